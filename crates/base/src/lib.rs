@@ -1,0 +1,15 @@
+//! Typed indices, bit sets, wide integers and diagnostics.
+//!
+//! Internal to dagsmith: nothing here is stable.
+
+mod bitset;
+mod diagnostic;
+mod index;
+mod source;
+
+pub use bitset::BitSet;
+pub use diagnostic::{Diagnostic, Label, Result, Severity, nearest};
+pub use index::{Idx, IdxVec, Slice};
+#[doc(hidden)]
+pub use serde;
+pub use source::{Location, Source, Span};

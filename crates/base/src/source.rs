@@ -1,0 +1,98 @@
+//! Input text, and places in it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Diagnostic, Result};
+
+/// Longer lines are located but not quoted.
+const LONGEST_EXCERPT: usize = 4000;
+
+/// A range of bytes in a [`Source`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+
+    /// One character, for a caller that only kept an offset.
+    pub fn at(offset: u32) -> Self {
+        Self { start: offset, end: offset.saturating_add(1) }
+    }
+}
+
+/// A named input. Its bytes need not be UTF-8, and are fewer than 2^32.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+impl Source {
+    /// Drops a byte-order mark.
+    pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
+        let mut bytes = bytes.into();
+        if bytes.starts_with(b"\xef\xbb\xbf") {
+            bytes.drain(..3);
+        }
+        Self { name: name.into(), bytes }
+    }
+
+    pub fn read(path: &std::path::Path) -> Result<Self> {
+        let name = path.display().to_string();
+        let unreadable = |why: String| Diagnostic::error(format!("cannot read {name}: {why}"));
+        if std::fs::metadata(path).is_ok_and(|file| file.len() >= u64::from(u32::MAX)) {
+            return Err(unreadable("the limit for an input is 4 GiB".into()));
+        }
+        let bytes = std::fs::read(path).map_err(|why| unreadable(why.to_string()))?;
+        Ok(Self::new(name, bytes))
+    }
+
+    /// Takes time in proportion to the offset: it is meant for messages.
+    pub fn locate(&self, span: Span) -> Location {
+        let start = (span.start as usize).min(self.bytes.len());
+        let line_start = memchr::memrchr(b'\n', &self.bytes[..start]).map_or(0, |at| at + 1);
+        let mut line_end = memchr::memchr(b'\n', &self.bytes[start..]).map_or(self.bytes.len(), |at| start + at);
+        if line_end > start && self.bytes[line_end - 1] == b'\r' {
+            line_end -= 1;
+        }
+        let end = (span.end as usize).clamp(start, line_end);
+        let [before, marked, after] =
+            [line_start..start, start..end, end..line_end].map(|part| String::from_utf8_lossy(&self.bytes[part]));
+        let quoted = line_end - line_start <= LONGEST_EXCERPT;
+        Location {
+            file: self.name.clone(),
+            line: memchr::memchr_iter(b'\n', &self.bytes[..line_start]).count() as u32 + 1,
+            column: before.chars().count() as u32 + 1,
+            excerpt: if quoted { format!("{before}{marked}{after}") } else { String::new() },
+            marked: if quoted { Span::new(before.len(), before.len() + marked.len()) } else { Span::default() },
+        }
+    }
+
+    /// An error at `span`.
+    pub fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(message).at(self.locate(span))
+    }
+}
+
+/// A place that can be shown without its [`Source`]. Lines and columns count from 1.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Location {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    /// The text of the line, or nothing if it is not to be quoted.
+    pub excerpt: String,
+    /// The bytes of `excerpt` to underline.
+    pub marked: Span,
+}
+
+impl std::fmt::Display for Location {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}

@@ -1,0 +1,3 @@
+//! From IR to machine code: DAG, legalization, selection, frames and layout.
+//!
+//! Internal to dagsmith: nothing here is stable.

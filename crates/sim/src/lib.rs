@@ -1,0 +1,3 @@
+//! Runs a described CPU.
+//!
+//! Internal to dagsmith: nothing here is stable.

@@ -1,0 +1,3 @@
+//! The TableGen language: text to records.
+//!
+//! Internal to dagsmith: nothing here is stable.

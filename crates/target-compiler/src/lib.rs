@@ -1,0 +1,3 @@
+//! Compiles the records of a description into a target.
+//!
+//! Internal to dagsmith: nothing here is stable.
