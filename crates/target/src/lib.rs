@@ -1,3 +1,9 @@
-//! A compiled target description: flat tables and the interpreter of hooks.
+//! A compiled description: flat tables, and the interpreter of hooks.
 //!
 //! Internal to dagsmith: nothing here is stable.
+
+mod ids;
+
+pub use ids::{
+    Feature, FeatureSet, HookId, Modifier, Opcode, OperandKind, PatternId, Reg, RegClass, RegUnit, SubRegIndex,
+};
