@@ -1,3 +1,5 @@
 //! From IR to machine code: DAG, legalization, selection, frames and layout.
 //!
 //! Internal to dagsmith: nothing here is stable.
+
+pub mod analysis;

@@ -1,0 +1,3 @@
+//! The code generator, through its public surface.
+
+mod analysis;
