@@ -1,3 +1,15 @@
 //! The generic operations and value types, and what each computes.
 //!
 //! Internal to dagsmith: nothing here is stable.
+
+mod access;
+mod condition;
+mod evaluate;
+mod op;
+mod vt;
+
+pub use access::{Access, Extension, Ordering};
+pub use condition::CondCode;
+pub use evaluate::{evaluate, low_mask, sign_extend};
+pub use op::{Flags, Op};
+pub use vt::{Kind, Vt};

@@ -1,0 +1,350 @@
+//! The generic operations.
+//!
+//! Unless a line says otherwise, the operands have the type of the result, shift amounts too, and an operation on
+//! vectors works lane by lane. A scalar truth value is 0 or 1 in an integer of any width. A vector one has all the bits
+//! of a lane equal. "Data" is the one number that a node holds besides its operands.
+
+use serde::{Deserialize, Serialize};
+
+const PURE: u8 = 0;
+const COMMUTES: u8 = 1;
+/// A leaf that belongs to no block.
+const FLOATS: u8 = 2;
+/// Data is an [`Access`](crate::Access).
+const MEMORY: u8 = 4;
+/// It stays, and stays in order, even if nothing uses its value.
+const EFFECT: u8 = 8;
+/// It may be dropped but not moved to where it did not run.
+const PINNED: u8 = 16;
+const ENDS: u8 = 32 | EFFECT;
+const LANEWISE: u8 = 64;
+const MAP: u8 = LANEWISE;
+const MAP_COMMUTES: u8 = LANEWISE | COMMUTES;
+const WRITES: u8 = MEMORY | EFFECT;
+
+macro_rules! operations {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal, $properties:expr;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub enum Op { $($(#[$doc])* $variant,)* }
+
+        impl Op {
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            /// Its name after `ISD::`.
+            pub fn name(self) -> &'static str {
+                [$($name,)*][self as usize]
+            }
+
+            #[inline]
+            fn has(self, property: u8) -> bool {
+                const PROPERTIES: &[u8] = &[$($properties,)*];
+                PROPERTIES[self as usize] & property == property
+            }
+        }
+    };
+}
+
+operations! {
+    /// An integer that fits 64 signed bits, whatever its type.
+    Constant = "Constant", FLOATS;
+    /// Any other integer.
+    WideConstant = "WideConstant", FLOATS;
+    ConstantFp = "ConstantFP", FLOATS;
+    /// A constant vector with equal lanes of at most 64 bits.
+    ConstantSplat = "ConstantSplat", FLOATS;
+    /// Any other constant vector with lanes of at most 64 bits.
+    ConstantVector = "ConstantVector", FLOATS;
+    Undef = "UNDEF", FLOATS;
+    /// The address of a stack object.
+    FrameIndex = "FrameIndex", FLOATS;
+    /// The address of a symbol plus an offset: a global, a runtime routine, a pooled constant, a table or a label.
+    GlobalAddress = "GlobalAddress", FLOATS;
+    /// The address of this thread's copy of a variable.
+    GlobalTlsAddress = "GlobalTLSAddress", PINNED;
+    /// What a block receives from the edge that was taken: a PHI.
+    Parameter = "Parameter", PINNED;
+    /// One of the values of its operand, a node with several. Data is which.
+    Result = "Result", PINNED;
+
+    Add = "ADD", MAP_COMMUTES;
+    Sub = "SUB", MAP;
+    Mul = "MUL", MAP_COMMUTES;
+    /// The upper half of the product.
+    MulHs = "MULHS", MAP_COMMUTES;
+    MulHu = "MULHU", MAP_COMMUTES;
+    SDiv = "SDIV", MAP | PINNED;
+    UDiv = "UDIV", MAP | PINNED;
+    SRem = "SREM", MAP | PINNED;
+    URem = "UREM", MAP | PINNED;
+    And = "AND", MAP_COMMUTES;
+    Or = "OR", MAP_COMMUTES;
+    Xor = "XOR", MAP_COMMUTES;
+    /// A shift by the width or more gives an undefined value.
+    Shl = "SHL", MAP;
+    Srl = "SRL", MAP;
+    Sra = "SRA", MAP;
+    /// Rotations and funnel shifts take their amount modulo the width.
+    Rotl = "ROTL", MAP;
+    Rotr = "ROTR", MAP;
+    /// High, low, amount.
+    Fshl = "FSHL", MAP;
+    Fshr = "FSHR", MAP;
+    SMin = "SMIN", MAP_COMMUTES;
+    SMax = "SMAX", MAP_COMMUTES;
+    UMin = "UMIN", MAP_COMMUTES;
+    UMax = "UMAX", MAP_COMMUTES;
+    Abs = "ABS", MAP;
+    SAddSat = "SADDSAT", MAP_COMMUTES;
+    UAddSat = "UADDSAT", MAP_COMMUTES;
+    SSubSat = "SSUBSAT", MAP;
+    USubSat = "USUBSAT", MAP;
+    SShlSat = "SSHLSAT", MAP;
+    UShlSat = "USHLSAT", MAP;
+    Ctpop = "CTPOP", MAP;
+    Ctlz = "CTLZ", MAP;
+    Cttz = "CTTZ", MAP;
+    CtlzZeroUndef = "CTLZ_ZERO_UNDEF", MAP;
+    CttzZeroUndef = "CTTZ_ZERO_UNDEF", MAP;
+    Bswap = "BSWAP", MAP;
+    BitReverse = "BITREVERSE", MAP;
+    /// Only the truth value: whether the operation on the two operands overflows.
+    SAddO = "SADDO", MAP_COMMUTES;
+    UAddO = "UADDO", MAP_COMMUTES;
+    SSubO = "SSUBO", MAP;
+    USubO = "USUBO", MAP;
+    SMulO = "SMULO", MAP_COMMUTES;
+    UMulO = "UMULO", MAP_COMMUTES;
+
+    /// A truth value. Data is the [`CondCode`](crate::CondCode).
+    SetCc = "SETCC", MAP;
+    /// A scalar truth value, the value if it holds, the value if not.
+    Select = "SELECT", PURE;
+    /// The same with a truth value for each lane.
+    VSelect = "VSELECT", MAP;
+
+    Truncate = "TRUNCATE", MAP;
+    ZeroExtend = "ZERO_EXTEND", MAP;
+    SignExtend = "SIGN_EXTEND", MAP;
+    AnyExtend = "ANY_EXTEND", MAP;
+    /// Copies the sign of the low bits into the rest. Data is how many are kept.
+    SignExtendInReg = "SIGN_EXTEND_INREG", MAP;
+    /// Its operand, known to be extended from as many bits as data says.
+    AssertZext = "AssertZext", MAP;
+    AssertSext = "AssertSext", MAP;
+    Bitcast = "BITCAST", PURE;
+    /// Its operand, or some fixed value if that is undefined.
+    Freeze = "FREEZE", MAP;
+
+    FAdd = "FADD", MAP_COMMUTES;
+    FSub = "FSUB", MAP;
+    FMul = "FMUL", MAP_COMMUTES;
+    FDiv = "FDIV", MAP;
+    FRem = "FREM", MAP;
+    Fma = "FMA", MAP_COMMUTES;
+    /// A multiplication and an addition that may be fused.
+    FMulAdd = "FMULADD", MAP_COMMUTES;
+    FNeg = "FNEG", MAP;
+    FAbs = "FABS", MAP;
+    FCopySign = "FCOPYSIGN", MAP;
+    FSqrt = "FSQRT", MAP;
+    FMinNum = "FMINNUM", MAP_COMMUTES;
+    FMaxNum = "FMAXNUM", MAP_COMMUTES;
+    FMinimum = "FMINIMUM", MAP_COMMUTES;
+    FMaximum = "FMAXIMUM", MAP_COMMUTES;
+    FFloor = "FFLOOR", MAP;
+    FCeil = "FCEIL", MAP;
+    FTrunc = "FTRUNC", MAP;
+    FRint = "FRINT", MAP;
+    FNearbyInt = "FNEARBYINT", MAP;
+    FRound = "FROUND", MAP;
+    FRoundEven = "FROUNDEVEN", MAP;
+    FpExtend = "FP_EXTEND", MAP;
+    FpRound = "FP_ROUND", MAP;
+    FpToSint = "FP_TO_SINT", MAP;
+    FpToUint = "FP_TO_UINT", MAP;
+    FpToSintSat = "FP_TO_SINT_SAT", MAP;
+    FpToUintSat = "FP_TO_UINT_SAT", MAP;
+    SintToFp = "SINT_TO_FP", MAP;
+    UintToFp = "UINT_TO_FP", MAP;
+
+    /// One operand for each lane. A scalar that goes into or comes out of a lane may be a wider integer than the lane.
+    BuildVector = "BUILD_VECTOR", PURE;
+    Splat = "SPLAT_VECTOR", PURE;
+    /// A scalar in lane 0; the other lanes are undefined.
+    ScalarToVector = "SCALAR_TO_VECTOR", PURE;
+    /// Vector, index. An index has the type of a pointer.
+    ExtractElement = "EXTRACT_VECTOR_ELT", PURE;
+    /// Vector, scalar, index.
+    InsertElement = "INSERT_VECTOR_ELT", PURE;
+    /// Two vectors of one type. Data names the lane numbers, as many as the result has lanes.
+    Shuffle = "VECTOR_SHUFFLE", PURE;
+    ConcatVectors = "CONCAT_VECTORS", PURE;
+    /// Vector, constant first lane.
+    ExtractSubvector = "EXTRACT_SUBVECTOR", PURE;
+    /// Vector, part, constant first lane.
+    InsertSubvector = "INSERT_SUBVECTOR", PURE;
+    /// Extends as many of the operand's low lanes as the result has.
+    ZeroExtendLow = "ZERO_EXTEND_VECTOR_INREG", PURE;
+    SignExtendLow = "SIGN_EXTEND_VECTOR_INREG", PURE;
+    /// Folds a vector's lanes in any order. Data is the [`Op`] that joins two.
+    Reduce = "VECREDUCE", PURE;
+    /// Start value, vector: the same in lane order.
+    ReduceInOrder = "VECREDUCE_SEQ", PURE;
+
+    /// Address.
+    Load = "LOAD", MEMORY | PINNED;
+    /// Value, address.
+    Store = "STORE", WRITES;
+    /// Address, mask, the value of inactive lanes.
+    MaskedLoad = "MLOAD", MEMORY | PINNED;
+    /// Value, address, mask.
+    MaskedStore = "MSTORE", WRITES;
+    /// Scalar base, vector of signed indices, mask, the value of inactive lanes.
+    Gather = "MGATHER", MEMORY | PINNED;
+    /// Value, scalar base, vector of signed indices, mask.
+    Scatter = "MSCATTER", WRITES;
+    /// Address.
+    AtomicLoad = "ATOMIC_LOAD", WRITES;
+    /// Value, address.
+    AtomicStore = "ATOMIC_STORE", WRITES;
+    /// Address, expected, new. Like the exchanges below, it gives the old value.
+    AtomicCmpSwap = "ATOMIC_CMP_SWAP", WRITES;
+    /// Address, value.
+    AtomicSwap = "ATOMIC_SWAP", WRITES;
+    AtomicAdd = "ATOMIC_LOAD_ADD", WRITES;
+    AtomicSub = "ATOMIC_LOAD_SUB", WRITES;
+    AtomicAnd = "ATOMIC_LOAD_AND", WRITES;
+    AtomicOr = "ATOMIC_LOAD_OR", WRITES;
+    AtomicXor = "ATOMIC_LOAD_XOR", WRITES;
+    AtomicNand = "ATOMIC_LOAD_NAND", WRITES;
+    AtomicMin = "ATOMIC_LOAD_MIN", WRITES;
+    AtomicMax = "ATOMIC_LOAD_MAX", WRITES;
+    AtomicUMin = "ATOMIC_LOAD_UMIN", WRITES;
+    AtomicUMax = "ATOMIC_LOAD_UMAX", WRITES;
+    AtomicFence = "ATOMIC_FENCE", WRITES;
+    /// Address, then constants: for writing, locality, data or code.
+    Prefetch = "PREFETCH", EFFECT;
+
+    /// The function's arguments as the IR has them, each taken by a `Result`.
+    Arguments = "Arguments", EFFECT;
+    /// A call as the IR has it: callee, arguments.
+    AbstractCall = "AbstractCall", EFFECT;
+    /// A return as the IR has it.
+    AbstractReturn = "AbstractReturn", ENDS;
+    /// The registers that hold values when its block is entered. Data, here and for the next three, says which
+    /// registers the last operands and the results are in.
+    LiveIn = "LiveIn", EFFECT;
+    /// Callee, then the values in registers.
+    Call = "CALL", EFFECT;
+    TailCall = "TAIL_CALL", ENDS;
+    Return = "RET_FLAG", ENDS;
+    InlineAsm = "INLINEASM", EFFECT;
+    /// The value of a reserved register, such as the stack pointer. Data is the register.
+    ReadRegister = "READ_REGISTER", EFFECT;
+    WriteRegister = "WRITE_REGISTER", EFFECT;
+    /// The stack object that data names comes into use, or goes out of it.
+    LifetimeStart = "LIFETIME_START", EFFECT;
+    LifetimeEnd = "LIFETIME_END", EFFECT;
+    Trap = "TRAP", EFFECT;
+    DebugTrap = "DEBUGTRAP", EFFECT;
+
+    /// Takes the block's last edge. If the block has others, its last call or assembly may have left by them.
+    Br = "BR", ENDS;
+    /// Takes the first edge if the truth value holds, else the second.
+    BrCond = "BRCOND", ENDS;
+    /// Takes the edge that a jump table gives for an index within it. Data is the table.
+    BrJt = "BR_JT", ENDS;
+    /// Jumps to an address, which is that of one of the successors.
+    BrInd = "BRIND", ENDS;
+    Unreachable = "Unreachable", ENDS;
+
+    /// A node or intrinsic that the description declares. Data is which.
+    Target = "Target", PURE;
+    /// The same, if it touches memory or has other effects.
+    TargetEffect = "TargetEffect", EFFECT;
+}
+
+impl Op {
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|op| op.name() == name)
+    }
+
+    /// Whether its first two operands may be exchanged.
+    #[inline]
+    pub fn commutes(self) -> bool {
+        self.has(COMMUTES)
+    }
+
+    /// Whether it is a leaf that belongs to no block.
+    #[inline]
+    pub fn floats(self) -> bool {
+        self.has(FLOATS)
+    }
+
+    #[inline]
+    pub fn accesses_memory(self) -> bool {
+        self.has(MEMORY)
+    }
+
+    /// Whether it must run even if its value is unused. Volatile loads must too.
+    #[inline]
+    pub fn has_effect(self) -> bool {
+        self.has(EFFECT)
+    }
+
+    /// Whether it depends on nothing but its operands, and cannot trap.
+    #[inline]
+    pub fn is_pure(self) -> bool {
+        !self.has(EFFECT) && !self.has(PINNED)
+    }
+
+    #[inline]
+    pub fn ends_block(self) -> bool {
+        self.has(ENDS)
+    }
+
+    /// Whether each lane of the result depends only on that lane of each operand.
+    #[inline]
+    pub fn is_lanewise(self) -> bool {
+        self.has(LANEWISE)
+    }
+
+    /// Whether its result is a truth value.
+    #[inline]
+    pub fn is_test(self) -> bool {
+        (Self::SAddO..=Self::SetCc).contains(&self)
+    }
+}
+
+/// What the IR promises about a node.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Flags(pub u16);
+
+impl Flags {
+    pub const NONE: Self = Self(0);
+    pub const NO_SIGNED_WRAP: Self = Self(1);
+    pub const NO_UNSIGNED_WRAP: Self = Self(2);
+    pub const EXACT: Self = Self(4);
+    /// The operands of an `Or` share no set bit.
+    pub const DISJOINT: Self = Self(8);
+    pub const NON_NEGATIVE: Self = Self(16);
+    pub const NO_NANS: Self = Self(32);
+    pub const NO_SIGNED_ZEROS: Self = Self(64);
+    pub const REASSOCIATE: Self = Self(128);
+    pub const CONTRACT: Self = Self(256);
+    /// The condition of a select or branch follows no pattern that a CPU could learn.
+    pub const UNPREDICTABLE: Self = Self(512);
+
+    #[inline]
+    pub fn has(self, flags: Self) -> bool {
+        self.0 & flags.0 == flags.0
+    }
+}
+
+impl std::ops::BitOr for Flags {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
