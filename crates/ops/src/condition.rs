@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// LLVM's condition codes, with its numbers. From the lowest, the bits say: true if equal, if greater, if less, and
 /// if unordered; the fifth marks the codes for signed integers. `Ugt` to `Ule` also serve unsigned integers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, std::cmp::Eq, Hash, Serialize, Deserialize)]
 pub enum CondCode {
     Oeq = 1,
     Ogt,
