@@ -1,3 +1,11 @@
 //! Machine code as text and as bits: fixups, relaxation, ELF, unwind and line tables.
 //!
 //! Internal to dagsmith: nothing here is stable.
+
+mod directive;
+mod section;
+mod symbol;
+
+pub use directive::{Cfi, Directive, Line};
+pub use section::Section;
+pub use symbol::{Attribute, Binding, Fixup, Symbol, SymbolType, Symbols, Value, Visibility};

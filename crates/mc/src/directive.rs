@@ -1,0 +1,85 @@
+//! Everything in a stream that is not an instruction.
+
+use crate::{Attribute, Section, Symbol, Value};
+
+/// One statement. The comment on each is how it is printed.
+#[derive(Clone, Copy, Debug)]
+pub enum Directive<'a> {
+    /// `.section`. A stream starts in `.text`.
+    Section(&'a Section),
+    /// `name:`
+    Label(Symbol),
+    /// `.globl`, `.hidden`, `.type` and their like.
+    Attribute(Symbol, Attribute),
+    /// `.size`
+    Size(Symbol, Value),
+    /// `.set`: an alias, or a name for a number.
+    Assign(Symbol, Value),
+    /// `.comm`, with the alignment in bytes.
+    Common { symbol: Symbol, size: u64, alignment: u64 },
+    /// `.p2align`. With no `fill`, code is padded with no-ops and data with zeros. Nothing is added if it would
+    /// take more than `max_skip` bytes.
+    Align { log2: u8, fill: Option<u8>, max_skip: Option<u32> },
+    /// `.ascii`
+    Bytes(&'a [u8]),
+    /// `.byte`, `.short`, `.long` or `.quad`, in the target's byte order.
+    Data { size: u8, value: Value },
+    /// `.uleb128` or `.sleb128`, of a number or of the distance between two labels of this stream.
+    Leb128 { is_signed: bool, value: Value },
+    /// `.zero`
+    Fill { count: Value, byte: u8 },
+    /// `.org`: pads up to an offset in this stream's part of the section.
+    Origin { offset: Value, byte: u8 },
+    /// `.cfi_*`
+    Cfi(Cfi<'a>),
+    /// `.file "name"`
+    SourceName(&'a [u8]),
+    /// `.file 1 "directory" "name"`. Files are numbered from 1, for the whole module, and must be declared before
+    /// a `Line` uses them: in this stream or in one that is joined earlier.
+    File { number: u32, directory: &'a [u8], name: &'a [u8] },
+    /// `.loc`: where the next instruction comes from.
+    Line(Line),
+    /// Only printed, on a line of its own.
+    Comment(&'a str),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Line {
+    pub file: u32,
+    pub line: u32,
+    pub column: u32,
+    /// Whether a debugger should stop here when it steps.
+    pub is_statement: bool,
+    /// Whether a breakpoint on the function goes here.
+    pub ends_prologue: bool,
+}
+
+/// A rule for unwinding, in force from the next instruction on. Registers have their DWARF numbers, and the frame
+/// address is the stack pointer's value before the call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cfi<'a> {
+    StartProc,
+    EndProc,
+    /// With a `DW_EH_PE_` encoding.
+    Personality(u8, Symbol),
+    Lsda(u8, Symbol),
+    SignalFrame,
+    /// The frame address is this register plus this offset.
+    DefCfa(u16, i64),
+    DefCfaRegister(u16),
+    DefCfaOffset(i64),
+    AdjustCfaOffset(i64),
+    /// The register is saved at this offset from the frame address.
+    Offset(u16, i64),
+    /// The register is saved at this offset from the register that defines the frame address.
+    RelOffset(u16, i64),
+    /// The first register is saved in the second.
+    Register(u16, u16),
+    Restore(u16),
+    SameValue(u16),
+    Undefined(u16),
+    RememberState,
+    RestoreState,
+    /// Encoded call-frame instructions.
+    Escape(&'a [u8]),
+}

@@ -1,0 +1,311 @@
+//! How symbols get into bits: modifiers, fixups, relocations and the long forms of instructions.
+//!
+//! The assembler, the linker and the loader all compute a field the same way:
+//!
+//! 1. take the address that the [`Referent`] stands for, and add the addend;
+//! 2. subtract the field's own address, if the fixup or the modifier is relative to it;
+//! 3. take the part that the modifier names ([`ModifierInfo::part_of`]);
+//! 4. check the range and scatter the bits ([`FixupInfo::write`]).
+
+use base::{IdxVec, index};
+use serde::{Deserialize, Serialize};
+
+use crate::{FeatureSet, Modifier, Opcode, Reg};
+
+index!(
+    /// A `Fixup` record: a field that can hold an address.
+    pub struct FixupKind(u16);
+);
+
+/// Everything that a description says about object files.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ObjectFormat {
+    /// `e_machine`, `e_flags` and the OS/ABI byte of the ELF header.
+    pub machine: u16,
+    pub flags: u32,
+    pub os_abi: u8,
+    /// Whether programs run under an operating system, whose dynamic linker may replace a global symbol.
+    pub is_hosted: bool,
+    /// What starts a comment in assembly.
+    pub comment: String,
+    /// The size of `.word`, in bytes.
+    pub word_size: u8,
+    /// Whether `.align` takes a number of bytes rather than a power of two.
+    pub aligns_in_bytes: bool,
+    pub modifiers: IdxVec<Modifier, ModifierInfo>,
+    pub fixups: IdxVec<FixupKind, FixupInfo>,
+    /// Sorted by fixup; those that are limited to some instructions come first.
+    pub relocations: Vec<Relocation>,
+    /// The fixups of data of 1, 2, 4 and 8 bytes: absolute, then relative to its own address.
+    pub data_fixups: [[FixupKind; 2]; 4],
+    /// The longest first.
+    pub nops: Vec<Nop>,
+    /// Sorted by opcode.
+    pub relaxations: Vec<Relaxation>,
+    pub unwind: Option<UnwindFormat>,
+}
+
+impl ObjectFormat {
+    /// The fixup of a data word of `size` bytes.
+    pub fn data_fixup(&self, size: u8, is_relative: bool) -> Option<FixupKind> {
+        let kinds = self.data_fixups.get(size.trailing_zeros() as usize).filter(|_| size.is_power_of_two())?;
+        kinds[usize::from(is_relative)].some()
+    }
+
+    /// The relocation that leaves a field of `opcode` (`NONE` for data) to the linker.
+    pub fn relocation(&self, fixup: FixupKind, modifier: Modifier, opcode: Opcode) -> Option<&Relocation> {
+        let first = self.relocations.partition_point(|relocation| relocation.fixup < fixup);
+        self.relocations[first..].iter().take_while(|relocation| relocation.fixup == fixup).find(|relocation| {
+            relocation.modifier == modifier && (relocation.only_in.is_empty() || relocation.only_in.contains(&opcode))
+        })
+    }
+
+    /// The ways to lengthen `opcode`.
+    #[inline]
+    pub fn relaxations_of(&self, opcode: Opcode) -> &[Relaxation] {
+        let rest = &self.relaxations[self.relaxations.partition_point(|rule| rule.opcode < opcode)..];
+        &rest[..rest.partition_point(|rule| rule.opcode == opcode)]
+    }
+
+    pub fn referent(&self, modifier: Modifier) -> Referent {
+        self.modifiers.get(modifier).map_or(Referent::Address, |info| info.referent)
+    }
+
+    /// Whether the field holds a distance from its own address.
+    pub fn is_relative(&self, fixup: FixupKind, modifier: Modifier) -> bool {
+        self.fixups[fixup].is_relative || self.modifiers.get(modifier).is_some_and(|info| info.is_relative)
+    }
+
+    /// Steps 3 and 4: stores `value` at the start of `bytes`, which must hold the whole field.
+    pub fn place(
+        &self,
+        fixup: FixupKind,
+        modifier: Modifier,
+        value: i64,
+        bytes: &mut [u8],
+    ) -> Result<(), FieldError> {
+        let part = self.modifiers.get(modifier).map_or(Ok(value), |info| info.part_of(value))?;
+        self.fixups[fixup].write(part, bytes)
+    }
+}
+
+/// What a modified symbol stands for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Referent {
+    #[default]
+    Address,
+    /// The function, or a stub that jumps to it.
+    Callee,
+    /// The slot of the global offset table that holds the address.
+    AddressSlot,
+    /// The distance from the global offset table.
+    TableOffset,
+    /// The distance from the thread pointer.
+    ThreadOffset,
+    /// The slot that holds the distance from the thread pointer.
+    ThreadOffsetSlot,
+    /// The two slots that hold the module's number and the offset in its thread-local block.
+    ThreadIndexSlots,
+    /// The same two slots, for the start of the block.
+    ModuleIndexSlots,
+    /// The offset in the module's thread-local block.
+    ModuleOffset,
+    /// The symbol labels another instruction, and stands for what that one's relocation computed.
+    Partner,
+}
+
+impl Referent {
+    pub fn is_thread_local(self) -> bool {
+        !matches!(self, Self::Address | Self::Callee | Self::AddressSlot | Self::TableOffset | Self::Partner)
+    }
+}
+
+/// A `Modifier` record.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ModifierInfo {
+    /// The text before the whole expression and its closing parenthesis (`%hi(`), or nothing.
+    pub prefix: String,
+    /// The text after the symbol's name (`@PLT`), or nothing.
+    pub suffix: String,
+    pub referent: Referent,
+    pub is_relative: bool,
+    /// The part that is taken starts at this bit and is `width` bits wide; 0 means all the rest.
+    pub shift: u8,
+    pub width: u8,
+    /// Whether the part is sign-extended.
+    pub is_signed: bool,
+    /// Whether the part makes up for the bits below it being sign-extended.
+    pub is_rounded: bool,
+    /// The whole value must fit in this many signed bits; 0 means any.
+    pub reach: u8,
+}
+
+impl ModifierInfo {
+    pub fn part_of(&self, value: i64) -> Result<i64, FieldError> {
+        let half = if self.is_rounded && self.shift > 0 { 1 << (self.shift - 1) } else { 0 };
+        let rounded = value.wrapping_add(half);
+        if self.reach != 0 {
+            Range::Signed.check(rounded, self.reach)?;
+        }
+        let (part, unused) = (rounded >> self.shift, (64 - u32::from(self.width)) % 64);
+        Ok(if self.is_signed { part << unused >> unused } else { ((part as u64) << unused >> unused) as i64 })
+    }
+}
+
+/// The values that a field takes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Range {
+    Signed,
+    Unsigned,
+    /// Signed or unsigned.
+    #[default]
+    Either,
+    /// Any: the bits above the field are dropped.
+    Wrapping,
+}
+
+impl Range {
+    fn check(self, value: i64, bits: u8) -> Result<(), FieldError> {
+        if bits >= 64 || bits == 0 {
+            return Ok(());
+        }
+        let half = 1i64 << (bits - 1);
+        let (min, max) = match self {
+            Self::Signed => (-half, half - 1),
+            Self::Unsigned => (0, half - 1 + half),
+            Self::Either => (-half, half - 1 + half),
+            Self::Wrapping => return Ok(()),
+        };
+        if (min..=max).contains(&value) { Ok(()) } else { Err(FieldError::OutOfRange { value, min, max }) }
+    }
+}
+
+/// Why a value cannot be stored in a field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FieldError {
+    OutOfRange { value: i64, min: i64, max: i64 },
+    Misaligned { value: i64, multiple: u64 },
+}
+
+impl std::fmt::Display for FieldError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::OutOfRange { value, min, max } => write!(f, "{value} is outside the field's range, {min} to {max}"),
+            Self::Misaligned { value, multiple } => write!(f, "{value} is not a multiple of {multiple}"),
+        }
+    }
+}
+
+/// Consecutive bits of a value, and where they go in a field's word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct BitRun {
+    pub value_bit: u8,
+    pub word_bit: u8,
+    pub len: u8,
+}
+
+/// A `Fixup` record.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FixupInfo {
+    /// The size in bytes of the word that holds the field.
+    pub size: u8,
+    pub is_big_endian: bool,
+    pub runs: Vec<BitRun>,
+    pub range: Range,
+    pub is_relative: bool,
+    /// Whether the distance counts from the end of the instruction. The assembler puts that in the addend.
+    pub is_from_end: bool,
+    /// Whether the instruction takes a longer form unless the assembler knows that the value fits.
+    pub is_short: bool,
+    /// Added to the value before anything else.
+    pub bias: i32,
+    /// The bits from here up make up for those below being sign-extended; 0 for a field in one part.
+    pub carry_bit: u8,
+}
+
+impl FixupInfo {
+    /// The value with its bias, and the same with the carry into its upper part.
+    #[inline]
+    fn parts(&self, value: i64) -> (i64, i64) {
+        let value = value.wrapping_add(self.bias.into());
+        (value, value.wrapping_add(1 << self.carry_bit >> 1))
+    }
+
+    pub fn check(&self, value: i64) -> Result<(), FieldError> {
+        let (value, carried) = self.parts(value);
+        let multiple = 1u64 << self.runs.iter().map(|run| run.value_bit).min().unwrap_or(0);
+        if value as u64 & (multiple - 1) != 0 {
+            return Err(FieldError::Misaligned { value, multiple });
+        }
+        self.range.check(carried, self.runs.iter().map(|run| run.value_bit + run.len).max().unwrap_or(0))
+    }
+
+    /// Stores `value` in the word at the start of `bytes`, keeping its other bits.
+    pub fn write(&self, value: i64, bytes: &mut [u8]) -> Result<(), FieldError> {
+        self.check(value)?;
+        let (value, carried) = self.parts(value);
+        let (mut mask, mut bits) = (0u64, 0u64);
+        for run in &self.runs {
+            let ones = u64::MAX >> (64 - run.len);
+            let source = if run.value_bit >= self.carry_bit { carried } else { value };
+            mask |= ones << run.word_bit;
+            bits |= ((source >> run.value_bit) as u64 & ones) << run.word_bit;
+        }
+        let size = usize::from(self.size);
+        for (index, byte) in bytes[..size].iter_mut().enumerate() {
+            let shift = 8 * if self.is_big_endian { size - 1 - index } else { index };
+            *byte = *byte & !(mask >> shift) as u8 | (bits >> shift) as u8;
+        }
+        Ok(())
+    }
+}
+
+/// A `Relocation` record: the ELF type for a modifier in a fixup.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Relocation {
+    pub name: String,
+    pub elf_type: u32,
+    pub fixup: FixupKind,
+    pub modifier: Modifier,
+    /// The instructions that it is used in; empty for all.
+    pub only_in: Vec<Opcode>,
+}
+
+/// An instruction that pads code.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Nop {
+    pub bytes: Vec<u8>,
+    pub needs: FeatureSet,
+}
+
+/// What replaces an instruction whose longest encoding does not reach.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Relaxation {
+    pub opcode: Opcode,
+    /// One for each operand: a register or number that it must be, or else `Original`.
+    pub operands: Vec<RelaxedOperand>,
+    pub replacement: Vec<(Opcode, Vec<RelaxedOperand>)>,
+    /// Whether it is also used when only the linker will know the distance.
+    pub when_unknown: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum RelaxedOperand {
+    Reg(Reg),
+    Imm(i64),
+    /// That operand of the instruction that is replaced, under a modifier unless that is `NONE`.
+    Original(u8, Modifier),
+    /// The address after the replacement.
+    End,
+}
+
+/// The state of the stack at a function's first instruction, in DWARF's register numbers.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct UnwindFormat {
+    pub stack_pointer: u16,
+    pub return_column: u16,
+    /// How many bytes a call pushes. If any, they hold the return address.
+    pub pushed: u8,
+    /// What the offsets of saved registers are multiples of.
+    pub slot_size: u8,
+}
