@@ -2,10 +2,22 @@
 //!
 //! Internal to dagsmith: nothing here is stable.
 
+mod features;
 mod ids;
+mod instructions;
 pub mod object;
+mod operands;
+mod registers;
+mod target;
+mod text;
 
+pub use features::{Condition, FeatureInfo, Features, Processor, Requirement};
 pub use ids::{
     Feature, FeatureSet, HookId, Modifier, Opcode, OperandKind, PatternId, Reg, RegClass, RegUnit, SubRegIndex,
 };
+pub use instructions::{InstFlags, Instruction, Instructions, MAX_OPERANDS, Slot};
 pub use object::FixupKind;
+pub use operands::{Immediate, OperandInfo, Range, Shape};
+pub use registers::{Class, Part, Register, Registers, SubRegIndexInfo};
+pub use target::{Dialect, Target};
+pub use text::{Origin, Strings, Text};

@@ -77,13 +77,7 @@ impl ObjectFormat {
     }
 
     /// Steps 3 and 4: stores `value` at the start of `bytes`, which must hold the whole field.
-    pub fn place(
-        &self,
-        fixup: FixupKind,
-        modifier: Modifier,
-        value: i64,
-        bytes: &mut [u8],
-    ) -> Result<(), FieldError> {
+    pub fn place(&self, fixup: FixupKind, modifier: Modifier, value: i64, bytes: &mut [u8]) -> Result<(), FieldError> {
         let part = self.modifiers.get(modifier).map_or(Ok(value), |info| info.part_of(value))?;
         self.fixups[fixup].write(part, bytes)
     }

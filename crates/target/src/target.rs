@@ -1,0 +1,64 @@
+//! The whole of a compiled description.
+
+use base::{Diagnostic, IdxVec, Location, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::{Features, Instructions, Opcode, OperandInfo, OperandKind, Origin, Registers, Strings};
+
+/// What assembly looks like, apart from its instructions.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Dialect {
+    pub comment: String,
+    pub separator: String,
+    pub register_prefix: String,
+}
+
+/// Everything that dagsmith knows about a CPU.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Target {
+    pub name: String,
+    pub triples: Vec<String>,
+    pub pointer_bits: u32,
+    pub is_big_endian: bool,
+    pub elf_machine: u16,
+    pub elf_flags: u32,
+    pub dialect: Dialect,
+    pub strings: Strings,
+    pub features: Features,
+    pub registers: Registers,
+    pub operands: IdxVec<OperandKind, OperandInfo>,
+    pub instructions: Instructions,
+    pub object: crate::object::ObjectFormat,
+}
+
+impl Target {
+    /// The form in which built-in targets are embedded.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        postcard::to_allocvec(self).map_err(|why| Diagnostic::error(format!("cannot store a target: {why}")))
+    }
+
+    /// Takes only what [`Self::to_bytes`] of the same build gave.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        postcard::from_bytes(bytes).map_err(|why| Diagnostic::error(format!("cannot load a stored target: {why}")))
+    }
+
+    /// The name of an instruction's record.
+    pub fn opcode_name(&self, opcode: Opcode) -> &str {
+        &self.strings[self.instructions[opcode].name]
+    }
+
+    /// The instruction whose record has this name. It searches them all.
+    pub fn opcode_named(&self, name: &str) -> Option<Opcode> {
+        self.instructions.list.ids().find(|&opcode| self.opcode_name(opcode) == name)
+    }
+
+    /// The kind of an instruction's flat operand.
+    #[inline]
+    pub fn operand(&self, opcode: Opcode, position: usize) -> &OperandInfo {
+        &self.operands[self.instructions.slots(opcode)[position].kind]
+    }
+
+    pub fn locate(&self, origin: Origin) -> Location {
+        origin.locate(&self.strings)
+    }
+}

@@ -1,0 +1,9 @@
+// The vocabulary of target descriptions. Every description starts with `include "prelude.td"`.
+
+#ifndef DAGSMITH_PRELUDE
+#define DAGSMITH_PRELUDE
+
+include "prelude/types.td"
+include "prelude/core.td"
+
+#endif
