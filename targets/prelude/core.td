@@ -92,7 +92,7 @@ class Register<string name, list<string> altNames = []> {
   list<Register> SubRegs = [];
   // How each of `SubRegs` is reached.
   list<SubRegIndex> SubRegIndices = [];
-  // Other registers that a write to this one changes.
+  // Earlier registers that a write to this one changes.
   list<Register> Aliases = [];
   // The first is its number in unwind and debug tables. A register without one takes that of a part or of its whole.
   list<int> DwarfNumbers = [];
@@ -231,8 +231,8 @@ class PCRel<ValueType type, int width, int shift = 0> : SImm<type, width, shift>
 class RegisterOperand<RegisterClass registers, string printMethod = ""> : DAGOperand {
   // The registers that it takes.
   RegisterClass RegClass = registers;
-  // Whether it may be `zero_reg`.
-  bit isOptional = false;
+  // If set, the operand may be `zero_reg`, which is encoded as this number.
+  int AbsentEncoding = ?;
   // As in `Operand`.
   list<string> Syntax = [];
   // As in `Operand`.
@@ -274,6 +274,8 @@ class Instruction {
   list<Register> Uses = [];
   // When it exists.
   list<Predicate> Predicates = [];
+  // An instruction with the same operands, in whose place the compiler uses this one wherever this one exists.
+  Instruction Supersedes = ?;
   // The price of executing it, where a simple instruction costs 1.
   int Cost = 1;
   // Added to the priority of its `Pattern`.

@@ -1,3 +1,30 @@
 //! Compiles the records of a description into a target.
 //!
 //! Internal to dagsmith: nothing here is stable.
+
+mod compiler;
+mod features;
+mod instructions;
+mod machine;
+mod operands;
+mod register_sets;
+mod registers;
+
+use base::Result;
+use tablegen::Records;
+use target::Target;
+
+pub use compiler::{Compiler, Numbered, bounded, strings};
+pub use instructions::NamedOperand;
+pub use register_sets::argument;
+
+/// Each fills one part of the target, and may read those before it.
+const PARTS: &[fn(&mut Compiler<'_>) -> Result<()>] =
+    &[machine::compile, features::compile, registers::compile, operands::compile, instructions::compile];
+
+/// Checks a description and turns it into tables.
+pub fn compile(records: &Records) -> Result<Target> {
+    let mut compiler = Compiler::new(records);
+    PARTS.iter().try_for_each(|part| part(&mut compiler))?;
+    Ok(compiler.target)
+}

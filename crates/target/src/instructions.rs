@@ -88,6 +88,8 @@ pub struct Instruction {
     pub flags: InstFlags,
     pub requires: Requirement,
     pub cost: u16,
+    /// The instruction that supersedes this one, or `NONE`. See [`Target::preferred`](crate::Target::preferred).
+    pub successor: Opcode,
     /// How many of the flat operands are outputs.
     pub def_count: u8,
     pub slots: Slice,

@@ -16,8 +16,8 @@ pub struct OperandInfo {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Shape {
-    /// If it is optional, it may be [`Reg::NONE`](crate::Reg::NONE).
-    Register { class: RegClass, is_optional: bool },
+    /// If it may be [`Reg::NONE`](crate::Reg::NONE), `absent` is the number that encodes that.
+    Register { class: RegClass, absent: Option<u16> },
     /// A number, or a symbol that stands for one.
     Immediate(Immediate),
     /// Several flat operands. None of them is a compound.

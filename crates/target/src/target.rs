@@ -58,6 +58,18 @@ impl Target {
         &self.operands[self.instructions.slots(opcode)[position].kind]
     }
 
+    /// The instruction that the compiler uses where the description says `opcode`. It has the same operands, but
+    /// perhaps other classes and ties.
+    #[inline]
+    pub fn preferred(&self, mut opcode: Opcode, features: crate::FeatureSet) -> Opcode {
+        while let Some(next) = self.instructions[opcode].successor.some()
+            && self.features.meets(features, self.instructions[next].requires)
+        {
+            opcode = next;
+        }
+        opcode
+    }
+
     pub fn locate(&self, origin: Origin) -> Location {
         origin.locate(&self.strings)
     }
