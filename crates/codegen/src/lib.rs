@@ -3,3 +3,6 @@
 //! Internal to dagsmith: nothing here is stable.
 
 pub mod analysis;
+pub mod dag;
+pub mod mir;
+pub mod tables;

@@ -1,0 +1,171 @@
+//! What a function refers to by number. The DAG fills these tables and the machine code takes them over.
+
+use base::{IdxVec, Slice, index};
+use rustc_hash::FxHashMap;
+use target::Reg;
+
+index!(
+    /// A basic block. The DAG and the machine code number them alike, and 0 is the entry.
+    pub struct Block(u32);
+);
+index!(
+    /// The IR instruction that a node or a machine instruction stems from. Only the DAG's builder can read it.
+    pub struct Origin(u32);
+);
+index!(
+    pub struct AddressId(u32);
+);
+index!(
+    pub struct FrameObject(u32);
+);
+index!(
+    pub struct PoolEntry(u32);
+);
+index!(
+    pub struct JumpTable(u32);
+);
+index!(
+    pub struct BoundaryId(u32);
+);
+
+/// What an address is the address of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Referent {
+    Symbol(mc::Symbol),
+    /// A routine that the module need not declare. It indexes [`Tables::names`].
+    Named(u32),
+    Pool(PoolEntry),
+    JumpTable(JumpTable),
+    Block(Block),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TlsModel {
+    GeneralDynamic,
+    LocalDynamic,
+    InitialExec,
+    LocalExec,
+}
+
+/// A link-time constant, with what patterns may ask about it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Address {
+    pub referent: Referent,
+    /// Whether it lies at a fixed distance from the code.
+    pub is_local: bool,
+    pub is_function: bool,
+    pub tls: Option<TlsModel>,
+    pub align_log2: u8,
+}
+
+impl Address {
+    /// Data that this object file holds.
+    pub fn local(referent: Referent, align_log2: u8) -> Self {
+        Self { referent, is_local: true, is_function: false, tls: None, align_log2 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    /// Wherever the frame has room.
+    Local,
+    /// This many bytes into the arguments that the caller put on the stack.
+    Incoming(i64),
+    /// This many bytes into the arguments that this function puts on the stack.
+    Outgoing(i64),
+}
+
+/// Sizes and alignments are in bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct StackObject {
+    pub size: u64,
+    pub align: u64,
+    pub placement: Placement,
+}
+
+/// Bytes for a read-only section, in the target's byte order.
+#[derive(Clone, Copy, Debug)]
+pub struct PooledConstant {
+    /// In [`Tables::bytes`].
+    pub bytes: Slice,
+    pub align: u32,
+}
+
+/// Where values cross into or out of the function: at its entry, a landing pad, a call or a return.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Boundary {
+    /// The registers of the node's last operands, in [`Tables::registers`].
+    pub arguments: Slice,
+    /// The registers of its `Result`s.
+    pub results: Slice,
+    /// The registers that a call leaves as they were.
+    pub preserved: Slice,
+    /// The size of a call's arguments on the stack.
+    pub stack_bytes: u32,
+    pub may_unwind: bool,
+    pub returns_twice: bool,
+}
+
+#[derive(Default)]
+pub struct Tables {
+    pub addresses: IdxVec<AddressId, Address>,
+    pub objects: IdxVec<FrameObject, StackObject>,
+    pub pool: IdxVec<PoolEntry, PooledConstant>,
+    /// Each lists, in [`Self::positions`], an edge of the block that ends in its `BrJt` for every index.
+    pub jump_tables: IdxVec<JumpTable, Slice>,
+    pub boundaries: IdxVec<BoundaryId, Boundary>,
+    pub names: Vec<String>,
+    pub bytes: Vec<u8>,
+    pub positions: Vec<u32>,
+    pub registers: Vec<Reg>,
+    /// Whether the stack pointer moves after the prologue.
+    pub has_dynamic_stack: bool,
+    known_addresses: FxHashMap<Address, AddressId>,
+}
+
+impl Tables {
+    pub fn clear(&mut self) {
+        self.addresses.clear();
+        self.objects.clear();
+        self.pool.clear();
+        self.jump_tables.clear();
+        self.boundaries.clear();
+        self.names.clear();
+        self.bytes.clear();
+        self.positions.clear();
+        self.registers.clear();
+        self.has_dynamic_stack = false;
+        self.known_addresses.clear();
+    }
+
+    /// Equal addresses get one number.
+    pub fn address(&mut self, address: Address) -> AddressId {
+        *self.known_addresses.entry(address).or_insert_with(|| self.addresses.push(address))
+    }
+
+    pub fn named(&mut self, name: &str) -> Referent {
+        let position = self.names.iter().position(|known| known == name).unwrap_or_else(|| {
+            self.names.push(name.to_owned());
+            self.names.len() - 1
+        });
+        Referent::Named(position as u32)
+    }
+
+    pub fn local_object(&mut self, size: u64, align: u64) -> FrameObject {
+        self.objects.push(StackObject { size, align, placement: Placement::Local })
+    }
+
+    /// The address of a read-only copy of `bytes`.
+    pub fn pooled(&mut self, bytes: &[u8], align: u32) -> AddressId {
+        let bytes = Slice::append(&mut self.bytes, bytes.iter().copied());
+        let entry = self.pool.push(PooledConstant { bytes, align });
+        self.addresses.push(Address::local(Referent::Pool(entry), align.trailing_zeros() as u8))
+    }
+}
+
+/// Why a function cannot be compiled. Whoever knows the IR turns `origin` into a place.
+#[derive(Debug)]
+pub struct Failure {
+    pub origin: Origin,
+    pub diagnostic: base::Diagnostic,
+}
