@@ -6,6 +6,7 @@ mod bitset;
 mod diagnostic;
 mod index;
 mod source;
+mod wide;
 
 pub use bitset::BitSet;
 pub use diagnostic::{Diagnostic, Label, Result, Severity, nearest};
@@ -13,3 +14,4 @@ pub use index::{Idx, IdxVec, Slice};
 #[doc(hidden)]
 pub use serde;
 pub use source::{Location, Source, Span};
+pub use wide::Wide;
