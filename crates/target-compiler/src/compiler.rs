@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use tablegen::{Record, RecordId, Records, Value};
 use target::{Condition, Feature, Opcode, OperandKind, Origin, Reg, RegClass, Requirement, SubRegIndex, Target, Text};
 
-use crate::NamedOperand;
+use crate::{NamedOperand, Variable};
 
 /// The defs of one class, numbered in the order of their definition.
 pub struct Numbered<'r, I> {
@@ -61,6 +61,8 @@ pub struct Compiler<'r> {
     pub opcodes: Numbered<'r, Opcode>,
     /// The `outs` and then the `ins` of each instruction, as they were written.
     pub named_operands: IdxVec<Opcode, Vec<NamedOperand<'r>>>,
+    /// By their text and their variables.
+    pub(crate) known_hooks: FxHashMap<(String, Vec<(String, Variable)>), target::HookId>,
     file_names: FxHashMap<&'r str, Text>,
 }
 
@@ -76,6 +78,7 @@ impl<'r> Compiler<'r> {
             operands: Numbered::new(""),
             opcodes: Numbered::new(""),
             named_operands: IdxVec::new(),
+            known_hooks: FxHashMap::default(),
             file_names: FxHashMap::default(),
         }
     }

@@ -4,6 +4,7 @@
 
 mod compiler;
 mod features;
+mod hooks;
 mod instructions;
 mod machine;
 mod operands;
@@ -15,6 +16,7 @@ use tablegen::Records;
 use target::Target;
 
 pub use compiler::{Compiler, Numbered, bounded, strings};
+pub use hooks::Variable;
 pub use instructions::NamedOperand;
 pub use register_sets::argument;
 

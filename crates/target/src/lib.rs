@@ -3,6 +3,7 @@
 //! Internal to dagsmith: nothing here is stable.
 
 mod features;
+pub mod hooks;
 mod ids;
 mod instructions;
 pub mod object;
@@ -12,6 +13,7 @@ mod target;
 mod text;
 
 pub use features::{Condition, FeatureInfo, Features, Processor, Requirement};
+pub use hooks::{Hooks, Nodes};
 pub use ids::{
     Feature, FeatureSet, HookId, Modifier, Opcode, OperandKind, PatternId, Reg, RegClass, RegUnit, SubRegIndex,
 };

@@ -28,6 +28,7 @@ pub struct Target {
     pub registers: Registers,
     pub operands: IdxVec<OperandKind, OperandInfo>,
     pub instructions: Instructions,
+    pub hooks: crate::Hooks,
     pub object: crate::object::ObjectFormat,
 }
 

@@ -1,0 +1,56 @@
+//! Compiles `[{ ... }]` blocks, which are written in a subset of C++.
+//!
+//! One pass parses, checks the types, folds constants and builds the tree. Most of LLVM's helper functions are
+//! [macros](library) in the same language, over a few primitives.
+
+mod calls;
+mod expression;
+mod interval;
+mod lexer;
+mod library;
+mod parser;
+mod statement;
+mod types;
+
+use base::Result;
+use tablegen::Value;
+use target::HookId;
+use target::hooks::{Hook, Yield};
+
+use crate::Compiler;
+use parser::Parser;
+use types::Type;
+
+/// What a variable that a hook starts with holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Variable {
+    /// An `int64_t`.
+    Int,
+    /// An `SDNode *` or an `SDValue`.
+    Node,
+}
+
+impl Compiler<'_> {
+    /// Compiles a block that sees `variables`, which are its arguments when it is run.
+    pub fn hook(&mut self, code: Value<'_>, variables: &[(&str, Variable)]) -> Result<HookId> {
+        let text = code.str()?;
+        let key = (text.to_owned(), variables.iter().map(|&(name, kind)| (name.to_owned(), kind)).collect());
+        if let Some(&known) = self.known_hooks.get(&key) {
+            return Ok(known);
+        }
+        let mut parser = Parser::new(text, &mut self.target.hooks.exprs, &self.target.features);
+        let (body, returned) = parser.body(variables).map_err(|mistake| {
+            let error = code.text_error(mistake.at, mistake.message);
+            mistake.notes.into_iter().fold(error, base::Diagnostic::note)
+        })?;
+        let yields = match returned {
+            Type::Node => Yield::Node,
+            Type::FrameIndex => Yield::FrameIndex,
+            _ => Yield::Number,
+        };
+        let interval = interval::recognize(&self.target.hooks.exprs, body, variables.len());
+        let hook = self.target.hooks.list.push(Hook { body, yields, interval, location: code.location() });
+        self.known_hooks.insert(key, hook);
+        Ok(hook)
+    }
+}

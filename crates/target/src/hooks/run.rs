@@ -1,0 +1,99 @@
+//! The interpreter of hooks.
+
+use super::{Expr, ExprId, MAX_LOCALS, Nodes, Operator};
+
+/// Far more than a loop over every bit of every lane takes.
+const STEP_LIMIT: u32 = 1_000_000;
+
+/// Why evaluation left an expression early.
+enum Exit {
+    Return(i64),
+    Fault(&'static str),
+}
+
+struct Machine<'a> {
+    exprs: &'a [Expr],
+    nodes: &'a dyn Nodes,
+    locals: [i64; MAX_LOCALS],
+    steps_left: u32,
+}
+
+/// The value of a hook, or a phrase that says what it did wrong.
+pub fn evaluate(exprs: &[Expr], body: ExprId, arguments: &[i64], nodes: &dyn Nodes) -> Result<i64, &'static str> {
+    let mut machine = Machine { exprs, nodes, locals: [0; MAX_LOCALS], steps_left: STEP_LIMIT };
+    machine.locals.iter_mut().zip(arguments).for_each(|(local, &argument)| *local = argument);
+    match machine.value(body) {
+        Ok(_) => Err("ends without a `return`"),
+        Err(Exit::Return(value)) => Ok(value),
+        Err(Exit::Fault(fault)) => Err(fault),
+    }
+}
+
+impl Machine<'_> {
+    fn value(&mut self, id: ExprId) -> Result<i64, Exit> {
+        self.steps_left = self.steps_left.checked_sub(1).ok_or(Exit::Fault("never ends"))?;
+        Ok(match self.exprs[id.0 as usize] {
+            Expr::Constant(value) => value,
+            Expr::Local(local) => self.locals[usize::from(local)],
+            Expr::Assign(local, value) => {
+                let value = self.value(value)?;
+                self.locals[usize::from(local)] = value;
+                value
+            }
+            Expr::Binary(operator, left, right) => {
+                operator.apply(self.value(left)?, self.value(right)?).ok_or(Exit::Fault("divides by zero"))?
+            }
+            Expr::Choose(condition, yes, no) => {
+                let chosen = if self.value(condition)? != 0 { yes } else { no };
+                self.value(chosen)?
+            }
+            Expr::Then(first, second) => self.value(first).and_then(|_| self.value(second))?,
+            Expr::While(condition, body) => {
+                while self.value(condition)? != 0 {
+                    self.value(body)?;
+                }
+                0
+            }
+            Expr::Return(value) => return Err(Exit::Return(self.value(value)?)),
+            Expr::Query(query, node, argument) => {
+                query.ask(self.nodes, self.value(node)?, self.value(argument)?).map_err(Exit::Fault)?
+            }
+            Expr::HasFeature(feature) => self.nodes.features().has(feature).into(),
+        })
+    }
+}
+
+impl Operator {
+    /// `None` for a division by zero. A shift by 64 or more shifts everything out.
+    #[inline]
+    pub fn apply(self, left: i64, right: i64) -> Option<i64> {
+        let (unsigned, count) = (left as u64, (right as u64).min(64) as u32);
+        let signed_part = || left.unbounded_shl(64 - count).unbounded_shr(64 - count);
+        let unsigned_part = || unsigned.unbounded_shl(64 - count).unbounded_shr(64 - count);
+        Some(match self {
+            Self::Add => left.wrapping_add(right),
+            Self::Sub => left.wrapping_sub(right),
+            Self::Mul => left.wrapping_mul(right),
+            Self::SignedDiv => (right != 0).then(|| left.wrapping_div(right))?,
+            Self::SignedRem => (right != 0).then(|| left.wrapping_rem(right))?,
+            Self::UnsignedDiv => unsigned.checked_div(right as u64)? as i64,
+            Self::UnsignedRem => unsigned.checked_rem(right as u64)? as i64,
+            Self::And => left & right,
+            Self::Or => left | right,
+            Self::Xor => left ^ right,
+            Self::ShiftLeft => left.unbounded_shl(count),
+            Self::SignedShiftRight => left.unbounded_shr(count),
+            Self::UnsignedShiftRight => unsigned.unbounded_shr(count) as i64,
+            Self::Equal => (left == right).into(),
+            Self::SignedLess => (left < right).into(),
+            Self::UnsignedLess => (unsigned < right as u64).into(),
+            Self::SignExtend => signed_part(),
+            Self::ZeroExtend => unsigned_part() as i64,
+            Self::FitsSigned => (signed_part() == left).into(),
+            Self::FitsUnsigned => (unsigned_part() == unsigned).into(),
+            Self::CountOnes => unsigned_part().count_ones().into(),
+            Self::TrailingZeros => unsigned.trailing_zeros().min(count).into(),
+            Self::LeadingZeros => (unsigned_part().leading_zeros() - (64 - count)).into(),
+        })
+    }
+}
