@@ -44,13 +44,8 @@ impl Files {
         self.0.last().map_or(0, |file| file.base as usize + file.source.bytes.len()) + 1
     }
 
-    pub fn add(&mut self, source: Source) -> usize {
+    pub fn add(&mut self, source: Source) {
         self.0.push(File { source, base: self.end() as u32, line_starts: OnceLock::new() });
-        self.0.len() - 1
-    }
-
-    pub fn get(&self, index: usize) -> &File {
-        &self.0[index]
     }
 
     pub fn place(&self, span: Span) -> Place<'_> {

@@ -1,99 +1,144 @@
 //! Where names, values and records are kept.
-//!
-//! A [`Term`] is a value or an expression that awaits one. Terms never change, so records share them freely, and
-//! each knows where it was written, so that a value keeps its place through any number of template arguments.
 
 use std::sync::Arc;
 
-use base::{IdxVec, Slice, Span};
+use base::{Diagnostic, IdxVec, Slice, Span};
 use rustc_hash::FxHashMap;
 
 use crate::files::Files;
+use crate::term::{Entry, Local, Node, Term};
+use crate::types::{Type, Types};
 
 base::index!(
     /// An interned name or string.
     pub(crate) struct Sym(u32);
 );
 base::index!(
-    pub(crate) struct Term(u32);
-);
-base::index!(
     /// A class or a def. Indices are below [`Records::id_limit`](crate::Records::id_limit).
     pub struct RecordId(u32);
 );
 
+impl Sym {
+    pub const NAME: Self = Self(0);
+}
+
 #[derive(Clone, Copy)]
-pub(crate) enum Node {
-    Unset,
-    Bit(bool),
-    Int(i64),
-    Str { text: Sym, is_code: bool },
-    Bits(Slice),
-    List(Slice),
-    Dag(Slice),
-    Def(RecordId),
-    Var(Sym),
-    BitOf(Term, u32),
-}
-
-pub(crate) struct Entry {
-    pub node: Node,
-    pub span: Span,
-}
-
 pub(crate) struct Field {
     pub name: Sym,
+    pub ty: Type,
     pub value: Term,
+    /// Where it was last set.
+    pub span: Span,
+    /// Whether it was declared with `field`, and so may stay unresolved.
+    pub is_lenient: bool,
+}
+
+/// An `assert`, or a `dump` if it has no condition.
+#[derive(Clone, Copy)]
+pub(crate) struct Check {
+    pub condition: Option<Term>,
+    pub message: Term,
     pub span: Span,
 }
 
+#[derive(Clone, Copy)]
+pub(crate) struct Parameter {
+    pub name: Sym,
+    pub local: Local,
+    pub ty: Type,
+    pub default: Option<Term>,
+}
+
+/// What a class or a multiclass takes.
+#[derive(Clone, Default)]
+pub(crate) struct Template {
+    /// Stands for `NAME`.
+    pub own_name: Local,
+    pub parameters: Vec<Parameter>,
+}
+
+#[derive(Clone, Default)]
 pub(crate) struct Body {
     pub name: Sym,
     pub is_anonymous: bool,
+    /// The type of a def, or of the instances of a class.
+    pub ty: Type,
     pub spans: Vec<Span>,
     pub superclasses: Vec<RecordId>,
     pub fields: Vec<Field>,
+    pub checks: Vec<Check>,
+}
+
+impl Body {
+    pub fn position(&self, name: Sym) -> Option<usize> {
+        self.fields.iter().position(|field| field.name == name)
+    }
+
+    pub fn field(&self, name: Sym) -> Option<&Field> {
+        self.fields.iter().find(|field| field.name == name)
+    }
 }
 
 #[derive(Default)]
 pub(crate) struct Store {
     pub files: Files,
-    pub texts: IdxVec<Sym, Arc<str>>,
-    pub symbols: FxHashMap<Arc<str>, Sym>,
+    texts: IdxVec<Sym, Arc<str>>,
+    symbols: FxHashMap<Arc<str>, Sym>,
+    pub types: Types,
     pub terms: IdxVec<Term, Entry>,
     pub pool: Vec<Term>,
+    pub local_names: IdxVec<Local, Sym>,
     pub records: IdxVec<RecordId, Body>,
     pub classes: FxHashMap<Sym, RecordId>,
     pub defs: FxHashMap<Sym, RecordId>,
+    /// The defs that are complete.
     pub order: Vec<RecordId>,
 }
 
 impl Store {
+    pub fn new() -> Self {
+        let mut store = Self::default();
+        store.intern("NAME");
+        store.add_shared_terms();
+        store
+    }
+
+    pub fn intern(&mut self, text: &str) -> Sym {
+        self.lookup(text).unwrap_or_else(|| {
+            let text: Arc<str> = text.into();
+            let sym = self.texts.push(text.clone());
+            self.symbols.insert(text, sym);
+            sym
+        })
+    }
+
     pub fn text(&self, sym: Sym) -> &str {
         &self.texts[sym]
     }
+
     pub fn lookup(&self, text: &str) -> Option<Sym> {
         self.symbols.get(text).copied()
     }
+
     pub fn node(&self, term: Term) -> Node {
         self.terms[term].node
     }
+
     pub fn items(&self, slice: Slice) -> &[Term] {
         slice.of(&self.pool)
     }
+
     pub fn name(&self, id: RecordId) -> &str {
         self.text(self.records[id].name)
     }
-    pub fn as_int(&self, term: Term) -> Option<i64> {
-        if let Node::Int(n) = self.node(term) { Some(n) } else { None }
+
+    pub fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
+        self.files.place(span).error(message)
     }
-    pub fn as_str(&self, term: Term) -> Option<&str> {
-        if let Node::Str { text, .. } = self.node(term) { Some(self.text(text)) } else { None }
-    }
-    pub fn text_span(&self, term: Term, _: std::ops::Range<usize>) -> Span {
-        self.terms[term].span
-    }
-    pub fn show(&self, term: Term) -> String {
-        format!("{term:?}")
+
+    /// The error for a `name` that is none of `known`.
+    pub fn unknown(&self, span: Span, what: &str, name: Sym, known: impl IntoIterator<Item = Sym>) -> Diagnostic {
+        let name = self.text(name);
+        self.error(span, format!("unknown {what} `{name}`")).suggest(name, known.into_iter().map(|sym| self.text(sym)))
     }
 }

@@ -6,7 +6,8 @@ use std::ops::Range;
 use base::{Diagnostic, Location, Result};
 
 use crate::files::NOWHERE;
-use crate::store::{Field, Node, Store, Term};
+use crate::store::{Field, Store};
+use crate::term::{Node, Term};
 use crate::{Place, Record};
 
 /// The value of a field, or a part of it. It knows its record and its field, so its errors are complete.
