@@ -1,1 +1,6 @@
 //! A retargetable compiler back end for LLVM IR, whose targets are TableGen files.
+
+mod bundle;
+#[doc(hidden)]
+pub mod cli;
+mod targets;

@@ -147,6 +147,11 @@ impl<'r> Record<'r> {
         self.body().fields.iter().map(move |field| (self.store.text(field.name), self.value_of(field)))
     }
 
+    /// Its name, classes and fields, on several lines.
+    pub fn listing(self) -> String {
+        self.store.show_record(self.id)
+    }
+
     fn value_of(self, field: &'r Field) -> Value<'r> {
         Value { record: self, field, term: field.value }
     }

@@ -1,0 +1,52 @@
+//! Input and output files. `-` is standard input or output.
+
+use std::fs;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
+
+use base::{Diagnostic, Result, Source};
+
+pub(super) const STANDARD: &str = "-";
+
+pub(super) fn read(path: &Path) -> Result<Source> {
+    if path != STANDARD {
+        return Source::read(path);
+    }
+    let mut bytes = Vec::new();
+    match io::stdin().take(u32::MAX.into()).read_to_end(&mut bytes) {
+        Ok(len) if len < u32::MAX as usize => Ok(Source::new("<stdin>", bytes)),
+        Ok(_) => Err(Diagnostic::error("cannot read standard input: the limit for an input is 4 GiB")),
+        Err(why) => Err(Diagnostic::error(format!("cannot read standard input: {why}"))),
+    }
+}
+
+/// Replaces the file in one step, so that a failure leaves it as it was.
+pub(super) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    if path == STANDARD {
+        return print(|out| out.write_all(bytes));
+    }
+    replace(path, bytes).map_err(|why| Diagnostic::error(format!("cannot write {}: {why}", path.display())))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // A device or a pipe is written to, and a link is written through.
+    if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+        return fs::write(path, bytes);
+    }
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let folder = path.parent().filter(|folder| folder != &"").unwrap_or(Path::new("."));
+    let mut draft = tempfile::Builder::new().prefix(".dagsmith").make_in(folder, |path| fs::File::create_new(path))?;
+    draft.write_all(bytes)?;
+    draft.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Writes to standard output. A reader that stops early is no error.
+pub(super) fn print(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match content(&mut out).and_then(|()| out.flush()) {
+        Err(why) if why.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Diagnostic::error(format!("cannot write to standard output: {why}")))
+        }
+        _ => Ok(()),
+    }
+}

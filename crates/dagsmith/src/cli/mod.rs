@@ -1,0 +1,49 @@
+//! The command line. Each command has a file, with its arguments and a `run`.
+
+mod files;
+mod options;
+mod report;
+mod target;
+
+use std::process::ExitCode;
+
+use base::Result;
+use clap::{Parser, Subcommand};
+
+/// A compiler back end for LLVM IR, whose targets are TableGen files.
+#[derive(Parser)]
+#[command(name = "dagsmith", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// How errors and warnings are printed
+    #[arg(long, global = true, value_enum, default_value_t, value_name = "FORMAT")]
+    message_format: report::Format,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(subcommand)]
+    Target(target::Command),
+}
+
+impl Command {
+    fn run(self) -> Result<ExitCode> {
+        match self {
+            Self::Target(command) => command.run(),
+        }
+    }
+}
+
+/// Carries out the process's arguments.
+pub fn main() -> ExitCode {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(usage) => return ExitCode::from(u8::from(usage.print().is_err() || usage.use_stderr())),
+    };
+    report::choose(cli.message_format);
+    cli.command.run().unwrap_or_else(|error| {
+        report::show(&error);
+        ExitCode::FAILURE
+    })
+}

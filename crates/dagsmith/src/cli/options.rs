@@ -1,0 +1,32 @@
+//! The options that many commands share.
+
+use std::path::PathBuf;
+
+use base::Result;
+use target::Target;
+
+use super::report;
+use crate::targets::{self, BuiltIn};
+
+#[derive(clap::Args, Clone, Default)]
+pub(super) struct TargetOptions {
+    /// A built-in target, or the path of a .td file [default: the module's triple, else the host]
+    #[arg(long, value_name = "T")]
+    pub target: Option<String>,
+    /// The CPU, for code that names none of its own
+    #[arg(long, value_name = "CPU")]
+    pub cpu: Option<String>,
+    /// Another folder in which to look for the files that a description includes
+    #[arg(long, value_name = "DIR")]
+    pub include_dir: Vec<PathBuf>,
+}
+
+impl TargetOptions {
+    /// The target that was asked for, else the one for `triple`, else the host's.
+    pub fn load(&self, triple: Option<&str>) -> Result<Target> {
+        match &self.target {
+            Some(name) => targets::load(name, &self.include_dir, report::show),
+            None => BuiltIn::for_triple(triple.unwrap_or(std::env::consts::ARCH))?.load(),
+        }
+    }
+}

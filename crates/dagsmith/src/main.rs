@@ -1,0 +1,5 @@
+//! The `dagsmith` command.
+
+fn main() -> std::process::ExitCode {
+    dagsmith::cli::main()
+}

@@ -1,0 +1,85 @@
+//! Finding and loading descriptions.
+
+use std::path::{Path, PathBuf};
+
+use base::{Diagnostic, Result, Source};
+use tablegen::{Includes, Records, SearchPath};
+use target::Target;
+
+use crate::bundle::{Bundle, PREFIX};
+
+include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
+
+/// A description that was compiled with the program.
+pub(crate) struct BuiltIn {
+    pub name: &'static str,
+    pub triples: &'static [&'static str],
+    /// Empty if the description has an error.
+    tables: &'static [u8],
+}
+
+impl BuiltIn {
+    pub fn all() -> &'static [Self] {
+        BUILT_INS
+    }
+
+    pub fn named(name: &str) -> Result<&'static Self> {
+        BUILT_INS.iter().find(|built_in| built_in.name == name).ok_or_else(|| {
+            let names = BUILT_INS.iter().map(|built_in| built_in.name);
+            Diagnostic::error(format!("unknown target `{name}`")).suggest(name, names).note(choices())
+        })
+    }
+
+    /// The one for a triple's architecture. One that is named after it comes first.
+    pub fn for_triple(triple: &str) -> Result<&'static Self> {
+        let architecture = |triple: &str| triple.split('-').next().unwrap_or_default().to_owned();
+        let wanted = architecture(triple);
+        let takes_it = |built_in: &&Self| built_in.triples.iter().any(|triple| architecture(triple) == wanted);
+        let found = Self::named(&wanted).ok().or_else(|| BUILT_INS.iter().find(takes_it));
+        found.ok_or_else(|| Diagnostic::error(format!("no built-in target is for `{triple}`")).note(choices()))
+    }
+
+    pub fn load(&self) -> Result<Target> {
+        match self.tables {
+            [] => target_compiler::compile(&DESCRIPTIONS.evaluate(self.name)?),
+            tables => Target::from_bytes(tables),
+        }
+    }
+}
+
+fn choices() -> String {
+    let names: Vec<_> = BUILT_INS.iter().map(|built_in| built_in.name).collect();
+    format!("`--target` takes the path of a .td file, or one of: {}", names.join(", "))
+}
+
+/// Looks on disk, and then among the built-in files, so that the prelude is always there.
+pub(crate) struct WithPrelude(pub SearchPath);
+
+impl Includes for WithPrelude {
+    fn find(&self, name: &str, from: &str) -> Result<Option<Source>> {
+        let on_disk = if from.starts_with(PREFIX) { None } else { self.0.find(name, from)? };
+        on_disk.map_or_else(|| DESCRIPTIONS.find(name, from), |source| Ok(Some(source)))
+    }
+}
+
+fn is_path(name: &str) -> bool {
+    name.ends_with(".td") || name.contains(std::path::is_separator)
+}
+
+/// The records of a built-in target or of a `.td` file.
+pub(crate) fn records(name: &str, folders: &[PathBuf], macros: &[String]) -> Result<Records> {
+    if !is_path(name) {
+        return DESCRIPTIONS.evaluate(BuiltIn::named(name)?.name);
+    }
+    tablegen::parse_with_macros(Source::read(Path::new(name))?, &WithPrelude(SearchPath(folders.to_vec())), macros)
+}
+
+/// A built-in target, or the one that a `.td` file describes. `warn` gets what its `dump` statements print.
+pub(crate) fn load(name: &str, folders: &[PathBuf], warn: impl FnMut(&Diagnostic)) -> Result<Target> {
+    if !is_path(name) {
+        return BuiltIn::named(name)?.load();
+    }
+    let records = records(name, folders, &[])?;
+    records.warnings().iter().for_each(warn);
+    target_compiler::compile(&records)
+}
