@@ -1,0 +1,164 @@
+//! Instructions. Each variant of [`Opcode`] lists its operands where they are not in the order of the text.
+
+use base::{Slice, index};
+use ops::{CondCode, Flags, Op, Ordering};
+
+use crate::{Attributes, Intrinsic, Metadata, Text, Traits, Type};
+
+index!(
+    /// An entry of [`Body::calls`](crate::Body::calls).
+    pub struct CallId(u32);
+);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Instruction {
+    pub opcode: Opcode,
+    pub flags: Flags,
+    /// Void if it has no result.
+    pub ty: Type,
+    pub(crate) operands: Slice,
+    /// The offset of its first character in the source.
+    pub at: u32,
+    /// Its `!dbg`.
+    pub location: Metadata,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Opcode {
+    /// A parameter of the function. These come first, and are in no block.
+    Argument,
+    /// Arithmetic on operands of the result's type: the binary operators, `fneg` and `freeze`.
+    Arithmetic(Op),
+    Cast(Cast),
+    Compare(CondCode),
+    /// `fcmp true` or `fcmp false`.
+    Always(bool),
+    Select,
+    /// Pairs of a value and a block.
+    Phi,
+    /// `getelementptr`, reduced to: base, constant offset, then pairs of an index and its constant stride in bytes.
+    Address,
+    /// The number of elements.
+    Alloca {
+        element: Type,
+        align_log2: u8,
+    },
+    Load(Memory),
+    Store(Memory),
+    CompareExchange(Memory),
+    AtomicUpdate(Update, Memory),
+    Fence(Memory),
+    VaArg,
+    ExtractElement,
+    InsertElement,
+    Shuffle,
+    /// Aggregate, then constant indices.
+    ExtractValue,
+    /// Aggregate, member, then constant indices.
+    InsertValue,
+    ApplyMask,
+    /// Value, fill. A missing fill is `undef`.
+    Unmask,
+    /// One operand for each clause: a pointer to catch, or an array as a filter.
+    LandingPad {
+        cleanup: bool,
+    },
+    /// Callee, arguments.
+    Call(CallId),
+    /// Callee, arguments, normal block, unwind block.
+    Invoke(CallId),
+    /// Callee, arguments, the block to fall into, the other blocks.
+    CallBr(CallId),
+    Return,
+    Jump,
+    Branch,
+    /// Value, default block, then pairs of a constant and a block.
+    Switch,
+    IndirectJump,
+    Resume,
+    Unreachable,
+}
+
+impl Opcode {
+    pub fn call(self) -> Option<CallId> {
+        if let Self::Call(id) | Self::Invoke(id) | Self::CallBr(id) = self { Some(id) } else { None }
+    }
+
+    pub fn ends_block(self) -> bool {
+        use Opcode::{Branch, CallBr, IndirectJump, Invoke, Jump, Resume, Return, Switch, Unreachable};
+        matches!(self, Invoke(_) | CallBr(_) | Return | Jump | Branch | Switch | IndirectJump | Resume | Unreachable)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cast {
+    /// A conversion that is one generic operation.
+    Plain(Op),
+    PointerToInt,
+    IntToPointer,
+    AddressSpace,
+}
+
+/// How an instruction touches memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Memory {
+    /// Of each element, for a gather or a scatter.
+    pub align_log2: u8,
+    pub volatile: bool,
+    pub ordering: Ordering,
+    /// It synchronizes only with signal handlers.
+    pub single_thread: bool,
+}
+
+/// What an `atomicrmw` stores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Update {
+    Exchange,
+    /// The old value and the operand, joined by this.
+    Apply(Op),
+    Nand,
+    IncrementWrap,
+    DecrementWrap,
+    SubtractIfAbove,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tail {
+    #[default]
+    No,
+    /// The callee touches nothing in the caller's frame.
+    May,
+    Must,
+}
+
+#[derive(Clone, Debug)]
+pub enum Callee<'s> {
+    /// Whatever the first operand points to.
+    Operand,
+    /// With its full name.
+    Intrinsic(Intrinsic, &'s str),
+    Asm(Box<Asm<'s>>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Asm<'s> {
+    pub template: Text<'s>,
+    pub constraints: Text<'s>,
+    pub has_side_effects: bool,
+    pub intel_syntax: bool,
+    pub may_unwind: bool,
+}
+
+/// The attributes of a direct callee's declaration are merged into those of the call.
+#[derive(Clone, Debug)]
+pub struct Call<'s> {
+    pub callee: Callee<'s>,
+    /// Its keyword, or `None` for the default.
+    pub convention: Option<&'s str>,
+    pub tail: Tail,
+    pub traits: Traits,
+    /// For a variadic callee, how many arguments are named.
+    pub fixed: Option<u32>,
+    pub result: Attributes,
+    pub(crate) arguments: Slice,
+}

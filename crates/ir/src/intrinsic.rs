@@ -1,0 +1,274 @@
+//! The generic intrinsics: their names, and what their signatures must look like.
+
+use ops::Op;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intrinsic {
+    /// One generic operation on all arguments.
+    Plain(Op),
+    /// The same on the first argument. The second says that an edge case cannot happen.
+    WithPromise(Op),
+    /// The wrapped result, and whether this test finds an overflow.
+    WithOverflow(Op),
+    /// `scmp` and `ucmp`.
+    ThreeWay {
+        signed: bool,
+    },
+    /// The C library's function of this name, on each lane.
+    Math(&'static str),
+    /// The same, where the function gives more results through pointers.
+    MathWithOutputs(&'static str),
+    PowerInt,
+    IsFpClass,
+    PointerMask,
+    /// Its first argument.
+    Identity,
+    /// Its first argument, which is probably the second.
+    Expect,
+    /// This number, since what it asks about is not known.
+    Unknown(i8),
+    ObjectSize,
+    /// Joins the lanes, after a start value if there are two arguments.
+    Reduce(Op),
+    Reverse,
+    Splice,
+    ExtractVector,
+    InsertVector,
+    Interleave,
+    Deinterleave,
+    StepVector,
+    ActiveLaneMask,
+    CountTrailingLanes,
+    MaskedLoad,
+    MaskedStore,
+    Gather,
+    Scatter,
+    ExpandLoad,
+    CompressStore,
+    Copy {
+        may_overlap: bool,
+        inline: bool,
+    },
+    Fill {
+        inline: bool,
+    },
+    LoadRelative,
+    HalfToFloat,
+    FloatToHalf,
+    /// `LifetimeStart` or `LifetimeEnd`.
+    Lifetime(Op),
+    /// `Trap` or `DebugTrap`.
+    Trap(Op),
+    Prefetch,
+    ClearCache,
+    VaStart,
+    VaCopy,
+    StackSave,
+    StackRestore,
+    FrameAddress,
+    ReturnAddress,
+    ReadRegister,
+    WriteRegister,
+    TypeId,
+    /// A hint that makes no code.
+    Nothing,
+    /// None of the above: the target may know it.
+    Other,
+}
+
+use Intrinsic::{Identity, Math, MathWithOutputs, Nothing, Plain, Reduce, WithOverflow, WithPromise};
+
+/// The name after `llvm.`, and the forms that a call may have: a letter for the result, then one for each argument.
+///
+/// | letter | stands for |
+/// |---|---|
+/// | `I`, `F`, `P`, `V`, `T` | integers, floats or pointers (vectors too), a vector, anything: one type for all of them |
+/// | `e`, `m`, `n`, `x`, `q` | its element; `i1`s, integers, floats, pointers in its shape |
+/// | `i`, `c`, `p`, `w` | a scalar integer, a constant one, a scalar pointer, a vector of its element |
+/// | `s`, `v`, `_`, `*` | a structure, void, anything, any number of arguments |
+const TABLE: &[(&str, Intrinsic, &str)] = &[
+    ("abs", WithPromise(Op::Abs), "IIc"),
+    ("ctlz", WithPromise(Op::Ctlz), "IIc"),
+    ("cttz", WithPromise(Op::Cttz), "IIc"),
+    ("ctpop", Plain(Op::Ctpop), "II"),
+    ("bswap", Plain(Op::Bswap), "II"),
+    ("bitreverse", Plain(Op::BitReverse), "II"),
+    ("fshl", Plain(Op::Fshl), "IIII"),
+    ("fshr", Plain(Op::Fshr), "IIII"),
+    ("smin", Plain(Op::SMin), "III"),
+    ("smax", Plain(Op::SMax), "III"),
+    ("umin", Plain(Op::UMin), "III"),
+    ("umax", Plain(Op::UMax), "III"),
+    ("sadd.sat", Plain(Op::SAddSat), "III"),
+    ("uadd.sat", Plain(Op::UAddSat), "III"),
+    ("ssub.sat", Plain(Op::SSubSat), "III"),
+    ("usub.sat", Plain(Op::USubSat), "III"),
+    ("sshl.sat", Plain(Op::SShlSat), "III"),
+    ("ushl.sat", Plain(Op::UShlSat), "III"),
+    ("sadd.with.overflow", WithOverflow(Op::SAddO), "sII"),
+    ("uadd.with.overflow", WithOverflow(Op::UAddO), "sII"),
+    ("ssub.with.overflow", WithOverflow(Op::SSubO), "sII"),
+    ("usub.with.overflow", WithOverflow(Op::USubO), "sII"),
+    ("smul.with.overflow", WithOverflow(Op::SMulO), "sII"),
+    ("umul.with.overflow", WithOverflow(Op::UMulO), "sII"),
+    ("scmp", Intrinsic::ThreeWay { signed: true }, "nII"),
+    ("ucmp", Intrinsic::ThreeWay { signed: false }, "nII"),
+    ("fabs", Plain(Op::FAbs), "FF"),
+    ("sqrt", Plain(Op::FSqrt), "FF"),
+    ("floor", Plain(Op::FFloor), "FF"),
+    ("ceil", Plain(Op::FCeil), "FF"),
+    ("trunc", Plain(Op::FTrunc), "FF"),
+    ("rint", Plain(Op::FRint), "FF"),
+    ("nearbyint", Plain(Op::FNearbyInt), "FF"),
+    ("round", Plain(Op::FRound), "FF"),
+    ("roundeven", Plain(Op::FRoundEven), "FF"),
+    ("copysign", Plain(Op::FCopySign), "FFF"),
+    ("minnum", Plain(Op::FMinNum), "FFF"),
+    ("maxnum", Plain(Op::FMaxNum), "FFF"),
+    ("minimumnum", Plain(Op::FMinNum), "FFF"),
+    ("maximumnum", Plain(Op::FMaxNum), "FFF"),
+    ("minimum", Plain(Op::FMinimum), "FFF"),
+    ("maximum", Plain(Op::FMaximum), "FFF"),
+    ("fma", Plain(Op::Fma), "FFFF"),
+    ("fmuladd", Plain(Op::FMulAdd), "FFFF"),
+    ("fptosi.sat", Plain(Op::FpToSintSat), "nF"),
+    ("fptoui.sat", Plain(Op::FpToUintSat), "nF"),
+    ("sin", Math("sin"), "FF"),
+    ("cos", Math("cos"), "FF"),
+    ("tan", Math("tan"), "FF"),
+    ("asin", Math("asin"), "FF"),
+    ("acos", Math("acos"), "FF"),
+    ("atan", Math("atan"), "FF"),
+    ("atan2", Math("atan2"), "FFF"),
+    ("sinh", Math("sinh"), "FF"),
+    ("cosh", Math("cosh"), "FF"),
+    ("tanh", Math("tanh"), "FF"),
+    ("exp", Math("exp"), "FF"),
+    ("exp2", Math("exp2"), "FF"),
+    ("exp10", Math("exp10"), "FF"),
+    ("log", Math("log"), "FF"),
+    ("log2", Math("log2"), "FF"),
+    ("log10", Math("log10"), "FF"),
+    ("pow", Math("pow"), "FFF"),
+    ("ldexp", Math("ldexp"), "FFn"),
+    ("lround", Math("lround"), "nF"),
+    ("llround", Math("llround"), "nF"),
+    ("lrint", Math("lrint"), "nF"),
+    ("llrint", Math("llrint"), "nF"),
+    ("frexp", MathWithOutputs("frexp"), "sF"),
+    ("modf", MathWithOutputs("modf"), "sF"),
+    ("sincos", MathWithOutputs("sincos"), "sF"),
+    ("powi", Intrinsic::PowerInt, "FFi"),
+    ("is.fpclass", Intrinsic::IsFpClass, "mFc"),
+    ("convert.from.fp16", Intrinsic::HalfToFloat, "Fn"),
+    ("convert.to.fp16", Intrinsic::FloatToHalf, "nF"),
+    ("ptrmask", Intrinsic::PointerMask, "PPn"),
+    ("canonicalize", Identity, "FF"),
+    ("arithmetic.fence", Identity, "FF"),
+    ("ssa.copy", Identity, "TT"),
+    ("annotation", Identity, "II*"),
+    ("ptr.annotation", Identity, "PP*"),
+    ("launder.invariant.group", Identity, "PP"),
+    ("strip.invariant.group", Identity, "PP"),
+    ("threadlocal.address", Identity, "PP"),
+    ("expect", Intrinsic::Expect, "III"),
+    ("expect.with.probability", Intrinsic::Expect, "III_"),
+    ("is.constant", Intrinsic::Unknown(0), "i_"),
+    ("allow.runtime.check", Intrinsic::Unknown(-1), "i_"),
+    ("allow.ubsan.check", Intrinsic::Unknown(-1), "i_"),
+    ("invariant.start", Intrinsic::Unknown(0), "p*"),
+    ("objectsize", Intrinsic::ObjectSize, "ipc*"),
+    ("vector.reduce.add", Reduce(Op::Add), "eI"),
+    ("vector.reduce.mul", Reduce(Op::Mul), "eI"),
+    ("vector.reduce.and", Reduce(Op::And), "eI"),
+    ("vector.reduce.or", Reduce(Op::Or), "eI"),
+    ("vector.reduce.xor", Reduce(Op::Xor), "eI"),
+    ("vector.reduce.smin", Reduce(Op::SMin), "eI"),
+    ("vector.reduce.smax", Reduce(Op::SMax), "eI"),
+    ("vector.reduce.umin", Reduce(Op::UMin), "eI"),
+    ("vector.reduce.umax", Reduce(Op::UMax), "eI"),
+    ("vector.reduce.fadd", Reduce(Op::FAdd), "eeF"),
+    ("vector.reduce.fmul", Reduce(Op::FMul), "eeF"),
+    ("vector.reduce.fmin", Reduce(Op::FMinNum), "eF"),
+    ("vector.reduce.fmax", Reduce(Op::FMaxNum), "eF"),
+    ("vector.reduce.fminimum", Reduce(Op::FMinimum), "eF"),
+    ("vector.reduce.fmaximum", Reduce(Op::FMaximum), "eF"),
+    ("vector.reverse", Intrinsic::Reverse, "VV"),
+    ("vector.splice", Intrinsic::Splice, "VVVc"),
+    ("vector.extract", Intrinsic::ExtractVector, "wVc"),
+    ("vector.insert", Intrinsic::InsertVector, "VVwc"),
+    ("vector.interleave2", Intrinsic::Interleave, "wVV"),
+    ("vector.deinterleave2", Intrinsic::Deinterleave, "sV"),
+    ("stepvector", Intrinsic::StepVector, "I"),
+    ("get.active.lane.mask", Intrinsic::ActiveLaneMask, "Vii"),
+    ("cttz.elts", Intrinsic::CountTrailingLanes, "iIc"),
+    ("masked.load", Intrinsic::MaskedLoad, "VpmV VpcmV"),
+    ("masked.store", Intrinsic::MaskedStore, "vVpm vVpcm"),
+    ("masked.gather", Intrinsic::Gather, "VqmV VqcmV"),
+    ("masked.scatter", Intrinsic::Scatter, "vVqm vVqcm"),
+    ("masked.expandload", Intrinsic::ExpandLoad, "VpmV"),
+    ("masked.compressstore", Intrinsic::CompressStore, "vVpm"),
+    ("memcpy", Intrinsic::Copy { may_overlap: false, inline: false }, "vppic"),
+    ("memcpy.inline", Intrinsic::Copy { may_overlap: false, inline: true }, "vppic"),
+    ("memmove", Intrinsic::Copy { may_overlap: true, inline: false }, "vppic"),
+    ("memset", Intrinsic::Fill { inline: false }, "vpiic"),
+    ("memset.inline", Intrinsic::Fill { inline: true }, "vpiic"),
+    ("load.relative", Intrinsic::LoadRelative, "ppi"),
+    ("lifetime.start", Intrinsic::Lifetime(Op::LifetimeStart), "vp vcp"),
+    ("lifetime.end", Intrinsic::Lifetime(Op::LifetimeEnd), "vp vcp"),
+    ("trap", Intrinsic::Trap(Op::Trap), "v"),
+    ("ubsantrap", Intrinsic::Trap(Op::Trap), "vc"),
+    ("debugtrap", Intrinsic::Trap(Op::DebugTrap), "v"),
+    ("prefetch", Intrinsic::Prefetch, "vpccc"),
+    ("clear_cache", Intrinsic::ClearCache, "vpp"),
+    ("va_start", Intrinsic::VaStart, "vp"),
+    ("va_copy", Intrinsic::VaCopy, "vpp"),
+    ("va_end", Nothing, "vp"),
+    ("stacksave", Intrinsic::StackSave, "p"),
+    ("stackrestore", Intrinsic::StackRestore, "vp"),
+    ("frameaddress", Intrinsic::FrameAddress, "pc"),
+    ("returnaddress", Intrinsic::ReturnAddress, "pc"),
+    ("read_register", Intrinsic::ReadRegister, "i_"),
+    ("read_volatile_register", Intrinsic::ReadRegister, "i_"),
+    ("write_register", Intrinsic::WriteRegister, "v_i"),
+    ("eh.typeid.for", Intrinsic::TypeId, "ip"),
+    ("assume", Nothing, "vi"),
+    ("dbg.declare", Nothing, "v*"),
+    ("dbg.value", Nothing, "v*"),
+    ("dbg.addr", Nothing, "v*"),
+    ("dbg.assign", Nothing, "v*"),
+    ("dbg.label", Nothing, "v*"),
+    ("donothing", Nothing, "v"),
+    ("sideeffect", Nothing, "v"),
+    ("fake.use", Nothing, "v*"),
+    ("pseudoprobe", Nothing, "v*"),
+    ("invariant.end", Nothing, "v*"),
+    ("var.annotation", Nothing, "v*"),
+    ("noalias.scope.decl", Nothing, "v_"),
+];
+
+/// Whether a part of a name spells a type, as in `v4i32` or `sl_i32s`.
+fn is_type_suffix(part: &str) -> bool {
+    let digits_follow = |prefix| part.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(char::is_numeric));
+    ["i", "f", "bf", "p", "v", "a", "nxv"].into_iter().any(digits_follow)
+        || part.starts_with("s_")
+        || part.starts_with("sl_")
+}
+
+impl Intrinsic {
+    /// `None` unless the name starts with `llvm.`. The second half is the forms that a call may have.
+    pub(crate) fn named(name: &[u8]) -> Option<(Self, &'static str)> {
+        let name = std::str::from_utf8(name.strip_prefix(b"llvm.")?).ok()?;
+        let name = name.strip_prefix("experimental.").unwrap_or(name);
+        let types = name.match_indices('.').map(|(dot, _)| dot).find(|&dot| is_type_suffix(&name[dot + 1..]));
+        let stem = &name[..types.unwrap_or(name.len())];
+        Some(TABLE.iter().find(|entry| entry.0 == stem).map_or((Self::Other, "_*"), |entry| (entry.1, entry.2)))
+    }
+
+    /// Whether each lane of the result depends only on that lane of the arguments, so that it may run under a mask.
+    pub fn is_elementwise(self) -> bool {
+        use Intrinsic::{Expect, FloatToHalf, HalfToFloat, IsFpClass, PointerMask, PowerInt, ThreeWay};
+        matches!(self, Plain(_) | WithPromise(_) | WithOverflow(_) | ThreeWay { .. } | Math(_) | MathWithOutputs(_))
+            || matches!(self, PowerInt | IsFpClass | PointerMask | Identity | Expect | HalfToFloat | FloatToHalf)
+    }
+}

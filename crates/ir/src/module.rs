@@ -1,0 +1,216 @@
+//! A module: its globals, and where the bodies and the metadata are.
+
+use std::borrow::Cow;
+
+use base::{Diagnostic, IdxVec, Location, Source, Span, index};
+use rustc_hash::FxHashMap;
+
+use crate::parse::Token;
+use crate::pool::Pool;
+use crate::{Attributes, DataLayout, FunctionAttributes, Intrinsic, Metadata, Operand, Scope, Type};
+
+/// A name or a string with its escapes undone. It need not be UTF-8.
+pub type Text<'s> = Cow<'s, [u8]>;
+
+index!(
+    /// An entry of [`Module::globals`].
+    pub struct GlobalId(u32);
+);
+
+index!(
+    /// An entry of [`Module::comdats`].
+    pub struct ComdatId(u32);
+);
+
+/// What the first lines of a module say: enough to choose a target before the rest is read.
+#[derive(Clone, Debug, Default)]
+pub struct Header {
+    pub source_filename: Option<String>,
+    pub triple: Option<(String, Span)>,
+    pub layout: Option<(DataLayout, Span)>,
+}
+
+#[derive(Debug)]
+pub struct Module<'s> {
+    pub source: &'s Source,
+    pub header: Header,
+    pub layout: DataLayout,
+    /// In the order of their first mention.
+    pub globals: IdxVec<GlobalId, Global<'s>>,
+    /// The same in the order of their definitions, without the labels.
+    pub order: Vec<GlobalId>,
+    pub comdats: IdxVec<ComdatId, Comdat<'s>>,
+    /// Each line of `module asm`, with its offset in the source.
+    pub asm: Vec<(Text<'s>, u32)>,
+    pub(crate) names: Names<'s>,
+    pub(crate) pool: Pool,
+}
+
+/// Everything that a body can refer to by name or number.
+#[derive(Debug, Default)]
+pub(crate) struct Names<'s> {
+    pub globals: FxHashMap<Text<'s>, GlobalId>,
+    pub labels: FxHashMap<(GlobalId, &'s [u8]), GlobalId>,
+    pub types: FxHashMap<&'s [u8], Type>,
+    pub groups: FxHashMap<u32, FunctionAttributes<'s>>,
+    pub metadata: FxHashMap<u32, Metadata>,
+    pub named_metadata: FxHashMap<&'s [u8], Metadata>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Global<'s> {
+    /// `@7` is called `__unnamed_7`.
+    pub name: Text<'s>,
+    pub definition: Definition<'s>,
+    pub linkage: Linkage,
+    pub visibility: Visibility,
+    /// No other module can replace it at run time.
+    pub dso_local: bool,
+    /// Nothing depends on its address, so it may share one with an equal constant.
+    pub unnamed_addr: bool,
+    pub thread_local: Option<TlsModel>,
+    pub section: Option<Text<'s>>,
+    pub comdat: Option<ComdatId>,
+    pub align: Option<u64>,
+    /// Where it is defined, or until then where it was first mentioned.
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Definition<'s> {
+    /// Only while the module is being parsed.
+    #[default]
+    Missing,
+    Variable(Variable),
+    Function(Box<Function<'s>>),
+    /// Another name for a constant address, with the type of what is there.
+    Alias(Type, Operand),
+    /// A function that this resolver picks when the program is loaded.
+    Ifunc(Operand),
+    /// What a `blockaddress` points to, in this function.
+    Label(GlobalId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Variable {
+    pub ty: Type,
+    pub is_constant: bool,
+    pub initializer: Option<Operand>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Function<'s> {
+    pub result: Type,
+    pub result_attributes: Attributes,
+    pub parameters: Vec<Parameter>,
+    pub variadic: bool,
+    /// Its keyword, or `None` for the default.
+    pub convention: Option<&'s str>,
+    pub attributes: FunctionAttributes<'s>,
+    pub personality: Option<Operand>,
+    /// Its `!dbg`.
+    pub subprogram: Metadata,
+    /// The text after the opening brace, up to and with the closing one.
+    pub body: Option<Span>,
+    /// The labels whose address is taken.
+    pub labels: Vec<GlobalId>,
+    pub(crate) intrinsic: Option<(Intrinsic, &'static str)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Parameter {
+    pub ty: Type,
+    pub attributes: Attributes,
+    pub(crate) name: Option<Token>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Linkage {
+    #[default]
+    External,
+    Private,
+    Internal,
+    /// Defined elsewhere too, so no code is made for it.
+    AvailableExternally,
+    /// `weak` or `linkonce`, with or without `_odr`.
+    Weak,
+    Common,
+    Appending,
+    ExternWeak,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Visibility {
+    #[default]
+    Default,
+    Hidden,
+    Protected,
+}
+
+/// From the most general to the fastest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TlsModel {
+    GeneralDynamic,
+    LocalDynamic,
+    InitialExec,
+    LocalExec,
+}
+
+#[derive(Clone, Debug)]
+pub struct Comdat<'s> {
+    pub name: Text<'s>,
+    /// Whether the linker keeps only one group of this name.
+    pub deduplicate: bool,
+}
+
+impl<'s> Global<'s> {
+    pub fn function(&self) -> Option<&Function<'s>> {
+        if let Definition::Function(function) = &self.definition { Some(function) } else { None }
+    }
+
+    /// Whether this module gives it its code or data.
+    pub fn is_defined(&self) -> bool {
+        self.linkage != Linkage::AvailableExternally
+            && match &self.definition {
+                Definition::Missing => false,
+                Definition::Variable(variable) => variable.initializer.is_some(),
+                Definition::Function(function) => function.body.is_some(),
+                Definition::Alias(..) | Definition::Ifunc(_) | Definition::Label(_) => true,
+            }
+    }
+
+    pub fn display_name(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.name)
+    }
+}
+
+impl<'s> Module<'s> {
+    pub fn scope(&self) -> Scope<'_> {
+        Scope { layout: &self.layout, shared: &self.pool, own: &self.pool }
+    }
+
+    pub fn global_named(&self, name: &[u8]) -> Option<GlobalId> {
+        self.names.globals.get(name).copied()
+    }
+
+    /// The functions that have a body, in the order of the source.
+    pub fn bodies(&self) -> impl Iterator<Item = GlobalId> {
+        self.order.iter().copied().filter(|&id| self.globals[id].function().is_some_and(|it| it.body.is_some()))
+    }
+
+    /// The text of the instruction or other entity that starts at `at`, up to the end of its line.
+    pub fn span_at(&self, at: u32) -> Span {
+        let rest = self.source.bytes.get(at as usize..).unwrap_or_default();
+        let line = &rest[..memchr::memchr2(b'\n', b';', rest).unwrap_or(rest.len())];
+        Span { start: at, end: at + line.trim_ascii_end().len() as u32 }
+    }
+
+    pub fn locate(&self, at: u32) -> Location {
+        self.source.locate(self.span_at(at))
+    }
+
+    /// An error about whatever starts at `at`.
+    pub fn error(&self, at: u32, message: impl Into<String>) -> Diagnostic {
+        self.source.error(self.span_at(at), message)
+    }
+}

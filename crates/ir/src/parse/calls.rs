@@ -1,0 +1,148 @@
+//! Calls, and the instructions of exceptions.
+
+use base::{Result, Slice};
+use ops::Flags;
+
+use super::{Parser, Tok};
+use crate::verify::check_intrinsic;
+use crate::{
+    Asm, Attributes, Call, Callee, Compound, FunctionAttributes, Intrinsic, Marks, Opcode, Operand, Tail, Traits, Type,
+    Value,
+};
+
+impl<'s> Parser<'_, 's> {
+    /// From the flags to the operand bundles. Pushes the callee and the arguments.
+    pub(super) fn call(
+        &mut self,
+        tail: Tail,
+        pool: &mut Vec<Attributes>,
+        start: u32,
+    ) -> Result<(Call<'s>, Type, Flags)> {
+        let flags = self.fast_math_flags();
+        let (convention, result) = (self.convention()?, self.value_attributes()?);
+        let pointer = Type::pointer(self.address_space()?.unwrap_or(self.layout.program_space));
+        let stated = self.any_type()?;
+        let mark = self.stack.len();
+        let (callee, forms) = self.callee(pointer)?;
+        let arguments = self.arguments(pool)?;
+        let traits = self.call_traits()?;
+        let mut call = Call { callee, convention, tail, traits, fixed: None, result, arguments };
+        let ty = self.check_signature(stated, mark, &mut call, start)?;
+        if let Callee::Intrinsic(intrinsic, name) = call.callee
+            && !check_intrinsic(self.scope(), intrinsic, forms, ty, &self.stack[mark + 1..])
+        {
+            return self.error(self.since(start), format!("`{name}` does not have these arguments and this result"));
+        }
+        self.merge_declaration(self.stack[mark], &mut call, pool);
+        self.bundles(matches!(call.callee, Callee::Intrinsic(Intrinsic::Nothing, _)))?;
+        Ok((call, ty, flags))
+    }
+
+    /// With the forms that a call may have, if it is an intrinsic.
+    fn callee(&mut self, pointer: Type) -> Result<(Callee<'s>, &'static str)> {
+        let token = self.lexer.token;
+        let name = if token.kind == Tok::Global { self.lexer.name(token) } else { b"" };
+        let callee = if name.starts_with(b"llvm.") {
+            // An intrinsic needs no declaration, but one that has it was looked up then.
+            let declared = self.names().globals.get(name).and_then(|&id| self.globals()[id].function()?.intrinsic);
+            let (intrinsic, forms) = declared.or_else(|| Intrinsic::named(name)).unwrap_or((Intrinsic::Other, "_*"));
+            self.lexer.advance();
+            (Callee::Intrinsic(intrinsic, std::str::from_utf8(name).unwrap_or("llvm")), forms)
+        } else if self.eat_word("asm") {
+            (Callee::Asm(Box::new(self.asm()?)), "")
+        } else {
+            return self.push(pointer).map(|()| (Callee::Operand, ""));
+        };
+        self.stack.push(Operand::new(pointer, Value::Undef));
+        Ok(callee)
+    }
+
+    fn asm(&mut self) -> Result<Asm<'s>> {
+        let [has_side_effects, _, intel_syntax, may_unwind] =
+            ["sideeffect", "alignstack", "inteldialect", "unwind"].map(|word| self.eat_word(word));
+        let template = self.string()?;
+        self.expect(b',')?;
+        Ok(Asm { template, constraints: self.string()?, has_side_effects, intel_syntax, may_unwind })
+    }
+
+    fn arguments(&mut self, pool: &mut Vec<Attributes>) -> Result<Slice> {
+        let (start, first) = (self.here(), pool.len());
+        let forwards_variable_arguments = self.parameter_list(|parser| {
+            let (start, ty) = (parser.here(), parser.value_type()?);
+            let attributes = if ty == Type::METADATA { Attributes::default() } else { parser.value_attributes()? };
+            parser.check_marks(ty, attributes.marks, start)?;
+            pool.push(attributes);
+            parser.push(ty)
+        })?;
+        self.require(!forwards_variable_arguments, start, "dagsmith does not support forwarding variable arguments")?;
+        Ok(Slice::since(first, pool))
+    }
+
+    fn call_traits(&mut self) -> Result<Traits> {
+        let mut attributes = FunctionAttributes::default();
+        while let Some(group) = self.function_attributes(&mut attributes)? {
+            attributes.traits |= self.group(group).map_or(Traits::NONE, |group| group.traits);
+        }
+        Ok(attributes.traits)
+    }
+
+    /// `stated` is the whole signature, or only the type of the result, which this returns.
+    fn check_signature(&self, stated: Type, mark: usize, call: &mut Call<'s>, start: u32) -> Result<Type> {
+        let arguments = &self.stack[mark + 1..];
+        let mut ty = stated;
+        if let Some(Compound::Function { result, parameters, variadic }) = self.scope().compound(stated) {
+            let count_fits = arguments.len() == parameters.len() || (*variadic && arguments.len() > parameters.len());
+            let fits = count_fits && arguments.iter().zip(parameters).all(|(argument, &ty)| argument.ty == ty);
+            self.require(fits, start, "the arguments do not match the type of the function")?;
+            call.fixed = variadic.then_some(parameters.len() as u32);
+            ty = *result;
+        }
+        if !matches!(call.callee, Callee::Intrinsic(..)) {
+            let scope = self.scope();
+            let are_data = (ty == Type::VOID || scope.is_sized(ty)) && arguments.iter().all(|it| scope.is_sized(it.ty));
+            self.require(are_data, start, "the arguments and the result of a call must have sizes")?;
+        }
+        Ok(ty)
+    }
+
+    fn merge_declaration(&self, callee: Operand, call: &mut Call<'s>, pool: &mut [Attributes]) {
+        let Some(function) = callee.global().and_then(|id| self.globals()[id].function()) else { return };
+        call.traits |= function.attributes.traits;
+        call.result.marks |= function.result_attributes.marks;
+        let arguments = &self.stack[self.stack.len() - call.arguments.len as usize..];
+        for ((attributes, argument), declared) in
+            call.arguments.of_mut(pool).iter_mut().zip(arguments).zip(&function.parameters)
+        {
+            if declared.ty == argument.ty && attributes.marks == Marks::NONE && declared.attributes.marks != Marks::NONE
+            {
+                *attributes = declared.attributes;
+            }
+        }
+    }
+
+    fn bundles(&mut self, are_hints: bool) -> Result<()> {
+        if !self.eat(b'[') {
+            return Ok(());
+        }
+        if !are_hints {
+            return self.unsupported("operand bundles");
+        }
+        self.list(b']', |parser| {
+            parser.string()?;
+            parser.expect(b'(')?;
+            parser.list(b')', |parser| parser.typed_operand().map(drop))
+        })
+    }
+
+    pub(super) fn landing_pad(&mut self, start: u32) -> Result<(Opcode, Type)> {
+        let (ty, cleanup, mark) = (self.sized_type()?, self.eat_word("cleanup"), self.stack.len());
+        while let Some(is_catch) = self.keyword(|word| matches!(word, b"catch" | b"filter").then(|| word == b"catch")) {
+            let (at, clause) = (self.here(), self.nested(Self::push_typed)?);
+            let is_array = matches!(self.scope().compound(clause), Some(Compound::Array { .. }));
+            let fits = if is_catch { clause.is_scalar_pointer() } else { is_array };
+            self.require(fits, at, "`catch` takes a pointer, and `filter` an array of them")?;
+        }
+        self.require(cleanup || self.stack.len() > mark, start, "a landing pad needs `cleanup` or a clause")?;
+        Ok((Opcode::LandingPad { cleanup }, ty))
+    }
+}

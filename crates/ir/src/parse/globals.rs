@@ -1,0 +1,252 @@
+//! Global variables, aliases, and the headers of functions.
+
+use base::{Result, Span};
+
+use super::{Parser, Tok, Token};
+use crate::{
+    Definition, Function, Global, GlobalId, Intrinsic, Kind, Linkage, Marks, Parameter, TlsModel, Type, Variable,
+    Visibility,
+};
+
+fn linkage(word: &[u8]) -> Option<Linkage> {
+    Some(match word {
+        b"external" => Linkage::External,
+        b"private" => Linkage::Private,
+        b"internal" => Linkage::Internal,
+        b"available_externally" => Linkage::AvailableExternally,
+        b"weak" | b"weak_odr" | b"linkonce" | b"linkonce_odr" => Linkage::Weak,
+        b"common" => Linkage::Common,
+        b"appending" => Linkage::Appending,
+        b"extern_weak" => Linkage::ExternWeak,
+        _ => return None,
+    })
+}
+
+impl<'s> Parser<'_, 's> {
+    /// The keywords from the linkage to the storage class. Returns whether they make it a declaration.
+    fn binding(&mut self, global: &mut Global<'s>) -> bool {
+        let linkage = self.keyword(linkage);
+        global.linkage = linkage.unwrap_or_default();
+        global.dso_local = !self.eat_word("dso_preemptable") && self.eat_word("dso_local");
+        let visibility = self.keyword(|word| match word {
+            b"default" => Some(Visibility::Default),
+            b"hidden" => Some(Visibility::Hidden),
+            b"protected" => Some(Visibility::Protected),
+            _ => None,
+        });
+        global.visibility = visibility.unwrap_or_default();
+        global.dso_local |= matches!(global.linkage, Linkage::Private | Linkage::Internal)
+            || (global.visibility != Visibility::Default && global.linkage != Linkage::ExternWeak);
+        self.keyword(|word| matches!(word, b"dllimport" | b"dllexport").then_some(()));
+        matches!(linkage, Some(Linkage::External | Linkage::ExternWeak))
+    }
+
+    fn thread_local(&mut self) -> Result<Option<TlsModel>> {
+        if !self.eat_word("thread_local") {
+            return Ok(None);
+        }
+        if !self.eat(b'(') {
+            return Ok(Some(TlsModel::GeneralDynamic));
+        }
+        let model = self.keyword(|word| match word {
+            b"localdynamic" => Some(TlsModel::LocalDynamic),
+            b"initialexec" => Some(TlsModel::InitialExec),
+            b"localexec" => Some(TlsModel::LocalExec),
+            _ => None,
+        });
+        let model = model.ok_or_else(|| self.unexpected("`localdynamic`, `initialexec` or `localexec`"))?;
+        self.expect(b')').map(|()| Some(model))
+    }
+
+    fn unnamed_addr(&mut self) -> bool {
+        !self.eat_word("local_unnamed_addr") && self.eat_word("unnamed_addr")
+    }
+
+    /// A section, a COMDAT or an alignment. Returns whether there was one.
+    fn placement(&mut self, global: &mut Global<'s>) -> Result<bool> {
+        let span = self.lexer.token.span();
+        if self.eat_word("section") {
+            global.section = Some(self.string()?);
+        } else if self.eat_word("align") {
+            global.align = Some(1 << self.alignment()?);
+        } else if self.eat_word("comdat") {
+            let mut name = global.name.clone();
+            if self.at(Tok::Punct(b'(')) {
+                let token = self.parenthesized(|parser| parser.token(Tok::Comdat, "the name of a COMDAT"))?;
+                name = self.lexer.text(token);
+            }
+            global.comdat = Some(self.comdat(name, span));
+        } else if self.eat_word("partition") || self.eat_word("code_model") {
+            self.string()?;
+        } else {
+            let sanitizer = |word: &[u8]| word.starts_with(b"no_sanitize_") || word.starts_with(b"sanitize_");
+            return Ok(self.keyword(|word| sanitizer(word).then_some(())).is_some());
+        }
+        Ok(true)
+    }
+
+    fn define(&mut self, id: GlobalId, global: Global<'s>) -> Result<()> {
+        let earlier = &self.globals()[id];
+        if !matches!(earlier.definition, Definition::Missing) {
+            let error = self.source.error(global.span, format!("`@{}` is defined twice", global.display_name()));
+            return Err(error.note_at(self.source.locate(earlier.span), "the first definition is here"));
+        }
+        if global.name.contains(&0) {
+            return self.error(global.span, "a name cannot hold a zero byte");
+        }
+        let tables = self.tables();
+        tables.globals[id] = global;
+        tables.order.push(id);
+        Ok(())
+    }
+
+    pub(super) fn global_definition(&mut self) -> Result<()> {
+        let name = self.lexer.take();
+        let id = self.global(name)?;
+        let mut global = Global { name: self.global_name(name), span: name.span(), ..Global::default() };
+        self.expect(b'=')?;
+        let is_declaration = self.binding(&mut global);
+        global.thread_local = self.thread_local()?;
+        global.unnamed_addr = self.unnamed_addr();
+        self.address_space()?;
+        self.eat_word("externally_initialized");
+        global.definition = match self.word() {
+            b"global" | b"constant" => Definition::Variable(self.variable(is_declaration)?),
+            b"alias" | b"ifunc" => self.alias()?,
+            _ => return Err(self.unexpected("`global`, `constant`, `alias` or `ifunc`")),
+        };
+        while self.eat(b',') {
+            if self.at(Tok::MetaName) {
+                self.lexer.advance();
+                self.metadata_node()?;
+            } else if !self.placement(&mut global)? {
+                return Err(self.unexpected("`align`, `section`, `comdat` or metadata"));
+            }
+        }
+        while self.function_attributes(&mut Default::default())?.is_some() {}
+        self.define(id, global)
+    }
+
+    fn variable(&mut self, is_declaration: bool) -> Result<Variable> {
+        let is_constant = self.word() == b"constant";
+        self.lexer.advance();
+        let ty = if is_declaration { self.value_type()? } else { self.sized_type()? };
+        let initializer = if is_declaration { None } else { Some(self.operand(ty)?) };
+        Ok(Variable { ty, is_constant, initializer })
+    }
+
+    fn alias(&mut self) -> Result<Definition<'s>> {
+        let is_ifunc = self.word() == b"ifunc";
+        self.lexer.advance();
+        let ty = self.any_type()?;
+        self.expect(b',')?;
+        let start = self.here();
+        let is_untyped = matches!(self.word(), b"bitcast" | b"getelementptr" | b"addrspacecast" | b"inttoptr");
+        let target = if is_untyped { self.operand(Type::PTR)? } else { self.typed_operand()? };
+        self.require(self.scope().address(target).is_some(), start, "this must be the address of a global")?;
+        Ok(if is_ifunc { Definition::Ifunc(target) } else { Definition::Alias(ty, target) })
+    }
+
+    pub(super) fn function(&mut self) -> Result<()> {
+        let (start, is_definition) = (self.here(), self.word() == b"define");
+        self.lexer.advance();
+        if !is_definition {
+            self.function_metadata()?;
+        }
+        let (mut global, mut function) = (Global::default(), Function::default());
+        self.binding(&mut global);
+        let linkage_fits = match global.linkage {
+            Linkage::External => true,
+            Linkage::Common | Linkage::Appending => false,
+            linkage => is_definition != (linkage == Linkage::ExternWeak),
+        };
+        self.require(linkage_fits, start, "this function cannot have that linkage")?;
+        let name = self.prototype(&mut function)?;
+        let id = self.global(name)?;
+        (global.name, global.span) = (self.global_name(name), name.span());
+        function.intrinsic = Intrinsic::named(&global.name);
+        self.function_properties(id, &mut global, &mut function)?;
+        if is_definition {
+            self.require(function.intrinsic.is_none(), name.start, "an intrinsic cannot be defined")?;
+            let subprogram = self.function_metadata()?;
+            self.tables().function_links.extend(subprogram.map(|token| (id, token)));
+            function.body = Some(self.extent()?);
+        }
+        global.definition = Definition::Function(Box::new(function));
+        self.define(id, global)
+    }
+
+    /// From the calling convention to the closing parenthesis. Returns the function's name.
+    fn prototype(&mut self, function: &mut Function<'s>) -> Result<Token> {
+        function.convention = self.convention()?;
+        function.result_attributes = self.value_attributes()?;
+        let start = self.here();
+        function.result = self.any_type()?;
+        let is_result =
+            !self.is_signature(function.result) && !matches!(function.result.kind(), Kind::Label | Kind::Metadata);
+        self.require(is_result, start, "a function cannot return this type")?;
+        let name = self.token(Tok::Global, "the name of a function")?;
+        function.variadic = self.parameter_list(|parser| {
+            let (start, ty, attributes) = (parser.here(), parser.value_type()?, parser.value_attributes()?);
+            parser.check_marks(ty, attributes.marks, start)?;
+            let name = parser.at(Tok::Local).then(|| parser.lexer.take());
+            function.parameters.push(Parameter { ty, attributes, name });
+            Ok(())
+        })?;
+        Ok(name)
+    }
+
+    #[inline]
+    pub(super) fn check_marks(&self, ty: Type, marks: Marks, start: u32) -> Result<()> {
+        let fits = (ty.is_int() || !marks.has(Marks::ZERO_EXTEND | Marks::SIGN_EXTEND))
+            && (ty.is_scalar_pointer() || !marks.has(Marks::BY_VAL | Marks::SRET));
+        self.require(fits, start, "an attribute of this argument does not apply to its type")
+    }
+
+    fn function_properties(
+        &mut self,
+        id: GlobalId,
+        global: &mut Global<'s>,
+        function: &mut Function<'s>,
+    ) -> Result<()> {
+        global.unnamed_addr = self.unnamed_addr();
+        self.address_space()?;
+        while let Some(group) = self.function_attributes(&mut function.attributes)? {
+            self.tables().function_links.push((id, group));
+        }
+        while self.placement(global)? {}
+        match self.word() {
+            b"gc" => return self.unsupported("garbage collectors"),
+            b"prefix" | b"prologue" => return self.unsupported("prefix and prologue data"),
+            _ => {}
+        }
+        if self.eat_word("personality") {
+            function.personality = Some(self.typed_operand()?);
+        }
+        Ok(())
+    }
+
+    /// Attachments without commas. Returns the token after `!dbg`.
+    fn function_metadata(&mut self) -> Result<Option<Token>> {
+        let mut subprogram = None;
+        while self.at(Tok::MetaName) {
+            let kind = self.lexer.take();
+            if self.lexer.name(kind) == b"dbg" {
+                subprogram = Some(self.lexer.token);
+            }
+            self.metadata_node()?;
+        }
+        Ok(subprogram)
+    }
+
+    fn extent(&mut self) -> Result<Span> {
+        let open = self.lexer.token;
+        if open.kind != Tok::Punct(b'{') {
+            return Err(self.unexpected("`{`"));
+        }
+        if !self.lexer.skip_group() {
+            return self.error(open.span(), "the body of this function is never closed");
+        }
+        Ok(self.since(open.end))
+    }
+}

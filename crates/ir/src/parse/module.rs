@@ -1,0 +1,274 @@
+//! The top level of a module. Of a function's body it finds only the extent.
+
+use base::{IdxVec, Result, Source, Span};
+use rustc_hash::FxHashMap;
+
+use super::{Context, Lexer, Parser, Tok, Token};
+use crate::module::Names;
+use crate::pool::Pool;
+use crate::{
+    Comdat, ComdatId, Compound, DataLayout, Definition, Function, FunctionAttributes, Global, GlobalId, Header, Module,
+    Text, Type,
+};
+
+/// A module while it is read, with what has been used but not defined yet.
+#[derive(Default)]
+pub(super) struct Tables<'s> {
+    pub names: Names<'s>,
+    pub globals: IdxVec<GlobalId, Global<'s>>,
+    pub order: Vec<GlobalId>,
+    pub comdats: IdxVec<ComdatId, Comdat<'s>>,
+    pub comdat_ids: FxHashMap<Text<'s>, ComdatId>,
+    pub asm: Vec<(Text<'s>, u32)>,
+    pub undefined_types: FxHashMap<Type, Token>,
+    pub undefined_comdats: FxHashMap<ComdatId, Span>,
+    pub early_metadata: Vec<Token>,
+    /// Each function's groups of attributes, and the number of its `!dbg`.
+    pub function_links: Vec<(GlobalId, Token)>,
+}
+
+impl Header {
+    /// Reads `source_filename` and the `target` lines, which come before everything else.
+    pub fn parse(source: &Source) -> Result<Self> {
+        if source.bytes.starts_with(b"BC\xc0\xde") {
+            let error = source.error(Span::default(), "this is LLVM bitcode, and dagsmith reads only text");
+            return Err(error.note("make text with `clang -S -emit-llvm`, `rustc --emit llvm-ir` or `llvm-dis`"));
+        }
+        let (layout, shared) = (DataLayout::default(), Pool::default());
+        Parser::of_module(source, &layout, &shared, &mut Pool::default(), &mut Tables::default()).header()
+    }
+}
+
+impl<'s> Module<'s> {
+    /// Reads all but the bodies of functions. `default_layout` holds if the module states none.
+    pub fn parse(source: &'s Source, default_layout: &DataLayout) -> Result<Self> {
+        let header = Header::parse(source)?;
+        let layout = header.layout.as_ref().map_or(default_layout, |(layout, _)| layout).clone();
+        let (shared, mut pool, mut tables) = (Pool::default(), Pool::default(), Tables::default());
+        let mut parser = Parser::of_module(source, &layout, &shared, &mut pool, &mut tables);
+        parser.header()?;
+        while !parser.at(Tok::End) {
+            parser.entity()?;
+        }
+        parser.find_block_addresses()?;
+        parser.check_definitions()?;
+        parser.link();
+        let Tables { names, globals, order, comdats, asm, .. } = tables;
+        Ok(Self { source, header, layout, globals, order, comdats, asm, names, pool })
+    }
+}
+
+impl<'p, 's> Parser<'p, 's> {
+    fn of_module(
+        source: &'s Source,
+        layout: &'p DataLayout,
+        shared: &'p Pool,
+        pool: &'p mut Pool,
+        tables: &'p mut Tables<'s>,
+    ) -> Self {
+        let (lexer, context) = (Lexer::new(&source.bytes, 0), Context::Module(tables));
+        Self { source, lexer, layout, shared, pool, context, stack: Vec::new(), depth: 0 }
+    }
+
+    pub(super) fn tables(&mut self) -> &mut Tables<'s> {
+        match &mut self.context {
+            Context::Module(tables) => tables,
+            Context::Body(..) => unreachable!("only the top level defines things"),
+        }
+    }
+
+    pub(super) fn undefined<T>(&self, token: Token) -> Result<T> {
+        self.error(token.span(), format!("`{}` is not defined", self.shown(token)))
+    }
+
+    fn assigned_string(&mut self) -> Result<(String, Span)> {
+        self.expect(b'=')?;
+        let span = self.lexer.token.span();
+        Ok((String::from_utf8_lossy(&self.string()?).into_owned(), span))
+    }
+
+    fn header(&mut self) -> Result<Header> {
+        let mut header = Header::default();
+        loop {
+            if self.eat_word("source_filename") {
+                header.source_filename = Some(self.assigned_string()?.0);
+            } else if !self.eat_word("target") {
+                return Ok(header);
+            } else if self.eat_word("triple") {
+                header.triple = Some(self.assigned_string()?).filter(|(triple, _)| !triple.is_empty());
+            } else {
+                self.expect_word("datalayout")?;
+                let (text, span) = self.assigned_string()?;
+                let layout = DataLayout::parse(&text).map_err(|message| self.source.error(span, message))?;
+                header.layout = (!text.is_empty()).then_some((layout, span));
+            }
+        }
+    }
+
+    fn entity(&mut self) -> Result<()> {
+        match (self.lexer.token.kind, self.word()) {
+            (Tok::MetaNumber, _) => self.metadata_definition(),
+            (Tok::MetaName, _) => self.named_metadata(),
+            (Tok::Global, _) => self.global_definition(),
+            (Tok::Local, _) => self.type_definition(),
+            (Tok::Comdat, _) => self.comdat_definition(),
+            (Tok::Punct(b'^'), _) => self.summary(),
+            (_, b"define" | b"declare") => self.function(),
+            (_, b"attributes") => self.attribute_group(),
+            (_, b"module") => {
+                self.lexer.advance();
+                self.expect_word("asm")?;
+                let (at, line) = (self.here(), self.string()?);
+                self.tables().asm.push((line, at));
+                Ok(())
+            }
+            (_, b"target" | b"source_filename") => {
+                self.error(self.lexer.token.span(), "this line must come before all definitions")
+            }
+            _ => Err(self.unexpected("a function, a global, a type, attributes or metadata")),
+        }
+    }
+
+    /// An entry of the index for link-time optimization.
+    fn summary(&mut self) -> Result<()> {
+        self.lexer.advance();
+        self.count()?;
+        self.expect(b'=')?;
+        self.token(Tok::Label, "the kind of a summary")?;
+        if self.at(Tok::Integer) { self.count().map(drop) } else { self.skip_parentheses() }
+    }
+
+    fn type_definition(&mut self) -> Result<()> {
+        let name = self.lexer.take();
+        self.expect(b'=')?;
+        self.expect_word("type")?;
+        let is_new = !self.names().types.contains_key(self.lexer.name(name));
+        let ty = self.named_type(name)?;
+        if self.tables().undefined_types.remove(&ty).is_none() {
+            return self.error(name.span(), format!("the type `{}` is defined twice", self.shown(name)));
+        }
+        let body = if self.eat_word("opaque") { Some(Compound::Opaque) } else { self.structure()? };
+        if let (Some(body), Some(index)) = (body, ty.compound_index()) {
+            self.pool.types[index].compound = body;
+            return Ok(());
+        }
+        let (alias, key) = (self.value_type()?, self.lexer.name(name));
+        self.tables().names.types.insert(key, alias);
+        self.require(is_new, name.start, "only a structure can be used before it is defined")
+    }
+
+    pub(super) fn comdat(&mut self, name: Text<'s>, span: Span) -> ComdatId {
+        let tables = self.tables();
+        *tables.comdat_ids.entry(name).or_insert_with_key(|name| {
+            let id = tables.comdats.push(Comdat { name: name.clone(), deduplicate: true });
+            tables.undefined_comdats.insert(id, span);
+            id
+        })
+    }
+
+    fn comdat_definition(&mut self) -> Result<()> {
+        let name = self.lexer.take();
+        self.expect(b'=')?;
+        self.expect_word("comdat")?;
+        let id = self.comdat(self.lexer.text(name), name.span());
+        if self.tables().undefined_comdats.remove(&id).is_none() {
+            return self.error(name.span(), format!("`{}` is defined twice", self.shown(name)));
+        }
+        self.tables().comdats[id].deduplicate = match self.word() {
+            b"any" => true,
+            b"nodeduplicate" => false,
+            b"exactmatch" | b"largest" | b"samesize" => {
+                return self.unsupported("this kind of COMDAT, which ELF lacks");
+            }
+            _ => return Err(self.unexpected("`any` or `nodeduplicate`")),
+        };
+        self.lexer.advance();
+        Ok(())
+    }
+
+    fn attribute_group(&mut self) -> Result<()> {
+        self.lexer.advance();
+        let name = self.token(Tok::Group, "the number of a group, such as `#0`")?;
+        self.expect(b'=')?;
+        self.expect(b'{')?;
+        let mut attributes = FunctionAttributes::default();
+        if let Some(inner) = self.function_attributes(&mut attributes)? {
+            return self.error(inner.span(), "a group of attributes cannot hold another");
+        }
+        if !self.eat(b'}') {
+            return Err(self.unexpected("an attribute or `}`"));
+        }
+        self.tables().names.groups.entry(name.number()).or_default().merge(&attributes);
+        Ok(())
+    }
+
+    /// Makes a global of each label whose address a body takes: another function may be the one that defines it.
+    fn find_block_addresses(&mut self) -> Result<()> {
+        const KEYWORD: &[u8] = b"blockaddress";
+        let finder = memchr::memmem::Finder::new(KEYWORD);
+        let bodies: Vec<Span> = self.globals().iter().filter_map(|global| global.function()?.body).collect();
+        for Span { start, end } in bodies {
+            if finder.find(&self.source.bytes[start as usize..end as usize]).is_none() {
+                continue;
+            }
+            self.lexer.seek(start as usize);
+            while self.here() < end {
+                if self.eat_word("blockaddress") { self.block_address().map(drop)? } else { self.lexer.advance() }
+            }
+        }
+        Ok(())
+    }
+
+    fn check_definitions(&self) -> Result<()> {
+        let Context::Module(tables) = &self.context else { return Ok(()) };
+        let metadata = tables.early_metadata.iter().filter(|it| !tables.names.metadata.contains_key(&it.number()));
+        if let Some(&token) = tables.undefined_types.values().chain(metadata).min_by_key(|token| token.start) {
+            return self.undefined(token);
+        }
+        if let Some(&span) = tables.undefined_comdats.values().min_by_key(|span| span.start) {
+            return self.error(span, "this COMDAT is not defined");
+        }
+        for global in tables.globals.iter() {
+            match global.definition {
+                Definition::Missing => {
+                    return self.error(global.span, format!("`@{}` is not defined", global.display_name()));
+                }
+                Definition::Label(function)
+                    if tables.globals[function].function().is_none_or(|it| it.body.is_none()) =>
+                {
+                    return self.error(global.span, "`blockaddress` needs a function that this module defines");
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// Completes what needed the whole module: the sizes of types, and what functions refer to by number.
+    fn link(&mut self) {
+        for index in 0..self.pool.types.len() {
+            self.complete(Type::compound(index), 0);
+        }
+        let Tables { names, globals, function_links, .. } = self.tables();
+        for &(id, token) in function_links.iter() {
+            let Some(function) = function_mut(globals, id) else { continue };
+            match token.kind {
+                Tok::Group => {
+                    names.groups.get(&token.number()).into_iter().for_each(|it| function.attributes.merge(it))
+                }
+                _ => function.subprogram = names.metadata.get(&token.number()).copied().unwrap_or_default(),
+            }
+        }
+        for label in globals.ids() {
+            if let Definition::Label(owner) = globals[label].definition
+                && let Some(function) = function_mut(globals, owner)
+            {
+                function.labels.push(label);
+            }
+        }
+    }
+}
+
+fn function_mut<'a, 's>(globals: &'a mut IdxVec<GlobalId, Global<'s>>, id: GlobalId) -> Option<&'a mut Function<'s>> {
+    if let Definition::Function(function) = &mut globals[id].definition { Some(function) } else { None }
+}

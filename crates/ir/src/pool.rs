@@ -1,0 +1,293 @@
+//! Where compound types and constants live.
+//!
+//! A module has one pool, which is frozen once it is parsed. Each body adds to it in a pool of its own, whose indices
+//! go on where the module's end. A type is looked for in the module's pool first, so equal types have equal handles.
+
+use base::{Idx, Slice, Wide};
+use ops::{Flags, sign_extend};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::{Compound, Constant, ConstantId, DataLayout, GlobalId, Kind, Opcode, Operand, Type, Value};
+
+/// Larger types are rejected, so that sums and products of sizes need few checks.
+pub(crate) const MAX_SIZE: u64 = 1 << 61;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Shape {
+    pub size: u64,
+    pub align: u64,
+    /// How many primitive values it holds, saturated.
+    pub leaves: u32,
+    /// How many levels of aggregates it has.
+    pub depth: u32,
+    /// Of a structure's fields.
+    pub offsets: SmallVec<[u64; 4]>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct TypeEntry {
+    pub compound: Compound,
+    pub name: Option<Box<str>>,
+    /// Missing for a type that has no size, or has none yet.
+    pub shape: Option<Shape>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Stored {
+    Bits(Slice),
+    Address(GlobalId, i64),
+    Elements(Slice),
+    Splat(Operand),
+    Bytes(Slice),
+    Expression(Opcode, Flags, Slice),
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Pool {
+    pub types: Vec<TypeEntry>,
+    pub literal_types: FxHashMap<Compound, Type>,
+    pub constants: Vec<Stored>,
+    pub operands: Vec<Operand>,
+    pub words: Vec<u64>,
+    pub bytes: Vec<u8>,
+}
+
+impl Pool {
+    pub fn clear(&mut self) {
+        self.types.clear();
+        self.literal_types.clear();
+        self.constants.clear();
+        self.operands.clear();
+        self.words.clear();
+        self.bytes.clear();
+    }
+}
+
+/// The types and constants that a module, or one of its bodies, can refer to.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    pub layout: &'a DataLayout,
+    pub(crate) shared: &'a Pool,
+    pub(crate) own: &'a Pool,
+}
+
+impl<'a> Scope<'a> {
+    pub(crate) fn entry(self, ty: Type) -> Option<&'a TypeEntry> {
+        let index = ty.compound_index()?;
+        self.shared.types.get(index).or_else(|| self.own.types.get(index - self.shared.types.len()))
+    }
+
+    pub fn compound(self, ty: Type) -> Option<&'a Compound> {
+        self.entry(ty).map(|entry| &entry.compound)
+    }
+
+    pub(crate) fn shape(self, ty: Type) -> Option<&'a Shape> {
+        self.entry(ty)?.shape.as_ref()
+    }
+
+    pub fn is_sized(self, ty: Type) -> bool {
+        ty.is_primitive() || self.shape(ty).is_some()
+    }
+
+    /// The distance between neighbours in an array, in bytes; 0 for a type that has no size.
+    pub fn size(self, ty: Type) -> u64 {
+        if ty.is_primitive() {
+            return self.layout.store_size(ty).next_multiple_of(self.layout.align(ty));
+        }
+        self.shape(ty).map_or(0, |shape| shape.size)
+    }
+
+    pub fn align(self, ty: Type) -> u64 {
+        if ty.is_primitive() { self.layout.align(ty) } else { self.shape(ty).map_or(1, |shape| shape.align) }
+    }
+
+    /// How many numbers, pointers and vectors a value holds, saturated.
+    pub fn leaves(self, ty: Type) -> u32 {
+        if ty.is_primitive() { 1 } else { self.shape(ty).map_or(0, |shape| shape.leaves) }
+    }
+
+    /// How many members an array or a structure has.
+    pub fn member_count(self, ty: Type) -> u64 {
+        match self.compound(ty) {
+            Some(Compound::Array { len, .. }) => *len,
+            Some(Compound::Struct { fields, .. }) => fields.len() as u64,
+            _ => 0,
+        }
+    }
+
+    /// The type and the offset of a member of a sized array or structure.
+    pub fn member(self, ty: Type, index: u64) -> Option<(Type, u64)> {
+        let entry = self.entry(ty)?;
+        let shape = entry.shape.as_ref()?;
+        match &entry.compound {
+            &Compound::Array { element, len } if index < len => Some((element, index * self.size(element))),
+            Compound::Struct { fields, .. } => Some((*fields.get(index as usize)?, shape.offsets[index as usize])),
+            _ => None,
+        }
+    }
+
+    /// Visits the primitive parts of a type in order, each with its offset from `start`.
+    pub fn each_leaf(self, ty: Type, start: u64, visit: &mut impl FnMut(Type, u64)) {
+        if ty.is_primitive() {
+            visit(ty, start);
+        } else if self.leaves(ty) != 0 {
+            for (member, offset) in (0..).map_while(|index| self.member(ty, index)) {
+                self.each_leaf(member, start + offset, visit);
+            }
+        }
+    }
+
+    /// The shape of an aggregate whose members have theirs. `None` if it has no size or is too large.
+    pub(crate) fn measure(self, compound: &Compound) -> Option<Shape> {
+        let depth = |ty| self.shape(ty).map_or(0, |shape| shape.depth) + 1;
+        let mut shape = Shape { align: 1, ..Shape::default() };
+        match *compound {
+            Compound::Array { element, len } if self.is_sized(element) => {
+                shape.size = self.size(element).checked_mul(len)?;
+                shape.align = self.align(element);
+                shape.leaves = self.leaves(element).saturating_mul(len.try_into().unwrap_or(u32::MAX));
+                shape.depth = depth(element);
+            }
+            Compound::Struct { ref fields, packed } if fields.iter().all(|&field| self.is_sized(field)) => {
+                for &field in fields {
+                    let align = if packed { 1 } else { self.align(field) };
+                    let offset = shape.size.checked_next_multiple_of(align)?;
+                    shape.offsets.push(offset);
+                    shape.size = offset.checked_add(self.size(field))?;
+                    shape.align = shape.align.max(align);
+                    shape.leaves = shape.leaves.saturating_add(self.leaves(field));
+                    shape.depth = shape.depth.max(depth(field));
+                }
+                shape.size = shape.size.checked_next_multiple_of(shape.align)?;
+                if !packed {
+                    shape.align = shape.align.max(self.layout.aggregate_align);
+                }
+            }
+            _ => return None,
+        }
+        (shape.size <= MAX_SIZE).then_some(shape)
+    }
+
+    pub fn constant(self, id: ConstantId) -> Constant<'a> {
+        let (pool, index) = match id.index().checked_sub(self.shared.constants.len()) {
+            Some(index) => (self.own, index),
+            None => (self.shared, id.index()),
+        };
+        match pool.constants[index] {
+            Stored::Bits(words) => Constant::Bits(words.of(&pool.words)),
+            Stored::Address(global, offset) => Constant::Address(global, offset),
+            Stored::Elements(elements) => Constant::Elements(elements.of(&pool.operands)),
+            Stored::Splat(element) => Constant::Splat(element),
+            Stored::Bytes(bytes) => Constant::Bytes(bytes.of(&pool.bytes)),
+            Stored::Expression(opcode, flags, from) => Constant::Expression(opcode, flags, from.of(&pool.operands)),
+        }
+    }
+
+    /// What a [`Value::Constant`] stands for.
+    #[inline]
+    pub fn stored(self, operand: Operand) -> Option<Constant<'a>> {
+        if let Value::Constant(id) = operand.value { Some(self.constant(id)) } else { None }
+    }
+
+    /// The bits of a scalar that is written as a number.
+    pub fn bits(self, operand: Operand) -> Option<Wide> {
+        if !operand.ty.is_primitive() || operand.ty.is_vector() {
+            return None;
+        }
+        let width = self.layout.element_bits(operand.ty);
+        match (operand.value, self.stored(operand)) {
+            (Value::Int(value), _) => Some(Wide::from_i64(width, value.into())),
+            (Value::Zero, _) => Some(Wide::zero(width)),
+            (_, Some(Constant::Bits(words))) => Some(Wide::from_words(width, words.iter().copied())),
+            _ => None,
+        }
+    }
+
+    /// The signed value of a constant scalar, if that fits.
+    #[inline]
+    pub fn integer(self, operand: Operand) -> Option<i64> {
+        match (operand.value, self.stored(operand)) {
+            (Value::Int(value), _) => Some(value.into()),
+            (_, Some(Constant::Bits(&[word]))) => Some(sign_extend(word as i64, self.layout.element_bits(operand.ty))),
+            (_, Some(Constant::Bits(_))) => self.bits(operand)?.to_i64(),
+            _ => None,
+        }
+    }
+
+    /// A constant address as a global and an offset.
+    pub fn address(self, operand: Operand) -> Option<(GlobalId, i64)> {
+        match self.stored(operand) {
+            Some(Constant::Address(global, offset)) => Some((global, offset)),
+            _ => Some((operand.global()?, 0)),
+        }
+    }
+
+    /// One lane or member of a constant, unless that is an expression.
+    pub fn element(self, operand: Operand, index: u64) -> Option<Operand> {
+        let ty = if operand.ty.is_vector() { operand.ty.element() } else { self.member(operand.ty, index)?.0 };
+        match (operand.value, self.stored(operand)) {
+            (Value::Zero, _) => Some(zero(ty)),
+            (Value::Undef, _) => Some(Operand::new(ty, Value::Undef)),
+            (_, Some(Constant::Splat(element))) => Some(element),
+            (_, Some(Constant::Elements(elements))) => elements.get(index as usize).copied(),
+            (_, Some(Constant::Bytes(bytes))) => Some(Operand::new(ty, Value::Int(bytes[index as usize] as i8 as i32))),
+            _ => None,
+        }
+    }
+
+    /// The value of a constant integer, or of every lane of a vector of them.
+    pub fn uniform_integer(self, operand: Operand) -> Option<i64> {
+        if !operand.ty.is_vector() {
+            return self.integer(operand);
+        }
+        let lane = |index| self.integer(self.element(operand, u64::from(index))?);
+        lane(0).filter(|&first| (1..operand.ty.lanes()).all(|index| lane(index) == Some(first)))
+    }
+
+    /// A type as the IR spells it.
+    pub fn spell(self, ty: Type) -> String {
+        if ty.is_vector() {
+            return format!("<{} x {}>", ty.lanes(), self.spell(ty.element()));
+        }
+        match (ty.kind(), ty.bits()) {
+            (Kind::Void, _) => "void".into(),
+            (Kind::Label, _) => "label".into(),
+            (Kind::Metadata, _) => "metadata".into(),
+            (Kind::Token, _) => "token".into(),
+            (Kind::Int, bits) => format!("i{bits}"),
+            (Kind::Float, 16) => "half".into(),
+            (Kind::Float, 32) => "float".into(),
+            (Kind::Float, 64) => "double".into(),
+            (Kind::Float, 80) => "x86_fp80".into(),
+            (Kind::Float, _) => "fp128".into(),
+            (Kind::BFloat, _) => "bfloat".into(),
+            (Kind::Pointer, _) if ty == Type::PTR => "ptr".into(),
+            (Kind::Pointer, _) => format!("ptr addrspace({})", ty.address_space()),
+            (Kind::Compound, _) => self.entry(ty).map(|entry| self.spell_compound(entry)).unwrap_or_default(),
+        }
+    }
+
+    fn spell_compound(self, entry: &TypeEntry) -> String {
+        if let Some(name) = &entry.name {
+            return name.to_string();
+        }
+        let list = |types: &[Type]| types.iter().map(|&ty| self.spell(ty)).collect::<Vec<_>>();
+        match &entry.compound {
+            &Compound::Array { element, len } => format!("[{len} x {}]", self.spell(element)),
+            Compound::Struct { fields, packed: false } => format!("{{ {} }}", list(fields).join(", ")),
+            Compound::Struct { fields, packed: true } => format!("<{{ {} }}>", list(fields).join(", ")),
+            Compound::Function { result, parameters, variadic } => {
+                let mut parameters = list(parameters);
+                parameters.extend(variadic.then(|| "...".into()));
+                format!("{} ({})", self.spell(*result), parameters.join(", "))
+            }
+            Compound::Opaque => "opaque".into(),
+        }
+    }
+}
+
+/// Zero in any type.
+pub(crate) fn zero(ty: Type) -> Operand {
+    Operand::new(ty, if ty.is_scalar_int() || ty.is_scalar_pointer() { Value::Int(0) } else { Value::Zero })
+}

@@ -1,0 +1,196 @@
+//! How masks travel, and what they may not reach.
+//!
+//! Two facts flow from each `applymask` to its users, each as a least fixed point over the uses: which mask a value
+//! carries, and whether it is derived from a masked one. A value takes the first mask that reaches it, so each is
+//! visited once; that no other reaches it is checked afterwards, in the order of the source.
+
+use base::{Diagnostic, IdxVec, Result, Slice};
+
+use crate::{Body, Callee, Inst, Intrinsic, Module, Opcode, Operand, Scope};
+
+pub(super) fn check<'s>(module: &Module<'s>, body: &mut Body<'s>, strict: bool) -> Result<()> {
+    let none = || IdxVec::from(vec![Inst::NONE; body.instructions.len()]);
+    let mut masks =
+        Masks { module, body, scope: body.scope(module), governs: none(), derives: none(), warnings: vec![] };
+    masks.propagate(&Users::of(body));
+    body.instructions.ids().try_for_each(|inst| masks.check(inst, strict))?;
+    let Masks { governs, warnings, .. } = masks;
+    (body.masks, body.warnings) = (governs, warnings);
+    Ok(())
+}
+
+/// The instructions that use each value.
+struct Users {
+    lists: IdxVec<Inst, Slice>,
+    pool: Vec<Inst>,
+}
+
+impl Users {
+    fn of(body: &Body<'_>) -> Self {
+        let uses = |user| body.operands(user).iter().filter_map(move |operand| Some((operand.local()?, user)));
+        let mut pairs: Vec<(Inst, Inst)> = body.instructions.ids().flat_map(uses).collect();
+        pairs.sort_unstable();
+        let mut users = Self { lists: vec![Slice::default(); body.instructions.len()].into(), pool: Vec::new() };
+        for run in pairs.chunk_by(|left, right| left.0 == right.0) {
+            users.lists[run[0].0] = Slice::append(&mut users.pool, run.iter().map(|pair| pair.1));
+        }
+        users
+    }
+
+    /// Visits the users of `seeds`, and those of each user for which `reach(value, user)` says so.
+    fn flood(&self, mut seeds: Vec<Inst>, mut reach: impl FnMut(Inst, Inst) -> bool) {
+        while let Some(value) = seeds.pop() {
+            seeds.extend(self.lists[value].of(&self.pool).iter().filter(|&&user| reach(value, user)));
+        }
+    }
+}
+
+struct Masks<'a, 's> {
+    module: &'a Module<'s>,
+    body: &'a Body<'s>,
+    scope: Scope<'a>,
+    /// The `applymask` that an instruction runs under. One whose mask is all true governs nothing.
+    governs: IdxVec<Inst, Inst>,
+    /// Some `applymask` that a value is derived from.
+    derives: IdxVec<Inst, Inst>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Masks<'_, '_> {
+    fn opcode(&self, inst: Inst) -> Opcode {
+        self.body.instructions[inst].opcode
+    }
+
+    fn mask(&self, applied: Inst) -> Operand {
+        self.body.operands(applied)[1]
+    }
+
+    fn intrinsic(&self, inst: Inst) -> Option<Intrinsic> {
+        let Opcode::Call(call) = self.opcode(inst) else { return None };
+        if let Callee::Intrinsic(intrinsic, _) = self.body.calls[call].callee { Some(intrinsic) } else { None }
+    }
+
+    /// The `applymask` whose mask the result of `inst` has.
+    fn carried(&self, inst: Inst) -> Option<Inst> {
+        let applied = self.governs[inst].some()?;
+        let leaves_lanes =
+            self.opcode(inst) == Opcode::ExtractElement || matches!(self.intrinsic(inst), Some(Intrinsic::Reduce(_)));
+        let leaves = self.opcode(inst) == Opcode::Unmask || (leaves_lanes && self.mask(applied).ty.is_vector());
+        (!leaves).then_some(applied)
+    }
+
+    fn propagate(&mut self, users: &Users) {
+        let body = self.body;
+        let mut seeds: Vec<Inst> =
+            body.instructions.ids().filter(|&inst| self.opcode(inst) == Opcode::ApplyMask).collect();
+        seeds.iter().for_each(|&seed| self.derives[seed] = seed);
+        users.flood(seeds.clone(), |value, user| {
+            let is_new = self.derives[user] == Inst::NONE && self.opcode(user) != Opcode::Unmask;
+            if is_new {
+                self.derives[user] = self.derives[value];
+            }
+            is_new
+        });
+        seeds.retain(|&seed| self.scope.uniform_integer(self.mask(seed)) != Some(-1));
+        seeds.iter().for_each(|&seed| self.governs[seed] = seed);
+        users.flood(seeds, |value, user| {
+            let is_open = self.governs[user] == Inst::NONE && self.opcode(user) != Opcode::ApplyMask;
+            let Some(applied) = self.carried(value).filter(|_| is_open) else { return false };
+            self.governs[user] = applied;
+            true
+        });
+    }
+
+    /// Whether two masks are one SSA value or equal constants.
+    fn are_same(&self, left: Operand, right: Operand) -> bool {
+        let lane = |mask, at: u32| self.scope.integer(self.scope.element(mask, at.into())?);
+        let lanes_agree = |at| lane(left, at).is_some() && lane(left, at) == lane(right, at);
+        left == right || (left.ty == right.ty && left.ty.is_vector() && (0..left.ty.lanes()).all(lanes_agree))
+    }
+
+    fn with_origin(&self, diagnostic: Diagnostic, applied: Inst) -> Diagnostic {
+        diagnostic.note_at(self.module.locate(self.body.instructions[applied].at), "a mask comes from here")
+    }
+
+    fn reject(&self, inst: Inst, rule: &str, applied: Inst) -> Diagnostic {
+        self.with_origin(self.module.error(self.body.instructions[inst].at, rule), applied)
+    }
+
+    fn check(&mut self, inst: Inst, strict: bool) -> Result<()> {
+        let operands = self.body.operands(inst);
+        let carried_by = |operand: &Operand| self.carried(operand.local()?);
+        match self.opcode(inst) {
+            Opcode::ApplyMask => {
+                let Some(origin) = operands[1].local().and_then(|mask| self.derives[mask].some()) else {
+                    return Ok(());
+                };
+                let error = self.reject(inst, "a mask cannot be derived from a masked value", origin);
+                return Err(error.note("`unmask` gives a value that can serve as a mask"));
+            }
+            Opcode::Unmask if strict => {
+                return Err(self
+                    .module
+                    .error(self.body.instructions[inst].at, "--strict-masks does not allow `unmask`"));
+            }
+            Opcode::Unmask if let Some(origin) = carried_by(&operands[1]) => {
+                return Err(self.reject(inst, "the fill of `unmask` cannot be masked", origin));
+            }
+            _ => {}
+        }
+        let Some(applied) = self.governs[inst].some() else { return Ok(()) };
+        let mask = self.mask(applied);
+        if let Some(other) =
+            operands.iter().filter_map(carried_by).find(|&other| !self.are_same(self.mask(other), mask))
+        {
+            let error = self.reject(inst, "an instruction cannot have two distinct masks", applied.min(other));
+            return Err(self.with_origin(error, applied.max(other)));
+        }
+        if let Some(rule) = self.broken_rule(inst, mask) {
+            return Err(self.reject(inst, rule, applied));
+        }
+        if self.opcode(inst) == Opcode::Select && self.are_same(operands[0], mask) {
+            let warning = Diagnostic::warning("this `select` stays masked, so it fills no inactive lane");
+            let warning = self.with_origin(warning.at(self.module.locate(self.body.instructions[inst].at)), applied);
+            self.warnings.push(warning.note("`unmask %value, %fill` merges a masked value with a default"));
+        }
+        Ok(())
+    }
+
+    /// Why `inst` cannot run under `mask`, if it cannot.
+    fn broken_rule(&self, inst: Inst, mask: Operand) -> Option<&'static str> {
+        let (ty, operands, has_lanes) =
+            (self.body.instructions[inst].ty, self.body.operands(inst), mask.ty.is_vector());
+        match self.opcode(inst) {
+            Opcode::Phi => {
+                let (block, home) = (self.body.block_of(inst), mask.local()?);
+                let dominates = self.opcode(home) == Opcode::Argument
+                    || (self.body.block_of(home) != block && self.body.cfg.dominates(self.body.block_of(home), block));
+                (!dominates).then_some("the mask of a masked PHI must be defined in a block that strictly dominates it")
+            }
+            Opcode::Load(memory) | Opcode::Store(memory) if memory.ordering != ops::Ordering::NotAtomic => {
+                Some("an atomic instruction cannot take a masked value")
+            }
+            Opcode::CompareExchange(_) | Opcode::AtomicUpdate(..) => {
+                Some("an atomic instruction cannot take a masked value")
+            }
+            Opcode::Store(_) if has_lanes && !operands[0].ty.is_vector() => {
+                Some("a store under a vector mask needs a vector with as many lanes")
+            }
+            Opcode::Store(_) if has_lanes && !self.scope.layout.element_bits(operands[0].ty).is_multiple_of(8) => {
+                Some("the elements of a masked store must be whole bytes wide")
+            }
+            Opcode::Cast(_) | Opcode::Shuffle if has_lanes && ty.lanes() != mask.ty.lanes() => {
+                Some("a cast or a shuffle of a masked vector cannot change the number of lanes")
+            }
+            Opcode::InsertValue if has_lanes => Some("`insertvalue` cannot take a masked vector"),
+            Opcode::Call(_) | Opcode::Invoke(_) | Opcode::CallBr(_) => match self.intrinsic(inst) {
+                Some(intrinsic) if intrinsic.is_elementwise() || matches!(intrinsic, Intrinsic::Reduce(_)) => None,
+                _ => Some("only elementwise intrinsics and reductions can be called with a masked value"),
+            },
+            Opcode::Return | Opcode::Resume => Some("a masked value cannot leave its function"),
+            Opcode::Branch | Opcode::Switch | Opcode::IndirectJump => Some("a branch cannot depend on a masked value"),
+            Opcode::Alloca { .. } | Opcode::VaArg => Some("this instruction cannot take a masked value"),
+            _ => None,
+        }
+    }
+}
