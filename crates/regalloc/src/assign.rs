@@ -1,0 +1,296 @@
+//! Gives registers to pieces.
+//!
+//! Every web is tried whole before any is split, so that splitting sees nearly all the interference there will be.
+//! A piece evicts only sparser ones, and a bounded number of times; splitting only makes smaller pieces; a temporary
+//! evicts anything but a temporary with no more choice than itself. So the process ends.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use base::{IdxVec, Slice};
+use smallvec::SmallVec;
+
+use crate::Input;
+use crate::allocation::{Allocation, Location, OutOfRegisters};
+use crate::function::Value;
+use crate::machine::{Reg, RegSet};
+use crate::matrix::Matrix;
+use crate::pieces::{Piece, PieceId, Pieces};
+use crate::points::{self, Chunk};
+use crate::region::Regions;
+use crate::sites::{Kind, Sites};
+
+/// After this many evictions a piece no longer evicts others.
+const MOST_EVICTIONS: u8 = 4;
+/// A register that holds more rivals than this is not worth clearing.
+const MOST_RIVALS: usize = 10;
+/// The share of a piece's benefit that holes may eat up before it is evicted and split anew.
+const CARVING_ALLOWANCE: f32 = 0.05;
+/// What saving and restoring a preserved register costs, for each call of the function.
+pub const SAVE_COST: f32 = 1.5;
+
+type Hints = SmallVec<[(Reg, f32); 4]>;
+type Rivals = SmallVec<[PieceId; MOST_RIVALS]>;
+
+#[derive(Clone, Copy, Default)]
+pub struct WebState {
+    /// The register that a piece of the web got last; until then, one that it would like.
+    pub reg: Reg,
+    /// How often its values are defined, which bounds what storing them costs.
+    pub definitions: f32,
+}
+
+#[derive(Default)]
+pub struct Assigner {
+    pub pieces: Pieces,
+    pub matrix: Matrix,
+    pub webs: IdxVec<Value, WebState>,
+    /// Pieces to try before anything else.
+    pub urgent: Vec<PieceId>,
+    /// Pieces that did not fit, the densest first.
+    deferred: BinaryHeap<(u32, PieceId)>,
+    /// Preserved registers that nothing has used yet.
+    pub untouched: RegSet,
+    pub regions: Regions,
+    pub mask: Vec<Chunk>,
+    /// For each instruction, whether one of its operands is in memory.
+    pub folded: base::BitSet,
+    sites: Sites,
+    order: Vec<(u64, PieceId)>,
+}
+
+impl Assigner {
+    pub fn run(&mut self, input: Input, out: &mut Allocation) -> Result<(), OutOfRegisters> {
+        self.start(input);
+        for index in 0..self.order.len() {
+            self.urgent.push(self.order[index].1);
+            self.place_urgent(input)?;
+        }
+        while let Some((_, id)) = self.deferred.pop() {
+            if !self.try_to_place(input, id) {
+                self.split(input, id);
+            }
+            self.place_urgent(input)?;
+        }
+        self.mend_hints(input);
+        self.record(input, out);
+        Ok(())
+    }
+
+    /// Makes a piece of each web. Those that span blocks go first, the longest ahead; then the others, in order.
+    fn start(&mut self, input: Input) {
+        let function = input.function;
+        self.matrix.reset(input.machine, function);
+        self.regions.reset(function);
+        self.untouched = function.preserved;
+        self.urgent.clear();
+        self.deferred.clear();
+        self.folded.clear();
+        self.order.clear();
+        self.pieces.all.clear();
+        self.pieces.chunks.clear();
+        self.sites.collect(input, &mut self.pieces.sites);
+        self.webs.reset(function.values.len(), WebState::default());
+        for web in function.values.ids().filter(|&value| input.webs.leader(value) == value) {
+            let filled = input.webs.extent(input.liveness, web).iter().filter(|chunk| chunk.bits != 0);
+            let extent = Slice::append(&mut self.pieces.chunks, filled.copied());
+            if extent.is_empty() {
+                continue;
+            }
+            let id = self.pieces.add(input, web, extent, self.sites.of_web[web]);
+            let piece = &self.pieces.all[id];
+            if piece.has_hints {
+                let fixed = self.pieces.sites(id).iter().filter(|site| site.fixed != Reg::NONE);
+                self.webs[web].reg =
+                    fixed.max_by_key(|site| site.weight.to_bits()).map_or(Reg::NONE, |site| site.fixed);
+            }
+            let rank = match (piece.is_local, self.webs[web].reg != Reg::NONE) {
+                (false, true) => u64::from(!piece.length),
+                (false, false) => 1 << 32 | u64::from(!piece.length),
+                (true, hinted) => {
+                    (3 - u64::from(hinted)) << 32 | u64::from(points::bounds(self.pieces.extent(id)).start)
+                }
+            };
+            self.order.push((rank, id));
+        }
+        self.order.sort_unstable();
+    }
+
+    fn place_urgent(&mut self, input: Input) -> Result<(), OutOfRegisters> {
+        while let Some(id) = self.urgent.pop() {
+            let piece = self.pieces.all[id];
+            if !piece.is_temporary && piece.benefit <= 0.0 && input.function.values[piece.web].remat_cost.is_some() {
+                self.isolate_blocks(input, id);
+            } else if !self.try_to_place(input, id) {
+                if piece.is_temporary {
+                    let site = self.pieces.sites(id)[0];
+                    let class = site.class.some().unwrap_or(input.function.values[piece.web].class);
+                    return Err(OutOfRegisters { inst: site.point / 2, class });
+                }
+                self.deferred.push((piece.density.to_bits(), id));
+            }
+        }
+        Ok(())
+    }
+
+    fn try_to_place(&mut self, input: Input, id: PieceId) -> bool {
+        let reg = self.free_register(input, id).or_else(|| self.clear_register(input, id));
+        reg.map(|reg| self.place(input, id, reg)).is_some()
+    }
+
+    pub fn place(&mut self, input: Input, id: PieceId, reg: Reg) {
+        self.matrix.occupy(input.machine, reg, id, self.pieces.extent(id));
+        self.untouched = self.untouched - input.machine.overlaps(reg);
+        let piece = &mut self.pieces.all[id];
+        piece.reg = reg;
+        if !piece.is_temporary {
+            self.webs[piece.web].reg = reg;
+        }
+    }
+
+    /// The registers that would save copies, the best first.
+    fn hints(&self, id: PieceId) -> Hints {
+        let piece = &self.pieces.all[id];
+        let mut hints = Hints::new();
+        let mut add = |reg: Reg, weight: f32| match hints.iter_mut().find(|hint| hint.0 == reg) {
+            Some(hint) => hint.1 += weight,
+            None if piece.allowed.contains(reg) => hints.push((reg, weight)),
+            None => {}
+        };
+        if piece.has_hints {
+            for site in self.pieces.sites(id) {
+                add(site.partner.some().map_or(site.fixed, |partner| self.webs[partner].reg), site.weight.abs());
+            }
+        }
+        add(self.webs[piece.web].reg, 0.0);
+        hints.sort_unstable_by_key(|hint| Reverse(hint.1.to_bits()));
+        hints
+    }
+
+    /// The registers of a piece's class in order of preference, and whatever else a temporary may have.
+    pub fn candidates<'a>(input: Input<'a>, piece: &Piece) -> impl Iterator<Item = Reg> + use<'a> {
+        let (class, allowed) = (input.machine.class(input.function.values[piece.web].class), piece.allowed);
+        class.order.iter().copied().filter(move |&reg| allowed.contains(reg)).chain((allowed - class.members).iter())
+    }
+
+    fn free_register(&self, input: Input, id: PieceId) -> Option<Reg> {
+        let piece = &self.pieces.all[id];
+        let (extent, sites) = (self.pieces.extent(id), self.pieces.sites(id));
+        let is_free = |&reg: &Reg| self.matrix.is_free(reg, extent, sites);
+        if (piece.has_hints || self.webs[piece.web].reg != Reg::NONE)
+            && let Some(reg) = self.hints(id).iter().map(|hint| hint.0).find(is_free)
+        {
+            return Some(reg);
+        }
+        let among =
+            |untouched| Self::candidates(input, piece).filter(move |&reg| self.untouched.contains(reg) == untouched);
+        among(false).find(is_free).or_else(|| among(true).find(is_free).filter(|_| Self::is_worth_a_save(input, piece)))
+    }
+
+    fn is_worth_a_save(input: Input, piece: &Piece) -> bool {
+        piece.is_temporary
+            || input.function.values[piece.web].remat_cost.is_none()
+            || piece.benefit > SAVE_COST * input.function.blocks[0].frequency
+    }
+
+    /// Finds the register whose tenants are the sparsest and evicts them, if they are all sparser than `id`.
+    fn clear_register(&mut self, input: Input, id: PieceId) -> Option<Reg> {
+        let piece = self.pieces.all[id];
+        if piece.evictions >= MOST_EVICTIONS && !piece.is_temporary {
+            return None;
+        }
+        let (extent, sites) = (self.pieces.extent(id), self.pieces.sites(id));
+        let mut best: Option<(Reg, Rivals)> = None;
+        let mut limit = piece.density;
+        for reg in Self::candidates(input, &piece).filter(|&reg| !self.untouched.contains(reg)) {
+            let (mut rivals, mut densest) = (Rivals::new(), 0.0_f32);
+            let is_clearable = self.matrix.visit_rivals(reg, extent, sites, |rival| {
+                if rivals.contains(&rival) {
+                    return true;
+                }
+                let other = &self.pieces.all[rival];
+                let yields = piece.is_temporary && best.is_none() && other.allowed.len() > piece.allowed.len();
+                densest = densest.max(other.density);
+                rivals.push(rival);
+                (other.density < limit || yields) && rivals.len() < MOST_RIVALS
+            });
+            if is_clearable {
+                limit = densest;
+                best = Some((reg, rivals));
+            }
+        }
+        let (reg, rivals) = best?;
+        for rival in rivals {
+            if !(piece.is_local && self.carve(input, rival, id)) {
+                self.evict(input, rival);
+            }
+        }
+        Some(reg)
+    }
+
+    fn remove(&mut self, input: Input, id: PieceId) {
+        let reg = std::mem::take(&mut self.pieces.all[id].reg);
+        self.matrix.vacate(input.machine, reg, id, self.pieces.extent(id).iter().copied());
+    }
+
+    fn evict(&mut self, input: Input, id: PieceId) {
+        self.remove(input, id);
+        let piece = &mut self.pieces.all[id];
+        piece.evictions = piece.evictions.saturating_add(1);
+        self.urgent.push(id);
+    }
+
+    /// Sends `victim` home just around the local piece `intruder`, if that costs little of what it is worth. A value
+    /// that matters in hot code thus keeps its register when some cold block is crowded.
+    fn carve(&mut self, input: Input, victim: PieceId, intruder: PieceId) -> bool {
+        let piece = self.pieces.all[victim];
+        let needed = points::bounds(self.pieces.extent(intruder));
+        let block = input.function.block_at(needed.start);
+        let carved = piece.carved + 2.0 * block.frequency;
+        if piece.is_local || carved > CARVING_ALLOWANCE * piece.benefit {
+            return false;
+        }
+        let sites = self.pieces.sites(victim);
+        let next = sites.partition_point(|site| site.point < needed.start & !1);
+        let after_previous = sites[..next].last().map_or(0, |site| (site.point | 1) + 1);
+        let before_next = sites.get(next).map_or(u32::MAX, |site| site.point & !1);
+        let hole = after_previous.max(block.points().start + 2)..before_next.min(block.points().end - 2);
+        if needed.start < hole.start || needed.end > hole.end {
+            return false;
+        }
+        self.matrix.vacate(input.machine, piece.reg, victim, points::chunks_of(hole.clone()));
+        points::remove(piece.extent.of_mut(&mut self.pieces.chunks), hole);
+        self.pieces.all[victim].carved = carved;
+        true
+    }
+
+    /// Moves pieces to registers that save more copies, now that their partners have been placed.
+    fn mend_hints(&mut self, input: Input) {
+        for id in self.pieces.all.ids() {
+            let piece = &self.pieces.all[id];
+            if !piece.has_hints || piece.reg == Reg::NONE {
+                continue;
+            }
+            let hints = self.hints(id);
+            let current = hints.iter().find(|hint| hint.0 == piece.reg).map_or(0.0, |hint| hint.1);
+            let mut better = hints.iter().take_while(|hint| hint.1 > current).map(|hint| hint.0);
+            if let Some(reg) =
+                better.find(|&reg| self.matrix.is_free(reg, self.pieces.extent(id), self.pieces.sites(id)))
+            {
+                self.remove(input, id);
+                self.place(input, id, reg);
+            }
+        }
+    }
+
+    fn record(&self, input: Input, out: &mut Allocation) {
+        for (id, piece) in self.pieces.all.entries().filter(|(_, piece)| piece.reg != Reg::NONE) {
+            out.used |= input.machine.overlaps(piece.reg);
+            for site in self.pieces.sites(id) {
+                if matches!(site.kind, Kind::Use | Kind::Def | Kind::OptionalDef) {
+                    out.locations[site.operand as usize] = Location::Reg(piece.reg);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The points at which each value is live: its *extent*.
+//!
+//! A fixed operand is not part of it. The register is reserved apart, and a move in the neighbouring gap connects the
+//! two, so a value whose definition or use is fixed can still live anywhere. A definition with a tied use starts
+//! at the instruction's first point, since the move that fills it comes before.
+
+use std::ops::Range;
+
+use base::{IdxVec, Slice};
+
+use crate::function::{Constraint, Function, Operand, Role, Value};
+use crate::points::{self, Chunk, Point};
+
+const END_OF_LIST: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+pub struct Life {
+    /// The defining instruction, and the index of its operand.
+    pub inst: u32,
+    pub operand: u32,
+    pub is_used: bool,
+    block: u32,
+    /// The part of the extent in the defining block, as far as uses in that block need it.
+    start: Point,
+    end: Point,
+    /// The list of uses in other blocks.
+    distant_uses: u32,
+    extent: Slice,
+}
+
+struct DistantUse {
+    block: u32,
+    end: Point,
+    next: u32,
+}
+
+#[derive(Default)]
+pub struct Liveness {
+    pub lives: IdxVec<Value, Life>,
+    chunks: Vec<Chunk>,
+    distant_uses: Vec<DistantUse>,
+    /// For each block, the last value that was found live at its start, and at its end.
+    live_in: Vec<Value>,
+    live_out: Vec<Value>,
+    pending: Vec<u32>,
+    bitmap: Bitmap,
+}
+
+impl Liveness {
+    #[inline]
+    pub fn extent(&self, value: Value) -> &[Chunk] {
+        self.lives[value].extent.of(&self.chunks)
+    }
+
+    #[inline]
+    pub fn is_live(&self, value: Value, point: Point) -> bool {
+        points::contains(self.extent(value), point)
+    }
+
+    pub fn remove(&mut self, value: Value, point: Point) {
+        points::remove(self.lives[value].extent.of_mut(&mut self.chunks), point..point + 1);
+    }
+
+    pub fn compute(&mut self, function: &Function) {
+        self.scan(function);
+        self.chunks.clear();
+        for marks in [&mut self.live_in, &mut self.live_out] {
+            marks.clear();
+            marks.resize(function.blocks.len(), Value::NONE);
+        }
+        self.bitmap.words.resize(function.point_count().div_ceil(64) as usize, 0);
+        for value in self.lives.ids() {
+            let life = self.lives[value];
+            let start = self.chunks.len();
+            if life.distant_uses == END_OF_LIST {
+                self.chunks.extend(points::chunks_of(life.start..life.end));
+            } else {
+                self.trace(function, value, &life);
+                self.bitmap.drain_into(&mut self.chunks);
+            }
+            self.lives[value].extent = Slice::since(start, &self.chunks);
+        }
+    }
+
+    /// Notes every definition and use.
+    fn scan(&mut self, function: &Function) {
+        let unseen = Life {
+            inst: u32::MAX,
+            operand: u32::MAX,
+            is_used: false,
+            block: u32::MAX,
+            start: 0,
+            end: 0,
+            distant_uses: END_OF_LIST,
+            extent: Slice::default(),
+        };
+        self.lives.reset(function.values.len(), unseen);
+        self.distant_uses.clear();
+        for (index, inst) in (0..).zip(&function.insts) {
+            let operands = inst.operands.of(&function.operands);
+            for (position, operand) in (0..).zip(operands) {
+                if operand.role == Role::Use {
+                    let is_fixed = matches!(operand.constraint, Constraint::Fixed(_));
+                    self.note_use(operand.value, inst.block, 2 * index + u32::from(!is_fixed));
+                } else {
+                    let Range { start, end } = written_points(operands, position, index);
+                    let life = &mut self.lives[operand.value];
+                    let operand = inst.operands.start + position;
+                    *life = Life { inst: index, operand, block: inst.block, start, end, ..*life };
+                }
+            }
+        }
+        for edge in &function.edges {
+            let end = function.blocks[edge.from as usize].points().end;
+            for (argument, _) in function.bindings(edge) {
+                self.note_use(argument, edge.from, end);
+            }
+        }
+    }
+
+    #[inline]
+    fn note_use(&mut self, value: Value, block: u32, end: Point) {
+        let life = &mut self.lives[value];
+        life.is_used = true;
+        if life.block == block {
+            life.end = life.end.max(end);
+        } else {
+            self.distant_uses.push(DistantUse { block, end, next: life.distant_uses });
+            life.distant_uses = self.distant_uses.len() as u32 - 1;
+        }
+    }
+
+    /// Walks back from the uses of `value` to its definition.
+    fn trace(&mut self, function: &Function, value: Value, life: &Life) {
+        self.bitmap.insert(life.start..life.end);
+        let mut next = life.distant_uses;
+        while let Some(used) = self.distant_uses.get(next as usize) {
+            self.bitmap.insert(function.blocks[used.block as usize].points().start..used.end);
+            self.pending.push(used.block);
+            next = used.next;
+        }
+        while let Some(block) = self.pending.pop() {
+            if std::mem::replace(&mut self.live_in[block as usize], value) == value {
+                continue;
+            }
+            for &edge in function.incoming(&function.blocks[block as usize]) {
+                let from = function.edges[edge as usize].from;
+                if std::mem::replace(&mut self.live_out[from as usize], value) == value {
+                    continue;
+                }
+                let points = function.blocks[from as usize].points();
+                if from == life.block {
+                    self.bitmap.insert(life.start..points.end);
+                } else {
+                    self.bitmap.insert(points);
+                    self.pending.push(from);
+                }
+            }
+        }
+    }
+}
+
+/// The points of instruction `inst` at which the definition at `position` needs a place of the allocator's choosing.
+#[inline]
+pub fn written_points(operands: &[Operand], position: u32, inst: u32) -> Range<Point> {
+    let operand = &operands[position as usize];
+    let is_tied = || operands.iter().any(|other| other.constraint == Constraint::Tied(position as u16));
+    let start = match operand.constraint {
+        Constraint::Fixed(_) => 2,
+        Constraint::Anywhere => 0,
+        _ => u32::from(operand.role == Role::Def && !is_tied()),
+    };
+    2 * inst + start..2 * inst + 2
+}
+
+/// A dense set of points that is all zeros between uses.
+#[derive(Default)]
+struct Bitmap {
+    words: Vec<u64>,
+    touched: Vec<u32>,
+}
+
+impl Bitmap {
+    #[inline]
+    fn insert(&mut self, range: Range<Point>) {
+        for chunk in points::chunks_of(range) {
+            let word = &mut self.words[chunk.word as usize];
+            if *word == 0 {
+                self.touched.push(chunk.word);
+            }
+            *word |= chunk.bits;
+        }
+    }
+
+    fn drain_into(&mut self, chunks: &mut Vec<Chunk>) {
+        self.touched.sort_unstable();
+        let take = |word: u32| Chunk { word, bits: std::mem::take(&mut self.words[word as usize]) };
+        chunks.extend(self.touched.drain(..).map(take));
+    }
+}

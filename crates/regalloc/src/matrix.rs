@@ -1,0 +1,177 @@
+//! Which register is occupied at which point, and by what.
+
+use std::ops::Range;
+
+use crate::function::{Constraint, Function, Role};
+use crate::machine::{Machine, Reg, RegSet};
+use crate::pieces::PieceId;
+use crate::points::{self, Chunk, Point};
+use crate::sites::{Kind, Site};
+
+const END_OF_LIST: u32 = u32::MAX;
+
+/// One register over the 64 points of a word.
+#[derive(Clone, Copy)]
+struct Cell {
+    /// Fixed operands and clobbers, of this register or one that overlaps it.
+    reserved: u64,
+    /// Pieces in this register or one that overlaps it.
+    taken: u64,
+    /// The list of those pieces.
+    tenants: u32,
+}
+
+struct Tenant {
+    bits: u64,
+    piece: PieceId,
+    next: u32,
+}
+
+#[derive(Default)]
+pub struct Matrix {
+    /// The cells of a word are adjacent.
+    cells: Vec<Cell>,
+    registers: usize,
+    tenants: Vec<Tenant>,
+}
+
+impl Matrix {
+    /// Starts afresh, with the function's fixed operands and clobbers.
+    pub fn reset(&mut self, machine: &Machine, function: &Function) {
+        self.registers = machine.register_count();
+        self.tenants.clear();
+        self.cells.clear();
+        let words = function.point_count().div_ceil(64) as usize;
+        self.cells.resize(words * self.registers, Cell { reserved: 0, taken: 0, tenants: END_OF_LIST });
+        let classes = function.values.iter().map(|value| machine.class(value.class).members);
+        let relevant = classes.fold(RegSet::EMPTY, |all, members| all | members);
+        for (index, inst) in (0..).zip(&function.insts) {
+            let clobbers = function.clobbers_of(inst);
+            let (mut early, mut late) = (clobbers.early, clobbers.all);
+            for operand in inst.operands.of(&function.operands) {
+                let Constraint::Fixed(reg) = operand.constraint else { continue };
+                // What a label defines is already there when the block is entered.
+                if operand.role != Role::Def || function.blocks[inst.block as usize].label() == index {
+                    early |= machine.overlaps(reg);
+                }
+                if operand.role != Role::Use {
+                    late |= machine.overlaps(reg);
+                }
+            }
+            self.reserve(early & relevant, 2 * index);
+            self.reserve(late & relevant, 2 * index + 1);
+        }
+    }
+
+    #[inline]
+    fn reserve(&mut self, regs: RegSet, point: Point) {
+        for reg in regs.iter() {
+            self.cell_mut(reg, point / 64).reserved |= 1 << (point % 64);
+        }
+    }
+
+    #[inline]
+    fn cell(&self, reg: Reg, word: u32) -> &Cell {
+        &self.cells[word as usize * self.registers + usize::from(reg.0)]
+    }
+
+    #[inline]
+    fn cell_mut(&mut self, reg: Reg, word: u32) -> &mut Cell {
+        &mut self.cells[word as usize * self.registers + usize::from(reg.0)]
+    }
+
+    /// Whether `reg` is reserved within `chunk` for anything but the piece whose sites are `sites`.
+    #[inline]
+    fn is_reserved(&self, reg: Reg, chunk: &Chunk, sites: &[Site]) -> bool {
+        let conflicts = self.cell(reg, chunk.word).reserved & chunk.bits;
+        // Only the points of uses, the even ones, can be shared.
+        conflicts != 0 && (conflicts & 0xAAAA_AAAA_AAAA_AAAA != 0 || !all_shared(reg, chunk.word, conflicts, sites))
+    }
+
+    #[inline]
+    pub fn is_free(&self, reg: Reg, extent: &[Chunk], sites: &[Site]) -> bool {
+        extent
+            .iter()
+            .all(|chunk| self.cell(reg, chunk.word).taken & chunk.bits == 0 && !self.is_reserved(reg, chunk, sites))
+    }
+
+    #[inline]
+    pub fn is_busy(&self, reg: Reg, range: Range<Point>) -> bool {
+        points::chunks_of(range).any(|chunk| self.is_busy_in(reg, chunk))
+    }
+
+    #[inline]
+    pub fn is_busy_in(&self, reg: Reg, chunk: Chunk) -> bool {
+        let cell = self.cell(reg, chunk.word);
+        (cell.reserved | cell.taken) & chunk.bits != 0
+    }
+
+    /// Shows `visit` the pieces that keep `extent` out of `reg`, some of them repeatedly, for as long as it returns
+    /// true. Returns whether evicting them all would free the register, and `visit` never objected.
+    pub fn visit_rivals(
+        &self,
+        reg: Reg,
+        extent: &[Chunk],
+        sites: &[Site],
+        mut visit: impl FnMut(PieceId) -> bool,
+    ) -> bool {
+        if extent.iter().any(|chunk| self.is_reserved(reg, chunk, sites)) {
+            return false;
+        }
+        for chunk in extent {
+            let cell = self.cell(reg, chunk.word);
+            let mut next = if cell.taken & chunk.bits != 0 { cell.tenants } else { END_OF_LIST };
+            while let Some(tenant) = self.tenants.get(next as usize) {
+                if tenant.bits & chunk.bits != 0 && !visit(tenant.piece) {
+                    return false;
+                }
+                next = tenant.next;
+            }
+        }
+        true
+    }
+
+    #[inline]
+    pub fn occupy(&mut self, machine: &Machine, reg: Reg, piece: PieceId, extent: &[Chunk]) {
+        for &row in std::iter::once(&reg).chain(machine.aliases(reg)) {
+            for chunk in extent {
+                let tenant = self.tenants.len() as u32;
+                let cell = self.cell_mut(row, chunk.word);
+                cell.taken |= chunk.bits;
+                let next = std::mem::replace(&mut cell.tenants, tenant);
+                self.tenants.push(Tenant { bits: chunk.bits, piece, next });
+            }
+        }
+    }
+
+    /// Takes the points `extent` away from `piece`.
+    pub fn vacate(&mut self, machine: &Machine, reg: Reg, piece: PieceId, extent: impl Iterator<Item = Chunk>) {
+        for chunk in extent {
+            for &row in std::iter::once(&reg).chain(machine.aliases(reg)) {
+                // Both halves of a pair may have a tenant at one point, so the remaining ones are summed up again.
+                let mut next = self.cell(row, chunk.word).tenants;
+                let (mut taken, mut kept) = (0, END_OF_LIST);
+                while let Some(tenant) = self.tenants.get_mut(next as usize) {
+                    if tenant.piece == piece {
+                        tenant.bits &= !chunk.bits;
+                    }
+                    taken |= tenant.bits;
+                    let current = std::mem::replace(&mut next, tenant.next);
+                    if tenant.bits != 0 {
+                        tenant.next = std::mem::replace(&mut kept, current);
+                    }
+                }
+                let cell = self.cell_mut(row, chunk.word);
+                (cell.taken, cell.tenants) = (taken, kept);
+            }
+        }
+    }
+}
+
+/// Whether each of the points `bits` of `word` is a use of `reg` among `sites` that the value may stay in.
+fn all_shared(reg: Reg, word: u32, bits: u64, sites: &[Site]) -> bool {
+    let within = sites[sites.partition_point(|site| site.point < word * 64)..].iter();
+    let shared =
+        within.take_while(|site| site.point / 64 == word).filter(|site| site.kind == Kind::Shared && site.fixed == reg);
+    shared.fold(bits, |rest, site| rest & !(1 << (site.point % 64))) == 0
+}

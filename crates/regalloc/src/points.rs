@@ -1,0 +1,128 @@
+//! Sets of program points, as sparse bitmaps.
+//!
+//! Instruction `i` has two points: it reads its uses at `2i` and writes its definitions at `2i + 1`. Moves happen in
+//! the *gap* just before `2i`. A set is a list of chunks in increasing order, so that testing two sets for overlap takes
+//! one step for 32 instructions, however ragged they are.
+
+use std::ops::Range;
+
+pub type Point = u32;
+
+/// The points `64 * word..64 * (word + 1)` of a set. It may be empty.
+#[derive(Clone, Copy, Debug)]
+pub struct Chunk {
+    pub word: u32,
+    pub bits: u64,
+}
+
+/// The chunks of a range of points.
+#[inline]
+pub fn chunks_of(range: Range<Point>) -> impl Iterator<Item = Chunk> + Clone {
+    let words = if range.is_empty() { 0..0 } else { range.start / 64..range.end.div_ceil(64) };
+    words.map(move |word| {
+        let below = range.start.saturating_sub(word * 64);
+        let above = (word * 64 + 64).saturating_sub(range.end);
+        Chunk { word, bits: u64::MAX << below & u64::MAX >> above }
+    })
+}
+
+/// Adds `range`, which lies after all of `set`.
+#[inline]
+pub fn append(set: &mut Vec<Chunk>, range: Range<Point>) {
+    for chunk in chunks_of(range) {
+        match set.last_mut() {
+            Some(last) if last.word == chunk.word => last.bits |= chunk.bits,
+            _ => set.push(chunk),
+        }
+    }
+}
+
+#[inline]
+fn find(set: &[Chunk], word: u32) -> Result<usize, usize> {
+    set.binary_search_by_key(&word, |chunk| chunk.word)
+}
+
+/// The bits of `set` in one word.
+#[inline]
+pub fn bits_at(set: &[Chunk], word: u32) -> u64 {
+    find(set, word).map_or(0, |index| set[index].bits)
+}
+
+#[inline]
+pub fn contains(set: &[Chunk], point: Point) -> bool {
+    bits_at(set, point / 64) >> (point % 64) & 1 != 0
+}
+
+pub fn remove(set: &mut [Chunk], range: Range<Point>) {
+    for chunk in chunks_of(range) {
+        if let Ok(index) = find(set, chunk.word) {
+            set[index].bits &= !chunk.bits;
+        }
+    }
+}
+
+#[inline]
+pub fn count(set: &[Chunk]) -> u32 {
+    set.iter().map(|chunk| chunk.bits.count_ones()).sum()
+}
+
+/// From the first point to the last.
+#[inline]
+pub fn bounds(set: &[Chunk]) -> Range<Point> {
+    let mut filled = set.iter().filter(|chunk| chunk.bits != 0);
+    let Some(first) = filled.next() else { return 0..0 };
+    let last = filled.next_back().unwrap_or(first);
+    first.word * 64 + first.bits.trailing_zeros()..last.word * 64 + 64 - last.bits.leading_zeros()
+}
+
+pub fn overlap(a: &[Chunk], b: &[Chunk]) -> bool {
+    let (small, large) = if a.len() < b.len() { (a, b) } else { (b, a) };
+    small.iter().any(|chunk| bits_at(large, chunk.word) & chunk.bits != 0)
+}
+
+/// Adds `other` to `set`, moving only the chunks that come after a new one.
+pub fn unite(set: &mut Vec<Chunk>, other: &[Chunk]) {
+    let mut old = set.len();
+    let mut missing = 0;
+    for chunk in other {
+        match find(set, chunk.word) {
+            Ok(index) => set[index].bits |= chunk.bits,
+            Err(_) => missing += 1,
+        }
+    }
+    set.resize(old + missing, Chunk { word: 0, bits: 0 });
+    for chunk in other.iter().rev() {
+        while missing > 0 && old > 0 && set[old - 1].word > chunk.word {
+            old -= 1;
+            set[old + missing] = set[old];
+        }
+        if missing > 0 && (old == 0 || set[old - 1].word != chunk.word) {
+            missing -= 1;
+            set[old + missing] = *chunk;
+        }
+    }
+}
+
+/// The maximal ranges of consecutive points, in order.
+pub fn runs(set: &[Chunk]) -> impl Iterator<Item = Range<Point>> {
+    let mut rest = set.iter();
+    let mut current = Chunk { word: 0, bits: 0 };
+    std::iter::from_fn(move || {
+        while current.bits == 0 {
+            current = *rest.next()?;
+        }
+        let mut offset = current.bits.trailing_zeros();
+        let start = current.word * 64 + offset;
+        loop {
+            let stop = offset + (current.bits >> offset).trailing_ones();
+            current.bits &= u64::MAX.checked_shl(stop).unwrap_or(0);
+            match rest.as_slice().first() {
+                Some(next) if stop == 64 && next.word == current.word + 1 && next.bits & 1 != 0 => {
+                    current = *rest.next()?;
+                    offset = 0;
+                }
+                _ => return Some(start..current.word * 64 + stop),
+            }
+        }
+    })
+}

@@ -1,0 +1,190 @@
+//! The places where a web is read or written, with what a register saves there.
+
+use base::{IdxVec, Slice};
+
+use crate::Input;
+use crate::function::{Block, Constraint, Inst, Operand, Role, Value};
+use crate::liveness::written_points;
+use crate::machine::{Class, Reg};
+use crate::points::Point;
+
+/// What it costs to read an operand straight from its slot, where a reload costs 1.
+const FOLDED_COST: f32 = 0.7;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// An operand that needs a register.
+    Use,
+    Def,
+    /// The definition of a value that can be recomputed, which is dropped unless the value stays in a register.
+    OptionalDef,
+    /// One end of a move that is made anyway, which may as well be a slot.
+    Move,
+    /// A fixed use that leaves its register intact, so that the value may live on in it.
+    Shared,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Site {
+    /// Always within the extent of the web.
+    pub point: Point,
+    pub kind: Kind,
+    /// What having the value in a register saves here.
+    pub weight: f32,
+    /// The index of the operand, for uses and definitions.
+    pub operand: u32,
+    /// The registers that the operand may have, if that is not the class of its value.
+    pub class: Class,
+    /// A register, or another web whose register, would save a copy.
+    pub fixed: Reg,
+    pub partner: Value,
+}
+
+impl Site {
+    fn moved(point: Point, weight: f32) -> Self {
+        let (operand, class, fixed, partner) = (u32::MAX, Class::NONE, Reg::NONE, Value::NONE);
+        Self { point, kind: Kind::Move, weight, operand, class, fixed, partner }
+    }
+}
+
+/// Collects the sites of every web.
+#[derive(Default)]
+pub struct Sites {
+    found: Vec<(Value, Site)>,
+    /// For each leader, its sites in order.
+    pub of_web: IdxVec<Value, Slice>,
+}
+
+impl Sites {
+    /// Fills `pool` with the sites, grouped by web.
+    pub fn collect(&mut self, input: Input, pool: &mut Vec<Site>) {
+        self.found.clear();
+        self.of_web.reset(input.function.values.len(), Slice::default());
+        for block in &input.function.blocks {
+            for index in block.insts.range() {
+                self.visit_inst(input, index as u32, block.frequency);
+            }
+            self.visit_edges(input, block);
+        }
+        let mut start = 0;
+        for sites in self.of_web.iter_mut() {
+            sites.start = start;
+            start += std::mem::take(&mut sites.len);
+        }
+        pool.clear();
+        pool.resize(self.found.len(), Site::moved(0, 0.0));
+        for &(web, site) in &self.found {
+            let sites = &mut self.of_web[web];
+            pool[sites.range().end] = site;
+            sites.len += 1;
+        }
+        for sites in self.of_web.iter().filter(|sites| sites.len > 1) {
+            sites.of_mut(pool).sort_unstable_by_key(|site| site.point);
+        }
+    }
+
+    #[inline]
+    fn add(&mut self, input: Input, value: Value, site: Site) {
+        let web = input.webs.leader(value);
+        self.of_web[web].len += 1;
+        self.found.push((web, site));
+    }
+
+    /// Adds one end of a move, unless the value goes straight from one fixed register to another.
+    fn add_move(&mut self, input: Input, value: Value, site: Site) {
+        if input.function.values[value].remat_cost.is_none() && input.liveness.is_live(value, site.point) {
+            self.add(input, value, site);
+        }
+    }
+
+    fn visit_inst(&mut self, input: Input, index: u32, frequency: f32) {
+        let inst = &input.function.insts[index as usize];
+        let operands = inst.operands.of(&input.function.operands);
+        for (position, operand) in (0..).zip(operands) {
+            match (operand.constraint, operand.role) {
+                (Constraint::Anywhere, _) => {}
+                (Constraint::Fixed(fixed), Role::Use) => {
+                    let site = if input.liveness.is_live(operand.value, 2 * index) && survives(input, inst, fixed) {
+                        Site { kind: Kind::Shared, ..Site::moved(2 * index, frequency) }
+                    } else {
+                        Site::moved(2 * index - 1, frequency)
+                    };
+                    self.add_move(input, operand.value, Site { fixed, ..site });
+                }
+                (Constraint::Fixed(fixed), _) => {
+                    self.add_move(input, operand.value, Site { fixed, ..Site::moved(2 * index + 2, frequency) });
+                }
+                (Constraint::Tied(def), _) => {
+                    let partner = input.webs.leader(operands[usize::from(def)].value);
+                    if partner != input.webs.leader(operand.value) {
+                        self.add_move(input, operand.value, Site { partner, ..Site::moved(2 * index - 1, frequency) });
+                    }
+                }
+                (Constraint::Class(class) | Constraint::ClassOrSlot(class), _) => {
+                    let mut site = operand_site(input, inst, index, position);
+                    site.weight *= frequency;
+                    if class != input.function.values[operand.value].class {
+                        site.class = class;
+                    }
+                    self.add(input, operand.value, site);
+                }
+            }
+        }
+    }
+
+    fn visit_edges(&mut self, input: Input, block: &Block) {
+        let function = input.function;
+        for edge in block.edges.of(&function.edges) {
+            let start = function.blocks[edge.to as usize].points().start;
+            for (argument, parameter) in function.bindings(edge) {
+                let parameter = function.operands[parameter].value;
+                let (source, destination) = (input.webs.leader(argument), input.webs.leader(parameter));
+                if source != destination && input.liveness.lives[parameter].is_used {
+                    let end = block.points().end - 1;
+                    self.add_move(input, argument, Site { partner: destination, ..Site::moved(end, edge.frequency) });
+                    self.add(input, parameter, Site { partner: source, ..Site::moved(start, edge.frequency) });
+                }
+            }
+        }
+    }
+}
+
+/// The site of an operand that has a class, for an instruction that runs once.
+fn operand_site(input: Input, inst: &Inst, index: u32, position: u32) -> Site {
+    let operands = inst.operands.of(&input.function.operands);
+    let operand = &operands[position as usize];
+    let remat_cost = input.function.values[operand.value].remat_cost;
+    let access = if matches!(operand.constraint, Constraint::ClassOrSlot(_)) { FOLDED_COST } else { 1.0 };
+    let mut partner = if inst.is_copy { operands[1 - position as usize].value } else { Value::NONE };
+    let (kind, point, mut weight) = match (operand.role, remat_cost) {
+        (Role::Use, _) => (Kind::Use, 2 * index, remat_cost.unwrap_or(access)),
+        (_, Some(cost)) => (Kind::OptionalDef, 2 * index + 1, -cost),
+        (_, None) => (Kind::Def, written_points(operands, position, index).start, access),
+    };
+    let web = input.webs.leader(operand.value);
+    if kind == Kind::Def
+        && let Some(tied) = tied_use(operands, position)
+    {
+        partner = tied.value;
+        if input.webs.leader(partner) == web {
+            weight *= 2.0;
+        }
+    }
+    let partner = partner.some().map(|value| input.webs.leader(value)).filter(|&other| other != web);
+    let partner = partner.unwrap_or(Value::NONE);
+    Site { kind, operand: inst.operands.start + position, partner, ..Site::moved(point, weight) }
+}
+
+pub fn tied_use(operands: &[Operand], def: u32) -> Option<&Operand> {
+    operands.iter().find(|operand| operand.constraint == Constraint::Tied(def as u16))
+}
+
+/// Whether `inst` leaves `reg` as it was.
+fn survives(input: Input, inst: &Inst, reg: Reg) -> bool {
+    let overwrites = |operand: &Operand| match operand.constraint {
+        Constraint::Fixed(other) => operand.role != Role::Use && input.machine.overlaps(reg).contains(other),
+        _ => false,
+    };
+    !input.function.clobbers_of(inst).all.contains(reg)
+        && !inst.operands.of(&input.function.operands).iter().any(overwrites)
+}
