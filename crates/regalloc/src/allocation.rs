@@ -23,6 +23,8 @@ pub struct Move {
     pub from: Location,
     pub to: Location,
     pub class: Class,
+    /// The class to write a slot with. It is not `class` where an argument and its parameter differ in width.
+    pub stored_as: Class,
     /// [`Value::NONE`] where a register is saved and restored, whatever it holds.
     pub value: Value,
 }

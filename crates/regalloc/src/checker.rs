@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::allocation::{Allocation, Location, Move};
 use crate::function::{Constraint, Edge, Function, Operand, Role, Value};
-use crate::machine::{Machine, RegSet};
+use crate::machine::{Machine, Reg, RegSet};
 
 /// Checks `allocation` against `function` as the allocator left it, and describes the first fault.
 pub fn check(machine: &Machine, function: &Function, allocation: &Allocation) -> Result<(), String> {
@@ -79,24 +79,41 @@ impl Checker<'_> {
     }
 
     fn run_moves(&self, state: &mut State, moves: &[Move]) -> Result<(), String> {
+        let mut saved = Vec::new();
         for step in moves {
-            let size = self.machine.class(step.class).size;
+            let [size, stored_size] = [step.class, step.stored_as].map(|class| self.machine.class(class).size);
             let values = match (step.from, step.to) {
                 (Location::Nowhere, Location::Reg(_)) if self.function.values[step.value].remat_cost.is_some() => {
                     BTreeSet::from([step.value])
                 }
-                (Location::Reg(_), Location::Slot(slot)) if self.allocation.slots[slot].size < size => {
+                (Location::Reg(_), Location::Slot(slot)) if self.allocation.slots[slot].size < stored_size => {
                     return Err(format!("{step:?} overflows its slot"));
                 }
                 (Location::Reg(_), Location::Reg(_) | Location::Slot(_)) | (Location::Slot(_), Location::Reg(_)) => {
-                    let fits = |value: &&Value| self.machine.class(self.function.values[**value].class).size <= size;
-                    state.0.get(&step.from).into_iter().flatten().filter(fits).copied().collect()
+                    self.contents(state, step.from, size)
                 }
                 _ => return Err(format!("{step:?} is impossible")),
             };
             self.write(state, step.to, values);
+            // Saving and restoring a register keeps what its parts hold.
+            match (step.value.some(), step.from) {
+                (None, Location::Reg(whole)) => saved = self.parts(state, whole, size),
+                (None, _) => state.0.extend(saved.drain(..)),
+                _ => {}
+            }
         }
         Ok(())
+    }
+
+    /// What the registers that overlap `whole` hold, of values no larger than `size`.
+    fn parts(&self, state: &State, whole: Reg, size: u32) -> Vec<(Location, BTreeSet<Value>)> {
+        let contents = |location| (location, self.contents(state, location, size));
+        self.machine.overlaps(whole).iter().map(Location::Reg).map(contents).collect()
+    }
+
+    fn contents(&self, state: &State, location: Location, size: u32) -> BTreeSet<Value> {
+        let fits = |&value: &Value| self.machine.class(self.function.values[value].class).size <= size;
+        state.0.get(&location).into_iter().flatten().copied().filter(fits).collect()
     }
 
     fn run_inst(&self, state: &mut State, index: usize) -> Result<(), String> {

@@ -96,7 +96,7 @@ impl Sequencer {
             }
             None => self.spare_slot(at, step.class, out),
         };
-        self.emit(at, Move { to: aside, ..step }, out);
+        self.emit(at, Move { to: aside, stored_as: step.class, ..step }, out);
         self.count_reader(at, step.from, -1);
         self.count_reader(at, aside, 1);
         self.pending[index].from = aside;
@@ -111,7 +111,8 @@ impl Sequencer {
             return out.moves.extend(through(reg));
         }
         let (reg, whole, class) = register_to_borrow(at, step.class, out);
-        let save = Move { from: Location::Reg(whole), to: self.spare_slot(at, class, out), class, value: Value::NONE };
+        let (from, to) = (Location::Reg(whole), self.spare_slot(at, class, out));
+        let save = Move { from, to, class, stored_as: class, value: Value::NONE };
         self.spares_in_use -= 1;
         out.moves.push(save);
         out.moves.extend(through(reg));

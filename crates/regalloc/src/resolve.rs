@@ -105,7 +105,8 @@ impl Pass<'_> {
             return;
         }
         let function = self.input.function;
-        let placed = Placed { place, step: Move { from, to, class: function.values[value].class, value } };
+        let class = function.values[value].class;
+        let placed = Placed { place, step: Move { from, to, class, stored_as: class, value } };
         if to == self.homes.home(self.input.webs.leader(value)) {
             self.resolver.stores.push(placed);
             self.resolver.store_frequency[value] += match (place as usize).checked_sub(function.insts.len()) {
@@ -184,8 +185,18 @@ impl Pass<'_> {
         for (place, edge) in (function.insts.len() as u32..).zip(&function.edges) {
             let terminator = function.blocks[edge.from as usize].terminator();
             for (argument, parameter) in function.bindings(edge) {
-                if self.input.liveness.lives[function.operands[parameter].value].is_used {
-                    self.add(place, argument, self.location_after(argument, terminator), self.locations[parameter]);
+                let (from, to) = (self.location_after(argument, terminator), self.locations[parameter]);
+                let parameter = function.operands[parameter].value;
+                if !self.input.liveness.lives[parameter].is_used {
+                    continue;
+                }
+                let [class, stored_as] = [argument, parameter].map(|value| function.values[value].class);
+                let size = |class| self.input.machine.class(class).size;
+                if matches!(to, Location::Slot(_)) && size(class) != size(stored_as) {
+                    let step = Move { from, to, class, stored_as, value: argument };
+                    self.resolver.moves.push(Placed { place, step });
+                } else {
+                    self.add(place, argument, from, to);
                 }
             }
         }

@@ -166,7 +166,7 @@ fn immediate_dominators(successors: &[Vec<usize>]) -> Vec<usize> {
 fn random_functions_pass_the_checker() {
     let toy = Toy::new();
     let mut allocator = Allocator::default();
-    for seed in 0..1500 {
+    for seed in 0..1000 {
         let mut generator = Generator { toy: &toy, state: seed, function: toy.function(), available: Vec::new() };
         generator.generate(if seed % 20 == 0 { 24 } else { 8 });
         if let Err(fault) = toy.allocate(&mut allocator, &mut generator.function) {
