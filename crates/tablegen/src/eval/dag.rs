@@ -31,6 +31,9 @@ impl Store {
             _ => {
                 let mut parts = parts.to_vec();
                 parts[place] = operands[operands.len() - 1];
+                if op == DagOp::SetOperator {
+                    parts[1] = Term::UNSET;
+                }
                 Ok(Some(self.dag(&parts, span)))
             }
         }

@@ -2,6 +2,7 @@
 
 use base::{Result, Span};
 
+use super::record::Demand;
 use super::{Evaluator, Pass};
 use crate::store::{Body, Check, Template};
 use crate::term::{Local, Term};
@@ -86,7 +87,8 @@ impl Evaluator {
         span: Span,
         mut action: impl FnMut(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let values = self.store.as_list(list).ok_or_else(|| self.unresolved(list, span, "this statement"))?.to_vec();
+        let values = self.store.as_list(list).map(<[Term]>::to_vec);
+        let values = values.ok_or_else(|| self.unresolved(list, span, "this statement"))?;
         values.into_iter().try_for_each(|value| {
             self.check_limits(value, span)?;
             self.scoped(|this| {
@@ -128,7 +130,7 @@ impl Evaluator {
             body.name = self.anonymous_name();
         }
         body.ty = self.store.record_type(&body.superclasses);
-        let id = self.complete(body)?;
+        let id = self.complete(body, Demand::Strict)?;
         for index in 0..self.collectors.len() {
             let def = self.store.def(id, span);
             let def = self.store.require(def, self.collectors[index].item_type, span);

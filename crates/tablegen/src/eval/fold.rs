@@ -1,8 +1,9 @@
 //! The operators on numbers, types and records.
 
-use base::{Result, Span};
+use base::{Diagnostic, Result, Span};
 
 use super::{Evaluator, Folded};
+use crate::files::NOWHERE;
 use crate::operator::{Arithmetic, Comparison, Op};
 use crate::store::{Store, Sym};
 use crate::term::{Node, Term};
@@ -15,10 +16,25 @@ impl Evaluator {
             let is_ready = operands.iter().all(|&operand| self.store.is_value(operand));
             return is_ready.then(|| self.instantiate(class, operands, span)).transpose();
         }
-        match self.compute(op, operands, ty, span) {
-            Err(complaint) if self.is_completing() => Err(self.store.error(span, complaint)),
-            outcome => Ok(outcome.unwrap_or(None)),
+        Ok(self.compute(op, operands, ty, span).unwrap_or(None))
+    }
+
+    /// The error for a term that has no value, at the innermost part that is to blame.
+    pub(super) fn unresolved(&mut self, whole: Term, fallback: Span, what: &str) -> Diagnostic {
+        let term = self.store.culprit(whole);
+        let span = if self.store.span(term) == NOWHERE { fallback } else { self.store.span(term) };
+        let mut why = "has no value";
+        match self.store.node(term) {
+            Node::Var(_) => why = "is not set, or depends on itself",
+            Node::Op(op, operands) if !operands.is_empty() => {
+                let operands = self.store.items(operands).to_vec();
+                if let Err(complaint) = self.compute(op, &operands, self.store.type_of(term), span) {
+                    return self.store.error(span, complaint);
+                }
+            }
+            _ => {}
         }
+        self.store.error(span, format!("cannot resolve {what}: `{}` {why}", self.store.show_briefly(term)))
     }
 
     fn compute(&mut self, op: Op, operands: &[Term], ty: Type, span: Span) -> Folded {
@@ -76,6 +92,21 @@ fn calculate(op: Arithmetic, a: i64, b: i64) -> std::result::Result<i64, String>
 }
 
 impl Store {
+    /// The innermost part of `term` that has no value, also in the fields that it reads.
+    fn culprit(&self, mut term: Term) -> Term {
+        for _ in 0..crate::DEEPEST {
+            let node = self.node(term);
+            let read = match (node, self.parts(&node).first().map(|&record| self.node(record))) {
+                (Node::Op(Op::Field(name), _), Some(Node::Def(id))) => self.records[id].field(name).map(|it| it.value),
+                _ => None,
+            };
+            let mut parts = self.parts(&node).iter().copied().chain(read);
+            let Some(part) = parts.find(|&part| !self.is_value(part)) else { break };
+            term = part;
+        }
+        term
+    }
+
     pub(super) fn compare(&self, how: Comparison, a: Term, b: Term) -> Option<bool> {
         let order = match (self.node(a), self.node(b)) {
             (Node::Def(a), Node::Def(b)) => a.cmp(&b),

@@ -5,8 +5,8 @@
 //! references to fields, which every `let` has reached by then, and settles what waited for other defs.
 //!
 //! - What a local is bound to is never resolved again under the same bindings.
-//! - An operator that fails during substitution stays as it is, since a condition that is still unknown may yet
-//!   discard it. It fails again, for good, in completion.
+//! - An operator that fails stays as it is, since a condition that is still unknown may yet discard it. Its error
+//!   is reported when a value is demanded of it.
 
 mod dag;
 mod expand;

@@ -4,7 +4,6 @@ use base::{Diagnostic, Result, Span};
 
 use super::{Evaluator, Pass, Progress};
 use crate::Record;
-use crate::files::NOWHERE;
 use crate::store::{Body, Check, Field, RecordId, Sym};
 use crate::term::{Node, Term};
 use crate::types::Shape;
@@ -20,6 +19,14 @@ pub(crate) struct Assignment {
     pub bits: Option<Vec<u32>>,
     pub value: Term,
     pub span: Span,
+}
+
+/// Whether every field of a def must get a value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Demand {
+    Strict,
+    /// `Class<arguments>` serves as a function, so a field without a value is an error only where it is read.
+    Lazy,
 }
 
 impl Evaluator {
@@ -153,13 +160,13 @@ impl Evaluator {
         let name = self.store.word(body.name, false, span);
         self.in_pass(Pass::Substitution, |this| this.inherit(&mut body, name, class, arguments, span))?;
         body.ty = self.store.records[class].ty;
-        let id = self.complete(body)?;
+        let id = self.complete(body, Demand::Lazy)?;
         self.instances.entry(key).or_default().push((self.store.slice(arguments), id));
         Ok(self.store.def(id, span))
     }
 
     /// Makes a def of a body that has its name and its type.
-    pub(super) fn complete(&mut self, mut body: Body) -> Result<RecordId> {
+    pub(super) fn complete(&mut self, mut body: Body, demand: Demand) -> Result<RecordId> {
         if let Some(&first) = self.store.defs.get(&body.name) {
             let first = Record { store: &self.store, id: first };
             let error = self.store.error(body.spans[0], format!("`{first}` is already defined"));
@@ -174,7 +181,7 @@ impl Evaluator {
         let id = self.store.records.push(body);
         self.store.defs.insert(name, id);
         self.in_pass(Pass::Completion(Some(id), vec![Progress::Waiting; count]), |this| {
-            (0..count).try_for_each(|index| this.complete_field(id, index))?;
+            (0..count).try_for_each(|index| this.complete_field(id, index, demand))?;
             checks.into_iter().try_for_each(|check| this.run_check(check))
         })
         .map_err(|error| self.blame(error, &self.store.records[id]))?;
@@ -192,7 +199,7 @@ impl Evaluator {
         body.spans[1..].iter().fold(error, |error, &span| self.note(error, span, "instantiated from here".into()))
     }
 
-    fn complete_field(&mut self, id: RecordId, index: usize) -> Result<()> {
+    fn complete_field(&mut self, id: RecordId, index: usize, demand: Demand) -> Result<()> {
         if self.store.is_value(self.store.records[id].fields[index].value) {
             return Ok(());
         }
@@ -208,25 +215,12 @@ impl Evaluator {
             _ => (!store.is_value(field.value)).then_some(field.value),
         };
         match unsettled {
-            Some(term) if !field.is_lenient => {
-                Err(self.unresolved(term, field.span, &format!("`{}` of `{}`", store.text(field.name), store.name(id))))
+            Some(term) if !field.is_lenient && demand == Demand::Strict => {
+                let what = format!("`{}` of `{}`", store.text(field.name), store.name(id));
+                Err(self.unresolved(term, field.span, &what))
             }
             _ => Ok(()),
         }
-    }
-
-    /// The error for a term that has no value, at the innermost part that is to blame.
-    pub(super) fn unresolved(&self, mut term: Term, fallback: Span, what: &str) -> Diagnostic {
-        let store = &self.store;
-        while let Some(&part) = store.parts(&store.terms[term].node).iter().find(|&&part| !store.is_value(part)) {
-            term = part;
-        }
-        let why = match store.node(term) {
-            Node::Var(_) => "is not set, or depends on itself",
-            _ => "has no value",
-        };
-        let span = if store.span(term) == NOWHERE { fallback } else { store.span(term) };
-        store.error(span, format!("cannot resolve {what}: `{}` {why}", store.show_briefly(term)))
     }
 
     /// Carries out an `assert` or a `dump`, during completion.
