@@ -5,5 +5,6 @@
 
 include "prelude/types.td"
 include "prelude/core.td"
+include "prelude/encoding.td"
 
 #endif

@@ -182,6 +182,8 @@ class ImmediateRange<int width = 0, bit signed = false, int shift = 0> {
   bit isNonZero = false;
 }
 
+class Fixup;
+
 // An operand that is not simply a register: an immediate, a label, or several sub-operands such as an address.
 class Operand<ValueType type> : DAGOperand, ImmediateRange {
   // The type of its value in patterns.
@@ -190,6 +192,10 @@ class Operand<ValueType type> : DAGOperand, ImmediateRange {
   dag MIOperandInfo = (ops);
   // "OPERAND_PCREL" for a distance from the instruction to a label; other values are not used.
   string OperandType = "OPERAND_UNKNOWN";
+  // For such a distance: where it counts from, in bytes after the start of the instruction.
+  int PCOffset = 0;
+  // How a symbol gets into its bits of `Inst`. By default that follows from where they are.
+  Fixup Fixup = ?;
   // The ways to write it, as in `OperandSyntax`, if it has no `PrintMethod`.
   list<string> Syntax = [];
   // The spellings of the values 0, 1, 2... for an operand that is written as a word. `|` separates synonyms, of which

@@ -3,9 +3,11 @@
 //! Internal to dagsmith: nothing here is stable.
 
 mod directive;
+mod inst;
 mod section;
 mod symbol;
 
 pub use directive::{Cfi, Directive, Line};
+pub use inst::{Decoder, EncodeError, Inst, InstParser, Operand, ParseError, encode, print, print_operand};
 pub use section::Section;
 pub use symbol::{Attribute, Binding, Fixup, Symbol, SymbolType, Symbols, Value, Visibility};

@@ -3,6 +3,7 @@
 //! Internal to dagsmith: nothing here is stable.
 
 mod compiler;
+mod encoding;
 mod features;
 mod hooks;
 mod instructions;
@@ -10,6 +11,7 @@ mod machine;
 mod operands;
 mod register_sets;
 mod registers;
+mod syntax;
 
 use base::Result;
 use tablegen::Records;
@@ -21,8 +23,15 @@ pub use instructions::NamedOperand;
 pub use register_sets::argument;
 
 /// Each fills one part of the target, and may read those before it.
-const PARTS: &[fn(&mut Compiler<'_>) -> Result<()>] =
-    &[machine::compile, features::compile, registers::compile, operands::compile, instructions::compile];
+const PARTS: &[fn(&mut Compiler<'_>) -> Result<()>] = &[
+    machine::compile,
+    features::compile,
+    registers::compile,
+    operands::compile,
+    instructions::compile,
+    syntax::compile,
+    encoding::compile,
+];
 
 /// Checks a description and turns it into tables.
 pub fn compile(records: &Records) -> Result<Target> {

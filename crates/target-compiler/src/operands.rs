@@ -25,6 +25,17 @@ impl<'r> Compiler<'r> {
         }
     }
 
+    /// The sub-operands that have names, each with its flat position in the operand.
+    pub fn part_names(&self, kind: OperandKind) -> Result<Vec<(&'r str, usize)>> {
+        let Some(parts) = self.operands.records[kind].get("MIOperandInfo") else { return Ok(Vec::new()) };
+        let (mut names, mut position) = (Vec::new(), 0);
+        for part in parts.dag()?.args() {
+            names.extend(part.name.map(|name| (name, position)));
+            position += self.flat_kinds(self.operands.get(part.value)?).len();
+        }
+        Ok(names)
+    }
+
     /// The def that an `Operand` names as its `DecoderMethod` or `EncoderMethod` and that is of `class`.
     pub(crate) fn coding_method(&self, operand: Record<'r>, class: &str) -> Result<Option<Record<'r>>> {
         let mut found = None;

@@ -2,6 +2,7 @@
 //!
 //! Internal to dagsmith: nothing here is stable.
 
+pub mod encoding;
 mod features;
 pub mod hooks;
 mod ids;
@@ -9,6 +10,7 @@ mod instructions;
 pub mod object;
 mod operands;
 mod registers;
+pub mod syntax;
 mod target;
 mod text;
 

@@ -28,6 +28,8 @@ pub struct Target {
     pub registers: Registers,
     pub operands: IdxVec<OperandKind, OperandInfo>,
     pub instructions: Instructions,
+    pub encodings: crate::encoding::Encodings,
+    pub syntax: crate::syntax::Syntax,
     pub hooks: crate::Hooks,
     pub object: crate::object::ObjectFormat,
 }

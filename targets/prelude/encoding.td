@@ -1,0 +1,47 @@
+// The bits of instructions. One description of them serves the encoder and the decoder.
+//
+// An instruction of fixed layout has a field `bits<N> Inst`. Any other has an `Encoding`, in this grammar:
+//
+//   0x0F                    a byte
+//   (word FIELD, ...)       whole bytes in the target's order, the most significant field first
+//   (seq PART, ...)         one after another
+//   (alt PART, ...)         the encoder takes the first that can hold the operands, the decoder any
+//   (is FIELD, N)           no bits: the field has this value
+//   (isnt FIELD, N)         no bits: the field has another value
+//   (signed $x, W, S?)      no bits: the operand is a signed number of W bits above S zeros
+//   (unsigned $x, W, S?)    the same, unsigned
+//   (fixup FIXUP, $x)       no bits: the operand may be a symbol, for which the word that follows has this field
+//   PREDICATE               no bits: the predicate holds
+//   (RULE ARGUMENT, ...)    an `EncodingRule`; an operand with sub-operands counts as that many arguments
+//
+// A field is one of these, where `$x` is an immediate, the `HWEncoding` of a register, or a number:
+//
+//   0b0101                  fixed bits
+//   (slice $x, HIGH, LOW?)  some of its bits
+//   (signed $x, W, S?)      W bits from bit S up, if they are all that there is to it; likewise `unsigned`
+//   (inverted FIELD)        the complement
+//   (ignored FIELD)         what the encoder writes and the decoder does not look at
+
+def seq;
+def alt;
+def word;
+def is;
+def isnt;
+def fixup;
+def slice;
+def signed;
+def unsigned;
+def inverted;
+def ignored;
+
+// A part of the grammar that has a name: `EncodingRule<(ins $reg), (word 0b11000, (slice $reg, 2, 0))>`.
+class EncodingRule<dag parameters, dag body> {
+  // What it takes. An argument is an operand, a number, a `Fixup` or a `Predicate`.
+  dag Parameters = parameters;
+  // What it stands for.
+  dag Body = body;
+}
+
+// What an `EncoderMethod` names: how the sub-operands make up the field of `Inst` that is named after the operand.
+// Declare a `bits` field for each sub-operand, in order, and then `bits<N> Value`, which refers to them.
+class OperandLayout;
