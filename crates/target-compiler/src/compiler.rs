@@ -59,6 +59,9 @@ pub struct Compiler<'r> {
     /// Every `DAGOperand`, register classes included.
     pub operands: Numbered<'r, OperandKind>,
     pub opcodes: Numbered<'r, Opcode>,
+    pub modifiers: Numbered<'r, target::Modifier>,
+    /// Those that are records. Encodings derive more.
+    pub fixups: Numbered<'r, target::FixupKind>,
     /// The `outs` and then the `ins` of each instruction, as they were written.
     pub named_operands: IdxVec<Opcode, Vec<NamedOperand<'r>>>,
     /// By their text and their variables.
@@ -77,6 +80,8 @@ impl<'r> Compiler<'r> {
             sub_indices: Numbered::new(""),
             operands: Numbered::new(""),
             opcodes: Numbered::new(""),
+            modifiers: Numbered::new(""),
+            fixups: Numbered::new(""),
             named_operands: IdxVec::new(),
             known_hooks: FxHashMap::default(),
             file_names: FxHashMap::default(),

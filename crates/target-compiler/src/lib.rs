@@ -5,12 +5,14 @@
 mod compiler;
 mod encoding;
 mod features;
+mod fixups;
 mod hooks;
 mod instructions;
 mod machine;
 mod operands;
 mod register_sets;
 mod registers;
+mod relocations;
 mod syntax;
 
 use base::Result;
@@ -29,8 +31,10 @@ const PARTS: &[fn(&mut Compiler<'_>) -> Result<()>] = &[
     registers::compile,
     operands::compile,
     instructions::compile,
+    fixups::compile,
     syntax::compile,
     encoding::compile,
+    relocations::compile,
 ];
 
 /// Checks a description and turns it into tables.

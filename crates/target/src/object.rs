@@ -20,14 +20,10 @@ index!(
 /// Everything that a description says about object files.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ObjectFormat {
-    /// `e_machine`, `e_flags` and the OS/ABI byte of the ELF header.
-    pub machine: u16,
-    pub flags: u32,
+    /// The OS/ABI byte of the ELF header.
     pub os_abi: u8,
     /// Whether programs run under an operating system, whose dynamic linker may replace a global symbol.
     pub is_hosted: bool,
-    /// What starts a comment in assembly.
-    pub comment: String,
     /// The size of `.word`, in bytes.
     pub word_size: u8,
     /// Whether `.align` takes a number of bytes rather than a power of two.

@@ -1,0 +1,133 @@
+//! The object format, modifiers and fixups. Encodings come next, and may add fixups of their own.
+
+use base::Result;
+use tablegen::{Bit, Record, Value};
+use target::object::{BitRun, FixupInfo, ModifierInfo, Nop, Range, Referent};
+
+use crate::{Compiler, Numbered, bounded};
+
+const REFERENTS: [(&str, Referent); 10] = [
+    ("RefAddress", Referent::Address),
+    ("RefCallee", Referent::Callee),
+    ("RefAddressSlot", Referent::AddressSlot),
+    ("RefTableOffset", Referent::TableOffset),
+    ("RefThreadOffset", Referent::ThreadOffset),
+    ("RefThreadOffsetSlot", Referent::ThreadOffsetSlot),
+    ("RefThreadIndexSlots", Referent::ThreadIndexSlots),
+    ("RefModuleIndexSlots", Referent::ModuleIndexSlots),
+    ("RefModuleOffset", Referent::ModuleOffset),
+    ("RefPartner", Referent::Partner),
+];
+
+pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
+    format(compiler)?;
+    compiler.modifiers = Numbered::of_class(compiler.records, "Modifier", "a modifier", u8::MAX.into())?;
+    compiler.fixups = Numbered::of_class(compiler.records, "Fixup", "a fixup", u8::MAX.into())?;
+    let is_big_endian = compiler.target.is_big_endian;
+    let object = &mut compiler.target.object;
+    object.modifiers = compiler.modifiers.records.iter().map(|&record| modifier(record)).collect::<Result<_>>()?;
+    for &record in compiler.fixups.records.iter() {
+        let info = fixup(record, is_big_endian)?;
+        let (size, is_relative) = (info.size, info.is_relative);
+        let kind = object.fixups.push(info);
+        if record.field("isData")?.bool()? {
+            if !size.is_power_of_two() {
+                return Err(record.field("Size")?.mismatch("1, 2, 4 or 8, as the size of data"));
+            }
+            object.data_fixups[size.ilog2() as usize][usize::from(is_relative)] = kind;
+        }
+    }
+    compiler.target.object.nops = nops(compiler)?;
+    Ok(())
+}
+
+fn format(compiler: &mut Compiler<'_>) -> Result<()> {
+    let (record, natural_word) = (compiler.only("ObjectFormat")?, (compiler.target.pointer_bits / 8).min(4) as u8);
+    let object = &mut compiler.target.object;
+    object.word_size = natural_word;
+    let Some(record) = record else { return Ok(()) };
+    object.is_hosted = record.field("isHosted")?.bool()?;
+    object.os_abi = bounded(record.field("OSABI")?, 0, u8::MAX)?;
+    object.aligns_in_bytes = record.field("AlignsInBytes")?.bool()?;
+    object.word_size = match record.field("WordSize")?.int()? {
+        0 => natural_word,
+        size @ (1 | 2 | 4 | 8) => size as u8,
+        _ => return Err(record.field("WordSize")?.mismatch("1, 2, 4 or 8")),
+    };
+    Ok(())
+}
+
+fn nops(compiler: &Compiler<'_>) -> Result<Vec<Nop>> {
+    let mut nops = Vec::new();
+    for record in compiler.records.derived_from("Nop") {
+        let list = record.field("Bytes")?;
+        let bytes: Vec<u8> = list.list()?.iter().map(|byte| bounded(byte, 0, u8::MAX)).collect::<Result<_>>()?;
+        if bytes.is_empty() {
+            return Err(list.mismatch("at least one byte"));
+        }
+        nops.push(Nop { bytes, needs: compiler.condition(record.field("Predicates")?)?.on });
+    }
+    nops.sort_by_key(|nop| std::cmp::Reverse(nop.bytes.len()));
+    Ok(nops)
+}
+
+fn modifier(record: Record<'_>) -> Result<ModifierInfo> {
+    let syntax = record.field("Syntax")?;
+    let (prefix, suffix) = match syntax.str()?.split_once('$') {
+        Some((prefix, ")")) if prefix.len() > 1 && prefix.ends_with('(') => (prefix, ""),
+        Some(("", suffix)) if suffix.len() > 1 && suffix.starts_with('@') => ("", suffix),
+        _ => return Err(syntax.mismatch("a function such as `%hi($)` or a suffix such as `$@PLT`")),
+    };
+    let referent = record.field("Referent")?;
+    let name = referent.def()?.name();
+    let known = REFERENTS.iter().find(|known| known.0 == name);
+    Ok(ModifierInfo {
+        prefix: prefix.into(),
+        suffix: suffix.into(),
+        referent: known.ok_or_else(|| referent.mismatch("one of the prelude's referents"))?.1,
+        is_relative: record.field("isPCRel")?.bool()?,
+        shift: bounded(record.field("Shift")?, 0, 63)?,
+        width: bounded(record.field("Width")?, 0, 64)?,
+        is_signed: record.field("isSigned")?.bool()?,
+        is_rounded: record.field("isRounded")?.bool()?,
+        reach: bounded(record.field("Reach")?, 0, 64)?,
+    })
+}
+
+fn fixup(record: Record<'_>, is_big_endian: bool) -> Result<FixupInfo> {
+    let (size, range) = (bounded(record.field("Size")?, 1, 8)?, record.field("Range")?);
+    Ok(FixupInfo {
+        size,
+        is_big_endian,
+        runs: runs(record.field("Word")?, size)?,
+        range: match range.str()? {
+            "signed" => Range::Signed,
+            "unsigned" => Range::Unsigned,
+            "either" => Range::Either,
+            "wrapping" => Range::Wrapping,
+            _ => return Err(range.mismatch(r#""signed", "unsigned", "either" or "wrapping""#)),
+        },
+        is_relative: record.field("isPCRel")?.bool()?,
+        is_from_end: record.field("isFromEnd")?.bool()?,
+        is_short: record.field("isShort")?.bool()?,
+        bias: bounded(record.field("Bias")?, i32::MIN, i32::MAX)?,
+        carry_bit: bounded(record.field("CarryBit")?, 0, 62)?,
+    })
+}
+
+/// Where the bits of `Value` lie in a word of `size` bytes.
+fn runs(word: Value<'_>, size: u8) -> Result<Vec<BitRun>> {
+    let mut runs: Vec<BitRun> = Vec::new();
+    for (word_bit, bit) in (0..).zip(word.bits()?.iter()) {
+        let value_bit = match bit {
+            Bit::Unset => continue,
+            Bit::Of { field: "Value", index } if word_bit < 8 * size => index as u8,
+            _ => return Err(word.error(format!("`Word` may hold only bits of `Value`, in its low {size} bytes"))),
+        };
+        match runs.last_mut() {
+            Some(run) if (run.word_bit + run.len, run.value_bit + run.len) == (word_bit, value_bit) => run.len += 1,
+            _ => runs.push(BitRun { value_bit, word_bit, len: 1 }),
+        }
+    }
+    Ok(if runs.is_empty() { vec![BitRun { value_bit: 0, word_bit: 0, len: 8 * size }] } else { runs })
+}

@@ -1,0 +1,108 @@
+//! Relocations and relaxations, once every fixup and instruction is known.
+
+use base::Result;
+use tablegen::{Argument, Dag, Kind, Record};
+use target::object::{BitRun, FixupInfo, ObjectFormat, Relaxation, RelaxedOperand, Relocation};
+use target::{FixupKind, Modifier, Opcode};
+
+use crate::{Compiler, bounded};
+
+/// A 32-bit ELF file has one byte for the type of a relocation.
+const LAST_TYPE_IN_32_BITS: u32 = 255;
+
+pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
+    let declared = compiler.records.derived_from("Relocation").map(|record| relocation(compiler, record));
+    let relocations = declared.collect::<Result<_>>()?;
+    let rules = compiler.records.derived_from("Relaxation").map(|record| relaxation(compiler, record));
+    let relaxations = rules.collect::<Result<_>>()?;
+
+    let (is_big_endian, object) = (compiler.target.is_big_endian, &mut compiler.target.object);
+    (object.relocations, object.relaxations) = (relocations, relaxations);
+    add_data_fixups(object, is_big_endian);
+    if !object.is_hosted {
+        add_private_relocations(object);
+    }
+    object.relocations.sort_by_key(|relocation| (relocation.fixup, relocation.only_in.is_empty()));
+    object.relaxations.sort_by_key(|rule| rule.opcode);
+    Ok(())
+}
+
+fn relocation(compiler: &Compiler<'_>, record: Record<'_>) -> Result<Relocation> {
+    let last_type = if compiler.target.pointer_bits > 32 { u32::MAX } else { LAST_TYPE_IN_32_BITS };
+    Ok(Relocation {
+        name: if record.is_anonymous() { String::new() } else { record.name().into() },
+        elf_type: bounded(record.field("Type")?, 1, last_type)?,
+        fixup: compiler.fixups.get(record.field("Fixup")?)?,
+        modifier: record.field("Modifier")?.if_set().map_or(Ok(Modifier::NONE), |it| compiler.modifiers.get(it))?,
+        only_in: compiler.opcodes.list(record.field("OnlyIn")?)?,
+    })
+}
+
+/// Gives each size of data a fixup, if the description does not.
+fn add_data_fixups(object: &mut ObjectFormat, is_big_endian: bool) {
+    for (size, kinds) in [1, 2, 4, 8].into_iter().zip(&mut object.data_fixups) {
+        for (is_relative, kind) in [false, true].into_iter().zip(kinds).filter(|(_, kind)| **kind == FixupKind::NONE) {
+            let runs = vec![BitRun { value_bit: 0, word_bit: 0, len: 8 * size }];
+            *kind = object.fixups.push(FixupInfo { size, is_big_endian, runs, is_relative, ..FixupInfo::default() });
+        }
+    }
+}
+
+/// Numbers the fixups that have no relocation, plain first and then under each modifier, while numbers last.
+fn add_private_relocations(object: &mut ObjectFormat) {
+    let declared = object.relocations.clone();
+    let unused = (1..=LAST_TYPE_IN_32_BITS).rev().filter(|&number| declared.iter().all(|it| it.elf_type != number));
+    let bare: Vec<_> = object.fixups.ids().filter(|&fixup| declared.iter().all(|it| it.fixup != fixup)).collect();
+    let modifiers = [Modifier::NONE].into_iter().chain(object.modifiers.ids());
+    let wanted = modifiers.flat_map(|modifier| bare.iter().map(move |&fixup| (fixup, modifier)));
+    object.relocations.extend(wanted.zip(unused).map(|((fixup, modifier), elf_type)| Relocation {
+        name: String::new(),
+        elf_type,
+        fixup,
+        modifier,
+        only_in: Vec::new(),
+    }));
+}
+
+fn relaxation(compiler: &Compiler<'_>, record: Record<'_>) -> Result<Relaxation> {
+    let (from, to) = (record.field("From")?.dag()?, record.field("To")?);
+    let (opcode, operands) = instruction(compiler, from, from)?;
+    let replacement = to.list()?.iter().map(|item| instruction(compiler, item.dag()?, from));
+    let replacement: Vec<_> = replacement.collect::<Result<_>>()?;
+    if replacement.is_empty() {
+        return Err(to.mismatch("at least one instruction"));
+    }
+    Ok(Relaxation { opcode, operands, replacement, when_unknown: record.field("WhenUnknown")?.bool()? })
+}
+
+/// An instruction whose named operands are those of `original`.
+fn instruction(compiler: &Compiler<'_>, dag: Dag<'_>, original: Dag<'_>) -> Result<(Opcode, Vec<RelaxedOperand>)> {
+    let opcode = compiler.opcodes.get(dag.operator())?;
+    let count = compiler.target.instructions.slots(opcode).len();
+    if dag.len() != count {
+        return Err(dag.value().error(format!("`{}` has {count} operands, not {}", dag.operator(), dag.len())));
+    }
+    Ok((opcode, dag.args().map(|it| operand(compiler, it, original, Modifier::NONE)).collect::<Result<_>>()?))
+}
+
+fn operand(
+    compiler: &Compiler<'_>,
+    given: Argument<'_>,
+    original: Dag<'_>,
+    modifier: Modifier,
+) -> Result<RelaxedOperand> {
+    if let Some(name) = given.name {
+        let position = original.args().position(|known| known.name == Some(name));
+        let position = position.ok_or_else(|| given.value.error(format!("`From` has no operand `${name}`")))?;
+        return Ok(RelaxedOperand::Original(position as u8, modifier));
+    }
+    match given.value.kind() {
+        Kind::Dag(inner) => match inner.arg(0).filter(|only| inner.len() == 1 && only.name.is_some()) {
+            Some(only) => operand(compiler, only, original, compiler.modifiers.get(inner.operator())?),
+            None => Err(given.value.mismatch("`(MODIFIER $name)`")),
+        },
+        Kind::Def(def) if def.name() == "past_end" => Ok(RelaxedOperand::End),
+        Kind::Def(_) => compiler.optional_reg(given.value).map(RelaxedOperand::Reg),
+        _ => given.value.int().map(RelaxedOperand::Imm),
+    }
+}
