@@ -5,6 +5,7 @@
 
 include "prelude/types.td"
 include "prelude/core.td"
+include "prelude/calling.td"
 include "prelude/object.td"
 include "prelude/encoding.td"
 

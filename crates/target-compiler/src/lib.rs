@@ -2,6 +2,7 @@
 //!
 //! Internal to dagsmith: nothing here is stable.
 
+mod calling;
 mod compiler;
 mod encoding;
 mod features;
@@ -31,6 +32,7 @@ const PARTS: &[fn(&mut Compiler<'_>) -> Result<()>] = &[
     registers::compile,
     operands::compile,
     instructions::compile,
+    calling::compile,
     fixups::compile,
     syntax::compile,
     encoding::compile,

@@ -2,6 +2,7 @@
 //!
 //! Internal to dagsmith: nothing here is stable.
 
+pub mod calling;
 pub mod encoding;
 mod features;
 pub mod hooks;

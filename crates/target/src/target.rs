@@ -31,6 +31,7 @@ pub struct Target {
     pub encodings: crate::encoding::Encodings,
     pub syntax: crate::syntax::Syntax,
     pub hooks: crate::Hooks,
+    pub calling: crate::calling::Calling,
     pub object: crate::object::ObjectFormat,
 }
 

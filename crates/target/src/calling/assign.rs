@@ -1,0 +1,260 @@
+//! Runs the actions of a convention, to find the place of every argument or result.
+
+use base::Slice;
+use ops::{Extension, Vt};
+use smallvec::SmallVec;
+
+use super::{Action, Condition, Slot};
+use crate::{FeatureSet, Reg, RegUnit, Target};
+
+/// What the assignment must know about the code that is being compiled.
+pub trait Machine {
+    fn features(&self) -> FeatureSet;
+    /// The legal types that a value is widened or split into.
+    fn part_types(&mut self, vt: Vt) -> SmallVec<[Vt; 4]>;
+}
+
+/// An argument or a result that is no aggregate.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Passed {
+    pub vt: Vt,
+    pub extension: Extension,
+    pub is_pointer: bool,
+    pub is_in_reg: bool,
+    pub is_sret: bool,
+    pub is_nest: bool,
+    /// It is one of the variable arguments.
+    pub is_unnamed: bool,
+    /// The size and the alignment of what a `byval` pointer points to.
+    pub by_value: Option<Slot>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Register(Reg),
+    /// The offset of the part among the arguments on the stack.
+    Stack(u32),
+    /// The same for the copy of a `byval` argument, with its alignment.
+    Copy(u32, u32),
+    RegisterStack,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Piece {
+    /// The legal type of the part.
+    pub part: Vt,
+    /// The type that it has in its place.
+    pub placed: Vt,
+    pub place: Place,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Passing {
+    /// The type that is split into the pieces: that of the value, another of its size, or that of an address.
+    pub whole: Vt,
+    /// The pieces are the address of a copy.
+    pub is_indirect: bool,
+    /// In [`Assignment::pieces`], in the order of memory.
+    pub pieces: Slice,
+}
+
+/// The places of a list of values.
+#[derive(Clone, Debug, Default)]
+pub struct Assignment {
+    pub values: SmallVec<[Passing; 8]>,
+    pub pieces: SmallVec<[Piece; 8]>,
+    pub stack_bytes: u32,
+    /// The largest alignment of anything on the stack.
+    pub stack_align: u32,
+    used: SmallVec<[RegUnit; 16]>,
+}
+
+enum Outcome {
+    Unplaced,
+    Placed,
+    /// The whole value starts again as this type; as its address if the flag says so.
+    Restart(Vt, bool),
+}
+
+struct Assigner<'a, M> {
+    target: &'a Target,
+    machine: &'a mut M,
+    out: &'a mut Assignment,
+    is_variadic: bool,
+    value: Passed,
+    parts: SmallVec<[Vt; 4]>,
+    first_piece: usize,
+    /// What the next part has become so far.
+    vt: Vt,
+}
+
+impl Assignment {
+    /// Starts with `reserved` bytes of the stack taken.
+    pub fn new(reserved: u32) -> Self {
+        Self { stack_bytes: reserved, ..Self::default() }
+    }
+
+    pub fn is_free(&self, target: &Target, reg: Reg) -> bool {
+        !target.registers.units(reg).iter().any(|unit| self.used.contains(unit))
+    }
+
+    pub fn pieces_of(&self, passing: Passing) -> &[Piece] {
+        passing.pieces.of(&self.pieces)
+    }
+
+    /// Finds a place for one more value. Returns whether there is one.
+    pub fn add(
+        &mut self,
+        target: &Target,
+        machine: &mut impl Machine,
+        actions: Slice,
+        is_variadic: bool,
+        value: Passed,
+    ) -> bool {
+        let (first_piece, parts) = (self.pieces.len(), machine.part_types(value.vt));
+        Assigner { target, machine, out: self, is_variadic, value, parts, first_piece, vt: Vt::NONE }.assign(actions)
+    }
+}
+
+impl<M: Machine> Assigner<'_, M> {
+    fn assign(mut self, actions: Slice) -> bool {
+        /// A value may be converted and then passed by address; a description that asks for more goes in a circle.
+        const RESTARTS: u32 = 2;
+        let (mut restarts, mut is_indirect) = (0, false);
+        while let Some(&part) = self.parts.get(self.position()) {
+            self.vt = part;
+            match self.run(actions) {
+                Outcome::Placed => {}
+                Outcome::Restart(vt, by_address) if self.position() == 0 && restarts < RESTARTS => {
+                    (restarts, is_indirect) = (restarts + 1, is_indirect || by_address);
+                    self.value = Passed { vt, is_pointer: by_address, ..self.value };
+                    self.parts = self.machine.part_types(vt);
+                }
+                _ => return false,
+            }
+        }
+        let pieces = Slice::since(self.first_piece, &self.out.pieces);
+        self.out.values.push(Passing { whole: self.value.vt, is_indirect, pieces });
+        true
+    }
+
+    /// How many parts have their place.
+    fn position(&self) -> usize {
+        self.out.pieces.len() - self.first_piece
+    }
+
+    fn run(&mut self, actions: Slice) -> Outcome {
+        for action in actions.of(&self.target.calling.actions) {
+            match self.apply(action) {
+                Outcome::Unplaced => {}
+                settled => return settled,
+            }
+        }
+        Outcome::Unplaced
+    }
+
+    fn apply(&mut self, action: &Action) -> Outcome {
+        let (position, remaining) = (self.position(), self.parts.len() - self.position());
+        match *action {
+            Action::If(ref condition, then) if self.holds(condition) => return self.run(then),
+            Action::If(..) => {}
+            Action::Delegate(actions) => return self.run(actions),
+            Action::Promote(vt) => self.vt = vt,
+            Action::BitConvert(vt)
+                if vt.total_bits() == self.vt.total_bits() && *self.machine.part_types(vt) == [vt] =>
+            {
+                self.vt = vt;
+            }
+            Action::BitConvert(vt) if vt.total_bits() == self.value.vt.total_bits() => {
+                return Outcome::Restart(vt, false);
+            }
+            Action::BitConvert(_) => {}
+            Action::PassIndirect(vt) => return Outcome::Restart(vt, true),
+            Action::AssignToReg { ref registers, ref shadows } => {
+                if let Some(free) = registers.iter().position(|&reg| self.out.is_free(self.target, reg)) {
+                    shadows.get(free).into_iter().for_each(|&shadow| self.take(shadow));
+                    self.place(Place::Register(registers[free]));
+                }
+            }
+            Action::AssignPartsToRegs(ref registers) => {
+                let free = registers.iter().copied().filter(|&reg| self.out.is_free(self.target, reg));
+                let free: SmallVec<[Reg; 4]> = free.take(remaining).collect();
+                if free.len() == remaining {
+                    free.into_iter().for_each(|reg| self.place(Place::Register(reg)));
+                }
+            }
+            Action::AlignRegs { ref registers, multiple } => {
+                let free = registers.iter().position(|&reg| self.out.is_free(self.target, reg)).unwrap_or(0);
+                registers
+                    .iter()
+                    .take(free.next_multiple_of(multiple as usize))
+                    .skip(free)
+                    .for_each(|&reg| self.take(reg));
+            }
+            Action::AssignToRegStack { depth } => {
+                if self.out.pieces.iter().filter(|piece| piece.place == Place::RegisterStack).count() < depth as usize {
+                    self.place(Place::RegisterStack);
+                }
+            }
+            Action::AssignToStack(slot) => self.place_on_stack(slot),
+            Action::AssignPartsToStack(slot) => {
+                self.place_on_stack(slot);
+                (1..remaining).for_each(|_| self.place_on_stack(Slot { align: 1, ..slot }));
+            }
+            Action::PassByVal(least) => {
+                if let Some(copy) = self.value.by_value {
+                    let align = copy.align.max(least.align);
+                    let offset = self.reserve(copy.size.max(least.size).next_multiple_of(least.align.max(1)), align);
+                    self.place(Place::Copy(offset, align));
+                }
+            }
+        }
+        if self.position() > position { Outcome::Placed } else { Outcome::Unplaced }
+    }
+
+    fn holds(&self, condition: &Condition) -> bool {
+        match *condition {
+            Condition::Type(ref types) => types.contains(&self.vt),
+            Condition::WholeType(ref types) => types.contains(&self.value.vt),
+            Condition::VectorBits(bits) => self.vt.is_vector() && self.vt.total_bits() == bits,
+            Condition::Parts { least, most } => (least..=most).contains(&(self.parts.len() as u32)),
+            Condition::Features(condition) => condition.holds(self.machine.features()),
+            Condition::ByVal => self.value.by_value.is_some(),
+            Condition::SRet => self.value.is_sret,
+            Condition::InReg => self.value.is_in_reg,
+            Condition::Nest => self.value.is_nest,
+            Condition::Extend => self.value.extension != Extension::Any,
+            Condition::Pointer => self.value.is_pointer,
+            Condition::Split => self.parts.len() > 1 && self.position() == 0,
+            Condition::Variadic(wanted) => self.is_variadic == wanted,
+            Condition::Unnamed(wanted) => self.value.is_unnamed == wanted,
+            Condition::StackUnused => !self.out.pieces.iter().any(|piece| matches!(piece.place, Place::Stack(_))),
+        }
+    }
+
+    fn take(&mut self, reg: Reg) {
+        self.out.used.extend_from_slice(self.target.registers.units(reg));
+    }
+
+    fn place(&mut self, place: Place) {
+        if let Place::Register(reg) = place {
+            self.take(reg);
+        }
+        self.out.pieces.push(Piece { part: self.parts[self.position()], placed: self.vt, place });
+    }
+
+    fn reserve(&mut self, size: u32, align: u32) -> u32 {
+        let offset = self.out.stack_bytes.checked_next_multiple_of(align.max(1)).unwrap_or(u32::MAX);
+        self.out.stack_bytes = offset.saturating_add(size);
+        self.out.stack_align = self.out.stack_align.max(align);
+        offset
+    }
+
+    fn place_on_stack(&mut self, slot: Slot) {
+        let bytes = self.vt.bytes();
+        let size = bytes.next_multiple_of(slot.size.max(1));
+        let offset = self.reserve(size, if slot.align == 0 { bytes.next_power_of_two() } else { slot.align });
+        let padding = if self.target.is_big_endian { size - bytes } else { 0 };
+        self.place(Place::Stack(offset.saturating_add(padding)));
+    }
+}

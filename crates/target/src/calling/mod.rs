@@ -1,0 +1,167 @@
+//! Calling conventions and the names of runtime routines, as `prelude/calling.td` declares them.
+
+mod assign;
+
+use base::{IdxVec, Slice, index};
+use ops::Vt;
+use serde::{Deserialize, Serialize};
+
+pub use self::assign::{Assignment, Machine, Passed, Passing, Piece, Place};
+use crate::{Reg, Requirement};
+
+index!(
+    /// A `Convention` record.
+    pub struct ConventionId(u8);
+);
+
+/// Every convention of a target.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Calling {
+    pub conventions: IdxVec<ConventionId, Convention>,
+    /// The pool of every list of actions.
+    pub actions: Vec<Action>,
+    /// Sorted by standard name.
+    pub runtime_calls: Vec<RuntimeCall>,
+    /// Widest first.
+    pub copy_units: Vec<CopyUnit>,
+    /// The address space and the address of the stack protector's value, unless a symbol names it.
+    pub stack_guard: Option<(u16, i64)>,
+}
+
+/// A type in which blocks of memory are moved.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct CopyUnit {
+    pub vt: Vt,
+    pub allows_misaligned: bool,
+    pub requires: Requirement,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Convention {
+    /// Its keywords in the IR.
+    pub names: Vec<String>,
+    /// In [`Calling::actions`].
+    pub arguments: Slice,
+    /// In [`Calling::actions`].
+    pub results: Slice,
+    /// In the order in which they are saved.
+    pub callee_saved: Vec<Reg>,
+    pub variadic: Option<VarArgs>,
+    pub returns_sret: bool,
+    pub trusts_extended_results: bool,
+    pub reserved_stack: u32,
+    pub always_sign_extended: Vec<Vt>,
+    pub int_type: Vt,
+    /// For the exception and for its selector, or nothing if the target cannot unwind.
+    pub exception_registers: Vec<Reg>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Action {
+    /// Runs a list of actions if the condition holds.
+    If(Condition, Slice),
+    Delegate(Slice),
+    Promote(Vt),
+    BitConvert(Vt),
+    PassIndirect(Vt),
+    AssignToReg {
+        registers: Vec<Reg>,
+        /// Empty, or one for each register.
+        shadows: Vec<Reg>,
+    },
+    AssignPartsToRegs(Vec<Reg>),
+    AlignRegs {
+        registers: Vec<Reg>,
+        multiple: u32,
+    },
+    AssignToRegStack {
+        depth: u32,
+    },
+    AssignToStack(Slot),
+    AssignPartsToStack(Slot),
+    PassByVal(Slot),
+}
+
+/// In bytes. Zero stands for the size or the alignment of the type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Slot {
+    pub size: u32,
+    pub align: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Condition {
+    Type(Vec<Vt>),
+    WholeType(Vec<Vt>),
+    VectorBits(u32),
+    Parts { least: u32, most: u32 },
+    Features(crate::Condition),
+    ByVal,
+    SRet,
+    InReg,
+    Nest,
+    Extend,
+    Pointer,
+    Split,
+    Variadic(bool),
+    Unnamed(bool),
+    StackUnused,
+}
+
+/// How a variadic function finds its variable arguments.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct VarArgs {
+    pub slot_size: u32,
+    pub max_align: u32,
+    /// The integer argument registers. With none, all variable arguments are on the stack.
+    pub registers: Vec<Reg>,
+    /// Without one, the free registers are stored just below the arguments on the stack.
+    pub save_area: Option<SaveArea>,
+}
+
+/// The part of a register save area that follows the integer registers.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SaveArea {
+    pub vector_registers: Vec<Reg>,
+    pub vector_type: Vt,
+    /// Where the caller counts the vector registers that it used, and as what type.
+    pub count: Option<(Reg, Vt)>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RuntimeCall {
+    pub standard: String,
+    pub name: String,
+    pub convention: Option<ConventionId>,
+}
+
+impl Calling {
+    const DEFAULT: &str = "ccc";
+    /// These only promise that caller and callee agree, so any convention will do.
+    const HINTS: [&str; 2] = ["fastcc", "coldcc"];
+
+    pub fn default_convention(&self) -> Option<ConventionId> {
+        self.named(Self::DEFAULT)
+    }
+
+    /// The convention for a keyword of the IR.
+    pub fn named(&self, keyword: &str) -> Option<ConventionId> {
+        let exact = self.conventions.entries().find(|(_, it)| it.names.iter().any(|name| name == keyword));
+        match exact {
+            Some((id, _)) => Some(id),
+            None if Self::HINTS.contains(&keyword) => self.default_convention(),
+            None => None,
+        }
+    }
+
+    /// The name and the convention under which the routine that libgcc calls `standard` is reached.
+    pub fn runtime_call<'a>(&'a self, standard: &'a str) -> (&'a str, Option<ConventionId>) {
+        match self.runtime_calls.binary_search_by(|call| call.standard.as_str().cmp(standard)) {
+            Ok(index) => {
+                let call = &self.runtime_calls[index];
+                (&call.name, call.convention.or_else(|| self.default_convention()))
+            }
+            Err(_) => (standard, self.default_convention()),
+        }
+    }
+}
