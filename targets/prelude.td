@@ -8,5 +8,6 @@ include "prelude/core.td"
 include "prelude/calling.td"
 include "prelude/object.td"
 include "prelude/encoding.td"
+include "prelude/frame.td"
 
 #endif

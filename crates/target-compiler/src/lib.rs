@@ -7,6 +7,7 @@ mod compiler;
 mod encoding;
 mod features;
 mod fixups;
+mod frame;
 mod hooks;
 mod instructions;
 mod machine;
@@ -37,6 +38,7 @@ const PARTS: &[fn(&mut Compiler<'_>) -> Result<()>] = &[
     syntax::compile,
     encoding::compile,
     relocations::compile,
+    frame::compile,
 ];
 
 /// Checks a description and turns it into tables.

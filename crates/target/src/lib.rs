@@ -5,6 +5,7 @@
 pub mod calling;
 pub mod encoding;
 mod features;
+pub mod frame;
 pub mod hooks;
 mod ids;
 mod instructions;

@@ -30,6 +30,7 @@ pub struct Target {
     pub instructions: Instructions,
     pub encodings: crate::encoding::Encodings,
     pub syntax: crate::syntax::Syntax,
+    pub frame: crate::frame::Frame,
     pub hooks: crate::Hooks,
     pub calling: crate::calling::Calling,
     pub object: crate::object::ObjectFormat,

@@ -1,0 +1,106 @@
+//! The stack's layout, and the relations between instructions that the last stages of the compiler use.
+
+mod sequences;
+
+use base::Result;
+use tablegen::{Record, Value};
+use target::frame::{Layout, MemoryForm};
+use target::{Opcode, Reg, RegClass, Shape, Slot};
+
+use crate::{Compiler, bounded};
+
+const MOST_BYTES: u32 = 1 << 24;
+
+pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
+    if let Some(record) = compiler.only("FrameLayout")? {
+        compiler.target.frame.layout = layout(compiler, record)?;
+    }
+    sequences::compile(compiler)?;
+    opposites(compiler)?;
+    let forms = compiler.records.derived_from("MemoryForm").map(|record| memory_form(compiler, record));
+    compiler.target.frame.memory_forms = forms.collect::<Result<_>>()?;
+    compiler.target.frame.memory_forms.sort_by_key(|form| form.register);
+    Ok(())
+}
+
+fn layout(compiler: &Compiler<'_>, record: Record<'_>) -> Result<Layout> {
+    let optional = |name| record.field(name)?.if_set().map_or(Ok(Reg::NONE), |value| compiler.regs.get(value));
+    let alignment = |name| power_of_two(record.field(name)?);
+    Ok(Layout {
+        stack_pointer: compiler.regs.get(record.field("StackPointer")?)?,
+        stack_alignment: alignment("StackAlignment")?,
+        frame_pointer: optional("FramePointer")?,
+        frame_pointer_is_at_top: record.field("FramePointerIsAtTop")?.bool()?,
+        link_register: optional("LinkRegister")?,
+        pushed_by_call: bounded(record.field("PushedByCall")?, 0, MOST_BYTES)?,
+        scratch_register: optional("ScratchRegister")?,
+        red_zone: bounded(record.field("RedZone")?, 0, MOST_BYTES)?,
+        probe_interval: alignment("ProbeInterval")?,
+        min_function_alignment: alignment("MinFunctionAlignment")?,
+        function_alignment: alignment("FunctionAlignment")?,
+        loop_alignment: alignment("LoopAlignment")?,
+    })
+}
+
+fn power_of_two(value: Value<'_>) -> Result<u32> {
+    Some(bounded(value, 1, MOST_BYTES)?)
+        .filter(|bytes| bytes.is_power_of_two())
+        .ok_or_else(|| value.mismatch("a power of two"))
+}
+
+fn opposites(compiler: &mut Compiler<'_>) -> Result<()> {
+    for record in compiler.records.derived_from("OppositeBranches") {
+        let first = compiler.opcodes.get(record.field("First")?)?;
+        let second = compiler.opcodes.get(record.field("Second")?)?;
+        if !are_alike(compiler.target.instructions.slots(first), compiler.target.instructions.slots(second)) {
+            return Err(record.error("opposite branches must have the same operands"));
+        }
+        compiler.target.frame.opposite_branches.extend([[first, second], [second, first]]);
+    }
+    for record in compiler.records.derived_from("OppositeConditions") {
+        let kind = compiler.operands.get(record.field("Condition")?)?;
+        for pair in record.field("Pairs")?.list()?.iter() {
+            let values = pair.list()?.iter().map(Value::int).collect::<Result<Vec<_>>>()?;
+            let &[first, second] = values.as_slice() else { return Err(pair.mismatch("two numbers")) };
+            compiler.target.frame.opposite_conditions.extend([(kind, [first, second]), (kind, [second, first])]);
+        }
+    }
+    Ok(())
+}
+
+fn are_alike(a: &[Slot], b: &[Slot]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.class == b.class && a.is_def == b.is_def)
+}
+
+fn memory_form(compiler: &Compiler<'_>, record: Record<'_>) -> Result<MemoryForm> {
+    let register = compiler.opcodes.get(record.field("RegisterForm")?)?;
+    let memory = compiler.opcodes.get(record.field("InMemory")?)?;
+    let found = (0..compiler.target.instructions.slots(register).len()).find_map(|position| {
+        let length = address_length(compiler, register, memory, position)?;
+        Some(MemoryForm { register, memory, position: position as u8, length: length as u8 })
+    });
+    found.ok_or_else(|| {
+        let [register, memory] = [register, memory].map(|opcode| compiler.target.opcode_name(opcode));
+        record.error(format!("`{memory}` must have the operands of `{register}`, with an address for one register"))
+    })
+}
+
+/// The number of flat operands of the address that `memory` has for the operand of `register` at `position`.
+fn address_length(compiler: &Compiler<'_>, register: Opcode, memory: Opcode, position: usize) -> Option<usize> {
+    let [mut with_register, mut with_address] =
+        [register, memory].map(|opcode| compiler.target.instructions.slots(opcode).to_vec());
+    let replaced = with_register[position];
+    let Shape::Compound { parts, .. } = &compiler.target.operands[with_address.get(position)?.starts.some()?].shape
+    else {
+        return None;
+    };
+    let address: Vec<Slot> = with_address.drain(position..position + parts.len()).collect();
+    if let Some(tied) = replaced.tied_to.map(usize::from) {
+        (tied > position).then(|| with_register.remove(tied))?;
+    }
+    with_register.remove(position);
+    let is_address =
+        matches!(address[..], [base, offset, ..] if base.class != RegClass::NONE && offset.class == RegClass::NONE);
+    (replaced.class != RegClass::NONE && is_address && are_alike(&with_register, &with_address))
+        .then_some(address.len())
+}

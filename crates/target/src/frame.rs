@@ -1,0 +1,156 @@
+//! What the compiler needs once registers are allocated: the stack's layout, and sequences of instructions.
+
+use base::Slice;
+use serde::{Deserialize, Serialize};
+
+use crate::{Modifier, Opcode, OperandKind, Origin, Reg, RegClass, Requirement, SubRegIndex, Text};
+
+/// A `FrameLayout` record. A register that the description leaves out is `NONE`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Layout {
+    pub stack_pointer: Reg,
+    pub stack_alignment: u32,
+    pub frame_pointer: Reg,
+    pub frame_pointer_is_at_top: bool,
+    pub link_register: Reg,
+    pub pushed_by_call: u32,
+    pub scratch_register: Reg,
+    pub red_zone: u32,
+    pub probe_interval: u32,
+    pub min_function_alignment: u32,
+    pub function_alignment: u32,
+    pub loop_alignment: u32,
+}
+
+/// For a description without one, whose functions can have no frame.
+impl Default for Layout {
+    fn default() -> Self {
+        Self {
+            stack_pointer: Reg::NONE,
+            stack_alignment: 1,
+            frame_pointer: Reg::NONE,
+            frame_pointer_is_at_top: false,
+            link_register: Reg::NONE,
+            pushed_by_call: 0,
+            scratch_register: Reg::NONE,
+            red_zone: 0,
+            probe_interval: 4096,
+            min_function_alignment: 1,
+            function_alignment: 1,
+            loop_alignment: 1,
+        }
+    }
+}
+
+/// What a sequence is for. The comments name the parameters, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Purpose {
+    /// Destination, source.
+    Copy,
+    /// Register, base, offset.
+    Spill,
+    Reload,
+    /// Register.
+    Push,
+    Pop,
+    /// Destination, source, amount.
+    AddImmediate,
+    /// Amount.
+    AdjustStack,
+    AlignStack,
+    ProbeStack,
+    /// Target.
+    Jump,
+    NoOperation,
+    /// The instruction's flat operands.
+    Expansion(Opcode),
+    ThreeAddress(Opcode),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Sequence {
+    pub purpose: Purpose,
+    /// The classes of the first two parameters, or `NONE`.
+    pub classes: [RegClass; 2],
+    pub requires: Requirement,
+    pub steps: Slice,
+    pub label_count: u8,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Step {
+    Inst { opcode: Opcode, arguments: Slice },
+    Label(u8),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Source {
+    Parameter(u8),
+    Scratch,
+    Reg(Reg),
+    Imm(i64),
+    Label(u8),
+    Symbol(Text),
+}
+
+/// An operand of a step: `source`, or its `part`, plus `addend`, under `modifier`. The two ids may be `NONE`.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Argument {
+    pub source: Source,
+    pub part: SubRegIndex,
+    pub addend: i32,
+    pub modifier: Modifier,
+}
+
+impl From<Source> for Argument {
+    fn from(source: Source) -> Self {
+        Self { source, part: SubRegIndex::NONE, addend: 0, modifier: Modifier::NONE }
+    }
+}
+
+/// `memory` is `register` with an address of `length` flat operands in place of the one at `position`, and without the
+/// input that is tied to that one, if any.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct MemoryForm {
+    pub register: Opcode,
+    pub memory: Opcode,
+    pub position: u8,
+    pub length: u8,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Frame {
+    pub layout: Layout,
+    /// Sorted by purpose, and otherwise in the order of the description.
+    pub sequences: Vec<Sequence>,
+    pub steps: Vec<Step>,
+    pub arguments: Vec<Argument>,
+    /// Sorted by `register`.
+    pub memory_forms: Vec<MemoryForm>,
+    /// Each pair is listed both ways round.
+    pub opposite_branches: Vec<[Opcode; 2]>,
+    pub opposite_conditions: Vec<(OperandKind, [i64; 2])>,
+}
+
+impl Frame {
+    /// The alternatives, the best first.
+    #[inline]
+    pub fn sequences(&self, purpose: Purpose) -> &[Sequence] {
+        let rest = &self.sequences[self.sequences.partition_point(|sequence| sequence.purpose < purpose)..];
+        &rest[..rest.iter().take_while(|sequence| sequence.purpose == purpose).count()]
+    }
+
+    pub fn memory_form(&self, register: Opcode, position: usize) -> Option<&MemoryForm> {
+        let rest = &self.memory_forms[self.memory_forms.partition_point(|form| form.register < register)..];
+        rest.iter().take_while(|form| form.register == register).find(|form| usize::from(form.position) == position)
+    }
+
+    pub fn opposite_branch(&self, opcode: Opcode) -> Option<Opcode> {
+        self.opposite_branches.iter().find(|pair| pair[0] == opcode).map(|pair| pair[1])
+    }
+
+    pub fn opposite_condition(&self, kind: OperandKind, value: i64) -> Option<i64> {
+        self.opposite_conditions.iter().find(|entry| entry.0 == kind && entry.1[0] == value).map(|entry| entry.1[1])
+    }
+}
