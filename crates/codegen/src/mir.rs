@@ -14,7 +14,7 @@
 use base::{IdxVec, Slice, index};
 use target::{Modifier, Opcode, PatternId, Reg, RegClass};
 
-use crate::tables::{AddressId, Block, BoundaryId, FrameObject, Origin, Tables};
+use crate::tables::{AddressId, Block, BoundaryId, FrameObject, JumpTable, Origin, Tables};
 
 index!(
     pub struct VReg(u32);
@@ -124,6 +124,8 @@ pub struct BlockData {
     pub edges: Slice,
     pub is_landing_pad: bool,
     pub is_address_taken: bool,
+    /// The table that its indirect branch goes through, or `NONE`.
+    pub jump_table: JumpTable,
 }
 
 /// Reuse it from function to function.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use base::{Idx, Result, Slice};
+use base::{Result, Slice};
 use tablegen::{Dag, Kind, Record};
 use target::frame::{Argument, Purpose, Sequence, Source, Step};
 use target::{InstFlags, Modifier, Opcode, RegClass, Shape};
@@ -179,10 +179,10 @@ fn transformed<'r>(compiler: &mut Compiler<'r>, scope: &Scope<'r>, dag: Dag<'r>)
     let operator = dag.operator().def()?;
     let inner = operand(compiler, scope, dag.arg(0).ok_or_else(mismatch)?)?;
     let &[inner] = inner.as_slice() else { return Err(mismatch()) };
-    let modifier = compiler.records.derived_from("Modifier").position(|record| record == operator);
+    let modifier = compiler.modifiers.find(operator);
     match (dag.len(), dag.arg(1), modifier, compiler.sub_indices.find(operator)) {
         _ if inner.modifier != Modifier::NONE => Err(mismatch()),
-        (1, _, Some(index), _) => Ok(Argument { modifier: Modifier::new(index), ..inner }),
+        (1, _, Some(modifier), _) => Ok(Argument { modifier, ..inner }),
         (1, _, _, Some(part)) if inner.part.some().is_none() => Ok(Argument { part, ..inner }),
         (2, Some(addend), ..) if operator.name() == "add" && inner.addend == 0 => {
             Ok(Argument { addend: bounded(addend.value, i32::MIN, i32::MAX)?, ..inner })
