@@ -1,0 +1,20 @@
+// x86-64, with the System V ABI and ELF.
+
+include "prelude.td"
+
+def X86_64 : Target {
+  let Name = "x86_64";
+  let Triples = ["x86_64-unknown-linux-gnu"];
+  let PointerWidth = 64;
+  let ELFMachine = 62;
+  let RegisterPrefix = "%";
+}
+
+include "x86_64/features.td"
+include "x86_64/registers.td"
+include "x86_64/fixups.td"
+include "x86_64/operands.td"
+include "x86_64/formats.td"
+include "x86_64/moves.td"
+include "x86_64/arithmetic.td"
+include "x86_64/control.td"

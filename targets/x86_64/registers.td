@@ -1,0 +1,104 @@
+// The registers.
+//
+// The low four bits of `HWEncoding` are the register's number. The bits above them tell the encoding rules what is
+// special about it.
+
+// Bit 4: a byte register that only a REX prefix reaches. Bit 5: one that a REX prefix hides.
+defvar NeedsREX = 0x10;
+defvar HatesREX = 0x20;
+// Bits 6 and 7: the two bases of an address that are no registers. Both are encoded in the place of number 5.
+defvar RelativeBase = 0x45;
+defvar NoBase = 0x85;
+
+class X86Reg<string name, int encoding, list<Register> parts = [], list<SubRegIndex> indices = []> : Register<name> {
+  let HWEncoding = encoding;
+  let SubRegs = parts;
+  let SubRegIndices = indices;
+}
+
+def sub_8bit    : SubRegIndex<8>;
+def sub_8bit_hi : SubRegIndex<8, 8>;
+def sub_16bit   : SubRegIndex<16>;
+def sub_32bit   : SubRegIndex<32>;
+def sub_xmm     : SubRegIndex<128>;
+def sub_ymm     : SubRegIndex<256>;
+
+class RegNamed<string name> { Register Reg = !cast<Register>(!toupper(name)); }
+
+// The names are those of 8, 16, 32 and 64 bits, and of the second byte.
+multiclass General<int number, int dwarf, string b, string w, string l, string q, string h = ""> {
+  def NAME#!toupper(b) : X86Reg<b, !if(!and(!ge(number, 4), !lt(number, 8)), !or(number, NeedsREX), number)>;
+  if !empty(h) then {
+    def NAME#!toupper(w) : X86Reg<w, number, [RegNamed<b>.Reg], [sub_8bit]>;
+  } else {
+    // The compiler never keeps a value of its own in a second byte.
+    let Aliases = [RegNamed<b>.Reg] in
+    def NAME#!toupper(h) : X86Reg<h, !or(number, 4, HatesREX)>;
+    def NAME#!toupper(w) : X86Reg<w, number, [RegNamed<b>.Reg, RegNamed<h>.Reg], [sub_8bit, sub_8bit_hi]>;
+  }
+  def NAME#!toupper(l) : X86Reg<l, number, [RegNamed<w>.Reg], [sub_16bit]>;
+  def NAME#!toupper(q) : X86Reg<q, number, [RegNamed<l>.Reg], [sub_32bit]>, DwarfRegNum<[dwarf]>;
+}
+
+defm "" : General<0, 0, "al", "ax", "eax", "rax", "ah">;
+defm "" : General<1, 2, "cl", "cx", "ecx", "rcx", "ch">;
+defm "" : General<2, 1, "dl", "dx", "edx", "rdx", "dh">;
+defm "" : General<3, 3, "bl", "bx", "ebx", "rbx", "bh">;
+defm "" : General<4, 7, "spl", "sp", "esp", "rsp">;
+defm "" : General<5, 6, "bpl", "bp", "ebp", "rbp">;
+defm "" : General<6, 4, "sil", "si", "esi", "rsi">;
+defm "" : General<7, 5, "dil", "di", "edi", "rdi">;
+foreach n = 8...15 in
+  defm "" : General<n, n, "r"#n#"b", "r"#n#"w", "r"#n#"d", "r"#n>;
+
+foreach n = 0...15 in {
+  def XMM#n : X86Reg<"xmm"#n, n>, DwarfRegNum<[!add(17, n)]>;
+  def YMM#n : X86Reg<"ymm"#n, n, [RegNamed<"xmm"#n>.Reg], [sub_xmm]>, Requires<[HasAVX]>;
+  def ZMM#n : X86Reg<"zmm"#n, n, [RegNamed<"ymm"#n>.Reg], [sub_ymm]>, Requires<[HasAVX512]>;
+}
+
+foreach n = 0...7 in
+  def K#n : X86Reg<"k"#n, n>, DwarfRegNum<[!add(118, n)]>, Requires<[HasAVX512]>;
+
+// Positions in the x87 stack.
+foreach n = 0...7 in
+  def ST#n : X86Reg<"st("#n#")", n>, DwarfRegNum<[!add(33, n)]> { let AltNames = !if(n, [], ["st"]); }
+
+def RIP    : X86Reg<"rip", RelativeBase>, DwarfRegNum<[16]>;
+def EFLAGS : X86Reg<"flags", 0> { let AltNames = ["cc", "eflags"]; }
+
+// The number of a segment is its prefix.
+def ES : X86Reg<"es", 0x26>;
+def CS : X86Reg<"cs", 0x2E>;
+def SS : X86Reg<"ss", 0x36>;
+def DS : X86Reg<"ds", 0x3E>;
+def FS : X86Reg<"fs", 0x64>;
+def GS : X86Reg<"gs", 0x65>;
+
+// Those that a call may change come first, and of each kind those that need no prefix.
+class GeneralClass<list<ValueType> types, int bits, dag usable, dag others> : RegisterClass<"X86", types, bits, (add usable, others)> {
+  let Size = bits;
+  let AllocationOrder = usable;
+}
+
+def GR64 : GeneralClass<[i64], 64, (add RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11, RBX, RBP, R14, R15, R12, R13), (add RSP)>;
+def GR32 : GeneralClass<[i32], 32, (add EAX, ECX, EDX, ESI, EDI, R8D, R9D, R10D, R11D, EBX, EBP, R14D, R15D, R12D, R13D),
+                        (add ESP)>;
+def GR16 : GeneralClass<[], 16, (add AX, CX, DX, SI, DI, R8W, R9W, R10W, R11W, BX, BP, R14W, R15W, R12W, R13W), (add SP)>;
+def GR8  : GeneralClass<[], 8, (add AL, CL, DL, SIL, DIL, R8B, R9B, R10B, R11B, BL, BPL, R14B, R15B, R12B, R13B),
+                        (add SPL, AH, CH, DH, BH)>;
+
+// What an address can be made of.
+def GR64_NOSP : RegisterClass<"X86", [i64], 64, (sub GR64, RSP)>;
+def GR64_RIP  : GeneralClass<[i64], 64, (add GR64_NOSP), (add RSP, RIP)>;
+
+def FR32  : RegisterClass<"X86", [f32], 32, (sequence "XMM%u", 0, 15)>;
+def FR64  : RegisterClass<"X86", [f64], 64, (add FR32)>;
+def VR128 : RegisterClass<"X86", [v4f32, v2f64, v16i8, v8i16, v4i32, v2i64], 128, (add FR32)>;
+def VR256 : RegisterClass<"X86", [v8f32, v4f64, v32i8, v16i16, v8i32, v4i64], 256, (sequence "YMM%u", 0, 15)>;
+
+let isAllocatable = false in {
+  def RST      : RegisterClass<"X86", [], 128, (sequence "ST%u", 0, 7)>;
+  def SEGMENTS : RegisterClass<"X86", [], 16, (add ES, CS, SS, DS, FS, GS)>;
+  def CCR      : RegisterClass<"X86", [], 32, (add EFLAGS)>;
+}
