@@ -28,8 +28,10 @@ def AddressBytes : EncodingRule<(ins $vector, $shift, $reg, $base, $disp, $index
        (seq (is $vector, 0), (is $base, RelativeBase), (is $index, 4), (ModRM 0, $reg, 5), (Word32 PCRel32, $disp)),
        (seq (is $base, NoBase), (ModRM 0, $reg, 4), (SIB 5, $index, $scale), (Word32 Abs32S, $disp)))>;
 
-def SegmentPrefix : EncodingRule<(ins $segment),
-  (alt (is $segment, 0), (seq (word (slice $segment, 7, 0)), (isnt $segment, 0)))>;
+def UnlessZero : EncodingRule<(ins $byte, $high, $low),
+  (alt (is (slice $byte, $high, $low), 0), (seq (isnt (slice $byte, $high, $low), 0), (word (slice $byte, $high, $low))))>;
+
+def SegmentPrefix : EncodingRule<(ins $segment), (UnlessZero $segment, 7, 0)>;
 
 //===--- Legacy encodings ---===//
 
@@ -40,11 +42,12 @@ def REX : EncodingRule<(ins $size, $r, $x, $b),
 
 // All that stands before the opcode byte, apart from a segment.
 def Lead : EncodingRule<(ins $op, $size, $r, $x, $b),
-  (seq (alt (isnt $size, 16), 0x66),
-       (alt (is (slice $op, 23, 16), 0), (word (slice $op, 23, 16))),
+  (seq (alt (isnt $size, 16), (seq (is $size, 16), 0x66)),
+       (UnlessZero $op, 23, 16),
        (REX $size, $r, $x, $b),
        (alt (is (slice $op, 15, 8), 0),
-            (seq 0x0F, (alt (is (slice $op, 15, 8), 0x0F), (word (slice $op, 15, 8))))))>;
+            (seq (is (slice $op, 15, 8), 0x0F), 0x0F),
+            (seq (is (slice $op, 15, 12), 3), 0x0F, (word (slice $op, 15, 8)))))>;
 
 def OpcodeByte : EncodingRule<(ins $op), (word (slice $op, 7, 0))>;
 
@@ -99,8 +102,8 @@ def VEX : EncodingRule<(ins $op, $size, $length, $r, $v, $x, $b),
   (seq (alt (seq (is (slice $op, 9, 8), 1), (is (slice $size, 6), 0), (is (slice $x, 3), 0), (is (slice $b, 3), 0), 0xC5,
                  (word (inverted (slice $r, 3)), (inverted (slice $v, 3, 0)), (slice $length, 0), (slice $op, 17, 16))),
             (seq 0xC4,
-                 (word (slice $size, 6), (inverted (slice $v, 3, 0)), (slice $length, 0), (slice $op, 17, 16),
-                       (inverted (slice $r, 3)), (inverted (slice $x, 3)), (inverted (slice $b, 3)), (slice $op, 12, 8)))),
+                 (word (inverted (slice $r, 3)), (inverted (slice $x, 3)), (inverted (slice $b, 3)), (slice $op, 12, 8)),
+                 (word (slice $size, 6), (inverted (slice $v, 3, 0)), (slice $length, 0), (slice $op, 17, 16)))),
        (OpcodeByte $op))>;
 
 def VEXReg : EncodingRule<(ins $op, $size, $length, $reg, $v, $rm),

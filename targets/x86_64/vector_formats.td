@@ -1,0 +1,137 @@
+// The families of vector instructions. Most operations exist three times: NAME for SSE, with a tied source; VNAME,
+// which supersedes it where there is AVX; and VNAMEY for 256 bits. `rr` takes registers and `rm` memory, and `i` adds
+// an immediate.
+
+def Baseline : Predicate<[]>;
+
+def LegacyReg : EncodingRule<(ins $op, $size, $length, $reg, $v, $rm), (RegReg $op, $size, $reg, $rm)>;
+def LegacyMem : EncodingRule<(ins $op, $size, $length, $reg, $v, $base, $disp, $index, $scale, $segment),
+  (RegMem $op, $size, $reg, $base, $disp, $index, $scale, $segment)>;
+
+class Scheme<bit isVEX, int length, bit supersedes> {
+  bit IsVEX = isVEX;
+  int Length = length;
+  bit Supersedes = supersedes;
+  EncodingRule Reg = !if(isVEX, VEXReg, LegacyReg);
+  EncodingRule Mem = !if(isVEX, VEXMem, LegacyMem);
+}
+
+def SSE     : Scheme<false, 0, false>;
+def VEX128  : Scheme<true, 0, true>;
+// For what has no SSE form, or one with other operands.
+def VEXOnly : Scheme<true, 0, false>;
+def VEX256  : Scheme<true, 1, false>;
+
+// A last operand, which is encoded in a last byte.
+class Trailer<string tag, dag operand, string text, dag encoding> {
+  string Tag = tag;
+  dag Operand = operand;
+  string Text = text;
+  dag Encoding = encoding;
+}
+
+def NoTrailer : Trailer<"", (ins), "", (seq)>;
+def Imm8      : Trailer<"i", (ins u8imm:$imm), "$imm, ", (Byte $imm)>;
+def SSECond   : Trailer<"i", (ins ssecc:$cc), "", (word 0b00000, (slice $cc, 2, 0))>;
+def AVXCond   : Trailer<"i", (ins avxcc:$cc), "", (word 0b000, (slice $cc, 4, 0))>;
+def Mask128   : Trailer<"r", (ins VR128:$mask), "$mask, ", (word (slice $mask, 3, 0), (ignored 0b0000))>;
+def Mask256   : Trailer<"r", (ins VR256:$mask), "$mask, ", (word (slice $mask, 3, 0), (ignored 0b0000))>;
+def MaskXMM0  : Trailer<"0", (ins), "{%xmm0, }", (seq)>;
+
+// `fields` is `(ops REG, V, RM)`, of which RM is `$addr` if `isMemory`.
+class VectorInst<Scheme s, int op, int size, string mnemonic, dag outputs, dag inputs, string operands, EncodingRule rule,
+                 dag fields, Trailer trailer = NoTrailer>
+    : X86Inst<outputs, !con(inputs, trailer.Operand), !if(s.IsVEX, "v", "")#mnemonic, trailer.Text#operands,
+              (seq !setdagop(!con((ops !if(s.IsVEX, OpcodeFields<op>.Numbered, op), size, s.Length), fields), rule),
+                   trailer.Encoding)> {
+  let Supersedes = !if(s.Supersedes, !cast<Instruction>(!substr(NAME, 1)), ?);
+}
+
+class UnaryRR<Scheme s, int op, string mnemonic, RegisterClass dst, RegisterClass src, Trailer t = NoTrailer, int size = 32>
+    : VectorInst<s, op, size, mnemonic, (outs dst:$dst), (ins src:$src), "$src, $dst", s.Reg, (ops $dst, 0, $src), t>;
+class UnaryRM<Scheme s, int op, string mnemonic, RegisterClass dst, Trailer t = NoTrailer, int size = 32>
+    : VectorInst<s, op, size, mnemonic, (outs dst:$dst), (ins mem:$addr), "$addr, $dst", s.Mem, (ops $dst, 0, $addr), t>, Loads;
+
+// The destination is in the place of the address.
+class StoreRR<Scheme s, int op, string mnemonic, RegisterClass dst, RegisterClass src, Trailer t = NoTrailer, int size = 32>
+    : VectorInst<s, op, size, mnemonic, (outs dst:$dst), (ins src:$src), "$src, $dst", s.Reg, (ops $src, 0, $dst), t>;
+class StoreMR<Scheme s, int op, string mnemonic, RegisterClass src, Trailer t = NoTrailer, int size = 32>
+    : VectorInst<s, op, size, mnemonic, (outs), (ins mem:$addr, src:$src), "$src, $addr", s.Mem, (ops $src, 0, $addr), t>, Stores;
+
+class BinaryRR<Scheme s, int op, string mnemonic, RegisterClass dst, RegisterClass src, bit commutes = false,
+               Trailer t = NoTrailer, int size = 32>
+    : VectorInst<s, op, size, mnemonic, (outs dst:$dst), (ins dst:$src1, src:$src2),
+                 !if(s.IsVEX, "$src2, $src1, $dst", "$src2, $dst"), !if(!and(s.IsVEX, commutes), VEXCommuted, s.Reg),
+                 (ops $dst, $src1, $src2), t> {
+  let Constraints = !if(s.IsVEX, "", "$dst = $src1");
+  let isCommutable = commutes;
+}
+class BinaryRM<Scheme s, int op, string mnemonic, RegisterClass dst, Trailer t = NoTrailer, int size = 32>
+    : VectorInst<s, op, size, mnemonic, (outs dst:$dst), (ins dst:$src1, mem:$addr),
+                 !if(s.IsVEX, "$addr, $src1, $dst", "$addr, $dst"), s.Mem, (ops $dst, $src1, $addr), t>, Loads {
+  let Constraints = !if(s.IsVEX, "", "$dst = $src1");
+}
+
+// `suffix` is for the memory form of an instruction whose mnemonic must tell the width of the operand.
+multiclass UnaryForms<Scheme s, int op, string mnemonic, RegisterClass dst, RegisterClass src, Trailer t = NoTrailer,
+                      int size = 32, string suffix = ""> {
+  def rr#t.Tag : UnaryRR<s, op, mnemonic, dst, src, t, size>;
+  def rm#t.Tag : UnaryRM<s, op, mnemonic#suffix, dst, t, size>;
+}
+
+multiclass BinaryForms<Scheme s, int op, string mnemonic, RegisterClass dst, RegisterClass src, bit commutes = false,
+                       Trailer t = NoTrailer, int size = 32, string suffix = ""> {
+  def rr#t.Tag : BinaryRR<s, op, mnemonic, dst, src, commutes, t, size>;
+  def rm#t.Tag : BinaryRM<s, op, mnemonic#suffix, dst, t, size>;
+}
+
+// These have no 256-bit form.
+multiclass Unary128<int op, string mnemonic, RegisterClass dst, RegisterClass src, Predicate needs = Baseline,
+                    Trailer t = NoTrailer, int size = 32> {
+  defm NAME   : UnaryForms<SSE, op, mnemonic, dst, src, t, size>, Requires<[needs]>;
+  defm V#NAME : UnaryForms<VEX128, op, mnemonic, dst, src, t, size>, Requires<[needs, HasAVX]>;
+}
+
+multiclass Binary128<int op, string mnemonic, RegisterClass dst, RegisterClass src, bit commutes = false,
+                     Predicate needs = Baseline, Trailer t = NoTrailer, int size = 32> {
+  defm NAME   : BinaryForms<SSE, op, mnemonic, dst, src, commutes, t, size>, Requires<[needs]>;
+  defm V#NAME : BinaryForms<VEX128, op, mnemonic, dst, src, commutes, t, size>, Requires<[needs, HasAVX]>;
+}
+
+// `wide` is what the 256-bit form needs, and `from` its source.
+multiclass Unary<int op, string mnemonic, Predicate needs, Predicate wide, Trailer t = NoTrailer, RegisterClass from = VR256> {
+  defm NAME       : Unary128<op, mnemonic, VR128, VR128, needs, t>;
+  defm V#NAME#"Y" : UnaryForms<VEX256, op, mnemonic, VR256, from, t>, Requires<[wide]>;
+}
+
+multiclass Binary<int op, string mnemonic, bit commutes, Predicate needs, Predicate wide, Trailer t = NoTrailer,
+                  RegisterClass from = VR256> {
+  defm NAME       : Binary128<op, mnemonic, VR128, VR128, commutes, needs, t>;
+  defm V#NAME#"Y" : BinaryForms<VEX256, op, mnemonic, VR256, from, commutes, t>, Requires<[wide]>;
+}
+
+// These came with AVX or later.
+multiclass AVXUnary<int op, string mnemonic, Trailer t = NoTrailer, RegisterClass from = VR256> {
+  defm NAME     : UnaryForms<VEXOnly, op, mnemonic, VR128, VR128, t>;
+  defm NAME#"Y" : UnaryForms<VEX256, op, mnemonic, VR256, from, t>;
+}
+
+multiclass AVXBinary<int op, string mnemonic, Trailer t = NoTrailer, int size = 32> {
+  defm NAME     : BinaryForms<VEXOnly, op, mnemonic, VR128, VR128, false, t, size>;
+  defm NAME#"Y" : BinaryForms<VEX256, op, mnemonic, VR256, VR256, false, t, size>;
+}
+
+// What tells the two precisions apart: the prefixes of the packed and the scalar opcode.
+class Precision<string letter, int packed, int scalar, RegisterClass registers, int bits> {
+  string Letter = letter;
+  string Name = !toupper(letter);
+  int Packed = packed;
+  int Scalar = scalar;
+  RegisterClass RC = registers;
+  int Bits = bits;
+  int Wide = !eq(bits, 64);
+}
+
+def Single : Precision<"s", 0x000F00, 0xF30F00, FR32, 32>;
+def Double : Precision<"d", 0x660F00, 0xF20F00, FR64, 64>;
+defvar Precisions = [Single, Double];
