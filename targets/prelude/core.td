@@ -183,6 +183,7 @@ class ImmediateRange<int width = 0, bit signed = false, int shift = 0> {
 }
 
 class Fixup;
+def ops;
 
 // An operand that is not simply a register: an immediate, a label, or several sub-operands such as an address.
 class Operand<ValueType type> : DAGOperand, ImmediateRange {
@@ -251,7 +252,6 @@ class RegisterOperand<RegisterClass registers, string printMethod = ""> : DAGOpe
 
 //===--- Instructions ---===//
 
-def ops;
 def outs;
 def ins;
 

@@ -132,8 +132,8 @@ class X86Inst<dag outputs, dag inputs, string mnemonic, string operands, dag enc
 class Bare<string mnemonic, dag encoding> : X86Inst<(outs), (ins), mnemonic, "", encoding>;
 
 // What goes with one width of the integer instructions.
-class Width<int bits, string letter, RegisterClass registers, Operand immediate, list<Register> accumulator> {
-  int Bits = bits;
+class Width<int width, string letter, RegisterClass registers, Operand immediate, list<Register> accumulator> {
+  int Bits = width;
   string Letter = letter;
   // Assembly may leave it out where a register tells the width.
   string Suffix = "{"#letter#"}";
@@ -143,7 +143,7 @@ class Width<int bits, string letter, RegisterClass registers, Operand immediate,
   Register A = accumulator[0];
   Register D = accumulator[1];
   // The low bit of most opcodes tells bytes from the rest.
-  int Wide = !ne(bits, 8);
+  int Wide = !ne(width, 8);
 }
 
 def W8  : Width<8, "b", GR8, i8imm, [AL, AH]>;

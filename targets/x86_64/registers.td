@@ -76,8 +76,8 @@ def FS : X86Reg<"fs", 0x64>;
 def GS : X86Reg<"gs", 0x65>;
 
 // Those that a call may change come first, and of each kind those that need no prefix.
-class GeneralClass<list<ValueType> types, int bits, dag usable, dag others> : RegisterClass<"X86", types, bits, (add usable, others)> {
-  let Size = bits;
+class GeneralClass<list<ValueType> types, int width, dag usable, dag others> : RegisterClass<"X86", types, width, (add usable, others)> {
+  let Size = width;
   let AllocationOrder = usable;
 }
 

@@ -122,14 +122,14 @@ multiclass AVXBinary<int op, string mnemonic, Trailer t = NoTrailer, int size = 
 }
 
 // What tells the two precisions apart: the prefixes of the packed and the scalar opcode.
-class Precision<string letter, int packed, int scalar, RegisterClass registers, int bits> {
+class Precision<string letter, int packed, int scalar, RegisterClass registers, int width> {
   string Letter = letter;
   string Name = !toupper(letter);
   int Packed = packed;
   int Scalar = scalar;
   RegisterClass RC = registers;
-  int Bits = bits;
-  int Wide = !eq(bits, 64);
+  int Bits = width;
+  int Wide = !eq(width, 64);
 }
 
 def Single : Precision<"s", 0x000F00, 0xF30F00, FR32, 32>;
