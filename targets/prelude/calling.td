@@ -33,9 +33,9 @@ class CCIfWholeType<list<ValueType> types, CCAction action> : CCPredicateAction<
 }
 
 // If the part is a vector of this size, whatever its elements.
-class CCIfVectorBits<int bits, CCAction action> : CCPredicateAction<action> {
+class CCIfVectorBits<int width, CCAction action> : CCPredicateAction<action> {
   // The size of the vector.
-  int Bits = bits;
+  int Bits = width;
 }
 
 // If the value was split into at least `least` and at most `most` parts.

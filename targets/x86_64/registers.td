@@ -25,31 +25,35 @@ def sub_ymm     : SubRegIndex<256>;
 
 class RegNamed<string name> { Register Reg = !cast<Register>(!toupper(name)); }
 
-// The names are those of 8, 16, 32 and 64 bits, and of the second byte.
-multiclass General<int number, int dwarf, string b, string w, string l, string q, string h = ""> {
-  def NAME#!toupper(b) : X86Reg<b, !if(!and(!ge(number, 4), !lt(number, 8)), !or(number, NeedsREX), number)>;
-  if !empty(h) then {
-    def NAME#!toupper(w) : X86Reg<w, number, [RegNamed<b>.Reg], [sub_8bit]>;
-  } else {
-    // The compiler never keeps a value of its own in a second byte.
-    let Aliases = [RegNamed<b>.Reg] in
-    def NAME#!toupper(h) : X86Reg<h, !or(number, 4, HatesREX)>;
-    def NAME#!toupper(w) : X86Reg<w, number, [RegNamed<b>.Reg, RegNamed<h>.Reg], [sub_8bit, sub_8bit_hi]>;
-  }
-  def NAME#!toupper(l) : X86Reg<l, number, [RegNamed<w>.Reg], [sub_16bit]>;
-  def NAME#!toupper(q) : X86Reg<q, number, [RegNamed<l>.Reg], [sub_32bit]>, DwarfRegNum<[dwarf]>;
-}
+defvar OldNames = ["ax", "cx", "dx", "bx", "sp", "bp", "si", "di"];
+defvar OldDwarfNumbers = [0, 2, 1, 3, 7, 6, 4, 5];
 
-defm "" : General<0, 0, "al", "ax", "eax", "rax", "ah">;
-defm "" : General<1, 2, "cl", "cx", "ecx", "rcx", "ch">;
-defm "" : General<2, 1, "dl", "dx", "edx", "rdx", "dh">;
-defm "" : General<3, 3, "bl", "bx", "ebx", "rbx", "bh">;
-defm "" : General<4, 7, "spl", "sp", "esp", "rsp">;
-defm "" : General<5, 6, "bpl", "bp", "ebp", "rbp">;
-defm "" : General<6, 4, "sil", "si", "esi", "rsi">;
-defm "" : General<7, 5, "dil", "di", "edi", "rdi">;
-foreach n = 8...15 in
-  defm "" : General<n, n, "r"#n#"b", "r"#n#"w", "r"#n#"d", "r"#n>;
+// The compiler never keeps a value of its own in a second byte, so that need not be told apart from the first.
+foreach n = 0...3 in {
+  defvar w = OldNames[n];
+  defvar low = !substr(w, 0, 1)#"l";
+  defvar high = !substr(w, 0, 1)#"h";
+  def !toupper(low)  : X86Reg<low, n>;
+  def !toupper(high) : X86Reg<high, !or(n, 4, HatesREX)> { let Aliases = [RegNamed<low>.Reg]; }
+  def !toupper(w)    : X86Reg<w, n, [RegNamed<low>.Reg, RegNamed<high>.Reg], [sub_8bit, sub_8bit_hi]>;
+}
+foreach n = 4...7 in {
+  defvar w = OldNames[n];
+  def !toupper(w#"l") : X86Reg<w#"l", !or(n, NeedsREX)>;
+  def !toupper(w)     : X86Reg<w, n, [RegNamed<w#"l">.Reg], [sub_8bit]>;
+}
+foreach n = 0...7 in {
+  defvar w = OldNames[n];
+  def !toupper("e"#w) : X86Reg<"e"#w, n, [RegNamed<w>.Reg], [sub_16bit]>;
+  def !toupper("r"#w) : X86Reg<"r"#w, n, [RegNamed<"e"#w>.Reg], [sub_32bit]>, DwarfRegNum<[OldDwarfNumbers[n]]>;
+}
+foreach n = 8...15 in {
+  defvar r = "r"#n;
+  def R#n#B : X86Reg<r#"b", n>;
+  def R#n#W : X86Reg<r#"w", n, [RegNamed<r#"b">.Reg], [sub_8bit]>;
+  def R#n#D : X86Reg<r#"d", n, [RegNamed<r#"w">.Reg], [sub_16bit]>;
+  def R#n   : X86Reg<r, n, [RegNamed<r#"d">.Reg], [sub_32bit]>, DwarfRegNum<[n]>;
+}
 
 foreach n = 0...15 in {
   def XMM#n : X86Reg<"xmm"#n, n>, DwarfRegNum<[!add(17, n)]>;
