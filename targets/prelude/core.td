@@ -139,6 +139,8 @@ class RegisterClass<string namespace, list<ValueType> types, int alignment, dag 
   bit isAllocatable = true;
 }
 
+def add;
+def sub;
 def sequence;
 def decimate;
 
