@@ -8,6 +8,9 @@ mod section;
 mod symbol;
 
 pub use directive::{Cfi, Directive, Line};
-pub use inst::{Decoder, EncodeError, Inst, InstParser, Operand, ParseError, encode, print, print_operand};
+pub use inst::{
+    Decoder, EncodeError, Inst, InstParser, Operand, ParseError, Sample, check_instructions, encode, features_for, hex,
+    print, print_operand, samples,
+};
 pub use section::Section;
 pub use symbol::{Attribute, Binding, Fixup, Symbol, SymbolType, Symbols, Value, Visibility};

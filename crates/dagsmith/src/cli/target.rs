@@ -5,7 +5,6 @@ use std::process::ExitCode;
 
 use base::Result;
 
-use super::options::TargetOptions;
 use super::{files, report};
 use crate::targets::{self, BuiltIn};
 
@@ -16,6 +15,7 @@ pub(super) enum Command {
     #[command(after_help = "Example:\n  dagsmith target list")]
     List,
     Check(Check),
+    Samples(Samples),
     Records(Records),
 }
 
@@ -24,6 +24,7 @@ impl Command {
         match self {
             Self::List => list(),
             Self::Check(check) => return check.run(),
+            Self::Samples(samples) => samples.run(),
             Self::Records(records) => records.run(),
         }
         .map(|()| ExitCode::SUCCESS)
@@ -42,6 +43,12 @@ fn list() -> Result<()> {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  dagsmith target check mycpu.td")]
 pub(super) struct Check {
+    #[command(flatten)]
+    description: Description,
+}
+
+#[derive(clap::Args)]
+struct Description {
     /// A built-in target, or the path of a .td file
     target: String,
     /// Another folder in which to look for included files
@@ -49,10 +56,53 @@ pub(super) struct Check {
     include_dir: Vec<PathBuf>,
 }
 
+impl Description {
+    fn load(&self) -> Result<target::Target> {
+        targets::load(&self.target, &self.include_dir, report::show)
+    }
+}
+
 impl Check {
     fn run(self) -> Result<ExitCode> {
-        TargetOptions { target: Some(self.target), cpu: None, include_dir: self.include_dir }.load(None)?;
+        let target = self.description.load()?;
+        let findings = mc::check_instructions(&target);
+        findings.iter().for_each(report::show);
+        if !findings.is_empty() {
+            return Ok(ExitCode::FAILURE);
+        }
+        let count = target.instructions.list.len();
+        files::print(|out| writeln!(out, "{}: {count} instructions, nothing wrong", target.name))?;
         Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Print examples of every instruction with their bytes, to test another assembler or a decoder against
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  dagsmith target samples mycpu.td --count 4")]
+pub(super) struct Samples {
+    #[command(flatten)]
+    description: Description,
+    /// How many of each instruction
+    #[arg(long, default_value_t = 1)]
+    count: u8,
+}
+
+impl Samples {
+    fn run(self) -> Result<()> {
+        let target = self.description.load()?;
+        let samples = target.instructions.list.ids().flat_map(|opcode| mc::samples(&target, opcode, self.count.into()));
+        files::print(|out| {
+            samples.into_iter().try_for_each(|mc::Sample { inst, bytes }| {
+                let text = inst.plain_text(&target, mc::features_for(&target, inst.opcode));
+                writeln!(
+                    out,
+                    "{text:47} {} {}: {}",
+                    target.dialect.comment,
+                    target.opcode_name(inst.opcode),
+                    mc::hex(&bytes)
+                )
+            })
+        })
     }
 }
 

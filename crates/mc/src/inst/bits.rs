@@ -47,7 +47,8 @@ pub fn encode(
         return Err(EncodeError::Operand(slots.len()));
     }
     for (position, (slot, operand)) in slots.iter().zip(operands).enumerate() {
-        let is_tied_elsewhere = slot.tied_to.is_some_and(|tied| !overlap(target, operand, &operands[usize::from(tied)]));
+        let is_tied_elsewhere =
+            slot.tied_to.is_some_and(|tied| !overlap(target, operand, &operands[usize::from(tied)]));
         let field = match (operand, operand.as_constant(), slot.class.some()) {
             (Operand::Reg(reg), _, Some(_)) if !is_tied_elsewhere => target.field(slot.kind, reg.0.into()),
             (_, Some(value), None) => target.field(slot.kind, value),
@@ -90,9 +91,16 @@ impl<'t> Decoder<'t> {
 
     /// The same, and where the operands are that could have been symbols.
     pub fn decode_with_sites(&self, bytes: &[u8]) -> Option<(Inst, usize, encoding::Sites)> {
-        let Decoded { opcode, values, size, sites } = self.tables.decode(bytes)?;
-        let slots = self.target.instructions.slots(opcode);
-        let operands = slots.iter().zip(values).map(|(slot, value)| Operand::of_kind(self.target, slot.kind, value));
-        Some((Inst { opcode, operands: operands.collect() }, size, sites))
+        let decoded = self.tables.decode(bytes)?;
+        Some((Inst::of_decoded(self.target, &decoded), decoded.size, decoded.sites))
+    }
+}
+
+impl Inst {
+    pub(super) fn of_decoded(target: &Target, decoded: &Decoded) -> Self {
+        let slots = target.instructions.slots(decoded.opcode);
+        let operands =
+            slots.iter().zip(&decoded.values).map(|(slot, &value)| Operand::of_kind(target, slot.kind, value));
+        Self { opcode: decoded.opcode, operands: operands.collect() }
     }
 }

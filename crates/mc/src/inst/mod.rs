@@ -1,17 +1,21 @@
 //! One instruction, as bits and as text.
 
 mod bits;
+mod check;
 mod matcher;
 mod parse;
 mod print;
+mod samples;
 
 use smallvec::SmallVec;
 use target::{Opcode, OperandKind, Reg, Shape, Target};
 
 use crate::Value;
 pub use bits::{Decoder, EncodeError, encode};
+pub use check::{check_instructions, hex};
 pub use parse::{InstParser, ParseError};
 pub use print::{print, print_operand};
+pub use samples::{Sample, features_for, samples};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operand {
@@ -30,7 +34,9 @@ impl Operand {
     pub fn default_of(target: &Target, kind: OperandKind) -> Self {
         match &target.operands[kind].shape {
             Shape::Immediate(immediate) => Self::Imm(immediate.default),
-            Shape::Register { class, absent: None } if let [only] = target.registers[*class].members[..] => Self::Reg(only),
+            Shape::Register { class, absent: None } if let [only] = target.registers[*class].members[..] => {
+                Self::Reg(only)
+            }
             _ => Self::Reg(Reg::NONE),
         }
     }
@@ -79,7 +85,8 @@ fn describe(target: &Target, kind: OperandKind) -> String {
         Shape::Register { class, .. } => format!("a register of `{}`", target.registers[*class].name),
         Shape::Immediate(immediate) if !immediate.values.is_empty() => format!("one of {:?}", immediate.values),
         Shape::Immediate(immediate) if !immediate.names.is_empty() => {
-            let names: Vec<&str> = immediate.names.iter().filter_map(|spellings| spellings.first()).map(String::as_str).collect();
+            let names: Vec<&str> =
+                immediate.names.iter().filter_map(|spellings| spellings.first()).map(String::as_str).collect();
             format!("one of `{}`", names.join("`, `"))
         }
         Shape::Immediate(immediate) => immediate.range.to_string(),

@@ -42,7 +42,10 @@ impl<'t> Decoder<'t> {
         let hidden = InstFlags::PSEUDO | InstFlags::CODEGEN_ONLY | InstFlags::ASM_PARSER_ONLY;
         for (opcode, &root) in target.encodings.roots.entries() {
             let instruction = &target.instructions[opcode];
-            if root != StepId::NONE && !instruction.flags.has(hidden) && target.features.meets(features, instruction.requires) {
+            if root != StepId::NONE
+                && !instruction.flags.has(hidden)
+                && target.features.meets(features, instruction.requires)
+            {
                 decoder.keys(root).into_iter().for_each(|key| decoder.register(opcode, key));
             }
         }
@@ -82,7 +85,10 @@ impl<'t> Decoder<'t> {
                 let placed = list.of(&grammar.step_pool).iter().map(|&step| {
                     let ((first, last), size) = (before, grammar.size_range(step));
                     before = (first + size.0, last + size.1);
-                    self.keys(step).into_iter().map(|key| Key { first: key.first + first, last: key.last + last, ..key }).collect()
+                    self.keys(step)
+                        .into_iter()
+                        .map(|key| Key { first: key.first + first, last: key.last + last, ..key })
+                        .collect()
                 });
                 placed.max_by_key(weakest).unwrap_or_default()
             }
@@ -92,10 +98,14 @@ impl<'t> Decoder<'t> {
 
     /// The instruction that `bytes` start with.
     pub fn decode(&self, bytes: &[u8]) -> Option<Decoded> {
-        let candidates = self.index.iter().zip(bytes).flat_map(|(by_byte, &byte)| &by_byte[usize::from(byte)]);
-        let matches = candidates.filter_map(|&opcode| self.attempt(opcode, bytes));
-        let best = matches.min_by_key(|(decoded, stored)| (Reverse(decoded.size), *stored, decoded.opcode));
+        let best = self.matches(bytes).min_by_key(|(decoded, stored)| (Reverse(decoded.size), *stored, decoded.opcode));
         best.map(|(decoded, _)| decoded)
+    }
+
+    /// Every instruction that `bytes` could start with, as [`Self::attempt`] gives it. Some may come twice.
+    pub fn matches(&self, bytes: &[u8]) -> impl Iterator<Item = (Decoded, u32)> {
+        let candidates = self.index.iter().zip(bytes).flat_map(|(by_byte, &byte)| &by_byte[usize::from(byte)]);
+        candidates.filter_map(move |&opcode| self.attempt(opcode, bytes))
     }
 
     /// What `bytes` mean as one given instruction, and how many bits of them hold operands.
@@ -131,7 +141,9 @@ struct Knowledge {
 impl Knowledge {
     /// Fails if it contradicts what is known.
     fn learn(&mut self, mask: u64, value: u64) -> Option<()> {
-        ((self.value ^ value) & self.mask & mask == 0).then(|| (self.mask, self.value) = (self.mask | mask, self.value | value)).map(drop)
+        ((self.value ^ value) & self.mask & mask == 0)
+            .then(|| (self.mask, self.value) = (self.mask | mask, self.value | value))
+            .map(drop)
     }
 }
 
@@ -159,7 +171,9 @@ impl Walk<'_> {
             }
             Step::Byte(byte) => (*self.bytes.get(at)? == byte).then_some((1, 0))?,
             Step::Word(word) => (word.size.into(), self.read(word, at)?),
-            Step::Requires(requirement) => target.features.meets(self.decoder.features, requirement).then_some((0, 0))?,
+            Step::Requires(requirement) => {
+                target.features.meets(self.decoder.features, requirement).then_some((0, 0))?
+            }
             Step::Test { .. } | Step::Fits { .. } | Step::Fixup { .. } => (0, 0),
         };
         self.facts.push(Fact { step, at: at as u32, bits });
@@ -180,7 +194,8 @@ impl Walk<'_> {
         let target = self.decoder.target;
         let (grammar, slots) = (&target.encodings, target.instructions.slots(self.opcode));
         // Tied operands are one register, and pool their knowledge.
-        let owner = |operand: u8| usize::from(slots[usize::from(operand)].tied_to.map_or(operand, |tied| tied.min(operand)));
+        let owner =
+            |operand: u8| usize::from(slots[usize::from(operand)].tied_to.map_or(operand, |tied| tied.min(operand)));
         let (mut known, mut sites, mut stored) = ([Knowledge::default(); MAX_OPERANDS], Sites::new(), 0);
         for fact in &self.facts {
             match grammar.steps[fact.step] {
@@ -191,7 +206,9 @@ impl Walk<'_> {
                 })?,
                 Step::Test { operand, mask, value, is_equal: true } => known[owner(operand)].learn(mask, value)?,
                 Step::Fits { operand, range } => known[owner(operand)].range = Some(range),
-                Step::Fixup { operand, kind, offset } => sites.push(Site { operand, kind, offset: fact.at + u32::from(offset) }),
+                Step::Fixup { operand, kind, offset } => {
+                    sites.push(Site { operand, kind, offset: fact.at + u32::from(offset) })
+                }
                 _ => {}
             }
         }
