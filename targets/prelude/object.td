@@ -10,6 +10,10 @@ class ObjectFormat {
   int WordSize = 0;
   // Whether `.align` takes a number of bytes rather than a power of two.
   bit AlignsInBytes = false;
+  // The column of the return address in unwind tables. It defaults to the DWARF number of the link register.
+  int ReturnColumn = ?;
+  // The directives of other assemblers, in lower case, that change nothing here.
+  list<string> IgnoredDirectives = [];
 }
 
 // An instruction that pads code. Without any, the padding is zeros.

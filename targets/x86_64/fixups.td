@@ -2,8 +2,10 @@
 
 def X86Objects : ObjectFormat {
   let isHosted = true;
+  let ReturnColumn = 16;
   let WordSize = 2;
   let AlignsInBytes = true;
+  let IgnoredDirectives = [".att_syntax", ".code64"];
 }
 
 // `nop`, `xchg %ax, %ax`, and `nopl` or `nopw` with ever longer addresses.

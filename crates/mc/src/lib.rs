@@ -2,15 +2,35 @@
 //!
 //! Internal to dagsmith: nothing here is stable.
 
+mod asm;
 mod directive;
+mod draft;
+mod elf;
 mod inst;
+mod join;
+mod origin;
+mod relocatable;
+mod resolve;
 mod section;
+mod stream;
 mod symbol;
+mod text;
 
 pub use directive::{Cfi, Directive, Line};
 pub use inst::{
     Decoder, EncodeError, Inst, InstParser, Operand, ParseError, Sample, check_instructions, encode, features_for, hex,
     print, print_operand, samples,
 };
+pub use relocatable::{Contents, Object, Place, Reloc, SymbolInfo};
 pub use section::Section;
+pub use stream::{Format, Module, Output, Part, Stream};
 pub use symbol::{Attribute, Binding, Fixup, Symbol, SymbolType, Symbols, Value, Visibility};
+
+/// Appends the low `size` bytes of a number.
+pub fn push_word(number: u64, size: usize, is_big_endian: bool, out: &mut Vec<u8>) {
+    let start = out.len();
+    out.extend(&number.to_le_bytes()[..size]);
+    if is_big_endian {
+        out[start..].reverse();
+    }
+}

@@ -1,12 +1,13 @@
 //! What names a section, and what kind it is.
 
 use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
 
 use object::elf;
 
 /// A section of an ELF file. Two are the same if their name, group and `unique` number are; the flags are then
 /// those of the first mention.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub struct Section {
     pub name: Cow<'static, [u8]>,
     /// An `SHT_` constant.
@@ -66,7 +67,8 @@ impl Section {
 
     /// The section called `name`. It is like `fallback`, unless the name is a well-known one or extends one.
     pub fn named(name: &[u8], fallback: &Self) -> Self {
-        let extends = |known: &Self| name.strip_prefix(&*known.name).is_some_and(|rest| matches!(rest, [] | [b'.', ..]));
+        let extends =
+            |known: &Self| name.strip_prefix(&*known.name).is_some_and(|rest| matches!(rest, [] | [b'.', ..]));
         let like = Self::WELL_KNOWN.into_iter().find(extends).unwrap_or_else(|| fallback.clone());
         Self { name: name.to_vec().into(), ..like }
     }
@@ -110,8 +112,20 @@ impl Section {
         self.kind == elf::SHT_NOBITS
     }
 
-    pub(crate) fn identity(&self) -> (&[u8], Option<&[u8]>, Option<u32>) {
+    fn identity(&self) -> (&[u8], Option<&[u8]>, Option<u32>) {
         (&self.name, self.group.as_deref(), self.unique)
+    }
+}
+
+impl PartialEq for Section {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl Hash for Section {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
     }
 }
 

@@ -25,6 +25,8 @@ pub(crate) enum Scope {
 impl Symbol {
     const NAMED: u32 = 1 << 30;
     const LABEL: u32 = 2 << 30;
+    /// In the replacement of an instruction, the address after it.
+    pub(crate) const FRAGMENT_END: Self = Self(u32::MAX - 1);
 
     pub(crate) fn named(index: usize) -> Self {
         Self(Self::NAMED | index as u32)
@@ -69,12 +71,22 @@ impl Symbols {
     /// The symbol of that name, which is added if it is new.
     pub fn intern(&mut self, name: &[u8]) -> Symbol {
         self.find(name).unwrap_or_else(|| {
-            let symbol = Symbol(self.names.len() as u32);
-            self.names.push(Slice::append(&mut self.text, name.iter().copied()));
+            let symbol = self.unlisted(name);
             let rehash = |known: &Symbol| FxBuildHasher.hash_one(self.names[known.0 as usize].of(&self.text));
             self.by_name.insert_unique(FxBuildHasher.hash_one(name), symbol, rehash);
             symbol
         })
+    }
+
+    /// A new symbol that no name finds. Its name is for display, and may be empty or that of another.
+    pub fn unlisted(&mut self, name: &[u8]) -> Symbol {
+        self.names.push(Slice::append(&mut self.text, name.iter().copied()));
+        Symbol(self.names.len() as u32 - 1)
+    }
+
+    /// Whether it stays out of the symbol table, unless a relocation needs it.
+    pub fn is_private(&self, symbol: Symbol) -> bool {
+        self.name(symbol).is_empty() || self.name(symbol).starts_with(Self::PRIVATE_PREFIX.as_bytes())
     }
 
     pub fn find(&self, name: &[u8]) -> Option<Symbol> {

@@ -39,6 +39,7 @@ const PARTS: &[fn(&mut Compiler<'_>) -> Result<()>] = &[
     encoding::compile,
     relocations::compile,
     frame::compile,
+    relocations::derive_unwind_format,
 ];
 
 /// Checks a description and turns it into tables.

@@ -2,7 +2,7 @@
 
 use base::Result;
 use tablegen::{Argument, Dag, Kind, Record};
-use target::object::{BitRun, FixupInfo, ObjectFormat, Relaxation, RelaxedOperand, Relocation};
+use target::object::{BitRun, FixupInfo, ObjectFormat, Relaxation, RelaxedOperand, Relocation, UnwindFormat};
 use target::{FixupKind, Modifier, Opcode};
 
 use crate::{Compiler, bounded};
@@ -24,6 +24,24 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     }
     object.relocations.sort_by_key(|relocation| (relocation.fixup, relocation.only_in.is_empty()));
     object.relaxations.sort_by_key(|rule| rule.opcode);
+    Ok(())
+}
+
+/// A target has unwind tables if its stack pointer and its return address have DWARF numbers.
+pub(crate) fn derive_unwind_format(compiler: &mut Compiler<'_>) -> Result<()> {
+    let target = &mut compiler.target;
+    let (layout, registers) = (&target.frame.layout, &target.registers.list);
+    let number = |reg| registers.get(reg).and_then(|register| register.dwarf);
+    let declared = compiler.records.derived_from("ObjectFormat").next().map(|it| it.field("ReturnColumn")).transpose()?;
+    let declared = declared.and_then(|it| it.if_set()).map(|it| bounded(it, 0, u8::MAX.into())).transpose()?;
+    let columns = number(layout.stack_pointer).zip(declared.or_else(|| number(layout.link_register)));
+    let (pushed, word) = (layout.pushed_by_call as u8, (target.pointer_bits / 8) as u8);
+    target.object.unwind = columns.map(|(stack_pointer, return_column)| UnwindFormat {
+        stack_pointer,
+        return_column,
+        pushed,
+        slot_size: if pushed > 0 && pushed.is_multiple_of(word) { word } else { 1 },
+    });
     Ok(())
 }
 

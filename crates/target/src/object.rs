@@ -28,6 +28,7 @@ pub struct ObjectFormat {
     pub word_size: u8,
     /// Whether `.align` takes a number of bytes rather than a power of two.
     pub aligns_in_bytes: bool,
+    pub ignored_directives: Vec<String>,
     pub modifiers: IdxVec<Modifier, ModifierInfo>,
     pub fixups: IdxVec<FixupKind, FixupInfo>,
     /// Sorted by fixup; those that are limited to some instructions come first.
@@ -54,6 +55,12 @@ impl ObjectFormat {
         self.relocations[first..].iter().take_while(|relocation| relocation.fixup == fixup).find(|relocation| {
             relocation.modifier == modifier && (relocation.only_in.is_empty() || relocation.only_in.contains(&opcode))
         })
+    }
+
+    /// What an ELF type means. Relocations that share a type are computed alike.
+    pub fn relocation_of_type(&self, elf_type: u32) -> Option<&Relocation> {
+        let mut alike = self.relocations.iter().filter(|relocation| relocation.elf_type == elf_type);
+        alike.clone().find(|relocation| !relocation.name.is_empty()).or_else(|| alike.next())
     }
 
     /// The ways to lengthen `opcode`.

@@ -1,5 +1,6 @@
 //! The command line. Each command has a file, with its arguments and a `run`.
 
+mod asm;
 mod files;
 mod options;
 mod report;
@@ -23,6 +24,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Asm(asm::Asm),
     #[command(subcommand)]
     Target(target::Command),
 }
@@ -30,6 +32,7 @@ enum Command {
 impl Command {
     fn run(self) -> Result<ExitCode> {
         match self {
+            Self::Asm(command) => command.run(),
             Self::Target(command) => command.run(),
         }
     }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use base::Result;
-use target::Target;
+use target::{FeatureSet, Target};
 
 use super::report;
 use crate::targets::{self, BuiltIn};
@@ -22,6 +22,14 @@ pub(super) struct TargetOptions {
 }
 
 impl TargetOptions {
+    /// The features of `--cpu`, or else all that any CPU has.
+    pub fn features_or_all(&self, target: &Target) -> Result<FeatureSet> {
+        match self.cpu.as_deref() {
+            None | Some("native") => Ok(target.features.of_any_processor()),
+            Some(cpu) => target.features.of_processor(cpu),
+        }
+    }
+
     /// The target that was asked for, else the one for `triple`, else the host's.
     pub fn load(&self, triple: Option<&str>) -> Result<Target> {
         match &self.target {

@@ -148,7 +148,9 @@ impl<'a> Matcher<'a> {
         match &target.syntax.operands[kind].parsed[..] {
             [] if frame.is_raw => self.bare(kind, base, at, next),
             [] => self.listed(kinds, base, at, next),
-            templates => templates.iter().find_map(|template| self.pieces(template.pieces(&target.strings), frame, at, next)),
+            templates => {
+                templates.iter().find_map(|template| self.pieces(template.pieces(&target.strings), frame, at, next))
+            }
         }
     }
 
@@ -164,7 +166,8 @@ impl<'a> Matcher<'a> {
         let start = self.skip_blanks(at);
         let found = match &self.target.operands[kind].shape {
             Shape::Immediate(immediate) if !immediate.names.is_empty() => {
-                let mut spellings = (0..).zip(&immediate.names).flat_map(|(value, names)| names.iter().map(move |name| (value, name)));
+                let mut spellings =
+                    (0..).zip(&immediate.names).flat_map(|(value, names)| names.iter().map(move |name| (value, name)));
                 let matched = spellings.find_map(|(value, name)| {
                     self.text.get(at..at + name.len()).filter(|found| found.eq_ignore_ascii_case(name))?;
                     self.take(position, Operand::Imm(value), at + name.len(), next)
@@ -197,9 +200,13 @@ impl<'a> Matcher<'a> {
     /// The registers whose name starts at `at`, and where it ends. A name may end with an index, as `name(1)` does.
     fn register_name(&self, at: usize) -> Option<(&'a [Reg], usize)> {
         let rest = self.text[at..].strip_prefix(&self.target.dialect.register_prefix)?;
-        let word = rest.find(|letter: char| !letter.is_ascii_alphanumeric() && !matches!(letter, '_' | '$')).unwrap_or(rest.len());
+        let word = rest
+            .find(|letter: char| !letter.is_ascii_alphanumeric() && !matches!(letter, '_' | '$'))
+            .unwrap_or(rest.len());
         let indexed = rest[word..].starts_with('(').then(|| rest.find(')')).flatten().map(|close| close + 1);
-        let named = |len: usize| Some((&self.registers.get(&rest[..len].to_ascii_lowercase())?[..], self.text.len() - rest.len() + len));
+        let named = |len: usize| {
+            Some((&self.registers.get(&rest[..len].to_ascii_lowercase())?[..], self.text.len() - rest.len() + len))
+        };
         indexed.and_then(named).or_else(|| named(word))
     }
 

@@ -35,9 +35,11 @@ pub struct InstParser<'t> {
 impl<'t> InstParser<'t> {
     pub fn new(target: &'t Target) -> Self {
         let (forms, registers, strings) = (FxHashMap::default(), FxHashMap::default(), &target.strings);
-        let renamed = target.syntax.mnemonics.iter().map(|&(from, to)| (strings[from].to_ascii_lowercase(), &strings[to]));
+        let renamed =
+            target.syntax.mnemonics.iter().map(|&(from, to)| (strings[from].to_ascii_lowercase(), &strings[to]));
         let mut parser = Self { target, forms, mnemonics: renamed.collect(), registers };
-        let opcodes = target.instructions.list.ids().filter(|&opcode| !target.instructions.is(opcode, InstFlags::CODEGEN_ONLY));
+        let opcodes =
+            target.instructions.list.ids().filter(|&opcode| !target.instructions.is(opcode, InstFlags::CODEGEN_ONLY));
         let aliases = target.syntax.aliases.iter().map(|alias| Form { opcode: alias.opcode, alias: Some(alias) });
         for form in opcodes.map(|opcode| Form { opcode, alias: None }).chain(aliases) {
             let pieces = parser.template(form).pieces(strings);
@@ -59,7 +61,12 @@ impl<'t> InstParser<'t> {
 
     /// Reads one statement, without its label and comment, and returns how much of it that took: all of it, unless the
     /// instruction is a prefix. `expression` reads the value that some text starts with, and says how long it is.
-    pub fn parse(&self, text: &str, features: FeatureSet, expression: Expression<'_>) -> Result<(Inst, usize), ParseError> {
+    pub fn parse(
+        &self,
+        text: &str,
+        features: FeatureSet,
+        expression: Expression<'_>,
+    ) -> Result<(Inst, usize), ParseError> {
         let end = text.find(char::is_whitespace).unwrap_or(text.len());
         let Some(name) = self.mnemonics.get(&text[..end].to_ascii_lowercase()) else {
             return self.parse_as_written(text, features, expression);
@@ -71,7 +78,12 @@ impl<'t> InstParser<'t> {
         }
     }
 
-    fn parse_as_written(&self, text: &str, features: FeatureSet, expression: Expression<'_>) -> Result<(Inst, usize), ParseError> {
+    fn parse_as_written(
+        &self,
+        text: &str,
+        features: FeatureSet,
+        expression: Expression<'_>,
+    ) -> Result<(Inst, usize), ParseError> {
         let word = text[..text.find(char::is_whitespace).unwrap_or(text.len())].to_ascii_lowercase();
         let stems = (0..=word.len()).rev().filter_map(|len| self.forms.get(word.get(..len)?));
         let mut matcher = Matcher::new(self.target, &self.registers, text, expression);
@@ -84,7 +96,10 @@ impl<'t> InstParser<'t> {
                 (None, None) => abbreviated = Some((form, inst, used)),
                 (None, Some((first, ..))) if self.mnemonic(*first) != self.mnemonic(form) => {
                     let (one, other) = (self.mnemonic(*first), self.mnemonic(form));
-                    return Err(ParseError { range: 0..word.len(), message: format!("`{word}` is ambiguous: it could be `{one}` or `{other}`") });
+                    return Err(ParseError {
+                        range: 0..word.len(),
+                        message: format!("`{word}` is ambiguous: it could be `{one}` or `{other}`"),
+                    });
                 }
                 (None, Some(_)) => {}
             }
@@ -112,9 +127,16 @@ impl<'t> InstParser<'t> {
             _ => matcher.operands[position],
         };
         let operand = |position: usize| {
-            let twin = if let Some(&Binding::SameAs(other)) = bindings.get(position) { Some(other) } else { slots[position].tied_to };
+            let twin = if let Some(&Binding::SameAs(other)) = bindings.get(position) {
+                Some(other)
+            } else {
+                slots[position].tied_to
+            };
             let copied = || match written(twin?.into())? {
-                Operand::Reg(reg) if let Some(class) = slots[position].class.some() && reg != Reg::NONE => {
+                Operand::Reg(reg)
+                    if let Some(class) = slots[position].class.some()
+                        && reg != Reg::NONE =>
+                {
                     Some(Operand::Reg(target.registers.view(reg, class).unwrap_or(reg)))
                 }
                 other => Some(other),
@@ -127,7 +149,8 @@ impl<'t> InstParser<'t> {
     /// Why an instruction that is well written still cannot be used.
     fn objection(&self, form: Form<'_>, inst: &Inst, features: FeatureSet) -> Option<String> {
         let target = self.target;
-        let mut requirements = [target.instructions[form.opcode].requires].into_iter().chain(form.alias.map(|alias| alias.requires));
+        let mut requirements =
+            [target.instructions[form.opcode].requires].into_iter().chain(form.alias.map(|alias| alias.requires));
         if let Some(unmet) = requirements.find(|&requirement| !target.features.meets(features, requirement)) {
             return Some(format!("this instruction needs the features {}", target.features.shortfall(features, unmet)));
         }

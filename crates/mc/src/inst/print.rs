@@ -72,10 +72,13 @@ impl Printer<'_> {
         for piece in pieces {
             match piece {
                 Piece::Text(text) => self.out.push_str(text),
-                Piece::Operand(position) if frame.is_raw => self.bare((frame.kind_at)(position), &frame.operands[position]),
+                Piece::Operand(position) if frame.is_raw => {
+                    self.bare((frame.kind_at)(position), &frame.operands[position])
+                }
                 Piece::Operand(position) => self.operand((frame.kind_at)(position), &frame.operands[position..]),
                 Piece::Optional(group) => {
-                    let is_telling = |position| !self.is_default((frame.kind_at)(position), &frame.operands[position..]);
+                    let is_telling =
+                        |position| !self.is_default((frame.kind_at)(position), &frame.operands[position..]);
                     if group.operands().next().is_none() || group.operands().any(is_telling) {
                         self.pieces(group, frame);
                     }
@@ -93,11 +96,14 @@ impl Printer<'_> {
         let (target, parts) = (self.target, parts(self.target, &kind));
         let shows_all = |pieces: &Pieces<'_>| {
             let is_shown = |position| pieces.operands().any(|shown| shown == position);
-            let is_absent = |piece| matches!(piece, Piece::Operand(position) if operands[position] == Operand::Reg(Reg::NONE));
-            (0..parts.len()).all(|position| is_shown(position) || self.is_default(parts[position], &operands[position..]))
+            let is_absent =
+                |piece| matches!(piece, Piece::Operand(position) if operands[position] == Operand::Reg(Reg::NONE));
+            (0..parts.len())
+                .all(|position| is_shown(position) || self.is_default(parts[position], &operands[position..]))
                 && !{ *pieces }.any(is_absent)
         };
-        let mut templates = target.syntax.operands[kind].printed.iter().map(|template| template.pieces(&target.strings));
+        let mut templates =
+            target.syntax.operands[kind].printed.iter().map(|template| template.pieces(&target.strings));
         let is_raw = parts[0] == kind;
         match templates.find(shows_all) {
             Some(pieces) => self.pieces(pieces, &Frame { kind_at: &|position| parts[position], operands, is_raw }),

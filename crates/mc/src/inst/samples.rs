@@ -72,7 +72,9 @@ impl Random {
     fn operand(&mut self, target: &Target, kind: OperandKind) -> Operand {
         match &target.operands[kind].shape {
             Shape::Register { absent: Some(_), .. } if self.next().is_multiple_of(2) => Operand::Reg(Reg::NONE),
-            Shape::Register { class, .. } => Operand::Reg(self.pick(&target.registers[*class].members).unwrap_or_default()),
+            Shape::Register { class, .. } => {
+                Operand::Reg(self.pick(&target.registers[*class].members).unwrap_or_default())
+            }
             Shape::Immediate(immediate) => Operand::Imm(self.number(immediate)),
             Shape::Compound { .. } => Operand::Imm(0),
         }

@@ -1,0 +1,204 @@
+//! The assembler: GNU syntax into a stream. The description gives the instructions; the rest is the same everywhere.
+
+mod cursor;
+mod data;
+mod debug;
+mod expression;
+mod macros;
+mod sections;
+mod symbols;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use base::{Diagnostic, Result, Source};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::origin::Origin;
+use crate::{Directive, InstParser, Section, Stream, Symbol};
+use cursor::{Cursor, Fault, Parsed, statements_of};
+pub(crate) use expression::Operator;
+
+/// Includes and macros that nest more deeply must be recursing without an end.
+const DEEPEST: u32 = 100;
+
+/// What one piece of assembly leaves for the next in the same part.
+#[derive(Default)]
+pub(crate) struct Memory {
+    /// The symbols that stand for a number, which may change.
+    constants: FxHashMap<Vec<u8>, i64>,
+    defined: FxHashSet<Symbol>,
+    /// For each number that is used as a label: its last definition, and its next.
+    numbered: FxHashMap<u64, [Option<Symbol>; 2]>,
+    macros: FxHashMap<Vec<u8>, Arc<macros::Macro>>,
+    expansions: u64,
+    previous_section: Option<Section>,
+    pushed_sections: Vec<(Section, Option<Section>)>,
+    /// `is_stmt` lasts until it is given again.
+    is_not_statement: bool,
+}
+
+struct Assembler<'s, 'a> {
+    stream: &'s mut Stream<'a>,
+    parser: &'s InstParser<'a>,
+    memory: &'s mut Memory,
+    folders: &'s [PathBuf],
+    /// The name of the file that is being read.
+    file: String,
+    depth: u32,
+}
+
+/// Statements, one a line, without comments.
+struct Lines<'t> {
+    text: &'t [u8],
+    at: usize,
+    /// Where the text starts in its file. An expansion has no place of its own.
+    start: Option<Origin>,
+}
+
+impl<'t> Lines<'t> {
+    fn next(&mut self) -> Option<Cursor<'t>> {
+        let rest = self.text.get(self.at..)?;
+        let len = memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+        let line = Cursor::new(&self.text[..self.at + len], self.at);
+        self.at += len + 1;
+        Some(line)
+    }
+
+    /// `.end` and `.exitm`.
+    fn abandon(&mut self) {
+        self.at = usize::MAX;
+    }
+}
+
+impl Stream<'_> {
+    /// Appends what some assembly says. `.include` looks beside the file, then in `folders`.
+    pub fn assemble(&mut self, source: Source, folders: &[PathBuf]) -> Result<()> {
+        let parser = self.parser.take().unwrap_or_else(|| InstParser::new(self.target));
+        let mut memory = std::mem::take(&mut self.memory);
+        let outcome =
+            Assembler { stream: self, parser: &parser, memory: &mut memory, folders, file: String::new(), depth: 0 }
+                .file(source);
+        (self.parser, self.memory, self.origin) = (Some(parser), memory, Origin::default());
+        outcome
+    }
+}
+
+impl Assembler<'_, '_> {
+    fn file(&mut self, source: Source) -> Result<()> {
+        let text = statements_of(&source, &self.stream.target.dialect)?;
+        let outer = std::mem::replace(&mut self.file, source.name.clone());
+        let start = self.stream.sources.add(Arc::new(source));
+        self.lines(&mut Lines { text: &text, at: 0, start: Some(start) })?;
+        self.file = outer;
+        Ok(())
+    }
+
+    fn lines(&mut self, lines: &mut Lines<'_>) -> Result<()> {
+        if self.depth == DEEPEST {
+            return Err(self.error("macros or includes nest too deeply"));
+        }
+        self.depth += 1;
+        let mut conditions = Vec::new();
+        while let Some(mut line) = lines.next() {
+            self.statement(&mut line, lines, &mut conditions).map_err(|fault| self.report(fault, &line, lines))?;
+        }
+        self.depth -= 1;
+        match conditions.last() {
+            Some(open) if lines.at != usize::MAX => Err(self.stream.sources.error(open.origin, "this has no `.endif`")),
+            _ => Ok(()),
+        }
+    }
+
+    /// At the current statement.
+    fn error(&self, message: impl Into<String>) -> Diagnostic {
+        self.stream.sources.error(self.stream.origin, message)
+    }
+
+    fn report(&self, fault: Fault, line: &Cursor<'_>, lines: &Lines<'_>) -> Diagnostic {
+        match (fault, lines.start) {
+            (Fault::Reported(error), _) => error,
+            (Fault::At(offset, message), Some(start)) => self.stream.sources.error(start.at(offset), message),
+            (Fault::At(_, message), None) => self.error(message).note(format!("it expands to `{}`", line.whole())),
+        }
+    }
+
+    fn emit(&mut self, directive: Directive<'_>) -> Parsed<()> {
+        Ok(self.stream.directive(directive)?)
+    }
+
+    fn statement(
+        &mut self,
+        line: &mut Cursor<'_>,
+        lines: &mut Lines<'_>,
+        conditions: &mut Vec<macros::Condition>,
+    ) -> Parsed<()> {
+        while !line.is_done() {
+            let start = line.at;
+            if let Some(origin) = lines.start {
+                self.stream.origin = origin.at(start);
+            }
+            let word = line.name().unwrap_or_default();
+            let is_skipped = !conditions.iter().all(macros::Condition::holds);
+            if !word.is_empty() && line.eat(b":") {
+                if !is_skipped {
+                    self.label(&word)?;
+                }
+            } else if self.conditional(&word, line, conditions)? {
+                return line.finish();
+            } else if is_skipped {
+                break;
+            } else if !word.is_empty() && !line.sees(b"==") && line.eat(b"=") {
+                return self.assign(&word, line).and_then(|()| line.finish());
+            } else if let Some(definition) = self.memory.macros.get(&*word).cloned() {
+                return self.invoke(&definition, line);
+            } else if word.starts_with(b".") {
+                let name = String::from_utf8_lossy(&word).to_ascii_lowercase();
+                return self.directive(&name, start, line, lines).and_then(|()| line.finish());
+            } else {
+                line.at = start;
+                self.instruction(line)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn directive(&mut self, name: &str, start: usize, line: &mut Cursor<'_>, lines: &mut Lines<'_>) -> Parsed<()> {
+        if self.stream.target.object.ignored_directives.iter().any(|ignored| ignored == name)
+            || matches!(name, ".ident" | ".extern" | ".addrsig" | ".addrsig_sym" | ".cfi_sections")
+        {
+            line.take_rest();
+            return Ok(());
+        }
+        let is_known = self.data_directive(name, line)?
+            || self.symbol_directive(name, line)?
+            || self.section_directive(name, line)?
+            || self.debug_directive(name, line)?
+            || self.macro_directive(name, line, lines)?;
+        if is_known { Ok(()) } else { Err(Fault::At(start, format!("unknown directive `{name}`"))) }
+    }
+
+    fn instruction(&mut self, line: &mut Cursor<'_>) -> Parsed<()> {
+        let (start, parser, features) = (line.at, self.parser, self.stream.features);
+        let text = str::from_utf8(line.rest().trim_ascii_end()).map_err(|_| line.fault("this is not valid UTF-8"))?;
+        let mut expression = |text: &str| {
+            let mut cursor = Cursor::new(text.as_bytes(), 0);
+            let value = self.expression(&mut cursor).ok()?;
+            Some((value, text.as_bytes()[..cursor.at].trim_ascii_end().len()))
+        };
+        let parsed = parser.parse(text, features, &mut expression);
+        let (inst, used) = parsed.map_err(|error| Fault::At(start + error.range.start, error.message))?;
+        line.at += used.max(1);
+        Ok(self.stream.inst(inst.opcode, &inst.operands)?)
+    }
+
+    /// The file that `.include` or `.incbin` names.
+    fn find_file(&self, line: &mut Cursor<'_>) -> Parsed<PathBuf> {
+        let (start, name) = (line.mark(), line.string()?);
+        let name = String::from_utf8_lossy(&name);
+        let beside = std::path::Path::new(&self.file).parent().into_iter();
+        let folders = beside.chain(self.folders.iter().map(PathBuf::as_path)).chain([std::path::Path::new("")]);
+        let found = folders.map(|folder| folder.join(&*name)).find(|path| path.is_file());
+        found.ok_or_else(|| Fault::At(start, format!("cannot find the file `{name}`")))
+    }
+}

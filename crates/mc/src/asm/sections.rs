@@ -1,0 +1,74 @@
+//! The directives that choose a section.
+
+use object::elf;
+
+use super::Assembler;
+use super::cursor::{Cursor, Fault, Parsed};
+use crate::section::{FLAG_LETTERS, KIND_NAMES};
+use crate::{Directive, Section};
+
+impl Assembler<'_, '_> {
+    /// Returns whether `name` is one of these directives.
+    pub(super) fn section_directive(&mut self, name: &str, line: &mut Cursor<'_>) -> Parsed<bool> {
+        let (current, previous) = (self.stream.section.clone(), self.memory.previous_section.clone());
+        let (next, before) = match name {
+            ".text" => (Section::TEXT, Some(current)),
+            ".data" => (Section::DATA, Some(current)),
+            ".bss" => (Section::BSS, Some(current)),
+            ".section" => (self.section(line)?, Some(current)),
+            ".pushsection" => {
+                self.memory.pushed_sections.push((current.clone(), previous));
+                (self.section(line)?, Some(current))
+            }
+            ".popsection" => self.memory.pushed_sections.pop().ok_or_else(|| self.error("no section was pushed"))?,
+            ".previous" => (previous.ok_or_else(|| self.error("there is no previous section"))?, Some(current)),
+            _ => return Ok(false),
+        };
+        self.memory.previous_section = before;
+        self.emit(Directive::Section(&next)).map(|()| true)
+    }
+
+    /// `name, "flags", @type, entry size, group, comdat, unique, number`
+    fn section(&mut self, line: &mut Cursor<'_>) -> Parsed<Section> {
+        let name = match line.rest() {
+            [] | [b'"' | b',', ..] => line.name()?,
+            _ => line.take_while(|byte| byte != b',' && !byte.is_ascii_whitespace()).into(),
+        };
+        let mut section = Section::named(&name, &Section::standard("", elf::SHT_PROGBITS, 0));
+        if !line.eat(b",") {
+            return Ok(section);
+        }
+        let start = line.mark();
+        for letter in line.string()? {
+            let known = FLAG_LETTERS.iter().find(|known| known.0 == letter);
+            section.flags |= known.ok_or_else(|| Fault::At(start, format!("unknown flag `{}`", char::from(letter))))?.1;
+        }
+        if line.eat(b",") {
+            section.kind = self.section_kind(line)?;
+        }
+        if section.flags & elf::SHF_MERGE != 0 {
+            line.expect(",")?;
+            section.entry_size = self.bounded(line)?;
+        }
+        if section.flags & elf::SHF_GROUP != 0 {
+            line.expect(",")?;
+            section.group = Some(line.name()?.into());
+            [",", "comdat"].into_iter().try_for_each(|token| line.expect(token))?;
+        }
+        if line.eat(b",") {
+            ["unique", ","].into_iter().try_for_each(|token| line.expect(token))?;
+            section.unique = Some(self.bounded(line)?);
+        }
+        Ok(section)
+    }
+
+    fn section_kind(&mut self, line: &mut Cursor<'_>) -> Parsed<u32> {
+        line.take_while(|byte| matches!(byte, b'@' | b'%'));
+        match KIND_NAMES.iter().find(|known| line.eat(known.0.as_bytes())) {
+            Some(&(_, kind)) => Ok(kind),
+            None => {
+                self.bounded(line).map_err(|_| self.error("expected a type, such as `@progbits` or `@nobits`").into())
+            }
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Labels, and the directives about symbols.
+
+use super::Assembler;
+use super::cursor::{Cursor, Fault, Parsed};
+use crate::text::ATTRIBUTE_NAMES;
+use crate::{Attribute, Binding, Directive, Symbol, Value};
+
+/// A common symbol without an alignment gets that of its size, up to this.
+const LARGEST_NATURAL_ALIGNMENT: u64 = 16;
+
+impl Assembler<'_, '_> {
+    pub(super) fn symbol(&mut self, line: &mut Cursor<'_>) -> Parsed<Symbol> {
+        line.name().map(|name| self.stream.named(&name))
+    }
+
+    fn define(&mut self, name: &[u8]) -> Parsed<Symbol> {
+        let symbol = self.stream.named(name);
+        if !self.memory.defined.insert(symbol) {
+            return Err(self.error(format!("`{}` is already defined", String::from_utf8_lossy(name))).into());
+        }
+        Ok(symbol)
+    }
+
+    pub(super) fn label(&mut self, name: &[u8]) -> Parsed<()> {
+        let symbol = match str::from_utf8(name).ok().and_then(|digits| digits.parse().ok()) {
+            Some(number) => {
+                let [last, next] = self.memory.numbered.entry(number).or_default();
+                *last.insert(next.take().unwrap_or_else(|| self.stream.label()))
+            }
+            None => self.define(name)?,
+        };
+        self.emit(Directive::Label(symbol))
+    }
+
+    /// `name = value`. A number may be assigned again; the symbol table gets the first.
+    pub(super) fn assign(&mut self, name: &[u8], line: &mut Cursor<'_>) -> Parsed<()> {
+        let value = self.expression(line)?;
+        if name == b"." {
+            return self.emit(Directive::Origin { offset: value, byte: 0 });
+        }
+        if value.as_constant().is_some_and(|number| self.memory.constants.insert(name.to_vec(), number).is_some()) {
+            return Ok(());
+        }
+        let symbol = self.define(name)?;
+        self.emit(Directive::Assign(symbol, value))
+    }
+
+    /// Returns whether `name` is one of these directives.
+    pub(super) fn symbol_directive(&mut self, name: &str, line: &mut Cursor<'_>) -> Parsed<bool> {
+        match name {
+            ".set" | ".equ" | ".equiv" => {
+                let symbol = line.name()?;
+                line.expect(",")?;
+                if name == ".equiv" && self.memory.constants.contains_key(&*symbol) {
+                    self.define(&symbol)?;
+                }
+                self.assign(&symbol, line)?;
+            }
+            ".size" => {
+                let symbol = self.symbol(line)?;
+                line.expect(",")?;
+                let size: Value = self.expression(line)?;
+                self.emit(Directive::Size(symbol, size))?;
+            }
+            ".type" => self.symbol_type(line)?,
+            ".comm" | ".lcomm" => self.common(name == ".lcomm", line)?,
+            _ => {
+                let name = if name == ".global" { ".globl" } else { name };
+                let Some(&(_, attribute)) = ATTRIBUTE_NAMES.iter().find(|known| known.0 == name) else {
+                    return Ok(false);
+                };
+                self.each(line, |this, line| {
+                    let symbol = this.symbol(line)?;
+                    this.emit(Directive::Attribute(symbol, attribute))
+                })?;
+            }
+        }
+        Ok(true)
+    }
+
+    fn symbol_type(&mut self, line: &mut Cursor<'_>) -> Parsed<()> {
+        let symbol = self.symbol(line)?;
+        line.eat(b",");
+        let start = line.mark();
+        line.take_while(|byte| matches!(byte, b'@' | b'%' | b'#'));
+        let word = line.name()?;
+        let word = match &*word {
+            b"STT_FUNC" => b"function",
+            b"STT_OBJECT" => &b"object"[..],
+            other => other,
+        };
+        let known =
+            ATTRIBUTE_NAMES.iter().find(|known| known.0.as_bytes() == word && matches!(known.1, Attribute::Type(_)));
+        let &(_, attribute) =
+            known.ok_or_else(|| Fault::At(start, "expected a type, such as `@function` or `@object`".into()))?;
+        self.emit(Directive::Attribute(symbol, attribute))
+    }
+
+    fn common(&mut self, is_local: bool, line: &mut Cursor<'_>) -> Parsed<()> {
+        let symbol = self.define(&line.name()?)?;
+        line.expect(",")?;
+        let size = u64::from(self.bounded::<u32>(line)?);
+        let natural = size.next_power_of_two().min(LARGEST_NATURAL_ALIGNMENT);
+        let alignment = if line.eat(b",") { 1 << self.alignment_log2(line)? } else { natural };
+        if is_local {
+            self.emit(Directive::Attribute(symbol, Attribute::Binding(Binding::Local)))?;
+        }
+        self.emit(Directive::Common { symbol, size, alignment })
+    }
+}

@@ -1,0 +1,262 @@
+//! Finding the size of every fragment.
+
+use base::Slice;
+use smallvec::SmallVec;
+use target::object::{ObjectFormat, RelaxedOperand};
+use target::{FeatureSet, Modifier, Opcode, Target};
+
+use super::{Draft, Fragment, LARGEST_ZEROED_SECTION, Meaning, Outcome, Variable, from_field, leb128};
+use crate::origin::Origin;
+use crate::resolve::{Addresses, Spot};
+use crate::symbol::Scope;
+use crate::{Fixup, Operand, Symbol, Value};
+
+/// Only sizes that depend on themselves take more rounds than this without an instruction growing.
+const MOST_IDLE_ROUNDS: u32 = 64;
+/// Relaxations that lead back to themselves stop here.
+const MOST_REPLACEMENTS: u8 = 4;
+
+/// One instruction of a fragment, in its current form. The slices are in [`Steps`].
+#[derive(Clone, Copy, Default)]
+pub(super) struct Step {
+    pub opcode: Opcode,
+    operands: Slice,
+    pub bytes: Slice,
+    /// Their offsets count from the start of the step.
+    pub fixups: Slice,
+    skipped_forms: u8,
+    replacements: u8,
+    /// Whether there is no longer form.
+    is_longest: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Steps {
+    pub list: Vec<Step>,
+    operands: Vec<Operand>,
+    pub bytes: Vec<u8>,
+    pub fixups: Vec<Fixup>,
+}
+
+impl Steps {
+    pub fn clear(&mut self) {
+        self.list.clear();
+        self.operands.clear();
+        self.bytes.clear();
+        self.fixups.clear();
+    }
+
+    /// Takes over an instruction that was encoded at the end of `bytes`, from `start` on.
+    pub fn start(
+        &mut self,
+        format: &ObjectFormat,
+        opcode: Opcode,
+        operands: &[Operand],
+        bytes: &[u8],
+        start: usize,
+        fixups: &[Fixup],
+    ) -> Slice {
+        let step =
+            Step { opcode, operands: Slice::append(&mut self.operands, operands.iter().copied()), ..Step::default() };
+        let step = self.with_form(format, step, bytes, start, fixups);
+        Slice::append(&mut self.list, [step])
+    }
+
+    fn with_form(&mut self, format: &ObjectFormat, step: Step, bytes: &[u8], start: usize, fixups: &[Fixup]) -> Step {
+        let rebase =
+            |&it: &Fixup| Fixup { offset: it.offset - start as u32, value: from_field(format, it, bytes.len()), ..it };
+        let fixups = Slice::append(&mut self.fixups, fixups.iter().map(rebase));
+        Step { bytes: Slice::append(&mut self.bytes, bytes[start..].iter().copied()), fixups, ..step }
+    }
+
+    fn encode(&mut self, target: &Target, features: FeatureSet, step: Step) -> Outcome<Step> {
+        let (mut bytes, mut fixups, operands) = (Vec::new(), Vec::new(), step.operands.of(&self.operands));
+        crate::encode(target, features, step.opcode, operands, step.skipped_forms, &mut bytes, &mut fixups)
+            .map_err(|why| why.message(target, step.opcode))?;
+        Ok(self.with_form(&target.object, step, &bytes, 0, &fixups))
+    }
+
+    /// What replaces a step that does not reach: nothing, if there is no longer form.
+    fn lengthen(
+        &mut self,
+        target: &Target,
+        features: FeatureSet,
+        step: Step,
+        miss: Miss,
+    ) -> Outcome<SmallVec<[Step; 4]>> {
+        if miss.is_short
+            && let Ok(longer) = self.encode(target, features, Step { skipped_forms: step.skipped_forms + 1, ..step })
+        {
+            return Ok([longer].into_iter().collect());
+        }
+        let original: SmallVec<[Operand; 8]> = step.operands.of(&self.operands).into();
+        let fill = |operand: &RelaxedOperand| match *operand {
+            RelaxedOperand::Reg(reg) => Operand::Reg(reg),
+            RelaxedOperand::Imm(number) => Operand::Imm(number),
+            RelaxedOperand::End => Operand::Value(Symbol::FRAGMENT_END.into()),
+            RelaxedOperand::Original(index, modifier) => match original[usize::from(index)] {
+                Operand::Value(value) if modifier != Modifier::NONE => Operand::Value(value.modified(modifier)),
+                operand => operand,
+            },
+        };
+        let rule = target.object.relaxations_of(step.opcode).iter().find(|rule| {
+            (miss.is_known || rule.when_unknown) && rule.operands.iter().map(fill).eq(original.iter().copied())
+        });
+        let steps =
+            rule.filter(|_| step.replacements < MOST_REPLACEMENTS).into_iter().flat_map(|rule| &rule.replacement);
+        steps
+            .map(|(opcode, operands)| {
+                let operands = Slice::append(&mut self.operands, operands.iter().map(fill));
+                let step = Step { opcode: *opcode, operands, replacements: step.replacements + 1, ..Step::default() };
+                self.encode(target, features, step)
+            })
+            .collect()
+    }
+}
+
+/// A field that may not hold its value.
+#[derive(Clone, Copy)]
+struct Miss {
+    is_known: bool,
+    is_short: bool,
+}
+
+impl Draft<'_> {
+    pub(super) fn relax(&mut self) -> Result<(), (Origin, String)> {
+        let mut idle_rounds = 0;
+        loop {
+            let mut unsettled = None;
+            for chunk in 0..self.chunks.len() {
+                unsettled = self.lay_out(chunk).or(unsettled);
+            }
+            unsettled = self.compute().or(unsettled);
+            let mut has_grown = false;
+            for chunk in 0..self.chunks.len() {
+                for index in 0..self.chunks[chunk].fragments.len() {
+                    let origin = self.chunks[chunk].fragments[index].origin;
+                    has_grown |= self.grow(chunk, index).map_err(|why| (origin, why))?;
+                }
+            }
+            idle_rounds = if has_grown { 0 } else { idle_rounds + 1 };
+            match unsettled {
+                None if !has_grown => return Ok(()),
+                Some(origin) if idle_rounds > MOST_IDLE_ROUNDS => {
+                    return Err((origin, "this size depends on itself".into()));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Works out the computations. Returns one whose result changed, if there is one.
+    fn compute(&mut self) -> Option<Origin> {
+        let mut changed = None;
+        for index in 0..self.computations.len() {
+            let (result, operator, operands, origin) = self.computations[index];
+            let [Ok(left), Ok(right)] = operands.map(|operand| self.number(operand)) else { continue };
+            let (Some(number), Scope::Label(label)) = ((operator.apply)(left, right), result.scope()) else { continue };
+            if self.number(result.into()) != Ok(number) {
+                self.labels.resize(self.labels.len().max(label + 1), None);
+                self.labels[label] = Some(Meaning::Equals(Value::constant(number)));
+                changed = Some(origin);
+            }
+        }
+        changed
+    }
+
+    /// Works out the shifts. Returns a fragment whose size comes from labels, if there is one and anything moved.
+    fn lay_out(&mut self, chunk: usize) -> Option<Origin> {
+        let (mut shift, mut moved) = (0, None);
+        for index in 0..self.chunks[chunk].fragments.len() {
+            let fragment = &self.chunks[chunk].fragments[index];
+            let start = Spot { section: chunk as u32, offset: u64::from(fragment.offset) + shift };
+            let size = self.size_of(fragment, start).unwrap_or(fragment.size);
+            shift = (shift + size).min(LARGEST_ZEROED_SECTION + 1);
+            let fragment = &mut self.chunks[chunk].fragments[index];
+            if (fragment.size, fragment.shift) != (size, shift) {
+                moved.get_or_insert(fragment.origin);
+            }
+            (fragment.size, fragment.shift) = (size, shift);
+        }
+        let is_computed = |it: &Fragment| !matches!(it.kind, Variable::Code(_) | Variable::Align { .. });
+        moved.filter(|_| self.chunks.iter().flat_map(|chunk| &chunk.fragments).any(is_computed))
+    }
+
+    pub(super) fn number(&self, value: Value) -> Outcome<i64> {
+        self.reduce(value).as_constant().ok_or_else(|| "expected a number, or a distance within one section".into())
+    }
+
+    pub(super) fn size_of(&self, fragment: &Fragment, start: Spot) -> Outcome<u64> {
+        let size = match fragment.kind {
+            Variable::Code(_) => return Ok(fragment.size),
+            Variable::Align { log2, max_skip, .. } => {
+                let skip = start.offset.wrapping_neg() % (1 << log2);
+                return Ok(if max_skip.is_some_and(|most| skip > most.into()) { 0 } else { skip });
+            }
+            Variable::Leb128 { is_signed, value } => {
+                let mut bytes = Vec::new();
+                leb128(self.number(value)?, is_signed, fragment.size, &mut bytes);
+                return Ok(bytes.len() as u64);
+            }
+            Variable::Fill { count, .. } => self.number(count)?,
+            Variable::Origin { offset, .. } => {
+                let offset = self.reduce(offset);
+                let base = self.spot(offset.symbol).filter(|base| base.section == start.section);
+                let rest =
+                    self.number(if base.is_some() { Value { symbol: Symbol::NONE, ..offset } } else { offset })?;
+                rest.wrapping_add(base.map_or(0, |base| base.offset as i64)).wrapping_sub(start.offset as i64)
+            }
+        };
+        u64::try_from(size).map_err(|_| format!("this would go back by {} bytes", size.unsigned_abs()))
+    }
+
+    /// The number for a field of a step that starts at `start`, in a fragment that ends at `end`.
+    pub(super) fn settle_in_step(&self, fixup: &Fixup, start: Spot, end: u64) -> Option<i64> {
+        let here = Spot { offset: start.offset + u64::from(fixup.offset), ..start };
+        match fixup.value.symbol {
+            Symbol::FRAGMENT_END => Some(end.wrapping_sub(here.offset) as i64 + fixup.value.addend),
+            _ => self.settle(fixup.kind, fixup.value, here),
+        }
+    }
+
+    fn first_miss(&self, step: &Step, start: Spot, end: u64) -> Option<Miss> {
+        let format = &self.target.object;
+        step.fixups.of(&self.steps.fixups).iter().find_map(|fixup| {
+            let number = self.settle_in_step(fixup, start, end);
+            let fits = number.is_some_and(|it| format.place(fixup.kind, fixup.value.modifier, it, &mut [0; 8]).is_ok());
+            let miss = Miss { is_known: number.is_some(), is_short: format.fixups[fixup.kind].is_short };
+            let is_covered = || format.relaxations_of(step.opcode).iter().any(|rule| rule.when_unknown);
+            (!fits && (miss.is_known || miss.is_short || is_covered())).then_some(miss)
+        })
+    }
+
+    /// Lengthens the first step of a fragment that does not reach, if there is one that can be.
+    fn grow(&mut self, chunk: usize, index: usize) -> Outcome<bool> {
+        let fragment = self.chunks[chunk].fragments[index];
+        let Variable::Code(steps) = fragment.kind else { return Ok(false) };
+        let end = u64::from(fragment.offset) + fragment.shift;
+        let mut start = Spot { section: chunk as u32, offset: end.saturating_sub(fragment.size) };
+        for at in steps.range() {
+            let step = self.steps.list[at];
+            let miss = if step.is_longest { None } else { self.first_miss(&step, start, end) };
+            start.offset += u64::from(step.bytes.len);
+            let Some(miss) = miss else { continue };
+            let longer = self.steps.lengthen(self.target, fragment.features, step, miss)?;
+            // `past_end` means the end of the fragment, so only its last step may turn into several.
+            if longer.is_empty() || longer.len() > 1 && at + 1 != steps.range().end {
+                self.steps.list[at].is_longest = true;
+                continue;
+            }
+            let (list, first) = (&mut self.steps.list, steps.range().start);
+            let mark = list.len();
+            list.extend_from_within(first..at);
+            list.extend(longer);
+            list.extend_from_within(at + 1..steps.range().end);
+            let fragment = &mut self.chunks[chunk].fragments[index];
+            fragment.size = list[mark..].iter().map(|step| u64::from(step.bytes.len)).sum();
+            fragment.kind = Variable::Code(Slice::since(mark, list));
+            return Ok(true);
+        }
+        Ok(false)
+    }
+}

@@ -1,0 +1,144 @@
+//! `.debug_line`, and the compilation unit by which a debugger finds it.
+
+use base::{Diagnostic, Result};
+use gimli::write::{
+    Address, AttributeValue, DwarfUnit, EndianVec, FileId, LineProgram, LineString, Range, RangeList, RelocateWriter,
+    Relocation, RelocationTarget, Sections,
+};
+use gimli::{Encoding, LineEncoding, RunTimeEndian, constants as dw};
+use object::elf;
+use rustc_hash::FxHashMap;
+
+use super::Joiner;
+use crate::origin::Origin;
+use crate::resolve::{Site, Spot};
+use crate::{Contents, Line, Section, Value};
+
+const DWARF_VERSION: u16 = 4;
+
+/// One DWARF section. The "symbol" of an address is the index of a section of the module.
+#[derive(Clone)]
+struct Recorder {
+    bytes: EndianVec<RunTimeEndian>,
+    relocations: Vec<Relocation>,
+}
+
+impl RelocateWriter for Recorder {
+    type Writer = EndianVec<RunTimeEndian>;
+
+    fn writer(&self) -> &Self::Writer {
+        &self.bytes
+    }
+
+    fn writer_mut(&mut self) -> &mut Self::Writer {
+        &mut self.bytes
+    }
+
+    fn relocate(&mut self, relocation: Relocation) {
+        self.relocations.push(relocation);
+    }
+}
+
+/// DWARF has no room for an empty string, nor for a zero in one.
+fn text(bytes: &[u8], if_empty: &[u8]) -> Vec<u8> {
+    let bytes = bytes.split(|&byte| byte == 0).next().unwrap_or_default();
+    if bytes.is_empty() { if_empty } else { bytes }.to_vec()
+}
+
+fn debug_section(id: gimli::SectionId) -> Section {
+    Section::standard(id.name(), elf::SHT_PROGBITS, 0)
+}
+
+impl Joiner<'_> {
+    pub(super) fn write_line_table(&mut self) -> Result<()> {
+        if self.rows.is_empty() {
+            return Ok(());
+        }
+        let endian = if self.target.is_big_endian { RunTimeEndian::Big } else { RunTimeEndian::Little };
+        let mut sections = Sections::new(Recorder { bytes: EndianVec::new(endian), relocations: Vec::new() });
+        let written = self.unit()?.write(&mut sections);
+        written.map_err(|why| Diagnostic::error(format!("cannot write the line table: {why}")))?;
+
+        // Assembly that has a unit of its own wants only the line table.
+        let has_unit = self.section_index.contains_key(&debug_section(gimli::SectionId::DebugInfo));
+        let mut starts = Vec::new();
+        sections.for_each(|id, recorder| {
+            let bytes = recorder.bytes.slice().to_vec();
+            if !bytes.is_empty() && (!has_unit || id == gimli::SectionId::DebugLine) {
+                let contents = Contents { size: bytes.len() as u64, bytes, ..Contents::new(debug_section(id)) };
+                starts.push((id, self.add_contents(&contents), recorder.relocations.clone()));
+            }
+            Ok::<_, Diagnostic>(())
+        })?;
+        for (_, start, relocations) in &starts {
+            for relocation in relocations {
+                let base = match relocation.target {
+                    RelocationTarget::Symbol(section) => Spot { section: section as u32, offset: 0 },
+                    RelocationTarget::Section(id) => {
+                        starts.iter().find(|it| it.0 == id).map(|it| it.1).unwrap_or_default()
+                    }
+                };
+                let (offset, value) = (start.offset + relocation.offset as u64, Value::from(self.label_at(base)));
+                let kind = self.target.object.data_fixup(relocation.size, false).unwrap_or_default();
+                let (value, opcode, origin) = (value.plus(relocation.addend), target::Opcode::NONE, Origin::default());
+                self.sites[start.section as usize].push(Site { offset, kind, opcode, value, origin });
+            }
+        }
+        Ok(())
+    }
+
+    fn unit(&mut self) -> Result<DwarfUnit> {
+        let address_size = (self.target.pointer_bits / 8) as u8;
+        let encoding = Encoding { address_size, format: gimli::Format::Dwarf32, version: DWARF_VERSION };
+        let main = self.files.iter().min_by_key(|file| file.0).cloned().unwrap_or_default();
+        let (directory, name) = (text(&main.1, b"."), text(&main.2, b"<unknown>"));
+        let [folder, file] = [&directory, &name].map(|it| LineString::String(it.clone()));
+        let mut program = LineProgram::new(encoding, LineEncoding::default(), folder, None, file, None);
+        let mut files = FxHashMap::default();
+        for (number, directory, name) in &self.files {
+            let directory = match directory[..] {
+                [] => program.default_directory(),
+                _ => program.add_directory(LineString::String(text(directory, b"."))),
+            };
+            files.insert(*number, program.add_file(LineString::String(text(name, b"<unknown>")), directory, None));
+        }
+        self.rows.sort_by_key(|(spot, _)| spot.section);
+        let sequences = self.rows.chunk_by(|a, b| a.0.section == b.0.section);
+        let ranges = sequences.map(|rows| self.sequence(&mut program, rows, &files)).collect::<Result<_>>()?;
+
+        let mut dwarf = DwarfUnit::new(encoding);
+        dwarf.unit.line_program = program;
+        let (ranges, root) = (dwarf.unit.ranges.add(RangeList(ranges)), dwarf.unit.root());
+        let root = dwarf.unit.get_mut(root);
+        root.set(dw::DW_AT_producer, AttributeValue::String(b"dagsmith".into()));
+        root.set(dw::DW_AT_name, AttributeValue::String(name));
+        root.set(dw::DW_AT_comp_dir, AttributeValue::String(directory));
+        root.set(dw::DW_AT_low_pc, AttributeValue::Address(Address::Constant(0)));
+        root.set(dw::DW_AT_ranges, AttributeValue::RangeListRef(ranges));
+        Ok(dwarf)
+    }
+
+    /// Adds the rows of one section, and returns what they cover.
+    fn sequence(
+        &self,
+        program: &mut LineProgram,
+        rows: &[(Spot, Line)],
+        files: &FxHashMap<u32, FileId>,
+    ) -> Result<Range> {
+        let first = rows[0].0;
+        let begin = Address::Symbol { symbol: first.section as usize, addend: first.offset as i64 };
+        program.begin_sequence(Some(begin));
+        for (spot, line) in rows {
+            let undeclared = || Diagnostic::error(format!("no `.file` declares the file number {}", line.file));
+            let row = program.row();
+            (row.address_offset, row.file) =
+                (spot.offset - first.offset, *files.get(&line.file).ok_or_else(undeclared)?);
+            (row.line, row.column) = (line.line.into(), line.column.into());
+            (row.is_statement, row.prologue_end) = (line.is_statement, line.ends_prologue);
+            program.generate_row();
+        }
+        let length = self.object.sections[first.section as usize].size - first.offset;
+        program.end_sequence(length);
+        Ok(Range::StartLength { begin, length: length.max(1) })
+    }
+}

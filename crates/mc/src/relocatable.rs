@@ -1,0 +1,99 @@
+//! A relocatable object in memory: what the ELF writer, the linker and the loader take.
+
+use crate::{Binding, Section, Symbol, SymbolType, Symbols, Visibility};
+
+#[derive(Clone, Debug, Default)]
+pub struct Object {
+    pub source_name: Vec<u8>,
+    pub names: Symbols,
+    /// One for each of `names`.
+    pub symbols: Vec<SymbolInfo>,
+    pub sections: Vec<Contents>,
+}
+
+impl Object {
+    pub fn symbol(&self, symbol: Symbol) -> &SymbolInfo {
+        &self.symbols[symbol.0 as usize]
+    }
+
+    /// Each symbol with its name.
+    pub fn entries(&self) -> impl Iterator<Item = (Symbol, &[u8], &SymbolInfo)> {
+        (0..).map(Symbol).zip(&self.symbols).map(|(symbol, info)| (symbol, self.names.name(symbol), info))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Place {
+    #[default]
+    Undefined,
+    /// In one of the object's sections.
+    At {
+        section: u32,
+        offset: u64,
+    },
+    Absolute(i64),
+    /// Zeros, for which the linker finds room.
+    Common {
+        alignment: u64,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SymbolInfo {
+    pub place: Place,
+    pub size: u64,
+    /// As it was declared.
+    pub binding: Option<Binding>,
+    pub visibility: Visibility,
+    pub kind: SymbolType,
+}
+
+impl SymbolInfo {
+    /// Whether other objects share it.
+    pub fn is_global(&self) -> bool {
+        let is_open = matches!(self.place, Place::Undefined | Place::Common { .. });
+        self.binding.map_or(is_open, |binding| binding != Binding::Local)
+    }
+
+    /// Whether a linker may send references somewhere other than to this definition.
+    pub(crate) fn is_replaceable(&self, is_hosted: bool) -> bool {
+        let is_exported = self.binding == Some(Binding::Global) && self.visibility == Visibility::Default;
+        self.binding == Some(Binding::Weak) || self.kind == SymbolType::Indirect || is_hosted && is_exported
+    }
+
+    pub(crate) fn apply(&mut self, attribute: crate::Attribute) {
+        match attribute {
+            crate::Attribute::Binding(Binding::Global) if self.binding == Some(Binding::Weak) => {}
+            crate::Attribute::Binding(binding) => self.binding = Some(binding),
+            crate::Attribute::Visibility(visibility) => self.visibility = visibility,
+            crate::Attribute::Type(kind) => self.kind = kind,
+        }
+    }
+}
+
+/// A section with what is in it.
+#[derive(Clone, Debug)]
+pub struct Contents {
+    pub section: Section,
+    pub alignment: u64,
+    pub size: u64,
+    /// Empty if the section is zeroed.
+    pub bytes: Vec<u8>,
+    pub relocations: Vec<Reloc>,
+}
+
+impl Contents {
+    pub fn new(section: Section) -> Self {
+        Self { section, alignment: 1, size: 0, bytes: Vec::new(), relocations: Vec::new() }
+    }
+}
+
+/// A field that is left to the linker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reloc {
+    pub offset: u64,
+    pub elf_type: u32,
+    /// `NONE` stands for address 0.
+    pub symbol: Symbol,
+    pub addend: i64,
+}

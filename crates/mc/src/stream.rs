@@ -1,0 +1,209 @@
+//! Streams of instructions and directives, and the module that joins them.
+//!
+//! The compiler, the assembler and inline assembly all write into a [`Stream`]. Each thread has its own, and hands
+//! over a finished [`Part`] for each function, already printed, or encoded and relaxed. A [`Module`] joins the parts in
+//! the order in which it gets them, so the output does not depend on the threads.
+
+use base::{Diagnostic, Result};
+use target::{FeatureSet, Opcode, Target};
+
+use crate::asm::{Memory, Operator};
+use crate::draft::{Assembled, Draft};
+use crate::join::Joiner;
+use crate::origin::{Origin, Sources};
+use crate::text::{Listing, Names};
+use crate::{Directive, InstParser, Object, Operand, Section, Symbol, Symbols, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Object,
+    Assembly,
+}
+
+enum Sink<'a> {
+    Text(Listing),
+    Bits(Box<Draft<'a>>),
+}
+
+/// Takes one part of a module after another, and keeps its buffers in between.
+pub struct Stream<'a> {
+    pub(crate) target: &'a Target,
+    pub(crate) features: FeatureSet,
+    pub(crate) sources: Sources,
+    /// Of the statement that is being assembled.
+    pub(crate) origin: Origin,
+    pub(crate) section: Section,
+    /// Made when assembly is first read.
+    pub(crate) parser: Option<InstParser<'a>>,
+    pub(crate) memory: Memory,
+    names: Names<'a>,
+    label_count: usize,
+    sink: Sink<'a>,
+}
+
+/// A finished stream.
+pub struct Part(Content);
+
+enum Content {
+    Text(String),
+    Bits(Box<Assembled>),
+}
+
+impl<'a> Stream<'a> {
+    pub fn new(target: &'a Target, symbols: &'a Symbols, format: Format) -> Self {
+        Self {
+            target,
+            features: target.features.default,
+            sources: Sources::default(),
+            origin: Origin::default(),
+            section: Section::TEXT,
+            parser: None,
+            memory: Memory::default(),
+            names: Names { target, module: symbols, own: Symbols::default(), number: 0 },
+            label_count: 0,
+            sink: match format {
+                Format::Object => Sink::Bits(Box::new(Draft::new(target))),
+                Format::Assembly => Sink::Text(Listing::default()),
+            },
+        }
+    }
+
+    /// Starts a part. No other part of the module may have its `number`.
+    pub fn begin(&mut self, number: u32, features: FeatureSet) {
+        (self.names.number, self.names.own, self.features) = (number, Symbols::default(), features);
+        (self.label_count, self.sources, self.origin, self.memory) = Default::default();
+        self.section = Section::TEXT;
+        match &mut self.sink {
+            Sink::Text(listing) => *listing = Listing::default(),
+            Sink::Bits(draft) => draft.clear(),
+        }
+    }
+
+    pub fn format(&self) -> Format {
+        if matches!(self.sink, Sink::Text(_)) { Format::Assembly } else { Format::Object }
+    }
+
+    /// A new symbol without a name, for [`Directive::Label`] to place.
+    pub fn label(&mut self) -> Symbol {
+        self.labels(1)
+    }
+
+    /// The first of `count` labels. [`Symbol::nth`] gives the others.
+    pub fn labels(&mut self, count: usize) -> Symbol {
+        self.label_count += count;
+        Symbol::label(self.label_count - count)
+    }
+
+    /// The symbol of that name, whether or not the module knew it.
+    pub fn named(&mut self, name: &[u8]) -> Symbol {
+        self.names.module.find(name).unwrap_or_else(|| Symbol::named(self.names.own.intern(name).0 as usize))
+    }
+
+    /// Appends a symbol as assembly writes it.
+    pub fn print_value(&self, value: &Value, out: &mut String) {
+        self.names.print(value, out);
+    }
+
+    #[inline]
+    pub fn inst(&mut self, opcode: Opcode, operands: &[Operand]) -> Result<()> {
+        match &mut self.sink {
+            Sink::Text(listing) => listing.inst(&self.names, self.features, opcode, operands),
+            Sink::Bits(draft) => draft
+                .inst(self.features, opcode, operands, self.origin)
+                .map_err(|why| self.sources.error(self.origin, why))?,
+        }
+        Ok(())
+    }
+
+    pub fn directive(&mut self, directive: Directive<'_>) -> Result<()> {
+        if let Directive::Section(section) = directive {
+            self.section.clone_from(section);
+        }
+        match &mut self.sink {
+            Sink::Text(listing) => listing.directive(&self.names, directive),
+            Sink::Bits(draft) => draft
+                .directive(self.features, directive, self.origin)
+                .map_err(|why| self.sources.error(self.origin, why))?,
+        }
+        Ok(())
+    }
+
+    /// The number that a distance between two labels is, if nothing between them can still change its size.
+    pub(crate) fn known(&self, value: Value) -> Option<i64> {
+        if let Sink::Bits(draft) = &self.sink { draft.known(value) } else { None }
+    }
+
+    /// A symbol for the result of an operation, whose operands must be numbers once the stream is laid out.
+    pub(crate) fn compute(&mut self, operator: Operator, left: Value, right: Value) -> Symbol {
+        let result = self.label();
+        match &mut self.sink {
+            Sink::Text(listing) => listing.compute(&self.names, result, operator.spelling, [left, right]),
+            Sink::Bits(draft) => draft.computations.push((result, operator, [left, right], self.origin)),
+        }
+        result
+    }
+
+    pub fn finish(&mut self) -> Result<Part> {
+        Ok(Part(match &mut self.sink {
+            Sink::Text(listing) => Content::Text(std::mem::take(&mut listing.text)),
+            Sink::Bits(draft) => {
+                let (names, sources) = (std::mem::take(&mut self.names.own), std::mem::take(&mut self.sources));
+                Content::Bits(Box::new(draft.finish(names, sources)?))
+            }
+        }))
+    }
+}
+
+/// Joins parts of its own format.
+pub struct Module<'a>(Joined<'a>);
+
+enum Joined<'a> {
+    Text(String),
+    Bits(Box<Joiner<'a>>),
+}
+
+/// A whole module.
+pub enum Output {
+    Object(Object),
+    Assembly(String),
+}
+
+impl<'a> Module<'a> {
+    /// `symbols` are those that the streams had.
+    pub fn new(target: &'a Target, symbols: Symbols, format: Format) -> Self {
+        Self(match format {
+            Format::Object => Joined::Bits(Box::new(Joiner::new(target, symbols))),
+            Format::Assembly => Joined::Text(String::new()),
+        })
+    }
+
+    pub fn append(&mut self, part: Part) -> Result<()> {
+        match (&mut self.0, part.0) {
+            (Joined::Text(text), Content::Text(more)) => text.push_str(&more),
+            (Joined::Bits(joiner), Content::Bits(assembled)) => joiner.append(*assembled)?,
+            _ => return Err(Diagnostic::error("cannot join assembly and machine code")),
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Output> {
+        match self.0 {
+            Joined::Text(text) => Ok(Output::Assembly(text)),
+            Joined::Bits(joiner) => joiner.finish().map(Output::Object),
+        }
+    }
+}
+
+impl Output {
+    /// The contents of the file.
+    pub fn into_bytes(self, target: &Target) -> Result<Vec<u8>> {
+        match self {
+            Self::Object(object) => object.to_elf(target),
+            Self::Assembly(text) => Ok(text.into_bytes()),
+        }
+    }
+
+    pub fn into_object(self) -> Result<Object> {
+        if let Self::Object(object) = self { Ok(object) } else { Err(Diagnostic::error("expected machine code")) }
+    }
+}
