@@ -73,6 +73,12 @@ class Jump<list<dag> steps> : Sequence<steps>;
 // Fills a delay slot.
 class NoOperation<list<dag> steps> : Sequence<steps>;
 
+// Runs before a call or a return that may come after a value of one of these classes, unless it passes such a value.
+class Cleanup<list<RegisterClass> registers, list<dag> steps> : Sequence<steps> {
+  // The classes. Calls must preserve none of their registers.
+  list<RegisterClass> RegClasses = registers;
+}
+
 // What a pseudo instruction stands for. The parameters are its operands; the parts of a compound operand `$addr` are
 // `$addr_0`, `$addr_1` and so on, and `$addr` is all of them.
 class Expansion<Instruction pseudo, list<dag> steps> : Sequence<steps> {

@@ -4,5 +4,6 @@
 
 pub mod analysis;
 pub mod dag;
+pub mod finish;
 pub mod mir;
 pub mod tables;

@@ -120,6 +120,8 @@ pub struct Tables {
     pub registers: Vec<Reg>,
     /// Whether the stack pointer moves after the prologue.
     pub has_dynamic_stack: bool,
+    /// Whether jump tables hold 32-bit distances from their start, and not addresses.
+    pub has_relative_jump_tables: bool,
     known_addresses: FxHashMap<Address, AddressId>,
 }
 

@@ -219,9 +219,9 @@ impl Function {
         self.blocks[blocks.start as usize].points().start..self.blocks[blocks.end as usize - 1].points().end
     }
 
-    /// The indices of the edges that enter `block`.
+    /// The indices of the edges that enter `block`, once the allocator has run.
     #[inline]
-    pub(crate) fn incoming(&self, block: &Block) -> &[u32] {
+    pub fn incoming(&self, block: &Block) -> &[u32] {
         block.incoming.of(&self.incoming)
     }
 

@@ -62,6 +62,8 @@ pub enum Purpose {
     /// Target.
     Jump,
     NoOperation,
+    /// There is one for each class that needs it.
+    Cleanup,
     /// The instruction's flat operands.
     Expansion(Opcode),
     ThreeAddress(Opcode),

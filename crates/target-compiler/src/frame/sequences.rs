@@ -43,9 +43,13 @@ pub(super) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
             add(compiler, record, purpose, classes, parameters.collect())?;
         }
     }
-    let replacing: [(_, fn(Opcode) -> Purpose); 2] =
-        [("Expansion", Purpose::Expansion), ("ThreeAddressForm", Purpose::ThreeAddress)];
-    for (class, purpose) in replacing {
+    for record in records.derived_from("Cleanup") {
+        for class in compiler.classes.list(record.field("RegClasses")?)? {
+            add(compiler, record, Purpose::Cleanup, [class, RegClass::NONE], Vec::new())?;
+        }
+    }
+    for class in ["Expansion", "ThreeAddressForm"] {
+        let purpose = if class == "Expansion" { Purpose::Expansion } else { Purpose::ThreeAddress };
         for record in records.derived_from(class) {
             let opcode = compiler.opcodes.get(record.field("Replaced")?)?;
             add(compiler, record, purpose(opcode), [RegClass::NONE; 2], operand_names(compiler, opcode))?;

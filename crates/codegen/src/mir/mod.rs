@@ -11,10 +11,13 @@
 //!   two tied operands, may differ in the same way.
 //! - Registers that cannot be allocated, such as flags, carry a value only between glued instructions.
 
+mod print;
+
 use base::{IdxVec, Slice, index};
 use target::{Modifier, Opcode, PatternId, Reg, RegClass};
 
 use crate::tables::{AddressId, Block, BoundaryId, FrameObject, JumpTable, Origin, Tables};
+pub use print::Printer;
 
 index!(
     pub struct VReg(u32);
@@ -65,6 +68,8 @@ pub enum Operand {
     Successor(u32),
     /// A call overwrites every register that the boundary does not preserve.
     Clobbers(BoundaryId),
+    /// Inline assembly overwrites this register, perhaps before it has read its inputs.
+    Clobber(Reg),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,6 +78,9 @@ pub enum InstKind {
     Target,
     /// Definition, use.
     Copy,
+    /// Inline assembly: its number as an `Imm`, then its operands with the definitions before the uses, then its
+    /// `Clobber`s.
+    Asm,
     /// Defines its operand, with no code.
     Undef,
     /// Defines values in fixed registers, with no code. It comes first in the entry or in a landing pad.

@@ -1,0 +1,475 @@
+//! Writes the listing to a stream in its final order, with the jumps that this order needs, and then the constants,
+//! jump tables and exception table that the code refers to.
+
+use std::ops::Range;
+
+use base::{BitSet, Diagnostic, Idx, IdxVec};
+use mc::{Cfi, Directive, Line, Section, Stream, Symbol, Value};
+use smallvec::SmallVec;
+use target::frame::Purpose;
+use target::{InstFlags, Opcode, Target};
+
+use super::exceptions::CallSite;
+use super::frame::Frame;
+use super::layout::{Layout, last_branch};
+use super::listing::{Inst, Item, Link, Operand, Unwind};
+use super::writer::Writer;
+use super::{Outcome, Request};
+use crate::mir::Function;
+use crate::tables::{Block, Failure, JumpTable, Origin, PoolEntry, Referent};
+
+type Operands = SmallVec<[mc::Operand; target::MAX_OPERANDS]>;
+
+#[derive(Default)]
+pub struct Scratch {
+    /// The labels of the constants and jump tables that are mentioned.
+    pool: IdxVec<PoolEntry, Symbol>,
+    jump_tables: IdxVec<JumpTable, Symbol>,
+    call_sites: Vec<CallSite>,
+    /// The blocks that something other than the block before leads to.
+    labelled: BitSet,
+}
+
+/// What the unwinder has been told.
+#[derive(Clone, Copy, PartialEq)]
+struct Described {
+    top: (target::Reg, i64),
+    has_saves: bool,
+}
+
+pub struct Emitter<'a, 's> {
+    target: &'a Target,
+    function: &'a Function,
+    request: &'a Request<'a>,
+    frame: &'a Frame,
+    layout: &'a Layout,
+    writer: Writer<'a>,
+    scratch: &'a mut Scratch,
+    stream: &'a mut Stream<'s>,
+    /// The first label of the blocks', and of the sequences'.
+    blocks: Symbol,
+    labels: Range<u32>,
+    first_label: Symbol,
+    has_unwind_table: bool,
+    described: Described,
+    origin: Origin,
+    line: Option<Line>,
+    ends_prologue: bool,
+}
+
+impl<'a, 's> Emitter<'a, 's> {
+    pub fn new(
+        function: &'a Function,
+        request: &'a Request<'a>,
+        frame: &'a Frame,
+        layout: &'a Layout,
+        writer: Writer<'a>,
+        scratch: &'a mut Scratch,
+        stream: &'a mut Stream<'s>,
+    ) -> Self {
+        let target = writer.target;
+        scratch.pool.reset(function.tables.pool.len(), Symbol::NONE);
+        scratch.jump_tables.reset(function.tables.jump_tables.len(), Symbol::NONE);
+        scratch.call_sites.clear();
+        let blocks = stream.labels(writer.listing.blocks.len());
+        let labels = 0..writer.listing.label_count;
+        let first_label = stream.labels(labels.len());
+        let stack_pointer = target.registers.list.get(target.frame.layout.stack_pointer);
+        let has_unwind_table =
+            request.has_unwind_table && stack_pointer.is_some_and(|register| register.dwarf.is_some());
+        Self {
+            target,
+            function,
+            request,
+            frame,
+            layout,
+            writer,
+            scratch,
+            stream,
+            blocks,
+            labels,
+            first_label,
+            has_unwind_table,
+            described: on_entry(target),
+            origin: Origin::NONE,
+            line: None,
+            ends_prologue: false,
+        }
+    }
+
+    pub fn run(&mut self) -> Outcome {
+        let Request { symbol, exceptions, .. } = *self.request;
+        let start = self.stream.label();
+        let has_pads = self.function.blocks.iter().any(|block| block.is_landing_pad);
+        let table = exceptions.filter(|_| has_pads).map(|exceptions| (exceptions, self.stream.label()));
+        self.begin()?;
+        if let Some((exceptions, label)) = table {
+            self.directive(Directive::Label(start))?;
+            self.cfi(Cfi::Personality(exceptions.encoding, exceptions.personality))?;
+            self.cfi(Cfi::Lsda(exceptions.table_encoding(), label))?;
+        }
+        self.find_labelled();
+        let order = &self.layout.order;
+        for (index, &block) in order.iter().enumerate() {
+            self.block(block, order.get(index + 1).copied().unwrap_or(Block::NONE))?;
+        }
+        self.end(symbol)?;
+        self.constants()?;
+        self.jump_tables()?;
+        let Some((exceptions, label)) = table else { return Ok(()) };
+        self.enter(Section::EXCEPTION_TABLE, 4, label)?;
+        let written =
+            exceptions.write(self.stream, start, &self.scratch.call_sites, (self.target.pointer_bits / 8) as u8);
+        written.map_err(|diagnostic| self.failure(diagnostic))
+    }
+
+    fn begin(&mut self) -> Outcome {
+        let layout = &self.target.frame.layout;
+        let is_small = self.request.features.has(self.target.features.opt_size);
+        let usual = if is_small { layout.min_function_alignment } else { layout.function_alignment };
+        self.align(self.request.align.unwrap_or(1).max(usual.into()))?;
+        self.directive(Directive::Label(self.request.symbol))?;
+        self.locate(Origin::NONE)?;
+        self.cfi(Cfi::StartProc)
+    }
+
+    fn end(&mut self, symbol: Symbol) -> Outcome {
+        // An address of a block that is never entered only has to exist.
+        for block in self.function.blocks.ids() {
+            let is_missing =
+                self.scratch.labelled.contains(block.index()) && self.writer.listing.blocks[block].frequency == 0.0;
+            if is_missing {
+                self.label_block(block)?;
+            }
+        }
+        let end = self.stream.label();
+        self.directive(Directive::Label(end))?;
+        self.directive(Directive::Size(symbol, Value::difference(end, symbol)))?;
+        self.cfi(Cfi::EndProc)
+    }
+
+    /// Where the address of a block of the machine function leads.
+    fn entrance(&self, block: Block) -> Block {
+        self.layout.blocks[self.writer.listing.blocks[block].entrance].forward
+    }
+
+    fn find_labelled(&mut self) {
+        let listing = &*self.writer.listing;
+        self.scratch.labelled.clear();
+        for (index, &block) in self.layout.order.iter().enumerate() {
+            let is_next = |&edge: &u32| self.layout.order.get(index + 1) == Some(&listing.edges[edge as usize].to);
+            let falling = listing.default_edge(block).filter(is_next);
+            for edge in listing.blocks[block].edges.range().filter(|&edge| Some(edge as u32) != falling) {
+                self.scratch.labelled.insert(listing.edges[edge].to.index());
+            }
+        }
+        let mentioned = self.function.tables.addresses.iter().filter_map(|address| match address.referent {
+            Referent::Block(block) => Some(block),
+            _ => None,
+        });
+        for block in mentioned.chain(self.request.block_symbols.iter().map(|&(block, _)| block)) {
+            let entrance = self.entrance(block);
+            self.scratch.labelled.insert(entrance.index());
+        }
+    }
+
+    fn label_block(&mut self, block: Block) -> Outcome {
+        self.directive(Directive::Label(self.blocks.nth(block.index())))?;
+        for &(named, symbol) in self.request.block_symbols {
+            if self.entrance(named) == block {
+                self.directive(Directive::Label(symbol))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn block(&mut self, block: Block, next: Block) -> Outcome {
+        let (data, placed) = (self.writer.listing.blocks[block], self.layout.blocks[block]);
+        if placed.is_aligned {
+            self.align(self.target.frame.layout.loop_alignment.into())?;
+        }
+        if self.scratch.labelled.contains(block.index()) {
+            self.label_block(block)?;
+        }
+        self.describe(data.has_frame)?;
+        if let Some(tail) = placed.tail.some() {
+            self.items(data.items.range())?;
+            return self.items(self.writer.listing.blocks[tail].items.range());
+        }
+        let onward = self.writer.listing.default_edge(block).map(|default| self.choose_branch(block, default, next));
+        self.items(data.items.range())?;
+        match onward.filter(|&edge| self.writer.listing.edges[edge as usize].to != next) {
+            Some(edge) if !self.sequence(Purpose::Jump, &[Link::Edge(edge).into()])? => {
+                Err(self.writer.lacks("`Jump`"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Inverts the branch that ends `block` if that saves a jump, or makes the rarer edge the one to need it. Returns
+    /// the edge that is taken when the branch is not.
+    fn choose_branch(&mut self, block: Block, default: u32, next: Block) -> u32 {
+        let listing = &mut *self.writer.listing;
+        let Some((position, taken)) = last_branch(listing, block) else { return default };
+        let [taken_edge, default_edge] = [taken, default].map(|edge| listing.edges[edge as usize]);
+        let is_better =
+            default_edge.to != next && (taken_edge.to == next || default_edge.frequency > taken_edge.frequency);
+        let last = listing.blocks[block].items.range().end - 1;
+        if is_better && let Item::Inst(inst) = &mut listing.items[last] {
+            let operands = inst.operands.of_mut(&mut listing.operands);
+            if let Some(opposite) = invert(self.target, inst.opcode, operands) {
+                (inst.opcode, operands[position]) = (opposite, Link::Edge(default).into());
+                return taken;
+            }
+        }
+        default
+    }
+
+    /// Emits a sequence of the description, if it has one.
+    fn sequence(&mut self, purpose: Purpose, parameters: &[Operand]) -> Outcome<bool> {
+        let (start, first) = (self.writer.listing.items.len(), self.writer.listing.label_count);
+        self.writer.origin = self.origin;
+        let exists = self.writer.attempt(purpose, parameters)?;
+        let labels = first..self.writer.listing.label_count;
+        let first_label = self.stream.labels(labels.len());
+        let outer =
+            (std::mem::replace(&mut self.labels, labels), std::mem::replace(&mut self.first_label, first_label));
+        self.items(start..self.writer.listing.items.len())?;
+        (self.labels, self.first_label) = outer;
+        Ok(exists)
+    }
+
+    fn items(&mut self, range: Range<usize>) -> Outcome {
+        for index in range {
+            match self.writer.listing.items[index] {
+                Item::Inst(inst) => self.inst(inst)?,
+                Item::Asm(inst) => self.inline_asm(inst)?,
+                Item::Label(label) => self.directive(Directive::Label(self.local_label(label)))?,
+                Item::Unwind(rule) => self.unwind(rule)?,
+                Item::PrologueEnd => self.ends_prologue = true,
+                Item::CallStart(edge) => self.start_call_site(edge)?,
+                Item::CallEnd => {
+                    let end = self.stream.label();
+                    self.directive(Directive::Label(end))?;
+                    self.scratch.call_sites.last_mut().into_iter().for_each(|site| site.end = end);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn local_label(&self, label: u32) -> Symbol {
+        self.first_label.nth((label - self.labels.start) as usize)
+    }
+
+    /// A call with the same landing pad as the one before extends its entry.
+    fn start_call_site(&mut self, edge: Option<u32>) -> Outcome {
+        let pad = edge.map_or(Block::NONE, |edge| self.function.edges[edge as usize].to);
+        let label = edge.map_or(Symbol::NONE, |edge| self.symbol(Link::Edge(edge)));
+        if self.scratch.call_sites.last().is_some_and(|site| (site.pad, site.label) == (pad, label)) {
+            return Ok(());
+        }
+        let start = self.stream.label();
+        self.scratch.call_sites.push(CallSite { start, end: start, label, pad });
+        self.directive(Directive::Label(start))
+    }
+
+    /// Notes the line of `inst`, and gives its operands their symbols.
+    #[inline]
+    fn resolve(&mut self, inst: Inst, operands: &mut Operands) -> Outcome {
+        if inst.origin != self.origin && inst.origin != Origin::NONE {
+            self.locate(inst.origin)?;
+        }
+        for index in inst.operands.range() {
+            operands.push(match self.writer.listing.operands[index] {
+                Operand::Reg(reg) => mc::Operand::Reg(reg),
+                Operand::Imm(value) => mc::Operand::Imm(value),
+                Operand::Symbolic { link, modifier, offset } => {
+                    mc::Operand::Value(Value::from(self.symbol(link)).plus(offset).modified(modifier))
+                }
+            });
+        }
+        Ok(())
+    }
+
+    fn inline_asm(&mut self, inst: Inst) -> Outcome {
+        let mut operands = Operands::new();
+        self.resolve(inst, &mut operands)?;
+        let number = operands[0].as_constant().unwrap_or_default() as u32;
+        (self.request.inline_asm)(number, &operands[1..], self.stream).map_err(|diagnostic| self.failure(diagnostic))
+    }
+
+    #[inline]
+    fn inst(&mut self, inst: Inst) -> Outcome {
+        let mut operands = Operands::new();
+        self.resolve(inst, &mut operands)?;
+        if let Some(observer) = self.request.observer {
+            observer(
+                &mc::Inst { opcode: inst.opcode, operands: operands[..].into() },
+                inst.origin,
+                inst.pattern,
+                self.stream,
+            );
+        }
+        self.stream.inst(inst.opcode, &operands).map_err(|diagnostic| self.failure(diagnostic))?;
+        if self.target.instructions.is(inst.opcode, InstFlags::DELAY_SLOT)
+            && !self.sequence(Purpose::NoOperation, &[])?
+        {
+            return Err(self.writer.lacks("`NoOperation` to fill a delay slot with"));
+        }
+        Ok(())
+    }
+
+    fn symbol(&mut self, link: Link) -> Symbol {
+        let referent = match link {
+            Link::Address(address) => self.function.tables.addresses[address].referent,
+            Link::Edge(edge) => return self.blocks.nth(self.writer.listing.edges[edge as usize].to.index()),
+            Link::Label(label) => return self.local_label(label),
+            Link::Named(name) => return self.stream.named(self.target.strings[name].as_bytes()),
+        };
+        let label = match referent {
+            Referent::Symbol(symbol) => return symbol,
+            Referent::Named(index) => return self.stream.named(self.function.tables.names[index as usize].as_bytes()),
+            Referent::Block(block) => return self.blocks.nth(self.entrance(block).index()),
+            Referent::Pool(entry) => &mut self.scratch.pool[entry],
+            Referent::JumpTable(table) => &mut self.scratch.jump_tables[table],
+        };
+        *label = label.some().unwrap_or_else(|| self.stream.label());
+        *label
+    }
+
+    #[inline]
+    fn locate(&mut self, origin: Origin) -> Outcome {
+        self.origin = origin;
+        let Some(line) = self.request.lines.and_then(|lines| lines(origin)) else { return Ok(()) };
+        let ends_prologue = line.line != 0 && std::mem::take(&mut self.ends_prologue);
+        let before = self.line.replace(line);
+        if before == Some(line) && !ends_prologue {
+            return Ok(());
+        }
+        let is_statement = ends_prologue
+            || line.line != 0 && before.is_none_or(|before| (before.file, before.line) != (line.file, line.line));
+        self.directive(Directive::Line(Line { is_statement, ends_prologue, ..line }))
+    }
+
+    /// Brings the unwinder up to date at the start of a block, since it reads the code in order.
+    fn describe(&mut self, has_frame: bool) -> Outcome {
+        let (base, offset) = if has_frame { self.frame.top(self.target) } else { on_entry(self.target).top };
+        self.unwind(Unwind::Top(base, offset))?;
+        if self.described.has_saves != has_frame {
+            for saved in &self.frame.saved {
+                match self.target.registers[saved.reg].dwarf {
+                    Some(number) if !has_frame => self.cfi(Cfi::Restore(number))?,
+                    _ => self.unwind(Unwind::Saved(saved.reg, saved.offset))?,
+                }
+            }
+            self.described.has_saves = has_frame;
+        }
+        Ok(())
+    }
+
+    fn unwind(&mut self, rule: Unwind) -> Outcome {
+        let (Unwind::Top(reg, _) | Unwind::Saved(reg, _)) = rule;
+        let Some(number) = self.target.registers.list.get(reg).and_then(|register| register.dwarf) else {
+            return Ok(());
+        };
+        match rule {
+            Unwind::Saved(_, offset) => {
+                self.described.has_saves = true;
+                self.cfi(Cfi::Offset(number, offset))
+            }
+            Unwind::Top(_, offset) => match std::mem::replace(&mut self.described.top, (reg, offset)) {
+                known if known == (reg, offset) => Ok(()),
+                (known, _) if known == reg => self.cfi(Cfi::DefCfaOffset(offset)),
+                (_, known) if known == offset => self.cfi(Cfi::DefCfaRegister(number)),
+                _ => self.cfi(Cfi::DefCfa(number, offset)),
+            },
+        }
+    }
+
+    fn constants(&mut self) -> Outcome {
+        let tables = &self.function.tables;
+        for (entry, constant) in tables.pool.entries() {
+            let Some(label) = self.scratch.pool[entry].some() else { continue };
+            let size = constant.bytes.len;
+            if matches!(size, 4 | 8 | 16 | 32 | 64) && constant.align <= size {
+                self.directive(Directive::Section(&Section::constants(size)))?;
+                self.align(constant.align.into())?;
+                self.directive(Directive::Label(label))?;
+            } else {
+                self.enter(Section::RODATA, constant.align, label)?;
+            }
+            self.directive(Directive::Bytes(constant.bytes.of(&tables.bytes)))?;
+        }
+        Ok(())
+    }
+
+    fn jump_tables(&mut self) -> Outcome {
+        let tables = &self.function.tables;
+        let is_relative = tables.has_relative_jump_tables;
+        let size = if is_relative { 4 } else { self.target.pointer_bits / 8 };
+        for block in self.function.blocks.iter() {
+            let Some(label) = block.jump_table.some().and_then(|table| self.scratch.jump_tables[table].some()) else {
+                continue;
+            };
+            self.enter(Section::RODATA, size, label)?;
+            for &position in tables.jump_tables[block.jump_table].of(&tables.positions) {
+                let to = self.symbol(Link::Edge(block.edges.start + position));
+                let value = if is_relative { Value::difference(to, label) } else { to.into() };
+                self.directive(Directive::Data { size: size as u8, value })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Starts a table in a section that the linker keeps or drops together with the function's.
+    fn enter(&mut self, mut section: Section, align: u32, label: Symbol) -> Outcome {
+        let own = self.request.section;
+        if let Some(suffix) = own.name.strip_prefix(b".text.") {
+            section = section.suffixed(suffix);
+        }
+        if let Some(group) = &own.group {
+            section = section.in_group(group);
+        }
+        self.directive(Directive::Section(&section))?;
+        self.align(align.into())?;
+        self.directive(Directive::Label(label))
+    }
+
+    fn align(&mut self, bytes: u64) -> Outcome {
+        if bytes <= 1 {
+            Ok(())
+        } else {
+            self.directive(Directive::Align { log2: bytes.ilog2() as u8, fill: None, max_skip: None })
+        }
+    }
+
+    fn cfi(&mut self, rule: Cfi) -> Outcome {
+        if self.has_unwind_table { self.directive(Directive::Cfi(rule)) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn directive(&mut self, directive: Directive) -> Outcome {
+        self.stream.directive(directive).map_err(|diagnostic| self.failure(diagnostic))
+    }
+
+    fn failure(&self, diagnostic: Diagnostic) -> Failure {
+        Failure { origin: self.origin, diagnostic }
+    }
+}
+
+fn on_entry(target: &Target) -> Described {
+    let layout = &target.frame.layout;
+    Described { top: (layout.stack_pointer, layout.pushed_by_call.into()), has_saves: false }
+}
+
+/// The branch that is taken when this one is not. Its condition, if that is an operand, is changed in place.
+fn invert(target: &Target, opcode: Opcode, operands: &mut [Operand]) -> Option<Opcode> {
+    target.frame.opposite_branch(opcode).or_else(|| {
+        target.instructions.slots(opcode).iter().zip(operands).find_map(|(slot, operand)| {
+            let Operand::Imm(condition) = operand else { return None };
+            *condition = target.frame.opposite_condition(slot.kind, *condition)?;
+            Some(opcode)
+        })
+    })
+}

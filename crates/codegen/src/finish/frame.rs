@@ -1,0 +1,317 @@
+//! Lays out the stack frame.
+//!
+//! The *top* is the stack pointer's value before the call. Below it come what the call pushed, any argument registers
+//! that a variadic function stores, the saved registers, and then the *body*: objects and spill slots, with the
+//! arguments of calls at the very bottom. The body is addressed upwards from its bottom, so realigning the stack
+//! pointer aligns all of it.
+
+use base::{Diagnostic, Idx, IdxVec};
+use regalloc::{Location, RegSet, Slot};
+use target::frame::Purpose;
+use target::{InstFlags, Reg, Target};
+
+use super::allocate::Allocated;
+use super::places::Places;
+use super::{Input, Outcome, lifetimes};
+use crate::mir::{InstKind, Operand};
+use crate::tables::{Failure, FrameObject, Origin, Placement};
+
+#[derive(Clone, Copy, Debug)]
+pub struct SavedRegister {
+    pub reg: Reg,
+    pub size: u32,
+    /// From the top.
+    pub offset: i64,
+}
+
+#[derive(Default)]
+pub struct Frame {
+    /// `NONE` where there is none. The base pointer holds the bottom of the body if neither of the other two can.
+    pub frame_pointer: Reg,
+    pub base_pointer: Reg,
+    /// From the top to where the frame pointer points.
+    pub frame_pointer_offset: i64,
+    /// In the order in which they are saved. The first `pushed` are pushed, and the others stored.
+    pub saved: Vec<SavedRegister>,
+    pub pushed: usize,
+    /// The bytes from the top to the first saved register, to the last, and to the bottom unless it is realigned.
+    pub above_saves: i64,
+    pub below_saves: i64,
+    pub size: i64,
+    /// How much of `size` is in the red zone, below the stack pointer.
+    pub overhang: i64,
+    /// The alignment of the body, if that is more than the stack's.
+    pub realignment: Option<u64>,
+    pub is_dynamic: bool,
+    pub is_probed: bool,
+    has_calls: bool,
+    /// From the bottom.
+    objects: IdxVec<FrameObject, i64>,
+    slots: IdxVec<Slot, i64>,
+    /// The object whose memory each object uses.
+    hosts: IdxVec<FrameObject, FrameObject>,
+    /// How many operands mention each object, and each slot.
+    object_uses: IdxVec<FrameObject, u32>,
+    slot_uses: IdxVec<Slot, u32>,
+    tenants: Vec<Tenant>,
+}
+
+/// Something that needs room in the body.
+struct Tenant {
+    owner: Owner,
+    size: u64,
+    align: u64,
+    uses: u32,
+}
+
+enum Owner {
+    Object(FrameObject),
+    Slot(Slot),
+}
+
+impl Frame {
+    /// Decides which registers point into the frame, and returns the places that the allocator must leave to them.
+    pub fn choose_pointers(&mut self, input: Input, places: &Places) -> Outcome<RegSet> {
+        let Input { target, function, request, .. } = input;
+        let layout = &target.frame.layout;
+        let (names_frame_pointer, pinned) = self.survey(input, places);
+        lifetimes::share(input, &self.object_uses, &mut self.hosts);
+        for (object, &host) in self.hosts.entries() {
+            self.object_uses[host] += std::mem::take(&mut self.object_uses[object]);
+        }
+        let locals = function
+            .tables
+            .objects
+            .entries()
+            .filter(|&(id, object)| self.object_uses[id] > 0 && object.placement == Placement::Local);
+        let (size, align) = locals
+            .fold((0_u64, 1), |(size, align), (_, object)| (size.saturating_add(object.size), object.align.max(align)));
+        self.realignment = (align > layout.stack_alignment.into()).then_some(align);
+        self.is_dynamic = function.tables.has_dynamic_stack;
+        let is_needed = self.is_dynamic || self.realignment.is_some() || names_frame_pointer;
+        // While a loop probes the stack, only a frame pointer can tell the unwinder where the top is.
+        let is_wanted = request.frame_pointer.applies(self.has_calls)
+            || request.probes_stack && size >= layout.probe_interval.into();
+        self.frame_pointer = if is_needed || is_wanted { layout.frame_pointer } else { Reg::NONE };
+        if is_needed && self.frame_pointer == Reg::NONE {
+            return Err(failure(format!(
+                "this function needs a `FramePointer`, which target `{}` does not have",
+                target.name
+            )));
+        }
+        if places.touched(self.frame_pointer).meets(pinned) {
+            let name = &target.registers[self.frame_pointer].asm_name;
+            return Err(failure(format!(
+                "this function needs `{name}` as its frame pointer, but also puts a value in it"
+            )));
+        }
+        self.base_pointer = Reg::NONE;
+        if self.is_dynamic && self.realignment.is_some() {
+            let is_free = |&&reg: &&Reg| {
+                let is_pointer = target
+                    .registers
+                    .classes
+                    .iter()
+                    .any(|class| class.contains(reg) && class.contains(self.frame_pointer));
+                is_pointer
+                    && reg != self.frame_pointer
+                    && reg != layout.link_register
+                    && !places.touched(reg).meets(pinned)
+            };
+            let found = request.preserved.iter().find(is_free);
+            self.base_pointer = *found.ok_or_else(|| {
+                failure("no preserved register is left to point to this function's aligned objects".into())
+            })?;
+        }
+        Ok(places.touched(self.frame_pointer) | places.touched(self.base_pointer))
+    }
+
+    /// Counts the uses of objects. Returns whether an operand names the frame pointer, and the places that values
+    /// are fixed to.
+    fn survey(&mut self, input: Input, places: &Places) -> (bool, RegSet) {
+        let Input { target, function, .. } = input;
+        self.object_uses.reset(function.tables.objects.len(), 0);
+        self.has_calls = false;
+        let (mut names_frame_pointer, mut pinned) = (false, RegSet::EMPTY);
+        for inst in
+            function.insts.iter().filter(|inst| !matches!(inst.kind, InstKind::LifetimeStart | InstKind::LifetimeEnd))
+        {
+            self.has_calls |=
+                inst.kind == InstKind::Target && !inst.is_exit && target.instructions.is(inst.opcode, InstFlags::CALL);
+            for operand in function.operands_of(inst) {
+                match *operand {
+                    Operand::Frame(object) => self.object_uses[object] += 1,
+                    Operand::Reg(reg) => {
+                        names_frame_pointer |= reg != Reg::NONE && reg == target.frame.layout.frame_pointer
+                    }
+                    Operand::Clobber(reg) => pinned |= places.touched(reg),
+                    Operand::Virtual(mention) => pinned |= places.touched(mention.fixed),
+                    _ => {}
+                }
+            }
+        }
+        (names_frame_pointer, pinned)
+    }
+
+    /// Gives everything its offset. `written` are the places that the function changes.
+    pub fn lay_out(&mut self, input: Input, places: &Places, allocated: &Allocated, written: RegSet) -> Outcome {
+        let Input { target, function, request, .. } = input;
+        let layout = &target.frame.layout;
+        let incoming = function.tables.objects.iter().filter_map(|object| match object.placement {
+            Placement::Incoming(offset) => Some(-offset),
+            _ => None,
+        });
+        self.above_saves = incoming.fold(layout.pushed_by_call.into(), i64::max);
+        self.place_saves(input, places, written);
+        let (body, align) = self.place_body(input, allocated);
+        let stays_aligned = self.has_calls || self.is_dynamic;
+        let align =
+            if stays_aligned { layout.stack_alignment.into() } else { align.min(layout.stack_alignment.into()) };
+        let size = body.saturating_add(self.below_saves as u64).checked_next_multiple_of(align);
+        let limit = 1 << (target.pointer_bits.min(48) - 1);
+        self.size = size
+            .filter(|&size| size < limit)
+            .ok_or_else(|| failure("this function's stack frame is too large".into()))? as i64;
+        let is_still = !stays_aligned && self.realignment.is_none() && self.pushed == self.saved.len();
+        let fits_red_zone = request.may_use_red_zone && self.size - self.below_saves <= layout.red_zone.into();
+        self.overhang = if is_still && fits_red_zone { self.size - self.below_saves } else { 0 };
+        self.is_probed = request.probes_stack;
+        Ok(())
+    }
+
+    fn place_saves(&mut self, input: Input, places: &Places, written: RegSet) {
+        let (target, layout) = (input.target, &input.target.frame.layout);
+        // A chain of frames is walked by the return address and the frame pointer, which therefore come first.
+        let link = layout
+            .link_register
+            .some()
+            .filter(|&reg| self.has_calls || self.frame_pointer != Reg::NONE || places.touched(reg).meets(written));
+        let first = [link.unwrap_or(Reg::NONE), self.frame_pointer];
+        let is_changed =
+            |&reg: &Reg| !first.contains(&reg) && (places.touched(reg).meets(written) || reg == self.base_pointer);
+        let others = input.request.preserved.iter().copied().filter(is_changed);
+        self.saved.clear();
+        self.saved.extend(first.into_iter().filter_map(Reg::some).chain(others).map(|reg| SavedRegister {
+            reg,
+            size: size_of(target, reg),
+            offset: 0,
+        }));
+        let can_push = |saved: &&SavedRegister| {
+            target
+                .frame
+                .sequences(Purpose::Push)
+                .iter()
+                .any(|push| target.registers[push.classes[0]].contains(saved.reg))
+        };
+        self.pushed = self.saved.iter().take_while(can_push).count();
+        self.below_saves = self.above_saves;
+        for (index, saved) in self.saved.iter_mut().enumerate() {
+            let align = if index < self.pushed { 1 } else { saved.size.min(layout.stack_alignment) };
+            self.below_saves = (self.below_saves as u64 + u64::from(saved.size)).next_multiple_of(align.into()) as i64;
+            saved.offset = -self.below_saves;
+            if saved.reg == self.frame_pointer {
+                self.frame_pointer_offset = if layout.frame_pointer_is_at_top { 0 } else { saved.offset };
+            }
+        }
+    }
+
+    /// Puts what is mentioned most for its size where offsets are smallest. Returns the size and the alignment.
+    fn place_body(&mut self, input: Input, allocated: &Allocated) -> (u64, u64) {
+        let tables = &input.function.tables;
+        self.slot_uses.reset(allocated.allocation.slots.len(), 1);
+        for location in allocated.allocation.moves.iter().flat_map(|step| [step.from, step.to]) {
+            if let Location::Slot(slot) = location {
+                self.slot_uses[slot] += 1;
+            }
+        }
+        self.tenants.clear();
+        self.tenants.extend(allocated.allocation.slots.entries().map(|(slot, shape)| Tenant {
+            owner: Owner::Slot(slot),
+            size: shape.size.into(),
+            align: shape.align.into(),
+            uses: self.slot_uses[slot],
+        }));
+        let mut size = tables
+            .boundaries
+            .iter()
+            .map(|boundary| u64::from(boundary.stack_bytes))
+            .max()
+            .filter(|_| self.has_calls)
+            .unwrap_or(0);
+        for (id, object) in tables.objects.entries().filter(|&(id, _)| self.object_uses[id] > 0) {
+            match object.placement {
+                Placement::Local => self.tenants.push(Tenant {
+                    owner: Owner::Object(id),
+                    size: object.size,
+                    align: object.align.max(1),
+                    uses: self.object_uses[id],
+                }),
+                Placement::Outgoing(offset) => size = size.max(offset as u64 + object.size),
+                Placement::Incoming(_) => {}
+            }
+        }
+        let sparsity = |tenant: &Tenant| tenant.size.max(tenant.align).saturating_mul(256) / u64::from(tenant.uses);
+        self.tenants.sort_by_key(sparsity);
+        if self.is_dynamic {
+            size = size.next_multiple_of(input.target.frame.layout.stack_alignment.into());
+        }
+        if self.is_dynamic && self.realignment.is_none() {
+            self.tenants.reverse();
+        }
+        self.objects.reset(tables.objects.len(), 0);
+        self.slots.reset(allocated.allocation.slots.len(), 0);
+        let mut align = 1;
+        for tenant in &self.tenants {
+            let offset = size.checked_next_multiple_of(tenant.align).unwrap_or(u64::MAX);
+            match tenant.owner {
+                Owner::Object(object) => self.objects[object] = offset as i64,
+                Owner::Slot(slot) => self.slots[slot] = offset as i64,
+            }
+            (size, align) = (offset.saturating_add(tenant.size), align.max(tenant.align));
+        }
+        (size, align)
+    }
+
+    /// The register from which the top is found once the prologue has run, and how far above it the top is.
+    pub fn top(&self, target: &Target) -> (Reg, i64) {
+        match self.frame_pointer.some() {
+            Some(pointer) => (pointer, -self.frame_pointer_offset),
+            None => (target.frame.layout.stack_pointer, self.size - self.overhang),
+        }
+    }
+
+    fn in_body(&self, target: &Target, offset: i64) -> (Reg, i64) {
+        match self.base_pointer.some() {
+            Some(pointer) => (pointer, offset),
+            None if self.is_dynamic => (self.frame_pointer, offset - self.size - self.frame_pointer_offset),
+            None => (target.frame.layout.stack_pointer, offset - self.overhang),
+        }
+    }
+
+    #[inline]
+    pub fn slot(&self, target: &Target, slot: Slot) -> (Reg, i64) {
+        self.in_body(target, self.slots[slot])
+    }
+
+    #[inline]
+    pub fn object(&self, input: Input, object: FrameObject) -> (Reg, i64) {
+        match input.function.tables.objects[object].placement {
+            Placement::Local => self.in_body(input.target, self.objects[self.hosts[object]]),
+            Placement::Outgoing(offset) => (input.target.frame.layout.stack_pointer, offset),
+            Placement::Incoming(offset) => {
+                let (base, top) = self.top(input.target);
+                (base, top + offset)
+            }
+        }
+    }
+}
+
+/// The size of all that `reg` can hold, in bytes.
+fn size_of(target: &Target, reg: Reg) -> u32 {
+    let classes = target.registers.classes.iter().filter(|class| class.member_set.contains(reg.index()));
+    classes.map(|class| class.spill_size).max().unwrap_or(target.pointer_bits / 8)
+}
+
+fn failure(message: String) -> Failure {
+    Failure { origin: Origin::NONE, diagnostic: Diagnostic::error(message) }
+}

@@ -1,0 +1,147 @@
+//! From selected instructions to a stream of machine code: registers, the frame, the order of blocks, and the tables
+//! that go with a function.
+
+mod allocate;
+mod cleanup;
+mod emit;
+mod exceptions;
+mod frame;
+mod layout;
+mod lifetimes;
+mod listing;
+mod places;
+mod prologue;
+mod rewrite;
+mod writer;
+
+use mc::{Line, Section, Stream, Symbol};
+use target::{FeatureSet, PatternId, Reg, Target};
+
+use crate::analysis::Flow;
+use crate::mir::Function;
+use crate::tables::{Block, Failure, Origin};
+pub use exceptions::{Exceptions, LandingPad};
+
+type Outcome<T = ()> = Result<T, Failure>;
+
+/// Writes the inline assembly of a number, given its operands.
+pub type InlineAsm<'a> = dyn Fn(u32, &[mc::Operand], &mut Stream) -> base::Result<()> + 'a;
+/// Sees each instruction just before the stream does, with where it comes from. Either id may be `NONE`.
+pub type Observer<'a> = dyn Fn(&mc::Inst, Origin, PatternId, &mut Stream) + 'a;
+
+/// When a function keeps a frame pointer that it does not need.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FramePointer {
+    Never,
+    IfItCalls,
+    Always,
+}
+
+impl FramePointer {
+    fn applies(self, has_calls: bool) -> bool {
+        self == Self::Always || self == Self::IfItCalls && has_calls
+    }
+}
+
+/// What the IR says about a function as a whole.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub features: FeatureSet,
+    pub symbol: Symbol,
+    /// The section that the stream is in. The function's tables join its group.
+    pub section: &'a Section,
+    /// In bytes, if the IR gives one.
+    pub align: Option<u64>,
+    /// What the function's convention has it preserve, in the order of saving.
+    pub preserved: &'a [Reg],
+    pub frame_pointer: FramePointer,
+    pub probes_stack: bool,
+    pub may_use_red_zone: bool,
+    pub has_unwind_table: bool,
+    /// Symbols to define at blocks whose addresses are taken, even at those that cannot be reached.
+    pub block_symbols: &'a [(Block, Symbol)],
+    pub exceptions: Option<&'a Exceptions>,
+    /// The source line of an origin, if there is a line table. [`Origin::NONE`] is the function's own.
+    pub lines: Option<&'a dyn Fn(Origin) -> Option<Line>>,
+    pub inline_asm: &'a InlineAsm<'a>,
+    pub observer: Option<&'a Observer<'a>>,
+    /// Whether to run the register allocator's checker, which is slow.
+    pub checks_allocation: bool,
+}
+
+/// What every stage reads.
+#[derive(Clone, Copy)]
+struct Input<'a> {
+    target: &'a Target,
+    function: &'a Function,
+    flow: &'a Flow,
+    request: &'a Request<'a>,
+}
+
+/// Working memory, for one target. Reuse it from function to function.
+#[derive(Default)]
+pub struct Scratch {
+    places: Vec<places::Places>,
+    allocated: allocate::Allocated,
+    frame: frame::Frame,
+    listing: listing::Listing,
+    layout: layout::Layout,
+    emitter: emit::Scratch,
+}
+
+/// Gives `function` its registers, its frame and its order of blocks.
+pub fn allocate(
+    scratch: &mut Scratch,
+    target: &Target,
+    function: &Function,
+    flow: &Flow,
+    request: &Request,
+) -> Outcome {
+    let Scratch { places, allocated, frame, listing, layout, .. } = scratch;
+    let input = Input { target, function, flow, request };
+    let known = places.iter().position(|places| places.features == request.features);
+    let places = match known {
+        Some(index) => &mut places[index],
+        None => places.push_mut(places::Places::new(target, request.features)),
+    };
+    cleanup::find(input, places, &mut allocated.cleanups);
+    let pointers = frame.choose_pointers(input, places)?;
+    // Few functions need the scratch register, and only their frame tells which: those are done twice.
+    let spare = places.touched(target.frame.layout.scratch_register);
+    for reserved in [regalloc::RegSet::EMPTY, spare] {
+        allocated.run(input, places, pointers | reserved)?;
+        frame.lay_out(input, places, allocated, allocated.written | reserved)?;
+        let uses_scratch = rewrite::run(input, places, allocated, frame, listing)?;
+        if !uses_scratch || !spare.meets(allocated.allocation.used | allocated.function.preserved) {
+            break;
+        }
+    }
+    layout.run(target, listing, request.features.has(target.features.opt_size));
+    Ok(())
+}
+
+/// Writes the function that [`allocate`] has just finished, from its alignment to its size, and then its tables.
+pub fn emit(
+    scratch: &mut Scratch,
+    target: &Target,
+    function: &Function,
+    request: &Request,
+    stream: &mut Stream,
+) -> Outcome {
+    let Scratch { frame, listing, layout, emitter, .. } = scratch;
+    let writer = writer::Writer::new(target, request.features, listing);
+    emit::Emitter::new(function, request, frame, layout, writer, emitter, stream).run()
+}
+
+/// Both [`allocate`] and [`emit`].
+pub fn run(
+    scratch: &mut Scratch,
+    target: &Target,
+    function: &Function,
+    flow: &Flow,
+    request: &Request,
+    stream: &mut Stream,
+) -> Outcome {
+    allocate(scratch, target, function, flow, request)?;
+    emit(scratch, target, function, request, stream)
+}

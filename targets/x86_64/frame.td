@@ -1,0 +1,103 @@
+// Stack frames, copies and spills.
+
+def : FrameLayout<RSP, 16> {
+  let FramePointer = RBP;
+  let PushedByCall = 8;
+  let ScratchRegister = R11;
+  let RedZone = 128;
+  let FunctionAlignment = 16;
+  let LoopAlignment = 16;
+}
+
+//===--- The stack ---===//
+
+def : PushRegister<GR64, [(PUSH64r $reg)]>;
+def : PopRegister<GR64, [(POP64r $reg)]>;
+
+def : AddImmediate<[(LEA64r $dst, $src, $imm, zero_reg, 1, zero_reg)]>;
+def : AddImmediate<[(MOV64ri $scratch, $imm), (LEA64r $dst, $src, 0, $scratch, 1, zero_reg)]>;
+def : AdjustStack<[(ADD64ri RSP, RSP, $imm)]>;
+def : AlignStack<[(AND64ri RSP, RSP, $imm)]>;
+
+def : ProbeStack<[
+  (MOV64ri $scratch, $imm),
+  (ADD64rr $scratch, $scratch, RSP),
+  (label $again),
+  (SUB64ri RSP, RSP, 4096),
+  (MOV64mi RSP, 0, zero_reg, 1, zero_reg, 0),
+  (CMP64rr RSP, $scratch),
+  (JCC $again, COND_NE)]>;
+
+//===--- Copies and spills ---===//
+
+multiclass Spill<RegisterClass registers, Instruction store, Instruction load> {
+  def : SpillRegister<registers, [(store $base, $offset, zero_reg, 1, zero_reg, $reg)]>;
+  def : ReloadRegister<registers, [(load $reg, $base, $offset, zero_reg, 1, zero_reg)]>;
+}
+
+defm : Spill<GR32, MOV32mr, MOV32rm>;
+defm : Spill<GR64, MOV64mr, MOV64rm>;
+defm : Spill<FR32, MOVSSmr, MOVSSrm>;
+defm : Spill<FR64, MOVSDmr, MOVSDrm>;
+defm : Spill<VR128, MOVAPSmr, MOVAPSrm>;
+defm : Spill<VR256, VMOVUPSYmr, VMOVUPSYrm>;
+
+def : CopyRegister<VR128, GR32, [(MOVDI2PDIrr $dst, $src)]>;
+def : CopyRegister<VR128, GR64, [(MOV64toPQIrr $dst, $src)]>;
+def : CopyRegister<GR32, VR128, [(MOVPDI2DIrr $dst, $src)]>;
+def : CopyRegister<GR64, VR128, [(MOVPQIto64rr $dst, $src)]>;
+
+// Code without VEX runs slowly while the upper halves hold anything.
+def : Cleanup<[VR256], [(VZEROUPPER)]>;
+
+//===--- Jumps ---===//
+
+def : Jump<[(JMP $target)]>;
+def : OppositeConditions<ccode, !foreach(even, !range(0, 16, 2), [even, !add(even, 1)])>;
+
+//===--- Other forms ---===//
+
+foreach w = LongWidths in {
+  defvar lea = !cast<Instruction>("LEA"#w.Bits#"r");
+  def : ThreeAddressForm<!cast<Instruction>("ADD"#w.Bits#"rr"), [(lea $dst, $src1, 0, $src2, 1, zero_reg)]>;
+  def : ThreeAddressForm<!cast<Instruction>("ADD"#w.Bits#"ri"), [(lea $dst, $src1, $imm, zero_reg, 1, zero_reg)]>;
+  def : ThreeAddressForm<!cast<Instruction>("INC"#w.Bits#"r"), [(lea $dst, $src1, 1, zero_reg, 1, zero_reg)]>;
+  def : ThreeAddressForm<!cast<Instruction>("DEC"#w.Bits#"r"), [(lea $dst, $src1, -1, zero_reg, 1, zero_reg)]>;
+}
+
+// For each stem, the instruction that ends in `register` has the memory form that ends in `memory`.
+multiclass InMemory<list<string> stems, string register, string memory> {
+  foreach stem = stems in
+    def : MemoryForm<!cast<Instruction>(stem#register), !cast<Instruction>(stem#memory)>;
+}
+
+defvar Updating = ["ADD", "SUB", "AND", "OR", "XOR"];
+foreach size = ["32", "64"] in {
+  defm : InMemory<Updating # ["CMP", "IMUL", "CMOV", "BSF", "BSR", "TZCNT", "LZCNT", "POPCNT", "ANDN", "SHLX", "SHRX", "SARX"],
+                  size#"rr", size#"rm">;
+  defm : InMemory<Updating, size#"rr", size#"mr">;
+  defm : InMemory<Updating # ["SHL", "SHR", "SAR", "ROL"], size#"ri", size#"mi">;
+  defm : InMemory<["NOT", "NEG", "INC", "DEC", "MUL", "IMUL", "DIV", "IDIV"], size#"r", size#"m">;
+  defm : InMemory<["IMUL"], size#"rri", size#"rmi">;
+}
+foreach size = ["8", "16", "32", "64"] in {
+  defm : InMemory<["CMP", "TEST"], size#"ri", size#"mi">;
+  defm : InMemory<["CMP", "TEST"], size#"rr", size#"mr">;
+}
+foreach from = ["8", "16"] in
+  defm : InMemory<["MOVZX32", "MOVSX32", "MOVSX64"], "rr"#from, "rm"#from>;
+defm : InMemory<["MOVSX64"], "rr32", "rm32">;
+def  : MemoryForm<MOVZX64rr32, MOV32rm>;
+defm : InMemory<["CALL64", "JMP64"], "r", "m">;
+
+foreach op = ["ADD", "SUB", "MUL", "DIV", "MIN", "MAX"] in {
+  defm : InMemory<[op#"SS", op#"SD", op#"PS", op#"PD"], "rr", "rm">;
+  defm : InMemory<["V"#op#"PS", "V"#op#"PD"], "Yrr", "Yrm">;
+}
+defm : InMemory<["UCOMISS", "UCOMISD"], "rr", "rm">;
+foreach op = ["ANDPS", "ANDNPS", "ORPS", "XORPS", "PAND", "PANDN", "POR", "PXOR", "PADDB", "PADDW", "PADDD", "PADDQ",
+              "PSUBB", "PSUBW", "PSUBD", "PSUBQ", "PMULLW", "PMULLD", "PMULUDQ", "PCMPEQB", "PCMPEQW", "PCMPEQD",
+              "PCMPGTB", "PCMPGTW", "PCMPGTD", "PSHUFB"] in {
+  defm : InMemory<[op], "rr", "rm">;
+  defm : InMemory<["V"#op], "Yrr", "Yrm">;
+}
