@@ -9,5 +9,6 @@ include "prelude/calling.td"
 include "prelude/object.td"
 include "prelude/encoding.td"
 include "prelude/frame.td"
+include "prelude/system.td"
 
 #endif

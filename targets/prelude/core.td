@@ -271,6 +271,12 @@ class Instruction {
   string AsmString = "";
   // What it computes, as `[(set GPR:$dst, (add GPR:$src, simm6:$imm))]`.
   list<dag> Pattern = [];
+  // What the simulator does for it, where neither `Pattern` nor a `Pat` of this one instruction says it all. It is a
+  // hook without a result. Its variables are the operands (one with sub-operands is their sum, and `op_0`, `op_1`...
+  // are its parts; a distance to a label is the label's address), the registers and `State`s by the names of their
+  // defs, `ThisPC`, and `NextPC`, which a jump sets. It may call `load8(address)` to `load64`,
+  // `store8(address, value)` to `store64`, `halt(status)` and `trap()`. Registers change when it ends.
+  code Semantics = "";
   // Its bits, in the grammar of `Encoding`, if it has no `Inst`.
   dag Encoding = ?;
   // A list, with commas, of `$dst = $src` (the two are one register) and `@earlyclobber $dst` (it is written before

@@ -12,6 +12,8 @@ class ObjectFormat {
   bit AlignsInBytes = false;
   // The column of the return address in unwind tables. It defaults to the DWARF number of the link register.
   int ReturnColumn = ?;
+  // For `dagsmith run`: assembly that jumps to `CALLEE` through its slot in the global offset table.
+  code Stub = "";
   // The directives of other assemblers, in lower case, that change nothing here.
   list<string> IgnoredDirectives = [];
 }

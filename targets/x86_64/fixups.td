@@ -3,6 +3,7 @@
 def X86Objects : ObjectFormat {
   let isHosted = true;
   let ReturnColumn = 16;
+  let Stub = "jmpq *CALLEE@GOTPCREL(%rip)";
   let WordSize = 2;
   let AlignsInBytes = true;
   let IgnoredDirectives = [".att_syntax", ".code64"];

@@ -48,6 +48,7 @@ fn format(compiler: &mut Compiler<'_>) -> Result<()> {
     let Some(record) = record else { return Ok(()) };
     object.is_hosted = record.field("isHosted")?.bool()?;
     object.ignored_directives = crate::strings(record.field("IgnoredDirectives")?)?;
+    object.stub = record.field("Stub")?.str()?.into();
     object.os_abi = bounded(record.field("OSABI")?, 0, u8::MAX)?;
     object.aligns_in_bytes = record.field("AlignsInBytes")?.bool()?;
     object.word_size = match record.field("WordSize")?.int()? {

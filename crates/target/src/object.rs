@@ -28,6 +28,8 @@ pub struct ObjectFormat {
     pub word_size: u8,
     /// Whether `.align` takes a number of bytes rather than a power of two.
     pub aligns_in_bytes: bool,
+    /// Assembly that jumps to `CALLEE` through its slot.
+    pub stub: String,
     pub ignored_directives: Vec<String>,
     pub modifiers: IdxVec<Modifier, ModifierInfo>,
     pub fixups: IdxVec<FixupKind, FixupInfo>,

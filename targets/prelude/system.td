@@ -1,0 +1,50 @@
+// The computer around a CPU that has no operating system: what `link` and `sim` need to know.
+
+// A range of addresses that has memory. Code and constants go into the first that takes them, and so do variables.
+// The heap follows the variables, and the stack starts at the end of their memory.
+class Memory<int origin, int size> {
+  // The first address.
+  int Origin = origin;
+  // The number of bytes.
+  int Size = size;
+  // Whether instructions can be fetched from it.
+  bit hasCode = true;
+  // Whether loads can read it. If not, it has an address space of its own, and may overlap other memories.
+  bit hasData = true;
+  // Whether stores can change it.
+  bit isWritable = true;
+}
+
+class ROM<int origin, int size> : Memory<origin, size> { let isWritable = false; }
+class RAM<int origin, int size> : Memory<origin, size> { let hasCode = false; }
+
+// Puts a section, such as a table of vectors, at a fixed address.
+class Placement<string section, int address> {
+  // The name of the section.
+  string Section = section;
+  // Where it goes.
+  int Address = address;
+}
+
+// How a program starts, prints and ends. A description has at most one.
+class System {
+  // Assembly that defines `_start` in the section `.init`, which comes first in the memory for code. It must set the
+  // stack pointer to `__stack_top` and call `__start`, which prepares the variables and calls `main`.
+  code Startup = "";
+  // The address of a pointer to the first instruction. By default, execution starts at the origin of the code.
+  int ResetVector = ?;
+  // The low byte of what is stored at this address is printed. Programs know it as `__console_port`.
+  int ConsolePort = ?;
+  // A store to this address ends the program, with that status. Programs know it as `__exit_port`.
+  int ExitPort = ?;
+  // The program counter, if instructions can name it. It reads as the address of the next instruction.
+  Register ProgramCounter = ?;
+  // Whether a load or a store faults unless its address is a multiple of its size, or of the size of a pointer.
+  bit needsAlignment = false;
+}
+
+// Some bits of a CPU that are not a register, such as a flag. `Semantics` knows them by the name of the def.
+class State<int width> {
+  // The number of bits.
+  int Width = width;
+}
