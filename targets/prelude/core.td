@@ -277,7 +277,7 @@ class Instruction {
   // defs, `ThisPC`, and `NextPC`, which a jump sets. It may call `load8(address)` to `load64`,
   // `store8(address, value)` to `store64`, `halt(status)` and `trap()`. Registers change when it ends.
   code Semantics = "";
-  // Its bits, in the grammar of `Encoding`, if it has no `Inst`.
+  // Its bits, in the grammar of encoding.td, if they are not simply its `Inst`.
   dag Encoding = ?;
   // A list, with commas, of `$dst = $src` (the two are one register) and `@earlyclobber $dst` (it is written before
   // the inputs are read).

@@ -8,9 +8,11 @@
 //   (alt PART, ...)         the encoder takes the first that can hold the operands, the decoder any
 //   (is FIELD, N)           no bits: the field has this value
 //   (isnt FIELD, N)         no bits: the field has another value
+//   (equal $x, $y)          no bits: the two operands have the same number
 //   (signed $x, W, S?)      no bits: the operand is a signed number of W bits above S zeros
 //   (unsigned $x, W, S?)    the same, unsigned
 //   (fixup FIXUP, $x)       no bits: the operand may be a symbol, for which the word that follows has this field
+//   inst                    the instruction's field `Inst`
 //   PREDICATE               no bits: the predicate holds
 //   (RULE ARGUMENT, ...)    an `EncodingRule`; an operand with sub-operands counts as that many arguments
 //
@@ -27,6 +29,8 @@ def alt;
 def word;
 def is;
 def isnt;
+def equal;
+def inst;
 def fixup;
 def slice;
 def signed;

@@ -20,6 +20,8 @@ pub struct Builder<'c, 'r> {
     pub compiler: &'c mut Compiler<'r>,
     /// What each `EncodingRule` gave for some arguments.
     pub applied: FxHashMap<(RecordId, Vec<Argument>), StepId>,
+    /// The field `Inst` of the instruction at hand, or `NONE`.
+    pub inst: StepId,
     /// How many rules are being applied.
     pub depth: u32,
     steps: FxHashMap<Step, StepId>,
@@ -30,7 +32,7 @@ pub struct Builder<'c, 'r> {
 impl<'c, 'r> Builder<'c, 'r> {
     pub fn new(compiler: &'c mut Compiler<'r>) -> Self {
         let (applied, steps, step_lists, run_lists) = Default::default();
-        Self { compiler, applied, depth: 0, steps, step_lists, run_lists }
+        Self { compiler, applied, inst: StepId::NONE, depth: 0, steps, step_lists, run_lists }
     }
 
     pub fn step(&mut self, step: Step) -> StepId {

@@ -10,7 +10,7 @@ use super::builder::{Builder, Source};
 use crate::{argument, bounded};
 
 const MAX_DEPTH: u32 = 32;
-const PARTS: &str = "a byte, `word`, `seq`, `alt`, `is`, `isnt`, `signed`, `unsigned`, `fixup`, a predicate or a rule";
+const PARTS: &str = "a byte, `word`, `seq`, `alt`, `inst`, a guard, `fixup`, a predicate or a rule";
 const FIELDS: &str = "sized bits such as `0b01`, `slice`, `signed`, `unsigned`, `inverted` or `ignored`";
 
 /// What a name stands for.
@@ -53,6 +53,10 @@ impl<'r> Builder<'_, 'r> {
                     let requirement = self.compiler.require(condition);
                     Ok(self.step(Step::Requires(requirement)))
                 }
+                Argument::Def(id) if self.compiler.records.get(id).name() == "inst" => {
+                    let misplaced = || part.value.error("`inst` needs a field `Inst`, and cannot stand in a rule");
+                    self.inst.some().filter(|_| self.depth == 0).ok_or_else(misplaced)
+                }
                 _ => Err(part.value.mismatch(PARTS)),
             };
         };
@@ -65,6 +69,10 @@ impl<'r> Builder<'_, 'r> {
             "word" => self.fields(dag, scope),
             name @ ("is" | "isnt") => self.test(dag, name == "is", scope),
             "signed" | "unsigned" => self.limited(dag, scope).map(|(guard, _)| guard),
+            "equal" => match (nth(dag, 0, scope)?, nth(dag, 1, scope)?) {
+                (Argument::Operand(one, _), Argument::Operand(other, _)) => Ok(self.step(Step::Equal(one, other))),
+                _ => Err(dag.value().error("`equal` takes two operands; `is` compares one with a number")),
+            },
             "fixup" => self.fixup(dag, scope),
             _ if operator.is_a("EncodingRule") => self.apply(operator, dag, scope),
             _ => Err(dag.operator().mismatch(PARTS)),

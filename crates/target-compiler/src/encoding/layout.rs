@@ -16,7 +16,7 @@ pub type Layout = Vec<Source>;
 pub fn read(compiler: &Compiler<'_>, opcode: Opcode) -> Result<Option<Layout>> {
     let record = compiler.opcodes.records[opcode];
     let Some(inst) = record.get("Inst") else { return Ok(None) };
-    if compiler.target.instructions.is(opcode, InstFlags::PSEUDO) || !record.field("Encoding")?.is_unset() {
+    if compiler.target.instructions.is(opcode, InstFlags::PSEUDO) {
         return Ok(None);
     }
     let bits = inst.bits()?;

@@ -17,12 +17,9 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     let mut builder = Builder::new(compiler);
     for (opcode, layout) in builder.compiler.opcodes.records.ids().zip(layouts) {
         let grammar = builder.compiler.opcodes.records[opcode].field("Encoding")?.if_set();
-        let root = match (grammar, layout) {
-            _ if builder.compiler.target.instructions.is(opcode, InstFlags::PSEUDO) => StepId::NONE,
-            (Some(grammar), _) => builder.grammar(opcode, grammar)?,
-            (None, Some(layout)) => builder.layout(opcode, &layout)?,
-            (None, None) => StepId::NONE,
-        };
+        builder.inst = layout.map_or(Ok(StepId::NONE), |layout| builder.layout(opcode, &layout))?;
+        let is_pseudo = builder.compiler.target.instructions.is(opcode, InstFlags::PSEUDO);
+        let root = grammar.filter(|_| !is_pseudo).map_or(Ok(builder.inst), |grammar| builder.grammar(opcode, grammar))?;
         builder.compiler.target.encodings.roots.push(root);
     }
     Ok(())

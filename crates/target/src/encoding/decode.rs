@@ -174,7 +174,7 @@ impl Walk<'_> {
             Step::Requires(requirement) => {
                 target.features.meets(self.decoder.features, requirement).then_some((0, 0))?
             }
-            Step::Test { .. } | Step::Fits { .. } | Step::Fixup { .. } => (0, 0),
+            Step::Test { .. } | Step::Equal(..) | Step::Fits { .. } | Step::Fixup { .. } => (0, 0),
         };
         self.facts.push(Fact { step, at: at as u32, bits });
         let result = self.steps(&after, at + size);
@@ -210,6 +210,13 @@ impl Walk<'_> {
                     sites.push(Site { operand, kind, offset: fact.at + u32::from(offset) })
                 }
                 _ => {}
+            }
+        }
+        for fact in &self.facts {
+            if let Step::Equal(one, other) = grammar.steps[fact.step] {
+                let Knowledge { mask, value, .. } = known[owner(one)];
+                known[owner(other)].learn(mask, value)?;
+                known[owner(one)] = known[owner(other)];
             }
         }
         let operands = (0..).zip(slots).map(|(operand, slot)| self.operand(slot.kind, known[owner(operand)]));

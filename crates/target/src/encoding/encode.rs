@@ -98,6 +98,7 @@ impl Encoder<'_> {
             Step::Test { operand, mask, value, is_equal } => {
                 self.known(operand).is_some_and(|field| (field & mask == value) == is_equal)
             }
+            Step::Equal(one, other) => self.known(one).is_some_and(|field| self.known(other) == Some(field)),
             Step::Fits { operand, range } => self.known(operand).is_some_and(|field| range.contains(field as i64)),
             Step::Requires(requirement) => self.target.features.meets(self.features, requirement),
             Step::Fixup { operand, kind, offset } => self.known(operand).is_some() || self.place(operand, kind, offset),

@@ -28,6 +28,7 @@ pub enum Step {
     Word(Word),
     /// The bits of a field under `mask` are `value`, or are not.
     Test { operand: u8, mask: u64, value: u64, is_equal: bool },
+    Equal(u8, u8),
     Fits { operand: u8, range: Range },
     Requires(Requirement),
     /// The operand may be a symbol. The word that holds it starts `offset` bytes on.

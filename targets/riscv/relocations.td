@@ -1,0 +1,69 @@
+// Addresses in code and data. Nothing asks the linker to relax, so distances within a section are final.
+
+def : Nop<[0x13, 0, 0, 0]>;
+def : Nop<[0x01, 0]>, Requires<[HasC]>;
+
+// The upper 20 bits make up for the sign of the lower 12.
+class Upper<string name, Referent referent, bit relative> : Modifier<"%"#name#"($)", referent> {
+  let isPCRel = relative;
+  let Shift = 12;
+  let Width = 20;
+  let isRounded = true;
+  let Reach = !if(Is64, 32, 0);
+}
+class Lower<string name, Referent referent> : Modifier<"%"#name#"($)", referent> {
+  let Width = 12;
+  let isSigned = true;
+}
+
+def Hi         : Upper<"hi", RefAddress, false>;
+def Lo         : Lower<"lo", RefAddress>;
+def PCRelHi    : Upper<"pcrel_hi", RefAddress, true>;
+def GotPCRelHi : Upper<"got_pcrel_hi", RefAddressSlot, true>;
+def TlsIeHi    : Upper<"tls_ie_pcrel_hi", RefThreadOffsetSlot, true>;
+def TlsGdHi    : Upper<"tls_gd_pcrel_hi", RefThreadIndexSlots, true>;
+// It names the label of the `auipc` that has the upper part.
+def PCRelLo    : Lower<"pcrel_lo", RefPartner>;
+def TPRelHi    : Upper<"tprel_hi", RefThreadOffset, false>;
+def TPRelLo    : Lower<"tprel_lo", RefThreadOffset>;
+
+let isData = true in {
+  def Data32    : Fixup<4>;
+  def Data64    : Fixup<8>;
+  def DataRel32 : Fixup<4, "signed"> { let isPCRel = true; }
+}
+
+def FieldU : Fixup<4, "unsigned"> { let Word{31-12} = Value{19-0}; }
+def FieldI : Fixup<4, "signed"> { let Word{31-20} = Value{11-0}; }
+def FieldS : Fixup<4, "signed"> { let Word{31-25, 11-7} = Value{11-0}; }
+let isPCRel = true in {
+  def FieldB : Fixup<4, "signed"> { let Word{31, 7, 30-25, 11-8} = Value{12-1}; }
+  def FieldJ : Fixup<4, "signed"> { let Word{31, 19-12, 20, 30-21} = Value{20-1}; }
+  // An `auipc` and the `jalr` after it.
+  def FieldCall : Fixup<8, "signed"> { let Word{31-12, 63-52} = Value{31-0}; let CarryBit = 12; }
+  let isShort = true in {
+    def FieldCB : Fixup<2, "signed"> { let Word{12, 6-5, 2, 11-10, 4-3} = Value{8-1}; }
+    def FieldCJ : Fixup<2, "signed"> { let Word{12, 8, 10-9, 6, 7, 2, 11, 5-3} = Value{11-1}; }
+  }
+}
+
+def R_RISCV_32           : Relocation<1, Data32>;
+def R_RISCV_64           : Relocation<2, Data64>;
+def R_RISCV_BRANCH       : Relocation<16, FieldB>;
+def R_RISCV_JAL          : Relocation<17, FieldJ>;
+def R_RISCV_CALL_PLT     : Relocation<19, FieldCall>;
+def R_RISCV_GOT_HI20     : Relocation<20, FieldU, GotPCRelHi>;
+def R_RISCV_TLS_GOT_HI20 : Relocation<21, FieldU, TlsIeHi>;
+def R_RISCV_TLS_GD_HI20  : Relocation<22, FieldU, TlsGdHi>;
+def R_RISCV_PCREL_HI20   : Relocation<23, FieldU, PCRelHi>;
+def R_RISCV_PCREL_LO12_I : Relocation<24, FieldI, PCRelLo>;
+def R_RISCV_PCREL_LO12_S : Relocation<25, FieldS, PCRelLo>;
+def R_RISCV_HI20         : Relocation<26, FieldU, Hi>;
+def R_RISCV_LO12_I       : Relocation<27, FieldI, Lo>;
+def R_RISCV_LO12_S       : Relocation<28, FieldS, Lo>;
+def R_RISCV_TPREL_HI20   : Relocation<29, FieldU, TPRelHi>;
+def R_RISCV_TPREL_LO12_I : Relocation<30, FieldI, TPRelLo>;
+def R_RISCV_TPREL_LO12_S : Relocation<31, FieldS, TPRelLo>;
+def R_RISCV_RVC_BRANCH   : Relocation<44, FieldCB>;
+def R_RISCV_RVC_JUMP     : Relocation<45, FieldCJ>;
+def R_RISCV_32_PCREL     : Relocation<57, DataRel32>;

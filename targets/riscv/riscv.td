@@ -1,0 +1,8 @@
+// RISC-V, for registers of either width. Set `XLen` to 32 or 64 before including it, and define the processors after.
+
+include "registers.td"
+include "relocations.td"
+include "formats.td"
+include "integer.td"
+include "atomic.td"
+include "floating.td"
