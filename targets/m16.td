@@ -46,14 +46,14 @@ def middle  : PCRel<OtherVT, 13, 1>;
 def address : UImm<i16, 16>;
 
 // An address is a register plus six bits of offset, which count words where a word is moved.
-class Memory<Operand offset> : Operand<iPTR> {
+class Address<Operand offset> : Operand<iPTR> {
   let MIOperandInfo = (ops GPR:$base, offset:$offset);
   let Syntax = ["[$base{, #$offset}]"];
 }
 def wordOffset : SImm<i16, 7, 1>, ImmLeaf<i16, [{ return isShiftedInt<6, 1>(Imm); }]>;
 def byteOffset : SImm<i16, 6>, ImmLeaf<i16, [{ return isInt<6>(Imm); }]>;
-def wordMemory : Memory<wordOffset>;
-def byteMemory : Memory<byteOffset>;
+def wordMemory : Address<wordOffset>;
+def byteMemory : Address<byteOffset>;
 
 // How a computed address becomes those two operands. The first case that fits counts.
 class SelectAddress<Operand offset> : Selector<[

@@ -10,12 +10,12 @@ def jump21   : PCRel<OtherVT, 21, 1> { let Fixup = FieldJ; }
 // Whatever a pseudo instruction takes.
 def anyimm   : Operand<XLenVT>;
 
-class Memory<Operand offset> : Operand<iPTR> {
+class Address<Operand offset> : Operand<iPTR> {
   let MIOperandInfo = (ops GPR:$rs1, offset:$imm);
   let Syntax = ["$imm($rs1)", "($rs1)"];
 }
-def loadmem  : Memory<simm12>;
-def storemem : Memory<storeimm>;
+def loadmem  : Address<simm12>;
+def storemem : Address<storeimm>;
 
 defvar OP_LOAD = 0b0000011;   defvar OP_LOAD_FP = 0b0000111;  defvar OP_MISC_MEM = 0b0001111;
 defvar OP_IMM = 0b0010011;    defvar OP_AUIPC = 0b0010111;    defvar OP_IMM_32 = 0b0011011;
