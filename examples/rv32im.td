@@ -13,3 +13,17 @@ defvar XLen = 32;
 include "riscv/riscv.td"
 
 def : Processor<"rv32im", [FeatureM]>;
+
+def : Memory<0x00000000, 0x01000000>;
+
+def : System {
+  let ConsolePort = 0x10000000;
+  let ExitPort = 0x10000004;
+  let Startup = [{
+        .section .init, "ax"
+        .globl _start
+_start: lui sp, %hi(__stack_top)
+        addi sp, sp, %lo(__stack_top)
+        call __start
+  }];
+}

@@ -162,7 +162,7 @@ def ADDI : WithImmediate<0b0010, "addi", add>;
 def ANDI : WithImmediate<0b1111, "andi", and>;
 
 let isMoveReg = true in
-def MOV  : Unary<0, "mov", (i16 GPR:$a)> { let Pattern = []; }
+def MOV  : Unary<0, "mov", (i16 GPR:$a)> { let Pattern = []; let Semantics = [{ d = a; }]; }
 def NOT  : Unary<1, "not", (not GPR:$a)>;
 def NEG  : Unary<2, "neg", (ineg GPR:$a)>;
 def SHR  : Unary<3, "shr", (srl GPR:$a, 1)>;
@@ -177,7 +177,11 @@ def SNEZ : Unary<9, "snez", (setne GPR:$a, 0)>;
 
 let isReMaterializable = true in {
   def MVI : Constant<0b0100, (ins simm6:$imm), "mvi", [(set GPR:$d, simm6:$imm)]> { let Inst{8-0} = {0b000, imm{5-0}}; }
-  def LUI : Constant<0b0101, (ins uimm8:$imm), "lui"> { let Inst{8-0} = {0, imm}; }
+  def LUI : Constant<0b0101, (ins uimm8:$imm), "lui"> {
+    let Inst{8-0} = {0, imm};
+    // No pattern tells the simulator what this one does.
+    let Semantics = [{ d = imm << 8; }];
+  }
 }
 let Constraints = "$d = $a" in
 def ORI : Constant<0b0101, (ins GPR:$a, uimm8:$imm), "ori", [(set GPR:$d, (or GPR:$a, uimm8:$imm))]> { let Inst{8-0} = {1, imm}; }
@@ -292,4 +296,20 @@ def Preserved : CalleeSavedRegs<(add R4, R5)>;
 def : Convention<["ccc"], Arguments, Results, Preserved> {
   let Variadic = VarArgsOnStack<2>;
   let IntType = i16;
+}
+
+//===--- The computer around the CPU ---===//
+
+def : Memory<0x0000, 0xFF00>;
+
+def : System {
+  let ConsolePort = 0xFF00;
+  let ExitPort = 0xFF02;
+  let Startup = [{
+        .section .init, "ax"
+        .globl _start
+_start: lui sp, #hi(__stack_top)
+        ori sp, #lo(__stack_top)
+        call __start
+  }];
 }

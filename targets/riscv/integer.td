@@ -76,8 +76,8 @@ if Is64 then {
       def REMUW : RegReg<1, 0b111, "remuw", OP_REG_32>;
     }
   }
-  def : InstAlias<"sext.w\t$rd, $rs", (ADDIW GPR:$rd, GPR:$rs, 0)>;
-  def : InstAlias<"negw\t$rd, $rs", (SUBW GPR:$rd, X0, GPR:$rs)>;
+  def : InstAlias<"sext.w\t$rd, $rs", (!cast<Instruction>("ADDIW") GPR:$rd, GPR:$rs, 0)>;
+  def : InstAlias<"negw\t$rd, $rs", (!cast<Instruction>("SUBW") GPR:$rd, X0, GPR:$rs)>;
 }
 
 def : InstAlias<"nop", (ADDI X0, X0, 0), 3>;

@@ -127,38 +127,38 @@ def NOOPW : X86Inst<(outs), (ins mem:$addr), "nopw", "$addr",
 
 //===--- The system ---===//
 
-class System<string mnemonic, dag encoding, list<Register> uses = [], list<Register> defs = []> : Bare<mnemonic, encoding> {
+class Special<string mnemonic, dag encoding, list<Register> uses = [], list<Register> defs = []> : Bare<mnemonic, encoding> {
   let Uses = uses;
   let Defs = defs;
   let hasSideEffects = true;
 }
 
-def TRAP    : System<"ud2", (seq 0x0F, 0x0B)>;
-def INT3    : System<"int3", (seq 0xCC)>;
-def HLT     : System<"hlt", (seq 0xF4)>;
-def PAUSE   : System<"pause", (seq 0xF3, 0x90)>;
-def ENDBR64 : System<"endbr64", (seq 0xF3, 0x0F, 0x1E, 0xFA)>;
-def LFENCE  : System<"lfence", (seq 0x0F, 0xAE, 0xE8)>;
-def MFENCE  : System<"mfence", (seq 0x0F, 0xAE, 0xF0)>;
-def SFENCE  : System<"sfence", (seq 0x0F, 0xAE, 0xF8)>;
-def SYSCALL : System<"syscall", (seq 0x0F, 0x05), [RAX], [RAX, RCX, R11]>;
-def IRET64  : System<"iretq", (seq 0x48, 0xCF)>;
-def CPUID   : System<"cpuid", (seq 0x0F, 0xA2), [EAX, ECX], [EAX, EBX, ECX, EDX]>;
-def RDTSC   : System<"rdtsc", (seq 0x0F, 0x31), [], [EAX, EDX]>;
-def RDTSCP  : System<"rdtscp", (seq 0x0F, 0x01, 0xF9), [], [EAX, ECX, EDX]>;
-def RDMSR   : System<"rdmsr", (seq 0x0F, 0x32), [ECX], [EAX, EDX]>;
-def WRMSR   : System<"wrmsr", (seq 0x0F, 0x30), [EAX, ECX, EDX]>;
-def XGETBV  : System<"xgetbv", (seq 0x0F, 0x01, 0xD0), [ECX], [EAX, EDX]>;
-def XSETBV  : System<"xsetbv", (seq 0x0F, 0x01, 0xD1), [EAX, ECX, EDX]>;
-def SAHF    : System<"sahf", (seq 0x9E), [AH], [EFLAGS]>;
-def LAHF    : System<"lahf", (seq 0x9F), [EFLAGS], [AH]>;
-def CMC     : System<"cmc", (seq 0xF5), [EFLAGS], [EFLAGS]>;
-def CLC     : System<"clc", (seq 0xF8), [], [EFLAGS]>;
-def STC     : System<"stc", (seq 0xF9), [], [EFLAGS]>;
-def CLI     : System<"cli", (seq 0xFA)>;
-def STI     : System<"sti", (seq 0xFB)>;
-def CLD     : System<"cld", (seq 0xFC)>;
-def STD     : System<"std", (seq 0xFD)>;
+def TRAP    : Special<"ud2", (seq 0x0F, 0x0B)>;
+def INT3    : Special<"int3", (seq 0xCC)>;
+def HLT     : Special<"hlt", (seq 0xF4)>;
+def PAUSE   : Special<"pause", (seq 0xF3, 0x90)>;
+def ENDBR64 : Special<"endbr64", (seq 0xF3, 0x0F, 0x1E, 0xFA)>;
+def LFENCE  : Special<"lfence", (seq 0x0F, 0xAE, 0xE8)>;
+def MFENCE  : Special<"mfence", (seq 0x0F, 0xAE, 0xF0)>;
+def SFENCE  : Special<"sfence", (seq 0x0F, 0xAE, 0xF8)>;
+def SYSCALL : Special<"syscall", (seq 0x0F, 0x05), [RAX], [RAX, RCX, R11]>;
+def IRET64  : Special<"iretq", (seq 0x48, 0xCF)>;
+def CPUID   : Special<"cpuid", (seq 0x0F, 0xA2), [EAX, ECX], [EAX, EBX, ECX, EDX]>;
+def RDTSC   : Special<"rdtsc", (seq 0x0F, 0x31), [], [EAX, EDX]>;
+def RDTSCP  : Special<"rdtscp", (seq 0x0F, 0x01, 0xF9), [], [EAX, ECX, EDX]>;
+def RDMSR   : Special<"rdmsr", (seq 0x0F, 0x32), [ECX], [EAX, EDX]>;
+def WRMSR   : Special<"wrmsr", (seq 0x0F, 0x30), [EAX, ECX, EDX]>;
+def XGETBV  : Special<"xgetbv", (seq 0x0F, 0x01, 0xD0), [ECX], [EAX, EDX]>;
+def XSETBV  : Special<"xsetbv", (seq 0x0F, 0x01, 0xD1), [EAX, ECX, EDX]>;
+def SAHF    : Special<"sahf", (seq 0x9E), [AH], [EFLAGS]>;
+def LAHF    : Special<"lahf", (seq 0x9F), [EFLAGS], [AH]>;
+def CMC     : Special<"cmc", (seq 0xF5), [EFLAGS], [EFLAGS]>;
+def CLC     : Special<"clc", (seq 0xF8), [], [EFLAGS]>;
+def STC     : Special<"stc", (seq 0xF9), [], [EFLAGS]>;
+def CLI     : Special<"cli", (seq 0xFA)>;
+def STI     : Special<"sti", (seq 0xFB)>;
+def CLD     : Special<"cld", (seq 0xFC)>;
+def STD     : Special<"std", (seq 0xFD)>;
 
 class OnMemory<string mnemonic, int op, int digit, int size = 32> : X86Inst<(outs), (ins mem:$addr), mnemonic, "$addr", (RegMem op, size, digit, $addr)> {
   let hasSideEffects = true;
