@@ -16,6 +16,8 @@
 //   PREDICATE               no bits: the predicate holds
 //   (RULE ARGUMENT, ...)    an `EncodingRule`; an operand with sub-operands counts as that many arguments
 //
+// The sub-operands of `$addr` are also `$addr_0`, `$addr_1` and so on.
+//
 // A field is one of these, where `$x` is an immediate, the `HWEncoding` of a register, or a number:
 //
 //   0b0101                  fixed bits

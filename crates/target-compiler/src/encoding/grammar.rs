@@ -234,6 +234,11 @@ fn resolve(given: tablegen::Argument<'_>, scope: &Scope<'_>) -> Result<SmallVec<
     if let Some(name) = given.name {
         let found: SmallVec<_> =
             scope.iter().filter(|(known, _)| *known == name).map(|&(_, meaning)| meaning).collect();
+        if let Some((whole, index)) = name.rsplit_once('_').filter(|_| found.is_empty())
+            && let Some(&(_, part)) = index.parse().ok().and_then(|index| scope.iter().filter(|(known, _)| *known == whole).nth(index))
+        {
+            return Ok(smallvec![part]);
+        }
         let unknown =
             || value.error(format!("there is no `${name}` here")).suggest(name, scope.iter().map(|&(name, _)| name));
         return if found.is_empty() { Err(unknown()) } else { Ok(found) };
