@@ -16,6 +16,8 @@ class ObjectFormat {
   code Stub = "";
   // The directives of other assemblers, in lower case, that change nothing here.
   list<string> IgnoredDirectives = [];
+  // The types of relocation that are only hints, which the linker may pass over.
+  list<int> IgnoredRelocations = [];
 }
 
 // An instruction that pads code. Without any, the padding is zeros.

@@ -4,6 +4,7 @@
 
 mod asm;
 mod directive;
+mod disassemble;
 mod draft;
 mod elf;
 mod inst;
@@ -16,7 +17,9 @@ mod stream;
 mod symbol;
 mod text;
 
+pub use asm::assemble;
 pub use directive::{Cfi, Directive, Line};
+pub use disassemble::{Disassembler, Landmarks};
 pub use inst::{
     Decoder, EncodeError, Inst, InstParser, Operand, ParseError, Sample, check_instructions, encode, features_for, hex,
     print, print_operand, samples,

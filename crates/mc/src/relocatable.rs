@@ -1,9 +1,11 @@
-//! A relocatable object in memory: what the ELF writer, the linker and the loader take.
+//! An object or an executable in memory: what the ELF writer, the linker and the loader take.
 
 use crate::{Binding, Section, Symbol, SymbolType, Symbols, Visibility};
 
 #[derive(Clone, Debug, Default)]
 pub struct Object {
+    /// Only an executable has one. Its sections have addresses, and no relocations.
+    pub entry: Option<u64>,
     pub source_name: Vec<u8>,
     pub names: Symbols,
     /// One for each of `names`.
@@ -77,6 +79,9 @@ pub struct Contents {
     pub section: Section,
     pub alignment: u64,
     pub size: u64,
+    pub address: u64,
+    /// Where its bytes are before the program starts.
+    pub load_address: u64,
     /// Empty if the section is zeroed.
     pub bytes: Vec<u8>,
     pub relocations: Vec<Reloc>,
@@ -84,7 +89,7 @@ pub struct Contents {
 
 impl Contents {
     pub fn new(section: Section) -> Self {
-        Self { section, alignment: 1, size: 0, bytes: Vec::new(), relocations: Vec::new() }
+        Self { section, alignment: 1, size: 0, address: 0, load_address: 0, bytes: Vec::new(), relocations: Vec::new() }
     }
 }
 

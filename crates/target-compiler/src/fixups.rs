@@ -49,6 +49,8 @@ fn format(compiler: &mut Compiler<'_>) -> Result<()> {
     object.is_hosted = record.field("isHosted")?.bool()?;
     object.ignored_directives = crate::strings(record.field("IgnoredDirectives")?)?;
     object.stub = record.field("Stub")?.str()?.into();
+    let hints = record.field("IgnoredRelocations")?.list()?;
+    object.ignored_relocations = hints.iter().map(|hint| bounded(hint, 0, u32::MAX)).collect::<Result<_>>()?;
     object.os_abi = bounded(record.field("OSABI")?, 0, u8::MAX)?;
     object.aligns_in_bytes = record.field("AlignsInBytes")?.bool()?;
     object.word_size = match record.field("WordSize")?.int()? {

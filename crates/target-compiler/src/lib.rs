@@ -15,6 +15,7 @@ mod operands;
 mod register_sets;
 mod registers;
 mod relocations;
+mod system;
 mod syntax;
 
 use base::Result;
@@ -40,6 +41,7 @@ const PARTS: &[fn(&mut Compiler<'_>) -> Result<()>] = &[
     relocations::compile,
     frame::compile,
     relocations::derive_unwind_format,
+    system::compile,
 ];
 
 /// Checks a description and turns it into tables.

@@ -32,7 +32,8 @@ pub(crate) fn derive_unwind_format(compiler: &mut Compiler<'_>) -> Result<()> {
     let target = &mut compiler.target;
     let (layout, registers) = (&target.frame.layout, &target.registers.list);
     let number = |reg| registers.get(reg).and_then(|register| register.dwarf);
-    let declared = compiler.records.derived_from("ObjectFormat").next().map(|it| it.field("ReturnColumn")).transpose()?;
+    let declared =
+        compiler.records.derived_from("ObjectFormat").next().map(|it| it.field("ReturnColumn")).transpose()?;
     let declared = declared.and_then(|it| it.if_set()).map(|it| bounded(it, 0, u8::MAX.into())).transpose()?;
     let columns = number(layout.stack_pointer).zip(declared.or_else(|| number(layout.link_register)));
     let (pushed, word) = (layout.pushed_by_call as u8, (target.pointer_bits / 8) as u8);

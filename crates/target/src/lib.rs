@@ -13,6 +13,7 @@ pub mod object;
 mod operands;
 mod registers;
 pub mod syntax;
+pub mod system;
 mod target;
 mod text;
 

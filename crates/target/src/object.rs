@@ -31,6 +31,7 @@ pub struct ObjectFormat {
     /// Assembly that jumps to `CALLEE` through its slot.
     pub stub: String,
     pub ignored_directives: Vec<String>,
+    pub ignored_relocations: Vec<u32>,
     pub modifiers: IdxVec<Modifier, ModifierInfo>,
     pub fixups: IdxVec<FixupKind, FixupInfo>,
     /// Sorted by fixup; those that are limited to some instructions come first.

@@ -33,6 +33,7 @@ pub struct Target {
     pub frame: crate::frame::Frame,
     pub hooks: crate::Hooks,
     pub calling: crate::calling::Calling,
+    pub system: crate::system::System,
     pub object: crate::object::ObjectFormat,
 }
 

@@ -1,6 +1,7 @@
 //! The command line. Each command has a file, with its arguments and a `run`.
 
 mod asm;
+mod disasm;
 mod files;
 mod options;
 mod report;
@@ -25,6 +26,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Asm(asm::Asm),
+    Disasm(disasm::Disasm),
     #[command(subcommand)]
     Target(target::Command),
 }
@@ -33,6 +35,7 @@ impl Command {
     fn run(self) -> Result<ExitCode> {
         match self {
             Self::Asm(command) => command.run(),
+            Self::Disasm(command) => command.run(),
             Self::Target(command) => command.run(),
         }
     }

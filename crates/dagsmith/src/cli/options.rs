@@ -38,3 +38,12 @@ impl TargetOptions {
         }
     }
 }
+
+/// A number, decimal or after `0x`, that may end in `K` or `M`.
+pub(super) fn address(text: &str) -> std::result::Result<u64, String> {
+    let scaled =
+        [('K', 1 << 10), ('M', 1 << 20)].into_iter().find_map(|(unit, scale)| Some((text.strip_suffix(unit)?, scale)));
+    let (digits, scale) = scaled.unwrap_or((text, 1));
+    let number = digits.strip_prefix("0x").map_or_else(|| digits.parse(), |digits| u64::from_str_radix(digits, 16));
+    number.ok().and_then(|number| number.checked_mul(scale)).ok_or_else(|| format!("`{text}` is not a number"))
+}

@@ -13,9 +13,10 @@ use std::sync::Arc;
 
 use base::{Diagnostic, Result, Source};
 use rustc_hash::{FxHashMap, FxHashSet};
+use target::{FeatureSet, Target};
 
 use crate::origin::Origin;
-use crate::{Directive, InstParser, Section, Stream, Symbol};
+use crate::{Directive, Format, InstParser, Module, Object, Section, Stream, Symbol, Symbols};
 use cursor::{Cursor, Fault, Parsed, statements_of};
 pub(crate) use expression::Operator;
 
@@ -69,6 +70,17 @@ impl<'t> Lines<'t> {
     fn abandon(&mut self) {
         self.at = usize::MAX;
     }
+}
+
+/// One file as an object.
+pub fn assemble(source: Source, target: &Target, features: FeatureSet, folders: &[PathBuf]) -> Result<Object> {
+    let symbols = Symbols::default();
+    let mut stream = Stream::new(target, &symbols, Format::Object);
+    stream.begin(0, features);
+    stream.assemble(source, folders)?;
+    let mut module = Module::new(target, Symbols::default(), Format::Object);
+    module.append(stream.finish()?)?;
+    module.finish()?.into_object()
 }
 
 impl Stream<'_> {

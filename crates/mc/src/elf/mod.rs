@@ -1,5 +1,6 @@
 //! Objects as ELF files.
 
+mod read;
 mod write;
 
 use object::elf;
@@ -26,4 +27,8 @@ const VISIBILITIES: [(Visibility, u8); 4] = [
 
 fn code_of<T: PartialEq>(table: &[(T, u8)], wanted: T) -> u8 {
     table.iter().find(|(known, _)| *known == wanted).map_or(0, |&(_, code)| code)
+}
+
+fn meaning_of<T: Copy>(table: &[(T, u8)], code: u8) -> Option<T> {
+    table.iter().find(|&&(_, known)| known == code).map(|&(meaning, _)| meaning)
 }

@@ -1,8 +1,8 @@
-//! Writing a relocatable ELF file.
+//! Writing an ELF object or executable.
 
 use base::{Diagnostic, Result};
 use object::write::StringId;
-use object::write::elf::{FileHeader, Rel, SectionHeader, SectionIndex, Sym, SymbolIndex, Writer};
+use object::write::elf::{FileHeader, ProgramHeader, Rel, SectionHeader, SectionIndex, Sym, SymbolIndex, Writer};
 use object::{Endianness, elf};
 use rustc_hash::FxHashMap;
 use target::Target;
@@ -158,7 +158,11 @@ impl<'a> File<'a> {
     fn add_symbol(&mut self, symbol: Symbol, name: &'a [u8], info: &SymbolInfo) {
         let (section, st_shndx, st_value) = match info.place {
             Place::Undefined => (None, elf::SHN_UNDEF, 0),
-            Place::At { section, offset } => (Some(self.slots[section as usize].index), 0, offset),
+            Place::At { section, offset } => (
+                Some(self.slots[section as usize].index),
+                0,
+                offset.wrapping_add(self.object.sections[section as usize].address),
+            ),
             Place::Absolute(number) => (None, elf::SHN_ABS, number as u64),
             Place::Common { alignment } => (None, elf::SHN_COMMON, alignment),
         };
@@ -174,6 +178,26 @@ impl<'a> File<'a> {
         slots.flat_map(|slot| [slot.index].into_iter().chain(slot.relocations.map(|(_, index)| index))).collect()
     }
 
+    /// An executable has one for each section that takes up memory.
+    fn segments(&self) -> Vec<ProgramHeader> {
+        let loaded =
+            self.slots.iter().zip(&self.object.sections).filter(|(_, it)| self.object.entry.is_some() && it.size > 0);
+        let segment = |(slot, contents): (&Slot, &crate::Contents)| {
+            let access = |flag, right| if contents.section.flags & flag != 0 { right } else { 0 };
+            ProgramHeader {
+                p_type: elf::PT_LOAD,
+                p_flags: elf::PF_R | access(elf::SHF_WRITE, elf::PF_W) | access(elf::SHF_EXECINSTR, elf::PF_X),
+                p_offset: slot.offset as u64,
+                p_vaddr: contents.address,
+                p_paddr: contents.load_address,
+                p_filesz: contents.bytes.len() as u64,
+                p_memsz: contents.size,
+                p_align: 1,
+            }
+        };
+        loaded.map(segment).collect()
+    }
+
     /// Lays out the file, and returns the index of the symbol table.
     fn reserve(&mut self) -> SectionIndex {
         let symtab = self.out.reserve_symtab_section_index();
@@ -184,6 +208,7 @@ impl<'a> File<'a> {
         self.out.reserve_strtab_section_index();
         self.out.reserve_shstrtab_section_index();
         self.out.reserve_file_header();
+        self.out.reserve_program_headers(self.segments().len() as u32);
         for group in 0..self.groups.len() {
             self.groups[group].offset = self.out.reserve_comdat(self.members(&self.groups[group]).len());
         }
@@ -210,11 +235,15 @@ impl<'a> File<'a> {
         self.out.write_file_header(&FileHeader {
             os_abi: if uses_extensions && target.object.os_abi == 0 { elf::ELFOSABI_GNU } else { target.object.os_abi },
             abi_version: 0,
-            e_type: elf::ET_REL,
+            e_type: if object.entry.is_some() { elf::ET_EXEC } else { elf::ET_REL },
             e_machine: target.elf_machine,
-            e_entry: 0,
+            e_entry: object.entry.unwrap_or(0),
             e_flags: target.elf_flags,
         })?;
+        for segment in self.segments() {
+            self.out.write_align_program_headers();
+            self.out.write_program_header(&segment);
+        }
         for group in 0..self.groups.len() {
             self.out.write_comdat_header();
             self.members(&self.groups[group]).into_iter().for_each(|member| self.out.write_comdat_entry(member));
@@ -257,7 +286,7 @@ impl<'a> File<'a> {
                 name: Some(slot.name),
                 sh_type: section.kind,
                 sh_flags: section.flags.into(),
-                sh_addr: 0,
+                sh_addr: contents.address,
                 sh_offset: slot.offset as u64,
                 sh_size: contents.size,
                 sh_link: 0,

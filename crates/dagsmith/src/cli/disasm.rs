@@ -1,0 +1,45 @@
+//! `dagsmith disasm`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use base::{Result, Source};
+use mc::{Contents, Disassembler, Object, Section};
+use target::Target;
+
+use super::files;
+use super::options::{TargetOptions, address};
+
+/// Disassemble an ELF file or a raw image
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  dagsmith disasm main.o\n  dagsmith disasm rom.bin --target m16 --origin 0x100")]
+pub(super) struct Disasm {
+    /// The file, or `-`
+    input: PathBuf,
+    /// The address of the first byte of a raw image [default: the origin of the memory for code]
+    #[arg(long, value_name = "ADDRESS", value_parser = address)]
+    origin: Option<u64>,
+    #[command(flatten)]
+    machine: TargetOptions,
+}
+
+impl Disasm {
+    pub fn run(self) -> Result<ExitCode> {
+        let target = self.machine.load(None)?;
+        let object = read_image(files::read(&self.input)?, &target, self.origin)?;
+        let disassembler = Disassembler::new(&target, self.machine.features_or_all(&target)?, &object);
+        files::print(|out| disassembler.write(false, out))?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// An ELF file, or else raw bytes, as one section of code that starts at its first byte.
+pub(super) fn read_image(file: Source, target: &Target, origin: Option<u64>) -> Result<Object> {
+    if Object::is_elf(&file.bytes) {
+        return Object::from_elf(&file, target);
+    }
+    let address = origin.unwrap_or_else(|| target.system.code_origin());
+    let (size, bytes) = (file.bytes.len() as u64, file.bytes);
+    let code = Contents { address, load_address: address, size, bytes, ..Contents::new(Section::TEXT) };
+    Ok(Object { sections: vec![code], entry: Some(address), ..Object::default() })
+}

@@ -1,0 +1,80 @@
+//! Filling the fields that objects leave open. The description says how; see [`target::object`].
+
+use base::{Diagnostic, Result};
+use mc::Reloc;
+use rustc_hash::FxHashMap;
+use target::Target;
+use target::object::{Referent, Relocation};
+
+use crate::program::{Meaning, Piece, Program};
+
+/// A section whose address is known.
+pub(crate) struct Placed<'p, 'a> {
+    pub target: &'p Target,
+    pub program: &'p Program<'a>,
+    pub piece: Piece,
+    pub address: u64,
+}
+
+pub(crate) fn rule<'t>(target: &'t Target, reloc: &Reloc) -> Result<&'t Relocation> {
+    let known = target.object.relocation_of_type(reloc.elf_type);
+    known.ok_or_else(|| Diagnostic::error(format!("the description has no `Relocation` of type {}", reloc.elf_type)))
+}
+
+pub(crate) fn undefined(name: &[u8]) -> String {
+    format!("`{}` is not defined", String::from_utf8_lossy(name))
+}
+
+impl<'a> Placed<'_, 'a> {
+    /// `find` gives what a symbol stands for under a referent, or a complaint.
+    pub fn relocate(
+        &self,
+        bytes: &mut [u8],
+        mut find: impl FnMut(Meaning<'a>, Referent) -> std::result::Result<u64, String>,
+    ) -> Result<()> {
+        let (format, relocations) = (&self.target.object, &self.program.contents(self.piece).relocations);
+        let has_partners = format.modifiers.iter().any(|modifier| modifier.referent == Referent::Partner);
+        let (mut computed, mut waiting) = (FxHashMap::default(), Vec::new());
+        for reloc in relocations {
+            let (rule, meaning) = (rule(self.target, reloc)?, self.program.meaning(self.piece.input, reloc.symbol));
+            let referent = format.referent(rule.modifier);
+            if referent == Referent::Partner {
+                waiting.push((reloc, rule, meaning));
+                continue;
+            }
+            let from = if format.is_relative(rule.fixup, rule.modifier) { self.address + reloc.offset } else { 0 };
+            let found = find(meaning, referent).map_err(|why| self.error(reloc, why))?;
+            let value = (found.wrapping_sub(from) as i64).wrapping_add(reloc.addend);
+            computed.extend(has_partners.then_some((reloc.offset, value)));
+            self.store(reloc, rule, value, bytes)?;
+        }
+        waiting.into_iter().try_for_each(|(reloc, rule, meaning)| {
+            let partner = match meaning {
+                Meaning::At(piece, offset) if piece == self.piece => {
+                    computed.get(&offset.wrapping_add_signed(reloc.addend))
+                }
+                _ => None,
+            };
+            let value = partner.ok_or_else(|| self.error(reloc, "a relocation has no partner at its label".into()))?;
+            self.store(reloc, rule, *value, bytes)
+        })
+    }
+
+    fn store(&self, reloc: &Reloc, rule: &Relocation, value: i64, bytes: &mut [u8]) -> Result<()> {
+        let mut place =
+            |value| self.target.object.place(rule.fixup, rule.modifier, value, &mut bytes[reloc.offset as usize..]);
+        // Addresses wrap around, so a field may hold one as signed or as unsigned.
+        let unused = 64 - self.target.pointer_bits;
+        let wrapped = [value << unused >> unused, ((value as u64) << unused >> unused) as i64];
+        place(value).or_else(|why| place(wrapped[0]).or_else(|_| place(wrapped[1])).map_err(|_| why)).map_err(|why| {
+            let names = &self.program.inputs[self.piece.input].object.names;
+            let name = reloc.symbol.some().map(|symbol| names.name(symbol)).filter(|name| !name.is_empty());
+            let what = name.map_or("an address".into(), |name| format!("`{}`", String::from_utf8_lossy(name)));
+            self.error(reloc, format!("cannot reach {what}: {why}"))
+        })
+    }
+
+    fn error(&self, reloc: &Reloc, message: String) -> Diagnostic {
+        Diagnostic::error(message).note(format!("it is used in {}", self.program.describe(self.piece, reloc.offset)))
+    }
+}
