@@ -5,5 +5,8 @@
 pub mod analysis;
 pub mod dag;
 pub mod finish;
+pub mod legalize;
 pub mod mir;
+pub mod rules;
+pub mod select;
 pub mod tables;

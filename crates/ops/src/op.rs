@@ -186,6 +186,17 @@ operations! {
     /// Extends as many of the operand's low lanes as the result has.
     ZeroExtendLow = "ZERO_EXTEND_VECTOR_INREG", PURE;
     SignExtendLow = "SIGN_EXTEND_VECTOR_INREG", PURE;
+    /// These convert as many low lanes as the shorter of the operand and the result has.
+    FpExtendLow = "FP_EXTEND_VECTOR_INREG", PURE;
+    FpRoundLow = "FP_ROUND_VECTOR_INREG", PURE;
+    SintToFpLow = "SINT_TO_FP_VECTOR_INREG", PURE;
+    FpToSintLow = "FP_TO_SINT_VECTOR_INREG", PURE;
+    /// Vector, the number of the lane to take for each lane.
+    Permute = "VECTOR_PERMUTE", PURE;
+    /// The same within each 128 bits. A negative number gives zero.
+    SegmentPermute = "SEGMENT_PERMUTE", PURE;
+    /// A scalar with a bit for each lane of a vector of truth values, lane 0 lowest, and zeros above.
+    MaskBits = "MASK_BITS", PURE;
     /// Folds a vector's lanes in any order. Data is the [`Op`] that joins two.
     Reduce = "VECREDUCE", PURE;
     /// Start value, vector: the same in lane order.

@@ -12,6 +12,7 @@ mod hooks;
 mod instructions;
 mod machine;
 mod operands;
+mod patterns;
 mod register_sets;
 mod registers;
 mod relocations;
@@ -42,6 +43,7 @@ const PARTS: &[fn(&mut Compiler<'_>) -> Result<()>] = &[
     frame::compile,
     relocations::derive_unwind_format,
     system::compile,
+    patterns::compile,
 ];
 
 /// Checks a description and turns it into tables.

@@ -18,7 +18,8 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         compiler.target.syntax.operands.push(syntax);
     }
     for opcode in compiler.opcodes.records.ids() {
-        let names: Vec<_> = compiler.named_operands[opcode].iter().map(|named| (named.name, named.flat.start)).collect();
+        let names: Vec<_> =
+            compiler.named_operands[opcode].iter().map(|named| (named.name, named.flat.start)).collect();
         let template = template(compiler, compiler.opcodes.records[opcode].field("AsmString")?, &names)?;
         compiler.target.syntax.templates.push(template);
     }
@@ -46,12 +47,16 @@ fn operand_syntax(compiler: &mut Compiler<'_>, kind: OperandKind) -> Result<Oper
     let (mut parsed, mut noun) = (None, String::new());
     if let Some(class) = record.field("ParserMatchClass")?.as_def() {
         compiler.method(class.field("RenderMethod")?, &["OperandRenderer"])?;
-        parsed = compiler.method(class.field("ParserMethod")?, &["OperandSyntax"])?.map(|def| def.field("Templates")).transpose()?;
+        parsed = compiler
+            .method(class.field("ParserMethod")?, &["OperandSyntax"])?
+            .map(|def| def.field("Templates"))
+            .transpose()?;
         class.field("Name")?.str()?.clone_into(&mut noun);
     }
     let mut names = compiler.part_names(kind)?;
     names.extend(DIGITS.into_iter().zip(0..compiler.flat_kinds(kind).len()));
-    let mut templates = |list: Value<'_>| list.list()?.iter().map(|text| template(compiler, text, &names)).collect::<Result<Vec<_>>>();
+    let mut templates =
+        |list: Value<'_>| list.list()?.iter().map(|text| template(compiler, text, &names)).collect::<Result<Vec<_>>>();
     let printed = templates(printed)?;
     // What is printed must always be read back.
     let parsed = [parsed.map_or(Ok(Vec::new()), templates)?, printed.clone()].concat();
@@ -109,7 +114,8 @@ fn alias(compiler: &mut Compiler<'_>, record: Record<'_>) -> Result<Alias> {
     let width = |given: Argument<'_>| operand_kind(compiler, given).map_or(1, |kind| compiler.flat_kinds(kind).len());
     let leaves_out_ties = result.args().map(width).sum::<usize>() < slots.len();
     let (mut bindings, mut names, mut arguments) = (Vec::new(), Vec::new(), result.args());
-    let miscounted = || result.value().error(format!("these are not the {} flat operands of `{}`", slots.len(), result.operator()));
+    let miscounted =
+        || result.value().error(format!("these are not the {} flat operands of `{}`", slots.len(), result.operator()));
     while let Some(&slot) = slots.get(bindings.len()) {
         match slot.tied_to.filter(|_| leaves_out_ties && !slot.is_def) {
             Some(tied) => bindings.push(Binding::SameAs(tied)),
@@ -154,7 +160,9 @@ fn bind<'r>(
     }
     let kind = compiler.operands.get(given.value)?;
     let parts = compiler.flat_kinds(kind);
-    let is_like = |(&part, slot): (&OperandKind, &Slot)| compiler.target.operands[part].class().is_some() == slot.class.some().is_some();
+    let is_like = |(&part, slot): (&OperandKind, &Slot)| {
+        compiler.target.operands[part].class().is_some() == slot.class.some().is_some()
+    };
     if parts.len() > slots.len() - position || !parts.iter().zip(&slots[position..]).all(is_like) {
         return Err(given.value.error("the instruction has another kind of operand here"));
     }

@@ -12,6 +12,7 @@ mod instructions;
 pub mod object;
 mod operands;
 mod registers;
+pub mod selection;
 pub mod syntax;
 pub mod system;
 mod target;

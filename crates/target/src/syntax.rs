@@ -39,7 +39,10 @@ pub struct Pieces<'t>(&'t str);
 impl<'t> Pieces<'t> {
     /// The positions of all the operands, those in groups included.
     pub fn operands(self) -> impl Iterator<Item = usize> + 't {
-        self.0.bytes().filter(|byte| (Template::FIRST_OPERAND..b' ').contains(byte)).map(|byte| usize::from(byte - Template::FIRST_OPERAND))
+        self.0
+            .bytes()
+            .filter(|byte| (Template::FIRST_OPERAND..b' ').contains(byte))
+            .map(|byte| usize::from(byte - Template::FIRST_OPERAND))
     }
 
     /// What every spelling starts with, up to the first blank.

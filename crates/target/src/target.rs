@@ -34,6 +34,7 @@ pub struct Target {
     pub hooks: crate::Hooks,
     pub calling: crate::calling::Calling,
     pub system: crate::system::System,
+    pub selection: crate::selection::Selection,
     pub object: crate::object::ObjectFormat,
 }
 

@@ -9,10 +9,13 @@
 //! - A block's last edge is the one that is taken when nothing else is. Two edges may lead to one block.
 //! - The entry has no parameters, and no edge leads to it.
 
+mod census;
 mod constants;
 mod emit;
 mod fold;
+mod known;
 mod node;
+mod print;
 
 use std::ops::{Index, IndexMut};
 
@@ -20,9 +23,11 @@ use base::{Idx, IdxVec, Slice};
 use ops::{Access, Flags, Op, Vt};
 use rustc_hash::FxHashMap;
 
+pub use self::census::{Census, Usage};
 pub use self::emit::{Emit, Jump};
 pub(crate) use self::fold::fold;
 pub use self::node::{Node, Value};
+pub use self::print::Printer;
 use crate::tables::{Block, Origin, Tables};
 
 /// How many recent pure nodes are remembered, so that an equal one is not made again.
@@ -68,6 +73,8 @@ pub struct Dag {
     pub edge_pool: Vec<Edge>,
     /// Parameters, edge arguments and long operand lists.
     pub values: Vec<Value>,
+    /// For a floating node that no pattern selects, the floating nodes that compute it.
+    pub alternatives: FxHashMap<Value, Value>,
     accesses: Vec<Access>,
     /// Wide constants, the lanes of constant vectors, and shuffle masks.
     words: Vec<i64>,
@@ -86,6 +93,7 @@ impl Dag {
         self.order.clear();
         self.edge_pool.clear();
         self.values.clear();
+        self.alternatives.clear();
         self.accesses.clear();
         self.words.clear();
         self.leaves.clear();

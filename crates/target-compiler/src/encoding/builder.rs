@@ -97,7 +97,9 @@ pub fn runs(bits: &[Source]) -> Vec<Run> {
     for (word_bit, &source) in (0..).zip(bits) {
         let Source::Operand { operand, bit, .. } = source else { continue };
         match runs.last_mut() {
-            Some(run) if (run.operand, run.field_bit + run.len, run.word_bit + run.len) == (operand, bit, word_bit) => run.len += 1,
+            Some(run) if (run.operand, run.field_bit + run.len, run.word_bit + run.len) == (operand, bit, word_bit) => {
+                run.len += 1
+            }
             _ => runs.push(Run { operand, field_bit: bit, word_bit, len: 1 }),
         }
     }

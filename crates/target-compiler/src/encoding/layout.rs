@@ -60,12 +60,16 @@ fn operand_bit(compiler: &Compiler<'_>, opcode: Opcode, name: &str, bit: u32) ->
 fn laid_out_bit(compiler: &Compiler<'_>, operand: &NamedOperand<'_>, bit: u32) -> Result<Source> {
     let kind = compiler.operands.records[operand.kind];
     let Some(layout) = compiler.coding_method(kind, "OperandLayout")? else {
-        let unsaid = || kind.error(format!("`{kind}` has sub-operands, so its `EncoderMethod` must name an `OperandLayout`"));
+        let unsaid =
+            || kind.error(format!("`{kind}` has sub-operands, so its `EncoderMethod` must name an `OperandLayout`"));
         return if operand.flat.len() == 1 { Ok(bit_of(operand.flat.start, bit)) } else { Err(unsaid()) };
     };
     let parts: Vec<&str> = layout.fields().map(|(name, _)| name).filter(|&name| name != "Value").collect();
     if parts.len() != operand.flat.len() {
-        return Err(layout.error(format!("`{layout}` needs {} fields besides `Value`, one for each part of `{kind}`", operand.flat.len())));
+        return Err(layout.error(format!(
+            "`{layout}` needs {} fields besides `Value`, one for each part of `{kind}`",
+            operand.flat.len()
+        )));
     }
     Ok(match layout.field("Value")?.bits()?.iter().nth(bit as usize) {
         Some(Bit::Known(bit)) => Source::Fixed(bit),
@@ -115,7 +119,8 @@ impl Builder<'_, '_> {
     pub fn layout(&mut self, opcode: Opcode, layout: &Layout) -> Result<StepId> {
         let mut steps = Vec::new();
         for (position, slot) in self.compiler.target.instructions.slots(opcode).to_vec().into_iter().enumerate() {
-            let stored = stored_bits(layout, position) | slot.tied_to.map_or(0, |tied| stored_bits(layout, tied.into()));
+            let stored =
+                stored_bits(layout, position) | slot.tied_to.map_or(0, |tied| stored_bits(layout, tied.into()));
             match self.compiler.target.operands[slot.kind].shape.clone() {
                 Shape::Register { class, .. } => self.check_register(opcode, position, class, stored)?,
                 Shape::Immediate(immediate) => {
@@ -144,14 +149,24 @@ impl Builder<'_, '_> {
         let (registers, mut seen) = (&self.compiler.target.registers, FxHashMap::default());
         for register in registers[class].members.iter().map(|&reg| &registers[reg]) {
             if let Some(other) = seen.insert(u64::from(register.encoding) & stored, &register.name) {
-                return Err(self.lost_bits(opcode, position, format!("`{other}` and `{}` get the same bits", register.name)));
+                return Err(self.lost_bits(
+                    opcode,
+                    position,
+                    format!("`{other}` and `{}` get the same bits", register.name),
+                ));
             }
         }
         Ok(())
     }
 
     /// The guard that this instruction needs if it has fewer bits than others for an immediate of unstated range.
-    fn check_immediate(&mut self, opcode: Opcode, position: usize, immediate: &Immediate, stored: u64) -> Result<Option<StepId>> {
+    fn check_immediate(
+        &mut self,
+        opcode: Opcode,
+        position: usize,
+        immediate: &Immediate,
+        stored: u64,
+    ) -> Result<Option<StepId>> {
         let span = |range: Range| u64::MAX >> (64 - range.bits) >> range.shift << range.shift;
         let needed = match immediate.values.len().max(immediate.names.len()) {
             0 => span(immediate.range),
@@ -163,7 +178,11 @@ impl Builder<'_, '_> {
         let record = self.compiler.operands.records[self.compiler.target.instructions.slots(opcode)[position].kind];
         let range = range_of(stored, immediate.range);
         if stored == 0 || span(range) != stored || self.compiler.range_record(record)?.is_some() {
-            return Err(self.lost_bits(opcode, position, format!("its bit {} is missing", (needed & !stored).trailing_zeros())));
+            return Err(self.lost_bits(
+                opcode,
+                position,
+                format!("its bit {} is missing", (needed & !stored).trailing_zeros()),
+            ));
         }
         Ok(Some(self.step(Step::Fits { operand: position as u8, range })))
     }
@@ -173,7 +192,13 @@ impl Builder<'_, '_> {
     }
 
     /// The step for the `Fixup` that an operand names, or else for one that is made from its place in the layout.
-    fn immediate_fixup(&mut self, kind: OperandKind, immediate: &Immediate, position: usize, layout: &Layout) -> Result<StepId> {
+    fn immediate_fixup(
+        &mut self,
+        kind: OperandKind,
+        immediate: &Immediate,
+        position: usize,
+        layout: &Layout,
+    ) -> Result<StepId> {
         let (operand, size, record) = (position as u8, (layout.len() / 8) as u8, self.compiler.operands.records[kind]);
         let own: Vec<Run> = runs(layout).into_iter().filter(|run| run.operand == operand).collect();
         if let Some(named) = record.get("Fixup").and_then(|value| value.if_set()) {
@@ -181,13 +206,17 @@ impl Builder<'_, '_> {
             let info = &self.compiler.target.object.fixups[kind];
             let lowest = info.runs.iter().map(|run| run.word_bit).min().unwrap_or(0);
             let below = own[0].word_bit.saturating_sub(lowest) / 8;
-            let offset = if self.compiler.target.is_big_endian { size.saturating_sub(info.size + below) } else { below };
+            let offset =
+                if self.compiler.target.is_big_endian { size.saturating_sub(info.size + below) } else { below };
             return Ok(self.step(Step::Fixup { operand, kind, offset }));
         }
         let info = FixupInfo {
             size,
             is_big_endian: self.compiler.target.is_big_endian,
-            runs: own.iter().map(|run| BitRun { value_bit: run.field_bit, word_bit: run.word_bit, len: run.len }).collect(),
+            runs: own
+                .iter()
+                .map(|run| BitRun { value_bit: run.field_bit, word_bit: run.word_bit, len: run.len })
+                .collect(),
             range: match (immediate.is_wrapping, immediate.range.is_signed) {
                 (true, _) => object::Range::Either,
                 (_, true) => object::Range::Signed,

@@ -12,7 +12,8 @@ use crate::Compiler;
 use builder::Builder;
 
 pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
-    let layouts = compiler.opcodes.records.ids().map(|opcode| layout::read(compiler, opcode)).collect::<Result<Vec<_>>>()?;
+    let layouts =
+        compiler.opcodes.records.ids().map(|opcode| layout::read(compiler, opcode)).collect::<Result<Vec<_>>>()?;
     layout::infer_ranges(compiler, &layouts)?;
     let mut builder = Builder::new(compiler);
     for (opcode, layout) in builder.compiler.opcodes.records.ids().zip(layouts) {

@@ -1,0 +1,173 @@
+//! Blocks, their parameters and their edges.
+
+use base::{Idx, IdxVec, Slice};
+use ops::{Access, Extension, Flags, Op, Vt};
+use smallvec::SmallVec;
+
+use super::forms::{Action, Form};
+use super::{Legalizer, Values};
+use crate::dag::{BlockData, Dag, Edge, Emit, Jump, Value};
+use crate::tables::{Address, Block, JumpTable, Referent};
+
+#[derive(Default)]
+pub struct Blocks {
+    /// As the builder left them.
+    originals: IdxVec<Block, BlockData>,
+    /// For each block whose parameters are legal now, the virtual values that an edge's arguments must be shaped like.
+    shapes: IdxVec<Block, Option<Slice>>,
+    order: Vec<u32>,
+    path: Vec<(Block, u32)>,
+}
+
+impl Blocks {
+    /// Empties the DAG's blocks, and returns those that can be reached in reverse postorder.
+    pub fn start(&mut self, dag: &mut Dag) -> Vec<u32> {
+        let mut order = std::mem::take(&mut self.order);
+        order.clear();
+        self.shapes.reset(dag.blocks.len(), None);
+        self.shapes[Block(0)] = Some(Slice::default());
+        self.path.push((Block(0), 0));
+        while let Some((block, next)) = self.path.last_mut() {
+            *next += 1;
+            match dag.edges(*block).get(*next as usize - 1) {
+                Some(edge) if self.shapes[edge.to].replace(Slice::default()).is_none() => self.path.push((edge.to, 0)),
+                Some(_) => {}
+                None => order.extend(self.path.pop().map(|(block, _)| block.0)),
+            }
+        }
+        order.reverse();
+        self.originals.clear();
+        self.originals.extend_from_slice(&dag.blocks);
+        for (block, shape) in dag.blocks.iter_mut().zip(self.shapes.iter_mut()) {
+            if shape.take().is_none() {
+                *block = BlockData { is_address_taken: block.is_address_taken, ..BlockData::default() };
+            }
+        }
+        order
+    }
+
+    pub fn recycle(&mut self, order: Vec<u32>) {
+        self.order = order;
+    }
+
+    pub fn original(&self, block: Block) -> BlockData {
+        self.originals[block]
+    }
+
+    /// The argument at `position` of each edge that the builder made to `block`.
+    pub fn incoming<'a>(&'a self, dag: &'a Dag, block: Block, position: usize) -> impl Iterator<Item = Value> + 'a {
+        let edges = self.originals.iter().flat_map(|data| data.edges.of(&dag.edge_pool));
+        edges.filter(move |edge| edge.to == block).map(move |edge| dag.arguments(edge)[position])
+    }
+}
+
+impl Legalizer<'_, '_> {
+    /// Gives a block legal parameters, unless it has them. `arguments` are those of the first edge to it, if any.
+    pub(super) fn prepare_parameters(&mut self, block: Block, arguments: &[Value]) -> Slice {
+        if block.index() >= self.scratch.blocks.shapes.len() {
+            self.scratch.blocks.shapes.resize(self.dag.blocks.len(), None);
+        }
+        if let Some(shapes) = self.scratch.blocks.shapes[block] {
+            return shapes;
+        }
+        let mut shapes = self.dag.blocks[block].parameters;
+        let old = Values::from_slice(self.dag.parameters(block));
+        if old.iter().all(|&parameter| self.is_legal(self.dag.vt(parameter))) {
+            old.iter().for_each(|&parameter| self.set_form(parameter, Form::Itself));
+        } else {
+            let mut parts = Values::new();
+            let each = old.iter().enumerate().map(|(position, &parameter)| {
+                self.split_parameter(block, position, parameter, arguments.get(position).copied(), &mut parts)
+            });
+            let each: Values = each.collect();
+            shapes = Slice::append(&mut self.dag.values, each);
+            self.dag.blocks[block].parameters = Slice::append(&mut self.dag.values, parts);
+        }
+        self.scratch.blocks.shapes[block] = Some(shapes);
+        shapes
+    }
+
+    /// Appends the parameters that stand for one, and returns the value that they make up.
+    fn split_parameter(&mut self, block: Block, position: usize, old: Value, first: Option<Value>, parts: &mut Values) -> Value {
+        let vt = self.dag.vt(old);
+        let shape = match self.action(vt) {
+            Action::Mask => vt.with_bits(self.parameter_mask_width(block, position, vt, first)),
+            _ => vt,
+        };
+        let start = parts.len();
+        for part in self.part_types(shape) {
+            let parameter = self.dag.make_parameter(block, part);
+            self.set_form(parameter, Form::Itself);
+            parts.push(parameter);
+        }
+        let whole = self.assemble_from(shape, &mut parts[start..].iter().copied(), true);
+        let new = self.held(vt, whole);
+        self.replace(old, new);
+        whole
+    }
+
+    pub(super) fn visit_terminator(&mut self, block: Block, value: Value) {
+        let (node, edges) = (self.dag[value], self.scratch.blocks.original(block).edges);
+        let edges: SmallVec<[Edge; 4]> = SmallVec::from_slice(edges.of(&self.dag.edge_pool));
+        let arguments: SmallVec<[Value; 16]> = edges.iter().flat_map(|edge| self.dag.arguments(edge)).copied().collect();
+        let mut rest = &arguments[..];
+        let jump = |edge: &Edge| {
+            let arguments = rest.split_off(..edge.arguments.len as usize).unwrap_or_default();
+            Jump { to: edge.to, weight: edge.weight, arguments }
+        };
+        let jumps: SmallVec<[Jump<'_>; 4]> = edges.iter().map(jump).collect();
+        let operands = Values::from_slice(self.dag.operands(value));
+        self.terminate(node.op, &operands, node.data, &jumps, node.flags);
+    }
+
+    pub(super) fn terminate(&mut self, op: Op, operands: &[Value], data: u32, jumps: &[Jump<'_>], flags: Flags) {
+        match (op, operands, jumps) {
+            (Op::BrCond, &[condition], &[taken, otherwise]) => self.branch_on(condition, taken, otherwise, flags),
+            (Op::BrJt, &[index], _) => {
+                let address = self.table_entry(JumpTable(data), index);
+                self.terminate(Op::BrInd, &[address], data, jumps, flags);
+            }
+            _ => {
+                let edges = self.legal_edges(jumps);
+                let operands: Values = operands.iter().map(|&operand| self.resolve(operand).0).collect();
+                let terminator = self.dag.make(op, Vt::NONE, &operands, data, flags);
+                self.close(terminator, &edges);
+            }
+        }
+    }
+
+    /// The edges with legal arguments. Making those may take the current block further.
+    pub(super) fn legal_edges(&mut self, jumps: &[Jump<'_>]) -> SmallVec<[Edge; 4]> {
+        let edge = |jump: &Jump<'_>| {
+            let shapes = self.prepare_parameters(jump.to, jump.arguments);
+            let mut parts = Values::new();
+            for (&argument, position) in jump.arguments.iter().zip(shapes.range()) {
+                let shape = self.dag.vt(self.dag.values[position]);
+                let argument = if shape == self.dag.vt(argument) { argument } else { self.mask_as(argument, shape.bits()) };
+                self.append_parts(argument, &mut parts);
+            }
+            Edge { to: jump.to, weight: jump.weight, arguments: Slice::append(&mut self.dag.values, parts) }
+        };
+        jumps.iter().map(edge).collect()
+    }
+
+    pub(super) fn close(&mut self, terminator: Value, edges: &[Edge]) {
+        self.keep(terminator);
+        self.charge(1);
+        self.dag.blocks[self.dag.current].edges = Slice::append(&mut self.dag.edge_pool, edges.iter().copied());
+    }
+
+    fn table_entry(&mut self, table: JumpTable, index: Value) -> Value {
+        let pointer = self.dag.pointer;
+        let is_relative = pointer.bits() > 32 || pointer.bits() == 32 && self.features().has(self.target().features.pic);
+        self.dag.tables.has_relative_jump_tables = is_relative;
+        let entry = if is_relative { Vt::I32 } else { pointer };
+        let address = self.dag.tables.address(Address::local(Referent::JumpTable(table), entry.bytes().ilog2() as u8));
+        let (start, index) = (self.dag.global_address(address, 0), self.resize(index, pointer, Extension::Zero));
+        let offset = self.with(Op::Mul, index, entry.bytes().into());
+        let place = self.binary(Op::Add, start, offset);
+        let access = Access { invariant: true, ..Access::new(entry, entry.bytes().into()) };
+        let loaded = self.load(pointer, place, access.extended(if entry == pointer { Extension::Any } else { Extension::Sign }));
+        if is_relative { self.binary(Op::Add, loaded, start) } else { loaded }
+    }
+}

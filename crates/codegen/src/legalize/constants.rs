@@ -1,0 +1,95 @@
+//! Constants and addresses that no pattern puts into a register.
+//!
+//! Such a node stays as it is, since a pattern may still take it as an immediate, and gets an *alternative*: a tree of
+//! floating nodes that computes it, which selection uses wherever a register is needed.
+
+use ops::{Access, Flags, Op, Vt, sign_extend};
+
+use super::Legalizer;
+use super::forms::Form;
+use crate::dag::Value;
+use crate::tables::{AddressId, Block};
+
+/// How many operations are still better than a load from memory.
+const WORTH_COMPUTING: u32 = 2;
+
+impl Legalizer<'_, '_> {
+    pub(super) fn visit_constant(&mut self, value: Value) -> Form {
+        let node = self.dag[value];
+        let form = if self.is_legal(node.vt) { Form::Itself } else { Form::Constant };
+        self.set_form(value, form);
+        if form == Form::Itself && node.op != Op::Undef && self.trial.is_none() && !self.covers(value) {
+            let alternative = match node.op {
+                Op::GlobalAddress => self.offset_address(value),
+                Op::FrameIndex => None,
+                _ => self.computed(value, WORTH_COMPUTING).or_else(|| self.pooled(value)).or_else(|| self.bit_by_bit(value)),
+            };
+            self.dag.alternatives.extend(alternative.map(|alternative| (value, alternative)));
+        }
+        form
+    }
+
+    /// A floating node, if a pattern covers it.
+    fn floating(&mut self, op: Op, vt: Vt, operands: &[Value], data: u32) -> Option<Value> {
+        let value = self.dag.make(op, vt, operands, data, Flags::NONE);
+        self.dag[value].block = Block::NONE;
+        self.covers(value).then_some(value)
+    }
+
+    fn offset_address(&mut self, value: Value) -> Option<Value> {
+        let node = Some(self.dag[value]).filter(|node| node.number() != 0)?;
+        let operands = [self.dag.global_address(AddressId(node.data), 0), self.dag.constant(node.vt, node.number())];
+        let operands = operands.map(|operand| self.resolve(operand).0);
+        self.floating(Op::Add, node.vt, &operands, 0)
+    }
+
+    fn pooled(&mut self, value: Value) -> Option<Value> {
+        let vt = Some(self.dag.vt(value)).filter(|vt| vt.bits().is_multiple_of(8))?;
+        let align = vt.bytes().next_power_of_two();
+        let mut bytes = self.dag.constant_bytes(value);
+        bytes.resize(align as usize, 0);
+        let address = self.dag.tables.pooled(&bytes, align);
+        let address = self.dag.global_address(address, 0);
+        let data = self.dag.add_access(Access { invariant: true, ..Access::new(vt, align.into()) });
+        self.floating(Op::Load, vt, &[address], data).filter(|_| self.covers(address))
+    }
+
+    /// The constant from a smaller one that a pattern covers, in at most `budget` operations.
+    fn computed(&mut self, value: Value, budget: u32) -> Option<Value> {
+        let (vt, number) = (self.dag.vt(value), self.dag[value].number());
+        if self.covers(value) {
+            return Some(value);
+        }
+        if budget == 0 || self.dag[value].op != Op::Constant || vt.bits() > 64 {
+            return None;
+        }
+        let zeros = i64::from(number.trailing_zeros().min(vt.bits() - 1));
+        let lows = (4..=16).rev().map(|bits| sign_extend(number, bits)).filter(|&low| low != 0 && low != number);
+        let shift = (zeros > 0).then_some((Op::Shl, number >> zeros, zeros));
+        for (op, rest, last) in shift.into_iter().chain(lows.map(|low| (Op::Add, number.wrapping_sub(low), low))) {
+            let (rest, last) = (self.dag.constant(vt, rest), self.dag.constant(vt, last));
+            if self.covers(last)
+                && let Some(rest) = self.computed(rest, budget - 1)
+                && let Some(whole) = self.floating(op, vt, &[rest, last], 0)
+            {
+                return Some(whole);
+            }
+        }
+        None
+    }
+
+    /// The last resort: from the top down, by doubling and adding one.
+    fn bit_by_bit(&mut self, value: Value) -> Option<Value> {
+        let (vt, number) = (self.dag.vt(value), self.dag[value].number());
+        if self.covers(value) {
+            return Some(value);
+        }
+        if self.dag[value].op != Op::Constant || matches!(number, -1..=1) {
+            return None;
+        }
+        let (half, one) = (self.dag.constant(vt, number >> 1), self.dag.constant(vt, 1));
+        let half = self.bit_by_bit(half)?;
+        let doubled = self.floating(Op::Shl, vt, &[half, one], 0).or_else(|| self.floating(Op::Add, vt, &[half, half], 0))?;
+        if number & 1 == 0 { Some(doubled) } else { self.floating(Op::Add, vt, &[doubled, one], 0) }
+    }
+}

@@ -1,0 +1,48 @@
+//! The expansions that a description states with `Expand`.
+
+use ops::{Flags, Op};
+use smallvec::SmallVec;
+use target::selection::{MAX_LOCALS, Make};
+
+use super::{Legalizer, Values};
+use crate::dag::{Emit, Value};
+use crate::rules::View;
+
+impl Legalizer<'_, '_> {
+    pub(super) fn described_expansion(&mut self, value: Value) -> Option<Value> {
+        let target = self.target();
+        let program = target.selection.patterns[self.probe::<true>(value, 1)?].program.of(&target.selection.program);
+        // Making a node matches again, so the slots are read first.
+        let slot = |make: &Make| match *make {
+            Make::Node(slot) | Make::Frame(slot) | Make::Transform(slot, _) => self.scratch.matcher.slot(0, slot),
+            _ => Value::NONE,
+        };
+        let matched: SmallVec<[Value; 32]> = program.iter().map(slot).collect();
+        let (mut stack, mut locals, mut number) = (Values::new(), [Value::NONE; MAX_LOCALS], 0);
+        for (&make, node) in program.iter().zip(matched) {
+            match make {
+                Make::Node(_) | Make::Frame(_) => stack.push(node),
+                Make::Number(bits) => number = bits,
+                Make::Transform(_, hook) => {
+                    let view = View { dag: self.dag, features: self.rules.features, census: None };
+                    number = target.hooks.run(hook, &view.arguments(node), &view).map_err(|error| self.fail(error)).ok()?;
+                }
+                Make::Constant(vt) => stack.push(self.int(vt, number)),
+                Make::Vector(vt, start) => {
+                    stack.push(self.dag.vector_constant(vt, &target.selection.numbers[start as usize..][..vt.lanes() as usize]));
+                }
+                Make::Save(local) => locals[usize::from(local)] = stack.pop()?,
+                Make::Restore(local) => stack.push(locals[usize::from(local)]),
+                Make::Generic { op, vt, count, mut data } => {
+                    if op == Op::Shuffle {
+                        data = self.dag.add_words(&target.selection.numbers[data as usize..][..vt.lanes() as usize]);
+                    }
+                    let operands: Values = stack.drain(stack.len() - usize::from(count)..).collect();
+                    stack.push(self.node(op, vt, &operands, data, Flags::NONE));
+                }
+                _ => return None,
+            }
+        }
+        stack.pop()
+    }
+}

@@ -1,0 +1,102 @@
+//! Atomic operations from compare-and-swap, and that from the runtime.
+
+use ops::{Access, CondCode, Extension, Op, Ordering, Vt};
+
+use super::memory::{enclosing_word, merged};
+use super::parts;
+use crate::dag::{Emit, Jump, Value};
+use crate::legalize::{Legalizer, Values};
+
+pub fn by_negation(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (_, vt, [address, operand]) = parts(out, value).filter(|(op, ..)| *op == Op::AtomicSub)?;
+    let negated = out.negate(operand);
+    Some(out.memory(Op::AtomicAdd, vt, &[address, negated], out.dag.access(value)))
+}
+
+pub fn by_exchange_loop(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let ((op, vt, [address, operand]), access) = (parts(out, value)?, out.dag.access(value));
+    let (memory, operand) = (access.memory, out.resize(operand, access.memory, Extension::Any));
+    // A torn or stale first value only costs another round.
+    let first = out.load(memory, address, Access { ordering: Ordering::NotAtomic, volatile: true, ..access });
+    let ((retry, [old]), (done, [])) = (out.block([memory]), out.block([]));
+    out.jump(retry, &[first]);
+    out.enter(retry);
+    let new = match op {
+        Op::AtomicSwap => operand,
+        Op::AtomicNand => {
+            let both = out.binary(Op::And, old, operand);
+            out.not(both)
+        }
+        _ => out.binary(plain_operation(op), old, operand),
+    };
+    let seen = out.memory(Op::AtomicCmpSwap, memory, &[address, old, new], access);
+    let has_changed = out.compare(CondCode::Ne, seen, old);
+    out.branch(has_changed, Jump::to(retry, &[seen]).weighing(1), Jump::to(done, &[]));
+    out.enter(done);
+    Some(out.resize(seen, vt, Extension::Any))
+}
+
+fn plain_operation(op: Op) -> Op {
+    match op {
+        Op::AtomicAdd => Op::Add,
+        Op::AtomicSub => Op::Sub,
+        Op::AtomicAnd => Op::And,
+        Op::AtomicOr => Op::Or,
+        Op::AtomicMin => Op::SMin,
+        Op::AtomicMax => Op::SMax,
+        Op::AtomicUMin => Op::UMin,
+        Op::AtomicUMax => Op::UMax,
+        _ => Op::Xor,
+    }
+}
+
+/// A narrow compare-and-swap by one of 32 bits, which is retried while only the neighbours change.
+pub fn within_word(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let ((_, vt, [address, expected, new]), access) = (parts(out, value)?, out.dag.access(value));
+    let (bits, word) = (access.memory.bits(), Vt::I32);
+    if bits >= word.bits() || vt < word {
+        return None;
+    }
+    let ([expected, new], (aligned, shift)) = ([expected, new].map(|it| out.resize(it, word, Extension::Any)), enclosing_word(out, address, access, word));
+    let first = out.load(word, aligned, Access { volatile: true, ..Access::new(word, 4) });
+    let ((retry, [guess]), (failed, []), (done, [])) = (out.block([word]), out.block([]), out.block([]));
+    out.jump(retry, &[first]);
+    out.enter(retry);
+    let [before, after] = [expected, new].map(|part| merged(out, guess, part, bits, shift));
+    let seen = out.memory(Op::AtomicCmpSwap, word, &[aligned, before, after], Access { memory: word, align_log2: 2, ..access });
+    let (own, has_failed) = (out.binary(Op::Srl, seen, shift), out.compare(CondCode::Ne, seen, before));
+    out.branch(has_failed, Jump::to(failed, &[]), Jump::to(done, &[]));
+    out.enter(failed);
+    let difference = out.binary(Op::Xor, own, expected);
+    let difference = out.low_bits(difference, bits);
+    let is_spurious = out.compare_with(CondCode::Eq, difference, 0);
+    out.branch(is_spurious, Jump::to(retry, &[seen]).weighing(1), Jump::to(done, &[]));
+    out.enter(done);
+    Some(out.resize(own, vt, Extension::Any))
+}
+
+pub fn by_call(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    const RELAXED: i64 = 0;
+    const SEQUENTIAL: i64 = 5;
+    let (node, access, operands) = (out.dag[value], out.dag.access(value), Values::from_slice(out.dag.operands(value)));
+    let memory = Some(access.memory).filter(|memory| memory.bytes().is_power_of_two() && memory.bytes() <= 16)?;
+    let name = |operation: &str| format!("__atomic_{operation}_{}", memory.bytes());
+    let order = out.int(out.dag.pointer.min(Vt::I32), if access.ordering <= Ordering::Monotonic { RELAXED } else { SEQUENTIAL });
+    let narrow = |out: &mut Legalizer<'_, '_>, position: usize| out.resize(operands[position], memory, Extension::Any);
+    let old = match node.op {
+        Op::AtomicLoad => out.call(&name("load"), &[operands[0], order], Extension::Zero, memory),
+        Op::AtomicStore => {
+            let stored = narrow(out, 0);
+            return Some(out.call(&name("store"), &[operands[1], stored, order], Extension::Zero, Vt::NONE));
+        }
+        _ => {
+            let (expected, new) = (narrow(out, 1), narrow(out, 2));
+            let slot = out.spill(expected);
+            out.call(&name("compare_exchange"), &[operands[0], slot, new, order, order], Extension::Zero, Vt::NONE);
+            out.load(memory, slot, out.slot_access(memory))
+        }
+    };
+    // A call may take a lock, which instructions on the same word would not respect.
+    out.charge(1000);
+    Some(out.resize(old, node.vt, Extension::Any))
+}

@@ -1,0 +1,150 @@
+//! Floating-point operations from simpler ones.
+
+use ops::{CondCode, Extension, Kind, Op, Vt};
+
+use super::arithmetic::{greatest, sign_bit};
+use super::parts;
+use crate::dag::{Emit, Value};
+use crate::legalize::Legalizer;
+
+/// The bits of the stored significand.
+fn significand_bits(vt: Vt) -> u32 {
+    match (vt.kind(), vt.bits()) {
+        (Kind::BFloat, _) => 7,
+        (_, 16) => 10,
+        (_, 32) => 23,
+        (_, 64) => 52,
+        (_, 80) => 64,
+        _ => 112,
+    }
+}
+
+/// Infinity, if the format cannot hold it.
+fn power_of_two(out: &mut Legalizer<'_, '_>, vt: Vt, power: u32, is_negative: bool) -> Value {
+    let low = significand_bits(vt);
+    let most = (1 << (vt.bits() - 1 - low)) - 1;
+    let leading_one = u128::from(vt.bits() == 80) << 63;
+    let bits = u128::from(is_negative) << (vt.bits() - 1) | u128::from((most / 2 + power).min(most)) << low | leading_one;
+    let scalar = out.dag.wide_constant(vt.element(), &[bits as i64, (bits >> 64) as i64]);
+    if vt.is_vector() { out.splat(scalar, vt.lanes()) } else { scalar }
+}
+
+pub fn by_bits(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (op, vt, [input]) = parts(out, value)?;
+    let (bits, sign, rest) = (out.bitcast(input, vt.as_int()), sign_bit(out, vt.as_int()), greatest(out, vt.as_int()));
+    let mut result = if op == Op::FNeg { out.binary(Op::Xor, bits, sign) } else { out.binary(Op::And, bits, rest) };
+    if op == Op::FCopySign {
+        let donor = out.bitcast(out.dag.operand(value, 1), vt.as_int());
+        let donated = out.binary(Op::And, donor, sign);
+        result = out.binary(Op::Or, result, donated);
+    }
+    Some(out.bitcast(result, vt))
+}
+
+pub fn unfused(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (_, _, [left, right, addend]) = parts(out, value)?;
+    let product = out.binary(Op::FMul, left, right);
+    Some(out.binary(Op::FAdd, product, addend))
+}
+
+pub fn fused(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (_, vt, operands) = parts::<3>(out, value)?;
+    out.has(Op::Fma, vt, &[vt; 3]).then(|| out.op(Op::Fma, vt, &operands))
+}
+
+/// `right` if it is further out than `left`, else `left`.
+fn outermost(out: &mut Legalizer<'_, '_>, is_least: bool, left: Value, right: Value) -> Value {
+    let wins = out.compare(if is_least { CondCode::Olt } else { CondCode::Ogt }, right, left);
+    out.select(wins, right, left)
+}
+
+pub fn numeric_extreme(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (op, _, [left, right]) = parts(out, value)?;
+    let extreme = outermost(out, op == Op::FMinNum, left, right);
+    if out.dag[value].flags.has(ops::Flags::NO_NANS) {
+        return Some(extreme);
+    }
+    let is_missing = out.compare(CondCode::Uno, left, left);
+    Some(out.select(is_missing, right, extreme))
+}
+
+pub fn propagating_extreme(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (op, vt, [left, right]) = parts(out, value)?;
+    let extreme = outermost(out, op == Op::FMinimum, left, right);
+    // Equal numbers differ at most in the sign of a zero.
+    let [left_bits, right_bits] = [left, right].map(|operand| out.bitcast(operand, vt.as_int()));
+    let merged = out.binary(if op == Op::FMinimum { Op::Or } else { Op::And }, left_bits, right_bits);
+    let (merged, is_tie) = (out.bitcast(merged, vt), out.compare(CondCode::Oeq, left, right));
+    let (ordered, not_a_number) = (out.select(is_tie, merged, extreme), out.binary(Op::FAdd, left, right));
+    let is_unordered = out.compare(CondCode::Uno, left, right);
+    Some(out.select(is_unordered, not_a_number, ordered))
+}
+
+pub fn saturating_conversion(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (op, vt, [input]) = parts(out, value)?;
+    let (real, zero) = (out.type_of(input), out.int(vt, 0));
+    let is_signed = op == Op::FpToSintSat;
+    let power = vt.bits() - u32::from(is_signed);
+    let mut limits = vec![(CondCode::Oge, power_of_two(out, real, power, false), out.ones(vt, power))];
+    if is_signed {
+        limits.extend([(CondCode::Ole, power_of_two(out, real, power, true), sign_bit(out, vt)), (CondCode::Uno, input, zero)]);
+    } else {
+        limits.push((CondCode::Ult, out.int(real, 0), zero));
+    }
+    let converted = out.op(if is_signed { Op::FpToSint } else { Op::FpToUint }, vt, &[input]);
+    Some(limits.into_iter().fold(converted, |result, (code, bound, limit)| {
+        let is_beyond = out.compare(code, input, bound);
+        out.select(is_beyond, limit, result)
+    }))
+}
+
+pub fn by_wider_integer(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (op, vt, [input]) = parts(out, value)?;
+    let narrow = if vt.is_int() { vt } else { out.type_of(input) };
+    let wide = Some(narrow.with_bits(2 * narrow.bits())).filter(|wide| wide.bits() <= out.word.bits() && narrow.bits() > 1)?;
+    if vt.is_int() {
+        let converted = out.op(Op::FpToSint, wide, &[input]);
+        return Some(out.resize(converted, vt, Extension::Any));
+    }
+    let widened = out.resize(input, wide, if op == Op::SintToFp { Extension::Sign } else { Extension::Zero });
+    Some(out.op(Op::SintToFp, vt, &[widened]))
+}
+
+pub fn unsigned_by_signed(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (op, vt, [input]) = parts(out, value)?;
+    match op {
+        Op::UintToFp => Some(from_unsigned(out, vt, input)),
+        Op::FpToUint => {
+            let (half, sign) = (power_of_two(out, out.type_of(input), vt.bits() - 1, false), sign_bit(out, vt));
+            let (is_small, reduced) = (out.compare(CondCode::Olt, input, half), out.binary(Op::FSub, input, half));
+            let [small, large] = [input, reduced].map(|real| out.op(Op::FpToSint, vt, &[real]));
+            let large = out.binary(Op::Xor, large, sign);
+            Some(out.select(is_small, small, large))
+        }
+        _ => None,
+    }
+}
+
+fn from_unsigned(out: &mut Legalizer<'_, '_>, vt: Vt, input: Value) -> Value {
+    let integer = out.type_of(input);
+    if integer.bits() <= significand_bits(vt) {
+        let (sign, half) = (sign_bit(out, integer), power_of_two(out, vt, integer.bits() - 1, false));
+        let centred = out.binary(Op::Xor, input, sign);
+        let converted = out.op(Op::SintToFp, vt, &[centred]);
+        return out.binary(Op::FAdd, converted, half);
+    }
+    if integer.is_vector() && integer.bits() / 2 <= significand_bits(vt) {
+        // Both halves convert exactly, so only their sum rounds.
+        let half = integer.bits() / 2;
+        let halves = [out.with(Op::Srl, input, half.into()), out.low_bits(input, half)];
+        let ([high, low], scale) = (halves.map(|half| out.op(Op::SintToFp, vt, &[half])), power_of_two(out, vt, half, false));
+        return out.op(Op::FMulAdd, vt, &[high, scale, low]);
+    }
+    // A large number is halved, with its last bit kept for the rounding.
+    let (is_large, halved, odd) = (out.compare_with(CondCode::Lt, input, 0), out.with(Op::Srl, input, 1), out.with(Op::And, input, 1));
+    let sticky = out.binary(Op::Or, halved, odd);
+    let positive = out.select(is_large, sticky, input);
+    let converted = out.op(Op::SintToFp, vt, &[positive]);
+    let doubled = out.binary(Op::FAdd, converted, converted);
+    out.select(is_large, doubled, converted)
+}

@@ -1,0 +1,151 @@
+//! Loads and stores from those that the CPU has.
+
+use ops::{Access, Extension, Flags, Op, Vt, low_mask};
+
+use super::parts;
+use crate::dag::{Emit, Value};
+use crate::legalize::Legalizer;
+
+/// More would make a frame realign itself for a mere temporary.
+const MOST_ALIGNMENT: u32 = 16;
+
+impl Legalizer<'_, '_> {
+    /// The address of a new stack object for a value of this type.
+    pub(in crate::legalize) fn stack_slot(&mut self, vt: Vt) -> Value {
+        let object = self.dag.tables.local_object(vt.bytes().next_power_of_two().into(), self.slot_access(vt).align());
+        self.dag.frame_address(object)
+    }
+
+    /// The access of a whole value in its `stack_slot`.
+    pub(in crate::legalize) fn slot_access(&self, vt: Vt) -> Access {
+        let most = if self.word.bits() < 64 { self.word.bytes().max(vt.element().bytes().min(8) * u32::from(self.is_legal(vt))) } else { MOST_ALIGNMENT };
+        Access::new(vt, vt.bytes().next_power_of_two().min(most).into())
+    }
+
+    /// Stores the value in a new stack object, and returns its address.
+    pub(in crate::legalize) fn spill(&mut self, value: Value) -> Value {
+        let vt = self.dag.vt(value);
+        let slot = self.stack_slot(vt);
+        self.store(value, slot, self.slot_access(vt));
+        slot
+    }
+}
+
+/// The bits of `input` as a value of type `vt`, which is as large.
+pub fn through_memory(out: &mut Legalizer<'_, '_>, input: Value, vt: Vt) -> Value {
+    let (slot, align) = (out.spill(input), out.slot_access(out.type_of(input)).align());
+    out.charge(4);
+    out.load(vt, slot, Access::new(vt, align))
+}
+
+pub fn reinterpret(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (_, vt, [input]) = parts(out, value)?;
+    let is_packed = vt.bits() == 1 || out.type_of(input).bits() == 1;
+    Some(if is_packed { out.bitcast_vector(input, vt) } else { through_memory(out, input, vt) })
+}
+
+pub fn other_extension(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let ((_, vt, [address]), access) = (parts(out, value)?, out.dag.access(value));
+    if access.memory == vt || access.extension == Extension::Any {
+        return None;
+    }
+    let loaded = out.load(vt, address, access.extended(Extension::Any));
+    Some(match access.extension {
+        Extension::Zero => out.low_bits(loaded, access.memory.bits()),
+        _ => out.node(Op::SignExtendInReg, vt, &[loaded], access.memory.bits(), Flags::NONE),
+    })
+}
+
+pub fn load_narrower_type(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let ((_, vt, [address]), access) = (parts(out, value)?, out.dag.access(value));
+    let narrow = Some(out.promoted_type(access.memory)).filter(|&narrow| narrow < vt)?;
+    let loaded = out.load(narrow, address, access);
+    Some(out.resize(loaded, vt, access.extension))
+}
+
+pub fn store_narrower_type(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let ((_, _, [stored, address]), access) = (parts(out, value)?, out.dag.access(value));
+    let narrow = Some(out.promoted_type(access.memory)).filter(|&narrow| narrow < out.type_of(stored))?;
+    let stored = out.resize(stored, narrow, Extension::Any);
+    Some(out.store(stored, address, access))
+}
+
+/// A floating-point number as an integer, and a vector as one of bytes.
+pub fn as_other_type(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (access, vt) = (out.dag.access(value), out.dag.vt(value));
+    let other = match access.memory {
+        memory if memory.is_vector() && memory.bits() > 8 => Vt::I8.with_lanes(memory.bytes()),
+        memory => Some(Vt::int(memory.total_bits())).filter(|&other| other != memory)?,
+    };
+    let access = Access { memory: other, ..access };
+    Some(match *out.dag.operands(value) {
+        [stored, address] => {
+            let bits = out.bitcast(stored, other);
+            out.store(bits, address, access)
+        }
+        _ => {
+            let bits = out.load(other, out.dag.operand(value, 0), access);
+            out.bitcast(bits, vt)
+        }
+    })
+}
+
+/// An integer as two narrower ones.
+pub fn in_two(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (access, vt) = (out.dag.access(value), out.dag.vt(value));
+    let bytes = Some(access.memory.bytes()).filter(|&bytes| bytes > 1 && access.memory.is_scalar_int())?;
+    let first = bytes.next_power_of_two() / 2;
+    let low_bytes = if out.dag.is_big_endian { bytes - first } else { first };
+    let [low, high] = out.split_access(*out.dag.operands(value).last()?, access, low_bytes);
+    if vt == Vt::NONE {
+        let stored = out.dag.operand(value, 0);
+        let upper = out.with(Op::Srl, stored, (8 * low_bytes).into());
+        out.store(stored, low.0, low.1);
+        return Some(out.store(upper, high.0, high.1));
+    }
+    let (lower, upper) = (out.load(vt, low.0, low.1.extended(Extension::Zero)), out.load(vt, high.0, high.1));
+    let raised = out.with(Op::Shl, upper, (8 * low_bytes).into());
+    Some(out.binary(Op::Or, lower, raised))
+}
+
+/// The address of the aligned `word` that holds a narrow access, and how many bits up in it the access lies.
+pub fn enclosing_word(out: &mut Legalizer<'_, '_>, address: Value, access: Access, word: Vt) -> (Value, Value) {
+    let last = i64::from(word.bytes()) - 1;
+    let (aligned, within) = match access.align() >= word.bytes().into() {
+        true => (address, out.index(0)),
+        false => (out.with(Op::And, address, !last), out.with(Op::And, address, last)),
+    };
+    let from_low_end = out.with(Op::Xor, within, if out.dag.is_big_endian { (word.bytes() - access.memory.bytes()).into() } else { 0 });
+    let bits = out.with(Op::Shl, from_low_end, 3);
+    (aligned, out.resize(bits, word, Extension::Zero))
+}
+
+/// `whole`, with the `bits` from `shift` up replaced by the low ones of `part`.
+pub fn merged(out: &mut Legalizer<'_, '_>, whole: Value, part: Value, bits: u32, shift: Value) -> Value {
+    let (ones, part) = (out.int(out.type_of(whole), low_mask(bits) as i64), out.low_bits(part, bits));
+    let (mask, placed) = (out.binary(Op::Shl, ones, shift), out.binary(Op::Shl, part, shift));
+    let others = out.not(mask);
+    let kept = out.binary(Op::And, whole, others);
+    out.binary(Op::Or, kept, placed)
+}
+
+/// For a memory that has only whole words.
+pub fn within_word(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (access, operands) = (out.dag.access(value), out.dag.operands(value));
+    let (stored, address) = (operands[0], *operands.last()?);
+    let word = if operands.len() == 2 { out.dag.vt(stored) } else { out.dag.vt(value) };
+    let fits = access.memory < word && word.is_scalar_int() && access.memory.bits().is_power_of_two();
+    if !fits || access.align() < access.memory.bytes().into() || access.extension != Extension::Any {
+        return None;
+    }
+    // It touches the neighbours, so anything else is better.
+    out.charge(1000);
+    let (aligned, shift) = enclosing_word(out, address, access, word);
+    let whole_access = Access { volatile: access.volatile, ..Access::new(word, word.bytes().into()) };
+    let whole = out.load(word, aligned, whole_access);
+    if out.dag[value].op == Op::Load {
+        return Some(out.binary(Op::Srl, whole, shift));
+    }
+    let changed = merged(out, whole, stored, access.memory.bits(), shift);
+    Some(out.store(changed, aligned, whole_access))
+}

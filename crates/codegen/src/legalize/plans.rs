@@ -1,0 +1,249 @@
+//! Which operations patterns cover, and how the rest are best expanded.
+//!
+//! Nobody declares either. An operation is *native* if a pattern matches it whatever its operands are. For any other,
+//! each generic expansion is tried on a scratch DAG, and the cheapest that succeeds is remembered. While one is being
+//! tried its own operation counts as impossible, and each expansion adds to the cost, so the chosen ones cannot cycle.
+//! An answer that leaned on such an impossibility is not remembered, so none depends on what was compiled before.
+
+use ops::{Access, Flags, Op, Vt};
+use rustc_hash::FxHashMap;
+
+use super::expand::{Expansion, expansions};
+use super::forms::Form;
+use super::{Legalizer, Scratch, Values};
+use crate::dag::{Dag, Value};
+use crate::rules::{Admitted, Policy, Rules, View};
+
+/// How many expansions may be under trial within each other.
+const MOST_NESTED: usize = 10;
+
+/// All that a pattern without guards can tell about a node.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Key([u64; 3]);
+
+#[derive(Clone, Copy)]
+struct Plan {
+    expansion: Expansion,
+    cost: u32,
+}
+
+#[derive(Default)]
+pub struct Plans {
+    native: FxHashMap<Key, Option<u16>>,
+    best: FxHashMap<Key, Option<Plan>>,
+    costs: FxHashMap<(Op, Vt, Vt), Option<u32>>,
+    on_trial: Vec<Key>,
+    /// The outermost position in `on_trial` that the current answer leans on.
+    leans_on: usize,
+}
+
+/// Takes in constants and splats if it trusts hooks, and the test beneath a branch or a select.
+struct Shallow<const GUARDED: bool> {
+    condition: Value,
+}
+
+impl<const GUARDED: bool> Policy for Shallow<GUARDED> {
+    const TRUSTS_HOOKS: bool = GUARDED;
+
+    fn admit(&self, dag: &Dag, operand: Admitted, op: Op, _in_selector: bool) -> Option<Admitted> {
+        (dag[operand.value].op == op && (GUARDED && (op.floats() || op == Op::Splat) || operand.value == self.condition)).then_some(operand)
+    }
+}
+
+fn fused_condition(dag: &Dag, value: Value) -> Option<Value> {
+    let is_conditional = matches!(dag[value].op, Op::BrCond | Op::Select);
+    dag.operands(value).first().copied().filter(|&condition| is_conditional && dag[condition].op.is_test())
+}
+
+#[inline]
+fn key(dag: &Dag, value: Value) -> Key {
+    let (node, operands) = (&dag[value], dag.operands(value));
+    let input = |position: usize| operands.get(position).map_or(0, |&operand| u64::from(dag.vt(operand).0));
+    let (mut second, mut small) = (input(1), 0);
+    let detail = match node.op {
+        op if op.accesses_memory() => {
+            let Access { memory, extension, align_log2, ordering, scale, .. } = dag.access(value);
+            let align_log2 = align_log2.min(memory.bytes().next_power_of_two().ilog2() as u8);
+            small = u64::from(extension as u8 | (ordering as u8) << 2) | u64::from(align_log2) << 8 | u64::from(scale) << 16;
+            match op {
+                Op::Gather => second |= input(2) << 32,
+                Op::Scatter => second = input(2) | input(3) << 32,
+                Op::MaskedStore => second = input(2),
+                _ => {}
+            }
+            memory.0
+        }
+        Op::SetCc | Op::SignExtendInReg | Op::Reduce | Op::ReduceInOrder | Op::Target | Op::TargetEffect => node.data,
+        _ => fused_condition(dag, value).map_or(0, |condition| {
+            small = dag[condition].op as u64 | u64::from(dag[condition].data) << 8;
+            dag.vt(dag.operand(condition, 0)).0
+        }),
+    };
+    Key([node.op as u64 | small << 8 | u64::from(node.vt.0) << 32, input(0) | u64::from(detail) << 32, second])
+}
+
+/// What it costs to compute `op` for operands of these types, or `None` if it cannot be done.
+pub fn cost_of(rules: &mut Rules<'_>, op: Op, vt: Vt, operands: &[Vt], data: u32, access: Access) -> Option<u32> {
+    use crate::dag::Emit;
+    attempt(rules, |trial| {
+        let operands: Values = operands.iter().map(|&operand| trial.opaque(operand)).collect();
+        let data = if op.accesses_memory() { trial.dag.add_access(access) } else { data };
+        Some(trial.node(op, vt, &operands, data, Flags::NONE))
+    })
+}
+
+/// The cost of what `make` makes on a DAG of its own.
+fn attempt(rules: &mut Rules<'_>, make: impl FnOnce(&mut Legalizer<'_, '_>) -> Option<Value>) -> Option<u32> {
+    let (mut dag, mut scratch) = (Box::<Dag>::default(), Box::<Scratch>::default());
+    dag.reset(Vt::int(rules.target.pointer_bits), rules.target.is_big_endian);
+    let mut trial = Legalizer { trial: Some(0), ..Legalizer::new(&mut dag, rules, &mut scratch) };
+    make(&mut trial)?;
+    trial.trial.filter(|_| trial.failure.is_none())
+}
+
+impl Legalizer<'_, '_> {
+    /// Adds to the cost of the expansion on trial, if one is.
+    #[inline]
+    pub(super) fn charge(&mut self, cost: u32) {
+        if let Some(total) = &mut self.trial {
+            *total = total.saturating_add(cost);
+        }
+    }
+
+    pub(super) fn probe<const GUARDED: bool>(&mut self, value: Value, list: usize) -> Option<target::PatternId> {
+        let start = self.rules.starts(self.dag, value)[list].some()?;
+        let view = View { dag: self.dag, features: self.rules.features, census: None };
+        let policy = Shallow::<GUARDED> { condition: fused_condition(self.dag, value).unwrap_or_default() };
+        let found = self.scratch.matcher.run(self.rules.target, &view, &policy, start, value);
+        if let Some(error) = self.scratch.matcher.failure.take() {
+            self.fail(error);
+        }
+        found
+    }
+
+    /// The cost of a pattern that matches the node whatever else is selected.
+    #[inline]
+    pub(super) fn pattern_cost(&mut self, value: Value) -> Option<u32> {
+        let (key, patterns) = (key(self.dag, value), &self.rules.target.selection.patterns);
+        let native = self.rules.plans.native.get(&key).copied().unwrap_or_else(|| {
+            let cost = self.probe::<false>(value, 0).map(|pattern| patterns[pattern].cost);
+            self.rules.plans.native.insert(key, cost);
+            cost
+        });
+        native.or_else(|| self.probe::<true>(value, 0).map(|pattern| patterns[pattern].cost)).map(u32::from)
+    }
+
+    #[inline]
+    pub(super) fn covers(&mut self, value: Value) -> bool {
+        self.pattern_cost(value).is_some()
+    }
+
+    /// Whether a pattern or the description's own expansion would match this node.
+    pub(super) fn would_cover(&mut self, op: Op, vt: Vt, operands: &[Value], data: u32) -> bool {
+        let operands: Values = operands.iter().map(|&operand| self.resolve(operand).0).collect();
+        let value = self.dag.make(op, vt, &operands, data, Flags::NONE);
+        operands.iter().all(|&operand| self.is_legal(self.dag.vt(operand))) && (self.covers(value) || self.probe::<true>(value, 1).is_some())
+    }
+
+    /// The same for any operands of these types.
+    pub(super) fn has(&mut self, op: Op, vt: Vt, operands: &[Vt]) -> bool {
+        let operands: Values = operands.iter().map(|&operand| self.placeholder(operand, Form::Itself)).collect();
+        self.would_cover(op, vt, &operands, 0)
+    }
+
+    /// What a binary operation costs, however it has to be done.
+    pub(super) fn binary_cost(&mut self, op: Op, vt: Vt) -> u32 {
+        let known = self.rules.plans.costs.get(&(op, vt, vt)).copied();
+        let cost = known.unwrap_or_else(|| {
+            let (cost, is_final) = self.framed(|legalizer| cost_of(legalizer.rules, op, vt, &[vt, vt], 0, Access::default()));
+            if is_final {
+                self.rules.plans.costs.insert((op, vt, vt), cost);
+            }
+            cost
+        });
+        cost.unwrap_or(u32::MAX)
+    }
+
+    /// Legalizes a node whose type and operands are legal.
+    #[inline]
+    pub(super) fn lower_operation(&mut self, value: Value) -> Value {
+        use Op::{AssertSext, AssertZext, Call, Freeze, InlineAsm, LifetimeEnd, LifetimeStart, LiveIn, ReadRegister, Result, WriteRegister};
+        let op = self.dag[value].op;
+        if matches!(op, AssertZext | AssertSext | Freeze | Result | LiveIn | Call | InlineAsm | LifetimeStart | LifetimeEnd | ReadRegister | WriteRegister) {
+            return self.keep(value);
+        }
+        if matches!(op, Op::MaskedLoad | Op::MaskedStore | Op::Gather | Op::Scatter) {
+            let result = self.lower_masked(value).unwrap_or_else(|| self.unsupported(value));
+            self.replace(value, result);
+            return result;
+        }
+        if matches!(op, Op::Load | Op::Store)
+            && !self.rules.allows_unaligned
+            && let Some(result) = self.realigned(value)
+        {
+            self.replace(value, result);
+            return result;
+        }
+        if let Some(cost) = self.pattern_cost(value) {
+            self.charge(cost);
+            return self.keep(value);
+        }
+        let result = self.described_expansion(value).or_else(|| self.shortcut(value)).or_else(|| self.planned(value));
+        let result = result.unwrap_or_else(|| self.unsupported(value));
+        self.replace(value, result);
+        result
+    }
+
+    fn planned(&mut self, value: Value) -> Option<Value> {
+        let plan = self.plan(value)?;
+        if self.trial.is_none() {
+            return (plan.expansion)(self, value);
+        }
+        self.charge(plan.cost);
+        Some(self.opaque(self.dag.vt(value)))
+    }
+
+    /// Runs `find`, and says whether its answer holds whatever is on trial around it.
+    fn framed<T>(&mut self, find: impl FnOnce(&mut Self) -> T) -> (T, bool) {
+        let outer = std::mem::replace(&mut self.rules.plans.leans_on, usize::MAX);
+        let answer = find(self);
+        let plans = &mut self.rules.plans;
+        let is_final = plans.leans_on >= plans.on_trial.len();
+        plans.leans_on = plans.leans_on.min(outer);
+        (answer, is_final)
+    }
+
+    fn plan(&mut self, value: Value) -> Option<Plan> {
+        let (key, plans) = (key(self.dag, value), &mut self.rules.plans);
+        if let Some(&known) = plans.best.get(&key) {
+            return known;
+        }
+        let repeated = plans.on_trial.iter().position(|&other| other == key);
+        if let Some(position) = repeated.or((plans.on_trial.len() == MOST_NESTED).then_some(0)) {
+            plans.leans_on = plans.leans_on.min(position);
+            return None;
+        }
+        let (best, is_final) = self.framed(|legalizer| {
+            legalizer.rules.plans.on_trial.push(key);
+            let candidates = expansions(legalizer.dag[value].op, legalizer.dag.vt(value));
+            let tried = candidates.filter_map(|expansion| Some(Plan { expansion, cost: legalizer.try_out(value, expansion)? + 1 }));
+            let best = tried.min_by_key(|plan| plan.cost);
+            legalizer.rules.plans.on_trial.pop();
+            best
+        });
+        if is_final {
+            self.rules.plans.best.insert(key, best);
+        }
+        best
+    }
+
+    fn try_out(&mut self, value: Value, expansion: Expansion) -> Option<u32> {
+        let (dag, node) = (&*self.dag, self.dag[value]);
+        attempt(self.rules, |trial| {
+            let operands: Values = dag.operands(value).iter().map(|&operand| trial.opaque(dag.vt(operand))).collect();
+            let data = if node.op.accesses_memory() { trial.dag.add_access(dag.access(value)) } else { node.data };
+            let copy = trial.dag.make(node.op, node.vt, &operands, data, Flags::NONE);
+            expansion(trial, copy)
+        })
+    }
+}

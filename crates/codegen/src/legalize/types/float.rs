@@ -1,0 +1,176 @@
+//! Floating point without instructions for it: the bits in integers, and the arithmetic in the runtime.
+
+use ops::{Access, CondCode, Extension, Op, Vt};
+
+use crate::dag::{Emit, Value};
+use crate::legalize::{Legalizer, Values, expand};
+
+/// libgcc's letters for a type.
+fn mode(vt: Vt) -> Option<&'static str> {
+    const MODES: [(Vt, &str); 10] = [
+        (Vt::BF16, "bf"),
+        (Vt::F16, "hf"),
+        (Vt::F32, "sf"),
+        (Vt::F64, "df"),
+        (Vt::F80, "xf"),
+        (Vt::F128, "tf"),
+        (Vt::I16, "hi"),
+        (Vt::I32, "si"),
+        (Vt::I64, "di"),
+        (Vt::I128, "ti"),
+    ];
+    MODES.iter().find(|&&(known, _)| known == vt).map(|&(_, letters)| letters)
+}
+
+/// The name of the C library's function for `double`.
+fn library_name(op: Op) -> Option<&'static str> {
+    Some(match op {
+        Op::FRem => "fmod",
+        Op::Fma => "fma",
+        Op::FSqrt => "sqrt",
+        Op::FMinNum => "fmin",
+        Op::FMaxNum => "fmax",
+        Op::FFloor => "floor",
+        Op::FCeil => "ceil",
+        Op::FTrunc => "trunc",
+        Op::FRint => "rint",
+        Op::FNearbyInt => "nearbyint",
+        Op::FRound => "round",
+        Op::FRoundEven => "roundeven",
+        _ => return None,
+    })
+}
+
+/// The node as a call to the runtime or the C library.
+pub fn by_call(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (node, mut operands) = (out.dag[value], Values::from_slice(out.dag.operands(value)));
+    let (mut from, mut to) = (out.dag.vt(*operands.first()?), node.vt);
+    let is_signed = matches!(node.op, Op::SintToFp | Op::SDiv | Op::SRem | Op::Mul);
+    let extension = if is_signed { Extension::Sign } else { Extension::Zero };
+    if from.is_vector() {
+        return None;
+    }
+    // The narrowest integer that has routines.
+    let least = if from.is_float() || to.is_float() { Vt::I32 } else { Vt::I16 };
+    if from.is_int() && from < least {
+        from = least;
+        operands.iter_mut().for_each(|operand| *operand = out.resize(*operand, least, extension));
+    }
+    if to.is_int() && !node.op.is_test() {
+        to = to.max(least);
+    }
+    let result = match node.op {
+        Op::SetCc if from.is_float() => out.compare_by_call(node.condition(), operands[0], operands[1]),
+        _ if from.bits() == 16 && from.is_float() && (node.op, to) != (Op::FpExtend, Vt::F32) => return through_single(out, value),
+        Op::FpExtend if from == Vt::BF16 => {
+            let bits = out.bitcast(operands[0], Vt::I16);
+            let wide = out.resize(bits, Vt::I32, Extension::Any);
+            let shifted = out.with(Op::Shl, wide, 16);
+            out.bitcast(shifted, Vt::F32)
+        }
+        Op::SintToFp | Op::UintToFp if to.bits() == 16 => {
+            // Whatever a `double` rounds is far beyond the range of a half, so rounding twice does no harm there.
+            let wide = out.op(node.op, if from <= Vt::I32 || to == Vt::F16 { Vt::F64 } else { Vt::F128 }, &operands);
+            out.op(Op::FpRound, to, &[wide])
+        }
+        op => out.call(&routine(out, op, from, to)?, &operands, extension, to),
+    };
+    Some(if node.vt.is_int() { out.resize(result, node.vt, Extension::Zero) } else { result })
+}
+
+fn routine(out: &Legalizer<'_, '_>, op: Op, from: Vt, to: Vt) -> Option<String> {
+    let (input, output) = (mode(from)?, mode(to)?);
+    let arithmetic = |name: &str| format!("__{name}{output}3");
+    Some(match op {
+        Op::FAdd => arithmetic("add"),
+        Op::FSub => arithmetic("sub"),
+        Op::FMul | Op::Mul => arithmetic("mul"),
+        Op::FDiv | Op::SDiv => arithmetic("div"),
+        Op::UDiv => arithmetic("udiv"),
+        Op::SRem => arithmetic("mod"),
+        Op::URem => arithmetic("umod"),
+        Op::FpExtend => format!("__extend{input}{output}2"),
+        Op::FpRound => format!("__trunc{input}{output}2"),
+        Op::FpToSint => format!("__fix{input}{output}"),
+        Op::FpToUint => format!("__fixuns{input}{output}"),
+        Op::SintToFp => format!("__float{input}{output}"),
+        Op::UintToFp => format!("__floatun{input}{output}"),
+        _ => {
+            let suffix = match to {
+                Vt::F32 => "f",
+                Vt::F64 => "",
+                Vt::F128 if out.is_legal(Vt::F80) => "f128",
+                _ => "l",
+            };
+            format!("{}{suffix}", library_name(op)?)
+        }
+    })
+}
+
+/// An operation on 16-bit numbers, at a precision that leaves its rounding the same.
+fn through_single(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (node, operands) = (out.dag[value], Values::from_slice(out.dag.operands(value)));
+    let wide = if node.op == Op::Fma { Vt::F64 } else { Vt::F32 };
+    let operands: Values = operands.iter().map(|&operand| out.op(Op::FpExtend, wide, &[operand])).collect();
+    if node.vt.is_int() || node.op == Op::FpExtend {
+        return Some(out.remake(value, node.vt, Some(&operands)));
+    }
+    let result = out.remake(value, wide, Some(&operands));
+    Some(out.op(Op::FpRound, node.vt, &[result]))
+}
+
+impl Legalizer<'_, '_> {
+    /// A node with a floating-point type that no register holds.
+    pub(super) fn soften(&mut self, value: Value) -> Option<Value> {
+        let node = self.dag[value];
+        match node.op {
+            Op::Bitcast | Op::Freeze | Op::Select | Op::Load | Op::Store | Op::AtomicLoad | Op::AtomicStore | Op::AtomicSwap => {}
+            _ => return by_call(self, value).or_else(|| expand::for_any_type(self, value)),
+        }
+        let mut operands = Values::from_slice(self.dag.operands(value));
+        for operand in operands.iter_mut().filter(|operand| self.dag.vt(**operand).is_float()).collect::<Vec<_>>() {
+            *operand = self.carrier(*operand);
+        }
+        let vt = if node.vt.is_float() && !self.is_legal(node.vt) { node.vt.as_int() } else { node.vt };
+        let bits = if node.op.accesses_memory() {
+            let access = self.dag.access(value);
+            self.memory(node.op, vt, &operands, Access { memory: access.memory.as_int(), ..access })
+        } else {
+            self.remake(value, vt, Some(&operands))
+        };
+        Some(self.held(node.vt, bits))
+    }
+
+    /// An `i1`.
+    pub(in crate::legalize) fn compare_by_call(&mut self, code: CondCode, left: Value, right: Value) -> Value {
+        use CondCode::*;
+        let vt = self.dag.vt(left);
+        if vt.bits() == 16 {
+            let [left, right] = [left, right].map(|operand| self.op(Op::FpExtend, Vt::F32, &[operand]));
+            return self.compare(code, left, right);
+        }
+        // Each routine answers for an unordered pair in the way that makes its own relation false.
+        let (name, test) = match code {
+            Oeq | Eq => ("eq", Eq),
+            Une | Ne => ("ne", Ne),
+            Olt | Lt => ("lt", Lt),
+            Uge => ("lt", Ge),
+            Ole | Le => ("le", Le),
+            Ugt => ("le", Gt),
+            Ogt | Gt => ("gt", Gt),
+            Ule => ("gt", Le),
+            Oge | Ge => ("ge", Ge),
+            Ult => ("ge", Lt),
+            Uno => ("unord", Ne),
+            Ord => ("unord", Eq),
+            One | Ueq => {
+                let (first, second, join) = if code == One { (Ord, Une, Op::And) } else { (Uno, Oeq, Op::Or) };
+                let [first, second] = [first, second].map(|code| self.compare_by_call(code, left, right));
+                return self.binary(join, first, second);
+            }
+        };
+        let int = self.dag.pointer.clamp(Vt::I16, Vt::I32);
+        let answer = self.call(&format!("__{name}{}2", mode(vt).unwrap_or_default()), &[left, right], Extension::Any, int);
+        self.compare_with(test, answer, 0)
+    }
+}

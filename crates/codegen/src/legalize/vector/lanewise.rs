@@ -1,0 +1,152 @@
+//! Operations that treat every lane alike.
+
+use ops::{Extension, Op, Vt};
+
+use super::Lanes;
+use crate::dag::{Emit, Value};
+use crate::legalize::{Legalizer, Values, expand};
+
+fn low_variant(op: Op) -> Option<Op> {
+    Some(match op {
+        Op::ZeroExtend | Op::AnyExtend => Op::ZeroExtendLow,
+        Op::SignExtend => Op::SignExtendLow,
+        Op::FpExtend => Op::FpExtendLow,
+        Op::FpRound => Op::FpRoundLow,
+        Op::SintToFp => Op::SintToFpLow,
+        Op::FpToSint => Op::FpToSintLow,
+        _ => return None,
+    })
+}
+
+impl Legalizer<'_, '_> {
+    pub(super) fn lanewise(&mut self, value: Value) -> Option<Value> {
+        let (node, operands) = (self.dag[value], Values::from_slice(self.dag.operands(value)));
+        let (count, input) = (node.vt.lanes(), self.dag.vt(*operands.last()?));
+        let types = [node.vt, input, self.dag.vt(operands[0])];
+        let step = types.iter().map(|&vt| self.piece_type(vt).lanes()).min()?.min(count.next_power_of_two());
+        if step == 1 {
+            return lane_by_lane(self, value);
+        }
+        if let Some(converted) = self.convert_narrow_integers(value) {
+            return Some(converted);
+        }
+        let (mut result, mut source) = (self.piece_type(node.vt.with_lanes(step)), self.piece_type(input.with_lanes(step)));
+        // Truth values have as many lanes as the data that they are about.
+        match (result.bits(), source.bits()) {
+            (1, _) => result = result.with_lanes(source.lanes()),
+            (_, 1) => source = source.with_lanes(result.lanes()),
+            _ if node.op == Op::Truncate && !self.has(Op::Truncate, result, &[source]) || node.op == Op::Truncate && result.lanes() != source.lanes() => {
+                return Some(self.truncate_by_shuffle(operands[0], node.vt));
+            }
+            _ => {}
+        }
+        if matches!(node.op, Op::SDiv | Op::UDiv | Op::SRem | Op::URem) && !count.is_multiple_of(source.lanes()) {
+            let [left, right] = [operands[0], operands[1]].map(|it| self.padded(it, count.next_multiple_of(source.lanes()), 1));
+            let quotient = self.binary(node.op, left, right);
+            return Some(self.slice(quotient, 0, count));
+        }
+        let op = match low_variant(node.op) {
+            _ if result.lanes() == source.lanes() => node.op,
+            Some(low) if node.vt.is_int() && input.is_int() || self.has(low, result, &[source]) => low,
+            _ => return expand::unsigned_conversion(self, value).or_else(|| lane_by_lane(self, value)),
+        };
+        let chunk = |first| {
+            let window = |&operand: &Value| self.window(operand, first, source.with_element(self.dag.vt(operand)));
+            let windows: Values = operands.iter().map(window).collect();
+            self.node(op, result, &windows, node.data, node.flags)
+        };
+        let chunks: Values = (0..count).step_by(step as usize).map(chunk).collect();
+        let lanes: Lanes = (0..count).map(|lane| (lane / step * result.lanes() + lane % step).into()).collect();
+        Some(self.regroup(node.vt, &chunks, &lanes))
+    }
+
+    /// A conversion between floating point and integers of less than 32 bits, by way of 32.
+    pub(super) fn convert_narrow_integers(&mut self, value: Value) -> Option<Value> {
+        let (node, input) = (self.dag[value], self.dag.operand(value, 0));
+        let wide = node.vt.with_bits(32);
+        match node.op {
+            Op::SintToFp | Op::UintToFp if self.dag.vt(input).bits() < 32 => {
+                let widened = self.resize(input, wide, if node.op == Op::SintToFp { Extension::Sign } else { Extension::Zero });
+                Some(self.op(Op::SintToFp, node.vt, &[widened]))
+            }
+            Op::FpToSint | Op::FpToUint if node.vt.bits() < 32 => {
+                let converted = self.op(Op::FpToSint, wide, &[input]);
+                Some(self.resize(converted, node.vt, Extension::Any))
+            }
+            _ => None,
+        }
+    }
+
+    fn truncate_by_shuffle(&mut self, input: Value, vt: Vt) -> Value {
+        let from = self.dag.vt(input);
+        let (ratio, bytes) = (from.bits() / vt.bits(), Vt::I8.with_lanes(16));
+        // Halving is what packing instructions do. One permutation of bytes does better within a single register.
+        if ratio > 2 && (from.total_bits() > 256 || !self.has(Op::SegmentPermute, bytes, &[bytes; 2])) {
+            let halved = self.resize(input, from.with_bits(from.bits() / 2), Extension::Any);
+            return self.resize(halved, vt, Extension::Any);
+        }
+        let (narrow, nothing) = (self.bitcast(input, vt.with_lanes(vt.lanes() * ratio)), self.undef(vt.with_lanes(vt.lanes() * ratio)));
+        let low = if self.dag.is_big_endian { ratio - 1 } else { 0 };
+        self.shuffle(narrow, nothing, &(0..vt.lanes()).map(|lane| (lane * ratio + low).into()).collect::<Lanes>())
+    }
+}
+
+pub fn lane_by_lane(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (node, operands) = (out.dag[value], Values::from_slice(out.dag.operands(value)));
+    let lane = |lane| {
+        let mut scalars: Values = operands.iter().map(|&operand| out.extract(operand, lane)).collect();
+        if node.op == Op::VSelect {
+            let condition = out.resize(scalars[0], Vt::I1, Extension::Any);
+            return out.select(condition, scalars[1], scalars[2]);
+        }
+        if node.op.is_test() {
+            let truth = out.node(node.op, Vt::I1, &std::mem::take(&mut scalars), node.data, node.flags);
+            return out.resize(truth, node.vt.element(), Extension::Sign);
+        }
+        out.node(node.op, node.vt.element(), &scalars, node.data, node.flags)
+    };
+    let lanes: Values = (0..node.vt.lanes()).map(lane).collect();
+    Some(out.op(Op::BuildVector, node.vt, &lanes))
+}
+
+/// The operation on each half, where those have legal types.
+pub fn by_halves(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (node, operands) = (out.dag[value], Values::from_slice(out.dag.operands(value)));
+    let half = node.vt.lanes() / 2;
+    let widest = operands.iter().map(|&operand| out.dag.vt(operand)).chain([node.vt]).max_by_key(|vt| vt.bits())?;
+    if half < 2 || !out.is_legal(widest.with_lanes(half)) {
+        return None;
+    }
+    let halves = [0, half].map(|first| {
+        let operands: Values = operands.iter().map(|&operand| out.slice(operand, first, half)).collect();
+        out.node(node.op, node.vt.with_lanes(half), &operands, node.data, node.flags)
+    });
+    Some(out.joined(&halves, node.vt.lanes()))
+}
+
+pub fn resize_by_parts(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (node, input) = (out.dag[value], out.dag.operand(value, 0));
+    let (from, to) = (out.dag.vt(input).bits(), node.vt.bits());
+    match node.op {
+        _ if !node.vt.is_vector() || from.min(to) == 1 => None,
+        _ if from.max(to) / from.min(to) > 2 && out.is_legal(node.vt.with_bits(from.max(to) / 2)) => {
+            let halfway = out.op(node.op, node.vt.with_bits(from.max(to) / 2), &[input]);
+            Some(out.op(node.op, node.vt, &[halfway]))
+        }
+        Op::Truncate => Some(out.truncate_by_shuffle(input, node.vt)),
+        _ => None,
+    }
+}
+
+/// Doubles the width of the low lanes by putting zeros, or their signs, between them.
+pub fn extend_by_interleaving(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (node, input) = (out.dag[value], out.dag.operand(value, 0));
+    let from = out.dag.vt(input);
+    let above = if node.op == Op::SignExtendLow { out.with(Op::Sra, input, i64::from(from.bits()) - 1) } else { out.int(from, 0) };
+    let (count, order) = (from.lanes().max(2 * node.vt.lanes()), u32::from(out.dag.is_big_endian));
+    let lanes: Lanes = (0..count).map(|lane| (lane / 2 + ((lane % 2) ^ order) * from.lanes()).into()).collect();
+    let mixed = out.shuffle(input, above, &lanes);
+    let doubled = out.bitcast(mixed, Vt::int(2 * from.bits()).with_lanes(count / 2));
+    let low = out.slice(doubled, 0, node.vt.lanes());
+    Some(out.resize(low, node.vt, if node.op == Op::SignExtendLow { Extension::Sign } else { Extension::Zero }))
+}

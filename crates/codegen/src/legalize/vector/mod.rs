@@ -1,0 +1,124 @@
+//! Vectors of any length and element, on whatever vector types the target has, if any.
+//!
+//! A vector of an illegal type is a row of *pieces*: the narrowest legal vector of its element that holds all its lanes,
+//! or else several of the widest, or else one scalar for each lane. Nothing is known of the lanes to spare.
+
+mod emulate;
+mod lanes;
+mod lanewise;
+mod masked;
+mod masks;
+mod memory;
+mod reduce;
+mod regroup;
+mod shuffle;
+
+use base::Slice;
+use ops::{Op, Vt};
+
+pub(super) use self::lanewise::{by_halves, extend_by_interleaving, lane_by_lane, resize_by_parts};
+pub(super) use self::masks::mask_bits_by_lanes;
+pub(super) use self::shuffle::swap_bytes_by_shuffle;
+use super::forms::{Action, Form};
+use super::{Legalizer, Values};
+use crate::dag::{Emit, Value};
+
+/// The lane numbers of a shuffle.
+type Lanes = smallvec::SmallVec<[i64; 32]>;
+
+impl Legalizer<'_, '_> {
+    pub(super) fn vector_action(&self, vt: Vt) -> Action {
+        let vectors = || self.rules.legal_types().filter(|vt| vt.is_vector());
+        let is_mask = vt.bits() == 1 && vt.lanes() > 1 && vectors().next().is_some() && vectors().all(|vt| vt.bits() > 1);
+        if is_mask { Action::Mask } else { Action::Pieces(self.piece_type(vt)) }
+    }
+
+    fn piece_type(&self, vt: Vt) -> Vt {
+        if self.is_legal(vt) {
+            return vt;
+        }
+        let mut holders = self.rules.legal_types().filter(|it| it.is_vector() && it.element() == vt.element() && vt.lanes() > 1);
+        let widest = holders.clone().next_back();
+        holders.find(|holder| holder.lanes() >= vt.lanes()).or(widest).unwrap_or(vt.element())
+    }
+
+    /// A legal vector is its own only piece.
+    pub(super) fn pieces(&mut self, value: Value) -> Values {
+        let (value, form) = self.resolve(value);
+        let vt = self.dag.vt(value);
+        let piece = self.piece_type(vt);
+        match form {
+            Form::Pieces(pieces) => Values::from_slice(pieces.of(&self.scratch.pieces)),
+            Form::Itself => Values::from_slice(&[value]),
+            _ => (0..vt.lanes()).step_by(piece.lanes() as usize).map(|first| self.constant_window(value, first, piece)).collect(),
+        }
+    }
+
+    /// Lanes to spare repeat the last, so that a splat stays one.
+    fn constant_window(&mut self, value: Value, first: u32, vt: Vt) -> Value {
+        let last = self.dag.vt(value).lanes() - 1;
+        let lanes = (first..first + vt.lanes()).map(|lane| self.dag.constant_lane(value, lane.min(last) as usize));
+        match lanes.collect::<Option<Lanes>>() {
+            Some(lanes) => self.dag.vector_constant(vt, &lanes),
+            None => self.undef(vt),
+        }
+    }
+
+    pub(super) fn of_pieces(&mut self, vt: Vt, pieces: &[Value]) -> Value {
+        if let &[only] = pieces
+            && self.dag.vt(only) == vt
+        {
+            return only;
+        }
+        let pieces = Slice::append(&mut self.scratch.pieces, pieces.iter().copied());
+        self.placeholder(vt, Form::Pieces(pieces))
+    }
+
+    /// A node with a vector of an illegal type, or with an illegal scalar beside a vector.
+    pub(super) fn lower_vector(&mut self, value: Value) -> Option<Value> {
+        let (node, operands) = (self.dag[value], Values::from_slice(self.dag.operands(value)));
+        let is_mask = |vt: Vt| vt.bits() == 1 && self.action(vt) == Action::Mask;
+        let has_masks = is_mask(node.vt) || operands.iter().any(|&operand| is_mask(self.dag.vt(operand)));
+        match (node.op, &operands[..]) {
+            (Op::MaskedLoad | Op::MaskedStore | Op::Gather | Op::Scatter, _) => self.lower_masked(value),
+            (Op::Load | Op::Store, _) => self.access_vector(value),
+            (Op::Bitcast, &[input]) => Some(self.bitcast_vector(input, node.vt)),
+            (Op::Reduce | Op::ReduceInOrder, _) => self.reduce(value),
+            _ if has_masks => self.lower_masks(value),
+            (Op::Select, &[condition, chosen, otherwise]) => {
+                let pairs = self.pieces(chosen).into_iter().zip(self.pieces(otherwise));
+                if pairs.len() > 1 {
+                    return Some(self.choose(condition, chosen, otherwise));
+                }
+                let pieces: Values = pairs.map(|(chosen, otherwise)| self.select(condition, chosen, otherwise)).collect();
+                Some(self.of_pieces(node.vt, &pieces))
+            }
+            (op, _) if op.is_lanewise() => self.lanewise(value),
+            (Op::Shuffle | Op::ConcatVectors | Op::ExtractSubvector | Op::InsertSubvector, _) => self.regroup_node(value),
+            _ => self.lower_lanes(value),
+        }
+    }
+
+    #[inline(never)]
+    pub(super) fn combine_vector(&mut self, value: Value) -> Option<Value> {
+        let vt = self.dag.vt(value);
+        match (self.dag[value].op, self.dag.operands(value)) {
+            (Op::Shuffle, &[first, second]) => self.combine_shuffle(value, first, second),
+            (Op::InsertElement, &[vector, scalar, lane]) => self.combine_insert(value, vector, scalar, lane),
+            (Op::VSelect, &[mask, chosen, otherwise]) => {
+                let [inner, ones] = self.dag.as_op(mask, Op::Xor)?;
+                (self.dag.signed(ones) == Some(-1)).then(|| self.op(Op::VSelect, vt, &[inner, otherwise, chosen]))
+            }
+            _ => None,
+        }
+    }
+
+    /// An expansion for a vector node of legal types that depends on more than those.
+    pub(super) fn vector_shortcut(&mut self, value: Value) -> Option<Value> {
+        match self.dag[value].op {
+            Op::Shuffle => self.lower_shuffle(value),
+            Op::Reduce | Op::ReduceInOrder => self.reduce(value),
+            _ => self.expand_lanes(value),
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! Walks a decision tree over the DAG.
+
+use base::{Diagnostic, Idx};
+use ops::{Op, Vt, low_mask};
+use smallvec::SmallVec;
+use target::selection::{MemoryTest, NO_LANE, StepId, Test, frame};
+use target::{HookId, PatternId, Target};
+
+use super::View;
+use crate::dag::{Dag, Value};
+
+/// A node that a match takes in.
+#[derive(Clone, Copy, Default)]
+pub struct Admitted {
+    pub value: Value,
+    /// Whether nothing but the match uses it, or any node on the way to it.
+    pub is_exclusive: bool,
+}
+
+/// What a match may do besides looking.
+pub trait Policy {
+    /// Whether tests that depend on more than operations and types can hold.
+    const TRUSTS_HOOKS: bool = true;
+
+    /// The `op` that may be taken in for an operand. `is_exclusive` is what holds of its user.
+    fn admit(&self, dag: &Dag, operand: Admitted, op: Op, in_selector: bool) -> Option<Admitted>;
+
+    /// Hears of each test, for `explain`.
+    #[inline]
+    fn observe(&self, _step: StepId, _holds: bool) {}
+}
+
+pub struct Matcher {
+    slots: [Admitted; 256],
+    /// The first error of a hook.
+    pub failure: Option<Diagnostic>,
+}
+
+impl Default for Matcher {
+    fn default() -> Self {
+        Self { slots: [Admitted::default(); 256], failure: None }
+    }
+}
+
+/// The condition, the width or the scale that a node holds.
+#[inline]
+pub fn attribute(dag: &Dag, value: Value) -> u32 {
+    if dag[value].op.accesses_memory() { dag.access(value).scale.into() } else { dag[value].data }
+}
+
+impl Matcher {
+    #[inline]
+    pub fn slot(&self, base: u8, slot: u8) -> Value {
+        self.slots[usize::from(base.wrapping_add(slot))].value
+    }
+
+    #[inline]
+    fn at(&mut self, base: u8, slot: u8) -> &mut Admitted {
+        &mut self.slots[usize::from(base.wrapping_add(slot))]
+    }
+
+    /// The case that the selector with this frame took.
+    #[inline]
+    pub fn case(&self, frame: u8) -> PatternId {
+        PatternId(self.slot(frame, frame::CASE).0)
+    }
+
+    /// The best pattern from `start` on that matches at `root`.
+    #[inline]
+    pub fn run(
+        &mut self,
+        target: &Target,
+        view: &View<'_>,
+        policy: &impl Policy,
+        start: StepId,
+        root: Value,
+    ) -> Option<PatternId> {
+        self.slots[0] = Admitted { value: root, is_exclusive: true };
+        self.walk(target, view, policy, start, 0)
+    }
+
+    /// Runs a selector on an operand of `parent`, and returns its frame.
+    pub fn run_selector(
+        &mut self,
+        target: &Target,
+        view: &View<'_>,
+        policy: &impl Policy,
+        start: StepId,
+        [parent, operand]: [Value; 2],
+    ) -> Option<u8> {
+        self.slots[0] = Admitted { value: parent, is_exclusive: true };
+        self.slots[1] = Admitted { value: operand, is_exclusive: true };
+        self.at(1, frame::PARENT).value = parent;
+        self.at(1, frame::CASE).value = Value(self.walk(target, view, policy, start, 1)?.0);
+        Some(1)
+    }
+
+    fn walk<P: Policy>(
+        &mut self,
+        target: &Target,
+        view: &View<'_>,
+        policy: &P,
+        start: StepId,
+        base: u8,
+    ) -> Option<PatternId> {
+        let (selection, dag) = (&target.selection, view.dag);
+        let mut position = start;
+        loop {
+            let step = selection.steps.get(position)?;
+            let holds = match step.test {
+                Test::Open { slot, op, count, to } => self.open(dag, policy, base, slot, op).is_some_and(|node| {
+                    let operands = dag.operands(node.value);
+                    for (offset, &value) in (0..count).zip(operands) {
+                        *self.at(base, to + offset) = Admitted { value, ..node };
+                    }
+                    operands.len() >= count.into()
+                }),
+                Test::Type { slot, vt } => dag.vt(self.slot(base, slot)) == vt,
+                Test::Data { slot, data } => dag[self.slot(base, slot)].data == data,
+                Test::Attribute { slot, allowed } => {
+                    allowed.checked_shr(attribute(dag, self.slot(base, slot))).is_some_and(|bits| bits & 1 != 0)
+                }
+                Test::Memory { slot, test } => accesses(dag, self.slot(base, slot), test),
+                Test::Number { slot, number } => P::TRUSTS_HOOKS && dag[self.slot(base, slot)].number() == number,
+                Test::Fits { slot, kind } => {
+                    let (node, operand) = (&dag[self.slot(base, slot)], &target.operands[kind]);
+                    P::TRUSTS_HOOKS
+                        && (operand.fits(node.number())
+                            || operand.fits(node.number() & low_mask(node.vt.bits()) as i64))
+                }
+                Test::Hook { slot, hook } => {
+                    P::TRUSTS_HOOKS && self.holds(target, view, hook, &view.arguments(self.slot(base, slot)))
+                }
+                Test::Guard { hook, slots } => {
+                    let nodes = slots.of(&selection.numbers).iter().map(|&slot| self.slot(base, slot as u8).0.into());
+                    let nodes: SmallVec<[i64; 8]> = nodes.collect();
+                    P::TRUSTS_HOOKS && self.holds(target, view, hook, &nodes)
+                }
+                Test::Same { slot, other } => P::TRUSTS_HOOKS && self.slot(base, slot) == self.slot(base, other),
+                Test::NotRoot { slot } => self.slot(base, slot) != self.slots[0].value,
+                Test::Lanes { slot, rows, to } => {
+                    let row =
+                        row_for(dag, self.slot(base, slot), rows.of(&selection.lanes)).filter(|_| P::TRUSTS_HOOKS);
+                    row.inspect(|&row| self.at(base, to).value = Value::new(row)).is_some()
+                }
+                Test::Requires(requirement) => target.features.meets(view.features, requirement),
+                Test::Select { slot, parent, selector, frame } => {
+                    let frame = base.wrapping_add(frame);
+                    *self.at(frame, 0) = *self.at(base, slot);
+                    *self.at(frame, frame::PARENT) = *self.at(base, parent);
+                    let case = self.walk(target, view, policy, selection.selectors[selector].start, frame);
+                    case.inspect(|case| self.at(frame, frame::CASE).value = Value(case.0)).is_some()
+                }
+                Test::Accept(pattern) => return Some(pattern),
+            };
+            policy.observe(position, holds);
+            position = if holds { StepId(position.0 + 1) } else { step.otherwise };
+        }
+    }
+
+    #[inline]
+    fn open(&mut self, dag: &Dag, policy: &impl Policy, base: u8, slot: u8, op: Op) -> Option<Admitted> {
+        let found = *self.at(base, slot);
+        if found.value == self.slots[0].value {
+            return (dag[found.value].op == op).then_some(found);
+        }
+        let admitted = policy.admit(dag, found, op, base != 0)?;
+        // A constant may have given way to the load that computes it, and other tests will look at that.
+        if admitted.value != found.value {
+            self.at(base, slot).value = admitted.value;
+        }
+        Some(admitted)
+    }
+
+    #[inline]
+    fn holds(&mut self, target: &Target, view: &View<'_>, hook: HookId, arguments: &[i64]) -> bool {
+        target.hooks.holds(hook, arguments, view).unwrap_or_else(|error| {
+            self.failure.get_or_insert(error);
+            false
+        })
+    }
+}
+
+#[inline]
+fn accesses(dag: &Dag, value: Value, test: MemoryTest) -> bool {
+    let access = dag.access(value);
+    let whole = || match dag.vt(value) {
+        Vt::NONE => dag.operands(value).first().map_or(access.memory, |&stored| dag.vt(stored)),
+        vt => vt,
+    };
+    let has_type = match test.memory {
+        Vt::NONE => access.memory == whole(),
+        narrow => access.memory == narrow || access.memory.element() == narrow && access.memory != whole(),
+    };
+    has_type
+        && (test.extensions == 0 || test.extensions >> access.extension as u8 & 1 != 0)
+        && access.align_log2 >= test.min_align_log2
+        && test.max_ordering.is_none_or(|most| access.ordering <= most)
+}
+
+/// The first row that gives a shuffle's lanes. If its operands are one vector, either's lane will do.
+fn row_for(dag: &Dag, shuffle: Value, rows: &[u8]) -> Option<usize> {
+    let (lanes, operands) = (dag.words(shuffle), dag.operands(shuffle));
+    let modulus = lanes.len() as i64 * if operands[0] == operands[1] { 1 } else { 2 };
+    let gives = |(&given, &wanted): (&u8, &i64)| {
+        wanted < 0 || given != NO_LANE && i64::from(given) % modulus == wanted % modulus
+    };
+    rows.chunks_exact(lanes.len()).position(|row| row.iter().zip(lanes).all(gives))
+}

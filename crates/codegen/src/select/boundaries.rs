@@ -1,0 +1,65 @@
+//! Calls, returns and entries: the nodes whose values are in fixed registers.
+
+use base::Slice;
+use ops::Op;
+use target::{InstFlags, Reg};
+
+use super::Selector;
+use crate::dag::Value;
+use crate::mir::{InstKind, Operand, Role, VReg, Virtual};
+use crate::tables::BoundaryId;
+
+impl Selector<'_, '_> {
+    fn fixed(&mut self, vreg: VReg, fixed: Reg, role: Role) {
+        self.out.operands.push(Operand::Virtual(Virtual { fixed, ..Virtual::new(vreg, role) }));
+    }
+
+    /// Appends a definition for each `Result` that is used.
+    fn define_results(&mut self, boundary: BoundaryId) {
+        let tables = &self.dag.tables;
+        let registers = tables.boundaries[boundary].results.of(&tables.registers);
+        while let Some((position, vreg)) = self.scratch.results.pop() {
+            self.fixed(vreg, registers[position as usize], Role::Def);
+        }
+    }
+
+    pub(super) fn live_in(&mut self, value: Value) {
+        let start = self.out.operands.len();
+        self.push(InstKind::LiveIn, []);
+        self.define_results(BoundaryId(self.dag[value].data));
+        self.scratch.group[0].operands = Slice::since(start, &self.out.operands);
+    }
+
+    pub(super) fn boundary(&mut self, value: Value) -> base::Result<()> {
+        self.select_by_pattern(value, VReg::NONE)?;
+        let (dag, instructions) = (self.dag, &self.rules.target.instructions);
+        let (id, group) = (BoundaryId(dag[value].data), &self.scratch.group);
+        let is_call =
+            |inst: &crate::mir::Inst| inst.kind == InstKind::Target && instructions.is(inst.opcode, InstFlags::CALL);
+        let Some(position) = group.iter().rposition(is_call).or(group.len().checked_sub(1)) else {
+            return Err(base::Diagnostic::error("the pattern for a call or a return must make an instruction"));
+        };
+        let own = group[position].operands;
+        let mut start = own.start as usize;
+        if own.range().end != self.out.operands.len() {
+            start = self.out.operands.len();
+            self.out.operands.extend_from_within(own.range());
+        }
+        let (registers, operands) =
+            (dag.tables.boundaries[id].arguments.of(&dag.tables.registers), dag.operands(value));
+        for (&argument, &reg) in operands[operands.len() - registers.len()..].iter().zip(registers) {
+            if dag[argument].op != Op::Undef {
+                let vreg = self.fresh_use(argument);
+                self.fixed(vreg, reg, Role::Use);
+            }
+        }
+        if dag[value].op == Op::Call {
+            self.define_results(id);
+            self.out.operands.push(Operand::Clobbers(id));
+        }
+        let inst = &mut self.scratch.group[position];
+        inst.operands = Slice::since(start, &self.out.operands);
+        inst.is_exit = dag[value].op != Op::Call;
+        Ok(())
+    }
+}

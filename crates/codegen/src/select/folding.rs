@@ -1,0 +1,75 @@
+//! Which operands a pattern may take in.
+//!
+//! Taking a node in moves its work to where the root is, and repeats it if others still need the node. So a load must
+//! have no other user and cross no effect, real work must not be repeated, and nothing may move into a loop.
+
+use base::Idx;
+use ops::Op;
+
+use crate::analysis::Flow;
+use crate::dag::{Census, Dag, Value};
+use crate::rules::{Admitted, Policy};
+use crate::tables::Block;
+
+pub struct Folding<'a> {
+    pub census: &'a Census,
+    pub flow: &'a Flow,
+    pub root: Value,
+    pub block: Block,
+    /// Whether a constant in a register would be made before the loop.
+    pub hoists: bool,
+}
+
+impl Policy for Folding<'_> {
+    #[inline]
+    fn admit(&self, dag: &Dag, operand: Admitted, op: Op, in_selector: bool) -> Option<Admitted> {
+        let node = &dag[operand.value];
+        if node.op != op {
+            return if op == Op::Load && node.op.floats() { self.pooled(dag, operand.value) } else { None };
+        }
+        if node.block == Block::NONE {
+            return Some(operand);
+        }
+        let usage = self.census.of(operand.value);
+        let is_exclusive = operand.is_exclusive && usage.count == 1;
+        let may_move = match op {
+            Op::Load => {
+                is_exclusive && usage.epoch == self.census.of(self.root).epoch && dag.access(operand.value).is_simple()
+            }
+            _ if !op.is_pure() => false,
+            // The legalizer counts on this. It is worth hoisting only where a register of it would do as well.
+            Op::Splat => true,
+            _ if node.block == self.block => {
+                usage.count == 1 || in_selector && self.is_cheap_term(dag, operand.value) || is_free(op)
+            }
+            Op::Add if dag.is_constant(dag.operand(operand.value, 1)) && usage.count == usage.as_address => true,
+            _ => {
+                self.is_in_same_loop(node.block)
+                    && (usage.count == 1 || usage.count == usage.as_address || op == Op::SetCc)
+            }
+        };
+        may_move.then_some(Admitted { value: operand.value, is_exclusive })
+    }
+}
+
+/// Whether instructions that do it on the side are as quick as those that do not.
+fn is_free(op: Op) -> bool {
+    matches!(op, Op::SetCc | Op::Truncate | Op::AnyExtend | Op::Bitcast) || op.is_test()
+}
+
+impl Folding<'_> {
+    fn is_in_same_loop(&self, block: Block) -> bool {
+        self.flow.loops.innermost(block.index()) == self.flow.loops.innermost(self.block.index())
+    }
+
+    /// Whether a selector should repeat a node that others use too. An address may; a mere sum would gain nothing.
+    fn is_cheap_term(&self, dag: &Dag, value: Value) -> bool {
+        let usage = self.census.of(value);
+        dag[self.root].op.accesses_memory() || usage.as_address > 0 || dag[value].op == Op::Shl
+    }
+
+    fn pooled(&self, dag: &Dag, constant: Value) -> Option<Admitted> {
+        let load = *dag.alternatives.get(&constant).filter(|&&load| dag[load].op == Op::Load && !self.hoists)?;
+        Some(Admitted { value: load, is_exclusive: true })
+    }
+}

@@ -1,0 +1,70 @@
+//! Where the constants that a block needs are made: before its loops, if that is a less frequent place.
+
+use base::{Idx, IdxVec};
+use ops::Op;
+
+use crate::analysis::{Flow, LoopId};
+use crate::dag::{Dag, Value};
+use crate::mir::VReg;
+use crate::tables::Block;
+
+#[derive(Default)]
+pub struct Homes {
+    of_block: IdxVec<Block, Block>,
+    of_loop: IdxVec<LoopId, Block>,
+    /// For each block, the last of `guests` that it is to make, or `usize::MAX`.
+    last_guest: IdxVec<Block, usize>,
+    /// A constant, its register, and the guest before it.
+    guests: Vec<(Value, VReg, usize)>,
+}
+
+/// Whether the block may be left before its end, by a call or by assembly.
+pub fn leaves_early(dag: &Dag, block: Block) -> bool {
+    dag.edges(block).len() > 1 && dag.listed(block).last().is_some_and(|&last| dag[last].op == Op::Br)
+}
+
+/// The only block outside the loop that leads into it.
+fn entrance(dag: &Dag, flow: &Flow, id: LoopId) -> Option<Block> {
+    let info = flow.loops.all()[id];
+    let sources = flow.graph.predecessors(info.header).map(|edge| edge.from as usize);
+    let mut outside = sources.filter(|&from| flow.loops.position(from).is_some() && !flow.loops.contains(id, from));
+    let first = outside.next().filter(|_| info.is_reducible)?;
+    Some(Block::new(first)).filter(|&block| outside.all(|other| other == first) && !leaves_early(dag, block))
+}
+
+impl Homes {
+    pub fn find(&mut self, dag: &Dag, flow: &Flow) {
+        self.of_block.clear();
+        self.of_block.extend(dag.blocks.ids());
+        self.of_loop.reset(flow.loops.all().len(), Block::NONE);
+        self.last_guest.reset(dag.blocks.len(), usize::MAX);
+        self.guests.clear();
+        for block in flow.loops.order().iter().map(|&block| block as usize) {
+            let Some(id) = flow.loops.innermost(block) else { continue };
+            if flow.loops.all()[id].header == block {
+                self.of_loop[id] = entrance(dag, flow, id).map_or(Block::NONE, |entrance| self.of_block[entrance]);
+            }
+            if let Some(home) =
+                self.of_loop[id].some().filter(|home| flow.frequency(home.index()) < flow.frequency(block))
+            {
+                self.of_block[Block::new(block)] = home;
+            }
+        }
+    }
+
+    #[inline]
+    pub fn of(&self, block: Block) -> Block {
+        self.of_block[block]
+    }
+
+    pub fn add(&mut self, home: Block, constant: Value, vreg: VReg) {
+        self.guests.push((constant, vreg, self.last_guest[home]));
+        self.last_guest[home] = self.guests.len() - 1;
+    }
+
+    /// The constants that `home` is to make.
+    pub fn take(&self, home: Block) -> Vec<(Value, VReg)> {
+        let guests = std::iter::successors(self.guests.get(self.last_guest[home]), |guest| self.guests.get(guest.2));
+        guests.map(|&(constant, vreg, _)| (constant, vreg)).collect()
+    }
+}

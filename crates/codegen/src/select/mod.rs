@@ -1,0 +1,236 @@
+//! Instruction selection: from the legal DAG to machine code on virtual registers.
+//!
+//! It runs backwards, over the blocks and within each, so every user of a node is selected before the node. A node
+//! gets instructions only if it has an effect, or if some user has asked for it in a register: one that every user took
+//! into its own pattern simply disappears. A constant is selected anew where it is needed, or before the loop that
+//! needs it. The instructions are collected last to first, and turned round at the end.
+
+mod boundaries;
+mod folding;
+mod homes;
+mod program;
+mod registers;
+
+use base::{Diagnostic, IdxVec, Slice};
+use ops::Op;
+use rustc_hash::FxHashMap;
+use target::{PatternId, Reg};
+
+use self::folding::Folding;
+use self::homes::Homes;
+use self::program::Item;
+use crate::analysis::Flow;
+use crate::dag::{Census, Dag, Printer, Value};
+use crate::mir::{self, Inst, InstKind, Operand, VReg};
+use crate::rules::{Matcher, Rules, View};
+use crate::tables::{Block, Failure, FrameObject, Origin};
+
+#[derive(Default)]
+pub struct Scratch {
+    census: Census,
+    matcher: Matcher,
+    homes: Homes,
+    /// The register of each node that someone has asked for.
+    vregs: IdxVec<Value, VReg>,
+    /// The register that each turned out to be, or `NONE`.
+    aliases: IdxVec<VReg, VReg>,
+    numbers: IdxVec<VReg, VReg>,
+    /// The instructions of the node that is being selected, first to last.
+    group: Vec<Inst>,
+    stack: Vec<Item>,
+    /// The floating nodes that the group needs.
+    pending: Vec<(Value, VReg)>,
+    hoisted: FxHashMap<(Block, Value), VReg>,
+    /// The `Result`s of the node that comes next.
+    results: Vec<(u32, VReg)>,
+}
+
+struct Selector<'s, 't> {
+    dag: &'s Dag,
+    rules: &'s Rules<'t>,
+    flow: &'s Flow,
+    scratch: &'s mut Scratch,
+    out: &'s mut mir::Function,
+    block: Block,
+    origin: Origin,
+    pattern: PatternId,
+}
+
+/// Fills `out`, which takes over the DAG's tables, and leaves `flow` analysed.
+pub fn run(
+    dag: &mut Dag,
+    rules: &mut Rules<'_>,
+    scratch: &mut Scratch,
+    flow: &mut Flow,
+    out: &mut mir::Function,
+) -> Result<(), Failure> {
+    dag.analyze(flow);
+    scratch.census.take(dag, flow.loops.order());
+    scratch.homes.find(dag, flow);
+    scratch.vregs.reset(dag.nodes.len(), VReg::NONE);
+    scratch.aliases.clear();
+    scratch.hoisted.clear();
+    scratch.pending.clear();
+    scratch.results.clear();
+    scratch.group.clear();
+    out.clear();
+    out.blocks.resize(dag.blocks.len(), mir::BlockData::default());
+    let mut selector =
+        Selector { dag, rules, flow, scratch, out, block: Block(0), origin: Origin::NONE, pattern: PatternId::NONE };
+    for &block in flow.loops.order().iter().rev() {
+        selector.select_block(Block(block)).map_err(|diagnostic| Failure { origin: selector.origin, diagnostic })?;
+    }
+    selector.turn_round();
+    selector.renumber();
+    std::mem::swap(&mut dag.tables, &mut out.tables);
+    Ok(())
+}
+
+impl<'s> Selector<'s, '_> {
+    fn select_block(&mut self, block: Block) -> base::Result<()> {
+        let (dag, start) = (self.dag, self.out.insts.len());
+        self.block = block;
+        let edges = self.edges();
+        let mut holds_constants = homes::leaves_early(dag, block);
+        let mut hoisted = self.scratch.homes.take(block);
+        for &value in dag.listed(block).iter().rev() {
+            if self.scratch.vregs[value] == VReg::NONE && !dag.has_effect(value) {
+                continue;
+            }
+            self.origin = dag[value].origin;
+            self.select_node(value)?;
+            self.flush();
+            self.scratch.pending.append(&mut hoisted);
+            // What the other edges need must be ready before the call that may take them.
+            holds_constants &= !matches!(dag[value].op, Op::Call | Op::InlineAsm);
+            if !holds_constants {
+                self.select_pending()?;
+            }
+        }
+        self.select_pending()?;
+        let first = self.out.vregs.len();
+        for &parameter in dag.parameters(block) {
+            let vreg = self.vreg_of(parameter);
+            self.out.vregs.push(vreg);
+        }
+        let data = &dag.blocks[block];
+        self.out.blocks[block] = mir::BlockData {
+            parameters: Slice::since(first, &self.out.vregs),
+            insts: Slice::since(start, &self.out.insts),
+            edges,
+            is_landing_pad: data.is_landing_pad,
+            is_address_taken: data.is_address_taken,
+        };
+        Ok(())
+    }
+
+    fn edges(&mut self) -> Slice {
+        let (dag, start) = (self.dag, self.out.edges.len());
+        for edge in dag.edges(self.block) {
+            let first = self.out.vregs.len();
+            for &argument in dag.arguments(edge) {
+                let vreg = if dag[argument].op == Op::Undef { VReg::NONE } else { self.fresh_use(argument) };
+                self.out.vregs.push(vreg);
+            }
+            self.out.edges.push(mir::Edge {
+                to: edge.to,
+                weight: edge.weight,
+                arguments: Slice::since(first, &self.out.vregs),
+            });
+        }
+        Slice::since(start, &self.out.edges)
+    }
+
+    fn select_pending(&mut self) -> base::Result<()> {
+        while let Some((value, vreg)) = self.scratch.pending.pop() {
+            if self.dag[value].op == Op::Undef {
+                self.push(InstKind::Undef, [self.definition(vreg)]);
+            } else {
+                let waiting = self.scratch.pending.len();
+                self.select_by_pattern(self.alternative(value), vreg)?;
+                if let ([only], true) = (&mut self.scratch.group[..], self.scratch.pending.len() == waiting) {
+                    only.is_constant = true;
+                }
+            }
+            self.flush();
+        }
+        Ok(())
+    }
+
+    fn alternative(&self, value: Value) -> Value {
+        self.dag.alternatives.get(&value).copied().unwrap_or(value)
+    }
+
+    fn select_node(&mut self, value: Value) -> base::Result<()> {
+        let (node, vreg) = (&self.dag[value], self.scratch.vregs[value]);
+        self.pattern = PatternId::NONE;
+        match node.op {
+            Op::Br | Op::Unreachable => {}
+            Op::AssertZext | Op::AssertSext | Op::Freeze => {
+                let source = self.register_use(self.dag.operand(value, 0));
+                self.identify(vreg, source);
+            }
+            Op::Result => self.scratch.results.push((node.data, vreg)),
+            Op::LiveIn => self.live_in(value),
+            Op::Call | Op::TailCall | Op::Return => self.boundary(value)?,
+            Op::LifetimeStart => self.push(InstKind::LifetimeStart, [Operand::Frame(FrameObject(node.data))]),
+            Op::LifetimeEnd => self.push(InstKind::LifetimeEnd, [Operand::Frame(FrameObject(node.data))]),
+            Op::ReadRegister if vreg == VReg::NONE => {}
+            Op::ReadRegister => self.push(InstKind::Copy, [self.definition(vreg), Operand::Reg(Reg(node.data as u16))]),
+            Op::WriteRegister => {
+                let source = mir::Virtual::new(self.fresh_use(self.dag.operand(value, 0)), mir::Role::Use);
+                self.push(InstKind::Copy, [Operand::Reg(Reg(node.data as u16)), Operand::Virtual(source)]);
+            }
+            _ => self.select_by_pattern(value, vreg)?,
+        }
+        Ok(())
+    }
+
+    /// Adds to the group the instructions that leave `value` in `vreg`, which is `NONE` if nobody needs it.
+    fn select_by_pattern(&mut self, value: Value, vreg: VReg) -> base::Result<()> {
+        let Scratch { census, matcher, homes, .. } = &mut *self.scratch;
+        let (dag, target) = (self.dag, self.rules.target);
+        let view = View { dag, features: self.rules.features, census: Some(census) };
+        let policy = Folding {
+            census,
+            flow: self.flow,
+            root: value,
+            block: self.block,
+            hoists: homes.of(self.block) != self.block,
+        };
+        let found = matcher.run(target, &view, &policy, self.rules.starts(dag, value)[0], value);
+        if let Some(failure) = matcher.failure.take() {
+            return Err(failure);
+        }
+        self.pattern = found.ok_or_else(|| cannot_select(dag, self.rules, value))?;
+        self.run_pattern(vreg)
+    }
+
+    fn push(&mut self, kind: InstKind, operands: impl IntoIterator<Item = Operand>) {
+        let operands = Slice::append(&mut self.out.operands, operands);
+        self.scratch
+            .group
+            .push(Inst { pattern: self.pattern, ..Inst::new(kind, target::Opcode::NONE, operands, self.origin) });
+    }
+
+    fn flush(&mut self) {
+        if self.scratch.group.len() > 1 {
+            self.glue();
+        }
+        self.out.insts.extend(self.scratch.group.drain(..).rev());
+    }
+
+    fn turn_round(&mut self) {
+        self.out.insts.reverse();
+        let count = self.out.insts.len() as u32;
+        for block in self.out.blocks.iter_mut() {
+            block.insts.start = count - block.insts.start - block.insts.len;
+        }
+    }
+}
+
+pub(crate) fn cannot_select(dag: &Dag, rules: &Rules<'_>, value: Value) -> Diagnostic {
+    let summary = Printer { dag, target: rules.target, symbols: None }.summary(value);
+    Diagnostic::error(format!("target `{}` has no pattern for {summary}", rules.target.name))
+        .note("`dagsmith target check` lists what a description lacks")
+}

@@ -1,0 +1,265 @@
+//! Runs the program of a pattern that has matched.
+
+use base::{Diagnostic, Result, Slice};
+use ops::{Op, low_mask};
+use target::hooks::Yield;
+use target::selection::{MAX_LOCALS, Make};
+use target::{HookId, Modifier, Opcode, PatternId, Reg, RegClass, Slot};
+
+use super::Selector;
+use crate::dag::Value;
+use crate::mir::{Inst, InstKind, Operand, Role, VReg, Virtual};
+use crate::rules::{View, attribute};
+use crate::tables::{AddressId, FrameObject};
+
+/// What the program has on its stack.
+#[derive(Clone, Copy, Debug)]
+pub enum Item {
+    /// Whether it is a register or an immediate depends on where it goes.
+    Node(Value),
+    Temporary(VReg),
+    Fixed(VReg, Reg),
+    Ready(Operand),
+    /// What an instruction without outputs gives.
+    Nothing,
+}
+
+impl Selector<'_, '_> {
+    /// Leaves the pattern's value in `vreg`, unless that is `NONE`.
+    pub(super) fn run_pattern(&mut self, vreg: VReg) -> Result<()> {
+        self.scratch.stack.clear();
+        self.execute(self.pattern, 0, vreg)?;
+        match self.pop() {
+            _ if vreg == VReg::NONE => {}
+            Item::Ready(reg @ Operand::Reg(_)) => self.push(InstKind::Copy, [self.definition(vreg), reg]),
+            item => {
+                let source = self.in_register(item)?;
+                self.identify(vreg, source);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn pop(&mut self) -> Item {
+        self.scratch.stack.pop().unwrap_or(Item::Nothing)
+    }
+
+    /// If the program ends in an instruction, that defines `result`.
+    pub(super) fn execute(&mut self, pattern: PatternId, base: u8, result: VReg) -> Result<()> {
+        let selection = &self.rules.target.selection;
+        let program = selection.patterns[pattern].program.of(&selection.program);
+        let mut locals = [Item::Nothing; MAX_LOCALS];
+        for (position, &make) in program.iter().enumerate() {
+            let node = |slot| self.scratch.matcher.slot(base, slot);
+            let item = match make {
+                Make::Node(slot) => Item::Node(node(slot)),
+                Make::Frame(slot) => Item::Ready(Operand::Frame(FrameObject(self.dag[node(slot)].data))),
+                Make::Transform(slot, hook) => self.transform(node(slot), hook)?,
+                Make::Attribute(slot, table) => {
+                    let own = attribute(self.dag, node(slot));
+                    Item::Ready(Operand::Imm(
+                        table.of(&selection.numbers).get(own as usize).copied().unwrap_or(own.into()),
+                    ))
+                }
+                Make::Row(slot) => Item::Ready(Operand::Imm(node(slot).0.into())),
+                Make::Number(number) => Item::Ready(Operand::Imm(number)),
+                Make::Reg(reg) => Item::Ready(Operand::Reg(reg)),
+                Make::Successor => Item::Ready(Operand::Successor(0)),
+                Make::Restore(local) => locals[usize::from(local)],
+                Make::Inst(opcode, count) => self.instruction(
+                    opcode,
+                    count.into(),
+                    if position + 1 == program.len() { result } else { VReg::NONE },
+                )?,
+                Make::Results(frame) => {
+                    let frame = base.wrapping_add(frame);
+                    self.execute(self.scratch.matcher.case(frame), frame, VReg::NONE)?;
+                    continue;
+                }
+                Make::Save(local) => {
+                    locals[usize::from(local)] = self.pop();
+                    continue;
+                }
+                Make::Drop => {
+                    self.pop();
+                    continue;
+                }
+                _ => self.rare(make)?,
+            };
+            self.scratch.stack.push(item);
+        }
+        Ok(())
+    }
+
+    fn rare(&mut self, make: Make) -> Result<Item> {
+        if make == Make::Undefined {
+            let vreg = self.new_vreg(RegClass::NONE);
+            self.push(InstKind::Undef, [self.definition(vreg)]);
+            return Ok(Item::Temporary(vreg));
+        }
+        Ok(match (make, self.pop()) {
+            (Make::Modify(modifier), Item::Node(value)) => Item::Ready(self.immediate(value, modifier)?),
+            (Make::InReg(reg), item) => Item::Fixed(self.in_register(item)?, reg),
+            (Make::OutReg(reg), _) => self.implicit_result(reg)?,
+            (Make::Output(position), _) => {
+                let last = self.scratch.group.last().map(|inst| inst.operands.of(&self.out.operands));
+                match last.and_then(|operands| operands.get(usize::from(position))) {
+                    Some(Operand::Virtual(output)) if output.role != Role::Use => Item::Temporary(output.vreg),
+                    _ => return Err(self.mistake("asks for an output that its instruction does not have")),
+                }
+            }
+            (Make::Copy(class), item) => {
+                let source = match item {
+                    Item::Ready(reg @ Operand::Reg(_)) => reg,
+                    item => Operand::Virtual(Virtual::new(self.in_register(item)?, Role::Use)),
+                };
+                let vreg = self.new_vreg(class);
+                self.push(InstKind::Copy, [self.definition(vreg), source]);
+                Item::Temporary(vreg)
+            }
+            _ => return Err(self.mistake("applies a modifier to what is not an address")),
+        })
+    }
+
+    #[cold]
+    fn mistake(&self, what: &str) -> Diagnostic {
+        let target = self.rules.target;
+        let error = Diagnostic::error(format!("a pattern of target `{}` {what}", target.name));
+        match target.selection.patterns.get(self.pattern) {
+            Some(pattern) => error.note_at(target.locate(pattern.origin), "this is the pattern"),
+            None => error,
+        }
+    }
+
+    fn transform(&mut self, value: Value, hook: HookId) -> Result<Item> {
+        let hooks = &self.rules.target.hooks;
+        let view = View { dag: self.dag, features: self.rules.features, census: Some(&self.scratch.census) };
+        let answer = hooks.run(hook, &view.arguments(value), &view)?;
+        match hooks.yields(hook) {
+            Yield::Number => Ok(Item::Ready(Operand::Imm(answer))),
+            Yield::Node if self.dag.nodes.get(Value(answer as u32)).is_some() => Ok(Item::Node(Value(answer as u32))),
+            Yield::FrameIndex if self.dag.tables.objects.get(FrameObject(answer as u32)).is_some() => {
+                Ok(Item::Ready(Operand::Frame(FrameObject(answer as u32))))
+            }
+            _ => Err(self.mistake("has a transform that gives something which does not exist")),
+        }
+    }
+
+    fn in_register(&mut self, item: Item) -> Result<VReg> {
+        match item {
+            Item::Node(value) => Ok(self.register_use(value)),
+            Item::Temporary(vreg) => Ok(vreg),
+            _ => Err(self.mistake("has no value where a register is needed")),
+        }
+    }
+
+    #[inline]
+    fn immediate(&self, value: Value, modifier: Modifier) -> Result<Operand> {
+        let node = &self.dag[value];
+        match node.op {
+            Op::GlobalAddress => {
+                Ok(Operand::Address { address: AddressId(node.data), modifier, offset: node.number() })
+            }
+            Op::Constant | Op::ConstantSplat | Op::ConstantFp if modifier == Modifier::NONE => {
+                Ok(Operand::Imm(node.number()))
+            }
+            _ => Err(self.mistake("has no constant where an immediate is needed")),
+        }
+    }
+
+    fn implicit_result(&mut self, reg: Reg) -> Result<Item> {
+        let registers = &self.rules.target.registers;
+        let class = registers.classes.ids().find(|&class| registers[class].contains(reg));
+        let (Some(class), Some(last)) = (class, self.scratch.group.len().checked_sub(1)) else {
+            return Err(self.mistake("asks for a register that no instruction writes or no class holds"));
+        };
+        let vreg = self.new_vreg(self.rules.holder(class));
+        self.out.operands.push(Operand::Virtual(Virtual { fixed: reg, ..Virtual::new(vreg, Role::Def) }));
+        self.scratch.group[last].operands.len += 1;
+        Ok(Item::Temporary(vreg))
+    }
+
+    #[inline]
+    fn instruction(&mut self, opcode: Opcode, count: usize, result: VReg) -> Result<Item> {
+        let target = self.rules.target;
+        let opcode = target.preferred(opcode, self.rules.features);
+        let (outputs, inputs) =
+            target.instructions.slots(opcode).split_at(target.instructions[opcode].def_count.into());
+        let (start, first) = (self.out.operands.len(), self.scratch.stack.len() - count);
+        let mut value = Item::Nothing;
+        for (position, slot) in outputs.iter().enumerate() {
+            let vreg = if position == 0 && result != VReg::NONE { result } else { self.new_vreg(RegClass::NONE) };
+            let operand = self.mention(vreg, slot, if slot.is_early_clobber { Role::EarlyDef } else { Role::Def });
+            self.out.operands.push(operand);
+            if position == 0 {
+                value = Item::Temporary(vreg);
+            }
+        }
+        for position in 0..count {
+            let operand = self.input(self.scratch.stack[first + position], inputs.get(position))?;
+            self.out.operands.push(operand);
+        }
+        self.scratch.stack.truncate(first);
+        let inst = Inst::new(InstKind::Target, opcode, Slice::since(start, &self.out.operands), self.origin);
+        self.scratch.group.push(Inst { pattern: self.pattern, ..inst });
+        Ok(value)
+    }
+
+    #[inline]
+    fn mention(&mut self, vreg: VReg, slot: &Slot, role: Role) -> Operand {
+        self.widen(vreg, self.rules.holder(slot.class));
+        let tied_to = slot.tied_to.filter(|_| role == Role::Use);
+        Operand::Virtual(Virtual { class: slot.class, tied_to, ..Virtual::new(vreg, role) })
+    }
+
+    #[inline]
+    pub(super) fn input(&mut self, item: Item, slot: Option<&Slot>) -> Result<Operand> {
+        match (item, slot) {
+            (Item::Ready(operand), Some(_)) => Ok(operand),
+            (Item::Node(value), Some(slot)) if slot.class == RegClass::NONE => {
+                Ok(match self.immediate(value, Modifier::NONE)? {
+                    Operand::Imm(number @ ..0) if !self.rules.target.operands[slot.kind].fits(number) => {
+                        Operand::Imm(number & low_mask(self.dag.vt(value).bits()) as i64)
+                    }
+                    operand => operand,
+                })
+            }
+            (Item::Node(_) | Item::Temporary(_), Some(slot)) if slot.class != RegClass::NONE => {
+                let vreg = self.in_register(item)?;
+                Ok(self.mention(vreg, slot, Role::Use))
+            }
+            (Item::Fixed(vreg, fixed), _) => {
+                let (class, tied_to) = slot.map_or((RegClass::NONE, None), |slot| (slot.class, slot.tied_to));
+                Ok(Operand::Virtual(Virtual { fixed, class, tied_to, ..Virtual::new(vreg, Role::Use) }))
+            }
+            _ => Err(self.mistake("gives an instruction an operand of the wrong kind")),
+        }
+    }
+
+    /// Ties each instruction of the group that reads a register unasked to the one that wrote it.
+    pub(super) fn glue(&mut self) {
+        let (target, group) = (self.rules.target, &mut self.scratch.group);
+        for reader in 1..group.len() {
+            let inst = group[reader];
+            let reads =
+                if inst.kind == InstKind::Target { target.instructions.implicit_uses(inst.opcode) } else { &[] };
+            for &reg in reads {
+                let is_given = |operand: &Operand| matches!(operand, Operand::Virtual(given) if given.role == Role::Use && given.fixed.some().is_some_and(|fixed| target.registers.overlap(fixed, reg)));
+                let writes = |inst: &Inst| {
+                    inst.kind == InstKind::Target
+                        && target
+                            .instructions
+                            .implicit_defs(inst.opcode)
+                            .iter()
+                            .any(|&written| target.registers.overlap(written, reg))
+                };
+                if !inst.operands.of(&self.out.operands).iter().any(is_given)
+                    && let Some(writer) = group[..reader].iter().rposition(writes)
+                {
+                    group[writer + 1..=reader].iter_mut().for_each(|inst| inst.is_glued = true);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Virtual registers: giving them to nodes, joining those that turn out to be one, and numbering them at the end.
+
+use target::RegClass;
+
+use super::Selector;
+use crate::dag::Value;
+use crate::mir::{Operand, Role, VReg, Virtual};
+use crate::tables::Block;
+
+impl Selector<'_, '_> {
+    #[inline]
+    pub(super) fn new_vreg(&mut self, class: RegClass) -> VReg {
+        self.scratch.aliases.push(VReg::NONE);
+        self.out.classes.push(class)
+    }
+
+    pub(super) fn definition(&self, vreg: VReg) -> Operand {
+        Operand::Virtual(Virtual::new(vreg, Role::Def))
+    }
+
+    /// The register of a node that is in a block. Asking for it is what gets the node selected.
+    #[inline]
+    pub(super) fn vreg_of(&mut self, value: Value) -> VReg {
+        if self.scratch.vregs[value] == VReg::NONE {
+            self.scratch.vregs[value] = self.new_vreg(self.rules.class_of(self.dag.vt(value)));
+        }
+        self.scratch.vregs[value]
+    }
+
+    /// A register with the value, for a use that would only copy it: a constant is made right there.
+    #[inline]
+    pub(super) fn fresh_use(&mut self, value: Value) -> VReg {
+        if self.dag[value].block != Block::NONE {
+            return self.vreg_of(value);
+        }
+        let vreg = self.new_vreg(self.rules.class_of(self.dag.vt(value)));
+        self.scratch.pending.push((value, vreg));
+        vreg
+    }
+
+    /// A register with the value, for an instruction that reads it.
+    #[inline]
+    pub(super) fn register_use(&mut self, value: Value) -> VReg {
+        let home = self.scratch.homes.of(self.block);
+        if self.dag[value].block != Block::NONE || home == self.block || self.dag[value].op == ops::Op::Undef {
+            return self.fresh_use(value);
+        }
+        if let Some(&vreg) = self.scratch.hoisted.get(&(home, value)) {
+            return vreg;
+        }
+        let vreg = self.new_vreg(self.rules.class_of(self.dag.vt(value)));
+        self.scratch.hoisted.insert((home, value), vreg);
+        self.scratch.homes.add(home, value, vreg);
+        vreg
+    }
+
+    /// Makes the register's class wide enough for `class` to be all of it or a part.
+    #[inline]
+    pub(super) fn widen(&mut self, vreg: VReg, class: RegClass) {
+        let (own, registers) = (&mut self.out.classes[vreg], &self.rules.target.registers);
+        if *own != class && (*own == RegClass::NONE || registers[class].spill_size > registers[*own].spill_size) {
+            *own = class;
+        }
+    }
+
+    /// `vreg`, which nothing defines, is another name for `source`.
+    pub(super) fn identify(&mut self, vreg: VReg, source: VReg) {
+        if vreg != VReg::NONE && vreg != source {
+            self.scratch.aliases[vreg] = source;
+        }
+    }
+
+    /// The register that `vreg` is another name for, if any. It shortens the way there for the next time.
+    fn resolve(&mut self, vreg: VReg) -> VReg {
+        let aliases = &mut self.scratch.aliases;
+        let root = std::iter::successors(Some(vreg), |&alias| aliases[alias].some()).last().unwrap_or(vreg);
+        let mut alias = vreg;
+        while alias != root {
+            alias = std::mem::replace(&mut aliases[alias], root);
+        }
+        root
+    }
+
+    /// Leaves one number for each register, without gaps.
+    pub(super) fn renumber(&mut self) {
+        for vreg in self.out.classes.ids() {
+            let root = self.resolve(vreg);
+            if root != vreg {
+                self.widen(root, self.out.classes[vreg]);
+            }
+        }
+        let (aliases, numbers, out) = (&self.scratch.aliases, &mut self.scratch.numbers, &mut *self.out);
+        numbers.clear();
+        let mut count = 0;
+        for vreg in aliases.ids() {
+            numbers.push(VReg(count));
+            if aliases[vreg] == VReg::NONE {
+                out.classes[VReg(count)] = out.classes[vreg];
+                count += 1;
+            }
+        }
+        out.classes.truncate(count as usize);
+        let number = |vreg: VReg| numbers[aliases[vreg].some().unwrap_or(vreg)];
+        for operand in &mut out.operands {
+            if let Operand::Virtual(mention) = operand {
+                mention.vreg = number(mention.vreg);
+            }
+        }
+        out.vregs.iter_mut().filter(|vreg| **vreg != VReg::NONE).for_each(|vreg| *vreg = number(*vreg));
+    }
+}
