@@ -265,7 +265,7 @@ operations! {
     BrCond = "BRCOND", ENDS;
     /// Takes the edge that a jump table gives for an index within it. Data is the table.
     BrJt = "BR_JT", ENDS;
-    /// Jumps to an address, which is that of one of the successors.
+    /// Jumps to an address, which is that of one of the successors. Data is 1 more than its jump table, or 0.
     BrInd = "BRIND", ENDS;
     Unreachable = "Unreachable", ENDS;
 

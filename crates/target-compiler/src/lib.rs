@@ -16,8 +16,8 @@ mod patterns;
 mod register_sets;
 mod registers;
 mod relocations;
-mod system;
 mod syntax;
+mod system;
 
 use base::Result;
 use tablegen::Records;

@@ -88,7 +88,14 @@ impl Legalizer<'_, '_> {
     }
 
     /// Appends the parameters that stand for one, and returns the value that they make up.
-    fn split_parameter(&mut self, block: Block, position: usize, old: Value, first: Option<Value>, parts: &mut Values) -> Value {
+    fn split_parameter(
+        &mut self,
+        block: Block,
+        position: usize,
+        old: Value,
+        first: Option<Value>,
+        parts: &mut Values,
+    ) -> Value {
         let vt = self.dag.vt(old);
         let shape = match self.action(vt) {
             Action::Mask => vt.with_bits(self.parameter_mask_width(block, position, vt, first)),
@@ -109,7 +116,8 @@ impl Legalizer<'_, '_> {
     pub(super) fn visit_terminator(&mut self, block: Block, value: Value) {
         let (node, edges) = (self.dag[value], self.scratch.blocks.original(block).edges);
         let edges: SmallVec<[Edge; 4]> = SmallVec::from_slice(edges.of(&self.dag.edge_pool));
-        let arguments: SmallVec<[Value; 16]> = edges.iter().flat_map(|edge| self.dag.arguments(edge)).copied().collect();
+        let arguments: SmallVec<[Value; 16]> =
+            edges.iter().flat_map(|edge| self.dag.arguments(edge)).copied().collect();
         let mut rest = &arguments[..];
         let jump = |edge: &Edge| {
             let arguments = rest.split_off(..edge.arguments.len as usize).unwrap_or_default();
@@ -125,7 +133,7 @@ impl Legalizer<'_, '_> {
             (Op::BrCond, &[condition], &[taken, otherwise]) => self.branch_on(condition, taken, otherwise, flags),
             (Op::BrJt, &[index], _) => {
                 let address = self.table_entry(JumpTable(data), index);
-                self.terminate(Op::BrInd, &[address], data, jumps, flags);
+                self.terminate(Op::BrInd, &[address], data + 1, jumps, flags);
             }
             _ => {
                 let edges = self.legal_edges(jumps);
@@ -143,7 +151,8 @@ impl Legalizer<'_, '_> {
             let mut parts = Values::new();
             for (&argument, position) in jump.arguments.iter().zip(shapes.range()) {
                 let shape = self.dag.vt(self.dag.values[position]);
-                let argument = if shape == self.dag.vt(argument) { argument } else { self.mask_as(argument, shape.bits()) };
+                let argument =
+                    if shape == self.dag.vt(argument) { argument } else { self.mask_as(argument, shape.bits()) };
                 self.append_parts(argument, &mut parts);
             }
             Edge { to: jump.to, weight: jump.weight, arguments: Slice::append(&mut self.dag.values, parts) }
@@ -159,7 +168,8 @@ impl Legalizer<'_, '_> {
 
     fn table_entry(&mut self, table: JumpTable, index: Value) -> Value {
         let pointer = self.dag.pointer;
-        let is_relative = pointer.bits() > 32 || pointer.bits() == 32 && self.features().has(self.target().features.pic);
+        let is_relative =
+            pointer.bits() > 32 || pointer.bits() == 32 && self.features().has(self.target().features.pic);
         self.dag.tables.has_relative_jump_tables = is_relative;
         let entry = if is_relative { Vt::I32 } else { pointer };
         let address = self.dag.tables.address(Address::local(Referent::JumpTable(table), entry.bytes().ilog2() as u8));
@@ -167,7 +177,8 @@ impl Legalizer<'_, '_> {
         let offset = self.with(Op::Mul, index, entry.bytes().into());
         let place = self.binary(Op::Add, start, offset);
         let access = Access { invariant: true, ..Access::new(entry, entry.bytes().into()) };
-        let loaded = self.load(pointer, place, access.extended(if entry == pointer { Extension::Any } else { Extension::Sign }));
+        let loaded =
+            self.load(pointer, place, access.extended(if entry == pointer { Extension::Any } else { Extension::Sign }));
         if is_relative { self.binary(Op::Add, loaded, start) } else { loaded }
     }
 }

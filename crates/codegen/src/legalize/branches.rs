@@ -86,7 +86,7 @@ impl Legalizer<'_, '_> {
         if let Some(comparison) = self.comparison(truth) {
             return self.branch_if(comparison, (!is_deferred).then_some(truth), [taken, otherwise]);
         }
-        match (self.dag[truth].op, self.dag.operands(truth)) {
+        match (self.dag[truth].op, &super::Values::from_slice(self.dag.operands(truth))[..]) {
             (Op::Xor, &[inner, one]) if self.dag.signed(one) == Some(1) && self.dag.fits_unsigned(inner, 1) => {
                 self.branch_within(inner, [otherwise, taken], depth);
             }
@@ -106,7 +106,9 @@ impl Legalizer<'_, '_> {
         let node = &self.dag[truth];
         node.block == self.dag.current
             && match node.op {
-                Op::And | Op::Or => depth > 0 && self.dag.operands(truth).iter().all(|&part| self.splits_well(part, depth - 1)),
+                Op::And | Op::Or => {
+                    depth > 0 && self.dag.operands(truth).iter().all(|&part| self.splits_well(part, depth - 1))
+                }
                 op => op.is_test(),
             }
     }
@@ -182,7 +184,9 @@ impl Legalizer<'_, '_> {
         let (differ, equal) = (self.dag.add_block(&[]), self.dag.add_block(&[]));
         let high_differs = self.compare(CondCode::Ne, left_high, right_high);
         self.branch_within(high_differs, [Jump::to(differ, &[]), Jump::to(equal, &[])], 0);
-        for (block, code, left, right) in [(differ, code, left_high, right_high), (equal, code.unsigned(), left_low, right_low)] {
+        for (block, code, left, right) in
+            [(differ, code, left_high, right_high), (equal, code.unsigned(), left_low, right_low)]
+        {
             self.enter(block);
             let truth = self.compare(code, left, right);
             self.branch_within(truth, jumps, SPLIT_DEPTH);
@@ -201,15 +205,17 @@ impl Legalizer<'_, '_> {
         let adjusted = self.dag.signed(right).filter(|_| !code.is_equality() && vt.bits() <= 64).and_then(|bound| {
             let step = if matches!(code.signed(), CondCode::Gt | CondCode::Le) { 1 } else { -1 };
             let moved = ops::sign_extend(bound.wrapping_add(step), vt.bits());
-            let wraps = code.with_equal(false).compare(moved, bound) != ((step > 0) == (code.signed().with_equal(false) == CondCode::Gt));
+            let wraps = code.with_equal(false).compare(moved, bound)
+                != ((step > 0) == (code.signed().with_equal(false) == CondCode::Gt));
             let code = code.with_equal(code.with_equal(false) == code);
             (!wraps).then(|| Comparison { code, left, right: self.int(vt, moved) })
         });
         let swapped = Comparison { code: code.swapped(), left: right, right: left };
-        let inverted = |comparison: Comparison| Comparison { code: comparison.code.inverted(vt.is_float()), ..comparison };
-        let mut variants: smallvec::SmallVec<_> =
+        let inverted =
+            |comparison: Comparison| Comparison { code: comparison.code.inverted(vt.is_float()), ..comparison };
+        let mut variants: smallvec::SmallVec<[(Comparison, bool); 8]> =
             [Some(own), adjusted, Some(swapped)].into_iter().flatten().map(|variant| (variant, false)).collect();
-        variants.extend(variants.clone().into_iter().map(|(variant, _): (Comparison, bool)| (inverted(variant), true)));
+        variants.extend(variants.clone().into_iter().map(|(variant, _)| (inverted(variant), true)));
         if self.dag.is_constant(right) && !vt.is_vector() {
             variants.sort_by_key(|(variant, _)| variant.right == left);
         }

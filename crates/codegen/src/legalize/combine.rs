@@ -26,10 +26,14 @@ impl Legalizer<'_, '_> {
             (Op::SDiv | Op::UDiv | Op::SRem | Op::URem, &[left, right]) => self.divide_by_constant(value, left, right),
             (Op::SetCc, &[left, right]) if !node.vt.is_vector() => self.combine_comparison(value, left, right),
             (Op::Select, &[condition, chosen, otherwise]) => self.combine_select(condition, chosen, otherwise),
-            (Op::Truncate | Op::ZeroExtend | Op::SignExtend | Op::AnyExtend, &[input]) => self.combine_resize(value, input),
+            (Op::Truncate | Op::ZeroExtend | Op::SignExtend | Op::AnyExtend, &[input]) => {
+                self.combine_resize(value, input)
+            }
             (Op::SignExtendInReg, &[input]) => self.dag.fits_signed(input, node.data).then_some(input),
             (Op::Ctlz | Op::Cttz | Op::Ctpop, _) => None,
-            _ if node.vt.is_vector() || self.dag.operands(value).first().is_some_and(|&first| self.dag.vt(first).is_vector()) => {
+            _ if node.vt.is_vector()
+                || self.dag.operands(value).first().is_some_and(|&first| self.dag.vt(first).is_vector()) =>
+            {
                 self.combine_vector(value)
             }
             _ => None,
@@ -60,15 +64,19 @@ impl Legalizer<'_, '_> {
     fn combine_add(&mut self, value: Value, left: Value, right: Value) -> Option<Value> {
         if let Some(second) = self.dag.signed(right) {
             let is_local = self.has_one_use(left) || self.dag[left].block == self.dag.current;
-            let (inner, first) = self.with_constant(left, Op::Add).filter(|_| is_local && self.scratch.census.of(left).count <= 1 + self.scratch.census.of(left).as_address)?;
+            let (inner, first) = self.with_constant(left, Op::Add).filter(|_| {
+                is_local && self.scratch.census.of(left).count <= 1 + self.scratch.census.of(left).as_address
+            })?;
             return Some(self.with(Op::Add, inner, first.wrapping_add(second)));
         }
         if !self.is_address_term(value) {
             return None;
         }
-        let is_movable = |term: Value| self.dag[term].block == self.dag.current && self.scratch.census.of(term).count <= 1;
+        let is_movable =
+            |term: Value| self.dag[term].block == self.dag.current && self.scratch.census.of(term).count <= 1;
         let sides = [(left, right), (right, left)].into_iter().filter(|&(term, _)| is_movable(term));
-        let ((inner, offset), other) = sides.into_iter().find_map(|(term, other)| Some((self.with_constant(term, Op::Add)?, other)))?;
+        let ((inner, offset), other) =
+            sides.into_iter().find_map(|(term, other)| Some((self.with_constant(term, Op::Add)?, other)))?;
         let sum = self.binary(Op::Add, other, inner);
         Some(self.with(Op::Add, sum, offset))
     }
@@ -106,7 +114,8 @@ impl Legalizer<'_, '_> {
         }
         let is_movable = self.dag[left].block == self.dag.current && self.scratch.census.of(left).count <= 1;
         if op == Op::Shl && self.is_address_term(value) && is_movable {
-            let (inner, offset) = self.with_constant(left, Op::Add).filter(|(_, offset)| offset.unsigned_abs() < 1 << 20)?;
+            let (inner, offset) =
+                self.with_constant(left, Op::Add).filter(|(_, offset)| offset.unsigned_abs() < 1 << 20)?;
             let scaled = self.binary(Op::Shl, inner, right);
             return Some(self.with(Op::Add, scaled, offset << amount));
         }

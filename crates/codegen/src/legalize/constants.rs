@@ -22,7 +22,10 @@ impl Legalizer<'_, '_> {
             let alternative = match node.op {
                 Op::GlobalAddress => self.offset_address(value),
                 Op::FrameIndex => None,
-                _ => self.computed(value, WORTH_COMPUTING).or_else(|| self.pooled(value)).or_else(|| self.bit_by_bit(value)),
+                _ => self
+                    .computed(value, WORTH_COMPUTING)
+                    .or_else(|| self.pooled(value))
+                    .or_else(|| self.bit_by_bit(value)),
             };
             self.dag.alternatives.extend(alternative.map(|alternative| (value, alternative)));
         }
@@ -89,7 +92,8 @@ impl Legalizer<'_, '_> {
         }
         let (half, one) = (self.dag.constant(vt, number >> 1), self.dag.constant(vt, 1));
         let half = self.bit_by_bit(half)?;
-        let doubled = self.floating(Op::Shl, vt, &[half, one], 0).or_else(|| self.floating(Op::Add, vt, &[half, half], 0))?;
+        let doubled =
+            self.floating(Op::Shl, vt, &[half, one], 0).or_else(|| self.floating(Op::Add, vt, &[half, half], 0))?;
         if number & 1 == 0 { Some(doubled) } else { self.floating(Op::Add, vt, &[doubled, one], 0) }
     }
 }

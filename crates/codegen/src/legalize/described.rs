@@ -25,11 +25,15 @@ impl Legalizer<'_, '_> {
                 Make::Number(bits) => number = bits,
                 Make::Transform(_, hook) => {
                     let view = View { dag: self.dag, features: self.rules.features, census: None };
-                    number = target.hooks.run(hook, &view.arguments(node), &view).map_err(|error| self.fail(error)).ok()?;
+                    number =
+                        target.hooks.run(hook, &view.arguments(node), &view).map_err(|error| self.fail(error)).ok()?;
                 }
                 Make::Constant(vt) => stack.push(self.int(vt, number)),
                 Make::Vector(vt, start) => {
-                    stack.push(self.dag.vector_constant(vt, &target.selection.numbers[start as usize..][..vt.lanes() as usize]));
+                    stack.push(
+                        self.dag
+                            .vector_constant(vt, &target.selection.numbers[start as usize..][..vt.lanes() as usize]),
+                    );
                 }
                 Make::Save(local) => locals[usize::from(local)] = stack.pop()?,
                 Make::Restore(local) => stack.push(locals[usize::from(local)]),

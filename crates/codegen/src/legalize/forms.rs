@@ -51,9 +51,9 @@ impl Legalizer<'_, '_> {
             () if self.rules.is_legal(vt) => Action::Legal,
             () if vt.is_vector() => self.vector_action(vt),
             () if vt.is_float() => Action::Soften,
-            () if vt < self.word => {
-                Action::Promote(self.rules.legal_types().find(|&wide| wide.is_scalar_int() && wide > vt).unwrap_or(self.word))
-            }
+            () if vt < self.word => Action::Promote(
+                self.rules.legal_types().find(|&wide| wide.is_scalar_int() && wide > vt).unwrap_or(self.word),
+            ),
             () if vt.bits().is_power_of_two() => Action::Halve(Vt::int(vt.bits() / 2)),
             () => Action::Promote(Vt::int(vt.bits().next_power_of_two())),
         }

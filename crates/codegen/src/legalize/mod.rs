@@ -26,7 +26,6 @@ use target::{FeatureSet, Target};
 
 use self::forms::Form;
 pub use self::plans::{Plans, cost_of};
-use crate::abi;
 use crate::dag::{Census, Dag, Emit, Jump, Value, fold};
 use crate::rules::{Matcher, Rules};
 use crate::tables::{Block, Failure};
@@ -83,10 +82,12 @@ impl<'l, 't> Legalizer<'l, 't> {
         let mut integers = rules.legal_types().filter(|vt| vt.is_scalar_int());
         let (truth, word) = (integers.next().unwrap_or_default(), integers.next_back());
         drop(integers);
-        let mut legalizer = Self { dag, rules, scratch, truth, word: word.unwrap_or(truth), trial: None, failure: None, depth: 0 };
+        let mut legalizer =
+            Self { dag, rules, scratch, truth, word: word.unwrap_or(truth), trial: None, failure: None, depth: 0 };
         if !legalizer.rules.is_legal(legalizer.dag.pointer) {
             let (name, pointer) = (&legalizer.rules.target.name, legalizer.dag.pointer);
-            legalizer.fail(Diagnostic::error(format!("target `{name}` has no register class for an address, `{pointer}`")));
+            legalizer
+                .fail(Diagnostic::error(format!("target `{name}` has no register class for an address, `{pointer}`")));
         }
         legalizer
     }
@@ -173,7 +174,8 @@ impl<'l, 't> Legalizer<'l, 't> {
             }
         }
         self.dag[value].block = self.dag.current;
-        let result = if may_fold { self.remake(value, self.dag.vt(value), None) } else { self.legalize(value, is_plain) };
+        let result =
+            if may_fold { self.remake(value, self.dag.vt(value), None) } else { self.legalize(value, is_plain) };
         if result != value {
             self.replace(value, result);
         }
@@ -269,5 +271,20 @@ impl Emit for Legalizer<'_, '_> {
 
     fn end(&mut self, op: Op, operands: &[Value], data: u32, jumps: &[Jump<'_>]) {
         self.terminate(op, operands, data, jumps, Flags::NONE);
+    }
+}
+
+mod abi {
+    use super::{Legalizer, Value};
+    pub fn arguments(out: &mut Legalizer<'_, '_>, node: Value, _: &[Value]) {
+        out.unsupported(node);
+    }
+    pub use self::arguments as call;
+    pub fn ret(out: &mut Legalizer<'_, '_>, node: Value) {
+        out.unsupported(node);
+    }
+    pub fn runtime_call(out: &mut Legalizer<'_, '_>, name: &str, _: &[(Value, ops::Extension)], vt: ops::Vt) -> Value {
+        out.fail(base::Diagnostic::error(format!("cannot call `{name}`")));
+        out.opaque(vt)
     }
 }

@@ -46,7 +46,9 @@ impl<const GUARDED: bool> Policy for Shallow<GUARDED> {
     const TRUSTS_HOOKS: bool = GUARDED;
 
     fn admit(&self, dag: &Dag, operand: Admitted, op: Op, _in_selector: bool) -> Option<Admitted> {
-        (dag[operand.value].op == op && (GUARDED && (op.floats() || op == Op::Splat) || operand.value == self.condition)).then_some(operand)
+        (dag[operand.value].op == op
+            && (GUARDED && (op.floats() || op == Op::Splat) || operand.value == self.condition))
+            .then_some(operand)
     }
 }
 
@@ -64,7 +66,9 @@ fn key(dag: &Dag, value: Value) -> Key {
         op if op.accesses_memory() => {
             let Access { memory, extension, align_log2, ordering, scale, .. } = dag.access(value);
             let align_log2 = align_log2.min(memory.bytes().next_power_of_two().ilog2() as u8);
-            small = u64::from(extension as u8 | (ordering as u8) << 2) | u64::from(align_log2) << 8 | u64::from(scale) << 16;
+            small = u64::from(extension as u8 | (ordering as u8) << 2)
+                | u64::from(align_log2) << 8
+                | u64::from(scale) << 16;
             match op {
                 Op::Gather => second |= input(2) << 32,
                 Op::Scatter => second = input(2) | input(3) << 32,
@@ -142,7 +146,8 @@ impl Legalizer<'_, '_> {
     pub(super) fn would_cover(&mut self, op: Op, vt: Vt, operands: &[Value], data: u32) -> bool {
         let operands: Values = operands.iter().map(|&operand| self.resolve(operand).0).collect();
         let value = self.dag.make(op, vt, &operands, data, Flags::NONE);
-        operands.iter().all(|&operand| self.is_legal(self.dag.vt(operand))) && (self.covers(value) || self.probe::<true>(value, 1).is_some())
+        operands.iter().all(|&operand| self.is_legal(self.dag.vt(operand)))
+            && (self.covers(value) || self.probe::<true>(value, 1).is_some())
     }
 
     /// The same for any operands of these types.
@@ -155,7 +160,8 @@ impl Legalizer<'_, '_> {
     pub(super) fn binary_cost(&mut self, op: Op, vt: Vt) -> u32 {
         let known = self.rules.plans.costs.get(&(op, vt, vt)).copied();
         let cost = known.unwrap_or_else(|| {
-            let (cost, is_final) = self.framed(|legalizer| cost_of(legalizer.rules, op, vt, &[vt, vt], 0, Access::default()));
+            let (cost, is_final) =
+                self.framed(|legalizer| cost_of(legalizer.rules, op, vt, &[vt, vt], 0, Access::default()));
             if is_final {
                 self.rules.plans.costs.insert((op, vt, vt), cost);
             }
@@ -167,9 +173,25 @@ impl Legalizer<'_, '_> {
     /// Legalizes a node whose type and operands are legal.
     #[inline]
     pub(super) fn lower_operation(&mut self, value: Value) -> Value {
-        use Op::{AssertSext, AssertZext, Call, Freeze, InlineAsm, LifetimeEnd, LifetimeStart, LiveIn, ReadRegister, Result, WriteRegister};
+        use Op::{
+            AssertSext, AssertZext, Call, Freeze, InlineAsm, LifetimeEnd, LifetimeStart, LiveIn, ReadRegister, Result,
+            WriteRegister,
+        };
         let op = self.dag[value].op;
-        if matches!(op, AssertZext | AssertSext | Freeze | Result | LiveIn | Call | InlineAsm | LifetimeStart | LifetimeEnd | ReadRegister | WriteRegister) {
+        if matches!(
+            op,
+            AssertZext
+                | AssertSext
+                | Freeze
+                | Result
+                | LiveIn
+                | Call
+                | InlineAsm
+                | LifetimeStart
+                | LifetimeEnd
+                | ReadRegister
+                | WriteRegister
+        ) {
             return self.keep(value);
         }
         if matches!(op, Op::MaskedLoad | Op::MaskedStore | Op::Gather | Op::Scatter) {
@@ -226,7 +248,8 @@ impl Legalizer<'_, '_> {
         let (best, is_final) = self.framed(|legalizer| {
             legalizer.rules.plans.on_trial.push(key);
             let candidates = expansions(legalizer.dag[value].op, legalizer.dag.vt(value));
-            let tried = candidates.filter_map(|expansion| Some(Plan { expansion, cost: legalizer.try_out(value, expansion)? + 1 }));
+            let tried = candidates
+                .filter_map(|expansion| Some(Plan { expansion, cost: legalizer.try_out(value, expansion)? + 1 }));
             let best = tried.min_by_key(|plan| plan.cost);
             legalizer.rules.plans.on_trial.pop();
             best

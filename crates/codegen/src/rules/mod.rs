@@ -53,8 +53,10 @@ impl<'t> Rules<'t> {
         }
         let starts = vec![[StepId::NONE; 2]; types.len() * Op::ALL.len()];
         let holders = registers.classes.ids().map(|class| holder(target, &types, class)).collect();
-        let allows_unaligned = target.selection.unaligned.iter().any(|&requirement| target.features.meets(features, requirement));
-        let mut rules = Self { allows_unaligned, target, features, types, buckets, starts, holders, plans: Plans::default() };
+        let allows_unaligned =
+            target.selection.unaligned.iter().any(|&requirement| target.features.meets(features, requirement));
+        let mut rules =
+            Self { allows_unaligned, target, features, types, buckets, starts, holders, plans: Plans::default() };
         for root in &target.selection.roots {
             if let Some(position) = rules.position(root.vt) {
                 rules.starts[position * Op::ALL.len() + root.op as usize] = [root.patterns, root.expansions];

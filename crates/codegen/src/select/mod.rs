@@ -23,7 +23,7 @@ use crate::analysis::Flow;
 use crate::dag::{Census, Dag, Printer, Value};
 use crate::mir::{self, Inst, InstKind, Operand, VReg};
 use crate::rules::{Matcher, Rules, View};
-use crate::tables::{Block, Failure, FrameObject, Origin};
+use crate::tables::{Block, Failure, FrameObject, JumpTable, Origin};
 
 #[derive(Default)]
 pub struct Scratch {
@@ -114,10 +114,12 @@ impl<'s> Selector<'s, '_> {
             self.out.vregs.push(vreg);
         }
         let data = &dag.blocks[block];
+        let table = dag.listed(block).last().map(|&last| &dag[last]).filter(|last| last.op == Op::BrInd);
         self.out.blocks[block] = mir::BlockData {
             parameters: Slice::since(first, &self.out.vregs),
             insts: Slice::since(start, &self.out.insts),
             edges,
+            jump_table: table.map_or(JumpTable::NONE, |jump| JumpTable(jump.data.wrapping_sub(1))),
             is_landing_pad: data.is_landing_pad,
             is_address_taken: data.is_address_taken,
         };

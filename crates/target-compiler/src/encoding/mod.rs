@@ -20,7 +20,8 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         let grammar = builder.compiler.opcodes.records[opcode].field("Encoding")?.if_set();
         builder.inst = layout.map_or(Ok(StepId::NONE), |layout| builder.layout(opcode, &layout))?;
         let is_pseudo = builder.compiler.target.instructions.is(opcode, InstFlags::PSEUDO);
-        let root = grammar.filter(|_| !is_pseudo).map_or(Ok(builder.inst), |grammar| builder.grammar(opcode, grammar))?;
+        let root =
+            grammar.filter(|_| !is_pseudo).map_or(Ok(builder.inst), |grammar| builder.grammar(opcode, grammar))?;
         builder.compiler.target.encodings.roots.push(root);
     }
     Ok(())

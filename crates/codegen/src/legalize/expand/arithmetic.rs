@@ -78,7 +78,8 @@ pub fn multiply_by_constant(out: &mut Legalizer<'_, '_>, value: Value) -> Option
         rest -= if is_negative { -1 << shift } else { 1 << shift };
         digits.extend((shift < vt.bits()).then_some((shift, is_negative)));
     }
-    let shift_cost = if out.has(Op::Shl, vt, &[vt, vt]) || vt.is_vector() { digits.len() as u32 } else { digits.last()?.0 };
+    let shift_cost =
+        if out.has(Op::Shl, vt, &[vt, vt]) || vt.is_vector() { digits.len() as u32 } else { digits.last()?.0 };
     let budget = out.binary_cost(Op::Mul, vt).min(if out.optimizes_size() { 6 } else { 16 });
     if digits.len() as u32 + shift_cost > budget {
         return None;
@@ -113,10 +114,13 @@ pub fn high_by_widening(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Val
     let (op, vt, operands) = parts::<2>(out, value)?;
     let wide = vt.with_bits(2 * vt.bits());
     // A product of halves would only ask for this again.
-    if wide.bits() > out.word.bits() && (vt.is_vector() || wide.bits() > 128 || out.has(Op::Mul, out.word, &[out.word; 2])) {
+    if wide.bits() > out.word.bits()
+        && (vt.is_vector() || wide.bits() > 128 || out.has(Op::Mul, out.word, &[out.word; 2]))
+    {
         return None;
     }
-    let [left, right] = operands.map(|it| out.resize(it, wide, if op == Op::MulHs { Extension::Sign } else { Extension::Zero }));
+    let [left, right] =
+        operands.map(|it| out.resize(it, wide, if op == Op::MulHs { Extension::Sign } else { Extension::Zero }));
     let product = out.binary(Op::Mul, left, right);
     let high = out.with(Op::Srl, product, vt.bits().into());
     Some(out.resize(high, vt, Extension::Any))
@@ -192,7 +196,8 @@ pub fn saturate_by_overflow(out: &mut Legalizer<'_, '_>, value: Value) -> Option
     };
     let (exact, extension) = exact_operation(test)?;
     let result = out.binary(exact, left, right);
-    let limit = if extension == Extension::Sign { signed_limit(out, left) } else { out.int(vt, -i64::from(exact == Op::Add)) };
+    let limit =
+        if extension == Extension::Sign { signed_limit(out, left) } else { out.int(vt, -i64::from(exact == Op::Add)) };
     let overflows = out.op(test, vt.with_bits(1), &[left, right]);
     Some(out.select(overflows, limit, result))
 }

@@ -57,13 +57,19 @@ pub fn within_word(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     if bits >= word.bits() || vt < word {
         return None;
     }
-    let ([expected, new], (aligned, shift)) = ([expected, new].map(|it| out.resize(it, word, Extension::Any)), enclosing_word(out, address, access, word));
+    let ([expected, new], (aligned, shift)) =
+        ([expected, new].map(|it| out.resize(it, word, Extension::Any)), enclosing_word(out, address, access, word));
     let first = out.load(word, aligned, Access { volatile: true, ..Access::new(word, 4) });
     let ((retry, [guess]), (failed, []), (done, [])) = (out.block([word]), out.block([]), out.block([]));
     out.jump(retry, &[first]);
     out.enter(retry);
     let [before, after] = [expected, new].map(|part| merged(out, guess, part, bits, shift));
-    let seen = out.memory(Op::AtomicCmpSwap, word, &[aligned, before, after], Access { memory: word, align_log2: 2, ..access });
+    let seen = out.memory(
+        Op::AtomicCmpSwap,
+        word,
+        &[aligned, before, after],
+        Access { memory: word, align_log2: 2, ..access },
+    );
     let (own, has_failed) = (out.binary(Op::Srl, seen, shift), out.compare(CondCode::Ne, seen, before));
     out.branch(has_failed, Jump::to(failed, &[]), Jump::to(done, &[]));
     out.enter(failed);
@@ -81,7 +87,8 @@ pub fn by_call(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (node, access, operands) = (out.dag[value], out.dag.access(value), Values::from_slice(out.dag.operands(value)));
     let memory = Some(access.memory).filter(|memory| memory.bytes().is_power_of_two() && memory.bytes() <= 16)?;
     let name = |operation: &str| format!("__atomic_{operation}_{}", memory.bytes());
-    let order = out.int(out.dag.pointer.min(Vt::I32), if access.ordering <= Ordering::Monotonic { RELAXED } else { SEQUENTIAL });
+    let order = out
+        .int(out.dag.pointer.min(Vt::I32), if access.ordering <= Ordering::Monotonic { RELAXED } else { SEQUENTIAL });
     let narrow = |out: &mut Legalizer<'_, '_>, position: usize| out.resize(operands[position], memory, Extension::Any);
     let old = match node.op {
         Op::AtomicLoad => out.call(&name("load"), &[operands[0], order], Extension::Zero, memory),

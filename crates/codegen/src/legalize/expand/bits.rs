@@ -21,7 +21,8 @@ pub fn by_complements(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value
 
 pub fn by_sums(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (op, _, [left, right]) = parts(out, value)?;
-    let (sum, other) = (out.binary(Op::Add, left, right), out.binary(if op == Op::And { Op::Or } else { Op::And }, left, right));
+    let (sum, other) =
+        (out.binary(Op::Add, left, right), out.binary(if op == Op::And { Op::Or } else { Op::And }, left, right));
     let excess = if op == Op::Xor { out.binary(Op::Add, other, other) } else { other };
     Some(out.binary(Op::Sub, sum, excess))
 }
@@ -122,13 +123,18 @@ pub fn resize_in_register(out: &mut Legalizer<'_, '_>, value: Value) -> Option<V
         Op::AnyExtend => out.op(Op::ZeroExtend, vt, &[input]),
         _ => {
             let wide = out.op(Op::AnyExtend, vt, &[input]);
-            if op == Op::ZeroExtend { out.low_bits(wide, bits) } else { out.node(Op::SignExtendInReg, vt, &[wide], bits, Flags::NONE) }
+            if op == Op::ZeroExtend {
+                out.low_bits(wide, bits)
+            } else {
+                out.node(Op::SignExtendInReg, vt, &[wide], bits, Flags::NONE)
+            }
         }
     })
 }
 
 pub fn resize_in_memory(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let (_, vt, [input]) = parts(out, value).filter(|(op, vt, _)| matches!(op, Op::Truncate | Op::AnyExtend) && !vt.is_vector())?;
+    let (_, vt, [input]) =
+        parts(out, value).filter(|(op, vt, _)| matches!(op, Op::Truncate | Op::AnyExtend) && !vt.is_vector())?;
     let from = out.type_of(input);
     let slot = out.stack_slot(vt.max(from));
     let place = |out: &mut Legalizer<'_, '_>, own: Vt| {

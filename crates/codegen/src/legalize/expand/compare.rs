@@ -17,7 +17,17 @@ pub fn by_variant(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     };
     if let Some((Comparison { code, left, right }, is_inverted)) = covered(out, own) {
         let truth = out.compare_exactly(vt, Comparison { code, left, right });
-        return Some(out.with(Op::Xor, truth, if !is_inverted { 0 } else if vt.is_vector() { -1 } else { 1 }));
+        return Some(out.with(
+            Op::Xor,
+            truth,
+            if !is_inverted {
+                0
+            } else if vt.is_vector() {
+                -1
+            } else {
+                1
+            },
+        ));
     }
     let truth = out.derive_comparison(own, &|out, comparison| covered(out, comparison).is_some())?;
     Some(out.truth_as(truth, vt))
@@ -54,7 +64,8 @@ pub fn select_by_masks(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Valu
 }
 
 pub fn select_each_lane(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let (_, vt, [condition, chosen, otherwise]) = parts(out, value).filter(|(op, vt, _)| *op == Op::Select && vt.is_vector())?;
+    let (_, vt, [condition, chosen, otherwise]) =
+        parts(out, value).filter(|(op, vt, _)| *op == Op::Select && vt.is_vector())?;
     let truth = out.held(Vt::I1, condition);
     let mask = out.splat(truth, vt.lanes());
     Some(out.select(mask, chosen, otherwise))
@@ -75,7 +86,11 @@ impl Legalizer<'_, '_> {
     }
 
     /// An `i1` that equals a comparison of legal values, from those that `is_covered` accepts.
-    pub(in crate::legalize) fn derive_comparison(&mut self, own: Comparison, is_covered: IsCovered<'_>) -> Option<Value> {
+    pub(in crate::legalize) fn derive_comparison(
+        &mut self,
+        own: Comparison,
+        is_covered: IsCovered<'_>,
+    ) -> Option<Value> {
         let (Comparison { code, left, right }, vt) = (own, self.dag.vt(own.left));
         if vt.is_float() {
             let derived = self.derive_float_comparison(own, is_covered);
@@ -91,7 +106,11 @@ impl Legalizer<'_, '_> {
             return Some(self.compare(code, difference, bound));
         }
         let is_less = matches!(code.signed(), CondCode::Lt | CondCode::Le);
-        if vt.is_vector() && matches!(code, CondCode::Ule | CondCode::Uge) && self.has(Op::UMin, vt, &[vt, vt]) && has(self, CondCode::Eq, left) {
+        if vt.is_vector()
+            && matches!(code, CondCode::Ule | CondCode::Uge)
+            && self.has(Op::UMin, vt, &[vt, vt])
+            && has(self, CondCode::Eq, left)
+        {
             let extreme = self.binary(if is_less { Op::UMin } else { Op::UMax }, left, right);
             return Some(self.compare(CondCode::Eq, extreme, left));
         }
@@ -101,7 +120,8 @@ impl Legalizer<'_, '_> {
             return Some(self.compare(other, left, right));
         }
         let has_sign_test = has(self, CondCode::Lt, zero);
-        (!vt.is_vector() && (has_sign_test || has(self, CondCode::Ne, zero))).then(|| self.compare_by_sign(own, has_sign_test))
+        (!vt.is_vector() && (has_sign_test || has(self, CondCode::Ne, zero)))
+            .then(|| self.compare_by_sign(own, has_sign_test))
     }
 
     /// An order from the sign of a difference.
@@ -128,7 +148,8 @@ impl Legalizer<'_, '_> {
         let Comparison { code, left, right } = own;
         let has = |this: &mut Self, code| is_covered(this, Comparison { code, ..own });
         let outcomes = code as u32 & 15;
-        let covered: Vec<CondCode> = (1..15).filter_map(CondCode::from_number).filter(|&code| has(self, code)).collect();
+        let covered: Vec<CondCode> =
+            (1..15).filter_map(CondCode::from_number).filter(|&code| has(self, code)).collect();
         for (&first, &second) in covered.iter().flat_map(|first| covered.iter().map(move |second| (first, second))) {
             let joins = [(Op::And, first as u32 & second as u32), (Op::Or, first as u32 | second as u32)];
             if let Some((op, _)) = joins.into_iter().find(|&(_, joined)| joined == outcomes) {

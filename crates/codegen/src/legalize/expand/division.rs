@@ -46,7 +46,8 @@ impl Legalizer<'_, '_> {
     }
 
     fn multiplies_quickly(&mut self, vt: Vt) -> bool {
-        let is_held_whole = matches!(self.action(vt), Action::Legal) || matches!(self.action(vt), Action::Pieces(piece) if piece.is_vector());
+        let is_held_whole = matches!(self.action(vt), Action::Legal)
+            || matches!(self.action(vt), Action::Pieces(piece) if piece.is_vector());
         is_held_whole && vt.bits() <= 64 && !self.optimizes_size() && self.has(Op::Mul, self.word, &[self.word; 2])
     }
 
@@ -79,7 +80,8 @@ impl Legalizer<'_, '_> {
             let shifted = self.with(down, product, (vt.bits() + shift).into());
             return self.resize(shifted, vt, extension);
         }
-        let mut high = self.with(if extension == Extension::Sign { Op::MulHs } else { Op::MulHu }, left, multiplier as i64);
+        let mut high =
+            self.with(if extension == Extension::Sign { Op::MulHs } else { Op::MulHu }, left, multiplier as i64);
         if extension == Extension::Sign && multiplier >> (vt.bits() - 1) != 0 {
             high = self.binary(Op::Add, high, left);
         }
@@ -101,7 +103,8 @@ impl Legalizer<'_, '_> {
             return self.scaled(left, multiplier as u64, shift, Extension::Zero);
         }
         if divisor.is_multiple_of(2) {
-            let (multiplier, shift) = reciprocal(divisor >> divisor.trailing_zeros(), bits, bits - divisor.trailing_zeros());
+            let (multiplier, shift) =
+                reciprocal(divisor >> divisor.trailing_zeros(), bits, bits - divisor.trailing_zeros());
             let reduced = self.with(Op::Srl, left, divisor.trailing_zeros().into());
             return self.scaled(reduced, multiplier as u64, shift, Extension::Zero);
         }
@@ -146,7 +149,8 @@ pub fn divide_loop(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     out.jump(body, &start);
     out.enter(body);
     let one = out.int(vt, 1);
-    let (overflows, grown) = (out.compare_with(CondCode::Lt, remainder, 0), out.op(Op::Fshl, vt, &[remainder, quotient, one]));
+    let (overflows, grown) =
+        (out.compare_with(CondCode::Lt, remainder, 0), out.op(Op::Fshl, vt, &[remainder, quotient, one]));
     let (reaches, reduced) = (out.compare(CondCode::Uge, grown, right), out.binary(Op::Sub, grown, right));
     let (fits, doubled) = (out.binary(Op::Or, overflows, reaches), out.with(Op::Shl, quotient, 1));
     let digit = out.resize(fits, vt, Extension::Zero);

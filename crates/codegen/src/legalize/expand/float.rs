@@ -24,7 +24,8 @@ fn power_of_two(out: &mut Legalizer<'_, '_>, vt: Vt, power: u32, is_negative: bo
     let low = significand_bits(vt);
     let most = (1 << (vt.bits() - 1 - low)) - 1;
     let leading_one = u128::from(vt.bits() == 80) << 63;
-    let bits = u128::from(is_negative) << (vt.bits() - 1) | u128::from((most / 2 + power).min(most)) << low | leading_one;
+    let bits =
+        u128::from(is_negative) << (vt.bits() - 1) | u128::from((most / 2 + power).min(most)) << low | leading_one;
     let scalar = out.dag.wide_constant(vt.element(), &[bits as i64, (bits >> 64) as i64]);
     if vt.is_vector() { out.splat(scalar, vt.lanes()) } else { scalar }
 }
@@ -87,7 +88,10 @@ pub fn saturating_conversion(out: &mut Legalizer<'_, '_>, value: Value) -> Optio
     let power = vt.bits() - u32::from(is_signed);
     let mut limits = vec![(CondCode::Oge, power_of_two(out, real, power, false), out.ones(vt, power))];
     if is_signed {
-        limits.extend([(CondCode::Ole, power_of_two(out, real, power, true), sign_bit(out, vt)), (CondCode::Uno, input, zero)]);
+        limits.extend([
+            (CondCode::Ole, power_of_two(out, real, power, true), sign_bit(out, vt)),
+            (CondCode::Uno, input, zero),
+        ]);
     } else {
         limits.push((CondCode::Ult, out.int(real, 0), zero));
     }
@@ -101,7 +105,8 @@ pub fn saturating_conversion(out: &mut Legalizer<'_, '_>, value: Value) -> Optio
 pub fn by_wider_integer(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (op, vt, [input]) = parts(out, value)?;
     let narrow = if vt.is_int() { vt } else { out.type_of(input) };
-    let wide = Some(narrow.with_bits(2 * narrow.bits())).filter(|wide| wide.bits() <= out.word.bits() && narrow.bits() > 1)?;
+    let wide =
+        Some(narrow.with_bits(2 * narrow.bits())).filter(|wide| wide.bits() <= out.word.bits() && narrow.bits() > 1)?;
     if vt.is_int() {
         let converted = out.op(Op::FpToSint, wide, &[input]);
         return Some(out.resize(converted, vt, Extension::Any));
@@ -137,11 +142,13 @@ fn from_unsigned(out: &mut Legalizer<'_, '_>, vt: Vt, input: Value) -> Value {
         // Both halves convert exactly, so only their sum rounds.
         let half = integer.bits() / 2;
         let halves = [out.with(Op::Srl, input, half.into()), out.low_bits(input, half)];
-        let ([high, low], scale) = (halves.map(|half| out.op(Op::SintToFp, vt, &[half])), power_of_two(out, vt, half, false));
+        let ([high, low], scale) =
+            (halves.map(|half| out.op(Op::SintToFp, vt, &[half])), power_of_two(out, vt, half, false));
         return out.op(Op::FMulAdd, vt, &[high, scale, low]);
     }
     // A large number is halved, with its last bit kept for the rounding.
-    let (is_large, halved, odd) = (out.compare_with(CondCode::Lt, input, 0), out.with(Op::Srl, input, 1), out.with(Op::And, input, 1));
+    let (is_large, halved, odd) =
+        (out.compare_with(CondCode::Lt, input, 0), out.with(Op::Srl, input, 1), out.with(Op::And, input, 1));
     let sticky = out.binary(Op::Or, halved, odd);
     let positive = out.select(is_large, sticky, input);
     let converted = out.op(Op::SintToFp, vt, &[positive]);

@@ -18,7 +18,11 @@ impl Legalizer<'_, '_> {
 
     /// The access of a whole value in its `stack_slot`.
     pub(in crate::legalize) fn slot_access(&self, vt: Vt) -> Access {
-        let most = if self.word.bits() < 64 { self.word.bytes().max(vt.element().bytes().min(8) * u32::from(self.is_legal(vt))) } else { MOST_ALIGNMENT };
+        let most = if self.word.bits() < 64 {
+            self.word.bytes().max(vt.element().bytes().min(8) * u32::from(self.is_legal(vt)))
+        } else {
+            MOST_ALIGNMENT
+        };
         Access::new(vt, vt.bytes().next_power_of_two().min(most).into())
     }
 
@@ -115,7 +119,11 @@ pub fn enclosing_word(out: &mut Legalizer<'_, '_>, address: Value, access: Acces
         true => (address, out.index(0)),
         false => (out.with(Op::And, address, !last), out.with(Op::And, address, last)),
     };
-    let from_low_end = out.with(Op::Xor, within, if out.dag.is_big_endian { (word.bytes() - access.memory.bytes()).into() } else { 0 });
+    let from_low_end = out.with(
+        Op::Xor,
+        within,
+        if out.dag.is_big_endian { (word.bytes() - access.memory.bytes()).into() } else { 0 },
+    );
     let bits = out.with(Op::Shl, from_low_end, 3);
     (aligned, out.resize(bits, word, Extension::Zero))
 }

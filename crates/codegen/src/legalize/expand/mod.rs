@@ -48,9 +48,8 @@ fn general(op: Op) -> &'static [Expansion] {
         FMinimum | FMaximum => &[float::propagating_extreme],
         FpToSintSat | FpToUintSat => &[float::saturating_conversion],
         AtomicLoad | AtomicStore | AtomicCmpSwap => &[atomic::by_call, atomic::within_word],
-        AtomicSwap | AtomicAdd | AtomicSub | AtomicAnd | AtomicOr | AtomicXor | AtomicNand | AtomicMin | AtomicMax | AtomicUMin | AtomicUMax => {
-            &[atomic::by_exchange_loop, atomic::by_negation]
-        }
+        AtomicSwap | AtomicAdd | AtomicSub | AtomicAnd | AtomicOr | AtomicXor | AtomicNand | AtomicMin | AtomicMax
+        | AtomicUMin | AtomicUMax => &[atomic::by_exchange_loop, atomic::by_negation],
         _ => &[],
     }
 }
@@ -66,18 +65,25 @@ fn particular(op: Op) -> &'static [Expansion] {
         Ctlz | Cttz => &[bits::zeros_if_any, bits::zeros_by_count],
         CtlzZeroUndef | CttzZeroUndef => &[bits::zeros_even_of_zero, bits::zeros_by_count],
         Bswap | BitReverse => &[bits::reverse_by_swaps, vector::swap_bytes_by_shuffle],
-        Truncate | AnyExtend | ZeroExtend | SignExtend => &[bits::resize_in_register, bits::resize_in_memory, vector::resize_by_parts],
+        Truncate | AnyExtend | ZeroExtend | SignExtend => {
+            &[bits::resize_in_register, bits::resize_in_memory, vector::resize_by_parts]
+        }
         SignExtendInReg => &[bits::sign_by_shifts, bits::sign_by_subtraction],
         Select | VSelect => &[compare::select_by_masks, compare::select_by_branch, compare::select_each_lane],
         SetCc => &[compare::by_branch],
         Bitcast => &[memory::reinterpret],
-        Load => &[memory::other_extension, memory::load_narrower_type, memory::as_other_type, memory::in_two, memory::within_word],
+        Load => &[
+            memory::other_extension,
+            memory::load_narrower_type,
+            memory::as_other_type,
+            memory::in_two,
+            memory::within_word,
+        ],
         Store => &[memory::store_narrower_type, memory::as_other_type, memory::in_two, memory::within_word],
         FMinNum | FMaxNum => &[by_call, float::numeric_extreme],
         SintToFp | UintToFp | FpToSint | FpToUint => &[by_call, float::by_wider_integer, float::unsigned_by_signed],
-        FAdd | FSub | FMul | FDiv | FRem | Fma | FSqrt | FFloor | FCeil | FTrunc | FRint | FNearbyInt | FRound | FRoundEven | FpExtend | FpRound => {
-            &[by_call]
-        }
+        FAdd | FSub | FMul | FDiv | FRem | Fma | FSqrt | FFloor | FCeil | FTrunc | FRint | FNearbyInt | FRound
+        | FRoundEven | FpExtend | FpRound => &[by_call],
         ZeroExtendLow | SignExtendLow => &[vector::extend_by_interleaving],
         MaskBits => &[vector::mask_bits_by_lanes],
         AtomicFence | Prefetch | Trap | DebugTrap => &[hint_or_trap],

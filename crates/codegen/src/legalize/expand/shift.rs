@@ -63,7 +63,11 @@ fn by_wider_lanes(out: &mut Legalizer<'_, '_>, op: Op, input: Value, amount: i64
     let pairs = out.bitcast(input, wide);
     let shifted = out.with(op, pairs, amount);
     let lanes = out.bitcast(shifted, vt);
-    Some(out.with(Op::And, lanes, if op == Op::Shl { -1 << amount } else { (ops::low_mask(vt.bits()) >> amount) as i64 }))
+    Some(out.with(
+        Op::And,
+        lanes,
+        if op == Op::Shl { -1 << amount } else { (ops::low_mask(vt.bits()) >> amount) as i64 },
+    ))
 }
 
 pub fn by_other_sign(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
@@ -172,7 +176,8 @@ pub fn funnel_by_shifts(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Val
     funnel_by_constant(out, value).or_else(|| {
         let (amount, last) = (out.with(Op::URem, amount, vt.bits().into()), out.int(vt, i64::from(vt.bits()) - 1));
         let rest = out.binary(if vt.bits().is_power_of_two() { Op::Xor } else { Op::Sub }, last, amount);
-        let ((forth, near), (back, far)) = if goes_left { ((Op::Shl, high), (Op::Srl, low)) } else { ((Op::Srl, low), (Op::Shl, high)) };
+        let ((forth, near), (back, far)) =
+            if goes_left { ((Op::Shl, high), (Op::Srl, low)) } else { ((Op::Srl, low), (Op::Shl, high)) };
         // In two steps, since one by the whole width would be undefined.
         let (moved, nudged) = (out.binary(forth, near, amount), out.with(back, far, 1));
         let entering = out.binary(back, nudged, rest);

@@ -61,7 +61,9 @@ pub fn by_call(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     }
     let result = match node.op {
         Op::SetCc if from.is_float() => out.compare_by_call(node.condition(), operands[0], operands[1]),
-        _ if from.bits() == 16 && from.is_float() && (node.op, to) != (Op::FpExtend, Vt::F32) => return through_single(out, value),
+        _ if from.bits() == 16 && from.is_float() && (node.op, to) != (Op::FpExtend, Vt::F32) => {
+            return through_single(out, value);
+        }
         Op::FpExtend if from == Vt::BF16 => {
             let bits = out.bitcast(operands[0], Vt::I16);
             let wide = out.resize(bits, Vt::I32, Extension::Any);
@@ -124,7 +126,14 @@ impl Legalizer<'_, '_> {
     pub(super) fn soften(&mut self, value: Value) -> Option<Value> {
         let node = self.dag[value];
         match node.op {
-            Op::Bitcast | Op::Freeze | Op::Select | Op::Load | Op::Store | Op::AtomicLoad | Op::AtomicStore | Op::AtomicSwap => {}
+            Op::Bitcast
+            | Op::Freeze
+            | Op::Select
+            | Op::Load
+            | Op::Store
+            | Op::AtomicLoad
+            | Op::AtomicStore
+            | Op::AtomicSwap => {}
             _ => return by_call(self, value).or_else(|| expand::for_any_type(self, value)),
         }
         let mut operands = Values::from_slice(self.dag.operands(value));
@@ -170,7 +179,8 @@ impl Legalizer<'_, '_> {
             }
         };
         let int = self.dag.pointer.clamp(Vt::I16, Vt::I32);
-        let answer = self.call(&format!("__{name}{}2", mode(vt).unwrap_or_default()), &[left, right], Extension::Any, int);
+        let answer =
+            self.call(&format!("__{name}{}2", mode(vt).unwrap_or_default()), &[left, right], Extension::Any, int);
         self.compare_with(test, answer, 0)
     }
 }

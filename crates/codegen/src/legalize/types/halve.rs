@@ -37,7 +37,9 @@ impl Legalizer<'_, '_> {
             (Op::SignExtend, &[input]) => self.extend_to_halves(input, half, Extension::Sign),
             (Op::AnyExtend, &[input]) => self.extend_to_halves(input, half, Extension::Any),
             (Op::SignExtendInReg, &[input]) => self.sign_extend_halves(input, node.data),
-            (Op::Truncate, &[input]) if self.promoted_type(node.vt) == self.dag.vt(input) => return Some(self.held(node.vt, input)),
+            (Op::Truncate, &[input]) if self.promoted_type(node.vt) == self.dag.vt(input) => {
+                return Some(self.held(node.vt, input));
+            }
             (Op::Truncate, &[input]) => {
                 let low = self.halves(input).0;
                 return Some(self.resize(low, node.vt, Extension::Any));
@@ -110,7 +112,8 @@ impl Legalizer<'_, '_> {
                 let amount = self.halves(amount).0;
                 let (within, beyond) = (self.with(Op::And, amount, bits - 1), self.with(Op::And, amount, bits));
                 let is_far = self.compare_with(CondCode::Ne, beyond, 0);
-                let (moved, mixed, fill) = (self.binary(op, from, within), self.op(funnel, half, &[high, low, amount]), fill(self));
+                let (moved, mixed, fill) =
+                    (self.binary(op, from, within), self.op(funnel, half, &[high, low, amount]), fill(self));
                 (self.select(is_far, fill, moved), self.select(is_far, moved, mixed))
             }
         };
@@ -127,7 +130,8 @@ impl Legalizer<'_, '_> {
             Op::Ctlz | Op::CtlzZeroUndef => (high, low, Op::CtlzZeroUndef),
             _ => (low, high, Op::CttzZeroUndef),
         };
-        let (is_empty, near, far) = (self.compare_with(CondCode::Eq, first, 0), self.unary(sure, first), self.unary(op, second));
+        let (is_empty, near, far) =
+            (self.compare_with(CondCode::Eq, first, 0), self.unary(sure, first), self.unary(op, second));
         let far = self.with(Op::Add, far, self.dag.vt(low).bits().into());
         self.select(is_empty, far, near)
     }
@@ -161,7 +165,12 @@ impl Legalizer<'_, '_> {
     }
 
     /// The comparison as one of a single half's width, if it can be.
-    pub(in crate::legalize) fn compare_by_one_half(&mut self, code: CondCode, left: Value, right: Value) -> Option<Value> {
+    pub(in crate::legalize) fn compare_by_one_half(
+        &mut self,
+        code: CondCode,
+        left: Value,
+        right: Value,
+    ) -> Option<Value> {
         let (left, right) = (self.halves(left), self.halves(right));
         if code.is_equality() {
             let (low, high) = (self.binary(Op::Xor, left.0, right.0), self.binary(Op::Xor, left.1, right.1));
@@ -175,14 +184,20 @@ impl Legalizer<'_, '_> {
     fn compare_halves(&mut self, code: CondCode, left: Value, right: Value) -> Value {
         self.compare_by_one_half(code, left, right).unwrap_or_else(|| {
             let (left, right) = (self.halves(left), self.halves(right));
-            let (by_low, by_high) = (self.compare(code.unsigned(), left.0, right.0), self.compare(code, left.1, right.1));
+            let (by_low, by_high) =
+                (self.compare(code.unsigned(), left.0, right.0), self.compare(code, left.1, right.1));
             let is_tied = self.compare(CondCode::Eq, left.1, right.1);
             self.select(is_tied, by_low, by_high)
         })
     }
 
     /// Where the low `low_bytes` of an integer in memory are, and the rest, with their accesses.
-    pub(in crate::legalize) fn split_access(&mut self, address: Value, access: Access, low_bytes: u32) -> [(Value, Access); 2] {
+    pub(in crate::legalize) fn split_access(
+        &mut self,
+        address: Value,
+        access: Access,
+        low_bytes: u32,
+    ) -> [(Value, Access); 2] {
         let high_bytes = access.memory.bytes() - low_bytes;
         let (low_at, high_at) = if self.dag.is_big_endian { (high_bytes, 0) } else { (0, low_bytes) };
         [(low_at, low_bytes), (high_at, high_bytes)]

@@ -59,7 +59,9 @@ impl Legalizer<'_, '_> {
                 let truth = self.promoted_comparison(Comparison { code: node.condition(), left, right });
                 return Some(self.resize(truth, vt, Extension::Zero));
             }
-            (op, &[left, right]) if op.is_test() && !self.is_legal(self.dag.vt(left)) => return self.promoted_overflow(value, left, right),
+            (op, &[left, right]) if op.is_test() && !self.is_legal(self.dag.vt(left)) => {
+                return self.promoted_overflow(value, left, right);
+            }
             (op, _) if op.is_test() => self.remake(value, wide, None),
             (Op::And | Op::Or | Op::Xor, &[left, right]) => {
                 let operands = self.logic_operands(vt, left, right);
@@ -70,7 +72,9 @@ impl Legalizer<'_, '_> {
                 self.remake(value, wide, Some(&operands))
             }
             (Op::Load, &[address]) => self.promoted_load(value, address),
-            (Op::Store, &[stored, address]) => return Some(self.promoted_store(stored, address, self.dag.access(value))),
+            (Op::Store, &[stored, address]) => {
+                return Some(self.promoted_store(stored, address, self.dag.access(value)));
+            }
             (Op::ZeroExtend, &[input]) => self.resized(input, wide, Extension::Zero, node.flags),
             (Op::SignExtend, &[input]) => self.resized(input, wide, Extension::Sign, node.flags),
             (Op::AnyExtend, &[input]) => self.resized(input, wide, Extension::Any, node.flags),
@@ -84,13 +88,20 @@ impl Legalizer<'_, '_> {
 
     /// A constant is extended with zeros where that leaves more known about the result.
     fn logic_operands(&mut self, vt: Vt, left: Value, right: Value) -> [Value; 2] {
-        let extension = if self.dag.signed(right).is_some_and(|bits| bits != -1) && vt.bits() < 32 { Extension::Zero } else { Extension::Any };
+        let extension = if self.dag.signed(right).is_some_and(|bits| bits != -1) && vt.bits() < 32 {
+            Extension::Zero
+        } else {
+            Extension::Any
+        };
         [self.carrier(left), self.extended(right, extension)]
     }
 
     fn resized(&mut self, input: Value, wide: Vt, mut extension: Extension, flags: Flags) -> Value {
         let (bits, carrier) = (self.dag.vt(input).bits(), self.carrier(input));
-        if flags.has(Flags::NON_NEGATIVE) && !self.dag.fits_unsigned(carrier, bits) && self.dag.fits_signed(carrier, bits) {
+        if flags.has(Flags::NON_NEGATIVE)
+            && !self.dag.fits_unsigned(carrier, bits)
+            && self.dag.fits_signed(carrier, bits)
+        {
             extension = Extension::Sign;
         }
         let is_narrower = self.dag.vt(carrier) < wide && self.is_legal(wide);
@@ -145,7 +156,8 @@ impl Legalizer<'_, '_> {
                 self.with(Op::Srl, turned, spare)
             }
             (Op::SintToFp | Op::UintToFp, &[input]) => {
-                let input = self.extended(input, if node.op == Op::SintToFp { Extension::Sign } else { Extension::Zero });
+                let input =
+                    self.extended(input, if node.op == Op::SintToFp { Extension::Sign } else { Extension::Zero });
                 let op = if self.is_legal(self.dag.vt(input)) { Op::SintToFp } else { node.op };
                 self.op(op, wide, &[input])
             }
@@ -154,7 +166,10 @@ impl Legalizer<'_, '_> {
                 let moved = expand::through_memory(self, input, node.vt);
                 self.carrier(moved)
             }
-            (op, _) if op.accesses_memory() || matches!(op, Op::Target | Op::TargetEffect | Op::Prefetch | Op::WriteRegister) => {
+            (op, _)
+                if op.accesses_memory()
+                    || matches!(op, Op::Target | Op::TargetEffect | Op::Prefetch | Op::WriteRegister) =>
+            {
                 let extension = match op {
                     Op::AtomicMin | Op::AtomicMax => Extension::Sign,
                     Op::AtomicUMin | Op::AtomicUMax => Extension::Zero,
@@ -173,10 +188,14 @@ impl Legalizer<'_, '_> {
     pub(in crate::legalize) fn promoted_comparison(&mut self, Comparison { code, left, right }: Comparison) -> Value {
         let bits = self.dag.vt(left).bits();
         let carriers = [self.carrier(left), self.carrier(right)];
-        let count = |fits: &dyn Fn(Value) -> bool| carriers.iter().filter(|&&it| !self.dag.is_constant(it) && !fits(it)).count();
+        let count = |fits: &dyn Fn(Value) -> bool| {
+            carriers.iter().filter(|&&it| !self.dag.is_constant(it) && !fits(it)).count()
+        };
         let unsigned_work = count(&|it| self.dag.fits_unsigned(it, bits));
         // Extending with the sign keeps the unsigned order too.
-        let prefers_sign = bits > 1 && unsigned_work > 0 && count(&|it| self.dag.fits_signed(it, bits)) < unsigned_work + usize::from(bits >= 32);
+        let prefers_sign = bits > 1
+            && unsigned_work > 0
+            && count(&|it| self.dag.fits_signed(it, bits)) < unsigned_work + usize::from(bits >= 32);
         let extension = if code.is_signed() || prefers_sign { Extension::Sign } else { Extension::Zero };
         let (left, right) = (self.extended(left, extension), self.extended(right, extension));
         self.compare(code, left, right)
@@ -205,8 +224,16 @@ impl Legalizer<'_, '_> {
         // A zero-extending load serves as well where nobody minds, and a poor CPU has no other.
         let data = self.dag.add_access(access.extended(extension));
         let is_free_choice = access.extension == Extension::Any && extension == Extension::Sign;
-        let extension = if is_free_choice && !self.would_cover(Op::Load, wide, &[address], data) { Extension::Zero } else { extension };
-        let loaded = self.load(wide, address, Access { memory: Vt::int(access.memory.bytes() * 8), ..access.extended(extension) });
+        let extension = if is_free_choice && !self.would_cover(Op::Load, wide, &[address], data) {
+            Extension::Zero
+        } else {
+            extension
+        };
+        let loaded = self.load(
+            wide,
+            address,
+            Access { memory: Vt::int(access.memory.bytes() * 8), ..access.extended(extension) },
+        );
         if access.memory == Vt::I1 { self.node(Op::AssertZext, wide, &[loaded], 1, Flags::NONE) } else { loaded }
     }
 

@@ -32,7 +32,9 @@ impl Legalizer<'_, '_> {
             }
             return self.undef(Vt::NONE);
         }
-        let load = |(lane, address)| if is_active(self, lane) { self.load(vt.element(), address, access) } else { self.undef(vt.element()) };
+        let load = |(lane, address)| {
+            if is_active(self, lane) { self.load(vt.element(), address, access) } else { self.undef(vt.element()) }
+        };
         let scalars: Values = addresses.into_iter().enumerate().map(load).collect();
         let loaded = self.op(Op::BuildVector, vt, &scalars);
         if self.dag[masked.data].op == Op::Undef { loaded } else { self.select(masked.mask, loaded, masked.data) }
@@ -55,7 +57,9 @@ impl Legalizer<'_, '_> {
     fn scalar_addresses(&mut self, masked: Masked) -> Values {
         let vt = masked.access.memory;
         let Some(indices) = masked.indices else {
-            return (0..vt.lanes()).map(|lane| self.offset(masked.base, (lane * vt.element().bytes()).into())).collect();
+            return (0..vt.lanes())
+                .map(|lane| self.offset(masked.base, (lane * vt.element().bytes()).into()))
+                .collect();
         };
         let scalars = self.scalars(indices);
         let address = |index| {
@@ -75,13 +79,16 @@ impl Legalizer<'_, '_> {
                 let wide = self.resize(indices, pointers, Extension::Sign);
                 self.with(Op::Mul, wide, masked.access.scale.into())
             }
-            None => self.dag.vector_constant(pointers, &(0..vt.lanes().into()).map(|lane: i64| lane * size).collect::<Lanes>()),
+            None => self
+                .dag
+                .vector_constant(pointers, &(0..vt.lanes().into()).map(|lane: i64| lane * size).collect::<Lanes>()),
         };
         // Measured from the spare slot, an inactive lane's address is zero.
         let spare = self.stack_slot(vt.element());
         let distance = self.binary(Op::Sub, masked.base, spare);
         let distance = self.splat(distance, vt.lanes());
-        let (distances, mask) = (self.binary(Op::Add, distance, offsets), self.resize(masked.mask, pointers, Extension::Sign));
+        let (distances, mask) =
+            (self.binary(Op::Add, distance, offsets), self.resize(masked.mask, pointers, Extension::Sign));
         let kept = self.binary(Op::And, distances, mask);
         self.scalars(kept).into_iter().map(|distance| self.binary(Op::Add, spare, distance)).collect()
     }
@@ -92,7 +99,13 @@ impl Legalizer<'_, '_> {
         let mut scalars = Values::new();
         for (lane, address) in (0..).zip(self.scalar_addresses(masked)) {
             let (is_active, own) = (self.extract(masked.mask, lane), self.extract(masked.data, lane));
-            let touch = |this: &mut Self| if masked.is_store { this.store(own, address, access) } else { this.load(vt.element(), address, access) };
+            let touch = |this: &mut Self| {
+                if masked.is_store {
+                    this.store(own, address, access)
+                } else {
+                    this.load(vt.element(), address, access)
+                }
+            };
             if let Some(known) = self.dag.signed(is_active) {
                 scalars.push(if known == 0 { own } else { touch(self) });
                 continue;

@@ -27,11 +27,13 @@ impl Legalizer<'_, '_> {
         let vt = if node.op == Op::ExtractElement { self.dag.vt(operands[0]) } else { node.vt };
         let (piece, count) = (self.piece_type(vt), vt.lanes().div_ceil(self.piece_type(vt).lanes()) as usize);
         let is_indexed = matches!(node.op, Op::ExtractElement | Op::InsertElement);
-        let lane = self.dag.unsigned(*operands.last()?).filter(|&lane| lane < vt.lanes().into()).map(|lane| lane as u32);
+        let lane =
+            self.dag.unsigned(*operands.last()?).filter(|&lane| lane < vt.lanes().into()).map(|lane| lane as u32);
         if self.has_oversized_lanes(piece) || is_indexed && lane.is_none() && vt.lanes() > 1 {
             return self.lanes_through_memory(value);
         }
-        let (position, within) = (lane.unwrap_or(0) / piece.lanes(), self.index((lane.unwrap_or(0) % piece.lanes()).into()));
+        let (position, within) =
+            (lane.unwrap_or(0) / piece.lanes(), self.index((lane.unwrap_or(0) % piece.lanes()).into()));
         let make = |this: &mut Self, op, scalars: &[Value]| {
             let mut scalars: Values = scalars.iter().map(|&scalar| this.for_piece(scalar, piece)).collect();
             if op == Op::BuildVector {
@@ -40,7 +42,9 @@ impl Legalizer<'_, '_> {
             if piece.is_vector() { this.op(op, piece, &scalars) } else { scalars[0] }
         };
         let pieces: Values = match node.op {
-            Op::BuildVector => operands.chunks(piece.lanes() as usize).map(|scalars| make(self, node.op, scalars)).collect(),
+            Op::BuildVector => {
+                operands.chunks(piece.lanes() as usize).map(|scalars| make(self, node.op, scalars)).collect()
+            }
             Op::Splat | Op::ScalarToVector => Values::from_elem(make(self, node.op, &operands), count),
             Op::InsertElement => {
                 let (mut pieces, scalar) = (self.pieces(operands[0]), self.for_piece(operands[1], piece));
@@ -50,7 +54,11 @@ impl Legalizer<'_, '_> {
             }
             Op::ExtractElement => {
                 let holder = self.piece_at(operands[0], position);
-                let scalar = if piece.is_vector() { self.op(node.op, self.promoted_type(vt.element()), &[holder, within]) } else { holder };
+                let scalar = if piece.is_vector() {
+                    self.op(node.op, self.promoted_type(vt.element()), &[holder, within])
+                } else {
+                    holder
+                };
                 return Some(self.for_piece(scalar, node.vt));
             }
             _ => return None,
@@ -76,7 +84,9 @@ impl Legalizer<'_, '_> {
             (Op::Splat, &[scalar]) => self.broadcast(node.vt, scalar),
             (Op::ScalarToVector, &[scalar]) => self.first_lane(node.vt, scalar),
             (Op::InsertElement, &[vector, scalar, lane]) => self.put_lane(vector, scalar, lane),
-            (Op::ExtractElement, &[vector, lane]) => self.dag.unsigned(lane).and_then(|lane| self.take_lane(node.vt, vector, lane as u32)),
+            (Op::ExtractElement, &[vector, lane]) => {
+                self.dag.unsigned(lane).and_then(|lane| self.take_lane(node.vt, vector, lane as u32))
+            }
             (Op::ConcatVectors | Op::ExtractSubvector, _) => None,
             (Op::InsertSubvector, _) => return self.regroup_node(value),
             _ => return None,
@@ -86,21 +96,28 @@ impl Legalizer<'_, '_> {
 
     /// Half of a vector type, if that is legal and the whole is too wide for instructions to reach across.
     pub(super) fn legal_half(&self, vt: Vt) -> Option<Vt> {
-        Some(vt.with_lanes(vt.lanes() / 2)).filter(|&half| half.is_vector() && self.is_legal(half) && vt.total_bits() > 128)
+        Some(vt.with_lanes(vt.lanes() / 2))
+            .filter(|&half| half.is_vector() && self.is_legal(half) && vt.total_bits() > 128)
     }
 
     fn build(&mut self, vt: Vt, scalars: &[Value]) -> Option<Value> {
         let defined: Values = scalars.iter().copied().filter(|&scalar| self.dag[scalar].op != Op::Undef).collect();
         if defined.iter().all(|&scalar| scalar == defined[0]) {
-            return Some(self.op(if defined[..] == scalars[..1] { Op::ScalarToVector } else { Op::Splat }, vt, &defined[..1]));
+            return Some(self.op(
+                if defined[..] == scalars[..1] { Op::ScalarToVector } else { Op::Splat },
+                vt,
+                &defined[..1],
+            ));
         }
         if let Some(half) = self.legal_half(vt) {
-            let halves: Values = scalars.chunks(scalars.len() / 2).map(|scalars| self.op(Op::BuildVector, half, scalars)).collect();
+            let halves: Values =
+                scalars.chunks(scalars.len() / 2).map(|scalars| self.op(Op::BuildVector, half, scalars)).collect();
             return Some(self.op(Op::ConcatVectors, vt, &halves));
         }
         let (some, last) = (self.opaque(vt), self.index(i64::from(vt.lanes()) - 1));
         if self.would_cover(Op::InsertElement, vt, &[some, defined[0], last], 0) {
-            let variable = (0..).zip(scalars).filter(|&(_, &scalar)| self.dag[scalar].op != Op::Undef).collect::<Vec<_>>();
+            let variable =
+                (0..).zip(scalars).filter(|&(_, &scalar)| self.dag[scalar].op != Op::Undef).collect::<Vec<_>>();
             let start = self.undef(vt);
             return Some(variable.into_iter().fold(start, |vector, (lane, &scalar)| self.insert(vector, scalar, lane)));
         }
@@ -111,7 +128,9 @@ impl Legalizer<'_, '_> {
         let mut runs: Values = scalars.iter().map(|&scalar| self.op(Op::ScalarToVector, vt, &[scalar])).collect();
         let count = i64::from(vt.lanes());
         for length in (0..vt.lanes().ilog2()).map(|level| 1 << level) {
-            let lanes: Lanes = (0..count).map(|lane| if lane < 2 * length { lane % length + lane / length * count } else { -1 }).collect();
+            let lanes: Lanes = (0..count)
+                .map(|lane| if lane < 2 * length { lane % length + lane / length * count } else { -1 })
+                .collect();
             runs = runs.chunks(2).map(|pair| self.single_shuffle(pair[0], pair[1], &lanes)).collect::<Option<_>>()?;
         }
         runs.pop()
@@ -126,7 +145,9 @@ impl Legalizer<'_, '_> {
             let half = self.op(Op::Splat, half, &[scalar]);
             return Some(self.op(Op::ConcatVectors, vt, &[half, half]));
         }
-        let first = self.has(Op::ScalarToVector, vt, &[self.dag.vt(scalar)]).then(|| self.op(Op::ScalarToVector, vt, &[scalar]))?;
+        let first = self
+            .has(Op::ScalarToVector, vt, &[self.dag.vt(scalar)])
+            .then(|| self.op(Op::ScalarToVector, vt, &[scalar]))?;
         self.single_shuffle(first, first, &Lanes::from_elem(0, vt.lanes() as usize))
     }
 
@@ -155,7 +176,10 @@ impl Legalizer<'_, '_> {
             }
         }
         let numbers = vt.with_bits(vt.bits().max(8));
-        let (all, wanted) = (self.dag.vector_constant(numbers, &(0..count).collect::<Lanes>()), self.resize(lane, numbers.element(), Extension::Any));
+        let (all, wanted) = (
+            self.dag.vector_constant(numbers, &(0..count).collect::<Lanes>()),
+            self.resize(lane, numbers.element(), Extension::Any),
+        );
         let (wanted, everywhere) = (self.splat(wanted, vt.lanes()), self.op(Op::Splat, vt, &[scalar]));
         let is_here = self.compare(CondCode::Eq, all, wanted);
         Some(self.select(is_here, everywhere, vector))
@@ -177,14 +201,17 @@ impl Legalizer<'_, '_> {
             return Some(from(self, part, lane % half.lanes()));
         }
         if vt.bits() < result.bits() && !self.dag.is_big_endian {
-            let pairs = Some(Vt::int(2 * vt.bits()).with_lanes(vt.lanes() / 2)).filter(|&pairs| self.is_legal(pairs))?;
+            let pairs =
+                Some(Vt::int(2 * vt.bits()).with_lanes(vt.lanes() / 2)).filter(|&pairs| self.is_legal(pairs))?;
             let pairs = self.bitcast(vector, pairs);
             let pair = from(self, pairs, lane / 2);
             return Some(self.with(Op::Srl, pair, (lane % 2 * vt.bits()).into()));
         }
         let (zero, mut lanes) = (self.index(0), Lanes::from_elem(-1, vt.lanes() as usize));
         lanes[0] = lane.into();
-        let moved = self.would_cover(Op::ExtractElement, result, &[vector, zero], 0).then(|| self.single_shuffle(vector, vector, &lanes))??;
+        let moved = self
+            .would_cover(Op::ExtractElement, result, &[vector, zero], 0)
+            .then(|| self.single_shuffle(vector, vector, &lanes))??;
         Some(from(self, moved, 0))
     }
 
@@ -197,7 +224,11 @@ impl Legalizer<'_, '_> {
 
     fn lanes_through_memory(&mut self, value: Value) -> Option<Value> {
         let (node, mut operands) = (self.dag[value], Values::from_slice(self.dag.operands(value)));
-        let vt = if matches!(node.op, Op::ExtractElement | Op::ExtractSubvector) { self.dag.vt(operands[0]) } else { node.vt };
+        let vt = if matches!(node.op, Op::ExtractElement | Op::ExtractSubvector) {
+            self.dag.vt(operands[0])
+        } else {
+            node.vt
+        };
         if !vt.bits().is_power_of_two() || vt.bits() < 8 {
             return self.lanes_as_whole_bytes(value, vt);
         }
@@ -207,7 +238,11 @@ impl Legalizer<'_, '_> {
         if is_indexed {
             let (address, access) = self.lane_place(slot, vt, operands.pop()?);
             if node.op != Op::InsertElement {
-                return Some(self.load(node.vt, address, Access { memory: if node.vt.is_vector() { node.vt } else { access.memory }, ..access }));
+                return Some(self.load(
+                    node.vt,
+                    address,
+                    Access { memory: if node.vt.is_vector() { node.vt } else { access.memory }, ..access },
+                ));
             }
             self.store(operands[1], address, access);
         } else {
@@ -225,7 +260,8 @@ impl Legalizer<'_, '_> {
     fn lanes_as_whole_bytes(&mut self, value: Value, vt: Vt) -> Option<Value> {
         let (node, mut operands) = (self.dag[value], Values::from_slice(self.dag.operands(value)));
         let bits = vt.bits().next_power_of_two().max(8);
-        let data = operands.len() - usize::from(matches!(node.op, Op::ExtractElement | Op::ExtractSubvector | Op::InsertElement));
+        let data = operands.len()
+            - usize::from(matches!(node.op, Op::ExtractElement | Op::ExtractSubvector | Op::InsertElement));
         for operand in &mut operands[..data] {
             let integer = self.bitcast(*operand, self.dag.vt(*operand).as_int());
             *operand = self.resize(integer, self.dag.vt(integer).with_bits(bits), Extension::Sign);

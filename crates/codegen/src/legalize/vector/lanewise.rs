@@ -30,18 +30,22 @@ impl Legalizer<'_, '_> {
         if let Some(converted) = self.convert_narrow_integers(value) {
             return Some(converted);
         }
-        let (mut result, mut source) = (self.piece_type(node.vt.with_lanes(step)), self.piece_type(input.with_lanes(step)));
+        let (mut result, mut source) =
+            (self.piece_type(node.vt.with_lanes(step)), self.piece_type(input.with_lanes(step)));
         // Truth values have as many lanes as the data that they are about.
         match (result.bits(), source.bits()) {
             (1, _) => result = result.with_lanes(source.lanes()),
             (_, 1) => source = source.with_lanes(result.lanes()),
-            _ if node.op == Op::Truncate && !self.has(Op::Truncate, result, &[source]) || node.op == Op::Truncate && result.lanes() != source.lanes() => {
+            _ if node.op == Op::Truncate && !self.has(Op::Truncate, result, &[source])
+                || node.op == Op::Truncate && result.lanes() != source.lanes() =>
+            {
                 return Some(self.truncate_by_shuffle(operands[0], node.vt));
             }
             _ => {}
         }
         if matches!(node.op, Op::SDiv | Op::UDiv | Op::SRem | Op::URem) && !count.is_multiple_of(source.lanes()) {
-            let [left, right] = [operands[0], operands[1]].map(|it| self.padded(it, count.next_multiple_of(source.lanes()), 1));
+            let [left, right] =
+                [operands[0], operands[1]].map(|it| self.padded(it, count.next_multiple_of(source.lanes()), 1));
             let quotient = self.binary(node.op, left, right);
             return Some(self.slice(quotient, 0, count));
         }
@@ -66,7 +70,8 @@ impl Legalizer<'_, '_> {
         let wide = node.vt.with_bits(32);
         match node.op {
             Op::SintToFp | Op::UintToFp if self.dag.vt(input).bits() < 32 => {
-                let widened = self.resize(input, wide, if node.op == Op::SintToFp { Extension::Sign } else { Extension::Zero });
+                let widened =
+                    self.resize(input, wide, if node.op == Op::SintToFp { Extension::Sign } else { Extension::Zero });
                 Some(self.op(Op::SintToFp, node.vt, &[widened]))
             }
             Op::FpToSint | Op::FpToUint if node.vt.bits() < 32 => {
@@ -85,7 +90,8 @@ impl Legalizer<'_, '_> {
             let halved = self.resize(input, from.with_bits(from.bits() / 2), Extension::Any);
             return self.resize(halved, vt, Extension::Any);
         }
-        let (narrow, nothing) = (self.bitcast(input, vt.with_lanes(vt.lanes() * ratio)), self.undef(vt.with_lanes(vt.lanes() * ratio)));
+        let (narrow, nothing) =
+            (self.bitcast(input, vt.with_lanes(vt.lanes() * ratio)), self.undef(vt.with_lanes(vt.lanes() * ratio)));
         let low = if self.dag.is_big_endian { ratio - 1 } else { 0 };
         self.shuffle(narrow, nothing, &(0..vt.lanes()).map(|lane| (lane * ratio + low).into()).collect::<Lanes>())
     }
@@ -142,7 +148,11 @@ pub fn resize_by_parts(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Valu
 pub fn extend_by_interleaving(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (node, input) = (out.dag[value], out.dag.operand(value, 0));
     let from = out.dag.vt(input);
-    let above = if node.op == Op::SignExtendLow { out.with(Op::Sra, input, i64::from(from.bits()) - 1) } else { out.int(from, 0) };
+    let above = if node.op == Op::SignExtendLow {
+        out.with(Op::Sra, input, i64::from(from.bits()) - 1)
+    } else {
+        out.int(from, 0)
+    };
     let (count, order) = (from.lanes().max(2 * node.vt.lanes()), u32::from(out.dag.is_big_endian));
     let lanes: Lanes = (0..count).map(|lane| (lane / 2 + ((lane % 2) ^ order) * from.lanes()).into()).collect();
     let mixed = out.shuffle(input, above, &lanes);

@@ -54,10 +54,19 @@ impl Legalizer<'_, '_> {
     pub(in crate::legalize) fn lower_masked(&mut self, value: Value) -> Option<Value> {
         let (data, base, indices, mask) = match (self.dag[value].op, self.dag.operands(value)) {
             (Op::MaskedLoad, &[base, mask, data]) | (Op::MaskedStore, &[data, base, mask]) => (data, base, None, mask),
-            (Op::Gather, &[base, indices, mask, data]) | (Op::Scatter, &[data, base, indices, mask]) => (data, base, Some(indices), mask),
+            (Op::Gather, &[base, indices, mask, data]) | (Op::Scatter, &[data, base, indices, mask]) => {
+                (data, base, Some(indices), mask)
+            }
             _ => return None,
         };
-        let masked = Masked { is_store: self.dag.vt(value) == Vt::NONE, data, base, indices, mask, access: self.dag.access(value) };
+        let masked = Masked {
+            is_store: self.dag.vt(value) == Vt::NONE,
+            data,
+            base,
+            indices,
+            mask,
+            access: self.dag.access(value),
+        };
         Some(match self.dag.signed(mask) {
             Some(0) if masked.is_store => self.undef(Vt::NONE),
             Some(0) => data,
@@ -74,12 +83,15 @@ impl Legalizer<'_, '_> {
     fn quickest(&mut self, masked: Masked) -> Value {
         let (count, is_known) = (masked.access.memory.lanes(), self.dag.is_constant(masked.mask));
         let emulated = count * if is_known { EMULATED_LANE } else { EMULATED_MASKED_LANE };
-        let native = self.native(masked).filter(|native| native.cost * count.div_ceil(native.lanes) <= emulated || self.optimizes_size());
+        let native = self
+            .native(masked)
+            .filter(|native| native.cost * count.div_ceil(native.lanes) <= emulated || self.optimizes_size());
         let in_part = |this: &mut Self| match native {
             Some(native) => this.by_instructions(masked, native),
             None => this.emulate(masked),
         };
-        let is_slow = native.is_none_or(|native| native.cost >= WORTH_TESTING) && self.piece_type(masked.access.memory).is_vector();
+        let is_slow = native.is_none_or(|native| native.cost >= WORTH_TESTING)
+            && self.piece_type(masked.access.memory).is_vector();
         if masked.indices.is_some() || is_known || !is_slow || self.optimizes_size() {
             return in_part(self);
         }
@@ -102,22 +114,45 @@ impl Legalizer<'_, '_> {
     fn native(&mut self, masked: Masked) -> Option<Native> {
         let (vt, pointer) = (masked.access.memory, self.dag.pointer.bits());
         let own_bits = masked.indices.map_or(pointer, |indices| self.dag.vt(indices).bits());
-        let shapes: Vec<Vt> = self.rules.legal_types().filter(|it| it.is_vector() && it.element() == vt.element()).collect();
-        let forms = [(own_bits.next_power_of_two().max(32).min(pointer), masked.access.scale), (pointer, masked.access.scale), (pointer, 1)];
-        let ways = shapes.into_iter().flat_map(|shape| forms.map(|form| (shape, form))).filter_map(|(shape, (index_bits, scale))| {
-            let native = Native { lanes: shape.lanes(), index_bits, scale, cost: 0 };
-            let mask = if self.holds_wide_mask(shape.with_bits(1)) { shape.as_int() } else { shape.with_bits(1) };
-            let [data, base, indices, mask] = [shape, self.dag.pointer, shape.with_bits(index_bits), mask].map(|vt| self.placeholder(vt, Form::Itself));
-            let access = Access { memory: shape, scale, ..masked.access };
-            let node = self.masked_node(Masked { data, base, indices: masked.indices.map(|_| indices), mask, access, ..masked });
-            Some(Native { cost: self.pattern_cost(node)?, ..native })
-        });
-        ways.min_by_key(|native| (native.cost + 1) * vt.lanes().div_ceil(native.lanes) + u32::from(native.index_bits > own_bits))
+        let shapes: Vec<Vt> =
+            self.rules.legal_types().filter(|it| it.is_vector() && it.element() == vt.element()).collect();
+        let forms = [
+            (own_bits.next_power_of_two().max(32).min(pointer), masked.access.scale),
+            (pointer, masked.access.scale),
+            (pointer, 1),
+        ];
+        let ways = shapes.into_iter().flat_map(|shape| forms.map(|form| (shape, form))).filter_map(
+            |(shape, (index_bits, scale))| {
+                let native = Native { lanes: shape.lanes(), index_bits, scale, cost: 0 };
+                let mask = if self.holds_wide_mask(shape.with_bits(1)) { shape.as_int() } else { shape.with_bits(1) };
+                let [data, base, indices, mask] = [shape, self.dag.pointer, shape.with_bits(index_bits), mask]
+                    .map(|vt| self.placeholder(vt, Form::Itself));
+                let access = Access { memory: shape, scale, ..masked.access };
+                let node = self.masked_node(Masked {
+                    data,
+                    base,
+                    indices: masked.indices.map(|_| indices),
+                    mask,
+                    access,
+                    ..masked
+                });
+                Some(Native { cost: self.pattern_cost(node)?, ..native })
+            },
+        );
+        ways.min_by_key(|native| {
+            (native.cost + 1) * vt.lanes().div_ceil(native.lanes) + u32::from(native.index_bits > own_bits)
+        })
     }
 
     fn masked_node(&mut self, masked: Masked) -> Value {
         let Masked { is_store, data, base, indices, mask, access } = masked;
-        let operands = is_store.then_some(data).into_iter().chain([base]).chain(indices).chain([mask]).chain((!is_store).then_some(data));
+        let operands = is_store
+            .then_some(data)
+            .into_iter()
+            .chain([base])
+            .chain(indices)
+            .chain([mask])
+            .chain((!is_store).then_some(data));
         let operands: Values = operands.map(|operand| self.resolve(operand).0).collect();
         let data = self.dag.add_access(access);
         self.dag.make(masked.op(), if is_store { Vt::NONE } else { access.memory }, &operands, data, Flags::NONE)
@@ -134,7 +169,8 @@ impl Legalizer<'_, '_> {
         let chunk = |first: u32| {
             let offset = if indices.is_some() { 0 } else { first * vt.element().bytes() };
             let (data, base) = (self.slice(masked.data, first, step), self.offset(masked.base, offset.into()));
-            let (indices, mask) = (indices.map(|indices| self.slice(indices, first, step)), self.slice(mask, first, step));
+            let (indices, mask) =
+                (indices.map(|indices| self.slice(indices, first, step)), self.slice(mask, first, step));
             let access = Access { scale: native.scale, ..masked.access.piece(vt.with_lanes(step), offset.into()) };
             let node = self.masked_node(Masked { data, base, indices, mask, access, ..masked });
             self.charge(native.cost);

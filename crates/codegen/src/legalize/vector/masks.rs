@@ -15,7 +15,11 @@ fn natural_width(dag: &Dag, mask: Value, depth: u32) -> Option<u32> {
     match dag[mask].op {
         Op::SetCc | Op::Truncate => Some(dag.vt(dag.operand(mask, 0)).bits()).filter(|&bits| bits > 1),
         _ if depth == 0 => None,
-        _ => dag.operands(mask).iter().filter(|&&it| dag.vt(it) == dag.vt(mask)).find_map(|&it| natural_width(dag, it, depth - 1)),
+        _ => dag
+            .operands(mask)
+            .iter()
+            .filter(|&&it| dag.vt(it) == dag.vt(mask))
+            .find_map(|&it| natural_width(dag, it, depth - 1)),
     }
 }
 
@@ -37,9 +41,17 @@ impl Legalizer<'_, '_> {
         }
     }
 
-    pub(in crate::legalize) fn parameter_mask_width(&mut self, block: Block, position: usize, vt: Vt, first: Option<Value>) -> u32 {
+    pub(in crate::legalize) fn parameter_mask_width(
+        &mut self,
+        block: Block,
+        position: usize,
+        vt: Vt,
+        first: Option<Value>,
+    ) -> u32 {
         let given = first.and_then(|first| self.mask_width(first));
-        let others = || self.scratch.blocks.incoming(self.dag, block, position).find_map(|mask| natural_width(self.dag, mask, 4));
+        let others = || {
+            self.scratch.blocks.incoming(self.dag, block, position).find_map(|mask| natural_width(self.dag, mask, 4))
+        };
         given.or_else(others).unwrap_or(self.default_mask_type(vt).bits())
     }
 
@@ -94,8 +106,9 @@ impl Legalizer<'_, '_> {
                 let differs = self.binary(Xor, operands[0], operands[1]);
                 return Some(if node.condition() == CondCode::Ne { differs } else { self.not(differs) });
             }
-            And | Or | Xor | Mul | UMin | UMax | SMin | SMax | Freeze | Select | VSelect | Shuffle | ConcatVectors | ExtractSubvector
-            | InsertSubvector | BuildVector | Splat | ScalarToVector | InsertElement | ExtractElement => return Some(self.on_carriers(value, operands)),
+            And | Or | Xor | Mul | UMin | UMax | SMin | SMax | Freeze | Select | VSelect | Shuffle | ConcatVectors
+            | ExtractSubvector | InsertSubvector | BuildVector | Splat | ScalarToVector | InsertElement
+            | ExtractElement => return Some(self.on_carriers(value, operands)),
             op if op.is_lanewise() => return lane_by_lane(self, value),
             _ => return None,
         };
@@ -118,7 +131,11 @@ impl Legalizer<'_, '_> {
         }
         let op = if node.op == Op::Mul { Op::And } else { node.op };
         let carrier = self.node(op, node.vt.with_bits(bits), &operands, node.data, node.flags);
-        if self.holds_wide_mask(node.vt) { self.held(node.vt, carrier) } else { self.resize(carrier, node.vt, Extension::Any) }
+        if self.holds_wide_mask(node.vt) {
+            self.held(node.vt, carrier)
+        } else {
+            self.resize(carrier, node.vt, Extension::Any)
+        }
     }
 
     /// An integer of type `vt` with a bit for each lane of any vector of truth values, lane 0 lowest.
@@ -132,7 +149,11 @@ impl Legalizer<'_, '_> {
         let narrow = self.promoted_type(Vt::int(piece.lanes().max(8)));
         let mut all = self.int(vt, 0);
         for (first, part) in (0..count).step_by(piece.lanes() as usize).zip(self.pieces(lanes)) {
-            let bits = if piece.is_vector() { self.op(Op::MaskBits, narrow, &[part]) } else { self.resize(part, Vt::I1, Extension::Any) };
+            let bits = if piece.is_vector() {
+                self.op(Op::MaskBits, narrow, &[part])
+            } else {
+                self.resize(part, Vt::I1, Extension::Any)
+            };
             let bits = self.resize(bits, vt, Extension::Zero);
             let valid = if count - first < piece.lanes() { self.low_bits(bits, count - first) } else { bits };
             let placed = self.with(Op::Shl, valid, first.into());

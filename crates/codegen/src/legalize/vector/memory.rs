@@ -17,7 +17,9 @@ impl Legalizer<'_, '_> {
             _ if !vt.bits().is_multiple_of(8) => Some(Vt::int(vt.total_bits())),
             bits if bits.is_power_of_two() && piece.lanes() > vt.lanes() => {
                 [Vt::float(bits), Vt::int(bits)].into_iter().find(|&scalar| {
-                    scalar.is_float() == vt.is_float() && scalar.bits() <= self.word.bits() && self.is_legal(scalar.with_lanes(piece.total_bits() / bits))
+                    scalar.is_float() == vt.is_float()
+                        && scalar.bits() <= self.word.bits()
+                        && self.is_legal(scalar.with_lanes(piece.total_bits() / bits))
                 })
             }
             _ => None,
@@ -35,7 +37,9 @@ impl Legalizer<'_, '_> {
         let mut parts = Values::new();
         for first in (0..vt.lanes()).step_by(step as usize) {
             let part = if step == 1 { vt.element() } else { vt.with_lanes(step.min(vt.lanes() - first)) };
-            let stored = stored.map(|stored| if step == 1 { self.extract(stored, first) } else { self.slice(stored, first, part.lanes()) });
+            let stored = stored.map(|stored| {
+                if step == 1 { self.extract(stored, first) } else { self.slice(stored, first, part.lanes()) }
+            });
             let result = self.access_part(stored, address, access, part, first * vt.element().bytes());
             parts.push(if stored.is_some() || step == 1 { result } else { self.slice(result, 0, step) });
         }
@@ -64,11 +68,18 @@ impl Legalizer<'_, '_> {
                 let bits = self.mask_bits(input, self.promoted_type(whole));
                 self.resize(bits, whole, Extension::Any)
             }
-            (false, true) if vt.bits() == 1 && from == whole && is_little && vt.lanes() > 1 && self.rules.legal_types().any(Vt::is_vector) => {
+            (false, true)
+                if vt.bits() == 1
+                    && from == whole
+                    && is_little
+                    && vt.lanes() > 1
+                    && self.rules.legal_types().any(Vt::is_vector) =>
+            {
                 self.mask_of_bits(input, vt)
             }
             (true, true) if source.total_bits() == piece.total_bits() && from.bits().min(vt.bits()) >= 8 => {
-                let pieces: Values = self.pieces(input).into_iter().map(|part| self.bitcast_piece(part, piece)).collect();
+                let pieces: Values =
+                    self.pieces(input).into_iter().map(|part| self.bitcast_piece(part, piece)).collect();
                 self.of_pieces(vt, &pieces)
             }
             (true, false) if let Some(row) = self.row_of(vt, source) => {
@@ -81,7 +92,10 @@ impl Legalizer<'_, '_> {
                 let first = self.bitcast(scalars, piece);
                 self.of_pieces(vt, &[first])
             }
-            _ if (source.is_vector() || piece.is_vector()) && from.bits().is_multiple_of(8) && vt.bits().is_multiple_of(8) => {
+            _ if (source.is_vector() || piece.is_vector())
+                && from.bits().is_multiple_of(8)
+                && vt.bits().is_multiple_of(8) =>
+            {
                 expand::through_memory(self, input, vt)
             }
             _ => {
@@ -93,13 +107,22 @@ impl Legalizer<'_, '_> {
 
     /// Unlike `bitcast`, it never looks through another, which might be the one that is being taken apart.
     fn bitcast_piece(&mut self, part: Value, piece: Vt) -> Value {
-        if self.dag.vt(part).is_vector() == piece.is_vector() { self.bitcast(part, piece) } else { expand::through_memory(self, part, piece) }
+        if self.dag.vt(part).is_vector() == piece.is_vector() {
+            self.bitcast(part, piece)
+        } else {
+            expand::through_memory(self, part, piece)
+        }
     }
 
     /// The legal vector of `scalar`s that is as large as `piece`.
     fn row_of(&self, scalar: Vt, piece: Vt) -> Option<Vt> {
         let row = scalar.with_lanes(piece.total_bits() / scalar.bits());
-        (piece.is_vector() && piece.bits() >= 8 && row.is_vector() && row.total_bits() == piece.total_bits() && self.is_legal(row)).then_some(row)
+        (piece.is_vector()
+            && piece.bits() >= 8
+            && row.is_vector()
+            && row.total_bits() == piece.total_bits()
+            && self.is_legal(row))
+        .then_some(row)
     }
 
     fn lane_shift(&self, vt: Vt, lane: u32) -> i64 {

@@ -29,7 +29,8 @@ type Lanes = smallvec::SmallVec<[i64; 32]>;
 impl Legalizer<'_, '_> {
     pub(super) fn vector_action(&self, vt: Vt) -> Action {
         let vectors = || self.rules.legal_types().filter(|vt| vt.is_vector());
-        let is_mask = vt.bits() == 1 && vt.lanes() > 1 && vectors().next().is_some() && vectors().all(|vt| vt.bits() > 1);
+        let is_mask =
+            vt.bits() == 1 && vt.lanes() > 1 && vectors().next().is_some() && vectors().all(|vt| vt.bits() > 1);
         if is_mask { Action::Mask } else { Action::Pieces(self.piece_type(vt)) }
     }
 
@@ -37,7 +38,8 @@ impl Legalizer<'_, '_> {
         if self.is_legal(vt) {
             return vt;
         }
-        let mut holders = self.rules.legal_types().filter(|it| it.is_vector() && it.element() == vt.element() && vt.lanes() > 1);
+        let mut holders =
+            self.rules.legal_types().filter(|it| it.is_vector() && it.element() == vt.element() && vt.lanes() > 1);
         let widest = holders.clone().next_back();
         holders.find(|holder| holder.lanes() >= vt.lanes()).or(widest).unwrap_or(vt.element())
     }
@@ -50,7 +52,10 @@ impl Legalizer<'_, '_> {
         match form {
             Form::Pieces(pieces) => Values::from_slice(pieces.of(&self.scratch.pieces)),
             Form::Itself => Values::from_slice(&[value]),
-            _ => (0..vt.lanes()).step_by(piece.lanes() as usize).map(|first| self.constant_window(value, first, piece)).collect(),
+            _ => (0..vt.lanes())
+                .step_by(piece.lanes() as usize)
+                .map(|first| self.constant_window(value, first, piece))
+                .collect(),
         }
     }
 
@@ -90,11 +95,14 @@ impl Legalizer<'_, '_> {
                 if pairs.len() > 1 {
                     return Some(self.choose(condition, chosen, otherwise));
                 }
-                let pieces: Values = pairs.map(|(chosen, otherwise)| self.select(condition, chosen, otherwise)).collect();
+                let pieces: Values =
+                    pairs.map(|(chosen, otherwise)| self.select(condition, chosen, otherwise)).collect();
                 Some(self.of_pieces(node.vt, &pieces))
             }
             (op, _) if op.is_lanewise() => self.lanewise(value),
-            (Op::Shuffle | Op::ConcatVectors | Op::ExtractSubvector | Op::InsertSubvector, _) => self.regroup_node(value),
+            (Op::Shuffle | Op::ConcatVectors | Op::ExtractSubvector | Op::InsertSubvector, _) => {
+                self.regroup_node(value)
+            }
             _ => self.lower_lanes(value),
         }
     }

@@ -12,7 +12,8 @@ impl Legalizer<'_, '_> {
         let (wide, count) = (self.promoted_type(node.vt), vt.lanes());
         let combine = |this: &mut Self, left, right| this.node(join, this.dag.vt(left), &[left, right], 0, node.flags);
         let scalar = if node.op == Op::ReduceInOrder || !self.piece_type(vt).is_vector() && !self.holds_wide_mask(vt) {
-            let (start, first) = if node.op == Op::Reduce { (self.extract(vector, 0), 1) } else { (self.dag.operand(value, 0), 0) };
+            let (start, first) =
+                if node.op == Op::Reduce { (self.extract(vector, 0), 1) } else { (self.dag.operand(value, 0), 0) };
             (first..count).fold(start, |total, lane| {
                 let next = self.extract(vector, lane);
                 combine(self, total, next)
@@ -24,7 +25,8 @@ impl Legalizer<'_, '_> {
         } else {
             let [low, high] = [0, count / 2].map(|first| self.slice(vector, first, count / 2));
             let folded = if count == 2 { self.fold_pair(vector, join, node.flags) } else { combine(self, low, high) };
-            let total = if count <= 3 { self.extract(folded, 0) } else { self.remake(value, vt.element(), Some(&[folded])) };
+            let total =
+                if count <= 3 { self.extract(folded, 0) } else { self.remake(value, vt.element(), Some(&[folded])) };
             let last = self.extract(vector, count - 1);
             if count % 2 == 1 { combine(self, total, last) } else { total }
         };

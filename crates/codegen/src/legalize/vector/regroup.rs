@@ -10,7 +10,8 @@ impl Legalizer<'_, '_> {
     /// `count` lanes from `first` on, as a vector of any type. Those beyond the end are undefined.
     pub(in crate::legalize) fn slice(&mut self, vector: Value, first: u32, count: u32) -> Value {
         let (vt, end) = (self.dag.vt(vector), i64::from(self.dag.vt(vector).lanes()));
-        let lanes: Lanes = (first..first + count).map(i64::from).map(|lane| if lane < end { lane } else { -1 }).collect();
+        let lanes: Lanes =
+            (first..first + count).map(i64::from).map(|lane| if lane < end { lane } else { -1 }).collect();
         let nothing = self.undef(vt);
         self.shuffle(vector, nothing, &lanes)
     }
@@ -18,7 +19,9 @@ impl Legalizer<'_, '_> {
     /// The vector, lengthened to `count` lanes with the constant `fill`.
     pub(super) fn padded(&mut self, vector: Value, count: u32, fill: i64) -> Value {
         let vt = self.dag.vt(vector);
-        let lanes: Lanes = (0..count).map(|lane| if lane < vt.lanes() { lane } else { vt.lanes() + lane % vt.lanes() }.into()).collect();
+        let lanes: Lanes = (0..count)
+            .map(|lane| if lane < vt.lanes() { lane } else { vt.lanes() + lane % vt.lanes() }.into())
+            .collect();
         let fill = self.int(vt, fill);
         self.shuffle(vector, fill, &lanes)
     }
@@ -80,7 +83,8 @@ impl Legalizer<'_, '_> {
     pub(super) fn regroup_node(&mut self, value: Value) -> Option<Value> {
         let (node, mut sources) = (self.dag[value], Values::from_slice(self.dag.operands(value)));
         let count = i64::from(node.vt.lanes());
-        let first = if matches!(node.op, Op::Shuffle | Op::ConcatVectors) { 0 } else { self.dag.signed(sources.pop()?)? };
+        let first =
+            if matches!(node.op, Op::Shuffle | Op::ConcatVectors) { 0 } else { self.dag.signed(sources.pop()?)? };
         let lanes: Lanes = match node.op {
             Op::Shuffle => Lanes::from_slice(self.dag.words(value)),
             Op::InsertSubvector => {
@@ -96,7 +100,8 @@ impl Legalizer<'_, '_> {
     /// The vector whose `lanes` count through `sources`, which have one type.
     pub(super) fn regroup(&mut self, vt: Vt, sources: &[Value], lanes: &[i64]) -> Value {
         let piece = self.piece_type(vt);
-        let pieces: Values = lanes.chunks(piece.lanes() as usize).map(|lanes| self.gather_piece(piece, sources, lanes)).collect();
+        let pieces: Values =
+            lanes.chunks(piece.lanes() as usize).map(|lanes| self.gather_piece(piece, sources, lanes)).collect();
         self.of_pieces(vt, &pieces)
     }
 
@@ -122,14 +127,16 @@ impl Legalizer<'_, '_> {
         for (round, &start) in windows.iter().enumerate() {
             let (vector, first) = source(start);
             let window = self.window(vector, first, piece);
-            for (slot, &lane) in taken.iter_mut().zip(lanes).filter(|&(_, &lane)| lane >= 0 && window_of(lane) == start) {
+            for (slot, &lane) in taken.iter_mut().zip(lanes).filter(|&(_, &lane)| lane >= 0 && window_of(lane) == start)
+            {
                 *slot = lane - start + if round == 0 { 0 } else { width };
             }
             if round == 0 && windows.len() > 1 {
                 result = window;
                 continue;
             }
-            result = if round == 0 { self.shuffle(window, result, &taken) } else { self.shuffle(result, window, &taken) };
+            result =
+                if round == 0 { self.shuffle(window, result, &taken) } else { self.shuffle(result, window, &taken) };
             (0..).zip(&mut taken).filter(|(_, slot)| **slot >= 0).for_each(|(position, slot)| *slot = position);
         }
         result

@@ -16,12 +16,19 @@ const SEGMENT_BITS: u32 = 128;
 fn rescaled(lanes: &[i64], from: u32, to: u32) -> Option<Lanes> {
     if to <= from {
         let ratio = i64::from(from / to);
-        return Some(lanes.iter().flat_map(|&lane| (0..ratio).map(move |part| if lane < 0 { -1 } else { lane * ratio + part })).collect());
+        return Some(
+            lanes
+                .iter()
+                .flat_map(|&lane| (0..ratio).map(move |part| if lane < 0 { -1 } else { lane * ratio + part }))
+                .collect(),
+        );
     }
     let ratio = i64::from(to / from);
     let join = |group: &[i64]| {
         let mut defined = (0..).zip(group).filter(|&(_, &lane)| lane >= 0).map(|(part, &lane)| lane - part);
-        defined.next().map_or(Some(-1), |start| (start % ratio == 0 && start >= 0 && defined.all(|other| other == start)).then(|| start / ratio))
+        defined.next().map_or(Some(-1), |start| {
+            (start % ratio == 0 && start >= 0 && defined.all(|other| other == start)).then(|| start / ratio)
+        })
     };
     lanes.chunks(ratio as usize).map(join).collect()
 }
@@ -47,7 +54,8 @@ impl Legalizer<'_, '_> {
         };
         let lanes: Lanes = self.dag.words(value).iter().map(simplify).collect();
         let Some(&some) = lanes.iter().find(|&&lane| lane >= 0) else { return Some(self.undef(vt)) };
-        let (reads_first, reads_second) = (lanes.iter().any(|lane| (0..count).contains(lane)), lanes.iter().any(|&lane| lane >= count));
+        let (reads_first, reads_second) =
+            (lanes.iter().any(|lane| (0..count).contains(lane)), lanes.iter().any(|&lane| lane >= count));
         let nothing = self.undef(source);
         if !reads_first {
             return Some(self.shuffle(second, nothing, &swapped(&lanes, count)));
@@ -62,7 +70,9 @@ impl Legalizer<'_, '_> {
         if let Some(bits) = lanes.iter().map(constant).collect::<Option<Lanes>>() {
             return Some(self.dag.vector_constant(vt, &bits));
         }
-        let is_uniform = !reads_second && (self.dag[first].op == Op::Splat || self.dag[first].op == Op::ScalarToVector && lanes.iter().all(|&lane| lane <= 0));
+        let is_uniform = !reads_second
+            && (self.dag[first].op == Op::Splat
+                || self.dag[first].op == Op::ScalarToVector && lanes.iter().all(|&lane| lane <= 0));
         if is_uniform && (!self.is_legal(vt) || self.has(Op::Splat, vt, &[self.promoted_type(vt.element())])) {
             return Some(self.op(Op::Splat, vt, &[self.dag.operand(first, 0)]));
         }
@@ -74,7 +84,9 @@ impl Legalizer<'_, '_> {
 
     /// The legal vector types as large as `vt`, itself first and then those of its kind.
     fn views(&self, vt: Vt) -> smallvec::SmallVec<[Vt; 8]> {
-        let is_view = |view: &Vt| view.is_vector() && view.total_bits() == vt.total_bits() && (view.bits() == 1) == (vt.bits() == 1);
+        let is_view = |view: &Vt| {
+            view.is_vector() && view.total_bits() == vt.total_bits() && (view.bits() == 1) == (vt.bits() == 1)
+        };
         let mut views: smallvec::SmallVec<[Vt; 8]> = self.rules.legal_types().filter(is_view).collect();
         views.sort_by_key(|view| (view.is_int() != vt.is_int(), *view != vt, std::cmp::Reverse(view.bits())));
         views
@@ -87,7 +99,11 @@ impl Legalizer<'_, '_> {
         let mut best: Option<(u32, Vt, [Value; 2], Lanes)> = None;
         for view in self.views(vt) {
             let Some(lanes) = rescaled(lanes, vt.bits(), view.bits()) else { continue };
-            let other = if is_unary { ([first, first], lanes.clone()) } else { ([second, first], swapped(&lanes, view.lanes().into())) };
+            let other = if is_unary {
+                ([first, first], lanes.clone())
+            } else {
+                ([second, first], swapped(&lanes, view.lanes().into()))
+            };
             for (operands, lanes) in [([first, if is_unary { self.undef(vt) } else { second }], lanes), other] {
                 let cost = self.shuffle_cost(view, operands, &lanes);
                 if let Some(cost) = cost.filter(|&cost| best.as_ref().is_none_or(|best| cost < best.0)) {
@@ -129,16 +145,26 @@ impl Legalizer<'_, '_> {
         }
         let is_unary = self.dag[second].op == Op::Undef;
         let found = if is_unary { self.permute(first, &lanes) } else { self.blend(first, second, &lanes) };
-        Some(found.or_else(|| self.shuffle_halves(first, second, &lanes)).unwrap_or_else(|| self.shuffle_by_lanes(first, second, &lanes)))
+        Some(
+            found
+                .or_else(|| self.shuffle_halves(first, second, &lanes))
+                .unwrap_or_else(|| self.shuffle_by_lanes(first, second, &lanes)),
+        )
     }
 
     fn permute(&mut self, input: Value, lanes: &[i64]) -> Option<Value> {
-        self.permute_by_table(input, lanes).or_else(|| self.coarse_then_fine(input, lanes, SEGMENT_BITS)).or_else(|| self.coarse_then_fine(input, lanes, SEGMENT_BITS / 2))
+        self.permute_by_table(input, lanes)
+            .or_else(|| self.coarse_then_fine(input, lanes, SEGMENT_BITS))
+            .or_else(|| self.coarse_then_fine(input, lanes, SEGMENT_BITS / 2))
     }
 
     fn permute_by_table(&mut self, input: Value, lanes: &[i64]) -> Option<Value> {
         let vt = self.dag.vt(input);
-        for (op, view) in [Op::SegmentPermute, Op::Permute].into_iter().flat_map(|op| self.views(vt).into_iter().map(move |view| (op, view))).collect::<Vec<_>>() {
+        for (op, view) in [Op::SegmentPermute, Op::Permute]
+            .into_iter()
+            .flat_map(|op| self.views(vt).into_iter().map(move |view| (op, view)))
+            .collect::<Vec<_>>()
+        {
             let Some(lanes) = rescaled(lanes, vt.bits(), view.bits()) else { continue };
             let reach = i64::from(if op == Op::Permute { view.lanes() } else { SEGMENT_BITS / view.bits() });
             let is_in_reach = (0..).zip(&lanes).all(|(position, &lane)| lane < 0 || lane / reach == position / reach);
@@ -165,15 +191,25 @@ impl Legalizer<'_, '_> {
             if sources.len() > 2 {
                 return None;
             }
-            fine.extend(group.iter().map(|&lane| if lane < 0 { -1 } else { start + i64::from(lane / half != sources[0]) * half + lane % half }));
-            coarse.extend((0..2 * half).map(|lane| sources.get((lane / half) as usize).map_or(-1, |source| source * half + lane % half)));
+            fine.extend(group.iter().map(|&lane| {
+                if lane < 0 { -1 } else { start + i64::from(lane / half != sources[0]) * half + lane % half }
+            }));
+            coarse.extend(
+                (0..2 * half)
+                    .map(|lane| sources.get((lane / half) as usize).map_or(-1, |source| source * half + lane % half)),
+            );
         }
         let moved = if is_identity(&coarse) { input } else { self.single_shuffle(input, input, &coarse)? };
         if is_identity(&fine) {
             return Some(moved);
         }
         self.single_shuffle(moved, moved, &fine).or_else(|| self.permute_by_table(moved, &fine)).or_else(|| {
-            let only = |group: i64| (0..).zip(&fine).map(|(position, &lane)| if position / (2 * half) == group { lane } else { position }).collect::<Lanes>();
+            let only = |group: i64| {
+                (0..)
+                    .zip(&fine)
+                    .map(|(position, &lane)| if position / (2 * half) == group { lane } else { position })
+                    .collect::<Lanes>()
+            };
             let mut steps = (0..fine.len() as i64 / (2 * half)).map(only).filter(|lanes| !is_identity(lanes));
             steps.try_fold(moved, |vector, lanes| self.single_shuffle(vector, vector, &lanes))
         })
@@ -183,16 +219,25 @@ impl Legalizer<'_, '_> {
         let (vt, count) = (self.dag.vt(first), lanes.len() as i64);
         let mut placed = [first, second];
         for (start, vector) in [0, count].into_iter().zip(&mut placed) {
-            let own: Lanes = lanes.iter().map(|&lane| if (start..start + count).contains(&lane) { lane - start } else { -1 }).collect();
+            let own: Lanes = lanes
+                .iter()
+                .map(|&lane| if (start..start + count).contains(&lane) { lane - start } else { -1 })
+                .collect();
             *vector = match () {
                 () if self.dag.is_constant(*vector) => self.shuffle(*vector, *vector, &own),
                 () if is_identity(&own) => *vector,
                 () => self.single_shuffle(*vector, *vector, &own).or_else(|| self.permute(*vector, &own))?,
             };
         }
-        let choice: Lanes = (0..).zip(lanes).map(|(position, &lane)| if lane < 0 { -1 } else { position + lane / count * count }).collect();
+        let choice: Lanes = (0..)
+            .zip(lanes)
+            .map(|(position, &lane)| if lane < 0 { -1 } else { position + lane / count * count })
+            .collect();
         self.single_shuffle(placed[0], placed[1], &choice).or_else(|| {
-            let mask = self.dag.vector_constant(vt.with_bits(1), &lanes.iter().map(|&lane| -i64::from(lane >= count)).collect::<Lanes>());
+            let mask = self.dag.vector_constant(
+                vt.with_bits(1),
+                &lanes.iter().map(|&lane| -i64::from(lane >= count)).collect::<Lanes>(),
+            );
             Some(self.select(mask, placed[1], placed[0]))
         })
     }
@@ -200,7 +245,8 @@ impl Legalizer<'_, '_> {
     fn shuffle_halves(&mut self, first: Value, second: Value, lanes: &[i64]) -> Option<Value> {
         let vt = self.dag.vt(first);
         let half = self.legal_half(vt)?;
-        let halves: Values = lanes.chunks(lanes.len() / 2).map(|lanes| self.gather_piece(half, &[first, second], lanes)).collect();
+        let halves: Values =
+            lanes.chunks(lanes.len() / 2).map(|lanes| self.gather_piece(half, &[first, second], lanes)).collect();
         Some(self.op(Op::ConcatVectors, vt, &halves))
     }
 
