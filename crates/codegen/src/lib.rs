@@ -2,7 +2,9 @@
 //!
 //! Internal to dagsmith: nothing here is stable.
 
+pub mod abi;
 pub mod analysis;
+pub mod build;
 pub mod dag;
 pub mod finish;
 pub mod legalize;
@@ -10,3 +12,4 @@ pub mod mir;
 pub mod rules;
 pub mod select;
 pub mod tables;
+pub mod transfer;

@@ -122,6 +122,11 @@ pub struct Tables {
     pub has_dynamic_stack: bool,
     /// Whether jump tables hold 32-bit distances from their start, and not addresses.
     pub has_relative_jump_tables: bool,
+    /// Whether a routine that the module does not declare may lie anywhere, as in a shared library.
+    pub is_pic: bool,
+    /// The stack protector's slot, if there is one. It belongs above every other local object.
+    pub guard: FrameObject,
+    pub abi: crate::abi::State,
     known_addresses: FxHashMap<Address, AddressId>,
 }
 
@@ -137,6 +142,8 @@ impl Tables {
         self.positions.clear();
         self.registers.clear();
         self.has_dynamic_stack = false;
+        self.guard = FrameObject::NONE;
+        self.abi.clear();
         self.known_addresses.clear();
     }
 
@@ -151,6 +158,11 @@ impl Tables {
             self.names.len() - 1
         });
         Referent::Named(position as u32)
+    }
+
+    /// The address of something that the module need not declare.
+    pub fn external(&mut self, name: &str) -> Address {
+        Address { is_local: !self.is_pic, ..Address::local(self.named(name), 0) }
     }
 
     pub fn local_object(&mut self, size: u64, align: u64) -> FrameObject {

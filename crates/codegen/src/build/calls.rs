@@ -1,0 +1,214 @@
+//! The entry, calls and returns, as nodes that the calling convention has yet to place.
+
+use std::ops::ControlFlow;
+
+use base::{Diagnostic, Result, Slice};
+use ir::{Attributes, Call, Callee, Inst, Marks, Opcode, Tail, Traits, Type};
+use ops::{Extension, Flags, Op, Vt};
+use target::calling::{ConventionId, Passed, Slot};
+
+use super::Builder;
+use super::branches::CERTAIN;
+use crate::abi::{self, Arrival, Continuation, Signature, SignatureId, Values};
+use crate::dag::{Emit, Jump, Value};
+
+const EXTENSIONS: [(Marks, Extension); 2] = [(Marks::SIGN_EXTEND, Extension::Sign), (Marks::ZERO_EXTEND, Extension::Zero)];
+
+fn extension(attributes: Attributes) -> Extension {
+    EXTENSIONS.into_iter().find(|it| attributes.marks.has(it.0)).map_or(Extension::Any, |it| it.1)
+}
+
+impl Builder<'_, '_> {
+    pub(super) fn convention(&self, keyword: Option<&str>) -> Result<ConventionId> {
+        let keyword = keyword.unwrap_or("ccc");
+        self.target.calling.named(keyword).ok_or_else(|| abi::missing_convention(keyword))
+    }
+
+    /// The type of C's `int`.
+    pub(super) fn c_int(&self) -> Vt {
+        self.target.calling.default_convention().map_or(Vt::I32, |id| self.target.calling.conventions[id].int_type)
+    }
+
+    /// Describes the leaves of some values to the calling convention. Those from `named` on are variable arguments.
+    fn describe(&mut self, values: impl Iterator<Item = (Type, Attributes)>, named: usize) -> Slice {
+        let (scope, start) = (self.scope, self.dag.tables.abi.passed.len());
+        for (position, (ty, attributes)) in values.enumerate() {
+            let by_value = attributes.marks.has(Marks::BY_VAL).then(|| {
+                let align = attributes.align_log2.map_or(scope.align(attributes.pointee), |log2| 1 << log2);
+                Slot { size: scope.size(attributes.pointee).min(1 << 31) as u32, align: align.min(1 << 31) as u32 }
+            });
+            scope.each_leaf(ty, 0, &mut |leaf, _| {
+                let passed = Passed {
+                    vt: self.vt(leaf),
+                    extension: extension(attributes),
+                    is_pointer: leaf.is_scalar_pointer(),
+                    is_in_reg: attributes.marks.has(Marks::IN_REG),
+                    is_sret: attributes.marks.has(Marks::SRET),
+                    is_nest: attributes.marks.has(Marks::NEST),
+                    is_unnamed: position >= named,
+                    by_value,
+                };
+                self.dag.tables.abi.passed.push(passed);
+            });
+        }
+        Slice::since(start, &self.dag.tables.abi.passed)
+    }
+
+    /// A `Result` of `node` for each value that `passed` describes.
+    fn results(&mut self, node: Value, passed: Slice) -> Values {
+        let result = |(position, at): (usize, usize)| self.dag.result(node, position, self.dag.tables.abi.passed[at].vt);
+        passed.range().enumerate().map(result).collect()
+    }
+
+    pub(super) fn arrival(&mut self, arrival: Arrival) -> Value {
+        self.dag.node(Op::Arguments, Vt::NONE, &[], arrival.data(), Flags::NONE)
+    }
+
+    pub(super) fn entry(&mut self) -> Result<()> {
+        let function = self.function;
+        let signature = Signature {
+            convention: self.convention(function.convention)?,
+            arguments: self.describe(function.parameters.iter().map(|it| (it.ty, it.attributes)), usize::MAX),
+            results: self.describe([(function.result, function.result_attributes)].into_iter(), usize::MAX),
+            is_variadic: function.variadic,
+            ..Signature::default()
+        };
+        self.dag.tables.abi.signatures.push(signature);
+        let node = self.arrival(Arrival::Entry);
+        let leaves = self.results(node, signature.arguments);
+        if self.dag.tables.abi.starts_va_list {
+            let fields = abi::va_list_fields(self.target, signature.convention).into_iter().zip(leaves.len()..);
+            self.va_list = fields.map(|(vt, position)| self.dag.result(node, position, vt)).collect();
+        }
+        let mut rest = &leaves[..];
+        for (parameter, inst) in function.parameters.iter().zip(0..) {
+            self.define(Inst(inst), rest.split_off(..self.scope.leaves(parameter.ty) as usize).unwrap_or_default());
+        }
+        self.set_guard();
+        Ok(())
+    }
+
+    pub(super) fn ret(&mut self, leaves: &[Value]) -> Result<()> {
+        self.check_guard()?;
+        self.dag.end(Op::AbstractReturn, leaves, 0, &[]);
+        Ok(())
+    }
+
+    /// Breaks if the call has ended the block.
+    pub(super) fn call(&mut self, inst: Inst, call: &Call<'_>) -> Result<ControlFlow<()>> {
+        let results = match &call.callee {
+            Callee::Intrinsic(intrinsic, name) => self.intrinsic(inst, call, *intrinsic, name)?,
+            Callee::Asm(_) => return super::unsupported("inline assembly"),
+            Callee::Operand => {
+                let continuation = self.continuation(inst, call);
+                let (node, id) = self.abstract_call(inst, call, continuation)?;
+                let results = self.results(node, self.dag.tables.abi.signatures[id].results);
+                if continuation != Continuation::Next {
+                    self.dag.end(Op::AbstractReturn, if self.function.result == Type::VOID { &[] } else { &results }, 0, &[]);
+                    return Ok(ControlFlow::Break(()));
+                }
+                results
+            }
+        };
+        self.define(inst, &results);
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn abstract_call(&mut self, inst: Inst, call: &Call<'_>, continuation: Continuation) -> Result<(Value, SignatureId)> {
+        let (body, mut operands) = (self.body, Values::new());
+        let arguments = body.arguments(inst, call);
+        operands.push(self.pointer(body.operands(inst)[0])?);
+        arguments.iter().try_for_each(|&argument| self.append_leaves(argument, &mut operands))?;
+        let typed = arguments.iter().zip(body.argument_attributes(call)).map(|(argument, &attributes)| (argument.ty, attributes));
+        let signature = Signature {
+            convention: self.convention(call.convention)?,
+            arguments: self.describe(typed, call.fixed.map_or(usize::MAX, |fixed| fixed as usize)),
+            results: self.describe([(body.instructions[inst].ty, call.result)].into_iter(), usize::MAX),
+            is_variadic: call.fixed.is_some(),
+            may_unwind: !call.traits.has(Traits::NO_UNWIND) || continuation == Continuation::Edges,
+            returns_twice: call.traits.has(Traits::RETURNS_TWICE),
+            continuation,
+            ..Signature::default()
+        };
+        if continuation == Continuation::MustReturn {
+            self.check_guard()?;
+        }
+        let id = self.dag.tables.abi.signatures.push(signature);
+        Ok((self.dag.node(Op::AbstractCall, Vt::NONE, &operands, id.0, Flags::NONE), id))
+    }
+
+    fn continuation(&self, inst: Inst, call: &Call<'_>) -> Continuation {
+        let (function, ty) = (self.function, self.body.instructions[inst].ty);
+        let is_passed_on = function.result == Type::VOID
+            || (function.result == ty && [Extension::Any, extension(call.result)].contains(&extension(function.result_attributes)));
+        match call.tail {
+            Tail::Must if function.result == ty => Continuation::MustReturn,
+            Tail::May if is_passed_on && self.only_return_follows(inst) && self.allows_tail_calls() => Continuation::Return,
+            _ => Continuation::Next,
+        }
+    }
+
+    fn allows_tail_calls(&self) -> bool {
+        self.dag.tables.guard.some().is_none()
+            && !self.scratch.survey.returns_twice
+            && self.function.attributes.string("disable-tail-calls") != Some("true")
+    }
+
+    /// The first instruction from `start` on that makes code, in its block.
+    fn next_with_code(&self, start: Inst) -> Inst {
+        let makes_code = |&inst: &Inst| match self.body.instructions[inst].opcode {
+            Opcode::Call(call) => {
+                !matches!(self.body.calls[call].callee, Callee::Intrinsic(ir::Intrinsic::Nothing | ir::Intrinsic::Lifetime(_), _))
+            }
+            opcode => opcode != Opcode::Phi,
+        };
+        (start.0..).map(Inst).find(makes_code).unwrap_or(start)
+    }
+
+    /// Whether the function returns the result of `call`, or nothing, right after it; perhaps in a shared block.
+    fn only_return_follows(&self, call: Inst) -> bool {
+        let (body, mut next) = (self.body, self.next_with_code(Inst(call.0 + 1)));
+        let shared = (body.instructions[next].opcode == Opcode::Jump).then(|| body.cfg.successors(self.current)[0]);
+        if let Some(shared) = shared {
+            next = self.next_with_code(body.blocks[shared].first);
+        }
+        let through_phi = |value: Inst| {
+            let (_, incoming) = body.phis(shared?).zip(self.incoming_operands(shared?)).find(|(phi, _)| *phi == value)?;
+            incoming.local()
+        };
+        body.instructions[next].opcode == Opcode::Return
+            && body.operands(next).iter().all(|value| value.local().is_some_and(|it| it == call || through_phi(it) == Some(call)))
+    }
+
+    pub(super) fn invoke(&mut self, inst: Inst, call: &Call<'_>) -> Result<()> {
+        let successors = self.body.cfg.successors(self.current);
+        match &call.callee {
+            Callee::Operand => {}
+            Callee::Asm(asm) if asm.may_unwind => return super::unsupported("inline assembly that unwinds"),
+            Callee::Asm(_) => return super::unsupported("inline assembly"),
+            Callee::Intrinsic(ir::Intrinsic::Nothing, _) => return self.jump(successors[0]),
+            Callee::Intrinsic(_, name) => return Err(Diagnostic::error(format!("`{name}` cannot be invoked"))),
+        }
+        let (_, id) = self.abstract_call(inst, call, Continuation::Edges)?;
+        let own_pad = self.has_pads_on_its_edges(successors[1]).then(|| self.dag.add_block(&[]));
+        let (pad, normal) = (own_pad.unwrap_or(self.scratch.blocks[successors[1]]), self.dag.add_block(&[]));
+        self.dag.end(Op::Br, &[], 0, &[Jump::to(pad, &[]).weighing(1), Jump::to(normal, &[]).weighing(CERTAIN)]);
+        if let Some(pad) = own_pad {
+            self.pad_on_edge(pad, successors[1])?;
+        }
+        self.dag.enter(normal);
+        let node = self.arrival(Arrival::Results(id));
+        let results = self.results(node, self.dag.tables.abi.signatures[id].results);
+        self.define(inst, &results);
+        self.jump(successors[0])
+    }
+
+    /// Calls the routine that libgcc or the C library calls `name`. Without a result, the value is the call's node.
+    pub(super) fn runtime(&mut self, name: &str, arguments: &[(Value, Extension)], result: Vt) -> Result<Value> {
+        let (callee, signature) = abi::runtime_routine(self.dag, self.target, name, arguments, result)?;
+        let operands: Values = std::iter::once(callee).chain(arguments.iter().map(|argument| argument.0)).collect();
+        let id = self.dag.tables.abi.signatures.push(signature);
+        let node = self.dag.node(Op::AbstractCall, Vt::NONE, &operands, id.0, Flags::NONE);
+        Ok(self.results(node, signature.results).first().copied().unwrap_or(node))
+    }
+}

@@ -1,0 +1,113 @@
+//! Landing pads, and what the personality routine must be told about them.
+
+use base::{Diagnostic, Result, Slice};
+use ir::{GlobalId, Inst, Opcode, Operand};
+use ops::{Extension, Op, Vt};
+
+use super::Builder;
+use crate::abi::{Arrival, SignatureId, Values};
+use crate::dag::{Emit, Value};
+use crate::tables::Block;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Clause {
+    /// The number of a type.
+    Catch(u32),
+    /// The numbers of the types that may pass.
+    Filter(Vec<u32>),
+    Cleanup,
+}
+
+#[derive(Default)]
+pub struct Exceptions {
+    /// The type infos, numbered from 1. `None` catches everything.
+    pub types: Vec<Option<GlobalId>>,
+    /// Each landing pad, with its part of `clauses`.
+    pub pads: Vec<(Block, Slice)>,
+    pub clauses: Vec<Clause>,
+}
+
+impl Exceptions {
+    pub(super) fn clear(&mut self) {
+        self.types.clear();
+        self.pads.clear();
+        self.clauses.clear();
+    }
+}
+
+impl Builder<'_, '_> {
+    /// The selector that stands for a type info.
+    pub(super) fn type_number(&mut self, info: Operand) -> Result<u32> {
+        if info.global().is_none() && info.value != ir::Value::Int(0) {
+            return Err(Diagnostic::error("the type of an exception must be a global or `null`"));
+        }
+        let types = &mut self.scratch.exceptions.types;
+        let position = types.iter().position(|&known| known == info.global()).unwrap_or_else(|| {
+            types.push(info.global());
+            types.len() - 1
+        });
+        Ok(position as u32 + 1)
+    }
+
+    fn clause(&mut self, operand: Operand) -> Result<Clause> {
+        if !operand.ty.is_compound() {
+            return self.type_number(operand).map(Clause::Catch);
+        }
+        let scope = self.scope;
+        let allowed = (0..).map_while(|index| scope.element(operand, index)).map(|info| self.type_number(info));
+        allowed.collect::<Result<_>>().map(Clause::Filter)
+    }
+
+    /// Makes the current block a pad with the clauses of `inst`, and returns the exception and its selector.
+    fn receive_exception(&mut self, inst: Inst) -> Result<[Value; 2]> {
+        let start = self.scratch.exceptions.clauses.len();
+        for &operand in self.body.operands(inst) {
+            let clause = self.clause(operand)?;
+            self.scratch.exceptions.clauses.push(clause);
+        }
+        let (exceptions, block) = (&mut self.scratch.exceptions, self.dag.current);
+        let cleans_up = self.body.instructions[inst].opcode == Opcode::LandingPad { cleanup: true };
+        exceptions.clauses.extend(cleans_up.then_some(Clause::Cleanup));
+        exceptions.pads.push((block, Slice::since(start, &exceptions.clauses)));
+        self.dag.blocks[block].is_landing_pad = true;
+        let node = self.arrival(Arrival::Exception);
+        Ok([0, 1].map(|position| self.dag.result(node, position, self.dag.pointer)))
+    }
+
+    /// Fills the pad of one `invoke`, whose target `to` has PHIs.
+    pub(super) fn pad_on_edge(&mut self, pad: Block, to: ir::Block) -> Result<()> {
+        self.dag.enter(pad);
+        let received = self.pad_of(to).map(|inst| self.receive_exception(inst)).transpose()?;
+        let mut exit = self.exit(to, 1)?;
+        exit.arguments.extend(received.into_iter().flatten());
+        self.dag.jump(exit.to, &exit.arguments);
+        Ok(())
+    }
+
+    pub(super) fn landing_pad(&mut self, inst: Inst) -> Result<()> {
+        let types = self.leaf_types(self.body.instructions[inst].ty);
+        if types.len() > 2 || !types.iter().all(|leaf| self.vt(leaf.0).is_scalar_int()) {
+            return Err(Diagnostic::error("a landing pad must give a pointer and an integer"));
+        }
+        let parameters = self.dag.parameters(self.dag.current).last_chunk().copied();
+        let received = match parameters.filter(|_| self.has_pads_on_its_edges(self.current)) {
+            Some(received) => received,
+            None => self.receive_exception(inst)?,
+        };
+        let resize = |(leaf, value): (&(ir::Type, u64), Value)| self.dag.resize(value, self.vt(leaf.0), Extension::Zero);
+        let leaves: Values = types.iter().zip(received).map(resize).collect();
+        self.define(inst, &leaves);
+        Ok(())
+    }
+
+    pub(super) fn resume(&mut self, exception: Operand) -> Result<()> {
+        let Some(&exception) = self.leaves(exception)?.first() else {
+            return Err(Diagnostic::error("`resume` needs the value of a landing pad"));
+        };
+        let call = self.runtime("_Unwind_Resume", &[(exception, Extension::Any)], Vt::NONE)?;
+        let signature = SignatureId(self.dag[call].data);
+        self.dag.tables.abi.signatures[signature].may_unwind = true;
+        self.dag.end(Op::Unreachable, &[], 0, &[]);
+        Ok(())
+    }
+}

@@ -1,0 +1,166 @@
+//! Calls of `llvm.*` functions. The verifier has checked the signatures of the generic ones.
+
+use base::{Diagnostic, Result};
+use ir::{Call, Inst, Intrinsic, Item, Operand};
+use ops::{Access, CondCode, Extension, Flags, Op, Vt};
+use smallvec::SmallVec;
+use target::Reg;
+
+use super::Builder;
+use crate::abi::{self, Values};
+use crate::dag::{Emit, Value};
+
+impl Builder<'_, '_> {
+    /// Returns the leaves of the result.
+    pub(super) fn intrinsic(&mut self, inst: Inst, call: &Call<'_>, intrinsic: Intrinsic, name: &str) -> Result<Values> {
+        use Intrinsic::{ActiveLaneMask, CountTrailingLanes, Deinterleave, Interleave, Reverse, Splice, StepVector};
+        use Intrinsic::{CompressStore, ExpandLoad, ExtractVector, Gather, InsertVector, MaskedLoad, MaskedStore, Scatter};
+        let (ty, arguments) = (self.body.instructions[inst].ty, self.body.arguments(inst, call));
+        match intrinsic {
+            Intrinsic::Nothing => Ok(Values::new()),
+            Intrinsic::Identity | Intrinsic::Expect => self.leaves(arguments[0]),
+            Intrinsic::WithOverflow(test) => self.with_overflow(test, arguments),
+            Intrinsic::Math(name) => self.math(name, self.vt(ty), arguments),
+            Intrinsic::MathWithOutputs(name) => {
+                let results: SmallVec<[Vt; 2]> = self.leaf_types(ty).iter().map(|leaf| self.vt(leaf.0)).collect();
+                self.math_with_outputs(name, &results, arguments)
+            }
+            Intrinsic::PowerInt => self.power(self.vt(ty), arguments),
+            Reverse | Splice | ExtractVector | InsertVector | Interleave | Deinterleave | StepVector | ActiveLaneMask
+            | CountTrailingLanes => self.vector_intrinsic(intrinsic, ty, arguments),
+            MaskedLoad | MaskedStore | Gather | Scatter | ExpandLoad | CompressStore => {
+                self.masked_intrinsic(intrinsic, call, arguments)
+            }
+            Intrinsic::Other => self.target_intrinsic(name, ty, arguments),
+            _ if ty == ir::Type::VOID => self.effect(intrinsic, call, arguments).map(|()| Values::new()),
+            _ => self.primitive_intrinsic(inst, intrinsic, arguments).map(|value| Values::from_slice(&[value])),
+        }
+    }
+
+    fn with_overflow(&mut self, test: Op, arguments: &[Operand]) -> Result<Values> {
+        let operands: [Value; 2] = self.values(arguments)?;
+        let op = match test {
+            Op::SAddO | Op::UAddO => Op::Add,
+            Op::SSubO | Op::USubO => Op::Sub,
+            _ => Op::Mul,
+        };
+        let vt = self.dag.vt(operands[0]);
+        Ok(Values::from_slice(&[self.dag.op(op, vt, &operands), self.dag.op(test, vt.with_bits(1), &operands)]))
+    }
+
+    fn primitive_intrinsic(&mut self, inst: Inst, intrinsic: Intrinsic, arguments: &[Operand]) -> Result<Value> {
+        let (instruction, scope) = (&self.body.instructions[inst], self.scope);
+        let (vt, constant) = (self.vt(instruction.ty), |position: usize| scope.integer(arguments[position]).unwrap_or(0));
+        let value = match intrinsic {
+            Intrinsic::Reduce(join) => self.reduce(inst, join, arguments)?,
+            Intrinsic::Unknown(answer) => self.dag.int(vt, answer.into()),
+            Intrinsic::ObjectSize => self.dag.int(vt, !constant(1)),
+            Intrinsic::TypeId => {
+                let number = self.type_number(arguments[0])?;
+                self.dag.int(vt, number.into())
+            }
+            Intrinsic::StackSave => abi::stack_pointer(self.dag, self.target),
+            Intrinsic::FrameAddress => self.frame_address(constant(0), false)?,
+            Intrinsic::ReturnAddress => self.frame_address(constant(0), true)?,
+            Intrinsic::ReadRegister => {
+                let register = self.reserved_register(arguments[0])?;
+                self.dag.node(Op::ReadRegister, self.dag.pointer, &[], register.0.into(), Flags::NONE)
+            }
+            _ => {
+                let values: [Value; 3] = self.values(arguments)?;
+                return Ok(self.arithmetic_intrinsic(intrinsic, vt, &values[..arguments.len()], instruction.flags));
+            }
+        };
+        Ok(self.dag.resize(value, vt, Extension::Zero))
+    }
+
+    fn arithmetic_intrinsic(&mut self, intrinsic: Intrinsic, vt: Vt, values: &[Value], flags: Flags) -> Value {
+        let (first, last) = (values[0], values[values.len() - 1]);
+        let constant = self.dag.signed(last).unwrap_or(0);
+        match intrinsic {
+            Intrinsic::Plain(op @ (Op::Fshl | Op::Fshr)) if first == values[1] => {
+                self.dag.binary(if op == Op::Fshl { Op::Rotl } else { Op::Rotr }, first, last)
+            }
+            Intrinsic::Plain(op) => self.dag.node(op, vt, values, 0, flags),
+            Intrinsic::WithPromise(Op::Ctlz) if constant != 0 => self.dag.unary(Op::CtlzZeroUndef, first),
+            Intrinsic::WithPromise(Op::Cttz) if constant != 0 => self.dag.unary(Op::CttzZeroUndef, first),
+            Intrinsic::WithPromise(op) => self.dag.unary(op, first),
+            Intrinsic::ThreeWay { signed } => {
+                let [above, below] = [CondCode::Gt, CondCode::Lt].map(|code| {
+                    let holds = self.dag.compare(if signed { code } else { code.unsigned() }, first, last);
+                    self.dag.resize(holds, vt, Extension::Zero)
+                });
+                self.dag.binary(Op::Sub, above, below)
+            }
+            Intrinsic::IsFpClass => self.is_class(first, constant),
+            Intrinsic::PointerMask => {
+                let mask = self.dag.resize(last, vt, Extension::Zero);
+                self.dag.binary(Op::And, first, mask)
+            }
+            Intrinsic::HalfToFloat => {
+                let half = self.dag.bitcast(first, Vt::F16);
+                self.convert(half, vt)
+            }
+            Intrinsic::FloatToHalf => {
+                let half = self.convert(first, Vt::F16);
+                self.dag.bitcast(half, vt)
+            }
+            _ => self.load_relative(first, last),
+        }
+    }
+
+    /// `table` plus the 32-bit distance that it holds at `offset`.
+    fn load_relative(&mut self, table: Value, offset: Value) -> Value {
+        let (vt, offset) = (self.dag.vt(table), self.convert(offset, self.dag.vt(table)));
+        let entry = self.dag.binary(Op::Add, table, offset);
+        let distance = self.dag.load(Vt::I32, entry, Access::new(Vt::I32, self.scope.align(ir::Type::I32)));
+        let distance = self.convert(distance, vt);
+        self.dag.binary(Op::Add, table, distance)
+    }
+
+    /// The intrinsics without a result.
+    fn effect(&mut self, intrinsic: Intrinsic, call: &Call<'_>, arguments: &[Operand]) -> Result<()> {
+        match intrinsic {
+            Intrinsic::Copy { may_overlap, inline } => return self.copy(call, arguments, may_overlap, inline),
+            Intrinsic::Fill { inline } => return self.fill(call, arguments, inline),
+            Intrinsic::WriteRegister => {
+                let (register, value) = (self.reserved_register(arguments[0])?, self.pointer(arguments[1])?);
+                self.dag.node(Op::WriteRegister, Vt::NONE, &[value], register.0.into(), Flags::NONE);
+                return Ok(());
+            }
+            _ => {}
+        }
+        let values = arguments.iter().map(|&argument| self.pointer(argument)).collect::<Result<Values>>()?;
+        match intrinsic {
+            Intrinsic::Lifetime(op) => self.lifetime(op, values[values.len() - 1]),
+            Intrinsic::Trap(op) => drop(self.dag.op(op, Vt::NONE, &[])),
+            Intrinsic::Prefetch => drop(self.dag.op(Op::Prefetch, Vt::NONE, &values)),
+            Intrinsic::VaStart => self.va_start(values[0])?,
+            Intrinsic::VaCopy => self.va_copy(values[0], values[1])?,
+            Intrinsic::StackRestore => abi::set_stack_pointer(self.dag, self.target, values[0]),
+            _ => drop(self.runtime("__clear_cache", &[(values[0], Extension::Any), (values[1], Extension::Any)], Vt::NONE)?),
+        }
+        Ok(())
+    }
+
+    /// The register that `!{!"name"}` names. The allocator must not be using it.
+    fn reserved_register(&self, name: Operand) -> Result<Reg> {
+        let node = if let ir::Value::Metadata(node) = name.value { self.unit.module.node(node) } else { ir::Node::default() };
+        let Some((_, Item::String(name))) = node.items.first() else {
+            return Err(Diagnostic::error("this intrinsic needs the name of a register, as in `!{!\"sp\"}`"));
+        };
+        let (name, registers) = (String::from_utf8_lossy(name), &self.target.registers);
+        let is_allocated = |reg| registers.classes.iter().flat_map(|class| &class.order).any(|&other| registers.overlap(reg, other));
+        let register = registers.named(&name).map(|reg| registers.widest(reg)).filter(|&reg| !is_allocated(reg));
+        register.ok_or_else(|| Diagnostic::error(format!("the target has no reserved register called `{name}`")))
+    }
+
+    fn target_intrinsic(&mut self, name: &str, ty: ir::Type, arguments: &[Operand]) -> Result<Values> {
+        let Some((op, data)) = self.target.node_named(name).filter(|_| !ty.is_compound()) else {
+            return Err(Diagnostic::error(format!("dagsmith does not support the intrinsic `{name}` on this target")));
+        };
+        let mut operands = Values::new();
+        arguments.iter().try_for_each(|&argument| self.append_leaves(argument, &mut operands))?;
+        Ok(Values::from_slice(&[self.dag.node(op, self.vt(ty), &operands, data, Flags::NONE)]))
+    }
+}

@@ -1,0 +1,176 @@
+//! Where a mask becomes an operand: in memory accesses, divisions, reductions and `unmask`.
+//!
+//! Everything else runs on all lanes, and leaves whatever it computes in the inactive ones. A mask of `None` is all true.
+
+use base::Result;
+use ir::{Call, Inst, Intrinsic, Memory, Opcode, Operand};
+use ops::{Access, Flags, Op, Vt};
+
+use super::{Builder, unsupported};
+use crate::abi::Values;
+use crate::dag::{Emit, Value};
+
+impl Builder<'_, '_> {
+    /// `applymask` and `unmask`.
+    pub(super) fn change_mask(&mut self, inst: Inst) -> Result<()> {
+        let operands = self.body.operands(inst);
+        let mut leaves = self.leaves(operands[0])?;
+        let fills = self.body.instructions[inst].opcode == Opcode::Unmask && operands[1].value != ir::Value::Undef;
+        if let Some(mask) = self.body.mask(inst).filter(|_| fills) {
+            let mask = self.value(mask)?;
+            for (leaf, fill) in leaves.iter_mut().zip(self.leaves(operands[1])?) {
+                *leaf = self.merge(mask, *leaf, fill);
+            }
+        }
+        self.define(inst, &leaves);
+        Ok(())
+    }
+
+    /// A load under the same mask takes the fill itself, if the load's other users may then see it in inactive lanes.
+    fn merge(&mut self, mask: Value, value: Value, fill: Value) -> Value {
+        let takes_fill = matches!(self.dag[value].op, Op::Gather | Op::MaskedLoad)
+            && self.dag[fill].op.floats()
+            && matches!(self.dag.operands(value), &[.., own, old] if own == mask && self.dag[old].op == Op::Undef);
+        if let Some(old) = self.dag.operands_mut(value).last_mut().filter(|_| takes_fill) {
+            *old = fill;
+            return value;
+        }
+        match self.dag.signed(fill) {
+            Some(0) if self.dag.vt(fill) == self.dag.vt(mask) => self.dag.binary(Op::And, mask, value),
+            _ => self.dag.select(mask, value, fill),
+        }
+    }
+
+    /// Inactive lanes divide by one.
+    pub(super) fn masked_division(&mut self, op: Op, operands: &[Operand], mask: Operand) -> Result<Value> {
+        let ([dividend, mut divisor], mask) = (self.values(operands)?, self.value(mask)?);
+        let vt = self.dag.vt(divisor);
+        let lane = |lane| self.dag.constant_lane(divisor, lane as usize).or_else(|| self.dag.signed(divisor));
+        if !(0..vt.lanes()).all(|at| lane(at).is_some_and(|number| !matches!(number, 0 | -1))) {
+            let one = self.dag.int(vt, 1);
+            divisor = self.dag.select(mask, divisor, one);
+        }
+        Ok(self.dag.binary(op, dividend, divisor))
+    }
+
+    /// Inactive lanes hold the identity.
+    pub(super) fn reduce(&mut self, inst: Inst, join: Op, arguments: &[Operand]) -> Result<Value> {
+        let (flags, mut vector) = (self.body.instructions[inst].flags, self.value(arguments[arguments.len() - 1])?);
+        let vt = self.dag.vt(vector);
+        if let Some(mask) = self.body.mask(inst).filter(|mask| mask.ty.is_vector()) {
+            let (mask, identity) = (self.value(mask)?, self.identity(join, vt, flags));
+            vector = self.dag.select(mask, vector, identity);
+        }
+        let &[start, _] = arguments else { return Ok(self.dag.node(Op::Reduce, vt.element(), &[vector], join as u32, flags)) };
+        let start = self.value(start)?;
+        if !flags.has(Flags::REASSOCIATE) {
+            return Ok(self.dag.node(Op::ReduceInOrder, vt.element(), &[start, vector], join as u32, flags));
+        }
+        let joined = self.dag.node(Op::Reduce, vt.element(), &[vector], join as u32, flags);
+        Ok(self.dag.node(join, vt.element(), &[start, joined], 0, flags))
+    }
+
+    fn identity(&mut self, join: Op, vt: Vt, flags: Flags) -> Value {
+        let number = match join {
+            Op::Mul => return self.dag.int(vt, 1),
+            Op::And | Op::UMin => return self.dag.int(vt, -1),
+            Op::SMax | Op::SMin => {
+                let least = base::Wide::from_i64(vt.bits(), 1).shifted_left(vt.bits() - 1);
+                return self.bit_pattern(vt, &if join == Op::SMax { least } else { least.not() });
+            }
+            Op::FAdd => -0.0,
+            Op::FMul => 1.0,
+            Op::FMinNum | Op::FMaxNum if !flags.has(Flags::NO_NANS) => f64::NAN,
+            Op::FMinNum | Op::FMinimum => f64::INFINITY,
+            Op::FMaxNum | Op::FMaximum => f64::NEG_INFINITY,
+            _ => return self.dag.int(vt, 0),
+        };
+        self.float(vt, number)
+    }
+
+    fn all_on(&mut self, mask: Option<Value>, vt: Vt) -> Value {
+        mask.unwrap_or_else(|| self.dag.int(vt.with_bits(1), -1))
+    }
+
+    fn masked_load(&mut self, address: Value, mask: Option<Value>, fill: Value, access: Access) -> Value {
+        match mask.filter(|&mask| self.dag.signed(mask) != Some(-1)) {
+            Some(mask) => self.dag.memory(Op::MaskedLoad, access.memory, &[address, mask, fill], access),
+            None => self.dag.load(access.memory, address, access),
+        }
+    }
+
+    #[inline]
+    pub(super) fn masked_store(&mut self, value: Value, address: Value, mask: Option<Value>, access: Access) {
+        match mask.filter(|&mask| self.dag.signed(mask) != Some(-1)) {
+            Some(mask) => self.dag.memory(Op::MaskedStore, Vt::NONE, &[value, address, mask], access),
+            None => self.dag.store(value, address, access),
+        };
+    }
+
+    pub(super) fn gather(&mut self, addresses: Value, mask: Option<Value>, fill: Value, access: Access) -> Value {
+        let (vt, lanes) = (access.memory, self.lanes(addresses));
+        if !access.volatile {
+            if let Some(first) = self.contiguous(lanes, vt.element().bytes()) {
+                return self.masked_load(first, mask, fill, access);
+            }
+            if mask.is_none() && let Some(only) = self.contiguous(lanes, 0) {
+                let element = self.dag.load(vt.element(), only, access.piece(vt.element(), 0));
+                return self.dag.splat(element, vt.lanes());
+            }
+        }
+        let mask = self.all_on(mask, vt);
+        self.dag.memory(Op::Gather, vt, &[lanes.base, lanes.indices, mask, fill], Access { scale: lanes.scale, ..access })
+    }
+
+    pub(super) fn scatter(&mut self, value: Value, addresses: Value, mask: Option<Value>, access: Access) {
+        let (vt, lanes) = (access.memory, self.lanes(addresses));
+        if !access.volatile && let Some(first) = self.contiguous(lanes, vt.element().bytes()) {
+            return self.masked_store(value, first, mask, access);
+        }
+        let operands = [value, lanes.base, lanes.indices, self.all_on(mask, vt)];
+        self.dag.memory(Op::Scatter, Vt::NONE, &operands, Access { scale: lanes.scale, ..access });
+    }
+
+    /// `llvm.masked.*`. Before LLVM 22 the alignment was an argument, and since then it is an attribute.
+    pub(super) fn masked_intrinsic(&mut self, intrinsic: Intrinsic, call: &Call<'_>, arguments: &[Operand]) -> Result<Values> {
+        let is_load = matches!(intrinsic, Intrinsic::MaskedLoad | Intrinsic::Gather | Intrinsic::ExpandLoad);
+        let (at, last) = (usize::from(!is_load), arguments.len() - 1);
+        let (data, mask) = if is_load { (arguments[last], arguments[last - 1]) } else { (arguments[0], arguments[last]) };
+        let vt = self.vt(data.ty);
+        if !vt.bits().is_multiple_of(8) {
+            return unsupported("masked accesses to elements that are not whole bytes");
+        }
+        let stated = self.scope.integer(arguments[at + 1]).filter(|&align| align > 0).map(|it| it.trailing_zeros() as u8);
+        let align_log2 = stated.or(self.body.argument_attributes(call)[at].align_log2).unwrap_or(0);
+        let access = self.access(vt, arguments[at].ty, Memory { align_log2, ..Memory::default() });
+        let (address, [data, mask]) = (self.pointer(arguments[at])?, self.values(&[data, mask])?);
+        let mut results = Values::new();
+        match intrinsic {
+            Intrinsic::MaskedLoad => results.push(self.masked_load(address, Some(mask), data, access)),
+            Intrinsic::MaskedStore => self.masked_store(data, address, Some(mask), access),
+            Intrinsic::Gather => results.push(self.gather(address, Some(mask), data, access)),
+            Intrinsic::Scatter => self.scatter(data, address, Some(mask), access),
+            _ => {
+                let (addresses, access) = (self.packed_addresses(address, mask, vt), access.piece(vt, vt.element().bytes().into()));
+                if is_load { results.push(self.gather(addresses, Some(mask), data, access)) } else { self.scatter(data, addresses, Some(mask), access) }
+            }
+        }
+        Ok(results)
+    }
+
+    /// The addresses of the active lanes if they lie one after the other: a running count of the mask.
+    fn packed_addresses(&mut self, first: Value, mask: Value, vt: Vt) -> Value {
+        let (count, index) = (i64::from(vt.lanes()), vt.with_bits(32));
+        let (own, zero) = (self.dag.resize(mask, index, ops::Extension::Zero), self.dag.int(index, 0));
+        let mut sums = own;
+        for distance in (0..).map(|step| 1 << step).take_while(|&distance| distance < count) {
+            let lanes: Vec<i64> = (0..count).map(|lane| count + lane - distance).collect();
+            let earlier = self.dag.shuffle(zero, sums, &lanes);
+            sums = self.dag.binary(Op::Add, sums, earlier);
+        }
+        let before = self.dag.binary(Op::Sub, sums, own);
+        let wide = self.dag.resize(before, vt.with_element(self.dag.pointer), ops::Extension::Sign);
+        let (offsets, base) = (self.dag.with(Op::Mul, wide, vt.element().bytes().into()), self.dag.splat(first, vt.lanes()));
+        self.dag.binary(Op::Add, base, offsets)
+    }
+}

@@ -1,0 +1,149 @@
+//! Loads and stores, and `memcpy` and its kin.
+
+use base::Result;
+use ir::{Call, Inst, Memory, Operand, Type};
+use ops::{Access, Extension, Op, Ordering, Vt};
+use smallvec::SmallVec;
+
+use super::Builder;
+use crate::abi::Values;
+use crate::dag::{Emit, Value};
+use crate::transfer::Block;
+
+/// The most stores that replace a call: for speed, and where size counts.
+const MOST_INLINE_STORES: [usize; 2] = [8, 4];
+
+impl Builder<'_, '_> {
+    #[inline]
+    pub(super) fn access(&self, vt: Vt, pointer: Type, memory: Memory) -> Access {
+        let Memory { align_log2, volatile, ordering, .. } = memory;
+        Access { memory: vt, align_log2, volatile, ordering, address_space: pointer.address_space() as u16, ..Access::default() }
+    }
+
+    /// A pointer as an address, which has one width in all address spaces.
+    #[inline]
+    pub(super) fn pointer(&mut self, operand: Operand) -> Result<Value> {
+        let value = self.value(operand)?;
+        Ok(self.dag.resize(value, self.dag.vt(value).with_element(self.dag.pointer), Extension::Zero))
+    }
+
+    #[inline]
+    pub(super) fn load(&mut self, inst: Inst, from: Operand, memory: Memory) -> Result<()> {
+        let (ty, address) = (self.body.instructions[inst].ty, self.pointer(from)?);
+        let access = self.access(self.vt(ty), from.ty, memory);
+        let leaves = match self.body.mask(inst).map(|mask| self.value(mask)).transpose()? {
+            Some(mask) if !self.dag.vt(mask).is_vector() => {
+                let types: SmallVec<[Vt; 4]> = self.leaf_types(ty).iter().map(|leaf| self.vt(leaf.0)).collect();
+                self.only_if(mask, &types, |builder| Ok(builder.read(ty, address, None, access)))?
+            }
+            mask => self.read(ty, address, mask, access),
+        };
+        self.define(inst, &leaves);
+        Ok(())
+    }
+
+    #[inline]
+    pub(super) fn read(&mut self, ty: Type, address: Value, mask: Option<Value>, access: Access) -> Values {
+        let vt = access.memory;
+        let value = if ty.is_compound() {
+            let types = self.leaf_types(ty);
+            let load = |(leaf, offset): (Type, u64)| {
+                let (vt, address) = (self.vt(leaf), self.dag.offset(address, offset as i64));
+                self.dag.load(vt, address, access.piece(vt, offset))
+            };
+            return types.into_iter().map(load).collect();
+        } else if self.dag.vt(address).is_vector() {
+            let fill = self.dag.undef(vt);
+            self.gather(address, mask, fill, access)
+        } else if access.ordering == Ordering::NotAtomic {
+            self.dag.load(vt, address, access)
+        } else {
+            self.atomic(Op::AtomicLoad, vt, &[address], access)
+        };
+        Values::from_slice(&[value])
+    }
+
+    #[inline]
+    pub(super) fn store(&mut self, inst: Inst, value: Operand, to: Operand, memory: Memory) -> Result<()> {
+        let (leaves, address) = (self.leaves(value)?, self.pointer(to)?);
+        let access = self.access(self.vt(value.ty), to.ty, memory);
+        match self.body.mask(inst).map(|mask| self.value(mask)).transpose()? {
+            Some(mask) if !self.dag.vt(mask).is_vector() => {
+                self.only_if(mask, &[], |builder| {
+                    builder.write(value.ty, &leaves, address, None, access);
+                    Ok(Values::new())
+                })?;
+            }
+            mask => self.write(value.ty, &leaves, address, mask, access),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn write(&mut self, ty: Type, leaves: &[Value], address: Value, mask: Option<Value>, access: Access) {
+        if ty.is_compound() {
+            for (&leaf, (_, offset)) in leaves.iter().zip(self.leaf_types(ty)) {
+                let address = self.dag.offset(address, offset as i64);
+                self.dag.store(leaf, address, access.piece(self.dag.vt(leaf), offset));
+            }
+        } else if self.dag.vt(address).is_vector() {
+            self.scatter(leaves[0], address, mask, access);
+        } else if access.ordering == Ordering::NotAtomic {
+            self.masked_store(leaves[0], address, mask, access);
+        } else {
+            let bits = self.as_integer(leaves[0]);
+            self.atomic(Op::AtomicStore, Vt::NONE, &[bits, address], access);
+        }
+    }
+
+    /// The block that a call of `memcpy` or `memset` touches, if its size is known. `pointers` come first.
+    fn fixed_block(&self, call: &Call<'_>, arguments: &[Operand], pointers: usize) -> Option<Block> {
+        let size = self.scope.bits(arguments[2])?.low_u128().try_into().ok()?;
+        let align = |position: usize| 1 << self.body.argument_attributes(call)[position].align_log2.unwrap_or(0);
+        let is_volatile = self.scope.integer(arguments[3]) != Some(0);
+        Some(Block { size, align: (0..pointers).map(align).min()?, is_volatile })
+    }
+
+    fn is_short(&self, block: Block) -> bool {
+        self.mover.is_short(block, MOST_INLINE_STORES[usize::from(self.is_small())])
+    }
+
+    /// The runtime knows only the default address space.
+    fn plain_pointer(&mut self, operand: Operand) -> Result<Value> {
+        if operand.ty != Type::PTR {
+            return super::unsupported("copying or filling memory in another address space");
+        }
+        self.pointer(operand)
+    }
+
+    fn length(&mut self, operand: Operand) -> Result<(Value, Extension)> {
+        let length = self.value(operand)?;
+        Ok((self.dag.resize(length, self.dag.pointer, Extension::Zero), Extension::Any))
+    }
+
+    pub(super) fn copy(&mut self, call: &Call<'_>, arguments: &[Operand], may_overlap: bool, is_inline: bool) -> Result<()> {
+        let (to, from) = (self.plain_pointer(arguments[0])?, self.plain_pointer(arguments[1])?);
+        match self.fixed_block(call, arguments, 2).filter(|&block| is_inline || self.is_short(block)) {
+            Some(block) if may_overlap => self.mover.shift(self.dag, to, from, block),
+            Some(block) => self.mover.copy(self.dag, to, from, block),
+            None => {
+                let arguments = [(to, Extension::Any), (from, Extension::Any), self.length(arguments[2])?];
+                self.runtime(if may_overlap { "memmove" } else { "memcpy" }, &arguments, Vt::NONE)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn fill(&mut self, call: &Call<'_>, arguments: &[Operand], is_inline: bool) -> Result<()> {
+        let (to, byte) = (self.plain_pointer(arguments[0])?, self.value(arguments[1])?);
+        match self.fixed_block(call, arguments, 1).filter(|&block| is_inline || self.is_short(block)) {
+            Some(block) => self.mover.fill(self.dag, to, byte, block),
+            None => {
+                let byte = self.dag.resize(byte, self.c_int(), Extension::Zero);
+                let arguments = [(to, Extension::Any), (byte, Extension::Sign), self.length(arguments[2])?];
+                self.runtime("memset", &arguments, Vt::NONE)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,249 @@
+//! From a verified IR function to its DAG.
+//!
+//! Blocks are built in reverse postorder, so every operand has its node before it is used, and unreachable blocks are
+//! left out. An aggregate never becomes a node: it is a run of its primitive values, called leaves. Any type may be
+//! used, and masks end here, as operands of the few nodes that need one.
+
+mod addresses;
+mod aggregates;
+mod atomics;
+mod blocks;
+mod branches;
+mod calls;
+mod compute;
+mod constants;
+mod exceptions;
+mod floats;
+mod intrinsics;
+mod masks;
+mod memory;
+mod stack;
+mod survey;
+mod switch;
+mod varargs;
+mod vectors;
+
+use base::{Diagnostic, IdxVec, Result, Slice};
+use ir::{Body, GlobalId, Inst, Module, Opcode, Operand, Scope, Traits, Type};
+use ops::{Kind, Vt};
+use smallvec::SmallVec;
+use target::{FeatureSet, Target};
+
+pub use self::exceptions::{Clause, Exceptions};
+use self::survey::Survey;
+use crate::abi::Values;
+use crate::dag::{Dag, Value};
+use crate::tables::{Address, Block, Origin};
+use crate::transfer::Mover;
+
+/// What all functions of a module share.
+#[derive(Clone, Copy)]
+pub struct Unit<'a, 's> {
+    pub module: &'a Module<'s>,
+    pub target: &'a Target,
+    pub addresses: &'a IdxVec<GlobalId, Address>,
+}
+
+/// What the builder finds out for the stages after selection. Reuse it, since it holds the builder's arenas too.
+#[derive(Default)]
+pub struct Scratch {
+    /// The blocks that `blockaddress` names; `NONE` for one that cannot be reached.
+    pub labels: Vec<(GlobalId, Block)>,
+    pub exceptions: Exceptions,
+    pub needs_frame_pointer: bool,
+    /// A primitive value's node, or where an aggregate's start in `leaves`.
+    values: IdxVec<Inst, Value>,
+    leaves: Vec<Value>,
+    blocks: IdxVec<ir::Block, Block>,
+    survey: Survey,
+}
+
+struct Builder<'a, 's> {
+    unit: Unit<'a, 's>,
+    target: &'a Target,
+    features: FeatureSet,
+    function: &'a ir::Function<'s>,
+    body: &'a Body<'s>,
+    scope: Scope<'a>,
+    dag: &'a mut Dag,
+    scratch: &'a mut Scratch,
+    mover: Mover,
+    /// The IR block that is being built. It may take several blocks of the DAG.
+    current: ir::Block,
+    /// The fields of a fresh `va_list`.
+    va_list: Values,
+    /// The one block that ends in `BrInd`, once there is one.
+    dispatch: Block,
+}
+
+/// Builds the DAG of `body`. The origin of each node is the index of its instruction.
+pub fn run<'s>(unit: Unit<'_, 's>, body: &Body<'s>, features: FeatureSet, scratch: &mut Scratch, dag: &mut Dag) -> Result<()> {
+    let (module, target) = (unit.module, unit.target);
+    let global = &module.globals[body.function];
+    let function = global.function().ok_or_else(|| module.source.error(global.span, "this is not a function"))?;
+    dag.reset(Vt::int(target.pointer_bits), target.is_big_endian);
+    dag.tables.is_pic = features.has(target.features.pic);
+    dag.tables.has_relative_jump_tables = dag.tables.is_pic;
+    dag.tables.abi.avoids_vectors = function.attributes.traits.has(Traits::NO_IMPLICIT_FLOAT);
+    scratch.reset(body);
+    let mut builder = Builder {
+        unit,
+        target,
+        features,
+        function,
+        body,
+        scope: body.scope(module),
+        mover: Mover::new(target, features, dag.tables.abi.avoids_vectors),
+        dag,
+        scratch,
+        current: ir::Block(0),
+        va_list: Values::new(),
+        dispatch: Block::NONE,
+    };
+    builder.function().map_err(|error| match builder.dag.origin.some() {
+        Some(origin) => error.at(module.locate(body.instructions[Inst(origin.0)].at)),
+        None => error.at(module.source.locate(global.span)),
+    })
+}
+
+impl Scratch {
+    fn reset(&mut self, body: &Body<'_>) {
+        self.labels.clear();
+        self.exceptions.clear();
+        self.needs_frame_pointer = false;
+        self.values.reset(body.instructions.len(), Value::NONE);
+        self.leaves.clear();
+        self.blocks.reset(body.blocks.len(), Block::NONE);
+    }
+}
+
+fn unsupported<T>(what: impl std::fmt::Display) -> Result<T> {
+    Err(Diagnostic::error(format!("dagsmith does not support {what}")))
+}
+
+impl Builder<'_, '_> {
+    fn function(&mut self) -> Result<()> {
+        self.survey()?;
+        self.make_blocks();
+        self.entry()?;
+        self.body.cfg.order().iter().try_for_each(|&block| self.block(block))
+    }
+
+    fn block(&mut self, block: ir::Block) -> Result<()> {
+        self.enter_block(block);
+        for inst in self.body.blocks[block].insts() {
+            self.dag.origin = Origin(inst.0);
+            let instruction = &self.body.instructions[inst];
+            if let Opcode::Call(call) = instruction.opcode {
+                if self.call(inst, &self.body.calls[call])?.is_break() {
+                    break;
+                }
+            } else if instruction.opcode.ends_block() {
+                self.terminator(inst)?;
+            } else {
+                self.instruction(inst)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn instruction(&mut self, inst: Inst) -> Result<()> {
+        let (ir::Instruction { opcode, flags, ty, .. }, operands) = (self.body.instructions[inst], self.body.operands(inst));
+        let value = match opcode {
+            Opcode::Phi => return Ok(()),
+            Opcode::Load(memory) => return self.load(inst, operands[0], memory),
+            Opcode::Store(memory) => return self.store(inst, operands[0], operands[1], memory),
+            Opcode::Alloca { element, align_log2 } => self.alloca(inst, element, 1 << align_log2)?,
+            Opcode::CompareExchange(memory) => return self.compare_exchange(inst, memory),
+            Opcode::AtomicUpdate(update, memory) => self.atomic_update(operands[0], operands[1], update, memory)?,
+            Opcode::Fence(memory) => return self.fence(memory),
+            Opcode::VaArg => return self.va_arg(inst, operands[0]),
+            Opcode::LandingPad { .. } => return self.landing_pad(inst),
+            Opcode::ApplyMask | Opcode::Unmask => return self.change_mask(inst),
+            Opcode::Arithmetic(op) if let Some(mask) = self.body.mask(inst).filter(|_| !op.is_pure()) => {
+                self.masked_division(op, operands, mask)?
+            }
+            _ if ty.is_compound() || opcode == Opcode::ExtractValue => {
+                let leaves = self.aggregate_computation(opcode, ty, operands)?;
+                self.define(inst, &leaves);
+                return Ok(());
+            }
+            _ => self.compute(opcode, flags, ty, operands)?,
+        };
+        self.scratch.values[inst] = value;
+        Ok(())
+    }
+
+    /// The type of a primitive value's node.
+    #[inline]
+    fn vt(&self, ty: Type) -> Vt {
+        let element = match ty.kind() {
+            ir::Kind::Int => Vt::int(ty.bits()),
+            ir::Kind::Pointer => Vt::int(self.scope.layout.element_bits(ty)),
+            ir::Kind::Float => Vt::float(ty.bits()),
+            ir::Kind::BFloat => Vt::scalar(Kind::BFloat, ty.bits()),
+            _ => return Vt::NONE,
+        };
+        element.with_lanes(ty.lanes())
+    }
+
+    /// The types of a value's leaves, each with its offset in memory.
+    #[inline]
+    fn leaf_types(&self, ty: Type) -> SmallVec<[(Type, u64); 4]> {
+        let mut types = SmallVec::new();
+        self.scope.each_leaf(ty, 0, &mut |leaf, offset| types.push((leaf, offset)));
+        types
+    }
+
+    /// The node of a primitive operand.
+    #[inline]
+    fn value(&mut self, operand: Operand) -> Result<Value> {
+        match operand.value {
+            ir::Value::Local(inst) => Ok(self.scratch.values[inst]),
+            ir::Value::Int(number) => Ok(self.dag.constant(self.vt(operand.ty), number.into())),
+            _ => self.constant(operand),
+        }
+    }
+
+    fn values<const N: usize>(&mut self, operands: &[Operand]) -> Result<[Value; N]> {
+        let mut values = [Value::NONE; N];
+        for (value, &operand) in values.iter_mut().zip(operands) {
+            *value = self.value(operand)?;
+        }
+        Ok(values)
+    }
+
+    /// The leaves of any operand.
+    #[inline]
+    fn leaves(&mut self, operand: Operand) -> Result<Values> {
+        let mut leaves = Values::new();
+        self.append_leaves(operand, &mut leaves)?;
+        Ok(leaves)
+    }
+
+    fn append_leaves(&mut self, operand: Operand, leaves: &mut Values) -> Result<()> {
+        match operand.local() {
+            _ if !operand.ty.is_compound() => leaves.push(self.value(operand)?),
+            Some(inst) => {
+                let run = Slice { start: self.scratch.values[inst].0, len: self.scope.leaves(operand.ty) };
+                leaves.extend_from_slice(run.of(&self.scratch.leaves));
+            }
+            None => self.constant_aggregate(operand, leaves)?,
+        }
+        Ok(())
+    }
+
+    /// Gives an instruction of any type its leaves.
+    #[inline]
+    fn define(&mut self, inst: Inst, leaves: &[Value]) {
+        self.scratch.values[inst] = if self.body.instructions[inst].ty.is_compound() {
+            Value(Slice::append(&mut self.scratch.leaves, leaves.iter().copied()).start)
+        } else {
+            leaves.first().copied().unwrap_or_default()
+        };
+    }
+
+    fn is_small(&self) -> bool {
+        self.features.has(self.target.features.opt_size)
+    }
+}

@@ -1,0 +1,121 @@
+//! What must be known of a whole function before its first node is made.
+
+use base::{BitSet, Idx, IdxVec, Result};
+use ir::{Call, Callee, Cast, Inst, Intrinsic, Opcode, Operand, Tail, Traits, Type};
+use ops::Op;
+use rustc_hash::FxHashMap;
+
+use super::{Builder, unsupported};
+use crate::tables::Origin;
+
+/// An aggregate in registers takes a node for each leaf, at every instruction that touches it.
+const MOST_LEAVES: u32 = 1 << 16;
+
+#[derive(Default)]
+pub(super) struct Survey {
+    /// How many operands mention each value, saturated.
+    pub uses: IdxVec<Inst, u8>,
+    /// The blocks that hardly ever run.
+    pub cold: BitSet,
+    /// Whether every lifetime marker names its `alloca`, and no call returns twice, so that slots can be shared.
+    pub trusts_lifetimes: bool,
+    /// Whether some call returns twice, so that the frame must stay as long as any callee runs.
+    pub returns_twice: bool,
+    /// The reachable blocks that end in `indirectbr`.
+    pub indirect_jumps: Vec<ir::Block>,
+    /// For a block with many predecessors, where its first PHI lists each.
+    pub phi_positions: FxHashMap<(ir::Block, ir::Block), u32>,
+}
+
+impl Builder<'_, '_> {
+    pub(super) fn survey(&mut self) -> Result<()> {
+        let (body, survey) = (self.body, &mut self.scratch.survey);
+        survey.uses.reset(body.instructions.len(), 0);
+        survey.cold.clear();
+        survey.phi_positions.clear();
+        survey.indirect_jumps.clear();
+        (survey.trusts_lifetimes, survey.returns_twice) = (true, false);
+        self.function.parameters.iter().try_for_each(|parameter| self.check_leaves(parameter.ty))?;
+        self.check_leaves(self.function.result)?;
+        for &block in body.cfg.order().iter().rev() {
+            let (successors, cold) = (body.cfg.successors(block), &self.scratch.survey.cold);
+            let mut is_cold = !successors.is_empty() && successors.iter().all(|next| cold.contains(next.index()));
+            for inst in body.blocks[block].insts() {
+                is_cold |= self.survey_instruction(inst)?;
+            }
+            if is_cold {
+                self.scratch.survey.cold.insert(block.index());
+            }
+        }
+        self.dag.origin = Origin::NONE;
+        self.check_indirect_jumps()
+    }
+
+    #[inline]
+    fn check_leaves(&self, ty: Type) -> Result<()> {
+        if ty.is_compound() && self.scope.leaves(ty) > MOST_LEAVES {
+            return unsupported(format_args!("aggregate values of more than {MOST_LEAVES} members: use `llvm.memcpy`"));
+        }
+        Ok(())
+    }
+
+    /// Returns whether the instruction makes its block cold.
+    #[inline]
+    fn survey_instruction(&mut self, inst: Inst) -> Result<bool> {
+        let (body, instruction) = (self.body, &self.body.instructions[inst]);
+        self.dag.origin = Origin(inst.0);
+        self.check_leaves(instruction.ty)?;
+        for operand in body.operands(inst) {
+            match operand.local() {
+                Some(used) => self.scratch.survey.uses[used] = self.scratch.survey.uses[used].saturating_add(1),
+                None => self.check_leaves(operand.ty)?,
+            }
+        }
+        Ok(match instruction.opcode {
+            Opcode::Call(call) | Opcode::Invoke(call) => self.survey_call(inst, &body.calls[call]),
+            Opcode::Alloca { .. } => {
+                self.dag.tables.has_dynamic_stack |= self.static_count(inst).is_none();
+                false
+            }
+            Opcode::IndirectJump => {
+                self.scratch.survey.indirect_jumps.push(body.block_of(inst));
+                false
+            }
+            opcode => matches!(opcode, Opcode::Unreachable | Opcode::Resume | Opcode::LandingPad { .. }),
+        })
+    }
+
+    fn survey_call(&mut self, inst: Inst, call: &Call<'_>) -> bool {
+        match call.callee {
+            Callee::Intrinsic(Intrinsic::VaStart, _) => self.dag.tables.abi.starts_va_list = true,
+            Callee::Intrinsic(Intrinsic::StackRestore, _) => self.dag.tables.has_dynamic_stack = true,
+            Callee::Intrinsic(Intrinsic::Lifetime(_), _) => {
+                let names_its_object = self.body.arguments(inst, call).last().is_some_and(|&it| self.is_alloca(it));
+                self.scratch.survey.trusts_lifetimes &= names_its_object;
+            }
+            _ => {}
+        }
+        if call.traits.has(Traits::RETURNS_TWICE) {
+            (self.scratch.survey.trusts_lifetimes, self.scratch.survey.returns_twice) = (false, true);
+        }
+        self.dag.tables.abi.reuses_incoming |= call.tail == Tail::Must;
+        call.traits.has(Traits::COLD)
+    }
+
+    /// Looks through the one cast that typed pointers need.
+    fn is_alloca(&self, pointer: Operand) -> bool {
+        let opcode = |operand: Operand| operand.local().map(|inst| self.body.instructions[inst].opcode);
+        let base = pointer.local().and_then(|inst| match (opcode(pointer)?, self.body.operands(inst)) {
+            (Opcode::Cast(Cast::Plain(Op::Bitcast)), &[base]) => Some(base),
+            (Opcode::Address, &[base, offset]) if offset.value == ir::Value::Int(0) => Some(base),
+            _ => None,
+        });
+        matches!(opcode(base.unwrap_or(pointer)), Some(Opcode::Alloca { .. }))
+    }
+
+    /// The number of elements of an `alloca` that has a fixed place in the frame.
+    pub(super) fn static_count(&self, alloca: Inst) -> Option<u64> {
+        let count = self.scope.bits(self.body.operands(alloca)[0]).filter(|_| self.body.block_of(alloca).index() == 0)?;
+        count.low_u128().try_into().ok()
+    }
+}

@@ -1,0 +1,82 @@
+//! Moving lanes: insertions, shuffles, and the intrinsics that are shuffles.
+
+use base::Result;
+use ir::{Intrinsic, Operand, Type};
+use ops::{CondCode, Extension, Flags, Op, Vt};
+use smallvec::SmallVec;
+
+use super::Builder;
+use crate::abi::Values;
+use crate::dag::{Emit, Value};
+
+type LaneNumbers = SmallVec<[i64; 32]>;
+
+impl Builder<'_, '_> {
+    pub(super) fn insert_element(&mut self, vector: Value, scalar: Value, lane: Value) -> Value {
+        let (vt, known) = (self.dag.vt(vector), self.dag.unsigned(lane));
+        if known.is_some_and(|lane| lane >= vt.lanes().into()) {
+            return self.dag.undef(vt);
+        }
+        let lane = self.dag.resize(lane, self.dag.pointer, Extension::Zero);
+        self.dag.op(Op::InsertElement, vt, &[vector, scalar, lane])
+    }
+
+    pub(super) fn shuffle(&mut self, operands: &[Operand]) -> Result<Value> {
+        let ([first, second], scope) = (self.values(operands)?, self.scope);
+        let lane = |at: u32| scope.element(operands[2], at.into()).and_then(|lane| scope.integer(lane)).unwrap_or(-1);
+        let lanes: LaneNumbers = (0..operands[2].ty.lanes()).map(lane).collect();
+        // This is how the IR spells a splat.
+        if let Some([_, scalar, at]) = self.dag.as_op(first, Op::InsertElement)
+            && lanes.iter().all(|&lane| lane < 0 || Some(lane) == self.dag.signed(at))
+        {
+            return Ok(self.dag.splat(scalar, lanes.len() as u32));
+        }
+        Ok(self.dag.shuffle(first, second, &lanes))
+    }
+
+    fn rearrange(&mut self, first: Value, second: Option<Value>, count: u32, source: impl Fn(i64) -> i64) -> Value {
+        let second = second.unwrap_or_else(|| self.dag.undef(self.dag.vt(first)));
+        self.dag.shuffle(first, second, &(0..count.into()).map(source).collect::<LaneNumbers>())
+    }
+
+    /// 0, 1, 2 and so on.
+    fn steps(&mut self, vt: Vt) -> Value {
+        let lanes: SmallVec<[Value; 16]> = (0..vt.lanes()).map(|lane| self.dag.int(vt.element(), lane.into())).collect();
+        self.dag.op(Op::BuildVector, vt, &lanes)
+    }
+
+    pub(super) fn vector_intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, arguments: &[Operand]) -> Result<Values> {
+        let ([first, second, _], vt) = (self.values(arguments)?, self.vt(ty));
+        let constant = arguments.last().and_then(|&last| self.scope.integer(last)).unwrap_or(0);
+        let count = arguments.first().map_or(0, |argument| i64::from(argument.ty.lanes()));
+        let result = match intrinsic {
+            Intrinsic::Reverse => self.rearrange(first, None, vt.lanes(), |lane| count - 1 - lane),
+            Intrinsic::Splice => self.rearrange(first, Some(second), vt.lanes(), |lane| constant.rem_euclid(count) + lane),
+            Intrinsic::ExtractVector => self.rearrange(first, None, vt.lanes(), |lane| constant + lane),
+            Intrinsic::InsertVector => {
+                let part = constant..constant + i64::from(arguments[1].ty.lanes());
+                let moved = self.rearrange(second, None, vt.lanes(), |lane| if part.contains(&lane) { lane - constant } else { -1 });
+                self.rearrange(first, Some(moved), vt.lanes(), |lane| if part.contains(&lane) { count + lane } else { lane })
+            }
+            Intrinsic::Interleave => self.rearrange(first, Some(second), vt.lanes(), |lane| lane / 2 + lane % 2 * count),
+            Intrinsic::Deinterleave => {
+                return Ok((0..2).map(|odd| self.rearrange(first, None, count as u32 / 2, |lane| 2 * lane + odd)).collect());
+            }
+            Intrinsic::ActiveLaneMask => {
+                let (start, end) = (self.dag.splat(first, vt.lanes()), self.dag.splat(second, vt.lanes()));
+                let steps = self.steps(self.dag.vt(start));
+                let positions = self.dag.binary(Op::UAddSat, start, steps);
+                self.dag.compare(CondCode::Ult, positions, end)
+            }
+            Intrinsic::CountTrailingLanes => {
+                let numbers = vt.with_lanes(count as u32);
+                let (is_set, steps) = (self.dag.compare_with(CondCode::Ne, first, 0), self.steps(numbers));
+                let none = self.dag.int(numbers, count);
+                let candidates = self.dag.select(is_set, steps, none);
+                self.dag.node(Op::Reduce, vt, &[candidates], Op::UMin as u32, Flags::NONE)
+            }
+            _ => self.steps(vt),
+        };
+        Ok(Values::from_slice(&[result]))
+    }
+}
