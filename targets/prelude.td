@@ -6,6 +6,7 @@
 include "prelude/types.td"
 include "prelude/core.td"
 include "prelude/calling.td"
+include "prelude/inline_asm.td"
 include "prelude/object.td"
 include "prelude/selection.td"
 include "prelude/nodes.td"

@@ -4,6 +4,7 @@
 
 pub mod abi;
 pub mod analysis;
+pub mod assembly;
 pub mod build;
 pub mod dag;
 pub mod finish;

@@ -126,6 +126,8 @@ pub struct Tables {
     pub is_pic: bool,
     /// The stack protector's slot, if there is one. It belongs above every other local object.
     pub guard: FrameObject,
+    /// Indexed by the data of an `InlineAsm`.
+    pub assembly: Vec<crate::assembly::Assembly>,
     pub abi: crate::abi::State,
     known_addresses: FxHashMap<Address, AddressId>,
 }
@@ -143,6 +145,7 @@ impl Tables {
         self.registers.clear();
         self.has_dynamic_stack = false;
         self.guard = FrameObject::NONE;
+        self.assembly.clear();
         self.abi.clear();
         self.known_addresses.clear();
     }
@@ -182,4 +185,11 @@ impl Tables {
 pub struct Failure {
     pub origin: Origin,
     pub diagnostic: base::Diagnostic,
+}
+
+impl From<base::Diagnostic> for Failure {
+    /// A failure of the function as a whole.
+    fn from(diagnostic: base::Diagnostic) -> Self {
+        Self { origin: Origin::NONE, diagnostic }
+    }
 }

@@ -97,6 +97,15 @@ impl<'s> Module<'s> {
         item
     }
 
+    /// The numbered nodes of a kind such as `DIFile`, in the order of the source.
+    pub fn nodes_of_kind(&self, kind: &str) -> Vec<Metadata> {
+        let head = format!("!{kind}(");
+        let is_of_kind = |node: &Metadata| self.source.bytes[node.0 as usize..].starts_with(head.as_bytes());
+        let mut nodes: Vec<Metadata> = self.names.metadata.values().copied().filter(is_of_kind).collect();
+        nodes.sort_unstable();
+        nodes
+    }
+
     /// The nodes that `!name` lists.
     pub fn named_metadata(&self, name: &str) -> Vec<Node<'s>> {
         let list = self.names.named_metadata.get(name.as_bytes()).map(|&list| self.node(list)).unwrap_or_default();

@@ -9,6 +9,7 @@ mod features;
 mod fixups;
 mod frame;
 mod hooks;
+mod inline_asm;
 mod instructions;
 mod machine;
 mod operands;
@@ -36,6 +37,7 @@ const PARTS: &[fn(&mut Compiler<'_>) -> Result<()>] = &[
     operands::compile,
     instructions::compile,
     calling::compile,
+    inline_asm::compile,
     fixups::compile,
     syntax::compile,
     encoding::compile,

@@ -8,6 +8,7 @@ mod features;
 pub mod frame;
 pub mod hooks;
 mod ids;
+pub mod inline_asm;
 mod instructions;
 pub mod object;
 mod operands;

@@ -32,6 +32,7 @@ pub struct Target {
     pub syntax: crate::syntax::Syntax,
     pub frame: crate::frame::Frame,
     pub hooks: crate::Hooks,
+    pub inline_asm: crate::inline_asm::InlineAsm,
     pub calling: crate::calling::Calling,
     pub system: crate::system::System,
     pub selection: crate::selection::Selection,

@@ -41,9 +41,12 @@ impl Builder<'_, '_> {
                 self.scratch.blocks[block] = self.make_block(block);
             }
             if let Some(label) = data.label.some() {
-                let made = self.scratch.blocks[block];
-                made.some().into_iter().for_each(|made| self.dag.blocks[made].is_address_taken = true);
-                self.scratch.labels.push((label, made));
+                let Some(made) = self.scratch.blocks[block].some() else {
+                    self.scratch.lost_symbols.push(self.unit.symbols[label]);
+                    continue;
+                };
+                self.dag.blocks[made].is_address_taken = true;
+                self.scratch.block_symbols.push((made, self.unit.symbols[label]));
             }
         }
     }

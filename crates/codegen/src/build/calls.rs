@@ -8,6 +8,7 @@ use ops::{Extension, Flags, Op, Vt};
 use target::calling::{ConventionId, Passed, Slot};
 
 use super::Builder;
+use super::blocks::Exit;
 use super::branches::CERTAIN;
 use crate::abi::{self, Arrival, Continuation, Signature, SignatureId, Values};
 use crate::dag::{Emit, Jump, Value};
@@ -98,7 +99,7 @@ impl Builder<'_, '_> {
     pub(super) fn call(&mut self, inst: Inst, call: &Call<'_>) -> Result<ControlFlow<()>> {
         let results = match &call.callee {
             Callee::Intrinsic(intrinsic, name) => self.intrinsic(inst, call, *intrinsic, name)?,
-            Callee::Asm(_) => return super::unsupported("inline assembly"),
+            Callee::Asm(asm) => self.assembly(inst, call, asm, 0)?,
             Callee::Operand => {
                 let continuation = self.continuation(inst, call);
                 let (node, id) = self.abstract_call(inst, call, continuation)?;
@@ -185,7 +186,7 @@ impl Builder<'_, '_> {
         match &call.callee {
             Callee::Operand => {}
             Callee::Asm(asm) if asm.may_unwind => return super::unsupported("inline assembly that unwinds"),
-            Callee::Asm(_) => return super::unsupported("inline assembly"),
+            Callee::Asm(asm) => return self.branching_assembly(inst, call, asm),
             Callee::Intrinsic(ir::Intrinsic::Nothing, _) => return self.jump(successors[0]),
             Callee::Intrinsic(_, name) => return Err(Diagnostic::error(format!("`{name}` cannot be invoked"))),
         }
@@ -201,6 +202,19 @@ impl Builder<'_, '_> {
         let results = self.results(node, self.dag.tables.abi.signatures[id].results);
         self.define(inst, &results);
         self.jump(successors[0])
+    }
+
+    /// `asm goto`, or an `invoke` of assembly that cannot unwind.
+    fn branching_assembly(&mut self, inst: Inst, call: &Call<'_>, asm: &ir::Asm<'_>) -> Result<()> {
+        let successors = self.body.cfg.successors(self.current);
+        let labels = if matches!(self.body.instructions[inst].opcode, Opcode::CallBr(_)) { &successors[1..] } else { &[] };
+        let results = self.assembly(inst, call, asm, labels.len())?;
+        self.define(inst, &results);
+        let weighted = labels.iter().map(|&label| (label, CERTAIN / 8)).chain([(successors[0], CERTAIN)]);
+        let exits = weighted.map(|(to, weight)| self.exit(to, weight)).collect::<Result<Vec<_>>>()?;
+        exits[..labels.len()].iter().for_each(|exit| self.dag.blocks[exit.to].is_address_taken = true);
+        self.dag.end(Op::Br, &[], 0, &exits.iter().map(Exit::jump).collect::<Vec<_>>());
+        Ok(())
     }
 
     /// Calls the routine that libgcc or the C library calls `name`. Without a result, the value is the call's node.

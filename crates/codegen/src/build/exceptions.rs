@@ -1,37 +1,29 @@
 //! Landing pads, and what the personality routine must be told about them.
 
-use base::{Diagnostic, Result, Slice};
+use base::{Diagnostic, Result};
 use ir::{GlobalId, Inst, Opcode, Operand};
 use ops::{Extension, Op, Vt};
 
 use super::Builder;
 use crate::abi::{Arrival, SignatureId, Values};
 use crate::dag::{Emit, Value};
+use crate::finish::LandingPad;
 use crate::tables::Block;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Clause {
-    /// The number of a type.
-    Catch(u32),
-    /// The numbers of the types that may pass.
-    Filter(Vec<u32>),
-    Cleanup,
-}
 
 #[derive(Default)]
 pub struct Exceptions {
     /// The type infos, numbered from 1. `None` catches everything.
     pub types: Vec<Option<GlobalId>>,
-    /// Each landing pad, with its part of `clauses`.
-    pub pads: Vec<(Block, Slice)>,
-    pub clauses: Vec<Clause>,
+    pub pads: Vec<LandingPad>,
+    /// Lists of the numbers of types, each ended by 0.
+    pub filters: Vec<u32>,
 }
 
 impl Exceptions {
     pub(super) fn clear(&mut self) {
         self.types.clear();
         self.pads.clear();
-        self.clauses.clear();
+        self.filters.clear();
     }
 }
 
@@ -49,26 +41,25 @@ impl Builder<'_, '_> {
         Ok(position as u32 + 1)
     }
 
-    fn clause(&mut self, operand: Operand) -> Result<Clause> {
-        if !operand.ty.is_compound() {
-            return self.type_number(operand).map(Clause::Catch);
+    /// The selector of a clause: positive for a type to catch, negative for a list of those that may pass.
+    fn selector(&mut self, clause: Operand) -> Result<i32> {
+        if !clause.ty.is_compound() {
+            return Ok(self.type_number(clause)? as i32);
         }
-        let scope = self.scope;
-        let allowed = (0..).map_while(|index| scope.element(operand, index)).map(|info| self.type_number(info));
-        allowed.collect::<Result<_>>().map(Clause::Filter)
+        let (scope, start) = (self.scope, self.scratch.exceptions.filters.len());
+        for info in (0..).map_while(|index| scope.element(clause, index)) {
+            let number = self.type_number(info)?;
+            self.scratch.exceptions.filters.push(number);
+        }
+        self.scratch.exceptions.filters.push(0);
+        Ok(-1 - start as i32)
     }
 
     /// Makes the current block a pad with the clauses of `inst`, and returns the exception and its selector.
     fn receive_exception(&mut self, inst: Inst) -> Result<[Value; 2]> {
-        let start = self.scratch.exceptions.clauses.len();
-        for &operand in self.body.operands(inst) {
-            let clause = self.clause(operand)?;
-            self.scratch.exceptions.clauses.push(clause);
-        }
-        let (exceptions, block) = (&mut self.scratch.exceptions, self.dag.current);
-        let cleans_up = self.body.instructions[inst].opcode == Opcode::LandingPad { cleanup: true };
-        exceptions.clauses.extend(cleans_up.then_some(Clause::Cleanup));
-        exceptions.pads.push((block, Slice::since(start, &exceptions.clauses)));
+        let (block, is_cleanup) = (self.dag.current, self.body.instructions[inst].opcode == Opcode::LandingPad { cleanup: true });
+        let selectors = self.body.operands(inst).iter().map(|&clause| self.selector(clause)).collect::<Result<_>>()?;
+        self.scratch.exceptions.pads.push(LandingPad { block, is_cleanup, selectors });
         self.dag.blocks[block].is_landing_pad = true;
         let node = self.arrival(Arrival::Exception);
         Ok([0, 1].map(|position| self.dag.result(node, position, self.dag.pointer)))

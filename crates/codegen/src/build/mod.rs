@@ -6,6 +6,7 @@
 
 mod addresses;
 mod aggregates;
+mod assembly;
 mod atomics;
 mod blocks;
 mod branches;
@@ -20,20 +21,22 @@ mod memory;
 mod stack;
 mod survey;
 mod switch;
+mod template;
 mod varargs;
 mod vectors;
 
 use base::{Diagnostic, IdxVec, Result, Slice};
 use ir::{Body, GlobalId, Inst, Module, Opcode, Operand, Scope, Traits, Type};
+use mc::Symbol;
 use ops::{Kind, Vt};
 use smallvec::SmallVec;
 use target::{FeatureSet, Target};
 
-pub use self::exceptions::{Clause, Exceptions};
+pub use self::exceptions::Exceptions;
 use self::survey::Survey;
 use crate::abi::Values;
 use crate::dag::{Dag, Value};
-use crate::tables::{Address, Block, Origin};
+use crate::tables::{Address, Block, Failure, Origin};
 use crate::transfer::Mover;
 
 /// What all functions of a module share.
@@ -41,14 +44,17 @@ use crate::transfer::Mover;
 pub struct Unit<'a, 's> {
     pub module: &'a Module<'s>,
     pub target: &'a Target,
+    pub symbols: &'a IdxVec<GlobalId, Symbol>,
     pub addresses: &'a IdxVec<GlobalId, Address>,
 }
 
 /// What the builder finds out for the stages after selection. Reuse it, since it holds the builder's arenas too.
 #[derive(Default)]
 pub struct Scratch {
-    /// The blocks that `blockaddress` names; `NONE` for one that cannot be reached.
-    pub labels: Vec<(GlobalId, Block)>,
+    /// The blocks that `blockaddress` names.
+    pub block_symbols: Vec<(Block, Symbol)>,
+    /// The symbols of such blocks that cannot be reached.
+    pub lost_symbols: Vec<Symbol>,
     pub exceptions: Exceptions,
     pub needs_frame_pointer: bool,
     /// A primitive value's node, or where an aggregate's start in `leaves`.
@@ -77,7 +83,7 @@ struct Builder<'a, 's> {
 }
 
 /// Builds the DAG of `body`. The origin of each node is the index of its instruction.
-pub fn run<'s>(unit: Unit<'_, 's>, body: &Body<'s>, features: FeatureSet, scratch: &mut Scratch, dag: &mut Dag) -> Result<()> {
+pub fn run<'s>(unit: Unit<'_, 's>, body: &Body<'s>, features: FeatureSet, scratch: &mut Scratch, dag: &mut Dag) -> std::result::Result<(), Failure> {
     let (module, target) = (unit.module, unit.target);
     let global = &module.globals[body.function];
     let function = global.function().ok_or_else(|| module.source.error(global.span, "this is not a function"))?;
@@ -100,15 +106,13 @@ pub fn run<'s>(unit: Unit<'_, 's>, body: &Body<'s>, features: FeatureSet, scratc
         va_list: Values::new(),
         dispatch: Block::NONE,
     };
-    builder.function().map_err(|error| match builder.dag.origin.some() {
-        Some(origin) => error.at(module.locate(body.instructions[Inst(origin.0)].at)),
-        None => error.at(module.source.locate(global.span)),
-    })
+    builder.function().map_err(|diagnostic| Failure { origin: builder.dag.origin, diagnostic })
 }
 
 impl Scratch {
     fn reset(&mut self, body: &Body<'_>) {
-        self.labels.clear();
+        self.block_symbols.clear();
+        self.lost_symbols.clear();
         self.exceptions.clear();
         self.needs_frame_pointer = false;
         self.values.reset(body.instructions.len(), Value::NONE);

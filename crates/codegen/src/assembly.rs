@@ -1,0 +1,90 @@
+//! Inline assembly between the builder, which reads its constraints, and the stream, which gets its text.
+//!
+//! Its machine operands are, in order: the outputs, the inputs (a base and an offset for one in memory), the labels.
+
+use base::{Diagnostic, Result, Source};
+use mc::{Operand, Stream};
+use target::{Reg, RegClass, Target};
+
+/// Where a value in a register may be.
+#[derive(Clone, Copy, Debug)]
+pub struct Constraint {
+    pub class: RegClass,
+    /// The one register that it must be in, or `NONE`.
+    pub fixed: Reg,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Output {
+    pub constraint: Constraint,
+    /// It is written before all inputs have been read.
+    pub is_early: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Input {
+    Register(Constraint),
+    /// In the register of this output.
+    Tied(usize),
+    /// The address of an operand in memory.
+    Memory,
+}
+
+/// A part of the text. A position is that of a machine operand.
+#[derive(Clone, Debug)]
+pub enum Piece {
+    Text(String),
+    /// A register, by its name in this class.
+    Register(usize, RegClass),
+    /// A base and an offset, with more bytes to add.
+    Memory(usize, i64),
+    Label(usize),
+    Value(mc::Value),
+}
+
+/// The node's operands are the inputs, and its `Result`s the outputs. The labels are its block's first edges.
+#[derive(Clone, Debug, Default)]
+pub struct Assembly {
+    pub outputs: Vec<Output>,
+    pub inputs: Vec<Input>,
+    pub labels: u32,
+    pub clobbers: Vec<Reg>,
+    pub pieces: Vec<Piece>,
+}
+
+fn register_name(target: &Target, reg: Reg) -> String {
+    format!("{}{}", target.dialect.register_prefix, target.registers[reg].asm_name)
+}
+
+impl Assembly {
+    /// Assembles the text, now that its operands have their places.
+    pub fn write(&self, target: &Target, operands: &[Operand], stream: &mut Stream<'_>) -> Result<()> {
+        let misfit = || Diagnostic::error("an operand of this assembly has no such form");
+        let mut text = String::new();
+        for piece in &self.pieces {
+            match *piece {
+                Piece::Text(ref part) => text.push_str(part),
+                Piece::Value(value) => stream.print_value(&value, &mut text),
+                Piece::Label(at) if let Operand::Value(label) = operands[at] => stream.print_value(&label, &mut text),
+                Piece::Register(at, class) if let Operand::Reg(reg) = operands[at] => {
+                    text.push_str(&register_name(target, target.registers.view(reg, class).ok_or_else(misfit)?));
+                }
+                Piece::Memory(at, more) if let [Operand::Reg(base), Operand::Imm(offset), ..] = operands[at..] => {
+                    let with_offset = target.inline_asm.memory_syntax.replace("$offset", &(offset + more).to_string());
+                    text.push_str(&with_offset.replace("$base", &register_name(target, base)));
+                }
+                _ => return Err(misfit()),
+            }
+        }
+        if text.trim().is_empty() { Ok(()) } else { assemble(stream, text.into_bytes()) }
+    }
+}
+
+/// Assembles text from the IR. An error in it gets no place, so that the caller can give it one in the IR.
+pub fn assemble(stream: &mut Stream<'_>, text: Vec<u8>) -> Result<()> {
+    stream.assemble(Source::new("<inline assembly>", text), &[]).map_err(|inner| {
+        let error = Diagnostic::error(format!("in assembly: {}", inner.message()));
+        let error = inner.location().cloned().into_iter().fold(error, |error, at| error.note_at(at, "this is its text"));
+        inner.notes().iter().fold(error, |error, note| error.note(note.message.clone()))
+    })
+}

@@ -1,0 +1,151 @@
+//! Everything in a module that is no function: variables, aliases, constructors and assembly.
+
+use base::{Diagnostic, Result};
+use ir::{Definition, GlobalId, Linkage, Operand, Variable};
+use mc::{Attribute, Binding, Directive, Part, Section, Stream, SymbolType, Value, Visibility};
+
+use super::Context;
+use super::function::Compiled;
+use super::initializer::{Contents, Writer};
+use super::symbols::listed;
+
+/// The priority of a constructor that names none.
+const LAST_PRIORITY: i64 = 65535;
+
+impl Context<'_, '_> {
+    /// The part before the functions. The parts of the module are numbered by their globals, and then these two.
+    pub(super) fn opening(&self, stream: &mut Stream<'_>) -> Result<Part> {
+        let module = self.module;
+        stream.begin(module.globals.len() as u32, self.target.features.of_any_processor());
+        if let Some(name) = &module.header.source_filename {
+            stream.directive(Directive::SourceName(name.as_bytes()))?;
+        }
+        self.files.declare(module, stream)?;
+        let Some(&(_, at)) = module.asm.first() else { return stream.finish() };
+        let text = module.asm.iter().flat_map(|(line, _)| line.iter().copied().chain([b'\n'])).collect();
+        crate::assembly::assemble(stream, text).and_then(|()| stream.finish()).map_err(|error| error.at(module.locate(at)))
+    }
+
+    /// The part after the functions.
+    pub(super) fn closing(&self, stream: &mut Stream<'_>, functions: &[Compiled]) -> Result<Part> {
+        let module = self.module;
+        stream.begin(module.globals.len() as u32 + 1, self.options.features);
+        for &id in &module.order {
+            self.global(stream, id).map_err(|error| error.at(module.source.locate(module.globals[id].span)))?;
+        }
+        let mut pointed_to: Vec<GlobalId> = functions.iter().flat_map(|it| &it.pointed_to).copied().collect();
+        pointed_to.sort_unstable();
+        pointed_to.dedup();
+        pointed_to.into_iter().try_for_each(|id| self.pointer_to(stream, id))?;
+        stream.directive(Directive::Section(&Section::STACK_NOTE))?;
+        stream.finish()
+    }
+
+    fn global(&self, stream: &mut Stream<'_>, id: GlobalId) -> Result<()> {
+        let (global, symbol) = (&self.module.globals[id], self.globals.symbol[id]);
+        match (&global.definition, &*global.name) {
+            (_, b"llvm.global_ctors") => self.routines(stream, "llvm.global_ctors", Section::INIT_ARRAY),
+            (_, b"llvm.global_dtors") => self.routines(stream, "llvm.global_dtors", Section::FINI_ARRAY),
+            (_, name) if name.starts_with(b"llvm.") || global.section.as_deref() == Some(b"llvm.metadata") => Ok(()),
+            _ if global.linkage == Linkage::Appending => Err(Diagnostic::error("only LLVM's own arrays can be `appending`")),
+            _ if !global.is_defined() => self.declare(stream, id, None),
+            (&Definition::Variable(variable @ Variable { initializer: Some(initializer), .. }), _) => {
+                self.variable(stream, id, variable, initializer)
+            }
+            (&Definition::Alias(ty, target), _) => {
+                let is_function = self.globals.addresses[id].is_function;
+                self.declare(stream, id, Some(if is_function { SymbolType::Function } else { SymbolType::Object }))?;
+                stream.directive(Directive::Assign(symbol, self.link_time_value(target)?))?;
+                let size = Value::constant(self.module.scope().size(ty) as i64);
+                if is_function { Ok(()) } else { stream.directive(Directive::Size(symbol, size)) }
+            }
+            (&Definition::Ifunc(resolver), _) => {
+                self.declare(stream, id, Some(SymbolType::Indirect))?;
+                stream.directive(Directive::Assign(symbol, self.link_time_value(resolver)?))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn variable(&self, stream: &mut Stream<'_>, id: GlobalId, variable: Variable, initializer: Operand) -> Result<()> {
+        let (global, symbol, scope) = (&self.module.globals[id], self.globals.symbol[id], self.module.scope());
+        let (size, log2) = (scope.size(variable.ty), self.globals.addresses[id].align_log2);
+        self.declare(stream, id, Some(SymbolType::Object))?;
+        if global.linkage == Linkage::Common && global.thread_local.is_none() {
+            return stream.directive(Directive::Common { symbol, size: size.max(1), alignment: 1 << log2 });
+        }
+        let section = self.variable_section(id, variable, initializer);
+        stream.directive(Directive::Section(&section))?;
+        stream.directive(Directive::Align { log2, fill: None, max_skip: None })?;
+        stream.directive(Directive::Label(symbol))?;
+        Writer::write(self, stream, initializer)?;
+        stream.directive(Directive::Size(symbol, Value::constant(size as i64)))
+    }
+
+    fn variable_section(&self, id: GlobalId, variable: Variable, initializer: Operand) -> Section {
+        let (global, scope) = (&self.module.globals[id], self.module.scope());
+        let contents = Contents::of(scope, initializer);
+        let is_zeroed = contents == Contents::Zeros && global.section.is_none();
+        let usual = match (global.thread_local.is_some(), variable.is_constant) {
+            (true, _) if is_zeroed => Section::TBSS,
+            (true, _) => Section::TDATA,
+            (_, true) if contents == Contents::Addresses && self.options.is_pic => Section::RELRO,
+            (_, true) => Section::RODATA,
+            _ if is_zeroed => Section::BSS,
+            _ => Section::DATA,
+        };
+        let may_merge = usual == Section::RODATA && global.unnamed_addr && global.linkage == Linkage::Private;
+        if let Some(ir::Constant::Bytes([text @ .., 0])) = scope.stored(initializer)
+            && may_merge
+            && self.is_unplaced(id)
+            && !text.contains(&0)
+        {
+            return Section::strings(1, 1 << self.globals.addresses[id].align_log2);
+        }
+        self.section(id, usual, self.options.data_sections)
+    }
+
+    fn pointer(&self, stream: &mut Stream<'_>, section: &Section, label: Option<mc::Symbol>, value: Value) -> Result<()> {
+        let size = self.target.pointer_bits.div_ceil(8) as u8;
+        let log2 = self.module.scope().align(ir::Type::PTR).trailing_zeros() as u8;
+        stream.directive(Directive::Section(section))?;
+        stream.directive(Directive::Align { log2, fill: None, max_skip: None })?;
+        label.into_iter().try_for_each(|label| stream.directive(Directive::Label(label)))?;
+        stream.directive(Directive::Data { size, value })
+    }
+
+    /// Constructors or destructors: entries of a priority, a function, and perhaps the data that it belongs to.
+    fn routines(&self, stream: &mut Stream<'_>, list: &str, section: Section) -> Result<()> {
+        let scope = self.module.scope();
+        for &entry in listed(self.module, list) {
+            let [priority, function, data] = [0, 1, 2].map(|index| scope.element(entry, index));
+            let (Some(priority), Some(function)) = (priority.and_then(|it| scope.integer(it)), function) else {
+                return Err(Diagnostic::error(format!("an entry of `@{list}` must hold a priority and a function")));
+            };
+            let owner = data.and_then(Operand::global);
+            if function.value == ir::Value::Int(0) || owner.is_some_and(|owner| !self.module.globals[owner].is_defined()) {
+                continue;
+            }
+            let mut section = section.clone();
+            if priority != LAST_PRIORITY {
+                section = section.suffixed(format!("{priority:05}").as_bytes());
+            }
+            let section = owner.into_iter().fold(section, |section, owner| self.grouped(section, owner));
+            self.pointer(stream, &section, None, self.link_time_value(function)?)?;
+        }
+        Ok(())
+    }
+
+    /// The word that [`Self::pointer_name`] names. The linker keeps one for a global that all modules share.
+    fn pointer_to(&self, stream: &mut Stream<'_>, id: GlobalId) -> Result<()> {
+        let name = self.pointer_name(id);
+        let (symbol, mut section) = (stream.named(&name), Section::RELRO);
+        if !matches!(self.module.globals[id].linkage, Linkage::Private | Linkage::Internal) {
+            section = section.suffixed(&name).in_group(&name);
+            for attribute in [Attribute::Binding(Binding::Weak), Attribute::Visibility(Visibility::Hidden)] {
+                stream.directive(Directive::Attribute(symbol, attribute))?;
+            }
+        }
+        self.pointer(stream, &section, Some(symbol), self.globals.symbol[id].into())
+    }
+}

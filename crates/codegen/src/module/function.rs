@@ -1,0 +1,184 @@
+//! The way of one function, from its text to its part of the output.
+
+use std::cell::RefCell;
+
+use base::{Diagnostic, Result};
+use ir::{Body, GlobalId, Inst, Traits};
+use mc::{Directive, Part, Section, Stream, Symbol, SymbolType};
+use rustc_hash::FxHashMap;
+use target::FeatureSet;
+
+use super::lines::Lines;
+use super::{Context, Pass, Timings};
+use crate::analysis::Flow;
+use crate::dag::Dag;
+use crate::finish::{self, Exceptions, FramePointer, Request};
+use crate::rules::Rules;
+use crate::tables::{Failure, Origin};
+use crate::{build, legalize, mir, select};
+
+/// `DW_EH_PE_indirect | DW_EH_PE_pcrel | DW_EH_PE_sdata4`, and `DW_EH_PE_absptr`.
+const THROUGH_POINTER: u8 = 0x9b;
+const ABSOLUTE: u8 = 0;
+
+pub(super) struct Compiled {
+    pub id: GlobalId,
+    /// Nothing for a function that another module defines.
+    pub part: Option<Part>,
+    pub warnings: Vec<Diagnostic>,
+    /// The globals that its tables reach through [`Context::pointer_name`].
+    pub pointed_to: Vec<GlobalId>,
+}
+
+/// The arenas of every stage. They are lent to one function after another, so that nothing is allocated twice.
+#[derive(Default)]
+struct Scratch<'s> {
+    body: Body<'s>,
+    build: build::Scratch,
+    dag: Dag,
+    legalize: legalize::Scratch,
+    select: select::Scratch,
+    flow: Flow,
+    machine: mir::Function,
+    finish: finish::Scratch,
+    lines: RefCell<Lines>,
+}
+
+/// What one thread needs.
+pub(super) struct Worker<'c, 's> {
+    context: &'c Context<'c, 's>,
+    stream: Stream<'c>,
+    scratch: Scratch<'s>,
+    /// By `target-cpu` and `target-features`.
+    stated_features: FxHashMap<[Option<&'c str>; 2], FeatureSet>,
+    rules: FxHashMap<FeatureSet, Rules<'c>>,
+    pub timings: Timings,
+}
+
+impl<'c, 's> Worker<'c, 's> {
+    pub fn new(context: &'c Context<'c, 's>) -> Self {
+        Self {
+            context,
+            stream: Stream::new(context.target, &context.globals.symbols, context.options.format),
+            scratch: Scratch::default(),
+            stated_features: FxHashMap::default(),
+            rules: FxHashMap::default(),
+            timings: Timings::start(),
+        }
+    }
+
+    pub fn compile(&mut self, id: GlobalId) -> Result<Compiled> {
+        let (module, global) = (self.context.module, &self.context.module.globals[id]);
+        self.scratch.body.read(module, id, self.context.options.strict_masks)?;
+        self.timings.lap(Pass::Read);
+        let warnings = std::mem::take(&mut self.scratch.body.warnings);
+        let mut compiled = Compiled { id, part: None, warnings, pointed_to: Vec::new() };
+        if let Some(function) = global.function().filter(|_| global.is_defined()) {
+            let features = self.features(function);
+            let outcome = self.select(features).and_then(|()| self.finish(function, features, &mut compiled));
+            outcome.map_err(|Failure { origin, diagnostic }| match self.scratch.body.instructions.get(Inst(origin.0)) {
+                Some(instruction) => diagnostic.at(module.locate(instruction.at)),
+                None => diagnostic.at(module.source.locate(global.span)),
+            })?;
+        }
+        Ok(compiled)
+    }
+
+    fn features(&mut self, function: &'c ir::Function<'s>) -> FeatureSet {
+        let key @ [cpu, changes] = ["target-cpu", "target-features"].map(|key| function.attributes.string(key));
+        let stated = *self.stated_features.entry(key).or_insert_with(|| self.context.stated_features(cpu, changes));
+        self.context.with_modes(stated, &function.attributes)
+    }
+
+    /// From the verified body to instructions on virtual registers.
+    fn select(&mut self, features: FeatureSet) -> std::result::Result<(), Failure> {
+        let (Context { module, target, globals, .. }, scratch) = (self.context, &mut self.scratch);
+        let rules = self.rules.entry(features).or_insert_with(|| Rules::new(target, features));
+        let unit = build::Unit { module, target, symbols: &globals.symbol, addresses: &globals.addresses };
+        build::run(unit, &scratch.body, features, &mut scratch.build, &mut scratch.dag)?;
+        self.timings.lap(Pass::Build);
+        legalize::run(&mut scratch.dag, rules, &mut scratch.legalize)?;
+        self.timings.lap(Pass::Legalize);
+        select::run(&mut scratch.dag, rules, &mut scratch.select, &mut scratch.flow, &mut scratch.machine)?;
+        self.timings.lap(Pass::Select);
+        Ok(())
+    }
+
+    /// From there to bits or text.
+    fn finish(&mut self, function: &ir::Function<'s>, features: FeatureSet, compiled: &mut Compiled) -> std::result::Result<(), Failure> {
+        let (context, id) = (self.context, compiled.id);
+        let Context { module, target, globals, files, .. } = context;
+        let section = context.section(id, Section::TEXT, context.options.function_sections);
+        self.open(id, features, &section)?;
+        let exceptions = self.exceptions(function, &mut compiled.pointed_to)?;
+        let Scratch { body, build, flow, machine, finish, lines, .. } = &mut self.scratch;
+        lines.get_mut().clear();
+        let line = |origin: Origin| {
+            let location = origin.some().map_or(function.subprogram, |it| body.instructions[Inst(it.0)].location);
+            lines.borrow_mut().of(module, files, location)
+        };
+        let (traits, has_lines) = (function.attributes.traits, !files.is_empty() && function.subprogram.some().is_some());
+        let request = Request {
+            features,
+            symbol: globals.symbol[id],
+            section: &section,
+            align: module.globals[id].align,
+            preserved: if traits.has(Traits::NAKED) { &[] } else { machine.tables.abi.callee_saved.of(&machine.tables.registers) },
+            frame_pointer: frame_pointer(function, build.needs_frame_pointer),
+            probes_stack: function.attributes.string("probe-stack").is_some(),
+            may_use_red_zone: !traits.has(Traits::NO_RED_ZONE) && machine.tables.assembly.is_empty(),
+            has_unwind_table: traits.has(Traits::UNWIND_TABLE) || !traits.has(Traits::NO_UNWIND) || exceptions.is_some() || has_lines,
+            block_symbols: &build.block_symbols,
+            exceptions: exceptions.as_ref(),
+            lines: if has_lines { Some(&line) } else { None },
+            inline_asm: &|number, operands, stream| machine.tables.assembly[number as usize].write(target, operands, stream),
+            observer: None,
+            checks_allocation: cfg!(debug_assertions),
+        };
+        finish::allocate(finish, target, machine, flow, &request)?;
+        self.timings.lap(Pass::Allocate);
+        finish::emit(finish, target, machine, &request, &mut self.stream)?;
+        compiled.part = Some(self.stream.finish()?);
+        self.timings.lap(Pass::Emit);
+        Ok(())
+    }
+
+    fn open(&mut self, id: GlobalId, features: FeatureSet, section: &Section) -> Result<()> {
+        self.stream.begin(id.0, features);
+        self.stream.directive(Directive::Section(section))?;
+        // Nothing can jump to a label that was left out, but data may still hold its address.
+        self.scratch.build.lost_symbols.iter().try_for_each(|&label| self.stream.directive(Directive::Label(label)))?;
+        self.context.declare(&mut self.stream, id, Some(SymbolType::Function))
+    }
+
+    fn exceptions(&mut self, function: &ir::Function<'s>, pointed_to: &mut Vec<GlobalId>) -> Result<Option<Exceptions>> {
+        let (context, found) = (self.context, &mut self.scratch.build.exceptions);
+        let Some(personality) = function.personality.filter(|_| !found.pads.is_empty()) else { return Ok(None) };
+        let personality = personality.global().ok_or_else(|| Diagnostic::error("the personality must be a function"))?;
+        let mut symbol = |id: GlobalId| {
+            if !context.options.is_pic {
+                return context.globals.symbol[id];
+            }
+            pointed_to.push(id);
+            self.stream.named(&context.pointer_name(id))
+        };
+        found.pads.sort_by_key(|pad| pad.block);
+        Ok(Some(Exceptions {
+            personality: symbol(personality),
+            encoding: if context.options.is_pic { THROUGH_POINTER } else { ABSOLUTE },
+            types: found.types.iter().map(|info| info.map_or(Symbol::NONE, &mut symbol)).collect(),
+            filters: std::mem::take(&mut found.filters),
+            pads: std::mem::take(&mut found.pads),
+        }))
+    }
+}
+
+fn frame_pointer(function: &ir::Function<'_>, is_needed: bool) -> FramePointer {
+    match function.attributes.string("frame-pointer") {
+        _ if function.attributes.traits.has(Traits::NAKED) => FramePointer::Never,
+        _ if is_needed => FramePointer::Always,
+        Some("all") => FramePointer::Always,
+        Some(when) if when.starts_with("non-leaf") => FramePointer::IfItCalls,
+        _ => FramePointer::Never,
+    }
+}

@@ -1,0 +1,151 @@
+//! A whole module: its functions in parallel, its data, and the parts joined in the order of the source.
+//!
+//! Each function is parsed, compiled and encoded by one thread, into a part that depends on nothing but the module.
+//! So the output, and which error is reported, are the same for any number of threads.
+
+mod data;
+mod features;
+mod function;
+mod initializer;
+mod lines;
+mod symbols;
+mod timings;
+
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use base::{Diagnostic, Result, Source};
+use ir::{DataLayout, GlobalId, Header, Module};
+use mc::{Format, Output, Stream};
+use target::{FeatureSet, Target};
+
+use self::function::{Compiled, Worker};
+use self::lines::Files;
+use self::symbols::Globals;
+pub use self::timings::{Pass, Timings};
+
+/// Deep expansions recurse, and a thread's default is small.
+const STACK_BYTES: usize = 32 << 20;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub format: Format,
+    /// For the functions that name no CPU of their own.
+    pub features: FeatureSet,
+    pub is_pic: bool,
+    pub jobs: NonZeroUsize,
+    pub strict_masks: bool,
+    pub function_sections: bool,
+    pub data_sections: bool,
+}
+
+impl Options {
+    /// An object for the default CPU, position-independent if the target has an operating system, from all cores.
+    pub fn new(target: &Target) -> Self {
+        Self {
+            format: Format::Object,
+            features: target.features.default,
+            is_pic: target.triples.first().is_some_and(|triple| triple.contains("-linux")),
+            jobs: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+            strict_masks: false,
+            function_sections: false,
+            data_sections: false,
+        }
+    }
+}
+
+/// What [`compile`] gives.
+pub struct Outcome {
+    pub output: Output,
+    pub warnings: Vec<Diagnostic>,
+    pub timings: Timings,
+}
+
+/// What every thread reads.
+struct Context<'a, 's> {
+    module: &'a Module<'s>,
+    target: &'a Target,
+    options: Options,
+    globals: Globals,
+    files: Files,
+}
+
+/// The layout of a module that states none: types are aligned to their size, or on a small machine to a pointer.
+pub fn default_layout(target: &Target) -> DataLayout {
+    let (order, pointer) = (if target.is_big_endian { 'E' } else { 'e' }, target.pointer_bits);
+    let most = if pointer < 32 { 1 << pointer.max(8).ilog2() } else { 128 };
+    let sizes = [16, 32, 64, 128].map(|bits: u32| format!("-i{bits}:{0}-f{bits}:{0}", bits.min(most))).concat();
+    DataLayout::parse(&format!("{order}-p:{pointer}:{}{sizes}", pointer.next_power_of_two().min(most))).unwrap_or_default()
+}
+
+/// Parses all but the bodies of a module that is meant for `target`.
+pub fn parse<'s>(source: &'s Source, target: &Target) -> Result<Module<'s>> {
+    if let Some((layout, span)) = Header::parse(source)?.layout
+        && (layout.pointer_bits(), layout.big_endian) != (target.pointer_bits, target.is_big_endian)
+    {
+        let describe = |bits, is_big| format!("{bits}-bit pointers and is {}-endian", if is_big { "big" } else { "little" });
+        let error = source.error(span, format!("this module has {}", describe(layout.pointer_bits(), layout.big_endian)));
+        return Err(error.note(format!("target `{}` has {}", target.name, describe(target.pointer_bits, target.is_big_endian))));
+    }
+    Module::parse(source, &default_layout(target))
+}
+
+/// From the text of a module to an object or to assembly.
+pub fn compile(source: &Source, target: &Target, options: Options) -> Result<Outcome> {
+    let mut timings = Timings::start();
+    let module = parse(source, target)?;
+    let context = Context { module: &module, target, options, globals: Globals::new(&module, options)?, files: Files::new(&module) };
+    timings.lap(Pass::Module);
+    let functions = context.compile_functions(&mut timings)?;
+    let mut stream = Stream::new(target, &context.globals.symbols, options.format);
+    let (opening, closing) = (context.opening(&mut stream)?, context.closing(&mut stream, &functions)?);
+    timings.lap(Pass::Data);
+    let (mut joined, mut warnings) = (mc::Module::new(target, context.globals.symbols.clone(), options.format), Vec::new());
+    let in_file = |error: Diagnostic| error.at(source.locate(base::Span::default()));
+    joined.append(opening).map_err(in_file)?;
+    for function in functions {
+        warnings.extend(function.warnings);
+        let at_function = |error: Diagnostic| error.at(source.locate(module.globals[function.id].span));
+        function.part.into_iter().try_for_each(|part| joined.append(part)).map_err(at_function)?;
+    }
+    let output = joined.append(closing).and_then(|()| joined.finish()).map_err(in_file)?;
+    timings.lap(Pass::Join);
+    Ok(Outcome { output, warnings, timings })
+}
+
+impl Context<'_, '_> {
+    /// In the order of the source.
+    fn compile_functions(&self, timings: &mut Timings) -> Result<Vec<Compiled>> {
+        let mut queue: Vec<(usize, GlobalId)> = self.module.bodies().enumerate().collect();
+        let threads = self.options.jobs.get().min(queue.len());
+        if threads > 1 {
+            // The largest first, so that no thread is left alone with one at the end.
+            let size = |id: GlobalId| self.module.globals[id].function().and_then(|it| it.body).map(|it| it.end - it.start);
+            queue.sort_by_key(|&(_, id)| std::cmp::Reverse(size(id)));
+        }
+        let (next, first_failure) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
+        let work = || {
+            let (mut worker, mut done) = (Worker::new(self), Vec::new());
+            while let Some(&(position, id)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
+                if position < first_failure.load(Ordering::Relaxed) {
+                    let outcome = worker.compile(id);
+                    first_failure.fetch_min(if outcome.is_ok() { usize::MAX } else { position }, Ordering::Relaxed);
+                    done.push((position, outcome));
+                }
+            }
+            (done, worker.timings)
+        };
+        let mut all = Vec::with_capacity(queue.len());
+        std::thread::scope(|scope| {
+            let spawn = |_| std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
+            let others: Vec<_> = (1..threads).filter_map(spawn).collect();
+            let join = |other: std::thread::ScopedJoinHandle<'_, _>| other.join().unwrap_or_else(|it| std::panic::resume_unwind(it));
+            for (done, spent) in std::iter::once(work()).chain(others.into_iter().map(join)) {
+                all.extend(done);
+                timings.absorb(&spent);
+            }
+        });
+        all.sort_unstable_by_key(|entry| entry.0);
+        all.into_iter().map(|entry| entry.1).collect()
+    }
+}

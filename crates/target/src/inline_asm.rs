@@ -1,0 +1,26 @@
+//! What the constraints and modifiers of inline assembly mean, as `prelude/inline_asm.td` declares it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::RegClass;
+
+/// The numbers that a letter allows.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct AsmImmediate {
+    pub letter: String,
+    pub min: i64,
+    pub max: i64,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct InlineAsm {
+    pub immediate_prefix: String,
+    /// With `$base` and `$offset` in it.
+    pub memory_syntax: String,
+    pub registers: Vec<(String, Vec<RegClass>)>,
+    pub immediates: Vec<AsmImmediate>,
+    /// The class by whose names each modifier prints a register.
+    pub modifiers: Vec<(String, RegClass)>,
+    /// The name of each condition, and the text that puts it into `$0`.
+    pub flag_outputs: Vec<(String, String)>,
+}
