@@ -10,6 +10,7 @@ pub mod dag;
 pub mod finish;
 pub mod legalize;
 pub mod mir;
+pub mod module;
 pub mod rules;
 pub mod select;
 pub mod tables;

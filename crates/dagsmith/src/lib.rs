@@ -3,4 +3,5 @@
 mod bundle;
 #[doc(hidden)]
 pub mod cli;
+mod host;
 mod targets;

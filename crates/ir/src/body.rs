@@ -45,6 +45,8 @@ pub struct Body<'s> {
     pub cfg: Cfg,
     pub warnings: Vec<Diagnostic>,
     pub(crate) block_of: IdxVec<Inst, Block>,
+    /// Where the text of each instruction ends.
+    pub(crate) ends: IdxVec<Inst, u32>,
     /// The `applymask` that governs each instruction. Empty if the function has none.
     pub(crate) masks: IdxVec<Inst, Inst>,
     pub(crate) attributes: Vec<Attributes>,
@@ -62,6 +64,7 @@ impl<'s> Body<'s> {
         self.calls.clear();
         self.warnings.clear();
         self.block_of.clear();
+        self.ends.clear();
         self.masks.clear();
         self.attributes.clear();
         self.pool.clear();
@@ -101,6 +104,11 @@ impl<'s> Body<'s> {
     /// The values that a PHI chooses from, each with the block that it comes from.
     pub fn incoming(&self, phi: Inst) -> impl Iterator<Item = (Operand, Block)> {
         self.operands(phi).chunks_exact(2).filter_map(|pair| Some((pair[0], pair[1].block()?)))
+    }
+
+    /// Whether an operand is computed under a mask.
+    pub(crate) fn is_masked(&self, operand: Operand) -> bool {
+        operand.local().is_some_and(|inst| self.mask(inst).is_some())
     }
 
     /// The mask that an instruction runs under: an `i1`, or a vector of them.

@@ -12,6 +12,7 @@ mod cfg;
 mod instruction;
 mod intrinsic;
 mod layout;
+mod lower;
 mod metadata;
 mod module;
 mod parse;
@@ -26,6 +27,7 @@ pub use cfg::Cfg;
 pub use instruction::{Asm, Call, CallId, Callee, Cast, Instruction, Memory, Opcode, Tail, Update};
 pub use intrinsic::Intrinsic;
 pub use layout::DataLayout;
+pub use lower::Lowering;
 pub use metadata::{Item, Metadata, Node};
 pub use module::{
     Comdat, ComdatId, Definition, Function, Global, GlobalId, Header, Linkage, Module, Parameter, Text, TlsModel,

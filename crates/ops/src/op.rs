@@ -320,6 +320,18 @@ impl Op {
         self.has(LANEWISE)
     }
 
+    /// The floating-point number that changes nothing when this operation joins it with another.
+    pub fn float_identity(self, flags: Flags) -> Option<f64> {
+        Some(match self {
+            Self::FAdd => -0.0,
+            Self::FMul => 1.0,
+            Self::FMinNum | Self::FMaxNum if !flags.has(Flags::NO_NANS) => f64::NAN,
+            Self::FMinNum | Self::FMinimum => f64::INFINITY,
+            Self::FMaxNum | Self::FMaximum => f64::NEG_INFINITY,
+            _ => return None,
+        })
+    }
+
     /// Whether its result is a truth value.
     #[inline]
     pub fn is_test(self) -> bool {

@@ -71,21 +71,15 @@ impl Builder<'_, '_> {
     }
 
     fn identity(&mut self, join: Op, vt: Vt, flags: Flags) -> Value {
-        let number = match join {
-            Op::Mul => return self.dag.int(vt, 1),
-            Op::And | Op::UMin => return self.dag.int(vt, -1),
-            Op::SMax | Op::SMin => {
+        match (join, join.float_identity(flags)) {
+            (_, Some(number)) => self.float(vt, number),
+            (Op::And | Op::UMin, _) => self.dag.int(vt, -1),
+            (Op::SMax | Op::SMin, _) => {
                 let least = base::Wide::from_i64(vt.bits(), 1).shifted_left(vt.bits() - 1);
-                return self.bit_pattern(vt, &if join == Op::SMax { least } else { least.not() });
+                self.bit_pattern(vt, &if join == Op::SMax { least } else { least.not() })
             }
-            Op::FAdd => -0.0,
-            Op::FMul => 1.0,
-            Op::FMinNum | Op::FMaxNum if !flags.has(Flags::NO_NANS) => f64::NAN,
-            Op::FMinNum | Op::FMinimum => f64::INFINITY,
-            Op::FMaxNum | Op::FMaximum => f64::NEG_INFINITY,
-            _ => return self.dag.int(vt, 0),
-        };
-        self.float(vt, number)
+            _ => self.dag.int(vt, (join == Op::Mul).into()),
+        }
     }
 
     fn all_on(&mut self, mask: Option<Value>, vt: Vt) -> Value {

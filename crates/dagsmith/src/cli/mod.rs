@@ -2,10 +2,12 @@
 
 mod asm;
 mod disasm;
+mod compile;
 mod files;
 mod options;
 mod report;
 mod target;
+mod verify;
 
 use std::process::ExitCode;
 
@@ -25,6 +27,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Compile(compile::Compile),
+    Verify(verify::Verify),
+    Lower(verify::Lower),
     Asm(asm::Asm),
     Disasm(disasm::Disasm),
     #[command(subcommand)]
@@ -34,6 +39,9 @@ enum Command {
 impl Command {
     fn run(self) -> Result<ExitCode> {
         match self {
+            Self::Compile(command) => command.run(),
+            Self::Verify(command) => command.run(),
+            Self::Lower(command) => command.run(),
             Self::Asm(command) => command.run(),
             Self::Disasm(command) => command.run(),
             Self::Target(command) => command.run(),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use base::Result;
+use base::{Result, Source};
 use target::{FeatureSet, Target};
 
 use super::report;
@@ -22,6 +22,23 @@ pub(super) struct TargetOptions {
 }
 
 impl TargetOptions {
+    /// The features of `--cpu`, or else those of the target's default CPU.
+    pub fn features(&self, target: &Target) -> Result<FeatureSet> {
+        match self.cpu.as_deref() {
+            None => Ok(target.features.default),
+            Some("native") => crate::host::features(target),
+            Some(cpu) => target.features.of_processor(cpu),
+        }
+    }
+
+    /// The target for a module of IR.
+    pub fn load_for(&self, module: &Source) -> Result<Target> {
+        match ir::Header::parse(module)?.triple.filter(|_| self.target.is_none()) {
+            Some((triple, span)) => self.load(Some(&triple)).map_err(|error| error.at(module.locate(span))),
+            None => self.load(None),
+        }
+    }
+
     /// The features of `--cpu`, or else all that any CPU has.
     pub fn features_or_all(&self, target: &Target) -> Result<FeatureSet> {
         match self.cpu.as_deref() {

@@ -30,6 +30,7 @@ struct Arenas<'b, 's> {
     instructions: &'b mut IdxVec<Inst, Instruction>,
     blocks: &'b mut IdxVec<Block, BasicBlock>,
     block_of: &'b mut IdxVec<Inst, Block>,
+    ends: &'b mut IdxVec<Inst, u32>,
     calls: &'b mut IdxVec<CallId, Call<'s>>,
     attributes: &'b mut Vec<Attributes>,
 }
@@ -39,7 +40,7 @@ pub(crate) fn body<'s>(module: &Module<'s>, body: &mut Body<'s>) -> Result<()> {
     let Some((function, extent)) = global.function().and_then(|function| Some((function, function.body?))) else {
         return Err(module.source.error(global.span, "this is not a function with a body"));
     };
-    let Body { instructions, blocks, block_of, calls, attributes, pool, locals, .. } = body;
+    let Body { instructions, blocks, block_of, ends, calls, attributes, pool, locals, .. } = body;
     locals.clear();
     let mut parser = Parser {
         source: module.source,
@@ -51,7 +52,7 @@ pub(crate) fn body<'s>(module: &Module<'s>, body: &mut Body<'s>) -> Result<()> {
         context: Context::Body(module, locals),
         depth: 0,
     };
-    let mut arenas = Arenas { instructions, blocks, block_of, calls, attributes };
+    let mut arenas = Arenas { instructions, blocks, block_of, ends, calls, attributes };
     parser.parameters(function, global.span.start, &mut arenas)?;
     while arenas.blocks.is_empty() || !parser.eat(b'}') {
         parser.block(&mut arenas)?;
@@ -179,6 +180,7 @@ impl<'s> Parser<'_, 's> {
             let argument = Instruction { opcode, flags: Flags::NONE, ty, operands: Slice::default(), at, location };
             self.bind(parameter.name, Operand::new(ty, Value::Local(arenas.instructions.push(argument))))?;
             arenas.block_of.push(Block(0));
+            arenas.ends.push(at);
         }
         Ok(())
     }
@@ -194,6 +196,7 @@ impl<'s> Parser<'_, 's> {
             }
             let (last, profile) = self.instruction(arenas)?;
             arenas.block_of.push(block);
+            arenas.ends.push(self.lexer.previous_end);
             if arenas.instructions[last].opcode.ends_block() {
                 arenas.blocks.push(BasicBlock { first, last, profile, label: GlobalId::NONE });
                 return Ok(());

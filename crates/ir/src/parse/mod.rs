@@ -21,6 +21,7 @@ use base::{Diagnostic, IdxVec, Result, Slice, Source, Span};
 pub(crate) use self::body::{Locals, body};
 pub(crate) use self::lexer::{Lexer, Tok, Token};
 use self::module::Tables;
+pub(crate) use self::numbers::from_double as float_from_double;
 use crate::module::Names;
 use crate::pool::Pool;
 use crate::{DataLayout, Global, GlobalId, Module, Operand, Scope, Type};

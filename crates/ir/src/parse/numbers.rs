@@ -82,7 +82,7 @@ fn float_bits(ty: Type, text: &str) -> Option<u128> {
     (ty == format).then_some(if letter == "L" { bits.rotate_left(64) } else { bits })
 }
 
-fn from_double(ty: Type, bits: u64) -> Option<u128> {
+pub(crate) fn from_double(ty: Type, bits: u64) -> Option<u128> {
     match ty.bits() {
         16 if ty == Type::BFLOAT => exactly::<BFloat>(bits),
         16 => exactly::<Half>(bits),

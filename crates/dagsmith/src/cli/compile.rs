@@ -1,0 +1,103 @@
+//! `dagsmith compile`
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use base::{Result, Source};
+use codegen::module::{self, Options};
+use mc::{Format, Output};
+use target::Target;
+
+use super::options::TargetOptions;
+use super::{files, report};
+
+/// Compile LLVM IR to an object or to assembly
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  clang -O2 -S -emit-llvm hello.c && dagsmith compile hello.ll -o hello.o")]
+pub(super) struct Compile {
+    /// The IR, as text, or `-`
+    input: PathBuf,
+    /// The file to write, or `-`
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// What to write
+    #[arg(long, value_enum, default_value = "obj")]
+    emit: Emit,
+    #[command(flatten)]
+    machine: TargetOptions,
+    #[command(flatten)]
+    code: CodeOptions,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Emit {
+    /// An ELF object
+    Obj,
+    /// Assembly
+    Asm,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(super) enum RelocationModel {
+    /// Position-independent code
+    Pic,
+    /// Code for fixed addresses
+    Static,
+}
+
+/// The options of every command that compiles.
+#[derive(clap::Args, Clone, Default)]
+pub(super) struct CodeOptions {
+    /// How many functions to compile at once [default: one for each core]
+    #[arg(short, long, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    /// [default: pic if the target has an operating system]
+    #[arg(long, value_enum, value_name = "MODEL")]
+    pub relocation_model: Option<RelocationModel>,
+    /// Give each function a section of its own
+    #[arg(long)]
+    pub function_sections: bool,
+    /// Give each variable a section of its own
+    #[arg(long)]
+    pub data_sections: bool,
+    /// Reject `unmask`
+    #[arg(long)]
+    pub strict_masks: bool,
+    /// Print where the time went
+    #[arg(long)]
+    pub time_passes: bool,
+}
+
+impl CodeOptions {
+    /// Compiles a module, and prints its warnings.
+    pub fn compile(&self, source: &Source, target: &Target, machine: &TargetOptions, format: Format) -> Result<Output> {
+        let defaults = Options::new(target);
+        let options = Options {
+            format,
+            features: machine.features(target)?,
+            is_pic: self.relocation_model.map_or(defaults.is_pic, |model| model == RelocationModel::Pic),
+            jobs: self.jobs.unwrap_or(defaults.jobs),
+            strict_masks: self.strict_masks,
+            function_sections: self.function_sections,
+            data_sections: self.data_sections,
+        };
+        let outcome = module::compile(source, target, options)?;
+        outcome.warnings.iter().for_each(report::show);
+        if self.time_passes {
+            eprint!("{}", outcome.timings);
+        }
+        Ok(outcome.output)
+    }
+}
+
+impl Compile {
+    pub fn run(self) -> Result<ExitCode> {
+        let source = files::read(&self.input)?;
+        let target = self.machine.load_for(&source)?;
+        let format = if self.emit == Emit::Asm { Format::Assembly } else { Format::Object };
+        let output = self.code.compile(&source, &target, &self.machine, format)?;
+        files::write(&self.output, &output.into_bytes(&target)?)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

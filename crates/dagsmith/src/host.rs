@@ -1,0 +1,50 @@
+//! What the CPU that dagsmith runs on can do.
+
+use base::{Diagnostic, Result};
+use target::{FeatureSet, Target};
+
+/// The features of `--cpu native`: the costs of the nearest known CPU, and exactly the extensions that this one has.
+pub(crate) fn features(target: &Target) -> Result<FeatureSet> {
+    if !target.triples.iter().any(|triple| triple.split('-').next() == Some(std::env::consts::ARCH)) {
+        return Err(Diagnostic::error(format!("this machine is no `{}`, so `--cpu native` means nothing", target.name)));
+    }
+    let tuned = nearest_cpu().and_then(|name| target.features.of_processor(name).ok());
+    Ok(target.features.apply(tuned.unwrap_or(target.features.default), &extensions()))
+}
+
+#[cfg(target_arch = "x86_64")]
+fn extensions() -> String {
+    macro_rules! detect {
+        ($($name:tt $(as $ours:literal)?),*) => {
+            [$((std::is_x86_feature_detected!($name), [$($ours,)? $name][0])),*]
+        };
+    }
+    let found = detect!(
+        "sse3", "ssse3", "sse4.1", "sse4.2", "sse4.2" as "crc32", "avx", "avx2", "fma", "f16c", "avx512f", "avx512bw",
+        "avx512cd", "avx512dq", "avx512vl", "popcnt", "lzcnt", "bmi1" as "bmi", "bmi2", "movbe", "cmpxchg16b" as "cx16",
+        "adx", "aes", "pclmulqdq" as "pclmul", "sha", "rdrand" as "rdrnd", "rdseed"
+    );
+    found.map(|(is_there, name)| format!("{}{name}", if is_there { '+' } else { '-' })).join(",")
+}
+
+#[cfg(target_arch = "x86_64")]
+fn nearest_cpu() -> Option<&'static str> {
+    let vendor = std::arch::x86_64::__cpuid(0).ebx.to_le_bytes();
+    match (&vendor, std::is_x86_feature_detected!("avx512f"), std::is_x86_feature_detected!("adx")) {
+        (b"Auth", true, _) => Some("znver4"),
+        (b"Auth", false, true) => Some("znver3"),
+        (b"Genu", true, _) => Some("skylake-avx512"),
+        (b"Genu", false, true) => Some("skylake"),
+        _ => None,
+    }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn extensions() -> String {
+    String::new()
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn nearest_cpu() -> Option<&'static str> {
+    None
+}
