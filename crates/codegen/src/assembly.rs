@@ -84,7 +84,8 @@ impl Assembly {
 pub fn assemble(stream: &mut Stream<'_>, text: Vec<u8>) -> Result<()> {
     stream.assemble(Source::new("<inline assembly>", text), &[]).map_err(|inner| {
         let error = Diagnostic::error(format!("in assembly: {}", inner.message()));
-        let error = inner.location().cloned().into_iter().fold(error, |error, at| error.note_at(at, "this is its text"));
+        let error =
+            inner.location().cloned().into_iter().fold(error, |error, at| error.note_at(at, "this is its text"));
         inner.notes().iter().fold(error, |error, note| error.note(note.message.clone()))
     })
 }

@@ -31,7 +31,8 @@ pub struct Mover {
 impl Mover {
     pub fn new(target: &Target, features: FeatureSet, avoids_vectors: bool) -> Self {
         let available = target.calling.copy_units.iter().filter(|unit| target.features.meets(features, unit.requires));
-        let misaligned_bytes = available.clone().filter(|unit| unit.allows_misaligned).map(|unit| unit.vt.bytes()).max();
+        let misaligned_bytes =
+            available.clone().filter(|unit| unit.allows_misaligned).map(|unit| unit.vt.bytes()).max();
         let integers = (3..=target.pointer_bits.max(8).ilog2()).rev().map(|log2| Vt::int(1 << log2));
         let wider = available.map(|unit| unit.vt).filter(|vt| vt.total_bits() > target.pointer_bits);
         let units = wider.filter(|vt| !(avoids_vectors && vt.is_vector())).chain(integers).collect();
@@ -52,8 +53,11 @@ impl Mover {
         let (mut steps, mut offset) = (Steps::new(), 0);
         while offset < block.size {
             let left = block.size - offset;
-            let covering = self.usable(block).rfind(|unit| (left..=self.misaligned_bytes.into()).contains(&unit.bytes().into()));
-            let unit = covering.filter(|_| !block.is_volatile).or_else(|| self.usable(block).find(|unit| u64::from(unit.bytes()) <= left))?;
+            let covering =
+                self.usable(block).rfind(|unit| (left..=self.misaligned_bytes.into()).contains(&unit.bytes().into()));
+            let unit = covering
+                .filter(|_| !block.is_volatile)
+                .or_else(|| self.usable(block).find(|unit| u64::from(unit.bytes()) <= left))?;
             if steps.len() == limit {
                 return None;
             }

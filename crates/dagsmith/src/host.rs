@@ -6,7 +6,10 @@ use target::{FeatureSet, Target};
 /// The features of `--cpu native`: the costs of the nearest known CPU, and exactly the extensions that this one has.
 pub(crate) fn features(target: &Target) -> Result<FeatureSet> {
     if !target.triples.iter().any(|triple| triple.split('-').next() == Some(std::env::consts::ARCH)) {
-        return Err(Diagnostic::error(format!("this machine is no `{}`, so `--cpu native` means nothing", target.name)));
+        return Err(Diagnostic::error(format!(
+            "this machine is no `{}`, so `--cpu native` means nothing",
+            target.name
+        )));
     }
     let tuned = nearest_cpu().and_then(|name| target.features.of_processor(name).ok());
     Ok(target.features.apply(tuned.unwrap_or(target.features.default), &extensions()))

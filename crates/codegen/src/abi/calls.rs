@@ -66,7 +66,14 @@ fn lower<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, callee: Value
     let boundary = Boundary { preserved, stack_bytes, may_unwind, returns_twice, ..Boundary::default() };
     if is_tail || signature.continuation == Continuation::Edges {
         l.dag_mut().tables.abi.has_left = is_tail;
-        return boundary_node(l, if is_tail { Op::TailCall } else { Op::Call }, &[callee], &in_registers, &[], boundary);
+        return boundary_node(
+            l,
+            if is_tail { Op::TailCall } else { Op::Call },
+            &[callee],
+            &in_registers,
+            &[],
+            boundary,
+        );
     }
     let result_registers = plan.results.as_ref().map(values::registers).unwrap_or_default();
     let received = boundary_node(l, Op::Call, &[callee], &in_registers, &result_registers, boundary);
@@ -75,7 +82,8 @@ fn lower<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, callee: Value
 
 fn is_tail_call<'t>(l: &mut impl Lowering<'t>, signature: Signature, plan: &Plan) -> bool {
     let state = &l.dag().tables.abi;
-    let (own, has_result_address, room) = (state.signatures[SignatureId::OWN], state.result_address.some().is_some(), state.incoming_bytes);
+    let (own, has_result_address, room) =
+        (state.signatures[SignatureId::OWN], state.result_address.some().is_some(), state.incoming_bytes);
     let conventions = &l.target().calling.conventions;
     let saves_as_much = own.convention == signature.convention
         || conventions[own.convention].callee_saved == conventions[signature.convention].callee_saved;
@@ -86,8 +94,10 @@ fn is_tail_call<'t>(l: &mut impl Lowering<'t>, signature: Signature, plan: &Plan
             let needs_no_frame = plan.arguments.stack_bytes == conventions[signature.convention].reserved_stack
                 && plan.arguments.values.iter().all(|value| !value.is_indirect)
                 && plan.passed.iter().all(|value| value.by_value.is_none());
-            let leaves_nothing = own.results.is_empty() && results.pieces.iter().all(|it| it.place != Place::RegisterStack);
-            needs_no_frame && (leaves_nothing || values::plan_results(l, own).1.is_some_and(|own| own.pieces == results.pieces))
+            let leaves_nothing =
+                own.results.is_empty() && results.pieces.iter().all(|it| it.place != Place::RegisterStack);
+            needs_no_frame
+                && (leaves_nothing || values::plan_results(l, own).1.is_some_and(|own| own.pieces == results.pieces))
         }
         _ => false,
     }
@@ -136,7 +146,8 @@ fn place_arguments<'t>(l: &mut impl Lowering<'t>, plan: &Plan, arguments: &[Valu
         let value = if is_copied_in_place { argument } else { local_copy(l, argument, passed) };
         placed.extend(values::split(l, value, passed, passing, pieces).into_iter().map(|piece| (piece, passed)));
     }
-    let (area, mut in_registers) = (if is_tail { Placement::Incoming } else { Placement::Outgoing }, InRegisters::new());
+    let (area, mut in_registers) =
+        (if is_tail { Placement::Incoming } else { Placement::Outgoing }, InRegisters::new());
     for ((value, passed), piece) in placed.into_iter().zip(&assignment.pieces) {
         match (piece.place, passed.by_value) {
             (Place::Register(reg), _) => in_registers.push((reg, value)),
@@ -154,7 +165,12 @@ fn place_arguments<'t>(l: &mut impl Lowering<'t>, plan: &Plan, arguments: &[Valu
     in_registers
 }
 
-fn count_vector_registers<'t>(l: &mut impl Lowering<'t>, signature: Signature, assignment: &Assignment, in_registers: &mut InRegisters) {
+fn count_vector_registers<'t>(
+    l: &mut impl Lowering<'t>,
+    signature: Signature,
+    assignment: &Assignment,
+    in_registers: &mut InRegisters,
+) {
     let target = l.target();
     let variadic = target.calling.conventions[signature.convention].variadic.as_ref().filter(|_| signature.is_variadic);
     if let Some(area) = variadic.and_then(|variadic| variadic.save_area.as_ref())
@@ -187,7 +203,13 @@ pub(super) fn arriving_results<'t>(l: &mut impl Lowering<'t>, signature: Signatu
     take_results(l, signature, &returned, results.as_ref(), &received)
 }
 
-fn take_results<'t>(l: &mut impl Lowering<'t>, signature: Signature, returned: &[Passed], results: Option<&Assignment>, received: &[Value]) -> Values {
+fn take_results<'t>(
+    l: &mut impl Lowering<'t>,
+    signature: Signature,
+    returned: &[Passed],
+    results: Option<&Assignment>,
+    received: &[Value],
+) -> Values {
     let mut received = received.iter().copied();
     let pieces = results.map_or(&[][..], |results| &results.pieces);
     let placed: Values = pieces

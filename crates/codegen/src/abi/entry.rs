@@ -26,7 +26,9 @@ pub fn arguments<'t>(l: &mut impl Lowering<'t>, node: Value, results: &[Value]) 
 
 fn exception<'t>(l: &mut impl Lowering<'t>, own: Signature) -> Result<Values, Diagnostic> {
     let [exception, selector] = l.target().calling.conventions[own.convention].exception_registers[..] else {
-        return Err(Diagnostic::error("the target cannot catch exceptions: its convention has no `ExceptionRegisters`"));
+        return Err(Diagnostic::error(
+            "the target cannot catch exceptions: its convention has no `ExceptionRegisters`",
+        ));
     };
     let registers = [(exception, l.dag().pointer), (selector, l.dag().pointer)];
     Ok(boundary_node(l, Op::LiveIn, &[], &[], &registers, Boundary::default()))
@@ -34,7 +36,8 @@ fn exception<'t>(l: &mut impl Lowering<'t>, own: Signature) -> Result<Values, Di
 
 fn entry<'t>(l: &mut impl Lowering<'t>, own: Signature, plan: &Plan) -> Values {
     let assignment = &plan.arguments;
-    let variadic = l.target().calling.conventions[own.convention].variadic.as_ref().filter(|_| l.dag().tables.abi.starts_va_list);
+    let variadic =
+        l.target().calling.conventions[own.convention].variadic.as_ref().filter(|_| l.dag().tables.abi.starts_va_list);
     let mut registers = values::registers(assignment);
     let named = registers.len();
     registers.extend(variadic.map(|variadic| unnamed_registers(l, variadic, assignment)).unwrap_or_default());
@@ -58,14 +61,21 @@ fn entry<'t>(l: &mut impl Lowering<'t>, own: Signature, plan: &Plan) -> Values {
     values
 }
 
-fn receive<'t>(l: &mut impl Lowering<'t>, piece: Piece, passed: Passed, in_registers: &mut impl Iterator<Item = Value>) -> Value {
+fn receive<'t>(
+    l: &mut impl Lowering<'t>,
+    piece: Piece,
+    passed: Passed,
+    in_registers: &mut impl Iterator<Item = Value>,
+) -> Value {
     match piece.place {
         Place::Stack(offset) => {
             let (address, align) = stack_slot(l, Placement::Incoming, offset, piece.placed.bytes(), 1);
             let invariant = !l.dag().tables.abi.reuses_incoming;
             l.load(piece.placed, address, Access { invariant, ..Access::new(piece.placed, align) })
         }
-        Place::Copy(offset, _) => stack_slot(l, Placement::Incoming, offset, passed.by_value.map_or(0, |it| it.size), 1).0,
+        Place::Copy(offset, _) => {
+            stack_slot(l, Placement::Incoming, offset, passed.by_value.map_or(0, |it| it.size), 1).0
+        }
         Place::Register(_) | Place::RegisterStack => in_registers.next().unwrap_or_else(|| l.undef(piece.placed)),
     }
 }
@@ -83,20 +93,31 @@ fn remaining<'r>(target: &target::Target, assignment: &Assignment, registers: &'
 }
 
 /// The registers that may hold variable arguments: the integer ones, then the vector ones.
-fn unnamed_registers<'t>(l: &mut impl Lowering<'t>, variadic: &VarArgs, assignment: &Assignment) -> SmallVec<[(Reg, Vt); 8]> {
+fn unnamed_registers<'t>(
+    l: &mut impl Lowering<'t>,
+    variadic: &VarArgs,
+    assignment: &Assignment,
+) -> SmallVec<[(Reg, Vt); 8]> {
     let (target, slot) = (l.target(), Vt::int(variadic.slot_size * 8));
-    let mut registers: SmallVec<_> = remaining(target, assignment, &variadic.registers).iter().map(|&reg| (reg, slot)).collect();
+    let mut registers: SmallVec<_> =
+        remaining(target, assignment, &variadic.registers).iter().map(|&reg| (reg, slot)).collect();
     if let Some(area) = &variadic.save_area
         && !l.dag().tables.abi.avoids_vectors
         && *l.part_types(area.vector_type) == [area.vector_type]
     {
-        registers.extend(remaining(target, assignment, &area.vector_registers).iter().map(|&reg| (reg, area.vector_type)));
+        registers
+            .extend(remaining(target, assignment, &area.vector_registers).iter().map(|&reg| (reg, area.vector_type)));
     }
     registers
 }
 
 /// Stores the values of [`unnamed_registers`], and returns the fields of a `va_list`.
-fn save_unnamed<'t>(l: &mut impl Lowering<'t>, variadic: &VarArgs, assignment: &Assignment, received: &[Value]) -> Values {
+fn save_unnamed<'t>(
+    l: &mut impl Lowering<'t>,
+    variadic: &VarArgs,
+    assignment: &Assignment,
+    received: &[Value],
+) -> Values {
     let (target, slot) = (l.target(), i64::from(variadic.slot_size));
     let integers = remaining(target, assignment, &variadic.registers).len();
     let on_stack = i64::from(assignment.stack_bytes.next_multiple_of(variadic.slot_size));
@@ -140,7 +161,8 @@ fn returned<'t>(l: &mut impl Lowering<'t>, own: Signature) -> (PassedList, Assig
     match places {
         Some(places) if !returns_address => (results, places, true),
         _ => {
-            let address: PassedList = returns_address.then(|| values::result_pointer(l.dag().pointer)).into_iter().collect();
+            let address: PassedList =
+                returns_address.then(|| values::result_pointer(l.dag().pointer)).into_iter().collect();
             let places = values::assign(l, own, true, &address).unwrap_or_default();
             (address, places, false)
         }
@@ -157,7 +179,8 @@ pub fn ret<'t>(l: &mut impl Lowering<'t>, node: Value) {
     let mut results = Values::from_slice(l.dag().operands(node));
     let (passed, places, is_direct) = returned(l, own);
     if !is_direct && address != Value::NONE {
-        let (slots, _) = values::in_memory(own.results.of(&l.dag().tables.abi.passed), l.target().frame.layout.stack_alignment);
+        let (slots, _) =
+            values::in_memory(own.results.of(&l.dag().tables.abi.passed), l.target().frame.layout.stack_alignment);
         for ((access, offset), &result) in slots.into_iter().zip(&results) {
             let slot = l.offset(address, offset);
             l.store(result, slot, access);

@@ -24,12 +24,20 @@ pub(super) struct Plan {
     pub results: Option<Assignment>,
 }
 
-pub(super) fn assign<'t>(l: &mut impl Lowering<'t>, signature: Signature, are_results: bool, values: &[Passed]) -> Result<Assignment, Vt> {
+pub(super) fn assign<'t>(
+    l: &mut impl Lowering<'t>,
+    signature: Signature,
+    are_results: bool,
+    values: &[Passed],
+) -> Result<Assignment, Vt> {
     let (target, convention) = (l.target(), &l.target().calling.conventions[signature.convention]);
-    let (actions, reserved) = if are_results { (convention.results, 0) } else { (convention.arguments, convention.reserved_stack) };
+    let (actions, reserved) =
+        if are_results { (convention.results, 0) } else { (convention.arguments, convention.reserved_stack) };
     let mut assignment = Assignment::new(reserved);
     for &value in values {
-        if !assignment.add(target, l, actions, signature.is_variadic, value) || (are_results && assignment.stack_bytes != 0) {
+        if !assignment.add(target, l, actions, signature.is_variadic, value)
+            || (are_results && assignment.stack_bytes != 0)
+        {
             return Err(value.vt);
         }
     }
@@ -91,7 +99,13 @@ fn convert(out: &mut impl Emit, value: Value, to: Vt, extension: Extension) -> V
 }
 
 /// The pieces of a value, each in the type that it has in its place.
-pub(super) fn split<'t>(l: &mut impl Lowering<'t>, value: Value, passed: Passed, passing: Passing, pieces: &[Piece]) -> Values {
+pub(super) fn split<'t>(
+    l: &mut impl Lowering<'t>,
+    value: Value,
+    passed: Passed,
+    passing: Passing,
+    pieces: &[Piece],
+) -> Values {
     let mut whole = if passing.is_indirect { spill(l, value) } else { l.bitcast(value, passing.whole) };
     if passed.extension != Extension::Any && passing.whole.is_scalar_int() {
         let bits = pieces.iter().map(|piece| piece.part.bits()).sum();
@@ -117,12 +131,22 @@ fn spill<'t>(l: &mut impl Lowering<'t>, value: Value) -> Value {
 }
 
 /// Undoes [`split`]. The extension of `passed` is taken on trust.
-pub(super) fn join<'t>(l: &mut impl Lowering<'t>, placed: &[Value], passed: Passed, passing: Passing, pieces: &[Piece]) -> Value {
+pub(super) fn join<'t>(
+    l: &mut impl Lowering<'t>,
+    placed: &[Value],
+    passed: Passed,
+    passing: Passing,
+    pieces: &[Piece],
+) -> Value {
     let is_widened = placed.len() == 1 && passed.vt.is_scalar_int() && passed.vt.bits() < pieces[0].placed.bits();
     let mut part = |(&value, piece): (&Value, &Piece)| {
         let known = match passed.extension {
-            Extension::Zero if is_widened => l.node(Op::AssertZext, piece.placed, &[value], passed.vt.bits(), Flags::NONE),
-            Extension::Sign if is_widened => l.node(Op::AssertSext, piece.placed, &[value], passed.vt.bits(), Flags::NONE),
+            Extension::Zero if is_widened => {
+                l.node(Op::AssertZext, piece.placed, &[value], passed.vt.bits(), Flags::NONE)
+            }
+            Extension::Sign if is_widened => {
+                l.node(Op::AssertSext, piece.placed, &[value], passed.vt.bits(), Flags::NONE)
+            }
             _ => value,
         };
         convert(l, known, piece.part, Extension::Any)
@@ -132,19 +156,31 @@ pub(super) fn join<'t>(l: &mut impl Lowering<'t>, placed: &[Value], passed: Pass
         parts.reverse();
     }
     let whole = l.assemble(passing.whole, &parts);
-    if passing.is_indirect { l.load(passed.vt, whole, indirect_access(l, passed.vt)) } else { l.bitcast(whole, passed.vt) }
+    if passing.is_indirect {
+        l.load(passed.vt, whole, indirect_access(l, passed.vt))
+    } else {
+        l.bitcast(whole, passed.vt)
+    }
 }
 
 /// The registers among the pieces, with their types.
 pub(super) fn registers(assignment: &Assignment) -> SmallVec<[(Reg, Vt); 8]> {
-    let register = |piece: &Piece| if let Place::Register(reg) = piece.place { Some((reg, piece.placed)) } else { None };
+    let register =
+        |piece: &Piece| if let Place::Register(reg) = piece.place { Some((reg, piece.placed)) } else { None };
     assignment.pieces.iter().filter_map(register).collect()
 }
 
 /// The address of something among the arguments on the stack, and the alignment that follows from its offset.
-pub(super) fn stack_slot<'t>(l: &mut impl Lowering<'t>, place: fn(i64) -> Placement, offset: u32, size: u32, most_align: u32) -> (Value, u64) {
+pub(super) fn stack_slot<'t>(
+    l: &mut impl Lowering<'t>,
+    place: fn(i64) -> Placement,
+    offset: u32,
+    size: u32,
+    most_align: u32,
+) -> (Value, u64) {
     let align = 1 << (offset | most_align.max(l.target().frame.layout.stack_alignment)).trailing_zeros();
-    let object = l.dag_mut().tables.objects.push(StackObject { size: size.into(), align, placement: place(offset.into()) });
+    let object =
+        l.dag_mut().tables.objects.push(StackObject { size: size.into(), align, placement: place(offset.into()) });
     (l.dag_mut().frame_address(object), align)
 }
 

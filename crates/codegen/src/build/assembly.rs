@@ -44,7 +44,12 @@ impl<'a> Choices<'a> {
             codes.push(code.trim_start_matches('^'));
             rest = after;
         }
-        Self { is_output: prefix.contains('='), is_indirect: prefix.contains('*'), is_early: prefix.contains('&'), codes }
+        Self {
+            is_output: prefix.contains('='),
+            is_indirect: prefix.contains('*'),
+            is_early: prefix.contains('&'),
+            codes,
+        }
     }
 
     fn allows(&self, letters: &[&str]) -> bool {
@@ -86,7 +91,11 @@ struct Statement {
 impl Statement {
     fn add_input(&mut self, input: Input, value: Value, view: RegClass) {
         let before = self.assembly.inputs.iter().map(|input| if matches!(input, Input::Memory) { 2 } else { 1 }).sum();
-        self.spellings.push(if matches!(input, Input::Memory) { Spelling::Memory(before) } else { Spelling::Input(before, view) });
+        self.spellings.push(if matches!(input, Input::Memory) {
+            Spelling::Memory(before)
+        } else {
+            Spelling::Input(before, view)
+        });
         self.assembly.inputs.push(input);
         self.values.push(value);
     }
@@ -100,13 +109,17 @@ impl Builder<'_, '_> {
     /// Returns the leaves of the result. The labels must become the first edges of the block.
     pub(super) fn assembly(&mut self, inst: Inst, call: &Call<'_>, asm: &Asm<'_>, labels: usize) -> Result<Values> {
         let (body, constraints) = (self.body, String::from_utf8_lossy(&asm.constraints));
-        let mut arguments = body.arguments(inst, call).iter().copied().zip(body.argument_attributes(call).iter().copied());
+        let mut arguments =
+            body.arguments(inst, call).iter().copied().zip(body.argument_attributes(call).iter().copied());
         let mut results = self.leaf_types(body.instructions[inst].ty).into_iter().map(|leaf| leaf.0);
         let mut statement = Statement::default();
         for text in constraints.split(',').filter(|_| !constraints.is_empty()) {
             let choices = Choices::parse(text);
             if let Some(name) = text.strip_prefix('~') {
-                statement.assembly.clobbers.extend(register_name(name).and_then(|name| self.target.registers.named(name)));
+                statement
+                    .assembly
+                    .clobbers
+                    .extend(register_name(name).and_then(|name| self.target.registers.named(name)));
             } else if text.starts_with('!') {
                 statement.spellings.push(Spelling::Label(statement.assembly.labels as usize));
                 statement.assembly.labels += 1;
@@ -122,7 +135,12 @@ impl Builder<'_, '_> {
         self.finish_statement(statement, asm)
     }
 
-    fn asm_argument(&mut self, statement: &mut Statement, choices: &Choices<'_>, (operand, attributes): (Operand, Attributes)) -> Result<()> {
+    fn asm_argument(
+        &mut self,
+        statement: &mut Statement,
+        choices: &Choices<'_>,
+        (operand, attributes): (Operand, Attributes),
+    ) -> Result<()> {
         if operand.ty.is_compound() || (choices.is_indirect && !operand.ty.is_scalar_pointer()) {
             return Err(mismatch());
         }
@@ -142,9 +160,16 @@ impl Builder<'_, '_> {
         self.input(statement, choices, value)
     }
 
-    fn output(&mut self, statement: &mut Statement, choices: &Choices<'_>, ty: Type, address: Option<Value>) -> Result<()> {
+    fn output(
+        &mut self,
+        statement: &mut Statement,
+        choices: &Choices<'_>,
+        ty: Type,
+        address: Option<Value>,
+    ) -> Result<()> {
         let name = choices.codes.first().and_then(|code| register_name(code));
-        let flag = self.target.inline_asm.flag_outputs.iter().find(|flag| Some(&*flag.0) == name).map(|flag| flag.1.clone());
+        let flag =
+            self.target.inline_asm.flag_outputs.iter().find(|flag| Some(&*flag.0) == name).map(|flag| flag.1.clone());
         let holder = self.holder(if flag.is_some() { &["r"] } else { &choices.codes }, self.vt(ty))?;
         statement.spellings.push(Spelling::Output(statement.products.len(), holder.view));
         statement.assembly.outputs.push(Output { constraint: holder.constraint, is_early: choices.is_early });
@@ -159,7 +184,8 @@ impl Builder<'_, '_> {
             return Ok(());
         }
         let tie = choices.codes.iter().find_map(|code| code.parse::<usize>().ok());
-        let (input, holder) = match (tie.map(|number| statement.spellings.get(number)), self.holder(&choices.codes, vt)) {
+        let (input, holder) = match (tie.map(|number| statement.spellings.get(number)), self.holder(&choices.codes, vt))
+        {
             (Some(Some(&Spelling::Output(output, _))), _) => (Input::Tied(output), statement.products[output].holder),
             (Some(_), _) => return Err(Diagnostic::error("an input can only be tied to an output in a register")),
             (None, Ok(holder)) => (Input::Register(holder.constraint), holder),
@@ -181,12 +207,20 @@ impl Builder<'_, '_> {
     fn immediate(&self, choices: &Choices<'_>, value: Value) -> Option<mc::Value> {
         let node = &self.dag[value];
         if node.op == Op::GlobalAddress && choices.allows(&SYMBOL) {
-            let Referent::Symbol(symbol) = self.dag.tables.addresses[crate::tables::AddressId(node.data)].referent else { return None };
-            return (!self.dag.tables.is_pic || choices.codes.len() == 1).then(|| mc::Value::from(symbol).plus(node.number()));
+            let Referent::Symbol(symbol) = self.dag.tables.addresses[crate::tables::AddressId(node.data)].referent
+            else {
+                return None;
+            };
+            return (!self.dag.tables.is_pic || choices.codes.len() == 1)
+                .then(|| mc::Value::from(symbol).plus(node.number()));
         }
         let (signed, unsigned) = (self.dag.signed(value).filter(|_| !node.vt.is_vector())?, self.dag.unsigned(value));
         let ranges = self.target.inline_asm.immediates.iter().filter(|range| choices.codes.contains(&&*range.letter));
-        let mut numbers = ranges.flat_map(|range| [signed, unsigned.map_or(signed, |it| it as i64)].into_iter().filter(|it| (range.min..=range.max).contains(it)));
+        let mut numbers = ranges.flat_map(|range| {
+            [signed, unsigned.map_or(signed, |it| it as i64)]
+                .into_iter()
+                .filter(|it| (range.min..=range.max).contains(it))
+        });
         let is_any = choices.allows(&NUMBER) && (choices.codes.len() == 1 || i32::try_from(signed).is_ok());
         numbers.next().or(is_any.then_some(if node.vt == Vt::I1 { -signed } else { signed })).map(mc::Value::constant)
     }
@@ -197,11 +231,16 @@ impl Builder<'_, '_> {
         let any = |class| Constraint { class, fixed: Reg::NONE };
         let code = if matches!(code, "g" | "X" | "p") { "r" } else { code };
         if let Some(reg) = register_name(code).and_then(|name| registers.named(name)) {
-            registers.classes.ids().filter_map(|class| Some(Constraint { class, fixed: registers.view(reg, class)? })).collect()
+            registers
+                .classes
+                .ids()
+                .filter_map(|class| Some(Constraint { class, fixed: registers.view(reg, class)? }))
+                .collect()
         } else if let Some((_, classes)) = listed.iter().find(|entry| entry.0 == code) {
             classes.iter().copied().map(any).collect()
         } else {
-            let holds_integers = |&class: &RegClass| code == "r" && registers[class].types.iter().any(|vt| vt.is_scalar_int());
+            let holds_integers =
+                |&class: &RegClass| code == "r" && registers[class].types.iter().any(|vt| vt.is_scalar_int());
             registers.classes.ids().filter(holds_integers).map(any).collect()
         }
     }
@@ -216,7 +255,8 @@ impl Builder<'_, '_> {
             let types = &registers[constraint.class].types;
             Some(Holder { constraint, vt: if types.contains(&vt) { vt } else { types[0] }, view: fitting[0].class })
         });
-        found.ok_or_else(|| Diagnostic::error(format!("the constraint `{}` has no place for this {vt}", codes.concat())))
+        found
+            .ok_or_else(|| Diagnostic::error(format!("the constraint `{}` has no place for this {vt}", codes.concat())))
     }
 
     /// The low bits of a value as another type.
@@ -246,10 +286,12 @@ impl Builder<'_, '_> {
         }
         let node = self.dag.node(Op::InlineAsm, Vt::NONE, &values, self.dag.tables.assembly.len() as u32, Flags::NONE);
         self.dag.tables.assembly.push(assembly);
-        let held: Values = products.iter().enumerate().map(|(position, it)| self.dag.result(node, position, it.holder.vt)).collect();
+        let held: Values =
+            products.iter().enumerate().map(|(position, it)| self.dag.result(node, position, it.holder.vt)).collect();
         let mut leaves = Values::new();
         for (product, held) in products.iter().zip(held) {
-            let (vt, held) = (self.vt(product.ty), if product.flag.is_some() { self.dag.with(Op::And, held, 1) } else { held });
+            let (vt, held) =
+                (self.vt(product.ty), if product.flag.is_some() { self.dag.with(Op::And, held, 1) } else { held });
             let value = self.reinterpret(held, vt);
             match product.address {
                 Some(address) => drop(self.dag.store(value, address, Access::new(vt, 1))),

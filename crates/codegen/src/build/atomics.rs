@@ -39,7 +39,12 @@ impl Builder<'_, '_> {
     pub(super) fn fence(&mut self, memory: Memory) -> Result<()> {
         // No access is ever moved across a node with an effect, which is all that a signal handler needs.
         let ordering = if memory.single_thread { Ordering::Acquire } else { memory.ordering };
-        self.dag.memory(Op::AtomicFence, Vt::NONE, &[], self.access(Vt::NONE, Type::PTR, Memory { ordering, ..memory }));
+        self.dag.memory(
+            Op::AtomicFence,
+            Vt::NONE,
+            &[],
+            self.access(Vt::NONE, Type::PTR, Memory { ordering, ..memory }),
+        );
         Ok(())
     }
 
@@ -53,7 +58,13 @@ impl Builder<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn atomic_update(&mut self, at: Operand, operand: Operand, update: Update, memory: Memory) -> Result<Value> {
+    pub(super) fn atomic_update(
+        &mut self,
+        at: Operand,
+        operand: Operand,
+        update: Update,
+        memory: Memory,
+    ) -> Result<Value> {
         let (address, operand) = (self.pointer(at)?, self.value(operand)?);
         let (vt, access) = (self.dag.vt(operand), self.access(self.dag.vt(operand), at.ty, memory));
         if let Some(op) = node_for(update) {
@@ -78,9 +89,11 @@ impl Builder<'_, '_> {
     fn updated(&mut self, update: Update, old: Value, operand: Value) -> Value {
         let (wraps, wrapped, stepped) = match update {
             Update::Apply(op) => return self.dag.binary(op, old, operand),
-            Update::IncrementWrap => {
-                (self.dag.compare(CondCode::Uge, old, operand), self.dag.int(self.dag.vt(old), 0), self.dag.offset(old, 1))
-            }
+            Update::IncrementWrap => (
+                self.dag.compare(CondCode::Uge, old, operand),
+                self.dag.int(self.dag.vt(old), 0),
+                self.dag.offset(old, 1),
+            ),
             Update::DecrementWrap => {
                 let less = self.dag.offset(old, -1);
                 (self.dag.compare(CondCode::Uge, less, operand), operand, less)

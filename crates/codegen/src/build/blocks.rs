@@ -127,7 +127,12 @@ impl Builder<'_, '_> {
     }
 
     /// Runs what `inner` makes only if `condition` holds. Otherwise the results, of these types, are undefined.
-    pub(super) fn only_if(&mut self, condition: Value, types: &[Vt], inner: impl FnOnce(&mut Self) -> Result<Values>) -> Result<Values> {
+    pub(super) fn only_if(
+        &mut self,
+        condition: Value,
+        types: &[Vt],
+        inner: impl FnOnce(&mut Self) -> Result<Values>,
+    ) -> Result<Values> {
         let (active, done) = (self.dag.add_block(&[]), self.dag.add_block(types));
         let undefined: Values = types.iter().map(|&vt| self.dag.undef(vt)).collect();
         self.dag.branch(condition, Jump::to(active, &[]), Jump::to(done, &undefined));

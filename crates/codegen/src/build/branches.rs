@@ -47,7 +47,8 @@ impl Builder<'_, '_> {
     /// The `!prof` of the current block, scaled to [`CERTAIN`], if it has one for every edge.
     pub(super) fn stated_weights(&self) -> Option<SmallVec<[u32; 2]>> {
         let node = self.unit.module.node(self.body.blocks[self.current].profile.some()?);
-        let weights: SmallVec<[u64; 2]> = node.tagged_integers("branch_weights").map(|it| u64::from(it as u32)).collect();
+        let weights: SmallVec<[u64; 2]> =
+            node.tagged_integers("branch_weights").map(|it| u64::from(it as u32)).collect();
         let total: u64 = weights.iter().sum();
         let is_complete = weights.len() == self.body.cfg.successors(self.current).len() && total != 0;
         is_complete.then(|| weights.iter().map(|weight| (weight * u64::from(CERTAIN) / total).max(1) as u32).collect())
@@ -81,7 +82,8 @@ impl Builder<'_, '_> {
             return Some(if self.scope.integer(operands[2])? == 0 { RARE } else { CERTAIN - RARE });
         }
         let Opcode::Compare(code) = opcode else { return None };
-        let tests_bits = operands[0].local().is_some_and(|it| self.body.instructions[it].opcode == Opcode::Arithmetic(Op::And));
+        let tests_bits =
+            operands[0].local().is_some_and(|it| self.body.instructions[it].opcode == Opcode::Arithmetic(Op::And));
         match (code, if operands[0].ty.is_pointer() { Some(0) } else { self.scope.integer(operands[1]) }) {
             (CondCode::Uno, _) => Some(RARE),
             (CondCode::Ord, _) => Some(CERTAIN - RARE),
@@ -94,7 +96,9 @@ impl Builder<'_, '_> {
 
     /// The instruction that computes `condition` for one user only, in the current block.
     fn private_condition(&self, condition: Operand) -> Option<Inst> {
-        condition.local().filter(|&inst| self.scratch.survey.uses[inst] == 1 && self.body.block_of(inst) == self.current)
+        condition
+            .local()
+            .filter(|&inst| self.scratch.survey.uses[inst] == 1 && self.body.block_of(inst) == self.current)
     }
 
     /// `condition` as `left && right` or as `left || right`, with whether it is the former.
@@ -106,7 +110,8 @@ impl Builder<'_, '_> {
             (Opcode::Select, &[left, yes, right]) if yes.value == ir::Value::Int(-1) => (false, left, right),
             _ => return None,
         };
-        let is_lane = |it: Operand| it.local().is_none_or(|it| self.body.instructions[it].opcode == Opcode::ExtractElement);
+        let is_lane =
+            |it: Operand| it.local().is_none_or(|it| self.body.instructions[it].opcode == Opcode::ExtractElement);
         (condition.ty == Type::I1 && !is_lane(left) && !is_lane(right)).then_some((is_and, left, right))
     }
 
@@ -117,7 +122,8 @@ impl Builder<'_, '_> {
             self.dag.branch(value, taken.jump(), other.jump());
             return Ok(());
         };
-        let (second, (mut decided, open)) = (self.dag.add_block(&[]), if is_and { (other, taken) } else { (taken, other) });
+        let (second, (mut decided, open)) =
+            (self.dag.add_block(&[]), if is_and { (other, taken) } else { (taken, other) });
         decided.weight = decided.weight.div_ceil(2);
         let in_order = |decided, open| if is_and { [open, decided] } else { [decided, open] };
         self.branch(left, in_order(decided.clone(), Exit::plain(second, decided.weight + open.weight)), depth - 1)?;
@@ -155,7 +161,8 @@ impl Builder<'_, '_> {
         if let Some(dispatch) = self.dispatch.some() {
             return self.dag.jump(dispatch, &arguments);
         }
-        self.dispatch = self.dag.add_block(&arguments.iter().map(|&argument| self.dag.vt(argument)).collect::<Vec<_>>());
+        self.dispatch =
+            self.dag.add_block(&arguments.iter().map(|&argument| self.dag.vt(argument)).collect::<Vec<_>>());
         self.dag.jump(self.dispatch, &arguments);
         self.dag.enter(self.dispatch);
         let parameters = self.dag.parameters(self.dispatch).to_vec();
@@ -182,7 +189,9 @@ impl Builder<'_, '_> {
             let is_phi = self.body.instructions[user].opcode == Opcode::Phi;
             self.body.operands(user).iter().enumerate().any(|(position, operand)| {
                 let from = is_phi.then(|| self.body.operands(user)[position | 1].block()).flatten();
-                operand.local().is_some_and(|it| is_exposed(self.body.block_of(it), from.unwrap_or(self.body.block_of(user))))
+                operand
+                    .local()
+                    .is_some_and(|it| is_exposed(self.body.block_of(it), from.unwrap_or(self.body.block_of(user))))
             })
         };
         if sources.len() > 1 && self.body.instructions.ids().any(crosses) {

@@ -13,7 +13,8 @@ use super::branches::CERTAIN;
 use crate::abi::{self, Arrival, Continuation, Signature, SignatureId, Values};
 use crate::dag::{Emit, Jump, Value};
 
-const EXTENSIONS: [(Marks, Extension); 2] = [(Marks::SIGN_EXTEND, Extension::Sign), (Marks::ZERO_EXTEND, Extension::Zero)];
+const EXTENSIONS: [(Marks, Extension); 2] =
+    [(Marks::SIGN_EXTEND, Extension::Sign), (Marks::ZERO_EXTEND, Extension::Zero)];
 
 fn extension(attributes: Attributes) -> Extension {
     EXTENSIONS.into_iter().find(|it| attributes.marks.has(it.0)).map_or(Extension::Any, |it| it.1)
@@ -57,7 +58,8 @@ impl Builder<'_, '_> {
 
     /// A `Result` of `node` for each value that `passed` describes.
     fn results(&mut self, node: Value, passed: Slice) -> Values {
-        let result = |(position, at): (usize, usize)| self.dag.result(node, position, self.dag.tables.abi.passed[at].vt);
+        let result =
+            |(position, at): (usize, usize)| self.dag.result(node, position, self.dag.tables.abi.passed[at].vt);
         passed.range().enumerate().map(result).collect()
     }
 
@@ -105,7 +107,12 @@ impl Builder<'_, '_> {
                 let (node, id) = self.abstract_call(inst, call, continuation)?;
                 let results = self.results(node, self.dag.tables.abi.signatures[id].results);
                 if continuation != Continuation::Next {
-                    self.dag.end(Op::AbstractReturn, if self.function.result == Type::VOID { &[] } else { &results }, 0, &[]);
+                    self.dag.end(
+                        Op::AbstractReturn,
+                        if self.function.result == Type::VOID { &[] } else { &results },
+                        0,
+                        &[],
+                    );
                     return Ok(ControlFlow::Break(()));
                 }
                 results
@@ -115,12 +122,20 @@ impl Builder<'_, '_> {
         Ok(ControlFlow::Continue(()))
     }
 
-    fn abstract_call(&mut self, inst: Inst, call: &Call<'_>, continuation: Continuation) -> Result<(Value, SignatureId)> {
+    fn abstract_call(
+        &mut self,
+        inst: Inst,
+        call: &Call<'_>,
+        continuation: Continuation,
+    ) -> Result<(Value, SignatureId)> {
         let (body, mut operands) = (self.body, Values::new());
         let arguments = body.arguments(inst, call);
         operands.push(self.pointer(body.operands(inst)[0])?);
         arguments.iter().try_for_each(|&argument| self.append_leaves(argument, &mut operands))?;
-        let typed = arguments.iter().zip(body.argument_attributes(call)).map(|(argument, &attributes)| (argument.ty, attributes));
+        let typed = arguments
+            .iter()
+            .zip(body.argument_attributes(call))
+            .map(|(argument, &attributes)| (argument.ty, attributes));
         let signature = Signature {
             convention: self.convention(call.convention)?,
             arguments: self.describe(typed, call.fixed.map_or(usize::MAX, |fixed| fixed as usize)),
@@ -141,10 +156,13 @@ impl Builder<'_, '_> {
     fn continuation(&self, inst: Inst, call: &Call<'_>) -> Continuation {
         let (function, ty) = (self.function, self.body.instructions[inst].ty);
         let is_passed_on = function.result == Type::VOID
-            || (function.result == ty && [Extension::Any, extension(call.result)].contains(&extension(function.result_attributes)));
+            || (function.result == ty
+                && [Extension::Any, extension(call.result)].contains(&extension(function.result_attributes)));
         match call.tail {
             Tail::Must if function.result == ty => Continuation::MustReturn,
-            Tail::May if is_passed_on && self.only_return_follows(inst) && self.allows_tail_calls() => Continuation::Return,
+            Tail::May if is_passed_on && self.only_return_follows(inst) && self.allows_tail_calls() => {
+                Continuation::Return
+            }
             _ => Continuation::Next,
         }
     }
@@ -158,9 +176,10 @@ impl Builder<'_, '_> {
     /// The first instruction from `start` on that makes code, in its block.
     fn next_with_code(&self, start: Inst) -> Inst {
         let makes_code = |&inst: &Inst| match self.body.instructions[inst].opcode {
-            Opcode::Call(call) => {
-                !matches!(self.body.calls[call].callee, Callee::Intrinsic(ir::Intrinsic::Nothing | ir::Intrinsic::Lifetime(_), _))
-            }
+            Opcode::Call(call) => !matches!(
+                self.body.calls[call].callee,
+                Callee::Intrinsic(ir::Intrinsic::Nothing | ir::Intrinsic::Lifetime(_), _)
+            ),
             opcode => opcode != Opcode::Phi,
         };
         (start.0..).map(Inst).find(makes_code).unwrap_or(start)
@@ -174,11 +193,15 @@ impl Builder<'_, '_> {
             next = self.next_with_code(body.blocks[shared].first);
         }
         let through_phi = |value: Inst| {
-            let (_, incoming) = body.phis(shared?).zip(self.incoming_operands(shared?)).find(|(phi, _)| *phi == value)?;
+            let (_, incoming) =
+                body.phis(shared?).zip(self.incoming_operands(shared?)).find(|(phi, _)| *phi == value)?;
             incoming.local()
         };
         body.instructions[next].opcode == Opcode::Return
-            && body.operands(next).iter().all(|value| value.local().is_some_and(|it| it == call || through_phi(it) == Some(call)))
+            && body
+                .operands(next)
+                .iter()
+                .all(|value| value.local().is_some_and(|it| it == call || through_phi(it) == Some(call)))
     }
 
     pub(super) fn invoke(&mut self, inst: Inst, call: &Call<'_>) -> Result<()> {
@@ -207,7 +230,8 @@ impl Builder<'_, '_> {
     /// `asm goto`, or an `invoke` of assembly that cannot unwind.
     fn branching_assembly(&mut self, inst: Inst, call: &Call<'_>, asm: &ir::Asm<'_>) -> Result<()> {
         let successors = self.body.cfg.successors(self.current);
-        let labels = if matches!(self.body.instructions[inst].opcode, Opcode::CallBr(_)) { &successors[1..] } else { &[] };
+        let labels =
+            if matches!(self.body.instructions[inst].opcode, Opcode::CallBr(_)) { &successors[1..] } else { &[] };
         let results = self.assembly(inst, call, asm, labels.len())?;
         self.define(inst, &results);
         let weighted = labels.iter().map(|&label| (label, CERTAIN / 8)).chain([(successors[0], CERTAIN)]);

@@ -19,7 +19,9 @@ impl Builder<'_, '_> {
         let values: [Value; 3] = self.values(operands)?;
         let [first, second, third] = values;
         Ok(match opcode {
-            Opcode::Arithmetic(op) | Opcode::Cast(Cast::Plain(op)) => self.dag.node(op, vt, &values[..operands.len()], 0, flags),
+            Opcode::Arithmetic(op) | Opcode::Cast(Cast::Plain(op)) => {
+                self.dag.node(op, vt, &values[..operands.len()], 0, flags)
+            }
             Opcode::Compare(code) => self.dag.node(Op::SetCc, vt, &[first, second], code as u32, flags),
             Opcode::Always(truth) => self.dag.int(vt, truth.into()),
             Opcode::Select => self.select(vt, values, flags),

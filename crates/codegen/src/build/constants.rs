@@ -32,7 +32,9 @@ impl Builder<'_, '_> {
             (_, Some(Constant::Expression(opcode @ ir::Opcode::ExtractValue, _, operands))) => {
                 self.aggregate_computation(opcode, operand.ty, operands)?[0]
             }
-            (_, Some(Constant::Expression(opcode, flags, operands))) => self.compute(opcode, flags, operand.ty, operands)?,
+            (_, Some(Constant::Expression(opcode, flags, operands))) => {
+                self.compute(opcode, flags, operand.ty, operands)?
+            }
             _ => return unsupported(format_args!("an operand of the type {} here", self.scope.spell(operand.ty))),
         })
     }

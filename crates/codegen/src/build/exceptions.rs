@@ -57,7 +57,8 @@ impl Builder<'_, '_> {
 
     /// Makes the current block a pad with the clauses of `inst`, and returns the exception and its selector.
     fn receive_exception(&mut self, inst: Inst) -> Result<[Value; 2]> {
-        let (block, is_cleanup) = (self.dag.current, self.body.instructions[inst].opcode == Opcode::LandingPad { cleanup: true });
+        let (block, is_cleanup) =
+            (self.dag.current, self.body.instructions[inst].opcode == Opcode::LandingPad { cleanup: true });
         let selectors = self.body.operands(inst).iter().map(|&clause| self.selector(clause)).collect::<Result<_>>()?;
         self.scratch.exceptions.pads.push(LandingPad { block, is_cleanup, selectors });
         self.dag.blocks[block].is_landing_pad = true;
@@ -85,7 +86,8 @@ impl Builder<'_, '_> {
             Some(received) => received,
             None => self.receive_exception(inst)?,
         };
-        let resize = |(leaf, value): (&(ir::Type, u64), Value)| self.dag.resize(value, self.vt(leaf.0), Extension::Zero);
+        let resize =
+            |(leaf, value): (&(ir::Type, u64), Value)| self.dag.resize(value, self.vt(leaf.0), Extension::Zero);
         let leaves: Values = types.iter().zip(received).map(resize).collect();
         self.define(inst, &leaves);
         Ok(())

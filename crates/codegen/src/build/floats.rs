@@ -68,7 +68,12 @@ impl Builder<'_, '_> {
     }
 
     /// Computes results of the types `results` from each lane of the arguments in turn. A scalar argument serves all.
-    fn each_lane(&mut self, arguments: &[Operand], results: &[Vt], lane: impl Fn(&mut Self, &[Value]) -> Result<Values>) -> Result<Values> {
+    fn each_lane(
+        &mut self,
+        arguments: &[Operand],
+        results: &[Vt],
+        lane: impl Fn(&mut Self, &[Value]) -> Result<Values>,
+    ) -> Result<Values> {
         let arguments = arguments.iter().map(|&argument| self.value(argument)).collect::<Result<Values>>()?;
         let mut lanes = vec![Vec::new(); results.len()];
         for at in 0..results[0].lanes() {
@@ -82,7 +87,9 @@ impl Builder<'_, '_> {
                 lanes.push(self.convert(value, vt.element()));
             }
         }
-        let join = |(lanes, &vt): (Vec<Value>, &Vt)| if vt.is_vector() { self.dag.op(Op::BuildVector, vt, &lanes) } else { lanes[0] };
+        let join = |(lanes, &vt): (Vec<Value>, &Vt)| {
+            if vt.is_vector() { self.dag.op(Op::BuildVector, vt, &lanes) } else { lanes[0] }
+        };
         Ok(lanes.into_iter().zip(results).map(join).collect())
     }
 
@@ -156,7 +163,15 @@ impl Builder<'_, '_> {
         let (sign, infinity) = (one.shifted_left(vt.bits() - 1), float_bits(vt, f64::INFINITY));
         let fraction = (0..vt.bits()).find(|&bit| infinity.bit(bit)).unwrap_or(0);
         let least_normal = one.shifted_left(fraction + u32::from(vt.bits() == 80));
-        let starts = [Wide::zero(vt.bits()), one.clone(), least_normal, infinity.clone(), infinity.wrapping_add(&one), float_bits(vt, f64::NAN), sign.clone()];
+        let starts = [
+            Wide::zero(vt.bits()),
+            one.clone(),
+            least_normal,
+            infinity.clone(),
+            infinity.wrapping_add(&one),
+            float_bits(vt, f64::NAN),
+            sign.clone(),
+        ];
         /// For zero, subnormal, normal, infinite, signalling and quiet: the bit of the positive and of the negative class.
         const BITS: [[u8; 2]; 6] = [[6, 5], [7, 4], [8, 3], [9, 2], [0, 0], [1, 1]];
         let (bits, all_but_sign) = (self.dag.bitcast(value, int), self.bit_pattern(int, &sign.not()));

@@ -12,9 +12,17 @@ use crate::dag::{Emit, Value};
 
 impl Builder<'_, '_> {
     /// Returns the leaves of the result.
-    pub(super) fn intrinsic(&mut self, inst: Inst, call: &Call<'_>, intrinsic: Intrinsic, name: &str) -> Result<Values> {
+    pub(super) fn intrinsic(
+        &mut self,
+        inst: Inst,
+        call: &Call<'_>,
+        intrinsic: Intrinsic,
+        name: &str,
+    ) -> Result<Values> {
         use Intrinsic::{ActiveLaneMask, CountTrailingLanes, Deinterleave, Interleave, Reverse, Splice, StepVector};
-        use Intrinsic::{CompressStore, ExpandLoad, ExtractVector, Gather, InsertVector, MaskedLoad, MaskedStore, Scatter};
+        use Intrinsic::{
+            CompressStore, ExpandLoad, ExtractVector, Gather, InsertVector, MaskedLoad, MaskedStore, Scatter,
+        };
         let (ty, arguments) = (self.body.instructions[inst].ty, self.body.arguments(inst, call));
         match intrinsic {
             Intrinsic::Nothing => Ok(Values::new()),
@@ -26,8 +34,8 @@ impl Builder<'_, '_> {
                 self.math_with_outputs(name, &results, arguments)
             }
             Intrinsic::PowerInt => self.power(self.vt(ty), arguments),
-            Reverse | Splice | ExtractVector | InsertVector | Interleave | Deinterleave | StepVector | ActiveLaneMask
-            | CountTrailingLanes => self.vector_intrinsic(intrinsic, ty, arguments),
+            Reverse | Splice | ExtractVector | InsertVector | Interleave | Deinterleave | StepVector
+            | ActiveLaneMask | CountTrailingLanes => self.vector_intrinsic(intrinsic, ty, arguments),
             MaskedLoad | MaskedStore | Gather | Scatter | ExpandLoad | CompressStore => {
                 self.masked_intrinsic(intrinsic, call, arguments)
             }
@@ -50,7 +58,8 @@ impl Builder<'_, '_> {
 
     fn primitive_intrinsic(&mut self, inst: Inst, intrinsic: Intrinsic, arguments: &[Operand]) -> Result<Value> {
         let (instruction, scope) = (&self.body.instructions[inst], self.scope);
-        let (vt, constant) = (self.vt(instruction.ty), |position: usize| scope.integer(arguments[position]).unwrap_or(0));
+        let (vt, constant) =
+            (self.vt(instruction.ty), |position: usize| scope.integer(arguments[position]).unwrap_or(0));
         let value = match intrinsic {
             Intrinsic::Reduce(join) => self.reduce(inst, join, arguments)?,
             Intrinsic::Unknown(answer) => self.dag.int(vt, answer.into()),
@@ -138,19 +147,25 @@ impl Builder<'_, '_> {
             Intrinsic::VaStart => self.va_start(values[0])?,
             Intrinsic::VaCopy => self.va_copy(values[0], values[1])?,
             Intrinsic::StackRestore => abi::set_stack_pointer(self.dag, self.target, values[0]),
-            _ => drop(self.runtime("__clear_cache", &[(values[0], Extension::Any), (values[1], Extension::Any)], Vt::NONE)?),
+            _ => drop(self.runtime(
+                "__clear_cache",
+                &[(values[0], Extension::Any), (values[1], Extension::Any)],
+                Vt::NONE,
+            )?),
         }
         Ok(())
     }
 
     /// The register that `!{!"name"}` names. The allocator must not be using it.
     fn reserved_register(&self, name: Operand) -> Result<Reg> {
-        let node = if let ir::Value::Metadata(node) = name.value { self.unit.module.node(node) } else { ir::Node::default() };
+        let node =
+            if let ir::Value::Metadata(node) = name.value { self.unit.module.node(node) } else { ir::Node::default() };
         let Some((_, Item::String(name))) = node.items.first() else {
             return Err(Diagnostic::error("this intrinsic needs the name of a register, as in `!{!\"sp\"}`"));
         };
         let (name, registers) = (String::from_utf8_lossy(name), &self.target.registers);
-        let is_allocated = |reg| registers.classes.iter().flat_map(|class| &class.order).any(|&other| registers.overlap(reg, other));
+        let is_allocated =
+            |reg| registers.classes.iter().flat_map(|class| &class.order).any(|&other| registers.overlap(reg, other));
         let register = registers.named(&name).map(|reg| registers.widest(reg)).filter(|&reg| !is_allocated(reg));
         register.ok_or_else(|| Diagnostic::error(format!("the target has no reserved register called `{name}`")))
     }

@@ -61,7 +61,9 @@ impl Builder<'_, '_> {
             let (mask, identity) = (self.value(mask)?, self.identity(join, vt, flags));
             vector = self.dag.select(mask, vector, identity);
         }
-        let &[start, _] = arguments else { return Ok(self.dag.node(Op::Reduce, vt.element(), &[vector], join as u32, flags)) };
+        let &[start, _] = arguments else {
+            return Ok(self.dag.node(Op::Reduce, vt.element(), &[vector], join as u32, flags));
+        };
         let start = self.value(start)?;
         if !flags.has(Flags::REASSOCIATE) {
             return Ok(self.dag.node(Op::ReduceInOrder, vt.element(), &[start, vector], join as u32, flags));
@@ -107,18 +109,27 @@ impl Builder<'_, '_> {
             if let Some(first) = self.contiguous(lanes, vt.element().bytes()) {
                 return self.masked_load(first, mask, fill, access);
             }
-            if mask.is_none() && let Some(only) = self.contiguous(lanes, 0) {
+            if mask.is_none()
+                && let Some(only) = self.contiguous(lanes, 0)
+            {
                 let element = self.dag.load(vt.element(), only, access.piece(vt.element(), 0));
                 return self.dag.splat(element, vt.lanes());
             }
         }
         let mask = self.all_on(mask, vt);
-        self.dag.memory(Op::Gather, vt, &[lanes.base, lanes.indices, mask, fill], Access { scale: lanes.scale, ..access })
+        self.dag.memory(
+            Op::Gather,
+            vt,
+            &[lanes.base, lanes.indices, mask, fill],
+            Access { scale: lanes.scale, ..access },
+        )
     }
 
     pub(super) fn scatter(&mut self, value: Value, addresses: Value, mask: Option<Value>, access: Access) {
         let (vt, lanes) = (access.memory, self.lanes(addresses));
-        if !access.volatile && let Some(first) = self.contiguous(lanes, vt.element().bytes()) {
+        if !access.volatile
+            && let Some(first) = self.contiguous(lanes, vt.element().bytes())
+        {
             return self.masked_store(value, first, mask, access);
         }
         let operands = [value, lanes.base, lanes.indices, self.all_on(mask, vt)];
@@ -126,15 +137,22 @@ impl Builder<'_, '_> {
     }
 
     /// `llvm.masked.*`. Before LLVM 22 the alignment was an argument, and since then it is an attribute.
-    pub(super) fn masked_intrinsic(&mut self, intrinsic: Intrinsic, call: &Call<'_>, arguments: &[Operand]) -> Result<Values> {
+    pub(super) fn masked_intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        call: &Call<'_>,
+        arguments: &[Operand],
+    ) -> Result<Values> {
         let is_load = matches!(intrinsic, Intrinsic::MaskedLoad | Intrinsic::Gather | Intrinsic::ExpandLoad);
         let (at, last) = (usize::from(!is_load), arguments.len() - 1);
-        let (data, mask) = if is_load { (arguments[last], arguments[last - 1]) } else { (arguments[0], arguments[last]) };
+        let (data, mask) =
+            if is_load { (arguments[last], arguments[last - 1]) } else { (arguments[0], arguments[last]) };
         let vt = self.vt(data.ty);
         if !vt.bits().is_multiple_of(8) {
             return unsupported("masked accesses to elements that are not whole bytes");
         }
-        let stated = self.scope.integer(arguments[at + 1]).filter(|&align| align > 0).map(|it| it.trailing_zeros() as u8);
+        let stated =
+            self.scope.integer(arguments[at + 1]).filter(|&align| align > 0).map(|it| it.trailing_zeros() as u8);
         let align_log2 = stated.or(self.body.argument_attributes(call)[at].align_log2).unwrap_or(0);
         let access = self.access(vt, arguments[at].ty, Memory { align_log2, ..Memory::default() });
         let (address, [data, mask]) = (self.pointer(arguments[at])?, self.values(&[data, mask])?);
@@ -145,8 +163,13 @@ impl Builder<'_, '_> {
             Intrinsic::Gather => results.push(self.gather(address, Some(mask), data, access)),
             Intrinsic::Scatter => self.scatter(data, address, Some(mask), access),
             _ => {
-                let (addresses, access) = (self.packed_addresses(address, mask, vt), access.piece(vt, vt.element().bytes().into()));
-                if is_load { results.push(self.gather(addresses, Some(mask), data, access)) } else { self.scatter(data, addresses, Some(mask), access) }
+                let (addresses, access) =
+                    (self.packed_addresses(address, mask, vt), access.piece(vt, vt.element().bytes().into()));
+                if is_load {
+                    results.push(self.gather(addresses, Some(mask), data, access))
+                } else {
+                    self.scatter(data, addresses, Some(mask), access)
+                }
             }
         }
         Ok(results)
@@ -164,7 +187,8 @@ impl Builder<'_, '_> {
         }
         let before = self.dag.binary(Op::Sub, sums, own);
         let wide = self.dag.resize(before, vt.with_element(self.dag.pointer), ops::Extension::Sign);
-        let (offsets, base) = (self.dag.with(Op::Mul, wide, vt.element().bytes().into()), self.dag.splat(first, vt.lanes()));
+        let (offsets, base) =
+            (self.dag.with(Op::Mul, wide, vt.element().bytes().into()), self.dag.splat(first, vt.lanes()));
         self.dag.binary(Op::Add, base, offsets)
     }
 }

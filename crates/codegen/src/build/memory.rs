@@ -17,7 +17,14 @@ impl Builder<'_, '_> {
     #[inline]
     pub(super) fn access(&self, vt: Vt, pointer: Type, memory: Memory) -> Access {
         let Memory { align_log2, volatile, ordering, .. } = memory;
-        Access { memory: vt, align_log2, volatile, ordering, address_space: pointer.address_space() as u16, ..Access::default() }
+        Access {
+            memory: vt,
+            align_log2,
+            volatile,
+            ordering,
+            address_space: pointer.address_space() as u16,
+            ..Access::default()
+        }
     }
 
     /// A pointer as an address, which has one width in all address spaces.
@@ -121,7 +128,13 @@ impl Builder<'_, '_> {
         Ok((self.dag.resize(length, self.dag.pointer, Extension::Zero), Extension::Any))
     }
 
-    pub(super) fn copy(&mut self, call: &Call<'_>, arguments: &[Operand], may_overlap: bool, is_inline: bool) -> Result<()> {
+    pub(super) fn copy(
+        &mut self,
+        call: &Call<'_>,
+        arguments: &[Operand],
+        may_overlap: bool,
+        is_inline: bool,
+    ) -> Result<()> {
         let (to, from) = (self.plain_pointer(arguments[0])?, self.plain_pointer(arguments[1])?);
         match self.fixed_block(call, arguments, 2).filter(|&block| is_inline || self.is_short(block)) {
             Some(block) if may_overlap => self.mover.shift(self.dag, to, from, block),

@@ -83,13 +83,18 @@ struct Builder<'a, 's> {
 }
 
 /// Builds the DAG of `body`. The origin of each node is the index of its instruction.
-pub fn run<'s>(unit: Unit<'_, 's>, body: &Body<'s>, features: FeatureSet, scratch: &mut Scratch, dag: &mut Dag) -> std::result::Result<(), Failure> {
+pub fn run<'s>(
+    unit: Unit<'_, 's>,
+    body: &Body<'s>,
+    features: FeatureSet,
+    scratch: &mut Scratch,
+    dag: &mut Dag,
+) -> std::result::Result<(), Failure> {
     let (module, target) = (unit.module, unit.target);
     let global = &module.globals[body.function];
     let function = global.function().ok_or_else(|| module.source.error(global.span, "this is not a function"))?;
     dag.reset(Vt::int(target.pointer_bits), target.is_big_endian);
     dag.tables.is_pic = features.has(target.features.pic);
-    dag.tables.has_relative_jump_tables = dag.tables.is_pic;
     dag.tables.abi.avoids_vectors = function.attributes.traits.has(Traits::NO_IMPLICIT_FLOAT);
     scratch.reset(body);
     let mut builder = Builder {
@@ -152,7 +157,8 @@ impl Builder<'_, '_> {
     }
 
     fn instruction(&mut self, inst: Inst) -> Result<()> {
-        let (ir::Instruction { opcode, flags, ty, .. }, operands) = (self.body.instructions[inst], self.body.operands(inst));
+        let (ir::Instruction { opcode, flags, ty, .. }, operands) =
+            (self.body.instructions[inst], self.body.operands(inst));
         let value = match opcode {
             Opcode::Phi => return Ok(()),
             Opcode::Load(memory) => return self.load(inst, operands[0], memory),

@@ -73,11 +73,14 @@ impl Builder<'_, '_> {
         const DEEPEST: i64 = 1024;
         let (layout, word) = (&self.target.frame.layout, i64::from(self.dag.pointer.bytes()));
         if layout.frame_pointer.some().is_none() || !(0..DEEPEST).contains(&depth) {
-            return unsupported("the address of this frame: the target needs a `FramePointer`, and the depth must be small");
+            return unsupported(
+                "the address of this frame: the target needs a `FramePointer`, and the depth must be small",
+            );
         }
         self.scratch.needs_frame_pointer = true;
         let link = if layout.frame_pointer_is_at_top { -2 * word } else { 0 };
-        let mut frame = self.dag.node(Op::ReadRegister, self.dag.pointer, &[], layout.frame_pointer.0.into(), Flags::NONE);
+        let mut frame =
+            self.dag.node(Op::ReadRegister, self.dag.pointer, &[], layout.frame_pointer.0.into(), Flags::NONE);
         for offset in std::iter::repeat_n(link, depth as usize).chain(wants_return.then_some(link + word)) {
             let slot = self.dag.offset(frame, offset);
             frame = self.dag.load(self.dag.pointer, slot, self.word());
@@ -101,7 +104,11 @@ impl Builder<'_, '_> {
         let escaping = match opcode(user) {
             Opcode::Load(_) => &[],
             Opcode::Store(_) => &operands[..1],
-            Opcode::Call(call) if matches!(self.body.calls[call].callee, ir::Callee::Intrinsic(ir::Intrinsic::Lifetime(_), _)) => &[],
+            Opcode::Call(call)
+                if matches!(self.body.calls[call].callee, ir::Callee::Intrinsic(ir::Intrinsic::Lifetime(_), _)) =>
+            {
+                &[]
+            }
             _ => operands,
         };
         escaping.iter().filter_map(|operand| operand.local()).any(|inst| matches!(opcode(inst), Opcode::Alloca { .. }))
@@ -114,7 +121,8 @@ impl Builder<'_, '_> {
             Opcode::Alloca { element, .. } => self.static_count(inst) != Some(1) || self.holds_buffer(element),
             _ => is_strong && self.is_exposed(inst),
         };
-        traits.has(Traits::PROTECT_ALWAYS) || (traits.has(Traits::PROTECT | Traits::PROTECT_STRONG) && insts.any(is_at_risk))
+        traits.has(Traits::PROTECT_ALWAYS)
+            || (traits.has(Traits::PROTECT | Traits::PROTECT_STRONG) && insts.any(is_at_risk))
     }
 
     fn secret(&mut self) -> Value {

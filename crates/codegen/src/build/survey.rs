@@ -115,7 +115,8 @@ impl Builder<'_, '_> {
 
     /// The number of elements of an `alloca` that has a fixed place in the frame.
     pub(super) fn static_count(&self, alloca: Inst) -> Option<u64> {
-        let count = self.scope.bits(self.body.operands(alloca)[0]).filter(|_| self.body.block_of(alloca).index() == 0)?;
+        let count =
+            self.scope.bits(self.body.operands(alloca)[0]).filter(|_| self.body.block_of(alloca).index() == 0)?;
         count.low_u128().try_into().ok()
     }
 }

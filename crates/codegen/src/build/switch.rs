@@ -66,9 +66,16 @@ impl Builder<'_, '_> {
         let bits = operands[0].ty.bits();
         let numbers: Option<Vec<i64>> = cases.iter().map(|case| self.scope.integer(case.0)).collect();
         let Some(numbers) = numbers.filter(|_| bits <= 64) else { return self.wide_switch(value, &cases, &exits) };
-        let is_signed = bits > 1 && numbers.iter().any(|&number| (-128..0).contains(&number) && (bits > 8 || number > -16));
-        let number = |number: i64| if is_signed { number.into() } else { i128::from(number as u64 & ops::low_mask(bits)) };
-        let range = |(&it, case): (&i64, &(Operand, usize, u32))| Range { low: number(it), high: number(it), exit: case.1, weight: case.2 };
+        let is_signed =
+            bits > 1 && numbers.iter().any(|&number| (-128..0).contains(&number) && (bits > 8 || number > -16));
+        let number =
+            |number: i64| if is_signed { number.into() } else { i128::from(number as u64 & ops::low_mask(bits)) };
+        let range = |(&it, case): (&i64, &(Operand, usize, u32))| Range {
+            low: number(it),
+            high: number(it),
+            exit: case.1,
+            weight: case.2,
+        };
         let ranges = merged(numbers.iter().zip(&cases).map(range).collect());
         let low = if is_signed { -1 << (bits - 1) } else { 0 };
         let bounds = Bounds { low, high: low + (1 << bits) - 1, default_weight: weights[0] };
@@ -225,7 +232,8 @@ impl<E: Emit> Switch<'_, E> {
                 return self.leave(exit);
             }
             let own: SmallVec<[Range; 8]> = ranges.iter().copied().filter(|range| range.exit == exit).collect();
-            let bits = own.iter().flat_map(|range| range.low..=range.high).fold(0, |bits, case| bits | 1 << (case - low));
+            let bits =
+                own.iter().flat_map(|range| range.low..=range.high).fold(0, |bits, case| bits | 1 << (case - low));
             let bits = self.out.index(bits);
             let shifted = self.out.binary(Op::Srl, bits, index);
             let bit = self.out.with(Op::And, shifted, 1);
@@ -270,8 +278,13 @@ impl<E: Emit> Switch<'_, E> {
         let outlier = (1..count).find(|&at| gap(at) > span / 2);
         let cut = outlier.or_else(|| (count.div_ceil(4)..=count * 3 / 4).max_by_key(rank)).unwrap_or(count / 2);
         let (pivot, default_weight) = (ranges[cut].low, bounds.default_weight / 2);
-        let halves = [(&ranges[..cut], Bounds { high: pivot - 1, default_weight, ..bounds }), (&ranges[cut..], Bounds { low: pivot, default_weight, ..bounds })];
-        let jumps = halves.map(|(half, _)| Jump::to(self.out.block([]).0, &[]).weighing(weight_of(half).saturating_add(default_weight)));
+        let halves = [
+            (&ranges[..cut], Bounds { high: pivot - 1, default_weight, ..bounds }),
+            (&ranges[cut..], Bounds { low: pivot, default_weight, ..bounds }),
+        ];
+        let jumps = halves.map(|(half, _)| {
+            Jump::to(self.out.block([]).0, &[]).weighing(weight_of(half).saturating_add(default_weight))
+        });
         let is_below = self.compare(CondCode::Lt, pivot);
         self.out.branch(is_below, jumps[0], jumps[1]);
         for (jump, (half, bounds)) in jumps.into_iter().zip(halves) {

@@ -57,8 +57,10 @@ impl Template<'_> {
             ("", "private") => self.text(mc::Symbols::PRIVATE_PREFIX),
             _ => {
                 let spelling = number.parse::<usize>().ok().and_then(|number| spellings.get(number));
-                let spelling = *spelling.ok_or_else(|| Diagnostic::error(format!("this assembly has no operand `${number}`")))?;
-                let unknown = || Diagnostic::error(format!("the modifier `{modifier}` does not apply to operand {number}"));
+                let spelling =
+                    *spelling.ok_or_else(|| Diagnostic::error(format!("this assembly has no operand `${number}`")))?;
+                let unknown =
+                    || Diagnostic::error(format!("the modifier `{modifier}` does not apply to operand {number}"));
                 self.operand(spelling, modifier).ok_or_else(unknown)?;
             }
         }
@@ -81,14 +83,18 @@ impl Template<'_> {
                 Piece::Text(after.replace("$offset", "0"))
             }
             Spelling::Memory(at) if only_sizes || modifier == "P" => Piece::Memory(outputs + at, 0),
-            Spelling::Memory(at) if modifier == "H" => Piece::Memory(outputs + at, (self.target.pointer_bits / 8).into()),
+            Spelling::Memory(at) if modifier == "H" => {
+                Piece::Memory(outputs + at, (self.target.pointer_bits / 8).into())
+            }
             Spelling::Label(at) => Piece::Label(labels_start + at),
             Spelling::Constant(value) if only_sizes => {
                 self.text(&syntax.immediate_prefix);
                 Piece::Value(value)
             }
             Spelling::Constant(value) if matches!(modifier, "c" | "P" | "p" | "l" | "a") => Piece::Value(value),
-            Spelling::Constant(value) if modifier == "n" => Piece::Value(mc::Value::constant(value.as_constant()?.wrapping_neg())),
+            Spelling::Constant(value) if modifier == "n" => {
+                Piece::Value(mc::Value::constant(value.as_constant()?.wrapping_neg()))
+            }
             _ => return None,
         };
         self.assembly.pieces.push(piece);

@@ -105,7 +105,8 @@ impl<'a> Builder<'a, '_> {
             return unsupported(format_args!("`va_arg` of {}", self.scope.spell(ty)));
         };
         let offset = self.read_field(list, field);
-        let (saved, stacked, (found, address)) = (self.dag.add_block(&[]), self.dag.add_block(&[]), self.dag.block_taking(self.dag.pointer));
+        let (saved, stacked, (found, address)) =
+            (self.dag.add_block(&[]), self.dag.add_block(&[]), self.dag.block_taking(self.dag.pointer));
         let fits = self.dag.compare_with(CondCode::Le, offset, i64::from(end) - i64::from(size));
         self.dag.branch(fits, Jump::to(saved, &[]), Jump::to(stacked, &[]));
         self.dag.enter(saved);

@@ -41,7 +41,8 @@ impl Builder<'_, '_> {
 
     /// 0, 1, 2 and so on.
     fn steps(&mut self, vt: Vt) -> Value {
-        let lanes: SmallVec<[Value; 16]> = (0..vt.lanes()).map(|lane| self.dag.int(vt.element(), lane.into())).collect();
+        let lanes: SmallVec<[Value; 16]> =
+            (0..vt.lanes()).map(|lane| self.dag.int(vt.element(), lane.into())).collect();
         self.dag.op(Op::BuildVector, vt, &lanes)
     }
 
@@ -49,34 +50,45 @@ impl Builder<'_, '_> {
         let ([first, second, _], vt) = (self.values(arguments)?, self.vt(ty));
         let constant = arguments.last().and_then(|&last| self.scope.integer(last)).unwrap_or(0);
         let count = arguments.first().map_or(0, |argument| i64::from(argument.ty.lanes()));
-        let result = match intrinsic {
-            Intrinsic::Reverse => self.rearrange(first, None, vt.lanes(), |lane| count - 1 - lane),
-            Intrinsic::Splice => self.rearrange(first, Some(second), vt.lanes(), |lane| constant.rem_euclid(count) + lane),
-            Intrinsic::ExtractVector => self.rearrange(first, None, vt.lanes(), |lane| constant + lane),
-            Intrinsic::InsertVector => {
-                let part = constant..constant + i64::from(arguments[1].ty.lanes());
-                let moved = self.rearrange(second, None, vt.lanes(), |lane| if part.contains(&lane) { lane - constant } else { -1 });
-                self.rearrange(first, Some(moved), vt.lanes(), |lane| if part.contains(&lane) { count + lane } else { lane })
-            }
-            Intrinsic::Interleave => self.rearrange(first, Some(second), vt.lanes(), |lane| lane / 2 + lane % 2 * count),
-            Intrinsic::Deinterleave => {
-                return Ok((0..2).map(|odd| self.rearrange(first, None, count as u32 / 2, |lane| 2 * lane + odd)).collect());
-            }
-            Intrinsic::ActiveLaneMask => {
-                let (start, end) = (self.dag.splat(first, vt.lanes()), self.dag.splat(second, vt.lanes()));
-                let steps = self.steps(self.dag.vt(start));
-                let positions = self.dag.binary(Op::UAddSat, start, steps);
-                self.dag.compare(CondCode::Ult, positions, end)
-            }
-            Intrinsic::CountTrailingLanes => {
-                let numbers = vt.with_lanes(count as u32);
-                let (is_set, steps) = (self.dag.compare_with(CondCode::Ne, first, 0), self.steps(numbers));
-                let none = self.dag.int(numbers, count);
-                let candidates = self.dag.select(is_set, steps, none);
-                self.dag.node(Op::Reduce, vt, &[candidates], Op::UMin as u32, Flags::NONE)
-            }
-            _ => self.steps(vt),
-        };
+        let result =
+            match intrinsic {
+                Intrinsic::Reverse => self.rearrange(first, None, vt.lanes(), |lane| count - 1 - lane),
+                Intrinsic::Splice => {
+                    self.rearrange(first, Some(second), vt.lanes(), |lane| constant.rem_euclid(count) + lane)
+                }
+                Intrinsic::ExtractVector => self.rearrange(first, None, vt.lanes(), |lane| constant + lane),
+                Intrinsic::InsertVector => {
+                    let part = constant..constant + i64::from(arguments[1].ty.lanes());
+                    let moved = self.rearrange(second, None, vt.lanes(), |lane| {
+                        if part.contains(&lane) { lane - constant } else { -1 }
+                    });
+                    self.rearrange(first, Some(moved), vt.lanes(), |lane| {
+                        if part.contains(&lane) { count + lane } else { lane }
+                    })
+                }
+                Intrinsic::Interleave => {
+                    self.rearrange(first, Some(second), vt.lanes(), |lane| lane / 2 + lane % 2 * count)
+                }
+                Intrinsic::Deinterleave => {
+                    return Ok((0..2)
+                        .map(|odd| self.rearrange(first, None, count as u32 / 2, |lane| 2 * lane + odd))
+                        .collect());
+                }
+                Intrinsic::ActiveLaneMask => {
+                    let (start, end) = (self.dag.splat(first, vt.lanes()), self.dag.splat(second, vt.lanes()));
+                    let steps = self.steps(self.dag.vt(start));
+                    let positions = self.dag.binary(Op::UAddSat, start, steps);
+                    self.dag.compare(CondCode::Ult, positions, end)
+                }
+                Intrinsic::CountTrailingLanes => {
+                    let numbers = vt.with_lanes(count as u32);
+                    let (is_set, steps) = (self.dag.compare_with(CondCode::Ne, first, 0), self.steps(numbers));
+                    let none = self.dag.int(numbers, count);
+                    let candidates = self.dag.select(is_set, steps, none);
+                    self.dag.node(Op::Reduce, vt, &[candidates], Op::UMin as u32, Flags::NONE)
+                }
+                _ => self.steps(vt),
+            };
         Ok(Values::from_slice(&[result]))
     }
 }

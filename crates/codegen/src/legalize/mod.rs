@@ -15,6 +15,7 @@ mod constants;
 mod described;
 mod expand;
 mod forms;
+mod lowering;
 mod plans;
 mod types;
 mod vector;
@@ -26,6 +27,7 @@ use target::{FeatureSet, Target};
 
 use self::forms::Form;
 pub use self::plans::{Plans, cost_of};
+use crate::abi;
 use crate::dag::{Census, Dag, Emit, Jump, Value, fold};
 use crate::rules::{Matcher, Rules};
 use crate::tables::{Block, Failure};
@@ -271,20 +273,5 @@ impl Emit for Legalizer<'_, '_> {
 
     fn end(&mut self, op: Op, operands: &[Value], data: u32, jumps: &[Jump<'_>]) {
         self.terminate(op, operands, data, jumps, Flags::NONE);
-    }
-}
-
-mod abi {
-    use super::{Legalizer, Value};
-    pub fn arguments(out: &mut Legalizer<'_, '_>, node: Value, _: &[Value]) {
-        out.unsupported(node);
-    }
-    pub use self::arguments as call;
-    pub fn ret(out: &mut Legalizer<'_, '_>, node: Value) {
-        out.unsupported(node);
-    }
-    pub fn runtime_call(out: &mut Legalizer<'_, '_>, name: &str, _: &[(Value, ops::Extension)], vt: ops::Vt) -> Value {
-        out.fail(base::Diagnostic::error(format!("cannot call `{name}`")));
-        out.opaque(vt)
     }
 }

@@ -23,7 +23,9 @@ impl Context<'_, '_> {
         self.files.declare(module, stream)?;
         let Some(&(_, at)) = module.asm.first() else { return stream.finish() };
         let text = module.asm.iter().flat_map(|(line, _)| line.iter().copied().chain([b'\n'])).collect();
-        crate::assembly::assemble(stream, text).and_then(|()| stream.finish()).map_err(|error| error.at(module.locate(at)))
+        crate::assembly::assemble(stream, text)
+            .and_then(|()| stream.finish())
+            .map_err(|error| error.at(module.locate(at)))
     }
 
     /// The part after the functions.
@@ -47,7 +49,9 @@ impl Context<'_, '_> {
             (_, b"llvm.global_ctors") => self.routines(stream, "llvm.global_ctors", Section::INIT_ARRAY),
             (_, b"llvm.global_dtors") => self.routines(stream, "llvm.global_dtors", Section::FINI_ARRAY),
             (_, name) if name.starts_with(b"llvm.") || global.section.as_deref() == Some(b"llvm.metadata") => Ok(()),
-            _ if global.linkage == Linkage::Appending => Err(Diagnostic::error("only LLVM's own arrays can be `appending`")),
+            _ if global.linkage == Linkage::Appending => {
+                Err(Diagnostic::error("only LLVM's own arrays can be `appending`"))
+            }
             _ if !global.is_defined() => self.declare(stream, id, None),
             (&Definition::Variable(variable @ Variable { initializer: Some(initializer), .. }), _) => {
                 self.variable(stream, id, variable, initializer)
@@ -105,7 +109,13 @@ impl Context<'_, '_> {
         self.section(id, usual, self.options.data_sections)
     }
 
-    fn pointer(&self, stream: &mut Stream<'_>, section: &Section, label: Option<mc::Symbol>, value: Value) -> Result<()> {
+    fn pointer(
+        &self,
+        stream: &mut Stream<'_>,
+        section: &Section,
+        label: Option<mc::Symbol>,
+        value: Value,
+    ) -> Result<()> {
         let size = self.target.pointer_bits.div_ceil(8) as u8;
         let log2 = self.module.scope().align(ir::Type::PTR).trailing_zeros() as u8;
         stream.directive(Directive::Section(section))?;
@@ -123,7 +133,9 @@ impl Context<'_, '_> {
                 return Err(Diagnostic::error(format!("an entry of `@{list}` must hold a priority and a function")));
             };
             let owner = data.and_then(Operand::global);
-            if function.value == ir::Value::Int(0) || owner.is_some_and(|owner| !self.module.globals[owner].is_defined()) {
+            if function.value == ir::Value::Int(0)
+                || owner.is_some_and(|owner| !self.module.globals[owner].is_defined())
+            {
                 continue;
             }
             let mut section = section.clone();

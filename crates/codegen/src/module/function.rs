@@ -76,9 +76,11 @@ impl<'c, 's> Worker<'c, 's> {
         if let Some(function) = global.function().filter(|_| global.is_defined()) {
             let features = self.features(function);
             let outcome = self.select(features).and_then(|()| self.finish(function, features, &mut compiled));
-            outcome.map_err(|Failure { origin, diagnostic }| match self.scratch.body.instructions.get(Inst(origin.0)) {
-                Some(instruction) => diagnostic.at(module.locate(instruction.at)),
-                None => diagnostic.at(module.source.locate(global.span)),
+            outcome.map_err(|Failure { origin, diagnostic }| {
+                match self.scratch.body.instructions.get(Inst(origin.0)) {
+                    Some(instruction) => diagnostic.at(module.locate(instruction.at)),
+                    None => diagnostic.at(module.source.locate(global.span)),
+                }
             })?;
         }
         Ok(compiled)
@@ -105,7 +107,12 @@ impl<'c, 's> Worker<'c, 's> {
     }
 
     /// From there to bits or text.
-    fn finish(&mut self, function: &ir::Function<'s>, features: FeatureSet, compiled: &mut Compiled) -> std::result::Result<(), Failure> {
+    fn finish(
+        &mut self,
+        function: &ir::Function<'s>,
+        features: FeatureSet,
+        compiled: &mut Compiled,
+    ) -> std::result::Result<(), Failure> {
         let (context, id) = (self.context, compiled.id);
         let Context { module, target, globals, files, .. } = context;
         let section = context.section(id, Section::TEXT, context.options.function_sections);
@@ -117,21 +124,31 @@ impl<'c, 's> Worker<'c, 's> {
             let location = origin.some().map_or(function.subprogram, |it| body.instructions[Inst(it.0)].location);
             lines.borrow_mut().of(module, files, location)
         };
-        let (traits, has_lines) = (function.attributes.traits, !files.is_empty() && function.subprogram.some().is_some());
+        let (traits, has_lines) =
+            (function.attributes.traits, !files.is_empty() && function.subprogram.some().is_some());
         let request = Request {
             features,
             symbol: globals.symbol[id],
             section: &section,
             align: module.globals[id].align,
-            preserved: if traits.has(Traits::NAKED) { &[] } else { machine.tables.abi.callee_saved.of(&machine.tables.registers) },
+            preserved: if traits.has(Traits::NAKED) {
+                &[]
+            } else {
+                machine.tables.abi.callee_saved.of(&machine.tables.registers)
+            },
             frame_pointer: frame_pointer(function, build.needs_frame_pointer),
             probes_stack: function.attributes.string("probe-stack").is_some(),
             may_use_red_zone: !traits.has(Traits::NO_RED_ZONE) && machine.tables.assembly.is_empty(),
-            has_unwind_table: traits.has(Traits::UNWIND_TABLE) || !traits.has(Traits::NO_UNWIND) || exceptions.is_some() || has_lines,
+            has_unwind_table: traits.has(Traits::UNWIND_TABLE)
+                || !traits.has(Traits::NO_UNWIND)
+                || exceptions.is_some()
+                || has_lines,
             block_symbols: &build.block_symbols,
             exceptions: exceptions.as_ref(),
             lines: if has_lines { Some(&line) } else { None },
-            inline_asm: &|number, operands, stream| machine.tables.assembly[number as usize].write(target, operands, stream),
+            inline_asm: &|number, operands, stream| {
+                machine.tables.assembly[number as usize].write(target, operands, stream)
+            },
             observer: None,
             checks_allocation: cfg!(debug_assertions),
         };
@@ -151,10 +168,15 @@ impl<'c, 's> Worker<'c, 's> {
         self.context.declare(&mut self.stream, id, Some(SymbolType::Function))
     }
 
-    fn exceptions(&mut self, function: &ir::Function<'s>, pointed_to: &mut Vec<GlobalId>) -> Result<Option<Exceptions>> {
+    fn exceptions(
+        &mut self,
+        function: &ir::Function<'s>,
+        pointed_to: &mut Vec<GlobalId>,
+    ) -> Result<Option<Exceptions>> {
         let (context, found) = (self.context, &mut self.scratch.build.exceptions);
         let Some(personality) = function.personality.filter(|_| !found.pads.is_empty()) else { return Ok(None) };
-        let personality = personality.global().ok_or_else(|| Diagnostic::error("the personality must be a function"))?;
+        let personality =
+            personality.global().ok_or_else(|| Diagnostic::error("the personality must be a function"))?;
         let mut symbol = |id: GlobalId| {
             if !context.options.is_pic {
                 return context.globals.symbol[id];

@@ -40,8 +40,13 @@ fn not_constant() -> Diagnostic {
 
 /// `left + right`, or with `subtracts` their difference, if that leaves at most one symbol of each sign.
 fn sum(left: Value, right: Value, subtracts: bool) -> Option<Value> {
-    let (plus, minus, addend) = if subtracts { (right.minus, right.symbol, right.addend.wrapping_neg()) } else { (right.symbol, right.minus, right.addend) };
-    let one = |first: Symbol, second: Symbol| (first == Symbol::NONE || second == Symbol::NONE).then(|| first.min(second));
+    let (plus, minus, addend) = if subtracts {
+        (right.minus, right.symbol, right.addend.wrapping_neg())
+    } else {
+        (right.symbol, right.minus, right.addend)
+    };
+    let one =
+        |first: Symbol, second: Symbol| (first == Symbol::NONE || second == Symbol::NONE).then(|| first.min(second));
     let total = Value { symbol: one(left.symbol, plus)?, minus: one(left.minus, minus)?, ..left.plus(addend) };
     Some(if total.symbol == total.minus { Value::constant(total.addend) } else { total })
 }
@@ -54,7 +59,11 @@ impl Context<'_, '_> {
             return Ok(Value::from(self.globals.symbol[global]).plus(offset));
         }
         let Some(Constant::Expression(opcode, _, operands)) = scope.stored(operand) else {
-            let number = if operand.value == ir::Value::Undef { Some(0) } else { scope.bits(operand).and_then(|it| it.to_i64()) };
+            let number = if operand.value == ir::Value::Undef {
+                Some(0)
+            } else {
+                scope.bits(operand).and_then(|it| it.to_i64())
+            };
             return number.map(Value::constant).ok_or_else(not_constant);
         };
         let values = operands.iter().map(|&operand| self.link_time_value(operand)).collect::<Result<Vec<_>>>()?;
@@ -64,7 +73,9 @@ impl Context<'_, '_> {
             || matches!(opcode, Opcode::Cast(Cast::PointerToInt | Cast::IntToPointer | Cast::AddressSpace));
         let value = match (opcode, numbers.as_deref()) {
             _ if from.max(to) > 64 || operand.ty.is_vector() => None,
-            (_, Some(&[number])) if is_move => Some(Value::constant(ops::sign_extend(number & ops::low_mask(from) as i64, to))),
+            (_, Some(&[number])) if is_move => {
+                Some(Value::constant(ops::sign_extend(number & ops::low_mask(from) as i64, to)))
+            }
             (Opcode::Cast(Cast::Plain(Op::SignExtend)), Some(_)) => Some(values[0]),
             (Opcode::Arithmetic(op), Some(numbers)) => ops::evaluate(op, to, numbers).map(Value::constant),
             _ if is_move => Some(values[0]),
@@ -136,7 +147,9 @@ impl<'w, 'a, 's, 't> Writer<'w, 'a, 's, 't> {
             }
             (_, Some(Constant::Bytes(bytes))) if bytes.iter().all(|&byte| byte == 0) => Ok(()),
             (_, Some(Constant::Bytes(bytes))) => self.put(offset, bytes.iter().copied(), false),
-            _ if ty.is_vector() && !scope.layout.element_bits(ty).is_multiple_of(8) => self.packed_lanes(operand, offset),
+            _ if ty.is_vector() && !scope.layout.element_bits(ty).is_multiple_of(8) => {
+                self.packed_lanes(operand, offset)
+            }
             _ if ty.is_vector() || ty.is_compound() => self.members(operand, offset),
             _ if let Some(bits) = scope.bits(operand) => self.put(offset, bits.bytes(), true),
             _ => self.expression(operand, offset),

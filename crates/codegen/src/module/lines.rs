@@ -24,7 +24,8 @@ impl Files {
 
     pub fn declare(&self, module: &Module<'_>, stream: &mut Stream<'_>) -> Result<()> {
         self.0.iter().zip(1..).try_for_each(|(&file, number)| {
-            let [directory, name] = ["directory", "filename"].map(|field| module.node(file).string(field).unwrap_or_default());
+            let [directory, name] =
+                ["directory", "filename"].map(|field| module.node(file).string(field).unwrap_or_default());
             stream.directive(Directive::File { number, directory: &directory, name: &name })
         })
     }
@@ -47,9 +48,17 @@ impl Lines {
         *self.known.entry(location.some()?).or_insert_with(|| {
             let node = module.node(location);
             let scope = if node.kind == b"DILocation" { node.link("scope")? } else { location };
-            let file = *self.files_of_scopes.entry(scope).or_insert_with(|| files.number(module.node(scope).link("file")?));
-            let (line, column) = (node.integer("scopeLine").or(node.integer("line"))?, node.integer("column").unwrap_or(0));
-            Some(Line { file: file?, line: line as u32, column: column as u32, is_statement: line != 0, ends_prologue: false })
+            let file =
+                *self.files_of_scopes.entry(scope).or_insert_with(|| files.number(module.node(scope).link("file")?));
+            let (line, column) =
+                (node.integer("scopeLine").or(node.integer("line"))?, node.integer("column").unwrap_or(0));
+            Some(Line {
+                file: file?,
+                line: line as u32,
+                column: column as u32,
+                is_statement: line != 0,
+                ends_prologue: false,
+            })
         })
     }
 }

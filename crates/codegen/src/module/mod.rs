@@ -75,7 +75,8 @@ pub fn default_layout(target: &Target) -> DataLayout {
     let (order, pointer) = (if target.is_big_endian { 'E' } else { 'e' }, target.pointer_bits);
     let most = if pointer < 32 { 1 << pointer.max(8).ilog2() } else { 128 };
     let sizes = [16, 32, 64, 128].map(|bits: u32| format!("-i{bits}:{0}-f{bits}:{0}", bits.min(most))).concat();
-    DataLayout::parse(&format!("{order}-p:{pointer}:{}{sizes}", pointer.next_power_of_two().min(most))).unwrap_or_default()
+    DataLayout::parse(&format!("{order}-p:{pointer}:{}{sizes}", pointer.next_power_of_two().min(most)))
+        .unwrap_or_default()
 }
 
 /// Parses all but the bodies of a module that is meant for `target`.
@@ -83,9 +84,15 @@ pub fn parse<'s>(source: &'s Source, target: &Target) -> Result<Module<'s>> {
     if let Some((layout, span)) = Header::parse(source)?.layout
         && (layout.pointer_bits(), layout.big_endian) != (target.pointer_bits, target.is_big_endian)
     {
-        let describe = |bits, is_big| format!("{bits}-bit pointers and is {}-endian", if is_big { "big" } else { "little" });
-        let error = source.error(span, format!("this module has {}", describe(layout.pointer_bits(), layout.big_endian)));
-        return Err(error.note(format!("target `{}` has {}", target.name, describe(target.pointer_bits, target.is_big_endian))));
+        let describe =
+            |bits, is_big| format!("{bits}-bit pointers and is {}-endian", if is_big { "big" } else { "little" });
+        let error =
+            source.error(span, format!("this module has {}", describe(layout.pointer_bits(), layout.big_endian)));
+        return Err(error.note(format!(
+            "target `{}` has {}",
+            target.name,
+            describe(target.pointer_bits, target.is_big_endian)
+        )));
     }
     Module::parse(source, &default_layout(target))
 }
@@ -94,13 +101,20 @@ pub fn parse<'s>(source: &'s Source, target: &Target) -> Result<Module<'s>> {
 pub fn compile(source: &Source, target: &Target, options: Options) -> Result<Outcome> {
     let mut timings = Timings::start();
     let module = parse(source, target)?;
-    let context = Context { module: &module, target, options, globals: Globals::new(&module, options)?, files: Files::new(&module) };
+    let context = Context {
+        module: &module,
+        target,
+        options,
+        globals: Globals::new(&module, options)?,
+        files: Files::new(&module),
+    };
     timings.lap(Pass::Module);
     let functions = context.compile_functions(&mut timings)?;
     let mut stream = Stream::new(target, &context.globals.symbols, options.format);
     let (opening, closing) = (context.opening(&mut stream)?, context.closing(&mut stream, &functions)?);
     timings.lap(Pass::Data);
-    let (mut joined, mut warnings) = (mc::Module::new(target, context.globals.symbols.clone(), options.format), Vec::new());
+    let (mut joined, mut warnings) =
+        (mc::Module::new(target, context.globals.symbols.clone(), options.format), Vec::new());
     let in_file = |error: Diagnostic| error.at(source.locate(base::Span::default()));
     joined.append(opening).map_err(in_file)?;
     for function in functions {
@@ -120,7 +134,8 @@ impl Context<'_, '_> {
         let threads = self.options.jobs.get().min(queue.len());
         if threads > 1 {
             // The largest first, so that no thread is left alone with one at the end.
-            let size = |id: GlobalId| self.module.globals[id].function().and_then(|it| it.body).map(|it| it.end - it.start);
+            let size =
+                |id: GlobalId| self.module.globals[id].function().and_then(|it| it.body).map(|it| it.end - it.start);
             queue.sort_by_key(|&(_, id)| std::cmp::Reverse(size(id)));
         }
         let (next, first_failure) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
@@ -139,7 +154,9 @@ impl Context<'_, '_> {
         std::thread::scope(|scope| {
             let spawn = |_| std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
             let others: Vec<_> = (1..threads).filter_map(spawn).collect();
-            let join = |other: std::thread::ScopedJoinHandle<'_, _>| other.join().unwrap_or_else(|it| std::panic::resume_unwind(it));
+            let join = |other: std::thread::ScopedJoinHandle<'_, _>| {
+                other.join().unwrap_or_else(|it| std::panic::resume_unwind(it))
+            };
             for (done, spent) in std::iter::once(work()).chain(others.into_iter().map(join)) {
                 all.extend(done);
                 timings.absorb(&spent);

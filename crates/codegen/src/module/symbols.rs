@@ -48,7 +48,10 @@ impl Globals {
         let (mut symbols, mut symbol, mut addresses) = (Symbols::default(), IdxVec::new(), IdxVec::new());
         for (id, global) in module.globals.entries() {
             let (known, own) = (symbols.len(), symbols.intern(&symbol_name(id, global)));
-            if symbols.len() == known && global.is_defined() && module.globals.entries().any(|it| symbol.get(it.0) == Some(&own) && it.1.is_defined()) {
+            if symbols.len() == known
+                && global.is_defined()
+                && module.globals.entries().any(|it| symbol.get(it.0) == Some(&own) && it.1.is_defined())
+            {
                 return Err(module.source.error(global.span, "another global has the same symbol"));
             }
             let (is_function, align) = match global.definition {
@@ -57,13 +60,16 @@ impl Globals {
                 Definition::Label(_) => (false, 1),
                 _ => (true, 1),
             };
-            let is_indirect = matches!(global.definition, Definition::Ifunc(_)) || global.linkage == Linkage::ExternWeak;
-            let is_local = !options.is_pic || (!is_indirect && (global.dso_local || global.linkage == Linkage::Private));
+            let is_indirect =
+                matches!(global.definition, Definition::Ifunc(_)) || global.linkage == Linkage::ExternWeak;
+            let is_local =
+                !options.is_pic || (!is_indirect && (global.dso_local || global.linkage == Linkage::Private));
             let (tls, align_log2) = (tls_model(global, is_shared), align.trailing_zeros() as u8);
             addresses.push(Address { referent: Referent::Symbol(own), is_local, is_function, tls, align_log2 });
             symbol.push(own);
         }
-        let retained = listed(module, "llvm.used").iter().filter_map(|&entry| Some(scope.address(entry)?.0.index())).collect();
+        let retained =
+            listed(module, "llvm.used").iter().filter_map(|&entry| Some(scope.address(entry)?.0.index())).collect();
         Ok(Self { symbols, symbol, addresses, retained })
     }
 }
@@ -72,7 +78,11 @@ impl Globals {
 pub(super) fn listed<'m>(module: &'m Module<'_>, name: &str) -> &'m [ir::Operand] {
     let definition = module.global_named(name.as_bytes()).map(|id| &module.globals[id].definition);
     let initializer = if let Some(Definition::Variable(variable)) = definition { variable.initializer } else { None };
-    if let Some(Constant::Elements(entries)) = initializer.and_then(|it| module.scope().stored(it)) { entries } else { &[] }
+    if let Some(Constant::Elements(entries)) = initializer.and_then(|it| module.scope().stored(it)) {
+        entries
+    } else {
+        &[]
+    }
 }
 
 impl Context<'_, '_> {
@@ -90,8 +100,12 @@ impl Context<'_, '_> {
             ir::Visibility::Hidden => Some(Visibility::Hidden),
             ir::Visibility::Protected => Some(Visibility::Protected),
         };
-        let attributes = [binding.map(Attribute::Binding), visibility.map(Attribute::Visibility), kind.map(Attribute::Type)];
-        attributes.into_iter().flatten().try_for_each(|it| stream.directive(Directive::Attribute(self.globals.symbol[id], it)))
+        let attributes =
+            [binding.map(Attribute::Binding), visibility.map(Attribute::Visibility), kind.map(Attribute::Type)];
+        attributes
+            .into_iter()
+            .flatten()
+            .try_for_each(|it| stream.directive(Directive::Attribute(self.globals.symbol[id], it)))
     }
 
     /// Whether a global goes wherever its kind does.
@@ -105,7 +119,9 @@ impl Context<'_, '_> {
         let (global, is_retained) = (&self.module.globals[id], self.globals.retained.contains(id.index()));
         let mut section = match &global.section {
             Some(name) => Section::named(name, &usual),
-            None if wants_its_own || !self.is_unplaced(id) => usual.suffixed(self.globals.symbols.name(self.globals.symbol[id])),
+            None if wants_its_own || !self.is_unplaced(id) => {
+                usual.suffixed(self.globals.symbols.name(self.globals.symbol[id]))
+            }
             None => usual,
         };
         if is_retained {

@@ -5,6 +5,7 @@
 //! into its own pattern simply disappears. A constant is selected anew where it is needed, or before the loop that
 //! needs it. The instructions are collected last to first, and turned round at the end.
 
+mod assembly;
 mod boundaries;
 mod folding;
 mod homes;
@@ -173,6 +174,7 @@ impl<'s> Selector<'s, '_> {
                 self.identify(vreg, source);
             }
             Op::Result => self.scratch.results.push((node.data, vreg)),
+            Op::InlineAsm => self.assembly(value),
             Op::LiveIn => self.live_in(value),
             Op::Call | Op::TailCall | Op::Return => self.boundary(value)?,
             Op::LifetimeStart => self.push(InstKind::LifetimeStart, [Operand::Frame(FrameObject(node.data))]),

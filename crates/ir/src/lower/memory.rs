@@ -15,7 +15,14 @@ struct Access {
 }
 
 impl Rewriter<'_, '_, '_> {
-    pub(super) fn access(&mut self, inst: Inst, memory: Memory, statement: &mut Statement, mask: Option<String>, has_lanes: bool) -> String {
+    pub(super) fn access(
+        &mut self,
+        inst: Inst,
+        memory: Memory,
+        statement: &mut Statement,
+        mask: Option<String>,
+        has_lanes: bool,
+    ) -> String {
         let operands = self.body.operands(inst);
         let value = (operands.len() == 2).then(|| statement.parts[0].clone());
         let ty = if value.is_some() { operands[0].ty } else { self.body.instructions[inst].ty };
@@ -55,10 +62,20 @@ impl Rewriter<'_, '_, '_> {
         let Access { ty, pointer, address, align, .. } = access;
         let [data, addresses, flags] = [*ty, *pointer, Type::I1.with_lanes(ty.lanes())].map(|ty| self.scope.spell(ty));
         let (kind, result, parameters, arguments) = match &access.value {
-            None => ("gather", &*data, format!("{addresses}, i32, {flags}, {data}"), format!("{address}, i32 {align}, {mask}, {data} undef")),
+            None => (
+                "gather",
+                &*data,
+                format!("{addresses}, i32, {flags}, {data}"),
+                format!("{address}, i32 {align}, {mask}, {data} undef"),
+            ),
             Some(value) => {
                 let kind = if pointer.is_vector() { "scatter" } else { "store" };
-                (kind, "void", format!("{data}, {addresses}, i32, {flags}"), format!("{value}, {address}, i32 {align}, {mask}"))
+                (
+                    kind,
+                    "void",
+                    format!("{data}, {addresses}, i32, {flags}"),
+                    format!("{value}, {address}, i32 {align}, {mask}"),
+                )
             }
         };
         let standard = format!("@llvm.masked.{kind}.{}.{}", text::mangled(*ty), text::mangled(*pointer));
@@ -66,7 +83,10 @@ impl Rewriter<'_, '_, '_> {
         let is_taken = !self.lowering.declarations.contains_key(&standard) && self.lowering.mentions(&standard);
         let name = if is_taken { format!("{standard}.lowered") } else { standard };
         let call = format!("call {result} {name}({arguments})");
-        self.lowering.declarations.entry(name).or_insert_with_key(|name| format!("declare {result} {name}({parameters})"));
+        self.lowering
+            .declarations
+            .entry(name)
+            .or_insert_with_key(|name| format!("declare {result} {name}({parameters})"));
         call
     }
 
@@ -84,7 +104,10 @@ impl Rewriter<'_, '_, '_> {
             let (own, align) = if access.pointer.is_vector() {
                 (format!("extractelement {}, i32 {lane}", access.address), access.align)
             } else {
-                (format!("getelementptr i8, {}, i32 {}", access.address, lane * size), 1 << (access.align | (lane * size)).trailing_zeros())
+                (
+                    format!("getelementptr i8, {}, i32 {}", access.address, lane * size),
+                    1 << (access.align | (lane * size)).trailing_zeros(),
+                )
             };
             let (own, is_on) = (self.typed(pointer, &own), self.define(&format!("extractelement {mask}, i32 {lane}")));
             let address = self.typed(pointer, &format!("select i1 {is_on}, {own}, {slot}"));
@@ -94,7 +117,10 @@ impl Rewriter<'_, '_, '_> {
                     format!("store volatile {scalar}, {address}, align {align}")
                 }
                 None => {
-                    let scalar = self.typed(element, &format!("load volatile {}, {address}, align {align}", self.scope.spell(element)));
+                    let scalar = self.typed(
+                        element,
+                        &format!("load volatile {}, {address}, align {align}", self.scope.spell(element)),
+                    );
                     format!("insertelement {vector}, {scalar}, i32 {lane}")
                 }
             };

@@ -40,7 +40,8 @@ struct Rewriter<'a, 'm, 's> {
 
 impl<'m, 's> Lowering<'m, 's> {
     pub fn new(module: &'m Module<'s>) -> Self {
-        let mut lowering = Self { module, out: Vec::new(), copied: 0, declarations: BTreeMap::new(), prefix: "%mask.".into() };
+        let mut lowering =
+            Self { module, out: Vec::new(), copied: 0, declarations: BTreeMap::new(), prefix: "%mask.".into() };
         while lowering.mentions(&lowering.prefix) {
             lowering.prefix.push('_');
         }
@@ -58,7 +59,8 @@ impl<'m, 's> Lowering<'m, 's> {
 
     pub fn add(&mut self, body: &Body<'s>) {
         let scope = body.scope(self.module);
-        let mut rewriter = Rewriter { lowering: self, body, scope, names: 0, lines: String::new(), slots: String::new() };
+        let mut rewriter =
+            Rewriter { lowering: self, body, scope, names: 0, lines: String::new(), slots: String::new() };
         let edits: Vec<_> = body.instructions.ids().filter_map(|inst| Some((inst, rewriter.edit(inst)?))).collect();
         let slots = rewriter.slots;
         self.copy_up_to(body.instructions[body.blocks[crate::Block(0)].first].at as usize);
@@ -119,14 +121,17 @@ impl Rewriter<'_, '_, '_> {
                 format!("select {mask}, {}, {}", statement.parts[0], statement.parts[1])
             }
             (Opcode::ApplyMask | Opcode::Unmask, _) => self.copy(operands[0], &statement.parts[0]),
-            (Opcode::Load(memory) | Opcode::Store(memory), mask) => self.access(inst, memory, &mut statement, mask, has_lanes),
+            (Opcode::Load(memory) | Opcode::Store(memory), mask) => {
+                self.access(inst, memory, &mut statement, mask, has_lanes)
+            }
             (Opcode::Arithmetic(op), Some(mask)) if !op.is_pure() => {
                 let (ty, one) = (self.scope.spell(instruction.ty), text::constant(self.scope, instruction.ty, "1"));
                 statement.parts[1] = self.define(&format!("select {mask}, {ty} {}, {one}", statement.parts[1]));
                 statement.join()
             }
             (Opcode::ExtractElement | Opcode::Shuffle, _) if has_lanes => {
-                for (part, operand) in statement.parts.iter_mut().zip(operands).filter(|it| self.body.is_masked(*it.1)) {
+                for (part, operand) in statement.parts.iter_mut().zip(operands).filter(|it| self.body.is_masked(*it.1))
+                {
                     *part = self.typed(operand.ty, &format!("freeze {part}"));
                 }
                 statement.join()
@@ -153,7 +158,8 @@ impl Rewriter<'_, '_, '_> {
         let call = statement.join();
         let value = text::last_argument(&call);
         let identity = text::constant(self.scope, ty, &text::identity(join, flags, ty.element()));
-        let filled = self.define(&format!("select {mask}, {} {}, {identity}", self.scope.spell(ty), &call[value.clone()]));
+        let filled =
+            self.define(&format!("select {mask}, {} {}, {identity}", self.scope.spell(ty), &call[value.clone()]));
         format!("{}{filled}{}", &call[..value.start], &call[value.end..])
     }
 }

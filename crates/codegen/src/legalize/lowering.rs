@@ -1,0 +1,48 @@
+//! The legalizer as calling conventions see it.
+
+use base::Diagnostic;
+use ops::Vt;
+use smallvec::SmallVec;
+use target::calling::Machine;
+use target::{FeatureSet, Target};
+
+use super::Legalizer;
+use crate::abi::{Lowering, Values};
+use crate::dag::Value;
+
+impl Machine for Legalizer<'_, '_> {
+    fn features(&self) -> FeatureSet {
+        self.rules.features
+    }
+
+    #[inline]
+    fn part_types(&mut self, vt: Vt) -> SmallVec<[Vt; 4]> {
+        if self.is_legal(vt) {
+            SmallVec::from_slice(&[vt])
+        } else {
+            Legalizer::part_types(self, vt).into_iter().collect()
+        }
+    }
+}
+
+impl<'t> Lowering<'t> for Legalizer<'_, 't> {
+    fn target(&self) -> &'t Target {
+        self.rules.target
+    }
+
+    fn parts(&mut self, value: Value) -> Values {
+        Values::from_slice(&Legalizer::parts(self, value))
+    }
+
+    fn assemble(&mut self, vt: Vt, parts: &[Value]) -> Value {
+        Legalizer::assemble(self, vt, parts)
+    }
+
+    fn replace(&mut self, old: Value, new: Value) {
+        Legalizer::replace(self, old, new);
+    }
+
+    fn fail(&mut self, diagnostic: Diagnostic) {
+        Legalizer::fail(self, diagnostic);
+    }
+}
