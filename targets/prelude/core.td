@@ -139,8 +139,6 @@ class RegisterClass<string namespace, list<ValueType> types, int alignment, dag 
   bit isAllocatable = true;
 }
 
-def add;
-def sub;
 def sequence;
 def decimate;
 

@@ -17,11 +17,7 @@ impl Machine for Legalizer<'_, '_> {
 
     #[inline]
     fn part_types(&mut self, vt: Vt) -> SmallVec<[Vt; 4]> {
-        if self.is_legal(vt) {
-            SmallVec::from_slice(&[vt])
-        } else {
-            Legalizer::part_types(self, vt).into_iter().collect()
-        }
+        Legalizer::part_types(self, vt)
     }
 }
 
