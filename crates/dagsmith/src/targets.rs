@@ -83,3 +83,10 @@ pub(crate) fn load(name: &str, folders: &[PathBuf], warn: impl FnMut(&Diagnostic
     records.warnings().iter().for_each(warn);
     target_compiler::compile(&records)
 }
+
+/// The text of a description to start from.
+pub(crate) fn starter(name: &str) -> Result<String> {
+    let template =
+        DESCRIPTIONS.source("templates/new.td").ok_or_else(|| Diagnostic::error("this build has no template"))?;
+    Ok(String::from_utf8_lossy(&template.bytes).replace("@NAME@", name))
+}

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use base::Result;
+use base::{Diagnostic, Result};
 
 use super::{files, report};
 use crate::targets::{self, BuiltIn};
@@ -14,6 +14,7 @@ pub(super) enum Command {
     /// List the built-in targets and their CPUs
     #[command(after_help = "Example:\n  dagsmith target list")]
     List,
+    New(New),
     Check(Check),
     Samples(Samples),
     Records(Records),
@@ -23,6 +24,7 @@ impl Command {
     pub fn run(self) -> Result<ExitCode> {
         match self {
             Self::List => list(),
+            Self::New(new) => new.run(),
             Self::Check(check) => return check.run(),
             Self::Samples(samples) => samples.run(),
             Self::Records(records) => records.run(),
@@ -37,6 +39,30 @@ fn list() -> Result<()> {
         let names: Vec<_> = processors.iter().map(|processor| processor.name.as_str()).collect();
         files::print(|out| writeln!(out, "{}", format!("{:10} {}", built_in.name, names.join(" ")).trim_end()))
     })
+}
+
+/// Write NAME.td: a small CPU that already runs C, to change into your own
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  dagsmith target new mycpu")]
+pub(super) struct New {
+    /// Letters, digits, `-` and `_`
+    name: String,
+}
+
+impl New {
+    fn run(self) -> Result<()> {
+        let name = self.name.strip_suffix(".td").unwrap_or(&self.name);
+        if name.is_empty() || !name.chars().all(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '-' | '_'))
+        {
+            return Err(Diagnostic::error(format!("`{name}` cannot name a target: use letters, digits, `-` and `_`")));
+        }
+        let path = PathBuf::from(format!("{name}.td"));
+        if path.exists() {
+            return Err(Diagnostic::error(format!("{} already exists", path.display())));
+        }
+        files::write(&path, targets::starter(name)?.as_bytes())?;
+        files::print(|out| writeln!(out, "wrote {name}.td; its first lines say how to run C on it"))
+    }
 }
 
 /// Say what a description lacks or gets wrong

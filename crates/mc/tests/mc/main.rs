@@ -1,0 +1,3 @@
+//! Machine code, through the public interface.
+
+mod instructions;
