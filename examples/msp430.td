@@ -329,17 +329,14 @@ foreach name = ["mov", "add", "addc", "sub", "subc", "cmp", "dadd", "bit", "bic"
 
 //===--- Selection ---===//
 
-def load16 : PatFrag<(ops node:$address), (load node:$address)> { let MinAlignment = 2; }
-def store16 : PatFrag<(ops node:$value, node:$address), (store node:$value, node:$address)> { let MinAlignment = 2; }
-
 def : Pat<(i16 constant:$value), (MOV16ri $value)>;
-def : Pat<(load16 addr:$from), (MOV16rm $from)>;
-def : Pat<(load16 plain:$from), (MOV16rn $from)>;
+def : Pat<(load addr:$from), (MOV16rm $from)>;
+def : Pat<(load plain:$from), (MOV16rn $from)>;
 def : Pat<(zextloadi8 addr:$from), (MOV8rm $from)>;
 def : Pat<(zextloadi8 plain:$from), (MOV8rn $from)>;
-def : Pat<(store16 GR:$value, addr:$to), (MOV16mr $to, $value)>;
-def : Pat<(store16 constant:$value, addr:$to), (MOV16mi $to, $value)>;
-def : Pat<(store16 (i16 (load16 addr:$from)), addr:$to), (MOV16mm $to, $from)>;
+def : Pat<(store GR:$value, addr:$to), (MOV16mr $to, $value)>;
+def : Pat<(store constant:$value, addr:$to), (MOV16mi $to, $value)>;
+def : Pat<(store (i16 (load addr:$from)), addr:$to), (MOV16mm $to, $from)>;
 def : Pat<(truncstorei8 GR:$value, addr:$to), (MOV8mr $to, $value)>;
 def : Pat<(truncstorei8 (i16 imm:$value), addr:$to), (MOV8mi $to, $value)>;
 def : Pat<(truncstorei8 (i16 (extloadi8 addr:$from)), addr:$to), (MOV8mm $to, $from)>;
@@ -347,10 +344,10 @@ def : Pat<(truncstorei8 (i16 (extloadi8 addr:$from)), addr:$to), (MOV8mm $to, $f
 multiclass Operation<SDPatternOperator op, string name> {
   def : Pat<(op GR:$a, GR:$b), (!cast<Instruction>(name#"16rr") $a, $b)>;
   def : Pat<(op GR:$a, constant:$b), (!cast<Instruction>(name#"16ri") $a, $b)>;
-  def : Pat<(op GR:$a, (load16 addr:$b)), (!cast<Instruction>(name#"16rm") $a, $b)>;
-  def : Pat<(op GR:$a, (load16 plain:$b)), (!cast<Instruction>(name#"16rn") $a, $b)>;
-  def : Pat<(store16 (op (load16 addr:$a), GR:$b), addr:$a), (!cast<Instruction>(name#"16mr") $a, $b)>;
-  def : Pat<(store16 (op (load16 addr:$a), constant:$b), addr:$a), (!cast<Instruction>(name#"16mi") $a, $b)>;
+  def : Pat<(op GR:$a, (load addr:$b)), (!cast<Instruction>(name#"16rm") $a, $b)>;
+  def : Pat<(op GR:$a, (load plain:$b)), (!cast<Instruction>(name#"16rn") $a, $b)>;
+  def : Pat<(store (op (load addr:$a), GR:$b), addr:$a), (!cast<Instruction>(name#"16mr") $a, $b)>;
+  def : Pat<(store (op (load addr:$a), constant:$b), addr:$a), (!cast<Instruction>(name#"16mi") $a, $b)>;
   def : Pat<(truncstorei8 (op (extloadi8 addr:$a), GR:$b), addr:$a), (!cast<Instruction>(name#"8mr") $a, $b)>;
   def : Pat<(truncstorei8 (op (extloadi8 addr:$a), (i16 imm:$b)), addr:$a), (!cast<Instruction>(name#"8mi") $a, $b)>;
 }
@@ -402,10 +399,10 @@ def orEqual : Conditions<[SETUGT, SETULE, SETLE, SETGT], [HS, LO, LT, GE]>;
 
 def SelectFlags : Selector<[
   Case<(setcc (and GR:$a, imm:$b), 0, zeroTest:$cc), (seq (BIT16ri $a, $b), (ops $cc))>,
-  Case<(setcc (load16 addr:$a), constant:$b, direct:$cc), (seq (CMP16mi $a, $b), (ops $cc))>,
+  Case<(setcc (load addr:$a), constant:$b, direct:$cc), (seq (CMP16mi $a, $b), (ops $cc))>,
   Case<(setcc GR:$a, constant:$b, direct:$cc), (seq (CMP16ri $a, $b), (ops $cc))>,
   Case<(setcc GR:$a, belowMax:$b, orEqual:$cc), (seq (CMP16ri $a, (next $b)), (ops $cc))>,
-  Case<(setcc GR:$a, (load16 addr:$b), direct:$cc), (seq (CMP16rm $a, $b), (ops $cc))>,
+  Case<(setcc GR:$a, (load addr:$b), direct:$cc), (seq (CMP16rm $a, $b), (ops $cc))>,
   Case<(setcc GR:$a, GR:$b, direct:$cc), (seq (CMP16rr $a, $b), (ops $cc))>,
   Case<(setcc GR:$a, GR:$b, swapped:$cc), (seq (CMP16rr $b, $a), (ops $cc))>,
   Case<(i16 GR:$truth), (seq (CMP16ri $truth, 0), (ops NE))>]>;
@@ -423,7 +420,7 @@ def : Pat<(select flags:$cc, GR:$yes, GR:$no), (SELECT $yes, $no, $cc)>;
 def : Pat<(brcond flags:$cc, bb:$label), (JCC $label, $cc)>;
 def : Pat<(br bb:$label), (JMP $label)>;
 def : Pat<(brind GR:$target), (BRr $target)>;
-def : Pat<(brind (load16 addr:$target)), (BRm $target)>;
+def : Pat<(brind (load addr:$target)), (BRm $target)>;
 def : Pat<(call constant:$target), (CALLi $target)>;
 def : Pat<(call GR:$target), (CALLr $target)>;
 def : Pat<(retflag), (RET)>;

@@ -208,13 +208,14 @@ def : Pat<(sra GPR:$a, 15), (NEG (SLT $a, (MVI 0)))>;
 def : Pat<(seteq GPR:$a, GPR:$b), (SEQZ (XOR $a, $b))>;
 def : Pat<(setne GPR:$a, GPR:$b), (SNEZ (XOR $a, $b))>;
 
-//===--- Memory. A word may be at any address. ---===//
+//===--- Memory ---===//
 
 def LDR : WordAccess<0b0110, (outs GPR:$r), (ins wordMemory:$where), "ldr", (set GPR:$r, (load wordAddress:$where))>;
 def STR : WordAccess<0b0111, (outs), (ins GPR:$r, wordMemory:$where), "str", (store GPR:$r, wordAddress:$where)>;
 def LDB : ByteAccess<0b1000, (outs GPR:$r), (ins byteMemory:$where), "ldb", (set GPR:$r, (zextloadi8 byteAddress:$where))>;
 def STB : ByteAccess<0b1001, (outs), (ins GPR:$r, byteMemory:$where), "stb", (truncstorei8 GPR:$r, byteAddress:$where)>;
 
+def : UnalignedAccess;
 def : InlineAsmAddress<wordAddress>;
 
 //===--- Control ---===//
