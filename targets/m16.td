@@ -225,7 +225,7 @@ let isBranch = true, isTerminator = true in {
   def BNZ : Branch<0b1011, "bnz", setne>;
   let isBarrier = true in {
     def JMP  : Relative<0b1100, "jmp", [(br bb:$label)]>;
-    def JMPF : Far<false, "jmpf"> { let Pattern = [(br bb:$label)]; let Cost = 2; }
+    def JMPF : Far<false, "jmpf"> { let Semantics = [{ NextPC = label; }]; }
     let isIndirectBranch = true in
     def JR   : ThroughRegister<false, "jr", brind>;
   }
@@ -234,7 +234,7 @@ let isBranch = true, isTerminator = true in {
 // A call leaves the address to return to in `lr`.
 let isCall = true, Defs = [LR] in {
   def CALL  : Relative<0b1101, "call", [(call globaladdr:$label)]>;
-  def CALLF : Far<true, "callf"> { let Pattern = [(call globaladdr:$label)]; let Cost = 2; }
+  def CALLF : Far<true, "callf"> { let Semantics = [{ LR = NextPC; NextPC = label; }]; }
   def CALLR : ThroughRegister<true, "callr", call>;
 }
 

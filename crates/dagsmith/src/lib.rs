@@ -1,6 +1,7 @@
 //! A retargetable compiler back end for LLVM IR, whose targets are TableGen files.
 
 mod bundle;
+mod check;
 #[doc(hidden)]
 pub mod cli;
 mod host;

@@ -20,6 +20,7 @@ impl<'r> Compiler<'r> {
 pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     let record = compiler.machine()?;
     let text = |field| Ok::<_, Diagnostic>(record.field(field)?.str()?.to_owned());
+    compiler.target.origin = compiler.origin(record);
     let target = &mut compiler.target;
     target.name = Some(text("Name")?).filter(|name| !name.is_empty()).unwrap_or_else(|| record.name().to_owned());
     target.triples = strings(record.field("Triples")?)?;

@@ -17,6 +17,8 @@ pub struct Dialect {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Target {
     pub name: String,
+    /// Where the `Target` record is.
+    pub origin: Origin,
     pub triples: Vec<String>,
     pub pointer_bits: u32,
     pub is_big_endian: bool,

@@ -164,6 +164,10 @@ impl Selector<'_, '_> {
             Op::Constant | Op::ConstantSplat | Op::ConstantFp if modifier == Modifier::NONE => {
                 Ok(Operand::Imm(node.number()))
             }
+            Op::Constant => match self.rules.target.object.modifiers[modifier].part_of(node.number()) {
+                Ok(part) => Ok(Operand::Imm(part)),
+                Err(_) => Err(self.mistake("takes part of a constant that is out of its modifier's reach")),
+            },
             _ => Err(self.mistake("has no constant where an immediate is needed")),
         }
     }

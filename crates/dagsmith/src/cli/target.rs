@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use base::{Diagnostic, Result};
 
 use super::{files, report};
+use crate::check;
 use crate::targets::{self, BuiltIn};
 
 /// List, start, check and inspect target descriptions
@@ -91,13 +92,15 @@ impl Description {
 impl Check {
     fn run(self) -> Result<ExitCode> {
         let target = self.description.load()?;
-        let findings = mc::check_instructions(&target);
+        let findings = check::findings(&target);
         findings.iter().for_each(report::show);
         if !findings.is_empty() {
             return Ok(ExitCode::FAILURE);
         }
         let count = target.instructions.list.len();
-        files::print(|out| writeln!(out, "{}: {count} instructions, nothing wrong", target.name))?;
+        let verdict =
+            if check::is_compiler(&target) { "and it compiles C" } else { "but no patterns: it only assembles" };
+        files::print(|out| writeln!(out, "{}: {count} sound instructions, {verdict}", target.name))?;
         Ok(ExitCode::SUCCESS)
     }
 }

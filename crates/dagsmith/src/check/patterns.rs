@@ -1,0 +1,47 @@
+//! Finds the patterns that can never match, because another takes all that they would.
+
+use std::collections::BTreeMap;
+
+use base::{BitSet, Diagnostic, Idx};
+use target::selection::{Pattern, StepId, Test};
+use target::{PatternId, Target};
+
+/// All the typings and orders of one written pattern count as one.
+fn identity(target: &Target, pattern: PatternId) -> (&str, u32, &str) {
+    let Pattern { origin, source, .. } = target.selection.patterns[pattern];
+    (&target.strings[origin.file], origin.line, &target.strings[source])
+}
+
+pub(super) fn never_matched(target: &Target) -> Vec<Diagnostic> {
+    let (selection, reached) = (&target.selection, reached(target));
+    // For each written pattern: an instance, whether any can be reached, and what was accepted before it.
+    let (mut written, mut previous) = (BTreeMap::new(), PatternId::NONE);
+    for (id, step) in selection.steps.entries() {
+        if let Test::Accept(pattern) = step.test {
+            let is_reached = reached.contains(id.index());
+            written.entry(identity(target, pattern)).or_insert((pattern, false, previous)).1 |= is_reached;
+            previous = if is_reached { pattern } else { previous };
+        }
+    }
+    let place = |pattern: PatternId| target.locate(selection.patterns[pattern].origin);
+    let finding = |(pattern, _, winner): (PatternId, bool, PatternId)| {
+        Diagnostic::error(format!("the pattern `{}` can never match", identity(target, pattern).2))
+            .at(place(pattern))
+            .note_at(place(winner), format!("`{}` takes all that it would", identity(target, winner).2))
+            .note("remove one of them, or tell them apart with a predicate, `Cost` or `AddedComplexity`")
+    };
+    written.into_values().filter(|&(_, is_reached, _)| !is_reached).map(finding).collect()
+}
+
+/// The steps that some outcome of the tests leads to. Nothing follows an acceptance.
+fn reached(target: &Target) -> BitSet {
+    let (selection, mut reached) = (&target.selection, BitSet::default());
+    let roots = selection.roots.iter().flat_map(|root| [root.patterns, root.expansions]);
+    let mut pending: Vec<StepId> = roots.chain(selection.selectors.iter().map(|selector| selector.start)).collect();
+    while let Some(id) = pending.pop() {
+        if id != StepId::NONE && reached.insert(id.index()) && !matches!(selection.steps[id].test, Test::Accept(_)) {
+            pending.extend([StepId::new(id.index() + 1), selection.steps[id].otherwise]);
+        }
+    }
+    reached
+}
