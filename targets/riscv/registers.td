@@ -36,7 +36,8 @@ let HWEncoding = n in {
 defvar Temporaries = (add (sequence "X%u", 10, 17), X5, X6, X7, (sequence "X%u", 28, 31));
 defvar SavedIntegers = (add X8, X9, (sequence "X%u", 18, 27));
 
-def GPR : RegisterClass<"RISCV", [XLenVT], XLen, (add Temporaries, SavedIntegers, (sequence "X%u", 0, 4))> {
+// In a register of 64 bits, an i32 is always extended with its sign.
+def GPR : RegisterClass<"RISCV", !if(Is64, [i64, i32], [i32]), XLen, (add Temporaries, SavedIntegers, (sequence "X%u", 0, 4))> {
   let AllocationOrder = (add Temporaries, SavedIntegers);
 }
 // What is left for the address of a tail call. A jump through x5 would be taken for a return.

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use base::{Diagnostic, Idx, IdxVec};
 use regalloc::{Allocation, Allocator, Class, Constraint, Location, RegSet, Value, ValueInfo};
-use target::{InstFlags, RegClass};
+use target::{InstFlags, Reg, RegClass};
 
 use super::places::Places;
 use super::{Input, Outcome};
@@ -16,6 +16,8 @@ use crate::tables::{Block, Failure, Origin};
 
 /// What it costs to compute a constant again, unless it is loaded. A reload costs 1.
 const CHEAP_CONSTANT: f32 = 0.5;
+
+const NOT_ALLOCATED: u32 = u32::MAX;
 
 #[derive(Default)]
 pub struct Allocated {
@@ -30,6 +32,8 @@ pub struct Allocated {
     pub written: RegSet,
     /// The instructions before which the description's `Cleanup` runs.
     pub cleanups: base::BitSet,
+    /// For each copy of a register that never changes, that register: an operand that can name it needs no other.
+    originals: IdxVec<VReg, Reg>,
     /// For each virtual operand of the machine function, the allocator's.
     operands: Vec<u32>,
     allocator: Allocator,
@@ -48,7 +52,13 @@ impl Allocated {
     /// Where the virtual operand with this index in the machine function is.
     #[inline]
     pub fn location(&self, operand: usize) -> Location {
-        self.allocation.locations[self.operands[operand] as usize]
+        self.allocation.locations.get(self.operands[operand] as usize).copied().unwrap_or(Location::Nowhere)
+    }
+
+    /// The unchanging register that stands for the virtual operand with this index, if one does.
+    #[inline]
+    pub fn original(&self, operand: usize, vreg: VReg) -> Option<Reg> {
+        (self.operands[operand] == NOT_ALLOCATED).then(|| self.originals[vreg])
     }
 
     /// Allocates with all but the `reserved` places.
@@ -64,6 +74,7 @@ impl Allocated {
             .values
             .extend(function.classes.iter().map(|class| ValueInfo { class: Class(class.0), remat_cost: None }));
         self.bundles.clear();
+        self.originals.reset(function.classes.len(), Reg::NONE);
         self.written = RegSet::EMPTY;
         self.constants.resize(function.classes.len(), 0);
         self.operands.resize(function.operands.len(), 0);
@@ -211,6 +222,9 @@ impl Lowering<'_> {
         let earlier = first_operand..self.out.function.operands.len();
         for (position, operand) in function.operands_of(inst).iter().enumerate() {
             match *operand {
+                Operand::Virtual(mention) if is_target && self.names_original(mention) => {
+                    self.out.operands[inst.operands.start as usize + position] = NOT_ALLOCATED;
+                }
                 Operand::Virtual(mention) => {
                     let index = inst.operands.start as usize + position;
                     let mut operand = self.operand(inst, position, mention, may_fold && is_target)?;
@@ -235,6 +249,13 @@ impl Lowering<'_> {
             }
         }
         Ok(destroyed)
+    }
+
+    #[inline]
+    fn names_original(&self, mention: Virtual) -> bool {
+        let Some(original) = self.out.originals[mention.vreg].some() else { return false };
+        let class = self.input.target.registers.classes.get(mention.class);
+        mention.fixed == Reg::NONE && mention.tied_to.is_none() && class.is_some_and(|class| class.contains(original))
     }
 
     fn operand(
@@ -341,6 +362,11 @@ impl Lowering<'_> {
                 let cost = if is(InstFlags::MAY_LOAD) { 1.0 } else { CHEAP_CONSTANT };
                 function.values[def.value].remat_cost = Some(if inst.kind == InstKind::Undef { 0.0 } else { cost });
                 self.out.constants[VReg(def.value.0)] = index;
+                if let (InstKind::Copy, &[_, Operand::Reg(reg)]) = (inst.kind, self.input.function.operands_of(inst))
+                    && target.registers[reg].is_constant
+                {
+                    self.out.originals[VReg(def.value.0)] = reg;
+                }
             }
             [def, source] if inst.kind == InstKind::Copy => lowered.is_copy = is_free(def) && is_free(source),
             &[_, tied, other]

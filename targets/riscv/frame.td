@@ -1,0 +1,31 @@
+// Stack frames, copies and spills.
+
+def : FrameLayout<X2, 16> {
+  let FramePointer = X8;
+  let FramePointerIsAtTop = true;
+  let LinkRegister = X1;
+  let ScratchRegister = X5;
+  let MinFunctionAlignment = 2;
+}
+
+def : AddImmediate<[(ADDI $dst, $src, $imm)]>;
+def : AddImmediate<[(LUI $scratch, (Hi $imm)), (ADDI $scratch, $scratch, (Lo $imm)), (ADD $dst, $src, $scratch)]>;
+def : AdjustStack<[(ADDI X2, X2, $imm)]>;
+def : AdjustStack<[(LUI $scratch, (Hi $imm)), (ADDI $scratch, $scratch, (Lo $imm)), (ADD X2, X2, $scratch)]>;
+def : AlignStack<[(ANDI X2, X2, $imm)]>;
+def : AlignStack<[(LUI $scratch, (Hi $imm)), (AND X2, X2, $scratch)]>;
+
+multiclass Spill<RegisterClass registers, Instruction store, Instruction load> {
+  def : SpillRegister<registers, [(store $reg, $base, $offset)]>;
+  def : ReloadRegister<registers, [(load $reg, $base, $offset)]>;
+}
+
+defm : Spill<GPR, SX, LX>;
+defm : Spill<FPR32, FSW, FLW>;
+defm : Spill<FPR64, FSD, FLD>;
+
+def : CopyRegister<GPR, GPR, [(ADDI $dst, $src, 0)]>;
+def : CopyRegister<FPR32, FPR32, [(FSGNJ_S $dst, $src, $src)]>;
+def : CopyRegister<FPR64, FPR64, [(FSGNJ_D $dst, $src, $src)]>;
+
+def : Jump<[(J $target)]>;
