@@ -15,7 +15,10 @@ def : ObjectFormat { let isHosted = true; }
 
 defvar XLen = 64;
 include "riscv/riscv.td"
+include "riscv/vector.td"
+include "riscv/vector_patterns.td"
 
 defvar RV64GC = [FeatureM, FeatureA, FeatureD, FeatureC];
 foreach name = ["rv64gc", "generic-rv64", "generic", "sifive-u74"] in
   def : Processor<name, RV64GC>;
+def : Processor<"rv64gcv", RV64GC # [FeatureV]>;

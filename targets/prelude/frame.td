@@ -120,6 +120,17 @@ class OppositeConditions<Operand condition, list<list<int>> pairs> {
   list<list<int>> Pairs = pairs;
 }
 
+// An instruction that puts the CPU in a mode, such as a vector length, which lasts until a call or until another
+// instruction writes one of its `Defs`. Patterns and sequences set the mode before each instruction that depends on
+// it, and the compiler drops the setters that change nothing. A description has at most one.
+class ModeSetter<Instruction setter, code suffices> {
+  // The instruction, whose operands are immediates. It may be a pseudo instruction.
+  Instruction Setter = setter;
+  // A hook that says whether the mode in force will do. It sees each operand `$x` as `x`, and that of the setter in
+  // force as `old_x`.
+  code Suffices = suffices;
+}
+
 //===--- Frames ---===//
 
 // The stack, which grows down. From the top, a frame holds the arguments that were passed on the stack, the return

@@ -266,5 +266,6 @@ def outreg;
 def same;
 // `(COPY_TO_REGCLASS VALUE, CLASS)`: a copy.
 def COPY_TO_REGCLASS;
+// `(CLASS (INST ...))`: the result is a whole register of a class that is wider than the instruction says.
 // `(IMPLICIT_DEF)`: a register with anything in it.
 def IMPLICIT_DEF;

@@ -38,8 +38,8 @@ foreach p = Precisions in {
     defvar mode = !if(!and(!eq(p, Double), !eq(w.VT, i32)), RNE, DYN);
     def : Pat<(w.VT (fp_to_sint p.RC:$a)), (Float<"FCVT_"#integer, p>.Inst $a, RTZ)>;
     def : Pat<(w.VT (fp_to_uint p.RC:$a)), (Float<"FCVT_"#integer#"U", p>.Inst $a, RTZ)>;
-    def : Pat<(p.VT (sint_to_fp (w.VT GPR:$a))), (Named<"FCVT_"#p.Name#"_"#integer>.Inst $a, mode)>;
-    def : Pat<(p.VT (uint_to_fp (w.VT GPR:$a))), (Named<"FCVT_"#p.Name#"_"#integer#"U">.Inst $a, mode)>;
+    def : Pat<(p.VT (sint_to_fp (w.VT GPR:$a))), (!cast<Instruction>("FCVT_"#p.Name#"_"#integer) $a, mode)>;
+    def : Pat<(p.VT (uint_to_fp (w.VT GPR:$a))), (!cast<Instruction>("FCVT_"#p.Name#"_"#integer#"U") $a, mode)>;
   }
 }
 
@@ -50,8 +50,8 @@ def : Pat<(f64 positiveZero), (FCVT_D_W X0, RNE)>;
 def : Pat<(i32 (bitconvert FPR32:$a)), (FMV_X_W $a)>;
 def : Pat<(f32 (bitconvert (i32 GPR:$a))), (FMV_W_X $a)>;
 if Is64 then {
-  def : Pat<(i64 (bitconvert FPR64:$a)), (Named<"FMV_X_D">.Inst $a)>;
-  def : Pat<(f64 (bitconvert (i64 GPR:$a))), (Named<"FMV_D_X">.Inst $a)>;
+  def : Pat<(i64 (bitconvert FPR64:$a)), (!cast<Instruction>("FMV_X_D") $a)>;
+  def : Pat<(f64 (bitconvert (i64 GPR:$a))), (!cast<Instruction>("FMV_D_X") $a)>;
 }
 
 def : Pat<(f32 (load addr:$at)), (FLW $at)>;

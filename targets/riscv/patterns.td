@@ -1,11 +1,5 @@
 // Selection of integer, memory and control instructions.
 
-class Pseudo<dag outputs, dag inputs> : Instruction {
-  let OutOperandList = outputs;
-  let InOperandList = inputs;
-  let isPseudo = true;
-}
-
 // An integer type that lives in a register, with the suffix of the instructions that keep it extended.
 class Width<ValueType type> {
   ValueType VT = type;
@@ -13,7 +7,6 @@ class Width<ValueType type> {
 }
 defvar Widths = !if(Is64, [Width<i64>, Width<i32>], [Width<i32>]);
 class Sized<string name, Width w> { Instruction Inst = !cast<Instruction>(name#w.Suffix); }
-class Named<string name> { Instruction Inst = !cast<Instruction>(name); }
 
 class Const<code test, SDNodeXForm xform = NOOP_SDNodeXForm> : PatLeaf<(imm), test, xform>;
 class Computed<code body> : SDNodeXForm<imm, body>;
@@ -42,27 +35,29 @@ def : Expansion<LA_ABS, [(LUI $rd, (Hi $symbol)), (ADDI $rd, $rd, (Lo $symbol))]
 
 def upperOnly : Const<[{ return isShiftedInt<20, 12>(Imm); }]>;
 def fits32    : Const<[{ return isInt<32>(Imm); }]>;
-def : Pat<(Const<[{ return Imm == 0; }]>), X0> { let AddedComplexity = 3; }
-def : Pat<(small:$value), (ADDI X0, $value)> { let AddedComplexity = 2; }
-def : Pat<(upperOnly:$value), (LUI (Upper20 $value))> { let AddedComplexity = 1; }
-def : Pat<(fits32:$value), (LI32 (Upper20 $value), (Lower12 $value))>;
+foreach w = Widths in {
+  def : Pat<(w.VT 0), (same X0)> { let AddedComplexity = 3; }
+  def : Pat<(w.VT small:$value), (ADDI X0, $value)> { let AddedComplexity = 2; }
+  def : Pat<(w.VT upperOnly:$value), (LUI (Upper20 $value))> { let AddedComplexity = 1; }
+  def : Pat<(w.VT fits32:$value), (LI32 (Upper20 $value), (Lower12 $value))>;
+}
 
 if Is64 then {
   def LI_SHL : Pseudo<(outs GPR:$rd), (ins simm12:$value, shamt:$amount)> { let Cost = 2; }
   def LI_SHR : Pseudo<(outs GPR:$rd), (ins simm12:$value, shamt:$amount)> { let Cost = 2; }
   def LI32_SHL : Pseudo<(outs GPR:$rd), (ins uimm20:$upper, simm12:$lower, shamt:$amount)> { let Cost = 3; }
-  def : Expansion<Named<"LI_SHL">.Inst, [(ADDI $rd, X0, $value), (SLLI $rd, $rd, $amount)]>;
-  def : Expansion<Named<"LI_SHR">.Inst, [(ADDI $rd, X0, $value), (SRLI $rd, $rd, $amount)]>;
-  def : Expansion<Named<"LI32_SHL">.Inst, [(LI32 $rd, $upper, $lower), (SLLI $rd, $rd, $amount)]>;
+  def : Expansion<!cast<Instruction>("LI_SHL"), [(ADDI $rd, X0, $value), (SLLI $rd, $rd, $amount)]>;
+  def : Expansion<!cast<Instruction>("LI_SHR"), [(ADDI $rd, X0, $value), (SRLI $rd, $rd, $amount)]>;
+  def : Expansion<!cast<Instruction>("LI32_SHL"), [(LI32 $rd, $upper, $lower), (SLLI $rd, $rd, $amount)]>;
 
   defvar zeros = Computed<[{ return countr_zero(Imm); }]>;
   defvar shortShifted = Const<[{ return !isInt<32>(Imm) && isInt<12>(Imm >> countr_zero(Imm)); }]>;
   defvar longShifted = Const<[{ return !isInt<32>(Imm) && isInt<32>(Imm >> countr_zero(Imm)); }]>;
   defvar mask = Const<[{ return !isInt<32>(Imm) && isMask_64(Imm); }]>;
-  def : Pat<(i64 shortShifted:$value), (Named<"LI_SHL">.Inst (Computed<[{ return Imm >> countr_zero(Imm); }]> $value), (zeros $value))>;
-  def : Pat<(i64 mask:$value), (Named<"LI_SHR">.Inst -1, (Computed<[{ return countl_zero(Imm); }]> $value))>;
+  def : Pat<(i64 shortShifted:$value), (!cast<Instruction>("LI_SHL") (Computed<[{ return Imm >> countr_zero(Imm); }]> $value), (zeros $value))>;
+  def : Pat<(i64 mask:$value), (!cast<Instruction>("LI_SHR") -1, (Computed<[{ return countl_zero(Imm); }]> $value))>;
   def : Pat<(i64 longShifted:$value),
-            (Named<"LI32_SHL">.Inst (Computed<[{ return ((Imm >> countr_zero(Imm)) + 0x800) >> 12 & 0xFFFFF; }]> $value),
+            (!cast<Instruction>("LI32_SHL") (Computed<[{ return ((Imm >> countr_zero(Imm)) + 0x800) >> 12 & 0xFFFFF; }]> $value),
                                     (Computed<[{ return SignExtend64<12>(Imm >> countr_zero(Imm)); }]> $value), (zeros $value))>;
 }
 
@@ -99,7 +94,7 @@ multiclass Shifting<SDPatternOperator op, Width w, string name> : Operation<op, 
 def twoSmall : Const<[{ return !isInt<12>(Imm) && Imm >= -4096 && Imm <= 4094; }]>;
 def lowOnes  : Const<[{ return !isInt<12>(Imm) && Imm > 0 && isMask_64(Imm); }]>;
 def lowZeros : Const<[{ return !isInt<32>(Imm) && isMask_64(~Imm); }]>;
-def AboveOnes : Computed<"return "#XLen#" - countr_one(Imm);">;
+def AboveOnes : Computed<"return "#!cast<string>(XLen)#" - countr_one(Imm);">;
 def Zeros     : Computed<[{ return countr_zero(Imm); }]>;
 
 foreach w = Widths in {
@@ -130,7 +125,7 @@ defm : Operation<mulhs, Width<XLenVT>, MULH>;
 defm : Operation<mulhu, Width<XLenVT>, MULHU>;
 
 if Is64 then {
-  defvar addiw = Named<"ADDIW">.Inst;
+  defvar addiw = !cast<Instruction>("ADDIW");
   def extended : PatFrag<(ops node:$a), (trunc node:$a), [{ return CurDAG->ComputeNumSignBits(N->getOperand(0)) > 32; }]>;
   def widened  : PatFrag<(ops node:$a), (zext node:$a), [{ return N->getFlags().hasNonNeg() || CurDAG->SignBitIsZero(N->getOperand(0)); }]>;
   def : Pat<(i32 (!cast<PatFrag>("extended") (i64 GPR:$a))), (same $a)>;
@@ -144,12 +139,12 @@ if Is64 then {
             (SRLI (SLLI $a, 32), (Computed<[{ return 32 - Imm; }]> $b))>;
   def : Pat<(i32 (trunc (srl (i64 GPR:$a), 32))), (SRAI $a, 32)>;
   def : Pat<(i32 (trunc (add (i64 GPR:$a), small:$b))), (addiw $a, $b)>;
-  def : Pat<(i32 (trunc (add (i64 GPR:$a), GPR:$b))), (Named<"ADDW">.Inst $a, $b)>;
-  def : Pat<(i32 (trunc (sub (i64 GPR:$a), GPR:$b))), (Named<"SUBW">.Inst $a, $b)>;
+  def : Pat<(i32 (trunc (add (i64 GPR:$a), GPR:$b))), (!cast<Instruction>("ADDW") $a, $b)>;
+  def : Pat<(i32 (trunc (sub (i64 GPR:$a), GPR:$b))), (!cast<Instruction>("SUBW") $a, $b)>;
   def : Pat<(i32 (add (trunc (i64 GPR:$a)), small:$b)), (addiw $a, $b)>;
-  def : Pat<(i32 (add (trunc (i64 GPR:$a)), GPR:$b)), (Named<"ADDW">.Inst $a, $b)>;
-  def : Pat<(i32 (sub (trunc (i64 GPR:$a)), GPR:$b)), (Named<"SUBW">.Inst $a, $b)>;
-  def : Pat<(i32 (sub GPR:$a, (trunc (i64 GPR:$b)))), (Named<"SUBW">.Inst $a, $b)>;
+  def : Pat<(i32 (add (trunc (i64 GPR:$a)), GPR:$b)), (!cast<Instruction>("ADDW") $a, $b)>;
+  def : Pat<(i32 (sub (trunc (i64 GPR:$a)), GPR:$b)), (!cast<Instruction>("SUBW") $a, $b)>;
+  def : Pat<(i32 (sub GPR:$a, (trunc (i64 GPR:$b)))), (!cast<Instruction>("SUBW") $a, $b)>;
   def : Pat<(i32 (and (trunc (i64 GPR:$a)), Const<[{ return isUInt<11>(Imm); }]>:$b)), (ANDI $a, $b)>;
   def : Pat<(i32 (mulhs GPR:$a, GPR:$b)), (SRAI (MUL $a, $b), 32)>;
   def : Pat<(i32 (mulhu GPR:$a, GPR:$b)), (SRAI (MULHU (SLLI $a, 32), (SLLI $b, 32)), 32)>;
@@ -219,8 +214,8 @@ def : Pat<(store (i32 GPR:$value), addr:$at), (SW $value, $at)>;
 if Is64 then {
   def : Pat<(i64 (load addr:$at)), (LX $at)>;
   def : Pat<(i64 (sextloadi32 addr:$at)), (LW $at)>;
-  def : Pat<(i64 (zextloadi32 addr:$at)), (Named<"LWU">.Inst $at)>;
-  def : Pat<(i64 (zext (i32 (load addr:$at)))), (Named<"LWU">.Inst $at)>;
+  def : Pat<(i64 (zextloadi32 addr:$at)), (!cast<Instruction>("LWU") $at)>;
+  def : Pat<(i64 (zext (i32 (load addr:$at)))), (!cast<Instruction>("LWU") $at)>;
   def : Pat<(store (i64 GPR:$value), addr:$at), (SX $value, $at)>;
   def : Pat<(truncstorei32 (i64 GPR:$value), addr:$at), (SW $value, $at)>;
   def : Pat<(store (i32 (trunc (i64 GPR:$value))), addr:$at), (SW $value, $at)>;
@@ -249,24 +244,24 @@ defm : AtomicAccess<i32, i16, LHU, SH>;
 
 foreach w = Widths in {
   defvar size = !if(!eq(w.VT, i64), "_D", "_W");
-  defm : AtomicAccess<w.VT, w.VT, Named<!if(!eq(w.VT, i64), "LD", "LW")>.Inst, Named<!if(!eq(w.VT, i64), "SD", "SW")>.Inst>;
+  defm : AtomicAccess<w.VT, w.VT, !cast<Instruction>(!if(!eq(w.VT, i64), "LD", "LW")), !cast<Instruction>(!if(!eq(w.VT, i64), "SD", "SW"))>;
   foreach pair = [["swap", "SWAP"], ["load_add", "ADD"], ["load_and", "AND"], ["load_or", "OR"], ["load_xor", "XOR"],
                   ["load_min", "MIN"], ["load_max", "MAX"], ["load_umin", "MINU"], ["load_umax", "MAXU"]] in
     def : Pat<(w.VT (!cast<SDNode>("atomic_"#pair[0]) GPR:$at, GPR:$value)),
-              (Named<"AMO"#pair[1]#size>.Inst $at, $value, !or(Acquire, Release))>;
-  def : Pat<(w.VT (atomic_load_sub GPR:$at, GPR:$value)), (Named<"AMOADD"#size>.Inst $at, (SUB X0, $value), !or(Acquire, Release))>;
+              (!cast<Instruction>("AMO"#pair[1]#size) $at, $value, !or(Acquire, Release))>;
+  def : Pat<(w.VT (atomic_load_sub GPR:$at, GPR:$value)), (!cast<Instruction>("AMOADD"#size) $at, (SUB X0, $value), !or(Acquire, Release))>;
 
   // Nothing, not even a spill, may come between the two accesses, or the loop might never end.
   def CMPXCHG#size : Pseudo<(outs GPR:$old, GPR:$failed), (ins GPR:$at, GPR:$expected, GPR:$new)>, Requires<[HasA]> {
     let Constraints = "@earlyclobber $old, @earlyclobber $failed";
     let hasSideEffects = true;
   }
-  def : Expansion<Named<"CMPXCHG"#size>.Inst, [
+  def : Expansion<!cast<Instruction>("CMPXCHG"#size), [
     (label $again),
-    (Named<"LR"#size>.Inst $old, $at, !or(Acquire, Release)),
+    (!cast<Instruction>("LR"#size) $old, $at, !or(Acquire, Release)),
     (BNE $old, $expected, $done),
-    (Named<"SC"#size>.Inst $failed, $at, $new, Release),
+    (!cast<Instruction>("SC"#size) $failed, $at, $new, Release),
     (BNE $failed, X0, $again),
     (label $done)]>;
-  def : Pat<(w.VT (atomic_cmp_swap GPR:$at, GPR:$expected, GPR:$new)), (Named<"CMPXCHG"#size>.Inst $at, $expected, $new)>;
+  def : Pat<(w.VT (atomic_cmp_swap GPR:$at, GPR:$expected, GPR:$new)), (!cast<Instruction>("CMPXCHG"#size) $at, $expected, $new)>;
 }

@@ -3,7 +3,7 @@
 use base::Slice;
 use serde::{Deserialize, Serialize};
 
-use crate::{Modifier, Opcode, OperandKind, Origin, Reg, RegClass, Requirement, SubRegIndex, Text};
+use crate::{HookId, Modifier, Opcode, OperandKind, Origin, Reg, RegClass, Requirement, SubRegIndex, Text};
 
 /// A `FrameLayout` record. A register that the description leaves out is `NONE`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -121,9 +121,17 @@ pub struct MemoryForm {
     pub length: u8,
 }
 
+/// A `ModeSetter` record. The hook takes the operands of one setter and then those of the one in force.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Mode {
+    pub setter: Opcode,
+    pub suffices: HookId,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Frame {
     pub layout: Layout,
+    pub mode: Option<Mode>,
     /// Sorted by purpose, and otherwise in the order of the description.
     pub sequences: Vec<Sequence>,
     pub steps: Vec<Step>,

@@ -144,6 +144,8 @@ pub enum Make {
     Output(u8),
     /// Replaces the top with a copy in this class.
     Copy(RegClass),
+    /// Keeps the value on top in a register of this class, of which instructions may name only a part.
+    Hold(RegClass),
     Undefined,
     /// Pops into a local variable.
     Save(u8),

@@ -242,7 +242,11 @@ impl<'a, 's> Emitter<'a, 's> {
     fn items(&mut self, range: Range<usize>) -> Outcome {
         for index in range {
             match self.writer.listing.items[index] {
+                Item::Inst(inst) if self.target.instructions.is(inst.opcode, InstFlags::PSEUDO) => {
+                    self.set_mode(inst)?
+                }
                 Item::Inst(inst) => self.inst(inst)?,
+                Item::Nothing => {}
                 Item::Asm(inst) => self.inline_asm(inst)?,
                 Item::Label(label) => self.directive(Directive::Label(self.local_label(label)))?,
                 Item::Unwind(rule) => self.unwind(rule)?,
@@ -256,6 +260,15 @@ impl<'a, 's> Emitter<'a, 's> {
             }
         }
         Ok(())
+    }
+
+    fn set_mode(&mut self, inst: Inst) -> Outcome {
+        let operands = inst.operands.of(&self.writer.listing.operands).to_vec();
+        if self.sequence(Purpose::Expansion(inst.opcode), &operands)? {
+            Ok(())
+        } else {
+            Err(self.writer.lacks_expansion(inst.opcode))
+        }
     }
 
     fn local_label(&self, label: u32) -> Symbol {

@@ -56,6 +56,8 @@ pub enum Item {
     Label(u32),
     Unwind(Unwind),
     PrologueEnd,
+    /// An instruction that has been dropped.
+    Nothing,
     /// The instructions up to `CallEnd` may throw. The edge to their landing pad has this index, if they have one.
     CallStart(Option<u32>),
     CallEnd,

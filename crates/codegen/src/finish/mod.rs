@@ -9,6 +9,7 @@ mod frame;
 mod layout;
 mod lifetimes;
 mod listing;
+mod modes;
 mod places;
 mod prologue;
 mod rewrite;
@@ -116,6 +117,7 @@ pub fn allocate(
             break;
         }
     }
+    modes::run(target, request.features, listing)?;
     layout.run(target, listing, request.features.has(target.features.opt_size));
     Ok(())
 }

@@ -373,7 +373,9 @@ impl Rewriter<'_> {
         for (position, slot) in target.instructions.slots(inst.opcode).iter().enumerate() {
             let index = inst.operands.start as usize + position;
             operands.push(match &function.operands[index] {
-                mir::Operand::Virtual(mention) if let Some(reg) = self.allocated.original(index, mention.vreg) => Operand::Reg(reg),
+                mir::Operand::Virtual(mention) if let Some(reg) = self.allocated.original(index, mention.vreg) => {
+                    Operand::Reg(reg)
+                }
                 mir::Operand::Virtual(_) => match location(index) {
                     Location::Reg(place) => Operand::Reg(self.name(place, slot.class)),
                     Location::Slot(home) => {

@@ -47,10 +47,12 @@ impl<'a> Writer<'a> {
         Failure { origin: self.origin, diagnostic }
     }
 
-    /// Appends an instruction, or what it expands to.
+    /// Appends an instruction, or what it expands to. What sets a mode is expanded only when it is emitted.
     #[inline]
     pub fn inst(&mut self, opcode: Opcode, operands: &[Operand]) -> Outcome {
-        if self.target.instructions.is(opcode, InstFlags::PSEUDO) {
+        if self.target.instructions.is(opcode, InstFlags::PSEUDO)
+            && self.target.frame.mode.is_none_or(|mode| mode.setter != opcode)
+        {
             return self.expand(opcode, operands);
         }
         let operands = Slice::append(&mut self.listing.operands, operands.iter().copied());
@@ -62,11 +64,11 @@ impl<'a> Writer<'a> {
         self.nesting += 1;
         let is_expanded = self.nesting <= MOST_NESTING && self.attempt(Purpose::Expansion(opcode), operands)?;
         self.nesting -= 1;
-        if is_expanded {
-            Ok(())
-        } else {
-            Err(self.lacks(format_args!("`Expansion` that fits this `{}`", self.target.opcode_name(opcode))))
-        }
+        if is_expanded { Ok(()) } else { Err(self.lacks_expansion(opcode)) }
+    }
+
+    pub fn lacks_expansion(&self, opcode: Opcode) -> Failure {
+        self.lacks(format_args!("`Expansion` that fits this `{}`", self.target.opcode_name(opcode)))
     }
 
     /// Appends the first sequence for `purpose` that takes the parameters, if there is one.

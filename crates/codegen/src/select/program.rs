@@ -109,6 +109,11 @@ impl Selector<'_, '_> {
                     _ => return Err(self.mistake("asks for an output that its instruction does not have")),
                 }
             }
+            (Make::Hold(class), item) => {
+                let vreg = self.in_register(item)?;
+                self.widen(vreg, class);
+                Item::Temporary(vreg)
+            }
             (Make::Copy(class), item) => {
                 let source = match item {
                     Item::Ready(reg @ Operand::Reg(_)) => reg,

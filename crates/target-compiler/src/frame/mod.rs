@@ -4,16 +4,19 @@ mod sequences;
 
 use base::Result;
 use tablegen::{Record, Value};
-use target::frame::{Layout, MemoryForm};
+use target::frame::{Layout, MemoryForm, Mode};
 use target::{Opcode, Reg, RegClass, Shape, Slot};
 
-use crate::{Compiler, bounded};
+use crate::{Compiler, Variable, bounded};
 
 const MOST_BYTES: u32 = 1 << 24;
 
 pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     if let Some(record) = compiler.only("FrameLayout")? {
         compiler.target.frame.layout = layout(compiler, record)?;
+    }
+    if let Some(record) = compiler.only("ModeSetter")? {
+        compiler.target.frame.mode = Some(mode(compiler, record)?);
     }
     sequences::compile(compiler)?;
     opposites(compiler)?;
@@ -46,6 +49,18 @@ fn power_of_two(value: Value<'_>) -> Result<u32> {
     Some(bounded(value, 1, MOST_BYTES)?)
         .filter(|bytes| bytes.is_power_of_two())
         .ok_or_else(|| value.mismatch("a power of two"))
+}
+
+fn mode(compiler: &mut Compiler<'_>, record: Record<'_>) -> Result<Mode> {
+    let setter = compiler.opcodes.get(record.field("Setter")?)?;
+    let (operands, slots) = (&compiler.named_operands[setter], compiler.target.instructions.slots(setter));
+    if operands.len() != slots.len() || slots.iter().any(|slot| slot.class != RegClass::NONE) {
+        return Err(record.field("Setter")?.mismatch("an instruction whose operands are all immediates"));
+    }
+    let prefixed = |prefix| operands.iter().map(move |operand| format!("{prefix}{}", operand.name));
+    let names: Vec<String> = prefixed("").chain(prefixed("old_")).collect();
+    let variables: Vec<_> = names.iter().map(|name| (name.as_str(), Variable::Int)).collect();
+    Ok(Mode { setter, suffices: compiler.hook(record.field("Suffices")?, &variables)? })
 }
 
 fn opposites(compiler: &mut Compiler<'_>) -> Result<()> {

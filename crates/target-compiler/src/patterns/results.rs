@@ -133,6 +133,7 @@ impl<'w, 'c, 'r> Program<'w, 'c, 'r> {
             "outreg" if argument(0).as_int().is_some() => (1, 2, Make::Output(crate::bounded(argument(0), 0, 15)?)),
             "outreg" => (1, 2, Make::OutReg(compiler.regs.get(argument(0))?)),
             "COPY_TO_REGCLASS" => (0, 2, Make::Copy(compiler.classes.get(argument(1))?)),
+            _ if operator.is_a("RegisterClass") => (0, 1, Make::Hold(compiler.classes.get(dag.operator())?)),
             _ if operator.is_a("ValueType") => return self.single(dag, 0, 1, scopes),
             _ if operator.is_a("SDNodeXForm") => return self.transformed(operator, dag, scopes),
             _ if operator.is_a("OutPatFrag") => return self.fragment(operator, dag, scopes),
