@@ -87,7 +87,9 @@ fn is_tail_call<'t>(l: &mut impl Lowering<'t>, signature: Signature, plan: &Plan
     let conventions = &l.target().calling.conventions;
     let saves_as_much = own.convention == signature.convention
         || conventions[own.convention].callee_saved == conventions[signature.convention].callee_saved;
+    let has_pattern = l.target().selection.roots.binary_search_by_key(&Op::TailCall, |root| root.op).is_ok();
     match signature.continuation {
+        _ if !has_pattern => false,
         Continuation::MustReturn => saves_as_much && plan.arguments.stack_bytes <= room,
         Continuation::Return if saves_as_much && !has_result_address => {
             let Some(results) = &plan.results else { return false };
