@@ -117,18 +117,24 @@ impl Legalizer<'_, '_> {
     pub(super) fn probe<const GUARDED: bool>(&mut self, value: Value, list: usize) -> Option<target::PatternId> {
         let start = self.rules.starts(self.dag, value)[list].some()?;
         let view = View { dag: self.dag, features: self.rules.features, census: None };
-        let policy = Shallow::<GUARDED> { condition: fused_condition(self.dag, value).unwrap_or_default() };
+        let condition = fused_condition(self.dag, value).unwrap_or_default();
+ let policy = Shallow::<GUARDED> { condition };
         let found = self.scratch.matcher.run(self.rules.target, &view, &policy, start, value);
         if let Some(error) = self.scratch.matcher.failure.take() {
             self.fail(error);
         }
-        found
+        // A test that is not listed has no register, so the pattern must have taken it in.
+        let has_no_register = condition.some().is_some_and(|condition| self.form(condition) != Form::Itself);
+        found.filter(|&pattern| !has_no_register || !self.scratch.matcher.passes_on(self.rules.target, pattern, 0, condition))
     }
 
     /// The cost of a pattern that matches the node whatever else is selected.
     #[inline]
     pub(super) fn pattern_cost(&mut self, value: Value) -> Option<u32> {
-        let (key, patterns) = (key(self.dag, value), &self.rules.target.selection.patterns);
+        let (mut key, patterns) = (key(self.dag, value), &self.rules.target.selection.patterns);
+        if fused_condition(self.dag, value).is_some_and(|condition| self.form(condition) != Form::Itself) {
+            key.0[2] = u64::MAX;
+        }
         let native = self.rules.plans.native.get(&key).copied().unwrap_or_else(|| {
             let cost = self.probe::<false>(value, 0).map(|pattern| patterns[pattern].cost);
             self.rules.plans.native.insert(key, cost);

@@ -3,7 +3,7 @@
 use base::{Diagnostic, Idx};
 use ops::{Op, Vt, low_mask};
 use smallvec::SmallVec;
-use target::selection::{MemoryTest, NO_LANE, StepId, Test, frame};
+use target::selection::{Make, MemoryTest, NO_LANE, StepId, Test, frame};
 use target::{HookId, PatternId, Target};
 
 use super::View;
@@ -63,6 +63,15 @@ impl Matcher {
     #[inline]
     pub fn case(&self, frame: u8) -> PatternId {
         PatternId(self.slot(frame, frame::CASE).0)
+    }
+
+    /// Whether the pattern that has just matched needs `value` in a register.
+    pub fn passes_on(&self, target: &Target, pattern: PatternId, base: u8, value: Value) -> bool {
+        target.selection.patterns[pattern].program.of(&target.selection.program).iter().any(|&make| match make {
+            Make::Node(slot) => self.slot(base, slot) == value,
+            Make::Results(frame) => self.passes_on(target, self.case(base + frame), base + frame, value),
+            _ => false,
+        })
     }
 
     /// The best pattern from `start` on that matches at `root`.

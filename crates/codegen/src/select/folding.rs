@@ -18,6 +18,8 @@ pub struct Folding<'a> {
     pub block: Block,
     /// Whether a constant in a register would be made before the loop.
     pub hoists: bool,
+    /// Nothing else has matched, so the legalizer must have counted on a test being taken in, wherever it is.
+    pub insists: bool,
 }
 
 impl Policy for Folding<'_> {
@@ -39,6 +41,7 @@ impl Policy for Folding<'_> {
             _ if !op.is_pure() => false,
             // The legalizer counts on this. It is worth hoisting only where a register of it would do as well.
             Op::Splat => true,
+            _ if self.insists && op.is_test() => true,
             _ if node.block == self.block => {
                 usage.count == 1 || in_selector && self.is_cheap_term(dag, operand.value) || is_free(op)
             }

@@ -195,14 +195,11 @@ impl<'s> Selector<'s, '_> {
         let Scratch { census, matcher, homes, .. } = &mut *self.scratch;
         let (dag, target) = (self.dag, self.rules.target);
         let view = View { dag, features: self.rules.features, census: Some(census) };
-        let policy = Folding {
-            census,
-            flow: self.flow,
-            root: value,
-            block: self.block,
-            hoists: homes.of(self.block) != self.block,
-        };
-        let found = matcher.run(target, &view, &policy, self.rules.starts(dag, value)[0], value);
+        let (start, hoists) = (self.rules.starts(dag, value)[0], homes.of(self.block) != self.block);
+        let found = [false, true].into_iter().find_map(|insists| {
+            let policy = Folding { census, flow: self.flow, root: value, block: self.block, hoists, insists };
+            matcher.run(target, &view, &policy, start, value)
+        });
         if let Some(failure) = matcher.failure.take() {
             return Err(failure);
         }

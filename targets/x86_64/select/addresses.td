@@ -1,0 +1,66 @@
+// Constants and addresses, as patterns see them.
+
+def : UnalignedAccess;
+
+// The instruction with this name.
+class Op<string name> { Instruction I = !cast<Instruction>(name); }
+
+def imm32  : PatLeaf<(imm), [{ return isInt<32>(Imm); }]>;
+def uimm32 : ImmLeaf<i64, [{ return isUInt<32>(Imm); }]>;
+def uimm8  : PatLeaf<(imm), [{ return isUInt<8>(Imm); }]>;
+def simm8  : PatLeaf<(imm), [{ return isInt<8>(Imm); }]>;
+def uimm16 : PatLeaf<(imm), [{ return isUInt<16>(Imm); }]>;
+def simm16 : PatLeaf<(imm), [{ return isInt<16>(Imm); }]>;
+// It leaves room for the place of an object in the frame.
+def offset : PatLeaf<(imm), [{ return isInt<31>(Imm); }]>;
+
+def nearaddr : PatLeaf<(globaladdr), [{ return N->isDSOLocal(); }]>;
+def symbol   : PatLeaf<(globaladdr), [{ return Imm == 0; }]>;
+
+// Whatever the upper bits become.
+def anyloadi8  : NarrowLoad<i8>;
+def anyloadi16 : NarrowLoad<i16>;
+
+// A sum that an address has room for, apart from its displacement.
+class Sum<dag shape, dag base, dag index> {
+  dag Shape = shape;
+  dag Base = base;
+  dag Index = index;
+}
+
+class WithDisplacement<Sum sum> : Case<(add sum.Shape, offset:$d), !con(sum.Base, (ops $d), sum.Index, (ops zero_reg))>;
+class Alone<Sum sum> : Case<sum.Shape, !con(sum.Base, (ops 0), sum.Index, (ops zero_reg))>;
+
+defvar Shifts = [1, 2, 3];
+defvar FrameSums =
+    !foreach(n, Shifts, Sum<(add frameindex:$b, (shl node:$i, n)), (ops $b), (ops $i, !shl(1, n))>)
+  # [Sum<(add frameindex:$b, node:$i), (ops $b), (ops $i, 1)>, Sum<(i64 frameindex:$b), (ops $b), (ops zero_reg, 1)>];
+defvar ScaledSums =
+    !foreach(n, Shifts, Sum<(add node:$b, (shl node:$i, n)), (ops $b), (ops $i, !shl(1, n))>)
+  # !foreach(n, [3, 5, 9], Sum<(mul node:$i, n), (ops $i), (ops $i, !sub(n, 1))>);
+defvar OtherSums =
+    [Sum<(add node:$b, node:$i), (ops $b), (ops $i, 1)>, Sum<(shl node:$i, 1), (ops $i), (ops $i, 1)>]
+  # !foreach(n, [2, 3], Sum<(shl node:$i, n), (ops zero_reg), (ops $i, !shl(1, n))>);
+defvar Sums = FrameSums # ScaledSums # OtherSums # [Sum<(i64 node:$b), (ops $b), (ops zero_reg, 1)>];
+
+defvar NearCase = [Case<(i64 nearaddr:$g), (ops RIP, $g, zero_reg, 1, zero_reg)>];
+// The constant is further in than the outermost sum.
+defvar InnerDisplacements =
+    !foreach(n, Shifts, Case<(add (add node:$b, offset:$d), (shl node:$i, n)), (ops $b, $d, $i, !shl(1, n), zero_reg)>);
+
+def SelectAddress : Selector<!foreach(s, Sums, !cast<Case>(WithDisplacement<s>)) # InnerDisplacements # NearCase
+                             # !foreach(s, Sums, !cast<Case>(Alone<s>))>;
+def addr : ComplexPattern<iPTR, 5, "SelectAddress", [], [], 0>;
+
+// What `lea` does better than one `add` or `shl`.
+defvar Arithmetic = !foreach(s, ScaledSums # OtherSums, !cast<Case>(WithDisplacement<s>))
+                  # !foreach(s, ScaledSums, !cast<Case>(Alone<s>));
+def SelectSum32 : Selector<Arithmetic>;
+def SelectSum64 : Selector<!foreach(s, FrameSums, !cast<Case>(WithDisplacement<s>))
+                           # !foreach(s, FrameSums, !cast<Case>(Alone<s>)) # NearCase # Arithmetic>;
+def sum32 : ComplexPattern<i32, 5, "SelectSum32", [], [], 12>;
+def sum64 : ComplexPattern<i64, 5, "SelectSum64", [], [], 12>;
+
+def : Pat<(i32 sum32:$a), (LEA32r $a)>;
+def : Pat<(i64 sum64:$a), (LEA64r $a)>;
+def : Pat<(i64 symbol:$g), (MOV64rm RIP, (GOTPCREL $g), zero_reg, 1, zero_reg)>;

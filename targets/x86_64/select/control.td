@@ -1,0 +1,43 @@
+// Calls, returns, jumps and atomic operations.
+
+def : Pat<(call nearaddr:$f), (CALL64pcrel32 $f)>;
+def : Pat<(call symbol:$f), (CALL64pcrel32 (PLT $f))>;
+def : Pat<(call (load addr:$a)), (CALL64m $a)>;
+def : Pat<(call i64:$f), (CALL64r $f)>;
+def : Pat<(tailcall nearaddr:$f), (TAILJMPd64 $f)>;
+def : Pat<(tailcall symbol:$f), (TAILJMPd64 (PLT $f))>;
+def : Pat<(tailcall i64:$f), (TAILJMPr64 $f)>;
+def : Pat<(retflag), (RET64)>;
+def : Pat<(brind (load addr:$a)), (JMP64m $a)>;
+def : Pat<(brind i64:$target), (JMP64r $target)>;
+def : Pat<(trap), (TRAP)>;
+def : Pat<(debugtrap), (INT3)>;
+
+foreach locality = 0...3 in
+  def : Pat<(prefetch addr:$a, imm, locality, 1), ([PREFETCHNTA, PREFETCHT2, PREFETCHT1, PREFETCHT0][locality] $a)>;
+
+// Every load acquires and every store releases, so only a store that must not pass a later load needs more.
+let MaxOrdering = "acq_rel" in
+def weak_fence : PatFrag<(ops), (atomic_fence)>;
+def : Pat<(weak_fence), (same (IMPLICIT_DEF))>;
+def : Pat<(atomic_fence), (MFENCE)>;
+
+class Atomic<SDNode operation, ValueType memory, dag operands, string ordering = "">
+    : PatFrag<operands, !setdagop(operands, operation)> {
+  let MemoryVT = memory;
+  let MaxOrdering = ordering;
+}
+
+foreach w = AllWidths in {
+  defvar n = w.Bits;
+  defvar memory = !cast<ValueType>("i"#n);
+  defvar type = !if(!eq(n, 64), i64, i32);
+  defvar two = (ops node:$a, node:$b);
+  def : Pat<(type (Atomic<atomic_load, memory, (ops node:$a)> addr:$a)), (Op<!if(!lt(n, 32), "MOVZX32rm"#n, "MOV"#n#"rm")>.I $a)>;
+  def : Pat<(Atomic<atomic_store, memory, two, "release"> type:$x, addr:$a), (Op<"MOV"#n#"mr">.I $a, $x)>;
+  def : Pat<(Atomic<atomic_store, memory, two> type:$x, addr:$a), (Op<"XCHG"#n#"rm">.I $x, $a)> { let AddedCost = 1; }
+  def : Pat<(Atomic<atomic_swap, memory, two> addr:$a, type:$x), (Op<"XCHG"#n#"rm">.I $x, $a)>;
+  def : Pat<(Atomic<atomic_load_add, memory, two> addr:$a, type:$x), (Op<"LXADD"#n>.I $x, $a)>;
+  def : Pat<(Atomic<atomic_cmp_swap, memory, (ops node:$a, node:$b, node:$c)> addr:$a, type:$old, type:$new),
+            (outreg w.A, (Op<"LCMPXCHG"#n>.I $a, $new, w.A:$old))>;
+}
