@@ -13,8 +13,9 @@ def : Pat<(brind i64:$target), (JMP64r $target)>;
 def : Pat<(trap), (TRAP)>;
 def : Pat<(debugtrap), (INT3)>;
 
+defvar Prefetches = [PREFETCHNTA, PREFETCHT2, PREFETCHT1, PREFETCHT0];
 foreach locality = 0...3 in
-  def : Pat<(prefetch addr:$a, imm, locality, 1), ([PREFETCHNTA, PREFETCHT2, PREFETCHT1, PREFETCHT0][locality] $a)>;
+  def : Pat<(prefetch addr:$a, (i32 imm), (i32 locality), (i32 1)), (Prefetches[locality] $a)>;
 
 // Every load acquires and every store releases, so only a store that must not pass a later load needs more.
 let MaxOrdering = "acq_rel" in

@@ -41,9 +41,10 @@ foreach s = Integers in
 def : Pat<(v4f32 (splat_vector $x)), (VBROADCASTSSrr $x)>;
 def : Pat<(v8f32 (splat_vector $x)), (VBROADCASTSSYrr $x)>;
 def : Pat<(v4f64 (splat_vector $x)), (VBROADCASTSDYrr $x)>;
+defvar Broadcasts = [VBROADCASTSSrm, VBROADCASTSSYrm, VBROADCASTSDYrm];
 foreach types = [[v4i32, v8i32, v4i64], [v4f32, v8f32, v4f64]] in
 foreach index = 0...2 in
-  def : Pat<(types[index] (splat_vector (load addr:$a))), ([VBROADCASTSSrm, VBROADCASTSSYrm, VBROADCASTSDYrm][index] $a)>;
+  def : Pat<(types[index] (splat_vector (load addr:$a))), (Broadcasts[index] $a)>;
 
 def : Pat<(v2f64 (splat_vector $x)), (MOVLHPSrr $x, $x)>;
 def : Pat<(v4f32 (splat_vector $x)), (SHUFPSrri $x, $x, 0)>;

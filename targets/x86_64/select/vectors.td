@@ -88,7 +88,8 @@ foreach index = [0, 1] in {
   // From the products of the even and of the odd lanes, `lanes` picks the low or the high halves.
   foreach form = [[0, 0x88], [1, 0xDD], [2, 0xDD]] in {
     defvar multiply = !if(!eq(form[0], 2), For<s, "PMULDQ", "rr">.I, times);
-    def : Pat<([mul, mulhu, mulhs][form[0]] s.VT:$x, s.VT:$y),
+    defvar operation = [mul, mulhu, mulhs][form[0]];
+    def : Pat<(operation s.VT:$x, s.VT:$y),
               (For<s, "PSHUFD", "rri">.I (For<s, "SHUFPS", "rri">.I (multiply $x, $y), (multiply oddX, oddY), form[1]), 0xD8)>;
   }
 

@@ -118,14 +118,16 @@ impl Legalizer<'_, '_> {
         let start = self.rules.starts(self.dag, value)[list].some()?;
         let view = View { dag: self.dag, features: self.rules.features, census: None };
         let condition = fused_condition(self.dag, value).unwrap_or_default();
- let policy = Shallow::<GUARDED> { condition };
+        let policy = Shallow::<GUARDED> { condition };
         let found = self.scratch.matcher.run(self.rules.target, &view, &policy, start, value);
         if let Some(error) = self.scratch.matcher.failure.take() {
             self.fail(error);
         }
         // A test that is not listed has no register, so the pattern must have taken it in.
         let has_no_register = condition.some().is_some_and(|condition| self.form(condition) != Form::Itself);
-        found.filter(|&pattern| !has_no_register || !self.scratch.matcher.passes_on(self.rules.target, pattern, 0, condition))
+        found.filter(|&pattern| {
+            !has_no_register || !self.scratch.matcher.passes_on(self.rules.target, pattern, 0, condition)
+        })
     }
 
     /// The cost of a pattern that matches the node whatever else is selected.
