@@ -5,4 +5,5 @@ mod check;
 #[doc(hidden)]
 pub mod cli;
 mod host;
+mod runtime;
 mod targets;

@@ -1,0 +1,43 @@
+; The functions of the `printf` family. printing.ll does their work. A `va_list` is taken to be a pointer.
+
+define signext $int @printf(ptr %format, ...) {
+  %list = alloca [4 x ptr]
+  call void @llvm.va_start(ptr %list)
+  %total = call $int @__dagsmith_format(ptr null, $size 0, ptr %format, ptr %list)
+  ret $int %total
+}
+
+define signext $int @vprintf(ptr %format, ptr %arguments) {
+  %list = alloca ptr
+  store ptr %arguments, ptr %list
+  %total = call $int @__dagsmith_format(ptr null, $size 0, ptr %format, ptr %list)
+  ret $int %total
+}
+
+define signext $int @sprintf(ptr %out, ptr %format, ...) {
+  %list = alloca [4 x ptr]
+  call void @llvm.va_start(ptr %list)
+  %total = call $int @__dagsmith_format(ptr %out, $size -1, ptr %format, ptr %list)
+  ret $int %total
+}
+
+define signext $int @vsprintf(ptr %out, ptr %format, ptr %arguments) {
+  %list = alloca ptr
+  store ptr %arguments, ptr %list
+  %total = call $int @__dagsmith_format(ptr %out, $size -1, ptr %format, ptr %list)
+  ret $int %total
+}
+
+define signext $int @snprintf(ptr %out, $size %size, ptr %format, ...) {
+  %list = alloca [4 x ptr]
+  call void @llvm.va_start(ptr %list)
+  %total = call $int @__dagsmith_format_string(ptr %out, $size %size, ptr %format, ptr %list)
+  ret $int %total
+}
+
+define signext $int @vsnprintf(ptr %out, $size %size, ptr %format, ptr %arguments) {
+  %list = alloca ptr
+  store ptr %arguments, ptr %list
+  %total = call $int @__dagsmith_format_string(ptr %out, $size %size, ptr %format, ptr %list)
+  ret $int %total
+}
