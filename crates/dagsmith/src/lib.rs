@@ -1,5 +1,6 @@
 //! A retargetable compiler back end for LLVM IR, whose targets are TableGen files.
 
+mod bare;
 mod bundle;
 mod check;
 #[doc(hidden)]

@@ -105,21 +105,13 @@ impl<'a> Disassembler<'a> {
     /// The text of the instruction at an address of an executable.
     pub fn text_at(&self, address: u64, bytes: &[u8]) -> Option<String> {
         let (inst, size, sites) = self.decoder.decode_with_sites(bytes)?;
-        let names = sites.iter().filter_map(|site| Some((site.operand, self.destination(&inst, size, site, address)?)));
+        let names = sites.iter().filter_map(|site| Some((site.operand, destination(self.target, &inst, size, site, address)?)));
         Some(self.print(&inst, names.map(|(operand, address)| (operand, self.describe_address(address))).collect()))
     }
 
     fn describe_address(&self, address: u64) -> String {
         let near = self.landmarks.of_code(address);
         near.map_or_else(|| format!("{address:#x}"), |(name, distance)| displaced(name, "", distance as i64))
-    }
-
-    /// Where a relative field points, in an instruction at `start`.
-    fn destination(&self, inst: &Inst, size: usize, site: &target::encoding::Site, start: u64) -> Option<u64> {
-        let fixup = Some(&self.target.object.fixups[site.kind]).filter(|fixup| fixup.is_relative)?;
-        let base = start.wrapping_add(if fixup.is_from_end { size as u64 } else { site.offset.into() });
-        let distance = inst.operands[usize::from(site.operand)].as_constant()?.wrapping_sub(fixup.bias.into());
-        Some(base.wrapping_add_signed(distance) & u64::MAX >> (64 - self.target.pointer_bits))
     }
 
     fn instruction(&self, section: u32, offset: u64, bytes: &[u8], ahead: &[Reloc]) -> Option<(String, usize)> {
@@ -136,7 +128,7 @@ impl<'a> Disassembler<'a> {
                 let rest =
                     if self.target.object.fixups[site.kind].is_from_end { offset + size as u64 - field } else { 0 };
                 names.push((site.operand, self.describe_relocation(reloc, rest as i64)));
-            } else if let Some(there) = self.destination(&inst, size, site, offset) {
+            } else if let Some(there) = destination(self.target, &inst, size, site, offset) {
                 let near = self.landmarks.before(section, there);
                 let text = near.map_or_else(|| format!("{there:#x}"), |(name, past)| displaced(name, "", past as i64));
                 names.push((site.operand, text));
@@ -175,3 +167,12 @@ impl<'a> Disassembler<'a> {
         text.replace('\t', " ")
     }
 }
+
+    /// Where a relative field points, in an instruction at `start`.
+    pub fn destination(target: &Target, inst: &Inst, size: usize, site: &target::encoding::Site, start: u64) -> Option<u64> {
+        let fixup = Some(&target.object.fixups[site.kind]).filter(|fixup| fixup.is_relative)?;
+        let base = start.wrapping_add(if fixup.is_from_end { size as u64 } else { site.offset.into() });
+        let distance = inst.operands[usize::from(site.operand)].as_constant()?.wrapping_sub(fixup.bias.into());
+        Some(base.wrapping_add_signed(distance) & u64::MAX >> (64 - target.pointer_bits))
+    }
+

@@ -19,7 +19,7 @@ mod text;
 
 pub use asm::assemble;
 pub use directive::{Cfi, Directive, Line};
-pub use disassemble::{Disassembler, Landmarks};
+pub use disassemble::{Disassembler, Landmarks, destination};
 pub use inst::{
     Decoder, EncodeError, Inst, InstParser, Operand, ParseError, Sample, check_instructions, encode, features_for, hex,
     print, print_operand, samples,

@@ -61,7 +61,7 @@ pub struct System {
     pub needs_alignment: bool,
     /// Names and widths.
     pub states: Vec<(String, u8)>,
-    /// Empty for a description without a memory, which cannot be simulated.
+    /// Empty for a description without a `Memory` or a `System`, which cannot be simulated.
     pub behaviours: IdxVec<Opcode, Option<Behaviour>>,
 }
 

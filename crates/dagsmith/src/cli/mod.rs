@@ -4,6 +4,8 @@ mod asm;
 mod disasm;
 mod compile;
 mod files;
+mod link;
+mod sim;
 mod options;
 mod report;
 mod target;
@@ -32,6 +34,8 @@ enum Command {
     Lower(verify::Lower),
     Asm(asm::Asm),
     Disasm(disasm::Disasm),
+    Link(link::Link),
+    Sim(sim::Sim),
     #[command(subcommand)]
     Target(target::Command),
 }
@@ -44,6 +48,8 @@ impl Command {
             Self::Lower(command) => command.run(),
             Self::Asm(command) => command.run(),
             Self::Disasm(command) => command.run(),
+            Self::Link(command) => command.run(),
+            Self::Sim(command) => command.run(),
             Self::Target(command) => command.run(),
         }
     }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use base::{Result, Source};
+use target::system::Memory;
 use target::{FeatureSet, Target};
 
 use super::report;
@@ -63,4 +64,25 @@ pub(super) fn address(text: &str) -> std::result::Result<u64, String> {
     let (digits, scale) = scaled.unwrap_or((text, 1));
     let number = digits.strip_prefix("0x").map_or_else(|| digits.parse(), |digits| u64::from_str_radix(digits, 16));
     number.ok().and_then(|number| number.checked_mul(scale)).ok_or_else(|| format!("`{text}` is not a number"))
+}
+
+#[derive(clap::Args, Clone, Default)]
+pub(super) struct MemoryOptions {
+    /// A memory in place of the description's: KIND is `rom`, `ram` (no code) or `any`, as in `rom:0:32K`
+    #[arg(long, value_name = "KIND:ORIGIN:SIZE", value_parser = memory)]
+    memory: Vec<Memory>,
+}
+
+impl MemoryOptions {
+    pub fn of<'a>(&'a self, target: &'a Target) -> &'a [Memory] {
+        if self.memory.is_empty() { &target.system.memories } else { &self.memory }
+    }
+}
+
+fn memory(text: &str) -> std::result::Result<Memory, String> {
+    let [kind @ ("rom" | "ram" | "any"), origin, size] = text.split(':').collect::<Vec<_>>()[..] else {
+        return Err("expected `rom`, `ram` or `any`, an origin and a size, as in `rom:0:32K`".into());
+    };
+    let (origin, size) = (address(origin)?, address(size)?);
+    Ok(Memory { name: kind.into(), origin, size, has_code: kind != "ram", has_data: true, is_writable: kind != "rom" })
 }

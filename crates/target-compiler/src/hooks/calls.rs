@@ -11,6 +11,10 @@ use super::lexer::{Token, tokens};
 use super::library::{self, Macro, Primitive};
 use super::parser::{Mistake, Parsed, Parser, Typed};
 
+/// The functions that only `Semantics` have.
+const EFFECTS: [&str; 10] =
+    ["load8", "load16", "load32", "load64", "store8", "store16", "store32", "store64", "halt", "trap"];
+
 impl<'a> Parser<'a> {
     /// An expression that starts with a name.
     pub fn named(&mut self) -> Parsed<Typed> {
@@ -27,6 +31,7 @@ impl<'a> Parser<'a> {
             return Ok(Typed { ty: self.locals[local].1, id: self.add(Expr::Local(local as u8)) });
         }
         match (name.text, Type::named(name.text)) {
+            _ if self.has_cpu && is_call && EFFECTS.contains(&name.text) => self.effect(name.text),
             ("CurDAG", _) => Ok(self.constant(0, Type::Context)),
             ("nullptr", _) => Ok(self.constant(NULL, Type::Node)),
             ("Subtarget", _) => self.feature_test(),
@@ -39,6 +44,20 @@ impl<'a> Parser<'a> {
                 _ => Err(self.unknown_name(&name)),
             },
         }
+    }
+
+    fn effect(&mut self, name: &str) -> Parsed<Typed> {
+        let verb = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
+        let bits: u8 = name[verb.len()..].parse().unwrap_or(32);
+        let arguments = self.arguments()?.into_iter().map(|argument| Ok(self.convert(argument, Type::I64)?.id));
+        let expr = match (verb, &arguments.collect::<Parsed<Vec<_>>>()?[..]) {
+            ("load", &[address]) => Expr::Load(bits / 8, address),
+            ("store", &[address, value]) => Expr::Store(bits / 8, address, value),
+            ("halt", &[status]) => Expr::Halt(status),
+            ("trap", []) => Expr::Trap,
+            _ => return Err(self.mistake("expected `loadN(address)`, `storeN(address, value)`, `halt(status)` or `trap()`")),
+        };
+        Ok(Typed { id: self.add(expr), ty: Type::unsigned(bits) })
     }
 
     fn unknown_name(&self, name: &Token<'_>) -> Mistake {

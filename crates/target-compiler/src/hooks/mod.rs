@@ -30,7 +30,17 @@ pub enum Variable {
     Node,
 }
 
+fn locate(mistake: parser::Mistake, code: Value<'_>) -> base::Diagnostic {
+    mistake.notes.into_iter().fold(code.text_error(mistake.at, mistake.message), base::Diagnostic::note)
+}
+
 impl Compiler<'_> {
+    /// Compiles the `Semantics` of an instruction. Each variable comes with its width, unless it is a signed number.
+    pub(crate) fn semantics(&mut self, code: Value<'_>, variables: &[(&str, Option<u8>)]) -> Result<target::hooks::ExprId> {
+        let mut parser = Parser::new(code.str()?, &mut self.target.hooks.exprs, &self.target.features);
+        parser.semantics(variables).map_err(|mistake| locate(mistake, code))
+    }
+
     /// Compiles a block that sees `variables`, which are its arguments when it is run.
     pub fn hook(&mut self, code: Value<'_>, variables: &[(&str, Variable)]) -> Result<HookId> {
         let text = code.str()?;
@@ -39,10 +49,7 @@ impl Compiler<'_> {
             return Ok(known);
         }
         let mut parser = Parser::new(text, &mut self.target.hooks.exprs, &self.target.features);
-        let (body, returned) = parser.body(variables).map_err(|mistake| {
-            let error = code.text_error(mistake.at, mistake.message);
-            mistake.notes.into_iter().fold(error, base::Diagnostic::note)
-        })?;
+        let (body, returned) = parser.body(variables).map_err(|mistake| locate(mistake, code))?;
         let yields = match returned {
             Type::Node => Yield::Node,
             Type::FrameIndex => Yield::FrameIndex,

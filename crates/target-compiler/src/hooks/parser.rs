@@ -37,6 +37,8 @@ pub struct Parser<'a> {
     /// `$0`, `$1`... while a macro of the library is being read.
     pub macro_arguments: Option<Vec<Typed>>,
     pub returned: Option<Type>,
+    /// Whether it reads `Semantics`, which may reach memory.
+    pub has_cpu: bool,
     exprs: &'a mut IdxVec<ExprId, Expr>,
     first_expr: usize,
     depth: u32,
@@ -51,6 +53,7 @@ impl<'a> Parser<'a> {
             locals: Vec::new(),
             macro_arguments: None,
             returned: None,
+            has_cpu: false,
             first_expr: exprs.len(),
             exprs,
             depth: 0,

@@ -16,6 +16,15 @@ impl<'a> Parser<'a> {
         Ok((body, self.returned.ok_or_else(|| self.mistake("this hook has no `return`"))?))
     }
 
+    /// The `Semantics` of an instruction. A variable with a width is unsigned, and any other an `int64_t`.
+    pub fn semantics(&mut self, variables: &[(&'a str, Option<u8>)]) -> Parsed<ExprId> {
+        self.has_cpu = true;
+        for &(name, bits) in variables {
+            self.declare(name, bits.map_or(Type::I64, Type::unsigned))?;
+        }
+        self.statements("")
+    }
+
     fn declare(&mut self, name: &'a str, ty: Type) -> Parsed<u8> {
         if self.locals.len() == MAX_LOCALS {
             return Err(self.mistake(format!("a hook can have at most {MAX_LOCALS} variables")));
@@ -51,6 +60,7 @@ impl<'a> Parser<'a> {
             "if" => Self::conditional,
             "while" => Self::while_loop,
             "for" => Self::for_loop,
+            "return" if self.has_cpu => return Err(self.unexpected("a statement without a result")),
             "return" => Self::return_value,
             "switch" | "do" | "goto" | "break" | "continue" => {
                 return Err(self.unexpected("a declaration, an expression, `if`, `for`, `while` or `return`"));

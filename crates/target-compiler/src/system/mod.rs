@@ -1,5 +1,8 @@
 //! Memories, ports and start-up code.
 
+mod behaviours;
+mod patterns;
+
 use base::Result;
 use tablegen::Record;
 use target::system::Memory;
@@ -44,6 +47,7 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         system.program_counter = counter.map(|reg| compiler.regs.get(reg)).transpose()?.unwrap_or_default();
         system.needs_alignment = record.field("needsAlignment")?.bool()?;
     }
+    let can_run = !system.memories.is_empty() || compiler.only("System")?.is_some();
     compiler.target.system = system;
-    Ok(())
+    if can_run { behaviours::compile(compiler) } else { Ok(()) }
 }
