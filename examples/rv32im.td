@@ -17,6 +17,7 @@ def : Processor<"rv32im", [FeatureM]>;
 def : Memory<0x00000000, 0x01000000>;
 
 def : System {
+  let ClangFlags = ["-march=rv32im"];
   let ConsolePort = 0x10000000;
   let ExitPort = 0x10000004;
   let Startup = [{

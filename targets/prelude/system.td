@@ -31,6 +31,8 @@ class System {
   // Assembly that defines `_start` in the section `.init`, which comes first in the memory for code. It must set the
   // stack pointer to `__stack_top` and call `__start`, which prepares the variables and calls `main`.
   code Startup = "";
+  // What `dagsmith cc` tells clang, besides the first of the `Triples`.
+  list<string> ClangFlags = [];
   // The address of a pointer to the first instruction. By default, execution starts at the origin of the code.
   int ResetVector = ?;
   // The low byte of what is stored at this address is printed. Programs know it as `__console_port`.

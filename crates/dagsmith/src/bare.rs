@@ -5,7 +5,13 @@ use link::{Input, Linked};
 use target::system::Memory;
 use target::{FeatureSet, Target};
 
-pub(crate) fn link(target: &Target, features: FeatureSet, mut inputs: Vec<Input>, memories: &[Memory], keeps_all: bool) -> Result<Linked> {
+pub(crate) fn link(
+    target: &Target,
+    features: FeatureSet,
+    mut inputs: Vec<Input>,
+    memories: &[Memory],
+    keeps_all: bool,
+) -> Result<Linked> {
     let startup = Source::new("<Startup>", target.system.startup.as_str());
     inputs.push(Input::library("the start-up code", mc::assemble(startup, target, features, &[])?));
     link::link(target, &inputs, memories, keeps_all)

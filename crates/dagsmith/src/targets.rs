@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use base::{Diagnostic, Result, Source};
 use tablegen::{Includes, Records, SearchPath};
-use target::Target;
+use target::{FeatureSet, Target};
 
 use crate::bundle::{Bundle, PREFIX};
 
@@ -62,7 +62,7 @@ impl Includes for WithPrelude {
     }
 }
 
-fn is_path(name: &str) -> bool {
+pub(crate) fn is_path(name: &str) -> bool {
     name.ends_with(".td") || name.contains(std::path::is_separator)
 }
 
@@ -71,7 +71,11 @@ pub(crate) fn records(name: &str, folders: &[PathBuf], macros: &[String]) -> Res
     if !is_path(name) {
         return DESCRIPTIONS.evaluate(BuiltIn::named(name)?.name);
     }
-    tablegen::parse_with_macros(Source::read(Path::new(name))?, &WithPrelude(SearchPath(folders.to_vec())), macros)
+    file_records(Path::new(name), folders, macros)
+}
+
+pub(crate) fn file_records(path: &Path, folders: &[PathBuf], macros: &[String]) -> Result<Records> {
+    tablegen::parse_with_macros(Source::read(path)?, &WithPrelude(SearchPath(folders.to_vec())), macros)
 }
 
 /// A built-in target, or the one that a `.td` file describes. `warn` gets what its `dump` statements print.
@@ -89,4 +93,22 @@ pub(crate) fn starter(name: &str) -> Result<String> {
     let template =
         DESCRIPTIONS.source("templates/new.td").ok_or_else(|| Diagnostic::error("this build has no template"))?;
     Ok(String::from_utf8_lossy(&template.bytes).replace("@NAME@", name))
+}
+
+/// The features of a CPU, or else of the target's default one.
+pub(crate) fn features(target: &Target, cpu: Option<&str>) -> Result<FeatureSet> {
+    match cpu {
+        None => Ok(target.features.default),
+        Some("native") => crate::host::features(target),
+        Some(cpu) => target.features.of_processor(cpu),
+    }
+}
+
+/// Fails unless the target's programs run on this machine.
+pub(crate) fn require_host(target: &Target) -> Result<()> {
+    let is_ours = |triple: &String| triple.split('-').next() == Some(std::env::consts::ARCH);
+    if target.object.is_hosted && target.triples.iter().any(is_ours) {
+        return Ok(());
+    }
+    Err(Diagnostic::error(format!("this machine cannot run code for {}", target.name)))
 }

@@ -105,7 +105,8 @@ impl<'a> Disassembler<'a> {
     /// The text of the instruction at an address of an executable.
     pub fn text_at(&self, address: u64, bytes: &[u8]) -> Option<String> {
         let (inst, size, sites) = self.decoder.decode_with_sites(bytes)?;
-        let names = sites.iter().filter_map(|site| Some((site.operand, destination(self.target, &inst, size, site, address)?)));
+        let names =
+            sites.iter().filter_map(|site| Some((site.operand, destination(self.target, &inst, size, site, address)?)));
         Some(self.print(&inst, names.map(|(operand, address)| (operand, self.describe_address(address))).collect()))
     }
 
@@ -168,11 +169,16 @@ impl<'a> Disassembler<'a> {
     }
 }
 
-    /// Where a relative field points, in an instruction at `start`.
-    pub fn destination(target: &Target, inst: &Inst, size: usize, site: &target::encoding::Site, start: u64) -> Option<u64> {
-        let fixup = Some(&target.object.fixups[site.kind]).filter(|fixup| fixup.is_relative)?;
-        let base = start.wrapping_add(if fixup.is_from_end { size as u64 } else { site.offset.into() });
-        let distance = inst.operands[usize::from(site.operand)].as_constant()?.wrapping_sub(fixup.bias.into());
-        Some(base.wrapping_add_signed(distance) & u64::MAX >> (64 - target.pointer_bits))
-    }
-
+/// Where a relative field points, in an instruction at `start`.
+pub fn destination(
+    target: &Target,
+    inst: &Inst,
+    size: usize,
+    site: &target::encoding::Site,
+    start: u64,
+) -> Option<u64> {
+    let fixup = Some(&target.object.fixups[site.kind]).filter(|fixup| fixup.is_relative)?;
+    let base = start.wrapping_add(if fixup.is_from_end { size as u64 } else { site.offset.into() });
+    let distance = inst.operands[usize::from(site.operand)].as_constant()?.wrapping_sub(fixup.bias.into());
+    Some(base.wrapping_add_signed(distance) & u64::MAX >> (64 - target.pointer_bits))
+}

@@ -95,7 +95,9 @@ impl Block {
                 Kind::Unequal => (a != b).into(),
                 Kind::SignedLess => ((a as i64) < b as i64).into(),
                 Kind::UnsignedLess => (a < b).into(),
-                Kind::Other(operator) => operator.apply(a as i64, b as i64).ok_or(Event::DivisionByZero).map_err(blame)? as u64,
+                Kind::Other(operator) => {
+                    operator.apply(a as i64, b as i64).ok_or(Event::DivisionByZero).map_err(blame)? as u64
+                }
                 Kind::Select => std::hint::select_unpredictable(holds(), a, b),
                 Kind::Load(size) if holds() => bus.load(a, size).map_err(blame)?,
                 Kind::Store(size) if holds() => bus.store(a, size, b).map(|()| 0).map_err(blame)?,

@@ -66,7 +66,10 @@ impl<'a> Machine<'a> {
     ) -> Result<Self> {
         let entry = image.entry.ok_or_else(|| Diagnostic::error("an object cannot run before it is linked"))?;
         if target.system.behaviours.is_empty() {
-            return Err(Diagnostic::error(format!("cannot simulate {}: its description has no `Memory` and no `System`", target.name)));
+            return Err(Diagnostic::error(format!(
+                "cannot simulate {}: its description has no `Memory` and no `System`",
+                target.name
+            )));
         }
         let (mut bus, registers) = (Bus::new(target, memories, image, console)?, Registers::new(target));
         bus.stores = options.trace.is_some().then(Vec::new);
@@ -100,7 +103,8 @@ impl<'a> Machine<'a> {
 
     fn run_blocks(&mut self) -> Result<Stop> {
         let is_watched = self.single_steps || !self.options.breakpoints.is_empty();
-        let near_limit = self.options.step_limit.map_or(u64::MAX, |limit| limit.saturating_sub(LONGEST_BLOCK as u64 + 1));
+        let near_limit =
+            self.options.step_limit.map_or(u64::MAX, |limit| limit.saturating_sub(LONGEST_BLOCK as u64 + 1));
         loop {
             if (is_watched || self.executed >= near_limit || self.bus.is_code_stale) && self.pauses(near_limit)? {
                 return Ok(Stop::Breakpoint);
@@ -109,7 +113,8 @@ impl<'a> Machine<'a> {
             let block = &mut self.blocks[index];
             let outcome = block.run(&mut self.slots.values, &mut self.bus);
             if let Ok(next) = outcome {
-                (self.pc, block.runs, self.executed) = (next, block.runs + 1, self.executed + block.instructions.len() as u64);
+                (self.pc, block.runs, self.executed) =
+                    (next, block.runs + 1, self.executed + block.instructions.len() as u64);
             }
             if self.options.trace.is_some() {
                 self.trace(index).map_err(|why| Diagnostic::error(format!("cannot write the trace: {why}")))?;
@@ -136,15 +141,21 @@ impl<'a> Machine<'a> {
     #[inline]
     fn block_at_pc(&mut self) -> Result<usize> {
         let index = self.recent[self.pc as usize % RECENT] as usize;
-        if self.blocks.get(index).is_some_and(|block| block.instructions[0].0 == self.pc) { Ok(index) } else { self.find_block() }
+        if self.blocks.get(index).is_some_and(|block| block.instructions[0].0 == self.pc) {
+            Ok(index)
+        } else {
+            self.find_block()
+        }
     }
 
     #[cold]
     fn find_block(&mut self) -> Result<usize> {
         if !self.by_address.contains_key(&self.pc) {
-            let goes_on = |next, count| !self.single_steps && count < LONGEST_BLOCK && !self.options.breakpoints.contains(&next);
+            let goes_on =
+                |next, count| !self.single_steps && count < LONGEST_BLOCK && !self.options.breakpoints.contains(&next);
             let translator = Translator::new(self.target, &self.decoder, &self.registers);
-            let block = translator.block(self.pc, &mut self.bus, &mut self.slots, goes_on).map_err(|why| self.fault(&why))?;
+            let block =
+                translator.block(self.pc, &mut self.bus, &mut self.slots, goes_on).map_err(|why| self.fault(&why))?;
             if block.steps.is_empty() && self.slots.values[block.next as usize] == self.pc {
                 return Err(self.fault("the program is in a loop that does nothing, forever"));
             }
@@ -200,7 +211,11 @@ impl<'a> Machine<'a> {
     /// The address, the instruction and the function that the CPU is at.
     pub fn position(&self) -> String {
         let text = self.text_at(self.pc).map(|text| format!(", `{text}`")).unwrap_or_default();
-        format!("at {:#x}{text}{}", self.pc, self.function_at(self.pc).map(|name| format!(", in `{name}`")).unwrap_or_default())
+        format!(
+            "at {:#x}{text}{}",
+            self.pc,
+            self.function_at(self.pc).map(|name| format!(", in `{name}`")).unwrap_or_default()
+        )
     }
 
     fn assignment(&self, slot: usize) -> String {
@@ -219,7 +234,9 @@ impl<'a> Machine<'a> {
         let (stores, block) = (self.bus.stores.replace(Vec::new()).unwrap_or_default(), &self.blocks[index]);
         let digits = self.target.pointer_bits as usize / 4;
         let registers = block.written.iter().map(|&slot| self.assignment(slot as usize));
-        let stores = stores.into_iter().map(|(address, size, value)| format!("[{address:0digits$x}]={value:0size$x}", size = 2 * usize::from(size)));
+        let stores = stores.into_iter().map(|(address, size, value)| {
+            format!("[{address:0digits$x}]={value:0size$x}", size = 2 * usize::from(size))
+        });
         let texts: Vec<_> = block.instructions.iter().filter_map(|&(address, _)| self.text_at(address)).collect();
         let writes: Vec<_> = registers.chain(stores).collect();
         let line = format!("{:0digits$x}  {:31} {}", block.instructions[0].0, texts.join("; "), writes.join(" "));

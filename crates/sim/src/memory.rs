@@ -50,16 +50,25 @@ impl<'a> Bus<'a> {
         let mut regions: Vec<_> = memories.iter().cloned().map(region).collect();
         for contents in image.sections.iter().filter(|contents| !contents.bytes.is_empty()) {
             let (origin, is_code) = (contents.load_address, contents.section.is_code());
-            let takes = |it: &Region| it.about.holds(origin) && if is_code { it.about.has_code } else { it.about.has_data };
+            let takes =
+                |it: &Region| it.about.holds(origin) && if is_code { it.about.has_code } else { it.about.has_data };
             // What lies outside every memory, such as a table of vectors, gets a ROM of its own.
             let index = regions.iter().position(takes).unwrap_or_else(|| {
                 let size = contents.bytes.len() as u64;
-                regions.push(region(Memory { name: String::new(), origin, size, has_code: true, has_data: true, is_writable: false }));
+                regions.push(region(Memory {
+                    name: String::new(),
+                    origin,
+                    size,
+                    has_code: true,
+                    has_data: true,
+                    is_writable: false,
+                }));
                 regions.len() - 1
             });
             let Region { about, bytes, .. } = &mut regions[index];
             let room = bytes[(origin - about.origin) as usize..].get_mut(..contents.bytes.len());
-            room.ok_or_else(|| Diagnostic::error(format!("the image does not fit in {}", about.name)))?.copy_from_slice(&contents.bytes);
+            room.ok_or_else(|| Diagnostic::error(format!("the image does not fit in {}", about.name)))?
+                .copy_from_slice(&contents.bytes);
         }
         let system = &target.system;
         Ok(Self {
@@ -81,7 +90,9 @@ impl<'a> Bus<'a> {
     }
 
     pub fn mark_decoded(&mut self, addresses: Range<u64>) {
-        for Region { decoded, .. } in self.regions.iter_mut().filter(|it| it.about.has_code && it.about.holds(addresses.start)) {
+        for Region { decoded, .. } in
+            self.regions.iter_mut().filter(|it| it.about.has_code && it.about.holds(addresses.start))
+        {
             let start = if decoded.is_empty() { addresses.start } else { decoded.start.min(addresses.start) };
             *decoded = start..decoded.end.max(addresses.end);
         }
@@ -89,7 +100,11 @@ impl<'a> Bus<'a> {
 
     #[inline]
     fn check_alignment(&self, address: u64, size: u8) -> std::result::Result<(), Event> {
-        if address & self.alignment_mask & u64::from(size - 1) == 0 { Ok(()) } else { Err(Event::Misaligned { address, size }) }
+        if address & self.alignment_mask & u64::from(size - 1) == 0 {
+            Ok(())
+        } else {
+            Err(Event::Misaligned { address, size })
+        }
     }
 
     #[inline]
@@ -126,7 +141,8 @@ impl<'a> Bus<'a> {
         self.check_alignment(address, size)?;
         let number = self.in_byte_order(value, size).to_le_bytes();
         let mut writable = self.regions.iter_mut().filter(|region| region.about.has_data && region.about.is_writable);
-        let (range, region) = writable.find_map(|it| Some((it.range(address, size)?, it))).ok_or(Event::BadStore(address))?;
+        let (range, region) =
+            writable.find_map(|it| Some((it.range(address, size)?, it))).ok_or(Event::BadStore(address))?;
         self.is_code_stale |= address < region.decoded.end && address + u64::from(size) > region.decoded.start;
         match &mut region.bytes[range] {
             [byte] => *byte = number[0],

@@ -30,7 +30,8 @@ impl Registers {
             let solid = all.wholes(reg).iter().copied().chain([reg]).filter(|&whole| !is_covered(whole));
             solid.max_by_key(|&whole| target.register_bits(whole))
         };
-        let mut slots: Vec<_> = target.system.states.iter().map(|(name, bits)| (name.clone(), u32::from(*bits))).collect();
+        let mut slots: Vec<_> =
+            target.system.states.iter().map(|(name, bits)| (name.clone(), u32::from(*bits))).collect();
         let mut slot_of: IdxVec<Reg, Slot> = vec![0; all.list.len()].into();
         for reg in all.list.ids().filter(|&reg| home(reg) == Some(reg)) {
             slot_of[reg] = slots.len() as Slot;

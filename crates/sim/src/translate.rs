@@ -44,13 +44,20 @@ pub(crate) struct Translator<'a> {
 
 impl<'a> Translator<'a> {
     pub fn new(target: &'a Target, decoder: &'a Decoder<'a>, registers: &'a Registers) -> Self {
-        let (values, state, instructions, locals) = (Values::new(&registers.slots), BTreeMap::new(), Vec::new(), Vec::new());
+        let (values, state, instructions, locals) =
+            (Values::new(&registers.slots), BTreeMap::new(), Vec::new(), Vec::new());
         Self { target, decoder, registers, values, state, instructions, locals, next: ZERO, steps_left: 0 }
     }
 
     /// Follows the instructions from `start` for as long as the next one is known and `goes_on` agrees, given its
     /// address and how many there are. Only the first is refused; any other ends the block.
-    pub fn block(mut self, start: u64, bus: &mut Bus<'_>, slots: &mut Slots, goes_on: impl Fn(u64, usize) -> bool) -> Result<Block, Refusal> {
+    pub fn block(
+        mut self,
+        start: u64,
+        bus: &mut Bus<'_>,
+        slots: &mut Slots,
+        goes_on: impl Fn(u64, usize) -> bool,
+    ) -> Result<Block, Refusal> {
         let mut group = self.decode_group(start, bus)?;
         loop {
             let end = group[group.len() - 1].end;
@@ -83,7 +90,10 @@ impl<'a> Translator<'a> {
     fn decode(&self, address: u64, bus: &Bus<'_>) -> Result<Decoded, Refusal> {
         let bytes = bus.fetch(address).ok_or("there is no memory with code here")?;
         let (mut inst, size, sites) = self.decoder.decode_with_sites(bytes).ok_or_else(|| {
-            format!("no instruction starts with the bytes{}", bytes.iter().take(4).map(|it| format!(" {it:02x}")).collect::<String>())
+            format!(
+                "no instruction starts with the bytes{}",
+                bytes.iter().take(4).map(|it| format!(" {it:02x}")).collect::<String>()
+            )
         })?;
         if self.target.system.behaviours.get(inst.opcode).is_none_or(Option::is_none) {
             let name = self.target.opcode_name(inst.opcode);
@@ -164,7 +174,8 @@ impl<'a> Translator<'a> {
                     let mask = low_bits(field.bits).unbounded_shl(field.slot_offset);
                     let part = self.values.with(Operator::UnsignedShiftRight, value, field.offset);
                     let part = self.values.with(Operator::ShiftLeft, part, field.slot_offset);
-                    let (part, rest) = (self.values.masked(part, mask), self.values.masked(self.slot(field.slot), !mask));
+                    let (part, rest) =
+                        (self.values.masked(part, mask), self.values.masked(self.slot(field.slot), !mask));
                     self.state.insert(field.slot, self.values.binary(Operator::Or, rest, part));
                 }
             }
@@ -235,7 +246,8 @@ impl<'a> Translator<'a> {
     }
 
     fn access(&mut self, kind: Kind, address: ExprId, value: Option<ExprId>, guard: Value) -> Option<Value> {
-        let (address, value) = (self.evaluate(address, guard)?, value.map_or(Some(ZERO), |it| self.evaluate(it, guard))?);
+        let (address, value) =
+            (self.evaluate(address, guard)?, value.map_or(Some(ZERO), |it| self.evaluate(it, guard))?);
         let address = self.values.masked(address, self.address_mask());
         Some(self.values.effect(kind, address, value, guard))
     }

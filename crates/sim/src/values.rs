@@ -102,10 +102,19 @@ impl<'a> Values<'a> {
     pub fn select(&mut self, condition: Value, yes: Value, no: Value) -> Value {
         match (condition, self.node(condition)) {
             _ if yes == no => yes,
-            (Value::Constant(number), _) => if number != 0 { yes } else { no },
+            (Value::Constant(number), _) => {
+                if number != 0 {
+                    yes
+                } else {
+                    no
+                }
+            }
             (_, Some(Node { kind: Kind::Equal, from: [tested, ZERO, _], .. })) => self.select(tested, no, yes),
             (_, Some(Node { kind: Kind::Unequal, from: [tested, ZERO, _], .. })) => self.select(tested, yes, no),
-            _ => self.add(Node { kind: Kind::Select, from: [yes, no, condition], mask: u64::MAX }, self.ones(yes) | self.ones(no)),
+            _ => self.add(
+                Node { kind: Kind::Select, from: [yes, no, condition], mask: u64::MAX },
+                self.ones(yes) | self.ones(no),
+            ),
         }
     }
 
@@ -116,7 +125,8 @@ impl<'a> Values<'a> {
             _ if ones & !mask == 0 => value,
             (Value::Constant(number), _) => Value::Constant(number & mask),
             (_, Some(Node { kind: Kind::Or, from: [a, b, _], mask: own }))
-                if let Some(kept) = [(a, b), (b, a)].into_iter().find(|&(_, lost)| self.ones(lost) & own & mask == 0) =>
+                if let Some(kept) =
+                    [(a, b), (b, a)].into_iter().find(|&(_, lost)| self.ones(lost) & own & mask == 0) =>
             {
                 self.masked(kept.0, own & mask)
             }
@@ -142,7 +152,9 @@ impl<'a> Values<'a> {
                 Operator::Xor => (Kind::Xor, a | b),
                 Operator::ShiftLeft => (Kind::ShiftLeft, count.map_or(u64::MAX, |count| a << count)),
                 Operator::SignedShiftRight if a >> 63 != 0 => (Kind::Other(operator), u64::MAX),
-                Operator::SignedShiftRight | Operator::UnsignedShiftRight => (Kind::ShiftRight, count.map_or(up_to(a), |count| a >> count)),
+                Operator::SignedShiftRight | Operator::UnsignedShiftRight => {
+                    (Kind::ShiftRight, count.map_or(up_to(a), |count| a >> count))
+                }
                 Operator::Equal => (Kind::Equal, 1),
                 Operator::SignedLess => (Kind::SignedLess, 1),
                 Operator::UnsignedLess => (Kind::UnsignedLess, 1),
@@ -156,14 +168,25 @@ impl<'a> Values<'a> {
         use Operator as O;
         Some(match (operator, left, right) {
             (_, Value::Constant(a), Value::Constant(b)) => Value::Constant(operator.apply(a as i64, b as i64)? as u64),
-            (O::Add | O::Mul | O::And | O::Or | O::Xor | O::Equal, Value::Constant(_), _) => self.binary(operator, right, left),
-            (O::Add | O::Sub | O::Or | O::Xor | O::ShiftLeft | O::SignedShiftRight | O::UnsignedShiftRight, _, ZERO) => left,
+            (O::Add | O::Mul | O::And | O::Or | O::Xor | O::Equal, Value::Constant(_), _) => {
+                self.binary(operator, right, left)
+            }
+            (
+                O::Add | O::Sub | O::Or | O::Xor | O::ShiftLeft | O::SignedShiftRight | O::UnsignedShiftRight,
+                _,
+                ZERO,
+            ) => left,
             (O::And, _, Value::Constant(mask)) => self.masked(left, mask),
             (O::ZeroExtend, _, Value::Constant(bits)) => self.masked(left, low_bits(bits.min(64) as u32)),
-            (O::SignExtend, _, Value::Constant(bits @ 1..=64)) if bits == 64 || self.ones(left) >> (bits - 1) == 0 => left,
+            (O::SignExtend, _, Value::Constant(bits @ 1..=64)) if bits == 64 || self.ones(left) >> (bits - 1) == 0 => {
+                left
+            }
             (O::Equal, _, ZERO) => {
                 let node = self.node(left)?;
-                let kind = [(Kind::Equal, Kind::Unequal), (Kind::Unequal, Kind::Equal)].into_iter().find(|it| it.0 == node.kind)?.1;
+                let kind = [(Kind::Equal, Kind::Unequal), (Kind::Unequal, Kind::Equal)]
+                    .into_iter()
+                    .find(|it| it.0 == node.kind)?
+                    .1;
                 self.add(Node { kind, ..node }, 1)
             }
             _ => return None,
@@ -171,7 +194,12 @@ impl<'a> Values<'a> {
     }
 
     /// The steps that compute `next` and give each register its new value, and the slot that then holds `next`.
-    pub fn schedule(&mut self, mut results: Vec<(Slot, Value)>, mut next: Value, slots: &mut Slots) -> (Vec<Step>, Slot) {
+    pub fn schedule(
+        &mut self,
+        mut results: Vec<(Slot, Value)>,
+        mut next: Value,
+        slots: &mut Slots,
+    ) -> (Vec<Step>, Slot) {
         // The registers are written one by one, so no result may be read from one.
         for value in results.iter_mut().map(|(_, value)| value).chain([&mut next]) {
             if let Value::Initial(_) = *value {
@@ -204,7 +232,13 @@ impl<'a> Values<'a> {
         };
         let computed = live.iter().map(|&index| (homes[&index], self.nodes[index].0, self.nodes[index].1));
         let copy = |(to, value)| (to, Node { kind: Kind::Copy, from: [value, ZERO, ZERO], mask: u64::MAX }, 0);
-        let step = |(to, Node { kind, from, mask }, instruction)| Step { kind, instruction, to, from: from.map(&mut slot), mask };
+        let step = |(to, Node { kind, from, mask }, instruction)| Step {
+            kind,
+            instruction,
+            to,
+            from: from.map(&mut slot),
+            mask,
+        };
         (computed.chain(results.into_iter().map(copy)).map(step).collect(), slot(next))
     }
 

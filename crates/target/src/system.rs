@@ -53,6 +53,7 @@ pub struct System {
     pub memories: Vec<Memory>,
     /// Sections with their addresses.
     pub placements: Vec<(String, u64)>,
+    pub clang_flags: Vec<String>,
     pub startup: String,
     pub reset_vector: Option<u64>,
     pub console_port: Option<u64>,

@@ -84,7 +84,8 @@ impl Target {
     pub fn register_bits(&self, reg: crate::Reg) -> u32 {
         let all = &self.registers;
         let as_part = all.wholes(reg).iter().flat_map(|&whole| all.parts(whole)).find(|part| part.reg == reg);
-        let in_class = || all.classes.iter().filter(|class| class.contains(reg)).map(|class| 8 * class.spill_size).max();
+        let in_class =
+            || all.classes.iter().filter(|class| class.contains(reg)).map(|class| 8 * class.spill_size).max();
         as_part.map(|part| part.bits.into()).or_else(in_class).filter(|&bits| bits > 0).unwrap_or(self.pointer_bits)
     }
 

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use base::{Diagnostic, Result};
 use ::link::{Image, ImageFormat, Input};
+use base::{Diagnostic, Result};
 use mc::{Contents, Disassembler, Object};
 use target::Target;
 use target::system::Memory;
@@ -70,13 +70,18 @@ pub(super) struct Link {
 }
 
 fn word_bits(text: &str) -> std::result::Result<u32, &'static str> {
-    text.parse().ok().filter(|bits| (8..=64).contains(bits) && bits % 8 == 0).ok_or("it must be a multiple of 8, up to 64")
+    text.parse()
+        .ok()
+        .filter(|bits| (8..=64).contains(bits) && bits % 8 == 0)
+        .ok_or("it must be a multiple of 8, up to 64")
 }
 
 impl Link {
     pub fn run(self) -> Result<ExitCode> {
         let target = self.machine.load(None)?;
-        let read = |path: &PathBuf| files::read(path).and_then(|file| Ok(Input::new(&file.name, Object::from_elf(&file, &target)?)));
+        let read = |path: &PathBuf| {
+            files::read(path).and_then(|file| Ok(Input::new(&file.name, Object::from_elf(&file, &target)?)))
+        };
         let inputs = self.objects.iter().map(read).collect::<Result<_>>()?;
         let (memories, features) = (self.memory.of(&target), self.machine.features(&target)?);
         let linked = bare::link(&target, features, inputs, memories, self.keep_unused)?;
@@ -91,7 +96,8 @@ impl Link {
             Format::Elf => return executable.to_elf(target),
             Format::Listing => {
                 let mut text = Vec::new();
-                let written = Disassembler::new(target, self.machine.features_or_all(target)?, executable).write(true, &mut text);
+                let written =
+                    Disassembler::new(target, self.machine.features_or_all(target)?, executable).write(true, &mut text);
                 return written.map(|()| text).map_err(|why| Diagnostic::error(why.to_string()));
             }
             Format::Bin => ImageFormat::Binary,
@@ -103,7 +109,8 @@ impl Link {
             Format::Logisim => ImageFormat::Logisim,
             Format::C => ImageFormat::CArray,
         };
-        self.image(executable, target, memories)?.write(format, self.word_bits.unwrap_or(target.pointer_bits) as usize / 8)
+        self.image(executable, target, memories)?
+            .write(format, self.word_bits.unwrap_or(target.pointer_bits) as usize / 8)
     }
 
     fn image(&self, executable: &Object, target: &Target, memories: &[Memory]) -> Result<Image> {
@@ -113,9 +120,15 @@ impl Link {
             None => memories.iter().find(|memory| memory.has_code),
         };
         let name = self.only.as_deref().unwrap_or_default();
-        let memory = memory.ok_or_else(|| Diagnostic::error(format!("there is no memory `{name}`")).suggest(name, names))?;
-        let is_in_it = |it: &Contents| memory.holds(it.load_address) && if it.section.is_code() { memory.has_code } else { memory.has_data };
-        if self.only.is_none() && !memory.has_data && !executable.sections.iter().all(|it| it.bytes.is_empty() || is_in_it(it)) {
+        let memory =
+            memory.ok_or_else(|| Diagnostic::error(format!("there is no memory `{name}`")).suggest(name, names))?;
+        let is_in_it = |it: &Contents| {
+            memory.holds(it.load_address) && if it.section.is_code() { memory.has_code } else { memory.has_data }
+        };
+        if self.only.is_none()
+            && !memory.has_data
+            && !executable.sections.iter().all(|it| it.bytes.is_empty() || is_in_it(it))
+        {
             return Err(Diagnostic::error("code and data have separate memories, which one image cannot hold")
                 .note("`--only` writes one memory at a time"));
         }

@@ -1,20 +1,25 @@
 //! The command line. Each command has a file, with its arguments and a `run`.
 
 mod asm;
-mod disasm;
+mod cc;
 mod compile;
+mod disasm;
 mod files;
 mod link;
-mod sim;
+mod llc;
 mod options;
 mod report;
+mod run;
+mod sim;
 mod target;
 mod verify;
 
+use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
 use base::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// A compiler back end for LLVM IR, whose targets are TableGen files.
 #[derive(Parser)]
@@ -36,6 +41,18 @@ enum Command {
     Disasm(disasm::Disasm),
     Link(link::Link),
     Sim(sim::Sim),
+    Run(run::Run),
+    Llc(llc::Llc),
+    /// A C compiler with the usual flags: clang's front end, then dagsmith
+    Cc(cc::Cc),
+    /// The same for C++
+    #[command(name = "c++")]
+    Cxx(cc::Cc),
+    /// Print the completions for a shell
+    #[command(after_help = "Example:\n  source <(dagsmith completions bash)")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
     #[command(subcommand)]
     Target(target::Command),
 }
@@ -50,14 +67,39 @@ impl Command {
             Self::Disasm(command) => command.run(),
             Self::Link(command) => command.run(),
             Self::Sim(command) => command.run(),
+            Self::Run(command) => command.run(),
+            Self::Llc(command) => command.run(),
+            Self::Cc(command) => command.run(false),
+            Self::Cxx(command) => command.run(true),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Cli::command(), "dagsmith", &mut script);
+                files::print(|out| out.write_all(&script)).map(|()| ExitCode::SUCCESS)
+            }
             Self::Target(command) => command.run(),
         }
     }
 }
 
+/// The arguments as clap takes them. The commands that stand in for other tools have those tools' flags, and
+/// answer to their names.
+fn words(mut words: Vec<OsString>) -> Vec<OsString> {
+    let called = words.first().and_then(|path| Path::new(path).file_name()?.to_str()).unwrap_or_default();
+    let tool = ["cc", "c++", "llc"].into_iter().find(|&tool| called.split('-').any(|part| part == tool));
+    if let Some(tool) = tool {
+        words.splice(..1, ["dagsmith".into(), tool.into()]);
+    }
+    match words.get(1).and_then(|command| command.to_str()) {
+        Some("cc" | "c++") if words[2..] != ["--help"] => words.insert(2, "--".into()),
+        Some("llc") => return words.into_iter().map(llc::respell).collect(),
+        _ => {}
+    }
+    words
+}
+
 /// Carries out the process's arguments.
 pub fn main() -> ExitCode {
-    let cli = match Cli::try_parse() {
+    let cli = match Cli::try_parse_from(words(std::env::args_os().collect())) {
         Ok(cli) => cli,
         Err(usage) => return ExitCode::from(u8::from(usage.print().is_err() || usage.use_stderr())),
     };

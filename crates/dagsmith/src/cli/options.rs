@@ -25,11 +25,7 @@ pub(super) struct TargetOptions {
 impl TargetOptions {
     /// The features of `--cpu`, or else those of the target's default CPU.
     pub fn features(&self, target: &Target) -> Result<FeatureSet> {
-        match self.cpu.as_deref() {
-            None => Ok(target.features.default),
-            Some("native") => crate::host::features(target),
-            Some(cpu) => target.features.of_processor(cpu),
-        }
+        targets::features(target, self.cpu.as_deref())
     }
 
     /// The target for a module of IR.

@@ -16,7 +16,9 @@ use super::{disasm, files};
 
 /// Simulate an ELF file or a raw image. The console is standard output; the status is the program's
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  dagsmith sim main.elf --target m16\n  dagsmith sim rom.bin --target mycpu.td --trace trace.txt")]
+#[command(
+    after_help = "Examples:\n  dagsmith sim main.elf --target m16\n  dagsmith sim rom.bin --target mycpu.td --trace trace.txt"
+)]
 pub(super) struct Sim {
     /// The file, or `-`
     image: PathBuf,
@@ -32,7 +34,7 @@ pub(super) struct Sim {
 }
 
 /// What to observe of a simulation. All of it goes to standard error.
-#[derive(clap::Args, Default)]
+#[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Simulation")]
 pub(super) struct Watch {
     /// Fail after this many instructions
@@ -63,7 +65,13 @@ impl Sim {
 }
 
 impl Watch {
-    pub fn simulate(&self, target: &Target, features: FeatureSet, memories: &[Memory], image: &Object) -> Result<ExitCode> {
+    pub fn simulate(
+        &self,
+        target: &Target,
+        features: FeatureSet,
+        memories: &[Memory],
+        image: &Object,
+    ) -> Result<ExitCode> {
         let breakpoints = self.breakpoints.iter().map(|place| locate(place, image)).collect::<Result<_>>()?;
         let mut trace = self.open_trace()?;
         let options = Options { step_limit: self.max_steps, breakpoints, trace: trace.as_mut().map(|out| out as _) };
@@ -79,7 +87,9 @@ impl Watch {
         };
         if self.count || self.profile {
             let rows = machine.profile();
-            let total = rows.iter().fold(("in all".into(), 0, 0), |sum: (String, _, _), row| (sum.0, sum.1 + row.1, sum.2 + row.2));
+            let total = rows
+                .iter()
+                .fold(("in all".into(), 0, 0), |sum: (String, _, _), row| (sum.0, sum.1 + row.1, sum.2 + row.2));
             eprintln!("{:>14} {:>14}", "instructions", "cycles");
             for (name, count, cycles) in rows.into_iter().filter(|_| self.profile).chain([total]) {
                 eprintln!("{count:14} {cycles:14}  {name}");
@@ -91,7 +101,11 @@ impl Watch {
     fn open_trace(&self) -> Result<Option<BufWriter<Box<dyn Write>>>> {
         let Some(path) = &self.trace else { return Ok(None) };
         let failed = |why| Diagnostic::error(format!("cannot write {}: {why}", path.display()));
-        let out: Box<dyn Write> = if path == files::STANDARD { Box::new(io::stderr()) } else { Box::new(File::create(path).map_err(failed)?) };
+        let out: Box<dyn Write> = if path == files::STANDARD {
+            Box::new(io::stderr())
+        } else {
+            Box::new(File::create(path).map_err(failed)?)
+        };
         Ok(Some(BufWriter::new(out)))
     }
 }
@@ -99,7 +113,9 @@ impl Watch {
 /// The address of a symbol, or an address as it is.
 fn locate(place: &str, image: &Object) -> Result<u64> {
     let named = image.entries().find_map(|(_, name, info)| match info.place {
-        Place::At { section, offset } if name == place.as_bytes() => Some(image.sections[section as usize].address.wrapping_add(offset)),
+        Place::At { section, offset } if name == place.as_bytes() => {
+            Some(image.sections[section as usize].address.wrapping_add(offset))
+        }
         _ => None,
     });
     named.or_else(|| address(place).ok()).ok_or_else(|| {

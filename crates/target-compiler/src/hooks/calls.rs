@@ -55,7 +55,11 @@ impl<'a> Parser<'a> {
             ("store", &[address, value]) => Expr::Store(bits / 8, address, value),
             ("halt", &[status]) => Expr::Halt(status),
             ("trap", []) => Expr::Trap,
-            _ => return Err(self.mistake("expected `loadN(address)`, `storeN(address, value)`, `halt(status)` or `trap()`")),
+            _ => {
+                return Err(
+                    self.mistake("expected `loadN(address)`, `storeN(address, value)`, `halt(status)` or `trap()`")
+                );
+            }
         };
         Ok(Typed { id: self.add(expr), ty: Type::unsigned(bits) })
     }

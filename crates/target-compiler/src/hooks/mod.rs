@@ -36,7 +36,11 @@ fn locate(mistake: parser::Mistake, code: Value<'_>) -> base::Diagnostic {
 
 impl Compiler<'_> {
     /// Compiles the `Semantics` of an instruction. Each variable comes with its width, unless it is a signed number.
-    pub(crate) fn semantics(&mut self, code: Value<'_>, variables: &[(&str, Option<u8>)]) -> Result<target::hooks::ExprId> {
+    pub(crate) fn semantics(
+        &mut self,
+        code: Value<'_>,
+        variables: &[(&str, Option<u8>)],
+    ) -> Result<target::hooks::ExprId> {
         let mut parser = Parser::new(code.str()?, &mut self.target.hooks.exprs, &self.target.features);
         parser.semantics(variables).map_err(|mistake| locate(mistake, code))
     }

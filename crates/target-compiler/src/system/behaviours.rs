@@ -47,23 +47,28 @@ pub(super) fn operand(compiler: &Compiler<'_>, opcode: Opcode, flat: std::ops::R
 
 fn stated(compiler: &mut Compiler<'_>, opcode: Opcode, record: Record<'_>) -> Result<Option<Behaviour>> {
     let code = record.field("Semantics")?;
-    let mut words: Vec<_> = code.str()?.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').collect();
+    let mut words: Vec<_> =
+        code.str()?.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').collect();
     words.sort_unstable();
     words.dedup();
     if code.str()?.is_empty() {
         return Ok(None);
     }
-    let mut found: Vec<_> = words.into_iter().filter_map(|word| Some((word, variable(compiler, opcode, word)?))).collect();
+    let mut found: Vec<_> =
+        words.into_iter().filter_map(|word| Some((word, variable(compiler, opcode, word)?))).collect();
     // Where two variables are one register, the last is what it gets: an output wins.
     let outputs = compiler.target.instructions[opcode].def_count;
-    found.sort_by_key(|(_, (binding, _))| if let Binding::Operand(at) = binding { 1 + u8::from(*at < outputs) } else { 0 });
+    found.sort_by_key(
+        |(_, (binding, _))| if let Binding::Operand(at) = binding { 1 + u8::from(*at < outputs) } else { 0 },
+    );
     let declared: Vec<_> = found.iter().map(|&(name, (_, width))| (name, width)).collect();
     let body = compiler.semantics(code, &declared)?;
     Ok(Some(Behaviour { body, variables: found.into_iter().map(|(_, (binding, _))| binding).collect() }))
 }
 
 fn variable(compiler: &Compiler<'_>, opcode: Opcode, word: &str) -> Option<(Binding, Option<u8>)> {
-    let (target, named) = (&compiler.target, |name: &str| compiler.named_operands[opcode].iter().find(|it| it.name == name));
+    let (target, named) =
+        (&compiler.target, |name: &str| compiler.named_operands[opcode].iter().find(|it| it.name == name));
     let part = word.rsplit_once('_').and_then(|(whole, index)| named(whole)?.flat.clone().nth(index.parse().ok()?));
     if let Some(flat) = named(word).map(|whole| whole.flat.clone()).or(part.map(|at| at..at + 1)) {
         return Some(operand(compiler, opcode, flat));
@@ -74,7 +79,10 @@ fn variable(compiler: &Compiler<'_>, opcode: Opcode, word: &str) -> Option<(Bind
     let (binding, bits) = match word {
         "ThisPC" => (Binding::ThisPc, target.pointer_bits),
         "NextPC" => (Binding::NextPc, target.pointer_bits),
-        _ => compiler.regs.find(compiler.records.def(word)?).map(|reg| (Binding::Register(reg), target.register_bits(reg)))?,
+        _ => compiler
+            .regs
+            .find(compiler.records.def(word)?)
+            .map(|reg| (Binding::Register(reg), target.register_bits(reg)))?,
     };
     Some((binding, Some(bits.min(64) as u8)))
 }

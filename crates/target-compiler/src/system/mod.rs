@@ -40,6 +40,7 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         system.states.push((record.name().into(), bounded(record.field("Width")?, 1, 64)?));
     }
     if let Some(record) = compiler.only("System")? {
+        system.clang_flags = crate::strings(record.field("ClangFlags")?)?;
         system.startup = record.field("Startup")?.str()?.into();
         system.reset_vector = optional(record, "ResetVector")?;
         (system.console_port, system.exit_port) = (optional(record, "ConsolePort")?, optional(record, "ExitPort")?);

@@ -4,9 +4,9 @@
 //! upper ones extends its operands first.
 
 use tablegen::{Dag, Kind, List, Record, Value};
+use target::Opcode;
 use target::hooks::{Expr, ExprId, Operator};
 use target::system::{Behaviour, Binding};
-use target::Opcode;
 
 use super::behaviours::operand;
 use crate::Compiler;
@@ -74,13 +74,19 @@ pub(super) fn from_own<'c>(compiler: &'c mut Compiler<'_>, opcode: Opcode, patte
 }
 
 /// From a `Pat` whose result is the instruction alone, with a different name for each input.
-pub(super) fn from_selection<'c>(compiler: &'c mut Compiler<'_>, opcode: Opcode, source: Value<'c>, result: Dag<'c>) -> Option<Behaviour> {
+pub(super) fn from_selection<'c>(
+    compiler: &'c mut Compiler<'_>,
+    opcode: Opcode,
+    source: Value<'c>,
+    result: Dag<'c>,
+) -> Option<Behaviour> {
     let (outputs, inputs): (Vec<_>, Vec<_>) = compiler.named_operands[opcode].iter().partition(|it| it.is_def);
     let flat: Vec<_> = inputs.iter().flat_map(|it| it.flat.clone()).map(|at| at..at + 1).collect();
     let places = if result.len() == inputs.len() { inputs.iter().map(|it| it.flat.clone()).collect() } else { flat };
     let mut names: Vec<(&str, _, _)> = Vec::new();
     for (argument, place) in result.args().zip(places.iter().cloned()) {
-        let name = argument.name.filter(|&name| argument.value.as_dag().is_none() && names.iter().all(|it| it.0 != name))?;
+        let name =
+            argument.name.filter(|&name| argument.value.as_dag().is_none() && names.iter().all(|it| it.0 != name))?;
         let (binding, bits) = operand(compiler, opcode, place);
         names.push((name, binding, bits));
     }
@@ -90,7 +96,8 @@ pub(super) fn from_selection<'c>(compiler: &'c mut Compiler<'_>, opcode: Opcode,
     let output = outputs.first().map(|it| operand(compiler, opcode, it.flat.clone()));
     let mut reader = Reader { compiler, names, scopes: Vec::new(), variables: Vec::new(), is_own: false, depth: 0 };
     let source = Term { value: source, name: None, scope: None };
-    let body = if let Some((binding, bits)) = output { reader.set(binding, bits, source) } else { reader.effect(source) };
+    let body =
+        if let Some((binding, bits)) = output { reader.set(binding, bits, source) } else { reader.effect(source) };
     Some(Behaviour { body: body?, variables: reader.variables })
 }
 
@@ -138,12 +145,18 @@ impl<'c> Reader<'c, '_> {
     }
 
     fn width_of(&self, ty: Value<'_>) -> Option<u8> {
-        self.compiler.vt(ty).ok().filter(|&vt| vt == ops::Vt::int(vt.bits()) && vt.bits() <= 64).map(|vt| vt.bits() as u8)
+        self.compiler
+            .vt(ty)
+            .ok()
+            .filter(|&vt| vt == ops::Vt::int(vt.bits()) && vt.bits() <= 64)
+            .map(|vt| vt.bits() as u8)
     }
 
     /// What a fragment's parameter stands for.
     fn resolve(&self, mut term: Term<'c>) -> Term<'c> {
-        while let Some(&(_, given)) = term.scope.and_then(|scope| self.scopes[scope].iter().find(|it| Some(it.0) == term.name)) {
+        while let Some(&(_, given)) =
+            term.scope.and_then(|scope| self.scopes[scope].iter().find(|it| Some(it.0) == term.name))
+        {
             term = given;
         }
         term
@@ -155,7 +168,9 @@ impl<'c> Reader<'c, '_> {
         for _ in 0..DEEPEST {
             term = self.resolve(term);
             let dag = term.value.as_dag().filter(|dag| dag.name().is_none());
-            let Some(dag) = dag else { return Some(Node { opcode: "", operands: vec![term], bits, memory_bits, extends_sign }) };
+            let Some(dag) = dag else {
+                return Some(Node { opcode: "", operands: vec![term], bits, memory_bits, extends_sign });
+            };
             let (operator, operands) = (dag.operator().as_def()?, arguments(dag, term.scope));
             if operator.is_a("ValueType") {
                 (term, bits) = (*operands.first()?, Some(self.width_of(dag.operator())?));
@@ -166,10 +181,15 @@ impl<'c> Reader<'c, '_> {
                 extends_sign |= is_set(operator, "IsSignExtLoad");
                 let parameters = operator.get("Operands")?.as_dag()?.args().filter_map(|it| it.name);
                 self.scopes.push(parameters.zip(operands).collect());
-                term = Term { value: operator.get("Fragments")?.as_list()?.get(0)?, name: None, scope: Some(self.scopes.len() - 1) };
+                term = Term {
+                    value: operator.get("Fragments")?.as_list()?.get(0)?,
+                    name: None,
+                    scope: Some(self.scopes.len() - 1),
+                };
             } else {
                 let is_address = operator.is_a("ComplexPattern") && operands.len() == 2;
-                let opcode = if is_address { "ADDRESS" } else { operator.get("Opcode")?.as_str()?.strip_prefix("ISD::")? };
+                let opcode =
+                    if is_address { "ADDRESS" } else { operator.get("Opcode")?.as_str()?.strip_prefix("ISD::")? };
                 return Some(Node { opcode, operands, bits, memory_bits, extends_sign });
             }
         }
@@ -241,7 +261,8 @@ impl<'c> Reader<'c, '_> {
                 sized(self.extend(operand, wanted, node.opcode == "SIGN_EXTEND"))
             }
             "SIGN_EXTEND_INREG" => {
-                let (operand, bits) = (self.number(first?, wanted)?, self.width_of(self.resolve(*node.operands.get(1)?).value)?);
+                let (operand, bits) =
+                    (self.number(first?, wanted)?, self.width_of(self.resolve(*node.operands.get(1)?).value)?);
                 Number { id: self.with(Operator::SignExtend, operand.id, bits.into()), ..operand }
             }
             _ if node.operands.len() == 1 => {
@@ -266,7 +287,8 @@ impl<'c> Reader<'c, '_> {
                 let zero = self.add(Expr::Constant(0));
                 return Some((0..bits / 8).fold(zero, |swapped, index| {
                     let byte = self.with(Operator::UnsignedShiftRight, operand, 8 * i64::from(index));
-                    let (high, low) = (self.with(Operator::ShiftLeft, swapped, 8), self.with(Operator::And, byte, 0xff));
+                    let (high, low) =
+                        (self.with(Operator::ShiftLeft, swapped, 8), self.with(Operator::And, byte, 0xff));
                     self.binary(Operator::Or, high, low)
                 }));
             }
@@ -309,7 +331,11 @@ impl<'c> Reader<'c, '_> {
                 let width = self.add(Expr::Constant(bits.into()));
                 let rest = self.binary(Operator::Sub, width, amount);
                 let (up, down) = if opcode == "ROTL" { (amount, rest) } else { (rest, amount) };
-                (Operator::Or, self.binary(Operator::ShiftLeft, wide_left, up), self.binary(Operator::UnsignedShiftRight, wide_left, down))
+                (
+                    Operator::Or,
+                    self.binary(Operator::ShiftLeft, wide_left, up),
+                    self.binary(Operator::UnsignedShiftRight, wide_left, down),
+                )
             }
             _ => return None,
         };
@@ -320,7 +346,8 @@ impl<'c> Reader<'c, '_> {
         let code = self.resolve(*operands.get(2)?).value.as_def()?.name().strip_prefix("SET")?;
         let (order, is_signed) = code.strip_prefix('U').map_or((code, true), |order| (order, false));
         let is_equality = matches!(code, "EQ" | "NE");
-        let [left, right] = self.pair(operands, self.pointer_bits())?.map(|it| self.extend(it, 64, is_signed && !is_equality));
+        let [left, right] =
+            self.pair(operands, self.pointer_bits())?.map(|it| self.extend(it, 64, is_signed && !is_equality));
         let less = if is_signed { Operator::SignedLess } else { Operator::UnsignedLess };
         let holds = match order {
             _ if is_equality => self.binary(Operator::Equal, left, right),
@@ -344,7 +371,8 @@ impl<'c> Reader<'c, '_> {
     /// A pattern without a value.
     fn effect(&mut self, term: Term<'c>) -> Option<ExprId> {
         let (node, layout) = (self.node(term)?, &self.compiler.target.frame.layout);
-        let (link, stack, pushed) = (layout.link_register.some(), Binding::Register(layout.stack_pointer), layout.pushed_by_call);
+        let (link, stack, pushed) =
+            (layout.link_register.some(), Binding::Register(layout.stack_pointer), layout.pushed_by_call);
         let (next, size) = (self.read(Binding::NextPc), (self.pointer_bits() / 8).min(pushed as u8));
         let (before, destination) = match (node.opcode, &node.operands[..]) {
             ("STORE", &[value, address]) => {
@@ -357,7 +385,9 @@ impl<'c> Reader<'c, '_> {
                 let (condition, label) = (self.truth(condition)?, self.address(label)?);
                 (None, self.add(Expr::Choose(condition, label, next)))
             }
-            ("CALL", &[callee]) if let Some(link) = link => (Some(self.write(Binding::Register(link), next)), self.address(callee)?),
+            ("CALL", &[callee]) if let Some(link) = link => {
+                (Some(self.write(Binding::Register(link), next)), self.address(callee)?)
+            }
             ("RET_FLAG", _) if let Some(link) = link => (None, self.read(Binding::Register(link))),
             ("CALL", &[callee]) if pushed > 0 => {
                 let top = self.read(stack);

@@ -1,0 +1,63 @@
+//! Finding clang, and the headers of the bundled runtime.
+
+use std::env;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use base::{Diagnostic, Result};
+
+use crate::targets::RUNTIME;
+
+/// The versions whose IR we read.
+const VERSIONS: RangeInclusive<u32> = 14..=22;
+
+/// `$DAGSMITH_CLANG`, or else the newest on `PATH` that will do.
+pub(super) fn find() -> Result<PathBuf> {
+    if let Some(chosen) = env::var_os("DAGSMITH_CLANG") {
+        return Ok(chosen.into());
+    }
+    let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    let on_path = |name: &str| folders.iter().map(|folder| folder.join(name)).find(|path| path.is_file());
+    let numbered = VERSIONS.rev().find_map(|version| Some((version, on_path(&format!("clang-{version}"))?)));
+    let could_be_newer = numbered.as_ref().is_none_or(|(version, _)| version < VERSIONS.end());
+    let plain = on_path("clang").filter(|_| could_be_newer).and_then(|path| Some((version_of(&path)?, path)));
+    let usable = plain.into_iter().chain(numbered).filter(|(version, _)| VERSIONS.contains(version));
+    usable.max_by_key(|(version, _)| *version).map(|(_, path)| path).ok_or_else(|| {
+        Diagnostic::error(format!(
+            "`cc` needs clang {} to {} on PATH, as its front end",
+            VERSIONS.start(),
+            VERSIONS.end()
+        ))
+        .note("install it (on Debian or Ubuntu, `apt install clang`), or give its path in DAGSMITH_CLANG")
+    })
+}
+
+fn version_of(clang: &Path) -> Option<u32> {
+    let output = Command::new(clang).arg("-dumpversion").output().ok()?;
+    String::from_utf8_lossy(&output.stdout).split('.').next()?.trim().parse().ok()
+}
+
+/// A folder with the runtime's headers. It is in the user's cache, so that dependency files stay true, or failing
+/// that in `scratch`.
+pub(super) fn headers(scratch: &Path) -> io::Result<PathBuf> {
+    let files: Vec<_> =
+        RUNTIME.0.iter().filter_map(|(name, bytes)| Some((name.strip_prefix("include/")?, bytes))).collect();
+    let mut hasher = DefaultHasher::new();
+    files.hash(&mut hasher);
+    let unpack = |parent: &Path| {
+        let folder = parent.join(format!("include-{:016x}", hasher.finish()));
+        if !folder.is_dir() {
+            std::fs::create_dir_all(parent)?;
+            let draft = tempfile::tempdir_in(parent)?;
+            files.iter().try_for_each(|(name, bytes)| std::fs::write(draft.path().join(name), bytes))?;
+            // Another compiler may have been quicker.
+            std::fs::rename(draft.path(), &folder).or_else(|why| if folder.is_dir() { Ok(()) } else { Err(why) })?;
+        }
+        Ok(folder)
+    };
+    let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache")));
+    cache.and_then(|cache| unpack(&cache.join("dagsmith")).ok()).map_or_else(|| unpack(scratch), Ok)
+}
