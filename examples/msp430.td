@@ -153,7 +153,9 @@ class Fetch<Width w, Source s> {
 }
 
 // Sets the flags from the result `r`, `carry` and `over`.
-defvar SetFlags = [{ SR = (SR & ~0x107) | carry | ((r & all) == 0) << 1 | ((r & top) != 0) << 2 | (over != 0) << 8; }];
+class SetFlags {
+  code Code = [{ SR = (SR & ~0x107) | carry | ((r & all) == 0) << 1 | ((r & top) != 0) << 2 | (over != 0) << 8; }];
+}
 
 //===--- Two operands ---===//
 
@@ -187,10 +189,10 @@ multiclass TwoOperands<int opcode, string name, code compute, bit reads = true, 
 
 class Sum<code addend, code carry> {
   code Code = "b = "#addend#" & all; unsigned r = a + b + "#carry#";"
-              #[{ carry = r > all; over = ~(a ^ b) & (a ^ r) & top; }]#SetFlags;
+              #[{ carry = r > all; over = ~(a ^ b) & (a ^ r) & top; }]#SetFlags<>.Code;
 }
 class Logic<code result, code over = "0"> {
-  code Code = "unsigned r = "#result#"; carry = r != 0; over = "#over#";"#SetFlags;
+  code Code = "unsigned r = "#result#"; carry = r != 0; over = "#over#";"#SetFlags<>.Code;
 }
 defvar Decimal = [{
   unsigned r = 0;
@@ -214,7 +216,7 @@ let Defs = [SR] in {
   let Uses = [SR] in {
     defm ADDC : TwoOperands<0x6, "addc", Sum<"b", "carry">.Code>;
     defm SUBC : TwoOperands<0x7, "subc", Sum<"~b", "carry">.Code>;
-    defm DADD : TwoOperands<0xA, "dadd", Decimal#SetFlags>;
+    defm DADD : TwoOperands<0xA, "dadd", Decimal#SetFlags<>.Code>;
   }
 }
 
@@ -234,9 +236,9 @@ defm SWPB : InPlace<1, "swpb", Word, "unsigned r = b << 8 | b >> 8;">;
 let Defs = [SR] in {
   defm SXT : InPlace<3, "sxt", Word, Logic<"(uint16_t)(int8_t)b">.Code>;
   foreach w = [Word, Byte] in {
-    defm RRA : InPlace<2, "rra", w, "unsigned r = b >> 1 | (b & top); carry = b & 1;"#SetFlags>;
+    defm RRA : InPlace<2, "rra", w, "unsigned r = b >> 1 | (b & top); carry = b & 1;"#SetFlags<>.Code>;
     let Uses = [SR] in
-    defm RRC : InPlace<0, "rrc", w, "unsigned r = b >> 1 | carry * top; carry = b & 1;"#SetFlags>;
+    defm RRC : InPlace<0, "rrc", w, "unsigned r = b >> 1 | carry * top; carry = b & 1;"#SetFlags<>.Code>;
   }
 }
 

@@ -240,10 +240,8 @@ impl<'a> File<'a> {
             e_entry: object.entry.unwrap_or(0),
             e_flags: target.elf_flags,
         })?;
-        for segment in self.segments() {
-            self.out.write_align_program_headers();
-            self.out.write_program_header(&segment);
-        }
+        self.out.write_align_program_headers();
+        self.segments().iter().for_each(|segment| self.out.write_program_header(segment));
         for group in 0..self.groups.len() {
             self.out.write_comdat_header();
             self.members(&self.groups[group]).into_iter().for_each(|member| self.out.write_comdat_entry(member));
