@@ -256,3 +256,7 @@ class StackGuard<int addressSpace, int address> {
   // The address within it.
   int Address = address;
 }
+
+// Says that there is a pattern for `(call tls_dynamic:$variable)`. Such a call has no arguments, and returns the
+// address of this thread's copy by the default convention. Shared libraries need it.
+class DynamicTLS;

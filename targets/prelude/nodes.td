@@ -232,6 +232,11 @@ def debugtrap : SDNode<"ISD::DEBUGTRAP", SDTNone>;
 class ImmLeaf<ValueType type, code predicate, SDNodeXForm xform = NOOP_SDNodeXForm>
     : PatLeaf<(type imm), predicate, xform>;
 
+// A thread-local variable, by how its address is found. For the last kind, see `DynamicTLS`.
+def tls_local_exec : PatLeaf<(globaladdr), [{ return N->getTLSModel() == 4; }]>;
+def tls_initial_exec : PatLeaf<(globaladdr), [{ return N->getTLSModel() == 3; }]>;
+def tls_dynamic : PatLeaf<(globaladdr), [{ return N->getTLSModel() == 1 || N->getTLSModel() == 2; }]>;
+
 def not : PatFrag<(ops node:$a), (xor node:$a, -1)>;
 def ineg : PatFrag<(ops node:$a), (sub 0, node:$a)>;
 foreach code_ = ["oeq", "ogt", "oge", "olt", "ole", "one", "o", "uo", "ueq", "ugt", "uge", "ult", "ule", "une",

@@ -267,5 +267,7 @@ def same;
 // `(COPY_TO_REGCLASS VALUE, CLASS)`: a copy.
 def COPY_TO_REGCLASS;
 // `(CLASS (INST ...))`: the result is a whole register of a class that is wider than the instruction says.
+// In the place of a base register: 16 aligned bytes of the frame, which keep nothing from one pattern to the next.
+def scratch_slot;
 // `(IMPLICIT_DEF)`: a register with anything in it.
 def IMPLICIT_DEF;

@@ -3,7 +3,7 @@
 //! Its machine operands are, in order: the outputs, the inputs (a base and an offset for one in memory), the labels.
 
 use base::{Diagnostic, Result, Source};
-use mc::{Operand, Stream};
+use mc::{Directive, Operand, Stream};
 use target::{Reg, RegClass, Target};
 
 /// Where a value in a register may be.
@@ -56,6 +56,15 @@ fn register_name(target: &Target, reg: Reg) -> String {
     format!("{}{}", target.dialect.register_prefix, target.registers[reg].asm_name)
 }
 
+/// A name by which text can refer to a label of the stream, which has none.
+fn name_label(stream: &mut Stream<'_>, label: mc::Value) -> Result<String> {
+    let (mut name, fresh) = (String::new(), stream.label());
+    stream.print_value(&fresh.into(), &mut name);
+    name.push_str("_asm");
+    let alias = stream.named(name.as_bytes());
+    stream.directive(Directive::Assign(alias, label)).map(|()| name)
+}
+
 impl Assembly {
     /// Assembles the text, now that its operands have their places.
     pub fn write(&self, target: &Target, operands: &[Operand], stream: &mut Stream<'_>) -> Result<()> {
@@ -65,7 +74,9 @@ impl Assembly {
             match *piece {
                 Piece::Text(ref part) => text.push_str(part),
                 Piece::Value(value) => stream.print_value(&value, &mut text),
-                Piece::Label(at) if let Operand::Value(label) = operands[at] => stream.print_value(&label, &mut text),
+                Piece::Label(at) if let Operand::Value(label) = operands[at] => {
+                    text.push_str(&name_label(stream, label)?)
+                }
                 Piece::Register(at, class) if let Operand::Reg(reg) = operands[at] => {
                     text.push_str(&register_name(target, target.registers.view(reg, class).ok_or_else(misfit)?));
                 }

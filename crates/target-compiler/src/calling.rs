@@ -37,6 +37,7 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         let space = bounded(guard.field("AddressSpace")?, 0, u16::MAX)?;
         compiler.target.calling.stack_guard = Some((space, guard.field("Address")?.int()?));
     }
+    compiler.target.calling.has_dynamic_tls = compiler.only("DynamicTLS")?.is_some();
     compiler.target.calling.runtime_calls.sort_by(|left, right| left.standard.cmp(&right.standard));
     compiler.target.calling.copy_units.sort_by_key(|unit| Reverse(unit.vt.bytes()));
     Ok(())

@@ -147,6 +147,8 @@ pub enum Make {
     /// Keeps the value on top in a register of this class, of which instructions may name only a part.
     Hold(RegClass),
     Undefined,
+    /// Pushes the frame's `scratch_slot`.
+    ScratchSlot,
     /// Pops into a local variable.
     Save(u8),
     Restore(u8),

@@ -48,8 +48,18 @@ defvar NearCase = [Case<(i64 nearaddr:$g), (ops RIP, $g, zero_reg, 1, zero_reg)>
 defvar InnerDisplacements =
     !foreach(n, Shifts, Case<(add (add node:$b, offset:$d), (shl node:$i, n)), (ops $b, $d, $i, !shl(1, n), zero_reg)>);
 
+// LLVM's address spaces for the two segments that can start anywhere.
+class Segment<int space> : SDNode<"address_space."#space, SDTypeProfile<1, 1, [SDTCisPtrTy<0>, SDTCisPtrTy<1>]>>;
+def gs_address : Segment<256>;
+def fs_address : Segment<257>;
+class InSegment<Segment segment, Register register> {
+  list<Case> Cases = [Case<(segment offset:$d), (ops zero_reg, $d, zero_reg, 1, register)>,
+                      Case<(segment node:$b), (ops $b, 0, zero_reg, 1, register)>];
+}
+defvar SegmentCases = InSegment<gs_address, GS>.Cases # InSegment<fs_address, FS>.Cases;
+
 def SelectAddress : Selector<!foreach(s, Sums, !cast<Case>(WithDisplacement<s>)) # InnerDisplacements # NearCase
-                             # !foreach(s, Sums, !cast<Case>(Alone<s>))>;
+                             # SegmentCases # !foreach(s, Sums, !cast<Case>(Alone<s>))>;
 def addr : ComplexPattern<iPTR, 5, "SelectAddress", [], [], 0>;
 
 // What `lea` does better than one `add` or `shl`.

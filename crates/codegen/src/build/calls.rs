@@ -241,6 +241,15 @@ impl Builder<'_, '_> {
         Ok(())
     }
 
+    /// Calls `callee` without arguments, for the address that it returns.
+    pub(super) fn call_for_address(&mut self, callee: Value) -> Result<Value> {
+        let results = self.describe([(Type::PTR, Attributes::default())].into_iter(), 1);
+        let signature = Signature { convention: self.convention(None)?, results, ..Signature::default() };
+        let id = self.dag.tables.abi.signatures.push(signature);
+        let node = self.dag.node(Op::AbstractCall, Vt::NONE, &[callee], id.0, Flags::NONE);
+        Ok(self.dag.result(node, 0, self.dag.pointer))
+    }
+
     /// Calls the routine that libgcc or the C library calls `name`. Without a result, the value is the call's node.
     pub(super) fn runtime(&mut self, name: &str, arguments: &[(Value, Extension)], result: Vt) -> Result<Value> {
         let (callee, signature) = abi::runtime_routine(self.dag, self.target, name, arguments, result)?;

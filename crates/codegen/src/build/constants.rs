@@ -8,16 +8,17 @@ use smallvec::SmallVec;
 use super::{Builder, unsupported};
 use crate::abi::Values;
 use crate::dag::{Emit, Value};
+use crate::tables::TlsModel;
 
 impl Builder<'_, '_> {
     /// The node of a primitive constant. An expression is computed anew for each use.
     pub(super) fn constant(&mut self, operand: Operand) -> Result<Value> {
         let vt = self.vt(operand.ty);
         Ok(match (operand.value, self.scope.stored(operand)) {
-            (ir::Value::Global(global), _) => self.global(global, 0, vt),
+            (ir::Value::Global(global), _) => self.global(global, 0, vt)?,
             (ir::Value::Undef, _) => self.dag.undef(vt),
             (ir::Value::Zero, _) if vt != Vt::NONE => self.dag.int(vt, 0),
-            (_, Some(Constant::Address(global, offset))) => self.global(global, offset, vt),
+            (_, Some(Constant::Address(global, offset))) => self.global(global, offset, vt)?,
             (_, Some(Constant::Bits(words))) => {
                 self.dag.wide_constant(vt, &words.iter().map(|&word| word as i64).collect::<SmallVec<[i64; 2]>>())
             }
@@ -51,14 +52,19 @@ impl Builder<'_, '_> {
         Ok(())
     }
 
-    fn global(&mut self, global: GlobalId, offset: i64, vt: Vt) -> Value {
+    fn global(&mut self, global: GlobalId, offset: i64, vt: Vt) -> Result<Value> {
         let address = self.unit.addresses[global];
         let id = self.dag.tables.address(address);
-        let mut start = self.dag.global_address(id, 0);
-        if address.tls.is_some() {
-            start = self.dag.unary(Op::GlobalTlsAddress, start);
-        }
+        let symbol = self.dag.global_address(id, 0);
+        let start = match address.tls {
+            None => symbol,
+            Some(TlsModel::LocalExec | TlsModel::InitialExec) => self.dag.unary(Op::GlobalTlsAddress, symbol),
+            Some(_) if self.target.calling.has_dynamic_tls => self.call_for_address(symbol)?,
+            Some(_) => {
+                return unsupported("thread-local variables in a shared library for a target without `DynamicTLS`");
+            }
+        };
         let sum = if offset == 0 { start } else { self.dag.offset(start, offset) };
-        self.dag.resize(sum, vt, Extension::Zero)
+        Ok(self.dag.resize(sum, vt, Extension::Zero))
     }
 }

@@ -133,13 +133,14 @@ impl Builder<'_, '_> {
             Intrinsic::Copy { may_overlap, inline } => return self.copy(call, arguments, may_overlap, inline),
             Intrinsic::Fill { inline } => return self.fill(call, arguments, inline),
             Intrinsic::WriteRegister => {
-                let (register, value) = (self.reserved_register(arguments[0])?, self.pointer(arguments[1])?);
+                let (register, value) = (self.reserved_register(arguments[0])?, self.value(arguments[1])?);
+                let value = self.dag.resize(value, self.dag.pointer, Extension::Zero);
                 self.dag.node(Op::WriteRegister, Vt::NONE, &[value], register.0.into(), Flags::NONE);
                 return Ok(());
             }
             _ => {}
         }
-        let values = arguments.iter().map(|&argument| self.pointer(argument)).collect::<Result<Values>>()?;
+        let values = arguments.iter().map(|&argument| self.value(argument)).collect::<Result<Values>>()?;
         match intrinsic {
             Intrinsic::Lifetime(op) => self.lifetime(op, values[values.len() - 1]),
             Intrinsic::Trap(op) => drop(self.dag.op(op, Vt::NONE, &[])),

@@ -31,7 +31,19 @@ impl Builder<'_, '_> {
     #[inline]
     pub(super) fn pointer(&mut self, operand: Operand) -> Result<Value> {
         let value = self.value(operand)?;
-        Ok(self.dag.resize(value, self.dag.vt(value).with_element(self.dag.pointer), Extension::Zero))
+        if operand.ty == Type::PTR {
+            return Ok(value);
+        }
+        let address = self.dag.resize(value, self.dag.vt(value).with_element(self.dag.pointer), Extension::Zero);
+        Ok(self.in_space(address, operand.ty.address_space()))
+    }
+
+    /// A description gives an address space a meaning by a node called `address_space.N`. Otherwise it is the default.
+    pub(super) fn in_space(&mut self, address: Value, space: u32) -> Value {
+        match (space != 0).then(|| self.target.node_named(&format!("address_space.{space}"))).flatten() {
+            Some((op, data)) => self.dag.node(op, self.dag.vt(address), &[address], data, ops::Flags::NONE),
+            None => address,
+        }
     }
 
     #[inline]

@@ -134,6 +134,7 @@ impl Builder<'_, '_> {
                 (0, self.dag.global_address(variable, 0))
             }
         };
+        let address = self.in_space(address, address_space.into());
         self.dag.load(self.dag.pointer, address, Access { address_space, ..self.volatile_word() })
     }
 

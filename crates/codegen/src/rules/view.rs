@@ -79,6 +79,12 @@ impl Nodes for View<'_> {
         self.dag.sign_bits(Value(node))
     }
 
+    fn tls_model(&self, node: u32) -> u8 {
+        let node = &self.dag[Value(node)];
+        let address = (node.op == Op::GlobalAddress).then(|| self.dag.tables.addresses[AddressId(node.data)]);
+        address.and_then(|address| address.tls).map_or(0, |model| model as u8 + 1)
+    }
+
     fn is_local_symbol(&self, node: u32) -> bool {
         let node = &self.dag[Value(node)];
         node.op == Op::GlobalAddress && self.dag.tables.addresses[AddressId(node.data)].is_local

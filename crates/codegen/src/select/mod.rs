@@ -44,6 +44,8 @@ pub struct Scratch {
     hoisted: FxHashMap<(Block, Value), VReg>,
     /// The `Result`s of the node that comes next.
     results: Vec<(u32, VReg)>,
+    /// The `scratch_slot` of patterns. It takes room only if an instruction mentions it.
+    slot: FrameObject,
 }
 
 struct Selector<'s, 't> {
@@ -69,6 +71,7 @@ pub fn run(
     scratch.census.take(dag, flow.loops.order());
     scratch.homes.find(dag, flow);
     scratch.vregs.reset(dag.nodes.len(), VReg::NONE);
+    scratch.slot = dag.tables.local_object(16, 16);
     scratch.aliases.clear();
     scratch.hoisted.clear();
     scratch.pending.clear();

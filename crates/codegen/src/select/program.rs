@@ -65,6 +65,7 @@ impl Selector<'_, '_> {
                 Make::Row(slot) => Item::Ready(Operand::Imm(node(slot).0.into())),
                 Make::Number(number) => Item::Ready(Operand::Imm(number)),
                 Make::Reg(reg) => Item::Ready(Operand::Reg(reg)),
+                Make::ScratchSlot => Item::Ready(Operand::Frame(self.scratch.slot)),
                 Make::Successor => Item::Ready(Operand::Successor(0)),
                 Make::Restore(local) => locals[usize::from(local)],
                 Make::Inst(opcode, count) => self.instruction(

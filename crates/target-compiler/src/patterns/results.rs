@@ -79,6 +79,7 @@ impl<'w, 'c, 'r> Program<'w, 'c, 'r> {
                 self.moves.extend(fixed.map(Make::InReg));
                 Ok(count)
             }
+            (Kind::Def(def), None) if def.name() == "scratch_slot" => self.push(Make::ScratchSlot),
             (Kind::Def(_), None) => self.push(Make::Reg(self.patterns.compiler.optional_reg(value)?)),
             _ => self.push(Make::Number(value.int()?)),
         }

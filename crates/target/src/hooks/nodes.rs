@@ -65,6 +65,11 @@ pub trait Nodes {
     fn is_local_symbol(&self, _node: u32) -> bool {
         false
     }
+
+    /// 0 unless it is a thread-local variable; else from 1 for the general dynamic model to 4 for local exec.
+    fn tls_model(&self, _node: u32) -> u8 {
+        0
+    }
 }
 
 /// For hooks that only take numbers.
@@ -90,6 +95,7 @@ pub enum Query {
     KnownZeros,
     SignBits,
     IsLocalSymbol,
+    TlsModel,
     IsAccess,
     MemoryType,
     /// As `ISD::LoadExtType` numbers it.
@@ -123,6 +129,7 @@ impl Query {
             Self::KnownZeros => nodes.known_zeros(node) as i64,
             Self::SignBits => nodes.sign_bits(node).into(),
             Self::IsLocalSymbol => nodes.is_local_symbol(node).into(),
+            Self::TlsModel => nodes.tls_model(node).into(),
             Self::IsAccess => nodes.access(node).is_some().into(),
             Self::MemoryType => access()?.memory.0.into(),
             Self::Extension if access()?.memory == nodes.vt(node) => 0,

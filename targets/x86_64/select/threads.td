@@ -1,0 +1,24 @@
+// Thread-local variables. %fs:0 holds the address at which that segment starts.
+
+def ThreadPointer : OutPatFrag<(ops), (MOV64rm zero_reg, 0, zero_reg, 1, FS)>;
+def RDGSBASE64 : X86Inst<(outs GR64:$dst), (ins), "rdgsbase{q}", "$dst", (RegReg 0xF30FAE, 64, 1, $dst)>;
+
+def : Pat<(fs_address i64:$offset), (ADD64rr (ThreadPointer), $offset)>;
+def : Pat<(gs_address i64:$offset), (ADD64rr (RDGSBASE64), $offset)>;
+
+def : Pat<(globaltlsaddr tls_local_exec:$v), (LEA64r (ThreadPointer), (TPOFF $v), zero_reg, 1, zero_reg)>;
+def : Pat<(globaltlsaddr tls_initial_exec:$v), (ADD64rm (ThreadPointer), RIP, (GOTTPOFF $v), zero_reg, 1, zero_reg)>;
+
+// A linker replaces these sixteen bytes if it finds that a faster model will do, so the padding is prescribed.
+def TLS_CALL : Instruction {
+  let InOperandList = (ins i64imm:$variable);
+  let isPseudo = true;
+  let isCall = true;
+}
+def : Expansion<TLS_CALL, [
+  (DATA16_PREFIX), (LEA64r RDI, RIP, (TLSGD $variable), zero_reg, 1, zero_reg),
+  (DATA16_PREFIX), (DATA16_PREFIX), (REX64_PREFIX), (CALL64pcrel32 (PLT "__tls_get_addr"))]>;
+
+def : DynamicTLS;
+let AddedComplexity = 10 in
+def : Pat<(call tls_dynamic:$v), (TLS_CALL $v)>;
