@@ -7,6 +7,7 @@ pub mod analysis;
 pub mod assembly;
 pub mod build;
 pub mod dag;
+pub mod explain;
 pub mod finish;
 pub mod legalize;
 pub mod mir;

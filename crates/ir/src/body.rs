@@ -87,6 +87,11 @@ impl<'s> Body<'s> {
         self.block_of[inst]
     }
 
+    /// The text of an instruction.
+    pub fn span(&self, inst: Inst) -> base::Span {
+        base::Span { start: self.instructions[inst].at, end: self.ends[inst] }
+    }
+
     /// One for each argument.
     pub fn argument_attributes(&self, call: &Call<'_>) -> &[Attributes] {
         call.arguments.of(&self.attributes)

@@ -106,6 +106,28 @@ pub enum Test {
     Accept(PatternId),
 }
 
+impl Test {
+    /// The slot of the node that it is about.
+    pub fn slot(self) -> u8 {
+        use Test::*;
+        match self {
+            Open { slot, .. }
+            | Type { slot, .. }
+            | Data { slot, .. }
+            | Attribute { slot, .. }
+            | Memory { slot, .. }
+            | Number { slot, .. }
+            | Fits { slot, .. }
+            | Hook { slot, .. }
+            | Same { slot, .. }
+            | NotRoot { slot }
+            | Lanes { slot, .. }
+            | Select { slot, .. } => slot,
+            Guard { .. } | Requires(_) | Accept(_) => 0,
+        }
+    }
+}
+
 /// If the test holds, the next step follows.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Step {

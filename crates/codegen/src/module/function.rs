@@ -8,10 +8,12 @@ use mc::{Directive, Part, Section, Stream, Symbol, SymbolType};
 use rustc_hash::FxHashMap;
 use target::FeatureSet;
 
+use super::explain::{Finals, ir_stage};
 use super::lines::Lines;
 use super::{Context, Pass, Timings};
 use crate::analysis::Flow;
-use crate::dag::Dag;
+use crate::dag::{Dag, Printer};
+use crate::explain::{Line, Stage, dag_lines, machine_lines};
 use crate::finish::{self, Exceptions, FramePointer, Request};
 use crate::rules::Rules;
 use crate::tables::{Failure, Origin};
@@ -53,6 +55,8 @@ pub(super) struct Worker<'c, 's> {
     stated_features: FxHashMap<[Option<&'c str>; 2], FeatureSet>,
     rules: FxHashMap<FeatureSet, Rules<'c>>,
     pub timings: Timings,
+    /// The stages so far, while a function is being explained.
+    stages: Option<Vec<Stage>>,
 }
 
 impl<'c, 's> Worker<'c, 's> {
@@ -64,6 +68,7 @@ impl<'c, 's> Worker<'c, 's> {
             stated_features: FxHashMap::default(),
             rules: FxHashMap::default(),
             timings: Timings::start(),
+            stages: None,
         }
     }
 
@@ -86,6 +91,15 @@ impl<'c, 's> Worker<'c, 's> {
         Ok(compiled)
     }
 
+    /// Compiles a function, and tells each stage of it.
+    pub fn explain(&mut self, id: GlobalId) -> Result<Vec<Stage>> {
+        self.stages = Some(Vec::new());
+        self.scratch.select.story = Some((Vec::new(), self.context.globals.symbols.clone()));
+        self.compile(id)?;
+        let ir = ir_stage(self.context.module, &self.scratch.body);
+        Ok([ir].into_iter().chain(self.stages.take().unwrap_or_default()).collect())
+    }
+
     fn features(&mut self, function: &'c ir::Function<'s>) -> FeatureSet {
         let key @ [cpu, changes] = ["target-cpu", "target-features"].map(|key| function.attributes.string(key));
         let stated = *self.stated_features.entry(key).or_insert_with(|| self.context.stated_features(cpu, changes));
@@ -99,10 +113,19 @@ impl<'c, 's> Worker<'c, 's> {
         let unit = build::Unit { module, target, symbols: &globals.symbol, addresses: &globals.addresses };
         build::run(unit, &scratch.body, features, &mut scratch.build, &mut scratch.dag)?;
         self.timings.lap(Pass::Build);
+        let mut tell = |title, lines: &mut dyn FnMut() -> Vec<Line>| {
+            self.stages.iter_mut().for_each(|stages| stages.push(Stage { title, lines: lines() }));
+        };
+        let symbols = &globals.symbols;
+        let printed = |dag: &Dag| dag_lines(Printer { dag, target, symbols: Some(symbols) });
+        tell("Initial selection DAG", &mut || printed(&scratch.dag));
         legalize::run(&mut scratch.dag, rules, &mut scratch.legalize)?;
         self.timings.lap(Pass::Legalize);
+        tell("Legalized selection DAG", &mut || printed(&scratch.dag));
         select::run(&mut scratch.dag, rules, &mut scratch.select, &mut scratch.flow, &mut scratch.machine)?;
         self.timings.lap(Pass::Select);
+        tell("Matches", &mut || scratch.select.story.take().into_iter().flat_map(|story| story.0).rev().collect());
+        tell("Before register allocation", &mut || machine_lines(target, symbols, &scratch.machine));
         Ok(())
     }
 
@@ -126,6 +149,10 @@ impl<'c, 's> Worker<'c, 's> {
         };
         let (traits, has_lines) =
             (function.attributes.traits, !files.is_empty() && function.subprogram.some().is_some());
+        let finals = self.stages.is_some().then(|| Finals::new(target, features));
+        let observer = finals.as_ref().map(|finals| {
+            |inst: &mc::Inst, origin, pattern, stream: &mut Stream<'_>| finals.see(inst, origin, pattern, stream)
+        });
         let request = Request {
             features,
             symbol: globals.symbol[id],
@@ -149,7 +176,7 @@ impl<'c, 's> Worker<'c, 's> {
             inline_asm: &|number, operands, stream| {
                 machine.tables.assembly[number as usize].write(target, operands, stream)
             },
-            observer: None,
+            observer: observer.as_ref().map(|observer| observer as &finish::Observer<'_>),
             checks_allocation: cfg!(debug_assertions),
         };
         finish::allocate(finish, target, machine, flow, &request)?;
@@ -157,6 +184,9 @@ impl<'c, 's> Worker<'c, 's> {
         finish::emit(finish, target, machine, &request, &mut self.stream)?;
         compiled.part = Some(self.stream.finish()?);
         self.timings.lap(Pass::Emit);
+        if let (Some(stages), Some(finals)) = (&mut self.stages, &finals) {
+            stages.push(Stage { title: "Machine code", lines: finals.lines.take() });
+        }
         Ok(())
     }
 

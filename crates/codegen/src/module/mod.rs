@@ -4,6 +4,7 @@
 //! So the output, and which error is reported, are the same for any number of threads.
 
 mod data;
+mod explain;
 mod features;
 mod function;
 mod initializer;
@@ -19,6 +20,7 @@ use ir::{DataLayout, GlobalId, Header, Module};
 use mc::{Format, Output, Stream};
 use target::{FeatureSet, Target};
 
+pub use self::explain::explain;
 use self::function::{Compiled, Worker};
 use self::lines::Files;
 use self::symbols::Globals;
@@ -101,13 +103,7 @@ pub fn parse<'s>(source: &'s Source, target: &Target) -> Result<Module<'s>> {
 pub fn compile(source: &Source, target: &Target, options: Options) -> Result<Outcome> {
     let mut timings = Timings::start();
     let module = parse(source, target)?;
-    let context = Context {
-        module: &module,
-        target,
-        options,
-        globals: Globals::new(&module, options)?,
-        files: Files::new(&module),
-    };
+    let context = Context::new(&module, target, options)?;
     timings.lap(Pass::Module);
     let functions = context.compile_functions(&mut timings)?;
     let mut stream = Stream::new(target, &context.globals.symbols, options.format);
@@ -127,7 +123,11 @@ pub fn compile(source: &Source, target: &Target, options: Options) -> Result<Out
     Ok(Outcome { output, warnings, timings })
 }
 
-impl Context<'_, '_> {
+impl<'a, 's> Context<'a, 's> {
+    fn new(module: &'a Module<'s>, target: &'a Target, options: Options) -> Result<Self> {
+        Ok(Self { module, target, options, globals: Globals::new(module, options)?, files: Files::new(module) })
+    }
+
     /// In the order of the source.
     fn compile_functions(&self, timings: &mut Timings) -> Result<Vec<Compiled>> {
         let mut queue: Vec<(usize, GlobalId)> = self.module.bodies().enumerate().collect();

@@ -7,6 +7,7 @@ use target::selection::{Make, MemoryTest, NO_LANE, StepId, Test, frame};
 use target::{HookId, PatternId, Target};
 
 use super::View;
+use super::trace::Event;
 use crate::dag::{Dag, Value};
 
 /// A node that a match takes in.
@@ -27,7 +28,7 @@ pub trait Policy {
 
     /// Hears of each test, for `explain`.
     #[inline]
-    fn observe(&self, _step: StepId, _holds: bool) {}
+    fn observe(&self, _event: impl FnOnce() -> Event) {}
 }
 
 pub struct Matcher {
@@ -88,20 +89,9 @@ impl Matcher {
         self.walk(target, view, policy, start, 0)
     }
 
-    /// Runs a selector on an operand of `parent`, and returns its frame.
-    pub fn run_selector(
-        &mut self,
-        target: &Target,
-        view: &View<'_>,
-        policy: &impl Policy,
-        start: StepId,
-        [parent, operand]: [Value; 2],
-    ) -> Option<u8> {
-        self.slots[0] = Admitted { value: parent, is_exclusive: true };
-        self.slots[1] = Admitted { value: operand, is_exclusive: true };
-        self.at(1, frame::PARENT).value = parent;
-        self.at(1, frame::CASE).value = Value(self.walk(target, view, policy, start, 1)?.0);
-        Some(1)
+    /// The next pattern that matches, from a step that the last match did not reach. The slots stay as they are.
+    pub fn next(&self, target: &Target, view: &View<'_>, policy: &impl Policy, start: StepId) -> Option<PatternId> {
+        Self { slots: self.slots, failure: None }.walk(target, view, policy, start, 0)
     }
 
     fn walk<P: Policy>(
@@ -160,9 +150,12 @@ impl Matcher {
                     let case = self.walk(target, view, policy, selection.selectors[selector].start, frame);
                     case.inspect(|case| self.at(frame, frame::CASE).value = Value(case.0)).is_some()
                 }
-                Test::Accept(pattern) => return Some(pattern),
+                Test::Accept(pattern) => {
+                    policy.observe(|| Event { step: position, base, subject: self.slot(base, 0), holds: true });
+                    return Some(pattern);
+                }
             };
-            policy.observe(position, holds);
+            policy.observe(|| Event { step: position, base, subject: self.slot(base, step.test.slot()), holds });
             position = if holds { StepId(position.0 + 1) } else { step.otherwise };
         }
     }

@@ -1,6 +1,7 @@
 //! A target's patterns and types, as a function with one set of features sees them.
 
 mod matcher;
+mod trace;
 mod view;
 
 use base::{Idx, IdxVec};
@@ -9,6 +10,7 @@ use target::selection::{StepId, is_filed_by_operand};
 use target::{FeatureSet, RegClass, Target};
 
 pub(crate) use self::matcher::{Admitted, Matcher, Policy, attribute};
+pub(crate) use self::trace::{Anything, Trace, cite};
 pub(crate) use self::view::View;
 use crate::dag::{Dag, Value};
 use crate::legalize::Plans;

@@ -22,12 +22,15 @@ use self::homes::Homes;
 use self::program::Item;
 use crate::analysis::Flow;
 use crate::dag::{Census, Dag, Printer, Value};
+use crate::explain::Line;
 use crate::mir::{self, Inst, InstKind, Operand, VReg};
-use crate::rules::{Matcher, Rules, View};
+use crate::rules::{Anything, Matcher, Rules, Trace, View, cite};
 use crate::tables::{Block, Failure, FrameObject, JumpTable, Origin};
 
 #[derive(Default)]
 pub struct Scratch {
+    /// While someone listens, each match, last to first, and the names to tell it with.
+    pub(crate) story: Option<(Vec<Line>, mc::Symbols)>,
     census: Census,
     matcher: Matcher,
     homes: Homes,
@@ -195,13 +198,24 @@ impl<'s> Selector<'s, '_> {
 
     /// Adds to the group the instructions that leave `value` in `vreg`, which is `NONE` if nobody needs it.
     fn select_by_pattern(&mut self, value: Value, vreg: VReg) -> base::Result<()> {
-        let Scratch { census, matcher, homes, .. } = &mut *self.scratch;
+        let Scratch { census, matcher, homes, story, .. } = &mut *self.scratch;
         let (dag, target) = (self.dag, self.rules.target);
         let view = View { dag, features: self.rules.features, census: Some(census) };
         let (start, hoists) = (self.rules.starts(dag, value)[0], homes.of(self.block) != self.block);
         let found = [false, true].into_iter().find_map(|insists| {
             let policy = Folding { census, flow: self.flow, root: value, block: self.block, hoists, insists };
-            matcher.run(target, &view, &policy, start, value)
+            let found = matcher.run(target, &view, &policy, start, value)?;
+            if let Some((lines, symbols)) = story {
+                let printer = Printer { dag, target, symbols: Some(symbols) };
+                lines.push(match_line(
+                    printer,
+                    &Trace::take(printer, &view, &policy, start, value),
+                    value,
+                    found,
+                    self.origin,
+                ));
+            }
+            Some(found)
         });
         if let Some(failure) = matcher.failure.take() {
             return Err(failure);
@@ -233,8 +247,24 @@ impl<'s> Selector<'s, '_> {
     }
 }
 
+#[cold]
+fn match_line(printer: Printer<'_>, trace: &Trace<'_>, value: Value, pattern: PatternId, origin: Origin) -> Line {
+    let text = if printer.dag[value].op.floats() {
+        printer.operand(value).to_string()
+    } else {
+        printer.node(value, None).to_string()
+    };
+    let notes = [format!("matches {}", cite(printer.target, pattern))].into_iter().chain(trace.workings()).collect();
+    Line { notes, misses: trace.near_misses(), ..Line::new(text, origin) }
+}
+
+#[cold]
 pub(crate) fn cannot_select(dag: &Dag, rules: &Rules<'_>, value: Value) -> Diagnostic {
-    let summary = Printer { dag, target: rules.target, symbols: None }.summary(value);
-    Diagnostic::error(format!("target `{}` has no pattern for {summary}", rules.target.name))
-        .note("`dagsmith target check` lists what a description lacks")
+    let (printer, view) =
+        (Printer { dag, target: rules.target, symbols: None }, View { dag, features: rules.features, census: None });
+    let error =
+        Diagnostic::error(format!("target `{}` has no pattern for {}", rules.target.name, printer.summary(value)));
+    let misses = Trace::take(printer, &view, &Anything, rules.starts(dag, value)[0], value).near_misses();
+    let error = misses.into_iter().fold(error, |error, miss| error.note(format!("why not {miss}")));
+    error.note("`dagsmith target check` lists what a description lacks")
 }

@@ -70,10 +70,9 @@ pub(super) struct CodeOptions {
 }
 
 impl CodeOptions {
-    /// Compiles a module, and prints its warnings.
-    pub fn compile(&self, source: &Source, target: &Target, machine: &TargetOptions, format: Format) -> Result<Output> {
+    pub fn options(&self, target: &Target, machine: &TargetOptions, format: Format) -> Result<Options> {
         let defaults = Options::new(target);
-        let options = Options {
+        Ok(Options {
             format,
             features: machine.features(target)?,
             is_pic: self.relocation_model.map_or(defaults.is_pic, |model| model == RelocationModel::Pic),
@@ -81,8 +80,12 @@ impl CodeOptions {
             strict_masks: self.strict_masks,
             function_sections: self.function_sections,
             data_sections: self.data_sections,
-        };
-        let outcome = module::compile(source, target, options)?;
+        })
+    }
+
+    /// Compiles a module, and prints its warnings.
+    pub fn compile(&self, source: &Source, target: &Target, machine: &TargetOptions, format: Format) -> Result<Output> {
+        let outcome = module::compile(source, target, self.options(target, machine, format)?)?;
         outcome.warnings.iter().for_each(report::show);
         if self.time_passes {
             eprint!("{}", outcome.timings);

@@ -4,6 +4,7 @@ mod asm;
 mod cc;
 mod compile;
 mod disasm;
+mod explain;
 mod files;
 mod link;
 mod llc;
@@ -37,6 +38,7 @@ enum Command {
     Compile(compile::Compile),
     Verify(verify::Verify),
     Lower(verify::Lower),
+    Explain(explain::Explain),
     Asm(asm::Asm),
     Disasm(disasm::Disasm),
     Link(link::Link),
@@ -63,6 +65,7 @@ impl Command {
             Self::Compile(command) => command.run(),
             Self::Verify(command) => command.run(),
             Self::Lower(command) => command.run(),
+            Self::Explain(command) => command.run(),
             Self::Asm(command) => command.run(),
             Self::Disasm(command) => command.run(),
             Self::Link(command) => command.run(),

@@ -1,0 +1,113 @@
+//! The story of one function's way through the compiler, as data that can be printed or drawn.
+
+mod bits;
+
+use std::fmt::Write;
+
+use ops::{Op, Vt};
+use serde::Serialize;
+use target::Target;
+
+pub(crate) use self::bits::fields;
+use crate::dag::{Census, Dag, Printer, Value};
+use crate::mir;
+use crate::tables::{Block, Origin};
+
+#[derive(Debug, Serialize)]
+pub struct Story {
+    pub function: String,
+    pub stages: Vec<Stage>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Stage {
+    pub title: &'static str,
+    pub lines: Vec<Line>,
+}
+
+/// An instruction, a node, a match, or the heading of a block.
+#[derive(Debug, Default, Serialize)]
+pub struct Line {
+    pub text: String,
+    pub is_heading: bool,
+    /// The IR instruction that it stems from.
+    pub origin: Option<u32>,
+    /// Lines of the IR that run under one mask have one number.
+    pub mask: Option<u32>,
+    /// The number of a node, then those of its operands that have lines.
+    pub nodes: Vec<u32>,
+    pub notes: Vec<String>,
+    /// The patterns that came close.
+    pub misses: Vec<String>,
+    pub fields: Vec<Field>,
+}
+
+/// A run of an instruction's bits, in the order of its manual.
+#[derive(Debug, Serialize)]
+pub struct Field {
+    pub bits: String,
+    pub meaning: String,
+}
+
+impl Line {
+    pub(crate) fn new(text: impl ToString, origin: Origin) -> Self {
+        Self { text: text.to_string(), origin: origin.some().map(|origin| origin.0), ..Self::default() }
+    }
+
+    pub(crate) fn heading(text: impl ToString) -> Self {
+        Self { is_heading: true, ..Self::new(text, Origin::NONE) }
+    }
+}
+
+/// The live nodes of a DAG, with the chains that its order stands for.
+pub(crate) fn dag_lines(printer: Printer<'_>) -> Vec<Line> {
+    let (dag, mut flow, mut census) = (printer.dag, crate::analysis::Flow::default(), Census::default());
+    dag.analyze(&mut flow);
+    census.take(dag, flow.loops.order());
+    let mut lines = Vec::new();
+    for block in dag.blocks.ids().filter(|block| flow.loops.position(block.0 as usize).is_some()) {
+        lines.push(Line::heading(format!("%bb.{}", block.0)));
+        lines.push(Line { nodes: vec![0], ..Line::new("t0: ch = EntryToken", Origin::NONE) });
+        let is_shown = |&&value: &&Value| {
+            let is_empty_entry = matches!(dag[value].op, Op::Arguments | Op::LiveIn) && census.of(value).count == 0;
+            !is_empty_entry && (census.of(value).count > 0 || dag.has_effect(value))
+        };
+        let mut chain = 0;
+        for &value in dag.parameters(block).iter().chain(dag.listed(block).iter().filter(is_shown)) {
+            let is_chained = dag.has_effect(value) || dag[value].op.accesses_memory();
+            let mut text = printer.node(value, is_chained.then(|| format!("t{chain}"))).to_string();
+            if dag[value].op.ends_block() {
+                write_edges(&mut text, printer, block);
+            }
+            let listed = dag.operands(value).iter().filter(|&&operand| dag[operand].block != Block::NONE);
+            let nodes =
+                [value].iter().chain(listed).map(|node| node.0 + 1).chain(is_chained.then_some(chain)).collect();
+            lines.push(Line { nodes, ..Line::new(text, dag[value].origin) });
+            if dag.has_effect(value) || dag.vt(value) == Vt::NONE {
+                chain = value.0 + 1;
+            }
+        }
+    }
+    lines
+}
+
+fn write_edges(text: &mut String, printer: Printer<'_>, block: Block) {
+    let dag: &Dag = printer.dag;
+    for edge in dag.edges(block) {
+        let arguments: Vec<String> =
+            dag.arguments(edge).iter().map(|&argument| printer.operand(argument).to_string()).collect();
+        let arguments = if arguments.is_empty() { String::new() } else { format!("({})", arguments.join(", ")) };
+        write!(text, ", BasicBlock:ch<%bb.{}>{arguments}", edge.to.0).expect("a string takes any text");
+    }
+}
+
+pub(crate) fn machine_lines(target: &Target, symbols: &mc::Symbols, function: &mir::Function) -> Vec<Line> {
+    let printer = mir::Printer { target, symbols, function };
+    let mut origins = function.blocks.ids().flat_map(|block| function.insts_of(block)).map(|inst| inst.origin);
+    let line = |text: &str| match text.strip_prefix("  ") {
+        None => Line::heading(text),
+        Some(edge) if edge.starts_with("->") => Line::new(edge, Origin::NONE),
+        Some(inst) => Line::new(inst, origins.next().unwrap_or_default()),
+    };
+    printer.to_string().lines().map(line).collect()
+}
