@@ -1,6 +1,7 @@
 //! Gives registers to pieces.
 //!
 //! Every web is tried whole before any is split, so that splitting sees nearly all the interference there will be.
+//! Splitting goes from the densest piece down, and may push out the long pieces that are much sparser still.
 //! A piece evicts only sparser ones, and a bounded number of times; splitting only makes smaller pieces; a temporary
 //! evicts anything but a temporary with no more choice than itself. So the process ends.
 
@@ -26,6 +27,8 @@ const MOST_EVICTIONS: u8 = 4;
 const MOST_RIVALS: usize = 10;
 /// The share of a piece's benefit that holes may eat up before it is evicted and split anew.
 const CARVING_ALLOWANCE: f32 = 0.05;
+/// A region split may push out a piece whose density is below this share of its own.
+const SPARSER: f32 = 0.5;
 /// What saving and restoring a preserved register costs, for each call of the function.
 pub const SAVE_COST: f32 = 1.5;
 
@@ -56,7 +59,9 @@ pub struct Assigner {
     /// For each instruction, whether one of its operands is in memory.
     pub folded: base::BitSet,
     sites: Sites,
+    /// At first the webs in the order in which to try them; then the pieces that are not firm, the densest last.
     order: Vec<(u64, PieceId)>,
+    is_splitting: bool,
 }
 
 impl Assigner {
@@ -66,7 +71,11 @@ impl Assigner {
             self.urgent.push(self.order[index].1);
             self.place_urgent(input)?;
         }
+        if !self.deferred.is_empty() {
+            self.start_splitting(input);
+        }
         while let Some((_, id)) = self.deferred.pop() {
+            self.harden(input, SPARSER * self.pieces.all[id].density);
             if !self.try_to_place(input, id) {
                 self.split(input, id);
             }
@@ -83,6 +92,7 @@ impl Assigner {
         self.matrix.reset(input.machine, function);
         self.regions.reset(function);
         self.untouched = function.preserved;
+        self.is_splitting = false;
         self.urgent.clear();
         self.deferred.clear();
         self.folded.clear();
@@ -116,12 +126,34 @@ impl Assigner {
         self.order.sort_unstable();
     }
 
+    fn start_splitting(&mut self, input: Input) {
+        self.is_splitting = true;
+        self.order.clear();
+        for (id, piece) in self.pieces.all.entries().filter(|(_, piece)| piece.reg != Reg::NONE) {
+            if piece.is_local {
+                self.matrix.harden(input.machine, piece.reg, self.pieces.extent(id));
+            } else {
+                self.order.push((piece.density.to_bits().into(), id));
+            }
+        }
+        self.order.sort_unstable();
+    }
+
+    /// Keeps region splits from pushing out the pieces of at least this density.
+    fn harden(&mut self, input: Input, density: f32) {
+        while let Some((_, id)) = self.order.pop_if(|entry| entry.0 >= density.to_bits().into()) {
+            if let Some(reg) = self.pieces.all[id].reg.some() {
+                self.matrix.harden(input.machine, reg, self.pieces.extent(id));
+            }
+        }
+    }
+
     fn place_urgent(&mut self, input: Input) -> Result<(), OutOfRegisters> {
         while let Some(id) = self.urgent.pop() {
             let piece = self.pieces.all[id];
             if !piece.is_temporary && piece.benefit <= 0.0 && input.function.values[piece.web].remat_cost.is_some() {
                 self.isolate_blocks(input, id);
-            } else if !self.try_to_place(input, id) {
+            } else if self.is_splitting && !piece.is_temporary || !self.try_to_place(input, id) {
                 if piece.is_temporary {
                     let site = self.pieces.sites(id)[0];
                     let class = site.class.some().unwrap_or(input.function.values[piece.web].class);
@@ -140,6 +172,9 @@ impl Assigner {
 
     pub fn place(&mut self, input: Input, id: PieceId, reg: Reg) {
         self.matrix.occupy(input.machine, reg, id, self.pieces.extent(id));
+        if self.is_splitting {
+            self.matrix.harden(input.machine, reg, self.pieces.extent(id));
+        }
         self.untouched = self.untouched - input.machine.overlaps(reg);
         let piece = &mut self.pieces.all[id];
         piece.reg = reg;
@@ -204,16 +239,17 @@ impl Assigner {
         let mut limit = piece.density;
         for reg in Self::candidates(input, &piece).filter(|&reg| !self.untouched.contains(reg)) {
             let (mut rivals, mut densest) = (Rivals::new(), 0.0_f32);
-            let is_clearable = self.matrix.visit_rivals(reg, extent, sites, |rival| {
-                if rivals.contains(&rival) {
-                    return true;
-                }
-                let other = &self.pieces.all[rival];
-                let yields = piece.is_temporary && best.is_none() && other.allowed.len() > piece.allowed.len();
-                densest = densest.max(other.density);
-                rivals.push(rival);
-                (other.density < limit || yields) && rivals.len() < MOST_RIVALS
-            });
+            let is_clearable = self.matrix.is_unreserved(reg, extent, sites)
+                && self.matrix.all_rivals(reg, extent, |rival| {
+                    if rivals.contains(&rival) {
+                        return true;
+                    }
+                    let other = &self.pieces.all[rival];
+                    let yields = piece.is_temporary && best.is_none() && other.allowed.len() > piece.allowed.len();
+                    densest = densest.max(other.density);
+                    rivals.push(rival);
+                    (other.density < limit || yields) && rivals.len() < MOST_RIVALS
+                });
             if is_clearable {
                 limit = densest;
                 best = Some((reg, rivals));
@@ -233,7 +269,7 @@ impl Assigner {
         self.matrix.vacate(input.machine, reg, id, self.pieces.extent(id).iter().copied());
     }
 
-    fn evict(&mut self, input: Input, id: PieceId) {
+    pub fn evict(&mut self, input: Input, id: PieceId) {
         self.remove(input, id);
         let piece = &mut self.pieces.all[id];
         piece.evictions = piece.evictions.saturating_add(1);

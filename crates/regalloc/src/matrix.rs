@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use crate::function::{Constraint, Function, Role};
 use crate::machine::{Machine, Reg, RegSet};
 use crate::pieces::PieceId;
@@ -10,6 +12,13 @@ use crate::sites::{Kind, Site};
 
 const END_OF_LIST: u32 = u32::MAX;
 
+/// Which pieces count as being in the way.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Level {
+    All,
+    Firm,
+}
+
 /// One register over the 64 points of a word.
 #[derive(Clone, Copy)]
 struct Cell {
@@ -17,6 +26,8 @@ struct Cell {
     reserved: u64,
     /// Pieces in this register or one that overlaps it.
     taken: u64,
+    /// Those of them that a region split may not push out.
+    firm: u64,
     /// The list of those pieces.
     tenants: u32,
 }
@@ -42,7 +53,7 @@ impl Matrix {
         self.tenants.clear();
         self.cells.clear();
         let words = function.point_count().div_ceil(64) as usize;
-        self.cells.resize(words * self.registers, Cell { reserved: 0, taken: 0, tenants: END_OF_LIST });
+        self.cells.resize(words * self.registers, Cell { reserved: 0, taken: 0, firm: 0, tenants: END_OF_LIST });
         let classes = function.values.iter().map(|value| machine.class(value.class).members);
         let relevant = classes.fold(RegSet::EMPTY, |all, members| all | members);
         for (index, inst) in (0..).zip(&function.insts) {
@@ -96,33 +107,49 @@ impl Matrix {
     }
 
     #[inline]
-    pub fn is_busy(&self, reg: Reg, range: Range<Point>) -> bool {
-        points::chunks_of(range).any(|chunk| self.is_busy_in(reg, chunk))
+    pub fn is_busy(&self, reg: Reg, range: Range<Point>, level: Level) -> bool {
+        points::chunks_of(range).any(|chunk| self.busy(reg, chunk.word)[level as usize] & chunk.bits != 0)
     }
 
+    /// The points of a word at which `reg` is busy, for each [`Level`].
     #[inline]
-    pub fn is_busy_in(&self, reg: Reg, chunk: Chunk) -> bool {
-        let cell = self.cell(reg, chunk.word);
-        (cell.reserved | cell.taken) & chunk.bits != 0
+    pub fn busy(&self, reg: Reg, word: u32) -> [u64; 2] {
+        let cell = self.cell(reg, word);
+        [cell.reserved | cell.taken, cell.reserved | cell.firm]
     }
 
-    /// Shows `visit` the pieces that keep `extent` out of `reg`, some of them repeatedly, for as long as it returns
-    /// true. Returns whether evicting them all would free the register, and `visit` never objected.
-    pub fn visit_rivals(
-        &self,
-        reg: Reg,
-        extent: &[Chunk],
-        sites: &[Site],
-        mut visit: impl FnMut(PieceId) -> bool,
-    ) -> bool {
-        if extent.iter().any(|chunk| self.is_reserved(reg, chunk, sites)) {
-            return false;
+    /// Makes a piece that is in `reg` count at [`Level::Firm`].
+    #[inline]
+    pub fn harden(&mut self, machine: &Machine, reg: Reg, extent: &[Chunk]) {
+        for &row in std::iter::once(&reg).chain(machine.aliases(reg)) {
+            extent.iter().for_each(|chunk| self.cell_mut(row, chunk.word).firm |= chunk.bits);
         }
+    }
+
+    /// Whether evicting pieces could make room in `reg`.
+    pub fn is_unreserved(&self, reg: Reg, extent: &[Chunk], sites: &[Site]) -> bool {
+        !extent.iter().any(|chunk| self.is_reserved(reg, chunk, sites))
+    }
+
+    /// The pieces that keep `extent` out of `reg`.
+    pub fn rivals(&self, reg: Reg, extent: &[Chunk]) -> SmallVec<[PieceId; 8]> {
+        let mut rivals = SmallVec::new();
+        self.all_rivals(reg, extent, |rival| {
+            rivals.push(rival);
+            true
+        });
+        rivals.sort_unstable();
+        rivals.dedup();
+        rivals
+    }
+
+    /// Whether `accepts` all the pieces that keep `extent` out of `reg`. It sees some of them repeatedly.
+    pub fn all_rivals(&self, reg: Reg, extent: &[Chunk], mut accepts: impl FnMut(PieceId) -> bool) -> bool {
         for chunk in extent {
             let cell = self.cell(reg, chunk.word);
             let mut next = if cell.taken & chunk.bits != 0 { cell.tenants } else { END_OF_LIST };
             while let Some(tenant) = self.tenants.get(next as usize) {
-                if tenant.bits & chunk.bits != 0 && !visit(tenant.piece) {
+                if tenant.bits & chunk.bits != 0 && !accepts(tenant.piece) {
                     return false;
                 }
                 next = tenant.next;
@@ -162,7 +189,7 @@ impl Matrix {
                     }
                 }
                 let cell = self.cell_mut(row, chunk.word);
-                (cell.taken, cell.tenants) = (taken, kept);
+                (cell.taken, cell.firm, cell.tenants) = (taken, cell.firm & taken, kept);
             }
         }
     }

@@ -4,7 +4,7 @@ use crate::Input;
 use crate::allocation::{Allocation, Location, Move, Slot, SlotShape};
 use crate::function::Value;
 use crate::machine::{Class, Reg, RegSet};
-use crate::matrix::Matrix;
+use crate::matrix::{Level, Matrix};
 use crate::points::Point;
 
 /// Where the moves are made.
@@ -123,7 +123,7 @@ impl Sequencer {
     fn free_register(&self, at: Surroundings, class: Class, out: &mut Allocation) -> Option<Reg> {
         let Input { machine, function, .. } = at.input;
         let available = function.usable - (function.preserved - out.used) - self.off_limits;
-        let is_free = |reg| at.points.iter().all(|&point| !at.matrix.is_busy(reg, point..point + 1));
+        let is_free = |reg| at.points.iter().all(|&point| !at.matrix.is_busy(reg, point..point + 1, Level::All));
         let reg = machine.class(class).order.iter().copied().find(|&reg| available.contains(reg) && is_free(reg))?;
         out.used |= machine.overlaps(reg);
         Some(reg)

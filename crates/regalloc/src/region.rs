@@ -14,7 +14,7 @@ use crate::assign::Assigner;
 use crate::cut::Cut;
 use crate::function::{Block, Function};
 use crate::machine::{Reg, RegSet};
-use crate::matrix::Matrix;
+use crate::matrix::{Level, Matrix};
 use crate::pieces::{PieceId, Pieces};
 use crate::points::{self, Chunk, Point};
 use crate::sites::{Kind, Site};
@@ -25,6 +25,8 @@ const OUTSIDE: u32 = 0;
 const CRITICAL_EDGE_FACTOR: f32 = 1.5;
 /// What a copy costs, where a reload costs 1.
 const COPY_COST: f32 = 0.3;
+/// The share of its benefit that a piece is taken to lose when a region pushes it out.
+const EVICTION_LOSS: f32 = 0.5;
 /// The steps that a function may spend here, for each instruction and besides. Then cheaper splits take over.
 const BUDGET_PER_INST: i64 = 400;
 const BASE_BUDGET: i64 = 1_000_000;
@@ -78,6 +80,7 @@ pub struct Regions {
     stretches: Vec<Stretch>,
     blocked: Vec<bool>,
     cut: Cut,
+    candidate: Vec<Chunk>,
 }
 
 impl Regions {
@@ -101,12 +104,19 @@ impl Regions {
         }
         self.build_graph(input.function, pieces.extent(id), pieces.sites(id));
         let mut best = None;
-        for reg in self.shortlist(input, matrix, pieces, id, prices) {
+        for (reg, level) in self.shortlist(input, matrix, pieces, id, prices) {
             let save = if prices.untouched.contains(reg) { prices.save } else { 0.0 };
-            let Some(gain) = self.solve(matrix, reg, prices) else { break };
-            if gain - save > best.map_or(1e-3 * pieces.all[id].benefit.abs(), |(_, benefit)| benefit) {
-                best = Some((reg, gain - save));
-                self.extract(region);
+            let Some(gain) = self.solve(matrix, reg, level, prices) else { break };
+            let to_beat = best.map_or(1e-3 * pieces.all[id].benefit.abs(), |(_, benefit)| benefit);
+            if gain - save <= to_beat {
+                continue;
+            }
+            self.extract();
+            let rivals = if level == Level::Firm { matrix.rivals(reg, &self.candidate) } else { SmallVec::new() };
+            let harm = EVICTION_LOSS * rivals.iter().map(|&rival| pieces.all[rival].benefit.max(0.0)).sum::<f32>();
+            if gain - save - harm > to_beat {
+                best = Some((reg, gain - save - harm));
+                std::mem::swap(region, &mut self.candidate);
             }
         }
         best
@@ -239,7 +249,8 @@ impl Regions {
         }
     }
 
-    /// The registers worth a cut: the one that is busy least often next to the sites, and the one least often anywhere.
+    /// The registers worth a cut: the one that is busy least often next to the sites, the one least often anywhere, and
+    /// one that is much better than those once sparser pieces are pushed out.
     fn shortlist(
         &self,
         input: Input,
@@ -247,15 +258,16 @@ impl Regions {
         pieces: &Pieces,
         id: PieceId,
         prices: &Prices,
-    ) -> SmallVec<[Reg; 2]> {
+    ) -> SmallVec<[(Reg, Level); 3]> {
         struct Score {
             reg: Reg,
             near: f32,
             anywhere: f32,
+            firmly: f32,
         }
         let score = |reg| {
             let save = if prices.untouched.contains(reg) { prices.save } else { 0.0 };
-            Score { reg, near: save, anywhere: save }
+            Score { reg, near: save, anywhere: 0.0, firmly: save }
         };
         let mut scores: SmallVec<[Score; 32]> = Assigner::candidates(input, &pieces.all[id]).map(score).collect();
         for site in pieces.sites(id).iter().filter(|site| site.fixed != Reg::NONE) {
@@ -265,29 +277,35 @@ impl Regions {
         }
         for stretch in self.stretches.iter().filter(|stretch| stretch.stake > 0.0 || stretch.frequency > 0.0) {
             for chunk in points::chunks_of(stretch.points.clone()) {
-                for score in &mut scores {
-                    let is_busy =
-                        f32::from(u8::from(matrix.is_busy_in(score.reg, chunk) & (score.reg != stretch.shared)));
-                    score.near += is_busy * stretch.stake;
-                    score.anywhere += is_busy * stretch.frequency;
+                for score in scores.iter_mut().filter(|score| score.reg != stretch.shared) {
+                    let [all, firm] =
+                        matrix.busy(score.reg, chunk.word).map(|busy| f32::from(u8::from(busy & chunk.bits != 0)));
+                    score.near += all * stretch.stake;
+                    score.anywhere += all * stretch.frequency;
+                    score.firmly += firm * (stretch.stake + stretch.frequency);
                 }
             }
         }
-        let least = |share: f32| {
-            let cost = |score: &Score| score.near + share * score.anywhere;
-            scores.iter().min_by(|a, b| cost(a).total_cmp(&cost(b))).map(|score| score.reg)
+        let least = |cost: fn(&Score) -> f32| {
+            scores.iter().map(|score| (cost(score), score.reg)).min_by(|a, b| a.0.total_cmp(&b.0))
         };
-        let mut regs: SmallVec<[Reg; 2]> = [1.0, 0.01].into_iter().filter_map(least).collect();
-        regs.dedup();
-        regs
+        let mut list = SmallVec::new();
+        if let (Some(overall), Some(near), Some(firm)) =
+            (least(|it| it.near + it.anywhere), least(|it| it.near + 0.01 * it.anywhere), least(|it| it.firmly))
+        {
+            list.push((overall.1, Level::All));
+            list.extend((near.1 != overall.1).then_some((near.1, Level::All)));
+            list.extend((firm.0 < 0.7 * overall.0).then_some((firm.1, Level::Firm)));
+        }
+        list
     }
 
-    fn solve(&mut self, matrix: &Matrix, reg: Reg, prices: &Prices) -> Option<f32> {
+    fn solve(&mut self, matrix: &Matrix, reg: Reg, level: Level, prices: &Prices) -> Option<f32> {
         self.cut.reset(&self.gains);
         self.blocked.clear();
         for stretch in &self.stretches {
             let skipped = u32::from(stretch.shared == reg);
-            let is_blocked = matrix.is_busy(reg, stretch.points.start + skipped..stretch.points.end);
+            let is_blocked = matrix.is_busy(reg, stretch.points.start + skipped..stretch.points.end, level);
             self.blocked.push(is_blocked);
             let (store, load) = (prices.store(stretch.frequency), prices.load(stretch.frequency));
             if is_blocked && stretch.frequency == 0.0 {
@@ -302,11 +320,11 @@ impl Regions {
         self.cut.solve(&mut self.budget)
     }
 
-    fn extract(&self, region: &mut Vec<Chunk>) {
-        region.clear();
+    fn extract(&mut self) {
+        self.candidate.clear();
         for (stretch, &is_blocked) in self.stretches.iter().zip(&self.blocked) {
             if !is_blocked && self.cut.is_in(stretch.from) && self.cut.is_in(stretch.to) {
-                points::append(region, stretch.points.clone());
+                points::append(&mut self.candidate, stretch.points.clone());
             }
         }
     }

@@ -19,7 +19,7 @@ use crate::sites::{Kind, Site, tied_use};
 /// How many region splits may lead to one piece.
 const MOST_GENERATIONS: u8 = 6;
 
-/// The outermost loops that hold sites of a piece but not all of it.
+/// The outermost loops that hold sites of a piece and are clearly shorter than it.
 struct LoopPlan {
     loops: SmallVec<[u32; 8]>,
     /// What would be saved if each of them got a register.
@@ -67,6 +67,9 @@ impl Assigner {
         let generation = self.pieces.all[id].generation;
         if let Some(inside) = self.pieces.select(input, id, &self.mask, true) {
             self.pieces.all[inside].generation = generation + 1;
+            for rival in self.matrix.rivals(reg, self.pieces.extent(inside)) {
+                self.evict(input, rival);
+            }
             self.place(input, inside, reg);
         }
         self.retry_outside_mask(input, id, generation + 2);
@@ -84,11 +87,8 @@ impl Assigner {
 
     fn plan_loops(&self, input: Input, id: PieceId, prices: &Prices) -> LoopPlan {
         let function = input.function;
-        let bounds = points::bounds(self.pieces.extent(id));
-        let is_proper = |&id: &u32| {
-            let range = function.loop_points(id);
-            bounds.start < range.start || bounds.end > range.end
-        };
+        let span = points::bounds(self.pieces.extent(id)).len();
+        let is_proper = |&id: &u32| function.loop_points(id).len() * 4 < span * 3;
         let mut plan = LoopPlan { loops: SmallVec::new(), benefit: 0.0 };
         let mut sites = self.pieces.sites(id);
         while let Some(first) = sites.first() {

@@ -12,7 +12,7 @@ use target::{InstFlags, Reg, RegClass};
 use super::places::Places;
 use super::{Input, Outcome};
 use crate::mir::{Inst, InstKind, Operand, Role, VReg, Virtual};
-use crate::tables::{Block, Failure, Origin};
+use crate::tables::{Block, Failure, Origin, Placement};
 
 /// What it costs to compute a constant again, unless it is loaded. A reload costs 1.
 const CHEAP_CONSTANT: f32 = 0.5;
@@ -360,7 +360,10 @@ impl Lowering<'_> {
         };
         let is = |flags| inst.kind == InstKind::Target && target.instructions.is(inst.opcode, flags);
         match &function.operands[first_operand..] {
-            [def] if (inst.is_constant || inst.kind == InstKind::Undef) && is_free(def) => {
+            [def]
+                if (inst.is_constant || inst.kind == InstKind::Undef || is_object_address(self.input, inst))
+                    && is_free(def) =>
+            {
                 let cost = if is(InstFlags::MAY_LOAD) { 1.0 } else { CHEAP_CONSTANT };
                 function.values[def.value].remat_cost = Some(if inst.kind == InstKind::Undef { 0.0 } else { cost });
                 self.out.constants[VReg(def.value.0)] = index;
@@ -388,4 +391,13 @@ impl Lowering<'_> {
             _ => {}
         }
     }
+}
+
+/// Whether an instruction that reads no virtual register only computes an address in the frame.
+fn is_object_address(input: Input, inst: &Inst) -> bool {
+    let impure = InstFlags::MAY_LOAD | InstFlags::MAY_STORE | InstFlags::SIDE_EFFECTS | InstFlags::CALL;
+    let is_local = |operand: &Operand| matches!(*operand, Operand::Frame(object) if input.function.tables.objects[object].placement == Placement::Local);
+    inst.kind == InstKind::Target
+        && !input.target.instructions.is(inst.opcode, impure)
+        && input.function.operands_of(inst).iter().any(is_local)
 }

@@ -244,13 +244,11 @@ impl Rewriter<'_> {
         let (function, allocated) = (self.input.function, self.allocated);
         (self.writer.origin, self.writer.pattern) = (inst.origin, inst.pattern);
         let location = |index| allocated.location(index);
-        if inst.is_constant {
-            let is_dropped = |index: usize| {
-                matches!(function.operands[index], mir::Operand::Virtual(_)) && location(index) == Location::Nowhere
-            };
-            if inst.operands.range().any(is_dropped) {
-                return Ok(());
-            }
+        if let [mir::Operand::Virtual(mention), ..] = function.operands_of(inst)
+            && mention.role != mir::Role::Use
+            && location(inst.operands.start as usize) == Location::Nowhere
+        {
+            return Ok(());
         }
         match inst.kind {
             InstKind::Target if self.has_landing_pads && self.may_unwind(inst) => {

@@ -8,6 +8,10 @@ use crate::dag::{Dag, Value};
 use crate::mir::VReg;
 use crate::tables::Block;
 
+/// A block that runs in fewer of its loop's iterations than this makes its own constants: a register for them would
+/// be better spent on something else.
+const USUAL: f32 = 0.1;
+
 #[derive(Default)]
 pub struct Homes {
     of_block: IdxVec<Block, Block>,
@@ -44,8 +48,9 @@ impl Homes {
             if flow.loops.all()[id].header == block {
                 self.of_loop[id] = entrance(dag, flow, id).map_or(Block::NONE, |entrance| self.of_block[entrance]);
             }
+            let is_usual = flow.frequency(block) >= USUAL * flow.frequency(flow.loops.all()[id].header);
             if let Some(home) =
-                self.of_loop[id].some().filter(|home| flow.frequency(home.index()) < flow.frequency(block))
+                self.of_loop[id].some().filter(|home| flow.frequency(home.index()) < flow.frequency(block) && is_usual)
             {
                 self.of_block[Block::new(block)] = home;
             }
