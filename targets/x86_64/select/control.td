@@ -20,7 +20,7 @@ foreach locality = 0...3 in
 // Every load acquires and every store releases, so only a store that must not pass a later load needs more.
 let MaxOrdering = "acq_rel" in
 def weak_fence : PatFrag<(ops), (atomic_fence)>;
-def : Pat<(weak_fence), (same (IMPLICIT_DEF))>;
+def : Pat<(weak_fence), (NOTHING)>;
 def : Pat<(atomic_fence), (MFENCE)>;
 
 class Atomic<SDNode operation, ValueType memory, dag operands, string ordering = "">
