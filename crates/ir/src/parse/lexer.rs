@@ -114,6 +114,11 @@ impl<'s> Lexer<'s> {
                     start = self.after(b'\n', start).unwrap_or(self.bytes.len());
                     continue;
                 }
+                // A no-break space, as in text that was copied from a web page.
+                0xc2 if self.byte(start + 1) == 0xa0 => {
+                    start += 2;
+                    continue;
+                }
                 b'/' if self.byte(start + 1) == b'*'
                     && let Some(length) = memchr::memmem::find(&self.bytes[start + 2..], b"*/") =>
                 {

@@ -27,12 +27,29 @@ pub(super) struct Tables<'s> {
     pub function_links: Vec<(GlobalId, Token)>,
 }
 
+/// What a file is if it is clearly no IR, and how to get some.
+fn other_format(source: &Source) -> Option<(&'static str, &'static str)> {
+    const FROM_C: &str = "make IR with `clang -O2 -S -emit-llvm`, or compile C with `dagsmith cc`";
+    const C_WORDS: [&[u8]; 10] =
+        [b"#include", b"#define", b"#ifndef", b"#pragma", b"int", b"void", b"static", b"typedef", b"struct", b"extern"];
+    let lexer = Lexer::new(&source.bytes, 0);
+    match &source.bytes[..] {
+        [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => {
+            Some(("bitcode", "make text with `llvm-dis`, `clang -S -emit-llvm` or `rustc --emit llvm-ir`"))
+        }
+        [0x7f, b'E', b'L', b'F', ..] => Some(("an object file", FROM_C)),
+        _ if C_WORDS.contains(&lexer.raw(lexer.token)) || source.bytes.starts_with(b"//") => {
+            Some(("source code", FROM_C))
+        }
+        _ => None,
+    }
+}
+
 impl Header {
     /// Reads `source_filename` and the `target` lines, which come before everything else.
     pub fn parse(source: &Source) -> Result<Self> {
-        if source.bytes.starts_with(b"BC\xc0\xde") {
-            let error = source.error(Span::default(), "this is LLVM bitcode, and dagsmith reads only text");
-            return Err(error.note("make text with `clang -S -emit-llvm`, `rustc --emit llvm-ir` or `llvm-dis`"));
+        if let Some((what, remedy)) = other_format(source) {
+            return Err(source.error(Span::default(), format!("this is {what}, not the text of LLVM IR")).note(remedy));
         }
         let (layout, shared) = (DataLayout::default(), Pool::default());
         Parser::of_module(source, &layout, &shared, &mut Pool::default(), &mut Tables::default()).header()

@@ -1,0 +1,3 @@
+//! The basic types, through their public surface.
+
+mod wide;
