@@ -120,6 +120,18 @@ class OppositeConditions<Operand condition, list<list<int>> pairs> {
   list<list<int>> Pairs = pairs;
 }
 
+// Instructions that set the flags by their result, so that a comparison of that result with zero can be dropped.
+class ImpliedTest<Instruction test, list<Instruction> setters, Operand condition, list<int> allowed> {
+  // The comparison. Its operands are the result, once or twice, and any zeros.
+  Instruction Test = test;
+  // The instructions.
+  list<Instruction> Setters = setters;
+  // The type of the operand by which readers of the flags give their condition.
+  Operand Condition = condition;
+  // The conditions that come out the same after the instructions as after the comparison.
+  list<int> Allowed = allowed;
+}
+
 // An instruction that puts the CPU in a mode, such as a vector length, which lasts until a call or until another
 // instruction writes one of its `Defs`. Patterns and sequences set the mode before each instruction that depends on
 // it, and the compiler drops the setters that change nothing. A description has at most one.

@@ -55,6 +55,21 @@ def : Cleanup<[VR256], [(VZEROUPPER)]>;
 def : Jump<[(JMP $target)]>;
 def : OppositeConditions<ccode, !foreach(even, !range(0, 16, 2), [even, !add(even, 1)])>;
 
+//===--- Flags ---===//
+
+class Forms<list<string> stems, int size, list<string> endings> {
+  list<Instruction> All = !listflatten(!foreach(stem, stems, !foreach(ending, endings, !cast<Instruction>(stem#size#ending))));
+}
+
+// Arithmetic also sets the carry and the overflow, which `test` clears.
+foreach size = [32, 64] in {
+  defvar test = !cast<Instruction>("TEST"#size#"rr");
+  def : ImpliedTest<test, Forms<["AND", "OR", "XOR"], size, ["rr", "ri", "rm"]>.All, ccode,
+                    [COND_E, COND_NE, COND_S, COND_NS, COND_L, COND_GE, COND_LE, COND_G]>;
+  def : ImpliedTest<test, Forms<["ADD", "SUB"], size, ["rr", "ri", "rm"]>.All # Forms<["INC", "DEC", "NEG"], size, ["r"]>.All,
+                    ccode, [COND_E, COND_NE, COND_S, COND_NS]>;
+}
+
 //===--- Other forms ---===//
 
 foreach w = LongWidths in {

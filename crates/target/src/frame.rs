@@ -121,6 +121,16 @@ pub struct MemoryForm {
     pub length: u8,
 }
 
+/// After `setter`, a `test` of its result tells a reader nothing new if the reader's operand of the kind `condition`
+/// has one of the values that `allowed` has a bit for.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct ImpliedTest {
+    pub test: Opcode,
+    pub setter: Opcode,
+    pub condition: OperandKind,
+    pub allowed: u64,
+}
+
 /// A `ModeSetter` record. The hook takes the operands of one setter and then those of the one in force.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Mode {
@@ -138,6 +148,8 @@ pub struct Frame {
     pub arguments: Vec<Argument>,
     /// Sorted by `register`.
     pub memory_forms: Vec<MemoryForm>,
+    /// Sorted by `test` and `setter`.
+    pub implied_tests: Vec<ImpliedTest>,
     /// Each pair is listed both ways round.
     pub opposite_branches: Vec<[Opcode; 2]>,
     pub opposite_conditions: Vec<(OperandKind, [i64; 2])>,
@@ -151,9 +163,10 @@ impl Frame {
         &rest[..rest.iter().take_while(|sequence| sequence.purpose == purpose).count()]
     }
 
-    pub fn memory_form(&self, register: Opcode, position: usize) -> Option<&MemoryForm> {
-        let rest = &self.memory_forms[self.memory_forms.partition_point(|form| form.register < register)..];
-        rest.iter().take_while(|form| form.register == register).find(|form| usize::from(form.position) == position)
+    #[inline]
+    pub fn implied_test(&self, test: Opcode, setter: Opcode) -> Option<&ImpliedTest> {
+        let found = self.implied_tests.binary_search_by_key(&(test, setter), |rule| (rule.test, rule.setter));
+        found.ok().map(|index| &self.implied_tests[index])
     }
 
     pub fn opposite_branch(&self, opcode: Opcode) -> Option<Opcode> {

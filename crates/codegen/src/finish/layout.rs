@@ -182,10 +182,9 @@ fn is_worth_copying(target: &Target, listing: &Listing, block: Block) -> bool {
     let items = listing.items_of(block);
     let Some(Item::Inst(last)) = items.last() else { return false };
     let limit = if listing.edges_of(block).is_empty() { RETURN_COPY_LIMIT } else { DISPATCH_COPY_LIMIT };
-    let is_plain = |item: &Item| matches!(item, Item::Inst(_) | Item::Unwind(_));
+    let is_plain = |item: &Item| matches!(item, Item::Inst(_) | Item::Unwind(_) | Item::Nothing);
     !listing.blocks[block].goes_on
         && target.instructions.is(last.opcode, InstFlags::INDIRECT_BRANCH | InstFlags::RETURN)
-        && items.len() <= 2 * limit
+        && items.iter().filter_map(Item::inst).nth(limit).is_none()
         && items.iter().all(is_plain)
-        && items.iter().filter(|item| matches!(item, Item::Inst(_))).count() <= limit
 }

@@ -6,7 +6,7 @@ use target::{Modifier, Opcode, PatternId, Reg, Text};
 use crate::tables::{AddressId, Block, Origin};
 
 /// What a symbolic operand refers to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Link {
     Address(AddressId),
     /// Where the edge with this index leads.
@@ -16,7 +16,7 @@ pub enum Link {
     Named(Text),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operand {
     Reg(Reg),
     Imm(i64),
@@ -63,6 +63,13 @@ pub enum Item {
     CallEnd,
 }
 
+impl Item {
+    #[inline]
+    pub fn inst(&self) -> Option<Inst> {
+        if let Self::Inst(inst) = *self { Some(inst) } else { None }
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Edge {
     pub to: Block,
@@ -95,6 +102,11 @@ pub struct Listing {
 }
 
 impl Listing {
+    #[inline]
+    pub fn is_same(&self, a: Inst, b: Inst) -> bool {
+        a.opcode == b.opcode && a.operands.of(&self.operands) == b.operands.of(&self.operands)
+    }
+
     #[inline]
     pub fn items_of(&self, block: Block) -> &[Item] {
         self.blocks[block].items.of(&self.items)

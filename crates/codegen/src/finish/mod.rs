@@ -5,6 +5,7 @@ mod allocate;
 mod cleanup;
 mod emit;
 mod exceptions;
+mod flags;
 mod frame;
 mod layout;
 mod lifetimes;
@@ -13,6 +14,8 @@ mod modes;
 mod places;
 mod prologue;
 mod rewrite;
+mod tails;
+mod wrap;
 mod writer;
 
 use mc::{Line, Section, Stream, Symbol};
@@ -86,6 +89,9 @@ pub struct Scratch {
     allocated: allocate::Allocated,
     frame: frame::Frame,
     listing: listing::Listing,
+    wrap: wrap::Wrap,
+    flags: flags::Flags,
+    tails: tails::Tails,
     layout: layout::Layout,
     emitter: emit::Scratch,
 }
@@ -98,7 +104,7 @@ pub fn allocate(
     flow: &Flow,
     request: &Request,
 ) -> Outcome {
-    let Scratch { places, allocated, frame, listing, layout, .. } = scratch;
+    let Scratch { places, allocated, frame, listing, wrap, flags, tails, layout, .. } = scratch;
     let input = Input { target, function, flow, request };
     let known = places.iter().position(|places| places.features == request.features);
     let places = match known {
@@ -112,12 +118,14 @@ pub fn allocate(
     for reserved in [regalloc::RegSet::EMPTY, spare] {
         allocated.run(input, places, pointers | reserved)?;
         frame.lay_out(input, places, allocated, allocated.written | reserved)?;
-        let uses_scratch = rewrite::run(input, places, allocated, frame, listing)?;
+        let uses_scratch = rewrite::run(input, places, allocated, frame, listing, wrap)?;
         if !uses_scratch || !spare.meets(allocated.allocation.used | allocated.function.preserved) {
             break;
         }
     }
     modes::run(target, request.features, listing)?;
+    flags.run(target, listing);
+    tails.merge(listing);
     layout.run(target, listing, request.features.has(target.features.opt_size));
     Ok(())
 }

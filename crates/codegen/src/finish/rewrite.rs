@@ -10,6 +10,7 @@ use super::allocate::Allocated;
 use super::frame::Frame;
 use super::listing::{self, BlockData, Edge, Item, Link, Listing, Operand};
 use super::places::Places;
+use super::wrap::Wrap;
 use super::writer::{Operands, Writer, fit};
 use super::{Input, Outcome, prologue};
 use crate::mir::{self, Inst, InstKind, VReg};
@@ -21,6 +22,7 @@ struct Rewriter<'a> {
     allocated: &'a Allocated,
     frame: &'a Frame,
     writer: Writer<'a>,
+    wrap: &'a mut Wrap,
     block: Block,
     has_landing_pads: bool,
     is_scratch_reserved: bool,
@@ -33,6 +35,7 @@ pub fn run(
     allocated: &Allocated,
     frame: &Frame,
     listing: &mut Listing,
+    wrap: &mut Wrap,
 ) -> Outcome<bool> {
     let function = input.function;
     listing.blocks.clear();
@@ -43,15 +46,28 @@ pub fn run(
     listing.items.clear();
     listing.operands.clear();
     listing.label_count = 0;
+    wrap.scaffolding.clear();
     let writer = Writer::new(input.target, input.request.features, listing);
     let has_landing_pads = function.blocks.iter().any(|block| block.is_landing_pad);
     let is_scratch_reserved = !allocated.function.usable.meets(places.touched(writer.scratch));
-    let mut rewriter =
-        Rewriter { input, places, allocated, frame, writer, block: Block::NONE, has_landing_pads, is_scratch_reserved };
+    let mut rewriter = Rewriter {
+        input,
+        places,
+        allocated,
+        frame,
+        writer,
+        wrap,
+        block: Block::NONE,
+        has_landing_pads,
+        is_scratch_reserved,
+    };
     for (&block, lowered) in input.flow.loops.order().iter().zip(&allocated.function.blocks) {
         rewriter.block = Block(block);
         rewriter.write_block(lowered)?;
         rewriter.write_edges(lowered)?;
+    }
+    if !input.request.features.has(input.target.features.opt_size) {
+        rewriter.wrap.shrink(input, frame, &mut rewriter.writer)?;
     }
     Ok(rewriter.writer.used_scratch)
 }
@@ -77,6 +93,7 @@ impl Rewriter<'_> {
         (self.writer.origin, self.writer.pattern) = (Origin::NONE, PatternId::NONE);
         if is_entry {
             prologue::prologue(&mut self.writer, self.frame)?;
+            self.wrap.scaffolding.push(start..self.writer.listing.items.len());
             self.writer.push(Item::PrologueEnd);
         } else if let Some(edge) = self.sole_entry(lowered) {
             self.write_moves(allocation.moves_on_edge(edge))?;
@@ -152,7 +169,9 @@ impl Rewriter<'_> {
             self.writer.attempt(Purpose::Cleanup, &[])?;
         }
         if insts.iter().any(|inst| inst.is_exit) {
+            let start = self.writer.listing.items.len();
             prologue::epilogue(&mut self.writer, self.frame)?;
+            self.wrap.scaffolding.push(start..self.writer.listing.items.len());
         }
         insts.iter().try_for_each(|inst| self.write_inst(inst))
     }

@@ -4,7 +4,7 @@ mod sequences;
 
 use base::Result;
 use tablegen::{Record, Value};
-use target::frame::{Layout, MemoryForm, Mode};
+use target::frame::{ImpliedTest, Layout, MemoryForm, Mode};
 use target::{Opcode, Reg, RegClass, Shape, Slot};
 
 use crate::{Compiler, Variable, bounded};
@@ -20,6 +20,7 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     }
     sequences::compile(compiler)?;
     opposites(compiler)?;
+    implied_tests(compiler)?;
     let forms = compiler.records.derived_from("MemoryForm").map(|record| memory_form(compiler, record));
     compiler.target.frame.memory_forms = forms.collect::<Result<_>>()?;
     compiler.target.frame.memory_forms.sort_by_key(|form| form.register);
@@ -80,6 +81,23 @@ fn opposites(compiler: &mut Compiler<'_>) -> Result<()> {
             compiler.target.frame.opposite_conditions.extend([(kind, [first, second]), (kind, [second, first])]);
         }
     }
+    Ok(())
+}
+
+fn implied_tests(compiler: &mut Compiler<'_>) -> Result<()> {
+    for record in compiler.records.derived_from("ImpliedTest") {
+        let test = compiler.opcodes.get(record.field("Test")?)?;
+        let condition = compiler.operands.get(record.field("Condition")?)?;
+        let mut values = record.field("Allowed")?.list()?.iter();
+        let allowed = values.try_fold(0, |set, value| bounded(value, 0_u8, 63).map(|bit| set | 1_u64 << bit))?;
+        let setters = compiler.opcodes.list(record.field("Setters")?)?;
+        if setters.iter().any(|&setter| compiler.target.instructions[setter].def_count == 0) {
+            return Err(record.field("Setters")?.mismatch("instructions that have a result"));
+        }
+        let rules = setters.into_iter().map(|setter| ImpliedTest { test, setter, condition, allowed });
+        compiler.target.frame.implied_tests.extend(rules);
+    }
+    compiler.target.frame.implied_tests.sort_by_key(|rule| (rule.test, rule.setter));
     Ok(())
 }
 
