@@ -13,8 +13,8 @@ class ShiftImm<bit arithmetic, bits<3> funct3, string mnemonic, Operand amount =
 //===--- Arithmetic ---===//
 
 let isReMaterializable = true in
-def LUI   : TypeU<OP_LUI, "lui">, Compressible<(CUpper $rd, $imm)>;
-def AUIPC : TypeU<OP_AUIPC, "auipc">;
+def LUI   : TypeU<OP_LUI, "lui">, Compressible<(CUpper $rd, $imm)> { let Semantics = "rd = int32_t(imm << 12);"; }
+def AUIPC : TypeU<OP_AUIPC, "auipc"> { let Semantics = "rd = ThisPC + int32_t(imm << 12);"; }
 
 let isReMaterializable = true in
 def ADDI  : RegImm<0b000, "addi">, Compressible<(CAddImmediate $rd, $rs1, $imm)>;
@@ -45,7 +45,7 @@ let Predicates = [HasM] in {
   let Cost = 3 in {
     def MUL    : RegReg<1, 0b000, "mul">;
     def MULH   : RegReg<1, 0b001, "mulh">;
-    def MULHSU : RegReg<1, 0b010, "mulhsu">;
+    def MULHSU : RegReg<1, 0b010, "mulhsu"> { let Semantics = !if(Is64, "", "rd = int32_t(rs1) * int64_t(rs2) >> 32;"); }
     def MULHU  : RegReg<1, 0b011, "mulhu">;
   }
   let Cost = 20 in {
@@ -125,7 +125,9 @@ let isBranch = true, isTerminator = true in {
   def BGEU : TypeB<0b111, "bgeu">;
 }
 
+let Semantics = "rd = NextPC; NextPC = imm;" in
 def JAL  : TypeJ<(outs GPR:$rd), "jal", "$rd, $imm">, Compressible<(seq (is $rd, 0), (CJump $imm))>;
+let Semantics = "rd = NextPC; NextPC = rs1 + imm & ~1;" in
 def JALR : TypeI<OP_JALR, 0b000, (outs GPR:$rd), (ins GPR:$rs1, simm12:$imm), "jalr", "$rd, $imm($rs1)">,
            Compressible<(seq (is $imm, 0), (alt (seq (is $rd, 0), (CR 0, $rs1, 0)), (seq (is $rd, 1), (CR 1, $rs1, 0))))>;
 

@@ -1,0 +1,62 @@
+//! Code that runs in the process that loads it: `run`, and the library.
+
+#![allow(unsafe_code)]
+
+use std::mem::transmute;
+
+use dagsmith::{Module, Options, Target};
+
+use crate::Place;
+
+#[test]
+fn a_program_has_arguments_constructors_libraries_and_a_status() {
+    let main = r#"
+        @format = private constant [12 x i8] c"%s %d %.1f\0A\00"
+        @bye = private constant [4 x i8] c"bye\00"
+        @value = external global i32
+        @llvm.global_dtors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @late, ptr null }]
+        declare i32 @printf(ptr, ...)
+        declare i32 @puts(ptr)
+        declare double @cbrt(double)
+        define internal void @late() { call i32 @puts(ptr @bye)  ret void }
+        define i32 @main(i32 %count, ptr %arguments) {
+          %slot = getelementptr ptr, ptr %arguments, i64 1
+          %first = load ptr, ptr %slot  %value = load i32, ptr @value  %root = call double @cbrt(double 27.0)
+          call i32 (ptr, ...) @printf(ptr @format, ptr %first, i32 %value, double %root)
+          ret i32 %count
+        }"#;
+    let other = "@value = global i32 0
+        @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @early, ptr null }]
+        define internal void @early() { store i32 42, ptr @value  ret void }";
+    let place = Place::with(&[("main.ll", main), ("other.ll", other)]);
+    let ran = place.run("run main.ll other.ll -- -x y");
+    assert_eq!((ran.status, &*ran.out), (Some(3), "-x 42 3.0\nbye\n"), "{}", ran.err);
+    assert!(place.error("run main.ll").contains("`value` is not defined"));
+    assert!(place.error("run other.ll").contains("no `main`"));
+    assert!(place.error("run --target riscv64 other.ll").contains("cannot run"));
+}
+
+#[test]
+fn loaded_code_calls_back_and_has_variables_for_each_thread() {
+    extern "C" fn twice(number: i32) -> i32 {
+        2 * number
+    }
+    let text = "@last = thread_local global i32 1
+        declare i32 @twice(i32)
+        define i32 @step() { %old = load i32, ptr @last  %new = call i32 @twice(i32 %old)  store i32 %new, ptr @last  ret i32 %new }";
+    let imports = [("twice", twice as *const ())];
+    let program = Target::host().unwrap().load(&[Module::new("step.ll", text)], &Options::default(), &imports).unwrap();
+    // SAFETY: that is the function's signature, and `program` outlives the calls.
+    let step = unsafe { transmute::<*const (), extern "C" fn() -> i32>(program.address("step").unwrap()) };
+    assert_eq!([step(), step()], [2, 4]);
+    assert_eq!(std::thread::spawn(move || step()).join().unwrap(), 2);
+    assert_eq!(program.address("twice"), None);
+}
+
+#[test]
+fn errors_are_values() {
+    let module = Module::new("bad.ll", "define i32 @f() {\n  ret i32 %missing\n}");
+    let error = Target::host().unwrap().compile(&module, &Options::default()).unwrap_err();
+    assert_eq!(error.location(), Some(("bad.ll", 2, 11)));
+    assert!(Target::built_in("x86").is_err() && Target::from_file("missing.td").is_err());
+}

@@ -1,0 +1,70 @@
+//! The command line and the library, as their users meet them.
+
+mod assembler;
+mod commands;
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod host;
+mod linker;
+mod simulator;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// A temporary folder to run commands in.
+struct Place(tempfile::TempDir);
+
+struct Ran {
+    status: Option<i32>,
+    out: String,
+    err: String,
+}
+
+/// A file of the repository.
+fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+impl Place {
+    /// With these files in it.
+    fn with(files: &[(&str, &str)]) -> Self {
+        let place = Self(tempfile::tempdir().unwrap());
+        files.iter().for_each(|(name, text)| place.write(name, text));
+        place
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    /// Runs dagsmith, with an empty `PATH`, on arguments that blanks separate.
+    fn run(&self, arguments: &str) -> Ran {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_dagsmith"));
+        let output = command.args(arguments.split_whitespace()).current_dir(self.0.path()).env("PATH", "").output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Ran { status: output.status.code(), out, err }
+    }
+
+    /// The standard output of a command that must succeed.
+    #[track_caller]
+    fn ok(&self, arguments: &str) -> String {
+        let ran = self.run(arguments);
+        assert_eq!(ran.status, Some(0), "dagsmith {arguments}\n{}", ran.err);
+        ran.out
+    }
+
+    /// The standard error of a command that must fail with status 1.
+    #[track_caller]
+    fn error(&self, arguments: &str) -> String {
+        let ran = self.run(arguments);
+        assert_eq!(ran.status, Some(1), "dagsmith {arguments}\n{}", ran.err);
+        ran.err
+    }
+}
