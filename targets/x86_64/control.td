@@ -196,3 +196,7 @@ let hasSideEffects = true in {
     def RDSEED#w.Bits#r : X86Inst<(outs w.RC:$dst), (ins), "rdseed"#w.Suffix, "$dst", (RegReg 0x0FC7, w.Bits, 7, $dst)>, Requires<[HasRDSEED]>;
   }
 }
+
+// In these instructions the linker may replace the slot by the address itself.
+def R_X86_64_GOTPCRELX     : Relocation<41, PCRel32, GOTPCREL> { let OnlyIn = [CALL64m, JMP64m, TAILJMPm64]; }
+def R_X86_64_REX_GOTPCRELX : Relocation<42, PCRel32, GOTPCREL> { let OnlyIn = [MOV64rm]; }

@@ -10,6 +10,7 @@ use super::{files, report};
 
 /// Parse and check LLVM IR, with the rules of masks
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  dagsmith verify kernel.ll")]
 pub(super) struct Verify {
     /// The IR, as text, or `-`
     input: PathBuf,

@@ -19,7 +19,7 @@ def Carry : State<1>;
 def Lo : Modifier<"lo($)"> { let Width = 8; }
 def WordAddress : Modifier<"pm($)"> { let Shift = 1; }
 def byte : UImm<i8, 8>;
-def label : PCRel<OtherVT, 9, 1>;
+def near : PCRel<OtherVT, 9, 1>;
 
 class Op<bits<4> opcode, string syntax, dag inputs, code semantics> : Instruction {
   let InOperandList = inputs;
@@ -46,7 +46,7 @@ def PRINT : OnRegister<4, "print", "if (r) store8(0xff00, r);">;
 def STOP  : OnRegister<5, "stop", "halt(r);">;
 def JUMP  : OnRegister<6, "jump", "NextPC = r * 2;">;
 def ONES  : OnRegister<7, "ones", "int count = 0; while (r) { r &= r - 1; count++; } r = count;">;
-def BNC   : Op<8, "bnc $to", (ins label:$to), "if (!Carry) NextPC = to;"> {
+def BNC   : Op<8, "bnc $to", (ins near:$to), "if (!Carry) NextPC = to;"> {
   bits<9> to;
   let Inst{7-0} = to{8-1};
   let hasDelaySlot = true;

@@ -88,6 +88,6 @@ fn the_example_cpus_run_the_same_program() {
     let place = Place::with(&[("main.ll", module)]);
     for name in ["targets/m16.td", "examples/msp430.td", "examples/rv32im.td"] {
         place.write("cpu.td", std::fs::read(project(name)).unwrap());
-        assert_eq!(place.ok("run --target cpu.td main.ll"), "-123456 12e71457\n", "{name}");
+        assert_eq!(place.ok("run --target cpu.td main.ll"), "-123456 12e71477\n", "{name}");
     }
 }

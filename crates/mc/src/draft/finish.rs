@@ -54,7 +54,7 @@ impl Draft<'_> {
         let mut contents = Contents { alignment: chunk.alignment, size, ..Contents::new(chunk.section.clone()) };
         let is_zeroed = chunk.section.is_zeroed();
         let complain = |why| {
-            let origin = chunk.fragments.iter().max_by_key(|it| it.size).map(|it| it.origin).unwrap_or_default();
+            let origin = chunk.fragments.iter().max_by_key(|it| it.size).map_or(chunk.origin, |it| it.origin);
             Err((origin, format!("the section `{}` {why}", String::from_utf8_lossy(&chunk.section.name))))
         };
         if size > if is_zeroed { LARGEST_ZEROED_SECTION } else { LARGEST_SECTION } {

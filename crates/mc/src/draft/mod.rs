@@ -40,6 +40,8 @@ struct Position {
 /// A stream's part of one section.
 struct Chunk {
     section: Section,
+    /// Where the section was last chosen.
+    origin: Origin,
     alignment: u64,
     bytes: Vec<u8>,
     fragments: Vec<Fragment>,
@@ -155,8 +157,8 @@ impl<'a> Draft<'a> {
 
     fn switch_to(&mut self, section: &Section) {
         self.current = self.chunk_by_section.get(section).copied().unwrap_or_else(|| {
-            let (bytes, fragments, sites) = Default::default();
-            self.chunks.push(Chunk { section: section.clone(), alignment: 1, bytes, fragments, sites });
+            let (origin, bytes, fragments, sites) = Default::default();
+            self.chunks.push(Chunk { section: section.clone(), origin, alignment: 1, bytes, fragments, sites });
             self.chunk_by_section.insert(section.clone(), self.chunks.len() - 1);
             self.chunks.len() - 1
         });
@@ -232,7 +234,10 @@ impl<'a> Draft<'a> {
 
     pub fn directive(&mut self, features: FeatureSet, directive: Directive<'_>, origin: Origin) -> Outcome {
         match directive {
-            Directive::Section(section) => self.switch_to(section),
+            Directive::Section(section) => {
+ self.switch_to(section);
+ self.chunk().origin = origin;
+}
             Directive::Label(symbol) => {
                 let here = self.here();
                 self.define(symbol, Meaning::At(here), origin)?;
