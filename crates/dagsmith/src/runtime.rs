@@ -104,7 +104,6 @@ pub(crate) fn for_program<'o>(
     let word = (target.pointer_bits / 8).to_string();
     let templates = templates(&vec![("int", &*types[0]), ("long", &types[1]), ("size", &types[2]), ("word", &word)]);
     let mut symbols = Symbols::default();
-    symbols.used.insert("__start".into());
     program.into_iter().for_each(|object| symbols.add(object));
     let options =
         Options { features, is_pic: false, function_sections: true, data_sections: true, ..Options::new(target) };

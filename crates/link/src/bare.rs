@@ -17,7 +17,7 @@ use target::system::Memory;
 use crate::program::{Input, Meaning, Piece, Program};
 use crate::relocate::{Placed, undefined};
 
-const ENTRY: &[u8] = b"_start";
+pub(crate) const ENTRY: &[u8] = b"_start";
 
 /// The output sections, in the order of their addresses.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

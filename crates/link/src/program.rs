@@ -30,6 +30,11 @@ impl Input {
         Self { is_library: true, ..Self::new(name, object) }
     }
 
+    /// Whether it has the `_start` of a program for a bare machine.
+    pub fn defines_entry(&self) -> bool {
+        self.object.entries().any(|(_, name, info)| name == crate::bare::ENTRY && info.is_global() && info.place != Place::Undefined)
+    }
+
     /// The highest wins. Of two weak variables without contents, that is the larger.
     fn rank(&self, info: &SymbolInfo) -> (Strength, u64) {
         let section = if let Place::At { section, .. } = info.place {

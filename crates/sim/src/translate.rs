@@ -39,6 +39,7 @@ pub(crate) struct Translator<'a> {
     /// The variables of the current behaviour, and whether each was set.
     locals: Vec<(Value, bool)>,
     next: Value,
+    has_stored: bool,
     steps_left: usize,
 }
 
@@ -46,7 +47,7 @@ impl<'a> Translator<'a> {
     pub fn new(target: &'a Target, decoder: &'a Decoder<'a>, registers: &'a Registers) -> Self {
         let (values, state, instructions, locals) =
             (Values::new(&registers.slots), BTreeMap::new(), Vec::new(), Vec::new());
-        Self { target, decoder, registers, values, state, instructions, locals, next: ZERO, steps_left: 0 }
+        Self { target, decoder, registers, values, state, instructions, locals, next: ZERO, has_stored: false, steps_left: 0 }
     }
 
     /// Follows the instructions from `start` for as long as the next one is known and `goes_on` agrees, given its
@@ -67,6 +68,10 @@ impl<'a> Translator<'a> {
                 self.execute(decoded)?;
             }
             let Value::Constant(next) = self.next else { break };
+            // The store may have been to the code that is jumped to.
+            if self.has_stored && next != end {
+                break;
+            }
             let has_room = self.values.count() < MOST_VALUES / 4 && self.instructions.iter().all(|it| it.0 != next);
             let more = (has_room && goes_on(next, self.instructions.len())).then(|| self.decode_group(next, bus));
             let Some(Ok(more)) = more else { break };
@@ -248,6 +253,7 @@ impl<'a> Translator<'a> {
     fn access(&mut self, kind: Kind, address: ExprId, value: Option<ExprId>, guard: Value) -> Option<Value> {
         let (address, value) =
             (self.evaluate(address, guard)?, value.map_or(Some(ZERO), |it| self.evaluate(it, guard))?);
+        self.has_stored |= matches!(kind, Kind::Store(_));
         let address = self.values.masked(address, self.address_mask());
         Some(self.values.effect(kind, address, value, guard))
     }

@@ -74,9 +74,7 @@ impl<'a, 's> Emitter<'a, 's> {
         let blocks = stream.labels(writer.listing.blocks.len());
         let labels = 0..writer.listing.label_count;
         let first_label = stream.labels(labels.len());
-        let stack_pointer = target.registers.list.get(target.frame.layout.stack_pointer);
-        let has_unwind_table =
-            request.has_unwind_table && stack_pointer.is_some_and(|register| register.dwarf.is_some());
+        let has_unwind_table = request.has_unwind_table && target.object.unwind.is_some();
         Self {
             target,
             function,
