@@ -43,7 +43,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     let (squares, indices, mut found) = ([0, 1, 4, 9, 16], [4, 1_000_000, 2, 3, 5, 0, 1, 77], [-1; LANES]);
     // SAFETY: `Lookup` is the kernel's signature, it reads only within `squares`, and `program` is still alive.
-    unsafe { std::mem::transmute::<*const (), Lookup>(address)(squares.as_ptr(), squares.len() as u32, &indices, &mut found) };
+    unsafe {
+        std::mem::transmute::<*const (), Lookup>(address)(squares.as_ptr(), squares.len() as u32, &indices, &mut found)
+    };
     println!("{found:?}");
     assert_eq!(found, [16, -1, 4, 9, -1, 0, 1, -1]);
     Ok(())

@@ -32,7 +32,9 @@ impl Input {
 
     /// Whether it has the `_start` of a program for a bare machine.
     pub fn defines_entry(&self) -> bool {
-        self.object.entries().any(|(_, name, info)| name == crate::bare::ENTRY && info.is_global() && info.place != Place::Undefined)
+        self.object
+            .entries()
+            .any(|(_, name, info)| name == crate::bare::ENTRY && info.is_global() && info.place != Place::Undefined)
     }
 
     /// The highest wins. Of two weak variables without contents, that is the larger.

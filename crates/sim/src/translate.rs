@@ -47,7 +47,18 @@ impl<'a> Translator<'a> {
     pub fn new(target: &'a Target, decoder: &'a Decoder<'a>, registers: &'a Registers) -> Self {
         let (values, state, instructions, locals) =
             (Values::new(&registers.slots), BTreeMap::new(), Vec::new(), Vec::new());
-        Self { target, decoder, registers, values, state, instructions, locals, next: ZERO, has_stored: false, steps_left: 0 }
+        Self {
+            target,
+            decoder,
+            registers,
+            values,
+            state,
+            instructions,
+            locals,
+            next: ZERO,
+            has_stored: false,
+            steps_left: 0,
+        }
     }
 
     /// Follows the instructions from `start` for as long as the next one is known and `goes_on` agrees, given its

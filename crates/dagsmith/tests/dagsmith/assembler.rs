@@ -21,18 +21,25 @@ fn code(text: &str) -> Vec<u8> {
 
 #[test]
 fn expressions_have_the_precedences_of_gnu_as() {
-    assert_eq!(code(".byte 1 + 2 * 3, 1 + 2 & 2, 1 << 2 + 1, -(3 > 2), ~0, !5, 'a', 010, 0b11, 7 % 4"), [7, 3, 5, 1, 255, 0, 97, 8, 3, 3]);
+    assert_eq!(
+        code(".byte 1 + 2 * 3, 1 + 2 & 2, 1 << 2 + 1, -(3 > 2), ~0, !5, 'a', 010, 0b11, 7 % 4"),
+        [7, 3, 5, 1, 255, 0, 97, 8, 3, 3]
+    );
 }
 
 #[test]
 fn data_directives() {
     let text = r#".short 0x102; .long -2; .asciz "a\n\101;#"; .fill 2, 2, 3; .uleb128 300; .sleb128 -65; .float 1.0"#;
-    assert_eq!(code(text), [2, 1, 254, 255, 255, 255, b'a', 10, b'A', b';', b'#', 0, 3, 0, 3, 0, 0xac, 2, 0xbf, 0x7f, 0, 0, 0x80, 0x3f]);
+    assert_eq!(
+        code(text),
+        [2, 1, 254, 255, 255, 255, b'a', 10, b'A', b';', b'#', 0, 3, 0, 3, 0, 0xac, 2, 0xbf, 0x7f, 0, 0, 0x80, 0x3f]
+    );
 }
 
 #[test]
 fn arithmetic_on_labels_waits_for_the_layout() {
-    let text = "start: .byte (end - start) / 2, LATER; .uleb128 end - start; .balign 8, 9; .org start + 10, 1\nend: LATER = 4";
+    let text =
+        "start: .byte (end - start) / 2, LATER; .uleb128 end - start; .balign 8, 9; .org start + 10, 1\nend: LATER = 4";
     assert_eq!(code(text), [5, 4, 10, 9, 9, 9, 9, 9, 1, 1]);
 }
 
@@ -85,8 +92,12 @@ fn symbols_sections_and_relocations_reach_the_object() {
     let place = assemble("x86_64", text);
     let bytes = place.read("a.o");
     let file = object::File::parse(&*bytes).unwrap();
-    let symbols = file.symbols().map(|it| format!("{} {:?} {:?} {}\n", it.name().unwrap(), it.kind(), it.scope(), it.size()));
-    let relocations = file.sections().flat_map(|it| it.relocations()).map(|(at, it)| format!("{at} {:?} {}\n", it.flags(), it.addend()));
+    let symbols =
+        file.symbols().map(|it| format!("{} {:?} {:?} {}\n", it.name().unwrap(), it.kind(), it.scope(), it.size()));
+    let relocations = file
+        .sections()
+        .flat_map(|it| it.relocations())
+        .map(|(at, it)| format!("{at} {:?} {}\n", it.flags(), it.addend()));
     insta::assert_snapshot!(symbols.chain(relocations).collect::<String>() + &place.ok("disasm a.o --target x86_64"));
 }
 

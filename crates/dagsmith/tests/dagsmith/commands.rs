@@ -7,7 +7,10 @@ const MODULE: &str = "@v = external global i32\ndefine i32 @f() { %n = load i32,
 #[test]
 fn every_built_in_target_loads() {
     let list = Place::with(&[]).ok("target list");
-    assert_eq!(list.lines().filter_map(|line| line.split(' ').next()).collect::<Vec<_>>(), ["m16", "riscv64", "x86_64"]);
+    assert_eq!(
+        list.lines().filter_map(|line| line.split(' ').next()).collect::<Vec<_>>(),
+        ["m16", "riscv64", "x86_64"]
+    );
 }
 
 #[test]
@@ -16,7 +19,8 @@ fn every_command_has_an_example_in_its_help() {
     let commands = |prefix: &str| {
         let help = place.ok(&format!("{prefix} --help"));
         let rows = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-        let names = rows.filter_map(|row| row.split_whitespace().next()).filter(|name| !["help", "target"].contains(name));
+        let names =
+            rows.filter_map(|row| row.split_whitespace().next()).filter(|name| !["help", "target"].contains(name));
         names.map(|name| format!("{prefix} {name}")).collect::<Vec<_>>()
     };
     let all = [commands(""), commands("target")].concat();

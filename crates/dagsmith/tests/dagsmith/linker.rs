@@ -67,8 +67,20 @@ fn a_strong_definition_beats_a_weak_one() {
 fn formats() {
     let place = Place::with(&[("a.s", ".globl _start\n_start: mvi r1, #5\n jmp _start\n.data\n.byte 1, 2, 3, 4")]);
     place.ok("asm a.s --target m16 -o a.o");
-    let formats = ["ihex", "readmemh", "readmemh --word-bits 32", "readmemb --word-bits 8", "mif", "coe", "logisim", "c", "listing"];
-    let link = |format| format!("--- {format}\n{}", place.ok(&format!("link a.o --target m16 --keep-unused --format {format} -o -")));
+    let formats = [
+        "ihex",
+        "readmemh",
+        "readmemh --word-bits 32",
+        "readmemb --word-bits 8",
+        "mif",
+        "coe",
+        "logisim",
+        "c",
+        "listing",
+    ];
+    let link = |format| {
+        format!("--- {format}\n{}", place.ok(&format!("link a.o --target m16 --keep-unused --format {format} -o -")))
+    };
     insta::assert_snapshot!(formats.map(link).concat());
 }
 

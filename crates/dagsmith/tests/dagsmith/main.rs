@@ -47,7 +47,8 @@ impl Place {
     /// Runs dagsmith, with an empty `PATH`, on arguments that blanks separate.
     fn run(&self, arguments: &str) -> Ran {
         let mut command = Command::new(env!("CARGO_BIN_EXE_dagsmith"));
-        let output = command.args(arguments.split_whitespace()).current_dir(self.0.path()).env("PATH", "").output().unwrap();
+        let output =
+            command.args(arguments.split_whitespace()).current_dir(self.0.path()).env("PATH", "").output().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         Ran { status: output.status.code(), out, err }
     }

@@ -49,7 +49,10 @@ impl Recorder {
     }
 
     pub fn record(&mut self, target: &Target, rule: Cfi<'_>, here: Position, origin: Origin) -> Outcome {
-        let format = target.object.unwind.ok_or("the description has no DWARF numbers for the stack pointer and the return address")?;
+        let format = target
+            .object
+            .unwind
+            .ok_or("the description has no DWARF numbers for the stack pointer and the return address")?;
         if rule == Cfi::StartProc {
             if std::mem::replace(&mut self.is_open, true) {
                 return Err("the previous `.cfi_startproc` has no `.cfi_endproc`".into());

@@ -235,9 +235,9 @@ impl<'a> Draft<'a> {
     pub fn directive(&mut self, features: FeatureSet, directive: Directive<'_>, origin: Origin) -> Outcome {
         match directive {
             Directive::Section(section) => {
- self.switch_to(section);
- self.chunk().origin = origin;
-}
+                self.switch_to(section);
+                self.chunk().origin = origin;
+            }
             Directive::Label(symbol) => {
                 let here = self.here();
                 self.define(symbol, Meaning::At(here), origin)?;
