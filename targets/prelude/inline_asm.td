@@ -42,3 +42,12 @@ class AsmFlagOutput<string name, string text> {
   // Assembly that runs after the statement, and puts the condition into the lowest bit of the register `$0`.
   string Text = text;
 }
+
+// A stack of registers that the allocator does not manage. Inputs are pushed by the pattern of `regstack_push`, and
+// outputs popped by that of `regstack_pop`. The assembly itself pops the inputs that it clobbers or that are tied.
+class AsmRegisterStack<list<Register> registers, ValueType type> {
+  // From the top down.
+  list<Register> Registers = registers;
+  // What they hold.
+  ValueType Type = type;
+}

@@ -5,6 +5,8 @@ def : InlineAsmSyntax { let ImmediatePrefix = "$"; }
 foreach letter = ["r", "q", "l"] in def : AsmRegisters<letter, [GR8, GR16, GR32, GR64]>;
 foreach letter = ["x", "v"] in def : AsmRegisters<letter, [FR32, FR64, VR128, VR256]>;
 
+def : AsmRegisterStack<[ST0, ST1], f80>;
+
 def : AsmImmediate<"I", 0, 31>;
 def : AsmImmediate<"J", 0, 63>;
 def : AsmImmediate<"K", -128, 127>;

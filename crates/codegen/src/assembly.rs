@@ -7,7 +7,7 @@ use mc::{Directive, Operand, Stream};
 use target::{Reg, RegClass, Target};
 
 /// Where a value in a register may be.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Constraint {
     pub class: RegClass,
     /// The one register that it must be in, or `NONE`.
@@ -21,7 +21,7 @@ pub struct Output {
     pub is_early: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Input {
     Register(Constraint),
     /// In the register of this output.
@@ -52,7 +52,7 @@ pub struct Assembly {
     pub pieces: Vec<Piece>,
 }
 
-fn register_name(target: &Target, reg: Reg) -> String {
+pub(crate) fn register_name(target: &Target, reg: Reg) -> String {
     format!("{}{}", target.dialect.register_prefix, target.registers[reg].asm_name)
 }
 

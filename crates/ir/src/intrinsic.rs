@@ -70,6 +70,8 @@ pub enum Intrinsic {
     ReadRegister,
     WriteRegister,
     TypeId,
+    /// `__builtin_setjmp`, which the target must know, and which returns twice.
+    SetJump,
     /// A hint that makes no code.
     Nothing,
     /// None of the above: the target may know it.
@@ -232,6 +234,7 @@ const TABLE: &[(&str, Intrinsic, &str)] = &[
     ("read_volatile_register", Intrinsic::ReadRegister, "i_"),
     ("write_register", Intrinsic::WriteRegister, "v_i"),
     ("eh.typeid.for", Intrinsic::TypeId, "ip"),
+    ("eh.sjlj.setjmp", Intrinsic::SetJump, "ip"),
     ("assume", Nothing, "vi"),
     ("dbg.declare", Nothing, "v*"),
     ("dbg.value", Nothing, "v*"),

@@ -17,7 +17,9 @@ pub enum Item<'s> {
     Node(Metadata),
     Int(i64),
     String(Text<'s>),
-    /// `null`, a keyword, a set of flags or a constant that is no integer.
+    /// `null`, a keyword, or the last of a set of flags.
+    Word(&'s [u8]),
+    /// A constant that is no integer.
     Other,
 }
 
@@ -40,6 +42,10 @@ impl<'s> Node<'s> {
 
     pub fn string(&self, field: &str) -> Option<Text<'s>> {
         if let Item::String(text) = self.field(field)? { Some(text.clone()) } else { None }
+    }
+
+    pub fn word(&self, field: &str) -> Option<&'s [u8]> {
+        if let Item::Word(word) = self.field(field)? { Some(word) } else { None }
     }
 
     pub fn link(&self, field: &str) -> Option<Metadata> {
@@ -89,6 +95,7 @@ impl<'s> Module<'s> {
                 Tok::MetaName | Tok::Punct(b'!') => inline,
                 Tok::MetaNumber => self.names.metadata.get(&token.number()).map_or(Item::Other, |&it| Item::Node(it)),
                 Tok::Integer => lexer.small_integer(token).map_or(Item::Other, Item::Int),
+                Tok::Word => Item::Word(lexer.raw(token)),
                 Tok::String => Item::String(lexer.text(token)),
                 _ => Item::Other,
             });

@@ -30,6 +30,10 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     for record in records.derived_from("AsmFlagOutput") {
         tables.flag_outputs.push((text(record, "Name")?, text(record, "Text")?));
     }
+    if let Some(stack) = compiler.only("AsmRegisterStack")? {
+        tables.register_stack = compiler.regs.list(stack.field("Registers")?)?;
+        tables.stack_type = compiler.vt(stack.field("Type")?)?;
+    }
     compiler.target.inline_asm = tables;
     Ok(())
 }

@@ -1,8 +1,9 @@
 //! What the constraints and modifiers of inline assembly mean, as `prelude/inline_asm.td` declares it.
 
+use ops::Vt;
 use serde::{Deserialize, Serialize};
 
-use crate::RegClass;
+use crate::{Reg, RegClass};
 
 /// The numbers that a letter allows.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,4 +24,7 @@ pub struct InlineAsm {
     pub modifiers: Vec<(String, RegClass)>,
     /// The name of each condition, and the text that puts it into `$0`.
     pub flag_outputs: Vec<(String, String)>,
+    /// From the top down.
+    pub register_stack: Vec<Reg>,
+    pub stack_type: Vt,
 }

@@ -6,6 +6,7 @@ use ir::{Asm, Attributes, Call, Inst, Operand, Type};
 use ops::{Access, Extension, Flags, Op, Vt};
 use target::{Reg, RegClass};
 
+use super::register_stack::StackUse;
 use super::template::{Spelling, Template};
 use super::{Builder, unsupported};
 use crate::abi::Values;
@@ -84,6 +85,7 @@ struct Statement {
     assembly: Assembly,
     values: Values,
     products: Vec<Product>,
+    stack: StackUse,
     /// For each `$N`.
     spellings: Vec<Spelling>,
 }
@@ -92,7 +94,7 @@ impl Statement {
     fn add_input(&mut self, input: Input, value: Value, view: RegClass) {
         let before = self.assembly.inputs.iter().map(|input| if matches!(input, Input::Memory) { 2 } else { 1 }).sum();
         self.spellings.push(if matches!(input, Input::Memory) {
-            Spelling::Memory(before)
+            Spelling::Memory(before, value)
         } else {
             Spelling::Input(before, view)
         });
@@ -168,6 +170,12 @@ impl Builder<'_, '_> {
         address: Option<Value>,
     ) -> Result<()> {
         let name = choices.codes.first().and_then(|code| register_name(code));
+        if let Some(depth) = name.and_then(|name| self.stack_depth(name)).filter(|_| address.is_none()) {
+            let earlier = statement.products.iter().filter(|product| product.address.is_none()).count();
+            statement.stack.outputs.push((depth, earlier + statement.stack.outputs.len(), self.vt(ty)));
+            statement.spellings.push(Spelling::Stacked(depth));
+            return Ok(());
+        }
         let flag =
             self.target.inline_asm.flag_outputs.iter().find(|flag| Some(&*flag.0) == name).map(|flag| flag.1.clone());
         let holder = self.holder(if flag.is_some() { &["r"] } else { &choices.codes }, self.vt(ty))?;
@@ -183,24 +191,47 @@ impl Builder<'_, '_> {
             statement.spellings.push(Spelling::Constant(constant));
             return Ok(());
         }
-        let tie = choices.codes.iter().find_map(|code| code.parse::<usize>().ok());
-        let (input, holder) = match (tie.map(|number| statement.spellings.get(number)), self.holder(&choices.codes, vt))
-        {
-            (Some(Some(&Spelling::Output(output, _))), _) => (Input::Tied(output), statement.products[output].holder),
-            (Some(_), _) => return Err(Diagnostic::error("an input can only be tied to an output in a register")),
-            (None, Ok(holder)) => (Input::Register(holder.constraint), holder),
-            (None, Err(_)) if choices.allows(&MEMORY) => {
+        if let Some(number) = choices.codes.iter().find_map(|code| code.parse::<usize>().ok()) {
+            return self.tied_input(statement, number, value);
+        }
+        if let Some(depth) = choices.codes.iter().find_map(|code| self.stack_depth(register_name(code)?)) {
+            statement.stack.inputs.push((depth, value, false));
+            statement.spellings.push(Spelling::Stacked(depth));
+            return Ok(());
+        }
+        match self.holder(&choices.codes, vt) {
+            Ok(holder) => {
+                statement.add_input(Input::Register(holder.constraint), self.reinterpret(value, holder.vt), holder.view)
+            }
+            Err(_) if choices.allows(&MEMORY) => {
                 let size = u64::from(vt.bytes().next_power_of_two());
                 let slot = self.dag.tables.local_object(size, size);
                 let slot = self.dag.frame_address(slot);
                 self.dag.store(value, slot, Access::new(vt, size));
                 statement.add_input(Input::Memory, slot, RegClass::NONE);
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+
+    /// An input that is where operand `number` will be.
+    fn tied_input(&mut self, statement: &mut Statement, number: usize, value: Value) -> Result<()> {
+        let spelling = *statement.spellings.get(number).ok_or_else(mismatch)?;
+        match spelling {
+            Spelling::Output(output, view) if !statement.assembly.inputs.contains(&Input::Tied(output)) => {
+                statement.add_input(
+                    Input::Tied(output),
+                    self.reinterpret(value, statement.products[output].holder.vt),
+                    view,
+                );
                 return Ok(());
             }
-            (None, Err(error)) => return Err(error),
-        };
-        let held = self.reinterpret(value, holder.vt);
-        statement.add_input(input, held, holder.view);
+            Spelling::Memory(_, address) => drop(self.dag.store(value, address, Access::new(self.dag.vt(value), 1))),
+            Spelling::Stacked(depth) => statement.stack.inputs.push((depth, value, true)),
+            _ => return Err(Diagnostic::error("an input can only be tied to an output, and only one to each")),
+        }
+        statement.spellings.push(spelling);
         Ok(())
     }
 
@@ -270,7 +301,7 @@ impl Builder<'_, '_> {
     }
 
     fn finish_statement(&mut self, statement: Statement, asm: &Asm<'_>) -> Result<Values> {
-        let Statement { mut assembly, values, products, spellings } = statement;
+        let Statement { mut assembly, values, products, mut stack, spellings } = statement;
         let (text, comment) = (String::from_utf8_lossy(&asm.template), &self.target.dialect.comment);
         let is_remark = |line: &str| line.is_empty() || line.starts_with(comment) || line.starts_with("/*");
         if asm.intel_syntax && !text.lines().map(str::trim).all(is_remark) {
@@ -284,8 +315,8 @@ impl Builder<'_, '_> {
                 template.append(&format!("\n{flag}"), &[Spelling::Output(position, product.holder.view)])?;
             }
         }
+        self.push_inputs(&mut stack)?;
         let node = self.dag.node(Op::InlineAsm, Vt::NONE, &values, self.dag.tables.assembly.len() as u32, Flags::NONE);
-        self.dag.tables.assembly.push(assembly);
         let held: Values =
             products.iter().enumerate().map(|(position, it)| self.dag.result(node, position, it.holder.vt)).collect();
         let mut leaves = Values::new();
@@ -298,6 +329,8 @@ impl Builder<'_, '_> {
                 None => leaves.push(value),
             }
         }
+        self.pop_outputs(&stack, &assembly.clobbers, &mut leaves)?;
+        self.dag.tables.assembly.push(assembly);
         Ok(leaves)
     }
 }

@@ -9,6 +9,7 @@ use target::Reg;
 use super::Builder;
 use crate::abi::{self, Values};
 use crate::dag::{Emit, Value};
+use crate::tables::Boundary;
 
 impl Builder<'_, '_> {
     /// Returns the leaves of the result.
@@ -38,6 +39,11 @@ impl Builder<'_, '_> {
             | ActiveLaneMask | CountTrailingLanes => self.vector_intrinsic(intrinsic, ty, arguments),
             MaskedLoad | MaskedStore | Gather | Scatter | ExpandLoad | CompressStore => {
                 self.masked_intrinsic(intrinsic, call, arguments)
+            }
+            Intrinsic::SetJump => {
+                // The later stages look for this, to keep the slots of the frame apart.
+                self.dag.tables.boundaries.push(Boundary { returns_twice: true, ..Boundary::default() });
+                self.target_intrinsic(name, ty, arguments)
             }
             Intrinsic::Other => self.target_intrinsic(name, ty, arguments),
             _ if ty == ir::Type::VOID => self.effect(intrinsic, call, arguments).map(|()| Values::new()),

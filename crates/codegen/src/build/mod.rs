@@ -18,6 +18,7 @@ mod floats;
 mod intrinsics;
 mod masks;
 mod memory;
+mod register_stack;
 mod stack;
 mod survey;
 mod switch;

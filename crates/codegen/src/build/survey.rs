@@ -95,7 +95,7 @@ impl Builder<'_, '_> {
             }
             _ => {}
         }
-        if call.traits.has(Traits::RETURNS_TWICE) {
+        if call.traits.has(Traits::RETURNS_TWICE) || matches!(call.callee, Callee::Intrinsic(Intrinsic::SetJump, _)) {
             (self.scratch.survey.trusts_lifetimes, self.scratch.survey.returns_twice) = (false, true);
         }
         self.dag.tables.abi.reuses_incoming |= call.tail == Tail::Must;

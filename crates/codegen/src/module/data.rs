@@ -39,6 +39,8 @@ impl Context<'_, '_> {
         pointed_to.sort_unstable();
         pointed_to.dedup();
         pointed_to.into_iter().try_for_each(|id| self.pointer_to(stream, id))?;
+        let described: Vec<GlobalId> = functions.iter().filter(|it| it.has_lines).map(|it| it.id).collect();
+        self.debug_unit(stream, &described)?;
         stream.directive(Directive::Section(&Section::STACK_NOTE))?;
         stream.finish()
     }

@@ -1,6 +1,7 @@
 //! The way of one function, from its text to its part of the output.
 
 use std::cell::RefCell;
+use std::panic::AssertUnwindSafe;
 
 use base::{Diagnostic, Result};
 use ir::{Body, GlobalId, Inst, Traits};
@@ -28,6 +29,7 @@ pub(super) struct Compiled {
     /// Nothing for a function that another module defines.
     pub part: Option<Part>,
     pub warnings: Vec<Diagnostic>,
+    pub has_lines: bool,
     /// The globals that its tables reach through [`Context::pointer_name`].
     pub pointed_to: Vec<GlobalId>,
 }
@@ -72,12 +74,25 @@ impl<'c, 's> Worker<'c, 's> {
         }
     }
 
+    /// Like [`Self::compile`], but a fault of dagsmith's own becomes an error that says where it happened.
+    pub fn compile_guarded(&mut self, id: GlobalId) -> Result<Compiled> {
+        std::panic::catch_unwind(AssertUnwindSafe(|| self.compile(id))).unwrap_or_else(|_| {
+            let (module, stage) = (self.context.module, self.timings.interrupted());
+            *self = Self::new(self.context);
+            let message =
+                format!("internal error in `@{}`, at the stage \"{stage}\"", module.globals[id].display_name());
+            let error = module.source.error(module.globals[id].span, message);
+            Err(error.note("this is a bug in dagsmith: please report it, with the input and the command"))
+        })
+    }
+
     pub fn compile(&mut self, id: GlobalId) -> Result<Compiled> {
         let (module, global) = (self.context.module, &self.context.module.globals[id]);
+        self.timings.begin_function();
         self.scratch.body.read(module, id, self.context.options.strict_masks)?;
         self.timings.lap(Pass::Read);
         let warnings = std::mem::take(&mut self.scratch.body.warnings);
-        let mut compiled = Compiled { id, part: None, warnings, pointed_to: Vec::new() };
+        let mut compiled = Compiled { id, part: None, warnings, has_lines: false, pointed_to: Vec::new() };
         if let Some(function) = global.function().filter(|_| global.is_defined()) {
             let features = self.features(function);
             let outcome = self.select(features).and_then(|()| self.finish(function, features, &mut compiled));
@@ -182,6 +197,13 @@ impl<'c, 's> Worker<'c, 's> {
         finish::allocate(finish, target, machine, flow, &request)?;
         self.timings.lap(Pass::Allocate);
         finish::emit(finish, target, machine, &request, &mut self.stream)?;
+        if has_lines {
+            let [start, end] = super::debug::bounds(&mut self.stream, id);
+            let marks =
+                [Directive::Section(&section), Directive::Label(end), Directive::Assign(start, request.symbol.into())];
+            marks.into_iter().try_for_each(|mark| self.stream.directive(mark))?;
+        }
+        compiled.has_lines = has_lines;
         compiled.part = Some(self.stream.finish()?);
         self.timings.lap(Pass::Emit);
         if let (Some(stages), Some(finals)) = (&mut self.stages, &finals) {

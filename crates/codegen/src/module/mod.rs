@@ -4,6 +4,7 @@
 //! So the output, and which error is reported, are the same for any number of threads.
 
 mod data;
+mod debug;
 mod explain;
 mod features;
 mod function;
@@ -143,7 +144,7 @@ impl<'a, 's> Context<'a, 's> {
             let (mut worker, mut done) = (Worker::new(self), Vec::new());
             while let Some(&(position, id)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
                 if position < first_failure.load(Ordering::Relaxed) {
-                    let outcome = worker.compile(id);
+                    let outcome = worker.compile_guarded(id);
                     first_failure.fetch_min(if outcome.is_ok() { usize::MAX } else { position }, Ordering::Relaxed);
                     done.push((position, outcome));
                 }

@@ -33,17 +33,29 @@ const NAMES: [&str; 9] = [
 pub struct Timings {
     spent: [Duration; NAMES.len()],
     since: Instant,
+    /// The pass after that of the last lap.
+    next: usize,
 }
 
 impl Timings {
     pub(super) fn start() -> Self {
-        Self { spent: Default::default(), since: Instant::now() }
+        Self { spent: Default::default(), since: Instant::now(), next: 0 }
     }
 
     /// Books the time since the last lap to `pass`.
     pub(super) fn lap(&mut self, pass: Pass) {
         let now = Instant::now();
+        self.next = pass as usize + 1;
         self.spent[pass as usize] += now - std::mem::replace(&mut self.since, now);
+    }
+
+    pub(super) fn begin_function(&mut self) {
+        self.next = Pass::Read as usize;
+    }
+
+    /// The name of the pass that has not had its lap.
+    pub(super) fn interrupted(&self) -> &'static str {
+        NAMES[self.next % NAMES.len()]
     }
 
     /// Adds another thread's times, in place of the time since the last lap.

@@ -1,0 +1,26 @@
+// `__builtin_setjmp` and `__builtin_longjmp`. Their buffer holds the frame pointer, where to go on, and the stack
+// pointer, and clang has stored the first and the last. No other register survives the jump.
+
+defvar Forgotten = [RAX, RBX, RCX, RDX, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15, EFLAGS]
+                 # !foreach(n, !range(16), !cast<Register>("XMM"#n));
+
+let isPseudo = true, hasSideEffects = true in {
+  def SETJMP  : Instruction { let Uses = [RAX]; let Defs = Forgotten; }
+  def LONGJMP : Instruction { let Uses = [RAX]; }
+}
+def : Expansion<SETJMP, [
+  (LEA64r RCX, RIP, $again, zero_reg, 1, zero_reg),
+  (MOV64mr RAX, 8, zero_reg, 1, zero_reg, RCX),
+  (XOR32rr EAX, EAX, EAX),
+  (label $again)]>;
+def : Expansion<LONGJMP, [
+  (MOV64rm RBP, RAX, 0, zero_reg, 1, zero_reg),
+  (MOV64rm RCX, RAX, 8, zero_reg, 1, zero_reg),
+  (MOV64rm RSP, RAX, 16, zero_reg, 1, zero_reg),
+  (MOV32ri EAX, 1),
+  (JMP64r RCX)]>;
+
+def int_eh_sjlj_setjmp  : Intrinsic<[i32], [i64], [SDNPHasChain]>;
+def int_eh_sjlj_longjmp : Intrinsic<[], [i64], [SDNPHasChain]>;
+def : Pat<(int_eh_sjlj_setjmp i64:$buffer), (outreg EAX, (SETJMP RAX:$buffer))>;
+def : Pat<(int_eh_sjlj_longjmp i64:$buffer), (LONGJMP RAX:$buffer)>;
