@@ -21,6 +21,7 @@ mod bundle;
 mod check;
 #[doc(hidden)]
 pub mod cli;
+mod differential;
 mod explain;
 mod host;
 mod runtime;

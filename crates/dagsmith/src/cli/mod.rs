@@ -13,6 +13,7 @@ mod report;
 mod run;
 mod sim;
 mod target;
+mod test;
 mod verify;
 
 use std::ffi::OsString;

@@ -17,6 +17,7 @@ pub(super) enum Command {
     List,
     New(New),
     Check(Check),
+    Test(super::test::Test),
     Samples(Samples),
     Records(Records),
 }
@@ -27,6 +28,7 @@ impl Command {
             Self::List => list(),
             Self::New(new) => new.run(),
             Self::Check(check) => return check.run(),
+            Self::Test(test) => return test.run(),
             Self::Samples(samples) => samples.run(),
             Self::Records(records) => records.run(),
         }

@@ -1,6 +1,6 @@
 //! Logic, counting and moving bits, and changes of width.
 
-use ops::{Access, CondCode, Extension, Flags, Op, Vt, low_mask};
+use ops::{Access, CondCode, Flags, Op, Vt, low_mask};
 
 use super::arithmetic::sign_bit;
 use super::parts;
