@@ -38,6 +38,9 @@ defm RDSEED   : Extension<"rdseed", "Random seeds">;
 defm PRFCHW   : Extension<"prfchw", "Prefetch for writing">;
 defm FastGather : Extension<"fast-gather", "A gather is quicker than a load for each lane">;
 
+// AVX-512 is used only where all of these are there.
+def HasV4 : Predicate<[FeatureBWI, FeatureCDI, FeatureDQI, FeatureVLX]>;
+
 defvar Level1 = [FeatureSSE2];
 defvar Level2 = Level1 # [FeatureSSE42, FeaturePOPCNT, FeatureCX16, FeatureCRC32];
 defvar Level3 = Level2 # [FeatureAVX2, FeatureFMA, FeatureF16C, FeatureBMI, FeatureBMI2, FeatureLZCNT, FeatureMOVBE];

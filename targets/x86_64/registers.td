@@ -58,11 +58,11 @@ foreach n = 8...15 in {
 foreach n = 0...15 in {
   def XMM#n : X86Reg<"xmm"#n, n>, DwarfRegNum<[!add(17, n)]>;
   def YMM#n : X86Reg<"ymm"#n, n, [RegNamed<"xmm"#n>.Reg], [sub_xmm]>, Requires<[HasAVX]>;
-  def ZMM#n : X86Reg<"zmm"#n, n, [RegNamed<"ymm"#n>.Reg], [sub_ymm]>, Requires<[HasAVX512]>;
+  def ZMM#n : X86Reg<"zmm"#n, n, [RegNamed<"ymm"#n>.Reg], [sub_ymm]>, Requires<[HasV4]>;
 }
 
 foreach n = 0...7 in
-  def K#n : X86Reg<"k"#n, n>, DwarfRegNum<[!add(118, n)]>, Requires<[HasAVX512]>;
+  def K#n : X86Reg<"k"#n, n>, DwarfRegNum<[!add(118, n)]>, Requires<[HasV4]>;
 
 // Positions in the x87 stack.
 foreach n = 0...7 in
@@ -100,6 +100,14 @@ def FR32  : RegisterClass<"X86", [f32], 32, (sequence "XMM%u", 0, 15)>;
 def FR64  : RegisterClass<"X86", [f64], 64, (add FR32)>;
 def VR128 : RegisterClass<"X86", [v4f32, v2f64, v16i8, v8i16, v4i32, v2i64], 128, (add FR32)>;
 def VR256 : RegisterClass<"X86", [v8f32, v4f64, v32i8, v16i16, v8i32, v4i64], 256, (sequence "YMM%u", 0, 15)>;
+def VR512 : RegisterClass<"X86", [v16f32, v8f64, v64i8, v32i16, v16i32, v8i64], 512, (sequence "ZMM%u", 0, 15)>;
+
+// Masks are vectors of whole lanes everywhere, and pass through these only on their way into an instruction. As the
+// mask of one, the number of k0 means none.
+let Size = 64 in {
+  def VKWM : RegisterClass<"X86", [], 64, (sequence "K%u", 1, 7)>;
+  def VK   : RegisterClass<"X86", [], 64, (add VKWM, K0)> { let AllocationOrder = (add VKWM); }
+}
 
 let isAllocatable = false in {
   def RST      : RegisterClass<"X86", [], 128, (sequence "ST%u", 0, 7)>;
