@@ -152,9 +152,9 @@ class Fetch<Width w, Source s> {
               #!if(!eq(s, Stepping), "src += "#!div(w.Bits, 8)#";", "");
 }
 
-// Sets the flags from the result `r`, `carry` and `over`.
-class SetFlags {
-  code Code = [{ SR = (SR & ~0x107) | carry | ((r & all) == 0) << 1 | ((r & top) != 0) << 2 | (over != 0) << 8; }];
+// Sets the flags after `compute`, from its result `r`, `carry` and `over`.
+class Flags<code compute> {
+  code Code = compute#"SR = (SR & ~0x107) | carry | ((r & all) == 0) << 1 | ((r & top) != 0) << 2 | (over != 0) << 8;";
 }
 
 //===--- Two operands ---===//
@@ -187,13 +187,9 @@ multiclass TwoOperands<int opcode, string name, code compute, bit reads = true, 
   }
 }
 
-class Sum<code addend, code carry> {
-  code Code = "b = "#addend#" & all; unsigned r = a + b + "#carry#";"
-              #[{ carry = r > all; over = ~(a ^ b) & (a ^ r) & top; }]#SetFlags<>.Code;
-}
-class Logic<code result, code over = "0"> {
-  code Code = "unsigned r = "#result#"; carry = r != 0; over = "#over#";"#SetFlags<>.Code;
-}
+class Sum<code addend, code carry>
+    : Flags<"b = "#addend#" & all; unsigned r = a + b + "#carry#"; carry = r > all; over = ~(a ^ b) & (a ^ r) & top;">;
+class Logic<code result, code over = "0"> : Flags<"unsigned r = "#result#"; carry = r != 0; over = "#over#";">;
 defvar Decimal = [{
   unsigned r = 0;
   for (int shift = 0; all >> shift; shift += 4) {
@@ -216,7 +212,7 @@ let Defs = [SR] in {
   let Uses = [SR] in {
     defm ADDC : TwoOperands<0x6, "addc", Sum<"b", "carry">.Code>;
     defm SUBC : TwoOperands<0x7, "subc", Sum<"~b", "carry">.Code>;
-    defm DADD : TwoOperands<0xA, "dadd", Decimal#SetFlags<>.Code>;
+    defm DADD : TwoOperands<0xA, "dadd", Flags<Decimal>.Code>;
   }
 }
 
@@ -236,9 +232,9 @@ defm SWPB : InPlace<1, "swpb", Word, "unsigned r = b << 8 | b >> 8;">;
 let Defs = [SR] in {
   defm SXT : InPlace<3, "sxt", Word, Logic<"(uint16_t)(int8_t)b">.Code>;
   foreach w = [Word, Byte] in {
-    defm RRA : InPlace<2, "rra", w, "unsigned r = b >> 1 | (b & top); carry = b & 1;"#SetFlags<>.Code>;
+    defm RRA : InPlace<2, "rra", w, Flags<"unsigned r = b >> 1 | (b & top); carry = b & 1;">.Code>;
     let Uses = [SR] in
-    defm RRC : InPlace<0, "rrc", w, "unsigned r = b >> 1 | carry * top; carry = b & 1;"#SetFlags<>.Code>;
+    defm RRC : InPlace<0, "rrc", w, Flags<"unsigned r = b >> 1 | carry * top; carry = b & 1;">.Code>;
   }
 }
 

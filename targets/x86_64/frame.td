@@ -41,6 +41,8 @@ defm : Spill<FR32, MOVSSmr, MOVSSrm>;
 defm : Spill<FR64, MOVSDmr, MOVSDrm>;
 defm : Spill<VR128, MOVAPSmr, MOVAPSrm>;
 defm : Spill<VR256, VMOVUPSYmr, VMOVUPSYrm>;
+defm : Spill<VR512, VMOVUPSZmr, VMOVUPSZrm>;
+defm : Spill<VK, KMOVQmk, KMOVQkm>;
 
 def : CopyRegister<VR128, GR32, [(MOVDI2PDIrr $dst, $src)]>;
 def : CopyRegister<VR128, GR64, [(MOV64toPQIrr $dst, $src)]>;
@@ -48,7 +50,7 @@ def : CopyRegister<GR32, VR128, [(MOVPDI2DIrr $dst, $src)]>;
 def : CopyRegister<GR64, VR128, [(MOVPQIto64rr $dst, $src)]>;
 
 // Code without VEX runs slowly while the upper halves hold anything.
-def : Cleanup<[VR256], [(VZEROUPPER)]>;
+def : Cleanup<[VR256, VR512], [(VZEROUPPER)]>;
 
 //===--- Jumps ---===//
 
