@@ -125,7 +125,8 @@ class DAGOperand;
 class RegisterClass<string namespace, list<ValueType> types, int alignment, dag members> : DAGOperand {
   // Not used. It is here so that a class reads as it does in LLVM.
   string Namespace = namespace;
-  // The types of the values that live here. A class without any is only a view of wider registers.
+  // The types of the values that live here. A class without any is only a view of wider registers; one with
+  // `untyped` holds only what passes between the instructions of a pattern.
   list<ValueType> RegTypes = types;
   // The alignment of a spill slot, in bits.
   int Alignment = alignment;

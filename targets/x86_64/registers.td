@@ -105,8 +105,8 @@ def VR512 : RegisterClass<"X86", [v16f32, v8f64, v64i8, v32i16, v16i32, v8i64], 
 // Masks are vectors of whole lanes everywhere, and pass through these only on their way into an instruction. As the
 // mask of one, the number of k0 means none.
 let Size = 64 in {
-  def VKWM : RegisterClass<"X86", [], 64, (sequence "K%u", 1, 7)>;
-  def VK   : RegisterClass<"X86", [], 64, (add VKWM, K0)> { let AllocationOrder = (add VKWM); }
+  def VKWM : RegisterClass<"X86", [untyped], 64, (sequence "K%u", 1, 7)>;
+  def VK   : RegisterClass<"X86", [untyped], 64, (add VKWM, K0)> { let AllocationOrder = (add VKWM); }
 }
 
 let isAllocatable = false in {

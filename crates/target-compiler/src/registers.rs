@@ -108,9 +108,8 @@ fn share_dwarf_numbers(registers: &mut Registers) {
 }
 
 fn class(compiler: &Compiler<'_>, record: Record<'_>) -> Result<Class> {
-    let mut types: Vec<_> =
+    let types: Vec<_> =
         record.field("RegTypes")?.list()?.iter().map(|vt| compiler.vt(vt)).collect::<Result<_>>()?;
-    types.retain(|&vt| vt != ops::Vt::NONE);
     let members = compiler.register_set(record.field("MemberList")?)?;
     let mut order = members.clone();
     if let Some(value) = record.field("AllocationOrder")?.if_set() {

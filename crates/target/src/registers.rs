@@ -46,7 +46,7 @@ pub struct SubRegIndexInfo {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Class {
     pub name: String,
-    /// Empty for a class that is only a view of wider registers.
+    /// Empty for a class that is only a view of wider registers. `NONE` is `untyped`.
     pub types: Vec<Vt>,
     pub members: Vec<Reg>,
     pub member_set: BitSet,

@@ -2,6 +2,7 @@
 
 mod operations;
 mod patterns;
+mod results;
 
 use base::Diagnostic;
 use target::Target;
@@ -12,6 +13,9 @@ pub(crate) fn findings(target: &Target) -> Vec<Diagnostic> {
     if is_compiler(target) {
         findings.extend(patterns::never_matched(target));
         findings.extend(operations::missing(target));
+        if findings.is_empty() {
+            findings = results::wrong(target);
+        }
     }
     findings
 }
