@@ -68,17 +68,17 @@ class EVEXResult<Length l, Masking m, int op, int size, int unit, string mnemoni
 }
 
 // Which forms an operation has.
-class Forms<list<Length> plain, list<Length> masked>{
+class Coverage<list<Length> plain, list<Length> masked> {
   list<Length> Plain = plain;
   list<Length> Masked = masked;
 }
 // VEX has it too, or not; and with or without masks.
-def Old       : Forms<[Z512], []>;
-def OldMasked : Forms<[Z512], Lengths>;
-def New       : Forms<Lengths, []>;
-def NewMasked : Forms<Lengths, Lengths>;
+def Old       : Coverage<[Z512], []>;
+def OldMasked : Coverage<[Z512], Lengths>;
+def New       : Coverage<Lengths, []>;
+def NewMasked : Coverage<Lengths, Lengths>;
 
-multiclass EVEXBinary<int op, int size, string mnemonic, Forms forms = Old, Trailer t = NoTrailer> {
+multiclass EVEXBinary<int op, int size, string mnemonic, Coverage forms = Old, Trailer t = NoTrailer> {
   foreach l = forms.Plain in {
     def l.Name#rr#t.Tag : EVEXResult<l, Unmasked, op, size, -1, mnemonic, l.RC, (ins l.RC:$src1, l.RC:$src2), "$src2, $src1", (ops $dst, $src1, $src2), t>;
     def l.Name#rm#t.Tag : EVEXResult<l, Unmasked, op, size, l.Unit, mnemonic, l.RC, (ins l.RC:$src1, mem:$addr), "$addr, $src1", (ops $dst, $src1, $addr), t>;
@@ -89,7 +89,7 @@ multiclass EVEXBinary<int op, int size, string mnemonic, Forms forms = Old, Trai
 }
 
 // The source and the result are `from` and `to` of the length's `Parts`.
-multiclass EVEXUnary<int op, int size, string mnemonic, Forms forms = Old, int from = 0, int to = 0, Trailer t = NoTrailer> {
+multiclass EVEXUnary<int op, int size, string mnemonic, Coverage forms = Old, int from = 0, int to = 0, Trailer t = NoTrailer> {
   foreach l = forms.Plain in {
     def l.Name#rr#t.Tag : EVEXResult<l, Unmasked, op, size, -1, mnemonic, l.Parts[to], (ins l.Parts[from]:$src), "$src", (ops $dst, 0, $src), t>;
     if !not(to) then
@@ -214,7 +214,7 @@ def VEXTRACTI32X4Zrri : EVEXResult<Z512, Unmasked, 0x663A39, 32, -1, "extracti32
 // The first source holds the lane numbers.
 defm VPERMW : EVEXBinary<0x66388D, 64, "permw", New>;
 defm VPERMD : EVEXBinary<0x663836, 32, "permd">;
-defm VPERMQ : EVEXBinary<0x663836, 64, "permq", Forms<[Z256, Z512], []>>;
+defm VPERMQ : EVEXBinary<0x663836, 64, "permq", Coverage<[Z256, Z512], []>>;
 defm VPSHUFB : EVEXBinary<0x663800, 32, "pshufb">;
 defm VPSHUFD : EVEXUnary<0x660F70, 32, "pshufd", Old, 0, 0, Imm8>;
 
@@ -281,7 +281,7 @@ foreach e = Lanes in
 foreach e = LargeLanes in
   defm VPLZCNT#e.Name : EVEXUnary<0x663844, e.Bits, "plzcnt"#e.Letter, New>;
 
-multiclass EVEXShift<int op, int digit, int size, string mnemonic, Forms forms = Old> {
+multiclass EVEXShift<int op, int digit, int size, string mnemonic, Coverage forms = Old> {
   foreach l = forms.Plain in
     def l.Name#ri : EVEXResult<l, Unmasked, op, size, -1, mnemonic, l.RC, (ins l.RC:$src), "$src", (ops digit, $dst, $src), Imm8>;
 }

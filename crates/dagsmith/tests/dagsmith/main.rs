@@ -2,6 +2,7 @@
 
 mod assembler;
 mod commands;
+mod descriptions;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod host;
 mod linker;

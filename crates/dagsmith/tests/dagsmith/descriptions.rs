@@ -1,0 +1,91 @@
+//! `dagsmith target`, and the descriptions and pages that come with the project.
+
+use std::process::Command;
+
+use crate::{Place, project};
+
+/// A place with `cpu.td`: the starting description, after one edit.
+fn edited(old: &str, new: &str) -> Place {
+    let place = Place::with(&[]);
+    place.ok("target new cpu");
+    let text = String::from_utf8(place.read("cpu.td")).unwrap();
+    assert!(text.contains(old), "{old}");
+    place.write("cpu.td", text.replacen(old, new, 1));
+    place
+}
+
+#[test]
+fn the_projects_descriptions_pass_their_check() {
+    let examples = ["examples/msp430.td", "examples/rv32im.td"].map(|path| project(path).display().to_string());
+    for target in ["x86_64", "riscv64", "m16"].into_iter().chain(examples.iter().map(String::as_str)) {
+        assert!(Place::with(&[]).ok(&format!("target check {target}")).ends_with("and it compiles C\n"), "{target}");
+    }
+}
+
+#[test]
+fn new_keeps_a_file_that_is_there() {
+    let place = Place::with(&[("cpu.td", "mine")]);
+    assert!(place.error("target new cpu").contains("already exists"));
+    assert_eq!(place.read("cpu.td"), b"mine");
+    assert!(place.error("target new ../cpu").contains("cannot name a target"));
+}
+
+#[test]
+fn check_says_what_is_wrong_and_where() {
+    for (old, new, expected) in [
+        (r#"Binary<0x02, "sub""#, r#"Binary<0x01, "sub""#, "the encodings of `ADD` and `SUB` collide"),
+        (r#""sub", sub"#, r#""add", sub"#, "`SUB` does not survive printing and parsing"),
+        (r#""xor", xor"#, r#""xor", or"#, "can never match"),
+        ("def : Pat<(globaladdr:$symbol)", "// ", "for example, `Pat<(globaladdr:$symbol), ...>`"),
+        ("let Semantics = [{ d = imm << 16; }];", "", "the simulator cannot execute `LUI`"),
+        (
+            "def : Jump<",
+            "def : Pat<(sub GPR:$a, 1), (ADDI $a, 1)>;\ndef : Pat<(xor GPR:$a, 3), (ORI $a, 3)>;\ndef : Jump<",
+            "`xor i32 %a, 3` gives 3 for 3 and 3, and should give 0",
+        ),
+    ] {
+        let report = edited(old, new).error("target check cpu.td");
+        assert!(report.contains(expected) && report.contains("cpu.td:"), "{report}");
+    }
+}
+
+#[test]
+fn a_description_without_patterns_is_an_assembler() {
+    let page = std::fs::read_to_string(project("docs/descriptions.md")).unwrap();
+    let place = Place::with(&[("cpu.td", blocks(&page, "tablegen").next().unwrap())]);
+    assert!(place.ok("target check cpu.td").contains("it only assembles"));
+    place.write("all.s", place.ok("target samples cpu.td --count 3"));
+    place.ok("asm all.s --target cpu.td -o all.o");
+    assert_eq!(place.ok("disasm all.o --target cpu.td").matches("addi").count(), 3);
+}
+
+/// The code blocks of a page that are in one language.
+fn blocks<'p>(page: &'p str, language: &str) -> impl Iterator<Item = &'p str> {
+    page.split("```").skip(1).step_by(2).filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+}
+
+#[test]
+#[cfg(unix)]
+fn the_tutorial_prints_what_it_says() {
+    let page = std::fs::read_to_string(project("docs/tutorial.md")).unwrap();
+    let place = Place::with(&[("hello.c", blocks(&page, "c").next().unwrap())]);
+    for session in blocks(&page, "console").flat_map(|block| block.split("$ ").skip(1)) {
+        let (command, expected) = session.split_once('\n').unwrap();
+        let script = format!("dagsmith() {{ '{}' \"$@\"; }}; {command}", env!("CARGO_BIN_EXE_dagsmith"));
+        let output = Command::new("sh").args(["-c", &script]).current_dir(place.path("")).output().unwrap();
+        assert!(output.status.success(), "{command}\n{}", String::from_utf8_lossy(&output.stderr));
+        assert_eq!(String::from_utf8_lossy(&output.stdout), expected, "{command}");
+    }
+    assert!(!place.read("hello.hex").is_empty());
+}
+
+#[test]
+fn the_page_on_hooks_names_the_whole_library() {
+    let read = |path| std::fs::read_to_string(project(path)).unwrap();
+    let (page, library) = (read("docs/hooks.md"), read("crates/target-compiler/src/hooks/library.rs"));
+    let macros = library.split("pub const CONSTANTS").next().unwrap();
+    let names = macros.lines().filter_map(|line| line.strip_prefix("    (\"")?.split('"').next());
+    for name in names.flat_map(|names| names.split('|')) {
+        assert!(page.contains(&format!("`{name}")), "docs/hooks.md lacks `{name}`");
+    }
+}
