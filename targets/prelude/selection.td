@@ -81,7 +81,8 @@ class SDNode<string opcode, SDTypeProfile profile, list<SDNodeProperty> properti
   string Joins = "";
 }
 
-// An `llvm.*` function that patterns can match: `int_a_b` is `llvm.a.b`. Its operands must have legal types.
+// An `llvm.*` function that patterns can match: `int_a_b` is `llvm.a.b`. Its operands must have legal types,
+// or be narrower integers. One that returns a structure is declared once for each member: `llvm.a.b#0`, `llvm.a.b#1`.
 class Intrinsic<list<ValueType> results, list<ValueType> operands, list<SDNodeProperty> properties = [],
                 string name = "">
     : SDNode<name,

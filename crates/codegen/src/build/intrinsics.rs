@@ -177,12 +177,20 @@ impl Builder<'_, '_> {
         register.ok_or_else(|| Diagnostic::error(format!("the target has no reserved register called `{name}`")))
     }
 
+    /// One that returns several values is a node for each, whose name ends in its number.
     fn target_intrinsic(&mut self, name: &str, ty: ir::Type, arguments: &[Operand]) -> Result<Values> {
-        let Some((op, data)) = self.target.node_named(name).filter(|_| !ty.is_compound()) else {
-            return Err(Diagnostic::error(format!("dagsmith does not support the intrinsic `{name}` on this target")));
-        };
         let mut operands = Values::new();
         arguments.iter().try_for_each(|&argument| self.append_leaves(argument, &mut operands))?;
-        Ok(Values::from_slice(&[self.dag.node(op, self.vt(ty), &operands, data, Flags::NONE)]))
+        let unsupported =
+            || Diagnostic::error(format!("dagsmith does not support the intrinsic `{name}` on this target"));
+        if !ty.is_compound() {
+            let (op, data) = self.target.node_named(name).ok_or_else(unsupported)?;
+            return Ok(Values::from_slice(&[self.dag.node(op, self.vt(ty), &operands, data, Flags::NONE)]));
+        }
+        let members = self.leaf_types(ty).into_iter().enumerate().map(|(number, (member, _))| {
+            let (op, data) = self.target.node_named(&format!("{name}#{number}")).ok_or_else(unsupported)?;
+            Ok(self.dag.node(op, self.vt(member), &operands, data, Flags::NONE))
+        });
+        members.collect()
     }
 }

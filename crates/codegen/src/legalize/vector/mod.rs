@@ -89,6 +89,7 @@ impl Legalizer<'_, '_> {
             (Op::Load | Op::Store, _) => self.access_vector(value),
             (Op::Bitcast, &[input]) => Some(self.bitcast_vector(input, node.vt)),
             (Op::Reduce | Op::ReduceInOrder, _) => self.reduce(value),
+            (Op::Target | Op::TargetEffect, _) => self.with_wide_scalars(value, &operands),
             _ if has_masks => self.lower_masks(value),
             (Op::Select, &[condition, chosen, otherwise]) => {
                 let pairs = self.pieces(chosen).into_iter().zip(self.pieces(otherwise));
@@ -105,6 +106,18 @@ impl Legalizer<'_, '_> {
             }
             _ => self.lower_lanes(value),
         }
+    }
+
+    /// A node of the description cannot be taken apart, but its narrow integers can be widened.
+    fn with_wide_scalars(&mut self, value: Value, operands: &[Value]) -> Option<Value> {
+        let vt = Some(self.dag.vt(value)).filter(|&vt| vt == Vt::NONE || self.is_legal(vt))?;
+        let widened = |&operand: &Value| match self.dag.vt(operand) {
+            vt if self.is_legal(vt) => Some(operand),
+            vt if vt.is_scalar_int() && vt < self.word => Some(self.extended(operand, ops::Extension::Any)),
+            _ => None,
+        };
+        let operands: Values = operands.iter().map(widened).collect::<Option<_>>()?;
+        Some(self.remake(value, vt, Some(&operands)))
     }
 
     #[inline(never)]
