@@ -1,0 +1,94 @@
+; What only this target has patterns for: `long double`, atomics, thread-local variables and its inline assembly.
+
+declare void @check(i64, i64)
+
+@cell = global i64 10
+@own = thread_local global [2 x i64] [i64 1, i64 2]
+@jump = global [5 x ptr] zeroinitializer
+
+define { x86_fp80, x86_fp80 } @extended(x86_fp80 %a, i64 %b) {
+  %wide = uitofp i64 %b to x86_fp80
+  %difference = fsub x86_fp80 %wide, %a
+  %root = call x86_fp80 asm "fsqrt", "={st},0"(x86_fp80 %a)
+  %less = fcmp olt x86_fp80 %root, %a
+  %chosen = select i1 %less, x86_fp80 %root, x86_fp80 %a
+  %first = insertvalue { x86_fp80, x86_fp80 } poison, x86_fp80 %difference, 0
+  %both = insertvalue { x86_fp80, x86_fp80 } %first, x86_fp80 %chosen, 1
+  ret { x86_fp80, x86_fp80 } %both
+}
+
+define void @floats() {
+  %both = call { x86_fp80, x86_fp80 } @extended(x86_fp80 0xK40029000000000000000, i64 -1)
+  %difference = extractvalue { x86_fp80, x86_fp80 } %both, 0
+  %exact = fptoui x86_fp80 %difference to i64
+  call void @check(i64 %exact, i64 -10)
+  %root = extractvalue { x86_fp80, x86_fp80 } %both, 1
+  %three = fptosi x86_fp80 %root to i64
+  call void @check(i64 %three, i64 3)
+  ret void
+}
+
+define void @atomics() {
+  atomicrmw nand ptr @cell, i64 6 seq_cst
+  atomicrmw uinc_wrap ptr @cell, i64 -1 monotonic
+  fence acquire
+  %outcome = cmpxchg ptr @cell, i64 -2, i64 u0x4000000000000000 seq_cst seq_cst
+  %old = extractvalue { i64, i1 } %outcome, 0
+  call void @check(i64 %old, i64 -2)
+  atomicrmw fadd ptr @cell, double 2.0 seq_cst
+  %four = load atomic i64, ptr @cell acquire, align 8
+  call void @check(i64 %four, i64 u0x4010000000000000)
+  %second = load i64, ptr getelementptr (i64, ptr @own, i32 1)
+  call void @check(i64 %second, i64 2)
+  ret void
+}
+
+define void @assembly(i64 %x, i8 %byte) {
+entry:
+  %slot = alloca i64
+  %sum = call i64 asm "add $1, $0; shl %cl, $0", "=r,Ir,{cx},0,~{flags}"(i32 5, i8 %byte, i64 %x)
+  call void @check(i64 %sum, i64 48)
+  call void asm "addb ${1:b}, $0", "=*m,r,0"(ptr elementtype(i64) %slot, i64 1, i64 %x)
+  %stored = load i64, ptr %slot
+  call void @check(i64 %stored, i64 8)
+  %pair = call { i64, i8 } asm "mov $2, $0; cmp $$7, $0", "=&{bx},={@ccz},r"(i64 %x)
+  %equal = extractvalue { i64, i8 } %pair, 1
+  %flag = zext i8 %equal to i64
+  call void @check(i64 %flag, i64 1)
+  callbr void asm "test $0, $0; jnz ${1:l}", "r,!i"(i64 %x) to label %fell [label %out]
+fell:
+  br label %out
+out:
+  %way = phi i64 [ 1, %entry ], [ 2, %fell ]
+  call void @check(i64 %way, i64 1)
+  ret void
+}
+
+define void @leave() {
+  call void @llvm.eh.sjlj.longjmp(ptr @jump)
+  unreachable
+}
+
+define i64 @return_twice(i64 %kept) {
+  %frame = call ptr @llvm.frameaddress(i32 0)
+  store ptr %frame, ptr @jump
+  %stack = call ptr @llvm.stacksave()
+  store ptr %stack, ptr getelementptr (ptr, ptr @jump, i32 2)
+  %time = call i32 @llvm.eh.sjlj.setjmp(ptr @jump)
+  %is.first = icmp eq i32 %time, 0
+  br i1 %is.first, label %first, label %second
+first:
+  call void @leave()
+  ret i64 0
+second:
+  ret i64 %kept
+}
+
+define i32 @main() {
+  call void @floats()
+  call void @atomics()
+  call void @assembly(i64 7, i8 2)
+  %kept = call i64 @return_twice(i64 11)
+  call void @check(i64 %kept, i64 11)
+  ret i32 0
+}
