@@ -11,6 +11,9 @@ use crate::dag::Value;
 use crate::tables::{Boundary, FrameObject, Placement};
 use crate::transfer::{Block, Mover};
 
+const MUST_TAIL_NEEDS: &str =
+    "that needs a pattern for `tailcall`, the same preserved registers, and no more arguments on the stack";
+
 /// Lowers an `AbstractCall`, whose operands are already legalized.
 pub fn call<'t>(l: &mut impl Lowering<'t>, node: Value, results: &[Value]) {
     let id = SignatureId(l.dag()[node].data);
@@ -47,7 +50,7 @@ fn lower<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, callee: Value
     };
     let is_tail = is_tail_call(l, *signature, &plan);
     if signature.continuation == Continuation::MustReturn && !is_tail {
-        return failed(l, Diagnostic::error("this `musttail` call does not pass its values as the caller got them"));
+        return failed(l, Diagnostic::error("this `musttail` call cannot be a jump").note(MUST_TAIL_NEEDS));
     }
     let mut arguments = SmallVec::<[Value; 8]>::from_slice(arguments);
     if plan.results.is_none() {

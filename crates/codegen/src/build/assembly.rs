@@ -94,7 +94,7 @@ impl Statement {
     fn add_input(&mut self, input: Input, value: Value, view: RegClass) {
         let before = self.assembly.inputs.iter().map(|input| if matches!(input, Input::Memory) { 2 } else { 1 }).sum();
         self.spellings.push(if matches!(input, Input::Memory) {
-            Spelling::Memory(before, value)
+            Spelling::Memory(before)
         } else {
             Spelling::Input(before, view)
         });
@@ -116,7 +116,13 @@ impl Builder<'_, '_> {
         let mut results = self.leaf_types(body.instructions[inst].ty).into_iter().map(|leaf| leaf.0);
         let mut statement = Statement::default();
         for text in constraints.split(',').filter(|_| !constraints.is_empty()) {
-            let choices = Choices::parse(text);
+            let mut choices = Choices::parse(text);
+            // An output that an input is tied to must be in a register.
+            let number = statement.spellings.len().to_string();
+            if constraints.split(',').any(|other| other.trim_start_matches(['*', '%']) == number) {
+                choices.codes.retain(|code| !["m", "o", "V"].contains(code));
+                choices.codes.iter_mut().filter(|code| MEMORY.contains(code)).for_each(|code| *code = "r");
+            }
             if let Some(name) = text.strip_prefix('~') {
                 statement
                     .assembly
@@ -227,9 +233,12 @@ impl Builder<'_, '_> {
                 );
                 return Ok(());
             }
-            Spelling::Memory(_, address) => drop(self.dag.store(value, address, Access::new(self.dag.vt(value), 1))),
             Spelling::Stacked(depth) => statement.stack.inputs.push((depth, value, true)),
-            _ => return Err(Diagnostic::error("an input can only be tied to an output, and only one to each")),
+            _ => {
+                return Err(Diagnostic::error(
+                    "an input can only be tied to an output in a register, and only one to each",
+                ));
+            }
         }
         statement.spellings.push(spelling);
         Ok(())

@@ -4,15 +4,13 @@ use base::{Diagnostic, Result};
 use target::{RegClass, Target};
 
 use crate::assembly::{Assembly, Input, Piece, register_name};
-use crate::dag::Value;
 
 /// What `$N` stands for. Each number counts the machine operands of its own kind that come before it.
 #[derive(Clone, Copy)]
 pub(super) enum Spelling {
     Output(usize, RegClass),
     Input(usize, RegClass),
-    /// With its address.
-    Memory(usize, Value),
+    Memory(usize),
     /// The depth in the stack of registers.
     Stacked(usize),
     Label(usize),
@@ -86,8 +84,8 @@ impl Template<'_> {
                 self.assembly.pieces.push(Piece::Register(outputs + at, view));
                 Piece::Text(after.replace("$offset", "0"))
             }
-            Spelling::Memory(at, _) if only_sizes || modifier == "P" => Piece::Memory(outputs + at, 0),
-            Spelling::Memory(at, _) if modifier == "H" => {
+            Spelling::Memory(at) if only_sizes || modifier == "P" => Piece::Memory(outputs + at, 0),
+            Spelling::Memory(at) if modifier == "H" => {
                 Piece::Memory(outputs + at, (self.target.pointer_bits / 8).into())
             }
             Spelling::Stacked(depth) => Piece::Text(register_name(self.target, syntax.register_stack[depth])),

@@ -6,6 +6,7 @@ mod descriptions;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod host;
 mod linker;
+mod programs;
 mod simulator;
 
 use std::path::{Path, PathBuf};

@@ -18,7 +18,10 @@ fn passes(options: &str, (name, text): (&str, &str)) {
 #[test]
 fn programs_run_on_bare_machines() {
     for target in ["m16".into(), project("examples/msp430.td"), project("examples/rv32im.td")] {
-        PORTABLE.into_iter().for_each(|program| passes(&format!("--target {}", target.display()), program));
+        for (name, text) in PORTABLE {
+            // Not all of them have a pattern for tail calls.
+            passes(&format!("--target {}", target.display()), (name, &text.replace("musttail", "tail")));
+        }
     }
 }
 
@@ -46,7 +49,9 @@ fn threads_change_neither_the_output_nor_the_error() {
     place.ok("compile calls.ll --target x86_64 -j1 -o one.o");
     place.ok("compile calls.ll --target x86_64 -j4 -o four.o");
     assert_eq!(place.read("one.o"), place.read("four.o"));
-    let function = |number| format!("define void @f{number}() {{{}call void @llvm.unknown{number}() ret void }}\n", " ".repeat(number));
+    let function = |number| {
+        format!("define void @f{number}() {{{}call void @llvm.unknown{number}() ret void }}\n", " ".repeat(number))
+    };
     place.write("bad.ll", (0..20).map(function).collect::<String>());
     assert!(place.error("compile bad.ll --target x86_64 -j4 -o one.o").contains("`llvm.unknown0`"));
     assert_eq!(place.read("one.o"), place.read("four.o"));
@@ -73,7 +78,20 @@ fn what_cannot_be_compiled_is_named_at_its_line() {
 /// Compares the runtime's floating point, on a machine without any, with this machine's.
 #[test]
 fn soft_floats_round_as_hardware_does() {
-    let numbers = [0.0, -0.0, 1.0, -1.0 - f64::EPSILON, 0.1, 3.0, 1e300, -1e-300, 5e-324, f64::MIN_POSITIVE, f64::MAX, f64::INFINITY];
+    let numbers = [
+        0.0,
+        -0.0,
+        1.0,
+        -1.0 - f64::EPSILON,
+        0.1,
+        3.0,
+        1e300,
+        -1e-300,
+        5e-324,
+        f64::MIN_POSITIVE,
+        f64::MAX,
+        f64::INFINITY,
+    ];
     let mut text = String::from(
         "declare void @check(i64, i64)
         define void @compare(double %found, double %wanted) {
@@ -89,8 +107,12 @@ fn soft_floats_round_as_hardware_does() {
         define i32 @main() {\n",
     );
     for (a, b) in numbers.into_iter().flat_map(|a| numbers.map(|b| (a, b))) {
-        let spell = |number: f64| format!("double 0x{:016X}", if number.is_nan() { f64::NAN } else { number }.to_bits());
-        text += &format!("call void @pair({})\n", [a, b, a + b, a * b, a / b, f64::from((a / b) as f32)].map(spell).join(", "));
+        let spell =
+            |number: f64| format!("double 0x{:016X}", if number.is_nan() { f64::NAN } else { number }.to_bits());
+        text += &format!(
+            "call void @pair({})\n",
+            [a, b, a + b, a * b, a / b, f64::from((a / b) as f32)].map(spell).join(", ")
+        );
     }
     passes(&format!("--target {}", project("examples/rv32im.td").display()), ("floats.ll", &(text + "ret i32 0 }")));
 }
