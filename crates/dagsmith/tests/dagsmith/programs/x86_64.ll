@@ -48,7 +48,7 @@ entry:
   %slot = alloca i64
   %sum = call i64 asm "add $1, $0; shl %cl, $0", "=r,Ir,{cx},0,~{flags}"(i32 5, i8 %byte, i64 %x)
   call void @check(i64 %sum, i64 48)
-  call void asm "addb ${1:b}, $0", "=*m,r,0"(ptr elementtype(i64) %slot, i64 1, i64 %x)
+  call void asm "addb ${1:b}, ${0:b}", "=*rm,r,0"(ptr elementtype(i64) %slot, i64 1, i64 %x)
   %stored = load i64, ptr %slot
   call void @check(i64 %stored, i64 8)
   %pair = call { i64, i8 } asm "mov $2, $0; cmp $$7, $0", "=&{bx},={@ccz},r"(i64 %x)
