@@ -8,6 +8,8 @@ class ShiftImm<bit arithmetic, bits<3> funct3, string mnemonic, Operand amount =
     : TypeI<opcode, funct3, (outs GPR:$rd), (ins GPR:$rs1, amount:$imm), mnemonic, "$rd, $rs1, $imm"> {
   let Inst{31-26} = {0, arithmetic, 0b0000};
   let Inst{25} = !if(!eq(amount.Width, 6), imm{5}, 0);
+  defvar width = !shl(1, amount.Width);
+  let Semantics = "rd = int"#width#"_t("#!if(arithmetic, "", "u")#"int"#width#"_t(rs1) "#!if(funct3{2}, ">>", "<<")#" imm);";
 }
 
 //===--- Arithmetic ---===//

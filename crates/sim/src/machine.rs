@@ -98,6 +98,7 @@ impl<'a> Machine<'a> {
         let outcome = self.run_blocks();
         // Whoever closed the console has seen enough.
         self.bus.console.flush().ok();
+        self.options.trace.as_mut().map_or(Ok(()), |out| out.flush()).map_err(trace_failure)?;
         outcome
     }
 
@@ -117,7 +118,7 @@ impl<'a> Machine<'a> {
                     (next, block.runs + 1, self.executed + block.instructions.len() as u64);
             }
             if self.options.trace.is_some() {
-                self.trace(index).map_err(|why| Diagnostic::error(format!("cannot write the trace: {why}")))?;
+                self.trace(index).map_err(trace_failure)?;
             }
             if let Err((event, instruction)) = outcome {
                 return self.stop(event, index, instruction);
@@ -255,4 +256,8 @@ impl<'a> Machine<'a> {
         rows.sort_by_key(|row| std::cmp::Reverse(row.2));
         rows
     }
+}
+
+fn trace_failure(why: io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot write the trace: {why}"))
 }

@@ -70,7 +70,7 @@ pub struct Compiler<'r> {
 }
 
 impl<'r> Compiler<'r> {
-    pub(crate) fn new(records: &'r Records) -> Self {
+    pub fn new(records: &'r Records) -> Self {
         Self {
             records,
             target: Target::default(),

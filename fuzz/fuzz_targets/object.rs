@@ -1,0 +1,14 @@
+//! An ELF file: read, disassembled and linked.
+
+#![no_main]
+
+use dagsmith_fuzz::{shown, split};
+use mc::{Disassembler, Object};
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    let (target, file) = split(data);
+    let Some(object) = shown(Object::from_elf(&file, target)) else { return };
+    Disassembler::new(target, target.features.default, &object).write(true, &mut std::io::sink()).unwrap();
+    let linked = link::link(target, &[link::Input::new("input", object)], &target.system.memories, true);
+    shown(linked.and_then(|linked| linked.executable.to_elf(target)));
+});
