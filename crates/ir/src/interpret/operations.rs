@@ -27,7 +27,7 @@ impl Step<'_> {
 
     /// Applies `compute` to each lane where all operands are defined. A scalar stands for every lane.
     fn each(&self, compute: impl Fn(&[Wide]) -> Lane) -> Lanes {
-        let count = self.values.iter().map(Vec::len).max().unwrap_or(0);
+        let count = self.values.iter().map(Vec::len).max().unwrap_or(0).max(self.ty.lanes() as usize);
         let inputs =
             |lane: usize| self.values.iter().map(|value| value[lane % value.len()].clone()).collect::<Option<Vec<_>>>();
         (0..count).map(|lane| compute(&inputs(lane)?)).collect()

@@ -52,12 +52,13 @@ pub fn by_call(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     }
     // The narrowest integer that has routines.
     let least = if from.is_float() || to.is_float() { Vt::I32 } else { Vt::I16 };
-    if from.is_int() && from < least {
-        from = least;
-        operands.iter_mut().for_each(|operand| *operand = out.resize(*operand, least, extension));
+    let rounded = |vt: Vt| Vt::int(vt.bits().next_power_of_two()).max(least);
+    if from.is_int() && from != rounded(from) {
+        from = rounded(from);
+        operands.iter_mut().for_each(|operand| *operand = out.resize(*operand, from, extension));
     }
     if to.is_int() && !node.op.is_test() {
-        to = to.max(least);
+        to = rounded(to);
     }
     let result = match node.op {
         Op::SetCc if from.is_float() => out.compare_by_call(node.condition(), operands[0], operands[1]),
