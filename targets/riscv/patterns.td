@@ -68,6 +68,15 @@ def : Pat<(globaladdr:$symbol), (LA_ABS $symbol)>, Requires<[IsNotPIC]>;
 def : Pat<(frameindex:$object), (ADDI $object, 0)>;
 def : Pat<(add frameindex:$object, small:$offset), (ADDI $object, $offset)>;
 
+def LA_TLS_IE : Pseudo<(outs GPR:$rd), (ins anyimm:$symbol)> { let mayLoad = true; }
+def CALL_TLS  : Pseudo<(outs), (ins anyimm:$symbol)> { let isCall = true; let Defs = [X1]; }
+def : Expansion<LA_TLS_IE, [(label $here), (AUIPC $rd, (TlsIeHi $symbol)), (LX $rd, $rd, (PCRelLo $here))]>;
+def : Expansion<CALL_TLS, [(label $here), (AUIPC X10, (TlsGdHi $symbol)), (ADDI X10, X10, (PCRelLo $here)), (CALL "__tls_get_addr")]>;
+def : Pat<(globaltlsaddr tls_local_exec:$symbol), (ADDI (ADD (LUI (TPRelHi $symbol)), X4), (TPRelLo $symbol))>;
+def : Pat<(globaltlsaddr tls_initial_exec:$symbol), (ADD (LA_TLS_IE $symbol), X4)>;
+def : Pat<(call tls_dynamic:$symbol), (CALL_TLS $symbol)> { let AddedComplexity = 10; }
+def : DynamicTLS;
+
 def SelectAddress : Selector<[
   Case<(add frameindex:$object, small:$offset), (ops $object, $offset)>,
   Case<(frameindex:$object), (ops $object, 0)>,

@@ -29,6 +29,9 @@ def VRM4 : RegisterClass<"RISCV", [v16i32, v8i64, v16f32, v8f64], 64, (add (sequ
 def VRM8 : RegisterClass<"RISCV", [v16i64, v16f64], 64, (add V8M8, V16M8, V24M8)>;
 def VMASK : RegisterClass<"RISCV", [v16i1, v8i1, v4i1, v2i1], 16, (add (sequence "V%u", 0, 31))> { let Size = 16; }
 
+// What instructions take: any of them, whatever it holds.
+def VReg : RegisterClass<"RISCV", [], 16, (add VMASK)> { let Size = 16; }
+
 //===--- The mode ---===//
 
 def vsew   : Operand<XLenVT> { let Names = ["e8", "e16", "e32", "e64"]; }
@@ -65,9 +68,9 @@ class Source<string letter, bits<3> funct3, DAGOperand kind> {
   bits<3> Funct3 = funct3;
   DAGOperand Kind = kind;
 }
-def IVV : Source<"v", 0b000, VR>;   def IVX : Source<"x", 0b100, GPR>;  def IVI : Source<"i", 0b011, simm5>;
-def MVV : Source<"v", 0b010, VR>;   def MVX : Source<"x", 0b110, GPR>;  def IVU : Source<"i", 0b011, uimm5>;
-def FVV : Source<"v", 0b001, VR>;   def FVF : Source<"f", 0b101, FPR32>;
+def IVV : Source<"v", 0b000, VReg>;   def IVX : Source<"x", 0b100, GPR>;  def IVI : Source<"i", 0b011, simm5>;
+def MVV : Source<"v", 0b010, VReg>;   def MVX : Source<"x", 0b110, GPR>;  def IVU : Source<"i", 0b011, uimm5>;
+def FVV : Source<"v", 0b001, VReg>;   def FVF : Source<"f", 0b101, FPR32>;
 
 class VectorInst<bits<6> funct6, bits<3> funct3, dag outputs, dag inputs, string mnemonic, string operands>
     : RVInst<OP_V, outputs, inputs, mnemonic, operands>, Requires<[HasV]> {
@@ -85,7 +88,7 @@ class Spelt<string mnemonic> { string Name = !toupper(!subst(".", "_", mnemonic)
 multiclass Binary<bits<6> funct6, string name, list<Source> sources, string constraints = "", string first = "v", string last = ""> {
   foreach s = sources in
     def NAME#Spelt<name#"."#first#s.Letter#last>.Name
-        : VectorInst<funct6, s.Funct3, (outs VR:$rd), (ins VR:$rs2, s.Kind:$rs1, vmask:$vm), name#"."#first#s.Letter#last, "$rd, $rs2, $rs1$vm"> {
+        : VectorInst<funct6, s.Funct3, (outs VReg:$rd), (ins VReg:$rs2, s.Kind:$rs1, vmask:$vm), name#"."#first#s.Letter#last, "$rd, $rs2, $rs1$vm"> {
       let Constraints = constraints;
     }
 }
@@ -94,13 +97,13 @@ multiclass Binary<bits<6> funct6, string name, list<Source> sources, string cons
 multiclass Accumulating<bits<6> funct6, string name, list<Source> sources> {
   foreach s = sources in
     def NAME#Spelt<name#".v"#s.Letter>.Name
-        : VectorInst<funct6, s.Funct3, (outs VR:$rd), (ins VR:$old, s.Kind:$rs1, VR:$rs2, vmask:$vm), name#".v"#s.Letter, "$rd, $rs1, $rs2$vm"> {
+        : VectorInst<funct6, s.Funct3, (outs VReg:$rd), (ins VReg:$old, s.Kind:$rs1, VReg:$rs2, vmask:$vm), name#".v"#s.Letter, "$rd, $rs1, $rs2$vm"> {
       let Constraints = "$rd = $old";
     }
 }
 
-class Unary<bits<6> funct6, Source s, bits<5> variant, string mnemonic, string constraints = "", RegisterClass result = VR>
-    : VectorInst<funct6, s.Funct3, (outs result:$rd), (ins VR:$rs2, vmask:$vm), mnemonic, "$rd, $rs2$vm"> {
+class Unary<bits<6> funct6, Source s, bits<5> variant, string mnemonic, string constraints = "", RegisterClass result = VReg>
+    : VectorInst<funct6, s.Funct3, (outs result:$rd), (ins VReg:$rs2, vmask:$vm), mnemonic, "$rd, $rs2$vm"> {
   let rs1 = variant;
   let Constraints = constraints;
 }
@@ -141,42 +144,42 @@ defm "" : Rows<[(ops 24, "vmfeq"), (ops 25, "vmfle"), (ops 27, "vmflt"), (ops 28
 // The lanes below the offset stay as they are.
 foreach s = [IVX, IVU] in
   def VSLIDEUP_V#!toupper(s.Letter)
-      : VectorInst<14, s.Funct3, (outs VR:$rd), (ins VR:$old, VR:$rs2, s.Kind:$rs1, vmask:$vm), "vslideup.v"#s.Letter, "$rd, $rs2, $rs1$vm"> {
+      : VectorInst<14, s.Funct3, (outs VReg:$rd), (ins VReg:$old, VReg:$rs2, s.Kind:$rs1, vmask:$vm), "vslideup.v"#s.Letter, "$rd, $rs2, $rs1$vm"> {
     let Constraints = !strconcat("$rd = $old, ", Apart);
   }
 
 foreach n = 0...7 in {
   defm "" : Accumulating<!add(40, n), "vf"#["madd", "nmadd", "msub", "nmsub", "macc", "nmacc", "msac", "nmsac"][n], [FVV, FVF]>;
-  defm "" : Binary<n, "vred"#["sum", "and", "or", "xor", "minu", "min", "maxu", "max"][n], [Source<"s", 0b010, VR>]>;
+  defm "" : Binary<n, "vred"#["sum", "and", "or", "xor", "minu", "min", "maxu", "max"][n], [Source<"s", 0b010, VReg>]>;
   defvar logic = "vm"#["andn", "and", "or", "xor", "orn", "nand", "nor", "xnor"][n]#".mm";
-  def Spelt<logic>.Name : VectorInst<!add(24, n), 0b010, (outs VR:$rd), (ins VR:$rs2, VR:$rs1), logic, "$rd, $rs2, $rs1"> { let vm = 1; }
+  def Spelt<logic>.Name : VectorInst<!add(24, n), 0b010, (outs VReg:$rd), (ins VReg:$rs2, VReg:$rs1), logic, "$rd, $rs2, $rs1"> { let vm = 1; }
 }
 
 foreach n = 0...3 in {
   defm "" : Accumulating<!add(41, !mul(2, n)), ["vmadd", "vnmsub", "vmacc", "vnmsac"][n], [MVV, MVX]>;
-  defm "" : Binary<!add(1, !mul(2, n)), "vfred"#["usum", "osum", "min", "max"][n], [Source<"s", 0b001, VR>]>;
+  defm "" : Binary<!add(1, !mul(2, n)), "vfred"#["usum", "osum", "min", "max"][n], [Source<"s", 0b001, VReg>]>;
 }
 
 foreach s = [IVV, IVX, IVI, FVF] in {
   defvar v = !if(!eq(s, FVF), "vf", "v");
   def Spelt<v#"merge.v"#s.Letter#"m">.Name
-      : VectorInst<23, s.Funct3, (outs VR:$rd), (ins VR:$rs2, s.Kind:$rs1), v#"merge.v"#s.Letter#"m", "$rd, $rs2, $rs1, v0"> { let vm = 0; }
+      : VectorInst<23, s.Funct3, (outs VReg:$rd), (ins VReg:$rs2, s.Kind:$rs1), v#"merge.v"#s.Letter#"m", "$rd, $rs2, $rs1, v0"> { let vm = 0; }
   def Spelt<v#"mv.v."#s.Letter>.Name
-      : VectorInst<23, s.Funct3, (outs VR:$rd), (ins s.Kind:$rs1), v#"mv.v."#s.Letter, "$rd, $rs1"> { let vm = 1; let rs2 = 0; }
+      : VectorInst<23, s.Funct3, (outs VReg:$rd), (ins s.Kind:$rs1), v#"mv.v."#s.Letter, "$rd, $rs1"> { let vm = 1; let rs2 = 0; }
 }
 
 let vm = 1 in {
   let rs1 = 0 in {
-    def VMV_X_S  : VectorInst<16, 0b010, (outs GPR:$rd), (ins VR:$rs2), "vmv.x.s", "$rd, $rs2">;
-    def VFMV_F_S : VectorInst<16, 0b001, (outs FPR32:$rd), (ins VR:$rs2), "vfmv.f.s", "$rd, $rs2">;
+    def VMV_X_S  : VectorInst<16, 0b010, (outs GPR:$rd), (ins VReg:$rs2), "vmv.x.s", "$rd, $rs2">;
+    def VFMV_F_S : VectorInst<16, 0b001, (outs FPR32:$rd), (ins VReg:$rs2), "vfmv.f.s", "$rd, $rs2">;
   }
   let rs2 = 0 in {
-    def VMV_S_X  : VectorInst<16, 0b110, (outs VR:$rd), (ins GPR:$rs1), "vmv.s.x", "$rd, $rs1">;
-    def VFMV_S_F : VectorInst<16, 0b101, (outs VR:$rd), (ins FPR32:$rs1), "vfmv.s.f", "$rd, $rs1">;
+    def VMV_S_X  : VectorInst<16, 0b110, (outs VReg:$rd), (ins GPR:$rs1), "vmv.s.x", "$rd, $rs1">;
+    def VFMV_S_F : VectorInst<16, 0b101, (outs VReg:$rd), (ins FPR32:$rs1), "vfmv.s.f", "$rd, $rs1">;
   }
   foreach count = [1, 2, 4, 8] in
-    def VMV#count#R_V : VectorInst<39, 0b011, (outs VR:$rd), (ins VR:$rs2), "vmv"#count#"r.v", "$rd, $rs2"> { let rs1 = !sub(count, 1); }
-  def VCOMPRESS_VM : VectorInst<23, 0b010, (outs VR:$rd), (ins VR:$rs2, VR:$rs1), "vcompress.vm", "$rd, $rs2, $rs1"> { let Constraints = Apart; }
+    def VMV#count#R_V : VectorInst<39, 0b011, (outs VReg:$rd), (ins VReg:$rs2), "vmv"#count#"r.v", "$rd, $rs2"> { let rs1 = !sub(count, 1); }
+  def VCOMPRESS_VM : VectorInst<23, 0b010, (outs VReg:$rd), (ins VReg:$rs2, VReg:$rs1), "vcompress.vm", "$rd, $rs2, $rs1"> { let Constraints = Apart; }
 }
 
 def VCPOP_M  : Unary<16, MVV, 16, "vcpop.m", "", GPR>;
@@ -185,7 +188,7 @@ def VMSBF_M  : Unary<20, MVV, 1, "vmsbf.m", Apart>;
 def VMSOF_M  : Unary<20, MVV, 2, "vmsof.m", Apart>;
 def VMSIF_M  : Unary<20, MVV, 3, "vmsif.m", Apart>;
 def VIOTA_M  : Unary<20, MVV, 16, "viota.m", Apart>;
-def VID_V    : VectorInst<20, 0b010, (outs VR:$rd), (ins vmask:$vm), "vid.v", "$rd$vm"> { let rs1 = 17; let rs2 = 0; }
+def VID_V    : VectorInst<20, 0b010, (outs VReg:$rd), (ins vmask:$vm), "vid.v", "$rd$vm"> { let rs1 = 17; let rs2 = 0; }
 def VFSQRT_V : Unary<19, FVV, 0, "vfsqrt.v">;
 def VFCLASS_V : Unary<19, FVV, 16, "vfclass.v">;
 
@@ -201,14 +204,14 @@ foreach kind = 0...2 in
     def Spelt<conversion>.Name : Unary<18, FVV, !add(!mul(8, kind), n), conversion, !if(kind, Apart, "")>;
   }
 
-def : InstAlias<"vneg.v\t$rd, $rs$vm", (VRSUB_VX VR:$rd, VR:$rs, X0, vmask:$vm)>;
-def : InstAlias<"vnot.v\t$rd, $rs$vm", (VXOR_VI VR:$rd, VR:$rs, -1, vmask:$vm)>;
-def : InstAlias<"vfneg.v\t$rd, $rs$vm", (VFSGNJN_VV VR:$rd, VR:$rs, VR:$rs, vmask:$vm)>;
-def : InstAlias<"vfabs.v\t$rd, $rs$vm", (VFSGNJX_VV VR:$rd, VR:$rs, VR:$rs, vmask:$vm)>;
-def : InstAlias<"vmmv.m\t$rd, $rs", (VMAND_MM VR:$rd, VR:$rs, VR:$rs)>;
-def : InstAlias<"vmnot.m\t$rd, $rs", (VMNAND_MM VR:$rd, VR:$rs, VR:$rs)>;
-def : InstAlias<"vmclr.m\t$rd", (VMXOR_MM VR:$rd, VR:$rd, VR:$rd), 2>;
-def : InstAlias<"vmset.m\t$rd", (VMXNOR_MM VR:$rd, VR:$rd, VR:$rd), 2>;
+def : InstAlias<"vneg.v\t$rd, $rs$vm", (VRSUB_VX VReg:$rd, VReg:$rs, X0, vmask:$vm)>;
+def : InstAlias<"vnot.v\t$rd, $rs$vm", (VXOR_VI VReg:$rd, VReg:$rs, -1, vmask:$vm)>;
+def : InstAlias<"vfneg.v\t$rd, $rs$vm", (VFSGNJN_VV VReg:$rd, VReg:$rs, VReg:$rs, vmask:$vm)>;
+def : InstAlias<"vfabs.v\t$rd, $rs$vm", (VFSGNJX_VV VReg:$rd, VReg:$rs, VReg:$rs, vmask:$vm)>;
+def : InstAlias<"vmmv.m\t$rd, $rs", (VMAND_MM VReg:$rd, VReg:$rs, VReg:$rs)>;
+def : InstAlias<"vmnot.m\t$rd, $rs", (VMNAND_MM VReg:$rd, VReg:$rs, VReg:$rs)>;
+def : InstAlias<"vmclr.m\t$rd", (VMXOR_MM VReg:$rd, VReg:$rd, VReg:$rd), 2>;
+def : InstAlias<"vmset.m\t$rd", (VMXNOR_MM VReg:$rd, VReg:$rd, VReg:$rd), 2>;
 
 //===--- Memory. The width in a mnemonic is that of the index, if there is one. ---===//
 
@@ -229,12 +232,12 @@ multiclass Accesses<bits<2> addressing, string kind, dag extra, string constrain
     defvar name = kind#!shl(8, n);
     defvar inputs = !con((ins GPR:$rs1), extra);
     let rs2 = !if(!empty(extra), {0, 0, 0, 0, 0}, {?, ?, ?, ?, ?}) in {
-      def NAME#"VL"#!toupper(name) : VectorAccess<false, addressing, width, (outs VR:$rd), !con(inputs, (ins vmask:$vm)), "vl"#name#".v", operands#"$vm"> {
+      def NAME#"VL"#!toupper(name) : VectorAccess<false, addressing, width, (outs VReg:$rd), !con(inputs, (ins vmask:$vm)), "vl"#name#".v", operands#"$vm"> {
         let Constraints = constraints;
       }
-      def NAME#"VS"#!toupper(name) : VectorAccess<true, addressing, width, (outs), !con((ins VR:$rd), inputs, (ins vmask:$vm)), "vs"#name#".v", operands#"$vm">;
+      def NAME#"VS"#!toupper(name) : VectorAccess<true, addressing, width, (outs), !con((ins VReg:$rd), inputs, (ins vmask:$vm)), "vs"#name#".v", operands#"$vm">;
       // Inactive lanes keep their values.
-      def NAME#"VL"#!toupper(name)#"_MERGE" : VectorAccess<false, addressing, width, (outs VR:$rd), !con((ins VR:$old), inputs), "vl"#name#".v", operands#", v0.t"> {
+      def NAME#"VL"#!toupper(name)#"_MERGE" : VectorAccess<false, addressing, width, (outs VReg:$rd), !con((ins VReg:$old), inputs), "vl"#name#".v", operands#", v0.t"> {
         let vm = 0;
         let Constraints = "$rd = $old"#!if(!empty(constraints), "", ", "#constraints);
         let isCodeGenOnly = true;
@@ -245,10 +248,10 @@ multiclass Accesses<bits<2> addressing, string kind, dag extra, string constrain
 
 defm "" : Accesses<0b00, "e", (ins)>;
 defm "" : Accesses<0b10, "se", (ins GPR:$rs2)>;
-defm "" : Accesses<0b01, "uxei", (ins VR:$rs2), Apart>;
-defm "" : Accesses<0b11, "oxei", (ins VR:$rs2), Apart>;
+defm "" : Accesses<0b01, "uxei", (ins VReg:$rs2), Apart>;
+defm "" : Accesses<0b11, "oxei", (ins VReg:$rs2), Apart>;
 
 let vm = 1, rs2 = 0b01011 in {
-  def VLM : VectorAccess<false, 0b00, 0b000, (outs VR:$rd), (ins GPR:$rs1), "vlm.v", "">;
-  def VSM : VectorAccess<true, 0b00, 0b000, (outs), (ins VR:$rd, GPR:$rs1), "vsm.v", "">;
+  def VLM : VectorAccess<false, 0b00, 0b000, (outs VReg:$rd), (ins GPR:$rs1), "vlm.v", "">;
+  def VSM : VectorAccess<true, 0b00, 0b000, (outs), (ins VReg:$rd, GPR:$rs1), "vsm.v", "">;
 }

@@ -162,6 +162,11 @@ foreach lanes = LaneCounts in
     }
   }
 
+// The offsets of a gather or a scatter from its indices.
+foreach lanes = LaneCounts in
+  def : Pat<(shl (Shape<lanes, 64>.VT (sext Shape<lanes, 32>.VT:$a)), Const<[{ return Imm >= 0 && Imm < 11; }]>:$amount),
+            (seq (ADDI X0, (Computed<[{ return 1 << Imm; }]> $amount)):$factor, Shape<lanes, 32>.Mode, (VWMUL_VX $a, $factor, Unmasked))>;
+
 //===--- Floating point ---===//
 
 foreach lanes = LaneCounts in {
@@ -177,6 +182,10 @@ foreach lanes = LaneCounts in {
                    ByName<"fminnum", "VFMIN">, ByName<"fmaxnum", "VFMAX">, ByName<"fcopysign", "VFSGNJ">, ByName<"setoeq", "VMFEQ">,
                    ByName<"setune", "VMFNE">, ByName<"setolt", "VMFLT">, ByName<"setole", "VMFLE">] in
       defm : Paired<row.Op, s, scalar, row.Name, "F">;
+    def : VectorPat<(vt 0), s.Mode, (VMV_V_I 0)>;
+    // A sum starts from minus zero, which changes nothing.
+    def : Pat<(scalar (vecreduce_fadd vt:$a)),
+              (seq (SLLI (ADDI X0, -1), !sub(width, 1)):$zero, s.Mode, (VFMV_F_S (VFREDUSUM_VS $a, (VMV_S_X $zero), Unmasked)))>;
     def : VectorPat<(fneg vt:$a), s.Mode, (VFSGNJN_VV $a, $a, Unmasked)>;
     def : VectorPat<(fabs vt:$a), s.Mode, (VFSGNJX_VV $a, $a, Unmasked)>;
     def : VectorPat<(fsqrt vt:$a), s.Mode, (VFSQRT_V $a, Unmasked)>;

@@ -71,6 +71,7 @@ impl Assigner {
             self.urgent.push(self.order[index].1);
             self.place_urgent(input)?;
         }
+        self.place_urgent(input)?;
         if !self.deferred.is_empty() {
             self.start_splitting(input);
         }
@@ -104,10 +105,15 @@ impl Assigner {
         for web in function.values.ids().filter(|&value| input.webs.leader(value) == value) {
             let filled = input.webs.extent(input.liveness, web).iter().filter(|chunk| chunk.bits != 0);
             let extent = Slice::append(&mut self.pieces.chunks, filled.copied());
-            if extent.is_empty() {
+            let is_homebound = input.liveness.lives[web].is_homebound;
+            if extent.is_empty() && !is_homebound {
                 continue;
             }
             let id = self.pieces.add(input, web, extent, self.sites.of_web[web]);
+            if is_homebound {
+                self.send_home(input, id, self.sites.of_web[web]);
+                continue;
+            }
             let piece = &self.pieces.all[id];
             if piece.has_hints {
                 let fixed = self.pieces.sites(id).iter().filter(|site| site.fixed != Reg::NONE);

@@ -57,14 +57,21 @@ impl Homes {
             start += stays.len() as u32;
         }
         self.next_probe = 0;
+        let mut homebound = Vec::new();
         for (web, info) in input.function.values.entries() {
             if self.is_whole(web) || input.webs.leader(web) != web || info.remat_cost.is_some() {
                 continue;
             }
             let extent = input.webs.extent(input.liveness, web);
-            if self.stays(web).iter().map(|stay| stay.end - stay.start).sum::<u32>() < points::count(extent) {
+            if input.liveness.lives[web].is_homebound {
+                homebound.push(web);
+            } else if self.stays(web).iter().map(|stay| stay.end - stay.start).sum::<u32>() < points::count(extent) {
                 self.webs[web].slot = self.find_slot(input, web, extent, out);
             }
+        }
+        for web in homebound {
+            let class = input.machine.class(input.function.values[web].class);
+            self.webs[web].slot = out.slots.push(SlotShape { size: class.size, align: class.align });
         }
     }
 

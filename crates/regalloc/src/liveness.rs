@@ -3,6 +3,9 @@
 //! A fixed operand is not part of it. The register is reserved apart, and a move in the neighbouring gap connects the
 //! two, so a value whose definition or use is fixed can still live anywhere. A definition with a tied use starts
 //! at the instruction's first point, since the move that fills it comes before.
+//!
+//! Extents add up to the square of a function's size if everything is live everywhere. So there is a budget, and the
+//! long-lived values that come after it is spent are *homebound*: they get no extent, and never leave their slots.
 
 use std::ops::Range;
 
@@ -12,6 +15,13 @@ use crate::function::{Constraint, Function, Operand, Role, Value};
 use crate::points::{self, Chunk, Point};
 
 const END_OF_LIST: u32 = u32::MAX;
+/// The budget, for each instruction and besides. A visit to a block costs 1. Real functions use a tenth of it.
+const BUDGET_PER_INST: i64 = 400;
+const BASE_BUDGET: i64 = 400_000;
+/// Every later stage pays for a chunk again.
+const CHUNK_COST: i64 = 16;
+/// A value that lives for fewer points than this, in one block, is never homebound.
+const SHORT: Point = 256;
 
 #[derive(Clone, Copy)]
 pub struct Life {
@@ -19,6 +29,7 @@ pub struct Life {
     pub inst: u32,
     pub operand: u32,
     pub is_used: bool,
+    pub is_homebound: bool,
     block: u32,
     /// The part of the extent in the defining block, as far as uses in that block need it.
     start: Point,
@@ -44,6 +55,7 @@ pub struct Liveness {
     live_out: Vec<Value>,
     pending: Vec<u32>,
     bitmap: Bitmap,
+    budget: i64,
 }
 
 impl Liveness {
@@ -52,6 +64,12 @@ impl Liveness {
         self.lives[value].extent.of(&self.chunks)
     }
 
+    #[inline]
+    pub fn may_be_live(&self, value: Value, point: Point) -> bool {
+        self.lives[value].is_homebound || self.is_live(value, point)
+    }
+
+    /// False for a homebound value.
     #[inline]
     pub fn is_live(&self, value: Value, point: Point) -> bool {
         points::contains(self.extent(value), point)
@@ -69,16 +87,24 @@ impl Liveness {
             marks.resize(function.blocks.len(), Value::NONE);
         }
         self.bitmap.words.resize(function.point_count().div_ceil(64) as usize, 0);
+        self.budget = BASE_BUDGET + BUDGET_PER_INST * function.insts.len() as i64;
         for value in self.lives.ids() {
             let life = self.lives[value];
             let start = self.chunks.len();
-            if life.distant_uses == END_OF_LIST {
+            let is_local = life.distant_uses == END_OF_LIST;
+            if self.budget < 0
+                && !(is_local && life.end - life.start < SHORT)
+                && function.block_at(2 * life.inst).terminator() != life.inst
+            {
+                self.lives[value].is_homebound = true;
+            } else if is_local {
                 self.chunks.extend(points::chunks_of(life.start..life.end));
             } else {
                 self.trace(function, value, &life);
                 self.bitmap.drain_into(&mut self.chunks);
             }
             self.lives[value].extent = Slice::since(start, &self.chunks);
+            self.budget -= CHUNK_COST * (self.chunks.len() - start) as i64;
         }
     }
 
@@ -88,6 +114,7 @@ impl Liveness {
             inst: u32::MAX,
             operand: u32::MAX,
             is_used: false,
+            is_homebound: false,
             block: u32::MAX,
             start: 0,
             end: 0,
@@ -148,6 +175,7 @@ impl Liveness {
                 if std::mem::replace(&mut self.live_out[from as usize], value) == value {
                     continue;
                 }
+                self.budget -= 1;
                 let points = function.blocks[from as usize].points();
                 if from == life.block {
                     self.bitmap.insert(life.start..points.end);

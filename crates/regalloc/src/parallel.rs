@@ -26,11 +26,14 @@ pub struct Sequencer {
     spares_in_use: usize,
     /// The registers that must be left alone, besides those in the matrix.
     off_limits: RegSet,
+    /// The classes of the function's values, once they have been needed.
+    classes: Vec<Class>,
 }
 
 impl Sequencer {
     pub fn reset(&mut self) {
         self.spare_slots.clear();
+        self.classes.clear();
     }
 
     /// Appends to `out.moves` a sequence with the effect of `moves`, whose destinations are distinct.
@@ -110,7 +113,12 @@ impl Sequencer {
         if let Some(reg) = self.free_register(at, step.class, out) {
             return out.moves.extend(through(reg));
         }
-        let (reg, whole, class) = register_to_borrow(at, step.class, out);
+        if self.classes.is_empty() {
+            self.classes.extend(at.input.function.values.iter().map(|value| value.class));
+            self.classes.sort_unstable();
+            self.classes.dedup();
+        }
+        let (reg, whole, class) = register_to_borrow(at, step.class, &self.classes, out);
         let (from, to) = (Location::Reg(whole), self.spare_slot(at, class, out));
         let save = Move { from, to, class, stored_as: class, value: Value::NONE };
         self.spares_in_use -= 1;
@@ -150,17 +158,17 @@ fn overlap(at: Surroundings, a: Location, b: Location) -> bool {
 }
 
 /// A register of `class`, and the register and class by which to save whatever it may be part of.
-fn register_to_borrow(at: Surroundings, class: Class, out: &mut Allocation) -> (Reg, Reg, Class) {
+fn register_to_borrow(at: Surroundings, class: Class, others: &[Class], out: &mut Allocation) -> (Reg, Reg, Class) {
     let Input { machine, function, .. } = at.input;
     let order = &machine.class(class).order;
     let reg = order.iter().copied().find(|&reg| function.usable.contains(reg)).unwrap_or(order[0]);
     let mut widest = (reg, class);
-    for value in function.values.iter() {
-        let info = machine.class(value.class);
+    for &other in others {
+        let info = machine.class(other);
         if info.size > machine.class(widest.1).size
             && let Some(whole) = (info.members & machine.overlaps(reg)).iter().next()
         {
-            widest = (whole, value.class);
+            widest = (whole, other);
         }
     }
     out.used |= machine.overlaps(reg);

@@ -141,7 +141,7 @@ impl Pass<'_> {
                 self.add(inst, value, self.location_after(value, inst - 1), self.locations[index]);
             } else if !self.is_defined_by_terminator(value) && self.input.liveness.lives[value].is_used {
                 let to = self.location(value, 2 * inst + 2);
-                if to != self.locations[index] && self.input.liveness.is_live(value, 2 * inst + 2) {
+                if to != self.locations[index] && self.input.liveness.may_be_live(value, 2 * inst + 2) {
                     self.add(inst + 1, value, self.locations[index], to);
                 }
             }

@@ -142,7 +142,7 @@ impl Sites {
                 if source != destination && input.liveness.lives[parameter].is_used {
                     let end = block.points().end - 1;
                     self.add_move(input, argument, Site { partner: destination, ..Site::moved(end, edge.frequency) });
-                    self.add(input, parameter, Site { partner: source, ..Site::moved(start, edge.frequency) });
+                    self.add_move(input, parameter, Site { partner: source, ..Site::moved(start, edge.frequency) });
                 }
             }
         }

@@ -145,7 +145,7 @@ impl Assigner {
     }
 
     /// Makes temporaries for those of a piece's `sites` that cannot do without a register.
-    fn send_home(&mut self, input: Input, id: PieceId, sites: Slice) {
+    pub fn send_home(&mut self, input: Input, id: PieceId, sites: Slice) {
         let web = self.pieces.all[id].web;
         let mut index = sites.start;
         while index < sites.start + sites.len {

@@ -33,7 +33,7 @@ impl Ties {
             for position in 0..operands.len() {
                 let Operand { value, constraint: Constraint::Tied(def), .. } = operands[position] else { continue };
                 self.origin[operands[usize::from(def)].value] = self.origin[value];
-                if !liveness.is_live(value, point + 1) && read_from_result(machine, operands, value, def) {
+                if !liveness.may_be_live(value, point + 1) && read_from_result(machine, operands, value, def) {
                     liveness.remove(value, point);
                 }
             }
@@ -65,7 +65,7 @@ impl Ties {
         let Constraint::Tied(def) = operands[tied].constraint else { return false };
         let destination = self.destination[operands[usize::from(def)].value];
         let merit = |value: Value| {
-            let dies = !liveness.is_live(value, 2 * inst + 1) && function.values[value].remat_cost.is_none();
+            let dies = !liveness.may_be_live(value, 2 * inst + 1) && function.values[value].remat_cost.is_none();
             (dies, dies && self.origin[value] == destination)
         };
         merit(operands[other].value) > merit(operands[tied].value)

@@ -87,7 +87,10 @@ impl Webs {
     fn find_affinities(&mut self, function: &Function, liveness: &Liveness) {
         self.affinities.clear();
         let mut add = |frequency, values: [Value; 2]| {
-            if values.iter().all(|&value| function.values[value].remat_cost.is_none()) {
+            if values
+                .iter()
+                .all(|&value| function.values[value].remat_cost.is_none() && !liveness.lives[value].is_homebound)
+            {
                 self.affinities.push(Affinity { frequency, values });
             }
         };

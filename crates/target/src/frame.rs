@@ -43,7 +43,7 @@ impl Default for Layout {
 }
 
 /// What a sequence is for. The comments name the parameters, in order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Purpose {
     /// Destination, source.
     Copy,

@@ -99,6 +99,8 @@ pub struct Listing {
     pub items: Vec<Item>,
     pub operands: Vec<Operand>,
     pub label_count: u32,
+    /// Kept from function to function.
+    pub memo: super::writer::Memo,
 }
 
 impl Listing {

@@ -1,6 +1,7 @@
 //! Appends instructions and the description's sequences to a listing.
 
 use base::{Diagnostic, Slice};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use target::frame::{Argument, Purpose, Sequence, Source, Step};
 use target::{FeatureSet, InstFlags, Opcode, PatternId, Reg, RegClass, Shape, Target};
@@ -15,6 +16,14 @@ const MOST_NESTING: u8 = 8;
 const MOST_ADDITIONS: i64 = 256;
 
 pub type Operands = SmallVec<[Operand; target::MAX_OPERANDS]>;
+
+/// The sequences on registers alone that came to one instruction, for one set of features.
+#[derive(Default)]
+pub struct Memo {
+    features: FeatureSet,
+    known: FxHashMap<(Purpose, u32, [Reg; 2]), (Opcode, Slice)>,
+    operands: Vec<Operand>,
+}
 
 pub struct Writer<'a> {
     pub target: &'a Target,
@@ -32,6 +41,9 @@ pub struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(target: &'a Target, features: FeatureSet, listing: &'a mut Listing) -> Self {
+        if listing.memo.features != features {
+            listing.memo = Memo { features, ..Memo::default() };
+        }
         let (origin, pattern, scratch) = (Origin::NONE, PatternId::NONE, target.frame.layout.scratch_register);
         Self { target, features, listing, origin, pattern, scratch, used_scratch: false, nesting: 0 }
     }
@@ -83,7 +95,31 @@ impl<'a> Writer<'a> {
 
     /// The same for a purpose whose first parameters are registers, holding `size` bytes that matter. A sequence that
     /// moves just as many is preferred, and only a copy may move more.
+    #[inline]
     pub fn attempt_sized(&mut self, purpose: Purpose, size: u32, parameters: &[Operand]) -> Outcome<bool> {
+        let key = match *parameters {
+            [Operand::Reg(only)] => (purpose, size, [only; 2]),
+            [Operand::Reg(first), Operand::Reg(second)] => (purpose, size, [first, second]),
+            _ => return self.search_sized(purpose, size, parameters),
+        };
+        let Listing { memo, operands, items, .. } = &mut *self.listing;
+        if let Some(&(opcode, known)) = memo.known.get(&key) {
+            let operands = Slice::append(operands, known.of(&memo.operands).iter().copied());
+            items.push(Item::Inst(Inst { opcode, operands, origin: self.origin, pattern: self.pattern }));
+            return Ok(true);
+        }
+        let (start, used_scratch) = (items.len(), std::mem::take(&mut self.used_scratch));
+        let exists = self.search_sized(purpose, size, parameters)?;
+        let Listing { memo, operands, items, .. } = &mut *self.listing;
+        if let ([Item::Inst(inst)], false) = (&items[start..], self.used_scratch) {
+            let known = Slice::append(&mut memo.operands, inst.operands.of(operands).iter().copied());
+            memo.known.insert(key, (inst.opcode, known));
+        }
+        self.used_scratch |= used_scratch;
+        Ok(exists)
+    }
+
+    fn search_sized(&mut self, purpose: Purpose, size: u32, parameters: &[Operand]) -> Outcome<bool> {
         let (sequences, registers) = (self.target.frame.sequences(purpose), &self.target.registers);
         let moved = |sequence: &Sequence| {
             let classes = sequence.classes.iter().filter_map(|class| class.some());

@@ -22,6 +22,7 @@ impl Legalizer<'_, '_> {
             let alternative = match node.op {
                 Op::GlobalAddress => self.offset_address(value),
                 Op::FrameIndex => None,
+                Op::ConstantVector if node.vt.bits() == 1 => self.narrowed_mask(value),
                 _ => self
                     .computed(value, WORTH_COMPUTING)
                     .or_else(|| self.pooled(value))
@@ -44,6 +45,15 @@ impl Legalizer<'_, '_> {
         let operands = [self.dag.global_address(AddressId(node.data), 0), self.dag.constant(node.vt, node.number())];
         let operands = operands.map(|operand| self.resolve(operand).0);
         self.floating(Op::Add, node.vt, &operands, 0)
+    }
+
+    /// Truth values from the narrowest legal vector with as many lanes.
+    fn narrowed_mask(&mut self, value: Value) -> Option<Value> {
+        let (vt, lanes) = (self.dag.vt(value), self.dag.words(value).to_vec());
+        let wide = self.rules.legal_types().find(|it| it.is_int() && it.lanes() == vt.lanes() && it.bits() > 1)?;
+        let wide = self.dag.vector_constant(wide, &lanes);
+        let wide = self.resolve(wide).0;
+        self.floating(Op::Truncate, vt, &[wide], 0)
     }
 
     fn pooled(&mut self, value: Value) -> Option<Value> {

@@ -82,3 +82,15 @@ fn too_many_operands_are_an_error() {
     function.push();
     assert!(toy.allocate(&mut Allocator::default(), &mut function).unwrap_err().contains("inst: 10"));
 }
+
+#[test]
+fn values_beyond_the_budget_stay_in_their_slots() {
+    let toy = Toy::new();
+    let mut function = toy.function();
+    function.begin_block(1.0, None);
+    function.push();
+    let values: Vec<_> = (0..2500).map(|_| define(&toy, &mut function)).collect();
+    read_each(&toy, &mut function, &values);
+    let allocation = toy.allocate(&mut Allocator::default(), &mut function).unwrap();
+    assert!(allocation.moves.len() <= 2 * values.len());
+}
