@@ -51,3 +51,27 @@ class AsmRegisterStack<list<Register> registers, ValueType type> {
   // What they hold.
   ValueType Type = type;
 }
+
+// A size of an operand in Intel's syntax.
+class IntelSize<string keyword, string suffix, RegisterClass registers> {
+  // The word before `ptr`.
+  string Keyword = keyword;
+  // What the description's mnemonics end in for that size.
+  string Suffix = suffix;
+  // The registers that have it.
+  RegisterClass RegClass = registers;
+}
+
+// For a description in AT&T's syntax: the assembler also takes `.intel_syntax`, which rustc's `asm!` uses.
+class IntelSyntax<list<IntelSize> sizes> {
+  // The sizes.
+  list<IntelSize> Sizes = sizes;
+  // What marks the operand of an indirect jump or call.
+  string IndirectPrefix = "*";
+  // Pairs of an Intel mnemonic and the description's, in which `$source` and `$destination` are those operands' suffixes.
+  list<list<string>> Mnemonics = [];
+  // The instructions that may stand before another on its line.
+  list<string> Prefixes = [];
+  // The starts of the mnemonics whose operands do not follow these rules, and are rejected.
+  list<string> Excluded = [];
+}

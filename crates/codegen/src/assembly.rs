@@ -36,8 +36,8 @@ pub enum Piece {
     Text(String),
     /// A register, by its name in this class.
     Register(usize, RegClass),
-    /// A base and an offset, with more bytes to add.
-    Memory(usize, i64),
+    /// A base and an offset, with more bytes to add, and whether it is in Intel's syntax.
+    Memory(usize, i64, bool),
     Label(usize),
     Value(mc::Value),
 }
@@ -80,8 +80,11 @@ impl Assembly {
                 Piece::Register(at, class) if let Operand::Reg(reg) = operands[at] => {
                     text.push_str(&register_name(target, target.registers.view(reg, class).ok_or_else(misfit)?));
                 }
-                Piece::Memory(at, more) if let [Operand::Reg(base), Operand::Imm(offset), ..] = operands[at..] => {
-                    let with_offset = target.inline_asm.memory_syntax.replace("$offset", &(offset + more).to_string());
+                Piece::Memory(at, more, is_intel)
+                    if let [Operand::Reg(base), Operand::Imm(offset), ..] = operands[at..] =>
+                {
+                    let syntax = if is_intel { "[$base + $offset]" } else { &target.inline_asm.memory_syntax };
+                    let with_offset = syntax.replace("$offset", &(offset + more).to_string());
                     text.push_str(&with_offset.replace("$base", &register_name(target, base)));
                 }
                 _ => return Err(misfit()),

@@ -97,6 +97,27 @@ impl Mover {
         }
     }
 
+    /// An `i1`: whether two blocks differ. `None`, with no node made, if that takes more than `limit` loads from each.
+    pub fn differ(&self, out: &mut impl Emit, blocks: [Value; 2], block: Block, limit: usize) -> Option<Value> {
+        let integers = self.units.iter().copied().filter(|unit| !unit.is_vector()).collect();
+        let mut difference: Option<Value> = None;
+        for (access, offset) in (Self { units: integers, ..*self }).steps(block, limit)? {
+            let [left, right] = blocks.map(|start| {
+                let address = out.offset(start, offset);
+                out.load(access.memory, address, access)
+            });
+            if u64::from(access.memory.bytes()) == block.size {
+                return Some(out.compare(CondCode::Ne, left, right));
+            }
+            let bits = out.binary(Op::Xor, left, right);
+            difference = Some(difference.map_or(bits, |earlier| {
+                let bits = out.resize(bits, out.type_of(earlier), Extension::Zero);
+                out.binary(Op::Or, earlier, bits)
+            }));
+        }
+        Some(out.compare_with(CondCode::Ne, difference?, 0))
+    }
+
     /// Copies between blocks that are the same or do not overlap.
     pub fn copy(&self, out: &mut impl Emit, to: Value, from: Value, block: Block) {
         self.cover(out, block, |out, access, offset| {

@@ -1,13 +1,29 @@
 //! The constraints and modifiers of inline assembly.
 
 use base::Result;
-use tablegen::Record;
-use target::inline_asm::{AsmImmediate, InlineAsm};
+use tablegen::{Record, Value};
+use target::inline_asm::{AsmImmediate, InlineAsm, IntelSize, IntelSyntax};
 
-use crate::Compiler;
+use crate::{Compiler, strings};
 
 fn text(record: Record<'_>, field: &str) -> Result<String> {
     record.field(field)?.str().map(str::to_owned)
+}
+
+fn intel_syntax(compiler: &Compiler<'_>, record: Record<'_>) -> Result<IntelSyntax> {
+    let size = |value: Value<'_>| {
+        let (size, class) = (value.def()?, compiler.classes.get(value.def()?.field("RegClass")?)?);
+        Ok(IntelSize { keyword: text(size, "Keyword")?, suffix: text(size, "Suffix")?, class })
+    };
+    let pair =
+        |value| <[String; 2]>::try_from(strings(value)?).map(Into::into).map_err(|_| value.mismatch("two mnemonics"));
+    Ok(IntelSyntax {
+        sizes: record.field("Sizes")?.list()?.iter().map(size).collect::<Result<_>>()?,
+        indirect_prefix: text(record, "IndirectPrefix")?,
+        mnemonics: record.field("Mnemonics")?.list()?.iter().map(pair).collect::<Result<_>>()?,
+        prefixes: strings(record.field("Prefixes")?)?,
+        excluded: strings(record.field("Excluded")?)?,
+    })
 }
 
 pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
@@ -34,6 +50,7 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         tables.register_stack = compiler.regs.list(stack.field("Registers")?)?;
         tables.stack_type = compiler.vt(stack.field("Type")?)?;
     }
+    tables.intel = compiler.only("IntelSyntax")?.map(|record| intel_syntax(compiler, record)).transpose()?;
     compiler.target.inline_asm = tables;
     Ok(())
 }

@@ -13,6 +13,22 @@ pub struct AsmImmediate {
     pub max: i64,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct IntelSize {
+    pub keyword: String,
+    pub suffix: String,
+    pub class: RegClass,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct IntelSyntax {
+    pub sizes: Vec<IntelSize>,
+    pub indirect_prefix: String,
+    pub mnemonics: Vec<(String, String)>,
+    pub prefixes: Vec<String>,
+    pub excluded: Vec<String>,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct InlineAsm {
     pub immediate_prefix: String,
@@ -27,4 +43,5 @@ pub struct InlineAsm {
     /// From the top down.
     pub register_stack: Vec<Reg>,
     pub stack_type: Vt,
+    pub intel: Option<IntelSyntax>,
 }

@@ -6,9 +6,9 @@ use ir::{Asm, Attributes, Call, Inst, Operand, Type};
 use ops::{Access, Extension, Flags, Op, Vt};
 use target::{Reg, RegClass};
 
+use super::Builder;
 use super::register_stack::StackUse;
 use super::template::{Spelling, Template};
-use super::{Builder, unsupported};
 use crate::abi::Values;
 use crate::assembly::{Assembly, Constraint, Input, Output};
 use crate::dag::{Emit, Value};
@@ -311,17 +311,13 @@ impl Builder<'_, '_> {
 
     fn finish_statement(&mut self, statement: Statement, asm: &Asm<'_>) -> Result<Values> {
         let Statement { mut assembly, values, products, mut stack, spellings } = statement;
-        let (text, comment) = (String::from_utf8_lossy(&asm.template), &self.target.dialect.comment);
-        let is_remark = |line: &str| line.is_empty() || line.starts_with(comment) || line.starts_with("/*");
-        if asm.intel_syntax && !text.lines().map(str::trim).all(is_remark) {
-            return unsupported("inline assembly in Intel's syntax");
-        }
+        let is_intel = asm.intel_syntax && self.target.inline_asm.intel.is_some();
         let unique = format!("{}_{}", self.body.function.0, self.dag.tables.assembly.len());
-        let mut template = Template { target: self.target, assembly: &mut assembly, unique: &unique };
-        template.append(&text, &spellings)?;
+        let mut template = Template { target: self.target, assembly: &mut assembly, unique: &unique, is_intel };
+        template.append(&String::from_utf8_lossy(&asm.template), &spellings, is_intel)?;
         for (position, product) in products.iter().enumerate() {
             if let Some(flag) = &product.flag {
-                template.append(&format!("\n{flag}"), &[Spelling::Output(position, product.holder.view)])?;
+                template.append(&format!("\n{flag}"), &[Spelling::Output(position, product.holder.view)], false)?;
             }
         }
         self.push_inputs(&mut stack)?;

@@ -102,6 +102,7 @@ impl Builder<'_, '_> {
         let results = match &call.callee {
             Callee::Intrinsic(intrinsic, name) => self.intrinsic(inst, call, *intrinsic, name)?,
             Callee::Asm(asm) => self.assembly(inst, call, asm, 0)?,
+            Callee::Operand if let Some(result) = self.library_call(inst, call)? => Values::from_slice(&[result]),
             Callee::Operand => {
                 let continuation = self.continuation(inst, call);
                 let (node, id) = self.abstract_call(inst, call, continuation)?;
@@ -120,6 +121,12 @@ impl Builder<'_, '_> {
         };
         self.define(inst, &results);
         Ok(ControlFlow::Continue(()))
+    }
+
+    /// A call that is no tail call.
+    pub(super) fn plain_call(&mut self, inst: Inst, call: &Call<'_>) -> Result<Values> {
+        let (node, id) = self.abstract_call(inst, call, Continuation::Next)?;
+        Ok(self.results(node, self.dag.tables.abi.signatures[id].results))
     }
 
     fn abstract_call(

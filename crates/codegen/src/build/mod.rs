@@ -16,6 +16,7 @@ mod constants;
 mod exceptions;
 mod floats;
 mod intrinsics;
+mod library;
 mod masks;
 mod memory;
 mod register_stack;

@@ -22,10 +22,17 @@ pub(super) struct Template<'a> {
     pub assembly: &'a mut Assembly,
     /// Differs from that of every other statement in the module.
     pub unique: &'a str,
+    pub is_intel: bool,
 }
 
 impl Template<'_> {
-    pub fn append(&mut self, mut text: &str, spellings: &[Spelling]) -> Result<()> {
+    pub fn append(&mut self, text: &str, spellings: &[Spelling], is_intel: bool) -> Result<()> {
+        self.is_intel = is_intel && !text.trim().is_empty();
+        let [before, after] = if self.is_intel { [".intel_syntax\n", "\n.att_syntax"] } else { ["", ""] };
+        self.substitute(&[before, text, after].concat(), spellings)
+    }
+
+    fn substitute(&mut self, mut text: &str, spellings: &[Spelling]) -> Result<()> {
         while let Some((before, after)) = text.split_once('$') {
             self.text(before);
             let digits = after.find(|next: char| !next.is_ascii_digit()).unwrap_or(after.len());
@@ -34,6 +41,7 @@ impl Template<'_> {
                     self.text("$");
                     rest
                 }
+                Some(("(", rest)) if self.is_intel => rest.split_once("$|").map_or(rest, |(_, rest)| rest),
                 Some(("(" | ")", rest)) => rest,
                 Some(("|", rest)) => rest.split_once("$)").map_or("", |(_, rest)| rest),
                 Some(("{", rest)) if let Some((inside, rest)) = rest.split_once('}') => {
@@ -84,14 +92,14 @@ impl Template<'_> {
                 self.assembly.pieces.push(Piece::Register(outputs + at, view));
                 Piece::Text(after.replace("$offset", "0"))
             }
-            Spelling::Memory(at) if only_sizes || modifier == "P" => Piece::Memory(outputs + at, 0),
+            Spelling::Memory(at) if only_sizes || modifier == "P" => Piece::Memory(outputs + at, 0, self.is_intel),
             Spelling::Memory(at) if modifier == "H" => {
-                Piece::Memory(outputs + at, (self.target.pointer_bits / 8).into())
+                Piece::Memory(outputs + at, (self.target.pointer_bits / 8).into(), self.is_intel)
             }
             Spelling::Stacked(depth) => Piece::Text(register_name(self.target, syntax.register_stack[depth])),
             Spelling::Label(at) => Piece::Label(labels_start + at),
             Spelling::Constant(value) if only_sizes => {
-                self.text(&syntax.immediate_prefix);
+                self.text(if self.is_intel { "" } else { &syntax.immediate_prefix });
                 Piece::Value(value)
             }
             Spelling::Constant(value) if matches!(modifier, "c" | "P" | "p" | "l" | "a") => Piece::Value(value),

@@ -162,8 +162,10 @@ impl<'p, 's> Parser<'p, 's> {
 
     /// A number that is not negative.
     fn count(&mut self) -> Result<u64> {
-        let value = self.at(Tok::Integer).then(|| self.lexer.small_integer(self.lexer.token)).flatten();
-        let value = value.and_then(|it| u64::try_from(it).ok()).ok_or_else(|| self.unexpected("a count"))?;
+        let token = self.lexer.token;
+        let huge = || std::str::from_utf8(self.lexer.raw(token)).ok()?.parse().ok();
+        let value = self.lexer.small_integer(token).and_then(|small| u64::try_from(small).ok()).or_else(huge);
+        let value = value.filter(|_| token.kind == Tok::Integer).ok_or_else(|| self.unexpected("a count"))?;
         self.lexer.advance();
         Ok(value)
     }

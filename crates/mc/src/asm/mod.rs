@@ -4,6 +4,7 @@ mod cursor;
 mod data;
 mod debug;
 mod expression;
+mod intel;
 mod macros;
 mod sections;
 mod symbols;
@@ -16,7 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use target::{FeatureSet, Target};
 
 use crate::origin::Origin;
-use crate::{Directive, Format, InstParser, Module, Object, Section, Stream, Symbol, Symbols};
+use crate::{Directive, Format, Inst, InstParser, Module, Object, ParseError, Section, Stream, Symbol, Symbols};
 use cursor::{Cursor, Fault, Parsed, statements_of};
 pub(crate) use expression::Operator;
 
@@ -37,6 +38,7 @@ pub(crate) struct Memory {
     pushed_sections: Vec<(Section, Option<Section>)>,
     /// `is_stmt` lasts until it is given again.
     is_not_statement: bool,
+    is_intel: bool,
 }
 
 struct Assembler<'s, 'a> {
@@ -182,6 +184,11 @@ impl Assembler<'_, '_> {
             line.take_rest();
             return Ok(());
         }
+        if matches!(name, ".intel_syntax" | ".att_syntax") && self.stream.target.inline_asm.intel.is_some() {
+            self.memory.is_intel = name == ".intel_syntax";
+            line.take_rest();
+            return Ok(());
+        }
         let is_known = self.data_directive(name, line)?
             || self.symbol_directive(name, line)?
             || self.section_directive(name, line)?
@@ -190,15 +197,24 @@ impl Assembler<'_, '_> {
         if is_known { Ok(()) } else { Err(Fault::At(start, format!("unknown directive `{name}`"))) }
     }
 
-    fn instruction(&mut self, line: &mut Cursor<'_>) -> Parsed<()> {
-        let (start, parser, features) = (line.at, self.parser, self.stream.features);
-        let text = str::from_utf8(line.rest().trim_ascii_end()).map_err(|_| line.fault("this is not valid UTF-8"))?;
+    /// An instruction, and how much of the text it takes.
+    fn parse_instruction(&mut self, text: &str) -> std::result::Result<(Inst, usize), ParseError> {
+        let (parser, features) = (self.parser, self.stream.features);
         let mut expression = |text: &str| {
             let mut cursor = Cursor::new(text.as_bytes(), 0);
             let value = self.expression(&mut cursor).ok()?;
             Some((value, text.as_bytes()[..cursor.at].trim_ascii_end().len()))
         };
-        let parsed = parser.parse(text, features, &mut expression);
+        parser.parse(text, features, &mut expression)
+    }
+
+    fn instruction(&mut self, line: &mut Cursor<'_>) -> Parsed<()> {
+        if let Some(syntax) = self.stream.target.inline_asm.intel.as_ref().filter(|_| self.memory.is_intel) {
+            return self.intel_instruction(syntax, line);
+        }
+        let start = line.at;
+        let text = str::from_utf8(line.rest().trim_ascii_end()).map_err(|_| line.fault("this is not valid UTF-8"))?;
+        let parsed = self.parse_instruction(text);
         let (inst, used) = parsed.map_err(|error| Fault::At(start + error.range.start, error.message))?;
         line.at += used.max(1);
         Ok(self.stream.inst(inst.opcode, &inst.operands)?)

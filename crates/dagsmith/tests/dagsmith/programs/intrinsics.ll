@@ -1,6 +1,7 @@
 ; The intrinsics that become several nodes, and constants in memory.
 
 declare void @check(i64, i64)
+declare i32 @bcmp(ptr, ptr, i64)
 
 @text = global [12 x i8] c"abcdefghijk\00"
 @flags = global <10 x i1> <i1 1, i1 0, i1 1, i1 1, i1 0, i1 0, i1 0, i1 0, i1 0, i1 1>
@@ -30,6 +31,13 @@ define void @memory() {
   %pointer = extractvalue { i8, ptr, [40 x i8], i16 } %whole, 1
   %pointed = load i8, ptr %pointer
   call void @check8(i8 %pointed, i64 99)
+  %same = call i32 @bcmp(ptr @text, ptr getelementptr (i8, ptr @text, i32 1), i64 1)
+  %differs = call i32 @bcmp(ptr @text, ptr getelementptr (i8, ptr @text, i32 1), i64 3)
+  %is.same = icmp eq i32 %same, 0
+  %is.different = icmp ne i32 %differs, 0
+  %both = and i1 %is.same, %is.different
+  %answer = zext i1 %both to i8
+  call void @check8(i8 %answer, i64 1)
   %flags = load i16, ptr @flags
   %wide = zext i16 %flags to i64
   call void @check(i64 %wide, i64 525)

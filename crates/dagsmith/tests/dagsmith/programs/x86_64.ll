@@ -55,6 +55,10 @@ entry:
   %equal = extractvalue { i64, i8 } %pair, 1
   %flag = zext i8 %equal to i64
   call void @check(i64 %flag, i64 1)
+  %intel = call i64 asm inteldialect
+      "lea $0, [$2 + 4*$2 - 3]; lock add qword ptr [$1], 2; jmp 2f; ud2; 2: movzx ecx, byte ptr [$1]; add $0, rcx",
+      "=&r,r,r,~{cx},~{memory}"(ptr %slot, i64 %x)
+  call void @check(i64 %intel, i64 42)
   callbr void asm "test $0, $0; jnz ${1:l}", "r,!i"(i64 %x) to label %fell [label %out]
 fell:
   br label %out

@@ -1,0 +1,153 @@
+//! `.intel_syntax`: the destination first, addresses in brackets, and sizes as words.
+//!
+//! An instruction is respelt in the description's own syntax, which is taken to be AT&T's. Where that can be done in
+//! several ways, they are tried in turn.
+
+use target::Target;
+use target::inline_asm::IntelSyntax;
+
+use super::Assembler;
+use super::cursor::{Cursor, Parsed};
+
+/// An operand as the description would write it, in each way that is possible.
+struct Operand<'t> {
+    spellings: Vec<String>,
+    /// The suffix for its size, or nothing.
+    suffix: &'t str,
+    is_memory: bool,
+}
+
+struct Translator<'t> {
+    target: &'t Target,
+    syntax: &'t IntelSyntax,
+}
+
+/// Splits a sum before each sign.
+fn terms(sum: &str) -> impl Iterator<Item = &str> {
+    let starts: Vec<usize> =
+        [0].into_iter().chain(sum.match_indices(['+', '-']).map(|it| it.0)).chain([sum.len()]).collect();
+    (1..starts.len()).map(move |at| sum[starts[at - 1]..starts[at]].trim()).filter(|term| !term.is_empty())
+}
+
+impl<'t> Translator<'t> {
+    fn register(&self, name: &str) -> Option<(target::Reg, String)> {
+        let prefix = &self.target.dialect.register_prefix;
+        let name = name.trim().trim_start_matches(prefix.as_str());
+        self.target.registers.named(name).map(|reg| (reg, format!("{prefix}{name}")))
+    }
+
+    /// `segment:before[base + index * scale + offset]`
+    fn address(&self, text: &str) -> Option<String> {
+        let segment = text.split_once(':').and_then(|(name, rest)| Some((self.register(name)?.1 + ":", rest)));
+        let (segment, rest) = segment.unwrap_or((String::new(), text));
+        let sum = rest.replace('[', "+").replace(']', "");
+        let (mut base, mut index, mut offset) = (None, None, String::new());
+        for term in terms(&sum).filter(|&term| term != "+") {
+            let (left, right) =
+                term.trim_start_matches('+').split_once('*').unwrap_or((term.trim_start_matches('+'), ""));
+            match (self.register(left), self.register(right)) {
+                (Some((_, reg)), _) if right.is_empty() && base.is_none() => base = Some(reg),
+                (Some((_, reg)), None) if index.is_none() => index = Some((reg, right.trim())),
+                (None, Some((_, reg))) if index.is_none() => index = Some((reg, left.trim())),
+                (None, None) => offset += term,
+                _ => return None,
+            }
+        }
+        let index = index.map(|(reg, scale)| format!(",{reg},{}", if scale.is_empty() { "1" } else { scale }));
+        let registers = base.unwrap_or_default() + &index.unwrap_or_default();
+        let offset = offset.trim_start_matches(['+', ' ']);
+        Some(if registers.is_empty() {
+            format!("{segment}{offset}")
+        } else {
+            format!("{segment}{offset}({registers})")
+        })
+    }
+
+    fn operand(&self, text: &str) -> Option<Operand<'t>> {
+        let (sizes, words) = (&self.syntax.sizes, text.to_ascii_lowercase());
+        let place = |plain: String, suffix, is_memory| {
+            let indirect = format!("{}{plain}", self.syntax.indirect_prefix);
+            Operand { spellings: vec![indirect, plain], suffix, is_memory }
+        };
+        if let Some((reg, name)) = self.register(text) {
+            let size = sizes.iter().find(|size| self.target.registers[size.class].contains(reg));
+            return Some(place(name, size.map_or("", |size| &size.suffix), false));
+        }
+        let sized =
+            words.split_once(" ptr").and_then(|(word, _)| sizes.iter().find(|size| size.keyword == word.trim_end()));
+        if let Some((size, start)) = sized.zip(words.find(" ptr")) {
+            return Some(place(self.address(&text[start + " ptr".len()..])?, &size.suffix, true));
+        }
+        if text.contains(['[', ':']) {
+            return Some(place(self.address(text)?, "", true));
+        }
+        let immediate = |value: &str| format!("{}{value}", self.target.inline_asm.immediate_prefix);
+        let spellings = match words.strip_prefix("offset ") {
+            Some(rest) => vec![immediate(&text[text.len() - rest.len()..])],
+            // A name alone is a branch's target or a variable. A number is a constant, or a label such as `2f`.
+            None if text.starts_with(|first: char| first.is_alphabetic() || "._\"".contains(first)) => {
+                vec![text.into()]
+            }
+            None => vec![immediate(text), text.into()],
+        };
+        Some(Operand { spellings, suffix: "", is_memory: false })
+    }
+
+    /// The ways to spell an instruction, the likeliest first.
+    fn spellings(&self, text: &str) -> Option<Vec<String>> {
+        let (mnemonic, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        let mnemonic = mnemonic.to_ascii_lowercase();
+        let listed = rest.split(',').map(str::trim).filter(|operand| !operand.is_empty());
+        let operands = listed.rev().map(|operand| self.operand(operand)).collect::<Option<Vec<_>>>()?;
+        if !operands.is_empty() && self.syntax.excluded.iter().any(|start| mnemonic.starts_with(start)) {
+            return None;
+        }
+        let [source, destination, memory] =
+            [operands.first(), operands.last(), operands.iter().find(|it| it.is_memory)]
+                .map(|operand| operand.map_or("", |operand| operand.suffix));
+        let renamed = self.syntax.mnemonics.iter().filter(|pair| pair.0 == mnemonic);
+        let renamed = renamed.map(|pair| pair.1.replace("$source", source).replace("$destination", destination));
+        let lists = operands.iter().fold(vec![String::new()], |lists, operand| {
+            let separator = if lists[0].is_empty() { " " } else { ", " };
+            let extend =
+                |list: &String| operand.spellings.iter().map(|it| format!("{list}{separator}{it}")).collect::<Vec<_>>();
+            lists.iter().flat_map(extend).collect()
+        });
+        let mnemonics = renamed.chain([format!("{mnemonic}{memory}"), mnemonic.clone()]);
+        Some(mnemonics.flat_map(|mnemonic| lists.iter().map(move |list| format!("{mnemonic}{list}"))).collect())
+    }
+}
+
+impl Assembler<'_, '_> {
+    /// Assembles a respelt instruction if it is one. Returns whether it was.
+    fn try_instruction(&mut self, text: &str) -> Parsed<bool> {
+        match self.parse_instruction(text) {
+            Ok((inst, used)) if used == text.len() => {
+                Ok(self.stream.inst(inst.opcode, &inst.operands).map(|()| true)?)
+            }
+            _ => Ok(false),
+        }
+    }
+
+    pub(super) fn intel_instruction(&mut self, syntax: &IntelSyntax, line: &mut Cursor<'_>) -> Parsed<()> {
+        const MOST_OPERANDS: usize = 6;
+        let text = str::from_utf8(line.rest().trim_ascii_end()).map_err(|_| line.fault("this is not valid UTF-8"))?;
+        let translator = Translator { target: self.stream.target, syntax };
+        // A prefix is an instruction of its own.
+        if let Some((first, _)) = text.split_once(char::is_whitespace)
+            && syntax.prefixes.iter().any(|prefix| prefix.eq_ignore_ascii_case(first))
+            && self.try_instruction(first)?
+        {
+            line.at += first.len();
+            return Ok(());
+        }
+        let spellings = (text.matches(',').count() < MOST_OPERANDS).then(|| translator.spellings(text)).flatten();
+        for spelling in spellings.unwrap_or_default() {
+            if self.try_instruction(&spelling)? {
+                line.take_rest();
+                return Ok(());
+            }
+        }
+        Err(line.fault("this is no instruction that dagsmith knows in Intel's syntax"))
+    }
+}
