@@ -10,7 +10,7 @@ use ops::Vt;
 use target::Target;
 
 use self::statements::Theme;
-use self::writer::{DATA_BYTES, Random, Value, Writer};
+use self::writer::{DATA_BYTES, Random, Writer};
 
 const SCRATCH_BYTES: u64 = 512;
 const STATEMENTS: u64 = 12;
@@ -67,29 +67,27 @@ impl Case {
 
     /// It prints a line for each statement. All come at the end, so that many values are live at once.
     fn function(&self, target: &Target, others: &mut BTreeSet<String>) -> String {
-        let text = format!("define void @case{}() {{\nentry:\n  %shown = alloca [1024 x i8], align 16\n", self.seed);
         let mut writer =
-            Writer { random: Random(0), text, values: Vec::new(), block: "entry".into(), others, names: 0 };
+            Writer { random: Random(0), text: String::new(), values: Vec::new(), block: "entry".into(), others, names: 0 };
         let theme = self.theme(target);
         for &statement in &self.kept {
             writer.random = Random(Random(self.seed).next() ^ statement.wrapping_mul(0x1234_5678_9abc_def1));
             let value = writer.statement(&theme, 0);
             writer.values.push(value);
         }
+        let mut room = 1;
         for value in std::mem::take(&mut writer.values) {
             let whole = if value.vt.is_float() {
                 value.vt
             } else {
                 value.vt.with_bits(value.vt.bits().next_power_of_two().max(8))
             };
-            let shown: Value = writer.cast("zext", &value, whole);
+            room = whole.bytes().max(room);
+            let shown = writer.cast("zext", &value, whole);
             writer.line(format_args!("store {shown}, ptr %shown, align 16"));
             writer.line(format_args!("call void @show(ptr %shown, i16 {})", whole.bytes()));
         }
-        let room = writer.text.lines().filter_map(|line| {
-            line.strip_prefix("  call void @show(ptr %shown, i16 ")?.trim_end_matches(')').parse().ok()
-        });
-        writer.text.replacen("1024", &room.max().unwrap_or(1u32).to_string(), 1) + "  ret void\n}\n"
+        format!("define void @case{}() {{\nentry:\n  %shown = alloca [{room} x i8], align 16\n{}  ret void\n}}\n", self.seed, writer.text)
     }
 }
 

@@ -51,6 +51,8 @@ fn from_integer<F: Float>(value: &Wide, is_signed: bool) -> Lane {
 fn to_integer(op: Op, value: Quad, bits: u32) -> Lane {
     let converted = match op {
         _ if bits > 128 => return None,
+        // The crate has no room for a sign alone.
+        Op::FpToSintSat if bits == 1 => value.to_i128(2).map(|number| number.clamp(-1, 0) as u128),
         Op::FpToSint | Op::FpToSintSat => value.to_i128(bits as usize).map(|number| number as u128),
         _ => value.to_u128(bits as usize),
     };
