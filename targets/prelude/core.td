@@ -138,6 +138,8 @@ class RegisterClass<string namespace, list<ValueType> types, int alignment, dag 
   dag AllocationOrder = ?;
   // Whether the allocator may use the class at all.
   bit isAllocatable = true;
+  // When its types are legal, besides when its registers exist.
+  list<Predicate> Predicates = [];
 }
 
 def sequence;

@@ -171,6 +171,8 @@ def sint_to_fp_invec : SDNode<"ISD::SINT_TO_FP_VECTOR_INREG", SDTVecConvertLow>;
 def fp_to_sint_invec : SDNode<"ISD::FP_TO_SINT_VECTOR_INREG", SDTVecConvertLow>;
 // An integer with a bit for each lane of a vector of truth values, lane 0 lowest.
 def mask_bits : SDNode<"ISD::MASK_BITS", SDTypeProfile<1, 1, [SDTCisInt<0>, SDTCisScalar<0>, SDTCisVec<1>, SDTCisInt<1>]>>;
+// The reverse.
+def mask_of_bits : SDNode<"ISD::MASK_OF_BITS", SDTypeProfile<1, 1, [SDTCisVec<0>, SDTCisInt<0>, SDTCisInt<1>, SDTCisScalar<1>]>>;
 foreach name = ["add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax", "fadd", "fminnum", "fmaxnum"] in
   let Joins = !toupper(name) in
     def "vecreduce_"#name : SDNode<"ISD::VECREDUCE", SDTypeProfile<1, 1, [SDTCisEltOfVec<0, 1>]>>;

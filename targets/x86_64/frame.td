@@ -43,6 +43,7 @@ defm : Spill<VR128, MOVAPSmr, MOVAPSrm>;
 defm : Spill<VR256, VMOVUPSYmr, VMOVUPSYrm>;
 defm : Spill<VR512, VMOVUPSZmr, VMOVUPSZrm>;
 defm : Spill<VK, KMOVQmk, KMOVQkm>;
+def : CopyRegister<VK, VK, [(KMOVQkk $dst, $src)]>;
 
 def : CopyRegister<VR128, GR32, [(MOVDI2PDIrr $dst, $src)]>;
 def : CopyRegister<VR128, GR64, [(MOV64toPQIrr $dst, $src)]>;

@@ -102,10 +102,10 @@ def VR128 : RegisterClass<"X86", [v4f32, v2f64, v16i8, v8i16, v4i32, v2i64], 128
 def VR256 : RegisterClass<"X86", [v8f32, v4f64, v32i8, v16i16, v8i32, v4i64], 256, (sequence "YMM%u", 0, 15)>;
 def VR512 : RegisterClass<"X86", [v16f32, v8f64, v64i8, v32i16, v16i32, v8i64], 512, (sequence "ZMM%u", 0, 15)>;
 
-// Masks are vectors of whole lanes everywhere, and pass through these only on their way into an instruction. As the
-// mask of one, the number of k0 means none.
+// As the mask of an instruction, the number of k0 means none.
 let Size = 64 in {
-  def VKWM : RegisterClass<"X86", [untyped], 64, (sequence "K%u", 1, 7)>;
+  def VKWM : RegisterClass<"X86", [v2i1, v4i1, v8i1, v16i1, v32i1, v64i1], 64, (sequence "K%u", 1, 7)>,
+             Requires<[HasBWI, HasDQI, HasVLX]>;
   def VK   : RegisterClass<"X86", [untyped], 64, (add VKWM, K0)> { let AllocationOrder = (add VKWM); }
 }
 

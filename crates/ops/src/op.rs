@@ -197,6 +197,8 @@ operations! {
     SegmentPermute = "SEGMENT_PERMUTE", PURE;
     /// A scalar with a bit for each lane of a vector of truth values, lane 0 lowest, and zeros above.
     MaskBits = "MASK_BITS", PURE;
+    /// The reverse.
+    MaskOfBits = "MASK_OF_BITS", PURE;
     /// Folds a vector's lanes in any order. Data is the [`Op`] that joins two.
     Reduce = "VECREDUCE", PURE;
     /// Start value, vector: the same in lane order.

@@ -231,7 +231,7 @@ pub struct DeclaredNode {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Selection {
     /// The types that registers hold, each with its classes, the largest first.
-    pub types: Vec<(Vt, Vec<RegClass>)>,
+    pub types: Vec<(Vt, Vec<(RegClass, Requirement)>)>,
     pub roots: Vec<Root>,
     pub steps: IdxVec<StepId, Step>,
     pub selectors: IdxVec<SelectorId, Selector>,

@@ -1,7 +1,7 @@
 // AVX-512: vectors of 512 bits, what it adds to the shorter ones, and masks in `k` registers.
 //
-// A mask is still a vector with all the bits of a lane equal. Each user takes it into a `k` register, straight from the
-// comparison where it can see one.
+// With all of x86-64-v4, a vector of `i1` lives in a `k` register, whose bits above its lanes may be anything. With
+// less, a mask is still a vector with all the bits of a lane equal, and each user takes it into a `k` register.
 
 class Vector<ValueType type> {
   ValueType VT = type;
@@ -9,6 +9,7 @@ class Vector<ValueType type> {
   Lane E = Lanes[!logtwo(!div(type.ElementBits, 8))];
   Length L = Lengths[!logtwo(!div(type.Size, 128))];
   ValueType Mask = !cast<ValueType>("v"#type.Lanes#"i"#type.ElementBits);
+  ValueType Bits = !cast<ValueType>("v"#type.Lanes#"i1");
   // What its arithmetic has after the stem.
   string Suffix = !if(IsFloat, !if(!eq(type.ElementBits, 32), "PS", "PD"), E.Name);
 }
@@ -65,17 +66,56 @@ foreach v = IntVectors in {
   def : Pat<(!if(!eq(v.VT.Lanes, 64), i64, i32) (mask_bits Compared<v>.P:$m)), (!if(!eq(v.VT.Lanes, 64), KMOVQrk, KMOVDrk) $m)>;
 }
 
+foreach v = IntVectors in {
+  foreach c = Comparisons<v>.All in {
+    def : Pat<(v.Bits c.Shape), (c.Alone $a, $b, $cc)>;
+    def : Pat<(and v.Bits:$m, c.Shape), (c.Masked $m, $a, $b, $cc)>;
+  }
+  foreach extend = [sext, anyext] in
+    def : Pat<(v.VT (extend v.Bits:$m)), (Z<v, "VPMOVM2", "rk">.I $m)>;
+  def : Pat<(v.Bits (trunc (v.VT truth:$a))), (Z<v, "VPMOV", "kr", v.E.Name#"2M">.I $a)>;
+}
+
+foreach type = VKWM.RegTypes in {
+  defvar n = type.Lanes;
+  defvar integer = !if(!eq(n, 64), i64, i32);
+  defvar letter = !cond(!le(n, 8): "B", !eq(n, 16): "W", !eq(n, 32): "D", true: "Q");
+  defvar moved = (Op<"KMOV"#letter#"rk">.I $m);
+  def : Pat<(type -1), (KSET1)>;
+  def : Pat<(type (mask_of_bits integer:$x)), (Op<"KMOV"#letter#"kr">.I $x)>;
+  def : Pat<(integer (mask_bits type:$m)), !if(!lt(n, 8), (AND32ri moved, !sub(!shl(1, n), 1)), moved)>;
+  def : Pat<(not type:$m), (Op<"KNOT"#letter#"kk">.I $m)>;
+  def : Pat<(andn type:$a, type:$b), (Op<"KANDN"#letter#"kk">.I $a, $b)>;
+  foreach o = [Operation<and, "KAND">, Operation<or, "KOR">, Operation<xor, "KXOR">] in
+    def : Pat<(o.Node type:$a, type:$b), (Op<o.Stem#letter#"kk">.I $a, $b)>;
+  def : Pat<(vselect type:$m, type:$a, type:$b), (KORQkk (KANDQkk $m, $a), (KANDNQkk $m, $b))>;
+  if !ge(n, 8) then
+  let AddedComplexity = 10 in
+  def : Pat<(brcond (setcc (integer (mask_bits type:$m)), 0, equality:$cc), bb:$target),
+            (seq (Op<"KORTEST"#letter#"kk">.I $m, $m), (JCC $target, $cc))>;
+
+  if !gt(n, 2) then {
+    defvar half = !cast<ValueType>("v"#!srl(n, 1)#"i1");
+    def : Pat<(extract_subvector type:$m, 0), (same $m)>;
+    def : Pat<(extract_subvector type:$m, uimm8:$first), (KMOVQkr (SHR64ri (KMOVQrk $m), $first))>;
+    def : Pat<(type (concat_vectors half:$low, undef)), (same $low)>;
+    def : Pat<(type (concat_vectors half:$low, half:$high)),
+              (KMOVQkr (SHLD64rri (KMOVQrk $high), (SHL64ri (KMOVQrk $low), !sub(64, half.Lanes)), half.Lanes))>;
+  }
+}
+
 //===--- What takes a mask ---===//
 
-foreach v = AllVectors in {
+foreach v = AllVectors in
+foreach isWide = [false, true] in {
   defvar type = v.VT;
-  defvar mask = InK<v>.P;
+  defvar mask = !if(isWide, (v.Mask InK<v>.P:$m), (v.Bits VKWM:$m));
   defvar move = "VMOVDQU"#v.E.Bits;
-  def : Pat<(vselect mask:$m, type:$a, type:$b), (Z<v, "VPBLENDM", "rrk", v.E.Name>.I $m, $b, $a)>;
-  def : Pat<(type (masked_load addr:$a, mask:$m, undef)), (Z<v, move, "rmkz", "">.I $m, $a)>;
-  def : Pat<(type (masked_load addr:$a, mask:$m, 0)), (Z<v, move, "rmkz", "">.I $m, $a)>;
-  def : Pat<(masked_load addr:$a, mask:$m, type:$fill), (Z<v, move, "rmk", "">.I $fill, $m, $a)>;
-  def : Pat<(masked_store type:$x, addr:$a, mask:$m), (Z<v, move, "mrk", "">.I $m, $a, $x)>;
+  def : Pat<(vselect mask, type:$a, type:$b), (Z<v, "VPBLENDM", "rrk", v.E.Name>.I $m, $b, $a)>;
+  def : Pat<(type (masked_load addr:$a, mask, undef)), (Z<v, move, "rmkz", "">.I $m, $a)>;
+  def : Pat<(type (masked_load addr:$a, mask, 0)), (Z<v, move, "rmkz", "">.I $m, $a)>;
+  def : Pat<(masked_load addr:$a, mask, type:$fill), (Z<v, move, "rmk", "">.I $fill, $m, $a)>;
+  def : Pat<(masked_store type:$x, addr:$a, mask), (Z<v, move, "mrk", "">.I $m, $a, $x)>;
 
   defvar operations = !cond(
     v.IsFloat: [Operation<fadd, "VADD">, Operation<fsub, "VSUB">, Operation<fmul, "VMUL">, Operation<fdiv, "VDIV">],
@@ -83,8 +123,8 @@ foreach v = AllVectors in {
     true: [Operation<add, "VPADD">, Operation<sub, "VPSUB">, Operation<mul, "VPMULL">, Operation<and, "VPAND">,
            Operation<or, "VPOR">, Operation<xor, "VPXOR">]);
   foreach o = operations in {
-    def : Pat<(vselect mask:$m, (o.Node type:$a, type:$b), type:$old), (Z<v, o.Stem, "rrk">.I $old, $m, $a, $b)>;
-    def : Pat<(vselect mask:$m, (o.Node type:$a, type:$b), 0), (Z<v, o.Stem, "rrkz">.I $m, $a, $b)>;
+    def : Pat<(vselect mask, (o.Node type:$a, type:$b), type:$old), (Z<v, o.Stem, "rrk">.I $old, $m, $a, $b)>;
+    def : Pat<(vselect mask, (o.Node type:$a, type:$b), 0), (Z<v, o.Stem, "rrkz">.I $m, $a, $b)>;
   }
 
   foreach index = LargeLanes in
@@ -92,11 +132,11 @@ foreach v = AllVectors in {
     defvar indices = Vector<!cast<ValueType>("v"#type.Lanes#"i"#index.Bits)>;
     defvar longer = !if(!lt(index.Bits, v.E.Bits), v, indices);
     defvar gather = Z<longer, "VPGATHER", "rm", index.Name#v.E.Name>.I;
-    def : Pat<(type (masked_gather i64:$base, indices.VT:$i, mask:$m, undef, any_scale:$scale)),
+    def : Pat<(type (masked_gather i64:$base, indices.VT:$i, mask, undef, any_scale:$scale)),
               (gather (V_SET0), $m, $base, 0, $i, $scale, zero_reg)>;
-    def : Pat<(masked_gather i64:$base, indices.VT:$i, mask:$m, type:$fill, any_scale:$scale),
+    def : Pat<(masked_gather i64:$base, indices.VT:$i, mask, type:$fill, any_scale:$scale),
               (gather $fill, $m, $base, 0, $i, $scale, zero_reg)>;
-    def : Pat<(masked_scatter type:$x, i64:$base, indices.VT:$i, mask:$m, any_scale:$scale),
+    def : Pat<(masked_scatter type:$x, i64:$base, indices.VT:$i, mask, any_scale:$scale),
               (Z<longer, "VPSCATTER", "mr", index.Name#v.E.Name>.I $m, $base, 0, $i, $scale, zero_reg, $x)>;
   }
 }

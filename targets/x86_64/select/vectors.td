@@ -37,8 +37,8 @@ foreach s = Integers in {
   defvar plain = Shape<s.VT>;
   defm : BinaryPatterns<add, s, "PADD">;
   defm : BinaryPatterns<sub, s, "PSUB">;
-  defm : BinaryPatterns<seteq, s, "PCMPEQ">;
-  defm : BinaryPatterns<setgt, s, "PCMPGT">;
+  defm : BinaryPatterns<PatFrag<(ops node:$x, node:$y), (s.VT (seteq $x, $y))>, s, "PCMPEQ">;
+  defm : BinaryPatterns<PatFrag<(ops node:$x, node:$y), (s.VT (setgt $x, $y))>, s, "PCMPGT">;
   defm : BinaryPatterns<and, plain, "PAND">;
   defm : BinaryPatterns<or, plain, "POR">;
   defm : BinaryPatterns<xor, plain, "PXOR">;

@@ -19,7 +19,7 @@ impl Legalizer<'_, '_> {
                 Some(self.node(Op::Add, node.vt, &[left, right], 0, Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP))
             }
             (Op::And, &[left, right]) => self.combine_and(left, right),
-            (Op::Xor, &[left, right]) => self.combine_xor(left, right),
+            (Op::Xor, &[left, right]) => self.combine_xor(left, right).or_else(|| self.combine_vector(value)),
             (Op::Shl | Op::Srl | Op::Sra, &[left, right]) => self.combine_shift(value, left, right),
             (Op::Fshl, &[high, low, amount]) if high == low => Some(self.binary(Op::Rotl, high, amount)),
             (Op::Fshr, &[high, low, amount]) if high == low => Some(self.binary(Op::Rotr, high, amount)),

@@ -22,7 +22,7 @@ impl Legalizer<'_, '_> {
             let alternative = match node.op {
                 Op::GlobalAddress => self.offset_address(value),
                 Op::FrameIndex => None,
-                Op::ConstantVector if node.vt.bits() == 1 => self.narrowed_mask(value),
+                _ if node.vt.is_vector() && node.vt.bits() == 1 => self.constant_mask(value),
                 _ => self
                     .computed(value, WORTH_COMPUTING)
                     .or_else(|| self.pooled(value))
@@ -47,13 +47,20 @@ impl Legalizer<'_, '_> {
         self.floating(Op::Add, node.vt, &operands, 0)
     }
 
-    /// Truth values from the narrowest legal vector with as many lanes.
-    fn narrowed_mask(&mut self, value: Value) -> Option<Value> {
-        let (vt, lanes) = (self.dag.vt(value), self.dag.words(value).to_vec());
-        let wide = self.rules.legal_types().find(|it| it.is_int() && it.lanes() == vt.lanes() && it.bits() > 1)?;
-        let wide = self.dag.vector_constant(wide, &lanes);
-        let wide = self.resolve(wide).0;
-        self.floating(Op::Truncate, vt, &[wide], 0)
+    /// From a number with its bits, or else from the narrowest legal vector with as many lanes.
+    fn constant_mask(&mut self, value: Value) -> Option<Value> {
+        let vt = self.dag.vt(value);
+        let lanes: Vec<i64> =
+            (0..vt.lanes() as usize).map(|lane| self.dag.constant_lane(value, lane)).collect::<Option<_>>()?;
+        let holder = self.promoted_type(Vt::int(vt.lanes().clamp(8, 64)));
+        let bits = self.dag.constant(holder, lanes.iter().rfold(0, |bits, lane| bits << 1 | lane & 1));
+        let bits = self.resolve(bits).0;
+        self.floating(Op::MaskOfBits, vt, &[bits], 0).filter(|_| vt.lanes() <= 64).or_else(|| {
+            let wide = self.rules.legal_types().find(|it| it.is_int() && it.lanes() == vt.lanes() && it.bits() > 1)?;
+            let wide = self.dag.vector_constant(wide, &lanes);
+            let wide = self.resolve(wide).0;
+            self.floating(Op::Truncate, vt, &[wide], 0)
+        })
     }
 
     fn pooled(&mut self, value: Value) -> Option<Value> {

@@ -42,11 +42,12 @@ fn bucket(vt: Vt) -> usize {
 impl<'t> Rules<'t> {
     pub fn new(target: &'t Target, features: FeatureSet) -> Self {
         let registers = &target.registers;
-        let exists = |&&class: &&RegClass| {
-            registers[class].order.iter().any(|&reg| target.features.meets(features, registers[reg].requires))
+        let meets = |requirement| target.features.meets(features, requirement);
+        let exists = |&&(class, requirement): &&(RegClass, _)| {
+            meets(requirement) && registers[class].order.iter().any(|&reg| meets(registers[reg].requires))
         };
         let legal =
-            target.selection.types.iter().filter_map(|(vt, classes)| Some((*vt, *classes.iter().find(exists)?)));
+            target.selection.types.iter().filter_map(|(vt, classes)| Some((*vt, classes.iter().find(exists)?.0)));
         let types: Vec<_> = [(Vt::NONE, RegClass::NONE)].into_iter().chain(legal).collect();
         let mut buckets = Box::new([EMPTY; BUCKETS]);
         for (position, &(vt, _)) in types.iter().enumerate() {

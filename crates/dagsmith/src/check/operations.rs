@@ -129,7 +129,8 @@ fn failure(target: &Target, &(what, body, cure): &Probe) -> Option<Diagnostic> {
 
 fn in_terms_of(target: &Target, text: &str) -> String {
     let holders = target.selection.types.iter().find(|(vt, _)| *vt == ops::Vt::int(target.pointer_bits));
-    let class = holders.and_then(|(_, classes)| classes.first()).map_or("GPR", |&class| &target.registers[class].name);
+    let class =
+        holders.and_then(|(_, classes)| classes.first()).map_or("GPR", |&(class, _)| &target.registers[class].name);
     let [single, double] = [1, 2].map(|parts| format!("i{}", parts * target.pointer_bits));
     text.replace("iN", &single).replace("iD", &double).replace("GPR", class)
 }

@@ -47,7 +47,12 @@ impl Case {
             if is_large { &[1, 3, 7, 17, 24, 33, 48, 63, 65, 96, 128, 200] } else { &[1, 3, 7, 12, 17, 24, 33] };
         let widths = [random.pick(&[8, 16, 32, 64]), random.pick(&[8, 16, 32]), random.pick(odd)];
         let integers = widths[..2 + random.below(2) as usize].iter().map(|&bits| Vt::int(bits)).collect();
-        let formats: &[u32] = if target.object.is_hosted { &[32, 32, 32, 64, 64, 64, 16, 128] } else { &[32, 32, 64] };
+        // Another machine's C library may lack the routines for `half`.
+        let formats: &[u32] = match target.object.is_hosted {
+            true if crate::targets::require_host(target).is_ok() => &[32, 32, 32, 64, 64, 64, 16, 128],
+            true => &[32, 32, 32, 64, 64, 64, 32, 128],
+            false => &[32, 32, 64],
+        };
         let counts: &[u32] = if is_large { &[1, 2, 3, 4, 4, 7, 8, 8, 16, 32] } else { &[1, 2, 3] };
         let lanes = match random.below(if is_large { 3 } else { 6 }) {
             0 => vec![random.pick(counts)],
@@ -67,8 +72,14 @@ impl Case {
 
     /// It prints a line for each statement. All come at the end, so that many values are live at once.
     fn function(&self, target: &Target, others: &mut BTreeSet<String>) -> String {
-        let mut writer =
-            Writer { random: Random(0), text: String::new(), values: Vec::new(), block: "entry".into(), others, names: 0 };
+        let mut writer = Writer {
+            random: Random(0),
+            text: String::new(),
+            values: Vec::new(),
+            block: "entry".into(),
+            others,
+            names: 0,
+        };
         let theme = self.theme(target);
         for &statement in &self.kept {
             writer.random = Random(Random(self.seed).next() ^ statement.wrapping_mul(0x1234_5678_9abc_def1));
@@ -87,7 +98,10 @@ impl Case {
             writer.line(format_args!("store {shown}, ptr %shown, align 16"));
             writer.line(format_args!("call void @show(ptr %shown, i16 {})", whole.bytes()));
         }
-        format!("define void @case{}() {{\nentry:\n  %shown = alloca [{room} x i8], align 16\n{}  ret void\n}}\n", self.seed, writer.text)
+        format!(
+            "define void @case{}() {{\nentry:\n  %shown = alloca [{room} x i8], align 16\n{}  ret void\n}}\n",
+            self.seed, writer.text
+        )
     }
 }
 

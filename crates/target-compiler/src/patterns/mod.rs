@@ -90,19 +90,25 @@ pub fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
 }
 
 /// The types that allocatable classes hold, each with those classes, the largest first.
-fn legal_types(compiler: &Compiler<'_>) -> Vec<(Vt, Vec<RegClass>)> {
-    let classes = &compiler.target.registers.classes;
-    let mut types: BTreeMap<Vt, Vec<RegClass>> = BTreeMap::new();
-    for (id, class) in classes.entries().filter(|(_, class)| class.is_allocatable()) {
-        class.types.iter().filter(|&&vt| vt != Vt::NONE).for_each(|&vt| types.entry(vt).or_default().push(id));
+fn legal_types(compiler: &mut Compiler<'_>) -> Result<BTreeMap<Vt, Vec<(RegClass, Requirement)>>> {
+    let mut types: BTreeMap<Vt, Vec<_>> = BTreeMap::new();
+    for id in compiler.classes.records.ids() {
+        let holder = (id, compiler.requirement(compiler.classes.records[id])?);
+        let class = &compiler.target.registers[id];
+        class
+            .types
+            .iter()
+            .filter(|&&vt| vt != Vt::NONE && class.is_allocatable())
+            .for_each(|&vt| types.entry(vt).or_default().push(holder));
     }
-    types.values_mut().for_each(|holders| holders.sort_by_key(|&class| Reverse(classes[class].order.len())));
-    types.into_iter().collect()
+    let registers = &compiler.target.registers;
+    types.values_mut().for_each(|holders| holders.sort_by_key(|&(class, _)| Reverse(registers[class].order.len())));
+    Ok(types)
 }
 
 impl<'c, 'r> Patterns<'c, 'r> {
     fn new(compiler: &'c mut Compiler<'r>) -> Result<Self> {
-        let types = legal_types(compiler);
+        let types: Vec<_> = legal_types(compiler)?.into_iter().collect();
         if types.len() >= MOST_TYPES {
             return Err(Diagnostic::error(format!("register classes can hold at most {} types", MOST_TYPES - 1)));
         }

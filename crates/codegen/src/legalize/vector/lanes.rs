@@ -137,6 +137,11 @@ impl Legalizer<'_, '_> {
     }
 
     fn broadcast(&mut self, vt: Vt, scalar: Value) -> Option<Value> {
+        if vt.bits() == 1 && self.has(Op::MaskOfBits, vt, &[self.truth]) && vt.lanes() <= self.truth.bits() {
+            let truth = self.with(Op::And, scalar, 1);
+            let bits = self.negate(truth);
+            return Some(self.op(Op::MaskOfBits, vt, &[bits]));
+        }
         if vt.bits() == 1 {
             let bytes = self.op(Op::Splat, vt.with_bits(8), &[scalar]);
             return Some(self.resize(bytes, vt, Extension::Any));

@@ -114,8 +114,11 @@ impl Legalizer<'_, '_> {
     fn native(&mut self, masked: Masked) -> Option<Native> {
         let (vt, pointer) = (masked.access.memory, self.dag.pointer.bits());
         let own_bits = masked.indices.map_or(pointer, |indices| self.dag.vt(indices).bits());
-        let shapes: Vec<Vt> =
-            self.rules.legal_types().filter(|it| it.is_vector() && it.element() == vt.element()).collect();
+        let shapes: Vec<Vt> = self
+            .rules
+            .legal_types()
+            .filter(|it| it.is_vector() && it.element() == vt.element() && vt.lanes() > 1)
+            .collect();
         let forms = [
             (own_bits.next_power_of_two().max(32).min(pointer), masked.access.scale),
             (pointer, masked.access.scale),

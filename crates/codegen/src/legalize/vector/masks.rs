@@ -165,6 +165,11 @@ impl Legalizer<'_, '_> {
     /// The mask whose lanes are the bits of an integer.
     pub(super) fn mask_of_bits(&mut self, bits: Value, vt: Vt) -> Value {
         const GROUP: u32 = 16;
+        let holder = self.promoted_type(Vt::int(vt.lanes().max(8)));
+        if self.has(Op::MaskOfBits, vt, &[holder]) {
+            let bits = self.resize(bits, holder, Extension::Any);
+            return self.op(Op::MaskOfBits, vt, &[bits]);
+        }
         if vt.lanes() > GROUP {
             let group = |first: u32| {
                 let shifted = self.with(Op::Srl, bits, first.into());

@@ -126,12 +126,32 @@ impl Legalizer<'_, '_> {
         match (self.dag[value].op, self.dag.operands(value)) {
             (Op::Shuffle, &[first, second]) => self.combine_shuffle(value, first, second),
             (Op::InsertElement, &[vector, scalar, lane]) => self.combine_insert(value, vector, scalar, lane),
-            (Op::VSelect, &[mask, chosen, otherwise]) => {
-                let [inner, ones] = self.dag.as_op(mask, Op::Xor)?;
-                (self.dag.signed(ones) == Some(-1)).then(|| self.op(Op::VSelect, vt, &[inner, otherwise, chosen]))
+            (Op::VSelect, &[mask, chosen, otherwise]) => self.combine_blend(mask, chosen, otherwise),
+            (Op::Xor, &[truth, ones]) if vt.bits() == 1 && self.is_legal(vt) && self.dag.signed(ones) == Some(-1) => {
+                let own = self.comparison(truth)?;
+                let code = own.code.inverted(self.dag.vt(own.left).is_float());
+                self.would_cover(Op::SetCc, vt, &[own.left, own.right], code as u32)
+                    .then(|| self.compare(code, own.left, own.right))
             }
             _ => None,
         }
+    }
+
+    /// Two blends that keep the same old value become one, under both masks.
+    fn combine_blend(&mut self, mask: Value, chosen: Value, otherwise: Value) -> Option<Value> {
+        if let Some([inner, ones]) = self.dag.as_op(mask, Op::Xor)
+            && self.dag.signed(ones) == Some(-1)
+        {
+            return Some(self.select(inner, otherwise, chosen));
+        }
+        let [inner, first, second] =
+            self.dag.as_op(chosen, Op::VSelect).filter(|_| self.scratch.census.of(chosen).count <= 1)?;
+        if self.dag.vt(inner) != self.dag.vt(mask) || first != otherwise && second != otherwise {
+            return None;
+        }
+        let (inner, changed) = if second == otherwise { (inner, first) } else { (self.not(inner), second) };
+        let both = self.binary(Op::And, mask, inner);
+        Some(self.select(both, changed, otherwise))
     }
 
     /// An expansion for a vector node of legal types that depends on more than those.
