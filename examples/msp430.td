@@ -467,6 +467,12 @@ def : Convention<["ccc"], Arguments, Results, Preserved> {
   let IntType = i16;
 }
 
+// The CPU itself saves the flags.
+def : Convention<["msp430_intrcc"], Arguments, Results, CalleeSavedRegs<(sequence "R%u", 4, 15)>> {
+  let Return = RETI;
+  let VectorSection = "__interrupt_vector_";
+}
+
 foreach pair = [["mulhi3", "mpyi"], ["divhi3", "divi"], ["udivhi3", "divu"], ["modhi3", "remi"], ["umodhi3", "remu"],
                 ["mulsi3", "mpyl"], ["divsi3", "divli"], ["udivsi3", "divul"], ["modsi3", "remli"], ["umodsi3", "remul"],
                 ["ashlsi3", "slll"], ["lshrsi3", "srll"], ["ashrsi3", "sral"]] in
@@ -475,6 +481,10 @@ foreach pair = [["mulhi3", "mpyi"], ["divhi3", "divi"], ["udivhi3", "divu"], ["m
 //===--- A computer that is all memory, above the peripherals ---===//
 
 def : Memory<0x0200, 0xFD00>;
+
+def : ROM<0xFFE0, 0x20>;
+foreach n = 1...16 in
+  def : Placement<"__interrupt_vector_"#n, !add(0xFFDE, !mul(2, n))>;
 
 def : System {
   let ConsolePort = 0x00FE;

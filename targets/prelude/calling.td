@@ -204,7 +204,8 @@ class VarArgsInSaveArea<int slot, list<Register> integers, list<Register> vector
 // A complete convention. The one named `ccc` is the default; it also stands in for `fastcc` and `coldcc` where the
 // description has none of that name.
 class Convention<list<string> names, CallingConv arguments, CallingConv results, CalleeSavedRegs saved> {
-  // Its keywords in the IR. A numbered convention is written as in `cc 10`.
+  // Its keywords in the IR. A numbered convention is written as in `cc 10`, and the one for functions with the
+  // attribute `"interrupt"="machine"` as `interrupt machine`.
   list<string> Names = names;
   // Where the arguments go.
   CallingConv Arguments = arguments;
@@ -226,6 +227,11 @@ class Convention<list<string> names, CallingConv arguments, CallingConv results,
   ValueType IntType = i32;
   // Where the unwinder leaves the exception and its selector for a landing pad.
   list<Register> ExceptionRegisters = [];
+  // For interrupt handlers: an instruction without operands that replaces the usual return.
+  Instruction Return = ?;
+  // If not empty, a function with the attribute `"interrupt"="N"` has its address put in the section of this name
+  // followed by `N`.
+  string VectorSection = "";
 }
 
 // Renames a routine of the runtime, or gives it a convention of its own.

@@ -43,3 +43,9 @@ def : Convention<["ccc"], CC_RISCV, RetCC_RISCV, CSR_RISCV> {
   let AlwaysSignExtended = [i32];
   let ExceptionRegisters = [X10, X11];
 }
+
+// A handler saves whatever it or its callees may change. Registers that the CPU lacks are passed over.
+foreach mode = ["machine", "supervisor"] in
+  def : Convention<["interrupt "#mode], CC_RISCV, RetCC_RISCV, CalleeSavedRegs<(add Temporaries, SavedIntegers, FPR64)>> {
+    let Return = !if(!eq(mode, "machine"), MRET, SRET);
+  }

@@ -112,7 +112,9 @@ impl<'a> Bus<'a> {
         self.check_alignment(address, size)?;
         let mut readable = self.regions.iter().filter(|region| region.about.has_data);
         let bytes = readable.find_map(|region| region.bytes.get(region.range(address, size)?));
-        let number = match *bytes.ok_or(Event::BadLoad(address))? {
+        // A CPU that moves only whole words reads a port on its way to storing a byte there.
+        let port = || [self.console_port, self.exit_port].contains(&Some(address)).then_some(&[0u8][..]);
+        let number = match *bytes.or_else(port).ok_or(Event::BadLoad(address))? {
             [a] => a.into(),
             [a, b] => u16::from_le_bytes([a, b]).into(),
             [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),

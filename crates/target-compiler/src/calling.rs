@@ -80,7 +80,13 @@ impl Compiler<'_> {
         if !matches!(exception_registers.len(), 0 | 2) {
             return Err(record.field("ExceptionRegisters")?.mismatch("two registers, or none"));
         }
+        let return_opcode = record.field("Return")?.if_set().map(|value| self.opcodes.get(value)).transpose()?;
+        if return_opcode.is_some_and(|opcode| !self.target.instructions.slots(opcode).is_empty()) {
+            return Err(record.field("Return")?.mismatch("an instruction without operands"));
+        }
         Ok(Convention {
+            return_opcode: return_opcode.unwrap_or_default(),
+            vector_section: record.field("VectorSection")?.str()?.to_owned(),
             names: strings(record.field("Names")?)?,
             arguments: self.action_list(record.field("Arguments")?, 0)?,
             results: self.action_list(record.field("Results")?, 0)?,

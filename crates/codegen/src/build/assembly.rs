@@ -78,6 +78,8 @@ struct Product {
     address: Option<Value>,
     /// It is a condition, set by this text.
     flag: Option<String>,
+    /// An integer that is wider than a register takes several. The text names the first, which has the low bits.
+    part: u32,
 }
 
 #[derive(Default)]
@@ -177,17 +179,21 @@ impl Builder<'_, '_> {
     ) -> Result<()> {
         let name = choices.codes.first().and_then(|code| register_name(code));
         if let Some(depth) = name.and_then(|name| self.stack_depth(name)).filter(|_| address.is_none()) {
-            let earlier = statement.products.iter().filter(|product| product.address.is_none()).count();
+            let earlier =
+                statement.products.iter().filter(|product| product.address.is_none() && product.part == 0).count();
             statement.stack.outputs.push((depth, earlier + statement.stack.outputs.len(), self.vt(ty)));
             statement.spellings.push(Spelling::Stacked(depth));
             return Ok(());
         }
         let flag =
             self.target.inline_asm.flag_outputs.iter().find(|flag| Some(&*flag.0) == name).map(|flag| flag.1.clone());
-        let holder = self.holder(if flag.is_some() { &["r"] } else { &choices.codes }, self.vt(ty))?;
+        let codes = if flag.is_some() { &["r"] } else { &choices.codes[..] };
+        let (holder, parts) = self.holders(codes, self.vt(ty), address.is_none())?;
         statement.spellings.push(Spelling::Output(statement.products.len(), holder.view));
-        statement.assembly.outputs.push(Output { constraint: holder.constraint, is_early: choices.is_early });
-        statement.products.push(Product { holder, ty, address, flag });
+        for part in 0..parts {
+            statement.assembly.outputs.push(Output { constraint: holder.constraint, is_early: choices.is_early });
+            statement.products.push(Product { holder, ty, address, flag: flag.clone(), part });
+        }
         Ok(())
     }
 
@@ -205,9 +211,10 @@ impl Builder<'_, '_> {
             statement.spellings.push(Spelling::Stacked(depth));
             return Ok(());
         }
-        match self.holder(&choices.codes, vt) {
-            Ok(holder) => {
-                statement.add_input(Input::Register(holder.constraint), self.reinterpret(value, holder.vt), holder.view)
+        match self.holders(&choices.codes, vt, !choices.allows(&MEMORY)) {
+            Ok((holder, parts)) => {
+                let inputs = (0..parts).map(|_| Input::Register(holder.constraint));
+                self.add_parts(statement, inputs, value, holder);
             }
             Err(_) if choices.allows(&MEMORY) => {
                 let size = u64::from(vt.bytes().next_power_of_two());
@@ -221,16 +228,36 @@ impl Builder<'_, '_> {
         Ok(())
     }
 
+    /// One input for each register that the value takes, from its low bits up.
+    fn add_parts(
+        &mut self,
+        statement: &mut Statement,
+        inputs: impl Iterator<Item = Input>,
+        value: Value,
+        holder: Holder,
+    ) {
+        let spellings = statement.spellings.len() + 1;
+        for (part, input) in (0..).zip(inputs) {
+            let below = part * holder.vt.bits();
+            let bits = if part == 0 { value } else { self.as_integer(value) };
+            let bits = if below == 0 || below >= self.dag.vt(bits).bits() {
+                bits
+            } else {
+                self.dag.with(Op::Srl, bits, below.into())
+            };
+            statement.add_input(input, self.reinterpret(bits, holder.vt), holder.view);
+        }
+        statement.spellings.truncate(spellings);
+    }
+
     /// An input that is where operand `number` will be.
     fn tied_input(&mut self, statement: &mut Statement, number: usize, value: Value) -> Result<()> {
         let spelling = *statement.spellings.get(number).ok_or_else(mismatch)?;
         match spelling {
             Spelling::Output(output, view) if !statement.assembly.inputs.contains(&Input::Tied(output)) => {
-                statement.add_input(
-                    Input::Tied(output),
-                    self.reinterpret(value, statement.products[output].holder.vt),
-                    view,
-                );
+                let parts = 1 + statement.products[output + 1..].iter().take_while(|it| it.part > 0).count();
+                let holder = Holder { view, ..statement.products[output].holder };
+                self.add_parts(statement, (output..output + parts).map(Input::Tied), value, holder);
                 return Ok(());
             }
             Spelling::Stacked(depth) => statement.stack.inputs.push((depth, value, true)),
@@ -285,6 +312,27 @@ impl Builder<'_, '_> {
         }
     }
 
+    /// The register for a value, and how many it takes.
+    fn holders(&self, codes: &[&str], vt: Vt, may_split: bool) -> Result<(Holder, u32)> {
+        const MOST_PARTS: u32 = 4;
+        self.holder(codes, vt).map(|holder| (holder, 1)).or_else(|error| {
+            let parts = vt.bits().div_ceil(self.dag.pointer.bits());
+            let splits = may_split && codes.contains(&"r") && !vt.is_vector() && parts <= MOST_PARTS;
+            if splits { Ok((self.holder(&["r"], self.dag.pointer)?, parts)) } else { Err(error) }
+        })
+    }
+
+    /// `whole`, with the bits of `part` in place of all from `below` up.
+    fn with_part(&mut self, whole: Value, part: Value, below: u32) -> Value {
+        let (vt, bits) = (self.dag.vt(whole), self.as_integer(whole));
+        let low = self.dag.resize(bits, Vt::int(below), Extension::Any);
+        let (low, high) =
+            (self.dag.resize(low, vt.as_int(), Extension::Zero), self.dag.resize(part, vt.as_int(), Extension::Any));
+        let high = self.dag.with(Op::Shl, high, below.into());
+        let joined = self.dag.binary(Op::Or, low, high);
+        self.dag.bitcast(joined, vt)
+    }
+
     fn holder(&self, codes: &[&str], vt: Vt) -> Result<Holder> {
         let registers = &self.target.registers;
         let found = codes.iter().find_map(|code| {
@@ -328,7 +376,13 @@ impl Builder<'_, '_> {
         for (product, held) in products.iter().zip(held) {
             let (vt, held) =
                 (self.vt(product.ty), if product.flag.is_some() { self.dag.with(Op::And, held, 1) } else { held });
-            let value = self.reinterpret(held, vt);
+            let value = match leaves.last().copied().filter(|_| product.part > 0) {
+                Some(whole) => {
+                    leaves.pop();
+                    self.with_part(whole, held, product.part * product.holder.vt.bits())
+                }
+                None => self.reinterpret(held, vt),
+            };
             match product.address {
                 Some(address) => drop(self.dag.store(value, address, Access::new(vt, 1))),
                 None => leaves.push(value),

@@ -203,6 +203,7 @@ impl<'c, 's> Worker<'c, 's> {
                 [Directive::Section(&section), Directive::Label(end), Directive::Assign(start, request.symbol.into())];
             marks.into_iter().try_for_each(|mark| self.stream.directive(mark))?;
         }
+        self.interrupt_vector(function, id)?;
         compiled.has_lines = has_lines;
         compiled.part = Some(self.stream.finish()?);
         self.timings.lap(Pass::Emit);
@@ -210,6 +211,21 @@ impl<'c, 's> Worker<'c, 's> {
             stages.push(Stage { title: "Machine code", lines: finals.lines.take() });
         }
         Ok(())
+    }
+
+    /// Puts the address of an interrupt handler where its convention says.
+    fn interrupt_vector(&mut self, function: &ir::Function<'s>, id: GlobalId) -> Result<()> {
+        let Context { target, globals, .. } = self.context;
+        let convention = function.convention.and_then(|keyword| target.calling.named(keyword));
+        let prefix = convention.map(|id| target.calling.conventions[id].vector_section.as_bytes());
+        let Some((prefix, number)) = prefix.filter(|it| !it.is_empty()).zip(function.attributes.string("interrupt"))
+        else {
+            return Ok(());
+        };
+        self.stream
+            .directive(Directive::Section(&Section::named(&[prefix, number.as_bytes()].concat(), &Section::TEXT).retained()))?;
+        self.stream
+            .directive(Directive::Data { size: (target.pointer_bits / 8) as u8, value: globals.symbol[id].into() })
     }
 
     fn open(&mut self, id: GlobalId, features: FeatureSet, section: &Section) -> Result<()> {

@@ -55,6 +55,9 @@ impl Globals {
                 return Err(module.source.error(global.span, "another global has the same symbol"));
             }
             let (is_function, align) = match global.definition {
+                Definition::Variable(variable) if global.is_defined() && global.align.is_none() => {
+                    (false, preferred_alignment(scope, variable.ty))
+                }
                 Definition::Variable(variable) => (false, global.align.unwrap_or(scope.align(variable.ty))),
                 Definition::Alias(ty, _) => (matches!(scope.compound(ty), Some(ir::Compound::Function { .. })), 1),
                 Definition::Label(_) => (false, 1),
@@ -142,4 +145,10 @@ impl Context<'_, '_> {
     pub(super) fn pointer_name(&self, id: GlobalId) -> Vec<u8> {
         [b"DW.ref.", self.globals.symbols.name(self.globals.symbol[id])].concat()
     }
+}
+
+/// At least what LLVM would give a variable that states no alignment: its optimizer counts on that.
+fn preferred_alignment(scope: ir::Scope<'_>, ty: ir::Type) -> u64 {
+    let least = if ty.is_compound() && scope.size(ty) <= 16 { 8 } else { scope.size(ty).clamp(1, 16).next_power_of_two() };
+    scope.align(ty).max(least)
 }

@@ -5,6 +5,7 @@ use ops::Op;
 use target::{InstFlags, Reg};
 
 use super::Selector;
+use crate::abi::SignatureId;
 use crate::dag::Value;
 use crate::mir::{InstKind, Operand, Role, VReg, Virtual};
 use crate::tables::BoundaryId;
@@ -39,7 +40,11 @@ impl Selector<'_, '_> {
         let Some(position) = group.iter().rposition(is_call).or(group.len().checked_sub(1)) else {
             return Err(base::Diagnostic::error("the pattern for a call or a return must make an instruction"));
         };
-        let own = group[position].operands;
+        let (mut opcode, mut own) = (group[position].opcode, group[position].operands);
+        let convention = &self.rules.target.calling.conventions[dag.tables.abi.signatures[SignatureId::OWN].convention];
+        if dag[value].op == Op::Return && convention.return_opcode.some().is_some() {
+            (opcode, own) = (convention.return_opcode, Slice::default());
+        }
         let mut start = own.start as usize;
         if own.range().end != self.out.operands.len() {
             start = self.out.operands.len();
@@ -58,7 +63,7 @@ impl Selector<'_, '_> {
             self.out.operands.push(Operand::Clobbers(id));
         }
         let inst = &mut self.scratch.group[position];
-        inst.operands = Slice::since(start, &self.out.operands);
+        (inst.opcode, inst.operands) = (opcode, Slice::since(start, &self.out.operands));
         inst.is_exit = dag[value].op != Op::Call;
         Ok(())
     }

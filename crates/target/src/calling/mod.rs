@@ -56,6 +56,10 @@ pub struct Convention {
     pub int_type: Vt,
     /// For the exception and for its selector, or nothing if the target cannot unwind.
     pub exception_registers: Vec<Reg>,
+    /// What replaces the usual return, or `NONE`.
+    pub return_opcode: crate::Opcode,
+    /// What the name of the section for a handler's address starts with, or nothing.
+    pub vector_section: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
