@@ -5,7 +5,7 @@ multiclass FloatArithmetic<int op, string name, bit commutes> {
     defm NAME#"P"#p.Name : Binary<!or(p.Packed, op), name#"p"#p.Letter, commutes, Baseline, HasAVX>;
     // The upper lanes come from the first source, so the encoder must not exchange the two.
     let isCommutable = commutes in
-    defm NAME#"S"#p.Name : Binary128<!or(p.Scalar, op), name#"s"#p.Letter, p.RC, p.RC>;
+    defm NAME#"S"#p.Name : Binary128<!or(p.Scalar, op), name#"s"#p.Letter, p.RC, p.RC, commutes>;
   }
 }
 

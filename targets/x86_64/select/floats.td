@@ -36,10 +36,13 @@ foreach s = ScalarFloats # VectorFloats in {
   defvar type = s.VT;
   foreach o = [Operation<fadd, "ADD">, Operation<fsub, "SUB">, Operation<fmul, "MUL">, Operation<fdiv, "DIV">] in
     defm : BinaryPatterns<o.Node, s, o.Stem>;
-  def : Pat<(fsqrt type:$x), (For<s, "SQRT", "rr">.I $x)>;
+  // A scalar instruction keeps the upper lanes. Taking them from its source saves waiting for some other register.
+  defvar form = !if(type.Lanes, "", "_Int");
+  defvar source = !if(type.Lanes, (ops $x), (ops $x, $x));
+  def : Pat<(fsqrt type:$x), (For<s, "SQRT", "rr"#form>.I source)>;
   foreach r = [Rounding<froundeven, 8>, Rounding<ffloor, 9>, Rounding<fceil, 10>, Rounding<ftrunc, 11>, Rounding<frint, 4>,
                Rounding<fnearbyint, 12>] in
-    def : Pat<(r.Node type:$x), (For<s, "ROUND", "rri">.I $x, r.Mode)>;
+    def : Pat<(r.Node type:$x), (For<s, "ROUND", "rri"#form>.I source, r.Mode)>;
 
   defvar choose = !if(type.Lanes, vselect, select);
   let AddedComplexity = 2 in {
@@ -84,8 +87,8 @@ foreach s = ScalarFloats in {
   }
 }
 
-def : Pat<(f64 (fpextend f32:$x)), (CVTSS2SDrr $x)>;
-def : Pat<(f32 (fpround f64:$x)), (CVTSD2SSrr $x)>;
+def : Pat<(f64 (fpextend f32:$x)), (CVTSS2SDrr_Int $x, $x)>;
+def : Pat<(f32 (fpround f64:$x)), (CVTSD2SSrr_Int $x, $x)>;
 
 foreach s = VectorFloats in {
   def : Pat<(s.Mask (setcc s.VT:$x, s.VT:$y, lane_order:$cc)), (For<s, "CMP", "rri">.I $x, $y, $cc)>;

@@ -127,6 +127,8 @@ let AddedCost = 1 in {
 // Packing saturates, so each lane is first made to fit.
 def : Pat<(vector_shuffle v16i8:$x, $y, odd_lanes), (PACKSSWBrr (PSRAWri $x, 8), (PSRAWri $y, 8))>;
 def : Pat<(vector_shuffle v8i16:$x, $y, odd_lanes), (PACKSSDWrr (PSRADri $x, 16), (PSRADri $y, 16))>;
+def low_bytes : PatLeaf<(v8i16 node), [{ return CurDAG->MaskedValueIsZero(N, 0xff00); }]>;
+def : Pat<(v16i8 (vector_shuffle (bitconvert low_bytes:$x), (bitconvert low_bytes:$y), even_lanes)), (PACKUSWBrr $x, $y)>;
 def : Pat<(vector_shuffle v16i8:$x, $y, even_lanes), (PACKSSWBrr (PSRAWri (PSLLWri $x, 8), 8), (PSRAWri (PSLLWri $y, 8), 8))>;
 def : Pat<(vector_shuffle v8i16:$x, $y, even_lanes), (PACKSSDWrr (PSRADri (PSLLDri $x, 16), 16), (PSRADri (PSLLDri $y, 16), 16))>;
 def : Pat<(v16i8 (vector_shuffle (bitconvert (v8i16 truth:$x)), (bitconvert (v8i16 truth:$y)), even_lanes)), (PACKSSWBrr $x, $y)>;

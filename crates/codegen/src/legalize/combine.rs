@@ -40,6 +40,62 @@ impl Legalizer<'_, '_> {
         }
     }
 
+    /// Turns an addition of something negated into a subtraction. It sees the node as it was built, because a
+    /// negation that has been legalized may be hard to recognize.
+    #[inline]
+    pub(super) fn combine_negation(&mut self, value: Value) -> Option<Value> {
+        let node = self.dag[value];
+        if node.op != Op::FMulAdd || self.has(Op::Fma, node.vt, &[node.vt; 3]) {
+            return None;
+        }
+        let operands: [Value; 3] = self.dag.as_op(value, Op::FMulAdd)?;
+        let [left, right, addend] = operands.map(|operand| self.dag.as_op(operand, Op::FNeg).map(|[inner]| inner));
+        let is_subtracted = left.is_some() != right.is_some();
+        if is_subtracted == addend.is_some() {
+            return None;
+        }
+        let product = self.binary(Op::FMul, left.unwrap_or(operands[0]), right.unwrap_or(operands[1]));
+        Some(match addend {
+            Some(negated) => self.binary(Op::FSub, product, negated),
+            None => self.binary(Op::FSub, operands[2], product),
+        })
+    }
+
+    /// A field that is shifted down, masked and shifted up again needs only one shift.
+    fn combine_scaled_field(&mut self, scaled: Value, amount: u64) -> Option<Value> {
+        let field = self.dag.as_op(scaled, Op::ZeroExtend).map_or(scaled, |[narrow]| narrow);
+        let (shifted, mask) = self.with_constant(field, Op::And)?;
+        let (whole, down) = self.with_constant(shifted, Op::Srl)?;
+        let is_private = [scaled, field, shifted].iter().all(|&node| self.scratch.census.of(node).count <= 1);
+        let fits = mask > 0 && u64::from(mask.leading_zeros()) > 32 + amount;
+        // Addresses scale by small amounts for nothing.
+        let vt = self.dag.vt(field);
+        if !is_private || !fits || amount <= 3 || (down as u64) < amount || vt.bits() < 32 || !self.is_legal(vt) {
+            return None;
+        }
+        let mask = self.int(vt, mask << amount);
+        let (moved, result) = (self.with(Op::Srl, whole, down - amount as i64), self.dag.vt(scaled));
+        let field = self.binary(Op::And, moved, mask);
+        Some(self.resize(field, result, Extension::Zero))
+    }
+
+    /// Takes a constant out of an index before that is extended, so that the address can hold it.
+    fn combine_extended_index(&mut self, value: Value, input: Value) -> Option<Value> {
+        let node = self.dag[value];
+        let (extension, exact) = match node.op {
+            Op::SignExtend => (Extension::Sign, Flags::NO_SIGNED_WRAP),
+            Op::ZeroExtend => (Extension::Zero, Flags::NO_UNSIGNED_WRAP),
+            _ => return None,
+        };
+        let (index, offset) = self.with_constant(input, Op::Add).filter(|_| self.dag[input].flags.has(exact))?;
+        let is_small = offset.unsigned_abs() < 1 << 8 && (offset > 0 || extension == Extension::Sign);
+        if !is_small || !self.is_address_term(value) || !self.has_one_use(input) {
+            return None;
+        }
+        let wide = self.resize(index, node.vt, extension);
+        Some(self.with(Op::Add, wide, offset))
+    }
+
     fn has_one_use(&self, value: Value) -> bool {
         self.scratch.census.of(value).count == 1
     }
@@ -112,6 +168,11 @@ impl Legalizer<'_, '_> {
         if amount >= vt.bits().into() {
             return Some(self.int(vt, 0));
         }
+        if let Some(field) =
+            (op == Op::Shl && !vt.is_vector()).then(|| self.combine_scaled_field(left, amount)).flatten()
+        {
+            return Some(field);
+        }
         let is_movable = self.dag[left].block == self.dag.current && self.scratch.census.of(left).count <= 1;
         if op == Op::Shl && self.is_address_term(value) && is_movable {
             let (inner, offset) =
@@ -172,6 +233,9 @@ impl Legalizer<'_, '_> {
 
     fn combine_resize(&mut self, value: Value, input: Value) -> Option<Value> {
         let (node, inner) = (self.dag[value], self.dag[input].op);
+        if inner == Op::Add {
+            return self.combine_extended_index(value, input);
+        }
         if !matches!(inner, Op::Truncate | Op::ZeroExtend | Op::SignExtend | Op::AnyExtend) || node.vt.is_vector() {
             return None;
         }

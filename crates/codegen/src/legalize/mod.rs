@@ -165,6 +165,9 @@ impl<'l, 't> Legalizer<'l, 't> {
     /// Legalizes a node that the builder made, in place if it can.
     #[inline]
     fn visit(&mut self, value: Value) {
+        if let Some(simpler) = self.combine_negation(value) {
+            return self.replace(value, simpler);
+        }
         let (mut is_plain, mut may_fold) = (true, false);
         for position in 0..self.dag.operands(value).len() {
             let old = self.dag.operand(value, position);

@@ -9,6 +9,7 @@ mod assembly;
 mod boundaries;
 mod folding;
 mod homes;
+mod increments;
 mod program;
 mod registers;
 
@@ -71,6 +72,7 @@ pub fn run(
     out: &mut mir::Function,
 ) -> Result<(), Failure> {
     dag.analyze(flow);
+    increments::delay(dag, flow);
     scratch.census.take(dag, flow.loops.order());
     scratch.homes.find(dag, flow);
     scratch.vregs.reset(dag.nodes.len(), VReg::NONE);

@@ -148,13 +148,20 @@ pub fn resize_by_parts(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Valu
 pub fn extend_by_interleaving(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (node, input) = (out.dag[value], out.dag.operand(value, 0));
     let from = out.dag.vt(input);
+    // Lanes that were moved down to be extended can be taken from where they were.
+    let moved = out.dag.as_op(input, Op::Shuffle).filter(|&[first, second]| {
+        out.dag.vt(first) == from && out.dag[second].op == Op::Undef && from.lanes() == 2 * node.vt.lanes()
+    });
+    let half = i64::from(node.vt.lanes());
+    let is_upper = |_: &[Value; 2]| out.dag.words(input).iter().copied().take(half as usize).eq(half..2 * half);
+    let (input, first) = moved.filter(is_upper).map_or((input, 0), |[whole, _]| (whole, node.vt.lanes()));
     let above = if node.op == Op::SignExtendLow {
         out.with(Op::Sra, input, i64::from(from.bits()) - 1)
     } else {
         out.int(from, 0)
     };
     let (count, order) = (from.lanes().max(2 * node.vt.lanes()), u32::from(out.dag.is_big_endian));
-    let lanes: Lanes = (0..count).map(|lane| (lane / 2 + ((lane % 2) ^ order) * from.lanes()).into()).collect();
+    let lanes: Lanes = (0..count).map(|lane| (first + lane / 2 + ((lane % 2) ^ order) * from.lanes()).into()).collect();
     let mixed = out.shuffle(input, above, &lanes);
     let doubled = out.bitcast(mixed, Vt::int(2 * from.bits()).with_lanes(count / 2));
     let low = out.slice(doubled, 0, node.vt.lanes());
