@@ -282,11 +282,11 @@ impl Writer<'_> {
             let op = self.random.pick(&["sdiv", "urem"]);
             self.binary(op, &masked, &dangerous)
         } else {
-            let (shape, stride) = (vt.with_bits(self.random.pick(&[8, 32, 64])), self.random.below(5));
+            let (shape, stride) = (vt.with_bits(self.random.pick(&[8, 32, 64])), self.random.below(6));
             let mut regular = (0..).map(|lane| lane * stride % room.min(64));
             let any = self.input(shape);
             let indices = match stride {
-                0..3 => Self::lanes(shape, || regular.next().unwrap_or(0).to_string()),
+                0..4 => Self::lanes(shape, || regular.next().unwrap_or(0).to_string()),
                 _ => self.binary("and", &any, &Self::number(shape, room.min(64) as i64 - 1)),
             };
             let all =

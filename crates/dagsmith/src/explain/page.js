@@ -67,9 +67,12 @@ function showDetails() {
   for (const line of lines.filter((line) => line.notes.length + line.fields.length > 0)) {
     element(details, "h3", "", line.text);
     line.notes.forEach((note) => element(details, "p", "", note));
-    line.misses.forEach((miss) => element(details, "p", "miss", `why not ${miss}`));
     const fields = element(details, "div", "fields");
     line.fields.forEach((field) => element(element(fields, "span", "field", field.bits), "small", "", field.meaning));
+  }
+  for (const line of lines.filter((line) => line.misses.length > 0)) {
+    element(details, "h3", "miss", `Why not, for ${line.text}`);
+    line.misses.forEach((miss) => element(details, "p", "miss", miss));
   }
   if (!details.hasChildNodes()) element(details, "p", "miss", "It has no instruction of its own: it was folded into its users, or is not needed.");
 }

@@ -7,6 +7,7 @@ mod descriptions;
 mod host;
 mod linker;
 mod programs;
+mod selection;
 mod simulator;
 
 use std::path::{Path, PathBuf};

@@ -134,6 +134,34 @@ pub fn by_floating_point(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Va
     Some(out.op(back, vt, &[quotient]))
 }
 
+/// Lanes of 64 bits mostly hold small numbers, and then one division of 32-bit lanes serves them all.
+pub fn narrow_if_small(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (op, vt, operands) =
+        parts::<2>(out, value).filter(|(_, vt, _)| vt.lanes() >= 4 && vt.bits() == 64 && !out.optimizes_size())?;
+    // Within 31 bits, and for a signed division a sign, no quotient overflows 32.
+    let bias = if op == Op::SDiv { 1 << 30 } else { 0 };
+    let [left, right] = operands.map(|operand| out.with(Op::Add, operand, bias));
+    let either = out.binary(Op::Or, left, right);
+    let above = out.with(Op::Srl, either, 31);
+    let is_small = out.compare_with(CondCode::Eq, above, 0);
+    let are_small = out.node(Op::Reduce, Vt::I1, &[is_small], Op::And as u32, Flags::NONE);
+    let ((quick, []), (slow, []), (done, [quotient])) = (out.block([]), out.block([]), out.block([vt]));
+    out.branch(are_small, Jump::to(quick, &[]), Jump::to(slow, &[]).weighing(4));
+    out.enter(quick);
+    let [left, right] = operands.map(|operand| out.resize(operand, vt.with_bits(32), Extension::Any));
+    let narrow = out.binary(Op::SDiv, left, right);
+    let widened = out.resize(narrow, vt, Extension::Sign);
+    out.jump(done, &[widened]);
+    out.enter(slow);
+    // The slow way is rare, so it does not count towards the cost.
+    let cost = out.trial;
+    let each = crate::legalize::vector::lane_by_lane(out, value)?;
+    out.trial = cost;
+    out.jump(done, &[each]);
+    out.enter(done);
+    Some(quotient)
+}
+
 /// For a width that the runtime has no routine for.
 pub fn divide_loop(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (op, vt, [left, right]) = parts(out, value).filter(|(_, vt, _)| !vt.is_vector())?;

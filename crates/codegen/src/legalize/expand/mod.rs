@@ -34,7 +34,7 @@ fn general(op: Op) -> &'static [Expansion] {
     match op {
         Mul => &[by_call, arithmetic::multiply_loop],
         MulHu | MulHs => &[arithmetic::high_by_widening, arithmetic::high_by_halves, arithmetic::high_by_other_sign],
-        SDiv | UDiv => &[by_call, division::divide_loop, division::by_floating_point],
+        SDiv | UDiv => &[by_call, division::divide_loop, division::by_floating_point, division::narrow_if_small],
         SRem | URem => &[by_call, division::remainder_by_division],
         Rotl | Rotr => &[shift::rotate_by_shifts, shift::rotate_other_way],
         Fshl | Fshr => &[shift::funnel_by_shifts],

@@ -72,7 +72,7 @@ impl Legalizer<'_, '_> {
             Some(0) => data,
             _ if masked.access.volatile => self.lane_after_lane(masked),
             Some(_) if indices.is_none() => self.unmasked(masked),
-            _ => self.quickest(masked),
+            _ => self.by_known_distances(masked).unwrap_or_else(|| self.quickest(masked)),
         })
     }
 
@@ -108,6 +108,10 @@ impl Legalizer<'_, '_> {
         }
         self.enter(done);
         result.unwrap_or_else(|| self.undef(Vt::NONE))
+    }
+
+    pub(super) fn has_quick_access(&mut self, masked: Masked) -> bool {
+        self.native(masked).is_some_and(|native| native.cost < WORTH_TESTING)
     }
 
     /// The cheapest way for instructions to do it.

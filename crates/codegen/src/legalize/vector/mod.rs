@@ -12,6 +12,7 @@ mod memory;
 mod reduce;
 mod regroup;
 mod shuffle;
+mod strided;
 
 use base::Slice;
 use ops::{Op, Vt};
