@@ -26,6 +26,7 @@ mod pieces;
 mod points;
 mod region;
 mod resolve;
+mod shortlist;
 mod sites;
 mod split;
 mod ties;

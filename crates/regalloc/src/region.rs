@@ -17,6 +17,7 @@ use crate::machine::{Reg, RegSet};
 use crate::matrix::{Level, Matrix};
 use crate::pieces::{PieceId, Pieces};
 use crate::points::{self, Chunk, Point};
+use crate::shortlist::Shortlist;
 use crate::sites::{Kind, Site};
 
 /// The node that stands for the rest of the web, which is taken to be at home.
@@ -53,16 +54,29 @@ impl Prices {
     }
 }
 
-/// Points that belong to a node (`from == to`), or that lie between two.
+/// Points that belong to a node (`from == to` and no frequency), or that lie between two.
 struct Stretch {
     points: Range<Point>,
     from: u32,
     to: u32,
     frequency: f32,
-    /// What its sites save, or what sending the value home here would cost the sites next to it.
-    stake: f32,
+    /// Whether it is a whole block without sites, whose label belongs to `from` and whose terminator to `to`.
+    is_whole_block: bool,
     /// A register that is reserved at the first point, but for this very value.
     shared: Reg,
+}
+
+impl Stretch {
+    #[inline]
+    fn link(points: Range<Point>, from: u32, to: u32, frequency: f32) -> Self {
+        Self { points, from, to, frequency, is_whole_block: false, shared: Reg::NONE }
+    }
+
+    /// For a whole block, the points that belong to each of its two nodes.
+    #[inline]
+    fn ends(&self) -> [(u32, Range<Point>); 2] {
+        [(self.from, self.points.start..self.points.start + 2), (self.to, self.points.end - 2..self.points.end)]
+    }
 }
 
 #[derive(Default)]
@@ -79,6 +93,7 @@ pub struct Regions {
     /// Those with points are in order.
     stretches: Vec<Stretch>,
     blocked: Vec<bool>,
+    shortlist: Shortlist,
     cut: Cut,
     candidate: Vec<Chunk>,
 }
@@ -104,8 +119,13 @@ impl Regions {
         }
         self.build_graph(input.function, pieces.extent(id), pieces.sites(id));
         let mut best = None;
-        for (reg, level) in self.shortlist(input, matrix, pieces, id, prices) {
-            let save = if prices.untouched.contains(reg) { prices.save } else { 0.0 };
+        let save = |reg| if prices.untouched.contains(reg) { prices.save } else { 0.0 };
+        let fixed: SmallVec<[&Site; 8]> = pieces.sites(id).iter().filter(|site| site.fixed != Reg::NONE).collect();
+        let copies = |reg| COPY_COST * fixed.iter().filter(|site| site.fixed == reg).map(|site| site.weight).sum::<f32>();
+        let candidates = Assigner::candidates(input, &pieces.all[id]).map(|reg| (reg, save(reg) - copies(reg)));
+        let worth = pieces.sites(id).iter().map(|site| site.weight.max(0.0)).sum();
+        for (reg, level) in self.shortlist.pick(matrix, candidates, worth) {
+            let save = save(reg);
             let Some(gain) = self.solve(matrix, reg, level, prices) else { break };
             let to_beat = best.map_or(1e-3 * pieces.all[id].benefit.abs(), |(_, benefit)| benefit);
             if gain - save <= to_beat {
@@ -160,6 +180,7 @@ impl Regions {
         self.stamp += 1;
         self.live_in.clear();
         self.stretches.clear();
+        self.shortlist.clear();
         self.gains.clear();
         self.gains.push(f32::NEG_INFINITY);
         for mut run in points::runs(extent) {
@@ -179,25 +200,25 @@ impl Regions {
                     let (from, to) = (self.junction_node(edge.from, 1), self.junction_node(block, 0));
                     if from != to {
                         let frequency = CRITICAL_EDGE_FACTOR * edge.frequency;
-                        self.stretches.push(Stretch {
-                            points: 0..0,
-                            from,
-                            to,
-                            frequency,
-                            stake: 0.0,
-                            shared: Reg::NONE,
-                        });
+                        self.stretches.push(Stretch::link(0..0, from, to, frequency));
                     }
                 }
             }
         }
-        self.budget -= 8 * self.stretches.len() as i64;
+        self.budget -= 16 * self.stretches.len() as i64;
     }
 
     /// Adds consecutive `points` of one block.
     fn add_fragment(&mut self, index: u32, block: &Block, points: Range<Point>, mut sites: &[Site]) {
         let (label, terminator, frequency) = (block.points().start, block.points().end - 2, block.frequency);
         let reaches_end = points.end == block.points().end;
+        if sites.is_empty() && points == block.points() {
+            self.live_in.push(index);
+            self.live_out[index as usize] = self.stamp;
+            let (from, to) = (self.junction_node(index, 0), self.junction_node(index, 1));
+            self.shortlist.add_anywhere(points.clone(), frequency);
+            return self.stretches.push(Stretch { is_whole_block: true, ..Stretch::link(points, from, to, frequency) });
+        }
         let (mut at, mut previous, mut after_site) = (points.start, OUTSIDE, false);
         while at < points.end {
             let start = match sites.first() {
@@ -223,81 +244,21 @@ impl Regions {
             let is_entered = start > points.start || start != label && here.iter().all(|site| site.kind == Kind::Use);
             if is_entered {
                 let stake = frequency * f32::from(u8::from(after_site) + u8::from(!here.is_empty())) / 2.0;
-                self.stretches.push(Stretch {
-                    points: at..start,
-                    from: previous,
-                    to: node,
-                    frequency,
-                    stake,
-                    shared: Reg::NONE,
-                });
+                self.shortlist.add_near(at..start, stake, Reg::NONE);
+                self.shortlist.add_anywhere(at..start, frequency);
+                self.stretches.push(Stretch::link(at..start, previous, node, frequency));
             }
             if start < end {
                 let stake = here.iter().map(|site| site.weight).sum();
                 let shared = here.iter().find(|site| site.kind == Kind::Shared).map_or(Reg::NONE, |site| site.fixed);
                 self.gains[node as usize] += stake;
-                self.stretches.push(Stretch {
-                    points: start..end,
-                    from: node,
-                    to: node,
-                    frequency: 0.0,
-                    stake,
-                    shared,
-                });
+                if stake > 0.0 {
+self.shortlist.add_near(start..end, stake, shared);
+}
+                self.stretches.push(Stretch { shared, ..Stretch::link(start..end, node, node, 0.0) });
             }
             (at, previous, after_site, sites) = (end, node, !here.is_empty(), rest);
         }
-    }
-
-    /// The registers worth a cut: the one that is busy least often next to the sites, the one least often anywhere, and
-    /// one that is much better than those once sparser pieces are pushed out.
-    fn shortlist(
-        &self,
-        input: Input,
-        matrix: &Matrix,
-        pieces: &Pieces,
-        id: PieceId,
-        prices: &Prices,
-    ) -> SmallVec<[(Reg, Level); 3]> {
-        struct Score {
-            reg: Reg,
-            near: f32,
-            anywhere: f32,
-            firmly: f32,
-        }
-        let score = |reg| {
-            let save = if prices.untouched.contains(reg) { prices.save } else { 0.0 };
-            Score { reg, near: save, anywhere: 0.0, firmly: save }
-        };
-        let mut scores: SmallVec<[Score; 32]> = Assigner::candidates(input, &pieces.all[id]).map(score).collect();
-        for site in pieces.sites(id).iter().filter(|site| site.fixed != Reg::NONE) {
-            if let Some(score) = scores.iter_mut().find(|score| score.reg == site.fixed) {
-                score.near -= COPY_COST * site.weight;
-            }
-        }
-        for stretch in self.stretches.iter().filter(|stretch| stretch.stake > 0.0 || stretch.frequency > 0.0) {
-            for chunk in points::chunks_of(stretch.points.clone()) {
-                for score in scores.iter_mut().filter(|score| score.reg != stretch.shared) {
-                    let [all, firm] =
-                        matrix.busy(score.reg, chunk.word).map(|busy| f32::from(u8::from(busy & chunk.bits != 0)));
-                    score.near += all * stretch.stake;
-                    score.anywhere += all * stretch.frequency;
-                    score.firmly += firm * (stretch.stake + stretch.frequency);
-                }
-            }
-        }
-        let least = |cost: fn(&Score) -> f32| {
-            scores.iter().map(|score| (cost(score), score.reg)).min_by(|a, b| a.0.total_cmp(&b.0))
-        };
-        let mut list = SmallVec::new();
-        if let (Some(overall), Some(near), Some(firm)) =
-            (least(|it| it.near + it.anywhere), least(|it| it.near + 0.01 * it.anywhere), least(|it| it.firmly))
-        {
-            list.push((overall.1, Level::All));
-            list.extend((near.1 != overall.1).then_some((near.1, Level::All)));
-            list.extend((firm.0 < 0.7 * overall.0).then_some((firm.1, Level::Firm)));
-        }
-        list
     }
 
     fn solve(&mut self, matrix: &Matrix, reg: Reg, level: Level, prices: &Prices) -> Option<f32> {
@@ -307,6 +268,11 @@ impl Regions {
             let skipped = u32::from(stretch.shared == reg);
             let is_blocked = matrix.is_busy(reg, stretch.points.start + skipped..stretch.points.end, level);
             self.blocked.push(is_blocked);
+            if is_blocked && stretch.is_whole_block {
+                for (node, _) in stretch.ends().into_iter().filter(|end| matrix.is_busy(reg, end.1.clone(), level)) {
+                    self.cut.charge(node, f32::INFINITY);
+                }
+            }
             let (store, load) = (prices.store(stretch.frequency), prices.load(stretch.frequency));
             if is_blocked && stretch.frequency == 0.0 {
                 self.cut.charge(stretch.from, f32::INFINITY);
@@ -325,6 +291,10 @@ impl Regions {
         for (stretch, &is_blocked) in self.stretches.iter().zip(&self.blocked) {
             if !is_blocked && self.cut.is_in(stretch.from) && self.cut.is_in(stretch.to) {
                 points::append(&mut self.candidate, stretch.points.clone());
+            } else if stretch.is_whole_block {
+                for (_, points) in stretch.ends().into_iter().filter(|end| self.cut.is_in(end.0)) {
+                    points::append(&mut self.candidate, points);
+                }
             }
         }
     }

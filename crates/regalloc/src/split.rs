@@ -31,7 +31,7 @@ impl Assigner {
         let piece = self.pieces.all[id];
         let prices = self.prices(input, piece.web);
         let plan = self.plan_loops(input, id, &prices);
-        let region = (piece.generation < MOST_GENERATIONS && piece.sites.len > 0)
+        let region = (piece.generation < MOST_GENERATIONS && self.may_gain(input, id))
             .then(|| self.regions.best(input, &self.matrix, &self.pieces, id, &prices, &mut self.mask))
             .flatten();
         match region {
@@ -43,6 +43,15 @@ impl Assigner {
             }
             _ if !plan.loops.is_empty() => self.isolate_loops(input, id, &plan.loops),
             _ => self.isolate_blocks(input, id),
+        }
+    }
+
+    /// Whether one stay in a register could serve more than one visit to a site, and so be worth its move.
+    fn may_gain(&self, input: Input, id: PieceId) -> bool {
+        match self.pieces.sites(id) {
+            [] => false,
+            [only] => input.function.block_at(only.point).innermost_loop.is_some(),
+            _ => true,
         }
     }
 
