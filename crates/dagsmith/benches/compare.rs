@@ -30,7 +30,11 @@ fn tool(variable: &str, name: &str) -> String {
 
 fn measure(words: &[&OsStr]) -> Result<Cost> {
     let start = Instant::now();
-    let ran = Command::new("time").args(["-f", "%M"]).args(words).output().map_err(|why| format!("cannot run `time`: {why}"))?;
+    let ran = Command::new("time")
+        .args(["-f", "%M"])
+        .args(words)
+        .output()
+        .map_err(|why| format!("cannot run `time`: {why}"))?;
     let (seconds, errors) = (start.elapsed().as_secs_f64(), String::from_utf8_lossy(&ran.stderr));
     if !ran.status.success() {
         return Err(format!("{words:?} failed:\n{errors}").into());
@@ -81,7 +85,8 @@ fn ratios(file: &Path, folder: &Path) -> Result<[f64; COLUMNS.len()]> {
     for (object, program) in objects.iter().zip(&programs) {
         measure(&[command("cc", "", object, program), vec![OsStr::new("-lm")]].concat())?;
     }
-    let [ours, theirs, unoptimized] = best(programs.each_ref().map(|program| vec![program.as_os_str(), OsStr::new(WORK)]))?;
+    let [ours, theirs, unoptimized] =
+        best(programs.each_ref().map(|program| vec![program.as_os_str(), OsStr::new(WORK)]))?;
     if ours.output != theirs.output {
         return Err(format!("the two builds of {} print different things", file.display()).into());
     }
@@ -101,7 +106,8 @@ fn print_row(name: &str, cells: impl Iterator<Item = String>) {
 }
 
 fn main() -> Result<()> {
-    let mut files: Vec<PathBuf> = std::env::args().skip(1).filter(|word| word != "--bench").map(PathBuf::from).collect();
+    let mut files: Vec<PathBuf> =
+        std::env::args().skip(1).filter(|word| word != "--bench").map(PathBuf::from).collect();
     if files.is_empty() {
         files.push(Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/mixed.c"));
     }
@@ -110,7 +116,10 @@ fn main() -> Result<()> {
     print_row("", COLUMNS.map(String::from).into_iter());
     for file in &files {
         let row = ratios(file, folder.path())?;
-        print_row(&file.file_stem().unwrap_or_default().to_string_lossy(), row.iter().map(|ratio| format!("{ratio:.2}")));
+        print_row(
+            &file.file_stem().unwrap_or_default().to_string_lossy(),
+            row.iter().map(|ratio| format!("{ratio:.2}")),
+        );
         logarithms.iter_mut().zip(row).for_each(|(sum, ratio)| *sum += ratio.ln());
     }
     print_row("geomean", logarithms.iter().map(|sum| format!("{:.2}", (sum / files.len() as f64).exp())));

@@ -121,7 +121,8 @@ impl Regions {
         let mut best = None;
         let save = |reg| if prices.untouched.contains(reg) { prices.save } else { 0.0 };
         let fixed: SmallVec<[&Site; 8]> = pieces.sites(id).iter().filter(|site| site.fixed != Reg::NONE).collect();
-        let copies = |reg| COPY_COST * fixed.iter().filter(|site| site.fixed == reg).map(|site| site.weight).sum::<f32>();
+        let copies =
+            |reg| COPY_COST * fixed.iter().filter(|site| site.fixed == reg).map(|site| site.weight).sum::<f32>();
         let candidates = Assigner::candidates(input, &pieces.all[id]).map(|reg| (reg, save(reg) - copies(reg)));
         let worth = pieces.sites(id).iter().map(|site| site.weight.max(0.0)).sum();
         for (reg, level) in self.shortlist.pick(matrix, candidates, worth) {
@@ -253,8 +254,8 @@ impl Regions {
                 let shared = here.iter().find(|site| site.kind == Kind::Shared).map_or(Reg::NONE, |site| site.fixed);
                 self.gains[node as usize] += stake;
                 if stake > 0.0 {
-self.shortlist.add_near(start..end, stake, shared);
-}
+                    self.shortlist.add_near(start..end, stake, shared);
+                }
                 self.stretches.push(Stretch { shared, ..Stretch::link(start..end, node, node, 0.0) });
             }
             (at, previous, after_site, sites) = (end, node, !here.is_empty(), rest);

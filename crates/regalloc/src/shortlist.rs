@@ -50,12 +50,18 @@ impl Shortlist {
     /// The best of `candidates`, each given with what it costs from the start, for a piece that is worth `worth`: the
     /// one that is least busy anywhere, the one least busy near the sites, and one that is better than those once
     /// sparser pieces are pushed out.
-    pub fn pick(&self, matrix: &Matrix, candidates: impl Iterator<Item = (Reg, f32)>, worth: f32) -> SmallVec<[(Reg, Level); 3]> {
+    pub fn pick(
+        &self,
+        matrix: &Matrix,
+        candidates: impl Iterator<Item = (Reg, f32)>,
+        worth: f32,
+    ) -> SmallVec<[(Reg, Level); 3]> {
         let near = |(reg, start): (Reg, f32)| {
             let mut costs = [start; 2];
             for probe in self.near.iter().filter(|probe| probe.shared != reg) {
                 let busy = matrix.busy(reg, probe.chunk.word);
-                costs = [0, 1].map(|level| costs[level] + if busy[level] & probe.chunk.bits != 0 { probe.cost } else { 0.0 });
+                costs = [0, 1]
+                    .map(|level| costs[level] + if busy[level] & probe.chunk.bits != 0 { probe.cost } else { 0.0 });
             }
             (reg, costs)
         };
@@ -74,7 +80,8 @@ impl Shortlist {
             limit *= WORTH_PUSHING;
         }
         if let Some(&(reg, [cost, _])) = scores.first() {
-            let is_matched = |&(other, _): &(Reg, Level)| scores.iter().any(|score| score.0 == other && score.1[0] <= cost);
+            let is_matched =
+                |&(other, _): &(Reg, Level)| scores.iter().any(|score| score.0 == other && score.1[0] <= cost);
             if cost < worth && !list.iter().any(is_matched) {
                 list.push((reg, Level::All));
             }

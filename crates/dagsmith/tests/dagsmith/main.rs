@@ -3,6 +3,7 @@
 mod assembler;
 mod commands;
 mod descriptions;
+mod frames;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod host;
 mod linker;
