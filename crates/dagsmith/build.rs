@@ -10,6 +10,9 @@ mod bundle;
 
 use bundle::Bundle;
 
+/// A path and its contents.
+type File = (String, Vec<u8>);
+
 fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let mut code = String::new();
@@ -39,7 +42,7 @@ fn compile(bundle: Bundle<'_>, name: &str) -> base::Result<(Vec<String>, Vec<u8>
 }
 
 /// Declares a bundle of all that is in `folder`, and returns its files.
-fn embed(folder: &str, constant: &str, code: &mut String) -> Result<Vec<(String, Vec<u8>)>, Box<dyn Error>> {
+fn embed(folder: &str, constant: &str, code: &mut String) -> Result<Vec<File>, Box<dyn Error>> {
     println!("cargo::rerun-if-changed={folder}");
     let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join(folder);
     let mut files = Vec::new();

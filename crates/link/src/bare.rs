@@ -94,15 +94,13 @@ impl Linker<'_> {
     fn needed(&self, keeps_all: bool) -> Vec<Piece> {
         let program = &self.program;
         let entry = program.named(ENTRY).and_then(|it| if let Meaning::At(piece, _) = it { Some(piece) } else { None });
-        let is_root = |&piece: &Piece| {
+        let is_implied = |piece: Piece| {
             let (section, is_library) = (&program.contents(piece).section, program.inputs[piece.input].is_library);
-            let is_wanted = matches!(self.kind(piece), Kind::Constructors | Kind::Destructors | Kind::Fixed(_))
+            matches!(self.kind(piece), Kind::Constructors | Kind::Destructors | Kind::Fixed(_))
                 || section.flags & elf::SHF_GNU_RETAIN != 0
-                || (keeps_all || entry.is_none()) && !is_library && *section != Section::EH_FRAME;
-            // The start-up code's vectors go with its `_start`.
-            is_wanted && (!is_library || entry.is_some_and(|entry| entry.input == piece.input))
+                || (keeps_all || entry.is_none()) && !is_library && *section != Section::EH_FRAME
         };
-        let mut pieces = program.reachable(program.pieces().filter(is_root).chain(entry).collect());
+        let mut pieces = program.reachable(entry.into_iter().collect(), is_implied);
         pieces.sort_by_key(|&piece| match self.kind(piece) {
             kind @ (Kind::Constructors | Kind::Destructors) => (kind, program.priority(piece)),
             kind => (kind, (Some(piece) != entry).into()),

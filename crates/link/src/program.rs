@@ -1,9 +1,11 @@
 //! Several objects as one program: which definition each symbol means, and which sections are needed.
 
-use base::{Diagnostic, Result};
+use base::{Diagnostic, Result, Source};
 use mc::{Binding, Contents, Object, Place, Section, Symbol, SymbolInfo};
 use object::elf;
+use object::read::archive::ArchiveFile;
 use rustc_hash::FxHashMap;
+use target::Target;
 
 pub struct Input {
     /// For messages.
@@ -28,6 +30,21 @@ impl Input {
 
     pub fn library(name: impl Into<String>, object: Object) -> Self {
         Self { is_library: true, ..Self::new(name, object) }
+    }
+
+    /// An object, or the members of an archive as libraries.
+    pub fn read(file: &Source, target: &Target) -> Result<Vec<Self>> {
+        if !file.bytes.starts_with(&object::archive::MAGIC) {
+            return Ok(vec![Self::new(&file.name, Object::from_elf(file, target)?)]);
+        }
+        let damaged = |why| Diagnostic::error(format!("cannot read {}: {why}", file.name));
+        let members = ArchiveFile::parse(&*file.bytes).map_err(damaged)?.members().map(|member| {
+            let member = member.map_err(damaged)?;
+            let name = format!("{}({})", file.name, String::from_utf8_lossy(member.name()));
+            let contents = Source::new(&name, member.data(&*file.bytes).map_err(damaged)?);
+            Ok(Self::library(name, Object::from_elf(&contents, target)?))
+        });
+        members.collect()
     }
 
     /// Whether it has the `_start` of a program for a bare machine.
@@ -150,10 +167,15 @@ impl<'a> Program<'a> {
         self.globals.get(name).map(|&(input, symbol)| self.meaning(input, symbol))
     }
 
-    /// `roots` and all that they refer to, in the order of the inputs.
-    pub fn reachable(&self, mut roots: Vec<Piece>) -> Vec<Piece> {
-        let mut seen = std::collections::BTreeSet::new();
+    /// `roots` and all that they refer to, in the order of the inputs. An input that is used at all, as any but a
+    /// library is, brings the pieces that `is_implied` takes.
+    pub fn reachable(&self, mut roots: Vec<Piece>, is_implied: impl Fn(Piece) -> bool) -> Vec<Piece> {
+        let (mut seen, mut waiting) = (std::collections::BTreeSet::new(), vec![Vec::new(); self.inputs.len()]);
+        for piece in self.pieces().filter(|&piece| is_implied(piece)) {
+            if self.inputs[piece.input].is_library { &mut waiting[piece.input] } else { &mut roots }.push(piece);
+        }
         while let Some(piece) = roots.pop() {
+            roots.append(&mut waiting[piece.input]);
             if seen.insert(piece) {
                 let meanings = self.contents(piece).relocations.iter().map(|it| self.meaning(piece.input, it.symbol));
                 roots.extend(

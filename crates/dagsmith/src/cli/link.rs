@@ -44,6 +44,7 @@ pub(super) enum Format {
 #[command(after_help = "Examples:\n  dagsmith link main.o --target m16 -o main.elf\n  \
                         dagsmith link main.o --target m16 --format readmemh --word-bits 16 -o rom.hex")]
 pub(super) struct Link {
+    /// Objects and archives
     #[arg(required = true)]
     objects: Vec<PathBuf>,
     /// The file to write, or `-`
@@ -79,10 +80,10 @@ fn word_bits(text: &str) -> std::result::Result<u32, &'static str> {
 impl Link {
     pub fn run(self) -> Result<ExitCode> {
         let target = self.machine.load(None)?;
-        let read = |path: &PathBuf| {
-            files::read(path).and_then(|file| Ok(Input::new(&file.name, Object::from_elf(&file, &target)?)))
-        };
-        let inputs = self.objects.iter().map(read).collect::<Result<_>>()?;
+        let mut inputs = Vec::new();
+        for path in &self.objects {
+            inputs.extend(Input::read(&files::read(path)?, &target)?);
+        }
         let (memories, features) = (self.memory.of(&target), self.machine.features(&target)?);
         let linked = bare::link(&target, features, inputs, memories, self.keep_unused)?;
         let bytes = self.encode(&linked.executable, &target, memories)?;

@@ -95,3 +95,29 @@ fn a_damaged_object_is_linked_or_refused() {
         assert!(matches!(ran.status, Some(0 | 1)), "at {at}: {}", ran.err);
     }
 }
+
+#[test]
+fn an_archive_gives_the_members_that_are_used_with_their_constructors() {
+    let member = |name: &str| {
+        format!(
+            "@llvm.global_ctors = appending global [1 x {{ i32, ptr, ptr }}] [{{ i32, ptr, ptr }} {{ i32 1, ptr @early, ptr null }}]
+            @text = private constant [2 x i8] c\"{name}\\00\"
+            declare void @puts(ptr)
+            define internal void @early() {{ call void @puts(ptr @text)  ret void }}
+            define i16 @{name}() {{ ret i16 0 }}"
+        )
+    };
+    let main = "declare i16 @b() define i16 @main() { %r = call i16 @b()  ret i16 %r }";
+    let place = Place::with(&[("a.ll", &member("a")), ("b.ll", &member("b")), ("main.ll", main)]);
+    let mut archive = b"!<arch>\n".to_vec();
+    for name in ["a", "b"] {
+        place.ok(&format!("compile {name}.ll --target m16 --function-sections -o member.o"));
+        let bytes = place.read("member.o");
+        archive.extend(format!("{:48}{:<10}`\n", format!("{name}.o/"), bytes.len()).bytes().chain(bytes));
+        archive.resize(archive.len().next_multiple_of(2), b'\n');
+    }
+    place.write("lib.a", archive);
+    place.ok("compile main.ll --target m16 -o main.o");
+    place.ok("link main.o lib.a --target m16 -o image");
+    assert_eq!(place.ok("sim image --target m16"), "b\n");
+}

@@ -7,6 +7,7 @@ mod frames;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod host;
 mod linker;
+mod oddities;
 mod programs;
 mod selection;
 mod simulator;

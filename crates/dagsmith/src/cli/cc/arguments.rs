@@ -184,14 +184,28 @@ impl Arguments {
         self.flags().rev().find(|flag| among(flag, on) || among(flag, off)).map(|flag| among(flag, on))
     }
 
-    /// The folders of `-I`.
-    pub fn include_folders(&self) -> Vec<PathBuf> {
+    /// The values of a flag such as `-I`, whether or not they are joined to it.
+    pub fn values(&self, name: &str) -> Vec<PathBuf> {
         let mut flags = self.flags().map(|flag| flag.to_string_lossy());
         std::iter::from_fn(|| {
-            let joined = flags.find_map(|flag| flag.strip_prefix("-I").map(String::from))?;
+            let joined = flags.find_map(|flag| flag.strip_prefix(name).map(String::from))?;
             Some(if joined.is_empty() { flags.next()?.into_owned() } else { joined }.into())
         })
         .collect()
+    }
+
+    /// The files that `-l` names on a bare machine, where the runtime stands for the C library.
+    pub fn archives(&self) -> Result<Vec<PathBuf>> {
+        let (folders, mut archives) = (self.values("-L"), Vec::new());
+        for name in self.values("-l") {
+            let file = format!("lib{}.a", name.display());
+            match folders.iter().map(|folder| folder.join(&file)).find(|path| path.is_file()) {
+                Some(path) => archives.push(path),
+                None if ["c", "m", "gcc"].iter().any(|known| name == **known) => {}
+                None => return Err(Diagnostic::error(format!("no folder of `-L` has {file}"))),
+            }
+        }
+        Ok(archives)
     }
 
     /// What makes `-MD` speak of `product`, although clang writes its IR elsewhere.

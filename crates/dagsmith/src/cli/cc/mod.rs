@@ -9,7 +9,7 @@ use std::process::{Command, ExitCode, Stdio};
 
 use ::link::Input;
 use base::{Diagnostic, Result, Source};
-use mc::{Format, Object, Output};
+use mc::{Format, Output};
 use target::Target;
 use tempfile::TempDir;
 
@@ -162,7 +162,7 @@ impl Driver {
             return Ok(Output::Assembly(String::from_utf8_lossy(&source.bytes).into()));
         }
         let features = self.machine.features_or_all(&self.target)?;
-        Ok(Output::Object(mc::assemble(source, &self.target, features, &self.arguments.include_folders())?))
+        Ok(Output::Object(mc::assemble(source, &self.target, features, &self.arguments.values("-I"))?))
     }
 
     fn code_options(&self) -> CodeOptions {
@@ -215,15 +215,19 @@ impl Driver {
     }
 
     fn link_bare(&self) -> Step<()> {
-        let input = |file: &File| {
-            let object = match file.kind() {
-                Kind::Other => Object::from_elf(&files::read(&file.path)?, &self.target)?,
-                _ => self.compile(file, Format::Object, self.program())?.into_object()?,
-            };
-            Ok(Input::new(file.path.display().to_string(), object))
-        };
-        let (inputs, features) =
-            (self.arguments.files().map(input).collect::<Step<_>>()?, self.machine.features(&self.target)?);
+        let mut inputs = Vec::new();
+        for file in self.arguments.files() {
+            if file.kind() == Kind::Other {
+                inputs.extend(Input::read(&files::read(&file.path)?, &self.target)?);
+            } else {
+                let object = self.compile(file, Format::Object, self.program())?.into_object()?;
+                inputs.push(Input::new(file.path.display().to_string(), object));
+            }
+        }
+        for archive in self.arguments.archives()? {
+            inputs.extend(Input::read(&files::read(&archive)?, &self.target)?);
+        }
+        let features = self.machine.features(&self.target)?;
         let linked = bare::link(&self.target, features, inputs, &self.target.system.memories, false)?;
         Ok(files::write(self.program(), &linked.executable.to_elf(&self.target)?)?)
     }
