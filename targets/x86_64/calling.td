@@ -79,6 +79,35 @@ def SysV : SysVConvention<["ccc", "x86_64_sysvcc"], CSR_SysV>;
 def Cold : SysVConvention<["coldcc"], CSR_Cold>;
 def PreserveMost : SysVConvention<["preserve_mostcc"], CSR_Most>;
 
+// For interpreters that go from one handler to the next by tail calls.
+def CC_None : CallingConv<[
+  CCIfType<[i32], CCAssignToReg<[R12D, R13D, R14D, R15D] # IntegerArguments32>>,
+  CCIfType<[i64], CCAssignToReg<[R12, R13, R14, R15] # IntegerArguments>>,
+  CCIfType<[f32, f64], CCAssignToReg<VectorArguments128>>,
+  CCIfVectorBits<128, CCAssignToReg<VectorArguments128>>,
+]>;
+def PreserveNone : Convention<["preserve_nonecc"], CC_None, RetCC_SysV, CalleeSavedRegs<(add RBP)>> {
+  let TrustsExtendedResults = false;
+}
+
+// Microsoft's, for `ms_abi` and UEFI. Each of the first four arguments uses up a register of both kinds.
+def CC_Microsoft : CallingConv<[
+  CCIfWholeType<[f80], CCPassIndirect<i64>>,
+  CCIfVectorBits<128, CCPassIndirect<i64>>,
+  CCIfArgVarArg<CCIfType<[f64], CCBitConvertToType<i64>>>,
+  CCIfType<[i32], CCAssignToRegWithShadow<[ECX, EDX, R8D, R9D], [XMM0, XMM1, XMM2, XMM3]>>,
+  CCIfType<[i64], CCAssignToRegWithShadow<[RCX, RDX, R8, R9], [XMM0, XMM1, XMM2, XMM3]>>,
+  CCIfType<[f32, f64], CCAssignToRegWithShadow<[XMM0, XMM1, XMM2, XMM3], [RCX, RDX, R8, R9]>>,
+  CCIfType<[i32, i64, f32, f64], CCAssignToStack<8, 8>>,
+]>;
+def CSR_Microsoft : CalleeSavedRegs<(add RBX, R12, R13, R14, R15, RBP, RSI, RDI, (sequence "XMM%u", 6, 15))>;
+def Microsoft : Convention<["win64cc"], CC_Microsoft, RetCC_SysV, CSR_Microsoft> {
+  let ReservedStack = 32;
+  let ReturnsSRet = true;
+  let TrustsExtendedResults = false;
+  let ExceptionRegisters = [RAX, RDX];
+}
+
 def : CopyUnit<v16i8>;
 def : CopyUnit<v32i8, [HasAVX2]>;
 

@@ -66,6 +66,8 @@ flag_set! {
         NO_BUILTIN = 11,
         NON_LAZY_BIND = 12,
         NO_IMPLICIT_FLOAT = 13,
+        /// A constrained intrinsic: it reads the rounding mode and may raise flags.
+        CONSTRAINED = 14,
     }
 }
 

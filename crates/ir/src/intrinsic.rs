@@ -1,6 +1,6 @@
 //! The generic intrinsics: their names, and what their signatures must look like.
 
-use ops::Op;
+use ops::{CondCode, Op};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intrinsic {
@@ -10,6 +10,8 @@ pub enum Intrinsic {
     WithPromise(Op),
     /// The wrapped result, and whether this test finds an overflow.
     WithOverflow(Op),
+    /// A constrained `fcmp`. The parser reads its predicate from the call.
+    Compare(CondCode),
     /// `scmp` and `ucmp`.
     ThreeWay {
         signed: bool,
@@ -67,6 +69,8 @@ pub enum Intrinsic {
     StackRestore,
     FrameAddress,
     ReturnAddress,
+    ReturnAddressSlot,
+    CallFrameAddress,
     ReadRegister,
     WriteRegister,
     TypeId,
@@ -233,6 +237,8 @@ const TABLE: &[(&str, Intrinsic, &str)] = &[
     ("read_register", Intrinsic::ReadRegister, "i_"),
     ("read_volatile_register", Intrinsic::ReadRegister, "i_"),
     ("write_register", Intrinsic::WriteRegister, "v_i"),
+    ("eh.dwarf.cfa", Intrinsic::CallFrameAddress, "pc"),
+    ("addressofreturnaddress", Intrinsic::ReturnAddressSlot, "p"),
     ("eh.typeid.for", Intrinsic::TypeId, "ip"),
     ("eh.sjlj.setjmp", Intrinsic::SetJump, "ip"),
     ("assume", Nothing, "vi"),
@@ -250,6 +256,23 @@ const TABLE: &[(&str, Intrinsic, &str)] = &[
     ("noalias.scope.decl", Nothing, "v_"),
 ];
 
+/// The instructions that exist as `llvm.experimental.constrained.*`. The other such names are in [`TABLE`].
+const CONSTRAINED: &[(&str, Intrinsic, &str)] = &[
+    ("fadd", Plain(Op::FAdd), "FFF"),
+    ("fsub", Plain(Op::FSub), "FFF"),
+    ("fmul", Plain(Op::FMul), "FFF"),
+    ("fdiv", Plain(Op::FDiv), "FFF"),
+    ("frem", Plain(Op::FRem), "FFF"),
+    ("fptosi", Plain(Op::FpToSint), "nF"),
+    ("fptoui", Plain(Op::FpToUint), "nF"),
+    ("sitofp", Plain(Op::SintToFp), "Fn"),
+    ("uitofp", Plain(Op::UintToFp), "Fn"),
+    ("fptrunc", Plain(Op::FpRound), "xF"),
+    ("fpext", Plain(Op::FpExtend), "xF"),
+    ("fcmp", Intrinsic::Compare(CondCode::Oeq), "mFF"),
+    ("fcmps", Intrinsic::Compare(CondCode::Oeq), "mFF"),
+];
+
 /// Whether a part of a name spells a type, as in `v4i32` or `sl_i32s`.
 fn is_type_suffix(part: &str) -> bool {
     let digits_follow = |prefix| part.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(char::is_numeric));
@@ -265,7 +288,14 @@ impl Intrinsic {
         let name = name.strip_prefix("experimental.").unwrap_or(name);
         let types = name.match_indices('.').map(|(dot, _)| dot).find(|&dot| is_type_suffix(&name[dot + 1..]));
         let stem = &name[..types.unwrap_or(name.len())];
-        Some(TABLE.iter().find(|entry| entry.0 == stem).map_or((Self::Other, "_*"), |entry| (entry.1, entry.2)))
+        let (stem, more) = stem.strip_prefix("constrained.").map_or((stem, &[][..]), |stem| (stem, CONSTRAINED));
+        Some(
+            TABLE
+                .iter()
+                .chain(more)
+                .find(|entry| entry.0 == stem)
+                .map_or((Self::Other, "_*"), |entry| (entry.1, entry.2)),
+        )
     }
 
     /// Whether each lane of the result depends only on that lane of the arguments, so that it may run under a mask.

@@ -24,3 +24,10 @@ def int_eh_sjlj_setjmp  : Intrinsic<[i32], [i64], [SDNPHasChain]>;
 def int_eh_sjlj_longjmp : Intrinsic<[], [i64], [SDNPHasChain]>;
 def : Pat<(int_eh_sjlj_setjmp i64:$buffer), (outreg EAX, (SETJMP RAX:$buffer))>;
 def : Pat<(int_eh_sjlj_longjmp i64:$buffer), (LONGJMP RAX:$buffer)>;
+
+// `__builtin_unwind_init` makes the prologue save every register that it may have to.
+let isPseudo = true, hasSideEffects = true, Defs = [RBX, R12, R13, R14, R15] in
+def SAVE_ALL : Instruction;
+def : Expansion<SAVE_ALL, []>;
+def int_eh_unwind_init : Intrinsic<[], [], [SDNPHasChain]>;
+def : Pat<(int_eh_unwind_init), (SAVE_ALL)>;

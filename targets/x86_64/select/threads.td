@@ -22,3 +22,8 @@ def : Expansion<TLS_CALL, [
 def : DynamicTLS;
 let AddedComplexity = 10 in
 def : Pat<(call tls_dynamic:$v), (TLS_CALL $v)>;
+
+def thread_pointer : Intrinsic<[i64], [], [SDNPHasChain], "llvm.thread.pointer.p0">;
+def : Pat<(thread_pointer), (ThreadPointer)>;
+def int_readcyclecounter : Intrinsic<[i64], [], [SDNPHasChain]>;
+def : Pat<(int_readcyclecounter), (outreg RAX, (RDTSC64))>;

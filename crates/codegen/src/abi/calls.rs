@@ -187,14 +187,17 @@ fn count_vector_registers<'t>(
 }
 
 fn preserved<'t>(l: &mut impl Lowering<'t>, convention: ConventionId) -> Slice {
-    let saved = &l.target().calling.conventions[convention].callee_saved;
+    let (registers, saved) = (&l.target().registers, &l.target().calling.conventions[convention].callee_saved);
+    // The allocator cannot tell a register from its only part, so a part that is preserved is of no use to it.
+    let is_whole =
+        |&reg: &target::Reg| registers.wholes(reg).iter().all(|&it| registers.units(it) != registers.units(reg));
     let tables = &mut l.dag_mut().tables;
     if let Some(known) = tables.abi.preserved.iter().find(|known| known.0 == convention) {
         return known.1;
     }
-    let registers = Slice::append(&mut tables.registers, saved.iter().copied());
-    tables.abi.preserved.push((convention, registers));
-    registers
+    let list = Slice::append(&mut tables.registers, saved.iter().copied().filter(is_whole));
+    tables.abi.preserved.push((convention, list));
+    list
 }
 
 /// The results of a call that ended the previous block.

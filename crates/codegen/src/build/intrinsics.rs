@@ -28,6 +28,12 @@ impl Builder<'_, '_> {
         match intrinsic {
             Intrinsic::Nothing => Ok(Values::new()),
             Intrinsic::Identity | Intrinsic::Expect => self.leaves(arguments[0]),
+            Intrinsic::Plain(_) | Intrinsic::Compare(_) if call.traits.has(ir::Traits::CONSTRAINED) => {
+                let values =
+                    arguments.iter().map(|&it| self.value(it).map(|it| self.pinned(it))).collect::<Result<Values>>()?;
+                let result = self.arithmetic_intrinsic(intrinsic, self.vt(ty), &values, Flags::NONE);
+                Ok(Values::from_slice(&[self.pinned(result)]))
+            }
             Intrinsic::WithOverflow(test) => self.with_overflow(test, arguments),
             Intrinsic::Math(name) => self.math(name, self.vt(ty), arguments),
             Intrinsic::MathWithOutputs(name) => {
@@ -49,6 +55,16 @@ impl Builder<'_, '_> {
             _ if ty == ir::Type::VOID => self.effect(intrinsic, call, arguments).map(|()| Values::new()),
             _ => self.primitive_intrinsic(inst, intrinsic, arguments).map(|value| Values::from_slice(&[value])),
         }
+    }
+
+    /// A value that has been through volatile memory, so that what makes or uses it stays on its side of every call.
+    fn pinned(&mut self, value: Value) -> Value {
+        let (vt, most) = (self.dag.vt(value), self.target.frame.layout.stack_alignment);
+        let access = Access { volatile: true, ..Access::new(vt, vt.bytes().next_power_of_two().min(most).into()) };
+        let slot = self.dag.tables.local_object(vt.bytes().into(), access.align());
+        let slot = self.dag.frame_address(slot);
+        self.dag.store(value, slot, access);
+        self.dag.load(vt, slot, access)
     }
 
     fn with_overflow(&mut self, test: Op, arguments: &[Operand]) -> Result<Values> {
@@ -77,6 +93,8 @@ impl Builder<'_, '_> {
             Intrinsic::StackSave => abi::stack_pointer(self.dag, self.target),
             Intrinsic::FrameAddress => self.frame_address(constant(0), false)?,
             Intrinsic::ReturnAddress => self.frame_address(constant(0), true)?,
+            Intrinsic::CallFrameAddress => self.above_frame(constant(0)),
+            Intrinsic::ReturnAddressSlot => self.return_address_slot()?,
             Intrinsic::ReadRegister => {
                 let register = self.reserved_register(arguments[0])?;
                 self.dag.node(Op::ReadRegister, self.dag.pointer, &[], register.0.into(), Flags::NONE)
@@ -97,6 +115,7 @@ impl Builder<'_, '_> {
                 self.dag.binary(if op == Op::Fshl { Op::Rotl } else { Op::Rotr }, first, last)
             }
             Intrinsic::Plain(op) => self.dag.node(op, vt, values, 0, flags),
+            Intrinsic::Compare(code) => self.dag.compare(code, first, last),
             Intrinsic::WithPromise(Op::Ctlz) if constant != 0 => self.dag.unary(Op::CtlzZeroUndef, first),
             Intrinsic::WithPromise(Op::Cttz) if constant != 0 => self.dag.unary(Op::CttzZeroUndef, first),
             Intrinsic::WithPromise(op) => self.dag.unary(op, first),

@@ -8,6 +8,7 @@ use super::branches::CERTAIN;
 use super::{Builder, unsupported};
 use crate::abi;
 use crate::dag::{Emit, Jump, Value};
+use crate::tables::{Placement, StackObject};
 
 /// Under `ssp`, a shorter array of characters needs no protector.
 const SMALLEST_BUFFER: u64 = 8;
@@ -86,6 +87,20 @@ impl Builder<'_, '_> {
             frame = self.dag.load(self.dag.pointer, slot, self.word());
         }
         Ok(frame)
+    }
+
+    /// An address at some distance from the caller's stack pointer.
+    pub(super) fn above_frame(&mut self, offset: i64) -> Value {
+        let object = self.dag.tables.objects.push(StackObject { size: 0, align: 1, placement: Placement::Incoming(0) });
+        let address = self.dag.frame_address(object);
+        self.dag.offset(address, offset)
+    }
+
+    pub(super) fn return_address_slot(&mut self) -> Result<Value> {
+        match self.target.frame.layout.pushed_by_call {
+            0 => unsupported("`llvm.addressofreturnaddress` where a call leaves that address in a register"),
+            pushed => Ok(self.above_frame(-i64::from(pushed))),
+        }
     }
 
     /// Whether a type holds an array: under `ssp`, only a long one of characters counts.

@@ -3,7 +3,8 @@
 use base::{Result, Slice};
 use ops::Flags;
 
-use super::{Parser, Tok};
+use super::instructions::comparison;
+use super::{Lexer, Parser, Tok};
 use crate::verify::check_intrinsic;
 use crate::{
     Asm, Attributes, Call, Callee, Compound, FunctionAttributes, Intrinsic, Marks, Opcode, Operand, Tail, Traits, Type,
@@ -28,6 +29,7 @@ impl<'s> Parser<'_, 's> {
         let traits = self.call_traits()?;
         let mut call = Call { callee, convention, tail, traits, fixed: None, result, arguments };
         let ty = self.check_signature(stated, mark, &mut call, start)?;
+        self.drop_constraints(&mut call, start)?;
         if let Callee::Intrinsic(intrinsic, name) = call.callee
             && !check_intrinsic(self.scope(), intrinsic, forms, ty, &self.stack[mark + 1..])
         {
@@ -36,6 +38,30 @@ impl<'s> Parser<'_, 's> {
         self.merge_declaration(self.stack[mark], &mut call, pool);
         self.bundles(matches!(call.callee, Callee::Intrinsic(Intrinsic::Nothing, _)))?;
         Ok((call, ty, flags))
+    }
+
+    /// Leaves a constrained intrinsic the arguments of the plain operation. Every rounding mode is taken as dynamic.
+    fn drop_constraints(&mut self, call: &mut Call<'s>, start: u32) -> Result<()> {
+        let Callee::Intrinsic(intrinsic, name) = &mut call.callee else { return Ok(()) };
+        if !name.starts_with("llvm.experimental.constrained.") {
+            return Ok(());
+        }
+        let mut first = None;
+        while let Some(Operand { value: Value::Metadata(text), .. }) =
+            self.stack.pop_if(|last| last.ty == Type::METADATA)
+        {
+            (first, call.arguments.len) = (Some(text), call.arguments.len - 1);
+        }
+        call.traits |= Traits::CONSTRAINED;
+        if let Intrinsic::Compare(code) = intrinsic {
+            let lexer = first.map(|text| Lexer::new(self.lexer.bytes, text.0.saturating_add(1) as usize));
+            let Some(Opcode::Compare(stated)) = lexer.and_then(|lexer| comparison(lexer.name(lexer.token), true))
+            else {
+                return self.error(self.since(start), "this comparison needs a predicate, as in `metadata !\"olt\"`");
+            };
+            *code = stated;
+        }
+        Ok(())
     }
 
     /// With the forms that a call may have, if it is an intrinsic.

@@ -57,6 +57,33 @@ pub(super) fn computation(word: &[u8]) -> Option<Opcode> {
     })
 }
 
+pub(super) fn comparison(predicate: &[u8], is_float: bool) -> Option<Opcode> {
+    Some(Opcode::Compare(match (predicate, is_float) {
+        (b"eq", false) => CondCode::Eq,
+        (b"ne", false) => CondCode::Ne,
+        (b"slt", false) => CondCode::Lt,
+        (b"sle", false) => CondCode::Le,
+        (b"sgt", false) => CondCode::Gt,
+        (b"sge", false) => CondCode::Ge,
+        (b"ult", _) => CondCode::Ult,
+        (b"ule", _) => CondCode::Ule,
+        (b"ugt", _) => CondCode::Ugt,
+        (b"uge", _) => CondCode::Uge,
+        (b"oeq", true) => CondCode::Oeq,
+        (b"one", true) => CondCode::One,
+        (b"olt", true) => CondCode::Olt,
+        (b"ole", true) => CondCode::Ole,
+        (b"ogt", true) => CondCode::Ogt,
+        (b"oge", true) => CondCode::Oge,
+        (b"ord", true) => CondCode::Ord,
+        (b"uno", true) => CondCode::Uno,
+        (b"ueq", true) => CondCode::Ueq,
+        (b"une", true) => CondCode::Une,
+        (b"true" | b"false", true) => return Some(Opcode::Always(predicate == b"true")),
+        _ => return None,
+    }))
+}
+
 impl Parser<'_, '_> {
     #[inline]
     pub(super) fn fast_math_flags(&mut self) -> Flags {
@@ -76,33 +103,7 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn predicate(&mut self, is_float: bool) -> Result<Opcode> {
-        let opcode = self.keyword(|word| {
-            Some(Opcode::Compare(match (word, is_float) {
-                (b"eq", false) => CondCode::Eq,
-                (b"ne", false) => CondCode::Ne,
-                (b"slt", false) => CondCode::Lt,
-                (b"sle", false) => CondCode::Le,
-                (b"sgt", false) => CondCode::Gt,
-                (b"sge", false) => CondCode::Ge,
-                (b"ult", _) => CondCode::Ult,
-                (b"ule", _) => CondCode::Ule,
-                (b"ugt", _) => CondCode::Ugt,
-                (b"uge", _) => CondCode::Uge,
-                (b"oeq", true) => CondCode::Oeq,
-                (b"one", true) => CondCode::One,
-                (b"olt", true) => CondCode::Olt,
-                (b"ole", true) => CondCode::Ole,
-                (b"ogt", true) => CondCode::Ogt,
-                (b"oge", true) => CondCode::Oge,
-                (b"ord", true) => CondCode::Ord,
-                (b"uno", true) => CondCode::Uno,
-                (b"ueq", true) => CondCode::Ueq,
-                (b"une", true) => CondCode::Une,
-                (b"true" | b"false", true) => return Some(Opcode::Always(word == b"true")),
-                _ => return None,
-            }))
-        });
-        opcode.ok_or_else(|| self.unexpected("a predicate"))
+        self.keyword(|word| comparison(word, is_float)).ok_or_else(|| self.unexpected("a predicate"))
     }
 
     /// Fails, at the instruction from `start` on, unless `holds`.

@@ -32,6 +32,7 @@ fn has_form(scope: Scope<'_>, form: &[u8], result: Type, arguments: &[Operand]) 
             b'e' => ty == main.element() && main.is_vector(),
             b'm' => has_shape && ty.element() == Type::I1,
             b'n' => has_shape && ty.is_int(),
+            b'x' => has_shape && ty.is_float(),
             b'q' => has_shape && ty.is_pointer(),
             b'w' => ty.is_vector() && ty.element() == main.element(),
             b'i' => ty.is_scalar_int(),
@@ -52,6 +53,8 @@ fn has_details(scope: Scope<'_>, intrinsic: Intrinsic, result: Type, arguments: 
     let lies_within = |part: Type| (last as u64).saturating_add(part.lanes().into()) <= first.lanes().into();
     match intrinsic {
         Intrinsic::Plain(ops::Op::Bswap) => first.bits().is_multiple_of(16),
+        Intrinsic::Plain(ops::Op::FpRound) => result.bits() < first.bits(),
+        Intrinsic::Plain(ops::Op::FpExtend) => result.bits() > first.bits(),
         Intrinsic::WithOverflow(_) => left == first && right == Type::I1.with_lanes(first.lanes()),
         Intrinsic::MathWithOutputs("frexp") => left == first && right.is_int() && right.lanes() == first.lanes(),
         Intrinsic::MathWithOutputs(_) => left == first && right == first,

@@ -68,6 +68,32 @@ out:
   ret void
 }
 
+declare i32 @fesetround(i32)
+
+define void @rounding(double %one) {
+  %near = call double @llvm.experimental.constrained.fdiv(double %one, double 3.0, metadata !"round.dynamic", metadata !"fpexcept.strict")
+  call i32 @fesetround(i32 2048)
+  %up = call double @llvm.experimental.constrained.fdiv(double %one, double 3.0, metadata !"round.dynamic", metadata !"fpexcept.strict")
+  call i32 @fesetround(i32 0)
+  %less = call i1 @llvm.experimental.constrained.fcmps(double %near, double %up, metadata !"olt", metadata !"fpexcept.strict")
+  %flag = zext i1 %less to i64
+  call void @check(i64 %flag, i64 1)
+  ret void
+}
+
+define win64cc i64 @microsoft(i32 %a, double %b, <2 x i64> %c, i64 %d, i64 %e) {
+  %lane = extractelement <2 x i64> %c, i32 1
+  %sum = call preserve_nonecc i64 @unpreserving(i64 %lane, double %b)
+  %all = add i64 %sum, %e
+  ret i64 %all
+}
+
+define preserve_nonecc i64 @unpreserving(i64 %a, double %b) {
+  %whole = fptosi double %b to i64
+  %sum = add i64 %a, %whole
+  ret i64 %sum
+}
+
 define void @leave() {
   call void @llvm.eh.sjlj.longjmp(ptr @jump)
   unreachable
@@ -91,6 +117,9 @@ second:
 define i32 @main() {
   call void @floats()
   call void @atomics()
+  call void @rounding(double 1.0)
+  %sum = call win64cc i64 @microsoft(i32 1, double 20.0, <2 x i64> <i64 0, i64 300>, i64 4, i64 5000)
+  call void @check(i64 %sum, i64 5320)
   call void @assembly(i64 7, i8 2)
   %kept = call i64 @return_twice(i64 11)
   call void @check(i64 %kept, i64 11)
