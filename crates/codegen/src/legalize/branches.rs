@@ -127,6 +127,7 @@ impl Legalizer<'_, '_> {
 
     /// Ends the block if a pattern branches on `truth`, which is legal or a comparison of legal values.
     fn try_branch(&mut self, truth: Value, jumps: [Jump<'_>; 2]) -> bool {
+        let truth = self.resolve(truth).0;
         let branch = self.dag.make(Op::BrCond, Vt::NONE, &[truth], 0, Flags::NONE);
         let is_covered = self.covers(branch);
         if is_covered {

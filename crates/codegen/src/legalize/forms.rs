@@ -119,7 +119,17 @@ impl Legalizer<'_, '_> {
     }
 
     pub(super) fn pair(&mut self, low: Value, high: Value) -> Value {
-        self.placeholder(Vt::int(2 * self.dag.vt(low).bits()), Form::Pair(low, high))
+        let half = self.dag.vt(low).bits();
+        if self.dag.is_constant(low) && self.dag.is_constant(high) {
+            if half < 64 {
+                let bits = self.dag[high].number() << half | self.dag[low].number() & ops::low_mask(half) as i64;
+                return self.int(Vt::int(2 * half), bits);
+            }
+            let words = [low, high].into_iter().flat_map(|part| (0..half).step_by(64).map(move |start| (part, start)));
+            let words: Vec<i64> = words.map(|(part, start)| self.dag.constant_bits(part, start)).collect();
+            return self.dag.wide_constant(Vt::int(2 * half), &words);
+        }
+        self.placeholder(Vt::int(2 * half), Form::Pair(low, high))
     }
 
     /// What holds a promoted or softened value. A value of any other type holds itself.

@@ -221,6 +221,7 @@ impl<'l, 't> Legalizer<'l, 't> {
 
     #[inline]
     fn keep(&mut self, value: Value) -> Value {
+        debug_assert!(!self.dag[value].op.floats());
         self.dag[value].block = self.dag.current;
         self.dag.list(value);
         self.set_form(value, Form::Itself);

@@ -2,8 +2,9 @@
 
 use base::{Diagnostic, Result, Slice};
 use ops::{Op, low_mask};
+use smallvec::SmallVec;
 use target::hooks::Yield;
-use target::selection::{MAX_LOCALS, Make};
+use target::selection::Make;
 use target::{HookId, Modifier, Opcode, PatternId, Reg, RegClass, Slot};
 
 use super::Selector;
@@ -49,7 +50,8 @@ impl Selector<'_, '_> {
     pub(super) fn execute(&mut self, pattern: PatternId, base: u8, result: VReg) -> Result<()> {
         let selection = &self.rules.target.selection;
         let program = selection.patterns[pattern].program.of(&selection.program);
-        let mut locals = [Item::Nothing; MAX_LOCALS];
+        // A program numbers its variables in the order in which it sets them.
+        let mut locals = SmallVec::<[Item; 4]>::new();
         for (position, &make) in program.iter().enumerate() {
             let node = |slot| self.scratch.matcher.slot(base, slot);
             let item = match make {
@@ -78,8 +80,8 @@ impl Selector<'_, '_> {
                     self.execute(self.scratch.matcher.case(frame), frame, VReg::NONE)?;
                     continue;
                 }
-                Make::Save(local) => {
-                    locals[usize::from(local)] = self.pop();
+                Make::Save(_) => {
+                    locals.push(self.pop());
                     continue;
                 }
                 Make::Drop => {

@@ -152,8 +152,24 @@ impl Writer<'_> {
         self.define(Vt::NONE, format_args!("getelementptr i8, ptr @{global}, i32 {offset}")).name
     }
 
-    /// A value that the compiler cannot know, with every bit defined.
+    /// A constant that may show to be one only when its type has been taken apart.
+    fn late_constant(&mut self, vt: Vt) -> Value {
+        let constant = self.constant(vt);
+        if !vt.is_int() || self.random.one_in(2) {
+            return constant;
+        }
+        let (wide, any) = (vt.with_bits(vt.bits() + 64), self.input(vt.with_bits(8)));
+        let (high, low) = (self.cast("zext", &any, wide), self.cast("zext", &constant, wide));
+        let raised = self.binary("shl", &high, &Self::number(wide, i64::from(vt.bits()) + 56));
+        let both = self.binary("or", &raised, &low);
+        self.cast("trunc", &both, vt)
+    }
+
+    /// A value with every bit defined, which the compiler mostly cannot know.
     pub fn input(&mut self, vt: Vt) -> Value {
+        if self.random.one_in(16) {
+            return self.late_constant(vt);
+        }
         if vt.is_float() && (!matches!(vt.bits(), 32 | 64) || !self.random.one_in(4)) {
             let whole = self.input(vt.with_bits(16));
             return self.cast("sitofp", &whole, vt);

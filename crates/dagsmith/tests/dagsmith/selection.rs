@@ -99,6 +99,28 @@ define i16 @scale(i16 %a) {
 }
 
 #[test]
+fn a_condition_may_turn_out_constant_while_it_is_legalized() {
+    let ir = "\
+define i16 @main() {
+  %bits = load volatile i96, ptr @bits
+  %shifted = lshr i96 %bits, 32
+  %nothing = and i96 %bits, 18446744073709551616
+  %low = trunc i96 %nothing to i16
+  %is = icmp eq i16 %low, 0
+  br i1 %is, label %yes, label %no
+yes:
+  %half = lshr i96 %shifted, 1
+  %status = trunc i96 %half to i16
+  ret i16 %status
+no:
+  ret i16 1
+}
+@bits = global i96 360777252864
+";
+    assert_eq!(Place::with(&[("f.ll", ir)]).run("run f.ll --target m16").status, Some(42));
+}
+
+#[test]
 fn explain_tells_every_stage() {
     let place = Place::with(&[("f.ll", &example("examples/first.ll"))]);
     let story = place.ok("explain f.ll --target m16");
