@@ -92,6 +92,13 @@ fn template(compiler: &mut Compiler<'_>, value: Value<'_>, names: &Names<'_>) ->
         }
         rest = &rest[len..];
     }
+    let dialect = &compiler.target.dialect;
+    for (field, mark) in [("CommentString", &dialect.comment), ("SeparatorString", &dialect.separator)] {
+        if !mark.is_empty() && packed.contains(mark.as_str()) {
+            let error = value.error(format!("this template has `{mark}`, which is the target's `{field}`"));
+            return Err(error.note(format!("choose another in the `Target`: `let {field} = \"//\";`")));
+        }
+    }
     if depth > 0 {
         return Err(value.error("a `{` in this template is never closed"));
     }

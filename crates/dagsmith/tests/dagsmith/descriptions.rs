@@ -35,6 +35,7 @@ fn check_says_what_is_wrong_and_where() {
     for (old, new, expected) in [
         (r#"Binary<0x02, "sub""#, r#"Binary<0x01, "sub""#, "the encodings of `ADD` and `SUB` collide"),
         (r#""sub", sub"#, r#""add", sub"#, "`SUB` does not survive printing and parsing"),
+        ("lui $d, $imm", "lui $d, #$imm", "which is the target's `CommentString`"),
         (r#""xor", xor"#, r#""xor", or"#, "can never match"),
         ("def : Pat<(globaladdr:$symbol)", "// ", "for example, `Pat<(globaladdr:$symbol), ...>`"),
         ("let Semantics = [{ d = imm << 16; }];", "", "the simulator cannot execute `LUI`"),
@@ -87,5 +88,48 @@ fn the_page_on_hooks_names_the_whole_library() {
     let names = macros.lines().filter_map(|line| line.strip_prefix("    (\"")?.split('"').next());
     for name in names.flat_map(|names| names.split('|')) {
         assert!(page.contains(&format!("`{name}")), "docs/hooks.md lacks `{name}`");
+    }
+}
+
+#[test]
+fn c_runs_on_the_poorest_and_on_the_oddest_cpu() {
+    let odd = edited("let PointerWidth = 32;", "let PointerWidth = 32; let isBigEndian = true;");
+    let with_slots = String::from_utf8(odd.read("cpu.td"))
+        .unwrap()
+        .replace("let isBranch = true;", "let isBranch = true; let hasDelaySlot = true;")
+        .replace("let isCall = true,", "let isCall = true, hasDelaySlot = true,")
+        .replace("let isReturn = true;", "let isReturn = true; let hasDelaySlot = true;");
+    odd.write("cpu.td", with_slots + "def : NoOperation<[(ADDI ZERO, ZERO, 0)]>;");
+    for target in ["cpu.td".into(), project("examples/minimal.td").display().to_string()] {
+        assert!(odd.ok(&format!("target check {target}")).ends_with("and it compiles C\n"), "{target}");
+    }
+}
+
+#[test]
+fn odd_widths_go_through_shifts_and_assembly_on_16_bits() {
+    let program = r#"
+        @wide = global i72 -576460752303423488
+        define i16 @main() {
+          %a = load volatile i72, ptr @wide
+          %b = ashr i72 %a, 58
+          %c = trunc i72 %b to i64
+          %d = call i64 asm "", "=r,0"(i64 %c)
+          %e = lshr i64 %d, 57
+          %f = add i64 %e, %d
+          %status = trunc i64 %f to i16
+          ret i16 %status
+        }"#;
+    assert_eq!(Place::with(&[("a.ll", program)]).run("run --target m16 a.ll").status, Some(125));
+}
+
+#[test]
+fn a_handler_saves_what_its_callees_may_change_and_has_a_vector() {
+    let handler = r#"declare void @work()
+        define msp430_intrcc void @tick() "interrupt"="3" { tail call void @work()  ret void }"#;
+    let target = project("examples/msp430.td");
+    let text =
+        Place::with(&[("a.ll", handler)]).ok(&format!("compile a.ll --target {} --emit asm -o -", target.display()));
+    for expected in ["push\tr11", "push\tr15", "call\t#work", "reti", "__interrupt_vector_3", ".short\ttick"] {
+        assert!(text.replace(' ', "\t").contains(expected), "{expected}\n{text}");
     }
 }

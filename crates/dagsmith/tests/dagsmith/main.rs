@@ -8,6 +8,7 @@ mod frames;
 mod host;
 mod linker;
 mod oddities;
+mod prelude;
 mod programs;
 mod selection;
 mod simulator;

@@ -101,7 +101,9 @@ impl Legalizer<'_, '_> {
         let from = if op == Op::Shl { low } else { high };
         let fill = |this: &mut Self| if op == Op::Sra { this.with(Op::Sra, high, bits - 1) } else { this.int(half, 0) };
         let funnel = if op == Op::Shl { Op::Fshl } else { Op::Fshr };
-        let (from, into) = match self.dag.signed(amount) {
+        // Only the low half of the amount counts, and it may be a constant where the whole is not.
+        let amount = self.halves(amount).0;
+        let (from, into) = match self.dag.signed(amount).filter(|&amount| amount >= 0) {
             Some(amount) if amount >= bits => (fill(self), self.with(op, from, amount - bits)),
             Some(amount) => {
                 let by = self.int(half, amount);
@@ -109,7 +111,6 @@ impl Legalizer<'_, '_> {
             }
             None if !self.has(op, self.word, &[self.word; 2]) => return expand::shift_loop(self, value),
             None => {
-                let amount = self.halves(amount).0;
                 let (within, beyond) = (self.with(Op::And, amount, bits - 1), self.with(Op::And, amount, bits));
                 let is_far = self.compare_with(CondCode::Ne, beyond, 0);
                 let (moved, mixed, fill) =
