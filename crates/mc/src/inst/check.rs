@@ -53,7 +53,15 @@ impl Checker<'_> {
         if samples.is_empty() {
             return Err(Diagnostic::error(format!("no operands of `{name}` could be encoded")));
         }
-        samples.iter().try_for_each(|sample| self.bits(sample, features).and_then(|()| self.text(sample, features)))
+        samples.iter().try_for_each(|sample| self.bits(sample, features))?;
+        let read = samples.iter().map(|sample| self.text(sample, features)).collect::<Result<Vec<_>, _>>()?;
+        if read.contains(&opcode) || target.instructions.is(opcode, InstFlags::CODEGEN_ONLY) {
+            return Ok(());
+        }
+        let (text, other) = (samples[0].inst.plain_text(target, features), target.opcode_name(read[0]));
+        Err(Diagnostic::error(format!("`{name}` does not survive printing and parsing"))
+            .note(format!("`{text}` is read as `{other}`, which is written alike"))
+            .note("change the text of one, or mark it `isCodeGenOnly`"))
     }
 
     fn encoded(&self, inst: &Inst, features: FeatureSet) -> Vec<u8> {
@@ -93,20 +101,21 @@ impl Checker<'_> {
         }
     }
 
-    fn text(&self, Sample { inst, bytes }: &Sample, features: FeatureSet) -> Result<(), Diagnostic> {
+    /// The instruction that the sample's text assembles to.
+    fn text(&self, Sample { inst, bytes }: &Sample, features: FeatureSet) -> Result<Opcode, Diagnostic> {
         let text = inst.plain_text(self.target, features);
         let fault = match self.assemble(&text, features) {
             Ok(assembled)
                 if assembled.iter().flat_map(|inst| self.encoded(inst, features)).eq(bytes.iter().copied()) =>
             {
-                return Ok(());
+                return Ok(inst.opcode);
             }
             // The assembler may know a shorter way, or put the prefixes in another order.
             Ok(assembled)
                 if assembled.iter().all(|other| other.opcode != inst.opcode)
                     && self.respelled(&assembled, features) == text =>
             {
-                return Ok(());
+                return Ok(assembled[0].opcode);
             }
             Ok(assembled) => format!("is read as `{}`", self.respelled(&assembled, features)),
             Err(message) => format!("cannot be read: {message}"),
