@@ -52,6 +52,7 @@ pub struct Options {
     cpu: Option<String>,
     jobs: Option<NonZeroUsize>,
     is_pic: Option<bool>,
+    is_loaded: bool,
 }
 
 impl Options {
@@ -111,6 +112,7 @@ impl Target {
     pub fn load(&self, modules: &[Module], options: &Options, imports: &[(&str, *const ())]) -> Result<Program, Error> {
         let imports: HashMap<_, _> =
             imports.iter().map(|(name, address)| (name.as_bytes(), address.expose_provenance())).collect();
+        let options = &Options { is_loaded: true, is_pic: Some(true), ..options.clone() };
         let input = |module: &Module| {
             Ok(Input::new(&module.0.name, self.output(module, options, Format::Object)?.into_object()?))
         };
@@ -128,6 +130,7 @@ impl Target {
             features: targets::features(&self.0, options.cpu.as_deref())?,
             is_pic: options.is_pic.unwrap_or(defaults.is_pic),
             jobs: options.jobs.unwrap_or(defaults.jobs),
+            is_loaded: options.is_loaded,
             ..defaults
         };
         Ok(codegen::module::compile(&module.0, &self.0, options)?.output)

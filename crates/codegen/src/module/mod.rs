@@ -36,6 +36,9 @@ pub struct Options {
     /// For the functions that name no CPU of their own.
     pub features: FeatureSet,
     pub is_pic: bool,
+    /// Whether the code goes into a running process, where what it declares may be far away, and where there is no
+    /// room left next to the thread pointer.
+    pub is_loaded: bool,
     pub jobs: NonZeroUsize,
     pub strict_masks: bool,
     pub function_sections: bool,
@@ -48,7 +51,8 @@ impl Options {
         Self {
             format: Format::Object,
             features: target.features.default,
-            is_pic: target.triples.first().is_some_and(|triple| triple.contains("-linux")),
+            is_pic: target.object.is_hosted,
+            is_loaded: false,
             jobs: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             strict_masks: false,
             function_sections: false,

@@ -63,11 +63,14 @@ impl Globals {
                 Definition::Label(_) => (false, 1),
                 _ => (true, 1),
             };
-            let is_indirect =
-                matches!(global.definition, Definition::Ifunc(_)) || global.linkage == Linkage::ExternWeak;
+            let is_indirect = matches!(global.definition, Definition::Ifunc(_))
+                || global.linkage == Linkage::ExternWeak
+                || options.is_loaded && !global.is_defined();
             let is_local =
                 !options.is_pic || (!is_indirect && (global.dso_local || global.linkage == Linkage::Private));
-            let (tls, align_log2) = (tls_model(global, is_shared), align.trailing_zeros() as u8);
+            let tls = tls_model(global, is_shared)
+                .map(|model| if options.is_loaded { TlsModel::GeneralDynamic } else { model });
+            let align_log2 = align.trailing_zeros() as u8;
             addresses.push(Address { referent: Referent::Symbol(own), is_local, is_function, tls, align_log2 });
             symbol.push(own);
         }
@@ -149,6 +152,7 @@ impl Context<'_, '_> {
 
 /// At least what LLVM would give a variable that states no alignment: its optimizer counts on that.
 fn preferred_alignment(scope: ir::Scope<'_>, ty: ir::Type) -> u64 {
-    let least = if ty.is_compound() && scope.size(ty) <= 16 { 8 } else { scope.size(ty).clamp(1, 16).next_power_of_two() };
+    let least =
+        if ty.is_compound() && scope.size(ty) <= 16 { 8 } else { scope.size(ty).clamp(1, 16).next_power_of_two() };
     scope.align(ty).max(least)
 }

@@ -67,6 +67,8 @@ pub(super) struct CodeOptions {
     /// Print where the time went
     #[arg(long)]
     pub time_passes: bool,
+    #[arg(skip)]
+    pub is_loaded: bool,
 }
 
 impl CodeOptions {
@@ -76,6 +78,7 @@ impl CodeOptions {
             format,
             features: machine.features(target)?,
             is_pic: self.relocation_model.map_or(defaults.is_pic, |model| model == RelocationModel::Pic),
+            is_loaded: self.is_loaded,
             jobs: self.jobs.unwrap_or(defaults.jobs),
             strict_masks: self.strict_masks,
             function_sections: self.function_sections,

@@ -48,6 +48,7 @@ impl Run {
         let target = first_module.map_or_else(|| self.machine.load(None), |module| self.machine.load_for(module))?;
         if target.object.is_hosted {
             targets::require_host(&target)?;
+            self.code.is_loaded = true;
             self.machine.cpu.get_or_insert_with(|| "native".into());
         } else {
             (self.code.function_sections, self.code.data_sections) = (true, true);

@@ -28,6 +28,11 @@ fn expressions_have_the_precedences_of_gnu_as() {
 }
 
 #[test]
+fn comments_and_blanks_of_every_kind_are_passed_over() {
+    assert_eq!(code("\u{feff}\u{a0} nop # a\r\n/* b\n */ ret // c\r\n"), [0x90, 0xc3]);
+}
+
+#[test]
 fn data_directives() {
     let text = r#".short 0x102; .long -2; .asciz "a\n\101;#"; .fill 2, 2, 3; .uleb128 300; .sleb128 -65; .float 1.0"#;
     assert_eq!(

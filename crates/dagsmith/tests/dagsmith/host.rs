@@ -41,8 +41,8 @@ fn loaded_code_calls_back_and_has_variables_for_each_thread() {
     extern "C" fn twice(number: i32) -> i32 {
         2 * number
     }
-    let text = "@last = thread_local global i32 1
-        declare i32 @twice(i32)
+    let text = "@last = thread_local(localexec) global i32 1
+        declare dso_local i32 @twice(i32)
         define i32 @step() { %old = load i32, ptr @last  %new = call i32 @twice(i32 %old)  store i32 %new, ptr @last  ret i32 %new }";
     let imports = [("twice", twice as *const ())];
     let program = Target::host().unwrap().load(&[Module::new("step.ll", text)], &Options::default(), &imports).unwrap();

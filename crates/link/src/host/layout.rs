@@ -81,7 +81,7 @@ impl<'a> Layout<'a> {
         let mut pieces = program.pieces().filter(|&piece| segment(&program.contents(piece).section) == wanted);
         let Some(first) = pieces.next() else { return 0 };
         let last = pieces.last().unwrap_or(first);
-        self.offsets[&last] + program.contents(last).size as usize - self.offsets[&first]
+        (self.offsets[&last] + program.contents(last).size as usize - self.offsets[&first]).max(1)
     }
 
     fn add_slots(&mut self, target: &Target, program: &Program<'a>) -> Result<()> {

@@ -159,6 +159,9 @@ impl<'a> Loader<'_, 'a> {
 
     fn slot_contents(&self, meaning: Meaning<'a>, referent: Referent) -> std::result::Result<Vec<usize>, String> {
         Ok(match referent {
+            Referent::ThreadIndexSlots if let Meaning::Missing { name, .. } = meaning => {
+                self.libraries.find(name).map(|_| self.blocks.foreign(name).into()).ok_or_else(|| undefined(name))?
+            }
             Referent::ThreadIndexSlots => vec![self.blocks.handle(), self.thread_offset(meaning)?],
             Referent::ModuleIndexSlots => vec![self.blocks.handle(), 0],
             _ => vec![self.address(meaning)?],

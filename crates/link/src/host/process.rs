@@ -2,7 +2,7 @@
 
 #![allow(unsafe_code)]
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::mem::transmute;
 use std::ptr::{null, with_exposed_provenance};
@@ -48,10 +48,9 @@ impl Libraries {
         }
         let name = CString::new(name).ok()?;
         // SAFETY: the names end in a zero, and the libraries are the system's own and are never closed.
-        let opened = COMPANIONS
-            .iter()
-            .zip(&self.0)
-            .map(|(file, cell)| *cell.get_or_init(|| unsafe { libc::dlopen(file.as_ptr(), libc::RTLD_LAZY) }));
+        let opened = COMPANIONS.iter().zip(&self.0).map(|(file, cell)| {
+            *cell.get_or_init(|| unsafe { libc::dlopen(file.as_ptr(), libc::RTLD_LAZY | libc::RTLD_GLOBAL) })
+        });
         let handles = [libc::RTLD_DEFAULT].into_iter().chain(opened.filter(|handle| !handle.is_null()));
         // SAFETY: each handle is open.
         handles
@@ -68,7 +67,11 @@ struct Template {
     alignment: usize,
 }
 
-pub(super) struct ThreadBlocks(Option<Box<Template>>);
+pub(super) struct ThreadBlocks {
+    own: Option<Box<Template>>,
+    /// The names of the thread-local variables that are a library's.
+    foreign: RefCell<Vec<CString>>,
+}
 
 impl ThreadBlocks {
     pub fn new(address: usize, size: usize, alignment: usize) -> Result<Self> {
@@ -77,18 +80,27 @@ impl ThreadBlocks {
         if size > 0 && unsafe { libc::pthread_key_create(&mut key, Some(libc::free)) } != 0 {
             return Err(Diagnostic::error("the process has no room for more thread-local variables"));
         }
-        Ok(Self((size > 0).then(|| Box::new(Template { key, address, size, alignment }))))
+        Ok(Self {
+            own: (size > 0).then(|| Box::new(Template { key, address, size, alignment })),
+            foreign: RefCell::default(),
+        })
+    }
+
+    /// The pair of slots for a library's variable: no module, and the name to look up.
+    pub fn foreign(&self, name: &[u8]) -> [usize; 2] {
+        self.foreign.borrow_mut().push(CString::new(name).unwrap_or_default());
+        [0, self.foreign.borrow().last().map_or(0, |name| name.as_ptr().expose_provenance())]
     }
 
     /// What stands for the module in a pair of slots.
     pub fn handle(&self) -> usize {
-        self.0.as_deref().map_or(0, |template| std::ptr::from_ref(template).expose_provenance())
+        self.own.as_deref().map_or(0, |template| std::ptr::from_ref(template).expose_provenance())
     }
 }
 
 impl Drop for ThreadBlocks {
     fn drop(&mut self) {
-        if let Some(template) = &self.0 {
+        if let Some(template) = &self.own {
             // SAFETY: the key is ours, and no code is left that could use it or this thread's block.
             unsafe {
                 libc::free(libc::pthread_getspecific(template.key));
@@ -103,8 +115,11 @@ impl Drop for ThreadBlocks {
 /// # Safety
 /// `slots` must be a pair that the loader filled, of a program that is still loaded.
 unsafe extern "C" fn thread_address(slots: &[usize; 2]) -> *mut u8 {
-    // SAFETY: the template lives as long as the program, and describes readable memory in it.
+    // SAFETY: the names and the template live as long as the program, and the template describes memory in it.
     unsafe {
+        if slots[0] == 0 {
+            return libc::dlsym(libc::RTLD_DEFAULT, with_exposed_provenance(slots[1])).cast();
+        }
         let template = &*with_exposed_provenance::<Template>(slots[0]);
         let mut block = libc::pthread_getspecific(template.key);
         if block.is_null() {

@@ -28,6 +28,8 @@ pub(super) fn statements_of(source: &Source, dialect: &Dialect) -> Result<Vec<u8
             [b'"', ..] => (quoted_len(rest), None),
             [b'\'', b'\\', _, b'\'', ..] => (4, None),
             [b'\'', _, b'\'', ..] => (3, None),
+            // A no-break space, as web pages indent with.
+            [0xc2, 0xa0, ..] => (2, Some(b' ')),
             [b'/', b'*', inside @ ..] => {
                 let len = memchr::memmem::find(inside, b"*/");
                 (len.ok_or_else(|| source.error(Span::new(at, at + 2), "this comment has no end"))? + 4, Some(b' '))

@@ -87,6 +87,8 @@ impl<'a> Scanner<'a> {
             match self.rest() {
                 [b'\n', ..] => (self.at, self.starts_line) = (self.at + 1, true),
                 [b' ' | b'\t' | b'\r', ..] => self.at += 1,
+                // A no-break space, as web pages indent with.
+                [0xc2, 0xa0, ..] => self.at += 2,
                 [b'/', b'/', ..] => drop(self.take_while(|byte| byte != b'\n')),
                 [b'/', b'*', ..] => self.skip_comment(store)?,
                 _ => return Ok(()),

@@ -20,9 +20,9 @@ fn statements() {
 }
 
 #[test]
-fn windows_line_ends_change_nothing() {
+fn windows_line_ends_and_pasted_blanks_change_nothing() {
     let text = include_str!("cases/statements.td");
-    assert_eq!(listing(&format!("\u{feff}{}", text.replace('\n', "\r\n"))), listing(text));
+    assert_eq!(listing(&format!("\u{feff}{}", text.replace('\n', "\r\n").replace("  ", "\u{a0} "))), listing(text));
 }
 
 #[test]
