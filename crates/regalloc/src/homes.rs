@@ -1,5 +1,7 @@
 //! Where each web is at each point once assignment is over, and the stack slots of those that go home.
 
+use std::ops::Range;
+
 use base::{IdxVec, Slice};
 
 use crate::Input;
@@ -115,6 +117,17 @@ impl Homes {
     #[inline]
     pub fn home(&self, web: Value) -> Location {
         self.webs[web].slot.some().map_or(Location::Nowhere, Location::Slot)
+    }
+
+    /// The points around `point` at which a web that is not whole is where it is at `point`.
+    #[inline]
+    pub fn same_place(&self, web: Value, point: Point) -> Range<Point> {
+        let stays = self.stays(web);
+        let index = stays.partition_point(|stay| stay.end <= point);
+        match stays.get(index) {
+            Some(stay) if stay.start <= point => stay.start..stay.end,
+            next => stays[..index].last().map_or(0, |stay| stay.end)..next.map_or(Point::MAX, |stay| stay.start),
+        }
     }
 
     /// Where the web is at `point`, at which it is live.

@@ -156,6 +156,7 @@ impl Pass<'_> {
         if stays.is_empty() && !self.is_defined_by_terminator(value) {
             return;
         }
+        let mut unchanged = 0..0;
         for run in points::runs(liveness.extent(value)) {
             let overlapping = stays[stays.partition_point(|stay| stay.end <= run.start)..].iter();
             let mut previous = 0;
@@ -171,10 +172,16 @@ impl Pass<'_> {
                 if block.points().start < run.start || block.label() == definition {
                     continue;
                 }
-                let to = self.location(value, block.points().start);
+                let start = block.points().start;
+                if !unchanged.contains(&start) {
+                    unchanged = self.homes.same_place(webs.leader(value), start);
+                }
                 for &edge in function.incoming(block) {
                     let terminator = function.blocks[function.edges[edge as usize].from as usize].terminator();
-                    self.add(function.insts.len() as u32 + edge, value, self.location_after(value, terminator), to);
+                    if terminator == definition || !unchanged.contains(&(2 * terminator + 1)) {
+                        let (from, to) = (self.location_after(value, terminator), self.location(value, start));
+                        self.add(function.insts.len() as u32 + edge, value, from, to);
+                    }
                 }
             }
         }

@@ -60,8 +60,8 @@ impl Shortlist {
             let mut costs = [start; 2];
             for probe in self.near.iter().filter(|probe| probe.shared != reg) {
                 let busy = matrix.busy(reg, probe.chunk.word);
-                costs = [0, 1]
-                    .map(|level| costs[level] + if busy[level] & probe.chunk.bits != 0 { probe.cost } else { 0.0 });
+                let cost = |busy: u64| if busy & probe.chunk.bits != 0 { probe.cost } else { 0.0 };
+                costs = [costs[0] + cost(busy[0]), costs[1] + cost(busy[1])];
             }
             (reg, costs)
         };

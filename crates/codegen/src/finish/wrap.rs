@@ -75,8 +75,9 @@ impl Wrap {
                     .of(&listing.operands)
                     .iter()
                     .any(|operand| matches!(*operand, Operand::Reg(reg) if is_framed(reg)))
-                    || !is(InstFlags::RETURN)
-                        && (is(InstFlags::CALL) || implicit.into_iter().flatten().any(|&reg| is_framed(reg)))
+                    // Where a label's address leads, no prologue or epilogue can be put in the way.
+                    || is(InstFlags::INDIRECT_BRANCH) && input.function.blocks.get(block).is_some_and(|data| data.jump_table.some().is_none())
+                    || !is(InstFlags::RETURN) && (is(InstFlags::CALL) || implicit.into_iter().flatten().any(|&reg| is_framed(reg)))
             }
             Item::Asm(_) => true,
             _ => false,

@@ -28,7 +28,7 @@ pub fn leaves_early(dag: &Dag, block: Block) -> bool {
 }
 
 /// The only block outside the loop that leads into it.
-fn entrance(dag: &Dag, flow: &Flow, id: LoopId) -> Option<Block> {
+pub fn entrance(dag: &Dag, flow: &Flow, id: LoopId) -> Option<Block> {
     let info = flow.loops.all()[id];
     let sources = flow.graph.predecessors(info.header).map(|edge| edge.from as usize);
     let mut outside = sources.filter(|&from| flow.loops.position(from).is_some() && !flow.loops.contains(id, from));

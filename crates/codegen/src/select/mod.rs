@@ -10,6 +10,7 @@ mod boundaries;
 mod folding;
 mod homes;
 mod increments;
+mod invariants;
 mod program;
 mod registers;
 
@@ -73,6 +74,7 @@ pub fn run(
 ) -> Result<(), Failure> {
     dag.analyze(flow);
     increments::delay(dag, flow);
+    invariants::hoist(dag, flow);
     scratch.census.take(dag, flow.loops.order());
     scratch.homes.find(dag, flow);
     scratch.vregs.reset(dag.nodes.len(), VReg::NONE);

@@ -1,6 +1,9 @@
 //! Writes the listing to a stream in its final order, with the jumps that this order needs, and then the constants,
 //! jump tables and exception table that the code refers to.
 
+mod tables;
+mod unwind;
+
 use std::ops::Range;
 
 use base::{BitSet, Diagnostic, Idx, IdxVec};
@@ -9,10 +12,11 @@ use smallvec::SmallVec;
 use target::frame::Purpose;
 use target::{InstFlags, Opcode, Target};
 
+use self::unwind::{Described, on_entry};
 use super::exceptions::CallSite;
 use super::frame::Frame;
 use super::layout::{Layout, last_branch};
-use super::listing::{Inst, Item, Link, Operand, Unwind};
+use super::listing::{Inst, Item, Link, Operand};
 use super::writer::Writer;
 use super::{Outcome, Request};
 use crate::mir::Function;
@@ -28,13 +32,6 @@ pub struct Scratch {
     call_sites: Vec<CallSite>,
     /// The blocks that something other than the block before leads to.
     labelled: BitSet,
-}
-
-/// What the unwinder has been told.
-#[derive(Clone, Copy, PartialEq)]
-struct Described {
-    top: (target::Reg, i64),
-    has_saves: bool,
 }
 
 pub struct Emitter<'a, 's> {
@@ -363,100 +360,12 @@ impl<'a, 's> Emitter<'a, 's> {
         self.directive(Directive::Line(Line { is_statement, ends_prologue, ..line }))
     }
 
-    /// Brings the unwinder up to date at the start of a block, since it reads the code in order.
-    fn describe(&mut self, has_frame: bool) -> Outcome {
-        let (base, offset) = if has_frame { self.frame.top(self.target) } else { on_entry(self.target).top };
-        self.unwind(Unwind::Top(base, offset))?;
-        if self.described.has_saves != has_frame {
-            for saved in &self.frame.saved {
-                match self.target.registers[saved.reg].dwarf {
-                    Some(number) if !has_frame => self.cfi(Cfi::Restore(number))?,
-                    _ => self.unwind(Unwind::Saved(saved.reg, saved.offset))?,
-                }
-            }
-            self.described.has_saves = has_frame;
-        }
-        Ok(())
-    }
-
-    fn unwind(&mut self, rule: Unwind) -> Outcome {
-        let (Unwind::Top(reg, _) | Unwind::Saved(reg, _)) = rule;
-        let Some(number) = self.target.registers.list.get(reg).and_then(|register| register.dwarf) else {
-            return Ok(());
-        };
-        match rule {
-            Unwind::Saved(_, offset) => {
-                self.described.has_saves = true;
-                self.cfi(Cfi::Offset(number, offset))
-            }
-            Unwind::Top(_, offset) => match std::mem::replace(&mut self.described.top, (reg, offset)) {
-                known if known == (reg, offset) => Ok(()),
-                (known, _) if known == reg => self.cfi(Cfi::DefCfaOffset(offset)),
-                (_, known) if known == offset => self.cfi(Cfi::DefCfaRegister(number)),
-                _ => self.cfi(Cfi::DefCfa(number, offset)),
-            },
-        }
-    }
-
-    fn constants(&mut self) -> Outcome {
-        let tables = &self.function.tables;
-        for (entry, constant) in tables.pool.entries() {
-            let Some(label) = self.scratch.pool[entry].some() else { continue };
-            let size = constant.bytes.len;
-            if matches!(size, 4 | 8 | 16 | 32 | 64) && constant.align <= size {
-                self.directive(Directive::Section(&Section::constants(size)))?;
-                self.align(constant.align.into())?;
-                self.directive(Directive::Label(label))?;
-            } else {
-                self.enter(Section::RODATA, constant.align, label)?;
-            }
-            self.directive(Directive::Bytes(constant.bytes.of(&tables.bytes)))?;
-        }
-        Ok(())
-    }
-
-    fn jump_tables(&mut self) -> Outcome {
-        let tables = &self.function.tables;
-        let is_relative = tables.has_relative_jump_tables;
-        let size = if is_relative { 4 } else { self.target.pointer_bits / 8 };
-        for block in self.function.blocks.iter() {
-            let Some(label) = block.jump_table.some().and_then(|table| self.scratch.jump_tables[table].some()) else {
-                continue;
-            };
-            self.enter(Section::RODATA, size, label)?;
-            for &position in tables.jump_tables[block.jump_table].of(&tables.positions) {
-                let to = self.symbol(Link::Edge(block.edges.start + position));
-                let value = if is_relative { Value::difference(to, label) } else { to.into() };
-                self.directive(Directive::Data { size: size as u8, value })?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Starts a table in a section that the linker keeps or drops together with the function's.
-    fn enter(&mut self, mut section: Section, align: u32, label: Symbol) -> Outcome {
-        let own = self.request.section;
-        if let Some(suffix) = own.name.strip_prefix(b".text.") {
-            section = section.suffixed(suffix);
-        }
-        if let Some(group) = &own.group {
-            section = section.in_group(group);
-        }
-        self.directive(Directive::Section(&section))?;
-        self.align(align.into())?;
-        self.directive(Directive::Label(label))
-    }
-
     fn align(&mut self, bytes: u64) -> Outcome {
         if bytes <= 1 {
             Ok(())
         } else {
             self.directive(Directive::Align { log2: bytes.ilog2() as u8, fill: None, max_skip: None })
         }
-    }
-
-    fn cfi(&mut self, rule: Cfi) -> Outcome {
-        if self.has_unwind_table { self.directive(Directive::Cfi(rule)) } else { Ok(()) }
     }
 
     #[inline]
@@ -467,11 +376,6 @@ impl<'a, 's> Emitter<'a, 's> {
     fn failure(&self, diagnostic: Diagnostic) -> Failure {
         Failure { origin: self.origin, diagnostic }
     }
-}
-
-fn on_entry(target: &Target) -> Described {
-    let layout = &target.frame.layout;
-    Described { top: (layout.stack_pointer, layout.pushed_by_call.into()), has_saves: false }
 }
 
 /// The branch that is taken when this one is not. Its condition, if that is an operand, is changed in place.

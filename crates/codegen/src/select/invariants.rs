@@ -1,0 +1,48 @@
+//! Takes vector work that never changes out of innermost loops.
+//!
+//! The IR has had this done to it, but legalization makes more: a flipped sign for an unsigned comparison, the halves
+//! of a wide operand. Scalar nodes stay, since most of those are free as part of some instruction.
+
+use base::{Idx, Slice};
+
+use super::homes::entrance;
+use crate::analysis::Flow;
+use crate::dag::{Dag, Value};
+use crate::tables::Block;
+
+pub fn hoist(dag: &mut Dag, flow: &Flow) {
+    let mut hoisted = Vec::new();
+    for (id, _) in flow.loops.all().entries().filter(|(_, info)| info.height == 1) {
+        let Some(home) = entrance(dag, flow, id) else { continue };
+        let blocks = flow.loops.blocks(id).iter().map(|&block| Block(block));
+        for block in blocks.filter(|block| flow.frequency(block.index()) > flow.frequency(home.index())) {
+            let nodes = dag.blocks[block].nodes;
+            let is_outside = |dag: &Dag, operand: Value| {
+                dag[operand].block.some().is_none_or(|own| !flow.loops.contains(id, own.index()))
+            };
+            let mut end = nodes.start as usize;
+            for index in nodes.range() {
+                let value = dag.order[index];
+                let node = &dag[value];
+                if node.vt.is_vector()
+                    && node.op.is_pure()
+                    && dag.operands(value).iter().all(|&operand| is_outside(dag, operand))
+                {
+                    dag[value].block = home;
+                    hoisted.push(value);
+                } else {
+                    dag.order[end] = value;
+                    end += 1;
+                }
+            }
+            dag.blocks[block].nodes.len = end as u32 - nodes.start;
+        }
+        if !hoisted.is_empty() {
+            let (start, old) = (dag.order.len(), dag.blocks[home].nodes.range());
+            dag.order.extend_from_within(old.start..old.end - 1);
+            dag.order.append(&mut hoisted);
+            dag.order.push(dag.order[old.end - 1]);
+            dag.blocks[home].nodes = Slice::since(start, &dag.order);
+        }
+    }
+}
