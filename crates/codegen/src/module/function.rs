@@ -222,8 +222,9 @@ impl<'c, 's> Worker<'c, 's> {
         else {
             return Ok(());
         };
-        self.stream
-            .directive(Directive::Section(&Section::named(&[prefix, number.as_bytes()].concat(), &Section::TEXT).retained()))?;
+        self.stream.directive(Directive::Section(
+            &Section::named(&[prefix, number.as_bytes()].concat(), &Section::TEXT).retained(),
+        ))?;
         self.stream
             .directive(Directive::Data { size: (target.pointer_bits / 8) as u8, value: globals.symbol[id].into() })
     }

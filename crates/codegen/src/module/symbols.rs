@@ -55,7 +55,9 @@ impl Globals {
                 return Err(module.source.error(global.span, "another global has the same symbol"));
             }
             let (is_function, align) = match global.definition {
-                Definition::Variable(variable) if global.is_defined() && global.align.is_none() => {
+                Definition::Variable(variable)
+                    if global.is_defined() && global.align.is_none() && global.section.is_none() =>
+                {
                     (false, preferred_alignment(scope, variable.ty))
                 }
                 Definition::Variable(variable) => (false, global.align.unwrap_or(scope.align(variable.ty))),

@@ -64,7 +64,7 @@ fn what_cannot_be_compiled_is_named_at_its_line() {
         ("call void asm \"frobnicate\", \"\"()", "in assembly"),
         ("call void asm \"nop $1\", \"r\"(ptr %p)", "no operand `$1`"),
         ("call void asm \"\", \"r,r\"(ptr %p)", "do not match"),
-        ("call void asm \"\", \"r\"(i256 0)", "has no place"),
+        ("call void asm \"\", \"r\"(i512 0)", "has no place"),
         ("call void @llvm.va_start(ptr %p)", "variable arguments"),
         ("load [100000 x i8], ptr %p", "aggregate values"),
         ("musttail call void %p(i512 0, i512 0)", "`musttail`"),
@@ -84,7 +84,7 @@ fn soft_floats_round_as_hardware_does() {
         1.0,
         -1.0 - f64::EPSILON,
         0.1,
-        3.0,
+        2.5,
         1e300,
         -1e-300,
         5e-324,
@@ -98,7 +98,12 @@ fn soft_floats_round_as_hardware_does() {
           %nan = fcmp uno double %found, %found  %known = select i1 %nan, double 0x7FF8000000000000, double %found
           %left = bitcast double %known to i64  %right = bitcast double %wanted to i64
           call void @check(i64 %left, i64 %right)  ret void }
-        define void @pair(double %a, double %b, double %sum, double %product, double %quotient, double %narrow) {
+        define void @pair(double %a, double %b, double %sum, double %product, double %quotient, double %narrow,
+                          double %rest, double %root, double %floor, double %round) {
+          %r = frem double %a, %b  call void @compare(double %r, double %rest)
+          %t = call double @llvm.sqrt(double %a)  call void @compare(double %t, double %root)
+          %l = call double @llvm.floor(double %a)  call void @compare(double %l, double %floor)
+          %u = call double @llvm.round(double %a)  call void @compare(double %u, double %round)
           %s = fadd double %a, %b  call void @compare(double %s, double %sum)
           %p = fmul double %a, %b  call void @compare(double %p, double %product)
           %q = fdiv double %a, %b  call void @compare(double %q, double %quotient)
@@ -111,7 +116,9 @@ fn soft_floats_round_as_hardware_does() {
             |number: f64| format!("double 0x{:016X}", if number.is_nan() { f64::NAN } else { number }.to_bits());
         text += &format!(
             "call void @pair({})\n",
-            [a, b, a + b, a * b, a / b, f64::from((a / b) as f32)].map(spell).join(", ")
+            [a, b, a + b, a * b, a / b, f64::from((a / b) as f32), a % b, a.sqrt(), a.floor(), a.round()]
+                .map(spell)
+                .join(", ")
         );
     }
     passes(&format!("--target {}", project("examples/rv32im.td").display()), ("floats.ll", &(text + "ret i32 0 }")));

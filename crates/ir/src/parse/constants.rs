@@ -42,7 +42,7 @@ impl<'s> Parser<'_, 's> {
     pub(super) fn operand(&mut self, ty: Type) -> Result<Operand> {
         let token = self.lexer.token;
         let value = match token.kind {
-            Tok::Local => {
+            Tok::Local if ty != Type::METADATA => {
                 self.lexer.advance();
                 self.local(ty, token)?
             }

@@ -111,7 +111,7 @@ impl<'s> Lexer<'s> {
                     continue;
                 }
                 b';' => {
-                    start = self.after(b'\n', start).unwrap_or(self.bytes.len());
+                    start = self.line_end(start);
                     continue;
                 }
                 // A no-break space, as in text that was copied from a web page.
@@ -147,6 +147,10 @@ impl<'s> Lexer<'s> {
             0 if start == self.bytes.len() => (Tok::End, start),
             _ => (Tok::Punct(first), start + 1),
         }
+    }
+
+    fn line_end(&self, from: usize) -> usize {
+        memchr::memchr2(b'\n', b'\r', &self.bytes[from..]).map_or(self.bytes.len(), |length| from + length)
     }
 
     /// The offset after the next `byte`.
@@ -257,8 +261,8 @@ impl<'s> Lexer<'s> {
         while let Some(length) = memchr::memchr3(open, close, b'"', &self.bytes[at..]) {
             let (passed, found) = (&self.bytes[at..at + length], self.bytes[at + length]);
             at += length + 1;
-            if memchr::memrchr2(b'\n', b';', passed).is_some_and(|last| passed[last] == b';') {
-                at = self.after(b'\n', at).unwrap_or(self.bytes.len());
+            if memchr::memrchr3(b'\n', b'\r', b';', passed).is_some_and(|last| passed[last] == b';') {
+                at = self.line_end(at);
             } else if found == b'"' {
                 at = self.after(b'"', at).unwrap_or(self.bytes.len());
             } else if found == open {

@@ -58,6 +58,11 @@ fn the_layout_of_the_text_does_not_matter() {
 }
 
 #[test]
+fn a_carriage_return_alone_ends_a_comment() {
+    assert!(check("; a comment\r@x = global ptr @missing\r").is_err());
+}
+
+#[test]
 fn mistakes_in_a_body_are_located() {
     for (lines, words) in [
         ("%x = add i32 %a, %missing ; here", "`%missing` is not defined"),

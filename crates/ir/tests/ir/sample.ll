@@ -25,6 +25,7 @@ define linkonce_odr i32 @shared(ptr noundef byval(%node) align 8 captures(none) 
 entry:
   %"a b" = alloca [4 x i32], i32 2, align 16
     #dbg_declare(ptr %"a b", !0, !DIExpression(DW_OP_deref), !0)
+  call void @llvm.dbg.value(metadata %node* %p, metadata !0, metadata !DIExpression())
   %r = invoke range(i32 0, 8) i32 (i32, ...) @variadic(i32 signext 1, double 2.0) #0 to label %ok unwind label %pad
 ok:
   %old = cmpxchg weak ptr %p, i32 %r, i32 0 syncscope("singlethread") acq_rel monotonic, align 4
