@@ -95,14 +95,17 @@ def constant : PatFrags<(ops), [(i16 imm), (globaladdr)]>;
 // The first word. `$top` is its nine upper bits. They start with 0001 if there is only a source; otherwise the source
 // replaces four of them.
 def First : EncodingRule<(ins $top, $byte, $dst, $mode, $src),
-  (alt (seq (is (slice $top, 8, 5), 1), (word (slice $top, 8, 0), (slice $byte, 0), (slice $mode, 1, 0), (slice $src, 3, 0))),
+  (alt (seq (is (slice $top, 8, 5), 1),
+            (word (slice $top, 8, 0), (slice $byte, 0), (slice $mode, 1, 0), (slice $src, 3, 0))),
        (seq (isnt (slice $top, 8, 5), 1),
-            (word (slice $top, 8, 5), (slice $src, 3, 0), (slice $top, 0), (slice $byte, 0), (slice $mode, 1, 0), (slice $dst, 3, 0))))>;
+            (word (slice $top, 8, 5), (slice $src, 3, 0), (slice $top, 0), (slice $byte, 0), (slice $mode, 1, 0),
+                  (slice $dst, 3, 0))))>;
 
 def Extra : EncodingRule<(ins $value), (seq (fixup Data16, $value), (word (slice $value, 15, 0)))>;
 
 def FromRegister  : EncodingRule<(ins $top, $byte, $dst, $src), (First $top, $byte, $dst, 0, $src)>;
-def FromIndexed   : EncodingRule<(ins $top, $byte, $dst, $base, $offset), (seq (First $top, $byte, $dst, 1, $base), (Extra $offset))>;
+def FromIndexed   : EncodingRule<(ins $top, $byte, $dst, $base, $offset),
+                                 (seq (First $top, $byte, $dst, 1, $base), (Extra $offset))>;
 def FromIndirect  : EncodingRule<(ins $top, $byte, $dst, $src), (First $top, $byte, $dst, 2, $src)>;
 def FromStepping  : EncodingRule<(ins $top, $byte, $dst, $src), (First $top, $byte, $dst, 3, $src)>;
 // Six constants are modes of `cg` and `sr`. Any other is read as `@pc+`.
@@ -180,7 +183,8 @@ multiclass TwoOperands<int opcode, string name, code compute, bit reads = true, 
     def w.Bits#m#s.Letter
         : MSP430Inst<(outs), !con((ins indexed:$dst), s.Operand), start,
                      (seq !setdagop((ops !or(top, 1), w.IsByte, $dst_0, $src), s.Rule), (Extra $dst_1)),
-                     fetch#!if(reads, "unsigned a = load"#w.Bits#"(dst);", "")#compute#!if(writes, "store"#w.Bits#"(dst, r);", "")> {
+                     fetch#!if(reads, "unsigned a = load"#w.Bits#"(dst);", "")#compute
+                         #!if(writes, "store"#w.Bits#"(dst, r);", "")> {
       let mayLoad = !or(reads, s.IsMemory);
       let mayStore = writes;
     }
@@ -220,11 +224,13 @@ let Defs = [SR] in {
 
 multiclass InPlace<int opcode, string name, Width w, code compute> {
   defvar top = !or(0x20, opcode);
-  def w.Bits#r : MSP430Inst<(outs GR:$dst), (ins GR:$src), name#w.Suffix#"\t$dst", (FromRegister top, w.IsByte, 0, $dst),
+  def w.Bits#r : MSP430Inst<(outs GR:$dst), (ins GR:$src), name#w.Suffix#"\t$dst",
+                            (FromRegister top, w.IsByte, 0, $dst),
                             Fetch<w, InRegister>.Code#compute#"dst = r & all;"> { let Constraints = "$dst = $src"; }
   let mayLoad = true, mayStore = true in
   foreach s = [Indexed, Indirect, Stepping] in
-    def w.Bits#s.Letter : MSP430Inst<(outs), s.Operand, name#w.Suffix#"\t"#s.Text, !setdagop((ops top, w.IsByte, 0, $src), s.Rule),
+    def w.Bits#s.Letter : MSP430Inst<(outs), s.Operand, name#w.Suffix#"\t"#s.Text,
+                                     !setdagop((ops top, w.IsByte, 0, $src), s.Rule),
                                      "unsigned at = src;"#Fetch<w, s>.Code#compute#"store"#w.Bits#"(at, r);">;
 }
 
@@ -242,7 +248,8 @@ foreach s = Sources in
 let Uses = [SP], Defs = [SP], mayLoad = s.IsMemory in {
   let mayStore = true in
   foreach w = [Word, Byte] in
-    def PUSH#w.Bits#s.Letter : MSP430Inst<(outs), s.Operand, "push"#w.Suffix#"\t"#s.Text, !setdagop((ops 0x24, w.IsByte, 0, $src), s.Rule),
+    def PUSH#w.Bits#s.Letter : MSP430Inst<(outs), s.Operand, "push"#w.Suffix#"\t"#s.Text,
+                                          !setdagop((ops 0x24, w.IsByte, 0, $src), s.Rule),
                                           Fetch<w, s>.Code#"SP -= 2; store"#w.Bits#"(SP, b);">;
   let isCall = true in
   def CALL#s.Letter : MSP430Inst<(outs), s.Operand, "call\t"#s.Text, !setdagop((ops 0x25, 0, 0, $src), s.Rule),
@@ -322,7 +329,8 @@ foreach position = 0...3 in {
   def : InstAlias<["clrc", "clrz", "clrn", "dint"][position], (BIC16ri SR, !shl(1, position))>;
   def : InstAlias<["setc", "setz", "setn", "eint"][position], (BIS16ri SR, !shl(1, position))>;
 }
-foreach name = ["mov", "add", "addc", "sub", "subc", "cmp", "dadd", "bit", "bic", "bis", "xor", "and", "rra", "rrc", "push"] in
+foreach name = ["mov", "add", "addc", "sub", "subc", "cmp", "dadd", "bit", "bic", "bis", "xor", "and", "rra", "rrc",
+                "push"] in
   def : MnemonicAlias<name#".w", name>;
 
 //===--- Selection ---===//
@@ -362,7 +370,8 @@ def : Pat<(sext_inreg GR:$a, i8), (SXT16r $a)>;
 def : Pat<(bswap GR:$a), (SWPB16r $a)>;
 
 // Something that takes a few instructions, which stay together.
-class Macro<dag inputs, list<Register> uses = [], list<Register> defs = [SR]> : MSP430Inst<(outs GR:$dst), inputs, "", ?> {
+class Macro<dag inputs, list<Register> uses = [], list<Register> defs = [SR]>
+    : MSP430Inst<(outs GR:$dst), inputs, "", ?> {
   let isPseudo = true;
   let Uses = uses;
   let Defs = defs;
@@ -474,8 +483,8 @@ def : Convention<["msp430_intrcc"], Arguments, Results, CalleeSavedRegs<(sequenc
 }
 
 foreach pair = [["mulhi3", "mpyi"], ["divhi3", "divi"], ["udivhi3", "divu"], ["modhi3", "remi"], ["umodhi3", "remu"],
-                ["mulsi3", "mpyl"], ["divsi3", "divli"], ["udivsi3", "divul"], ["modsi3", "remli"], ["umodsi3", "remul"],
-                ["ashlsi3", "slll"], ["lshrsi3", "srll"], ["ashrsi3", "sral"]] in
+                ["mulsi3", "mpyl"], ["divsi3", "divli"], ["udivsi3", "divul"], ["modsi3", "remli"],
+                ["umodsi3", "remul"], ["ashlsi3", "slll"], ["lshrsi3", "srll"], ["ashrsi3", "sral"]] in
   def : RuntimeCall<"__"#pair[0], "__mspabi_"#pair[1]>;
 
 //===--- A computer that is all memory, above the peripherals ---===//

@@ -86,7 +86,8 @@ class Binary<bits<3> function, string name, SDPatternOperator op>
 }
 
 class WithImmediate<bits<4> opcode, string name, SDNode op>
-    : Format<opcode, (outs GPR:$d), (ins GPR:$a, simm6:$imm), name#" $d, $a, $imm", [(set GPR:$d, (op GPR:$a, simm6:$imm))]> {
+    : Format<opcode, (outs GPR:$d), (ins GPR:$a, simm6:$imm), name#" $d, $a, $imm",
+             [(set GPR:$d, (op GPR:$a, simm6:$imm))]> {
   bits<3> d;
   bits<3> a;
   bits<6> imm;
@@ -128,12 +129,14 @@ class Branch<bits<4> opcode, string name, PatFrag test>
   let Inst{11-0} = {a, label{9-1}};
 }
 
-class Relative<bits<4> opcode, string name, list<dag> pattern> : Format<opcode, (outs), (ins middle:$label), name#" $label", pattern> {
+class Relative<bits<4> opcode, string name, list<dag> pattern>
+    : Format<opcode, (outs), (ins middle:$label), name#" $label", pattern> {
   bits<13> label;
   let Inst{11-0} = label{12-1};
 }
 
-class ThroughRegister<bit links, string name, SDNode op> : Format<0b1110, (outs), (ins GPR:$a), name#" $a", [(op GPR:$a)]> {
+class ThroughRegister<bit links, string name, SDNode op>
+    : Format<0b1110, (outs), (ins GPR:$a), name#" $a", [(op GPR:$a)]> {
   bits<3> a;
   let Inst{11-0} = {links, 0b00, a, 0b000000};
 }
@@ -184,7 +187,9 @@ let isReMaterializable = true in {
   }
 }
 let Constraints = "$d = $a" in
-def ORI : Constant<0b0101, (ins GPR:$a, uimm8:$imm), "ori", [(set GPR:$d, (or GPR:$a, uimm8:$imm))]> { let Inst{8-0} = {1, imm}; }
+def ORI : Constant<0b0101, (ins GPR:$a, uimm8:$imm), "ori", [(set GPR:$d, (or GPR:$a, uimm8:$imm))]> {
+  let Inst{8-0} = {1, imm};
+}
 
 // The two as one, so that the allocator can do them again instead of keeping their result.
 let isPseudo = true, isReMaterializable = true, Cost = 2 in
@@ -212,7 +217,8 @@ def : Pat<(setne GPR:$a, GPR:$b), (SNEZ (XOR $a, $b))>;
 
 def LDR : WordAccess<0b0110, (outs GPR:$r), (ins wordMemory:$where), "ldr", (set GPR:$r, (load wordAddress:$where))>;
 def STR : WordAccess<0b0111, (outs), (ins GPR:$r, wordMemory:$where), "str", (store GPR:$r, wordAddress:$where)>;
-def LDB : ByteAccess<0b1000, (outs GPR:$r), (ins byteMemory:$where), "ldb", (set GPR:$r, (zextloadi8 byteAddress:$where))>;
+def LDB : ByteAccess<0b1000, (outs GPR:$r), (ins byteMemory:$where), "ldb",
+                     (set GPR:$r, (zextloadi8 byteAddress:$where))>;
 def STB : ByteAccess<0b1001, (outs), (ins GPR:$r, byteMemory:$where), "stb", (truncstorei8 GPR:$r, byteAddress:$where)>;
 
 def : UnalignedAccess;

@@ -20,7 +20,8 @@ def SelectFrameObject : Selector<[Case<(frameindex:$object), (ops $object, 0)>]>
 
 //===--- The rest of the CPU ---===//
 
-def LDm : F_LSR<0b0110, (outs GPROpnd:$r), (ins frameSlot:$obj), "ldr $r, $obj", [(set GPROpnd:$r, (load frameObject:$obj))]>;
+def LDm : F_LSR<0b0110, (outs GPROpnd:$r), (ins frameSlot:$obj), "ldr $r, $obj",
+                [(set GPROpnd:$r, (load frameObject:$obj))]>;
 
 def ADDI : Format<0b0010, (outs GPROpnd:$dr), (ins GPROpnd:$sr, imm16InL6:$imm6), "addi $dr, $sr, $imm6",
                   [(set GPROpnd:$dr, (add GPROpnd:$sr, imm16InL6:$imm6))]> {

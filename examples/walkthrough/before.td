@@ -36,7 +36,8 @@ class F_LSR<bits<4> opcode, dag outputs, dag inputs, string syntax, list<dag> pa
   let mayStore = opcode{0};
 }
 
-class F_MVI<dag outputs, dag inputs, string syntax, list<dag> pattern> : Format<0b0100, outputs, inputs, syntax, pattern> {
+class F_MVI<dag outputs, dag inputs, string syntax, list<dag> pattern>
+    : Format<0b0100, outputs, inputs, syntax, pattern> {
   bits<3> dr;
   bits<6> imm6;
   let Inst{11-9} = dr;

@@ -4,7 +4,8 @@
 def ordering : Operand<XLenVT> { let Names = ["", ".rl", ".aq", ".aqrl"]; }
 
 class Atomic<bits<5> funct5, bits<3> funct3, string mnemonic, dag inputs, string operands>
-    : RVInst<OP_AMO, (outs GPR:$rd), !con(inputs, (ins ordering:$order)), mnemonic#"$order", operands>, Requires<[HasA]> {
+    : RVInst<OP_AMO, (outs GPR:$rd), !con(inputs, (ins ordering:$order)), mnemonic#"$order", operands>,
+        Requires<[HasA]> {
   bits<2> order;
   let Inst{31-7} = {funct5, order, rs2, rs1, funct3, rd};
   let mayLoad = true;

@@ -30,19 +30,26 @@ class FloatInst<Precision p, bits<5> funct5, dag outputs, dag inputs, string mne
 }
 
 class Rounded<Precision p, bits<5> funct5, string name>
-    : FloatInst<p, funct5, (outs p.RC:$rd), (ins p.RC:$rs1, p.RC:$rs2, rounding:$rm), name#"."#p.Letter, "$rd, $rs1, $rs2{, $rm}">;
+    : FloatInst<p, funct5, (outs p.RC:$rd), (ins p.RC:$rs1, p.RC:$rs2, rounding:$rm), name#"."#p.Letter,
+                "$rd, $rs1, $rs2{, $rm}">;
 
 class Unrounded<Precision p, bits<5> funct5, bits<3> funct3, string name, RegisterClass result = p.RC>
-    : FloatInst<p, funct5, (outs result:$rd), (ins p.RC:$rs1, p.RC:$rs2), name#"."#p.Letter, "$rd, $rs1, $rs2"> { let rm = funct3; }
+    : FloatInst<p, funct5, (outs result:$rd), (ins p.RC:$rs1, p.RC:$rs2), name#"."#p.Letter, "$rd, $rs1, $rs2"> {
+  let rm = funct3;
+}
 
-class Convert<Precision p, bits<5> funct5, bits<5> variant, string mnemonic, RegisterClass to, RegisterClass from, Operand mode = rounding>
-    : FloatInst<p, funct5, (outs to:$rd), (ins from:$rs1, mode:$rm), mnemonic, "$rd, $rs1{, $rm}"> { let rs2 = variant; }
+class Convert<Precision p, bits<5> funct5, bits<5> variant, string mnemonic, RegisterClass to, RegisterClass from,
+              Operand mode = rounding>
+    : FloatInst<p, funct5, (outs to:$rd), (ins from:$rs1, mode:$rm), mnemonic, "$rd, $rs1{, $rm}"> {
+  let rs2 = variant;
+}
 
 class Transfer<Precision p, bits<5> funct5, bits<3> funct3, string mnemonic, RegisterClass to, RegisterClass from>
     : FloatInst<p, funct5, (outs to:$rd), (ins from:$rs1), mnemonic, "$rd, $rs1"> { let rs2 = 0; let rm = funct3; }
 
 class Fused<Precision p, bits<7> opcode, string name>
-    : RVInst<opcode, (outs p.RC:$rd), (ins p.RC:$rs1, p.RC:$rs2, p.RC:$rs3, rounding:$rm), name#"."#p.Letter, "$rd, $rs1, $rs2, $rs3{, $rm}">,
+    : RVInst<opcode, (outs p.RC:$rd), (ins p.RC:$rs1, p.RC:$rs2, p.RC:$rs3, rounding:$rm), name#"."#p.Letter,
+             "$rd, $rs1, $rs2, $rs3{, $rm}">,
       Requires<[p.Needs]> {
   bits<5> rs3;
   bits<3> rm;
@@ -82,7 +89,8 @@ foreach p = Precisions in {
   }
 
   foreach pair = [["fmv", "FSGNJ_"], ["fneg", "FSGNJN_"], ["fabs", "FSGNJX_"]] in
-    def : InstAlias<pair[0]#"."#p.Letter#"\t$rd, $rs", (!cast<Instruction>(pair[1]#p.Name) p.RC:$rd, p.RC:$rs, p.RC:$rs)>;
+    def : InstAlias<pair[0]#"."#p.Letter#"\t$rd, $rs",
+                    (!cast<Instruction>(pair[1]#p.Name) p.RC:$rd, p.RC:$rs, p.RC:$rs)>;
 }
 
 def FCVT_S_D : Convert<Single, 0b01000, 1, "fcvt.s.d", FPR32, FPR64> { let Predicates = [HasD]; }

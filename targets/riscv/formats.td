@@ -49,10 +49,12 @@ class TypeB<bits<3> funct3, string mnemonic>
     : RVInst<OP_BRANCH, (outs), (ins GPR:$rs1, GPR:$rs2, branch13:$imm), mnemonic, "$rs1, $rs2, $imm"> {
   let Inst{31-7} = {imm{12}, imm{10-5}, rs2, rs1, funct3, imm{4-1}, imm{11}};
 }
-class TypeU<bits<7> opcode, string mnemonic> : RVInst<opcode, (outs GPR:$rd), (ins uimm20:$imm), mnemonic, "$rd, $imm"> {
+class TypeU<bits<7> opcode, string mnemonic>
+    : RVInst<opcode, (outs GPR:$rd), (ins uimm20:$imm), mnemonic, "$rd, $imm"> {
   let Inst{31-7} = {imm{19-0}, rd};
 }
-class TypeJ<dag outputs, string mnemonic, string operands> : RVInst<OP_JAL, outputs, (ins jump21:$imm), mnemonic, operands> {
+class TypeJ<dag outputs, string mnemonic, string operands>
+    : RVInst<OP_JAL, outputs, (ins jump21:$imm), mnemonic, operands> {
   let Inst{31-7} = {imm{20}, imm{10-1}, imm{11}, imm{19-12}, rd};
 }
 
@@ -87,50 +89,62 @@ def CR : EncodingRule<(ins $flag, $rd, $rs2),
 def CA : EncodingRule<(ins $funct, $rd, $rs1, $rs2),
   (seq (equal $rd, $rs1), (Popular $rd), (Popular $rs2),
        (word 0b100, (slice $funct, 2), 0b11, (slice $rd, 2, 0), (slice $funct, 1, 0), (slice $rs2, 2, 0), 0b01))>;
-def CACommuting : EncodingRule<(ins $funct, $rd, $rs1, $rs2), (alt (CA $funct, $rd, $rs1, $rs2), (CA $funct, $rd, $rs2, $rs1))>;
+def CACommuting : EncodingRule<(ins $funct, $rd, $rs1, $rs2),
+                               (alt (CA $funct, $rd, $rs1, $rs2), (CA $funct, $rd, $rs2, $rs1))>;
 
 // Loads and stores of four and of eight bytes, through a popular register or through the stack pointer.
 def CAccess4 : EncodingRule<(ins $funct3, $reg, $base, $imm),
   (seq (Popular $reg), (Popular $base), (unsigned $imm, 5, 2),
-       (word (slice $funct3, 2, 0), (slice $imm, 5, 3), (slice $base, 2, 0), (slice $imm, 2), (slice $imm, 6), (slice $reg, 2, 0), 0b00))>;
+       (word (slice $funct3, 2, 0), (slice $imm, 5, 3), (slice $base, 2, 0), (slice $imm, 2), (slice $imm, 6),
+        (slice $reg, 2, 0), 0b00))>;
 def CAccess8 : EncodingRule<(ins $funct3, $reg, $base, $imm),
   (seq (Popular $reg), (Popular $base), (unsigned $imm, 5, 3),
-       (word (slice $funct3, 2, 0), (slice $imm, 5, 3), (slice $base, 2, 0), (slice $imm, 7, 6), (slice $reg, 2, 0), 0b00))>;
+       (word (slice $funct3, 2, 0), (slice $imm, 5, 3), (slice $base, 2, 0), (slice $imm, 7, 6), (slice $reg, 2, 0),
+        0b00))>;
 def CLoad4 : EncodingRule<(ins $funct3, $rd, $base, $imm),
   (alt (CAccess4 $funct3, $rd, $base, $imm),
        (seq (is $base, 2), (isnt $rd, 0), (unsigned $imm, 6, 2),
-            (word (slice $funct3, 2, 0), (slice $imm, 5), (slice $rd, 4, 0), (slice $imm, 4, 2), (slice $imm, 7, 6), 0b10)))>;
+            (word (slice $funct3, 2, 0), (slice $imm, 5), (slice $rd, 4, 0), (slice $imm, 4, 2), (slice $imm, 7, 6),
+             0b10)))>;
 def CLoad8 : EncodingRule<(ins $funct3, $rd, $base, $imm),
   (alt (CAccess8 $funct3, $rd, $base, $imm),
        (seq (is $base, 2), (alt (is $funct3, 1), (isnt $rd, 0)), (unsigned $imm, 6, 3),
-            (word (slice $funct3, 2, 0), (slice $imm, 5), (slice $rd, 4, 0), (slice $imm, 4, 3), (slice $imm, 8, 6), 0b10)))>;
+            (word (slice $funct3, 2, 0), (slice $imm, 5), (slice $rd, 4, 0), (slice $imm, 4, 3), (slice $imm, 8, 6),
+             0b10)))>;
 def CStore4 : EncodingRule<(ins $funct3, $rs2, $base, $imm),
   (alt (CAccess4 $funct3, $rs2, $base, $imm),
-       (seq (is $base, 2), (unsigned $imm, 6, 2), (word (slice $funct3, 2, 0), (slice $imm, 5, 2), (slice $imm, 7, 6), (slice $rs2, 4, 0), 0b10)))>;
+       (seq (is $base, 2), (unsigned $imm, 6, 2),
+        (word (slice $funct3, 2, 0), (slice $imm, 5, 2), (slice $imm, 7, 6), (slice $rs2, 4, 0), 0b10)))>;
 def CStore8 : EncodingRule<(ins $funct3, $rs2, $base, $imm),
   (alt (CAccess8 $funct3, $rs2, $base, $imm),
-       (seq (is $base, 2), (unsigned $imm, 6, 3), (word (slice $funct3, 2, 0), (slice $imm, 5, 3), (slice $imm, 8, 6), (slice $rs2, 4, 0), 0b10)))>;
+       (seq (is $base, 2), (unsigned $imm, 6, 3),
+        (word (slice $funct3, 2, 0), (slice $imm, 5, 3), (slice $imm, 8, 6), (slice $rs2, 4, 0), 0b10)))>;
 
 def CAddImmediate : EncodingRule<(ins $rd, $rs1, $imm),
   (alt (seq (isnt $imm, 0), (CInPlace 0b000, $rd, $rs1, $imm)),
        (seq (is $rs1, 0), (isnt $rd, 0), (signed $imm, 6), (CI 1, 0b010, $rd, $imm)),
        (seq (is $imm, 0), (isnt $rs1, 0), (CR 0, $rd, $rs1)),
        (seq (is $rs1, 2), (Popular $rd), (isnt $imm, 0), (unsigned $imm, 8, 2),
-            (word 0b000, (slice $imm, 5, 4), (slice $imm, 9, 6), (slice $imm, 2), (slice $imm, 3), (slice $rd, 2, 0), 0b00)),
+            (word 0b000, (slice $imm, 5, 4), (slice $imm, 9, 6), (slice $imm, 2), (slice $imm, 3), (slice $rd, 2, 0),
+             0b00)),
        (seq (is $rs1, 2), (is $rd, 2), (isnt $imm, 0), (signed $imm, 6, 4),
-            (word 0b011, (slice $imm, 9), 0b00010, (slice $imm, 4), (slice $imm, 6), (slice $imm, 8, 7), (slice $imm, 5), 0b01)),
+            (word 0b011, (slice $imm, 9), 0b00010, (slice $imm, 4), (slice $imm, 6), (slice $imm, 8, 7),
+             (slice $imm, 5), 0b01)),
        (seq (is $rd, 0), (is $rs1, 0), (is $imm, 0), (CI 1, 0b000, 0, 0)))>;
 
 def CUpper : EncodingRule<(ins $rd, $imm),
-  (seq (isnt $rd, 0), (isnt $rd, 2), (isnt $imm, 0), (alt (is (slice $imm, 19, 5), 0), (is (slice $imm, 19, 5), 0x7FFF)),
+  (seq (isnt $rd, 0), (isnt $rd, 2), (isnt $imm, 0),
+   (alt (is (slice $imm, 19, 5), 0), (is (slice $imm, 19, 5), 0x7FFF)),
        (CI 1, 0b011, $rd, $imm))>;
 
 def CBranch : EncodingRule<(ins $funct3, $rs1, $rs2, $imm),
   (seq (is $rs2, 0), (Popular $rs1), (fixup FieldCB, $imm), (signed $imm, 8, 1),
-       (word (slice $funct3, 2, 0), (slice $imm, 8), (slice $imm, 4, 3), (slice $rs1, 2, 0), (slice $imm, 7, 6), (slice $imm, 2, 1),
+       (word (slice $funct3, 2, 0), (slice $imm, 8), (slice $imm, 4, 3), (slice $rs1, 2, 0), (slice $imm, 7, 6),
+        (slice $imm, 2, 1),
              (slice $imm, 5), 0b01))>;
 
 def CJump : EncodingRule<(ins $imm),
   (seq (fixup FieldCJ, $imm), (signed $imm, 11, 1),
-       (word 0b101, (slice $imm, 11), (slice $imm, 4), (slice $imm, 9, 8), (slice $imm, 10), (slice $imm, 6), (slice $imm, 7),
+       (word 0b101, (slice $imm, 11), (slice $imm, 4), (slice $imm, 9, 8), (slice $imm, 10), (slice $imm, 6),
+        (slice $imm, 7),
              (slice $imm, 3, 1), (slice $imm, 5), 0b01))>;

@@ -83,7 +83,8 @@ class WithImmediate<bits<8> opcode, dag outputs, dag inputs, string syntax, list
 }
 
 class BinaryImmediate<bits<8> opcode, string name, SDNode op, Operand type>
-    : WithImmediate<opcode, (outs GPR:$d), (ins GPR:$a, type:$imm), name#" $d, $a, $imm", [(set GPR:$d, (op GPR:$a, type:$imm))]>;
+    : WithImmediate<opcode, (outs GPR:$d), (ins GPR:$a, type:$imm), name#" $d, $a, $imm",
+                    [(set GPR:$d, (op GPR:$a, type:$imm))]>;
 
 class Load<bits<8> opcode, string name, SDPatternOperator op>
     : WithImmediate<opcode, (outs GPR:$d), (ins memory:$from), name#" $d, $from", [(set GPR:$d, (op address:$from))]> {
@@ -96,17 +97,20 @@ class Store<bits<8> opcode, string name, SDPatternOperator op>
 }
 
 class Branch<bits<8> opcode, string name, PatFrag test>
-    : Format<opcode, (outs), (ins GPR:$d, GPR:$a, near:$imm), name#" $d, $a, $imm", [(brcond (test GPR:$d, GPR:$a), bb:$imm)]> {
+    : Format<opcode, (outs), (ins GPR:$d, GPR:$a, near:$imm), name#" $d, $a, $imm",
+             [(brcond (test GPR:$d, GPR:$a), bb:$imm)]> {
   let Inst{23-0} = {d, a, imm{17-2}};
   let isBranch = true;
   let isTerminator = true;
 }
 
-class ToLabel<bits<8> opcode, string name, dag pattern> : Format<opcode, (outs), (ins far:$imm), name#" $imm", [pattern]> {
+class ToLabel<bits<8> opcode, string name, dag pattern>
+    : Format<opcode, (outs), (ins far:$imm), name#" $imm", [pattern]> {
   let Inst{23-0} = imm{25-2};
 }
 
-class ToRegister<bits<8> opcode, string name, SDNode op> : Format<opcode, (outs), (ins GPR:$a), name#" $a", [(op GPR:$a)]> {
+class ToRegister<bits<8> opcode, string name, SDNode op>
+    : Format<opcode, (outs), (ins GPR:$a), name#" $a", [(op GPR:$a)]> {
   let Inst{23-0} = 0;
   let Inst{19-16} = a;
 }
@@ -147,7 +151,11 @@ def BNE : Branch<0x31, "bne", setne>;
 let isTerminator = true, isBarrier = true in {
   def JMP : ToLabel<0x38, "jmp", (br bb:$imm)> { let isBranch = true; }
   def JR  : ToRegister<0x39, "jr", brind> { let isBranch = true; let isIndirectBranch = true; }
-  def RET : Format<0x3A, (outs), (ins), "ret", [(retflag)]> { let Inst{23-0} = 0; let isReturn = true; let Uses = [LR]; }
+  def RET : Format<0x3A, (outs), (ins), "ret", [(retflag)]> {
+    let Inst{23-0} = 0;
+    let isReturn = true;
+    let Uses = [LR];
+  }
 }
 
 let isCall = true, Defs = [LR] in {

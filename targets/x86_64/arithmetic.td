@@ -27,7 +27,8 @@ multiclass ALU<int digit, string name, bit commutes = false> {
     defvar forms = ALUForms<digit, w>;
     let isCommutable = commutes in
     def w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, w.RC:$src2), mnemonic, "$src2, $dst", forms.RR>, Tied;
-    def w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, mem:$addr), mnemonic, "$addr, $dst", forms.RM>, Tied, Loads;
+    def w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, mem:$addr), mnemonic, "$addr, $dst", forms.RM>, Tied,
+        Loads;
     def w.Bits#ri : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, w.Imm:$imm), mnemonic, "$imm, $dst", forms.RI>, Tied;
     def w.Bits#mr : X86Inst<(outs), (ins mem:$addr, w.RC:$src), mnemonic, "$src, $addr", forms.MR>, Updates;
     def w.Bits#mi : X86Inst<(outs), (ins mem:$addr, w.Imm:$imm), mnemonic, "$imm, $addr", forms.MI>, Updates;
@@ -55,8 +56,10 @@ let Defs = [EFLAGS] in {
     def CMP#w.Bits#mi : X86Inst<(outs), (ins mem:$addr, w.Imm:$imm), cmp, "$imm, $addr", forms.MI>, Loads;
 
     defvar test = "test"#w.Suffix;
-    def TEST#w.Bits#rr : X86Inst<(outs), (ins w.RC:$src1, w.RC:$src2), test, "$src2, $src1", (RegReg !or(0x84, w.Wide), w.Bits, $src2, $src1)>;
-    def TEST#w.Bits#mr : X86Inst<(outs), (ins mem:$addr, w.RC:$src), test, "$src, $addr", (RegMem !or(0x84, w.Wide), w.Bits, $src, $addr)>, Loads;
+    def TEST#w.Bits#rr : X86Inst<(outs), (ins w.RC:$src1, w.RC:$src2), test, "$src2, $src1",
+                                 (RegReg !or(0x84, w.Wide), w.Bits, $src2, $src1)>;
+    def TEST#w.Bits#mr : X86Inst<(outs), (ins mem:$addr, w.RC:$src), test, "$src, $addr",
+                                 (RegMem !or(0x84, w.Wide), w.Bits, $src, $addr)>, Loads;
     def TEST#w.Bits#ri : X86Inst<(outs), (ins w.RC:$src1, w.Imm:$imm), test, "$imm, $src1",
       (seq (alt (seq (is $src1, 0), (Plain !or(0xA8, w.Wide), w.Bits)), (RegReg !or(0xF6, w.Wide), w.Bits, 0, $src1)),
            (Immediate w.Bits, $imm))>;
@@ -71,8 +74,10 @@ foreach w = AllWidths in
 
 multiclass InPlace<int op, int digit, string name> {
   foreach w = AllWidths in {
-    def w.Bits#r : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1), name#w.Suffix, "$dst", (RegReg !or(op, w.Wide), w.Bits, digit, $dst)>, Tied;
-    def w.Bits#m : X86Inst<(outs), (ins mem:$addr), name#w.Suffix, "$addr", (RegMem !or(op, w.Wide), w.Bits, digit, $addr)>, Updates;
+    def w.Bits#r : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1), name#w.Suffix, "$dst",
+                           (RegReg !or(op, w.Wide), w.Bits, digit, $dst)>, Tied;
+    def w.Bits#m : X86Inst<(outs), (ins mem:$addr), name#w.Suffix, "$addr",
+                           (RegMem !or(op, w.Wide), w.Bits, digit, $addr)>, Updates;
   }
 }
 
@@ -88,8 +93,10 @@ let Defs = [EFLAGS] in {
 multiclass OnAccumulator<int digit, string name, bit divides> {
   foreach w = AllWidths in
     let Uses = !if(divides, [w.A, w.D], [w.A]), Defs = [w.A, w.D, EFLAGS], Cost = !if(divides, 20, 3) in {
-      def w.Bits#r : X86Inst<(outs), (ins w.RC:$src), name#w.Suffix, "$src", (RegReg !or(0xF6, w.Wide), w.Bits, digit, $src)>;
-      def w.Bits#m : X86Inst<(outs), (ins mem:$addr), name#w.Suffix, "$addr", (RegMem !or(0xF6, w.Wide), w.Bits, digit, $addr)>, Loads;
+      def w.Bits#r : X86Inst<(outs), (ins w.RC:$src), name#w.Suffix, "$src",
+                             (RegReg !or(0xF6, w.Wide), w.Bits, digit, $src)>;
+      def w.Bits#m : X86Inst<(outs), (ins mem:$addr), name#w.Suffix, "$addr",
+                             (RegMem !or(0xF6, w.Wide), w.Bits, digit, $addr)>, Loads;
     }
 }
 
@@ -101,8 +108,10 @@ defm IDIV : OnAccumulator<7, "idiv", true>;
 // `$dst = $src1 OP second`.
 multiclass Combine<int op, string mnemonic, Width w, bit commutes> {
   let isCommutable = commutes in
-  def w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, w.RC:$src2), mnemonic#w.Suffix, "$src2, $dst", (RegReg op, w.Bits, $dst, $src2)>, Tied;
-  def w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, mem:$addr), mnemonic#w.Suffix, "$addr, $dst", (RegMem op, w.Bits, $dst, $addr)>, Tied, Loads;
+  def w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, w.RC:$src2), mnemonic#w.Suffix, "$src2, $dst",
+                          (RegReg op, w.Bits, $dst, $src2)>, Tied;
+  def w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, mem:$addr), mnemonic#w.Suffix, "$addr, $dst",
+                          (RegMem op, w.Bits, $dst, $addr)>, Tied, Loads;
 }
 
 let Defs = [EFLAGS], Cost = 3 in
@@ -116,7 +125,8 @@ foreach w = WordWidths in {
          (seq (RegMem 0x69, w.Bits, $dst, $addr), (Immediate w.Bits, $imm)))>, Loads;
 }
 foreach w = WordWidths in
-  def : InstAlias<"imul"#w.Suffix#"\t$imm, $dst", (!cast<Instruction>("IMUL"#w.Bits#"rri") w.RC:$dst, w.RC:$dst, w.Imm:$imm), 0>;
+  def : InstAlias<"imul"#w.Suffix#"\t$imm, $dst",
+                  (!cast<Instruction>("IMUL"#w.Bits#"rri") w.RC:$dst, w.RC:$dst, w.Imm:$imm), 0>;
 
 let Uses = [EFLAGS], Defs = [EFLAGS], Predicates = [HasADX] in
 foreach w = LongWidths in {
@@ -141,8 +151,10 @@ multiclass Shift<int digit, string name, list<Register> uses = []> {
              (seq (RegMem !or(0xC0, w.Wide), w.Bits, digit, $addr), (Byte $imm)))>, Updates;
     }
     let Uses = uses # [CL] in {
-      def w.Bits#rCL : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1), mnemonic, "%cl, $dst", (RegReg !or(0xD2, w.Wide), w.Bits, digit, $dst)>, Tied;
-      def w.Bits#mCL : X86Inst<(outs), (ins mem:$addr), mnemonic, "%cl, $addr", (RegMem !or(0xD2, w.Wide), w.Bits, digit, $addr)>, Updates;
+      def w.Bits#rCL : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1), mnemonic, "%cl, $dst",
+                               (RegReg !or(0xD2, w.Wide), w.Bits, digit, $dst)>, Tied;
+      def w.Bits#mCL : X86Inst<(outs), (ins mem:$addr), mnemonic, "%cl, $addr",
+                               (RegMem !or(0xD2, w.Wide), w.Bits, digit, $addr)>, Updates;
     }
   }
 }
@@ -189,12 +201,14 @@ multiclass BitTest<int digit, string name> {
   foreach w = WordWidths in {
     let Constraints = !if(changes, "$dst = $src1", "") in {
       defvar outputs = !if(changes, (outs w.RC:$dst), (outs));
-      def w.Bits#rr : X86Inst<outputs, (ins w.RC:$src1, w.RC:$src2), name#w.Suffix, "$src2, $src1", (RegReg op, w.Bits, $src2, $src1)>;
+      def w.Bits#rr : X86Inst<outputs, (ins w.RC:$src1, w.RC:$src2), name#w.Suffix, "$src2, $src1",
+                              (RegReg op, w.Bits, $src2, $src1)>;
       def w.Bits#ri : X86Inst<outputs, (ins w.RC:$src1, u8imm:$imm), name#w.Suffix, "$imm, $src1",
         (seq (RegReg 0x0FBA, w.Bits, digit, $src1), (Byte $imm))>;
     }
     let mayStore = changes in {
-      def w.Bits#mr : X86Inst<(outs), (ins mem:$addr, w.RC:$src), name#w.Suffix, "$src, $addr", (RegMem op, w.Bits, $src, $addr)>, Loads;
+      def w.Bits#mr : X86Inst<(outs), (ins mem:$addr, w.RC:$src), name#w.Suffix, "$src, $addr",
+                              (RegMem op, w.Bits, $src, $addr)>, Loads;
       def w.Bits#mi : X86Inst<(outs), (ins mem:$addr, u8imm:$imm), name#w.Suffix, "$imm, $addr",
         (seq (RegMem 0x0FBA, w.Bits, digit, $addr), (Byte $imm))>, Loads;
     }
@@ -203,8 +217,10 @@ multiclass BitTest<int digit, string name> {
 
 multiclass Count<int op, string name> {
   foreach w = WordWidths in {
-    def w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src), name#w.Suffix, "$src, $dst", (RegReg op, w.Bits, $dst, $src)>;
-    def w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins mem:$addr), name#w.Suffix, "$addr, $dst", (RegMem op, w.Bits, $dst, $addr)>, Loads;
+    def w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src), name#w.Suffix, "$src, $dst",
+                            (RegReg op, w.Bits, $dst, $src)>;
+    def w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins mem:$addr), name#w.Suffix, "$addr, $dst",
+                            (RegMem op, w.Bits, $dst, $addr)>, Loads;
   }
 }
 
@@ -223,7 +239,8 @@ let Defs = [EFLAGS] in {
   // A CPU without `tzcnt` takes it for `bsf`, which differs only for zero and in the flags, and is slow on some.
   let isCodeGenOnly = true in
   foreach w = LongWidths in
-    def REP_BSF#w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src), "rep bsf"#w.Letter, "$src, $dst", (RegReg 0xF30FBC, w.Bits, $dst, $src)>;
+    def REP_BSF#w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src), "rep bsf"#w.Letter, "$src, $dst",
+                                    (RegReg 0xF30FBC, w.Bits, $dst, $src)>;
 }
 
 //===--- BMI ---===//
@@ -232,8 +249,10 @@ let Defs = [EFLAGS] in {
 multiclass BitBinary<int opcode, string name> {
   defvar op = OpcodeFields<opcode>.Numbered;
   foreach w = LongWidths in {
-    def w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, w.RC:$src2), name#w.Suffix, "$src2, $src1, $dst", (VEXReg op, w.Bits, 0, $dst, $src1, $src2)>;
-    def w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, mem:$addr), name#w.Suffix, "$addr, $src1, $dst", (VEXMem op, w.Bits, 0, $dst, $src1, $addr)>, Loads;
+    def w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, w.RC:$src2), name#w.Suffix, "$src2, $src1, $dst",
+                            (VEXReg op, w.Bits, 0, $dst, $src1, $src2)>;
+    def w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, mem:$addr), name#w.Suffix, "$addr, $src1, $dst",
+                            (VEXMem op, w.Bits, 0, $dst, $src1, $addr)>, Loads;
   }
 }
 
@@ -241,16 +260,20 @@ multiclass BitBinary<int opcode, string name> {
 multiclass BitCounted<int opcode, string name> {
   defvar op = OpcodeFields<opcode>.Numbered;
   foreach w = LongWidths in {
-    def w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, w.RC:$src2), name#w.Suffix, "$src2, $src1, $dst", (VEXReg op, w.Bits, 0, $dst, $src2, $src1)>;
-    def w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins mem:$addr, w.RC:$src2), name#w.Suffix, "$src2, $addr, $dst", (VEXMem op, w.Bits, 0, $dst, $src2, $addr)>, Loads;
+    def w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, w.RC:$src2), name#w.Suffix, "$src2, $src1, $dst",
+                            (VEXReg op, w.Bits, 0, $dst, $src2, $src1)>;
+    def w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins mem:$addr, w.RC:$src2), name#w.Suffix, "$src2, $addr, $dst",
+                            (VEXMem op, w.Bits, 0, $dst, $src2, $addr)>, Loads;
   }
 }
 
 multiclass LowestBit<int digit, string name> {
   defvar op = OpcodeFields<0x38F3>.Numbered;
   foreach w = LongWidths in {
-    def w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src), name#w.Suffix, "$src, $dst", (VEXReg op, w.Bits, 0, digit, $dst, $src)>;
-    def w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins mem:$addr), name#w.Suffix, "$addr, $dst", (VEXMem op, w.Bits, 0, digit, $dst, $addr)>, Loads;
+    def w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src), name#w.Suffix, "$src, $dst",
+                            (VEXReg op, w.Bits, 0, digit, $dst, $src)>;
+    def w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins mem:$addr), name#w.Suffix, "$addr, $dst",
+                            (VEXMem op, w.Bits, 0, digit, $dst, $addr)>, Loads;
   }
 }
 
@@ -292,6 +315,8 @@ let Predicates = [HasCRC32] in
 foreach w = AllWidths in {
   defvar sum = !if(!eq(w.Bits, 64), GR64, GR32);
   defvar op = !or(0xF238F0, w.Wide);
-  def CRC32r#w.Bits : X86Inst<(outs sum:$dst), (ins sum:$src1, w.RC:$src2), "crc32"#w.Suffix, "$src2, $dst", (RegReg op, w.Bits, $dst, $src2)>, Tied;
-  def CRC32m#w.Bits : X86Inst<(outs sum:$dst), (ins sum:$src1, mem:$addr), "crc32"#w.Suffix, "$addr, $dst", (RegMem op, w.Bits, $dst, $addr)>, Tied, Loads;
+  def CRC32r#w.Bits : X86Inst<(outs sum:$dst), (ins sum:$src1, w.RC:$src2), "crc32"#w.Suffix, "$src2, $dst",
+                              (RegReg op, w.Bits, $dst, $src2)>, Tied;
+  def CRC32m#w.Bits : X86Inst<(outs sum:$dst), (ins sum:$src1, mem:$addr), "crc32"#w.Suffix, "$addr, $dst",
+                              (RegMem op, w.Bits, $dst, $addr)>, Tied, Loads;
 }

@@ -17,7 +17,8 @@ def EVEXReg : EncodingRule<(ins $op, $size, $length, $mask, $zero, $reg, $v, $rm
   (seq (EVEX $op, $size, $length, $mask, $zero, $reg, $v, 0, $rm), (ModRM 3, $reg, $rm))>;
 
 // A short displacement counts in units of what is accessed, which is 2 ** `$unit` bytes.
-def EVEXMem : EncodingRule<(ins $op, $size, $length, $vector, $unit, $mask, $zero, $reg, $v, $base, $disp, $index, $scale, $segment),
+def EVEXMem : EncodingRule<(ins $op, $size, $length, $vector, $unit, $mask, $zero, $reg, $v, $base, $disp, $index,
+                            $scale, $segment),
   (seq (SegmentPrefix $segment), (EVEX $op, $size, $length, $mask, $zero, $reg, $v, $index, $base),
        (AddressBytes $vector, $unit, $reg, $base, $disp, $index, $scale))>;
 
@@ -49,17 +50,20 @@ def Zeroing  : Masking<"kz", (ins VKWM:$mask), " \\{$mask\\} \\{z\\}", (ops $mas
 defvar Maskings = [Unmasked, Merging, Zeroing];
 
 // `fields` is `(ops REG, V, RM)`. `unit` is that of `EVEXMem`, or -1 if RM is a register.
-class EVEXInst<Length l, Masking m, int op, int size, int unit, string mnemonic, dag outputs, dag inputs, string operands,
+class EVEXInst<Length l, Masking m, int op, int size, int unit, string mnemonic, dag outputs, dag inputs,
+               string operands,
                dag fields, Trailer t = NoTrailer, bit isGather = false>
     : X86Inst<outputs, !con(m.Operand, inputs, t.Operand), "v"#mnemonic, t.Text#operands#m.Text,
-              (seq !setdagop(!con((ops OpcodeFields<op>.Numbered, size, l.Number), !if(!lt(unit, 0), (ops), (ops isGather, unit)),
+              (seq !setdagop(!con((ops OpcodeFields<op>.Numbered, size, l.Number),
+                                  !if(!lt(unit, 0), (ops), (ops isGather, unit)),
                                   m.Fields, fields),
                              !if(!lt(unit, 0), EVEXReg, EVEXMem)),
                    t.Encoding)>,
       Requires<[HasV4]>;
 
 // One that writes a vector.
-class EVEXResult<Length l, Masking m, int op, int size, int unit, string mnemonic, RegisterClass dst, dag inputs, string sources,
+class EVEXResult<Length l, Masking m, int op, int size, int unit, string mnemonic, RegisterClass dst, dag inputs,
+                 string sources,
                  dag fields, Trailer t = NoTrailer, bit isGather = false>
     : EVEXInst<l, m, op, size, unit, mnemonic, (outs dst:$dst), inputs, sources#", $dst", fields, t, isGather> {
   let InOperandList = !con(!if(!eq(m, Merging), (ins dst:$old), (ins)), m.Operand, inputs, t.Operand);
@@ -80,20 +84,26 @@ def NewMasked : Coverage<Lengths, Lengths>;
 
 multiclass EVEXBinary<int op, int size, string mnemonic, Coverage forms = Old, Trailer t = NoTrailer> {
   foreach l = forms.Plain in {
-    def l.Name#rr#t.Tag : EVEXResult<l, Unmasked, op, size, -1, mnemonic, l.RC, (ins l.RC:$src1, l.RC:$src2), "$src2, $src1", (ops $dst, $src1, $src2), t>;
-    def l.Name#rm#t.Tag : EVEXResult<l, Unmasked, op, size, l.Unit, mnemonic, l.RC, (ins l.RC:$src1, mem:$addr), "$addr, $src1", (ops $dst, $src1, $addr), t>;
+    def l.Name#rr#t.Tag : EVEXResult<l, Unmasked, op, size, -1, mnemonic, l.RC, (ins l.RC:$src1, l.RC:$src2),
+                                     "$src2, $src1", (ops $dst, $src1, $src2), t>;
+    def l.Name#rm#t.Tag : EVEXResult<l, Unmasked, op, size, l.Unit, mnemonic, l.RC, (ins l.RC:$src1, mem:$addr),
+                                     "$addr, $src1", (ops $dst, $src1, $addr), t>;
   }
   foreach l = forms.Masked in
   foreach m = [Merging, Zeroing] in
-    def l.Name#rr#t.Tag#m.Tag : EVEXResult<l, m, op, size, -1, mnemonic, l.RC, (ins l.RC:$src1, l.RC:$src2), "$src2, $src1", (ops $dst, $src1, $src2), t>;
+    def l.Name#rr#t.Tag#m.Tag : EVEXResult<l, m, op, size, -1, mnemonic, l.RC, (ins l.RC:$src1, l.RC:$src2),
+                                           "$src2, $src1", (ops $dst, $src1, $src2), t>;
 }
 
 // The source and the result are `from` and `to` of the length's `Parts`.
-multiclass EVEXUnary<int op, int size, string mnemonic, Coverage forms = Old, int from = 0, int to = 0, Trailer t = NoTrailer> {
+multiclass EVEXUnary<int op, int size, string mnemonic, Coverage forms = Old, int from = 0, int to = 0,
+                     Trailer t = NoTrailer> {
   foreach l = forms.Plain in {
-    def l.Name#rr#t.Tag : EVEXResult<l, Unmasked, op, size, -1, mnemonic, l.Parts[to], (ins l.Parts[from]:$src), "$src", (ops $dst, 0, $src), t>;
+    def l.Name#rr#t.Tag : EVEXResult<l, Unmasked, op, size, -1, mnemonic, l.Parts[to], (ins l.Parts[from]:$src), "$src",
+                                     (ops $dst, 0, $src), t>;
     if !not(to) then
-    def l.Name#rm#t.Tag : EVEXResult<l, Unmasked, op, size, !sub(l.Unit, from), mnemonic, l.RC, (ins mem:$addr), "$addr", (ops $dst, 0, $addr), t>;
+    def l.Name#rm#t.Tag : EVEXResult<l, Unmasked, op, size, !sub(l.Unit, from), mnemonic, l.RC, (ins mem:$addr),
+                                     "$addr", (ops $dst, 0, $addr), t>;
   }
 }
 
@@ -116,8 +126,10 @@ defvar LargeLanes = [LaneD, LaneQ];
 
 //===--- Mask registers ---===//
 
-class MaskInst<int op, int size, int length, string mnemonic, dag outputs, dag inputs, string operands, EncodingRule rule, dag fields>
-    : X86Inst<outputs, inputs, "k"#mnemonic, operands, !setdagop(!con((ops OpcodeFields<op>.Numbered, size, length), fields), rule)>,
+class MaskInst<int op, int size, int length, string mnemonic, dag outputs, dag inputs, string operands,
+               EncodingRule rule, dag fields>
+    : X86Inst<outputs, inputs, "k"#mnemonic, operands,
+              !setdagop(!con((ops OpcodeFields<op>.Numbered, size, length), fields), rule)>,
       Requires<[HasV4]>;
 
 foreach e = Lanes in {
@@ -125,22 +137,31 @@ foreach e = Lanes in {
   defvar size = !if(e.IsSmall, 32, 64);
   defvar mov = "mov"#e.Letter;
   let isMoveReg = !eq(e, LaneQ) in
-  def KMOV#e.Name#kk : MaskInst<!or(prefix, 0x90), size, 0, mov, (outs VK:$dst), (ins VK:$src), "$src, $dst", VEXReg, (ops $dst, 0, $src)>;
-  def KMOV#e.Name#km : MaskInst<!or(prefix, 0x90), size, 0, mov, (outs VK:$dst), (ins mem:$addr), "$addr, $dst", VEXMem, (ops $dst, 0, $addr)>, Loads;
-  def KMOV#e.Name#mk : MaskInst<!or(prefix, 0x91), size, 0, mov, (outs), (ins mem:$addr, VK:$src), "$src, $addr", VEXMem, (ops $src, 0, $addr)>, Stores;
+  def KMOV#e.Name#kk : MaskInst<!or(prefix, 0x90), size, 0, mov, (outs VK:$dst), (ins VK:$src), "$src, $dst", VEXReg,
+                                (ops $dst, 0, $src)>;
+  def KMOV#e.Name#km : MaskInst<!or(prefix, 0x90), size, 0, mov, (outs VK:$dst), (ins mem:$addr), "$addr, $dst", VEXMem,
+                                (ops $dst, 0, $addr)>, Loads;
+  def KMOV#e.Name#mk : MaskInst<!or(prefix, 0x91), size, 0, mov, (outs), (ins mem:$addr, VK:$src), "$src, $addr",
+                                VEXMem, (ops $src, 0, $addr)>, Stores;
 
   defvar transfer = !if(e.IsSmall, prefix, 0xF20F00);
   defvar w = !if(!eq(e, LaneQ), W64, W32);
-  def KMOV#e.Name#kr : MaskInst<!or(transfer, 0x92), w.Bits, 0, mov, (outs VK:$dst), (ins w.RC:$src), "$src, $dst", VEXReg, (ops $dst, 0, $src)>;
-  def KMOV#e.Name#rk : MaskInst<!or(transfer, 0x93), w.Bits, 0, mov, (outs w.RC:$dst), (ins VK:$src), "$src, $dst", VEXReg, (ops $dst, 0, $src)>;
+  def KMOV#e.Name#kr : MaskInst<!or(transfer, 0x92), w.Bits, 0, mov, (outs VK:$dst), (ins w.RC:$src), "$src, $dst",
+                                VEXReg, (ops $dst, 0, $src)>;
+  def KMOV#e.Name#rk : MaskInst<!or(transfer, 0x93), w.Bits, 0, mov, (outs w.RC:$dst), (ins VK:$src), "$src, $dst",
+                                VEXReg, (ops $dst, 0, $src)>;
 
-  def KNOT#e.Name#kk : MaskInst<!or(prefix, 0x44), size, 0, "not"#e.Letter, (outs VK:$dst), (ins VK:$src), "$src, $dst", VEXReg, (ops $dst, 0, $src)>;
+  def KNOT#e.Name#kk : MaskInst<!or(prefix, 0x44), size, 0, "not"#e.Letter, (outs VK:$dst), (ins VK:$src), "$src, $dst",
+                                VEXReg, (ops $dst, 0, $src)>;
   let Defs = [EFLAGS] in
-  def KORTEST#e.Name#kk : MaskInst<!or(prefix, 0x98), size, 0, "ortest"#e.Letter, (outs), (ins VK:$src1, VK:$src2), "$src2, $src1", VEXReg, (ops $src1, 0, $src2)>;
+  def KORTEST#e.Name#kk : MaskInst<!or(prefix, 0x98), size, 0, "ortest"#e.Letter, (outs), (ins VK:$src1, VK:$src2),
+                                   "$src2, $src1", VEXReg, (ops $src1, 0, $src2)>;
   foreach n = 0...4 in {
     defvar name = ["and", "andn", "or", "xnor", "xor"][n];
-    def K#!toupper(name)#e.Name#kk : MaskInst<!or(prefix, [0x41, 0x42, 0x45, 0x46, 0x47][n]), size, 1, name#e.Letter, (outs VK:$dst),
-                                              (ins VK:$src1, VK:$src2), "$src2, $src1, $dst", VEXReg, (ops $dst, $src1, $src2)>;
+    def K#!toupper(name)#e.Name#kk : MaskInst<!or(prefix, [0x41, 0x42, 0x45, 0x46, 0x47][n]), size, 1, name#e.Letter,
+                                              (outs VK:$dst),
+                                              (ins VK:$src1, VK:$src2), "$src2, $src1, $dst", VEXReg,
+                                              (ops $dst, $src1, $src2)>;
   }
 }
 
@@ -154,8 +175,10 @@ def IntCond : Trailer<"i", (ins intcc:$cc), "", (word 0b00000, (slice $cc, 2, 0)
 multiclass ToMask<int op, int size, string mnemonic, Trailer t> {
   foreach l = Lengths in
   foreach m = [Unmasked, Merging] in {
-    def l.Name#rr#t.Tag#m.Tag : EVEXInst<l, m, op, size, -1, mnemonic, (outs VK:$dst), (ins l.RC:$src1, l.RC:$src2), "$src2, $src1, $dst", (ops $dst, $src1, $src2), t>;
-    def l.Name#rm#t.Tag#m.Tag : EVEXInst<l, m, op, size, l.Unit, mnemonic, (outs VK:$dst), (ins l.RC:$src1, mem:$addr), "$addr, $src1, $dst", (ops $dst, $src1, $addr), t>, Loads;
+    def l.Name#rr#t.Tag#m.Tag : EVEXInst<l, m, op, size, -1, mnemonic, (outs VK:$dst), (ins l.RC:$src1, l.RC:$src2),
+                                         "$src2, $src1, $dst", (ops $dst, $src1, $src2), t>;
+    def l.Name#rm#t.Tag#m.Tag : EVEXInst<l, m, op, size, l.Unit, mnemonic, (outs VK:$dst), (ins l.RC:$src1, mem:$addr),
+                                         "$addr, $src1, $dst", (ops $dst, $src1, $addr), t>, Loads;
   }
 }
 
@@ -164,9 +187,11 @@ foreach e = Lanes in {
   defm VPCMPU#e.Name  : ToMask<!if(e.IsSmall, 0x663A3E, 0x663A1E), e.Size, "pcmp${cc}u"#e.Letter, IntCond>;
   foreach l = Lengths in {
     defvar op = !if(e.IsSmall, 0xF33828, 0xF33838);
-    def VPMOVM2#e.Name#l.Name#rk : EVEXResult<l, Unmasked, op, e.Size, -1, "pmovm2"#e.Letter, l.RC, (ins VK:$src), "$src", (ops $dst, 0, $src)>;
+    def VPMOVM2#e.Name#l.Name#rk : EVEXResult<l, Unmasked, op, e.Size, -1, "pmovm2"#e.Letter, l.RC, (ins VK:$src),
+                                              "$src", (ops $dst, 0, $src)>;
     // The top bit of each lane.
-    def VPMOV#e.Name#"2M"#l.Name#kr : EVEXResult<l, Unmasked, !or(op, 1), e.Size, -1, "pmov"#e.Letter#"2m", VK, (ins l.RC:$src), "$src", (ops $dst, 0, $src)>;
+    def VPMOV#e.Name#"2M"#l.Name#kr : EVEXResult<l, Unmasked, !or(op, 1), e.Size, -1, "pmov"#e.Letter#"2m", VK,
+                                                 (ins l.RC:$src), "$src", (ops $dst, 0, $src)>;
   }
 }
 foreach p = Precisions in
@@ -178,10 +203,13 @@ multiclass EVEXMove<int load, int store, int size, string mnemonic, list<Length>
   foreach l = lengths in
   foreach m = maskings in {
     let isMoveReg = !eq(mnemonic, "movaps") in
-    def l.Name#rr#m.Tag : EVEXResult<l, m, load, size, -1, mnemonic, l.RC, (ins l.RC:$src), "$src", (ops $dst, 0, $src)>;
-    def l.Name#rm#m.Tag : EVEXResult<l, m, load, size, l.Unit, mnemonic, l.RC, (ins mem:$addr), "$addr", (ops $dst, 0, $addr)>;
+    def l.Name#rr#m.Tag : EVEXResult<l, m, load, size, -1, mnemonic, l.RC, (ins l.RC:$src), "$src",
+                                     (ops $dst, 0, $src)>;
+    def l.Name#rm#m.Tag : EVEXResult<l, m, load, size, l.Unit, mnemonic, l.RC, (ins mem:$addr), "$addr",
+                                     (ops $dst, 0, $addr)>;
     if !ne(m, Zeroing) then
-    def l.Name#mr#m.Tag : EVEXInst<l, m, store, size, l.Unit, mnemonic, (outs), (ins mem:$addr, l.RC:$src), "$src, $addr", (ops $src, 0, $addr)>, Stores;
+    def l.Name#mr#m.Tag : EVEXInst<l, m, store, size, l.Unit, mnemonic, (outs), (ins mem:$addr, l.RC:$src),
+                                   "$src, $addr", (ops $src, 0, $addr)>, Stores;
   }
 }
 
@@ -195,21 +223,30 @@ foreach e = Lanes in {
   defvar name = "pbroadcast"#e.Letter;
   defvar op = [0x663878, 0x663879, 0x663858, 0x663859][e.Unit];
   defvar w = !if(!eq(e, LaneQ), W64, W32);
-  def VPBROADCAST#e.Name#Zrr : EVEXResult<Z512, Unmasked, op, w.Bits, -1, name, VR512, (ins VR128:$src), "$src", (ops $dst, 0, $src)>;
-  def VPBROADCAST#e.Name#Zrm : EVEXResult<Z512, Unmasked, op, w.Bits, e.Unit, name, VR512, (ins mem:$addr), "$addr", (ops $dst, 0, $addr)>;
+  def VPBROADCAST#e.Name#Zrr : EVEXResult<Z512, Unmasked, op, w.Bits, -1, name, VR512, (ins VR128:$src), "$src",
+                                          (ops $dst, 0, $src)>;
+  def VPBROADCAST#e.Name#Zrm : EVEXResult<Z512, Unmasked, op, w.Bits, e.Unit, name, VR512, (ins mem:$addr), "$addr",
+                                          (ops $dst, 0, $addr)>;
   foreach l = Lengths in {
-    def VPBROADCAST#e.Name#r#l.Name#rr : EVEXResult<l, Unmasked, [0x66387A, 0x66387B, 0x66387C, 0x66387C][e.Unit], w.Bits, -1, name, l.RC,
+    def VPBROADCAST#e.Name#r#l.Name#rr : EVEXResult<l, Unmasked, [0x66387A, 0x66387B, 0x66387C, 0x66387C][e.Unit],
+                                                    w.Bits, -1, name, l.RC,
                                                     (ins w.RC:$src), "$src", (ops $dst, 0, $src)>;
     // The second source where the mask is on, else the first.
-    def VPBLENDM#e.Name#l.Name#rrk : EVEXInst<l, Merging, !if(e.IsSmall, 0x663866, 0x663864), e.Size, -1, "pblendm"#e.Letter, (outs l.RC:$dst),
-                                              (ins l.RC:$src1, l.RC:$src2), "$src2, $src1, $dst", (ops $dst, $src1, $src2)>;
+    def VPBLENDM#e.Name#l.Name#rrk : EVEXInst<l, Merging, !if(e.IsSmall, 0x663866, 0x663864), e.Size, -1,
+                                              "pblendm"#e.Letter, (outs l.RC:$dst),
+                                              (ins l.RC:$src1, l.RC:$src2), "$src2, $src1, $dst",
+                                              (ops $dst, $src1, $src2)>;
   }
 }
 
-def VINSERTI64X4Zrri  : EVEXResult<Z512, Unmasked, 0x663A3A, 64, -1, "inserti64x4", VR512, (ins VR512:$src1, VR256:$src2), "$src2, $src1", (ops $dst, $src1, $src2), Imm8>;
-def VINSERTI32X4Zrri  : EVEXResult<Z512, Unmasked, 0x663A38, 32, -1, "inserti32x4", VR512, (ins VR512:$src1, VR128:$src2), "$src2, $src1", (ops $dst, $src1, $src2), Imm8>;
-def VEXTRACTI64X4Zrri : EVEXResult<Z512, Unmasked, 0x663A3B, 64, -1, "extracti64x4", VR256, (ins VR512:$src), "$src", (ops $src, 0, $dst), Imm8>;
-def VEXTRACTI32X4Zrri : EVEXResult<Z512, Unmasked, 0x663A39, 32, -1, "extracti32x4", VR128, (ins VR512:$src), "$src", (ops $src, 0, $dst), Imm8>;
+def VINSERTI64X4Zrri  : EVEXResult<Z512, Unmasked, 0x663A3A, 64, -1, "inserti64x4", VR512,
+                                   (ins VR512:$src1, VR256:$src2), "$src2, $src1", (ops $dst, $src1, $src2), Imm8>;
+def VINSERTI32X4Zrri  : EVEXResult<Z512, Unmasked, 0x663A38, 32, -1, "inserti32x4", VR512,
+                                   (ins VR512:$src1, VR128:$src2), "$src2, $src1", (ops $dst, $src1, $src2), Imm8>;
+def VEXTRACTI64X4Zrri : EVEXResult<Z512, Unmasked, 0x663A3B, 64, -1, "extracti64x4", VR256, (ins VR512:$src), "$src",
+                                   (ops $src, 0, $dst), Imm8>;
+def VEXTRACTI32X4Zrri : EVEXResult<Z512, Unmasked, 0x663A39, 32, -1, "extracti32x4", VR128, (ins VR512:$src), "$src",
+                                   (ops $src, 0, $dst), Imm8>;
 
 // The first source holds the lane numbers.
 defm VPERMW : EVEXBinary<0x66388D, 64, "permw", New>;
@@ -224,16 +261,19 @@ foreach e = LargeLanes in
 foreach l = Lengths in {
   defvar name = index.Letter#e.Letter;
   defvar data = l.Parts[!lt(e.Bits, index.Bits)];
-  defvar address = [vx128mem, vx256mem, vx512mem][!if(!and(!lt(index.Bits, e.Bits), !gt(l.Number, 0)), !sub(l.Number, 1), l.Number)];
+  defvar address = [vx128mem, vx256mem,
+                    vx512mem][!if(!and(!lt(index.Bits, e.Bits), !gt(l.Number, 0)), !sub(l.Number, 1), l.Number)];
   defvar isQ = !eq(index, LaneQ);
   def VPGATHER#!toupper(name)#l.Name#rm
-      : EVEXResult<l, Merging, !or(0x663890, isQ), e.Bits, e.Unit, "pgather"#name, data, (ins address:$addr), "$addr", (ops $dst, 0, $addr), NoTrailer, true> {
+      : EVEXResult<l, Merging, !or(0x663890, isQ), e.Bits, e.Unit, "pgather"#name, data, (ins address:$addr), "$addr",
+                   (ops $dst, 0, $addr), NoTrailer, true> {
     let OutOperandList = (outs data:$dst, VKWM:$cleared);
     let Constraints = "$dst = $old, $cleared = $mask, @earlyclobber $dst";
     let Cost = 6;
   }
   def VPSCATTER#!toupper(name)#l.Name#mr
-      : EVEXInst<l, Merging, !or(0x6638A0, isQ), e.Bits, e.Unit, "pscatter"#name, (outs VKWM:$cleared), (ins address:$addr, data:$src), "$src, $addr",
+      : EVEXInst<l, Merging, !or(0x6638A0, isQ), e.Bits, e.Unit, "pscatter"#name, (outs VKWM:$cleared),
+                 (ins address:$addr, data:$src), "$src, $addr",
                  (ops $src, 0, $addr), NoTrailer, true>, Stores {
     let Constraints = "$cleared = $mask";
     let Cost = 6;
@@ -277,27 +317,31 @@ defm VPMULHW  : EVEXBinary<0x660FE5, 32, "pmulhw">;
 defm VPMULHUW : EVEXBinary<0x660FE4, 32, "pmulhuw">;
 
 foreach e = Lanes in
-  defm VPABS#e.Name : EVEXUnary<!add(0x66381C, e.Unit), !if(!eq(e, LaneQ), 64, 32), "pabs"#e.Letter, !if(!eq(e, LaneQ), New, Old)>;
+  defm VPABS#e.Name : EVEXUnary<!add(0x66381C, e.Unit), !if(!eq(e, LaneQ), 64, 32), "pabs"#e.Letter,
+                                !if(!eq(e, LaneQ), New, Old)>;
 foreach e = LargeLanes in
   defm VPLZCNT#e.Name : EVEXUnary<0x663844, e.Bits, "plzcnt"#e.Letter, New>;
 
 multiclass EVEXShift<int op, int digit, int size, string mnemonic, Coverage forms = Old> {
   foreach l = forms.Plain in
-    def l.Name#ri : EVEXResult<l, Unmasked, op, size, -1, mnemonic, l.RC, (ins l.RC:$src), "$src", (ops digit, $dst, $src), Imm8>;
+    def l.Name#ri : EVEXResult<l, Unmasked, op, size, -1, mnemonic, l.RC, (ins l.RC:$src), "$src",
+                               (ops digit, $dst, $src), Imm8>;
 }
 foreach e = [LaneW, LaneD, LaneQ] in {
   defvar size = !if(!eq(e, LaneQ), 64, 32);
   defvar op = !add(0x660F70, e.Unit);
   defm VPSLL#e.Name : EVEXShift<op, 6, size, "psll"#e.Letter>;
   defm VPSRL#e.Name : EVEXShift<op, 2, size, "psrl"#e.Letter>;
-  defm VPSRA#e.Name : EVEXShift<!if(!eq(e, LaneW), op, 0x660F72), 4, size, "psra"#e.Letter, !if(!eq(e, LaneQ), New, Old)>;
+  defm VPSRA#e.Name : EVEXShift<!if(!eq(e, LaneW), op, 0x660F72), 4, size, "psra"#e.Letter,
+                                !if(!eq(e, LaneQ), New, Old)>;
 }
 foreach e = LargeLanes in
   defm VPROL#e.Name : EVEXShift<0x660F72, 1, e.Bits, "prol"#e.Letter, New>;
 
 // Any function of three bits: the immediate is its truth table.
 foreach l = Lengths in
-  def VPTERNLOGD#l.Name#rri : EVEXInst<l, Unmasked, 0x663A25, 32, -1, "pternlogd", (outs l.RC:$dst), (ins l.RC:$src1, l.RC:$src2, l.RC:$src3),
+  def VPTERNLOGD#l.Name#rri : EVEXInst<l, Unmasked, 0x663A25, 32, -1, "pternlogd", (outs l.RC:$dst),
+                                       (ins l.RC:$src1, l.RC:$src2, l.RC:$src3),
                                        "$src3, $src2, $dst", (ops $dst, $src2, $src3), Imm8>, Tied;
 
 foreach number = !range(Extensions) in {
@@ -307,7 +351,8 @@ foreach number = !range(Extensions) in {
   defm VPMOVSX#!toupper(widths) : EVEXUnary<!add(0x663820, number), 32, "pmovsx"#widths, Old, part>;
   defm VPMOVZX#!toupper(widths) : EVEXUnary<!add(0x663830, number), 32, "pmovzx"#widths, Old, part>;
   foreach l = Lengths in
-    def VPMOV#!toupper(reversed)#l.Name#rr : EVEXResult<l, Unmasked, !add(0xF33830, number), 32, -1, "pmov"#reversed, l.Parts[part],
+    def VPMOV#!toupper(reversed)#l.Name#rr : EVEXResult<l, Unmasked, !add(0xF33830, number), 32, -1, "pmov"#reversed,
+                                                        l.Parts[part],
                                                         (ins l.RC:$src), "$src", (ops $src, 0, $dst)>;
 }
 
@@ -324,7 +369,8 @@ foreach p = Precisions in {
   }
   defm VRNDSCALEP#p.Name : EVEXUnary<!or(0x663A08, p.Wide), p.Bits, "rndscale"#packed, Old, 0, 0, Imm8>;
   let isCommutable = true in
-  def VFMADD213P#p.Name#Zr : EVEXInst<Z512, Unmasked, 0x6638A8, p.Bits, -1, "fmadd213"#packed, (outs VR512:$dst), (ins VR512:$src1, VR512:$src2, VR512:$src3),
+  def VFMADD213P#p.Name#Zr : EVEXInst<Z512, Unmasked, 0x6638A8, p.Bits, -1, "fmadd213"#packed, (outs VR512:$dst),
+                                      (ins VR512:$src1, VR512:$src2, VR512:$src3),
                                       "$src3, $src2, $dst", (ops $dst, $src2, $src3)>, Tied;
 }
 

@@ -11,7 +11,8 @@ multiclass Indirect<int digit, string mnemonic> {
   def m : X86Inst<(outs), (ins mem:$addr), mnemonic, "*$addr", (RegMem 0xFF, 32, digit, $addr)>, Loads;
 }
 
-class DirectJump : X86Inst<(outs), (ins brtarget:$target), "jmp", "$target", (alt (seq 0xEB, (Near $target)), (seq 0xE9, (Far $target)))>;
+class DirectJump : X86Inst<(outs), (ins brtarget:$target), "jmp", "$target",
+                           (alt (seq 0xEB, (Near $target)), (seq 0xE9, (Far $target)))>;
 
 let isBranch = true, isTerminator = true in {
   def JMP : DirectJump { let isBarrier = true; }
@@ -23,7 +24,8 @@ let isBranch = true, isTerminator = true in {
 }
 
 // These have no long form.
-class CountedJump<string mnemonic, int op> : X86Inst<(outs), (ins brtarget:$target), mnemonic, "$target", (seq op, (Near $target))> {
+class CountedJump<string mnemonic, int op>
+    : X86Inst<(outs), (ins brtarget:$target), mnemonic, "$target", (seq op, (Near $target))> {
   let isBranch = true;
   let isTerminator = true;
   let Uses = [RCX];
@@ -60,11 +62,13 @@ foreach w = AllWidths in {
            (seq (is w.Wide, 1), (is $dst2, 0), (isnt $dst1, 0), (PlusReg 0x90, w.Bits, $dst1)),
            (RegReg !or(0x86, w.Wide), w.Bits, $dst1, $dst2))>;
     let Defs = [EFLAGS] in
-    def XADD#w.Bits#rr : X86Inst<(outs w.RC:$dst1, w.RC:$dst2), (ins w.RC:$src1, w.RC:$src2), "xadd"#w.Suffix, "$dst2, $dst1",
+    def XADD#w.Bits#rr : X86Inst<(outs w.RC:$dst1, w.RC:$dst2), (ins w.RC:$src1, w.RC:$src2), "xadd"#w.Suffix,
+                                 "$dst2, $dst1",
       (RegReg !or(0x0FC0, w.Wide), w.Bits, $dst2, $dst1)>;
   }
   let hasSideEffects = true in
-  def XCHG#w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, mem:$addr), xchg, "$dst, $addr", (RegMem !or(0x86, w.Wide), w.Bits, $dst, $addr)>, Tied, Updates;
+  def XCHG#w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, mem:$addr), xchg, "$dst, $addr",
+                               (RegMem !or(0x86, w.Wide), w.Bits, $dst, $addr)>, Tied, Updates;
   def : InstAlias<xchg#"\t$addr, $dst", (!cast<Instruction>("XCHG"#w.Bits#"rm") w.RC:$dst, mem:$addr), 0>;
 
   let Defs = [EFLAGS] in
@@ -77,7 +81,8 @@ foreach w = AllWidths in {
 
 let Uses = [RAX, RDX, RBX, RCX], Defs = [RAX, RDX, EFLAGS] in {
   def CMPXCHG8B  : X86Inst<(outs), (ins mem:$addr), "cmpxchg8b", "$addr", (RegMem 0x0FC7, 32, 1, $addr)>, Updates;
-  def CMPXCHG16B : X86Inst<(outs), (ins mem:$addr), "cmpxchg16b", "$addr", (RegMem 0x0FC7, 64, 1, $addr)>, Updates, Requires<[HasCX16]>;
+  def CMPXCHG16B : X86Inst<(outs), (ins mem:$addr), "cmpxchg16b", "$addr", (RegMem 0x0FC7, 64, 1, $addr)>, Updates,
+      Requires<[HasCX16]>;
 }
 
 // The compiler's form of an instruction and the prefix `lock`, as one.
@@ -123,11 +128,13 @@ def NOOPL : X86Inst<(outs), (ins mem:$addr), "nopl", "$addr", (RegMem 0x0F1F, 32
 // Long padding has the prefix 66 first, and more than once.
 def NOOPW : X86Inst<(outs), (ins mem:$addr), "nopw", "$addr",
   (alt (RegMem 0x0F1F, 16, 0, $addr),
-       (seq 0x66, (alt (seq), 0x66), (alt (seq), (seq 0x66, 0x66)), (alt (seq), (seq 0x66, 0x66)), (RegMem 0x0F1F, 32, 0, $addr)))>;
+       (seq 0x66, (alt (seq), 0x66), (alt (seq), (seq 0x66, 0x66)), (alt (seq), (seq 0x66, 0x66)),
+        (RegMem 0x0F1F, 32, 0, $addr)))>;
 
 //===--- The system ---===//
 
-class Special<string mnemonic, dag encoding, list<Register> uses = [], list<Register> defs = []> : Bare<mnemonic, encoding> {
+class Special<string mnemonic, dag encoding, list<Register> uses = [], list<Register> defs = []>
+    : Bare<mnemonic, encoding> {
   let Uses = uses;
   let Defs = defs;
   let hasSideEffects = true;
@@ -160,7 +167,8 @@ def STI     : Special<"sti", (seq 0xFB)>;
 def CLD     : Special<"cld", (seq 0xFC)>;
 def STD     : Special<"std", (seq 0xFD)>;
 
-class OnMemory<string mnemonic, int op, int digit, int size = 32> : X86Inst<(outs), (ins mem:$addr), mnemonic, "$addr", (RegMem op, size, digit, $addr)> {
+class OnMemory<string mnemonic, int op, int digit, int size = 32>
+    : X86Inst<(outs), (ins mem:$addr), mnemonic, "$addr", (RegMem op, size, digit, $addr)> {
   let hasSideEffects = true;
 }
 
@@ -181,19 +189,25 @@ let hasSideEffects = true in {
   foreach w = [W8, W16, W32] in {
     defvar a = "%"#w.A.AsmName;
     let Defs = [w.A] in {
-      def IN#w.Bits#ri : X86Inst<(outs), (ins u8imm:$port), "in"#w.Suffix, "$port, "#a, (seq (Plain !or(0xE4, w.Wide), w.Bits), (Byte $port))>;
-      def IN#w.Bits#rr : X86Inst<(outs), (ins), "in"#w.Suffix, "%dx, "#a, (Plain !or(0xEC, w.Wide), w.Bits)> { let Uses = [DX]; }
+      def IN#w.Bits#ri : X86Inst<(outs), (ins u8imm:$port), "in"#w.Suffix, "$port, "#a,
+                                 (seq (Plain !or(0xE4, w.Wide), w.Bits), (Byte $port))>;
+      def IN#w.Bits#rr : X86Inst<(outs), (ins), "in"#w.Suffix, "%dx, "#a, (Plain !or(0xEC, w.Wide), w.Bits)> {
+        let Uses = [DX];
+      }
     }
     let Uses = [w.A] in
-    def OUT#w.Bits#ir : X86Inst<(outs), (ins u8imm:$port), "out"#w.Suffix, a#", $port", (seq (Plain !or(0xE6, w.Wide), w.Bits), (Byte $port))>;
+    def OUT#w.Bits#ir : X86Inst<(outs), (ins u8imm:$port), "out"#w.Suffix, a#", $port",
+                                (seq (Plain !or(0xE6, w.Wide), w.Bits), (Byte $port))>;
     let Uses = [w.A, DX] in
     def OUT#w.Bits#rr : X86Inst<(outs), (ins), "out"#w.Suffix, a#", %dx", (Plain !or(0xEE, w.Wide), w.Bits)>;
   }
 
   let Defs = [EFLAGS] in
   foreach w = WordWidths in {
-    def RDRAND#w.Bits#r : X86Inst<(outs w.RC:$dst), (ins), "rdrand"#w.Suffix, "$dst", (RegReg 0x0FC7, w.Bits, 6, $dst)>, Requires<[HasRDRAND]>;
-    def RDSEED#w.Bits#r : X86Inst<(outs w.RC:$dst), (ins), "rdseed"#w.Suffix, "$dst", (RegReg 0x0FC7, w.Bits, 7, $dst)>, Requires<[HasRDSEED]>;
+    def RDRAND#w.Bits#r : X86Inst<(outs w.RC:$dst), (ins), "rdrand"#w.Suffix, "$dst", (RegReg 0x0FC7, w.Bits, 6, $dst)>,
+        Requires<[HasRDRAND]>;
+    def RDSEED#w.Bits#r : X86Inst<(outs w.RC:$dst), (ins), "rdseed"#w.Suffix, "$dst", (RegReg 0x0FC7, w.Bits, 7, $dst)>,
+        Requires<[HasRDSEED]>;
   }
 }
 

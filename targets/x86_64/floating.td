@@ -21,8 +21,10 @@ defm DIV : FloatArithmetic<0x5E, "div", false>;
 // Sets the flags and nothing else.
 multiclass FlagForms<Scheme s, int op, string mnemonic, RegisterClass rc> {
   let Defs = [EFLAGS] in {
-    def rr : VectorInst<s, op, 32, mnemonic, (outs), (ins rc:$src1, rc:$src2), "$src2, $src1", s.Reg, (ops $src1, 0, $src2)>;
-    def rm : VectorInst<s, op, 32, mnemonic, (outs), (ins rc:$src1, mem:$addr), "$addr, $src1", s.Mem, (ops $src1, 0, $addr)>, Loads;
+    def rr : VectorInst<s, op, 32, mnemonic, (outs), (ins rc:$src1, rc:$src2), "$src2, $src1", s.Reg,
+                        (ops $src1, 0, $src2)>;
+    def rm : VectorInst<s, op, 32, mnemonic, (outs), (ins rc:$src1, mem:$addr), "$addr, $src1", s.Mem,
+                        (ops $src1, 0, $addr)>, Loads;
   }
 }
 
@@ -83,8 +85,10 @@ multiclass ScalarUnary<int op, string mnemonic, RegisterClass dst, RegisterClass
     defm NAME : UnaryForms<SSE, op, mnemonic, dst, src, t, size, suffix>, Requires<[needs]>;
     def V#NAME#rr#t.Tag : VectorInst<VEX128, op, size, mnemonic, (outs dst:$dst), (ins src:$src),
                                      !if(isInteger, "$src, $dst, $dst", "$src, $src, $dst"), VEXReg,
-                                     !if(isInteger, (ops $dst, $dst, $src), (ops $dst, $src, $src)), t>, Requires<[HasAVX]>;
-    def V#NAME#rm#t.Tag : VectorInst<VEX128, op, size, mnemonic#suffix, (outs dst:$dst), (ins mem:$addr), "$addr, $dst, $dst",
+                                     !if(isInteger, (ops $dst, $dst, $src), (ops $dst, $src, $src)), t>,
+                                         Requires<[HasAVX]>;
+    def V#NAME#rm#t.Tag : VectorInst<VEX128, op, size, mnemonic#suffix, (outs dst:$dst), (ins mem:$addr),
+                                     "$addr, $dst, $dst",
                                      VEXMem, (ops $dst, $dst, $addr), t>, Loads, Requires<[HasAVX]>;
   }
   foreach twin = Twins in
@@ -145,9 +149,11 @@ let Predicates = [HasF16C] in {
 multiclass FusedForms<Scheme s, int op, int size, string mnemonic, RegisterClass rc, bit commutes> {
   let Predicates = [HasFMA] in {
     let isCommutable = commutes in
-    def r : VectorInst<s, op, size, mnemonic, (outs rc:$dst), (ins rc:$src1, rc:$src2, rc:$src3), "$src3, $src2, $dst", VEXReg,
+    def r : VectorInst<s, op, size, mnemonic, (outs rc:$dst), (ins rc:$src1, rc:$src2, rc:$src3), "$src3, $src2, $dst",
+                       VEXReg,
                        (ops $dst, $src2, $src3)>, Tied;
-    def m : VectorInst<s, op, size, mnemonic, (outs rc:$dst), (ins rc:$src1, rc:$src2, mem:$addr), "$addr, $src2, $dst", VEXMem,
+    def m : VectorInst<s, op, size, mnemonic, (outs rc:$dst), (ins rc:$src1, rc:$src2, mem:$addr), "$addr, $src2, $dst",
+                       VEXMem,
                        (ops $dst, $src2, $addr)>, Tied, Loads;
   }
 }

@@ -6,7 +6,8 @@
 
 //===--- Addresses ---===//
 
-def SIB : EncodingRule<(ins $base, $index, $scale), (word (slice $scale, 1, 0), (slice $index, 2, 0), (slice $base, 2, 0))>;
+def SIB : EncodingRule<(ins $base, $index, $scale),
+                       (word (slice $scale, 1, 0), (slice $index, 2, 0), (slice $base, 2, 0))>;
 
 def ModRM : EncodingRule<(ins $mod, $reg, $rm), (word (slice $mod, 1, 0), (slice $reg, 2, 0), (slice $rm, 2, 0))>;
 
@@ -29,7 +30,8 @@ def AddressBytes : EncodingRule<(ins $vector, $shift, $reg, $base, $disp, $index
        (seq (is $base, NoBase), (ModRM 0, $reg, 4), (SIB 5, $index, $scale), (Word32 Abs32S, $disp)))>;
 
 def UnlessZero : EncodingRule<(ins $byte, $high, $low),
-  (alt (is (slice $byte, $high, $low), 0), (seq (isnt (slice $byte, $high, $low), 0), (word (slice $byte, $high, $low))))>;
+  (alt (is (slice $byte, $high, $low), 0),
+   (seq (isnt (slice $byte, $high, $low), 0), (word (slice $byte, $high, $low))))>;
 
 def SegmentPrefix : EncodingRule<(ins $segment), (UnlessZero $segment, 7, 0)>;
 
@@ -99,10 +101,12 @@ class OpcodeFields<int op> {
 
 // These take the opcode in its `Numbered` form. `$v` is the extra source; `$length` is 1 for 256 bits.
 def VEX : EncodingRule<(ins $op, $size, $length, $r, $v, $x, $b),
-  (seq (alt (seq (is (slice $op, 9, 8), 1), (is (slice $size, 6), 0), (is (slice $x, 3), 0), (is (slice $b, 3), 0), 0xC5,
+  (seq (alt (seq (is (slice $op, 9, 8), 1), (is (slice $size, 6), 0), (is (slice $x, 3), 0), (is (slice $b, 3), 0),
+             0xC5,
                  (word (inverted (slice $r, 3)), (inverted (slice $v, 3, 0)), (slice $length, 0), (slice $op, 17, 16))),
             (seq 0xC4,
-                 (word (inverted (slice $r, 3)), (inverted (slice $x, 3)), (inverted (slice $b, 3)), (slice $op, 12, 8)),
+                 (word (inverted (slice $r, 3)), (inverted (slice $x, 3)), (inverted (slice $b, 3)),
+                  (slice $op, 12, 8)),
                  (word (slice $size, 6), (inverted (slice $v, 3, 0)), (slice $length, 0), (slice $op, 17, 16)))),
        (OpcodeByte $op))>;
 

@@ -17,7 +17,8 @@ multiclass Direct<string name, ValueType result, list<ValueType> operands, strin
 }
 
 class Doubled<ValueType type> {
-  ValueType VT = !if(type.Lanes, !cast<ValueType>("v"#!mul(type.Lanes, 2)#!if(!eq(type.Kind, "int"), "i", "f")#type.ElementBits), type);
+  ValueType VT = !if(type.Lanes,
+      !cast<ValueType>("v"#!mul(type.Lanes, 2)#!if(!eq(type.Kind, "int"), "i", "f")#type.ElementBits), type);
 }
 
 // The same for 128 and for 256 bits.
@@ -30,7 +31,8 @@ multiclass Both<string narrow, string wide, ValueType result, list<ValueType> op
 //===--- Vectors of integers ---===//
 
 multiclass Packed<string extension, string name, ValueType result, ValueType source, string stem> {
-  defm : Both<extension#"."#name#!if(!eq(extension, "ssse3"), ".128", ""), "avx2."#name, result, [source, source], stem>;
+  defm : Both<extension#"."#name#!if(!eq(extension, "ssse3"), ".128", ""), "avx2."#name, result, [source, source],
+              stem>;
 }
 
 defm : Packed<"sse2", "pavg.b", v16i8, v16i8, "PAVGB">;
@@ -124,7 +126,8 @@ multiclass Strings<string name, list<ValueType> types, dag source, dag inputs> {
               (seq index, (Truth<[COND_A, COND_B, COND_O, COND_S, COND_E][n]>))>;
 }
 defm : Strings<"pcmpistr", [v16i8, v16i8, i32], (ops $a, $b, imm:$mode), (ops $a, $b, $mode)>;
-defm : Strings<"pcmpestr", [v16i8, i32, v16i8, i32, i32], (ops $a, $m, $b, $n, imm:$mode), (ops $a, $b, $mode, EAX:$m, EDX:$n)>;
+defm : Strings<"pcmpestr", [v16i8, i32, v16i8, i32, i32], (ops $a, $m, $b, $n, imm:$mode),
+               (ops $a, $b, $mode, EAX:$m, EDX:$n)>;
 
 //===--- Floating point ---===//
 
@@ -150,8 +153,10 @@ foreach p = Precisions in {
   defm : Both<sse#"movmsk"#packed, "avx.movmsk"#packed#".256", i32, [type], "MOVMSKP"#p.Name>;
   defm : Both<"sse41.round"#packed, "avx.round"#packed#".256", type, [type, Imm], "ROUNDP"#p.Name, "rri">;
   defm : Direct<"sse41.round"#scalar, type, [type, type, Imm], "ROUNDS"#p.Name#"rri_Int">;
-  defm : Both<"avx.vpermilvar"#packed, "avx.vpermilvar"#packed#".256", type, [type, lanes], "VPERMILP"#p.Name, "rr", "">;
-  defm : Both<"fma.vfmaddsub"#packed, "fma.vfmaddsub"#packed#".256", type, [type, type, type], "VFMADDSUB213P"#p.Name, "r", "">;
+  defm : Both<"avx.vpermilvar"#packed, "avx.vpermilvar"#packed#".256", type, [type, lanes], "VPERMILP"#p.Name, "rr",
+              "">;
+  defm : Both<"fma.vfmaddsub"#packed, "fma.vfmaddsub"#packed#".256", type, [type, type, type], "VFMADDSUB213P"#p.Name,
+              "r", "">;
 
   foreach op = ["cvt", "cvtt"] in {
     defm : Direct<sse#op#"s"#p.Letter#"2si", i32, [type], !toupper(op)#"S"#p.Name#"2SIrr">;
@@ -203,7 +208,8 @@ multiclass MaskedMoves<string extension, string suffix, ValueType type, ValueTyp
     defvar form = stem#!if(wide, "Y", "");
     def : Pat<(X86Intrinsic<extension#".maskload."#ending, [vector], [i64, lanes], [SDNPMayLoad]> $from, $mask),
               (!cast<Instruction>(form#"rm") $mask, (at $from))>;
-    def : Pat<(X86Intrinsic<extension#".maskstore."#ending, [], [i64, lanes, vector], [SDNPMayStore]> $to, $mask, $value),
+    def : Pat<(X86Intrinsic<extension#".maskstore."#ending, [], [i64, lanes, vector], [SDNPMayStore]> $to, $mask,
+               $value),
               (!cast<Instruction>(form#"mr") (at $to), $mask, $value)>;
   }
 }
@@ -219,8 +225,10 @@ multiclass GatherIntrinsics<string element, ValueType type, string stem> {
     defvar vector = !if(!and(wide, !ge(type.ElementBits, index.ElementBits)), Doubled<type>.VT, type);
     defvar indices = !if(!and(wide, !le(type.ElementBits, index.ElementBits)), Doubled<index>.VT, index);
     defvar name = "avx2.gather."#letter#"."#element#!if(wide, ".256", "");
-    def : Pat<(X86Intrinsic<name, [vector], [vector, i64, indices, vector, i32], [SDNPMayLoad]> $old, $base, $indices, $mask, imm:$scale),
-              (!cast<Instruction>(stem#!toupper(letter#element)#!if(wide, "Yrm", "rm")) $old, $base, 0, $indices, $scale, zero_reg, $mask)>;
+    def : Pat<(X86Intrinsic<name, [vector], [vector, i64, indices, vector, i32], [SDNPMayLoad]> $old, $base, $indices,
+               $mask, imm:$scale),
+              (!cast<Instruction>(stem#!toupper(letter#element)#!if(wide, "Yrm", "rm")) $old, $base, 0, $indices,
+               $scale, zero_reg, $mask)>;
   }
 }
 defm : GatherIntrinsics<"d", v4i32, "VPGATHER">;

@@ -24,7 +24,8 @@ let isReMaterializable = true in {
     (seq (PlusReg 0xB8, 64, $dst), (fixup Abs64, $imm), (word (slice $imm, 63, 0)))>;
 
   foreach w = WordWidths in
-    def LEA#w.Bits#r : X86Inst<(outs w.RC:$dst), (ins mem:$addr), "lea"#w.Suffix, "$addr, $dst", (RegMem 0x8D, w.Bits, $dst, $addr)>;
+    def LEA#w.Bits#r : X86Inst<(outs w.RC:$dst), (ins mem:$addr), "lea"#w.Suffix, "$addr, $dst",
+                               (RegMem 0x8D, w.Bits, $dst, $addr)>;
 
   let isCodeGenOnly = true, Defs = [EFLAGS] in
   def MOV32r0 : X86Inst<(outs GR32:$dst), (ins), "xorl", "$dst, $dst", (RegReg 0x31, 32, $dst, $dst)>;
@@ -37,9 +38,12 @@ def MOVZX64rr32 : X86Inst<(outs GR32:$dst), (ins GR32:$src), "movl", "$src, $dst
 
 multiclass Extend<int op, string mnemonic, string neutral, Width to, Width from> {
   defvar name = mnemonic#from.Letter#to.Letter;
-  def to.Bits#rr#from.Bits : X86Inst<(outs to.RC:$dst), (ins from.RC:$src), name, "$src, $dst", (RegReg op, to.Bits, $dst, $src)>;
-  def to.Bits#rm#from.Bits : X86Inst<(outs to.RC:$dst), (ins mem:$addr), name, "$addr, $dst", (RegMem op, to.Bits, $dst, $addr)>, Loads;
-  def : InstAlias<neutral#"\t$src, $dst", (!cast<Instruction>(NAME#to.Bits#"rr"#from.Bits) to.RC:$dst, from.RC:$src), 0>;
+  def to.Bits#rr#from.Bits : X86Inst<(outs to.RC:$dst), (ins from.RC:$src), name, "$src, $dst",
+                                     (RegReg op, to.Bits, $dst, $src)>;
+  def to.Bits#rm#from.Bits : X86Inst<(outs to.RC:$dst), (ins mem:$addr), name, "$addr, $dst",
+                                     (RegMem op, to.Bits, $dst, $addr)>, Loads;
+  def : InstAlias<neutral#"\t$src, $dst", (!cast<Instruction>(NAME#to.Bits#"rr"#from.Bits) to.RC:$dst, from.RC:$src),
+                  0>;
 }
 
 foreach to = WordWidths in {
@@ -62,45 +66,56 @@ def CDQE : Convert<"cltq", 0x98, 64, EAX, RAX>;
 def CWD  : Convert<"cwtd", 0x99, 16, AX, DX>;
 def CDQ  : Convert<"cltd", 0x99, 32, EAX, EDX>;
 def CQO  : Convert<"cqto", 0x99, 64, RAX, RDX>;
-foreach pair = [["cbw", "cbtw"], ["cwde", "cwtl"], ["cdqe", "cltq"], ["cwd", "cwtd"], ["cdq", "cltd"], ["cqo", "cqto"]] in
+foreach pair = [["cbw", "cbtw"], ["cwde", "cwtl"], ["cdqe", "cltq"], ["cwd", "cwtd"], ["cdq", "cltd"],
+                ["cqo", "cqto"]] in
   def : MnemonicAlias<pair[0], pair[1]>;
 
 let Uses = [EFLAGS] in {
   // The result is `$src2` if the condition holds.
   foreach w = WordWidths in {
-    def CMOV#w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, w.RC:$src2, ccode:$cc), "cmov${cc}"#w.Suffix, "$src2, $dst",
+    def CMOV#w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, w.RC:$src2, ccode:$cc), "cmov${cc}"#w.Suffix,
+                                 "$src2, $dst",
       (CondRegReg 0x0F40, w.Bits, $cc, $dst, $src2)>, Tied;
-    def CMOV#w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, mem:$addr, ccode:$cc), "cmov${cc}"#w.Suffix, "$addr, $dst",
+    def CMOV#w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, mem:$addr, ccode:$cc), "cmov${cc}"#w.Suffix,
+                                 "$addr, $dst",
       (CondRegMem 0x0F40, w.Bits, $cc, $dst, $addr)>, Tied, Loads;
   }
   def SETCCr : X86Inst<(outs GR8:$dst), (ins ccode:$cc), "set$cc", "$dst", (CondRegReg 0x0F90, 8, $cc, 0, $dst)>;
-  def SETCCm : X86Inst<(outs), (ins mem:$addr, ccode:$cc), "set$cc", "$addr", (CondRegMem 0x0F90, 8, $cc, 0, $addr)>, Stores;
+  def SETCCm : X86Inst<(outs), (ins mem:$addr, ccode:$cc), "set$cc", "$addr", (CondRegMem 0x0F90, 8, $cc, 0, $addr)>,
+      Stores;
 
   // Sets the low byte of a register that was cleared before the comparison.
   let isCodeGenOnly = true in
-  def SETCC32r : X86Inst<(outs GR8:$dst), (ins GR8:$src1, ccode:$cc), "set$cc", "$dst", (CondRegReg 0x0F90, 8, $cc, 0, $dst)>, Tied;
+  def SETCC32r : X86Inst<(outs GR8:$dst), (ins GR8:$src1, ccode:$cc), "set$cc", "$dst",
+                         (CondRegReg 0x0F90, 8, $cc, 0, $dst)>, Tied;
 
   // All ones if the carry is set, else zero.
   let isCodeGenOnly = true, Defs = [EFLAGS] in
   foreach w = LongWidths in
-    def SETB_C#w.Bits#r : X86Inst<(outs w.RC:$dst), (ins), "sbb"#w.Letter, "$dst, $dst", (RegReg 0x19, w.Bits, $dst, $dst)>;
+    def SETB_C#w.Bits#r : X86Inst<(outs w.RC:$dst), (ins), "sbb"#w.Letter, "$dst, $dst",
+                                  (RegReg 0x19, w.Bits, $dst, $dst)>;
 }
 
 foreach w = LongWidths in
-  def BSWAP#w.Bits#r : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1), "bswap"#w.Suffix, "$dst", (PlusReg 0x0FC8, w.Bits, $dst)>, Tied;
+  def BSWAP#w.Bits#r : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1), "bswap"#w.Suffix, "$dst",
+                               (PlusReg 0x0FC8, w.Bits, $dst)>, Tied;
 
 let Predicates = [HasMOVBE] in
 foreach w = WordWidths in {
-  def MOVBE#w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins mem:$addr), "movbe"#w.Suffix, "$addr, $dst", (RegMem 0x38F0, w.Bits, $dst, $addr)>, Loads;
-  def MOVBE#w.Bits#mr : X86Inst<(outs), (ins mem:$addr, w.RC:$src), "movbe"#w.Suffix, "$src, $addr", (RegMem 0x38F1, w.Bits, $src, $addr)>, Stores;
+  def MOVBE#w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins mem:$addr), "movbe"#w.Suffix, "$addr, $dst",
+                                (RegMem 0x38F0, w.Bits, $dst, $addr)>, Loads;
+  def MOVBE#w.Bits#mr : X86Inst<(outs), (ins mem:$addr, w.RC:$src), "movbe"#w.Suffix, "$src, $addr",
+                                (RegMem 0x38F1, w.Bits, $src, $addr)>, Stores;
 }
 
 foreach w = LongWidths in
-  def MOVNTI#w.Bits#mr : X86Inst<(outs), (ins mem:$addr, w.RC:$src), "movnti"#w.Suffix, "$src, $addr", (RegMem 0x0FC3, w.Bits, $src, $addr)>, Stores;
+  def MOVNTI#w.Bits#mr : X86Inst<(outs), (ins mem:$addr, w.RC:$src), "movnti"#w.Suffix, "$src, $addr",
+                                 (RegMem 0x0FC3, w.Bits, $src, $addr)>, Stores;
 
 // The stack moves 64 bits without a W bit.
 let Uses = [RSP], Defs = [RSP] in {
-  def PUSH64r : X86Inst<(outs), (ins GR64:$src), "push{q}", "$src", (alt (PlusReg 0x50, 32, $src), (RegReg 0xFF, 32, 6, $src))>, Stores;
+  def PUSH64r : X86Inst<(outs), (ins GR64:$src), "push{q}", "$src",
+                        (alt (PlusReg 0x50, 32, $src), (RegReg 0xFF, 32, 6, $src))>, Stores;
   def PUSH64m : X86Inst<(outs), (ins mem:$addr), "push{q}", "$addr", (RegMem 0xFF, 32, 6, $addr)>, Updates;
   def PUSH64i : X86Inst<(outs), (ins i64i32imm:$imm), "push{q}", "$imm",
     (alt (seq 0x6A, (word (signed $imm, 8))), (seq 0x68, (Immediate 64, $imm)))>, Stores;
@@ -116,15 +131,20 @@ def : MnemonicAlias<"leaveq", "leave">;
 foreach w = AllWidths in {
   defvar a = "%"#w.A.AsmName;
   let Uses = [RSI, RDI], Defs = [RSI, RDI] in
-  def MOVS#w.Bits : X86Inst<(outs), (ins), "movs"#w.Letter, "{(%rsi), %es:(%rdi)}", (Plain !or(0xA4, w.Wide), w.Bits)>, Updates;
+  def MOVS#w.Bits : X86Inst<(outs), (ins), "movs"#w.Letter, "{(%rsi), %es:(%rdi)}", (Plain !or(0xA4, w.Wide), w.Bits)>,
+      Updates;
   let Uses = [RSI, RDI], Defs = [RSI, RDI, EFLAGS] in
-  def CMPS#w.Bits : X86Inst<(outs), (ins), "cmps"#w.Letter, "{%es:(%rdi), (%rsi)}", (Plain !or(0xA6, w.Wide), w.Bits)>, Loads;
+  def CMPS#w.Bits : X86Inst<(outs), (ins), "cmps"#w.Letter, "{%es:(%rdi), (%rsi)}", (Plain !or(0xA6, w.Wide), w.Bits)>,
+      Loads;
   let Uses = [w.A, RDI], Defs = [RDI] in
-  def STOS#w.Bits : X86Inst<(outs), (ins), "stos"#w.Letter, "{"#a#", %es:(%rdi)}", (Plain !or(0xAA, w.Wide), w.Bits)>, Stores;
+  def STOS#w.Bits : X86Inst<(outs), (ins), "stos"#w.Letter, "{"#a#", %es:(%rdi)}", (Plain !or(0xAA, w.Wide), w.Bits)>,
+      Stores;
   let Uses = [RSI], Defs = [w.A, RSI] in
-  def LODS#w.Bits : X86Inst<(outs), (ins), "lods"#w.Letter, "{(%rsi), "#a#"}", (Plain !or(0xAC, w.Wide), w.Bits)>, Loads;
+  def LODS#w.Bits : X86Inst<(outs), (ins), "lods"#w.Letter, "{(%rsi), "#a#"}", (Plain !or(0xAC, w.Wide), w.Bits)>,
+      Loads;
   let Uses = [w.A, RDI], Defs = [RDI, EFLAGS] in
-  def SCAS#w.Bits : X86Inst<(outs), (ins), "scas"#w.Letter, "{%es:(%rdi), "#a#"}", (Plain !or(0xAE, w.Wide), w.Bits)>, Loads;
+  def SCAS#w.Bits : X86Inst<(outs), (ins), "scas"#w.Letter, "{%es:(%rdi), "#a#"}", (Plain !or(0xAE, w.Wide), w.Bits)>,
+      Loads;
 }
 
 let isCodeGenOnly = true in

@@ -149,7 +149,8 @@ let Predicates = [HasAVX2] in {
 multiclass StringCompare<int op, string mnemonic, list<Register> uses, Register result> {
   foreach t = Twins in
   let Uses = uses, Defs = [result, EFLAGS], Predicates = t.Needs # [HasSSE42] in {
-    def t.V#NAME#rri : VectorInst<t.S, op, 32, mnemonic, (outs), (ins VR128:$src1, VR128:$src2), "$src2, $src1", t.S.Reg,
+    def t.V#NAME#rri : VectorInst<t.S, op, 32, mnemonic, (outs), (ins VR128:$src1, VR128:$src2), "$src2, $src1",
+                                  t.S.Reg,
                                   (ops $src1, 0, $src2), Imm8>;
     def t.V#NAME#rmi : VectorInst<t.S, op, 32, mnemonic, (outs), (ins VR128:$src1, mem:$addr), "$addr, $src1", t.S.Mem,
                                   (ops $src1, 0, $addr), Imm8>, Loads;

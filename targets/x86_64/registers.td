@@ -80,15 +80,19 @@ def FS : X86Reg<"fs", 0x64>;
 def GS : X86Reg<"gs", 0x65>;
 
 // Those that a call may change come first, and of each kind those that need no prefix.
-class GeneralClass<list<ValueType> types, int width, dag usable, dag others> : RegisterClass<"X86", types, width, (add usable, others)> {
+class GeneralClass<list<ValueType> types, int width, dag usable, dag others>
+    : RegisterClass<"X86", types, width, (add usable, others)> {
   let Size = width;
   let AllocationOrder = usable;
 }
 
-def GR64 : GeneralClass<[i64], 64, (add RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11, RBX, RBP, R14, R15, R12, R13), (add RSP)>;
-def GR32 : GeneralClass<[i32], 32, (add EAX, ECX, EDX, ESI, EDI, R8D, R9D, R10D, R11D, EBX, EBP, R14D, R15D, R12D, R13D),
+def GR64 : GeneralClass<[i64], 64, (add RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11, RBX, RBP, R14, R15, R12, R13),
+                        (add RSP)>;
+def GR32 : GeneralClass<[i32], 32,
+                        (add EAX, ECX, EDX, ESI, EDI, R8D, R9D, R10D, R11D, EBX, EBP, R14D, R15D, R12D, R13D),
                         (add ESP)>;
-def GR16 : GeneralClass<[], 16, (add AX, CX, DX, SI, DI, R8W, R9W, R10W, R11W, BX, BP, R14W, R15W, R12W, R13W), (add SP)>;
+def GR16 : GeneralClass<[], 16, (add AX, CX, DX, SI, DI, R8W, R9W, R10W, R11W, BX, BP, R14W, R15W, R12W, R13W),
+                        (add SP)>;
 def GR8  : GeneralClass<[], 8, (add AL, CL, DL, SIL, DIL, R8B, R9B, R10B, R11B, BL, BPL, R14B, R15B, R12B, R13B),
                         (add SPL, AH, CH, DH, BH)>;
 

@@ -39,7 +39,8 @@ def Mask256   : Trailer<"r", (ins VR256:$mask), "$mask, ", (word (slice $mask, 3
 def MaskXMM0  : Trailer<"0", (ins), "{%xmm0, }", (seq)>;
 
 // `fields` is `(ops REG, V, RM)`, of which RM is `$addr` if `isMemory`.
-class VectorInst<Scheme s, int op, int size, string mnemonic, dag outputs, dag inputs, string operands, EncodingRule rule,
+class VectorInst<Scheme s, int op, int size, string mnemonic, dag outputs, dag inputs, string operands,
+                 EncodingRule rule,
                  dag fields, Trailer trailer = NoTrailer>
     : X86Inst<outputs, !con(inputs, trailer.Operand), !if(s.IsVEX, "v", "")#mnemonic, trailer.Text#operands,
               (seq !setdagop(!con((ops !if(s.IsVEX, OpcodeFields<op>.Numbered, op), size, s.Length), fields), rule),
@@ -47,16 +48,20 @@ class VectorInst<Scheme s, int op, int size, string mnemonic, dag outputs, dag i
   let Supersedes = !if(s.Supersedes, !cast<Instruction>(!substr(NAME, 1)), ?);
 }
 
-class UnaryRR<Scheme s, int op, string mnemonic, RegisterClass dst, RegisterClass src, Trailer t = NoTrailer, int size = 32>
+class UnaryRR<Scheme s, int op, string mnemonic, RegisterClass dst, RegisterClass src, Trailer t = NoTrailer,
+              int size = 32>
     : VectorInst<s, op, size, mnemonic, (outs dst:$dst), (ins src:$src), "$src, $dst", s.Reg, (ops $dst, 0, $src), t>;
 class UnaryRM<Scheme s, int op, string mnemonic, RegisterClass dst, Trailer t = NoTrailer, int size = 32>
-    : VectorInst<s, op, size, mnemonic, (outs dst:$dst), (ins mem:$addr), "$addr, $dst", s.Mem, (ops $dst, 0, $addr), t>, Loads;
+    : VectorInst<s, op, size, mnemonic, (outs dst:$dst), (ins mem:$addr), "$addr, $dst", s.Mem, (ops $dst, 0, $addr),
+                 t>, Loads;
 
 // The destination is in the place of the address.
-class StoreRR<Scheme s, int op, string mnemonic, RegisterClass dst, RegisterClass src, Trailer t = NoTrailer, int size = 32>
+class StoreRR<Scheme s, int op, string mnemonic, RegisterClass dst, RegisterClass src, Trailer t = NoTrailer,
+              int size = 32>
     : VectorInst<s, op, size, mnemonic, (outs dst:$dst), (ins src:$src), "$src, $dst", s.Reg, (ops $src, 0, $dst), t>;
 class StoreMR<Scheme s, int op, string mnemonic, RegisterClass src, Trailer t = NoTrailer, int size = 32>
-    : VectorInst<s, op, size, mnemonic, (outs), (ins mem:$addr, src:$src), "$src, $addr", s.Mem, (ops $src, 0, $addr), t>, Stores;
+    : VectorInst<s, op, size, mnemonic, (outs), (ins mem:$addr, src:$src), "$src, $addr", s.Mem, (ops $src, 0, $addr),
+                 t>, Stores;
 
 class BinaryRR<Scheme s, int op, string mnemonic, RegisterClass dst, RegisterClass src, bit commutes = false,
                Trailer t = NoTrailer, int size = 32>
@@ -99,7 +104,8 @@ multiclass Binary128<int op, string mnemonic, RegisterClass dst, RegisterClass s
 }
 
 // `wide` is what the 256-bit form needs, and `from` its source.
-multiclass Unary<int op, string mnemonic, Predicate needs, Predicate wide, Trailer t = NoTrailer, RegisterClass from = VR256> {
+multiclass Unary<int op, string mnemonic, Predicate needs, Predicate wide, Trailer t = NoTrailer,
+                 RegisterClass from = VR256> {
   defm NAME       : Unary128<op, mnemonic, VR128, VR128, needs, t>;
   defm V#NAME#"Y" : UnaryForms<VEX256, op, mnemonic, VR256, from, t>, Requires<[wide]>;
 }

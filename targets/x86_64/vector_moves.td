@@ -11,7 +11,8 @@ def VEXMove : EncodingRule<(ins $load, $store, $length, $dst, $src),
 
 multiclass MoveForms<Scheme s, int load, int store, string mnemonic, RegisterClass rc> {
   def rr : UnaryRR<s, load, mnemonic, rc, rc> {
-    let Encoding = !if(s.IsVEX, (VEXMove OpcodeFields<load>.Numbered, OpcodeFields<store>.Numbered, s.Length, $dst, $src),
+    let Encoding = !if(s.IsVEX,
+                       (VEXMove OpcodeFields<load>.Numbered, OpcodeFields<store>.Numbered, s.Length, $dst, $src),
                        (alt (RegReg load, 32, $dst, $src), (RegReg store, 32, $src, $dst)));
     let isMoveReg = true;
   }
@@ -117,8 +118,10 @@ let Predicates = [HasAVX] in {
   let hasSideEffects = true in {
     def VZEROUPPER : Bare<"vzeroupper", (seq 0xC5, 0xF8, 0x77)>;
     def VZEROALL   : Bare<"vzeroall", (seq 0xC5, 0xFC, 0x77)>;
-    def VLDMXCSR   : VectorInst<VEX128, 0x0FAE, 32, "ldmxcsr", (outs), (ins mem:$addr), "$addr", VEXMem, (ops 2, 0, $addr)>, Loads;
-    def VSTMXCSR   : VectorInst<VEX128, 0x0FAE, 32, "stmxcsr", (outs), (ins mem:$addr), "$addr", VEXMem, (ops 3, 0, $addr)>, Stores;
+    def VLDMXCSR   : VectorInst<VEX128, 0x0FAE, 32, "ldmxcsr", (outs), (ins mem:$addr), "$addr", VEXMem,
+                                (ops 2, 0, $addr)>, Loads;
+    def VSTMXCSR   : VectorInst<VEX128, 0x0FAE, 32, "stmxcsr", (outs), (ins mem:$addr), "$addr", VEXMem,
+                                (ops 3, 0, $addr)>, Stores;
   }
 }
 let Predicates = [HasAVX2] in {
@@ -212,7 +215,8 @@ let Predicates = [HasAVX2] in {
 multiclass MaskedForms<Scheme s, int load, string mnemonic, RegisterClass rc, int size> {
   // `$src1` is the mask. Inactive lanes are zero.
   def rm : BinaryRM<s, load, mnemonic, rc, NoTrailer, size>;
-  def mr : VectorInst<s, !add(load, 2), size, mnemonic, (outs), (ins mem:$addr, rc:$mask, rc:$src), "$src, $mask, $addr", VEXMem,
+  def mr : VectorInst<s, !add(load, 2), size, mnemonic, (outs), (ins mem:$addr, rc:$mask, rc:$src),
+                      "$src, $mask, $addr", VEXMem,
                       (ops $src, $mask, $addr)>, Stores;
 }
 

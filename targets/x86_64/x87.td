@@ -1,11 +1,13 @@
 // The x87 unit. Its stack is not allocated: an instruction that touches it stays where it is.
 
-class X87<dag inputs, string mnemonic, string operands, dag encoding> : X86Inst<(outs), inputs, mnemonic, operands, encoding> {
+class X87<dag inputs, string mnemonic, string operands, dag encoding>
+    : X86Inst<(outs), inputs, mnemonic, operands, encoding> {
   let hasSideEffects = true;
 }
 
 class X87Bare<string mnemonic, int first, int second> : X87<(ins), mnemonic, "", (seq first, second)>;
-class X87Mem<string mnemonic, int op, int digit> : X87<(ins mem:$addr), mnemonic, "$addr", (RegMem op, 32, digit, $addr)>;
+class X87Mem<string mnemonic, int op, int digit>
+    : X87<(ins mem:$addr), mnemonic, "$addr", (RegMem op, 32, digit, $addr)>;
 class X87Reg<string mnemonic, int op, int digit, string operands = "$reg">
     : X87<(ins RST:$reg), mnemonic, operands, (seq op, (ModRM 3, digit, $reg))>;
 

@@ -19,13 +19,15 @@ defvar IntVectors = !filter(v, AllVectors, !not(v.IsFloat));
 defvar FullVectors = !filter(v, AllVectors, !eq(v.L, Z512));
 
 // The instruction for a vector: the stem, the suffix of its lanes, its length, and the form.
-class Z<Vector v, string stem, string form, string suffix = v.Suffix> { Instruction I = !cast<Instruction>(stem#suffix#v.L.Name#form); }
+class Z<Vector v, string stem, string form,
+        string suffix = v.Suffix> { Instruction I = !cast<Instruction>(stem#suffix#v.L.Name#form); }
 
 //===--- Masks ---===//
 
 def signed_lanes   : Conditions<[SETEQ, SETLT, SETLE, SETNE, SETGE, SETGT], [0, 1, 2, 4, 5, 6]>;
 def unsigned_lanes : Conditions<[SETULT, SETULE, SETUGE, SETUGT], [1, 2, 5, 6]>;
-def float_lanes    : Conditions<[SETOEQ, SETOLT, SETOLE, SETUO, SETUNE, SETUGE, SETUGT, SETO, SETUEQ, SETULT, SETULE, SETONE, SETOGE, SETOGT],
+def float_lanes    : Conditions<[SETOEQ, SETOLT, SETOLE, SETUO, SETUNE, SETUGE, SETUGT, SETO, SETUEQ, SETULT, SETULE,
+                                 SETONE, SETOGE, SETOGT],
                                 [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 13, 14]>;
 
 class Comparison<Vector v, Conditions codes, string stem> {
@@ -36,7 +38,8 @@ class Comparison<Vector v, Conditions codes, string stem> {
 
 class Comparisons<Vector v> {
   list<Comparison> All = [Comparison<v, signed_lanes, "VPCMP">, Comparison<v, unsigned_lanes, "VPCMPU">]
-    # !foreach(float, !filter(other, AllVectors, !and(other.IsFloat, !eq(other.Mask, v.VT))), Comparison<float, float_lanes, "VCMP">);
+    # !foreach(float, !filter(other, AllVectors, !and(other.IsFloat, !eq(other.Mask, v.VT))),
+               Comparison<float, float_lanes, "VCMP">);
 }
 
 class Compared<Vector v> { ComplexPattern P = !cast<ComplexPattern>("compared_"#v.Mask); }
@@ -63,7 +66,8 @@ foreach v = IntVectors in {
   foreach c = Comparisons<v>.All in
     def : Pat<(v.VT c.Shape), (Z<v, "VPMOVM2", "rk">.I (c.Alone $a, $b, $cc))>;
   if !or(!eq(v.L, Z512), !eq(v.E, LaneW)) then
-  def : Pat<(!if(!eq(v.VT.Lanes, 64), i64, i32) (mask_bits Compared<v>.P:$m)), (!if(!eq(v.VT.Lanes, 64), KMOVQrk, KMOVDrk) $m)>;
+  def : Pat<(!if(!eq(v.VT.Lanes, 64), i64, i32) (mask_bits Compared<v>.P:$m)),
+            (!if(!eq(v.VT.Lanes, 64), KMOVQrk, KMOVDrk) $m)>;
 }
 
 foreach v = IntVectors in {
@@ -150,7 +154,8 @@ foreach v = FullVectors in {
   def : Pat<(type (load addr:$a)), (VMOVUPSZrm $a)>;
   def : Pat<(store type:$x, addr:$a), (VMOVUPSZmr $a, $x)>;
   def : Pat<(type 0), (AVX_SET0)>;
-  def : Pat<(type (splat_vector $x)), (!if(v.IsFloat, Z<v, "VPBROADCAST", "rr", v.E.Name>.I, Z<v, "VPBROADCAST", "rr", v.E.Name#"r">.I) $x)>;
+  def : Pat<(type (splat_vector $x)),
+            (!if(v.IsFloat, Z<v, "VPBROADCAST", "rr", v.E.Name>.I, Z<v, "VPBROADCAST", "rr", v.E.Name#"r">.I) $x)>;
   def : Pat<(vector_shuffle type:$x, undef, first_lane), (Z<v, "VPBROADCAST", "rr", v.E.Name>.I $x)>;
   if !ne(v.E, LaneB) then
   def : Pat<(vector_permute type:$x, v.Mask:$table), (Z<v, "VPERM", "rr", v.E.Name>.I $table, $x)>;
@@ -185,9 +190,11 @@ multiclass EVEXPatterns<Vector v, SDPatternOperator op, string stem, string suff
 
 foreach v = IntVectors in {
   foreach o = [Operation<add, "VPADD">, Operation<sub, "VPSUB">, Operation<mul, "VPMULL">, Operation<mulhs, "VPMULH">,
-               Operation<mulhu, "VPMULHU">, Operation<smin, "VPMINS">, Operation<smax, "VPMAXS">, Operation<umin, "VPMINU">,
+               Operation<mulhu, "VPMULHU">, Operation<smin, "VPMINS">, Operation<smax, "VPMAXS">,
+                   Operation<umin, "VPMINU">,
                Operation<umax, "VPMAXU">, Operation<saddsat, "VPADDS">, Operation<uaddsat, "VPADDUS">,
-               Operation<ssubsat, "VPSUBS">, Operation<usubsat, "VPSUBUS">, Operation<shl, "VPSLLV">, Operation<srl, "VPSRLV">,
+               Operation<ssubsat, "VPSUBS">, Operation<usubsat, "VPSUBUS">, Operation<shl, "VPSLLV">,
+                   Operation<srl, "VPSRLV">,
                Operation<sra, "VPSRAV">, Operation<rotl, "VPROLV">, Operation<rotr, "VPRORV">] in
     defm : EVEXPatterns<v, o.Node, o.Stem>;
   foreach o = [Operation<shl, "VPSLL">, Operation<srl, "VPSRL">, Operation<sra, "VPSRA">, Operation<rotl, "VPROL">] in
@@ -231,11 +238,14 @@ if !lt(narrow.E.Bits, wide.E.Bits) then {
 
 // The name has `DQ` for doublewords and `QQ` for quadwords. The length is that of the longer side.
 foreach float = !filter(v, AllVectors, v.IsFloat) in
-foreach integer = !filter(v, IntVectors, !and(!eq(v.VT.Lanes, float.VT.Lanes), !not(v.E.IsSmall), !le(v.E.Bits, float.E.Bits))) in
+foreach integer = !filter(v, IntVectors,
+                          !and(!eq(v.VT.Lanes, float.VT.Lanes), !not(v.E.IsSmall), !le(v.E.Bits, float.E.Bits))) in
 foreach sign = ["", "U"] in {
   defvar name = sign#integer.E.Name#"Q";
-  defm : IfThere<float, (float.VT (!if(!empty(sign), sint_to_fp, uint_to_fp) integer.VT:$a)), "VCVT"#name#"2", "rr", (ops $a)>;
-  defm : IfThere<float, (integer.VT (!if(!empty(sign), fp_to_sint, fp_to_uint) float.VT:$a)), "VCVTT", "rr", (ops $a), float.Suffix#"2"#name>;
+  defm : IfThere<float, (float.VT (!if(!empty(sign), sint_to_fp, uint_to_fp) integer.VT:$a)), "VCVT"#name#"2", "rr",
+                 (ops $a)>;
+  defm : IfThere<float, (integer.VT (!if(!empty(sign), fp_to_sint, fp_to_uint) float.VT:$a)), "VCVTT", "rr", (ops $a),
+                 float.Suffix#"2"#name>;
 }
 def : Pat<(v8f64 (fpextend v8f32:$a)), (VCVTPS2PDZrr $a)>;
 def : Pat<(v8f32 (fpround v8f64:$a)), (VCVTPD2PSZrr $a)>;
