@@ -10,7 +10,7 @@ use super::options::TargetOptions;
 
 /// Assemble a file, in the syntax of the GNU assembler
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  dagsmith asm start.s --target m16 -o start.o")]
+#[command(after_help = "Example:\n  dagsmith asm start.s --target mycpu.td -o start.o")]
 pub(super) struct Asm {
     /// The assembly, or `-`
     input: PathBuf,

@@ -12,7 +12,9 @@ use super::options::{TargetOptions, address};
 
 /// Disassemble an ELF file or a raw image
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  dagsmith disasm main.o\n  dagsmith disasm rom.bin --target m16 --origin 0x100")]
+#[command(
+    after_help = "Examples:\n  dagsmith disasm main.o\n  dagsmith disasm rom.bin --target mycpu.td --origin 0x100"
+)]
 pub(super) struct Disasm {
     /// The file, or `-`
     input: PathBuf,

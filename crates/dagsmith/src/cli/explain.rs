@@ -13,7 +13,7 @@ use crate::explain;
 /// Show how each instruction came to be, as text or as one HTML page
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  dagsmith explain f.ll --target m16\n  dagsmith explain big.ll --function main -o main.html"
+    after_help = "Examples:\n  dagsmith explain f.ll --target mycpu.td\n  dagsmith explain big.ll --function main -o main.html"
 )]
 pub(super) struct Explain {
     /// The IR, as text, or `-`

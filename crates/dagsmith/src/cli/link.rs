@@ -41,8 +41,8 @@ pub(super) enum Format {
 
 /// Link objects for a bare machine, with its start-up code and what they use of the runtime
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  dagsmith link main.o --target m16 -o main.elf\n  \
-                        dagsmith link main.o --target m16 --format readmemh --word-bits 16 -o rom.hex")]
+#[command(after_help = "Examples:\n  dagsmith link main.o --target mycpu.td -o main.elf\n  \
+                        dagsmith link main.o --target mycpu.td --format readmemh --word-bits 16 -o rom.hex")]
 pub(super) struct Link {
     /// Objects and archives
     #[arg(required = true)]

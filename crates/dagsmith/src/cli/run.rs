@@ -18,7 +18,7 @@ use crate::{bare, targets};
 /// Compile, link and run: in memory on this machine, or else in the target's simulator
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  dagsmith run main.ll util.ll -- --verbose\n  dagsmith run --target m16 main.ll --profile"
+    after_help = "Examples:\n  dagsmith run main.ll util.ll -- --verbose\n  dagsmith run --target mycpu.td main.ll --profile"
 )]
 pub(super) struct Run {
     /// LLVM IR, assembly (.s) or objects

@@ -17,7 +17,7 @@ use super::{disasm, files};
 /// Simulate an ELF file or a raw image. The console is standard output; the status is the program's
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  dagsmith sim main.elf --target m16\n  dagsmith sim rom.bin --target mycpu.td --trace trace.txt"
+    after_help = "Examples:\n  dagsmith sim main.elf --target mycpu.td\n  dagsmith sim rom.bin --target mycpu.td --trace trace.txt"
 )]
 pub(super) struct Sim {
     /// The file, or `-`

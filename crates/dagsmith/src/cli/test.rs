@@ -20,7 +20,7 @@ const BATCH: usize = 16;
 /// Run random programs on a target, and hold them against the reference interpreter
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  dagsmith target test mycpu.td\n  dagsmith target test x86_64 --cpu x86-64-v3 --seed 1000 --count 5000"
+    after_help = "Examples:\n  dagsmith target test mycpu.td\n  dagsmith target test mycpu.td --seed 1000 --count 5000"
 )]
 pub(super) struct Test {
     /// A built-in name or a .td file

@@ -222,3 +222,30 @@ fn a_wrong_pattern_is_blamed() {
     assert!(first.is_some_and(|line| line.contains("(ctpop GPR:$a) at cpu.td:")), "{}", ran.out);
     assert_eq!(ran.out.matches("call void @show").count(), 1, "the case was not shrunk");
 }
+
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#[test]
+fn very_wide_integers_convert_to_and_from_floating_point() {
+    // 2^200 + 2^147 + 1 lies just above a tie, and only its last bit says so.
+    let ir = "\
+@number = global i256 1606938044258990453947923680586147734807949174969684883144705
+@real = global double -1.0e60
+@format = constant [13 x i8] c\"%a %a %a %a\\0A\\00\"
+define i32 @main() {
+  %n = load i256, ptr @number
+  %up = uitofp i256 %n to double
+  %minus = sub i256 0, %n
+  %down = sitofp i256 %minus to double
+  %huge = uitofp i256 %n to float
+  %infinite = fpext float %huge to double
+  %r = load double, ptr @real
+  %whole = fptosi double %r to i217
+  %back = sitofp i217 %whole to double
+  call i32 (ptr, ...) @printf(ptr @format, double %up, double %down, double %infinite, double %back)
+  ret i32 0
+}
+declare i32 @printf(ptr, ...)
+";
+    let printed = Place::with(&[("f.ll", ir)]).ok("run f.ll");
+    assert_eq!(printed, "0x1.0000000000001p+200 -0x1.0000000000001p+200 inf -0x1.3e9e4e4c2f344p+199\n");
+}

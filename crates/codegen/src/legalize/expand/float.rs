@@ -155,3 +155,65 @@ fn from_unsigned(out: &mut Legalizer<'_, '_>, vt: Vt, input: Value) -> Value {
     let doubled = out.binary(Op::FAdd, converted, converted);
     out.select(is_large, doubled, converted)
 }
+
+/// How many bits of a very wide integer are converted: more than any significand has, with room for a sign.
+const SIGNIFICANT: i64 = 120;
+
+/// A conversion to or from an integer that is wider than the runtime's. Its top bits are converted, and scaled.
+pub fn wide_conversion(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (op, vt, [input]) = parts(out, value)?;
+    let (from, real) = (out.type_of(input), if vt.is_float() { vt } else { out.type_of(input) });
+    if vt.bits().max(from.bits()) <= 128 {
+        return None;
+    }
+    let (low, raw) = (i64::from(significand_bits(real)), real.as_int());
+    let most = (1 << (i64::from(real.bits()) - 1 - low)) - 1;
+    let excess = |out: &mut Legalizer<'_, '_>, length: Value| {
+        let beyond = out.with(Op::Sub, length, SIGNIFICANT);
+        out.with(Op::SMax, beyond, 0)
+    };
+    let scaled = |out: &mut Legalizer<'_, '_>, number: Value, power: Value| {
+        let biased = out.with(Op::Add, power, most / 2);
+        let field = out.with(Op::SMin, biased, most);
+        let field = out.resize(field, raw, Extension::Zero);
+        let (placed, leading_one) =
+            (out.with(Op::Shl, field, low), out.dag.wide_constant(raw, &[i64::from(real.bits() == 80) << 63]));
+        let bits = out.binary(Op::Or, placed, leading_one);
+        let factor = out.bitcast(bits, real);
+        out.binary(Op::FMul, number, factor)
+    };
+    if matches!(op, Op::FpToSint | Op::FpToUint) {
+        let bits = out.bitcast(input, raw);
+        let top = out.with(Op::Srl, bits, low);
+        let top = out.resize(top, Vt::I32, Extension::Zero);
+        let field = out.with(Op::And, top, most);
+        let exponent = out.with(Op::Sub, field, most / 2);
+        let shift = excess(out, exponent);
+        let down = out.negate(shift);
+        let reduced = scaled(out, input, down);
+        let whole = out.op(Op::FpToSint, Vt::I128, &[reduced]);
+        let (whole, shift) = (out.resize(whole, vt, Extension::Sign), out.resize(shift, vt, Extension::Zero));
+        return Some(out.binary(Op::Shl, whole, shift));
+    }
+    let magnitude =
+        if op == Op::SintToFp { out.unary(Op::Abs, input) } else { (op == Op::UintToFp).then_some(input)? };
+    let (zeros, width) = (out.unary(Op::Ctlz, magnitude), out.int(Vt::I32, from.bits().into()));
+    let zeros = out.resize(zeros, Vt::I32, Extension::Zero);
+    let length = out.binary(Op::Sub, width, zeros);
+    let shift = excess(out, length);
+    let top = sticky_shift(out, magnitude, shift);
+    let converted = out.op(Op::SintToFp, vt, &[top]);
+    let positive = scaled(out, converted, shift);
+    let (is_negative, negated) = (out.compare_with(CondCode::Lt, input, 0), out.unary(Op::FNeg, positive));
+    Some(if op == Op::SintToFp { out.select(is_negative, negated, positive) } else { positive })
+}
+
+/// An `i128` of the number shifted down, which is odd if that lost any bit, so that it rounds as the number does.
+fn sticky_shift(out: &mut Legalizer<'_, '_>, number: Value, shift: Value) -> Value {
+    let shift = out.resize(shift, out.type_of(number), Extension::Zero);
+    let top = out.binary(Op::Srl, number, shift);
+    let restored = out.binary(Op::Shl, top, shift);
+    let is_inexact = out.compare(CondCode::Ne, restored, number);
+    let [top, odd] = [top, is_inexact].map(|part| out.resize(part, Vt::I128, Extension::Zero));
+    out.binary(Op::Or, top, odd)
+}

@@ -15,6 +15,7 @@ mod shift;
 use ops::{Op, Vt};
 
 pub(super) use self::arithmetic::exact_operation;
+pub(super) use self::float::wide_conversion;
 pub(super) use self::memory::through_memory;
 pub(super) use self::shift::shift_loop;
 use super::types::by_call;

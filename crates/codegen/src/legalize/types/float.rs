@@ -135,7 +135,11 @@ impl Legalizer<'_, '_> {
             | Op::AtomicLoad
             | Op::AtomicStore
             | Op::AtomicSwap => {}
-            _ => return by_call(self, value).or_else(|| expand::for_any_type(self, value)),
+            _ => {
+                return by_call(self, value)
+                    .or_else(|| expand::for_any_type(self, value))
+                    .or_else(|| expand::wide_conversion(self, value));
+            }
         }
         let mut operands = Values::from_slice(self.dag.operands(value));
         for operand in operands.iter_mut().filter(|operand| self.dag.vt(**operand).is_float()).collect::<Vec<_>>() {

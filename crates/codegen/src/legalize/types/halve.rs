@@ -51,7 +51,9 @@ impl Legalizer<'_, '_> {
             (Op::Load, &[address]) => self.load_halves(half, address, self.dag.access(value)),
             (Op::Store, &[stored, address]) => return Some(self.store_halves(stored, address, self.dag.access(value))),
             (Op::Bitcast, &[input]) => return Some(expand::through_memory(self, input, node.vt)),
-            (Op::SintToFp | Op::UintToFp | Op::FpToSint | Op::FpToUint, _) => return by_call(self, value),
+            (Op::SintToFp | Op::UintToFp | Op::FpToSint | Op::FpToUint, _) => {
+                return by_call(self, value).or_else(|| expand::wide_conversion(self, value));
+            }
             _ => return expand::for_any_type(self, value),
         };
         Some(self.pair(low, high))

@@ -36,8 +36,8 @@ impl Legalizer<'_, '_> {
         match (result.bits(), source.bits()) {
             (1, _) => result = result.with_lanes(source.lanes()),
             (_, 1) => source = source.with_lanes(result.lanes()),
-            _ if node.op == Op::Truncate && !self.has(Op::Truncate, result, &[source])
-                || node.op == Op::Truncate && result.lanes() != source.lanes() =>
+            _ if node.op == Op::Truncate
+                && (result.lanes() != source.lanes() || !self.has(node.op, result, &[source])) =>
             {
                 return Some(self.truncate_by_shuffle(operands[0], node.vt));
             }

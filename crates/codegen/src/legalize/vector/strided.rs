@@ -12,6 +12,8 @@ use crate::legalize::{Legalizer, Values};
 
 /// The lanes may be spread over this many times their own size.
 const MOST_SPREAD: i64 = 4;
+/// Less than a page, so that no gap can hold one that is not mapped.
+const MOST_BYTES: i64 = 1024;
 
 impl Legalizer<'_, '_> {
     pub(super) fn by_known_distances(&mut self, masked: Masked) -> Option<Value> {
@@ -29,12 +31,15 @@ impl Legalizer<'_, '_> {
             let base = self.offset(masked.base, least);
             return Some(self.uniform_load(Masked { base, ..masked }));
         }
+        if span > MOST_SPREAD * i64::from(vt.lanes()) || span * size > MOST_BYTES {
+            return None;
+        }
         let (width, is_plain) = (i64::from(piece.lanes()), !masked.is_store && self.dag.signed(masked.mask).is_some());
         let is_distinct = (1..places.len()).all(|lane| !places[..lane].contains(&places[lane]));
         let part = Access { scale: 0, ..masked.access.piece(piece, size as u64) };
         let is_quick = is_plain && span >= width
             || is_distinct && self.has_quick_access(Masked { indices: None, access: part, ..masked });
-        if !piece.is_vector() || vt.lanes() < 4 || span > MOST_SPREAD * i64::from(vt.lanes()) || !is_quick {
+        if !piece.is_vector() || vt.lanes() < 4 || !is_quick {
             return None;
         }
         // The last part ends where the lanes end, and may overlap the one before.

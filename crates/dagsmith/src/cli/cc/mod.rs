@@ -23,7 +23,7 @@ use arguments::{Arguments, File, Kind, Stage, Word};
 #[derive(clap::Args)]
 #[command(
     after_help = "It needs clang on PATH, or in DAGSMITH_CLANG. A link named `dagsmith-cc` or `dagsmith-c++` does the same.\n\n\
-                        Examples:\n  make CC='dagsmith cc'\n  dagsmith cc --target m16 -Os hello.c -o hello.elf"
+                        Examples:\n  make CC='dagsmith cc'\n  dagsmith cc --target mycpu.td -Os hello.c -o hello.elf"
 )]
 pub(super) struct Cc {
     /// The usual flags and files, and `--target T` and `--cpu CPU`
