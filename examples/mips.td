@@ -1,0 +1,272 @@
+// MIPS32, big-endian, without floating point: a CPU with delay slots, a zero register, and HI and LO.
+//
+//     dagsmith cc --target examples/mips.td examples/hello.c -o hello.elf
+//     dagsmith sim hello.elf --target examples/mips.td
+
+include "prelude.td"
+
+def MIPS : Target {
+  let Name = "mips";
+  let Triples = ["mips-unknown-elf"];
+  let PointerWidth = 32;
+  let isBigEndian = true;
+  let RegisterPrefix = "$";
+}
+
+//===--- Registers ---===//
+
+defvar Names = ["zero", "at", "v0", "v1", "a0", "a1", "a2", "a3", "t0", "t1", "t2", "t3", "t4", "t5", "t6", "t7",
+                "s0", "s1", "s2", "s3", "s4", "s5", "s6", "s7", "t8", "t9", "k0", "k1", "gp", "sp", "fp", "ra"];
+foreach n = 0...31 in
+  def !toupper(Names[n]) : Register<Names[n], [""#n]> {
+    let HWEncoding = n;
+    let isConstant = !eq(n, 0);
+  }
+def HI : Register<"hi">;
+def LO : Register<"lo">;
+
+defvar Usable = (add V0, V1, (sequence "A%u", 0, 3), (sequence "T%u", 0, 9), AT, (sequence "S%u", 0, 7), FP, RA);
+def GPR : RegisterClass<"", [i32], 32, (add Usable, ZERO, K0, K1, GP, SP)> { let AllocationOrder = Usable; }
+def ACC : RegisterClass<"", [], 32, (add HI, LO)> { let isAllocatable = false; }
+
+//===--- Operands ---===//
+
+def simm16 : SImm<i32, 16>;
+def uimm16 : UImm<i32, 16>;
+def uimm5  : UImm<i32, 5>;
+// A branch counts from its delay slot.
+def near   : PCRel<OtherVT, 18, 2> { let PCOffset = 4; }
+def far    : UImm<i32, 28, 2>;
+
+// The low half is added with its sign, which the high half makes up for.
+def High : Modifier<"%hi($)"> { let Shift = 16; let Width = 16; let isRounded = true; }
+def Low  : Modifier<"%lo($)"> { let Width = 16; let isSigned = true; }
+
+def memory : Operand<iPTR> {
+  let MIOperandInfo = (ops GPR:$base, simm16:$offset);
+  let Syntax = ["$offset($base)"];
+}
+
+//===--- Formats ---===//
+
+class Format<bits<6> opcode, dag outputs, dag inputs, string syntax, list<dag> pattern = []> : Instruction {
+  let OutOperandList = outputs;
+  let InOperandList = inputs;
+  let AsmString = syntax;
+  let Pattern = pattern;
+  bits<32> Inst = 0;
+  let Inst{31-26} = opcode;
+}
+
+class Special<bits<6> function, dag outputs, dag inputs, string syntax, list<dag> pattern = []>
+    : Format<0, outputs, inputs, syntax, pattern> { let Inst{5-0} = function; }
+
+class D { bits<5> d; }
+class S { bits<5> s; }
+class T { bits<5> t; }
+
+class Binary<bits<6> function, string name, dag value, string sources = "$s, $t">
+    : Special<function, (outs GPR:$d), (ins GPR:$s, GPR:$t), name#" $d, "#sources, [(set GPR:$d, value)]>, D, S, T {
+  let Inst{25-11} = {s, t, d};
+}
+
+class Shift<bits<6> function, string name, SDNode op>
+    : Special<function, (outs GPR:$d), (ins GPR:$t, uimm5:$by), name#" $d, $t, $by", [(set GPR:$d, (op GPR:$t, uimm5:$by))]>, D, T {
+  bits<5> by;
+  let Inst{20-6} = {t, d, by};
+}
+
+class Immediate<bits<6> opcode, string name, SDPatternOperator op, Operand range>
+    : Format<opcode, (outs GPR:$t), (ins GPR:$s, range:$imm), name#" $t, $s, $imm", [(set GPR:$t, (op GPR:$s, range:$imm))]>, S, T {
+  bits<16> imm;
+  let Inst{25-0} = {s, t, imm};
+}
+
+class Access<bits<6> opcode, dag outputs, dag inputs, string name, dag pattern>
+    : Format<opcode, outputs, inputs, name#" $t, $where", [pattern]>, T {
+  bits<5> base;
+  bits<16> offset;
+  let Inst{25-0} = {base, t, offset};
+}
+
+class Accumulating<bits<6> function, string name, code semantics> : Special<function, (outs), (ins GPR:$s, GPR:$t), name#" $s, $t">, S, T {
+  let Inst{25-16} = {s, t};
+  let Defs = [HI, LO];
+  let Semantics = semantics;
+}
+
+class From<bits<6> function, string name, Register source> : Special<function, (outs GPR:$d), (ins), name#" $d">, D {
+  let Inst{15-11} = d;
+  let Uses = [source];
+  let Semantics = "d = "#!toupper(source.AsmName)#";";
+}
+
+//===--- Arithmetic ---===//
+
+def ADDU : Binary<0x21, "addu", (add GPR:$s, GPR:$t)>;
+def SUBU : Binary<0x23, "subu", (sub GPR:$s, GPR:$t)>;
+def AND  : Binary<0x24, "and", (and GPR:$s, GPR:$t)>;
+def OR   : Binary<0x25, "or", (or GPR:$s, GPR:$t)>;
+def XOR  : Binary<0x26, "xor", (xor GPR:$s, GPR:$t)>;
+def NOR  : Binary<0x27, "nor", (not (or GPR:$s, GPR:$t))>;
+def SLT  : Binary<0x2A, "slt", (setlt GPR:$s, GPR:$t)>;
+def SLTU : Binary<0x2B, "sltu", (setult GPR:$s, GPR:$t)>;
+def SLLV : Binary<0x04, "sllv", (shl GPR:$t, GPR:$s), "$t, $s">;
+def SRLV : Binary<0x06, "srlv", (srl GPR:$t, GPR:$s), "$t, $s">;
+def SRAV : Binary<0x07, "srav", (sra GPR:$t, GPR:$s), "$t, $s">;
+def SLL  : Shift<0x00, "sll", shl>;
+def SRL  : Shift<0x02, "srl", srl>;
+def SRA  : Shift<0x03, "sra", sra>;
+
+def ADDIU : Immediate<0x09, "addiu", add, simm16>;
+def SLTI  : Immediate<0x0A, "slti", setlt, simm16>;
+def SLTIU : Immediate<0x0B, "sltiu", setult, simm16>;
+def ANDI  : Immediate<0x0C, "andi", and, uimm16>;
+def ORI   : Immediate<0x0D, "ori", or, uimm16>;
+def XORI  : Immediate<0x0E, "xori", xor, uimm16>;
+
+def LUI : Format<0x0F, (outs GPR:$t), (ins uimm16:$imm), "lui $t, $imm">, T {
+  bits<16> imm;
+  let Inst{20-0} = {t, imm};
+  let Semantics = [{ t = imm << 16; }];
+}
+
+def MULT  : Accumulating<0x18, "mult", [{ int64_t p = (int64_t)(int32_t)s * (int32_t)t; LO = p; HI = p >> 32; }]>;
+def MULTU : Accumulating<0x19, "multu", [{ uint64_t p = (uint64_t)s * t; LO = p; HI = p >> 32; }]>;
+def DIV   : Accumulating<0x1A, "div", [{ LO = (int32_t)s / (int32_t)t; HI = (int32_t)s % (int32_t)t; }]>;
+def DIVU  : Accumulating<0x1B, "divu", [{ LO = s / t; HI = s % t; }]>;
+def MFHI  : From<0x10, "mfhi", HI>;
+def MFLO  : From<0x12, "mflo", LO>;
+
+class Via<SDNode op, Instruction first, Instruction second> : Pat<(op GPR:$a, GPR:$b), (seq (first $a, $b), (second))>;
+def : Via<mul, MULT, MFLO>;
+def : Via<mulhs, MULT, MFHI>;
+def : Via<mulhu, MULTU, MFHI>;
+def : Via<sdiv, DIV, MFLO>;
+def : Via<srem, DIV, MFHI>;
+def : Via<udiv, DIVU, MFLO>;
+def : Via<urem, DIVU, MFHI>;
+
+def : Pat<(i32 simm16:$value), (ADDIU ZERO, $value)>;
+def : Pat<(i32 imm:$value), (ADDIU (LUI (High $value)), (Low $value))>;
+def : Pat<(globaladdr:$symbol), (ADDIU (LUI (High $symbol)), (Low $symbol))>;
+def : Pat<(frameindex:$object), (ADDIU $object, 0)>;
+def : Pat<(not GPR:$a), (NOR $a, ZERO)>;
+
+def : InstAlias<"nop", (SLL ZERO, ZERO, 0)>;
+def : InstAlias<"move $d, $s", (OR GPR:$d, GPR:$s, ZERO)>;
+
+//===--- Memory ---===//
+
+def SelectAddress : Selector<[
+  Case<(add frameindex:$object, simm16:$offset), (ops $object, $offset)>,
+  Case<(frameindex:$object), (ops $object, 0)>,
+  Case<(globaladdr:$symbol), (ops (LUI (High $symbol)), (Low $symbol))>,
+  Case<(add GPR:$base, simm16:$offset), (ops $base, $offset)>,
+  Case<(i32 GPR:$base), (ops $base, 0)>]>;
+def address : ComplexPattern<iPTR, 2, "SelectAddress">;
+
+class Load<bits<6> opcode, string name, SDPatternOperator op>
+    : Access<opcode, (outs GPR:$t), (ins memory:$where), name, (set GPR:$t, (op address:$where))> { let mayLoad = true; }
+class Store<bits<6> opcode, string name, SDPatternOperator op>
+    : Access<opcode, (outs), (ins GPR:$t, memory:$where), name, (op GPR:$t, address:$where)> { let mayStore = true; }
+
+def LB  : Load<0x20, "lb", sextloadi8>;
+def LH  : Load<0x21, "lh", sextloadi16>;
+def LW  : Load<0x23, "lw", load>;
+def LBU : Load<0x24, "lbu", zextloadi8>;
+def LHU : Load<0x25, "lhu", zextloadi16>;
+def SB  : Store<0x28, "sb", truncstorei8>;
+def SH  : Store<0x29, "sh", truncstorei16>;
+def SW  : Store<0x2B, "sw", store>;
+
+//===--- Control ---===//
+
+class Branch<bits<6> opcode, string name, PatFrag test>
+    : Format<opcode, (outs), (ins GPR:$s, GPR:$t, near:$to), name#" $s, $t, $to", [(brcond (test GPR:$s, GPR:$t), bb:$to)]>, S, T {
+  bits<18> to;
+  let Inst{25-0} = {s, t, to{17-2}};
+}
+
+class Absolute<bits<6> opcode, string name, list<dag> pattern = []> : Format<opcode, (outs), (ins far:$to), name#" $to", pattern> {
+  bits<28> to;
+  let Inst{25-0} = to{27-2};
+}
+
+class Through<bits<6> function, string name, SDNode op> : Special<function, (outs), (ins GPR:$s), name#" $s", [(op GPR:$s)]>, S {
+  let Inst{25-21} = s;
+}
+
+let hasDelaySlot = true in {
+  let isBranch = true, isTerminator = true in {
+    def BEQ : Branch<0x04, "beq", seteq>;
+    def BNE : Branch<0x05, "bne", setne>;
+    let isBarrier = true in {
+      def J  : Absolute<0x02, "j"> { let Semantics = [{ NextPC = to; }]; }
+      def JR : Through<0x08, "jr", brind> { let isIndirectBranch = true; }
+    }
+  }
+  let isCall = true, Defs = [RA] in {
+    def JAL  : Absolute<0x03, "jal", [(call globaladdr:$to)]>;
+    def JALR : Through<0x09, "jalr", call> { let Inst{15-11} = 31; }
+  }
+  let isReturn = true, isTerminator = true, isBarrier = true, isCodeGenOnly = true, Uses = [RA] in
+  def RET : Special<0x08, (outs), (ins), "jr $$ra", [(retflag)]> { let Inst{25-21} = 31; }
+}
+
+def BREAK : Special<0x0D, (outs), (ins), "break", [(trap)]> { let hasSideEffects = true; }
+
+def : Pat<(brcond GPR:$a, bb:$to), (BNE $a, ZERO, $to)>;
+def : Jump<[(J $target)]>;
+def : OppositeBranches<BEQ, BNE>;
+def : NoOperation<[(SLL ZERO, ZERO, 0)]>;
+
+//===--- The stack and calls ---===//
+
+def : FrameLayout<SP, 8> {
+  let FramePointer = FP;
+  let LinkRegister = RA;
+  let ScratchRegister = AT;
+  let MinFunctionAlignment = 4;
+}
+
+def : CopyRegister<GPR, GPR, [(OR $dst, $src, ZERO)]>;
+def : SpillRegister<GPR, [(SW $reg, $base, $offset)]>;
+def : ReloadRegister<GPR, [(LW $reg, $base, $offset)]>;
+def : AddImmediate<[(ADDIU $dst, $src, $imm)]>;
+def : AddImmediate<[(LUI $scratch, (High $imm)), (ADDIU $scratch, $scratch, (Low $imm)), (ADDU $dst, $src, $scratch)]>;
+def : AlignStack<[(ADDIU $scratch, ZERO, $imm), (AND SP, SP, $scratch)]>;
+
+// As in the o32 ABI, a doubleword starts in an even register, and the caller leaves room for the four.
+defvar InRegisters = [A0, A1, A2, A3];
+def Arguments : CallingConv<[
+  CCIfByVal<CCPassByVal<4, 4>>,
+  CCIfSplit<CCAlignRegs<InRegisters, 2>>,
+  CCAssignToReg<InRegisters>,
+  CCIfSplit<CCAssignToStack<4, 8>>,
+  CCAssignToStack<4, 4>]>;
+def Results : CallingConv<[CCAssignToReg<[V0, V1]>]>;
+def Preserved : CalleeSavedRegs<(add (sequence "S%u", 0, 7), FP)>;
+
+def : Convention<["ccc"], Arguments, Results, Preserved> {
+  let ReservedStack = 16;
+  let Variadic = VarArgsInSpilledRegs<4, InRegisters>;
+}
+
+//===--- The computer around the CPU ---===//
+
+def : Memory<0, 0x400000>;
+
+def : System {
+  let ConsolePort = 0x10000000;
+  let ExitPort = 0x10000004;
+  let needsAlignment = true;
+  let Startup = [{
+        .section .init, "ax"
+        .globl _start
+_start: lui $sp, %hi(__stack_top - 16)
+        addiu $sp, $sp, %lo(__stack_top - 16)
+        jal __start
+        nop
+  }];
+}
