@@ -122,7 +122,12 @@ fn save_unnamed<'t>(
     let integers = remaining(target, assignment, &variadic.registers).len();
     let on_stack = i64::from(assignment.stack_bytes.next_multiple_of(variadic.slot_size));
     let Some(area) = &variadic.save_area else {
-        let start = if integers == 0 { on_stack } else { -slot * integers as i64 };
+        let convention = l.dag().tables.abi.signatures[super::SignatureId::OWN].convention;
+        if integers > 0 && on_stack != target.calling.conventions[convention].reserved_stack.into() {
+            let why = "this convention cannot find variable arguments in registers after a named one on the stack";
+            l.fail(base::Diagnostic::error(why));
+        }
+        let start = on_stack - slot * integers as i64;
         let first = incoming(l, start, integers as u64 * slot as u64, slot as u64);
         store_all(l, first, 0, received);
         return Values::from_slice(&[first]);

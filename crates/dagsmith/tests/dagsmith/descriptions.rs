@@ -133,3 +133,16 @@ fn a_handler_saves_what_its_callees_may_change_and_has_a_vector() {
         assert!(text.replace(' ', "\t").contains(expected), "{expected}\n{text}");
     }
 }
+
+#[test]
+fn variable_arguments_continue_from_reserved_room_onto_the_stack() {
+    let program = r#"
+        @format = constant [18 x i8] c"%d %d %d %d %d %d\00"
+        define i32 @main() {
+          call i32 (ptr, ...) @printf(ptr @format, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6)
+          ret i32 0
+        }
+        declare i32 @printf(ptr, ...)"#;
+    let target = project("examples/mips.td");
+    assert_eq!(Place::with(&[("f.ll", program)]).ok(&format!("run f.ll --target {}", target.display())), "1 2 3 4 5 6");
+}
