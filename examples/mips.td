@@ -248,9 +248,11 @@ def Arguments : CallingConv<[
 def Results : CallingConv<[CCAssignToReg<[V0, V1]>]>;
 def Preserved : CalleeSavedRegs<(add (sequence "S%u", 0, 7), FP)>;
 
+def Unnamed : VarArgsInSpilledRegs<4, InRegisters> { let MaxAlign = 8; }
+
 def : Convention<["ccc"], Arguments, Results, Preserved> {
   let ReservedStack = 16;
-  let Variadic = VarArgsInSpilledRegs<4, InRegisters>;
+  let Variadic = Unnamed;
 }
 
 //===--- The computer around the CPU ---===//
