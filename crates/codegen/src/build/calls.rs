@@ -179,6 +179,8 @@ impl Builder<'_, '_> {
         self.dag.tables.guard.some().is_none()
             && !self.scratch.survey.returns_twice
             && self.function.attributes.string("disable-tail-calls") != Some("true")
+            // A `va_list` may point into the frame.
+            && !self.dag.tables.abi.starts_va_list
     }
 
     /// The first instruction from `start` on that makes code, in its block.
