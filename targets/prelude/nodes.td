@@ -80,6 +80,8 @@ def saddsat : SDNode<"ISD::SADDSAT", SDTIntBinOp>;
 def uaddsat : SDNode<"ISD::UADDSAT", SDTIntBinOp>;
 def ssubsat : SDNode<"ISD::SSUBSAT", SDTIntBinOp>;
 def usubsat : SDNode<"ISD::USUBSAT", SDTIntBinOp>;
+// The unsigned mean, rounded up.
+def avgceilu : SDNode<"ISD::AVGCEILU", SDTIntBinOp>;
 def fshl : SDNode<"ISD::FSHL", SDTIntTernaryOp>;
 def fshr : SDNode<"ISD::FSHR", SDTIntTernaryOp>;
 def abs : SDNode<"ISD::ABS", SDTIntUnaryOp>;

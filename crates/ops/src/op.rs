@@ -93,6 +93,8 @@ operations! {
     SMax = "SMAX", MAP_COMMUTES;
     UMin = "UMIN", MAP_COMMUTES;
     UMax = "UMAX", MAP_COMMUTES;
+    /// The unsigned mean, rounded up. It is only made where a pattern covers it.
+    AverageUp = "AVGCEILU", MAP_COMMUTES;
     Abs = "ABS", MAP;
     SAddSat = "SADDSAT", MAP_COMMUTES;
     UAddSat = "UADDSAT", MAP_COMMUTES;

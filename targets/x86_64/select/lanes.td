@@ -131,5 +131,6 @@ def low_bytes : PatLeaf<(v8i16 node), [{ return CurDAG->MaskedValueIsZero(N, 0xf
 def : Pat<(v16i8 (vector_shuffle (bitconvert low_bytes:$x), (bitconvert low_bytes:$y), even_lanes)), (PACKUSWBrr $x, $y)>;
 def : Pat<(vector_shuffle v16i8:$x, $y, even_lanes), (PACKSSWBrr (PSRAWri (PSLLWri $x, 8), 8), (PSRAWri (PSLLWri $y, 8), 8))>;
 def : Pat<(vector_shuffle v8i16:$x, $y, even_lanes), (PACKSSDWrr (PSRADri (PSLLDri $x, 16), 16), (PSRADri (PSLLDri $y, 16), 16))>;
-def : Pat<(v16i8 (vector_shuffle (bitconvert (v8i16 truth:$x)), (bitconvert (v8i16 truth:$y)), even_lanes)), (PACKSSWBrr $x, $y)>;
-def : Pat<(v8i16 (vector_shuffle (bitconvert (v4i32 truth:$x)), (bitconvert (v4i32 truth:$y)), even_lanes)), (PACKSSDWrr $x, $y)>;
+def : Pat<(v16i8 (vector_shuffle (bitconvert (v8i16 signed_half:$x)), (bitconvert (v8i16 signed_half:$y)), even_lanes)), (PACKSSWBrr $x, $y)>;
+def : Pat<(v8i16 (vector_shuffle (bitconvert (v4i32 signed_half:$x)), (bitconvert (v4i32 signed_half:$y)), even_lanes)), (PACKSSDWrr $x, $y)>;
+def : Pat<(v16i8 (vector_shuffle (bitconvert (v8i16 unsigned_byte:$x)), (bitconvert (v8i16 unsigned_byte:$y)), even_lanes)), (PACKUSWBrr $x, $y)>;

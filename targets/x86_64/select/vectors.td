@@ -54,7 +54,8 @@ foreach s = Integers in {
 //===--- Arithmetic ---===//
 
 foreach s = Bytes # Words in
-  foreach o = [Operation<saddsat, "PADDS">, Operation<uaddsat, "PADDUS">, Operation<ssubsat, "PSUBS">, Operation<usubsat, "PSUBUS">] in
+  foreach o = [Operation<saddsat, "PADDS">, Operation<uaddsat, "PADDUS">, Operation<ssubsat, "PSUBS">, Operation<usubsat, "PSUBUS">,
+               Operation<avgceilu, "PAVG">] in
     defm : BinaryPatterns<o.Node, s, o.Stem>;
 
 foreach s = Bytes # Words # Doubles in {
@@ -73,6 +74,8 @@ foreach s = Bytes in
   def : Pat<(segment_permute s.VT:$x, s.VT:$table), (For<s, "PSHUF", "rr">.I $x, $table)>;
 
 def fits_unsigned32 : PatLeaf<(node node), [{ return CurDAG->MaskedValueIsZero(N, 0xffffffff00000000); }]>;
+def fits_unsigned15 : PatLeaf<(node node), [{ return CurDAG->MaskedValueIsZero(N, 0xffff8000); }]>;
+def fits_signed16   : PatLeaf<(node node), [{ return CurDAG->ComputeNumSignBits(N) > 16; }]>;
 def fits_signed32   : PatLeaf<(node node), [{ return CurDAG->ComputeNumSignBits(N) > 32; }]>;
 
 // The odd lanes of 32 bits, in the even places.
@@ -93,6 +96,7 @@ foreach index = [0, 1] in {
               (For<s, "PSHUFD", "rri">.I (For<s, "SHUFPS", "rri">.I (multiply $x, $y), (multiply oddX, oddY), form[1]), 0xD8)>;
   }
 
+  def : Pat<(s.VT (mul fits_signed16:$x, fits_unsigned15:$y)), (For<s, "PMADDWD", "rr">.I $x, $y)>;
   def : Pat<(quads (mul fits_unsigned32:$x, fits_unsigned32:$y)), (times $x, $y)>;
   def : Pat<(quads (mul fits_signed32:$x, fits_signed32:$y)), (For<s, "PMULDQ", "rr">.I $x, $y)>;
   def : Pat<(mul (and quads:$x, 0xffffffff), fits_unsigned32:$y), (times $x, $y)>;
@@ -143,12 +147,17 @@ foreach isSigned = [false, true] in {
   }
 }
 
-// Every lane is all ones or all zeros, so saturating is the same as cutting.
+// Every lane is all ones or all zeros.
 def truth : PatLeaf<(node node), [{ return CurDAG->ComputeNumSignBits(N) == N->getScalarValueSizeInBits(); }]>;
 def high_half : OutPatFrag<(ops node:$x), (VEXTRACTF128rri $x, 1)>;
 
-def : Pat<(v16i8 (trunc (v16i16 truth:$x))), (PACKSSWBrr $x, (high_half $x))>;
-def : Pat<(v8i16 (trunc (v8i32 truth:$x))), (PACKSSDWrr $x, (high_half $x))>;
+// Packing saturates, which is the same as cutting for a lane that fits half its width.
+def signed_half   : PatLeaf<(node node), [{ return 2 * CurDAG->ComputeNumSignBits(N) > N->getScalarValueSizeInBits(); }]>;
+def unsigned_byte : PatLeaf<(node node), [{ return CurDAG->MaskedValueIsZero(N, 0xff00); }]>;
+
+def : Pat<(v16i8 (trunc (v16i16 signed_half:$x))), (PACKSSWBrr $x, (high_half $x))>;
+def : Pat<(v16i8 (trunc (v16i16 unsigned_byte:$x))), (PACKUSWBrr $x, (high_half $x))>;
+def : Pat<(v8i16 (trunc (v8i32 signed_half:$x))), (PACKSSDWrr $x, (high_half $x))>;
 def : Pat<(v4i32 (trunc v4i64:$x)), (SHUFPSrri $x, (high_half $x), 0x88)>;
 
 def : Pat<(i32 (mask_bits v16i8:$x)), (PMOVMSKBrr $x)>;

@@ -26,7 +26,7 @@ impl Legalizer<'_, '_> {
             (Op::SDiv | Op::UDiv | Op::SRem | Op::URem, &[left, right]) => self.divide_by_constant(value, left, right),
             (Op::SetCc, &[left, right]) if !node.vt.is_vector() => self.combine_comparison(value, left, right),
             (Op::Select, &[condition, chosen, otherwise]) => self.combine_select(condition, chosen, otherwise),
-            (Op::Truncate | Op::ZeroExtend | Op::SignExtend | Op::AnyExtend, &[input]) => {
+            (Op::Truncate | Op::ZeroExtend | Op::SignExtend | Op::AnyExtend, &[input]) if !node.vt.is_vector() => {
                 self.combine_resize(value, input)
             }
             (Op::SignExtendInReg, &[input]) => self.dag.fits_signed(input, node.data).then_some(input),

@@ -33,7 +33,8 @@ impl Writer<'_> {
             6 | 7 => self.integer_intrinsic(integer),
             8 => self.comparison(any),
             9 | 10 => self.selection(any, if lanes % 3 == 2 { other.element() } else { other }),
-            11 | 12 => self.resize(integer, other),
+            11 => self.resize(integer, other),
+            12 if integer.bits() <= 64 => self.widened_arithmetic(integer),
             13 => self.reinterpretation(any),
             14 if float.is_float() => self.float_arithmetic(float, theme.has_libm),
             15 if float.is_float() => self.conversion(float, integer, theme.floats[0].with_lanes(lanes)),
@@ -52,6 +53,31 @@ impl Writer<'_> {
         let mut operands = [self.variable(vt), self.operand(vt)];
         operands.rotate_left(usize::from(self.random.one_in(5)));
         self.binary(op, &operands[0], &operands[1])
+    }
+
+    /// Arithmetic as C does it on narrow types: in wider ones, and cut down again.
+    fn widened_arithmetic(&mut self, vt: Vt) -> Value {
+        let wide = vt.with_bits(vt.bits() * self.random.pick(&[2, 2, 4]));
+        let [left, right] = [(); 2].map(|()| {
+            let (op, narrow) = (self.random.pick(&["zext", "zext", "sext"]), self.operand(vt));
+            self.cast(op, &narrow, wide)
+        });
+        let op = self.random.pick(&["mul", "add", "and"]);
+        let mut result = self.binary(op, &left, &right);
+        let amount = if op == "mul" { vt.bits().into() } else { 1 };
+        if op == "add" {
+            result = self.binary("add", &result, &Self::number(wide, 1));
+        }
+        let shift = self.random.pick(&["lshr", "ashr"]);
+        result = self.binary(shift, &result, &Self::number(wide, amount));
+        for name in ["smax", "smin", "umin"] {
+            if self.random.one_in(5) {
+                let bound = Self::number(wide, self.notable(vt.bits() + 1));
+                let call = self.intrinsic(Ty(wide), &format!("{name}.{wide}"), &[result, bound]);
+                result = self.define(wide, call);
+            }
+        }
+        self.cast("trunc", &result, vt)
     }
 
     fn amount(&mut self, vt: Vt) -> Value {

@@ -4,6 +4,7 @@
 //! or else several of the widest, or else one scalar for each lane. Nothing is known of the lanes to spare.
 
 mod emulate;
+mod idioms;
 mod lanes;
 mod lanewise;
 mod masked;
@@ -127,6 +128,7 @@ impl Legalizer<'_, '_> {
         match (self.dag[value].op, self.dag.operands(value)) {
             (Op::Shuffle, &[first, second]) => self.combine_shuffle(value, first, second),
             (Op::InsertElement, &[vector, scalar, lane]) => self.combine_insert(value, vector, scalar, lane),
+            (Op::Truncate, &[input]) if vt.bits() > 1 => self.narrow_idiom(vt, input),
             (Op::VSelect, &[mask, chosen, otherwise]) => self.combine_blend(mask, chosen, otherwise),
             (Op::Xor, &[truth, ones]) if vt.bits() == 1 && self.is_legal(vt) && self.dag.signed(ones) == Some(-1) => {
                 let own = self.comparison(truth)?;

@@ -144,7 +144,10 @@ impl Legalizer<'_, '_> {
             return Some(self.resize(bytes, vt, ops::Extension::Any));
         }
         let is_unary = self.dag[second].op == Op::Undef;
-        let found = if is_unary { self.permute(first, &lanes) } else { self.blend(first, second, &lanes) };
+        let found = match is_unary {
+            true => self.permute(first, &lanes),
+            false => self.mix_then_permute(first, second, &lanes).or_else(|| self.blend(first, second, &lanes)),
+        };
         Some(
             found
                 .or_else(|| self.shuffle_halves(first, second, &lanes))
@@ -156,6 +159,7 @@ impl Legalizer<'_, '_> {
         self.permute_by_table(input, lanes)
             .or_else(|| self.coarse_then_fine(input, lanes, SEGMENT_BITS))
             .or_else(|| self.coarse_then_fine(input, lanes, SEGMENT_BITS / 2))
+            .or_else(|| self.permute_by_pairs(input, lanes))
     }
 
     fn permute_by_table(&mut self, input: Value, lanes: &[i64]) -> Option<Value> {
@@ -212,6 +216,64 @@ impl Legalizer<'_, '_> {
             };
             let mut steps = (0..fine.len() as i64 / (2 * half)).map(only).filter(|lanes| !is_identity(lanes));
             steps.try_fold(moved, |vector, lanes| self.single_shuffle(vector, vector, &lanes))
+        })
+    }
+
+    /// Moves pairs of lanes: once for the lanes that keep their side of a pair, and once for those that change it.
+    fn permute_by_pairs(&mut self, input: Value, lanes: &[i64]) -> Option<Value> {
+        let (vt, bits) = (self.dag.vt(input), i64::from(self.dag.vt(input).bits()));
+        let wide = Some(Vt::I16.with_lanes(vt.lanes() / 2))
+            .filter(|&wide| bits == 8 && self.is_legal(wide) && !self.dag.is_big_endian)?;
+        let (pairs, mut result) = (self.bitcast(input, wide), self.int(wide, 0));
+        let mut last: Option<(Lanes, Value)> = None;
+        for (to, from) in [(0, 0), (1, 1), (0, 1), (1, 0)] {
+            let source = |pair: &[i64]| if pair[to] >= 0 && pair[to] % 2 == from { pair[to] / 2 } else { -1 };
+            let sources: Lanes = lanes.chunks(2).map(source).collect();
+            if sources.iter().all(|&source| source < 0) {
+                continue;
+            }
+            let moved = match last.take().filter(|(known, _)| *known == sources) {
+                Some((_, moved)) => moved,
+                None if is_identity(&sources) => pairs,
+                None => self.single_shuffle(pairs, pairs, &sources).or_else(|| self.permute(pairs, &sources))?,
+            };
+            let shifted = self.with(if to == 0 { Op::Srl } else { Op::Shl }, moved, bits * (to as i64 ^ from));
+            let kept: Lanes = sources.iter().map(|&source| if source < 0 { 0 } else { 0xff << (8 * to) }).collect();
+            let kept = self.dag.vector_constant(wide, &kept);
+            let own = self.binary(Op::And, shifted, kept);
+            (result, last) = (self.binary(Op::Or, own, result), Some((sources, moved)));
+        }
+        Some(self.bitcast(result, vt))
+    }
+
+    /// Two instructions, if one can bring all the lanes that are needed into their segments of a single vector.
+    fn mix_then_permute(&mut self, first: Value, second: Value, lanes: &[i64]) -> Option<Value> {
+        let vt = self.dag.vt(first);
+        let (count, segment) = (i64::from(vt.lanes()), i64::from((SEGMENT_BITS / vt.bits()).clamp(2, vt.lanes())));
+        let interleaved = |start: i64| {
+            (0..count).map(|at| at / segment * segment + start + at % segment / 2 + at % 2 * count).collect()
+        };
+        let side_by_side = |own: &[i64]| {
+            let side =
+                |is_second: bool| own.iter().copied().filter(move |&lane| lane >= 0 && (lane >= count) == is_second);
+            [false, true]
+                .map(|is_second| side(is_second).chain(std::iter::repeat(-1)).take(own.len() / 2).collect::<Lanes>())
+                .concat()
+        };
+        let blended = (0..count).map(|at| if lanes.contains(&at) { at } else { at + count }).collect();
+        let mixes: [Lanes; 4] = [
+            blended,
+            interleaved(0),
+            interleaved(segment / 2),
+            lanes.chunks(segment as usize).flat_map(side_by_side).collect(),
+        ];
+        mixes.into_iter().find_map(|mix| {
+            let place = |&lane: &i64| {
+                if lane < 0 { Some(-1) } else { mix.iter().position(|&own| own == lane).map(|at| at as i64) }
+            };
+            let places: Lanes = lanes.iter().map(place).collect::<Option<_>>()?;
+            let mixed = self.single_shuffle(first, second, &mix)?;
+            self.single_shuffle(mixed, mixed, &places).or_else(|| self.permute_by_table(mixed, &places))
         })
     }
 
