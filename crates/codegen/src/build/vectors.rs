@@ -18,7 +18,27 @@ impl Builder<'_, '_> {
             return self.dag.undef(vt);
         }
         let lane = self.dag.resize(lane, self.dag.pointer, Extension::Zero);
-        self.dag.op(Op::InsertElement, vt, &[vector, scalar, lane])
+        let is_last = self.dag.unsigned(lane) == Some(u64::from(vt.lanes()) - 1);
+        match is_last.then(|| self.inserted_lanes(vector)).flatten() {
+            Some(mut scalars) => {
+                scalars.push(scalar);
+                self.dag.op(Op::BuildVector, vt, &scalars)
+            }
+            None => self.dag.op(Op::InsertElement, vt, &[vector, scalar, lane]),
+        }
+    }
+
+    /// All lanes but the last, if the vector was just made by inserting them in order.
+    fn inserted_lanes(&self, mut vector: Value) -> Option<Vec<Value>> {
+        let lanes = (0..u64::from(self.dag.vt(vector).lanes()) - 1).rev().map(|lane| {
+            let [before, scalar, at] = self.dag.as_op(vector, Op::InsertElement)?;
+            let is_next = self.dag.unsigned(at) == Some(lane) && self.dag[vector].block == self.dag.current;
+            vector = before;
+            is_next.then_some(scalar)
+        });
+        let mut scalars: Vec<Value> = lanes.collect::<Option<_>>()?;
+        scalars.reverse();
+        Some(scalars)
     }
 
     pub(super) fn shuffle(&mut self, operands: &[Operand]) -> Result<Value> {

@@ -266,13 +266,17 @@ impl Writer<'_> {
         } else {
             Self::number(Vt::I32, self.random.below(count) as i64)
         };
-        match self.random.below(6) {
+        match self.random.below(7) {
             0 => self.define(vt.element(), format_args!("extractelement {vector}, {lane}")),
             1 => {
                 let scalar = self.operand(vt.element());
                 self.define(vt, format_args!("insertelement {vector}, {scalar}, {lane}"))
             }
             2 if vt.is_int() => self.reduction(&vector),
+            3 if count <= 8 => (0..count).fold(vector, |vector, lane| {
+                let scalar = self.operand(vt.element());
+                self.define(vt, format_args!("insertelement {vector}, {scalar}, i32 {lane}"))
+            }),
             _ => {
                 let (other, lanes) = (self.operand(vt), self.random.pick(&theme.lanes).max(1));
                 let (start, step, limit) =
