@@ -53,14 +53,23 @@ fn displaced(name: &[u8], suffix: &str, distance: i64) -> String {
 pub struct Disassembler<'a> {
     target: &'a Target,
     features: FeatureSet,
-    decoder: Decoder<'a>,
+    /// For the CPU that was asked for, and then for any: a function may have features of its own.
+    decoders: Vec<Decoder<'a>>,
     object: &'a Object,
     pub landmarks: Landmarks<'a>,
 }
 
 impl<'a> Disassembler<'a> {
     pub fn new(target: &'a Target, features: FeatureSet, object: &'a Object) -> Self {
-        Self { target, features, decoder: Decoder::new(target, features), object, landmarks: Landmarks::new(object) }
+        let wider = Some(target.features.of_any_processor()).filter(|&any| any != features);
+        let decoders = [features].into_iter().chain(wider).map(|features| Decoder::new(target, features)).collect();
+        Self { target, features, decoders, object, landmarks: Landmarks::new(object) }
+    }
+
+    /// The longest reading, since to an older CPU part of a newer instruction may look like a prefix.
+    fn decode(&self, bytes: &[u8]) -> Option<(Inst, usize, target::encoding::Sites)> {
+        let readings = self.decoders.iter().filter_map(|decoder| decoder.decode_with_sites(bytes));
+        readings.min_by_key(|&(_, size, _)| std::cmp::Reverse(size))
     }
 
     /// Lists the code, and the other sections too if `with_data`.
@@ -104,7 +113,7 @@ impl<'a> Disassembler<'a> {
 
     /// The text of the instruction at an address of an executable.
     pub fn text_at(&self, address: u64, bytes: &[u8]) -> Option<String> {
-        let (inst, size, sites) = self.decoder.decode_with_sites(bytes)?;
+        let (inst, size, sites) = self.decode(bytes)?;
         let names =
             sites.iter().filter_map(|site| Some((site.operand, destination(self.target, &inst, size, site, address)?)));
         Some(self.print(&inst, names.map(|(operand, address)| (operand, self.describe_address(address))).collect()))
@@ -116,7 +125,7 @@ impl<'a> Disassembler<'a> {
     }
 
     fn instruction(&self, section: u32, offset: u64, bytes: &[u8], ahead: &[Reloc]) -> Option<(String, usize)> {
-        let (inst, size, sites) = self.decoder.decode_with_sites(bytes)?;
+        let (inst, size, sites) = self.decode(bytes)?;
         if self.object.entry.is_some() {
             let address = self.object.sections[section as usize].address.wrapping_add(offset);
             return Some((self.text_at(address, bytes)?, size));
