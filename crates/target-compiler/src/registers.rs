@@ -108,8 +108,7 @@ fn share_dwarf_numbers(registers: &mut Registers) {
 }
 
 fn class(compiler: &Compiler<'_>, record: Record<'_>) -> Result<Class> {
-    let types: Vec<_> =
-        record.field("RegTypes")?.list()?.iter().map(|vt| compiler.vt(vt)).collect::<Result<_>>()?;
+    let types: Vec<_> = record.field("RegTypes")?.list()?.iter().map(|vt| compiler.vt(vt)).collect::<Result<_>>()?;
     let members = compiler.register_set(record.field("MemberList")?)?;
     let mut order = members.clone();
     if let Some(value) = record.field("AllocationOrder")?.if_set() {

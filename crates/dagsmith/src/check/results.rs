@@ -54,7 +54,9 @@ pub(super) fn wrong(target: &Target) -> Vec<Diagnostic> {
     for batch in trials.chunks(BATCH) {
         let results = match run(target, batch) {
             Ok(results) => results,
-            Err(error) => return vec![error.at(target.locate(target.origin)).note("in a program that tries each operation")],
+            Err(error) => {
+                return vec![error.at(target.locate(target.origin)).note("in a program that tries each operation")];
+            }
         };
         let calls = batch.iter().flat_map(|trial| trial.calls.iter().map(move |call| (trial, call)));
         for ((trial, &call), result) in calls.zip(results).filter(|((_, call), result)| call[2] != *result) {
@@ -70,7 +72,8 @@ pub(super) fn wrong(target: &Target) -> Vec<Diagnostic> {
 
 fn without_semantics(target: &Target) -> Vec<Diagnostic> {
     let undecoded = InstFlags::PSEUDO | InstFlags::CODEGEN_ONLY | InstFlags::ASM_PARSER_ONLY | InstFlags::SIDE_EFFECTS;
-    let is_available = |opcode| target.features.meets(target.features.of_any_processor(), target.instructions[opcode].requires);
+    let is_available =
+        |opcode| target.features.meets(target.features.of_any_processor(), target.instructions[opcode].requires);
     let lacking = target.system.behaviours.entries().filter(|&(opcode, behaviour)| {
         behaviour.is_none() && !target.instructions.is(opcode, undecoded) && is_available(opcode)
     });
@@ -84,7 +87,8 @@ fn without_semantics(target: &Target) -> Vec<Diagnostic> {
 
 fn trials(bits: u32) -> Vec<Trial> {
     let (most, mut trials) = (i64::MAX >> (64 - bits), Vec::new());
-    let pairs = [(5, 5), (-7, 3), (3, -7), (most, 1), (!most, 2), (-1, -2), (sign_extend(0x5a5a_5a5a_5a5a_5a5a, bits), 7)];
+    let pairs =
+        [(5, 5), (-7, 3), (3, -7), (most, 1), (!most, 2), (-1, -2), (sign_extend(0x5a5a_5a5a_5a5a_5a5a, bits), 7)];
     let mut add = |operation: &str, rest: &str, result: &dyn Fn(i64, i64) -> Option<i64>| {
         let constants = CONSTANTS.map(|constant| sign_extend(constant, bits));
         let with_constant = constants.map(|b| (b.to_string(), [b, -77, most - 9].map(|a| (a, b)).to_vec()));
@@ -92,7 +96,11 @@ fn trials(bits: u32) -> Vec<Trial> {
             let calls: Vec<_> = pairs.into_iter().filter_map(|(a, b)| Some([a, b, result(a, b)?])).collect();
             let subject = format!("{operation} i{bits} %a, {second}");
             if !calls.is_empty() {
-                trials.push(Trial { body: format!("%r = {subject}\n{}", rest.replace("iN", &format!("i{bits}"))), subject, calls });
+                trials.push(Trial {
+                    body: format!("%r = {subject}\n{}", rest.replace("iN", &format!("i{bits}"))),
+                    subject,
+                    calls,
+                });
             }
         }
     };
@@ -146,7 +154,8 @@ fn run(target: &Target, trials: &[Trial]) -> Result<Vec<i64>> {
         return Err(Diagnostic::error("a call, a return or a store does not do what its pattern says"));
     }
     let join = |number: i64, &byte: &u8| number << 8 | i64::from(byte);
-    let number = |bytes: &[u8]| if target.is_big_endian { bytes.iter().fold(0, join) } else { bytes.iter().rev().fold(0, join) };
+    let number =
+        |bytes: &[u8]| if target.is_big_endian { bytes.iter().fold(0, join) } else { bytes.iter().rev().fold(0, join) };
     Ok(console.chunks(bits as usize / 8).map(|bytes| sign_extend(number(bytes), bits)).collect())
 }
 
@@ -158,5 +167,7 @@ fn mismatch(target: &Target, trial: &Trial, [a, b, expected]: [i64; 3], result: 
         let lines: Vec<_> = text.lines().map(str::trim).filter(is_instruction).collect();
         finding = finding.note(format!("it compiles to `{}`", lines.join("; ").replace('\t', " ")));
     }
-    finding.note("a pattern or the `Semantics` of one of these instructions is wrong; `dagsmith explain` names the patterns")
+    finding.note(
+        "a pattern or the `Semantics` of one of these instructions is wrong; `dagsmith explain` names the patterns",
+    )
 }

@@ -11,8 +11,9 @@ use target::{Immediate, MAX_OPERANDS, OperandKind, Reg, RegClass, Shape, Target}
 use super::{Operand, ParseError, describe, parts};
 use crate::Value;
 
-/// Reads the value that some text starts with, and says how many bytes that took.
-pub type Expression<'a> = &'a mut dyn FnMut(&str) -> Option<(Value, usize)>;
+/// The value that some text starts with, if any, and how many bytes it takes.
+type Reading = Option<(Value, usize)>;
+pub type Expression<'a> = &'a mut dyn FnMut(&str) -> Reading;
 
 pub fn is_word(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || matches!(letter, '_' | '.')
@@ -44,7 +45,7 @@ pub struct Matcher<'a> {
     text: &'a str,
     expression: Expression<'a>,
     /// The expressions that were read so far, by where they start.
-    values: SmallVec<[(usize, Option<(Value, usize)>); 4]>,
+    values: SmallVec<[(usize, Reading); 4]>,
     pub operands: [Option<Operand>; MAX_OPERANDS],
     /// Whether the match left out optional text, such as a suffix of the mnemonic.
     pub is_abbreviated: bool,

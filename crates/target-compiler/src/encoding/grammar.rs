@@ -235,7 +235,8 @@ fn resolve(given: tablegen::Argument<'_>, scope: &Scope<'_>) -> Result<SmallVec<
         let found: SmallVec<_> =
             scope.iter().filter(|(known, _)| *known == name).map(|&(_, meaning)| meaning).collect();
         if let Some((whole, index)) = name.rsplit_once('_').filter(|_| found.is_empty())
-            && let Some(&(_, part)) = index.parse().ok().and_then(|index| scope.iter().filter(|(known, _)| *known == whole).nth(index))
+            && let Some(&(_, part)) =
+                index.parse().ok().and_then(|index| scope.iter().filter(|(known, _)| *known == whole).nth(index))
         {
             return Ok(smallvec![part]);
         }

@@ -77,8 +77,8 @@ impl<'a> Parser<'a> {
         let name = self.name()?;
         let (noun, methods) = match receiver.ty {
             Type::Node => ("method of a node", library::NODE_METHODS),
-            Type::ValueType if name.text == "SimpleTy" => return Ok(receiver),
-            Type::ValueType => ("method of a value type", library::TYPE_METHODS),
+            Type::Evt if name.text == "SimpleTy" => return Ok(receiver),
+            Type::Evt => ("method of a value type", library::TYPE_METHODS),
             Type::Context => ("method of `CurDAG`", library::DAG_METHODS),
             _ => ("method of a number", &[("value", 1, "$0")][..]),
         };
@@ -200,7 +200,7 @@ fn unknown(name: &Token<'_>, noun: &str, known: Vec<&str>) -> Mistake {
 /// `MVT::v4i32`, `ISD::ADD` or `ISD::SETEQ`.
 fn constant(name: &str) -> Option<(i64, Type)> {
     if let Some(name) = name.strip_prefix("MVT::") {
-        return value_type(name).map(|vt| (vt.0.into(), Type::ValueType));
+        return value_type(name).map(|vt| (vt.0.into(), Type::Evt));
     }
     let name = name.strip_prefix("ISD::")?;
     let number = Op::from_name(name).map(|op| op as i64).or(CondCode::from_name(name).map(|code| code as i64));

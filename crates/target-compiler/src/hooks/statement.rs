@@ -104,9 +104,7 @@ impl<'a> Parser<'a> {
         let value = self.expression()?;
         let ty = if value.ty.promoted().is_some() || value.ty == Type::TargetConstant { Type::I64 } else { value.ty };
         match *self.returned.get_or_insert(ty) {
-            _ if matches!(ty, Type::Context | Type::ValueType) => {
-                Err(self.mistake(format!("a hook cannot return {ty}")))
-            }
+            _ if matches!(ty, Type::Context | Type::Evt) => Err(self.mistake(format!("a hook cannot return {ty}"))),
             first if first != ty => {
                 Err(self.mistake(format!("this returns {ty}, but an earlier `return` gave {first}")))
             }

@@ -8,8 +8,8 @@ pub enum Type {
     Int { bits: u8, is_signed: bool },
     /// A node, or a view of one such as its `APInt` or its flags.
     Node,
-    /// An `EVT`.
-    ValueType,
+    /// A value type.
+    Evt,
     /// What `getTargetFrameIndex` gives.
     FrameIndex,
     /// What `getTargetConstant` gives.
@@ -41,7 +41,7 @@ impl Type {
             "long" => Self::I64,
             "unsigned" => Self::unsigned(32),
             "size_t" | "Align" => Self::unsigned(64),
-            "EVT" | "MVT" => Self::ValueType,
+            "EVT" | "MVT" => Self::Evt,
             "SDLoc" => Self::Context,
             "SDValue" | "APInt" | "APFloat" | "SDNodeFlags" => Self::Node,
             _ if name.ends_with("SDNode") => Self::Node,
@@ -81,7 +81,7 @@ impl fmt::Display for Type {
         f.write_str(match self {
             Self::Int { .. } => "a number",
             Self::Node => "a node",
-            Self::ValueType => "a value type",
+            Self::Evt => "a value type",
             Self::FrameIndex => "a frame index",
             Self::TargetConstant => "a target constant",
             Self::Context => "the DAG or an `SDLoc`",

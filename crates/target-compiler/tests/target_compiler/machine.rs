@@ -29,7 +29,8 @@ fn a_pair_overlaps_both_of_its_halves() {
            def D0 : Register<"d0"> { let SubRegs = [R0, R1]; let SubRegIndices = [low, high]; }"#,
     )
     .unwrap();
-    let overlaps = |name| target.registers.overlap(target.registers.named("d0").unwrap(), target.registers.named(name).unwrap());
+    let overlaps =
+        |name| target.registers.overlap(target.registers.named("d0").unwrap(), target.registers.named(name).unwrap());
     assert_eq!(["r0", "r1", "r2"].map(overlaps), [true, true, false]);
 }
 

@@ -27,12 +27,24 @@ pub enum Step {
     Byte(u8),
     Word(Word),
     /// The bits of a field under `mask` are `value`, or are not.
-    Test { operand: u8, mask: u64, value: u64, is_equal: bool },
+    Test {
+        operand: u8,
+        mask: u64,
+        value: u64,
+        is_equal: bool,
+    },
     Equal(u8, u8),
-    Fits { operand: u8, range: Range },
+    Fits {
+        operand: u8,
+        range: Range,
+    },
     Requires(Requirement),
     /// The operand may be a symbol. The word that holds it starts `offset` bytes on.
-    Fixup { operand: u8, kind: FixupKind, offset: u8 },
+    Fixup {
+        operand: u8,
+        kind: FixupKind,
+        offset: u8,
+    },
 }
 
 /// Up to eight bytes, in the target's order.
