@@ -37,6 +37,8 @@ pub struct Inst {
     pub origin: Origin,
     /// `NONE` for copies, spills and the like.
     pub pattern: PatternId,
+    /// Whether it continues an expansion, which a linker may expect to find in one piece.
+    pub is_glued: bool,
 }
 
 /// How to find the caller's frame from here on.

@@ -85,8 +85,10 @@ impl Tails {
             let (first, last) = (listing.blocks[partner].items, listing.blocks[self.whole(partner).last()?].items);
             let theirs = &listing.items[first.start as usize..last.range().end];
             let is_same = |(a, b): &(&Item, &Item)| a.inst().zip(b.inst()).is_some_and(|(a, b)| listing.is_same(a, b));
+            let shared = theirs.iter().rev().zip(items.of(&listing.items).iter().rev()).take_while(is_same);
+            let may_start = |item: &Item| item.inst().is_some_and(|inst| !inst.is_glued);
             let length =
-                theirs.iter().rev().zip(items.of(&listing.items).iter().rev()).take_while(is_same).count() as u32;
+                (1..).zip(shared).filter(|(_, (a, b))| may_start(a) && may_start(b)).last().map_or(0, |found| found.0);
             // One that has been sent elsewhere no longer ends as it did.
             (length > 0 && !self.sent.contains(partner.0 as usize)).then_some((
                 length,

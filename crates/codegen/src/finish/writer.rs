@@ -68,14 +68,20 @@ impl<'a> Writer<'a> {
             return self.expand(opcode, operands);
         }
         let operands = Slice::append(&mut self.listing.operands, operands.iter().copied());
-        self.push(Item::Inst(Inst { opcode, operands, origin: self.origin, pattern: self.pattern }));
+        self.push(Item::Inst(Inst { opcode, operands, origin: self.origin, pattern: self.pattern, is_glued: false }));
         Ok(())
     }
 
     fn expand(&mut self, opcode: Opcode, operands: &[Operand]) -> Outcome {
+        let start = self.listing.items.len();
         self.nesting += 1;
         let is_expanded = self.nesting <= MOST_NESTING && self.attempt(Purpose::Expansion(opcode), operands)?;
         self.nesting -= 1;
+        for item in self.listing.items[start..].iter_mut().skip(1) {
+            if let Item::Inst(inst) = item {
+                inst.is_glued = true;
+            }
+        }
         if is_expanded { Ok(()) } else { Err(self.lacks_expansion(opcode)) }
     }
 
@@ -105,7 +111,13 @@ impl<'a> Writer<'a> {
         let Listing { memo, operands, items, .. } = &mut *self.listing;
         if let Some(&(opcode, known)) = memo.known.get(&key) {
             let operands = Slice::append(operands, known.of(&memo.operands).iter().copied());
-            items.push(Item::Inst(Inst { opcode, operands, origin: self.origin, pattern: self.pattern }));
+            items.push(Item::Inst(Inst {
+                opcode,
+                operands,
+                origin: self.origin,
+                pattern: self.pattern,
+                is_glued: false,
+            }));
             return Ok(true);
         }
         let (start, used_scratch) = (items.len(), std::mem::take(&mut self.used_scratch));

@@ -40,6 +40,20 @@ fn blocks_that_end_alike_share_their_end() {
 }
 
 #[test]
+fn an_expansion_is_shared_whole_or_not_at_all() {
+    let lines = assembly(
+        "--target x86_64",
+        "@one = external thread_local global i32
+        @two = external thread_local global i32
+        define i32 @f(i1 %which) { br i1 %which, label %a, label %b
+        a: %x = load i32, ptr @one  br label %out
+        b: %y = load i32, ptr @two  br label %out
+        out: %z = phi i32 [ %x, %a ], [ %y, %b ]  ret i32 %z }",
+    );
+    assert_eq!(lines.iter().filter(|line| line.contains("__tls_get_addr")).count(), 2, "{lines:#?}");
+}
+
+#[test]
 fn a_test_is_dropped_only_where_the_flags_agree() {
     let tests = |condition| {
         let text = format!(

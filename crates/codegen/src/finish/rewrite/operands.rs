@@ -63,6 +63,7 @@ impl Rewriter<'_> {
             operands,
             origin: inst.origin,
             pattern: inst.pattern,
+            is_glued: false,
         }));
     }
 
