@@ -27,4 +27,5 @@ foreach lanes = [1, 2, 4, 8, 16, 32, 64, 128] in {
     def "v"#lanes#"i"#width : ValueType<"int", width, lanes>;
   foreach width = [16, 32, 64] in
     def "v"#lanes#"f"#width : ValueType<"float", width, lanes>;
+  def "v"#lanes#"bf16" : ValueType<"bfloat", 16, lanes>;
 }

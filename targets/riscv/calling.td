@@ -12,10 +12,15 @@ def CC_AsInteger : CallingConv<[
   CCIfType<[i32], CCPromoteToType<XLenVT>>,
 ]>;
 
+// A 16-bit float is held in an integer, but travels in one of these registers if one is free.
+class HalfIn<list<Register> registers> : CCIfWholeType<[f16, bf16], CCDelegateTo<CallingConv<[
+  CCPromoteToType<f32>, CCAssignToReg<registers>, CCPromoteToType<XLenVT>]>>>;
+
 def CC_RISCV : CallingConv<[
   CCIfByVal<CCPassByVal<XBytes, XBytes>>,
   CCIfNest<CCAssignToReg<[X7]>>,
   CCIfParts<3, 0, CCPassIndirect<XLenVT>>,
+  CCIfNotArgVarArg<CCIfPredicate<HasF, HalfIn<SingleArguments>>>,
   CCIfNotArgVarArg<CCIfType<[f32], CCAssignToReg<SingleArguments>>>,
   CCIfNotArgVarArg<CCIfType<[f64], CCAssignToReg<DoubleArguments>>>,
   CCDelegateTo<CC_AsInteger>,
@@ -27,6 +32,7 @@ def CC_RISCV : CallingConv<[
 ]>;
 
 def RetCC_RISCV : CallingConv<[
+  CCIfPredicate<HasF, HalfIn<[F10_F, F11_F]>>,
   CCIfType<[f32], CCAssignToReg<[F10_F, F11_F]>>,
   CCIfType<[f64], CCAssignToReg<[F10_D, F11_D]>>,
   CCIfExtend<CCIfType<[i32], CCAssignToReg<[X10, X11]>>>,

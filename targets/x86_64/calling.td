@@ -11,6 +11,11 @@ defvar VectorArguments512 = [ZMM0, ZMM1, ZMM2, ZMM3, ZMM4, ZMM5, ZMM6, ZMM7];
 // even where there are mask registers, so that code for all CPUs agrees.
 def CC_InVectors : CallingConv<[
   CCIfWholeType<[f16, bf16], CCIfType<[i32], CCBitConvertToType<f32>>>,
+  CCIfWholeType<[v2f16, v2bf16], CCBitConvertToType<v2i16>>,
+  CCIfWholeType<[v4f16, v4bf16], CCBitConvertToType<v4i16>>,
+  CCIfWholeType<[v8f16, v8bf16], CCBitConvertToType<v8i16>>,
+  CCIfWholeType<[v16f16, v16bf16], CCBitConvertToType<v16i16>>,
+  CCIfWholeType<[v32f16, v32bf16], CCBitConvertToType<v32i16>>,
   CCIfWholeType<[f128], CCIfType<[i64], CCBitConvertToType<v2i64>>>,
   CCIfType<[v2i1], CCPromoteToType<v2i64>>,
   CCIfType<[v4i1], CCPromoteToType<v4i32>>,

@@ -59,8 +59,7 @@ fn lower<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, callee: Value
     let stack_bytes = if is_tail { 0 } else { plan.arguments.stack_bytes };
     if stack_bytes != 0 && l.dag().tables.has_dynamic_stack {
         // What `alloca` has taken starts right at the stack pointer.
-        signature.pushed = stack_bytes.next_multiple_of(l.target().frame.layout.stack_alignment);
-        move_stack_pointer(l, -i64::from(signature.pushed));
+        signature.old_stack = lower_stack_pointer(l, &plan.arguments);
     }
     let mut in_registers = place_arguments(l, &plan, &arguments, is_tail);
     count_vector_registers(l, *signature, &plan.arguments, &mut in_registers);
@@ -119,11 +118,14 @@ fn result_address<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, plan
     l.dag_mut().frame_address(signature.result_slot)
 }
 
-fn move_stack_pointer<'t>(l: &mut impl Lowering<'t>, bytes: i64) {
+/// Makes room for arguments below the stack pointer, and returns its old value.
+fn lower_stack_pointer<'t>(l: &mut impl Lowering<'t>, arguments: &Assignment) -> Value {
     let target = l.target();
     let old = super::stack_pointer(l, target);
-    let new = l.offset(old, bytes);
-    super::set_stack_pointer(l, target, new);
+    let lowered = l.offset(old, -i64::from(arguments.stack_bytes));
+    let aligned = l.with(Op::And, lowered, -i64::from(arguments.stack_align.max(target.frame.layout.stack_alignment)));
+    super::set_stack_pointer(l, target, aligned);
+    old
 }
 
 fn copy<'t>(l: &mut impl Lowering<'t>, to: Value, from: Value, size: u32, align: u64) {
@@ -227,8 +229,9 @@ fn take_results<'t>(
             _ => received.next(),
         })
         .collect();
-    if signature.pushed != 0 {
-        move_stack_pointer(l, signature.pushed.into());
+    if let Some(old) = signature.old_stack.some() {
+        let target = l.target();
+        super::set_stack_pointer(l, target, old);
     }
     let Some(results) = results else { return load_results(l, signature.result_slot, returned) };
     let is_trusted = l.target().calling.conventions[signature.convention].trusts_extended_results;

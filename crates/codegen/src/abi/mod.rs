@@ -64,9 +64,9 @@ pub struct Signature {
     pub may_unwind: bool,
     pub returns_twice: bool,
     pub continuation: Continuation,
-    /// Once the call is lowered: where the results go if they fit no registers, and how far the stack pointer moved.
+    /// Once the call is lowered: where the results go if they fit no registers, and the stack pointer if it moved.
     pub result_slot: FrameObject,
-    pub pushed: u32,
+    pub old_stack: Value,
 }
 
 /// What an `Arguments` node receives.

@@ -112,6 +112,13 @@ pub(super) fn split<'t>(
         whole = l.resize(whole, Vt::int(bits), passed.extension);
     }
     let mut parts = l.parts(whole);
+    if let [Piece { part, placed, .. }] = *pieces
+        && (passing.whole.is_float() && part.is_scalar_int() && placed.is_float())
+        && passing.whole.total_bits() < placed.bits().min(part.bits())
+    {
+        // A narrow float in the register of a wider one is boxed as a NaN, which some CPUs insist on.
+        parts[0] = l.with(Op::Or, parts[0], -1 << passing.whole.total_bits());
+    }
     if l.dag().is_big_endian && !passing.whole.is_vector() {
         parts.reverse();
     }

@@ -83,7 +83,7 @@ impl Frame {
             .tables
             .objects
             .entries()
-            .filter(|&(id, object)| self.object_uses[id] > 0 && object.placement == Placement::Local);
+            .filter(|&(id, object)| self.object_uses[id] > 0 && !matches!(object.placement, Placement::Incoming(_)));
         let (size, align) = locals
             .fold((0_u64, 1), |(size, align), (_, object)| (size.saturating_add(object.size), object.align.max(align)));
         self.realignment = (align > layout.stack_alignment.into()).then_some(align);

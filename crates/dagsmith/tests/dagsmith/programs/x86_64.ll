@@ -94,6 +94,30 @@ define preserve_nonecc i64 @unpreserving(i64 %a, double %b) {
   ret i64 %sum
 }
 
+define i64 @misalignment(ptr byval([8 x i64]) align 64 %copy) {
+  %address = ptrtoint ptr %copy to i64
+  %low = and i64 %address, 63
+  ret i64 %low
+}
+
+define void @fixed_frame(ptr %block) {
+  %low = call i64 @misalignment(ptr byval([8 x i64]) align 64 %block)
+  call void @check(i64 %low, i64 0)
+  ret void
+}
+
+; Of two calls at stack pointers 16 bytes apart, at most one is aligned by chance.
+define void @aligned_arguments(i64 %bytes) {
+  %block = alloca [8 x i64], align 64
+  call void @fixed_frame(ptr %block)
+  %gap = alloca i8, i64 %bytes
+  store volatile i8 0, ptr %gap
+  call void @fixed_frame(ptr %block)
+  %low = call i64 @misalignment(ptr byval([8 x i64]) align 64 %block)
+  call void @check(i64 %low, i64 0)
+  ret void
+}
+
 define void @leave() {
   call void @llvm.eh.sjlj.longjmp(ptr @jump)
   unreachable
@@ -117,6 +141,7 @@ second:
 define i32 @main() {
   call void @floats()
   call void @atomics()
+  call void @aligned_arguments(i64 16)
   call void @rounding(double 1.0)
   %sum = call win64cc i64 @microsoft(i32 1, double 20.0, <2 x i64> <i64 0, i64 300>, i64 4, i64 5000)
   call void @check(i64 %sum, i64 5320)
