@@ -79,11 +79,10 @@ impl Frame {
         for (object, &host) in self.hosts.entries() {
             self.object_uses[host] += std::mem::take(&mut self.object_uses[object]);
         }
-        let locals = function
-            .tables
-            .objects
-            .entries()
-            .filter(|&(id, object)| self.object_uses[id] > 0 && !matches!(object.placement, Placement::Incoming(_)));
+        let locals =
+            function.tables.objects.entries().filter(|&(id, object)| {
+                self.object_uses[id] > 0 && !matches!(object.placement, Placement::Incoming(_))
+            });
         let (size, align) = locals
             .fold((0_u64, 1), |(size, align), (_, object)| (size.saturating_add(object.size), object.align.max(align)));
         self.realignment = (align > layout.stack_alignment.into()).then_some(align);
@@ -258,6 +257,8 @@ impl Frame {
         if self.is_dynamic && self.realignment.is_none() {
             self.tenants.reverse();
         }
+        // An overrun must pass the stack protector's value before it reaches the saved registers.
+        self.tenants.sort_by_key(|tenant| matches!(tenant.owner, Owner::Object(object) if object == tables.guard));
         self.objects.reset(tables.objects.len(), 0);
         self.slots.reset(allocated.allocation.slots.len(), 0);
         let mut align = 1;

@@ -60,3 +60,22 @@ fn errors_are_values() {
     assert_eq!(error.location(), Some(("bad.ll", 2, 11)));
     assert!(Target::built_in("x86").is_err() && Target::from_file("missing.td").is_err());
 }
+
+#[test]
+fn the_stack_protector_lies_above_every_buffer() {
+    let ir = "
+        define void @f() sspstrong {
+          %small = alloca [8 x i8]
+          %large = alloca [200 x i8]
+          call void @use(ptr %small, ptr %large)
+          ret void
+        }
+        declare void @use(ptr, ptr)";
+    let text = Place::with(&[("f.ll", ir)]).ok("compile f.ll --target x86_64 --emit asm -o -");
+    let offsets = |mnemonic: &str| -> Vec<u32> {
+        let operands = text.lines().filter(|line| line.contains(mnemonic)).flat_map(str::split_whitespace);
+        operands.filter_map(|operand| Some(operand.split_once("(%rsp)")?.0.parse().unwrap_or(0))).collect()
+    };
+    let (guard, buffers) = (offsets("movq")[0], offsets("leaq"));
+    assert!(buffers.len() == 2 && buffers.iter().all(|&buffer| buffer < guard), "{text}");
+}
