@@ -133,7 +133,7 @@ impl Lowering<'_> {
         self.out.function.begin_block(frequency, flow.loops.innermost(block.index()).map(|id| id.0));
         self.out.function.operands.extend(data.parameters.of(&function.vregs).iter().map(|vreg| regalloc::Operand {
             value: Value(vreg.0),
-            role: regalloc::Role::Def,
+            role: Role::Def,
             constraint: Constraint::Anywhere,
         }));
         let Range { mut start, end } = data.insts.range();
@@ -230,8 +230,8 @@ impl Lowering<'_> {
                 Operand::Virtual(mention) => {
                     let index = inst.operands.start as usize + position;
                     let mut operand = self.operand(inst, position, mention, may_fold && is_target)?;
-                    if is_early && operand.role == regalloc::Role::Def {
-                        operand.role = regalloc::Role::EarlyDef;
+                    if is_early && operand.role == Role::Def {
+                        operand.role = Role::EarlyDef;
                     }
                     let tied = mention.tied_to.map(|def| inst.operands.start as usize + usize::from(def));
                     if !self.add_operand(index, operand, tied, earlier.clone()) {
@@ -269,11 +269,7 @@ impl Lowering<'_> {
     ) -> Outcome<regalloc::Operand> {
         let Input { target, function, .. } = self.input;
         let own = function.classes[mention.vreg];
-        let role = match mention.role {
-            Role::Use => regalloc::Role::Use,
-            Role::Def => regalloc::Role::Def,
-            Role::EarlyDef => regalloc::Role::EarlyDef,
-        };
+        let role = mention.role;
         let constraint = if let Some(reg) = mention.fixed.some() {
             let place = self.places.place_of(target, reg, own).ok_or_else(|| Failure {
                 origin: inst.origin,
@@ -315,8 +311,7 @@ impl Lowering<'_> {
     ) -> bool {
         let operands = &mut self.out.function.operands;
         let tied = tied.map(|def| (def, self.out.operands[def] as usize));
-        let defines_it =
-            |&other: &usize| operands[other].value == operand.value && operands[other].role != regalloc::Role::Use;
+        let defines_it = |&other: &usize| operands[other].value == operand.value && operands[other].role != Role::Use;
         let is_last = tied.is_none_or(|(_, lowered)| lowered + 1 == operands.len());
         if let Some(inner) = earlier.clone().find(defines_it) {
             if !is_last {

@@ -18,18 +18,11 @@ use target::{Modifier, Opcode, PatternId, Reg, RegClass};
 
 use crate::tables::{AddressId, Block, BoundaryId, FrameObject, JumpTable, Origin, Tables};
 pub use print::Printer;
+pub use regalloc::Role;
 
 index!(
     pub struct VReg(u32);
 );
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Use,
-    Def,
-    /// Written before the uses are read.
-    EarlyDef,
-}
 
 /// A mention of a virtual register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
