@@ -11,7 +11,10 @@ def RISCV64 : Target {
   let ELFFlags = 0x5;
 }
 
-def : ObjectFormat { let isHosted = true; }
+def : ObjectFormat {
+  let isHosted = true;
+  let IgnoredDirectives = [".attribute"];
+}
 
 defvar XLen = 64;
 include "riscv/riscv.td"

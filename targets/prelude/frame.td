@@ -173,4 +173,6 @@ class FrameLayout<Register stackPointer, int alignment> {
   int FunctionAlignment = MinFunctionAlignment;
   // The alignment that makes hot loops faster.
   int LoopAlignment = 1;
+  // The bytes that the CPU fetches at once. A short hot loop is kept from straddling two such blocks.
+  int FetchBlock = 1;
 }

@@ -127,6 +127,8 @@ def fma : SDNode<"ISD::FMA", SDTFPTernaryOp>;
 def fneg : SDNode<"ISD::FNEG", SDTFPUnaryOp>;
 def fabs : SDNode<"ISD::FABS", SDTFPUnaryOp>;
 def fsqrt : SDNode<"ISD::FSQRT", SDTFPUnaryOp>;
+// The reciprocal, with a relative error below 2^-14. Where it exists, vectors of integers are divided with its help.
+def frecip_estimate : SDNode<"ISD::FRECIP_ESTIMATE", SDTFPUnaryOp>;
 def ffloor : SDNode<"ISD::FFLOOR", SDTFPUnaryOp>;
 def fceil : SDNode<"ISD::FCEIL", SDTFPUnaryOp>;
 def ftrunc : SDNode<"ISD::FTRUNC", SDTFPUnaryOp>;

@@ -20,6 +20,28 @@ class ObjectFormat {
   list<int> IgnoredRelocations = [];
 }
 
+// The section in which an ELF file says what it was built for, so that other tools know which instructions to expect.
+class AttributeSection<string name, int type, string vendor> {
+  // Its name.
+  string Name = name;
+  // Its `sh_type`.
+  int Type = type;
+  // Whose attributes they are.
+  string Vendor = vendor;
+}
+
+// An entry of the `AttributeSection`, with a number or a text. Texts with one tag are joined, in order.
+class BuildAttribute<int tag, string text = ""> {
+  // What it is about.
+  int Tag = tag;
+  // Its value, if that is text.
+  string Text = text;
+  // Its value otherwise.
+  int Number = 0;
+  // The file has it if some code in it is for these.
+  list<Predicate> Predicates = [];
+}
+
 // An instruction that pads code. Without any, the padding is zeros.
 class Nop<list<int> bytes> {
   // Its bytes, in the order of their addresses.

@@ -1,5 +1,18 @@
 // Addresses in code and data. Nothing asks the linker to relax, so distances within a section are final.
 
+def : AttributeSection<".riscv.attributes", 0x70000003, "riscv">;
+def StackAlign : BuildAttribute<4> { let Number = 16; }
+// The base and each extension with its version, in the order that the ISA manual prescribes.
+class Architecture<string part, list<Predicate> needs> : BuildAttribute<5, part>, Requires<needs>;
+def : Architecture<"rv"#!cast<string>(XLen)#"i2p1", []>;
+def : Architecture<"_m2p0", [HasM]>;
+def : Architecture<"_a2p1", [HasA]>;
+def : Architecture<"_f2p2", [HasF]>;
+def : Architecture<"_d2p2", [HasD]>;
+def : Architecture<"_c2p0", [HasC]>;
+def : Architecture<"_v1p0", [HasV]>;
+def : Architecture<"_zicsr2p0_zifencei2p0", []>;
+
 def : Nop<[0x13, 0, 0, 0]>;
 def : Nop<[0x01, 0]>, Requires<[HasC]>;
 

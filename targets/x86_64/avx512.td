@@ -368,10 +368,13 @@ foreach p = Precisions in {
     defm VSQRTP#p.Name : EVEXUnary<!or(p.Packed, 0x51), p.Bits, "sqrt"#packed>;
   }
   defm VRNDSCALEP#p.Name : EVEXUnary<!or(0x663A08, p.Wide), p.Bits, "rndscale"#packed, Old, 0, 0, Imm8>;
+  defm VRCP14P#p.Name : EVEXUnary<0x66384C, p.Bits, "rcp14"#packed, New>;
   let isCommutable = true in
-  def VFMADD213P#p.Name#Zr : EVEXInst<Z512, Unmasked, 0x6638A8, p.Bits, -1, "fmadd213"#packed, (outs VR512:$dst),
-                                      (ins VR512:$src1, VR512:$src2, VR512:$src3),
-                                      "$src3, $src2, $dst", (ops $dst, $src2, $src3)>, Tied;
+  foreach sign = ["", "n"] in
+    def VF#!toupper(sign)#MADD213P#p.Name#Zr
+        : EVEXInst<Z512, Unmasked, !if(!empty(sign), 0x6638A8, 0x6638AC), p.Bits, -1, "f"#sign#"madd213"#packed,
+                   (outs VR512:$dst), (ins VR512:$src1, VR512:$src2, VR512:$src3), "$src3, $src2, $dst",
+                   (ops $dst, $src2, $src3)>, Tied;
 }
 
 defm VCVTDQ2PS   : EVEXUnary<0x000F5B, 32, "cvtdq2ps">;

@@ -37,6 +37,7 @@ defm RDRAND   : Extension<"rdrnd", "Random numbers">;
 defm RDSEED   : Extension<"rdseed", "Random seeds">;
 defm PRFCHW   : Extension<"prfchw", "Prefetch for writing">;
 defm FastGather : Extension<"fast-gather", "A gather is quicker than a load for each lane">;
+defm SlowMasks : Extension<"slow-mask-registers", "A mask is ready sooner in a vector than in a mask register">;
 
 // AVX-512 is used only where all of these are there.
 def HasV4 : Predicate<[FeatureBWI, FeatureCDI, FeatureDQI, FeatureVLX]>;
@@ -73,4 +74,4 @@ defm : Processors<["icelake-client", "icelake-server", "tigerlake", "rocketlake"
                    "graniterapids"],
                   Level4 # Broadwell # [FeatureSHA, FeatureFastGather]>;
 defm : Processors<["znver1", "znver2", "znver3"], Level3 # Broadwell # [FeatureSHA]>;
-defm : Processors<["znver4", "znver5"], Level4 # Broadwell # [FeatureSHA]>;
+defm : Processors<["znver4", "znver5"], Level4 # Broadwell # [FeatureSHA, FeatureSlowMasks]>;

@@ -7,6 +7,7 @@ def : FrameLayout<RSP, 16> {
   let RedZone = 128;
   let FunctionAlignment = 16;
   let LoopAlignment = 16;
+  let FetchBlock = 64;
 }
 
 //===--- The stack ---===//

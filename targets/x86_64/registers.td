@@ -109,7 +109,7 @@ def VR512 : RegisterClass<"X86", [v16f32, v8f64, v64i8, v32i16, v16i32, v8i64], 
 // As the mask of an instruction, the number of k0 means none.
 let Size = 64 in {
   def VKWM : RegisterClass<"X86", [v2i1, v4i1, v8i1, v16i1, v32i1, v64i1], 64, (sequence "K%u", 1, 7)>,
-             Requires<[HasBWI, HasDQI, HasVLX]>;
+             Requires<[HasBWI, HasDQI, HasVLX, NoSlowMasks]>;
   def VK   : RegisterClass<"X86", [untyped], 64, (add VKWM, K0)> { let AllocationOrder = (add VKWM); }
 }
 

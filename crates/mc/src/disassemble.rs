@@ -134,7 +134,8 @@ impl<'a> Disassembler<'a> {
         let mut names = Vec::new();
         for site in &sites {
             let field = offset + u64::from(site.offset);
-            if let Some(reloc) = open.extract_if(.., |reloc| reloc.offset == field).next() {
+            let is_inline = |reloc: &mut &Reloc| reloc.offset == field && self.is_shown(&inst, site.operand);
+            if let Some(reloc) = open.extract_if(.., is_inline).next() {
                 let rest =
                     if self.target.object.fixups[site.kind].is_from_end { offset + size as u64 - field } else { 0 };
                 names.push((site.operand, self.describe_relocation(reloc, rest as i64)));
@@ -148,6 +149,12 @@ impl<'a> Disassembler<'a> {
         let remarks: String =
             open.iter().map(|reloc| format!("  {comment} {}", self.describe_relocation(reloc, 0))).collect();
         Some((self.print(&inst, names) + &remarks, size))
+    }
+
+    /// Whether a symbol can stand for an operand: the empty field may make an alias fit that leaves it out.
+    fn is_shown(&self, inst: &Inst, operand: u8) -> bool {
+        let mnemonic = |names| self.print(inst, names).split(' ').next().map(str::to_owned);
+        mnemonic(Vec::new()) == mnemonic(vec![(operand, String::new())])
     }
 
     fn describe_relocation(&self, reloc: &Reloc, adjustment: i64) -> String {

@@ -3,6 +3,7 @@
 //! Internal to dagsmith: nothing here is stable.
 
 mod asm;
+mod attributes;
 mod directive;
 mod disassemble;
 mod draft;

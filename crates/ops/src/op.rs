@@ -149,6 +149,8 @@ operations! {
     FAbs = "FABS", MAP;
     FCopySign = "FCOPYSIGN", MAP;
     FSqrt = "FSQRT", MAP;
+    /// The reciprocal, right to 14 bits. Only an expansion makes it, and only where a pattern has it.
+    FRecipEstimate = "FRECIP_ESTIMATE", MAP;
     FMinNum = "FMINNUM", MAP_COMMUTES;
     FMaxNum = "FMAXNUM", MAP_COMMUTES;
     FMinimum = "FMINIMUM", MAP_COMMUTES;
@@ -361,6 +363,8 @@ impl Flags {
     pub const CONTRACT: Self = Self(256);
     /// The condition of a select or branch follows no pattern that a CPU could learn.
     pub const UNPREDICTABLE: Self = Self(512);
+    /// A select is there only to keep a division from trapping in lanes whose result does not matter.
+    pub const GUARD: Self = Self(1024);
 
     #[inline]
     pub fn has(self, flags: Self) -> bool {

@@ -2,7 +2,7 @@
 
 use base::Result;
 use tablegen::{Bit, Record, Value};
-use target::object::{BitRun, FixupInfo, ModifierInfo, Nop, Range, Referent};
+use target::object::{AttributeSection, BitRun, BuildAttribute, FixupInfo, ModifierInfo, Nop, Range, Referent};
 
 use crate::{Compiler, Numbered, bounded};
 
@@ -38,6 +38,7 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         }
     }
     compiler.target.object.nops = nops(compiler)?;
+    compiler.target.object.attributes = attributes(compiler)?;
     Ok(())
 }
 
@@ -59,6 +60,26 @@ fn format(compiler: &mut Compiler<'_>) -> Result<()> {
         _ => return Err(record.field("WordSize")?.mismatch("1, 2, 4 or 8")),
     };
     Ok(())
+}
+
+fn attributes(compiler: &Compiler<'_>) -> Result<Option<AttributeSection>> {
+    let Some(section) = compiler.only("AttributeSection")? else { return Ok(None) };
+    let entry = |record: Record<'_>| {
+        Ok(BuildAttribute {
+            tag: bounded(record.field("Tag")?, 0, u32::MAX)?,
+            text: record.field("Text")?.str()?.into(),
+            number: bounded(record.field("Number")?, 0, u32::MAX)?,
+            needs: compiler.condition(record.field("Predicates")?)?.on,
+        })
+    };
+    let mut entries: Vec<_> = compiler.records.derived_from("BuildAttribute").map(entry).collect::<Result<_>>()?;
+    entries.sort_by_key(|entry| entry.tag);
+    Ok(Some(AttributeSection {
+        name: section.field("Name")?.str()?.into(),
+        elf_type: bounded(section.field("Type")?, 0, u32::MAX)?,
+        vendor: section.field("Vendor")?.str()?.into(),
+        entries,
+    }))
 }
 
 fn nops(compiler: &Compiler<'_>) -> Result<Vec<Nop>> {

@@ -20,6 +20,7 @@ pub struct Layout {
     pub min_function_alignment: u32,
     pub function_alignment: u32,
     pub loop_alignment: u32,
+    pub fetch_block: u32,
 }
 
 /// For a description without one, whose functions can have no frame.
@@ -38,6 +39,7 @@ impl Default for Layout {
             min_function_alignment: 1,
             function_alignment: 1,
             loop_alignment: 1,
+            fetch_block: 1,
         }
     }
 }

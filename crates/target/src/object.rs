@@ -43,6 +43,26 @@ pub struct ObjectFormat {
     /// Sorted by opcode.
     pub relaxations: Vec<Relaxation>,
     pub unwind: Option<UnwindFormat>,
+    pub attributes: Option<AttributeSection>,
+}
+
+/// What an ELF file says that it was built for.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct AttributeSection {
+    pub name: String,
+    pub elf_type: u32,
+    pub vendor: String,
+    /// Sorted by tag.
+    pub entries: Vec<BuildAttribute>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct BuildAttribute {
+    pub tag: u32,
+    /// Empty if the value is the number.
+    pub text: String,
+    pub number: u32,
+    pub needs: crate::FeatureSet,
 }
 
 impl ObjectFormat {

@@ -1,7 +1,7 @@
 // AVX-512: vectors of 512 bits, what it adds to the shorter ones, and masks in `k` registers.
 //
-// With all of x86-64-v4, a vector of `i1` lives in a `k` register, whose bits above its lanes may be anything. With
-// less, a mask is still a vector with all the bits of a lane equal, and each user takes it into a `k` register.
+// A vector of `i1` lives in a `k` register, whose bits above its lanes may be anything. Where those registers are slow,
+// a mask is a vector with all the bits of a lane equal, and a user that needs it in one takes it there.
 
 class Vector<ValueType type> {
   ValueType VT = type;
@@ -43,12 +43,15 @@ class Comparisons<Vector v> {
 }
 
 class Compared<Vector v> { ComplexPattern P = !cast<ComplexPattern>("compared_"#v.Mask); }
+class Fresh<Vector v> { ComplexPattern P = !cast<ComplexPattern>("fresh_"#v.Mask); }
 class InK<Vector v> { ComplexPattern P = !cast<ComplexPattern>("in_k_"#v.Mask); }
 
 foreach v = IntVectors in {
+  defvar comparisons = !foreach(c, Comparisons<v>.All, Case<c.Shape, (ops (c.Alone $a, $b, $cc))>);
+  def SelectFresh#v.VT : Selector<comparisons>;
+  def fresh_#v.VT : ComplexPattern<v.VT, 1, "SelectFresh"#v.VT>;
   def SelectCompared#v.VT : Selector<
-      !foreach(c, Comparisons<v>.All, Case<c.Shape, (ops (c.Alone $a, $b, $cc))>)
-    # [Case<(v.VT node:$m), (ops (Z<v, "VPMOV", "kr", v.E.Name#"2M">.I $m))>]>;
+      comparisons # [Case<(v.VT node:$m), (ops (Z<v, "VPMOV", "kr", v.E.Name#"2M">.I $m))>]>;
   def compared_#v.VT : ComplexPattern<v.VT, 1, "SelectCompared"#v.VT>;
 }
 
@@ -57,6 +60,7 @@ foreach v = IntVectors in {
   def SelectInK#v.VT : Selector<
       [Case<(v.VT -1), (ops (KSET1))>]
     # !foreach(c, Comparisons<v>.All, Case<(and Compared<v>.P:$m, c.Shape), (ops (c.Masked $m, $a, $b, $cc))>)
+    # [Case<(or Fresh<v>.P:$m, Fresh<v>.P:$n), (ops (KORQkk $m, $n))>]
     # !foreach(other, alike, Case<(!if(!lt(other.VT.Size, v.VT.Size), sext, trunc) Compared<other>.P:$m), (ops $m)>)
     # [Case<(v.VT Compared<v>.P:$m), (ops $m)>]>;
   def in_k_#v.VT : ComplexPattern<v.VT, 1, "SelectInK"#v.VT>;
@@ -115,7 +119,10 @@ foreach isWide = [false, true] in {
   defvar type = v.VT;
   defvar mask = !if(isWide, (v.Mask InK<v>.P:$m), (v.Bits VKWM:$m));
   defvar move = "VMOVDQU"#v.E.Bits;
-  def : Pat<(vselect mask, type:$a, type:$b), (Z<v, "VPBLENDM", "rrk", v.E.Name>.I $m, $b, $a)>;
+  // AVX2 can blend by a vector, so only a comparison is worth taking to a `k` register for that.
+  defvar isShort = !and(isWide, !ne(v.L, Z512));
+  defvar choice = !if(isShort, (v.Mask Fresh<v>.P:$m), mask);
+  def : Pat<(vselect choice, type:$a, type:$b), (Z<v, "VPBLENDM", "rrk", v.E.Name>.I $m, $b, $a)>;
   def : Pat<(type (masked_load addr:$a, mask, undef)), (Z<v, move, "rmkz", "">.I $m, $a)>;
   def : Pat<(type (masked_load addr:$a, mask, 0)), (Z<v, move, "rmkz", "">.I $m, $a)>;
   def : Pat<(masked_load addr:$a, mask, type:$fill), (Z<v, move, "rmk", "">.I $fill, $m, $a)>;
@@ -127,8 +134,8 @@ foreach isWide = [false, true] in {
     true: [Operation<add, "VPADD">, Operation<sub, "VPSUB">, Operation<mul, "VPMULL">, Operation<and, "VPAND">,
            Operation<or, "VPOR">, Operation<xor, "VPXOR">]);
   foreach o = operations in {
-    def : Pat<(vselect mask, (o.Node type:$a, type:$b), type:$old), (Z<v, o.Stem, "rrk">.I $old, $m, $a, $b)>;
-    def : Pat<(vselect mask, (o.Node type:$a, type:$b), 0), (Z<v, o.Stem, "rrkz">.I $m, $a, $b)>;
+    def : Pat<(vselect choice, (o.Node type:$a, type:$b), type:$old), (Z<v, o.Stem, "rrk">.I $old, $m, $a, $b)>;
+    def : Pat<(vselect choice, (o.Node type:$a, type:$b), 0), (Z<v, o.Stem, "rrkz">.I $m, $a, $b)>;
   }
 
   foreach index = LargeLanes in
@@ -136,12 +143,20 @@ foreach isWide = [false, true] in {
     defvar indices = Vector<!cast<ValueType>("v"#type.Lanes#"i"#index.Bits)>;
     defvar longer = !if(!lt(index.Bits, v.E.Bits), v, indices);
     defvar gather = Z<longer, "VPGATHER", "rm", index.Name#v.E.Name>.I;
-    def : Pat<(type (masked_gather i64:$base, indices.VT:$i, mask, undef, any_scale:$scale)),
-              (gather (V_SET0), $m, $base, 0, $i, $scale, zero_reg)>;
-    def : Pat<(masked_gather i64:$base, indices.VT:$i, mask, type:$fill, any_scale:$scale),
-              (gather $fill, $m, $base, 0, $i, $scale, zero_reg)>;
-    def : Pat<(masked_scatter type:$x, i64:$base, indices.VT:$i, mask, any_scale:$scale),
-              (Z<longer, "VPSCATTER", "mr", index.Name#v.E.Name>.I $m, $base, 0, $i, $scale, zero_reg, $x)>;
+    foreach isFast = [true, false] in
+    let Predicates = [!if(isFast, HasFastGather, NoFastGather)] in {
+      if !not(!and(isShort, !ne(longer.L, Z512))) then
+      let AddedCost = !if(isFast, 0, SlowLanes<type, 4>.Cost) in {
+        def : Pat<(type (masked_gather i64:$base, indices.VT:$i, mask, undef, any_scale:$scale)),
+                  (gather (V_SET0), $m, $base, 0, $i, $scale, zero_reg)>;
+        def : Pat<(masked_gather i64:$base, indices.VT:$i, mask, type:$fill, any_scale:$scale),
+                  (gather $fill, $m, $base, 0, $i, $scale, zero_reg)>;
+      }
+      // As quick as emulation under a mask, and less hurt by another thread on the same core.
+      let AddedCost = !if(isFast, 0, !sub(SlowLanes<type, 4>.Cost, 2)) in
+      def : Pat<(masked_scatter type:$x, i64:$base, indices.VT:$i, mask, any_scale:$scale),
+                (Z<longer, "VPSCATTER", "mr", index.Name#v.E.Name>.I $m, $base, 0, $i, $scale, zero_reg, $x)>;
+    }
   }
 }
 
@@ -160,6 +175,10 @@ foreach v = FullVectors in {
   if !ne(v.E, LaneB) then
   def : Pat<(vector_permute type:$x, v.Mask:$table), (Z<v, "VPERM", "rr", v.E.Name>.I $table, $x)>;
 }
+
+foreach v = !filter(v, IntVectors, !ne(v.L, Z512)) in
+let AddedComplexity = 1 in
+def : Pat<(v.VT (splat_vector $x)), (Z<v, "VPBROADCAST", "rr", v.E.Name#"r">.I $x)>;
 
 foreach index = !range(VR512.RegTypes) in {
   defvar type = VR512.RegTypes[index];
@@ -216,9 +235,13 @@ foreach v = !filter(v, FullVectors, v.IsFloat) in {
     defm : EVEXPatterns<v, o.Node, o.Stem>;
   def : Pat<(fsqrt v.VT:$a), (Z<v, "VSQRT", "rr">.I $a)>;
   def : Pat<(fma v.VT:$a, v.VT:$b, v.VT:$c), (Z<v, "VFMADD213", "r">.I $a, $b, $c)>;
+  def : Pat<(fma (Negated<v.VT>.F $a), v.VT:$b, v.VT:$c), (Z<v, "VFNMADD213", "r">.I $a, $b, $c)>;
   foreach n = 0...5 in
     def : Pat<(Roundings[n] v.VT:$a), (Z<v, "VRNDSCALE", "rri">.I $a, [8, 9, 10, 11, 4, 12][n])>;
 }
+
+foreach v = !filter(v, AllVectors, v.IsFloat) in
+  def : Pat<(frecip_estimate v.VT:$a), (Z<v, "VRCP14", "rr">.I $a)>;
 
 //===--- Conversions ---===//
 

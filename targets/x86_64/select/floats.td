@@ -32,6 +32,21 @@ class Rounding<SDNode operation, int mode> {
   int Mode = mode;
 }
 
+def float_constant : PatLeaf<(node node), [{
+  return N->getOpcode() == ISD::ConstantFP || N->getOpcode() == ISD::ConstantSplat;
+}]>;
+
+// What `fneg` has been expanded into.
+class Negated<ValueType type> {
+  defvar width = !if(type.Lanes, type.ElementBits, type.Size);
+  defvar lanes = !if(type.Lanes, type.Lanes, !div(128, width));
+  defvar floats = !cast<ValueType>("v"#lanes#"f"#width);
+  defvar integers = !cast<ValueType>("v"#lanes#"i"#width);
+  defvar input = !if(type.Lanes, (floats node:$x), (floats (scalar_to_vector (type node:$x))));
+  defvar flipped = (floats (bitconvert (xor (integers (bitconvert input)), !shl(-1, !sub(width, 1)))));
+  PatFrag F = PatFrag<(ops node:$x), !if(type.Lanes, flipped, (type (extractelt flipped, 0)))>;
+}
+
 foreach s = ScalarFloats # VectorFloats in {
   defvar type = s.VT;
   foreach o = [Operation<fadd, "ADD">, Operation<fsub, "SUB">, Operation<fmul, "MUL">, Operation<fdiv, "DIV">] in
@@ -56,6 +71,14 @@ foreach s = ScalarFloats # VectorFloats in {
   def : Pat<(fma type:$x, type:$y, type:$z), (ForAVX<s, "VFMADD231", "r">.I $z, $x, $y)>;
   def : Pat<(fma type:$x, (load addr:$a), type:$z), (ForAVX<s, "VFMADD231", "m">.I $z, $x, $a)>;
   def : Pat<(fma type:$x, type:$y, (load addr:$a)), (ForAVX<s, "VFMADD213", "m">.I $x, $y, $a)>;
+  defvar minus = Negated<type>.F;
+  def : Pat<(fma (minus $x), type:$y, type:$z), (ForAVX<s, "VFNMADD231", "r">.I $z, $x, $y)>;
+  def : Pat<(fma (minus $x), (load addr:$a), type:$z), (ForAVX<s, "VFNMADD231", "m">.I $z, $x, $a)>;
+  // A constant, as in a polynomial, is better kept.
+  def : Pat<(fma type:$x, type:$y, float_constant:$z), (ForAVX<s, "VFMADD213", "r">.I $x, $y, $z)>;
+  def : Pat<(fma (minus $x), type:$y, float_constant:$z), (ForAVX<s, "VFNMADD213", "r">.I $x, $y, $z)>;
+  def : Pat<(fma type:$x, type:$y, (minus $z)), (ForAVX<s, "VFMSUB231", "r">.I $z, $x, $y)>;
+  def : Pat<(fma (minus $x), type:$y, (minus $z)), (ForAVX<s, "VFNMSUB231", "r">.I $z, $x, $y)>;
 }
 
 foreach s = ScalarFloats in {
@@ -93,11 +116,13 @@ def : Pat<(f32 (fpround f64:$x)), (CVTSD2SSrr_Int $x, $x)>;
 foreach s = VectorFloats in {
   def : Pat<(s.Mask (setcc s.VT:$x, s.VT:$y, lane_order:$cc)), (For<s, "CMP", "rri">.I $x, $y, $cc)>;
   def : Pat<(s.Mask (setcc s.VT:$x, (vload addr:$a), lane_order:$cc)), (For<s, "CMP", "rmi">.I $x, $a, $cc)>;
+  def : Pat<(s.Mask (setcc s.VT:$x, s.VT:$y, lane_order_swapped:$cc)), (For<s, "CMP", "rri">.I $y, $x, $cc)>;
 }
 
 def : Pat<(v4f32 (sint_to_fp v4i32:$x)), (CVTDQ2PSrr $x)>;
 def : Pat<(v8f32 (sint_to_fp v8i32:$x)), (VCVTDQ2PSYrr $x)>;
 def : Pat<(v4f64 (sint_to_fp v4i32:$x)), (VCVTDQ2PDYrr $x)>;
+def : Pat<(v4f64 (sint_to_fp (v4i32 (load addr:$a)))), (VCVTDQ2PDYrm $a)>;
 def : Pat<(v2f64 (sint_to_fp_invec v4i32:$x)), (CVTDQ2PDrr $x)>;
 def : Pat<(v4i32 (fp_to_sint v4f32:$x)), (CVTTPS2DQrr $x)>;
 def : Pat<(v8i32 (fp_to_sint v8f32:$x)), (VCVTTPS2DQYrr $x)>;

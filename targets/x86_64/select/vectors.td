@@ -39,6 +39,7 @@ foreach s = Integers in {
   defm : BinaryPatterns<sub, s, "PSUB">;
   defm : BinaryPatterns<PatFrag<(ops node:$x, node:$y), (s.VT (seteq $x, $y))>, s, "PCMPEQ">;
   defm : BinaryPatterns<PatFrag<(ops node:$x, node:$y), (s.VT (setgt $x, $y))>, s, "PCMPGT">;
+  def : Pat<(s.VT (setlt s.VT:$x, s.VT:$y)), (For<s, "PCMPGT", "rr">.I $y, $x)>, Requires<[HasSlowMasks]>;
   defm : BinaryPatterns<and, plain, "PAND">;
   defm : BinaryPatterns<or, plain, "POR">;
   defm : BinaryPatterns<xor, plain, "PXOR">;
@@ -173,6 +174,9 @@ def : Pat<(i32 (mask_bits v4i64:$x)), (VMOVMSKPDYrr $x)>;
 
 def any_scale : Scales<[1, 2, 4, 8]>;
 
+// What to add to a gather or a scatter that takes a little more than `each` for every lane.
+class SlowLanes<ValueType type, int each> { int Cost = !sub(!mul(each, type.Lanes), 4); }
+
 foreach s = Doubles # Quads # VectorFloats in {
   defvar type = s.VT;
   defvar isDouble = !eq(type.ElementBits, 64);
@@ -191,7 +195,7 @@ foreach s = Doubles # Quads # VectorFloats in {
     defvar gather = Op<"VGATHER"#!if(!eq(indexBits, 32), "D", "Q")#!if(isDouble, "PD", "PS")
                        #!if(!or(s.IsWide, !eq(indices.Size, 256)), "Yrm", "rm")>.I;
     foreach isFast = [true, false] in
-    let Predicates = [!if(isFast, HasFastGather, NoFastGather)], AddedCost = !if(isFast, 0, !sub(!mul(4, type.Lanes), 6)) in {
+    let Predicates = [!if(isFast, HasFastGather, NoFastGather)], AddedCost = !if(isFast, 0, SlowLanes<type, 4>.Cost) in {
       def : Pat<(type (masked_gather i64:$base, indices:$i, s.Mask:$m, undef, any_scale:$scale)),
                 (gather (V_SET0), $base, 0, $i, $scale, zero_reg, $m)>;
       def : Pat<(masked_gather i64:$base, indices:$i, s.Mask:$m, type:$fill, any_scale:$scale),

@@ -30,6 +30,9 @@ impl Legalizer<'_, '_> {
                 self.combine_resize(value, input)
             }
             (Op::SignExtendInReg, &[input]) => self.dag.fits_signed(input, node.data).then_some(input),
+            (Op::FAdd, &[left, right]) if node.flags.has(Flags::NO_SIGNED_ZEROS) && self.is_float_zero(right) => {
+                Some(left)
+            }
             (Op::Ctlz | Op::Cttz | Op::Ctpop, _) => None,
             _ if node.vt.is_vector()
                 || self.dag.operands(value).first().is_some_and(|&first| self.dag.vt(first).is_vector()) =>
@@ -40,12 +43,10 @@ impl Legalizer<'_, '_> {
         }
     }
 
-    /// Turns an addition of something negated into a subtraction. It sees the node as it was built, because a
-    /// negation that has been legalized may be hard to recognize.
-    #[inline]
+    /// Turns an addition of something negated into a subtraction.
     pub(super) fn combine_negation(&mut self, value: Value) -> Option<Value> {
         let node = self.dag[value];
-        if node.op != Op::FMulAdd || self.has(Op::Fma, node.vt, &[node.vt; 3]) {
+        if self.has(Op::Fma, node.vt, &[node.vt; 3]) {
             return None;
         }
         let operands: [Value; 3] = self.dag.as_op(value, Op::FMulAdd)?;
@@ -96,6 +97,11 @@ impl Legalizer<'_, '_> {
         Some(self.with(Op::Add, wide, offset))
     }
 
+    fn is_float_zero(&self, value: Value) -> bool {
+        let node = &self.dag[value];
+        matches!(node.op, Op::ConstantFp | Op::ConstantSplat) && node.vt.bits() <= 64 && node.number() == 0
+    }
+
     fn has_one_use(&self, value: Value) -> bool {
         self.scratch.census.of(value).count == 1
     }
@@ -104,6 +110,14 @@ impl Legalizer<'_, '_> {
     fn is_address_term(&self, value: Value) -> bool {
         let usage = self.scratch.census.of(value);
         usage.count > 0 && usage.count == usage.as_address && self.dag.vt(value) == self.dag.pointer
+    }
+
+    /// Whether an address should take a sum apart: if nothing else needs it, or if it is a loop's next count, whose
+    /// old value is at hand anyway.
+    fn is_movable_sum(&self, sum: Value) -> bool {
+        let is_step = |[old]: [Value; 1]| self.dag[old].op == Op::Parameter && self.dag[old].block == self.dag.current;
+        self.dag[sum].block == self.dag.current
+            && (self.scratch.census.of(sum).count <= 1 || self.dag.as_op(sum, Op::Add).is_some_and(is_step))
     }
 
     fn is_offset(&self, value: Value, right: Value) -> bool {
@@ -128,9 +142,7 @@ impl Legalizer<'_, '_> {
         if !self.is_address_term(value) {
             return None;
         }
-        let is_movable =
-            |term: Value| self.dag[term].block == self.dag.current && self.scratch.census.of(term).count <= 1;
-        let sides = [(left, right), (right, left)].into_iter().filter(|&(term, _)| is_movable(term));
+        let sides = [(left, right), (right, left)].into_iter().filter(|&(term, _)| self.is_movable_sum(term));
         let ((inner, offset), other) =
             sides.into_iter().find_map(|(term, other)| Some((self.with_constant(term, Op::Add)?, other)))?;
         let sum = self.binary(Op::Add, other, inner);
@@ -173,8 +185,7 @@ impl Legalizer<'_, '_> {
         {
             return Some(field);
         }
-        let is_movable = self.dag[left].block == self.dag.current && self.scratch.census.of(left).count <= 1;
-        if op == Op::Shl && self.is_address_term(value) && is_movable {
+        if op == Op::Shl && self.is_address_term(value) && self.is_movable_sum(left) {
             let (inner, offset) =
                 self.with_constant(left, Op::Add).filter(|(_, offset)| offset.unsigned_abs() < 1 << 20)?;
             let scaled = self.binary(Op::Shl, inner, right);

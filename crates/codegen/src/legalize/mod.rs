@@ -59,6 +59,8 @@ pub struct Legalizer<'l, 't> {
     trial: Option<u32>,
     failure: Option<Failure>,
     depth: u32,
+    /// That of the node that is being visited, in the census.
+    epoch: u32,
 }
 
 /// Afterwards, patterns cover every listed node, and blocks that cannot be reached are empty.
@@ -84,8 +86,17 @@ impl<'l, 't> Legalizer<'l, 't> {
         let mut integers = rules.legal_types().filter(|vt| vt.is_scalar_int());
         let (truth, word) = (integers.next().unwrap_or_default(), integers.next_back());
         drop(integers);
-        let mut legalizer =
-            Self { dag, rules, scratch, truth, word: word.unwrap_or(truth), trial: None, failure: None, depth: 0 };
+        let mut legalizer = Self {
+            dag,
+            rules,
+            scratch,
+            truth,
+            word: word.unwrap_or(truth),
+            trial: None,
+            failure: None,
+            depth: 0,
+            epoch: 0,
+        };
         if !legalizer.rules.is_legal(legalizer.dag.pointer) {
             let (name, pointer) = (&legalizer.rules.target.name, legalizer.dag.pointer);
             legalizer
@@ -138,7 +149,7 @@ impl<'l, 't> Legalizer<'l, 't> {
             if self.failure.is_some() {
                 return;
             }
-            self.dag.origin = node.origin;
+            (self.dag.origin, self.epoch) = (node.origin, self.scratch.census.of(value).epoch);
             if !node.op.has_effect() || matches!(node.op, Op::Store) {
                 self.visit(value);
                 continue;
@@ -165,7 +176,7 @@ impl<'l, 't> Legalizer<'l, 't> {
     /// Legalizes a node that the builder made, in place if it can.
     #[inline]
     fn visit(&mut self, value: Value) {
-        if let Some(simpler) = self.combine_negation(value) {
+        if let Some(simpler) = self.lower_as_built(value) {
             return self.replace(value, simpler);
         }
         let (mut is_plain, mut may_fold) = (true, false);
@@ -183,6 +194,16 @@ impl<'l, 't> Legalizer<'l, 't> {
             if may_fold { self.remake(value, self.dag.vt(value), None) } else { self.legalize(value, is_plain) };
         if result != value {
             self.replace(value, result);
+        }
+    }
+
+    /// Takes the nodes whose operands would be hard to recognize once they have been legalized.
+    #[inline]
+    fn lower_as_built(&mut self, value: Value) -> Option<Value> {
+        match self.dag[value].op {
+            Op::FMulAdd => self.combine_negation(value),
+            Op::MaskedStore | Op::Gather | Op::Scatter => self.lower_masked(value, true),
+            _ => None,
         }
     }
 

@@ -203,7 +203,7 @@ impl Legalizer<'_, '_> {
             return self.keep(value);
         }
         if matches!(op, Op::MaskedLoad | Op::MaskedStore | Op::Gather | Op::Scatter) {
-            let result = self.lower_masked(value).unwrap_or_else(|| self.unsupported(value));
+            let result = self.lower_masked(value, false).unwrap_or_else(|| self.unsupported(value));
             self.replace(value, result);
             return result;
         }

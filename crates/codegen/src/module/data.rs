@@ -41,6 +41,10 @@ impl Context<'_, '_> {
         pointed_to.into_iter().try_for_each(|id| self.pointer_to(stream, id))?;
         let described: Vec<GlobalId> = functions.iter().filter(|it| it.has_lines).map(|it| it.id).collect();
         self.debug_unit(stream, &described)?;
+        // An assembler writes its own.
+        if self.options.format == mc::Format::Object {
+            stream.build_attributes(functions.iter().fold(self.options.features, |all, it| all.union(it.features)))?;
+        }
         stream.directive(Directive::Section(&Section::STACK_NOTE))?;
         stream.finish()
     }

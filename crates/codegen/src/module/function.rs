@@ -30,6 +30,7 @@ pub(super) struct Compiled {
     pub part: Option<Part>,
     pub warnings: Vec<Diagnostic>,
     pub has_lines: bool,
+    pub features: FeatureSet,
     /// The globals that its tables reach through [`Context::pointer_name`].
     pub pointed_to: Vec<GlobalId>,
 }
@@ -92,10 +93,11 @@ impl<'c, 's> Worker<'c, 's> {
         self.scratch.body.read(module, id, self.context.options.strict_masks)?;
         self.timings.lap(Pass::Read);
         let warnings = std::mem::take(&mut self.scratch.body.warnings);
-        let mut compiled = Compiled { id, part: None, warnings, has_lines: false, pointed_to: Vec::new() };
+        let features = FeatureSet::default();
+        let mut compiled = Compiled { id, part: None, warnings, has_lines: false, features, pointed_to: Vec::new() };
         if let Some(function) = global.function().filter(|_| global.is_defined()) {
-            let features = self.features(function);
-            let outcome = self.select(features).and_then(|()| self.finish(function, features, &mut compiled));
+            compiled.features = self.features(function);
+            let outcome = self.select(compiled.features).and_then(|()| self.finish(function, &mut compiled));
             outcome.map_err(|Failure { origin, diagnostic }| {
                 match self.scratch.body.instructions.get(Inst(origin.0)) {
                     Some(instruction) => diagnostic.at(module.locate(instruction.at)),
@@ -145,13 +147,8 @@ impl<'c, 's> Worker<'c, 's> {
     }
 
     /// From there to bits or text.
-    fn finish(
-        &mut self,
-        function: &ir::Function<'s>,
-        features: FeatureSet,
-        compiled: &mut Compiled,
-    ) -> std::result::Result<(), Failure> {
-        let (context, id) = (self.context, compiled.id);
+    fn finish(&mut self, function: &ir::Function<'s>, compiled: &mut Compiled) -> std::result::Result<(), Failure> {
+        let (context, id, features) = (self.context, compiled.id, compiled.features);
         let Context { module, target, globals, files, .. } = context;
         let section = context.section(id, Section::TEXT, context.options.function_sections);
         self.open(id, features, &section)?;

@@ -3,16 +3,18 @@
 //! `p[0] = x` after `next = p + 1` keeps both values alive, and so costs a copy on the way round. In the other order
 //! they share a register.
 
+use base::Slice;
 use ops::Op;
 
 use crate::analysis::Flow;
-use crate::dag::{Dag, Value};
+use crate::dag::{Census, Dag, Value};
 use crate::tables::Block;
 
 /// How many nodes an update may be moved past.
 const FARTHEST: usize = 64;
 
-pub fn delay(dag: &mut Dag, flow: &Flow) {
+/// `census` must be up to date.
+pub fn delay(dag: &mut Dag, flow: &Flow, census: &Census) {
     for (_, info) in flow.loops.all().entries() {
         let header = Block(info.header as u32);
         for latch in flow.graph.predecessors(info.header).map(|edge| Block(edge.from)) {
@@ -20,11 +22,34 @@ pub fn delay(dag: &mut Dag, flow: &Flow) {
             for position in 0..dag.parameters(header).len() {
                 let (variable, update) = (dag.parameters(header)[position], dag.arguments(&edge)[position]);
                 if dag.as_op(update, Op::Add).is_some_and(|[old, step]| old == variable && dag.is_constant(step)) {
+                    move_to_latch(dag, update, latch, census);
                     sink(dag, update);
                 }
             }
         }
     }
+}
+
+/// Moves a node to the start of the block that closes its loop, if all its uses are there.
+fn move_to_latch(dag: &mut Dag, value: Value, latch: Block, census: &Census) {
+    let Some(home) = dag[value].block.some().filter(|&home| home != latch) else { return };
+    let (old, new) = (dag.blocks[home].nodes.range(), dag.blocks[latch].nodes.range());
+    if old.len().max(new.len()) > 4 * FARTHEST || dag.blocks[latch].is_landing_pad {
+        return;
+    }
+    let is_live = |user: Value| census.of(user).count > 0 || dag.has_effect(user);
+    let operands = dag.listed(latch).iter().filter(|&&user| is_live(user)).flat_map(|&user| dag.operands(user));
+    let mentions = operands.chain(dag.edges(latch).iter().flat_map(|edge| dag.arguments(edge)));
+    if mentions.filter(|&&operand| operand == value).count() != census.of(value).count as usize {
+        return;
+    }
+    let Some(index) = old.clone().find(|&index| dag.order[index] == value) else { return };
+    dag.order[index..old.end].rotate_left(1);
+    dag.blocks[home].nodes.len -= 1;
+    let start = dag.order.len();
+    dag.order.push(value);
+    dag.order.extend_from_within(new);
+    (dag.blocks[latch].nodes, dag[value].block) = (Slice::since(start, &dag.order), latch);
 }
 
 /// Moves a node down its block, to just before its first user or the terminator.

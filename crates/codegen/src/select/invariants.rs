@@ -1,9 +1,10 @@
-//! Takes vector work that never changes out of innermost loops.
+//! Takes work that never changes out of innermost loops.
 //!
 //! The IR has had this done to it, but legalization makes more: a flipped sign for an unsigned comparison, the halves
-//! of a wide operand. Scalar nodes stay, since most of those are free as part of some instruction.
+//! of a wide operand. Most scalar nodes stay, since they are free as part of some instruction.
 
 use base::{Idx, Slice};
+use ops::Op;
 
 use super::homes::entrance;
 use crate::analysis::Flow;
@@ -24,7 +25,7 @@ pub fn hoist(dag: &mut Dag, flow: &Flow) {
             for index in nodes.range() {
                 let value = dag.order[index];
                 let node = &dag[value];
-                if node.vt.is_vector()
+                if (node.vt.is_vector() || matches!(node.op, Op::Sub | Op::Sra))
                     && node.op.is_pure()
                     && dag.operands(value).iter().all(|&operand| is_outside(dag, operand))
                 {

@@ -73,9 +73,10 @@ pub fn run(
     out: &mut mir::Function,
 ) -> Result<(), Failure> {
     dag.analyze(flow);
-    increments::delay(dag, flow);
-    invariants::hoist(dag, flow);
+    // What is moved is pure, so the census stays true.
     scratch.census.take(dag, flow.loops.order());
+    increments::delay(dag, flow, &scratch.census);
+    invariants::hoist(dag, flow);
     scratch.homes.find(dag, flow);
     scratch.vregs.reset(dag.nodes.len(), VReg::NONE);
     scratch.slot = dag.tables.local_object(16, 16);

@@ -1,5 +1,6 @@
 //! Differential testing: seeded random programs, run by the reference interpreter and as compiled code.
 
+mod masked;
 mod statements;
 mod writer;
 

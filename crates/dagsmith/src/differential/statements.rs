@@ -39,7 +39,7 @@ impl Writer<'_> {
             14 if float.is_float() => self.float_arithmetic(float, theme.has_libm),
             15 if float.is_float() => self.conversion(float, integer, theme.floats[0].with_lanes(lanes)),
             16 | 17 if lanes > 0 => self.lane_operation(any, theme),
-            18 if lanes > 0 && any.bits().is_power_of_two() && any.bits() >= 8 => self.masked(any, other),
+            18 | 23 if lanes > 0 && any.bits().is_power_of_two() && any.bits() >= 8 => self.masked(any, other),
             19 => self.through_memory(any),
             20 => self.diamond(any, theme),
             21 => self.counted_loop(any, theme),
@@ -94,7 +94,7 @@ impl Writer<'_> {
         }
     }
 
-    fn splat(&mut self, scalar: &Value, vt: Vt) -> Value {
+    pub fn splat(&mut self, scalar: &Value, vt: Vt) -> Value {
         let first = self.define(vt, format_args!("insertelement {} poison, {scalar}, i32 0", Ty(vt)));
         self.define(
             vt,
@@ -108,7 +108,7 @@ impl Writer<'_> {
     }
 
     /// Neither 0 nor -1.
-    fn divisor(&mut self, vt: Vt) -> Value {
+    pub fn divisor(&mut self, vt: Vt) -> Value {
         if self.random.one_in(2) {
             let number = self.notable(vt.bits());
             return Self::number(vt, if matches!(number, -1 | 0) { 1 } else { number });
@@ -161,7 +161,7 @@ impl Writer<'_> {
         )
     }
 
-    fn compare(&mut self, left: &Value, right: &Value) -> Value {
+    pub fn compare(&mut self, left: &Value, right: &Value) -> Value {
         let (op, code) = if left.vt.is_float() {
             ("fcmp", self.random.pick(&FLOAT_CODES))
         } else {
@@ -176,7 +176,7 @@ impl Writer<'_> {
     }
 
     /// A truth value that is never undefined.
-    fn condition(&mut self, vt: Vt) -> Value {
+    pub fn condition(&mut self, vt: Vt) -> Value {
         let (left, right) = (self.input(vt), if self.random.one_in(2) { self.constant(vt) } else { self.input(vt) });
         let first = self.compare(&left, &right);
         if !self.random.one_in(3) {
@@ -231,7 +231,13 @@ impl Writer<'_> {
             2 => (&["copysign", "minimum", "maximum"], vec![first, second]),
             6 => (&["floor", "ceil", "trunc", "rint", "round"], vec![first]),
             7 => (&["minnum", "maxnum"], vec![first, second]),
-            8 => (&["fma"], vec![first, second, self.operand(vt)]),
+            8 => {
+                let terms = [first, second, self.operand(vt)];
+                let signed = |term: Value| {
+                    if self.random.one_in(3) { self.define(vt, format_args!("fneg {term}")) } else { term }
+                };
+                (&["fma"], terms.map(signed).into())
+            }
             _ => {
                 let op = self.random.pick(&["fadd", "fsub", "fmul", "fdiv"]);
                 return self.binary(op, &first, &second);
@@ -290,46 +296,12 @@ impl Writer<'_> {
         }
     }
 
-    fn reduction(&mut self, vector: &Value) -> Value {
+    pub fn reduction(&mut self, vector: &Value) -> Value {
         let (vt, name) =
             (vector.vt, self.random.pick(&["add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax"]));
         let call =
             self.intrinsic(Ty(vt.element()), &format!("vector.reduce.{name}.{vt}"), std::slice::from_ref(vector));
         self.define(vt.element(), call)
-    }
-
-    /// A gather, a scatter, a division or a reduction under a mask.
-    fn masked(&mut self, vt: Vt, compared: Vt) -> Value {
-        let (mask, value, fill) = (self.condition(compared), self.variable(vt), self.operand(vt));
-        let (kind, room) = (self.random.below(6), super::SCRATCH_BYTES / u64::from(vt.element().bytes()));
-        let result = if kind < 2 && vt.is_int() {
-            let masked = self.define(vt, format_args!("applymask {value}, {mask}"));
-            if kind == 0 {
-                return self.reduction(&masked);
-            }
-            let divisor = self.divisor(vt);
-            let dangerous = self.define(vt, format_args!("select {mask}, {divisor}, {}", Self::number(vt, 0)));
-            let op = self.random.pick(&["sdiv", "urem"]);
-            self.binary(op, &masked, &dangerous)
-        } else {
-            let (shape, stride) = (vt.with_bits(self.random.pick(&[8, 32, 64])), self.random.below(6));
-            let mut regular = (0..).map(|lane| lane * stride % room.min(64));
-            let any = self.input(shape);
-            let indices = match stride {
-                0..4 => Self::lanes(shape, || regular.next().unwrap_or(0).to_string()),
-                _ => self.binary("and", &any, &Self::number(shape, room.min(64) as i64 - 1)),
-            };
-            let all =
-                self.define(Vt::NONE, format_args!("getelementptr {}, ptr @scratch, {indices}", Ty(vt.element()))).name;
-            let pointers = format!("<{} x ptr>", vt.lanes());
-            let some = self.define(Vt::NONE, format_args!("applymask {pointers} {all}, {mask}")).name;
-            if kind < 4 {
-                self.line(format_args!("store {value}, {pointers} {some}"));
-                return self.define(vt, format_args!("load {}, {pointers} {all}", Ty(vt)));
-            }
-            self.define(vt, format_args!("load {}, {pointers} {some}", Ty(vt)))
-        };
-        self.define(vt, format_args!("unmask {result}, {fill}"))
     }
 
     fn through_memory(&mut self, vt: Vt) -> Value {

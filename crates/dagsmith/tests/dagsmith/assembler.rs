@@ -161,3 +161,16 @@ fn each_mistake_is_located() {
     });
     insta::assert_snapshot!(report.concat());
 }
+
+#[test]
+fn an_object_names_the_extensions_that_its_functions_use() {
+    let place = Place::with(&[
+        ("plain.ll", "define void @f() { ret void }"),
+        ("vectors.ll", r#"define void @f() "target-features"="+v" { ret void }"#),
+    ]);
+    let base = "rv64i2p1_m2p0_a2p1_f2p2_d2p2_c2p0";
+    for (name, wanted) in [("plain", format!("{base}_zicsr")), ("vectors", format!("{base}_v1p0_zicsr"))] {
+        place.ok(&format!("compile {name}.ll --target riscv64 -o f.o"));
+        assert!(String::from_utf8_lossy(&place.read("f.o")).contains(&wanted), "{name}");
+    }
+}

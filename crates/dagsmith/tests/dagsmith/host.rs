@@ -79,3 +79,61 @@ fn the_stack_protector_lies_above_every_buffer() {
     let (guard, buffers) = (offsets("movq")[0], offsets("leaq"));
     assert!(buffers.len() == 2 && buffers.iter().all(|&buffer| buffer < guard), "{text}");
 }
+
+/// A function of the module, compiled for this very CPU, that takes three pointers.
+fn with_kernel(text: &str, test: impl FnOnce(&dyn Fn(&mut [i32], &[i32], &[i32]))) {
+    let options = Options::default().cpu("native");
+    let program = Target::host().unwrap().load(&[Module::new("f.ll", text)], &options, &[]).unwrap();
+    // SAFETY: that is the function's signature, and `program` outlives the calls.
+    let f = unsafe {
+        transmute::<*const (), extern "C" fn(*mut i32, *const i32, *const i32)>(program.address("f").unwrap())
+    };
+    test(&|out, a, b| f(out.as_mut_ptr(), a.as_ptr(), b.as_ptr()));
+}
+
+#[test]
+fn vectors_divide_exactly_on_both_sides_of_every_multiple() {
+    for op in ["sdiv", "udiv"] {
+        let text = format!(
+            "define void @f(ptr %out, ptr %a, ptr %b) {{
+              %x = load <8 x i32>, ptr %a, align 4  %y = load <8 x i32>, ptr %b, align 4
+              %q = {op} <8 x i32> %x, %y  store <8 x i32> %q, ptr %out, align 4  ret void }}"
+        );
+        with_kernel(&text, |divide| {
+            let numbers = std::iter::successors(Some(1u32), |seed| {
+                Some(seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223))
+            });
+            let edges = [1, 2, 3, 7, i32::MAX, i32::MIN, -2, -3];
+            for divisor in edges.into_iter().chain(numbers.take(20_000).map(|bits| bits as i32 >> (bits % 31))) {
+                for (top, step) in
+                    [i32::MAX, i32::MIN + 1, -1].into_iter().flat_map(|top| [-1, 0, 1].map(|step| (top, step)))
+                {
+                    let quotient = |x: i32| match op {
+                        "sdiv" => x.checked_div(divisor),
+                        _ => (x as u32).checked_div(divisor as u32).map(|it| it as i32),
+                    };
+                    let Some(dividend) = quotient(top).map(|it| it.wrapping_mul(divisor).wrapping_add(step)) else {
+                        continue;
+                    };
+                    let (Some(wanted), mut out) = (quotient(dividend), [0; 8]) else { continue };
+                    divide(&mut out, &[dividend; 8], &[divisor; 8]);
+                    assert_eq!(out, [wanted; 8], "{op} {dividend}, {divisor}");
+                }
+            }
+        });
+    }
+}
+
+#[test]
+fn a_scatter_may_overwrite_its_own_indices_and_values() {
+    let text = "define void @f(ptr %out, ptr %a, ptr %b) {
+        %x = load <8 x i32>, ptr %out, align 4
+        %to = getelementptr i32, ptr %out, <8 x i32> %x
+        %second = getelementptr i32, ptr %out, i64 1  %y = load <8 x i32>, ptr %second, align 4
+        store <8 x i32> %y, <8 x ptr> %to, align 4  ret void }";
+    with_kernel(text, |scatter| {
+        let mut memory = [7, 6, 5, 4, 3, 2, 1, 0, 9];
+        scatter(&mut memory, &[], &[]);
+        assert_eq!(memory, [9, 0, 1, 2, 3, 4, 5, 6, 9]);
+    });
+}

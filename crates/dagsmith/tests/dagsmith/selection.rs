@@ -52,7 +52,7 @@ define i32 @stale(ptr %p, ptr %q, i32 %x) {
 #[test]
 fn each_vector_unit_gets_its_own_gather() {
     let machines =
-        ["--target x86_64 --cpu x86-64-v3", "--target x86_64 --cpu x86-64-v4", "--target riscv64 --cpu rv64gcv"];
+        ["--target x86_64 --cpu skylake", "--target x86_64 --cpu x86-64-v4", "--target riscv64 --cpu rv64gcv"];
     insta::assert_snapshot!(listing(&example("examples/lookup.ll"), &machines));
 }
 

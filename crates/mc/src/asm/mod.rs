@@ -80,6 +80,7 @@ pub fn assemble(source: Source, target: &Target, features: FeatureSet, folders: 
     let mut stream = Stream::new(target, &symbols, Format::Object);
     stream.begin(0, features);
     stream.assemble(source, folders)?;
+    stream.build_attributes(features)?;
     let mut module = Module::new(target, Symbols::default(), Format::Object);
     module.append(stream.finish()?)?;
     module.finish()?.into_object()

@@ -43,6 +43,7 @@ fn layout(compiler: &Compiler<'_>, record: Record<'_>) -> Result<Layout> {
         min_function_alignment: alignment("MinFunctionAlignment")?,
         function_alignment: alignment("FunctionAlignment")?,
         loop_alignment: alignment("LoopAlignment")?,
+        fetch_block: alignment("FetchBlock")?,
     })
 }
 

@@ -181,7 +181,7 @@ impl<'a, 's> Emitter<'a, 's> {
     fn block(&mut self, block: Block, next: Block) -> Outcome {
         let (data, placed) = (self.writer.listing.blocks[block], self.layout.blocks[block]);
         if placed.is_aligned {
-            self.align(self.target.frame.layout.loop_alignment.into())?;
+            self.align_loop(block)?;
         }
         if self.scratch.labelled.contains(block.index()) {
             self.label_block(block)?;
@@ -358,6 +358,23 @@ impl<'a, 's> Emitter<'a, 's> {
         let is_statement = ends_prologue
             || line.line != 0 && before.is_none_or(|before| (before.file, before.line) != (line.file, line.line));
         self.directive(Directive::Line(Line { is_statement, ends_prologue, ..line }))
+    }
+
+    /// A loop of one block also moves to the next fetch block, if it seems short enough to fit there and not here.
+    fn align_loop(&mut self, block: Block) -> Outcome {
+        const USUAL_BYTES: u32 = 5;
+        let (layout, listing) = (&self.target.frame.layout, &*self.writer.listing);
+        let size = USUAL_BYTES * listing.items_of(block).iter().filter_map(Item::inst).count() as u32;
+        let is_whole = listing.edges_of(block).iter().any(|edge| edge.to == block);
+        self.align(layout.loop_alignment.into())?;
+        if !is_whole || size <= layout.loop_alignment || size > layout.fetch_block {
+            return Ok(());
+        }
+        self.directive(Directive::Align {
+            log2: layout.fetch_block.ilog2() as u8,
+            fill: None,
+            max_skip: Some(size - 1),
+        })
     }
 
     fn align(&mut self, bytes: u64) -> Outcome {

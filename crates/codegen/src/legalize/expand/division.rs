@@ -129,9 +129,52 @@ pub fn by_floating_point(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Va
     let (op, vt, operands) = parts::<2>(out, value).filter(|(_, vt, _)| vt.is_vector() && vt.bits() <= 32)?;
     let real = vt.with_element(if vt.bits() <= 16 { Vt::F32 } else { Vt::F64 });
     let (there, back) = if op == Op::SDiv { (Op::SintToFp, Op::FpToSint) } else { (Op::UintToFp, Op::FpToUint) };
-    let [left, right] = operands.map(|operand| out.op(there, real, &[operand]));
-    let quotient = out.binary(Op::FDiv, left, right);
-    Some(out.op(back, vt, &[quotient]))
+    let half = real.with_lanes(vt.lanes() / 2);
+    let has_two_ways = vt.bits() == 32
+        && out.is_legal(half.with_element(vt))
+        && out.has(Op::FRecipEstimate, half, &[half])
+        && out.has(Op::Fma, half, &[half; 3])
+        && !out.optimizes_size();
+    let operands = [operands[0], unguarded(out, operands[1])];
+    let mut divide = |first: u32, lanes: u32, by: fn(&mut Legalizer<'_, '_>, [Value; 2]) -> Value| {
+        let operands = operands.map(|operand| {
+            let part = out.reread(operand, first, lanes);
+            out.op(there, real.with_lanes(lanes), &[part])
+        });
+        let quotient = by(out, operands);
+        out.op(back, vt.with_lanes(lanes), &[quotient])
+    };
+    if !has_two_ways {
+        return Some(divide(0, vt.lanes(), by_divider));
+    }
+    // The divider and the multipliers work side by side.
+    let halves = [divide(0, half.lanes(), by_divider), divide(half.lanes(), half.lanes(), by_estimate)];
+    Some(out.op(Op::ConcatVectors, vt, &halves))
+}
+
+/// A divisor without the select that keeps it from being zero, which floating point does not mind.
+fn unguarded(out: &Legalizer<'_, '_>, divisor: Value) -> Value {
+    let is_guard = out.dag[divisor].flags.has(Flags::GUARD);
+    out.dag.as_op(divisor, Op::VSelect).filter(|_| is_guard).map_or(divisor, |[_, own, _]| own)
+}
+
+fn by_divider(out: &mut Legalizer<'_, '_>, [left, right]: [Value; 2]) -> Value {
+    out.binary(Op::FDiv, left, right)
+}
+
+/// A little more than the quotient of two doubles that hold integers of 32 bits.
+///
+/// With `y` right to 14 bits and `e = 1 + 2^-36 - b y`, the product `a y (1 + e + e^2)` is `a / b` times `1 + 2^-36`,
+/// give or take `2^-41`. So it reaches a whole quotient, and never the next whole number, which is further away by a
+/// factor of at least `1 + 2^-32`.
+fn by_estimate(out: &mut Legalizer<'_, '_>, [left, right]: [Value; 2]) -> Value {
+    const BIASED_ONE: f64 = 1.0 + 1.0 / (1u64 << 36) as f64;
+    let vt = out.dag.vt(left);
+    let (estimate, negated) = (out.unary(Op::FRecipEstimate, right), out.unary(Op::FNeg, right));
+    let one = out.int(vt, BIASED_ONE.to_bits() as i64);
+    let (rough, error) = (out.binary(Op::FMul, left, estimate), out.op(Op::Fma, vt, &[negated, estimate, one]));
+    let correction = out.op(Op::Fma, vt, &[error, error, error]);
+    out.op(Op::Fma, vt, &[rough, correction, rough])
 }
 
 /// Lanes of 64 bits mostly hold small numbers, and then one division of 32-bit lanes serves them all.

@@ -5,14 +5,20 @@
 
 use ops::{Access, Extension, Flags, Op, Vt};
 
+use super::scalars::Source;
 use crate::dag::{Emit, Jump, Value};
 use crate::legalize::forms::Form;
 use crate::legalize::{Legalizer, Values};
 
-/// What emulation costs for each lane, in the units of an instruction's `Cost`.
-const EMULATED_LANE: u32 = 3;
-/// The same if there is a mask to obey.
-const EMULATED_MASKED_LANE: u32 = 5;
+/// What emulation costs for each lane, in the units of an instruction's `Cost`: the access itself, obeying a mask, and
+/// taking an index or a value to store out of a vector register.
+const LANE_ACCESS: u32 = 2;
+const LANE_MASK: u32 = 2;
+const LANE_EXTRACTION: u32 = 1;
+/// The same in all, for a gather whose inactive lanes borrow an index.
+const STAND_IN_LANE: u32 = 4;
+/// A store reads its indices and values from memory before it writes, so it needs registers for them all.
+const MOST_LANES_READ_AHEAD: u32 = 8;
 /// An access that costs this much is worth a test for a mask with all lanes on, or none.
 const WORTH_TESTING: u32 = 8;
 
@@ -28,9 +34,37 @@ pub struct Masked {
     /// A vector of `i1`.
     pub mask: Value,
     pub access: Access,
+    /// Where the indices, and the values to store, can be read again.
+    pub index_source: Option<Source>,
+    pub data_source: Option<Source>,
 }
 
 impl Masked {
+    /// Whether its indices have just been loaded under its own mask.
+    fn has_guarded_indices(self) -> bool {
+        self.index_source.is_some_and(|source| source.mask == Some(self.mask))
+    }
+
+    /// Forgets the sources that hold only some lanes.
+    fn with_whole_sources(self) -> Self {
+        let whole = |source: Option<Source>| source.filter(|source| source.mask.is_none());
+        Self { index_source: whole(self.index_source), data_source: whole(self.data_source), ..self }
+    }
+
+    /// The access once its mask has turned out to be `all_on`.
+    fn with_all_on(self, all_on: Value) -> Self {
+        let freed = |source: Source| Source { mask: source.mask.filter(|&mask| mask != self.mask), ..source };
+        let (index_source, data_source) = (self.index_source.map(freed), self.data_source.map(freed));
+        Self { mask: all_on, index_source, data_source, ..self }
+    }
+
+    fn emulation_cost(self, is_mask_known: bool) -> u32 {
+        let Self { index_source, data_source, .. } = self.with_whole_sources();
+        let extracted = [self.indices.is_some() && index_source.is_none(), self.is_store && data_source.is_none()];
+        let extras = extracted.map(|is_needed| if is_needed { LANE_EXTRACTION } else { 0 });
+        self.access.memory.lanes() * (LANE_ACCESS + extras[0] + extras[1] + if is_mask_known { 0 } else { LANE_MASK })
+    }
+
     fn op(self) -> Op {
         match (self.is_store, self.indices) {
             (false, None) => Op::MaskedLoad,
@@ -51,7 +85,8 @@ struct Native {
 }
 
 impl Legalizer<'_, '_> {
-    pub(in crate::legalize) fn lower_masked(&mut self, value: Value) -> Option<Value> {
+    /// `is_as_built`: it is the node that is being visited, and no part of an expansion.
+    pub(in crate::legalize) fn lower_masked(&mut self, value: Value, is_as_built: bool) -> Option<Value> {
         let (data, base, indices, mask) = match (self.dag[value].op, self.dag.operands(value)) {
             (Op::MaskedLoad, &[base, mask, data]) | (Op::MaskedStore, &[data, base, mask]) => (data, base, None, mask),
             (Op::Gather, &[base, indices, mask, data]) | (Op::Scatter, &[data, base, indices, mask]) => {
@@ -59,14 +94,16 @@ impl Legalizer<'_, '_> {
             }
             _ => return None,
         };
-        let masked = Masked {
-            is_store: self.dag.vt(value) == Vt::NONE,
-            data,
-            base,
-            indices,
-            mask,
-            access: self.dag.access(value),
+        let (is_store, access) = (self.dag.vt(value) == Vt::NONE, self.dag.access(value));
+        let may_read = is_as_built && (!is_store || access.memory.lanes() <= MOST_LANES_READ_AHEAD);
+        let mut source = |vector: Option<Value>| {
+            let source = self.source_of(vector.filter(|_| may_read)?)?;
+            Some(Source { mask: source.mask.map(|mask| self.resolve(mask).0), ..source })
         };
+        let (index_source, data_source) = (source(indices), source(is_store.then_some(data)));
+        let [data, base, mask] = [data, base, mask].map(|operand| self.resolve(operand).0);
+        let indices = indices.map(|indices| self.resolve(indices).0);
+        let masked = Masked { is_store, data, base, indices, mask, access, index_source, data_source };
         Some(match self.dag.signed(mask) {
             Some(0) if masked.is_store => self.undef(Vt::NONE),
             Some(0) => data,
@@ -81,33 +118,70 @@ impl Legalizer<'_, '_> {
     }
 
     fn quickest(&mut self, masked: Masked) -> Value {
-        let (count, is_known) = (masked.access.memory.lanes(), self.dag.is_constant(masked.mask));
-        let emulated = count * if is_known { EMULATED_LANE } else { EMULATED_MASKED_LANE };
-        let native = self
-            .native(masked)
-            .filter(|native| native.cost * count.div_ceil(native.lanes) <= emulated || self.optimizes_size());
-        let in_part = |this: &mut Self| match native {
+        let (vt, is_known) = (masked.access.memory, self.dag.is_constant(masked.mask));
+        let total = |native: Native| native.cost * vt.lanes().div_ceil(native.lanes);
+        let by_stand_in = masked.has_guarded_indices() && !masked.is_store && vt.lanes() <= self.word.bits();
+        let emulated = if by_stand_in { vt.lanes() * STAND_IN_LANE } else { masked.emulation_cost(is_known) };
+        let native = self.native(masked).filter(|&native| total(native) <= emulated || self.optimizes_size());
+        let in_part = |this: &mut Self, masked: Masked| match native {
             Some(native) => this.by_instructions(masked, native),
-            None => this.emulate(masked),
+            None if by_stand_in && !is_known => this.gather_with_stand_in(masked),
+            None => this.emulate(masked.with_whole_sources()),
         };
-        let is_slow = native.is_none_or(|native| native.cost >= WORTH_TESTING)
-            && self.piece_type(masked.access.memory).is_vector();
-        if masked.indices.is_some() || is_known || !is_slow || self.optimizes_size() {
-            return in_part(self);
+        let all_on = masked.with_all_on(self.int(vt.with_bits(1), -1));
+        let is_worth_testing = match masked.indices {
+            None => native.is_none_or(|native| native.cost >= WORTH_TESTING),
+            // A mask that guards the load of the indices too mostly marks the end of an array.
+            Some(_) => {
+                masked.has_guarded_indices()
+                    && all_on.emulation_cost(true) + WORTH_TESTING <= native.map_or(emulated, total)
+            }
+        };
+        if is_known || !is_worth_testing || !self.piece_type(vt).is_vector() || self.optimizes_size() {
+            return in_part(self, masked);
         }
-        let vt = masked.access.memory;
         let ((whole, []), (partial, [])) = (self.block([]), self.block([]));
         let done = self.dag.add_block(if masked.is_store { &[] } else { std::slice::from_ref(&vt) });
         let result = self.dag.parameters(done).first().copied();
-        let all_on = self.node(Op::Reduce, Vt::I1, &[masked.mask], Op::And as u32, Flags::NONE);
-        self.branch(all_on, Jump::to(whole, &[]), Jump::to(partial, &[]));
+        let are_all_on = self.node(Op::Reduce, Vt::I1, &[masked.mask], Op::And as u32, Flags::NONE);
+        self.branch(are_all_on, Jump::to(whole, &[]), Jump::to(partial, &[]));
         for block in [whole, partial] {
             self.enter(block);
-            let outcome = if block == whole { self.unmasked(masked) } else { in_part(self) };
+            let outcome = match masked.indices {
+                _ if block == partial => {
+                    let masked = self.prepared_here(masked);
+                    in_part(self, masked)
+                }
+                Some(_) => self.emulate(all_on.with_whole_sources()),
+                None => self.unmasked(masked),
+            };
             self.jump(done, result.map(|_| outcome).as_slice());
         }
         self.enter(done);
         result.unwrap_or_else(|| self.undef(Vt::NONE))
+    }
+
+    /// Makes a mask that marks the end of an array, and the indices that it guards, anew in the current block. The
+    /// path for a full mask needs neither, so the originals may then go.
+    fn prepared_here(&mut self, masked: Masked) -> Masked {
+        let Some((own, scalar)) = self.comparison(masked.mask).and_then(|own| {
+            Some((own, self.dag.as_op::<1>(own.left, Op::Splat).filter(|_| self.dag.is_constant(own.right))?[0]))
+        }) else {
+            return masked;
+        };
+        let left = self.op(Op::Splat, self.dag.vt(own.left), &[scalar]);
+        let mask = self.compare(own.code, left, own.right);
+        let Some(source) = masked.index_source.filter(|_| masked.has_guarded_indices()) else {
+            return Masked { mask, ..masked };
+        };
+        let access = source.access.extended(Extension::Any);
+        let (data, base) = (self.undef(access.memory), source.address);
+        let load = Masked { is_store: false, data, base, indices: None, mask, access, index_source: None, ..masked };
+        let indices = masked.indices.map(|indices| {
+            let loaded = self.has_quick_access(load).then(|| self.quickest(load));
+            loaded.map_or(indices, |loaded| self.resize(loaded, self.dag.vt(indices), source.access.extension))
+        });
+        Masked { mask, indices, index_source: Some(Source { mask: Some(mask), ..source }), ..masked }
     }
 
     pub(super) fn has_quick_access(&mut self, masked: Masked) -> bool {
@@ -147,12 +221,12 @@ impl Legalizer<'_, '_> {
             },
         );
         ways.min_by_key(|native| {
-            (native.cost + 1) * vt.lanes().div_ceil(native.lanes) + u32::from(native.index_bits > own_bits)
+            (native.cost + 1) * vt.lanes().div_ceil(native.lanes) + 4 * u32::from(native.index_bits > own_bits)
         })
     }
 
     fn masked_node(&mut self, masked: Masked) -> Value {
-        let Masked { is_store, data, base, indices, mask, access } = masked;
+        let Masked { is_store, data, base, indices, mask, access, .. } = masked;
         let operands = is_store
             .then_some(data)
             .into_iter()

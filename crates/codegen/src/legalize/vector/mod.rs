@@ -12,6 +12,7 @@ mod masks;
 mod memory;
 mod reduce;
 mod regroup;
+mod scalars;
 mod shuffle;
 mod strided;
 
@@ -87,7 +88,7 @@ impl Legalizer<'_, '_> {
         let is_mask = |vt: Vt| vt.bits() == 1 && self.action(vt) == Action::Mask;
         let has_masks = is_mask(node.vt) || operands.iter().any(|&operand| is_mask(self.dag.vt(operand)));
         match (node.op, &operands[..]) {
-            (Op::MaskedLoad | Op::MaskedStore | Op::Gather | Op::Scatter, _) => self.lower_masked(value),
+            (Op::MaskedLoad | Op::MaskedStore | Op::Gather | Op::Scatter, _) => self.lower_masked(value, false),
             (Op::Load | Op::Store, _) => self.access_vector(value),
             (Op::Bitcast, &[input]) => Some(self.bitcast_vector(input, node.vt)),
             (Op::Reduce | Op::ReduceInOrder, _) => self.reduce(value),

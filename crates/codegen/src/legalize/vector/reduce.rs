@@ -2,8 +2,10 @@
 
 use ops::{CondCode, Extension, Op, Vt};
 
+use super::Lanes;
 use crate::dag::{Emit, Value};
 use crate::legalize::Legalizer;
+use crate::legalize::branches::Comparison;
 
 impl Legalizer<'_, '_> {
     pub(super) fn reduce(&mut self, value: Value) -> Option<Value> {
@@ -39,7 +41,23 @@ impl Legalizer<'_, '_> {
         self.node(join, self.dag.vt(vector), &[vector, high], 0, flags)
     }
 
+    /// Whether one number is above or below all of some constants, or any, is settled by the most extreme of them.
+    fn decisive_lane(&mut self, join: Op, mask: Value) -> Option<Value> {
+        let Comparison { code, left, right } = self.comparison(mask).filter(|_| matches!(join, Op::And | Op::Or))?;
+        let vt = Some(self.dag.vt(left)).filter(|vt| vt.is_int() && vt.bits() <= 64 && !code.is_equality())?;
+        let [scalar] = self.dag.as_op(left, Op::Splat)?;
+        let lanes: Lanes =
+            (0..vt.lanes() as usize).map(|lane| self.dag.constant_lane(right, lane)).collect::<Option<_>>()?;
+        // If `a` stands in the relation to `b`, then so does whatever stands in it to `a`.
+        let bound = lanes.into_iter().reduce(|a, b| if code.compare(a, b) == (join == Op::And) { a } else { b })?;
+        let scalar = self.resize(scalar, vt.element(), Extension::Any);
+        Some(self.compare_with(code, scalar, bound))
+    }
+
     fn reduce_mask(&mut self, join: Op, mask: Value) -> Value {
+        if let Some(decisive) = self.decisive_lane(join, mask) {
+            return decisive;
+        }
         let count = self.dag.vt(mask).lanes();
         let vt = self.promoted_type(Vt::int(count.max(8)));
         let bits = self.mask_bits(mask, vt);
