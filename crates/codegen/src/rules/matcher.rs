@@ -203,9 +203,10 @@ fn accesses(dag: &Dag, value: Value, test: MemoryTest) -> bool {
 /// The first row that gives a shuffle's lanes. If its operands are one vector, either's lane will do.
 fn row_for(dag: &Dag, shuffle: Value, rows: &[u8]) -> Option<usize> {
     let (lanes, operands) = (dag.words(shuffle), dag.operands(shuffle));
-    let modulus = lanes.len() as i64 * if operands[0] == operands[1] { 1 } else { 2 };
+    let twin = if operands[0] == operands[1] { lanes.len() as u64 } else { 0 };
     let gives = |(&given, &wanted): (&u8, &i64)| {
-        wanted < 0 || given != NO_LANE && i64::from(given) % modulus == wanted % modulus
+        let distance = i64::from(given).abs_diff(wanted);
+        wanted < 0 || given != NO_LANE && (distance == 0 || distance == twin)
     };
     rows.chunks_exact(lanes.len()).position(|row| row.iter().zip(lanes).all(gives))
 }

@@ -104,6 +104,8 @@ impl Compile {
         let format = if self.emit == Emit::Asm { Format::Assembly } else { Format::Object };
         let output = self.code.compile(&source, &target, &self.machine, format)?;
         files::write(&self.output, &output.into_bytes(&target)?)?;
+        // The process is about to end, which frees it all at once.
+        std::mem::forget((source, target));
         Ok(ExitCode::SUCCESS)
     }
 }

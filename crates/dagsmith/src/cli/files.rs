@@ -37,7 +37,22 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().filter(|folder| folder != &"").unwrap_or(Path::new("."));
     let mut draft = tempfile::Builder::new().prefix(".dagsmith").make_in(folder, |path| fs::File::create_new(path))?;
     draft.write_all(bytes)?;
+    if exchange(draft.path(), &path) {
+        return Ok(());
+    }
     draft.persist(path).map(drop).map_err(|failure| failure.error)
+}
+
+/// Swaps the names of two files, if both exist. Renaming one over the other would make ext4 wait for the disk.
+#[cfg(target_os = "linux")]
+fn exchange(first: &Path, second: &Path) -> bool {
+    use rustix::fs::{CWD, RenameFlags, renameat_with};
+    renameat_with(CWD, first, CWD, second, RenameFlags::EXCHANGE).is_ok()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn exchange(_: &Path, _: &Path) -> bool {
+    false
 }
 
 /// Writes to standard output. A reader that stops early is no error.
