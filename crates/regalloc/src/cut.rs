@@ -5,14 +5,14 @@
 //! set, and the smallest such set, which leaves the register free for others wherever it makes no difference.
 
 const END_OF_LIST: u32 = u32::MAX;
+const UNREACHED: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
 struct Node {
     gain: f32,
     first_arc: u32,
-    /// The arc by which search number `search` came here.
-    entry: u32,
-    search: u32,
+    /// How many arcs with room lead from it to a loss.
+    distance: u32,
     is_in: bool,
 }
 
@@ -28,16 +28,14 @@ pub struct Cut {
     nodes: Vec<Node>,
     arcs: Vec<Arc>,
     queue: Vec<u32>,
-    searches: u32,
 }
 
 impl Cut {
     pub fn reset(&mut self, gains: &[f32]) {
-        let node = |&gain| Node { gain, first_arc: END_OF_LIST, entry: END_OF_LIST, search: 0, is_in: false };
+        let node = |&gain| Node { gain, first_arc: END_OF_LIST, distance: UNREACHED, is_in: false };
         self.nodes.clear();
         self.nodes.extend(gains.iter().map(node));
         self.arcs.clear();
-        self.searches = 0;
     }
 
     #[inline]
@@ -61,73 +59,81 @@ impl Cut {
 
     /// Returns the net gain of the best set, or nothing if finding it takes more steps than `budget` has left.
     pub fn solve(&mut self, budget: &mut i64) -> Option<f32> {
-        let mut total = 0.0;
-        for source in 0..self.nodes.len() {
-            while self.nodes[source].gain > 0.0 && !self.nodes[source].is_in {
-                if !self.drain(source, budget) {
-                    // These reach no loss, and no later flow passes through them to change that.
-                    self.queue.iter().for_each(|&node| self.nodes[node as usize].is_in = true);
-                }
-                if *budget < 0 {
-                    return None;
-                }
+        while self.measure_distances() {
+            self.push_towards_losses();
+            *budget -= self.queue.len() as i64;
+            if *budget < 0 {
+                return None;
             }
-            total += self.nodes[source].gain.max(0.0);
         }
-        Some(total)
+        self.mark_best_set();
+        Some(self.nodes.iter().map(|node| node.gain.max(0.0)).sum())
     }
 
-    /// Sends the gain of `source` to the nearest losses. Returns whether it found any.
-    fn drain(&mut self, source: usize, budget: &mut i64) -> bool {
-        self.searches += 1;
-        self.nodes[source].search = self.searches;
+    /// Queues the nodes by their distance from a loss, as far as there are gains. Returns whether any gain was reached.
+    fn measure_distances(&mut self) -> bool {
         self.queue.clear();
-        self.queue.push(source as u32);
-        let (mut head, mut found) = (0, false);
-        while let Some(&node) = self.queue.get(head) {
-            head += 1;
-            if self.nodes[node as usize].gain < 0.0 {
-                found = true;
-                self.augment(source, node as usize, budget);
-                if self.nodes[source].gain <= 0.0 {
-                    break;
-                }
-                if self.nodes[node as usize].gain < 0.0 {
-                    // The way here is saturated, so nothing more can pass beyond.
-                    continue;
-                }
+        let (mut gains, mut reached, mut head) = (0, 0, 0);
+        for (index, node) in (0..).zip(&mut self.nodes) {
+            gains += u32::from(node.gain > 0.0);
+            node.distance = UNREACHED;
+            if node.gain < 0.0 {
+                node.distance = 0;
+                self.queue.push(index);
             }
-            let mut next = self.nodes[node as usize].first_arc;
+        }
+        while reached < gains
+            && let Some(&node) = self.queue.get(head)
+        {
+            head += 1;
+            let Node { first_arc: mut next, distance, .. } = self.nodes[node as usize];
             while let Some(arc) = self.arcs.get(next as usize) {
                 let neighbour = &mut self.nodes[arc.to as usize];
-                if arc.capacity > 0.0 && neighbour.search != self.searches && !neighbour.is_in {
-                    (neighbour.search, neighbour.entry) = (self.searches, next);
+                if neighbour.distance == UNREACHED && self.arcs[next as usize ^ 1].capacity > 0.0 {
+                    neighbour.distance = distance + 1;
+                    reached += u32::from(neighbour.gain > 0.0);
                     self.queue.push(arc.to);
                 }
                 next = arc.next;
-                *budget -= 1;
             }
         }
-        found
+        reached > 0
     }
 
-    fn augment(&mut self, source: usize, sink: usize, budget: &mut i64) {
-        let mut amount = self.nodes[source].gain.min(-self.nodes[sink].gain);
-        let mut node = sink;
-        while node != source && amount > 0.0 {
-            let arc = self.nodes[node].entry as usize;
-            amount = amount.min(self.arcs[arc].capacity);
-            node = self.arcs[arc ^ 1].to as usize;
-            *budget -= 1;
+    /// Moves all gains at once, the farthest first, so that they travel together.
+    fn push_towards_losses(&mut self) {
+        for &node in self.queue.iter().rev() {
+            let Node { first_arc: mut next, distance, mut gain, .. } = self.nodes[node as usize];
+            while gain > 0.0
+                && let Some(arc) = self.arcs.get_mut(next as usize)
+            {
+                let (reverse, neighbour) = (next as usize ^ 1, &mut self.nodes[arc.to as usize]);
+                next = arc.next;
+                if neighbour.distance < distance {
+                    let amount = gain.min(arc.capacity);
+                    (arc.capacity, gain, neighbour.gain) =
+                        (arc.capacity - amount, gain - amount, neighbour.gain + amount);
+                    self.arcs[reverse].capacity += amount;
+                }
+            }
+            self.nodes[node as usize].gain = gain;
         }
-        node = sink;
-        while node != source && amount > 0.0 {
-            let arc = self.nodes[node].entry as usize;
-            self.arcs[arc].capacity -= amount;
-            self.arcs[arc ^ 1].capacity += amount;
-            node = self.arcs[arc ^ 1].to as usize;
+    }
+
+    fn mark_best_set(&mut self) {
+        self.queue.clear();
+        for (index, node) in (0..).zip(&mut self.nodes).filter(|(_, node)| node.gain > 0.0) {
+            node.is_in = true;
+            self.queue.push(index);
         }
-        self.nodes[source].gain -= amount;
-        self.nodes[sink].gain += amount;
+        while let Some(node) = self.queue.pop() {
+            let mut next = self.nodes[node as usize].first_arc;
+            while let Some(arc) = self.arcs.get(next as usize) {
+                if arc.capacity > 0.0 && !std::mem::replace(&mut self.nodes[arc.to as usize].is_in, true) {
+                    self.queue.push(arc.to);
+                }
+                next = arc.next;
+            }
+        }
     }
 }

@@ -16,6 +16,7 @@ use target::calling::{ConventionId, Machine, Passed};
 
 pub use self::calls::{call, runtime_call};
 pub use self::entry::{arguments, ret};
+pub use self::values::KnownPlans;
 use crate::dag::{Dag, Emit, Value};
 use crate::tables::{Address, FrameObject};
 
@@ -27,6 +28,7 @@ pub trait Lowering<'t>: Emit + Machine {
     /// The legal pieces of a value, least significant or lowest lanes first.
     fn parts(&mut self, value: Value) -> Values;
     fn assemble(&mut self, vt: Vt, parts: &[Value]) -> Value;
+    fn known_plans(&mut self) -> &mut KnownPlans;
     fn replace(&mut self, old: Value, new: Value);
     fn fail(&mut self, diagnostic: Diagnostic);
 }

@@ -1,10 +1,13 @@
 //! Between a value and the pieces that a convention has placed.
 
+use std::rc::Rc;
+
 use base::{Diagnostic, Slice};
 use ops::{Access, Extension, Flags, Op, Vt};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use target::Reg;
-use target::calling::{Assignment, Passed, Passing, Piece, Place};
+use target::calling::{Assignment, ConventionId, Passed, Passing, Piece, Place};
 
 use super::{Lowering, Signature, Values};
 use crate::dag::{Emit, Value};
@@ -55,7 +58,24 @@ pub(super) fn result_pointer(vt: Vt) -> Passed {
     Passed { vt, is_pointer: true, is_sret: true, ..Passed::default() }
 }
 
-pub(super) fn plan<'t>(l: &mut impl Lowering<'t>, signature: Signature) -> Result<Plan, Diagnostic> {
+/// The plans that have been made for one set of features. A module has few different signatures.
+#[derive(Default)]
+pub struct KnownPlans(FxHashMap<(ConventionId, bool, usize, PassedList), Rc<Plan>>);
+
+pub(super) fn plan<'t>(l: &mut impl Lowering<'t>, signature: Signature) -> Result<Rc<Plan>, Diagnostic> {
+    let pool = &l.dag().tables.abi.passed;
+    let mut all = PassedList::from_slice(signature.arguments.of(pool));
+    all.extend_from_slice(signature.results.of(pool));
+    let key = (signature.convention, signature.is_variadic, signature.results.len as usize, all);
+    if let Some(known) = l.known_plans().0.get(&key) {
+        return Ok(Rc::clone(known));
+    }
+    let made = Rc::new(make_plan(l, signature)?);
+    l.known_plans().0.insert(key, Rc::clone(&made));
+    Ok(made)
+}
+
+fn make_plan<'t>(l: &mut impl Lowering<'t>, signature: Signature) -> Result<Plan, Diagnostic> {
     const MOST_STACK_BYTES: u32 = 1 << 30;
     let (returned, results) = plan_results(l, signature);
     let mut passed = PassedList::from_slice(signature.arguments.of(&l.dag().tables.abi.passed));
@@ -98,6 +118,12 @@ fn convert(out: &mut impl Emit, value: Value, to: Vt, extension: Extension) -> V
     out.bitcast(resized, to)
 }
 
+/// Whether a value of type `vt` travels as it is.
+#[inline]
+fn is_untouched(vt: Vt, passing: Passing, pieces: &[Piece]) -> bool {
+    matches!(*pieces, [Piece { part, placed, .. }] if [part, placed, passing.whole] == [vt; 3]) && !passing.is_indirect
+}
+
 /// The pieces of a value, each in the type that it has in its place.
 pub(super) fn split<'t>(
     l: &mut impl Lowering<'t>,
@@ -106,6 +132,9 @@ pub(super) fn split<'t>(
     passing: Passing,
     pieces: &[Piece],
 ) -> Values {
+    if is_untouched(l.type_of(value), passing, pieces) {
+        return Values::from_buf_and_len([value; 4], 1);
+    }
     let mut whole = if passing.is_indirect { spill(l, value) } else { l.bitcast(value, passing.whole) };
     if passed.extension != Extension::Any && passing.whole.is_scalar_int() {
         let bits = pieces.iter().map(|piece| piece.part.bits()).sum();
@@ -145,6 +174,9 @@ pub(super) fn join<'t>(
     passing: Passing,
     pieces: &[Piece],
 ) -> Value {
+    if is_untouched(passed.vt, passing, pieces) {
+        return placed[0];
+    }
     let is_widened = placed.len() == 1 && passed.vt.is_scalar_int() && passed.vt.bits() < pieces[0].placed.bits();
     let mut part = |(&value, piece): (&Value, &Piece)| {
         let known = match passed.extension {

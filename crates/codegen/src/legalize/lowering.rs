@@ -7,7 +7,7 @@ use target::calling::Machine;
 use target::{FeatureSet, Target};
 
 use super::Legalizer;
-use crate::abi::{Lowering, Values};
+use crate::abi::{KnownPlans, Lowering, Values};
 use crate::dag::Value;
 
 impl Machine for Legalizer<'_, '_> {
@@ -32,6 +32,10 @@ impl<'t> Lowering<'t> for Legalizer<'_, 't> {
 
     fn assemble(&mut self, vt: Vt, parts: &[Value]) -> Value {
         Legalizer::assemble(self, vt, parts)
+    }
+
+    fn known_plans(&mut self) -> &mut KnownPlans {
+        &mut self.rules.signatures
     }
 
     fn replace(&mut self, old: Value, new: Value) {

@@ -12,6 +12,7 @@ use target::{FeatureSet, RegClass, Target};
 pub(crate) use self::matcher::{Admitted, Matcher, Policy, attribute};
 pub(crate) use self::trace::{Anything, Trace, cite};
 pub(crate) use self::view::View;
+use crate::abi::KnownPlans;
 use crate::dag::{Dag, Value};
 use crate::legalize::Plans;
 
@@ -30,6 +31,7 @@ pub struct Rules<'t> {
     starts: Vec<[StepId; 2]>,
     holders: IdxVec<RegClass, RegClass>,
     pub(crate) plans: Plans,
+    pub(crate) signatures: KnownPlans,
 }
 
 const EMPTY: (Vt, u8) = (Vt(u32::MAX), u8::MAX);
@@ -58,8 +60,17 @@ impl<'t> Rules<'t> {
         let holders = registers.classes.ids().map(|class| holder(target, &types, class)).collect();
         let allows_unaligned =
             target.selection.unaligned.iter().any(|&requirement| target.features.meets(features, requirement));
-        let mut rules =
-            Self { allows_unaligned, target, features, types, buckets, starts, holders, plans: Plans::default() };
+        let mut rules = Self {
+            allows_unaligned,
+            target,
+            features,
+            types,
+            buckets,
+            starts,
+            holders,
+            plans: Plans::default(),
+            signatures: KnownPlans::default(),
+        };
         for root in &target.selection.roots {
             if let Some(position) = rules.position(root.vt) {
                 rules.starts[position * Op::ALL.len() + root.op as usize] = [root.patterns, root.expansions];

@@ -15,7 +15,7 @@ pub trait Machine {
 }
 
 /// An argument or a result that is no aggregate.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Passed {
     pub vt: Vt,
     pub extension: Extension,

@@ -89,7 +89,7 @@ pub enum Action {
 }
 
 /// In bytes. Zero stands for the size or the alignment of the type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Slot {
     pub size: u32,
     pub align: u32,
