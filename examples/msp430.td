@@ -345,7 +345,7 @@ def : Pat<(store constant:$value, addr:$to), (MOV16mi $to, $value)>;
 def : Pat<(store (i16 (load addr:$from)), addr:$to), (MOV16mm $to, $from)>;
 def : Pat<(truncstorei8 GR:$value, addr:$to), (MOV8mr $to, $value)>;
 def : Pat<(truncstorei8 (i16 imm:$value), addr:$to), (MOV8mi $to, $value)>;
-def : Pat<(truncstorei8 (i16 (extloadi8 addr:$from)), addr:$to), (MOV8mm $to, $from)>;
+def : Pat<(truncstorei8 (i16 (zextloadi8 addr:$from)), addr:$to), (MOV8mm $to, $from)>;
 
 multiclass Operation<SDPatternOperator op, string name> {
   def : Pat<(op GR:$a, GR:$b), (!cast<Instruction>(name#"16rr") $a, $b)>;
@@ -354,8 +354,8 @@ multiclass Operation<SDPatternOperator op, string name> {
   def : Pat<(op GR:$a, (load plain:$b)), (!cast<Instruction>(name#"16rn") $a, $b)>;
   def : Pat<(store (op (load addr:$a), GR:$b), addr:$a), (!cast<Instruction>(name#"16mr") $a, $b)>;
   def : Pat<(store (op (load addr:$a), constant:$b), addr:$a), (!cast<Instruction>(name#"16mi") $a, $b)>;
-  def : Pat<(truncstorei8 (op (extloadi8 addr:$a), GR:$b), addr:$a), (!cast<Instruction>(name#"8mr") $a, $b)>;
-  def : Pat<(truncstorei8 (op (extloadi8 addr:$a), (i16 imm:$b)), addr:$a), (!cast<Instruction>(name#"8mi") $a, $b)>;
+  def : Pat<(truncstorei8 (op (zextloadi8 addr:$a), GR:$b), addr:$a), (!cast<Instruction>(name#"8mr") $a, $b)>;
+  def : Pat<(truncstorei8 (op (zextloadi8 addr:$a), (i16 imm:$b)), addr:$a), (!cast<Instruction>(name#"8mi") $a, $b)>;
 }
 defm : Operation<add, "ADD">;
 defm : Operation<sub, "SUB">;

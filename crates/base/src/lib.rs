@@ -5,12 +5,14 @@
 mod bitset;
 mod diagnostic;
 mod index;
+mod names;
 mod source;
 mod wide;
 
 pub use bitset::BitSet;
 pub use diagnostic::{Diagnostic, Label, Result, Severity, nearest};
 pub use index::{Idx, IdxVec, Slice};
+pub use names::{legible, quoted};
 #[doc(hidden)]
 pub use serde;
 pub use source::{Location, Source, Span};

@@ -1,5 +1,7 @@
 //! Input text, and places in it.
 
+use std::io::Read;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Diagnostic, Result};
@@ -33,6 +35,8 @@ pub struct Source {
 }
 
 impl Source {
+    pub const STANDARD_INPUT: &str = "-";
+
     /// Drops a byte-order mark.
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
         let mut bytes = bytes.into();
@@ -50,6 +54,19 @@ impl Source {
         }
         let bytes = std::fs::read(path).map_err(|why| unreadable(why.to_string()))?;
         Ok(Self::new(name, bytes))
+    }
+
+    /// Like [`Self::read`], but [`Self::STANDARD_INPUT`] is that.
+    pub fn read_or_take(path: &std::path::Path) -> Result<Self> {
+        if path != Self::STANDARD_INPUT {
+            return Self::read(path);
+        }
+        let mut bytes = Vec::new();
+        match std::io::stdin().take(u32::MAX.into()).read_to_end(&mut bytes) {
+            Ok(len) if len < u32::MAX as usize => Ok(Self::new("<stdin>", bytes)),
+            Ok(_) => Err(Diagnostic::error("cannot read standard input: the limit for an input is 4 GiB")),
+            Err(why) => Err(Diagnostic::error(format!("cannot read standard input: {why}"))),
+        }
     }
 
     /// Takes time in proportion to the offset: it is meant for messages.

@@ -91,7 +91,7 @@ impl Target {
 
     /// The target that a `.td` file describes.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let records = targets::file_records(path.as_ref(), &[], &[]);
+        let records = Source::read(path.as_ref()).and_then(|source| targets::source_records(source, &[], &[]));
         records.and_then(|records| target_compiler::compile(&records)).map(Self).map_err(Error)
     }
 

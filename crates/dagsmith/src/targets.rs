@@ -63,7 +63,7 @@ impl Includes for WithPrelude {
 }
 
 pub(crate) fn is_path(name: &str) -> bool {
-    name.ends_with(".td") || name.contains(std::path::is_separator)
+    name == Source::STANDARD_INPUT || name.ends_with(".td") || name.contains(std::path::is_separator)
 }
 
 /// The records of a built-in target or of a `.td` file.
@@ -71,11 +71,11 @@ pub(crate) fn records(name: &str, folders: &[PathBuf], macros: &[String]) -> Res
     if !is_path(name) {
         return DESCRIPTIONS.evaluate(BuiltIn::named(name)?.name);
     }
-    file_records(Path::new(name), folders, macros)
+    source_records(Source::read_or_take(Path::new(name))?, folders, macros)
 }
 
-pub(crate) fn file_records(path: &Path, folders: &[PathBuf], macros: &[String]) -> Result<Records> {
-    tablegen::parse_with_macros(Source::read(path)?, &WithPrelude(SearchPath(folders.to_vec())), macros)
+pub(crate) fn source_records(source: Source, folders: &[PathBuf], macros: &[String]) -> Result<Records> {
+    tablegen::parse_with_macros(source, &WithPrelude(SearchPath(folders.to_vec())), macros)
 }
 
 /// A built-in target, or the one that a `.td` file describes. `warn` gets what its `dump` statements print.

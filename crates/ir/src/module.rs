@@ -180,7 +180,7 @@ impl<'s> Global<'s> {
     }
 
     pub fn display_name(&self) -> Cow<'_, str> {
-        String::from_utf8_lossy(&self.name)
+        base::legible(&self.name)
     }
 }
 

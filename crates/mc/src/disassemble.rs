@@ -47,7 +47,7 @@ impl<'o> Landmarks<'o> {
 /// `name`, `name+8` or `name-8`.
 fn displaced(name: &[u8], suffix: &str, distance: i64) -> String {
     let distance = if distance == 0 { String::new() } else { format!("{distance:+}") };
-    format!("{}{suffix}{distance}", String::from_utf8_lossy(name))
+    format!("{}{suffix}{distance}", base::legible(name))
 }
 
 pub struct Disassembler<'a> {
@@ -76,7 +76,7 @@ impl<'a> Disassembler<'a> {
     pub fn write(&self, with_data: bool, out: &mut dyn Write) -> io::Result<()> {
         let sections = (0..).zip(&self.object.sections).filter(|(_, it)| !it.bytes.is_empty());
         sections.filter(|(_, it)| with_data || it.section.is_code()).try_for_each(|(index, contents)| {
-            writeln!(out, "section {}", String::from_utf8_lossy(&contents.section.name))?;
+            writeln!(out, "section {}", base::legible(&contents.section.name))?;
             self.write_section(index, contents, out)?;
             writeln!(out)
         })
@@ -90,7 +90,7 @@ impl<'a> Disassembler<'a> {
         let mut at = 0;
         while at < contents.bytes.len() {
             while let Some((.., name)) = marks.next_if(|place| place.1 <= at as u64) {
-                writeln!(out, "\n{}:", String::from_utf8_lossy(name))?;
+                writeln!(out, "\n{}:", base::legible(name))?;
             }
             let end = marks.peek().map_or(u64::MAX, |place| place.1).min(contents.bytes.len() as u64);
             let bytes = &contents.bytes[at..end as usize];

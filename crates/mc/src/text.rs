@@ -54,10 +54,11 @@ pub(crate) struct Name<'a>(pub &'a [u8]);
 impl Display for Name<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"_.".contains(byte);
-        let text = String::from_utf8_lossy(self.0);
         match self.0 {
-            [first, ..] if !first.is_ascii_digit() && self.0.iter().all(is_plain) => f.write_str(&text),
-            _ => write!(f, "\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n")),
+            [first, ..] if !first.is_ascii_digit() && self.0 != b"." && self.0.iter().all(is_plain) => {
+                f.write_str(&String::from_utf8_lossy(self.0))
+            }
+            _ => f.write_str(&base::quoted(self.0)),
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Proves an allocation right by symbolic execution, sharing nothing with the allocator.
 //!
 //! The state says which values each location is known to hold. Where paths meet, only what all agree on is kept. Once
-//! that settles, every use must find its value in its location.
+//! that settles, every use must find its value in its location. A block starts with only the values that it or a later
+//! one reads, which keeps states small and can hide no fault.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -12,15 +13,17 @@ use crate::machine::{Machine, Reg, RegSet};
 /// Checks `allocation` against `function` as the allocator left it, and describes the first fault.
 pub fn check(machine: &Machine, function: &Function, allocation: &Allocation) -> Result<(), String> {
     let checker = Checker { machine, function, allocation };
+    let needed = needed_values(function);
     let mut entries: Vec<Option<State>> = vec![None; function.blocks.len()];
     entries[0] = Some(State::default());
     let mut pending = BTreeSet::from([0]);
     while let Some(index) = pending.pop_first() {
         let block = &function.blocks[index];
         let mut state = entries[index].clone().unwrap_or_default();
+        let mut known = state.0.values().flatten().copied().collect();
         // States only shrink, so a fault that shows before they have settled is a fault afterwards too.
         for inst in block.insts.range() {
-            checker.run_inst(&mut state, inst).map_err(|fault| format!("instruction {inst}: {fault}"))?;
+            checker.run_inst(&mut state, &mut known, inst).map_err(|fault| format!("instruction {inst}: {fault}"))?;
         }
         for number in block.edges.range() {
             let edge = &function.edges[number];
@@ -29,9 +32,10 @@ pub fn check(machine: &Machine, function: &Function, allocation: &Allocation) ->
                 .run_moves(&mut state, allocation.moves_on_edge(number))
                 .map_err(|fault| format!("edge {number}: {fault}"))?;
             checker.bind_parameters(&mut state, edge);
+            state.keep(|_, value| needed[edge.to as usize].contains(&value));
             let entry = &mut entries[edge.to as usize];
             if let Some(known) = entry {
-                state.keep_common(known);
+                state.keep(|location, value| known.holds(location, value));
             }
             if entry.as_ref() != Some(&state) {
                 *entry = Some(state);
@@ -40,6 +44,33 @@ pub fn check(machine: &Machine, function: &Function, allocation: &Allocation) ->
         }
     }
     Ok(())
+}
+
+/// For each block, the values that it or a later block reads, back to where they are defined.
+fn needed_values(function: &Function) -> Vec<BTreeSet<Value>> {
+    let count = function.blocks.len();
+    let (mut predecessors, mut homes, mut reads) = (vec![Vec::new(); count], BTreeSet::new(), Vec::new());
+    for (index, block) in function.blocks.iter().enumerate() {
+        for operand in block.insts.of(&function.insts).iter().flat_map(|inst| inst.operands.of(&function.operands)) {
+            if operand.role == Role::Use {
+                reads.push((index, operand.value));
+            } else {
+                homes.insert((index, operand.value));
+            }
+        }
+        for edge in block.edges.of(&function.edges) {
+            predecessors[edge.to as usize].push(index);
+            reads
+                .extend(edge.arguments.of(&function.arguments).iter().filter_map(|value| Some((index, value.some()?))));
+        }
+    }
+    let mut needed = vec![BTreeSet::new(); count];
+    while let Some((block, value)) = reads.pop() {
+        if needed[block].insert(value) && !homes.contains(&(block, value)) {
+            reads.extend(predecessors[block].iter().map(|&from| (from, value)));
+        }
+    }
+    needed
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -56,9 +87,9 @@ impl State {
         }
     }
 
-    fn keep_common(&mut self, other: &Self) {
+    fn keep(&mut self, stays: impl Fn(Location, Value) -> bool) {
         self.0.retain(|&location, values| {
-            values.retain(|&value| other.holds(location, value));
+            values.retain(|&value| stays(location, value));
             !values.is_empty()
         });
     }
@@ -116,7 +147,8 @@ impl Checker<'_> {
         state.0.get(&location).into_iter().flatten().copied().filter(fits).collect()
     }
 
-    fn run_inst(&self, state: &mut State, index: usize) -> Result<(), String> {
+    /// `known` has every value that the state may hold and that is not recomputed.
+    fn run_inst(&self, state: &mut State, known: &mut BTreeSet<Value>, index: usize) -> Result<(), String> {
         let inst = &self.function.insts[index];
         self.run_moves(state, self.allocation.moves_before(index))?;
         let locations = inst.operands.of(&self.allocation.locations);
@@ -141,7 +173,7 @@ impl Checker<'_> {
         let is_result = |operand: &Operand| operand.role != Role::Use && operand.constraint != Constraint::Anywhere;
         for (operand, location) in operands().filter(|(operand, _)| is_result(operand)) {
             // A recomputed value is the same every time; any other is new.
-            if self.function.values[operand.value].remat_cost.is_none() {
+            if self.function.values[operand.value].remat_cost.is_none() && !known.insert(operand.value) {
                 state.0.values_mut().for_each(|values| _ = values.remove(&operand.value));
             }
             if location != Location::Nowhere {
@@ -169,20 +201,17 @@ impl Checker<'_> {
     fn bind_parameters(&self, state: &mut State, edge: &Edge) {
         let label = &self.function.insts[self.function.blocks[edge.to as usize].label() as usize];
         let arguments = edge.arguments.of(&self.function.arguments);
-        let before = state.clone();
-        for (&argument, index) in arguments.iter().zip(label.operands.range()) {
-            let (parameter, location) = (self.function.operands[index].value, self.allocation.locations[index]);
-            for (&location, values) in &mut state.0 {
-                if before.holds(location, argument) {
-                    values.insert(parameter);
-                } else {
-                    values.remove(&parameter);
-                }
-            }
-            if argument == Value::NONE {
-                state.0.entry(location).or_default().insert(parameter);
-            }
+        let parameter = |index: usize| self.function.operands[index].value;
+        let bindings: BTreeSet<_> = arguments.iter().copied().zip(label.operands.range()).collect();
+        let parameters: BTreeSet<_> = label.operands.range().take(arguments.len()).map(parameter).collect();
+        let bound_to = |argument: Value| bindings.range((argument, 0)..(argument, usize::MAX)).map(|binding| binding.1);
+        for values in state.0.values_mut() {
+            let gained: Vec<_> = values.iter().flat_map(|&value| bound_to(value)).map(parameter).collect();
+            values.retain(|value| !parameters.contains(value));
+            values.extend(gained);
         }
-        state.0.retain(|_, values| !values.is_empty());
+        for index in bound_to(Value::NONE) {
+            state.0.entry(self.allocation.locations[index]).or_default().insert(parameter(index));
+        }
     }
 }

@@ -206,7 +206,7 @@ impl<'a> Machine<'a> {
     }
 
     fn function_at(&self, address: u64) -> Option<String> {
-        self.listing.landmarks.of_code(address).map(|(name, _)| String::from_utf8_lossy(name).into_owned())
+        self.listing.landmarks.of_code(address).map(|(name, _)| base::legible(name).into_owned())
     }
 
     /// The address, the instruction and the function that the CPU is at.

@@ -102,7 +102,7 @@ impl<'a> Printer<'a> {
     fn address(self, address: AddressId, offset: i64, f: &mut Formatter<'_>) -> fmt::Result {
         match (self.dag.tables.addresses[address].referent, self.symbols) {
             (Referent::Symbol(symbol), Some(symbols)) => {
-                write!(f, "<@{}", String::from_utf8_lossy(symbols.name(symbol)))
+                write!(f, "<@{}", base::legible(symbols.name(symbol)))
             }
             (Referent::Symbol(symbol), None) => write!(f, "<@{}", symbol.0),
             (Referent::Named(name), _) => write!(f, "<@{}", self.dag.tables.names[name as usize]),

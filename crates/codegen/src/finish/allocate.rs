@@ -17,8 +17,6 @@ use crate::tables::{Block, Failure, Origin, Placement};
 /// What it costs to compute a constant again, unless it is loaded. A reload costs 1.
 const CHEAP_CONSTANT: f32 = 0.5;
 
-/// The checker takes quadratic time, so it is spared functions with more instructions than this.
-const MOST_CHECKED: usize = 600;
 const NOT_ALLOCATED: u32 = u32::MAX;
 
 #[derive(Default)]
@@ -97,7 +95,7 @@ impl Allocated {
             return Err(Failure { origin: inst.map_or(Origin::NONE, |inst| inst.origin), diagnostic });
         }
         self.written |= self.allocation.used;
-        if input.request.checks_allocation && self.function.insts.len() <= MOST_CHECKED {
+        if input.request.checks_allocation {
             regalloc::check(&places.machine, &self.function, &self.allocation).map_err(|fault| Failure {
                 origin: Origin::NONE,
                 diagnostic: Diagnostic::error(format!("internal error: the register allocation is wrong at {fault}")),

@@ -76,7 +76,7 @@ impl Printer<'_> {
         let info = self.target.object.modifiers.get(modifier);
         f.write_str(info.map_or("", |info| &info.prefix))?;
         match referent {
-            Referent::Symbol(symbol) => write!(f, "@{}", String::from_utf8_lossy(self.symbols.name(symbol)))?,
+            Referent::Symbol(symbol) => write!(f, "@{}", base::legible(self.symbols.name(symbol)))?,
             Referent::Named(index) => write!(f, "@{}", self.function.tables.names[index as usize])?,
             Referent::Pool(entry) => write!(f, "%const.{}", entry.0)?,
             Referent::JumpTable(table) => write!(f, "%jump-table.{}", table.0)?,

@@ -24,8 +24,18 @@ pub fn explain(source: &Source, target: &Target, options: Options, function: Opt
         return Err(error.suggest(wanted, names.iter().map(String::as_str)));
     }
     let mut worker = Worker::new(&context);
-    let tell = |id: GlobalId| Ok(Story { function: name(id), stages: worker.explain(id)? });
+    let tell = |id: GlobalId| {
+        Ok(Story { function: module.globals[id].display_name().into_owned(), stages: worker.explain(id)? })
+    };
     defined.iter().copied().filter(|&id| wanted.is_none_or(|wanted| name(id) == wanted)).map(tell).collect()
+}
+
+/// For each function with a body, the patterns and the cases of selectors that it uses, and whether it compiles.
+pub fn matches(source: &Source, target: &Target, options: Options) -> Result<Vec<(Vec<PatternId>, Result<()>)>> {
+    let module = parse(source, target)?;
+    let context = Context::new(&module, target, options)?;
+    let mut worker = Worker::new(&context);
+    Ok(module.bodies().map(|id| worker.matches(id)).collect())
 }
 
 pub(super) fn ir_stage(module: &Module<'_>, body: &Body<'_>) -> Stage {

@@ -7,7 +7,7 @@ use base::{Diagnostic, Result};
 use ir::{Body, GlobalId, Inst, Traits};
 use mc::{Directive, Part, Section, Stream, Symbol, SymbolType};
 use rustc_hash::FxHashMap;
-use target::FeatureSet;
+use target::{FeatureSet, PatternId};
 
 use super::explain::{Finals, ir_stage};
 use super::lines::Lines;
@@ -117,6 +117,13 @@ impl<'c, 's> Worker<'c, 's> {
         Ok([ir].into_iter().chain(self.stages.take().unwrap_or_default()).collect())
     }
 
+    /// Compiles a function, and gives the patterns and cases that were used, even if it then failed.
+    pub fn matches(&mut self, id: GlobalId) -> (Vec<PatternId>, Result<()>) {
+        self.scratch.select.used = Some(Vec::new());
+        let outcome = self.compile_guarded(id).map(drop);
+        (self.scratch.select.used.take().unwrap_or_default(), outcome)
+    }
+
     fn features(&mut self, function: &'c ir::Function<'s>) -> FeatureSet {
         let key @ [cpu, changes] = ["target-cpu", "target-features"].map(|key| function.attributes.string(key));
         let stated = *self.stated_features.entry(key).or_insert_with(|| self.context.stated_features(cpu, changes));
@@ -189,7 +196,7 @@ impl<'c, 's> Worker<'c, 's> {
                 machine.tables.assembly[number as usize].write(target, operands, stream)
             },
             observer: observer.as_ref().map(|observer| observer as &finish::Observer<'_>),
-            checks_allocation: cfg!(debug_assertions),
+            checks_allocation: context.options.checks_allocation,
         };
         finish::allocate(finish, target, machine, flow, &request)?;
         self.timings.lap(Pass::Allocate);

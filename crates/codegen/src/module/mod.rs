@@ -21,7 +21,7 @@ use ir::{DataLayout, GlobalId, Header, Module};
 use mc::{Format, Output, Stream};
 use target::{FeatureSet, Target};
 
-pub use self::explain::explain;
+pub use self::explain::{explain, matches};
 use self::function::{Compiled, Worker};
 use self::lines::Files;
 use self::symbols::Globals;
@@ -43,6 +43,8 @@ pub struct Options {
     pub strict_masks: bool,
     pub function_sections: bool,
     pub data_sections: bool,
+    /// Whether each function's allocation of registers is proved right.
+    pub checks_allocation: bool,
 }
 
 impl Options {
@@ -57,6 +59,7 @@ impl Options {
             strict_masks: false,
             function_sections: false,
             data_sections: false,
+            checks_allocation: cfg!(debug_assertions),
         }
     }
 }

@@ -4,11 +4,11 @@ use base::{Diagnostic, Idx};
 use ops::{Op, Vt, low_mask};
 use smallvec::SmallVec;
 use target::selection::{Make, MemoryTest, NO_LANE, StepId, Test, frame};
-use target::{HookId, PatternId, Target};
+use target::{HookId, OperandInfo, PatternId, Target};
 
 use super::View;
 use super::trace::Event;
-use crate::dag::{Dag, Value};
+use crate::dag::{Dag, Node, Value};
 
 /// A node that a match takes in.
 #[derive(Clone, Copy, Default)]
@@ -122,10 +122,7 @@ impl Matcher {
                 Test::Memory { slot, test } => accesses(dag, self.slot(base, slot), test),
                 Test::Number { slot, number } => P::TRUSTS_HOOKS && dag[self.slot(base, slot)].number() == number,
                 Test::Fits { slot, kind } => {
-                    let (node, operand) = (&dag[self.slot(base, slot)], &target.operands[kind]);
-                    P::TRUSTS_HOOKS
-                        && (operand.fits(node.number())
-                            || operand.fits(node.number() & low_mask(node.vt.bits()) as i64))
+                    P::TRUSTS_HOOKS && fits(&dag[self.slot(base, slot)], &target.operands[kind])
                 }
                 Test::Hook { slot, hook } => {
                     P::TRUSTS_HOOKS && self.holds(target, view, hook, &view.arguments(self.slot(base, slot)))
@@ -180,6 +177,21 @@ impl Matcher {
             self.failure.get_or_insert(error);
             false
         })
+    }
+}
+
+#[inline]
+fn fits(constant: &Node, operand: &OperandInfo) -> bool {
+    operand.fits(constant.number()) || operand.fits(constant.number() & low_mask(constant.vt.bits()) as i64)
+}
+
+/// Whether a constant passes a test, as far as that is about its value.
+pub fn admits_constant(target: &Target, view: &View<'_>, test: Test, constant: Value) -> bool {
+    match test {
+        Test::Number { number, .. } => view.dag[constant].number() == number,
+        Test::Fits { kind, .. } => fits(&view.dag[constant], &target.operands[kind]),
+        Test::Hook { hook, .. } => target.hooks.holds(hook, &view.arguments(constant), view).unwrap_or(true),
+        _ => true,
     }
 }
 

@@ -9,9 +9,11 @@ use ops::{Op, Vt};
 use target::selection::{StepId, is_filed_by_operand};
 use target::{FeatureSet, RegClass, Target};
 
+pub use self::matcher::admits_constant;
 pub(crate) use self::matcher::{Admitted, Matcher, Policy, attribute};
-pub(crate) use self::trace::{Anything, Trace, cite};
-pub(crate) use self::view::View;
+pub use self::trace::cite;
+pub(crate) use self::trace::{Anything, Trace};
+pub use self::view::View;
 use crate::abi::KnownPlans;
 use crate::dag::{Dag, Value};
 use crate::legalize::Plans;

@@ -33,6 +33,8 @@ use crate::tables::{Block, Failure, FrameObject, JumpTable, Origin};
 pub struct Scratch {
     /// While someone listens, each match, last to first, and the names to tell it with.
     pub(crate) story: Option<(Vec<Line>, mc::Symbols)>,
+    /// While someone listens, each pattern and case that is used.
+    pub(crate) used: Option<Vec<PatternId>>,
     census: Census,
     matcher: Matcher,
     homes: Homes,

@@ -50,6 +50,7 @@ impl Selector<'_, '_> {
     pub(super) fn execute(&mut self, pattern: PatternId, base: u8, result: VReg) -> Result<()> {
         let selection = &self.rules.target.selection;
         let program = selection.patterns[pattern].program.of(&selection.program);
+        self.scratch.used.iter_mut().for_each(|used| used.push(pattern));
         // A program numbers its variables in the order in which it sets them.
         let mut locals = SmallVec::<[Item; 4]>::new();
         for (position, &make) in program.iter().enumerate() {

@@ -3,23 +3,57 @@
 mod operations;
 mod patterns;
 mod results;
+mod shapes;
+mod spelling;
+mod trials;
+mod values;
 
-use base::Diagnostic;
-use target::Target;
+use base::{Diagnostic, Result};
+use target::{InstFlags, PatternId, Target};
 
-/// Everything that is found. A description without patterns is only held to being an assembler.
-pub(crate) fn findings(target: &Target) -> Vec<Diagnostic> {
+use crate::differential::Runner;
+
+#[derive(Default)]
+pub(crate) struct Report {
+    pub findings: Vec<Diagnostic>,
+    /// How many scalar patterns were run, if the target's code can be.
+    pub tried: Option<usize>,
+    /// Those that were chosen for no trial.
+    pub untried: Vec<PatternId>,
+}
+
+/// A description without patterns is only held to being an assembler.
+pub(crate) fn check(runner: &Runner<'_>) -> Result<Report> {
+    let target = runner.target;
     let mut findings = mc::check_instructions(target);
     if is_compiler(target) {
         findings.extend(patterns::never_matched(target));
         findings.extend(operations::missing(target));
         if findings.is_empty() {
-            findings = results::wrong(target);
+            findings = without_semantics(target);
+        }
+        if findings.is_empty() && runner.require_machine().is_ok() {
+            return results::examine(runner);
         }
     }
-    findings
+    Ok(Report { findings, ..Report::default() })
 }
 
 pub(crate) fn is_compiler(target: &Target) -> bool {
     !target.selection.patterns.is_empty()
+}
+
+fn without_semantics(target: &Target) -> Vec<Diagnostic> {
+    let undecoded = InstFlags::PSEUDO | InstFlags::CODEGEN_ONLY | InstFlags::ASM_PARSER_ONLY | InstFlags::SIDE_EFFECTS;
+    let is_available =
+        |opcode| target.features.meets(target.features.of_any_processor(), target.instructions[opcode].requires);
+    let lacking = target.system.behaviours.entries().filter(|&(opcode, behaviour)| {
+        behaviour.is_none() && !target.instructions.is(opcode, undecoded) && is_available(opcode)
+    });
+    let finding = |opcode| {
+        Diagnostic::error(format!("the simulator cannot execute `{}`", target.opcode_name(opcode)))
+            .at(target.locate(target.instructions[opcode].origin))
+            .note("give it a `Pattern`, or say what it does in `Semantics`")
+    };
+    lacking.map(|(opcode, _)| finding(opcode)).collect()
 }

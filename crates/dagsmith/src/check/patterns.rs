@@ -7,7 +7,7 @@ use target::selection::{Pattern, StepId, Test};
 use target::{PatternId, Target};
 
 /// All the typings and orders of one written pattern count as one.
-fn identity(target: &Target, pattern: PatternId) -> (&str, u32, &str) {
+pub(super) fn identity(target: &Target, pattern: PatternId) -> (&str, u32, &str) {
     let Pattern { origin, source, .. } = target.selection.patterns[pattern];
     (&target.strings[origin.file], origin.line, &target.strings[source])
 }

@@ -64,6 +64,9 @@ pub(super) struct CodeOptions {
     /// Reject `unmask`
     #[arg(long)]
     pub strict_masks: bool,
+    /// Prove each function's allocation of registers right, which takes a few times as long
+    #[arg(long)]
+    pub check_allocation: bool,
     /// Print where the time went
     #[arg(long)]
     pub time_passes: bool,
@@ -83,6 +86,7 @@ impl CodeOptions {
             strict_masks: self.strict_masks,
             function_sections: self.function_sections,
             data_sections: self.data_sections,
+            checks_allocation: self.check_allocation || defaults.checks_allocation,
         })
     }
 

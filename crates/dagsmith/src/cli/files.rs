@@ -1,7 +1,7 @@
 //! Input and output files. `-` is standard input or output.
 
 use std::fs;
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use base::{Diagnostic, Result, Source};
@@ -9,15 +9,7 @@ use base::{Diagnostic, Result, Source};
 pub(super) const STANDARD: &str = "-";
 
 pub(super) fn read(path: &Path) -> Result<Source> {
-    if path != STANDARD {
-        return Source::read(path);
-    }
-    let mut bytes = Vec::new();
-    match io::stdin().take(u32::MAX.into()).read_to_end(&mut bytes) {
-        Ok(len) if len < u32::MAX as usize => Ok(Source::new("<stdin>", bytes)),
-        Ok(_) => Err(Diagnostic::error("cannot read standard input: the limit for an input is 4 GiB")),
-        Err(why) => Err(Diagnostic::error(format!("cannot read standard input: {why}"))),
-    }
+    Source::read_or_take(path)
 }
 
 /// Replaces the file in one step, so that a failure leaves it as it was.

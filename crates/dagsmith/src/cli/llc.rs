@@ -64,6 +64,15 @@ pub(super) fn respell(word: OsString) -> OsString {
     }
 }
 
+/// Only a warning, as with llc: a description names just the features that it uses.
+fn unknown_feature(target: &target::Target, change: &str) -> Option<base::Diagnostic> {
+    let (name, features) = (change.trim().trim_start_matches(['+', '-']), &target.features);
+    let warning =
+        base::Diagnostic::warning(format!("target `{}` has no feature `{name}`, so it is ignored", target.name));
+    let names = features.list.iter().map(|feature| feature.name.as_str());
+    (!name.is_empty() && features.named(name).is_none()).then(|| warning.suggest(name, names))
+}
+
 impl Llc {
     pub fn run(self) -> Result<ExitCode> {
         let source = files::read(&self.input)?;
@@ -73,6 +82,7 @@ impl Llc {
         let machine =
             TargetOptions { target, cpu: self.mcpu.filter(|cpu| cpu != "generic"), ..TargetOptions::default() };
         let target = machine.load_for(&source)?;
+        self.mattr.iter().filter_map(|change| unknown_feature(&target, change)).for_each(|it| report::show(&it));
         let (format, extension) = if self.filetype == "asm" { (Format::Assembly, "s") } else { (Format::Object, "o") };
         let options = Options {
             format,

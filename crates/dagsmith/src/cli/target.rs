@@ -4,9 +4,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use base::{Diagnostic, Result};
+use codegen::rules::cite;
+use target::Target;
 
 use super::{files, report};
 use crate::check;
+use crate::differential::Runner;
 use crate::targets::{self, BuiltIn};
 
 /// List, start, check and inspect target descriptions
@@ -73,12 +76,38 @@ impl New {
 #[command(after_help = "Example:\n  dagsmith target check mycpu.td")]
 pub(super) struct Check {
     #[command(flatten)]
-    description: Description,
+    machine: Machine,
+    /// List the scalar patterns that could not be tried
+    #[arg(long)]
+    untried: bool,
+}
+
+/// A description, and where its code runs.
+#[derive(clap::Args)]
+pub(super) struct Machine {
+    #[command(flatten)]
+    pub description: Description,
+    /// The CPU to compile for
+    #[arg(long)]
+    cpu: Option<String>,
+    /// A program that links and runs the object that it is given [default: the simulator, or this machine]
+    #[arg(long, value_name = "PROGRAM")]
+    runner: Option<PathBuf>,
+}
+
+impl Machine {
+    pub fn runner<'t>(&'t self, target: &'t Target) -> Result<Runner<'t>> {
+        Ok(Runner {
+            target,
+            features: targets::features(target, self.cpu.as_deref())?,
+            program: self.runner.as_deref(),
+        })
+    }
 }
 
 #[derive(clap::Args)]
-struct Description {
-    /// A built-in target, or the path of a .td file
+pub(super) struct Description {
+    /// A built-in target, the path of a .td file, or `-`
     target: String,
     /// Another folder in which to look for included files
     #[arg(short = 'I', long, value_name = "DIR")]
@@ -86,15 +115,15 @@ struct Description {
 }
 
 impl Description {
-    fn load(&self) -> Result<target::Target> {
+    pub fn load(&self) -> Result<Target> {
         targets::load(&self.target, &self.include_dir, report::show)
     }
 }
 
 impl Check {
     fn run(self) -> Result<ExitCode> {
-        let target = self.description.load()?;
-        let findings = check::findings(&target);
+        let target = self.machine.description.load()?;
+        let check::Report { findings, tried, untried } = check::check(&self.machine.runner(&target)?)?;
         findings.iter().for_each(report::show);
         if !findings.is_empty() {
             return Ok(ExitCode::FAILURE);
@@ -102,7 +131,21 @@ impl Check {
         let count = target.instructions.list.len();
         let verdict =
             if check::is_compiler(&target) { "and it compiles C" } else { "but no patterns: it only assembles" };
-        files::print(|out| writeln!(out, "{}: {count} sound instructions, {verdict}", target.name))?;
+        files::print(|out| {
+            for &pattern in untried.iter().filter(|_| self.untried) {
+                writeln!(out, "not tried: {}", cite(&target, pattern))?;
+            }
+            match tried {
+                Some(tried) => {
+                    writeln!(out, "{tried} of {} scalar patterns were run, and are right", tried + untried.len())?
+                }
+                None if check::is_compiler(&target) => {
+                    writeln!(out, "no pattern was run: that takes a simulator or `--runner`")?
+                }
+                None => {}
+            }
+            writeln!(out, "{}: {count} sound instructions, {verdict}", target.name)
+        })?;
         Ok(ExitCode::SUCCESS)
     }
 }
@@ -141,7 +184,7 @@ impl Samples {
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  dagsmith target records --json -I include mycpu.td")]
 pub(super) struct Records {
-    /// A built-in target, or the path of a .td file
+    /// A built-in target, the path of a .td file, or `-`
     file: String,
     /// Print JSON, as `llvm-tblgen --dump-json` does
     #[arg(long)]

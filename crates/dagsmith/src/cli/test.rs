@@ -1,19 +1,17 @@
 //! `dagsmith target test`
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 
-use base::{Diagnostic, Result, Source};
+use base::Result;
+use codegen::module::matches;
+use codegen::rules::cite;
 use target::Target;
 
-use super::compile::CodeOptions;
 use super::files;
-use super::options::TargetOptions;
-use crate::differential::{Case, expected, program};
+use super::target::Machine;
+use crate::differential::{Case, Runner, expected, program};
 
-/// Enough for any case, and few enough to end a loop that a wrong pattern made endless.
-const MOST_STEPS: &str = "50000000";
 /// How many cases share a program where memory is no concern.
 const BATCH: usize = 16;
 
@@ -23,40 +21,26 @@ const BATCH: usize = 16;
     after_help = "Examples:\n  dagsmith target test mycpu.td\n  dagsmith target test mycpu.td --seed 1000 --count 5000"
 )]
 pub(super) struct Test {
-    /// A built-in name or a .td file
-    target: String,
-    /// The CPU to compile for
-    #[arg(long)]
-    cpu: Option<String>,
+    #[command(flatten)]
+    machine: Machine,
     /// The seed of the first case
     #[arg(long, default_value_t = 0)]
     seed: u32,
     /// How many cases to run
     #[arg(long, default_value_t = 50)]
     count: u32,
-    /// A program that links and runs the object that it is given [default: `dagsmith run`]
-    #[arg(long, value_name = "PROGRAM")]
-    runner: Option<PathBuf>,
 }
 
 struct Bench<'t> {
-    test: &'t Test,
-    machine: TargetOptions,
-    target: Target,
-    folder: tempfile::TempDir,
+    runner: Runner<'t>,
+    target: &'t Target,
 }
 
 impl Test {
     pub fn run(self) -> Result<ExitCode> {
-        let machine =
-            TargetOptions { target: Some(self.target.clone()), cpu: self.cpu.clone(), ..TargetOptions::default() };
-        let folder =
-            tempfile::tempdir().map_err(|why| Diagnostic::error(format!("cannot make a temporary folder: {why}")))?;
-        let bench = Bench { test: &self, target: machine.load(None)?, machine, folder };
-        if bench.target.object.is_hosted && self.runner.is_none() {
-            crate::targets::require_host(&bench.target)
-                .map_err(|error| error.note("`--runner` names a program that can run its objects"))?;
-        }
+        let target = self.machine.description.load()?;
+        let bench = Bench { runner: self.machine.runner(&target)?, target: &target };
+        bench.runner.require_machine()?;
         let cases: Vec<Case> =
             (0..self.count.into()).map(|offset: u64| Case::new(u64::from(self.seed) + offset)).collect();
         let (mut passed, mut failed) = (Vec::new(), Vec::new());
@@ -78,9 +62,9 @@ impl Test {
 impl Bench<'_> {
     /// What is wrong with the program of these cases, if anything.
     fn fault(&self, cases: &[Case]) -> Result<Option<String>> {
-        let source = program(cases, &self.target);
-        let wanted = expected(&source, &self.target)?;
-        let printed = match self.execute(&source)? {
+        let source = program(cases, self.target);
+        let wanted = expected(&source, self.target)?;
+        let printed = match self.runner.run(&source)? {
             Ok(printed) => printed,
             Err(complaint) => return Ok(Some(complaint)),
         };
@@ -95,46 +79,12 @@ impl Bench<'_> {
         Ok((!agrees).then(|| format!("the bytes of each value should be:\n{wanted}but they are:\n{printed}")))
     }
 
-    /// What the compiled program prints, or what went wrong. It runs in a process of its own, since it may crash.
-    fn execute(&self, source: &Source) -> Result<std::result::Result<Vec<u8>, String>> {
-        let (input, object) = (self.folder.path().join(&source.name), self.folder.path().join("case.o"));
-        files::write(&input, &source.bytes)?;
-        let unable = |why: std::io::Error| Diagnostic::error(format!("cannot run a case: {why}"));
-        let mut own = Command::new(std::env::current_exe().map_err(unable)?);
-        own.arg(if self.test.runner.is_some() { "compile" } else { "run" }).arg(&input).args([
-            "-j1",
-            "--target",
-            &self.test.target,
-        ]);
-        own.args(self.test.cpu.iter().flat_map(|cpu| ["--cpu", cpu]));
-        match &self.test.runner {
-            Some(_) => own.arg("-o").arg(&object),
-            None if self.target.object.is_hosted => &mut own,
-            None => own.args(["--max-steps", MOST_STEPS]),
-        };
-        let mut outcome = own.output().map_err(unable)?;
-        if let Some(runner) = self.test.runner.as_ref().filter(|_| outcome.status.success()) {
-            outcome = Command::new(runner).arg(&object).output().map_err(unable)?;
-        }
-        Ok(if outcome.status.success() {
-            Ok(outcome.stdout)
-        } else {
-            Err(format!("{}\n{}", outcome.status, String::from_utf8_lossy(&outcome.stderr)))
-        })
-    }
-
     /// The patterns that a case is compiled with.
     fn patterns(&self, case: &Case) -> Result<BTreeSet<String>> {
-        let options = CodeOptions::default().options(&self.target, &self.machine, mc::Format::Assembly)?;
-        let source = program(std::slice::from_ref(case), &self.target);
-        let stories = codegen::module::explain(&source, &self.target, options, Some(&format!("case{}", case.seed)))
-            .unwrap_or_default();
-        let notes = stories
-            .into_iter()
-            .flat_map(|story| story.stages)
-            .flat_map(|stage| stage.lines)
-            .flat_map(|line| line.notes);
-        Ok(notes.filter_map(|note| note.strip_prefix("matches ").map(str::to_owned)).collect())
+        let source = program(std::slice::from_ref(case), self.target);
+        // The case comes first.
+        let used = matches(&source, self.target, self.runner.options())?.into_iter().take(1).flat_map(|(used, _)| used);
+        Ok(used.map(|pattern| cite(self.target, pattern)).collect())
     }
 
     /// The smallest program that still fails, and the patterns of it that the fewest sound cases use.
@@ -149,7 +99,7 @@ impl Bench<'_> {
         let suspect = |pattern: &String| {
             format!("suspect {pattern}, which {} of {} sound cases use\n", uses(pattern), sound.len())
         };
-        let (text, fault) = (program(&small, &self.target).bytes, self.fault(&small)?.unwrap_or_default());
+        let (text, fault) = (program(&small, self.target).bytes, self.fault(&small)?.unwrap_or_default());
         Ok(format!(
             "{}\nseed {} fails; {fault}{}",
             String::from_utf8_lossy(&text),

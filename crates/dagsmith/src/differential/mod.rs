@@ -1,6 +1,7 @@
 //! Differential testing: seeded random programs, run by the reference interpreter and as compiled code.
 
 mod masked;
+mod runner;
 mod statements;
 mod writer;
 
@@ -10,8 +11,10 @@ use base::{Result, Source};
 use ops::Vt;
 use target::Target;
 
+pub use self::runner::Runner;
 use self::statements::Theme;
-use self::writer::{DATA_BYTES, Random, Writer};
+use self::writer::{DATA_BYTES, Writer};
+pub use self::writer::{Random, Ty};
 
 const SCRATCH_BYTES: u64 = 512;
 const STATEMENTS: u64 = 12;

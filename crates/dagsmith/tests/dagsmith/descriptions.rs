@@ -39,14 +39,44 @@ fn check_says_what_is_wrong_and_where() {
         (r#""xor", xor"#, r#""xor", or"#, "can never match"),
         ("def : Pat<(globaladdr:$symbol)", "// ", "for example, `Pat<(globaladdr:$symbol), ...>`"),
         ("let Semantics = [{ d = imm << 16; }];", "", "the simulator cannot execute `LUI`"),
-        (
-            "def : Jump<",
-            "def : Pat<(sub GPR:$a, 1), (ADDI $a, 1)>;\ndef : Pat<(xor GPR:$a, 3), (ORI $a, 3)>;\ndef : Jump<",
-            "`xor i32 %a, 3` gives 3 for 3 and 3, and should give 0",
-        ),
     ] {
         let report = edited(old, new).error("target check cpu.td");
         assert!(report.contains(expected) && report.contains("cpu.td:"), "{report}");
+    }
+}
+
+#[test]
+fn check_finds_a_counter_example_for_a_wrong_pattern() {
+    let leaf = |test: &str| format!("ImmLeaf<i32, [{{ return {test}; }}]>:$i");
+    let transform = |result: &str| format!("(SDNodeXForm<imm, [{{ return {result}; }}]> $i)");
+    for (pattern, expected) in [
+        // A range that is off by one, for the encoding and for the meaning.
+        (
+            format!("(xor GPR:$a, {}), (XOR $a, (ADDI ZERO, $i))", leaf("Imm > 0 && Imm <= 32768")),
+            "%a, 32768` cannot be",
+        ),
+        (format!("(mul GPR:$a, {}), (ADD $a, (ADD $a, $a))", leaf("Imm >= 3 && Imm <= 5")), "%a, 5` gives"),
+        (
+            format!(
+                "(xor GPR:$a, {}), (XOR $a, (ORI ZERO, {}))",
+                leaf("Imm > 0 && Imm < 1025"),
+                transform("Imm & 1023")
+            ),
+            "%a, 1024` gives",
+        ),
+        // Operands in the wrong order, and the wrong signedness.
+        ("(sub GPR:$a, (shl GPR:$b, 1)), (SUB (ADD $b, $b), $a)".into(), "= sub i32 %a, %t1` gives"),
+        ("(setugt GPR:$a, GPR:$b), (SLT $b, $a)".into(), "icmp ugt i32 %a, %b"),
+        ("(brcond (setult GPR:$a, GPR:$b), bb:$l), (BNE (SLT $a, $b), ZERO, $l)".into(), "icmp ult i32 %a, %b"),
+        ("(sextloadi8 address:$at), (LDB $at)".into(), "in memory, and should give -"),
+        ("(xor GPR:$a, 3), (ORI $a, 3)".into(), "`%t1 = xor i32 %a, 3` gives 3 for %a = 2, and should give 1"),
+    ] {
+        let place = edited("def : Jump<", &format!("def : Pat<{pattern}>;\ndef : Jump<"));
+        let line =
+            String::from_utf8(place.read("cpu.td")).unwrap().lines().position(|it| it.contains(&pattern)).unwrap();
+        let report = place.error("target check cpu.td");
+        assert!(report.contains(expected) && report.contains(&format!("cpu.td:{}:", line + 1)), "{report}");
+        assert_eq!(report.matches("error: ").count(), 1, "{report}");
     }
 }
 

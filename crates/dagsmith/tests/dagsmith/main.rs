@@ -6,6 +6,7 @@ mod descriptions;
 mod frames;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod host;
+mod input;
 mod linker;
 mod oddities;
 mod prelude;

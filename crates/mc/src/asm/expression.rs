@@ -155,11 +155,12 @@ impl Assembler<'_, '_> {
     }
 
     fn reference(&mut self, line: &mut Cursor<'_>) -> Parsed<Value> {
+        let is_quoted = line.sees(b"\"");
         let name = line.name().map_err(|_| line.fault("expected an expression"))?;
         if let Some(&number) = self.memory.constants.get(&*name) {
             return Ok(Value::constant(number));
         }
-        if *name == *b"." {
+        if *name == *b"." && !is_quoted {
             let here = self.stream.label();
             return self.emit(Directive::Label(here)).map(|()| here.into());
         }

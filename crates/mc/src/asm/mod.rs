@@ -153,18 +153,18 @@ impl Assembler<'_, '_> {
             if let Some(origin) = lines.start {
                 self.stream.origin = origin.at(start);
             }
-            let word = line.name().unwrap_or_default();
+            let (is_quoted, word) = (line.sees(b"\""), line.name().unwrap_or_default());
             let is_skipped = !conditions.iter().all(macros::Condition::holds);
             if !word.is_empty() && line.eat(b":") {
                 if !is_skipped {
-                    self.label(&word)?;
+                    self.label(&word, is_quoted)?;
                 }
             } else if self.conditional(&word, line, conditions)? {
                 return line.finish();
             } else if is_skipped {
                 break;
             } else if !word.is_empty() && !line.sees(b"==") && line.eat(b"=") {
-                return self.assign(&word, line).and_then(|()| line.finish());
+                return self.assign(&word, is_quoted, line).and_then(|()| line.finish());
             } else if let Some(definition) = self.memory.macros.get(&*word).cloned() {
                 return self.invoke(&definition, line);
             } else if word.starts_with(b".") {

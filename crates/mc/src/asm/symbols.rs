@@ -21,8 +21,9 @@ impl Assembler<'_, '_> {
         Ok(symbol)
     }
 
-    pub(super) fn label(&mut self, name: &[u8]) -> Parsed<()> {
-        let symbol = match str::from_utf8(name).ok().and_then(|digits| digits.parse().ok()) {
+    /// In quotes, a number is a name like any other.
+    pub(super) fn label(&mut self, name: &[u8], is_quoted: bool) -> Parsed<()> {
+        let symbol = match str::from_utf8(name).ok().filter(|_| !is_quoted).and_then(|digits| digits.parse().ok()) {
             Some(number) => {
                 let [last, next] = self.memory.numbered.entry(number).or_default();
                 *last.insert(next.take().unwrap_or_else(|| self.stream.label()))
@@ -33,9 +34,9 @@ impl Assembler<'_, '_> {
     }
 
     /// `name = value`. A number may be assigned again; the symbol table gets the first.
-    pub(super) fn assign(&mut self, name: &[u8], line: &mut Cursor<'_>) -> Parsed<()> {
+    pub(super) fn assign(&mut self, name: &[u8], is_quoted: bool, line: &mut Cursor<'_>) -> Parsed<()> {
         let value = self.expression(line)?;
-        if name == b"." {
+        if name == b"." && !is_quoted {
             return self.emit(Directive::Origin { offset: value, byte: 0 });
         }
         if value.as_constant().is_some_and(|number| self.memory.constants.insert(name.to_vec(), number).is_some()) {
@@ -49,12 +50,12 @@ impl Assembler<'_, '_> {
     pub(super) fn symbol_directive(&mut self, name: &str, line: &mut Cursor<'_>) -> Parsed<bool> {
         match name {
             ".set" | ".equ" | ".equiv" => {
-                let symbol = line.name()?;
+                let (is_quoted, symbol) = (line.sees(b"\""), line.name()?);
                 line.expect(",")?;
                 if name == ".equiv" && self.memory.constants.contains_key(&*symbol) {
                     self.define(&symbol)?;
                 }
-                self.assign(&symbol, line)?;
+                self.assign(&symbol, is_quoted, line)?;
             }
             ".size" => {
                 let symbol = self.symbol(line)?;

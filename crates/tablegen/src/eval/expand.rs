@@ -90,6 +90,7 @@ impl Evaluator {
         let values = self.store.as_list(list).map(<[Term]>::to_vec);
         let values = values.ok_or_else(|| self.unresolved(list, span, "this statement"))?;
         values.into_iter().try_for_each(|value| {
+            self.rounds += 1;
             self.check_limits(value, span)?;
             self.scoped(|this| {
                 this.bind(variable, value);

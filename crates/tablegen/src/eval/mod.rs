@@ -30,6 +30,9 @@ pub(crate) use record::Assignment;
 const LONGEST: usize = 1 << 24;
 /// The most terms, and parts of terms, in one evaluation: a few gigabytes.
 const MOST_TERMS: usize = 1 << 26;
+const MOST_RECORDS: usize = 1 << 19;
+const MOST_ROUNDS: u32 = 1 << 22;
+const MOST_STEPS: u32 = 1 << 28;
 
 /// The outcome of an operator: `None` if its operands are not known well enough, or a complaint.
 type Folded = std::result::Result<Option<Term>, String>;
@@ -72,6 +75,9 @@ pub(crate) struct Evaluator {
     /// The defs that `Class<arguments>` made, by the class and a hash of the arguments.
     instances: FxHashMap<(RecordId, u64), Vec<(Slice, RecordId)>>,
     anonymous_count: u32,
+    /// Of all `foreach` and `if` statements so far.
+    rounds: u32,
+    steps: u32,
     depth: u32,
     /// The resolved parts of the terms that are being resolved.
     stack: Vec<Term>,
@@ -135,14 +141,21 @@ impl Evaluator {
         self.in_pass(Pass::Completion(None, Vec::new()), |this| this.resolve(term))
     }
 
-    /// Stops a runaway description before it exhausts the stack or the memory.
-    pub fn check_limits(&self, term: Term, span: Span) -> Result<()> {
+    /// Stops a runaway description before it exhausts the stack, the memory or its user's patience.
+    pub fn check_limits(&mut self, term: Term, span: Span) -> Result<()> {
         if self.depth > DEEPEST || u32::from(self.store.terms[term].height) > DEEPEST {
             return Err(self.store.error(span, "this nests too deeply: is there a recursion without an end?"));
         }
         if self.store.terms.len() > MOST_TERMS || self.store.pool.len() > 4 * MOST_TERMS {
             return Err(self.store.error(span, "the description makes too many values"));
         }
-        Ok(())
+        self.steps += 1;
+        let (limit, what) = match () {
+            () if self.store.records.len() > MOST_RECORDS => (MOST_RECORDS, "records"),
+            () if self.rounds > MOST_ROUNDS => (MOST_ROUNDS as usize, "rounds of loops"),
+            () if self.steps > MOST_STEPS => (MOST_STEPS as usize, "steps of evaluation"),
+            () => return Ok(()),
+        };
+        Err(self.store.error(span, format!("the limit for a description is {limit} {what}")))
     }
 }

@@ -177,6 +177,7 @@ impl Evaluator {
             let complaint = format!("`{}` is already the name of a variable", self.store.text(body.name));
             return Err(self.blame(self.store.error(body.spans[0], complaint), &body));
         }
+        self.check_limits(Term::UNSET, body.spans[0])?;
         let (name, checks, count) = (body.name, std::mem::take(&mut body.checks), body.fields.len());
         let id = self.store.records.push(body);
         self.store.defs.insert(name, id);
