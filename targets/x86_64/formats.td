@@ -118,6 +118,7 @@ def VEXMem : EncodingRule<(ins $op, $size, $length, $reg, $v, $base, $disp, $ind
        (AddressBytes 0, 0, $reg, $base, $disp, $index, $scale))>;
 
 // The short prefix cannot extend the second source, so an operation that commutes puts a high register first.
+// A scalar one cannot: its first source gives the upper lanes.
 def VEXCommuted : EncodingRule<(ins $op, $size, $length, $reg, $v, $rm),
   (alt (seq (is (slice $rm, 3), 0), (VEXReg $op, $size, $length, $reg, $v, $rm)),
        (seq (is (slice $op, 9, 8), 1), (is (slice $v, 3), 0), (VEXReg $op, $size, $length, $reg, $rm, $v)),

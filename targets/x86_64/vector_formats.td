@@ -66,7 +66,8 @@ class StoreMR<Scheme s, int op, string mnemonic, RegisterClass src, Trailer t = 
 class BinaryRR<Scheme s, int op, string mnemonic, RegisterClass dst, RegisterClass src, bit commutes = false,
                Trailer t = NoTrailer, int size = 32>
     : VectorInst<s, op, size, mnemonic, (outs dst:$dst), (ins dst:$src1, src:$src2),
-                 !if(s.IsVEX, "$src2, $src1, $dst", "$src2, $dst"), !if(!and(s.IsVEX, commutes), VEXCommuted, s.Reg),
+                 !if(s.IsVEX, "$src2, $src1, $dst", "$src2, $dst"),
+                 !if(!and(s.IsVEX, commutes, !or(!eq(dst, VR128), !eq(dst, VR256))), VEXCommuted, s.Reg),
                  (ops $dst, $src1, $src2), t> {
   let Constraints = !if(s.IsVEX, "", "$dst = $src1");
   let isCommutable = commutes;

@@ -45,6 +45,7 @@ fn the_shortest_form_is_encoded_and_decoded() {
         ("cmovnge %ecx, %eax", "0f 4c c1", "cmovll %ecx, %eax"),
         ("sal $1, %edx", "d1 e2", "shll %edx"),
         ("vaddps %ymm2, %ymm1, %ymm0", "c5 f4 58 c2", ""),
+        ("vaddss %xmm13, %xmm0, %xmm3", "c4 c1 7a 58 dd", ""),
         ("vsubps %ymm8, %ymm1, %ymm0", "c4 c1 74 5c c0", ""),
         ("vpgatherdd %ymm2, (%rdi,%ymm4,4), %ymm0", "c4 e2 6d 90 04 a7", ""),
         ("cmpps $1, %xmm1, %xmm0", "0f c2 c1 01", "cmpltps %xmm1, %xmm0"),
