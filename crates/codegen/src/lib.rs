@@ -9,6 +9,7 @@ pub mod build;
 pub mod dag;
 pub mod explain;
 pub mod finish;
+mod induction;
 pub mod legalize;
 pub mod mir;
 pub mod module;

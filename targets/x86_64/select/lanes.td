@@ -124,13 +124,18 @@ let AddedCost = 1 in {
   def : Pat<(vector_shuffle v4f64:$x, v4f64:$y, any_halves:$i), (VPERM2F128rri $x, $y, $i)>;
 }
 
-// Packing saturates, so each lane is first made to fit.
-def : Pat<(vector_shuffle v16i8:$x, $y, odd_lanes), (PACKSSWBrr (PSRAWri $x, 8), (PSRAWri $y, 8))>;
-def : Pat<(vector_shuffle v8i16:$x, $y, odd_lanes), (PACKSSDWrr (PSRADri $x, 16), (PSRADri $y, 16))>;
-def low_bytes : PatLeaf<(v8i16 node), [{ return CurDAG->MaskedValueIsZero(N, 0xff00); }]>;
-def : Pat<(v16i8 (vector_shuffle (bitconvert low_bytes:$x), (bitconvert low_bytes:$y), even_lanes)), (PACKUSWBrr $x, $y)>;
-def : Pat<(vector_shuffle v16i8:$x, $y, even_lanes), (PACKSSWBrr (PSRAWri (PSLLWri $x, 8), 8), (PSRAWri (PSLLWri $y, 8), 8))>;
-def : Pat<(vector_shuffle v8i16:$x, $y, even_lanes), (PACKSSDWrr (PSRADri (PSLLDri $x, 16), 16), (PSRADri (PSLLDri $y, 16), 16))>;
-def : Pat<(v16i8 (vector_shuffle (bitconvert (v8i16 signed_half:$x)), (bitconvert (v8i16 signed_half:$y)), even_lanes)), (PACKSSWBrr $x, $y)>;
-def : Pat<(v8i16 (vector_shuffle (bitconvert (v4i32 signed_half:$x)), (bitconvert (v4i32 signed_half:$y)), even_lanes)), (PACKSSDWrr $x, $y)>;
-def : Pat<(v16i8 (vector_shuffle (bitconvert (v8i16 unsigned_byte:$x)), (bitconvert (v8i16 unsigned_byte:$y)), even_lanes)), (PACKUSWBrr $x, $y)>;
+// Packing saturates, so each lane is first made to fit. `fitted` does that to `$v`, and a single vector is fitted once.
+multiclass Pack<ValueType type, LaneChoice choice, Instruction pack, dag source, dag fitted> {
+  defvar from = PatFrag<(ops node:$v), source>;
+  defvar fit = OutPatFrag<(ops node:$v), fitted>;
+  def : Pat<(type (vector_shuffle (from $x), (from $y), choice)), (pack (fit $x), (fit $y))>;
+  def : Pat<(type (vector_shuffle (from $x), undef, choice)), (pack (fit $x):$both, $both)>;
+}
+defm : Pack<v16i8, odd_lanes, PACKSSWBrr, (v16i8 node:$v), (PSRAWri $v, 8)>;
+defm : Pack<v8i16, odd_lanes, PACKSSDWrr, (v8i16 node:$v), (PSRADri $v, 16)>;
+defm : Pack<v16i8, even_lanes, PACKSSWBrr, (v16i8 node:$v), (PSRAWri (PSLLWri $v, 8), 8)>;
+defm : Pack<v8i16, even_lanes, PACKSSDWrr, (v8i16 node:$v), (PSRADri (PSLLDri $v, 16), 16)>;
+defm : Pack<v16i8, even_lanes, PACKSSWBrr, (bitconvert (v8i16 signed_half:$v)), (same $v)>;
+defm : Pack<v8i16, even_lanes, PACKSSDWrr, (bitconvert (v4i32 signed_half:$v)), (same $v)>;
+defm : Pack<v16i8, even_lanes, PACKUSWBrr, (bitconvert (v8i16 unsigned_byte:$v)), (same $v)>;
+defm : Pack<v8i16, even_lanes, PACKUSDWrr, (bitconvert (v4i32 unsigned_word:$v)), (same $v)>;

@@ -26,6 +26,8 @@ foreach s = Integers # VectorFloats in {
   def : Pat<(vselect s.Mask:$m, type:$a, type:$b), (ForAVX<plain, "V"#blend, "rrr">.I $b, $a, $m)>;
   if !not(s.IsWide) then
   def : Pat<(vselect s.Mask:$m, type:$a, type:$b), (Op<blend#"rr0">.I $b, $a, XMM0:$m)>;
+  if !not(s.IsWide) then
+  def : Pat<(vselect s.Mask:$m, type:$a, type:$b), (ORPSrr (ANDPSrr $a, $m), (ANDNPSrr $m, $b))>;
   def : Pat<(vselect s.Mask:$m, type:$a, 0), (For<plain, "ANDPS", "rr">.I $m, $a)>;
   def : Pat<(vselect s.Mask:$m, 0, type:$b), (For<plain, "ANDNPS", "rr">.I $m, $b)>;
   def : Pat<(vselect s.Mask:$m, -1, type:$b), (For<plain, "ORPS", "rr">.I $m, $b)>;
@@ -78,6 +80,7 @@ def fits_unsigned32 : PatLeaf<(node node), [{ return CurDAG->MaskedValueIsZero(N
 def fits_unsigned15 : PatLeaf<(node node), [{ return CurDAG->MaskedValueIsZero(N, 0xffff8000); }]>;
 def fits_signed16   : PatLeaf<(node node), [{ return CurDAG->ComputeNumSignBits(N) > 16; }]>;
 def fits_signed32   : PatLeaf<(node node), [{ return CurDAG->ComputeNumSignBits(N) > 32; }]>;
+def uniform         : PatLeaf<(node node), [{ return N->getOpcode() == ISD::ConstantSplat || N->getOpcode() == ISD::SPLAT_VECTOR; }]>;
 
 // The odd lanes of 32 bits, in the even places.
 class Odd<Shape s, dag vector> { dag V = (For<s, "PSHUFD", "rri">.I vector, 0xF5); }
@@ -95,9 +98,18 @@ foreach index = [0, 1] in {
     defvar operation = [mul, mulhu, mulhs][form[0]];
     def : Pat<(operation s.VT:$x, s.VT:$y),
               (For<s, "PSHUFD", "rri">.I (For<s, "SHUFPS", "rri">.I (multiply $x, $y), (multiply oddX, oddY), form[1]), 0xD8)>;
+    def : Pat<(operation s.VT:$x, (s.VT uniform:$y)),
+              (For<s, "PSHUFD", "rri">.I (For<s, "SHUFPS", "rri">.I (multiply $x, $y), (multiply oddX, $y), form[1]), 0xD8)>,
+          Requires<!if(form[0], []<Predicate>, [NoSSE41])>;
   }
 
+  // It adds the product of the upper halves, so one of them must be zero.
   def : Pat<(s.VT (mul fits_signed16:$x, fits_unsigned15:$y)), (For<s, "PMADDWD", "rr">.I $x, $y)>;
+  def : Pat<(s.VT (mul fits_signed16:$x, fits_signed16:$y)),
+            (For<s, "PMADDWD", "rr">.I $x, (For<s, "PSRLD", "ri">.I (For<s, "PSLLD", "ri">.I $y, 16), 16))>, Requires<[NoSSE41]>;
+  def : Pat<(s.VT (mul fits_signed16:$x, (sra $y, 16))), (For<s, "PMADDWD", "rr">.I $x, (For<s, "PSRLD", "ri">.I $y, 16))>;
+  def : Pat<(s.VT (mul (sra $x, 16), (sra $y, 16))),
+            (For<s, "PMADDWD", "rr">.I (For<s, "PSRLD", "ri">.I $x, 16), (For<s, "PSRLD", "ri">.I $y, 16))>;
   def : Pat<(quads (mul fits_unsigned32:$x, fits_unsigned32:$y)), (times $x, $y)>;
   def : Pat<(quads (mul fits_signed32:$x, fits_signed32:$y)), (For<s, "PMULDQ", "rr">.I $x, $y)>;
   def : Pat<(mul (and quads:$x, 0xffffffff), fits_unsigned32:$y), (times $x, $y)>;
@@ -110,6 +122,21 @@ def : Pat<(v2i64 (seteq v2i64:$x, v2i64:$y)), (PANDrr (PSHUFDrri (PCMPEQDrr $x, 
 // Where the high halves are equal, the sign of the difference is that of the low halves' order.
 def : Pat<(v2i64 (setgt v2i64:$x, v2i64:$y)),
           (PSHUFDrri (PSRADri (PORrr (PANDrr (PCMPEQDrr $x, $y), (PSUBQrr $y, $x)), (PCMPGTDrr $x, $y)), 31), 0xF5)>;
+
+//===--- Counting bits: each half of a byte looks its count up, and one instruction sums eight bytes ---===//
+
+def byte_sums : SDNode<"byte_sums", SDTypeProfile<1, 1, []>>;
+defvar HalfByteCounts = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
+
+foreach index = [0, 1] in {
+  defvar bytes = Bytes[index].VT;
+  defvar quads = Quads[index].VT;
+  defvar table = (bytes !dag(lanes, !listflatten(!listsplat(HalfByteCounts, !add(index, 1))), ?));
+  def : Pat<(quads (byte_sums bytes:$x)), (For<Shape<bytes>, "PSADBW", "rr">.I $x, (V_SET0))>;
+  def : Expand<(ctpop quads:$x), (quads (byte_sums (ctpop (bytes (bitconvert $x)))))>, Requires<!if(index, [HasAVX2], [])>;
+  def : Expand<(ctpop bytes:$x), (add (segment_permute table, (and $x, (bytes 15))), (segment_permute table, (srl $x, (bytes 4))))>,
+        Requires<[!if(index, HasAVX2, HasSSSE3)]>;
+}
 
 //===--- Shifts ---===//
 
@@ -155,11 +182,23 @@ def high_half : OutPatFrag<(ops node:$x), (VEXTRACTF128rri $x, 1)>;
 // Packing saturates, which is the same as cutting for a lane that fits half its width.
 def signed_half   : PatLeaf<(node node), [{ return 2 * CurDAG->ComputeNumSignBits(N) > N->getScalarValueSizeInBits(); }]>;
 def unsigned_byte : PatLeaf<(node node), [{ return CurDAG->MaskedValueIsZero(N, 0xff00); }]>;
+def unsigned_word : PatLeaf<(node node), [{ return CurDAG->MaskedValueIsZero(N, 0xffff0000); }]>;
 
 def : Pat<(v16i8 (trunc (v16i16 signed_half:$x))), (PACKSSWBrr $x, (high_half $x))>;
 def : Pat<(v16i8 (trunc (v16i16 unsigned_byte:$x))), (PACKUSWBrr $x, (high_half $x))>;
 def : Pat<(v8i16 (trunc (v8i32 signed_half:$x))), (PACKSSDWrr $x, (high_half $x))>;
+def : Pat<(v8i16 (trunc (v8i32 unsigned_word:$x))), (PACKUSDWrr $x, (high_half $x))>;
 def : Pat<(v4i32 (trunc v4i64:$x)), (SHUFPSrri $x, (high_half $x), 0x88)>;
+
+// Any other lanes are gathered at the start of each 128 bits, and the two starts are put together.
+foreach size = [1, 2] in {
+  defvar bytes = !foreach(n, !range(32), !add(!mul(!div(!and(n, 7), size), 2, size), !and(n, !sub(size, 1))));
+  defvar gathered = (segment_permute (v32i8 (bitconvert $x)), (v32i8 !dag(lanes, bytes, ?)));
+  defvar joined = (vector_shuffle (v4i64 (bitconvert gathered)), undef, (lanes 0, 2, -1, -1));
+  defvar narrow = !if(!eq(size, 1), v16i8, v8i16);
+  def : Expand<(narrow (trunc (!if(!eq(size, 1), v16i16, v8i32) $x))), (bitconvert (v2i64 (extract_subvector joined, (i64 0))))>,
+        Requires<[HasAVX2]>;
+}
 
 def : Pat<(i32 (mask_bits v16i8:$x)), (PMOVMSKBrr $x)>;
 def : Pat<(i32 (mask_bits v32i8:$x)), (VPMOVMSKBYrr $x)>;

@@ -62,6 +62,7 @@ impl Dag {
             Op::Add => Some(both(0, 1))
                 .map_or(0, |zeros| top(leading(zeros).saturating_sub(1)) | low_mask(zeros.trailing_ones())),
             Op::Mul => top((leading(of(0)) + leading(of(1))).saturating_sub(bits)),
+            Op::Abs => top(self.signs(self.operand(value, 0), depth - 1) - 1),
             Op::UDiv => top(leading(of(0))),
             Op::URem => top(leading(of(1))),
             Op::Shl => self.amount(value).map_or(0, |amount| of(0) << amount | low_mask(amount)),
@@ -83,7 +84,7 @@ impl Dag {
     fn signs(&self, value: Value, depth: u32) -> u32 {
         let node = &self[value];
         let bits = node.vt.bits();
-        if !node.vt.is_int() || depth == 0 {
+        if !node.vt.is_int() || depth == 0 && !node.op.floats() {
             return 1;
         }
         let of = |position| self.signs(self.operand(value, position), depth - 1);
@@ -97,11 +98,14 @@ impl Dag {
             Op::ExtractSubvector => of(0),
             Op::Select | Op::VSelect => both(1, 2),
             Op::Add | Op::Sub => both(0, 1) - 1,
+            Op::Mul => (of(0) + of(1)).saturating_sub(bits + 1),
+            Op::Abs => of(0) - 1,
+            Op::Srl => self.amount(value).unwrap_or(0),
             Op::Sra => (of(0) + self.amount(value).unwrap_or(0)).min(bits),
             Op::Shl => self.amount(value).map_or(1, |amount| of(0).saturating_sub(amount)),
             Op::SignExtend | Op::SignExtendLow => of(0) + bits - input().bits(),
             Op::ZeroExtend | Op::ZeroExtendLow => bits - input().bits(),
-            Op::Truncate => of(0).saturating_sub(input().bits() - bits),
+            Op::Truncate | Op::Splat => of(0).saturating_sub(input().bits() - bits),
             Op::SignExtendInReg | Op::AssertSext => bits + 1 - node.data,
             Op::AssertZext => bits - node.data,
             Op::Load => match self.access(value) {

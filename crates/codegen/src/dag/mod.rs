@@ -185,6 +185,12 @@ impl Dag {
         self.nodes.push(Node { data, flags, block: self.current, origin: self.origin, ..node })
     }
 
+    /// Makes a node compute its value in another way.
+    pub(crate) fn redefine(&mut self, value: Value, op: Op, operands: &[Value]) {
+        let Node { vt, block, origin, .. } = self[value];
+        self[value] = Node { block, origin, ..Node::new(op, vt, operands, &mut self.values) };
+    }
+
     /// Like [`Self::make`], unless the current block has just got an equal pure node. Says whether the node is new.
     #[inline]
     pub(crate) fn find_or_make(

@@ -43,25 +43,6 @@ impl Legalizer<'_, '_> {
         }
     }
 
-    /// Turns an addition of something negated into a subtraction.
-    pub(super) fn combine_negation(&mut self, value: Value) -> Option<Value> {
-        let node = self.dag[value];
-        if self.has(Op::Fma, node.vt, &[node.vt; 3]) {
-            return None;
-        }
-        let operands: [Value; 3] = self.dag.as_op(value, Op::FMulAdd)?;
-        let [left, right, addend] = operands.map(|operand| self.dag.as_op(operand, Op::FNeg).map(|[inner]| inner));
-        let is_subtracted = left.is_some() != right.is_some();
-        if is_subtracted == addend.is_some() {
-            return None;
-        }
-        let product = self.binary(Op::FMul, left.unwrap_or(operands[0]), right.unwrap_or(operands[1]));
-        Some(match addend {
-            Some(negated) => self.binary(Op::FSub, product, negated),
-            None => self.binary(Op::FSub, operands[2], product),
-        })
-    }
-
     /// A field that is shifted down, masked and shifted up again needs only one shift.
     fn combine_scaled_field(&mut self, scaled: Value, amount: u64) -> Option<Value> {
         let field = self.dag.as_op(scaled, Op::ZeroExtend).map_or(scaled, |[narrow]| narrow);
@@ -169,6 +150,14 @@ impl Legalizer<'_, '_> {
         if let Some((inner, first)) = self.with_constant(left, Op::Xor) {
             return Some(self.with(Op::Xor, inner, first ^ bits));
         }
+        // An unsigned comparison of a range flips the sign, which is the same as adding it.
+        if vt.is_vector()
+            && vt.bits() <= 64
+            && bits == i64::MIN >> (64 - vt.bits())
+            && let Some((inner, first)) = self.with_constant(left, Op::Add)
+        {
+            return Some(self.with(Op::Add, inner, first ^ bits));
+        }
         let comparison = self.comparison(left).filter(|_| vt == Vt::I1)?;
         let code = comparison.code.inverted(self.dag.vt(comparison.left).is_float());
         Some(self.compare(code, comparison.left, comparison.right))
@@ -199,6 +188,9 @@ impl Legalizer<'_, '_> {
 
     fn combine_comparison(&mut self, value: Value, left: Value, right: Value) -> Option<Value> {
         let (code, vt) = (self.dag[value].condition(), self.dag.vt(value));
+        if self.dag.vt(left).is_float() {
+            return self.combine_order(value, left, right);
+        }
         if self.dag.signed(right) != Some(0) {
             return None;
         }

@@ -37,6 +37,7 @@ impl Legalizer<'_, '_> {
                 }
                 Make::Save(local) => locals[usize::from(local)] = stack.pop()?,
                 Make::Restore(local) => stack.push(locals[usize::from(local)]),
+                Make::Generic { op: Op::Undef, vt, .. } => stack.push(self.undef(vt)),
                 Make::Generic { op, vt, count, mut data } => {
                     if op == Op::Shuffle {
                         data = self.dag.add_words(&target.selection.numbers[data as usize..][..vt.lanes() as usize]);

@@ -17,6 +17,7 @@ mod expand;
 mod forms;
 mod lowering;
 mod plans;
+mod reals;
 mod types;
 mod vector;
 
@@ -202,6 +203,8 @@ impl<'l, 't> Legalizer<'l, 't> {
     fn lower_as_built(&mut self, value: Value) -> Option<Value> {
         match self.dag[value].op {
             Op::FMulAdd => self.combine_negation(value),
+            Op::FMinNum | Op::FMaxNum => self.combine_extreme(value),
+            Op::Abs if self.dag.vt(value).is_vector() => self.narrow_distance(value),
             Op::MaskedStore | Op::Gather | Op::Scatter => self.lower_masked(value, true),
             _ => None,
         }

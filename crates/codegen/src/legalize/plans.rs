@@ -219,7 +219,10 @@ impl Legalizer<'_, '_> {
             return self.keep(value);
         }
         let result = self.described_expansion(value).or_else(|| self.shortcut(value)).or_else(|| self.planned(value));
-        let result = result.unwrap_or_else(|| self.unsupported(value));
+        let mut result = result.unwrap_or_else(|| self.unsupported(value));
+        if matches!(op, Op::SMin | Op::SMax | Op::UMin | Op::UMax | Op::Abs) && self.dag.vt(value).is_vector() {
+            result = self.as_known_as(result, value);
+        }
         self.replace(value, result);
         result
     }

@@ -18,7 +18,7 @@ use crate::explain::{Line, Stage, dag_lines, machine_lines};
 use crate::finish::{self, Exceptions, FramePointer, Request};
 use crate::rules::Rules;
 use crate::tables::{Failure, Origin};
-use crate::{build, legalize, mir, select};
+use crate::{build, induction, legalize, mir, select};
 
 /// `DW_EH_PE_indirect | DW_EH_PE_pcrel | DW_EH_PE_sdata4`, and `DW_EH_PE_absptr`.
 const THROUGH_POINTER: u8 = 0x9b;
@@ -143,6 +143,9 @@ impl<'c, 's> Worker<'c, 's> {
         let symbols = &globals.symbols;
         let printed = |dag: &Dag| dag_lines(Printer { dag, target, symbols: Some(symbols) });
         tell("Initial selection DAG", &mut || printed(&scratch.dag));
+        if !features.has(target.features.opt_size) {
+            induction::reduce(&mut scratch.dag, &mut scratch.flow);
+        }
         legalize::run(&mut scratch.dag, rules, &mut scratch.legalize)?;
         self.timings.lap(Pass::Legalize);
         tell("Legalized selection DAG", &mut || printed(&scratch.dag));

@@ -104,10 +104,19 @@ impl Matcher {
     ) -> Option<PatternId> {
         let (selection, dag) = (&target.selection, view.dag);
         let mut position = start;
+        // A constant that has given way to the load that computes it, its slot, and the step from which it is back.
+        let (mut pooled, mut back_at) = ((Value::NONE, 0), StepId::NONE);
         loop {
             let step = selection.steps.get(position)?;
+            if position == back_at {
+                self.at(base, pooled.1).value = pooled.0;
+            }
             let holds = match step.test {
                 Test::Open { slot, op, count, to } => self.open(dag, policy, base, slot, op).is_some_and(|node| {
+                    if op == Op::Load && node.value != self.slot(base, slot) {
+                        (pooled, back_at) =
+                            ((std::mem::replace(&mut self.at(base, slot).value, node.value), slot), step.otherwise);
+                    }
                     let operands = dag.operands(node.value);
                     for (offset, &value) in (0..count).zip(operands) {
                         *self.at(base, to + offset) = Admitted { value, ..node };
@@ -163,12 +172,7 @@ impl Matcher {
         if found.value == self.slots[0].value {
             return (dag[found.value].op == op).then_some(found);
         }
-        let admitted = policy.admit(dag, found, op, base != 0)?;
-        // A constant may have given way to the load that computes it, and other tests will look at that.
-        if admitted.value != found.value {
-            self.at(base, slot).value = admitted.value;
-        }
-        Some(admitted)
+        policy.admit(dag, found, op, base != 0)
     }
 
     #[inline]

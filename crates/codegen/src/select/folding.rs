@@ -45,6 +45,8 @@ impl Policy for Folding<'_> {
             _ if node.block == self.block => {
                 usage.count == 1 || in_selector && self.is_cheap_term(dag, operand.value) || is_free(op)
             }
+            // Its operand takes no more of a register than its answer would, and comparing is as quick as testing.
+            Op::SetCc if dag[dag.operand(operand.value, 1)].op == Op::Constant && is_small(dag, operand.value) => true,
             Op::Add if dag.is_constant(dag.operand(operand.value, 1)) && usage.count == usage.as_address => true,
             _ => {
                 self.is_in_same_loop(node.block)
@@ -58,6 +60,11 @@ impl Policy for Folding<'_> {
 /// Whether instructions that do it on the side are as quick as those that do not.
 fn is_free(op: Op) -> bool {
     matches!(op, Op::SetCc | Op::Truncate | Op::AnyExtend | Op::Bitcast) || op.is_test()
+}
+
+/// Whether a comparison's constant is likely to fit an instruction.
+fn is_small(dag: &Dag, comparison: Value) -> bool {
+    i16::try_from(dag[dag.operand(comparison, 1)].number()).is_ok()
 }
 
 impl Folding<'_> {

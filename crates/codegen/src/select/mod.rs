@@ -11,6 +11,7 @@ mod folding;
 mod homes;
 mod increments;
 mod invariants;
+mod order;
 mod program;
 mod registers;
 
@@ -21,6 +22,7 @@ use target::{PatternId, Reg};
 
 use self::folding::Folding;
 use self::homes::Homes;
+pub(crate) use self::homes::{entrance, leaves_early};
 use self::program::Item;
 use crate::analysis::Flow;
 use crate::dag::{Census, Dag, Printer, Value};
@@ -38,6 +40,7 @@ pub struct Scratch {
     census: Census,
     matcher: Matcher,
     homes: Homes,
+    order: order::Order,
     /// The register of each node that someone has asked for.
     vregs: IdxVec<Value, VReg>,
     /// The register that each turned out to be, or `NONE`.
@@ -75,8 +78,9 @@ pub fn run(
     out: &mut mir::Function,
 ) -> Result<(), Failure> {
     dag.analyze(flow);
-    // What is moved is pure, so the census stays true.
     scratch.census.take(dag, flow.loops.order());
+    scratch.order.relieve(dag, rules, flow, &mut scratch.census);
+    // What these move is pure and takes no load in, so the census stays true.
     increments::delay(dag, flow, &scratch.census);
     invariants::hoist(dag, flow);
     scratch.homes.find(dag, flow);

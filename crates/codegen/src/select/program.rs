@@ -56,7 +56,7 @@ impl Selector<'_, '_> {
         for (position, &make) in program.iter().enumerate() {
             let node = |slot| self.scratch.matcher.slot(base, slot);
             let item = match make {
-                Make::Node(slot) => Item::Node(node(slot)),
+                Make::Node(slot) => Item::Node(self.stand_in(node(slot))),
                 Make::Frame(slot) => Item::Ready(Operand::Frame(FrameObject(self.dag[node(slot)].data))),
                 Make::Transform(slot, hook) => self.transform(node(slot), hook)?,
                 Make::Attribute(slot, table) => {
@@ -94,6 +94,16 @@ impl Selector<'_, '_> {
             self.scratch.stack.push(item);
         }
         Ok(())
+    }
+
+    /// A shuffle of one vector reads that twice. With any other register it would wait for whatever that last held.
+    #[inline]
+    fn stand_in(&self, operand: Value) -> Value {
+        if self.dag[operand].op != Op::Undef {
+            return operand;
+        }
+        let shuffled = self.dag.as_op(self.scratch.matcher.slot(0, 0), Op::Shuffle);
+        shuffled.filter(|&[_, second]| second == operand).map_or(operand, |[first, _]| first)
     }
 
     fn rare(&mut self, make: Make) -> Result<Item> {

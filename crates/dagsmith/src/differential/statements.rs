@@ -36,6 +36,7 @@ impl Writer<'_> {
             11 => self.resize(integer, other),
             12 if integer.bits() <= 64 => self.widened_arithmetic(integer),
             13 => self.reinterpretation(any),
+            14 if float.is_float() && self.random.one_in(5) => self.multiply_add(float),
             14 if float.is_float() => self.float_arithmetic(float, theme.has_libm),
             15 if float.is_float() => self.conversion(float, integer, theme.floats[0].with_lanes(lanes)),
             16 | 17 if lanes > 0 => self.lane_operation(any, theme),
@@ -62,11 +63,15 @@ impl Writer<'_> {
             let (op, narrow) = (self.random.pick(&["zext", "zext", "sext"]), self.operand(vt));
             self.cast(op, &narrow, wide)
         });
-        let op = self.random.pick(&["mul", "add", "and"]);
+        let op = self.random.pick(&["mul", "mul", "add", "and", "sub"]);
         let mut result = self.binary(op, &left, &right);
-        let amount = if op == "mul" { vt.bits().into() } else { 1 };
+        let usual = if op == "mul" { vt.bits().into() } else { 1 };
+        let amount = if self.random.one_in(3) { self.random.below(wide.bits().into()) as i64 } else { usual };
         if op == "add" {
             result = self.binary("add", &result, &Self::number(wide, 1));
+        } else if op == "sub" {
+            let call = self.intrinsic(Ty(wide), &format!("abs.{wide}"), &[result, Self::number(Vt::I1, 0)]);
+            result = self.define(wide, call);
         }
         let shift = self.random.pick(&["lshr", "ashr"]);
         result = self.binary(shift, &result, &Self::number(wide, amount));
@@ -248,6 +253,21 @@ impl Writer<'_> {
         self.define(vt, call)
     }
 
+    /// Of small whole numbers, so that it does not matter whether it is fused.
+    fn multiply_add(&mut self, vt: Vt) -> Value {
+        let small = |this: &mut Self| {
+            let byte = this.input(vt.with_element(Vt::I8));
+            let number = this.cast("sitofp", &byte, vt);
+            if this.random.one_in(3) { this.define(vt, format_args!("fneg {number}")) } else { number }
+        };
+        let terms = [(); 3].map(|()| {
+            let [first, second] = [small(self), small(self)];
+            if self.random.one_in(3) { self.binary("fmul", &first, &second) } else { first }
+        });
+        let call = self.intrinsic(Ty(vt), &format!("fmuladd.{vt}"), &terms);
+        self.define(vt, call)
+    }
+
     fn conversion(&mut self, float: Vt, integer: Vt, other: Vt) -> Value {
         let integer = if integer.bits() > 64 { integer.with_bits(64) } else { integer };
         let kind = self.random.below(7);
@@ -329,9 +349,9 @@ impl Writer<'_> {
     }
 
     /// A few statements whose values are of no use afterwards, but for one of type `vt`.
-    fn nested(&mut self, vt: Vt, theme: &Theme) -> Value {
+    fn nested(&mut self, vt: Vt, theme: &Theme, most: u64) -> Value {
         let outer = self.values.len();
-        for _ in 0..self.random.below(3) {
+        for _ in 0..self.random.below(most + 1) {
             let value = self.statement(theme, 1);
             self.values.push(value);
         }
@@ -356,7 +376,7 @@ impl Writer<'_> {
         }
         let arm = |arm: &String| {
             self.enter(arm);
-            let value = self.nested(vt, theme);
+            let value = self.nested(vt, theme, 2);
             self.line(format_args!("br label %{join}"));
             format!("[ {}, %{} ]", value.name, self.block)
         };
@@ -367,19 +387,28 @@ impl Writer<'_> {
 
     fn counted_loop(&mut self, vt: Vt, theme: &Theme) -> Value {
         let ([first, second], before) = ([self.operand(vt), self.operand(vt)], self.block.clone());
+        let counted = if vt.is_scalar_int() && vt.bits() >= 8 { vt } else { Vt::I8 };
+        let (factor, start, step) = (self.operand(counted), self.random.below(9), self.random.pick(&[1, 1, 4, -3]));
         let [head, done, next, count] = ["loop", "done", "%next", "%count"].map(|stem| self.name(stem));
         self.line(format_args!("br label %{head}"));
         self.enter(&head);
-        let counter = self.define(Vt::I8, format_args!("phi i8 [ 0, %{before} ], [ {count}, %{head} ]"));
+        let counter = self.define(counted, format_args!("phi {counted} [ {start}, %{before} ], [ {count}, %{head} ]"));
         let newer = self.define(vt, format_args!("phi {} [ {}, %{before} ], [ {next}, %{head} ]", Ty(vt), first.name));
         let older =
             self.define(vt, format_args!("phi {} [ {}, %{before} ], [ {}, %{head} ]", Ty(vt), second.name, newer.name));
         self.values.push(newer);
-        let term = self.nested(vt, theme);
+        let most = self.random.pick(&[2, 8]);
+        let mut term = self.nested(vt, theme, most);
         self.values.pop();
+        // Products of the counter, as an unrolled loop has them.
+        for offset in (0..self.random.below(4) as i64).filter(|_| counted == vt) {
+            let index = self.binary("add", &counter, &Self::number(vt, offset));
+            let product = self.binary("mul", if offset == 0 { &counter } else { &index }, &factor);
+            term = self.binary("xor", &term, &product);
+        }
         self.line(format_args!("{next} = {} {older}, {}", if vt.is_float() { "fadd" } else { "xor" }, term.name));
-        self.line(format_args!("{count} = add {counter}, 1"));
-        let again = self.define(Vt::I1, format_args!("icmp ult i8 {count}, 3"));
+        self.line(format_args!("{count} = add {counter}, {step}"));
+        let again = self.define(Vt::I1, format_args!("icmp ne {counted} {count}, {}", start as i64 + 3 * step));
         self.line(format_args!("br {again}, label %{head}, label %{done}"));
         self.enter(&done);
         Value { vt, name: next }

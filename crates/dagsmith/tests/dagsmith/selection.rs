@@ -249,3 +249,65 @@ declare i32 @printf(ptr, ...)
     let printed = Place::with(&[("f.ll", ir)]).ok("run f.ll");
     assert_eq!(printed, "0x1.0000000000001p+200 -0x1.0000000000001p+200 inf -0x1.3e9e4e4c2f344p+199\n");
 }
+
+#[test]
+fn a_fragment_keeps_the_predicate_of_its_parameter() {
+    let place = extended(
+        "def one : PatLeaf<(imm), [{ return Imm == 1; }]>;
+         def flipped : PatFrag<(ops node:$x, node:$n), (xor node:$x, one:$n)>;
+         def : Pat<(flipped GPR:$a, $n), (SUB $a, $a)> { let AddedComplexity = 9; }",
+    );
+    let is_taken = |bits: u32| {
+        place.write("f.ll", format!("define i16 @f(i16 %a) {{ %r = xor i16 %a, {bits}  ret i16 %r }}"));
+        place.ok("compile f.ll --target cpu.td --emit asm -o -").contains("sub r0, r0, r0")
+    };
+    assert!(is_taken(1) && !is_taken(2));
+}
+
+#[test]
+fn a_product_of_a_counter_becomes_a_sum() {
+    let ir = "\
+define i16 @column(ptr %table, i16 %width, i16 %rows) nounwind {
+entry:
+  br label %loop
+loop:
+  %row = phi i16 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi i16 [ 0, %entry ], [ %more, %loop ]
+  %at = mul i16 %row, %width
+  %p = getelementptr i8, ptr %table, i16 %at
+  %cell = load i16, ptr %p
+  %more = add i16 %sum, %cell
+  %next = add i16 %row, 1
+  %done = icmp eq i16 %next, %rows
+  br i1 %done, label %end, label %loop
+end:
+  ret i16 %more
+}
+";
+    insta::assert_snapshot!(listing(ir, &["--target m16"]));
+}
+
+#[test]
+fn vectors_are_widened_clamped_and_packed_in_few_steps() {
+    let ir = "\
+define void @scale(ptr %p) nounwind {
+  %bytes = load <16 x i8>, ptr %p
+  %wide = zext <16 x i8> %bytes to <16 x i32>
+  %product = mul <16 x i32> %wide, splat (i32 77)
+  %high = lshr <16 x i32> %product, splat (i32 8)
+  %narrow = trunc <16 x i32> %high to <16 x i8>
+  store <16 x i8> %narrow, ptr %p
+  ret void
+}
+define <4 x float> @clamp(<4 x float> %x) nounwind {
+  %above = call <4 x float> @llvm.maxnum.v4f32(<4 x float> %x, <4 x float> splat (float -1.0))
+  %below = call <4 x float> @llvm.minnum.v4f32(<4 x float> %above, <4 x float> splat (float 1.0))
+  ret <4 x float> %below
+}
+define double @upper(<2 x double> %x) nounwind {
+  %lane = extractelement <2 x double> %x, i32 1
+  ret double %lane
+}
+";
+    insta::assert_snapshot!(listing(ir, &["--target x86_64", "--target x86_64 --cpu x86-64-v3"]));
+}

@@ -101,6 +101,9 @@ fn arithmetic<F: Float>(op: Op, inputs: &[Wide]) -> Lane {
         (Op::FMinNum, &[left, right]) => left.min(right),
         (Op::FMaxNum, &[left, right]) => left.max(right),
         (Op::Fma, &[left, right, addend]) => left.mul_add(right, addend).value,
+        // It may be fused or not, so it is known only where that makes no difference.
+        (Op::FMulAdd, &[left, right, addend]) => Some(left.mul_add(right, addend).value)
+            .filter(|fused| fused.bitwise_eq(((left * right).value + addend).value))?,
         _ => return None,
     })
 }

@@ -46,8 +46,8 @@ impl<'r> Patterns<'_, 'r> {
         let passed = scope.arguments.iter().find(|(formal, _)| Some(*formal) == name);
         let mut trees = match (value.kind(), passed) {
             (Kind::Def(class), Some((_, trees))) if class.name() != "node" => {
-                let types = self.leaf(class, value, scope)?.iter().fold(0, |types, leaf| types | leaf.types);
-                return Ok(restricted(trees.clone(), types));
+                let leaves = self.leaf(class, value, scope)?;
+                return Ok(trees.iter().flat_map(|tree| leaves.iter().map(|leaf| both(tree, leaf))).collect());
             }
             (_, Some((_, trees))) => return Ok(trees.clone()),
             (Kind::Unset, _) => vec![Tree::leaf(Shape::Any, value, self.universe.values())],
@@ -279,6 +279,16 @@ impl<'r> Patterns<'_, 'r> {
         }
         Ok(())
     }
+}
+
+/// A fragment's argument that must also be what the fragment says of its parameter, as in `simm6:$offset`.
+fn both<'r>(argument: &Tree<'r>, leaf: &Tree<'r>) -> Tree<'r> {
+    let is_open = argument.shape == Shape::Any && leaf.op().is_some();
+    let mut tree = if is_open { Tree { names: argument.names.clone(), ..leaf.clone() } } else { argument.clone() };
+    tree.types = argument.types & leaf.types;
+    tree.hooks = [&argument.hooks[..], &leaf.hooks].concat();
+    tree.fits = [&argument.fits[..], &leaf.fits].concat();
+    tree
 }
 
 fn restricted(mut trees: Vec<Tree<'_>>, types: TypeSet) -> Vec<Tree<'_>> {

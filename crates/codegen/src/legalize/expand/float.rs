@@ -54,7 +54,7 @@ pub fn fused(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
 }
 
 /// `right` if it is further out than `left`, else `left`.
-fn outermost(out: &mut Legalizer<'_, '_>, is_least: bool, left: Value, right: Value) -> Value {
+pub fn outermost(out: &mut Legalizer<'_, '_>, is_least: bool, left: Value, right: Value) -> Value {
     let wins = out.compare(if is_least { CondCode::Olt } else { CondCode::Ogt }, right, left);
     out.select(wins, right, left)
 }
@@ -154,6 +154,25 @@ fn from_unsigned(out: &mut Legalizer<'_, '_>, vt: Vt, input: Value) -> Value {
     let converted = out.op(Op::SintToFp, vt, &[positive]);
     let doubled = out.binary(Op::FAdd, converted, converted);
     out.select(is_large, doubled, converted)
+}
+
+/// Puts each half of an integer into the significand of a power of two. Only their sum rounds.
+pub fn by_significands(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (op, vt, [input]) = parts(out, value)?;
+    let integer =
+        Some(out.type_of(input)).filter(|&it| vt.is_vector() && vt.element() == Vt::F64 && it == vt.as_int())?;
+    let [low_base, high_base] = [52, 84].map(|power| 2f64.powi(power));
+    // A signed upper half is made unsigned by adding 2^31.
+    let (flip, excess) = if op == Op::SintToFp { (1 << 31, 2f64.powi(63)) } else { (0, 0.0) };
+    let (low, high) = (out.low_bits(input, 32), out.with(Op::Srl, input, 32));
+    let [low, high] = [(low, low_base.to_bits()), (high, high_base.to_bits() | flip)].map(|(half, base)| {
+        let base = out.int(integer, base as i64);
+        let bits = out.binary(Op::Xor, half, base);
+        out.bitcast(bits, vt)
+    });
+    let bases = out.int(vt, (high_base + excess + low_base).to_bits() as i64);
+    let upper = out.binary(Op::FSub, high, bases);
+    Some(out.binary(Op::FAdd, upper, low))
 }
 
 /// How many bits of a very wide integer are converted: more than any significand has, with room for a sign.

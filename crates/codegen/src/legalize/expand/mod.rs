@@ -15,7 +15,7 @@ mod shift;
 use ops::{Op, Vt};
 
 pub(super) use self::arithmetic::exact_operation;
-pub(super) use self::float::wide_conversion;
+pub(super) use self::float::{outermost, wide_conversion};
 pub(super) use self::memory::through_memory;
 pub(super) use self::shift::shift_loop;
 use super::types::by_call;
@@ -82,7 +82,9 @@ fn particular(op: Op) -> &'static [Expansion] {
         ],
         Store => &[memory::store_narrower_type, memory::as_other_type, memory::in_two, memory::within_word],
         FMinNum | FMaxNum => &[by_call, float::numeric_extreme],
-        SintToFp | UintToFp | FpToSint | FpToUint => &[by_call, float::by_wider_integer, float::unsigned_by_signed],
+        SintToFp | UintToFp | FpToSint | FpToUint => {
+            &[by_call, float::by_wider_integer, float::unsigned_by_signed, float::by_significands]
+        }
         FAdd | FSub | FMul | FDiv | FRem | Fma | FSqrt | FFloor | FCeil | FTrunc | FRint | FNearbyInt | FRound
         | FRoundEven | FpExtend | FpRound => &[by_call],
         ZeroExtendLow | SignExtendLow => &[vector::extend_by_interleaving],

@@ -41,6 +41,19 @@ impl Legalizer<'_, '_> {
         Some(self.op(op, vt, &operands))
     }
 
+    /// The distance between two unsigned numbers, which an `Abs` takes.
+    pub(in crate::legalize) fn narrow_distance(&mut self, value: Value) -> Option<Value> {
+        let (vt, terms) = (self.dag.vt(value), self.dag.as_op::<2>(self.dag.operand(value, 0), Op::Sub)?);
+        let [Some([left]), Some([right])] = terms.map(|term| self.dag.as_op(term, Op::ZeroExtend)) else { return None };
+        let piece = self.piece_type(self.dag.vt(left));
+        if self.dag.vt(left) != self.dag.vt(right) || !piece.is_vector() || !self.has(Op::USubSat, piece, &[piece; 2]) {
+            return None;
+        }
+        let [above, below] = [[left, right], [right, left]].map(|[from, less]| self.binary(Op::USubSat, from, less));
+        let distance = self.binary(Op::Or, above, below);
+        Some(self.resize(distance, vt, Extension::Zero))
+    }
+
     /// Whether the value is one of type `vt`, extended in this way.
     fn is_widened(&self, value: Value, extension: Op, vt: Vt) -> bool {
         match self.dag.as_op(value, extension) {

@@ -121,6 +121,9 @@ impl Legalizer<'_, '_> {
             let start = self.undef(vt);
             return Some(variable.into_iter().fold(start, |vector, (lane, &scalar)| self.insert(vector, scalar, lane)));
         }
+        if let Some(built) = self.build_by_pairs(vt, scalars) {
+            return Some(built);
+        }
         if !self.has(Op::ScalarToVector, vt, &[self.dag.vt(defined[0])]) {
             return None;
         }
@@ -134,6 +137,31 @@ impl Legalizer<'_, '_> {
             runs = runs.chunks(2).map(|pair| self.single_shuffle(pair[0], pair[1], &lanes)).collect::<Option<_>>()?;
         }
         runs.pop()
+    }
+
+    /// Joins lanes two by two as scalars, if lanes twice as wide can be inserted.
+    fn build_by_pairs(&mut self, vt: Vt, scalars: &[Value]) -> Option<Value> {
+        let (pairs, word) = (Vt::int(2 * vt.bits()).with_lanes(vt.lanes() / 2), self.dag.vt(scalars[0]));
+        if !vt.is_int()
+            || vt.bits() == 1
+            || word.bits() < pairs.bits()
+            || !self.is_legal(pairs)
+            || self.dag.is_big_endian
+        {
+            return None;
+        }
+        let operands = [self.opaque(pairs), self.opaque(word), self.index(1)];
+        self.would_cover(Op::InsertElement, pairs, &operands, 0).then_some(())?;
+        let join = |pair: &[Value]| {
+            if self.dag[pair[1]].op == Op::Undef {
+                return pair[0];
+            }
+            let (low, high) = (self.low_bits(pair[0], vt.bits()), self.with(Op::Shl, pair[1], vt.bits().into()));
+            self.binary(Op::Or, high, low)
+        };
+        let joined: Values = scalars.chunks(2).map(join).collect();
+        let built = self.op(Op::BuildVector, pairs, &joined);
+        Some(self.bitcast(built, vt))
     }
 
     fn broadcast(&mut self, vt: Vt, scalar: Value) -> Option<Value> {

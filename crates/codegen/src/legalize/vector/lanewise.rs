@@ -30,6 +30,11 @@ impl Legalizer<'_, '_> {
         if let Some(converted) = self.convert_narrow_integers(value) {
             return Some(converted);
         }
+        if matches!(node.op, Op::ZeroExtend | Op::SignExtend | Op::AnyExtend)
+            && let Some(extended) = self.extend_to_pieces(value)
+        {
+            return Some(extended);
+        }
         let (mut result, mut source) =
             (self.piece_type(node.vt.with_lanes(step)), self.piece_type(input.with_lanes(step)));
         // Truth values have as many lanes as the data that they are about.
@@ -39,7 +44,7 @@ impl Legalizer<'_, '_> {
             _ if node.op == Op::Truncate
                 && (result.lanes() != source.lanes() || !self.has(node.op, result, &[source])) =>
             {
-                return Some(self.truncate_by_shuffle(operands[0], node.vt));
+                return Some(self.truncate_by_shuffle(value));
             }
             _ => {}
         }
@@ -81,20 +86,6 @@ impl Legalizer<'_, '_> {
             _ => None,
         }
     }
-
-    fn truncate_by_shuffle(&mut self, input: Value, vt: Vt) -> Value {
-        let from = self.dag.vt(input);
-        let (ratio, bytes) = (from.bits() / vt.bits(), Vt::I8.with_lanes(16));
-        // Halving is what packing instructions do. One permutation of bytes does better within a single register.
-        if ratio > 2 && (from.total_bits() > 256 || !self.has(Op::SegmentPermute, bytes, &[bytes; 2])) {
-            let halved = self.resize(input, from.with_bits(from.bits() / 2), Extension::Any);
-            return self.resize(halved, vt, Extension::Any);
-        }
-        let (narrow, nothing) =
-            (self.bitcast(input, vt.with_lanes(vt.lanes() * ratio)), self.undef(vt.with_lanes(vt.lanes() * ratio)));
-        let low = if self.dag.is_big_endian { ratio - 1 } else { 0 };
-        self.shuffle(narrow, nothing, &(0..vt.lanes()).map(|lane| (lane * ratio + low).into()).collect::<Lanes>())
-    }
 }
 
 pub fn lane_by_lane(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
@@ -128,42 +119,4 @@ pub fn by_halves(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
         out.node(node.op, node.vt.with_lanes(half), &operands, node.data, node.flags)
     });
     Some(out.joined(&halves, node.vt.lanes()))
-}
-
-pub fn resize_by_parts(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let (node, input) = (out.dag[value], out.dag.operand(value, 0));
-    let (from, to) = (out.dag.vt(input).bits(), node.vt.bits());
-    match node.op {
-        _ if !node.vt.is_vector() || from.min(to) == 1 => None,
-        _ if from.max(to) / from.min(to) > 2 && out.is_legal(node.vt.with_bits(from.max(to) / 2)) => {
-            let halfway = out.op(node.op, node.vt.with_bits(from.max(to) / 2), &[input]);
-            Some(out.op(node.op, node.vt, &[halfway]))
-        }
-        Op::Truncate => Some(out.truncate_by_shuffle(input, node.vt)),
-        _ => None,
-    }
-}
-
-/// Doubles the width of the low lanes by putting zeros, or their signs, between them.
-pub fn extend_by_interleaving(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let (node, input) = (out.dag[value], out.dag.operand(value, 0));
-    let from = out.dag.vt(input);
-    // Lanes that were moved down to be extended can be taken from where they were.
-    let moved = out.dag.as_op(input, Op::Shuffle).filter(|&[first, second]| {
-        out.dag.vt(first) == from && out.dag[second].op == Op::Undef && from.lanes() == 2 * node.vt.lanes()
-    });
-    let half = i64::from(node.vt.lanes());
-    let is_upper = |_: &[Value; 2]| out.dag.words(input).iter().copied().take(half as usize).eq(half..2 * half);
-    let (input, first) = moved.filter(is_upper).map_or((input, 0), |[whole, _]| (whole, node.vt.lanes()));
-    let above = if node.op == Op::SignExtendLow {
-        out.with(Op::Sra, input, i64::from(from.bits()) - 1)
-    } else {
-        out.int(from, 0)
-    };
-    let (count, order) = (from.lanes().max(2 * node.vt.lanes()), u32::from(out.dag.is_big_endian));
-    let lanes: Lanes = (0..count).map(|lane| (first + lane / 2 + ((lane % 2) ^ order) * from.lanes()).into()).collect();
-    let mixed = out.shuffle(input, above, &lanes);
-    let doubled = out.bitcast(mixed, Vt::int(2 * from.bits()).with_lanes(count / 2));
-    let low = out.slice(doubled, 0, node.vt.lanes());
-    Some(out.resize(low, node.vt, if node.op == Op::SignExtendLow { Extension::Sign } else { Extension::Zero }))
 }

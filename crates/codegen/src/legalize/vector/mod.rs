@@ -15,13 +15,15 @@ mod regroup;
 mod scalars;
 mod shuffle;
 mod strided;
+mod widths;
 
 use base::Slice;
 use ops::{Op, Vt};
 
-pub(super) use self::lanewise::{by_halves, extend_by_interleaving, lane_by_lane, resize_by_parts};
+pub(super) use self::lanewise::{by_halves, lane_by_lane};
 pub(super) use self::masks::mask_bits_by_lanes;
 pub(super) use self::shuffle::swap_bytes_by_shuffle;
+pub(super) use self::widths::{extend_by_interleaving, resize_by_parts};
 use super::forms::{Action, Form};
 use super::{Legalizer, Values};
 use crate::dag::{Emit, Value};
@@ -37,7 +39,7 @@ impl Legalizer<'_, '_> {
         if is_mask { Action::Mask } else { Action::Pieces(self.piece_type(vt)) }
     }
 
-    fn piece_type(&self, vt: Vt) -> Vt {
+    pub(super) fn piece_type(&self, vt: Vt) -> Vt {
         if self.is_legal(vt) {
             return vt;
         }
@@ -130,6 +132,7 @@ impl Legalizer<'_, '_> {
             (Op::Shuffle, &[first, second]) => self.combine_shuffle(value, first, second),
             (Op::InsertElement, &[vector, scalar, lane]) => self.combine_insert(value, vector, scalar, lane),
             (Op::Truncate, &[input]) if vt.bits() > 1 => self.narrow_idiom(vt, input),
+            (Op::SetCc, &[left, right]) => self.combine_order(value, left, right),
             (Op::VSelect, &[mask, chosen, otherwise]) => self.combine_blend(mask, chosen, otherwise),
             (Op::Xor, &[truth, ones]) if vt.bits() == 1 && self.is_legal(vt) && self.dag.signed(ones) == Some(-1) => {
                 let own = self.comparison(truth)?;

@@ -73,11 +73,23 @@ impl Legalizer<'_, '_> {
         match (self.dag[vector].op, self.dag.operands(vector)) {
             (Op::ConcatVectors, &[low, high]) if self.dag.vt(low) == vt => [low, high][usize::from(first != 0)],
             (Op::Splat, &[scalar]) => self.op(Op::Splat, vt, &[scalar]),
+            // What is known of wider lanes stays in sight.
+            (Op::Bitcast, &[wide]) if let Some(part) = self.same_bits(wide, vt) => {
+                let lanes = self.subvector(wide, first / vt.lanes() * part.lanes(), part);
+                self.bitcast(lanes, vt)
+            }
             _ => {
                 let first = self.index(first.into());
                 self.op(Op::ExtractSubvector, vt, &[vector, first])
             }
         }
+    }
+
+    /// The legal type of as many of a vector's wider integer lanes as are as large as `vt`.
+    fn same_bits(&self, vector: Value, vt: Vt) -> Option<Vt> {
+        let whole = Some(self.dag.vt(vector)).filter(|it| it.is_vector() && it.is_int() && it.bits() > vt.bits())?;
+        let part = whole.with_lanes(vt.total_bits() / whole.bits());
+        (vt.bits() > 1 && part.is_vector() && self.is_legal(part) && self.is_legal(whole)).then_some(part)
     }
 
     pub(super) fn regroup_node(&mut self, value: Value) -> Option<Value> {
