@@ -28,9 +28,10 @@ const CRITICAL_EDGE_FACTOR: f32 = 1.5;
 const COPY_COST: f32 = 0.3;
 /// The share of its benefit that a piece is taken to lose when a region pushes it out.
 const EVICTION_LOSS: f32 = 0.5;
-/// The steps that a function may spend here, for each instruction and besides. Then cheaper splits take over.
-const BUDGET_PER_INST: i64 = 400;
-const BASE_BUDGET: i64 = 1_000_000;
+/// The steps that a function may spend here, for each instruction and besides. Then cheaper splits take over,
+/// which serve the sparse pieces that come last as well.
+const BUDGET_PER_INST: i64 = 50;
+const BASE_BUDGET: i64 = 130_000;
 
 /// What it costs to move one web to and from its home.
 pub struct Prices {

@@ -161,11 +161,13 @@ impl<'a, 's> Context<'a, 's> {
         let mut all = Vec::with_capacity(queue.len());
         std::thread::scope(|scope| {
             let spawn = |_| std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
-            let others: Vec<_> = (1..threads).filter_map(spawn).collect();
+            // A new thread may wait a whole tick behind its parent, so the parent only works if it must.
+            let others: Vec<_> = (0..threads).filter(|_| threads > 1).filter_map(spawn).collect();
+            let own = others.is_empty().then(work);
             let join = |other: std::thread::ScopedJoinHandle<'_, _>| {
                 other.join().unwrap_or_else(|it| std::panic::resume_unwind(it))
             };
-            for (done, spent) in std::iter::once(work()).chain(others.into_iter().map(join)) {
+            for (done, spent) in own.into_iter().chain(others.into_iter().map(join)) {
                 all.extend(done);
                 timings.absorb(&spent);
             }

@@ -1,9 +1,10 @@
 //! Walks a decision tree over the DAG.
 
-use base::{Diagnostic, Idx};
+use base::{Diagnostic, Idx, Slice};
 use ops::{Op, Vt, low_mask};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use target::selection::{Make, MemoryTest, NO_LANE, StepId, Test, frame};
+use target::selection::{Make, MemoryTest, NO_LANE, Selection, StepId, Test, frame};
 use target::{HookId, OperandInfo, PatternId, Target};
 
 use super::View;
@@ -33,13 +34,15 @@ pub trait Policy {
 
 pub struct Matcher {
     slots: [Admitted; 256],
+    /// What [`row_for`] has said, by the start of the rows and the lanes in brief.
+    known_rows: FxHashMap<(u32, u128), Option<usize>>,
     /// The first error of a hook.
     pub failure: Option<Diagnostic>,
 }
 
 impl Default for Matcher {
     fn default() -> Self {
-        Self { slots: [Admitted::default(); 256], failure: None }
+        Self { slots: [Admitted::default(); 256], known_rows: FxHashMap::default(), failure: None }
     }
 }
 
@@ -91,7 +94,7 @@ impl Matcher {
 
     /// The next pattern that matches, from a step that the last match did not reach. The slots stay as they are.
     pub fn next(&self, target: &Target, view: &View<'_>, policy: &impl Policy, start: StepId) -> Option<PatternId> {
-        Self { slots: self.slots, failure: None }.walk(target, view, policy, start, 0)
+        Self { slots: self.slots, ..Self::default() }.walk(target, view, policy, start, 0)
     }
 
     fn walk<P: Policy>(
@@ -144,8 +147,7 @@ impl Matcher {
                 Test::Same { slot, other } => P::TRUSTS_HOOKS && self.slot(base, slot) == self.slot(base, other),
                 Test::NotRoot { slot } => self.slot(base, slot) != self.slots[0].value,
                 Test::Lanes { slot, rows, to } => {
-                    let row =
-                        row_for(dag, self.slot(base, slot), rows.of(&selection.lanes)).filter(|_| P::TRUSTS_HOOKS);
+                    let row = P::TRUSTS_HOOKS.then(|| self.row(selection, dag, self.slot(base, slot), rows)).flatten();
                     row.inspect(|&row| self.at(base, to).value = Value::new(row)).is_some()
                 }
                 Test::Requires(requirement) => target.features.meets(view.features, requirement),
@@ -173,6 +175,19 @@ impl Matcher {
             return (dag[found.value].op == op).then_some(found);
         }
         policy.admit(dag, found, op, base != 0)
+    }
+
+    fn row(&mut self, selection: &Selection, dag: &Dag, shuffle: Value, rows: Slice) -> Option<usize> {
+        const FEW_ROWS: usize = 16;
+        const MOST_LANES: usize = 16;
+        let (lanes, search) = (dag.words(shuffle), || row_for(dag, shuffle, rows.of(&selection.lanes)));
+        if lanes.len() > MOST_LANES || rows.len as usize <= FEW_ROWS * lanes.len() {
+            return search();
+        }
+        let has_twins = dag.operand(shuffle, 0) == dag.operand(shuffle, 1);
+        let brief =
+            lanes.iter().fold(2 | u128::from(has_twins), |brief, &lane| brief << 7 | (lane + 1).min(127) as u128);
+        *self.known_rows.entry((rows.start, brief)).or_insert_with(search)
     }
 
     #[inline]

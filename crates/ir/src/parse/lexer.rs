@@ -100,10 +100,26 @@ impl<'s> Lexer<'s> {
         self.bytes.get(at).copied().unwrap_or(0)
     }
 
+    /// The common tokens come first, in a function small enough to need no frame.
     pub fn advance(&mut self) {
         self.previous_end = self.token.end;
         let mut start = self.token.end as usize;
         self.token.digits = NOT_A_NUMBER;
+        while matches!(self.byte(start), b' ' | b'\n') {
+            start += 1;
+        }
+        let (kind, end) = match self.byte(start) {
+            b'a'..=b'z' => self.or_label(Tok::Word, self.name_end(start + 1)),
+            b'%' if self.byte(start + 1).is_ascii_digit() => (Tok::Local, self.digits(start + 1)),
+            first @ (b',' | b'=' | b'(' | b')' | b'[' | b']') => (Tok::Punct(first), start + 1),
+            b'0'..=b'9' if matches!(self.byte(start + 1), b',' | b'\n' | b' ') => (Tok::Integer, self.digits(start)),
+            _ => return self.advance_from(start),
+        };
+        self.token = Token { kind, start: start as u32, end: end as u32, digits: self.token.digits };
+    }
+
+    #[inline(never)]
+    fn advance_from(&mut self, mut start: usize) {
         let (kind, end) = loop {
             break match self.byte(start) {
                 b' ' | b'\n' | b'\t' | b'\r' => {
