@@ -82,7 +82,7 @@ impl Builder<'_, '_> {
         let extension = if is_signed { Extension::Sign } else { Extension::Zero };
         let value = self.dag.resize(value, self.native_integer(bits), extension);
         let (has_default, sparsest) = (!self.only_traps(successors[0]), SPARSEST[usize::from(self.is_small())]);
-        Switch { out: self.dag, value, is_signed, exits, has_default, sparsest }.subtree(&ranges, bounds);
+        Switch { out: self.dag, value, is_signed, exits, has_default, sparsest }.tree(ranges, bounds);
         Ok(())
     }
 
@@ -127,6 +127,17 @@ fn weight_of(ranges: &[Range]) -> u32 {
 }
 
 impl<E: Emit> Switch<'_, E> {
+    /// A case that is taken two times in three is tested before all others.
+    fn tree(&mut self, mut ranges: Vec<Range>, bounds: Bounds) {
+        let total = weight_of(&ranges).saturating_add(bounds.default_weight);
+        let usual = ranges.iter().position(|range| range.weight > total - total / 3);
+        if let Some(range) = usual.filter(|_| ranges.len() > LONGEST_CHAIN).map(|position| ranges.remove(position)) {
+            let is_within = self.is_within(range, bounds);
+            self.leave_if(is_within, range.exit, [range.weight, total - range.weight], false);
+        }
+        self.subtree(&ranges, bounds);
+    }
+
     fn subtree(&mut self, ranges: &[Range], bounds: Bounds) {
         let (Some(first), Some(last)) = (ranges.first(), ranges.last()) else { return self.leave(0) };
         let span = last.high - first.low + 1;
@@ -171,6 +182,19 @@ impl<E: Emit> Switch<'_, E> {
         self.out.binary(Op::Sub, self.value, number)
     }
 
+    fn is_within(&mut self, range: Range, bounds: Bounds) -> Value {
+        if range.low == range.high {
+            self.compare(CondCode::Eq, range.low)
+        } else if range.low == bounds.low {
+            self.compare(CondCode::Le, range.high)
+        } else if range.high == bounds.high {
+            self.compare(CondCode::Ge, range.low)
+        } else {
+            let offset = self.minus(range.low);
+            self.out.compare_with(CondCode::Ule, offset, (range.high - range.low) as i64)
+        }
+    }
+
     fn chain(&mut self, ranges: &[Range], bounds: Bounds) {
         let covered: i128 = ranges.iter().map(|range| range.high - range.low + 1).sum();
         let is_exhaustive = !self.has_default || covered == bounds.high - bounds.low + 1;
@@ -181,16 +205,7 @@ impl<E: Emit> Switch<'_, E> {
             if later.is_empty() && is_exhaustive {
                 return self.leave(range.exit);
             }
-            let is_within = if range.low == range.high {
-                self.compare(CondCode::Eq, range.low)
-            } else if range.low == bounds.low {
-                self.compare(CondCode::Le, range.high)
-            } else if range.high == bounds.high {
-                self.compare(CondCode::Ge, range.low)
-            } else {
-                let offset = self.minus(range.low);
-                self.out.compare_with(CondCode::Ule, offset, (range.high - range.low) as i64)
-            };
+            let is_within = self.is_within(*range, bounds);
             let rest = weight_of(later).saturating_add(bounds.default_weight);
             self.leave_if(is_within, range.exit, [range.weight, rest], later.is_empty());
         }

@@ -156,7 +156,8 @@ impl Layout {
             for edge in
                 listing.edges_of(from).iter().filter(|edge| self.blocks[edge.to].position <= self.blocks[from].position)
             {
-                let is_loop = edge.frequency * 2.0 >= listing.blocks[edge.to].frequency;
+                // Two arms may share the way round.
+                let is_loop = edge.frequency * 3.0 >= listing.blocks[edge.to].frequency;
                 self.jumps_back[edge.to] += if is_loop { edge.frequency } else { 0.0 };
             }
         }

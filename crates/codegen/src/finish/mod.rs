@@ -7,6 +7,7 @@ mod emit;
 mod exceptions;
 mod flags;
 mod frame;
+mod latches;
 mod layout;
 mod lifetimes;
 mod listing;
@@ -92,6 +93,7 @@ pub struct Scratch {
     wrap: wrap::Wrap,
     flags: flags::Flags,
     tails: tails::Tails,
+    latches: latches::Latches,
     layout: layout::Layout,
     emitter: emit::Scratch,
 }
@@ -104,7 +106,7 @@ pub fn allocate(
     flow: &Flow,
     request: &Request,
 ) -> Outcome {
-    let Scratch { places, allocated, frame, listing, wrap, flags, tails, layout, .. } = scratch;
+    let Scratch { places, allocated, frame, listing, wrap, flags, tails, latches, layout, .. } = scratch;
     let input = Input { target, function, flow, request };
     let known = places.iter().position(|places| places.features == request.features);
     let places = match known {
@@ -126,7 +128,11 @@ pub fn allocate(
     modes::run(target, request.features, listing)?;
     flags.run(target, listing);
     tails.merge(listing);
-    layout.run(target, listing, request.features.has(target.features.opt_size));
+    let is_small = request.features.has(target.features.opt_size);
+    if !is_small {
+        latches.copy(listing);
+    }
+    layout.run(target, listing, is_small);
     Ok(())
 }
 

@@ -25,6 +25,7 @@ pub fn hoist(dag: &mut Dag, flow: &Flow) {
             for index in nodes.range() {
                 let value = dag.order[index];
                 let node = &dag[value];
+                // An emulated gather makes the spare index of its inactive lanes with these two.
                 if (node.vt.is_vector() || matches!(node.op, Op::Sub | Op::Sra))
                     && node.op.is_pure()
                     && dag.operands(value).iter().all(|&operand| is_outside(dag, operand))

@@ -2,8 +2,8 @@
 //!
 //! It runs backwards, over the blocks and within each, so every user of a node is selected before the node. A node
 //! gets instructions only if it has an effect, or if some user has asked for it in a register: one that every user took
-//! into its own pattern simply disappears. A constant is selected anew where it is needed, or before the loop that
-//! needs it. The instructions are collected last to first, and turned round at the end.
+//! into its own pattern simply disappears. A constant is selected anew where it is needed, once for neighbours, or
+//! before the loop that needs it. The instructions are collected last to first, and turned round at the end.
 
 mod assembly;
 mod boundaries;
@@ -51,6 +51,8 @@ pub struct Scratch {
     stack: Vec<Item>,
     /// The floating nodes that the group needs.
     pending: Vec<(Value, VReg)>,
+    /// Those that the nodes just before it may use too.
+    shared: Vec<(Value, VReg)>,
     hoisted: FxHashMap<(Block, Value), VReg>,
     /// The `Result`s of the node that comes next.
     results: Vec<(u32, VReg)>,
@@ -89,6 +91,7 @@ pub fn run(
     scratch.aliases.clear();
     scratch.hoisted.clear();
     scratch.pending.clear();
+    scratch.shared.clear();
     scratch.results.clear();
     scratch.group.clear();
     out.clear();
@@ -111,7 +114,7 @@ impl<'s> Selector<'s, '_> {
         let edges = self.edges();
         let mut holds_constants = homes::leaves_early(dag, block);
         let mut hoisted = self.scratch.homes.take(block);
-        for &value in dag.listed(block).iter().rev() {
+        for (position, &value) in dag.listed(block).iter().enumerate().rev() {
             if self.scratch.vregs[value] == VReg::NONE && !dag.has_effect(value) {
                 continue;
             }
@@ -122,10 +125,10 @@ impl<'s> Selector<'s, '_> {
             // What the other edges need must be ready before the call that may take them.
             holds_constants &= !matches!(dag[value].op, Op::Call | Op::InlineAsm);
             if !holds_constants {
-                self.select_pending()?;
+                self.select_constants(&dag.listed(block)[..position])?;
             }
         }
-        self.select_pending()?;
+        self.select_constants(&[])?;
         let first = self.out.vregs.len();
         for &parameter in dag.parameters(block) {
             let vreg = self.vreg_of(parameter);
@@ -161,15 +164,16 @@ impl<'s> Selector<'s, '_> {
         Slice::since(start, &self.out.edges)
     }
 
-    fn select_pending(&mut self) -> base::Result<()> {
-        while let Some((value, vreg)) = self.scratch.pending.pop() {
+    /// Makes the constants that have been asked for, but for those that the last nodes of `before` have use for.
+    fn select_constants(&mut self, before: &[Value]) -> base::Result<()> {
+        while let Some((value, vreg)) = self.scratch.pending.pop().or_else(|| self.unshared(before)) {
             if self.dag[value].op == Op::Undef {
                 self.push(InstKind::Undef, [self.definition(vreg)]);
             } else {
-                let waiting = self.scratch.pending.len();
                 self.select_by_pattern(self.alternative(value), vreg)?;
-                if let ([only], true) = (&mut self.scratch.group[..], self.scratch.pending.len() == waiting) {
-                    only.is_constant = true;
+                let is_input = |operand: &Operand| matches!(operand, Operand::Virtual(it) if it.role == mir::Role::Use);
+                if let [only] = &mut self.scratch.group[..] {
+                    only.is_constant = !only.operands.of(&self.out.operands).iter().any(is_input);
                 }
             }
             self.flush();

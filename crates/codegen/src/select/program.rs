@@ -56,7 +56,7 @@ impl Selector<'_, '_> {
         for (position, &make) in program.iter().enumerate() {
             let node = |slot| self.scratch.matcher.slot(base, slot);
             let item = match make {
-                Make::Node(slot) => Item::Node(self.stand_in(node(slot))),
+                Make::Node(slot) => Item::Node(self.defined(node(slot))),
                 Make::Frame(slot) => Item::Ready(Operand::Frame(FrameObject(self.dag[node(slot)].data))),
                 Make::Transform(slot, hook) => self.transform(node(slot), hook)?,
                 Make::Attribute(slot, table) => {
@@ -98,7 +98,7 @@ impl Selector<'_, '_> {
 
     /// A shuffle of one vector reads that twice. With any other register it would wait for whatever that last held.
     #[inline]
-    fn stand_in(&self, operand: Value) -> Value {
+    fn defined(&self, operand: Value) -> Value {
         if self.dag[operand].op != Op::Undef {
             return operand;
         }

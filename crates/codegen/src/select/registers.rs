@@ -1,11 +1,15 @@
 //! Virtual registers: giving them to nodes, joining those that turn out to be one, and numbering them at the end.
 
+use ops::Op;
 use target::RegClass;
 
 use super::Selector;
 use crate::dag::Value;
 use crate::mir::{Operand, Role, VReg, Virtual};
 use crate::tables::Block;
+
+/// How many nodes apart two users of a constant may be, to share its register.
+const NEAR: usize = 10;
 
 impl Selector<'_, '_> {
     #[inline]
@@ -42,8 +46,11 @@ impl Selector<'_, '_> {
     #[inline]
     pub(super) fn register_use(&mut self, value: Value) -> VReg {
         let home = self.scratch.homes.of(self.block);
-        if self.dag[value].block != Block::NONE || home == self.block || self.dag[value].op == ops::Op::Undef {
+        if self.dag[value].block != Block::NONE || self.dag[value].op == Op::Undef {
             return self.fresh_use(value);
+        }
+        if home == self.block {
+            return self.shared_use(value);
         }
         if let Some(&vreg) = self.scratch.hoisted.get(&(home, value)) {
             return vreg;
@@ -52,6 +59,33 @@ impl Selector<'_, '_> {
         self.scratch.hoisted.insert((home, value), vreg);
         self.scratch.homes.add(home, value, vreg);
         vreg
+    }
+
+    /// A register with a constant, which the nodes nearby use too unless it is small.
+    fn shared_use(&mut self, value: Value) -> VReg {
+        let node = &self.dag[value];
+        if node.op == Op::FrameIndex || node.op == Op::Constant && i8::try_from(node.number()).is_ok() {
+            return self.fresh_use(value);
+        }
+        if let Some(&(_, vreg)) = self.scratch.shared.iter().find(|known| known.0 == value) {
+            return vreg;
+        }
+        let vreg = self.new_vreg(self.rules.class_of(node.vt));
+        self.scratch.shared.push((value, vreg));
+        vreg
+    }
+
+    /// Takes a shared constant that none of the last nodes of `before` has as an operand.
+    #[inline]
+    pub(super) fn unshared(&mut self, before: &[Value]) -> Option<(Value, VReg)> {
+        let (dag, census) = (self.dag, &self.scratch.census);
+        let may_pass =
+            |&&node: &&Value| dag[node].op == Op::Store || dag[node].op != Op::Result && !dag.has_effect(node);
+        let near = before.iter().rev().take(NEAR).take_while(may_pass);
+        let is_wanted =
+            |value| census.of(value).count > 1 && near.clone().any(|&node| dag.operands(node).contains(&value));
+        let position = self.scratch.shared.iter().position(|&(value, _)| !is_wanted(value))?;
+        Some(self.scratch.shared.swap_remove(position))
     }
 
     /// Makes the register's class wide enough for `class` to be all of it or a part.

@@ -1,5 +1,6 @@
 //! What a description that loads still lacks or gets wrong.
 
+mod blame;
 mod operations;
 mod patterns;
 mod results;

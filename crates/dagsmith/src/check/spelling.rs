@@ -99,6 +99,13 @@ pub(super) struct Spelled {
     pub shown: (usize, Vt),
 }
 
+impl Spelled {
+    pub fn identity(vt: Vt) -> Self {
+        let loads = format!("{}%a = load {}, ptr %a.at\n", field("%a", FIRST_INPUT), Ty(vt));
+        Self { loads, end: format!("ret {} %a\n", Ty(vt)), inputs: vec![vt], shown: (RESULT, vt), ..Self::default() }
+    }
+}
+
 /// A value of the IR, which prints with its type.
 #[derive(Clone)]
 struct Named {

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use base::{Result, Source};
 use ops::{Vt, low_mask};
-use target::{FeatureSet, Target};
+use target::{FeatureSet, PatternId, Target};
 
 use super::shapes::Shape;
 use super::spelling::{Choices, FIELD_BYTES, RESULT, Spelled, spell};
@@ -17,11 +17,15 @@ const CALLS: usize = 48;
 /// With how many choices of constants, if it has inputs too.
 const CONSTANTS: usize = 6;
 
+#[derive(Clone)]
 pub(super) struct Trial<'s> {
     pub shape: &'s Shape,
     pub code: Spelled,
     /// The fields of each call, as [`super::spelling`] lays them out.
     pub rows: Vec<Vec<i64>>,
+    /// What the calls must print, and the patterns that it compiles with, once they are known.
+    pub expected: Vec<Option<u8>>,
+    pub used: Vec<PatternId>,
 }
 
 pub(super) struct Maker<'t> {
@@ -49,12 +53,21 @@ impl<'t> Maker<'t> {
         for &shift in &shifts[..if shape.is_inquisitive() { shifts.len() } else { 1 }] {
             for choice in 0..choices {
                 if let Some(code) = self.spell(shape, choice, shift).filter(|code| seen.insert(code.clone())) {
-                    let rows = (0..CALLS / choices).map(|call| self.row(&code, call)).collect();
-                    trials.push(Trial { shape, code, rows });
+                    trials.push(self.trial(shape, code, CALLS / choices));
                 }
             }
         }
         trials
+    }
+
+    /// A trial of nothing but what all trials need. Its shape does not matter.
+    pub fn control<'s>(&mut self, shape: &'s Shape) -> Trial<'s> {
+        self.trial(shape, Spelled::identity(Vt::int(self.target.pointer_bits)), CALLS)
+    }
+
+    fn trial<'s>(&mut self, shape: &'s Shape, code: Spelled, calls: usize) -> Trial<'s> {
+        let rows = (0..calls).map(|call| self.row(&code, call)).collect();
+        Trial { shape, code, rows, expected: Vec::new(), used: Vec::new() }
     }
 
     fn spell(&mut self, shape: &Shape, choice: usize, shift: Option<&'static str>) -> Option<Spelled> {
@@ -127,14 +140,15 @@ impl Trial<'_> {
         }
     }
 
-    /// What its calls must print. It first drops those whose behaviour is undefined.
-    pub fn expected(&mut self, target: &Target) -> Result<Vec<Option<u8>>> {
+    /// Drops the calls whose behaviour is undefined, and finds what the others must print.
+    pub fn interpret(&mut self, target: &Target) -> Result<()> {
         let interpret = |trial: &Self| expected(&program(target, &[trial]), target);
-        interpret(self).or_else(|_| {
-            let alone = |row: &Vec<i64>| Self { shape: self.shape, code: self.code.clone(), rows: vec![row.clone()] };
+        self.expected = interpret(self).or_else(|_| {
+            let alone = |row: &Vec<i64>| Self { rows: vec![row.clone()], ..self.clone() };
             self.rows = self.rows.iter().filter(|row| interpret(&alone(row)).is_ok()).cloned().collect();
             interpret(self)
-        })
+        })?;
+        Ok(())
     }
 }
 

@@ -38,6 +38,7 @@ fn check_says_what_is_wrong_and_where() {
         ("lui $d, $imm", "lui $d, #$imm", "which is the target's `CommentString`"),
         (r#""xor", xor"#, r#""xor", or"#, "can never match"),
         ("def : Pat<(globaladdr:$symbol)", "// ", "for example, `Pat<(globaladdr:$symbol), ...>`"),
+        ("(Low $symbol))>;", "4)>;", "no pattern can be tried"),
         ("let Semantics = [{ d = imm << 16; }];", "", "the simulator cannot execute `LUI`"),
     ] {
         let report = edited(old, new).error("target check cpu.td");

@@ -311,3 +311,52 @@ define double @upper(<2 x double> %x) nounwind {
 ";
     insta::assert_snapshot!(listing(ir, &["--target x86_64", "--target x86_64 --cpu x86-64-v3"]));
 }
+
+#[test]
+fn a_fragment_refuses_an_argument_that_its_parameter_cannot_be() {
+    let place = extended(
+        "def small : PatFrag<(ops node:$x, node:$y), (add node:$x, imm:$y)>;
+         def : Pat<(small GPR:$a, (not GPR:$b)), (SUB $a, $b)>;",
+    );
+    assert!(place.error("target check cpu.td").contains("what `imm` matches"));
+}
+
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#[test]
+fn an_inactive_lane_of_a_remainder_is_still_cut_to_size() {
+    let ir = "\
+@a = global <16 x i32> splat (i32 305419896)
+@b = global <16 x i32> zeroinitializer
+define i32 @main() {
+  %a = load <16 x i32>, ptr @a
+  %any = load <16 x i32>, ptr @b
+  %b = and <16 x i32> %any, splat (i32 127)
+  %on = icmp sgt <16 x i32> %b, zeroinitializer
+  %divisor = applymask <16 x i32> %b, <16 x i1> %on
+  %rest = urem <16 x i32> %a, %divisor
+  %all = unmask <16 x i32> %rest
+  %bytes = and <16 x i32> %all, splat (i32 255)
+  store volatile <16 x i32> %bytes, ptr @a
+  %above = load volatile i8, ptr getelementptr (i8, ptr @a, i64 1)
+  %status = zext i8 %above to i32
+  ret i32 %status
+}";
+    Place::with(&[("f.ll", ir)]).ok("run f.ll --cpu x86-64");
+}
+
+#[test]
+fn the_usual_case_is_tested_first_and_a_table_is_found_once() {
+    let ir = "\
+define i32 @kind(i32 %tag) nounwind {
+  switch i32 %tag, label %other [ i32 0, label %a  i32 1, label %b  i32 2, label %usual  i32 3, label %c  i32 4, label %d ], !prof !0
+usual: ret i32 10
+a: ret i32 7
+b: ret i32 3
+c: ret i32 8
+d: ret i32 1
+other: ret i32 0
+}
+!0 = !{!\"branch_weights\", i32 1, i32 1, i32 1, i32 2000, i32 1, i32 1}
+";
+    insta::assert_snapshot!(listing(ir, &["--target x86_64"]));
+}

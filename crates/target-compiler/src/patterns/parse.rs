@@ -47,7 +47,14 @@ impl<'r> Patterns<'_, 'r> {
         let mut trees = match (value.kind(), passed) {
             (Kind::Def(class), Some((_, trees))) if class.name() != "node" => {
                 let leaves = self.leaf(class, value, scope)?;
-                return Ok(trees.iter().flat_map(|tree| leaves.iter().map(|leaf| both(tree, leaf))).collect());
+                let joint: Vec<_> =
+                    trees.iter().flat_map(|tree| leaves.iter().filter_map(|leaf| both(tree, leaf))).collect();
+                return match trees.first() {
+                    Some(given) if joint.is_empty() => {
+                        Err(given.written.mismatch(&format!("what `{}` matches", class.name())))
+                    }
+                    _ => Ok(joint),
+                };
             }
             (_, Some((_, trees))) => return Ok(trees.clone()),
             (Kind::Unset, _) => vec![Tree::leaf(Shape::Any, value, self.universe.values())],
@@ -282,13 +289,19 @@ impl<'r> Patterns<'_, 'r> {
 }
 
 /// A fragment's argument that must also be what the fragment says of its parameter, as in `simm6:$offset`.
-fn both<'r>(argument: &Tree<'r>, leaf: &Tree<'r>) -> Tree<'r> {
-    let is_open = argument.shape == Shape::Any && leaf.op().is_some();
-    let mut tree = if is_open { Tree { names: argument.names.clone(), ..leaf.clone() } } else { argument.clone() };
+fn both<'r>(argument: &Tree<'r>, leaf: &Tree<'r>) -> Option<Tree<'r>> {
+    let mut tree = match (&argument.shape, &leaf.shape) {
+        _ if !leaf.is_operand() || !argument.is_operand() => argument.clone(),
+        (_, Shape::Any) | (Shape::Number(_), Shape::Operation { op: Op::Constant | Op::ConstantFp, .. }) => {
+            argument.clone()
+        }
+        (Shape::Any, _) => Tree { names: argument.names.clone(), ..leaf.clone() },
+        (own, wanted) => (own == wanted && leaf.children.is_empty()).then(|| argument.clone())?,
+    };
     tree.types = argument.types & leaf.types;
     tree.hooks = [&argument.hooks[..], &leaf.hooks].concat();
     tree.fits = [&argument.fits[..], &leaf.fits].concat();
-    tree
+    Some(tree)
 }
 
 fn restricted(mut trees: Vec<Tree<'_>>, types: TypeSet) -> Vec<Tree<'_>> {

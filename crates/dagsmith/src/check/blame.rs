@@ -1,0 +1,96 @@
+//! From the trials that failed to the patterns that are to blame, each with its counter-example.
+
+use std::collections::BTreeSet;
+
+use base::{Diagnostic, Source};
+use codegen::module::{self, Options};
+use codegen::rules::cite;
+use mc::{Format, Output};
+use ops::{Vt, sign_extend};
+use target::{PatternId, Target};
+
+use super::patterns::identity;
+use super::spelling::{CELL, FIRST_INPUT, input_name};
+use super::trials::{Trial, declarations};
+use crate::differential::Runner;
+
+/// A trial that failed, and the end of a sentence that says how.
+pub(super) type Fault<'s> = (Trial<'s>, String);
+
+/// The simplest trials are judged first. One that uses a pattern which is already to blame proves nothing more.
+pub(super) fn findings(runner: &Runner<'_>, mut faults: Vec<Fault<'_>>) -> Vec<Diagnostic> {
+    faults.sort_by_key(|(trial, _)| (trial.shape.is_expansion, trial.used.len()));
+    let mut blamed = BTreeSet::new();
+    faults.retain(|(trial, _)| {
+        trial.used.iter().all(|&pattern| !blamed.contains(&identity(runner.target, pattern)))
+            && blamed.insert(identity(runner.target, trial.shape.pattern))
+    });
+    faults.iter().map(|(trial, fault)| finding(runner, trial, fault)).collect()
+}
+
+/// For when even a trial of no pattern fails.
+pub(super) fn broken_harness(runner: &Runner<'_>, control: &Source, fault: &str) -> Diagnostic {
+    let target = runner.target;
+    let used = module::matches(control, target, runner.options()).unwrap_or_default().into_iter().flat_map(|it| it.0);
+    let suspects: BTreeSet<_> = used.map(|pattern| cite(target, pattern)).collect();
+    let error = Diagnostic::error(format!("no pattern can be tried, since a function that returns its input {fault}"));
+    let error =
+        error.at(target.locate(target.origin)).note("look at how programs start and run, and at these patterns");
+    suspects.into_iter().fold(error, Diagnostic::note)
+}
+
+fn finding(runner: &Runner<'_>, trial: &Trial<'_>, fault: &str) -> Diagnostic {
+    let (target, pattern) = (runner.target, trial.shape.pattern);
+    let place = |pattern: PatternId| target.locate(target.selection.patterns[pattern].origin);
+    let subject = trial.code.subject.trim_end().replace('\n', "; ");
+    let subject = if subject.is_empty() { trial.code.constants[0].to_string() } else { subject };
+    let mut finding = Diagnostic::error(format!("`{subject}` {fault}"))
+        .at(place(pattern))
+        .note(format!("it matches `{}`", identity(target, pattern).2));
+    for &case in &trial.shape.cases {
+        finding = finding.note_at(place(case), "with this case");
+    }
+    let code = instructions(runner, trial).map(|code| format!("with the loads of its inputs, it compiles to `{code}`"));
+    code.into_iter().fold(finding, Diagnostic::note)
+}
+
+fn instructions(runner: &Runner<'_>, trial: &Trial<'_>) -> Option<String> {
+    let source = Source::new("trial.ll", trial.function(0) + &declarations(&[trial]));
+    let options = Options { format: Format::Assembly, ..runner.options() };
+    let Output::Assembly(text) = module::compile(&source, runner.target, options).ok()?.output else { return None };
+    let is_instruction = |line: &&str| !line.is_empty() && !line.starts_with('.') && !line.ends_with(':');
+    Some(text.lines().map(str::trim).filter(is_instruction).collect::<Vec<_>>().join("; ").replace('\t', " "))
+}
+
+/// How the first call that printed something else than it should went wrong.
+pub(super) fn counter_example(target: &Target, trial: &Trial<'_>, printed: &[u8]) -> Option<String> {
+    let (bytes, vt) = (trial.shown_bytes(), trial.code.shown.1);
+    let join = |number: i64, &byte: &u8| number << 8 | i64::from(byte);
+    let number =
+        |bytes: &[u8]| if target.is_big_endian { bytes.iter().fold(0, join) } else { bytes.iter().rfold(0, join) };
+    trial.rows.iter().zip(trial.expected.chunks(bytes).zip(printed.chunks(bytes))).find_map(
+        |(row, (expected, printed))| {
+            let expected: Vec<u8> = expected.iter().zip(printed).map(|(byte, &any)| byte.unwrap_or(any)).collect();
+            let [wanted, given] = [&expected[..], printed].map(|bytes| shown(vt, number(bytes)));
+            (expected != printed).then(|| format!("gives {given}{}, and should give {wanted}", inputs(trial, row)))
+        },
+    )
+}
+
+fn shown(vt: Vt, bits: i64) -> String {
+    match vt {
+        Vt::F32 => format!("{:?}", f32::from_bits(bits as u32)),
+        Vt::F64 => format!("{:?}", f64::from_bits(bits as u64)),
+        _ => sign_extend(bits, vt.bits()).to_string(),
+    }
+}
+
+/// As in ` for %a = 1, %b = 2`.
+fn inputs(trial: &Trial<'_>, row: &[i64]) -> String {
+    let given = trial.code.inputs.iter().enumerate().filter(|&(position, _)| trial.code.base != Some(position));
+    let given =
+        given.map(|(position, &vt)| format!("{} = {}", input_name(position), shown(vt, row[FIRST_INPUT + position])));
+    let memory = trial.shape.accesses_memory().then(|| format!("{:#x} in memory", row[CELL]));
+    let all: Vec<_> = given.chain(memory).collect();
+    if all.is_empty() { String::new() } else { format!(" for {}", all.join(", ")) }
+}
