@@ -269,6 +269,8 @@ const CONSTRAINED: &[(&str, Intrinsic, &str)] = &[
     ("uitofp", Plain(Op::UintToFp), "Fn"),
     ("fptrunc", Plain(Op::FpRound), "xF"),
     ("fpext", Plain(Op::FpExtend), "xF"),
+    // Its expansion in line needs the default rounding mode.
+    ("round", Math("round"), "FF"),
     ("fcmp", Intrinsic::Compare(CondCode::Oeq), "mFF"),
     ("fcmps", Intrinsic::Compare(CondCode::Oeq), "mFF"),
 ];
@@ -290,9 +292,8 @@ impl Intrinsic {
         let stem = &name[..types.unwrap_or(name.len())];
         let (stem, more) = stem.strip_prefix("constrained.").map_or((stem, &[][..]), |stem| (stem, CONSTRAINED));
         Some(
-            TABLE
-                .iter()
-                .chain(more)
+            more.iter()
+                .chain(TABLE)
                 .find(|entry| entry.0 == stem)
                 .map_or((Self::Other, "_*"), |entry| (entry.1, entry.2)),
         )

@@ -97,6 +97,8 @@ foreach s = ScalarFloats in {
   def : Pat<(type (sint_to_fp i64:$x)), (For<s, "CVTSI642", "rr_Int">.I (V_SET0), $x)>;
   def : Pat<(i32 (fp_to_sint type:$x)), (For<s, "CVTT", "2SIrr">.I $x)>;
   def : Pat<(i64 (fp_to_sint type:$x)), (For<s, "CVTT", "2SI64rr">.I $x)>;
+  foreach name = ["lrint", "llrint"] in
+    def : Pat<(Intrinsic<[i64], [type], [], "llvm."#name#".i64.f"#type.Size> type:$x), (For<s, "CVT", "2SI64rr">.I $x)>;
 
   def : Expand<(fneg type:$x), (extractelt (fneg (vector (scalar_to_vector $x))), 0)>;
   def : Expand<(fabs type:$x), (extractelt (fabs (vector (scalar_to_vector $x))), 0)>;

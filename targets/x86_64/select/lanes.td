@@ -139,3 +139,24 @@ defm : Pack<v16i8, even_lanes, PACKSSWBrr, (bitconvert (v8i16 signed_half:$v)), 
 defm : Pack<v8i16, even_lanes, PACKSSDWrr, (bitconvert (v4i32 signed_half:$v)), (same $v)>;
 defm : Pack<v16i8, even_lanes, PACKUSWBrr, (bitconvert (v8i16 unsigned_byte:$v)), (same $v)>;
 defm : Pack<v8i16, even_lanes, PACKUSDWrr, (bitconvert (v4i32 unsigned_word:$v)), (same $v)>;
+
+// With 256 bits, packing and interleaving work within each half, so the quarters or the halves are then put in order.
+foreach s = [Bytes[1], Words[1]] in {
+  defvar width = s.VT.ElementBits;
+  defvar pack = !if(!eq(width, 8), VPACKSSWBYrr, VPACKSSDWYrr);
+  defvar down = !if(!eq(width, 8), VPSRAWYri, VPSRADYri);
+  defvar up = !if(!eq(width, 8), VPSLLWYri, VPSLLDYri);
+  def : Pat<(vector_shuffle s.VT:$x, $y, odd_lanes), (VPERMQYrri (pack (down $x, width), (down $y, width)), 0xD8)>;
+  def : Pat<(vector_shuffle s.VT:$x, $y, even_lanes),
+            (VPERMQYrri (pack (down (up $x, width), width), (down (up $y, width), width)), 0xD8)>;
+}
+foreach form = [[0x88, 0], [0xDD, 1]] in
+  def : Pat<(vector_shuffle v8f32:$x, $y, !if(form[1], odd_lanes, even_lanes)), (VPERMQYrri (VSHUFPSYrri $x, $y, form[0]), 0xD8)>;
+
+foreach index = 0...3 in
+foreach isHigh = [false, true] in {
+  defvar type = [Bytes, Words, Doubles, Quads][index][1].VT;
+  defvar stem = ["BW", "WD", "DQ", "QDQ"][index]#"Yrr";
+  def : Pat<(vector_shuffle type:$x, $y, Interleaved<type.Lanes, isHigh>),
+            (VPERM2F128rri (Op<"VPUNPCKL"#stem>.I $x, $y), (Op<"VPUNPCKH"#stem>.I $x, $y), !if(isHigh, 0x31, 0x20))>;
+}

@@ -153,6 +153,9 @@ foreach s = Words # Doubles # Quads in {
   }
 }
 
+def : Pat<(sra v2i64:$x, 63), (PSRADri (PSHUFDrri $x, 0xF5), 31)>;
+def : Pat<(sra v4i64:$x, 63), (VPSRADYri (VPSHUFDYrri $x, 0xF5), 31)>;
+
 //===--- Changes of width ---===//
 
 foreach from = [Bytes[0], Words[0], Doubles[0]] in

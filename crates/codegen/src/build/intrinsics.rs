@@ -31,10 +31,15 @@ impl Builder<'_, '_> {
             Intrinsic::Plain(_) | Intrinsic::Compare(_) if call.traits.has(ir::Traits::CONSTRAINED) => {
                 let values =
                     arguments.iter().map(|&it| self.value(it).map(|it| self.pinned(it))).collect::<Result<Values>>()?;
-                let result = self.arithmetic_intrinsic(intrinsic, self.vt(ty), &values, Flags::NONE);
+                let mut result = self.arithmetic_intrinsic(intrinsic, self.vt(ty), &values, Flags::NONE);
+                // Its expansions make zero as a difference, which is negative when rounding down.
+                if matches!(intrinsic, Intrinsic::Plain(Op::UintToFp)) {
+                    result = self.dag.unary(Op::FAbs, result);
+                }
                 Ok(Values::from_slice(&[self.pinned(result)]))
             }
             Intrinsic::WithOverflow(test) => self.with_overflow(test, arguments),
+            Intrinsic::Math(_) if self.target.node_named(name).is_some() => self.target_intrinsic(name, ty, arguments),
             Intrinsic::Math(name) => self.math(name, self.vt(ty), arguments),
             Intrinsic::MathWithOutputs(name) => {
                 let results: SmallVec<[Vt; 2]> = self.leaf_types(ty).iter().map(|leaf| self.vt(leaf.0)).collect();

@@ -17,10 +17,11 @@ mod test;
 mod verify;
 
 use std::ffi::OsString;
+use std::panic::AssertUnwindSafe;
 use std::path::Path;
 use std::process::ExitCode;
 
-use base::Result;
+use base::{Diagnostic, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 
 /// A compiler back end for LLVM IR, whose targets are TableGen files.
@@ -108,7 +109,11 @@ pub fn main() -> ExitCode {
         Err(usage) => return ExitCode::from(u8::from(usage.print().is_err() || usage.use_stderr())),
     };
     report::choose(cli.message_format);
-    cli.command.run().unwrap_or_else(|error| {
+    let internal = |_| {
+        Err(Diagnostic::error("internal error")
+            .note("this is a bug in dagsmith: please report it, with the input and the command"))
+    };
+    std::panic::catch_unwind(AssertUnwindSafe(|| cli.command.run())).unwrap_or_else(internal).unwrap_or_else(|error| {
         report::show(&error);
         ExitCode::FAILURE
     })

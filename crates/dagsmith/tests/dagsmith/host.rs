@@ -137,3 +137,45 @@ fn a_scatter_may_overwrite_its_own_indices_and_values() {
         assert_eq!(memory, [9, 0, 1, 2, 3, 4, 5, 6, 9]);
     });
 }
+
+#[test]
+fn halves_round_away_from_zero_or_to_even() {
+    let text = "define void @f(ptr %out, ptr %a, ptr %b) {
+        %x = load <4 x float>, ptr %a, align 4
+        %away = call <4 x float> @llvm.round.v4f32(<4 x float> %x)
+        store <4 x float> %away, ptr %out, align 4
+        %y = load float, ptr %b
+        %even = call i64 @llvm.lrint.i64.f32(float %y)
+        %rest = getelementptr i32, ptr %out, i32 4
+        store i64 %even, ptr %rest, align 4
+        ret void }";
+    with_kernel(text, |round| {
+        for x in [0.5f32, 0.5f32.next_down(), 1.5, 2.5, 0.0, 8_388_607.5, 8_388_609.0] {
+            let (lanes, mut out) = ([x, -x, x.next_up(), -x.next_down()], [0; 6]);
+            round(&mut out, &lanes.map(|it| it.to_bits() as i32), &[x.to_bits() as i32]);
+            assert_eq!(out[..4], lanes.map(|it| it.round().to_bits() as i32), "{x}");
+            assert_eq!(out[4..], [x.round_ties_even() as i32, 0], "{x}");
+        }
+    });
+}
+
+#[test]
+fn strict_operations_hold_when_rounding_down() {
+    let text = r#"@zero = global <2 x i64> zeroinitializer
+        @half = global double 0.5
+        declare i32 @fesetround(i32)
+        define i32 @main() strictfp {
+          call i32 @fesetround(i32 1024)
+          %zero = load <2 x i64>, ptr @zero
+          %half = load double, ptr @half
+          %real = call <2 x double> @llvm.experimental.constrained.uitofp.v2f64.v2i64(<2 x i64> %zero, metadata !"round.dynamic", metadata !"fpexcept.strict")
+          %one = call double @llvm.experimental.constrained.round.f64(double %half, metadata !"fpexcept.strict")
+          %bits = bitcast <2 x double> %real to i128
+          %is_zero = icmp eq i128 %bits, 0
+          %whole = fptosi double %one to i32
+          %less = sub i32 %whole, 1
+          %status = select i1 %is_zero, i32 %less, i32 9
+          ret i32 %status
+        }"#;
+    Place::with(&[("f.ll", text)]).ok("run f.ll");
+}

@@ -53,6 +53,21 @@ pub fn fused(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     out.has(Op::Fma, vt, &[vt; 3]).then(|| out.op(Op::Fma, vt, &operands))
 }
 
+/// Adds just under a half, away from zero. A whole half would carry the number below it up to 1.
+pub fn round_by_truncation(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (_, vt, [input]) = parts(out, value)?;
+    let half = match vt.element() {
+        Vt::F32 => 0.5f32.to_bits().into(),
+        Vt::F64 => 0.5f64.to_bits(),
+        _ => return None,
+    };
+    out.has(Op::FTrunc, vt, &[vt]).then_some(())?;
+    let almost = out.int(vt, half as i64 - 1);
+    let away = out.binary(Op::FCopySign, almost, input);
+    let moved = out.binary(Op::FAdd, input, away);
+    Some(out.unary(Op::FTrunc, moved))
+}
+
 /// `right` if it is further out than `left`, else `left`.
 pub fn outermost(out: &mut Legalizer<'_, '_>, is_least: bool, left: Value, right: Value) -> Value {
     let wins = out.compare(if is_least { CondCode::Olt } else { CondCode::Ogt }, right, left);
@@ -156,21 +171,18 @@ fn from_unsigned(out: &mut Legalizer<'_, '_>, vt: Vt, input: Value) -> Value {
     out.select(is_large, doubled, converted)
 }
 
-/// Puts each half of an integer into the significand of a power of two. Only their sum rounds.
+/// Puts each half of an unsigned integer into the significand of a power of two. Only their sum rounds.
 pub fn by_significands(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let (op, vt, [input]) = parts(out, value)?;
-    let integer =
-        Some(out.type_of(input)).filter(|&it| vt.is_vector() && vt.element() == Vt::F64 && it == vt.as_int())?;
-    let [low_base, high_base] = [52, 84].map(|power| 2f64.powi(power));
-    // A signed upper half is made unsigned by adding 2^31.
-    let (flip, excess) = if op == Op::SintToFp { (1 << 31, 2f64.powi(63)) } else { (0, 0.0) };
+    let (_, vt, [input]) = parts(out, value).filter(|&(op, vt, _)| op == Op::UintToFp && vt.element() == Vt::F64)?;
+    let integer = Some(out.type_of(input)).filter(|&integer| vt.is_vector() && integer == vt.as_int())?;
+    let [low_base, high_base] = [1u128 << 52, 1 << 84].map(|power| power as f64);
     let (low, high) = (out.low_bits(input, 32), out.with(Op::Srl, input, 32));
-    let [low, high] = [(low, low_base.to_bits()), (high, high_base.to_bits() | flip)].map(|(half, base)| {
-        let base = out.int(integer, base as i64);
-        let bits = out.binary(Op::Xor, half, base);
+    let [low, high] = [(low, low_base), (high, high_base)].map(|(half, base)| {
+        let base = out.int(integer, base.to_bits() as i64);
+        let bits = out.binary(Op::Or, half, base);
         out.bitcast(bits, vt)
     });
-    let bases = out.int(vt, (high_base + excess + low_base).to_bits() as i64);
+    let bases = out.int(vt, (high_base + low_base).to_bits() as i64);
     let upper = out.binary(Op::FSub, high, bases);
     Some(out.binary(Op::FAdd, upper, low))
 }

@@ -14,7 +14,7 @@ mod shift;
 
 use ops::{Op, Vt};
 
-pub(super) use self::arithmetic::exact_operation;
+pub(super) use self::arithmetic::{exact_operation, multiply_by_constant};
 pub(super) use self::float::{outermost, wide_conversion};
 pub(super) use self::memory::through_memory;
 pub(super) use self::shift::shift_loop;
@@ -85,8 +85,9 @@ fn particular(op: Op) -> &'static [Expansion] {
         SintToFp | UintToFp | FpToSint | FpToUint => {
             &[by_call, float::by_wider_integer, float::unsigned_by_signed, float::by_significands]
         }
-        FAdd | FSub | FMul | FDiv | FRem | Fma | FSqrt | FFloor | FCeil | FTrunc | FRint | FNearbyInt | FRound
-        | FRoundEven | FpExtend | FpRound => &[by_call],
+        FRound => &[by_call, float::round_by_truncation],
+        FAdd | FSub | FMul | FDiv | FRem | Fma | FSqrt | FFloor | FCeil | FTrunc | FRint | FNearbyInt | FRoundEven
+        | FpExtend | FpRound => &[by_call],
         ZeroExtendLow | SignExtendLow => &[vector::extend_by_interleaving],
         MaskBits => &[vector::mask_bits_by_lanes],
         AtomicFence | Prefetch | Trap | DebugTrap => &[hint_or_trap],

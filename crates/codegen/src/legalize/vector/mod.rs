@@ -132,6 +132,12 @@ impl Legalizer<'_, '_> {
             (Op::Shuffle, &[first, second]) => self.combine_shuffle(value, first, second),
             (Op::InsertElement, &[vector, scalar, lane]) => self.combine_insert(value, vector, scalar, lane),
             (Op::Truncate, &[input]) if vt.bits() > 1 => self.narrow_idiom(vt, input),
+            // A pattern may cover the product, and yet take many instructions.
+            (Op::Mul, &[left, _])
+                if vt.bits() > 1 && self.is_legal(vt) && !self.dag.fits_signed(left, vt.bits() / 2) =>
+            {
+                super::expand::multiply_by_constant(self, value)
+            }
             (Op::SetCc, &[left, right]) => self.combine_order(value, left, right),
             (Op::VSelect, &[mask, chosen, otherwise]) => self.combine_blend(mask, chosen, otherwise),
             (Op::Xor, &[truth, ones]) if vt.bits() == 1 && self.is_legal(vt) && self.dag.signed(ones) == Some(-1) => {
