@@ -7,6 +7,7 @@ use ops::{Access, Extension, Flags, Op, Vt};
 
 use super::scalars::Source;
 use crate::dag::{Emit, Jump, Value};
+use crate::legalize::branches::Comparison;
 use crate::legalize::forms::Form;
 use crate::legalize::{Legalizer, Values};
 
@@ -21,6 +22,8 @@ const STAND_IN_LANE: u32 = 4;
 const MOST_LANES_READ_AHEAD: u32 = 8;
 /// An access that costs this much is worth a test for a mask with all lanes on, or none.
 const WORTH_TESTING: u32 = 8;
+/// Fewer lanes are all on by chance so often that the test would be mispredicted.
+const FEWEST_TESTED: u32 = 8;
 
 /// Any of the four accesses.
 #[derive(Clone, Copy)]
@@ -130,7 +133,10 @@ impl Legalizer<'_, '_> {
         };
         let all_on = masked.with_all_on(self.int(vt.with_bits(1), -1));
         let is_worth_testing = match masked.indices {
-            None => native.is_none_or(|native| native.cost >= WORTH_TESTING),
+            None => native.is_none_or(|native| {
+                native.cost >= WORTH_TESTING
+                    && (vt.lanes() >= FEWEST_TESTED || self.end_of_array(masked.mask).is_some())
+            }),
             // A mask that guards the load of the indices too mostly marks the end of an array.
             Some(_) => {
                 masked.has_guarded_indices()
@@ -161,14 +167,16 @@ impl Legalizer<'_, '_> {
         result.unwrap_or_else(|| self.undef(Vt::NONE))
     }
 
+    /// The comparison and its scalar, if a mask compares one with constants, as that for the end of an array does.
+    fn end_of_array(&self, mask: Value) -> Option<(Comparison, Value)> {
+        let own = self.comparison(mask).filter(|own| self.dag.is_constant(own.right))?;
+        self.dag.as_op(own.left, Op::Splat).map(|[scalar]| (own, scalar))
+    }
+
     /// Makes a mask that marks the end of an array, and the indices that it guards, anew in the current block. The
     /// path for a full mask needs neither, so the originals may then go.
     fn prepared_here(&mut self, masked: Masked) -> Masked {
-        let Some((own, scalar)) = self.comparison(masked.mask).and_then(|own| {
-            Some((own, self.dag.as_op::<1>(own.left, Op::Splat).filter(|_| self.dag.is_constant(own.right))?[0]))
-        }) else {
-            return masked;
-        };
+        let Some((own, scalar)) = self.end_of_array(masked.mask) else { return masked };
         let left = self.op(Op::Splat, self.dag.vt(own.left), &[scalar]);
         let mask = self.compare(own.code, left, own.right);
         let Some(source) = masked.index_source.filter(|_| masked.has_guarded_indices()) else {
