@@ -64,6 +64,12 @@ impl Diagnostic {
         self
     }
 
+    /// Marks a fault of dagsmith's own.
+    #[must_use]
+    pub fn with_call_to_report(self) -> Self {
+        self.note("this is a bug in dagsmith: please report it, with the input and the command")
+    }
+
     /// Adds "did you mean" if one of `known` is close to `word`.
     #[must_use]
     pub fn suggest<'a>(self, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {

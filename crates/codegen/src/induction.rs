@@ -9,7 +9,6 @@ use ops::{Flags, Op};
 
 use crate::analysis::{Flow, LoopId};
 use crate::dag::{Dag, Emit, Value};
-use crate::select::{entrance, leaves_early};
 use crate::tables::Block;
 
 /// Each new variable takes a register.
@@ -72,11 +71,11 @@ fn sum(dag: &Dag, value: Value) -> Option<(Value, i64)> {
 }
 
 fn round(dag: &Dag, flow: &Flow, id: LoopId) -> Option<Round> {
-    let (header, before) = (Block::new(flow.loops.all()[id].header), entrance(dag, flow, id)?);
+    let (header, before) = (Block::new(flow.loops.all()[id].header), dag.entrance(flow, id)?);
     let sources: Vec<_> = flow.graph.predecessors(header.index()).map(|edge| Block(edge.from)).collect();
     let latch = *sources.iter().find(|&&from| from != before).filter(|_| sources.len() == 2)?;
     let edge = |from: Block| {
-        let is_plain = matches!(dag[*dag.listed(from).last()?].op, Op::Br | Op::BrCond) && !leaves_early(dag, from);
+        let is_plain = matches!(dag[*dag.listed(from).last()?].op, Op::Br | Op::BrCond) && !dag.leaves_early(from);
         let position = dag.blocks[from].edges.range().find(|&position| dag.edge_pool[position].to == header);
         Some((from, position.filter(|_| is_plain)?))
     };
@@ -115,8 +114,8 @@ fn add_variable(dag: &mut Dag, round: Round, Product { counter, factor, .. }: Pr
     let (_, step) = sum(dag, next).filter(|&(old, _)| old == counter)?;
     let value = dag.make_parameter(round.header, dag.vt(counter));
     let [first, stride] =
-        before_end(dag, round.entry.0, |dag| [dag.binary(Op::Mul, start, factor), dag.with(Op::Mul, factor, step)]);
-    let next = before_end(dag, round.back.0, |dag| dag.binary(Op::Add, value, stride));
+        dag.before_end(round.entry.0, |dag| [dag.binary(Op::Mul, start, factor), dag.with(Op::Mul, factor, step)]);
+    let next = dag.before_end(round.back.0, |dag| dag.binary(Op::Add, value, stride));
     dag.blocks[round.header].parameters = lengthened(&mut dag.values, dag.blocks[round.header].parameters, value);
     for (edge, argument) in [(round.entry.1, first), (round.back.1, next)] {
         dag.edge_pool[edge].arguments = lengthened(&mut dag.values, dag.edge_pool[edge].arguments, argument);
@@ -146,16 +145,4 @@ fn lengthened(pool: &mut Vec<Value>, values: Slice, value: Value) -> Slice {
     pool.extend_from_within(values.range());
     pool.push(value);
     Slice::since(start, pool)
-}
-
-/// Adds nodes to a block, before its terminator.
-fn before_end<T>(dag: &mut Dag, block: Block, make: impl FnOnce(&mut Dag) -> T) -> T {
-    let old = dag.blocks[block].nodes.range();
-    let terminator = dag.order[old.end - 1];
-    dag.open(block);
-    old.clone().take(old.len() - 1).for_each(|position| dag.list(dag.order[position]));
-    dag.origin = dag[terminator].origin;
-    let made = make(dag);
-    dag.list(terminator);
-    made
 }

@@ -32,7 +32,7 @@ pub(crate) struct Names<'a> {
     pub number: u32,
 }
 
-/// Bytes in quotes, with escapes.
+/// Data in quotes. Unlike a name, it is no text, so all but ASCII is escaped.
 struct Quoted<'a>(&'a [u8]);
 
 impl Display for Quoted<'_> {

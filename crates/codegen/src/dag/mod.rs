@@ -14,12 +14,13 @@ mod constants;
 mod emit;
 mod fold;
 mod known;
+mod loops;
 mod node;
 mod print;
 
 use std::ops::{Index, IndexMut};
 
-use base::{Idx, IdxVec, Slice};
+use base::{IdxVec, Slice};
 use ops::{Access, Flags, Op, Vt};
 use rustc_hash::FxHashMap;
 
@@ -257,12 +258,6 @@ impl Dag {
             self.edge_pool.push(Edge { to: jump.to, weight: jump.weight, arguments });
         }
         self.blocks[self.current].edges = Slice::since(start, &self.edge_pool);
-    }
-
-    /// Finds the loops and the frequencies of the blocks as they are now.
-    pub fn analyze(&self, flow: &mut crate::analysis::Flow) {
-        let successors = |block| self.edges(Block::new(block)).iter().map(|edge| (edge.to.index(), edge.weight));
-        flow.analyze(self.blocks.len(), successors);
     }
 }
 

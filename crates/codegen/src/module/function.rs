@@ -82,8 +82,7 @@ impl<'c, 's> Worker<'c, 's> {
             *self = Self::new(self.context);
             let message =
                 format!("internal error in `@{}`, at the stage \"{stage}\"", module.globals[id].display_name());
-            let error = module.source.error(module.globals[id].span, message);
-            Err(error.note("this is a bug in dagsmith: please report it, with the input and the command"))
+            Err(module.source.error(module.globals[id].span, message).with_call_to_report())
         })
     }
 

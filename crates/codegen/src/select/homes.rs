@@ -1,7 +1,6 @@
 //! Where the constants that a block needs are made: before its loops, if that is a less frequent place.
 
 use base::{Idx, IdxVec};
-use ops::Op;
 
 use crate::analysis::{Flow, LoopId};
 use crate::dag::{Dag, Value};
@@ -22,20 +21,6 @@ pub struct Homes {
     guests: Vec<(Value, VReg, usize)>,
 }
 
-/// Whether the block may be left before its end, by a call or by assembly.
-pub fn leaves_early(dag: &Dag, block: Block) -> bool {
-    dag.edges(block).len() > 1 && dag.listed(block).last().is_some_and(|&last| dag[last].op == Op::Br)
-}
-
-/// The only block outside the loop that leads into it.
-pub fn entrance(dag: &Dag, flow: &Flow, id: LoopId) -> Option<Block> {
-    let info = flow.loops.all()[id];
-    let sources = flow.graph.predecessors(info.header).map(|edge| edge.from as usize);
-    let mut outside = sources.filter(|&from| flow.loops.position(from).is_some() && !flow.loops.contains(id, from));
-    let first = outside.next().filter(|_| info.is_reducible)?;
-    Some(Block::new(first)).filter(|&block| outside.all(|other| other == first) && !leaves_early(dag, block))
-}
-
 impl Homes {
     pub fn find(&mut self, dag: &Dag, flow: &Flow) {
         self.of_block.clear();
@@ -46,7 +31,7 @@ impl Homes {
         for block in flow.loops.order().iter().map(|&block| block as usize) {
             let Some(id) = flow.loops.innermost(block) else { continue };
             if flow.loops.all()[id].header == block {
-                self.of_loop[id] = entrance(dag, flow, id).map_or(Block::NONE, |entrance| self.of_block[entrance]);
+                self.of_loop[id] = dag.entrance(flow, id).map_or(Block::NONE, |entrance| self.of_block[entrance]);
             }
             let is_usual = flow.frequency(block) >= USUAL * flow.frequency(flow.loops.all()[id].header);
             if let Some(home) =

@@ -3,10 +3,9 @@
 //! The IR has had this done to it, but legalization makes more: a flipped sign for an unsigned comparison, the halves
 //! of a wide operand. Most scalar nodes stay, since they are free as part of some instruction.
 
-use base::{Idx, Slice};
+use base::Idx;
 use ops::Op;
 
-use super::homes::entrance;
 use crate::analysis::Flow;
 use crate::dag::{Dag, Value};
 use crate::tables::Block;
@@ -14,7 +13,7 @@ use crate::tables::Block;
 pub fn hoist(dag: &mut Dag, flow: &Flow) {
     let mut hoisted = Vec::new();
     for (id, _) in flow.loops.all().entries().filter(|(_, info)| info.height == 1) {
-        let Some(home) = entrance(dag, flow, id) else { continue };
+        let Some(home) = dag.entrance(flow, id) else { continue };
         let blocks = flow.loops.blocks(id).iter().map(|&block| Block(block));
         for block in blocks.filter(|block| flow.frequency(block.index()) > flow.frequency(home.index())) {
             let nodes = dag.blocks[block].nodes;
@@ -40,11 +39,7 @@ pub fn hoist(dag: &mut Dag, flow: &Flow) {
             dag.blocks[block].nodes.len = end as u32 - nodes.start;
         }
         if !hoisted.is_empty() {
-            let (start, old) = (dag.order.len(), dag.blocks[home].nodes.range());
-            dag.order.extend_from_within(old.start..old.end - 1);
-            dag.order.append(&mut hoisted);
-            dag.order.push(dag.order[old.end - 1]);
-            dag.blocks[home].nodes = Slice::since(start, &dag.order);
+            dag.before_end(home, |dag| hoisted.drain(..).for_each(|value| dag.list(value)));
         }
     }
 }

@@ -22,7 +22,6 @@ use target::{PatternId, Reg};
 
 use self::folding::Folding;
 use self::homes::Homes;
-pub(crate) use self::homes::{entrance, leaves_early};
 use self::program::Item;
 use crate::analysis::Flow;
 use crate::dag::{Census, Dag, Printer, Value};
@@ -112,7 +111,7 @@ impl<'s> Selector<'s, '_> {
         let (dag, start) = (self.dag, self.out.insts.len());
         self.block = block;
         let edges = self.edges();
-        let mut holds_constants = homes::leaves_early(dag, block);
+        let mut holds_constants = dag.leaves_early(block);
         let mut hoisted = self.scratch.homes.take(block);
         for (position, &value) in dag.listed(block).iter().enumerate().rev() {
             if self.scratch.vregs[value] == VReg::NONE && !dag.has_effect(value) {

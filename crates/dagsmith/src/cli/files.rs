@@ -6,7 +6,7 @@ use std::path::Path;
 
 use base::{Diagnostic, Result, Source};
 
-pub(super) const STANDARD: &str = "-";
+pub(super) const STANDARD: &str = Source::STANDARD_INPUT;
 
 pub(super) fn read(path: &Path) -> Result<Source> {
     Source::read_or_take(path)

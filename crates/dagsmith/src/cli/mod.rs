@@ -109,10 +109,7 @@ pub fn main() -> ExitCode {
         Err(usage) => return ExitCode::from(u8::from(usage.print().is_err() || usage.use_stderr())),
     };
     report::choose(cli.message_format);
-    let internal = |_| {
-        Err(Diagnostic::error("internal error")
-            .note("this is a bug in dagsmith: please report it, with the input and the command"))
-    };
+    let internal = |_| Err(Diagnostic::error("internal error").with_call_to_report());
     std::panic::catch_unwind(AssertUnwindSafe(|| cli.command.run())).unwrap_or_else(internal).unwrap_or_else(|error| {
         report::show(&error);
         ExitCode::FAILURE

@@ -6,7 +6,6 @@ use std::process::ExitCode;
 use base::Result;
 use codegen::module::matches;
 use codegen::rules::cite;
-use target::Target;
 
 use super::files;
 use super::target::Machine;
@@ -33,18 +32,17 @@ pub(super) struct Test {
 
 struct Bench<'t> {
     runner: Runner<'t>,
-    target: &'t Target,
 }
 
 impl Test {
     pub fn run(self) -> Result<ExitCode> {
         let target = self.machine.description.load()?;
-        let bench = Bench { runner: self.machine.runner(&target)?, target: &target };
+        let bench = Bench { runner: self.machine.runner(&target)? };
         bench.runner.require_machine()?;
         let cases: Vec<Case> =
             (0..self.count.into()).map(|offset: u64| Case::new(u64::from(self.seed) + offset)).collect();
         let (mut passed, mut failed) = (Vec::new(), Vec::new());
-        for batch in cases.chunks(if bench.target.pointer_bits > 32 { BATCH } else { 1 }) {
+        for batch in cases.chunks(if target.pointer_bits > 32 { BATCH } else { 1 }) {
             let is_sound = batch.len() > 1 && bench.fault(batch)?.is_none();
             for case in batch {
                 if is_sound || bench.fault(std::slice::from_ref(case))?.is_none() { &mut passed } else { &mut failed }
@@ -62,8 +60,8 @@ impl Test {
 impl Bench<'_> {
     /// What is wrong with the program of these cases, if anything.
     fn fault(&self, cases: &[Case]) -> Result<Option<String>> {
-        let source = program(cases, self.target);
-        let wanted = expected(&source, self.target)?;
+        let source = program(cases, self.runner.target);
+        let wanted = expected(&source, self.runner.target)?;
         let printed = match self.runner.run(&source)? {
             Ok(printed) => printed,
             Err(complaint) => return Ok(Some(complaint)),
@@ -81,10 +79,11 @@ impl Bench<'_> {
 
     /// The patterns that a case is compiled with.
     fn patterns(&self, case: &Case) -> Result<BTreeSet<String>> {
-        let source = program(std::slice::from_ref(case), self.target);
+        let source = program(std::slice::from_ref(case), self.runner.target);
         // The case comes first.
-        let used = matches(&source, self.target, self.runner.options())?.into_iter().take(1).flat_map(|(used, _)| used);
-        Ok(used.map(|pattern| cite(self.target, pattern)).collect())
+        let used =
+            matches(&source, self.runner.target, self.runner.options())?.into_iter().take(1).flat_map(|(used, _)| used);
+        Ok(used.map(|pattern| cite(self.runner.target, pattern)).collect())
     }
 
     /// The smallest program that still fails, and the patterns of it that the fewest sound cases use.
@@ -99,7 +98,7 @@ impl Bench<'_> {
         let suspect = |pattern: &String| {
             format!("suspect {pattern}, which {} of {} sound cases use\n", uses(pattern), sound.len())
         };
-        let (text, fault) = (program(&small, self.target).bytes, self.fault(&small)?.unwrap_or_default());
+        let (text, fault) = (program(&small, self.runner.target).bytes, self.fault(&small)?.unwrap_or_default());
         Ok(format!(
             "{}\nseed {} fails; {fault}{}",
             String::from_utf8_lossy(&text),
