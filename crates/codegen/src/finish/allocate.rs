@@ -98,7 +98,8 @@ impl Allocated {
         if input.request.checks_allocation {
             regalloc::check(&places.machine, &self.function, &self.allocation).map_err(|fault| Failure {
                 origin: Origin::NONE,
-                diagnostic: Diagnostic::error(format!("internal error: the register allocation is wrong at {fault}")),
+                diagnostic: Diagnostic::error(format!("internal error: the register allocation is wrong at {fault}"))
+                    .with_call_to_report(),
             })?;
         }
         Ok(())
