@@ -5,6 +5,7 @@
 mod bitset;
 mod diagnostic;
 mod index;
+pub mod inputs;
 mod names;
 mod source;
 mod wide;
@@ -15,5 +16,5 @@ pub use index::{Idx, IdxVec, Slice};
 pub use names::{legible, quoted};
 #[doc(hidden)]
 pub use serde;
-pub use source::{Location, Source, Span};
+pub use source::{Location, Source, Span, line_ends};
 pub use wide::Wide;

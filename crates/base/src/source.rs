@@ -1,10 +1,11 @@
 //! Input text, and places in it.
 
 use std::io::Read;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostic, Result};
+use crate::{Diagnostic, Result, inputs};
 
 /// Longer lines are located but not quoted.
 const LONGEST_EXCERPT: usize = 4000;
@@ -27,6 +28,11 @@ impl Span {
     }
 }
 
+/// Where the last byte of each line is. A line ends with LF, CR LF or CR.
+pub fn line_ends(text: &[u8]) -> impl Iterator<Item = usize> {
+    memchr::memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n"))
+}
+
 /// A named input. Its bytes need not be UTF-8, and are fewer than 2^32.
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -46,24 +52,34 @@ impl Source {
         Self { name: name.into(), bytes }
     }
 
-    pub fn read(path: &std::path::Path) -> Result<Self> {
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::read_exactly(path).map(|file| Self::new(file.name, file.bytes))
+    }
+
+    /// Like [`Self::read`], but [`Self::STANDARD_INPUT`] is that.
+    pub fn read_or_take(path: &Path) -> Result<Self> {
+        Self::read_or_take_exactly(path).map(|file| Self::new(file.name, file.bytes))
+    }
+
+    fn read_exactly(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         let unreadable = |why: String| Diagnostic::error(format!("cannot read {name}: {why}"));
         if std::fs::metadata(path).is_ok_and(|file| file.len() >= u64::from(u32::MAX)) {
             return Err(unreadable("the limit for an input is 4 GiB".into()));
         }
-        let bytes = std::fs::read(path).map_err(|why| unreadable(why.to_string()))?;
-        Ok(Self::new(name, bytes))
+        let bytes = inputs::read(path).map_err(|why| unreadable(why.to_string()))?;
+        Ok(Self { name, bytes })
     }
 
-    /// Like [`Self::read`], but [`Self::STANDARD_INPUT`] is that.
-    pub fn read_or_take(path: &std::path::Path) -> Result<Self> {
+    /// For what is no text, and may start with any bytes.
+    pub fn read_or_take_exactly(path: &Path) -> Result<Self> {
         if path != Self::STANDARD_INPUT {
-            return Self::read(path);
+            return Self::read_exactly(path);
         }
+        inputs::note("/dev/stdin");
         let mut bytes = Vec::new();
         match std::io::stdin().take(u32::MAX.into()).read_to_end(&mut bytes) {
-            Ok(len) if len < u32::MAX as usize => Ok(Self::new("<stdin>", bytes)),
+            Ok(len) if len < u32::MAX as usize => Ok(Self { name: "<stdin>".into(), bytes }),
             Ok(_) => Err(Diagnostic::error("cannot read standard input: the limit for an input is 4 GiB")),
             Err(why) => Err(Diagnostic::error(format!("cannot read standard input: {why}"))),
         }
@@ -72,18 +88,16 @@ impl Source {
     /// Takes time in proportion to the offset: it is meant for messages.
     pub fn locate(&self, span: Span) -> Location {
         let start = (span.start as usize).min(self.bytes.len());
-        let line_start = memchr::memrchr(b'\n', &self.bytes[..start]).map_or(0, |at| at + 1);
-        let mut line_end = memchr::memchr(b'\n', &self.bytes[start..]).map_or(self.bytes.len(), |at| start + at);
-        if line_end > start && self.bytes[line_end - 1] == b'\r' {
-            line_end -= 1;
-        }
+        let earlier = line_ends(&self.bytes).take_while(|&end| end < start);
+        let (line, line_start) = earlier.fold((1, 0), |(line, _), end| (line + 1, end + 1));
+        let line_end = memchr::memchr2(b'\n', b'\r', &self.bytes[start..]).map_or(self.bytes.len(), |at| start + at);
         let end = (span.end as usize).clamp(start, line_end);
         let [before, marked, after] =
             [line_start..start, start..end, end..line_end].map(|part| String::from_utf8_lossy(&self.bytes[part]));
         let quoted = line_end - line_start <= LONGEST_EXCERPT;
         Location {
             file: self.name.clone(),
-            line: memchr::memchr_iter(b'\n', &self.bytes[..line_start]).count() as u32 + 1,
+            line,
             column: before.chars().count() as u32 + 1,
             excerpt: if quoted { format!("{before}{marked}{after}") } else { String::new() },
             marked: if quoted { Span::new(before.len(), before.len() + marked.len()) } else { Span::default() },

@@ -69,9 +69,10 @@ impl<'r> Place<'r> {
 
     /// Counts from 1, and takes logarithmic time.
     pub fn line(self) -> u32 {
-        let starts = self.file.line_starts.get_or_init(|| {
-            memchr::memchr_iter(b'\n', &self.file.source.bytes).map(|newline| newline as u32 + 1).collect()
-        });
+        let starts = self
+            .file
+            .line_starts
+            .get_or_init(|| base::line_ends(&self.file.source.bytes).map(|newline| newline as u32 + 1).collect());
         starts.partition_point(|&start| start <= self.span.start) as u32 + 1
     }
 

@@ -1,6 +1,6 @@
 //! `dagsmith disasm`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use base::{Result, Source};
@@ -28,7 +28,7 @@ pub(super) struct Disasm {
 impl Disasm {
     pub fn run(self) -> Result<ExitCode> {
         let target = self.machine.load(None)?;
-        let object = read_image(files::read(&self.input)?, &target, self.origin)?;
+        let object = read_image(&self.input, &target, self.origin)?;
         let disassembler = Disassembler::new(&target, self.machine.features_or_all(&target)?, &object);
         files::print(|out| disassembler.write(false, out))?;
         Ok(ExitCode::SUCCESS)
@@ -36,7 +36,8 @@ impl Disasm {
 }
 
 /// An ELF file, or else raw bytes, as one section of code that starts at its first byte.
-pub(super) fn read_image(file: Source, target: &Target, origin: Option<u64>) -> Result<Object> {
+pub(super) fn read_image(path: &Path, target: &Target, origin: Option<u64>) -> Result<Object> {
+    let file = Source::read_or_take_exactly(path)?;
     if Object::is_elf(&file.bytes) {
         return Object::from_elf(&file, target);
     }

@@ -87,6 +87,10 @@ impl Link {
         let (memories, features) = (self.memory.of(&target), self.machine.features(&target)?);
         let linked = bare::link(&target, features, inputs, memories, self.keep_unused)?;
         let bytes = self.encode(&linked.executable, &target, memories)?;
+        if self.map.as_ref().is_some_and(|map| files::collide(map, &self.output)) {
+            return Err(Diagnostic::error("`--map` and `-o` name the same file"));
+        }
+        files::protect_inputs(&self.output)?;
         self.map.iter().try_for_each(|path| files::write(path, linked.map.as_bytes()))?;
         files::write(&self.output, &bytes)?;
         Ok(ExitCode::SUCCESS)

@@ -108,6 +108,7 @@ pub fn main() -> ExitCode {
         Ok(cli) => cli,
         Err(usage) => return ExitCode::from(u8::from(usage.print().is_err() || usage.use_stderr())),
     };
+    base::inputs::watch();
     report::choose(cli.message_format);
     let internal = |_| Err(Diagnostic::error("internal error").with_call_to_report());
     std::panic::catch_unwind(AssertUnwindSafe(|| cli.command.run())).unwrap_or_else(internal).unwrap_or_else(|error| {

@@ -1,6 +1,5 @@
 //! `dagsmith sim`
 
-use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -59,7 +58,7 @@ impl Sim {
         let target = self.machine.load(None)?;
         let memories = self.memory.of(&target);
         let origin = self.origin.or(memories.iter().find(|memory| memory.has_code).map(|memory| memory.origin));
-        let image = disasm::read_image(files::read(&self.image)?, &target, origin)?;
+        let image = disasm::read_image(&self.image, &target, origin)?;
         self.watch.simulate(&target, self.machine.features_or_all(&target)?, memories, &image)
     }
 }
@@ -100,12 +99,8 @@ impl Watch {
 
     fn open_trace(&self) -> Result<Option<BufWriter<Box<dyn Write>>>> {
         let Some(path) = &self.trace else { return Ok(None) };
-        let failed = |why| Diagnostic::error(format!("cannot write {}: {why}", path.display()));
-        let out: Box<dyn Write> = if path == files::STANDARD {
-            Box::new(io::stderr())
-        } else {
-            Box::new(File::create(path).map_err(failed)?)
-        };
+        let out: Box<dyn Write> =
+            if path == files::STANDARD { Box::new(io::stderr()) } else { Box::new(files::create(path)?) };
         Ok(Some(BufWriter::new(out)))
     }
 }

@@ -28,6 +28,7 @@ pub(super) fn statements_of(source: &Source, dialect: &Dialect) -> Result<Vec<u8
             [b'"', ..] => (quoted_len(rest), None),
             [b'\'', b'\\', _, b'\'', ..] => (4, None),
             [b'\'', _, b'\'', ..] => (3, None),
+            [b'\r', ..] => (1, Some(b'\n')),
             // A no-break space, as web pages indent with.
             [0xc2, 0xa0, ..] => (2, Some(b' ')),
             [b'/', b'*', inside @ ..] => {
@@ -35,7 +36,7 @@ pub(super) fn statements_of(source: &Source, dialect: &Dialect) -> Result<Vec<u8
                 (len.ok_or_else(|| source.error(Span::new(at, at + 2), "this comment has no end"))? + 4, Some(b' '))
             }
             _ if starts(rest, &dialect.comment) || starts(rest, "//") || starts_line && first == b'#' => {
-                (memchr::memchr(b'\n', rest).unwrap_or(rest.len()), Some(b' '))
+                (memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()), Some(b' '))
             }
             _ if starts(rest, &dialect.separator) => (dialect.separator.len(), Some(b'\n')),
             _ => (1, None),
@@ -43,7 +44,7 @@ pub(super) fn statements_of(source: &Source, dialect: &Dialect) -> Result<Vec<u8
         if let Some(filler) = filler {
             text[at..at + len].fill(filler);
         }
-        starts_line = first == b'\n' || starts_line && first.is_ascii_whitespace();
+        starts_line = matches!(first, b'\n' | b'\r') || starts_line && first.is_ascii_whitespace();
         at += len;
     }
     Ok(text)

@@ -118,8 +118,8 @@ impl Assembler<'_, '_> {
     /// `.incbin "name", skip, count`
     fn binary_file(&mut self, line: &mut Cursor<'_>) -> Parsed<()> {
         let (start, path) = (line.mark(), self.find_file(line)?);
-        let bytes =
-            std::fs::read(&path).map_err(|why| Fault::At(start, format!("cannot read {}: {why}", path.display())))?;
+        let bytes = base::inputs::read(&path)
+            .map_err(|why| Fault::At(start, format!("cannot read {}: {why}", path.display())))?;
         let (skip, count) = (self.optional(line)?.unwrap_or(0), self.optional::<usize>(line)?);
         let part = bytes.get(skip..).and_then(|rest| rest.get(..count.unwrap_or(rest.len())));
         self.emit(Directive::Bytes(

@@ -78,18 +78,18 @@ impl<'a> Scanner<'a> {
             if self.rest().is_empty() || self.at_directive() {
                 return Ok(());
             }
-            self.take_while(|byte| byte != b'\n');
+            self.take_while(|byte| !matches!(byte, b'\n' | b'\r'));
         }
     }
 
     fn skip_blanks(&mut self, store: &Store) -> Result<()> {
         loop {
             match self.rest() {
-                [b'\n', ..] => (self.at, self.starts_line) = (self.at + 1, true),
-                [b' ' | b'\t' | b'\r', ..] => self.at += 1,
+                [b'\n' | b'\r', ..] => (self.at, self.starts_line) = (self.at + 1, true),
+                [b' ' | b'\t', ..] => self.at += 1,
                 // A no-break space, as web pages indent with.
                 [0xc2, 0xa0, ..] => self.at += 2,
-                [b'/', b'/', ..] => drop(self.take_while(|byte| byte != b'\n')),
+                [b'/', b'/', ..] => drop(self.take_while(|byte| !matches!(byte, b'\n' | b'\r'))),
                 [b'/', b'*', ..] => self.skip_comment(store)?,
                 _ => return Ok(()),
             }

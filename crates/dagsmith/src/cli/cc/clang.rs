@@ -1,14 +1,14 @@
 //! Finding clang, and the headers of the bundled runtime.
 
-use std::env;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use base::{Diagnostic, Result};
 
+use crate::cli::files;
 use crate::targets::RUNTIME;
 
 /// The versions whose IR we read.
@@ -42,22 +42,19 @@ fn version_of(clang: &Path) -> Option<u32> {
 
 /// A folder with the runtime's headers. It is in the user's cache, so that dependency files stay true, or failing
 /// that in `scratch`.
-pub(super) fn headers(scratch: &Path) -> io::Result<PathBuf> {
-    let files: Vec<_> =
-        RUNTIME.0.iter().filter_map(|(name, bytes)| Some((name.strip_prefix("include/")?, bytes))).collect();
+pub(super) fn headers(scratch: &Path) -> Result<PathBuf> {
+    let headers: Vec<_> =
+        RUNTIME.0.iter().filter_map(|(name, bytes)| Some((name.strip_prefix("include/")?, *bytes))).collect();
     let mut hasher = DefaultHasher::new();
-    files.hash(&mut hasher);
+    headers.hash(&mut hasher);
+    // A cleaner may have taken any of the files, and other compilers may be reading the rest.
     let unpack = |parent: &Path| {
         let folder = parent.join(format!("include-{:016x}", hasher.finish()));
-        if !folder.is_dir() {
-            std::fs::create_dir_all(parent)?;
-            let draft = tempfile::tempdir_in(parent)?;
-            files.iter().try_for_each(|(name, bytes)| std::fs::write(draft.path().join(name), bytes))?;
-            // Another compiler may have been quicker.
-            std::fs::rename(draft.path(), &folder).or_else(|why| if folder.is_dir() { Ok(()) } else { Err(why) })?;
-        }
-        Ok(folder)
+        fs::create_dir_all(&folder).map_err(|why| files::unwritable(&folder, &why))?;
+        let mut lost = headers.iter().filter(|(name, bytes)| !fs::read(folder.join(name)).is_ok_and(|it| it == *bytes));
+        lost.try_for_each(|(name, bytes)| files::write(&folder.join(name), bytes)).map(|()| folder.clone())
     };
-    let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cache")));
+    let choices = [env::var_os("XDG_CACHE_HOME").map(PathBuf::from), env::home_dir().map(|home| home.join(".cache"))];
+    let cache = choices.into_iter().flatten().find(|folder| folder.is_absolute());
     cache.and_then(|cache| unpack(&cache.join("dagsmith")).ok()).map_or_else(|| unpack(scratch), Ok)
 }

@@ -86,11 +86,7 @@ impl Driver {
         if target.object.is_hosted {
             common.extend(machine.cpu.iter().map(|cpu| format!("-march={cpu}").into()));
         } else {
-            common.extend([
-                "-nostdlibinc".into(),
-                "-idirafter".into(),
-                clang::headers(scratch.path()).map_err(failed)?.into(),
-            ]);
+            common.extend(["-nostdlibinc".into(), "-idirafter".into(), clang::headers(scratch.path())?.into()]);
             common.extend(target.system.clang_flags.iter().map(OsString::from));
         }
         Ok(Self { arguments, machine, target, clang: clang::find()?, common, scratch })
