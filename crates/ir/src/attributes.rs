@@ -1,12 +1,13 @@
-//! The attributes that a code generator must know of. The others are checked for their spelling and dropped.
+//! The attributes that a code generator must know of. [`crate::vocabulary`] says which those are.
 
+use crate::vocabulary::Place;
 use crate::{Text, Type};
 
 macro_rules! flag_set {
-    ($(#[$doc:meta])* $name:ident { $($(#[$flag_doc:meta])* $flag:ident = $bit:literal,)* }) => {
+    ($(#[$doc:meta])* $name:ident: $bits:ty { $($(#[$flag_doc:meta])* $flag:ident = $bit:literal,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-        pub struct $name(u16);
+        pub struct $name($bits);
 
         impl $name {
             pub const NONE: Self = Self(0);
@@ -37,7 +38,7 @@ macro_rules! flag_set {
 
 flag_set! {
     /// How an argument or a result is passed.
-    Marks {
+    Marks: u16 {
         ZERO_EXTEND = 0,
         SIGN_EXTEND = 1,
         IN_REG = 2,
@@ -49,7 +50,7 @@ flag_set! {
 
 flag_set! {
     /// What is known of a function, or of one call.
-    Traits {
+    Traits: u32 {
         NO_RETURN = 0,
         NO_UNWIND = 1,
         UNWIND_TABLE = 2,
@@ -68,6 +69,11 @@ flag_set! {
         NO_IMPLICIT_FLOAT = 13,
         /// A constrained intrinsic: it reads the rounding mode and may raise flags.
         CONSTRAINED = 14,
+        STRICT_FP = 15,
+        NO_CF_CHECK = 16,
+        /// `fn_ret_thunk_extern`.
+        RETURN_THUNK = 17,
+        NO_MERGE = 18,
     }
 }
 
@@ -81,23 +87,43 @@ pub struct Attributes {
     pub pointee: Type,
 }
 
+/// The attributes of the form `"key"="value"` that are implemented.
+#[derive(Clone, Debug, Default)]
+pub struct Strings<'s>(pub(crate) Vec<(Text<'s>, Text<'s>)>);
+
+impl Strings<'_> {
+    pub fn keys(&self) -> impl Iterator<Item = &[u8]> {
+        self.0.iter().map(|(key, _)| &**key)
+    }
+
+    #[inline]
+    pub fn bytes(&self, key: &str) -> Option<&[u8]> {
+        debug_assert!(Place::String.implements(key), "the vocabulary does not say that `{key}` is implemented");
+        self.0.iter().rfind(|(name, _)| **name == *key.as_bytes()).map(|(_, value)| &**value)
+    }
+
+    #[inline]
+    pub fn get(&self, key: &str) -> Option<&str> {
+        std::str::from_utf8(self.bytes(key)?).ok()
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct FunctionAttributes<'s> {
     pub traits: Traits,
     pub stack_align: Option<u64>,
-    /// `"key"="value"`.
-    pub strings: Vec<(Text<'s>, Text<'s>)>,
+    pub strings: Strings<'s>,
 }
 
 impl FunctionAttributes<'_> {
+    #[inline]
     pub fn string(&self, key: &str) -> Option<&str> {
-        let (_, value) = self.strings.iter().rfind(|(name, _)| **name == *key.as_bytes())?;
-        std::str::from_utf8(value).ok()
+        self.strings.get(key)
     }
 
     pub(crate) fn merge(&mut self, other: &Self) {
         self.traits |= other.traits;
         self.stack_align = self.stack_align.max(other.stack_align);
-        self.strings.extend_from_slice(&other.strings);
+        self.strings.0.extend_from_slice(&other.strings.0);
     }
 }

@@ -3,7 +3,7 @@
 use base::{Slice, index};
 use ops::{CondCode, Flags, Op, Ordering};
 
-use crate::{Attributes, Intrinsic, Metadata, Text, Traits, Type};
+use crate::{Attributes, Intrinsic, Metadata, Strings, Text, Traits, Type};
 
 index!(
     /// An entry of [`Body::calls`](crate::Body::calls).
@@ -145,11 +145,12 @@ pub struct Asm<'s> {
     pub template: Text<'s>,
     pub constraints: Text<'s>,
     pub has_side_effects: bool,
+    pub aligns_stack: bool,
     pub intel_syntax: bool,
     pub may_unwind: bool,
 }
 
-/// The attributes of a direct callee's declaration are merged into those of the call.
+/// The traits and marks of a direct callee's declaration are merged into those of the call.
 #[derive(Clone, Debug)]
 pub struct Call<'s> {
     pub callee: Callee<'s>,
@@ -157,6 +158,8 @@ pub struct Call<'s> {
     pub convention: Option<&'s str>,
     pub tail: Tail,
     pub traits: Traits,
+    /// Those of the call alone, without the callee's.
+    pub strings: Strings<'s>,
     /// For a variadic callee, how many arguments are named.
     pub fixed: Option<u32>,
     pub result: Attributes,

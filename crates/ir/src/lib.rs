@@ -9,6 +9,7 @@
 mod attributes;
 mod body;
 mod cfg;
+mod flags;
 mod instruction;
 mod interpret;
 mod intrinsic;
@@ -21,8 +22,9 @@ mod pool;
 mod types;
 mod value;
 mod verify;
+pub mod vocabulary;
 
-pub use attributes::{Attributes, FunctionAttributes, Marks, Traits};
+pub use attributes::{Attributes, FunctionAttributes, Marks, Strings, Traits};
 pub use body::{BasicBlock, Block, Body, Inst};
 pub use cfg::Cfg;
 pub use instruction::{Asm, Call, CallId, Callee, Cast, Instruction, Memory, Opcode, Tail, Update};
@@ -32,8 +34,8 @@ pub use layout::DataLayout;
 pub use lower::Lowering;
 pub use metadata::{Item, Metadata, Node};
 pub use module::{
-    Comdat, ComdatId, Definition, Function, Global, GlobalId, Header, Linkage, Module, Parameter, Text, TlsModel,
-    Variable, Visibility,
+    CodeModel, Comdat, ComdatId, Definition, Function, Global, GlobalId, Header, Linkage, Module, Parameter, Text,
+    TlsModel, Variable, Visibility,
 };
 pub use pool::Scope;
 pub use types::{Compound, Kind, Type};

@@ -4,7 +4,7 @@ use base::index;
 use smallvec::SmallVec;
 
 use crate::parse::{Lexer, Tok};
-use crate::{Module, Text};
+use crate::{GlobalId, Module, Text};
 
 index!(
     /// A node of metadata, known by where it starts in the source.
@@ -19,6 +19,7 @@ pub enum Item<'s> {
     String(Text<'s>),
     /// `null`, a keyword, or the last of a set of flags.
     Word(&'s [u8]),
+    Global(GlobalId),
     /// A constant that is no integer.
     Other,
 }
@@ -95,6 +96,7 @@ impl<'s> Module<'s> {
                 Tok::MetaName | Tok::Punct(b'!') => inline,
                 Tok::MetaNumber => self.names.metadata.get(&token.number()).map_or(Item::Other, |&it| Item::Node(it)),
                 Tok::Integer => lexer.small_integer(token).map_or(Item::Other, Item::Int),
+                Tok::Global => self.global_named(&lexer.text(token)).map_or(Item::Other, Item::Global),
                 Tok::Word => Item::Word(lexer.raw(token)),
                 Tok::String => Item::String(lexer.text(token)),
                 _ => Item::Other,
@@ -114,17 +116,13 @@ impl<'s> Module<'s> {
     }
 
     /// The nodes that `!name` lists.
-    pub fn named_metadata(&self, name: &str) -> Vec<Node<'s>> {
+    pub fn listed_in(&self, name: &str) -> Vec<Metadata> {
         let list = self.names.named_metadata.get(name.as_bytes()).map(|&list| self.node(list)).unwrap_or_default();
-        let link = |(_, item)| if let Item::Node(node) = item { Some(self.node(node)) } else { None };
-        list.items.into_iter().filter_map(link).collect()
+        list.items.into_iter().filter_map(|(_, item)| if let Item::Node(it) = item { Some(it) } else { None }).collect()
     }
 
-    /// The value of an integer in `!llvm.module.flags`.
-    pub fn flag(&self, name: &str) -> Option<i64> {
-        self.named_metadata("llvm.module.flags").iter().find_map(|flag| match flag.items.as_slice() {
-            [_, (_, Item::String(key)), (_, Item::Int(value))] if **key == *name.as_bytes() => Some(*value),
-            _ => None,
-        })
+    /// The same nodes, read.
+    pub fn named_metadata(&self, name: &str) -> Vec<Node<'s>> {
+        self.listed_in(name).into_iter().map(|node| self.node(node)).collect()
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::parse::Token;
 use crate::pool::Pool;
-use crate::{Attributes, DataLayout, FunctionAttributes, Intrinsic, Metadata, Operand, Scope, Type};
+use crate::{Attributes, DataLayout, FunctionAttributes, Intrinsic, Item, Metadata, Operand, Scope, Strings, Type};
 
 /// A name or a string with its escapes undone. It need not be UTF-8.
 pub type Text<'s> = Cow<'s, [u8]>;
@@ -42,6 +42,8 @@ pub struct Module<'s> {
     pub comdats: IdxVec<ComdatId, Comdat<'s>>,
     /// Each line of `module asm`, with its offset in the source.
     pub asm: Vec<(Text<'s>, u32)>,
+    /// The entries of `!llvm.module.flags` that are implemented: key, value and node.
+    pub(crate) flags: Vec<(Text<'s>, Item<'s>, Metadata)>,
     pub(crate) names: Names<'s>,
     pub(crate) pool: Pool,
 }
@@ -72,6 +74,13 @@ pub struct Global<'s> {
     pub section: Option<Text<'s>>,
     pub comdat: Option<ComdatId>,
     pub align: Option<u64>,
+    pub address_space: u32,
+    /// What a variable says in place of the module.
+    pub code_model: Option<CodeModel>,
+    /// Those of a variable. A function has its own in its attributes.
+    pub strings: Strings<'s>,
+    /// The metadata that is implemented, each with its kind.
+    pub(crate) attachments: Vec<(&'s [u8], Metadata)>,
     /// Where it is defined, or until then where it was first mentioned.
     pub span: Span,
 }
@@ -156,6 +165,28 @@ pub enum TlsModel {
     LocalExec,
 }
 
+/// How far apart code and data may lie. The order is that of LLVM's numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CodeModel {
+    Tiny,
+    Small,
+    Kernel,
+    Medium,
+    Large,
+}
+
+impl CodeModel {
+    pub const ALL: [Self; 5] = [Self::Tiny, Self::Small, Self::Kernel, Self::Medium, Self::Large];
+
+    pub fn name(self) -> &'static str {
+        ["tiny", "small", "kernel", "medium", "large"][self as usize]
+    }
+
+    pub fn named(name: &[u8]) -> Option<Self> {
+        Self::ALL.into_iter().find(|model| model.name().as_bytes() == name)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Comdat<'s> {
     pub name: Text<'s>,
@@ -177,6 +208,11 @@ impl<'s> Global<'s> {
                 Definition::Function(function) => function.body.is_some(),
                 Definition::Alias(..) | Definition::Ifunc(_) | Definition::Label(_) => true,
             }
+    }
+
+    /// Its metadata of a kind such as `associated`.
+    pub fn attachment(&self, kind: &str) -> Option<Metadata> {
+        self.attachments.iter().find(|it| it.0 == kind.as_bytes()).map(|it| it.1)
     }
 
     pub fn display_name(&self) -> Cow<'_, str> {

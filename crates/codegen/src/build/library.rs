@@ -26,7 +26,7 @@ impl Builder<'_, '_> {
             !callee.is_defined()
                 && !call.traits.has(Traits::NO_BUILTIN)
                 && call.tail != ir::Tail::Must
-                && !self.function.attributes.strings.iter().any(|(key, _)| forbids(key))
+                && !self.function.attributes.strings.keys().any(forbids)
         };
         match (&*callee.name, arguments) {
             (b"sqrt" | b"sqrtf", &[argument]) if argument.ty == ty && self.has_square_root(ty) && is_builtin() => {

@@ -1,90 +1,59 @@
 //! Attributes and calling conventions.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
-use base::Result;
-use rustc_hash::FxHashSet;
+use base::{Result, Span};
 
 use super::{Parser, Tok, Token};
-use crate::{Attributes, FunctionAttributes, Marks, Traits};
-
-/// The attributes of functions that change nothing in a back end. Some take arguments in parentheses.
-const OPTIMIZER_HINTS: &str = "allockind allocsize alwaysinline argmemonly builtin convergent coro_elide_safe \
-    coro_only_destroy_when_complete denormal_fpenv disable_sanitizer_instrumentation fn_ret_thunk_extern hot \
-    hybrid_patchable inaccessiblemem_or_argmemonly inaccessiblememonly inlinehint jumptable memory mustprogress \
-    nocallback nocf_check nocreateundeforpoison nodivergencesource noduplicate nofree noinline nomerge nooutline \
-    noprofile norecurse nosanitize_bounds nosanitize_coverage nosync null_pointer_is_valid optdebug optforfuzzing \
-    optnone presplitcoroutine readnone readonly sanitize_address sanitize_alloc_token sanitize_hwaddress \
-    sanitize_memory sanitize_memtag sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking \
-    sanitize_thread sanitize_type skipprofile speculatable strictfp vscale_range willreturn writeonly";
-
-static IGNORED: LazyLock<FxHashSet<&[u8]>> = LazyLock::new(|| OPTIMIZER_HINTS.split(' ').map(str::as_bytes).collect());
-
-fn function_trait(word: &[u8]) -> Option<Traits> {
-    Some(match word {
-        b"noreturn" => Traits::NO_RETURN,
-        b"nounwind" => Traits::NO_UNWIND,
-        b"uwtable" => Traits::UNWIND_TABLE,
-        b"cold" => Traits::COLD,
-        b"returns_twice" => Traits::RETURNS_TWICE,
-        b"optsize" | b"minsize" => Traits::SMALL,
-        b"naked" => Traits::NAKED,
-        b"noredzone" => Traits::NO_RED_ZONE,
-        b"ssp" => Traits::PROTECT,
-        b"sspstrong" => Traits::PROTECT_STRONG,
-        b"sspreq" => Traits::PROTECT_ALWAYS,
-        b"nobuiltin" => Traits::NO_BUILTIN,
-        b"nonlazybind" => Traits::NON_LAZY_BIND,
-        b"noimplicitfloat" => Traits::NO_IMPLICIT_FLOAT,
-        _ => return IGNORED.contains(word).then_some(Traits::NONE),
-    })
-}
-
-fn mark(word: &[u8]) -> Option<Marks> {
-    Some(match word {
-        b"zeroext" => Marks::ZERO_EXTEND,
-        b"signext" => Marks::SIGN_EXTEND,
-        b"inreg" => Marks::IN_REG,
-        b"nest" => Marks::NEST,
-        b"noundef" | b"nonnull" | b"noalias" | b"nocapture" | b"readonly" | b"readnone" | b"writeonly" | b"immarg"
-        | b"returned" | b"nofree" | b"writable" | b"dead_on_unwind" | b"allocalign" | b"allocptr" | b"noext" => {
-            Marks::NONE
-        }
-        _ => return None,
-    })
-}
+use crate::vocabulary::{Entry, Place, Treatment};
+use crate::{Attributes, FunctionAttributes, Marks, Strings};
 
 impl<'s> Parser<'_, 's> {
+    /// Fails at `span` unless the vocabulary lets `name` have this value.
+    #[inline]
+    pub(super) fn admit(&self, entry: &Entry, span: Span, name: &[u8], value: &[u8]) -> Result<()> {
+        entry.admit(name, value).map_err(|message| self.source.error(span, message))
+    }
+
+    /// Takes the next word if the vocabulary has it for this place, and fails if it is refused.
+    #[inline]
+    pub(super) fn known_word(&mut self, place: Place) -> Result<Option<(&'s [u8], Treatment)>> {
+        let word = self.word();
+        let Some(entry) = self.at(Tok::Word).then(|| place.find(word)).flatten() else { return Ok(None) };
+        self.admit(entry, self.lexer.token.span(), word, b"")?;
+        self.lexer.advance();
+        Ok(Some((word, entry.treatment)))
+    }
+
     /// The attributes of an argument or of a result.
     #[inline]
     pub(super) fn value_attributes(&mut self) -> Result<Attributes> {
-        let mut attributes = Attributes::default();
+        let (mut attributes, mut on_stack) = (Attributes::default(), None);
         loop {
-            if let Some(mark) = self.keyword(mark) {
-                attributes.marks |= mark;
-            } else if self.at(Tok::String) {
-                self.string_attribute()?;
-            } else if !self.at(Tok::Word) || !self.attribute_with_argument(&mut attributes)? {
-                return Ok(attributes);
+            match self.known_word(Place::Value)? {
+                Some((_, Treatment::Mark(mark))) => attributes.marks |= mark,
+                Some((b"alignstack", _)) => on_stack = Some(self.parenthesized(Self::alignment)?),
+                Some((word, _)) => self.attribute_argument(word, &mut attributes)?,
+                None if self.at(Tok::String) => self.string_attribute(&mut Strings::default())?,
+                None if on_stack.is_some() && attributes.marks.has(Marks::BY_VAL) => {
+                    return Ok(Attributes { align_log2: on_stack, ..attributes });
+                }
+                None => return Ok(attributes),
             }
         }
     }
 
-    fn attribute_with_argument(&mut self, attributes: &mut Attributes) -> Result<bool> {
-        match self.word() {
+    /// What follows the attribute `word`, if anything does.
+    #[inline]
+    fn attribute_argument(&mut self, word: &[u8], attributes: &mut Attributes) -> Result<()> {
+        match word {
             b"align" => {
-                self.lexer.advance();
                 let in_parentheses = self.at(Tok::Punct(b'('));
                 let log2 = if in_parentheses { self.parenthesized(Self::alignment) } else { self.alignment() };
                 attributes.align_log2 = Some(log2?);
             }
-            b"dereferenceable" | b"dereferenceable_or_null" | b"alignstack" => {
-                self.lexer.advance();
-                self.parenthesized(Self::count)?;
-            }
-            word @ (b"byval" | b"sret" | b"elementtype" | b"byref") => {
-                self.lexer.advance();
+            b"dereferenceable" | b"dereferenceable_or_null" => drop(self.parenthesized(Self::count)?),
+            b"byval" | b"sret" | b"elementtype" | b"byref" => {
                 attributes.pointee =
                     self.parenthesized(if word == b"byval" { Self::sized_type } else { Self::any_type })?;
                 attributes.marks |= match word {
@@ -93,18 +62,11 @@ impl<'s> Parser<'_, 's> {
                     _ => Marks::NONE,
                 };
             }
-            word @ (b"captures" | b"nofpclass" | b"initializes" | b"range" | b"dead_on_return") => {
-                self.lexer.advance();
-                if word != b"dead_on_return" || self.at(Tok::Punct(b'(')) {
-                    self.hint_arguments()?;
-                }
-            }
-            b"inalloca" | b"preallocated" | b"swiftself" | b"swiftasync" | b"swifterror" => {
-                return self.unsupported(&format!("the attribute `{}`", self.shown(self.lexer.token)));
-            }
-            _ => return Ok(false),
+            b"captures" | b"nofpclass" | b"initializes" | b"range" => self.hint_arguments()?,
+            b"dead_on_return" if self.at(Tok::Punct(b'(')) => self.hint_arguments()?,
+            _ => {}
         }
-        Ok(true)
+        Ok(())
     }
 
     /// What a hint has in parentheses means nothing here, but must be made of words, numbers and lists of them.
@@ -125,31 +87,34 @@ impl<'s> Parser<'_, 's> {
         })
     }
 
-    fn string_attribute(&mut self) -> Result<(crate::Text<'s>, crate::Text<'s>)> {
-        Ok((self.string()?, if self.eat(b'=') { self.string()? } else { Cow::Borrowed(&[][..]) }))
+    /// Keeps it only if it is implemented. One that LLVM does not know is a front end's own note.
+    fn string_attribute(&mut self, strings: &mut Strings<'s>) -> Result<()> {
+        let start = self.here();
+        let (key, value) = (self.string()?, if self.eat(b'=') { self.string()? } else { Cow::Borrowed(&[][..]) });
+        let Some(entry) = Place::String.find(&key) else { return Ok(()) };
+        self.admit(entry, self.since(start), &key, &value)?;
+        strings.0.extend((entry.treatment == Treatment::Implemented).then_some((key, value)));
+        Ok(())
     }
 
     /// Reads attributes into `attributes`, up to a reference to a group, which it takes and returns, or to their end.
     pub(super) fn function_attributes(&mut self, attributes: &mut FunctionAttributes<'s>) -> Result<Option<Token>> {
         loop {
-            match (self.lexer.token.kind, self.word()) {
-                (Tok::Group, _) => return Ok(Some(self.lexer.take())),
-                (Tok::String, _) => attributes.strings.push(self.string_attribute()?),
-                (_, b"alignstack") => {
-                    self.lexer.advance();
+            match self.known_word(Place::Function)? {
+                Some((b"alignstack", _)) => {
                     let log2 = if self.eat(b'=') { self.alignment() } else { self.parenthesized(Self::alignment) };
                     attributes.stack_align = Some(1 << log2?);
                 }
-                (_, b"safestack" | b"shadowcallstack" | b"speculative_load_hardening") => {
-                    return self.unsupported(&format!("the attribute `{}`", self.shown(self.lexer.token)));
-                }
-                (Tok::Word, _) if let Some(traits) = self.keyword(function_trait) => {
-                    attributes.traits |= traits;
+                Some((_, treatment)) => {
+                    if let Treatment::Trait(traits) = treatment {
+                        attributes.traits |= traits;
+                    }
                     if self.at(Tok::Punct(b'(')) {
                         self.hint_arguments()?;
                     }
                 }
-                _ => return Ok(None),
+                None if self.at(Tok::String) => self.string_attribute(&mut attributes.strings)?,
+                None => return Ok(self.at(Tok::Group).then(|| self.lexer.take())),
             }
         }
     }

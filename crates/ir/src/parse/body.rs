@@ -222,7 +222,7 @@ impl<'s> Parser<'_, 's> {
                 b"dbg" => instruction.location = node,
                 b"prof" => profile = node,
                 b"unpredictable" => instruction.flags = flags | Flags::UNPREDICTABLE,
-                _ => {}
+                _ => self.admit_metadata(kind).map(drop)?,
             }
         }
         let inst = arenas.instructions.push(instruction);

@@ -26,8 +26,8 @@ impl<'s> Parser<'_, 's> {
         let mark = self.stack.len();
         let (callee, forms) = self.callee(pointer)?;
         let arguments = self.arguments(pool)?;
-        let traits = self.call_traits()?;
-        let mut call = Call { callee, convention, tail, traits, fixed: None, result, arguments };
+        let FunctionAttributes { traits, strings, .. } = self.call_attributes()?;
+        let mut call = Call { callee, convention, tail, traits, strings, fixed: None, result, arguments };
         let ty = self.check_signature(stated, mark, &mut call, start)?;
         self.drop_constraints(&mut call, start)?;
         if let Callee::Intrinsic(intrinsic, name) = call.callee
@@ -84,11 +84,11 @@ impl<'s> Parser<'_, 's> {
     }
 
     fn asm(&mut self) -> Result<Asm<'s>> {
-        let [has_side_effects, _, intel_syntax, may_unwind] =
+        let [has_side_effects, aligns_stack, intel_syntax, may_unwind] =
             ["sideeffect", "alignstack", "inteldialect", "unwind"].map(|word| self.eat_word(word));
         let template = self.string()?;
         self.expect(b',')?;
-        Ok(Asm { template, constraints: self.string()?, has_side_effects, intel_syntax, may_unwind })
+        Ok(Asm { template, constraints: self.string()?, has_side_effects, aligns_stack, intel_syntax, may_unwind })
     }
 
     fn arguments(&mut self, pool: &mut Vec<Attributes>) -> Result<Slice> {
@@ -104,12 +104,12 @@ impl<'s> Parser<'_, 's> {
         Ok(Slice::since(first, pool))
     }
 
-    fn call_traits(&mut self) -> Result<Traits> {
+    fn call_attributes(&mut self) -> Result<FunctionAttributes<'s>> {
         let mut attributes = FunctionAttributes::default();
         while let Some(group) = self.function_attributes(&mut attributes)? {
-            attributes.traits |= self.group(group).map_or(Traits::NONE, |group| group.traits);
+            self.group(group).into_iter().for_each(|group| attributes.merge(group));
         }
-        Ok(attributes.traits)
+        Ok(attributes)
     }
 
     /// `stated` is the whole signature, or only the type of the result, which this returns.

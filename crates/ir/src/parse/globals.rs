@@ -3,9 +3,10 @@
 use base::{Result, Span};
 
 use super::{Parser, Tok, Token};
+use crate::vocabulary::Place;
 use crate::{
-    Definition, Function, Global, GlobalId, Intrinsic, Kind, Linkage, Marks, Parameter, TlsModel, Type, Variable,
-    Visibility,
+    CodeModel, Definition, Function, FunctionAttributes, Global, GlobalId, Intrinsic, Kind, Linkage, Marks, Parameter,
+    TlsModel, Type, Variable, Visibility,
 };
 
 fn linkage(word: &[u8]) -> Option<Linkage> {
@@ -62,27 +63,53 @@ impl<'s> Parser<'_, 's> {
         !self.eat_word("local_unnamed_addr") && self.eat_word("unnamed_addr")
     }
 
-    /// A section, a COMDAT or an alignment. Returns whether there was one.
-    fn placement(&mut self, global: &mut Global<'s>) -> Result<bool> {
-        let span = self.lexer.token.span();
-        if self.eat_word("section") {
-            global.section = Some(self.string()?);
-        } else if self.eat_word("align") {
-            global.align = Some(1 << self.alignment()?);
-        } else if self.eat_word("comdat") {
-            let mut name = global.name.clone();
-            if self.at(Tok::Punct(b'(')) {
-                let token = self.parenthesized(|parser| parser.token(Tok::Comdat, "the name of a COMDAT"))?;
-                name = self.lexer.text(token);
+    /// One of the keywords that follow a global's type or attributes. Returns whether there was one.
+    fn property(&mut self, global: &mut Global<'s>) -> Result<bool> {
+        let (span, is_of_function) = (self.lexer.token.span(), self.word() == b"personality");
+        let Some((word, _)) = (if is_of_function { None } else { self.known_word(Place::Global)? }) else {
+            return Ok(false);
+        };
+        match word {
+            b"section" => global.section = Some(self.string()?),
+            b"align" => global.align = Some(1 << self.alignment()?),
+            b"comdat" => {
+                let mut name = global.name.clone();
+                if self.at(Tok::Punct(b'(')) {
+                    let token = self.parenthesized(|parser| parser.token(Tok::Comdat, "the name of a COMDAT"))?;
+                    name = self.lexer.text(token);
+                }
+                global.comdat = Some(self.comdat(name, span));
             }
-            global.comdat = Some(self.comdat(name, span));
-        } else if self.eat_word("partition") || self.eat_word("code_model") {
-            self.string()?;
-        } else {
-            let sanitizer = |word: &[u8]| word.starts_with(b"no_sanitize_") || word.starts_with(b"sanitize_");
-            return Ok(self.keyword(|word| sanitizer(word).then_some(())).is_some());
+            b"code_model" => {
+                let (start, model) = (self.here(), CodeModel::named(&self.string()?));
+                self.require(model.is_some(), start, "a code model is tiny, small, kernel, medium or large")?;
+                global.code_model = model;
+            }
+            _ => {
+                self.require(word.windows(8).any(|it| it == b"sanitize"), span.start, "this keyword is out of place")?
+            }
         }
         Ok(true)
+    }
+
+    /// `!kind !7`. The global is known later if this comes first.
+    fn attachment(&mut self) -> Result<Option<(&'s [u8], Token)>> {
+        let kind = self.lexer.take();
+        let (is_implemented, first) = (self.admit_metadata(kind)?, self.lexer.token);
+        self.metadata_node()?;
+        Ok(is_implemented.then(|| (self.lexer.name(kind), first)))
+    }
+
+    fn attach(&mut self, id: GlobalId, attachments: impl IntoIterator<Item = (&'s [u8], Token)>) {
+        self.tables().attachments.extend(attachments.into_iter().map(|(kind, first)| (id, kind, first)));
+    }
+
+    /// The attributes of a global, whose groups are looked up at the end of the module.
+    fn global_attributes(&mut self, id: GlobalId, attributes: &mut FunctionAttributes<'s>) -> Result<()> {
+        while let Some(group) = self.function_attributes(attributes)? {
+            self.tables().groups_used.push((id, group));
+        }
+        Ok(())
     }
 
     fn define(&mut self, id: GlobalId, global: Global<'s>) -> Result<()> {
@@ -108,7 +135,7 @@ impl<'s> Parser<'_, 's> {
         let is_declaration = self.binding(&mut global);
         global.thread_local = self.thread_local()?;
         global.unnamed_addr = self.unnamed_addr();
-        self.address_space()?;
+        global.address_space = self.address_space()?.unwrap_or(0);
         self.eat_word("externally_initialized");
         global.definition = match self.word() {
             b"global" | b"constant" => Definition::Variable(self.variable(is_declaration)?),
@@ -117,13 +144,15 @@ impl<'s> Parser<'_, 's> {
         };
         while self.eat(b',') {
             if self.at(Tok::MetaName) {
-                self.lexer.advance();
-                self.metadata_node()?;
-            } else if !self.placement(&mut global)? {
+                let attachment = self.attachment()?;
+                self.attach(id, attachment);
+            } else if !self.property(&mut global)? {
                 return Err(self.unexpected("`align`, `section`, `comdat` or metadata"));
             }
         }
-        while self.function_attributes(&mut Default::default())?.is_some() {}
+        let mut attributes = FunctionAttributes::default();
+        self.global_attributes(id, &mut attributes)?;
+        global.strings = attributes.strings;
         self.define(id, global)
     }
 
@@ -150,9 +179,7 @@ impl<'s> Parser<'_, 's> {
     pub(super) fn function(&mut self) -> Result<()> {
         let (start, is_definition) = (self.here(), self.word() == b"define");
         self.lexer.advance();
-        if !is_definition {
-            self.function_metadata()?;
-        }
+        let early = if is_definition { Vec::new() } else { self.function_metadata()? };
         let (mut global, mut function) = (Global::default(), Function::default());
         self.binding(&mut global);
         let linkage_fits = match global.linkage {
@@ -164,12 +191,13 @@ impl<'s> Parser<'_, 's> {
         let name = self.prototype(&mut function)?;
         let id = self.global(name)?;
         (global.name, global.span) = (self.global_name(name), name.span());
+        self.attach(id, early);
         function.intrinsic = Intrinsic::named(&global.name);
         self.function_properties(id, &mut global, &mut function)?;
         if is_definition {
             self.require(function.intrinsic.is_none(), name.start, "an intrinsic cannot be defined")?;
-            let subprogram = self.function_metadata()?;
-            self.tables().function_links.extend(subprogram.map(|token| (id, token)));
+            let attachments = self.function_metadata()?;
+            self.attach(id, attachments);
             function.body = Some(self.extent()?);
         }
         global.definition = Definition::Function(Box::new(function));
@@ -210,33 +238,22 @@ impl<'s> Parser<'_, 's> {
         function: &mut Function<'s>,
     ) -> Result<()> {
         global.unnamed_addr = self.unnamed_addr();
-        self.address_space()?;
-        while let Some(group) = self.function_attributes(&mut function.attributes)? {
-            self.tables().function_links.push((id, group));
-        }
-        while self.placement(global)? {}
-        match self.word() {
-            b"gc" => return self.unsupported("garbage collectors"),
-            b"prefix" | b"prologue" => return self.unsupported("prefix and prologue data"),
-            _ => {}
-        }
+        global.address_space = self.address_space()?.unwrap_or(self.layout.program_space);
+        self.global_attributes(id, &mut function.attributes)?;
+        while self.property(global)? {}
         if self.eat_word("personality") {
             function.personality = Some(self.typed_operand()?);
         }
         Ok(())
     }
 
-    /// Attachments without commas. Returns the token after `!dbg`.
-    fn function_metadata(&mut self) -> Result<Option<Token>> {
-        let mut subprogram = None;
+    /// Attachments without commas.
+    fn function_metadata(&mut self) -> Result<Vec<(&'s [u8], Token)>> {
+        let mut attachments = Vec::new();
         while self.at(Tok::MetaName) {
-            let kind = self.lexer.take();
-            if self.lexer.name(kind) == b"dbg" {
-                subprogram = Some(self.lexer.token);
-            }
-            self.metadata_node()?;
+            attachments.extend(self.attachment()?);
         }
-        Ok(subprogram)
+        Ok(attachments)
     }
 
     fn extent(&mut self) -> Result<Span> {

@@ -3,9 +3,18 @@
 use base::Result;
 
 use super::{Context, Parser, Tok, Token};
+use crate::vocabulary::Place;
 use crate::{Metadata, Type, Value};
 
 impl Parser<'_, '_> {
+    /// Whether a kind of metadata is implemented. Fails if it is refused. Any other is a hint, and may be dropped.
+    #[inline]
+    pub(super) fn admit_metadata(&self, kind: Token) -> Result<bool> {
+        let name = self.lexer.name(kind);
+        let Some(entry) = Place::Metadata.find(name) else { return Ok(false) };
+        self.admit(entry, kind.span(), name, b"").map(|()| true)
+    }
+
     /// `!7 = ...`
     pub(super) fn metadata_definition(&mut self) -> Result<()> {
         let name = self.lexer.take();
@@ -24,6 +33,7 @@ impl Parser<'_, '_> {
     /// `!name = !{...}`
     pub(super) fn named_metadata(&mut self) -> Result<()> {
         let name = self.lexer.take();
+        self.admit_metadata(name)?;
         self.expect(b'=')?;
         let list = Metadata(self.here());
         self.expect(b'!')?;

@@ -7,8 +7,8 @@ use super::{Context, Lexer, Parser, Tok, Token};
 use crate::module::Names;
 use crate::pool::Pool;
 use crate::{
-    Comdat, ComdatId, Compound, DataLayout, Definition, Function, FunctionAttributes, Global, GlobalId, Header, Module,
-    Text, Type,
+    Comdat, ComdatId, Compound, DataLayout, Definition, Function, FunctionAttributes, Global, GlobalId, Header,
+    Metadata, Module, Text, Type,
 };
 
 /// A module while it is read, with what has been used but not defined yet.
@@ -23,8 +23,10 @@ pub(super) struct Tables<'s> {
     pub undefined_types: FxHashMap<Type, Token>,
     pub undefined_comdats: FxHashMap<ComdatId, Span>,
     pub early_metadata: Vec<Token>,
-    /// Each function's groups of attributes, and the number of its `!dbg`.
-    pub function_links: Vec<(GlobalId, Token)>,
+    /// The groups of attributes of each global.
+    pub groups_used: Vec<(GlobalId, Token)>,
+    /// The metadata of each global: its kind, and its first token.
+    pub attachments: Vec<(GlobalId, &'s [u8], Token)>,
 }
 
 /// What a file is if it is clearly no IR, and how to get some.
@@ -72,7 +74,8 @@ impl<'s> Module<'s> {
         parser.check_definitions()?;
         parser.link();
         let Tables { names, globals, order, comdats, asm, .. } = tables;
-        Ok(Self { source, header, layout, globals, order, comdats, asm, names, pool })
+        let mut module = Self { source, header, layout, globals, order, comdats, asm, flags: Vec::new(), names, pool };
+        module.read_flags().map(|()| module)
     }
 }
 
@@ -262,19 +265,27 @@ impl<'p, 's> Parser<'p, 's> {
         Ok(())
     }
 
-    /// Completes what needed the whole module: the sizes of types, and what functions refer to by number.
+    /// Completes what needed the whole module: the sizes of types, and what globals refer to by number.
     fn link(&mut self) {
         for index in 0..self.pool.types.len() {
             self.complete(Type::compound(index), 0);
         }
-        let Tables { names, globals, function_links, .. } = self.tables();
-        for &(id, token) in function_links.iter() {
-            let Some(function) = function_mut(globals, id) else { continue };
-            match token.kind {
-                Tok::Group => {
-                    names.groups.get(&token.number()).into_iter().for_each(|it| function.attributes.merge(it))
-                }
-                _ => function.subprogram = names.metadata.get(&token.number()).copied().unwrap_or_default(),
+        let Tables { names, globals, groups_used, attachments, .. } = self.tables();
+        for (id, group) in groups_used.iter().filter_map(|(id, token)| Some((*id, names.groups.get(&token.number())?)))
+        {
+            match function_mut(globals, id) {
+                Some(function) => function.attributes.merge(group),
+                None => globals[id].strings.0.extend_from_slice(&group.strings.0),
+            }
+        }
+        for &(id, kind, token) in attachments.iter() {
+            let node = match token.kind {
+                Tok::MetaNumber => names.metadata.get(&token.number()).copied().unwrap_or_default(),
+                _ => Metadata(token.start),
+            };
+            match function_mut(globals, id) {
+                Some(function) if kind == b"dbg" => function.subprogram = node,
+                _ => globals[id].attachments.push((kind, node)),
             }
         }
         for label in globals.ids() {
