@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 
 use object::elf;
 
-/// A section of an ELF file. Two are the same if their name, group and `unique` number are; the flags are then
+/// A section of an ELF file. Two are the same if their name, group, owner and `unique` number are; the flags are then
 /// those of the first mention.
 #[derive(Clone, Debug, Eq)]
 pub struct Section {
@@ -18,6 +18,8 @@ pub struct Section {
     pub entry_size: u32,
     /// The signature of its COMDAT group.
     pub group: Option<Vec<u8>>,
+    /// A symbol of the section that the linker keeps it with, or that section's name.
+    pub owner: Option<Vec<u8>>,
     /// Tells sections of one name apart.
     pub unique: Option<u32>,
 }
@@ -62,7 +64,15 @@ impl Section {
     ];
 
     pub const fn standard(name: &'static str, kind: u32, flags: u32) -> Self {
-        Self { name: Cow::Borrowed(name.as_bytes()), kind, flags, entry_size: 0, group: None, unique: None }
+        Self {
+            name: Cow::Borrowed(name.as_bytes()),
+            kind,
+            flags,
+            entry_size: 0,
+            group: None,
+            owner: None,
+            unique: None,
+        }
     }
 
     /// The section called `name`. It is like `fallback`, unless the name is a well-known one or extends one.
@@ -97,6 +107,12 @@ impl Section {
         Self { group: Some(signature.to_vec()), flags: self.flags | elf::SHF_GROUP, ..self }
     }
 
+    /// Has the linker keep or drop it, and order it, as it does the section of the symbol `owner`.
+    #[must_use]
+    pub fn owned_by(self, owner: &[u8]) -> Self {
+        Self { owner: Some(owner.to_vec()), flags: self.flags | elf::SHF_LINK_ORDER, ..self }
+    }
+
     /// Keeps the linker from dropping it as unused.
     #[must_use]
     pub fn retained(self) -> Self {
@@ -112,8 +128,8 @@ impl Section {
         self.kind == elf::SHT_NOBITS
     }
 
-    fn identity(&self) -> (&[u8], Option<&[u8]>, Option<u32>) {
-        (&self.name, self.group.as_deref(), self.unique)
+    fn identity(&self) -> impl Hash + Eq {
+        (&*self.name, self.group.as_deref(), self.owner.as_deref(), self.unique)
     }
 }
 
@@ -130,7 +146,7 @@ impl Hash for Section {
 }
 
 /// The letters of a `.section` directive.
-pub(crate) const FLAG_LETTERS: [(u8, u32); 9] = [
+pub(crate) const FLAG_LETTERS: [(u8, u32); 10] = [
     (b'a', elf::SHF_ALLOC),
     (b'e', elf::SHF_EXCLUDE),
     (b'w', elf::SHF_WRITE),
@@ -138,6 +154,7 @@ pub(crate) const FLAG_LETTERS: [(u8, u32); 9] = [
     (b'M', elf::SHF_MERGE),
     (b'S', elf::SHF_STRINGS),
     (b'T', elf::SHF_TLS),
+    (b'o', elf::SHF_LINK_ORDER),
     (b'G', elf::SHF_GROUP),
     (b'R', elf::SHF_GNU_RETAIN),
 ];

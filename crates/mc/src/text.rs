@@ -205,6 +205,7 @@ fn write_section(f: &mut fmt::Formatter<'_>, section: &Section, sigil: char) -> 
     if letters.contains('M') {
         write!(f, ",{}", section.entry_size)?;
     }
+    section.owner.iter().try_for_each(|symbol| write!(f, ",{}", Name(symbol)))?;
     section.group.iter().try_for_each(|signature| write!(f, ",{},comdat", Name(signature)))?;
     section.unique.iter().try_for_each(|number| write!(f, ",unique,{number}"))
 }

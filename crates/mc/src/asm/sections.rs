@@ -28,7 +28,7 @@ impl Assembler<'_, '_> {
         self.emit(Directive::Section(&next)).map(|()| true)
     }
 
-    /// `name, "flags", @type, entry size, group, comdat, unique, number`
+    /// `name, "flags", @type, entry size, owner, group, comdat, unique, number`
     fn section(&mut self, line: &mut Cursor<'_>) -> Parsed<Section> {
         let name = match line.rest() {
             [] | [b'"' | b',', ..] => line.name()?,
@@ -49,6 +49,10 @@ impl Assembler<'_, '_> {
         if section.flags & elf::SHF_MERGE != 0 {
             line.expect(",")?;
             section.entry_size = self.bounded(line)?;
+        }
+        if section.flags & elf::SHF_LINK_ORDER != 0 {
+            line.expect(",")?;
+            section.owner = Some(line.name()?.into());
         }
         if section.flags & elf::SHF_GROUP != 0 {
             line.expect(",")?;

@@ -9,7 +9,7 @@ use target::Target;
 use target::object::Referent;
 
 use super::{BINDINGS, TYPES, VISIBILITIES, code_of};
-use crate::{Binding, Object, Place, Reloc, Symbol, SymbolInfo, SymbolType};
+use crate::{Binding, Object, Place, Reloc, Section, Symbol, SymbolInfo, SymbolType};
 
 /// Offsets in the file need no more alignment than this, whatever the section's address needs.
 const LARGEST_FILE_ALIGNMENT: u64 = 64;
@@ -53,6 +53,7 @@ impl Object {
         if let Some(name) = names.chain(signatures).chain([&*self.source_name]).find(|name| name.contains(&0)) {
             return Err(Diagnostic::error(format!("the name `{}` has a zero byte in it", name.escape_ascii())));
         }
+        let owners = self.sections.iter().map(|it| self.owner_of(&it.section)).collect::<Result<Vec<_>>>()?;
         let rela_names: Vec<_> = self.sections.iter().map(|it| [&b".rela"[..], &it.section.name].concat()).collect();
         let endian = if target.is_big_endian { Endianness::Big } else { Endianness::Little };
         let mut bytes = Vec::new();
@@ -65,8 +66,21 @@ impl Object {
         let group_name = (!file.groups.is_empty()).then(|| file.out.add_section_name(b".group"));
         let symtab = file.reserve();
         file.write_contents().map_err(|why| Diagnostic::error(format!("cannot write the object: {why}")))?;
-        file.write_headers(group_name, symtab);
+        file.write_headers(group_name, symtab, &owners);
         Ok(bytes)
+    }
+
+    /// The index of the section that `section` goes with, if it names one.
+    fn owner_of(&self, section: &Section) -> Result<Option<usize>> {
+        let Some(name) = section.owner.as_deref() else { return Ok(None) };
+        let index = match self.names.find(name).map(|symbol| self.symbol(symbol).place) {
+            Some(Place::At { section, .. }) => Some(section as usize),
+            _ => self.sections.iter().position(|it| *it.section.name == *name),
+        };
+        index.map(Some).ok_or_else(|| {
+            let [section, name] = [&section.name, name].map(base::legible);
+            Diagnostic::error(format!("the section `{section}` goes with `{name}`, which is not defined"))
+        })
     }
 }
 
@@ -272,13 +286,13 @@ impl<'a> File<'a> {
         Ok(())
     }
 
-    fn write_headers(&mut self, group_name: Option<StringId>, symtab: SectionIndex) {
+    fn write_headers(&mut self, group_name: Option<StringId>, symtab: SectionIndex, owners: &[Option<usize>]) {
         self.out.write_null_section_header();
         for (group, name) in self.groups.iter().zip(group_name.into_iter().cycle()) {
             self.out.write_comdat_section_header(name, symtab, group.symbol, group.offset, self.members(group).len());
         }
         let word = if self.target.pointer_bits > 32 { 8 } else { 4 };
-        for (slot, contents) in self.slots.iter().zip(&self.object.sections) {
+        for ((slot, contents), owner) in self.slots.iter().zip(&self.object.sections).zip(owners) {
             let section = &contents.section;
             let header = SectionHeader {
                 name: Some(slot.name),
@@ -287,7 +301,7 @@ impl<'a> File<'a> {
                 sh_addr: contents.address,
                 sh_offset: slot.offset as u64,
                 sh_size: contents.size,
-                sh_link: 0,
+                sh_link: owner.map_or(0, |owner| self.slots[owner].index.0),
                 sh_info: 0,
                 sh_addralign: contents.alignment,
                 sh_entsize: section.entry_size.into(),
