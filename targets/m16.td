@@ -287,6 +287,10 @@ def : AddImmediate<[(ADDI $dst, $src, $imm)]>;
 def : AddImmediate<[(LUI $scratch, (High $imm)), (ORI $scratch, $scratch, (Low $imm)), (ADD $dst, $src, $scratch)]>;
 def : AlignStack<[(LUI $scratch, (High $imm)), (ORI $scratch, $scratch, (Low $imm)), (AND SP, SP, $scratch)]>;
 
+// For `zero-call-used-regs` and `patchable-function-entry`.
+def : RegisterClearing<GPR, [(MVI $reg, 0)]>;
+def : PatchSpace<1, [(MOV R0, R0)]>;
+
 //===--- Calls ---===//
 
 def Arguments : CallingConv<[

@@ -12,6 +12,7 @@ include "prelude/selection.td"
 include "prelude/nodes.td"
 include "prelude/encoding.td"
 include "prelude/frame.td"
+include "prelude/hardening.td"
 include "prelude/system.td"
 
 #endif

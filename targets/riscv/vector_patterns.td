@@ -13,6 +13,7 @@ def SETVL : Pseudo<(outs), (ins uimm5:$lanes, vsew:$sew, vlmul:$lmul, uimm5:$dem
 }
 def : Expansion<SETVL, [(VSETIVLI X0, $lanes, $sew, $lmul, 1, 0)]>;
 def : ModeSetter<SETVL, [{ return demand == 2 || lanes == old_lanes && (demand == 1 || sew == old_sew); }]>;
+def : RegisterClearing<VMASK, [(VSETVLI $scratch, X0, 0, 0, 1, 1), (VMV_V_I $reg, 0)]>;
 
 class Shape<int lanes, int width, string kind = "i"> {
   defvar group = !sub(!logtwo(!mul(lanes, width)), 7);

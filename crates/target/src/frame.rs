@@ -3,6 +3,7 @@
 use base::Slice;
 use serde::{Deserialize, Serialize};
 
+use crate::hardening::{Hardening, Measure};
 use crate::{HookId, Modifier, Opcode, OperandKind, Origin, Reg, RegClass, Requirement, SubRegIndex, Text};
 
 /// A `FrameLayout` record. A register that the description leaves out is `NONE`.
@@ -69,6 +70,7 @@ pub enum Purpose {
     /// The instruction's flat operands.
     Expansion(Opcode),
     ThreeAddress(Opcode),
+    Hardening(Measure),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -144,6 +146,7 @@ pub struct Mode {
 pub struct Frame {
     pub layout: Layout,
     pub mode: Option<Mode>,
+    pub hardening: Hardening,
     /// Sorted by purpose, and otherwise in the order of the description.
     pub sequences: Vec<Sequence>,
     pub steps: Vec<Step>,

@@ -6,6 +6,7 @@ pub mod calling;
 pub mod encoding;
 mod features;
 pub mod frame;
+pub mod hardening;
 pub mod hooks;
 mod ids;
 pub mod inline_asm;

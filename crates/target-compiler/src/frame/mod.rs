@@ -1,5 +1,6 @@
 //! The stack's layout, and the relations between instructions that the last stages of the compiler use.
 
+mod hardening;
 mod sequences;
 
 use base::Result;
@@ -18,6 +19,7 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     if let Some(record) = compiler.only("ModeSetter")? {
         compiler.target.frame.mode = Some(mode(compiler, record)?);
     }
+    hardening::compile(compiler)?;
     sequences::compile(compiler)?;
     opposites(compiler)?;
     implied_tests(compiler)?;

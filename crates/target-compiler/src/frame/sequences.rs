@@ -60,7 +60,7 @@ pub(super) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     Ok(())
 }
 
-fn operand_names(compiler: &Compiler<'_>, opcode: Opcode) -> Vec<(String, Range<usize>)> {
+pub(super) fn operand_names(compiler: &Compiler<'_>, opcode: Opcode) -> Vec<(String, Range<usize>)> {
     let mut names = Vec::new();
     for operand in &compiler.named_operands[opcode] {
         names.push((operand.name.to_owned(), operand.flat.clone()));
@@ -86,7 +86,7 @@ fn infer_copy(compiler: &mut Compiler<'_>, opcode: Opcode) {
     frame.sequences.push(Sequence { purpose: Purpose::Copy, classes, requires, steps, label_count: 0, origin });
 }
 
-fn add<'r>(
+pub(super) fn add<'r>(
     compiler: &mut Compiler<'r>,
     record: Record<'r>,
     purpose: Purpose,
