@@ -96,7 +96,7 @@ impl Assembly {
 
 /// Assembles text from the IR. An error in it gets no place, so that the caller can give it one in the IR.
 pub fn assemble(stream: &mut Stream<'_>, text: Vec<u8>) -> Result<()> {
-    stream.assemble(Source::new("<inline assembly>", text), &[]).map_err(|inner| {
+    stream.assemble(Source::new("<inline assembly>", text), stream.folders).map_err(|inner| {
         let error = Diagnostic::error(format!("in assembly: {}", inner.message()));
         let error =
             inner.location().cloned().into_iter().fold(error, |error, at| error.note_at(at, "this is its text"));

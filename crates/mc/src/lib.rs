@@ -7,6 +7,7 @@ mod attributes;
 mod directive;
 mod disassemble;
 mod draft;
+mod edit;
 mod elf;
 mod inst;
 mod join;
@@ -18,7 +19,7 @@ mod stream;
 mod symbol;
 mod text;
 
-pub use asm::assemble;
+pub use asm::{assemble, assemble_all};
 pub use directive::{Cfi, Directive, Line};
 pub use disassemble::{Disassembler, Landmarks, destination};
 pub use inst::{

@@ -28,6 +28,8 @@ enum Sink<'a> {
 /// Takes one part of a module after another, and keeps its buffers in between.
 pub struct Stream<'a> {
     pub(crate) target: &'a Target,
+    /// Where inline assembly finds the files that it includes.
+    pub folders: &'a [std::path::PathBuf],
     pub(crate) features: FeatureSet,
     pub(crate) sources: Sources,
     /// Of the statement that is being assembled.
@@ -53,6 +55,7 @@ impl<'a> Stream<'a> {
     pub fn new(target: &'a Target, symbols: &'a Symbols, format: Format) -> Self {
         Self {
             target,
+            folders: &[],
             features: target.features.default,
             sources: Sources::default(),
             origin: Origin::default(),

@@ -98,6 +98,22 @@ pub struct Scratch {
     emitter: emit::Scratch,
 }
 
+/// What a function takes of the stack, with what its caller's call pushes.
+#[derive(Clone, Copy)]
+pub struct StackUsage {
+    pub bytes: u64,
+    /// Whether it takes more as it runs.
+    pub is_dynamic: bool,
+}
+
+impl Scratch {
+    /// Of the function that [`allocate`] has just finished.
+    pub fn stack_usage(&self) -> StackUsage {
+        let frame = &self.frame;
+        StackUsage { bytes: frame.size as u64 + frame.realignment.unwrap_or(0), is_dynamic: frame.is_dynamic }
+    }
+}
+
 /// Gives `function` its registers, its frame and its order of blocks.
 pub fn allocate(
     scratch: &mut Scratch,

@@ -95,7 +95,7 @@ impl Context<'_, '_> {
     fn variable_section(&self, id: GlobalId, variable: Variable, initializer: Operand) -> Section {
         let (global, scope) = (&self.module.globals[id], self.module.scope());
         let contents = Contents::of(scope, initializer);
-        let is_zeroed = contents == Contents::Zeros && global.section.is_none();
+        let is_zeroed = contents == Contents::Zeros && global.section.is_none() && self.options.zeros_in_bss;
         let usual = match (global.thread_local.is_some(), variable.is_constant) {
             (true, _) if is_zeroed => Section::TBSS,
             (true, _) => Section::TDATA,

@@ -30,6 +30,7 @@ pub(super) struct Compiled {
     pub part: Option<Part>,
     pub warnings: Vec<Diagnostic>,
     pub has_lines: bool,
+    pub stack: Option<finish::StackUsage>,
     pub features: FeatureSet,
     /// The globals that its tables reach through [`Context::pointer_name`].
     pub pointed_to: Vec<GlobalId>,
@@ -66,7 +67,7 @@ impl<'c, 's> Worker<'c, 's> {
     pub fn new(context: &'c Context<'c, 's>) -> Self {
         Self {
             context,
-            stream: Stream::new(context.target, &context.globals.symbols, context.options.format),
+            stream: context.stream(),
             scratch: Scratch::default(),
             stated_features: FxHashMap::default(),
             rules: FxHashMap::default(),
@@ -93,7 +94,8 @@ impl<'c, 's> Worker<'c, 's> {
         self.timings.lap(Pass::Read);
         let warnings = std::mem::take(&mut self.scratch.body.warnings);
         let features = FeatureSet::default();
-        let mut compiled = Compiled { id, part: None, warnings, has_lines: false, features, pointed_to: Vec::new() };
+        let mut compiled =
+            Compiled { id, part: None, warnings, has_lines: false, stack: None, features, pointed_to: Vec::new() };
         if let Some(function) = global.function().filter(|_| global.is_defined()) {
             compiled.features = self.features(function);
             let outcome = self.select(compiled.features).and_then(|()| self.finish(function, &mut compiled));
@@ -201,6 +203,7 @@ impl<'c, 's> Worker<'c, 's> {
             checks_allocation: context.options.checks_allocation,
         };
         finish::allocate(finish, target, machine, flow, &request)?;
+        compiled.warnings.extend(context.check_stack_size(id, *compiled.stack.insert(finish.stack_usage())));
         self.timings.lap(Pass::Allocate);
         finish::emit(finish, target, machine, &request, &mut self.stream)?;
         if has_lines {

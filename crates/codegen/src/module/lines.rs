@@ -10,7 +10,9 @@ pub(super) struct Files(Vec<Metadata>);
 
 impl Files {
     pub fn new(module: &Module<'_>) -> Self {
-        let has_lines = !module.named_metadata("llvm.dbg.cu").is_empty();
+        // A front end also keeps locations for the sake of remarks and coverage alone.
+        let is_wanted = |unit: &ir::Node<'_>| unit.word("emissionKind") != Some(b"NoDebug");
+        let has_lines = module.named_metadata("llvm.dbg.cu").iter().any(is_wanted);
         Self(if has_lines { module.nodes_of_kind("DIFile") } else { Vec::new() })
     }
 

@@ -12,8 +12,10 @@ mod initializer;
 mod lines;
 mod symbols;
 mod timings;
+mod usage;
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use base::{Diagnostic, Result, Source};
@@ -31,7 +33,7 @@ pub use self::timings::{Pass, Timings};
 const STACK_BYTES: usize = 32 << 20;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Options {
+pub struct Options<'a> {
     pub format: Format,
     /// For the functions that name no CPU of their own.
     pub features: FeatureSet,
@@ -43,11 +45,20 @@ pub struct Options {
     pub strict_masks: bool,
     pub function_sections: bool,
     pub data_sections: bool,
+    /// Whether a section that holds one symbol is named after it.
+    pub unique_section_names: bool,
+    /// Whether variables that start as zeros go into a section that takes no room in the file.
+    pub zeros_in_bss: bool,
+    /// Where inline assembly finds the files that it includes.
+    pub assembler_folders: &'a [PathBuf],
+    /// The file in which a debugger is to look for the sections whose names end in `.dwo`.
+    pub split_debug_file: Option<&'a str>,
+    pub reports_stack_usage: bool,
     /// Whether each function's allocation of registers is proved right.
     pub checks_allocation: bool,
 }
 
-impl Options {
+impl Options<'_> {
     /// An object for the default CPU, position-independent if the target has an operating system, from all cores.
     pub fn new(target: &Target) -> Self {
         Self {
@@ -59,6 +70,11 @@ impl Options {
             strict_masks: false,
             function_sections: false,
             data_sections: false,
+            unique_section_names: true,
+            zeros_in_bss: true,
+            assembler_folders: &[],
+            split_debug_file: None,
+            reports_stack_usage: false,
             checks_allocation: cfg!(debug_assertions),
         }
     }
@@ -69,13 +85,15 @@ pub struct Outcome {
     pub output: Output,
     pub warnings: Vec<Diagnostic>,
     pub timings: Timings,
+    /// The text of a `.su` file, if the options ask for it.
+    pub stack_usage: String,
 }
 
 /// What every thread reads.
 struct Context<'a, 's> {
     module: &'a Module<'s>,
     target: &'a Target,
-    options: Options,
+    options: Options<'a>,
     globals: Globals,
     files: Files,
 }
@@ -114,7 +132,9 @@ pub fn compile(source: &Source, target: &Target, options: Options) -> Result<Out
     let context = Context::new(&module, target, options)?;
     timings.lap(Pass::Module);
     let functions = context.compile_functions(&mut timings)?;
-    let mut stream = Stream::new(target, &context.globals.symbols, options.format);
+    let reported = functions.iter().filter(|_| options.reports_stack_usage);
+    let stack_usage = reported.filter_map(|function| context.stack_usage(function)).collect();
+    let mut stream = context.stream();
     let (opening, closing) = (context.opening(&mut stream)?, context.closing(&mut stream, &functions)?);
     timings.lap(Pass::Data);
     let (mut joined, mut warnings) =
@@ -128,12 +148,18 @@ pub fn compile(source: &Source, target: &Target, options: Options) -> Result<Out
     }
     let output = joined.append(closing).and_then(|()| joined.finish()).map_err(in_file)?;
     timings.lap(Pass::Join);
-    Ok(Outcome { output, warnings, timings })
+    Ok(Outcome { output, warnings, timings, stack_usage })
 }
 
 impl<'a, 's> Context<'a, 's> {
-    fn new(module: &'a Module<'s>, target: &'a Target, options: Options) -> Result<Self> {
+    fn new(module: &'a Module<'s>, target: &'a Target, options: Options<'a>) -> Result<Self> {
         Ok(Self { module, target, options, globals: Globals::new(module, options)?, files: Files::new(module) })
+    }
+
+    fn stream(&self) -> Stream<'_> {
+        let mut stream = Stream::new(self.target, &self.globals.symbols, self.options.format);
+        stream.folders = self.options.assembler_folders;
+        stream
     }
 
     /// In the order of the source.

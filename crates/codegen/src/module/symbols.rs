@@ -127,13 +127,13 @@ impl Context<'_, '_> {
         let (global, is_retained) = (&self.module.globals[id], self.globals.retained.contains(id.index()));
         let mut section = match &global.section {
             Some(name) => Section::named(name, &usual),
-            None if wants_its_own || !self.is_unplaced(id) => {
-                usual.suffixed(self.globals.symbols.name(self.globals.symbol[id]))
-            }
-            None => usual,
+            None if !wants_its_own && self.is_unplaced(id) => usual,
+            None if !self.options.unique_section_names => Section { unique: Some(id.0), ..usual },
+            None => usual.suffixed(self.globals.symbols.name(self.globals.symbol[id])),
         };
         if is_retained {
-            section = Section { unique: global.section.is_some().then_some(id.0), ..section.retained() };
+            section =
+                Section { unique: global.section.is_some().then_some(id.0).or(section.unique), ..section.retained() };
         }
         self.grouped(section, id)
     }

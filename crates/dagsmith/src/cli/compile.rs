@@ -75,7 +75,7 @@ pub(super) struct CodeOptions {
 }
 
 impl CodeOptions {
-    pub fn options(&self, target: &Target, machine: &TargetOptions, format: Format) -> Result<Options> {
+    pub fn options(&self, target: &Target, machine: &TargetOptions, format: Format) -> Result<Options<'static>> {
         let defaults = Options::new(target);
         Ok(Options {
             format,
@@ -87,6 +87,7 @@ impl CodeOptions {
             function_sections: self.function_sections,
             data_sections: self.data_sections,
             checks_allocation: self.check_allocation || defaults.checks_allocation,
+            ..defaults
         })
     }
 

@@ -37,7 +37,7 @@ impl Runner<'_> {
         found.map_err(|error| error.note("`--runner` names a program that can run its objects"))
     }
 
-    pub fn options(&self) -> Options {
+    pub fn options(&self) -> Options<'static> {
         Options { features: self.features, checks_allocation: true, ..Options::new(self.target) }
     }
 

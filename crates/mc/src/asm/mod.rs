@@ -76,10 +76,20 @@ impl<'t> Lines<'t> {
 
 /// One file as an object.
 pub fn assemble(source: Source, target: &Target, features: FeatureSet, folders: &[PathBuf]) -> Result<Object> {
+    assemble_all(vec![source], target, features, folders)
+}
+
+/// Several files, as if each went on where the last one ends.
+pub fn assemble_all(
+    sources: Vec<Source>,
+    target: &Target,
+    features: FeatureSet,
+    folders: &[PathBuf],
+) -> Result<Object> {
     let symbols = Symbols::default();
     let mut stream = Stream::new(target, &symbols, Format::Object);
     stream.begin(0, features);
-    stream.assemble(source, folders)?;
+    sources.into_iter().try_for_each(|source| stream.assemble(source, folders))?;
     stream.build_attributes(features)?;
     let mut module = Module::new(target, Symbols::default(), Format::Object);
     module.append(stream.finish()?)?;

@@ -52,10 +52,12 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
 fn skip_blanks(mut text: &str) -> &str {
     loop {
         text = text.trim_start();
-        let Some((_, close)) = [("//", "\n"), ("/*", "*/")].into_iter().find(|(open, _)| text.starts_with(open)) else {
-            return text;
+        let parts = match text.split_at_checked(2) {
+            Some(("//", rest)) => rest.split_once(['\n', '\r']),
+            Some(("/*", rest)) => rest.split_once("*/"),
+            _ => return text,
         };
-        text = text[2..].split_once(close).map_or("", |(_, after)| after);
+        text = parts.map_or("", |(_, after)| after);
     }
 }
 

@@ -1,0 +1,34 @@
+//! How much of the stack each function takes.
+
+use base::Diagnostic;
+use ir::GlobalId;
+
+use super::Context;
+use super::function::Compiled;
+use crate::finish::StackUsage;
+
+impl Context<'_, '_> {
+    /// What `"warn-stack-size"` asks for.
+    pub(super) fn check_stack_size(&self, id: GlobalId, usage: StackUsage) -> Option<Diagnostic> {
+        let global = &self.module.globals[id];
+        let limit: u64 = global.function()?.attributes.string("warn-stack-size")?.parse().ok()?;
+        (usage.bytes > limit).then(|| {
+            let (name, bytes) = (global.display_name(), usage.bytes);
+            Diagnostic::warning(format!("the stack frame size ({bytes}) exceeds the limit ({limit}) in `@{name}`"))
+                .at(self.module.source.locate(global.span))
+        })
+    }
+
+    /// The function's line of a `.su` file.
+    pub(super) fn stack_usage(&self, compiled: &Compiled) -> Option<String> {
+        let (module, global, usage) = (self.module, &self.module.globals[compiled.id], compiled.stack?);
+        let subprogram = module.node(global.function()?.subprogram);
+        let file = subprogram.link("file").and_then(|file| module.node(file).string("filename"));
+        let place = match file.zip(subprogram.integer("line")) {
+            Some((file, line)) => format!("{}:{line}", String::from_utf8_lossy(&file)),
+            None => module.header.source_filename.as_deref().unwrap_or(&module.source.name).to_owned(),
+        };
+        let (name, kind) = (String::from_utf8_lossy(&global.name), if usage.is_dynamic { "dynamic" } else { "static" });
+        Some(format!("{place}:{name}\t{}\t{kind}\n", usage.bytes))
+    }
+}

@@ -1,0 +1,71 @@
+//! Changes to a finished object, as `objcopy` would make them.
+
+use object::elf;
+use target::{Opcode, Target};
+
+use crate::{Contents, Object, Place, Section, SymbolInfo, push_word};
+
+/// zlib's own default.
+const COMPRESSION_LEVEL: u8 = 6;
+
+impl Section {
+    /// A part of the debug information that stays out of the program. Its name must end in `.dwo`.
+    pub const fn split_debug(name: &'static str) -> Self {
+        Self::standard(name, elf::SHT_PROGBITS, elf::SHF_EXCLUDE)
+    }
+
+    pub fn is_debug(&self) -> bool {
+        self.name.starts_with(b".debug_") && self.flags & elf::SHF_ALLOC == 0
+    }
+}
+
+impl Object {
+    /// Takes out the sections that pass the test, and forgets the symbols in them.
+    pub fn take_sections(&mut self, is_taken: impl Fn(&Section) -> bool) -> Vec<Contents> {
+        let mut numbers = 0..;
+        let renumbered: Vec<_> =
+            self.sections.iter().map(|it| if is_taken(&it.section) { None } else { numbers.next() }).collect();
+        for info in &mut self.symbols {
+            if let Place::At { section, offset } = info.place {
+                let moved = |section| SymbolInfo { place: Place::At { section, offset }, ..*info };
+                *info = renumbered[section as usize].map(moved).unwrap_or_default();
+            }
+        }
+        self.sections.extract_if(.., |it| is_taken(&it.section)).collect()
+    }
+
+    /// Moves the split debug information into an object of its own.
+    pub fn take_split_debug(&mut self) -> Self {
+        let mut sections = self.take_sections(|section| section.name.ends_with(b".dwo"));
+        // No linker sees that file, and its symbols stay here.
+        sections.iter_mut().for_each(|contents| contents.relocations.clear());
+        Self { sections, ..Self::default() }
+    }
+
+    /// Compresses those sections of debug information that get shorter by it.
+    pub fn compress_debug(&mut self, target: &Target) {
+        let word = if target.pointer_bits > 32 { 8 } else { 4 };
+        for contents in self.sections.iter_mut().filter(|it| it.section.is_debug()) {
+            let mut packed = Vec::new();
+            let header = [(elf::ELFCOMPRESS_ZLIB.into(), 4), (0, word - 4), (contents.size, word)];
+            for (field, size) in header.into_iter().chain([(contents.alignment, word)]) {
+                push_word(field, size, target.is_big_endian, &mut packed);
+            }
+            packed.extend(miniz_oxide::deflate::compress_to_vec_zlib(&contents.bytes, COMPRESSION_LEVEL));
+            if packed.len() < contents.bytes.len() {
+                contents.section.flags |= elf::SHF_COMPRESSED;
+                (contents.alignment, contents.size, contents.bytes) = (word as u64, packed.len() as u64, packed);
+            }
+        }
+    }
+
+    /// Replaces each relocation that tells the linker which instruction it is in, so that the linker rewrites none.
+    pub fn use_plain_relocations(&mut self, target: &Target) {
+        let format = &target.object;
+        for reloc in self.sections.iter_mut().flat_map(|contents| &mut contents.relocations) {
+            let special = format.relocation_of_type(reloc.elf_type).filter(|it| !it.only_in.is_empty());
+            let plain = special.and_then(|it| format.relocation(it.fixup, it.modifier, Opcode::NONE));
+            reloc.elf_type = plain.map_or(reloc.elf_type, |plain| plain.elf_type);
+        }
+    }
+}
