@@ -106,6 +106,8 @@ def trunc : SDNode<"ISD::TRUNCATE", SDTIntTruncOp>;
 // The second operand is the type whose sign is copied.
 def sext_inreg : SDNode<"ISD::SIGN_EXTEND_INREG", SDTypeProfile<1, 2, [SDTCisInt<0>, SDTCisSameAs<0, 1>]>>;
 def bitconvert : SDNode<"ISD::BITCAST", SDTypeProfile<1, 1, [SDTCisSameSizeAs<0, 1>]>>;
+// It needs a pattern only for a type that leaves some contents of its registers invalid, and then for every operand.
+def freeze : SDNode<"ISD::FREEZE", SDTypeProfile<1, 1, [SDTCisSameAs<0, 1>]>>;
 // The third operand is the condition.
 def setcc : SDNode<"ISD::SETCC", SDTypeProfile<1, 3, [SDTCisSameAs<1, 2>, SDTCisTruthFor<0, 1>]>>;
 def select : SDNode<"ISD::SELECT",
@@ -121,6 +123,8 @@ def frem : SDNode<"ISD::FREM", SDTFPBinOp>;
 def fcopysign : SDNode<"ISD::FCOPYSIGN", SDTFPBinOp>;
 def fminnum : SDNode<"ISD::FMINNUM", SDTFPBinOp>;
 def fmaxnum : SDNode<"ISD::FMAXNUM", SDTFPBinOp>;
+def fminimumnum : SDNode<"ISD::FMINIMUMNUM", SDTFPBinOp>;
+def fmaximumnum : SDNode<"ISD::FMAXIMUMNUM", SDTFPBinOp>;
 def fminimum : SDNode<"ISD::FMINIMUM", SDTFPBinOp>;
 def fmaximum : SDNode<"ISD::FMAXIMUM", SDTFPBinOp>;
 def fma : SDNode<"ISD::FMA", SDTFPTernaryOp>;
@@ -204,6 +208,9 @@ def atomic_store : SDNode<"ISD::ATOMIC_STORE", SDTStore>;
 // Address, expected, new. Like those below, it gives the old value.
 def atomic_cmp_swap : SDNode<"ISD::ATOMIC_CMP_SWAP", SDTypeProfile<1, 3, [SDTCisInt<0>, SDTCisScalar<0>, SDTCisPtrTy<1>,
                                                                           SDTCisSameAs<0, 2>, SDTCisSameAs<0, 3>]>>;
+// An atomic access of an integer of two words is also looked for as one of a vector of two: a load, a store, or this.
+def atomic_cmp_swap_vector : SDNode<"ISD::ATOMIC_CMP_SWAP", SDTypeProfile<1, 3, [SDTCisVec<0>, SDTCisPtrTy<1>,
+                                                                                 SDTCisSameAs<0, 2>, SDTCisSameAs<0, 3>]>>;
 def atomic_swap : SDNode<"ISD::ATOMIC_SWAP", SDTAtomic2>;
 def atomic_load_add : SDNode<"ISD::ATOMIC_LOAD_ADD", SDTAtomic2>;
 def atomic_load_sub : SDNode<"ISD::ATOMIC_LOAD_SUB", SDTAtomic2>;

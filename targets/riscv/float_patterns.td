@@ -13,6 +13,8 @@ foreach p = Precisions in {
   def : Pat<(fcopysign p.RC:$a, p.RC:$b), (Float<"FSGNJ", p>.Inst $a, $b)>;
   def : Pat<(fminnum p.RC:$a, p.RC:$b), (Float<"FMIN", p>.Inst $a, $b)>;
   def : Pat<(fmaxnum p.RC:$a, p.RC:$b), (Float<"FMAX", p>.Inst $a, $b)>;
+  def : Pat<(fminimumnum p.RC:$a, p.RC:$b), (Float<"FMIN", p>.Inst $a, $b)>;
+  def : Pat<(fmaximumnum p.RC:$a, p.RC:$b), (Float<"FMAX", p>.Inst $a, $b)>;
   def : Pat<(fma p.RC:$a, p.RC:$b, p.RC:$c), (Float<"FMADD", p>.Inst $a, $b, $c, DYN)>;
   def : Pat<(fma p.RC:$a, p.RC:$b, (fneg p.RC:$c)), (Float<"FMSUB", p>.Inst $a, $b, $c, DYN)>;
   def : Pat<(fma (fneg p.RC:$a), p.RC:$b, p.RC:$c), (Float<"FNMSUB", p>.Inst $a, $b, $c, DYN)>;
@@ -45,6 +47,8 @@ foreach p = Precisions in {
 
 def : Pat<(f64 (fpextend FPR32:$a)), (FCVT_D_S $a, RNE)>;
 def : Pat<(f32 (fpround FPR64:$a)), (FCVT_S_D $a, DYN)>;
+// Arithmetic takes a `float` for a NaN unless the rest of its register is all ones, but a move does not.
+def : Pat<(freeze FPR32:$a), (FSGNJ_S $a, $a)>;
 def : Pat<(f32 positiveZero), (FMV_W_X X0)>;
 def : Pat<(f64 positiveZero), (FCVT_D_W X0, RNE)>;
 def : Pat<(i32 (bitconvert FPR32:$a)), (FMV_X_W $a)>;

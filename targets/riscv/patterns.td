@@ -140,6 +140,14 @@ if Is64 then {
   def : Pat<(i32 (!cast<PatFrag>("extended") (i64 GPR:$a))), (same $a)>;
   def : Pat<(i32 (trunc (i64 GPR:$a))), (addiw $a, 0)>;
   def : Pat<(i64 (sext_inreg GPR:$a, i32)), (addiw $a, 0)>;
+  // An undefined `i32` may be the only one that is not extended.
+  defvar computed = PatLeaf<(node node), [{
+    unsigned Op = N->getOpcode();
+    return Op == ISD::LOAD || Op == ISD::ADD || Op == ISD::SUB || Op == ISD::MUL || CurDAG->ComputeNumSignBits(N) > 1;
+  }]>;
+  def : Pat<(i32 (freeze computed:$a)), (same $a)>;
+  def : Pat<(i32 (freeze (trunc (i64 GPR:$a)))), (addiw $a, 0)>;
+  def : Pat<(i32 (freeze GPR:$a)), (addiw $a, 0)>;
   def : Pat<(i64 (sext (i32 GPR:$a))), (same $a)>;
   def : Pat<(i64 (anyext (i32 GPR:$a))), (same $a)>;
   def : Pat<(i64 (!cast<PatFrag>("widened") (i32 GPR:$a))), (same $a)>;

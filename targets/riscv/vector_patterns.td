@@ -180,7 +180,8 @@ foreach lanes = LaneCounts in {
     defm : Lanes<s, scalar, VFMV_V_F, VFMV_S_F, VFMV_F_S>;
 
     foreach row = [ByName<"fadd", "VFADD">, ByName<"fsub", "VFSUB">, ByName<"fmul", "VFMUL">, ByName<"fdiv", "VFDIV">,
-                   ByName<"fminnum", "VFMIN">, ByName<"fmaxnum", "VFMAX">, ByName<"fcopysign", "VFSGNJ">, ByName<"setoeq", "VMFEQ">,
+                   ByName<"fminnum", "VFMIN">, ByName<"fmaxnum", "VFMAX">, ByName<"fminimumnum", "VFMIN">,
+                   ByName<"fmaximumnum", "VFMAX">, ByName<"fcopysign", "VFSGNJ">, ByName<"setoeq", "VMFEQ">,
                    ByName<"setune", "VMFNE">, ByName<"setolt", "VMFLT">, ByName<"setole", "VMFLE">] in
       defm : Paired<row.Op, s, scalar, row.Name, "F">;
     def : VectorPat<(vt 0), s.Mode, (VMV_V_I 0)>;

@@ -22,6 +22,7 @@ pub enum Intrinsic {
     MathWithOutputs(&'static str),
     PowerInt,
     IsFpClass,
+    Canonicalize,
     PointerMask,
     /// Its first argument.
     Identity,
@@ -131,8 +132,8 @@ const TABLE: &[(&str, Intrinsic, &str)] = &[
     ("copysign", Plain(Op::FCopySign), "FFF"),
     ("minnum", Plain(Op::FMinNum), "FFF"),
     ("maxnum", Plain(Op::FMaxNum), "FFF"),
-    ("minimumnum", Plain(Op::FMinNum), "FFF"),
-    ("maximumnum", Plain(Op::FMaxNum), "FFF"),
+    ("minimumnum", Plain(Op::FMinimumNum), "FFF"),
+    ("maximumnum", Plain(Op::FMaximumNum), "FFF"),
     ("minimum", Plain(Op::FMinimum), "FFF"),
     ("maximum", Plain(Op::FMaximum), "FFF"),
     ("fma", Plain(Op::Fma), "FFFF"),
@@ -169,7 +170,7 @@ const TABLE: &[(&str, Intrinsic, &str)] = &[
     ("convert.from.fp16", Intrinsic::HalfToFloat, "Fn"),
     ("convert.to.fp16", Intrinsic::FloatToHalf, "nF"),
     ("ptrmask", Intrinsic::PointerMask, "PPn"),
-    ("canonicalize", Identity, "FF"),
+    ("canonicalize", Intrinsic::Canonicalize, "FF"),
     ("arithmetic.fence", Identity, "FF"),
     ("ssa.copy", Identity, "TT"),
     ("annotation", Identity, "II*"),
@@ -269,8 +270,6 @@ const CONSTRAINED: &[(&str, Intrinsic, &str)] = &[
     ("uitofp", Plain(Op::UintToFp), "Fn"),
     ("fptrunc", Plain(Op::FpRound), "xF"),
     ("fpext", Plain(Op::FpExtend), "xF"),
-    // Its expansion in line needs the default rounding mode.
-    ("round", Math("round"), "FF"),
     ("fcmp", Intrinsic::Compare(CondCode::Oeq), "mFF"),
     ("fcmps", Intrinsic::Compare(CondCode::Oeq), "mFF"),
 ];
@@ -301,8 +300,11 @@ impl Intrinsic {
 
     /// Whether each lane of the result depends only on that lane of the arguments, so that it may run under a mask.
     pub fn is_elementwise(self) -> bool {
-        use Intrinsic::{Expect, FloatToHalf, HalfToFloat, IsFpClass, PointerMask, PowerInt, ThreeWay};
+        use Intrinsic::{
+            Canonicalize, Compare, Expect, FloatToHalf, HalfToFloat, IsFpClass, PointerMask, PowerInt, ThreeWay,
+        };
         matches!(self, Plain(_) | WithPromise(_) | WithOverflow(_) | ThreeWay { .. } | Math(_) | MathWithOutputs(_))
             || matches!(self, PowerInt | IsFpClass | PointerMask | Identity | Expect | HalfToFloat | FloatToHalf)
+            || matches!(self, Compare(_) | Canonicalize)
     }
 }

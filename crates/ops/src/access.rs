@@ -26,6 +26,13 @@ pub enum Ordering {
     SequentiallyConsistent,
 }
 
+impl Ordering {
+    /// A `memory_order` of C that is strong enough, and valid for any routine: relaxed, or sequentially consistent.
+    pub fn in_library(self) -> i64 {
+        if self <= Self::Monotonic { 0 } else { 5 }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Access {
     /// The type in memory. If it is narrower than the value, a load extends and a store truncates.

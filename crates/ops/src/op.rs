@@ -136,6 +136,10 @@ operations! {
     Bitcast = "BITCAST", PURE;
     /// Its operand, or some fixed value if that is undefined.
     Freeze = "FREEZE", MAP;
+    /// Its operand. Whatever computes that runs before this point, and whatever uses it runs after.
+    Pin = "PIN", EFFECT;
+    /// An operation whose rounding and exceptions can be seen. Data is the [`Constraint`](crate::Constraint).
+    Constrained = "Constrained", EFFECT;
 
     FAdd = "FADD", MAP_COMMUTES;
     FSub = "FSUB", MAP;
@@ -151,8 +155,13 @@ operations! {
     FSqrt = "FSQRT", MAP;
     /// The reciprocal, right to 14 bits. Only an expansion makes it, and only where a pattern has it.
     FRecipEstimate = "FRECIP_ESTIMATE", MAP;
+    /// These take a number before a NaN, and either of two zeros.
     FMinNum = "FMINNUM", MAP_COMMUTES;
     FMaxNum = "FMAXNUM", MAP_COMMUTES;
+    /// These take a number before a NaN, and minus zero as the lesser zero.
+    FMinimumNum = "FMINIMUMNUM", MAP_COMMUTES;
+    FMaximumNum = "FMAXIMUMNUM", MAP_COMMUTES;
+    /// These take a NaN before a number, and minus zero as the lesser zero.
     FMinimum = "FMINIMUM", MAP_COMMUTES;
     FMaximum = "FMAXIMUM", MAP_COMMUTES;
     FFloor = "FFLOOR", MAP;
@@ -338,6 +347,13 @@ impl Op {
         })
     }
 
+    /// Whether it is floating-point arithmetic or a conversion that the IR can constrain.
+    pub fn may_raise(self) -> bool {
+        use Op::{FAbs, FCopySign, FNeg, FpToSintSat, FpToUintSat};
+        (Self::FAdd..=Self::UintToFp).contains(&self)
+            && !matches!(self, FNeg | FAbs | FCopySign | FpToSintSat | FpToUintSat)
+    }
+
     /// Whether its result is a truth value.
     #[inline]
     pub fn is_test(self) -> bool {
@@ -363,8 +379,6 @@ impl Flags {
     pub const CONTRACT: Self = Self(256);
     /// The condition of a select or branch follows no pattern that a CPU could learn.
     pub const UNPREDICTABLE: Self = Self(512);
-    /// A select is there only to keep a division from trapping in lanes whose result does not matter.
-    pub const GUARD: Self = Self(1024);
 
     #[inline]
     pub fn has(self, flags: Self) -> bool {

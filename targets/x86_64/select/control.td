@@ -42,3 +42,27 @@ foreach w = AllWidths in {
   def : Pat<(Atomic<atomic_cmp_swap, memory, (ops node:$a, node:$b, node:$c)> addr:$a, type:$old, type:$new),
             (outreg w.A, (Op<"LCMPXCHG"#n>.I $a, $new, w.A:$old))>;
 }
+
+// With AVX, an aligned move of 16 bytes is atomic. Unlike an exchange, it can read memory that cannot be written.
+let Predicates = [HasAVX, HasCX16] in {
+  defvar two = (ops node:$a, node:$b);
+  def : Pat<(v2i64 (atomic_load addr:$a)), (VMOVAPSrm $a)>;
+  def : Pat<(Atomic<atomic_store, v2i64, two, "release"> v2i64:$x, addr:$a), (VMOVAPSmr $a, $x)>;
+  def : Pat<(Atomic<atomic_store, v2i64, two> v2i64:$x, addr:$a), (seq (VMOVAPSmr $a, $x), (MFENCE))>;
+}
+
+def CMPXCHG_PAIR : Instruction, Updates, Requires<[HasCX16]> {
+  let OutOperandList = (outs VR128:$old, VR128:$high);
+  let InOperandList = (ins mem:$addr);
+  let isPseudo = true;
+  let Uses = LCMPXCHG16B.Uses;
+  let Defs = LCMPXCHG16B.Defs;
+  let hasSideEffects = true;
+}
+def : Expansion<CMPXCHG_PAIR, [(LCMPXCHG16B $addr), (MOV64toPQIrr $old, RAX), (MOV64toPQIrr $high, RDX),
+                               (PUNPCKLQDQrr $old, $old, $high)]>;
+def low_word  : OutPatFrag<(ops node:$x), (MOVPQIto64rr $x)>;
+def high_word : OutPatFrag<(ops node:$x), (MOVPQIto64rr (PSHUFDrri $x, 0xEE))>;
+def : Pat<(atomic_cmp_swap_vector addr:$a, v2i64:$old, v2i64:$new),
+          (CMPXCHG_PAIR $a, (inreg RAX, (low_word $old)), (inreg RDX, (high_word $old)),
+                            (inreg RBX, (low_word $new)), (inreg RCX, (high_word $new)))>;

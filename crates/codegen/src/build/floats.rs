@@ -1,8 +1,8 @@
 //! Floating-point intrinsics that are no generic operation: calls of the C library, and tests of bits.
 
 use base::{Result, Wide};
-use ir::Operand;
-use ops::{Access, CondCode, Extension, Kind, Op, Vt};
+use ir::{Intrinsic, Type};
+use ops::{Access, CondCode, Extension, Flags, Kind, Op, Vt};
 use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert};
 use smallvec::SmallVec;
@@ -64,17 +64,30 @@ impl Builder<'_, '_> {
         if from == to || to.is_int() {
             return self.dag.resize(value, to, Extension::Sign);
         }
-        self.dag.op(if from.bits() < to.bits() { Op::FpExtend } else { Op::FpRound }, to, &[value])
+        self.operation(if from.bits() < to.bits() { Op::FpExtend } else { Op::FpRound }, to, &[value], Flags::NONE)
+    }
+
+    pub(super) fn float_intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, arguments: &[Value]) -> Result<Values> {
+        let results: SmallVec<[Vt; 2]> = self.leaf_types(ty).iter().map(|leaf| self.vt(leaf.0)).collect();
+        match intrinsic {
+            Intrinsic::Math(name) => self.math(name, results[0], arguments),
+            Intrinsic::MathWithOutputs(name) => self.math_with_outputs(name, &results, arguments),
+            Intrinsic::PowerInt => self.power(results[0], arguments),
+            _ => {
+                // A product is canonical: it is no signalling NaN, nor subnormal where the CPU flushes those.
+                let one = self.float(results[0], 1.0);
+                Ok(Values::from_slice(&[self.operation(Op::FMul, results[0], &[arguments[0], one], Flags::NONE)]))
+            }
+        }
     }
 
     /// Computes results of the types `results` from each lane of the arguments in turn. A scalar argument serves all.
     fn each_lane(
         &mut self,
-        arguments: &[Operand],
+        arguments: &[Value],
         results: &[Vt],
         lane: impl Fn(&mut Self, &[Value]) -> Result<Values>,
     ) -> Result<Values> {
-        let arguments = arguments.iter().map(|&argument| self.value(argument)).collect::<Result<Values>>()?;
         let mut lanes = vec![Vec::new(); results.len()];
         for at in 0..results[0].lanes() {
             let scalar = |&value: &Value| {
@@ -104,21 +117,21 @@ impl Builder<'_, '_> {
         self.convert(value, int)
     }
 
-    fn call_on_lanes(&mut self, name: &str, arguments: &[Operand], returned: Vt, result: Vt) -> Result<Values> {
+    fn call_on_lanes(&mut self, name: &str, arguments: &[Value], returned: Vt, result: Vt) -> Result<Values> {
         self.each_lane(arguments, &[result], |builder, scalars| {
             let arguments: SmallVec<[_; 2]> = scalars.iter().map(|&scalar| (scalar, Extension::Sign)).collect();
             Ok(Values::from_slice(&[builder.runtime(name, &arguments, returned)?]))
         })
     }
 
-    pub(super) fn math(&mut self, name: &str, result: Vt, arguments: &[Operand]) -> Result<Values> {
-        let vt = library_type(self.vt(arguments[0].ty));
+    fn math(&mut self, name: &str, result: Vt, arguments: &[Value]) -> Result<Values> {
+        let vt = library_type(self.dag.vt(arguments[0]));
         let long = if name.starts_with("ll") { Vt::I64 } else { Vt::int(self.target.pointer_bits.max(32)) };
         self.call_on_lanes(&library_name(name, vt), arguments, if result.is_int() { long } else { vt }, result)
     }
 
     /// `frexp` and `modf` return one result and store the other; `sincos` is two calls.
-    pub(super) fn math_with_outputs(&mut self, name: &str, results: &[Vt], arguments: &[Operand]) -> Result<Values> {
+    fn math_with_outputs(&mut self, name: &str, results: &[Vt], arguments: &[Value]) -> Result<Values> {
         if name == "sincos" {
             let mut values = self.math("sin", results[0], arguments)?;
             values.extend(self.math("cos", results[1], arguments)?);
@@ -135,8 +148,8 @@ impl Builder<'_, '_> {
         })
     }
 
-    pub(super) fn power(&mut self, vt: Vt, arguments: &[Operand]) -> Result<Values> {
-        let Some(exponent) = self.scope.integer(arguments[1]) else {
+    fn power(&mut self, vt: Vt, arguments: &[Value]) -> Result<Values> {
+        let Some(exponent) = self.dag.signed(arguments[1]).filter(|_| !self.dag.is_strict) else {
             let mode = match library_type(vt).bits() {
                 32 => "sf",
                 64 => "df",
@@ -145,7 +158,7 @@ impl Builder<'_, '_> {
             };
             return self.call_on_lanes(&format!("__powi{mode}2"), arguments, library_type(vt), vt);
         };
-        let (mut square, one, mut product) = (self.value(arguments[0])?, self.float(vt, 1.0), None);
+        let (mut square, one, mut product) = (arguments[0], self.float(vt, 1.0), None);
         for bit in 0..u64::BITS - exponent.unsigned_abs().leading_zeros() {
             if exponent.unsigned_abs() >> bit & 1 != 0 {
                 product = Some(product.map_or(square, |product| self.dag.binary(Op::FMul, product, square)));

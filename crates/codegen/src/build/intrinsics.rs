@@ -2,8 +2,7 @@
 
 use base::{Diagnostic, Result};
 use ir::{Call, Inst, Intrinsic, Item, Operand};
-use ops::{Access, CondCode, Extension, Flags, Op, Vt};
-use smallvec::SmallVec;
+use ops::{Access, CondCode, Constraint, Extension, Flags, Op, Vt};
 use target::Reg;
 
 use super::Builder;
@@ -28,24 +27,22 @@ impl Builder<'_, '_> {
         match intrinsic {
             Intrinsic::Nothing => Ok(Values::new()),
             Intrinsic::Identity | Intrinsic::Expect => self.leaves(arguments[0]),
-            Intrinsic::Plain(_) | Intrinsic::Compare(_) if call.traits.has(ir::Traits::CONSTRAINED) => {
-                let values =
-                    arguments.iter().map(|&it| self.value(it).map(|it| self.pinned(it))).collect::<Result<Values>>()?;
-                let mut result = self.arithmetic_intrinsic(intrinsic, self.vt(ty), &values, Flags::NONE);
-                // Its expansions make zero as a difference, which is negative when rounding down.
-                if matches!(intrinsic, Intrinsic::Plain(Op::UintToFp)) {
-                    result = self.dag.unary(Op::FAbs, result);
-                }
-                Ok(Values::from_slice(&[self.pinned(result)]))
+            Intrinsic::Plain(op) if self.dag.is_strict && op.may_raise() => {
+                Ok(Values::from_slice(&[self.constrained(inst, Constraint::Compute(op), arguments)?]))
+            }
+            Intrinsic::Compare(code) => {
+                let signals = name.starts_with("llvm.experimental.constrained.fcmps");
+                Ok(Values::from_slice(&[self.constrained(inst, Constraint::Compare { code, signals }, arguments)?]))
             }
             Intrinsic::WithOverflow(test) => self.with_overflow(test, arguments),
-            Intrinsic::Math(_) if self.target.node_named(name).is_some() => self.target_intrinsic(name, ty, arguments),
-            Intrinsic::Math(name) => self.math(name, self.vt(ty), arguments),
-            Intrinsic::MathWithOutputs(name) => {
-                let results: SmallVec<[Vt; 2]> = self.leaf_types(ty).iter().map(|leaf| self.vt(leaf.0)).collect();
-                self.math_with_outputs(name, &results, arguments)
+            Intrinsic::Math(_) if self.target.node_named(name).is_some() => {
+                let values = self.calm_values(inst, arguments)?;
+                self.described_intrinsic(name, ty, &values)
             }
-            Intrinsic::PowerInt => self.power(self.vt(ty), arguments),
+            Intrinsic::Math(_) | Intrinsic::MathWithOutputs(_) | Intrinsic::PowerInt | Intrinsic::Canonicalize => {
+                let values = self.calm_values(inst, arguments)?;
+                self.float_intrinsic(intrinsic, ty, &values)
+            }
             Reverse | Splice | ExtractVector | InsertVector | Interleave | Deinterleave | StepVector
             | ActiveLaneMask | CountTrailingLanes => self.vector_intrinsic(intrinsic, ty, arguments),
             MaskedLoad | MaskedStore | Gather | Scatter | ExpandLoad | CompressStore => {
@@ -60,16 +57,6 @@ impl Builder<'_, '_> {
             _ if ty == ir::Type::VOID => self.effect(intrinsic, call, arguments).map(|()| Values::new()),
             _ => self.primitive_intrinsic(inst, intrinsic, arguments).map(|value| Values::from_slice(&[value])),
         }
-    }
-
-    /// A value that has been through volatile memory, so that what makes or uses it stays on its side of every call.
-    fn pinned(&mut self, value: Value) -> Value {
-        let (vt, most) = (self.dag.vt(value), self.target.frame.layout.stack_alignment);
-        let access = Access { volatile: true, ..Access::new(vt, vt.bytes().next_power_of_two().min(most).into()) };
-        let slot = self.dag.tables.local_object(vt.bytes().into(), access.align());
-        let slot = self.dag.frame_address(slot);
-        self.dag.store(value, slot, access);
-        self.dag.load(vt, slot, access)
     }
 
     fn with_overflow(&mut self, test: Op, arguments: &[Operand]) -> Result<Values> {
@@ -120,7 +107,6 @@ impl Builder<'_, '_> {
                 self.dag.binary(if op == Op::Fshl { Op::Rotl } else { Op::Rotr }, first, last)
             }
             Intrinsic::Plain(op) => self.dag.node(op, vt, values, 0, flags),
-            Intrinsic::Compare(code) => self.dag.compare(code, first, last),
             Intrinsic::WithPromise(Op::Ctlz) if constant != 0 => self.dag.unary(Op::CtlzZeroUndef, first),
             Intrinsic::WithPromise(Op::Cttz) if constant != 0 => self.dag.unary(Op::CttzZeroUndef, first),
             Intrinsic::WithPromise(op) => self.dag.unary(op, first),
@@ -201,19 +187,23 @@ impl Builder<'_, '_> {
         register.ok_or_else(|| Diagnostic::error(format!("the target has no reserved register called `{name}`")))
     }
 
-    /// One that returns several values is a node for each, whose name ends in its number.
     fn target_intrinsic(&mut self, name: &str, ty: ir::Type, arguments: &[Operand]) -> Result<Values> {
         let mut operands = Values::new();
         arguments.iter().try_for_each(|&argument| self.append_leaves(argument, &mut operands))?;
+        self.described_intrinsic(name, ty, &operands)
+    }
+
+    /// One that returns several values is a node for each, whose name ends in its number.
+    fn described_intrinsic(&mut self, name: &str, ty: ir::Type, operands: &[Value]) -> Result<Values> {
         let unsupported =
             || Diagnostic::error(format!("dagsmith does not support the intrinsic `{name}` on this target"));
         if !ty.is_compound() {
             let (op, data) = self.target.node_named(name).ok_or_else(unsupported)?;
-            return Ok(Values::from_slice(&[self.dag.node(op, self.vt(ty), &operands, data, Flags::NONE)]));
+            return Ok(Values::from_slice(&[self.described_node(op, self.vt(ty), operands, data)]));
         }
         let members = self.leaf_types(ty).into_iter().enumerate().map(|(number, (member, _))| {
             let (op, data) = self.target.node_named(&format!("{name}#{number}")).ok_or_else(unsupported)?;
-            Ok(self.dag.node(op, self.vt(member), &operands, data, Flags::NONE))
+            Ok(self.described_node(op, self.vt(member), operands, data))
         });
         members.collect()
     }

@@ -44,6 +44,7 @@ impl Builder<'_, '_> {
 
     fn has_square_root(&self, ty: ir::Type) -> bool {
         !self.is_small()
+            && !self.dag.is_strict
             && ty.is_float()
             && self.target.selection.roots.iter().any(|root| (root.op, root.vt) == (Op::FSqrt, self.vt(ty)))
     }

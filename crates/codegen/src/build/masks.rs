@@ -1,4 +1,4 @@
-//! Where a mask becomes an operand: in memory accesses, divisions, reductions and `unmask`.
+//! Where a mask becomes an operand: in memory accesses, divisions, reductions, `unmask` and strict floating point.
 //!
 //! Everything else runs on all lanes, and leaves whatever it computes in the inactive ones. A mask of `None` is all true.
 
@@ -48,8 +48,7 @@ impl Builder<'_, '_> {
         let lane = |lane| self.dag.constant_lane(divisor, lane as usize).or_else(|| self.dag.signed(divisor));
         if !(0..vt.lanes()).all(|at| lane(at).is_some_and(|number| !matches!(number, 0 | -1))) {
             let one = self.dag.int(vt, 1);
-            let op = if self.dag.vt(mask).is_vector() { Op::VSelect } else { Op::Select };
-            divisor = self.dag.node(op, vt, &[mask, divisor, one], 0, Flags::GUARD);
+            divisor = self.dag.select(mask, divisor, one);
         }
         Ok(self.dag.binary(op, dividend, divisor))
     }
@@ -62,10 +61,13 @@ impl Builder<'_, '_> {
             let (mask, identity) = (self.value(mask)?, self.identity(join, vt, flags));
             vector = self.dag.select(mask, vector, identity);
         }
-        let &[start, _] = arguments else {
+        let start = if let &[start, _] = arguments { Some(self.value(start)?) } else { None };
+        if self.dag.is_strict && vt.is_float() {
+            return Ok(self.strict_reduction(join, start, vector));
+        }
+        let Some(start) = start else {
             return Ok(self.dag.node(Op::Reduce, vt.element(), &[vector], join as u32, flags));
         };
-        let start = self.value(start)?;
         if !flags.has(Flags::REASSOCIATE) {
             return Ok(self.dag.node(Op::ReduceInOrder, vt.element(), &[start, vector], join as u32, flags));
         }

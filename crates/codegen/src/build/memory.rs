@@ -53,16 +53,16 @@ impl Builder<'_, '_> {
         let leaves = match self.body.mask(inst).map(|mask| self.value(mask)).transpose()? {
             Some(mask) if !self.dag.vt(mask).is_vector() => {
                 let types: SmallVec<[Vt; 4]> = self.leaf_types(ty).iter().map(|leaf| self.vt(leaf.0)).collect();
-                self.only_if(mask, &types, |builder| Ok(builder.read(ty, address, None, access)))?
+                self.only_if(mask, &types, |builder| builder.read(ty, address, None, access))?
             }
-            mask => self.read(ty, address, mask, access),
+            mask => self.read(ty, address, mask, access)?,
         };
         self.define(inst, &leaves);
         Ok(())
     }
 
     #[inline]
-    pub(super) fn read(&mut self, ty: Type, address: Value, mask: Option<Value>, access: Access) -> Values {
+    pub(super) fn read(&mut self, ty: Type, address: Value, mask: Option<Value>, access: Access) -> Result<Values> {
         let vt = access.memory;
         let value = if ty.is_compound() {
             let types = self.leaf_types(ty);
@@ -70,16 +70,16 @@ impl Builder<'_, '_> {
                 let (vt, address) = (self.vt(leaf), self.dag.offset(address, offset as i64));
                 self.dag.load(vt, address, access.piece(vt, offset))
             };
-            return types.into_iter().map(load).collect();
+            return Ok(types.into_iter().map(load).collect());
         } else if self.dag.vt(address).is_vector() {
             let fill = self.dag.undef(vt);
             self.gather(address, mask, fill, access)
         } else if access.ordering == Ordering::NotAtomic {
             self.dag.load(vt, address, access)
         } else {
-            self.atomic(Op::AtomicLoad, vt, &[address], access)
+            self.atomic(Op::AtomicLoad, vt, &[address], access)?
         };
-        Values::from_slice(&[value])
+        Ok(Values::from_slice(&[value]))
     }
 
     #[inline]
@@ -89,17 +89,17 @@ impl Builder<'_, '_> {
         match self.body.mask(inst).map(|mask| self.value(mask)).transpose()? {
             Some(mask) if !self.dag.vt(mask).is_vector() => {
                 self.only_if(mask, &[], |builder| {
-                    builder.write(value.ty, &leaves, address, None, access);
+                    builder.write(value.ty, &leaves, address, None, access)?;
                     Ok(Values::new())
                 })?;
             }
-            mask => self.write(value.ty, &leaves, address, mask, access),
+            mask => self.write(value.ty, &leaves, address, mask, access)?,
         }
         Ok(())
     }
 
     #[inline]
-    fn write(&mut self, ty: Type, leaves: &[Value], address: Value, mask: Option<Value>, access: Access) {
+    fn write(&mut self, ty: Type, leaves: &[Value], address: Value, mask: Option<Value>, access: Access) -> Result<()> {
         if ty.is_compound() {
             for (&leaf, (_, offset)) in leaves.iter().zip(self.leaf_types(ty)) {
                 let address = self.dag.offset(address, offset as i64);
@@ -111,8 +111,9 @@ impl Builder<'_, '_> {
             self.masked_store(leaves[0], address, mask, access);
         } else {
             let bits = self.as_integer(leaves[0]);
-            self.atomic(Op::AtomicStore, Vt::NONE, &[bits, address], access);
+            self.atomic(Op::AtomicStore, Vt::NONE, &[bits, address], access)?;
         }
+        Ok(())
     }
 
     /// The block that a call of `memcpy` or `memset` touches, if its size is known. `pointers` come first.

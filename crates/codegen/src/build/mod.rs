@@ -21,6 +21,7 @@ mod masks;
 mod memory;
 mod register_stack;
 mod stack;
+mod strict;
 mod survey;
 mod switch;
 mod template;
@@ -174,6 +175,11 @@ impl Builder<'_, '_> {
             Opcode::ApplyMask | Opcode::Unmask => return self.change_mask(inst),
             Opcode::Arithmetic(op) if let Some(mask) = self.body.mask(inst).filter(|_| !op.is_pure()) => {
                 self.masked_division(op, operands, mask)?
+            }
+            _ if self.dag.is_strict
+                && let Some(constraint) = self.constraint_of(inst) =>
+            {
+                self.constrained(inst, constraint, operands)?
             }
             _ if ty.is_compound() || opcode == Opcode::ExtractValue => {
                 let leaves = self.aggregate_computation(opcode, ty, operands)?;

@@ -35,6 +35,7 @@ impl Builder<'_, '_> {
         survey.phi_positions.clear();
         survey.indirect_jumps.clear();
         (survey.trusts_lifetimes, survey.returns_twice) = (true, false);
+        self.dag.is_strict = self.function.attributes.traits.has(Traits::STRICT_FP);
         self.function.parameters.iter().try_for_each(|parameter| self.check_leaves(parameter.ty))?;
         self.check_leaves(self.function.result)?;
         for &block in body.cfg.order().iter().rev() {
@@ -98,6 +99,7 @@ impl Builder<'_, '_> {
         if call.traits.has(Traits::RETURNS_TWICE) || matches!(call.callee, Callee::Intrinsic(Intrinsic::SetJump, _)) {
             (self.scratch.survey.trusts_lifetimes, self.scratch.survey.returns_twice) = (false, true);
         }
+        self.dag.is_strict |= call.traits.has(Traits::CONSTRAINED);
         self.dag.tables.abi.reuses_incoming |= call.tail == Tail::Must;
         call.traits.has(Traits::COLD)
     }

@@ -138,6 +138,13 @@ pub trait Emit {
         if self.type_of(value) == vt { value } else { self.op(Op::Bitcast, vt, &[value]) }
     }
 
+    /// The value, computed by now, and for its users not known before.
+    fn pinned(&mut self, value: Value) -> Value {
+        let pin = self.unary(Op::Pin, value);
+        // Descriptions know `Freeze` as a node that promises nothing about the spare bits of its register.
+        if self.type_of(value).is_scalar_int() { self.unary(Op::Freeze, pin) } else { pin }
+    }
+
     fn offset(&mut self, address: Value, bytes: i64) -> Value {
         self.with(Op::Add, address, bytes)
     }

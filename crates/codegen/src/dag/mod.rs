@@ -66,6 +66,8 @@ pub struct Dag {
     /// The type of an address.
     pub pointer: Vt,
     pub is_big_endian: bool,
+    /// The function can see the floating-point exceptions, so only its `Constrained` nodes may raise any.
+    pub is_strict: bool,
     /// What new nodes are stamped with.
     pub origin: Origin,
     /// The block that new nodes go to.
@@ -89,7 +91,7 @@ impl Dag {
         self.nodes.clear();
         self.blocks.reset(1, BlockData::default());
         self.tables.clear();
-        (self.pointer, self.is_big_endian) = (pointer, is_big_endian);
+        (self.pointer, self.is_big_endian, self.is_strict) = (pointer, is_big_endian, false);
         (self.origin, self.current) = (Origin::NONE, Block(0));
         self.order.clear();
         self.edge_pool.clear();

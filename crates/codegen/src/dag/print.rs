@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use ops::{Extension, Op, Vt};
+use ops::{Constraint, Extension, Op, Vt};
 use target::Target;
 
 use super::{Dag, Value};
@@ -69,6 +69,12 @@ impl<'a> Printer<'a> {
             Op::Reduce | Op::ReduceInOrder => {
                 format!("{}_{}", node.op.name(), Op::ALL[node.data as usize].name()).to_lowercase()
             }
+            Op::Constrained => match Constraint::from_data(node.data) {
+                Constraint::Compute(op) => format!("strict_{}", op.name()).to_lowercase(),
+                Constraint::Compare { code, signals } => {
+                    format!("strict_fsetcc{}<{}>", if signals { "s" } else { "" }, code.name())
+                }
+            },
             Op::Return | Op::Call | Op::TailCall => format!("ISD::{}", node.op.name()),
             op if op.name().contains(char::is_lowercase) => op.name().to_owned(),
             op => op.name().to_lowercase(),

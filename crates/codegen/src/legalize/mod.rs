@@ -18,6 +18,7 @@ mod forms;
 mod lowering;
 mod plans;
 mod reals;
+mod strict;
 mod types;
 mod vector;
 
@@ -166,6 +167,10 @@ impl<'l, 't> Legalizer<'l, 't> {
             Op::Arguments => abi::arguments(self, value, results),
             Op::AbstractCall => abi::call(self, value, results),
             Op::AbstractReturn => abi::ret(self, value),
+            Op::Constrained => {
+                let result = self.lower_constrained(value);
+                self.replace(value, result);
+            }
             op if op.ends_block() => self.visit_terminator(block, value),
             _ => {
                 self.visit(value);
@@ -203,7 +208,7 @@ impl<'l, 't> Legalizer<'l, 't> {
     fn lower_as_built(&mut self, value: Value) -> Option<Value> {
         match self.dag[value].op {
             Op::FMulAdd => self.combine_negation(value),
-            Op::FMinNum | Op::FMaxNum => self.combine_extreme(value),
+            Op::FMinNum | Op::FMaxNum | Op::FMinimumNum | Op::FMaximumNum => self.combine_extreme(value),
             Op::Abs if self.dag.vt(value).is_vector() => self.narrow_distance(value),
             Op::MaskedStore | Op::Gather | Op::Scatter => self.lower_masked(value, true),
             _ => None,

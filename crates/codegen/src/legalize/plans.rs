@@ -182,8 +182,8 @@ impl Legalizer<'_, '_> {
     #[inline]
     pub(super) fn lower_operation(&mut self, value: Value) -> Value {
         use Op::{
-            AssertSext, AssertZext, Call, Freeze, InlineAsm, LifetimeEnd, LifetimeStart, LiveIn, ReadRegister, Result,
-            WriteRegister,
+            AssertSext, AssertZext, Call, Freeze, InlineAsm, LifetimeEnd, LifetimeStart, LiveIn, Pin, ReadRegister,
+            Result, WriteRegister,
         };
         let op = self.dag[value].op;
         if matches!(
@@ -191,6 +191,7 @@ impl Legalizer<'_, '_> {
             AssertZext
                 | AssertSext
                 | Freeze
+                | Pin
                 | Result
                 | LiveIn
                 | Call

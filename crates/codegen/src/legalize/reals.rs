@@ -1,7 +1,7 @@
 //! Rewrites of floating-point arithmetic. They look at operands as the builder made them, since negations and
 //! extremes are hard to recognize once they have been expanded.
 
-use ops::{CondCode, Op, Vt};
+use ops::{CondCode, Flags, Op, Vt};
 
 use super::{Legalizer, expand};
 use crate::dag::{Emit, Value};
@@ -61,7 +61,7 @@ impl Legalizer<'_, '_> {
             (Op::ConstantFp | Op::ConstantSplat, Vt::F32) => !f32::from_bits(node.number() as u32).is_nan(),
             (Op::ConstantFp | Op::ConstantSplat, Vt::F64) => !f64::from_bits(node.number() as u64).is_nan(),
             (Op::SintToFp | Op::UintToFp, _) => true,
-            (Op::FMinNum | Op::FMaxNum, _) => {
+            (Op::FMinNum | Op::FMaxNum | Op::FMinimumNum | Op::FMaximumNum, _) => {
                 depth > 0 && self.dag.operands(value).iter().any(|&operand| self.is_number(operand, depth - 1))
             }
             _ => false,
@@ -71,11 +71,15 @@ impl Legalizer<'_, '_> {
     /// An extreme needs no test for NaN if it can fall back on an operand that is none.
     pub(super) fn combine_extreme(&mut self, value: Value) -> Option<Value> {
         let (node, [left, right]) = (self.dag[value], *self.dag.operands(value).first_chunk()?);
+        let orders_zeros = matches!(node.op, Op::FMinimumNum | Op::FMaximumNum);
+        if orders_zeros && !node.flags.has(Flags::NO_SIGNED_ZEROS) {
+            return None;
+        }
         let (number, other) =
             [(right, left), (left, right)].into_iter().find(|&(number, _)| self.is_number(number, 2))?;
         let piece = if node.vt.is_vector() { self.piece_type(node.vt) } else { node.vt };
         (self.is_legal(piece) && !self.has(node.op, piece, &[piece; 2]))
-            .then(|| expand::outermost(self, node.op == Op::FMinNum, number, other))
+            .then(|| expand::outermost(self, matches!(node.op, Op::FMinNum | Op::FMinimumNum), number, other))
     }
 
     /// A test for NaN needs no constant.

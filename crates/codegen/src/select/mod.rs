@@ -189,7 +189,10 @@ impl<'s> Selector<'s, '_> {
         self.pattern = PatternId::NONE;
         match node.op {
             Op::Br | Op::Unreachable => {}
-            Op::AssertZext | Op::AssertSext | Op::Freeze => {
+            Op::Freeze if self.rules.starts(self.dag, value)[0].some().is_some() => {
+                self.select_by_pattern(value, vreg)?;
+            }
+            Op::AssertZext | Op::AssertSext | Op::Freeze | Op::Pin => {
                 let source = self.register_use(self.dag.operand(value, 0));
                 self.identify(vreg, source);
             }

@@ -40,7 +40,7 @@ fn form(op: Op) -> Option<Form> {
         Op::Ctpop | Op::Bswap | Op::BitReverse | Op::Fma | Op::FAbs => plain(op.name()),
         Op::FSqrt | Op::FCopySign | Op::FMinNum | Op::FMaxNum | Op::FMinimum | Op::FMaximum => plain(&op.name()[1..]),
         Op::FFloor | Op::FCeil | Op::FTrunc | Op::FRint | Op::FNearbyInt => plain(&op.name()[1..]),
-        Op::FRound | Op::FRoundEven => plain(&op.name()[1..]),
+        Op::FRound | Op::FRoundEven | Op::FMinimumNum | Op::FMaximumNum => plain(&op.name()[1..]),
         Op::SAddSat => plain("sadd.sat"),
         Op::UAddSat => plain("uadd.sat"),
         Op::SSubSat => plain("ssub.sat"),

@@ -98,6 +98,9 @@ fn arithmetic<F: Float>(op: Op, inputs: &[Wide]) -> Lane {
         {
             return None;
         }
+        (Op::FMinimumNum | Op::FMaximumNum, &[number, other] | &[other, number]) if other.is_nan() => number,
+        (Op::FMinimumNum, &[left, right]) => left.minimum(right),
+        (Op::FMaximumNum, &[left, right]) => left.maximum(right),
         (Op::FMinNum, &[left, right]) => left.min(right),
         (Op::FMaxNum, &[left, right]) => left.max(right),
         (Op::Fma, &[left, right, addend]) => left.mul_add(right, addend).value,

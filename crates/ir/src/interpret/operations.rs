@@ -147,6 +147,8 @@ impl Step<'_> {
                         .unwrap_or_else(|| integers::identity(op, self.ty.bits())),
                 ]
             }
+            // It changes only a NaN, whose bits the interpreter leaves open.
+            Intrinsic::Canonicalize => self.each(|inputs| self.apply(Op::Freeze, inputs)),
             Intrinsic::Identity | Intrinsic::Expect => self.values[0].clone(),
             Intrinsic::Lifetime(_) | Intrinsic::Prefetch | Intrinsic::Nothing => Vec::new(),
             _ => return None,

@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use ops::{Flags, Op};
 
 use self::text::Statement;
-use crate::{Body, Callee, Inst, Intrinsic, Module, Opcode, Operand, Scope, Type, Value};
+use crate::{Body, Callee, Inst, Intrinsic, Module, Opcode, Operand, Scope, Traits, Type, Value};
 
 /// A module's text, while its bodies are added in the order of the source.
 pub struct Lowering<'m, 's> {
@@ -136,6 +136,9 @@ impl Rewriter<'_, '_, '_> {
                 }
                 statement.join()
             }
+            (Opcode::Call(call), Some(mask)) if self.body.calls[call].traits.has(Traits::CONSTRAINED) => {
+                self.constrained(inst, &statement, &mask, has_lanes)
+            }
             (Opcode::Call(call), Some(mask)) if has_lanes => {
                 let Callee::Intrinsic(Intrinsic::Reduce(join), _) = self.body.calls[call].callee else { return None };
                 self.reduction(&statement, join, instruction.flags, operands[operands.len() - 1].ty, &mask)
@@ -154,9 +157,26 @@ impl Rewriter<'_, '_, '_> {
         }
     }
 
+    /// Inactive lanes get operands that raise no exception: a quiet NaN, or zero beside integers.
+    fn constrained(&mut self, inst: Inst, statement: &Statement, mask: &str, has_lanes: bool) -> String {
+        let (mut call, gives_integers) = (statement.join(), self.body.instructions[inst].ty.is_int());
+        let arguments = text::arguments(&call).into_iter().zip(&self.body.operands(inst)[1..]);
+        for (value, &Operand { ty, .. }) in arguments.rev().filter(|(_, it)| it.ty.is_vector() || !has_lanes) {
+            let calm = if ty.is_int() || gives_integers {
+                format!("{} zeroinitializer", self.scope.spell(ty))
+            } else {
+                text::constant(self.scope, ty, &text::float(ty.element(), f64::NAN))
+            };
+            let filled =
+                self.define(&format!("select {mask}, {} {}, {calm}", self.scope.spell(ty), &call[value.clone()]));
+            call.replace_range(value, &filled);
+        }
+        call
+    }
+
     fn reduction(&mut self, statement: &Statement, join: Op, flags: Flags, ty: Type, mask: &str) -> String {
         let call = statement.join();
-        let value = text::last_argument(&call);
+        let value = text::arguments(&call).pop().unwrap_or_default();
         let identity = text::constant(self.scope, ty, &text::identity(join, flags, ty.element()));
         let filled =
             self.define(&format!("select {mask}, {} {}, {identity}", self.scope.spell(ty), &call[value.clone()]));

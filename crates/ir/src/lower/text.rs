@@ -61,20 +61,24 @@ fn nesting(kind: Tok) -> i32 {
     }
 }
 
-/// The value, without its type, of the last argument of a direct call whose arguments are numbers or vectors.
-pub(super) fn last_argument(call: &str) -> Range<usize> {
+/// Where the value of each argument of a direct call is, without its type and attributes.
+pub(super) fn arguments(call: &str) -> Vec<Range<usize>> {
     let mut lexer = Lexer::new(call.as_bytes(), 0);
     while !matches!(lexer.take().kind, Tok::Global | Tok::End) {}
-    let (mut depth, mut start, mut is_in_type) = (0, 0, true);
+    let (mut depth, mut start, mut values) = (0, 0, Vec::new());
     loop {
-        let (end, token) = (lexer.previous_end, lexer.take());
+        let (end, token, is_outermost) = (lexer.previous_end, lexer.take(), depth == 1);
         depth += nesting(token.kind);
         match token.kind {
-            _ if depth == 0 || token.kind == Tok::End => return start as usize..end as usize,
-            Tok::Punct(b',') if depth == 1 => is_in_type = true,
-            Tok::Punct(b'>') if depth == 1 && is_in_type => (start, is_in_type) = (lexer.token.start, false),
-            Tok::Local => start = token.start,
+            Tok::End => return values,
+            Tok::Punct(b',' | b')') if is_outermost => values.push(start as usize..end as usize),
+            // Parentheses belong to the word before them, as in `splat (i32 1)`.
+            Tok::Punct(b'(') => {}
+            _ if is_outermost => start = token.start,
             _ => {}
+        }
+        if depth == 0 {
+            return values;
         }
     }
 }
@@ -87,17 +91,21 @@ pub(super) fn constant(scope: Scope<'_>, ty: Type, element: &str) -> String {
 
 /// The element that changes nothing in a reduction.
 pub(super) fn identity(join: Op, flags: Flags, ty: Type) -> String {
-    let number = match join.float_identity(flags) {
-        Some(number) => number.to_bits(),
+    match join.float_identity(flags) {
+        Some(number) => float(ty, number),
         None if matches!(join, Op::SMax | Op::SMin) => {
             let least = Wide::from_i64(ty.bits(), 1).shifted_left(ty.bits() - 1);
             let bits = if join == Op::SMax { least } else { least.not() };
             let hex = || format!("u0x{}", bits.bytes().rev().map(|byte| format!("{byte:02x}")).collect::<String>());
-            return bits.to_i64().map_or_else(hex, |number| number.to_string());
+            bits.to_i64().map_or_else(hex, |number| number.to_string())
         }
-        None if matches!(join, Op::And | Op::UMin) => return "-1".into(),
-        None => return u8::from(join == Op::Mul).to_string(),
-    };
+        None if matches!(join, Op::And | Op::UMin) => "-1".into(),
+        None => u8::from(join == Op::Mul).to_string(),
+    }
+}
+
+pub(super) fn float(ty: Type, number: f64) -> String {
+    let number = number.to_bits();
     let bits = float_from_double(ty, number).unwrap_or(0);
     match (ty.kind(), ty.bits()) {
         (Kind::BFloat, _) => format!("0xR{bits:04X}"),

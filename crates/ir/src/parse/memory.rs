@@ -235,6 +235,8 @@ fn update(word: &[u8]) -> Option<Update> {
         b"fmin" => Op::FMinNum,
         b"fmaximum" => Op::FMaximum,
         b"fminimum" => Op::FMinimum,
+        b"fmaximumnum" => Op::FMaximumNum,
+        b"fminimumnum" => Op::FMinimumNum,
         _ => return None,
     }))
 }

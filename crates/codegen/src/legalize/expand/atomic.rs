@@ -81,14 +81,54 @@ pub fn within_word(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     Some(out.resize(own, vt, Extension::Any))
 }
 
+/// An access of two words, where patterns have it for a vector of them.
+pub fn as_two_words(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (node, access, operands) = (out.dag[value], out.dag.access(value), Values::from_slice(out.dag.operands(value)));
+    let (whole, row) = (access.memory, out.word.with_lanes(2));
+    if whole.bits() != row.total_bits() || !out.is_legal(row) {
+        return None;
+    }
+    let as_row = |vt: Vt| if vt == whole { row } else { vt };
+    let (data, some) = (out.dag.add_access(Access { memory: row, ..access }), out.opaque(row));
+    let samples: Values = operands.iter().map(|&it| if out.type_of(it) == whole { some } else { it }).collect();
+    if !out.would_cover(node.op, as_row(node.vt), &samples, data) {
+        let address = *operands.last().filter(|_| node.op != Op::AtomicCmpSwap)?;
+        out.would_cover(Op::AtomicCmpSwap, row, &[address, some, some], data).then_some(())?;
+        return Some(by_exchange(out, value, address));
+    }
+    let low = usize::from(out.dag.is_big_endian);
+    let lanes = |&operand: &Value| {
+        if out.type_of(operand) != whole {
+            return operand;
+        }
+        let halves = <[Value; 2]>::from(out.halves(operand));
+        out.op(Op::BuildVector, row, &[halves[low], halves[1 - low]])
+    };
+    let operands: Values = operands.iter().map(lanes).collect();
+    let result = out.node(node.op, as_row(node.vt), &operands, data, node.flags);
+    if node.vt == Vt::NONE {
+        return Some(result);
+    }
+    let halves = [0, 1].map(|lane| out.extract(result, lane));
+    Some(out.pair(halves[low], halves[1 - low]))
+}
+
+/// A load as a compare-and-swap that changes nothing, or a store as a swap.
+fn by_exchange(out: &mut Legalizer<'_, '_>, value: Value, address: Value) -> Value {
+    let access = out.dag.access(value);
+    if out.dag[value].op == Op::AtomicStore {
+        out.memory(Op::AtomicSwap, access.memory, &[address, out.dag.operand(value, 0)], access);
+        return out.undef(Vt::NONE);
+    }
+    let zero = out.int(access.memory, 0);
+    out.memory(Op::AtomicCmpSwap, access.memory, &[address, zero, zero], access)
+}
+
 pub fn by_call(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    const RELAXED: i64 = 0;
-    const SEQUENTIAL: i64 = 5;
     let (node, access, operands) = (out.dag[value], out.dag.access(value), Values::from_slice(out.dag.operands(value)));
     let memory = Some(access.memory).filter(|memory| memory.bytes().is_power_of_two() && memory.bytes() <= 16)?;
     let name = |operation: &str| format!("__atomic_{operation}_{}", memory.bytes());
-    let order = out
-        .int(out.dag.pointer.min(Vt::I32), if access.ordering <= Ordering::Monotonic { RELAXED } else { SEQUENTIAL });
+    let order = out.int(out.dag.pointer.min(Vt::I32), access.ordering.in_library());
     let narrow = |out: &mut Legalizer<'_, '_>, position: usize| out.resize(operands[position], memory, Extension::Any);
     let old = match node.op {
         Op::AtomicLoad => out.call(&name("load"), &[operands[0], order], Extension::Zero, memory),

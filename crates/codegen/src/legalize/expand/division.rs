@@ -125,17 +125,32 @@ pub fn remainder_by_division(out: &mut Legalizer<'_, '_>, value: Value) -> Optio
 }
 
 /// Exact as long as the significand has room for the integers: the quotient cannot then round up to a whole number.
+/// It raises no exception but the inexact one, since no divisor is zero and every quotient fits its conversion.
 pub fn by_floating_point(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (op, vt, operands) = parts::<2>(out, value).filter(|(_, vt, _)| vt.is_vector() && vt.bits() <= 32)?;
     let real = vt.with_element(if vt.bits() <= 16 { Vt::F32 } else { Vt::F64 });
-    let (there, back) = if op == Op::SDiv { (Op::SintToFp, Op::FpToSint) } else { (Op::UintToFp, Op::FpToUint) };
-    let half = real.with_lanes(vt.lanes() / 2);
+    let piece = out.piece_type(real);
+    let whole = piece.with_element(vt);
+    if op == Op::SDiv || vt.bits() < 32 || out.is_legal(whole) && out.has(Op::FpToUint, whole, &[piece]) {
+        let (there, back) = if op == Op::SDiv { (Op::SintToFp, Op::FpToSint) } else { (Op::UintToFp, Op::FpToUint) };
+        return Some(divide_as(out, real, [there, back], operands));
+    }
+    // Only a division by one can give more than a signed conversion takes. Those lanes divide by two, for nothing.
+    let is_one = out.compare_with(CondCode::Eq, operands[1], 1);
+    let minus_one = out.resize(is_one, vt, Extension::Sign);
+    let divisor = out.binary(Op::Sub, operands[1], minus_one);
+    let quotient = divide_as(out, real, [Op::UintToFp, Op::FpToSint], [operands[0], divisor]);
+    Some(out.select(is_one, operands[0], quotient))
+}
+
+/// The quotient of integers, which two operations take to the type `real` and back.
+fn divide_as(out: &mut Legalizer<'_, '_>, real: Vt, [there, back]: [Op; 2], operands: [Value; 2]) -> Value {
+    let (vt, half) = (out.type_of(operands[0]), real.with_lanes(real.lanes() / 2));
     let has_two_ways = vt.bits() == 32
         && out.is_legal(half.with_element(vt))
         && out.has(Op::FRecipEstimate, half, &[half])
         && out.has(Op::Fma, half, &[half; 3])
         && !out.optimizes_size();
-    let operands = [operands[0], unguarded(out, operands[1])];
     let mut divide = |first: u32, lanes: u32, by: fn(&mut Legalizer<'_, '_>, [Value; 2]) -> Value| {
         let operands = operands.map(|operand| {
             let part = out.reread(operand, first, lanes);
@@ -145,17 +160,11 @@ pub fn by_floating_point(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Va
         out.op(back, vt.with_lanes(lanes), &[quotient])
     };
     if !has_two_ways {
-        return Some(divide(0, vt.lanes(), by_divider));
+        return divide(0, vt.lanes(), by_divider);
     }
     // The divider and the multipliers work side by side.
     let halves = [divide(0, half.lanes(), by_divider), divide(half.lanes(), half.lanes(), by_estimate)];
-    Some(out.op(Op::ConcatVectors, vt, &halves))
-}
-
-/// A divisor without the select that keeps it from being zero, which floating point does not mind.
-fn unguarded(out: &Legalizer<'_, '_>, divisor: Value) -> Value {
-    let is_guard = out.dag[divisor].flags.has(Flags::GUARD);
-    out.dag.as_op(divisor, Op::VSelect).filter(|_| is_guard).map_or(divisor, |[_, own, _]| own)
+    out.op(Op::ConcatVectors, vt, &halves)
 }
 
 fn by_divider(out: &mut Legalizer<'_, '_>, [left, right]: [Value; 2]) -> Value {

@@ -1,33 +1,16 @@
 //! Floating-point operations from simpler ones.
 
-use ops::{CondCode, Extension, Kind, Op, Vt};
+use ops::{CondCode, Extension, Flags, Op, Vt};
 
 use super::arithmetic::{greatest, sign_bit};
-use super::parts;
+use super::{Format, parts};
 use crate::dag::{Emit, Value};
 use crate::legalize::Legalizer;
 
-/// The bits of the stored significand.
-fn significand_bits(vt: Vt) -> u32 {
-    match (vt.kind(), vt.bits()) {
-        (Kind::BFloat, _) => 7,
-        (_, 16) => 10,
-        (_, 32) => 23,
-        (_, 64) => 52,
-        (_, 80) => 64,
-        _ => 112,
-    }
-}
-
 /// Infinity, if the format cannot hold it.
 fn power_of_two(out: &mut Legalizer<'_, '_>, vt: Vt, power: u32, is_negative: bool) -> Value {
-    let low = significand_bits(vt);
-    let most = (1 << (vt.bits() - 1 - low)) - 1;
-    let leading_one = u128::from(vt.bits() == 80) << 63;
-    let bits =
-        u128::from(is_negative) << (vt.bits() - 1) | u128::from((most / 2 + power).min(most)) << low | leading_one;
-    let scalar = out.dag.wide_constant(vt.element(), &[bits as i64, (bits >> 64) as i64]);
-    if vt.is_vector() { out.splat(scalar, vt.lanes()) } else { scalar }
+    let format = Format::of(vt);
+    out.number(vt, format.power_of_two(power) | if is_negative { format.sign() } else { 0 })
 }
 
 pub fn by_bits(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
@@ -76,23 +59,45 @@ pub fn outermost(out: &mut Legalizer<'_, '_>, is_least: bool, left: Value, right
 
 pub fn numeric_extreme(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (op, _, [left, right]) = parts(out, value)?;
-    let extreme = outermost(out, op == Op::FMinNum, left, right);
-    if out.dag[value].flags.has(ops::Flags::NO_NANS) {
+    let extreme = outermost(out, matches!(op, Op::FMinNum | Op::FMinimumNum), left, right);
+    if out.dag[value].flags.has(Flags::NO_NANS) {
         return Some(extreme);
     }
     let is_missing = out.compare(CondCode::Uno, left, left);
     Some(out.select(is_missing, right, extreme))
 }
 
-pub fn propagating_extreme(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let (op, vt, [left, right]) = parts(out, value)?;
-    let extreme = outermost(out, op == Op::FMinimum, left, right);
+/// The operands, with a NaN among them replaced by the other.
+pub fn numbers_for_nans(out: &mut Legalizer<'_, '_>, left: Value, right: Value) -> [Value; 2] {
+    [(left, right), (right, left)].map(|(own, other)| {
+        let is_missing = out.compare(CondCode::Uno, own, own);
+        out.select(is_missing, other, own)
+    })
+}
+
+pub fn extreme_number(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let ((op, _, [left, right]), flags) = (parts(out, value)?, out.dag[value].flags);
+    if flags.has(Flags::NO_SIGNED_ZEROS) {
+        return numeric_extreme(out, value);
+    }
+    let [left, right] = if flags.has(Flags::NO_NANS) { [left, right] } else { numbers_for_nans(out, left, right) };
+    Some(out.binary(if op == Op::FMinimumNum { Op::FMinimum } else { Op::FMaximum }, left, right))
+}
+
+/// The extreme of two numbers, of which minus zero is less than zero.
+pub fn ordered_extreme(out: &mut Legalizer<'_, '_>, is_least: bool, left: Value, right: Value) -> Value {
+    let (vt, extreme) = (out.type_of(left), outermost(out, is_least, left, right));
     // Equal numbers differ at most in the sign of a zero.
     let [left_bits, right_bits] = [left, right].map(|operand| out.bitcast(operand, vt.as_int()));
-    let merged = out.binary(if op == Op::FMinimum { Op::Or } else { Op::And }, left_bits, right_bits);
+    let merged = out.binary(if is_least { Op::Or } else { Op::And }, left_bits, right_bits);
     let (merged, is_tie) = (out.bitcast(merged, vt), out.compare(CondCode::Oeq, left, right));
-    let (ordered, not_a_number) = (out.select(is_tie, merged, extreme), out.binary(Op::FAdd, left, right));
-    let is_unordered = out.compare(CondCode::Uno, left, right);
+    out.select(is_tie, merged, extreme)
+}
+
+pub fn propagating_extreme(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (op, _, [left, right]) = parts(out, value)?;
+    let ordered = ordered_extreme(out, op == Op::FMinimum, left, right);
+    let (not_a_number, is_unordered) = (out.binary(Op::FAdd, left, right), out.compare(CondCode::Uno, left, right));
     Some(out.select(is_unordered, not_a_number, ordered))
 }
 
@@ -147,13 +152,13 @@ pub fn unsigned_by_signed(out: &mut Legalizer<'_, '_>, value: Value) -> Option<V
 
 fn from_unsigned(out: &mut Legalizer<'_, '_>, vt: Vt, input: Value) -> Value {
     let integer = out.type_of(input);
-    if integer.bits() <= significand_bits(vt) {
+    if integer.bits() <= Format::of(vt).significand {
         let (sign, half) = (sign_bit(out, integer), power_of_two(out, vt, integer.bits() - 1, false));
         let centred = out.binary(Op::Xor, input, sign);
         let converted = out.op(Op::SintToFp, vt, &[centred]);
         return out.binary(Op::FAdd, converted, half);
     }
-    if integer.is_vector() && integer.bits() / 2 <= significand_bits(vt) {
+    if integer.is_vector() && integer.bits() / 2 <= Format::of(vt).significand {
         // Both halves convert exactly, so only their sum rounds.
         let half = integer.bits() / 2;
         let halves = [out.with(Op::Srl, input, half.into()), out.low_bits(input, half)];
@@ -197,18 +202,18 @@ pub fn wide_conversion(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Valu
     if vt.bits().max(from.bits()) <= 128 {
         return None;
     }
-    let (low, raw) = (i64::from(significand_bits(real)), real.as_int());
-    let most = (1 << (i64::from(real.bits()) - 1 - low)) - 1;
+    let (format, raw) = (Format::of(real), real.as_int());
+    let (low, most) = (i64::from(format.significand), i64::from(format.top_exponent()));
     let excess = |out: &mut Legalizer<'_, '_>, length: Value| {
         let beyond = out.with(Op::Sub, length, SIGNIFICANT);
         out.with(Op::SMax, beyond, 0)
     };
     let scaled = |out: &mut Legalizer<'_, '_>, number: Value, power: Value| {
         let biased = out.with(Op::Add, power, most / 2);
-        let field = out.with(Op::SMin, biased, most);
+        // The greatest finite factor makes the product overflow as it should, in any rounding mode.
+        let field = out.with(Op::SMin, biased, most - 1);
         let field = out.resize(field, raw, Extension::Zero);
-        let (placed, leading_one) =
-            (out.with(Op::Shl, field, low), out.dag.wide_constant(raw, &[i64::from(real.bits() == 80) << 63]));
+        let (placed, leading_one) = (out.with(Op::Shl, field, low), out.number(raw, format.leading_one()));
         let bits = out.binary(Op::Or, placed, leading_one);
         let factor = out.bitcast(bits, real);
         out.binary(Op::FMul, number, factor)
@@ -233,10 +238,10 @@ pub fn wide_conversion(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Valu
     let length = out.binary(Op::Sub, width, zeros);
     let shift = excess(out, length);
     let top = sticky_shift(out, magnitude, shift);
-    let converted = out.op(Op::SintToFp, vt, &[top]);
-    let positive = scaled(out, converted, shift);
-    let (is_negative, negated) = (out.compare_with(CondCode::Lt, input, 0), out.unary(Op::FNeg, positive));
-    Some(if op == Op::SintToFp { out.select(is_negative, negated, positive) } else { positive })
+    let (is_negative, negated) = (out.compare_with(CondCode::Lt, input, 0), out.negate(top));
+    let signed = if op == Op::SintToFp { out.select(is_negative, negated, top) } else { top };
+    let converted = out.op(Op::SintToFp, vt, &[signed]);
+    Some(scaled(out, converted, shift))
 }
 
 /// An `i128` of the number shifted down, which is odd if that lost any bit, so that it rounds as the number does.

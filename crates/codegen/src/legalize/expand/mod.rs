@@ -9,13 +9,15 @@ mod bits;
 mod compare;
 mod division;
 mod float;
+mod format;
 mod memory;
 mod shift;
 
 use ops::{Op, Vt};
 
 pub(super) use self::arithmetic::{exact_operation, multiply_by_constant};
-pub(super) use self::float::{outermost, wide_conversion};
+pub(super) use self::float::{numbers_for_nans, ordered_extreme, outermost, unfused, wide_conversion};
+pub(super) use self::format::Format;
 pub(super) use self::memory::through_memory;
 pub(super) use self::shift::shift_loop;
 use super::types::by_call;
@@ -47,8 +49,9 @@ fn general(op: Op) -> &'static [Expansion] {
         FNeg | FAbs | FCopySign => &[float::by_bits],
         FMulAdd => &[float::unfused, float::fused],
         FMinimum | FMaximum => &[float::propagating_extreme],
+        FMinimumNum | FMaximumNum => &[float::extreme_number],
         FpToSintSat | FpToUintSat => &[float::saturating_conversion],
-        AtomicLoad | AtomicStore | AtomicCmpSwap => &[atomic::by_call, atomic::within_word],
+        AtomicLoad | AtomicStore | AtomicCmpSwap => &[atomic::as_two_words, atomic::by_call, atomic::within_word],
         AtomicSwap | AtomicAdd | AtomicSub | AtomicAnd | AtomicOr | AtomicXor | AtomicNand | AtomicMin | AtomicMax
         | AtomicUMin | AtomicUMax => &[atomic::by_exchange_loop, atomic::by_negation],
         _ => &[],
@@ -131,6 +134,10 @@ impl Legalizer<'_, '_> {
             Op::Mul => arithmetic::multiply_by_constant(self, value),
             Op::Shl | Op::Srl | Op::Sra => shift::by_constant(self, value),
             Op::Rotl | Op::Rotr | Op::Fshl | Op::Fshr => shift::funnel_by_constant(self, value),
+            // Floating point would raise the inexact exception.
+            Op::SDiv | Op::UDiv if self.dag.is_strict && self.dag.vt(value).is_vector() => {
+                vector::lane_by_lane(self, value)
+            }
             _ => self.vector_shortcut(value),
         }
     }

@@ -62,6 +62,8 @@ pub fn by_call(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     }
     let result = match node.op {
         Op::SetCc if from.is_float() => out.compare_by_call(node.condition(), operands[0], operands[1]),
+        Op::FNeg | Op::FAbs | Op::FCopySign => return None,
+        Op::FMulAdd if from.bits() == 16 => return expand::unfused(out, value),
         _ if from.bits() == 16 && from.is_float() && (node.op, to) != (Op::FpExtend, Vt::F32) => {
             return through_single(out, value);
         }
@@ -71,9 +73,11 @@ pub fn by_call(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
             let shifted = out.with(Op::Shl, wide, 16);
             out.bitcast(shifted, Vt::F32)
         }
-        Op::SintToFp | Op::UintToFp if to.bits() == 16 => {
+        Op::SintToFp | Op::UintToFp if to.bits() == 16 && from <= Vt::I128 => {
             // Whatever a `double` rounds is far beyond the range of a half, so rounding twice does no harm there.
-            let wide = out.op(node.op, if from <= Vt::I32 || to == Vt::F16 { Vt::F64 } else { Vt::F128 }, &operands);
+            let is_safe = from <= Vt::I32 || to == Vt::F16;
+            let integer = if is_safe { operands[0] } else { shortened(out, operands[0], is_signed) };
+            let wide = out.op(node.op, if is_safe || from <= Vt::I64 { Vt::F64 } else { Vt::F128 }, &[integer]);
             out.op(Op::FpRound, to, &[wide])
         }
         op => out.call(&routine(out, op, from, to)?, &operands, extension, to),
@@ -110,6 +114,37 @@ fn routine(out: &Legalizer<'_, '_>, op: Op, from: Vt, to: Vt) -> Option<String> 
     })
 }
 
+/// An integer that rounds to a `bfloat` as this one does, and that a format of its own size holds exactly. Of a large
+/// one, a single bit stands for the low sixteen.
+fn shortened(out: &mut Legalizer<'_, '_>, integer: Value, is_signed: bool) -> Value {
+    const LOW: i64 = 0xffff;
+    let low = out.with(Op::And, integer, LOW);
+    let carried = out.with(Op::Add, low, LOW);
+    let marked = out.binary(Op::Or, integer, carried);
+    let short = out.with(Op::And, marked, !LOW);
+    let size = if is_signed { out.unary(Op::Abs, integer) } else { integer };
+    let is_large = out.compare_with(CondCode::Uge, size, 1 << 32);
+    out.select(is_large, short, integer)
+}
+
+/// The fused multiply-add of doubles that hold `bfloat`s, in a way that rounds to one as the exact result does.
+///
+/// The product is exact. An addend that is far smaller only tips the rounding, so it grows until the sum is exact too.
+fn fused_for_bfloat(out: &mut Legalizer<'_, '_>, left: Value, right: Value, addend: Value) -> Value {
+    const FAR: i64 = 30 << 52;
+    let product = out.binary(Op::FMul, left, right);
+    let [product_size, size] = [product, addend].map(|real| {
+        let bits = out.bitcast(real, Vt::I64);
+        out.with(Op::And, bits, i64::MAX)
+    });
+    let least = out.with(Op::Sub, product_size, FAR);
+    let (grown, is_zero) = (out.binary(Op::SMax, size, least), out.compare_with(CondCode::Eq, size, 0));
+    let size = out.select(is_zero, size, grown);
+    let size = out.bitcast(size, Vt::F64);
+    let addend = out.binary(Op::FCopySign, size, addend);
+    out.binary(Op::FAdd, product, addend)
+}
+
 /// An operation on 16-bit numbers, at a precision that leaves its rounding the same.
 fn through_single(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (node, operands) = (out.dag[value], Values::from_slice(out.dag.operands(value)));
@@ -118,7 +153,10 @@ fn through_single(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     if node.vt.is_int() || node.op == Op::FpExtend {
         return Some(out.remake(value, node.vt, Some(&operands)));
     }
-    let result = out.remake(value, wide, Some(&operands));
+    let result = match operands[..] {
+        [left, right, addend] if node.vt == Vt::BF16 => fused_for_bfloat(out, left, right, addend),
+        _ => out.remake(value, wide, Some(&operands)),
+    };
     Some(out.op(Op::FpRound, node.vt, &[result]))
 }
 

@@ -25,7 +25,11 @@ impl Legalizer<'_, '_> {
             (Op::Add | Op::Sub, &[left, right]) => self.add_halves(node.op, left, right),
             (Op::Mul, &[left, right]) if node.vt.bits() > 128 || self.multiplies() => self.multiply_halves(left, right),
             (Op::Shl | Op::Srl | Op::Sra, &[shifted, amount]) => return self.shift_halves(value, shifted, amount),
-            (Op::Freeze | Op::AssertZext | Op::AssertSext, &[input]) => return Some(input),
+            (Op::AssertZext | Op::AssertSext, &[input]) => return Some(input),
+            (Op::Freeze, &[input]) => {
+                let (low, high) = self.halves(input);
+                (self.unary(Op::Freeze, low), self.unary(Op::Freeze, high))
+            }
             (Op::Bswap | Op::BitReverse, &[input]) => {
                 let (low, high) = self.halves(input);
                 (self.unary(node.op, high), self.unary(node.op, low))

@@ -6,9 +6,9 @@ mod promote;
 
 use ops::{Op, Vt};
 
-use super::Legalizer;
 use super::forms::Action;
-use crate::dag::Value;
+use super::{Legalizer, Values};
+use crate::dag::{Emit, Value};
 
 pub(super) use self::float::by_call;
 
@@ -21,6 +21,11 @@ impl Legalizer<'_, '_> {
             && !self.is_legal(Vt::I1)
         {
             return self.select_on_truth(value, operands);
+        }
+        if op == Op::Pin {
+            let parts = self.parts(self.dag.operand(value, 0));
+            let pins: Values = parts.into_iter().map(|part| self.pinned(part)).collect();
+            return self.assemble_from(vt, &mut pins.into_iter(), true);
         }
         let inputs = || self.dag.operands(value).iter().map(|&operand| self.dag.vt(operand));
         let result = if vt.is_vector() || inputs().any(Vt::is_vector) {

@@ -199,6 +199,9 @@ impl Legalizer<'_, '_> {
     /// The cheapest way for instructions to do it.
     fn native(&mut self, masked: Masked) -> Option<Native> {
         let (vt, pointer) = (masked.access.memory, self.dag.pointer.bits());
+        if !self.rules.allows_unaligned && masked.access.align() < vt.element().bytes().into() {
+            return None;
+        }
         let own_bits = masked.indices.map_or(pointer, |indices| self.dag.vt(indices).bits());
         let shapes: Vec<Vt> = self
             .rules

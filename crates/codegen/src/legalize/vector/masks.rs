@@ -101,12 +101,20 @@ impl Legalizer<'_, '_> {
                 operands[0] = self.mask_as(operands[0], vt.bits());
                 return Some(self.remake(value, vt, Some(&operands)));
             }
+            Freeze => {
+                // The bits of an undefined lane need not be equal.
+                let bits = self.mask_width(operands[0]).unwrap_or(self.default_mask_type(vt).bits());
+                let lanes = self.mask_as(operands[0], bits);
+                let (frozen, zero) = (self.unary(Freeze, lanes), self.int(vt.with_bits(bits), 0));
+                let is_sound = self.dag.fits_signed(lanes, 1);
+                if is_sound { frozen } else { self.compare_as(vt.with_bits(bits), CondCode::Lt, frozen, zero) }
+            }
             Add | Sub => return Some(self.binary(Xor, operands[0], operands[1])),
             SetCc if node.condition().is_equality() => {
                 let differs = self.binary(Xor, operands[0], operands[1]);
                 return Some(if node.condition() == CondCode::Ne { differs } else { self.not(differs) });
             }
-            And | Or | Xor | Mul | UMin | UMax | SMin | SMax | Freeze | Select | VSelect | Shuffle | ConcatVectors
+            And | Or | Xor | Mul | UMin | UMax | SMin | SMax | Select | VSelect | Shuffle | ConcatVectors
             | ExtractSubvector | InsertSubvector | BuildVector | Splat | ScalarToVector | InsertElement
             | ExtractElement => return Some(self.on_carriers(value, operands)),
             op if op.is_lanewise() => return lane_by_lane(self, value),
