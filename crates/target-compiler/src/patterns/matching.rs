@@ -32,6 +32,8 @@ pub struct Matching<'r> {
     pub bindings: FxHashMap<&'r str, Binding>,
     /// The selectors whose results have names.
     pub unpacked: Vec<(u8, Vec<&'r str>)>,
+    /// The frame and the number of results of each selector that may make instructions.
+    pub makers: Vec<(u8, usize)>,
     pub slots: usize,
     pub complexity: i64,
     /// For each unknown, whether the tests so far imply its type.
@@ -160,6 +162,7 @@ impl<'r> Walk<'_, '_, 'r> {
         let selector = self.patterns.selector(record)?;
         let frame = self.take_slots(selector.slots, tree)?;
         self.out.selections.push(Test::Select { slot, parent, selector: selector.id, frame });
+        self.out.makers.extend(selector.makes_instructions.then_some((frame, selector.results)));
         self.bind(tree, Binding::Results { frame, count: selector.results });
         if let Shape::Complex { results, .. } = &tree.shape
             && !results.is_empty()

@@ -198,6 +198,9 @@ impl<'c, 'r> Patterns<'c, 'r> {
         let result = self.parse(record.field("Result")?)?.into_iter().next();
         for tree in self.parse(source)? {
             self.add(&heading, tree, result.clone(), |program, result| {
+                if program.makes_instructions() {
+                    return Err(source.error("an expansion cannot use a selector that makes instructions"));
+                }
                 result.map_or(Ok(()), |(result, types)| program.generic(result, types))
             })?;
         }
@@ -264,6 +267,7 @@ impl<'c, 'r> Patterns<'c, 'r> {
     ) -> Result<(Vec<Test>, u16)> {
         let mut program = Program::new(self, &mut matching, heading.at)?;
         make(&mut program)?;
+        program.run_idle_selectors();
         let Program { moves, cost, condition, .. } = program;
         let cost = cost.saturating_add(heading.added_cost);
         let requirement = self.compiler.require(condition.and(heading.condition));

@@ -39,6 +39,18 @@ impl<'w, 'c, 'r> Program<'w, 'c, 'r> {
         Ok(program)
     }
 
+    pub fn makes_instructions(&self) -> bool {
+        !self.matching.makers.is_empty() || self.moves.iter().any(|make| matches!(make, Make::Inst(..)))
+    }
+
+    /// Starts with the instructions of the selectors whose results are not used.
+    pub fn run_idle_selectors(&mut self) {
+        let idle = self.matching.makers.iter().filter(|&&(frame, _)| !self.moves.contains(&Make::Results(frame)));
+        let run = |&(frame, count)| [Make::Results(frame)].into_iter().chain(std::iter::repeat_n(Make::Drop, count));
+        let first: Vec<_> = idle.flat_map(run).collect();
+        self.moves.splice(..0, first);
+    }
+
     fn save(&mut self, name: &'r str, at: Value<'r>) -> Result<u8> {
         if usize::from(self.locals) == MAX_LOCALS {
             return Err(at.error(format!("a result can name at most {MAX_LOCALS} values of its own")));

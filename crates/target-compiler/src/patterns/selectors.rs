@@ -19,6 +19,7 @@ pub struct SelectorInfo {
     pub slots: usize,
     /// The operations that it is tried on where it is a whole pattern.
     pub roots: Vec<Op>,
+    pub makes_instructions: bool,
 }
 
 impl<'r> Patterns<'_, 'r> {
@@ -32,7 +33,13 @@ impl<'r> Patterns<'_, 'r> {
         let record =
             self.compiler.method(name, &["Selector"])?.ok_or_else(|| name.mismatch("the name of a `Selector`"))?;
         let results = bounded(pattern.field("NumOperands")?, 0u8, 16)?.into();
-        let mut info = SelectorInfo { id: SelectorId::NONE, results, slots: frame::SIZE.into(), roots: Vec::new() };
+        let mut info = SelectorInfo {
+            id: SelectorId::NONE,
+            results,
+            slots: frame::SIZE.into(),
+            roots: Vec::new(),
+            makes_instructions: false,
+        };
         let mut lists = Vec::new();
         for case in record.field("Cases")?.list()?.iter() {
             self.case(case.def()?, pattern, &mut info, &mut lists)?;
@@ -73,13 +80,15 @@ impl<'r> Patterns<'_, 'r> {
                     Shape::Complex { record, .. } => info.roots.append(&mut patterns.selector(record)?.roots),
                     _ => info.roots.extend(op_of(tree, types)),
                 }
-                let make = |program: &mut Program<'_, '_, 'r>| match program
-                    .sequence([Argument { value: results, name: None }], &[])?
-                {
-                    count if count == info.results => Ok(()),
-                    count => Err(results
+                let make = |program: &mut Program<'_, '_, 'r>| {
+                    let count = program.sequence([Argument { value: results, name: None }], &[])?;
+                    info.makes_instructions |= program.makes_instructions();
+                    if count == info.results {
+                        return Ok(());
+                    }
+                    Err(results
                         .error(format!("this case gives {count} operands"))
-                        .note_at(pattern.location(), format!("this pattern needs {}", info.results))),
+                        .note_at(pattern.location(), format!("this pattern needs {}", info.results)))
                 };
                 lists.push(patterns.finish(&heading, matching, make)?.0);
                 Ok(())
