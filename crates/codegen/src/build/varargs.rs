@@ -3,17 +3,55 @@
 use base::{Diagnostic, Result};
 use ir::{Inst, Operand, Type};
 use ops::{Access, CondCode, Extension, Op, Vt};
-use target::calling::{ConventionId, SaveArea, VarArgs};
+use smallvec::{SmallVec, smallvec};
+use target::FeatureSet;
+use target::calling::{Assignment, ConventionId, Machine, Passed, Place, SaveArea, VarArgs};
 
 use super::{Builder, unsupported};
 use crate::abi::{self, SignatureId, Values};
 use crate::dag::{Emit, Jump, Value};
+use crate::rules::Rules;
 
 /// The positions of the fields where there is a save area.
 const NEXT_INTEGER: usize = 0;
 const NEXT_VECTOR: usize = 1;
 const NEXT_ON_STACK: usize = 2;
 const SAVE_AREA: usize = 3;
+
+/// What a variable argument takes of the stack.
+#[derive(Clone, Copy)]
+struct Room {
+    size: u64,
+    align: u64,
+    /// Whether its address is there in its place.
+    is_indirect: bool,
+}
+
+impl Room {
+    fn declared(size: u64, align: u64, variadic: &VarArgs) -> Self {
+        let (size, align) = (size.next_multiple_of(variadic.slot_size.into()), align.min(variadic.max_align.into()));
+        Self { size, align, is_indirect: false }
+    }
+}
+
+/// As much of a CPU as a convention needs to know to place a scalar.
+struct Scalars<'t>(Rules<'t>);
+
+impl Machine for Scalars<'_> {
+    fn features(&self) -> FeatureSet {
+        self.0.features
+    }
+
+    fn part_types(&mut self, vt: Vt) -> SmallVec<[Vt; 4]> {
+        let mut integers = self.0.legal_types().filter(|legal| legal.is_scalar_int());
+        let word = integers.clone().next_back().unwrap_or(vt);
+        match integers.find(|legal| legal.bits() >= vt.bits()) {
+            _ if self.0.is_legal(vt) => smallvec![vt],
+            Some(holder) => smallvec![holder],
+            None => smallvec![word; (vt.bits().next_power_of_two() / word.bits()) as usize],
+        }
+    }
+}
 
 impl<'a> Builder<'a, '_> {
     fn own_convention(&self) -> ConventionId {
@@ -65,42 +103,72 @@ impl<'a> Builder<'a, '_> {
     pub(super) fn va_arg(&mut self, inst: Inst, list: Operand) -> Result<()> {
         let (variadic, list, mut leaves) = (self.var_args()?, self.pointer(list)?, Values::new());
         for (ty, _) in self.leaf_types(self.body.instructions[inst].ty) {
-            let (vt, slot) = (self.vt(ty), variadic.slot_size);
-            let address = match &variadic.save_area {
+            let (vt, slot) = (self.vt(ty), u64::from(variadic.slot_size));
+            let mut room = Room::declared(self.scope.size(ty), self.scope.align(ty), variadic);
+            let mut address = match &variadic.save_area {
                 Some(area) => self.next_in_save_area(list, ty, variadic, area)?,
-                None => self.next_on_stack(list, 0, ty, variadic),
+                None => {
+                    room = self.room_by_convention(ty, variadic).unwrap_or(room);
+                    self.next_on_stack(list, 0, room, variadic)
+                }
             };
-            // A narrow integer fills its slot, which matters where the high bytes come first.
-            let stored = if vt.is_scalar_int() && vt.bytes() < slot { Vt::int(slot * 8) } else { vt };
-            let value = self.dag.load(stored, address, Access::new(stored, self.scope.align(ty).min(slot.into())));
+            // A narrow integer fills its slots, which matters where the high bytes come first.
+            let mut stored = if vt.is_scalar_int() { Vt::int(room.size as u32 * 8).max(vt) } else { vt };
+            if room.is_indirect {
+                (address, stored) = (self.dag.load(self.dag.pointer, address, Access::new(self.dag.pointer, slot)), vt);
+            }
+            let value = self.dag.load(stored, address, Access::new(stored, self.scope.align(ty).min(slot)));
             leaves.push(self.dag.resize(value, vt, Extension::Any));
         }
         self.define(inst, &leaves);
         Ok(())
     }
 
+    /// Asks the convention where a caller puts a scalar, once the registers are used up and the stack is as badly
+    /// aligned as it can be.
+    fn room_by_convention(&self, ty: Type, variadic: &VarArgs) -> Option<Room> {
+        const LARGEST_ALIGNMENT: u32 = 64;
+        const MOST_FILLERS: usize = 256;
+        let (target, vt, slot) = (self.target, Some(self.vt(ty)).filter(|vt| !vt.is_vector())?, variadic.slot_size);
+        let (mut machine, mut assignment) = (Scalars(Rules::new(target, self.features)), Assignment::new(0));
+        let actions = target.calling.conventions[self.own_convention()].arguments;
+        let mut pass = |assignment: &mut Assignment, vt, is_pointer| {
+            let value = Passed { vt, is_pointer, is_unnamed: true, ..Passed::default() };
+            assignment.add(target, &mut machine, actions, true, value)
+        };
+        (0..MOST_FILLERS).find(|_| {
+            pass(&mut assignment, Vt::int(slot * 8), false) && assignment.stack_bytes % LARGEST_ALIGNMENT == slot
+        })?;
+        let before = assignment.stack_bytes;
+        let passing = *pass(&mut assignment, vt, ty.is_scalar_pointer()).then(|| assignment.values.last())??;
+        let Place::Stack(offset) = assignment.pieces_of(passing).first()?.place else { return None };
+        let start = offset - offset % slot;
+        let (size, align) = ((assignment.stack_bytes - start).next_multiple_of(slot), start - before + slot);
+        Some(Room { size: size.into(), align: align.into(), is_indirect: passing.is_indirect })
+    }
+
     /// Steps the pointer in a field over one argument, and returns that argument's address.
-    fn next_on_stack(&mut self, list: Value, field: usize, ty: Type, variadic: &VarArgs) -> Value {
-        let (mut address, slot) = (self.read_field(list, field), u64::from(variadic.slot_size));
-        let align = self.scope.align(ty).min(variadic.max_align.into());
-        if align > slot {
-            let raised = self.dag.offset(address, align as i64 - 1);
-            address = self.dag.with(Op::And, raised, -(align as i64));
+    fn next_on_stack(&mut self, list: Value, field: usize, room: Room, variadic: &VarArgs) -> Value {
+        let mut address = self.read_field(list, field);
+        if room.align > variadic.slot_size.into() {
+            let raised = self.dag.offset(address, room.align as i64 - 1);
+            address = self.dag.with(Op::And, raised, -(room.align as i64));
         }
-        let next = self.dag.offset(address, self.scope.size(ty).next_multiple_of(slot) as i64);
+        let next = self.dag.offset(address, room.size as i64);
         self.write_field(list, field, next);
         address
     }
 
     fn next_in_save_area(&mut self, list: Value, ty: Type, variadic: &VarArgs, area: &SaveArea) -> Result<Value> {
         let (vt, slot, vector) = (self.vt(ty), variadic.slot_size, area.vector_type.bytes());
+        let room = Room::declared(self.scope.size(ty), self.scope.align(ty), variadic);
         let integers_end = variadic.registers.len() as u32 * slot;
         let (field, size, end) = if vt.is_scalar_int() && vt.bytes() <= 2 * slot {
             (NEXT_INTEGER, vt.bytes().next_multiple_of(slot), integers_end)
         } else if vt.total_bits().is_power_of_two() && vt.bytes() <= vector && !vt.is_scalar_int() {
             (NEXT_VECTOR, vector, integers_end.next_multiple_of(vector) + area.vector_registers.len() as u32 * vector)
         } else if vt.is_float() && !vt.is_vector() {
-            return Ok(self.next_on_stack(list, NEXT_ON_STACK, ty, variadic));
+            return Ok(self.next_on_stack(list, NEXT_ON_STACK, room, variadic));
         } else {
             return unsupported(format_args!("`va_arg` of {}", self.scope.spell(ty)));
         };
@@ -116,7 +184,7 @@ impl<'a> Builder<'a, '_> {
         let in_area = self.dag.binary(Op::Add, base, offset);
         self.dag.jump(found, &[in_area]);
         self.dag.enter(stacked);
-        let on_stack = self.next_on_stack(list, NEXT_ON_STACK, ty, variadic);
+        let on_stack = self.next_on_stack(list, NEXT_ON_STACK, room, variadic);
         self.dag.jump(found, &[on_stack]);
         self.dag.enter(found);
         Ok(address)
