@@ -81,7 +81,7 @@ define $I @__fixuns$f$i($F %value) {
 }
 
 ;; $f $F $B $E $sig $bias $i = hf half i16 i16 10 15 hi | sf float i32 i16 23 127 si | df double i64 i16 52 1023 di | tf fp128 i128 i32 112 16383 ti
-;; $t $T = bf bfloat | hf half | sf float | df double | tf fp128
+;; $t $T $U = bf bfloat i16 | hf half i16 | sf float i32 | df double i64 | tf fp128 i128
 ;; $name = extend | trunc
 
 define $T @__$name$f$t2($F %value) {
@@ -95,9 +95,15 @@ entry:
   br i1 %finite, label %convert, label %special
 special:
   %nan = icmp ne $B %size, %infinity
-  %positive = select i1 %nan, $T 0x7FF8000000000000, $T 0x7FF0000000000000
-  %negated = fneg $T %positive
-  %odd = select i1 %negative, $T %negated, $T %positive
+  ; In integers, since any operation on a half would be done in a float, and narrowed by this very routine.
+  %quiet = bitcast $T 0x7FF8000000000000 to $U
+  %endless = bitcast $T 0x7FF0000000000000 to $U
+  %positive = select i1 %nan, $U %quiet, $U %endless
+  %others = lshr $U -1, 1
+  %minus = xor $U %others, -1
+  %sign = select i1 %negative, $U %minus, $U 0
+  %odd.bits = or $U %positive, %sign
+  %odd = bitcast $U %odd.bits to $T
   ret $T %odd
 convert:
   %parts = call { $E, $B } @__dagsmith_unpack$f($B %bits)

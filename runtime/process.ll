@@ -7,7 +7,7 @@ define void @__start() noreturn {
   %zeros = sub $size ptrtoint (ptr @__bss_end to $size), ptrtoint (ptr @__bss_start to $size)
   call void @__dagsmith_initialize(ptr @__data_start, ptr @__data_load, $size %data, $size 1)
   call void @__dagsmith_initialize(ptr @__bss_start, ptr @__dagsmith_zero, $size %zeros, $size 0)
-  call void @__dagsmith_call_each(ptr @__init_array_start, ptr @__init_array_end, $size 1)
+  call void @__dagsmith_call_each(ptr @__preinit_array_start, ptr @__init_array_end, $size 1)
   %status = call $int @main($int 0, ptr @__dagsmith_arguments)
   call void @exit($int %status)
   unreachable

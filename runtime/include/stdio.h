@@ -1,4 +1,4 @@
-/* Printing to the console and to strings. There are no files, and no floating-point conversions. */
+/* Printing to the console and to strings. There are no files. */
 #ifndef __DAGSMITH_STDIO_H
 #define __DAGSMITH_STDIO_H
 

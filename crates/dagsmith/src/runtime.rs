@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use base::{Result, Source};
+use base::{Diagnostic, Result, Source};
 use codegen::module::{self, Options};
-use mc::{Object, Place};
+use link::{Input, Inputs};
 use target::{FeatureSet, Target};
 
 use crate::bundle::PREFIX;
@@ -75,72 +75,99 @@ fn templates<'a>(machine: &Bindings<'a>) -> BTreeMap<String, Template<'a>> {
     found
 }
 
-/// Which symbols the objects so far define and use.
-#[derive(Default)]
-struct Symbols {
-    defined: BTreeSet<String>,
-    used: BTreeSet<String>,
-}
+/// What `printf` calls for a floating-point number. The templates have it with the suffix `.0`, which prints none,
+/// and with the width of each format that `long double` may have.
+const PRINT_REAL: &str = "__dagsmith_print_real";
 
-impl Symbols {
-    fn add(&mut self, object: &Object) {
-        for (_, name, info) in
-            object.entries().filter(|(_, _, info)| info.is_global() || info.place == Place::Undefined)
-        {
-            let set = if info.place == Place::Undefined { &mut self.used } else { &mut self.defined };
-            set.insert(String::from_utf8_lossy(name).into_owned());
-        }
-    }
-}
-
-/// Objects that define what `program`, the start-up code and they themselves use of the runtime.
-pub(crate) fn for_program<'o>(
+/// Adds what the inputs, and the routines themselves, lack. `widest_float` says what may reach the routine of a name.
+pub(crate) fn complete(
     target: &Target,
     features: FeatureSet,
-    program: impl IntoIterator<Item = &'o Object>,
-) -> Result<Vec<Object>> {
-    let int = target.calling.default_convention().map_or(32, |id| target.calling.conventions[id].int_type.bits());
-    let types = [int, target.pointer_bits.max(32), target.pointer_bits].map(|bits| format!("i{bits}"));
-    let word = (target.pointer_bits / 8).to_string();
-    let templates = templates(&vec![("int", &*types[0]), ("long", &types[1]), ("size", &types[2]), ("word", &word)]);
-    let mut symbols = Symbols::default();
-    program.into_iter().for_each(|object| symbols.add(object));
-    let options =
-        Options { features, is_pic: false, function_sections: true, data_sections: true, ..Options::new(target) };
-    let mut objects = Vec::new();
-    // Compiling a routine may call for others, such as a multiplication.
-    while let Some(text) = missing(target, &templates, &mut symbols) {
-        let source = Source::new(format!("{PREFIX}runtime"), text);
-        let object = module::compile(&source, target, options)?.output.into_object()?;
-        symbols.add(&object);
-        objects.push(object);
+    inputs: &mut Inputs<'_>,
+    widest_float: impl FnOnce(&Inputs<'_>, &str) -> Result<Option<u32>>,
+) -> Result<()> {
+    let machine = machine(target);
+    let templates = templates(&machine.iter().map(|(name, value)| (*name, value.as_str())).collect());
+    let mut runtime = Runtime { target, features, templates, print_real: String::new() };
+    runtime.add_lacking(inputs)?;
+    if inputs.lacking().any(|name| name == PRINT_REAL.as_bytes()) {
+        let bits = widest_float(inputs, PRINT_REAL)?.map_or(0, |bits| bits.max(64));
+        runtime.print_real = format!("{PRINT_REAL}.{bits}");
+        if !runtime.templates.contains_key(&runtime.print_real) {
+            return Err(Diagnostic::error(format!("`printf` cannot print floating-point numbers of {bits} bits")));
+        }
+        runtime.add_lacking(inputs)?;
     }
-    Ok(objects)
+    Ok(())
 }
 
-/// A module with the definitions that are used but not defined, and those that they mention; `None` if there are none.
-fn missing(target: &Target, templates: &BTreeMap<String, Template<'_>>, symbols: &mut Symbols) -> Option<String> {
-    let renamed = &target.calling.runtime_calls;
-    let mut wanted: Vec<String> = std::mem::take(&mut symbols.used).into_iter().collect();
-    let (mut text, mut declarations, mut seen) = (String::new(), String::new(), BTreeSet::new());
-    while let Some(name) = wanted.pop() {
-        if name.starts_with("llvm.") || !seen.insert(name.clone()) {
-            continue;
+/// The names that every template knows.
+fn machine(target: &Target) -> Vec<(&'static str, String)> {
+    let convention = target.calling.default_convention().map(|id| &target.calling.conventions[id]);
+    let (int, size) = (convention.map_or(32, |it| it.int_type.bits()), target.pointer_bits);
+    let has_save_area = convention.and_then(|it| it.variadic.as_ref()).is_some_and(|it| it.save_area.is_some());
+    let types = [("int", int), ("long", size.max(32)), ("size", size)].map(|(name, bits)| (name, format!("i{bits}")));
+    let numbers = [
+        ("word", size / 8),
+        ("int.bytes", int / 8),
+        ("int.bits", int),
+        ("long.bits", size.max(32)),
+        ("size.bits", size),
+        ("int.low", if target.is_big_endian { int / 8 - 1 } else { 0 }),
+        ("list.is.array", has_save_area.into()),
+    ];
+    types.into_iter().chain(numbers.map(|(name, number)| (name, number.to_string()))).collect()
+}
+
+struct Runtime<'a> {
+    target: &'a Target,
+    features: FeatureSet,
+    templates: BTreeMap<String, Template<'a>>,
+    /// The template for [`PRINT_REAL`], once it is chosen.
+    print_real: String,
+}
+
+impl Runtime<'_> {
+    fn add_lacking(&self, inputs: &mut Inputs<'_>) -> Result<()> {
+        let (target, features) = (self.target, self.features);
+        let options =
+            Options { features, is_pic: false, function_sections: true, data_sections: true, ..Options::new(target) };
+        // Compiling a routine may call for others, such as a multiplication.
+        while let Some(text) = self.lacking(inputs) {
+            let source = Source::new(format!("{PREFIX}runtime"), text);
+            inputs
+                .add(Input::fallback("the runtime", module::compile(&source, target, options)?.output.into_object()?));
         }
-        let call = renamed.iter().find(|call| call.name == name);
-        let standard = call.map_or(&name, |call| &call.standard);
-        let Some(template) = templates.get(standard).filter(|_| !symbols.defined.contains(&name)) else {
-            declarations += &format!("@\"{}\" = external global i8\n", name.replace(['"', '\\'], "_"));
-            continue;
-        };
-        let convention = call.and_then(|call| target.calling.conventions[call.convention?].names.first());
-        let mut definition = template.expand(template.text).replacen(&format!("@{standard}"), &format!("@{name}"), 1);
-        if let Some(keyword) = convention {
-            definition = definition.replacen("define", &format!("define {keyword}"), 1);
-        }
-        wanted.extend(mentions(&definition).map(str::to_owned));
-        text.extend([&definition.replacen(" {\n", " nounwind optsize {\n", 1), "\n"]);
-        symbols.defined.insert(name);
+        Ok(())
     }
-    (!text.is_empty()).then(|| text + &declarations)
+
+    /// A module with the definitions that are lacking, and those that they mention; `None` if there are none.
+    fn lacking(&self, inputs: &Inputs<'_>) -> Option<String> {
+        let mut wanted: Vec<String> = inputs.lacking().map(|name| String::from_utf8_lossy(name).into()).collect();
+        let (mut text, mut declarations, mut seen) = (String::new(), String::new(), BTreeSet::new());
+        while let Some(name) = wanted.pop() {
+            if name.starts_with("llvm.") || !seen.insert(name.clone()) {
+                continue;
+            }
+            let Some(definition) = self.definition(&name).filter(|_| !inputs.has(name.as_bytes())) else {
+                declarations += &format!("@\"{}\" = external global i8\n", name.replace(['"', '\\'], "_"));
+                continue;
+            };
+            wanted.extend(mentions(&definition).map(str::to_owned));
+            text.extend([&definition.replacen(" {\n", " nounwind optsize {\n", 1), "\n"]);
+        }
+        (!text.is_empty()).then(|| text + &declarations)
+    }
+
+    fn definition(&self, name: &str) -> Option<String> {
+        let calling = &self.target.calling;
+        let call = calling.runtime_calls.iter().find(|call| call.name == name);
+        let standard = if name == PRINT_REAL { &self.print_real } else { call.map_or(name, |call| &call.standard) };
+        let template = self.templates.get(standard)?;
+        let definition = template.expand(template.text).replacen(&format!("@{standard}"), &format!("@{name}"), 1);
+        Some(match call.and_then(|call| calling.conventions[call.convention?].names.first()) {
+            Some(keyword) => definition.replacen("define", &format!("define {keyword}"), 1),
+            None => definition,
+        })
+    }
 }

@@ -14,16 +14,30 @@ use target::Target;
 use target::object::Referent;
 use target::system::Memory;
 
-use crate::program::{Input, Meaning, Piece, Program};
+use crate::input::{Input, Role};
+use crate::program::{Meaning, Piece, Program};
 use crate::relocate::{Placed, undefined};
+use crate::{floats, tables};
 
-pub(crate) const ENTRY: &[u8] = b"_start";
+/// Where a program starts, unless it says otherwise.
+pub const ENTRY: &str = "_start";
+
+/// What is kept, with all that it refers to.
+#[derive(Clone, Copy)]
+pub struct Roots<'a> {
+    pub entry: &'a str,
+    pub symbols: &'a [String],
+    /// Whether only the unused sections of fallbacks are dropped.
+    pub keeps_all: bool,
+}
 
 /// The output sections, in the order of their addresses.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
     Code,
     Constants,
+    /// `__start` takes these and the next for one table.
+    EarlyConstructors,
     Constructors,
     Destructors,
     Variables,
@@ -32,10 +46,14 @@ enum Kind {
     Fixed(usize),
 }
 
+const PREINIT_ARRAY: Section =
+    Section::standard(".preinit_array", elf::SHT_PREINIT_ARRAY, elf::SHF_ALLOC | elf::SHF_WRITE);
+
 /// Each with the stem of the symbols that bound it.
-const STANDARD: [(Kind, Section, &str); 6] = [
+const STANDARD: [(Kind, Section, &str); 7] = [
     (Kind::Code, Section::TEXT, "__text"),
     (Kind::Constants, Section::RODATA, "__rodata"),
+    (Kind::EarlyConstructors, PREINIT_ARRAY, "__preinit_array"),
     (Kind::Constructors, Section::INIT_ARRAY, "__init_array"),
     (Kind::Destructors, Section::FINI_ARRAY, "__fini_array"),
     (Kind::Variables, Section::DATA, "__data"),
@@ -60,25 +78,43 @@ struct Linker<'a> {
     output: Object,
 }
 
-/// Links what `_start` needs. With `keeps_all`, no section of an input that is not a library is dropped.
-pub fn link(target: &Target, inputs: &[Input], memories: &[Memory], keeps_all: bool) -> Result<Linked> {
-    let (program, free) = (Program::new(inputs)?, memories.iter().map(|memory| memory.origin).collect());
-    let (homes, provided, output) = Default::default();
-    let mut linker = Linker { target, program, memories, free, homes, provided, output };
-    let pieces = linker.needed(keeps_all);
+pub fn link(target: &Target, inputs: &[Input], memories: &[Memory], roots: Roots<'_>) -> Result<Linked> {
+    let mut linker = Linker::new(target, inputs, memories)?;
+    let mut pieces = linker.needed(roots);
+    linker.check_nothing_is_lost(&pieces)?;
+    let entry = linker.program.named(roots.entry.as_bytes());
+    linker.sort(&mut pieces, entry.and_then(Meaning::piece));
     linker.lay_out(&pieces)?;
     pieces.iter().try_for_each(|&piece| linker.fill(piece))?;
     linker.list_symbols();
-    let entry = linker.program.named(ENTRY).and_then(|entry| linker.address(entry).ok());
+    let entry = entry.and_then(|entry| linker.address(entry).ok());
     linker.output.entry = Some(entry.unwrap_or(linker.output.sections[0].address));
     Ok(Linked { map: linker.map(&pieces), executable: linker.output })
 }
 
-impl Linker<'_> {
+/// The width of the widest floating-point number that may be a variable argument, if the program calls `reader`.
+pub fn widest_variadic_float(target: &Target, inputs: &[Input], roots: Roots<'_>, reader: &str) -> Result<Option<u32>> {
+    let linker = Linker::new(target, inputs, &[])?;
+    let (program, kept) = (&linker.program, linker.needed(roots));
+    let is_reader = |meaning| matches!(meaning, Meaning::Missing { name, .. } if name == reader.as_bytes());
+    let calls_reader = |&piece: &Piece| {
+        program.contents(piece).relocations.iter().any(|reloc| is_reader(program.meaning(piece.input, reloc.symbol)))
+    };
+    if kept.iter().any(calls_reader) { floats::widest(program, &kept) } else { Ok(None) }
+}
+
+impl<'a> Linker<'a> {
+    fn new(target: &'a Target, inputs: &'a [Input], memories: &'a [Memory]) -> Result<Self> {
+        let (program, free) = (Program::new(inputs)?, memories.iter().map(|memory| memory.origin).collect());
+        let (homes, provided, output) = Default::default();
+        Ok(Self { target, program, memories, free, homes, provided, output })
+    }
+
     fn kind(&self, piece: Piece) -> Kind {
-        let section = &self.program.contents(piece).section;
+        let section = self.program.section(piece);
         let fixed = self.target.system.placements.iter().position(|(name, _)| name.as_bytes() == &*section.name);
         fixed.map(Kind::Fixed).unwrap_or(match section.kind {
+            elf::SHT_PREINIT_ARRAY => Kind::EarlyConstructors,
             elf::SHT_INIT_ARRAY => Kind::Constructors,
             elf::SHT_FINI_ARRAY => Kind::Destructors,
             elf::SHT_NOBITS => Kind::Zeros,
@@ -90,22 +126,58 @@ impl Linker<'_> {
         })
     }
 
-    /// The pieces to keep, in the order in which they are laid out.
-    fn needed(&self, keeps_all: bool) -> Vec<Piece> {
-        let program = &self.program;
-        let entry = program.named(ENTRY).and_then(|it| if let Meaning::At(piece, _) = it { Some(piece) } else { None });
-        let is_implied = |piece: Piece| {
-            let (section, is_library) = (&program.contents(piece).section, program.inputs[piece.input].is_library);
-            matches!(self.kind(piece), Kind::Constructors | Kind::Destructors | Kind::Fixed(_))
-                || section.flags & elf::SHF_GNU_RETAIN != 0
-                || (keeps_all || entry.is_none()) && !is_library && *section != Section::EH_FRAME
+    /// Whether a piece goes on from the entry: both are in `.init`, and the start-up code is the program's own.
+    fn continues(&self, entry: Option<Piece>, piece: Piece) -> bool {
+        let is_own_start = |piece: Piece| {
+            &*self.program.section(piece).name == b".init" && self.program.inputs[piece.input].role != Role::Fallback
         };
-        let mut pieces = program.reachable(entry.into_iter().collect(), is_implied);
-        pieces.sort_by_key(|&piece| match self.kind(piece) {
-            kind @ (Kind::Constructors | Kind::Destructors) => (kind, program.priority(piece)),
-            kind => (kind, (Some(piece) != entry).into()),
+        entry.is_some_and(|entry| is_own_start(entry) && is_own_start(piece) && entry < piece)
+    }
+
+    /// The pieces to keep, in the order of the inputs.
+    fn needed(&self, roots: Roots<'_>) -> Vec<Piece> {
+        let program = &self.program;
+        let home = |name: &str| program.named(name.as_bytes()).and_then(Meaning::piece);
+        let entry = home(roots.entry);
+        let is_implied = |&piece: &Piece| {
+            let (section, role) = (&program.contents(piece).section, program.inputs[piece.input].role);
+            tables::is_table(section)
+                || matches!(self.kind(piece), Kind::Fixed(_))
+                || section.flags & elf::SHF_GNU_RETAIN != 0
+                || self.continues(entry, piece)
+                || (roots.keeps_all || entry.is_none()) && role != Role::Fallback && *section != Section::EH_FRAME
+        };
+        let implied = program.pieces().filter(|&piece| !program.is_discarded(piece)).filter(is_implied);
+        program.reachable(implied.chain(entry).chain(roots.symbols.iter().filter_map(|name| home(name))).collect())
+    }
+
+    /// Refuses what an object asks for, and would not get.
+    fn check_nothing_is_lost(&self, kept: &[Piece]) -> Result<()> {
+        let program = &self.program;
+        program.refuse_indirect_functions(kept.iter().copied())?;
+        let is_own = |piece: &Piece| program.inputs[piece.input].role != Role::Fallback;
+        if let Some(fragment) = program.fragments().filter(is_own).find(|piece| kept.binary_search(piece).is_err()) {
+            return Err(program.never_runs(fragment));
+        }
+        let prefixes = || self.target.calling.conventions.iter().map(|it| it.vector_section.as_bytes());
+        let is_vector = |name: &[u8]| prefixes().any(|prefix| !prefix.is_empty() && name.starts_with(prefix));
+        let is_astray =
+            |&&piece: &&Piece| is_vector(&program.section(piece).name) && !matches!(self.kind(piece), Kind::Fixed(_));
+        kept.iter().find(is_astray).map_or(Ok(()), |&piece| {
+            let (name, file) =
+                (String::from_utf8_lossy(&program.section(piece).name), &program.inputs[piece.input].name);
+            Err(Diagnostic::error(format!("the description has no `Placement` for the vector `{name}` of {file}")))
+        })
+    }
+
+    /// Puts the pieces in the order in which they are laid out.
+    fn sort(&self, pieces: &mut [Piece], entry: Option<Piece>) {
+        pieces.sort_by_cached_key(|&piece| {
+            let (section, is_start) =
+                (self.program.section(piece), Some(piece) == entry || self.continues(entry, piece));
+            let rank = if tables::is_table(section) { tables::priority(section) } else { (!is_start).into() };
+            (self.kind(piece), rank, self.program.leader(piece))
         });
-        pieces
     }
 
     fn memory(&self, purpose: &str, suits: impl Fn(&Memory) -> bool) -> Result<usize> {

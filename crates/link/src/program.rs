@@ -1,81 +1,23 @@
 //! Several objects as one program: which definition each symbol means, and which sections are needed.
 
-use base::{Diagnostic, Result, Source};
-use mc::{Binding, Contents, Object, Place, Section, Symbol, SymbolInfo};
+use std::collections::BTreeSet;
+
+use base::{Diagnostic, Result};
+use mc::{Binding, Contents, Place, Section, Symbol, SymbolInfo, SymbolType};
 use object::elf;
-use object::read::archive::ArchiveFile;
-use rustc_hash::FxHashMap;
-use target::Target;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-pub struct Input {
-    /// For messages.
-    pub name: String,
-    pub object: Object,
-    /// Whether its definitions give way to all others.
-    pub is_library: bool,
-}
+use crate::input::{Input, Role};
 
-impl Input {
-    pub fn new(name: impl Into<String>, mut object: Object) -> Self {
-        // A common symbol is a weak definition in a section of its own.
-        for info in &mut object.symbols {
-            if let Place::Common { alignment } = info.place {
-                (info.place, info.binding) =
-                    (Place::At { section: object.sections.len() as u32, offset: 0 }, Some(Binding::Weak));
-                object.sections.push(Contents { alignment, size: info.size, ..Contents::new(Section::BSS) });
-            }
-        }
-        Self { name: name.into(), object, is_library: false }
-    }
-
-    pub fn library(name: impl Into<String>, object: Object) -> Self {
-        Self { is_library: true, ..Self::new(name, object) }
-    }
-
-    /// An object, or the members of an archive as libraries.
-    pub fn read(file: &Source, target: &Target) -> Result<Vec<Self>> {
-        if !file.bytes.starts_with(&object::archive::MAGIC) {
-            return Ok(vec![Self::new(&file.name, Object::from_elf(file, target)?)]);
-        }
-        let damaged = |why| Diagnostic::error(format!("cannot read {}: {why}", file.name));
-        let members = ArchiveFile::parse(&*file.bytes).map_err(damaged)?.members().map(|member| {
-            let member = member.map_err(damaged)?;
-            let name = format!("{}({})", file.name, String::from_utf8_lossy(member.name()));
-            let contents = Source::new(&name, member.data(&*file.bytes).map_err(damaged)?);
-            Ok(Self::library(name, Object::from_elf(&contents, target)?))
-        });
-        members.collect()
-    }
-
-    /// Whether it has the `_start` of a program for a bare machine.
-    pub fn defines_entry(&self) -> bool {
-        self.object
-            .entries()
-            .any(|(_, name, info)| name == crate::bare::ENTRY && info.is_global() && info.place != Place::Undefined)
-    }
-
-    /// The highest wins. Of two weak variables without contents, that is the larger.
-    fn rank(&self, info: &SymbolInfo) -> (Strength, u64) {
-        let section = if let Place::At { section, .. } = info.place {
-            Some(&self.object.sections[section as usize].section)
-        } else {
-            None
-        };
-        let is_weak = info.binding == Some(Binding::Weak) || section.is_some_and(|section| section.group.is_some());
-        match (self.is_library, is_weak) {
-            (true, true) => (Strength::WeakInLibrary, 0),
-            (true, false) => (Strength::InLibrary, 0),
-            (_, true) => (Strength::Weak, if section.is_some_and(Section::is_zeroed) { info.size } else { u64::MAX }),
-            _ => (Strength::Strong, 0),
-        }
-    }
-}
-
+/// Of the definitions of a symbol, the first of the strongest counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Strength {
-    WeakInLibrary,
-    InLibrary,
+    /// Its COMDAT group lost to another.
+    Discarded,
+    WeakFallback,
+    Fallback,
     Weak,
+    Common,
     Strong,
 }
 
@@ -97,36 +39,129 @@ pub(crate) enum Meaning<'a> {
     },
 }
 
+impl Meaning<'_> {
+    pub fn piece(self) -> Option<Piece> {
+        if let Self::At(piece, _) = self { Some(piece) } else { None }
+    }
+}
+
 pub(crate) struct Program<'a> {
     pub inputs: &'a [Input],
     /// The input and the symbol of each definition that won.
     pub globals: FxHashMap<&'a [u8], (usize, Symbol)>,
+    /// The pieces of the COMDAT groups that an earlier input has too.
+    discarded: FxHashSet<Piece>,
+    /// The pieces between `__start_NAME` and `__stop_NAME`, by that name.
+    sets: FxHashMap<&'a [u8], Vec<Piece>>,
+    /// For each piece of a set, the one whose place and kind all of them take.
+    leaders: FxHashMap<Piece, Piece>,
+    /// A group or a set is kept whole, so its pieces form a ring.
+    ties: FxHashMap<Piece, Vec<Piece>>,
+}
+
+/// The name of the set that a symbol bounds, and whether at its end.
+fn bound(symbol: &[u8]) -> Option<(&[u8], bool)> {
+    let start = symbol.strip_prefix(b"__start_").map(|name| (name, false));
+    start.or_else(|| Some((symbol.strip_prefix(b"__stop_")?, true)))
 }
 
 impl<'a> Program<'a> {
     pub fn new(inputs: &'a [Input]) -> Result<Self> {
-        let mut globals = FxHashMap::default();
-        for (index, input) in inputs.iter().enumerate() {
-            if input.object.entry.is_some() {
-                return Err(Diagnostic::error(format!("{} is already linked", input.name)));
+        if let Some(input) = inputs.iter().find(|input| input.object.entry.is_some()) {
+            return Err(Diagnostic::error(format!("{} is already linked", input.name)));
+        }
+        let (globals, discarded, sets, leaders, ties) = Default::default();
+        let mut program = Self { inputs, globals, discarded, sets, leaders, ties };
+        program.choose_groups();
+        program.choose_definitions()?;
+        program.gather_sets();
+        Ok(program)
+    }
+
+    fn choose_groups(&mut self) {
+        let mut groups: FxHashMap<&[u8], Vec<Piece>> = FxHashMap::default();
+        for piece in self.pieces().collect::<Vec<_>>() {
+            let Some(signature) = &self.contents(piece).section.group else { continue };
+            let group = groups.entry(signature).or_default();
+            if group.first().is_none_or(|first| first.input == piece.input) {
+                group.push(piece);
+            } else {
+                self.discarded.insert(piece);
             }
+        }
+        groups.values().filter(|group| group.len() > 1).for_each(|group| self.tie(group));
+    }
+
+    fn tie(&mut self, pieces: &[Piece]) {
+        for (&piece, &next) in pieces.iter().zip(pieces.iter().cycle().skip(1)) {
+            self.ties.entry(piece).or_default().push(next);
+        }
+    }
+
+    fn strength(&self, input: usize, info: &SymbolInfo) -> Strength {
+        let section = if let Place::At { section, .. } = info.place { Some(section as usize) } else { None };
+        let (Input { role, first_common, .. }, is_weak) = (&self.inputs[input], info.binding == Some(Binding::Weak));
+        match (role, is_weak) {
+            _ if section.is_some_and(|section| self.is_discarded(Piece { input, section })) => Strength::Discarded,
+            (Role::Fallback, true) => Strength::WeakFallback,
+            (Role::Fallback, false) => Strength::Fallback,
+            (_, true) => Strength::Weak,
+            _ if section.is_some_and(|section| section >= *first_common) => Strength::Common,
+            _ => Strength::Strong,
+        }
+    }
+
+    fn choose_definitions(&mut self) -> Result<()> {
+        for (index, input) in self.inputs.iter().enumerate() {
             for (symbol, name, info) in
                 input.object.entries().filter(|it| it.2.is_global() && it.2.place != Place::Undefined)
             {
-                let best = globals.entry(name).or_insert((index, symbol));
-                let holder = &inputs[best.0];
-                let (old, new) = (holder.rank(holder.object.symbol(best.1)), input.rank(info));
-                if *best != (index, symbol) && old.0 == Strength::Strong && new.0 == Strength::Strong {
-                    let name = String::from_utf8_lossy(name);
-                    return Err(Diagnostic::error(format!(
-                        "`{name}` is defined in both {} and {}",
-                        holder.name, input.name
-                    )));
+                let best = *self.globals.entry(name).or_insert((index, symbol));
+                let (holder, new) = (&self.inputs[best.0], self.strength(index, info));
+                let held = holder.object.symbol(best.1);
+                let old = self.strength(best.0, held);
+                let is_same_number = matches!(info.place, Place::Absolute(_)) && info.place == held.place;
+                if best != (index, symbol) && [old, new] == [Strength::Strong; 2] && !is_same_number {
+                    let (name, first, second) = (String::from_utf8_lossy(name), &holder.name, &input.name);
+                    return Err(Diagnostic::error(format!("`{name}` is defined in both {first} and {second}")));
                 }
-                *best = if new > old { (index, symbol) } else { *best };
+                if new > old {
+                    self.globals.insert(name, (index, symbol));
+                }
             }
         }
-        Ok(Self { inputs, globals })
+        Ok(())
+    }
+
+    fn gather_sets(&mut self) {
+        let references =
+            self.inputs.iter().flat_map(|it| it.object.entries()).filter(|it| it.2.place == Place::Undefined);
+        let mut sets: FxHashMap<_, Vec<Piece>> =
+            references.filter_map(|(_, name, _)| Some((bound(name)?.0, Vec::new()))).collect();
+        for piece in self.pieces().filter(|&piece| !self.is_discarded(piece)) {
+            sets.get_mut(&*self.contents(piece).section.name).into_iter().for_each(|set| set.push(piece));
+        }
+        for set in sets.values() {
+            let demands = |it: &Section| (it.is_code(), it.flags & elf::SHF_WRITE, !it.is_zeroed());
+            let leader = set.iter().rev().copied().max_by_key(|&piece| demands(&self.contents(piece).section));
+            self.leaders.extend(set.iter().filter_map(|&piece| Some((piece, leader?))));
+            self.tie(set);
+        }
+        self.sets = sets;
+    }
+
+    pub fn is_discarded(&self, piece: Piece) -> bool {
+        self.discarded.contains(&piece)
+    }
+
+    /// Sorting by this puts the pieces of each set side by side.
+    pub fn leader(&self, piece: Piece) -> Piece {
+        self.leaders.get(&piece).copied().unwrap_or(piece)
+    }
+
+    /// The section whose flags say where a piece goes.
+    pub fn section(&self, piece: Piece) -> &'a Section {
+        &self.contents(self.leader(piece)).section
     }
 
     pub fn contents(&self, piece: Piece) -> &'a Contents {
@@ -139,7 +174,7 @@ impl<'a> Program<'a> {
             |input: usize| (0..self.inputs[input].object.sections.len()).map(move |section| Piece { input, section });
         (0..self.inputs.len())
             .flat_map(of_input)
-            .filter(|&piece| self.contents(piece).section.flags & elf::SHF_ALLOC != 0)
+            .filter(|&piece| self.contents(piece).section.flags & (elf::SHF_ALLOC | elf::SHF_EXCLUDE) == elf::SHF_ALLOC)
     }
 
     /// The input and the symbol whose definition counts.
@@ -159,37 +194,64 @@ impl<'a> Program<'a> {
         match info.place {
             Place::At { section, offset } => Meaning::At(Piece { input, section: section as usize }, offset),
             Place::Absolute(number) => Meaning::Absolute(number as u64),
-            _ => Meaning::Missing { name: object.names.name(symbol), is_weak: info.binding == Some(Binding::Weak) },
+            _ => {
+                let (name, is_weak) = (object.names.name(symbol), info.binding == Some(Binding::Weak));
+                self.bound_of_set(name).unwrap_or(Meaning::Missing { name, is_weak })
+            }
         }
+    }
+
+    fn bound_of_set(&self, symbol: &[u8]) -> Option<Meaning<'a>> {
+        let (name, is_end) = bound(symbol)?;
+        let set = self.sets.get(name)?;
+        let piece = *if is_end { set.last() } else { set.first() }?;
+        Some(Meaning::At(piece, if is_end { self.contents(piece).size } else { 0 }))
     }
 
     pub fn named(&self, name: &[u8]) -> Option<Meaning<'a>> {
         self.globals.get(name).map(|&(input, symbol)| self.meaning(input, symbol))
     }
 
-    /// `roots` and all that they refer to, in the order of the inputs. An input that is used at all, as any but a
-    /// library is, brings the pieces that `is_implied` takes.
-    pub fn reachable(&self, mut roots: Vec<Piece>, is_implied: impl Fn(Piece) -> bool) -> Vec<Piece> {
-        let (mut seen, mut waiting) = (std::collections::BTreeSet::new(), vec![Vec::new(); self.inputs.len()]);
-        for piece in self.pieces().filter(|&piece| is_implied(piece)) {
-            if self.inputs[piece.input].is_library { &mut waiting[piece.input] } else { &mut roots }.push(piece);
-        }
+    /// `roots` and all that they refer to, in the order of the inputs.
+    pub fn reachable(&self, mut roots: Vec<Piece>) -> Vec<Piece> {
+        let mut seen = BTreeSet::new();
         while let Some(piece) = roots.pop() {
-            roots.append(&mut waiting[piece.input]);
             if seen.insert(piece) {
                 let meanings = self.contents(piece).relocations.iter().map(|it| self.meaning(piece.input, it.symbol));
                 roots.extend(
-                    meanings.filter_map(|meaning| if let Meaning::At(piece, _) = meaning { Some(piece) } else { None }),
+                    meanings.filter_map(Meaning::piece).chain(self.ties.get(&piece).into_iter().flatten().copied()),
                 );
             }
         }
         seen.into_iter().collect()
     }
 
-    /// Orders the parts of `.init_array` or `.fini_array`: `.init_array.5` comes before `.init_array`.
-    pub fn priority(&self, piece: Piece) -> u32 {
-        let suffix = self.contents(piece).section.name.rsplit(|&byte| byte == b'.').next();
-        suffix.and_then(|digits| str::from_utf8(digits).ok()?.parse().ok()).unwrap_or(u32::MAX)
+    /// Refuses a reference from one of `pieces` to an `ifunc`, whose resolver nothing would call.
+    pub fn refuse_indirect_functions(&self, pieces: impl IntoIterator<Item = Piece>) -> Result<()> {
+        for piece in pieces {
+            for reloc in self.contents(piece).relocations.iter().filter(|reloc| reloc.symbol != Symbol::NONE) {
+                let (input, symbol) = self.definition(piece.input, reloc.symbol);
+                let Input { name, object, .. } = &self.inputs[input];
+                if object.symbol(symbol).kind == SymbolType::Indirect {
+                    return Err(Diagnostic::error(format!("{name} has an `ifunc`, which needs the system's linker"))
+                        .note(format!("it is used in {}", self.describe(piece, reloc.offset))));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The pieces of `.init` and `.fini` that have code. Each is meant to run by being next to the one before it.
+    pub fn fragments(&self) -> impl Iterator<Item = Piece> {
+        let is_fragment = |it: &Contents| it.size > 0 && matches!(&*it.section.name, b".init" | b".fini");
+        self.pieces().filter(move |&piece| is_fragment(self.contents(piece)))
+    }
+
+    pub fn never_runs(&self, fragment: Piece) -> Diagnostic {
+        let (section, input) = (&self.contents(fragment).section, &self.inputs[fragment.input]);
+        let name = String::from_utf8_lossy(&section.name);
+        Diagnostic::error(format!("nothing would run the code in `{name}` of {}", input.name))
+            .note(format!("make it a function, and put its address in `{name}_array`"))
     }
 
     /// For messages: the function or the variable that holds an offset, and its input.

@@ -24,6 +24,8 @@ pub struct Options<'a> {
     /// The most instructions to execute.
     pub step_limit: Option<u64>,
     pub breakpoints: Vec<u64>,
+    /// The features whose instructions are decoded, if they are not just those of the CPU.
+    pub decodes: Option<FeatureSet>,
     /// Gets a line for each instruction, with what it wrote.
     pub trace: Option<&'a mut dyn Write>,
 }
@@ -37,6 +39,7 @@ pub enum Stop {
 
 pub struct Machine<'a> {
     target: &'a Target,
+    features: FeatureSet,
     decoder: Decoder<'a>,
     listing: Disassembler<'a>,
     options: Options<'a>,
@@ -74,10 +77,12 @@ impl<'a> Machine<'a> {
         let (mut bus, registers) = (Bus::new(target, memories, image, console)?, Registers::new(target));
         bus.stores = options.trace.is_some().then(Vec::new);
         let vector = target.system.reset_vector.map(|vector| bus.load(vector, (target.pointer_bits / 8) as u8));
+        let decodes = options.decodes.unwrap_or(features);
         Ok(Self {
             target,
-            decoder: Decoder::new(target, features),
-            listing: Disassembler::new(target, features, image),
+            features,
+            decoder: Decoder::new(target, decodes),
+            listing: Disassembler::new(target, decodes, image),
             single_steps: options.trace.is_some(),
             options,
             slots: Slots::new(registers.slots.len()),
@@ -154,7 +159,7 @@ impl<'a> Machine<'a> {
         if !self.by_address.contains_key(&self.pc) {
             let goes_on =
                 |next, count| !self.single_steps && count < LONGEST_BLOCK && !self.options.breakpoints.contains(&next);
-            let translator = Translator::new(self.target, &self.decoder, &self.registers);
+            let translator = Translator::new(self.target, self.features, &self.decoder, &self.registers);
             let block =
                 translator.block(self.pc, &mut self.bus, &mut self.slots, goes_on).map_err(|why| self.fault(&why))?;
             if block.steps.is_empty() && self.slots.values[block.next as usize] == self.pc {

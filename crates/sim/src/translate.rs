@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use mc::{Decoder, Inst, Operand};
 use target::hooks::{Expr, ExprId, Operator};
 use target::system::Binding;
-use target::{InstFlags, Reg, Target};
+use target::{FeatureSet, InstFlags, Reg, Target};
 
 use crate::block::{Block, Kind, Slot};
 use crate::memory::Bus;
@@ -30,6 +30,7 @@ struct Decoded {
 
 pub(crate) struct Translator<'a> {
     target: &'a Target,
+    features: FeatureSet,
     decoder: &'a Decoder<'a>,
     registers: &'a Registers,
     values: Values<'a>,
@@ -44,11 +45,12 @@ pub(crate) struct Translator<'a> {
 }
 
 impl<'a> Translator<'a> {
-    pub fn new(target: &'a Target, decoder: &'a Decoder<'a>, registers: &'a Registers) -> Self {
+    pub fn new(target: &'a Target, features: FeatureSet, decoder: &'a Decoder<'a>, registers: &'a Registers) -> Self {
         let (values, state, instructions, locals) =
             (Values::new(&registers.slots), BTreeMap::new(), Vec::new(), Vec::new());
         Self {
             target,
+            features,
             decoder,
             registers,
             values,
@@ -238,7 +240,7 @@ impl<'a> Translator<'a> {
                 self.values.effect(Kind::Halt, ZERO, status, guard)
             }
             Expr::Trap | Expr::Return(_) | Expr::Query(..) => self.values.effect(Kind::Trap, ZERO, ZERO, guard),
-            Expr::HasFeature(feature) => Value::Constant(self.target.features.default.has(feature).into()),
+            Expr::HasFeature(feature) => Value::Constant(self.features.has(feature).into()),
         })
     }
 

@@ -85,7 +85,8 @@ impl Link {
             inputs.extend(Input::read(&files::read(path)?, &target)?);
         }
         let (memories, features) = (self.memory.of(&target), self.machine.features(&target)?);
-        let linked = bare::link(&target, features, inputs, memories, self.keep_unused)?;
+        let request = bare::Request { keeps_all: self.keep_unused, ..bare::Request::new(features, memories) };
+        let linked = bare::link(&target, inputs, &request)?;
         let bytes = self.encode(&linked.executable, &target, memories)?;
         if self.map.as_ref().is_some_and(|map| files::collide(map, &self.output)) {
             return Err(Diagnostic::error("`--map` and `-o` name the same file"));

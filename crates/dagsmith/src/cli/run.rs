@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use ::link::{Input, Loaded};
 use base::{Diagnostic, Result, Source};
-use mc::{Format, Object};
+use mc::Format;
 use target::Target;
 
 use super::compile::CodeOptions;
@@ -21,7 +21,7 @@ use crate::{bare, targets};
     after_help = "Examples:\n  dagsmith run main.ll util.ll -- --verbose\n  dagsmith run --target mycpu.td main.ll --profile"
 )]
 pub(super) struct Run {
-    /// LLVM IR, assembly (.s) or objects
+    /// LLVM IR, assembly (.s), objects or archives
     #[arg(required = true)]
     inputs: Vec<PathBuf>,
     /// For the program's `main`, on this machine
@@ -44,7 +44,7 @@ fn is_assembly(source: &Source) -> bool {
 impl Run {
     pub fn run(mut self) -> Result<ExitCode> {
         let sources = self.inputs.iter().map(|path| files::read(path)).collect::<Result<Vec<_>>>()?;
-        let first_module = sources.iter().find(|source| !is_assembly(source) && !Object::is_elf(&source.bytes));
+        let first_module = sources.iter().find(|source| !is_assembly(source) && !Input::is_binary(source));
         let target = first_module.map_or_else(|| self.machine.load(None), |module| self.machine.load_for(module))?;
         if target.object.is_hosted {
             targets::require_host(&target)?;
@@ -53,20 +53,21 @@ impl Run {
         } else {
             (self.code.function_sections, self.code.data_sections) = (true, true);
         }
-        let inputs = sources.into_iter().map(|source| self.input(source, &target)).collect::<Result<_>>()?;
+        let inputs = sources.into_iter().map(|source| self.inputs_in(source, &target)).collect::<Result<Vec<_>>>()?;
+        let inputs = inputs.into_iter().flatten().collect();
         if target.object.is_hosted { self.execute(&target, inputs) } else { self.simulate(&target, inputs) }
     }
 
-    fn input(&self, source: Source, target: &Target) -> Result<Input> {
+    fn inputs_in(&self, source: Source, target: &Target) -> Result<Vec<Input>> {
         let name = source.name.clone();
-        let object = if Object::is_elf(&source.bytes) {
-            Object::from_elf(&source, target)?
+        let object = if Input::is_binary(&source) {
+            return Input::read(&source, target);
         } else if is_assembly(&source) {
             mc::assemble(source, target, self.machine.features_or_all(target)?, &[])?
         } else {
             self.code.compile(&source, target, &self.machine, Format::Object)?.into_object()?
         };
-        Ok(Input::new(name, object))
+        Ok(vec![Input::new(name, object)])
     }
 
     fn execute(self, target: &Target, inputs: Vec<Input>) -> Result<ExitCode> {
@@ -83,7 +84,7 @@ impl Run {
             return Err(Diagnostic::error("a program on a bare machine takes no arguments"));
         }
         let memories = self.memory.of(target);
-        let linked = bare::link(target, self.machine.features(target)?, inputs, memories, false)?;
-        self.watch.simulate(target, self.machine.features_or_all(target)?, memories, &linked.executable)
+        let linked = bare::link(target, inputs, &bare::Request::new(self.machine.features(target)?, memories))?;
+        self.watch.simulate(target, &self.machine, memories, &linked.executable)
     }
 }

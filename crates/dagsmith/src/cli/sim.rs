@@ -7,8 +7,8 @@ use std::process::ExitCode;
 use base::{Diagnostic, Result};
 use mc::{Object, Place};
 use sim::{Machine, Options, Stop};
+use target::Target;
 use target::system::Memory;
-use target::{FeatureSet, Target};
 
 use super::options::{MemoryOptions, TargetOptions, address};
 use super::{disasm, files};
@@ -59,7 +59,7 @@ impl Sim {
         let memories = self.memory.of(&target);
         let origin = self.origin.or(memories.iter().find(|memory| memory.has_code).map(|memory| memory.origin));
         let image = disasm::read_image(&self.image, &target, origin)?;
-        self.watch.simulate(&target, self.machine.features_or_all(&target)?, memories, &image)
+        self.watch.simulate(&target, &self.machine, memories, &image)
     }
 }
 
@@ -67,13 +67,15 @@ impl Watch {
     pub fn simulate(
         &self,
         target: &Target,
-        features: FeatureSet,
+        cpu: &TargetOptions,
         memories: &[Memory],
         image: &Object,
     ) -> Result<ExitCode> {
         let breakpoints = self.breakpoints.iter().map(|place| locate(place, image)).collect::<Result<_>>()?;
         let mut trace = self.open_trace()?;
-        let options = Options { step_limit: self.max_steps, breakpoints, trace: trace.as_mut().map(|out| out as _) };
+        let (features, decodes) = (cpu.features(target)?, Some(cpu.features_or_all(target)?));
+        let options =
+            Options { step_limit: self.max_steps, breakpoints, decodes, trace: trace.as_mut().map(|out| out as _) };
         let out = io::stdout().lock();
         let mut console: Box<dyn Write> = if out.is_terminal() { Box::new(out) } else { Box::new(BufWriter::new(out)) };
         let mut machine = Machine::new(target, features, memories, image, &mut console, options)?;

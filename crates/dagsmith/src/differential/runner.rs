@@ -56,7 +56,7 @@ impl Runner<'_> {
         let (target, features, memories) = (self.target, self.features, &self.target.system.memories);
         let output = compile(source, target, self.options())?.output;
         let inputs = vec![Input::new(source.name.clone(), output.into_object()?)];
-        let linked = crate::bare::link(target, features, inputs, memories, false)?;
+        let linked = crate::bare::link(target, inputs, &crate::bare::Request::new(features, memories))?;
         let (mut console, options) =
             (Vec::new(), sim::Options { step_limit: Some(MOST_STEPS), ..sim::Options::default() });
         let stop = sim::Machine::new(target, features, memories, &linked.executable, &mut console, options)?.run()?;

@@ -47,6 +47,13 @@ fn segment(section: &Section) -> Segment {
     }
 }
 
+/// In the order in which they are laid out.
+fn pieces_of(program: &Program<'_>, wanted: Segment) -> Vec<Piece> {
+    let mut pieces: Vec<_> = program.pieces().filter(|&piece| segment(program.section(piece)) == wanted).collect();
+    pieces.sort_by_key(|&piece| program.leader(piece));
+    pieces
+}
+
 impl<'a> Layout<'a> {
     pub fn new(target: &Target, program: &Program<'a>, page_size: usize) -> Result<Self> {
         let alignment =
@@ -65,7 +72,7 @@ impl<'a> Layout<'a> {
     /// Lays out a segment, up to the start of the next.
     fn add(&mut self, program: &Program<'_>, wanted: Segment) -> Range<usize> {
         let start = self.size;
-        for piece in program.pieces().filter(|&piece| segment(&program.contents(piece).section) == wanted) {
+        for piece in pieces_of(program, wanted) {
             let contents = program.contents(piece);
             let offset = self.size.next_multiple_of(contents.alignment as usize);
             self.offsets.insert(piece, offset);
@@ -78,9 +85,9 @@ impl<'a> Layout<'a> {
 
     /// The size of a segment without its padding.
     fn extent(&self, program: &Program<'_>, wanted: Segment) -> usize {
-        let mut pieces = program.pieces().filter(|&piece| segment(&program.contents(piece).section) == wanted);
+        let mut pieces = pieces_of(program, wanted).into_iter();
         let Some(first) = pieces.next() else { return 0 };
-        let last = pieces.last().unwrap_or(first);
+        let last = pieces.next_back().unwrap_or(first);
         (self.offsets[&last] + program.contents(last).size as usize - self.offsets[&first]).max(1)
     }
 
@@ -105,16 +112,18 @@ impl<'a> Layout<'a> {
     /// Reads the constructors and destructors out of the relocated `image`, which is at `base`.
     pub fn tables(&self, program: &Program<'_>, image: &[u8], base: usize) -> Tables {
         let functions = |kind| {
-            let mut pieces: Vec<_> =
-                program.pieces().filter(|&piece| program.contents(piece).section.kind == kind).collect();
-            pieces.sort_by_key(|&piece| program.priority(piece));
+            let mut pieces: Vec<_> = program
+                .pieces()
+                .filter(|&piece| program.section(piece).kind == kind && !program.is_discarded(piece))
+                .collect();
+            pieces.sort_by_key(|&piece| crate::tables::priority(program.section(piece)));
             let arrays =
                 pieces.into_iter().map(|piece| &image[self.offsets[&piece]..][..program.contents(piece).bytes.len()]);
-            arrays.flat_map(|array| array.as_chunks().0).map(|&word| usize::from_ne_bytes(word)).collect()
+            arrays.flat_map(|array| array.as_chunks().0).map(|&word| usize::from_ne_bytes(word)).collect::<Vec<_>>()
         };
         let frames = program.pieces().filter(|&piece| program.contents(piece).section == Section::EH_FRAME);
         Tables {
-            constructors: functions(elf::SHT_INIT_ARRAY),
+            constructors: [elf::SHT_PREINIT_ARRAY, elf::SHT_INIT_ARRAY].map(functions).concat(),
             destructors: functions(elf::SHT_FINI_ARRAY),
             frames: frames.map(|piece| base + self.offsets[&piece]).collect(),
             handle: base,

@@ -14,7 +14,8 @@ use rustc_hash::FxHashMap;
 use target::Target;
 use target::object::Referent;
 
-use crate::program::{Input, Meaning, Program};
+use crate::input::{Input, Inputs};
+use crate::program::{Meaning, Program};
 use crate::relocate::{Placed, rule, undefined};
 use layout::{Layout, WORD};
 pub use process::Loaded;
@@ -26,9 +27,13 @@ const STUB: &str = "@stub";
 impl Loaded {
     /// Links `inputs`, which must be for this machine. What they lack comes from `host`, or else from the C library
     /// and its companions.
-    pub fn load(target: &Target, mut inputs: Vec<Input>, host: &dyn Fn(&[u8]) -> Option<usize>) -> Result<Self> {
-        inputs.push(stubs(target, &Program::new(&inputs)?)?);
-        let program = Program::new(&inputs)?;
+    pub fn load(target: &Target, given: Vec<Input>, host: &dyn Fn(&[u8]) -> Option<usize>) -> Result<Self> {
+        let mut inputs = Inputs::new(target);
+        inputs.require(b"main");
+        given.into_iter().for_each(|input| inputs.add(input));
+        inputs.add(stubs(target, &Program::new(inputs.linked())?)?);
+        let program = Program::new(inputs.linked())?;
+        program.fragments().next().map_or(Ok(()), |fragment| Err(program.never_runs(fragment)))?;
         let layout = Layout::new(target, &program, process::page_size())?;
         let failed = |why| Diagnostic::error(format!("cannot map memory for the program: {why}"));
         let mut memory = MmapMut::map_anon(layout.size + layout.alignment).map_err(failed)?;

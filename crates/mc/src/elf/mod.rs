@@ -1,6 +1,7 @@
 //! Objects as ELF files.
 
 mod read;
+mod variadic_floats;
 mod write;
 
 use object::elf;

@@ -120,9 +120,15 @@ impl<Elf: FileHeader> Reader<'_, Elf> {
     }
 
     fn group(&mut self, header: &Elf::SectionHeader) -> Outcome<()> {
-        let Some((_, members)) = header.group(self.endian, self.data)? else { return Ok(()) };
-        let symbol = self.symbols.symbol(SymbolIndex(header.sh_info(self.endian) as usize))?;
-        let signature = self.symbols.symbol_name(self.endian, symbol)?;
+        let Some((elf::GRP_COMDAT, members)) = header.group(self.endian, self.data)? else { return Ok(()) };
+        let index = SymbolIndex(header.sh_info(self.endian) as usize);
+        let symbol = self.symbols.symbol(index)?;
+        let signature = match self.symbols.symbol_section(self.endian, symbol, index)? {
+            Some(section) if symbol.st_type() == elf::STT_SECTION => {
+                self.sections.section_name(self.endian, self.sections.section(section)?)?
+            }
+            _ => self.symbols.symbol_name(self.endian, symbol)?,
+        };
         for member in members {
             if let Some(index) = self.index(SectionIndex(member.get(self.endian) as usize)) {
                 self.object.sections[index as usize].section.group = Some(signature.to_vec());

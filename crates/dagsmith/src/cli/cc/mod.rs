@@ -224,7 +224,7 @@ impl Driver {
             inputs.extend(Input::read(&files::read(&archive)?, &self.target)?);
         }
         let features = self.machine.features(&self.target)?;
-        let linked = bare::link(&self.target, features, inputs, &self.target.system.memories, false)?;
+        let linked = bare::link(&self.target, inputs, &bare::Request::new(features, &self.target.system.memories))?;
         Ok(files::write(self.program(), &linked.executable.to_elf(&self.target)?)?)
     }
 }

@@ -1,0 +1,58 @@
+//! The tables of constructors and destructors.
+
+use mc::{Contents, Object, Place, Section};
+use object::elf;
+
+/// That of a section whose name has no number.
+const DEFAULT_PRIORITY: u32 = 65536;
+
+/// Orders the parts of a table: `.init_array.5` comes before `.init_array`.
+pub(crate) fn priority(section: &Section) -> u32 {
+    let suffix = section.name.rsplit(|&byte| byte == b'.').next();
+    suffix.and_then(|digits| str::from_utf8(digits).ok()?.parse().ok()).unwrap_or(DEFAULT_PRIORITY)
+}
+
+pub(crate) fn is_table(section: &Section) -> bool {
+    matches!(section.kind, elf::SHT_PREINIT_ARRAY | elf::SHT_INIT_ARRAY | elf::SHT_FINI_ARRAY)
+}
+
+fn extends(section: &Section, stem: &str) -> bool {
+    section.name.strip_prefix(stem.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
+}
+
+/// Gives every table the type that its name stands for, and turns `.ctors` and `.dtors` into arrays. Those run the
+/// other way, and count their priorities down from 65535.
+pub(crate) fn modernize(object: &mut Object, word: u64) {
+    for (index, contents) in object.sections.iter_mut().enumerate() {
+        let section = &mut contents.section;
+        let old = [(".ctors", ".init_array"), (".dtors", ".fini_array")].into_iter().find(|it| extends(section, it.0));
+        if let Some((_, new)) = old {
+            let number = (DEFAULT_PRIORITY - 1).checked_sub(priority(section));
+            section.name = number.map_or(new.into(), |number| format!("{new}.{number}")).into_bytes().into();
+        }
+        let named = Section::named(&section.name, section);
+        if !is_table(&named) || section.is_zeroed() {
+            continue;
+        }
+        (section.kind, section.flags) = (named.kind, section.flags | elf::SHF_ALLOC);
+        // Padding between two parts would be taken for an entry.
+        contents.alignment = contents.alignment.min(word);
+        if old.is_some() && contents.size.is_multiple_of(word) {
+            reverse(contents, word);
+            for info in object.symbols.iter_mut().filter(|info| info.size == word) {
+                if let Place::At { section, offset } = &mut info.place
+                    && *section as usize == index
+                {
+                    *offset = contents.size.saturating_sub(offset.saturating_add(word));
+                }
+            }
+        }
+    }
+}
+
+fn reverse(contents: &mut Contents, word: u64) {
+    contents.bytes = contents.bytes.rchunks(word as usize).flatten().copied().collect();
+    for reloc in contents.relocations.iter_mut().filter(|reloc| reloc.offset.is_multiple_of(word)) {
+        reloc.offset = contents.size - word - reloc.offset;
+    }
+}
