@@ -213,6 +213,7 @@ impl<'c, 's> Worker<'c, 's> {
             marks.into_iter().try_for_each(|mark| self.stream.directive(mark))?;
         }
         self.interrupt_vector(function, id)?;
+        self.list_variadic_floats(id)?;
         compiled.has_lines = has_lines;
         compiled.part = Some(self.stream.finish()?);
         self.timings.lap(Pass::Emit);
@@ -236,6 +237,18 @@ impl<'c, 's> Worker<'c, 's> {
         ))?;
         self.stream
             .directive(Directive::Data { size: (target.pointer_bits / 8) as u8, value: globals.symbol[id].into() })
+    }
+
+    /// Tells the linker for bare machines that `printf` may meet floating-point numbers.
+    fn list_variadic_floats(&mut self, id: GlobalId) -> Result<()> {
+        let Context { target, globals, .. } = self.context;
+        let passed = if target.object.is_hosted { &[][..] } else { &self.scratch.machine.tables.abi.passed };
+        let floats = passed.iter().filter(|it| it.is_unnamed && it.vt.is_float() && !it.vt.is_vector());
+        let Some(bits) = floats.map(|it| it.vt.bits()).max() else { return Ok(()) };
+        let address = Directive::Data { size: (target.pointer_bits / 8) as u8, value: globals.symbol[id].into() };
+        [Directive::Section(&Section::variadic_floats(bits)), address]
+            .into_iter()
+            .try_for_each(|it| self.stream.directive(it))
     }
 
     fn open(&mut self, id: GlobalId, features: FeatureSet, section: &Section) -> Result<()> {
