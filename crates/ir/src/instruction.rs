@@ -160,6 +160,8 @@ pub struct Call<'s> {
     pub traits: Traits,
     /// Those of the call alone, without the callee's.
     pub strings: Strings<'s>,
+    /// From the bundle `kcfi`: the hash that the callee's type must have.
+    pub type_hash: Option<u32>,
     /// For a variadic callee, how many arguments are named.
     pub fixed: Option<u32>,
     pub result: Attributes,

@@ -15,6 +15,7 @@ mod interpret;
 mod intrinsic;
 mod layout;
 mod lower;
+mod mentions;
 mod metadata;
 mod module;
 mod parse;

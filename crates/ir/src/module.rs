@@ -117,6 +117,9 @@ pub struct Function<'s> {
     pub convention: Option<&'s str>,
     pub attributes: FunctionAttributes<'s>,
     pub personality: Option<Operand>,
+    /// The constants that stand before and after its symbol.
+    pub prefix: Option<Operand>,
+    pub prologue: Option<Operand>,
     /// Its `!dbg`.
     pub subprogram: Metadata,
     /// The text after the opening brace, up to and with the closing one.

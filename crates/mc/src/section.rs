@@ -42,6 +42,8 @@ impl Section {
     pub const EH_FRAME: Self = Self::standard(".eh_frame", elf::SHT_PROGBITS, elf::SHF_ALLOC);
     /// Its presence says that the stack need not be executable.
     pub const STACK_NOTE: Self = Self::standard(".note.GNU-stack", elf::SHT_PROGBITS, 0);
+    /// It says which protections all the code of the file has.
+    pub const PROPERTY_NOTE: Self = Self::standard(".note.gnu.property", elf::SHT_NOTE, elf::SHF_ALLOC);
 
     /// Sections whose kind and flags follow from their name.
     const WELL_KNOWN: [Self; 16] = [

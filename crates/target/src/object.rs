@@ -66,6 +66,11 @@ pub struct BuildAttribute {
 }
 
 impl ObjectFormat {
+    /// The size in bytes of the shortest no-op that a CPU has, or 1.
+    pub fn shortest_nop(&self, features: crate::FeatureSet) -> u32 {
+        self.nops.iter().rfind(|nop| features.has_all(nop.needs)).map_or(1, |nop| nop.bytes.len() as u32)
+    }
+
     /// The fixup of a data word of `size` bytes.
     pub fn data_fixup(&self, size: u8, is_relative: bool) -> Option<FixupKind> {
         let kinds = self.data_fixups.get(size.trailing_zeros() as usize).filter(|_| size.is_power_of_two())?;

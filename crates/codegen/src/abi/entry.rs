@@ -203,5 +203,6 @@ pub fn ret<'t>(l: &mut impl Lowering<'t>, node: Value) {
             _ => drop(values::register_stack(l, "regstack_push", Vt::NONE, &[value])),
         }
     }
+    l.dag_mut().tables.abi.results_on_register_stack = (placed.len() - in_registers.len()) as u8;
     boundary_node(l, Op::Return, &[], &in_registers, &[], Boundary::default());
 }

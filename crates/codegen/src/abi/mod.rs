@@ -112,6 +112,8 @@ pub struct State {
     pub avoids_vectors: bool,
     /// The registers that the function must preserve, in [`Tables::registers`](crate::tables::Tables::registers).
     pub callee_saved: Slice,
+    /// How many of its results it returns on the stack of registers.
+    pub results_on_register_stack: u8,
     /// The address where the caller wants the results, by `sret` or because they fit no registers.
     result_address: Value,
     incoming_bytes: u32,

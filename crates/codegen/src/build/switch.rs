@@ -43,6 +43,7 @@ struct Switch<'a, E> {
     /// One for each block that it can go to. The first is the default.
     exits: Vec<Exit>,
     has_default: bool,
+    /// 0 where no table may be used.
     sparsest: i128,
 }
 
@@ -81,9 +82,14 @@ impl Builder<'_, '_> {
         let bounds = Bounds { low, high: low + (1 << bits) - 1, default_weight: weights[0] };
         let extension = if is_signed { Extension::Sign } else { Extension::Zero };
         let value = self.dag.resize(value, self.native_integer(bits), extension);
-        let (has_default, sparsest) = (!self.only_traps(successors[0]), SPARSEST[usize::from(self.is_small())]);
+        let has_default = !self.only_traps(successors[0]);
+        let sparsest = if self.allows_tables() { SPARSEST[usize::from(self.is_small())] } else { 0 };
         Switch { out: self.dag, value, is_signed, exits, has_default, sparsest }.tree(ranges, bounds);
         Ok(())
+    }
+
+    fn allows_tables(&self) -> bool {
+        !self.features.has_any(self.target.frame.hardening.thunked_jumps)
     }
 
     /// The narrowest integer of a register that holds `bits`: a switch extends its value once, and not in every block.

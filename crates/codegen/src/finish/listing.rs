@@ -23,6 +23,20 @@ pub enum Operand {
     Symbolic { link: Link, modifier: Modifier, offset: i64 },
 }
 
+impl Operand {
+    /// As a stream takes it, given the symbol for each link.
+    #[inline]
+    pub fn resolved(self, symbol: impl FnOnce(Link) -> mc::Symbol) -> mc::Operand {
+        match self {
+            Self::Reg(reg) => mc::Operand::Reg(reg),
+            Self::Imm(value) => mc::Operand::Imm(value),
+            Self::Symbolic { link, modifier, offset } => {
+                mc::Operand::Value(mc::Value::from(symbol(link)).plus(offset).modified(modifier))
+            }
+        }
+    }
+}
+
 impl From<Link> for Operand {
     #[inline]
     fn from(link: Link) -> Self {
@@ -63,6 +77,8 @@ pub enum Item {
     /// The instructions up to `CallEnd` may throw. The edge to their landing pad has this index, if they have one.
     CallStart(Option<u32>),
     CallEnd,
+    /// The next instruction traps because a callee has the wrong type.
+    FailedCheck,
 }
 
 impl Item {

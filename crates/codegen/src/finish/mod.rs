@@ -7,6 +7,7 @@ mod emit;
 mod exceptions;
 mod flags;
 mod frame;
+mod harden;
 mod latches;
 mod layout;
 mod lifetimes;
@@ -16,6 +17,7 @@ mod places;
 mod prologue;
 mod rewrite;
 mod tails;
+mod thunk;
 mod wrap;
 mod writer;
 
@@ -26,6 +28,8 @@ use crate::analysis::Flow;
 use crate::mir::Function;
 use crate::tables::{Block, Failure, Origin};
 pub use exceptions::{Exceptions, LandingPad};
+pub use harden::{CallNote, Clearing, Entry, EntryData, Plan, Profiling};
+pub use thunk::thunk;
 
 type Outcome<T = ()> = Result<T, Failure>;
 
@@ -66,6 +70,7 @@ pub struct Request<'a> {
     /// Symbols to define at blocks whose addresses are taken, even at those that cannot be reached.
     pub block_symbols: &'a [(Block, Symbol)],
     pub exceptions: Option<&'a Exceptions>,
+    pub hardening: &'a Plan<'a>,
     /// The source line of an origin, if there is a line table. [`Origin::NONE`] is the function's own.
     pub lines: Option<&'a dyn Fn(Origin) -> Option<Line>>,
     pub inline_asm: &'a InlineAsm<'a>,
@@ -136,14 +141,15 @@ pub fn allocate(
     for reserved in [regalloc::RegSet::EMPTY, spare] {
         allocated.run(input, places, pointers | reserved)?;
         frame.lay_out(input, places, allocated, allocated.written | reserved)?;
-        let uses_scratch = rewrite::run(input, places, allocated, frame, listing, wrap)?;
+        let uses_scratch =
+            rewrite::run(input, places, allocated, frame, listing, wrap)? | harden::run(input, places, listing)?;
         if !uses_scratch || !spare.meets(allocated.allocation.used | allocated.function.preserved) {
             break;
         }
     }
     modes::run(target, request.features, listing)?;
     flags.run(target, listing);
-    tails.merge(listing);
+    tails.merge(listing, request.hardening);
     let is_small = request.features.has(target.features.opt_size);
     if !is_small {
         latches.copy(listing);

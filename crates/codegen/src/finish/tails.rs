@@ -8,7 +8,8 @@ use std::hash::BuildHasher;
 use base::{BitSet, IdxVec, Slice};
 use rustc_hash::FxBuildHasher;
 
-use super::listing::{BlockData, Edge, Item, Listing};
+use super::harden::Plan;
+use super::listing::{BlockData, Edge, Inst, Item, Listing};
 use crate::tables::Block;
 
 /// How many blocks each one is compared with.
@@ -27,7 +28,7 @@ pub struct Tails {
 }
 
 impl Tails {
-    pub fn merge(&mut self, listing: &mut Listing) {
+    pub fn merge(&mut self, listing: &mut Listing, plan: &Plan) {
         for _ in 0..ROUNDS {
             self.find_candidates(listing);
             self.rests.reset(listing.blocks.len(), Block::NONE);
@@ -36,8 +37,8 @@ impl Tails {
             let candidates = std::mem::take(&mut self.candidates);
             for group in candidates.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
                 for (index, candidate) in group.iter().enumerate().skip(1) {
-                    has_merged |=
-                        self.join(listing, candidate.3, group[..index.min(MOST_PARTNERS)].iter().map(|other| other.3));
+                    let partners = group[..index.min(MOST_PARTNERS)].iter().map(|other| other.3);
+                    has_merged |= self.join(listing, plan, candidate.3, partners);
                 }
             }
             self.candidates = candidates;
@@ -79,12 +80,21 @@ impl Tails {
     }
 
     /// Sends `block` into the partner with which it has the longest end in common.
-    fn join(&mut self, listing: &mut Listing, block: Block, partners: impl Iterator<Item = Block>) -> bool {
+    fn join(
+        &mut self,
+        listing: &mut Listing,
+        plan: &Plan,
+        block: Block,
+        partners: impl Iterator<Item = Block>,
+    ) -> bool {
         let items = listing.blocks[block].items;
         let common = |partner: Block| {
             let (first, last) = (listing.blocks[partner].items, listing.blocks[self.whole(partner).last()?].items);
             let theirs = &listing.items[first.start as usize..last.range().end];
-            let is_same = |(a, b): &(&Item, &Item)| a.inst().zip(b.inst()).is_some_and(|(a, b)| listing.is_same(a, b));
+            let may_merge = |inst: Inst| plan.note(inst.origin).is_none_or(|note| !note.is_distinct);
+            let is_same = |(a, b): &(&Item, &Item)| {
+                a.inst().zip(b.inst()).is_some_and(|(a, b)| listing.is_same(a, b) && may_merge(a) && may_merge(b))
+            };
             let shared = theirs.iter().rev().zip(items.of(&listing.items).iter().rev()).take_while(is_same);
             let may_start = |item: &Item| item.inst().is_some_and(|inst| !inst.is_glued);
             let length =

@@ -154,7 +154,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Appends `sequence`, or nothing if it does not apply.
-    fn instantiate(&mut self, sequence: &Sequence, parameters: &[Operand]) -> Outcome<bool> {
+    pub fn instantiate(&mut self, sequence: &Sequence, parameters: &[Operand]) -> Outcome<bool> {
         let target = self.target;
         if !target.features.meets(self.features, sequence.requires) {
             return Ok(false);

@@ -39,6 +39,7 @@ impl Context<'_, '_> {
         pointed_to.sort_unstable();
         pointed_to.dedup();
         pointed_to.into_iter().try_for_each(|id| self.pointer_to(stream, id))?;
+        self.protection_support(stream, functions)?;
         let described: Vec<GlobalId> = functions.iter().filter(|it| it.has_lines).map(|it| it.id).collect();
         self.debug_unit(stream, &described)?;
         // An assembler writes its own.

@@ -97,7 +97,8 @@ impl<'c, 's> Worker<'c, 's> {
         let mut compiled =
             Compiled { id, part: None, warnings, has_lines: false, stack: None, features, pointed_to: Vec::new() };
         if let Some(function) = global.function().filter(|_| global.is_defined()) {
-            compiled.features = self.features(function);
+            let features = self.context.with_protections(self.features(function), function.attributes.traits);
+            compiled.features = features.map_err(|error| error.at(module.source.locate(global.span)))?;
             let outcome = self.select(compiled.features).and_then(|()| self.finish(function, &mut compiled));
             outcome.map_err(|Failure { origin, diagnostic }| {
                 match self.scratch.body.instructions.get(Inst(origin.0)) {
@@ -176,6 +177,8 @@ impl<'c, 's> Worker<'c, 's> {
         let observer = finals.as_ref().map(|finals| {
             |inst: &mc::Inst, origin, pattern, stream: &mut Stream<'_>| finals.see(inst, origin, pattern, stream)
         });
+        let hardening = context.hardening(function, body, features)?;
+        let jumps_by_call = features.has_any(target.frame.hardening.thunked_jumps) && !build.block_symbols.is_empty();
         let request = Request {
             features,
             symbol: globals.symbol[id],
@@ -188,13 +191,14 @@ impl<'c, 's> Worker<'c, 's> {
             },
             frame_pointer: frame_pointer(function, build.needs_frame_pointer),
             probes_stack: function.attributes.string("probe-stack").is_some(),
-            may_use_red_zone: !traits.has(Traits::NO_RED_ZONE) && machine.tables.assembly.is_empty(),
+            may_use_red_zone: !traits.has(Traits::NO_RED_ZONE) && machine.tables.assembly.is_empty() && !jumps_by_call,
             has_unwind_table: traits.has(Traits::UNWIND_TABLE)
                 || !traits.has(Traits::NO_UNWIND)
                 || exceptions.is_some()
                 || has_lines,
             block_symbols: &build.block_symbols,
             exceptions: exceptions.as_ref(),
+            hardening: &hardening,
             lines: if has_lines { Some(&line) } else { None },
             inline_asm: &|number, operands, stream| {
                 machine.tables.assembly[number as usize].write(target, operands, stream)

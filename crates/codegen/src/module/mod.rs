@@ -8,6 +8,7 @@ mod debug;
 mod explain;
 mod features;
 mod function;
+mod hardening;
 mod initializer;
 mod lines;
 mod symbols;
@@ -25,6 +26,7 @@ use target::{FeatureSet, Target};
 
 pub use self::explain::{explain, matches};
 use self::function::{Compiled, Worker};
+use self::hardening::Protections;
 use self::lines::Files;
 use self::symbols::Globals;
 pub use self::timings::{Pass, Timings};
@@ -96,6 +98,7 @@ struct Context<'a, 's> {
     options: Options<'a>,
     globals: Globals,
     files: Files,
+    protections: Protections,
 }
 
 /// The layout of a module that states none: types are aligned to their size, or on a small machine to a pointer.
@@ -153,7 +156,15 @@ pub fn compile(source: &Source, target: &Target, options: Options) -> Result<Out
 
 impl<'a, 's> Context<'a, 's> {
     fn new(module: &'a Module<'s>, target: &'a Target, options: Options<'a>) -> Result<Self> {
-        Ok(Self { module, target, options, globals: Globals::new(module, options)?, files: Files::new(module) })
+        let protections = Protections::new(module, target)?;
+        Ok(Self {
+            module,
+            target,
+            options,
+            globals: Globals::new(module, options)?,
+            files: Files::new(module),
+            protections,
+        })
     }
 
     fn stream(&self) -> Stream<'_> {

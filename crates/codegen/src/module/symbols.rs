@@ -96,6 +96,17 @@ pub(super) fn listed<'m>(module: &'m Module<'_>, name: &str) -> &'m [ir::Operand
 impl Context<'_, '_> {
     /// Says how a symbol is bound and seen, and what it is.
     pub(super) fn declare(&self, stream: &mut Stream<'_>, id: GlobalId, kind: Option<SymbolType>) -> Result<()> {
+        self.declare_as(stream, id, self.globals.symbol[id], kind)
+    }
+
+    /// Says the same of any symbol as of a global's own.
+    pub(super) fn declare_as(
+        &self,
+        stream: &mut Stream<'_>,
+        id: GlobalId,
+        symbol: Symbol,
+        kind: Option<SymbolType>,
+    ) -> Result<()> {
         let global = &self.module.globals[id];
         let binding = match global.linkage {
             Linkage::Private => return Ok(()),
@@ -110,10 +121,7 @@ impl Context<'_, '_> {
         };
         let attributes =
             [binding.map(Attribute::Binding), visibility.map(Attribute::Visibility), kind.map(Attribute::Type)];
-        attributes
-            .into_iter()
-            .flatten()
-            .try_for_each(|it| stream.directive(Directive::Attribute(self.globals.symbol[id], it)))
+        attributes.into_iter().flatten().try_for_each(|it| stream.directive(Directive::Attribute(symbol, it)))
     }
 
     /// Whether a global goes wherever its kind does.

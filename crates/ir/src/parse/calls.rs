@@ -27,7 +27,8 @@ impl<'s> Parser<'_, 's> {
         let (callee, forms) = self.callee(pointer)?;
         let arguments = self.arguments(pool)?;
         let FunctionAttributes { traits, strings, .. } = self.call_attributes()?;
-        let mut call = Call { callee, convention, tail, traits, strings, fixed: None, result, arguments };
+        let mut call =
+            Call { callee, convention, tail, traits, strings, type_hash: None, fixed: None, result, arguments };
         let ty = self.check_signature(stated, mark, &mut call, start)?;
         self.drop_constraints(&mut call, start)?;
         if let Callee::Intrinsic(intrinsic, name) = call.callee
@@ -36,7 +37,7 @@ impl<'s> Parser<'_, 's> {
             return self.error(self.since(start), format!("`{name}` does not have these arguments and this result"));
         }
         self.merge_declaration(self.stack[mark], &mut call, pool);
-        self.bundles(matches!(call.callee, Callee::Intrinsic(Intrinsic::Nothing, _)))?;
+        self.bundles(&mut call)?;
         Ok((call, ty, flags))
     }
 
@@ -146,18 +147,30 @@ impl<'s> Parser<'_, 's> {
         }
     }
 
-    fn bundles(&mut self, are_hints: bool) -> Result<()> {
+    fn bundles(&mut self, call: &mut Call<'s>) -> Result<()> {
         if !self.eat(b'[') {
             return Ok(());
         }
-        if !are_hints {
-            return self.unsupported("operand bundles");
-        }
         self.list(b']', |parser| {
-            parser.string()?;
-            parser.expect(b'(')?;
-            parser.list(b')', |parser| parser.typed_operand().map(drop))
+            if matches!(call.callee, Callee::Intrinsic(Intrinsic::Nothing, _)) {
+                parser.string()?;
+                parser.expect(b'(')?;
+                return parser.list(b')', |parser| parser.typed_operand().map(drop));
+            }
+            parser.type_hash().map(|hash| call.type_hash = Some(hash))
         })
+    }
+
+    /// The one bundle that has a meaning here.
+    fn type_hash(&mut self) -> Result<u32> {
+        if !self.at(Tok::String) || self.lexer.name(self.lexer.token) != b"kcfi" {
+            return self.unsupported("operand bundles other than `kcfi`");
+        }
+        self.lexer.advance();
+        let (start, hash) = (self.here(), self.parenthesized(Self::typed_operand)?);
+        let hash = self.scope().integer(hash).filter(|_| hash.ty == Type::I32);
+        self.require(hash.is_some(), start, "`kcfi` takes a constant `i32`")?;
+        Ok(hash.unwrap_or_default() as u32)
     }
 
     pub(super) fn landing_pad(&mut self, start: u32) -> Result<(Opcode, Type)> {

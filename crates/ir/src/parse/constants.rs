@@ -8,7 +8,7 @@ use ops::{Flags, Op};
 use super::lexer::unescape;
 use super::{Context, Parser, Tok, Token};
 use crate::pool::{Stored, zero};
-use crate::{Cast, Compound, ConstantId, Definition, Global, GlobalId, Linkage, Opcode, Operand, Text, Type, Value};
+use crate::{Cast, Compound, ConstantId, Definition, Global, GlobalId, Linkage, Opcode, Operand, Type, Value};
 
 impl<'s> Parser<'_, 's> {
     /// A type and a value of it.
@@ -88,15 +88,8 @@ impl<'s> Parser<'_, 's> {
         Value::Constant(ConstantId::new(self.shared.constants.len() + self.pool.constants.len() - 1))
     }
 
-    pub(super) fn global_name(&self, token: Token) -> Text<'s> {
-        if token.is_numbered() {
-            return Cow::Owned(format!("__unnamed_{}", token.number()).into_bytes());
-        }
-        self.lexer.text(token)
-    }
-
     pub(super) fn global(&mut self, token: Token) -> Result<GlobalId> {
-        let name = self.global_name(token);
+        let name = self.lexer.global_name(token);
         if let Some(&id) = self.names().globals.get(&name) {
             return Ok(id);
         }

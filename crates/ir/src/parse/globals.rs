@@ -65,7 +65,8 @@ impl<'s> Parser<'_, 's> {
 
     /// One of the keywords that follow a global's type or attributes. Returns whether there was one.
     fn property(&mut self, global: &mut Global<'s>) -> Result<bool> {
-        let (span, is_of_function) = (self.lexer.token.span(), self.word() == b"personality");
+        let (span, is_of_function) =
+            (self.lexer.token.span(), matches!(self.word(), b"prefix" | b"prologue" | b"personality"));
         let Some((word, _)) = (if is_of_function { None } else { self.known_word(Place::Global)? }) else {
             return Ok(false);
         };
@@ -130,7 +131,7 @@ impl<'s> Parser<'_, 's> {
     pub(super) fn global_definition(&mut self) -> Result<()> {
         let name = self.lexer.take();
         let id = self.global(name)?;
-        let mut global = Global { name: self.global_name(name), span: name.span(), ..Global::default() };
+        let mut global = Global { name: self.lexer.global_name(name), span: name.span(), ..Global::default() };
         self.expect(b'=')?;
         let is_declaration = self.binding(&mut global);
         global.thread_local = self.thread_local()?;
@@ -190,7 +191,7 @@ impl<'s> Parser<'_, 's> {
         self.require(linkage_fits, start, "this function cannot have that linkage")?;
         let name = self.prototype(&mut function)?;
         let id = self.global(name)?;
-        (global.name, global.span) = (self.global_name(name), name.span());
+        (global.name, global.span) = (self.lexer.global_name(name), name.span());
         self.attach(id, early);
         function.intrinsic = Intrinsic::named(&global.name);
         self.function_properties(id, &mut global, &mut function)?;
@@ -241,6 +242,12 @@ impl<'s> Parser<'_, 's> {
         global.address_space = self.address_space()?.unwrap_or(self.layout.program_space);
         self.global_attributes(id, &mut function.attributes)?;
         while self.property(global)? {}
+        for (word, data) in [("prefix", &mut function.prefix), ("prologue", &mut function.prologue)] {
+            if self.eat_word(word) {
+                let ty = self.sized_type()?;
+                *data = Some(self.operand(ty)?);
+            }
+        }
         if self.eat_word("personality") {
             function.personality = Some(self.typed_operand()?);
         }

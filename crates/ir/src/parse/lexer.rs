@@ -260,6 +260,11 @@ impl<'s> Lexer<'s> {
         Cow::Owned(text)
     }
 
+    /// The name of a global, which `@7` has too.
+    pub fn global_name(&self, token: Token) -> Text<'s> {
+        if token.is_numbered() { format!("__unnamed_{}", token.number()).into_bytes().into() } else { self.text(token) }
+    }
+
     /// The value of an integer token, if it fits.
     #[inline]
     pub fn small_integer(&self, token: Token) -> Option<i64> {

@@ -130,7 +130,7 @@ pub static TABLE: &[Entry] = &[
     row(Global, Refused, "sanitize_memtag", "memory tagging"),
     row(Global, Refused, "partition", "partitions of a program"),
     row(Global, Refused, "gc", "garbage collectors"),
-    row(Global, Refused, "prefix, prologue", "prefix and prologue data"),
+    row(Global, Implemented, "prefix, prologue", "The constant stands before or after the function's symbol."),
 
     row(Asm, Implemented, "sideeffect", "It stays, even if its results are not used."),
     row(Asm, Implemented, "alignstack", "It runs with the stack aligned for a call."),

@@ -1,6 +1,7 @@
 //! Writes the listing to a stream in its final order, with the jumps that this order needs, and then the constants,
 //! jump tables and exception table that the code refers to.
 
+mod entry;
 mod tables;
 mod unwind;
 
@@ -32,6 +33,8 @@ pub struct Scratch {
     call_sites: Vec<CallSite>,
     /// The blocks that something other than the block before leads to.
     labelled: BitSet,
+    /// Those where a tracked indirect branch may arrive.
+    marked: BitSet,
 }
 
 pub struct Emitter<'a, 's> {
@@ -49,6 +52,7 @@ pub struct Emitter<'a, 's> {
     first_label: Symbol,
     has_unwind_table: bool,
     described: Described,
+    listed: entry::Listed,
     origin: Origin,
     line: Option<Line>,
     ends_prologue: bool,
@@ -85,6 +89,7 @@ impl<'a, 's> Emitter<'a, 's> {
             labels,
             first_label,
             has_unwind_table,
+            listed: entry::Listed::default(),
             described: on_entry(target),
             origin: Origin::NONE,
             line: None,
@@ -103,12 +108,15 @@ impl<'a, 's> Emitter<'a, 's> {
             self.cfi(Cfi::Personality(exceptions.encoding, exceptions.personality))?;
             self.cfi(Cfi::Lsda(exceptions.table_encoding(), label))?;
         }
+        self.request.hardening.entry.iter().try_for_each(|entry| self.after_symbol(entry))?;
         self.find_labelled();
+        self.find_marked();
         let order = &self.layout.order;
         for (index, &block) in order.iter().enumerate() {
             self.block(block, order.get(index + 1).copied().unwrap_or(Block::NONE))?;
         }
         self.end(symbol)?;
+        self.list_places()?;
         self.constants()?;
         self.jump_tables()?;
         let Some((exceptions, label)) = table else { return Ok(()) };
@@ -122,7 +130,11 @@ impl<'a, 's> Emitter<'a, 's> {
         let layout = &self.target.frame.layout;
         let is_small = self.request.features.has(self.target.features.opt_size);
         let usual = if is_small { layout.min_function_alignment } else { layout.function_alignment };
-        self.align(self.request.align.unwrap_or(1).max(usual.into()))?;
+        let align = self.request.align.unwrap_or(1).max(usual.into());
+        match &self.request.hardening.entry {
+            Some(entry) => self.before_symbol(entry, align)?,
+            None => self.align(align)?,
+        }
         self.directive(Directive::Label(self.request.symbol))?;
         self.locate(Origin::NONE)?;
         self.cfi(Cfi::StartProc)
@@ -168,6 +180,17 @@ impl<'a, 's> Emitter<'a, 's> {
         }
     }
 
+    /// The labels of `asm goto` are left out: its assembly may only jump there directly.
+    fn find_marked(&mut self) {
+        self.scratch.marked.clear();
+        if self.request.hardening.tracks_branches {
+            let edges = self.function.edges.iter().zip(&self.writer.listing.edges);
+            let pads = edges.filter(|(edge, _)| self.function.blocks[edge.to].is_landing_pad).map(|(_, edge)| edge.to);
+            let named = self.request.block_symbols.iter().map(|&(block, _)| self.entrance(block));
+            self.scratch.marked = pads.chain(named).map(Block::index).collect();
+        }
+    }
+
     fn label_block(&mut self, block: Block) -> Outcome {
         self.directive(Directive::Label(self.blocks.nth(block.index())))?;
         for &(named, symbol) in self.request.block_symbols {
@@ -187,6 +210,9 @@ impl<'a, 's> Emitter<'a, 's> {
             self.label_block(block)?;
         }
         self.describe(data.has_frame)?;
+        if self.scratch.marked.contains(block.index()) {
+            self.mark_branch_target()?;
+        }
         if let Some(tail) = placed.tail.some() {
             self.items(data.items.range())?;
             return self.items(self.writer.listing.blocks[tail].items.range());
@@ -247,9 +273,12 @@ impl<'a, 's> Emitter<'a, 's> {
                 Item::Unwind(rule) => self.unwind(rule)?,
                 Item::PrologueEnd => self.ends_prologue = true,
                 Item::CallStart(edge) => self.start_call_site(edge)?,
+                Item::FailedCheck => {
+                    let trap = self.label_here()?;
+                    self.listed.failed_checks.push(trap);
+                }
                 Item::CallEnd => {
-                    let end = self.stream.label();
-                    self.directive(Directive::Label(end))?;
+                    let end = self.label_here()?;
                     self.scratch.call_sites.last_mut().into_iter().for_each(|site| site.end = end);
                 }
             }
@@ -289,13 +318,7 @@ impl<'a, 's> Emitter<'a, 's> {
             self.locate(inst.origin)?;
         }
         for index in inst.operands.range() {
-            operands.push(match self.writer.listing.operands[index] {
-                Operand::Reg(reg) => mc::Operand::Reg(reg),
-                Operand::Imm(value) => mc::Operand::Imm(value),
-                Operand::Symbolic { link, modifier, offset } => {
-                    mc::Operand::Value(Value::from(self.symbol(link)).plus(offset).modified(modifier))
-                }
-            });
+            operands.push(self.writer.listing.operands[index].resolved(|link| self.symbol(link)));
         }
         Ok(())
     }
