@@ -255,14 +255,6 @@ class CopyUnit<ValueType type, list<Predicate> predicates = []> {
   list<Predicate> Predicates = predicates;
 }
 
-// Where a stack protector finds its secret. Without it, that is the variable `__stack_chk_guard`.
-class StackGuard<int addressSpace, int address> {
-  // The address space of the load.
-  int AddressSpace = addressSpace;
-  // The address within it.
-  int Address = address;
-}
-
 // Says that there is a pattern for `(call tls_dynamic:$variable)`. Such a call has no arguments, and returns the
 // address of this thread's copy by the default convention. Shared libraries need it.
 class DynamicTLS;

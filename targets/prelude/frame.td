@@ -64,8 +64,17 @@ class AdjustStack<list<dag> steps> : Sequence<steps>;
 // Clears the bits of the stack pointer that are clear in `$imm`, for objects that are more aligned than the stack.
 class AlignStack<list<dag> steps> : Sequence<steps>;
 
-// Adds `$imm`, a negative multiple of `ProbeInterval`, to the stack pointer, and touches the stack at each interval.
+// A loop that adds `$step` to the stack pointer and touches the stack there, until it has added `$imm`. Both are
+// negative. A step that does not fit is halved, and a loop that names none must step by `ProbeInterval`. Without it,
+// each step is written out.
 class ProbeStack<list<dag> steps> : Sequence<steps>;
+
+// Calls `$routine`, the function that `probe-stack` names, to touch the `$size` bytes below the stack pointer. It may
+// change no register but `$scratch`.
+class CallStackProbe<list<dag> steps> : Sequence<steps>;
+
+// Traps. It fills a function that has no code, which still needs an address of its own. Without it, a `Jump` does.
+class DeadEnd<list<dag> steps> : Sequence<steps>;
 
 // Goes to `$target`.
 class Jump<list<dag> steps> : Sequence<steps>;
@@ -175,4 +184,33 @@ class FrameLayout<Register stackPointer, int alignment> {
   int LoopAlignment = 1;
   // The bytes that the CPU fetches at once. A short hot loop is kept from straddling two such blocks.
   int FetchBlock = 1;
+}
+
+// A feature that keeps the compiler out of a register, as `-ffixed-x18` asks. Inline assembly, `llvm.read_register`
+// and `llvm.write_register` can still name it, and no prologue saves it.
+class ReservingFeature<string name, Register reserved> : SubtargetFeature<name, "Reserves a register"> {
+  // The register.
+  Register Reserved = reserved;
+}
+
+// Where a stack protector finds its secret, unless the module's flags say otherwise. The first whose predicates hold
+// counts. Without one, the secret is the variable `__stack_chk_guard`.
+class StackGuard<int addressSpace, int address> {
+  // The address space of the load.
+  int AddressSpace = addressSpace;
+  // The address within it.
+  int Address = address;
+  // If not empty, only a triple with a part that starts with one of these has its secret here by default.
+  list<string> Systems = [];
+  // When it applies.
+  list<Predicate> Predicates = [];
+}
+
+// An address space that the module flag `stack-protector-guard-reg` can name. A register that is never allocated
+// needs no such record.
+class StackGuardSegment<string name, int addressSpace> {
+  // The value of the flag.
+  string Name = name;
+  // The address space of the load.
+  int AddressSpace = addressSpace;
 }

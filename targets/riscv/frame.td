@@ -14,6 +14,17 @@ def : AdjustStack<[(ADDI X2, X2, $imm)]>;
 def : AdjustStack<[(LUI $scratch, (Hi $imm)), (ADDI $scratch, $scratch, (Lo $imm)), (ADD X2, X2, $scratch)]>;
 def : AlignStack<[(ANDI X2, X2, $imm)]>;
 def : AlignStack<[(LUI $scratch, (Hi $imm)), (AND X2, X2, $scratch)]>;
+def : ProbeStack<[
+  (LUI $scratch, (Hi $imm)),
+  (ADDI $scratch, $scratch, (Lo $imm)),
+  (ADD $scratch, X2, $scratch),
+  (label $again),
+  (ADDI X2, X2, $step),
+  (SX X0, X2, 0),
+  (BNE X2, $scratch, $again)]>;
+
+foreach n = 1...31 in
+  def : ReservingFeature<"reserve-x"#n, !cast<Register>("X"#n)>;
 
 multiclass Spill<RegisterClass registers, Instruction store, Instruction load> {
   def : SpillRegister<registers, [(store $reg, $base, $offset)]>;
@@ -29,3 +40,5 @@ def : CopyRegister<FPR32, FPR32, [(FSGNJ_S $dst, $src, $src)]>;
 def : CopyRegister<FPR64, FPR64, [(FSGNJ_D $dst, $src, $src)]>;
 
 def : Jump<[(J $target)]>;
+def : DeadEnd<[(UNIMP)]>;
+def : DeadEnd<[(CSRRW X0, 0xC00, X0)]>;

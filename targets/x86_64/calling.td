@@ -115,6 +115,3 @@ def Microsoft : Convention<["win64cc"], CC_Microsoft, RetCC_SysV, CSR_Microsoft>
 
 def : CopyUnit<v16i8>;
 def : CopyUnit<v32i8, [HasAVX2]>;
-
-// %fs:40, in the C library's block for each thread.
-def : StackGuard<257, 40>;

@@ -24,10 +24,23 @@ def : ProbeStack<[
   (MOV64ri $scratch, $imm),
   (ADD64rr $scratch, $scratch, RSP),
   (label $again),
-  (SUB64ri RSP, RSP, 4096),
+  (ADD64ri RSP, RSP, $step),
   (MOV64mi RSP, 0, zero_reg, 1, zero_reg, 0),
   (CMP64rr RSP, $scratch),
   (JCC $again, COND_NE)]>;
+
+// The routine takes the size in %rax, and may change %r11.
+def : CallStackProbe<[
+  (MOV64ri $scratch, $size),
+  (PUSH64r RAX),
+  (MOV64rr RAX, $scratch),
+  (CALL64pcrel32 (PLT $routine)),
+  (POP64r RAX)]>;
+
+// %fs:40, in the C library's block for each thread.
+def : StackGuard<257, 40> { let Systems = ["linux"]; }
+def : StackGuardSegment<"gs", 256>;
+def : StackGuardSegment<"fs", 257>;
 
 //===--- Copies and spills ---===//
 
@@ -40,7 +53,8 @@ defm : Spill<GR32, MOV32mr, MOV32rm>;
 defm : Spill<GR64, MOV64mr, MOV64rm>;
 defm : Spill<FR32, MOVSSmr, MOVSSrm>;
 defm : Spill<FR64, MOVSDmr, MOVSDrm>;
-defm : Spill<VR128, MOVAPSmr, MOVAPSrm>;
+// A function that does not trust its caller's alignment saves registers before it aligns the stack.
+defm : Spill<VR128, MOVUPSmr, MOVUPSrm>;
 defm : Spill<VR256, VMOVUPSYmr, VMOVUPSYrm>;
 defm : Spill<VR512, VMOVUPSZmr, VMOVUPSZrm>;
 defm : Spill<VK, KMOVQmk, KMOVQkm>;
@@ -57,6 +71,7 @@ def : Cleanup<[VR256, VR512], [(VZEROUPPER)]>;
 //===--- Jumps ---===//
 
 def : Jump<[(JMP $target)]>;
+def : DeadEnd<[(TRAP)]>;
 def : OppositeConditions<ccode, !foreach(even, !range(0, 16, 2), [even, !add(even, 1)])>;
 
 //===--- Flags ---===//

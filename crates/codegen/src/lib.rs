@@ -9,6 +9,7 @@ pub mod build;
 pub mod dag;
 pub mod explain;
 pub mod finish;
+pub mod frame_policy;
 mod induction;
 pub mod legalize;
 pub mod mir;

@@ -126,6 +126,7 @@ pub struct Tables {
     pub is_pic: bool,
     /// The stack protector's slot, if there is one. It belongs above every other local object.
     pub guard: FrameObject,
+    pub frame: crate::frame_policy::FramePolicy,
     /// Indexed by the data of an `InlineAsm`.
     pub assembly: Vec<crate::assembly::Assembly>,
     pub abi: crate::abi::State,

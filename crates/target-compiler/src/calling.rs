@@ -33,10 +33,6 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         let allows_misaligned = record.field("AllowsMisaligned")?.bool()?;
         compiler.target.calling.copy_units.push(CopyUnit { vt, allows_misaligned, requires });
     }
-    if let Some(guard) = compiler.only("StackGuard")? {
-        let space = bounded(guard.field("AddressSpace")?, 0, u16::MAX)?;
-        compiler.target.calling.stack_guard = Some((space, guard.field("Address")?.int()?));
-    }
     compiler.target.calling.has_dynamic_tls = compiler.only("DynamicTLS")?.is_some();
     compiler.target.calling.runtime_calls.sort_by(|left, right| left.standard.cmp(&right.standard));
     compiler.target.calling.copy_units.sort_by_key(|unit| Reverse(unit.vt.bytes()));

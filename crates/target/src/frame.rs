@@ -4,13 +4,17 @@ use base::Slice;
 use serde::{Deserialize, Serialize};
 
 use crate::hardening::{Hardening, Measure};
-use crate::{HookId, Modifier, Opcode, OperandKind, Origin, Reg, RegClass, Requirement, SubRegIndex, Text};
+use crate::{
+    Feature, FeatureSet, HookId, Modifier, Opcode, OperandKind, Origin, Reg, RegClass, Requirement, SubRegIndex, Text,
+};
 
 /// A `FrameLayout` record. A register that the description leaves out is `NONE`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Layout {
     pub stack_pointer: Reg,
     pub stack_alignment: u32,
+    /// The size of a pointer, in bytes.
+    pub word: u32,
     pub frame_pointer: Reg,
     pub frame_pointer_is_at_top: bool,
     pub link_register: Reg,
@@ -30,6 +34,7 @@ impl Default for Layout {
         Self {
             stack_pointer: Reg::NONE,
             stack_alignment: 1,
+            word: 1,
             frame_pointer: Reg::NONE,
             frame_pointer_is_at_top: false,
             link_register: Reg::NONE,
@@ -61,7 +66,11 @@ pub enum Purpose {
     /// Amount.
     AdjustStack,
     AlignStack,
+    /// Amount, step.
     ProbeStack,
+    /// Routine, size.
+    CallStackProbe,
+    DeadEnd,
     /// Target.
     Jump,
     NoOperation,
@@ -142,9 +151,31 @@ pub struct Mode {
     pub suffices: HookId,
 }
 
+/// A `StackGuard` record.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Guard {
+    pub address_space: u16,
+    pub address: i64,
+    pub systems: Vec<String>,
+    pub requires: Requirement,
+}
+
+impl Guard {
+    /// Whether the system that a triple names keeps a secret there.
+    pub fn is_provided_by(&self, triple: Option<&str>) -> bool {
+        let is_listed = |part: &str| self.systems.iter().any(|system| part.starts_with(system));
+        self.systems.is_empty() || triple.is_none_or(|triple| triple.split('-').any(is_listed))
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Frame {
     pub layout: Layout,
+    pub reserving_features: Vec<(Feature, Reg)>,
+    /// The first that applies counts.
+    pub guards: Vec<Guard>,
+    /// Address spaces, by the names that `stack-protector-guard-reg` has for them.
+    pub guard_segments: Vec<(String, u16)>,
     pub mode: Option<Mode>,
     pub hardening: Hardening,
     /// Sorted by purpose, and otherwise in the order of the description.
@@ -161,6 +192,11 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// The registers that `features` keep from the compiler.
+    pub fn reserved(&self, features: FeatureSet) -> impl Iterator<Item = Reg> {
+        self.reserving_features.iter().filter(move |entry| features.has(entry.0)).map(|entry| entry.1)
+    }
+
     /// The alternatives, the best first.
     #[inline]
     pub fn sequences(&self, purpose: Purpose) -> &[Sequence] {

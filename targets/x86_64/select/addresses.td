@@ -54,6 +54,7 @@ def gs_address : Segment<256>;
 def fs_address : Segment<257>;
 class InSegment<Segment segment, Register register> {
   list<Case> Cases = [Case<(segment offset:$d), (ops zero_reg, $d, zero_reg, 1, register)>,
+                      Case<(segment nearaddr:$g), (ops RIP, $g, zero_reg, 1, register)>,
                       Case<(segment node:$b), (ops $b, 0, zero_reg, 1, register)>];
 }
 defvar SegmentCases = InSegment<gs_address, GS>.Cases # InSegment<fs_address, FS>.Cases;

@@ -8,6 +8,7 @@ use target::calling::{Assignment, ConventionId, Passed, Place};
 use super::values::{self, InRegisters, Plan, boundary_node, deliver, stack_slot};
 use super::{Continuation, Lowering, Signature, SignatureId, Values};
 use crate::dag::Value;
+use crate::frame_policy::Preserves;
 use crate::tables::{Boundary, FrameObject, Placement};
 use crate::transfer::{Block, Mover};
 
@@ -59,12 +60,13 @@ fn lower<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, callee: Value
     let stack_bytes = if is_tail { 0 } else { plan.arguments.stack_bytes };
     if stack_bytes != 0 && l.dag().tables.has_dynamic_stack {
         // What `alloca` has taken starts right at the stack pointer.
-        signature.old_stack = lower_stack_pointer(l, &plan.arguments);
+        let (target, bytes) = (l.target(), l.index(stack_bytes.into()));
+        signature.old_stack = super::grow_stack(l, target, bytes, plan.arguments.stack_align.into())[0];
     }
     let mut in_registers = place_arguments(l, &plan, &arguments, is_tail);
     count_vector_registers(l, *signature, &plan.arguments, &mut in_registers);
     let Signature { may_unwind, returns_twice, .. } = *signature;
-    let preserved = preserved(l, signature.convention);
+    let preserved = if signature.preserves_nothing { Slice::default() } else { preserved(l, signature.convention) };
     let boundary = Boundary { preserved, stack_bytes, may_unwind, returns_twice, ..Boundary::default() };
     if is_tail || signature.continuation == Continuation::Edges {
         l.dag_mut().tables.abi.has_left = is_tail;
@@ -89,9 +91,12 @@ fn is_tail_call<'t>(l: &mut impl Lowering<'t>, signature: Signature, plan: &Plan
     let conventions = &l.target().calling.conventions;
     let saves_as_much = own.convention == signature.convention
         || conventions[own.convention].callee_saved == conventions[signature.convention].callee_saved;
+    let policy = &l.dag().tables.frame;
     let has_pattern = l.target().selection.roots.binary_search_by_key(&Op::TailCall, |root| root.op).is_ok();
     match signature.continuation {
         _ if !has_pattern => false,
+        _ if policy.preserves == Preserves::All => false,
+        _ if signature.preserves_nothing && policy.preserves != Preserves::Nothing => false,
         Continuation::MustReturn => saves_as_much && plan.arguments.stack_bytes <= room,
         Continuation::Return if saves_as_much && !has_result_address => {
             let Some(results) = &plan.results else { return false };
@@ -116,16 +121,6 @@ fn result_address<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, plan
     let (_, size) = values::in_memory(&plan.returned, align);
     signature.result_slot = l.dag_mut().tables.local_object(size, align.into());
     l.dag_mut().frame_address(signature.result_slot)
-}
-
-/// Makes room for arguments below the stack pointer, and returns its old value.
-fn lower_stack_pointer<'t>(l: &mut impl Lowering<'t>, arguments: &Assignment) -> Value {
-    let target = l.target();
-    let old = super::stack_pointer(l, target);
-    let lowered = l.offset(old, -i64::from(arguments.stack_bytes));
-    let aligned = l.with(Op::And, lowered, -i64::from(arguments.stack_align.max(target.frame.layout.stack_alignment)));
-    super::set_stack_pointer(l, target, aligned);
-    old
 }
 
 fn copy<'t>(l: &mut impl Lowering<'t>, to: Value, from: Value, size: u32, align: u64) {

@@ -6,6 +6,7 @@
 
 mod calls;
 mod entry;
+mod stack;
 mod values;
 
 use base::{Diagnostic, IdxVec, Slice, index};
@@ -16,6 +17,7 @@ use target::calling::{ConventionId, Machine, Passed};
 
 pub use self::calls::{call, runtime_call};
 pub use self::entry::{arguments, ret};
+pub use self::stack::grow_stack;
 pub use self::values::KnownPlans;
 use crate::dag::{Dag, Emit, Value};
 use crate::tables::{Address, FrameObject};
@@ -65,6 +67,8 @@ pub struct Signature {
     pub is_variadic: bool,
     pub may_unwind: bool,
     pub returns_twice: bool,
+    /// The callee may change what its convention preserves.
+    pub preserves_nothing: bool,
     pub continuation: Continuation,
     /// Once the call is lowered: where the results go if they fit no registers, and the stack pointer if it moved.
     pub result_slot: FrameObject,

@@ -217,7 +217,9 @@ pub(super) fn stack_slot<'t>(
     size: u32,
     most_align: u32,
 ) -> (Value, u64) {
-    let align = 1 << (offset | most_align.max(l.target().frame.layout.stack_alignment)).trailing_zeros();
+    let policy = &l.dag().tables.frame;
+    let granted = if matches!(place(0), Placement::Incoming(_)) { policy.entry_align } else { policy.call_align };
+    let align = 1 << (u64::from(offset) | granted.max(most_align.into())).trailing_zeros();
     let object =
         l.dag_mut().tables.objects.push(StackObject { size: size.into(), align, placement: place(offset.into()) });
     (l.dag_mut().frame_address(object), align)

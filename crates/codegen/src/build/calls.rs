@@ -88,8 +88,7 @@ impl Builder<'_, '_> {
         for (parameter, inst) in function.parameters.iter().zip(0..) {
             self.define(Inst(inst), rest.split_off(..self.scope.leaves(parameter.ty) as usize).unwrap_or_default());
         }
-        self.set_guard();
-        Ok(())
+        self.set_guard()
     }
 
     pub(super) fn ret(&mut self, leaves: &[Value]) -> Result<()> {
@@ -151,10 +150,12 @@ impl Builder<'_, '_> {
             is_variadic: call.fixed.is_some(),
             may_unwind: !call.traits.has(Traits::NO_UNWIND) || continuation == Continuation::Edges,
             returns_twice: call.traits.has(Traits::RETURNS_TWICE),
+            preserves_nothing: self.preserves_nothing(call, body.operands(inst)[0]),
             continuation,
             ..Signature::default()
         };
-        if continuation == Continuation::MustReturn {
+        let only_throws = call.traits.has(Traits::NO_RETURN) && !call.traits.has(Traits::NO_UNWIND);
+        if only_throws || matches!(continuation, Continuation::Return | Continuation::MustReturn) {
             self.check_guard()?;
         }
         let id = self.dag.tables.abi.signatures.push(signature);
@@ -176,7 +177,7 @@ impl Builder<'_, '_> {
     }
 
     fn allows_tail_calls(&self) -> bool {
-        self.dag.tables.guard.some().is_none()
+        !self.reserves_a_temporary()
             && !self.scratch.survey.returns_twice
             && self.function.attributes.string("disable-tail-calls") != Some("true")
             // A `va_list` may point into the frame.

@@ -180,11 +180,7 @@ impl Builder<'_, '_> {
         let Some((_, Item::String(name))) = node.items.first() else {
             return Err(Diagnostic::error("this intrinsic needs the name of a register, as in `!{!\"sp\"}`"));
         };
-        let (name, registers) = (String::from_utf8_lossy(name), &self.target.registers);
-        let is_allocated =
-            |reg| registers.classes.iter().flat_map(|class| &class.order).any(|&other| registers.overlap(reg, other));
-        let register = registers.named(&name).map(|reg| registers.widest(reg)).filter(|&reg| !is_allocated(reg));
-        register.ok_or_else(|| Diagnostic::error(format!("the target has no reserved register called `{name}`")))
+        self.unallocated_register(&String::from_utf8_lossy(name))
     }
 
     fn target_intrinsic(&mut self, name: &str, ty: ir::Type, arguments: &[Operand]) -> Result<Values> {

@@ -19,6 +19,7 @@ mod intrinsics;
 mod library;
 mod masks;
 mod memory;
+mod protector;
 mod register_stack;
 mod stack;
 mod strict;
@@ -59,7 +60,6 @@ pub struct Scratch {
     /// The symbols of such blocks that cannot be reached.
     pub lost_symbols: Vec<Symbol>,
     pub exceptions: Exceptions,
-    pub needs_frame_pointer: bool,
     /// A primitive value's node, or where an aggregate's start in `leaves`.
     values: IdxVec<Inst, Value>,
     leaves: Vec<Value>,
@@ -122,7 +122,6 @@ impl Scratch {
         self.block_symbols.clear();
         self.lost_symbols.clear();
         self.exceptions.clear();
-        self.needs_frame_pointer = false;
         self.values.reset(body.instructions.len(), Value::NONE);
         self.leaves.clear();
         self.blocks.reset(body.blocks.len(), Block::NONE);

@@ -1,58 +1,64 @@
-//! The frame as the IR sees it: `alloca`, lifetimes, the stack protector, and the addresses of frames.
+//! The frame as the IR sees it: `alloca`, lifetimes, reserved registers, and the addresses of frames.
 
 use base::{Diagnostic, Result};
-use ir::{Compound, Inst, Opcode, Operand, Traits, Type};
-use ops::{Access, CondCode, Extension, Flags, Op, Vt};
+use ir::{Call, Inst, Operand, Type};
+use ops::{Access, Extension, Flags, Op, Vt};
+use target::Reg;
 
-use super::branches::CERTAIN;
 use super::{Builder, unsupported};
 use crate::abi;
-use crate::dag::{Emit, Jump, Value};
-use crate::tables::{Placement, StackObject};
-
-/// Under `ssp`, a shorter array of characters needs no protector.
-const SMALLEST_BUFFER: u64 = 8;
+use crate::dag::{Emit, Value};
+use crate::frame_policy::{FramePointer, FramePolicy};
+use crate::tables::{Address, Placement, StackObject};
 
 impl Builder<'_, '_> {
+    pub(super) fn read_frame_policy(&mut self) -> Result<()> {
+        let (layout, tables) = (&self.target.frame.layout, &mut self.dag.tables);
+        let (module, flag) = (self.unit.module, "override-stack-alignment");
+        let stack_align = match module.flag(flag).map(|align| align as u64) {
+            None | Some(0) => layout.stack_alignment.into(),
+            Some(align) if align.is_power_of_two() && align <= 1 << 24 => align.max(layout.word.into()),
+            Some(_) => return Err(module.flag_error(flag, "the stack's alignment must be a power of two, up to 2^24")),
+        };
+        tables.frame = FramePolicy::read(&self.function.attributes, layout, stack_align, |name| {
+            let address = Address { is_function: true, ..tables.external(name) };
+            tables.address(address)
+        })?;
+        Ok(())
+    }
+
     pub(super) fn alloca(&mut self, inst: Inst, element: Type, align: u64) -> Result<Value> {
         let address = match self.static_count(inst) {
             Some(count) => {
                 let most = ops::low_mask(self.target.pointer_bits.min(47));
                 let size = count.checked_mul(self.scope.size(element)).filter(|&size| size <= most);
                 let size = size.ok_or_else(|| Diagnostic::error("this object is too large for the stack"))?;
-                let object = self.dag.tables.local_object(size.max(1), align);
-                self.dag.frame_address(object)
+                self.static_alloca(inst, size.max(1), align)
             }
             None => self.dynamic_alloca(self.body.operands(inst)[0], self.scope.size(element), align)?,
         };
         Ok(self.dag.resize(address, self.vt(self.body.instructions[inst].ty), Extension::Zero))
     }
 
+    /// Where the frame may not be realigned, the object is found within a larger one.
+    fn static_alloca(&mut self, inst: Inst, size: u64, align: u64) -> Value {
+        let policy = &self.dag.tables.frame;
+        let granted = if policy.may_realign { align } else { align.min(policy.entry_align) };
+        let object = self.dag.tables.local_object(size + align - granted, granted);
+        self.note_exposure(inst, object);
+        let start = self.dag.frame_address(object);
+        if granted == align {
+            return start;
+        }
+        let inside = self.dag.offset(start, (align - granted) as i64);
+        self.dag.with(Op::And, inside, -(align as i64))
+    }
+
     fn dynamic_alloca(&mut self, count: Operand, size: u64, align: u64) -> Result<Value> {
         let count = self.value(count)?;
         let count = self.dag.resize(count, self.dag.pointer, Extension::Zero);
-        let (bytes, top) = (self.dag.with(Op::Mul, count, size as i64), abi::stack_pointer(self.dag, self.target));
-        let lowered = self.dag.binary(Op::Sub, top, bytes);
-        let align = align.max(self.target.frame.layout.stack_alignment.into());
-        let bottom = self.dag.with(Op::And, lowered, -(align as i64));
-        if self.function.attributes.string("probe-stack").is_some() {
-            self.probe(top, bottom);
-        }
-        abi::set_stack_pointer(self.dag, self.target, bottom);
-        Ok(bottom)
-    }
-
-    /// Touches each page from `top` down to `bottom`, so that the stack cannot step over its guard.
-    fn probe(&mut self, top: Value, bottom: Value) {
-        let ((step, [at]), (done, [])) = (self.dag.block([self.dag.pointer]), self.dag.block([]));
-        self.dag.jump(step, &[top]);
-        self.dag.enter(step);
-        abi::set_stack_pointer(self.dag, self.target, at);
-        self.dag.load(self.dag.pointer, at, self.volatile_word());
-        let next = self.dag.offset(at, -i64::from(self.target.frame.layout.probe_interval));
-        let more = self.dag.compare(CondCode::Uge, next, bottom);
-        self.dag.branch(more, Jump::to(step, &[next]), Jump::to(done, &[]));
-        self.dag.enter(done);
+        let bytes = self.dag.with(Op::Mul, count, size as i64);
+        Ok(abi::grow_stack(self.dag, self.target, bytes, align)[1])
     }
 
     pub(super) fn lifetime(&mut self, op: Op, pointer: Value) {
@@ -61,11 +67,11 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn word(&self) -> Access {
+    pub(super) fn word(&self) -> Access {
         Access::new(self.dag.pointer, self.scope.align(Type::PTR))
     }
 
-    fn volatile_word(&self) -> Access {
+    pub(super) fn volatile_word(&self) -> Access {
         Access { volatile: true, ..self.word() }
     }
 
@@ -78,7 +84,7 @@ impl Builder<'_, '_> {
                 "the address of this frame: the target needs a `FramePointer`, and the depth must be small",
             );
         }
-        self.scratch.needs_frame_pointer = true;
+        self.dag.tables.frame.frame_pointer = FramePointer::Always;
         let link = if layout.frame_pointer_is_at_top { -2 * word } else { 0 };
         let mut frame =
             self.dag.node(Op::ReadRegister, self.dag.pointer, &[], layout.frame_pointer.0.into(), Flags::NONE);
@@ -103,75 +109,29 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Whether a type holds an array: under `ssp`, only a long one of characters counts.
-    fn holds_buffer(&self, ty: Type) -> bool {
-        match self.scope.compound(ty) {
-            Some(&Compound::Array { element, len }) => element == Type::I8 && len >= SMALLEST_BUFFER,
-            Some(Compound::Struct { fields, .. }) => fields.iter().any(|&field| self.holds_buffer(field)),
-            _ => false,
-        }
-    }
-
-    /// Under `sspstrong`, every object counts that is not merely loaded and stored whole.
-    fn is_exposed(&self, user: Inst) -> bool {
-        let opcode = |inst| self.body.instructions[inst].opcode;
-        let operands = self.body.operands(user);
-        let escaping = match opcode(user) {
-            Opcode::Load(_) => &[],
-            Opcode::Store(_) => &operands[..1],
-            Opcode::Call(call)
-                if matches!(self.body.calls[call].callee, ir::Callee::Intrinsic(ir::Intrinsic::Lifetime(_), _)) =>
-            {
-                &[]
-            }
-            _ => operands,
+    /// The register called `name`, which the allocator must not be using.
+    pub(super) fn unallocated_register(&self, name: &str) -> Result<Reg> {
+        let registers = &self.target.registers;
+        let is_free = |&reg: &Reg| {
+            self.target.frame.reserved(self.features).any(|reserved| registers.overlap(reg, reserved))
+                || !registers.classes.iter().flat_map(|class| &class.order).any(|&other| registers.overlap(reg, other))
         };
-        escaping.iter().filter_map(|operand| operand.local()).any(|inst| matches!(opcode(inst), Opcode::Alloca { .. }))
+        let register = registers.named(name).map(|reg| registers.widest(reg)).filter(is_free);
+        register.ok_or_else(|| Diagnostic::error(format!("the target has no reserved register called `{name}`")))
     }
 
-    fn needs_guard(&self) -> bool {
-        let (traits, mut insts) = (self.function.attributes.traits, self.body.instructions.entries());
-        let is_strong = traits.has(Traits::PROTECT_STRONG);
-        let is_at_risk = |(inst, instruction): (Inst, &ir::Instruction)| match instruction.opcode {
-            Opcode::Alloca { element, .. } => self.static_count(inst) != Some(1) || self.holds_buffer(element),
-            _ => is_strong && self.is_exposed(inst),
-        };
-        traits.has(Traits::PROTECT_ALWAYS)
-            || (traits.has(Traits::PROTECT | Traits::PROTECT_STRONG) && insts.any(is_at_risk))
+    /// Whether a call, or its direct callee, says that the callee restores no register.
+    pub(super) fn preserves_nothing(&self, call: &Call<'_>, callee: Operand) -> bool {
+        let declared = callee.global().and_then(|id| self.unit.module.globals[id].function());
+        let mut strings = std::iter::once(&call.strings).chain(declared.map(|it| &it.attributes.strings));
+        strings.any(|strings| strings.bytes("no_callee_saved_registers").is_some())
     }
 
-    fn secret(&mut self) -> Value {
-        let (address_space, address) = match self.target.calling.stack_guard {
-            Some((space, address)) => (space, self.dag.index(address)),
-            None => {
-                let variable = self.dag.tables.external("__stack_chk_guard");
-                let variable = self.dag.tables.address(variable);
-                (0, self.dag.global_address(variable, 0))
-            }
-        };
-        let address = self.in_space(address, address_space.into());
-        self.dag.load(self.dag.pointer, address, Access { address_space, ..self.volatile_word() })
-    }
-
-    pub(super) fn set_guard(&mut self) {
-        if self.needs_guard() {
-            self.dag.tables.guard = self.dag.tables.local_object(self.dag.pointer.bytes().into(), self.word().align());
-            let (secret, slot) = (self.secret(), self.dag.frame_address(self.dag.tables.guard));
-            self.dag.store(secret, slot, self.volatile_word());
-        }
-    }
-
-    pub(super) fn check_guard(&mut self) -> Result<()> {
-        let Some(guard) = self.dag.tables.guard.some() else { return Ok(()) };
-        let (secret, slot) = (self.secret(), self.dag.frame_address(guard));
-        let found = self.dag.load(self.dag.pointer, slot, self.volatile_word());
-        let (smashed, intact) = (self.dag.add_block(&[]), self.dag.add_block(&[]));
-        let differs = self.dag.compare(CondCode::Ne, secret, found);
-        self.dag.branch(differs, Jump::to(smashed, &[]).weighing(1), Jump::to(intact, &[]).weighing(CERTAIN));
-        self.dag.enter(smashed);
-        self.runtime("__stack_chk_fail", &[], Vt::NONE)?;
-        self.dag.end(Op::Unreachable, &[], 0, &[]);
-        self.dag.enter(intact);
-        Ok(())
+    /// Whether a register that calls may change is reserved. A tail call's jump may need that one.
+    pub(super) fn reserves_a_temporary(&self) -> bool {
+        let (calling, registers) = (&self.target.calling, &self.target.registers);
+        let saved = calling.default_convention().map_or(&[][..], |id| &calling.conventions[id].callee_saved);
+        let is_temporary = |reg| !saved.contains(&reg) && registers.classes.iter().any(|it| it.order.contains(&reg));
+        self.target.frame.reserved(self.features).any(is_temporary)
     }
 }

@@ -5,6 +5,7 @@ use ir::{Call, Callee, Cast, Inst, Intrinsic, Opcode, Operand, Tail, Traits, Typ
 use ops::Op;
 use rustc_hash::FxHashMap;
 
+use super::protector::Protector;
 use super::{Builder, unsupported};
 use crate::tables::Origin;
 
@@ -25,10 +26,13 @@ pub(super) struct Survey {
     pub indirect_jumps: Vec<ir::Block>,
     /// For a block with many predecessors, where its first PHI lists each.
     pub phi_positions: FxHashMap<(ir::Block, ir::Block), u32>,
+    pub protector: Protector,
 }
 
 impl Builder<'_, '_> {
     pub(super) fn survey(&mut self) -> Result<()> {
+        self.dag.origin = Origin::NONE;
+        self.read_frame_policy()?;
         let (body, survey) = (self.body, &mut self.scratch.survey);
         survey.uses.reset(body.instructions.len(), 0);
         survey.cold.clear();
@@ -73,7 +77,9 @@ impl Builder<'_, '_> {
             }
         }
         Ok(match instruction.opcode {
-            Opcode::Call(call) | Opcode::Invoke(call) => self.survey_call(inst, &body.calls[call]),
+            Opcode::Call(call) | Opcode::Invoke(call) | Opcode::CallBr(call) => {
+                self.survey_call(inst, &body.calls[call])
+            }
             Opcode::Alloca { .. } => {
                 self.dag.tables.has_dynamic_stack |= self.static_count(inst).is_none();
                 false
@@ -88,6 +94,7 @@ impl Builder<'_, '_> {
 
     fn survey_call(&mut self, inst: Inst, call: &Call<'_>) -> bool {
         match call.callee {
+            Callee::Asm(ref asm) => self.dag.tables.frame.has_calling_assembly |= asm.aligns_stack,
             Callee::Intrinsic(Intrinsic::VaStart, _) => self.dag.tables.abi.starts_va_list = true,
             Callee::Intrinsic(Intrinsic::StackRestore, _) => self.dag.tables.has_dynamic_stack = true,
             Callee::Intrinsic(Intrinsic::Lifetime(_), _) => {

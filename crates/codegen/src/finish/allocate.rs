@@ -137,15 +137,17 @@ impl Lowering<'_> {
         }));
         let Range { mut start, end } = data.insts.range();
         let live_ins = function.insts[start..end].iter().take_while(|inst| inst.kind == InstKind::LiveIn).count();
-        self.add_bundle(start..start + live_ins)?;
+        self.add_bundle(start..start + live_ins, RegSet::EMPTY)?;
         start += live_ins;
         let terminator = self.terminator(block).max(start);
         while start < terminator {
             let glued = function.insts[start + 1..terminator].iter().take_while(|inst| inst.is_glued).count();
-            self.add_bundle(start..start + 1 + glued)?;
+            self.add_bundle(start..start + 1 + glued, RegSet::EMPTY)?;
             start += 1 + glued;
         }
-        self.add_bundle(terminator..end)?;
+        let lost = if self.may_unwind(block) { self.lost_by_unwinding() } else { RegSet::EMPTY };
+        self.out.written |= lost;
+        self.add_bundle(terminator..end, lost)?;
         for (edge, weighed) in function.edges_of(block).iter().zip(flow.graph.successors(block.index())) {
             let arguments = edge.arguments.of(&function.vregs).iter().map(|vreg| Value(vreg.0));
             self.out.function.add_edge(self.position(edge.to.index()), frequency * weighed.probability, arguments);
@@ -153,11 +155,22 @@ impl Lowering<'_> {
         Ok(())
     }
 
+    fn may_unwind(&self, block: Block) -> bool {
+        let function = self.input.function;
+        function.edges_of(block).iter().any(|edge| function.blocks[edge.to].is_landing_pad)
+    }
+
+    /// The unwinder restores only what the default convention preserves, whatever the callee's promises.
+    fn lost_by_unwinding(&mut self) -> RegSet {
+        let target = self.input.target;
+        let Some(usual) = target.calling.default_convention() else { return RegSet::EMPTY };
+        self.places.destroyed_by_call(target, &target.calling.conventions[usual].callee_saved)
+    }
+
     /// Where the instructions that may leave `block` start; at its end if there are none.
     fn terminator(&self, block: Block) -> usize {
         let Input { target, function, .. } = self.input;
         let insts = function.insts_of(block);
-        let may_unwind = function.edges_of(block).iter().any(|edge| function.blocks[edge.to].is_landing_pad);
         let leaving = InstFlags::BRANCH | InstFlags::INDIRECT_BRANCH | InstFlags::TERMINATOR;
         let has = |inst: &Inst, flags| inst.kind == InstKind::Target && target.instructions.is(inst.opcode, flags);
         let leaves = |inst: &Inst| {
@@ -166,7 +179,7 @@ impl Lowering<'_> {
                 || function.operands_of(inst).iter().any(|operand| matches!(operand, Operand::Successor(_)))
         };
         let mut first = insts.len();
-        if may_unwind {
+        if self.may_unwind(block) {
             first = insts.iter().rposition(|inst| has(inst, InstFlags::CALL)).unwrap_or(first);
         }
         let tail = insts[..first].iter().rev().take_while(|inst| inst.is_glued || leaves(inst)).count();
@@ -177,11 +190,12 @@ impl Lowering<'_> {
         function.blocks[block].insts.start as usize + first
     }
 
-    fn add_bundle(&mut self, range: Range<usize>) -> Outcome {
+    /// `late` is what it destroys besides what its instructions say.
+    fn add_bundle(&mut self, range: Range<usize>, mut late: RegSet) -> Outcome {
         let function = self.input.function;
         let insts = &function.insts[range.clone()];
         let first_operand = self.out.function.operands.len();
-        let (mut early, mut late) = (RegSet::EMPTY, RegSet::EMPTY);
+        let mut early = RegSet::EMPTY;
         for (index, inst) in insts.iter().enumerate() {
             let is_early = insts[index + 1..].iter().any(|later| self.reads_from_outside(later, insts));
             let destroyed = self.add_operands(inst, first_operand, is_early, insts.len() == 1)?;
@@ -361,9 +375,7 @@ impl Lowering<'_> {
                 let cost = if is(InstFlags::MAY_LOAD) { 1.0 } else { CHEAP_CONSTANT };
                 function.values[def.value].remat_cost = Some(if inst.kind == InstKind::Undef { 0.0 } else { cost });
                 self.out.constants[VReg(def.value.0)] = index;
-                if let (InstKind::Copy, &[_, Operand::Reg(reg)]) = (inst.kind, self.input.function.operands_of(inst))
-                    && target.registers[reg].is_constant
-                {
+                if let (InstKind::Copy, &[_, Operand::Reg(reg)]) = (inst.kind, self.input.function.operands_of(inst)) {
                     self.out.originals[VReg(def.value.0)] = reg;
                 }
             }

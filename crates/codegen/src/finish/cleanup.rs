@@ -5,6 +5,7 @@ use target::frame::Purpose;
 
 use super::Input;
 use super::places::Places;
+use crate::frame_policy::Preserves;
 use crate::mir::{Inst, Operand, Role};
 use crate::tables::Block;
 
@@ -12,6 +13,10 @@ use crate::tables::Block;
 pub fn find(input: Input, places: &mut Places, points: &mut BitSet) {
     let Input { target, function, flow, .. } = input;
     points.clear();
+    if function.tables.frame.preserves == Preserves::All {
+        // It restores the registers that it uses, and must not clean the others.
+        return;
+    }
     let cleaned = || target.frame.sequences(Purpose::Cleanup).iter().map(|sequence| sequence.classes[0]);
     let Some(class) = cleaned().find(|class| function.classes.contains(class)) else { return };
     let members = places.machine.class(regalloc::Class(class.0)).members;

@@ -8,12 +8,12 @@
 use base::{Diagnostic, Idx, IdxVec};
 use regalloc::{Location, RegSet, Slot};
 use target::frame::Purpose;
-use target::{InstFlags, Reg, Target};
+use target::{Reg, Target};
 
 use super::allocate::Allocated;
 use super::places::Places;
-use super::{Input, Outcome, lifetimes};
-use crate::mir::{InstKind, Operand};
+use super::{Input, Outcome};
+use crate::frame_policy::{Exposure, Probes};
 use crate::tables::{Failure, FrameObject, Origin, Placement};
 
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +29,8 @@ pub struct Frame {
     /// `NONE` where there is none. The base pointer holds the bottom of the body if neither of the other two can.
     pub frame_pointer: Reg,
     pub base_pointer: Reg,
+    /// What `$scratch` stands for, or `NONE`.
+    pub scratch: Reg,
     /// From the top to where the frame pointer points.
     pub frame_pointer_offset: i64,
     /// In the order in which they are saved. The first `pushed` are pushed, and the others stored.
@@ -40,18 +42,23 @@ pub struct Frame {
     pub size: i64,
     /// How much of `size` is in the red zone, below the stack pointer.
     pub overhang: i64,
-    /// The alignment of the body, if that is more than the stack's.
+    /// The bytes below the top that stay as they are even once the frame is gone.
+    pub lasting: i64,
+    /// What the stack pointer moves by a multiple of.
+    pub stack_align: i64,
+    /// The alignment of the body, if the caller's is not enough or cannot be trusted.
     pub realignment: Option<u64>,
     pub is_dynamic: bool,
-    pub is_probed: bool,
-    has_calls: bool,
+    pub probes: Option<Probes>,
+    /// Whether it calls, or has inline assembly that may.
+    pub has_calls: bool,
     /// From the bottom.
     objects: IdxVec<FrameObject, i64>,
     slots: IdxVec<Slot, i64>,
     /// The object whose memory each object uses.
-    hosts: IdxVec<FrameObject, FrameObject>,
+    pub(super) hosts: IdxVec<FrameObject, FrameObject>,
     /// How many operands mention each object, and each slot.
-    object_uses: IdxVec<FrameObject, u32>,
+    pub(super) object_uses: IdxVec<FrameObject, u32>,
     slot_uses: IdxVec<Slot, u32>,
     tenants: Vec<Tenant>,
 }
@@ -62,6 +69,7 @@ struct Tenant {
     size: u64,
     align: u64,
     uses: u32,
+    exposure: Exposure,
 }
 
 enum Owner {
@@ -70,112 +78,47 @@ enum Owner {
 }
 
 impl Frame {
-    /// Decides which registers point into the frame, and returns the places that the allocator must leave to them.
-    pub fn choose_pointers(&mut self, input: Input, places: &Places) -> Outcome<RegSet> {
-        let Input { target, function, request, .. } = input;
-        let layout = &target.frame.layout;
-        let (names_frame_pointer, pinned) = self.survey(input, places);
-        lifetimes::share(input, &self.object_uses, &mut self.hosts);
-        for (object, &host) in self.hosts.entries() {
-            self.object_uses[host] += std::mem::take(&mut self.object_uses[object]);
-        }
-        let locals =
-            function.tables.objects.entries().filter(|&(id, object)| {
-                self.object_uses[id] > 0 && !matches!(object.placement, Placement::Incoming(_))
-            });
-        let (size, align) = locals
-            .fold((0_u64, 1), |(size, align), (_, object)| (size.saturating_add(object.size), object.align.max(align)));
-        self.realignment = (align > layout.stack_alignment.into()).then_some(align);
-        self.is_dynamic = function.tables.has_dynamic_stack;
-        let is_needed = self.is_dynamic || self.realignment.is_some() || names_frame_pointer;
-        // While a loop probes the stack, only a frame pointer can tell the unwinder where the top is.
-        let is_wanted = request.frame_pointer.applies(self.has_calls)
-            || request.probes_stack && size >= layout.probe_interval.into();
-        self.frame_pointer = if is_needed || is_wanted { layout.frame_pointer } else { Reg::NONE };
-        if is_needed && self.frame_pointer == Reg::NONE {
-            return Err(failure(format!(
-                "this function needs a `FramePointer`, which target `{}` does not have",
-                target.name
-            )));
-        }
-        if places.touched(self.frame_pointer).meets(pinned) {
-            let name = &target.registers[self.frame_pointer].asm_name;
-            return Err(failure(format!(
-                "this function needs `{name}` as its frame pointer, but also puts a value in it"
-            )));
-        }
-        self.base_pointer = Reg::NONE;
-        if self.is_dynamic && self.realignment.is_some() {
-            let is_free = |&&reg: &&Reg| {
-                let is_pointer = target
-                    .registers
-                    .classes
-                    .iter()
-                    .any(|class| class.contains(reg) && class.contains(self.frame_pointer));
-                is_pointer
-                    && reg != self.frame_pointer
-                    && reg != layout.link_register
-                    && !places.touched(reg).meets(pinned)
-            };
-            let found = request.preserved.iter().find(is_free);
-            self.base_pointer = *found.ok_or_else(|| {
-                failure("no preserved register is left to point to this function's aligned objects".into())
-            })?;
-        }
-        Ok(places.touched(self.frame_pointer) | places.touched(self.base_pointer))
-    }
-
-    /// Counts the uses of objects. Returns whether an operand names the frame pointer, and the places that values
-    /// are fixed to.
-    fn survey(&mut self, input: Input, places: &Places) -> (bool, RegSet) {
-        let Input { target, function, .. } = input;
-        self.object_uses.reset(function.tables.objects.len(), 0);
-        self.has_calls = false;
-        let (mut names_frame_pointer, mut pinned) = (false, RegSet::EMPTY);
-        for inst in
-            function.insts.iter().filter(|inst| !matches!(inst.kind, InstKind::LifetimeStart | InstKind::LifetimeEnd))
-        {
-            self.has_calls |=
-                inst.kind == InstKind::Target && !inst.is_exit && target.instructions.is(inst.opcode, InstFlags::CALL);
-            for operand in function.operands_of(inst) {
-                match *operand {
-                    Operand::Frame(object) => self.object_uses[object] += 1,
-                    Operand::Reg(reg) => {
-                        names_frame_pointer |= reg != Reg::NONE && reg == target.frame.layout.frame_pointer
-                    }
-                    Operand::Clobber(reg) => pinned |= places.touched(reg),
-                    Operand::Virtual(mention) => pinned |= places.touched(mention.fixed),
-                    _ => {}
-                }
-            }
-        }
-        (names_frame_pointer, pinned)
-    }
-
     /// Gives everything its offset. `written` are the places that the function changes.
     pub fn lay_out(&mut self, input: Input, places: &Places, allocated: &Allocated, written: RegSet) -> Outcome {
-        let Input { target, function, request, .. } = input;
-        let layout = &target.frame.layout;
+        let Input { target, function, .. } = input;
+        let (layout, policy) = (&target.frame.layout, &function.tables.frame);
         let incoming = function.tables.objects.iter().filter_map(|object| match object.placement {
             Placement::Incoming(offset) => Some(-offset),
             _ => None,
         });
         self.above_saves = incoming.fold(layout.pushed_by_call.into(), i64::max);
-        self.place_saves(input, places, written);
+        (self.stack_align, self.probes) = (policy.call_align as i64, policy.probes);
+        self.lasting = i64::from(layout.pushed_by_call) + policy.red_zone;
+        self.place_saves(input, places, written - places.reserved);
         let (body, align) = self.place_body(input, allocated);
-        let stays_aligned = self.has_calls || self.is_dynamic;
-        let align =
-            if stays_aligned { layout.stack_alignment.into() } else { align.min(layout.stack_alignment.into()) };
-        let size = body.saturating_add(self.below_saves as u64).checked_next_multiple_of(align);
-        let limit = 1 << (target.pointer_bits.min(48) - 1);
-        self.size = size
-            .filter(|&size| size < limit)
-            .ok_or_else(|| failure("this function's stack frame is too large".into()))? as i64;
-        let is_still = !stays_aligned && self.realignment.is_none() && self.pushed == self.saved.len();
-        let fits_red_zone = request.may_use_red_zone && self.size - self.below_saves <= layout.red_zone.into();
-        self.overhang = if is_still && fits_red_zone { self.size - self.below_saves } else { 0 };
-        self.is_probed = request.probes_stack;
-        Ok(())
+        if policy.is_naked {
+            (self.size, self.overhang) = (layout.pushed_by_call.into(), 0);
+            let is_empty = body == 0 && !self.is_dynamic;
+            return if is_empty {
+                Ok(())
+            } else {
+                Err(failure("a `naked` function has no frame to keep values in".into()))
+            };
+        }
+        let size_for = |align| {
+            let size = body.saturating_add(self.below_saves as u64).checked_next_multiple_of(align);
+            let size = size.filter(|&size| size < 1 << (target.pointer_bits.min(48) - 1));
+            size.map(|size| size as i64).ok_or_else(|| failure("this function's stack frame is too large".into()))
+        };
+        // A leaf that only pushes, and whose body fits the red zone, need not move the stack pointer any further.
+        let is_still = !self.has_calls && !self.is_dynamic && self.realignment.is_none();
+        let is_pushed =
+            self.pushed == self.saved.len() && (self.pushed > 0 || self.above_saves == layout.pushed_by_call.into());
+        let red_zone = if function.tables.assembly.is_empty() { policy.red_zone } else { 0 };
+        let tight = size_for(align.min(policy.call_align))?;
+        (self.size, self.overhang) = match is_still && is_pushed && tight - self.below_saves <= red_zone {
+            true => (tight, tight - self.below_saves),
+            false => (size_for(policy.call_align)?, 0),
+        };
+        match self.size > layout.pushed_by_call.into() {
+            true => places.require(target, layout.stack_pointer, "the stack pointer", Origin::NONE),
+            false => Ok(()),
+        }
     }
 
     fn place_saves(&mut self, input: Input, places: &Places, written: RegSet) {
@@ -184,11 +127,13 @@ impl Frame {
         let link = layout
             .link_register
             .some()
+            .filter(|_| !input.function.tables.frame.is_naked)
             .filter(|&reg| self.has_calls || self.frame_pointer != Reg::NONE || places.touched(reg).meets(written));
         let first = [link.unwrap_or(Reg::NONE), self.frame_pointer];
         let is_changed =
             |&reg: &Reg| !first.contains(&reg) && (places.touched(reg).meets(written) || reg == self.base_pointer);
         let others = input.request.preserved.iter().copied().filter(is_changed);
+        let others = others.filter_map(|reg| places.existing_part(target, reg));
         self.saved.clear();
         self.saved.extend(first.into_iter().filter_map(Reg::some).chain(others).map(|reg| SavedRegister {
             reg,
@@ -205,7 +150,7 @@ impl Frame {
         self.pushed = self.saved.iter().take_while(can_push).count();
         self.below_saves = self.above_saves;
         for (index, saved) in self.saved.iter_mut().enumerate() {
-            let align = if index < self.pushed { 1 } else { saved.size.min(layout.stack_alignment) };
+            let align = if index < self.pushed { 1 } else { saved.size.min(self.stack_align as u32) };
             self.below_saves = (self.below_saves as u64 + u64::from(saved.size)).next_multiple_of(align.into()) as i64;
             saved.offset = -self.below_saves;
             if saved.reg == self.frame_pointer {
@@ -229,6 +174,7 @@ impl Frame {
             size: shape.size.into(),
             align: shape.align.into(),
             uses: self.slot_uses[slot],
+            exposure: Exposure::Safe,
         }));
         let mut size = tables
             .boundaries
@@ -244,6 +190,7 @@ impl Frame {
                     size: object.size,
                     align: object.align.max(1),
                     uses: self.object_uses[id],
+                    exposure: tables.frame.exposure(id),
                 }),
                 Placement::Outgoing(offset) => size = size.max(offset as u64 + object.size),
                 Placement::Incoming(_) => {}
@@ -252,13 +199,13 @@ impl Frame {
         let sparsity = |tenant: &Tenant| tenant.size.max(tenant.align).saturating_mul(256) / u64::from(tenant.uses);
         self.tenants.sort_by_key(sparsity);
         if self.is_dynamic {
-            size = size.next_multiple_of(input.target.frame.layout.stack_alignment.into());
+            size = size.next_multiple_of(tables.frame.call_align);
         }
         if self.is_dynamic && self.realignment.is_none() {
             self.tenants.reverse();
         }
-        // An overrun must pass the stack protector's value before it reaches the saved registers.
-        self.tenants.sort_by_key(|tenant| matches!(tenant.owner, Owner::Object(object) if object == tables.guard));
+        // An array that overruns reaches only other arrays before the stack protector's guard.
+        self.tenants.sort_by_key(|tenant| tenant.exposure);
         self.objects.reset(tables.objects.len(), 0);
         self.slots.reset(allocated.allocation.slots.len(), 0);
         let mut align = 1;
@@ -313,6 +260,6 @@ fn size_of(target: &Target, reg: Reg) -> u32 {
     classes.map(|class| class.spill_size).max().unwrap_or(target.pointer_bits / 8)
 }
 
-fn failure(message: String) -> Failure {
+pub(super) fn failure(message: String) -> Failure {
     Failure { origin: Origin::NONE, diagnostic: Diagnostic::error(message) }
 }

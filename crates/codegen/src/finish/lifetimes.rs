@@ -14,6 +14,7 @@ const MOST_OBJECTS: usize = 512;
 type Set = [u64; MOST_OBJECTS / 64];
 
 /// Sets `hosts` to the object in whose memory each object lives: itself, or one that is at least as large and aligned.
+/// The stack protector keeps the kinds of objects apart, so the two are of one kind.
 pub fn share(input: Input, uses: &IdxVec<FrameObject, u32>, hosts: &mut IdxVec<FrameObject, FrameObject>) {
     let tables = &input.function.tables;
     hosts.clear();
@@ -36,6 +37,7 @@ pub fn share(input: Input, uses: &IdxVec<FrameObject, u32>, hosts: &mut IdxVec<F
     for (number, (&object, rivals)) in objects.iter().zip(find_rivals(input, &objects)).enumerate() {
         let has_room = |(host, members): &&mut (FrameObject, Set)| {
             tables.objects[*host].align >= tables.objects[object].align
+                && tables.frame.exposure(*host) == tables.frame.exposure(object)
                 && members.iter().zip(rivals).all(|(a, b)| a & b == 0)
         };
         let group = match groups.iter_mut().find(has_room) {

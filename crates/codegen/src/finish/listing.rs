@@ -62,6 +62,8 @@ pub enum Unwind {
     Top(Reg, i64),
     /// The register is saved at this offset from there.
     Saved(Reg, i64),
+    /// The register has the caller's value again.
+    Restored(Reg),
 }
 
 #[derive(Clone, Copy, Debug)]

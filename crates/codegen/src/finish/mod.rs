@@ -4,6 +4,7 @@
 mod allocate;
 mod cleanup;
 mod emit;
+mod ending;
 mod exceptions;
 mod flags;
 mod frame;
@@ -14,6 +15,8 @@ mod lifetimes;
 mod listing;
 mod modes;
 mod places;
+mod pointers;
+mod probes;
 mod prologue;
 mod rewrite;
 mod tails;
@@ -38,20 +41,6 @@ pub type InlineAsm<'a> = dyn Fn(u32, &[mc::Operand], &mut Stream) -> base::Resul
 /// Sees each instruction just before the stream does, with where it comes from. Either id may be `NONE`.
 pub type Observer<'a> = dyn Fn(&mc::Inst, Origin, PatternId, &mut Stream) + 'a;
 
-/// When a function keeps a frame pointer that it does not need.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FramePointer {
-    Never,
-    IfItCalls,
-    Always,
-}
-
-impl FramePointer {
-    fn applies(self, has_calls: bool) -> bool {
-        self == Self::Always || self == Self::IfItCalls && has_calls
-    }
-}
-
 /// What the IR says about a function as a whole.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
@@ -63,9 +52,6 @@ pub struct Request<'a> {
     pub align: Option<u64>,
     /// What the function's convention has it preserve, in the order of saving.
     pub preserved: &'a [Reg],
-    pub frame_pointer: FramePointer,
-    pub probes_stack: bool,
-    pub may_use_red_zone: bool,
     pub has_unwind_table: bool,
     /// Symbols to define at blocks whose addresses are taken, even at those that cannot be reached.
     pub block_symbols: &'a [(Block, Symbol)],
@@ -93,6 +79,7 @@ struct Input<'a> {
 pub struct Scratch {
     places: Vec<places::Places>,
     allocated: allocate::Allocated,
+    preserved: Vec<Reg>,
     frame: frame::Frame,
     listing: listing::Listing,
     wrap: wrap::Wrap,
@@ -127,22 +114,28 @@ pub fn allocate(
     flow: &Flow,
     request: &Request,
 ) -> Outcome {
-    let Scratch { places, allocated, frame, listing, wrap, flags, tails, latches, layout, .. } = scratch;
+    let Scratch { places, allocated, preserved, frame, listing, wrap, flags, tails, latches, layout, .. } = scratch;
     let input = Input { target, function, flow, request };
     let known = places.iter().position(|places| places.features == request.features);
     let places = match known {
         Some(index) => &mut places[index],
         None => places.push_mut(places::Places::new(target, request.features)),
     };
+    let is_overruled = pointers::overruled_saves(input, places, preserved);
+    let request = &Request { preserved: if is_overruled { preserved } else { request.preserved }, ..*request };
+    let input = Input { request, ..input };
     cleanup::find(input, places, &mut allocated.cleanups);
     let pointers = frame.choose_pointers(input, places)?;
     // Few functions need the scratch register, and only their frame tells which: those are done twice.
-    let spare = places.touched(target.frame.layout.scratch_register);
+    let spare = places.touched(frame.scratch);
     for reserved in [regalloc::RegSet::EMPTY, spare] {
         allocated.run(input, places, pointers | reserved)?;
         frame.lay_out(input, places, allocated, allocated.written | reserved)?;
-        let uses_scratch =
-            rewrite::run(input, places, allocated, frame, listing, wrap)? | harden::run(input, places, listing)?;
+        let mut uses_scratch = rewrite::run(input, places, allocated, frame, listing, wrap)?;
+        if harden::run(input, places, listing)? {
+            places.require(target, target.frame.layout.scratch_register, "a protection", Origin::NONE)?;
+            uses_scratch = true;
+        }
         if !uses_scratch || !spare.meets(allocated.allocation.used | allocated.function.preserved) {
             break;
         }
@@ -155,7 +148,7 @@ pub fn allocate(
         latches.copy(listing);
     }
     layout.run(target, listing, is_small);
-    Ok(())
+    ending::fill(input, layout, &mut writer::Writer::new(target, request.features, listing))
 }
 
 /// Writes the function that [`allocate`] has just finished, from its alignment to its size, and then its tables.

@@ -3,16 +3,21 @@
 //! Registers that have the same units are one *place*: a value is given a place, and each operand then names it at the
 //! width of its own class. Only registers of classes with types make places; the others are views of them.
 
-use base::{Idx, IdxVec};
+use base::{Diagnostic, Idx, IdxVec};
 use regalloc::{Class, Machine, Reg as Place, RegSet};
 use target::frame::MemoryForm;
 use target::{FeatureSet, Opcode, Reg, RegClass, Target};
+
+use super::Outcome;
+use crate::tables::{Failure, Origin};
 
 pub struct Places {
     pub features: FeatureSet,
     pub machine: Machine,
     /// The places that some class lets the allocator use.
     pub usable: RegSet,
+    /// Those that a feature keeps from the compiler.
+    pub reserved: RegSet,
     /// The narrowest register of each place.
     registers: IdxVec<Place, Reg>,
     /// For each register, the place with its units, and the places that it overlaps.
@@ -37,6 +42,7 @@ impl Places {
             features,
             machine: Machine::default(),
             usable: RegSet::EMPTY,
+            reserved: RegSet::EMPTY,
             registers: IdxVec::new(),
             exact: IdxVec::new(),
             touched: IdxVec::new(),
@@ -84,7 +90,8 @@ impl Places {
             .entries()
             .map(|(reg, &among)| same(&self.registers, among, reg).unwrap_or(Place::NONE))
             .collect();
-        self.usable = self.usable - self.touched(target.frame.layout.stack_pointer);
+        self.reserved = target.frame.reserved(self.features).fold(RegSet::EMPTY, |set, reg| set | self.touched(reg));
+        self.usable = self.usable - self.reserved - self.touched(target.frame.layout.stack_pointer);
     }
 
     /// Each of the target's classes gets the same number in the allocator.
@@ -141,6 +148,32 @@ impl Places {
     #[inline]
     pub fn touched(&self, reg: Reg) -> RegSet {
         self.touched.get(reg).copied().unwrap_or_default()
+    }
+
+    /// Fails if `reg` is reserved.
+    pub fn require(&self, target: &Target, reg: Reg, purpose: &str, origin: Origin) -> Outcome {
+        if !self.touched(reg).meets(self.reserved) {
+            return Ok(());
+        }
+        let name = &target.registers[reg].asm_name;
+        let diagnostic = Diagnostic::error(format!("`{name}` is reserved, but it is needed for {purpose}"));
+        Err(Failure { origin, diagnostic })
+    }
+
+    fn exists(&self, target: &Target, reg: Reg) -> bool {
+        target.features.meets(self.features, target.registers[reg].requires)
+    }
+
+    /// As much of `reg` as the CPU has.
+    pub fn existing_part(&self, target: &Target, reg: Reg) -> Option<Reg> {
+        let parts = target.registers.parts(reg).iter().map(|part| part.reg);
+        std::iter::once(reg).chain(parts).find(|&part| self.exists(target, part))
+    }
+
+    /// The widest register that the CPU has in the place of `reg`.
+    pub fn widest(&self, target: &Target, reg: Reg) -> Reg {
+        let is_same = |&&whole: &&Reg| self.exact[whole] == self.exact[reg] && self.exists(target, whole);
+        *target.registers.wholes(reg).iter().rfind(is_same).unwrap_or(&reg)
     }
 
     /// Where a value of `class` is when it is said to be in `reg`.

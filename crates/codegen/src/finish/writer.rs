@@ -25,6 +25,13 @@ pub struct Memo {
     operands: Vec<Operand>,
 }
 
+/// A point in the writing, to go back to.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    pub items: usize,
+    used_scratch: bool,
+}
+
 pub struct Writer<'a> {
     pub target: &'a Target,
     pub features: FeatureSet,
@@ -34,7 +41,8 @@ pub struct Writer<'a> {
     pub pattern: PatternId,
     /// What `$scratch` stands for.
     pub scratch: Reg,
-    /// Whether the layout's scratch register has been written.
+    /// The register that the function sets aside for that, and whether it has been written.
+    spare: Reg,
     pub used_scratch: bool,
     nesting: u8,
 }
@@ -45,7 +53,29 @@ impl<'a> Writer<'a> {
             listing.memo = Memo { features, ..Memo::default() };
         }
         let (origin, pattern, scratch) = (Origin::NONE, PatternId::NONE, target.frame.layout.scratch_register);
-        Self { target, features, listing, origin, pattern, scratch, used_scratch: false, nesting: 0 }
+        Self { target, features, listing, origin, pattern, scratch, spare: scratch, used_scratch: false, nesting: 0 }
+    }
+
+    pub fn set_spare(&mut self, reg: Reg) {
+        (self.scratch, self.spare) = (reg, reg);
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark { items: self.listing.items.len(), used_scratch: self.used_scratch }
+    }
+
+    pub fn go_back(&mut self, mark: Mark) {
+        self.listing.items.truncate(mark.items);
+        self.used_scratch = mark.used_scratch;
+    }
+
+    /// How many of the instructions after `mark` have `reg` as their result.
+    pub fn writes_since(&self, mark: Mark, reg: Reg) -> usize {
+        let writes = |inst: &Inst| {
+            self.target.instructions[inst.opcode].def_count > 0
+                && inst.operands.of(&self.listing.operands)[0] == Operand::Reg(reg)
+        };
+        self.listing.items[mark.items..].iter().filter_map(Item::inst).filter(writes).count()
     }
 
     #[inline]
@@ -217,7 +247,7 @@ impl<'a> Writer<'a> {
     }
 
     pub fn take_scratch(&mut self) -> Option<Reg> {
-        self.used_scratch |= self.scratch == self.target.frame.layout.scratch_register;
+        self.used_scratch |= self.scratch == self.spare;
         self.scratch.some()
     }
 
@@ -261,6 +291,12 @@ impl<'a> Writer<'a> {
         if amount == 0 {
             return if to == from { Ok(()) } else { self.copy(to, from, self.target.pointer_bits / 8) };
         }
+        let step = self.add_part(to, from, amount)?;
+        self.add_immediate(to, to, amount - step)
+    }
+
+    /// Adds `amount`, or the largest power of two in it that one sequence can. Returns how much that is.
+    pub fn add_part(&mut self, to: Reg, from: Reg, amount: i64) -> Outcome<i64> {
         let usual = self.scratch;
         // The stack pointer must never hold anything but an address in the stack.
         if to != from && to != self.target.frame.layout.stack_pointer {
@@ -276,17 +312,18 @@ impl<'a> Writer<'a> {
         if step == 0 || amount / step > MOST_ADDITIONS {
             return Err(self.lacks(format_args!("`AddImmediate` that adds {amount}")));
         }
-        self.add_immediate(to, to, amount - step)
+        Ok(step)
     }
 
-    pub fn adjust_stack(&mut self, amount: i64) -> Outcome {
+    /// Adds `amount` to the stack pointer, or a part of it. Returns how much.
+    pub fn step_stack(&mut self, amount: i64) -> Outcome<i64> {
         let Some(pointer) = self.target.frame.layout.stack_pointer.some() else {
-            return if amount == 0 { Ok(()) } else { Err(self.lacks("`FrameLayout`, which this function needs")) };
+            return Err(self.lacks("`FrameLayout`, which this function needs"));
         };
-        if amount == 0 || self.attempt(Purpose::AdjustStack, &[Operand::Imm(amount)])? {
-            return Ok(());
+        if self.attempt(Purpose::AdjustStack, &[Operand::Imm(amount)])? {
+            return Ok(amount);
         }
-        self.add_immediate(pointer, pointer, amount)
+        self.add_part(pointer, pointer, amount)
     }
 }
 

@@ -15,7 +15,7 @@ use super::{Context, Pass, Timings};
 use crate::analysis::Flow;
 use crate::dag::{Dag, Printer};
 use crate::explain::{Line, Stage, dag_lines, machine_lines};
-use crate::finish::{self, Exceptions, FramePointer, Request};
+use crate::finish::{self, Exceptions, Request};
 use crate::rules::Rules;
 use crate::tables::{Failure, Origin};
 use crate::{build, induction, legalize, mir, select};
@@ -178,20 +178,16 @@ impl<'c, 's> Worker<'c, 's> {
             |inst: &mc::Inst, origin, pattern, stream: &mut Stream<'_>| finals.see(inst, origin, pattern, stream)
         });
         let hardening = context.hardening(function, body, features)?;
-        let jumps_by_call = features.has_any(target.frame.hardening.thunked_jumps) && !build.block_symbols.is_empty();
+        if features.has_any(target.frame.hardening.thunked_jumps) && !build.block_symbols.is_empty() {
+            // A jump through a thunk is a call, which overwrites the red zone.
+            machine.tables.frame.red_zone = 0;
+        }
         let request = Request {
             features,
             symbol: globals.symbol[id],
             section: &section,
             align: module.globals[id].align,
-            preserved: if traits.has(Traits::NAKED) {
-                &[]
-            } else {
-                machine.tables.abi.callee_saved.of(&machine.tables.registers)
-            },
-            frame_pointer: frame_pointer(function, build.needs_frame_pointer),
-            probes_stack: function.attributes.string("probe-stack").is_some(),
-            may_use_red_zone: !traits.has(Traits::NO_RED_ZONE) && machine.tables.assembly.is_empty() && !jumps_by_call,
+            preserved: machine.tables.abi.callee_saved.of(&machine.tables.registers),
             has_unwind_table: traits.has(Traits::UNWIND_TABLE)
                 || !traits.has(Traits::NO_UNWIND)
                 || exceptions.is_some()
@@ -287,15 +283,5 @@ impl<'c, 's> Worker<'c, 's> {
             filters: std::mem::take(&mut found.filters),
             pads: std::mem::take(&mut found.pads),
         }))
-    }
-}
-
-fn frame_pointer(function: &ir::Function<'_>, is_needed: bool) -> FramePointer {
-    match function.attributes.string("frame-pointer") {
-        _ if function.attributes.traits.has(Traits::NAKED) => FramePointer::Never,
-        _ if is_needed => FramePointer::Always,
-        Some("all") => FramePointer::Always,
-        Some(when) if when.starts_with("non-leaf") => FramePointer::IfItCalls,
-        _ => FramePointer::Never,
     }
 }

@@ -12,8 +12,9 @@ impl Context<'_, '_> {
     pub(super) fn check_stack_size(&self, id: GlobalId, usage: StackUsage) -> Option<Diagnostic> {
         let global = &self.module.globals[id];
         let limit: u64 = global.function()?.attributes.string("warn-stack-size")?.parse().ok()?;
-        (usage.bytes > limit).then(|| {
-            let (name, bytes) = (global.display_name(), usage.bytes);
+        let bytes = usage.bytes - u64::from(self.target.frame.layout.pushed_by_call);
+        (bytes > limit).then(|| {
+            let name = global.display_name();
             Diagnostic::warning(format!("the stack frame size ({bytes}) exceeds the limit ({limit}) in `@{name}`"))
                 .at(self.module.source.locate(global.span))
         })

@@ -203,7 +203,10 @@ impl<'s> Selector<'s, '_> {
             Op::LifetimeStart => self.push(InstKind::LifetimeStart, [Operand::Frame(FrameObject(node.data))]),
             Op::LifetimeEnd => self.push(InstKind::LifetimeEnd, [Operand::Frame(FrameObject(node.data))]),
             Op::ReadRegister if vreg == VReg::NONE => {}
-            Op::ReadRegister => self.push(InstKind::Copy, [self.definition(vreg), Operand::Reg(Reg(node.data as u16))]),
+            Op::ReadRegister => {
+                self.push(InstKind::Copy, [self.definition(vreg), Operand::Reg(Reg(node.data as u16))]);
+                self.scratch.group[0].is_constant = node.flags.has(ops::Flags::UNCHANGING);
+            }
             Op::WriteRegister => {
                 let source = mir::Virtual::new(self.fresh_use(self.dag.operand(value, 0)), mir::Role::Use);
                 self.push(InstKind::Copy, [Operand::Reg(Reg(node.data as u16)), Operand::Virtual(source)]);

@@ -85,7 +85,8 @@ pub static TABLE: &[Entry] = &[
     row(String, Implemented, "frame-pointer", "It says when the frame pointer is kept.")
         .with(&["none", "all", "non-leaf", "non-leaf-no-reserve", "reserved"]),
     row(String, Implemented, "stackrealign, no-realign-stack", "Its prologue always aligns the stack, or never does."),
-    row(String, Implemented, "probe-stack, no-stack-arg-probe", "Each page of a large frame is touched in turn."),
+    row(String, Implemented, "probe-stack", "Each page of a large frame is touched in turn."),
+    row(String, Harmless, "no-stack-arg-probe", "It turns off the probes that an ABI requires, and none of these does."),
     row(String, Implemented, "stack-probe-size", "It is the distance between probes.").with(NUMBER),
     row(String, Implemented, "stack-protector-buffer-size", "It is the least size of an array that counts as large.").with(NUMBER),
     row(String, Implemented, "warn-stack-size", "A larger frame gets a warning.").with(NUMBER),

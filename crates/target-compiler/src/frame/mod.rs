@@ -5,7 +5,7 @@ mod sequences;
 
 use base::Result;
 use tablegen::{Record, Value};
-use target::frame::{ImpliedTest, Layout, MemoryForm, Mode};
+use target::frame::{Guard, ImpliedTest, Layout, MemoryForm, Mode};
 use target::{Opcode, Reg, RegClass, Shape, Slot};
 
 use crate::{Compiler, Variable, bounded};
@@ -20,6 +20,12 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         compiler.target.frame.mode = Some(mode(compiler, record)?);
     }
     hardening::compile(compiler)?;
+    for record in compiler.records.derived_from("ReservingFeature") {
+        let feature = compiler.features.find(record).ok_or_else(|| record.error("this must be a feature"))?;
+        let reg = compiler.regs.get(record.field("Reserved")?)?;
+        compiler.target.frame.reserving_features.push((feature, reg));
+    }
+    guards(compiler)?;
     sequences::compile(compiler)?;
     opposites(compiler)?;
     implied_tests(compiler)?;
@@ -35,6 +41,7 @@ fn layout(compiler: &Compiler<'_>, record: Record<'_>) -> Result<Layout> {
     Ok(Layout {
         stack_pointer: compiler.regs.get(record.field("StackPointer")?)?,
         stack_alignment: alignment("StackAlignment")?,
+        word: compiler.target.pointer_bits.div_ceil(8).next_power_of_two(),
         frame_pointer: optional("FramePointer")?,
         frame_pointer_is_at_top: record.field("FramePointerIsAtTop")?.bool()?,
         link_register: optional("LinkRegister")?,
@@ -47,6 +54,24 @@ fn layout(compiler: &Compiler<'_>, record: Record<'_>) -> Result<Layout> {
         loop_alignment: alignment("LoopAlignment")?,
         fetch_block: alignment("FetchBlock")?,
     })
+}
+
+fn guards(compiler: &mut Compiler<'_>) -> Result<()> {
+    let space = |record: Record<'_>| bounded(record.field("AddressSpace")?, 0, u16::MAX);
+    for record in compiler.records.derived_from("StackGuard") {
+        let systems = record.field("Systems")?.list()?.iter().map(|system| Ok(system.str()?.to_owned()));
+        let guard = Guard {
+            address_space: space(record)?,
+            address: record.field("Address")?.int()?,
+            systems: systems.collect::<Result<_>>()?,
+            requires: compiler.requirement(record)?,
+        };
+        compiler.target.frame.guards.push(guard);
+    }
+    for record in compiler.records.derived_from("StackGuardSegment") {
+        compiler.target.frame.guard_segments.push((record.field("Name")?.str()?.to_owned(), space(record)?));
+    }
+    Ok(())
 }
 
 fn power_of_two(value: Value<'_>) -> Result<u32> {

@@ -19,7 +19,9 @@ const CLASSES: &[(&str, Purpose, &[&str], &[&str])] = &[
     ("AddImmediate", Purpose::AddImmediate, &["dst", "src", "imm"], &[]),
     ("AdjustStack", Purpose::AdjustStack, &["imm"], &[]),
     ("AlignStack", Purpose::AlignStack, &["imm"], &[]),
-    ("ProbeStack", Purpose::ProbeStack, &["imm"], &[]),
+    ("ProbeStack", Purpose::ProbeStack, &["imm", "step"], &[]),
+    ("CallStackProbe", Purpose::CallStackProbe, &["routine", "size"], &[]),
+    ("DeadEnd", Purpose::DeadEnd, &[], &[]),
     ("Jump", Purpose::Jump, &["target"], &[]),
     ("NoOperation", Purpose::NoOperation, &[], &[]),
 ];

@@ -24,8 +24,6 @@ pub struct Calling {
     pub runtime_calls: Vec<RuntimeCall>,
     /// Widest first.
     pub copy_units: Vec<CopyUnit>,
-    /// The address space and the address of the stack protector's value, unless a symbol names it.
-    pub stack_guard: Option<(u16, i64)>,
     /// Whether a call of a thread-local variable gives its address.
     pub has_dynamic_tls: bool,
 }

@@ -49,7 +49,8 @@ pub fn run(
     listing.operands.clear();
     listing.label_count = 0;
     wrap.scaffolding.clear();
-    let writer = Writer::new(input.target, input.request.features, listing);
+    let mut writer = Writer::new(input.target, input.request.features, listing);
+    writer.set_spare(frame.scratch);
     let has_landing_pads = function.blocks.iter().any(|block| block.is_landing_pad);
     let is_scratch_reserved = !allocated.function.usable.meets(places.touched(writer.scratch));
     let mut rewriter = Rewriter {
