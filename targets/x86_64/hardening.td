@@ -124,15 +124,17 @@ def : RegisterClearing<VR128, [(V_SET0 $reg)]>;
 def : RegisterClearing<VK, [(KXORWkk $reg, $reg, $reg)]>;
 
 // The registers from xmm16 on are known only to this instruction, `vpxord`.
-foreach n = 16...31 in {
-  defvar name = "%xmm"#n;
-  defvar low = !and(n, 7);
-  def CLEAR_XMM#n : X86Inst<(outs), (ins), "vpxord", name#", "#name#", "#name,
-      (seq 0x62, !if(!lt(n, 24), 0xA1, 0x01), !or(!shl(!sub(31, n), 3), 5), 0x00, 0xEF, !or(0xC0, !mul(low, 9)))>,
-    Requires<[HasVLX]>;
+multiclass ClearUpperBank<string stem, int length, Predicate needs, list<dag> more> {
+  foreach n = 16...31 in {
+    defvar name = "%"#stem#n;
+    def NAME#n : X86Inst<(outs), (ins), "vpxord", name#", "#name#", "#name,
+        (seq 0x62, !if(!lt(n, 24), 0xA1, 0x01), !or(!shl(!sub(31, n), 3), 5), !shl(length, 5), 0xEF,
+             !or(0xC0, !mul(!and(n, 7), 9)))>, Requires<[needs]>;
+  }
+  def : UnallocatedRegisterClearing<more # !foreach(n, !range(16, 32), !dag(!cast<Instruction>(NAME#n), []<int>, []<string>))>;
 }
-def : UnallocatedRegisterClearing<[(KXORWkk K0, K0, K0)]
-                                # !foreach(n, !range(16, 32), !dag(!cast<Instruction>("CLEAR_XMM"#n), []<int>, []<string>))>;
+defm CLEAR_XMM : ClearUpperBank<"xmm", 0, HasVLX, [(KXORWkk K0, K0, K0)]>;
+defm CLEAR_ZMM : ClearUpperBank<"zmm", 2, HasAVX512, []>;
 
 foreach results = 0...2 in {
   defvar free = !sub(8, results);
@@ -179,3 +181,15 @@ defm : TypeChecked<TrackedTailCalls, TAILJMPr64>;
 
 // Those two would spell `endbr64` and `endbr32`.
 def : TypeHashHolder<5, [(MOV32ri EAX, $hash)]> { let AvoidedHashes = [0xFA1E0FF3, 0xFB1E0FF3]; }
+
+//===--- Failed checks ---===//
+
+// A handler reads the kind of the check from the displacement. No other use is made of 32-bit addresses.
+def check_kind : UImm<i32, 8>;
+def UBSAN_TRAP : X86Inst<(outs), (ins check_kind:$kind), "ud1l", "${kind}(%eax), %eax",
+    (seq 0x67, 0x0F, 0xB9, (alt (seq (is $kind, 0), 0x00), (seq 0x40, (word (signed $kind, 8))),
+                                (seq 0x80, (word (unsigned $kind, 32)))))> {
+  let hasSideEffects = true;
+}
+def int_ubsantrap : Intrinsic<[], [i32], [SDNPHasChain]>;
+def : Pat<(int_ubsantrap (i32 imm:$kind)), (UBSAN_TRAP $kind)>;
