@@ -27,15 +27,23 @@ static int is_nan(const Type *type, Bits bits) { return type->exponent && is_spe
 static int is_signalling(const Type *type, Bits bits) { return is_nan(type, bits) && !(fraction(type, bits) >> 127); }
 static int is_zero(const Type *type, Bits bits) { return !field(type, bits) && !fraction(type, bits); }
 
-// Whether it converts a number that the integer cannot hold, which llc does not always report.
-static int overflows(const Case *c, Bits bits) {
-  if (strncmp(c->name, "fpto", 4)) return 0;
+static int is_to_integer(const Case *c) { return !strncmp(c->name, "fpto", 4); }
+
+// What a conversion to an integer raises. llc misses some overflows, and libgcc finds whole numbers inexact.
+static int due_of_conversion(const Case *c, Bits bits) {
   int power = field(c->source, bits) - ((1 << (c->source->exponent - 1)) - 1), width = c->result->width;
   int is_negative = whole(bits) >> (c->source->width - 1) & 1;
-  if (is_special(c->source, bits)) return 1;
-  if (c->name[4] == 'u') return power >= (is_negative ? 0 : width);
-  int is_least = is_negative && power == width - 1 && !(fraction(c->source, bits) >> (128 - power));
-  return power >= width - 1 && !is_least;
+  unsigned __int128 rest = fraction(c->source, bits);
+  int is_least = is_negative && power == width - 1 && !(power < 128 ? rest >> (128 - power) : rest);
+  int overflows = c->name[4] == 'u' ? power >= (is_negative ? 0 : width) : power >= width - 1 && !is_least;
+  if (overflows || is_special(c->source, bits)) return FE_INVALID;
+  return (power < 0 ? !is_zero(c->source, bits) : power < 128 && rest << power) ? FE_INEXACT : 0;
+}
+
+// What a comparison raises. llc does not tell the quiet from the signalling ones in `fp128`.
+static int due_of_comparison(const Case *c, const Bits *operands) {
+  int (*is_invalid)(const Type *, Bits) = c->name[4] == 's' ? is_nan : is_signalling;
+  return is_invalid(c->source, operands[0]) || is_invalid(c->source, operands[1]) ? FE_INVALID : 0;
 }
 
 static int agree(const Case *c, const Bits *operands, Bits ours, Bits expected) {
@@ -44,7 +52,8 @@ static int agree(const Case *c, const Bits *operands, Bits ours, Bits expected) 
     if (is_signalling(c->source, operands[0]) || is_signalling(c->source, operands[1])) return 1;
   }
   if (is_nan(c->result, expected)) return is_nan(c->result, ours) && !(c->is_strict && is_signalling(c->result, ours));
-  return overflows(c, operands[0]) || !memcmp(&ours, &expected, sizeof ours);
+  if (is_to_integer(c) && due_of_conversion(c, operands[0]) == FE_INVALID) return 1;
+  return !memcmp(&ours, &expected, sizeof ours);
 }
 
 static int raised_by(Function *function, Bits *results, Bits (*operands)[3]) {
@@ -61,9 +70,8 @@ static int passes(const Case *c, int number) {
     for (int lane = 0; lane < c->lanes; lane++)
       operands[lane][position] = c->source->edges[lane < active ? number % count : count - 1];
   int due = raised_by(c->reference, &expected, operands), raised = raised_by(c->ours, ours, operands), is_right = 1;
-  if (overflows(c, operands[0][0])) due = FE_INVALID;
-  if (!strncmp(c->name + 3, "imum", 4))
-    due = is_signalling(c->source, operands[0][0]) || is_signalling(c->source, operands[0][1]) ? FE_INVALID : 0;
+  if (is_to_integer(c)) due = due_of_conversion(c, operands[0][0]);
+  if (!strncmp(c->name, "fcmp", 4)) due = due_of_comparison(c, operands[0]);
   for (int lane = 0; lane < active; lane++) is_right &= agree(c, operands[0], ours[lane], expected);
   if (is_right && (!c->is_strict || raised == due)) return 1;
   printf("%s in mode %#x of", c->name, fegetround());

@@ -5,7 +5,7 @@
 //! that an instruction raises what its operation does, and that tests for equality and for NaN are quiet: whether `<`
 //! signals may differ from one instruction to the next.
 
-use ops::{CondCode, Constraint, Flags, Op, Vt};
+use ops::{CondCode, Constraint, Extension, Flags, Op, Vt};
 
 use super::expand::{self, Format};
 use super::types::by_call;
@@ -72,7 +72,9 @@ impl Legalizer<'_, '_> {
         let is_native = self.is_legal(vt) && self.has(op, vt, &[input; 3][..operands.len()]);
         match (op, operands) {
             // An instruction for the extended format may convert to a wider integer than was asked for.
-            (Op::FpToSint | Op::FpToUint, &[real]) if !is_native || input == Vt::F80 => self.to_integer(op, vt, real),
+            (Op::FpToSint | Op::FpToUint, &[real]) if !is_native || input == Vt::F80 => {
+                self.strict_integer(op, vt, real)
+            }
             (Op::UintToFp, _) => {
                 // Zero may be made as a difference, which is negative when rounding down.
                 let converted = self.op(op, vt, operands);
@@ -143,8 +145,11 @@ impl Legalizer<'_, '_> {
         self.select(is_unordered, not_a_number, extreme)
     }
 
-    fn to_integer(&mut self, op: Op, vt: Vt, real: Value) -> Value {
+    fn strict_integer(&mut self, op: Op, vt: Vt, real: Value) -> Value {
         let (input, real) = (self.dag.vt(real), self.nan_unless_it_fits(real, op == Op::FpToSint, vt.bits()));
+        if vt.bits() > 64 && self.is_legal(Vt::I64) && input.bits() <= 80 && self.has(Op::FpToSint, Vt::I64, &[input]) {
+            return self.wide_integer(vt, real);
+        }
         if op == Op::FpToSint || !self.is_legal(vt) || !self.has(Op::FpToSint, vt, &[input]) {
             return self.op(op, vt, &[real]);
         }
@@ -153,9 +158,32 @@ impl Legalizer<'_, '_> {
         let is_large = self.compare(CondCode::Oge, real, half);
         let offset = self.select(is_large, half, zero);
         let reduced = self.binary(Op::FSub, real, offset);
-        let (low, top) = (self.op(Op::FpToSint, vt, &[reduced]), self.resize(is_large, vt, ops::Extension::Zero));
+        let (low, top) = (self.op(Op::FpToSint, vt, &[reduced]), self.resize(is_large, vt, Extension::Zero));
         let top = self.with(Op::Shl, top, (vt.bits() - 1).into());
         self.binary(Op::Xor, low, top)
+    }
+
+    /// The runtime's routines raise the inexact exception for whole numbers too. So an instruction converts a small
+    /// number, and a large one, which is whole, is its significand shifted up.
+    fn wide_integer(&mut self, vt: Vt, real: Value) -> Value {
+        let (input, size) = (self.dag.vt(real), self.unary(Op::FAbs, real));
+        let format = Format::of(input);
+        let (limit, zero) = (self.number(input, format.power_of_two(63)), self.int(input, 0));
+        let (is_large, is_negative) =
+            (self.compare(CondCode::Oge, size, limit), self.compare(CondCode::Olt, real, zero));
+        let small = self.select(is_large, zero, real);
+        let small = self.op(Op::FpToSint, Vt::I64, &[small]);
+        let bits = self.bitcast(size, input.as_int());
+        let (field, stored) =
+            (self.with(Op::Srl, bits, format.significand.into()), self.low_bits(bits, format.fraction()));
+        let [field, stored] = [field, stored].map(|part| self.resize(part, Vt::I64, Extension::Zero));
+        let significand = self.with(Op::Or, stored, 1 << format.fraction());
+        let shift = self.with(Op::Sub, field, (format.top_exponent() / 2 + format.fraction()).into());
+        let [significand, shift] = [significand, shift].map(|part| self.resize(part, vt, Extension::Zero));
+        let magnitude = self.binary(Op::Shl, significand, shift);
+        let (negated, small) = (self.negate(magnitude), self.resize(small, vt, Extension::Sign));
+        let large = self.select(is_negative, negated, magnitude);
+        self.select(is_large, large, small)
     }
 
     /// Converting a NaN is invalid at any width, as converting a number that the integer cannot hold must be.

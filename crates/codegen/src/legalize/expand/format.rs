@@ -26,8 +26,8 @@ impl Format {
     }
 
     /// The bits after the binary point.
-    fn fraction(self) -> u32 {
-        self.significand.min(if self.bits == 80 { 63 } else { u32::MAX })
+    pub fn fraction(self) -> u32 {
+        self.significand - u32::from(self.bits == 80)
     }
 
     /// The exponent field of an infinity. Half of it is the bias.
