@@ -186,6 +186,25 @@ class FrameLayout<Register stackPointer, int alignment> {
   int FetchBlock = 1;
 }
 
+// State that a CPU has under some predicates, that a callee may change, and that no list of saved registers can cover:
+// vectors of unknown length, or registers that the description leaves out. It matters to a function that must preserve
+// everything, if that calls or changes one of these registers. An interrupt handler then runs `SaveExtraState` before
+// its prologue and `RestoreExtraState` after its epilogue. Without those, and in any other function, it is an error.
+class ExtraState<string what, list<RegisterClass> registers, list<Predicate> predicates> {
+  // A phrase for that error.
+  string What = what;
+  // The classes that are part of it.
+  list<RegisterClass> RegClasses = registers;
+  // When the CPU has it.
+  list<Predicate> Predicates = predicates;
+}
+
+// Pushes the `ExtraState`, and any register that it changes to do so. It keeps the stack aligned.
+class SaveExtraState<list<dag> steps> : Sequence<steps>;
+
+// Undoes `SaveExtraState`.
+class RestoreExtraState<list<dag> steps> : Sequence<steps>;
+
 // A feature that keeps the compiler out of a register, as `-ffixed-x18` asks. Inline assembly, `llvm.read_register`
 // and `llvm.write_register` can still name it, and no prologue saves it.
 class ReservingFeature<string name, Register reserved> : SubtargetFeature<name, "Reserves a register"> {

@@ -65,6 +65,8 @@ def : CopyRegister<VR128, GR64, [(MOV64toPQIrr $dst, $src)]>;
 def : CopyRegister<GR32, VR128, [(MOVPDI2DIrr $dst, $src)]>;
 def : CopyRegister<GR64, VR128, [(MOVPQIto64rr $dst, $src)]>;
 
+def : ExtraState<"%zmm16 to %zmm31, which its callees may change", [], [HasAVX512]>;
+
 // Code without VEX runs slowly while the upper halves hold anything.
 def : Cleanup<[VR256, VR512], [(VZEROUPPER)]>;
 

@@ -71,6 +71,8 @@ pub enum Purpose {
     /// Routine, size.
     CallStackProbe,
     DeadEnd,
+    SaveExtraState,
+    RestoreExtraState,
     /// Target.
     Jump,
     NoOperation,
@@ -151,6 +153,14 @@ pub struct Mode {
     pub suffices: HookId,
 }
 
+/// An `ExtraState` record.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ExtraState {
+    pub what: String,
+    pub classes: Vec<RegClass>,
+    pub requires: Requirement,
+}
+
 /// A `StackGuard` record.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Guard {
@@ -171,6 +181,7 @@ impl Guard {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Frame {
     pub layout: Layout,
+    pub extra_state: Option<ExtraState>,
     pub reserving_features: Vec<(Feature, Reg)>,
     /// The first that applies counts.
     pub guards: Vec<Guard>,

@@ -7,13 +7,15 @@
 
 use base::{Diagnostic, Idx, IdxVec};
 use regalloc::{Location, RegSet, Slot};
-use target::frame::Purpose;
+use target::frame::{ExtraState, Purpose};
 use target::{Reg, Target};
 
 use super::allocate::Allocated;
 use super::places::Places;
 use super::{Input, Outcome};
-use crate::frame_policy::{Exposure, Probes};
+use crate::abi::SignatureId;
+use crate::frame_policy::{Exposure, Preserves, Probes};
+use crate::mir::Function;
 use crate::tables::{Failure, FrameObject, Origin, Placement};
 
 #[derive(Clone, Copy, Debug)]
@@ -49,6 +51,8 @@ pub struct Frame {
     /// The alignment of the body, if the caller's is not enough or cannot be trusted.
     pub realignment: Option<u64>,
     pub is_dynamic: bool,
+    /// Whether the description's `ExtraState` is saved, above the top.
+    pub saves_extra_state: bool,
     pub probes: Option<Probes>,
     /// Whether it calls, or has inline assembly that may.
     pub has_calls: bool,
@@ -90,6 +94,7 @@ impl Frame {
         (self.stack_align, self.probes) = (policy.call_align as i64, policy.probes);
         self.lasting = i64::from(layout.pushed_by_call) + policy.red_zone;
         self.place_saves(input, places, written - places.reserved);
+        self.saves_extra_state = self.must_save_extra_state(input, places, written)?;
         let (body, align) = self.place_body(input, allocated);
         if policy.is_naked {
             (self.size, self.overhang) = (layout.pushed_by_call.into(), 0);
@@ -118,6 +123,25 @@ impl Frame {
         match self.size > layout.pushed_by_call.into() {
             true => places.require(target, layout.stack_pointer, "the stack pointer", Origin::NONE),
             false => Ok(()),
+        }
+    }
+
+    fn must_save_extra_state(&self, input: Input, places: &Places, written: RegSet) -> Outcome<bool> {
+        let Input { target, function: Function { tables, .. }, request, .. } = input;
+        let convention = tables.abi.signatures[SignatureId::OWN].convention;
+        let is_handler = target.calling.conventions[convention].return_opcode.some().is_some();
+        let preserves_all = is_handler && !tables.frame.is_naked || tables.frame.preserves == Preserves::All;
+        let is_changed = |state: &&ExtraState| {
+            let mut members = state.classes.iter().flat_map(|&class| &target.registers[class].members);
+            target.features.meets(request.features, state.requires)
+                && (self.has_calls || members.any(|&reg| places.touched(reg).meets(written)))
+        };
+        match target.frame.extra_state.as_ref().filter(|_| preserves_all).filter(is_changed) {
+            None => Ok(false),
+            Some(_) if is_handler => Ok(true),
+            Some(ExtraState { what, .. }) => {
+                Err(failure(format!("this function must preserve every register, but cannot save {what}")))
+            }
         }
     }
 

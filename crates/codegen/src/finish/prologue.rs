@@ -30,6 +30,7 @@ pub fn prologue(writer: &mut Writer, frame: &Frame) -> Outcome {
     let touched = if depth > 0 { depth } else { -frame.probes.map_or(0, Probes::slack) };
     let mut steps = Steps { writer, frame, depth, touched, stored: depth, is_anchored: false };
     let (pushed, stored) = frame.saved.split_at(frame.pushed);
+    steps.move_extra_state(Purpose::SaveExtraState)?;
     steps.writer.scratch = steps.scratch_outside_saves();
     if !pushed.is_empty() {
         steps.move_to(frame.above_saves)?;
@@ -75,6 +76,7 @@ pub fn epilogue(writer: &mut Writer, frame: &Frame) -> Outcome {
         steps.note_restored(saved);
     }
     steps.move_to(layout.pushed_by_call.into())?;
+    steps.move_extra_state(Purpose::RestoreExtraState)?;
     writer.scratch = frame.scratch;
     Ok(())
 }
@@ -82,6 +84,13 @@ pub fn epilogue(writer: &mut Writer, frame: &Frame) -> Outcome {
 impl Steps<'_, '_> {
     pub(super) fn stack_pointer(&self) -> Reg {
         self.writer.target.frame.layout.stack_pointer
+    }
+
+    fn move_extra_state(&mut self, purpose: Purpose) -> Outcome {
+        if !self.frame.saves_extra_state || self.writer.attempt(purpose, &[])? {
+            return Ok(());
+        }
+        Err(self.writer.lacks(format_args!("`{purpose:?}`, which this interrupt handler needs")))
     }
 
     fn is_scratch(&self, saved: &SavedRegister) -> bool {

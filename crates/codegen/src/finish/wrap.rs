@@ -34,6 +34,7 @@ impl Wrap {
         let has_returned_twice = input.function.tables.boundaries.iter().any(|boundary| boundary.returns_twice);
         if !has_prologue
             || frame.frame_pointer != Reg::NONE
+            || frame.saves_extra_state
             || has_returned_twice
             || self.needs_frame(input, frame, listing, Block(0))
         {

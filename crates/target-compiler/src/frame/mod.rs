@@ -5,7 +5,7 @@ mod sequences;
 
 use base::Result;
 use tablegen::{Record, Value};
-use target::frame::{Guard, ImpliedTest, Layout, MemoryForm, Mode};
+use target::frame::{ExtraState, Guard, ImpliedTest, Layout, MemoryForm, Mode};
 use target::{Opcode, Reg, RegClass, Shape, Slot};
 
 use crate::{Compiler, Variable, bounded};
@@ -24,6 +24,13 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         let feature = compiler.features.find(record).ok_or_else(|| record.error("this must be a feature"))?;
         let reg = compiler.regs.get(record.field("Reserved")?)?;
         compiler.target.frame.reserving_features.push((feature, reg));
+    }
+    if let Some(record) = compiler.only("ExtraState")? {
+        compiler.target.frame.extra_state = Some(ExtraState {
+            what: record.field("What")?.str()?.to_owned(),
+            classes: compiler.classes.list(record.field("RegClasses")?)?,
+            requires: compiler.requirement(record)?,
+        });
     }
     guards(compiler)?;
     sequences::compile(compiler)?;

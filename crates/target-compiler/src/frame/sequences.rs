@@ -22,6 +22,8 @@ const CLASSES: &[(&str, Purpose, &[&str], &[&str])] = &[
     ("ProbeStack", Purpose::ProbeStack, &["imm", "step"], &[]),
     ("CallStackProbe", Purpose::CallStackProbe, &["routine", "size"], &[]),
     ("DeadEnd", Purpose::DeadEnd, &[], &[]),
+    ("SaveExtraState", Purpose::SaveExtraState, &[], &[]),
+    ("RestoreExtraState", Purpose::RestoreExtraState, &[], &[]),
     ("Jump", Purpose::Jump, &["target"], &[]),
     ("NoOperation", Purpose::NoOperation, &[], &[]),
 ];

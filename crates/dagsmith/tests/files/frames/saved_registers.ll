@@ -3,6 +3,8 @@
 ;; has keeps_all: vmovups\s+%ymm15
 ;; lacks keeps_all: vzeroupper|jmp
 ;; lacks keeps_none: push
+;; error: --target x86_64 --cpu x86-64-v4
+;; has: cannot save %zmm16
 
 define internal void @scribble() noinline {
   call void asm sideeffect "xorl %ecx, %ecx; xorl %r11d, %r11d; xorps %xmm3, %xmm3", "~{rcx},~{r11},~{xmm3}"()
