@@ -9,7 +9,7 @@
 //   a string, which names a symbol;
 //   `(MODIFIER operand)`, which takes part of a symbol or of a number;
 //   `(SUBREGINDEX $name)`, part of a register;
-//   `(add $name, NUMBER)`.
+//   `(add $name, NUMBER)`, or `(sub $name, $label)` for the distance of a symbol from a label.
 // `$scratch` is the frame layout's `ScratchRegister`.
 //
 // Where several sequences have one purpose, the first is used whose predicates hold and whose operands all fit.

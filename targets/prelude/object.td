@@ -58,6 +58,8 @@ def RefAddress : Referent;
 def RefCallee : Referent;
 // The slot of the global offset table that holds the address.
 def RefAddressSlot : Referent;
+// The distance of that slot from the global offset table.
+def RefSlotOffset : Referent;
 // The distance from the global offset table.
 def RefTableOffset : Referent;
 // The distance from the thread pointer.

@@ -61,10 +61,20 @@ if Is64 then {
                                     (Computed<[{ return SignExtend64<12>(Imm >> countr_zero(Imm)); }]> $value), (zeros $value))>;
 }
 
+// In "medany", code and data lie within 2 GiB of each other, anywhere. In "large", only the words with their addresses do.
+def FeatureMedAny     : SubtargetFeature<"medany-code-model", "Symbols are reached by their distance">;
+def FeatureLargeModel : SubtargetFeature<"large-code-model", "Symbols are reached through their slots">;
+def : CodeModelInfo<"medium", [FeatureMedAny]> { let isRelative = true; }
+def : CodeModelInfo<"large", [FeatureMedAny, FeatureLargeModel]> { let isIndirect = true; }
+def IsAbsolute   : Predicate<[], [FeaturePIC, FeatureMedAny]>;
+def HasNearCalls : Predicate<[], [FeatureLargeModel]>;
+
 def localaddr : PatLeaf<(globaladdr), [{ return N->isDSOLocal(); }]>;
-def : Pat<(localaddr:$symbol), (LLA $symbol)>, Requires<[IsPIC]>;
-def : Pat<(globaladdr:$symbol), (LA_GOT $symbol)>, Requires<[IsPIC]>;
-def : Pat<(globaladdr:$symbol), (LA_ABS $symbol)>, Requires<[IsNotPIC]>;
+foreach relative = [IsPIC, Predicate<[FeatureMedAny], [FeaturePIC]>] in {
+  def : Pat<(localaddr:$symbol), (LLA $symbol)>, Requires<[relative]>;
+  def : Pat<(globaladdr:$symbol), (LA_GOT $symbol)>, Requires<[relative]>;
+}
+def : Pat<(globaladdr:$symbol), (LA_ABS $symbol)>, Requires<[IsAbsolute]>;
 def : Pat<(frameindex:$object), (ADDI $object, 0)>;
 def : Pat<(add frameindex:$object, small:$offset), (ADDI $object, $offset)>;
 
@@ -80,7 +90,7 @@ def : DynamicTLS;
 def SelectAddress : Selector<[
   Case<(add frameindex:$object, small:$offset), (ops $object, $offset)>,
   Case<(frameindex:$object), (ops $object, 0)>,
-  Case<(globaladdr:$symbol), (ops (LUI (Hi $symbol)), (Lo $symbol)), [{}], [IsNotPIC]>,
+  Case<(globaladdr:$symbol), (ops (LUI (Hi $symbol)), (Lo $symbol)), [{}], [IsAbsolute]>,
   Case<(add GPR:$base, small:$offset), (ops $base, $offset)>,
   Case<(XLenVT GPR:$base), (ops $base, 0)>]>;
 def addr : ComplexPattern<iPTR, 2, "SelectAddress">;
@@ -207,9 +217,9 @@ def : Pat<(br bb:$to), (J $to)>;
 def : Pat<(brind GPR:$to), (JR $to)>;
 
 def : Pat<(call GPR:$callee), (CALLR $callee)>;
-def : Pat<(call globaladdr:$callee), (CALL $callee)>;
+def : Pat<(call globaladdr:$callee), (CALL $callee)>, Requires<[HasNearCalls]>;
 def : Pat<(tailcall GPRTC:$callee), (TAILR $callee)>;
-def : Pat<(tailcall globaladdr:$callee), (TAIL $callee)>;
+def : Pat<(tailcall globaladdr:$callee), (TAIL $callee)>, Requires<[HasNearCalls]>;
 def : Pat<(retflag), (RET)>;
 def : Pat<(trap), (CSRRW 0xC00, X0)>;
 def : Pat<(trap), (UNIMP)> { let AddedComplexity = 1; }

@@ -6,7 +6,7 @@ def X86Objects : ObjectFormat {
   let Stub = "jmpq *CALLEE@GOTPCREL(%rip)";
   let WordSize = 2;
   let AlignsInBytes = true;
-  let IgnoredDirectives = [".att_syntax", ".code64"];
+  let IgnoredDirectives = [".code64"];
 }
 
 // `nop`, `xchg %ax, %ax`, and `nopl` or `nopw` with ever longer addresses.
@@ -23,6 +23,7 @@ def : Nop<[0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0]>;
 
 def PLT      : Modifier<"$@PLT", RefCallee>;
 def GOTPCREL : Modifier<"$@GOTPCREL", RefAddressSlot> { let isPCRel = true; }
+def GOT      : Modifier<"$@GOT", RefSlotOffset>;
 def GOTOFF   : Modifier<"$@GOTOFF", RefTableOffset>;
 def GOTTPOFF : Modifier<"$@GOTTPOFF", RefThreadOffsetSlot> { let isPCRel = true; }
 def TPOFF    : Modifier<"$@TPOFF", RefThreadOffset>;
@@ -64,6 +65,7 @@ def R_X86_64_GOTTPOFF : Relocation<22, PCRel32, GOTTPOFF>;
 def R_X86_64_TPOFF32  : Relocation<23, Abs32S, TPOFF>;
 def R_X86_64_PC64     : Relocation<24, DataRel64>;
 def R_X86_64_GOTOFF64 : Relocation<25, Abs64, GOTOFF>;
+def R_X86_64_GOT64    : Relocation<27, Abs64, GOT>;
 
 // The same relocations, in other fields. A branch goes through the PLT even without `@PLT`.
 def : Relocation<R_X86_64_PC32.Type, DataRel32>;

@@ -38,6 +38,8 @@ def : CallStackProbe<[
   (POP64r RAX)]>;
 
 // %fs:40, in the C library's block for each thread.
+defm KernelModel : Extension<"kernel-code-model", "The code is a kernel's">;
+def : StackGuard<256, 40> { let Systems = ["linux"]; let Predicates = [HasKernelModel]; }
 def : StackGuard<257, 40> { let Systems = ["linux"]; }
 def : StackGuardSegment<"gs", 256>;
 def : StackGuardSegment<"fs", 257>;

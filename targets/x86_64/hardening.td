@@ -9,7 +9,8 @@ def : ProtectionFeature<"cf-protection-return", FeatureShadowStack>;
 def : GnuPropertyBits<0xC0000002, 1, FeatureBranchTracking>;
 def : GnuPropertyBits<0xC0000002, 2, FeatureShadowStack>;
 
-def : IndirectBranchTarget<[(ENDBR64)]>;
+defm LargeModel : Extension<"large-code-model", "Every call is indirect">;
+def : IndirectBranchTarget<[(ENDBR64)]> { let InEveryFunctionWith = [FeatureLargeModel]; }
 
 // Without a shadow stack, the first does nothing.
 let hasSideEffects = true in {

@@ -26,8 +26,8 @@ pub enum Input {
     Register(Constraint),
     /// In the register of this output.
     Tied(usize),
-    /// The address of an operand in memory.
-    Memory,
+    /// The address of an operand in memory, in this address space.
+    Memory(u32),
 }
 
 /// A part of the text. A position is that of a machine operand.
@@ -96,7 +96,7 @@ impl Assembly {
 
 /// Assembles text from the IR. An error in it gets no place, so that the caller can give it one in the IR.
 pub fn assemble(stream: &mut Stream<'_>, text: Vec<u8>) -> Result<()> {
-    stream.assemble(Source::new("<inline assembly>", text), stream.folders).map_err(|inner| {
+    stream.assemble_inline(Source::new("<inline assembly>", text)).map_err(|inner| {
         let error = Diagnostic::error(format!("in assembly: {}", inner.message()));
         let error =
             inner.location().cloned().into_iter().fold(error, |error, at| error.note_at(at, "this is its text"));

@@ -54,15 +54,20 @@ pub struct Address {
     /// Whether it lies at a fixed distance from the code.
     pub is_local: bool,
     pub is_function: bool,
+    /// Whether the code model puts it out of the usual reach.
+    pub is_far: bool,
+    /// Whether it is called through its slot. For a thread-local variable, whether the routine that finds it is.
+    pub avoids_stub: bool,
     pub tls: Option<TlsModel>,
     pub align_log2: u8,
 }
 
-impl Address {
-    /// Data that this object file holds.
-    pub fn local(referent: Referent, align_log2: u8) -> Self {
-        Self { referent, is_local: true, is_function: false, tls: None, align_log2 }
-    }
+/// How code reaches what is no global of the module: its own constants and tables, and the runtime.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Unnamed {
+    pub is_far: bool,
+    pub are_externals_local: bool,
+    pub avoids_stubs: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -122,8 +127,8 @@ pub struct Tables {
     pub has_dynamic_stack: bool,
     /// Whether jump tables hold 32-bit distances from their start, and not addresses.
     pub has_relative_jump_tables: bool,
-    /// Whether a routine that the module does not declare may lie anywhere, as in a shared library.
     pub is_pic: bool,
+    pub unnamed: Unnamed,
     /// The stack protector's slot, if there is one. It belongs above every other local object.
     pub guard: FrameObject,
     pub frame: crate::frame_policy::FramePolicy,
@@ -166,7 +171,14 @@ impl Tables {
 
     /// The address of something that the module need not declare.
     pub fn external(&mut self, name: &str) -> Address {
-        Address { is_local: !self.is_pic, ..Address::local(self.named(name), 0) }
+        let (referent, Unnamed { are_externals_local, avoids_stubs, .. }) = (self.named(name), self.unnamed);
+        Address { is_local: are_externals_local, avoids_stub: avoids_stubs, ..self.local(referent, 0) }
+    }
+
+    /// The address of data that goes with the function.
+    pub fn local(&self, referent: Referent, align_log2: u8) -> Address {
+        let is_far = self.unnamed.is_far;
+        Address { referent, is_local: true, is_function: false, is_far, avoids_stub: false, tls: None, align_log2 }
     }
 
     pub fn local_object(&mut self, size: u64, align: u64) -> FrameObject {
@@ -177,7 +189,7 @@ impl Tables {
     pub fn pooled(&mut self, bytes: &[u8], align: u32) -> AddressId {
         let bytes = Slice::append(&mut self.bytes, bytes.iter().copied());
         let entry = self.pool.push(PooledConstant { bytes, align });
-        self.addresses.push(Address::local(Referent::Pool(entry), align.trailing_zeros() as u8))
+        self.addresses.push(self.local(Referent::Pool(entry), align.trailing_zeros() as u8))
     }
 }
 

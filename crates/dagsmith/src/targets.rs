@@ -33,6 +33,7 @@ impl BuiltIn {
     /// The one for a triple's architecture. One that is named after it comes first.
     pub fn for_triple(triple: &str) -> Result<&'static Self> {
         let architecture = |triple: &str| triple.split('-').next().unwrap_or_default().to_owned();
+        require_known_system(triple)?;
         let wanted = architecture(triple);
         let takes_it = |built_in: &&Self| built_in.triples.iter().any(|triple| architecture(triple) == wanted);
         let found = Self::named(&wanted).ok().or_else(|| BUILT_INS.iter().find(takes_it));
@@ -45,6 +46,42 @@ impl BuiltIn {
             tables => Target::from_bytes(tables),
         }
     }
+}
+
+/// The words of a triple, without their versions, that leave the conventions and the objects of System V as they are.
+const SYSTEM_V: [&str; 19] = [
+    "",
+    "dragonfly",
+    "eabi",
+    "elf",
+    "freebsd",
+    "generic",
+    "gnu",
+    "hermit",
+    "hurd",
+    "illumos",
+    "linux",
+    "musl",
+    "netbsd",
+    "none",
+    "pc",
+    "redox",
+    "rtems",
+    "solaris",
+    "unknown",
+];
+/// The other systems that a triple may name in the place of its vendor.
+const OTHER_SYSTEMS: [&str; 8] = ["android", "cygwin", "darwin", "macos", "mingw", "openbsd", "uefi", "win"];
+
+fn require_known_system(triple: &str) -> Result<()> {
+    let words: Vec<&str> = triple.split('-').collect();
+    let is_known = |&(position, word): &(usize, &&str)| {
+        let is_vendor = position == 1 && words.len() > 2 && !OTHER_SYSTEMS.iter().any(|it| word.starts_with(it));
+        is_vendor || SYSTEM_V.contains(&word.trim_end_matches(|it: char| it.is_ascii_digit() || it == '.'))
+    };
+    let Some((_, word)) = words.iter().enumerate().skip(1).find(|it| !is_known(it)) else { return Ok(()) };
+    Err(Diagnostic::error(format!("dagsmith does not support `{word}`, in the triple `{triple}`"))
+        .note("it makes ELF objects with the conventions of System V; to get those all the same, give `--target` a built-in name"))
 }
 
 fn choices() -> String {

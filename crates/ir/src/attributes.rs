@@ -92,6 +92,10 @@ pub struct Attributes {
 pub struct Strings<'s>(pub(crate) Vec<(Text<'s>, Text<'s>)>);
 
 impl Strings<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn keys(&self) -> impl Iterator<Item = &[u8]> {
         self.0.iter().map(|(key, _)| &**key)
     }

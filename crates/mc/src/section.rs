@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 
 use object::elf;
+use target::Target;
 
-/// A section of an ELF file. Two are the same if their name, group, owner and `unique` number are; the flags are then
-/// those of the first mention.
+/// A section of an ELF file. Two are the same if their name, group, owner and `unique` number are; it then has
+/// the flags of every mention, and the kind of the first.
 #[derive(Clone, Debug, Eq)]
 pub struct Section {
     pub name: Cow<'static, [u8]>,
@@ -23,6 +24,10 @@ pub struct Section {
     /// Tells sections of one name apart.
     pub unique: Option<u32>,
 }
+
+const SHT_LLVM_LINKER_OPTIONS: u32 = 0x6fff_4c01;
+/// The `unique` number of a section that has the name of a standard one, but other flags.
+const NAMESAKE: u32 = i32::MAX as u32;
 
 const CODE: u32 = elf::SHF_ALLOC | elf::SHF_EXECINSTR;
 const DATA: u32 = elf::SHF_ALLOC | elf::SHF_WRITE;
@@ -44,9 +49,18 @@ impl Section {
     pub const STACK_NOTE: Self = Self::standard(".note.GNU-stack", elf::SHT_PROGBITS, 0);
     /// It says which protections all the code of the file has.
     pub const PROPERTY_NOTE: Self = Self::standard(".note.gnu.property", elf::SHT_NOTE, elf::SHF_ALLOC);
+    pub const COMMENT: Self = Self::list(".comment", elf::SHT_PROGBITS);
+    pub const COMMAND_LINE: Self = Self::list(".GCC.command.line", elf::SHT_PROGBITS);
+    /// The libraries that the linker is to add.
+    pub const LIBRARIES: Self = Self::list(".deplibs", elf::SHT_LLVM_DEPENDENT_LIBRARIES);
+    pub const LINKER_OPTIONS: Self = Self::standard(".linker-options", SHT_LLVM_LINKER_OPTIONS, elf::SHF_EXCLUDE);
 
-    /// Sections whose kind and flags follow from their name.
-    const WELL_KNOWN: [Self; 16] = [
+    /// Sections whose kind and flags follow from their name, and not from one that only starts like it.
+    const WELL_KNOWN_ALONE: [Self; 2] =
+        [Self::standard(".init", elf::SHT_PROGBITS, CODE), Self::standard(".fini", elf::SHT_PROGBITS, CODE)];
+
+    /// Sections whose kind and flags follow from the start of their name.
+    const WELL_KNOWN: [Self; 15] = [
         Self::TEXT,
         Self::DATA,
         Self::BSS,
@@ -61,8 +75,7 @@ impl Section {
         Self::standard(".note", elf::SHT_NOTE, 0),
         Self::standard(".preinit_array", elf::SHT_PREINIT_ARRAY, DATA),
         Self::standard(".sbss", elf::SHT_NOBITS, DATA),
-        Self::standard(".init", elf::SHT_PROGBITS, CODE),
-        Self::standard(".fini", elf::SHT_PROGBITS, CODE),
+        Self::standard(".sdata", elf::SHT_PROGBITS, DATA),
     ];
 
     pub const fn standard(name: &'static str, kind: u32, flags: u32) -> Self {
@@ -77,12 +90,78 @@ impl Section {
         }
     }
 
+    /// Strings that take no room in memory.
+    const fn list(name: &'static str, kind: u32) -> Self {
+        let mut section = Self::standard(name, kind, elf::SHF_MERGE | elf::SHF_STRINGS);
+        section.entry_size = 1;
+        section
+    }
+
     /// The section called `name`. It is like `fallback`, unless the name is a well-known one or extends one.
     pub fn named(name: &[u8], fallback: &Self) -> Self {
-        let extends =
-            |known: &Self| name.strip_prefix(&*known.name).is_some_and(|rest| matches!(rest, [] | [b'.', ..]));
-        let like = Self::WELL_KNOWN.into_iter().find(extends).unwrap_or_else(|| fallback.clone());
+        let near = Self::near_name(name).map(|rest| [b".", rest].concat());
+        let plain = near.as_deref().unwrap_or(name);
+        let extends = |known: &Self| is_extension(plain, &known.name);
+        let alone = Self::WELL_KNOWN_ALONE.into_iter().find(|known| *known.name == *name);
+        let like = alone.or_else(|| Self::WELL_KNOWN.into_iter().find(extends)).unwrap_or_else(|| fallback.clone());
         Self { name: name.to_vec().into(), ..like }
+    }
+
+    /// The section called `name`, fit for something that would otherwise go into `usual`; or why there is none.
+    pub fn holding(name: &[u8], usual: &Self, is_all_zeros: bool) -> Result<Self, &'static str> {
+        let mut section = Self::named(name, usual);
+        if section.flags & !usual.flags & elf::SHF_TLS != 0 {
+            return Err("is for thread-local variables");
+        }
+        section.flags |= usual.flags;
+        if section.is_zeroed() && !is_all_zeros {
+            section.kind = elf::SHT_PROGBITS;
+        }
+        Ok(section)
+    }
+
+    /// Makes it fit for what `other` holds as well, or says why it cannot be.
+    pub fn admit(&mut self, other: &Self) -> Result<(), &'static str> {
+        if (self.flags ^ other.flags) & elf::SHF_TLS != 0 {
+            return Err("cannot hold both thread-local variables and others");
+        }
+        self.flags |= other.flags;
+        if self.is_zeroed() {
+            self.kind = other.kind;
+        }
+        Ok(())
+    }
+
+    /// Takes the rights of another mention of this section.
+    pub(crate) fn gain_rights(&mut self, other: &Self) {
+        self.flags |= other.flags & (CODE | DATA | elf::SHF_GNU_RETAIN);
+    }
+
+    /// Assemblers do not let a standard section have other flags, but they take a second one of its name.
+    #[must_use]
+    pub fn apart_from_its_namesake(self) -> Self {
+        let differs = |known: &Self| known.name == self.name && (known.flags, known.kind) != (self.flags, self.kind);
+        let is_in_use = [Self::TEXT, Self::DATA, Self::BSS, Self::RODATA, Self::RELRO, Self::TBSS].iter().any(differs);
+        if is_in_use { Self { unique: Some(NAMESAKE), ..self } } else { self }
+    }
+
+    /// Its counterpart for what is far, such as `.ldata`, which has `flag`.
+    #[must_use]
+    pub fn far(self, flag: u32) -> Self {
+        Self { name: [b".l", &self.name[1..]].concat().into(), flags: self.flags | flag, ..self }
+    }
+
+    /// The name of a far section without its `.l`.
+    pub fn near_name(name: &[u8]) -> Option<&[u8]> {
+        let is_standard =
+            |rest: &&[u8]| ["text", "data", "rodata", "bss"].iter().any(|it| is_extension(rest, it.as_bytes()));
+        name.strip_prefix(b".l").filter(is_standard)
+    }
+
+    /// Has the linker leave it out of a program.
+    #[must_use]
+    pub fn excluded(self) -> Self {
+        Self { flags: elf::SHF_EXCLUDE, ..self }
     }
 
     /// Constants of `size` bytes, which the linker may merge.
@@ -135,6 +214,11 @@ impl Section {
     }
 }
 
+/// Whether `name` is `stem`, or goes on from it after a dot.
+fn is_extension(name: &[u8], stem: &[u8]) -> bool {
+    name.strip_prefix(stem).is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
+}
+
 impl PartialEq for Section {
     fn eq(&self, other: &Self) -> bool {
         self.identity() == other.identity()
@@ -147,8 +231,12 @@ impl Hash for Section {
     }
 }
 
-/// The letters of a `.section` directive.
-pub(crate) const FLAG_LETTERS: [(u8, u32); 10] = [
+/// The letters of a `.section` directive, with their flags.
+pub(crate) fn flag_letters(target: &Target) -> impl Iterator<Item = (u8, u32)> {
+    FLAG_LETTERS.into_iter().chain(Some((b'l', target.addressing.far_section_flag)).filter(|it| it.1 != 0))
+}
+
+const FLAG_LETTERS: [(u8, u32); 10] = [
     (b'a', elf::SHF_ALLOC),
     (b'e', elf::SHF_EXCLUDE),
     (b'w', elf::SHF_WRITE),

@@ -7,7 +7,7 @@
 use base::{Diagnostic, Result};
 use target::{FeatureSet, Opcode, Target};
 
-use crate::asm::{Memory, Operator};
+use crate::asm::{Definitions, Memory, Operator};
 use crate::draft::{Assembled, Draft};
 use crate::join::Joiner;
 use crate::origin::{Origin, Sources};
@@ -30,6 +30,10 @@ pub struct Stream<'a> {
     pub(crate) target: &'a Target,
     /// Where inline assembly finds the files that it includes.
     pub folders: &'a [std::path::PathBuf],
+    /// What inline assembly knows from the start of each part.
+    pub inherited: Option<&'a Definitions>,
+    /// The section to go back to, if inline assembly has left it.
+    pub(crate) home: Option<Section>,
     pub(crate) features: FeatureSet,
     pub(crate) sources: Sources,
     /// Of the statement that is being assembled.
@@ -56,6 +60,8 @@ impl<'a> Stream<'a> {
         Self {
             target,
             folders: &[],
+            inherited: None,
+            home: None,
             features: target.features.default,
             sources: Sources::default(),
             origin: Origin::default(),
@@ -74,7 +80,7 @@ impl<'a> Stream<'a> {
     /// Starts a part. No other part of the module may have its `number`.
     pub fn begin(&mut self, number: u32, features: FeatureSet) {
         (self.names.number, self.names.own, self.features) = (number, Symbols::default(), features);
-        (self.label_count, self.sources, self.origin, self.memory) = Default::default();
+        (self.label_count, self.sources, self.origin, self.memory, self.home) = Default::default();
         self.section = Section::TEXT;
         match &mut self.sink {
             Sink::Text(listing) => *listing = Listing::default(),
@@ -109,6 +115,9 @@ impl<'a> Stream<'a> {
 
     #[inline]
     pub fn inst(&mut self, opcode: Opcode, operands: &[Operand]) -> Result<()> {
+        if self.home.is_some() {
+            self.go_home()?;
+        }
         match &mut self.sink {
             Sink::Text(listing) => listing.inst(&self.names, self.features, opcode, operands),
             Sink::Bits(draft) => draft
@@ -119,6 +128,9 @@ impl<'a> Stream<'a> {
     }
 
     pub fn directive(&mut self, directive: Directive<'_>) -> Result<()> {
+        if self.home.is_some() && !matches!(directive, Directive::Line(_) | Directive::Assign(..)) {
+            self.go_home()?;
+        }
         if let Directive::Section(section) = directive {
             self.section.clone_from(section);
         }

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Write};
 
 use target::{FeatureSet, Opcode, Target};
 
-use crate::section::{FLAG_LETTERS, KIND_NAMES};
+use crate::section::{KIND_NAMES, flag_letters};
 use crate::symbol::Scope;
 use crate::{Attribute, Binding, Cfi, Directive, Operand, Section, Symbol, SymbolType, Symbols, Value, Visibility};
 
@@ -148,7 +148,7 @@ fn write_directive(f: &mut fmt::Formatter<'_>, names: &Names<'_>, directive: Dir
     let (name, show) = (|symbol| names.symbol(symbol), |value| names.value(value));
     let sigil = if names.target.dialect.comment == "@" { '%' } else { '@' };
     match directive {
-        Directive::Section(section) => write_section(f, section, sigil),
+        Directive::Section(section) => write_section(f, names.target, section, sigil),
         Directive::Label(symbol) => write!(f, "{}:", name(symbol)),
         Directive::Attribute(symbol, attribute) => {
             let word = ATTRIBUTE_NAMES.iter().find(|known| known.1 == attribute).map_or("", |known| known.0);
@@ -191,12 +191,12 @@ fn write_directive(f: &mut fmt::Formatter<'_>, names: &Names<'_>, directive: Dir
     }
 }
 
-fn write_section(f: &mut fmt::Formatter<'_>, section: &Section, sigil: char) -> fmt::Result {
+fn write_section(f: &mut fmt::Formatter<'_>, target: &Target, section: &Section, sigil: char) -> fmt::Result {
     if [Section::TEXT, Section::DATA, Section::BSS].contains(section) {
         return write!(f, "{}", Name(&section.name));
     }
     let letters: String =
-        FLAG_LETTERS.iter().filter(|it| section.flags & it.1 != 0).map(|it| char::from(it.0)).collect();
+        flag_letters(target).filter(|it| section.flags & it.1 != 0).map(|it| char::from(it.0)).collect();
     write!(f, ".section\t{},\"{letters}\",{sigil}", Name(&section.name))?;
     match KIND_NAMES.iter().find(|known| known.1 == section.kind) {
         Some((name, _)) => f.write_str(name)?,

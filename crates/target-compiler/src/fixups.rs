@@ -6,10 +6,11 @@ use target::object::{AttributeSection, BitRun, BuildAttribute, FixupInfo, Modifi
 
 use crate::{Compiler, Numbered, bounded};
 
-const REFERENTS: [(&str, Referent); 10] = [
+const REFERENTS: [(&str, Referent); 11] = [
     ("RefAddress", Referent::Address),
     ("RefCallee", Referent::Callee),
     ("RefAddressSlot", Referent::AddressSlot),
+    ("RefSlotOffset", Referent::SlotOffset),
     ("RefTableOffset", Referent::TableOffset),
     ("RefThreadOffset", Referent::ThreadOffset),
     ("RefThreadOffsetSlot", Referent::ThreadOffsetSlot),

@@ -2,6 +2,7 @@
 //!
 //! Internal to dagsmith: nothing here is stable.
 
+mod addressing;
 mod calling;
 mod compiler;
 mod encoding;
@@ -33,6 +34,7 @@ pub use register_sets::argument;
 const PARTS: &[fn(&mut Compiler<'_>) -> Result<()>] = &[
     machine::compile,
     features::compile,
+    addressing::compile,
     registers::compile,
     operands::compile,
     instructions::compile,

@@ -117,12 +117,14 @@ pub struct Argument {
     pub source: Source,
     pub part: SubRegIndex,
     pub addend: i32,
+    /// The label of the sequence whose address is subtracted.
+    pub minus: Option<u8>,
     pub modifier: Modifier,
 }
 
 impl From<Source> for Argument {
     fn from(source: Source) -> Self {
-        Self { source, part: SubRegIndex::NONE, addend: 0, modifier: Modifier::NONE }
+        Self { source, part: SubRegIndex::NONE, addend: 0, minus: None, modifier: Modifier::NONE }
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Internal to dagsmith: nothing here is stable.
 
+pub mod addressing;
 pub mod calling;
 pub mod encoding;
 mod features;

@@ -123,6 +123,7 @@ pub enum Referent {
     Callee,
     /// The slot of the global offset table that holds the address.
     AddressSlot,
+    SlotOffset,
     /// The distance from the global offset table.
     TableOffset,
     /// The distance from the thread pointer.

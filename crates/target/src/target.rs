@@ -36,6 +36,7 @@ pub struct Target {
     pub hooks: crate::Hooks,
     pub inline_asm: crate::inline_asm::InlineAsm,
     pub calling: crate::calling::Calling,
+    pub addressing: crate::addressing::Addressing,
     pub system: crate::system::System,
     pub selection: crate::selection::Selection,
     pub object: crate::object::ObjectFormat,

@@ -14,8 +14,11 @@ def simm16 : PatLeaf<(imm), [{ return isInt<16>(Imm); }]>;
 // It leaves room for the place of an object in the frame.
 def offset : PatLeaf<(imm), [{ return isInt<31>(Imm); }]>;
 
-def nearaddr : PatLeaf<(globaladdr), [{ return N->isDSOLocal(); }]>;
-def symbol   : PatLeaf<(globaladdr), [{ return Imm == 0; }]>;
+def nearaddr : PatLeaf<(globaladdr), [{ return N->isDSOLocal() && !N->isFar(); }]>;
+def symbol   : PatLeaf<(globaladdr), [{ return Imm == 0 && !N->isFar(); }]>;
+// What may be called through a stub, and what must not.
+def lazy     : PatLeaf<(globaladdr), [{ return Imm == 0 && !N->isFar() && !N->isNonLazy(); }]>;
+def nonlazy  : PatLeaf<(globaladdr), [{ return Imm == 0 && !N->isFar() && N->isNonLazy(); }]>;
 
 // Whatever the upper bits become.
 def anyloadi8  : NarrowLoad<i8>;
@@ -52,14 +55,24 @@ defvar InnerDisplacements =
 class Segment<int space> : SDNode<"address_space."#space, SDTypeProfile<1, 1, [SDTCisPtrTy<0>, SDTCisPtrTy<1>]>>;
 def gs_address : Segment<256>;
 def fs_address : Segment<257>;
+def : AddressSpaceInfo<256> { let AsmPrefix = "%gs:"; }
+def : AddressSpaceInfo<257> { let AsmPrefix = "%fs:"; }
+// A front end's own spaces, the stack segment, and the pointers `__sptr`, `__uptr` and `__ptr64`.
+def : AddressSpaceInfo<1, 255>;
+def : AddressSpaceInfo<258> { let AsmPrefix = "%ss:"; }
+def : AddressSpaceInfo<270> { let Width = 32; let isSigned = true; }
+def : AddressSpaceInfo<271> { let Width = 32; }
+def : AddressSpaceInfo<272>;
 class InSegment<Segment segment, Register register> {
   list<Case> Cases = [Case<(segment offset:$d), (ops zero_reg, $d, zero_reg, 1, register)>,
                       Case<(segment nearaddr:$g), (ops RIP, $g, zero_reg, 1, register)>,
                       Case<(segment node:$b), (ops $b, 0, zero_reg, 1, register)>];
+  Case Further = Case<(add (segment node:$b), offset:$d), (ops $b, $d, zero_reg, 1, register)>;
 }
 defvar SegmentCases = InSegment<gs_address, GS>.Cases # InSegment<fs_address, FS>.Cases;
 
-def SelectAddress : Selector<!foreach(s, Sums, !cast<Case>(WithDisplacement<s>)) # InnerDisplacements # NearCase
+def SelectAddress : Selector<[InSegment<gs_address, GS>.Further, InSegment<fs_address, FS>.Further]
+                             # !foreach(s, Sums, !cast<Case>(WithDisplacement<s>)) # InnerDisplacements # NearCase
                              # SegmentCases # !foreach(s, Sums, !cast<Case>(Alone<s>))>;
 def addr : ComplexPattern<iPTR, 5, "SelectAddress", [], [], 0>;
 

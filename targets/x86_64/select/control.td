@@ -1,11 +1,13 @@
 // Calls, returns, jumps and atomic operations.
 
 def : Pat<(call nearaddr:$f), (CALL64pcrel32 $f)>;
-def : Pat<(call symbol:$f), (CALL64pcrel32 (PLT $f))>;
+def : Pat<(call lazy:$f), (CALL64pcrel32 (PLT $f))>;
+def : Pat<(call nonlazy:$f), (CALL64m RIP, (GOTPCREL $f), zero_reg, 1, zero_reg)>;
 def : Pat<(call (load addr:$a)), (CALL64m $a)>;
 def : Pat<(call i64:$f), (CALL64r $f)>;
 def : Pat<(tailcall nearaddr:$f), (TAILJMPd64 $f)>;
-def : Pat<(tailcall symbol:$f), (TAILJMPd64 (PLT $f))>;
+def : Pat<(tailcall lazy:$f), (TAILJMPd64 (PLT $f))>;
+def : Pat<(tailcall nonlazy:$f), (TAILJMPm64 RIP, (GOTPCREL $f), zero_reg, 1, zero_reg)>;
 def : Pat<(tailcall i64:$f), (TAILJMPr64 $f)>;
 def : Pat<(retflag), (RET64)>;
 def : Pat<(brind (load addr:$a)), (JMP64m $a)>;

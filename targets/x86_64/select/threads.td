@@ -10,11 +10,13 @@ def : Pat<(globaltlsaddr tls_local_exec:$v), (LEA64r (ThreadPointer), (TPOFF $v)
 def : Pat<(globaltlsaddr tls_initial_exec:$v), (ADD64rm (ThreadPointer), RIP, (GOTTPOFF $v), zero_reg, 1, zero_reg)>;
 
 // A linker replaces these sixteen bytes if it finds that a faster model will do, so the padding is prescribed.
-def TLS_CALL : Instruction {
-  let InOperandList = (ins i64imm:$variable);
-  let isPseudo = true;
-  let isCall = true;
+let InOperandList = (ins i64imm:$variable), isPseudo = true, isCall = true in {
+  def TLS_CALL      : Instruction;
+  def TLS_CALL_SLOT : Instruction;
 }
+def : Expansion<TLS_CALL_SLOT, [
+  (DATA16_PREFIX), (LEA64r RDI, RIP, (TLSGD $variable), zero_reg, 1, zero_reg),
+  (DATA16_PREFIX), (REX64_PREFIX), (CALL64m RIP, (GOTPCREL "__tls_get_addr"), zero_reg, 1, zero_reg)]>;
 def : Expansion<TLS_CALL, [
   (DATA16_PREFIX), (LEA64r RDI, RIP, (TLSGD $variable), zero_reg, 1, zero_reg),
   (DATA16_PREFIX), (DATA16_PREFIX), (REX64_PREFIX), (CALL64pcrel32 (PLT "__tls_get_addr"))]>;
@@ -22,6 +24,10 @@ def : Expansion<TLS_CALL, [
 def : DynamicTLS;
 let AddedComplexity = 10 in
 def : Pat<(call tls_dynamic:$v), (TLS_CALL $v)>;
+// A thunk in the place of the indirect call would spoil the sixteen bytes.
+def tls_nonlazy : PatLeaf<(globaladdr), [{ return (N->getTLSModel() == 1 || N->getTLSModel() == 2) && N->isNonLazy(); }]>;
+let AddedComplexity = 11 in
+def : Pat<(call tls_nonlazy:$v), (TLS_CALL_SLOT $v)>, Requires<[NoRetpolineCalls, NoFencedBranches]>;
 
 def thread_pointer : Intrinsic<[i64], [], [SDNPHasChain], "llvm.thread.pointer.p0">;
 def : Pat<(thread_pointer), (ThreadPointer)>;

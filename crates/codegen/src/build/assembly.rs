@@ -94,9 +94,10 @@ struct Statement {
 
 impl Statement {
     fn add_input(&mut self, input: Input, value: Value, view: RegClass) {
-        let before = self.assembly.inputs.iter().map(|input| if matches!(input, Input::Memory) { 2 } else { 1 }).sum();
-        self.spellings.push(if matches!(input, Input::Memory) {
-            Spelling::Memory(before)
+        let before =
+            self.assembly.inputs.iter().map(|input| if matches!(input, Input::Memory(_)) { 2 } else { 1 }).sum();
+        self.spellings.push(if let Input::Memory(space) = input {
+            Spelling::Memory(before, space)
         } else {
             Spelling::Input(before, view)
         });
@@ -156,10 +157,13 @@ impl Builder<'_, '_> {
         }
         let mut value = self.value(operand)?;
         if choices.is_indirect {
+            let has_prefix = !self.address_space(operand.ty)?.asm_prefix.is_empty();
             if choices.allows(&MEMORY) {
-                statement.add_input(Input::Memory, value, RegClass::NONE);
+                let address = if has_prefix { self.offset_in_space(operand)? } else { self.pointer(operand)? };
+                statement.add_input(Input::Memory(operand.ty.address_space()), address, RegClass::NONE);
                 return Ok(());
             }
+            value = self.pointer(operand)?;
             let bits = (self.scope.size(attributes.pointee) * 8).clamp(8, 1024) as u32;
             let ty = if attributes.pointee.is_primitive() { attributes.pointee } else { Type::int(bits) };
             if choices.is_output {
@@ -221,7 +225,7 @@ impl Builder<'_, '_> {
                 let slot = self.dag.tables.local_object(size, size);
                 let slot = self.dag.frame_address(slot);
                 self.dag.store(value, slot, Access::new(vt, size));
-                statement.add_input(Input::Memory, slot, RegClass::NONE);
+                statement.add_input(Input::Memory(0), slot, RegClass::NONE);
             }
             Err(error) => return Err(error),
         }

@@ -30,6 +30,7 @@ impl Builder<'_, '_> {
                 self.dag.op(Op::ExtractElement, vt, &[first, lane])
             }
             Opcode::InsertElement => self.insert_element(first, second, third),
+            Opcode::Cast(Cast::AddressSpace) => self.dag.resize(first, vt, self.widening(operands[0].ty)?),
             _ => self.dag.resize(first, vt, Extension::Zero),
         })
     }

@@ -27,25 +27,6 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// A pointer as an address, which has one width in all address spaces.
-    #[inline]
-    pub(super) fn pointer(&mut self, operand: Operand) -> Result<Value> {
-        let value = self.value(operand)?;
-        if operand.ty == Type::PTR {
-            return Ok(value);
-        }
-        let address = self.dag.resize(value, self.dag.vt(value).with_element(self.dag.pointer), Extension::Zero);
-        Ok(self.in_space(address, operand.ty.address_space()))
-    }
-
-    /// A description gives an address space a meaning by a node called `address_space.N`. Otherwise it is the default.
-    pub(super) fn in_space(&mut self, address: Value, space: u32) -> Value {
-        match (space != 0).then(|| self.target.node_named(&format!("address_space.{space}"))).flatten() {
-            Some((op, data)) => self.dag.node(op, self.dag.vt(address), &[address], data, ops::Flags::NONE),
-            None => address,
-        }
-    }
-
     #[inline]
     pub(super) fn load(&mut self, inst: Inst, from: Operand, memory: Memory) -> Result<()> {
         let (ty, address) = (self.body.instructions[inst].ty, self.pointer(from)?);
@@ -128,14 +109,6 @@ impl Builder<'_, '_> {
         self.mover.is_short(block, MOST_INLINE_STORES[usize::from(self.is_small())])
     }
 
-    /// The runtime knows only the default address space.
-    fn plain_pointer(&mut self, operand: Operand) -> Result<Value> {
-        if operand.ty != Type::PTR {
-            return super::unsupported("copying or filling memory in another address space");
-        }
-        self.pointer(operand)
-    }
-
     fn length(&mut self, operand: Operand) -> Result<(Value, Extension)> {
         let length = self.value(operand)?;
         Ok((self.dag.resize(length, self.dag.pointer, Extension::Zero), Extension::Any))
@@ -148,7 +121,7 @@ impl Builder<'_, '_> {
         may_overlap: bool,
         is_inline: bool,
     ) -> Result<()> {
-        let (to, from) = (self.plain_pointer(arguments[0])?, self.plain_pointer(arguments[1])?);
+        let (to, from) = (self.pointer(arguments[0])?, self.pointer(arguments[1])?);
         match self.fixed_block(call, arguments, 2).filter(|&block| is_inline || self.is_short(block)) {
             Some(block) if may_overlap => self.mover.shift(self.dag, to, from, block),
             Some(block) => self.mover.copy(self.dag, to, from, block),
@@ -161,7 +134,7 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn fill(&mut self, call: &Call<'_>, arguments: &[Operand], is_inline: bool) -> Result<()> {
-        let (to, byte) = (self.plain_pointer(arguments[0])?, self.value(arguments[1])?);
+        let (to, byte) = (self.pointer(arguments[0])?, self.value(arguments[1])?);
         match self.fixed_block(call, arguments, 1).filter(|&block| is_inline || self.is_short(block)) {
             Some(block) => self.mover.fill(self.dag, to, byte, block),
             None => {

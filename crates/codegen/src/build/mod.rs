@@ -21,6 +21,7 @@ mod masks;
 mod memory;
 mod protector;
 mod register_stack;
+mod spaces;
 mod stack;
 mod strict;
 mod survey;
@@ -40,7 +41,7 @@ pub use self::exceptions::Exceptions;
 use self::survey::Survey;
 use crate::abi::Values;
 use crate::dag::{Dag, Value};
-use crate::tables::{Address, Block, Failure, Origin};
+use crate::tables::{Address, Block, Failure, Origin, Unnamed};
 use crate::transfer::Mover;
 
 /// What all functions of a module share.
@@ -50,6 +51,7 @@ pub struct Unit<'a, 's> {
     pub target: &'a Target,
     pub symbols: &'a IdxVec<GlobalId, Symbol>,
     pub addresses: &'a IdxVec<GlobalId, Address>,
+    pub unnamed: Unnamed,
 }
 
 /// What the builder finds out for the stages after selection. Reuse it, since it holds the builder's arenas too.
@@ -98,6 +100,7 @@ pub fn run<'s>(
     let function = global.function().ok_or_else(|| module.source.error(global.span, "this is not a function"))?;
     dag.reset(Vt::int(target.pointer_bits), target.is_big_endian);
     dag.tables.is_pic = features.has(target.features.pic);
+    dag.tables.unnamed = unit.unnamed;
     dag.tables.abi.avoids_vectors = function.attributes.traits.has(Traits::NO_IMPLICIT_FLOAT);
     scratch.reset(body);
     let mut builder = Builder {

@@ -90,6 +90,7 @@ impl Builder<'_, '_> {
 
     fn allows_tables(&self) -> bool {
         !self.features.has_any(self.target.frame.hardening.thunked_jumps)
+            && self.function.attributes.string("no-jump-tables") != Some("true")
     }
 
     /// The narrowest integer of a register that holds `bits`: a switch extends its value once, and not in every block.

@@ -10,7 +10,8 @@ use crate::assembly::{Assembly, Input, Piece, register_name};
 pub(super) enum Spelling {
     Output(usize, RegClass),
     Input(usize, RegClass),
-    Memory(usize),
+    /// With its address space.
+    Memory(usize, u32),
     /// The depth in the stack of registers.
     Stacked(usize),
     Label(usize),
@@ -82,7 +83,7 @@ impl Template<'_> {
         let named = syntax.modifiers.iter().find(|entry| entry.0 == modifier).map(|entry| entry.1);
         let only_sizes = modifier.is_empty() || named.is_some();
         let (outputs, inputs) = (self.assembly.outputs.len(), &self.assembly.inputs);
-        let labels_start = outputs + inputs.len() + inputs.iter().filter(|it| matches!(it, Input::Memory)).count();
+        let labels_start = outputs + inputs.len() + inputs.iter().filter(|it| matches!(it, Input::Memory(_))).count();
         let piece = match spelling {
             Spelling::Output(at, view) if only_sizes => Piece::Register(at, named.unwrap_or(view)),
             Spelling::Input(at, view) if only_sizes => Piece::Register(outputs + at, named.unwrap_or(view)),
@@ -92,9 +93,10 @@ impl Template<'_> {
                 self.assembly.pieces.push(Piece::Register(outputs + at, view));
                 Piece::Text(after.replace("$offset", "0"))
             }
-            Spelling::Memory(at) if only_sizes || modifier == "P" => Piece::Memory(outputs + at, 0, self.is_intel),
-            Spelling::Memory(at) if modifier == "H" => {
-                Piece::Memory(outputs + at, (self.target.pointer_bits / 8).into(), self.is_intel)
+            Spelling::Memory(at, space) if only_sizes || matches!(modifier, "P" | "H") => {
+                self.text(&self.target.addressing.space(space)?.asm_prefix);
+                let more = if modifier == "H" { self.target.pointer_bits / 8 } else { 0 };
+                Piece::Memory(outputs + at, more.into(), self.is_intel)
             }
             Spelling::Stacked(depth) => Piece::Text(register_name(self.target, syntax.register_stack[depth])),
             Spelling::Label(at) => Piece::Label(labels_start + at),

@@ -20,16 +20,29 @@ pub enum Link {
 pub enum Operand {
     Reg(Reg),
     Imm(i64),
-    Symbolic { link: Link, modifier: Modifier, offset: i64 },
+    Symbolic {
+        link: Link,
+        modifier: Modifier,
+        offset: i64,
+    },
+    /// How far it is from a label to `offset` bytes after `link`.
+    Distance {
+        link: Link,
+        from: u32,
+        offset: i64,
+    },
 }
 
 impl Operand {
     /// As a stream takes it, given the symbol for each link.
     #[inline]
-    pub fn resolved(self, symbol: impl FnOnce(Link) -> mc::Symbol) -> mc::Operand {
+    pub fn resolved(self, mut symbol: impl FnMut(Link) -> mc::Symbol) -> mc::Operand {
         match self {
             Self::Reg(reg) => mc::Operand::Reg(reg),
             Self::Imm(value) => mc::Operand::Imm(value),
+            Self::Distance { link, from, offset } => {
+                mc::Operand::Value(mc::Value::difference(symbol(link), symbol(Link::Label(from))).plus(offset))
+            }
             Self::Symbolic { link, modifier, offset } => {
                 mc::Operand::Value(mc::Value::from(symbol(link)).plus(offset).modified(modifier))
             }

@@ -235,7 +235,10 @@ impl<'a> Writer<'a> {
                 let mut views = std::iter::once(&reg).chain(registers.wholes(reg.some()?));
                 Operand::Reg(views.find_map(|&whole| registers.sub_register(whole, part))?)
             }
-            (Operand::Reg(_), None, _) => operand,
+            (Operand::Reg(_), None, _) | (Operand::Distance { .. }, ..) => operand,
+            (Operand::Symbolic { link, offset, .. }, ..) if let Some(label) = argument.minus => {
+                Operand::Distance { link, from: first_label + u32::from(label), offset: offset.wrapping_add(addend) }
+            }
             (Operand::Imm(value), _, None) => Operand::Imm(value.wrapping_add(addend)),
             (Operand::Imm(value), _, Some(modifier)) => {
                 Operand::Imm(self.target.object.modifiers[modifier].part_of(value.wrapping_add(addend)).ok()?)
@@ -334,7 +337,7 @@ pub fn fit(target: &Target, opcode: Opcode, position: usize, operand: Operand) -
         (Shape::Register { absent, .. }, Operand::Reg(Reg::NONE)) => absent.map(|_| operand),
         (&Shape::Register { class, .. }, Operand::Reg(reg)) => target.registers.view(reg, class).map(Operand::Reg),
         (Shape::Immediate(immediate), Operand::Imm(value)) => immediate.fits(value).then_some(operand),
-        (Shape::Immediate(_), Operand::Symbolic { .. }) => Some(operand),
+        (Shape::Immediate(_), Operand::Symbolic { .. } | Operand::Distance { .. }) => Some(operand),
         _ => None,
     }
 }

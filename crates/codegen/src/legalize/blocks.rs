@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::forms::{Action, Form};
 use super::{Legalizer, Values};
 use crate::dag::{BlockData, Dag, Edge, Emit, Jump, Value};
-use crate::tables::{Address, Block, JumpTable, Referent};
+use crate::tables::{Block, JumpTable, Referent, Tables};
 
 #[derive(Default)]
 pub struct Blocks {
@@ -168,11 +168,12 @@ impl Legalizer<'_, '_> {
 
     fn table_entry(&mut self, table: JumpTable, index: Value) -> Value {
         let pointer = self.dag.pointer;
-        let is_relative =
-            pointer.bits() > 32 || pointer.bits() == 32 && self.features().has(self.target().features.pic);
+        let Tables { is_pic, unnamed, .. } = self.dag.tables;
+        let is_relative = !unnamed.is_far && (pointer.bits() > 32 || pointer.bits() == 32 && is_pic);
         self.dag.tables.has_relative_jump_tables = is_relative;
         let entry = if is_relative { Vt::I32 } else { pointer };
-        let address = self.dag.tables.address(Address::local(Referent::JumpTable(table), entry.bytes().ilog2() as u8));
+        let address = self.dag.tables.local(Referent::JumpTable(table), entry.bytes().ilog2() as u8);
+        let address = self.dag.tables.address(address);
         let (start, index) = (self.dag.global_address(address, 0), self.resize(index, pointer, Extension::Zero));
         let offset = self.with(Op::Mul, index, entry.bytes().into());
         let place = self.binary(Op::Add, start, offset);

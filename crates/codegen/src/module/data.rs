@@ -2,11 +2,11 @@
 
 use base::{Diagnostic, Result};
 use ir::{Definition, GlobalId, Linkage, Operand, Variable};
-use mc::{Attribute, Binding, Directive, Part, Section, Stream, SymbolType, Value, Visibility};
+use mc::{Attribute, Binding, Definitions, Directive, Part, Section, Stream, SymbolType, Value, Visibility};
 
 use super::Context;
 use super::function::Compiled;
-use super::initializer::{Contents, Writer};
+use super::initializer::Writer;
 use super::symbols::listed;
 
 /// The priority of a constructor that names none.
@@ -14,17 +14,17 @@ const LAST_PRIORITY: i64 = 65535;
 
 impl Context<'_, '_> {
     /// The part before the functions. The parts of the module are numbered by their globals, and then these two.
-    pub(super) fn opening(&self, stream: &mut Stream<'_>) -> Result<Part> {
+    pub(super) fn opening(&self, stream: &mut Stream<'_>) -> Result<(Part, Definitions)> {
         let module = self.module;
         stream.begin(module.globals.len() as u32, self.target.features.of_any_processor());
         if let Some(name) = &module.header.source_filename {
             stream.directive(Directive::SourceName(name.as_bytes()))?;
         }
         self.files.declare(module, stream)?;
-        let Some(&(_, at)) = module.asm.first() else { return stream.finish() };
+        let Some(&(_, at)) = module.asm.first() else { return Ok((stream.finish()?, Definitions::default())) };
         let text = module.asm.iter().flat_map(|(line, _)| line.iter().copied().chain([b'\n'])).collect();
         crate::assembly::assemble(stream, text)
-            .and_then(|()| stream.finish())
+            .and_then(|()| Ok((stream.finish()?, stream.definitions())))
             .map_err(|error| error.at(module.locate(at)))
     }
 
@@ -46,6 +46,7 @@ impl Context<'_, '_> {
         if self.options.format == mc::Format::Object {
             stream.build_attributes(functions.iter().fold(self.options.features, |all, it| all.union(it.features)))?;
         }
+        self.records(stream)?;
         stream.directive(Directive::Section(&Section::STACK_NOTE))?;
         stream.finish()
     }
@@ -55,7 +56,12 @@ impl Context<'_, '_> {
         match (&global.definition, &*global.name) {
             (_, b"llvm.global_ctors") => self.routines(stream, "llvm.global_ctors", Section::INIT_ARRAY),
             (_, b"llvm.global_dtors") => self.routines(stream, "llvm.global_dtors", Section::FINI_ARRAY),
-            (_, name) if name.starts_with(b"llvm.") || global.section.as_deref() == Some(b"llvm.metadata") => Ok(()),
+            (_, b"llvm.used" | b"llvm.compiler.used") => Ok(()),
+            _ if global.section.as_deref() == Some(b"llvm.metadata") => Ok(()),
+            _ if self.target.addressing.space(global.address_space).is_none() => {
+                let (name, number) = (&self.target.name, global.address_space);
+                Err(Diagnostic::error(format!("target `{name}` has no address space {number}")))
+            }
             _ if global.linkage == Linkage::Appending => {
                 Err(Diagnostic::error("only LLVM's own arrays can be `appending`"))
             }
@@ -91,29 +97,6 @@ impl Context<'_, '_> {
         stream.directive(Directive::Label(symbol))?;
         Writer::write(self, stream, initializer)?;
         stream.directive(Directive::Size(symbol, Value::constant(size as i64)))
-    }
-
-    fn variable_section(&self, id: GlobalId, variable: Variable, initializer: Operand) -> Section {
-        let (global, scope) = (&self.module.globals[id], self.module.scope());
-        let contents = Contents::of(scope, initializer);
-        let is_zeroed = contents == Contents::Zeros && global.section.is_none() && self.options.zeros_in_bss;
-        let usual = match (global.thread_local.is_some(), variable.is_constant) {
-            (true, _) if is_zeroed => Section::TBSS,
-            (true, _) => Section::TDATA,
-            (_, true) if contents == Contents::Addresses && self.options.is_pic => Section::RELRO,
-            (_, true) => Section::RODATA,
-            _ if is_zeroed => Section::BSS,
-            _ => Section::DATA,
-        };
-        let may_merge = usual == Section::RODATA && global.unnamed_addr && global.linkage == Linkage::Private;
-        if let Some(ir::Constant::Bytes([text @ .., 0])) = scope.stored(initializer)
-            && may_merge
-            && self.is_unplaced(id)
-            && !text.contains(&0)
-        {
-            return Section::strings(1, 1 << self.globals.addresses[id].align_log2);
-        }
-        self.section(id, usual, self.options.data_sections)
     }
 
     fn pointer(

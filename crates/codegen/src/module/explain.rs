@@ -14,7 +14,7 @@ use crate::tables::Origin;
 /// The story of each function that the module defines, or of the one with this name.
 pub fn explain(source: &Source, target: &Target, options: Options, function: Option<&str>) -> Result<Vec<Story>> {
     let module = parse(source, target)?;
-    let context = Context::new(&module, target, options)?;
+    let (context, _) = Context::new(&module, target, options)?;
     let name = |id: GlobalId| String::from_utf8_lossy(&module.globals[id].name).into_owned();
     let defined: Vec<GlobalId> = module.bodies().filter(|&id| module.globals[id].is_defined()).collect();
     let wanted = function.map(|name| name.trim_start_matches('@'));
@@ -33,7 +33,7 @@ pub fn explain(source: &Source, target: &Target, options: Options, function: Opt
 /// For each function with a body, the patterns and the cases of selectors that it uses, and whether it compiles.
 pub fn matches(source: &Source, target: &Target, options: Options) -> Result<Vec<(Vec<PatternId>, Result<()>)>> {
     let module = parse(source, target)?;
-    let context = Context::new(&module, target, options)?;
+    let (context, _) = Context::new(&module, target, options)?;
     let mut worker = Worker::new(&context);
     Ok(module.bodies().map(|id| worker.matches(id)).collect())
 }

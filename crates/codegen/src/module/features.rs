@@ -29,6 +29,7 @@ impl Context<'_, '_> {
     /// Adds the features that are no part of the CPU.
     pub(super) fn with_modes(&self, mut features: FeatureSet, attributes: &FunctionAttributes<'_>) -> FeatureSet {
         let modes = &self.target.features;
+        features = features.union(self.reach.model.features);
         for (mode, is_on) in [(modes.pic, self.options.is_pic), (modes.opt_size, attributes.traits.has(Traits::SMALL))]
         {
             features = if is_on { features.with(mode) } else { features };

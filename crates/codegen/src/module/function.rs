@@ -97,6 +97,9 @@ impl<'c, 's> Worker<'c, 's> {
         let mut compiled =
             Compiled { id, part: None, warnings, has_lines: false, stack: None, features, pointed_to: Vec::new() };
         if let Some(function) = global.function().filter(|_| global.is_defined()) {
+            if self.context.has_forbidden_functions {
+                super::forbidden::check_calls(module, &self.scratch.body, &mut compiled.warnings)?;
+            }
             let features = self.context.with_protections(self.features(function), function.attributes.traits);
             compiled.features = features.map_err(|error| error.at(module.source.locate(global.span)))?;
             let outcome = self.select(compiled.features).and_then(|()| self.finish(function, &mut compiled));
@@ -136,7 +139,13 @@ impl<'c, 's> Worker<'c, 's> {
     fn select(&mut self, features: FeatureSet) -> std::result::Result<(), Failure> {
         let (Context { module, target, globals, .. }, scratch) = (self.context, &mut self.scratch);
         let rules = self.rules.entry(features).or_insert_with(|| Rules::new(target, features));
-        let unit = build::Unit { module, target, symbols: &globals.symbol, addresses: &globals.addresses };
+        let unit = build::Unit {
+            module,
+            target,
+            symbols: &globals.symbol,
+            addresses: &globals.addresses,
+            unnamed: self.context.reach.unnamed(),
+        };
         build::run(unit, &scratch.body, features, &mut scratch.build, &mut scratch.dag)?;
         self.timings.lap(Pass::Build);
         let mut tell = |title, lines: &mut dyn FnMut() -> Vec<Line>| {

@@ -7,10 +7,14 @@ mod data;
 mod debug;
 mod explain;
 mod features;
+mod forbidden;
 mod function;
 mod hardening;
 mod initializer;
 mod lines;
+mod reach;
+mod records;
+mod sections;
 mod symbols;
 mod timings;
 mod usage;
@@ -21,13 +25,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use base::{Diagnostic, Result, Source};
 use ir::{DataLayout, GlobalId, Header, Module};
-use mc::{Format, Output, Stream};
+use mc::{Format, Output, Part, Stream};
 use target::{FeatureSet, Target};
 
 pub use self::explain::{explain, matches};
 use self::function::{Compiled, Worker};
 use self::hardening::Protections;
 use self::lines::Files;
+use self::reach::Reach;
+use self::sections::NamedSections;
 use self::symbols::Globals;
 pub use self::timings::{Pass, Timings};
 
@@ -40,6 +46,8 @@ pub struct Options<'a> {
     /// For the functions that name no CPU of their own.
     pub features: FeatureSet,
     pub is_pic: bool,
+    /// In place of the module's own.
+    pub code_model: Option<ir::CodeModel>,
     /// Whether the code goes into a running process, where what it declares may be far away, and where there is no
     /// room left next to the thread pointer.
     pub is_loaded: bool,
@@ -67,6 +75,7 @@ impl Options<'_> {
             format: Format::Object,
             features: target.features.default,
             is_pic: target.object.is_hosted,
+            code_model: None,
             is_loaded: false,
             jobs: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             strict_masks: false,
@@ -96,7 +105,12 @@ struct Context<'a, 's> {
     module: &'a Module<'s>,
     target: &'a Target,
     options: Options<'a>,
+    reach: Reach,
     globals: Globals,
+    named_sections: NamedSections,
+    /// What the module's own assembly defines for that of its functions.
+    definitions: mc::Definitions,
+    has_forbidden_functions: bool,
     files: Files,
     protections: Protections,
 }
@@ -106,7 +120,10 @@ pub fn default_layout(target: &Target) -> DataLayout {
     let (order, pointer) = (if target.is_big_endian { 'E' } else { 'e' }, target.pointer_bits);
     let most = if pointer < 32 { 1 << pointer.max(8).ilog2() } else { 128 };
     let sizes = [16, 32, 64, 128].map(|bits: u32| format!("-i{bits}:{0}-f{bits}:{0}", bits.min(most))).concat();
-    DataLayout::parse(&format!("{order}-p:{pointer}:{}{sizes}", pointer.next_power_of_two().min(most)))
+    let narrow = target.addressing.spaces.iter().filter(|space| space.bits != 0);
+    let spaces: String =
+        narrow.flat_map(|it| it.numbers.clone().map(|number| format!("-p{number}:{0}:{0}", it.bits))).collect();
+    DataLayout::parse(&format!("{order}-p:{pointer}:{}{spaces}{sizes}", pointer.next_power_of_two().min(most)))
         .unwrap_or_default()
 }
 
@@ -132,13 +149,12 @@ pub fn parse<'s>(source: &'s Source, target: &Target) -> Result<Module<'s>> {
 pub fn compile(source: &Source, target: &Target, options: Options) -> Result<Outcome> {
     let mut timings = Timings::start();
     let module = parse(source, target)?;
-    let context = Context::new(&module, target, options)?;
+    let (context, opening) = Context::new(&module, target, options)?;
     timings.lap(Pass::Module);
     let functions = context.compile_functions(&mut timings)?;
     let reported = functions.iter().filter(|_| options.reports_stack_usage);
     let stack_usage = reported.filter_map(|function| context.stack_usage(function)).collect();
-    let mut stream = context.stream();
-    let (opening, closing) = (context.opening(&mut stream)?, context.closing(&mut stream, &functions)?);
+    let closing = context.closing(&mut context.stream(), &functions)?;
     timings.lap(Pass::Data);
     let (mut joined, mut warnings) =
         (mc::Module::new(target, context.globals.symbols.clone(), options.format), Vec::new());
@@ -155,21 +171,29 @@ pub fn compile(source: &Source, target: &Target, options: Options) -> Result<Out
 }
 
 impl<'a, 's> Context<'a, 's> {
-    fn new(module: &'a Module<'s>, target: &'a Target, options: Options<'a>) -> Result<Self> {
-        let protections = Protections::new(module, target)?;
-        Ok(Self {
+    /// With the part that comes before the functions.
+    fn new(module: &'a Module<'s>, target: &'a Target, options: Options<'a>) -> Result<(Self, Part)> {
+        let reach = Reach::new(module, target, options)?;
+        let mut context = Self {
             module,
             target,
             options,
-            globals: Globals::new(module, options)?,
+            globals: Globals::new(module, &reach)?,
+            reach,
+            named_sections: NamedSections::default(),
+            definitions: mc::Definitions::default(),
+            has_forbidden_functions: forbidden::has_forbidden_functions(module),
             files: Files::new(module),
-            protections,
-        })
+            protections: Protections::new(module, target)?,
+        };
+        context.named_sections = context.gather_named_sections()?;
+        let (opening, definitions) = context.opening(&mut context.stream())?;
+        Ok((Self { definitions, ..context }, opening))
     }
 
     fn stream(&self) -> Stream<'_> {
         let mut stream = Stream::new(self.target, &self.globals.symbols, self.options.format);
-        stream.folders = self.options.assembler_folders;
+        (stream.folders, stream.inherited) = (self.options.assembler_folders, Some(&self.definitions));
         stream
     }
 

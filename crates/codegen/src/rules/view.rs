@@ -4,7 +4,7 @@ use ops::{Access, Flags, Op, Vt};
 use target::{FeatureSet, Nodes};
 
 use crate::dag::{Census, Dag, Value};
-use crate::tables::AddressId;
+use crate::tables::{Address, AddressId};
 
 pub struct View<'a> {
     pub dag: &'a Dag,
@@ -14,6 +14,11 @@ pub struct View<'a> {
 }
 
 impl View<'_> {
+    fn address(&self, node: u32) -> Option<&Address> {
+        let node = &self.dag[Value(node)];
+        (node.op == Op::GlobalAddress).then(|| &self.dag.tables.addresses[AddressId(node.data)])
+    }
+
     /// The arguments `N` and `Imm` of a hook on one node.
     #[inline]
     pub fn arguments(&self, value: Value) -> [i64; 2] {
@@ -80,13 +85,18 @@ impl Nodes for View<'_> {
     }
 
     fn tls_model(&self, node: u32) -> u8 {
-        let node = &self.dag[Value(node)];
-        let address = (node.op == Op::GlobalAddress).then(|| self.dag.tables.addresses[AddressId(node.data)]);
-        address.and_then(|address| address.tls).map_or(0, |model| model as u8 + 1)
+        self.address(node).and_then(|address| address.tls).map_or(0, |model| model as u8 + 1)
     }
 
     fn is_local_symbol(&self, node: u32) -> bool {
-        let node = &self.dag[Value(node)];
-        node.op == Op::GlobalAddress && self.dag.tables.addresses[AddressId(node.data)].is_local
+        self.address(node).is_some_and(|address| address.is_local)
+    }
+
+    fn is_far(&self, node: u32) -> bool {
+        self.address(node).is_some_and(|address| address.is_far)
+    }
+
+    fn is_non_lazy(&self, node: u32) -> bool {
+        self.address(node).is_some_and(|address| address.avoids_stub)
     }
 }

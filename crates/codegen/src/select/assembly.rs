@@ -25,8 +25,8 @@ impl Selector<'_, '_> {
         }
         for (&input, &operand) in assembly.inputs.iter().zip(dag.operands(value)) {
             operands.push(match input {
-                Input::Memory if dag[operand].op == Op::FrameIndex => Operand::Frame(FrameObject(dag[operand].data)),
-                Input::Memory => Operand::Virtual(Virtual::new(self.register_use(operand), Role::Use)),
+                Input::Memory(_) if dag[operand].op == Op::FrameIndex => Operand::Frame(FrameObject(dag[operand].data)),
+                Input::Memory(_) => Operand::Virtual(Virtual::new(self.register_use(operand), Role::Use)),
                 Input::Register(constraint) => {
                     Operand::Virtual(constrained(self.fresh_use(operand), Role::Use, constraint))
                 }
@@ -37,7 +37,7 @@ impl Selector<'_, '_> {
                     Operand::Virtual(Virtual { tied_to, ..mention })
                 }
             });
-            operands.extend(matches!(input, Input::Memory).then_some(Operand::Imm(0)));
+            operands.extend(matches!(input, Input::Memory(_)).then_some(Operand::Imm(0)));
         }
         operands.extend((0..assembly.labels).map(Operand::Successor));
         operands.extend(assembly.clobbers.iter().copied().map(Operand::Clobber));

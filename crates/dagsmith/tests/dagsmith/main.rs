@@ -13,6 +13,7 @@ mod prelude;
 mod programs;
 mod selection;
 mod simulator;
+mod vocabulary;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

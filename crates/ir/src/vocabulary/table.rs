@@ -51,7 +51,7 @@ pub static TABLE: &[Entry] = &[
         sanitize_address, sanitize_alloc_token, sanitize_hwaddress, sanitize_memory, sanitize_numerical_stability, \
         sanitize_realtime, sanitize_realtime_blocking, sanitize_thread, sanitize_type, skipprofile",
         "The optimizer adds this instrumentation, so it is in the IR already."),
-    row(Function, Harmless, "noduplicate, null_pointer_is_valid", "dagsmith never copies a call, and assumes nothing of address zero."),
+    row(Function, Harmless, "noduplicate, null_pointer_is_valid", "A processor does the same with any copy of a call, and dagsmith assumes nothing of address zero."),
     row(Function, Harmless, "denormal_fpenv", "It says what the processor is set to do with denormal numbers, and sets nothing."),
     row(Function, Refused, "safestack, shadowcallstack", "a second stack"),
     row(Function, Refused, "speculative_load_hardening", "speculative load hardening"),
@@ -151,7 +151,7 @@ pub static TABLE: &[Entry] = &[
     row(ModuleFlag, Implemented, "override-stack-alignment", "The stack has this alignment at a call.").with(NUMBER),
     row(ModuleFlag, Implemented, "kcfi, kcfi-offset", "Indirect calls check the type of what they call."),
     row(ModuleFlag, Harmless, "PIC Level, SemanticInterposition", "The relocation model is an option, and `dso_local` says the rest."),
-    row(ModuleFlag, Harmless, "frame-pointer, uwtable", "They are defaults for functions that an optimizer makes."),
+    row(ModuleFlag, Harmless, "frame-pointer, uwtable, probe-stack, stack-probe-size", "They are defaults for functions that an optimizer makes."),
     row(ModuleFlag, Harmless, "Debug Info Version, Dwarf Version, DWARF64, CodeView, CodeViewGHash, debug-info-assignment-tracking",
         "They choose a form of debug information, and debuggers read ours as well."),
     row(ModuleFlag, Harmless, "CFI Canonical Jump Tables, CG Profile, Cross-DSO CFI, CSProfileSummary, EnableSplitLTOUnit, \

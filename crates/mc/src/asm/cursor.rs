@@ -71,7 +71,7 @@ pub(super) fn is_in_name(byte: u8) -> bool {
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'t> {
     /// It ends with the statement.
-    text: &'t [u8],
+    pub text: &'t [u8],
     pub start: usize,
     pub at: usize,
 }

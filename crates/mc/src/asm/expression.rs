@@ -157,7 +157,7 @@ impl Assembler<'_, '_> {
     fn reference(&mut self, line: &mut Cursor<'_>) -> Parsed<Value> {
         let is_quoted = line.sees(b"\"");
         let name = line.name().map_err(|_| line.fault("expected an expression"))?;
-        if let Some(&number) = self.memory.constants.get(&*name) {
+        if let Some(&number) = self.memory.definitions.constants.get(&*name) {
             return Ok(Value::constant(number));
         }
         if *name == *b"." && !is_quoted {

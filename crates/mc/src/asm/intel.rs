@@ -20,6 +20,25 @@ struct Operand<'t> {
 struct Translator<'t> {
     target: &'t Target,
     syntax: &'t IntelSyntax,
+    /// The operands that start with a name, and yet are numbers.
+    numbers: Vec<&'t str>,
+}
+
+/// Writes each character constant as its number, so that none is taken for punctuation.
+fn without_characters(line: &Cursor<'_>) -> Parsed<String> {
+    let (mut line, mut text) = (*line, Vec::new());
+    line.mark();
+    while let Some(&byte) = line.text.get(line.at) {
+        line.at += 1;
+        match byte {
+            b'\'' => {
+                text.extend(line.character()?.to_string().bytes());
+                line.expect("'")?;
+            }
+            _ => text.push(byte),
+        }
+    }
+    String::from_utf8(text).map_err(|_| line.fault("this is not valid UTF-8"))
 }
 
 /// Splits a sum before each sign.
@@ -85,7 +104,9 @@ impl<'t> Translator<'t> {
         let spellings = match words.strip_prefix("offset ") {
             Some(rest) => vec![immediate(&text[text.len() - rest.len()..])],
             // A name alone is a branch's target or a variable. A number is a constant, or a label such as `2f`.
-            None if text.starts_with(|first: char| first.is_alphabetic() || "._\"".contains(first)) => {
+            None if text.starts_with(|first: char| first.is_alphabetic() || "._\"".contains(first))
+                && !self.numbers.contains(&text) =>
+            {
                 vec![text.into()]
             }
             None => vec![immediate(text), text.into()],
@@ -129,10 +150,21 @@ impl Assembler<'_, '_> {
         }
     }
 
+    /// Whether an operand starts with the name of a constant, and is a number as a whole.
+    fn is_number(&mut self, operand: &str) -> bool {
+        let mut cursor = Cursor::new(operand.as_bytes(), 0);
+        { cursor }.name().is_ok_and(|name| self.memory.definitions.constants.contains_key(&*name))
+            && self.number(&mut cursor).is_ok()
+            && cursor.is_done()
+    }
+
     pub(super) fn intel_instruction(&mut self, syntax: &IntelSyntax, line: &mut Cursor<'_>) -> Parsed<()> {
         const MOST_OPERANDS: usize = 6;
-        let text = str::from_utf8(line.rest().trim_ascii_end()).map_err(|_| line.fault("this is not valid UTF-8"))?;
-        let translator = Translator { target: self.stream.target, syntax };
+        let text = without_characters(line)?;
+        let text = text.trim_end();
+        let operands = text.split_once(char::is_whitespace).into_iter().flat_map(|(_, rest)| rest.split(','));
+        let numbers = operands.map(str::trim).filter(|operand| self.is_number(operand)).collect();
+        let translator = Translator { target: self.stream.target, syntax, numbers };
         // A prefix is an instruction of its own.
         if let Some((first, _)) = text.split_once(char::is_whitespace)
             && syntax.prefixes.iter().any(|prefix| prefix.eq_ignore_ascii_case(first))

@@ -114,7 +114,9 @@ impl Assembler<'_, '_> {
     pub(super) fn macro_directive(&mut self, name: &str, line: &mut Cursor<'_>, lines: &mut Lines<'_>) -> Parsed<bool> {
         match name {
             ".macro" => self.define_macro(line, lines)?,
-            ".purgem" => drop(self.memory.macros.remove(&*line.name()?).ok_or_else(|| self.error("unknown macro"))?),
+            ".purgem" => {
+                drop(self.memory.definitions.macros.remove(&*line.name()?).ok_or_else(|| self.error("unknown macro"))?)
+            }
             ".exitm" | ".end" => lines.abandon(),
             ".rept" => {
                 let (count, body) = (self.bounded::<u32>(line)?, self.body(lines, &REPETITIONS, ".endr")?);
@@ -167,7 +169,7 @@ impl Assembler<'_, '_> {
             parameters.push(Parameter { name, default, is_required, takes_rest });
         }
         let body = self.body(lines, &[".macro"], ".endm")?.to_vec();
-        match self.memory.macros.insert(name.into(), Arc::new(Macro { parameters, body })) {
+        match self.memory.definitions.macros.insert(name.into(), Arc::new(Macro { parameters, body })) {
             Some(_) => Err(self.error("this macro is already defined").into()),
             None => Ok(()),
         }

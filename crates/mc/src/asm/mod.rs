@@ -4,6 +4,7 @@ mod cursor;
 mod data;
 mod debug;
 mod expression;
+mod inline;
 mod intel;
 mod macros;
 mod sections;
@@ -24,15 +25,22 @@ pub(crate) use expression::Operator;
 /// Includes and macros that nest more deeply must be recursing without an end.
 const DEEPEST: u32 = 100;
 
+/// What assembly in one part can leave for that in another.
+#[derive(Clone, Default)]
+pub struct Definitions {
+    /// The symbols that stand for a number, which may change.
+    constants: FxHashMap<Vec<u8>, i64>,
+    macros: FxHashMap<Vec<u8>, Arc<macros::Macro>>,
+}
+
 /// What one piece of assembly leaves for the next in the same part.
 #[derive(Default)]
 pub(crate) struct Memory {
-    /// The symbols that stand for a number, which may change.
-    constants: FxHashMap<Vec<u8>, i64>,
+    definitions: Definitions,
+    has_inherited: bool,
     defined: FxHashSet<Symbol>,
     /// For each number that is used as a label: its last definition, and its next.
     numbered: FxHashMap<u64, [Option<Symbol>; 2]>,
-    macros: FxHashMap<Vec<u8>, Arc<macros::Macro>>,
     expansions: u64,
     previous_section: Option<Section>,
     pushed_sections: Vec<(Section, Option<Section>)>,
@@ -175,7 +183,7 @@ impl Assembler<'_, '_> {
                 break;
             } else if !word.is_empty() && !line.sees(b"==") && line.eat(b"=") {
                 return self.assign(&word, is_quoted, line).and_then(|()| line.finish());
-            } else if let Some(definition) = self.memory.macros.get(&*word).cloned() {
+            } else if let Some(definition) = self.memory.definitions.macros.get(&*word).cloned() {
                 return self.invoke(&definition, line);
             } else if word.starts_with(b".") {
                 let name = String::from_utf8_lossy(&word).to_ascii_lowercase();
@@ -189,14 +197,15 @@ impl Assembler<'_, '_> {
     }
 
     fn directive(&mut self, name: &str, start: usize, line: &mut Cursor<'_>, lines: &mut Lines<'_>) -> Parsed<()> {
+        if matches!(name, ".intel_syntax" | ".att_syntax") && self.stream.target.inline_asm.intel.is_some() {
+            self.memory.is_intel = name == ".intel_syntax";
+            // Registers have their prefix in the description's syntax, and may have it in Intel's.
+            let _ = line.eat(b"prefix") || self.memory.is_intel && line.eat(b"noprefix");
+            return Ok(());
+        }
         if self.stream.target.object.ignored_directives.iter().any(|ignored| ignored == name)
             || matches!(name, ".ident" | ".extern" | ".addrsig" | ".addrsig_sym" | ".cfi_sections")
         {
-            line.take_rest();
-            return Ok(());
-        }
-        if matches!(name, ".intel_syntax" | ".att_syntax") && self.stream.target.inline_asm.intel.is_some() {
-            self.memory.is_intel = name == ".intel_syntax";
             line.take_rest();
             return Ok(());
         }

@@ -4,7 +4,7 @@ use object::elf;
 
 use super::Assembler;
 use super::cursor::{Cursor, Fault, Parsed};
-use crate::section::{FLAG_LETTERS, KIND_NAMES};
+use crate::section::{KIND_NAMES, flag_letters};
 use crate::{Directive, Section};
 
 impl Assembler<'_, '_> {
@@ -35,12 +35,15 @@ impl Assembler<'_, '_> {
             _ => line.take_while(|byte| byte != b',' && !byte.is_ascii_whitespace()).into(),
         };
         let mut section = Section::named(&name, &Section::standard("", elf::SHT_PROGBITS, 0));
+        if Section::near_name(&name).is_some() {
+            section.flags |= self.stream.target.addressing.far_section_flag;
+        }
         if !line.eat(b",") {
             return Ok(section);
         }
         let start = line.mark();
         for letter in line.string()? {
-            let known = FLAG_LETTERS.iter().find(|known| known.0 == letter);
+            let known = flag_letters(self.stream.target).find(|known| known.0 == letter);
             section.flags |= known.ok_or_else(|| Fault::At(start, format!("unknown flag `{}`", char::from(letter))))?.1;
         }
         if line.eat(b",") {

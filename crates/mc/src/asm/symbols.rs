@@ -39,7 +39,10 @@ impl Assembler<'_, '_> {
         if name == b"." && !is_quoted {
             return self.emit(Directive::Origin { offset: value, byte: 0 });
         }
-        if value.as_constant().is_some_and(|number| self.memory.constants.insert(name.to_vec(), number).is_some()) {
+        if value
+            .as_constant()
+            .is_some_and(|number| self.memory.definitions.constants.insert(name.to_vec(), number).is_some())
+        {
             return Ok(());
         }
         let symbol = self.define(name)?;
@@ -52,7 +55,7 @@ impl Assembler<'_, '_> {
             ".set" | ".equ" | ".equiv" => {
                 let (is_quoted, symbol) = (line.sees(b"\""), line.name()?);
                 line.expect(",")?;
-                if name == ".equiv" && self.memory.constants.contains_key(&*symbol) {
+                if name == ".equiv" && self.memory.definitions.constants.contains_key(&*symbol) {
                     self.define(&symbol)?;
                 }
                 self.assign(&symbol, is_quoted, line)?;

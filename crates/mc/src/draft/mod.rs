@@ -236,6 +236,7 @@ impl<'a> Draft<'a> {
         match directive {
             Directive::Section(section) => {
                 self.switch_to(section);
+                self.chunk().section.gain_rights(section);
                 self.chunk().origin = origin;
             }
             Directive::Label(symbol) => {

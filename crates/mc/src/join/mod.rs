@@ -96,6 +96,11 @@ impl<'a> Joiner<'a> {
         let section = self.section(&more.section);
         let contents = &mut self.object.sections[section as usize];
         let offset = contents.size.next_multiple_of(more.alignment);
+        contents.section.gain_rights(&more.section);
+        if contents.section.is_zeroed() && !more.section.is_zeroed() && more.size > 0 {
+            contents.section.kind = more.section.kind;
+            contents.bytes.resize(contents.size as usize, 0);
+        }
         if contents.section.is_code() && !contents.section.is_zeroed() {
             let gap = (offset - contents.size) as usize;
             pad_with_nops(&self.target.object, self.target.features.default, gap, &mut contents.bytes);

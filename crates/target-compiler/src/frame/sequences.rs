@@ -183,7 +183,10 @@ fn unknown_name(scope: &Scope<'_>, name: &str, at: tablegen::Value<'_>) -> base:
 }
 
 fn transformed<'r>(compiler: &mut Compiler<'r>, scope: &Scope<'r>, dag: Dag<'r>) -> Result<Argument> {
-    let mismatch = || dag.value().mismatch("`(MODIFIER operand)`, `(SUBREGINDEX $name)` or `(add $name, NUMBER)`");
+    let mismatch = || {
+        dag.value()
+            .mismatch("`(MODIFIER operand)`, `(SUBREGINDEX $name)`, `(sub $name, $label)` or `(add $name, NUMBER)`")
+    };
     let operator = dag.operator().def()?;
     let inner = operand(compiler, scope, dag.arg(0).ok_or_else(mismatch)?)?;
     let &[inner] = inner.as_slice() else { return Err(mismatch()) };
@@ -192,6 +195,10 @@ fn transformed<'r>(compiler: &mut Compiler<'r>, scope: &Scope<'r>, dag: Dag<'r>)
         _ if inner.modifier != Modifier::NONE => Err(mismatch()),
         (1, _, Some(modifier), _) => Ok(Argument { modifier, ..inner }),
         (1, _, _, Some(part)) if inner.part.some().is_none() => Ok(Argument { part, ..inner }),
+        (2, Some(label), ..) if operator.name() == "sub" => match operand(compiler, scope, label)?[..] {
+            [Argument { source: Source::Label(label), .. }] => Ok(Argument { minus: Some(label), ..inner }),
+            _ => Err(mismatch()),
+        },
         (2, Some(addend), ..) if operator.name() == "add" && inner.addend == 0 => {
             Ok(Argument { addend: bounded(addend.value, i32::MIN, i32::MAX)?, ..inner })
         }

@@ -66,6 +66,17 @@ pub trait Nodes {
         false
     }
 
+    /// Whether it is the address of a symbol that the code model puts out of the usual reach.
+    fn is_far(&self, _node: u32) -> bool {
+        false
+    }
+
+    /// Whether it is a symbol to call through its slot, without a stub. For a thread-local variable, that is said of
+    /// the routine that finds it.
+    fn is_non_lazy(&self, _node: u32) -> bool {
+        false
+    }
+
     /// 0 unless it is a thread-local variable; else from 1 for the general dynamic model to 4 for local exec.
     fn tls_model(&self, _node: u32) -> u8 {
         0
@@ -95,6 +106,8 @@ pub enum Query {
     KnownZeros,
     SignBits,
     IsLocalSymbol,
+    IsFar,
+    IsNonLazy,
     TlsModel,
     IsAccess,
     MemoryType,
@@ -129,6 +142,8 @@ impl Query {
             Self::KnownZeros => nodes.known_zeros(node) as i64,
             Self::SignBits => nodes.sign_bits(node).into(),
             Self::IsLocalSymbol => nodes.is_local_symbol(node).into(),
+            Self::IsFar => nodes.is_far(node).into(),
+            Self::IsNonLazy => nodes.is_non_lazy(node).into(),
             Self::TlsModel => nodes.tls_model(node).into(),
             Self::IsAccess => nodes.access(node).is_some().into(),
             Self::MemoryType => access()?.memory.0.into(),

@@ -32,7 +32,7 @@ impl Emitter<'_, '_> {
             let Some(label) = block.jump_table.some().and_then(|table| self.scratch.jump_tables[table].some()) else {
                 continue;
             };
-            self.enter(Section::RODATA, size, label)?;
+            self.enter(if tables.is_pic && !is_relative { Section::RELRO } else { Section::RODATA }, size, label)?;
             for &position in tables.jump_tables[block.jump_table].of(&tables.positions) {
                 let to = self.symbol(Link::Edge(block.edges.start + position));
                 let value = if is_relative { Value::difference(to, label) } else { to.into() };
@@ -45,7 +45,7 @@ impl Emitter<'_, '_> {
     /// Starts a table in a section that the linker keeps or drops together with the function's.
     pub(super) fn enter(&mut self, mut section: Section, align: u32, label: Symbol) -> Outcome {
         let own = self.request.section;
-        if let Some(suffix) = own.name.strip_prefix(b".text.") {
+        if let Some(suffix) = own.name.strip_prefix(b".text.").or_else(|| own.name.strip_prefix(b".ltext.")) {
             section = section.suffixed(suffix);
         }
         if let Some(group) = &own.group {
