@@ -23,7 +23,7 @@ static int field(const Type *type, Bits bits) { return whole(bits) >> type->low 
 static int point(const Type *type) { return type->width == 80 ? 63 : type->low; }
 static unsigned __int128 fraction(const Type *type, Bits bits) { return whole(bits) << (128 - point(type)); }
 static int is_special(const Type *type, Bits bits) { return field(type, bits) == (1 << type->exponent) - 1; }
-static int is_nan(const Type *type, Bits bits) { return type->exponent && is_special(type, bits) && fraction(type, bits); }
+static int is_nan(const Type *type, Bits it) { return type->exponent && is_special(type, it) && fraction(type, it); }
 static int is_signalling(const Type *type, Bits bits) { return is_nan(type, bits) && !(fraction(type, bits) >> 127); }
 static int is_zero(const Type *type, Bits bits) { return !field(type, bits) && !fraction(type, bits); }
 

@@ -379,6 +379,8 @@ impl Flags {
     pub const CONTRACT: Self = Self(256);
     /// The condition of a select or branch follows no pattern that a CPU could learn.
     pub const UNPREDICTABLE: Self = Self(512);
+    /// A select is there only to keep a division from trapping in lanes whose result does not matter.
+    pub const GUARD: Self = Self(1024);
     /// A `ReadRegister` gives the same value throughout the function.
     pub const UNCHANGING: Self = Self(1024);
 

@@ -48,7 +48,8 @@ impl Builder<'_, '_> {
         let lane = |lane| self.dag.constant_lane(divisor, lane as usize).or_else(|| self.dag.signed(divisor));
         if !(0..vt.lanes()).all(|at| lane(at).is_some_and(|number| !matches!(number, 0 | -1))) {
             let one = self.dag.int(vt, 1);
-            divisor = self.dag.select(mask, divisor, one);
+            let op = if self.dag.vt(mask).is_vector() { Op::VSelect } else { Op::Select };
+            divisor = self.dag.node(op, vt, &[mask, divisor, one], 0, Flags::GUARD);
         }
         Ok(self.dag.binary(op, dividend, divisor))
     }

@@ -63,6 +63,8 @@ impl Dag {
                 .map_or(0, |zeros| top(leading(zeros).saturating_sub(1)) | low_mask(zeros.trailing_ones())),
             Op::Mul => top((leading(of(0)) + leading(of(1))).saturating_sub(bits)),
             Op::Abs => top(self.signs(self.operand(value, 0), depth - 1) - 1),
+            // An inactive lane may have another divisor than its guard gives it.
+            Op::UDiv | Op::URem if node.vt.is_vector() => 0,
             Op::UDiv => top(leading(of(0))),
             Op::URem => top(leading(of(1))),
             Op::Shl => self.amount(value).map_or(0, |amount| of(0) << amount | low_mask(amount)),

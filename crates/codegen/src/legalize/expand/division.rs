@@ -127,44 +127,82 @@ pub fn remainder_by_division(out: &mut Legalizer<'_, '_>, value: Value) -> Optio
 /// Exact as long as the significand has room for the integers: the quotient cannot then round up to a whole number.
 /// It raises no exception but the inexact one, since no divisor is zero and every quotient fits its conversion.
 pub fn by_floating_point(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let (op, vt, operands) = parts::<2>(out, value).filter(|(_, vt, _)| vt.is_vector() && vt.bits() <= 32)?;
+    let (op, vt, [left, right]) = parts(out, value).filter(|(_, vt, _)| vt.is_vector() && vt.bits() <= 32)?;
     let real = vt.with_element(if vt.bits() <= 16 { Vt::F32 } else { Vt::F64 });
-    let piece = out.piece_type(real);
-    let whole = piece.with_element(vt);
-    if op == Op::SDiv || vt.bits() < 32 || out.is_legal(whole) && out.has(Op::FpToUint, whole, &[piece]) {
-        let (there, back) = if op == Op::SDiv { (Op::SintToFp, Op::FpToSint) } else { (Op::UintToFp, Op::FpToUint) };
-        return Some(divide_as(out, real, [there, back], operands));
+    let (there, back) = if op == Op::SDiv { (Op::SintToFp, Op::FpToSint) } else { (Op::UintToFp, Op::FpToUint) };
+    let (piece, route) = (out.piece_type(real), Route { real, there, back, bits: vt.bits(), meets_zeros: false });
+    let converts_to = |out: &mut Legalizer<'_, '_>, bits: u32| {
+        out.is_legal(piece.with_bits(bits)) && out.has(back, piece.with_bits(bits), &[piece])
+    };
+    if op == Op::UDiv && vt.bits() == 32 && !converts_to(out, 32) {
+        // Only a division by one can give more than a signed conversion takes. Those lanes divide by two, for nothing.
+        let is_one = out.compare_with(CondCode::Eq, right, 1);
+        let minus_one = out.resize(is_one, vt, Extension::Sign);
+        let divisor = out.binary(Op::Sub, right, minus_one);
+        let quotient = divide_by(out, Route { back: Op::FpToSint, ..route }, left, divisor);
+        return Some(out.select(is_one, left, quotient));
     }
-    // Only a division by one can give more than a signed conversion takes. Those lanes divide by two, for nothing.
-    let is_one = out.compare_with(CondCode::Eq, operands[1], 1);
-    let minus_one = out.resize(is_one, vt, Extension::Sign);
-    let divisor = out.binary(Op::Sub, operands[1], minus_one);
-    let quotient = divide_as(out, real, [Op::UintToFp, Op::FpToSint], [operands[0], divisor]);
-    Some(out.select(is_one, operands[0], quotient))
+    // Without its guard, an inactive lane may divide the least number by minus one.
+    let bits = if op == Op::SDiv && vt.bits() == 32 { 64 } else { vt.bits() };
+    Some(match unguarded(out, right) {
+        Some(own) if out.has(Op::UMax, vt, &[vt, vt]) && (bits < 64 || converts_to(out, bits)) => {
+            divide_by(out, Route { bits, meets_zeros: true, ..route }, left, own)
+        }
+        _ => divide_by(out, route, left, right),
+    })
 }
 
-/// The quotient of integers, which two operations take to the type `real` and back.
-fn divide_as(out: &mut Legalizer<'_, '_>, real: Vt, [there, back]: [Op; 2], operands: [Value; 2]) -> Value {
-    let (vt, half) = (out.type_of(operands[0]), real.with_lanes(real.lanes() / 2));
+/// How integers get to floating point, and their quotient back.
+#[derive(Clone, Copy)]
+struct Route {
+    real: Vt,
+    there: Op,
+    back: Op,
+    /// Of the integers that `back` gives.
+    bits: u32,
+    /// Whether the divisor of a lane that does not matter may be zero.
+    meets_zeros: bool,
+}
+
+fn divide_by(out: &mut Legalizer<'_, '_>, route: Route, left: Value, right: Value) -> Value {
+    let (vt, half) = (out.type_of(left), route.real.with_lanes(route.real.lanes() / 2));
     let has_two_ways = vt.bits() == 32
         && out.is_legal(half.with_element(vt))
         && out.has(Op::FRecipEstimate, half, &[half])
         && out.has(Op::Fma, half, &[half; 3])
         && !out.optimizes_size();
-    let mut divide = |first: u32, lanes: u32, by: fn(&mut Legalizer<'_, '_>, [Value; 2]) -> Value| {
-        let operands = operands.map(|operand| {
-            let part = out.reread(operand, first, lanes);
-            out.op(there, real.with_lanes(lanes), &[part])
-        });
-        let quotient = by(out, operands);
-        out.op(back, vt.with_lanes(lanes), &[quotient])
+    let divide =
+        |out: &mut Legalizer<'_, '_>, first: u32, real: Vt, by: fn(&mut Legalizer<'_, '_>, [Value; 2]) -> Value| {
+            let operands = [(left, false), (right, route.meets_zeros)].map(|(operand, avoids_zero)| {
+                let part = out.reread(operand, first, real.lanes());
+                let part = if avoids_zero { out.with(Op::UMax, part, 1) } else { part };
+                out.op(route.there, real, &[part])
+            });
+            by(out, operands)
+        };
+    let back = |out: &mut Legalizer<'_, '_>, quotient: Value| {
+        let narrow = out.type_of(quotient).with_element(vt);
+        let whole = out.op(route.back, narrow.with_bits(route.bits), &[quotient]);
+        out.resize(whole, narrow, Extension::Any)
     };
     if !has_two_ways {
-        return divide(0, vt.lanes(), by_divider);
+        let quotient = divide(out, 0, route.real, by_divider);
+        return back(out, quotient);
     }
     // The divider and the multipliers work side by side.
-    let halves = [divide(0, half.lanes(), by_divider), divide(half.lanes(), half.lanes(), by_estimate)];
+    let halves = [divide(out, 0, half, by_divider), divide(out, half.lanes(), half, by_estimate)];
+    if route.bits > vt.bits() && out.is_legal(route.real) {
+        let quotient = out.op(Op::ConcatVectors, route.real, &halves);
+        return back(out, quotient);
+    }
+    let halves = halves.map(|quotient| back(out, quotient));
     out.op(Op::ConcatVectors, vt, &halves)
+}
+
+/// A divisor without the select that keeps it from being zero. That makes the division wait for the mask.
+fn unguarded(out: &Legalizer<'_, '_>, divisor: Value) -> Option<Value> {
+    let is_guard = out.dag[divisor].flags.has(Flags::GUARD);
+    out.dag.as_op(divisor, Op::VSelect).filter(|_| is_guard).map(|[_, own, _]| own)
 }
 
 fn by_divider(out: &mut Legalizer<'_, '_>, [left, right]: [Value; 2]) -> Value {

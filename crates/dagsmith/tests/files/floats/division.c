@@ -1,4 +1,5 @@
 #include <fenv.h>
+#include <limits.h>
 #include <stdio.h>
 
 static const long dividends[] = {4000000000, 0, 10, -1, 7, 0x80000000, 100};
@@ -27,5 +28,9 @@ int main(void) {
   CHECK(shorts, unsigned short, 8, %, FE_INEXACT)
   CHECK(longs, long, 4, /, FE_INEXACT)
   CHECK(strict8, unsigned, 8, %, 0)
-  return 0;
+  int least[8] = {INT_MIN, INT_MIN, INT_MIN, 0, INT_MIN, INT_MIN, INT_MIN, 0}, by[8] = {-1, 1, 0, 0, -1, 2, 0, 0};
+  void overflowing(int *, int *);
+  feclearexcept(FE_ALL_EXCEPT);
+  overflowing(least, by);
+  return fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT) || least[1] != INT_MIN || least[5] != INT_MIN / 2;
 }

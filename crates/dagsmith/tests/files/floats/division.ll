@@ -60,3 +60,14 @@ define void @strict8(ptr %a, ptr %b) strictfp {
   store <8 x i32> %q, ptr %a, align 4
   ret void
 }
+
+; The lanes that would overflow are off.
+define void @overflowing(ptr %a, ptr %b) {
+  %x = load <8 x i32>, ptr %a, align 4
+  %y = load <8 x i32>, ptr %b, align 4
+  %on = icmp sgt <8 x i32> %y, zeroinitializer
+  %some = applymask <8 x i32> %x, <8 x i1> %on
+  %q = sdiv <8 x i32> %some, %y
+  store <8 x i32> %q, ptr %a, align 4
+  ret void
+}
