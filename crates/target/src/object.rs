@@ -142,7 +142,7 @@ pub enum Referent {
 
 impl Referent {
     pub fn is_thread_local(self) -> bool {
-        !matches!(self, Self::Address | Self::Callee | Self::AddressSlot | Self::TableOffset | Self::Partner)
+        !matches!(self, Self::Address | Self::Callee | Self::AddressSlot | Self::SlotOffset | Self::TableOffset | Self::Partner)
     }
 }
 
