@@ -2,17 +2,20 @@
 //!
 //! Two facts flow from each `applymask` to its users, each as a least fixed point over the uses: which mask a value
 //! carries, and whether it is derived from a masked one. A value takes the first mask that reaches it, so each is
-//! visited once; that no other reaches it is checked afterwards, in the order of the source.
+//! visited once; that no other reaches it is checked afterwards, in the order of the source. A third fact flows from
+//! each `unmask` without a fill: that a value has undefined lanes. It passes only what cannot define them again.
 
 use base::{Diagnostic, IdxVec, Result, Slice};
+use ops::{CondCode, Op};
 
-use crate::{Body, Callee, Inst, Intrinsic, Module, Opcode, Operand, Scope};
+use crate::{Body, Callee, Inst, Intrinsic, Module, Opcode, Operand, Scope, Value};
 
 pub(super) fn check<'s>(module: &Module<'s>, body: &mut Body<'s>, strict: bool) -> Result<()> {
     let none = || IdxVec::from(vec![Inst::NONE; body.instructions.len()]);
-    let mut masks =
-        Masks { module, body, scope: body.scope(module), governs: none(), derives: none(), warnings: vec![] };
-    masks.propagate(&Users::of(body));
+    let (scope, users) = (body.scope(module), Users::of(body));
+    let mut masks = Masks { module, body, scope, governs: none(), derives: none(), unfilled: none(), warnings: vec![] };
+    masks.propagate(&users);
+    masks.propagate_undefined_lanes(&users);
     body.instructions.ids().try_for_each(|inst| masks.check(inst, strict))?;
     let Masks { governs, warnings, .. } = masks;
     (body.masks, body.warnings) = (governs, warnings);
@@ -53,6 +56,8 @@ struct Masks<'a, 's> {
     governs: IdxVec<Inst, Inst>,
     /// Some `applymask` that a value is derived from.
     derives: IdxVec<Inst, Inst>,
+    /// The `unmask` that has left some lanes of a value undefined.
+    unfilled: IdxVec<Inst, Inst>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -101,6 +106,111 @@ impl Masks<'_, '_> {
         });
     }
 
+    fn propagate_undefined_lanes(&mut self, users: &Users) {
+        let body = self.body;
+        let is_unfilled = |&inst: &Inst| {
+            self.opcode(inst) == Opcode::Unmask
+                && self.governs[inst] != Inst::NONE
+                && body.operands(inst)[1].value == Value::Undef
+        };
+        let seeds: Vec<Inst> = body.instructions.ids().filter(is_unfilled).collect();
+        seeds.iter().for_each(|&seed| self.unfilled[seed] = seed);
+        users.flood(seeds, |value, user| {
+            let is_new = self.unfilled[user] == Inst::NONE && self.keeps_undefined_lanes(user, self.unfilled[value]);
+            if is_new {
+                self.unfilled[user] = self.unfilled[value];
+            }
+            is_new
+        });
+    }
+
+    /// Whether `inst` has the lanes undefined that `origin` left so in one of its operands.
+    fn keeps_undefined_lanes(&self, inst: Inst, origin: Inst) -> bool {
+        let (operands, mask_of) = (self.body.operands(inst), |unmask: Inst| self.mask(self.governs[unmask]));
+        let shares = |operand: Operand| {
+            let other = operand.local().and_then(|it| self.unfilled[it].some());
+            other.is_some_and(|other| self.are_same(mask_of(other), mask_of(origin)))
+        };
+        let number = |operand| self.scope.uniform_integer(operand);
+        let all_share_or_are = |neutral| operands.iter().all(|&it| shares(it) || number(it) == Some(neutral));
+        match self.opcode(inst) {
+            Opcode::Phi | Opcode::Cast(_) | Opcode::Compare(_) => true,
+            Opcode::Arithmetic(Op::Xor | Op::Add | Op::Sub | Op::FNeg | Op::FAdd | Op::FSub) => true,
+            Opcode::Arithmetic(Op::And) => all_share_or_are(-1),
+            Opcode::Arithmetic(Op::Or) => all_share_or_are(0),
+            Opcode::Select => {
+                let [chosen, otherwise] = [operands[1], operands[2]];
+                let tells_condition = number(chosen).zip(number(otherwise)).is_some_and(|(one, other)| one != other);
+                shares(chosen) && shares(otherwise) || shares(operands[0]) && tells_condition
+            }
+            Opcode::Unmask | Opcode::ApplyMask => self.governs[inst] == Inst::NONE && shares(operands[0]),
+            _ => false,
+        }
+    }
+
+    /// The operand that says which lanes an `applymask` or an `llvm.masked.*` intrinsic takes.
+    fn mask_operand(&self, inst: Inst) -> Option<Operand> {
+        use Intrinsic::{CompressStore, ExpandLoad, Gather, MaskedLoad, MaskedStore, Scatter};
+        let from_end = match (self.opcode(inst), self.intrinsic(inst)) {
+            (Opcode::ApplyMask, _) => return Some(self.mask(inst)),
+            (_, Some(MaskedLoad | Gather | ExpandLoad)) => 1,
+            (_, Some(MaskedStore | Scatter | CompressStore)) => 0,
+            _ => return None,
+        };
+        let Opcode::Call(call) = self.opcode(inst) else { return None };
+        self.body.arguments(inst, &self.body.calls[call]).iter().nth_back(from_end).copied()
+    }
+
+    fn check_mask_is_defined(&self, inst: Inst) -> Result<()> {
+        let Some(unmask) = self.mask_operand(inst).and_then(|mask| self.unfilled[mask.local()?].some()) else {
+            return Ok(());
+        };
+        let rule = "a mask cannot come from an `unmask` without a fill, whose inactive lanes are undefined";
+        let mend = "give this a fill, as in `unmask <4 x i1> %value, <4 x i1> zeroinitializer`";
+        let error = self.reject(inst, rule, self.governs[unmask]);
+        Err(error.note_at(self.module.locate(self.body.instructions[unmask].at), mend))
+    }
+
+    /// What a truth value is the negation, or a copy, of.
+    fn without_negations(&self, mut truth: Operand) -> Operand {
+        // Unreachable code may negate itself.
+        const MOST_NEGATIONS: usize = 8;
+        for _ in 0..MOST_NEGATIONS {
+            let Some(inst) = truth.local() else { break };
+            let is_uniform = |operand| self.scope.uniform_integer(operand).is_some();
+            truth = match (self.opcode(inst), self.body.operands(inst)) {
+                (Opcode::Arithmetic(Op::Xor) | Opcode::Compare(CondCode::Eq | CondCode::Ne), &[left, right])
+                    if left.ty == truth.ty && (is_uniform(left) || is_uniform(right)) =>
+                {
+                    if is_uniform(left) {
+                        right
+                    } else {
+                        left
+                    }
+                }
+                _ => break,
+            };
+        }
+        truth
+    }
+
+    /// Whether a condition is the mask or its negation.
+    fn follows(&self, condition: Operand, mask: Operand) -> bool {
+        let [condition, mask] = [condition, mask].map(|truth| self.without_negations(truth));
+        let lane = |truth, at: u32| self.scope.integer(self.scope.element(truth, at.into())?);
+        let differs = |at| lane(condition, at).zip(lane(mask, at)).is_some_and(|(one, other)| one != other);
+        let comparison = |truth: Operand| match self.opcode(truth.local()?) {
+            Opcode::Compare(code) => Some((code, self.body.operands(truth.local()?))),
+            _ => None,
+        };
+        self.are_same(condition, mask)
+            || condition.ty == mask.ty && mask.ty.is_vector() && (0..mask.ty.lanes()).all(differs)
+            || comparison(condition).zip(comparison(mask)).is_some_and(|((one, operands), (other, compared))| {
+                let is_float = matches!(operands[0].ty.kind(), crate::Kind::Float | crate::Kind::BFloat);
+                operands == compared && [other, other.inverted(is_float)].contains(&one)
+            })
+    }
+
     /// Whether two masks are one SSA value or equal constants.
     fn are_same(&self, left: Operand, right: Operand) -> bool {
         let lane = |mask, at: u32| self.scope.integer(self.scope.element(mask, at.into())?);
@@ -117,6 +227,7 @@ impl Masks<'_, '_> {
     }
 
     fn check(&mut self, inst: Inst, strict: bool) -> Result<()> {
+        self.check_mask_is_defined(inst)?;
         let operands = self.body.operands(inst);
         let carried_by = |operand: &Operand| self.carried(operand.local()?);
         match self.opcode(inst) {
@@ -148,7 +259,7 @@ impl Masks<'_, '_> {
         if let Some(rule) = self.broken_rule(inst, mask) {
             return Err(self.reject(inst, rule, applied));
         }
-        if self.opcode(inst) == Opcode::Select && self.are_same(operands[0], mask) {
+        if self.opcode(inst) == Opcode::Select && self.follows(operands[0], mask) {
             let warning = Diagnostic::warning("this `select` stays masked, so it fills no inactive lane");
             let warning = self.with_origin(warning.at(self.module.locate(self.body.instructions[inst].at)), applied);
             self.warnings.push(warning.note("`unmask %value, %fill` merges a masked value with a default"));
