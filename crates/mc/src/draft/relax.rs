@@ -13,6 +13,11 @@ use crate::{Fixup, Operand, Symbol, Value};
 
 /// Only sizes that depend on themselves take more rounds than this without an instruction growing.
 const MOST_IDLE_ROUNDS: u32 = 64;
+/// After this many rounds in which instructions grew, each is pushing the next out of reach, and that could take a
+/// round for each. From then on a field must have room to spare, twice as much in each round.
+const MOST_EXACT_ROUNDS: u32 = 24;
+/// It keeps the alignment of any label.
+const FIRST_MARGIN: i64 = 8;
 /// Relaxations that lead back to themselves stop here.
 const MOST_REPLACEMENTS: u8 = 4;
 
@@ -123,21 +128,25 @@ struct Miss {
 
 impl Draft<'_> {
     pub(super) fn relax(&mut self) -> Result<(), (Origin, String)> {
-        let mut idle_rounds = 0;
+        let (mut idle_rounds, mut busy_rounds) = (0, 0u32);
+        let is_computed = |it: &Fragment| !matches!(it.kind, Variable::Code(_) | Variable::Align { .. });
         loop {
             let mut unsettled = None;
             for chunk in 0..self.chunks.len() {
                 unsettled = self.lay_out(chunk).or(unsettled);
             }
+            unsettled = unsettled.filter(|_| self.chunks.iter().flat_map(|chunk| &chunk.fragments).any(is_computed));
             unsettled = self.compute().or(unsettled);
+            let margin = busy_rounds.checked_sub(MOST_EXACT_ROUNDS).map_or(0, |late| FIRST_MARGIN << late.min(32));
             let mut has_grown = false;
             for chunk in 0..self.chunks.len() {
                 for index in 0..self.chunks[chunk].fragments.len() {
                     let origin = self.chunks[chunk].fragments[index].origin;
-                    has_grown |= self.grow(chunk, index).map_err(|why| (origin, why))?;
+                    has_grown |= self.grow(chunk, index, margin).map_err(|why| (origin, why))?;
                 }
             }
             idle_rounds = if has_grown { 0 } else { idle_rounds + 1 };
+            busy_rounds += u32::from(has_grown);
             match unsettled {
                 None if !has_grown => return Ok(()),
                 Some(origin) if idle_rounds > MOST_IDLE_ROUNDS => {
@@ -164,7 +173,7 @@ impl Draft<'_> {
         changed
     }
 
-    /// Works out the shifts. Returns a fragment whose size comes from labels, if there is one and anything moved.
+    /// Works out the shifts. Returns a fragment that moved, if one did.
     fn lay_out(&mut self, chunk: usize) -> Option<Origin> {
         let (mut shift, mut moved) = (0, None);
         for index in 0..self.chunks[chunk].fragments.len() {
@@ -178,8 +187,7 @@ impl Draft<'_> {
             }
             (fragment.size, fragment.shift) = (size, shift);
         }
-        let is_computed = |it: &Fragment| !matches!(it.kind, Variable::Code(_) | Variable::Align { .. });
-        moved.filter(|_| self.chunks.iter().flat_map(|chunk| &chunk.fragments).any(is_computed))
+        moved
     }
 
     pub(super) fn number(&self, value: Value) -> Outcome<i64> {
@@ -219,11 +227,13 @@ impl Draft<'_> {
         }
     }
 
-    fn first_miss(&self, step: &Step, start: Spot, end: u64) -> Option<Miss> {
+    fn first_miss(&self, step: &Step, start: Spot, end: u64, margin: i64) -> Option<Miss> {
         let format = &self.target.object;
         step.fixups.of(&self.steps.fixups).iter().find_map(|fixup| {
             let number = self.settle_in_step(fixup, start, end);
-            let fits = number.is_some_and(|it| format.place(fixup.kind, fixup.value.modifier, it, &mut [0; 8]).is_ok());
+            let holds = |number| format.place(fixup.kind, fixup.value.modifier, number, &mut [0; 8]).is_ok();
+            let fits =
+                number.is_some_and(|it| holds(it) && (margin == 0 || holds(it.saturating_add(it.signum() * margin))));
             let miss = Miss { is_known: number.is_some(), is_short: format.fixups[fixup.kind].is_short };
             let is_covered = || format.relaxations_of(step.opcode).iter().any(|rule| rule.when_unknown);
             (!fits && (miss.is_known || miss.is_short || is_covered())).then_some(miss)
@@ -231,14 +241,14 @@ impl Draft<'_> {
     }
 
     /// Lengthens the first step of a fragment that does not reach, if there is one that can be.
-    fn grow(&mut self, chunk: usize, index: usize) -> Outcome<bool> {
+    fn grow(&mut self, chunk: usize, index: usize, margin: i64) -> Outcome<bool> {
         let fragment = self.chunks[chunk].fragments[index];
         let Variable::Code(steps) = fragment.kind else { return Ok(false) };
         let end = u64::from(fragment.offset) + fragment.shift;
         let mut start = Spot { section: chunk as u32, offset: end.saturating_sub(fragment.size) };
         for at in steps.range() {
             let step = self.steps.list[at];
-            let miss = if step.is_longest { None } else { self.first_miss(&step, start, end) };
+            let miss = if step.is_longest { None } else { self.first_miss(&step, start, end, margin) };
             start.offset += u64::from(step.bytes.len);
             let Some(miss) = miss else { continue };
             let longer = self.steps.lengthen(self.target, fragment.features, step, miss)?;
