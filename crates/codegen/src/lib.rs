@@ -18,3 +18,4 @@ pub mod rules;
 pub mod select;
 pub mod tables;
 pub mod transfer;
+mod versions;

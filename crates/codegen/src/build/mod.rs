@@ -65,6 +65,7 @@ pub struct Scratch {
     /// A primitive value's node, or where an aggregate's start in `leaves`.
     values: IdxVec<Inst, Value>,
     leaves: Vec<Value>,
+    large: aggregates::Large,
     blocks: IdxVec<ir::Block, Block>,
     survey: Survey,
 }
@@ -127,6 +128,7 @@ impl Scratch {
         self.exceptions.clear();
         self.values.reset(body.instructions.len(), Value::NONE);
         self.leaves.clear();
+        self.large.clear();
         self.blocks.reset(body.blocks.len(), Block::NONE);
     }
 }
@@ -183,11 +185,7 @@ impl Builder<'_, '_> {
             {
                 self.constrained(inst, constraint, operands)?
             }
-            _ if ty.is_compound() || opcode == Opcode::ExtractValue => {
-                let leaves = self.aggregate_computation(opcode, ty, operands)?;
-                self.define(inst, &leaves);
-                return Ok(());
-            }
+            _ if ty.is_compound() || opcode == Opcode::ExtractValue => return self.aggregate_instruction(inst),
             _ => self.compute(opcode, flags, ty, operands)?,
         };
         self.scratch.values[inst] = value;
@@ -245,7 +243,7 @@ impl Builder<'_, '_> {
         match operand.local() {
             _ if !operand.ty.is_compound() => leaves.push(self.value(operand)?),
             Some(inst) => {
-                let run = Slice { start: self.scratch.values[inst].0, len: self.scope.leaves(operand.ty) };
+                let run = Slice { start: self.restored(inst) as u32, len: self.scope.leaves(operand.ty) };
                 leaves.extend_from_slice(run.of(&self.scratch.leaves));
             }
             None => self.constant_aggregate(operand, leaves)?,

@@ -18,6 +18,8 @@ pub enum Form {
     Held(Value),
     /// Low half, high half.
     Pair(Value, Value),
+    /// A long integer that is in memory, at this address.
+    Stored(Value),
     Pieces(Slice),
     /// It floats, so its parts are computed when they are asked for.
     Constant,
@@ -162,6 +164,7 @@ impl Legalizer<'_, '_> {
         let half = Vt::int(self.dag.vt(value).bits() / 2);
         match self.resolve(value) {
             (_, Form::Pair(low, high)) => (self.resolve(low).0, self.resolve(high).0),
+            (_, Form::Stored(address)) => self.stored_halves(address, half),
             (value, _) if self.dag.is_constant(value) => {
                 (self.dag.constant_part(value, 0, half), self.dag.constant_part(value, half.bits(), half))
             }

@@ -33,6 +33,7 @@ use crate::abi;
 use crate::dag::{Census, Dag, Emit, Jump, Value, fold};
 use crate::rules::{Matcher, Rules};
 use crate::tables::{Block, Failure};
+use crate::versions::Versions;
 
 /// Deeper than any expansion that ends, and shallow enough for the stack.
 const DEEPEST: u32 = 200;
@@ -46,6 +47,7 @@ pub struct Scratch {
     forms: IdxVec<Value, Form>,
     /// The pieces of vectors.
     pieces: Vec<Value>,
+    versions: Versions<Value>,
     blocks: blocks::Blocks,
 }
 
@@ -85,6 +87,7 @@ impl<'l, 't> Legalizer<'l, 't> {
     fn new(dag: &'l mut Dag, rules: &'l mut Rules<'t>, scratch: &'l mut Scratch) -> Self {
         scratch.forms.reset(dag.nodes.len(), Form::Unseen);
         scratch.pieces.clear();
+        scratch.versions.clear();
         let mut integers = rules.legal_types().filter(|vt| vt.is_scalar_int());
         let (truth, word) = (integers.next().unwrap_or_default(), integers.next_back());
         drop(integers);

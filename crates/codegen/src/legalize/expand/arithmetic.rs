@@ -111,7 +111,7 @@ pub fn multiply_loop(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value>
 }
 
 pub fn high_by_widening(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let (op, vt, operands) = parts::<2>(out, value)?;
+    let (op, vt, operands) = parts::<2>(out, value).filter(|(_, vt, _)| vt.bits() <= 128)?;
     let wide = vt.with_bits(2 * vt.bits());
     // A product of halves would only ask for this again.
     if wide.bits() > out.word.bits()

@@ -3,6 +3,7 @@
 mod float;
 mod halve;
 mod promote;
+mod stored;
 
 use ops::{Op, Vt};
 
@@ -38,7 +39,7 @@ impl Legalizer<'_, '_> {
             let from_result = Some(self.action(vt)).filter(|&action| action != Action::Legal);
             let is_narrowing = op.is_test() || op == Op::Truncate;
             match if is_narrowing { from_input.or(from_result) } else { from_result.or(from_input) } {
-                Some(Action::Halve(_)) => self.halve(value),
+                Some(Action::Halve(_)) => self.compute_in_memory(value).or_else(|| self.halve(value)),
                 _ => self.promote(value),
             }
         };

@@ -205,6 +205,13 @@ impl Legalizer<'_, '_> {
     fn promoted_overflow(&mut self, value: Value, left: Value, right: Value) -> Option<Value> {
         let (op, vt) = (self.dag[value].op, self.dag.vt(left));
         let (exact, extension) = expand::exact_operation(op)?;
+        if exact == Op::Mul && self.is_long(vt) {
+            // There may be no type twice as wide. With one factor at the top of the next, that overflows just as well.
+            let wide = self.promoted_type(vt);
+            let [left, right] = [left, right].map(|operand| self.resize(operand, wide, extension));
+            let raised = self.with(Op::Shl, left, (wide.bits() - vt.bits()).into());
+            return Some(self.op(op, self.dag.vt(value), &[raised, right]));
+        }
         let wide = self.promoted_type(Vt::int(if exact == Op::Mul { 2 * vt.bits() } else { vt.bits() + 1 }));
         let [left, right] = [left, right].map(|operand| self.resize(operand, wide, extension));
         let result = self.binary(exact, left, right);

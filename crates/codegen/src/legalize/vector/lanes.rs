@@ -4,7 +4,9 @@ use ops::{Access, CondCode, Extension, Op, Vt};
 
 use super::Lanes;
 use crate::dag::{Emit, Value};
-use crate::legalize::{Legalizer, Values};
+use crate::legalize::forms::Form;
+use crate::legalize::{Legalizer, Scratch, Values};
+use crate::versions::LONGEST_COPIED;
 
 impl Legalizer<'_, '_> {
     /// A scalar as a legal vector takes it, or as exactly the element if the piece is a scalar.
@@ -47,10 +49,9 @@ impl Legalizer<'_, '_> {
             }
             Op::Splat | Op::ScalarToVector => Values::from_elem(make(self, node.op, &operands), count),
             Op::InsertElement => {
-                let (mut pieces, scalar) = (self.pieces(operands[0]), self.for_piece(operands[1], piece));
-                let old = &mut pieces[position as usize];
-                *old = if piece.is_vector() { self.op(node.op, piece, &[*old, scalar, within]) } else { scalar };
-                pieces
+                let (old, scalar) = (self.piece_at(operands[0], position), self.for_piece(operands[1], piece));
+                let new = if piece.is_vector() { self.op(node.op, piece, &[old, scalar, within]) } else { scalar };
+                return Some(self.with_piece(value, position as usize, new));
             }
             Op::ExtractElement => {
                 let holder = self.piece_at(operands[0], position);
@@ -64,6 +65,24 @@ impl Legalizer<'_, '_> {
             _ => return None,
         };
         Some(self.of_pieces(vt, &pieces))
+    }
+
+    /// The result of an `InsertElement`, which differs from its operand in one piece.
+    fn with_piece(&mut self, insertion: Value, position: usize, piece: Value) -> Value {
+        let (vt, (before, form)) = (self.dag.vt(insertion), self.resolve(self.dag.operand(insertion, 0)));
+        // The first of a chain makes a copy, since the pieces of any other node may be shared.
+        if let Form::Pieces(run) = form
+            && run.len > LONGEST_COPIED
+            && self.dag[before].op == Op::InsertElement
+        {
+            self.restored(before, run);
+            let Scratch { versions, pieces, .. } = self.scratch;
+            versions.insert(before, insertion, run.start as usize + position, [piece].into_iter().collect(), pieces);
+            return self.placeholder(vt, form);
+        }
+        let mut pieces = self.pieces(before);
+        pieces[position] = piece;
+        self.of_pieces(vt, &pieces)
     }
 
     /// Gathers a chain of insertions that sets every lane into one node.

@@ -55,13 +55,19 @@ impl Legalizer<'_, '_> {
         let vt = self.dag.vt(value);
         let piece = self.piece_type(vt);
         match form {
-            Form::Pieces(pieces) => Values::from_slice(pieces.of(&self.scratch.pieces)),
+            Form::Pieces(pieces) => Values::from_slice(self.restored(value, pieces)),
             Form::Itself => Values::from_slice(&[value]),
             _ => (0..vt.lanes())
                 .step_by(piece.lanes() as usize)
                 .map(|first| self.constant_window(value, first, piece))
                 .collect(),
         }
+    }
+
+    /// The pieces of a resolved vector, whose run may be shared by a chain of insertions.
+    fn restored(&mut self, vector: Value, pieces: Slice) -> &[Value] {
+        self.scratch.versions.restore(vector, &mut self.scratch.pieces);
+        pieces.of(&self.scratch.pieces)
     }
 
     /// Lanes to spare repeat the last, so that a splat stays one.

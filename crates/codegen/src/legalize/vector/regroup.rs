@@ -63,7 +63,7 @@ impl Legalizer<'_, '_> {
 
     pub(super) fn piece_at(&mut self, vector: Value, position: u32) -> Value {
         match self.resolve(vector) {
-            (_, crate::legalize::forms::Form::Pieces(pieces)) => pieces.of(&self.scratch.pieces)[position as usize],
+            (vector, crate::legalize::forms::Form::Pieces(pieces)) => self.restored(vector, pieces)[position as usize],
             _ => self.pieces(vector)[position as usize],
         }
     }
