@@ -4,12 +4,14 @@ mod assembler;
 mod commands;
 mod descriptions;
 mod frames;
+mod growth;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod host;
 mod input;
 mod linker;
 mod oddities;
 mod prelude;
+mod printing;
 mod programs;
 mod selection;
 mod simulator;

@@ -91,3 +91,53 @@ fn the_example_cpus_run_the_same_program() {
         assert_eq!(place.ok("run --target cpu.td main.ll"), "-123456 12e71477\n", "{name}");
     }
 }
+
+/// The CPU of `target new`, with more records.
+fn extended_cpu(records: &str) -> Place {
+    let place = Place::with(&[]);
+    place.ok("target new cpu");
+    place.write("cpu.td", [&place.read("cpu.td"), records.as_bytes()].concat());
+    place
+}
+
+#[test]
+fn semantics_see_the_features_of_the_cpu() {
+    let place = extended_cpu(
+        r#"def Turbo : SubtargetFeature<"turbo">;
+        def : Processor<"plain", []>;
+        def : Processor<"quick", [Turbo]>;
+        def STOP : Format<0x70, (outs), (ins), "stop"> {
+          let Inst{23-0} = 0;
+          let Semantics = [{ halt(Subtarget->hasTurbo() ? 7 : 3); }];
+        }"#,
+    );
+    place.write("a.s", ".globl _start\n_start: stop");
+    let status = |flags| place.run(&format!("run a.s --target cpu.td {flags}")).status;
+    assert_eq!(["", "--cpu plain", "--cpu quick"].map(status), [Some(3), Some(3), Some(7)]);
+}
+
+#[test]
+fn a_selector_without_results_still_makes_its_instructions() {
+    let place = extended_cpu(
+        r#"def Flag : Register<"flag">;
+        def BELOW : Format<0x70, (outs), (ins GPR:$d, GPR:$a), "below $d, $a"> {
+          let Inst{23-0} = {d, a, 0b0000000000000000};
+          let Defs = [Flag];
+          let Semantics = [{ Flag = d < a; }];
+        }
+        let isBranch = true, isTerminator = true, Uses = [Flag], Semantics = [{ if (Flag) NextPC = imm; }] in
+          def IF : Format<0x71, (outs), (ins far:$imm), "if $imm"> { let Inst{23-0} = imm{25-2}; }
+        def SelectBelow : Selector<[Case<(setult GPR:$a, GPR:$b), (seq (BELOW $a, $b), (ops))>]>;
+        def below : ComplexPattern<i32, 0, "SelectBelow">;
+        def : Pat<(brcond below, bb:$to), (IF $to)> { let AddedComplexity = 100; }"#,
+    );
+    place.write(
+        "a.ll",
+        "define i32 @pick(i32 %a, i32 %b) { %c = icmp ult i32 %a, %b  br i1 %c, label %yes, label %no
+          no: ret i32 1  yes: ret i32 %a }
+        define i32 @main() { %r = call i32 @pick(i32 5, i32 8)  ret i32 %r }",
+    );
+    place.ok("compile a.ll --target cpu.td -o a.o");
+    assert!(place.ok("disasm a.o --target cpu.td").contains("below"));
+    assert_eq!(place.run("run a.ll --target cpu.td").status, Some(5));
+}
