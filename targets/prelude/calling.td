@@ -1,8 +1,28 @@
 // Calling conventions: where arguments and results go, and which registers survive a call.
 //
 // An aggregate is passed as its members, in order. A value that fits no register is first widened to the next type
-// that does, or split into parts of the widest one. Each part then runs through a list of actions, until one of them
-// gives it a place.
+// that does, or split into parts. Each part then runs through a list of actions, until one of them gives it a place.
+
+// Floats and vectors that are passed whole. Without any such record, those are the types that a register class holds.
+// Any other float is passed as an integer. Any other vector goes, as with LLVM, in one of these that has more lanes or
+// wider ones, or in several, or lane by lane. A type that no register class holds travels in the low bits of one that
+// its register does hold.
+class PassedTypes<list<ValueType> types, list<Predicate> predicates = []> {
+  // The types.
+  list<ValueType> Types = types;
+  // When they are passed whole.
+  list<Predicate> Predicates = predicates;
+}
+
+// An exception to the rules of `PassedTypes`, for one vector.
+class PassedAs<ValueType whole, ValueType chunk, list<Predicate> predicates = []> {
+  // The vector.
+  ValueType Whole = whole;
+  // What it is divided into or widened to: its element, or a vector with the same or wider lanes.
+  ValueType Chunk = chunk;
+  // When that is so.
+  list<Predicate> Predicates = predicates;
+}
 
 // One step of a `CallingConv`.
 class CCAction;
@@ -11,6 +31,14 @@ class CCAction;
 // memory, through a hidden first argument that is marked `sret`.
 class CallingConv<list<CCAction> actions> {
   // Tried in order.
+  list<CCAction> Actions = actions;
+}
+
+// Replaces the actions of a `CallingConv`, for an optional file that is included after it.
+class CCReplaceActions<CallingConv replaced, list<CCAction> actions> {
+  // The list whose own actions are not used.
+  CallingConv Replaced = replaced;
+  // What is tried in their place.
   list<CCAction> Actions = actions;
 }
 
@@ -46,6 +74,26 @@ class CCIfParts<int least, int most, CCAction action> : CCPredicateAction<action
   int Most = most;
 }
 
+// If the value had from `least` to `most` bytes before it was widened or split.
+class CCIfWholeBytes<int least, int most, CCAction action> : CCPredicateAction<action> {
+  // The fewest bytes.
+  int Least = least;
+  // The most bytes.
+  int Most = most;
+}
+
+// If fewer than `count` parts, of all values together, have come before this one.
+class CCIfAmongFirst<int count, CCAction action> : CCPredicateAction<action> {
+  // For how many parts it holds.
+  int Count = count;
+}
+
+// If one of these registers is free.
+class CCIfRegFree<list<Register> registers, CCAction action> : CCPredicateAction<action> {
+  // The registers.
+  list<Register> RegList = registers;
+}
+
 // If the function is compiled with the features that a `Predicate` asks for.
 class CCIfPredicate<Predicate predicate, CCAction action> : CCPredicateAction<action> {
   // The condition on the features.
@@ -68,6 +116,14 @@ class CCIfInReg<CCAction action> : CCIfProperty<"inreg", action>;
 class CCIfNest<CCAction action> : CCIfProperty<"nest", action>;
 // If the value is marked `signext` or `zeroext`.
 class CCIfExtend<CCAction action> : CCIfProperty<"extend", action>;
+// If the value is marked `zeroext`.
+class CCIfZeroExtend<CCAction action> : CCIfProperty<"zero extend", action>;
+// If the value is a member of a structure or an array.
+class CCIfMember<CCAction action> : CCIfProperty<"member", action>;
+// If the part is a vector.
+class CCIfVectorPart<CCAction action> : CCIfProperty<"vector", action>;
+// If this is the first part of the value, or the only one.
+class CCIfFirstPart<CCAction action> : CCIfProperty<"first part", action>;
 // If the value is a pointer.
 class CCIfPtr<CCAction action> : CCIfProperty<"pointer", action>;
 // If this is the first of several parts.
@@ -90,6 +146,12 @@ class CCPromoteToType<ValueType type> : CCAction {
   ValueType DestTy = type;
 }
 
+// Widens an integer part so that its bits are the highest ones, and goes on.
+class CCPromoteToUpperBitsInType<ValueType type> : CCAction {
+  // The wider type.
+  ValueType DestTy = type;
+}
+
 // Takes the bits of the part as another type of the same size, and goes on. If the type fits no register, or the value
 // was split, the whole value is taken as that type instead, and starts again from the first action.
 class CCBitConvertToType<ValueType type> : CCAction {
@@ -97,10 +159,25 @@ class CCBitConvertToType<ValueType type> : CCAction {
   ValueType DestTy = type;
 }
 
-// Has the caller copy the whole value to memory, and goes on with the address of the copy.
+// Has the caller copy the whole value, or what a `byval` argument points to, to memory, and starts again with the
+// address of the copy. The parts lie one after another, and a lane takes at least as much room as an address.
 class CCPassIndirect<ValueType type> : CCAction {
   // The type of the address.
   ValueType DestTy = type;
+}
+
+// Has the caller copy this part to memory, and goes on with the address of the copy.
+class CCPassPartIndirect<ValueType type, bit takesLaterParts = false> : CCAction {
+  // The type of the address.
+  ValueType DestTy = type;
+  // Whether the later parts of the value follow it in the copy. They still use up the places that they are given.
+  bit TakesLaterParts = takesLaterParts;
+}
+
+// Makes it an error to pass the value.
+class CCRefuse<string reason> : CCAction {
+  // The end of the message.
+  string Reason = reason;
 }
 
 // Takes the first of these registers that is free, if there is one.
@@ -161,10 +238,20 @@ class CCDelegateTo<CallingConv convention> : CCAction {
   CallingConv CC = convention;
 }
 
+// Other registers for a `CalleeSavedRegs`, in functions that have some features.
+class CalleeSavedVariant<Predicate predicate, dag saves> {
+  // The condition on the features.
+  Predicate Condition = predicate;
+  // What such a function preserves.
+  dag SaveList = saves;
+}
+
 // The registers that a function must preserve.
 class CalleeSavedRegs<dag saves> {
   // A set as in a `RegisterClass`, in the order in which they are saved.
   dag SaveList = saves;
+  // The first of these whose condition holds replaces that set.
+  list<CalleeSavedVariant> Variants = [];
 }
 
 // How a variadic function finds its variable arguments. Use one of the subclasses.

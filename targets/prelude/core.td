@@ -60,6 +60,65 @@ class Requires<list<Predicate> predicates> {
   list<Predicate> Predicates = predicates;
 }
 
+// A feature that every CPU has, and that a function can still turn off.
+class BaselineFeature<string name, string description = ""> : SubtargetFeature<name, description>;
+
+// An ABI, which the module flag `target-abi` or an option chooses. It is a feature that predicates can ask about.
+// Where none is chosen, it is the first whose needs are met.
+class TargetABI<string name, list<SubtargetFeature> needs = []> : SubtargetFeature<name, "The ABI "#name> {
+  // What all code must have to use it.
+  list<SubtargetFeature> Needs = needs;
+}
+
+// CPUs that can be named like a `Processor`, but are neither listed nor ever the default. The one named `generic`, of
+// either class, stands in for an unknown CPU whose features a function spells out.
+class UnlistedProcessors<list<string> names, list<SubtargetFeature> features> {
+  // The names of the CPUs.
+  list<string> Names = names;
+  // What they have.
+  list<SubtargetFeature> Features = features;
+}
+
+// Features that front ends name and that are no `SubtargetFeature`. Use one of the subclasses. In a description that
+// has any, a feature or a CPU of an unknown name is an error; in others it is ignored.
+class ForeignFeatures<list<string> names, bit canBeOn, bit canBeOff> {
+  // The names. One that ends in `*` stands for all unlisted ones that start so.
+  list<string> Names = names;
+  // Whether `+name` is accepted.
+  bit CanBeOn = canBeOn;
+  // Whether `-name` is accepted.
+  bit CanBeOff = canBeOff;
+  // What `+name` turns on.
+  list<SubtargetFeature> Implies = [];
+  // What `-name` turns off, unless the same list has turned it on.
+  list<SubtargetFeature> NeededBy = [];
+}
+
+// Extensions that the description does not use, and tunings. They change nothing but what they imply.
+class UnusedFeatures<list<string> names, list<SubtargetFeature> implies = []> : ForeignFeatures<names, true, true> {
+  let Implies = implies;
+}
+// What the description always uses, so that it cannot be turned off.
+class InherentFeatures<list<string> names> : ForeignFeatures<names, true, false>;
+// What would change the code in a way that the description lacks, so that it cannot be turned on.
+class UnsupportedFeatures<list<string> names> : ForeignFeatures<names, false, true>;
+
+// Changes the features of a function that has a string attribute. These records apply in order.
+class FeaturesByAttribute<string attribute, list<SubtargetFeature> on, list<SubtargetFeature> off = []> {
+  // The key of the attribute.
+  string Attribute = attribute;
+  // If not empty, the values for which it applies.
+  list<string> Values = [];
+  // If set, it applies only to numbers up to this.
+  int AtMost = ?;
+  // What it turns on.
+  list<SubtargetFeature> On = on;
+  // What it turns off.
+  list<SubtargetFeature> Off = off;
+  // It applies only to a function that meets these.
+  list<Predicate> Predicates = [];
+}
+
 // On when the code must be position-independent.
 def FeaturePIC : SubtargetFeature<"pic", "Position-independent code">;
 // On in functions that are marked `optsize` or `minsize`.
@@ -140,6 +199,8 @@ class RegisterClass<string namespace, list<ValueType> types, int alignment, dag 
   bit isAllocatable = true;
   // When its types are legal, besides when its registers exist.
   list<Predicate> Predicates = [];
+  // When a pattern may make an instruction that has an operand of this class. Assembly always may.
+  list<Predicate> PatternPredicates = [];
 }
 
 def sequence;

@@ -28,6 +28,30 @@ class AttributeSection<string name, int type, string vendor> {
   int Type = type;
   // Whose attributes they are.
   string Vendor = vendor;
+  // The directive that gives a tag and its value in assembly, if there is one.
+  string Directive = "";
+}
+
+// Says that the text of one attribute lists the extensions: a prefix, single letters, and then names after `_`. Each is
+// a feature, and may end in a version such as `2p1`. Assembly that gives the attribute gets those features, and the
+// assembly of a module only has the module's.
+class ExtensionListAttribute<int tag, string tagName, string prefix, string moduleFlag> {
+  // The tag.
+  int Tag = tag;
+  // What assembly may call it.
+  string TagName = tagName;
+  // What the text starts with.
+  string Prefix = prefix;
+  // The module flag in which front ends give the same text.
+  string ModuleFlag = moduleFlag;
+}
+
+// Bits that are added to the `ELFFlags` of the `Target` in a file that has code for some features.
+class ELFHeaderFlags<int flags, list<Predicate> predicates> {
+  // The bits.
+  int Bits = flags;
+  // When they are set.
+  list<Predicate> Predicates = predicates;
 }
 
 // An entry of the `AttributeSection`, with a number or a text. Texts with one tag are joined, in order.

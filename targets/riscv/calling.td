@@ -1,52 +1,143 @@
-// The calling convention of the psABI. Floating-point registers carry what the CPU can compute with.
+// The calling conventions of the psABI, and LLVM's for what that leaves open.
 
 defvar IntegerArguments = [X10, X11, X12, X13, X14, X15, X16, X17];
 defvar SingleArguments = [F10_F, F11_F, F12_F, F13_F, F14_F, F15_F, F16_F, F17_F];
 defvar DoubleArguments = [F10_D, F11_D, F12_D, F13_D, F14_D, F15_D, F16_D, F17_D];
 
-// An i32 that is not marked as extended may have anything above it.
-def CC_AsInteger : CallingConv<[
-  CCIfType<[f32], CCBitConvertToType<i32>>,
-  CCIfType<[f64], CCBitConvertToType<i64>>,
-  CCIfExtend<CCIfType<[i32], CCAssignToReg<IntegerArguments>>>,
+//===--- What is passed whole ---===//
+
+// The vectors of these lanes that have from `least` to `most` bits.
+class RVVectors<list<ValueType> lanes, int least = 1, int most = 1024> {
+  list<ValueType> Types = !filter(type,
+    !listflatten(!foreach(lane, lanes, !foreach(log2, !range(8), !cast<ValueType>("v"#!shl(1, log2)#lane)))),
+    !and(!ge(type.Size, least), !le(type.Size, most)));
+}
+defvar RVLanes = [i8, i16, i32, i64, f16, bf16, f32, f64];
+
+def : PassedTypes<[f32], [HasF]>;
+def : PassedTypes<[f64], [HasD]>;
+def : PassedTypes<[f16], [Predicate<[RVZfhmin]>]>;
+def : PassedTypes<[bf16], [Predicate<[RVZfbfmin]>]>;
+def : PassedTypes<RVVectors<[i1, i8, i16, i32, i64, f32, f64]>.Types, [Predicate<[RVZve32x]>]>;
+def : PassedTypes<RVVectors<[f16]>.Types, [Predicate<[RVZvfhmin]>]>;
+def : PassedTypes<RVVectors<[bf16]>.Types, [Predicate<[RVZvfbfmin]>]>;
+
+//===--- Actions that all conventions share ---===//
+
+// A description that includes `vector.td` has these actions replaced.
+def CC_InVectorRegisters : CallingConv<[CCRefuse<"the description has no vector registers">]>;
+
+// A vector without a register goes by address while there is one for that, and then on the stack, aligned like a lane.
+class RVVectorArgument<list<Register> integers> : CCIfVectorPart<CCDelegateTo<CallingConv<[
+  CCDelegateTo<CC_InVectorRegisters>,
+  CCIfRegFree<integers, CCPassPartIndirect<XLenVT, true>>,
+  CCIfType<[XLenVT], CCAssignToReg<integers>>,
+  CCIfType<RVVectors<[i1, i8]>.Types, CCAssignToStack<0, 1>>,
+  CCIfType<RVVectors<[i16, f16, bf16]>.Types, CCAssignToStack<0, 2>>,
+  CCIfType<RVVectors<[i32, f32]>.Types, CCAssignToStack<0, 4>>,
+  CCAssignToStack<0, 8>,
+]>>>;
+
+// Where registers are known to be longer, LLVM puts a vector into fewer of them.
+def RVLongRegisters : CCIfPredicate<Predicate<[RVZvl256b]>, CCIfType<RVVectors<RVLanes, 256>.Types,
+                                    CCRefuse<"with `zvl256b`, vectors of more than 128 bits are not supported in calls">>>;
+
+// A 16-bit float that is held in an integer travels like a single.
+class RVSingleIn<list<Register> registers> : CCIfRegFree<registers, CCDelegateTo<CallingConv<[
+  CCIfWholeType<[f16, bf16], CCIfType<[i32], CCPromoteToType<f32>>>,
+  CCIfType<[f16, bf16, f32], CCAssignToReg<registers>>]>>>;
+
+// An i32 is held extended with its sign. One that is not marked as extended may have anything above it.
+class RVIntegerIn<list<Register> registers> : CCDelegateTo<CallingConv<[
+  CCIfZeroExtend<CCIfWholeType<[i32], CCPromoteToType<XLenVT>>>,
+  CCIfExtend<CCIfType<[i32], CCAssignToReg<registers>>>,
   CCIfType<[i32], CCPromoteToType<XLenVT>>,
+  CCIfType<[XLenVT], CCAssignToReg<registers>>]>>;
+
+//===--- The standard convention ---===//
+
+def CC_InFloatRegisters : CallingConv<[
+  CCIfPredicate<InHardABI, RVSingleIn<SingleArguments>>,
+  CCIfPredicate<InDoubleABI, CCIfType<[f64], CCAssignToReg<DoubleArguments>>>,
 ]>;
 
-// A 16-bit float is held in an integer, but travels in one of these registers if one is free.
-class HalfIn<list<Register> registers> : CCIfWholeType<[f16, bf16], CCDelegateTo<CallingConv<[
-  CCPromoteToType<f32>, CCAssignToReg<registers>, CCPromoteToType<XLenVT>]>>>;
+def CC_AsInteger : CallingConv<[
+  CCIfType<[f16, bf16], CCPromoteToType<XLenVT>>,
+  CCIfType<[f32], CCBitConvertToType<i32>>,
+  CCIfType<[f64], CCBitConvertToType<i64>>,
+]>;
 
-def CC_RISCV : CallingConv<[
-  CCIfByVal<CCPassByVal<XBytes, XBytes>>,
-  CCIfNest<CCAssignToReg<[X7]>>,
-  CCIfParts<3, 0, CCPassIndirect<XLenVT>>,
-  CCIfNotArgVarArg<CCIfPredicate<HasF, HalfIn<SingleArguments>>>,
-  CCIfNotArgVarArg<CCIfType<[f32], CCAssignToReg<SingleArguments>>>,
-  CCIfNotArgVarArg<CCIfType<[f64], CCAssignToReg<DoubleArguments>>>,
+class RVIfPair<CCAction action> : CCIfFirstPart<CCIfWholeBytes<!add(XBytes, 1), !mul(2, XBytes), action>>;
+
+// Lanes that are floats go one by one, whatever their number.
+def CC_FloatInIntegers : CallingConv<[
   CCDelegateTo<CC_AsInteger>,
-  // A value of two registers may straddle the last one and the stack, unless it is a variable argument.
-  CCIfArgVarArg<CCIfSplit<CCAlignRegs<IntegerArguments, 2>>>,
-  CCIfType<[XLenVT], CCAssignToReg<IntegerArguments>>,
-  CCIfSplit<CCAssignPartsToStack<XBytes, !mul(2, XBytes)>>,
+  RVIntegerIn<IntegerArguments>,
   CCAssignToStack<XBytes, XBytes>,
 ]>;
 
-def RetCC_RISCV : CallingConv<[
-  CCIfPredicate<HasF, HalfIn<[F10_F, F11_F]>>,
-  CCIfType<[f32], CCAssignToReg<[F10_F, F11_F]>>,
-  CCIfType<[f64], CCAssignToReg<[F10_D, F11_D]>>,
-  CCIfExtend<CCIfType<[i32], CCAssignToReg<[X10, X11]>>>,
-  CCIfType<[i32], CCPromoteToType<XLenVT>>,
-  CCIfType<[XLenVT], CCAssignToReg<[X10, X11]>>,
+def CC_RISCV : CallingConv<[
+  CCIfByVal<CCPassIndirect<XLenVT>>,
+  CCIfNest<CCAssignToReg<[X7]>>,
+  CCIfNotArgVarArg<CCDelegateTo<CC_InFloatRegisters>>,
+  CCIfType<[f16, bf16, f32, f64], CCDelegateTo<CC_FloatInIntegers>>,
+  // A value of two registers may straddle the last one and the stack, unless it is a variable argument.
+  CCIfArgVarArg<RVIfPair<CCAlignRegs<IntegerArguments, 2>>>,
+  RVLongRegisters,
+  RVVectorArgument<IntegerArguments>,
+  CCIfParts<3, 0, CCPassIndirect<XLenVT>>,
+  RVIntegerIn<IntegerArguments>,
+  RVIfPair<CCAssignPartsToStack<XBytes, !mul(2, XBytes)>>,
+  CCAssignToStack<XBytes, XBytes>,
 ]>;
 
-def CSR_RISCV : CalleeSavedRegs<(add SavedIntegers, F8_D, F9_D, (sequence "F%u_D", 18, 27))>;
+// Only the first two parts can be scalars.
+def RetCC_Scalars : CallingConv<[CCIfAmongFirst<2, CCDelegateTo<CallingConv<[
+  CCDelegateTo<CC_InFloatRegisters>, CCDelegateTo<CC_AsInteger>, RVIntegerIn<[X10, X11]>]>>>]>;
+
+def RetCC_RISCV : CallingConv<[
+  RVLongRegisters,
+  CCIfVectorPart<CCDelegateTo<CC_InVectorRegisters>>,
+  CCDelegateTo<RetCC_Scalars>,
+]>;
+
+def CSR_RISCV : CalleeSavedRegs<(add SavedIntegers, F8_D, F9_D, (sequence "F%u_D", 18, 27))> {
+  let Variants = [CalleeSavedVariant<InSingleABI, (add SavedIntegers, F8_F, F9_F, (sequence "F%u_F", 18, 27))>,
+                  CalleeSavedVariant<InSoftABI, SavedIntegers>];
+}
 
 def VarArgs_RISCV : VarArgsInSpilledRegs<XBytes, IntegerArguments> { let MaxAlign = !mul(2, XBytes); }
 
 def : Convention<["ccc"], CC_RISCV, RetCC_RISCV, CSR_RISCV> {
   let Variadic = VarArgs_RISCV;
   let AlwaysSignExtended = [i32];
+  let ExceptionRegisters = [X10, X11];
+}
+
+//===--- The fast one, which takes the temporaries too, whatever the ABI ---===//
+
+defvar RVFastIntegers = IntegerArguments # [X28, X29, X30, X31];
+class RVFastFloats<string suffix> {
+  list<Register> Arguments = !foreach(n, !range(10, 18) # !range(8) # !range(28, 32), !cast<Register>("F"#n#suffix));
+}
+
+def CC_Fast : CallingConv<[
+  CCIfByVal<CCPassIndirect<XLenVT>>,
+  CCIfPredicate<HasF, RVSingleIn<RVFastFloats<"_F">.Arguments>>,
+  CCIfPredicate<HasF, CCIfWholeType<[f16, bf16], CCIfType<[i32], CCPromoteToType<f32>>>>,
+  CCIfType<[f64], CCAssignToReg<RVFastFloats<"_D">.Arguments>>,
+  CCIfPredicate<HasV, RVVectorArgument<RVFastIntegers>>,
+  RVIntegerIn<RVFastIntegers>,
+  CCAssignToStack<0, 0>,
+]>;
+
+// Results that the standard convention would refuse go through memory.
+def RetCC_Fast : CallingConv<[
+  CCIfPredicate<HasV, CCIfVectorPart<CCDelegateTo<CC_InVectorRegisters>>>,
+  CCDelegateTo<RetCC_Scalars>,
+]>;
+
+def : Convention<["fastcc"], CC_Fast, RetCC_Fast, CSR_RISCV> {
   let ExceptionRegisters = [X10, X11];
 }
 

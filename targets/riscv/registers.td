@@ -4,19 +4,7 @@ defvar Is64 = !eq(XLen, 64);
 defvar XLenVT = !if(Is64, i64, i32);
 defvar XBytes = !div(XLen, 8);
 
-def FeatureM : SubtargetFeature<"m", "Multiplication and division">;
-def FeatureA : SubtargetFeature<"a", "Atomic operations">;
-def FeatureF : SubtargetFeature<"f", "Single precision">;
-def FeatureD : SubtargetFeature<"d", "Double precision", [FeatureF]>;
-def FeatureC : SubtargetFeature<"c", "Compressed instructions">;
-def FeatureV : SubtargetFeature<"v", "Vectors", [FeatureD]>;
-
-def HasM : Predicate<[FeatureM]>;
-def HasA : Predicate<[FeatureA]>;
-def HasF : Predicate<[FeatureF]>;
-def HasD : Predicate<[FeatureD]>;
-def HasC : Predicate<[FeatureC]>;
-def HasV : Predicate<[FeatureV]>;
+include "features.td"
 
 defvar IntegerNames = ["zero", "ra", "sp", "gp", "tp", "t0", "t1", "t2", "s0", "s1", "a0", "a1", "a2", "a3", "a4", "a5",
                        "a6", "a7", "s2", "s3", "s4", "s5", "s6", "s7", "s8", "s9", "s10", "s11", "t3", "t4", "t5",

@@ -1,6 +1,7 @@
 // Addresses in code and data. Nothing asks the linker to relax, so distances within a section are final.
 
-def : AttributeSection<".riscv.attributes", 0x70000003, "riscv">;
+def : AttributeSection<".riscv.attributes", 0x70000003, "riscv"> { let Directive = ".attribute"; }
+def : ExtensionListAttribute<5, "arch", "rv"#!cast<string>(XLen), "riscv-isa">;
 def StackAlign : BuildAttribute<4> { let Number = 16; }
 // The base and each extension with its version, in the order that the ISA manual prescribes.
 class Architecture<string part, list<Predicate> needs> : BuildAttribute<5, part>, Requires<needs>;
@@ -11,7 +12,14 @@ def : Architecture<"_f2p2", [HasF]>;
 def : Architecture<"_d2p2", [HasD]>;
 def : Architecture<"_c2p0", [HasC]>;
 def : Architecture<"_v1p0", [HasV]>;
-def : Architecture<"_zicsr2p0_zifencei2p0", []>;
+def : Architecture<"_zicsr2p0", [Predicate<[RVZicsr]>]>;
+def : Architecture<"_zifencei2p0", [Predicate<[RVZifencei]>]>;
+def : Architecture<"_ztso1p0", [Predicate<[RVZtso]>]>;
+
+def : ELFHeaderFlags<0x1, [HasC]>;
+def : ELFHeaderFlags<0x2, [InSingleABI]>;
+def : ELFHeaderFlags<0x4, [InDoubleABI]>;
+def : ELFHeaderFlags<0x10, [Predicate<[RVZtso]>]>;
 
 def : Nop<[0x13, 0, 0, 0]>;
 def : Nop<[0x01, 0]>, Requires<[HasC]>;

@@ -32,6 +32,19 @@ def VMASK : RegisterClass<"RISCV", [v16i1, v8i1, v4i1, v2i1], 16, (add (sequence
 // What instructions take: any of them, whatever it holds.
 def VReg : RegisterClass<"RISCV", [], 16, (add VMASK)> { let Size = 16; }
 
+class VectorArguments<int group> : CCAssignToReg<
+  !foreach(n, !range(8, 24, group), !cast<Register>("V"#n#!if(!eq(group, 1), "", "M"#group)))>;
+
+// In a call, a vector takes the registers that it fills where they have 128 bits. The first mask goes in v0.
+def : CCReplaceActions<CC_InVectorRegisters, [
+  CCIfPredicate<Predicate<[], [FeatureV]>, CCRefuse<"vectors in calls need the whole of the extension `v`">>,
+  CCIfType<RVVectors<[i1]>.Types, CCAssignToReg<[V0]>>,
+  CCIfType<RVVectors<[i1] # RVLanes, 1, 128>.Types, VectorArguments<1>>,
+  CCIfVectorBits<256, VectorArguments<2>>,
+  CCIfVectorBits<512, VectorArguments<4>>,
+  CCIfVectorBits<1024, VectorArguments<8>>,
+]>;
+
 //===--- The mode ---===//
 
 def vsew   : Operand<XLenVT> { let Names = ["e8", "e16", "e32", "e64"]; }

@@ -49,6 +49,15 @@ def Merging  : Masking<"k", (ins VKWM:$mask), " \\{$mask\\}", (ops $mask, 0)>;
 def Zeroing  : Masking<"kz", (ins VKWM:$mask), " \\{$mask\\} \\{z\\}", (ops $mask, 1)>;
 defvar Maskings = [Unmasked, Merging, Zeroing];
 
+// What is used where a CPU has only the foundation: enough to pass vectors of 512 bits, and the plainest arithmetic.
+defvar FoundationMnemonics =
+    ["movaps", "movups", "inserti64x4", "inserti32x4", "extracti64x4", "extracti32x4", "pshufd", "pternlogd", "pmulld",
+     "cvtdq2ps", "cvttps2dq", "cvtdq2pd", "cvttpd2dq", "cvtps2pd", "cvtpd2ps"]
+  # !listflatten(!foreach(stem, ["pbroadcast", "perm", "padd", "psub", "pand", "pandn", "por", "pxor", "psll", "psrl", "psra"],
+                          [stem#"d", stem#"q"]))
+  # !listflatten(!foreach(stem, ["add", "sub", "mul", "div", "sqrt", "fmadd213", "fnmadd213"], [stem#"ps", stem#"pd"]));
+defvar FoundationWords = " "#!interleave(FoundationMnemonics, " ")#" ";
+
 // `fields` is `(ops REG, V, RM)`. `unit` is that of `EVEXMem`, or -1 if RM is a register.
 class EVEXInst<Length l, Masking m, int op, int size, int unit, string mnemonic, dag outputs, dag inputs,
                string operands,
@@ -59,7 +68,8 @@ class EVEXInst<Length l, Masking m, int op, int size, int unit, string mnemonic,
                                   m.Fields, fields),
                              !if(!lt(unit, 0), EVEXReg, EVEXMem)),
                    t.Encoding)>,
-      Requires<[HasV4]>;
+      Requires<[!if(!and(!eq(l, Z512), !eq(m, Unmasked), !ge(!find(FoundationWords, " "#mnemonic#" "), 0)),
+                    HasAVX512, HasV4)]>;
 
 // One that writes a vector.
 class EVEXResult<Length l, Masking m, int op, int size, int unit, string mnemonic, RegisterClass dst, dag inputs,

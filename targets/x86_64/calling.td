@@ -7,40 +7,54 @@ defvar VectorArguments128 = [XMM0, XMM1, XMM2, XMM3, XMM4, XMM5, XMM6, XMM7];
 defvar VectorArguments256 = [YMM0, YMM1, YMM2, YMM3, YMM4, YMM5, YMM6, YMM7];
 defvar VectorArguments512 = [ZMM0, ZMM1, ZMM2, ZMM3, ZMM4, ZMM5, ZMM6, ZMM7];
 
-// What a vector register holds although it may have no legal type of its own there. Masks travel as ordinary vectors
-// even where there are mask registers, so that code for all CPUs agrees.
+//===--- What is passed whole. That follows the CPU's registers, not what is computed in them. ---===//
+
+class VectorsOfBits<int width> {
+  list<ValueType> Types = !foreach(lane, [i8, i16, i32, i64, f16, bf16, f32, f64],
+                                   !cast<ValueType>("v"#!div(width, lane.Size)#lane));
+}
+
+def : PassedTypes<[f32, f64, f80], [NoSoftFloat, HasX87]>;
+def : PassedTypes<[f32, f128, v4f32], [NoSoftFloat, HasSSE1]>;
+def : PassedTypes<[f16, bf16, f64] # VectorsOfBits<128>.Types, [NoSoftFloat, HasSSE2]>;
+def : PassedTypes<VectorsOfBits<256>.Types, [NoSoftFloat, HasAVX]>;
+def : PassedTypes<VectorsOfBits<512>.Types, [NoSoftFloat, HasAVX512, NoNarrowCalls]>;
+
+def : PassedAs<v1f16, v8f16, [NoSoftFloat, HasSSE2]>;
+def : PassedAs<v1bf16, v8bf16, [NoSoftFloat, HasSSE2]>;
+// Masks travel as ordinary vectors even where there are mask registers.
+def : PassedAs<v64i1, i1, [NoBWI]>;
+def : PassedAs<v64i1, v32i8, [NoSoftFloat, HasNarrowCalls]>;
+
+//===--- System V ---===//
+
+// A double is computed on the x87 where there is no SSE2, and cannot reach a vector register.
+def CC_WithoutSSE2 : CallingConv<[CCIfPredicate<NoSSE2, CCIfType<[f64], CCRefuse<"SSE2 is turned off">>>]>;
+
 def CC_InVectors : CallingConv<[
-  CCIfWholeType<[f16, bf16], CCIfType<[i32], CCBitConvertToType<f32>>>,
-  CCIfWholeType<[v2f16, v2bf16], CCBitConvertToType<v2i16>>,
-  CCIfWholeType<[v4f16, v4bf16], CCBitConvertToType<v4i16>>,
-  CCIfWholeType<[v8f16, v8bf16], CCBitConvertToType<v8i16>>,
-  CCIfWholeType<[v16f16, v16bf16], CCBitConvertToType<v16i16>>,
-  CCIfWholeType<[v32f16, v32bf16], CCBitConvertToType<v32i16>>,
-  CCIfWholeType<[f128], CCIfType<[i64], CCBitConvertToType<v2i64>>>,
-  CCIfType<[v2i1], CCPromoteToType<v2i64>>,
-  CCIfType<[v4i1], CCPromoteToType<v4i32>>,
-  CCIfType<[v8i1], CCPromoteToType<v8i16>>,
-  CCIfType<[v16i1], CCPromoteToType<v16i8>>,
-  CCIfType<[v32i1], CCPromoteToType<v32i8>>,
-  CCIfType<[v64i1], CCPromoteToType<v64i8>>,
-]>;
-
-// An i128 is never divided between a register and the stack. A register that it leaves goes to a later argument.
-def CC_Int128 : CallingConv<[CCAssignPartsToRegs<IntegerArguments>, CCAssignPartsToStack<8, 16>]>;
-
-def CC_SysV : CallingConv<[
-  CCIfByVal<CCPassByVal<8, 8>>,
-  CCIfNest<CCAssignToReg<[R10]>>,
-  CCIfWholeType<[i128], CCDelegateTo<CC_Int128>>,
-  CCDelegateTo<CC_InVectors>,
-  CCIfType<[i32], CCAssignToReg<IntegerArguments32>>,
-  CCIfType<[i64], CCAssignToReg<IntegerArguments>>,
-
+  CCDelegateTo<CC_WithoutSSE2>,
   CCIfType<[f16, bf16, f32, f64, f128], CCAssignToReg<VectorArguments128>>,
   CCIfVectorBits<128, CCAssignToReg<VectorArguments128>>,
   // The register save area holds only 128 bits of each register.
   CCIfNotVarArg<CCIfVectorBits<256, CCAssignToReg<VectorArguments256>>>,
   CCIfNotVarArg<CCIfVectorBits<512, CCAssignToReg<VectorArguments512>>>,
+]>;
+
+// An i128 is never divided between a register and the stack. A register that it leaves goes to a later argument.
+def CC_Int128 : CallingConv<[
+  CCIfMember<CCAssignToReg<IntegerArguments>>,
+  CCIfMember<CCAssignToStack<8, 8>>,
+  CCAssignPartsToRegs<IntegerArguments>,
+  CCAssignPartsToStack<8, 16>,
+]>;
+
+def CC_SysV : CallingConv<[
+  CCIfByVal<CCPassByVal<8, 8>>,
+  CCIfNest<CCAssignToReg<[R10]>>,
+  CCIfWholeType<[i128], CCDelegateTo<CC_Int128>>,
+  CCIfType<[i32], CCAssignToReg<IntegerArguments32>>,
+  CCIfType<[i64], CCAssignToReg<IntegerArguments>>,
+  CCIfPredicate<HasSSE1, CCDelegateTo<CC_InVectors>>,
 
   CCIfType<[i32, i64, f16, bf16, f32, f64], CCAssignToStack<8, 8>>,
   CCIfType<[f80], CCAssignToStack<16, 16>>,
@@ -48,17 +62,19 @@ def CC_SysV : CallingConv<[
 ]>;
 
 def RetCC_SysV : CallingConv<[
-  CCDelegateTo<CC_InVectors>,
   CCIfType<[i32], CCAssignToReg<[EAX, EDX, ECX]>>,
   CCIfType<[i64], CCAssignToReg<[RAX, RDX, RCX]>>,
 
+  CCIfPredicate<NoSSE1, CCIfType<[f32, f64], CCRefuse<"SSE is turned off">>>,
+  CCDelegateTo<CC_WithoutSSE2>,
   CCIfType<[f16, bf16, f32, f64, f128], CCAssignToReg<[XMM0, XMM1]>>,
   CCIfVectorBits<128, CCAssignToReg<[XMM0, XMM1, XMM2, XMM3]>>,
   CCIfVectorBits<256, CCAssignToReg<[YMM0, YMM1, YMM2, YMM3]>>,
   CCIfVectorBits<512, CCAssignToReg<[ZMM0, ZMM1, ZMM2, ZMM3]>>,
 
   // As with LLVM, a third and a fourth float join `long double` on the x87 stack.
-  CCIfType<[f32, f64], CCPromoteToType<f80>>,
+  CCIfPredicate<HasX87, CCIfType<[f32, f64], CCPromoteToType<f80>>>,
+  CCIfPredicate<NoSSE2, CCIfType<[f80], CCRefuse<"SSE2 is turned off">>>,
   CCIfType<[f80], CCAssignToRegStack<2>>,
 ]>;
 
@@ -88,8 +104,7 @@ def PreserveMost : SysVConvention<["preserve_mostcc"], CSR_Most>;
 def CC_None : CallingConv<[
   CCIfType<[i32], CCAssignToReg<[R12D, R13D, R14D, R15D] # IntegerArguments32>>,
   CCIfType<[i64], CCAssignToReg<[R12, R13, R14, R15] # IntegerArguments>>,
-  CCIfType<[f32, f64], CCAssignToReg<VectorArguments128>>,
-  CCIfVectorBits<128, CCAssignToReg<VectorArguments128>>,
+  CCIfPredicate<HasSSE1, CCDelegateTo<CC_InVectors>>,
 ]>;
 def PreserveNone : Convention<["preserve_nonecc"], CC_None, RetCC_SysV, CalleeSavedRegs<(add RBP)>> {
   let TrustsExtendedResults = false;
@@ -97,13 +112,18 @@ def PreserveNone : Convention<["preserve_nonecc"], CC_None, RetCC_SysV, CalleeSa
 
 // Microsoft's, for `ms_abi` and UEFI. Each of the first four arguments uses up a register of both kinds.
 def CC_Microsoft : CallingConv<[
-  CCIfWholeType<[f80], CCPassIndirect<i64>>,
-  CCIfVectorBits<128, CCPassIndirect<i64>>,
+  CCIfByVal<CCPassIndirect<i64>>,
+  CCIfNest<CCAssignToReg<[R10]>>,
+  CCIfType<[f80, f128], CCPassPartIndirect<i64>>,
+  CCIfVectorPart<CCPassPartIndirect<i64>>,
   CCIfArgVarArg<CCIfType<[f64], CCBitConvertToType<i64>>>,
+  CCIfPredicate<NoSSE1, CCIfType<[f32], CCBitConvertToType<i32>>>,
+  CCIfPredicate<NoSSE1, CCIfType<[f64], CCBitConvertToType<i64>>>,
+  CCDelegateTo<CC_WithoutSSE2>,
   CCIfType<[i32], CCAssignToRegWithShadow<[ECX, EDX, R8D, R9D], [XMM0, XMM1, XMM2, XMM3]>>,
   CCIfType<[i64], CCAssignToRegWithShadow<[RCX, RDX, R8, R9], [XMM0, XMM1, XMM2, XMM3]>>,
-  CCIfType<[f32, f64], CCAssignToRegWithShadow<[XMM0, XMM1, XMM2, XMM3], [RCX, RDX, R8, R9]>>,
-  CCIfType<[i32, i64, f32, f64], CCAssignToStack<8, 8>>,
+  CCIfType<[f16, bf16, f32, f64], CCAssignToRegWithShadow<[XMM0, XMM1, XMM2, XMM3], [RCX, RDX, R8, R9]>>,
+  CCAssignToStack<8, 8>,
 ]>;
 def CSR_Microsoft : CalleeSavedRegs<(add RBX, R12, R13, R14, R15, RBP, RSI, RDI, (sequence "XMM%u", 6, 15))>;
 def Microsoft : Convention<["win64cc"], CC_Microsoft, RetCC_SysV, CSR_Microsoft> {
@@ -113,5 +133,6 @@ def Microsoft : Convention<["win64cc"], CC_Microsoft, RetCC_SysV, CSR_Microsoft>
   let ExceptionRegisters = [RAX, RDX];
 }
 
-def : CopyUnit<v16i8>;
-def : CopyUnit<v32i8, [HasAVX2]>;
+def : CopyUnit<i64>;
+def : CopyUnit<v16i8, [NoSoftFloat, HasSSE2]>;
+def : CopyUnit<v32i8, [NoSoftFloat, HasAVX2]>;

@@ -7,9 +7,15 @@ multiclass Extension<string name, string description, list<SubtargetFeature> imp
   def "No"#NAME : Predicate<[], [!cast<SubtargetFeature>("Feature"#NAME)]>;
 }
 
-// SSE2 is a part of x86-64 itself.
-defm SSE2     : Extension<"sse2", "128-bit vectors">;
-defm SSE3     : Extension<"sse3", "Horizontal floating-point arithmetic">;
+// Every CPU has the x87, SSE and SSE2, but a kernel or firmware may not let code touch their registers.
+def FeatureX87 : BaselineFeature<"x87", "The floating-point stack">;
+def HasX87 : Predicate<[FeatureX87]>;
+defm SSE1     : Extension<"sse", "Single precision in vector registers">;
+defm SSE2     : Extension<"sse2", "128-bit vectors", [FeatureSSE1]>;
+defm SoftFloat : Extension<"soft-float", "Floating point in integer registers, computed by the runtime">;
+def : FeaturesByAttribute<"use-soft-float", [FeatureSoftFloat]> { let Values = ["true"]; }
+
+defm SSE3     : Extension<"sse3", "Horizontal floating-point arithmetic", [FeatureSSE2]>;
 defm SSSE3    : Extension<"ssse3", "Byte shuffles", [FeatureSSE3]>;
 defm SSE41    : Extension<"sse4.1", "Blends, rounding, lane moves and extensions", [FeatureSSSE3]>;
 defm SSE42    : Extension<"sse4.2", "String and 64-bit comparisons", [FeatureSSE41]>;
@@ -30,16 +36,35 @@ defm MOVBE    : Extension<"movbe", "Big-endian loads and stores">;
 defm CX16     : Extension<"cx16", "16-byte compare and exchange">;
 defm CRC32    : Extension<"crc32", "CRC-32C">;
 defm ADX      : Extension<"adx", "Two chains of carries">;
-defm AES      : Extension<"aes", "AES rounds">;
-defm PCLMUL   : Extension<"pclmul", "Carry-less multiplication">;
-defm SHA      : Extension<"sha", "SHA-1 and SHA-256 rounds">;
+defm AES      : Extension<"aes", "AES rounds", [FeatureSSE2]>;
+defm PCLMUL   : Extension<"pclmul", "Carry-less multiplication", [FeatureSSE2]>;
+defm SHA      : Extension<"sha", "SHA-1 and SHA-256 rounds", [FeatureSSE2]>;
 defm RDRAND   : Extension<"rdrnd", "Random numbers">;
 defm RDSEED   : Extension<"rdseed", "Random seeds">;
 defm PRFCHW   : Extension<"prfchw", "Prefetch for writing">;
 defm FastGather : Extension<"fast-gather", "A gather is quicker than a load for each lane">;
 defm SlowMasks : Extension<"slow-mask-registers", "A mask is ready sooner in a vector than in a mask register">;
+defm GatherAvoided  : Extension<"prefer-no-gather", "Gathers are not used">;
+defm ScatterAvoided : Extension<"prefer-no-scatter", "Scatters are not used">;
+def FeatureZeroUpper : BaselineFeature<"vzeroupper", "The upper halves of vector registers are cleared before calls">;
 
-// AVX-512 is used only where all of these are there.
+// A function that is tuned for 256 bits, and says that it needs no more, passes wider vectors in halves.
+defm Prefer256 : Extension<"prefer-256-bit", "Vectors of 512 bits slow the clock">;
+defm NarrowCalls : Extension<"narrow-vector-calls", "No argument takes a 512-bit register">;
+defvar ThrottledCPUs = [
+  "x86-64-v4", "skylake-avx512", "skx", "cascadelake", "cooperlake", "cannonlake", "icelake-client", "icelake-server",
+  "tigerlake", "rocketlake", "sapphirerapids", "emeraldrapids", "graniterapids", "graniterapids-d", "diamondrapids"];
+let Predicates = [HasVLX] in {
+  def : FeaturesByAttribute<"tune-cpu", [], [FeaturePrefer256]>;
+  def : FeaturesByAttribute<"tune-cpu", [FeaturePrefer256]> { let Values = ThrottledCPUs; }
+  def : FeaturesByAttribute<"prefer-vector-width", [], [FeaturePrefer256]>;
+  def : FeaturesByAttribute<"prefer-vector-width", [FeaturePrefer256]> { let AtMost = 511; }
+}
+def : FeaturesByAttribute<"min-legal-vector-width", [FeatureNarrowCalls]>, Requires<[HasVLX, HasPrefer256]> {
+  let AtMost = 256;
+}
+
+// Most of AVX-512 is used only where all of these are there.
 def HasV4 : Predicate<[FeatureBWI, FeatureCDI, FeatureDQI, FeatureVLX]>;
 
 defvar Level1 = [FeatureSSE2];
@@ -49,6 +74,7 @@ defvar Level4 = Level3 # [FeatureBWI, FeatureCDI, FeatureDQI, FeatureVLX];
 
 defvar Westmere = [FeatureAES, FeaturePCLMUL];
 defvar Broadwell = Westmere # [FeatureRDRAND, FeatureRDSEED, FeatureADX, FeaturePRFCHW];
+defvar SkylakeServer = Level4 # Broadwell # [FeatureFastGather, FeaturePrefer256];
 
 multiclass Processors<list<string> names, list<SubtargetFeature> features> {
   foreach name = names in
@@ -58,7 +84,7 @@ multiclass Processors<list<string> names, list<SubtargetFeature> features> {
 defm : Processors<["x86-64", "generic", "k8", "opteron", "athlon64"], Level1>;
 defm : Processors<["x86-64-v2", "nehalem", "corei7"], Level2>;
 defm : Processors<["x86-64-v3"], Level3>;
-defm : Processors<["x86-64-v4"], Level4 # [FeatureFastGather]>;
+defm : Processors<["x86-64-v4"], Level4 # [FeatureFastGather, FeaturePrefer256]>;
 defm : Processors<["core2"], Level1 # [FeatureSSSE3, FeatureCX16]>;
 defm : Processors<["penryn"], Level1 # [FeatureSSE41, FeatureCX16]>;
 defm : Processors<["westmere", "silvermont", "goldmont", "tremont"], Level2 # Westmere>;
@@ -69,9 +95,88 @@ defm : Processors<["broadwell"], Level3 # Broadwell>;
 defm : Processors<["skylake"], Level3 # Broadwell # [FeatureFastGather]>;
 defm : Processors<["alderlake", "raptorlake", "meteorlake", "arrowlake", "lunarlake"],
                   Level3 # Broadwell # [FeatureSHA, FeatureFastGather]>;
-defm : Processors<["skylake-avx512", "cascadelake", "cooperlake"], Level4 # Broadwell # [FeatureFastGather]>;
+defm : Processors<["skylake-avx512", "cascadelake", "cooperlake"], SkylakeServer>;
 defm : Processors<["icelake-client", "icelake-server", "tigerlake", "rocketlake", "sapphirerapids", "emeraldrapids",
                    "graniterapids"],
-                  Level4 # Broadwell # [FeatureSHA, FeatureFastGather]>;
+                  SkylakeServer # [FeatureSHA]>;
 defm : Processors<["znver1", "znver2", "znver3"], Level3 # Broadwell # [FeatureSHA]>;
 defm : Processors<["znver4", "znver5"], Level4 # Broadwell # [FeatureSHA, FeatureSlowMasks]>;
+
+defvar Barcelona = [FeatureSSE3, FeaturePOPCNT, FeatureLZCNT, FeatureCX16, FeaturePRFCHW];
+defvar Bulldozer = Barcelona # Westmere # [FeatureAVX, FeatureCRC32];
+def : UnlistedProcessors<["athlon-fx"], Level1>;
+def : UnlistedProcessors<["athlon64-sse3", "k8-sse3", "opteron-sse3"], [FeatureSSE3]>;
+def : UnlistedProcessors<["amdfam10", "barcelona"], Barcelona>;
+def : UnlistedProcessors<["btver1"], Barcelona # [FeatureSSSE3]>;
+def : UnlistedProcessors<["btver2"], Bulldozer # [FeatureF16C, FeatureBMI, FeatureMOVBE]>;
+def : UnlistedProcessors<["bdver1"], Bulldozer>;
+def : UnlistedProcessors<["bdver2", "bdver3"], Bulldozer # [FeatureFMA, FeatureF16C, FeatureBMI]>;
+def : UnlistedProcessors<["bdver4"], Level3 # Bulldozer # [FeatureRDRAND]>;
+def : UnlistedProcessors<["nocona"], [FeatureSSE3, FeatureCX16]>;
+def : UnlistedProcessors<["core_2_duo_ssse3"], [FeatureSSSE3, FeatureCX16]>;
+def : UnlistedProcessors<["core_2_duo_sse4_1"], [FeatureSSE41, FeatureCX16]>;
+def : UnlistedProcessors<["atom", "bonnell"], [FeatureSSSE3, FeatureCX16, FeatureMOVBE]>;
+def : UnlistedProcessors<["core_i7_sse4_2"], Level2>;
+def : UnlistedProcessors<["core_aes_pclmulqdq"], Level2 # [FeaturePCLMUL]>;
+def : UnlistedProcessors<["slm", "atom_sse4_2"], Level2 # [FeatureMOVBE, FeaturePCLMUL, FeatureRDRAND, FeaturePRFCHW]>;
+def : UnlistedProcessors<[
+  "goldmont-plus", "goldmont_plus", "atom_sse4_2_movbe"
+], Level2 # Westmere # [FeatureMOVBE, FeatureSHA, FeatureRDRAND, FeatureRDSEED, FeaturePRFCHW]>;
+def : UnlistedProcessors<["core_2nd_gen_avx"], Level2 # [FeatureAVX, FeaturePCLMUL]>;
+def : UnlistedProcessors<["core_3rd_gen_avx"], Level2 # [FeatureF16C, FeaturePCLMUL, FeatureRDRAND]>;
+def : UnlistedProcessors<["core_4th_gen_avx", "core_4th_gen_avx_tsx"], Level3 # [FeaturePCLMUL, FeatureRDRAND]>;
+def : UnlistedProcessors<["core_5th_gen_avx", "core_5th_gen_avx_tsx"], Level3 # Broadwell>;
+def : UnlistedProcessors<[
+  "arrowlake-s", "arrowlake_s", "clearwaterforest", "gracemont", "grandridge", "pantherlake", "sierraforest",
+  "wildcatlake"
+], Level3 # Broadwell # [FeatureSHA, FeatureFastGather]>;
+def : UnlistedProcessors<["knl", "knm", "mic_avx512"], Level3 # Broadwell # [FeatureCDI, FeatureFastGather]>;
+def : UnlistedProcessors<["skx", "skylake_avx512"], SkylakeServer>;
+def : UnlistedProcessors<[
+  "cannonlake", "icelake_client", "icelake_server", "graniterapids-d", "graniterapids_d", "diamondrapids"
+], SkylakeServer # [FeatureSHA]>;
+def : UnlistedProcessors<["novalake"], Level4 # Broadwell # [FeatureSHA, FeatureFastGather]>;
+
+//===--- The other features that front ends name ---===//
+
+def : InherentFeatures<["64bit", "64bit-mode", "cmov", "cx8", "nopl"]>;
+
+// Other modes of the CPU, and protections. One that is defined as a feature elsewhere is supported.
+def : UnsupportedFeatures<[
+  "16bit-mode", "32bit-mode", "x32", "tagged-globals", "seses", "lvi-cfi", "lvi-load-hardening", "harden-sls-ijmp",
+  "harden-sls-ret", "retpoline", "retpoline-external-thunk", "retpoline-indirect-branches",
+  "retpoline-indirect-calls"
+]>;
+
+// Extensions.
+def : UnusedFeatures<[
+  "3dnow", "3dnowa", "amx-*", "ccmp", "cf", "cldemote", "clflushopt", "clwb", "clzero", "cmpccxadd", "egpr",
+  "enqcmd", "evex512", "fsgsbase", "fxsr", "hle", "hreset", "inline-asm-use-gpr32", "invpcid", "lwp", "mmx",
+  "movdir64b", "movdiri", "movrs", "mpx", "mwaitx", "ndd", "nf", "pcommit", "pconfig", "pku", "ppx", "prefetchi",
+  "prefetchwt1", "ptwrite", "push2pop2", "raoint", "rdpid", "rdpru", "rtm", "sahf", "serialize", "sgx", "shstk",
+  "sse-unaligned-mem", "tbm", "tsxldtrk", "uintr", "usermsr", "waitpkg", "wbnoinvd", "xsave", "xsavec", "xsaveopt",
+  "xsaves", "zu"
+]>;
+def : UnusedFeatures<["gfni", "kl", "widekl"], [FeatureSSE2]>;
+def : UnusedFeatures<["sse4a"], [FeatureSSE3]>;
+def : UnusedFeatures<["fma4", "xop", "sm3"], [FeatureAVX]>;
+def : UnusedFeatures<["vpclmulqdq"], [FeatureAVX, FeaturePCLMUL]>;
+def : UnusedFeatures<["vaes"], [FeatureAVX2, FeatureAES]>;
+def : UnusedFeatures<[
+  "avxifma", "avxneconvert", "avxvnni", "avxvnniint8", "avxvnniint16", "sha512", "sm4"
+], [FeatureAVX2]>;
+def : UnusedFeatures<[
+  "avx512er", "avx512ifma", "avx512pf", "avx512vnni", "avx512vp2intersect", "avx512vpopcntdq"
+], [FeatureAVX512]>;
+def : UnusedFeatures<["avx512bf16", "avx512bitalg", "avx512fp16", "avx512vbmi", "avx512vbmi2"], [FeatureBWI]>;
+def : UnusedFeatures<["avx10.*"], [FeatureBWI, FeatureCDI, FeatureDQI, FeatureVLX]>;
+
+// Tunings.
+def : UnusedFeatures<[
+  "allow-light-256-bit", "branch-hint", "branchfusion", "ermsb", "false-deps-*", "fast-*",
+  "faster-shift-than-shuffle", "fsrm", "idivl-to-divb", "idivq-to-divl", "lea-sp", "lea-uses-ag", "macrofusion",
+  "no-bypass-delay*", "pad-short-functions", "prefer-legacy-setcc", "prefer-mask-registers",
+  "prefer-movmsk-over-vtest", "sbb-dep-breaking", "slow-*", "tuning-fast-imm-vector-shift",
+  "use-glm-div-sqrt-costs", "use-slm-arith-costs"
+]>;
+def : UnusedFeatures<["prefer-128-bit"], [FeaturePrefer256]>;

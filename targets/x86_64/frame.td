@@ -70,7 +70,7 @@ def : CopyRegister<GR64, VR128, [(MOVPQIto64rr $dst, $src)]>;
 def : ExtraState<"%zmm16 to %zmm31, which its callees may change", [], [HasAVX512]>;
 
 // Code without VEX runs slowly while the upper halves hold anything.
-def : Cleanup<[VR256, VR512], [(VZEROUPPER)]>;
+def : Cleanup<[VR256, VR512], [(VZEROUPPER)]>, Requires<[Predicate<[FeatureZeroUpper]>]>;
 
 //===--- Jumps ---===//
 

@@ -56,9 +56,9 @@ foreach n = 8...15 in {
 }
 
 foreach n = 0...15 in {
-  def XMM#n : X86Reg<"xmm"#n, n>, DwarfRegNum<[!add(17, n)]>;
+  def XMM#n : X86Reg<"xmm"#n, n>, DwarfRegNum<[!add(17, n)]>, Requires<[HasSSE1]>;
   def YMM#n : X86Reg<"ymm"#n, n, [RegNamed<"xmm"#n>.Reg], [sub_xmm]>, Requires<[HasAVX]>;
-  def ZMM#n : X86Reg<"zmm"#n, n, [RegNamed<"ymm"#n>.Reg], [sub_ymm]>, Requires<[HasV4]>;
+  def ZMM#n : X86Reg<"zmm"#n, n, [RegNamed<"ymm"#n>.Reg], [sub_ymm]>, Requires<[HasAVX512]>;
 }
 
 foreach n = 0...7 in
@@ -100,16 +100,19 @@ def GR8  : GeneralClass<[], 8, (add AL, CL, DL, SIL, DIL, R8B, R9B, R10B, R11B, 
 def GR64_NOSP : RegisterClass<"X86", [i64], 64, (sub GR64, RSP)>;
 def GR64_RIP  : GeneralClass<[i64], 64, (add GR64_NOSP), (add RSP, RIP)>;
 
-def FR32  : RegisterClass<"X86", [f32], 32, (sequence "XMM%u", 0, 15)>;
-def FR64  : RegisterClass<"X86", [f64], 64, (add FR32)>;
-def VR128 : RegisterClass<"X86", [v4f32, v2f64, v16i8, v8i16, v4i32, v2i64], 128, (add FR32)>;
-def VR256 : RegisterClass<"X86", [v8f32, v4f64, v32i8, v16i16, v8i32, v4i64], 256, (sequence "YMM%u", 0, 15)>;
-def VR512 : RegisterClass<"X86", [v16f32, v8f64, v64i8, v32i16, v16i32, v8i64], 512, (sequence "ZMM%u", 0, 15)>;
+let PatternPredicates = [HasSSE1] in
+def FR32 : RegisterClass<"X86", [f32], 32, (sequence "XMM%u", 0, 15)>, Requires<[NoSoftFloat]>;
+let Predicates = [NoSoftFloat, HasSSE2], PatternPredicates = [HasSSE2] in {
+  def FR64  : RegisterClass<"X86", [f64], 64, (add FR32)>;
+  def VR128 : RegisterClass<"X86", [v4f32, v2f64, v16i8, v8i16, v4i32, v2i64], 128, (add FR32)>;
+  def VR256 : RegisterClass<"X86", [v8f32, v4f64, v32i8, v16i16, v8i32, v4i64], 256, (sequence "YMM%u", 0, 15)>;
+  def VR512 : RegisterClass<"X86", [v16f32, v8f64, v64i8, v32i16, v16i32, v8i64], 512, (sequence "ZMM%u", 0, 15)>;
+}
 
 // As the mask of an instruction, the number of k0 means none.
 let Size = 64 in {
   def VKWM : RegisterClass<"X86", [v2i1, v4i1, v8i1, v16i1, v32i1, v64i1], 64, (sequence "K%u", 1, 7)>,
-             Requires<[HasBWI, HasDQI, HasVLX, NoSlowMasks]>;
+             Requires<[HasBWI, HasDQI, HasVLX, NoSlowMasks, NoSoftFloat]>;
   def VK   : RegisterClass<"X86", [untyped], 64, (add VKWM, K0)> { let AllocationOrder = (add VKWM); }
 }
 

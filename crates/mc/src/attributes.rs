@@ -5,18 +5,28 @@ use target::FeatureSet;
 use target::object::BuildAttribute;
 
 use crate::draft::leb128;
-use crate::{Directive, Section, Stream};
+use crate::{Directive, Format, Section, Stream};
 
 const FORMAT_VERSION: u8 = b'A';
 /// The tag of the attributes that hold for the whole file.
 const WHOLE_FILE: u8 = 1;
 
 impl Stream<'_> {
-    /// Says that the file has code for `features`, if the target has a section for that.
-    pub fn build_attributes(&mut self, features: FeatureSet) -> Result<()> {
+    /// Says that the file has code for `features`, if the target has a section for that. `extensions` is the list of
+    /// them as a front end gave it, which may name more than the description knows.
+    pub fn build_attributes(&mut self, features: FeatureSet, extensions: Option<&str>) -> Result<()> {
         let Some(format) = &self.target.object.attributes else { return Ok(()) };
         let entries: Vec<_> = format.entries.iter().filter(|entry| features.has_all(entry.needs)).collect();
-        let values: Vec<u8> = entries.chunk_by(|left, right| left.tag == right.tag).flat_map(encoded).collect();
+        let joined = entries.chunk_by(|left, right| left.tag == right.tag).map(|parts| {
+            let given = extensions.filter(|_| format.extension_list.as_ref().is_some_and(|it| it.tag == parts[0].tag));
+            let text = given.map_or_else(|| parts.iter().map(|part| &*part.text).collect(), str::to_owned);
+            BuildAttribute { text, ..*parts[0] }
+        });
+        if self.format() == Format::Assembly {
+            let mut lines = joined.filter(|_| !format.directive.is_empty()).map(|it| printed(&format.directive, &it));
+            return lines.try_for_each(|line| self.directive(Directive::Verbatim(&line)));
+        }
+        let values: Vec<u8> = joined.flat_map(|entry| encoded(&entry)).collect();
         // A length counts itself, and the tag before it if there is one.
         let with_length = |tag: &[u8], rest: &[u8]| {
             let length = (tag.len() + size_of::<u32>() + rest.len()) as u32;
@@ -30,14 +40,18 @@ impl Stream<'_> {
     }
 }
 
-/// The entries of one tag.
-fn encoded(entries: &[&BuildAttribute]) -> Vec<u8> {
+fn printed(directive: &str, entry: &BuildAttribute) -> String {
+    let value = if entry.text.is_empty() { entry.number.to_string() } else { format!("{:?}", entry.text) };
+    format!("{directive} {}, {value}", entry.tag)
+}
+
+fn encoded(entry: &BuildAttribute) -> Vec<u8> {
     let mut bytes = Vec::new();
-    leb128(entries[0].tag.into(), false, 1, &mut bytes);
-    if entries[0].text.is_empty() {
-        leb128(entries[0].number.into(), false, 1, &mut bytes);
+    leb128(entry.tag.into(), false, 1, &mut bytes);
+    if entry.text.is_empty() {
+        leb128(entry.number.into(), false, 1, &mut bytes);
     } else {
-        bytes.extend(entries.iter().flat_map(|entry| entry.text.bytes()).chain([0]));
+        bytes.extend(entry.text.bytes().chain([0]));
     }
     bytes
 }

@@ -41,6 +41,8 @@ pub enum Directive<'a> {
     Line(Line),
     /// Only printed, on a line of its own.
     Comment(&'a str),
+    /// Only printed, as it is.
+    Verbatim(&'a str),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -6,6 +6,8 @@ use crate::{Binding, Section, Symbol, SymbolType, Symbols, Visibility};
 pub struct Object {
     /// Only an executable has one. Its sections have addresses, and no relocations.
     pub entry: Option<u64>,
+    /// The bits of `e_flags` that depend on the features of its code.
+    pub elf_flags: u32,
     pub source_name: Vec<u8>,
     pub names: Symbols,
     /// One for each of `names`.

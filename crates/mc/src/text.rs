@@ -136,7 +136,11 @@ impl Listing {
         match directive {
             Directive::Section(_) => self.has_section = true,
             Directive::Attribute(_, Attribute::Visibility(Visibility::Default)) | Directive::Bytes([]) => return,
-            Directive::Attribute(..) | Directive::SourceName(_) | Directive::File { .. } | Directive::Comment(_) => {}
+            Directive::Attribute(..)
+            | Directive::SourceName(_)
+            | Directive::File { .. }
+            | Directive::Comment(_)
+            | Directive::Verbatim(_) => {}
             _ => self.start(),
         }
         let indent = if matches!(directive, Directive::Label(_)) { "" } else { "\t" };
@@ -187,6 +191,7 @@ fn write_directive(f: &mut fmt::Formatter<'_>, names: &Names<'_>, directive: Dir
                 (if line.ends_prologue { " prologue_end" } else { "" }, u8::from(line.is_statement));
             write!(f, ".loc\t{} {} {}{prologue} is_stmt {is_statement}", line.file, line.line, line.column)
         }
+        Directive::Verbatim(text) => f.write_str(text),
         Directive::Comment(text) => write!(f, "{} {}", names.target.dialect.comment, text.replace('\n', " ")),
     }
 }

@@ -5,7 +5,9 @@ use std::cmp::Reverse;
 use base::{Result, Slice};
 use ops::Vt;
 use tablegen::{Record, Value};
-use target::calling::{Action, Condition, Convention, ConventionId, CopyUnit, RuntimeCall, SaveArea, Slot, VarArgs};
+use target::calling::{
+    Action, Condition, Convention, ConventionId, CopyUnit, PassedAs, PassedTypes, RuntimeCall, SaveArea, Slot, VarArgs,
+};
 
 use crate::{Compiler, Numbered, bounded, strings};
 
@@ -20,6 +22,7 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         let convention = compiler.convention(record)?;
         compiler.target.calling.conventions.push(convention);
     }
+    passed_types(compiler)?;
     for record in records.derived_from("RuntimeCall") {
         let convention = record.field("CalledWith")?.if_set().map(|value| conventions.get(value)).transpose()?;
         let (standard, name) = (record.field("Standard")?.str()?.to_owned(), record.field("Name")?.str()?.to_owned());
@@ -36,6 +39,24 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     compiler.target.calling.has_dynamic_tls = compiler.only("DynamicTLS")?.is_some();
     compiler.target.calling.runtime_calls.sort_by(|left, right| left.standard.cmp(&right.standard));
     compiler.target.calling.copy_units.sort_by_key(|unit| Reverse(unit.vt.bytes()));
+    Ok(())
+}
+
+fn passed_types(compiler: &mut Compiler<'_>) -> Result<()> {
+    for record in compiler.records.derived_from("PassedTypes") {
+        let (condition, types) =
+            (compiler.condition(record.field("Predicates")?)?, compiler.vts(record.field("Types")?)?);
+        compiler.target.calling.passed_types.push(PassedTypes { condition, types });
+    }
+    for record in compiler.records.derived_from("PassedAs") {
+        let (whole, chunk) = (compiler.vt(record.field("Whole")?)?, compiler.vt(record.field("Chunk")?)?);
+        let has_wider_lanes = chunk.is_vector() && chunk.is_int() && whole.is_int() && chunk.bits() > whole.bits();
+        if !whole.is_vector() || !(chunk.element() == whole.element() || has_wider_lanes) {
+            return Err(record.error("a vector can be passed as its lanes, or as vectors of the same or wider lanes"));
+        }
+        let condition = compiler.condition(record.field("Predicates")?)?;
+        compiler.target.calling.passed_as.push(PassedAs { condition, whole, chunk });
+    }
     Ok(())
 }
 
@@ -56,6 +77,10 @@ fn property(name: Value<'_>) -> Result<Condition> {
         "nest" => Condition::Nest,
         "extend" => Condition::Extend,
         "pointer" => Condition::Pointer,
+        "zero extend" => Condition::ZeroExtend,
+        "member" => Condition::Member,
+        "vector" => Condition::Vector,
+        "first part" => Condition::FirstPart,
         "split" => Condition::Split,
         "variadic" => Condition::Variadic(true),
         "not variadic" => Condition::Variadic(false),
@@ -80,13 +105,19 @@ impl Compiler<'_> {
         if return_opcode.is_some_and(|opcode| !self.target.instructions.slots(opcode).is_empty()) {
             return Err(record.field("Return")?.mismatch("an instruction without operands"));
         }
+        let saved = record.field("CalleeSaved")?.def()?;
+        let variant = |value: Value<'_>| {
+            let variant = value.def()?;
+            Ok((self.predicate(variant.field("Condition")?.def()?)?, self.register_set(variant.field("SaveList")?)?))
+        };
         Ok(Convention {
+            callee_saved_variants: saved.field("Variants")?.list()?.iter().map(variant).collect::<Result<_>>()?,
             return_opcode: return_opcode.unwrap_or_default(),
             vector_section: record.field("VectorSection")?.str()?.to_owned(),
             names: strings(record.field("Names")?)?,
             arguments: self.action_list(record.field("Arguments")?, 0)?,
             results: self.action_list(record.field("Results")?, 0)?,
-            callee_saved: self.register_set(record.field("CalleeSaved")?.def()?.field("SaveList")?)?,
+            callee_saved: self.register_set(saved.field("SaveList")?)?,
             variadic: record.field("Variadic")?.if_set().map(|value| self.var_args(value.def()?)).transpose()?,
             returns_sret: record.field("ReturnsSRet")?.bool()?,
             trusts_extended_results: record.field("TrustsExtendedResults")?.bool()?,
@@ -117,7 +148,13 @@ impl Compiler<'_> {
 
     /// The actions of a `CallingConv`.
     fn action_list(&mut self, list: Value<'_>, depth: u32) -> Result<Slice> {
-        let actions = list.def()?.field("Actions")?.list()?.iter().map(|action| self.action(action, depth));
+        let mut source = list.def()?;
+        for replacement in self.records.derived_from("CCReplaceActions") {
+            if replacement.field("Replaced")?.def()?.id() == list.def()?.id() {
+                source = replacement;
+            }
+        }
+        let actions = source.field("Actions")?.list()?.iter().map(|action| self.action(action, depth));
         let actions = actions.collect::<Result<Vec<_>>>()?;
         Ok(Slice::append(&mut self.target.calling.actions, actions))
     }
@@ -143,6 +180,14 @@ impl Compiler<'_> {
                 "CCPromoteToType" => vt().map(Action::Promote),
                 "CCBitConvertToType" => vt().map(Action::BitConvert),
                 "CCPassIndirect" => vt().map(Action::PassIndirect),
+                "CCPromoteToUpperBitsInType" => vt().map(Action::PromoteToUpperBits),
+                "CCPassPartIndirect" => vt().and_then(|address| {
+                    Ok(Action::PassPartIndirect {
+                        address,
+                        takes_later_parts: record.field("TakesLaterParts")?.bool()?,
+                    })
+                }),
+                "CCRefuse" => record.field("Reason").and_then(|why| Ok(Action::Refuse(why.str()?.to_owned()))),
                 "CCAssignToReg" => self.assign_to_reg(record),
                 "CCAssignPartsToRegs" => registers().map(Action::AssignPartsToRegs),
                 "CCAlignRegs" => registers().and_then(|registers| {
@@ -180,6 +225,13 @@ impl Compiler<'_> {
         } else if record.is_a("CCIfParts") {
             let most = Some(bounded(record.field("Most")?, 0, u32::MAX)?).filter(|&most| most != 0);
             Condition::Parts { least: bounded(record.field("Least")?, 0, u32::MAX)?, most: most.unwrap_or(u32::MAX) }
+        } else if record.is_a("CCIfWholeBytes") {
+            let bound = |name| bounded(record.field(name)?, 0, u32::MAX);
+            Condition::WholeBytes { least: bound("Least")?, most: bound("Most")? }
+        } else if record.is_a("CCIfAmongFirst") {
+            Condition::AmongFirst(bounded(record.field("Count")?, 0, u32::MAX)?)
+        } else if record.is_a("CCIfRegFree") {
+            Condition::RegisterFree(self.regs.list(record.field("RegList")?)?)
         } else if record.is_a("CCIfPredicate") {
             Condition::Features(self.predicate(record.field("Condition")?.def()?)?)
         } else {

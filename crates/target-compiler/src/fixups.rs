@@ -2,7 +2,9 @@
 
 use base::Result;
 use tablegen::{Bit, Record, Value};
-use target::object::{AttributeSection, BitRun, BuildAttribute, FixupInfo, ModifierInfo, Nop, Range, Referent};
+use target::object::{
+    AttributeSection, BitRun, BuildAttribute, ExtensionList, FixupInfo, ModifierInfo, Nop, Range, Referent,
+};
 
 use crate::{Compiler, Numbered, bounded};
 
@@ -44,6 +46,10 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
 }
 
 fn format(compiler: &mut Compiler<'_>) -> Result<()> {
+    for record in compiler.records.derived_from("ELFHeaderFlags") {
+        let flags = (compiler.condition(record.field("Predicates")?)?, bounded(record.field("Bits")?, 0, u32::MAX)?);
+        compiler.target.object.flags.push(flags);
+    }
     let (record, natural_word) = (compiler.only("ObjectFormat")?, (compiler.target.pointer_bits / 8).min(4) as u8);
     let object = &mut compiler.target.object;
     object.word_size = natural_word;
@@ -75,7 +81,17 @@ fn attributes(compiler: &Compiler<'_>) -> Result<Option<AttributeSection>> {
     };
     let mut entries: Vec<_> = compiler.records.derived_from("BuildAttribute").map(entry).collect::<Result<_>>()?;
     entries.sort_by_key(|entry| entry.tag);
+    let extension_list = |record: Record<'_>| -> Result<_> {
+        Ok(ExtensionList {
+            tag: bounded(record.field("Tag")?, 0, u32::MAX)?,
+            tag_name: record.field("TagName")?.str()?.into(),
+            prefix: record.field("Prefix")?.str()?.into(),
+            module_flag: record.field("ModuleFlag")?.str()?.into(),
+        })
+    };
     Ok(Some(AttributeSection {
+        directive: section.field("Directive")?.str()?.into(),
+        extension_list: compiler.only("ExtensionListAttribute")?.map(extension_list).transpose()?,
         name: section.field("Name")?.str()?.into(),
         elf_type: bounded(section.field("Type")?, 0, u32::MAX)?,
         vendor: section.field("Vendor")?.str()?.into(),

@@ -21,7 +21,7 @@ pub mod system;
 mod target;
 mod text;
 
-pub use features::{Condition, FeatureInfo, Features, Processor, Requirement};
+pub use features::{AttributeRule, Changes, Condition, FeatureGroup, FeatureInfo, Features, Processor, Requirement};
 pub use hooks::{Hooks, Nodes};
 pub use ids::{
     Feature, FeatureSet, HookId, Modifier, Opcode, OperandKind, PatternId, Reg, RegClass, RegUnit, SubRegIndex,

@@ -44,6 +44,8 @@ pub struct ObjectFormat {
     pub relaxations: Vec<Relaxation>,
     pub unwind: Option<UnwindFormat>,
     pub attributes: Option<AttributeSection>,
+    /// Bits of `e_flags`, each with when it is set.
+    pub flags: Vec<(crate::Condition, u32)>,
 }
 
 /// What an ELF file says that it was built for.
@@ -54,6 +56,40 @@ pub struct AttributeSection {
     pub vendor: String,
     /// Sorted by tag.
     pub entries: Vec<BuildAttribute>,
+    /// What gives an entry in assembly, or nothing.
+    pub directive: String,
+    pub extension_list: Option<ExtensionList>,
+}
+
+/// The attribute that lists the extensions, as in `base1p0_one2p0_other1p1`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ExtensionList {
+    pub tag: u32,
+    /// What assembly may call the tag.
+    pub tag_name: String,
+    pub prefix: String,
+    pub module_flag: String,
+}
+
+impl ExtensionList {
+    /// The features that a list names.
+    pub fn features(&self, features: &crate::Features, list: &str) -> base::Result<crate::FeatureSet> {
+        fn without_version(name: &str) -> &str {
+            let is_digit = |it: char| it.is_ascii_digit();
+            let major = name.trim_end_matches(is_digit).strip_suffix('p').filter(|it| it.ends_with(is_digit));
+            major.unwrap_or(name).trim_end_matches(is_digit)
+        }
+        let wrong_start =
+            || base::Diagnostic::error(format!("the extensions `{list}` must start with `{}`", self.prefix));
+        let mut words = list.strip_prefix(&self.prefix).ok_or_else(wrong_start)?.split('_');
+        let (mut letters, mut names) = (without_version(words.next().unwrap_or_default()), Vec::new());
+        while let Some((at, _)) = letters.char_indices().next_back() {
+            names.push(&letters[at..]);
+            letters = without_version(&letters[..at]);
+        }
+        names.extend(words.map(without_version));
+        Ok(features.changes(&names.join(","))?.applied_to(features.baseline))
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -69,6 +105,15 @@ impl ObjectFormat {
     /// The size in bytes of the shortest no-op that a CPU has, or 1.
     pub fn shortest_nop(&self, features: crate::FeatureSet) -> u32 {
         self.nops.iter().rfind(|nop| features.has_all(nop.needs)).map_or(1, |nop| nop.bytes.len() as u32)
+    }
+
+    pub fn extension_list(&self) -> Option<&ExtensionList> {
+        self.attributes.as_ref()?.extension_list.as_ref()
+    }
+
+    /// The bits of `e_flags` that follow from the features of a file's code.
+    pub fn header_flags(&self, features: crate::FeatureSet) -> u32 {
+        self.flags.iter().filter(|(condition, _)| condition.holds(features)).fold(0, |all, (_, bits)| all | bits)
     }
 
     /// The fixup of a data word of `size` bytes.
@@ -142,7 +187,10 @@ pub enum Referent {
 
 impl Referent {
     pub fn is_thread_local(self) -> bool {
-        !matches!(self, Self::Address | Self::Callee | Self::AddressSlot | Self::SlotOffset | Self::TableOffset | Self::Partner)
+        !matches!(
+            self,
+            Self::Address | Self::Callee | Self::AddressSlot | Self::SlotOffset | Self::TableOffset | Self::Partner
+        )
     }
 }
 

@@ -143,17 +143,17 @@ foreach isWide = [false, true] in {
     defvar indices = Vector<!cast<ValueType>("v"#type.Lanes#"i"#index.Bits)>;
     defvar longer = !if(!lt(index.Bits, v.E.Bits), v, indices);
     defvar gather = Z<longer, "VPGATHER", "rm", index.Name#v.E.Name>.I;
-    foreach isFast = [true, false] in
-    let Predicates = [!if(isFast, HasFastGather, NoFastGather)] in {
+    foreach isFast = [true, false] in {
+      defvar speed = !if(isFast, HasFastGather, NoFastGather);
       if !not(!and(isShort, !ne(longer.L, Z512))) then
-      let AddedCost = !if(isFast, 0, SlowLanes<type, 4>.Cost) in {
+      let Predicates = [speed, NoGatherAvoided], AddedCost = !if(isFast, 0, SlowLanes<type, 4>.Cost) in {
         def : Pat<(type (masked_gather i64:$base, indices.VT:$i, mask, undef, any_scale:$scale)),
                   (gather (V_SET0), $m, $base, 0, $i, $scale, zero_reg)>;
         def : Pat<(masked_gather i64:$base, indices.VT:$i, mask, type:$fill, any_scale:$scale),
                   (gather $fill, $m, $base, 0, $i, $scale, zero_reg)>;
       }
       // As quick as emulation under a mask, and less hurt by another thread on the same core.
-      let AddedCost = !if(isFast, 0, !sub(SlowLanes<type, 4>.Cost, 2)) in
+      let Predicates = [speed, NoScatterAvoided], AddedCost = !if(isFast, 0, !sub(SlowLanes<type, 4>.Cost, 2)) in
       def : Pat<(masked_scatter type:$x, i64:$base, indices.VT:$i, mask, any_scale:$scale),
                 (Z<longer, "VPSCATTER", "mr", index.Name#v.E.Name>.I $m, $base, 0, $i, $scale, zero_reg, $x)>;
     }

@@ -100,9 +100,11 @@ foreach s = ScalarFloats in {
   foreach name = ["lrint", "llrint"] in
     def : Pat<(Intrinsic<[i64], [type], [], "llvm."#name#".i64.f"#type.Size> type:$x), (For<s, "CVT", "2SI64rr">.I $x)>;
 
-  def : Expand<(fneg type:$x), (extractelt (fneg (vector (scalar_to_vector $x))), 0)>;
-  def : Expand<(fabs type:$x), (extractelt (fabs (vector (scalar_to_vector $x))), 0)>;
-  def : Expand<(fcopysign type:$x, type:$y), (extractelt (fcopysign (vector (scalar_to_vector $x)), (scalar_to_vector $y)), 0)>;
+  let Predicates = [HasSSE2] in {
+    def : Expand<(fneg type:$x), (extractelt (fneg (vector (scalar_to_vector $x))), 0)>;
+    def : Expand<(fabs type:$x), (extractelt (fabs (vector (scalar_to_vector $x))), 0)>;
+    def : Expand<(fcopysign type:$x, type:$y), (extractelt (fcopysign (vector (scalar_to_vector $x)), (scalar_to_vector $y)), 0)>;
+  }
 
   foreach isSwapped = [false, true] in {
     defvar source = (select (setcc type:$x, type:$y, !if(isSwapped, lane_order_swapped, lane_order):$cc), type:$a, type:$b);

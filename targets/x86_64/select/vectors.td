@@ -237,7 +237,8 @@ foreach s = Doubles # Quads # VectorFloats in {
     defvar gather = Op<"VGATHER"#!if(!eq(indexBits, 32), "D", "Q")#!if(isDouble, "PD", "PS")
                        #!if(!or(s.IsWide, !eq(indices.Size, 256)), "Yrm", "rm")>.I;
     foreach isFast = [true, false] in
-    let Predicates = [!if(isFast, HasFastGather, NoFastGather)], AddedCost = !if(isFast, 0, SlowLanes<type, 4>.Cost) in {
+    let Predicates = [!if(isFast, HasFastGather, NoFastGather), NoGatherAvoided],
+        AddedCost = !if(isFast, 0, SlowLanes<type, 4>.Cost) in {
       def : Pat<(type (masked_gather i64:$base, indices:$i, s.Mask:$m, undef, any_scale:$scale)),
                 (gather (V_SET0), $base, 0, $i, $scale, zero_reg, $m)>;
       def : Pat<(masked_gather i64:$base, indices:$i, s.Mask:$m, type:$fill, any_scale:$scale),

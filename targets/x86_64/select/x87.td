@@ -1,7 +1,7 @@
 // `long double`. A value rests in the low bytes of a vector register, and each operation takes it through memory to the
 // x87 stack and back. So that stack is empty between any two patterns, and needs no allocation.
 
-def FR80 : RegisterClass<"X86", [f80], 128, (add FR32)>;
+def FR80 : RegisterClass<"X86", [f80], 128, (add FR32)>, Requires<[NoSoftFloat, HasSSE2, HasX87]>;
 defm : Spill<FR80, MOVAPSmr, MOVAPSrm>;
 
 class Slot<int offset> : OutPatFrag<(ops), (ops scratch_slot, offset, zero_reg, 1, zero_reg)>;
@@ -76,3 +76,5 @@ foreach w = LongWidths in {
   def : Pat<(type (fp_to_sint extended:$x)), (seq (LD_F80m $x), (ISTT_FP64m (Digits)), fetch)>;
   def : Pat<(type (fp_to_sint extended:$x)), (seq (LD_F80m $x), (Truncate), fetch)>;
 }
+
+include "without_sse2.td"

@@ -3,10 +3,11 @@
 use base::{Diagnostic, Slice};
 use ops::{Access, Extension, Op, Vt};
 use smallvec::SmallVec;
-use target::calling::{Assignment, ConventionId, Passed, Place};
+use target::calling::{Assignment, Content, ConventionId, Passed, Passing, Place};
 
-use super::values::{self, InRegisters, Plan, boundary_node, deliver, stack_slot};
-use super::{Continuation, Lowering, Signature, SignatureId, Values};
+use super::plan::{self, Plan};
+use super::values::{self, InRegisters, boundary_node, deliver, stack_slot};
+use super::{Continuation, Lowering, Signature, SignatureId, Values, pieces};
 use crate::dag::Value;
 use crate::frame_policy::Preserves;
 use crate::tables::{Boundary, FrameObject, Placement};
@@ -45,7 +46,7 @@ fn failed<'t>(l: &mut impl Lowering<'t>, error: Diagnostic) -> Values {
 
 /// Returns the results, unless they arrive elsewhere or never.
 fn lower<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, callee: Value, arguments: &[Value]) -> Values {
-    let plan = match values::plan(l, *signature) {
+    let plan = match plan::plan(l, *signature) {
         Ok(plan) => plan,
         Err(error) => return failed(l, error),
     };
@@ -64,7 +65,11 @@ fn lower<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, callee: Value
         signature.old_stack = super::grow_stack(l, target, bytes, plan.arguments.stack_align.into())[0];
     }
     let mut in_registers = place_arguments(l, &plan, &arguments, is_tail);
-    count_vector_registers(l, *signature, &plan.arguments, &mut in_registers);
+    if signature.continuation == Continuation::MustReturn && signature.is_variadic {
+        in_registers.extend_from_slice(&l.dag().tables.abi.forwarded);
+    } else {
+        count_vector_registers(l, *signature, &plan.arguments, &mut in_registers);
+    }
     let Signature { may_unwind, returns_twice, .. } = *signature;
     let preserved = if signature.preserves_nothing { Slice::default() } else { preserved(l, signature.convention) };
     let boundary = Boundary { preserved, stack_bytes, may_unwind, returns_twice, ..Boundary::default() };
@@ -81,35 +86,40 @@ fn lower<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, callee: Value
     }
     let result_registers = plan.results.as_ref().map(values::registers).unwrap_or_default();
     let received = boundary_node(l, Op::Call, &[callee], &in_registers, &result_registers, boundary);
-    take_results(l, *signature, &plan.returned, plan.results.as_ref(), &received)
+    take_results(l, *signature, &plan, &received)
 }
 
 fn is_tail_call<'t>(l: &mut impl Lowering<'t>, signature: Signature, plan: &Plan) -> bool {
-    let state = &l.dag().tables.abi;
-    let (own, has_result_address, room) =
-        (state.signatures[SignatureId::OWN], state.result_address.some().is_some(), state.incoming_bytes);
-    let conventions = &l.target().calling.conventions;
+    let (state, features) = (&l.dag().tables.abi, l.features());
+    let (Some(own_plan), Continuation::Return | Continuation::MustReturn) = (&state.plan, signature.continuation)
+    else {
+        return false;
+    };
+    let (own, conventions) = (state.signatures[SignatureId::OWN], &l.target().calling.conventions);
     let saves_as_much = own.convention == signature.convention
-        || conventions[own.convention].callee_saved == conventions[signature.convention].callee_saved;
-    let policy = &l.dag().tables.frame;
-    let has_pattern = l.target().selection.roots.binary_search_by_key(&Op::TailCall, |root| root.op).is_ok();
-    match signature.continuation {
-        _ if !has_pattern => false,
-        _ if policy.preserves == Preserves::All => false,
-        _ if signature.preserves_nothing && policy.preserves != Preserves::Nothing => false,
-        Continuation::MustReturn => saves_as_much && plan.arguments.stack_bytes <= room,
-        Continuation::Return if saves_as_much && !has_result_address => {
-            let Some(results) = &plan.results else { return false };
-            let needs_no_frame = plan.arguments.stack_bytes == conventions[signature.convention].reserved_stack
-                && plan.arguments.values.iter().all(|value| !value.is_indirect)
-                && plan.passed.iter().all(|value| value.by_value.is_none());
-            let leaves_nothing =
-                own.results.is_empty() && results.pieces.iter().all(|it| it.place != Place::RegisterStack);
-            needs_no_frame
-                && (leaves_nothing || values::plan_results(l, own).1.is_some_and(|own| own.pieces == results.pieces))
-        }
-        _ => false,
+        || conventions[own.convention].callee_saved(features)
+            == conventions[signature.convention].callee_saved(features);
+    let preserves = l.dag().tables.frame.preserves;
+    let breaks_promise =
+        preserves == Preserves::All || (signature.preserves_nothing && preserves != Preserves::Nothing);
+    if !saves_as_much
+        || breaks_promise
+        || l.target().selection.roots.binary_search_by_key(&Op::TailCall, |root| root.op).is_err()
+    {
+        return false;
     }
+    if signature.continuation == Continuation::MustReturn {
+        let copies = |plan: &Plan| plan.passed.iter().map(|it| (it.vt, it.by_value)).collect::<Vec<_>>();
+        let is_alike = copies(plan) == copies(own_plan) && plan.arguments.pieces == own_plan.arguments.pieces;
+        let needs_copies = plan.arguments.has_addresses() || plan.passed.iter().any(|it| it.by_value.is_some());
+        return is_alike || (!needs_copies && plan.arguments.stack_bytes <= own_plan.arguments.stack_bytes);
+    }
+    let Some(results) = plan.results.as_ref().filter(|_| state.result_address == Value::NONE) else { return false };
+    let needs_no_frame = plan.arguments.stack_bytes == conventions[signature.convention].reserved_stack
+        && !plan.arguments.has_addresses()
+        && plan.passed.iter().all(|value| value.by_value.is_none());
+    let leaves_nothing = own.results.is_empty() && results.pieces.iter().all(|it| it.place != Place::RegisterStack);
+    needs_no_frame && (leaves_nothing || own_plan.results.as_ref().is_some_and(|own| own.pieces == results.pieces))
 }
 
 /// The hidden argument of a call whose results fit no registers.
@@ -117,9 +127,13 @@ fn result_address<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, plan
     if let Some(own) = l.dag().tables.abi.result_address.some().filter(|_| is_tail) {
         return own;
     }
-    let align = l.target().frame.layout.stack_alignment;
-    let (_, size) = values::in_memory(&plan.returned, align);
-    signature.result_slot = l.dag_mut().tables.local_object(size, align.into());
+    let ends = plan.returned.iter().map(|it| u64::from(it.offset) + u64::from(it.vt.bytes().next_power_of_two()));
+    // The callee may store vectors with instructions that insist on the alignment of the type.
+    let passed_types = l.target().calling.passed_types.iter().filter(|list| list.condition.holds(l.features()));
+    let widest = passed_types.flat_map(|list| &list.types).map(|vt| vt.bytes().next_power_of_two()).max();
+    let wanted = plan.returned.iter().map(|it| 1 << it.align_log2).max().min(widest).unwrap_or(1);
+    let align = u64::from(wanted.max(l.target().frame.layout.stack_alignment));
+    signature.result_slot = l.dag_mut().tables.local_object(ends.max().unwrap_or(0).next_multiple_of(align), align);
     l.dag_mut().frame_address(signature.result_slot)
 }
 
@@ -141,17 +155,29 @@ fn local_copy<'t>(l: &mut impl Lowering<'t>, value: Value, passed: Passed) -> Va
 fn place_arguments<'t>(l: &mut impl Lowering<'t>, plan: &Plan, arguments: &[Value], is_tail: bool) -> InRegisters {
     let assignment = &plan.arguments;
     // Splitting may call the runtime, and a tail call overwrites what it copies from, so nothing is stored until all is read.
+    let mut arguments = SmallVec::<[Value; 8]>::from_slice(arguments);
+    for ((argument, &passed), &passing) in arguments.iter_mut().zip(&plan.passed).zip(&assignment.values) {
+        if passed.by_value.is_some() && (is_tail || !assignment.is_copied(passing)) {
+            *argument = local_copy(l, *argument, passed);
+        }
+    }
+    let mut homes = if is_tail { l.dag().tables.abi.homes.clone() } else { Values::new() }.into_iter();
     let mut placed = SmallVec::<[(Value, Passed); 8]>::new();
-    for ((&argument, &passed), &passing) in arguments.iter().zip(&plan.passed).zip(&assignment.values) {
-        let pieces = assignment.pieces_of(passing);
-        let is_copied_in_place = matches!(pieces[0].place, Place::Copy(..)) && !is_tail;
-        let value = if is_copied_in_place { argument } else { local_copy(l, argument, passed) };
-        placed.extend(values::split(l, value, passed, passing, pieces).into_iter().map(|piece| (piece, passed)));
+    for ((mut value, &passed), &passing) in arguments.into_iter().zip(&plan.passed).zip(&assignment.values) {
+        if let Some(block) = passed.by_value.filter(|_| !assignment.is_copied(passing))
+            && let Some(home) = homes.next()
+        {
+            copy(l, home, value, block.size, block.align.into());
+            value = home;
+        }
+        let pieces = pieces::split(l, value, passed, (passing, assignment.pieces_of(passing)), &mut homes);
+        placed.extend(pieces.into_iter().map(|piece| (piece, passed)));
     }
     let (area, mut in_registers) =
         (if is_tail { Placement::Incoming } else { Placement::Outgoing }, InRegisters::new());
     for ((value, passed), piece) in placed.into_iter().zip(&assignment.pieces) {
         match (piece.place, passed.by_value) {
+            _ if piece.content == Content::Nothing => {}
             (Place::Register(reg), _) => in_registers.push((reg, value)),
             (Place::Stack(offset), _) => {
                 let (address, align) = stack_slot(l, area, offset, piece.placed.bytes(), assignment.stack_align);
@@ -184,10 +210,13 @@ fn count_vector_registers<'t>(
 }
 
 fn preserved<'t>(l: &mut impl Lowering<'t>, convention: ConventionId) -> Slice {
-    let (registers, saved) = (&l.target().registers, &l.target().calling.conventions[convention].callee_saved);
+    let (target, features) = (l.target(), l.features());
+    let (registers, saved) = (&target.registers, target.calling.conventions[convention].callee_saved(features));
     // The allocator cannot tell a register from its only part, so a part that is preserved is of no use to it.
-    let is_whole =
-        |&reg: &target::Reg| registers.wholes(reg).iter().all(|&it| registers.units(it) != registers.units(reg));
+    let is_whole = |&reg: &target::Reg| {
+        let mut wholes = registers.wholes(reg).iter().filter(|&&it| registers.units(it) == registers.units(reg));
+        !wholes.any(|&it| target.features.meets(features, registers[it].requires))
+    };
     let tables = &mut l.dag_mut().tables;
     if let Some(known) = tables.abi.preserved.iter().find(|known| known.0 == convention) {
         return known.1;
@@ -199,22 +228,18 @@ fn preserved<'t>(l: &mut impl Lowering<'t>, convention: ConventionId) -> Slice {
 
 /// The results of a call that ended the previous block.
 pub(super) fn arriving_results<'t>(l: &mut impl Lowering<'t>, signature: Signature) -> Values {
-    let (returned, results) = values::plan_results(l, signature);
-    let registers = results.as_ref().map(values::registers).unwrap_or_default();
+    // If there is no plan, the call has failed already.
+    let Ok(plan) = plan::plan(l, signature) else { return Values::new() };
+    let registers = plan.results.as_ref().map(values::registers).unwrap_or_default();
     let mut received = Values::new();
     if !registers.is_empty() {
         received = boundary_node(l, Op::LiveIn, &[], &[], &registers, Boundary::default());
     }
-    take_results(l, signature, &returned, results.as_ref(), &received)
+    take_results(l, signature, &plan, &received)
 }
 
-fn take_results<'t>(
-    l: &mut impl Lowering<'t>,
-    signature: Signature,
-    returned: &[Passed],
-    results: Option<&Assignment>,
-    received: &[Value],
-) -> Values {
+fn take_results<'t>(l: &mut impl Lowering<'t>, signature: Signature, plan: &Plan, received: &[Value]) -> Values {
+    let (returned, results) = (&plan.returned, plan.results.as_ref());
     let mut received = received.iter().copied();
     let pieces = results.map_or(&[][..], |results| &results.pieces);
     let placed: Values = pieces
@@ -230,19 +255,19 @@ fn take_results<'t>(
     }
     let Some(results) = results else { return load_results(l, signature.result_slot, returned) };
     let is_trusted = l.target().calling.conventions[signature.convention].trusts_extended_results;
-    let join = |(&passed, &passing): (&Passed, &target::calling::Passing)| {
+    let join = |(&passed, &passing): (&Passed, &Passing)| {
         let passed = if is_trusted { passed } else { Passed { extension: Extension::Any, ..passed } };
-        values::join(l, passing.pieces.of(&placed), passed, passing, results.pieces_of(passing))
+        pieces::join(l, passing.pieces.of(&placed), passed, (passing, results.pieces_of(passing)), &mut Values::new())
     };
     returned.iter().zip(&results.values).map(join).collect()
 }
 
 fn load_results<'t>(l: &mut impl Lowering<'t>, slot: FrameObject, returned: &[Passed]) -> Values {
     let base = l.dag_mut().frame_address(slot);
-    let (slots, _) = values::in_memory(returned, l.target().frame.layout.stack_alignment);
+    let slots = plan::in_memory(returned, l.target().frame.layout.stack_alignment);
     let load = |(access, offset): (Access, i64)| {
         let address = l.offset(base, offset);
         l.load(access.memory, address, access)
     };
-    slots.into_iter().map(load).collect()
+    slots.map(load).collect()
 }

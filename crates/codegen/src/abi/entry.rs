@@ -1,14 +1,17 @@
 //! The callee's side: the entry, landing pads and returns.
 
+use std::rc::Rc;
+
 use base::{Diagnostic, Slice};
-use ops::{Access, Op, Vt};
+use ops::{Access, CondCode, Op, Vt};
 use smallvec::SmallVec;
 use target::Reg;
-use target::calling::{Assignment, Passed, Piece, Place, VarArgs};
+use target::calling::{Assignment, Content, Passed, Piece, Place, VarArgs};
 
-use super::values::{self, InRegisters, PassedList, Plan, boundary_node, deliver, stack_slot};
-use super::{Arrival, Lowering, Signature, SignatureId, Values, calls};
-use crate::dag::Value;
+use super::plan::{self, Plan};
+use super::values::{self, InRegisters, boundary_node, deliver, stack_slot};
+use super::{Arrival, Lowering, Signature, SignatureId, Values, calls, pieces};
+use crate::dag::{Jump, Value};
 use crate::tables::{Boundary, Placement, StackObject};
 
 /// Lowers an `Arguments` node, which is the first of its block.
@@ -18,7 +21,7 @@ pub fn arguments<'t>(l: &mut impl Lowering<'t>, node: Value, results: &[Value]) 
     let values = match Arrival::from_data(l.dag()[node].data) {
         Arrival::Results(call) => Ok(calls::arriving_results(l, signatures[call])),
         Arrival::Exception => exception(l, own),
-        Arrival::Entry => values::plan(l, own).map(|plan| entry(l, own, &plan)),
+        Arrival::Entry => plan::plan(l, own).map(|plan| entry(l, own, plan)),
     };
     let values = values.map_err(|error| l.fail(error)).unwrap_or_default();
     deliver(l, results, &values);
@@ -34,30 +37,39 @@ fn exception<'t>(l: &mut impl Lowering<'t>, own: Signature) -> Result<Values, Di
     Ok(boundary_node(l, Op::LiveIn, &[], &[], &registers, Boundary::default()))
 }
 
-fn entry<'t>(l: &mut impl Lowering<'t>, own: Signature, plan: &Plan) -> Values {
-    let assignment = &plan.arguments;
-    let variadic =
-        l.target().calling.conventions[own.convention].variadic.as_ref().filter(|_| l.dag().tables.abi.starts_va_list);
+fn entry<'t>(l: &mut impl Lowering<'t>, own: Signature, plan: Rc<Plan>) -> Values {
+    let (assignment, state) = (&plan.arguments, &l.dag().tables.abi);
+    let (starts_va_list, forwards) = (state.starts_va_list, own.is_variadic && state.reuses_incoming);
+    let variadic = l.target().calling.conventions[own.convention].variadic.as_ref();
     let mut registers = values::registers(assignment);
     let named = registers.len();
-    registers.extend(variadic.map(|variadic| unnamed_registers(l, variadic, assignment)).unwrap_or_default());
+    match variadic {
+        Some(variadic) if starts_va_list || forwards => registers.extend(unnamed_registers(l, variadic, assignment)),
+        None if forwards => l.fail(Diagnostic::error("this convention cannot pass on variable arguments")),
+        _ => {}
+    }
     let received = boundary_node(l, Op::LiveIn, &[], &[], &registers, Boundary::default());
-    let va_list = variadic.map(|variadic| save_unnamed(l, variadic, assignment, &received[named..]));
-    let mut in_registers = received.into_iter();
-    let mut values = Values::new();
+    let unnamed: InRegisters = registers.iter().map(|it| it.0).zip(received.iter().copied()).skip(named).collect();
+    let (mut in_registers, mut values, mut homes) = (received.into_iter(), Values::new(), Values::new());
+    let va_list = variadic.filter(|_| starts_va_list).map(|variadic| save_unnamed(l, variadic, assignment, &unnamed));
     for (&passed, &passing) in plan.passed.iter().zip(&assignment.values) {
         let pieces = assignment.pieces_of(passing);
         let placed: Values = pieces.iter().map(|&piece| receive(l, piece, passed, &mut in_registers)).collect();
-        values.push(values::join(l, &placed, passed, passing, pieces));
+        let value = pieces::join(l, &placed, passed, (passing, pieces), &mut homes);
+        if passed.by_value.is_some() && !assignment.is_copied(passing) {
+            homes.push(value);
+        }
+        values.push(value);
     }
     let result_address = plan.passed.iter().position(|passed| passed.is_sret).map(|position| values[position]);
-    let state = &mut l.dag_mut().tables.abi;
-    (state.result_address, state.incoming_bytes) = (result_address.unwrap_or_default(), assignment.stack_bytes);
-    note_callee_saved(l, own);
+    note_callee_saved(l, own, &plan);
     if plan.results.is_none() {
         values.remove(0);
     }
     values.extend(va_list.unwrap_or_default());
+    let state = &mut l.dag_mut().tables.abi;
+    (state.result_address, state.homes, state.forwarded) = (result_address.unwrap_or_default(), homes, unnamed);
+    state.plan = Some(plan);
     values
 }
 
@@ -68,6 +80,7 @@ fn receive<'t>(
     in_registers: &mut impl Iterator<Item = Value>,
 ) -> Value {
     match piece.place {
+        Place::Stack(_) if piece.content == Content::Nothing => l.undef(piece.placed),
         Place::Stack(offset) => {
             let (address, align) = stack_slot(l, Placement::Incoming, offset, piece.placed.bytes(), 1);
             let invariant = !l.dag().tables.abi.reuses_incoming;
@@ -80,11 +93,12 @@ fn receive<'t>(
     }
 }
 
-fn note_callee_saved<'t>(l: &mut impl Lowering<'t>, own: Signature) {
-    let (target, results) = (l.target(), returned(l, own).1);
-    let saved = target.calling.conventions[own.convention].callee_saved.iter().copied();
+fn note_callee_saved<'t>(l: &mut impl Lowering<'t>, own: Signature, plan: &Plan) {
+    let (target, results) = (l.target(), plan.returned_address.as_ref().or(plan.results.as_ref()));
+    let saved = target.calling.conventions[own.convention].callee_saved(l.features()).iter().copied();
+    let saved = saved.filter(|&reg| results.is_none_or(|results| results.is_free(target, reg)));
     let tables = &mut l.dag_mut().tables;
-    tables.abi.callee_saved = Slice::append(&mut tables.registers, saved.filter(|&reg| results.is_free(target, reg)));
+    tables.abi.callee_saved = Slice::append(&mut tables.registers, saved);
 }
 
 /// Those of `registers` that come after the last one that holds a named argument.
@@ -92,7 +106,7 @@ fn remaining<'r>(target: &target::Target, assignment: &Assignment, registers: &'
     &registers[registers.iter().rposition(|&reg| !assignment.is_free(target, reg)).map_or(0, |last| last + 1)..]
 }
 
-/// The registers that may hold variable arguments: the integer ones, then the vector ones.
+/// The registers that may hold variable arguments: the integer ones, the vector ones, and the count of those.
 fn unnamed_registers<'t>(
     l: &mut impl Lowering<'t>,
     variadic: &VarArgs,
@@ -101,13 +115,12 @@ fn unnamed_registers<'t>(
     let (target, slot) = (l.target(), Vt::int(variadic.slot_size * 8));
     let mut registers: SmallVec<_> =
         remaining(target, assignment, &variadic.registers).iter().map(|&reg| (reg, slot)).collect();
-    if let Some(area) = &variadic.save_area
-        && !l.dag().tables.abi.avoids_vectors
-        && *l.part_types(area.vector_type) == [area.vector_type]
-    {
-        registers
-            .extend(remaining(target, assignment, &area.vector_registers).iter().map(|&reg| (reg, area.vector_type)));
+    let Some(area) = &variadic.save_area else { return registers };
+    if let Some(vt) = area.vector_registers.first().and_then(|&reg| l.carrier(area.vector_type, reg)) {
+        registers.extend(remaining(target, assignment, &area.vector_registers).iter().map(|&reg| (reg, vt)));
     }
+    let state = &l.dag().tables.abi;
+    registers.extend(area.count.filter(|_| state.reuses_incoming || state.avoids_vectors));
     registers
 }
 
@@ -116,7 +129,7 @@ fn save_unnamed<'t>(
     l: &mut impl Lowering<'t>,
     variadic: &VarArgs,
     assignment: &Assignment,
-    received: &[Value],
+    received: &[(Reg, Value)],
 ) -> Values {
     let (target, slot) = (l.target(), i64::from(variadic.slot_size));
     let integers = remaining(target, assignment, &variadic.registers).len();
@@ -140,8 +153,34 @@ fn save_unnamed<'t>(
     let object = l.dag_mut().tables.local_object(size as u64, vector as u64);
     let saved = l.dag_mut().frame_address(object);
     store_all(l, saved, next_integer, &received[..integers]);
-    store_all(l, saved, next_vector, &received[integers..]);
+    match &received[integers..] {
+        [vectors @ .., (reg, count)] if area.count.is_some_and(|it| it.0 == *reg) => {
+            store_vectors_if_any(l, *count, saved, next_vector, vectors);
+        }
+        vectors => store_all(l, saved, next_vector, vectors),
+    }
     [l.int(Vt::I32, next_integer), l.int(Vt::I32, next_vector), incoming(l, on_stack, 0, slot as u64), saved].into()
+}
+
+/// For a function that must leave the vector registers alone unless its caller has used them.
+fn store_vectors_if_any<'t>(
+    l: &mut impl Lowering<'t>,
+    count: Value,
+    base: Value,
+    offset: i64,
+    vectors: &[(Reg, Value)],
+) {
+    if vectors.is_empty() {
+        return;
+    }
+    // Callers set only the low byte.
+    let count = l.resize(count, Vt::I8, ops::Extension::Any);
+    let (are_used, (store, []), (done, [])) = (l.compare_with(CondCode::Ne, count, 0), l.block([]), l.block([]));
+    l.branch(are_used, Jump::to(store, &[]), Jump::to(done, &[]));
+    l.enter(store);
+    store_all(l, base, offset, vectors);
+    l.jump(done, &[]);
+    l.enter(done);
 }
 
 fn incoming<'t>(l: &mut impl Lowering<'t>, offset: i64, size: u64, align: u64) -> Value {
@@ -149,28 +188,11 @@ fn incoming<'t>(l: &mut impl Lowering<'t>, offset: i64, size: u64, align: u64) -
     l.dag_mut().frame_address(object)
 }
 
-fn store_all<'t>(l: &mut impl Lowering<'t>, base: Value, mut offset: i64, values: &[Value]) {
-    for &value in values {
+fn store_all<'t>(l: &mut impl Lowering<'t>, base: Value, mut offset: i64, values: &[(Reg, Value)]) {
+    for &(_, value) in values {
         let (vt, address) = (l.type_of(value), l.offset(base, offset));
         l.store(value, address, Access::new(vt, vt.bytes().into()));
         offset += i64::from(vt.bytes());
-    }
-}
-
-/// What the function returns in registers, and whether that is its results rather than their address or nothing.
-fn returned<'t>(l: &mut impl Lowering<'t>, own: Signature) -> (PassedList, Assignment, bool) {
-    let (results, places) = values::plan_results(l, own);
-    let returns_address = l.target().calling.conventions[own.convention].returns_sret
-        && l.dag().tables.abi.result_address != Value::NONE
-        && (results.is_empty() || places.is_none());
-    match places {
-        Some(places) if !returns_address => (results, places, true),
-        _ => {
-            let address: PassedList =
-                returns_address.then(|| values::result_pointer(l.dag().pointer)).into_iter().collect();
-            let places = values::assign(l, own, true, &address).unwrap_or_default();
-            (address, places, false)
-        }
     }
 }
 
@@ -180,21 +202,28 @@ pub fn ret<'t>(l: &mut impl Lowering<'t>, node: Value) {
     if std::mem::take(&mut state.has_left) {
         return;
     }
-    let (own, address) = (state.signatures[SignatureId::OWN], state.result_address);
-    let mut results = Values::from_slice(l.dag().operands(node));
-    let (passed, places, is_direct) = returned(l, own);
-    if !is_direct && address != Value::NONE {
-        let (slots, _) =
-            values::in_memory(own.results.of(&l.dag().tables.abi.passed), l.target().frame.layout.stack_alignment);
-        for ((access, offset), &result) in slots.into_iter().zip(&results) {
+    let (plan, address) = (state.plan.clone(), state.result_address);
+    let in_registers = plan.map(|plan| place_results(l, node, &plan, address)).unwrap_or_default();
+    boundary_node(l, Op::Return, &[], &in_registers, &[], Boundary::default());
+}
+
+fn place_results<'t>(l: &mut impl Lowering<'t>, node: Value, plan: &Plan, address: Value) -> InRegisters {
+    let results = Values::from_slice(l.dag().operands(node));
+    if plan.results.is_none() {
+        let slots = plan::in_memory(&plan.returned, l.target().frame.layout.stack_alignment);
+        for ((access, offset), &result) in slots.zip(&results) {
             let slot = l.offset(address, offset);
             l.store(result, slot, access);
         }
-        results = Values::from_slice(&[address]);
     }
+    let (results, passed, places) = match (&plan.returned_address, &plan.results) {
+        (Some(places), _) => (&[address][..], &[plan::result_pointer(l.dag().pointer)][..], places),
+        (None, Some(places)) => (&results[..], &plan.returned[..], places),
+        (None, None) => return InRegisters::new(),
+    };
     let mut placed = Values::new();
-    for ((&result, &passed), &passing) in results.iter().zip(&passed).zip(&places.values) {
-        placed.extend(values::split(l, result, passed, passing, places.pieces_of(passing)));
+    for ((&result, &passed), &passing) in results.iter().zip(passed).zip(&places.values) {
+        placed.extend(pieces::split(l, result, passed, (passing, places.pieces_of(passing)), &mut std::iter::empty()));
     }
     let mut in_registers = InRegisters::new();
     for (&value, piece) in placed.iter().zip(&places.pieces).rev() {
@@ -204,5 +233,5 @@ pub fn ret<'t>(l: &mut impl Lowering<'t>, node: Value) {
         }
     }
     l.dag_mut().tables.abi.results_on_register_stack = (placed.len() - in_registers.len()) as u8;
-    boundary_node(l, Op::Return, &[], &in_registers, &[], Boundary::default());
+    in_registers
 }

@@ -6,19 +6,23 @@
 
 mod calls;
 mod entry;
+mod pieces;
+mod plan;
 mod stack;
 mod values;
+
+use std::rc::Rc;
 
 use base::{Diagnostic, IdxVec, Slice, index};
 use ops::{Extension, Op, Vt};
 use smallvec::SmallVec;
-use target::Target;
 use target::calling::{ConventionId, Machine, Passed};
+use target::{Reg, Target};
 
 pub use self::calls::{call, runtime_call};
 pub use self::entry::{arguments, ret};
+pub use self::plan::KnownPlans;
 pub use self::stack::grow_stack;
-pub use self::values::KnownPlans;
 use crate::dag::{Dag, Emit, Value};
 use crate::tables::{Address, FrameObject};
 
@@ -30,6 +34,8 @@ pub trait Lowering<'t>: Emit + Machine {
     /// The legal pieces of a value, least significant or lowest lanes first.
     fn parts(&mut self, value: Value) -> Values;
     fn assemble(&mut self, vt: Vt, parts: &[Value]) -> Value;
+    /// The narrowest legal type in which `reg` can hold a value of type `vt`.
+    fn carrier(&self, vt: Vt, reg: Reg) -> Option<Vt>;
     fn known_plans(&mut self) -> &mut KnownPlans;
     fn replace(&mut self, old: Value, new: Value);
     fn fail(&mut self, diagnostic: Diagnostic);
@@ -120,7 +126,12 @@ pub struct State {
     pub results_on_register_stack: u8,
     /// The address where the caller wants the results, by `sret` or because they fit no registers.
     result_address: Value,
-    incoming_bytes: u32,
+    /// That of the function itself, once its entry is lowered.
+    plan: Option<Rc<plan::Plan>>,
+    /// Where the arguments lie that came by address. A `musttail` call puts its own there, as the frame goes.
+    homes: Values,
+    /// The registers that may hold variable arguments, for a `musttail` call to pass on.
+    forwarded: values::InRegisters,
     /// A tail call has ended the block, so the `AbstractReturn` after it has nothing to do.
     has_left: bool,
     /// What each convention preserves, once a call has needed it.
@@ -162,7 +173,8 @@ pub fn runtime_routine(
         Passed { vt, extension: if widened.contains(&vt) { Extension::Sign } else { extension }, ..Passed::default() }
     };
     let arguments = Slice::append(&mut dag.tables.abi.passed, arguments.iter().map(passed));
-    let result = (result != Vt::NONE).then_some(Passed { vt: result, ..Passed::default() });
+    let align_log2 = result.bytes().next_power_of_two().ilog2() as u8;
+    let result = (result != Vt::NONE).then_some(Passed { vt: result, align_log2, ..Passed::default() });
     let results = Slice::append(&mut dag.tables.abi.passed, result);
     let address = Address { is_function: true, ..dag.tables.external(name) };
     let address = dag.tables.address(address);

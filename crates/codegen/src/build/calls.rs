@@ -39,7 +39,7 @@ impl Builder<'_, '_> {
                 let align = attributes.align_log2.map_or(scope.align(attributes.pointee), |log2| 1 << log2);
                 Slot { size: scope.size(attributes.pointee).min(1 << 31) as u32, align: align.min(1 << 31) as u32 }
             });
-            scope.each_leaf(ty, 0, &mut |leaf, _| {
+            scope.each_leaf(ty, 0, &mut |leaf, offset| {
                 let passed = Passed {
                     vt: self.vt(leaf),
                     extension: extension(attributes),
@@ -48,7 +48,10 @@ impl Builder<'_, '_> {
                     is_sret: attributes.marks.has(Marks::SRET),
                     is_nest: attributes.marks.has(Marks::NEST),
                     is_unnamed: position >= named,
+                    is_member: leaf != ty,
                     by_value,
+                    offset: offset.min(u32::MAX.into()) as u32,
+                    align_log2: scope.align(ty).min(1 << 31).ilog2() as u8,
                 };
                 self.dag.tables.abi.passed.push(passed);
             });

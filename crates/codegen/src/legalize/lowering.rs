@@ -4,7 +4,7 @@ use base::Diagnostic;
 use ops::Vt;
 use smallvec::SmallVec;
 use target::calling::Machine;
-use target::{FeatureSet, Target};
+use target::{FeatureSet, Reg, Target};
 
 use super::Legalizer;
 use crate::abi::{KnownPlans, Lowering, Values};
@@ -32,6 +32,16 @@ impl<'t> Lowering<'t> for Legalizer<'_, 't> {
 
     fn assemble(&mut self, vt: Vt, parts: &[Value]) -> Value {
         Legalizer::assemble(self, vt, parts)
+    }
+
+    fn carrier(&self, vt: Vt, reg: Reg) -> Option<Vt> {
+        let holds = |&carrier: &Vt| {
+            self.rules.target.registers[self.rules.class_of(carrier)].contains(reg)
+                && carrier.total_bits() >= vt.total_bits()
+                && (carrier.bits() > 1 || vt.bits() == 1)
+        };
+        let unlikeness = |carrier: &Vt| (carrier.element() != vt.element(), carrier.total_bits(), !carrier.is_int());
+        if self.is_legal(vt) { Some(vt) } else { self.rules.legal_types().filter(holds).min_by_key(unlikeness) }
     }
 
     fn known_plans(&mut self) -> &mut KnownPlans {

@@ -16,7 +16,14 @@ impl Context<'_, '_> {
     /// The part before the functions. The parts of the module are numbered by their globals, and then these two.
     pub(super) fn opening(&self, stream: &mut Stream<'_>) -> Result<(Part, Definitions)> {
         let module = self.module;
-        stream.begin(module.globals.len() as u32, self.target.features.of_any_processor());
+        // A file that lists its extensions must not hold others.
+        let is_strict = self.target.object.extension_list().is_some();
+        let features = if is_strict { self.features.common } else { self.target.features.of_any_processor() };
+        stream.begin(module.globals.len() as u32, features);
+        // Assemblers want them before any instruction.
+        if self.options.format == mc::Format::Assembly {
+            stream.build_attributes(self.features.any, self.features.listed)?;
+        }
         if let Some(name) = &module.header.source_filename {
             stream.directive(Directive::SourceName(name.as_bytes()))?;
         }
@@ -31,7 +38,7 @@ impl Context<'_, '_> {
     /// The part after the functions.
     pub(super) fn closing(&self, stream: &mut Stream<'_>, functions: &[Compiled]) -> Result<Part> {
         let module = self.module;
-        stream.begin(module.globals.len() as u32 + 1, self.options.features);
+        stream.begin(module.globals.len() as u32 + 1, self.features.common);
         for &id in &module.order {
             self.global(stream, id).map_err(|error| error.at(module.source.locate(module.globals[id].span)))?;
         }
@@ -42,9 +49,8 @@ impl Context<'_, '_> {
         self.protection_support(stream, functions)?;
         let described: Vec<GlobalId> = functions.iter().filter(|it| it.has_lines).map(|it| it.id).collect();
         self.debug_unit(stream, &described)?;
-        // An assembler writes its own.
         if self.options.format == mc::Format::Object {
-            stream.build_attributes(functions.iter().fold(self.options.features, |all, it| all.union(it.features)))?;
+            stream.build_attributes(self.features.any, self.features.listed)?;
         }
         self.records(stream)?;
         stream.directive(Directive::Section(&Section::STACK_NOTE))?;

@@ -55,8 +55,6 @@ pub(super) struct Worker<'c, 's> {
     context: &'c Context<'c, 's>,
     stream: Stream<'c>,
     scratch: Scratch<'s>,
-    /// By `target-cpu` and `target-features`.
-    stated_features: FxHashMap<[Option<&'c str>; 2], FeatureSet>,
     rules: FxHashMap<FeatureSet, Rules<'c>>,
     pub timings: Timings,
     /// The stages so far, while a function is being explained.
@@ -69,7 +67,6 @@ impl<'c, 's> Worker<'c, 's> {
             context,
             stream: context.stream(),
             scratch: Scratch::default(),
-            stated_features: FxHashMap::default(),
             rules: FxHashMap::default(),
             timings: Timings::start(),
             stages: None,
@@ -100,7 +97,8 @@ impl<'c, 's> Worker<'c, 's> {
             if self.context.has_forbidden_functions {
                 super::forbidden::check_calls(module, &self.scratch.body, &mut compiled.warnings)?;
             }
-            let features = self.context.with_protections(self.features(function), function.attributes.traits);
+            let features = self.context.features.of(id).union(self.context.reach.model.features);
+            let features = self.context.with_protections(features, function.attributes.traits);
             compiled.features = features.map_err(|error| error.at(module.source.locate(global.span)))?;
             let outcome = self.select(compiled.features).and_then(|()| self.finish(function, &mut compiled));
             outcome.map_err(|Failure { origin, diagnostic }| {
@@ -127,12 +125,6 @@ impl<'c, 's> Worker<'c, 's> {
         self.scratch.select.used = Some(Vec::new());
         let outcome = self.compile_guarded(id).map(drop);
         (self.scratch.select.used.take().unwrap_or_default(), outcome)
-    }
-
-    fn features(&mut self, function: &'c ir::Function<'s>) -> FeatureSet {
-        let key @ [cpu, changes] = ["target-cpu", "target-features"].map(|key| function.attributes.string(key));
-        let stated = *self.stated_features.entry(key).or_insert_with(|| self.context.stated_features(cpu, changes));
-        self.context.with_modes(stated, &function.attributes)
     }
 
     /// From the verified body to instructions on virtual registers.

@@ -26,9 +26,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use base::{Diagnostic, Result, Source};
 use ir::{DataLayout, GlobalId, Header, Module};
 use mc::{Format, Output, Part, Stream};
-use target::{FeatureSet, Target};
+use target::{Changes, FeatureSet, Target};
 
 pub use self::explain::{explain, matches};
+use self::features::ModuleFeatures;
 use self::function::{Compiled, Worker};
 use self::hardening::Protections;
 use self::lines::Files;
@@ -43,8 +44,10 @@ const STACK_BYTES: usize = 32 << 20;
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'a> {
     pub format: Format,
-    /// For the functions that name no CPU of their own.
+    /// For the functions that name no CPU of their own. An ABI among them is that of the module.
     pub features: FeatureSet,
+    /// For all functions, after their own.
+    pub changes: Changes,
     pub is_pic: bool,
     /// In place of the module's own.
     pub code_model: Option<ir::CodeModel>,
@@ -74,6 +77,7 @@ impl Options<'_> {
         Self {
             format: Format::Object,
             features: target.features.default,
+            changes: Changes::default(),
             is_pic: target.object.is_hosted,
             code_model: None,
             is_loaded: false,
@@ -106,6 +110,7 @@ struct Context<'a, 's> {
     target: &'a Target,
     options: Options<'a>,
     reach: Reach,
+    features: ModuleFeatures<'a>,
     globals: Globals,
     named_sections: NamedSections,
     /// What the module's own assembly defines for that of its functions.
@@ -165,7 +170,10 @@ pub fn compile(source: &Source, target: &Target, options: Options) -> Result<Out
         let at_function = |error: Diagnostic| error.at(source.locate(module.globals[function.id].span));
         function.part.into_iter().try_for_each(|part| joined.append(part)).map_err(at_function)?;
     }
-    let output = joined.append(closing).and_then(|()| joined.finish()).map_err(in_file)?;
+    let mut output = joined.append(closing).and_then(|()| joined.finish()).map_err(in_file)?;
+    if let Output::Object(object) = &mut output {
+        object.elf_flags = target.object.header_flags(context.features.any);
+    }
     timings.lap(Pass::Join);
     Ok(Outcome { output, warnings, timings, stack_usage })
 }
@@ -178,6 +186,7 @@ impl<'a, 's> Context<'a, 's> {
             module,
             target,
             options,
+            features: ModuleFeatures::new(module, target, options)?,
             globals: Globals::new(module, &reach)?,
             reach,
             named_sections: NamedSections::default(),

@@ -25,7 +25,7 @@ impl<'s> Parser<'_, 's> {
         let stated = self.any_type()?;
         let mark = self.stack.len();
         let (callee, forms) = self.callee(pointer)?;
-        let arguments = self.arguments(pool)?;
+        let arguments = self.arguments(pool, tail)?;
         let FunctionAttributes { traits, strings, .. } = self.call_attributes()?;
         let mut call =
             Call { callee, convention, tail, traits, strings, type_hash: None, fixed: None, result, arguments };
@@ -92,7 +92,7 @@ impl<'s> Parser<'_, 's> {
         Ok(Asm { template, constraints: self.string()?, has_side_effects, aligns_stack, intel_syntax, may_unwind })
     }
 
-    fn arguments(&mut self, pool: &mut Vec<Attributes>) -> Result<Slice> {
+    fn arguments(&mut self, pool: &mut Vec<Attributes>, tail: Tail) -> Result<Slice> {
         let (start, first) = (self.here(), pool.len());
         let forwards_variable_arguments = self.parameter_list(|parser| {
             let (start, ty) = (parser.here(), parser.value_type()?);
@@ -101,7 +101,11 @@ impl<'s> Parser<'_, 's> {
             pool.push(attributes);
             parser.push(ty)
         })?;
-        self.require(!forwards_variable_arguments, start, "dagsmith does not support forwarding variable arguments")?;
+        self.require(
+            !forwards_variable_arguments || tail == Tail::Must,
+            start,
+            "only a `musttail` call passes on `...`",
+        )?;
         Ok(Slice::since(first, pool))
     }
 

@@ -75,7 +75,7 @@ pub static TABLE: &[Entry] = &[
 
     row(String, Implemented, "target-cpu, target-features", "They choose the instructions, unless the module is for another architecture."),
     row(String, Implemented, "use-soft-float", "It uses no floating-point registers.").with(BOOLEAN),
-    row(String, Implemented, "min-legal-vector-width, prefer-vector-width", "They decide how wide a vector is passed in one register."),
+    row(String, Implemented, "min-legal-vector-width, prefer-vector-width, tune-cpu", "They decide how wide a vector is passed in one register."),
     row(String, Implemented, "interrupt", "It gets the target's convention for handlers of this kind."),
     row(String, Implemented, "no_caller_saved_registers, no_callee_saved_registers", "It preserves every register, or none."),
     row(String, Implemented, "disable-tail-calls", "It makes no tail call but a `musttail`.").with(BOOLEAN),
@@ -109,7 +109,7 @@ pub static TABLE: &[Entry] = &[
         inline-max-stacksize, modular-format, no-inline-line-tables, profile-sample-accurate, \
         sample-profile-suffix-elision-policy, thunk, use-sample-profile, vector-function-abi-variant",
         "These steer an optimizer."),
-    row(String, Harmless, "tune-cpu, tls-load-hoist", "They only choose among instructions that do the same."),
+    row(String, Harmless, "tls-load-hoist", "It only chooses among instructions that do the same."),
     row(String, Harmless, "xray-ignore-loops, xray-log-args, xray-skip-entry, xray-skip-exit", "They mean nothing without XRay."),
     row(String, Harmless, "amdgpu-*, guard_nocf, no-prototype, nomicromips, nomips16, safeseh, short-call, sign-return-address-key, \
         uniform-work-group-size, wasm-*", "They are for other kinds of machine or object, or ask for the default."),

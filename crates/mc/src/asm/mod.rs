@@ -1,5 +1,6 @@
 //! The assembler: GNU syntax into a stream. The description gives the instructions; the rest is the same everywhere.
 
+mod attributes;
 mod cursor;
 mod data;
 mod debug;
@@ -96,12 +97,14 @@ pub fn assemble_all(
 ) -> Result<Object> {
     let symbols = Symbols::default();
     let mut stream = Stream::new(target, &symbols, Format::Object);
+    target.features.check_abi(features)?;
     stream.begin(0, features);
     sources.into_iter().try_for_each(|source| stream.assemble(source, folders))?;
-    stream.build_attributes(features)?;
+    let features = target.features.with_default_abi(stream.features);
+    stream.build_attributes(features, None)?;
     let mut module = Module::new(target, Symbols::default(), Format::Object);
     module.append(stream.finish()?)?;
-    module.finish()?.into_object()
+    Ok(Object { elf_flags: target.object.header_flags(features), ..module.finish()?.into_object()? })
 }
 
 impl Stream<'_> {
@@ -213,6 +216,7 @@ impl Assembler<'_, '_> {
             || self.symbol_directive(name, line)?
             || self.section_directive(name, line)?
             || self.debug_directive(name, line)?
+            || self.attribute_directive(name, line)?
             || self.macro_directive(name, line, lines)?;
         if is_known { Ok(()) } else { Err(Fault::At(start, format!("unknown directive `{name}`"))) }
     }

@@ -282,7 +282,7 @@ impl<'a> Draft<'a> {
                 let here = self.here();
                 self.rows.push((here, line));
             }
-            Directive::Comment(_) => {}
+            Directive::Comment(_) | Directive::Verbatim(_) => {}
         }
         Ok(())
     }

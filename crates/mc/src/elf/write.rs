@@ -252,7 +252,7 @@ impl<'a> File<'a> {
             e_type: if object.entry.is_some() { elf::ET_EXEC } else { elf::ET_REL },
             e_machine: target.elf_machine,
             e_entry: object.entry.unwrap_or(0),
-            e_flags: target.elf_flags,
+            e_flags: target.elf_flags | object.elf_flags,
         })?;
         self.out.write_align_program_headers();
         self.segments().iter().for_each(|segment| self.out.write_program_header(segment));

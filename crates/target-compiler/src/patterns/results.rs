@@ -194,6 +194,11 @@ impl<'w, 'c, 'r> Program<'w, 'c, 'r> {
         }
         self.cost = self.cost.saturating_add(instruction.cost);
         self.condition = self.condition.and(target.features.conditions[instruction.requires]);
+        let compiler = &*self.patterns.compiler;
+        for class in target.instructions.slots(opcode).iter().filter_map(|slot| slot.class.some()) {
+            let predicates = compiler.classes.records[class].field("PatternPredicates")?;
+            self.condition = self.condition.and(compiler.condition(predicates)?);
+        }
         self.push(Make::Inst(opcode, count as u8))
     }
 

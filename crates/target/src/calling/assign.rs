@@ -4,6 +4,7 @@ use base::Slice;
 use ops::{Extension, Vt};
 use smallvec::SmallVec;
 
+use super::parts::{Breakdown, Breaker};
 use super::{Action, Condition, Slot};
 use crate::{FeatureSet, Reg, RegUnit, Target};
 
@@ -27,6 +28,11 @@ pub struct Passed {
     pub is_unnamed: bool,
     /// The size and the alignment of what a `byval` pointer points to.
     pub by_value: Option<Slot>,
+    /// It is a member of an aggregate.
+    pub is_member: bool,
+    /// Where it lies in the aggregate, and the alignment of that, or its own.
+    pub offset: u32,
+    pub align_log2: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,12 +45,25 @@ pub enum Place {
     RegisterStack,
 }
 
+/// What is in the place of a part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    Part,
+    /// The part, shifted up as far as it goes.
+    UpperPart,
+    /// The address of a copy of the part, and of the parts with [`Content::Nothing`] that follow it.
+    Address,
+    Nothing,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Piece {
-    /// The legal type of the part.
     pub part: Vt,
     /// The type that it has in its place.
     pub placed: Vt,
+    /// The type whose low bits that is. It differs only once the compiler has chosen a legal one for a register.
+    pub carrier: Vt,
+    pub content: Content,
     pub place: Place,
 }
 
@@ -52,10 +71,24 @@ pub struct Piece {
 pub struct Passing {
     /// The type that is split into the pieces: that of the value, another of its size, or that of an address.
     pub whole: Vt,
+    /// What that is first divided into: itself, its lanes, or vectors that may have more or wider lanes.
+    pub chunk: Vt,
     /// The pieces are the address of a copy.
     pub is_indirect: bool,
+    /// What that copy is like.
+    pub stored: Option<Stored>,
     /// In [`Assignment::pieces`], in the order of memory.
     pub pieces: Slice,
+}
+
+/// A value in memory, as a row of its parts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stored {
+    pub chunk: Vt,
+    pub part: Vt,
+    /// What each part is widened to.
+    pub slot: Vt,
+    pub count: usize,
 }
 
 /// The places of a list of values.
@@ -66,12 +99,15 @@ pub struct Assignment {
     pub stack_bytes: u32,
     /// The largest alignment of anything on the stack.
     pub stack_align: u32,
+    /// Why the last value has no place, if the convention says so.
+    pub refusal: Option<String>,
     used: SmallVec<[RegUnit; 16]>,
 }
 
 enum Outcome {
     Unplaced,
     Placed,
+    Refused,
     /// The whole value starts again as this type; as its address if the flag says so.
     Restart(Vt, bool),
 }
@@ -82,10 +118,13 @@ struct Assigner<'a, M> {
     out: &'a mut Assignment,
     is_variadic: bool,
     value: Passed,
-    parts: SmallVec<[Vt; 4]>,
+    parts: Breakdown,
     first_piece: usize,
     /// What the next part has become so far.
     vt: Vt,
+    content: Content,
+    /// The first part that goes by address takes the rest with it.
+    takes_later_parts: bool,
 }
 
 impl Assignment {
@@ -102,6 +141,16 @@ impl Assignment {
         passing.pieces.of(&self.pieces)
     }
 
+    /// Whether a `byval` argument is copied among those on the stack, and not passed as the address of a copy.
+    pub fn is_copied(&self, passing: Passing) -> bool {
+        matches!(self.pieces_of(passing)[0].place, Place::Copy(..))
+    }
+
+    /// Whether any value or part is passed as the address of a copy.
+    pub fn has_addresses(&self) -> bool {
+        self.values.iter().any(|it| it.is_indirect) || self.pieces.iter().any(|it| it.content == Content::Address)
+    }
+
     /// Finds a place for one more value. Returns whether there is one.
     pub fn add(
         &mut self,
@@ -111,8 +160,10 @@ impl Assignment {
         is_variadic: bool,
         value: Passed,
     ) -> bool {
-        let (first_piece, parts) = (self.pieces.len(), machine.part_types(value.vt));
-        Assigner { target, machine, out: self, is_variadic, value, parts, first_piece, vt: Vt::NONE }.assign(actions)
+        let (first_piece, parts) = (self.pieces.len(), Breaker { target, machine }.break_up(value.vt));
+        let (vt, content, takes_later_parts) = (Vt::NONE, Content::Part, false);
+        Assigner { target, machine, out: self, is_variadic, value, parts, first_piece, vt, content, takes_later_parts }
+            .assign(actions)
     }
 }
 
@@ -120,22 +171,32 @@ impl<M: Machine> Assigner<'_, M> {
     fn assign(mut self, actions: Slice) -> bool {
         /// A value may be converted and then passed by address; a description that asks for more goes in a circle.
         const RESTARTS: u32 = 2;
-        let (mut restarts, mut is_indirect) = (0, false);
-        while let Some(&part) = self.parts.get(self.position()) {
-            self.vt = part;
+        let (original, parts, mut restarts, mut stored) = (self.value, self.parts, 0, None);
+        while self.position() < self.parts.count {
+            (self.vt, self.content) = (self.parts.part, Content::Part);
             match self.run(actions) {
                 Outcome::Placed => {}
                 Outcome::Restart(vt, by_address) if self.position() == 0 && restarts < RESTARTS => {
-                    (restarts, is_indirect) = (restarts + 1, is_indirect || by_address);
-                    self.value = Passed { vt, is_pointer: by_address, ..self.value };
-                    self.parts = self.machine.part_types(vt);
+                    // The copy of a `byval` argument is made anyway, and the value is its address already.
+                    if by_address && original.by_value.is_none() {
+                        let is_narrow = original.vt.is_vector() && parts.part.is_scalar_int() && parts.part < vt;
+                        let slot = if is_narrow { vt } else { parts.part };
+                        stored = Some(Stored { chunk: parts.chunk, part: parts.part, slot, count: parts.count });
+                    }
+                    restarts += 1;
+                    self.value = Passed { vt, is_pointer: by_address, by_value: None, ..self.value };
+                    self.parts = self.breaker().break_up(vt);
                 }
                 _ => return false,
             }
         }
-        let pieces = Slice::since(self.first_piece, &self.out.pieces);
-        self.out.values.push(Passing { whole: self.value.vt, is_indirect, pieces });
+        let (pieces, is_indirect) = (Slice::since(self.first_piece, &self.out.pieces), stored.is_some());
+        self.out.values.push(Passing { whole: self.value.vt, chunk: self.parts.chunk, is_indirect, stored, pieces });
         true
+    }
+
+    fn breaker(&mut self) -> Breaker<'_, M> {
+        Breaker { target: self.target, machine: self.machine }
     }
 
     /// How many parts have their place.
@@ -154,7 +215,7 @@ impl<M: Machine> Assigner<'_, M> {
     }
 
     fn apply(&mut self, action: &Action) -> Outcome {
-        let (position, remaining) = (self.position(), self.parts.len() - self.position());
+        let (position, remaining) = (self.position(), self.parts.count - self.position());
         match *action {
             Action::If(ref condition, then) if self.holds(condition) => return self.run(then),
             Action::If(..) => {}
@@ -168,7 +229,18 @@ impl<M: Machine> Assigner<'_, M> {
             Action::BitConvert(vt) if vt.total_bits() == self.value.vt.total_bits() => {
                 return Outcome::Restart(vt, false);
             }
+            // One lane cannot start again without the others.
+            Action::BitConvert(vt) if vt.total_bits() == self.vt.total_bits() => return Outcome::Refused,
             Action::BitConvert(_) => {}
+            Action::PromoteToUpperBits(vt) => (self.vt, self.content) = (vt, Content::UpperPart),
+            Action::PassPartIndirect { address, takes_later_parts } => {
+                (self.vt, self.content) = (address, Content::Address);
+                self.takes_later_parts = takes_later_parts;
+            }
+            Action::Refuse(ref why) => {
+                self.out.refusal = Some(why.clone());
+                return Outcome::Refused;
+            }
             Action::PassIndirect(vt) => return Outcome::Restart(vt, true),
             Action::AssignToReg { ref registers, ref shadows } => {
                 if let Some(free) = registers.iter().position(|&reg| self.out.is_free(self.target, reg)) {
@@ -217,7 +289,10 @@ impl<M: Machine> Assigner<'_, M> {
             Condition::Type(ref types) => types.contains(&self.vt),
             Condition::WholeType(ref types) => types.contains(&self.value.vt),
             Condition::VectorBits(bits) => self.vt.is_vector() && self.vt.total_bits() == bits,
-            Condition::Parts { least, most } => (least..=most).contains(&(self.parts.len() as u32)),
+            Condition::Parts { least, most } => (least..=most).contains(&(self.parts.count as u32)),
+            Condition::WholeBytes { least, most } => (least..=most).contains(&self.value.vt.bytes()),
+            Condition::AmongFirst(count) => self.out.pieces.len() < count as usize,
+            Condition::RegisterFree(ref registers) => registers.iter().any(|&reg| self.out.is_free(self.target, reg)),
             Condition::Features(condition) => condition.holds(self.machine.features()),
             Condition::ByVal => self.value.by_value.is_some(),
             Condition::SRet => self.value.is_sret,
@@ -225,7 +300,11 @@ impl<M: Machine> Assigner<'_, M> {
             Condition::Nest => self.value.is_nest,
             Condition::Extend => self.value.extension != Extension::Any,
             Condition::Pointer => self.value.is_pointer,
-            Condition::Split => self.parts.len() > 1 && self.position() == 0,
+            Condition::ZeroExtend => self.value.extension == Extension::Zero,
+            Condition::Member => self.value.is_member,
+            Condition::Vector => self.vt.is_vector(),
+            Condition::FirstPart => self.position() == 0,
+            Condition::Split => self.parts.count > 1 && self.position() == 0,
             Condition::Variadic(wanted) => self.is_variadic == wanted,
             Condition::Unnamed(wanted) => self.value.is_unnamed == wanted,
             Condition::StackUnused => !self.out.pieces.iter().any(|piece| matches!(piece.place, Place::Stack(_))),
@@ -240,7 +319,10 @@ impl<M: Machine> Assigner<'_, M> {
         if let Place::Register(reg) = place {
             self.take(reg);
         }
-        self.out.pieces.push(Piece { part: self.parts[self.position()], placed: self.vt, place });
+        let follows_address = self.takes_later_parts
+            && self.out.pieces[self.first_piece..].last().is_some_and(|last| last.content != Content::Part);
+        let content = if follows_address { Content::Nothing } else { self.content };
+        self.out.pieces.push(Piece { part: self.parts.part, placed: self.vt, carrier: self.vt, content, place });
     }
 
     fn reserve(&mut self, size: u32, align: u32) -> u32 {

@@ -1,13 +1,14 @@
 //! Calling conventions and the names of runtime routines, as `prelude/calling.td` declares them.
 
 mod assign;
+mod parts;
 
 use base::{IdxVec, Slice, index};
 use ops::Vt;
 use serde::{Deserialize, Serialize};
 
-pub use self::assign::{Assignment, Machine, Passed, Passing, Piece, Place};
-use crate::{Reg, Requirement};
+pub use self::assign::{Assignment, Content, Machine, Passed, Passing, Piece, Place, Stored};
+use crate::{FeatureSet, Reg, Requirement};
 
 index!(
     /// A `Convention` record.
@@ -20,12 +21,29 @@ pub struct Calling {
     pub conventions: IdxVec<ConventionId, Convention>,
     /// The pool of every list of actions.
     pub actions: Vec<Action>,
+    /// The floats and vectors that are passed whole. With no list, those are the legal ones.
+    pub passed_types: Vec<PassedTypes>,
+    pub passed_as: Vec<PassedAs>,
     /// Sorted by standard name.
     pub runtime_calls: Vec<RuntimeCall>,
     /// Widest first.
     pub copy_units: Vec<CopyUnit>,
     /// Whether a call of a thread-local variable gives its address.
     pub has_dynamic_tls: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PassedTypes {
+    pub condition: crate::Condition,
+    pub types: Vec<Vt>,
+}
+
+/// An exception to the rules by which vectors are broken up.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct PassedAs {
+    pub condition: crate::Condition,
+    pub whole: Vt,
+    pub chunk: Vt,
 }
 
 /// A type in which blocks of memory are moved.
@@ -46,6 +64,8 @@ pub struct Convention {
     pub results: Slice,
     /// In the order in which they are saved.
     pub callee_saved: Vec<Reg>,
+    /// The first of these whose condition holds replaces that list.
+    pub callee_saved_variants: Vec<(crate::Condition, Vec<Reg>)>,
     pub variadic: Option<VarArgs>,
     pub returns_sret: bool,
     pub trusts_extended_results: bool,
@@ -60,6 +80,13 @@ pub struct Convention {
     pub vector_section: String,
 }
 
+impl Convention {
+    /// What a function with these features preserves.
+    pub fn callee_saved(&self, features: FeatureSet) -> &[Reg] {
+        self.callee_saved_variants.iter().find(|it| it.0.holds(features)).map_or(&self.callee_saved, |it| &it.1)
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Action {
     /// Runs a list of actions if the condition holds.
@@ -67,7 +94,13 @@ pub enum Action {
     Delegate(Slice),
     Promote(Vt),
     BitConvert(Vt),
+    PromoteToUpperBits(Vt),
     PassIndirect(Vt),
+    PassPartIndirect {
+        address: Vt,
+        takes_later_parts: bool,
+    },
+    Refuse(String),
     AssignToReg {
         registers: Vec<Reg>,
         /// Empty, or one for each register.
@@ -99,13 +132,20 @@ pub enum Condition {
     WholeType(Vec<Vt>),
     VectorBits(u32),
     Parts { least: u32, most: u32 },
+    WholeBytes { least: u32, most: u32 },
+    AmongFirst(u32),
+    RegisterFree(Vec<Reg>),
     Features(crate::Condition),
     ByVal,
     SRet,
     InReg,
     Nest,
     Extend,
+    ZeroExtend,
     Pointer,
+    Member,
+    Vector,
+    FirstPart,
     Split,
     Variadic(bool),
     Unnamed(bool),

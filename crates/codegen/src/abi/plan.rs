@@ -1,0 +1,106 @@
+//! The places of a signature's arguments and results.
+
+use std::rc::Rc;
+
+use base::{Diagnostic, Result};
+use ops::{Access, Vt};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use target::calling::{Assignment, ConventionId, Passed, Place};
+
+use super::{Lowering, Signature};
+
+pub(super) type PassedList = SmallVec<[Passed; 8]>;
+
+pub(super) struct Plan {
+    /// With the hidden argument first, if there is one.
+    pub passed: PassedList,
+    pub arguments: Assignment,
+    pub returned: PassedList,
+    /// `None` if they are returned in memory, through a hidden argument.
+    pub results: Option<Assignment>,
+    /// Where the address of the results is returned, if the convention returns it in their place.
+    pub returned_address: Option<Assignment>,
+}
+
+/// The plans that have been made for one set of features. A module has few different signatures.
+#[derive(Default)]
+pub struct KnownPlans(FxHashMap<(ConventionId, bool, usize, PassedList), Rc<Plan>>);
+
+pub(super) fn plan<'t>(l: &mut impl Lowering<'t>, signature: Signature) -> Result<Rc<Plan>> {
+    let pool = &l.dag().tables.abi.passed;
+    let mut all = PassedList::from_slice(signature.arguments.of(pool));
+    all.extend_from_slice(signature.results.of(pool));
+    let key = (signature.convention, signature.is_variadic, signature.results.len as usize, all);
+    if let Some(known) = l.known_plans().0.get(&key) {
+        return Ok(Rc::clone(known));
+    }
+    let made = Rc::new(make_plan(l, signature)?);
+    l.known_plans().0.insert(key, Rc::clone(&made));
+    Ok(made)
+}
+
+fn make_plan<'t>(l: &mut impl Lowering<'t>, signature: Signature) -> Result<Plan> {
+    const MOST_STACK_BYTES: u32 = 1 << 30;
+    let (pool, address) = (&l.dag().tables.abi.passed, result_pointer(l.dag().pointer));
+    let [mut passed, returned] = [signature.arguments, signature.results].map(|it| PassedList::from_slice(it.of(pool)));
+    let results = assign(l, signature, true, &returned)?.ok().filter(|results| !results.has_addresses());
+    if results.is_none() {
+        passed.insert(0, address);
+    }
+    let arguments = assign(l, signature, false, &passed)?.map_err(|vt| {
+        Diagnostic::error(format!("the calling convention has no place for an argument of type {vt}"))
+            .note("its actions can end with `CCAssignToStack<0, 0>`, which takes anything")
+    })?;
+    if arguments.stack_bytes > MOST_STACK_BYTES {
+        return Err(Diagnostic::error("these arguments take more than 1 GiB of the stack"));
+    }
+    let returns_address = l.target().calling.conventions[signature.convention].returns_sret
+        && passed.iter().any(|it| it.is_sret)
+        && (returned.is_empty() || results.is_none());
+    let returned_address = if returns_address { assign(l, signature, true, &[address])?.ok() } else { None };
+    Ok(Plan { passed, arguments, returned, results, returned_address })
+}
+
+pub(super) fn result_pointer(vt: Vt) -> Passed {
+    Passed { vt, is_pointer: true, is_sret: true, ..Passed::default() }
+}
+
+/// The places of some values, or the type of the first that has none. It is an error if the convention refuses one.
+fn assign<'t>(
+    l: &mut impl Lowering<'t>,
+    signature: Signature,
+    are_results: bool,
+    values: &[Passed],
+) -> Result<std::result::Result<Assignment, Vt>> {
+    let (target, convention) = (l.target(), &l.target().calling.conventions[signature.convention]);
+    let (actions, reserved) =
+        if are_results { (convention.results, 0) } else { (convention.arguments, convention.reserved_stack) };
+    let mut assignment = Assignment::new(reserved);
+    let refused = |vt: Vt, why: &str| {
+        let verb = if are_results { "returned" } else { "passed" };
+        Diagnostic::error(format!("a value of type {vt} cannot be {verb}: {why}"))
+    };
+    for &value in values {
+        if !assignment.add(target, l, actions, signature.is_variadic, value)
+            || (are_results && assignment.stack_bytes != 0)
+        {
+            return assignment.refusal.map_or(Ok(Err(value.vt)), |why| Err(refused(value.vt, &why)));
+        }
+    }
+    for piece in &mut assignment.pieces {
+        if let Place::Register(reg) = piece.place {
+            let lacking = || refused(piece.part, "its register cannot be used with these features");
+            piece.carrier = l.carrier(piece.placed, reg).ok_or_else(lacking)?;
+        }
+    }
+    Ok(Ok(assignment))
+}
+
+/// The accesses to results that lie in memory, each with its offset.
+pub(super) fn in_memory(results: &[Passed], most_align: u32) -> impl Iterator<Item = (Access, i64)> {
+    results.iter().map(move |result| {
+        let align = (1 << result.align_log2).min(most_align.into());
+        (Access::new(result.vt, align).piece(result.vt, result.offset.into()), result.offset.into())
+    })
+}
