@@ -99,7 +99,7 @@ pub static TABLE: &[Entry] = &[
     row(String, Implemented, "patchable-function-entry-section", "This section lists the address of its no-ops."),
     row(String, Implemented, "patchable-function", "Its first instruction can be replaced by a short jump.").with(&["prologue-short-redirect"]),
     row(String, Implemented, "trap-func-name", "A trap calls this function."),
-    row(String, Implemented, "denormal-fp-math, denormal-fp-math-f32", "They say what the processor is set to do with denormal numbers."),
+    row(String, Harmless, "denormal-fp-math, denormal-fp-math-f32", "They say what the processor is set to do with denormal numbers."),
     row(String, Implemented, "bss-section, data-section, relro-section, rodata-section, implicit-section-name",
         "It goes into this section if it is of that kind, as `#pragma clang section` asks."),
     row(String, Harmless, "approx-func-fp-math, correctly-rounded-divide-sqrt-fp-math, less-precise-fpmad, no-infs-fp-math, \
