@@ -11,6 +11,9 @@ def RISCV64 : Target {
 
 def : ObjectFormat { let isHosted = true; }
 
+// Only the kernel can flush the instruction caches of the other cores. The 0 asks for that.
+def : RuntimeCall<"__clear_cache", "__riscv_flush_icache"> { let MoreArguments = [0]; }
+
 defvar XLen = 64;
 include "riscv/riscv.td"
 include "riscv/vector.td"

@@ -329,6 +329,8 @@ class RuntimeCall<string standard, string name> {
   string Name = name;
   // The convention to call it with, if it is not the default one.
   Convention CalledWith = ?;
+  // Numbers, each as wide as a pointer, that it takes after the arguments of the standard routine.
+  list<int> MoreArguments = [];
 }
 
 // A type in which `memcpy`, `memset` and `byval` move memory without a call. The widest that is available counts, with

@@ -26,7 +26,8 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     for record in records.derived_from("RuntimeCall") {
         let convention = record.field("CalledWith")?.if_set().map(|value| conventions.get(value)).transpose()?;
         let (standard, name) = (record.field("Standard")?.str()?.to_owned(), record.field("Name")?.str()?.to_owned());
-        compiler.target.calling.runtime_calls.push(RuntimeCall { standard, name, convention });
+        let more_arguments = record.field("MoreArguments")?.list()?.iter().map(|it| it.int()).collect::<Result<_>>()?;
+        compiler.target.calling.runtime_calls.push(RuntimeCall { standard, name, convention, more_arguments });
     }
     for record in records.derived_from("CopyUnit") {
         let (vt, requires) = (compiler.vt(record.field("Type")?)?, compiler.requirement(record)?);

@@ -30,10 +30,7 @@ pub fn call<'t>(l: &mut impl Lowering<'t>, node: Value, results: &[Value]) {
 pub fn runtime_call<'t>(l: &mut impl Lowering<'t>, name: &str, arguments: &[(Value, Extension)], result: Vt) -> Value {
     let target = l.target();
     let results = match super::runtime_routine(l.dag_mut(), target, name, arguments, result) {
-        Ok((callee, mut signature)) => {
-            let arguments: Values = arguments.iter().map(|argument| argument.0).collect();
-            lower(l, &mut signature, callee, &arguments)
-        }
+        Ok((callee, arguments, mut signature)) => lower(l, &mut signature, callee, &arguments),
         Err(error) => failed(l, error),
     };
     results.first().copied().unwrap_or_else(|| l.undef(result))

@@ -157,15 +157,18 @@ pub fn va_list_fields(target: &Target, convention: ConventionId) -> SmallVec<[Vt
     }
 }
 
-/// The address and the signature of a routine of the runtime, which libgcc or the C library calls `standard`.
+/// The address, the arguments and the signature of the routine that libgcc or the C library calls `standard`.
 pub fn runtime_routine(
     dag: &mut Dag,
     target: &Target,
     standard: &str,
     arguments: &[(Value, Extension)],
     result: Vt,
-) -> Result<(Value, Signature), Diagnostic> {
-    let (name, convention) = target.calling.runtime_call(standard);
+) -> Result<(Value, Values, Signature), Diagnostic> {
+    let (name, convention, more) = target.calling.runtime_call(standard);
+    let more = more.iter().map(|&number| (dag.constant(dag.pointer, number), Extension::Any));
+    let arguments: SmallVec<[_; 4]> = arguments.iter().copied().chain(more).collect();
+    let values = arguments.iter().map(|argument| argument.0).collect();
     let convention = convention.ok_or_else(|| missing_convention("ccc"))?;
     let widened = &target.calling.conventions[convention].always_sign_extended;
     let passed = |&(value, extension): &(Value, Extension)| {
@@ -178,7 +181,7 @@ pub fn runtime_routine(
     let results = Slice::append(&mut dag.tables.abi.passed, result);
     let address = Address { is_function: true, ..dag.tables.external(name) };
     let address = dag.tables.address(address);
-    Ok((dag.global_address(address, 0), Signature { convention, arguments, results, ..Signature::default() }))
+    Ok((dag.global_address(address, 0), values, Signature { convention, arguments, results, ..Signature::default() }))
 }
 
 pub fn missing_convention(keyword: &str) -> Diagnostic {

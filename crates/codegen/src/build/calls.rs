@@ -266,8 +266,8 @@ impl Builder<'_, '_> {
 
     /// Calls the routine that libgcc or the C library calls `name`. Without a result, the value is the call's node.
     pub(super) fn runtime(&mut self, name: &str, arguments: &[(Value, Extension)], result: Vt) -> Result<Value> {
-        let (callee, signature) = abi::runtime_routine(self.dag, self.target, name, arguments, result)?;
-        let operands: Values = std::iter::once(callee).chain(arguments.iter().map(|argument| argument.0)).collect();
+        let (callee, arguments, signature) = abi::runtime_routine(self.dag, self.target, name, arguments, result)?;
+        let operands: Values = std::iter::once(callee).chain(arguments).collect();
         let id = self.dag.tables.abi.signatures.push(signature);
         let node = self.dag.node(Op::AbstractCall, Vt::NONE, &operands, id.0, Flags::NONE);
         Ok(self.results(node, signature.results).first().copied().unwrap_or(node))

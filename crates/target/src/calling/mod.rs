@@ -177,6 +177,7 @@ pub struct RuntimeCall {
     pub standard: String,
     pub name: String,
     pub convention: Option<ConventionId>,
+    pub more_arguments: Vec<i64>,
 }
 
 impl Calling {
@@ -198,14 +199,14 @@ impl Calling {
         }
     }
 
-    /// The name and the convention under which the routine that libgcc calls `standard` is reached.
-    pub fn runtime_call<'a>(&'a self, standard: &'a str) -> (&'a str, Option<ConventionId>) {
+    /// The name, the convention and the further arguments of the routine that libgcc calls `standard`.
+    pub fn runtime_call<'a>(&'a self, standard: &'a str) -> (&'a str, Option<ConventionId>, &'a [i64]) {
         match self.runtime_calls.binary_search_by(|call| call.standard.as_str().cmp(standard)) {
             Ok(index) => {
                 let call = &self.runtime_calls[index];
-                (&call.name, call.convention.or_else(|| self.default_convention()))
+                (&call.name, call.convention.or_else(|| self.default_convention()), &call.more_arguments)
             }
-            Err(_) => (standard, self.default_convention()),
+            Err(_) => (standard, self.default_convention(), &[]),
         }
     }
 }
