@@ -84,6 +84,14 @@ fn require_known_system(triple: &str) -> Result<()> {
         .note("it makes ELF objects with the conventions of System V; to get those all the same, give `--target` a built-in name"))
 }
 
+/// Fails unless the triple is one for this target.
+pub(crate) fn require_triple(target: &Target, triple: &str) -> Result<()> {
+    if !target.triples.iter().any(|own| own.split('-').next() == triple.split('-').next()) {
+        return Err(Diagnostic::error(format!("target `{}` makes no code for `{triple}`", target.name)));
+    }
+    require_known_system(triple)
+}
+
 fn choices() -> String {
     let names: Vec<_> = BUILT_INS.iter().map(|built_in| built_in.name).collect();
     format!("`--target` takes the path of a .td file, or one of: {}", names.join(", "))

@@ -232,6 +232,17 @@ impl<'s> Module<'s> {
         self.names.globals.get(name).copied()
     }
 
+    /// Gives a string attribute to each function that has none of that name.
+    pub fn give_default_attribute(&mut self, key: &str, value: &str) {
+        for global in self.globals.iter_mut() {
+            if let Definition::Function(function) = &mut global.definition
+                && function.attributes.string(key).is_none()
+            {
+                function.attributes.strings.0.push((key.as_bytes().to_vec().into(), value.as_bytes().to_vec().into()));
+            }
+        }
+    }
+
     /// The functions that have a body, in the order of the source.
     pub fn bodies(&self) -> impl Iterator<Item = GlobalId> {
         self.order.iter().copied().filter(|&id| self.globals[id].function().is_some_and(|it| it.body.is_some()))

@@ -67,6 +67,8 @@ pub struct Options<'a> {
     /// The file in which a debugger is to look for the sections whose names end in `.dwo`.
     pub split_debug_file: Option<&'a str>,
     pub reports_stack_usage: bool,
+    /// String attributes for the functions that have none of that name.
+    pub default_attributes: &'a [(&'a str, &'a str)],
     /// Whether each function's allocation of registers is proved right.
     pub checks_allocation: bool,
 }
@@ -90,6 +92,7 @@ impl Options<'_> {
             assembler_folders: &[],
             split_debug_file: None,
             reports_stack_usage: false,
+            default_attributes: &[],
             checks_allocation: cfg!(debug_assertions),
         }
     }
@@ -153,7 +156,8 @@ pub fn parse<'s>(source: &'s Source, target: &Target) -> Result<Module<'s>> {
 /// From the text of a module to an object or to assembly.
 pub fn compile(source: &Source, target: &Target, options: Options) -> Result<Outcome> {
     let mut timings = Timings::start();
-    let module = parse(source, target)?;
+    let mut module = parse(source, target)?;
+    options.default_attributes.iter().for_each(|(key, value)| module.give_default_attribute(key, value));
     let (context, opening) = Context::new(&module, target, options)?;
     timings.lap(Pass::Module);
     let functions = context.compile_functions(&mut timings)?;

@@ -1,6 +1,6 @@
 //! `dagsmith link`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use ::link::{Image, ImageFormat, Input};
@@ -77,8 +77,24 @@ fn word_bits(text: &str) -> std::result::Result<u32, &'static str> {
         .ok_or("it must be a multiple of 8, up to 64")
 }
 
+/// Writes a program and perhaps its map, or neither.
+pub(super) fn write(output: &Path, bytes: &[u8], map_file: Option<&Path>, map: &str) -> Result<()> {
+    if map_file.is_some_and(|path| files::collide(path, output)) {
+        return Err(Diagnostic::error(format!("{} cannot hold both the program and its map", output.display())));
+    }
+    files::protect_inputs(output)?;
+    map_file.into_iter().try_for_each(|path| files::write(path, map.as_bytes()))?;
+    files::write(output, bytes)
+}
+
 impl Link {
     pub fn run(self) -> Result<ExitCode> {
+        if self.only.is_some() && matches!(self.format, Format::Elf | Format::Listing) {
+            return Err(Diagnostic::error("`--only` needs the `--format` of an image, such as `bin`"));
+        }
+        if self.word_bits.is_some() && matches!(self.format, Format::Elf | Format::Listing) {
+            return Err(Diagnostic::error("`--word-bits` needs the `--format` of an image, such as `readmemh`"));
+        }
         let target = self.machine.load(None)?;
         let mut inputs = Vec::new();
         for path in &self.objects {
@@ -88,12 +104,7 @@ impl Link {
         let request = bare::Request { keeps_all: self.keep_unused, ..bare::Request::new(features, memories) };
         let linked = bare::link(&target, inputs, &request)?;
         let bytes = self.encode(&linked.executable, &target, memories)?;
-        if self.map.as_ref().is_some_and(|map| files::collide(map, &self.output)) {
-            return Err(Diagnostic::error("`--map` and `-o` name the same file"));
-        }
-        files::protect_inputs(&self.output)?;
-        self.map.iter().try_for_each(|path| files::write(path, linked.map.as_bytes()))?;
-        files::write(&self.output, &bytes)?;
+        write(&self.output, &bytes, self.map.as_deref(), &linked.map)?;
         Ok(ExitCode::SUCCESS)
     }
 

@@ -6,9 +6,11 @@ mod compile;
 mod disasm;
 mod explain;
 mod files;
+mod flags;
 mod link;
 mod llc;
 mod options;
+mod product;
 mod report;
 mod run;
 mod sim;
@@ -96,7 +98,7 @@ fn words(mut words: Vec<OsString>) -> Vec<OsString> {
     }
     match words.get(1).and_then(|command| command.to_str()) {
         Some("cc" | "c++") if words[2..] != ["--help"] => words.insert(2, "--".into()),
-        Some("llc") => return words.into_iter().map(llc::respell).collect(),
+        Some("llc") => return llc::respell(&words),
         _ => {}
     }
     words

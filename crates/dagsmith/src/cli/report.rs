@@ -21,13 +21,14 @@ pub(super) fn choose(format: Format) {
     FORMAT.get_or_init(|| format);
 }
 
+pub(super) fn has_colour() -> bool {
+    io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
 /// Prints to standard error.
 pub(super) fn show(diagnostic: &Diagnostic) {
     let text = match FORMAT.get().copied().unwrap_or_default() {
-        Format::Human => {
-            let wants_plain = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-            diagnostic.render(io::stderr().is_terminal() && !wants_plain)
-        }
+        Format::Human => diagnostic.render(has_colour()),
         Format::Json => as_json(diagnostic).to_string(),
     };
     // There is nowhere left to report a failure of this.

@@ -3,6 +3,8 @@
 mod assembler;
 mod commands;
 mod descriptions;
+#[cfg(target_os = "linux")]
+mod driver;
 mod frames;
 mod growth;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]

@@ -1,132 +1,61 @@
-//! What a C compiler's command line asks for. Whatever does not concern us is kept, in order, for clang.
+//! The user's command line. clang works out what it means; we only take out our own flags, and tell files from values.
 
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
 
-use base::{Diagnostic, Result};
+use base::{Diagnostic, Result, Source};
+
+use crate::cli::flags::word_of;
 
 /// The flags whose value is the next word.
+#[rustfmt::skip]
 const WITH_VALUE: &[&str] = &[
-    "--config",
-    "--include",
-    "--param",
-    "--serialize-diagnostics",
-    "--sysroot",
-    "-A",
-    "-B",
-    "-D",
-    "-F",
-    "-I",
-    "-L",
-    "-MF",
-    "-MJ",
-    "-MQ",
-    "-MT",
-    "-T",
-    "-U",
-    "-Xassembler",
-    "-Xclang",
-    "-Xlinker",
-    "-Xpreprocessor",
-    "-e",
-    "-idirafter",
-    "-imacros",
-    "-include",
-    "-include-pch",
-    "-iprefix",
-    "-iquote",
-    "-isysroot",
-    "-isystem",
-    "-isystem-after",
-    "-iwithprefix",
-    "-iwithprefixbefore",
-    "-l",
-    "-mllvm",
-    "-resource-dir",
-    "-rpath",
-    "-u",
-    "-z",
+    "--config", "--define-macro", "--entry", "--for-linker", "--force-link", "--imacros", "--include",
+    "--include-directory", "--language", "--library-directory", "--output", "--param", "--serialize-diagnostics",
+    "--specs", "--std", "--sysroot", "--undefine-macro", "-A", "-B", "-D", "-F", "-G", "-I", "-L", "-MF", "-MJ", "-MQ",
+    "-MT", "-T", "-Tbss", "-Tdata", "-Ttext", "-U", "-Xanalyzer", "-Xassembler", "-Xclang", "-Xlinker",
+    "-Xpreprocessor", "-arch", "-cxx-isystem", "-dependency-dot", "-dependency-file", "-dumpdir", "-e",
+    "-fdebug-compilation-dir", "-idirafter", "-imacros", "-include", "-include-pch", "-iprefix", "-iquote", "-isysroot",
+    "-isystem", "-isystem-after", "-ivfsoverlay", "-iwithprefix", "-iwithprefixbefore", "-iwithsysroot", "-l", "-meabi",
+    "-mllvm", "-mthread-model", "-o", "-resource-dir", "-rpath", "-serialize-diagnostics", "-specs", "-u",
+    "-working-directory", "-x", "-z",
 ];
-const SOURCE_EXTENSIONS: [&str; 9] = ["c", "i", "cc", "cp", "cpp", "cxx", "c++", "C", "ii"];
 /// A response file may name another, but not this deeply.
 const DEEPEST: u32 = 32;
 
-/// Where to stop. The earliest that is asked for counts.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Stage {
-    /// Anywhere before the back end.
-    FrontEnd,
-    Assembly,
-    Object,
-    #[default]
-    Program,
-}
+/// A file, a flag, or a flag and its value.
+pub(super) struct Argument(pub Vec<OsString>);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    /// What clang turns into IR.
-    Source,
-    Assembly {
-        is_preprocessed: bool,
-    },
-    /// For the linker.
-    Other,
-}
+impl Argument {
+    pub fn file(&self) -> Option<&Path> {
+        let word = &self.0[0];
+        (word == "-" || !word.as_encoded_bytes().starts_with(b"-")).then_some(word.as_ref())
+    }
 
-pub(super) struct File {
-    pub path: PathBuf,
-    /// From `-x`.
-    pub language: Option<OsString>,
-}
-
-impl File {
-    pub fn kind(&self) -> Kind {
-        let (language, extension) =
-            (self.language.as_ref().and_then(|it| it.to_str()), self.path.extension().and_then(|it| it.to_str()));
-        match (language, extension) {
-            (Some("assembler"), _) | (None, Some("s")) => Kind::Assembly { is_preprocessed: true },
-            (Some("assembler-with-cpp"), _) | (None, Some("S" | "sx")) => Kind::Assembly { is_preprocessed: false },
-            (Some(_), _) | (None, Some("ll" | "bc")) => Kind::Source,
-            (None, Some(extension)) if SOURCE_EXTENSIONS.contains(&extension) => Kind::Source,
-            _ => Kind::Other,
+    /// What it hands to another tool, as `-Wl,a,b` and `-Xlinker a` do.
+    pub fn forwarded(&self, list: &str, single: &str) -> Option<Vec<OsString>> {
+        match &self.0[..] {
+            [flag, value] if flag == single => Some(vec![value.clone()]),
+            [flag] => {
+                let words = flag.as_encoded_bytes().strip_prefix(list.as_bytes())?;
+                Some(words.split(|&byte| byte == b',').map(word_of).collect())
+            }
+            _ => None,
         }
     }
-
-    fn is_header(&self) -> bool {
-        match &self.language {
-            Some(language) => language.as_encoded_bytes().ends_with(b"-header"),
-            None => self.path.extension().is_some_and(|it| ["h", "hh", "hpp", "hxx"].iter().any(|known| it == *known)),
-        }
-    }
-
-    /// The words that give it to clang.
-    pub fn words(&self) -> [OsString; 3] {
-        ["-x".into(), self.language.clone().unwrap_or_else(|| "none".into()), self.path.clone().into()]
-    }
-
-    /// What is made of it, in the current folder, when no `-o` says otherwise.
-    pub fn product(&self, extension: &str) -> PathBuf {
-        Path::new(self.path.file_name().unwrap_or_default()).with_extension(extension)
-    }
-}
-
-pub(super) enum Word {
-    Flag(OsString),
-    File(File),
 }
 
 #[derive(Default)]
 pub(super) struct Arguments {
-    pub words: Vec<Word>,
-    pub stage: Stage,
-    pub output: Option<PathBuf>,
+    /// For clang, in order.
+    pub list: Vec<Argument>,
     pub target: Option<String>,
     pub cpu: Option<String>,
 }
 
 impl Arguments {
     pub fn parse(words: Vec<OsString>) -> Result<Self> {
-        let (mut parsed, mut language, mut words) = (Self::default(), None, expand(words, 0)?.into_iter());
+        let (mut parsed, mut words) = (Self::default(), expand(words, 0)?.into_iter());
         while let Some(word) = words.next() {
             let text = word.to_string_lossy().into_owned();
             let mut value = |joined: &str| match joined {
@@ -137,102 +66,48 @@ impl Arguments {
                 ("--target" | "-target", joined) => parsed.target = Some(value(joined)?.to_string_lossy().into()),
                 ("--cpu", joined) => parsed.cpu = Some(value(joined)?.to_string_lossy().into()),
                 // Objects hold machine code only.
-                _ if text == "-flto" || text.starts_with("-flto=") => {}
-                _ if let Some(joined) = text.strip_prefix("-o") => parsed.output = Some(value(joined)?.into()),
-                _ if let Some(joined) = text.strip_prefix("-x") => {
-                    language = Some(value(joined)?).filter(|it| it != "none")
-                }
-                _ if WITH_VALUE.contains(&&*text) => parsed.words.extend([word, value("")?].map(Word::Flag)),
-                _ if text.starts_with('-') && text != "-" => parsed.words.push(Word::Flag(word)),
-                _ => parsed.words.push(Word::File(File { path: word.into(), language: language.clone() })),
+                _ if text.starts_with("-flto") || text == "-ffat-lto-objects" => {}
+                _ if WITH_VALUE.contains(&&*text) => parsed.list.push(Argument(vec![word, value("")?])),
+                _ => parsed.list.push(Argument(vec![word])),
             }
         }
-        parsed.stage = parsed.stage();
         Ok(parsed)
     }
 
-    fn stage(&self) -> Stage {
-        let is_question =
-            |flag: &OsString| ["-print-", "--print-", "-dump"].iter().any(|it| flag.to_string_lossy().starts_with(it));
-        if self.has(&["-E", "-M", "-MM", "-fsyntax-only", "-emit-llvm", "-###", "--version", "--precompile"])
-            || self.flags().any(is_question)
-            || self.files().all(File::is_header) && !self.flags().any(|flag| flag.as_encoded_bytes().starts_with(b"-l"))
-        {
-            return Stage::FrontEnd;
-        }
-        [("-S", Stage::Assembly), ("-c", Stage::Object)]
-            .into_iter()
-            .find(|it| self.has(&[it.0]))
-            .map_or(Stage::Program, |it| it.1)
+    pub fn words(&self) -> impl Iterator<Item = &OsString> {
+        self.list.iter().flat_map(|argument| &argument.0)
     }
 
-    pub fn flags(&self) -> impl DoubleEndedIterator<Item = &OsString> {
-        self.words.iter().filter_map(|word| if let Word::Flag(flag) = word { Some(flag) } else { None })
+    pub fn has(&self, flag: &str) -> bool {
+        self.list.iter().any(|argument| argument.0[0] == flag)
     }
 
-    pub fn files(&self) -> impl Iterator<Item = &File> {
-        self.words.iter().filter_map(|word| if let Word::File(file) = word { Some(file) } else { None })
-    }
-
-    pub fn has(&self, any: &[&str]) -> bool {
-        self.switch(any, &[]).is_some()
-    }
-
-    /// Whether the last of these flags is one that turns something on.
-    pub fn switch(&self, on: &[&str], off: &[&str]) -> Option<bool> {
-        let among = |flag: &OsString, names: &[&str]| names.iter().any(|name| flag == name);
-        self.flags().rev().find(|flag| among(flag, on) || among(flag, off)).map(|flag| among(flag, on))
-    }
-
-    /// The values of a flag such as `-I`, whether or not they are joined to it.
-    pub fn values(&self, name: &str) -> Vec<PathBuf> {
-        let mut flags = self.flags().map(|flag| flag.to_string_lossy());
-        std::iter::from_fn(|| {
-            let joined = flags.find_map(|flag| flag.strip_prefix(name).map(String::from))?;
-            Some(if joined.is_empty() { flags.next()?.into_owned() } else { joined }.into())
+    /// The value of the last such flag, whether or not it is joined to it.
+    pub fn value(&self, name: &str) -> Option<OsString> {
+        self.list.iter().rev().find_map(|Argument(words)| {
+            let joined = words[0].as_encoded_bytes().strip_prefix(name.as_bytes())?;
+            Some(words.get(1).cloned().unwrap_or_else(|| word_of(joined)))
         })
-        .collect()
     }
 
-    /// The files that `-l` names on a bare machine, where the runtime stands for the C library.
-    pub fn archives(&self) -> Result<Vec<PathBuf>> {
-        let (folders, mut archives) = (self.values("-L"), Vec::new());
-        for name in self.values("-l") {
-            let file = format!("lib{}.a", name.display());
-            match folders.iter().map(|folder| folder.join(&file)).find(|path| path.is_file()) {
-                Some(path) => archives.push(path),
-                None if ["c", "m", "gcc"].iter().any(|known| name == **known) => {}
-                None => return Err(Diagnostic::error(format!("no folder of `-L` has {file}"))),
-            }
-        }
-        Ok(archives)
+    pub fn for_assembler(&self) -> impl Iterator<Item = OsString> {
+        self.list.iter().filter_map(|argument| argument.forwarded("-Wa,", "-Xassembler")).flatten()
     }
+}
 
-    /// What makes `-MD` speak of `product`, although clang writes its IR elsewhere.
-    pub fn dependency_flags(&self, product: &Path) -> Vec<OsString> {
-        let given = |names: &[&str]| {
-            self.flags().any(|flag| names.iter().any(|it| flag.as_encoded_bytes().starts_with(it.as_bytes())))
-        };
-        let mut flags = Vec::new();
-        if self.has(&["-MD", "-MMD"]) && !given(&["-MF"]) {
-            flags.extend(["-MF".into(), product.with_extension("d").into()]);
-        }
-        if given(&["-MD", "-MMD", "-Wp,-MD", "-Wp,-MMD"]) && !given(&["-MT", "-MQ"]) {
-            flags.extend(["-MQ".into(), product.into()]);
-        }
-        flags
-    }
+pub(super) fn starts_with_any(word: &OsStr, starts: &[&str]) -> bool {
+    starts.iter().any(|start| word.as_encoded_bytes().starts_with(start.as_bytes()))
 }
 
 /// Replaces each `@file` by the words in the file, if there is such a file.
 fn expand(words: Vec<OsString>, depth: u32) -> Result<Vec<OsString>> {
     let mut all = Vec::new();
     for word in words {
-        match word.to_str().and_then(|word| std::fs::read_to_string(word.strip_prefix('@')?).ok()) {
+        match word.to_str().and_then(|word| Source::read(word.strip_prefix('@')?.as_ref()).ok()) {
             Some(_) if depth == DEEPEST => {
                 return Err(Diagnostic::error(format!("{} includes itself", word.display())));
             }
-            Some(text) => all.extend(expand(split(&text), depth + 1)?),
+            Some(file) => all.extend(expand(split(&file.bytes), depth + 1)?),
             None => all.push(word),
         }
     }
@@ -240,16 +115,16 @@ fn expand(words: Vec<OsString>, depth: u32) -> Result<Vec<OsString>> {
 }
 
 /// Splits at blanks that are neither in quotes nor after a backslash.
-fn split(text: &str) -> Vec<OsString> {
-    let (mut words, mut word, mut quote, mut letters) = (Vec::new(), None::<String>, None, text.chars());
-    while let Some(letter) = letters.next() {
-        match letter {
-            '\\' => word.get_or_insert_default().extend(letters.next()),
-            _ if quote == Some(letter) => quote = None,
-            '"' | '\'' if quote.is_none() => (quote, word) = (Some(letter), Some(word.unwrap_or_default())),
-            _ if letter.is_whitespace() && quote.is_none() => words.extend(word.take()),
-            _ => word.get_or_insert_default().push(letter),
+pub(super) fn split(text: &[u8]) -> Vec<OsString> {
+    let (mut words, mut word, mut quote, mut bytes) = (Vec::new(), None::<Vec<u8>>, None, text.iter().copied());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => word.get_or_insert_default().extend(bytes.next()),
+            _ if quote == Some(byte) => quote = None,
+            b'"' | b'\'' if quote.is_none() => (quote, word) = (Some(byte), Some(word.unwrap_or_default())),
+            _ if byte.is_ascii_whitespace() && quote.is_none() => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(byte),
         }
     }
-    words.into_iter().chain(word).map(OsString::from).collect()
+    words.into_iter().chain(word).map(|word| word_of(&word)).collect()
 }

@@ -1,24 +1,38 @@
 //! `dagsmith cc` and `dagsmith c++`: clang's front end and optimizer, then our back end, then a linker.
+//!
+//! clang plans the jobs, and we carry them out. All are checked before the first one runs.
 
 mod arguments;
+mod bare;
 mod clang;
+mod jobs;
+mod plan;
+mod request;
+mod tools;
 
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, Stdio};
+use std::process::{Command, ExitCode};
 
-use ::link::Input;
-use base::{Diagnostic, Result, Source};
-use mc::{Format, Output};
+use base::{Diagnostic, Result, inputs};
+use mc::{Object, Output};
+use serde_json::json;
 use target::Target;
 use tempfile::TempDir;
 
-use super::compile::{CodeOptions, RelocationModel};
-use super::files;
 use super::options::TargetOptions;
-use crate::bare;
+use super::{files, report};
 use crate::targets::{self, BuiltIn};
-use arguments::{Arguments, File, Kind, Stage, Word};
+use arguments::{Argument, Arguments, starts_with_any};
+use plan::{Job, Kind, Plan};
+use request::Request;
+#[cfg(test)]
+pub(super) use {bare::TABLE as LINKER_FLAGS, request::TABLE as COMPILER_FLAGS};
+
+/// What the runtime and the linker for bare machines count on.
+const FOR_BARE_MACHINES: [&str; 6] =
+    ["-nostdlibinc", "-nostdlib", "-ffunction-sections", "-fdata-sections", "-fuse-init-array", "-fintegrated-as"];
 
 #[derive(clap::Args)]
 #[command(
@@ -33,8 +47,8 @@ pub(super) struct Cc {
 
 enum Failure {
     Ours(Diagnostic),
-    /// clang has said why.
-    Clang(ExitCode),
+    /// Another program has said why.
+    Theirs(ExitCode),
 }
 
 impl From<Diagnostic> for Failure {
@@ -50,16 +64,18 @@ struct Driver {
     machine: TargetOptions,
     target: Target,
     clang: PathBuf,
-    /// What every call of clang starts with.
-    common: Vec<OsString>,
+    /// What comes before the user's words.
+    defaults: Vec<OsString>,
     scratch: TempDir,
+    /// Each file that a job writes, and the user's file that it stems from.
+    origins: Vec<(PathBuf, PathBuf)>,
 }
 
 impl Cc {
     pub fn run(self, is_cxx: bool) -> Result<ExitCode> {
         match Driver::new(Arguments::parse(self.arguments)?, is_cxx)?.run() {
             Ok(()) => Ok(ExitCode::SUCCESS),
-            Err(Failure::Clang(status)) => Ok(status),
+            Err(Failure::Theirs(status)) => Ok(status),
             Err(Failure::Ours(error)) => Err(error),
         }
     }
@@ -76,155 +92,156 @@ impl Driver {
         };
         let failed = |why| Diagnostic::error(format!("cannot make temporary files: {why}"));
         let (target, scratch) = (machine.load(None)?, tempfile::tempdir().map_err(failed)?);
-        let mut common: Vec<OsString> = is_cxx.then(|| "--driver-mode=g++".into()).into_iter().collect();
+        let switches = [(is_cxx, "--driver-mode=g++"), (report::has_colour(), "-fcolor-diagnostics")];
+        let mut defaults: Vec<OsString> = switches.iter().filter(|it| it.0).map(|it| it.1.into()).collect();
         if triple.is_some() || targets::require_host(&target).is_err() {
             let triple = triple.as_ref().or(target.triples.first());
             let triple = triple
                 .ok_or_else(|| Diagnostic::error("the description has no `Triples`, so clang cannot compile for it"))?;
-            common.push(format!("--target={triple}").into());
+            defaults.push(format!("--target={triple}").into());
         }
         if target.object.is_hosted {
-            common.extend(machine.cpu.iter().map(|cpu| format!("-march={cpu}").into()));
+            defaults.extend(machine.cpu.iter().map(|cpu| format!("-march={cpu}").into()));
         } else {
-            common.extend(["-nostdlibinc".into(), "-idirafter".into(), clang::headers(scratch.path())?.into()]);
-            common.extend(target.system.clang_flags.iter().map(OsString::from));
+            defaults.extend(FOR_BARE_MACHINES.map(OsString::from));
+            defaults.extend(["-idirafter".into(), clang::headers(scratch.path())?.into()]);
+            defaults.extend(target.system.clang_flags.iter().map(OsString::from));
         }
-        Ok(Self { arguments, machine, target, clang: clang::find()?, common, scratch })
+        Ok(Self { arguments, machine, target, clang: clang::find()?, defaults, scratch, origins: Vec::new() })
     }
 
-    fn run(&self) -> Step<()> {
-        match self.arguments.stage {
-            Stage::FrontEnd => self.pass_on(),
-            Stage::Assembly | Stage::Object => self.compile_each(),
-            Stage::Program if self.target.object.is_hosted => self.link_hosted(),
-            Stage::Program => self.link_bare(),
+    fn run(mut self) -> Step<()> {
+        self.arguments.list.iter().filter_map(Argument::file).for_each(|path| {
+            inputs::note(if path == files::STANDARD { Path::new("/dev/stdin") } else { path });
+        });
+        let mut jobs = self.jobs()?;
+        let bare_link = self.take_bare_link(&mut jobs)?;
+        let requests = jobs.iter().map(|job| self.request(job)).collect::<Result<Vec<_>>>()?;
+        let mut objects = Vec::new();
+        for (job, request) in jobs.iter().zip(&requests) {
+            objects.extend(self.carry_out(job, request, bare_link.is_some())?);
         }
+        self.write_compilation_database(&jobs)?;
+        Ok(bare_link.map_or(Ok(()), |link| self.link_bare(link, objects))?)
     }
 
-    fn clang(&self) -> Command {
+    fn plan(&self) -> Result<Plan> {
         let mut command = Command::new(&self.clang);
-        command.args(&self.common).stdin(Stdio::inherit()).stdout(Stdio::inherit()).stderr(Stdio::inherit());
-        command
+        command.args(["-###", "--start-no-unused-arguments", "-Wno-error=unused-command-line-argument", "-fno-lto"]);
+        command.args(&self.defaults).arg("--end-no-unused-arguments").args(self.arguments.words());
+        let printed = command.env("TMPDIR", self.scratch.path()).output();
+        printed.map(Plan::read).map_err(|why| cannot_run(&self.clang, &why))
     }
 
-    /// Returns what clang printed, if that is piped.
-    fn call(&self, command: &mut Command) -> Step<Vec<u8>> {
-        let output =
-            command.output().map_err(|why| Diagnostic::error(format!("cannot run {}: {why}", self.clang.display())))?;
-        match output.status.code() {
-            Some(0) => Ok(output.stdout),
-            Some(status) => Err(Failure::Clang(ExitCode::from(status as u8))),
-            None => Err(Diagnostic::error(format!("{} was stopped: {}", self.clang.display(), output.status)).into()),
+    /// Prints whatever clang has to say about the command line, and gives what is left to do.
+    fn jobs(&mut self) -> Step<Vec<Job>> {
+        let mut plan = self.plan()?;
+        if self.choose_assemblers_machine(&plan.jobs)? {
+            plan = self.plan()?;
         }
-    }
-
-    /// Gives clang the whole command line, with other words in the place of each file.
-    fn call_with(&self, mut command: Command, mut replace: impl FnMut(&File) -> Step<Vec<OsString>>) -> Step<()> {
-        for word in &self.arguments.words {
-            match word {
-                Word::Flag(flag) => command.arg(flag),
-                Word::File(file) => command.args(replace(file)?),
-            };
-        }
-        self.call(command.args(self.arguments.output.iter().flat_map(|path| [Path::new("-o"), path]))).map(drop)
-    }
-
-    fn pass_on(&self) -> Step<()> {
-        if self.arguments.has(&["--version"]) {
+        if self.arguments.has("--version") {
             files::print(|out| writeln!(out, "dagsmith {}, with this front end:", env!("CARGO_PKG_VERSION")))?;
         }
-        self.call_with(self.clang(), |file| Ok(file.words().into()))
+        files::print(|out| out.write_all(&plan.printed.stdout))?;
+        let is_dry = self.arguments.has("-###");
+        let is_verbose = is_dry || self.arguments.has("-v") || self.arguments.has("--verbose");
+        io::stderr().write_all(if is_verbose { &plan.printed.stderr } else { &plan.messages }).ok();
+        let is_idle = plan.jobs.is_empty() && plan.printed.stdout.is_empty() && plan.messages.is_empty();
+        if is_idle && !is_verbose && self.arguments.list.iter().all(|argument| argument.file().is_none()) {
+            return Err(Diagnostic::error("no input files").into());
+        }
+        match plan.has_failed() {
+            true => Err(Failure::Theirs(ExitCode::FAILURE)),
+            false => Ok(if is_dry { Vec::new() } else { plan.jobs }),
+        }
     }
 
-    /// What clang makes of one file under `mode`.
-    fn front_end(&self, file: &File, mode: &[&str], product: &Path) -> Step<Vec<u8>> {
-        let mut command = self.clang();
-        command.args(self.arguments.flags()).args(self.arguments.dependency_flags(product)).args(file.words());
-        self.call(command.args(mode).args(["-Qunused-arguments", "-o", "-"]).stdout(Stdio::piped()))
-    }
-
-    /// `product` is what dependency files call the result.
-    fn compile(&self, file: &File, format: Format, product: &Path) -> Step<Output> {
-        let name = file.path.display();
-        let Kind::Assembly { is_preprocessed } = file.kind() else {
-            let source = Source::new(format!("{name} (as IR)"), self.front_end(file, &["-S", "-emit-llvm"], product)?);
-            return Ok(self.code_options().compile(&source, &self.target, &self.machine, format)?);
+    /// clang drops `-Wa,-march=` and its like. Makes them flags of its own, and returns whether there were any.
+    fn choose_assemblers_machine(&mut self, jobs: &[Job]) -> Result<bool> {
+        let is_new = |word: &OsString| {
+            starts_with_any(word, &["-march", "-mcpu", "-mfpu", "-mhwdiv"])
+                && !self.arguments.words().any(|it| it == word)
         };
-        let source = match is_preprocessed {
-            true => files::read(&file.path)?,
-            false => Source::new(format!("{name} (preprocessed)"), self.front_end(file, &["-E"], product)?),
+        let words: Vec<_> = self.arguments.for_assembler().filter(is_new).collect();
+        let has = |kind| jobs.iter().any(|job| job.kind() == kind);
+        if let Some(word) = words.first().filter(|_| has(Kind::Compile(mc::Format::Object))) {
+            let error = Diagnostic::error(format!("`-Wa,{}` is for assembly files only", word.display()));
+            return Err(error.note("inline assembly follows the compiler's own flag, without `-Wa,`"));
+        }
+        let applies = !words.is_empty() && has(Kind::Assemble);
+        self.arguments.list.extend(words.into_iter().filter(|_| applies).map(|word| Argument(vec![word])));
+        Ok(applies)
+    }
+
+    fn request(&self, job: &Job) -> Result<Request> {
+        if job.kind() == Kind::Tool {
+            return Ok(Request::default());
+        }
+        let mut request = Request::of(job)?;
+        // Assembly does not say what it is for, and flags such as `-m32` change that.
+        if job.kind() == Kind::Assemble && self.target.object.is_hosted {
+            targets::require_triple(&self.target, &request.triple)?;
+        }
+        // Up to version 15, clang says this by leaving a flag out.
+        request.finishing.has_plain_relocations |=
+            self.arguments.for_assembler().any(|it| it == "-mrelax-relocations=no");
+        request.side_files.iter().map(PathBuf::as_path).chain(job.path("-o")).try_for_each(files::protect_inputs)?;
+        Ok(request)
+    }
+
+    /// Gives the job's object and its origin, if we are to link it ourselves.
+    fn carry_out(&mut self, job: &Job, request: &Request, links: bool) -> Step<Option<(PathBuf, Object)>> {
+        let (origin, product) = (self.origin_of(job.input()).to_owned(), job.path("-o").unwrap_or(Path::new("-")));
+        self.origins.push((product.to_owned(), origin.clone()));
+        let made = match job.kind() {
+            Kind::Tool => self.call_tool(job).map(|()| None)?,
+            Kind::FrontEnd => self.front_end(job).map(|()| None)?,
+            Kind::Compile(format) => self.compile(job, request, format)?,
+            Kind::Assemble => Some((self.assemble(job, request)?, String::new())),
         };
-        if format == Format::Assembly {
-            return Ok(Output::Assembly(String::from_utf8_lossy(&source.bytes).into()));
-        }
-        let features = self.machine.features_or_all(&self.target)?;
-        Ok(Output::Object(mc::assemble(source, &self.target, features, &self.arguments.values("-I"))?))
-    }
-
-    fn code_options(&self) -> CodeOptions {
-        let (arguments, is_bare) = (&self.arguments, !self.target.object.is_hosted);
-        let is_pic =
-            arguments.switch(&["-fPIC", "-fpic", "-fPIE", "-fpie"], &["-fno-PIC", "-fno-pic", "-fno-PIE", "-fno-pie"]);
-        CodeOptions {
-            relocation_model: is_pic.map(|is_pic| if is_pic { RelocationModel::Pic } else { RelocationModel::Static }),
-            function_sections: arguments
-                .switch(&["-ffunction-sections"], &["-fno-function-sections"])
-                .unwrap_or(is_bare),
-            data_sections: arguments.switch(&["-fdata-sections"], &["-fno-data-sections"]).unwrap_or(is_bare),
-            ..CodeOptions::default()
-        }
-    }
-
-    fn compile_each(&self) -> Step<()> {
-        let inputs: Vec<_> = self.arguments.files().filter(|file| file.kind() != Kind::Other).collect();
-        if self.arguments.output.is_some() && inputs.len() > 1 {
-            return Err(Diagnostic::error("`-o` names one file, but there are several to write").into());
-        }
-        if inputs.is_empty() {
-            return self.pass_on();
-        }
-        let (format, extension) =
-            if self.arguments.stage == Stage::Assembly { (Format::Assembly, "s") } else { (Format::Object, "o") };
-        inputs.into_iter().try_for_each(|file| {
-            let product = self.arguments.output.clone().unwrap_or_else(|| file.product(extension));
-            Ok(files::write(&product, &self.compile(file, format, &product)?.into_bytes(&self.target)?)?)
-        })
-    }
-
-    fn program(&self) -> &Path {
-        self.arguments.output.as_deref().unwrap_or(Path::new("a.out"))
-    }
-
-    /// clang knows how to call the system's linker.
-    fn link_hosted(&self) -> Step<()> {
-        let (mut command, mut count) = (self.clang(), 0);
-        command.arg("-Qunused-arguments");
-        self.call_with(command, |file| {
-            if file.kind() == Kind::Other {
-                return Ok(vec![file.path.clone().into()]);
+        let Some((mut output, stack_usage)) = made else { return Ok(None) };
+        request.finishing.apply(&mut output, &stack_usage, product, &self.target)?;
+        match output {
+            Output::Object(object) if links => {
+                if !product.starts_with(self.scratch.path()) {
+                    files::write(product, &object.to_elf(&self.target)?)?;
+                }
+                Ok(Some((origin, object)))
             }
-            count += 1;
-            let object = self.scratch.path().join(file.product(&format!("{count}.o")));
-            files::write(&object, &self.compile(file, Format::Object, self.program())?.into_bytes(&self.target)?)?;
-            Ok(vec![object.into()])
-        })
+            _ => Ok(files::write(product, &output.into_bytes(&self.target)?).map(|()| None)?),
+        }
     }
 
-    fn link_bare(&self) -> Step<()> {
-        let mut inputs = Vec::new();
-        for file in self.arguments.files() {
-            if file.kind() == Kind::Other {
-                inputs.extend(Input::read(&files::read(&file.path)?, &self.target)?);
-            } else {
-                let object = self.compile(file, Format::Object, self.program())?.into_object()?;
-                inputs.push(Input::new(file.path.display().to_string(), object));
-            }
-        }
-        for archive in self.arguments.archives()? {
-            inputs.extend(Input::read(&files::read(&archive)?, &self.target)?);
-        }
-        let features = self.machine.features(&self.target)?;
-        let linked = bare::link(&self.target, inputs, &bare::Request::new(features, &self.target.system.memories))?;
-        Ok(files::write(self.program(), &linked.executable.to_elf(&self.target)?)?)
+    fn origin_of<'a>(&'a self, path: &'a Path) -> &'a Path {
+        let made = self.origins.iter().rev().find(|(made, _)| made == path && path != files::STANDARD);
+        made.map_or(path, |(_, origin)| origin)
+    }
+
+    /// `-MJ`, which clang leaves out when it only plans.
+    fn write_compilation_database(&self, jobs: &[Job]) -> Result<()> {
+        let Some(path) = self.arguments.value("-MJ").filter(|_| !jobs.is_empty()) else { return Ok(()) };
+        let words = self.defaults.iter().chain(self.arguments.words()).map(|word| word.to_string_lossy());
+        let words: Vec<_> = [self.clang.to_string_lossy()].into_iter().chain(words).collect();
+        let folder = std::env::current_dir().unwrap_or_default();
+        let entry = |job: &Job| {
+            let [directory, file, output] =
+                [&*folder, job.input(), job.path("-o").unwrap_or(Path::new("-"))].map(Path::to_string_lossy);
+            format!("{},\n", json!({"directory": directory, "file": file, "output": output, "arguments": words}))
+        };
+        let firsts = jobs.iter().filter(|job| job.has("-cc1") && self.origin_of(job.input()) == job.input());
+        files::write(path.as_ref(), firsts.map(entry).collect::<String>().as_bytes())
+    }
+}
+
+fn cannot_run(program: &Path, why: &io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot run {}: {why}", program.display()))
+}
+
+fn run(job: &Job) -> Step<()> {
+    let status = job.command().status().map_err(|why| cannot_run(job.program.as_ref(), &why))?;
+    match status.code() {
+        Some(0) => Ok(()),
+        Some(code) => Err(Failure::Theirs(ExitCode::from(code as u8))),
+        None => Err(Diagnostic::error(format!("{} was stopped: {status}", job.program.display())).into()),
     }
 }
