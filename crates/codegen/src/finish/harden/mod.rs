@@ -32,8 +32,8 @@ struct Hardener<'a> {
     input: Input<'a>,
     places: &'a Places,
     writer: Writer<'a>,
-    /// What each call or exit passes on in registers, or must leave as it is.
-    in_use: FxHashMap<Origin, RegSet>,
+    /// What each call or exit passes on in registers, or must leave as it is; by origin and whether it is an exit.
+    in_use: FxHashMap<(Origin, bool), RegSet>,
 }
 
 /// Where a sweep is.
@@ -59,7 +59,7 @@ pub fn run(input: Input, places: &Places, listing: &mut Listing) -> Outcome<bool
     hardener.run(has_forms).map(|()| hardener.writer.used_scratch)
 }
 
-fn registers_in_use(input: Input, places: &Places) -> FxHashMap<Origin, RegSet> {
+fn registers_in_use(input: Input, places: &Places) -> FxHashMap<(Origin, bool), RegSet> {
     let (tables, mut in_use) = (&input.function.tables, FxHashMap::<_, RegSet>::default());
     let scratch = places.touched(input.target.frame.layout.scratch_register);
     for inst in &input.function.insts {
@@ -76,7 +76,7 @@ fn registers_in_use(input: Input, places: &Places) -> FxHashMap<Origin, RegSet> 
             mir::Operand::Virtual(mention) if mention.role == Role::Use => Some(mention.fixed),
             _ => None,
         });
-        *in_use.entry(inst.origin).or_default() |= preserved | touched(places, passed);
+        *in_use.entry((inst.origin, inst.is_exit)).or_default() |= preserved | touched(places, passed);
     }
     in_use
 }
@@ -188,7 +188,7 @@ impl Hardener<'_> {
         let is_kept = listing.items.last().and_then(Item::inst).is_some_and(|last| listing.is_same(last, inst));
         let own = if is_kept { touched(self.places, registers(self.operands(inst))) } else { RegSet::EMPTY };
         let crosses = self.is(inst, InstFlags::CALL | InstFlags::RETURN);
-        own | self.in_use.get(&inst.origin).copied().filter(|_| crosses).unwrap_or_default()
+        own | self.in_use.get(&(inst.origin, self.is(inst, InstFlags::RETURN))).copied().filter(|_| crosses).unwrap_or_default()
     }
 
     fn written_since(&self, start: usize) -> RegSet {
