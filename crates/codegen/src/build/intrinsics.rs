@@ -159,7 +159,7 @@ impl Builder<'_, '_> {
         let values = arguments.iter().map(|&argument| self.value(argument)).collect::<Result<Values>>()?;
         match intrinsic {
             Intrinsic::Lifetime(op) => self.lifetime(op, values[values.len() - 1]),
-            Intrinsic::Trap(op) => drop(self.dag.op(op, Vt::NONE, &[])),
+            Intrinsic::Trap(op) => self.trap(op, call, &values)?,
             Intrinsic::Prefetch => drop(self.dag.op(Op::Prefetch, Vt::NONE, &values)),
             Intrinsic::VaStart => self.va_start(values[0])?,
             Intrinsic::VaCopy => self.va_copy(values[0], values[1])?,

@@ -19,6 +19,7 @@ mod intrinsics;
 mod library;
 mod masks;
 mod memory;
+mod profiling;
 mod protector;
 mod register_stack;
 mod spaces;
@@ -62,6 +63,8 @@ pub struct Scratch {
     /// The symbols of such blocks that cannot be reached.
     pub lost_symbols: Vec<Symbol>,
     pub exceptions: Exceptions,
+    /// Whether a profiler is called before each return.
+    profiles_exits: bool,
     /// A primitive value's node, or where an aggregate's start in `leaves`.
     values: IdxVec<Inst, Value>,
     leaves: Vec<Value>,
@@ -126,6 +129,7 @@ impl Scratch {
         self.block_symbols.clear();
         self.lost_symbols.clear();
         self.exceptions.clear();
+        self.profiles_exits = false;
         self.values.reset(body.instructions.len(), Value::NONE);
         self.leaves.clear();
         self.large.clear();
@@ -142,6 +146,7 @@ impl Builder<'_, '_> {
         self.survey()?;
         self.make_blocks();
         self.entry()?;
+        self.profile_entry()?;
         self.body.cfg.order().iter().try_for_each(|&block| self.block(block))
     }
 
@@ -151,10 +156,16 @@ impl Builder<'_, '_> {
             self.dag.origin = Origin(inst.0);
             let instruction = &self.body.instructions[inst];
             if let Opcode::Call(call) = instruction.opcode {
-                if self.call(inst, &self.body.calls[call])?.is_break() {
+                let call = &self.body.calls[call];
+                let flow =
+                    if self.scratch.profiles_exits { self.profiled_call(inst, call) } else { self.call(inst, call) };
+                if flow?.is_break() {
                     break;
                 }
             } else if instruction.opcode.ends_block() {
+                if self.scratch.profiles_exits && instruction.opcode == Opcode::Return {
+                    self.profile_exit()?;
+                }
                 self.terminator(inst)?;
             } else {
                 self.instruction(inst)?;

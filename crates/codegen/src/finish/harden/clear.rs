@@ -109,7 +109,8 @@ impl Hardener<'_> {
         let Some(exit) = exit.filter(|it| it.is_exit && !site.inst.is_glued && rest().all(|inst| inst.is_glued)) else {
             return Ok(());
         };
-        let needed = rest().chain([site.inst]).fold(self.in_use[&(exit.origin, true)], |set, it| set | self.mentioned_by(it));
+        let needed =
+            rest().chain([site.inst]).fold(self.in_use[&(exit.origin, true)], |set, it| set | self.mentioned_by(it));
         let start = self.writer.listing.items.len();
         if wanted.register_stack {
             let is_call = self.input.target.instructions.is(exit.opcode, InstFlags::CALL);

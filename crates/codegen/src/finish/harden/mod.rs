@@ -188,7 +188,12 @@ impl Hardener<'_> {
         let is_kept = listing.items.last().and_then(Item::inst).is_some_and(|last| listing.is_same(last, inst));
         let own = if is_kept { touched(self.places, registers(self.operands(inst))) } else { RegSet::EMPTY };
         let crosses = self.is(inst, InstFlags::CALL | InstFlags::RETURN);
-        own | self.in_use.get(&(inst.origin, self.is(inst, InstFlags::RETURN))).copied().filter(|_| crosses).unwrap_or_default()
+        own | self
+            .in_use
+            .get(&(inst.origin, self.is(inst, InstFlags::RETURN)))
+            .copied()
+            .filter(|_| crosses)
+            .unwrap_or_default()
     }
 
     fn written_since(&self, start: usize) -> RegSet {
