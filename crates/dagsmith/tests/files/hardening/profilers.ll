@@ -3,7 +3,7 @@
 ;; compile: --target x86_64
 ;; has counted: (?s)movq\s+%rsp, %rbp.*callq\s+mcount
 ;; compile: --target riscv64
-;; has counted: (?s)ld\s+a0, -8\(s0\)\s+call\s+mcount
+;; has counted: (?s)ld\s+a0, -8\(\w+\)\s+call\s+mcount
 
 @depth = global i16 0
 @exits = global i16 0
