@@ -126,11 +126,17 @@ impl FramePolicy {
         } else if distrusts_caller {
             policy.entry_align = stack_align.min(layout.word.into());
         }
+        let interval = u64::from(interval).min(1 << (layout.word.min(8) * 8 - 2));
         policy.probes = probe.filter(|name| !name.is_empty()).map(|name| Probes {
-            interval: (u64::from(interval) / stack_align).max(1) as i64 * stack_align as i64,
+            interval: (interval / stack_align).max(1) as i64 * stack_align as i64,
             routine: if name == "inline-asm" { AddressId::NONE } else { address_of(name) },
         });
         Ok(policy)
+    }
+
+    /// Whether callees are owed more alignment than the caller gives, so that none may take the function's place.
+    pub fn aligns_for_callees(&self) -> bool {
+        self.entry_align < self.call_align.max(self.least_align)
     }
 
     pub fn exposure(&self, object: FrameObject) -> Exposure {

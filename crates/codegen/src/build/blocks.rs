@@ -74,9 +74,12 @@ impl Builder<'_, '_> {
     }
 
     /// The unwinder passes no arguments. So a landing pad with PHIs is entered through a pad for each `invoke`, which
-    /// hands it the exception and the selector as two more parameters.
+    /// hands it the exception and the selector as two more parameters. Where the stack pointer moves for a call's
+    /// arguments, that pad also puts it back.
     pub(super) fn has_pads_on_its_edges(&self, block: ir::Block) -> bool {
-        self.function.personality.is_some() && self.body.phis(block).next().is_some() && self.pad_of(block).is_some()
+        self.function.personality.is_some()
+            && (self.dag.tables.has_dynamic_stack || self.body.phis(block).next().is_some())
+            && self.pad_of(block).is_some()
     }
 
     pub(super) fn enter_block(&mut self, block: ir::Block) {

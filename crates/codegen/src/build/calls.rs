@@ -181,6 +181,7 @@ impl Builder<'_, '_> {
 
     fn allows_tail_calls(&self) -> bool {
         !self.reserves_a_temporary()
+ && !self.dag.tables.frame.aligns_for_callees()
             && !self.scratch.survey.returns_twice
             && self.function.attributes.string("disable-tail-calls") != Some("true")
             // A `va_list` may point into the frame.
@@ -227,12 +228,13 @@ impl Builder<'_, '_> {
             Callee::Intrinsic(ir::Intrinsic::Nothing, _) => return self.jump(successors[0]),
             Callee::Intrinsic(_, name) => return Err(Diagnostic::error(format!("`{name}` cannot be invoked"))),
         }
+        let stack = self.dag.tables.has_dynamic_stack.then(|| abi::stack_pointer(self.dag, self.target));
         let (_, id) = self.abstract_call(inst, call, Continuation::Edges)?;
         let own_pad = self.has_pads_on_its_edges(successors[1]).then(|| self.dag.add_block(&[]));
         let (pad, normal) = (own_pad.unwrap_or(self.scratch.blocks[successors[1]]), self.dag.add_block(&[]));
         self.dag.end(Op::Br, &[], 0, &[Jump::to(pad, &[]).weighing(1), Jump::to(normal, &[]).weighing(CERTAIN)]);
         if let Some(pad) = own_pad {
-            self.pad_on_edge(pad, successors[1])?;
+            self.pad_on_edge(pad, successors[1], stack)?;
         }
         self.dag.enter(normal);
         let node = self.arrival(Arrival::Results(id));

@@ -5,7 +5,7 @@ use ir::{GlobalId, Inst, Opcode, Operand};
 use ops::{Extension, Op, Vt};
 
 use super::Builder;
-use crate::abi::{Arrival, SignatureId, Values};
+use crate::abi::{self, Arrival, SignatureId, Values};
 use crate::dag::{Emit, Value};
 use crate::finish::LandingPad;
 use crate::tables::Block;
@@ -66,10 +66,11 @@ impl Builder<'_, '_> {
         Ok([0, 1].map(|position| self.dag.result(node, position, self.dag.pointer)))
     }
 
-    /// Fills the pad of one `invoke`, whose target `to` has PHIs.
-    pub(super) fn pad_on_edge(&mut self, pad: Block, to: ir::Block) -> Result<()> {
+    /// Fills the pad of one `invoke`, which leads to `to`. `stack` is the stack pointer before the call, if it may move.
+    pub(super) fn pad_on_edge(&mut self, pad: Block, to: ir::Block, stack: Option<Value>) -> Result<()> {
         self.dag.enter(pad);
         let received = self.pad_of(to).map(|inst| self.receive_exception(inst)).transpose()?;
+        stack.into_iter().for_each(|stack| abi::set_stack_pointer(self.dag, self.target, stack));
         let mut exit = self.exit(to, 1)?;
         exit.arguments.extend(received.into_iter().flatten());
         self.dag.jump(exit.to, &exit.arguments);

@@ -38,6 +38,11 @@ define void @dynamic() "stackrealign" {
   ret void
 }
 
+define void @last_call() "stackrealign" {
+  tail call void @expect_aligned_call()
+  ret void
+}
+
 ; These two are entered as usual.
 define void @not_realigned() "no-realign-stack" {
   %room = alloca [32 x i8], align 256
