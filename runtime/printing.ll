@@ -11,7 +11,9 @@
 
 define signext $int @putchar($int %character) {
   %byte = trunc $int %character to i8
-  store volatile i8 %byte, ptr @__console_port
+  %wide = zext i8 %byte to i128
+  %stored = trunc i128 %wide to $port
+  store volatile $port %stored, ptr @__console_port
   %written = zext i8 %byte to $int
   ret $int %written
 }

@@ -3,8 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use base::{Diagnostic, Result, Source};
+use codegen::legalize::cost_of;
 use codegen::module::{self, Options};
+use codegen::rules::Rules;
 use link::{Input, Inputs};
+use ops::{Access, Op, Vt};
 use target::{FeatureSet, Target};
 
 use crate::bundle::PREFIX;
@@ -86,7 +89,7 @@ pub(crate) fn complete(
     inputs: &mut Inputs<'_>,
     widest_float: impl FnOnce(&Inputs<'_>, &str) -> Result<Option<u32>>,
 ) -> Result<()> {
-    let machine = machine(target);
+    let machine = machine(target, features);
     let templates = templates(&machine.iter().map(|(name, value)| (*name, value.as_str())).collect());
     let mut runtime = Runtime { target, features, templates, print_real: String::new() };
     runtime.add_lacking(inputs)?;
@@ -102,11 +105,13 @@ pub(crate) fn complete(
 }
 
 /// The names that every template knows.
-fn machine(target: &Target) -> Vec<(&'static str, String)> {
+fn machine(target: &Target, features: FeatureSet) -> Vec<(&'static str, String)> {
     let convention = target.calling.default_convention().map(|id| &target.calling.conventions[id]);
     let (int, size) = (convention.map_or(32, |it| it.int_type.bits()), target.pointer_bits);
     let has_save_area = convention.and_then(|it| it.variadic.as_ref()).is_some_and(|it| it.save_area.is_some());
-    let types = [("int", int), ("long", size.max(32)), ("size", size)].map(|(name, bits)| (name, format!("i{bits}")));
+    let port = if stores_bytes(target, features, int) { 8 } else { int };
+    let types = [("int", int), ("port", port), ("long", size.max(32)), ("size", size)]
+        .map(|(name, bits)| (name, format!("i{bits}")));
     let numbers = [
         ("word", size / 8),
         ("int.bytes", int / 8),
@@ -117,6 +122,14 @@ fn machine(target: &Target) -> Vec<(&'static str, String)> {
         ("list.is.array", has_save_area.into()),
     ];
     types.into_iter().chain(numbers.map(|(name, number)| (name, number.to_string()))).collect()
+}
+
+/// Whether a byte can be stored without reading and writing the word around it.
+fn stores_bytes(target: &Target, features: FeatureSet, word_bits: u32) -> bool {
+    let (mut rules, pointer) = (Rules::new(target, features), Vt::int(target.pointer_bits));
+    let [byte, word] = [Vt::I8, Vt::int(word_bits)]
+        .map(|vt| cost_of(&mut rules, Op::Store, Vt::NONE, &[vt, pointer], 0, Access::new(vt, vt.bytes().into())));
+    byte.zip(word).is_none_or(|(byte, word)| byte <= 2 * word.max(1))
 }
 
 struct Runtime<'a> {
