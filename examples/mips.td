@@ -241,6 +241,8 @@ def : AlignStack<[(ADDIU $scratch, ZERO, $imm), (AND SP, SP, $scratch)]>;
 defvar InRegisters = [A0, A1, A2, A3];
 def Arguments : CallingConv<[
   CCIfByVal<CCPassByVal<4, 4>>,
+  // clang passes a structure as words. What is left of it must lie as it would in memory.
+  CCIfInReg<CCPromoteToUpperBitsInType<i32>>,
   CCIfSplit<CCAlignRegs<InRegisters, 2>>,
   CCAssignToReg<InRegisters>,
   CCIfSplit<CCAssignToStack<4, 8>>,

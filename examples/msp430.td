@@ -458,6 +458,8 @@ def : MemoryForm<MOV16mr, MOV16mm>;
 defvar ArgumentRegisters = [R12, R13, R14, R15];
 
 def Arguments : CallingConv<[
+  // For this triple, clang's `va_arg` finds a structure by its address.
+  CCIfByVal<CCIfArgVarArg<CCPassIndirect<i16>>>,
   CCIfByVal<CCPassByVal<2, 2>>,
   CCIfType<[i1, i8], CCPromoteToType<i16>>,
   CCIfVarArg<CCAssignToStack<2, 2>>,

@@ -294,6 +294,8 @@ def : PatchSpace<1, [(MOV R0, R0)]>;
 //===--- Calls ---===//
 
 def Arguments : CallingConv<[
+  // For this triple, clang's `va_arg` finds a structure by its address.
+  CCIfByVal<CCIfArgVarArg<CCPassIndirect<i16>>>,
   CCIfByVal<CCPassByVal<2, 2>>,
   CCIfType<[i1, i8], CCPromoteToType<i16>>,
   CCIfNotArgVarArg<CCAssignToReg<[R0, R1, R2]>>,

@@ -258,7 +258,7 @@ class CalleeSavedRegs<dag saves> {
 class VarArgs<int slot> {
   // The bytes of a stack slot: `va_arg` advances by a multiple of this.
   int SlotSize = slot;
-  // The largest alignment that `va_arg` honours on the stack, in bytes.
+  // The largest alignment that `va_arg` honours for a vector, or behind a save area, in bytes.
   int MaxAlign = slot;
 }
 

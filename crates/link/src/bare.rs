@@ -87,6 +87,7 @@ pub fn link(target: &Target, inputs: &[Input], memories: &[Memory], roots: Roots
     linker.lay_out(&pieces)?;
     pieces.iter().try_for_each(|&piece| linker.fill(piece))?;
     linker.list_symbols();
+    linker.output.elf_flags = inputs.iter().fold(0, |flags, input| flags | input.object.elf_flags);
     let entry = entry.and_then(|entry| linker.address(entry).ok());
     linker.output.entry = Some(entry.unwrap_or(linker.output.sections[0].address));
     Ok(Linked { map: linker.map(&pieces), executable: linker.output })

@@ -48,8 +48,14 @@ fn read<Elf: FileHeader<Endian = Endianness>>(data: &[u8], target: &Target) -> O
     let sections = header.sections(endian, data)?;
     let symbols = sections.symbols(endian, data, elf::SHT_SYMTAB)?;
     let entry = (header.e_type(endian) != elf::ET_REL).then(|| header.e_entry(endian).into());
-    let mut reader =
-        Reader { data, endian, sections, symbols, indices: Vec::new(), object: Object { entry, ..Object::default() } };
+    let mut reader = Reader {
+        data,
+        endian,
+        sections,
+        symbols,
+        indices: Vec::new(),
+        object: Object { entry, elf_flags: header.e_flags(endian), ..Object::default() },
+    };
     let segments = header.program_headers(endian, data)?;
     sections.iter().try_for_each(|section| reader.section(section, segments))?;
     symbols.enumerate().try_for_each(|(index, symbol)| reader.symbol(index, symbol))?;
