@@ -67,6 +67,7 @@ class FenceBeforeAccesses<list<dag> steps> : Sequence<steps>;
 //===--- `zero-call-used-regs` ---===//
 
 // Sets `$reg`, and any register that it is a part of, to zero. A class that holds scalar integers counts as general.
+// Where the predicates do not hold, the registers are left alone.
 class RegisterClearing<RegisterClass registers, list<dag> steps> : Sequence<steps> {
   // The class of `$reg`.
   RegisterClass RegClass = registers;

@@ -121,8 +121,8 @@ def : FenceBeforeAccesses<[(LFENCE)]>, Requires<[HasFencedAccesses]>;
 //===--- Clearing registers ---===//
 
 def : RegisterClearing<GR32, [(MOV32r0 $reg)]>;
-def : RegisterClearing<VR128, [(V_SET0 $reg)]>;
-def : RegisterClearing<VK, [(KXORWkk $reg, $reg, $reg)]>;
+def : RegisterClearing<VR128, [(V_SET0 $reg)]>, Requires<[HasSSE1, NoSoftFloat]>;
+def : RegisterClearing<VK, [(KXORWkk $reg, $reg, $reg)]>, Requires<[NoSoftFloat]>;
 
 // The registers from xmm16 on are known only to this instruction, `vpxord`.
 multiclass ClearUpperBank<string stem, int length, Predicate needs, list<dag> more> {
@@ -132,7 +132,8 @@ multiclass ClearUpperBank<string stem, int length, Predicate needs, list<dag> mo
         (seq 0x62, !if(!lt(n, 24), 0xA1, 0x01), !or(!shl(!sub(31, n), 3), 5), !shl(length, 5), 0xEF,
              !or(0xC0, !mul(!and(n, 7), 9)))>, Requires<[needs]>;
   }
-  def : UnallocatedRegisterClearing<more # !foreach(n, !range(16, 32), !dag(!cast<Instruction>(NAME#n), []<int>, []<string>))>;
+  def : UnallocatedRegisterClearing<more # !foreach(n, !range(16, 32), !dag(!cast<Instruction>(NAME#n), []<int>, []<string>))>,
+        Requires<[NoSoftFloat]>;
 }
 defm CLEAR_XMM : ClearUpperBank<"xmm", 0, HasVLX, [(KXORWkk K0, K0, K0)]>;
 defm CLEAR_ZMM : ClearUpperBank<"zmm", 2, HasAVX512, []>;
@@ -140,7 +141,8 @@ defm CLEAR_ZMM : ClearUpperBank<"zmm", 2, HasAVX512, []>;
 foreach results = 0...2 in {
   defvar free = !sub(8, results);
   def : RegisterStackClearing<results, [LD_F32m, LD_F64m, LD_F80m, ILD_F16m, ILD_F32m, ILD_F64m, ST_FP80m],
-                           !listsplat((LD_F0), free) # !listsplat((ST_FPrr ST0), free)>;
+                           !listsplat((LD_F0), free) # !listsplat((ST_FPrr ST0), free)>,
+        Requires<[HasX87, NoSoftFloat]>;
 }
 
 //===--- The entry of a function ---===//

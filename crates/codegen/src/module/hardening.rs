@@ -124,13 +124,16 @@ impl<'s> Context<'_, 's> {
                 || features.has_any(self.target.frame.hardening.indirect_calls)
         };
         let type_hash = words(self.module, id, "kcfi_type")?.map(|[hash]| hash);
+        let patch_before = patch_count(attributes, "patchable-function-prefix")?;
+        let usual_patch = self.module.flag("kcfi-offset").and_then(|count| u16::try_from(count).ok());
         let section = attributes.strings.bytes("patchable-function-entry-section").filter(|name| !name.is_empty());
         Ok(Entry {
             is_marked: self.protections.address_taken.as_ref().is_some_and(may_be_reached)
                 && !attributes.traits.has(Traits::NO_CF_CHECK),
             has_room_for_hash: self.protections.has_type_hashes || type_hash.is_some(),
             type_hash,
-            patch_before: patch_count(attributes, "patchable-function-prefix")?,
+            patch_before_callees: usual_patch.map_or(patch_before, u32::from),
+            patch_before,
             patch_after: patch_count(attributes, "patchable-function-entry")?,
             patch_section: section.unwrap_or(b"__patchable_function_entries"),
             is_hot_patchable: attributes.string("patchable-function").is_some(),

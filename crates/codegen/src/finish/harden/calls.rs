@@ -28,8 +28,7 @@ impl Hardener<'_> {
             return Ok(false);
         };
         let (target, request) = (self.input.target, self.input.request);
-        // Every function of a program is taken to have as many no-ops between its hash and its symbol as this one.
-        let patch = request.hardening.entry.as_ref().map_or(0, |entry| entry.patch_before);
+        let patch = request.hardening.entry.as_ref().map_or(0, |entry| entry.patch_before_callees);
         let distance = HASH_BYTES + i64::from(patch) * i64::from(target.object.shortest_nop(request.features));
         let hash = target.frame.hardening.stored_hash(hash) as i32;
         let parameters = [hash.into(), hash.wrapping_neg().into(), -distance].map(Operand::Imm);

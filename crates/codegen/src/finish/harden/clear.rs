@@ -2,7 +2,7 @@
 
 use regalloc::RegSet;
 use target::calling::{Action, Condition, Convention};
-use target::frame::Purpose;
+use target::frame::{Purpose, Sequence};
 use target::hardening::Measure;
 use target::{InstFlags, Reg, Target};
 
@@ -70,18 +70,20 @@ impl Hardener<'_> {
         let is_general = |class: &target::Class| class.types.iter().any(|vt| vt.is_scalar_int() && vt.bits() > 1);
         let mut left = places.usable - places.touched(target.frame.layout.link_register);
         if clearing.only_used {
-            left = left & self.used();
+            left &= self.used();
         }
         if clearing.only_arguments {
-            left = left & touched(places, argument_registers(target, convention));
+            left &= touched(places, argument_registers(target, convention));
         }
         if clearing.only_general {
             let classes = target.registers.classes.iter().filter(|class| is_general(class));
-            left = left & touched(places, classes.flat_map(|class| &class.order).copied());
+            left &= touched(places, classes.flat_map(|class| &class.order).copied());
         }
         left = left - touched(places, self.input.request.preserved.iter().copied());
         let sequences = target.frame.sequences(Purpose::Hardening(Measure::ClearRegister));
-        let mut classes: Vec<_> = sequences.iter().map(|sequence| &target.registers[sequence.classes[0]]).collect();
+        let class_of = |sequence: &Sequence| &target.registers[sequence.classes[0]];
+        let applies = |sequence: &&Sequence| target.features.meets(self.writer.features, sequence.requires);
+        let mut classes: Vec<_> = sequences.iter().filter(applies).map(class_of).collect();
         classes.sort_by_key(|class| is_general(class));
         let exists = |reg: &Reg| target.features.meets(self.writer.features, target.registers[*reg].requires);
         let (mut chosen, mut covered) = (Vec::new(), RegSet::EMPTY);
@@ -92,7 +94,7 @@ impl Hardener<'_> {
                 covered |= own;
             }
         }
-        let described = touched(places, classes.iter().flat_map(|class| &class.order).copied());
+        let described = touched(places, sequences.iter().flat_map(|sequence| &class_of(sequence).order).copied());
         (left - described).iter().next().map_or(Ok(chosen), |place| Err(self.cannot_clear(places.register(place))))
     }
 

@@ -49,15 +49,19 @@ pub struct Entry<'a> {
     /// Whether the module's functions have the hashes of their types before them, and this one's.
     pub has_room_for_hash: bool,
     pub type_hash: Option<u32>,
+    /// How many no-ops stand between the hash and the symbol of the functions that it calls.
+    pub patch_before_callees: u32,
     /// How many no-ops precede and follow the symbol, and the section that lists them.
     pub patch_before: u32,
     pub patch_after: u32,
     pub patch_section: &'a [u8],
     pub is_hot_patchable: bool,
     pub profiling: Option<Profiling>,
-    /// Writes the function's data of one kind, if it has any.
-    pub data: Box<dyn Fn(EntryData, &mut Stream) -> base::Result<()> + 'a>,
+    pub data: Box<DataWriter<'a>>,
 }
+
+/// Writes the function's data of one kind, if it has any.
+type DataWriter<'a> = dyn Fn(EntryData, &mut Stream) -> base::Result<()> + 'a;
 
 /// A call of the profiler before the prologue.
 #[derive(Clone, Copy)]

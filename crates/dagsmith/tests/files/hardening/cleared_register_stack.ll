@@ -1,8 +1,14 @@
-; Clearing the x87 stack must not push a result off it.
+; Clearing the x87 stack must not push a result off it. A function that may not touch that stack leaves it alone.
 ;; run: x86-64
 ;; compile: --target x86_64
 ;; has pair: (\s+fldz\s*){6}fstp
 ;; lacks pair: (\s+fldz\s*){7}
+;; has kernel: xorl\s+%r11d
+;; lacks kernel: fldz|xmm
+
+define void @kernel() "zero-call-used-regs"="all" "target-features"="-x87,-sse" {
+  ret void
+}
 
 define { x86_fp80, x86_fp80 } @pair(x86_fp80 %x) "zero-call-used-regs"="used" {
   %twice = fadd x86_fp80 %x, %x
