@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use base::{Diagnostic, Result};
+use base::{Diagnostic, Result, Source};
 use clap::builder::BoolishValueParser;
 use codegen::module::{self, Options};
 use ir::CodeModel;
@@ -47,6 +47,9 @@ pub(super) struct Llc {
     /// The ABI, where the target has several
     #[arg(long, value_name = "NAME")]
     target_abi: Option<String>,
+    /// Accepted as `default` or `hard`; `-target-abi` and `-mattr` choose soft floating point
+    #[arg(long = "float-abi", value_name = "ABI", value_parser = ["default", "hard"])]
+    _float_abi: Option<String>,
     /// What to write: `asm`, `obj` or `null`
     #[arg(long, value_parser = ["asm", "obj", "null"], default_value = "asm")]
     filetype: String,
@@ -109,7 +112,7 @@ pub(super) const HARMLESS: &[Row<()>] = &[
     harmless("-disable-verify, -opaque-pointers*", "the IR is always checked, and may have either kind of pointer"),
     harmless("-addrsig*", "without a table of significant addresses, the linker takes every address for one"),
     harmless("-dwarf-version *, -debugger-tune *, -dwarf-directory*", "debug information is DWARF 4 with lines and functions"),
-    harmless("-float-abi default, -float-abi hard, -exception-model default, -exception-model dwarf, -emulated-tls 0, -emulated-tls false, -*-asm-syntax=att",
+    harmless("-exception-model default, -exception-model dwarf, -emulated-tls 0, -emulated-tls false, -*-asm-syntax=att",
         "they ask for what dagsmith does anyway"),
 ];
 
@@ -150,10 +153,7 @@ pub(super) fn respell(words: &[OsString]) -> Vec<OsString> {
 impl Llc {
     pub fn run(self) -> Result<ExitCode> {
         let source = files::read(&self.input)?;
-        let architecture = self.march.as_ref().map(|name| name.replace('-', "_")).or(self.mtriple.clone());
-        let target =
-            architecture.map(|name| BuiltIn::for_triple(&name)).transpose()?.map(|built_in| built_in.name.into());
-        let target = TargetOptions { target, ..TargetOptions::default() }.load_for(&source)?;
+        let target = self.target(&source)?;
         let options = Options { default_attributes: &self.default_attributes(), ..self.options(&target)? };
         let mut outcome = module::compile(&source, &target, options)?;
         outcome.warnings.iter().for_each(report::show);
@@ -166,6 +166,16 @@ impl Llc {
             files::write(&product, &outcome.output.into_bytes(&target)?)?;
         }
         Ok(ExitCode::SUCCESS)
+    }
+
+    fn target(&self, module: &Source) -> Result<Target> {
+        let Some(architecture) = &self.march else {
+            let named = self.mtriple.as_deref().map(|triple| BuiltIn::for_triple(triple)?.load());
+            return named.unwrap_or_else(|| TargetOptions::default().load_for(module));
+        };
+        let triple = self.mtriple.clone().or(ir::Header::parse(module)?.triple.map(|it| it.0)).unwrap_or_default();
+        let system = triple.find('-').map_or("", |at| &triple[at..]);
+        BuiltIn::for_triple(&(architecture.replace('-', "_") + system))?.load()
     }
 
     fn options(&self, target: &Target) -> Result<Options<'_>> {

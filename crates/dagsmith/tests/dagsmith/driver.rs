@@ -55,6 +55,7 @@ fn the_assembler_gets_its_options() {
     let files = [
         ("a.s", ".data\n.include \"word.s\"\n.long WIDE"),
         ("b.c", r#"__asm__(".data\n.include \"word.s\"");"#),
+        ("main.c", MAIN),
         ("add.s", "addi a0, a0, 1"),
         ("intel.s", "mov eax, 1"),
         ("vector.S", "vpaddd %ymm0, %ymm1, %ymm2"),
@@ -62,7 +63,8 @@ fn the_assembler_gets_its_options() {
     script(
         &files,
         r#"mkdir more; echo '.ascii "word"' > more/word.s
-        dagsmith cc -c a.s -Wa,-defsym,WIDE=0x41414141 -Xassembler -Imore -Wa,--noexecstack,--fatal-warnings
+        dagsmith cc -c a.s main.c -Xassembler -Imore -Wa,--noexecstack,--defsym=WIDE=0x41414141,--fatal-warnings
+        fails 'cannot define' dagsmith cc -c b.c -Imore -Wa,--defsym,WIDE=1
         readelf -p .data a.o | has wordAAAA
         readelf -WS a.o | has GNU-stack
         dagsmith cc -c b.c -Imore; readelf -p .data b.o | has word
@@ -139,6 +141,7 @@ fn llc_takes_what_its_users_type() {
         llc -function-sections=0 | lacks text.same
         llc | lacks s0
         llc -frame-pointer=all | has s0
+        fails darwin llc -march=x86-64 -mtriple=x86_64-apple-darwin
         fails nonesuch llc -mattr=+m,+nonesuch
         fails emulated-tls llc -emulated-tls"#,
     );

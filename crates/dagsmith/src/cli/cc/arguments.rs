@@ -71,15 +71,32 @@ impl Arguments {
                 _ => parsed.list.push(Argument(vec![word])),
             }
         }
+        parsed.separate_assembler_options();
         Ok(parsed)
+    }
+
+    /// clang only takes `--defsym` in one spelling, and alone in its list.
+    fn separate_assembler_options(&mut self) {
+        let mut words = self.for_assembler().collect::<Vec<_>>().into_iter();
+        self.list.retain(|argument| argument.forwarded("-Wa,", "-Xassembler").is_none());
+        while let Some(word) = words.next() {
+            let definition = match word.to_string_lossy().trim_start_matches('-').strip_prefix("defsym") {
+                Some("") => words.next(),
+                rest => rest.and_then(|rest| rest.strip_prefix('=')).map(OsString::from),
+            };
+            self.list.push(Argument(match definition {
+                Some(definition) => vec![["-Wa,-defsym,".into(), definition].into_iter().collect()],
+                None => vec!["-Xassembler".into(), word],
+            }));
+        }
     }
 
     pub fn words(&self) -> impl Iterator<Item = &OsString> {
         self.list.iter().flat_map(|argument| &argument.0)
     }
 
-    pub fn has(&self, flag: &str) -> bool {
-        self.list.iter().any(|argument| argument.0[0] == flag)
+    pub fn has(&self, flag: impl AsRef<OsStr>) -> bool {
+        self.list.iter().any(|argument| argument.0[0] == flag.as_ref())
     }
 
     /// The value of the last such flag, whether or not it is joined to it.

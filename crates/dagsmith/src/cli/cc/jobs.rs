@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use base::{Diagnostic, Result, Source, inputs};
+use base::{Diagnostic, Result, Source, Span, inputs};
 use codegen::module::{self, Options};
 use mc::{Format, Output};
 use target::FeatureSet;
@@ -27,6 +27,8 @@ impl Driver {
         let (output, dependencies) = (job.path("-o").map(PathBuf::from), existing(job.path("-dependency-file")));
         draft.into_iter().for_each(|draft| job.set_path("-o", draft));
         dependencies.iter().for_each(|_| job.set_path("-dependency-file", &new_dependencies));
+        // clang plans them for `-cc1` too, which does not take them.
+        ["--defsym", "-defsym"].into_iter().for_each(|flag| job.remove(flag));
         job.words.splice(1..1, ["-header-include-file".into(), headers.clone().into()]);
         run(&job)?;
         take(&headers).unwrap_or_default().split(|&byte| byte == b'\n').for_each(|path| inputs::note(word_of(path)));
@@ -68,6 +70,7 @@ impl Driver {
             (layout.loop_alignment, layout.fetch_block) = (bytes.max(1), 0);
         }
         let source = Source::new(format!("{} (as IR)", self.origin_of(job.input()).display()), text);
+        refuse_use_of_symbols(&source, &request.symbols)?;
         let outcome = module::compile(&source, &self.target, self.options(request, format)?)?;
         let warnings = if request.hides_warnings { &[][..] } else { &outcome.warnings };
         warnings.iter().for_each(report::show);
@@ -123,6 +126,21 @@ impl Driver {
         };
         mc::assemble_all(vec![opening, source], &self.target, features, &request.folders).map(Output::Object)
     }
+}
+
+/// `--defsym` does not reach inline assembly, where `.ifdef` would then take the wrong way in silence.
+fn refuse_use_of_symbols(module: &Source, definitions: &[String]) -> Result<()> {
+    for name in definitions.iter().filter_map(|definition| definition.split('=').next()) {
+        let text = String::from_utf8_lossy(&module.bytes);
+        let may_use = |line: &&str| line.contains(" asm ") && (line.contains(name) || line.contains(".include"));
+        if let Some(line) = text.lines().find(may_use) {
+            let start = line.as_ptr().addr() - text.as_ptr().addr();
+            let error =
+                module.error(Span::new(start, start + line.len()), format!("`--defsym` cannot define `{name}` here"));
+            return Err(error.note("it is for assembly files; give inline assembly a macro of the preprocessor"));
+        }
+    }
+    Ok(())
 }
 
 fn existing(path: Option<&Path>) -> Option<PathBuf> {

@@ -159,8 +159,7 @@ impl Driver {
     /// clang drops `-Wa,-march=` and its like. Makes them flags of its own, and returns whether there were any.
     fn choose_assemblers_machine(&mut self, jobs: &[Job]) -> Result<bool> {
         let is_new = |word: &OsString| {
-            starts_with_any(word, &["-march", "-mcpu", "-mfpu", "-mhwdiv"])
-                && !self.arguments.words().any(|it| it == word)
+            starts_with_any(word, &["-march", "-mcpu", "-mfpu", "-mhwdiv"]) && !self.arguments.has(word)
         };
         let words: Vec<_> = self.arguments.for_assembler().filter(is_new).collect();
         let has = |kind| jobs.iter().any(|job| job.kind() == kind);

@@ -73,6 +73,13 @@ impl Job {
         self.position_after(flag).into_iter().for_each(|at| self.words[at] = path.into());
     }
 
+    /// Removes each such flag, with the word that follows it.
+    pub fn remove(&mut self, flag: &str) {
+        while let Some(at) = self.position_after(flag) {
+            self.words.drain(at - 1..=at);
+        }
+    }
+
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         command.args(&self.words);

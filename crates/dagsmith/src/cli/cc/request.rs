@@ -80,7 +80,7 @@ pub(in crate::cli) const TABLE: &[Row<Request>] = &[
     takes("-falign-loops=*", "the alignment of the loops that are aligned at all", |it, value| it.loop_alignment = text(value).parse().ok()),
     takes("-I *, -I*, -iquote *, -isystem *", "also a folder for `.include` and `.incbin`", |it, value| it.folders.push(value.into()))
         .typed("-I*, -Wa,-I*"),
-    takes("--defsym *, -defsym *", "defines a symbol in an assembly file", |it, value| it.symbols.push(text(value)))
+    takes("--defsym *, -defsym *", "defines a symbol in an assembly file; an error if inline assembly might use it", |it, value| it.symbols.push(text(value)))
         .typed("-Wa,--defsym,*"),
     takes("-mnoexecstack", "says that an assembly file needs no executable stack", |it, _| it.has_stack_note = true)
         .typed("-Wa,--noexecstack"),
@@ -89,7 +89,7 @@ pub(in crate::cli) const TABLE: &[Row<Request>] = &[
     takes("-mllvm -*-asm-syntax=att", "", |it, _| it.is_intel = false),
     takes("-mrelax-relocations=no", "no relocation lets the linker rewrite an instruction", |it, _| it.finishing.has_plain_relocations = true)
         .typed("-Wa,-mrelax-relocations=no"),
-    takes("--compress-debug-sections=zlib, -compress-debug-sections=zlib", "compresses debug information, on a hosted target", |it, _| it.finishing.compresses = true)
+    takes("--compress-debug-sections, -compress-debug-sections, --compress-debug-sections=zlib, -compress-debug-sections=zlib", "compresses debug information, on a hosted target", |it, _| it.finishing.compresses = true)
         .typed("-gz, -gz=zlib, -Wa,--compress-debug-sections"),
     takes("--compress-debug-sections=none, -compress-debug-sections=none", "", |it, _| it.finishing.compresses = false),
     takes("-split-dwarf-file *", "the functions' descriptions go into a `.dwo` file, or with `=single` into sections that are not linked", |it, value| it.split_debug_file = Some(text(value)))
@@ -112,7 +112,10 @@ pub(in crate::cli) const TABLE: &[Row<Request>] = &[
     harmless("", "objects hold machine code, which links as it is").typed("-flto*, -ffat-lto-objects"),
     harmless("-tune-cpu *, -mrelax-all, -mllvm -global-isel*, -mllvm -enable-machine-outliner*, -mllvm -enable-global-merge*, -msmall-data-limit *",
         "they only choose among ways to write the same program")
-        .typed("-mtune=*, -mrelax-all, -mno-relax-all, -fglobal-isel, -moutline, -mglobal-merge, -msmall-data-limit=*, -G*"),
+        .typed("-mtune=*, -mrelax-all, -mno-relax-all, -fglobal-isel, -fexperimental-isel, -moutline, -mglobal-merge, -msave-restore, \
+            -mapxf, -mapx-features=*, -msmall-data-limit=*, -msmall-data-threshold=*, -G*"),
+    harmless("", "they take effect in clang's optimizer; the back end has one level, and addresses always wrap there").typed("-O*, -fwrapv-pointer"),
+    harmless("", "the general dynamic model serves for it").typed("-ftls-model=local-dynamic"),
     harmless("-enable-tlsdesc", "thread-local variables are found through `__tls_get_addr`, which works beside descriptors")
         .typed("-mtls-dialect=*"),
     harmless("", "dagsmith never asks the linker to shorten code").typed("-mrelax, -mno-relax"),
@@ -122,7 +125,9 @@ pub(in crate::cli) const TABLE: &[Row<Request>] = &[
     harmless("-debug-info-kind=*, -dwarf-version=*, -debugger-tuning=*, -debug-info-macro, -gdwarf32, -gdwarf64, -fdebug-compilation-dir *, -fdebug-prefix-map=*, \
         -mllvm -generate-arange-section, -mllvm -generate-type-units",
         "debug information is DWARF 4 with lines and functions; an assembly file has the lines of its `.loc` directives")
-        .typed("-gdwarf*, -g3, -ggdb*, -glldb, -gsce, -gdbx, -gpubnames, -ggnu-pubnames, -gstrict-dwarf, -fdebug-macro, -fdebug-types-section, -Wa,-gdwarf*"),
+        .typed("-gdwarf*, -g1, -g3, -gline-*-only, -ggdb*, -glldb, -gsce, -gdbx, -gpubnames, -ggnu-pubnames, -gstrict-dwarf, -grecord-*, \
+            -gsimple-template-names, -gomit-unreferenced-methods, -gno-call-site-info, -gno-key-instructions, -gno-structor-decl-linkage-names, \
+            -fdebug-macro, -fdebug-types-section, -fdebug-info-for-profiling, -fstandalone-debug, -fno-eliminate-unused-debug-types, -Wa,-gdwarf*"),
     harmless("-mincremental-linker-compatible, -femit-dwarf-unwind=*, -femit-compact-unwind-non-canonical", "they mean nothing in ELF")
         .typed("-mincremental-linker-compatible, -femit-dwarf-unwind=*"),
     takes("-mllvm -asan-*, -mllvm -hwasan-*, -mllvm -msan-*, -mllvm -tsan-*, -mllvm -dfsan-*, -mllvm -ubsan-*, -mllvm -sanitizer-coverage-*, -mllvm -inline*, \
@@ -145,7 +150,7 @@ pub(in crate::cli) const TABLE: &[Row<Request>] = &[
     refused("--gsframe, --crel, -msave-temp-labels, -mmapsyms=*, -msse2avx", "the assembler cannot do that")
         .typed("-Wa,--gsframe, -Wa,--crel, -Wa,-L, -Wa,-mmapsyms=*, -msse2avx"),
     refused("--compress-debug-sections=*, -compress-debug-sections=*", "the only compression is zlib").typed("-gz=zstd"),
-    refused("-fxray-instrument, -fjmc, -fms-hotpatch, -fsplit-stack", "dagsmith does not add that instrumentation"),
-    refused("-fthinlto-index=*, -fembed-bitcode=*", "objects hold machine code only").typed("-fthinlto-index=*, -fembed-bitcode*"),
+    refused("-fxray-instrument, -fjmc, -fms-hotpatch", "dagsmith does not add that instrumentation"),
+    refused("-fthinlto-index=*, -fembed-bitcode=*", "objects hold machine code only"),
     refused("-working-directory *", "run the command in that folder"),
 ];
