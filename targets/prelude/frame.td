@@ -199,7 +199,7 @@ class ExtraState<string what, list<RegisterClass> registers, list<Predicate> pre
   list<Predicate> Predicates = predicates;
 }
 
-// Pushes the `ExtraState`, and any register that it changes to do so. It keeps the stack aligned.
+// Pushes every `ExtraState` that the CPU has, and any register that it changes to do so. It keeps the stack aligned.
 class SaveExtraState<list<dag> steps> : Sequence<steps>;
 
 // Undoes `SaveExtraState`.

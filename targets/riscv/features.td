@@ -27,6 +27,7 @@ def HasF : Predicate<[FeatureF]>;
 def HasD : Predicate<[FeatureD]>;
 def HasC : Predicate<[FeatureC]>;
 def HasV : Predicate<[FeatureV]>;
+def NoV  : Predicate<[], [FeatureV]>;
 
 //===--- ABIs. They differ in which floats travel, and are preserved, in floating-point registers. ---===//
 

@@ -42,3 +42,8 @@ def : CopyRegister<FPR64, FPR64, [(FSGNJ_D $dst, $src, $src)]>;
 def : Jump<[(J $target)]>;
 def : DeadEnd<[(UNIMP)]>;
 def : DeadEnd<[(CSRRW X0, 0xC00, X0)]>;
+
+// An interrupt handler neither raises the flags of the code that it interrupts, nor rounds in that code's mode.
+def : ExtraState<"the floating-point flags", [FPR32], [HasF]>;
+def : SaveExtraState<[(ADDI X2, X2, -16), (SX X5, X2, 0), (CSRRW X5, 0x003, X0), (SX X5, X2, 8)]>, Requires<[HasF, NoV]>;
+def : RestoreExtraState<[(LX X5, X2, 8), (CSRRW X0, 0x003, X5), (LX X5, X2, 0), (ADDI X2, X2, 16)]>, Requires<[HasF, NoV]>;

@@ -45,12 +45,12 @@ def : ReloadRegister<VMASK, [(ADDI $scratch, $base, $offset), Shape<16, 8>.Lanes
 
 def : ExtraState<"the vector registers", [VMASK], [HasV]>;
 
-// The frame holds t0, t1, and then vstart, vcsr, vl and vtype. Below it lie the registers, in groups of eight.
+// The frame holds t0, t1, and then vstart, vcsr, vl, vtype and fcsr. Below it lie the registers, in groups of eight.
 defvar VectorControls = [0x008, 0x00F, 0xC20, 0xC21];
 defvar VectorGroups = [V0, V8, V16, V24];
 defvar WholeGroups = [(VSETVLI X5, X0, 0, 3, 1, 1)];
 def : SaveExtraState<
-    [(ADDI X2, X2, -48), (SX X5, X2, 0), (SX X6, X2, 8)]
+    [(ADDI X2, X2, -64), (SX X5, X2, 0), (SX X6, X2, 8), (CSRRW X5, 0x003, X0), (SX X5, X2, 48)]
   # !listflatten(!foreach(n, !range(4), [(CSRRS X5, VectorControls[n], X0), (SX X5, X2, !mul(8, !add(n, 2)))]))
   # WholeGroups
   # !listflatten(!foreach(n, !range(4), [(SUB X2, X2, X5), (VSE8 VectorGroups[n], X2, Unmasked)]))>;
@@ -59,7 +59,7 @@ def : RestoreExtraState<
   # !listflatten(!foreach(n, [3, 2, 1, 0], [(VLE8 VectorGroups[n], X2, Unmasked), (ADD X2, X2, X5)]))
   # [(LX X5, X2, 32), (LX X6, X2, 40), (VSETVL X0, X5, X6)]
   # !listflatten(!foreach(n, [1, 0], [(LX X5, X2, !mul(8, !add(n, 2))), (CSRRW X0, VectorControls[n], X5)]))
-  # [(LX X5, X2, 0), (LX X6, X2, 8), (ADDI X2, X2, 48)]>;
+  # [(LX X5, X2, 48), (CSRRW X0, 0x003, X5), (LX X5, X2, 0), (LX X6, X2, 8), (ADDI X2, X2, 64)]>;
 
 //===--- What vectors of integers and of floats share ---===//
 

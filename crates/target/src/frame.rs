@@ -183,7 +183,7 @@ impl Guard {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Frame {
     pub layout: Layout,
-    pub extra_state: Option<ExtraState>,
+    pub extra_states: Vec<ExtraState>,
     pub reserving_features: Vec<(Feature, Reg)>,
     /// The first that applies counts.
     pub guards: Vec<Guard>,

@@ -136,7 +136,7 @@ impl Frame {
             target.features.meets(request.features, state.requires)
                 && (self.has_calls || members.any(|&reg| places.touched(reg).meets(written)))
         };
-        match target.frame.extra_state.as_ref().filter(|_| preserves_all).filter(is_changed) {
+        match target.frame.extra_states.iter().filter(|_| preserves_all).find(is_changed) {
             None => Ok(false),
             Some(_) if is_handler => Ok(true),
             Some(ExtraState { what, .. }) => {

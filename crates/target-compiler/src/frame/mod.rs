@@ -25,12 +25,13 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         let reg = compiler.regs.get(record.field("Reserved")?)?;
         compiler.target.frame.reserving_features.push((feature, reg));
     }
-    if let Some(record) = compiler.only("ExtraState")? {
-        compiler.target.frame.extra_state = Some(ExtraState {
+    for record in compiler.records.derived_from("ExtraState") {
+        let state = ExtraState {
             what: record.field("What")?.str()?.to_owned(),
             classes: compiler.classes.list(record.field("RegClasses")?)?,
             requires: compiler.requirement(record)?,
-        });
+        };
+        compiler.target.frame.extra_states.push(state);
     }
     guards(compiler)?;
     sequences::compile(compiler)?;
