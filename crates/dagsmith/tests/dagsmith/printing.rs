@@ -97,3 +97,18 @@ fn a_conversion_that_is_not_supported_ends_the_program() {
     let place = Place::with(&[("a.ll", &program(&[case("%1$d", "INT 1", "")]).replace("INT", "i16"))]);
     assert_eq!(place.run("run a.ll --target m16").status, Some(134));
 }
+
+/// Such an object has no list of the functions that pass floating point.
+#[test]
+fn the_literals_of_another_compiler_are_searched() {
+    let outcome = |format: &str| {
+        let module = format!(
+            "@format = private unnamed_addr constant [7 x i8] c\"{format}\\00\"
+            declare i16 @printf(ptr, ...)
+            define i16 @main() {{ call i16 (ptr, ...) @printf(ptr @format, i64 u0x4004000000000000)  ret i16 0 }}"
+        );
+        Place::with(&[("a.ll", &module)]).run("run a.ll --target m16")
+    };
+    assert_eq!(outcome("[%.2f]").out, "[2.50]");
+    assert!(outcome("[%5Lf]").err.contains("prints a `long double`"));
+}
