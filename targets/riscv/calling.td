@@ -14,10 +14,9 @@ class RVVectors<list<ValueType> lanes, int least = 1, int most = 1024> {
 }
 defvar RVLanes = [i8, i16, i32, i64, f16, bf16, f32, f64];
 
-def : PassedTypes<[f32], [HasF]>;
+def : PassedTypes<[bf16, f32], [HasF]>;
 def : PassedTypes<[f64], [HasD]>;
 def : PassedTypes<[f16], [Predicate<[RVZfhmin]>]>;
-def : PassedTypes<[bf16], [Predicate<[RVZfbfmin]>]>;
 def : PassedTypes<RVVectors<[i1, i8, i16, i32, i64, f32, f64]>.Types, [Predicate<[RVZve32x]>]>;
 def : PassedTypes<RVVectors<[f16]>.Types, [Predicate<[RVZvfhmin]>]>;
 def : PassedTypes<RVVectors<[bf16]>.Types, [Predicate<[RVZvfbfmin]>]>;
@@ -42,9 +41,13 @@ class RVVectorArgument<list<Register> integers> : CCIfVectorPart<CCDelegateTo<Ca
 def RVLongRegisters : CCIfPredicate<Predicate<[RVZvl256b]>, CCIfType<RVVectors<RVLanes, 256>.Types,
                                     CCRefuse<"with `zvl256b`, vectors of more than 128 bits are not supported in calls">>>;
 
-// A 16-bit float that is held in an integer travels like a single.
+// LLVM converts a vector of one bfloat to a single, unless there are instructions for the format.
+def RVLoneBFloat : CCIfPredicate<Predicate<[], [RVZfbfmin]>,
+                                 CCIfWholeType<[v1bf16], CCIfType<[bf16], CCPromoteToType<f32>>>>;
+
+// A half that is held in an integer travels like a single.
 class RVSingleIn<list<Register> registers> : CCIfRegFree<registers, CCDelegateTo<CallingConv<[
-  CCIfWholeType<[f16, bf16], CCIfType<[i32], CCPromoteToType<f32>>>,
+  CCIfWholeType<[f16], CCIfType<[i32], CCPromoteToType<f32>>>,
   CCIfType<[f16, bf16, f32], CCAssignToReg<registers>>]>>>;
 
 // An i32 is held extended with its sign. One that is not marked as extended may have anything above it.
@@ -79,6 +82,7 @@ def CC_FloatInIntegers : CallingConv<[
 def CC_RISCV : CallingConv<[
   CCIfByVal<CCPassIndirect<XLenVT>>,
   CCIfNest<CCAssignToReg<[X7]>>,
+  RVLoneBFloat,
   CCIfNotArgVarArg<CCDelegateTo<CC_InFloatRegisters>>,
   CCIfType<[f16, bf16, f32, f64], CCDelegateTo<CC_FloatInIntegers>>,
   // A value of two registers may straddle the last one and the stack, unless it is a variable argument.
@@ -93,7 +97,7 @@ def CC_RISCV : CallingConv<[
 
 // Only the first two parts can be scalars.
 def RetCC_Scalars : CallingConv<[CCIfAmongFirst<2, CCDelegateTo<CallingConv<[
-  CCDelegateTo<CC_InFloatRegisters>, CCDelegateTo<CC_AsInteger>, RVIntegerIn<[X10, X11]>]>>>]>;
+  RVLoneBFloat, CCDelegateTo<CC_InFloatRegisters>, CCDelegateTo<CC_AsInteger>, RVIntegerIn<[X10, X11]>]>>>]>;
 
 def RetCC_RISCV : CallingConv<[
   RVLongRegisters,
@@ -123,11 +127,13 @@ class RVFastFloats<string suffix> {
 
 def CC_Fast : CallingConv<[
   CCIfByVal<CCPassIndirect<XLenVT>>,
+  RVLoneBFloat,
   CCIfPredicate<HasF, RVSingleIn<RVFastFloats<"_F">.Arguments>>,
-  CCIfPredicate<HasF, CCIfWholeType<[f16, bf16], CCIfType<[i32], CCPromoteToType<f32>>>>,
+  CCIfPredicate<HasF, CCIfWholeType<[f16], CCIfType<[i32], CCPromoteToType<f32>>>>,
   CCIfType<[f64], CCAssignToReg<RVFastFloats<"_D">.Arguments>>,
   CCIfPredicate<HasV, RVVectorArgument<RVFastIntegers>>,
   RVIntegerIn<RVFastIntegers>,
+  CCIfPredicate<Predicate<[], [RVZfbfmin]>, CCIfType<[bf16], CCAssignToStack<4, 4>>>,
   CCAssignToStack<0, 0>,
 ]>;
 

@@ -68,6 +68,7 @@ def RetCC_SysV : CallingConv<[
   CCIfPredicate<NoSSE1, CCIfType<[f32, f64], CCRefuse<"SSE is turned off">>>,
   CCDelegateTo<CC_WithoutSSE2>,
   CCIfType<[f16, bf16, f32, f64, f128], CCAssignToReg<[XMM0, XMM1]>>,
+  CCIfType<[f16, bf16], CCAssignToReg<[XMM2]>>,
   CCIfVectorBits<128, CCAssignToReg<[XMM0, XMM1, XMM2, XMM3]>>,
   CCIfVectorBits<256, CCAssignToReg<[YMM0, YMM1, YMM2, YMM3]>>,
   CCIfVectorBits<512, CCAssignToReg<[ZMM0, ZMM1, ZMM2, ZMM3]>>,
