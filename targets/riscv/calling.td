@@ -39,7 +39,7 @@ class RVVectorArgument<list<Register> integers> : CCIfVectorPart<CCDelegateTo<Ca
 
 // Where registers are known to be longer, LLVM puts a vector into fewer of them.
 def RVLongRegisters : CCIfPredicate<Predicate<[RVZvl256b]>, CCIfType<RVVectors<RVLanes, 256>.Types,
-                                    CCRefuse<"with `zvl256b`, vectors of more than 128 bits are not supported in calls">>>;
+  CCRefuse<"with `zvl256b`, vectors of more than 128 bits are not supported in calls">>>;
 
 // LLVM converts a vector of one bfloat to a single, unless there are instructions for the format.
 def RVLoneBFloat : CCIfPredicate<Predicate<[], [RVZfbfmin]>,

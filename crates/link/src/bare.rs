@@ -79,6 +79,7 @@ struct Linker<'a> {
 }
 
 pub fn link(target: &Target, inputs: &[Input], memories: &[Memory], roots: Roots<'_>) -> Result<Linked> {
+    check_abis(target, inputs)?;
     let mut linker = Linker::new(target, inputs, memories)?;
     let mut pieces = linker.needed(roots);
     linker.check_nothing_is_lost(&pieces)?;
@@ -91,6 +92,18 @@ pub fn link(target: &Target, inputs: &[Input], memories: &[Memory], roots: Roots
     let entry = entry.and_then(|entry| linker.address(entry).ok());
     linker.output.entry = Some(entry.unwrap_or(linker.output.sections[0].address));
     Ok(Linked { map: linker.map(&pieces), executable: linker.output })
+}
+
+/// Objects for different ABIs would misread each other's arguments.
+fn check_abis(target: &Target, inputs: &[Input]) -> Result<()> {
+    let abis = target.features.abi_features();
+    let mask = target.object.flags.iter().filter(|flags| flags.0.on.has_any(abis)).fold(0, |all, flags| all | flags.1);
+    let has_code = |it: &Contents| it.size != 0 && it.section.flags & elf::SHF_EXECINSTR != 0;
+    let mut own = inputs.iter().filter(|it| it.role == Role::Object && it.object.sections.iter().any(has_code));
+    let Some(first) = own.next() else { return Ok(()) };
+    own.find(|other| (other.object.elf_flags ^ first.object.elf_flags) & mask != 0).map_or(Ok(()), |other| {
+        Err(Diagnostic::error(format!("`{}` and `{}` are for different ABIs", first.name, other.name)))
+    })
 }
 
 /// The width of the widest floating-point number that may be a variable argument, if the program calls `reader`.

@@ -22,7 +22,9 @@ impl Context<'_, '_> {
         stream.begin(module.globals.len() as u32, features);
         // Assemblers want them before any instruction.
         if self.options.format == mc::Format::Assembly {
-            stream.build_attributes(self.features.any, self.features.listed)?;
+            // They would refuse the code of a function that has more extensions than the front end lists.
+            let listed = self.features.listed.filter(|_| self.features.any == self.features.common);
+            stream.build_attributes(self.features.any, listed)?;
         }
         if let Some(name) = &module.header.source_filename {
             stream.directive(Directive::SourceName(name.as_bytes()))?;

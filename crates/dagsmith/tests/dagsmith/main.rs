@@ -1,5 +1,6 @@
 //! The command line and the library, as their users meet them.
 
+mod abis;
 mod assembler;
 mod commands;
 mod descriptions;

@@ -15,7 +15,9 @@ impl Stream<'_> {
         if let Some(inherited) = self.inherited.filter(|_| !std::mem::replace(&mut self.memory.has_inherited, true)) {
             self.memory.definitions.clone_from(inherited);
         }
+        let features = self.features;
         self.assemble(source, self.folders)?;
+        self.features = features;
         self.home = (home != self.section).then_some(home);
         Ok(())
     }
