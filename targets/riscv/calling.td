@@ -42,8 +42,11 @@ def RVLongRegisters : CCIfPredicate<Predicate<[RVZvl256b]>, CCIfType<RVVectors<R
   CCRefuse<"with `zvl256b`, vectors of more than 128 bits are not supported in calls">>>;
 
 // LLVM converts a vector of one bfloat to a single, unless there are instructions for the format.
-def RVLoneBFloat : CCIfPredicate<Predicate<[], [RVZfbfmin]>,
-                                 CCIfWholeType<[v1bf16], CCIfType<[bf16], CCPromoteToType<f32>>>>;
+class RVIfLoneBFloat<CCAction action>
+    : CCIfPredicate<Predicate<[], [RVZfbfmin]>, CCIfWholeType<[v1bf16], CCIfType<[bf16, f32], action>>>;
+def RVLoneBFloat : RVIfLoneBFloat<CCPromoteToType<f32>>;
+class RVLoneBFloatIn<list<Register> registers> : RVIfLoneBFloat<CCDelegateTo<CallingConv<[
+  CCPromoteToUpperBitsInType<i32>, CCAssignToReg<registers>, CCAssignToStack<XBytes, XBytes>]>>>;
 
 // A half that is held in an integer travels like a single.
 class RVSingleIn<list<Register> registers> : CCIfRegFree<registers, CCDelegateTo<CallingConv<[
@@ -74,6 +77,7 @@ class RVIfPair<CCAction action> : CCIfFirstPart<CCIfWholeBytes<!add(XBytes, 1), 
 
 // Lanes that are floats go one by one, whatever their number.
 def CC_FloatInIntegers : CallingConv<[
+  RVLoneBFloatIn<IntegerArguments>,
   CCDelegateTo<CC_AsInteger>,
   RVIntegerIn<IntegerArguments>,
   CCAssignToStack<XBytes, XBytes>,
@@ -97,7 +101,8 @@ def CC_RISCV : CallingConv<[
 
 // Only the first two parts can be scalars.
 def RetCC_Scalars : CallingConv<[CCIfAmongFirst<2, CCDelegateTo<CallingConv<[
-  RVLoneBFloat, CCDelegateTo<CC_InFloatRegisters>, CCDelegateTo<CC_AsInteger>, RVIntegerIn<[X10, X11]>]>>>]>;
+  RVLoneBFloat, CCDelegateTo<CC_InFloatRegisters>,
+  RVLoneBFloatIn<[X10, X11]>, CCDelegateTo<CC_AsInteger>, RVIntegerIn<[X10, X11]>]>>>]>;
 
 def RetCC_RISCV : CallingConv<[
   RVLongRegisters,
