@@ -68,8 +68,7 @@ fn an_unknown_name_gets_the_nearest() {
     let place = Place::with(&[("f.ll", "")]);
     assert!(place.error("compile f.ll --target x86_64 --cpu haswel -o f.o").contains("did you mean `haswell`?"));
     assert!(place.error("compile f.ll --targt m16 -o f.o").contains("'--target'"));
-    let ran = place.run("llc -march=x86-64 -mattr=+avx22 f.ll");
-    assert!(ran.status == Some(0) && ran.err.contains("did you mean `avx2`?"), "{}", ran.err);
+    assert!(place.error("llc -march=x86-64 -mattr=+avx22 f.ll").contains("did you mean `avx2`?"));
 }
 
 /// Each global symbol with its section.
