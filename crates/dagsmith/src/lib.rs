@@ -18,10 +18,8 @@
 mod api;
 mod bare;
 mod bundle;
-mod check;
 #[doc(hidden)]
 pub mod cli;
-mod differential;
 mod explain;
 mod host;
 mod runtime;

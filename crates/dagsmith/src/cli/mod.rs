@@ -13,6 +13,7 @@ mod options;
 mod product;
 mod report;
 mod run;
+mod runner;
 mod sim;
 mod target;
 mod test;

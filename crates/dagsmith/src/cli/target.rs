@@ -4,12 +4,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use base::{Diagnostic, Result};
+use check::description::{Report, check, is_compiler};
 use codegen::rules::cite;
 use target::Target;
 
+use super::runner::Runner;
 use super::{files, report};
-use crate::check;
-use crate::differential::Runner;
 use crate::targets::{self, BuiltIn};
 
 /// List, start, check and inspect target descriptions
@@ -123,14 +123,13 @@ impl Description {
 impl Check {
     fn run(self) -> Result<ExitCode> {
         let target = self.machine.description.load()?;
-        let check::Report { findings, tried, untried } = check::check(&self.machine.runner(&target)?)?;
+        let Report { findings, tried, untried } = check(&self.machine.runner(&target)?.subject())?;
         findings.iter().for_each(report::show);
         if !findings.is_empty() {
             return Ok(ExitCode::FAILURE);
         }
         let count = target.instructions.list.len();
-        let verdict =
-            if check::is_compiler(&target) { "and it compiles C" } else { "but no patterns: it only assembles" };
+        let verdict = if is_compiler(&target) { "and it compiles C" } else { "but no patterns: it only assembles" };
         files::print(|out| {
             for &pattern in untried.iter().filter(|_| self.untried) {
                 writeln!(out, "not tried: {}", cite(&target, pattern))?;
@@ -139,7 +138,7 @@ impl Check {
                 Some(tried) => {
                     writeln!(out, "{tried} of {} scalar patterns were run, and are right", tried + untried.len())?
                 }
-                None if check::is_compiler(&target) => {
+                None if is_compiler(&target) => {
                     writeln!(out, "no pattern was run: that takes a simulator or `--runner`")?
                 }
                 None => {}

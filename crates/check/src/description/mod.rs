@@ -12,10 +12,10 @@ mod values;
 use base::{Diagnostic, Result};
 use target::{InstFlags, PatternId, Target};
 
-use crate::differential::Runner;
+use crate::Subject;
 
 #[derive(Default)]
-pub(crate) struct Report {
+pub struct Report {
     pub findings: Vec<Diagnostic>,
     /// How many scalar patterns were run, if the target's code can be.
     pub tried: Option<usize>,
@@ -24,8 +24,8 @@ pub(crate) struct Report {
 }
 
 /// A description without patterns is only held to being an assembler.
-pub(crate) fn check(runner: &Runner<'_>) -> Result<Report> {
-    let target = runner.target;
+pub fn check(subject: &Subject<'_>) -> Result<Report> {
+    let target = subject.target;
     let mut findings = mc::check_instructions(target);
     if is_compiler(target) {
         findings.extend(patterns::never_matched(target));
@@ -33,14 +33,14 @@ pub(crate) fn check(runner: &Runner<'_>) -> Result<Report> {
         if findings.is_empty() {
             findings = without_semantics(target);
         }
-        if findings.is_empty() && runner.require_machine().is_ok() {
-            return results::examine(runner);
+        if findings.is_empty() && subject.runner.require_machine().is_ok() {
+            return results::examine(subject);
         }
     }
     Ok(Report { findings, ..Report::default() })
 }
 
-pub(crate) fn is_compiler(target: &Target) -> bool {
+pub fn is_compiler(target: &Target) -> bool {
     !target.selection.patterns.is_empty()
 }
 

@@ -1,20 +1,18 @@
-//! Runs a program of IR wherever the target's code can run.
+//! Runs the checkers' programs wherever the target's code can run.
 
 use std::path::Path;
 use std::process::Command;
 
-use base::{Diagnostic, Result, Source};
-use codegen::module::{Options, compile};
-use link::Input;
+use ::link::Input;
+use base::{Diagnostic, Result};
+use check::{Printed, Subject};
+use mc::Output;
 use target::{FeatureSet, Target};
 
 /// Enough for any test, and few enough to end a loop that a wrong pattern made endless.
 const MOST_STEPS: u64 = 50_000_000;
 
-/// What a program printed, or what went wrong with it.
-pub type Printed = std::result::Result<Vec<u8>, String>;
-
-pub struct Runner<'t> {
+pub(super) struct Runner<'t> {
     pub target: &'t Target,
     pub features: FeatureSet,
     /// A program that links and runs an object.
@@ -25,8 +23,8 @@ fn unable(why: std::io::Error) -> Diagnostic {
     Diagnostic::error(format!("cannot run a test program: {why}"))
 }
 
-impl Runner<'_> {
-    pub fn require_machine(&self) -> Result<()> {
+impl check::Runner for Runner<'_> {
+    fn require_machine(&self) -> Result<()> {
         let system = &self.target.system;
         let found = match self.program {
             Some(_) => Ok(()),
@@ -37,28 +35,37 @@ impl Runner<'_> {
         found.map_err(|error| error.note("`--runner` names a program that can run its objects"))
     }
 
-    pub fn options(&self) -> Options<'static> {
-        Options { features: self.features, checks_allocation: true, ..Options::new(self.target) }
+    fn is_host(&self) -> bool {
+        crate::targets::require_host(self.target).is_ok()
     }
 
-    pub fn run(&self, source: &Source) -> Result<Printed> {
+    fn loads_objects(&self) -> bool {
+        self.program.is_none() && self.target.object.is_hosted
+    }
+
+    fn run(&self, name: &str, object: Output) -> Result<Printed> {
         if self.program.is_none() && !self.target.object.is_hosted {
-            return Ok(self.simulate(source).map_err(|error| error.render(false)));
+            return Ok(self.simulate(name, object).map_err(|error| error.render(false)));
         }
-        let options = Options { is_loaded: self.program.is_none(), ..self.options() };
-        match compile(source, self.target, options).and_then(|outcome| outcome.output.into_bytes(self.target)) {
+        match object.into_bytes(self.target) {
             Ok(object) => self.execute(&object),
             Err(error) => Ok(Err(error.render(false))),
         }
     }
+}
 
-    fn simulate(&self, source: &Source) -> Result<Vec<u8>> {
-        let (target, features, memories) = (self.target, self.features, &self.target.system.memories);
-        let output = compile(source, target, self.options())?.output;
-        let inputs = vec![Input::new(source.name.clone(), output.into_object()?)];
+impl Runner<'_> {
+    pub fn subject(&self) -> Subject<'_> {
+        Subject { target: self.target, features: self.features, runner: self }
+    }
+
+    fn simulate(&self, name: &str, object: Output) -> Result<Vec<u8>> {
+        let Self { target, features, .. } = *self;
+        let memories = &target.system.memories;
+        let inputs = vec![Input::new(name, object.into_object()?)];
         let linked = crate::bare::link(target, inputs, &crate::bare::Request::new(features, memories))?;
-        let (mut console, options) =
-            (Vec::new(), sim::Options { step_limit: Some(MOST_STEPS), ..sim::Options::default() });
+        let mut console = Vec::new();
+        let options = sim::Options { step_limit: Some(MOST_STEPS), ..sim::Options::default() };
         let stop = sim::Machine::new(target, features, memories, &linked.executable, &mut console, options)?.run()?;
         if stop == sim::Stop::Exit(0) { Ok(console) } else { Err(Diagnostic::error("its status is not 0")) }
     }

@@ -13,24 +13,24 @@ use super::blame::{self, Fault};
 use super::patterns::identity;
 use super::trials::{Maker, Trial, declarations, program};
 use super::{Report, shapes};
-use crate::differential::Runner;
+use crate::Subject;
 
 /// So many trials share a program on a bare machine, whose memory may be small.
 const BATCH: usize = 24;
 
-pub(super) fn examine(runner: &Runner<'_>) -> Result<Report> {
-    let (target, features) = (runner.target, runner.features);
+pub(super) fn examine(subject: &Subject<'_>) -> Result<Report> {
+    let (target, features) = (subject.target, subject.features);
     let (shapes, mut maker, mut faults) = (shapes::all(target, features), Maker::new(target, features), Vec::new());
     if let Some(shape) = shapes.first() {
         let mut control = maker.control(shape);
         control.interpret(target)?;
-        run(runner, &[&control], &mut faults)?;
+        run(subject, &[&control], &mut faults)?;
         if let Some((_, fault)) = faults.first() {
-            let findings = vec![blame::broken_harness(runner, &program(target, &[&control]), fault)];
+            let findings = vec![blame::broken_harness(subject, &program(target, &[&control]), fault)];
             return Ok(Report { findings, ..Report::default() });
         }
     }
-    let trials = chosen(runner, shapes.iter().flat_map(|shape| maker.trials(shape)).collect(), &mut faults)?;
+    let trials = chosen(subject, shapes.iter().flat_map(|shape| maker.trials(shape)).collect(), &mut faults)?;
     let mut listed: BTreeSet<_> = trials.iter().map(|trial| identity(target, trial.shape.pattern)).collect();
     let tried = Some(listed.len());
     let mut untried: Vec<PatternId> = shapes.iter().map(|shape| shape.pattern).collect();
@@ -40,25 +40,25 @@ pub(super) fn examine(runner: &Runner<'_>) -> Result<Report> {
     for stage in [others, accesses] {
         if faults.is_empty() {
             let batch = if target.object.is_hosted { usize::MAX } else { BATCH };
-            stage.chunks(batch).try_for_each(|trials| run(runner, trials, &mut faults))?;
+            stage.chunks(batch).try_for_each(|trials| run(subject, trials, &mut faults))?;
         }
     }
-    Ok(Report { findings: blame::findings(runner, faults), tried, untried })
+    Ok(Report { findings: blame::findings(subject, faults), tried, untried })
 }
 
 /// The trials that compile with the pattern and the cases that they are meant for, and have some defined result.
-fn chosen<'s>(runner: &Runner<'_>, trials: Vec<Trial<'s>>, faults: &mut Vec<Fault<'s>>) -> Result<Vec<Trial<'s>>> {
+fn chosen<'s>(subject: &Subject<'_>, trials: Vec<Trial<'s>>, faults: &mut Vec<Fault<'s>>) -> Result<Vec<Trial<'s>>> {
     let functions: String = trials.iter().enumerate().map(|(number, trial)| trial.function(number)).collect();
     let source = Source::new("trials.ll", functions + &declarations(&trials.iter().collect::<Vec<_>>()));
     let mut chosen = Vec::new();
-    for (trial, (used, outcome)) in trials.into_iter().zip(matches(&source, runner.target, runner.options())?) {
+    for (trial, (used, outcome)) in trials.into_iter().zip(matches(&source, subject.target, subject.options())?) {
         let (shape, mut trial) = (trial.shape, Trial { used, ..trial });
         let is_chosen =
             shape.is_expansion || shape.cases.iter().chain([&shape.pattern]).all(|it| trial.used.contains(it));
         match outcome {
             _ if !is_chosen => {}
             Ok(()) => {
-                trial.interpret(runner.target)?;
+                trial.interpret(subject.target)?;
                 chosen.extend(trial.expected.iter().any(Option::is_some).then_some(trial));
             }
             Err(error) => faults.push((trial, format!("cannot be compiled: {}", error.message()))),
@@ -68,19 +68,19 @@ fn chosen<'s>(runner: &Runner<'_>, trials: Vec<Trial<'s>>, faults: &mut Vec<Faul
 }
 
 /// A program that fails as a whole is halved until the trial that does it is alone.
-fn run<'s>(runner: &Runner<'_>, trials: &[&Trial<'s>], faults: &mut Vec<Fault<'s>>) -> Result<()> {
+fn run<'s>(subject: &Subject<'_>, trials: &[&Trial<'s>], faults: &mut Vec<Fault<'s>>) -> Result<()> {
     let length: usize = trials.iter().map(|trial| trial.expected.len()).sum();
-    let complaint = match runner.run(&program(runner.target, trials))? {
+    let complaint = match subject.run(&program(subject.target, trials))? {
         Ok(printed) if printed.len() == length => {
             let mut rest = &printed[..];
             for &trial in trials {
                 let own = rest.split_off(..trial.expected.len()).unwrap_or_default();
-                faults.extend(blame::counter_example(runner.target, trial, own).map(|fault| (trial.clone(), fault)));
+                faults.extend(blame::counter_example(subject.target, trial, own).map(|fault| (trial.clone(), fault)));
             }
             return Ok(());
         }
         Ok(printed) => format!("it prints {} bytes in place of {length}", printed.len()),
-        Err(complaint) if runner.target.object.is_hosted => {
+        Err(complaint) if subject.target.object.is_hosted => {
             format!("{}; does the machine have all that `--cpu` does?", complaint.trim_end())
         }
         Err(complaint) => complaint,
@@ -89,7 +89,7 @@ fn run<'s>(runner: &Runner<'_>, trials: &[&Trial<'s>], faults: &mut Vec<Fault<'s
         // One mistake may break many programs.
         _ if !faults.is_empty() => {}
         [only] => faults.push((only.clone(), format!("is in a program that fails: {}", complaint.trim_end()))),
-        _ => return trials.chunks(trials.len().div_ceil(2)).try_for_each(|half| run(runner, half, faults)),
+        _ => return trials.chunks(trials.len().div_ceil(2)).try_for_each(|half| run(subject, half, faults)),
     }
     Ok(())
 }

@@ -11,7 +11,7 @@ use target::selection::{MemoryTest, SelectorId, StepId, Test};
 use target::{FeatureSet, PatternId, Target};
 
 use super::spelling;
-use crate::differential::Random;
+use crate::random::Random;
 
 /// What a pattern asks of one node.
 #[derive(Clone, Default)]

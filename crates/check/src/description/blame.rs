@@ -12,26 +12,26 @@ use target::{PatternId, Target};
 use super::patterns::identity;
 use super::spelling::{CELL, FIRST_INPUT, input_name};
 use super::trials::{Trial, declarations};
-use crate::differential::Runner;
+use crate::Subject;
 
 /// A trial that failed, and the end of a sentence that says how.
 pub(super) type Fault<'s> = (Trial<'s>, String);
 
 /// The simplest trials are judged first. One that uses a pattern which is already to blame proves nothing more.
-pub(super) fn findings(runner: &Runner<'_>, mut faults: Vec<Fault<'_>>) -> Vec<Diagnostic> {
+pub(super) fn findings(subject: &Subject<'_>, mut faults: Vec<Fault<'_>>) -> Vec<Diagnostic> {
     faults.sort_by_key(|(trial, _)| (trial.shape.is_expansion, trial.used.len()));
     let mut blamed = BTreeSet::new();
     faults.retain(|(trial, _)| {
-        trial.used.iter().all(|&pattern| !blamed.contains(&identity(runner.target, pattern)))
-            && blamed.insert(identity(runner.target, trial.shape.pattern))
+        trial.used.iter().all(|&pattern| !blamed.contains(&identity(subject.target, pattern)))
+            && blamed.insert(identity(subject.target, trial.shape.pattern))
     });
-    faults.iter().map(|(trial, fault)| finding(runner, trial, fault)).collect()
+    faults.iter().map(|(trial, fault)| finding(subject, trial, fault)).collect()
 }
 
 /// For when even a trial of no pattern fails.
-pub(super) fn broken_harness(runner: &Runner<'_>, control: &Source, fault: &str) -> Diagnostic {
-    let target = runner.target;
-    let used = module::matches(control, target, runner.options()).unwrap_or_default().into_iter().flat_map(|it| it.0);
+pub(super) fn broken_harness(subject: &Subject<'_>, control: &Source, fault: &str) -> Diagnostic {
+    let target = subject.target;
+    let used = module::matches(control, target, subject.options()).unwrap_or_default().into_iter().flat_map(|it| it.0);
     let suspects: BTreeSet<_> = used.map(|pattern| cite(target, pattern)).collect();
     let error = Diagnostic::error(format!("no pattern can be tried, since a function that returns its input {fault}"));
     let error =
@@ -39,25 +39,26 @@ pub(super) fn broken_harness(runner: &Runner<'_>, control: &Source, fault: &str)
     suspects.into_iter().fold(error, Diagnostic::note)
 }
 
-fn finding(runner: &Runner<'_>, trial: &Trial<'_>, fault: &str) -> Diagnostic {
-    let (target, pattern) = (runner.target, trial.shape.pattern);
+fn finding(subject: &Subject<'_>, trial: &Trial<'_>, fault: &str) -> Diagnostic {
+    let (target, pattern) = (subject.target, trial.shape.pattern);
     let place = |pattern: PatternId| target.locate(target.selection.patterns[pattern].origin);
-    let subject = trial.code.subject.trim_end().replace('\n', "; ");
-    let subject = if subject.is_empty() { trial.code.constants[0].to_string() } else { subject };
-    let mut finding = Diagnostic::error(format!("`{subject}` {fault}"))
+    let code = trial.code.subject.trim_end().replace('\n', "; ");
+    let code = if code.is_empty() { trial.code.constants[0].to_string() } else { code };
+    let mut finding = Diagnostic::error(format!("`{code}` {fault}"))
         .at(place(pattern))
         .note(format!("it matches `{}`", identity(target, pattern).2));
     for &case in &trial.shape.cases {
         finding = finding.note_at(place(case), "with this case");
     }
-    let code = instructions(runner, trial).map(|code| format!("with the loads of its inputs, it compiles to `{code}`"));
+    let code =
+        instructions(subject, trial).map(|code| format!("with the loads of its inputs, it compiles to `{code}`"));
     code.into_iter().fold(finding, Diagnostic::note)
 }
 
-fn instructions(runner: &Runner<'_>, trial: &Trial<'_>) -> Option<String> {
+fn instructions(subject: &Subject<'_>, trial: &Trial<'_>) -> Option<String> {
     let source = Source::new("trial.ll", trial.function(0) + &declarations(&[trial]));
-    let options = Options { format: Format::Assembly, ..runner.options() };
-    let Output::Assembly(text) = module::compile(&source, runner.target, options).ok()?.output else { return None };
+    let options = Options { format: Format::Assembly, ..subject.options() };
+    let Output::Assembly(text) = module::compile(&source, subject.target, options).ok()?.output else { return None };
     let is_instruction = |line: &&str| !line.is_empty() && !line.starts_with('.') && !line.ends_with(':');
     Some(text.lines().map(str::trim).filter(is_instruction).collect::<Vec<_>>().join("; ").replace('\t', " "))
 }

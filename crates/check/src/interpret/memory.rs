@@ -4,7 +4,7 @@ use base::{Diagnostic, Result, Wide};
 
 use super::operations::Step;
 use super::{Lane, Lanes, defined};
-use crate::{Scope, Type};
+use ir::{Scope, Type};
 
 const ALIGNMENT: usize = 64;
 const MOST_BYTES: u64 = 1 << 28;

@@ -10,7 +10,8 @@ use target::{FeatureSet, PatternId, Target};
 use super::shapes::Shape;
 use super::spelling::{Choices, FIELD_BYTES, RESULT, Spelled, spell};
 use super::values;
-use crate::differential::{Random, Ty, expected};
+use crate::differential::{Ty, expected};
+use crate::random::Random;
 
 /// About how often a shape is evaluated.
 const CALLS: usize = 48;

@@ -5,7 +5,7 @@ use ops::Op;
 
 use super::memory::{pack, unpack};
 use super::{Lane, Lanes, floats, integers, unsupported, widths};
-use crate::{Cast, Intrinsic, Opcode, Scope, Type};
+use ir::{Cast, Intrinsic, Opcode, Scope, Type};
 
 /// An instruction with the values of its operands.
 pub struct Step<'a> {

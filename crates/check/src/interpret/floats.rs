@@ -8,7 +8,7 @@ use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended}
 use rustc_apfloat::{Float, FloatConvert, Round, Status};
 
 use super::Lane;
-use crate::Type;
+use ir::Type;
 
 /// Calls a generic function with the format of a type.
 macro_rules! in_format {

@@ -1,7 +1,7 @@
 //! Differential testing: seeded random programs, run by the reference interpreter and as compiled code.
 
+mod bench;
 mod masked;
-mod runner;
 mod statements;
 mod writer;
 
@@ -11,17 +11,19 @@ use base::{Result, Source};
 use ops::Vt;
 use target::Target;
 
-pub use self::runner::Runner;
+pub use self::bench::{Report, test};
 use self::statements::Theme;
+pub(crate) use self::writer::Ty;
 use self::writer::{DATA_BYTES, Writer};
-pub use self::writer::{Random, Ty};
+use crate::Subject;
+use crate::random::Random;
 
 const SCRATCH_BYTES: u64 = 512;
 const STATEMENTS: u64 = 12;
 
 /// One random function: what its seed gives, with only some of the statements.
 #[derive(Clone)]
-pub struct Case {
+struct Case {
     pub seed: u64,
     kept: Vec<u64>,
 }
@@ -45,7 +47,8 @@ impl Case {
         self
     }
 
-    fn theme(&self, target: &Target) -> Theme {
+    fn theme(&self, subject: &Subject<'_>) -> Theme {
+        let target = subject.target;
         let (mut random, is_large) = (Random(self.seed), target.pointer_bits > 32);
         let odd: &[u32] =
             if is_large { &[1, 3, 7, 17, 24, 33, 48, 63, 65, 96, 128, 200] } else { &[1, 3, 7, 12, 17, 24, 33] };
@@ -53,7 +56,7 @@ impl Case {
         let integers = widths[..2 + random.below(2) as usize].iter().map(|&bits| Vt::int(bits)).collect();
         // Another machine's C library may lack the routines for `half`.
         let formats: &[u32] = match target.object.is_hosted {
-            true if crate::targets::require_host(target).is_ok() => &[32, 32, 32, 64, 64, 64, 16, 128],
+            true if subject.runner.is_host() => &[32, 32, 32, 64, 64, 64, 16, 128],
             true => &[32, 32, 32, 64, 64, 64, 32, 128],
             false => &[32, 32, 64],
         };
@@ -75,7 +78,7 @@ impl Case {
     }
 
     /// It prints a line for each statement. All come at the end, so that many values are live at once.
-    fn function(&self, target: &Target, others: &mut BTreeSet<String>) -> String {
+    fn function(&self, subject: &Subject<'_>, others: &mut BTreeSet<String>) -> String {
         let mut writer = Writer {
             random: Random(0),
             text: String::new(),
@@ -84,7 +87,7 @@ impl Case {
             others,
             names: 0,
         };
-        let theme = self.theme(target);
+        let theme = self.theme(subject);
         for &statement in &self.kept {
             writer.random = Random(Random(self.seed).next() ^ statement.wrapping_mul(0x1234_5678_9abc_def1));
             let value = writer.statement(&theme, 0);
@@ -137,9 +140,9 @@ declare INT @putchar(INT)
 ";
 
 /// A whole program that runs the cases in turn.
-pub fn program(cases: &[Case], target: &Target) -> Source {
+fn program(cases: &[Case], subject: &Subject<'_>) -> Source {
     let (mut others, mut random) = (BTreeSet::new(), Random(1));
-    let functions: String = cases.iter().map(|case| case.function(target, &mut others) + "\n").collect();
+    let functions: String = cases.iter().map(|case| case.function(subject, &mut others) + "\n").collect();
     // Runs of equal bytes make the numbers at which things go wrong.
     let mut byte = 0;
     let next = |_| {
@@ -150,7 +153,7 @@ pub fn program(cases: &[Case], target: &Target) -> Source {
     let data: String = (0..DATA_BYTES).map(next).collect();
     let calls: String = cases.iter().map(|case| format!("  call void @case{}()\n", case.seed)).collect();
     let main = format!("define INT @main() {{\n{calls}  ret INT 0\n}}\n{SHOW}")
-        .replace("INT", if target.pointer_bits < 32 { "i16" } else { "i32" });
+        .replace("INT", if subject.target.pointer_bits < 32 { "i16" } else { "i32" });
     let globals = format!(
         "@data = global [{DATA_BYTES} x i8] c\"{data}\", align 16\n@scratch = global [{SCRATCH_BYTES} x i8] c\"{}\", align 16\n",
         &data[..3 * SCRATCH_BYTES as usize]
@@ -159,6 +162,6 @@ pub fn program(cases: &[Case], target: &Target) -> Source {
 }
 
 /// What the program must print; `None` where any byte will do.
-pub fn expected(program: &Source, target: &Target) -> Result<Vec<Option<u8>>> {
-    ir::interpret(&codegen::module::parse(program, target)?)
+pub(crate) fn expected(program: &Source, target: &Target) -> Result<Vec<Option<u8>>> {
+    crate::interpret(&codegen::module::parse(program, target)?)
 }

@@ -6,7 +6,7 @@ use ops::{Vt, sign_extend};
 use target::selection::Test;
 use target::{FeatureSet, Target};
 
-use crate::differential::Random;
+use crate::random::Random;
 
 const REALS: [f64; 12] =
     [0.0, -0.0, 1.0, -1.0, 0.5, -2.5, 1e-40, 2_147_483_648.0, 1e19, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];

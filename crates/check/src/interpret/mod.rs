@@ -14,7 +14,7 @@ use base::{Diagnostic, IdxVec, Result, Wide};
 use rustc_hash::FxHashMap;
 
 use self::memory::Memory;
-use crate::{Block, Body, Callee, Constant, Definition, GlobalId, Inst, Module, Opcode, Operand, Scope, Type, Value};
+use ir::{Block, Body, Callee, Constant, Definition, GlobalId, Inst, Module, Opcode, Operand, Scope, Type, Value};
 
 type Lane = Option<Wide>;
 type Lanes = Vec<Lane>;
@@ -85,7 +85,7 @@ impl<'s> Interpreter<'_, 's> {
             self.addresses.push(self.memory.allocate(size)?);
         }
         for (id, global) in self.module.globals.entries() {
-            if let Definition::Variable(crate::Variable { initializer: Some(initializer), .. }) = global.definition {
+            if let Definition::Variable(ir::Variable { initializer: Some(initializer), .. }) = global.definition {
                 let lanes = self.constant(scope, initializer)?;
                 self.memory.write(scope, initializer.ty, self.addresses[id], &lanes)?;
             }
@@ -222,7 +222,7 @@ impl<'s> Interpreter<'_, 's> {
         // What leaves a mask has dealt with it, and so has what makes a scalar of a masked vector.
         let has_lanes = step.mask.as_ref().is_some_and(|mask| lanes.len().is_multiple_of(mask.len()));
         let is_reduction =
-            matches!(call.map(|call| &call.callee), Some(Callee::Intrinsic(crate::Intrinsic::Reduce(_), _)));
+            matches!(call.map(|call| &call.callee), Some(Callee::Intrinsic(ir::Intrinsic::Reduce(_), _)));
         if has_lanes && !is_reduction && instruction.opcode != Opcode::Unmask {
             lanes.iter_mut().enumerate().filter(|&(lane, _)| !step.is_active(lane)).for_each(|(_, lane)| *lane = None);
         }

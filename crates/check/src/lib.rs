@@ -1,0 +1,15 @@
+//! The checkers of a target description, and the reference interpreter that they trust.
+//!
+//! [`description`] is `dagsmith target check`, and [`differential`] is `dagsmith target test`. Both compile small
+//! programs, have the caller's [`Runner`] run them, and compare what they print with what [`interpret()`] says.
+//!
+//! Internal to dagsmith: nothing here is stable.
+
+pub mod description;
+pub mod differential;
+mod interpret;
+mod random;
+mod subject;
+
+pub use interpret::interpret;
+pub use subject::{Printed, Runner, Subject};

@@ -1,0 +1,45 @@
+//! What is being checked, and how its programs are run.
+
+use base::{Result, Source};
+use codegen::module::{Options, compile};
+use mc::Output;
+use target::{FeatureSet, Target};
+
+/// What a program printed, or what went wrong with it.
+pub type Printed = std::result::Result<Vec<u8>, String>;
+
+/// Links and runs compiled programs: in a simulator, on this machine, or wherever else the caller can.
+pub trait Runner {
+    /// Fails, with the reason, if the target's code cannot be run at all.
+    fn require_machine(&self) -> Result<()>;
+
+    /// Whether the target is the machine that dagsmith runs on.
+    fn is_host(&self) -> bool;
+
+    /// Whether objects go to dagsmith's loader, and not to a linker.
+    fn loads_objects(&self) -> bool;
+
+    /// Runs the `main` of an object. An error is the runner's own failure, and not the program's.
+    fn run(&self, name: &str, object: Output) -> Result<Printed>;
+}
+
+/// A target with one set of features, and where its code runs.
+pub struct Subject<'t> {
+    pub target: &'t Target,
+    pub features: FeatureSet,
+    pub runner: &'t dyn Runner,
+}
+
+impl Subject<'_> {
+    pub(crate) fn options(&self) -> Options<'static> {
+        Options { features: self.features, checks_allocation: true, ..Options::new(self.target) }
+    }
+
+    pub(crate) fn run(&self, source: &Source) -> Result<Printed> {
+        let options = Options { is_loaded: self.runner.loads_objects(), ..self.options() };
+        match compile(source, self.target, options) {
+            Ok(outcome) => self.runner.run(&source.name, outcome.output),
+            Err(error) => Ok(Err(error.render(false))),
+        }
+    }
+}
