@@ -43,8 +43,8 @@ fn compile(bundle: Bundle<'_>, name: &str) -> base::Result<(Vec<String>, Vec<u8>
 
 /// Declares a bundle of all that is in `folder`, and returns its files.
 fn embed(folder: &str, constant: &str, code: &mut String) -> Result<Vec<File>, Box<dyn Error>> {
-    println!("cargo::rerun-if-changed={folder}");
-    let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join(folder);
+    let root = follow_link(Path::new(&env::var("CARGO_MANIFEST_DIR")?), folder)?;
+    println!("cargo::rerun-if-changed={}", root.display());
     let mut files = Vec::new();
     writeln!(code, "pub(crate) static {constant}: Bundle<'static> = Bundle(&[")?;
     for path in files_under(&root)? {
@@ -54,6 +54,12 @@ fn embed(folder: &str, constant: &str, code: &mut String) -> Result<Vec<File>, B
     }
     writeln!(code, "]);")?;
     Ok(files)
+}
+
+/// Where git cannot make symbolic links, as on Windows, it writes a file that holds the link's path.
+fn follow_link(parent: &Path, name: &str) -> io::Result<PathBuf> {
+    let link = parent.join(name);
+    Ok(if link.is_file() { parent.join(fs::read_to_string(link)?.trim_end()) } else { link })
 }
 
 fn files_under(folder: &Path) -> io::Result<Vec<PathBuf>> {

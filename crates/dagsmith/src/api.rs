@@ -6,9 +6,10 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 
 use base::{Diagnostic, Source};
-use link::{Input, Loaded};
+use link::Input;
 use mc::{Format, Output};
 
+use crate::host::{self, Loaded};
 use crate::targets::{self, BuiltIn};
 
 /// Why something could not be done. It displays as the command line prints it, with the source line.
@@ -106,7 +107,8 @@ impl Target {
         bytes.map(|bytes| String::from_utf8_lossy(&bytes).into()).map_err(Error)
     }
 
-    /// Compiles and links modules into this process, without running any of them. The target must be for this machine.
+    /// Compiles and links modules into this process, without running any of them. The target must be for this machine,
+    /// and the system must be Linux.
     ///
     /// What the modules only declare is looked up among `imports`, and then in the C library.
     pub fn load(&self, modules: &[Module], options: &Options, imports: &[(&str, *const ())]) -> Result<Program, Error> {
@@ -116,7 +118,7 @@ impl Target {
         let input = |module: &Module| {
             Ok(Input::new(&module.0.name, self.output(module, options, Format::Object)?.into_object()?))
         };
-        let inputs = targets::require_host(&self.0).and_then(|()| modules.iter().map(input).collect());
+        let inputs = host::require(&self.0).and_then(|()| modules.iter().map(input).collect());
         inputs
             .and_then(|inputs| Loaded::load(&self.0, inputs, &|name| imports.get(name).copied()))
             .map(Program)

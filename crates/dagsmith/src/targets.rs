@@ -148,12 +148,3 @@ pub(crate) fn features(target: &Target, cpu: Option<&str>) -> Result<FeatureSet>
         Some(cpu) => target.features.of_processor(cpu),
     }
 }
-
-/// Fails unless the target's programs run on this machine.
-pub(crate) fn require_host(target: &Target) -> Result<()> {
-    let is_ours = |triple: &String| triple.split('-').next() == Some(std::env::consts::ARCH);
-    if target.object.is_hosted && target.triples.iter().any(is_ours) {
-        return Ok(());
-    }
-    Err(Diagnostic::error(format!("this machine cannot run code for {}", target.name)))
-}

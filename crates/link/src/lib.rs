@@ -1,10 +1,11 @@
-//! Linking: for a bare machine, as an image in one of many formats, or into this process.
+//! Linking for a bare machine, and images in many formats. The loader shares its symbol resolution and relocation.
 //!
 //! Internal to dagsmith: nothing here is stable.
 
+#![forbid(unsafe_code)]
+
 mod bare;
 mod floats;
-mod host;
 mod image;
 mod input;
 mod program;
@@ -12,6 +13,8 @@ mod relocate;
 mod tables;
 
 pub use bare::{ENTRY, Linked, Roots, link, widest_variadic_float};
-pub use host::Loaded;
 pub use image::{Image, ImageFormat};
 pub use input::{Input, Inputs, Role};
+pub use program::{Meaning, Piece, Program};
+pub use relocate::{Placed, rule, undefined};
+pub use tables::priority;

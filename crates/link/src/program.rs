@@ -23,13 +23,13 @@ enum Strength {
 
 /// A section of an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Piece {
+pub struct Piece {
     pub input: usize,
     pub section: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Meaning<'a> {
+pub enum Meaning<'a> {
     At(Piece, u64),
     Absolute(u64),
     /// No input defines it.
@@ -45,7 +45,7 @@ impl Meaning<'_> {
     }
 }
 
-pub(crate) struct Program<'a> {
+pub struct Program<'a> {
     pub inputs: &'a [Input],
     /// The input and the symbol of each definition that won.
     pub globals: FxHashMap<&'a [u8], (usize, Symbol)>,

@@ -9,19 +9,19 @@ use target::object::{Referent, Relocation};
 use crate::program::{Meaning, Piece, Program};
 
 /// A section whose address is known.
-pub(crate) struct Placed<'p, 'a> {
+pub struct Placed<'p, 'a> {
     pub target: &'p Target,
     pub program: &'p Program<'a>,
     pub piece: Piece,
     pub address: u64,
 }
 
-pub(crate) fn rule<'t>(target: &'t Target, reloc: &Reloc) -> Result<&'t Relocation> {
+pub fn rule<'t>(target: &'t Target, reloc: &Reloc) -> Result<&'t Relocation> {
     let known = target.object.relocation_of_type(reloc.elf_type);
     known.ok_or_else(|| Diagnostic::error(format!("the description has no `Relocation` of type {}", reloc.elf_type)))
 }
 
-pub(crate) fn undefined(name: &[u8]) -> String {
+pub fn undefined(name: &[u8]) -> String {
     format!("`{}` is not defined", String::from_utf8_lossy(name))
 }
 

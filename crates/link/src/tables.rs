@@ -7,7 +7,7 @@ use object::elf;
 const DEFAULT_PRIORITY: u32 = 65536;
 
 /// Orders the parts of a table: `.init_array.5` comes before `.init_array`.
-pub(crate) fn priority(section: &Section) -> u32 {
+pub fn priority(section: &Section) -> u32 {
     let suffix = section.name.rsplit(|&byte| byte == b'.').next();
     suffix.and_then(|digits| str::from_utf8(digits).ok()?.parse().ok()).unwrap_or(DEFAULT_PRIORITY)
 }

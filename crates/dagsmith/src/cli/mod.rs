@@ -93,6 +93,7 @@ impl Command {
 /// answer to their names.
 fn words(mut words: Vec<OsString>) -> Vec<OsString> {
     let called = words.first().and_then(|path| Path::new(path).file_name()?.to_str()).unwrap_or_default();
+    let called = called.strip_suffix(std::env::consts::EXE_SUFFIX).unwrap_or(called);
     let tool = ["cc", "c++", "llc"].into_iter().find(|&tool| called.split('-').any(|part| part == tool));
     if let Some(tool) = tool {
         words.splice(..1, ["dagsmith".into(), tool.into()]);

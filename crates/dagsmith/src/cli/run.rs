@@ -4,7 +4,7 @@ use std::ffi::{CString, OsString};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use ::link::{Input, Loaded};
+use ::link::Input;
 use base::{Diagnostic, Result, Source};
 use mc::Format;
 use target::Target;
@@ -13,7 +13,8 @@ use super::compile::CodeOptions;
 use super::files;
 use super::options::{MemoryOptions, TargetOptions};
 use super::sim::Watch;
-use crate::{bare, targets};
+use crate::bare;
+use crate::host::{self, Loaded};
 
 /// Compile, link and run: in memory on this machine, or else in the target's simulator
 #[derive(clap::Args)]
@@ -47,7 +48,7 @@ impl Run {
         let first_module = sources.iter().find(|source| !is_assembly(source) && !Input::is_binary(source));
         let target = first_module.map_or_else(|| self.machine.load(None), |module| self.machine.load_for(module))?;
         if target.object.is_hosted {
-            targets::require_host(&target)?;
+            host::require(&target)?;
             self.code.is_loaded = true;
             self.machine.cpu.get_or_insert_with(|| "native".into());
         } else {

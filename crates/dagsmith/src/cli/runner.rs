@@ -28,7 +28,7 @@ impl check::Runner for Runner<'_> {
         let system = &self.target.system;
         let found = match self.program {
             Some(_) => Ok(()),
-            None if self.target.object.is_hosted => crate::targets::require_host(self.target),
+            None if self.target.object.is_hosted => crate::host::require(self.target),
             None if system.console_port.is_some() && !system.behaviours.is_empty() => Ok(()),
             None => Err(Diagnostic::error(format!("{} has no `System` with a `ConsolePort`", self.target.name))),
         };
@@ -36,7 +36,7 @@ impl check::Runner for Runner<'_> {
     }
 
     fn is_host(&self) -> bool {
-        crate::targets::require_host(self.target).is_ok()
+        crate::host::require(self.target).is_ok()
     }
 
     fn loads_objects(&self) -> bool {

@@ -20,7 +20,10 @@ pub(super) fn find() -> Result<PathBuf> {
         return Ok(chosen.into());
     }
     let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
-    let on_path = |name: &str| folders.iter().map(|folder| folder.join(name)).find(|path| path.is_file());
+    let on_path = |name: &str| {
+        let file = format!("{name}{}", env::consts::EXE_SUFFIX);
+        folders.iter().map(|folder| folder.join(&file)).find(|path| path.is_file())
+    };
     let numbered = VERSIONS.rev().find_map(|version| Some((version, on_path(&format!("clang-{version}"))?)));
     let could_be_newer = numbered.as_ref().is_none_or(|(version, _)| version < VERSIONS.end());
     let plain = on_path("clang").filter(|_| could_be_newer).and_then(|path| Some((version_of(&path)?, path)));

@@ -23,6 +23,7 @@ use tempfile::TempDir;
 
 use super::options::TargetOptions;
 use super::{files, report};
+use crate::host;
 use crate::targets::{self, BuiltIn};
 use arguments::{Argument, Arguments, starts_with_any};
 use plan::{Job, Kind, Plan};
@@ -94,7 +95,7 @@ impl Driver {
         let (target, scratch) = (machine.load(None)?, tempfile::tempdir().map_err(failed)?);
         let switches = [(is_cxx, "--driver-mode=g++"), (report::has_colour(), "-fcolor-diagnostics")];
         let mut defaults: Vec<OsString> = switches.iter().filter(|it| it.0).map(|it| it.1.into()).collect();
-        if triple.is_some() || targets::require_host(&target).is_err() {
+        if triple.is_some() || host::require(&target).is_err() {
             let triple = triple.as_ref().or(target.triples.first());
             let triple = triple
                 .ok_or_else(|| Diagnostic::error("the description has no `Triples`, so clang cannot compile for it"))?;
@@ -129,7 +130,7 @@ impl Driver {
         let mut command = Command::new(&self.clang);
         command.args(["-###", "--start-no-unused-arguments", "-Wno-error=unused-command-line-argument", "-fno-lto"]);
         command.args(&self.defaults).arg("--end-no-unused-arguments").args(self.arguments.words());
-        let printed = command.env("TMPDIR", self.scratch.path()).output();
+        let printed = command.env(if cfg!(windows) { "TMP" } else { "TMPDIR" }, self.scratch.path()).output();
         printed.map(Plan::read).map_err(|why| cannot_run(&self.clang, &why))
     }
 

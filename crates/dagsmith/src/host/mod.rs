@@ -1,11 +1,39 @@
-//! What the CPU that dagsmith runs on can do.
+//! The machine that dagsmith runs on: what its CPU can do, and whether code can be loaded into this process.
 
 use base::{Diagnostic, Result};
 use target::{FeatureSet, Target};
 
+#[cfg(not(target_os = "linux"))]
+mod no_loader;
+
+#[cfg(target_os = "linux")]
+pub(crate) use load::Loaded;
+#[cfg(not(target_os = "linux"))]
+pub(crate) use no_loader::Loaded;
+
+fn is_this_architecture(target: &Target) -> bool {
+    target.triples.iter().any(|triple| triple.split('-').next() == Some(std::env::consts::ARCH))
+}
+
+/// Fails unless the target's programs run on this machine.
+pub(crate) fn require(target: &Target) -> Result<()> {
+    if !cfg!(target_os = "linux") {
+        return Err(needs_linux(target));
+    }
+    if !target.object.is_hosted || !is_this_architecture(target) {
+        return Err(Diagnostic::error(format!("this machine cannot run code for {}", target.name)));
+    }
+    Ok(())
+}
+
+fn needs_linux(target: &Target) -> Diagnostic {
+    Diagnostic::error(format!("dagsmith can run code for {} only on Linux", target.name))
+        .note("compiling works on every system, and so does running a bare machine's code, as with `--target m16`")
+}
+
 /// The features of `--cpu native`: the costs of the nearest known CPU, and exactly the extensions that this one has.
 pub(crate) fn features(target: &Target) -> Result<FeatureSet> {
-    if !target.triples.iter().any(|triple| triple.split('-').next() == Some(std::env::consts::ARCH)) {
+    if !is_this_architecture(target) {
         return Err(Diagnostic::error(format!(
             "this machine is no `{}`, so `--cpu native` means nothing",
             target.name

@@ -3,15 +3,14 @@
 use std::ops::Range;
 
 use base::Result;
+use link::{Meaning, Piece, Program, rule};
 use mc::Section;
 use object::elf;
 use rustc_hash::FxHashMap;
 use target::Target;
 use target::object::Referent;
 
-use super::process::Tables;
-use crate::program::{Meaning, Piece, Program};
-use crate::relocate::rule;
+use crate::process::Tables;
 
 pub(super) const WORD: usize = size_of::<usize>();
 /// The zeros that end the entries of `.eh_frame`.
@@ -116,7 +115,7 @@ impl<'a> Layout<'a> {
                 .pieces()
                 .filter(|&piece| program.section(piece).kind == kind && !program.is_discarded(piece))
                 .collect();
-            pieces.sort_by_key(|&piece| crate::tables::priority(program.section(piece)));
+            pieces.sort_by_key(|&piece| link::priority(program.section(piece)));
             let arrays =
                 pieces.into_iter().map(|piece| &image[self.offsets[&piece]..][..program.contents(piece).bytes.len()]);
             arrays.flat_map(|array| array.as_chunks().0).map(|&word| usize::from_ne_bytes(word)).collect::<Vec<_>>()

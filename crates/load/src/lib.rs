@@ -1,22 +1,24 @@
-//! Loading objects into this process.
+//! Loading objects into this process. On any system but Linux the crate is empty.
 //!
 //! One mapping holds, on pages of their own, the code, the constants with the global offset table and the first values
 //! of thread-local variables, and the variables. So everything in it reaches everything else, and what is outside is
 //! reached through the table, or through a stub that reads the table. Loading runs none of the loaded code.
+//!
+//! Internal to dagsmith: nothing here is stable.
+
+#![cfg(target_os = "linux")]
 
 mod layout;
 mod process;
 
 use base::{Diagnostic, Result, Source};
+use link::{Input, Inputs, Meaning, Placed, Program, rule, undefined};
 use mc::SymbolType;
 use memmap2::MmapMut;
 use rustc_hash::FxHashMap;
 use target::Target;
 use target::object::Referent;
 
-use crate::input::{Input, Inputs};
-use crate::program::{Meaning, Program};
-use crate::relocate::{Placed, rule, undefined};
 use layout::{Layout, WORD};
 pub use process::Loaded;
 use process::{Libraries, ThreadBlocks};
