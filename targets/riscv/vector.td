@@ -76,14 +76,13 @@ defvar Unmasked = 1;
 def vmask : Operand<XLenVT> { let Names = [", v0.t", ""]; let Default = Unmasked; }
 
 // Where the second source comes from.
-class Source<string letter, bits<3> funct3, DAGOperand kind> {
-  string Letter = letter;
+class Source<bits<3> funct3, DAGOperand kind> {
   bits<3> Funct3 = funct3;
   DAGOperand Kind = kind;
 }
-def IVV : Source<"v", 0b000, VReg>;   def IVX : Source<"x", 0b100, GPR>;  def IVI : Source<"i", 0b011, simm5>;
-def MVV : Source<"v", 0b010, VReg>;   def MVX : Source<"x", 0b110, GPR>;  def IVU : Source<"i", 0b011, uimm5>;
-def FVV : Source<"v", 0b001, VReg>;   def FVF : Source<"f", 0b101, FPR32>;
+def IVV : Source<0b000, VReg>;   def IVX : Source<0b100, GPR>;  def IVI : Source<0b011, simm5>;
+def MVV : Source<0b010, VReg>;   def MVX : Source<0b110, GPR>;  def IVU : Source<0b011, uimm5>;
+def FVV : Source<0b001, VReg>;   def FVF : Source<0b101, FPR32>;
 
 class VectorInst<bits<6> funct6, bits<3> funct3, dag outputs, dag inputs, string mnemonic, string operands>
     : RVInst<OP_V, outputs, inputs, mnemonic, operands>, Requires<[HasV]> {
@@ -95,24 +94,15 @@ class VectorInst<bits<6> funct6, bits<3> funct3, dag outputs, dag inputs, string
 // The result may not overlap a source, because their lanes differ in width or in position.
 defvar Apart = "@earlyclobber $rd";
 
-class Spelt<string mnemonic> { string Name = !toupper(!subst(".", "_", mnemonic)); }
-
-// `first` and `last` are the letters around that of the source.
-multiclass Binary<bits<6> funct6, string name, list<Source> sources, string constraints = "", string first = "v", string last = ""> {
-  foreach s = sources in
-    def NAME#Spelt<name#"."#first#s.Letter#last>.Name
-        : VectorInst<funct6, s.Funct3, (outs VReg:$rd), (ins VReg:$rs2, s.Kind:$rs1, vmask:$vm), name#"."#first#s.Letter#last, "$rd, $rs2, $rs1$vm"> {
-      let Constraints = constraints;
-    }
+class Binary<bits<6> funct6, Source s, string mnemonic, string constraints = "">
+    : VectorInst<funct6, s.Funct3, (outs VReg:$rd), (ins VReg:$rs2, s.Kind:$rs1, vmask:$vm), mnemonic, "$rd, $rs2, $rs1$vm"> {
+  let Constraints = constraints;
 }
 
 // The result is also an input.
-multiclass Accumulating<bits<6> funct6, string name, list<Source> sources> {
-  foreach s = sources in
-    def NAME#Spelt<name#".v"#s.Letter>.Name
-        : VectorInst<funct6, s.Funct3, (outs VReg:$rd), (ins VReg:$old, s.Kind:$rs1, VReg:$rs2, vmask:$vm), name#".v"#s.Letter, "$rd, $rs1, $rs2$vm"> {
-      let Constraints = "$rd = $old";
-    }
+class Accumulating<bits<6> funct6, Source s, string mnemonic>
+    : VectorInst<funct6, s.Funct3, (outs VReg:$rd), (ins VReg:$old, s.Kind:$rs1, VReg:$rs2, vmask:$vm), mnemonic, "$rd, $rs1, $rs2$vm"> {
+  let Constraints = "$rd = $old";
 }
 
 class Unary<bits<6> funct6, Source s, bits<5> variant, string mnemonic, string constraints = "", RegisterClass result = VReg>
@@ -121,65 +111,275 @@ class Unary<bits<6> funct6, Source s, bits<5> variant, string mnemonic, string c
   let Constraints = constraints;
 }
 
-// Each row is the number of a function and its name.
-multiclass Rows<list<dag> rows, list<Source> sources, string constraints = "", string first = "v"> {
-  foreach row = rows in
-    defm NAME : Binary<!getdagarg<int>(row, 0), !getdagarg<string>(row, 1), sources, constraints, first>;
+def VADD_VV   : Binary<0, IVV, "vadd.vv">;
+def VADD_VX   : Binary<0, IVX, "vadd.vx">;
+def VADD_VI   : Binary<0, IVI, "vadd.vi">;
+def VAND_VV   : Binary<9, IVV, "vand.vv">;
+def VAND_VX   : Binary<9, IVX, "vand.vx">;
+def VAND_VI   : Binary<9, IVI, "vand.vi">;
+def VOR_VV    : Binary<10, IVV, "vor.vv">;
+def VOR_VX    : Binary<10, IVX, "vor.vx">;
+def VOR_VI    : Binary<10, IVI, "vor.vi">;
+def VXOR_VV   : Binary<11, IVV, "vxor.vv">;
+def VXOR_VX   : Binary<11, IVX, "vxor.vx">;
+def VXOR_VI   : Binary<11, IVI, "vxor.vi">;
+def VSADDU_VV : Binary<32, IVV, "vsaddu.vv">;
+def VSADDU_VX : Binary<32, IVX, "vsaddu.vx">;
+def VSADDU_VI : Binary<32, IVI, "vsaddu.vi">;
+def VSADD_VV  : Binary<33, IVV, "vsadd.vv">;
+def VSADD_VX  : Binary<33, IVX, "vsadd.vx">;
+def VSADD_VI  : Binary<33, IVI, "vsadd.vi">;
+
+def VSUB_VV   : Binary<2, IVV, "vsub.vv">;
+def VSUB_VX   : Binary<2, IVX, "vsub.vx">;
+def VMINU_VV  : Binary<4, IVV, "vminu.vv">;
+def VMINU_VX  : Binary<4, IVX, "vminu.vx">;
+def VMIN_VV   : Binary<5, IVV, "vmin.vv">;
+def VMIN_VX   : Binary<5, IVX, "vmin.vx">;
+def VMAXU_VV  : Binary<6, IVV, "vmaxu.vv">;
+def VMAXU_VX  : Binary<6, IVX, "vmaxu.vx">;
+def VMAX_VV   : Binary<7, IVV, "vmax.vv">;
+def VMAX_VX   : Binary<7, IVX, "vmax.vx">;
+def VSSUBU_VV : Binary<34, IVV, "vssubu.vv">;
+def VSSUBU_VX : Binary<34, IVX, "vssubu.vx">;
+def VSSUB_VV  : Binary<35, IVV, "vssub.vv">;
+def VSSUB_VX  : Binary<35, IVX, "vssub.vx">;
+def VSMUL_VV  : Binary<39, IVV, "vsmul.vv">;
+def VSMUL_VX  : Binary<39, IVX, "vsmul.vx">;
+
+def VRSUB_VX : Binary<3, IVX, "vrsub.vx">;
+def VRSUB_VI : Binary<3, IVI, "vrsub.vi">;
+
+def VSLL_VV  : Binary<37, IVV, "vsll.vv">;
+def VSLL_VX  : Binary<37, IVX, "vsll.vx">;
+def VSLL_VI  : Binary<37, IVU, "vsll.vi">;
+def VSRL_VV  : Binary<40, IVV, "vsrl.vv">;
+def VSRL_VX  : Binary<40, IVX, "vsrl.vx">;
+def VSRL_VI  : Binary<40, IVU, "vsrl.vi">;
+def VSRA_VV  : Binary<41, IVV, "vsra.vv">;
+def VSRA_VX  : Binary<41, IVX, "vsra.vx">;
+def VSRA_VI  : Binary<41, IVU, "vsra.vi">;
+def VSSRL_VV : Binary<42, IVV, "vssrl.vv">;
+def VSSRL_VX : Binary<42, IVX, "vssrl.vx">;
+def VSSRL_VI : Binary<42, IVU, "vssrl.vi">;
+def VSSRA_VV : Binary<43, IVV, "vssra.vv">;
+def VSSRA_VX : Binary<43, IVX, "vssra.vx">;
+def VSSRA_VI : Binary<43, IVU, "vssra.vi">;
+
+def VNSRL_WV   : Binary<44, IVV, "vnsrl.wv", Apart>;
+def VNSRL_WX   : Binary<44, IVX, "vnsrl.wx", Apart>;
+def VNSRL_WI   : Binary<44, IVU, "vnsrl.wi", Apart>;
+def VNSRA_WV   : Binary<45, IVV, "vnsra.wv", Apart>;
+def VNSRA_WX   : Binary<45, IVX, "vnsra.wx", Apart>;
+def VNSRA_WI   : Binary<45, IVU, "vnsra.wi", Apart>;
+def VNCLIPU_WV : Binary<46, IVV, "vnclipu.wv", Apart>;
+def VNCLIPU_WX : Binary<46, IVX, "vnclipu.wx", Apart>;
+def VNCLIPU_WI : Binary<46, IVU, "vnclipu.wi", Apart>;
+def VNCLIP_WV  : Binary<47, IVV, "vnclip.wv", Apart>;
+def VNCLIP_WX  : Binary<47, IVX, "vnclip.wx", Apart>;
+def VNCLIP_WI  : Binary<47, IVU, "vnclip.wi", Apart>;
+
+def VMSEQ_VV  : Binary<24, IVV, "vmseq.vv", Apart>;
+def VMSEQ_VX  : Binary<24, IVX, "vmseq.vx", Apart>;
+def VMSEQ_VI  : Binary<24, IVI, "vmseq.vi", Apart>;
+def VMSNE_VV  : Binary<25, IVV, "vmsne.vv", Apart>;
+def VMSNE_VX  : Binary<25, IVX, "vmsne.vx", Apart>;
+def VMSNE_VI  : Binary<25, IVI, "vmsne.vi", Apart>;
+def VMSLEU_VV : Binary<28, IVV, "vmsleu.vv", Apart>;
+def VMSLEU_VX : Binary<28, IVX, "vmsleu.vx", Apart>;
+def VMSLEU_VI : Binary<28, IVI, "vmsleu.vi", Apart>;
+def VMSLE_VV  : Binary<29, IVV, "vmsle.vv", Apart>;
+def VMSLE_VX  : Binary<29, IVX, "vmsle.vx", Apart>;
+def VMSLE_VI  : Binary<29, IVI, "vmsle.vi", Apart>;
+
+def VMSLTU_VV : Binary<26, IVV, "vmsltu.vv", Apart>;
+def VMSLTU_VX : Binary<26, IVX, "vmsltu.vx", Apart>;
+def VMSLT_VV  : Binary<27, IVV, "vmslt.vv", Apart>;
+def VMSLT_VX  : Binary<27, IVX, "vmslt.vx", Apart>;
+
+def VMSGTU_VX : Binary<30, IVX, "vmsgtu.vx", Apart>;
+def VMSGTU_VI : Binary<30, IVI, "vmsgtu.vi", Apart>;
+def VMSGT_VX  : Binary<31, IVX, "vmsgt.vx", Apart>;
+def VMSGT_VI  : Binary<31, IVI, "vmsgt.vi", Apart>;
+
+def VRGATHER_VV : Binary<12, IVV, "vrgather.vv", Apart>;
+def VRGATHER_VX : Binary<12, IVX, "vrgather.vx", Apart>;
+def VRGATHER_VI : Binary<12, IVU, "vrgather.vi", Apart>;
+
+def VRGATHEREI16_VV : Binary<14, IVV, "vrgatherei16.vv", Apart>;
+
+def VSLIDEDOWN_VX : Binary<15, IVX, "vslidedown.vx">;
+def VSLIDEDOWN_VI : Binary<15, IVU, "vslidedown.vi">;
+
+def VSLIDE1UP_VX   : Binary<14, MVX, "vslide1up.vx", Apart>;
+def VSLIDE1DOWN_VX : Binary<15, MVX, "vslide1down.vx", Apart>;
+
+def VAADDU_VV  : Binary<8, MVV, "vaaddu.vv">;
+def VAADDU_VX  : Binary<8, MVX, "vaaddu.vx">;
+def VAADD_VV   : Binary<9, MVV, "vaadd.vv">;
+def VAADD_VX   : Binary<9, MVX, "vaadd.vx">;
+def VASUBU_VV  : Binary<10, MVV, "vasubu.vv">;
+def VASUBU_VX  : Binary<10, MVX, "vasubu.vx">;
+def VASUB_VV   : Binary<11, MVV, "vasub.vv">;
+def VASUB_VX   : Binary<11, MVX, "vasub.vx">;
+def VMULHU_VV  : Binary<36, MVV, "vmulhu.vv">;
+def VMULHU_VX  : Binary<36, MVX, "vmulhu.vx">;
+def VMUL_VV    : Binary<37, MVV, "vmul.vv">;
+def VMUL_VX    : Binary<37, MVX, "vmul.vx">;
+def VMULHSU_VV : Binary<38, MVV, "vmulhsu.vv">;
+def VMULHSU_VX : Binary<38, MVX, "vmulhsu.vx">;
+def VMULH_VV   : Binary<39, MVV, "vmulh.vv">;
+def VMULH_VX   : Binary<39, MVX, "vmulh.vx">;
+
+let Cost = 10 in {
+  def VDIVU_VV : Binary<32, MVV, "vdivu.vv">;
+  def VDIVU_VX : Binary<32, MVX, "vdivu.vx">;
+  def VDIV_VV  : Binary<33, MVV, "vdiv.vv">;
+  def VDIV_VX  : Binary<33, MVX, "vdiv.vx">;
+  def VREMU_VV : Binary<34, MVV, "vremu.vv">;
+  def VREMU_VX : Binary<34, MVX, "vremu.vx">;
+  def VREM_VV  : Binary<35, MVV, "vrem.vv">;
+  def VREM_VX  : Binary<35, MVX, "vrem.vx">;
 }
 
-defm "" : Rows<[(ops 0, "vadd"), (ops 9, "vand"), (ops 10, "vor"), (ops 11, "vxor"), (ops 32, "vsaddu"), (ops 33, "vsadd")], [IVV, IVX, IVI]>;
-defm "" : Rows<[(ops 2, "vsub"), (ops 4, "vminu"), (ops 5, "vmin"), (ops 6, "vmaxu"), (ops 7, "vmax"), (ops 34, "vssubu"),
-                (ops 35, "vssub"), (ops 39, "vsmul")], [IVV, IVX]>;
-defm "" : Rows<[(ops 3, "vrsub")], [IVX, IVI]>;
-defm "" : Rows<[(ops 37, "vsll"), (ops 40, "vsrl"), (ops 41, "vsra"), (ops 42, "vssrl"), (ops 43, "vssra")], [IVV, IVX, IVU]>;
-defm "" : Rows<[(ops 44, "vnsrl"), (ops 45, "vnsra"), (ops 46, "vnclipu"), (ops 47, "vnclip")], [IVV, IVX, IVU], Apart, "w">;
-defm "" : Rows<[(ops 24, "vmseq"), (ops 25, "vmsne"), (ops 28, "vmsleu"), (ops 29, "vmsle")], [IVV, IVX, IVI], Apart>;
-defm "" : Rows<[(ops 26, "vmsltu"), (ops 27, "vmslt")], [IVV, IVX], Apart>;
-defm "" : Rows<[(ops 30, "vmsgtu"), (ops 31, "vmsgt")], [IVX, IVI], Apart>;
-defm "" : Rows<[(ops 12, "vrgather")], [IVV, IVX, IVU], Apart>;
-defm "" : Rows<[(ops 14, "vrgatherei16")], [IVV], Apart>;
-defm "" : Rows<[(ops 15, "vslidedown")], [IVX, IVU]>;
-defm "" : Rows<[(ops 14, "vslide1up"), (ops 15, "vslide1down")], [MVX], Apart>;
-defm "" : Rows<[(ops 8, "vaaddu"), (ops 9, "vaadd"), (ops 10, "vasubu"), (ops 11, "vasub"), (ops 36, "vmulhu"), (ops 37, "vmul"),
-                (ops 38, "vmulhsu"), (ops 39, "vmulh")], [MVV, MVX]>;
-let Cost = 10 in
-defm "" : Rows<[(ops 32, "vdivu"), (ops 33, "vdiv"), (ops 34, "vremu"), (ops 35, "vrem")], [MVV, MVX]>;
-defm "" : Rows<[(ops 48, "vwaddu"), (ops 49, "vwadd"), (ops 50, "vwsubu"), (ops 51, "vwsub"), (ops 56, "vwmulu"), (ops 58, "vwmulsu"),
-                (ops 59, "vwmul")], [MVV, MVX], Apart>;
-defm "" : Rows<[(ops 52, "vwaddu"), (ops 53, "vwadd"), (ops 54, "vwsubu"), (ops 55, "vwsub")], [MVV, MVX], Apart, "w">;
-defm "" : Rows<[(ops 0, "vfadd"), (ops 2, "vfsub"), (ops 4, "vfmin"), (ops 6, "vfmax"), (ops 8, "vfsgnj"), (ops 9, "vfsgnjn"),
-                (ops 10, "vfsgnjx"), (ops 32, "vfdiv"), (ops 36, "vfmul")], [FVV, FVF]>;
-defm "" : Rows<[(ops 33, "vfrdiv"), (ops 39, "vfrsub")], [FVF]>;
-defm "" : Rows<[(ops 14, "vfslide1up"), (ops 15, "vfslide1down"), (ops 29, "vmfgt"), (ops 31, "vmfge")], [FVF], Apart>;
-defm "" : Rows<[(ops 24, "vmfeq"), (ops 25, "vmfle"), (ops 27, "vmflt"), (ops 28, "vmfne"), (ops 48, "vfwadd"), (ops 50, "vfwsub"),
-                (ops 56, "vfwmul")], [FVV, FVF], Apart>;
+def VWADDU_VV  : Binary<48, MVV, "vwaddu.vv", Apart>;
+def VWADDU_VX  : Binary<48, MVX, "vwaddu.vx", Apart>;
+def VWADD_VV   : Binary<49, MVV, "vwadd.vv", Apart>;
+def VWADD_VX   : Binary<49, MVX, "vwadd.vx", Apart>;
+def VWSUBU_VV  : Binary<50, MVV, "vwsubu.vv", Apart>;
+def VWSUBU_VX  : Binary<50, MVX, "vwsubu.vx", Apart>;
+def VWSUB_VV   : Binary<51, MVV, "vwsub.vv", Apart>;
+def VWSUB_VX   : Binary<51, MVX, "vwsub.vx", Apart>;
+def VWMULU_VV  : Binary<56, MVV, "vwmulu.vv", Apart>;
+def VWMULU_VX  : Binary<56, MVX, "vwmulu.vx", Apart>;
+def VWMULSU_VV : Binary<58, MVV, "vwmulsu.vv", Apart>;
+def VWMULSU_VX : Binary<58, MVX, "vwmulsu.vx", Apart>;
+def VWMUL_VV   : Binary<59, MVV, "vwmul.vv", Apart>;
+def VWMUL_VX   : Binary<59, MVX, "vwmul.vx", Apart>;
+
+def VWADDU_WV : Binary<52, MVV, "vwaddu.wv", Apart>;
+def VWADDU_WX : Binary<52, MVX, "vwaddu.wx", Apart>;
+def VWADD_WV  : Binary<53, MVV, "vwadd.wv", Apart>;
+def VWADD_WX  : Binary<53, MVX, "vwadd.wx", Apart>;
+def VWSUBU_WV : Binary<54, MVV, "vwsubu.wv", Apart>;
+def VWSUBU_WX : Binary<54, MVX, "vwsubu.wx", Apart>;
+def VWSUB_WV  : Binary<55, MVV, "vwsub.wv", Apart>;
+def VWSUB_WX  : Binary<55, MVX, "vwsub.wx", Apart>;
+
+def VFADD_VV   : Binary<0, FVV, "vfadd.vv">;
+def VFADD_VF   : Binary<0, FVF, "vfadd.vf">;
+def VFSUB_VV   : Binary<2, FVV, "vfsub.vv">;
+def VFSUB_VF   : Binary<2, FVF, "vfsub.vf">;
+def VFMIN_VV   : Binary<4, FVV, "vfmin.vv">;
+def VFMIN_VF   : Binary<4, FVF, "vfmin.vf">;
+def VFMAX_VV   : Binary<6, FVV, "vfmax.vv">;
+def VFMAX_VF   : Binary<6, FVF, "vfmax.vf">;
+def VFSGNJ_VV  : Binary<8, FVV, "vfsgnj.vv">;
+def VFSGNJ_VF  : Binary<8, FVF, "vfsgnj.vf">;
+def VFSGNJN_VV : Binary<9, FVV, "vfsgnjn.vv">;
+def VFSGNJN_VF : Binary<9, FVF, "vfsgnjn.vf">;
+def VFSGNJX_VV : Binary<10, FVV, "vfsgnjx.vv">;
+def VFSGNJX_VF : Binary<10, FVF, "vfsgnjx.vf">;
+def VFDIV_VV   : Binary<32, FVV, "vfdiv.vv">;
+def VFDIV_VF   : Binary<32, FVF, "vfdiv.vf">;
+def VFMUL_VV   : Binary<36, FVV, "vfmul.vv">;
+def VFMUL_VF   : Binary<36, FVF, "vfmul.vf">;
+
+def VFRDIV_VF : Binary<33, FVF, "vfrdiv.vf">;
+def VFRSUB_VF : Binary<39, FVF, "vfrsub.vf">;
+
+def VFSLIDE1UP_VF   : Binary<14, FVF, "vfslide1up.vf", Apart>;
+def VFSLIDE1DOWN_VF : Binary<15, FVF, "vfslide1down.vf", Apart>;
+def VMFGT_VF        : Binary<29, FVF, "vmfgt.vf", Apart>;
+def VMFGE_VF        : Binary<31, FVF, "vmfge.vf", Apart>;
+
+def VMFEQ_VV  : Binary<24, FVV, "vmfeq.vv", Apart>;
+def VMFEQ_VF  : Binary<24, FVF, "vmfeq.vf", Apart>;
+def VMFLE_VV  : Binary<25, FVV, "vmfle.vv", Apart>;
+def VMFLE_VF  : Binary<25, FVF, "vmfle.vf", Apart>;
+def VMFLT_VV  : Binary<27, FVV, "vmflt.vv", Apart>;
+def VMFLT_VF  : Binary<27, FVF, "vmflt.vf", Apart>;
+def VMFNE_VV  : Binary<28, FVV, "vmfne.vv", Apart>;
+def VMFNE_VF  : Binary<28, FVF, "vmfne.vf", Apart>;
+def VFWADD_VV : Binary<48, FVV, "vfwadd.vv", Apart>;
+def VFWADD_VF : Binary<48, FVF, "vfwadd.vf", Apart>;
+def VFWSUB_VV : Binary<50, FVV, "vfwsub.vv", Apart>;
+def VFWSUB_VF : Binary<50, FVF, "vfwsub.vf", Apart>;
+def VFWMUL_VV : Binary<56, FVV, "vfwmul.vv", Apart>;
+def VFWMUL_VF : Binary<56, FVF, "vfwmul.vf", Apart>;
 
 // The lanes below the offset stay as they are.
-foreach s = [IVX, IVU] in
-  def VSLIDEUP_V#!toupper(s.Letter)
-      : VectorInst<14, s.Funct3, (outs VReg:$rd), (ins VReg:$old, VReg:$rs2, s.Kind:$rs1, vmask:$vm), "vslideup.v"#s.Letter, "$rd, $rs2, $rs1$vm"> {
-    let Constraints = !strconcat("$rd = $old, ", Apart);
-  }
-
-foreach n = 0...7 in {
-  defm "" : Accumulating<!add(40, n), "vf"#["madd", "nmadd", "msub", "nmsub", "macc", "nmacc", "msac", "nmsac"][n], [FVV, FVF]>;
-  defm "" : Binary<n, "vred"#["sum", "and", "or", "xor", "minu", "min", "maxu", "max"][n], [Source<"s", 0b010, VReg>]>;
-  defvar logic = "vm"#["andn", "and", "or", "xor", "orn", "nand", "nor", "xnor"][n]#".mm";
-  def Spelt<logic>.Name : VectorInst<!add(24, n), 0b010, (outs VReg:$rd), (ins VReg:$rs2, VReg:$rs1), logic, "$rd, $rs2, $rs1"> { let vm = 1; }
+class SlideUp<Source s, string mnemonic>
+    : VectorInst<14, s.Funct3, (outs VReg:$rd), (ins VReg:$old, VReg:$rs2, s.Kind:$rs1, vmask:$vm), mnemonic, "$rd, $rs2, $rs1$vm"> {
+  let Constraints = !strconcat("$rd = $old, ", Apart);
 }
+def VSLIDEUP_VX : SlideUp<IVX, "vslideup.vx">;
+def VSLIDEUP_VI : SlideUp<IVU, "vslideup.vi">;
 
-foreach n = 0...3 in {
-  defm "" : Accumulating<!add(41, !mul(2, n)), ["vmadd", "vnmsub", "vmacc", "vnmsac"][n], [MVV, MVX]>;
-  defm "" : Binary<!add(1, !mul(2, n)), "vfred"#["usum", "osum", "min", "max"][n], [Source<"s", 0b001, VReg>]>;
-}
+def VMADD_VV   : Accumulating<41, MVV, "vmadd.vv">;
+def VMADD_VX   : Accumulating<41, MVX, "vmadd.vx">;
+def VNMSUB_VV  : Accumulating<43, MVV, "vnmsub.vv">;
+def VNMSUB_VX  : Accumulating<43, MVX, "vnmsub.vx">;
+def VMACC_VV   : Accumulating<45, MVV, "vmacc.vv">;
+def VMACC_VX   : Accumulating<45, MVX, "vmacc.vx">;
+def VNMSAC_VV  : Accumulating<47, MVV, "vnmsac.vv">;
+def VNMSAC_VX  : Accumulating<47, MVX, "vnmsac.vx">;
+def VFMADD_VV  : Accumulating<40, FVV, "vfmadd.vv">;
+def VFMADD_VF  : Accumulating<40, FVF, "vfmadd.vf">;
+def VFNMADD_VV : Accumulating<41, FVV, "vfnmadd.vv">;
+def VFNMADD_VF : Accumulating<41, FVF, "vfnmadd.vf">;
+def VFMSUB_VV  : Accumulating<42, FVV, "vfmsub.vv">;
+def VFMSUB_VF  : Accumulating<42, FVF, "vfmsub.vf">;
+def VFNMSUB_VV : Accumulating<43, FVV, "vfnmsub.vv">;
+def VFNMSUB_VF : Accumulating<43, FVF, "vfnmsub.vf">;
+def VFMACC_VV  : Accumulating<44, FVV, "vfmacc.vv">;
+def VFMACC_VF  : Accumulating<44, FVF, "vfmacc.vf">;
+def VFNMACC_VV : Accumulating<45, FVV, "vfnmacc.vv">;
+def VFNMACC_VF : Accumulating<45, FVF, "vfnmacc.vf">;
+def VFMSAC_VV  : Accumulating<46, FVV, "vfmsac.vv">;
+def VFMSAC_VF  : Accumulating<46, FVF, "vfmsac.vf">;
+def VFNMSAC_VV : Accumulating<47, FVV, "vfnmsac.vv">;
+def VFNMSAC_VF : Accumulating<47, FVF, "vfnmsac.vf">;
 
-foreach s = [IVV, IVX, IVI, FVF] in {
-  defvar v = !if(!eq(s, FVF), "vf", "v");
-  def Spelt<v#"merge.v"#s.Letter#"m">.Name
-      : VectorInst<23, s.Funct3, (outs VReg:$rd), (ins VReg:$rs2, s.Kind:$rs1), v#"merge.v"#s.Letter#"m", "$rd, $rs2, $rs1, v0"> { let vm = 0; }
-  def Spelt<v#"mv.v."#s.Letter>.Name
-      : VectorInst<23, s.Funct3, (outs VReg:$rd), (ins s.Kind:$rs1), v#"mv.v."#s.Letter, "$rd, $rs1"> { let vm = 1; let rs2 = 0; }
-}
+def VREDSUM_VS   : Binary<0, MVV, "vredsum.vs">;
+def VREDAND_VS   : Binary<1, MVV, "vredand.vs">;
+def VREDOR_VS    : Binary<2, MVV, "vredor.vs">;
+def VREDXOR_VS   : Binary<3, MVV, "vredxor.vs">;
+def VREDMINU_VS  : Binary<4, MVV, "vredminu.vs">;
+def VREDMIN_VS   : Binary<5, MVV, "vredmin.vs">;
+def VREDMAXU_VS  : Binary<6, MVV, "vredmaxu.vs">;
+def VREDMAX_VS   : Binary<7, MVV, "vredmax.vs">;
+def VFREDUSUM_VS : Binary<1, FVV, "vfredusum.vs">;
+def VFREDOSUM_VS : Binary<3, FVV, "vfredosum.vs">;
+def VFREDMIN_VS  : Binary<5, FVV, "vfredmin.vs">;
+def VFREDMAX_VS  : Binary<7, FVV, "vfredmax.vs">;
+
+class MaskLogic<bits<6> funct6, string mnemonic>
+    : VectorInst<funct6, 0b010, (outs VReg:$rd), (ins VReg:$rs2, VReg:$rs1), mnemonic, "$rd, $rs2, $rs1"> { let vm = 1; }
+def VMANDN_MM : MaskLogic<24, "vmandn.mm">;
+def VMAND_MM  : MaskLogic<25, "vmand.mm">;
+def VMOR_MM   : MaskLogic<26, "vmor.mm">;
+def VMXOR_MM  : MaskLogic<27, "vmxor.mm">;
+def VMORN_MM  : MaskLogic<28, "vmorn.mm">;
+def VMNAND_MM : MaskLogic<29, "vmnand.mm">;
+def VMNOR_MM  : MaskLogic<30, "vmnor.mm">;
+def VMXNOR_MM : MaskLogic<31, "vmxnor.mm">;
+
+class Merge<Source s, string mnemonic>
+    : VectorInst<23, s.Funct3, (outs VReg:$rd), (ins VReg:$rs2, s.Kind:$rs1), mnemonic, "$rd, $rs2, $rs1, v0"> { let vm = 0; }
+class Splat<Source s, string mnemonic>
+    : VectorInst<23, s.Funct3, (outs VReg:$rd), (ins s.Kind:$rs1), mnemonic, "$rd, $rs1"> { let vm = 1; let rs2 = 0; }
+def VMERGE_VVM  : Merge<IVV, "vmerge.vvm">;
+def VMERGE_VXM  : Merge<IVX, "vmerge.vxm">;
+def VMERGE_VIM  : Merge<IVI, "vmerge.vim">;
+def VFMERGE_VFM : Merge<FVF, "vfmerge.vfm">;
+def VMV_V_V     : Splat<IVV, "vmv.v.v">;
+def VMV_V_X     : Splat<IVX, "vmv.v.x">;
+def VMV_V_I     : Splat<IVI, "vmv.v.i">;
+def VFMV_V_F    : Splat<FVF, "vfmv.v.f">;
+
+class WholeMove<int count, string mnemonic>
+    : VectorInst<39, 0b011, (outs VReg:$rd), (ins VReg:$rs2), mnemonic, "$rd, $rs2"> { let rs1 = !sub(count, 1); }
 
 let vm = 1 in {
   let rs1 = 0 in {
@@ -190,8 +390,10 @@ let vm = 1 in {
     def VMV_S_X  : VectorInst<16, 0b110, (outs VReg:$rd), (ins GPR:$rs1), "vmv.s.x", "$rd, $rs1">;
     def VFMV_S_F : VectorInst<16, 0b101, (outs VReg:$rd), (ins FPR32:$rs1), "vfmv.s.f", "$rd, $rs1">;
   }
-  foreach count = [1, 2, 4, 8] in
-    def VMV#count#R_V : VectorInst<39, 0b011, (outs VReg:$rd), (ins VReg:$rs2), "vmv"#count#"r.v", "$rd, $rs2"> { let rs1 = !sub(count, 1); }
+  def VMV1R_V : WholeMove<1, "vmv1r.v">;
+  def VMV2R_V : WholeMove<2, "vmv2r.v">;
+  def VMV4R_V : WholeMove<4, "vmv4r.v">;
+  def VMV8R_V : WholeMove<8, "vmv8r.v">;
   def VCOMPRESS_VM : VectorInst<23, 0b010, (outs VReg:$rd), (ins VReg:$rs2, VReg:$rs1), "vcompress.vm", "$rd, $rs2, $rs1"> { let Constraints = Apart; }
 }
 
@@ -205,17 +407,34 @@ def VID_V    : VectorInst<20, 0b010, (outs VReg:$rd), (ins vmask:$vm), "vid.v", 
 def VFSQRT_V : Unary<19, FVV, 0, "vfsqrt.v">;
 def VFCLASS_V : Unary<19, FVV, 16, "vfclass.v">;
 
-foreach n = 2...7 in {
-  defvar extension = !if(!and(n, 1), "vsext.vf", "vzext.vf")#!srl(16, !srl(n, 1));
-  def Spelt<extension>.Name : Unary<18, MVV, n, extension, Apart>;
-}
+def VZEXT_VF8 : Unary<18, MVV, 2, "vzext.vf8", Apart>;
+def VSEXT_VF8 : Unary<18, MVV, 3, "vsext.vf8", Apart>;
+def VZEXT_VF4 : Unary<18, MVV, 4, "vzext.vf4", Apart>;
+def VSEXT_VF4 : Unary<18, MVV, 5, "vsext.vf4", Apart>;
+def VZEXT_VF2 : Unary<18, MVV, 6, "vzext.vf2", Apart>;
+def VSEXT_VF2 : Unary<18, MVV, 7, "vsext.vf2", Apart>;
 
 // To the same width, to twice the width, and to half.
-foreach kind = 0...2 in
-  foreach n = !if(kind, [0, 1, 2, 3, 4, 6, 7], [0, 1, 2, 3, 6, 7]) in {
-    defvar conversion = "vf"#["", "w", "n"][kind]#"cvt."#["xu.f", "x.f", "f.xu", "f.x", "f.f", "", "rtz.xu.f", "rtz.x.f"][n]#[".v", ".v", ".w"][kind];
-    def Spelt<conversion>.Name : Unary<18, FVV, !add(!mul(8, kind), n), conversion, !if(kind, Apart, "")>;
-  }
+def VFCVT_XU_F_V      : Unary<18, FVV, 0, "vfcvt.xu.f.v">;
+def VFCVT_X_F_V       : Unary<18, FVV, 1, "vfcvt.x.f.v">;
+def VFCVT_F_XU_V      : Unary<18, FVV, 2, "vfcvt.f.xu.v">;
+def VFCVT_F_X_V       : Unary<18, FVV, 3, "vfcvt.f.x.v">;
+def VFCVT_RTZ_XU_F_V  : Unary<18, FVV, 6, "vfcvt.rtz.xu.f.v">;
+def VFCVT_RTZ_X_F_V   : Unary<18, FVV, 7, "vfcvt.rtz.x.f.v">;
+def VFWCVT_XU_F_V     : Unary<18, FVV, 8, "vfwcvt.xu.f.v", Apart>;
+def VFWCVT_X_F_V      : Unary<18, FVV, 9, "vfwcvt.x.f.v", Apart>;
+def VFWCVT_F_XU_V     : Unary<18, FVV, 10, "vfwcvt.f.xu.v", Apart>;
+def VFWCVT_F_X_V      : Unary<18, FVV, 11, "vfwcvt.f.x.v", Apart>;
+def VFWCVT_F_F_V      : Unary<18, FVV, 12, "vfwcvt.f.f.v", Apart>;
+def VFWCVT_RTZ_XU_F_V : Unary<18, FVV, 14, "vfwcvt.rtz.xu.f.v", Apart>;
+def VFWCVT_RTZ_X_F_V  : Unary<18, FVV, 15, "vfwcvt.rtz.x.f.v", Apart>;
+def VFNCVT_XU_F_W     : Unary<18, FVV, 16, "vfncvt.xu.f.w", Apart>;
+def VFNCVT_X_F_W      : Unary<18, FVV, 17, "vfncvt.x.f.w", Apart>;
+def VFNCVT_F_XU_W     : Unary<18, FVV, 18, "vfncvt.f.xu.w", Apart>;
+def VFNCVT_F_X_W      : Unary<18, FVV, 19, "vfncvt.f.x.w", Apart>;
+def VFNCVT_F_F_W      : Unary<18, FVV, 20, "vfncvt.f.f.w", Apart>;
+def VFNCVT_RTZ_XU_F_W : Unary<18, FVV, 22, "vfncvt.rtz.xu.f.w", Apart>;
+def VFNCVT_RTZ_X_F_W  : Unary<18, FVV, 23, "vfncvt.rtz.x.f.w", Apart>;
 
 def : InstAlias<"vneg.v\t$rd, $rs$vm", (VRSUB_VX VReg:$rd, VReg:$rs, X0, vmask:$vm)>;
 def : InstAlias<"vnot.v\t$rd, $rs$vm", (VXOR_VI VReg:$rd, VReg:$rs, -1, vmask:$vm)>;
@@ -238,31 +457,71 @@ class VectorAccess<bit isStore, bits<2> addressing, bits<3> width, dag outputs, 
 }
 
 // `extra` is the stride or the index.
-multiclass Accesses<bits<2> addressing, string kind, dag extra, string constraints = ""> {
-  defvar operands = !if(!empty(extra), "", ", $rs2");
-  foreach n = 0...3 in {
-    defvar width = [0b000, 0b101, 0b110, 0b111][n];
-    defvar name = kind#!shl(8, n);
-    defvar inputs = !con((ins GPR:$rs1), extra);
-    let rs2 = !if(!empty(extra), {0, 0, 0, 0, 0}, {?, ?, ?, ?, ?}) in {
-      def NAME#"VL"#!toupper(name) : VectorAccess<false, addressing, width, (outs VReg:$rd), !con(inputs, (ins vmask:$vm)), "vl"#name#".v", operands#"$vm"> {
-        let Constraints = constraints;
-      }
-      def NAME#"VS"#!toupper(name) : VectorAccess<true, addressing, width, (outs), !con((ins VReg:$rd), inputs, (ins vmask:$vm)), "vs"#name#".v", operands#"$vm">;
-      // Inactive lanes keep their values.
-      def NAME#"VL"#!toupper(name)#"_MERGE" : VectorAccess<false, addressing, width, (outs VReg:$rd), !con((ins VReg:$old), inputs), "vl"#name#".v", operands#", v0.t"> {
-        let vm = 0;
-        let Constraints = "$rd = $old"#!if(!empty(constraints), "", ", "#constraints);
-        let isCodeGenOnly = true;
-      }
-    }
+class Addressing<bits<2> number, dag extra, string constraints = ""> {
+  bits<2> Code = number;
+  dag Inputs = !con((ins GPR:$rs1), extra);
+  string Text = !if(!empty(extra), "", ", $rs2");
+  bit HasExtra = !not(!empty(extra));
+  string Constraints = constraints;
+}
+def UnitStride       : Addressing<0b00, (ins)>;
+def Strided          : Addressing<0b10, (ins GPR:$rs2)>;
+def IndexedUnordered : Addressing<0b01, (ins VReg:$rs2), Apart>;
+def IndexedOrdered   : Addressing<0b11, (ins VReg:$rs2), Apart>;
+
+class SizedAccess<bit isStore, Addressing a, int size, dag outputs, dag inputs, string mnemonic, string mask>
+    : VectorAccess<isStore, a.Code, [0b000, 0b101, 0b110, 0b111][!sub(!logtwo(size), 3)], outputs, inputs, mnemonic, a.Text#mask> {
+  let rs2 = !if(a.HasExtra, {?, ?, ?, ?, ?}, {0, 0, 0, 0, 0});
+}
+
+multiclass VectorLoad<Addressing a, int size, string mnemonic> {
+  def NAME : SizedAccess<false, a, size, (outs VReg:$rd), !con(a.Inputs, (ins vmask:$vm)), mnemonic, "$vm"> {
+    let Constraints = a.Constraints;
+  }
+  // Inactive lanes keep their values.
+  def _MERGE : SizedAccess<false, a, size, (outs VReg:$rd), !con((ins VReg:$old), a.Inputs), mnemonic, ", v0.t"> {
+    let vm = 0;
+    let Constraints = "$rd = $old"#!if(!empty(a.Constraints), "", ", "#a.Constraints);
+    let isCodeGenOnly = true;
   }
 }
 
-defm "" : Accesses<0b00, "e", (ins)>;
-defm "" : Accesses<0b10, "se", (ins GPR:$rs2)>;
-defm "" : Accesses<0b01, "uxei", (ins VReg:$rs2), Apart>;
-defm "" : Accesses<0b11, "oxei", (ins VReg:$rs2), Apart>;
+class VectorStore<Addressing a, int size, string mnemonic>
+    : SizedAccess<true, a, size, (outs), !con((ins VReg:$rd), a.Inputs, (ins vmask:$vm)), mnemonic, "$vm">;
+
+defm VLE8     : VectorLoad<UnitStride, 8, "vle8.v">;
+defm VLE16    : VectorLoad<UnitStride, 16, "vle16.v">;
+defm VLE32    : VectorLoad<UnitStride, 32, "vle32.v">;
+defm VLE64    : VectorLoad<UnitStride, 64, "vle64.v">;
+defm VLSE8    : VectorLoad<Strided, 8, "vlse8.v">;
+defm VLSE16   : VectorLoad<Strided, 16, "vlse16.v">;
+defm VLSE32   : VectorLoad<Strided, 32, "vlse32.v">;
+defm VLSE64   : VectorLoad<Strided, 64, "vlse64.v">;
+defm VLUXEI8  : VectorLoad<IndexedUnordered, 8, "vluxei8.v">;
+defm VLUXEI16 : VectorLoad<IndexedUnordered, 16, "vluxei16.v">;
+defm VLUXEI32 : VectorLoad<IndexedUnordered, 32, "vluxei32.v">;
+defm VLUXEI64 : VectorLoad<IndexedUnordered, 64, "vluxei64.v">;
+defm VLOXEI8  : VectorLoad<IndexedOrdered, 8, "vloxei8.v">;
+defm VLOXEI16 : VectorLoad<IndexedOrdered, 16, "vloxei16.v">;
+defm VLOXEI32 : VectorLoad<IndexedOrdered, 32, "vloxei32.v">;
+defm VLOXEI64 : VectorLoad<IndexedOrdered, 64, "vloxei64.v">;
+
+def VSE8     : VectorStore<UnitStride, 8, "vse8.v">;
+def VSE16    : VectorStore<UnitStride, 16, "vse16.v">;
+def VSE32    : VectorStore<UnitStride, 32, "vse32.v">;
+def VSE64    : VectorStore<UnitStride, 64, "vse64.v">;
+def VSSE8    : VectorStore<Strided, 8, "vsse8.v">;
+def VSSE16   : VectorStore<Strided, 16, "vsse16.v">;
+def VSSE32   : VectorStore<Strided, 32, "vsse32.v">;
+def VSSE64   : VectorStore<Strided, 64, "vsse64.v">;
+def VSUXEI8  : VectorStore<IndexedUnordered, 8, "vsuxei8.v">;
+def VSUXEI16 : VectorStore<IndexedUnordered, 16, "vsuxei16.v">;
+def VSUXEI32 : VectorStore<IndexedUnordered, 32, "vsuxei32.v">;
+def VSUXEI64 : VectorStore<IndexedUnordered, 64, "vsuxei64.v">;
+def VSOXEI8  : VectorStore<IndexedOrdered, 8, "vsoxei8.v">;
+def VSOXEI16 : VectorStore<IndexedOrdered, 16, "vsoxei16.v">;
+def VSOXEI32 : VectorStore<IndexedOrdered, 32, "vsoxei32.v">;
+def VSOXEI64 : VectorStore<IndexedOrdered, 64, "vsoxei64.v">;
 
 let vm = 1, rs2 = 0b01011 in {
   def VLM : VectorAccess<false, 0b00, 0b000, (outs VReg:$rd), (ins GPR:$rs1), "vlm.v", "">;

@@ -1,22 +1,41 @@
 // Floating-point arithmetic, comparisons and conversions in the vector registers.
 
-multiclass FloatArithmetic<int op, string name, bit commutes> {
-  foreach p = Precisions in {
-    defm NAME#"P"#p.Name : Binary<!or(p.Packed, op), name#"p"#p.Letter, commutes, Baseline, HasAVX>;
-    // The upper lanes come from the first source, so the encoder must not exchange the two.
-    let isCommutable = commutes in
-    defm NAME#"S"#p.Name : Binary128<!or(p.Scalar, op), name#"s"#p.Letter, p.RC, p.RC, commutes>;
-  }
+multiclass PackedFloats<int op, string mnemonic, bit commutes = false>
+    : Binary<op, mnemonic, commutes, Baseline, HasAVX>;
+
+multiclass ScalarFloats<int op, string mnemonic, RegisterClass rc, bit commutes = false> {
+  // The upper lanes come from the first source, so the encoder must not exchange the two.
+  let isCommutable = commutes in
+  defm NAME : Binary128<op, mnemonic, rc, rc, commutes>;
 }
 
-defm ADD : FloatArithmetic<0x58, "add", true>;
-defm MUL : FloatArithmetic<0x59, "mul", true>;
-defm SUB : FloatArithmetic<0x5C, "sub", false>;
+defm VADDPS : PackedFloats<0x000F58, "vaddps", true>;
+defm VADDPD : PackedFloats<0x660F58, "vaddpd", true>;
+defm VADDSS : ScalarFloats<0xF30F58, "vaddss", FR32, true>;
+defm VADDSD : ScalarFloats<0xF20F58, "vaddsd", FR64, true>;
+defm VMULPS : PackedFloats<0x000F59, "vmulps", true>;
+defm VMULPD : PackedFloats<0x660F59, "vmulpd", true>;
+defm VMULSS : ScalarFloats<0xF30F59, "vmulss", FR32, true>;
+defm VMULSD : ScalarFloats<0xF20F59, "vmulsd", FR64, true>;
+defm VSUBPS : PackedFloats<0x000F5C, "vsubps">;
+defm VSUBPD : PackedFloats<0x660F5C, "vsubpd">;
+defm VSUBSS : ScalarFloats<0xF30F5C, "vsubss", FR32>;
+defm VSUBSD : ScalarFloats<0xF20F5C, "vsubsd", FR64>;
 // These give the second source if the two are equal or unordered.
-defm MIN : FloatArithmetic<0x5D, "min", false>;
-defm MAX : FloatArithmetic<0x5F, "max", false>;
-let Cost = 10 in
-defm DIV : FloatArithmetic<0x5E, "div", false>;
+defm VMINPS : PackedFloats<0x000F5D, "vminps">;
+defm VMINPD : PackedFloats<0x660F5D, "vminpd">;
+defm VMINSS : ScalarFloats<0xF30F5D, "vminss", FR32>;
+defm VMINSD : ScalarFloats<0xF20F5D, "vminsd", FR64>;
+defm VMAXPS : PackedFloats<0x000F5F, "vmaxps">;
+defm VMAXPD : PackedFloats<0x660F5F, "vmaxpd">;
+defm VMAXSS : ScalarFloats<0xF30F5F, "vmaxss", FR32>;
+defm VMAXSD : ScalarFloats<0xF20F5F, "vmaxsd", FR64>;
+let Cost = 10 in {
+  defm VDIVPS : PackedFloats<0x000F5E, "vdivps">;
+  defm VDIVPD : PackedFloats<0x660F5E, "vdivpd">;
+  defm VDIVSS : ScalarFloats<0xF30F5E, "vdivss", FR32>;
+  defm VDIVSD : ScalarFloats<0xF20F5E, "vdivsd", FR64>;
+}
 
 // Sets the flags and nothing else.
 multiclass FlagForms<Scheme s, int op, string mnemonic, RegisterClass rc> {
@@ -28,51 +47,63 @@ multiclass FlagForms<Scheme s, int op, string mnemonic, RegisterClass rc> {
   }
 }
 
-multiclass CompareForms<Scheme s, int op, string suffix, RegisterClass rc> {
-  defvar v = !if(s.IsVEX, "v", "");
+multiclass CompareForms<Scheme s, int op, string mnemonic, RegisterClass rc> {
+  defvar plain = Spelling<s, mnemonic>.Text;
   defvar rest = !if(s.IsVEX, "$src1, $dst", "$dst");
   defvar first = !if(s.IsVEX, (ops rc:$dst, rc:$src1), (ops rc:$dst));
-  defm NAME : BinaryForms<s, op, "cmp${cc}"#suffix, rc, rc, false, !if(s.IsVEX, AVXCond, SSECond)>;
-  def : InstAlias<v#"cmp"#suffix#"\t$imm, $src2, "#rest,
+  defm NAME : BinaryForms<s, op, !subst("cmp", "cmp${cc}", mnemonic), rc, rc, false,
+                          !if(s.IsVEX, AVXCond, SSECond)>;
+  def : InstAlias<plain#"\t$imm, $src2, "#rest,
                   !setdagop(!con(first, (ops rc:$src2, u8imm:$imm)), !cast<Instruction>(NAME#"rri")), 0>;
-  def : InstAlias<v#"cmp"#suffix#"\t$imm, $addr, "#rest,
+  def : InstAlias<plain#"\t$imm, $addr, "#rest,
                   !setdagop(!con(first, (ops mem:$addr, u8imm:$imm)), !cast<Instruction>(NAME#"rmi")), 0>;
 }
 
-foreach p = Precisions in {
-  defvar packed = "p"#p.Letter;
-  defvar scalar = "s"#p.Letter;
-  defm ANDP#p.Name    : Binary<!or(p.Packed, 0x54), "and"#packed, true, Baseline, HasAVX>;
-  defm ANDNP#p.Name   : Binary<!or(p.Packed, 0x55), "andn"#packed, false, Baseline, HasAVX>;
-  defm ORP#p.Name     : Binary<!or(p.Packed, 0x56), "or"#packed, true, Baseline, HasAVX>;
-  defm XORP#p.Name    : Binary<!or(p.Packed, 0x57), "xor"#packed, true, Baseline, HasAVX>;
-  defm ROUNDP#p.Name  : Unary<!or(0x663A08, p.Wide), "round"#packed, HasSSE41, HasAVX, Imm8>;
-  let Cost = 10 in
-  defm SQRTP#p.Name   : Unary<!or(p.Packed, 0x51), "sqrt"#packed, Baseline, HasAVX>;
-
-  defvar across = !if(p.Wide, 0x660F00, 0xF20F00);
-  defm HADDP#p.Name   : Binary<!or(across, 0x7C), "hadd"#packed, false, HasSSE3, HasAVX>;
-  defm HSUBP#p.Name   : Binary<!or(across, 0x7D), "hsub"#packed, false, HasSSE3, HasAVX>;
-  defm ADDSUBP#p.Name : Binary<!or(across, 0xD0), "addsub"#packed, false, HasSSE3, HasAVX>;
-
-  foreach t = Twins in
-  let Predicates = t.Needs in {
-    defm t.V#CMPP#p.Name   : CompareForms<t.S, !or(p.Packed, 0xC2), packed, VR128>;
-    defm t.V#CMPS#p.Name   : CompareForms<t.S, !or(p.Scalar, 0xC2), scalar, p.RC>;
-    defm t.V#UCOMIS#p.Name : FlagForms<t.S, !or(p.Packed, 0x2E), "ucomi"#scalar, p.RC>;
-    defm t.V#COMIS#p.Name  : FlagForms<t.S, !or(p.Packed, 0x2F), "comi"#scalar, p.RC>;
-  }
-  let Predicates = [HasAVX] in {
-    defm VCMPP#p.Name#"Y"  : CompareForms<VEX256, !or(p.Packed, 0xC2), packed, VR256>;
-    defm VTESTP#p.Name     : FlagForms<VEXOnly, !or(0x66380E, p.Wide), "test"#packed, VR128>;
-    defm VTESTP#p.Name#"Y" : FlagForms<VEX256, !or(0x66380E, p.Wide), "test"#packed, VR256>;
-  }
+defm VANDPS  : PackedFloats<0x000F54, "vandps", true>;
+defm VANDPD  : PackedFloats<0x660F54, "vandpd", true>;
+defm VANDNPS : PackedFloats<0x000F55, "vandnps">;
+defm VANDNPD : PackedFloats<0x660F55, "vandnpd">;
+defm VORPS   : PackedFloats<0x000F56, "vorps", true>;
+defm VORPD   : PackedFloats<0x660F56, "vorpd", true>;
+defm VXORPS  : PackedFloats<0x000F57, "vxorps", true>;
+defm VXORPD  : PackedFloats<0x660F57, "vxorpd", true>;
+defm VROUNDPS  : Unary<0x663A08, "vroundps", HasSSE41, HasAVX, Imm8>;
+defm VROUNDPD  : Unary<0x663A09, "vroundpd", HasSSE41, HasAVX, Imm8>;
+defm VHADDPS   : Binary<0xF20F7C, "vhaddps", false, HasSSE3, HasAVX>;
+defm VHADDPD   : Binary<0x660F7C, "vhaddpd", false, HasSSE3, HasAVX>;
+defm VHSUBPS   : Binary<0xF20F7D, "vhsubps", false, HasSSE3, HasAVX>;
+defm VHSUBPD   : Binary<0x660F7D, "vhsubpd", false, HasSSE3, HasAVX>;
+defm VADDSUBPS : Binary<0xF20FD0, "vaddsubps", false, HasSSE3, HasAVX>;
+defm VADDSUBPD : Binary<0x660FD0, "vaddsubpd", false, HasSSE3, HasAVX>;
+let Cost = 10 in {
+  defm VSQRTPS : Unary<0x000F51, "vsqrtps", Baseline, HasAVX>;
+  defm VSQRTPD : Unary<0x660F51, "vsqrtpd", Baseline, HasAVX>;
 }
 
-defm RSQRTPS : Unary<0x0F52, "rsqrtps", Baseline, HasAVX>;
-defm RCPPS   : Unary<0x0F53, "rcpps", Baseline, HasAVX>;
-defm DPPS    : Binary<0x663A40, "dpps", false, HasSSE41, HasAVX, Imm8>;
-defm DPPD    : Binary128<0x663A41, "dppd", VR128, VR128, false, HasSSE41, Imm8>;
+foreach t = Twins in
+let Predicates = t.Needs in {
+  defm !substr("VCMPPS", t.Skip)   : CompareForms<t.S, 0x000FC2, "vcmpps", VR128>;
+  defm !substr("VCMPPD", t.Skip)   : CompareForms<t.S, 0x660FC2, "vcmppd", VR128>;
+  defm !substr("VCMPSS", t.Skip)   : CompareForms<t.S, 0xF30FC2, "vcmpss", FR32>;
+  defm !substr("VCMPSD", t.Skip)   : CompareForms<t.S, 0xF20FC2, "vcmpsd", FR64>;
+  defm !substr("VUCOMISS", t.Skip) : FlagForms<t.S, 0x000F2E, "vucomiss", FR32>;
+  defm !substr("VUCOMISD", t.Skip) : FlagForms<t.S, 0x660F2E, "vucomisd", FR64>;
+  defm !substr("VCOMISS", t.Skip)  : FlagForms<t.S, 0x000F2F, "vcomiss", FR32>;
+  defm !substr("VCOMISD", t.Skip)  : FlagForms<t.S, 0x660F2F, "vcomisd", FR64>;
+}
+let Predicates = [HasAVX] in {
+  defm VCMPPSY  : CompareForms<VEX256, 0x000FC2, "vcmpps", VR256>;
+  defm VTESTPS  : FlagForms<VEXOnly, 0x66380E, "vtestps", VR128>;
+  defm VTESTPSY : FlagForms<VEX256, 0x66380E, "vtestps", VR256>;
+  defm VCMPPDY  : CompareForms<VEX256, 0x660FC2, "vcmppd", VR256>;
+  defm VTESTPD  : FlagForms<VEXOnly, 0x66380F, "vtestpd", VR128>;
+  defm VTESTPDY : FlagForms<VEX256, 0x66380F, "vtestpd", VR256>;
+}
+
+defm VRSQRTPS : Unary<0x0F52, "vrsqrtps", Baseline, HasAVX>;
+defm VRCPPS   : Unary<0x0F53, "vrcpps", Baseline, HasAVX>;
+defm VDPPS    : Binary<0x663A40, "vdpps", false, HasSSE41, HasAVX, Imm8>;
+defm VDPPD    : Binary128<0x663A41, "vdppd", VR128, VR128, false, HasSSE41, Imm8>;
 
 //===--- One scalar source ---===//
 
@@ -82,66 +113,72 @@ multiclass ScalarUnary<int op, string mnemonic, RegisterClass dst, RegisterClass
                        Trailer t = NoTrailer, int size = 32, string suffix = ""> {
   defvar isInteger = !not(!empty(suffix));
   let isCodeGenOnly = true in {
-    defm NAME : UnaryForms<SSE, op, mnemonic, dst, src, t, size, suffix>, Requires<[needs]>;
-    def V#NAME#rr#t.Tag : VectorInst<VEX128, op, size, mnemonic, (outs dst:$dst), (ins src:$src),
+    defm !substr(NAME, 1) : UnaryForms<SSE, op, mnemonic, dst, src, t, size, suffix>, Requires<[needs]>;
+    def NAME#rr#t.Tag : VectorInst<VEX128, op, size, mnemonic, (outs dst:$dst), (ins src:$src),
                                      !if(isInteger, "$src, $dst, $dst", "$src, $src, $dst"), VEXReg,
                                      !if(isInteger, (ops $dst, $dst, $src), (ops $dst, $src, $src)), t>,
                                          Requires<[HasAVX]>;
-    def V#NAME#rm#t.Tag : VectorInst<VEX128, op, size, mnemonic#suffix, (outs dst:$dst), (ins mem:$addr),
+    def NAME#rm#t.Tag : VectorInst<VEX128, op, size, mnemonic#suffix, (outs dst:$dst), (ins mem:$addr),
                                      "$addr, $dst, $dst",
                                      VEXMem, (ops $dst, $dst, $addr), t>, Loads, Requires<[HasAVX]>;
   }
   foreach twin = Twins in
   let Predicates = twin.Needs # [needs] in {
-    def twin.V#NAME#rr#t.Tag#_Int : BinaryRR<twin.S, op, mnemonic, VR128, src, false, t, size>;
-    def twin.V#NAME#rm#t.Tag#_Int : BinaryRM<twin.S, op, mnemonic#suffix, VR128, t, size>;
+    def !substr(NAME, twin.Skip)#rr#t.Tag#_Int : BinaryRR<twin.S, op, mnemonic, VR128, src, false, t, size>;
+    def !substr(NAME, twin.Skip)#rm#t.Tag#_Int : BinaryRM<twin.S, op, mnemonic#suffix, VR128, t, size>;
   }
 }
 
-defm RSQRTSS  : ScalarUnary<0xF30F52, "rsqrtss", FR32, FR32>;
-defm RCPSS    : ScalarUnary<0xF30F53, "rcpss", FR32, FR32>;
-defm CVTSS2SD : ScalarUnary<0xF30F5A, "cvtss2sd", FR64, FR32>;
-defm CVTSD2SS : ScalarUnary<0xF20F5A, "cvtsd2ss", FR32, FR64>;
-
-foreach p = Precisions in {
-  defvar scalar = "s"#p.Letter;
-  let Cost = 10 in
-  defm SQRTS#p.Name    : ScalarUnary<!or(p.Scalar, 0x51), "sqrt"#scalar, p.RC, p.RC>;
-  defm ROUNDS#p.Name   : ScalarUnary<!or(0x663A0A, p.Wide), "round"#scalar, p.RC, p.RC, HasSSE41, Imm8>;
-  defm CVTSI2S#p.Name   : ScalarUnary<!or(p.Scalar, 0x2A), "cvtsi2"#scalar, p.RC, GR32, Baseline, NoTrailer, 32, "l">;
-  defm CVTSI642S#p.Name : ScalarUnary<!or(p.Scalar, 0x2A), "cvtsi2"#scalar, p.RC, GR64, Baseline, NoTrailer, 64, "q">;
-
-  // `cvtt` rounds towards zero.
-  defm CVTTS#p.Name#"2SI"   : Unary128<!or(p.Scalar, 0x2C), "cvtt"#scalar#"2si", GR32, p.RC>;
-  defm CVTTS#p.Name#"2SI64" : Unary128<!or(p.Scalar, 0x2C), "cvtt"#scalar#"2si", GR64, p.RC, Baseline, NoTrailer, 64>;
-  defm CVTS#p.Name#"2SI"    : Unary128<!or(p.Scalar, 0x2D), "cvt"#scalar#"2si", GR32, p.RC>;
-  defm CVTS#p.Name#"2SI64"  : Unary128<!or(p.Scalar, 0x2D), "cvt"#scalar#"2si", GR64, p.RC, Baseline, NoTrailer, 64>;
+defm VRSQRTSS  : ScalarUnary<0xF30F52, "vrsqrtss", FR32, FR32>;
+defm VRCPSS    : ScalarUnary<0xF30F53, "vrcpss", FR32, FR32>;
+defm VCVTSS2SD : ScalarUnary<0xF30F5A, "vcvtss2sd", FR64, FR32>;
+defm VCVTSD2SS : ScalarUnary<0xF20F5A, "vcvtsd2ss", FR32, FR64>;
+defm VROUNDSS : ScalarUnary<0x663A0A, "vroundss", FR32, FR32, HasSSE41, Imm8>;
+defm VROUNDSD : ScalarUnary<0x663A0B, "vroundsd", FR64, FR64, HasSSE41, Imm8>;
+let Cost = 10 in {
+  defm VSQRTSS : ScalarUnary<0xF30F51, "vsqrtss", FR32, FR32>;
+  defm VSQRTSD : ScalarUnary<0xF20F51, "vsqrtsd", FR64, FR64>;
 }
+
+defm VCVTSI2SS   : ScalarUnary<0xF30F2A, "vcvtsi2ss", FR32, GR32, Baseline, NoTrailer, 32, "l">;
+defm VCVTSI642SS : ScalarUnary<0xF30F2A, "vcvtsi2ss", FR32, GR64, Baseline, NoTrailer, 64, "q">;
+defm VCVTSI2SD   : ScalarUnary<0xF20F2A, "vcvtsi2sd", FR64, GR32, Baseline, NoTrailer, 32, "l">;
+defm VCVTSI642SD : ScalarUnary<0xF20F2A, "vcvtsi2sd", FR64, GR64, Baseline, NoTrailer, 64, "q">;
+
+// `cvtt` rounds towards zero.
+defm VCVTTSS2SI   : Unary128<0xF30F2C, "vcvttss2si", GR32, FR32>;
+defm VCVTTSS2SI64 : Unary128<0xF30F2C, "vcvttss2si", GR64, FR32, Baseline, NoTrailer, 64>;
+defm VCVTTSD2SI   : Unary128<0xF20F2C, "vcvttsd2si", GR32, FR64>;
+defm VCVTTSD2SI64 : Unary128<0xF20F2C, "vcvttsd2si", GR64, FR64, Baseline, NoTrailer, 64>;
+defm VCVTSS2SI    : Unary128<0xF30F2D, "vcvtss2si", GR32, FR32>;
+defm VCVTSS2SI64  : Unary128<0xF30F2D, "vcvtss2si", GR64, FR32, Baseline, NoTrailer, 64>;
+defm VCVTSD2SI    : Unary128<0xF20F2D, "vcvtsd2si", GR32, FR64>;
+defm VCVTSD2SI64  : Unary128<0xF20F2D, "vcvtsd2si", GR64, FR64, Baseline, NoTrailer, 64>;
 
 //===--- Conversions of vectors ---===//
 
-defm CVTDQ2PS  : Unary<0x000F5B, "cvtdq2ps", Baseline, HasAVX>;
-defm CVTPS2DQ  : Unary<0x660F5B, "cvtps2dq", Baseline, HasAVX>;
-defm CVTTPS2DQ : Unary<0xF30F5B, "cvttps2dq", Baseline, HasAVX>;
-defm CVTPS2PD  : Unary<0x000F5A, "cvtps2pd", Baseline, HasAVX, NoTrailer, VR128>;
-defm CVTDQ2PD  : Unary<0xF30FE6, "cvtdq2pd", Baseline, HasAVX, NoTrailer, VR128>;
+defm VCVTDQ2PS  : Unary<0x000F5B, "vcvtdq2ps", Baseline, HasAVX>;
+defm VCVTPS2DQ  : Unary<0x660F5B, "vcvtps2dq", Baseline, HasAVX>;
+defm VCVTTPS2DQ : Unary<0xF30F5B, "vcvttps2dq", Baseline, HasAVX>;
+defm VCVTPS2PD  : Unary<0x000F5A, "vcvtps2pd", Baseline, HasAVX, NoTrailer, VR128>;
+defm VCVTDQ2PD  : Unary<0xF30FE6, "vcvtdq2pd", Baseline, HasAVX, NoTrailer, VR128>;
 
 multiclass Narrowing<int op, string mnemonic> {
-  defm NAME       : UnaryForms<SSE, op, mnemonic, VR128, VR128>;
-  defm V#NAME     : UnaryForms<VEX128, op, mnemonic, VR128, VR128, NoTrailer, 32, "x">, Requires<[HasAVX]>;
-  defm V#NAME#"Y" : UnaryForms<VEX256, op, mnemonic, VR128, VR256, NoTrailer, 32, "y">, Requires<[HasAVX]>;
+  defm !substr(NAME, 1) : UnaryForms<SSE, op, mnemonic, VR128, VR128>;
+  defm NAME : UnaryForms<VEX128, op, mnemonic, VR128, VR128, NoTrailer, 32, "x">, Requires<[HasAVX]>;
+  defm NAME#"Y" : UnaryForms<VEX256, op, mnemonic, VR128, VR256, NoTrailer, 32, "y">, Requires<[HasAVX]>;
 }
 
-defm CVTPD2PS  : Narrowing<0x660F5A, "cvtpd2ps">;
-defm CVTPD2DQ  : Narrowing<0xF20FE6, "cvtpd2dq">;
-defm CVTTPD2DQ : Narrowing<0x660FE6, "cvttpd2dq">;
+defm VCVTPD2PS  : Narrowing<0x660F5A, "vcvtpd2ps">;
+defm VCVTPD2DQ  : Narrowing<0xF20FE6, "vcvtpd2dq">;
+defm VCVTTPD2DQ : Narrowing<0x660FE6, "vcvttpd2dq">;
 
 let Predicates = [HasF16C] in {
-  defm VCVTPH2PS : AVXUnary<0x663813, "cvtph2ps", NoTrailer, VR128>;
-  def VCVTPS2PHrri  : StoreRR<VEXOnly, 0x663A1D, "cvtps2ph", VR128, VR128, Imm8>;
-  def VCVTPS2PHmri  : StoreMR<VEXOnly, 0x663A1D, "cvtps2ph", VR128, Imm8>;
-  def VCVTPS2PHYrri : StoreRR<VEX256, 0x663A1D, "cvtps2ph", VR128, VR256, Imm8>;
-  def VCVTPS2PHYmri : StoreMR<VEX256, 0x663A1D, "cvtps2ph", VR256, Imm8>;
+  defm VCVTPH2PS : AVXUnary<0x663813, "vcvtph2ps", NoTrailer, VR128>;
+  def VCVTPS2PHrri  : StoreRR<VEXOnly, 0x663A1D, "vcvtps2ph", VR128, VR128, Imm8>;
+  def VCVTPS2PHmri  : StoreMR<VEXOnly, 0x663A1D, "vcvtps2ph", VR128, Imm8>;
+  def VCVTPS2PHYrri : StoreRR<VEX256, 0x663A1D, "vcvtps2ph", VR128, VR256, Imm8>;
+  def VCVTPS2PHYmri : StoreMR<VEX256, 0x663A1D, "vcvtps2ph", VR256, Imm8>;
 }
 
 //===--- Fused multiply-add ---===//
@@ -159,22 +196,77 @@ multiclass FusedForms<Scheme s, int op, int size, string mnemonic, RegisterClass
 }
 
 // The digits say which two sources are multiplied and which is added.
-multiclass Fused<int first, string name, bit hasScalar = true> {
-  foreach index = 0...2 in
-  foreach p = Precisions in {
-    defvar order = ["132", "213", "231"][index];
-    defvar op = !add(0x663800, first, !mul(index, 0x10));
-    defvar commutes = !eq(order, "213");
-    defm order#"P"#p.Name     : FusedForms<VEXOnly, op, p.Bits, name#order#"p"#p.Letter, VR128, commutes>;
-    defm order#"P"#p.Name#"Y" : FusedForms<VEX256, op, p.Bits, name#order#"p"#p.Letter, VR256, commutes>;
-    if hasScalar then
-    defm order#"S"#p.Name     : FusedForms<VEXOnly, !add(op, 1), p.Bits, name#order#"s"#p.Letter, p.RC, commutes>;
-  }
+multiclass Fused<int op, int size, string mnemonic> {
+  defvar commutes = !ge(!find(mnemonic, "213"), 0);
+  defm NAME : FusedForms<VEXOnly, op, size, mnemonic, VR128, commutes>;
+  defm NAME#"Y" : FusedForms<VEX256, op, size, mnemonic, VR256, commutes>;
 }
 
-defm VFMADDSUB : Fused<0x96, "fmaddsub", false>;
-defm VFMSUBADD : Fused<0x97, "fmsubadd", false>;
-defm VFMADD    : Fused<0x98, "fmadd">;
-defm VFMSUB    : Fused<0x9A, "fmsub">;
-defm VFNMADD   : Fused<0x9C, "fnmadd">;
-defm VFNMSUB   : Fused<0x9E, "fnmsub">;
+multiclass FusedScalar<int op, int size, string mnemonic>
+    : FusedForms<VEXOnly, op, size, mnemonic, !if(!eq(size, 32), FR32, FR64), !ge(!find(mnemonic, "213"), 0)>;
+
+defm VFMADDSUB132PS : Fused<0x663896, 32, "vfmaddsub132ps">;
+defm VFMADDSUB132PD : Fused<0x663896, 64, "vfmaddsub132pd">;
+defm VFMADDSUB213PS : Fused<0x6638A6, 32, "vfmaddsub213ps">;
+defm VFMADDSUB213PD : Fused<0x6638A6, 64, "vfmaddsub213pd">;
+defm VFMADDSUB231PS : Fused<0x6638B6, 32, "vfmaddsub231ps">;
+defm VFMADDSUB231PD : Fused<0x6638B6, 64, "vfmaddsub231pd">;
+
+defm VFMSUBADD132PS : Fused<0x663897, 32, "vfmsubadd132ps">;
+defm VFMSUBADD132PD : Fused<0x663897, 64, "vfmsubadd132pd">;
+defm VFMSUBADD213PS : Fused<0x6638A7, 32, "vfmsubadd213ps">;
+defm VFMSUBADD213PD : Fused<0x6638A7, 64, "vfmsubadd213pd">;
+defm VFMSUBADD231PS : Fused<0x6638B7, 32, "vfmsubadd231ps">;
+defm VFMSUBADD231PD : Fused<0x6638B7, 64, "vfmsubadd231pd">;
+
+defm VFMADD132PS : Fused<0x663898, 32, "vfmadd132ps">;
+defm VFMADD132PD : Fused<0x663898, 64, "vfmadd132pd">;
+defm VFMADD213PS : Fused<0x6638A8, 32, "vfmadd213ps">;
+defm VFMADD213PD : Fused<0x6638A8, 64, "vfmadd213pd">;
+defm VFMADD231PS : Fused<0x6638B8, 32, "vfmadd231ps">;
+defm VFMADD231PD : Fused<0x6638B8, 64, "vfmadd231pd">;
+defm VFMADD132SS : FusedScalar<0x663899, 32, "vfmadd132ss">;
+defm VFMADD132SD : FusedScalar<0x663899, 64, "vfmadd132sd">;
+defm VFMADD213SS : FusedScalar<0x6638A9, 32, "vfmadd213ss">;
+defm VFMADD213SD : FusedScalar<0x6638A9, 64, "vfmadd213sd">;
+defm VFMADD231SS : FusedScalar<0x6638B9, 32, "vfmadd231ss">;
+defm VFMADD231SD : FusedScalar<0x6638B9, 64, "vfmadd231sd">;
+
+defm VFMSUB132PS : Fused<0x66389A, 32, "vfmsub132ps">;
+defm VFMSUB132PD : Fused<0x66389A, 64, "vfmsub132pd">;
+defm VFMSUB213PS : Fused<0x6638AA, 32, "vfmsub213ps">;
+defm VFMSUB213PD : Fused<0x6638AA, 64, "vfmsub213pd">;
+defm VFMSUB231PS : Fused<0x6638BA, 32, "vfmsub231ps">;
+defm VFMSUB231PD : Fused<0x6638BA, 64, "vfmsub231pd">;
+defm VFMSUB132SS : FusedScalar<0x66389B, 32, "vfmsub132ss">;
+defm VFMSUB132SD : FusedScalar<0x66389B, 64, "vfmsub132sd">;
+defm VFMSUB213SS : FusedScalar<0x6638AB, 32, "vfmsub213ss">;
+defm VFMSUB213SD : FusedScalar<0x6638AB, 64, "vfmsub213sd">;
+defm VFMSUB231SS : FusedScalar<0x6638BB, 32, "vfmsub231ss">;
+defm VFMSUB231SD : FusedScalar<0x6638BB, 64, "vfmsub231sd">;
+
+defm VFNMADD132PS : Fused<0x66389C, 32, "vfnmadd132ps">;
+defm VFNMADD132PD : Fused<0x66389C, 64, "vfnmadd132pd">;
+defm VFNMADD213PS : Fused<0x6638AC, 32, "vfnmadd213ps">;
+defm VFNMADD213PD : Fused<0x6638AC, 64, "vfnmadd213pd">;
+defm VFNMADD231PS : Fused<0x6638BC, 32, "vfnmadd231ps">;
+defm VFNMADD231PD : Fused<0x6638BC, 64, "vfnmadd231pd">;
+defm VFNMADD132SS : FusedScalar<0x66389D, 32, "vfnmadd132ss">;
+defm VFNMADD132SD : FusedScalar<0x66389D, 64, "vfnmadd132sd">;
+defm VFNMADD213SS : FusedScalar<0x6638AD, 32, "vfnmadd213ss">;
+defm VFNMADD213SD : FusedScalar<0x6638AD, 64, "vfnmadd213sd">;
+defm VFNMADD231SS : FusedScalar<0x6638BD, 32, "vfnmadd231ss">;
+defm VFNMADD231SD : FusedScalar<0x6638BD, 64, "vfnmadd231sd">;
+
+defm VFNMSUB132PS : Fused<0x66389E, 32, "vfnmsub132ps">;
+defm VFNMSUB132PD : Fused<0x66389E, 64, "vfnmsub132pd">;
+defm VFNMSUB213PS : Fused<0x6638AE, 32, "vfnmsub213ps">;
+defm VFNMSUB213PD : Fused<0x6638AE, 64, "vfnmsub213pd">;
+defm VFNMSUB231PS : Fused<0x6638BE, 32, "vfnmsub231ps">;
+defm VFNMSUB231PD : Fused<0x6638BE, 64, "vfnmsub231pd">;
+defm VFNMSUB132SS : FusedScalar<0x66389F, 32, "vfnmsub132ss">;
+defm VFNMSUB132SD : FusedScalar<0x66389F, 64, "vfnmsub132sd">;
+defm VFNMSUB213SS : FusedScalar<0x6638AF, 32, "vfnmsub213ss">;
+defm VFNMSUB213SD : FusedScalar<0x6638AF, 64, "vfnmsub213sd">;
+defm VFNMSUB231SS : FusedScalar<0x6638BF, 32, "vfnmsub231ss">;
+defm VFNMSUB231SD : FusedScalar<0x6638BF, 64, "vfnmsub231sd">;

@@ -4,105 +4,111 @@ multiclass Commuting<int op, string mnemonic, Predicate needs = Baseline> : Bina
 multiclass Ordered<int op, string mnemonic, Predicate needs = Baseline> : Binary<op, mnemonic, false, needs, HasAVX2>;
 
 // Sums and differences: wrapping, saturating, and of neighbours.
-defm PADDB      : Commuting<0x660FFC, "paddb">;
-defm PADDW      : Commuting<0x660FFD, "paddw">;
-defm PADDD      : Commuting<0x660FFE, "paddd">;
-defm PADDQ      : Commuting<0x660FD4, "paddq">;
-defm PSUBB      : Ordered<0x660FF8, "psubb">;
-defm PSUBW      : Ordered<0x660FF9, "psubw">;
-defm PSUBD      : Ordered<0x660FFA, "psubd">;
-defm PSUBQ      : Ordered<0x660FFB, "psubq">;
-defm PADDSB     : Commuting<0x660FEC, "paddsb">;
-defm PADDSW     : Commuting<0x660FED, "paddsw">;
-defm PADDUSB    : Commuting<0x660FDC, "paddusb">;
-defm PADDUSW    : Commuting<0x660FDD, "paddusw">;
-defm PSUBSB     : Ordered<0x660FE8, "psubsb">;
-defm PSUBSW     : Ordered<0x660FE9, "psubsw">;
-defm PSUBUSB    : Ordered<0x660FD8, "psubusb">;
-defm PSUBUSW    : Ordered<0x660FD9, "psubusw">;
-defm PAVGB      : Commuting<0x660FE0, "pavgb">;
-defm PAVGW      : Commuting<0x660FE3, "pavgw">;
-defm PSADBW     : Commuting<0x660FF6, "psadbw">;
-defm PHADDW     : Ordered<0x663801, "phaddw", HasSSSE3>;
-defm PHADDD     : Ordered<0x663802, "phaddd", HasSSSE3>;
-defm PHADDSW    : Ordered<0x663803, "phaddsw", HasSSSE3>;
-defm PHSUBW     : Ordered<0x663805, "phsubw", HasSSSE3>;
-defm PHSUBD     : Ordered<0x663806, "phsubd", HasSSSE3>;
-defm PHSUBSW    : Ordered<0x663807, "phsubsw", HasSSSE3>;
-defm PSIGNB     : Ordered<0x663808, "psignb", HasSSSE3>;
-defm PSIGNW     : Ordered<0x663809, "psignw", HasSSSE3>;
-defm PSIGND     : Ordered<0x66380A, "psignd", HasSSSE3>;
+defm VPADDB      : Commuting<0x660FFC, "vpaddb">;
+defm VPADDW      : Commuting<0x660FFD, "vpaddw">;
+defm VPADDD      : Commuting<0x660FFE, "vpaddd">;
+defm VPADDQ      : Commuting<0x660FD4, "vpaddq">;
+defm VPSUBB      : Ordered<0x660FF8, "vpsubb">;
+defm VPSUBW      : Ordered<0x660FF9, "vpsubw">;
+defm VPSUBD      : Ordered<0x660FFA, "vpsubd">;
+defm VPSUBQ      : Ordered<0x660FFB, "vpsubq">;
+defm VPADDSB     : Commuting<0x660FEC, "vpaddsb">;
+defm VPADDSW     : Commuting<0x660FED, "vpaddsw">;
+defm VPADDUSB    : Commuting<0x660FDC, "vpaddusb">;
+defm VPADDUSW    : Commuting<0x660FDD, "vpaddusw">;
+defm VPSUBSB     : Ordered<0x660FE8, "vpsubsb">;
+defm VPSUBSW     : Ordered<0x660FE9, "vpsubsw">;
+defm VPSUBUSB    : Ordered<0x660FD8, "vpsubusb">;
+defm VPSUBUSW    : Ordered<0x660FD9, "vpsubusw">;
+defm VPAVGB      : Commuting<0x660FE0, "vpavgb">;
+defm VPAVGW      : Commuting<0x660FE3, "vpavgw">;
+defm VPSADBW     : Commuting<0x660FF6, "vpsadbw">;
+defm VPHADDW     : Ordered<0x663801, "vphaddw", HasSSSE3>;
+defm VPHADDD     : Ordered<0x663802, "vphaddd", HasSSSE3>;
+defm VPHADDSW    : Ordered<0x663803, "vphaddsw", HasSSSE3>;
+defm VPHSUBW     : Ordered<0x663805, "vphsubw", HasSSSE3>;
+defm VPHSUBD     : Ordered<0x663806, "vphsubd", HasSSSE3>;
+defm VPHSUBSW    : Ordered<0x663807, "vphsubsw", HasSSSE3>;
+defm VPSIGNB     : Ordered<0x663808, "vpsignb", HasSSSE3>;
+defm VPSIGNW     : Ordered<0x663809, "vpsignw", HasSSSE3>;
+defm VPSIGND     : Ordered<0x66380A, "vpsignd", HasSSSE3>;
 
 // Products. `pmuldq` and `pmuludq` take the even lanes.
-defm PMULLW     : Commuting<0x660FD5, "pmullw">;
-defm PMULLD     : Commuting<0x663840, "pmulld", HasSSE41>;
-defm PMULHW     : Commuting<0x660FE5, "pmulhw">;
-defm PMULHUW    : Commuting<0x660FE4, "pmulhuw">;
-defm PMULHRSW   : Commuting<0x66380B, "pmulhrsw", HasSSSE3>;
-defm PMULDQ     : Commuting<0x663828, "pmuldq", HasSSE41>;
-defm PMULUDQ    : Commuting<0x660FF4, "pmuludq">;
-defm PMADDWD    : Commuting<0x660FF5, "pmaddwd">;
-defm PMADDUBSW  : Ordered<0x663804, "pmaddubsw", HasSSSE3>;
+defm VPMULLW     : Commuting<0x660FD5, "vpmullw">;
+defm VPMULLD     : Commuting<0x663840, "vpmulld", HasSSE41>;
+defm VPMULHW     : Commuting<0x660FE5, "vpmulhw">;
+defm VPMULHUW    : Commuting<0x660FE4, "vpmulhuw">;
+defm VPMULHRSW   : Commuting<0x66380B, "vpmulhrsw", HasSSSE3>;
+defm VPMULDQ     : Commuting<0x663828, "vpmuldq", HasSSE41>;
+defm VPMULUDQ    : Commuting<0x660FF4, "vpmuludq">;
+defm VPMADDWD    : Commuting<0x660FF5, "vpmaddwd">;
+defm VPMADDUBSW  : Ordered<0x663804, "vpmaddubsw", HasSSSE3>;
 
 // Logic. `pandn` inverts its first source.
-defm PAND       : Commuting<0x660FDB, "pand">;
-defm PANDN      : Ordered<0x660FDF, "pandn">;
-defm POR        : Commuting<0x660FEB, "por">;
-defm PXOR       : Commuting<0x660FEF, "pxor">;
+defm VPAND       : Commuting<0x660FDB, "vpand">;
+defm VPANDN      : Ordered<0x660FDF, "vpandn">;
+defm VPOR        : Commuting<0x660FEB, "vpor">;
+defm VPXOR       : Commuting<0x660FEF, "vpxor">;
 
 // Comparisons.
-defm PCMPEQB    : Commuting<0x660F74, "pcmpeqb">;
-defm PCMPEQW    : Commuting<0x660F75, "pcmpeqw">;
-defm PCMPEQD    : Commuting<0x660F76, "pcmpeqd">;
-defm PCMPEQQ    : Commuting<0x663829, "pcmpeqq", HasSSE41>;
-defm PCMPGTB    : Ordered<0x660F64, "pcmpgtb">;
-defm PCMPGTW    : Ordered<0x660F65, "pcmpgtw">;
-defm PCMPGTD    : Ordered<0x660F66, "pcmpgtd">;
-defm PCMPGTQ    : Ordered<0x663837, "pcmpgtq", HasSSE42>;
-defm PMINSB     : Commuting<0x663838, "pminsb", HasSSE41>;
-defm PMINSW     : Commuting<0x660FEA, "pminsw">;
-defm PMINSD     : Commuting<0x663839, "pminsd", HasSSE41>;
-defm PMINUB     : Commuting<0x660FDA, "pminub">;
-defm PMINUW     : Commuting<0x66383A, "pminuw", HasSSE41>;
-defm PMINUD     : Commuting<0x66383B, "pminud", HasSSE41>;
-defm PMAXSB     : Commuting<0x66383C, "pmaxsb", HasSSE41>;
-defm PMAXSW     : Commuting<0x660FEE, "pmaxsw">;
-defm PMAXSD     : Commuting<0x66383D, "pmaxsd", HasSSE41>;
-defm PMAXUB     : Commuting<0x660FDE, "pmaxub">;
-defm PMAXUW     : Commuting<0x66383E, "pmaxuw", HasSSE41>;
-defm PMAXUD     : Commuting<0x66383F, "pmaxud", HasSSE41>;
+defm VPCMPEQB    : Commuting<0x660F74, "vpcmpeqb">;
+defm VPCMPEQW    : Commuting<0x660F75, "vpcmpeqw">;
+defm VPCMPEQD    : Commuting<0x660F76, "vpcmpeqd">;
+defm VPCMPEQQ    : Commuting<0x663829, "vpcmpeqq", HasSSE41>;
+defm VPCMPGTB    : Ordered<0x660F64, "vpcmpgtb">;
+defm VPCMPGTW    : Ordered<0x660F65, "vpcmpgtw">;
+defm VPCMPGTD    : Ordered<0x660F66, "vpcmpgtd">;
+defm VPCMPGTQ    : Ordered<0x663837, "vpcmpgtq", HasSSE42>;
+defm VPMINSB     : Commuting<0x663838, "vpminsb", HasSSE41>;
+defm VPMINSW     : Commuting<0x660FEA, "vpminsw">;
+defm VPMINSD     : Commuting<0x663839, "vpminsd", HasSSE41>;
+defm VPMINUB     : Commuting<0x660FDA, "vpminub">;
+defm VPMINUW     : Commuting<0x66383A, "vpminuw", HasSSE41>;
+defm VPMINUD     : Commuting<0x66383B, "vpminud", HasSSE41>;
+defm VPMAXSB     : Commuting<0x66383C, "vpmaxsb", HasSSE41>;
+defm VPMAXSW     : Commuting<0x660FEE, "vpmaxsw">;
+defm VPMAXSD     : Commuting<0x66383D, "vpmaxsd", HasSSE41>;
+defm VPMAXUB     : Commuting<0x660FDE, "vpmaxub">;
+defm VPMAXUW     : Commuting<0x66383E, "vpmaxuw", HasSSE41>;
+defm VPMAXUD     : Commuting<0x66383F, "vpmaxud", HasSSE41>;
 
 // Narrowing with saturation, and interleaving. Both work on each half of 256 bits.
-defm PACKSSWB   : Ordered<0x660F63, "packsswb">;
-defm PACKSSDW   : Ordered<0x660F6B, "packssdw">;
-defm PACKUSWB   : Ordered<0x660F67, "packuswb">;
-defm PACKUSDW   : Ordered<0x66382B, "packusdw", HasSSE41>;
-defm PUNPCKLBW  : Ordered<0x660F60, "punpcklbw">;
-defm PUNPCKLWD  : Ordered<0x660F61, "punpcklwd">;
-defm PUNPCKLDQ  : Ordered<0x660F62, "punpckldq">;
-defm PUNPCKLQDQ : Ordered<0x660F6C, "punpcklqdq">;
-defm PUNPCKHBW  : Ordered<0x660F68, "punpckhbw">;
-defm PUNPCKHWD  : Ordered<0x660F69, "punpckhwd">;
-defm PUNPCKHDQ  : Ordered<0x660F6A, "punpckhdq">;
-defm PUNPCKHQDQ : Ordered<0x660F6D, "punpckhqdq">;
+defm VPACKSSWB   : Ordered<0x660F63, "vpacksswb">;
+defm VPACKSSDW   : Ordered<0x660F6B, "vpackssdw">;
+defm VPACKUSWB   : Ordered<0x660F67, "vpackuswb">;
+defm VPACKUSDW   : Ordered<0x66382B, "vpackusdw", HasSSE41>;
+defm VPUNPCKLBW  : Ordered<0x660F60, "vpunpcklbw">;
+defm VPUNPCKLWD  : Ordered<0x660F61, "vpunpcklwd">;
+defm VPUNPCKLDQ  : Ordered<0x660F62, "vpunpckldq">;
+defm VPUNPCKLQDQ : Ordered<0x660F6C, "vpunpcklqdq">;
+defm VPUNPCKHBW  : Ordered<0x660F68, "vpunpckhbw">;
+defm VPUNPCKHWD  : Ordered<0x660F69, "vpunpckhwd">;
+defm VPUNPCKHDQ  : Ordered<0x660F6A, "vpunpckhdq">;
+defm VPUNPCKHQDQ : Ordered<0x660F6D, "vpunpckhqdq">;
 
-defm PABSB      : Unary<0x66381C, "pabsb", HasSSSE3, HasAVX2>;
-defm PABSW      : Unary<0x66381D, "pabsw", HasSSSE3, HasAVX2>;
-defm PABSD      : Unary<0x66381E, "pabsd", HasSSSE3, HasAVX2>;
-defm MPSADBW    : Binary<0x663A42, "mpsadbw", false, HasSSE41, HasAVX2, Imm8>;
-defm PHMINPOSUW : Unary128<0x663841, "phminposuw", VR128, VR128, HasSSE41>;
+defm VPABSB      : Unary<0x66381C, "vpabsb", HasSSSE3, HasAVX2>;
+defm VPABSW      : Unary<0x66381D, "vpabsw", HasSSSE3, HasAVX2>;
+defm VPABSD      : Unary<0x66381E, "vpabsd", HasSSSE3, HasAVX2>;
+defm VMPSADBW    : Binary<0x663A42, "vmpsadbw", false, HasSSE41, HasAVX2, Imm8>;
+defm VPHMINPOSUW : Unary128<0x663841, "vphminposuw", VR128, VR128, HasSSE41>;
 
 defm PTEST   : FlagForms<SSE, 0x663817, "ptest", VR128>, Requires<[HasSSE41]>;
-defm VPTEST  : FlagForms<VEX128, 0x663817, "ptest", VR128>, Requires<[HasAVX]>;
-defm VPTESTY : FlagForms<VEX256, 0x663817, "ptest", VR256>, Requires<[HasAVX]>;
+defm VPTEST  : FlagForms<VEX128, 0x663817, "vptest", VR128>, Requires<[HasAVX]>;
+defm VPTESTY : FlagForms<VEX256, 0x663817, "vptest", VR256>, Requires<[HasAVX]>;
 
 // Extensions of the low lanes.
-defvar Extensions = ["bw", "bd", "bq", "wd", "wq", "dq"];
-foreach index = !range(Extensions) in {
-  defvar widths = Extensions[index];
-  defm PMOVSX#!toupper(widths) : Unary<!add(0x663820, index), "pmovsx"#widths, HasSSE41, HasAVX2, NoTrailer, VR128>;
-  defm PMOVZX#!toupper(widths) : Unary<!add(0x663830, index), "pmovzx"#widths, HasSSE41, HasAVX2, NoTrailer, VR128>;
-}
+defm VPMOVSXBW : Unary<0x663820, "vpmovsxbw", HasSSE41, HasAVX2, NoTrailer, VR128>;
+defm VPMOVSXBD : Unary<0x663821, "vpmovsxbd", HasSSE41, HasAVX2, NoTrailer, VR128>;
+defm VPMOVSXBQ : Unary<0x663822, "vpmovsxbq", HasSSE41, HasAVX2, NoTrailer, VR128>;
+defm VPMOVSXWD : Unary<0x663823, "vpmovsxwd", HasSSE41, HasAVX2, NoTrailer, VR128>;
+defm VPMOVSXWQ : Unary<0x663824, "vpmovsxwq", HasSSE41, HasAVX2, NoTrailer, VR128>;
+defm VPMOVSXDQ : Unary<0x663825, "vpmovsxdq", HasSSE41, HasAVX2, NoTrailer, VR128>;
+defm VPMOVZXBW : Unary<0x663830, "vpmovzxbw", HasSSE41, HasAVX2, NoTrailer, VR128>;
+defm VPMOVZXBD : Unary<0x663831, "vpmovzxbd", HasSSE41, HasAVX2, NoTrailer, VR128>;
+defm VPMOVZXBQ : Unary<0x663832, "vpmovzxbq", HasSSE41, HasAVX2, NoTrailer, VR128>;
+defm VPMOVZXWD : Unary<0x663833, "vpmovzxwd", HasSSE41, HasAVX2, NoTrailer, VR128>;
+defm VPMOVZXWQ : Unary<0x663834, "vpmovzxwq", HasSSE41, HasAVX2, NoTrailer, VR128>;
+defm VPMOVZXDQ : Unary<0x663835, "vpmovzxdq", HasSSE41, HasAVX2, NoTrailer, VR128>;
 
 //===--- Shifts. A count of the width or more shifts everything out. ---===//
 
@@ -113,34 +119,34 @@ class ShiftRI<Scheme s, int op, int digit, string mnemonic, RegisterClass rc>
 }
 
 multiclass ShiftByImmediate<int op, int digit, string mnemonic> {
-  def NAME#ri    : ShiftRI<SSE, op, digit, mnemonic, VR128>;
-  def V#NAME#ri  : ShiftRI<VEX128, op, digit, mnemonic, VR128>, Requires<[HasAVX]>;
-  def V#NAME#Yri : ShiftRI<VEX256, op, digit, mnemonic, VR256>, Requires<[HasAVX2]>;
+  def !substr(NAME, 1)#ri : ShiftRI<SSE, op, digit, mnemonic, VR128>;
+  def NAME#ri : ShiftRI<VEX128, op, digit, mnemonic, VR128>, Requires<[HasAVX]>;
+  def NAME#Yri : ShiftRI<VEX256, op, digit, mnemonic, VR256>, Requires<[HasAVX2]>;
 }
 
 // The count of `rr` is the low 64 bits of its second source.
 multiclass ShiftLanes<int op, int byImmediate, int digit, string mnemonic>
     : ShiftByImmediate<byImmediate, digit, mnemonic>, Binary<op, mnemonic, false, Baseline, HasAVX2, NoTrailer, VR128>;
 
-defm PSRLW : ShiftLanes<0x660FD1, 0x660F71, 2, "psrlw">;
-defm PSRLD : ShiftLanes<0x660FD2, 0x660F72, 2, "psrld">;
-defm PSRLQ : ShiftLanes<0x660FD3, 0x660F73, 2, "psrlq">;
-defm PSRAW : ShiftLanes<0x660FE1, 0x660F71, 4, "psraw">;
-defm PSRAD : ShiftLanes<0x660FE2, 0x660F72, 4, "psrad">;
-defm PSLLW : ShiftLanes<0x660FF1, 0x660F71, 6, "psllw">;
-defm PSLLD : ShiftLanes<0x660FF2, 0x660F72, 6, "pslld">;
-defm PSLLQ : ShiftLanes<0x660FF3, 0x660F73, 6, "psllq">;
+defm VPSRLW : ShiftLanes<0x660FD1, 0x660F71, 2, "vpsrlw">;
+defm VPSRLD : ShiftLanes<0x660FD2, 0x660F72, 2, "vpsrld">;
+defm VPSRLQ : ShiftLanes<0x660FD3, 0x660F73, 2, "vpsrlq">;
+defm VPSRAW : ShiftLanes<0x660FE1, 0x660F71, 4, "vpsraw">;
+defm VPSRAD : ShiftLanes<0x660FE2, 0x660F72, 4, "vpsrad">;
+defm VPSLLW : ShiftLanes<0x660FF1, 0x660F71, 6, "vpsllw">;
+defm VPSLLD : ShiftLanes<0x660FF2, 0x660F72, 6, "vpslld">;
+defm VPSLLQ : ShiftLanes<0x660FF3, 0x660F73, 6, "vpsllq">;
 // All 128 bits, by bytes.
-defm PSRLDQ : ShiftByImmediate<0x660F73, 3, "psrldq">;
-defm PSLLDQ : ShiftByImmediate<0x660F73, 7, "pslldq">;
+defm VPSRLDQ : ShiftByImmediate<0x660F73, 3, "vpsrldq">;
+defm VPSLLDQ : ShiftByImmediate<0x660F73, 7, "vpslldq">;
 
 // A count for each lane.
 let Predicates = [HasAVX2] in {
-  defm VPSRLVD : AVXBinary<0x663845, "psrlvd">;
-  defm VPSRLVQ : AVXBinary<0x663845, "psrlvq", NoTrailer, 64>;
-  defm VPSRAVD : AVXBinary<0x663846, "psravd">;
-  defm VPSLLVD : AVXBinary<0x663847, "psllvd">;
-  defm VPSLLVQ : AVXBinary<0x663847, "psllvq", NoTrailer, 64>;
+  defm VPSRLVD : AVXBinary<0x663845, "vpsrlvd">;
+  defm VPSRLVQ : AVXBinary<0x663845, "vpsrlvq", NoTrailer, 64>;
+  defm VPSRAVD : AVXBinary<0x663846, "vpsravd">;
+  defm VPSLLVD : AVXBinary<0x663847, "vpsllvd">;
+  defm VPSLLVQ : AVXBinary<0x663847, "vpsllvq", NoTrailer, 64>;
 }
 
 //===--- Strings ---===//
@@ -149,28 +155,27 @@ let Predicates = [HasAVX2] in {
 multiclass StringCompare<int op, string mnemonic, list<Register> uses, Register result> {
   foreach t = Twins in
   let Uses = uses, Defs = [result, EFLAGS], Predicates = t.Needs # [HasSSE42] in {
-    def t.V#NAME#rri : VectorInst<t.S, op, 32, mnemonic, (outs), (ins VR128:$src1, VR128:$src2), "$src2, $src1",
-                                  t.S.Reg,
-                                  (ops $src1, 0, $src2), Imm8>;
-    def t.V#NAME#rmi : VectorInst<t.S, op, 32, mnemonic, (outs), (ins VR128:$src1, mem:$addr), "$addr, $src1", t.S.Mem,
-                                  (ops $src1, 0, $addr), Imm8>, Loads;
+    def !substr(NAME, t.Skip)#rri : VectorInst<t.S, op, 32, mnemonic, (outs), (ins VR128:$src1, VR128:$src2),
+                                               "$src2, $src1", t.S.Reg, (ops $src1, 0, $src2), Imm8>;
+    def !substr(NAME, t.Skip)#rmi : VectorInst<t.S, op, 32, mnemonic, (outs), (ins VR128:$src1, mem:$addr),
+                                               "$addr, $src1", t.S.Mem, (ops $src1, 0, $addr), Imm8>, Loads;
   }
 }
 
-defm PCMPESTRM : StringCompare<0x663A60, "pcmpestrm", [EAX, EDX], XMM0>;
-defm PCMPESTRI : StringCompare<0x663A61, "pcmpestri", [EAX, EDX], ECX>;
-defm PCMPISTRM : StringCompare<0x663A62, "pcmpistrm", [], XMM0>;
-defm PCMPISTRI : StringCompare<0x663A63, "pcmpistri", [], ECX>;
+defm VPCMPESTRM : StringCompare<0x663A60, "vpcmpestrm", [EAX, EDX], XMM0>;
+defm VPCMPESTRI : StringCompare<0x663A61, "vpcmpestri", [EAX, EDX], ECX>;
+defm VPCMPISTRM : StringCompare<0x663A62, "vpcmpistrm", [], XMM0>;
+defm VPCMPISTRI : StringCompare<0x663A63, "vpcmpistri", [], ECX>;
 
 //===--- Cryptography ---===//
 
-defm AESENC          : Binary128<0x6638DC, "aesenc", VR128, VR128, false, HasAES>;
-defm AESENCLAST      : Binary128<0x6638DD, "aesenclast", VR128, VR128, false, HasAES>;
-defm AESDEC          : Binary128<0x6638DE, "aesdec", VR128, VR128, false, HasAES>;
-defm AESDECLAST      : Binary128<0x6638DF, "aesdeclast", VR128, VR128, false, HasAES>;
-defm AESIMC          : Unary128<0x6638DB, "aesimc", VR128, VR128, HasAES>;
-defm AESKEYGENASSIST : Unary128<0x663ADF, "aeskeygenassist", VR128, VR128, HasAES, Imm8>;
-defm PCLMULQDQ       : Binary128<0x663A44, "pclmulqdq", VR128, VR128, false, HasPCLMUL, Imm8>;
+defm VAESENC          : Binary128<0x6638DC, "vaesenc", VR128, VR128, false, HasAES>;
+defm VAESENCLAST      : Binary128<0x6638DD, "vaesenclast", VR128, VR128, false, HasAES>;
+defm VAESDEC          : Binary128<0x6638DE, "vaesdec", VR128, VR128, false, HasAES>;
+defm VAESDECLAST      : Binary128<0x6638DF, "vaesdeclast", VR128, VR128, false, HasAES>;
+defm VAESIMC          : Unary128<0x6638DB, "vaesimc", VR128, VR128, HasAES>;
+defm VAESKEYGENASSIST : Unary128<0x663ADF, "vaeskeygenassist", VR128, VR128, HasAES, Imm8>;
+defm VPCLMULQDQ       : Binary128<0x663A44, "vpclmulqdq", VR128, VR128, false, HasPCLMUL, Imm8>;
 
 let Predicates = [HasSHA] in {
   defm SHA1RNDS4  : BinaryForms<SSE, 0x3ACC, "sha1rnds4", VR128, VR128, false, Imm8>;

@@ -1,5 +1,6 @@
-// The families of vector instructions. Most operations exist three times: NAME for SSE, with a tied source; VNAME,
-// which supersedes it where there is AVX; and VNAMEY for 256 bits. `rr` takes registers and `rm` memory, and `i` adds
+// The families of vector instructions. Most operations exist three times: `defm VPADDD` makes VPADDD for AVX, VPADDDY
+// for 256 bits, and PADDD for SSE, which has a tied source and is superseded where there is AVX. A definition spells
+// out the names with the `v`, so that a search for either finds it. `rr` takes registers and `rm` memory, and `i` adds
 // an immediate.
 
 def Baseline : Predicate<[]>;
@@ -22,6 +23,10 @@ def VEX128  : Scheme<true, 0, true>;
 def VEXOnly : Scheme<true, 0, false>;
 def VEX256  : Scheme<true, 1, false>;
 
+class Spelling<Scheme s, string mnemonic> {
+  string Text = !if(!and(!not(s.IsVEX), !eq(!find(mnemonic, "v"), 0)), !substr(mnemonic, 1), mnemonic);
+}
+
 // A last operand, which is encoded in a last byte.
 class Trailer<string tag, dag operand, string text, dag encoding> {
   string Tag = tag;
@@ -42,7 +47,7 @@ def MaskXMM0  : Trailer<"0", (ins), "{%xmm0, }", (seq)>;
 class VectorInst<Scheme s, int op, int size, string mnemonic, dag outputs, dag inputs, string operands,
                  EncodingRule rule,
                  dag fields, Trailer trailer = NoTrailer>
-    : X86Inst<outputs, !con(inputs, trailer.Operand), !if(s.IsVEX, "v", "")#mnemonic, trailer.Text#operands,
+    : X86Inst<outputs, !con(inputs, trailer.Operand), Spelling<s, mnemonic>.Text, trailer.Text#operands,
               (seq !setdagop(!con((ops !if(s.IsVEX, OpcodeFields<op>.Numbered, op), size, s.Length), fields), rule),
                    trailer.Encoding)> {
   let Supersedes = !if(s.Supersedes, !cast<Instruction>(!substr(NAME, 1)), ?);
@@ -94,37 +99,37 @@ multiclass BinaryForms<Scheme s, int op, string mnemonic, RegisterClass dst, Reg
 // These have no 256-bit form.
 multiclass Unary128<int op, string mnemonic, RegisterClass dst, RegisterClass src, Predicate needs = Baseline,
                     Trailer t = NoTrailer, int size = 32> {
-  defm NAME   : UnaryForms<SSE, op, mnemonic, dst, src, t, size>, Requires<[needs]>;
-  defm V#NAME : UnaryForms<VEX128, op, mnemonic, dst, src, t, size>, Requires<[needs, HasAVX]>;
+  defm !substr(NAME, 1) : UnaryForms<SSE, op, mnemonic, dst, src, t, size>, Requires<[needs]>;
+  defm NAME : UnaryForms<VEX128, op, mnemonic, dst, src, t, size>, Requires<[needs, HasAVX]>;
 }
 
 multiclass Binary128<int op, string mnemonic, RegisterClass dst, RegisterClass src, bit commutes = false,
                      Predicate needs = Baseline, Trailer t = NoTrailer, int size = 32> {
-  defm NAME   : BinaryForms<SSE, op, mnemonic, dst, src, commutes, t, size>, Requires<[needs]>;
-  defm V#NAME : BinaryForms<VEX128, op, mnemonic, dst, src, commutes, t, size>, Requires<[needs, HasAVX]>;
+  defm !substr(NAME, 1) : BinaryForms<SSE, op, mnemonic, dst, src, commutes, t, size>, Requires<[needs]>;
+  defm NAME : BinaryForms<VEX128, op, mnemonic, dst, src, commutes, t, size>, Requires<[needs, HasAVX]>;
 }
 
 // `wide` is what the 256-bit form needs, and `from` its source.
 multiclass Unary<int op, string mnemonic, Predicate needs, Predicate wide, Trailer t = NoTrailer,
                  RegisterClass from = VR256> {
-  defm NAME       : Unary128<op, mnemonic, VR128, VR128, needs, t>;
-  defm V#NAME#"Y" : UnaryForms<VEX256, op, mnemonic, VR256, from, t>, Requires<[wide]>;
+  defm NAME : Unary128<op, mnemonic, VR128, VR128, needs, t>;
+  defm NAME#"Y" : UnaryForms<VEX256, op, mnemonic, VR256, from, t>, Requires<[wide]>;
 }
 
 multiclass Binary<int op, string mnemonic, bit commutes, Predicate needs, Predicate wide, Trailer t = NoTrailer,
                   RegisterClass from = VR256> {
-  defm NAME       : Binary128<op, mnemonic, VR128, VR128, commutes, needs, t>;
-  defm V#NAME#"Y" : BinaryForms<VEX256, op, mnemonic, VR256, from, commutes, t>, Requires<[wide]>;
+  defm NAME : Binary128<op, mnemonic, VR128, VR128, commutes, needs, t>;
+  defm NAME#"Y" : BinaryForms<VEX256, op, mnemonic, VR256, from, commutes, t>, Requires<[wide]>;
 }
 
 // These came with AVX or later.
 multiclass AVXUnary<int op, string mnemonic, Trailer t = NoTrailer, RegisterClass from = VR256> {
-  defm NAME     : UnaryForms<VEXOnly, op, mnemonic, VR128, VR128, t>;
+  defm NAME : UnaryForms<VEXOnly, op, mnemonic, VR128, VR128, t>;
   defm NAME#"Y" : UnaryForms<VEX256, op, mnemonic, VR256, from, t>;
 }
 
 multiclass AVXBinary<int op, string mnemonic, Trailer t = NoTrailer, int size = 32> {
-  defm NAME     : BinaryForms<VEXOnly, op, mnemonic, VR128, VR128, false, t, size>;
+  defm NAME : BinaryForms<VEXOnly, op, mnemonic, VR128, VR128, false, t, size>;
   defm NAME#"Y" : BinaryForms<VEX256, op, mnemonic, VR256, VR256, false, t, size>;
 }
 

@@ -21,25 +21,26 @@ multiclass MoveForms<Scheme s, int load, int store, string mnemonic, RegisterCla
 }
 
 multiclass Move<int load, int store, string mnemonic> {
-  defm NAME       : MoveForms<SSE, load, store, mnemonic, VR128>;
-  defm V#NAME     : MoveForms<VEX128, load, store, mnemonic, VR128>, Requires<[HasAVX]>;
-  defm V#NAME#"Y" : MoveForms<VEX256, load, store, mnemonic, VR256>, Requires<[HasAVX]>;
+  defm !substr(NAME, 1) : MoveForms<SSE, load, store, mnemonic, VR128>;
+  defm NAME : MoveForms<VEX128, load, store, mnemonic, VR128>, Requires<[HasAVX]>;
+  defm NAME#"Y" : MoveForms<VEX256, load, store, mnemonic, VR256>, Requires<[HasAVX]>;
 }
 
-defm MOVAPS : Move<0x000F28, 0x000F29, "movaps">;
-defm MOVAPD : Move<0x660F28, 0x660F29, "movapd">;
-defm MOVUPS : Move<0x000F10, 0x000F11, "movups">;
-defm MOVUPD : Move<0x660F10, 0x660F11, "movupd">;
-defm MOVDQA : Move<0x660F6F, 0x660F7F, "movdqa">;
-defm MOVDQU : Move<0xF30F6F, 0xF30F7F, "movdqu">;
+defm VMOVAPS : Move<0x000F28, 0x000F29, "vmovaps">;
+defm VMOVAPD : Move<0x660F28, 0x660F29, "vmovapd">;
+defm VMOVUPS : Move<0x000F10, 0x000F11, "vmovups">;
+defm VMOVUPD : Move<0x660F10, 0x660F11, "vmovupd">;
+defm VMOVDQA : Move<0x660F6F, 0x660F7F, "vmovdqa">;
+defm VMOVDQU : Move<0xF30F6F, 0xF30F7F, "vmovdqu">;
 
 // The two schemes of 128 bits, for what is defined one form at a time.
-class Twin<string prefix, Scheme scheme, list<Predicate> needs> {
-  string V = prefix;
+// `Skip` is how much of a name that starts with `V` is left out.
+class Twin<int skip, Scheme scheme, list<Predicate> needs> {
+  int Skip = skip;
   Scheme S = scheme;
   list<Predicate> Needs = needs;
 }
-defvar Twins = [Twin<"", SSE, []>, Twin<"V", VEX128, [HasAVX]>];
+defvar Twins = [Twin<1, SSE, []>, Twin<0, VEX128, [HasAVX]>];
 
 // An operation of a register with itself, whatever was in it.
 class Idiom<Scheme s, int op, string mnemonic, RegisterClass rc>
@@ -51,163 +52,173 @@ class Idiom<Scheme s, int op, string mnemonic, RegisterClass rc>
 
 foreach t = Twins in
 let Predicates = t.Needs in {
-  def t.V#V_SET0       : Idiom<t.S, 0x000F57, "xorps", VR128>;
-  def t.V#V_SETALLONES : Idiom<t.S, 0x660F76, "pcmpeqd", VR128>;
+  def !substr("VV_SET0", t.Skip)       : Idiom<t.S, 0x000F57, "vxorps", VR128>;
+  def !substr("VV_SETALLONES", t.Skip) : Idiom<t.S, 0x660F76, "vpcmpeqd", VR128>;
 
-  def t.V#MOVNTPSmr : StoreMR<t.S, 0x000F2B, "movntps", VR128>;
-  def t.V#MOVNTPDmr : StoreMR<t.S, 0x660F2B, "movntpd", VR128>;
-  def t.V#MOVNTDQmr : StoreMR<t.S, 0x660FE7, "movntdq", VR128>;
+  def !substr("VMOVNTPSmr", t.Skip) : StoreMR<t.S, 0x000F2B, "vmovntps", VR128>;
+  def !substr("VMOVNTPDmr", t.Skip) : StoreMR<t.S, 0x660F2B, "vmovntpd", VR128>;
+  def !substr("VMOVNTDQmr", t.Skip) : StoreMR<t.S, 0x660FE7, "vmovntdq", VR128>;
 
-  foreach p = Precisions in {
-    // Between registers the upper lanes stay; a load clears them.
-    def t.V#MOVS#p.Name#rr : BinaryRR<t.S, !or(p.Scalar, 0x10), "movs"#p.Letter, VR128, VR128>;
-    def t.V#MOVS#p.Name#rm : UnaryRM<t.S, !or(p.Scalar, 0x10), "movs"#p.Letter, p.RC>;
-    def t.V#MOVS#p.Name#mr : StoreMR<t.S, !or(p.Scalar, 0x11), "movs"#p.Letter, p.RC>;
+  // Between registers the upper lanes stay; a load clears them.
+  def !substr("VMOVSSrr", t.Skip) : BinaryRR<t.S, 0xF30F10, "vmovss", VR128, VR128>;
+  def !substr("VMOVSSrm", t.Skip) : UnaryRM<t.S, 0xF30F10, "vmovss", FR32>;
+  def !substr("VMOVSSmr", t.Skip) : StoreMR<t.S, 0xF30F11, "vmovss", FR32>;
+  def !substr("VMOVSDrr", t.Skip) : BinaryRR<t.S, 0xF20F10, "vmovsd", VR128, VR128>;
+  def !substr("VMOVSDrm", t.Skip) : UnaryRM<t.S, 0xF20F10, "vmovsd", FR64>;
+  def !substr("VMOVSDmr", t.Skip) : StoreMR<t.S, 0xF20F11, "vmovsd", FR64>;
 
-    def t.V#MOVLP#p.Name#rm : BinaryRM<t.S, !or(p.Packed, 0x12), "movlp"#p.Letter, VR128>;
-    def t.V#MOVHP#p.Name#rm : BinaryRM<t.S, !or(p.Packed, 0x16), "movhp"#p.Letter, VR128>;
-    def t.V#MOVLP#p.Name#mr : StoreMR<t.S, !or(p.Packed, 0x13), "movlp"#p.Letter, VR128>;
-    def t.V#MOVHP#p.Name#mr : StoreMR<t.S, !or(p.Packed, 0x17), "movhp"#p.Letter, VR128>;
-    def t.V#MOVMSKP#p.Name#rr : UnaryRR<t.S, !or(p.Packed, 0x50), "movmskp"#p.Letter, GR32, VR128>;
-  }
-  def t.V#MOVHLPSrr  : BinaryRR<t.S, 0x000F12, "movhlps", VR128, VR128>;
-  def t.V#MOVLHPSrr  : BinaryRR<t.S, 0x000F16, "movlhps", VR128, VR128>;
-  def t.V#PMOVMSKBrr : UnaryRR<t.S, 0x660FD7, "pmovmskb", GR32, VR128>;
+  def !substr("VMOVLPSrm", t.Skip)   : BinaryRM<t.S, 0x000F12, "vmovlps", VR128>;
+  def !substr("VMOVHPSrm", t.Skip)   : BinaryRM<t.S, 0x000F16, "vmovhps", VR128>;
+  def !substr("VMOVLPSmr", t.Skip)   : StoreMR<t.S, 0x000F13, "vmovlps", VR128>;
+  def !substr("VMOVHPSmr", t.Skip)   : StoreMR<t.S, 0x000F17, "vmovhps", VR128>;
+  def !substr("VMOVMSKPSrr", t.Skip) : UnaryRR<t.S, 0x000F50, "vmovmskps", GR32, VR128>;
+  def !substr("VMOVLPDrm", t.Skip)   : BinaryRM<t.S, 0x660F12, "vmovlpd", VR128>;
+  def !substr("VMOVHPDrm", t.Skip)   : BinaryRM<t.S, 0x660F16, "vmovhpd", VR128>;
+  def !substr("VMOVLPDmr", t.Skip)   : StoreMR<t.S, 0x660F13, "vmovlpd", VR128>;
+  def !substr("VMOVHPDmr", t.Skip)   : StoreMR<t.S, 0x660F17, "vmovhpd", VR128>;
+  def !substr("VMOVMSKPDrr", t.Skip) : UnaryRR<t.S, 0x660F50, "vmovmskpd", GR32, VR128>;
+  def !substr("VMOVHLPSrr", t.Skip)  : BinaryRR<t.S, 0x000F12, "vmovhlps", VR128, VR128>;
+  def !substr("VMOVLHPSrr", t.Skip)  : BinaryRR<t.S, 0x000F16, "vmovlhps", VR128, VR128>;
+  def !substr("VPMOVMSKBrr", t.Skip) : UnaryRR<t.S, 0x660FD7, "vpmovmskb", GR32, VR128>;
 
   // Into the low lane, clearing the rest, and out of it.
-  def t.V#MOVDI2PDIrr      : UnaryRR<t.S, 0x660F6E, "movd", VR128, GR32>;
-  def t.V#MOVDI2PDIrm      : UnaryRM<t.S, 0x660F6E, "movd", VR128>;
-  def t.V#MOVPDI2DIrr      : StoreRR<t.S, 0x660F7E, "movd", GR32, VR128>;
-  def t.V#MOVPDI2DImr      : StoreMR<t.S, 0x660F7E, "movd", VR128>;
-  def t.V#MOV64toPQIrr     : UnaryRR<t.S, 0x660F6E, "movq", VR128, GR64, NoTrailer, 64>;
-  def t.V#MOVPQIto64rr     : StoreRR<t.S, 0x660F7E, "movq", GR64, VR128, NoTrailer, 64>;
-  def t.V#MOVZPQILo2PQIrr  : UnaryRR<t.S, 0xF30F7E, "movq", VR128, VR128>;
-  def t.V#MOVQI2PQIrm      : UnaryRM<t.S, 0xF30F7E, "movq", VR128>;
-  def t.V#MOVPQI2QImr      : StoreMR<t.S, 0x660FD6, "movq", VR128>;
+  def !substr("VMOVDI2PDIrr", t.Skip)      : UnaryRR<t.S, 0x660F6E, "vmovd", VR128, GR32>;
+  def !substr("VMOVDI2PDIrm", t.Skip)      : UnaryRM<t.S, 0x660F6E, "vmovd", VR128>;
+  def !substr("VMOVPDI2DIrr", t.Skip)      : StoreRR<t.S, 0x660F7E, "vmovd", GR32, VR128>;
+  def !substr("VMOVPDI2DImr", t.Skip)      : StoreMR<t.S, 0x660F7E, "vmovd", VR128>;
+  def !substr("VMOV64toPQIrr", t.Skip)     : UnaryRR<t.S, 0x660F6E, "vmovq", VR128, GR64, NoTrailer, 64>;
+  def !substr("VMOVPQIto64rr", t.Skip)     : StoreRR<t.S, 0x660F7E, "vmovq", GR64, VR128, NoTrailer, 64>;
+  def !substr("VMOVZPQILo2PQIrr", t.Skip)  : UnaryRR<t.S, 0xF30F7E, "vmovq", VR128, VR128>;
+  def !substr("VMOVQI2PQIrm", t.Skip)      : UnaryRM<t.S, 0xF30F7E, "vmovq", VR128>;
+  def !substr("VMOVPQI2QImr", t.Skip)      : StoreMR<t.S, 0x660FD6, "vmovq", VR128>;
 
-  def t.V#PEXTRWrri : UnaryRR<t.S, 0x660FC5, "pextrw", GR32, VR128, Imm8>;
+  def !substr("VPEXTRWrri", t.Skip) : UnaryRR<t.S, 0x660FC5, "vpextrw", GR32, VR128, Imm8>;
 }
 
 foreach t = Twins in
 let Predicates = t.Needs # [HasSSE41] in {
-  def t.V#PEXTRBrri    : StoreRR<t.S, 0x663A14, "pextrb", GR32, VR128, Imm8>;
-  def t.V#PEXTRBmri    : StoreMR<t.S, 0x663A14, "pextrb", VR128, Imm8>;
-  def t.V#PEXTRWmri    : StoreMR<t.S, 0x663A15, "pextrw", VR128, Imm8>;
-  def t.V#PEXTRDrri    : StoreRR<t.S, 0x663A16, "pextrd", GR32, VR128, Imm8>;
-  def t.V#PEXTRDmri    : StoreMR<t.S, 0x663A16, "pextrd", VR128, Imm8>;
-  def t.V#PEXTRQrri    : StoreRR<t.S, 0x663A16, "pextrq", GR64, VR128, Imm8, 64>;
-  def t.V#PEXTRQmri    : StoreMR<t.S, 0x663A16, "pextrq", VR128, Imm8, 64>;
-  def t.V#EXTRACTPSrri : StoreRR<t.S, 0x663A17, "extractps", GR32, VR128, Imm8>;
-  def t.V#EXTRACTPSmri : StoreMR<t.S, 0x663A17, "extractps", VR128, Imm8>;
-  def t.V#MOVNTDQArm   : UnaryRM<t.S, 0x66382A, "movntdqa", VR128>;
+  def !substr("VPEXTRBrri", t.Skip)    : StoreRR<t.S, 0x663A14, "vpextrb", GR32, VR128, Imm8>;
+  def !substr("VPEXTRBmri", t.Skip)    : StoreMR<t.S, 0x663A14, "vpextrb", VR128, Imm8>;
+  def !substr("VPEXTRWmri", t.Skip)    : StoreMR<t.S, 0x663A15, "vpextrw", VR128, Imm8>;
+  def !substr("VPEXTRDrri", t.Skip)    : StoreRR<t.S, 0x663A16, "vpextrd", GR32, VR128, Imm8>;
+  def !substr("VPEXTRDmri", t.Skip)    : StoreMR<t.S, 0x663A16, "vpextrd", VR128, Imm8>;
+  def !substr("VPEXTRQrri", t.Skip)    : StoreRR<t.S, 0x663A16, "vpextrq", GR64, VR128, Imm8, 64>;
+  def !substr("VPEXTRQmri", t.Skip)    : StoreMR<t.S, 0x663A16, "vpextrq", VR128, Imm8, 64>;
+  def !substr("VEXTRACTPSrri", t.Skip) : StoreRR<t.S, 0x663A17, "vextractps", GR32, VR128, Imm8>;
+  def !substr("VEXTRACTPSmri", t.Skip) : StoreMR<t.S, 0x663A17, "vextractps", VR128, Imm8>;
+  def !substr("VMOVNTDQArm", t.Skip)   : UnaryRM<t.S, 0x66382A, "vmovntdqa", VR128>;
 }
 foreach t = Twins in
-  def t.V#LDDQUrm : UnaryRM<t.S, 0xF20FF0, "lddqu", VR128>, Requires<t.Needs # [HasSSE3]>;
+  def !substr("VLDDQUrm", t.Skip) : UnaryRM<t.S, 0xF20FF0, "vlddqu", VR128>, Requires<t.Needs # [HasSSE3]>;
 
 let Predicates = [HasAVX] in {
-  def VMOVNTPSYmr  : StoreMR<VEX256, 0x000F2B, "movntps", VR256>;
-  def VMOVNTPDYmr  : StoreMR<VEX256, 0x660F2B, "movntpd", VR256>;
-  def VMOVNTDQYmr  : StoreMR<VEX256, 0x660FE7, "movntdq", VR256>;
-  def VLDDQUYrm    : UnaryRM<VEX256, 0xF20FF0, "lddqu", VR256>;
-  def VMOVMSKPSYrr : UnaryRR<VEX256, 0x000F50, "movmskps", GR32, VR256>;
-  def VMOVMSKPDYrr : UnaryRR<VEX256, 0x660F50, "movmskpd", GR32, VR256>;
+  def VMOVNTPSYmr  : StoreMR<VEX256, 0x000F2B, "vmovntps", VR256>;
+  def VMOVNTPDYmr  : StoreMR<VEX256, 0x660F2B, "vmovntpd", VR256>;
+  def VMOVNTDQYmr  : StoreMR<VEX256, 0x660FE7, "vmovntdq", VR256>;
+  def VLDDQUYrm    : UnaryRM<VEX256, 0xF20FF0, "vlddqu", VR256>;
+  def VMOVMSKPSYrr : UnaryRR<VEX256, 0x000F50, "vmovmskps", GR32, VR256>;
+  def VMOVMSKPDYrr : UnaryRR<VEX256, 0x660F50, "vmovmskpd", GR32, VR256>;
 
   // Whatever has VEX and writes 128 bits clears the rest.
-  def AVX_SET0 : Idiom<VEXOnly, 0x000F57, "xorps", VR128>;
+  def AVX_SET0 : Idiom<VEXOnly, 0x000F57, "vxorps", VR128>;
 
   let hasSideEffects = true in {
     def VZEROUPPER : Bare<"vzeroupper", (seq 0xC5, 0xF8, 0x77)>;
     def VZEROALL   : Bare<"vzeroall", (seq 0xC5, 0xFC, 0x77)>;
-    def VLDMXCSR   : VectorInst<VEX128, 0x0FAE, 32, "ldmxcsr", (outs), (ins mem:$addr), "$addr", VEXMem,
+    def VLDMXCSR   : VectorInst<VEX128, 0x0FAE, 32, "vldmxcsr", (outs), (ins mem:$addr), "$addr", VEXMem,
                                 (ops 2, 0, $addr)>, Loads;
-    def VSTMXCSR   : VectorInst<VEX128, 0x0FAE, 32, "stmxcsr", (outs), (ins mem:$addr), "$addr", VEXMem,
+    def VSTMXCSR   : VectorInst<VEX128, 0x0FAE, 32, "vstmxcsr", (outs), (ins mem:$addr), "$addr", VEXMem,
                                 (ops 3, 0, $addr)>, Stores;
   }
 }
 let Predicates = [HasAVX2] in {
-  def VPMOVMSKBYrr    : UnaryRR<VEX256, 0x660FD7, "pmovmskb", GR32, VR256>;
-  def VMOVNTDQAYrm    : UnaryRM<VEX256, 0x66382A, "movntdqa", VR256>;
-  def AVX2_SETALLONES : Idiom<VEX256, 0x660F76, "pcmpeqd", VR256>;
+  def VPMOVMSKBYrr    : UnaryRR<VEX256, 0x660FD7, "vpmovmskb", GR32, VR256>;
+  def VMOVNTDQAYrm    : UnaryRM<VEX256, 0x66382A, "vmovntdqa", VR256>;
+  def AVX2_SETALLONES : Idiom<VEX256, 0x660F76, "vpcmpeqd", VR256>;
 }
 
 //===--- Into a lane ---===//
 
-defm PINSRB   : Binary128<0x663A20, "pinsrb", VR128, GR32, false, HasSSE41, Imm8>;
-defm PINSRW   : Binary128<0x660FC4, "pinsrw", VR128, GR32, false, Baseline, Imm8>;
-defm PINSRD   : Binary128<0x663A22, "pinsrd", VR128, GR32, false, HasSSE41, Imm8>;
-defm PINSRQ   : Binary128<0x663A22, "pinsrq", VR128, GR64, false, HasSSE41, Imm8, 64>;
-defm INSERTPS : Binary128<0x663A21, "insertps", VR128, VR128, false, HasSSE41, Imm8>;
+defm VPINSRB   : Binary128<0x663A20, "vpinsrb", VR128, GR32, false, HasSSE41, Imm8>;
+defm VPINSRW   : Binary128<0x660FC4, "vpinsrw", VR128, GR32, false, Baseline, Imm8>;
+defm VPINSRD   : Binary128<0x663A22, "vpinsrd", VR128, GR32, false, HasSSE41, Imm8>;
+defm VPINSRQ   : Binary128<0x663A22, "vpinsrq", VR128, GR64, false, HasSSE41, Imm8, 64>;
+defm VINSERTPS : Binary128<0x663A21, "vinsertps", VR128, VR128, false, HasSSE41, Imm8>;
 
 //===--- Shuffles. Unless it says otherwise, one of 256 bits works on each half. ---===//
 
-foreach p = Precisions in {
-  defm SHUFP#p.Name   : Binary<!or(p.Packed, 0xC6), "shufp"#p.Letter, false, Baseline, HasAVX, Imm8>;
-  defm UNPCKLP#p.Name : Binary<!or(p.Packed, 0x14), "unpcklp"#p.Letter, false, Baseline, HasAVX>;
-  defm UNPCKHP#p.Name : Binary<!or(p.Packed, 0x15), "unpckhp"#p.Letter, false, Baseline, HasAVX>;
-  defm BLENDP#p.Name  : Binary<!or(0x663A0C, p.Wide), "blendp"#p.Letter, false, HasSSE41, HasAVX, Imm8>;
-  let Predicates = [HasAVX] in {
-    defm VPERMILP#p.Name : AVXUnary<!or(0x663A04, p.Wide), "permilp"#p.Letter, Imm8>;
-    defm VPERMILP#p.Name : AVXBinary<!or(0x66380C, p.Wide), "permilp"#p.Letter>;
-  }
+defm VSHUFPS   : Binary<0x000FC6, "vshufps", false, Baseline, HasAVX, Imm8>;
+defm VSHUFPD   : Binary<0x660FC6, "vshufpd", false, Baseline, HasAVX, Imm8>;
+defm VUNPCKLPS : Binary<0x000F14, "vunpcklps", false, Baseline, HasAVX>;
+defm VUNPCKLPD : Binary<0x660F14, "vunpcklpd", false, Baseline, HasAVX>;
+defm VUNPCKHPS : Binary<0x000F15, "vunpckhps", false, Baseline, HasAVX>;
+defm VUNPCKHPD : Binary<0x660F15, "vunpckhpd", false, Baseline, HasAVX>;
+defm VBLENDPS  : Binary<0x663A0C, "vblendps", false, HasSSE41, HasAVX, Imm8>;
+defm VBLENDPD  : Binary<0x663A0D, "vblendpd", false, HasSSE41, HasAVX, Imm8>;
+let Predicates = [HasAVX] in {
+  defm VPERMILPS : AVXUnary<0x663A04, "vpermilps", Imm8>;
+  defm VPERMILPD : AVXUnary<0x663A05, "vpermilpd", Imm8>;
+  defm VPERMILPS : AVXBinary<0x66380C, "vpermilps">;
+  defm VPERMILPD : AVXBinary<0x66380D, "vpermilpd">;
 }
 
-defm MOVSLDUP : Unary<0xF30F12, "movsldup", HasSSE3, HasAVX>;
-defm MOVSHDUP : Unary<0xF30F16, "movshdup", HasSSE3, HasAVX>;
-defm MOVDDUP  : Unary<0xF20F12, "movddup", HasSSE3, HasAVX>;
+defm VMOVSLDUP : Unary<0xF30F12, "vmovsldup", HasSSE3, HasAVX>;
+defm VMOVSHDUP : Unary<0xF30F16, "vmovshdup", HasSSE3, HasAVX>;
+defm VMOVDDUP  : Unary<0xF20F12, "vmovddup", HasSSE3, HasAVX>;
 
-defm PSHUFD  : Unary<0x660F70, "pshufd", Baseline, HasAVX2, Imm8>;
-defm PSHUFHW : Unary<0xF30F70, "pshufhw", Baseline, HasAVX2, Imm8>;
-defm PSHUFLW : Unary<0xF20F70, "pshuflw", Baseline, HasAVX2, Imm8>;
-defm PSHUFB  : Binary<0x663800, "pshufb", false, HasSSSE3, HasAVX2>;
-defm PALIGNR : Binary<0x663A0F, "palignr", false, HasSSSE3, HasAVX2, Imm8>;
-defm PBLENDW : Binary<0x663A0E, "pblendw", false, HasSSE41, HasAVX2, Imm8>;
+defm VPSHUFD  : Unary<0x660F70, "vpshufd", Baseline, HasAVX2, Imm8>;
+defm VPSHUFHW : Unary<0xF30F70, "vpshufhw", Baseline, HasAVX2, Imm8>;
+defm VPSHUFLW : Unary<0xF20F70, "vpshuflw", Baseline, HasAVX2, Imm8>;
+defm VPSHUFB  : Binary<0x663800, "vpshufb", false, HasSSSE3, HasAVX2>;
+defm VPALIGNR : Binary<0x663A0F, "vpalignr", false, HasSSSE3, HasAVX2, Imm8>;
+defm VPBLENDW : Binary<0x663A0E, "vpblendw", false, HasSSE41, HasAVX2, Imm8>;
 
 // The mask of SSE is always in xmm0.
 multiclass VariableBlend<int legacy, int op, string mnemonic, Predicate wide> {
   let Uses = [XMM0] in
-  defm NAME       : BinaryForms<SSE, legacy, mnemonic, VR128, VR128, false, MaskXMM0>, Requires<[HasSSE41]>;
-  defm V#NAME     : BinaryForms<VEXOnly, op, mnemonic, VR128, VR128, false, Mask128>, Requires<[HasAVX]>;
-  defm V#NAME#"Y" : BinaryForms<VEX256, op, mnemonic, VR256, VR256, false, Mask256>, Requires<[wide]>;
+  defm !substr(NAME, 1) : BinaryForms<SSE, legacy, mnemonic, VR128, VR128, false, MaskXMM0>, Requires<[HasSSE41]>;
+  defm NAME : BinaryForms<VEXOnly, op, mnemonic, VR128, VR128, false, Mask128>, Requires<[HasAVX]>;
+  defm NAME#"Y" : BinaryForms<VEX256, op, mnemonic, VR256, VR256, false, Mask256>, Requires<[wide]>;
 }
 
-defm BLENDVPS : VariableBlend<0x663814, 0x663A4A, "blendvps", HasAVX>;
-defm BLENDVPD : VariableBlend<0x663815, 0x663A4B, "blendvpd", HasAVX>;
-defm PBLENDVB : VariableBlend<0x663810, 0x663A4C, "pblendvb", HasAVX2>;
+defm VBLENDVPS : VariableBlend<0x663814, 0x663A4A, "vblendvps", HasAVX>;
+defm VBLENDVPD : VariableBlend<0x663815, 0x663A4B, "vblendvpd", HasAVX>;
+defm VPBLENDVB : VariableBlend<0x663810, 0x663A4C, "vpblendvb", HasAVX2>;
 
-// Across the halves. `letter` tells the floating-point from the integer instruction.
-multiclass Halves<string letter, int insert, int permute, int broadcast> {
-  defvar name = !toupper(letter)#"128";
-  defvar mnemonic = letter#"128";
-  defm NAME#INSERT#name : BinaryForms<VEX256, insert, "insert"#mnemonic, VR256, VR128, false, Imm8>;
-  defm NAME#PERM2#name  : BinaryForms<VEX256, permute, "perm2"#mnemonic, VR256, VR256, false, Imm8>;
-  def NAME#EXTRACT#name#rri  : StoreRR<VEX256, !or(insert, 1), "extract"#mnemonic, VR128, VR256, Imm8>;
-  def NAME#EXTRACT#name#mri  : StoreMR<VEX256, !or(insert, 1), "extract"#mnemonic, VR256, Imm8>;
-  def NAME#BROADCAST#name#rm : UnaryRM<VEX256, broadcast, "broadcast"#mnemonic, VR256>;
-}
-
+// Across the halves.
 let Predicates = [HasAVX] in {
-  defm V : Halves<"f", 0x663A18, 0x663A06, 0x66381A>;
-  def VBROADCASTSSrm  : UnaryRM<VEXOnly, 0x663818, "broadcastss", VR128>;
-  def VBROADCASTSSYrm : UnaryRM<VEX256, 0x663818, "broadcastss", VR256>;
-  def VBROADCASTSDYrm : UnaryRM<VEX256, 0x663819, "broadcastsd", VR256>;
+  defm VINSERTF128     : BinaryForms<VEX256, 0x663A18, "vinsertf128", VR256, VR128, false, Imm8>;
+  defm VPERM2F128      : BinaryForms<VEX256, 0x663A06, "vperm2f128", VR256, VR256, false, Imm8>;
+  def VEXTRACTF128rri  : StoreRR<VEX256, 0x663A19, "vextractf128", VR128, VR256, Imm8>;
+  def VEXTRACTF128mri  : StoreMR<VEX256, 0x663A19, "vextractf128", VR256, Imm8>;
+  def VBROADCASTF128rm : UnaryRM<VEX256, 0x66381A, "vbroadcastf128", VR256>;
+
+  def VBROADCASTSSrm  : UnaryRM<VEXOnly, 0x663818, "vbroadcastss", VR128>;
+  def VBROADCASTSSYrm : UnaryRM<VEX256, 0x663818, "vbroadcastss", VR256>;
+  def VBROADCASTSDYrm : UnaryRM<VEX256, 0x663819, "vbroadcastsd", VR256>;
 }
 
 let Predicates = [HasAVX2] in {
-  defm V : Halves<"i", 0x663A38, 0x663A46, 0x66385A>;
-  def VBROADCASTSSrr  : UnaryRR<VEXOnly, 0x663818, "broadcastss", VR128, VR128>;
-  def VBROADCASTSSYrr : UnaryRR<VEX256, 0x663818, "broadcastss", VR256, VR128>;
-  def VBROADCASTSDYrr : UnaryRR<VEX256, 0x663819, "broadcastsd", VR256, VR128>;
-  defm VPBROADCASTB : AVXUnary<0x663878, "pbroadcastb", NoTrailer, VR128>;
-  defm VPBROADCASTW : AVXUnary<0x663879, "pbroadcastw", NoTrailer, VR128>;
-  defm VPBROADCASTD : AVXUnary<0x663858, "pbroadcastd", NoTrailer, VR128>;
-  defm VPBROADCASTQ : AVXUnary<0x663859, "pbroadcastq", NoTrailer, VR128>;
-  defm VPBLENDD     : AVXBinary<0x663A02, "pblendd", Imm8>;
+  defm VINSERTI128     : BinaryForms<VEX256, 0x663A38, "vinserti128", VR256, VR128, false, Imm8>;
+  defm VPERM2I128      : BinaryForms<VEX256, 0x663A46, "vperm2i128", VR256, VR256, false, Imm8>;
+  def VEXTRACTI128rri  : StoreRR<VEX256, 0x663A39, "vextracti128", VR128, VR256, Imm8>;
+  def VEXTRACTI128mri  : StoreMR<VEX256, 0x663A39, "vextracti128", VR256, Imm8>;
+  def VBROADCASTI128rm : UnaryRM<VEX256, 0x66385A, "vbroadcasti128", VR256>;
+
+  def VBROADCASTSSrr  : UnaryRR<VEXOnly, 0x663818, "vbroadcastss", VR128, VR128>;
+  def VBROADCASTSSYrr : UnaryRR<VEX256, 0x663818, "vbroadcastss", VR256, VR128>;
+  def VBROADCASTSDYrr : UnaryRR<VEX256, 0x663819, "vbroadcastsd", VR256, VR128>;
+  defm VPBROADCASTB : AVXUnary<0x663878, "vpbroadcastb", NoTrailer, VR128>;
+  defm VPBROADCASTW : AVXUnary<0x663879, "vpbroadcastw", NoTrailer, VR128>;
+  defm VPBROADCASTD : AVXUnary<0x663858, "vpbroadcastd", NoTrailer, VR128>;
+  defm VPBROADCASTQ : AVXUnary<0x663859, "vpbroadcastq", NoTrailer, VR128>;
+  defm VPBLENDD     : AVXBinary<0x663A02, "vpblendd", Imm8>;
 
   // The first source holds the lane numbers.
-  defm VPERMDY  : BinaryForms<VEX256, 0x663836, "permd", VR256, VR256>;
-  defm VPERMPSY : BinaryForms<VEX256, 0x663816, "permps", VR256, VR256>;
-  defm VPERMQY  : UnaryForms<VEX256, 0x663A00, "permq", VR256, VR256, Imm8, 64>;
-  defm VPERMPDY : UnaryForms<VEX256, 0x663A01, "permpd", VR256, VR256, Imm8, 64>;
+  defm VPERMDY  : BinaryForms<VEX256, 0x663836, "vpermd", VR256, VR256>;
+  defm VPERMPSY : BinaryForms<VEX256, 0x663816, "vpermps", VR256, VR256>;
+  defm VPERMQY  : UnaryForms<VEX256, 0x663A00, "vpermq", VR256, VR256, Imm8, 64>;
+  defm VPERMPDY : UnaryForms<VEX256, 0x663A01, "vpermpd", VR256, VR256, Imm8, 64>;
 }
 
 //===--- Masked accesses. The top bit of each lane of the mask counts. ---===//
@@ -221,14 +232,14 @@ multiclass MaskedForms<Scheme s, int load, string mnemonic, RegisterClass rc, in
 }
 
 multiclass Masked<int load, string mnemonic, int size = 32> {
-  defm NAME     : MaskedForms<VEXOnly, load, mnemonic, VR128, size>;
+  defm NAME : MaskedForms<VEXOnly, load, mnemonic, VR128, size>;
   defm NAME#"Y" : MaskedForms<VEX256, load, mnemonic, VR256, size>;
 }
 
-defm VMASKMOVPS : Masked<0x66382C, "maskmovps">, Requires<[HasAVX]>;
-defm VMASKMOVPD : Masked<0x66382D, "maskmovpd">, Requires<[HasAVX]>;
-defm VPMASKMOVD : Masked<0x66388C, "pmaskmovd">, Requires<[HasAVX2]>;
-defm VPMASKMOVQ : Masked<0x66388C, "pmaskmovq", 64>, Requires<[HasAVX2]>;
+defm VMASKMOVPS : Masked<0x66382C, "vmaskmovps">, Requires<[HasAVX]>;
+defm VMASKMOVPD : Masked<0x66382D, "vmaskmovpd">, Requires<[HasAVX]>;
+defm VPMASKMOVD : Masked<0x66388C, "vpmaskmovd">, Requires<[HasAVX2]>;
+defm VPMASKMOVQ : Masked<0x66388C, "vpmaskmovq", 64>, Requires<[HasAVX2]>;
 
 def VEXGather : EncodingRule<(ins $op, $size, $length, $reg, $v, $base, $disp, $index, $scale, $segment),
   (seq (SegmentPrefix $segment), (VEX $op, $size, $length, $reg, $v, $index, $base),
@@ -249,11 +260,11 @@ multiclass Gathers<int op, string mnemonic, int indexBits, int elementBits> {
                        !if(!lt(indexBits, elementBits), vx128mem, vx256mem)>;
 }
 
-defm VPGATHERDD : Gathers<0x663890, "pgatherdd", 32, 32>;
-defm VPGATHERDQ : Gathers<0x663890, "pgatherdq", 32, 64>;
-defm VPGATHERQD : Gathers<0x663891, "pgatherqd", 64, 32>;
-defm VPGATHERQQ : Gathers<0x663891, "pgatherqq", 64, 64>;
-defm VGATHERDPS : Gathers<0x663892, "gatherdps", 32, 32>;
-defm VGATHERDPD : Gathers<0x663892, "gatherdpd", 32, 64>;
-defm VGATHERQPS : Gathers<0x663893, "gatherqps", 64, 32>;
-defm VGATHERQPD : Gathers<0x663893, "gatherqpd", 64, 64>;
+defm VPGATHERDD : Gathers<0x663890, "vpgatherdd", 32, 32>;
+defm VPGATHERDQ : Gathers<0x663890, "vpgatherdq", 32, 64>;
+defm VPGATHERQD : Gathers<0x663891, "vpgatherqd", 64, 32>;
+defm VPGATHERQQ : Gathers<0x663891, "vpgatherqq", 64, 64>;
+defm VGATHERDPS : Gathers<0x663892, "vgatherdps", 32, 32>;
+defm VGATHERDPD : Gathers<0x663892, "vgatherdpd", 32, 64>;
+defm VGATHERQPS : Gathers<0x663893, "vgatherqps", 64, 32>;
+defm VGATHERQPD : Gathers<0x663893, "vgatherqpd", 64, 64>;
