@@ -65,7 +65,8 @@ impl Cfg {
         self.vertex(outer).is_some_and(|outer| inner.enter.wrapping_sub(outer.enter) < outer.size)
     }
 
-    pub(crate) fn compute<Targets: Iterator<Item = Block>>(&mut self, blocks: impl Iterator<Item = Targets>) {
+    /// `blocks` gives the successors of each block, from the entry on.
+    pub fn compute<Targets: Iterator<Item = Block>>(&mut self, blocks: impl Iterator<Item = Targets>) {
         self.successors.clear();
         self.edges.clear();
         for targets in blocks {
