@@ -32,7 +32,11 @@ pub struct Subject<'t> {
 
 impl Subject<'_> {
     pub(crate) fn options(&self) -> Options<'static> {
-        Options { features: self.features, checks_allocation: true, ..Options::new(self.target) }
+        Options {
+            features: self.features,
+            checks: codegen::module::Checks { verifies: true, ..Default::default() },
+            ..Options::new(self.target)
+        }
     }
 
     pub(crate) fn run(&self, source: &Source) -> Result<Printed> {

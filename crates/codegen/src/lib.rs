@@ -1,21 +1,52 @@
-//! From IR to machine code: DAG, legalization, selection, frames and layout.
+//! From IR to machine code. [`pipeline`] lists the passes, and [`module`] runs it for every function.
+//!
+//! Each module is one representation or one stage, and imports only from those that are listed before it.
 //!
 //! Internal to dagsmith: nothing here is stable.
 
-pub mod abi;
+pub mod function;
+
 pub mod analysis;
-pub mod assembly;
-pub mod build;
+
+// The representations.
 pub mod dag;
-pub mod explain;
-pub mod finish;
-pub mod frame_policy;
-mod induction;
-pub mod legalize;
+
 pub mod mir;
-pub mod module;
-pub mod rules;
+
+pub mod lir;
+
+// What several stages share.
+pub mod patterns;
+
+pub mod abi;
+
+// The stages.
+pub mod build;
+
+pub mod loops;
+
+pub mod legalize;
+
 pub mod select;
-pub mod tables;
-pub mod transfer;
-mod versions;
+
+pub mod allocate;
+
+pub mod frame;
+
+pub mod rewrite;
+
+pub mod harden;
+
+pub mod late;
+
+pub mod emit;
+
+// What looks on.
+pub mod explain;
+
+pub mod watch;
+
+// The drivers.
+pub mod pipeline;
+
+pub mod module;

@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use base::{Diagnostic, Result, Source};
-use codegen::legalize::cost_of;
+use codegen::legalize::{Legality, cost_of};
 use codegen::module::{self, Options};
-use codegen::rules::Rules;
 use link::{Input, Inputs};
 use ops::{Access, Op, Vt};
 use target::{FeatureSet, Target};
@@ -126,7 +125,7 @@ fn machine(target: &Target, features: FeatureSet) -> Vec<(&'static str, String)>
 
 /// Whether a byte can be stored without reading and writing the word around it.
 fn stores_bytes(target: &Target, features: FeatureSet, word_bits: u32) -> bool {
-    let (mut rules, pointer) = (Rules::new(target, features), Vt::int(target.pointer_bits));
+    let (mut rules, pointer) = (Legality::new(target, features), Vt::int(target.pointer_bits));
     let [byte, word] = [Vt::I8, Vt::int(word_bits)]
         .map(|vt| cost_of(&mut rules, Op::Store, Vt::NONE, &[vt, pointer], 0, Access::new(vt, vt.bytes().into())));
     byte.zip(word).is_none_or(|(byte, word)| byte <= 2 * word.max(1))

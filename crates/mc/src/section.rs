@@ -219,6 +219,12 @@ fn is_extension(name: &[u8], stem: &[u8]) -> bool {
     name.strip_prefix(stem).is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
 }
 
+impl Default for Section {
+    fn default() -> Self {
+        Self::TEXT
+    }
+}
+
 impl PartialEq for Section {
     fn eq(&self, other: &Self) -> bool {
         self.identity() == other.identity()

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use base::{Diagnostic, Source};
 use codegen::module::{self, Options};
-use codegen::rules::cite;
+use codegen::patterns::cite;
 use mc::{Format, Output};
 use ops::{Vt, sign_extend};
 use target::{PatternId, Target};

@@ -1,7 +1,7 @@
 //! The numbers that patterns are tried with.
 
 use codegen::dag::Dag;
-use codegen::rules::{View, admits_constant};
+use codegen::patterns::{View, admits_constant};
 use ops::{Vt, sign_extend};
 use target::selection::Test;
 use target::{FeatureSet, Target};
@@ -62,7 +62,7 @@ pub(super) fn constants(target: &Target, features: FeatureSet, vt: Vt, tests: &[
     let (mut dag, mut random) = (Dag::default(), Random(0));
     let mut passes = |number: i64| {
         let constant = dag.constant(vt, number);
-        let view = View { dag: &dag, features, census: None };
+        let view = View { dag: &dag, features, uses: None };
         tests.iter().all(|&test| admits_constant(target, &view, test, constant))
     };
     let marks: Vec<_> = landmarks(vt, tests, &mut random).into_iter().map(|number| (number, passes(number))).collect();

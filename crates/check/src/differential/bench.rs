@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use base::Result;
 use codegen::module::matches;
-use codegen::rules::cite;
+use codegen::patterns::cite;
 
 use super::{Case, expected, program};
 use crate::Subject;

@@ -7,11 +7,13 @@ use target::calling::{Assignment, Content, ConventionId, Passed, Passing, Place}
 
 use super::plan::{self, Plan};
 use super::values::{self, InRegisters, boundary_node, deliver, stack_slot};
-use super::{Continuation, Lowering, Signature, SignatureId, Values, pieces};
+use super::{Lowering, pieces};
 use crate::dag::Value;
-use crate::frame_policy::Preserves;
-use crate::tables::{Boundary, FrameObject, Placement};
-use crate::transfer::{Block, Mover};
+use crate::dag::Values;
+use crate::dag::memcpy::{Block, Mover};
+use crate::function::frame::Preserves;
+use crate::function::{Boundary, FrameObject, Placement};
+use crate::function::{Continuation, Signature, SignatureId};
 
 const MUST_TAIL_NEEDS: &str =
     "that needs a pattern for `tailcall`, the same preserved registers, and no more arguments on the stack";
@@ -20,9 +22,9 @@ const MUST_TAIL_NEEDS: &str =
 pub fn call<'t>(l: &mut impl Lowering<'t>, node: Value, results: &[Value]) {
     let id = SignatureId(l.dag()[node].data);
     let operands = SmallVec::<[Value; 8]>::from_slice(l.dag().operands(node));
-    let mut signature = l.dag().tables.abi.signatures[id];
+    let mut signature = l.dag().info.abi.signatures[id];
     let values = lower(l, &mut signature, operands[0], &operands[1..]);
-    l.dag_mut().tables.abi.signatures[id] = signature;
+    l.dag_mut().info.abi.signatures[id] = signature;
     deliver(l, results, &values);
 }
 
@@ -56,14 +58,14 @@ fn lower<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, callee: Value
         arguments.insert(0, result_address(l, signature, &plan, is_tail));
     }
     let stack_bytes = if is_tail { 0 } else { plan.arguments.stack_bytes };
-    if stack_bytes != 0 && l.dag().tables.has_dynamic_stack {
+    if stack_bytes != 0 && l.dag().info.has_dynamic_stack {
         // What `alloca` has taken starts right at the stack pointer.
         let (target, bytes) = (l.target(), l.index(stack_bytes.into()));
         signature.old_stack = super::grow_stack(l, target, bytes, plan.arguments.stack_align.into())[0];
     }
     let mut in_registers = place_arguments(l, &plan, &arguments, is_tail);
     if signature.continuation == Continuation::MustReturn && signature.is_variadic {
-        in_registers.extend_from_slice(&l.dag().tables.abi.forwarded);
+        in_registers.extend_from_slice(&l.progress().forwarded);
     } else {
         count_vector_registers(l, *signature, &plan.arguments, &mut in_registers);
     }
@@ -71,7 +73,7 @@ fn lower<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, callee: Value
     let preserved = if signature.preserves_nothing { Slice::default() } else { preserved(l, signature.convention) };
     let boundary = Boundary { preserved, stack_bytes, may_unwind, returns_twice, ..Boundary::default() };
     if is_tail || signature.continuation == Continuation::Edges {
-        l.dag_mut().tables.abi.has_left = is_tail;
+        l.progress().has_left = is_tail;
         return boundary_node(
             l,
             if is_tail { Op::TailCall } else { Op::Call },
@@ -87,16 +89,19 @@ fn lower<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, callee: Value
 }
 
 fn is_tail_call<'t>(l: &mut impl Lowering<'t>, signature: Signature, plan: &Plan) -> bool {
-    let (state, features) = (&l.dag().tables.abi, l.features());
-    let (Some(own_plan), Continuation::Return | Continuation::MustReturn) = (&state.plan, signature.continuation)
+    let (Continuation::Return | Continuation::MustReturn, Some(own_plan)) =
+        (signature.continuation, &l.progress().plan.clone())
     else {
         return false;
     };
+    let has_result_address = l.progress().result_address != Value::NONE;
+    let state = &l.dag().info.abi;
+    let features = l.features();
     let (own, conventions) = (state.signatures[SignatureId::OWN], &l.target().calling.conventions);
     let saves_as_much = own.convention == signature.convention
         || conventions[own.convention].callee_saved(features)
             == conventions[signature.convention].callee_saved(features);
-    let preserves = l.dag().tables.frame.preserves;
+    let preserves = l.dag().info.frame.preserves;
     let breaks_promise =
         preserves == Preserves::All || (signature.preserves_nothing && preserves != Preserves::Nothing);
     if !saves_as_much
@@ -111,7 +116,7 @@ fn is_tail_call<'t>(l: &mut impl Lowering<'t>, signature: Signature, plan: &Plan
         let needs_copies = plan.arguments.has_addresses() || plan.passed.iter().any(|it| it.by_value.is_some());
         return is_alike || (!needs_copies && plan.arguments.stack_bytes <= own_plan.arguments.stack_bytes);
     }
-    let Some(results) = plan.results.as_ref().filter(|_| state.result_address == Value::NONE) else { return false };
+    let Some(results) = plan.results.as_ref().filter(|_| !has_result_address) else { return false };
     let needs_no_frame = plan.arguments.stack_bytes == conventions[signature.convention].reserved_stack
         && !plan.arguments.has_addresses()
         && plan.passed.iter().all(|value| value.by_value.is_none());
@@ -121,7 +126,7 @@ fn is_tail_call<'t>(l: &mut impl Lowering<'t>, signature: Signature, plan: &Plan
 
 /// The hidden argument of a call whose results fit no registers.
 fn result_address<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, plan: &Plan, is_tail: bool) -> Value {
-    if let Some(own) = l.dag().tables.abi.result_address.some().filter(|_| is_tail) {
+    if let Some(own) = l.progress().result_address.some().filter(|_| is_tail) {
         return own;
     }
     let ends = plan.returned.iter().map(|it| u64::from(it.offset) + u64::from(it.vt.bytes().next_power_of_two()));
@@ -130,19 +135,19 @@ fn result_address<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, plan
     let widest = passed_types.flat_map(|list| &list.types).map(|vt| vt.bytes().next_power_of_two()).max();
     let wanted = plan.returned.iter().map(|it| 1 << it.align_log2).max().min(widest).unwrap_or(1);
     let align = u64::from(wanted.max(l.target().frame.layout.stack_alignment));
-    signature.result_slot = l.dag_mut().tables.local_object(ends.max().unwrap_or(0).next_multiple_of(align), align);
+    signature.result_slot = l.dag_mut().info.local_object(ends.max().unwrap_or(0).next_multiple_of(align), align);
     l.dag_mut().frame_address(signature.result_slot)
 }
 
 fn copy<'t>(l: &mut impl Lowering<'t>, to: Value, from: Value, size: u32, align: u64) {
-    let mover = Mover::new(l.target(), l.features(), l.dag().tables.abi.avoids_vectors);
+    let mover = Mover::new(l.target(), l.features(), l.dag().info.abi.avoids_vectors);
     mover.copy(l, to, from, Block { size: size.into(), align, is_volatile: false });
 }
 
 /// A copy of a `byval` argument in this function's frame.
 fn local_copy<'t>(l: &mut impl Lowering<'t>, value: Value, passed: Passed) -> Value {
     let Some(block) = passed.by_value else { return value };
-    let object = l.dag_mut().tables.local_object(block.size.into(), block.align.into());
+    let object = l.dag_mut().info.local_object(block.size.into(), block.align.into());
     let address = l.dag_mut().frame_address(object);
     copy(l, address, value, block.size, block.align.into());
     address
@@ -158,7 +163,7 @@ fn place_arguments<'t>(l: &mut impl Lowering<'t>, plan: &Plan, arguments: &[Valu
             *argument = local_copy(l, *argument, passed);
         }
     }
-    let mut homes = if is_tail { l.dag().tables.abi.homes.clone() } else { Values::new() }.into_iter();
+    let mut homes = if is_tail { l.progress().homes.clone() } else { Values::new() }.into_iter();
     let mut placed = SmallVec::<[(Value, Passed); 8]>::new();
     for ((mut value, &passed), &passing) in arguments.into_iter().zip(&plan.passed).zip(&assignment.values) {
         if let Some(block) = passed.by_value.filter(|_| !assignment.is_copied(passing))
@@ -214,12 +219,11 @@ fn preserved<'t>(l: &mut impl Lowering<'t>, convention: ConventionId) -> Slice {
         let mut wholes = registers.wholes(reg).iter().filter(|&&it| registers.units(it) == registers.units(reg));
         !wholes.any(|&it| target.features.meets(features, registers[it].requires))
     };
-    let tables = &mut l.dag_mut().tables;
-    if let Some(known) = tables.abi.preserved.iter().find(|known| known.0 == convention) {
+    if let Some(known) = l.progress().preserved.iter().find(|known| known.0 == convention) {
         return known.1;
     }
-    let list = Slice::append(&mut tables.registers, saved.iter().copied().filter(is_whole));
-    tables.abi.preserved.push((convention, list));
+    let list = Slice::append(&mut l.dag_mut().info.registers, saved.iter().copied().filter(is_whole));
+    l.progress().preserved.push((convention, list));
     list
 }
 

@@ -10,13 +10,15 @@ use target::calling::{Assignment, Content, Passed, Piece, Place, VarArgs};
 
 use super::plan::{self, Plan};
 use super::values::{self, InRegisters, boundary_node, deliver, stack_slot};
-use super::{Arrival, Lowering, Signature, SignatureId, Values, calls, pieces};
+use super::{Lowering, calls, pieces};
+use crate::dag::Values;
 use crate::dag::{Jump, Value};
-use crate::tables::{Boundary, Placement, StackObject};
+use crate::function::{Arrival, Signature, SignatureId};
+use crate::function::{Boundary, Placement, StackObject};
 
 /// Lowers an `Arguments` node, which is the first of its block.
 pub fn arguments<'t>(l: &mut impl Lowering<'t>, node: Value, results: &[Value]) {
-    let signatures = &l.dag().tables.abi.signatures;
+    let signatures = &l.dag().info.abi.signatures;
     let own = signatures[SignatureId::OWN];
     let values = match Arrival::from_data(l.dag()[node].data) {
         Arrival::Results(call) => Ok(calls::arriving_results(l, signatures[call])),
@@ -38,7 +40,7 @@ fn exception<'t>(l: &mut impl Lowering<'t>, own: Signature) -> Result<Values, Di
 }
 
 fn entry<'t>(l: &mut impl Lowering<'t>, own: Signature, plan: Rc<Plan>) -> Values {
-    let (assignment, state) = (&plan.arguments, &l.dag().tables.abi);
+    let (assignment, state) = (&plan.arguments, &l.dag().info.abi);
     let (starts_va_list, forwards) = (state.starts_va_list, own.is_variadic && state.reuses_incoming);
     let variadic = l.target().calling.conventions[own.convention].variadic.as_ref();
     let mut registers = values::registers(assignment);
@@ -67,7 +69,7 @@ fn entry<'t>(l: &mut impl Lowering<'t>, own: Signature, plan: Rc<Plan>) -> Value
         values.remove(0);
     }
     values.extend(va_list.unwrap_or_default());
-    let state = &mut l.dag_mut().tables.abi;
+    let state = l.progress();
     (state.result_address, state.homes, state.forwarded) = (result_address.unwrap_or_default(), homes, unnamed);
     state.plan = Some(plan);
     values
@@ -83,7 +85,7 @@ fn receive<'t>(
         Place::Stack(_) if piece.content == Content::Nothing => l.undef(piece.placed),
         Place::Stack(offset) => {
             let (address, align) = stack_slot(l, Placement::Incoming, offset, piece.placed.bytes(), 1);
-            let invariant = !l.dag().tables.abi.reuses_incoming;
+            let invariant = !l.dag().info.abi.reuses_incoming;
             l.load(piece.placed, address, Access { invariant, ..Access::new(piece.placed, align) })
         }
         Place::Copy(offset, _) => {
@@ -97,8 +99,8 @@ fn note_callee_saved<'t>(l: &mut impl Lowering<'t>, own: Signature, plan: &Plan)
     let (target, results) = (l.target(), plan.returned_address.as_ref().or(plan.results.as_ref()));
     let saved = target.calling.conventions[own.convention].callee_saved(l.features()).iter().copied();
     let saved = saved.filter(|&reg| results.is_none_or(|results| results.is_free(target, reg)));
-    let tables = &mut l.dag_mut().tables;
-    tables.abi.callee_saved = Slice::append(&mut tables.registers, saved);
+    let info = &mut l.dag_mut().info;
+    info.abi.callee_saved = Slice::append(&mut info.registers, saved);
 }
 
 /// Those of `registers` that come after the last one that holds a named argument.
@@ -119,7 +121,7 @@ fn unnamed_registers<'t>(
     if let Some(vt) = area.vector_registers.first().and_then(|&reg| l.carrier(area.vector_type, reg)) {
         registers.extend(remaining(target, assignment, &area.vector_registers).iter().map(|&reg| (reg, vt)));
     }
-    let state = &l.dag().tables.abi;
+    let state = &l.dag().info.abi;
     registers.extend(area.count.filter(|_| state.reuses_incoming || state.avoids_vectors));
     registers
 }
@@ -135,7 +137,7 @@ fn save_unnamed<'t>(
     let integers = remaining(target, assignment, &variadic.registers).len();
     let on_stack = i64::from(assignment.stack_bytes.next_multiple_of(variadic.slot_size));
     let Some(area) = &variadic.save_area else {
-        let convention = l.dag().tables.abi.signatures[super::SignatureId::OWN].convention;
+        let convention = l.dag().info.abi.signatures[crate::function::SignatureId::OWN].convention;
         if integers > 0 && on_stack != target.calling.conventions[convention].reserved_stack.into() {
             let why = "this convention cannot find variable arguments in registers after a named one on the stack";
             l.fail(base::Diagnostic::error(why));
@@ -150,7 +152,7 @@ fn save_unnamed<'t>(
     let size = vectors_start + area.vector_registers.len() as i64 * vector;
     let next_integer = (variadic.registers.len() - integers) as i64 * slot;
     let next_vector = size - remaining(target, assignment, &area.vector_registers).len() as i64 * vector;
-    let object = l.dag_mut().tables.local_object(size as u64, vector as u64);
+    let object = l.dag_mut().info.local_object(size as u64, vector as u64);
     let saved = l.dag_mut().frame_address(object);
     store_all(l, saved, next_integer, &received[..integers]);
     match &received[integers..] {
@@ -184,7 +186,7 @@ fn store_vectors_if_any<'t>(
 }
 
 fn incoming<'t>(l: &mut impl Lowering<'t>, offset: i64, size: u64, align: u64) -> Value {
-    let object = l.dag_mut().tables.objects.push(StackObject { size, align, placement: Placement::Incoming(offset) });
+    let object = l.dag_mut().info.objects.push(StackObject { size, align, placement: Placement::Incoming(offset) });
     l.dag_mut().frame_address(object)
 }
 
@@ -198,7 +200,7 @@ fn store_all<'t>(l: &mut impl Lowering<'t>, base: Value, mut offset: i64, values
 
 /// Lowers an `AbstractReturn`, whose operands are already legalized.
 pub fn ret<'t>(l: &mut impl Lowering<'t>, node: Value) {
-    let state = &mut l.dag_mut().tables.abi;
+    let state = l.progress();
     if std::mem::take(&mut state.has_left) {
         return;
     }
@@ -232,6 +234,6 @@ fn place_results<'t>(l: &mut impl Lowering<'t>, node: Value, plan: &Plan, addres
             _ => drop(values::register_stack(l, "regstack_push", Vt::NONE, &[value])),
         }
     }
-    l.dag_mut().tables.abi.results_on_register_stack = (placed.len() - in_registers.len()) as u8;
+    l.dag_mut().info.abi.results_on_register_stack = (placed.len() - in_registers.len()) as u8;
     in_registers
 }

@@ -7,7 +7,8 @@ use ops::{Access, Extension, Flags, Op, Vt};
 use smallvec::SmallVec;
 use target::calling::{Content, Passed, Passing, Piece};
 
-use super::{Lowering, Values};
+use super::Lowering;
+use crate::dag::Values;
 use crate::dag::{Emit, Value};
 
 /// Whether a value of type `vt` travels as it is.
@@ -259,7 +260,7 @@ fn spill<'t>(l: &mut impl Lowering<'t>, parts: &[Value], home: Option<Value>) ->
     let address = home.unwrap_or_else(|| {
         let usual = size.next_power_of_two().min(l.target().frame.layout.stack_alignment.into());
         let align = if part.is_vector() { align.max(usual) } else { usual };
-        let object = l.dag_mut().tables.local_object(size.next_multiple_of(align), align);
+        let object = l.dag_mut().info.local_object(size.next_multiple_of(align), align);
         l.dag_mut().frame_address(object)
     });
     for (&value, (access, offset)) in parts.iter().zip(row(part, parts.len(), assumed_alignment(l, part))) {

@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use target::calling::{Assignment, ConventionId, Passed, Place};
 
-use super::{Lowering, Signature};
+use super::Lowering;
+use crate::function::Signature;
 
 pub(super) type PassedList = SmallVec<[Passed; 8]>;
 
@@ -28,7 +29,7 @@ pub(super) struct Plan {
 pub struct KnownPlans(FxHashMap<(ConventionId, bool, usize, PassedList), Rc<Plan>>);
 
 pub(super) fn plan<'t>(l: &mut impl Lowering<'t>, signature: Signature) -> Result<Rc<Plan>> {
-    let pool = &l.dag().tables.abi.passed;
+    let pool = &l.dag().info.abi.passed;
     let mut all = PassedList::from_slice(signature.arguments.of(pool));
     all.extend_from_slice(signature.results.of(pool));
     let key = (signature.convention, signature.is_variadic, signature.results.len as usize, all);
@@ -42,7 +43,7 @@ pub(super) fn plan<'t>(l: &mut impl Lowering<'t>, signature: Signature) -> Resul
 
 fn make_plan<'t>(l: &mut impl Lowering<'t>, signature: Signature) -> Result<Plan> {
     const MOST_STACK_BYTES: u32 = 1 << 30;
-    let (pool, address) = (&l.dag().tables.abi.passed, result_pointer(l.dag().pointer));
+    let (pool, address) = (&l.dag().info.abi.passed, result_pointer(l.dag().pointer));
     let [mut passed, returned] = [signature.arguments, signature.results].map(|it| PassedList::from_slice(it.of(pool)));
     let results = assign(l, signature, true, &returned)?.ok().filter(|results| !results.has_addresses());
     if results.is_none() {

@@ -8,7 +8,7 @@ use crate::dag::{Emit, Jump, Value};
 
 /// Lowers the stack pointer by at least `bytes`, to a multiple of `align`. Returns its old value and its new one.
 pub fn grow_stack(out: &mut impl Emit, target: &Target, bytes: Value, align: u64) -> [Value; 2] {
-    let policy = &out.dag().tables.frame;
+    let policy = &out.dag().info.frame;
     let (align, probes) = (align.max(policy.call_align), policy.probes);
     let top = stack_pointer(out, target);
     let lowered = out.binary(Op::Sub, top, bytes);

@@ -6,9 +6,10 @@ use smallvec::SmallVec;
 use target::Reg;
 use target::calling::{Assignment, Piece, Place};
 
-use super::{Lowering, Values};
+use super::Lowering;
+use crate::dag::Values;
 use crate::dag::{Emit, Value};
-use crate::tables::{Boundary, Placement, StackObject};
+use crate::function::{Boundary, Placement, StackObject};
 
 /// Values, each with the register that it is in.
 pub(super) type InRegisters = SmallVec<[(Reg, Value); 8]>;
@@ -28,11 +29,11 @@ pub(super) fn stack_slot<'t>(
     size: u32,
     most_align: u32,
 ) -> (Value, u64) {
-    let policy = &l.dag().tables.frame;
+    let policy = &l.dag().info.frame;
     let granted = if matches!(place(0), Placement::Incoming(_)) { policy.entry_align } else { policy.call_align };
     let align = 1 << (u64::from(offset) | granted.max(most_align.into())).trailing_zeros();
     let object =
-        l.dag_mut().tables.objects.push(StackObject { size: size.into(), align, placement: place(offset.into()) });
+        l.dag_mut().info.objects.push(StackObject { size: size.into(), align, placement: place(offset.into()) });
     (l.dag_mut().frame_address(object), align)
 }
 
@@ -45,13 +46,13 @@ pub(super) fn boundary_node(
     results: &[(Reg, Vt)],
     boundary: Boundary,
 ) -> Values {
-    let tables = &mut out.dag_mut().tables;
+    let info = &mut out.dag_mut().info;
     let boundary = Boundary {
-        arguments: Slice::append(&mut tables.registers, arguments.iter().map(|argument| argument.0)),
-        results: Slice::append(&mut tables.registers, results.iter().map(|result| result.0)),
+        arguments: Slice::append(&mut info.registers, arguments.iter().map(|argument| argument.0)),
+        results: Slice::append(&mut info.registers, results.iter().map(|result| result.0)),
         ..boundary
     };
-    let data = tables.boundaries.push(boundary).0;
+    let data = info.boundaries.push(boundary).0;
     let operands: SmallVec<[Value; 8]> = leading.iter().copied().chain(arguments.iter().map(|it| it.1)).collect();
     if op.ends_block() {
         out.end(op, &operands, data, &[]);

@@ -5,9 +5,9 @@ use ir::{Compound, Inst, Opcode, Operand, Type};
 use rustc_hash::FxHashMap;
 
 use super::{Builder, Scratch};
-use crate::abi::Values;
 use crate::dag::Emit;
-use crate::versions::{LONGEST_COPIED, Versions};
+use crate::dag::Values;
+use crate::dag::versions::{LONGEST_COPIED, Versions};
 
 /// What makes an access to a large aggregate cost no more than one to a small one.
 #[derive(Default)]

@@ -58,7 +58,7 @@ impl Builder<'_, '_> {
         let in_slot = Access::new(vt, size.min(self.target.frame.layout.stack_alignment.into()));
         let mut arguments = vec![self.dag.index(size as i64), address];
         for &value in given {
-            let slot = self.dag.tables.local_object(size, in_slot.align());
+            let slot = self.dag.info.local_object(size, in_slot.align());
             let slot = self.dag.frame_address(slot);
             self.dag.store(value, slot, in_slot);
             arguments.push(slot);

@@ -6,9 +6,9 @@ use ops::Vt;
 use smallvec::SmallVec;
 
 use super::Builder;
-use crate::abi::Values;
+use crate::dag::Values;
 use crate::dag::{Emit, Jump, Value};
-use crate::tables::Block;
+use crate::function::Block;
 
 /// With more predecessors than this, a block gets an index into its PHIs.
 const SEARCHED: usize = 8;
@@ -42,11 +42,11 @@ impl Builder<'_, '_> {
             }
             if let Some(label) = data.label.some() {
                 let Some(made) = self.scratch.blocks[block].some() else {
-                    self.scratch.lost_symbols.push(self.unit.symbols[label]);
+                    self.dag.info.lost_symbols.push(self.unit.symbols[label]);
                     continue;
                 };
                 self.dag.blocks[made].is_address_taken = true;
-                self.scratch.block_symbols.push((made, self.unit.symbols[label]));
+                self.dag.info.block_symbols.push((made, self.unit.symbols[label]));
             }
         }
     }
@@ -78,7 +78,7 @@ impl Builder<'_, '_> {
     /// arguments, that pad also puts it back.
     pub(super) fn has_pads_on_its_edges(&self, block: ir::Block) -> bool {
         self.function.personality.is_some()
-            && (self.dag.tables.has_dynamic_stack || self.body.phis(block).next().is_some())
+            && (self.dag.info.has_dynamic_stack || self.body.phis(block).next().is_some())
             && self.pad_of(block).is_some()
     }
 

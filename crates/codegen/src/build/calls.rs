@@ -10,8 +10,10 @@ use target::calling::{ConventionId, Passed, Slot};
 use super::Builder;
 use super::blocks::Exit;
 use super::branches::CERTAIN;
-use crate::abi::{self, Arrival, Continuation, Signature, SignatureId, Values};
+use crate::abi;
+use crate::dag::Values;
 use crate::dag::{Emit, Jump, Value};
+use crate::function::{Arrival, Continuation, Signature, SignatureId};
 
 const EXTENSIONS: [(Marks, Extension); 2] =
     [(Marks::SIGN_EXTEND, Extension::Sign), (Marks::ZERO_EXTEND, Extension::Zero)];
@@ -33,7 +35,7 @@ impl Builder<'_, '_> {
 
     /// Describes the leaves of some values to the calling convention. Those from `named` on are variable arguments.
     fn describe(&mut self, values: impl Iterator<Item = (Type, Attributes)>, named: usize) -> Slice {
-        let (scope, start) = (self.scope, self.dag.tables.abi.passed.len());
+        let (scope, start) = (self.scope, self.dag.info.abi.passed.len());
         for (position, (ty, attributes)) in values.enumerate() {
             let by_value = attributes.marks.has(Marks::BY_VAL).then(|| {
                 let align = attributes.align_log2.map_or(scope.align(attributes.pointee), |log2| 1 << log2);
@@ -53,16 +55,15 @@ impl Builder<'_, '_> {
                     offset: offset.min(u32::MAX.into()) as u32,
                     align_log2: scope.align(ty).min(1 << 31).ilog2() as u8,
                 };
-                self.dag.tables.abi.passed.push(passed);
+                self.dag.info.abi.passed.push(passed);
             });
         }
-        Slice::since(start, &self.dag.tables.abi.passed)
+        Slice::since(start, &self.dag.info.abi.passed)
     }
 
     /// A `Result` of `node` for each value that `passed` describes.
     fn results(&mut self, node: Value, passed: Slice) -> Values {
-        let result =
-            |(position, at): (usize, usize)| self.dag.result(node, position, self.dag.tables.abi.passed[at].vt);
+        let result = |(position, at): (usize, usize)| self.dag.result(node, position, self.dag.info.abi.passed[at].vt);
         passed.range().enumerate().map(result).collect()
     }
 
@@ -80,10 +81,10 @@ impl Builder<'_, '_> {
             is_variadic: function.variadic,
             ..Signature::default()
         };
-        self.dag.tables.abi.signatures.push(signature);
+        self.dag.info.abi.signatures.push(signature);
         let node = self.arrival(Arrival::Entry);
         let leaves = self.results(node, signature.arguments);
-        if self.dag.tables.abi.starts_va_list {
+        if self.dag.info.abi.starts_va_list {
             let fields = abi::va_list_fields(self.target, signature.convention).into_iter().zip(leaves.len()..);
             self.va_list = fields.map(|(vt, position)| self.dag.result(node, position, vt)).collect();
         }
@@ -109,7 +110,7 @@ impl Builder<'_, '_> {
             Callee::Operand => {
                 let continuation = self.continuation(inst, call);
                 let (node, id) = self.abstract_call(inst, call, continuation)?;
-                let results = self.results(node, self.dag.tables.abi.signatures[id].results);
+                let results = self.results(node, self.dag.info.abi.signatures[id].results);
                 if continuation != Continuation::Next {
                     self.dag.end(
                         Op::AbstractReturn,
@@ -129,7 +130,7 @@ impl Builder<'_, '_> {
     /// A call that is no tail call.
     pub(super) fn plain_call(&mut self, inst: Inst, call: &Call<'_>) -> Result<Values> {
         let (node, id) = self.abstract_call(inst, call, Continuation::Next)?;
-        Ok(self.results(node, self.dag.tables.abi.signatures[id].results))
+        Ok(self.results(node, self.dag.info.abi.signatures[id].results))
     }
 
     fn abstract_call(
@@ -161,7 +162,7 @@ impl Builder<'_, '_> {
         if only_throws || matches!(continuation, Continuation::Return | Continuation::MustReturn) {
             self.check_guard()?;
         }
-        let id = self.dag.tables.abi.signatures.push(signature);
+        let id = self.dag.info.abi.signatures.push(signature);
         Ok((self.dag.node(Op::AbstractCall, Vt::NONE, &operands, id.0, Flags::NONE), id))
     }
 
@@ -181,11 +182,11 @@ impl Builder<'_, '_> {
 
     fn allows_tail_calls(&self) -> bool {
         !self.reserves_a_temporary()
- && !self.dag.tables.frame.aligns_for_callees()
+ && !self.dag.info.frame.aligns_for_callees()
             && !self.scratch.survey.returns_twice
             && self.function.attributes.string("disable-tail-calls") != Some("true")
             // A `va_list` may point into the frame.
-            && !self.dag.tables.abi.starts_va_list
+            && !self.dag.info.abi.starts_va_list
     }
 
     /// The first instruction from `start` on that makes code, in its block.
@@ -228,7 +229,7 @@ impl Builder<'_, '_> {
             Callee::Intrinsic(ir::Intrinsic::Nothing, _) => return self.jump(successors[0]),
             Callee::Intrinsic(_, name) => return Err(Diagnostic::error(format!("`{name}` cannot be invoked"))),
         }
-        let stack = self.dag.tables.has_dynamic_stack.then(|| abi::stack_pointer(self.dag, self.target));
+        let stack = self.dag.info.has_dynamic_stack.then(|| abi::stack_pointer(self.dag, self.target));
         let (_, id) = self.abstract_call(inst, call, Continuation::Edges)?;
         let own_pad = self.has_pads_on_its_edges(successors[1]).then(|| self.dag.add_block(&[]));
         let (pad, normal) = (own_pad.unwrap_or(self.scratch.blocks[successors[1]]), self.dag.add_block(&[]));
@@ -238,7 +239,7 @@ impl Builder<'_, '_> {
         }
         self.dag.enter(normal);
         let node = self.arrival(Arrival::Results(id));
-        let results = self.results(node, self.dag.tables.abi.signatures[id].results);
+        let results = self.results(node, self.dag.info.abi.signatures[id].results);
         self.define(inst, &results);
         self.jump(successors[0])
     }
@@ -261,7 +262,7 @@ impl Builder<'_, '_> {
     pub(super) fn call_for_address(&mut self, callee: Value) -> Result<Value> {
         let results = self.describe([(Type::PTR, Attributes::default())].into_iter(), 1);
         let signature = Signature { convention: self.convention(None)?, results, ..Signature::default() };
-        let id = self.dag.tables.abi.signatures.push(signature);
+        let id = self.dag.info.abi.signatures.push(signature);
         let node = self.dag.node(Op::AbstractCall, Vt::NONE, &[callee], id.0, Flags::NONE);
         Ok(self.dag.result(node, 0, self.dag.pointer))
     }
@@ -270,7 +271,7 @@ impl Builder<'_, '_> {
     pub(super) fn runtime(&mut self, name: &str, arguments: &[(Value, Extension)], result: Vt) -> Result<Value> {
         let (callee, arguments, signature) = abi::runtime_routine(self.dag, self.target, name, arguments, result)?;
         let operands: Values = std::iter::once(callee).chain(arguments).collect();
-        let id = self.dag.tables.abi.signatures.push(signature);
+        let id = self.dag.info.abi.signatures.push(signature);
         let node = self.dag.node(Op::AbstractCall, Vt::NONE, &operands, id.0, Flags::NONE);
         Ok(self.results(node, signature.results).first().copied().unwrap_or(node))
     }

@@ -6,9 +6,9 @@ use ops::{Extension, Op, Vt};
 use smallvec::SmallVec;
 
 use super::{Builder, unsupported};
-use crate::abi::Values;
+use crate::dag::Values;
 use crate::dag::{Emit, Value};
-use crate::tables::TlsModel;
+use crate::function::TlsModel;
 
 impl Builder<'_, '_> {
     /// The node of a primitive constant. An expression is computed anew for each use.
@@ -54,7 +54,7 @@ impl Builder<'_, '_> {
 
     fn global(&mut self, global: GlobalId, offset: i64, vt: Vt) -> Result<Value> {
         let address = self.unit.addresses[global];
-        let id = self.dag.tables.address(address);
+        let id = self.dag.info.address(address);
         let symbol = self.dag.global_address(id, 0);
         let start = match address.tls {
             None => symbol,

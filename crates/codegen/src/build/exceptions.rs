@@ -1,31 +1,16 @@
 //! Landing pads, and what the personality routine must be told about them.
 
 use base::{Diagnostic, Result};
-use ir::{GlobalId, Inst, Opcode, Operand};
+use ir::{Inst, Opcode, Operand};
 use ops::{Extension, Op, Vt};
 
 use super::Builder;
-use crate::abi::{self, Arrival, SignatureId, Values};
+use crate::abi;
+use crate::dag::Values;
 use crate::dag::{Emit, Value};
-use crate::finish::LandingPad;
-use crate::tables::Block;
-
-#[derive(Default)]
-pub struct Exceptions {
-    /// The type infos, numbered from 1. `None` catches everything.
-    pub types: Vec<Option<GlobalId>>,
-    pub pads: Vec<LandingPad>,
-    /// Lists of the numbers of types, each ended by 0.
-    pub filters: Vec<u32>,
-}
-
-impl Exceptions {
-    pub(super) fn clear(&mut self) {
-        self.types.clear();
-        self.pads.clear();
-        self.filters.clear();
-    }
-}
+use crate::function::Block;
+use crate::function::LandingPad;
+use crate::function::{Arrival, SignatureId};
 
 impl Builder<'_, '_> {
     /// The selector that stands for a type info.
@@ -33,7 +18,7 @@ impl Builder<'_, '_> {
         if info.global().is_none() && info.value != ir::Value::Int(0) {
             return Err(Diagnostic::error("the type of an exception must be a global or `null`"));
         }
-        let types = &mut self.scratch.exceptions.types;
+        let types = &mut self.dag.info.exceptions.types;
         let position = types.iter().position(|&known| known == info.global()).unwrap_or_else(|| {
             types.push(info.global());
             types.len() - 1
@@ -46,12 +31,12 @@ impl Builder<'_, '_> {
         if !clause.ty.is_compound() {
             return Ok(self.type_number(clause)? as i32);
         }
-        let (scope, start) = (self.scope, self.scratch.exceptions.filters.len());
+        let (scope, start) = (self.scope, self.dag.info.exceptions.filters.len());
         for info in (0..).map_while(|index| scope.element(clause, index)) {
             let number = self.type_number(info)?;
-            self.scratch.exceptions.filters.push(number);
+            self.dag.info.exceptions.filters.push(number);
         }
-        self.scratch.exceptions.filters.push(0);
+        self.dag.info.exceptions.filters.push(0);
         Ok(-1 - start as i32)
     }
 
@@ -60,7 +45,7 @@ impl Builder<'_, '_> {
         let (block, is_cleanup) =
             (self.dag.current, self.body.instructions[inst].opcode == Opcode::LandingPad { cleanup: true });
         let selectors = self.body.operands(inst).iter().map(|&clause| self.selector(clause)).collect::<Result<_>>()?;
-        self.scratch.exceptions.pads.push(LandingPad { block, is_cleanup, selectors });
+        self.dag.info.exceptions.pads.push(LandingPad { block, is_cleanup, selectors });
         self.dag.blocks[block].is_landing_pad = true;
         let node = self.arrival(Arrival::Exception);
         Ok([0, 1].map(|position| self.dag.result(node, position, self.dag.pointer)))
@@ -100,7 +85,7 @@ impl Builder<'_, '_> {
         };
         let call = self.runtime("_Unwind_Resume", &[(exception, Extension::Any)], Vt::NONE)?;
         let signature = SignatureId(self.dag[call].data);
-        self.dag.tables.abi.signatures[signature].may_unwind = true;
+        self.dag.info.abi.signatures[signature].may_unwind = true;
         self.dag.end(Op::Unreachable, &[], 0, &[]);
         Ok(())
     }

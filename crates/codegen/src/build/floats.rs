@@ -8,7 +8,7 @@ use rustc_apfloat::{Float, FloatConvert};
 use smallvec::SmallVec;
 
 use super::Builder;
-use crate::abi::Values;
+use crate::dag::Values;
 use crate::dag::{Emit, Value};
 
 fn encode<To: Float>(number: f64) -> u128
@@ -140,7 +140,7 @@ impl Builder<'_, '_> {
         let vt = library_type(results[0]);
         let stored = if results[1].is_int() { self.c_int() } else { vt };
         let size = u64::from(stored.bytes().next_power_of_two());
-        let slot = self.dag.tables.local_object(size, size);
+        let slot = self.dag.info.local_object(size, size);
         let (name, slot) = (library_name(name, vt), self.dag.frame_address(slot));
         self.each_lane(arguments, results, |builder, scalars| {
             let returned = builder.runtime(&name, &[(scalars[0], Extension::Any), (slot, Extension::Any)], vt)?;

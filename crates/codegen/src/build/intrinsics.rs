@@ -6,9 +6,10 @@ use ops::{Access, CondCode, Constraint, Extension, Flags, Op, Vt};
 use target::Reg;
 
 use super::Builder;
-use crate::abi::{self, Values};
+use crate::abi;
+use crate::dag::Values;
 use crate::dag::{Emit, Value};
-use crate::tables::Boundary;
+use crate::function::Boundary;
 
 impl Builder<'_, '_> {
     /// Returns the leaves of the result.
@@ -50,7 +51,7 @@ impl Builder<'_, '_> {
             }
             Intrinsic::SetJump => {
                 // The later stages look for this, to keep the slots of the frame apart.
-                self.dag.tables.boundaries.push(Boundary { returns_twice: true, ..Boundary::default() });
+                self.dag.info.boundaries.push(Boundary { returns_twice: true, ..Boundary::default() });
                 self.target_intrinsic(name, ty, arguments)
             }
             Intrinsic::Other => self.target_intrinsic(name, ty, arguments),

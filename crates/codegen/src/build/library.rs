@@ -6,8 +6,8 @@ use ops::{CondCode, Extension, Op};
 
 use super::Builder;
 use super::branches::{CERTAIN, RARE};
+use crate::dag::memcpy::Block;
 use crate::dag::{Emit, Jump, Value};
-use crate::transfer::Block;
 
 /// The most loads from each block that replace a comparison: for speed, and where size counts.
 const MOST_LOADS: [usize; 2] = [4, 1];

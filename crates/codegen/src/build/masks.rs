@@ -7,7 +7,7 @@ use ir::{Call, Inst, Intrinsic, Memory, Opcode, Operand};
 use ops::{Access, Flags, Op, Vt};
 
 use super::{Builder, unsupported};
-use crate::abi::Values;
+use crate::dag::Values;
 use crate::dag::{Emit, Value};
 
 impl Builder<'_, '_> {

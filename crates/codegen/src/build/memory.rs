@@ -6,9 +6,9 @@ use ops::{Access, Extension, Op, Ordering, Vt};
 use smallvec::SmallVec;
 
 use super::Builder;
-use crate::abi::Values;
+use crate::dag::Values;
+use crate::dag::memcpy::Block;
 use crate::dag::{Emit, Value};
-use crate::transfer::Block;
 
 /// The most stores that replace a call: for speed, and where size counts.
 const MOST_INLINE_STORES: [usize; 2] = [8, 4];

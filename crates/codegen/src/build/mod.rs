@@ -6,7 +6,6 @@
 
 mod addresses;
 mod aggregates;
-mod assembly;
 mod atomics;
 mod blocks;
 mod branches;
@@ -15,19 +14,18 @@ mod compute;
 mod constants;
 mod exceptions;
 mod floats;
+mod inline_asm;
 mod intrinsics;
 mod library;
 mod masks;
 mod memory;
 mod profiling;
 mod protector;
-mod register_stack;
 mod spaces;
 mod stack;
 mod strict;
 mod survey;
 mod switch;
-mod template;
 mod varargs;
 mod vectors;
 
@@ -38,12 +36,11 @@ use ops::{Kind, Vt};
 use smallvec::SmallVec;
 use target::{FeatureSet, Target};
 
-pub use self::exceptions::Exceptions;
 use self::survey::Survey;
-use crate::abi::Values;
+use crate::dag::Values;
+use crate::dag::memcpy::Mover;
 use crate::dag::{Dag, Value};
-use crate::tables::{Address, Block, Failure, Origin, Unnamed};
-use crate::transfer::Mover;
+use crate::function::{Address, Block, Failure, Origin, Unnamed};
 
 /// What all functions of a module share.
 #[derive(Clone, Copy)]
@@ -55,14 +52,9 @@ pub struct Unit<'a, 's> {
     pub unnamed: Unnamed,
 }
 
-/// What the builder finds out for the stages after selection. Reuse it, since it holds the builder's arenas too.
+/// The builder's arenas. Reuse it from function to function.
 #[derive(Default)]
 pub struct Scratch {
-    /// The blocks that `blockaddress` names.
-    pub block_symbols: Vec<(Block, Symbol)>,
-    /// The symbols of such blocks that cannot be reached.
-    pub lost_symbols: Vec<Symbol>,
-    pub exceptions: Exceptions,
     /// Whether a profiler is called before each return.
     profiles_exits: bool,
     /// A primitive value's node, or where an aggregate's start in `leaves`.
@@ -91,21 +83,20 @@ struct Builder<'a, 's> {
     dispatch: Block,
 }
 
-/// Builds the DAG of `body`. The origin of each node is the index of its instruction.
+/// Builds `body` into a DAG that is empty but for its info. The origin of each node is the index of its instruction.
 pub fn run<'s>(
     unit: Unit<'_, 's>,
     body: &Body<'s>,
-    features: FeatureSet,
     scratch: &mut Scratch,
     dag: &mut Dag,
 ) -> std::result::Result<(), Failure> {
+    let features = dag.info.features;
     let (module, target) = (unit.module, unit.target);
     let global = &module.globals[body.function];
     let function = global.function().ok_or_else(|| module.source.error(global.span, "this is not a function"))?;
-    dag.reset(Vt::int(target.pointer_bits), target.is_big_endian);
-    dag.tables.is_pic = features.has(target.features.pic);
-    dag.tables.unnamed = unit.unnamed;
-    dag.tables.abi.avoids_vectors = function.attributes.traits.has(Traits::NO_IMPLICIT_FLOAT);
+    dag.info.is_pic = features.has(target.features.pic);
+    dag.info.unnamed = unit.unnamed;
+    dag.info.abi.avoids_vectors = function.attributes.traits.has(Traits::NO_IMPLICIT_FLOAT);
     scratch.reset(body);
     let mut builder = Builder {
         unit,
@@ -114,21 +105,23 @@ pub fn run<'s>(
         function,
         body,
         scope: body.scope(module),
-        mover: Mover::new(target, features, dag.tables.abi.avoids_vectors),
+        mover: Mover::new(target, features, dag.info.abi.avoids_vectors),
         dag,
         scratch,
         current: ir::Block(0),
         va_list: Values::new(),
         dispatch: Block::NONE,
     };
-    builder.function().map_err(|diagnostic| Failure { origin: builder.dag.origin, diagnostic })
+    builder.function().map_err(|diagnostic| Failure { origin: builder.dag.origin, diagnostic })?;
+    if features.has_any(target.frame.hardening.thunked_jumps) && !dag.info.block_symbols.is_empty() {
+        // A jump through a thunk is a call, which overwrites the red zone.
+        dag.info.frame.red_zone = 0;
+    }
+    Ok(())
 }
 
 impl Scratch {
     fn reset(&mut self, body: &Body<'_>) {
-        self.block_symbols.clear();
-        self.lost_symbols.clear();
-        self.exceptions.clear();
         self.profiles_exits = false;
         self.values.reset(body.instructions.len(), Value::NONE);
         self.leaves.clear();

@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::Builder;
 use super::branches::CERTAIN;
 use crate::dag::{Emit, Jump, Value};
-use crate::frame_policy::Exposure;
-use crate::tables::FrameObject;
+use crate::function::FrameObject;
+use crate::function::frame::Exposure;
 
 const GUARD_VARIABLE: &str = "__stack_chk_guard";
 const KIND_FLAG: &str = "stack-protector-guard";
@@ -49,9 +49,9 @@ impl Builder<'_, '_> {
         let is_needed = traits.has(Traits::PROTECT_ALWAYS) || !protector.exposed.is_empty();
         self.scratch.survey.protector = protector;
         if is_needed {
-            let guard = self.dag.tables.local_object(self.dag.pointer.bytes().into(), self.word().align());
-            self.dag.tables.guard = guard;
-            self.dag.tables.frame.exposures.push((guard, Exposure::Guard));
+            let guard = self.dag.info.local_object(self.dag.pointer.bytes().into(), self.word().align());
+            self.dag.info.guard = guard;
+            self.dag.info.frame.exposures.push((guard, Exposure::Guard));
             let (secret, slot) = (self.secret()?, self.dag.frame_address(guard));
             self.dag.store(secret, slot, self.volatile_word());
         }
@@ -59,7 +59,7 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn check_guard(&mut self) -> Result<()> {
-        let Some(guard) = self.dag.tables.guard.some() else { return Ok(()) };
+        let Some(guard) = self.dag.info.guard.some() else { return Ok(()) };
         let (secret, slot) = (self.secret()?, self.dag.frame_address(guard));
         let found = self.dag.load(self.dag.pointer, slot, self.volatile_word());
         let (smashed, intact) = (self.dag.add_block(&[]), self.dag.add_block(&[]));
@@ -76,7 +76,7 @@ impl Builder<'_, '_> {
     pub(super) fn note_exposure(&mut self, alloca: Inst, object: FrameObject) {
         let exposed = &self.scratch.survey.protector.exposed;
         if let Ok(index) = exposed.binary_search_by_key(&alloca, |entry| entry.0) {
-            self.dag.tables.frame.exposures.push((object, exposed[index].1));
+            self.dag.info.frame.exposures.push((object, exposed[index].1));
         }
     }
 
@@ -98,7 +98,7 @@ impl Builder<'_, '_> {
     }
 
     fn array_of(&self, bytes: u64, is_strong: bool) -> Exposure {
-        match bytes >= self.dag.tables.frame.buffer_size {
+        match bytes >= self.dag.info.frame.buffer_size {
             true => Exposure::LargeArray,
             false if is_strong => Exposure::SmallArray,
             false => Exposure::Safe,
@@ -184,8 +184,8 @@ impl Builder<'_, '_> {
 
     fn variable(&mut self, name: &str) -> Value {
         let declared = self.unit.module.global_named(name.as_bytes()).map(|id| self.unit.addresses[id]);
-        let address = declared.filter(|it| it.tls.is_none()).unwrap_or_else(|| self.dag.tables.external(name));
-        let address = self.dag.tables.address(address);
+        let address = declared.filter(|it| it.tls.is_none()).unwrap_or_else(|| self.dag.info.external(name));
+        let address = self.dag.info.address(address);
         self.dag.global_address(address, 0)
     }
 

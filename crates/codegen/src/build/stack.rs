@@ -8,21 +8,21 @@ use target::Reg;
 use super::{Builder, unsupported};
 use crate::abi;
 use crate::dag::{Emit, Value};
-use crate::frame_policy::{FramePointer, FramePolicy};
-use crate::tables::{Address, Placement, StackObject};
+use crate::function::frame::{FramePointer, FramePolicy};
+use crate::function::{Address, Placement, StackObject};
 
 impl Builder<'_, '_> {
     pub(super) fn read_frame_policy(&mut self) -> Result<()> {
-        let (layout, tables) = (&self.target.frame.layout, &mut self.dag.tables);
+        let (layout, info) = (&self.target.frame.layout, &mut self.dag.info);
         let (module, flag) = (self.unit.module, "override-stack-alignment");
         let stack_align = match module.flag(flag).map(|align| align as u64) {
             None | Some(0) => layout.stack_alignment.into(),
             Some(align) if align.is_power_of_two() && align <= 1 << 24 => align.max(layout.word.into()),
             Some(_) => return Err(module.flag_error(flag, "the stack's alignment must be a power of two, up to 2^24")),
         };
-        tables.frame = FramePolicy::read(&self.function.attributes, layout, stack_align, |name| {
-            let address = Address { is_function: true, ..tables.external(name) };
-            tables.address(address)
+        info.frame = FramePolicy::read(&self.function.attributes, layout, stack_align, |name| {
+            let address = Address { is_function: true, ..info.external(name) };
+            info.address(address)
         })?;
         Ok(())
     }
@@ -42,9 +42,9 @@ impl Builder<'_, '_> {
 
     /// Where the frame may not be realigned, the object is found within a larger one.
     fn static_alloca(&mut self, inst: Inst, size: u64, align: u64) -> Value {
-        let policy = &self.dag.tables.frame;
+        let policy = &self.dag.info.frame;
         let granted = if policy.may_realign { align } else { align.min(policy.entry_align) };
-        let object = self.dag.tables.local_object(size + align - granted, granted);
+        let object = self.dag.info.local_object(size + align - granted, granted);
         self.note_exposure(inst, object);
         let start = self.dag.frame_address(object);
         if granted == align {
@@ -84,7 +84,7 @@ impl Builder<'_, '_> {
                 "the address of this frame: the target needs a `FramePointer`, and the depth must be small",
             );
         }
-        self.dag.tables.frame.frame_pointer = FramePointer::Always;
+        self.dag.info.frame.frame_pointer = FramePointer::Always;
         let link = if layout.frame_pointer_is_at_top { -2 * word } else { 0 };
         let mut frame =
             self.dag.node(Op::ReadRegister, self.dag.pointer, &[], layout.frame_pointer.0.into(), Flags::NONE);
@@ -97,7 +97,7 @@ impl Builder<'_, '_> {
 
     /// An address at some distance from the caller's stack pointer.
     pub(super) fn above_frame(&mut self, offset: i64) -> Value {
-        let object = self.dag.tables.objects.push(StackObject { size: 0, align: 1, placement: Placement::Incoming(0) });
+        let object = self.dag.info.objects.push(StackObject { size: 0, align: 1, placement: Placement::Incoming(0) });
         let address = self.dag.frame_address(object);
         self.dag.offset(address, offset)
     }

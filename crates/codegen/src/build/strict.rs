@@ -8,7 +8,7 @@ use ir::{Cast, Inst, Opcode, Operand};
 use ops::{Constraint, Flags, Op, Vt};
 
 use super::Builder;
-use crate::abi::Values;
+use crate::dag::Values;
 use crate::dag::{Emit, Value};
 
 impl Builder<'_, '_> {

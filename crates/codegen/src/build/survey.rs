@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::protector::Protector;
 use super::{Builder, unsupported};
-use crate::tables::Origin;
+use crate::function::Origin;
 
 /// An aggregate in registers takes a node for each leaf, at every instruction that touches it.
 const MOST_LEAVES: u32 = 1 << 16;
@@ -81,7 +81,7 @@ impl Builder<'_, '_> {
                 self.survey_call(inst, &body.calls[call])
             }
             Opcode::Alloca { .. } => {
-                self.dag.tables.has_dynamic_stack |= self.static_count(inst).is_none();
+                self.dag.info.has_dynamic_stack |= self.static_count(inst).is_none();
                 false
             }
             Opcode::IndirectJump => {
@@ -94,9 +94,9 @@ impl Builder<'_, '_> {
 
     fn survey_call(&mut self, inst: Inst, call: &Call<'_>) -> bool {
         match call.callee {
-            Callee::Asm(ref asm) => self.dag.tables.frame.has_calling_assembly |= asm.aligns_stack,
-            Callee::Intrinsic(Intrinsic::VaStart, _) => self.dag.tables.abi.starts_va_list = true,
-            Callee::Intrinsic(Intrinsic::StackRestore, _) => self.dag.tables.has_dynamic_stack = true,
+            Callee::Asm(ref asm) => self.dag.info.frame.has_calling_assembly |= asm.aligns_stack,
+            Callee::Intrinsic(Intrinsic::VaStart, _) => self.dag.info.abi.starts_va_list = true,
+            Callee::Intrinsic(Intrinsic::StackRestore, _) => self.dag.info.has_dynamic_stack = true,
             Callee::Intrinsic(Intrinsic::Lifetime(_), _) => {
                 let names_its_object = self.body.arguments(inst, call).last().is_some_and(|&it| self.is_alloca(it));
                 self.scratch.survey.trusts_lifetimes &= names_its_object;
@@ -107,7 +107,7 @@ impl Builder<'_, '_> {
             (self.scratch.survey.trusts_lifetimes, self.scratch.survey.returns_twice) = (false, true);
         }
         self.dag.is_strict |= call.traits.has(Traits::CONSTRAINED);
-        self.dag.tables.abi.reuses_incoming |= call.tail == Tail::Must;
+        self.dag.info.abi.reuses_incoming |= call.tail == Tail::Must;
         call.traits.has(Traits::COLD)
     }
 

@@ -288,8 +288,8 @@ impl<E: Emit> Switch<'_, E> {
             next = range.high + 1;
             extend(range.exit, range.weight, next);
         }
-        let tables = &mut self.out.dag_mut().tables;
-        let table = tables.jump_tables.push(Slice::append(&mut tables.positions, entries));
+        let info = &mut self.out.dag_mut().info;
+        let table = info.jump_tables.push(Slice::append(&mut info.positions, entries));
         self.out.end(Op::BrJt, &[index], table.0, &jumps);
     }
 

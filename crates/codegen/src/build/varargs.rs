@@ -8,9 +8,11 @@ use target::FeatureSet;
 use target::calling::{Assignment, ConventionId, Machine, Passed, Place, SaveArea, VarArgs};
 
 use super::{Builder, unsupported};
-use crate::abi::{self, SignatureId, Values};
+use crate::abi;
+use crate::dag::Values;
 use crate::dag::{Emit, Jump, Value};
-use crate::rules::Rules;
+use crate::function::SignatureId;
+use crate::patterns::Rules;
 
 /// The positions of the fields where there is a save area.
 const NEXT_INTEGER: usize = 0;
@@ -55,7 +57,7 @@ impl Machine for Scalars<'_> {
 
 impl<'a> Builder<'a, '_> {
     fn own_convention(&self) -> ConventionId {
-        self.dag.tables.abi.signatures[SignatureId::OWN].convention
+        self.dag.info.abi.signatures[SignatureId::OWN].convention
     }
 
     fn var_args(&self) -> Result<&'a VarArgs> {

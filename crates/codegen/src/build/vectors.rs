@@ -6,7 +6,7 @@ use ops::{CondCode, Extension, Flags, Op, Vt};
 use smallvec::SmallVec;
 
 use super::Builder;
-use crate::abi::Values;
+use crate::dag::Values;
 use crate::dag::{Emit, Value};
 
 type LaneNumbers = SmallVec<[i64; 32]>;

@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::{Dag, Node, Value};
-use crate::tables::{AddressId, FrameObject};
+use crate::function::{AddressId, FrameObject};
 
 pub(super) type Key = (Op, Vt, u32, i64);
 

@@ -3,7 +3,7 @@
 use ops::{Access, CondCode, Extension, Flags, Op, Vt};
 
 use super::{Dag, Value};
-use crate::tables::Block;
+use crate::function::Block;
 
 /// An edge that is being made.
 #[derive(Clone, Copy, Debug)]

@@ -75,8 +75,8 @@ fn with_constant(out: &mut impl Emit, op: Op, left: Value, right: i64) -> Option
         (Op::Mul, 2..) if right.count_ones() == 1 => Some(out.with(Op::Shl, left, right.trailing_zeros().into())),
         (Op::Add, _) if node.op == Op::GlobalAddress => {
             let offset = node.number().checked_add(right).filter(|offset| offset.unsigned_abs() < NEAR)?;
-            let address = crate::tables::AddressId(node.data);
-            out.dag().tables.addresses[address].is_local.then(|| out.dag_mut().global_address(address, offset))
+            let address = crate::function::AddressId(node.data);
+            out.dag().info.addresses[address].is_local.then(|| out.dag_mut().global_address(address, offset))
         }
         _ => None,
     }

@@ -51,7 +51,7 @@ impl Dag {
         all & match node.op {
             Op::Constant | Op::ConstantSplat => !node.number() as u64,
             Op::ConstantVector => !self.words(value).iter().fold(0, |any, &lane| any | lane as u64),
-            Op::FrameIndex => self.tables.objects[crate::tables::FrameObject(node.data)].align - 1,
+            Op::FrameIndex => self.info.objects[crate::function::FrameObject(node.data)].align - 1,
             Op::And => of(0) | of(1),
             Op::Or | Op::Xor => both(0, 1),
             Op::Select | Op::VSelect => both(1, 2),

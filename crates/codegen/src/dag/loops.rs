@@ -5,7 +5,7 @@ use ops::Op;
 
 use super::Dag;
 use crate::analysis::{Flow, LoopId};
-use crate::tables::Block;
+use crate::function::Block;
 
 impl Dag {
     /// Finds the loops and the frequencies of the blocks as they are now.

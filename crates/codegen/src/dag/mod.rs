@@ -9,14 +9,16 @@
 //! - A block's last edge is the one that is taken when nothing else is. Two edges may lead to one block.
 //! - The entry has no parameters, and no edge leads to it.
 
-mod census;
 mod constants;
 mod emit;
 mod fold;
 mod known;
 mod loops;
+pub mod memcpy;
 mod node;
 mod print;
+mod use_counts;
+pub mod versions;
 
 use std::ops::{Index, IndexMut};
 
@@ -24,12 +26,15 @@ use base::{IdxVec, Slice};
 use ops::{Access, Flags, Op, Vt};
 use rustc_hash::FxHashMap;
 
-pub use self::census::{Census, Usage};
 pub use self::emit::{Emit, Jump};
 pub(crate) use self::fold::fold;
-pub use self::node::{Node, Value};
+pub use self::node::Node;
 pub use self::print::Printer;
-use crate::tables::{Block, Origin, Tables};
+pub use self::use_counts::{Usage, UseCounts};
+pub use crate::function::Value;
+use crate::function::{Block, FunctionInfo, Origin};
+
+pub type Values = smallvec::SmallVec<[Value; 4]>;
 
 /// How many recent pure nodes are remembered, so that an equal one is not made again.
 const RECENT: usize = 512;
@@ -62,7 +67,7 @@ pub struct BlockData {
 pub struct Dag {
     pub nodes: IdxVec<Value, Node>,
     pub blocks: IdxVec<Block, BlockData>,
-    pub tables: Tables,
+    pub info: FunctionInfo,
     /// The type of an address.
     pub pointer: Vt,
     pub is_big_endian: bool,
@@ -90,7 +95,7 @@ impl Dag {
     pub fn reset(&mut self, pointer: Vt, is_big_endian: bool) {
         self.nodes.clear();
         self.blocks.reset(1, BlockData::default());
-        self.tables.clear();
+        self.info.clear();
         (self.pointer, self.is_big_endian, self.is_strict) = (pointer, is_big_endian, false);
         (self.origin, self.current) = (Origin::NONE, Block(0));
         self.order.clear();

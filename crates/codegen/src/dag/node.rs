@@ -1,14 +1,9 @@
 //! One node, in 32 bytes.
 
-use base::{Slice, index};
+use base::Slice;
 use ops::{CondCode, Flags, Op, Vt};
 
-use crate::tables::{Block, Origin};
-
-index!(
-    /// A node, and the value that it gives.
-    pub struct Value(u32);
-);
+use crate::function::{Block, Origin, Value};
 
 const INLINE: usize = 3;
 const POOLED: u8 = u8::MAX;

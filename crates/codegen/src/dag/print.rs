@@ -6,7 +6,7 @@ use ops::{Constraint, Extension, Op, Vt};
 use target::Target;
 
 use super::{Dag, Value};
-use crate::tables::{AddressId, Referent};
+use crate::function::{AddressId, Referent};
 
 /// A DAG, with what it takes to name things.
 #[derive(Clone, Copy)]
@@ -106,12 +106,12 @@ impl<'a> Printer<'a> {
     }
 
     fn address(self, address: AddressId, offset: i64, f: &mut Formatter<'_>) -> fmt::Result {
-        match (self.dag.tables.addresses[address].referent, self.symbols) {
+        match (self.dag.info.addresses[address].referent, self.symbols) {
             (Referent::Symbol(symbol), Some(symbols)) => {
                 write!(f, "<@{}", base::legible(symbols.name(symbol)))
             }
             (Referent::Symbol(symbol), None) => write!(f, "<@{}", symbol.0),
-            (Referent::Named(name), _) => write!(f, "<@{}", self.dag.tables.names[name as usize]),
+            (Referent::Named(name), _) => write!(f, "<@{}", self.dag.info.names[name as usize]),
             (Referent::Pool(entry), _) => write!(f, "<constant {}", entry.0),
             (Referent::JumpTable(table), _) => write!(f, "<jump table {}", table.0),
             (Referent::Block(block), _) => write!(f, "<%bb.{}", block.0),

@@ -1,6 +1,8 @@
 //! The story of one function's way through the compiler, as data that can be printed or drawn.
 
 mod bits;
+mod code;
+mod source;
 
 use std::fmt::Write;
 
@@ -8,10 +10,11 @@ use ops::{Op, Vt};
 use serde::Serialize;
 use target::Target;
 
-pub(crate) use self::bits::fields;
-use crate::dag::{Census, Dag, Printer, Value};
-use crate::mir;
-use crate::tables::{Block, Origin};
+pub use self::code::Finals;
+pub(crate) use self::source::ir_lines;
+use crate::dag::{Dag, Printer, UseCounts, Value};
+use crate::function::{Block, Origin};
+use crate::{mir, select};
 
 #[derive(Debug, Serialize)]
 pub struct Story {
@@ -26,7 +29,7 @@ pub struct Stage {
 }
 
 /// An instruction, a node, a match, or the heading of a block.
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Line {
     pub text: String,
     pub is_heading: bool,
@@ -43,7 +46,7 @@ pub struct Line {
 }
 
 /// A run of an instruction's bits, in the order of its manual.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Field {
     pub bits: String,
     pub meaning: String,
@@ -59,18 +62,36 @@ impl Line {
     }
 }
 
+/// The title of the stage that shows the result of a pass, if a story has one.
+pub(crate) fn title_after(pass: &str) -> Option<&'static str> {
+    Some(match pass {
+        "read" => "IR",
+        "build" => "Initial selection DAG",
+        "legalize" => "Legalized selection DAG",
+        "select" => "Before register allocation",
+        "emit" => "Machine code",
+        _ => return None,
+    })
+}
+
+/// Takes the matches that selection has kept, first to last.
+pub(crate) fn match_lines(selection: &mut select::Scratch) -> Vec<Line> {
+    let matches = selection.story.take().into_iter().flat_map(|story| story.0).rev();
+    matches.map(|it| Line { notes: it.notes, misses: it.misses, ..Line::new(it.node, it.origin) }).collect()
+}
+
 /// The live nodes of a DAG, with the chains that its order stands for.
 pub(crate) fn dag_lines(printer: Printer<'_>) -> Vec<Line> {
-    let (dag, mut flow, mut census) = (printer.dag, crate::analysis::Flow::default(), Census::default());
+    let (dag, mut flow, mut uses) = (printer.dag, crate::analysis::Flow::default(), UseCounts::default());
     dag.analyze(&mut flow);
-    census.take(dag, flow.loops.order());
+    uses.count(dag, flow.loops.order());
     let mut lines = Vec::new();
     for block in dag.blocks.ids().filter(|block| flow.loops.position(block.0 as usize).is_some()) {
         lines.push(Line::heading(format!("%bb.{}", block.0)));
         lines.push(Line { nodes: vec![0], ..Line::new("t0: ch = EntryToken", Origin::NONE) });
         let is_shown = |&&value: &&Value| {
-            let is_empty_entry = matches!(dag[value].op, Op::Arguments | Op::LiveIn) && census.of(value).count == 0;
-            !is_empty_entry && (census.of(value).count > 0 || dag.has_effect(value))
+            let is_empty_entry = matches!(dag[value].op, Op::Arguments | Op::LiveIn) && uses.of(value).count == 0;
+            !is_empty_entry && (uses.of(value).count > 0 || dag.has_effect(value))
         };
         let mut chain = 0;
         for &value in dag.parameters(block).iter().chain(dag.listed(block).iter().filter(is_shown)) {

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::forms::{Action, Form};
 use super::{Legalizer, Values};
 use crate::dag::{BlockData, Dag, Edge, Emit, Jump, Value};
-use crate::tables::{Block, JumpTable, Referent, Tables};
+use crate::function::{Block, FunctionInfo, JumpTable, Referent};
 
 #[derive(Default)]
 pub struct Blocks {
@@ -168,12 +168,12 @@ impl Legalizer<'_, '_> {
 
     fn table_entry(&mut self, table: JumpTable, index: Value) -> Value {
         let pointer = self.dag.pointer;
-        let Tables { is_pic, unnamed, .. } = self.dag.tables;
+        let FunctionInfo { is_pic, unnamed, .. } = self.dag.info;
         let is_relative = !unnamed.is_far && (pointer.bits() > 32 || pointer.bits() == 32 && is_pic);
-        self.dag.tables.has_relative_jump_tables = is_relative;
+        self.dag.info.has_relative_jump_tables = is_relative;
         let entry = if is_relative { Vt::I32 } else { pointer };
-        let address = self.dag.tables.local(Referent::JumpTable(table), entry.bytes().ilog2() as u8);
-        let address = self.dag.tables.address(address);
+        let address = self.dag.info.local(Referent::JumpTable(table), entry.bytes().ilog2() as u8);
+        let address = self.dag.info.address(address);
         let (start, index) = (self.dag.global_address(address, 0), self.resize(index, pointer, Extension::Zero));
         let offset = self.with(Op::Mul, index, entry.bytes().into());
         let place = self.binary(Op::Add, start, offset);

@@ -74,7 +74,7 @@ impl Legalizer<'_, '_> {
 
     pub(super) fn branch_on(&mut self, condition: Value, taken: Jump<'_>, otherwise: Jump<'_>, flags: Flags) {
         let (condition, form) = self.resolve(condition);
-        let is_shared = self.scratch.census.of(condition).count > 1 || flags.has(Flags::UNPREDICTABLE);
+        let is_shared = self.scratch.uses.of(condition).count > 1 || flags.has(Flags::UNPREDICTABLE);
         let depth = if is_shared && !matches!(form, Form::Deferred(_)) { 0 } else { SPLIT_DEPTH };
         self.branch_within(condition, [taken, otherwise], depth);
     }

@@ -48,7 +48,7 @@ impl Legalizer<'_, '_> {
         let field = self.dag.as_op(scaled, Op::ZeroExtend).map_or(scaled, |[narrow]| narrow);
         let (shifted, mask) = self.with_constant(field, Op::And)?;
         let (whole, down) = self.with_constant(shifted, Op::Srl)?;
-        let is_private = [scaled, field, shifted].iter().all(|&node| self.scratch.census.of(node).count <= 1);
+        let is_private = [scaled, field, shifted].iter().all(|&node| self.scratch.uses.of(node).count <= 1);
         let fits = mask > 0 && u64::from(mask.leading_zeros()) > 32 + amount;
         // Addresses scale by small amounts for nothing.
         let vt = self.dag.vt(field);
@@ -84,12 +84,12 @@ impl Legalizer<'_, '_> {
     }
 
     fn has_one_use(&self, value: Value) -> bool {
-        self.scratch.census.of(value).count == 1
+        self.scratch.uses.of(value).count == 1
     }
 
     /// Whether every use of the node is in an address.
     fn is_address_term(&self, value: Value) -> bool {
-        let usage = self.scratch.census.of(value);
+        let usage = self.scratch.uses.of(value);
         usage.count > 0 && usage.count == usage.as_address && self.dag.vt(value) == self.dag.pointer
     }
 
@@ -98,7 +98,7 @@ impl Legalizer<'_, '_> {
     fn is_movable_sum(&self, sum: Value) -> bool {
         let is_step = |[old]: [Value; 1]| self.dag[old].op == Op::Parameter && self.dag[old].block == self.dag.current;
         self.dag[sum].block == self.dag.current
-            && (self.scratch.census.of(sum).count <= 1 || self.dag.as_op(sum, Op::Add).is_some_and(is_step))
+            && (self.scratch.uses.of(sum).count <= 1 || self.dag.as_op(sum, Op::Add).is_some_and(is_step))
     }
 
     fn is_offset(&self, value: Value, right: Value) -> bool {
@@ -116,7 +116,7 @@ impl Legalizer<'_, '_> {
         if let Some(second) = self.dag.signed(right) {
             let is_local = self.has_one_use(left) || self.dag[left].block == self.dag.current;
             let (inner, first) = self.with_constant(left, Op::Add).filter(|_| {
-                is_local && self.scratch.census.of(left).count <= 1 + self.scratch.census.of(left).as_address
+                is_local && self.scratch.uses.of(left).count <= 1 + self.scratch.uses.of(left).as_address
             })?;
             return Some(self.with(Op::Add, inner, first.wrapping_add(second)));
         }

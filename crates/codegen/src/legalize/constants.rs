@@ -8,7 +8,7 @@ use ops::{Access, Flags, Op, Vt, sign_extend};
 use super::Legalizer;
 use super::forms::Form;
 use crate::dag::Value;
-use crate::tables::{AddressId, Block};
+use crate::function::{AddressId, Block};
 
 /// How many operations are still better than a load from memory.
 const WORTH_COMPUTING: u32 = 2;
@@ -68,7 +68,7 @@ impl Legalizer<'_, '_> {
         let align = vt.bytes().next_power_of_two();
         let mut bytes = self.dag.constant_bytes(value);
         bytes.resize(align as usize, 0);
-        let address = self.dag.tables.pooled(&bytes, align);
+        let address = self.dag.info.pooled(&bytes, align);
         let address = self.dag.global_address(address, 0);
         let data = self.dag.add_access(Access { invariant: true, ..Access::new(vt, align.into()) });
         self.floating(Op::Load, vt, &[address], data).filter(|_| self.covers(address))

@@ -6,7 +6,7 @@ use target::selection::{MAX_LOCALS, Make};
 
 use super::{Legalizer, Values};
 use crate::dag::{Emit, Value};
-use crate::rules::View;
+use crate::patterns::View;
 
 impl Legalizer<'_, '_> {
     pub(super) fn described_expansion(&mut self, value: Value) -> Option<Value> {
@@ -24,7 +24,7 @@ impl Legalizer<'_, '_> {
                 Make::Node(_) | Make::Frame(_) => stack.push(node),
                 Make::Number(bits) => number = bits,
                 Make::Transform(_, hook) => {
-                    let view = View { dag: self.dag, features: self.rules.features, census: None };
+                    let view = View { dag: self.dag, features: self.rules.features, uses: None };
                     number =
                         target.hooks.run(hook, &view.arguments(node), &view).map_err(|error| self.fail(error)).ok()?;
                 }

@@ -7,8 +7,9 @@ use target::calling::Machine;
 use target::{FeatureSet, Reg, Target};
 
 use super::Legalizer;
-use crate::abi::{KnownPlans, Lowering, Values};
+use crate::abi::{KnownPlans, Lowering, Progress};
 use crate::dag::Value;
+use crate::dag::Values;
 
 impl Machine for Legalizer<'_, '_> {
     fn features(&self) -> FeatureSet {
@@ -42,6 +43,10 @@ impl<'t> Lowering<'t> for Legalizer<'_, 't> {
         };
         let unlikeness = |carrier: &Vt| (carrier.element() != vt.element(), carrier.total_bits(), !carrier.is_int());
         if self.is_legal(vt) { Some(vt) } else { self.rules.legal_types().filter(holds).min_by_key(unlikeness) }
+    }
+
+    fn progress(&mut self) -> &mut Progress {
+        &mut self.scratch.abi
     }
 
     fn known_plans(&mut self) -> &mut KnownPlans {

@@ -14,10 +14,10 @@ mod combine;
 mod constants;
 mod described;
 mod expand;
+mod float;
 mod forms;
 mod lowering;
 mod plans;
-mod reals;
 mod strict;
 mod types;
 mod vector;
@@ -28,32 +28,55 @@ use smallvec::SmallVec;
 use target::{FeatureSet, Target};
 
 use self::forms::Form;
-pub use self::plans::{Plans, cost_of};
+use self::plans::Plans;
+pub use self::plans::cost_of;
 use crate::abi;
-use crate::dag::{Census, Dag, Emit, Jump, Value, fold};
-use crate::rules::{Matcher, Rules};
-use crate::tables::{Block, Failure};
-use crate::versions::Versions;
+use crate::dag::versions::Versions;
+use crate::dag::{Dag, Emit, Jump, UseCounts, Value, fold};
+use crate::function::{Block, Failure};
+use crate::patterns::{Matcher, Rules};
 
 /// Deeper than any expansion that ends, and shallow enough for the stack.
 const DEEPEST: u32 = 200;
 
 pub type Values = SmallVec<[Value; 8]>;
 
+/// A target's patterns, with what has been learnt of legalizing for them. Keep one for each thread and set of features.
+pub struct Legality<'t> {
+    rules: Rules<'t>,
+    plans: Plans,
+    signatures: abi::KnownPlans,
+}
+
+impl<'t> Legality<'t> {
+    pub fn new(target: &'t Target, features: FeatureSet) -> Self {
+        Self { rules: Rules::new(target, features), plans: Plans::default(), signatures: abi::KnownPlans::default() }
+    }
+}
+
+impl<'t> std::ops::Deref for Legality<'t> {
+    type Target = Rules<'t>;
+
+    fn deref(&self) -> &Rules<'t> {
+        &self.rules
+    }
+}
+
 #[derive(Default)]
 pub struct Scratch {
-    census: Census,
+    uses: UseCounts,
     matcher: Matcher,
     forms: IdxVec<Value, Form>,
     /// The pieces of vectors.
     pieces: Vec<Value>,
     versions: Versions<Value>,
     blocks: blocks::Blocks,
+    abi: abi::Progress,
 }
 
 pub struct Legalizer<'l, 't> {
     dag: &'l mut Dag,
-    rules: &'l mut Rules<'t>,
+    rules: &'l mut Legality<'t>,
     scratch: &'l mut Scratch,
     /// The narrowest legal integer, which holds truth values.
     truth: Vt,
@@ -63,14 +86,14 @@ pub struct Legalizer<'l, 't> {
     trial: Option<u32>,
     failure: Option<Failure>,
     depth: u32,
-    /// That of the node that is being visited, in the census.
+    /// That of the node that is being visited, in the use counts.
     epoch: u32,
 }
 
 /// Afterwards, patterns cover every listed node, and blocks that cannot be reached are empty.
-pub fn run(dag: &mut Dag, rules: &mut Rules<'_>, scratch: &mut Scratch) -> Result<(), Failure> {
+pub fn run(dag: &mut Dag, rules: &mut Legality<'_>, scratch: &mut Scratch) -> Result<(), Failure> {
     let order = scratch.blocks.start(dag);
-    scratch.census.take(dag, &order);
+    scratch.uses.count(dag, &order);
     dag.forget_recent();
     let mut legalizer = Legalizer::new(dag, rules, scratch);
     for &block in &order {
@@ -84,10 +107,11 @@ pub fn run(dag: &mut Dag, rules: &mut Rules<'_>, scratch: &mut Scratch) -> Resul
 }
 
 impl<'l, 't> Legalizer<'l, 't> {
-    fn new(dag: &'l mut Dag, rules: &'l mut Rules<'t>, scratch: &'l mut Scratch) -> Self {
+    fn new(dag: &'l mut Dag, rules: &'l mut Legality<'t>, scratch: &'l mut Scratch) -> Self {
         scratch.forms.reset(dag.nodes.len(), Form::Unseen);
         scratch.pieces.clear();
         scratch.versions.clear();
+        scratch.abi = abi::Progress::default();
         let mut integers = rules.legal_types().filter(|vt| vt.is_scalar_int());
         let (truth, word) = (integers.next().unwrap_or_default(), integers.next_back());
         drop(integers);
@@ -138,7 +162,7 @@ impl<'l, 't> Legalizer<'l, 't> {
 
     /// Fails, and gives something to go on with.
     fn unsupported(&mut self, value: Value) -> Value {
-        self.fail(crate::select::cannot_select(self.dag, self.rules, value));
+        self.fail(crate::patterns::cannot_select(self.dag, self.rules, value));
         self.undef(self.dag.vt(value))
     }
 
@@ -148,13 +172,13 @@ impl<'l, 't> Legalizer<'l, 't> {
         for position in nodes.clone() {
             let value = self.dag.order[position];
             let node = self.dag[value];
-            if node.op == Op::Result || self.scratch.census.of(value).count == 0 && !self.dag.has_effect(value) {
+            if node.op == Op::Result || self.scratch.uses.of(value).count == 0 && !self.dag.has_effect(value) {
                 continue;
             }
             if self.failure.is_some() {
                 return;
             }
-            (self.dag.origin, self.epoch) = (node.origin, self.scratch.census.of(value).epoch);
+            (self.dag.origin, self.epoch) = (node.origin, self.scratch.uses.of(value).epoch);
             if !node.op.has_effect() || matches!(node.op, Op::Store) {
                 self.visit(value);
                 continue;

@@ -10,9 +10,9 @@ use rustc_hash::FxHashMap;
 
 use super::expand::{Expansion, expansions};
 use super::forms::Form;
-use super::{Legalizer, Scratch, Values};
+use super::{Legality, Legalizer, Scratch, Values};
 use crate::dag::{Dag, Value};
-use crate::rules::{Admitted, Policy, Rules, View};
+use crate::patterns::{Admitted, Policy, View};
 
 /// How many expansions may be under trial within each other.
 const MOST_NESTED: usize = 10;
@@ -87,7 +87,7 @@ fn key(dag: &Dag, value: Value) -> Key {
 }
 
 /// What it costs to compute `op` for operands of these types, or `None` if it cannot be done.
-pub fn cost_of(rules: &mut Rules<'_>, op: Op, vt: Vt, operands: &[Vt], data: u32, access: Access) -> Option<u32> {
+pub fn cost_of(rules: &mut Legality<'_>, op: Op, vt: Vt, operands: &[Vt], data: u32, access: Access) -> Option<u32> {
     use crate::dag::Emit;
     attempt(rules, |trial| {
         let operands: Values = operands.iter().map(|&operand| trial.opaque(operand)).collect();
@@ -97,7 +97,7 @@ pub fn cost_of(rules: &mut Rules<'_>, op: Op, vt: Vt, operands: &[Vt], data: u32
 }
 
 /// The cost of what `make` makes on a DAG of its own.
-fn attempt(rules: &mut Rules<'_>, make: impl FnOnce(&mut Legalizer<'_, '_>) -> Option<Value>) -> Option<u32> {
+fn attempt(rules: &mut Legality<'_>, make: impl FnOnce(&mut Legalizer<'_, '_>) -> Option<Value>) -> Option<u32> {
     let (mut dag, mut scratch) = (Box::<Dag>::default(), Box::<Scratch>::default());
     dag.reset(Vt::int(rules.target.pointer_bits), rules.target.is_big_endian);
     let mut trial = Legalizer { trial: Some(0), ..Legalizer::new(&mut dag, rules, &mut scratch) };
@@ -116,7 +116,7 @@ impl Legalizer<'_, '_> {
 
     pub(super) fn probe<const GUARDED: bool>(&mut self, value: Value, list: usize) -> Option<target::PatternId> {
         let start = self.rules.starts(self.dag, value)[list].some()?;
-        let view = View { dag: self.dag, features: self.rules.features, census: None };
+        let view = View { dag: self.dag, features: self.rules.features, uses: None };
         let condition = fused_condition(self.dag, value).unwrap_or_default();
         let policy = Shallow::<GUARDED> { condition };
         let found = self.scratch.matcher.run(self.rules.target, &view, &policy, start, value);

@@ -12,13 +12,17 @@
 //! - Registers that cannot be allocated, such as flags, carry a value only between glued instructions.
 
 mod print;
+mod verify;
 
 use base::{IdxVec, Slice, index};
-use target::{Modifier, Opcode, PatternId, Reg, RegClass};
+use target::{Modifier, Opcode, PatternId, Reg, RegClass, Target};
 
-use crate::tables::{AddressId, Block, BoundaryId, FrameObject, JumpTable, Origin, Tables};
+use crate::analysis::Flow;
+
+use crate::function::{AddressId, Block, BoundaryId, FrameObject, FunctionInfo, JumpTable, Origin};
 pub use print::Printer;
 pub use regalloc::Role;
+pub use verify::verify;
 
 index!(
     pub struct VReg(u32);
@@ -139,11 +143,11 @@ pub struct Function {
     pub edges: Vec<Edge>,
     /// Parameters and edge arguments.
     pub vregs: Vec<VReg>,
-    pub tables: Tables,
+    pub info: FunctionInfo,
 }
 
 impl Function {
-    /// Empties all but the tables, which the DAG hands over.
+    /// Empties all but the info, which the DAG hands over.
     pub fn clear(&mut self) {
         self.blocks.clear();
         self.classes.clear();
@@ -166,5 +170,21 @@ impl Function {
     #[inline]
     pub fn operands_of(&self, inst: &Inst) -> &[Operand] {
         inst.operands.of(&self.operands)
+    }
+}
+
+/// What every pass after selection reads.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub target: &'a Target,
+    pub function: &'a Function,
+    /// The function's own.
+    pub info: &'a FunctionInfo,
+    pub flow: &'a Flow,
+}
+
+impl<'a> Input<'a> {
+    pub fn new(target: &'a Target, function: &'a Function, flow: &'a Flow) -> Self {
+        Self { target, function, info: &function.info, flow }
     }
 }

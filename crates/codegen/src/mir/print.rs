@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use target::{Modifier, RegClass, Target};
 
 use super::{Function, Inst, InstKind, Operand, Role, VReg, Virtual};
-use crate::tables::{Block, Referent};
+use crate::function::{Block, Referent};
 
 #[derive(Clone, Copy)]
 pub struct Printer<'a> {
@@ -48,7 +48,7 @@ impl Printer<'_> {
             Operand::Imm(value) => write!(f, "{value}"),
             Operand::Frame(object) => write!(f, "%stack.{}", object.0),
             Operand::Address { address, modifier, offset } => {
-                self.address(f, self.function.tables.addresses[address].referent, modifier, offset)
+                self.address(f, self.function.info.addresses[address].referent, modifier, offset)
             }
             Operand::Successor(position) => write!(f, "bb.{}", self.function.edges_of(block)[position as usize].to.0),
             Operand::Clobbers(_) => f.write_str("<call clobbers>"),
@@ -72,12 +72,18 @@ impl Printer<'_> {
         list(f, "(", notes.into_iter().flatten(), ")")
     }
 
-    fn address(&self, f: &mut Formatter<'_>, referent: Referent, modifier: Modifier, offset: i64) -> fmt::Result {
+    pub(crate) fn address(
+        &self,
+        f: &mut Formatter<'_>,
+        referent: Referent,
+        modifier: Modifier,
+        offset: i64,
+    ) -> fmt::Result {
         let info = self.target.object.modifiers.get(modifier);
         f.write_str(info.map_or("", |info| &info.prefix))?;
         match referent {
             Referent::Symbol(symbol) => write!(f, "@{}", base::legible(self.symbols.name(symbol)))?,
-            Referent::Named(index) => write!(f, "@{}", self.function.tables.names[index as usize])?,
+            Referent::Named(index) => write!(f, "@{}", self.function.info.names[index as usize])?,
             Referent::Pool(entry) => write!(f, "%const.{}", entry.0)?,
             Referent::JumpTable(table) => write!(f, "%jump-table.{}", table.0)?,
             Referent::Block(block) => write!(f, "bb.{}", block.0)?,

@@ -32,7 +32,7 @@ impl Context<'_, '_> {
         self.files.declare(module, stream)?;
         let Some(&(_, at)) = module.asm.first() else { return Ok((stream.finish()?, Definitions::default())) };
         let text = module.asm.iter().flat_map(|(line, _)| line.iter().copied().chain([b'\n'])).collect();
-        crate::assembly::assemble(stream, text)
+        crate::function::assembly::assemble(stream, text)
             .and_then(|()| Ok((stream.finish()?, stream.definitions())))
             .map_err(|error| error.at(module.locate(at)))
     }

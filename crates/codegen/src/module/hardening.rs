@@ -10,8 +10,8 @@ use target::{Feature, FeatureSet, Target};
 use super::Context;
 use super::function::Compiled;
 use super::initializer::Writer;
-use crate::finish::{self, CallNote, Clearing, Entry, EntryData, Plan, Profiling};
-use crate::tables::Origin;
+use crate::function::Origin;
+use crate::function::hardening::{CallNote, Clearing, Entry, EntryData, Plan, Profiling};
 
 /// The most no-ops on either side of a symbol. It is clang's limit too.
 const MOST_PATCH_SPACE: u32 = 65535;
@@ -95,12 +95,7 @@ impl<'s> Context<'_, 's> {
         Ok(self.target.features.enable(features, feature_for(self.target, RETURN_THUNK).map_err(Diagnostic::error)?))
     }
 
-    pub(super) fn hardening<'a>(
-        &'a self,
-        function: &'a ir::Function<'s>,
-        body: &Body<'s>,
-        features: FeatureSet,
-    ) -> Result<Plan<'a>> {
+    pub(super) fn hardening(&self, function: &ir::Function<'s>, body: &Body<'s>, features: FeatureSet) -> Result<Plan> {
         let (id, tracks_branches) = (body.function, self.protections.address_taken.is_some());
         let has_entry = tracks_branches
             || self.protections.has_type_hashes
@@ -112,11 +107,10 @@ impl<'s> Context<'_, 's> {
             clearing: function.attributes.string("zero-call-used-regs").and_then(clearing),
             calls: call_notes(body, tracks_branches),
             entry: has_entry.then(|| self.entry(id, function, features)).transpose()?,
-            name: self.globals.symbols.name(self.globals.symbol[id]),
         })
     }
 
-    fn entry<'a>(&'a self, id: GlobalId, function: &'a ir::Function<'s>, features: FeatureSet) -> Result<Entry<'a>> {
+    fn entry(&self, id: GlobalId, function: &ir::Function<'s>, features: FeatureSet) -> Result<Entry> {
         let attributes = &function.attributes;
         let may_be_reached = |address_taken: &BitSet| {
             address_taken.contains(id.index())
@@ -135,14 +129,13 @@ impl<'s> Context<'_, 's> {
             patch_before_callees: usual_patch.map_or(patch_before, u32::from),
             patch_before,
             patch_after: patch_count(attributes, "patchable-function-entry")?,
-            patch_section: section.unwrap_or(b"__patchable_function_entries"),
+            patch_section: section.unwrap_or(b"__patchable_function_entries").to_vec(),
             is_hot_patchable: attributes.string("patchable-function").is_some(),
             profiling: profiling(attributes)?,
-            data: Box::new(move |which, stream| self.entry_data(id, function, which, stream)),
         })
     }
 
-    fn entry_data(
+    pub(super) fn entry_data(
         &self,
         id: GlobalId,
         function: &ir::Function<'s>,
@@ -186,7 +179,7 @@ impl<'s> Context<'_, 's> {
             Directive::Label(symbol),
         ];
         opening.into_iter().try_for_each(|directive| stream.directive(directive))?;
-        finish::thunk(self.target, features, index, stream).map_err(|failure| failure.diagnostic)?;
+        crate::emit::thunk(self.target, features, index, stream).map_err(|failure| failure.diagnostic)?;
         stream.directive(Directive::Label(end))?;
         stream.directive(Directive::Size(symbol, Value::difference(end, symbol)))
     }

@@ -16,7 +16,6 @@ mod reach;
 mod records;
 mod sections;
 mod symbols;
-mod timings;
 mod usage;
 
 use std::num::NonZeroUsize;
@@ -36,7 +35,7 @@ use self::lines::Files;
 use self::reach::Reach;
 use self::sections::NamedSections;
 use self::symbols::Globals;
-pub use self::timings::{Pass, Timings};
+pub use crate::watch::{Checks, Timings};
 
 /// Deep expansions recurse, and a thread's default is small.
 const STACK_BYTES: usize = 32 << 20;
@@ -69,8 +68,7 @@ pub struct Options<'a> {
     pub reports_stack_usage: bool,
     /// String attributes for the functions that have none of that name.
     pub default_attributes: &'a [(&'a str, &'a str)],
-    /// Whether each function's allocation of registers is proved right.
-    pub checks_allocation: bool,
+    pub checks: Checks,
 }
 
 impl Options<'_> {
@@ -93,7 +91,7 @@ impl Options<'_> {
             split_debug_file: None,
             reports_stack_usage: false,
             default_attributes: &[],
-            checks_allocation: cfg!(debug_assertions),
+            checks: Checks::default(),
         }
     }
 }
@@ -155,16 +153,16 @@ pub fn parse<'s>(source: &'s Source, target: &Target) -> Result<Module<'s>> {
 
 /// From the text of a module to an object or to assembly.
 pub fn compile(source: &Source, target: &Target, options: Options) -> Result<Outcome> {
-    let mut timings = Timings::start();
+    let mut timings = Timings::start(options.checks.times_passes);
     let mut module = parse(source, target)?;
     options.default_attributes.iter().for_each(|(key, value)| module.give_default_attribute(key, value));
     let (context, opening) = Context::new(&module, target, options)?;
-    timings.lap(Pass::Module);
+    timings.lap("(read the module)");
     let functions = context.compile_functions(&mut timings)?;
     let reported = functions.iter().filter(|_| options.reports_stack_usage);
     let stack_usage = reported.filter_map(|function| context.stack_usage(function)).collect();
     let closing = context.closing(&mut context.stream(), &functions)?;
-    timings.lap(Pass::Data);
+    timings.lap("(write data)");
     let (mut joined, mut warnings) =
         (mc::Module::new(target, context.globals.symbols.clone(), options.format), Vec::new());
     let in_file = |error: Diagnostic| error.at(source.locate(base::Span::default()));
@@ -178,7 +176,7 @@ pub fn compile(source: &Source, target: &Target, options: Options) -> Result<Out
     if let Output::Object(object) = &mut output {
         object.elf_flags = target.object.header_flags(context.features.any);
     }
-    timings.lap(Pass::Join);
+    timings.lap("(join)");
     Ok(Outcome { output, warnings, timings, stack_usage })
 }
 
@@ -225,12 +223,12 @@ impl<'a, 's> Context<'a, 's> {
             let (mut worker, mut done) = (Worker::new(self), Vec::new());
             while let Some(&(position, id)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
                 if position < first_failure.load(Ordering::Relaxed) {
-                    let outcome = worker.compile_guarded(id);
+                    let outcome = worker.compile(id);
                     first_failure.fetch_min(if outcome.is_ok() { usize::MAX } else { position }, Ordering::Relaxed);
                     done.push((position, outcome));
                 }
             }
-            (done, worker.timings)
+            (done, worker.pipeline.watch.timings)
         };
         let mut all = Vec::with_capacity(queue.len());
         std::thread::scope(|scope| {

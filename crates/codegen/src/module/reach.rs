@@ -6,7 +6,7 @@ use mc::Symbol;
 use target::{Target, addressing};
 
 use super::Options;
-use crate::tables::{Address, Referent, TlsModel, Unnamed};
+use crate::function::{Address, Referent, TlsModel, Unnamed};
 
 /// The linker defines these at the ends of sections, wherever those are.
 const BOUNDARIES: [&[u8]; 3] = [b"__start_", b"__stop_", b"__ehdr_start"];

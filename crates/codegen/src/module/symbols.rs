@@ -6,7 +6,7 @@ use mc::{Attribute, Binding, Directive, Stream, Symbol, SymbolType, Symbols, Vis
 
 use super::Context;
 use super::reach::Reach;
-use crate::tables::Address;
+use crate::function::Address;
 
 pub(super) struct Globals {
     pub symbols: Symbols,

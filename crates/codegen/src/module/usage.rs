@@ -5,7 +5,7 @@ use ir::GlobalId;
 
 use super::Context;
 use super::function::Compiled;
-use crate::finish::StackUsage;
+use crate::frame::StackUsage;
 
 impl Context<'_, '_> {
     /// What `"warn-stack-size"` asks for.

@@ -3,10 +3,10 @@
 use ops::Op;
 
 use super::Selector;
-use crate::assembly::{Constraint, Input};
 use crate::dag::Value;
+use crate::function::FrameObject;
+use crate::function::assembly::{Constraint, Input};
 use crate::mir::{InstKind, Operand, Role, VReg, Virtual};
-use crate::tables::FrameObject;
 
 fn constrained(vreg: VReg, role: Role, Constraint { class, fixed }: Constraint) -> Virtual {
     Virtual { class, fixed, ..Virtual::new(vreg, role) }
@@ -15,7 +15,7 @@ fn constrained(vreg: VReg, role: Role, Constraint { class, fixed }: Constraint) 
 impl Selector<'_, '_> {
     pub(super) fn assembly(&mut self, value: Value) {
         let (dag, number) = (self.dag, self.dag[value].data);
-        let assembly = &dag.tables.assembly[number as usize];
+        let assembly = &dag.info.assembly[number as usize];
         let (mut operands, used) = (vec![Operand::Imm(number.into())], std::mem::take(&mut self.scratch.results));
         for (output, position) in assembly.outputs.iter().zip(0..) {
             let asked = used.iter().find(|result| result.0 == position).map(|result| result.1);

@@ -5,10 +5,10 @@ use ops::Op;
 use target::{InstFlags, Reg};
 
 use super::Selector;
-use crate::abi::SignatureId;
 use crate::dag::Value;
+use crate::function::BoundaryId;
+use crate::function::SignatureId;
 use crate::mir::{InstKind, Operand, Role, VReg, Virtual};
-use crate::tables::BoundaryId;
 
 impl Selector<'_, '_> {
     fn fixed(&mut self, vreg: VReg, fixed: Reg, role: Role) {
@@ -17,8 +17,8 @@ impl Selector<'_, '_> {
 
     /// Appends a definition for each `Result` that is used.
     fn define_results(&mut self, boundary: BoundaryId) {
-        let tables = &self.dag.tables;
-        let registers = tables.boundaries[boundary].results.of(&tables.registers);
+        let info = &self.dag.info;
+        let registers = info.boundaries[boundary].results.of(&info.registers);
         while let Some((position, vreg)) = self.scratch.results.pop() {
             self.fixed(vreg, registers[position as usize], Role::Def);
         }
@@ -41,7 +41,7 @@ impl Selector<'_, '_> {
             return Err(base::Diagnostic::error("the pattern for a call or a return must make an instruction"));
         };
         let (mut opcode, mut own) = (group[position].opcode, group[position].operands);
-        let convention = &self.rules.target.calling.conventions[dag.tables.abi.signatures[SignatureId::OWN].convention];
+        let convention = &self.rules.target.calling.conventions[dag.info.abi.signatures[SignatureId::OWN].convention];
         if dag[value].op == Op::Return && convention.return_opcode.some().is_some() {
             (opcode, own) = (convention.return_opcode, Slice::default());
         }
@@ -50,8 +50,7 @@ impl Selector<'_, '_> {
             start = self.out.operands.len();
             self.out.operands.extend_from_within(own.range());
         }
-        let (registers, operands) =
-            (dag.tables.boundaries[id].arguments.of(&dag.tables.registers), dag.operands(value));
+        let (registers, operands) = (dag.info.boundaries[id].arguments.of(&dag.info.registers), dag.operands(value));
         for (&argument, &reg) in operands[operands.len() - registers.len()..].iter().zip(registers) {
             if dag[argument].op != Op::Undef {
                 let vreg = self.fresh_use(argument);

@@ -7,12 +7,12 @@ use base::Idx;
 use ops::Op;
 
 use crate::analysis::Flow;
-use crate::dag::{Census, Dag, Value};
-use crate::rules::{Admitted, Policy};
-use crate::tables::Block;
+use crate::dag::{Dag, UseCounts, Value};
+use crate::function::Block;
+use crate::patterns::{Admitted, Policy};
 
 pub struct Folding<'a> {
-    pub census: &'a Census,
+    pub uses: &'a UseCounts,
     pub flow: &'a Flow,
     pub root: Value,
     pub block: Block,
@@ -32,11 +32,11 @@ impl Policy for Folding<'_> {
         if node.block == Block::NONE {
             return Some(operand);
         }
-        let usage = self.census.of(operand.value);
+        let usage = self.uses.of(operand.value);
         let is_exclusive = operand.is_exclusive && usage.count == 1;
         let may_move = match op {
             Op::Load => {
-                is_exclusive && usage.epoch == self.census.of(self.root).epoch && dag.access(operand.value).is_simple()
+                is_exclusive && usage.epoch == self.uses.of(self.root).epoch && dag.access(operand.value).is_simple()
             }
             _ if !op.is_pure() => false,
             // The legalizer counts on this. It is worth hoisting only where a register of it would do as well.
@@ -74,7 +74,7 @@ impl Folding<'_> {
 
     /// Whether a selector should repeat a node that others use too. An address may; a mere sum would gain nothing.
     fn is_cheap_term(&self, dag: &Dag, value: Value) -> bool {
-        let usage = self.census.of(value);
+        let usage = self.uses.of(value);
         dag[self.root].op.accesses_memory() || usage.as_address > 0 || dag[value].op == Op::Shl
     }
 

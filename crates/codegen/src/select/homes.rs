@@ -4,8 +4,8 @@ use base::{Idx, IdxVec};
 
 use crate::analysis::{Flow, LoopId};
 use crate::dag::{Dag, Value};
+use crate::function::Block;
 use crate::mir::VReg;
-use crate::tables::Block;
 
 /// A block that runs in fewer of its loop's iterations than this makes its own constants: a register for them would
 /// be better spent on something else.

@@ -9,13 +9,10 @@ mod assembly;
 mod boundaries;
 mod folding;
 mod homes;
-mod increments;
-mod invariants;
-mod order;
 mod program;
 mod registers;
 
-use base::{Diagnostic, IdxVec, Slice};
+use base::{IdxVec, Slice};
 use ops::Op;
 use rustc_hash::FxHashMap;
 use target::{PatternId, Reg};
@@ -24,22 +21,28 @@ use self::folding::Folding;
 use self::homes::Homes;
 use self::program::Item;
 use crate::analysis::Flow;
-use crate::dag::{Census, Dag, Printer, Value};
-use crate::explain::Line;
+use crate::dag::{Dag, Printer, UseCounts, Value};
+use crate::function::{Block, Failure, FrameObject, JumpTable, Origin};
 use crate::mir::{self, Inst, InstKind, Operand, VReg};
-use crate::rules::{Anything, Matcher, Rules, Trace, View, cite};
-use crate::tables::{Block, Failure, FrameObject, JumpTable, Origin};
+use crate::patterns::{Matcher, Rules, Trace, View, cannot_select, cite};
+
+/// How a node was selected, in words.
+pub struct Match {
+    pub node: String,
+    pub origin: Origin,
+    pub notes: Vec<String>,
+    /// The patterns that came close.
+    pub misses: Vec<String>,
+}
 
 #[derive(Default)]
 pub struct Scratch {
     /// While someone listens, each match, last to first, and the names to tell it with.
-    pub(crate) story: Option<(Vec<Line>, mc::Symbols)>,
+    pub(crate) story: Option<(Vec<Match>, mc::Symbols)>,
     /// While someone listens, each pattern and case that is used.
     pub(crate) used: Option<Vec<PatternId>>,
-    census: Census,
     matcher: Matcher,
     homes: Homes,
-    order: order::Order,
     /// The register of each node that someone has asked for.
     vregs: IdxVec<Value, VReg>,
     /// The register that each turned out to be, or `NONE`.
@@ -63,6 +66,7 @@ struct Selector<'s, 't> {
     dag: &'s Dag,
     rules: &'s Rules<'t>,
     flow: &'s Flow,
+    uses: &'s UseCounts,
     scratch: &'s mut Scratch,
     out: &'s mut mir::Function,
     block: Block,
@@ -70,23 +74,18 @@ struct Selector<'s, 't> {
     pattern: PatternId,
 }
 
-/// Fills `out`, which takes over the DAG's tables, and leaves `flow` analysed.
+/// Fills `out`, which takes over the DAG's [`FunctionInfo`](crate::function::FunctionInfo).
 pub fn run(
     dag: &mut Dag,
-    rules: &mut Rules<'_>,
+    rules: &Rules<'_>,
+    flow: &Flow,
+    uses: &UseCounts,
     scratch: &mut Scratch,
-    flow: &mut Flow,
     out: &mut mir::Function,
 ) -> Result<(), Failure> {
-    dag.analyze(flow);
-    scratch.census.take(dag, flow.loops.order());
-    scratch.order.relieve(dag, rules, flow, &mut scratch.census);
-    // What these move is pure and takes no load in, so the census stays true.
-    increments::delay(dag, flow, &scratch.census);
-    invariants::hoist(dag, flow);
     scratch.homes.find(dag, flow);
     scratch.vregs.reset(dag.nodes.len(), VReg::NONE);
-    scratch.slot = dag.tables.local_object(16, 16);
+    scratch.slot = dag.info.local_object(16, 16);
     scratch.aliases.clear();
     scratch.hoisted.clear();
     scratch.pending.clear();
@@ -95,14 +94,23 @@ pub fn run(
     scratch.group.clear();
     out.clear();
     out.blocks.resize(dag.blocks.len(), mir::BlockData::default());
-    let mut selector =
-        Selector { dag, rules, flow, scratch, out, block: Block(0), origin: Origin::NONE, pattern: PatternId::NONE };
+    let mut selector = Selector {
+        dag,
+        rules,
+        flow,
+        uses,
+        scratch,
+        out,
+        block: Block(0),
+        origin: Origin::NONE,
+        pattern: PatternId::NONE,
+    };
     for &block in flow.loops.order().iter().rev() {
         selector.select_block(Block(block)).map_err(|diagnostic| Failure { origin: selector.origin, diagnostic })?;
     }
     selector.turn_round();
     selector.renumber();
-    std::mem::swap(&mut dag.tables, &mut out.tables);
+    std::mem::swap(&mut dag.info, &mut out.info);
     Ok(())
 }
 
@@ -218,16 +226,17 @@ impl<'s> Selector<'s, '_> {
 
     /// Adds to the group the instructions that leave `value` in `vreg`, which is `NONE` if nobody needs it.
     fn select_by_pattern(&mut self, value: Value, vreg: VReg) -> base::Result<()> {
-        let Scratch { census, matcher, homes, story, .. } = &mut *self.scratch;
+        let uses = self.uses;
+        let Scratch { matcher, homes, story, .. } = &mut *self.scratch;
         let (dag, target) = (self.dag, self.rules.target);
-        let view = View { dag, features: self.rules.features, census: Some(census) };
+        let view = View { dag, features: self.rules.features, uses: Some(uses) };
         let (start, hoists) = (self.rules.starts(dag, value)[0], homes.of(self.block) != self.block);
         let found = [false, true].into_iter().find_map(|insists| {
-            let policy = Folding { census, flow: self.flow, root: value, block: self.block, hoists, insists };
+            let policy = Folding { uses, flow: self.flow, root: value, block: self.block, hoists, insists };
             let found = matcher.run(target, &view, &policy, start, value)?;
             if let Some((lines, symbols)) = story {
                 let printer = Printer { dag, target, symbols: Some(symbols) };
-                lines.push(match_line(
+                lines.push(describe_match(
                     printer,
                     &Trace::take(printer, &view, &policy, start, value),
                     value,
@@ -268,23 +277,12 @@ impl<'s> Selector<'s, '_> {
 }
 
 #[cold]
-fn match_line(printer: Printer<'_>, trace: &Trace<'_>, value: Value, pattern: PatternId, origin: Origin) -> Line {
+fn describe_match(printer: Printer<'_>, trace: &Trace<'_>, value: Value, pattern: PatternId, origin: Origin) -> Match {
     let text = if printer.dag[value].op.floats() {
         printer.operand(value).to_string()
     } else {
         printer.node(value, None).to_string()
     };
     let notes = [format!("matches {}", cite(printer.target, pattern))].into_iter().chain(trace.workings()).collect();
-    Line { notes, misses: trace.near_misses(), ..Line::new(text, origin) }
-}
-
-#[cold]
-pub(crate) fn cannot_select(dag: &Dag, rules: &Rules<'_>, value: Value) -> Diagnostic {
-    let (printer, view) =
-        (Printer { dag, target: rules.target, symbols: None }, View { dag, features: rules.features, census: None });
-    let error =
-        Diagnostic::error(format!("target `{}` has no pattern for {}", rules.target.name, printer.summary(value)));
-    let misses = Trace::take(printer, &view, &Anything, rules.starts(dag, value)[0], value).near_misses();
-    let error = misses.into_iter().fold(error, |error, miss| error.note(format!("why not {miss}")));
-    error.note("`dagsmith target check` lists what a description lacks")
+    Match { node: text, origin, notes, misses: trace.near_misses() }
 }

@@ -9,9 +9,9 @@ use target::{HookId, Modifier, Opcode, PatternId, Reg, RegClass, Slot};
 
 use super::Selector;
 use crate::dag::Value;
+use crate::function::{AddressId, FrameObject};
 use crate::mir::{Inst, InstKind, Operand, Role, VReg, Virtual};
-use crate::rules::{View, attribute};
-use crate::tables::{AddressId, FrameObject};
+use crate::patterns::{View, attribute};
 
 /// What the program has on its stack.
 #[derive(Clone, Copy, Debug)]
@@ -153,12 +153,12 @@ impl Selector<'_, '_> {
 
     fn transform(&mut self, value: Value, hook: HookId) -> Result<Item> {
         let hooks = &self.rules.target.hooks;
-        let view = View { dag: self.dag, features: self.rules.features, census: Some(&self.scratch.census) };
+        let view = View { dag: self.dag, features: self.rules.features, uses: Some(&self.uses) };
         let answer = hooks.run(hook, &view.arguments(value), &view)?;
         match hooks.yields(hook) {
             Yield::Number => Ok(Item::Ready(Operand::Imm(answer))),
             Yield::Node if self.dag.nodes.get(Value(answer as u32)).is_some() => Ok(Item::Node(Value(answer as u32))),
-            Yield::FrameIndex if self.dag.tables.objects.get(FrameObject(answer as u32)).is_some() => {
+            Yield::FrameIndex if self.dag.info.objects.get(FrameObject(answer as u32)).is_some() => {
                 Ok(Item::Ready(Operand::Frame(FrameObject(answer as u32))))
             }
             _ => Err(self.mistake("has a transform that gives something which does not exist")),

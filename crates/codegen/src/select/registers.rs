@@ -5,8 +5,8 @@ use target::RegClass;
 
 use super::Selector;
 use crate::dag::Value;
+use crate::function::Block;
 use crate::mir::{Operand, Role, VReg, Virtual};
-use crate::tables::Block;
 
 /// How many nodes apart two users of a constant may be, to share its register.
 const NEAR: usize = 10;
@@ -78,12 +78,12 @@ impl Selector<'_, '_> {
     /// Takes a shared constant that none of the last nodes of `before` has as an operand.
     #[inline]
     pub(super) fn unshared(&mut self, before: &[Value]) -> Option<(Value, VReg)> {
-        let (dag, census) = (self.dag, &self.scratch.census);
+        let (dag, uses) = (self.dag, &self.uses);
         let may_pass =
             |&&node: &&Value| dag[node].op == Op::Store || dag[node].op != Op::Result && !dag.has_effect(node);
         let near = before.iter().rev().take(NEAR).take_while(may_pass);
         let is_wanted =
-            |value| census.of(value).count > 1 && near.clone().any(|&node| dag.operands(node).contains(&value));
+            |value| uses.of(value).count > 1 && near.clone().any(|&node| dag.operands(node).contains(&value));
         let position = self.scratch.shared.iter().position(|&(value, _)| !is_wanted(value))?;
         Some(self.scratch.shared.swap_remove(position))
     }

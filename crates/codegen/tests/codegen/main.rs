@@ -1,3 +1,4 @@
 //! The code generator, through its public surface.
 
 mod analysis;
+mod imports;

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use base::{Result, Source};
-use codegen::module::{self, Options};
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use codegen::module::{self, Checks, Options};
+use codegen::pipeline::PASSES;
 use mc::{Format, Output};
 use target::Target;
 
@@ -64,17 +66,33 @@ pub(super) struct CodeOptions {
     /// Reject `unmask`
     #[arg(long)]
     pub strict_masks: bool,
-    /// Prove each function's allocation of registers right, which takes a few times as long
-    #[arg(long)]
+    /// Verify the result of every pass, the allocation of registers too, which takes a few times as long
+    #[arg(long, visible_alias = "verify-each")]
     pub check_allocation: bool,
     /// Print where the time went
     #[arg(long)]
     pub time_passes: bool,
+    /// Print each function to standard error as this pass leaves it
+    #[arg(long, value_name = "PASS", value_parser = pass_names())]
+    pub print_after: Option<String>,
     #[arg(skip)]
     pub is_loaded: bool,
 }
 
+fn pass_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(PASSES.map(|(name, help)| PossibleValue::new(name).help(help)))
+}
+
 impl CodeOptions {
+    fn checks(&self) -> Checks {
+        let printed = PASSES.iter().find(|pass| Some(pass.0) == self.print_after.as_deref());
+        Checks {
+            times_passes: self.time_passes,
+            verifies: self.check_allocation || Checks::default().verifies,
+            print_after: printed.map(|pass| (pass.0, (|text| eprint!("{text}")) as fn(&str))),
+        }
+    }
+
     pub fn options(&self, target: &Target, machine: &TargetOptions, format: Format) -> Result<Options<'static>> {
         let defaults = Options::new(target);
         Ok(Options {
@@ -82,11 +100,12 @@ impl CodeOptions {
             features: machine.features(target)?,
             is_pic: self.relocation_model.map_or(defaults.is_pic, |model| model == RelocationModel::Pic),
             is_loaded: self.is_loaded,
-            jobs: self.jobs.unwrap_or(defaults.jobs),
+            // One thread prints the functions in their order.
+            jobs: if self.print_after.is_some() { NonZeroUsize::MIN } else { self.jobs.unwrap_or(defaults.jobs) },
             strict_masks: self.strict_masks,
             function_sections: self.function_sections,
             data_sections: self.data_sections,
-            checks_allocation: self.check_allocation || defaults.checks_allocation,
+            checks: self.checks(),
             ..defaults
         })
     }

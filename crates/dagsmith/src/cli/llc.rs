@@ -193,7 +193,11 @@ impl Llc {
             assembler_folders: &self.folders,
             split_debug_file: self.split_dwarf_file.as_deref(),
             reports_stack_usage: self.stack_usage_file.is_some(),
-            checks_allocation: self.verify_machineinstrs.unwrap_or(defaults.checks_allocation),
+            checks: module::Checks {
+                verifies: self.verify_machineinstrs.unwrap_or(defaults.checks.verifies),
+                times_passes: self.time_passes == Some(true),
+                print_after: None,
+            },
             ..defaults
         })
     }

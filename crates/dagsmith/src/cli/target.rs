@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use base::{Diagnostic, Result};
 use check::description::{Report, check, is_compiler};
-use codegen::rules::cite;
+use codegen::patterns::cite;
 use target::Target;
 
 use super::runner::Runner;

@@ -12,7 +12,7 @@ const MOST_ALIGNMENT: u32 = 16;
 impl Legalizer<'_, '_> {
     /// The address of a new stack object for a value of this type.
     pub(in crate::legalize) fn stack_slot(&mut self, vt: Vt) -> Value {
-        let object = self.dag.tables.local_object(vt.bytes().next_power_of_two().into(), self.slot_access(vt).align());
+        let object = self.dag.info.local_object(vt.bytes().next_power_of_two().into(), self.slot_access(vt).align());
         self.dag.frame_address(object)
     }
 

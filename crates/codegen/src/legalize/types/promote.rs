@@ -222,7 +222,7 @@ impl Legalizer<'_, '_> {
 
     fn promoted_load(&mut self, value: Value, address: Value) -> Value {
         let (access, wide) = (self.dag.access(value), self.promoted_type(self.dag.vt(value)));
-        let is_signed = self.scratch.census.of(value).is_signed || access.memory.bits() >= 32;
+        let is_signed = self.scratch.uses.of(value).is_signed || access.memory.bits() >= 32;
         let extension = match access.extension {
             Extension::Any if is_signed && access.memory.bits().is_multiple_of(8) => Extension::Sign,
             Extension::Any => Extension::Zero,

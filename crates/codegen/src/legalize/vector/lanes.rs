@@ -3,10 +3,10 @@
 use ops::{Access, CondCode, Extension, Op, Vt};
 
 use super::Lanes;
+use crate::dag::versions::LONGEST_COPIED;
 use crate::dag::{Emit, Value};
 use crate::legalize::forms::Form;
 use crate::legalize::{Legalizer, Scratch, Values};
-use crate::versions::LONGEST_COPIED;
 
 impl Legalizer<'_, '_> {
     /// A scalar as a legal vector takes it, or as exactly the element if the piece is a scalar.

@@ -6,9 +6,9 @@ use ops::{CondCode, Extension, Op, Vt};
 
 use super::{Lanes, lane_by_lane};
 use crate::dag::{Dag, Emit, Value};
+use crate::function::Block;
 use crate::legalize::forms::{Action, Form};
 use crate::legalize::{Legalizer, Values};
-use crate::tables::Block;
 
 /// The width that a mask which has not been legalized yet will have.
 fn natural_width(dag: &Dag, mask: Value, depth: u32) -> Option<u32> {

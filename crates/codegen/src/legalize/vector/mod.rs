@@ -164,7 +164,7 @@ impl Legalizer<'_, '_> {
             return Some(self.select(inner, otherwise, chosen));
         }
         let [inner, first, second] =
-            self.dag.as_op(chosen, Op::VSelect).filter(|_| self.scratch.census.of(chosen).count <= 1)?;
+            self.dag.as_op(chosen, Op::VSelect).filter(|_| self.scratch.uses.of(chosen).count <= 1)?;
         if self.dag.vt(inner) != self.dag.vt(mask) || first != otherwise && second != otherwise {
             return None;
         }

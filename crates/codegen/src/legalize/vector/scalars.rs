@@ -42,7 +42,7 @@ impl Legalizer<'_, '_> {
             (Op::MaskedLoad, &[address, mask, _]) => (address, Some(mask)),
             _ => return None,
         };
-        let (usage, access) = (self.scratch.census.of(loaded), self.dag.access(loaded));
+        let (usage, access) = (self.scratch.uses.of(loaded), self.dag.access(loaded));
         let is_unchanged = usage.count > 0 && usage.epoch == self.epoch && access.is_simple();
         let is_addressable = access.memory.bits() >= 8 && access.memory.bits().is_power_of_two();
         (is_unchanged && is_addressable && self.rules.allows_unaligned).then(|| Source {

@@ -69,8 +69,8 @@ impl Legalizer<'_, '_> {
     /// Each piece loads its own lanes, and takes the load in.
     fn extend_from_memory(&mut self, value: Value, input: Value, extension: Extension) -> Option<Value> {
         let (vt, piece) = (self.dag.vt(value), self.piece_type(self.dag.vt(value)));
-        let is_loaded = self.dag[input].op == Op::Load && self.scratch.census.of(input).count == 1;
-        self.source_of(input).filter(|_| is_loaded && self.scratch.census.of(value).count > 0)?;
+        let is_loaded = self.dag[input].op == Op::Load && self.scratch.uses.of(input).count == 1;
+        self.source_of(input).filter(|_| is_loaded && self.scratch.uses.of(value).count > 0)?;
         let extend = |first| {
             let lanes = self.reread(input, first, piece.lanes());
             self.resize(lanes, piece, extension)

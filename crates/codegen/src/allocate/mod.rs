@@ -1,0 +1,412 @@
+//! Presents the machine function to the register allocator, and keeps the way back.
+//!
+//! Instructions that are glued together are one instruction to the allocator, and so is a block's last branch with
+//! all that follows it. A virtual register is the allocator's value of the same number.
+
+pub mod cleanup;
+pub mod places;
+
+use std::ops::Range;
+
+use base::{Diagnostic, Idx, IdxVec};
+use regalloc::{Allocation, Allocator, Class, Constraint, Location, RegSet, Value, ValueInfo};
+use target::{InstFlags, Reg, RegClass};
+
+use self::places::Places;
+use crate::function::Outcome;
+use crate::function::{Block, Failure, Origin, Placement};
+use crate::mir::Input;
+use crate::mir::{Inst, InstKind, Operand, Role, VReg, Virtual};
+
+/// What it costs to compute a constant again, unless it is loaded. A reload costs 1.
+const CHEAP_CONSTANT: f32 = 0.5;
+
+const NOT_ALLOCATED: u32 = u32::MAX;
+
+#[derive(Default)]
+pub struct Allocated {
+    /// Its blocks are the reachable ones, in the order of the loop analysis.
+    pub function: regalloc::Function,
+    pub allocation: Allocation,
+    /// For each of the allocator's instructions, those of the machine function that it stands for.
+    pub bundles: Vec<Range<u32>>,
+    /// For each constant, the instruction that computes it.
+    pub constants: IdxVec<VReg, u32>,
+    /// The places that are written, whether or not the allocator chose them.
+    pub written: RegSet,
+    /// The instructions before which the description's `Cleanup` runs.
+    pub cleanups: base::BitSet,
+    /// For each copy of a register that never changes, that register: an operand that can name it needs no other.
+    originals: IdxVec<VReg, Reg>,
+    /// For each virtual operand of the machine function, the allocator's.
+    operands: Vec<u32>,
+    allocator: Allocator,
+}
+
+/// The state of one run.
+struct Lowering<'a> {
+    input: Input<'a>,
+    places: &'a mut Places,
+    out: &'a mut Allocated,
+    /// What the epilogue overwrites before an exit.
+    restored: RegSet,
+}
+
+impl Allocated {
+    /// Where the virtual operand with this index in the machine function is.
+    #[inline]
+    pub fn location(&self, operand: usize) -> Location {
+        self.allocation.locations.get(self.operands[operand] as usize).copied().unwrap_or(Location::Nowhere)
+    }
+
+    /// The unchanging register that stands for the virtual operand with this index, if one does.
+    #[inline]
+    pub fn original(&self, operand: usize, vreg: VReg) -> Option<Reg> {
+        (self.operands[operand] == NOT_ALLOCATED).then(|| self.originals[vreg])
+    }
+
+    /// Allocates with all but the `reserved` places.
+    pub fn run(&mut self, input: Input, places: &mut Places, reserved: RegSet) -> Outcome {
+        let Input { target, function, info, .. } = input;
+        let saved = info.preserved.iter().chain([&target.frame.layout.link_register]);
+        let preserved = saved.fold(RegSet::EMPTY, |set, &reg| set | places.touched(reg));
+        self.function.clear();
+        self.function.usable = places.usable - reserved;
+        self.function.preserved = preserved;
+        self.function.keeps_slots_apart = function.info.boundaries.iter().any(|boundary| boundary.returns_twice);
+        self.function
+            .values
+            .extend(function.classes.iter().map(|class| ValueInfo { class: Class(class.0), remat_cost: None }));
+        self.bundles.clear();
+        self.originals.reset(function.classes.len(), Reg::NONE);
+        self.written = RegSet::EMPTY;
+        self.constants.resize(function.classes.len(), 0);
+        self.operands.resize(function.operands.len(), 0);
+        let mut lowering = Lowering { input, places, out: self, restored: preserved };
+        lowering.add_loops();
+        for &block in input.flow.loops.order() {
+            lowering.add_block(Block(block))?;
+        }
+        self.allocate(input, places)
+    }
+
+    fn allocate(&mut self, input: Input, places: &Places) -> Outcome {
+        if let Err(shortage) = self.allocator.run(&places.machine, &mut self.function, &mut self.allocation) {
+            let inst = input.function.insts.get(self.bundles[shortage.inst as usize].start as usize);
+            let class = input.target.registers.classes.get(RegClass(shortage.class.0));
+            let kind = class.map_or_else(String::new, |class| format!(" of `{}`", class.name));
+            let diagnostic = Diagnostic::error(format!("this needs more registers{kind} at once than are available"));
+            return Err(Failure { origin: inst.map_or(Origin::NONE, |inst| inst.origin), diagnostic });
+        }
+        self.written |= self.allocation.used;
+        Ok(())
+    }
+
+    /// Proves that every use finds its value, which is slow.
+    pub fn verify(&self, places: &Places) -> Result<(), String> {
+        let checked = regalloc::check(&places.machine, &self.function, &self.allocation);
+        checked.map_err(|fault| format!("the register allocation is wrong at {fault}"))
+    }
+}
+
+impl Lowering<'_> {
+    fn position(&self, block: usize) -> u32 {
+        self.input.flow.loops.position(block).map_or(u32::MAX, |position| position as u32)
+    }
+
+    fn add_loops(&mut self) {
+        let flow = self.input.flow;
+        for (id, info) in flow.loops.all().entries() {
+            let start = self.position(info.header);
+            let from_outside =
+                flow.graph.predecessors(info.header).filter(|edge| !flow.loops.contains(id, edge.from as usize));
+            self.out.function.loops.push(regalloc::Loop {
+                blocks: start..start + flow.loops.blocks(id).len() as u32,
+                parent: info.parent.some().map(|parent| parent.0),
+                entries: from_outside.map(|edge| flow.frequency(edge.from as usize) * edge.probability).sum(),
+            });
+        }
+    }
+
+    fn add_block(&mut self, block: Block) -> Outcome {
+        let Input { function, flow, .. } = self.input;
+        let data = &function.blocks[block];
+        let frequency = flow.frequency(block.index());
+        self.out.function.begin_block(frequency, flow.loops.innermost(block.index()).map(|id| id.0));
+        self.out.function.operands.extend(data.parameters.of(&function.vregs).iter().map(|vreg| regalloc::Operand {
+            value: Value(vreg.0),
+            role: Role::Def,
+            constraint: Constraint::Anywhere,
+        }));
+        let Range { mut start, end } = data.insts.range();
+        let live_ins = function.insts[start..end].iter().take_while(|inst| inst.kind == InstKind::LiveIn).count();
+        self.add_bundle(start..start + live_ins, RegSet::EMPTY)?;
+        start += live_ins;
+        let terminator = self.terminator(block).max(start);
+        while start < terminator {
+            let glued = function.insts[start + 1..terminator].iter().take_while(|inst| inst.is_glued).count();
+            self.add_bundle(start..start + 1 + glued, RegSet::EMPTY)?;
+            start += 1 + glued;
+        }
+        let lost = if self.may_unwind(block) { self.lost_by_unwinding() } else { RegSet::EMPTY };
+        self.out.written |= lost;
+        self.add_bundle(terminator..end, lost)?;
+        for (edge, weighed) in function.edges_of(block).iter().zip(flow.graph.successors(block.index())) {
+            let arguments = edge.arguments.of(&function.vregs).iter().map(|vreg| Value(vreg.0));
+            self.out.function.add_edge(self.position(edge.to.index()), frequency * weighed.probability, arguments);
+        }
+        Ok(())
+    }
+
+    fn may_unwind(&self, block: Block) -> bool {
+        let function = self.input.function;
+        function.edges_of(block).iter().any(|edge| function.blocks[edge.to].is_landing_pad)
+    }
+
+    /// The unwinder restores only what the default convention preserves, whatever the callee's promises.
+    fn lost_by_unwinding(&mut self) -> RegSet {
+        let target = self.input.target;
+        let Some(usual) = target.calling.default_convention() else { return RegSet::EMPTY };
+        self.places.destroyed_by_call(target, &target.calling.conventions[usual].callee_saved)
+    }
+
+    /// Where the instructions that may leave `block` start; at its end if there are none.
+    fn terminator(&self, block: Block) -> usize {
+        let Input { target, function, .. } = self.input;
+        let insts = function.insts_of(block);
+        let leaving = InstFlags::BRANCH | InstFlags::INDIRECT_BRANCH | InstFlags::TERMINATOR;
+        let has = |inst: &Inst, flags| inst.kind == InstKind::Target && target.instructions.is(inst.opcode, flags);
+        let leaves = |inst: &Inst| {
+            inst.is_exit
+                || has(inst, leaving)
+                || function.operands_of(inst).iter().any(|operand| matches!(operand, Operand::Successor(_)))
+        };
+        let mut first = insts.len();
+        if self.may_unwind(block) {
+            first = insts.iter().rposition(|inst| has(inst, InstFlags::CALL)).unwrap_or(first);
+        }
+        let tail = insts[..first].iter().rev().take_while(|inst| inst.is_glued || leaves(inst)).count();
+        first = (first - tail..first).find(|&index| leaves(&insts[index])).unwrap_or(first);
+        while first > 0 && insts.get(first).is_some_and(|inst| inst.is_glued) {
+            first -= 1;
+        }
+        function.blocks[block].insts.start as usize + first
+    }
+
+    /// `late` is what it destroys besides what its instructions say.
+    fn add_bundle(&mut self, range: Range<usize>, mut late: RegSet) -> Outcome {
+        let function = self.input.function;
+        let insts = &function.insts[range.clone()];
+        let first_operand = self.out.function.operands.len();
+        let mut early = RegSet::EMPTY;
+        for (index, inst) in insts.iter().enumerate() {
+            let is_early = insts[index + 1..].iter().any(|later| self.reads_from_outside(later, insts));
+            let destroyed = self.add_operands(inst, first_operand, is_early, insts.len() == 1)?;
+            self.out.written |= destroyed;
+            *if is_early || inst.kind == InstKind::Asm { &mut early } else { &mut late } |= destroyed;
+            if inst.is_exit {
+                early |= self.restored;
+            }
+        }
+        self.out.bundles.push(range.start as u32..range.end as u32);
+        self.out.function.push();
+        if !(early | late).is_empty() {
+            self.out.function.clobber(early, late);
+        } else if let [inst] = insts {
+            self.note_freedom(inst, range.start as u32, first_operand);
+        }
+        Ok(())
+    }
+
+    /// Whether `inst` reads a register that no instruction of `bundle` defines.
+    fn reads_from_outside(&self, inst: &Inst, bundle: &[Inst]) -> bool {
+        let virtuals = |inst| {
+            self.input.function.operands_of(inst).iter().filter_map(|operand| match operand {
+                Operand::Virtual(mention) => Some(mention),
+                _ => None,
+            })
+        };
+        let is_inner =
+            |vreg| bundle.iter().flat_map(virtuals).any(|other| other.vreg == vreg && other.role != Role::Use);
+        virtuals(inst).any(|mention| mention.role == Role::Use && !is_inner(mention.vreg))
+    }
+
+    /// Returns what `inst` destroys besides.
+    fn add_operands(&mut self, inst: &Inst, first_operand: usize, is_early: bool, may_fold: bool) -> Outcome<RegSet> {
+        let Input { target, function, .. } = self.input;
+        let is_target = inst.kind == InstKind::Target;
+        let implicit = if is_target { target.instructions.implicit_defs(inst.opcode) } else { &[] };
+        let mut destroyed = implicit.iter().fold(RegSet::EMPTY, |set, &reg| set | self.places.touched(reg));
+        let earlier = first_operand..self.out.function.operands.len();
+        for (position, operand) in function.operands_of(inst).iter().enumerate() {
+            match *operand {
+                Operand::Virtual(mention) if is_target && self.names_original(mention) => {
+                    self.out.operands[inst.operands.start as usize + position] = NOT_ALLOCATED;
+                }
+                Operand::Virtual(mention) => {
+                    let index = inst.operands.start as usize + position;
+                    let mut operand = self.operand(inst, position, mention, may_fold && is_target)?;
+                    if is_early && operand.role == Role::Def {
+                        operand.role = Role::EarlyDef;
+                    }
+                    let tied = mention.tied_to.map(|def| inst.operands.start as usize + usize::from(def));
+                    if !self.add_operand(index, operand, tied, earlier.clone()) {
+                        let message = format!(
+                            "`{}` cannot be glued to what makes its tied input",
+                            target.opcode_name(inst.opcode)
+                        );
+                        return Err(Failure { origin: inst.origin, diagnostic: Diagnostic::error(message) });
+                    }
+                }
+                Operand::Clobbers(boundary) => {
+                    let preserved = function.info.boundaries[boundary].preserved.of(&function.info.registers);
+                    destroyed |= self.places.destroyed_by_call(target, preserved);
+                }
+                Operand::Clobber(reg) => destroyed |= self.places.touched(reg),
+                _ => {}
+            }
+        }
+        Ok(destroyed)
+    }
+
+    #[inline]
+    fn names_original(&self, mention: Virtual) -> bool {
+        let Some(original) = self.out.originals[mention.vreg].some() else { return false };
+        let class = self.input.target.registers.classes.get(mention.class);
+        mention.fixed == Reg::NONE && mention.tied_to.is_none() && class.is_some_and(|class| class.contains(original))
+    }
+
+    fn operand(
+        &mut self,
+        inst: &Inst,
+        position: usize,
+        mention: Virtual,
+        may_fold: bool,
+    ) -> Outcome<regalloc::Operand> {
+        let Input { target, function, .. } = self.input;
+        let own = function.classes[mention.vreg];
+        let role = mention.role;
+        let constraint = if let Some(reg) = mention.fixed.some() {
+            let place = self.places.place_of(target, reg, own).ok_or_else(|| Failure {
+                origin: inst.origin,
+                diagnostic: Diagnostic::error(format!(
+                    "a value must be in `{}`, which no class with types holds",
+                    target.registers[reg].name
+                )),
+            })?;
+            if inst.kind != InstKind::LiveIn && !inst.is_exit {
+                self.out.written |= self.places.touched(reg);
+            }
+            Constraint::Fixed(place)
+        } else {
+            let class = self.places.narrow(target, own, mention.class);
+            let is_foldable =
+                may_fold && self.places.is_foldable(inst.opcode, position) && self.fits_slot(inst, position, mention);
+            if is_foldable { Constraint::ClassOrSlot(class) } else { Constraint::Class(class) }
+        };
+        Ok(regalloc::Operand { value: Value(mention.vreg.0), role, constraint })
+    }
+
+    /// Whether the operand means the same in the slot of its value as in a register.
+    fn fits_slot(&self, inst: &Inst, position: usize, mention: Virtual) -> bool {
+        let Input { target, function, .. } = self.input;
+        let accessed = &target.registers[target.instructions.slots(inst.opcode)[position].class];
+        let slot = self.places.machine.class(Class(function.classes[mention.vreg].0));
+        let may_be_narrower = mention.role == Role::Use && !target.is_big_endian;
+        accessed.spill_size == slot.size || may_be_narrower && accessed.spill_size < slot.size
+    }
+
+    /// Adds the operand with `index` in the machine function. `earlier` are those of the instructions glued before.
+    /// Fails for a value from those that is tied to a result which does not come just before it.
+    fn add_operand(
+        &mut self,
+        index: usize,
+        mut operand: regalloc::Operand,
+        tied: Option<usize>,
+        earlier: Range<usize>,
+    ) -> bool {
+        let operands = &mut self.out.function.operands;
+        let tied = tied.map(|def| (def, self.out.operands[def] as usize));
+        let defines_it = |&other: &usize| operands[other].value == operand.value && operands[other].role != Role::Use;
+        let is_last = tied.is_none_or(|(_, lowered)| lowered + 1 == operands.len());
+        if let Some(inner) = earlier.clone().find(defines_it) {
+            if !is_last {
+                return false;
+            }
+            // A value that is made and used within the bundle stays where it is made.
+            self.out.operands[index] = inner as u32;
+            let members = |constraint| match constraint {
+                Constraint::Class(class) => self.places.machine.class(class).members.len(),
+                _ => 1,
+            };
+            if members(operand.constraint) < members(operands[inner].constraint) {
+                operands[inner].constraint = operand.constraint;
+            }
+            if let Some((def, lowered)) = tied {
+                // The result of a two-address instruction takes the operand over. Its own was the last one added.
+                operands[inner].value = operands[lowered].value;
+                operands.truncate(lowered);
+                self.out.operands[def] = inner as u32;
+            }
+            return true;
+        }
+        if let Some((_, def)) = tied {
+            operand.constraint = match operands[def].constraint {
+                fixed @ Constraint::Fixed(_) => fixed,
+                _ => Constraint::Tied((def - earlier.start) as u16),
+            };
+        }
+        self.out.operands[index] = operands.len() as u32;
+        operands.push(operand);
+        true
+    }
+
+    /// Tells the allocator what it may do with an instruction that stands alone and destroys nothing.
+    fn note_freedom(&mut self, inst: &Inst, index: u32, first_operand: usize) {
+        let target = self.input.target;
+        let function = &mut self.out.function;
+        let Some(lowered) = function.insts.last_mut() else { return };
+        let is_free = |operand: &regalloc::Operand| {
+            matches!(operand.constraint, Constraint::Class(_) | Constraint::ClassOrSlot(_))
+        };
+        let is = |flags| inst.kind == InstKind::Target && target.instructions.is(inst.opcode, flags);
+        match &function.operands[first_operand..] {
+            [def]
+                if (inst.is_constant || inst.kind == InstKind::Undef || is_object_address(self.input, inst))
+                    && is_free(def) =>
+            {
+                let cost = if is(InstFlags::MAY_LOAD) { 1.0 } else { CHEAP_CONSTANT };
+                function.values[def.value].remat_cost = Some(if inst.kind == InstKind::Undef { 0.0 } else { cost });
+                self.out.constants[VReg(def.value.0)] = index;
+                if let (InstKind::Copy, &[_, Operand::Reg(reg)]) = (inst.kind, self.input.function.operands_of(inst)) {
+                    self.out.originals[VReg(def.value.0)] = reg;
+                }
+            }
+            [def, source] if inst.kind == InstKind::Copy => lowered.is_copy = is_free(def) && is_free(source),
+            &[_, tied, other]
+                if is(InstFlags::COMMUTABLE) && tied.constraint == Constraint::Tied(0) && is_free(&other) =>
+            {
+                let are_adjacent =
+                    matches!(self.input.function.operands_of(inst), [_, Operand::Virtual(_), Operand::Virtual(_), ..]);
+                let [first, second] =
+                    [tied, other].map(|operand| self.places.machine.class(function.values[operand.value].class));
+                // Either value may end up in the second place, and be read from its slot there.
+                let fits_slot = first.size == second.size || first.size > second.size && !target.is_big_endian;
+                if let (Constraint::ClassOrSlot(class), false) = (other.constraint, fits_slot) {
+                    function.operands[first_operand + 2].constraint = Constraint::Class(class);
+                }
+                lowered.commutable = (are_adjacent && first.members == second.members).then_some((1, 2));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Whether an instruction that reads no virtual register only computes an address in the frame.
+fn is_object_address(input: Input, inst: &Inst) -> bool {
+    let impure = InstFlags::MAY_LOAD | InstFlags::MAY_STORE | InstFlags::SIDE_EFFECTS | InstFlags::CALL;
+    let is_local = |operand: &Operand| matches!(*operand, Operand::Frame(object) if input.function.info.objects[object].placement == Placement::Local);
+    inst.kind == InstKind::Target
+        && !input.target.instructions.is(inst.opcode, impure)
+        && input.function.operands_of(inst).iter().any(is_local)
+}

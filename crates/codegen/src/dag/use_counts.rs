@@ -1,0 +1,71 @@
+//! Who uses each node. Dead nodes count as no users.
+
+use base::{Idx, IdxVec};
+use ops::Op;
+
+use super::{Dag, Value};
+use crate::function::Block;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Usage {
+    pub count: u32,
+    /// How many of the uses are as the address of an access, or as a term of one.
+    pub as_address: u32,
+    /// Equal for two nodes of one block if nothing with an effect runs from the first up to the second.
+    pub epoch: u32,
+    /// Whether a user wants it extended with its sign.
+    pub is_signed: bool,
+}
+
+#[derive(Default)]
+pub struct UseCounts(IdxVec<Value, Usage>);
+
+impl UseCounts {
+    /// `order` lists the blocks that can be reached, each after its dominators.
+    pub fn count(&mut self, dag: &Dag, order: &[u32]) {
+        self.0.reset(dag.nodes.len(), Usage::default());
+        let mut epoch = 0;
+        for block in order.iter().rev().map(|&block| Block(block)) {
+            for &argument in dag.edges(block).iter().flat_map(|edge| dag.arguments(edge)) {
+                self.0[argument].count += 1;
+            }
+            for &value in dag.listed(block).iter().rev() {
+                if dag.has_effect(value) {
+                    epoch += 1;
+                } else if self.0[value].count == 0 {
+                    continue;
+                }
+                self.0[value].epoch = epoch;
+                self.count_operands(dag, value);
+            }
+        }
+    }
+
+    #[inline]
+    fn count_operands(&mut self, dag: &Dag, user: Value) {
+        let (node, usage) = (&dag[user], self.0[user]);
+        let addresses = match node.op {
+            Op::Load => 0b01,
+            Op::Store => 0b10,
+            Op::Add | Op::Shl if usage.count == usage.as_address => 0b11,
+            _ => 0,
+        };
+        let is_signed = match node.op {
+            Op::SignExtend | Op::Sra | Op::SDiv | Op::SRem | Op::SintToFp | Op::SMin | Op::SMax => true,
+            Op::SetCc => node.condition().is_signed(),
+            _ => false,
+        };
+        for (position, &operand) in dag.operands(user).iter().enumerate() {
+            let usage = &mut self.0[operand];
+            usage.count += 1;
+            usage.as_address += addresses >> position.min(2) & 1;
+            usage.is_signed |= is_signed;
+        }
+    }
+
+    /// Nothing is known of a node that was made later.
+    #[inline]
+    pub fn of(&self, value: Value) -> Usage {
+        self.0.as_slice().get(value.index()).copied().unwrap_or_default()
+    }
+}

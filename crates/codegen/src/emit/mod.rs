@@ -1,0 +1,464 @@
+//! Writes the listing to a stream in its final order, with the jumps that this order needs, and then the constants,
+//! jump tables and exception table that the code refers to.
+
+mod entry;
+mod exceptions;
+mod tables;
+mod thunk;
+mod unwind;
+
+use std::ops::Range;
+
+use base::{BitSet, Diagnostic, Idx, IdxVec};
+use mc::{Cfi, Directive, Line, Section, Stream, Symbol, Value};
+use smallvec::SmallVec;
+use target::frame::Purpose;
+use target::{InstFlags, Opcode, PatternId, Target};
+
+use self::exceptions::CallSite;
+pub use self::thunk::thunk;
+use self::unwind::{Described, on_entry};
+use crate::frame::Frame;
+use crate::function::FunctionInfo;
+use crate::function::Outcome;
+use crate::function::hardening::EntryData;
+use crate::function::{Block, Failure, JumpTable, Origin, PoolEntry, Referent};
+use crate::late::layout::{Layout, last_branch};
+use crate::lir::writer::Writer;
+use crate::lir::{Inst, Item, Link, Operand};
+use crate::mir::Function;
+
+type Operands = SmallVec<[mc::Operand; target::MAX_OPERANDS]>;
+
+/// What only the module around a function can tell or write.
+pub trait Surroundings {
+    /// The name of the function's symbol.
+    fn name(&self) -> &[u8];
+    /// The source line of an origin, in a function that has lines. [`Origin::NONE`] is the function's own.
+    fn line(&mut self, origin: Origin) -> Option<Line>;
+    /// Writes the function's data of one kind, if it has any.
+    fn entry_data(&self, which: EntryData, stream: &mut Stream) -> base::Result<()>;
+}
+
+/// Sees each instruction just before the stream does, with where it comes from. Either id may be `NONE`.
+pub trait Observer {
+    fn see(&self, inst: &mc::Inst, origin: Origin, pattern: PatternId, stream: &mut Stream);
+}
+
+/// Where a function goes.
+pub struct Output<'a, 's> {
+    pub stream: &'a mut Stream<'s>,
+    pub surroundings: &'a mut dyn Surroundings,
+    pub observer: Option<&'a dyn Observer>,
+}
+
+#[derive(Default)]
+pub struct Scratch {
+    /// The labels of the constants and jump tables that are mentioned.
+    pool: IdxVec<PoolEntry, Symbol>,
+    jump_tables: IdxVec<JumpTable, Symbol>,
+    call_sites: Vec<CallSite>,
+    /// The blocks that something other than the block before leads to.
+    labelled: BitSet,
+    /// Those where a tracked indirect branch may arrive.
+    marked: BitSet,
+}
+
+pub struct Emitter<'a, 's> {
+    target: &'a Target,
+    function: &'a Function,
+    info: &'a FunctionInfo,
+    frame: &'a Frame,
+    layout: &'a Layout,
+    writer: Writer<'a>,
+    scratch: &'a mut Scratch,
+    stream: &'a mut Stream<'s>,
+    surroundings: &'a mut dyn Surroundings,
+    observer: Option<&'a dyn Observer>,
+    /// The first label of the blocks', and of the sequences'.
+    blocks: Symbol,
+    labels: Range<u32>,
+    first_label: Symbol,
+    has_unwind_table: bool,
+    described: Described,
+    listed: entry::Listed,
+    origin: Origin,
+    line: Option<Line>,
+    ends_prologue: bool,
+}
+
+impl<'a, 's> Emitter<'a, 's> {
+    pub fn new(
+        function: &'a Function,
+        frame: &'a Frame,
+        layout: &'a Layout,
+        writer: Writer<'a>,
+        scratch: &'a mut Scratch,
+        Output { stream, surroundings, observer }: Output<'a, 's>,
+    ) -> Self {
+        let info = &function.info;
+        let target = writer.target;
+        scratch.pool.reset(function.info.pool.len(), Symbol::NONE);
+        scratch.jump_tables.reset(function.info.jump_tables.len(), Symbol::NONE);
+        scratch.call_sites.clear();
+        let blocks = stream.labels(writer.listing.blocks.len());
+        let labels = 0..writer.listing.label_count;
+        let first_label = stream.labels(labels.len());
+        let has_unwind_table = info.has_unwind_table && target.object.unwind.is_some();
+        Self {
+            target,
+            function,
+            info,
+            frame,
+            layout,
+            writer,
+            scratch,
+            stream,
+            surroundings,
+            observer,
+            blocks,
+            labels,
+            first_label,
+            has_unwind_table,
+            listed: entry::Listed::default(),
+            described: on_entry(target),
+            origin: Origin::NONE,
+            line: None,
+            ends_prologue: false,
+        }
+    }
+
+    pub fn run(&mut self) -> Outcome {
+        let symbol = self.info.symbol;
+        let exceptions = Some(&self.info.exceptions).filter(|exceptions| exceptions.personality != Symbol::NONE);
+        let start = self.stream.label();
+        let has_pads = self.function.blocks.iter().any(|block| block.is_landing_pad);
+        let table = exceptions.filter(|_| has_pads).map(|exceptions| (exceptions, self.stream.label()));
+        self.begin()?;
+        if let Some((exceptions, label)) = table {
+            self.directive(Directive::Label(start))?;
+            self.cfi(Cfi::Personality(exceptions.encoding, exceptions.personality))?;
+            self.cfi(Cfi::Lsda(exceptions.table_encoding(), label))?;
+        }
+        self.info.hardening.entry.iter().try_for_each(|entry| self.after_symbol(entry))?;
+        self.find_labelled();
+        self.find_marked();
+        let order = &self.layout.order;
+        for (index, &block) in order.iter().enumerate() {
+            self.block(block, order.get(index + 1).copied().unwrap_or(Block::NONE))?;
+        }
+        self.end(symbol)?;
+        self.list_places()?;
+        self.constants()?;
+        self.jump_tables()?;
+        let Some((exceptions, label)) = table else { return Ok(()) };
+        self.enter(Section::EXCEPTION_TABLE, 4, label)?;
+        let written =
+            exceptions.write(self.stream, start, &self.scratch.call_sites, (self.target.pointer_bits / 8) as u8);
+        written.map_err(|diagnostic| self.failure(diagnostic))
+    }
+
+    fn begin(&mut self) -> Outcome {
+        let layout = &self.target.frame.layout;
+        let is_small = self.info.features.has(self.target.features.opt_size);
+        let usual = if is_small { layout.min_function_alignment } else { layout.function_alignment };
+        let align = self.info.align.unwrap_or(1).max(usual.into());
+        match &self.info.hardening.entry {
+            Some(entry) => self.before_symbol(entry, align)?,
+            None => self.align(align)?,
+        }
+        self.directive(Directive::Label(self.info.symbol))?;
+        self.locate(Origin::NONE)?;
+        self.cfi(Cfi::StartProc)
+    }
+
+    fn end(&mut self, symbol: Symbol) -> Outcome {
+        // An address of a block that is never entered only has to exist.
+        for block in self.function.blocks.ids() {
+            let is_missing =
+                self.scratch.labelled.contains(block.index()) && self.writer.listing.blocks[block].frequency == 0.0;
+            if is_missing {
+                self.label_block(block)?;
+            }
+        }
+        let end = self.stream.label();
+        self.directive(Directive::Label(end))?;
+        self.directive(Directive::Size(symbol, Value::difference(end, symbol)))?;
+        self.cfi(Cfi::EndProc)
+    }
+
+    /// Where the address of a block of the machine function leads.
+    fn entrance(&self, block: Block) -> Block {
+        self.layout.blocks[self.writer.listing.blocks[block].entrance].forward
+    }
+
+    fn find_labelled(&mut self) {
+        let listing = &*self.writer.listing;
+        self.scratch.labelled.clear();
+        for (index, &block) in self.layout.order.iter().enumerate() {
+            let is_next = |&edge: &u32| self.layout.order.get(index + 1) == Some(&listing.edges[edge as usize].to);
+            let falling = listing.default_edge(block).filter(is_next);
+            for edge in listing.blocks[block].edges.range().filter(|&edge| Some(edge as u32) != falling) {
+                self.scratch.labelled.insert(listing.edges[edge].to.index());
+            }
+        }
+        let mentioned = self.function.info.addresses.iter().filter_map(|address| match address.referent {
+            Referent::Block(block) => Some(block),
+            _ => None,
+        });
+        for block in mentioned.chain(self.info.block_symbols.iter().map(|&(block, _)| block)) {
+            let entrance = self.entrance(block);
+            self.scratch.labelled.insert(entrance.index());
+        }
+    }
+
+    /// The labels of `asm goto` are left out: its assembly may only jump there directly.
+    fn find_marked(&mut self) {
+        self.scratch.marked.clear();
+        if self.info.hardening.tracks_branches {
+            let edges = self.function.edges.iter().zip(&self.writer.listing.edges);
+            let pads = edges.filter(|(edge, _)| self.function.blocks[edge.to].is_landing_pad).map(|(_, edge)| edge.to);
+            let named = self.info.block_symbols.iter().map(|&(block, _)| self.entrance(block));
+            self.scratch.marked = pads.chain(named).map(Block::index).collect();
+        }
+    }
+
+    fn label_block(&mut self, block: Block) -> Outcome {
+        self.directive(Directive::Label(self.blocks.nth(block.index())))?;
+        for &(named, symbol) in &self.info.block_symbols {
+            if self.entrance(named) == block {
+                self.directive(Directive::Label(symbol))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn block(&mut self, block: Block, next: Block) -> Outcome {
+        let (data, placed) = (self.writer.listing.blocks[block], self.layout.blocks[block]);
+        if placed.is_aligned {
+            self.align_loop(block)?;
+        }
+        if self.scratch.labelled.contains(block.index()) {
+            self.label_block(block)?;
+        }
+        self.describe(data.has_frame)?;
+        if self.scratch.marked.contains(block.index()) {
+            self.mark_branch_target()?;
+        }
+        if let Some(tail) = placed.tail.some() {
+            self.items(data.items.range())?;
+            return self.items(self.writer.listing.blocks[tail].items.range());
+        }
+        let onward = self.writer.listing.default_edge(block).map(|default| self.choose_branch(block, default, next));
+        self.items(data.items.range())?;
+        match onward.filter(|&edge| self.writer.listing.edges[edge as usize].to != next) {
+            Some(edge) if !self.sequence(Purpose::Jump, &[Link::Edge(edge).into()])? => {
+                Err(self.writer.lacks("`Jump`"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Inverts the branch that ends `block` if that saves a jump, or makes the rarer edge the one to need it. Returns
+    /// the edge that is taken when the branch is not.
+    fn choose_branch(&mut self, block: Block, default: u32, next: Block) -> u32 {
+        let listing = &mut *self.writer.listing;
+        let Some((position, taken)) = last_branch(listing, block) else { return default };
+        let [taken_edge, default_edge] = [taken, default].map(|edge| listing.edges[edge as usize]);
+        let is_better =
+            default_edge.to != next && (taken_edge.to == next || default_edge.frequency > taken_edge.frequency);
+        let last = listing.blocks[block].items.range().end - 1;
+        if is_better && let Item::Inst(inst) = &mut listing.items[last] {
+            let operands = inst.operands.of_mut(&mut listing.operands);
+            if let Some(opposite) = invert(self.target, inst.opcode, operands) {
+                (inst.opcode, operands[position]) = (opposite, Link::Edge(default).into());
+                return taken;
+            }
+        }
+        default
+    }
+
+    /// Emits a sequence of the description, if it has one.
+    fn sequence(&mut self, purpose: Purpose, parameters: &[Operand]) -> Outcome<bool> {
+        let (start, first) = (self.writer.listing.items.len(), self.writer.listing.label_count);
+        self.writer.origin = self.origin;
+        let exists = self.writer.attempt(purpose, parameters)?;
+        let labels = first..self.writer.listing.label_count;
+        let first_label = self.stream.labels(labels.len());
+        let outer =
+            (std::mem::replace(&mut self.labels, labels), std::mem::replace(&mut self.first_label, first_label));
+        self.items(start..self.writer.listing.items.len())?;
+        (self.labels, self.first_label) = outer;
+        Ok(exists)
+    }
+
+    fn items(&mut self, range: Range<usize>) -> Outcome {
+        for index in range {
+            match self.writer.listing.items[index] {
+                Item::Inst(inst) if self.target.instructions.is(inst.opcode, InstFlags::PSEUDO) => {
+                    self.set_mode(inst)?
+                }
+                Item::Inst(inst) => self.inst(inst)?,
+                Item::Nothing => {}
+                Item::Asm(inst) => self.inline_asm(inst)?,
+                Item::Label(label) => self.directive(Directive::Label(self.local_label(label)))?,
+                Item::Unwind(rule) => self.unwind(rule)?,
+                Item::PrologueEnd => self.ends_prologue = true,
+                Item::CallStart(edge) => self.start_call_site(edge)?,
+                Item::FailedCheck => {
+                    let trap = self.label_here()?;
+                    self.listed.failed_checks.push(trap);
+                }
+                Item::CallEnd => {
+                    let end = self.label_here()?;
+                    self.scratch.call_sites.last_mut().into_iter().for_each(|site| site.end = end);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn set_mode(&mut self, inst: Inst) -> Outcome {
+        let operands = inst.operands.of(&self.writer.listing.operands).to_vec();
+        if self.sequence(Purpose::Expansion(inst.opcode), &operands)? {
+            Ok(())
+        } else {
+            Err(self.writer.lacks_expansion(inst.opcode))
+        }
+    }
+
+    fn local_label(&self, label: u32) -> Symbol {
+        self.first_label.nth((label - self.labels.start) as usize)
+    }
+
+    /// A call with the same landing pad as the one before extends its entry.
+    fn start_call_site(&mut self, edge: Option<u32>) -> Outcome {
+        let pad = edge.map_or(Block::NONE, |edge| self.function.edges[edge as usize].to);
+        let label = edge.map_or(Symbol::NONE, |edge| self.symbol(Link::Edge(edge)));
+        if self.scratch.call_sites.last().is_some_and(|site| (site.pad, site.label) == (pad, label)) {
+            return Ok(());
+        }
+        let start = self.stream.label();
+        self.scratch.call_sites.push(CallSite { start, end: start, label, pad });
+        self.directive(Directive::Label(start))
+    }
+
+    /// Notes the line of `inst`, and gives its operands their symbols.
+    #[inline]
+    fn resolve(&mut self, inst: Inst, operands: &mut Operands) -> Outcome {
+        if inst.origin != self.origin && inst.origin != Origin::NONE {
+            self.locate(inst.origin)?;
+        }
+        for index in inst.operands.range() {
+            operands.push(self.writer.listing.operands[index].resolved(|link| self.symbol(link)));
+        }
+        Ok(())
+    }
+
+    fn inline_asm(&mut self, inst: Inst) -> Outcome {
+        let mut operands = Operands::new();
+        self.resolve(inst, &mut operands)?;
+        let number = operands[0].as_constant().expect("the first operand of assembly is its number");
+        self.info.assembly[number as usize]
+            .write(self.target, &operands[1..], self.stream)
+            .map_err(|diagnostic| self.failure(diagnostic))
+    }
+
+    #[inline]
+    fn inst(&mut self, inst: Inst) -> Outcome {
+        let mut operands = Operands::new();
+        self.resolve(inst, &mut operands)?;
+        if let Some(observer) = self.observer {
+            observer.see(
+                &mc::Inst { opcode: inst.opcode, operands: operands[..].into() },
+                inst.origin,
+                inst.pattern,
+                self.stream,
+            );
+        }
+        self.stream.inst(inst.opcode, &operands).map_err(|diagnostic| self.failure(diagnostic))?;
+        if self.target.instructions.is(inst.opcode, InstFlags::DELAY_SLOT)
+            && !self.sequence(Purpose::NoOperation, &[])?
+        {
+            return Err(self.writer.lacks("`NoOperation` to fill a delay slot with"));
+        }
+        Ok(())
+    }
+
+    fn symbol(&mut self, link: Link) -> Symbol {
+        let referent = match link {
+            Link::Address(address) => self.function.info.addresses[address].referent,
+            Link::Edge(edge) => return self.blocks.nth(self.writer.listing.edges[edge as usize].to.index()),
+            Link::Label(label) => return self.local_label(label),
+            Link::Named(name) => return self.stream.named(self.target.strings[name].as_bytes()),
+        };
+        let label = match referent {
+            Referent::Symbol(symbol) => return symbol,
+            Referent::Named(index) => return self.stream.named(self.function.info.names[index as usize].as_bytes()),
+            Referent::Block(block) => return self.blocks.nth(self.entrance(block).index()),
+            Referent::Pool(entry) => &mut self.scratch.pool[entry],
+            Referent::JumpTable(table) => &mut self.scratch.jump_tables[table],
+        };
+        *label = label.some().unwrap_or_else(|| self.stream.label());
+        *label
+    }
+
+    #[inline]
+    fn locate(&mut self, origin: Origin) -> Outcome {
+        self.origin = origin;
+        let Some(line) = self.info.has_lines.then(|| self.surroundings.line(origin)).flatten() else { return Ok(()) };
+        let ends_prologue = line.line != 0 && std::mem::take(&mut self.ends_prologue);
+        let before = self.line.replace(line);
+        if before == Some(line) && !ends_prologue {
+            return Ok(());
+        }
+        let is_statement = ends_prologue
+            || line.line != 0 && before.is_none_or(|before| (before.file, before.line) != (line.file, line.line));
+        self.directive(Directive::Line(Line { is_statement, ends_prologue, ..line }))
+    }
+
+    /// A loop of one block also moves to the next fetch block, if it seems short enough to fit there and not here.
+    fn align_loop(&mut self, block: Block) -> Outcome {
+        const USUAL_BYTES: u32 = 5;
+        let (layout, listing) = (&self.target.frame.layout, &*self.writer.listing);
+        let size = USUAL_BYTES * listing.items_of(block).iter().filter_map(Item::inst).count() as u32;
+        let is_whole = listing.edges_of(block).iter().any(|edge| edge.to == block);
+        self.align(layout.loop_alignment.into())?;
+        if !is_whole || size <= layout.loop_alignment || size > layout.fetch_block {
+            return Ok(());
+        }
+        self.directive(Directive::Align {
+            log2: layout.fetch_block.ilog2() as u8,
+            fill: None,
+            max_skip: Some(size - 1),
+        })
+    }
+
+    fn align(&mut self, bytes: u64) -> Outcome {
+        if bytes <= 1 {
+            Ok(())
+        } else {
+            self.directive(Directive::Align { log2: bytes.ilog2() as u8, fill: None, max_skip: None })
+        }
+    }
+
+    #[inline]
+    fn directive(&mut self, directive: Directive) -> Outcome {
+        self.stream.directive(directive).map_err(|diagnostic| self.failure(diagnostic))
+    }
+
+    fn failure(&self, diagnostic: Diagnostic) -> Failure {
+        Failure { origin: self.origin, diagnostic }
+    }
+}
+
+/// The branch that is taken when this one is not. Its condition, if that is an operand, is changed in place.
+fn invert(target: &Target, opcode: Opcode, operands: &mut [Operand]) -> Option<Opcode> {
+    target.frame.opposite_branch(opcode).or_else(|| {
+        target.instructions.slots(opcode).iter().zip(operands).find_map(|(slot, operand)| {
+            let Operand::Imm(condition) = operand else { return None };
+            *condition = target.frame.opposite_condition(slot.kind, *condition)?;
+            Some(opcode)
+        })
+    })
+}

@@ -1,0 +1,67 @@
+//! Tells the unwinder about the frame.
+
+use mc::{Cfi, Directive};
+use target::{Reg, Target};
+
+use super::Emitter;
+use crate::function::Outcome;
+use crate::lir::Unwind;
+
+/// What the unwinder has been told.
+#[derive(Clone, Copy)]
+pub struct Described {
+    top: (Reg, i64),
+    /// `None` if only some of the registers are in their slots.
+    has_saves: Option<bool>,
+}
+
+pub fn on_entry(target: &Target) -> Described {
+    let layout = &target.frame.layout;
+    Described { top: (layout.stack_pointer, layout.pushed_by_call.into()), has_saves: Some(false) }
+}
+
+impl Emitter<'_, '_> {
+    pub(super) fn cfi(&mut self, rule: Cfi) -> Outcome {
+        if self.has_unwind_table { self.directive(Directive::Cfi(rule)) } else { Ok(()) }
+    }
+
+    /// Brings the unwinder up to date at the start of a block, since it reads the code in order.
+    pub(super) fn describe(&mut self, has_frame: bool) -> Outcome {
+        let (base, offset) = if has_frame { self.frame.top(self.target) } else { on_entry(self.target).top };
+        self.unwind(Unwind::Top(base, offset))?;
+        if self.described.has_saves != Some(has_frame) {
+            for saved in &self.frame.saved {
+                self.unwind(if has_frame {
+                    Unwind::Saved(saved.reg, saved.offset)
+                } else {
+                    Unwind::Restored(saved.reg)
+                })?;
+            }
+            self.described.has_saves = Some(has_frame);
+        }
+        Ok(())
+    }
+
+    pub(super) fn unwind(&mut self, rule: Unwind) -> Outcome {
+        let (Unwind::Top(reg, _) | Unwind::Saved(reg, _) | Unwind::Restored(reg)) = rule;
+        let Some(number) = self.target.registers.list.get(reg).and_then(|register| register.dwarf) else {
+            return Ok(());
+        };
+        match rule {
+            Unwind::Saved(_, offset) => {
+                self.described.has_saves = Some(true);
+                self.cfi(Cfi::Offset(number, offset))
+            }
+            Unwind::Restored(_) => {
+                self.described.has_saves = None;
+                self.cfi(Cfi::Restore(number))
+            }
+            Unwind::Top(_, offset) => match std::mem::replace(&mut self.described.top, (reg, offset)) {
+                known if known == (reg, offset) => Ok(()),
+                (known, _) if known == reg => self.cfi(Cfi::DefCfaOffset(offset)),
+                (_, known) if known == offset => self.cfi(Cfi::DefCfaRegister(number)),
+                _ => self.cfi(Cfi::DefCfa(number, offset)),
+            },
+        }
+    }
+}

@@ -1,0 +1,313 @@
+//! Lays out the stack frame.
+//!
+//! The *top* is the stack pointer's value before the call. Below it come what the call pushed, any argument registers
+//! that a variadic function stores, the saved registers, and then the *body*: objects and spill slots, with the
+//! arguments of calls at the very bottom. The body is addressed upwards from its bottom, so realigning the stack
+//! pointer aligns all of it.
+
+mod lifetimes;
+pub mod pointers;
+mod probes;
+pub mod prologue;
+pub mod shrink_wrap;
+mod verify;
+
+use base::{Diagnostic, Idx, IdxVec};
+use regalloc::{Location, RegSet, Slot};
+use target::frame::{ExtraState, Purpose};
+use target::{Reg, Target};
+
+use crate::allocate::Allocated;
+use crate::allocate::places::Places;
+use crate::function::Outcome;
+use crate::function::SignatureId;
+use crate::function::frame::{Exposure, Preserves, Probes};
+use crate::function::{Failure, FrameObject, Origin, Placement};
+use crate::mir::Input;
+
+#[derive(Clone, Copy, Debug)]
+pub struct SavedRegister {
+    pub reg: Reg,
+    pub size: u32,
+    /// From the top.
+    pub offset: i64,
+}
+
+#[derive(Default)]
+pub struct Frame {
+    /// `NONE` where there is none. The base pointer holds the bottom of the body if neither of the other two can.
+    pub frame_pointer: Reg,
+    pub base_pointer: Reg,
+    /// What `$scratch` stands for, or `NONE`.
+    pub scratch: Reg,
+    /// From the top to where the frame pointer points.
+    pub frame_pointer_offset: i64,
+    /// In the order in which they are saved. The first `pushed` are pushed, and the others stored.
+    pub saved: Vec<SavedRegister>,
+    pub pushed: usize,
+    /// The bytes from the top to the first saved register, to the last, and to the bottom unless it is realigned.
+    pub above_saves: i64,
+    pub below_saves: i64,
+    pub size: i64,
+    /// How much of `size` is in the red zone, below the stack pointer.
+    pub overhang: i64,
+    /// The bytes below the top that stay as they are even once the frame is gone.
+    pub lasting: i64,
+    /// What the stack pointer moves by a multiple of.
+    pub stack_align: i64,
+    /// The alignment of the body, if the caller's is not enough or cannot be trusted.
+    pub realignment: Option<u64>,
+    pub is_dynamic: bool,
+    /// Whether the description's `ExtraState` is saved, above the top.
+    pub saves_extra_state: bool,
+    pub probes: Option<Probes>,
+    /// Whether it calls, or has inline assembly that may.
+    pub has_calls: bool,
+    /// From the bottom.
+    objects: IdxVec<FrameObject, i64>,
+    slots: IdxVec<Slot, i64>,
+    /// The object whose memory each object uses.
+    pub(super) hosts: IdxVec<FrameObject, FrameObject>,
+    /// How many operands mention each object, and each slot.
+    pub(super) object_uses: IdxVec<FrameObject, u32>,
+    slot_uses: IdxVec<Slot, u32>,
+    tenants: Vec<Tenant>,
+}
+
+/// Something that needs room in the body.
+struct Tenant {
+    owner: Owner,
+    size: u64,
+    align: u64,
+    uses: u32,
+    exposure: Exposure,
+}
+
+enum Owner {
+    Object(FrameObject),
+    Slot(Slot),
+}
+
+/// What a function takes of the stack, with what its caller's call pushes.
+#[derive(Clone, Copy)]
+pub struct StackUsage {
+    pub bytes: u64,
+    /// Whether it takes more as it runs.
+    pub is_dynamic: bool,
+}
+
+impl Frame {
+    pub fn stack_usage(&self) -> StackUsage {
+        StackUsage { bytes: self.size as u64 + self.realignment.unwrap_or(0), is_dynamic: self.is_dynamic }
+    }
+
+    /// Gives everything its offset. `written` are the places that the function changes.
+    pub fn lay_out(&mut self, input: Input, places: &Places, allocated: &Allocated, written: RegSet) -> Outcome {
+        let Input { target, function, .. } = input;
+        let (layout, policy) = (&target.frame.layout, &function.info.frame);
+        let incoming = function.info.objects.iter().filter_map(|object| match object.placement {
+            Placement::Incoming(offset) => Some(-offset),
+            _ => None,
+        });
+        self.above_saves = incoming.fold(layout.pushed_by_call.into(), i64::max);
+        (self.stack_align, self.probes) = (policy.call_align as i64, policy.probes);
+        self.lasting = i64::from(layout.pushed_by_call) + policy.red_zone;
+        self.place_saves(input, places, written - places.reserved);
+        self.saves_extra_state = self.must_save_extra_state(input, places, written)?;
+        let (body, align) = self.place_body(input, allocated);
+        if policy.is_naked {
+            (self.size, self.overhang) = (layout.pushed_by_call.into(), 0);
+            let is_empty = body == 0 && !self.is_dynamic;
+            return if is_empty {
+                Ok(())
+            } else {
+                Err(failure("a `naked` function has no frame to keep values in".into()))
+            };
+        }
+        let size_for = |align| {
+            let size = body.saturating_add(self.below_saves as u64).checked_next_multiple_of(align);
+            let size = size.filter(|&size| size < 1 << (target.pointer_bits.min(48) - 1));
+            size.map(|size| size as i64).ok_or_else(|| failure("this function's stack frame is too large".into()))
+        };
+        // A leaf that only pushes, and whose body fits the red zone, need not move the stack pointer any further.
+        let is_still = !self.has_calls && !self.is_dynamic && self.realignment.is_none();
+        let is_pushed =
+            self.pushed == self.saved.len() && (self.pushed > 0 || self.above_saves == layout.pushed_by_call.into());
+        let red_zone = if function.info.assembly.is_empty() { policy.red_zone } else { 0 };
+        let tight = size_for(align.min(policy.call_align))?;
+        (self.size, self.overhang) = match is_still && is_pushed && tight - self.below_saves <= red_zone {
+            true => (tight, tight - self.below_saves),
+            false => (size_for(policy.call_align)?, 0),
+        };
+        match self.size > layout.pushed_by_call.into() {
+            true => places.require(target, layout.stack_pointer, "the stack pointer", Origin::NONE),
+            false => Ok(()),
+        }
+    }
+
+    fn must_save_extra_state(&self, input: Input, places: &Places, written: RegSet) -> Outcome<bool> {
+        let Input { target, info, .. } = input;
+        let convention = info.abi.signatures[SignatureId::OWN].convention;
+        let is_handler = target.calling.conventions[convention].return_opcode.some().is_some();
+        let preserves_all = is_handler && !info.frame.is_naked || info.frame.preserves == Preserves::All;
+        let is_changed = |state: &&ExtraState| {
+            let mut members = state.classes.iter().flat_map(|&class| &target.registers[class].members);
+            target.features.meets(info.features, state.requires)
+                && (self.has_calls || members.any(|&reg| places.touched(reg).meets(written)))
+        };
+        match target.frame.extra_states.iter().filter(|_| preserves_all).find(is_changed) {
+            None => Ok(false),
+            Some(_) if is_handler => Ok(true),
+            Some(ExtraState { what, .. }) => {
+                Err(failure(format!("this function must preserve every register, but cannot save {what}")))
+            }
+        }
+    }
+
+    fn place_saves(&mut self, input: Input, places: &Places, written: RegSet) {
+        let (target, layout) = (input.target, &input.target.frame.layout);
+        // A chain of frames is walked by the return address and the frame pointer, which therefore come first.
+        let link = layout
+            .link_register
+            .some()
+            .filter(|_| !input.function.info.frame.is_naked)
+            .filter(|&reg| self.has_calls || self.frame_pointer != Reg::NONE || places.touched(reg).meets(written));
+        let first = [link.unwrap_or(Reg::NONE), self.frame_pointer];
+        let is_changed =
+            |&reg: &Reg| !first.contains(&reg) && (places.touched(reg).meets(written) || reg == self.base_pointer);
+        let others = input.info.preserved.iter().copied().filter(is_changed);
+        let others = others.filter_map(|reg| places.existing_part(target, reg));
+        self.saved.clear();
+        self.saved.extend(first.into_iter().filter_map(Reg::some).chain(others).map(|reg| SavedRegister {
+            reg,
+            size: size_of(target, reg),
+            offset: 0,
+        }));
+        let can_push = |saved: &&SavedRegister| {
+            target
+                .frame
+                .sequences(Purpose::Push)
+                .iter()
+                .any(|push| target.registers[push.classes[0]].contains(saved.reg))
+        };
+        self.pushed = self.saved.iter().take_while(can_push).count();
+        self.below_saves = self.above_saves;
+        for (index, saved) in self.saved.iter_mut().enumerate() {
+            let align = if index < self.pushed { 1 } else { saved.size.min(self.stack_align as u32) };
+            self.below_saves = (self.below_saves as u64 + u64::from(saved.size)).next_multiple_of(align.into()) as i64;
+            saved.offset = -self.below_saves;
+            if saved.reg == self.frame_pointer {
+                self.frame_pointer_offset = if layout.frame_pointer_is_at_top { 0 } else { saved.offset };
+            }
+        }
+    }
+
+    /// Puts what is mentioned most for its size where offsets are smallest. Returns the size and the alignment.
+    fn place_body(&mut self, input: Input, allocated: &Allocated) -> (u64, u64) {
+        let info = &input.function.info;
+        self.slot_uses.reset(allocated.allocation.slots.len(), 1);
+        for location in allocated.allocation.moves.iter().flat_map(|step| [step.from, step.to]) {
+            if let Location::Slot(slot) = location {
+                self.slot_uses[slot] += 1;
+            }
+        }
+        self.tenants.clear();
+        self.tenants.extend(allocated.allocation.slots.entries().map(|(slot, shape)| Tenant {
+            owner: Owner::Slot(slot),
+            size: shape.size.into(),
+            align: shape.align.into(),
+            uses: self.slot_uses[slot],
+            exposure: Exposure::Safe,
+        }));
+        let mut size = info
+            .boundaries
+            .iter()
+            .map(|boundary| u64::from(boundary.stack_bytes))
+            .max()
+            .filter(|_| self.has_calls)
+            .unwrap_or(0);
+        for (id, object) in info.objects.entries().filter(|&(id, _)| self.object_uses[id] > 0) {
+            match object.placement {
+                Placement::Local => self.tenants.push(Tenant {
+                    owner: Owner::Object(id),
+                    size: object.size,
+                    align: object.align.max(1),
+                    uses: self.object_uses[id],
+                    exposure: info.frame.exposure(id),
+                }),
+                Placement::Outgoing(offset) => size = size.max(offset as u64 + object.size),
+                Placement::Incoming(_) => {}
+            }
+        }
+        let sparsity = |tenant: &Tenant| tenant.size.max(tenant.align).saturating_mul(256) / u64::from(tenant.uses);
+        self.tenants.sort_by_key(sparsity);
+        if self.is_dynamic {
+            size = size.next_multiple_of(info.frame.call_align);
+        }
+        if self.is_dynamic && self.realignment.is_none() {
+            self.tenants.reverse();
+        }
+        // An array that overruns reaches only other arrays before the stack protector's guard.
+        self.tenants.sort_by_key(|tenant| tenant.exposure);
+        self.objects.reset(info.objects.len(), 0);
+        self.slots.reset(allocated.allocation.slots.len(), 0);
+        let mut align = 1;
+        for tenant in &self.tenants {
+            let offset = size.checked_next_multiple_of(tenant.align).unwrap_or(u64::MAX);
+            match tenant.owner {
+                Owner::Object(object) => self.objects[object] = offset as i64,
+                Owner::Slot(slot) => self.slots[slot] = offset as i64,
+            }
+            (size, align) = (offset.saturating_add(tenant.size), align.max(tenant.align));
+        }
+        (size, align)
+    }
+
+    /// The register from which the top is found once the prologue has run, and how far above it the top is.
+    pub fn top(&self, target: &Target) -> (Reg, i64) {
+        match self.frame_pointer.some() {
+            Some(pointer) => (pointer, -self.frame_pointer_offset),
+            None => (target.frame.layout.stack_pointer, self.size - self.overhang),
+        }
+    }
+
+    fn in_body(&self, target: &Target, offset: i64) -> (Reg, i64) {
+        match self.base_pointer.some() {
+            Some(pointer) => (pointer, offset),
+            None if self.is_dynamic => (self.frame_pointer, offset - self.size - self.frame_pointer_offset),
+            None => (target.frame.layout.stack_pointer, offset - self.overhang),
+        }
+    }
+
+    #[inline]
+    pub fn slot(&self, target: &Target, slot: Slot) -> (Reg, i64) {
+        self.in_body(target, self.slots[slot])
+    }
+
+    /// Whether an object is mentioned, and so has a place.
+    pub fn has_room_for(&self, object: FrameObject) -> bool {
+        self.object_uses[self.hosts[object]] > 0
+    }
+
+    #[inline]
+    pub fn object(&self, input: Input, object: FrameObject) -> (Reg, i64) {
+        match input.function.info.objects[object].placement {
+            Placement::Local => self.in_body(input.target, self.objects[self.hosts[object]]),
+            Placement::Outgoing(offset) => (input.target.frame.layout.stack_pointer, offset),
+            Placement::Incoming(offset) => {
+                let (base, top) = self.top(input.target);
+                (base, top + offset)
+            }
+        }
+    }
+}
+
+/// The size of all that `reg` can hold, in bytes.
+fn size_of(target: &Target, reg: Reg) -> u32 {
+    let classes = target.registers.classes.iter().filter(|class| class.member_set.contains(reg.index()));
+    classes.map(|class| class.spill_size).max().unwrap_or(target.pointer_bits / 8)
+}
+
+pub(super) fn failure(message: String) -> Failure {
+    Failure { origin: Origin::NONE, diagnostic: Diagnostic::error(message) }
+}

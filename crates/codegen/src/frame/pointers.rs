@@ -1,0 +1,195 @@
+//! Decides, before registers are allocated, which of them point into the frame, and which the function preserves.
+
+use regalloc::{Class, RegSet};
+use target::{InstFlags, Reg, Target};
+
+use super::{Frame, failure};
+use super::{lifetimes, probes};
+use crate::allocate::places::Places;
+use crate::function::Outcome;
+use crate::function::frame::{FramePointer, Preserves};
+use crate::function::{Origin, Placement};
+use crate::mir::Input;
+use crate::mir::{Function, InstKind, Operand};
+
+/// What the instructions of a function say about real registers.
+#[derive(Default)]
+struct Demands {
+    names_frame_pointer: bool,
+    /// The places that values are fixed to, or that assembly overwrites.
+    pinned: RegSet,
+}
+
+/// Finds what a function preserves: what its convention says, unless its attributes overrule that.
+pub fn find_preserved(target: &Target, function: &mut Function, places: &Places) {
+    let mut list = std::mem::take(&mut function.info.preserved);
+    let by_convention = function.info.abi.callee_saved.of(&function.info.registers);
+    list.clear();
+    if function.info.frame.preserves == Preserves::ByConvention {
+        list.extend_from_slice(by_convention);
+    } else if function.info.frame.preserves == Preserves::All {
+        let exits = function.insts.iter().filter(|inst| inst.is_exit).flat_map(|inst| function.operands_of(inst));
+        let mut passed_over = exits.fold(RegSet::EMPTY, |set, operand| match operand {
+            Operand::Virtual(mention) => set | places.touched(mention.fixed),
+            _ => set,
+        });
+        for reg in by_convention.iter().copied().chain(places.usable.iter().map(|place| places.register(place))) {
+            if !places.touched(reg).meets(passed_over) {
+                passed_over |= places.touched(reg);
+                list.push(places.widest(target, reg));
+            }
+        }
+    }
+    function.info.preserved = list;
+}
+
+impl Frame {
+    /// Returns the places that the allocator must leave alone.
+    pub fn choose_pointers(&mut self, input: Input, places: &mut Places) -> Outcome<RegSet> {
+        let (layout, info) = (&input.target.frame.layout, &input.function.info);
+        let demands = self.survey(input, places);
+        if !places.reserved.is_empty() {
+            self.check_reserved(input, places)?;
+        }
+        lifetimes::share(input, &self.object_uses, &mut self.hosts);
+        for (object, &host) in self.hosts.entries() {
+            self.object_uses[host] += std::mem::take(&mut self.object_uses[object]);
+        }
+        let locals = info
+            .objects
+            .entries()
+            .filter(|&(id, object)| self.object_uses[id] > 0 && !matches!(object.placement, Placement::Incoming(_)));
+        let (size, align) = locals
+            .fold((0_u64, 1), |(size, align), (_, object)| (size.saturating_add(object.size), object.align.max(align)));
+        self.is_dynamic = info.has_dynamic_stack;
+        self.realignment = self.choose_realignment(input, places, align);
+        self.choose_frame_pointer(input, places, &demands, size)?;
+        self.base_pointer = Reg::NONE;
+        if self.is_dynamic && self.realignment.is_some() {
+            let taken = demands.pinned | destroyed_by_calls(input, places);
+            let found = self.spare_pointer(input, places, taken, self.frame_pointer);
+            self.base_pointer = found.ok_or_else(|| {
+                failure("no preserved register is left to point to this function's aligned objects".into())
+            })?;
+        }
+        self.scratch = layout.scratch_register;
+        if places.touched(self.scratch).meets(places.reserved) {
+            let saved = input.info.preserved.iter().fold(RegSet::EMPTY, |set, &reg| set | places.touched(reg));
+            let found = [saved, RegSet::EMPTY]
+                .into_iter()
+                .find_map(|saved| self.spare_pointer(input, places, demands.pinned | saved, layout.scratch_register));
+            self.scratch = found.unwrap_or(Reg::NONE);
+        }
+        let unused = if info.frame.reserves_frame_pointer { layout.frame_pointer } else { self.frame_pointer };
+        Ok(places.touched(unused) | places.touched(self.base_pointer))
+    }
+
+    /// Also counts the uses of objects.
+    fn survey(&mut self, input: Input, places: &Places) -> Demands {
+        let Input { target, function, .. } = input;
+        self.object_uses.reset(function.info.objects.len(), 0);
+        self.has_calls = function.info.frame.has_calling_assembly;
+        let mut demands = Demands::default();
+        for inst in
+            function.insts.iter().filter(|inst| !matches!(inst.kind, InstKind::LifetimeStart | InstKind::LifetimeEnd))
+        {
+            self.has_calls |=
+                inst.kind == InstKind::Target && !inst.is_exit && target.instructions.is(inst.opcode, InstFlags::CALL);
+            for operand in function.operands_of(inst) {
+                match *operand {
+                    Operand::Frame(object) => self.object_uses[object] += 1,
+                    Operand::Reg(reg) => {
+                        demands.names_frame_pointer |= reg != Reg::NONE && reg == target.frame.layout.frame_pointer
+                    }
+                    Operand::Clobber(reg) => demands.pinned |= places.touched(reg),
+                    Operand::Virtual(mention) => demands.pinned |= places.touched(mention.fixed),
+                    _ => {}
+                }
+            }
+        }
+        demands
+    }
+
+    /// Only inline assembly and the intrinsics that name it may use a reserved register.
+    fn check_reserved(&self, input: Input, places: &Places) -> Outcome {
+        let Input { target, function, .. } = input;
+        for inst in function.insts.iter().filter(|inst| inst.kind != InstKind::Asm) {
+            for operand in function.operands_of(inst) {
+                if let Operand::Virtual(mention) = operand {
+                    places.require(target, mention.fixed, "an argument or a result", inst.origin)?;
+                }
+            }
+            let is_target = inst.kind == InstKind::Target;
+            for &reg in if is_target { target.instructions.implicit_defs(inst.opcode) } else { &[] } {
+                places.require(target, reg, "this instruction", inst.origin)?;
+            }
+        }
+        let link = if self.has_calls { target.frame.layout.link_register } else { Reg::NONE };
+        places.require(target, link, "the return address", Origin::NONE)
+    }
+
+    /// `align` is that of the objects.
+    fn choose_realignment(&self, input: Input, places: &Places, mut align: u64) -> Option<u64> {
+        let (function, policy) = (input.function, &input.function.info.frame);
+        if policy.entry_align < input.target.frame.layout.stack_alignment.into() {
+            // Nothing is spilled yet, so any value may come to need a slot.
+            let slots = function.classes.iter().map(|class| places.machine.class(Class(class.0)).align);
+            align = slots.map(u64::from).fold(align, u64::max);
+        }
+        let for_calls = if self.has_calls || self.is_dynamic { policy.call_align } else { 1 };
+        let align = align.max(for_calls).max(policy.least_align);
+        (align > policy.entry_align && !policy.is_naked).then_some(align.max(policy.call_align))
+    }
+
+    /// `size` is that of the objects.
+    fn choose_frame_pointer(&mut self, input: Input, places: &mut Places, demands: &Demands, size: u64) -> Outcome {
+        let (target, policy) = (input.target, &input.function.info.frame);
+        let pointer = target.frame.layout.frame_pointer;
+        let is_read = demands.names_frame_pointer && !places.touched(pointer).meets(places.reserved);
+        let is_needed = self.is_dynamic || self.realignment.is_some() || is_read;
+        let is_wanted = match policy.frame_pointer {
+            FramePointer::Always => true,
+            FramePointer::IfItCalls if self.has_calls => true,
+            _ => policy.probes.is_some_and(|probes| probes::wants_frame_pointer(probes, size)),
+        };
+        self.frame_pointer = if (is_needed || is_wanted) && !policy.is_naked { pointer } else { Reg::NONE };
+        if is_needed && pointer == Reg::NONE {
+            let name = &target.name;
+            return Err(failure(format!("this function needs a `FramePointer`, which target `{name}` does not have")));
+        }
+        let Some(pointer) = self.frame_pointer.some() else { return Ok(()) };
+        let conflict = match places.touched(pointer) {
+            own if own.meets(demands.pinned) => "also puts a value in it",
+            own if own.meets(destroyed_by_calls(input, places)) => "calls a function that does not preserve it",
+            _ => return places.require(target, pointer, "the frame pointer", Origin::NONE),
+        };
+        let name = &target.registers[pointer].asm_name;
+        Err(failure(format!("this function needs `{name}` as its frame pointer, but {conflict}")))
+    }
+
+    /// A free register that can do what `like` does.
+    fn spare_pointer(&self, input: Input, places: &Places, taken: RegSet, like: Reg) -> Option<Reg> {
+        let (registers, layout) = (&input.target.registers, &input.target.frame.layout);
+        let classes = || registers.classes.iter().filter(|class| class.contains(like));
+        let busy = [layout.frame_pointer, layout.link_register, layout.scratch_register, self.base_pointer];
+        let is_free = |&reg: &Reg| {
+            classes().any(|class| class.contains(reg))
+                && !busy.contains(&reg)
+                && !places.touched(reg).meets(taken | places.reserved)
+        };
+        let others = classes().flat_map(|class| class.order.iter().rev());
+        input.info.preserved.iter().chain(others).copied().find(is_free)
+    }
+}
+
+fn destroyed_by_calls(input: Input, places: &mut Places) -> RegSet {
+    let function = input.function;
+    let calls = function.insts.iter().filter_map(|inst| match function.operands_of(inst).last() {
+        Some(&Operand::Clobbers(boundary)) => Some(function.info.boundaries[boundary].preserved),
+        _ => None,
+    });
+    let mut last = None;
+    calls.filter(|&preserved| last.replace(preserved) != Some(preserved)).fold(RegSet::EMPTY, |set, preserved| {
+        set | places.destroyed_by_call(input.target, preserved.of(&function.info.registers))
+    })
+}

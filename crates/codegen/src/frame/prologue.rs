@@ -1,0 +1,208 @@
+//! Builds a frame and takes it down again, telling the unwinder after each step.
+//!
+//! An interrupt or a signal may come between any two instructions. So the stack pointer moves only to aligned places,
+//! or by a push or a pop; it is never above anything that is still needed; and the scratch register is left alone while
+//! it holds a value that the function must preserve.
+
+use target::Reg;
+use target::frame::Purpose;
+
+use super::{Frame, SavedRegister};
+use crate::function::Outcome;
+use crate::function::frame::Probes;
+use crate::lir::writer::Writer;
+use crate::lir::{Item, Operand, Unwind};
+
+/// The state of a prologue or an epilogue. Depths are measured from the top.
+pub(super) struct Steps<'a, 'w> {
+    pub writer: &'a mut Writer<'w>,
+    pub frame: &'a Frame,
+    /// That of the stack pointer, of the last place that is known to have been touched, and of the last saved register.
+    pub depth: i64,
+    pub touched: i64,
+    pub stored: i64,
+    /// Whether the unwinder goes by the frame pointer.
+    pub is_anchored: bool,
+}
+
+pub fn prologue(writer: &mut Writer, frame: &Frame) -> Outcome {
+    let depth = writer.target.frame.layout.pushed_by_call.into();
+    let touched = if depth > 0 { depth } else { -frame.probes.map_or(0, Probes::slack) };
+    let mut steps = Steps { writer, frame, depth, touched, stored: depth, is_anchored: false };
+    let (pushed, stored) = frame.saved.split_at(frame.pushed);
+    steps.move_extra_state(Purpose::SaveExtraState)?;
+    steps.writer.scratch = steps.scratch_outside_saves();
+    if !pushed.is_empty() {
+        steps.move_to(frame.above_saves)?;
+    }
+    for saved in pushed {
+        steps.push_or_pop(Purpose::Push, saved)?;
+        steps.note_saved(saved)?;
+    }
+    if !stored.is_empty() {
+        let depth = steps.depth_for_stores()?;
+        steps.move_to(depth)?;
+        for saved in stored {
+            steps.access(Purpose::Spill, saved)?;
+            steps.note_saved(saved)?;
+        }
+    }
+    steps.make_body()
+}
+
+pub fn epilogue(writer: &mut Writer, frame: &Frame) -> Outcome {
+    let layout = &writer.target.frame.layout;
+    let (depth, is_anchored) = (frame.size - frame.overhang, frame.frame_pointer != Reg::NONE);
+    let mut steps = Steps { writer, frame, depth, touched: depth, stored: depth, is_anchored };
+    let (pushed, stored) = frame.saved.split_at(frame.pushed);
+    let below_pushes = pushed.last().map_or(layout.pushed_by_call.into(), |saved| -saved.offset);
+    let depth = if stored.is_empty() { below_pushes } else { steps.depth_for_stores()? };
+    if frame.is_dynamic || frame.realignment.is_some() {
+        steps.return_to(depth)?;
+    }
+    steps.move_to(depth)?;
+    for saved in stored.iter().rev() {
+        if saved.reg == frame.frame_pointer {
+            steps.is_anchored = false;
+            steps.note_depth();
+        }
+        steps.access(Purpose::Reload, saved)?;
+        steps.note_restored(saved);
+    }
+    steps.move_to(below_pushes)?;
+    for saved in pushed.iter().rev() {
+        steps.is_anchored &= saved.reg != frame.frame_pointer;
+        steps.push_or_pop(Purpose::Pop, saved)?;
+        steps.note_restored(saved);
+    }
+    steps.move_to(layout.pushed_by_call.into())?;
+    steps.move_extra_state(Purpose::RestoreExtraState)?;
+    writer.scratch = frame.scratch;
+    Ok(())
+}
+
+impl Steps<'_, '_> {
+    pub(super) fn stack_pointer(&self) -> Reg {
+        self.writer.target.frame.layout.stack_pointer
+    }
+
+    fn move_extra_state(&mut self, purpose: Purpose) -> Outcome {
+        if !self.frame.saves_extra_state || self.writer.attempt(purpose, &[])? {
+            return Ok(());
+        }
+        Err(self.writer.lacks(format_args!("`{purpose:?}`, which this interrupt handler needs")))
+    }
+
+    fn is_scratch(&self, saved: &SavedRegister) -> bool {
+        self.frame.scratch != Reg::NONE && self.writer.target.registers.overlap(saved.reg, self.frame.scratch)
+    }
+
+    /// What may serve as the scratch register before the first save and after the last.
+    fn scratch_outside_saves(&self) -> Reg {
+        if self.frame.saved.iter().any(|saved| self.is_scratch(saved)) { Reg::NONE } else { self.frame.scratch }
+    }
+
+    pub(super) fn note_depth(&mut self) {
+        if !self.is_anchored {
+            self.writer.push(Item::Unwind(Unwind::Top(self.stack_pointer(), self.depth)));
+        }
+    }
+
+    pub(super) fn move_to(&mut self, depth: i64) -> Outcome {
+        while depth != self.depth {
+            self.depth -= self.writer.step_stack(self.depth - depth)?;
+            self.note_depth();
+        }
+        Ok(())
+    }
+
+    /// Sets the stack pointer from the frame pointer.
+    fn return_to(&mut self, depth: i64) -> Outcome {
+        let (pointer, anchor) = (self.stack_pointer(), self.frame.frame_pointer);
+        let (amount, mark) = (-depth - self.frame.frame_pointer_offset, self.writer.mark());
+        self.depth = depth;
+        self.writer.add_immediate(pointer, anchor, amount)?;
+        if self.writer.writes_since(mark, pointer) <= 1 {
+            return Ok(());
+        }
+        // On its way it would lie above the saved registers. The frame pointer, which is restored next, goes instead.
+        self.writer.go_back(mark);
+        let mut reached = -self.frame.frame_pointer_offset;
+        while reached != depth {
+            reached -= self.writer.add_part(anchor, anchor, reached - depth)?;
+            self.writer.push(Item::Unwind(Unwind::Top(anchor, reached)));
+        }
+        self.writer.add_immediate(pointer, anchor, 0)
+    }
+
+    fn push_or_pop(&mut self, purpose: Purpose, saved: &SavedRegister) -> Outcome {
+        if !self.writer.attempt_sized(purpose, saved.size, &[Operand::Reg(saved.reg)])? {
+            let name = &self.writer.target.registers[saved.reg].name;
+            return Err(self.writer.lacks(format_args!("`PushRegister` and `PopRegister` that both take `{name}`")));
+        }
+        self.depth += if purpose == Purpose::Push { i64::from(saved.size) } else { -i64::from(saved.size) };
+        self.note_depth();
+        Ok(())
+    }
+
+    fn access(&mut self, purpose: Purpose, saved: &SavedRegister) -> Outcome {
+        self.writer.access(purpose, saved.reg, saved.size, (self.stack_pointer(), self.depth + saved.offset))
+    }
+
+    /// Also sets the frame pointer, as soon as it has been saved.
+    fn note_saved(&mut self, saved: &SavedRegister) -> Outcome {
+        self.writer.push(Item::Unwind(Unwind::Saved(saved.reg, saved.offset)));
+        (self.touched, self.stored) = (-saved.offset, -saved.offset);
+        if self.writer.scratch == Reg::NONE && self.is_scratch(saved) {
+            self.writer.scratch = self.frame.scratch;
+        }
+        if saved.reg == self.frame.frame_pointer {
+            let offset = self.frame.frame_pointer_offset;
+            self.writer.add_immediate(saved.reg, self.stack_pointer(), self.depth + offset)?;
+            self.writer.push(Item::Unwind(Unwind::Top(saved.reg, -offset)));
+            self.is_anchored = true;
+        }
+        Ok(())
+    }
+
+    fn note_restored(&mut self, saved: &SavedRegister) {
+        // The unwinder can go on reading a slot that stays within the red zone.
+        if -saved.offset > self.frame.lasting {
+            self.writer.push(Item::Unwind(Unwind::Restored(saved.reg)));
+        }
+        if self.is_scratch(saved) {
+            self.writer.scratch = Reg::NONE;
+        }
+    }
+
+    /// Where the stack pointer is while registers are stored: at the bottom if they are within its reach from there.
+    fn depth_for_stores(&mut self) -> Outcome<i64> {
+        let (frame, pointer) = (self.frame, self.stack_pointer());
+        let mut is_near =
+            frame.realignment.is_none() && frame.probes.is_none_or(|it| frame.size < it.interval - it.slack());
+        for saved in &frame.saved[frame.pushed..] {
+            let mark = self.writer.mark();
+            let parameters = [Operand::Reg(saved.reg), Operand::Reg(pointer), Operand::Imm(frame.size + saved.offset)];
+            is_near &= self.writer.attempt_sized(Purpose::Spill, saved.size, &parameters)?
+                && self.writer.listing.items.len() == mark.items + 1;
+            self.writer.go_back(mark);
+        }
+        let aligned = (frame.below_saves as u64).next_multiple_of(frame.stack_align as u64) as i64;
+        Ok(if is_near { frame.size } else { aligned.min(frame.size) })
+    }
+
+    fn make_body(&mut self) -> Outcome {
+        let frame = self.frame;
+        self.descend_to(frame.size - frame.overhang)?;
+        if let Some(align) = frame.realignment {
+            self.probe_gap(align as i64)?;
+            if !self.writer.attempt(Purpose::AlignStack, &[Operand::Imm(-(align as i64))])? {
+                return Err(self
+                    .writer
+                    .lacks(format_args!("`AlignStack` for a frame that is aligned to {align} bytes")));
+            }
+        }
+        self.probe_for_callees()?;
+        frame.base_pointer.some().map_or(Ok(()), |pointer| self.writer.add_immediate(pointer, self.stack_pointer(), 0))
+    }
+}

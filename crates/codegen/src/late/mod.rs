@@ -1,0 +1,8 @@
+//! The passes over instructions on real registers. None needs another register or changes the frame.
+
+pub mod ending;
+pub mod flags;
+pub mod latches;
+pub mod layout;
+pub mod modes;
+pub mod tail_merging;

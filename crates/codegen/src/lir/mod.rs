@@ -1,0 +1,171 @@
+//! The listing: a function's final instructions on real registers, block by block.
+//!
+//! - An instruction has the flat operands of its record, each of which fits. Only a mode's setter is still a pseudo.
+//! - There are no unconditional jumps between blocks: emission adds those that the final order needs.
+//! - A label is defined once, and a range of instructions that may throw lies within one block.
+
+mod print;
+mod verify;
+pub mod writer;
+
+use base::{IdxVec, Slice};
+use target::{Modifier, Opcode, PatternId, Reg, Text};
+
+pub use self::print::Printer;
+pub use self::verify::verify;
+use crate::function::{AddressId, Block, Origin};
+
+/// What a symbolic operand refers to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Link {
+    Address(AddressId),
+    /// Where the edge with this index leads.
+    Edge(u32),
+    Label(u32),
+    /// A symbol that the description names.
+    Named(Text),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    Reg(Reg),
+    Imm(i64),
+    Symbolic {
+        link: Link,
+        modifier: Modifier,
+        offset: i64,
+    },
+    /// How far it is from a label to `offset` bytes after `link`.
+    Distance {
+        link: Link,
+        from: u32,
+        offset: i64,
+    },
+}
+
+impl Operand {
+    /// As a stream takes it, given the symbol for each link.
+    #[inline]
+    pub fn resolved(self, mut symbol: impl FnMut(Link) -> mc::Symbol) -> mc::Operand {
+        match self {
+            Self::Reg(reg) => mc::Operand::Reg(reg),
+            Self::Imm(value) => mc::Operand::Imm(value),
+            Self::Distance { link, from, offset } => {
+                mc::Operand::Value(mc::Value::difference(symbol(link), symbol(Link::Label(from))).plus(offset))
+            }
+            Self::Symbolic { link, modifier, offset } => {
+                mc::Operand::Value(mc::Value::from(symbol(link)).plus(offset).modified(modifier))
+            }
+        }
+    }
+}
+
+impl From<Link> for Operand {
+    #[inline]
+    fn from(link: Link) -> Self {
+        Self::Symbolic { link, modifier: Modifier::NONE, offset: 0 }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Inst {
+    pub opcode: Opcode,
+    pub operands: Slice,
+    pub origin: Origin,
+    /// `NONE` for copies, spills and the like.
+    pub pattern: PatternId,
+    /// Whether it continues an expansion, which a linker may expect to find in one piece.
+    pub is_glued: bool,
+}
+
+/// How to find the caller's frame from here on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unwind {
+    /// The stack pointer before the call is this register plus this offset.
+    Top(Reg, i64),
+    /// The register is saved at this offset from there.
+    Saved(Reg, i64),
+    /// The register has the caller's value again.
+    Restored(Reg),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Item {
+    Inst(Inst),
+    /// Inline assembly. The first operand is its number, and there is no opcode.
+    Asm(Inst),
+    Label(u32),
+    Unwind(Unwind),
+    PrologueEnd,
+    /// An instruction that has been dropped.
+    Nothing,
+    /// The instructions up to `CallEnd` may throw. The edge to their landing pad has this index, if they have one.
+    CallStart(Option<u32>),
+    CallEnd,
+    /// The next instruction traps because a callee has the wrong type.
+    FailedCheck,
+}
+
+impl Item {
+    #[inline]
+    pub fn inst(&self) -> Option<Inst> {
+        if let Self::Inst(inst) = *self { Some(inst) } else { None }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Edge {
+    pub to: Block,
+    pub frequency: f32,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BlockData {
+    pub items: Slice,
+    pub edges: Slice,
+    pub frequency: f32,
+    /// Whether control can pass its end, and go on by its last edge.
+    pub goes_on: bool,
+    /// Whether the prologue has run when it starts.
+    pub has_frame: bool,
+    /// Where its address leads: to itself, or to a block that first makes the moves of its indirect edge.
+    pub entrance: Block,
+}
+
+/// Blocks and edges have their numbers from the machine function; those for the moves on an edge come after.
+#[derive(Default)]
+pub struct Listing {
+    pub blocks: IdxVec<Block, BlockData>,
+    /// The reachable blocks, with each loop in one piece.
+    pub order: Vec<Block>,
+    pub edges: Vec<Edge>,
+    pub items: Vec<Item>,
+    pub operands: Vec<Operand>,
+    pub label_count: u32,
+    /// Kept from function to function.
+    pub memo: writer::Memo,
+}
+
+impl Listing {
+    #[inline]
+    pub fn is_same(&self, a: Inst, b: Inst) -> bool {
+        a.opcode == b.opcode && a.operands.of(&self.operands) == b.operands.of(&self.operands)
+    }
+
+    #[inline]
+    pub fn items_of(&self, block: Block) -> &[Item] {
+        self.blocks[block].items.of(&self.items)
+    }
+
+    #[inline]
+    pub fn edges_of(&self, block: Block) -> &[Edge] {
+        self.blocks[block].edges.of(&self.edges)
+    }
+
+    /// The index of the edge that `block` takes if none of its instructions branches.
+    #[inline]
+    pub fn default_edge(&self, block: Block) -> Option<u32> {
+        let data = &self.blocks[block];
+        (data.goes_on && data.edges.len > 0).then(|| data.edges.start + data.edges.len - 1)
+    }
+}

@@ -1,0 +1,67 @@
+//! Puts off the update of a loop variable until its old value has been used.
+//!
+//! `p[0] = x` after `next = p + 1` keeps both values alive, and so costs a copy on the way round. In the other order
+//! they share a register.
+
+use base::Slice;
+use ops::Op;
+
+use crate::analysis::Flow;
+use crate::dag::{Dag, UseCounts, Value};
+use crate::function::Block;
+
+/// How many nodes an update may be moved past.
+const FARTHEST: usize = 64;
+
+/// `uses` must be up to date.
+pub fn delay(dag: &mut Dag, flow: &Flow, uses: &UseCounts) {
+    for (_, info) in flow.loops.all().entries() {
+        let header = Block(info.header as u32);
+        for latch in flow.graph.predecessors(info.header).map(|edge| Block(edge.from)) {
+            let Some(&edge) = dag.edges(latch).iter().take(2).find(|edge| edge.to == header) else { continue };
+            for position in 0..dag.parameters(header).len() {
+                let (variable, update) = (dag.parameters(header)[position], dag.arguments(&edge)[position]);
+                if dag.as_op(update, Op::Add).is_some_and(|[old, step]| old == variable && dag.is_constant(step)) {
+                    move_to_latch(dag, update, latch, uses);
+                    sink(dag, update);
+                }
+            }
+        }
+    }
+}
+
+/// Moves a node to the start of the block that closes its loop, if all its uses are there.
+fn move_to_latch(dag: &mut Dag, value: Value, latch: Block, uses: &UseCounts) {
+    let Some(home) = dag[value].block.some().filter(|&home| home != latch) else { return };
+    let (old, new) = (dag.blocks[home].nodes.range(), dag.blocks[latch].nodes.range());
+    if old.len().max(new.len()) > 4 * FARTHEST || dag.blocks[latch].is_landing_pad {
+        return;
+    }
+    let is_live = |user: Value| uses.of(user).count > 0 || dag.has_effect(user);
+    let operands = dag.listed(latch).iter().filter(|&&user| is_live(user)).flat_map(|&user| dag.operands(user));
+    let mentions = operands.chain(dag.edges(latch).iter().flat_map(|edge| dag.arguments(edge)));
+    if mentions.filter(|&&operand| operand == value).count() != uses.of(value).count as usize {
+        return;
+    }
+    let Some(index) = old.clone().find(|&index| dag.order[index] == value) else { return };
+    dag.order[index..old.end].rotate_left(1);
+    dag.blocks[home].nodes.len -= 1;
+    let start = dag.order.len();
+    dag.order.push(value);
+    dag.order.extend_from_within(new);
+    (dag.blocks[latch].nodes, dag[value].block) = (Slice::since(start, &dag.order), latch);
+}
+
+/// Moves a node down its block, to just before its first user or the terminator.
+fn sink(dag: &mut Dag, value: Value) {
+    let Some(block) = dag.blocks.get(dag[value].block) else { return };
+    let nodes = block.nodes.range();
+    let near_end = nodes.start.max(nodes.end.saturating_sub(4 * FARTHEST));
+    let Some(start) = (near_end..nodes.end).find(|&index| dag.order[index] == value) else { return };
+    // A call ends what is worth passing, and its results must stay right behind it.
+    let may_pass = |&&node: &&Value| {
+        !dag.operands(node).contains(&value) && (!dag[node].op.has_effect() || dag[node].op == Op::Store)
+    };
+    let passed = dag.order[start + 1..nodes.end].iter().take(FARTHEST).take_while(may_pass).count();
+    dag.order[start..=start + passed].rotate_left(1);
+}

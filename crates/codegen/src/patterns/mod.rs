@@ -1,0 +1,139 @@
+//! A target's patterns and types, as a function with one set of features sees them.
+
+mod matcher;
+mod trace;
+mod view;
+
+use base::{Diagnostic, Idx, IdxVec};
+use ops::{Op, Vt};
+use target::selection::{StepId, is_filed_by_operand};
+use target::{FeatureSet, RegClass, Target};
+
+pub use self::matcher::admits_constant;
+pub(crate) use self::matcher::{Admitted, Matcher, Policy, attribute};
+pub use self::trace::cite;
+pub(crate) use self::trace::{Anything, Trace};
+pub use self::view::View;
+use crate::dag::{Dag, Printer, Value};
+
+const BUCKETS: usize = 512;
+
+/// Make one for each thread and set of features, and keep it.
+pub struct Rules<'t> {
+    pub target: &'t Target,
+    pub features: FeatureSet,
+    pub allows_unaligned: bool,
+    /// No type, and then the legal ones in their order, each with its class.
+    types: Vec<(Vt, RegClass)>,
+    /// An open hash table of positions in `types`.
+    buckets: Box<[(Vt, u8); BUCKETS]>,
+    /// For each type and operation, where its patterns and its expansions start.
+    starts: Vec<[StepId; 2]>,
+    holders: IdxVec<RegClass, RegClass>,
+}
+
+const EMPTY: (Vt, u8) = (Vt(u32::MAX), u8::MAX);
+
+#[inline]
+fn bucket(vt: Vt) -> usize {
+    (vt.0.wrapping_mul(0x9e37_79b1) >> 23) as usize % BUCKETS
+}
+
+impl<'t> Rules<'t> {
+    pub fn new(target: &'t Target, features: FeatureSet) -> Self {
+        let registers = &target.registers;
+        let meets = |requirement| target.features.meets(features, requirement);
+        let exists = |&&(class, requirement): &&(RegClass, _)| {
+            meets(requirement) && registers[class].order.iter().any(|&reg| meets(registers[reg].requires))
+        };
+        let legal =
+            target.selection.types.iter().filter_map(|(vt, classes)| Some((*vt, classes.iter().find(exists)?.0)));
+        let types: Vec<_> = [(Vt::NONE, RegClass::NONE)].into_iter().chain(legal).collect();
+        let mut buckets = Box::new([EMPTY; BUCKETS]);
+        for (position, &(vt, _)) in types.iter().enumerate() {
+            let free = (bucket(vt)..).map(|bucket| bucket % BUCKETS).find(|&bucket| buckets[bucket] == EMPTY);
+            buckets[free.unwrap_or_default()] = (vt, position as u8);
+        }
+        let starts = vec![[StepId::NONE; 2]; types.len() * Op::ALL.len()];
+        let holders = registers.classes.ids().map(|class| holder(target, &types, class)).collect();
+        let allows_unaligned =
+            target.selection.unaligned.iter().any(|&requirement| target.features.meets(features, requirement));
+        let mut rules = Self { allows_unaligned, target, features, types, buckets, starts, holders };
+        for root in &target.selection.roots {
+            if let Some(position) = rules.position(root.vt) {
+                rules.starts[position * Op::ALL.len() + root.op as usize] = [root.patterns, root.expansions];
+            }
+        }
+        rules
+    }
+
+    #[inline]
+    fn position(&self, vt: Vt) -> Option<usize> {
+        let mut bucket = bucket(vt);
+        loop {
+            match self.buckets[bucket] {
+                (known, position) if known == vt => return Some(position.into()),
+                EMPTY => return None,
+                _ => bucket = (bucket + 1) % BUCKETS,
+            }
+        }
+    }
+
+    /// Whether registers hold the type. Having no value is legal too.
+    #[inline]
+    pub fn is_legal(&self, vt: Vt) -> bool {
+        self.position(vt).is_some()
+    }
+
+    /// Scalars come before vectors, and narrow ones before wide ones.
+    pub fn legal_types(&self) -> impl DoubleEndedIterator<Item = Vt> + Clone {
+        self.types[1..].iter().map(|&(vt, _)| vt)
+    }
+
+    /// The class of the registers that hold a legal type, or `NONE`.
+    #[inline]
+    pub fn class_of(&self, vt: Vt) -> RegClass {
+        self.position(vt).map_or(RegClass::NONE, |position| self.types[position].1)
+    }
+
+    /// The class for a virtual register that is used as a member of `class`, or as a view of one.
+    #[inline]
+    pub(crate) fn holder(&self, class: RegClass) -> RegClass {
+        self.holders[class]
+    }
+
+    /// Where the patterns and the expansions for `op` at this type start.
+    #[inline]
+    pub(crate) fn starts_of(&self, op: Op, vt: Vt) -> [StepId; 2] {
+        self.position(vt).map_or([StepId::NONE; 2], |position| self.starts[position * Op::ALL.len() + op as usize])
+    }
+
+    #[inline]
+    pub(crate) fn starts(&self, dag: &Dag, value: Value) -> [StepId; 2] {
+        let node = &dag[value];
+        self.starts_of(node.op, if is_filed_by_operand(node.op) { dag.vt(dag.operand(value, 0)) } else { node.vt })
+    }
+}
+
+fn holder(target: &Target, types: &[(Vt, RegClass)], class: RegClass) -> RegClass {
+    let (registers, info) = (&target.registers, &target.registers[class]);
+    let mut holders = types[1..].iter().filter(|(vt, _)| info.types.is_empty() || info.types.contains(vt));
+    let has_view = |holder: RegClass| {
+        let is_within = |&reg: &target::Reg| registers.view(reg, holder).is_some() || !info.contains(reg);
+        !info.members.is_empty() && info.order.iter().chain(info.members.first()).all(is_within)
+    };
+    holders
+        .find(|&&(_, holder)| holder.index() == class.index() || has_view(holder))
+        .map_or(class, |&(_, holder)| holder)
+}
+
+#[cold]
+pub(crate) fn cannot_select(dag: &Dag, rules: &Rules<'_>, value: Value) -> Diagnostic {
+    let (printer, view) =
+        (Printer { dag, target: rules.target, symbols: None }, View { dag, features: rules.features, uses: None });
+    let error =
+        Diagnostic::error(format!("target `{}` has no pattern for {}", rules.target.name, printer.summary(value)));
+    let misses = Trace::take(printer, &view, &Anything, rules.starts(dag, value)[0], value).near_misses();
+    let error = misses.into_iter().fold(error, |error, miss| error.note(format!("why not {miss}")));
+    error.note("`dagsmith target check` lists what a description lacks")
+}

@@ -1,0 +1,225 @@
+//! The way of one function, from its body to its part of the output. Every pass is in [`Pipeline::compile`].
+
+use std::panic::AssertUnwindSafe;
+
+use base::Result;
+use ir::{Body, GlobalId, Inst};
+use mc::{Stream, Symbols};
+use ops::Vt;
+use regalloc::RegSet;
+use rustc_hash::FxHashMap;
+use target::FeatureSet;
+
+use crate::allocate::places::Places;
+use crate::allocate::{Allocated, cleanup};
+use crate::analysis::Flow;
+use crate::dag::{Dag, UseCounts};
+use crate::emit::{self, Emitter};
+use crate::explain::{self, Finals};
+use crate::frame::shrink_wrap::Wrap;
+use crate::frame::{Frame, pointers};
+use crate::function::{Failure, FunctionInfo, Origin, Outcome};
+use crate::late::{ending, flags, latches, layout, modes, tail_merging};
+use crate::legalize::{self, Legality};
+use crate::lir::Listing;
+use crate::lir::writer::Writer;
+use crate::loops::{increments, induction, invariants, schedule};
+use crate::mir::Input;
+use crate::watch::{Checks, Snapshot, Watch};
+use crate::{build, harden, mir, rewrite, select};
+
+/// The name of each pass, in the order in which they run, with what it does.
+pub const PASSES: [(&str, &str); 23] = [
+    ("read", "Reads and verifies the function's IR"),
+    ("build", "Makes one DAG of it, with any types"),
+    ("induction", "Turns products of loop counters into sums"),
+    ("legalize", "Combines, lowers calls, and expands what no pattern covers"),
+    ("schedule", "Counts uses, and reorders vector loops that are short of registers"),
+    ("increments", "Puts off the update of a loop variable until its old value is used"),
+    ("invariants", "Hoists out of loops what legalization has added"),
+    ("select", "Covers the nodes with patterns"),
+    ("preserved", "Finds the registers that the function must preserve"),
+    ("cleanup", "Finds where the description's `Cleanup` must run"),
+    ("pointers", "Chooses the frame and base pointers"),
+    ("allocate", "Gives each value a register or a spill slot"),
+    ("frame", "Lays out the stack frame"),
+    ("rewrite", "Writes instructions on real registers, with spills, prologue and epilogues"),
+    ("shrink-wrap", "Moves the prologue past early exits"),
+    ("harden", "Adds the protections that the function asks for"),
+    ("modes", "Drops an instruction that sets a mode which is in force"),
+    ("flags", "Drops a comparison whose result the flags still hold"),
+    ("tail-merging", "Lets blocks that end alike share their end"),
+    ("latches", "Copies the short end of a loop into the arms that jump to it"),
+    ("layout", "Puts the blocks in order"),
+    ("ending", "Ends a function that would be empty with a trap"),
+    ("emit", "Encodes or prints the instructions, and the function's tables"),
+];
+
+/// The module's side of compiling one function.
+pub trait Client<'s> {
+    /// Fills in what the module and the attributes say of a function that is to be built.
+    fn describe(&mut self, body: &Body<'s>, info: &mut FunctionInfo) -> Result<()>;
+    /// Starts the function's part of the output, and gives its exceptions their symbols.
+    fn open(&mut self, info: &mut FunctionInfo, stream: &mut Stream) -> Result<()>;
+    /// Runs `write` with what emission asks of the module, and then ends the part.
+    fn emit(&mut self, body: &Body<'s>, input: Input, frame: &Frame, stream: &mut Stream, write: &mut Write)
+    -> Outcome;
+}
+
+pub type Write<'a> = dyn FnMut(&mut dyn emit::Surroundings, &mut Stream) -> Outcome + 'a;
+
+/// The arenas of every pass. They are lent to one function after another, so that nothing is allocated twice.
+#[derive(Default)]
+struct Arenas {
+    build: build::Scratch,
+    dag: Dag,
+    flow: Flow,
+    uses: UseCounts,
+    legalize: legalize::Scratch,
+    schedule: schedule::Order,
+    machine: mir::Function,
+    allocated: Allocated,
+    frame: Frame,
+    listing: Listing,
+    wrap: Wrap,
+    flags: flags::Flags,
+    tails: tail_merging::Tails,
+    latches: latches::Latches,
+    layout: layout::Layout,
+    emit: emit::Scratch,
+}
+
+/// What one thread needs.
+pub struct Pipeline<'c, 's> {
+    unit: build::Unit<'c, 's>,
+    strict_masks: bool,
+    /// What the passes have learnt of each set of features.
+    cpus: FxHashMap<FeatureSet, (Legality<'c>, Places)>,
+    arenas: Arenas,
+    stream: Stream<'c>,
+    pub body: Body<'s>,
+    pub select: select::Scratch,
+    pub watch: Watch<'c>,
+}
+
+/// Runs a pass under its name, so that it is timed, and its result is verified and printed.
+macro_rules! pass {
+    ($watch:ident, $name:literal, $run:expr => $snapshot:expr) => {
+        pass!($watch, $name, let () = $run => $snapshot)
+    };
+    ($watch:ident, $name:literal, let $result:pat = $run:expr => $snapshot:expr) => {
+        debug_assert!(PASSES.iter().any(|pass| pass.0 == $name));
+        $watch.pass = $name;
+        let $result = $run;
+        $watch.timings.lap($name);
+        if $watch.is_looking() {
+            let snapshot = $snapshot;
+            $watch.look(snapshot)?;
+        }
+    };
+}
+
+impl<'c, 's> Pipeline<'c, 's> {
+    #[rustfmt::skip]
+    fn compile(&mut self, id: GlobalId, client: &mut dyn Client<'s>) -> Outcome {
+        use Snapshot::{Allocation, Code, Dag, LegalDag, Lir, Mir};
+        let Self { unit, cpus, stream, body, select, watch, .. } = self;
+        let Arenas {
+            build, dag, flow, uses, legalize, schedule, machine, allocated, frame, listing, wrap, flags, tails, latches, layout, emit,
+        } = &mut self.arenas;
+        let build::Unit { module, target, .. } = *unit;
+
+        pass!(watch, "read", body.read(module, id, self.strict_masks)? => Snapshot::Body(module, body));
+        if !module.globals[id].is_defined() {
+            return Ok(());
+        }
+        dag.reset(Vt::int(target.pointer_bits), target.is_big_endian);
+        client.describe(body, &mut dag.info)?;
+        let features = dag.info.features;
+        let is_small = features.has(target.features.opt_size);
+        let (rules, places) = cpus.entry(features).or_insert_with(|| (Legality::new(target, features), Places::new(target, features)));
+
+        pass!(watch, "build",      build::run(*unit, body, build, dag)?                  => Dag(dag));
+        pass!(watch, "induction",  if !is_small { induction::reduce(dag, flow) }         => Dag(dag));
+        pass!(watch, "legalize",   legalize::run(dag, rules, legalize)?                  => LegalDag(dag, rules));
+        pass!(watch, "schedule",   schedule.run(dag, rules, flow, uses)                  => LegalDag(dag, rules));
+        // What these two move is pure and takes no load in, so the use counts stay true.
+        pass!(watch, "increments", increments::delay(dag, flow, uses)                    => LegalDag(dag, rules));
+        pass!(watch, "invariants", invariants::hoist(dag, flow)                          => LegalDag(dag, rules));
+        pass!(watch, "select",     select::run(dag, rules, flow, uses, select, machine)? => {
+            watch.tell("Matches", explain::match_lines(select));
+            Mir(Input::new(target, machine, flow))
+        });
+
+        client.open(&mut machine.info, stream)?;
+        pass!(watch, "preserved", pointers::find_preserved(target, machine, places) => Mir(Input::new(target, machine, flow)));
+        let input = Input::new(target, machine, flow);
+        pass!(watch, "cleanup",  cleanup::find(input, places, &mut allocated.cleanups) => Mir(input));
+        pass!(watch, "pointers", let pointers = frame.choose_pointers(input, places)?  => Mir(input));
+        // Few functions need the scratch register, and only their frame tells which: those go round twice.
+        let scratch = places.touched(frame.scratch);
+        for reserved in [RegSet::EMPTY, scratch] {
+            pass!(watch, "allocate",    allocated.run(input, places, pointers | reserved)?                              => Allocation(input, allocated, places));
+            pass!(watch, "frame",       frame.lay_out(input, places, allocated, allocated.written | reserved)?          => Snapshot::Frame(input, frame));
+            pass!(watch, "rewrite",     let mut writer = rewrite::run(input, places, allocated, frame, listing, wrap)?  => Lir(input, writer.listing, &writer.listing.order));
+            pass!(watch, "shrink-wrap", if !is_small { wrap.shrink(input, frame, &mut writer)? }                        => Lir(input, writer.listing, &writer.listing.order));
+            let frame_uses_scratch = writer.used_scratch;
+            pass!(watch, "harden",      let protection_uses_scratch = harden::run(input, places, listing)?              => Lir(input, listing, &listing.order));
+            if !(frame_uses_scratch || protection_uses_scratch) || !scratch.meets(allocated.allocation.used | allocated.function.preserved) {
+                break;
+            }
+        }
+
+        pass!(watch, "modes",        modes::run(target, features, listing)?      => Lir(input, listing, &listing.order));
+        pass!(watch, "flags",        flags.run(target, listing)                  => Lir(input, listing, &listing.order));
+        pass!(watch, "tail-merging", tails.merge(listing, &input.info.hardening) => Lir(input, listing, &listing.order));
+        pass!(watch, "latches",      if !is_small { latches.copy(listing) }      => Lir(input, listing, &listing.order));
+        pass!(watch, "layout",       layout.run(target, listing, is_small)       => Lir(input, listing, &layout.order));
+        pass!(watch, "ending",       ending::fill(input, layout, listing)?       => Lir(input, listing, &layout.order));
+
+        let finals = watch.wants_code().then(|| Finals::new(target, features));
+        let write = &mut |surroundings: &mut dyn emit::Surroundings, stream: &mut Stream| {
+            let output = emit::Output { stream, surroundings, observer: finals.as_ref().map(|it| it as &dyn emit::Observer) };
+            Emitter::new(machine, frame, layout, Writer::new(target, features, listing), emit, output).run()
+        };
+        pass!(watch, "emit", client.emit(body, input, frame, stream, write)? => Code(finals.as_ref()));
+        Ok(())
+    }
+
+    pub fn new(
+        unit: build::Unit<'c, 's>,
+        symbols: &'c Symbols,
+        stream: Stream<'c>,
+        checks: Checks,
+        strict_masks: bool,
+    ) -> Self {
+        Self {
+            unit,
+            strict_masks,
+            cpus: FxHashMap::default(),
+            arenas: Arenas::default(),
+            stream,
+            body: Body::default(),
+            select: select::Scratch::default(),
+            watch: Watch::new(unit.target, symbols, checks),
+        }
+    }
+
+    /// Compiles a function. An error gets its place in the IR, and a panic becomes an error that names the pass.
+    pub fn run(&mut self, id: GlobalId, client: &mut dyn Client<'s>) -> Result<()> {
+        let module = self.unit.module;
+        self.watch.function = &module.globals[id].name;
+        let outcome = std::panic::catch_unwind(AssertUnwindSafe(|| self.compile(id, client))).unwrap_or_else(|_| {
+            // Whatever was under way is in no state to be used again.
+            self.cpus.clear();
+            self.arenas = Arenas::default();
+            self.body = Body::default();
+            self.select = select::Scratch::default();
+            Err(Failure { origin: Origin::NONE, diagnostic: self.watch.internal_error("") })
+        });
+        outcome.map_err(|Failure { origin, diagnostic }| match self.body.instructions.get(Inst(origin.0)) {
+            Some(instruction) => diagnostic.at(module.locate(instruction.at)),
+            None => diagnostic.at(module.source.locate(module.globals[id].span)),
+        })
+    }
+}

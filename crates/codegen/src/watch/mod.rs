@@ -1,0 +1,150 @@
+//! What happens after each pass: it is timed, its result is verified, and whoever has asked gets to see that.
+
+mod print;
+mod timings;
+
+use base::Diagnostic;
+use mc::Symbols;
+use target::Target;
+
+pub use self::timings::Timings;
+use crate::allocate::Allocated;
+use crate::allocate::places::Places;
+use crate::dag::{Dag, Printer};
+use crate::explain::{self, Finals, Line, Stage};
+use crate::frame::Frame;
+use crate::function::{Block, Outcome};
+use crate::lir::Listing;
+use crate::mir::Input;
+use crate::patterns::Rules;
+use crate::{lir, mir};
+
+/// The function as a pass has left it.
+#[derive(Clone, Copy)]
+pub enum Snapshot<'a, 's> {
+    Body(&'a ir::Module<'s>, &'a ir::Body<'s>),
+    Dag(&'a Dag),
+    /// A DAG whose nodes these rules cover.
+    LegalDag(&'a Dag, &'a Rules<'a>),
+    Mir(Input<'a>),
+    Allocation(Input<'a>, &'a Allocated, &'a Places),
+    Frame(Input<'a>, &'a Frame),
+    /// With the order of its blocks.
+    Lir(Input<'a>, &'a Listing, &'a [Block]),
+    /// The instructions as the stream got them, if they were kept.
+    Code(Option<&'a Finals<'a>>),
+}
+
+/// What is asked of every pass.
+#[derive(Clone, Copy, Debug)]
+pub struct Checks {
+    pub times_passes: bool,
+    /// Whether each pass is followed by the verifier of its representation.
+    pub verifies: bool,
+    /// The name of a pass, and what takes the text of each function after it.
+    pub print_after: Option<(&'static str, fn(&str))>,
+}
+
+impl Default for Checks {
+    fn default() -> Self {
+        Self { times_passes: false, verifies: cfg!(debug_assertions), print_after: None }
+    }
+}
+
+pub struct Watch<'a> {
+    target: &'a Target,
+    symbols: &'a Symbols,
+    checks: Checks,
+    /// The name of the function, and of the pass that is running or ran last.
+    pub function: &'a [u8],
+    pub pass: &'static str,
+    pub timings: Timings,
+    /// The stages so far, while a function is being explained.
+    pub stages: Option<Vec<Stage>>,
+}
+
+impl<'a> Watch<'a> {
+    pub fn new(target: &'a Target, symbols: &'a Symbols, checks: Checks) -> Self {
+        let timings = Timings::start(checks.times_passes);
+        Self { target, symbols, checks, function: b"", pass: "", timings, stages: None }
+    }
+
+    /// Whether anyone will look at the result of a pass.
+    #[inline]
+    pub fn is_looking(&self) -> bool {
+        self.checks.verifies || self.checks.print_after.is_some() || self.stages.is_some()
+    }
+
+    /// Whether anyone will look at the instructions that go to the stream.
+    pub fn wants_code(&self) -> bool {
+        self.checks.print_after.is_some() || self.stages.is_some()
+    }
+
+    /// Prints before it verifies, so that a broken result can be seen.
+    #[cold]
+    pub fn look(&mut self, snapshot: Snapshot<'_, '_>) -> Outcome {
+        if let Some((_, print)) = self.checks.print_after.filter(|asked| asked.0 == self.pass) {
+            print(&format!("; @{} after {}\n{}", base::legible(self.function), self.pass, self.text(snapshot)));
+        }
+        if self.checks.verifies {
+            self.verify(snapshot).map_err(|fault| self.internal_error(&format!(": {fault}")))?;
+        }
+        if let Some(title) = explain::title_after(self.pass).filter(|_| self.stages.is_some()) {
+            let lines = self.lines(snapshot);
+            self.tell(title, lines);
+        }
+        self.timings.skip();
+        Ok(())
+    }
+
+    pub fn tell(&mut self, title: &'static str, lines: Vec<Line>) {
+        if let Some(stages) = &mut self.stages {
+            stages.push(Stage { title, lines });
+        }
+    }
+
+    /// A fault of dagsmith's own in the current pass.
+    pub fn internal_error(&self, detail: &str) -> Diagnostic {
+        let function = base::legible(self.function);
+        Diagnostic::error(format!("internal error in `@{function}`, in the pass `{}`{detail}", self.pass))
+            .with_call_to_report()
+    }
+
+    fn verify(&self, snapshot: Snapshot<'_, '_>) -> Result<(), String> {
+        match snapshot {
+            // Reading includes the IR's verifier, and the encoder checks what it is given.
+            Snapshot::Body(..) | Snapshot::Code(_) => Ok(()),
+            Snapshot::Dag(_) | Snapshot::LegalDag(..) => Ok(()),
+            Snapshot::Mir(input) => mir::verify(input),
+            Snapshot::Allocation(_, allocated, places) => allocated.verify(places),
+            Snapshot::Frame(_, frame) => frame.verify(),
+            Snapshot::Lir(input, listing, order) => lir::verify(input, listing, order),
+        }
+    }
+
+    /// As `explain` shows it, where it does.
+    fn lines(&self, snapshot: Snapshot<'_, '_>) -> Vec<Line> {
+        let Self { target, symbols, .. } = *self;
+        match snapshot {
+            Snapshot::Body(module, body) => explain::ir_lines(module, body),
+            Snapshot::Dag(dag) | Snapshot::LegalDag(dag, _) => {
+                explain::dag_lines(Printer { dag, target, symbols: Some(symbols) })
+            }
+            Snapshot::Mir(input) => explain::machine_lines(target, symbols, input.function),
+            Snapshot::Code(finals) => finals.map(|finals| finals.lines.borrow().clone()).unwrap_or_default(),
+            Snapshot::Allocation(..) | Snapshot::Frame(..) | Snapshot::Lir(..) => Vec::new(),
+        }
+    }
+
+    fn text(&self, snapshot: Snapshot<'_, '_>) -> String {
+        let symbols = self.symbols;
+        match snapshot {
+            Snapshot::Allocation(input, allocated, places) => {
+                print::allocation(input, symbols, allocated, places).to_string()
+            }
+            Snapshot::Frame(input, frame) => print::frame(input, frame).to_string(),
+            Snapshot::Lir(input, listing, order) => lir::Printer { input, symbols, listing, order }.to_string(),
+            _ => print::lines(&self.lines(snapshot)).to_string(),
+        }
+    }
+}
