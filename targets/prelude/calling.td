@@ -3,14 +3,14 @@
 // An aggregate is passed as its members, in order. A value that fits no register is first widened to the next type
 // that does, or split into parts. Each part then runs through a list of actions, until one of them gives it a place.
 
-// Floats and vectors that are passed whole. Without any such record, those are the types that a register class holds.
-// Any other float is passed as an integer. Any other vector goes, as with LLVM, in one of these that has more lanes or
-// wider ones, or in several, or lane by lane. A type that no register class holds travels in the low bits of one that
-// its register does hold.
+// The floating-point and vector types that are passed whole. Without any such record, the types of the register classes
+// are. Any other floating-point value is passed as an integer. Any other vector follows LLVM's rules: it goes in a
+// listed type that has more lanes or wider ones, in several values of a listed type, or lane by lane. If no register
+// class has a listed type, such a value travels in the low bits of a type that its register does hold.
 class PassedTypes<list<ValueType> types, list<Predicate> predicates = []> {
   // The types.
   list<ValueType> Types = types;
-  // When they are passed whole.
+  // The types are passed whole only where these predicates hold.
   list<Predicate> Predicates = predicates;
 }
 
@@ -18,9 +18,9 @@ class PassedTypes<list<ValueType> types, list<Predicate> predicates = []> {
 class PassedAs<ValueType whole, ValueType chunk, list<Predicate> predicates = []> {
   // The vector.
   ValueType Whole = whole;
-  // What it is divided into or widened to: its element, or a vector with the same or wider lanes.
+  // The type that the vector is divided into or widened to: its element type, or a vector with the same or wider lanes.
   ValueType Chunk = chunk;
-  // When that is so.
+  // The exception applies only where these predicates hold.
   list<Predicate> Predicates = predicates;
 }
 
@@ -30,7 +30,7 @@ class CCAction;
 // The actions for the arguments, or for the results, of a function. Results that find no place are returned in
 // memory, through a hidden first argument that is marked `sret`.
 class CallingConv<list<CCAction> actions> {
-  // Tried in order.
+  // The actions, which are tried in order.
   list<CCAction> Actions = actions;
 }
 
@@ -48,7 +48,7 @@ class CCPredicateAction<CCAction action> : CCAction {
   CCAction SubAction = action;
 }
 
-// If the part has one of these types by now.
+// If the part has one of these types, after any changes that earlier actions made.
 class CCIfType<list<ValueType> types, CCAction action> : CCPredicateAction<action> {
   // The types.
   list<ValueType> VTs = types;
@@ -84,7 +84,7 @@ class CCIfWholeBytes<int least, int most, CCAction action> : CCPredicateAction<a
 
 // If fewer than `count` parts, of all values together, have come before this one.
 class CCIfAmongFirst<int count, CCAction action> : CCPredicateAction<action> {
-  // For how many parts it holds.
+  // The number of parts for which the condition holds.
   int Count = count;
 }
 
@@ -139,44 +139,46 @@ class CCIfNotArgVarArg<CCAction action> : CCIfProperty<"named", action>;
 // If no part has been assigned to the stack yet. `byval` copies do not count.
 class CCIfStackUnused<CCAction action> : CCIfProperty<"stack unused", action>;
 
-// Widens the part, as its `signext` or `zeroext` says, and goes on. A floating-point part keeps its value if the new
-// type is a floating-point one too.
+// Widens the part, with sign or zero extension if it is marked `signext` or `zeroext`, and continues with the next
+// action. A floating-point part keeps its value if the new type is also a floating-point type.
 class CCPromoteToType<ValueType type> : CCAction {
   // The wider type.
   ValueType DestTy = type;
 }
 
-// Widens an integer part so that its bits are the highest ones, and goes on.
+// Widens an integer part so that its bits become the highest ones, and continues with the next action.
 class CCPromoteToUpperBitsInType<ValueType type> : CCAction {
   // The wider type.
   ValueType DestTy = type;
 }
 
-// Takes the bits of the part as another type of the same size, and goes on. If the type fits no register, or the value
-// was split, the whole value is taken as that type instead, and starts again from the first action.
+// Reinterprets the part as another type of the same size, and continues with the next action. If that type fits no
+// register, or if the value was split, the whole value is reinterpreted instead and starts again from the first action.
 class CCBitConvertToType<ValueType type> : CCAction {
   // The new type.
   ValueType DestTy = type;
 }
 
-// Has the caller copy the whole value, or what a `byval` argument points to, to memory, and starts again with the
-// address of the copy. The parts lie one after another, and a lane takes at least as much room as an address.
+// Makes the caller copy the whole value, or the object that a `byval` argument points to, to memory. The address of the
+// copy then starts again from the first action. In the copy, the parts lie one after another, and each lane takes at
+// least as much room as an address.
 class CCPassIndirect<ValueType type> : CCAction {
   // The type of the address.
   ValueType DestTy = type;
 }
 
-// Has the caller copy this part to memory, and goes on with the address of the copy.
+// Makes the caller copy this part to memory. The address of the copy continues with the next action.
 class CCPassPartIndirect<ValueType type, bit takesLaterParts = false> : CCAction {
   // The type of the address.
   ValueType DestTy = type;
-  // Whether the later parts of the value follow it in the copy. They still use up the places that they are given.
+  // Whether the later parts of the value are stored after this one in the copy. They still use up the registers or
+  // slots that the actions assign to them.
   bit TakesLaterParts = takesLaterParts;
 }
 
 // Makes it an error to pass the value.
 class CCRefuse<string reason> : CCAction {
-  // The end of the message.
+  // The reason, which is printed at the end of the error message.
   string Reason = reason;
 }
 
@@ -198,7 +200,8 @@ class CCAssignPartsToRegs<list<Register> registers> : CCAction {
   list<Register> RegList = registers;
 }
 
-// Uses up registers until the position of the first free one is a multiple of `multiple`, and goes on.
+// Skips registers until the position of the first free one is a multiple of `multiple`, and continues with the next
+// action.
 class CCAlignRegs<list<Register> registers, int multiple> : CCAction {
   // The registers that are counted.
   list<Register> RegList = registers;
@@ -206,8 +209,9 @@ class CCAlignRegs<list<Register> registers, int multiple> : CCAction {
   int Multiple = multiple;
 }
 
-// Returns the part on a stack of registers that the allocator does not manage, if there is room. The callee runs the
-// pattern of `regstack_push` for each part, last one first; the caller runs that of `regstack_pop`.
+// Returns the part on a stack of registers that the allocator does not manage, such as the x87's, if there is room. The
+// callee runs the pattern for `regstack_push` on each part, the last one first. The caller runs the pattern for
+// `regstack_pop`.
 class CCAssignToRegStack<int depth> : CCAction {
   // How many parts it holds.
   int Depth = depth;
@@ -232,7 +236,7 @@ class CCPassByVal<int size, int align> : CCAction {
   int Align = align;
 }
 
-// Runs the actions of another `CallingConv`, and goes on if they give the part no place.
+// Runs the actions of another `CallingConv`. If they give the part no place, it continues with the next action.
 class CCDelegateTo<CallingConv convention> : CCAction {
   // The other convention.
   CallingConv CC = convention;
@@ -242,7 +246,7 @@ class CCDelegateTo<CallingConv convention> : CCAction {
 class CalleeSavedVariant<Predicate predicate, dag saves> {
   // The condition on the features.
   Predicate Condition = predicate;
-  // What such a function preserves.
+  // The registers that such a function preserves.
   dag SaveList = saves;
 }
 
@@ -258,11 +262,12 @@ class CalleeSavedRegs<dag saves> {
 class VarArgs<int slot> {
   // The bytes of a stack slot: `va_arg` advances by a multiple of this.
   int SlotSize = slot;
-  // The largest alignment that `va_arg` honours for a vector, or behind a save area, in bytes.
+  // The largest alignment in bytes that `va_arg` honours for a vector, or for any stack argument with
+  // `VarArgsInSaveArea`.
   int MaxAlign = slot;
 }
 
-// They are all on the stack, and `va_list` is a pointer to the next one.
+// All variable arguments are on the stack, and `va_list` is a pointer to the next one.
 class VarArgsOnStack<int slot> : VarArgs<slot>;
 
 // The function stores the registers that its named arguments left free just below the arguments on the stack, and
@@ -282,14 +287,14 @@ class VarArgsInSaveArea<int slot, list<Register> integers, list<Register> vector
   list<Register> VectorRegisters = vectors;
   // The type that they are stored as. If the CPU has no registers for it, they are not stored.
   ValueType VectorType = vector;
-  // Where the caller says how many vector registers it used, if it does.
+  // The register in which the caller passes the number of vector registers that it used, if the ABI has one.
   Register CountRegister = ?;
   // The type of that count.
   ValueType CountType = i8;
 }
 
-// A complete convention. The one named `ccc` is the default; it also stands in for `fastcc` and `coldcc` where the
-// description has none of that name.
+// A complete calling convention. The one named `ccc` is the default. It is also used for `fastcc` and `coldcc`, unless
+// the description defines those.
 class Convention<list<string> names, CallingConv arguments, CallingConv results, CalleeSavedRegs saved> {
   // Its keywords in the IR. A numbered convention is written as in `cc 10`, and the one for functions with the
   // attribute `"interrupt"="machine"` as `interrupt machine`.
@@ -298,7 +303,7 @@ class Convention<list<string> names, CallingConv arguments, CallingConv results,
   CallingConv Arguments = arguments;
   // Where the results go.
   CallingConv Results = results;
-  // What a callee preserves. Registers that hold results are excepted.
+  // The registers that a callee preserves, except for any that hold its results.
   CalleeSavedRegs CalleeSaved = saved;
   // How variable arguments are found. Without it, a variadic function can be called but cannot use `va_start`.
   VarArgs Variadic = ?;
@@ -312,7 +317,7 @@ class Convention<list<string> names, CallingConv arguments, CallingConv results,
   list<ValueType> AlwaysSignExtended = [];
   // The type of C's `int`, which some runtime calls take or return.
   ValueType IntType = i32;
-  // Where the unwinder leaves the exception and its selector for a landing pad.
+  // The registers in which the unwinder passes the exception and its selector to a landing pad.
   list<Register> ExceptionRegisters = [];
   // For interrupt handlers: an instruction without operands that replaces the usual return.
   Instruction Return = ?;
@@ -329,18 +334,19 @@ class RuntimeCall<string standard, string name> {
   string Name = name;
   // The convention to call it with, if it is not the default one.
   Convention CalledWith = ?;
-  // Numbers, each as wide as a pointer, that it takes after the arguments of the standard routine.
+  // Extra constant arguments, each as wide as a pointer, that the routine takes after the standard ones.
   list<int> MoreArguments = [];
 }
 
-// A type in which `memcpy`, `memset` and `byval` move memory without a call. The widest that is available counts, with
-// the narrower ones and the integers for what is left. Without any, memory moves in aligned integers.
+// A type whose loads and stores are used to expand `memcpy`, `memset` and `byval` copies inline. The widest available
+// type is used first, and narrower ones and integers copy the remainder. Without any such record, memory is copied in
+// aligned integers.
 class CopyUnit<ValueType type, list<Predicate> predicates = []> {
   // The type. Its loads and stores must be legal.
   ValueType Type = type;
   // Whether it, and every narrower type, is fast at any address.
   bit AllowsMisaligned = true;
-  // When it is available.
+  // The type is available only where these predicates hold.
   list<Predicate> Predicates = predicates;
 }
 

@@ -6,7 +6,7 @@
 class Target {
   // The name in messages. It defaults to the name of the record.
   string Name = "";
-  // The triples of the modules that are meant for this target. The first is what clang is asked for.
+  // The triples of the modules that are meant for this target. `dagsmith cc` passes the first to clang.
   list<string> Triples = [];
   // The width of a pointer, in bits.
   int PointerWidth = ?;
@@ -22,7 +22,7 @@ class Target {
   string CommentString = "#";
   // What separates two statements on one line of assembly.
   string SeparatorString = ";";
-  // What stands before the name of a register in assembly.
+  // The prefix of a register's name in assembly, such as `%`.
   string RegisterPrefix = "";
 }
 
@@ -42,7 +42,7 @@ class SubtargetFeature<string name, string description = "", list<SubtargetFeatu
 class Processor<string name, list<SubtargetFeature> features> {
   // The name of the CPU.
   string Name = name;
-  // What it has.
+  // The features that the CPU has.
   list<SubtargetFeature> Features = features;
 }
 
@@ -63,59 +63,61 @@ class Requires<list<Predicate> predicates> {
 // A feature that every CPU has, and that a function can still turn off.
 class BaselineFeature<string name, string description = ""> : SubtargetFeature<name, description>;
 
-// An ABI, which the module flag `target-abi` or an option chooses. It is a feature that predicates can ask about.
-// Where none is chosen, it is the first whose needs are met.
+// An ABI, which the module flag `target-abi` or an option chooses. It is a feature, so predicates can test for it. The
+// default is the first ABI whose `Needs` are met.
 class TargetABI<string name, list<SubtargetFeature> needs = []> : SubtargetFeature<name, "The ABI "#name> {
-  // What all code must have to use it.
+  // The features that every function must have to use this ABI.
   list<SubtargetFeature> Needs = needs;
 }
 
-// CPUs that can be named like a `Processor`, but are neither listed nor ever the default. The one named `generic`, of
-// either class, stands in for an unknown CPU whose features a function spells out.
+// CPUs that can be named like a `Processor`, but that `target list` does not show and that are never the default. If a
+// function names an unknown CPU and lists its features, they are added to the CPU `generic`, which may be of either
+// class.
 class UnlistedProcessors<list<string> names, list<SubtargetFeature> features> {
   // The names of the CPUs.
   list<string> Names = names;
-  // What they have.
+  // The features that these CPUs have.
   list<SubtargetFeature> Features = features;
 }
 
-// Features that front ends name and that are no `SubtargetFeature`. Use one of the subclasses. In a description that
-// has any, a feature or a CPU of an unknown name is an error; in others it is ignored.
+// Features that front ends name but that the description does not define as a `SubtargetFeature`. Use one of the
+// subclasses. If a description has any such record, an unknown feature or CPU is an error; otherwise it is ignored.
 class ForeignFeatures<list<string> names, bit canBeOn, bit canBeOff> {
-  // The names. One that ends in `*` stands for all unlisted ones that start so.
+  // The names of the features. A name that ends in `*` matches every unlisted name with that prefix.
   list<string> Names = names;
   // Whether `+name` is accepted.
   bit CanBeOn = canBeOn;
   // Whether `-name` is accepted.
   bit CanBeOff = canBeOff;
-  // What `+name` turns on.
+  // The features that `+name` turns on.
   list<SubtargetFeature> Implies = [];
-  // What `-name` turns off, unless the same list has turned it on.
+  // The features that `-name` turns off, unless the same feature string has turned them on.
   list<SubtargetFeature> NeededBy = [];
 }
 
-// Extensions that the description does not use, and tunings. They change nothing but what they imply.
+// Extensions that the description does not use, and tuning flags. They change nothing except the features that they
+// imply.
 class UnusedFeatures<list<string> names, list<SubtargetFeature> implies = []> : ForeignFeatures<names, true, true> {
   let Implies = implies;
 }
-// What the description always uses, so that it cannot be turned off.
+// Features that the description always uses. Turning one off is an error.
 class InherentFeatures<list<string> names> : ForeignFeatures<names, true, false>;
-// What would change the code in a way that the description lacks, so that it cannot be turned on.
+// Features that would change the code in a way that the description does not implement. Turning one on is an error.
 class UnsupportedFeatures<list<string> names> : ForeignFeatures<names, false, true>;
 
 // Changes the features of a function that has a string attribute. These records apply in order.
 class FeaturesByAttribute<string attribute, list<SubtargetFeature> on, list<SubtargetFeature> off = []> {
   // The key of the attribute.
   string Attribute = attribute;
-  // If not empty, the values for which it applies.
+  // If this is not empty, the record applies only when the attribute has one of these values.
   list<string> Values = [];
-  // If set, it applies only to numbers up to this.
+  // If this is set, the record applies only when the attribute's value is a number up to this one.
   int AtMost = ?;
-  // What it turns on.
+  // The features to turn on.
   list<SubtargetFeature> On = on;
-  // What it turns off.
+  // The features to turn off.
   list<SubtargetFeature> Off = off;
-  // It applies only to a function that meets these.
+  // The record applies only to a function for which these predicates hold.
   list<Predicate> Predicates = [];
 }
 
@@ -131,7 +133,7 @@ def OptForSpeed : Predicate<[], [FeatureOptSize]>;
 
 //===--- Registers ---===//
 
-// The way from a register to one of its parts.
+// Identifies a sub-register by its size and position within a larger register.
 class SubRegIndex<int size, int offset = 0> {
   // The width of the part, in bits.
   int Size = size;
@@ -149,15 +151,16 @@ class Register<string name, list<string> altNames = []> {
   bits<16> HWEncoding = 0;
   // The direct parts of this register. Parts of parts are found by their size and offset.
   list<Register> SubRegs = [];
-  // How each of `SubRegs` is reached.
+  // The index of each of the `SubRegs`, in the same order.
   list<SubRegIndex> SubRegIndices = [];
   // Earlier registers that a write to this one changes.
   list<Register> Aliases = [];
-  // The first is its number in unwind and debug tables. A register without one takes that of a part or of its whole.
+  // The first item is the register's number in unwind and debug tables. A register without one uses the number of one
+  // of its sub-registers or super-registers.
   list<int> DwarfNumbers = [];
   // Whether it always reads as zero, whatever is written to it.
   bit isConstant = false;
-  // When the register exists.
+  // The register exists only where these predicates hold.
   list<Predicate> Predicates = [];
 }
 
@@ -175,7 +178,7 @@ class DwarfRegNum<list<int> numbers> {
 // No register, where one is optional.
 def zero_reg;
 
-// Whatever can be the type of an operand in `ins` and `outs`.
+// The base class of everything that can be the type of an operand in `ins` and `outs`.
 class DAGOperand;
 
 // Registers that can stand in for one another. The members are an ordered set: a register, a class, a list,
@@ -184,8 +187,9 @@ class DAGOperand;
 class RegisterClass<string namespace, list<ValueType> types, int alignment, dag members> : DAGOperand {
   // Not used. It is here so that a class reads as it does in LLVM.
   string Namespace = namespace;
-  // The types of the values that live here. A class without any is only a view of wider registers; one with
-  // `untyped` holds only what passes between the instructions of a pattern.
+  // The types of the values that these registers hold, which makes those types legal. A class without types only gives
+  // narrower names to wider registers. A class of `untyped` holds only values that pass between the instructions of one
+  // pattern.
   list<ValueType> RegTypes = types;
   // The alignment of a spill slot, in bits.
   int Alignment = alignment;
@@ -197,9 +201,10 @@ class RegisterClass<string namespace, list<ValueType> types, int alignment, dag 
   dag AllocationOrder = ?;
   // Whether the allocator may use the class at all.
   bit isAllocatable = true;
-  // When its types are legal, besides when its registers exist.
+  // The class's types are legal only where these predicates hold and its registers exist.
   list<Predicate> Predicates = [];
-  // When a pattern may make an instruction that has an operand of this class. Assembly always may.
+  // A pattern may emit an instruction with an operand of this class only where these predicates hold. They do not
+  // restrict the assembler.
   list<Predicate> PatternPredicates = [];
 }
 
@@ -218,31 +223,33 @@ class AsmOperandClass {
   string RenderMethod = "";
 }
 
-// How an operand is written: what a `PrintMethod` or a `ParserMethod` names. The parser takes every template; the
-// printer takes the first that shows all there is to show. `$0`, `$1`... or their names in `MIOperandInfo` stand for
-// the sub-operands, and `$0` for the value of an operand that has none. See `AsmString` for the rest.
+// How an operand is written in assembly. A `PrintMethod` or a `ParserMethod` names a record of this class. The parser
+// accepts every template, and the printer uses the first that loses no information. `$0`, `$1`... or their names in
+// `MIOperandInfo` stand for the sub-operands, and `$0` for the value of an operand that has none. The rest of the
+// notation is that of `AsmString`.
 class OperandSyntax<list<string> templates> {
   // The ways to write the operand.
   list<string> Templates = templates;
 }
 
-// What a `RenderMethod` names. Parsed values become operands as they are, so there is nothing to say.
+// A `RenderMethod` names a record of this class. It has no fields, because parsed values become operands unchanged.
 class OperandRenderer;
 def addImmOperands : OperandRenderer;
 def addRegOperands : OperandRenderer;
 
-// The values of an immediate. An `Operand` is one, and a `DecoderMethod` or an `EncoderMethod` may name one.
+// The values that an immediate can take. Every `Operand` has these fields, and a `DecoderMethod` or an `EncoderMethod`
+// may name a separate record of this class.
 class ImmediateRange<int width = 0, bit signed = false, int shift = 0> {
-  // The number of bits of the value, the `Shift` zeros included. 0 takes the range from elsewhere: from a named
-  // method, else from the bits that instructions have for the operand, else from its type.
+  // The number of bits in the value, including the `Shift` low zeros. If it is 0, the range comes from the record that
+  // a method names, or else from the bits that instructions have for the operand, or else from the operand's type.
   int Width = width;
-  // Whether those bits are extended with their sign.
+  // Whether the value is signed.
   bit isSigned = signed;
   // Whether assembly may write a negative value as the unsigned number with the same `Width` bits, or the reverse.
   bit isWrapping = false;
   // The number of low bits that are zero.
   int Shift = shift;
-  // Whether zero is left out.
+  // Whether the value must not be zero.
   bit isNonZero = false;
 }
 
@@ -257,16 +264,17 @@ class Operand<ValueType type> : DAGOperand, ImmediateRange {
   dag MIOperandInfo = (ops);
   // "OPERAND_PCREL" for a distance from the instruction to a label; other values are not used.
   string OperandType = "OPERAND_UNKNOWN";
-  // For such a distance: where it counts from, in bytes after the start of the instruction.
+  // For a PC-relative operand, the address that the distance is measured from, in bytes after the start of the
+  // instruction.
   int PCOffset = 0;
-  // How a symbol gets into its bits of `Inst`. By default that follows from where they are.
+  // How a symbol's value is put into the operand's bits of `Inst`. By default this follows from where those bits are.
   Fixup Fixup = ?;
   // The ways to write it, as in `OperandSyntax`, if it has no `PrintMethod`.
   list<string> Syntax = [];
-  // The spellings of the values 0, 1, 2... for an operand that is written as a word. `|` separates synonyms, of which
-  // the first is printed. A value with the spelling `?` does not exist.
+  // For an operand that is written as a keyword, the spellings of the values 0, 1, 2 and so on. `|` separates synonyms,
+  // of which the first is printed. The spelling `?` marks a value that does not exist.
   list<string> Names = [];
-  // The only values that it takes. What is encoded is the position in this list.
+  // The only values that the operand can take. A value is encoded as its position in this list.
   list<int> Values = [];
   // The value when assembly leaves the operand out.
   int Default = 0;
@@ -274,7 +282,8 @@ class Operand<ValueType type> : DAGOperand, ImmediateRange {
   string PrintMethod = "";
   // The name of an `OperandLayout` or an `ImmediateRange`.
   string EncoderMethod = "";
-  // The same as `EncoderMethod`: either serves both directions.
+  // The name of an `OperandLayout` or an `ImmediateRange`. Setting either this or `EncoderMethod` is enough for both
+  // encoding and decoding.
   string DecoderMethod = "";
   // How it is parsed.
   AsmOperandClass ParserMatchClass = ?;
@@ -324,39 +333,41 @@ def ins;
 class Instruction {
   // Not used.
   string Namespace = "";
-  // What it writes, as `(outs GPR:$dst)`.
+  // The operands that the instruction writes, as in `(outs GPR:$dst)`.
   dag OutOperandList = (outs);
-  // What it reads, as `(ins GPR:$src, simm6:$imm)`.
+  // The operands that it reads, as in `(ins GPR:$src, simm6:$imm)`.
   dag InOperandList = (ins);
-  // How it is written. `$name` or `${name}` is an operand, and `$$` a dollar sign. What stands in `{ }` may be left
-  // out; it is printed unless all the operands in it have their defaults. `\\{` and `\\}` are braces.
+  // The instruction's assembly syntax. `$name` or `${name}` is an operand, and `$$` is a dollar sign. Text in `{ }` is
+  // optional, and is printed unless all the operands in it have their defaults. `\\{` and `\\}` are literal braces.
   string AsmString = "";
   // What it computes, as `[(set GPR:$dst, (add GPR:$src, simm6:$imm))]`.
   list<dag> Pattern = [];
-  // What the simulator does for it, where neither `Pattern` nor a `Pat` of this one instruction says it all. It is a
-  // hook without a result. Its variables are the operands (one with sub-operands is their sum, and `op_0`, `op_1`...
-  // are its parts; a distance to a label is the label's address), the registers and `State`s by the names of their
-  // defs, `ThisPC`, and `NextPC`, which a jump sets. It may call `load8(address)` to `load64`,
-  // `store8(address, value)` to `store64`, `halt(status)` and `trap()`. Registers change when it ends.
+  // What the simulator does for the instruction, if neither its `Pattern` nor a `Pat` of this one instruction says
+  // everything. It is a hook that returns nothing. Its variables are the operands, the registers and `State`s under the
+  // names of their defs, `ThisPC`, and `NextPC`, which a jump assigns to. An operand `op` with sub-operands is their
+  // sum, and `op_0`, `op_1`... are the sub-operands. A PC-relative operand is the address of its label. The hook may
+  // call `load8(address)` to `load64`, `store8(address, value)` to `store64`, `halt(status)` and `trap()`. Registers
+  // are written when it ends.
   code Semantics = "";
   // Its bits, in the grammar of encoding.td, if they are not simply its `Inst`.
   dag Encoding = ?;
-  // A list, with commas, of `$dst = $src` (the two are one register) and `@earlyclobber $dst` (it is written before
-  // the inputs are read).
+  // A comma-separated list of constraints. `$dst = $src` ties two operands to one register. `@earlyclobber $dst` says
+  // that the output is written before the inputs are read, so it cannot share a register with them.
   string Constraints = "";
-  // The registers that it writes without naming them.
+  // The registers that the instruction writes implicitly.
   list<Register> Defs = [];
-  // The registers that it reads without naming them.
+  // The registers that it reads implicitly.
   list<Register> Uses = [];
-  // When it exists.
+  // The instruction exists only where these predicates hold.
   list<Predicate> Predicates = [];
-  // An instruction with the same operands, in whose place the compiler uses this one wherever this one exists.
+  // Another instruction with the same operands. Wherever this instruction exists, the compiler uses it in place of that
+  // one.
   Instruction Supersedes = ?;
-  // The price of executing it, where a simple instruction costs 1.
+  // The cost of executing the instruction, where a simple one costs 1.
   int Cost = 1;
   // Added to the priority of its `Pattern`.
   int AddedComplexity = 0;
-  // The number of bytes of `Inst` that count, from the least significant, where that is not all of them.
+  // The number of bytes of `Inst` that are emitted, starting from the least significant, if that is not all of them.
   int Size = 0;
 
   // Whether it may jump within the function.
@@ -377,7 +388,7 @@ class Instruction {
   bit mayLoad = false;
   // Whether it may write memory.
   bit mayStore = false;
-  // Whether it does something that neither its operands nor these flags tell.
+  // Whether it has an effect that neither its operands nor these flags describe.
   bit hasSideEffects = false;
   // Whether its first two inputs may change places.
   bit isCommutable = false;
@@ -403,7 +414,7 @@ class InstAlias<string syntax, dag result, int emit = 1> {
   dag ResultInst = result;
   // 0 if it is only parsed. Otherwise it is printed too, and the highest priority wins.
   int EmitPriority = emit;
-  // When it exists.
+  // The alias exists only where these predicates hold.
   list<Predicate> Predicates = [];
 }
 

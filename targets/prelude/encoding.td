@@ -42,12 +42,12 @@ def ignored;
 
 // A part of the grammar that has a name: `EncodingRule<(ins $reg), (word 0b11000, (slice $reg, 2, 0))>`.
 class EncodingRule<dag parameters, dag body> {
-  // What it takes. An argument is an operand, a number, a `Fixup` or a `Predicate`.
+  // The rule's parameters. Each argument is an operand, a number, a `Fixup` or a `Predicate`.
   dag Parameters = parameters;
-  // What it stands for.
+  // The piece of grammar that the rule expands to.
   dag Body = body;
 }
 
-// What an `EncoderMethod` names: how the sub-operands make up the field of `Inst` that is named after the operand.
+// Says how an operand's sub-operands make up its field of `Inst`. An `EncoderMethod` names a record of this class.
 // Declare a `bits` field for each sub-operand, in order, and then `bits<N> Value`, which refers to them.
 class OperandLayout;

@@ -16,13 +16,13 @@
 class Sequence<list<dag> steps> {
   // The instructions and labels, in order.
   list<dag> Steps = steps;
-  // When it may be used.
+  // The sequence may be used only where these predicates hold.
   list<Predicate> Predicates = [];
 }
 
 def label;
 
-// Copies `$src` to `$dst`. An instruction that is marked `isMoveReg` needs none.
+// Copies `$src` to `$dst`. It is not needed for a copy that an instruction marked `isMoveReg` can do.
 class CopyRegister<RegisterClass to, RegisterClass from, list<dag> steps> : Sequence<steps> {
   // The class of `$dst`.
   RegisterClass To = to;
@@ -55,7 +55,7 @@ class PopRegister<RegisterClass registers, list<dag> steps> : Sequence<steps> {
 }
 
 // Sets `$dst` to the address `$src` plus `$imm`. The two registers may be the same; if they are not, `$scratch` may be
-// `$dst`. An amount that no sequence takes is added in several steps.
+// `$dst`. If no sequence accepts the amount, it is added in several steps.
 class AddImmediate<list<dag> steps> : Sequence<steps>;
 
 // Adds `$imm` to the stack pointer, where that can be done better than by `AddImmediate`.
@@ -64,39 +64,41 @@ class AdjustStack<list<dag> steps> : Sequence<steps>;
 // Clears the bits of the stack pointer that are clear in `$imm`, for objects that are more aligned than the stack.
 class AlignStack<list<dag> steps> : Sequence<steps>;
 
-// A loop that adds `$step` to the stack pointer and touches the stack there, until it has added `$imm`. Both are
-// negative. A step that does not fit is halved, and a loop that names none must step by `ProbeInterval`. Without it,
-// each step is written out.
+// A loop that adds `$step` to the stack pointer and touches the stack there, until it has added `$imm` in total. Both
+// numbers are negative. If `$step` does not fit its operand, it is halved. A loop that does not use `$step` must step
+// by `ProbeInterval`. Without this record, the loop is unrolled completely.
 class ProbeStack<list<dag> steps> : Sequence<steps>;
 
 // Calls `$routine`, the function that `probe-stack` names, to touch the `$size` bytes below the stack pointer. It may
 // change no register but `$scratch`.
 class CallStackProbe<list<dag> steps> : Sequence<steps>;
 
-// Traps. It fills a function that has no code, which still needs an address of its own. Without it, a `Jump` does.
+// A trap that fills a function without code, which still needs an address of its own. Without this record, such a
+// function is a `Jump` to itself.
 class DeadEnd<list<dag> steps> : Sequence<steps>;
 
-// Goes to `$target`.
+// Jumps to `$target` unconditionally.
 class Jump<list<dag> steps> : Sequence<steps>;
 
 // Fills a delay slot.
 class NoOperation<list<dag> steps> : Sequence<steps>;
 
-// Runs before a call or a return that may come after a value of one of these classes, unless it passes such a value.
+// Runs before each call or return that may be reached after a register of these classes has been used, unless that call
+// or return passes a value in such a register.
 class Cleanup<list<RegisterClass> registers, list<dag> steps> : Sequence<steps> {
   // The classes. Calls must preserve none of their registers.
   list<RegisterClass> RegClasses = registers;
 }
 
-// What a pseudo instruction stands for. The parameters are its operands; the parts of a compound operand `$addr` are
-// `$addr_0`, `$addr_1` and so on, and `$addr` is all of them.
+// The real instructions that replace a pseudo instruction. The parameters are its operands. The sub-operands of `$addr`
+// are `$addr_0`, `$addr_1` and so on, and `$addr` stands for all of them.
 class Expansion<Instruction pseudo, list<dag> steps> : Sequence<steps> {
   // The instruction that is replaced.
   Instruction Replaced = pseudo;
 }
 
-// Stands in for a copy to the tied input of an instruction together with that instruction, where nothing reads the
-// flags that it sets. The parameters are as in `Expansion`; the tied input is the source of the copy.
+// Replaces a two-address instruction together with the copy into its tied input, provided that nothing reads the flags
+// which the instruction sets. The parameters are as in `Expansion`, and the tied input names the source of the copy.
 class ThreeAddressForm<Instruction tied, list<dag> steps> : Sequence<steps> {
   // The instruction that is replaced.
   Instruction Replaced = tied;
@@ -104,8 +106,8 @@ class ThreeAddressForm<Instruction tied, list<dag> steps> : Sequence<steps> {
 
 //===--- Relations between instructions ---===//
 
-// Two instructions that do the same, but that `memory` has an address where `register` has a register, or a tied pair
-// of them. A spilled value is then used in place.
+// Pairs two instructions that do the same thing, except that `memory` has an address where `register` has a register or
+// a tied pair of registers. The compiler can then use a spilled value directly in its stack slot.
 class MemoryForm<Instruction register, Instruction memory> {
   // The form with the register.
   Instruction RegisterForm = register;
@@ -113,7 +115,7 @@ class MemoryForm<Instruction register, Instruction memory> {
   Instruction InMemory = memory;
 }
 
-// Two branches with the same operands, of which exactly one is taken.
+// Two branches with the same operands and opposite conditions, so that exactly one of them would be taken.
 class OppositeBranches<Instruction first, Instruction second> {
   // One of them.
   Instruction First = first;
@@ -121,11 +123,11 @@ class OppositeBranches<Instruction first, Instruction second> {
   Instruction Second = second;
 }
 
-// The same for branches that have their condition as an operand.
+// Lists opposite conditions, for branches that take their condition as an operand.
 class OppositeConditions<Operand condition, list<list<int>> pairs> {
   // The type of that operand.
   Operand Condition = condition;
-  // Its values, two by two.
+  // Pairs of values of that operand which are opposites.
   list<list<int>> Pairs = pairs;
 }
 
@@ -135,20 +137,20 @@ class ImpliedTest<Instruction test, list<Instruction> setters, Operand condition
   Instruction Test = test;
   // The instructions.
   list<Instruction> Setters = setters;
-  // The type of the operand by which readers of the flags give their condition.
+  // The type of the condition operand in the instructions that read the flags.
   Operand Condition = condition;
   // The conditions that come out the same after the instructions as after the comparison.
   list<int> Allowed = allowed;
 }
 
-// An instruction that puts the CPU in a mode, such as a vector length, which lasts until a call or until another
-// instruction writes one of its `Defs`. Patterns and sequences set the mode before each instruction that depends on
-// it, and the compiler drops the setters that change nothing. A description has at most one.
+// An instruction that puts the CPU in a mode, such as a vector length. The mode lasts until a call, or until another
+// instruction writes one of the setter's `Defs`. Patterns and sequences set the mode before every instruction that
+// depends on it, and the compiler drops the redundant setters. A description has at most one such record.
 class ModeSetter<Instruction setter, code suffices> {
   // The instruction, whose operands are immediates. It may be a pseudo instruction.
   Instruction Setter = setter;
-  // A hook that says whether the mode in force will do. It sees each operand `$x` as `x`, and that of the setter in
-  // force as `old_x`.
+  // A hook that says whether the current mode is good enough for this setter to be dropped. It sees each operand `$x`
+  // of the setter as `x`, and the same operand of the setter that established the current mode as `old_x`.
   code Suffices = suffices;
 }
 
@@ -157,11 +159,11 @@ class ModeSetter<Instruction setter, code suffices> {
 // The stack, which grows down. From the top, a frame holds the arguments that were passed on the stack, the return
 // address, saved registers, local objects, spill slots, and the arguments of calls.
 class FrameLayout<Register stackPointer, int alignment> {
-  // It points to the lowest byte in use.
+  // The stack pointer, which points to the lowest byte in use.
   Register StackPointer = stackPointer;
   // The alignment of the stack pointer before a call, in bytes.
   int StackAlignment = alignment;
-  // Kept from the allocator in functions that move or realign the stack pointer, or that ask for it.
+  // The frame pointer. It is reserved in functions that move or realign the stack pointer, or that ask for one.
   Register FramePointer = ?;
   // Whether the frame pointer holds the stack pointer's value before the call, not the address of its own saved value.
   bit FramePointerIsAtTop = false;
@@ -169,8 +171,8 @@ class FrameLayout<Register stackPointer, int alignment> {
   Register LinkRegister = ?;
   // The number of bytes that a call pushes.
   int PushedByCall = 0;
-  // A register that holds no argument, for offsets too large for an instruction. It is kept from the allocator only in
-  // the functions that turn out to need it.
+  // A register for offsets that are too large for an instruction. It must not be an argument register. It is reserved
+  // only in the functions that turn out to need it.
   Register ScratchRegister = ?;
   // The number of bytes below the stack pointer that nothing else overwrites.
   int RedZone = 0;
@@ -182,46 +184,50 @@ class FrameLayout<Register stackPointer, int alignment> {
   int FunctionAlignment = MinFunctionAlignment;
   // The alignment that makes hot loops faster.
   int LoopAlignment = 1;
-  // The bytes that the CPU fetches at once. A short hot loop is kept from straddling two such blocks.
+  // The number of bytes that the CPU fetches at once. A short hot loop is placed so that it does not cross the boundary
+  // between two such blocks.
   int FetchBlock = 1;
 }
 
-// State that a CPU has under some predicates, that a callee may change, and that no list of saved registers can cover:
-// vectors of unknown length, or registers that the description leaves out. It matters to a function that must preserve
-// everything, if that calls or changes one of these registers. An interrupt handler then runs `SaveExtraState` before
-// its prologue and `RestoreExtraState` after its epilogue. Without those, and in any other function, it is an error.
+// State of the CPU that a callee may change and that no list of saved registers can cover, such as vectors of unknown
+// length or registers that the description leaves out. It matters when a function that must preserve everything makes a
+// call or changes one of these registers. If that function is an interrupt handler, it runs `SaveExtraState` before its
+// prologue and `RestoreExtraState` after its epilogue. If it is any other function, or if those sequences are missing,
+// that is an error.
 class ExtraState<string what, list<RegisterClass> registers, list<Predicate> predicates> {
-  // A phrase for that error.
+  // A phrase that names the state in that error.
   string What = what;
-  // The classes that are part of it.
+  // The register classes that are part of the state.
   list<RegisterClass> RegClasses = registers;
-  // When the CPU has it.
+  // The CPU has the state where these predicates hold.
   list<Predicate> Predicates = predicates;
 }
 
-// Pushes every `ExtraState` that the CPU has, and any register that it changes to do so. It keeps the stack aligned.
+// Pushes every `ExtraState` that the CPU has, and any register that the sequence itself overwrites. It must keep the
+// stack aligned.
 class SaveExtraState<list<dag> steps> : Sequence<steps>;
 
 // Undoes `SaveExtraState`.
 class RestoreExtraState<list<dag> steps> : Sequence<steps>;
 
-// A feature that keeps the compiler out of a register, as `-ffixed-x18` asks. Inline assembly, `llvm.read_register`
-// and `llvm.write_register` can still name it, and no prologue saves it.
+// A feature that stops the compiler from using a register, as `-ffixed-x18` asks. Inline assembly, `llvm.read_register`
+// and `llvm.write_register` can still name the register, and no prologue saves it.
 class ReservingFeature<string name, Register reserved> : SubtargetFeature<name, "Reserves a register"> {
   // The register.
   Register Reserved = reserved;
 }
 
-// Where a stack protector finds its secret, unless the module's flags say otherwise. The first whose predicates hold
-// counts. Without one, the secret is the variable `__stack_chk_guard`.
+// Where the stack protector finds its secret, unless the module's flags say otherwise. The first record whose
+// predicates hold is used. If there is none, the secret is the variable `__stack_chk_guard`.
 class StackGuard<int addressSpace, int address> {
   // The address space of the load.
   int AddressSpace = addressSpace;
   // The address within it.
   int Address = address;
-  // If not empty, only a triple with a part that starts with one of these has its secret here by default.
+  // If this is not empty, the record is the default only for a triple that has a component which starts with one of
+  // these strings, such as "linux".
   list<string> Systems = [];
-  // When it applies.
+  // The record applies only where these predicates hold.
   list<Predicate> Predicates = [];
 }
 

@@ -2,12 +2,13 @@
 
 //===--- Asking for a protection ---===//
 
-// The feature that stands for a protection which the IR asks for by another way than `target-features`.
+// Turns on a feature when the IR asks for a protection through a module flag or an attribute, rather than through
+// `target-features`. Predicates can then test for the protection.
 class ProtectionFeature<string request, SubtargetFeature feature> {
   // One of the module flags `cf-protection-branch`, `cf-protection-return` and `indirect_branch_cs_prefix`, or the
   // attribute `fn_ret_thunk_extern`.
   string Request = request;
-  // It is on in the functions that the request is for.
+  // The feature, which is on in the functions that the request applies to.
   SubtargetFeature Feature = feature;
 }
 
@@ -17,33 +18,34 @@ class GnuPropertyBits<int type, int mask, SubtargetFeature feature> {
   int Type = type;
   // The bits.
   int Mask = mask;
-  // The note has them if a module flag turns this on.
+  // The note has these bits if a module flag turns this feature on.
   SubtargetFeature Feature = feature;
 }
 
 //===--- Branches ---===//
 
-// Stands wherever an indirect branch may arrive, in a module with `cf-protection-branch`.
+// The marker that is put wherever an indirect branch may arrive, in a module with `cf-protection-branch`.
 class IndirectBranchTarget<list<dag> steps> : Sequence<steps> {
-  // Features under which even a direct call may become an indirect one, so that every function needs it.
+  // Features under which even a direct call may become an indirect one, so that every function needs the marker.
   list<SubtargetFeature> InEveryFunctionWith = [];
 }
 
-// Stands in for an indirect jump or call that need not arrive at an `IndirectBranchTarget`: one through a jump table,
-// or one with `nocf_check`. The parameters are as in `Expansion`.
+// Replaces an indirect jump or call whose target need not have an `IndirectBranchTarget`: a jump through a jump table,
+// or a call with `nocf_check`. The parameters are as in `Expansion`.
 class UntrackedForm<Instruction tracked, list<dag> steps> : Sequence<steps> {
   // The instruction that is replaced.
   Instruction Replaced = tracked;
 }
 
-// Stands in for an instruction wherever its predicates hold, unless the instruction follows a prefix. The parameters
-// are as in `Expansion`. A copy of a register to itself is left out.
+// Replaces an instruction wherever this record's predicates hold, unless the instruction follows a prefix. The
+// parameters are as in `Expansion`. A step that would copy a register to itself is left out.
 class HardenedForm<Instruction plain, list<dag> steps> : Sequence<steps> {
   // The instruction that is replaced.
   Instruction Replaced = plain;
 }
 
-// A routine that sequences call by its name. A module has it, in a COMDAT group, if the predicates hold in any function.
+// A routine that other sequences call by name. It is emitted once in a module, in a COMDAT group, if its predicates
+// hold in any function.
 class SharedThunk<string name, list<dag> steps> : Sequence<steps> {
   // Its symbol.
   string Name = name;
@@ -52,7 +54,7 @@ class SharedThunk<string name, list<dag> steps> : Sequence<steps> {
 // Says that indirect jumps go through a thunk, which is slow and may write below the stack pointer. A switch then gets
 // no table, and a function with such a jump uses no red zone.
 class JumpsThroughThunk<SubtargetFeature feature> {
-  // When they do.
+  // The feature under which indirect jumps go through a thunk.
   SubtargetFeature Feature = feature;
 }
 
@@ -66,8 +68,8 @@ class FenceBeforeAccesses<list<dag> steps> : Sequence<steps>;
 
 //===--- `zero-call-used-regs` ---===//
 
-// Sets `$reg`, and any register that it is a part of, to zero. A class that holds scalar integers counts as general.
-// Where the predicates do not hold, the registers are left alone.
+// Sets `$reg`, and any register that it is a part of, to zero. A class that holds scalar integers counts as
+// general-purpose for values such as `used-gpr`. Where the predicates do not hold, the registers are not cleared.
 class RegisterClearing<RegisterClass registers, list<dag> steps> : Sequence<steps> {
   // The class of `$reg`.
   RegisterClass RegClass = registers;
@@ -76,20 +78,20 @@ class RegisterClearing<RegisterClass registers, list<dag> steps> : Sequence<step
 // Clears the registers that the compiler never uses, for the value `all`.
 class UnallocatedRegisterClearing<list<dag> steps> : Sequence<steps>;
 
-// Clears the free part of the stack that `CCAssignToRegStack` returns values on.
+// Clears the unused part of the register stack on which `CCAssignToRegStack` returns values.
 class RegisterStackClearing<int results, list<Instruction> users, list<dag> steps> : Sequence<steps> {
-  // How many values are on it.
+  // The number of results that are on the stack when this sequence applies.
   int Results = results;
-  // A function has used that stack if it has one of these.
+  // A function counts as having used the stack if it contains one of these instructions.
   list<Instruction> Users = users;
 }
 
 //===--- The entry of a function ---===//
 
-// Does nothing, and is as long as some of the shortest `Nop`s. The room for `patchable-function-entry` and
-// `patchable-function-prefix` is made of these, so there must be one of length 1.
+// A no-op whose size is a multiple of that of the shortest `Nop`. These fill the space that `patchable-function-entry`
+// and `patchable-function-prefix` ask for, so there must be one of length 1.
 class PatchSpace<int length, list<dag> steps> : Sequence<steps> {
-  // How many of them it stands for.
+  // Its size, as a number of shortest `Nop`s.
   int Length = length;
 }
 
@@ -102,26 +104,26 @@ class ProfilerEntryCall<list<dag> steps> : Sequence<steps>;
 // Leaves room for that call, for `mnop-mcount`.
 class ProfilerEntrySpace<list<dag> steps> : Sequence<steps>;
 
-// Says that `mcount` and its like take the return address of the function that calls them.
+// Says that `mcount` and similar routines take, as an argument, the return address of the function that calls them.
 class ProfilerTakesReturnAddress;
 
 //===--- `kcfi` ---===//
 
-// Stands in for an indirect call, and first compares `$hash` with the 32 bits at `$distance` from the callee.
-// `$negated_hash` is its negative, and the other parameters are as in `Expansion`. The first label must be at the
-// instruction that traps. A form is passed over if it would overwrite a register that the call needs.
+// Replaces an indirect call with code that first compares `$hash` with the 32 bits at the offset `$distance` from the
+// callee. `$negated_hash` is the negative of the hash, and the other parameters are as in `Expansion`. The first label
+// must be at the instruction that traps. A form is skipped if it would overwrite a register that the call needs.
 class TypeCheckedForm<Instruction unchecked, list<dag> steps> : Sequence<steps> {
   // The instruction that is replaced.
   Instruction Replaced = unchecked;
 }
 
-// Code that ends in `$hash`, to put before a function in place of the bare number. It is padded at its start, so that
-// the function stays aligned.
+// Code that ends with the bytes of `$hash`, and is put before a function instead of the bare number. It is padded at
+// its start, so that the function stays aligned.
 class TypeHashHolder<int size, list<dag> steps> : Sequence<steps> {
   // Its size in bytes.
   int Size = size;
-  // It gets a symbol, whose name is this and the function's.
+  // The code gets a symbol, whose name is this prefix followed by the function's name.
   string SymbolPrefix = "__cfi_";
-  // A hash that is one of these, or the negative of one, is raised by 1.
+  // If a hash or its negative is in this list, 1 is added to the hash.
   list<int> AvoidedHashes = [];
 }

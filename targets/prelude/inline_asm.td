@@ -3,13 +3,14 @@
 
 // How operands are written into the text.
 class InlineAsmSyntax {
-  // What comes before a constant, unless the modifier `c` leaves it out.
+  // The prefix of a constant. The modifier `c` leaves it out.
   string ImmediatePrefix = "";
   // An operand in memory, with `$base` for its register and `$offset` for the number that is added to it.
   string MemorySyntax = "$offset($base)";
 }
 
-// A constraint for a register. The narrowest class that is wide enough gives the register its name in the text.
+// A constraint letter for a register. The register is printed under its name in the narrowest listed class that is wide
+// enough for the operand.
 class AsmRegisters<string letter, list<RegisterClass> classes> {
   // The constraint.
   string Letter = letter;
@@ -21,13 +22,13 @@ class AsmRegisters<string letter, list<RegisterClass> classes> {
 class AsmImmediate<string letter, int min, int max> {
   // The constraint.
   string Letter = letter;
-  // The least number that it takes.
+  // The smallest constant that the constraint accepts.
   int Min = min;
-  // The greatest.
+  // The largest constant that it accepts.
   int Max = max;
 }
 
-// A modifier, as in `%b0`, that names a register by its part or its whole in another class.
+// An operand modifier, as in `%b0`, that prints the operand's sub-register or super-register in another class.
 class AsmModifier<string letter, RegisterClass registers> {
   // The modifier.
   string Letter = letter;
@@ -43,12 +44,13 @@ class AsmFlagOutput<string name, string text> {
   string Text = text;
 }
 
-// A stack of registers that the allocator does not manage. Inputs are pushed by the pattern of `regstack_push`, and
-// outputs popped by that of `regstack_pop`. The assembly itself pops the inputs that it clobbers or that are tied.
+// A stack of registers that the allocator does not manage, such as the x87's. Inputs are pushed by the pattern for
+// `regstack_push`, and outputs are popped by the pattern for `regstack_pop`. The assembly itself must pop the inputs
+// that it clobbers or that are tied to outputs.
 class AsmRegisterStack<list<Register> registers, ValueType type> {
-  // From the top down.
+  // The registers, from the top of the stack down.
   list<Register> Registers = registers;
-  // What they hold.
+  // The type that they hold.
   ValueType Type = type;
 }
 
@@ -56,9 +58,9 @@ class AsmRegisterStack<list<Register> registers, ValueType type> {
 class IntelSize<string keyword, string suffix, RegisterClass registers> {
   // The word before `ptr`.
   string Keyword = keyword;
-  // What the description's mnemonics end in for that size.
+  // The suffix that the description's mnemonics have for this size.
   string Suffix = suffix;
-  // The registers that have it.
+  // The class of the registers of this size.
   RegisterClass RegClass = registers;
 }
 
@@ -68,10 +70,11 @@ class IntelSyntax<list<IntelSize> sizes> {
   list<IntelSize> Sizes = sizes;
   // What marks the operand of an indirect jump or call.
   string IndirectPrefix = "*";
-  // Pairs of an Intel mnemonic and the description's, in which `$source` and `$destination` are those operands' suffixes.
+  // Pairs of an Intel mnemonic and the description's mnemonic. In the second, `$source` and `$destination` stand for
+  // the size suffixes of those operands.
   list<list<string>> Mnemonics = [];
   // The instructions that may stand before another on its line.
   list<string> Prefixes = [];
-  // The starts of the mnemonics whose operands do not follow these rules, and are rejected.
+  // Mnemonics that start with one of these strings are rejected, because their operands do not follow these rules.
   list<string> Excluded = [];
 }

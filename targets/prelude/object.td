@@ -1,6 +1,7 @@
 // How addresses get into bits: modifiers, fixups, relocations, and the long forms of instructions.
 
-// What object files are like. A description has at most one, and needs none if the defaults suit it.
+// The properties of the target's object files. A description has at most one such record, and needs none if the
+// defaults suit it.
 class ObjectFormat {
   // Whether programs run under an operating system, whose dynamic linker may replace a global symbol.
   bit isHosted = false;
@@ -14,9 +15,9 @@ class ObjectFormat {
   int ReturnColumn = ?;
   // For `dagsmith run`: assembly that jumps to `CALLEE` through its slot in the global offset table.
   code Stub = "";
-  // The directives of other assemblers, in lower case, that change nothing here.
+  // Directives of other assemblers, in lower case, that the assembler accepts and ignores.
   list<string> IgnoredDirectives = [];
-  // The types of relocation that are only hints, which the linker may pass over.
+  // The types of relocation that are only hints, which the linker may ignore.
   list<int> IgnoredRelocations = [];
 }
 
@@ -26,19 +27,20 @@ class AttributeSection<string name, int type, string vendor> {
   string Name = name;
   // Its `sh_type`.
   int Type = type;
-  // Whose attributes they are.
+  // The name of the vendor that defines the attributes.
   string Vendor = vendor;
   // The directive that gives a tag and its value in assembly, if there is one.
   string Directive = "";
 }
 
-// Says that the text of one attribute lists the extensions: a prefix, single letters, and then names after `_`. Each is
-// a feature, and may end in a version such as `2p1`. Assembly that gives the attribute gets those features, and the
-// assembly of a module only has the module's.
+// Says that one build attribute lists the instruction set's extensions, as RISC-V's "rv64imac_zicsr" does. Its text has
+// a prefix, then single letters, and then longer names that each follow a `_`. Each extension is a feature, and may end
+// in a version such as `2p1`. An assembly file that sets the attribute gets those features, and a module's own assembly
+// gets only the module's features.
 class ExtensionListAttribute<int tag, string tagName, string prefix, string moduleFlag> {
   // The tag.
   int Tag = tag;
-  // What assembly may call it.
+  // The name by which assembly may refer to the tag.
   string TagName = tagName;
   // What the text starts with.
   string Prefix = prefix;
@@ -46,23 +48,23 @@ class ExtensionListAttribute<int tag, string tagName, string prefix, string modu
   string ModuleFlag = moduleFlag;
 }
 
-// Bits that are added to the `ELFFlags` of the `Target` in a file that has code for some features.
+// Bits that are added to the `ELFFlags` of the `Target` in a file that has code for certain features.
 class ELFHeaderFlags<int flags, list<Predicate> predicates> {
   // The bits.
   int Bits = flags;
-  // When they are set.
+  // The bits are set where these predicates hold.
   list<Predicate> Predicates = predicates;
 }
 
 // An entry of the `AttributeSection`, with a number or a text. Texts with one tag are joined, in order.
 class BuildAttribute<int tag, string text = ""> {
-  // What it is about.
+  // The tag, which says which attribute this is.
   int Tag = tag;
   // Its value, if that is text.
   string Text = text;
-  // Its value otherwise.
+  // Its value, if that is a number.
   int Number = 0;
-  // The file has it if some code in it is for these.
+  // A file has the attribute if these predicates hold for any code in it.
   list<Predicate> Predicates = [];
 }
 
@@ -70,11 +72,11 @@ class BuildAttribute<int tag, string text = ""> {
 class Nop<list<int> bytes> {
   // Its bytes, in the order of their addresses.
   list<int> Bytes = bytes;
-  // When it exists.
+  // The instruction can be used only where these predicates hold.
   list<Predicate> Predicates = [];
 }
 
-// What a modified symbol stands for.
+// The value that a symbol stands for under a `Modifier`: its address, its slot in the global offset table, and so on.
 class Referent;
 // The symbol's address.
 def RefAddress : Referent;
@@ -96,10 +98,12 @@ def RefThreadIndexSlots : Referent;
 def RefModuleIndexSlots : Referent;
 // The offset in the module's thread-local block.
 def RefModuleOffset : Referent;
-// The symbol labels another instruction, and stands for what that one's relocation computed.
+// The symbol labels another instruction, and stands for the value that this instruction's relocation computed, as in
+// RISC-V's `%pcrel_lo`.
 def RefPartner : Referent;
 
-// What to take of a symbol. In a pattern's result it is an operator: `(LUI (Hi $address))`.
+// A relocation operator such as `%hi` or `@PLT`, which says which value, or which part of it, a symbol stands for. In a
+// pattern's result it is applied like this: `(LUI (Hi $address))`.
 class Modifier<string syntax, Referent referent = RefAddress> {
   // How it is written: as a function, `%hi($)`, or as a suffix, `$@PLT`.
   string Syntax = syntax;
@@ -113,14 +117,15 @@ class Modifier<string syntax, Referent referent = RefAddress> {
   int Width = 0;
   // Whether the part is extended with its sign.
   bit isSigned = false;
-  // Whether the part makes up for the bits below it being extended with their sign.
+  // Whether the part is rounded to compensate for the lower bits being sign-extended when they are added to it.
   bit isRounded = false;
   // The number of signed bits that the whole value must fit in, or 0 for any.
   int Reach = 0;
 }
 
-// A field that can hold an address. An operand of a `bits<N> Inst` gets one by itself; declare your own for an
-// `Encoding`, or to give it a `Relocation`, and then name it in a field `Fixup Fixup` of the `Operand`.
+// A field of an instruction or of data that can hold an address. An operand in a `bits<N> Inst` gets one automatically.
+// Declare your own for an `Encoding`. To give an operand a `Relocation`, declare one too, and name it in the `Fixup`
+// field of the `Operand`.
 class Fixup<int size, string range = "either"> {
   // The size in bytes of the word that holds the field.
   int Size = size;
@@ -130,7 +135,7 @@ class Fixup<int size, string range = "either"> {
   bits<64> Word;
   // The values that fit: "signed", "unsigned", "either", or "wrapping", which drops the bits above the field.
   string Range = range;
-  // Whether it holds the distance from its own word.
+  // Whether the field holds a distance, which is measured from the word that contains the field.
   bit isPCRel = false;
   // Whether that distance counts from the end of the instruction instead.
   bit isFromEnd = false;
@@ -140,12 +145,13 @@ class Fixup<int size, string range = "either"> {
   bit isData = false;
   // Added to the value before anything else.
   int Bias = 0;
-  // In a field of two parts, the lowest bit of the upper one, which makes up for the sign of the lower.
+  // If the field has two parts and the lower one is sign-extended, this is the lowest bit of the upper part, which is
+  // adjusted to compensate.
   int CarryBit = 0;
 }
 
-// The ELF relocation that leaves a fixup to the linker. On a bare machine, a fixup without any gets private numbers,
-// which `dagsmith link` understands.
+// The ELF relocation that leaves a fixup to the linker. On a bare machine, a fixup without such a record gets private
+// relocation numbers, which `dagsmith link` understands.
 class Relocation<int type, Fixup fixup, Modifier modifier = ?> {
   // Its number in object files. Several records may have the same, if the linker treats them alike.
   int Type = type;
@@ -160,9 +166,9 @@ class Relocation<int type, Fixup fixup, Modifier modifier = ?> {
 // In a `Relaxation`, the address after the replacement.
 def past_end;
 
-// What replaces an instruction whose longest encoding does not reach its label:
-// `Relaxation<(BEQ $a, $b, $label), [(BNE $a, $b, past_end), (JMP $label)]>`. The last instruction of a replacement
-// may be relaxed in turn.
+// Branch relaxation: the instructions that replace one whose longest encoding does not reach its label, as in
+// `Relaxation<(BEQ $a, $b, $label), [(BNE $a, $b, past_end), (JMP $label)]>`. The last instruction of a replacement may
+// be relaxed in turn.
 class Relaxation<dag from, list<dag> to> {
   // The instruction, with a name, a register or a number for each flat operand.
   dag From = from;

@@ -2,43 +2,45 @@
 
 //===--- Types in patterns ---===//
 
-// A fact about the types of a node. Its result is number 0, if it has one, and its operands follow.
+// A constraint on the types of a node. The node's result is number 0, if it has one, and its operands follow.
 class SDTypeConstraint<string kind, int operand, int other = -1, ValueType type = OtherVT> {
-  // Which fact. The classes below set it.
+  // The kind of constraint. The subclasses set it.
   string Kind = kind;
-  // What it is about.
+  // The number of the result or operand that is constrained.
   int OperandNum = operand;
-  // What that is compared with.
+  // The number of the result or operand that it is compared with.
   int OtherOperandNum = other;
-  // The type that it names.
+  // The type that the constraint requires, if any.
   ValueType VT = type;
 }
 
-// It has this type.
+// The operand has this type.
 class SDTCisVT<int operand, ValueType type> : SDTypeConstraint<"is", operand, -1, type>;
-// It has the type of an address.
+// The operand has the type of an address.
 class SDTCisPtrTy<int operand> : SDTCisVT<operand, iPTR>;
-// It is an integer or a vector of them.
+// The operand is an integer or a vector of integers.
 class SDTCisInt<int operand> : SDTypeConstraint<"int", operand>;
-// It is a floating-point number or a vector of them.
+// The operand is a floating-point number or a vector of them.
 class SDTCisFP<int operand> : SDTypeConstraint<"float", operand>;
-// It is a vector.
+// The operand is a vector.
 class SDTCisVec<int operand> : SDTypeConstraint<"vector", operand>;
-// It is not a vector.
+// The operand is not a vector.
 class SDTCisScalar<int operand> : SDTypeConstraint<"scalar", operand>;
-// The two have one type.
+// The two operands have the same type.
 class SDTCisSameAs<int operand, int other> : SDTypeConstraint<"same", operand, other>;
-// The elements of the first are narrower.
+// The elements of the first operand are narrower than those of the second.
 class SDTCisOpSmallerThanOp<int operand, int other> : SDTypeConstraint<"narrower", operand, other>;
-// The two have as many lanes.
+// The two operands have the same number of lanes.
 class SDTCisSameNumEltsAs<int operand, int other> : SDTypeConstraint<"lanes", operand, other>;
-// The two have as many bits.
+// The two operands have the same number of bits.
 class SDTCisSameSizeAs<int operand, int other> : SDTypeConstraint<"size", operand, other>;
-// The first is what holds one lane of the second: its element, or the narrowest legal integer that has room.
+// The first operand holds one lane of the second. Its type is the element type, or the narrowest legal integer that is
+// wide enough.
 class SDTCisEltOfVec<int operand, int other> : SDTypeConstraint<"element", operand, other>;
-// The two are vectors of one element, and the first is shorter.
+// The two operands are vectors with the same element type, and the first is shorter.
 class SDTCisSubVecOfVec<int operand, int other> : SDTypeConstraint<"part", operand, other>;
-// The first is a truth value for the second: a scalar integer, or a vector of `i1` or of integers as wide.
+// The first operand is a boolean for the second. For a scalar it is a scalar integer. For a vector it is a vector of
+// `i1`, or of integers as wide as the second's lanes.
 class SDTCisTruthFor<int operand, int other> : SDTypeConstraint<"truth", operand, other>;
 
 // How many results and operands a node has, and their types. With -1 operands a pattern may name any number.
@@ -47,7 +49,7 @@ class SDTypeProfile<int results, int operands, list<SDTypeConstraint> constraint
   int NumResults = results;
   // The number of operands.
   int NumOperands = operands;
-  // What holds between them.
+  // The constraints on their types.
   list<SDTypeConstraint> Constraints = constraints;
 }
 
@@ -69,20 +71,22 @@ foreach name = ["Associative", "WantParent", "WantRoot", "OutGlue", "InGlue", "O
 // Whatever can be the operator of a pattern.
 class SDPatternOperator;
 
-// An operation. `ISD::NAME` is a generic one. Any other is the description's own, which an `Expand` can make.
+// An operation of the DAG. An opcode of the form `ISD::NAME` is a generic operation. Any other is the description's
+// own, and an `Expand` can produce it.
 class SDNode<string opcode, SDTypeProfile profile, list<SDNodeProperty> properties = []> : SDPatternOperator {
-  // Which operation.
+  // The name of the operation.
   string Opcode = opcode;
   // Its types.
   SDTypeProfile TypeProfile = profile;
-  // What is true of it.
+  // Its properties, such as `SDNPCommutative`.
   list<SDNodeProperty> Properties = properties;
   // For a reduction, the operation that joins two lanes.
   string Joins = "";
 }
 
-// An `llvm.*` function that patterns can match: `int_a_b` is `llvm.a.b`. Its operands must have legal types,
-// or be narrower integers. One that returns a structure is declared once for each member: `llvm.a.b#0`, `llvm.a.b#1`.
+// An `llvm.*` function that patterns can match. The record `int_a_b` declares `llvm.a.b`. Its operands must have legal
+// types, or be narrower integers. An intrinsic that returns a structure is declared once for each member, under the
+// names `llvm.a.b#0`, `llvm.a.b#1` and so on.
 class Intrinsic<list<ValueType> results, list<ValueType> operands, list<SDNodeProperty> properties = [],
                 string name = "">
     : SDNode<name,
@@ -112,19 +116,20 @@ class PatFrags<dag operands, list<dag> fragments, code predicate = [{}], SDNodeX
     : SDPatternOperator {
   // The names of its operands, as `(ops node:$a, node:$b)`.
   dag Operands = operands;
-  // What it stands for.
+  // The alternatives that the name stands for.
   list<dag> Fragments = fragments;
   // A hook that must hold for the node `N` at its root.
   code PredicateCode = predicate;
-  // What turns the matched node into an operand.
+  // The transform that turns the matched node into an instruction's operand.
   SDNodeXForm OperandTransform = xform;
-  // For an access: the type in memory, if it is not that of the value. Of a vector, its element will do.
+  // For a load or a store, the type in memory, if it differs from the type of the value. For a vector, the element type
+  // is enough.
   ValueType MemoryVT = ?;
-  // For an access: the least alignment, in bytes.
+  // For a load or a store, the smallest alignment that matches, in bytes.
   int MinAlignment = 1;
-  // For a load: whether it fills the upper bits with zeros. It then also serves where they may be anything.
+  // Whether the load zero-extends its value. It then also matches a load whose upper bits may be anything.
   bit IsZeroExtLoad = false;
-  // For a load: the same with the sign.
+  // Whether the load sign-extends its value. It then also matches a load whose upper bits may be anything.
   bit IsSignExtLoad = false;
   // For a load: whether it leaves the upper bits undefined.
   bit IsAnyExtLoad = false;
@@ -151,53 +156,57 @@ foreach name = ["OEQ", "OGT", "OGE", "OLT", "OLE", "ONE", "O", "UO", "UEQ", "UGT
                 "EQ", "GT", "GE", "LT", "LE", "NE"] in
   def "SET"#name : CondCode;
 
-// Matches any of these conditions, and gives the number at the same position.
+// Matches any of the listed condition codes, and gives the number at the same position in `Numbers`.
 class Conditions<list<CondCode> codes, list<int> numbers> {
   // The conditions.
   list<CondCode> Codes = codes;
-  // What each gives.
+  // The number that each condition gives.
   list<int> Numbers = numbers;
 }
 
 // Matches any of these scales of a gather or scatter, and gives the scale.
 class Scales<list<int> scales> {
-  // The bytes that one step of an index may stand for.
+  // The scales, each of which is a number of bytes that an index is multiplied by.
   list<int> Choices = scales;
 }
 
 // The lanes of a shuffle or of a constant vector, as `(lanes 0, 4, 1, 5)`.
 def lanes;
 
-// Matches a shuffle whose lanes some number below `count` gives, and gives that number.
+// Matches any shuffle that an instruction can express with an immediate below `count`, and gives that immediate.
 class LaneChoice<int count, code formula> {
-  // How many numbers there are.
+  // The number of possible immediates.
   int Count = count;
-  // A hook that says from where, for the number `Imm`, lane `Lane` of `Lanes` comes; -1 for nowhere.
+  // A hook that returns the source lane of result lane `Lane`, given the immediate `Imm` and the number of lanes
+  // `Lanes`. It returns -1 if that lane has no source.
   code Formula = formula;
 }
 
 //===--- Complex patterns ---===//
 
-// One way for a `Selector` to match: a shape, and the operands that it gives as `(ops ...)`. They may be or follow
-// instructions, as in `(seq (CMP $a, $b), (ops 4))`. The guard sees `N`, its `Parent` and the shape's names.
+// One way for a `Selector` to match. It has a pattern, called its shape, and the operands that it gives, written as
+// `(ops ...)`. Those may be instructions or come after instructions, as in `(seq (CMP $a, $b), (ops 4))`. The guard can
+// use the node `N`, its `Parent`, and the names that the shape binds.
 class Case<dag shape, dag results, code guard = [{}], list<Predicate> predicates = []> {
-  // What it matches.
+  // The pattern that the case matches.
   dag Shape = shape;
-  // What it gives.
+  // The operands that it gives.
   dag Results = results;
   // A hook that must hold.
   code Guard = guard;
-  // When it exists.
+  // The case is tried only where these predicates hold.
   list<Predicate> Predicates = predicates;
 }
 
-// What a `ComplexPattern` names. The first case that matches counts.
+// The cases of a `ComplexPattern`, which names this record where LLVM would name a C++ method. The first case that
+// matches is used.
 class Selector<list<Case> cases> {
   // The cases, in order.
   list<Case> Cases = cases;
 }
 
-// A leaf that gives several operands. Write `addr:$a` to pass them on together, or `(addr $base, $offset)`.
+// A leaf of a pattern that gives several operands, such as an addressing mode. Write `addr:$a` to pass them on
+// together, or `(addr $base, $offset)` to name each.
 class ComplexPattern<ValueType type, int operands, string selector, list<SDNode> roots = [],
                      list<SDNodeProperty> properties = [], int complexity = -1> {
   // The type of what it matches.
@@ -206,7 +215,8 @@ class ComplexPattern<ValueType type, int operands, string selector, list<SDNode>
   int NumOperands = operands;
   // The name of a `Selector`.
   string SelectFunc = selector;
-  // Where it is a whole pattern, the operations that it is tried on. By default, those that its cases start with.
+  // If the complex pattern is the root of a pattern, the operations that it is tried on. By default these are the roots
+  // of its cases.
   list<SDNode> RootNodes = roots;
   // Not used: every guard sees the parent.
   list<SDNodeProperty> Properties = properties;
@@ -222,18 +232,19 @@ class InlineAsmAddress<ComplexPattern pattern> {
 
 //===--- Patterns ---===//
 
-// Selects instructions for a piece of the DAG. The pattern that covers most wins, then the cheapest, then the first.
-// Where its types could be several, it stands for each choice.
+// Selects instructions for a piece of the DAG. The pattern that covers the most wins, then the cheapest, then the
+// first. If it leaves types open, it stands for every legal choice.
 class Pattern<dag source, list<dag> results> {
-  // What it matches.
+  // The piece of the DAG that it matches.
   dag PatternToMatch = source;
-  // What it makes, in order. The last gives the value.
+  // The instructions that it emits, in order. The last gives the value.
   list<dag> ResultInstrs = results;
-  // When it exists, besides when its instructions do.
+  // The pattern is available only where these predicates, and those of its instructions, hold.
   list<Predicate> Predicates = [];
   // Added to its priority.
   int AddedComplexity = 0;
-  // Added to the `Cost` of its instructions, which decides between the ways to expand other operations.
+  // Added to the `Cost` of its instructions. The legalizer uses the total to choose between ways of expanding other
+  // operations.
   int AddedCost = 0;
 }
 
@@ -241,7 +252,7 @@ class Pat<dag source, dag result> : Pattern<source, [result]>;
 
 // Says that loads and stores work at any address. Without it, those that may be misaligned are split up.
 class UnalignedAccess {
-  // When it holds.
+  // The record applies only where these predicates hold.
   list<Predicate> Predicates = [];
 }
 
@@ -249,9 +260,9 @@ class UnalignedAccess {
 class Expand<dag source, dag result> {
   // What it matches: one node, whose operands may be constants.
   dag PatternToMatch = source;
-  // What it makes.
+  // The nodes that replace it.
   dag Result = result;
-  // When it exists.
+  // The expansion is available only where these predicates hold.
   list<Predicate> Predicates = [];
   // Added to its priority.
   int AddedComplexity = 0;
@@ -268,7 +279,9 @@ def same;
 // `(COPY_TO_REGCLASS VALUE, CLASS)`: a copy.
 def COPY_TO_REGCLASS;
 // `(CLASS (INST ...))`: the result is a whole register of a class that is wider than the instruction says.
-// In the place of a base register: 16 aligned bytes of the frame, which keep nothing from one pattern to the next.
+
+// Stands in the place of a base register for 16 aligned bytes of the frame. Their contents do not survive from one
+// pattern to the next.
 def scratch_slot;
-// `(IMPLICIT_DEF)`: a register with anything in it.
+// `(IMPLICIT_DEF)`: a register whose contents are undefined.
 def IMPLICIT_DEF;

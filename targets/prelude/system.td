@@ -1,6 +1,6 @@
 // The computer around a CPU that has no operating system: what `link` and `sim` need to know.
 
-// A range of addresses that has memory. Code and constants go into the first that takes them, and so do variables.
+// A range of addresses that has memory. Code, constants and variables each go into the first memory that can hold them.
 // The heap follows the variables, and the stack starts at the end of their memory.
 class Memory<int origin, int size> {
   // The first address.
@@ -31,13 +31,14 @@ class System {
   // Assembly that defines `_start` in the section `.init`, which comes first in the memory for code. It must set the
   // stack pointer to `__stack_top` and call `__start`, which prepares the variables and calls `main`.
   code Startup = "";
-  // What `dagsmith cc` tells clang, besides the first of the `Triples`.
+  // Flags that `dagsmith cc` passes to clang, in addition to the first of the target's `Triples`.
   list<string> ClangFlags = [];
   // The address of a pointer to the first instruction. By default, execution starts at the origin of the code.
   int ResetVector = ?;
   // The low byte of what is stored at this address is printed. Programs know it as `__console_port`.
   int ConsolePort = ?;
-  // A store to this address ends the program, with that status. Programs know it as `__exit_port`.
+  // A store to this address ends the program, with the stored value as its exit status. Programs know it as
+  // `__exit_port`.
   int ExitPort = ?;
   // The program counter, if instructions can name it. It reads as the address of the next instruction.
   Register ProgramCounter = ?;
