@@ -7,8 +7,7 @@
 use std::fmt::Write;
 
 use base::{Diagnostic, Result};
-use mc::{Binding, Contents, Object, Place, Section, SymbolInfo};
-use object::elf;
+use mc::{Binding, Contents, Object, Place, Section, SectionFlags, SectionKind, SymbolInfo};
 use rustc_hash::FxHashMap;
 use target::Target;
 use target::object::Referent;
@@ -46,14 +45,11 @@ enum Kind {
     Fixed(usize),
 }
 
-const PREINIT_ARRAY: Section =
-    Section::standard(".preinit_array", elf::SHT_PREINIT_ARRAY, elf::SHF_ALLOC | elf::SHF_WRITE);
-
 /// Each with the stem of the symbols that bound it.
 const STANDARD: [(Kind, Section, &str); 7] = [
     (Kind::Code, Section::TEXT, "__text"),
     (Kind::Constants, Section::RODATA, "__rodata"),
-    (Kind::EarlyConstructors, PREINIT_ARRAY, "__preinit_array"),
+    (Kind::EarlyConstructors, Section::PREINIT_ARRAY, "__preinit_array"),
     (Kind::Constructors, Section::INIT_ARRAY, "__init_array"),
     (Kind::Destructors, Section::FINI_ARRAY, "__fini_array"),
     (Kind::Variables, Section::DATA, "__data"),
@@ -98,7 +94,7 @@ pub fn link(target: &Target, inputs: &[Input], memories: &[Memory], roots: Roots
 fn check_abis(target: &Target, inputs: &[Input]) -> Result<()> {
     let abis = target.features.abi_features();
     let mask = target.object.flags.iter().filter(|flags| flags.0.on.has_any(abis)).fold(0, |all, flags| all | flags.1);
-    let has_code = |it: &Contents| it.size != 0 && it.section.flags & elf::SHF_EXECINSTR != 0;
+    let has_code = |it: &Contents| it.size != 0 && it.section.is_code();
     let mut own = inputs.iter().filter(|it| it.role == Role::Object && it.object.sections.iter().any(has_code));
     let Some(first) = own.next() else { return Ok(()) };
     own.find(|other| (other.object.elf_flags ^ first.object.elf_flags) & mask != 0).map_or(Ok(()), |other| {
@@ -128,12 +124,12 @@ impl<'a> Linker<'a> {
         let section = self.program.section(piece);
         let fixed = self.target.system.placements.iter().position(|(name, _)| name.as_bytes() == &*section.name);
         fixed.map(Kind::Fixed).unwrap_or(match section.kind {
-            elf::SHT_PREINIT_ARRAY => Kind::EarlyConstructors,
-            elf::SHT_INIT_ARRAY => Kind::Constructors,
-            elf::SHT_FINI_ARRAY => Kind::Destructors,
-            elf::SHT_NOBITS => Kind::Zeros,
+            SectionKind::EarlyConstructors => Kind::EarlyConstructors,
+            SectionKind::Constructors => Kind::Constructors,
+            SectionKind::Destructors => Kind::Destructors,
+            SectionKind::Zeros => Kind::Zeros,
             _ if section.is_code() => Kind::Code,
-            _ if section.flags & elf::SHF_WRITE != 0 && !section.name.starts_with(&Section::RELRO.name) => {
+            _ if section.has(SectionFlags::WRITABLE) && !section.name.starts_with(&Section::RELRO.name) => {
                 Kind::Variables
             }
             _ => Kind::Constants,
@@ -157,7 +153,7 @@ impl<'a> Linker<'a> {
             let (section, role) = (&program.contents(piece).section, program.inputs[piece.input].role);
             tables::is_table(section)
                 || matches!(self.kind(piece), Kind::Fixed(_))
-                || section.flags & elf::SHF_GNU_RETAIN != 0
+                || section.has(SectionFlags::RETAINED)
                 || self.continues(entry, piece)
                 || (roots.keeps_all || entry.is_none()) && role != Role::Fallback && *section != Section::EH_FRAME
         };

@@ -4,8 +4,7 @@
 //! compilers do not, so the string literals of objects without such a list are searched for conversions.
 
 use base::{Diagnostic, Result};
-use mc::Section;
-use object::elf;
+use mc::{Section, SectionFlags};
 
 use crate::program::{Meaning, Piece, Program};
 
@@ -40,7 +39,7 @@ pub(crate) fn widest(program: &Program<'_>, kept: &[Piece]) -> Result<Option<u32
 }
 
 fn holds_literals(section: &Section) -> bool {
-    section.flags & elf::SHF_STRINGS != 0
+    section.has(SectionFlags::STRINGS)
 }
 
 /// For each conversion of a floating-point number, whether it has an `L`.

@@ -16,5 +16,5 @@ pub use bare::{ENTRY, Linked, Roots, link, widest_variadic_float};
 pub use image::{Image, ImageFormat};
 pub use input::{Input, Inputs, Role};
 pub use program::{Meaning, Piece, Program};
-pub use relocate::{Placed, rule, undefined};
+pub use relocate::{Placed, undefined};
 pub use tables::priority;

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use base::{Diagnostic, Result};
-use mc::{Binding, Contents, Place, Section, Symbol, SymbolInfo, SymbolType};
-use object::elf;
+use mc::{Binding, Contents, Place, Section, SectionFlags, Symbol, SymbolInfo, SymbolType};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::input::{Input, Role};
@@ -142,7 +141,7 @@ impl<'a> Program<'a> {
             sets.get_mut(&*self.contents(piece).section.name).into_iter().for_each(|set| set.push(piece));
         }
         for set in sets.values() {
-            let demands = |it: &Section| (it.is_code(), it.flags & elf::SHF_WRITE, !it.is_zeroed());
+            let demands = |it: &Section| (it.is_code(), it.has(SectionFlags::WRITABLE), !it.is_zeroed());
             let leader = set.iter().rev().copied().max_by_key(|&piece| demands(&self.contents(piece).section));
             self.leaders.extend(set.iter().filter_map(|&piece| Some((piece, leader?))));
             self.tie(set);
@@ -172,9 +171,8 @@ impl<'a> Program<'a> {
     pub fn pieces(&self) -> impl Iterator<Item = Piece> {
         let of_input =
             |input: usize| (0..self.inputs[input].object.sections.len()).map(move |section| Piece { input, section });
-        (0..self.inputs.len())
-            .flat_map(of_input)
-            .filter(|&piece| self.contents(piece).section.flags & (elf::SHF_ALLOC | elf::SHF_EXCLUDE) == elf::SHF_ALLOC)
+        let is_loaded = |it: &Section| it.has(SectionFlags::LOADED) && !it.has(SectionFlags::EXCLUDED);
+        (0..self.inputs.len()).flat_map(of_input).filter(move |&piece| is_loaded(&self.contents(piece).section))
     }
 
     /// The input and the symbol whose definition counts.

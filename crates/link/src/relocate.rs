@@ -16,11 +16,6 @@ pub struct Placed<'p, 'a> {
     pub address: u64,
 }
 
-pub fn rule<'t>(target: &'t Target, reloc: &Reloc) -> Result<&'t Relocation> {
-    let known = target.object.relocation_of_type(reloc.elf_type);
-    known.ok_or_else(|| Diagnostic::error(format!("the description has no `Relocation` of type {}", reloc.elf_type)))
-}
-
 pub fn undefined(name: &[u8]) -> String {
     format!("`{}` is not defined", String::from_utf8_lossy(name))
 }
@@ -36,7 +31,8 @@ impl<'a> Placed<'_, 'a> {
         let has_partners = format.modifiers.iter().any(|modifier| modifier.referent == Referent::Partner);
         let (mut computed, mut waiting) = (FxHashMap::default(), Vec::new());
         for reloc in relocations {
-            let (rule, meaning) = (rule(self.target, reloc)?, self.program.meaning(self.piece.input, reloc.symbol));
+            let (rule, meaning) =
+                (&format.relocations[reloc.kind], self.program.meaning(self.piece.input, reloc.symbol));
             let referent = format.referent(rule.modifier);
             if referent == Referent::Partner {
                 waiting.push((reloc, rule, meaning));

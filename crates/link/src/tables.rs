@@ -1,7 +1,6 @@
 //! The tables of constructors and destructors.
 
-use mc::{Contents, Object, Place, Section};
-use object::elf;
+use mc::{Contents, Object, Place, Section, SectionFlags, SectionKind};
 
 /// That of a section whose name has no number.
 const DEFAULT_PRIORITY: u32 = 65536;
@@ -13,7 +12,7 @@ pub fn priority(section: &Section) -> u32 {
 }
 
 pub(crate) fn is_table(section: &Section) -> bool {
-    matches!(section.kind, elf::SHT_PREINIT_ARRAY | elf::SHT_INIT_ARRAY | elf::SHT_FINI_ARRAY)
+    matches!(section.kind, SectionKind::EarlyConstructors | SectionKind::Constructors | SectionKind::Destructors)
 }
 
 fn extends(section: &Section, stem: &str) -> bool {
@@ -34,7 +33,7 @@ pub(crate) fn modernize(object: &mut Object, word: u64) {
         if !is_table(&named) || section.is_zeroed() {
             continue;
         }
-        (section.kind, section.flags) = (named.kind, section.flags | elf::SHF_ALLOC);
+        (section.kind, section.flags) = (named.kind, section.flags | SectionFlags::LOADED);
         // Padding between two parts would be taken for an entry.
         contents.alignment = contents.alignment.min(word);
         if old.is_some() && contents.size.is_multiple_of(word) {

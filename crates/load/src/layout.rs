@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use base::Result;
-use link::{Meaning, Piece, Program, rule};
-use mc::Section;
-use object::elf;
+use link::{Meaning, Piece, Program};
+use mc::{Section, SectionFlags, SectionKind};
 use rustc_hash::FxHashMap;
 use target::Target;
 use target::object::Referent;
@@ -38,10 +36,10 @@ pub(super) struct Layout<'a> {
 }
 
 fn segment(section: &Section) -> Segment {
-    match section.flags {
-        flags if flags & elf::SHF_TLS != 0 => Segment::ThreadLocal,
+    match section {
+        _ if section.has(SectionFlags::THREAD_LOCAL) => Segment::ThreadLocal,
         _ if section.is_code() => Segment::Code,
-        flags if flags & elf::SHF_WRITE != 0 => Segment::Variables,
+        _ if section.has(SectionFlags::WRITABLE) => Segment::Variables,
         _ => Segment::Constants,
     }
 }
@@ -54,18 +52,18 @@ fn pieces_of(program: &Program<'_>, wanted: Segment) -> Vec<Piece> {
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(target: &Target, program: &Program<'a>, page_size: usize) -> Result<Self> {
+    pub fn new(target: &Target, program: &Program<'a>, page_size: usize) -> Self {
         let alignment =
             program.pieces().map(|piece| program.contents(piece).alignment as usize).fold(page_size, usize::max);
         let mut layout = Self { alignment, ..Self::default() };
         layout.code = layout.add(program, Segment::Code);
-        layout.add_slots(target, program)?;
+        layout.add_slots(target, program);
         layout.add(program, Segment::Constants);
         layout.thread_local = layout.add(program, Segment::ThreadLocal);
         layout.constants = layout.code.end..layout.size;
         layout.thread_local.end = layout.thread_local.start + layout.extent(program, Segment::ThreadLocal);
         layout.add(program, Segment::Variables);
-        Ok(layout)
+        layout
     }
 
     /// Lays out a segment, up to the start of the next.
@@ -90,10 +88,10 @@ impl<'a> Layout<'a> {
         (self.offsets[&last] + program.contents(last).size as usize - self.offsets[&first]).max(1)
     }
 
-    fn add_slots(&mut self, target: &Target, program: &Program<'a>) -> Result<()> {
+    fn add_slots(&mut self, target: &Target, program: &Program<'a>) {
         for piece in program.pieces() {
             for reloc in &program.contents(piece).relocations {
-                let referent = target.object.referent(rule(target, reloc)?.modifier);
+                let referent = target.object.referent(target.object.relocations[reloc.kind].modifier);
                 let words = match referent {
                     Referent::AddressSlot => 1,
                     Referent::ThreadIndexSlots | Referent::ModuleIndexSlots => 2,
@@ -105,7 +103,6 @@ impl<'a> Layout<'a> {
                 });
             }
         }
-        Ok(())
     }
 
     /// Reads the constructors and destructors out of the relocated `image`, which is at `base`.
@@ -122,8 +119,8 @@ impl<'a> Layout<'a> {
         };
         let frames = program.pieces().filter(|&piece| program.contents(piece).section == Section::EH_FRAME);
         Tables {
-            constructors: [elf::SHT_PREINIT_ARRAY, elf::SHT_INIT_ARRAY].map(functions).concat(),
-            destructors: functions(elf::SHT_FINI_ARRAY),
+            constructors: [SectionKind::EarlyConstructors, SectionKind::Constructors].map(functions).concat(),
+            destructors: functions(SectionKind::Destructors),
             frames: frames.map(|piece| base + self.offsets[&piece]).collect(),
             handle: base,
         }

@@ -12,7 +12,7 @@ mod layout;
 mod process;
 
 use base::{Diagnostic, Result, Source};
-use link::{Input, Inputs, Meaning, Placed, Program, rule, undefined};
+use link::{Input, Inputs, Meaning, Placed, Program, undefined};
 use mc::SymbolType;
 use memmap2::MmapMut;
 use rustc_hash::FxHashMap;
@@ -36,7 +36,7 @@ impl Loaded {
         inputs.add(stubs(target, &Program::new(inputs.linked())?)?);
         let program = Program::new(inputs.linked())?;
         program.fragments().next().map_or(Ok(()), |fragment| Err(program.never_runs(fragment)))?;
-        let layout = Layout::new(target, &program, process::page_size())?;
+        let layout = Layout::new(target, &program, process::page_size());
         let failed = |why| Diagnostic::error(format!("cannot map memory for the program: {why}"));
         let mut memory = MmapMut::map_anon(layout.size + layout.alignment).map_err(failed)?;
         let skipped = memory.as_ptr().align_offset(layout.alignment);
@@ -66,7 +66,7 @@ fn stubs(target: &Target, program: &Program<'_>) -> Result<Input> {
     let mut callees = std::collections::BTreeMap::new();
     for piece in program.pieces() {
         for reloc in &program.contents(piece).relocations {
-            let referent = target.object.referent(rule(target, reloc)?.modifier);
+            let referent = target.object.referent(target.object.relocations[reloc.kind].modifier);
             if let (Referent::Callee, Meaning::Missing { name, .. }) =
                 (referent, program.meaning(piece.input, reloc.symbol))
             {

@@ -5,7 +5,7 @@ use target::FeatureSet;
 use target::object::BuildAttribute;
 
 use crate::draft::leb128;
-use crate::{Directive, Format, Section, Stream};
+use crate::{Directive, Format, Section, SectionKind, Stream};
 
 const FORMAT_VERSION: u8 = b'A';
 /// The tag of the attributes that hold for the whole file.
@@ -34,7 +34,8 @@ impl Stream<'_> {
         };
         let own = [format.vendor.as_bytes(), &[0], &with_length(&[WHOLE_FILE], &values)].concat();
         let bytes = [&[FORMAT_VERSION][..], &with_length(&[], &own)].concat();
-        let section = Section::named(format.name.as_bytes(), &Section::standard("", format.elf_type, 0));
+        let like = Section { kind: SectionKind::from_elf(format.elf_type), ..Section::unloaded("") };
+        let section = Section::named(format.name.as_bytes(), &like);
         self.directive(Directive::Section(&section))?;
         self.directive(Directive::Bytes(&bytes))
     }

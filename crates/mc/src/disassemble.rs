@@ -159,7 +159,7 @@ impl<'a> Disassembler<'a> {
 
     fn describe_relocation(&self, reloc: &Reloc, adjustment: i64) -> String {
         let format = &self.target.object;
-        let modifier = format.relocation_of_type(reloc.elf_type).and_then(|it| format.modifiers.get(it.modifier));
+        let modifier = format.modifiers.get(format.relocations[reloc.kind].modifier);
         let (prefix, suffix) = modifier.map_or(("", ""), |info| (&info.prefix, &info.suffix));
         let addend = reloc.addend.wrapping_add(adjustment);
         let (name, addend) =

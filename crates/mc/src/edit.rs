@@ -1,21 +1,17 @@
 //! Changes to a finished object, as `objcopy` would make them.
 
-use object::elf;
 use target::{Opcode, Target};
 
-use crate::{Contents, Object, Place, Section, SymbolInfo, push_word};
-
-/// zlib's own default.
-const COMPRESSION_LEVEL: u8 = 6;
+use crate::{Contents, Object, Place, Section, SectionFlags, SectionKind, SymbolInfo};
 
 impl Section {
     /// A part of the debug information that stays out of the program. Its name must end in `.dwo`.
     pub const fn split_debug(name: &'static str) -> Self {
-        Self::standard(name, elf::SHT_PROGBITS, elf::SHF_EXCLUDE)
+        Self::standard(name, SectionKind::Bytes, SectionFlags::EXCLUDED)
     }
 
     pub fn is_debug(&self) -> bool {
-        self.name.starts_with(b".debug_") && self.flags & elf::SHF_ALLOC == 0
+        self.name.starts_with(b".debug_") && !self.has(SectionFlags::LOADED)
     }
 }
 
@@ -42,30 +38,13 @@ impl Object {
         Self { sections, ..Self::default() }
     }
 
-    /// Compresses those sections of debug information that get shorter by it.
-    pub fn compress_debug(&mut self, target: &Target) {
-        let word = if target.pointer_bits > 32 { 8 } else { 4 };
-        for contents in self.sections.iter_mut().filter(|it| it.section.is_debug()) {
-            let mut packed = Vec::new();
-            let header = [(elf::ELFCOMPRESS_ZLIB.into(), 4), (0, word - 4), (contents.size, word)];
-            for (field, size) in header.into_iter().chain([(contents.alignment, word)]) {
-                push_word(field, size, target.is_big_endian, &mut packed);
-            }
-            packed.extend(miniz_oxide::deflate::compress_to_vec_zlib(&contents.bytes, COMPRESSION_LEVEL));
-            if packed.len() < contents.bytes.len() {
-                contents.section.flags |= elf::SHF_COMPRESSED;
-                (contents.alignment, contents.size, contents.bytes) = (word as u64, packed.len() as u64, packed);
-            }
-        }
-    }
-
     /// Replaces each relocation that tells the linker which instruction it is in, so that the linker rewrites none.
     pub fn use_plain_relocations(&mut self, target: &Target) {
         let format = &target.object;
         for reloc in self.sections.iter_mut().flat_map(|contents| &mut contents.relocations) {
-            let special = format.relocation_of_type(reloc.elf_type).filter(|it| !it.only_in.is_empty());
+            let special = Some(&format.relocations[reloc.kind]).filter(|it| !it.only_in.is_empty());
             let plain = special.and_then(|it| format.relocation(it.fixup, it.modifier, Opcode::NONE));
-            reloc.elf_type = plain.map_or(reloc.elf_type, |plain| plain.elf_type);
+            reloc.kind = plain.unwrap_or(reloc.kind);
         }
     }
 }

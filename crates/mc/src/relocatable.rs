@@ -1,5 +1,7 @@
 //! An object or an executable in memory: what the ELF writer, the linker and the loader take.
 
+use target::object::RelocationKind;
+
 use crate::{Binding, Section, Symbol, SymbolType, Symbols, Visibility};
 
 #[derive(Clone, Debug, Default)]
@@ -99,7 +101,8 @@ impl Contents {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Reloc {
     pub offset: u64,
-    pub elf_type: u32,
+    /// Its fixup and its modifier.
+    pub kind: RelocationKind,
     /// `NONE` stands for address 0.
     pub symbol: Symbol,
     pub addend: i64,

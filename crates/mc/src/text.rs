@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Write};
 
 use target::{FeatureSet, Opcode, Target};
 
-use crate::section::{KIND_NAMES, flag_letters};
+use crate::section::spelling::{KIND_NAMES, flag_letters};
 use crate::symbol::Scope;
 use crate::{Attribute, Binding, Cfi, Directive, Operand, Section, Symbol, SymbolType, Symbols, Value, Visibility};
 
@@ -201,11 +201,11 @@ fn write_section(f: &mut fmt::Formatter<'_>, target: &Target, section: &Section,
         return write!(f, "{}", Name(&section.name));
     }
     let letters: String =
-        flag_letters(target).filter(|it| section.flags & it.1 != 0).map(|it| char::from(it.0)).collect();
+        flag_letters(target).filter(|it| section.flags.intersects(it.1)).map(|it| char::from(it.0)).collect();
     write!(f, ".section\t{},\"{letters}\",{sigil}", Name(&section.name))?;
     match KIND_NAMES.iter().find(|known| known.1 == section.kind) {
         Some((name, _)) => f.write_str(name)?,
-        None => write!(f, "{:#x}", section.kind)?,
+        None => write!(f, "{:#x}", section.kind.to_elf())?,
     }
     if letters.contains('M') {
         write!(f, ",{}", section.entry_size)?;

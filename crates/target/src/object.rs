@@ -17,6 +17,11 @@ index!(
     pub struct FixupKind(u16);
 );
 
+index!(
+    /// A `Relocation` record: a modifier in a fixup, which is left to the linker.
+    pub struct RelocationKind(u32);
+);
+
 /// Everything that a description says about object files.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ObjectFormat {
@@ -35,7 +40,7 @@ pub struct ObjectFormat {
     pub modifiers: IdxVec<Modifier, ModifierInfo>,
     pub fixups: IdxVec<FixupKind, FixupInfo>,
     /// Sorted by fixup; those that are limited to some instructions come first.
-    pub relocations: Vec<Relocation>,
+    pub relocations: IdxVec<RelocationKind, Relocation>,
     /// The fixups of data of 1, 2, 4 and 8 bytes: absolute, then relative to its own address.
     pub data_fixups: [[FixupKind; 2]; 4],
     /// The longest first.
@@ -123,17 +128,21 @@ impl ObjectFormat {
     }
 
     /// The relocation that leaves a field of `opcode` (`NONE` for data) to the linker.
-    pub fn relocation(&self, fixup: FixupKind, modifier: Modifier, opcode: Opcode) -> Option<&Relocation> {
+    pub fn relocation(&self, fixup: FixupKind, modifier: Modifier, opcode: Opcode) -> Option<RelocationKind> {
         let first = self.relocations.partition_point(|relocation| relocation.fixup < fixup);
-        self.relocations[first..].iter().take_while(|relocation| relocation.fixup == fixup).find(|relocation| {
+        let mut candidates = self.relocations.iter().skip(first).take_while(|relocation| relocation.fixup == fixup);
+        let found = candidates.find(|relocation| {
             relocation.modifier == modifier && (relocation.only_in.is_empty() || relocation.only_in.contains(&opcode))
-        })
+        })?;
+        // The linker learns only the type, so an object means the same in memory as in a file.
+        self.relocation_of_type(found.elf_type)
     }
 
     /// What an ELF type means. Relocations that share a type are computed alike.
-    pub fn relocation_of_type(&self, elf_type: u32) -> Option<&Relocation> {
-        let mut alike = self.relocations.iter().filter(|relocation| relocation.elf_type == elf_type);
-        alike.clone().find(|relocation| !relocation.name.is_empty()).or_else(|| alike.next())
+    pub fn relocation_of_type(&self, elf_type: u32) -> Option<RelocationKind> {
+        let alike = || self.relocations.entries().filter(|(_, relocation)| relocation.elf_type == elf_type);
+        let named = alike().find(|(_, relocation)| !relocation.name.is_empty());
+        named.or_else(|| alike().next()).map(|(kind, _)| kind)
     }
 
     /// The ways to lengthen `opcode`.

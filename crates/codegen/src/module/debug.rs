@@ -11,7 +11,6 @@ use super::Context;
 
 const VERSION: i64 = 4;
 const PRODUCER: &[u8] = b"dagsmith";
-const SHT_PROGBITS: u32 = 1;
 
 // A kind of entry is a number, a tag, whether it has children, and pairs of an attribute and its form.
 #[rustfmt::skip]
@@ -61,8 +60,7 @@ impl Writer<'_, '_> {
     /// Goes to a section, and returns a label for the start of this module's part of it.
     fn open(&mut self, name: &'static str) -> Result<Symbol> {
         let start = self.stream.label();
-        let section =
-            if name.ends_with(".dwo") { Section::split_debug(name) } else { Section::standard(name, SHT_PROGBITS, 0) };
+        let section = if name.ends_with(".dwo") { Section::split_debug(name) } else { Section::unloaded(name) };
         self.stream.directive(Directive::Section(&section))?;
         self.stream.directive(Directive::Label(start)).map(|()| start)
     }

@@ -15,7 +15,6 @@ use crate::function::hardening::{CallNote, Clearing, Entry, EntryData, Plan, Pro
 
 /// The most no-ops on either side of a symbol. It is clang's limit too.
 const MOST_PATCH_SPACE: u32 = 65535;
-const NT_GNU_PROPERTY_TYPE_0: u32 = 5;
 
 /// What the flags of a module ask for.
 pub(super) struct Protections {
@@ -185,21 +184,11 @@ impl<'s> Context<'_, 's> {
     }
 
     fn property_note(&self, stream: &mut Stream<'_>) -> Result<()> {
-        let (mut contents, is_wide) = (Vec::new(), self.target.pointer_bits > 32);
-        for property in self.target.frame.hardening.properties.chunk_by(|a, b| a.kind == b.kind) {
+        let properties = self.target.frame.hardening.properties.chunk_by(|a, b| a.kind == b.kind).map(|property| {
             let granted = property.iter().filter(|bits| self.protections.features.has(bits.feature));
-            if let mask @ 1.. = granted.fold(0, |mask, bits| mask | bits.mask) {
-                contents.extend([property[0].kind, 4, mask].into_iter().chain(is_wide.then_some(0)));
-            }
-        }
-        if contents.is_empty() {
-            return Ok(());
-        }
-        stream.directive(Directive::Section(&Section::PROPERTY_NOTE))?;
-        stream.directive(Directive::Align { log2: if is_wide { 3 } else { 2 }, fill: None, max_skip: None })?;
-        write_words(stream, &[4, 4 * contents.len() as u32, NT_GNU_PROPERTY_TYPE_0])?;
-        stream.directive(Directive::Bytes(b"GNU\0"))?;
-        write_words(stream, &contents)
+            (property[0].kind, granted.fold(0, |mask, bits| mask | bits.mask))
+        });
+        stream.property_note(properties.filter(|&(_, mask)| mask != 0))
     }
 }
 

@@ -5,7 +5,7 @@
 
 use base::{Idx, Result};
 use ir::{Definition, Global, GlobalId, Item, Linkage, Operand, Variable};
-use mc::Section;
+use mc::{Section, SectionFlags};
 use rustc_hash::FxHashMap;
 
 use super::Context;
@@ -41,7 +41,7 @@ impl Context<'_, '_> {
                 |why| self.module.source.error(global.span, format!("the section `{}` {why}", base::legible(name)));
             let mut own = Section::holding(name, &usual, self.is_all_zeros(global)).map_err(error)?;
             if self.reach.lies_far(self.module, global) {
-                own.flags |= self.target.addressing.far_section_flag;
+                own.flags |= SectionFlags::far(self.target);
             }
             if global.attachment("exclude").is_some() {
                 own = own.excluded();
@@ -94,12 +94,7 @@ impl Context<'_, '_> {
     }
 
     fn near_or_far(&self, id: GlobalId, section: Section) -> Section {
-        let flag = self.target.addressing.far_section_flag;
-        if flag != 0 && self.reach.lies_far(self.module, &self.module.globals[id]) {
-            section.far(flag)
-        } else {
-            section
-        }
+        if self.reach.lies_far(self.module, &self.module.globals[id]) { section.far(self.target) } else { section }
     }
 
     /// Whether the linker decides about a global by itself, and so must find nothing else in its section.

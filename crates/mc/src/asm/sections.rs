@@ -1,11 +1,9 @@
 //! The directives that choose a section.
 
-use object::elf;
-
 use super::Assembler;
 use super::cursor::{Cursor, Fault, Parsed};
-use crate::section::{KIND_NAMES, flag_letters};
-use crate::{Directive, Section};
+use crate::section::spelling::{KIND_NAMES, flag_letters};
+use crate::{Directive, Section, SectionFlags, SectionKind};
 
 impl Assembler<'_, '_> {
     /// Returns whether `name` is one of these directives.
@@ -34,9 +32,9 @@ impl Assembler<'_, '_> {
             [] | [b'"' | b',', ..] => line.name()?,
             _ => line.take_while(|byte| byte != b',' && !byte.is_ascii_whitespace()).into(),
         };
-        let mut section = Section::named(&name, &Section::standard("", elf::SHT_PROGBITS, 0));
+        let mut section = Section::named(&name, &Section::unloaded(""));
         if Section::near_name(&name).is_some() {
-            section.flags |= self.stream.target.addressing.far_section_flag;
+            section.flags |= SectionFlags::far(self.stream.target);
         }
         if !line.eat(b",") {
             return Ok(section);
@@ -49,15 +47,15 @@ impl Assembler<'_, '_> {
         if line.eat(b",") {
             section.kind = self.section_kind(line)?;
         }
-        if section.flags & elf::SHF_MERGE != 0 {
+        if section.has(SectionFlags::MERGEABLE) {
             line.expect(",")?;
             section.entry_size = self.bounded(line)?;
         }
-        if section.flags & elf::SHF_LINK_ORDER != 0 {
+        if section.has(SectionFlags::OWNED) {
             line.expect(",")?;
             section.owner = Some(line.name()?.into());
         }
-        if section.flags & elf::SHF_GROUP != 0 {
+        if section.has(SectionFlags::GROUPED) {
             line.expect(",")?;
             section.group = Some(line.name()?.into());
             [",", "comdat"].into_iter().try_for_each(|token| line.expect(token))?;
@@ -69,13 +67,14 @@ impl Assembler<'_, '_> {
         Ok(section)
     }
 
-    fn section_kind(&mut self, line: &mut Cursor<'_>) -> Parsed<u32> {
+    fn section_kind(&mut self, line: &mut Cursor<'_>) -> Parsed<SectionKind> {
         line.take_while(|byte| matches!(byte, b'@' | b'%'));
         match KIND_NAMES.iter().find(|known| line.eat(known.0.as_bytes())) {
             Some(&(_, kind)) => Ok(kind),
-            None => {
-                self.bounded(line).map_err(|_| self.error("expected a type, such as `@progbits` or `@nobits`").into())
-            }
+            None => self
+                .bounded(line)
+                .map(SectionKind::from_elf)
+                .map_err(|_| self.error("expected a type, such as `@progbits` or `@nobits`").into()),
         }
     }
 }

@@ -1,7 +1,9 @@
-//! Objects as ELF files.
+//! Objects as ELF files. No other module knows ELF's numbers.
 
+mod compress;
+mod properties;
 mod read;
-mod variadic_floats;
+mod sections;
 mod write;
 
 use object::elf;
@@ -26,10 +28,10 @@ const VISIBILITIES: [(Visibility, u8); 4] = [
     (Visibility::Protected, elf::STV_PROTECTED),
 ];
 
-fn code_of<T: PartialEq>(table: &[(T, u8)], wanted: T) -> u8 {
-    table.iter().find(|(known, _)| *known == wanted).map_or(0, |&(_, code)| code)
+fn code_of<T: PartialEq, Code: Copy + Default>(table: &[(T, Code)], wanted: T) -> Code {
+    table.iter().find(|(known, _)| *known == wanted).map(|&(_, code)| code).unwrap_or_default()
 }
 
-fn meaning_of<T: Copy>(table: &[(T, u8)], code: u8) -> Option<T> {
+fn meaning_of<T: Copy, Code: Copy + PartialEq>(table: &[(T, Code)], code: Code) -> Option<T> {
     table.iter().find(|&&(_, known)| known == code).map(|&(meaning, _)| meaning)
 }

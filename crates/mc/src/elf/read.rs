@@ -6,7 +6,7 @@ use object::{Endianness, SectionIndex, SymbolIndex, elf};
 use target::Target;
 
 use super::{BINDINGS, TYPES, VISIBILITIES, meaning_of};
-use crate::{Contents, Object, Place, Reloc, Section, Symbol, SymbolInfo};
+use crate::{Contents, Object, Place, Reloc, Section, SectionFlags, SectionKind, Symbol, SymbolInfo};
 
 type Outcome<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -92,7 +92,10 @@ impl<Elf: FileHeader> Reader<'_, Elf> {
         };
         let name = self.sections.section_name(endian, header)?.to_vec().into();
         self.object.sections.push(Contents {
-            section: Section { name, ..Section::standard("", kind, flags) },
+            section: Section {
+                name,
+                ..Section::standard("", SectionKind::from_elf(kind), SectionFlags::from_elf(flags))
+            },
             alignment,
             size,
             address,
@@ -156,14 +159,14 @@ impl<Elf: FileHeader> Reader<'_, Elf> {
             if elf_type == 0 || target.object.ignored_relocations.contains(&elf_type) {
                 continue;
             }
-            let known = target.object.relocation_of_type(elf_type);
-            let known = known.ok_or_else(|| format!("the description has no `Relocation` of type {elf_type}"))?;
-            let end = offset.saturating_add(target.object.fixups[known.fixup].size.into());
+            let kind = target.object.relocation_of_type(elf_type);
+            let kind = kind.ok_or_else(|| format!("the description has no `Relocation` of type {elf_type}"))?;
+            let end = offset.saturating_add(target.object.fixups[target.object.relocations[kind].fixup].size.into());
             if end > contents.bytes.len() as u64 || symbol as usize >= self.object.symbols.len() {
                 return Err("a relocation is out of range".into());
             }
             let symbol = if symbol == 0 { Symbol::NONE } else { Symbol(symbol) };
-            contents.relocations.push(Reloc { offset, elf_type, symbol, addend: entry.r_addend(endian).into() });
+            contents.relocations.push(Reloc { offset, kind, symbol, addend: entry.r_addend(endian).into() });
         }
         Ok(())
     }

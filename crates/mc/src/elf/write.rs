@@ -9,7 +9,7 @@ use target::Target;
 use target::object::Referent;
 
 use super::{BINDINGS, TYPES, VISIBILITIES, code_of};
-use crate::{Binding, Object, Place, Reloc, Section, Symbol, SymbolInfo, SymbolType};
+use crate::{Binding, Object, Place, Reloc, Section, SectionFlags, Symbol, SymbolInfo, SymbolType};
 
 /// Offsets in the file need no more alignment than this, whatever the section's address needs.
 const LARGEST_FILE_ALIGNMENT: u64 = 64;
@@ -121,8 +121,8 @@ impl<'a> File<'a> {
         let is_plain = self.object.names.is_private(reloc.symbol)
             && !info.is_global()
             && info.kind != SymbolType::Indirect
-            && flags & (elf::SHF_MERGE | elf::SHF_TLS) == 0;
-        let referent = format.referent(format.relocation_of_type(reloc.elf_type)?.modifier);
+            && !flags.intersects(SectionFlags::MERGEABLE | SectionFlags::THREAD_LOCAL);
+        let referent = format.referent(format.relocations[reloc.kind].modifier);
         (is_plain && matches!(referent, Referent::Address | Referent::Callee)).then_some((section as usize, offset))
     }
 
@@ -197,10 +197,12 @@ impl<'a> File<'a> {
         let loaded =
             self.slots.iter().zip(&self.object.sections).filter(|(_, it)| self.object.entry.is_some() && it.size > 0);
         let segment = |(slot, contents): (&Slot, &crate::Contents)| {
-            let access = |flag, right| if contents.section.flags & flag != 0 { right } else { 0 };
+            let access = |flag, right| if contents.section.has(flag) { right } else { 0 };
             ProgramHeader {
                 p_type: elf::PT_LOAD,
-                p_flags: elf::PF_R | access(elf::SHF_WRITE, elf::PF_W) | access(elf::SHF_EXECINSTR, elf::PF_X),
+                p_flags: elf::PF_R
+                    | access(SectionFlags::WRITABLE, elf::PF_W)
+                    | access(SectionFlags::EXECUTABLE, elf::PF_X),
                 p_offset: slot.offset as u64,
                 p_vaddr: contents.address,
                 p_paddr: contents.load_address,
@@ -245,7 +247,7 @@ impl<'a> File<'a> {
     fn write_contents(&mut self) -> object::write::Result<()> {
         let (object, target) = (self.object, self.target);
         let uses_extensions = object.symbols.iter().any(|info| info.kind == SymbolType::Indirect)
-            || object.sections.iter().any(|contents| contents.section.flags & elf::SHF_GNU_RETAIN != 0);
+            || object.sections.iter().any(|contents| contents.section.has(SectionFlags::RETAINED));
         self.out.write_file_header(&FileHeader {
             os_abi: if uses_extensions && target.object.os_abi == 0 { elf::ELFOSABI_GNU } else { target.object.os_abi },
             abi_version: 0,
@@ -275,11 +277,9 @@ impl<'a> File<'a> {
                     Some((section, offset)) => (self.slots[section].symbol.0, offset),
                     None => (self.indices.get(reloc.symbol.0 as usize).map_or(0, |index| index.0), 0),
                 };
+                let r_type = target.object.relocations[reloc.kind].elf_type;
                 let r_addend = reloc.addend.wrapping_add_unsigned(offset);
-                self.out.write_relocation(
-                    true,
-                    &Rel { r_offset: reloc.offset, r_sym: symbol, r_type: reloc.elf_type, r_addend },
-                );
+                self.out.write_relocation(true, &Rel { r_offset: reloc.offset, r_sym: symbol, r_type, r_addend });
             }
         }
         self.out.write_shstrtab();
@@ -296,8 +296,8 @@ impl<'a> File<'a> {
             let section = &contents.section;
             let header = SectionHeader {
                 name: Some(slot.name),
-                sh_type: section.kind,
-                sh_flags: section.flags.into(),
+                sh_type: section.kind.to_elf(),
+                sh_flags: section.flags.to_elf().into(),
                 sh_addr: contents.address,
                 sh_offset: slot.offset as u64,
                 sh_size: contents.size,
@@ -311,7 +311,7 @@ impl<'a> File<'a> {
             self.out.write_section_header(&SectionHeader {
                 name: Some(name),
                 sh_type: elf::SHT_RELA,
-                sh_flags: (elf::SHF_INFO_LINK | section.flags & elf::SHF_GROUP).into(),
+                sh_flags: (elf::SHF_INFO_LINK | section.flags.to_elf() & elf::SHF_GROUP).into(),
                 sh_offset: slot.relocations_offset as u64,
                 sh_size: 3 * word * contents.relocations.len() as u64,
                 sh_link: symtab.0,

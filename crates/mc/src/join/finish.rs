@@ -1,12 +1,11 @@
 //! The end of a module: aliases, sizes, and the fields that become relocations.
 
 use base::Result;
-use object::elf;
 use target::Modifier;
 
 use super::Joiner;
 use crate::resolve::{Addresses, Site, Spot};
-use crate::{Binding, Contents, Object, Place, Reloc, Section, Symbol, SymbolType, Value};
+use crate::{Binding, Contents, Object, Place, Reloc, Section, SectionFlags, Symbol, SymbolType, Value};
 
 impl Joiner<'_> {
     pub fn finish(mut self) -> Result<Object> {
@@ -24,7 +23,7 @@ impl Joiner<'_> {
         }
         let Object { symbols, sections, .. } = &mut self.object;
         for info in symbols {
-            if matches!(info.place, Place::At { section, .. } if sections[section as usize].section.flags & elf::SHF_TLS != 0)
+            if matches!(info.place, Place::At { section, .. } if sections[section as usize].section.has(SectionFlags::THREAD_LOCAL))
             {
                 info.kind = SymbolType::ThreadLocal;
             }
@@ -99,14 +98,14 @@ impl Joiner<'_> {
                 self.info_mut(symbol).kind = SymbolType::ThreadLocal;
             }
         }
-        let relocation = format.relocation(site.kind, modifier, site.opcode).ok_or_else(|| {
+        let kind = format.relocation(site.kind, modifier, site.opcode).ok_or_else(|| {
             self.error(
                 site.origin,
                 symbol,
                 "is known only to the linker, and the description has no `Relocation` for it here",
             )
         })?;
-        let reloc = Reloc { offset: site.offset, elf_type: relocation.elf_type, symbol, addend };
+        let reloc = Reloc { offset: site.offset, kind, symbol, addend };
         self.object.sections[section as usize].relocations.push(reloc);
         Ok(())
     }

@@ -6,7 +6,6 @@ use gimli::write::{
     Relocation, RelocationTarget, Sections,
 };
 use gimli::{Encoding, LineEncoding, RunTimeEndian, constants as dw};
-use object::elf;
 use rustc_hash::FxHashMap;
 
 use super::Joiner;
@@ -46,7 +45,7 @@ fn text(bytes: &[u8], if_empty: &[u8]) -> Vec<u8> {
 }
 
 fn debug_section(id: gimli::SectionId) -> Section {
-    Section::standard(id.name(), elf::SHT_PROGBITS, 0)
+    Section::unloaded(id.name())
 }
 
 impl Joiner<'_> {

@@ -1,20 +1,24 @@
 //! What names a section, and what kind it is.
 
+mod kind;
+pub(crate) mod spelling;
+mod variadic_floats;
+
 use std::borrow::Cow;
 use std::hash::{Hash, Hasher};
 
-use object::elf;
 use target::Target;
 
-/// A section of an ELF file. Two are the same if their name, group, owner and `unique` number are; it then has
+use self::kind::{SectionFlags as Flags, SectionKind as Kind};
+pub use self::kind::{SectionFlags, SectionKind};
+
+/// A section of an object. Two are the same if their name, group, owner and `unique` number are; it then has
 /// the flags of every mention, and the kind of the first.
 #[derive(Clone, Debug, Eq)]
 pub struct Section {
     pub name: Cow<'static, [u8]>,
-    /// An `SHT_` constant.
-    pub kind: u32,
-    /// `SHF_` constants.
-    pub flags: u32,
+    pub kind: SectionKind,
+    pub flags: SectionFlags,
     /// The size of the constants or characters that the linker may merge.
     pub entry_size: u32,
     /// The signature of its COMDAT group.
@@ -25,39 +29,39 @@ pub struct Section {
     pub unique: Option<u32>,
 }
 
-const SHT_LLVM_LINKER_OPTIONS: u32 = 0x6fff_4c01;
 /// The `unique` number of a section that has the name of a standard one, but other flags.
 const NAMESAKE: u32 = i32::MAX as u32;
 
-const CODE: u32 = elf::SHF_ALLOC | elf::SHF_EXECINSTR;
-const DATA: u32 = elf::SHF_ALLOC | elf::SHF_WRITE;
+const CODE: Flags = Flags::LOADED.union(Flags::EXECUTABLE);
+const DATA: Flags = Flags::LOADED.union(Flags::WRITABLE);
 
 impl Section {
-    pub const TEXT: Self = Self::standard(".text", elf::SHT_PROGBITS, CODE);
-    pub const DATA: Self = Self::standard(".data", elf::SHT_PROGBITS, DATA);
-    pub const BSS: Self = Self::standard(".bss", elf::SHT_NOBITS, DATA);
-    pub const RODATA: Self = Self::standard(".rodata", elf::SHT_PROGBITS, elf::SHF_ALLOC);
+    pub const TEXT: Self = Self::standard(".text", Kind::Bytes, CODE);
+    pub const DATA: Self = Self::standard(".data", Kind::Bytes, DATA);
+    pub const BSS: Self = Self::standard(".bss", Kind::Zeros, DATA);
+    pub const RODATA: Self = Self::standard(".rodata", Kind::Bytes, Flags::LOADED);
     /// Constants that hold addresses, which the dynamic linker must write.
-    pub const RELRO: Self = Self::standard(".data.rel.ro", elf::SHT_PROGBITS, DATA);
-    pub const TDATA: Self = Self::standard(".tdata", elf::SHT_PROGBITS, DATA | elf::SHF_TLS);
-    pub const TBSS: Self = Self::standard(".tbss", elf::SHT_NOBITS, DATA | elf::SHF_TLS);
-    pub const INIT_ARRAY: Self = Self::standard(".init_array", elf::SHT_INIT_ARRAY, DATA);
-    pub const FINI_ARRAY: Self = Self::standard(".fini_array", elf::SHT_FINI_ARRAY, DATA);
-    pub const EXCEPTION_TABLE: Self = Self::standard(".gcc_except_table", elf::SHT_PROGBITS, elf::SHF_ALLOC);
-    pub const EH_FRAME: Self = Self::standard(".eh_frame", elf::SHT_PROGBITS, elf::SHF_ALLOC);
+    pub const RELRO: Self = Self::standard(".data.rel.ro", Kind::Bytes, DATA);
+    pub const TDATA: Self = Self::standard(".tdata", Kind::Bytes, DATA.union(Flags::THREAD_LOCAL));
+    pub const TBSS: Self = Self::standard(".tbss", Kind::Zeros, DATA.union(Flags::THREAD_LOCAL));
+    pub const PREINIT_ARRAY: Self = Self::standard(".preinit_array", Kind::EarlyConstructors, DATA);
+    pub const INIT_ARRAY: Self = Self::standard(".init_array", Kind::Constructors, DATA);
+    pub const FINI_ARRAY: Self = Self::standard(".fini_array", Kind::Destructors, DATA);
+    pub const EXCEPTION_TABLE: Self = Self::standard(".gcc_except_table", Kind::Bytes, Flags::LOADED);
+    pub const EH_FRAME: Self = Self::standard(".eh_frame", Kind::Bytes, Flags::LOADED);
     /// Its presence says that the stack need not be executable.
-    pub const STACK_NOTE: Self = Self::standard(".note.GNU-stack", elf::SHT_PROGBITS, 0);
+    pub const STACK_NOTE: Self = Self::unloaded(".note.GNU-stack");
     /// It says which protections all the code of the file has.
-    pub const PROPERTY_NOTE: Self = Self::standard(".note.gnu.property", elf::SHT_NOTE, elf::SHF_ALLOC);
-    pub const COMMENT: Self = Self::list(".comment", elf::SHT_PROGBITS);
-    pub const COMMAND_LINE: Self = Self::list(".GCC.command.line", elf::SHT_PROGBITS);
+    pub(crate) const PROPERTY_NOTE: Self = Self::standard(".note.gnu.property", Kind::Note, Flags::LOADED);
+    pub const COMMENT: Self = Self::list(".comment", Kind::Bytes);
+    pub const COMMAND_LINE: Self = Self::list(".GCC.command.line", Kind::Bytes);
     /// The libraries that the linker is to add.
-    pub const LIBRARIES: Self = Self::list(".deplibs", elf::SHT_LLVM_DEPENDENT_LIBRARIES);
-    pub const LINKER_OPTIONS: Self = Self::standard(".linker-options", SHT_LLVM_LINKER_OPTIONS, elf::SHF_EXCLUDE);
+    pub const LIBRARIES: Self = Self::list(".deplibs", Kind::Libraries);
+    pub const LINKER_OPTIONS: Self = Self::standard(".linker-options", Kind::LinkerOptions, Flags::EXCLUDED);
 
     /// Sections whose kind and flags follow from their name, and not from one that only starts like it.
     const WELL_KNOWN_ALONE: [Self; 2] =
-        [Self::standard(".init", elf::SHT_PROGBITS, CODE), Self::standard(".fini", elf::SHT_PROGBITS, CODE)];
+        [Self::standard(".init", Kind::Bytes, CODE), Self::standard(".fini", Kind::Bytes, CODE)];
 
     /// Sections whose kind and flags follow from the start of their name.
     const WELL_KNOWN: [Self; 15] = [
@@ -72,13 +76,13 @@ impl Section {
         Self::EXCEPTION_TABLE,
         Self::EH_FRAME,
         Self::STACK_NOTE,
-        Self::standard(".note", elf::SHT_NOTE, 0),
-        Self::standard(".preinit_array", elf::SHT_PREINIT_ARRAY, DATA),
-        Self::standard(".sbss", elf::SHT_NOBITS, DATA),
-        Self::standard(".sdata", elf::SHT_PROGBITS, DATA),
+        Self::standard(".note", Kind::Note, Flags::empty()),
+        Self::PREINIT_ARRAY,
+        Self::standard(".sbss", Kind::Zeros, DATA),
+        Self::standard(".sdata", Kind::Bytes, DATA),
     ];
 
-    pub const fn standard(name: &'static str, kind: u32, flags: u32) -> Self {
+    pub(crate) const fn standard(name: &'static str, kind: Kind, flags: Flags) -> Self {
         Self {
             name: Cow::Borrowed(name.as_bytes()),
             kind,
@@ -90,9 +94,14 @@ impl Section {
         }
     }
 
+    /// Bytes that take no room in memory, such as debug information.
+    pub const fn unloaded(name: &'static str) -> Self {
+        Self::standard(name, Kind::Bytes, Flags::empty())
+    }
+
     /// Strings that take no room in memory.
-    const fn list(name: &'static str, kind: u32) -> Self {
-        let mut section = Self::standard(name, kind, elf::SHF_MERGE | elf::SHF_STRINGS);
+    const fn list(name: &'static str, kind: Kind) -> Self {
+        let mut section = Self::standard(name, kind, Flags::MERGEABLE.union(Flags::STRINGS));
         section.entry_size = 1;
         section
     }
@@ -110,19 +119,19 @@ impl Section {
     /// The section called `name`, fit for something that would otherwise go into `usual`; or why there is none.
     pub fn holding(name: &[u8], usual: &Self, is_all_zeros: bool) -> Result<Self, &'static str> {
         let mut section = Self::named(name, usual);
-        if section.flags & !usual.flags & elf::SHF_TLS != 0 {
+        if section.has(Flags::THREAD_LOCAL) && !usual.has(Flags::THREAD_LOCAL) {
             return Err("is for thread-local variables");
         }
         section.flags |= usual.flags;
         if section.is_zeroed() && !is_all_zeros {
-            section.kind = elf::SHT_PROGBITS;
+            section.kind = Kind::Bytes;
         }
         Ok(section)
     }
 
     /// Makes it fit for what `other` holds as well, or says why it cannot be.
     pub fn admit(&mut self, other: &Self) -> Result<(), &'static str> {
-        if (self.flags ^ other.flags) & elf::SHF_TLS != 0 {
+        if self.has(Flags::THREAD_LOCAL) != other.has(Flags::THREAD_LOCAL) {
             return Err("cannot hold both thread-local variables and others");
         }
         self.flags |= other.flags;
@@ -134,7 +143,7 @@ impl Section {
 
     /// Takes the rights of another mention of this section.
     pub(crate) fn gain_rights(&mut self, other: &Self) {
-        self.flags |= other.flags & (CODE | DATA | elf::SHF_GNU_RETAIN);
+        self.flags |= other.flags & (CODE | DATA | Flags::RETAINED);
     }
 
     /// Assemblers do not let a standard section have other flags, but they take a second one of its name.
@@ -145,9 +154,13 @@ impl Section {
         if is_in_use { Self { unique: Some(NAMESAKE), ..self } } else { self }
     }
 
-    /// Its counterpart for what is far, such as `.ldata`, which has `flag`.
+    /// Its counterpart for what is far, such as `.ldata`, if the target has such sections.
     #[must_use]
-    pub fn far(self, flag: u32) -> Self {
+    pub fn far(self, target: &Target) -> Self {
+        let flag = Flags::far(target);
+        if flag.is_empty() {
+            return self;
+        }
         Self { name: [b".l", &self.name[1..]].concat().into(), flags: self.flags | flag, ..self }
     }
 
@@ -161,19 +174,19 @@ impl Section {
     /// Has the linker leave it out of a program.
     #[must_use]
     pub fn excluded(self) -> Self {
-        Self { flags: elf::SHF_EXCLUDE, ..self }
+        Self { flags: Flags::EXCLUDED, ..self }
     }
 
     /// Constants of `size` bytes, which the linker may merge.
     pub fn constants(size: u32) -> Self {
         let name = format!(".rodata.cst{size}").into_bytes().into();
-        Self { name, flags: elf::SHF_ALLOC | elf::SHF_MERGE, entry_size: size, ..Self::RODATA }
+        Self { name, flags: Flags::LOADED | Flags::MERGEABLE, entry_size: size, ..Self::RODATA }
     }
 
     /// Strings that end at their first zero, which the linker may merge.
     pub fn strings(character_size: u32, alignment: u64) -> Self {
         let name = format!(".rodata.str{character_size}.{alignment}").into_bytes().into();
-        let flags = elf::SHF_ALLOC | elf::SHF_MERGE | elf::SHF_STRINGS;
+        let flags = Flags::LOADED | Flags::MERGEABLE | Flags::STRINGS;
         Self { name, flags, entry_size: character_size, ..Self::RODATA }
     }
 
@@ -185,28 +198,33 @@ impl Section {
 
     #[must_use]
     pub fn in_group(self, signature: &[u8]) -> Self {
-        Self { group: Some(signature.to_vec()), flags: self.flags | elf::SHF_GROUP, ..self }
+        Self { group: Some(signature.to_vec()), flags: self.flags | Flags::GROUPED, ..self }
     }
 
     /// Has the linker keep or drop it, and order it, as it does the section of the symbol `owner`.
     #[must_use]
     pub fn owned_by(self, owner: &[u8]) -> Self {
-        Self { owner: Some(owner.to_vec()), flags: self.flags | elf::SHF_LINK_ORDER, ..self }
+        Self { owner: Some(owner.to_vec()), flags: self.flags | Flags::OWNED, ..self }
     }
 
     /// Keeps the linker from dropping it as unused.
     #[must_use]
     pub fn retained(self) -> Self {
-        Self { flags: self.flags | elf::SHF_GNU_RETAIN, ..self }
+        Self { flags: self.flags | Flags::RETAINED, ..self }
+    }
+
+    /// Whether it has all of `flags`.
+    pub fn has(&self, flags: Flags) -> bool {
+        self.flags.contains(flags)
     }
 
     pub fn is_code(&self) -> bool {
-        self.flags & elf::SHF_EXECINSTR != 0
+        self.has(Flags::EXECUTABLE)
     }
 
     /// Whether it holds only zeros, which take no room in the file.
     pub fn is_zeroed(&self) -> bool {
-        self.kind == elf::SHT_NOBITS
+        self.kind == Kind::Zeros
     }
 
     fn identity(&self) -> impl Hash + Eq {
@@ -236,31 +254,3 @@ impl Hash for Section {
         self.identity().hash(state);
     }
 }
-
-/// The letters of a `.section` directive, with their flags.
-pub(crate) fn flag_letters(target: &Target) -> impl Iterator<Item = (u8, u32)> {
-    FLAG_LETTERS.into_iter().chain(Some((b'l', target.addressing.far_section_flag)).filter(|it| it.1 != 0))
-}
-
-const FLAG_LETTERS: [(u8, u32); 10] = [
-    (b'a', elf::SHF_ALLOC),
-    (b'e', elf::SHF_EXCLUDE),
-    (b'w', elf::SHF_WRITE),
-    (b'x', elf::SHF_EXECINSTR),
-    (b'M', elf::SHF_MERGE),
-    (b'S', elf::SHF_STRINGS),
-    (b'T', elf::SHF_TLS),
-    (b'o', elf::SHF_LINK_ORDER),
-    (b'G', elf::SHF_GROUP),
-    (b'R', elf::SHF_GNU_RETAIN),
-];
-
-/// The types of a `.section` directive.
-pub(crate) const KIND_NAMES: [(&str, u32); 6] = [
-    ("progbits", elf::SHT_PROGBITS),
-    ("nobits", elf::SHT_NOBITS),
-    ("note", elf::SHT_NOTE),
-    ("init_array", elf::SHT_INIT_ARRAY),
-    ("fini_array", elf::SHT_FINI_ARRAY),
-    ("preinit_array", elf::SHT_PREINIT_ARRAY),
-];

@@ -1,8 +1,6 @@
 //! The section in which the compiler tells the linker for bare machines what `printf` must be able to print.
 
-use object::elf;
-
-use crate::Section;
+use super::{Section, SectionFlags};
 
 const STEM: &str = ".dagsmith.variadic.f";
 
@@ -11,7 +9,7 @@ impl Section {
     /// linker keeps it.
     pub fn variadic_floats(bits: u32) -> Self {
         let name = format!("{STEM}{bits}").into_bytes().into();
-        Self { name, flags: elf::SHF_ALLOC | elf::SHF_EXCLUDE, ..Self::RODATA }
+        Self { name, flags: SectionFlags::LOADED | SectionFlags::EXCLUDED, ..Self::RODATA }
     }
 
     /// Undoes [`Self::variadic_floats`].
