@@ -227,3 +227,11 @@ fn what_would_never_run_is_refused() {
     let place = Place::with(&[("main.ll", CALLS_F), ("f.s", ".globl f\n.type f, @gnu_indirect_function\nf: ret")]);
     assert!(place.error("run --target m16 main.ll f.s").contains("has an `ifunc`"));
 }
+
+#[test]
+fn a_program_counter_may_count_words() {
+    let description = crate::variants::description("word-addressed").unwrap();
+    let place = Place::with(&[("cpu.td", &description), ("far.s", ".globl _start\n_start: jmpf end\nend: trap")]);
+    place.ok("asm far.s --target cpu.td -o far.o");
+    assert_eq!(place.ok("link far.o --target cpu.td --format readmemh -o -"), "e400\n0002\n0000\n");
+}

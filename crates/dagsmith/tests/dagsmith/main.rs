@@ -6,18 +6,18 @@ mod commands;
 mod descriptions;
 #[cfg(target_os = "linux")]
 mod driver;
-mod frames;
 mod growth;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod host;
 mod input;
 mod linker;
-mod oddities;
 mod prelude;
 mod printing;
 mod programs;
 mod selection;
 mod simulator;
+#[path = "../files/variants.rs"]
+mod variants;
 mod vocabulary;
 
 use std::path::{Path, PathBuf};

@@ -1,51 +1,10 @@
-//! IR of every kind, compiled and run. The programs in `programs/` check their own results.
+//! Programs that a test must generate. Those that can be written down are in `tests/files`.
 
 use crate::{Place, project};
 
-const CHECK: &str = include_str!("programs/check.ll");
-const PORTABLE: [(&str, &str); 3] = [
-    ("calls.ll", include_str!("programs/calls.ll")),
-    ("control.ll", include_str!("programs/control.ll")),
-    ("intrinsics.ll", include_str!("programs/intrinsics.ll")),
-];
-
-#[track_caller]
-fn passes(options: &str, (name, text): (&str, &str)) {
-    let ran = Place::with(&[(name, text), ("check.ll", CHECK)]).run(&format!("run {options} {name} check.ll"));
-    assert_eq!(ran.status, Some(0), "{name} {options}: the status is the number of the check\n{}", ran.err);
-}
-
-#[test]
-fn programs_run_on_bare_machines() {
-    for target in ["m16".into(), project("examples/msp430.td"), project("examples/rv32im.td")] {
-        for (name, text) in PORTABLE {
-            // Not all of them have a pattern for tail calls.
-            passes(&format!("--target {}", target.display()), (name, &text.replace("musttail", "tail")));
-        }
-    }
-}
-
-#[test]
-#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
-fn programs_run_on_the_host() {
-    PORTABLE.into_iter().for_each(|program| passes("--cpu native", program));
-    PORTABLE.into_iter().chain([("x86_64.ll", include_str!("programs/x86_64.ll"))]).for_each(|it| passes("", it));
-}
-
-#[test]
-fn globals_get_their_sections_and_bindings() {
-    let place = Place::with(&[("linkage.ll", include_str!("programs/linkage.ll"))]);
-    let assembly = place.ok("compile linkage.ll --target x86_64 --emit asm -o -");
-    let is_directive = |line: &&str| line.trim_start().starts_with('.') || line.ends_with(':');
-    let is_stable = |line: &&str| !line.contains(".cfi_") && !line.contains(".L") || line.contains(".cfi_personality");
-    insta::assert_snapshot!(assembly.lines().filter(is_directive).filter(is_stable).collect::<Vec<_>>().join("\n"));
-    place.write("linkage.s", assembly);
-    place.ok("asm linkage.s --target x86_64 -o linkage.o");
-}
-
 #[test]
 fn threads_change_neither_the_output_nor_the_error() {
-    let place = Place::with(&PORTABLE);
+    let place = Place::with(&[("calls.ll", include_str!("../files/programs/calls.ll"))]);
     place.ok("compile calls.ll --target x86_64 -j1 -o one.o");
     place.ok("compile calls.ll --target x86_64 -j4 -o four.o");
     assert_eq!(place.read("one.o"), place.read("four.o"));
@@ -55,24 +14,6 @@ fn threads_change_neither_the_output_nor_the_error() {
     place.write("bad.ll", (0..20).map(function).collect::<String>());
     assert!(place.error("compile bad.ll --target x86_64 -j4 -o one.o").contains("`llvm.unknown0`"));
     assert_eq!(place.read("one.o"), place.read("four.o"));
-}
-
-#[test]
-fn what_cannot_be_compiled_is_named_at_its_line() {
-    for (line, words) in [
-        ("call ghccc void %p()", "no calling convention `ghccc`"),
-        ("call void asm \"frobnicate\", \"\"()", "in assembly"),
-        ("call void asm \"nop $1\", \"r\"(ptr %p)", "no operand `$1`"),
-        ("call void asm \"\", \"r,r\"(ptr %p)", "do not match"),
-        ("call void asm \"\", \"r\"(i512 0)", "has no place"),
-        ("call void @llvm.va_start(ptr %p)", "variable arguments"),
-        ("load [100000 x i8], ptr %p", "aggregate values"),
-        ("musttail call void %p(i512 0, i512 0)", "`musttail`"),
-    ] {
-        let place = Place::with(&[("bad.ll", &format!("define void @f(ptr %p) {{\n{line}\nret void\n}}"))]);
-        let error = place.error("compile bad.ll --target x86_64 -o bad.o");
-        assert!(error.contains(words) && error.contains("bad.ll:2:"), "{error}");
-    }
 }
 
 /// Compares the runtime's floating point, on a machine without any, with this machine's.
@@ -121,28 +62,31 @@ fn soft_floats_round_as_hardware_does() {
                 .join(", ")
         );
     }
-    passes(&format!("--target {}", project("examples/rv32im.td").display()), ("floats.ll", &(text + "ret i32 0 }")));
+    let place =
+        Place::with(&[("floats.ll", &(text + "ret i32 0 }")), ("check.ll", include_str!("../files/support/check.ll"))]);
+    place.ok(&format!("run --target {} floats.ll check.ll", project("examples/rv32im.td").display()));
 }
 
+/// More values than there are registers live across a call, in a frame that is beyond the reach of an offset.
 #[test]
-fn the_runtime_formats_text_and_reuses_its_heap() {
-    let text = r#"
-        @format = constant [35 x i8] c"%-5s|%+04d|%#x|%lld|%.2s|%*c|%lu%%\00"
-        @word = constant [4 x i8] c"abc\00"
-        declare i16 @snprintf(ptr, i16, ptr, ...)
-        declare i16 @puts(ptr)
-        declare ptr @malloc(i16)
-        declare void @free(ptr)
-        define i16 @main() {
-          %first = call ptr @malloc(i16 30)  %second = call ptr @malloc(i16 30)  call ptr @malloc(i16 1)
-          call void @free(ptr %first)  call void @free(ptr %second)
-          %joined = call ptr @malloc(i16 60)
-          call i16 (ptr, i16, ptr, ...) @snprintf(ptr %joined, i16 60, ptr @format, ptr @word, i16 7, i16 255,
-              i64 -12345678901, ptr @word, i16 3, i16 120, i32 70000)
-          call i16 @puts(ptr %joined)
-          %moved = icmp ne ptr %joined, %first  %status = zext i1 %moved to i16
-          ret i16 %status
-        }"#;
-    let printed = Place::with(&[("text.ll", text)]).ok("run --target m16 text.ll");
-    assert_eq!(printed, "abc  |+007|0xff|-12345678901|ab|  x|70000%\n");
+fn far_spills_and_aligned_dynamic_frames_keep_their_values() {
+    let numbers = || 0..40;
+    let loads = numbers().map(|n| format!("store volatile i32 {n}, ptr %last  %v{n} = load volatile i32, ptr %last\n"));
+    let sums = numbers().map(|n| format!("%s{} = add i32 %s{n}, %v{n}\n", n + 1));
+    let (loads, sums) = (loads.collect::<String>(), sums.collect::<String>());
+    let program = |extra: &str| {
+        format!(
+            "define i32 @touch(ptr %p) noinline {{ store i8 1, ptr %p  ret i32 -780 }}
+            define i32 @main() {{
+              %one = alloca [1500 x i32]  %two = alloca [1500 x i32]  %last = getelementptr i32, ptr %two, i32 1499
+              {loads} {extra}  %s0 = call i32 @touch(ptr %one)  {sums}  ret i32 %s40 }}"
+        )
+    };
+    let moving = "%aligned = alloca i8, align 256  %grown = alloca i8, i32 %v39  call i32 @touch(ptr %grown)
+        call i32 @touch(ptr %aligned)  %address = ptrtoint ptr %aligned to i32  %low = and i32 %address, 255
+        %exact = icmp eq i32 %low, 0  br i1 %exact, label %fine, label %wrong  wrong: ret i32 1  fine:";
+    let rv32im = project("examples/rv32im.td").display().to_string();
+    for (target, extra) in [("m16", ""), (&rv32im, ""), (&rv32im, moving)] {
+        Place::with(&[("far.ll", &program(extra))]).ok(&format!("run --target {target} far.ll"));
+    }
 }

@@ -1,32 +1,53 @@
 //! Runs each `.ll` file below this folder as its header says. docs/contributing.md has the format.
 
+mod case;
 mod machine;
+mod text;
+mod variants;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Output};
 
 use libtest_mimic::{Arguments, Failed, Trial};
-use regex_lite::RegexBuilder;
+
+use self::case::Case;
+
+/// Machines that run random programs against the reference interpreter, each with its first seed.
+const RANDOM_BATCHES: [(&str, u32); 3] = [("riscv64", 300), ("rvv", 400), ("avx2", 500)];
 
 fn main() -> ExitCode {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files");
-    let trial = |path: PathBuf| {
-        let name = path.strip_prefix(&root).unwrap().with_extension("").display().to_string();
+    let file = |path: PathBuf| {
+        let name = path.strip_prefix(folder()).unwrap().with_extension("").display().to_string();
         Trial::test(name, move || Case::new(path).run())
     };
-    libtest_mimic::run(&Arguments::from_args(), modules_under(&root).into_iter().map(trial).collect()).exit_code()
+    let batch = |(name, seed)| Trial::test(format!("random/{name}"), move || machine::run_random_programs(name, seed));
+    let trials = RANDOM_BATCHES.into_iter().map(batch).chain(modules_under(&folder()).into_iter().map(file));
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+}
+
+fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files")
+}
+
+/// A file that tests share, and that is no test itself.
+fn support(name: &str) -> PathBuf {
+    folder().join("support").join(name)
 }
 
 fn modules_under(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = folder.read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
+    paths.retain(|path| *path != support(""));
     paths.sort();
     let is_module = |path: &PathBuf| path.extension().is_some_and(|it| it == "ll");
     paths.into_iter().flat_map(|it| if it.is_dir() { modules_under(&it) } else { vec![it] }).filter(is_module).collect()
 }
 
-struct Case {
-    path: PathBuf,
-    scratch: tempfile::TempDir,
+/// dagsmith with these words, in the root of the repository, where it can find no other tool.
+fn dagsmith(words: &str) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_dagsmith"));
+    command.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")).env("PATH", "");
+    command.args(words.split_whitespace());
+    command
 }
 
 /// Runs a command to its end, and fails unless it has this status.
@@ -40,59 +61,7 @@ fn finish(command: &mut Command, status: i32) -> Result<Output, Failed> {
     }
 }
 
-/// The part of some assembly from the label of a function to its size.
-fn function<'t>(assembly: &'t str, name: &str) -> Result<&'t str, Failed> {
-    let (_, rest) = assembly.split_once(&format!("\n{name}:")).ok_or(format!("no `{name}` in\n{assembly}"))?;
-    Ok(rest.split(".size").next().unwrap_or(rest))
-}
-
-impl Case {
-    fn new(path: PathBuf) -> Self {
-        Self { path, scratch: tempfile::tempdir().unwrap() }
-    }
-
-    fn file(&self, name: &str) -> PathBuf {
-        self.scratch.path().join(name)
-    }
-
-    /// dagsmith with these words and the module, in the root of the repository.
-    fn dagsmith(&self, words: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_dagsmith"));
-        command.current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")).env("PATH", "");
-        command.args(words.split_whitespace()).arg(&self.path);
-        command
-    }
-
-    fn run(&self) -> Result<(), Failed> {
-        let (text, mut printed, mut checks) = (std::fs::read_to_string(&self.path)?, String::new(), 0);
-        for (key, value) in text.lines().filter_map(|line| line.strip_prefix(";; ")?.split_once(':')) {
-            let (value, (key, scope)) = (value.trim(), key.split_once(' ').unwrap_or((key, "")));
-            match key {
-                "run" => machine::run(self, value)?,
-                "compile" | "error" | "warning" => printed = self.compile(key, value)?,
-                "object" => printed = self.object(value)?,
-                "has" | "lacks" => {
-                    let part = if scope.is_empty() { &printed } else { function(&printed, scope)? };
-                    if RegexBuilder::new(value).multi_line(true).build()?.is_match(part) != (key == "has") {
-                        return Err(format!("`{key} {scope}: {value}` does not hold of\n{part}").into());
-                    }
-                }
-                _ => return Err(format!("unknown header `{key}`").into()),
-            }
-            checks += usize::from(matches!(key, "run" | "has" | "lacks"));
-        }
-        if checks == 0 { Err("this file checks nothing".into()) } else { Ok(()) }
-    }
-
-    /// The assembly, or the messages.
-    fn compile(&self, kind: &str, flags: &str) -> Result<String, Failed> {
-        let output = finish(&mut self.dagsmith(&format!("compile --emit asm -o - {flags}")), (kind == "error").into())?;
-        Ok(String::from_utf8(if kind == "compile" { output.stdout } else { output.stderr })?)
-    }
-
-    /// What `readelf` shows of the object.
-    fn object(&self, flags: &str) -> Result<String, Failed> {
-        finish(self.dagsmith(&format!("compile {flags}")).arg("-o").arg(self.file("shown.o")), 0)?;
-        Ok(String::from_utf8(finish(Command::new("readelf").arg("-Wa").arg(self.file("shown.o")), 0)?.stdout)?)
-    }
+/// The standard output of a command that must succeed.
+fn output_of(command: &mut Command) -> Result<String, Failed> {
+    Ok(String::from_utf8(finish(command, 0)?.stdout)?)
 }

@@ -1,4 +1,8 @@
 ; The intrinsics that become several nodes, and constants in memory.
+;; with: check.ll
+;; run: loader x86-64 avx2 riscv64 rvv
+;; run: loader --cpu native
+;; run: m16 msp430 rv32im big-endian delay-slots harvard word-addressed
 
 declare void @check(i64, i64)
 declare i32 @bcmp(ptr, ptr, i64)

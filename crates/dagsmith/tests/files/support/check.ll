@@ -1,4 +1,4 @@
-; What the other programs here are linked with. A wrong value ends the program, with the number of its check.
+; For programs that check their own results. A wrong value ends the program, with the number of its check.
 
 @checks = internal global i32 0
 

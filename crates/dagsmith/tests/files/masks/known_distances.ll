@@ -1,7 +1,7 @@
----
-source: crates/dagsmith/tests/dagsmith/selection.rs
-expression: "listing(ir, &[\"--target x86_64 --cpu x86-64-v3\"])"
----
+; Lanes at known distances need no gather.
+;; code: --target x86_64 --cpu x86-64-v3
+;; snapshot:
+
 define void @counted(ptr %out, ptr %in, <4 x i1> %m, i1 %again) {
 entry:
   br label %loop
@@ -22,30 +22,3 @@ define <4 x float> @every_other(ptr %in) {
   %v = load <4 x float>, <4 x ptr> %all
   ret <4 x float> %v
 }
-
-; --target x86_64 --cpu x86-64-v3
-counted:
-	vpand	.LBB0_4(%rip), %xmm0, %xmm0
-	vpcmpeqd	.LBB0_4(%rip), %xmm0, %xmm0
-	andl	$1, %edx
-	vmovups	.LBB0_5(%rip), %xmm1
-	vmovups	.LBB0_6(%rip), %xmm2
-.LBB0_1:
-	vmovd	%xmm2, %eax
-	movslq	%eax, %rax
-	vmaskmovps	(%rsi,%rax,4), %xmm0, %xmm3
-	vmovups	%xmm3, (%rdi)
-	vpaddd	%xmm1, %xmm2, %xmm2
-	testl	%edx, %edx
-	jne	.LBB0_1
-	retq
-.LBB0_7:
-.LBB0_4:
-.LBB0_6:
-.LBB0_5:
-every_other:
-	vmovups	(%rdi), %xmm0
-	vmovups	12(%rdi), %xmm1
-	vshufps	$216, %xmm1, %xmm0, %xmm0
-	retq
-.LBB1_2:

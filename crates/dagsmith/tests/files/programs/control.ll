@@ -1,4 +1,8 @@
 ; Switches of every kind, joined conditions, the addresses of labels, and PHIs of aggregates.
+;; with: check.ll
+;; run: loader x86-64 avx2 riscv64 rvv
+;; run: loader --cpu native
+;; run: m16 msp430 rv32im big-endian delay-slots harvard word-addressed
 
 declare void @check(i64, i64)
 

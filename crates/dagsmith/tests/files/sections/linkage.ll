@@ -1,4 +1,7 @@
 ; How globals are bound and placed, and the tables of a function that catches.
+;; compile: --target x86_64
+;; snapshot:
+;; assemble: --target x86_64
 
 $inline = comdat any
 

@@ -1,4 +1,6 @@
 ; What only this target has patterns for: `long double`, atomics, thread-local variables and its inline assembly.
+;; with: check.ll
+;; run: loader x86-64
 
 declare void @check(i64, i64)
 
