@@ -1,5 +1,6 @@
 //! The machines that a test's `main` runs on.
 
+use std::ops::Range;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -12,7 +13,6 @@ const RISCV_LINKER: &str = "riscv64-linux-gnu-gcc -static";
 const RVV: &str = "qemu-riscv64 -cpu rv64,v=true,vext_spec=v1.0,vlen=128,rvv_ta_all_1s=true,rvv_ma_all_1s=true";
 const WIDE_RVV: &str = "qemu-riscv64 -cpu rv64,v=true,vext_spec=v1.0,vlen=512,rvv_ta_all_1s=true,rvv_ma_all_1s=true";
 const IS_X86_LINUX: bool = cfg!(all(target_arch = "x86_64", target_os = "linux"));
-const RANDOM_CASES: u32 = 32;
 
 /// A machine with an operating system.
 struct Hosted {
@@ -96,17 +96,20 @@ pub fn run(case: &Case, header: &str) -> Result<String, Failed> {
 }
 
 /// Has `target test` hold random programs against the reference interpreter.
-pub fn run_random_programs(name: &str, seed: u32) -> Result<(), Failed> {
+pub fn run_random_programs(name: &str, seeds: Range<u32>) -> Result<(), Failed> {
     let Machine::Hosted(Hosted { flags, linker, emulator }) = Machine::named(name) else {
         eprintln!("NOT RUN on {name}, since this computer cannot link its code: random programs");
         return Ok(());
     };
-    let mut test =
-        dagsmith(&format!("target test {} --seed {seed} --count {RANDOM_CASES}", flags.replace("--target", "")));
+    if flags.ends_with("gcv") {
+        eprintln!("NOT RUN on {name}, since qemu 7.2 aborts on them: conversions of vectors to integers");
+    }
+    let (machine, count) = (flags.replace("--target", ""), seeds.len());
+    let mut test = dagsmith(&format!("target test {machine} --seed {} --count {count}", seeds.start));
     test.arg("--runner").arg(support("link-and-run"));
     test.env("PATH", std::env::var("PATH")?).env("LINKER", linker).env("EMULATOR", emulator);
     let report = output_of(&mut test)?;
-    if report == format!("{RANDOM_CASES} passed, 0 failed\n") { Ok(()) } else { Err(report.into()) }
+    if report == format!("{count} passed, 0 failed\n") { Ok(()) } else { Err(report.into()) }
 }
 
 fn modules(case: &Case) -> impl Iterator<Item = &PathBuf> {

@@ -5,6 +5,7 @@ mod machine;
 mod text;
 mod variants;
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Output};
 
@@ -12,15 +13,19 @@ use libtest_mimic::{Arguments, Failed, Trial};
 
 use self::case::Case;
 
-/// Machines that run random programs against the reference interpreter, each with its first seed.
-const RANDOM_BATCHES: [(&str, u32); 3] = [("riscv64", 300), ("rvv", 400), ("avx2", 500)];
+/// Machines that run random programs against the reference interpreter, with the seeds. Those that RVV passes over
+/// convert vectors to integers, on which qemu 7.2 aborts in `decode_save_opc`.
+const RANDOM_BATCHES: [(&str, Range<u32>); 5] =
+    [("riscv64", 300..332), ("rvv", 401..411), ("rvv", 412..419), ("rvv512", 420..432), ("avx2", 500..532)];
 
 fn main() -> ExitCode {
     let file = |path: PathBuf| {
         let name = path.strip_prefix(folder()).unwrap().with_extension("").display().to_string();
         Trial::test(name, move || Case::new(path).run())
     };
-    let batch = |(name, seed)| Trial::test(format!("random/{name}"), move || machine::run_random_programs(name, seed));
+    let batch = |(name, seeds): (&'static str, Range<u32>)| {
+        Trial::test(format!("random/{name}/{}", seeds.start), move || machine::run_random_programs(name, seeds))
+    };
     let trials = RANDOM_BATCHES.into_iter().map(batch).chain(modules_under(&folder()).into_iter().map(file));
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
 }

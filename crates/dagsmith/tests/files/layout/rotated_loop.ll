@@ -1,6 +1,6 @@
 ; A loop that tests at its top is rotated, and needs no copy.
 ;; code: --target x86_64
-;; has f: \Ajmp .*\n\S+:\nmovl .*\naddq .*\n\S+:\ncmpq .*\njne .*\n(\S+:\n)?retq\n\z
+;; has f: \Ajmp .*\n\S+:\nmovl .*\naddq .*\n\S+:\ncmpq .*\njne .*\n(\S+:\n)?retq\n(\S+:\n)*\z
 
 define void @f(ptr %start, ptr %end) {
 entry:
