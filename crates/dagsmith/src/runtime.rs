@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use base::{Diagnostic, Result, Source};
-use codegen::legalize::{Legality, cost_of};
+use codegen::legalize::{Legality, store_cost};
 use codegen::module::{self, Options};
 use link::{Input, Inputs};
-use ops::{Access, Op, Vt};
+use ops::Vt;
 use target::{FeatureSet, Target};
 
 use crate::bundle::PREFIX;
@@ -125,9 +125,8 @@ fn machine(target: &Target, features: FeatureSet) -> Vec<(&'static str, String)>
 
 /// Whether a byte can be stored without reading and writing the word around it.
 fn stores_bytes(target: &Target, features: FeatureSet, word_bits: u32) -> bool {
-    let (mut rules, pointer) = (Legality::new(target, features), Vt::int(target.pointer_bits));
-    let [byte, word] = [Vt::I8, Vt::int(word_bits)]
-        .map(|vt| cost_of(&mut rules, Op::Store, Vt::NONE, &[vt, pointer], 0, Access::new(vt, vt.bytes().into())));
+    let mut rules = Legality::new(target, features);
+    let [byte, word] = [Vt::I8, Vt::int(word_bits)].map(|vt| store_cost(&mut rules, vt));
     byte.zip(word).is_none_or(|(byte, word)| byte <= 2 * word.max(1))
 }
 

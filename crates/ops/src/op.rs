@@ -2,7 +2,7 @@
 //!
 //! Unless a line says otherwise, the operands have the type of the result, shift amounts too, and an operation on
 //! vectors works lane by lane. A scalar truth value is 0 or 1 in an integer of any width. A vector one has all the bits
-//! of a lane equal. "Data" is the one number that a node holds besides its operands.
+//! of a lane equal. The "payload" is what a node holds besides its operands.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,7 @@ const PURE: u8 = 0;
 const COMMUTES: u8 = 1;
 /// A leaf that belongs to no block.
 const FLOATS: u8 = 2;
-/// Data is an [`Access`](crate::Access).
+/// The payload is an [`Access`](crate::Access).
 const MEMORY: u8 = 4;
 /// It stays, and stays in order, even if nothing uses its value.
 const EFFECT: u8 = 8;
@@ -63,7 +63,7 @@ operations! {
     GlobalTlsAddress = "GlobalTLSAddress", PINNED;
     /// What a block receives from the edge that was taken: a PHI.
     Parameter = "Parameter", PINNED;
-    /// One of the values of its operand, a node with several. Data is which.
+    /// One of the values of its operand, a node with several. The payload is which.
     Result = "Result", PINNED;
 
     Add = "ADD", MAP_COMMUTES;
@@ -117,7 +117,7 @@ operations! {
     SMulO = "SMULO", MAP_COMMUTES;
     UMulO = "UMULO", MAP_COMMUTES;
 
-    /// A truth value. Data is the [`CondCode`](crate::CondCode).
+    /// A truth value. The payload is the [`CondCode`](crate::CondCode).
     SetCc = "SETCC", MAP;
     /// A scalar truth value, the value if it holds, the value if not.
     Select = "SELECT", PURE;
@@ -128,9 +128,9 @@ operations! {
     ZeroExtend = "ZERO_EXTEND", MAP;
     SignExtend = "SIGN_EXTEND", MAP;
     AnyExtend = "ANY_EXTEND", MAP;
-    /// Copies the sign of the low bits into the rest. Data is how many are kept.
+    /// Copies the sign of the low bits into the rest. The payload is how many are kept.
     SignExtendInReg = "SIGN_EXTEND_INREG", MAP;
-    /// Its operand, known to be extended from as many bits as data says.
+    /// Its operand, known to be extended from as many bits as the payload says.
     AssertZext = "AssertZext", MAP;
     AssertSext = "AssertSext", MAP;
     Bitcast = "BITCAST", PURE;
@@ -138,7 +138,7 @@ operations! {
     Freeze = "FREEZE", MAP;
     /// Its operand. Whatever computes that runs before this point, and whatever uses it runs after.
     Pin = "PIN", EFFECT;
-    /// An operation whose rounding and exceptions can be seen. Data is the [`Constraint`](crate::Constraint).
+    /// An operation whose rounding and exceptions can be seen. The payload is the [`Constraint`](crate::Constraint).
     Constrained = "Constrained", EFFECT;
 
     FAdd = "FADD", MAP_COMMUTES;
@@ -189,7 +189,7 @@ operations! {
     ExtractElement = "EXTRACT_VECTOR_ELT", PURE;
     /// Vector, scalar, index.
     InsertElement = "INSERT_VECTOR_ELT", PURE;
-    /// Two vectors of one type. Data names the lane numbers, as many as the result has lanes.
+    /// Two vectors of one type. The payload names the lane numbers, as many as the result has lanes.
     Shuffle = "VECTOR_SHUFFLE", PURE;
     ConcatVectors = "CONCAT_VECTORS", PURE;
     /// Vector, constant first lane.
@@ -212,7 +212,7 @@ operations! {
     MaskBits = "MASK_BITS", PURE;
     /// The reverse.
     MaskOfBits = "MASK_OF_BITS", PURE;
-    /// Folds a vector's lanes in any order. Data is the [`Op`] that joins two.
+    /// Folds a vector's lanes in any order. The payload is the [`Op`] that joins two.
     Reduce = "VECREDUCE", PURE;
     /// Start value, vector: the same in lane order.
     ReduceInOrder = "VECREDUCE_SEQ", PURE;
@@ -257,7 +257,7 @@ operations! {
     AbstractCall = "AbstractCall", EFFECT;
     /// A return as the IR has it.
     AbstractReturn = "AbstractReturn", ENDS;
-    /// The registers that hold values when its block is entered. Data, here and for the next three, says which
+    /// The registers that hold values when its block is entered. The payload, here and for the next three, says which
     /// registers the last operands and the results are in.
     LiveIn = "LiveIn", EFFECT;
     /// Callee, then the values in registers.
@@ -265,10 +265,10 @@ operations! {
     TailCall = "TAIL_CALL", ENDS;
     Return = "RET_FLAG", ENDS;
     InlineAsm = "INLINEASM", EFFECT;
-    /// The value of a reserved register, such as the stack pointer. Data is the register.
+    /// The value of a reserved register, such as the stack pointer. The payload is the register.
     ReadRegister = "READ_REGISTER", EFFECT;
     WriteRegister = "WRITE_REGISTER", EFFECT;
-    /// The stack object that data names comes into use, or goes out of it.
+    /// The stack object that the payload names comes into use, or goes out of it.
     LifetimeStart = "LIFETIME_START", EFFECT;
     LifetimeEnd = "LIFETIME_END", EFFECT;
     Trap = "TRAP", EFFECT;
@@ -278,13 +278,13 @@ operations! {
     Br = "BR", ENDS;
     /// Takes the first edge if the truth value holds, else the second.
     BrCond = "BRCOND", ENDS;
-    /// Takes the edge that a jump table gives for an index within it. Data is the table.
+    /// Takes the edge that a jump table gives for an index within it. The payload is the table.
     BrJt = "BR_JT", ENDS;
-    /// Jumps to an address, which is that of one of the successors. Data is 1 more than its jump table, or 0.
+    /// Jumps to an address, which is that of one of the successors. The payload is its jump table, if any.
     BrInd = "BRIND", ENDS;
     Unreachable = "Unreachable", ENDS;
 
-    /// A node or intrinsic that the description declares. Data is which.
+    /// A node or intrinsic that the description declares. The payload is which.
     Target = "Target", PURE;
     /// The same, if it touches memory or has other effects.
     TargetEffect = "TargetEffect", EFFECT;

@@ -20,7 +20,7 @@ const MUST_TAIL_NEEDS: &str =
 
 /// Lowers an `AbstractCall`, whose operands are already legalized.
 pub fn call<'t>(l: &mut impl Lowering<'t>, node: Value, results: &[Value]) {
-    let id = SignatureId(l.dag()[node].data);
+    let id = l.dag()[node].signature();
     let operands = SmallVec::<[Value; 8]>::from_slice(l.dag().operands(node));
     let mut signature = l.dag().info.abi.signatures[id];
     let values = lower(l, &mut signature, operands[0], &operands[1..]);

@@ -20,7 +20,7 @@ use crate::function::{Boundary, Placement, StackObject};
 pub fn arguments<'t>(l: &mut impl Lowering<'t>, node: Value, results: &[Value]) {
     let signatures = &l.dag().info.abi.signatures;
     let own = signatures[SignatureId::OWN];
-    let values = match Arrival::from_data(l.dag()[node].data) {
+    let values = match l.dag()[node].arrival() {
         Arrival::Results(call) => Ok(calls::arriving_results(l, signatures[call])),
         Arrival::Exception => exception(l, own),
         Arrival::Entry => plan::plan(l, own).map(|plan| entry(l, own, plan)),

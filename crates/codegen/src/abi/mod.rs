@@ -1,6 +1,6 @@
 //! Calling conventions: turns the DAG's abstract calls, returns and entries into values in registers and on the stack.
 //!
-//! The builder gives each `AbstractCall` a [`Signature`] as its data, and each `Arguments` an [`Arrival`](crate::function::Arrival). The
+//! The builder gives each `AbstractCall` a [`Signature`] as its payload, and each `Arguments` an [`Arrival`](crate::function::Arrival). The
 //! legalizer hands those nodes over in the order in which they run, so what is learnt at the entry or at a call can
 //! be kept in the [`Progress`] for the returns and the results that come later.
 
@@ -23,7 +23,7 @@ pub use self::calls::{call, runtime_call};
 pub use self::entry::{arguments, ret};
 pub use self::plan::KnownPlans;
 pub use self::stack::grow_stack;
-use crate::dag::{Dag, Emit, Value, Values};
+use crate::dag::{Dag, Emit, Payload, Value, Values};
 use crate::function::{Address, Signature};
 
 /// What the legalizer offers. It takes nodes of any type.
@@ -101,9 +101,21 @@ pub fn missing_convention(keyword: &str) -> Diagnostic {
 
 /// The value of the stack pointer.
 pub fn stack_pointer(out: &mut impl Emit, target: &Target) -> Value {
-    out.node(Op::ReadRegister, out.dag().pointer, &[], target.frame.layout.stack_pointer.0.into(), ops::Flags::NONE)
+    out.node(
+        Op::ReadRegister,
+        out.dag().pointer,
+        &[],
+        Payload::register(target.frame.layout.stack_pointer),
+        ops::Flags::NONE,
+    )
 }
 
 pub fn set_stack_pointer(out: &mut impl Emit, target: &Target, value: Value) {
-    out.node(Op::WriteRegister, Vt::NONE, &[value], target.frame.layout.stack_pointer.0.into(), ops::Flags::NONE);
+    out.node(
+        Op::WriteRegister,
+        Vt::NONE,
+        &[value],
+        Payload::register(target.frame.layout.stack_pointer),
+        ops::Flags::NONE,
+    );
 }

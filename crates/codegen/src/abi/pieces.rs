@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 use target::calling::{Content, Passed, Passing, Piece};
 
 use super::Lowering;
-use crate::dag::Values;
 use crate::dag::{Emit, Value};
+use crate::dag::{Payload, Values};
 
 /// Whether a value of type `vt` travels as it is.
 #[inline]
@@ -104,7 +104,7 @@ fn with_extension(out: &mut impl Emit, value: Value, passed: Passed) -> Value {
         Extension::Sign => Op::AssertSext,
         Extension::Any => return value,
     };
-    out.node(op, vt, &[value], passed.vt.bits(), Flags::NONE)
+    out.node(op, vt, &[value], Payload::width(passed.vt.bits()), Flags::NONE)
 }
 
 /// Widens, narrows or reinterprets a part.

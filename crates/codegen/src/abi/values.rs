@@ -7,8 +7,8 @@ use target::Reg;
 use target::calling::{Assignment, Piece, Place};
 
 use super::Lowering;
-use crate::dag::Values;
 use crate::dag::{Emit, Value};
+use crate::dag::{Payload, Values};
 use crate::function::{Boundary, Placement, StackObject};
 
 /// Values, each with the register that it is in.
@@ -52,20 +52,20 @@ pub(super) fn boundary_node(
         results: Slice::append(&mut info.registers, results.iter().map(|result| result.0)),
         ..boundary
     };
-    let data = info.boundaries.push(boundary).0;
+    let payload = Payload::boundary(info.boundaries.push(boundary));
     let operands: SmallVec<[Value; 8]> = leading.iter().copied().chain(arguments.iter().map(|it| it.1)).collect();
     if op.ends_block() {
-        out.end(op, &operands, data, &[]);
+        out.end(op, &operands, payload, &[]);
         return Values::new();
     }
-    let node = out.node(op, Vt::NONE, &operands, data, Flags::NONE);
+    let node = out.node(op, Vt::NONE, &operands, payload, Flags::NONE);
     results.iter().enumerate().map(|(position, result)| out.result(node, position, result.1)).collect()
 }
 
 /// Runs `regstack_push` or `regstack_pop`.
 pub(super) fn register_stack<'t>(l: &mut impl Lowering<'t>, name: &str, vt: Vt, operands: &[Value]) -> Value {
-    if let Some((op, data)) = l.target().node_named(name) {
-        return l.node(op, vt, operands, data, Flags::NONE);
+    if let Some((op, payload)) = Payload::declared_node(l.target(), name) {
+        return l.node(op, vt, operands, payload, Flags::NONE);
     }
     l.fail(Diagnostic::error(format!("`CCAssignToRegStack` needs a pattern for `{name}`")));
     l.undef(vt)
@@ -74,7 +74,7 @@ pub(super) fn register_stack<'t>(l: &mut impl Lowering<'t>, name: &str, vt: Vt, 
 /// Gives the users of each `Result` the value at its position.
 pub(super) fn deliver<'t>(l: &mut impl Lowering<'t>, results: &[Value], values: &[Value]) {
     for &result in results {
-        let (position, vt) = (l.dag()[result].data as usize, l.type_of(result));
+        let (position, vt) = (l.dag()[result].position() as usize, l.type_of(result));
         let value = values.get(position).copied().unwrap_or_else(|| l.undef(vt));
         l.replace(result, value);
     }

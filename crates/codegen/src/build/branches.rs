@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::blocks::Exit;
 use super::{Builder, unsupported};
-use crate::dag::{Emit, Jump, Value};
+use crate::dag::{Emit, Jump, Payload, Value};
 
 /// The weights of a block's edges add up to about this much.
 pub(super) const CERTAIN: u32 = 1 << 20;
@@ -38,7 +38,7 @@ impl Builder<'_, '_> {
             Opcode::Invoke(call) | Opcode::CallBr(call) => self.invoke(inst, &body.calls[call]),
             Opcode::Resume => self.resume(operands[0]),
             _ => {
-                self.dag.end(Op::Unreachable, &[], 0, &[]);
+                self.dag.end(Op::Unreachable, &[], Payload::NONE, &[]);
                 Ok(())
             }
         }
@@ -136,7 +136,7 @@ impl Builder<'_, '_> {
         let own = distinct(self.body.cfg.successors(self.current).to_vec());
         let exits = own.iter().map(|&to| self.exit(to, 1)).collect::<Result<Vec<_>>>()?;
         if self.scratch.survey.indirect_jumps.len() == 1 {
-            self.dag.end(Op::BrInd, &[address], 0, &exits.iter().map(Exit::jump).collect::<Vec<_>>());
+            self.dag.end(Op::BrInd, &[address], Payload::NONE, &exits.iter().map(Exit::jump).collect::<Vec<_>>());
         } else {
             self.share_dispatch(address, &own, &exits);
         }
@@ -172,7 +172,7 @@ impl Builder<'_, '_> {
             .map(|&target| self.scratch.blocks[target])
             .map(|to| Jump::to(to, rest.split_off(..self.dag.parameters(to).len()).unwrap_or_default()))
             .collect();
-        self.dag.end(Op::BrInd, &parameters[..1], 0, &jumps);
+        self.dag.end(Op::BrInd, &parameters[..1], Payload::NONE, &jumps);
     }
 
     /// A shared dispatch block must not lead to a target from where that target's operands are not defined.

@@ -11,8 +11,8 @@ use super::Builder;
 use super::blocks::Exit;
 use super::branches::CERTAIN;
 use crate::abi;
-use crate::dag::Values;
 use crate::dag::{Emit, Jump, Value};
+use crate::dag::{Payload, Values};
 use crate::function::{Arrival, Continuation, Signature, SignatureId};
 
 const EXTENSIONS: [(Marks, Extension); 2] =
@@ -68,7 +68,7 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn arrival(&mut self, arrival: Arrival) -> Value {
-        self.dag.node(Op::Arguments, Vt::NONE, &[], arrival.data(), Flags::NONE)
+        self.dag.node(Op::Arguments, Vt::NONE, &[], Payload::arrival(arrival), Flags::NONE)
     }
 
     pub(super) fn entry(&mut self) -> Result<()> {
@@ -97,7 +97,7 @@ impl Builder<'_, '_> {
 
     pub(super) fn ret(&mut self, leaves: &[Value]) -> Result<()> {
         self.check_guard()?;
-        self.dag.end(Op::AbstractReturn, leaves, 0, &[]);
+        self.dag.end(Op::AbstractReturn, leaves, Payload::NONE, &[]);
         Ok(())
     }
 
@@ -115,7 +115,7 @@ impl Builder<'_, '_> {
                     self.dag.end(
                         Op::AbstractReturn,
                         if self.function.result == Type::VOID { &[] } else { &results },
-                        0,
+                        Payload::NONE,
                         &[],
                     );
                     return Ok(ControlFlow::Break(()));
@@ -163,7 +163,7 @@ impl Builder<'_, '_> {
             self.check_guard()?;
         }
         let id = self.dag.info.abi.signatures.push(signature);
-        Ok((self.dag.node(Op::AbstractCall, Vt::NONE, &operands, id.0, Flags::NONE), id))
+        Ok((self.dag.node(Op::AbstractCall, Vt::NONE, &operands, Payload::signature(id), Flags::NONE), id))
     }
 
     fn continuation(&self, inst: Inst, call: &Call<'_>) -> Continuation {
@@ -233,7 +233,12 @@ impl Builder<'_, '_> {
         let (_, id) = self.abstract_call(inst, call, Continuation::Edges)?;
         let own_pad = self.has_pads_on_its_edges(successors[1]).then(|| self.dag.add_block(&[]));
         let (pad, normal) = (own_pad.unwrap_or(self.scratch.blocks[successors[1]]), self.dag.add_block(&[]));
-        self.dag.end(Op::Br, &[], 0, &[Jump::to(pad, &[]).weighing(1), Jump::to(normal, &[]).weighing(CERTAIN)]);
+        self.dag.end(
+            Op::Br,
+            &[],
+            Payload::NONE,
+            &[Jump::to(pad, &[]).weighing(1), Jump::to(normal, &[]).weighing(CERTAIN)],
+        );
         if let Some(pad) = own_pad {
             self.pad_on_edge(pad, successors[1], stack)?;
         }
@@ -254,7 +259,7 @@ impl Builder<'_, '_> {
         let weighted = labels.iter().map(|&label| (label, CERTAIN / 8)).chain([(successors[0], CERTAIN)]);
         let exits = weighted.map(|(to, weight)| self.exit(to, weight)).collect::<Result<Vec<_>>>()?;
         exits[..labels.len()].iter().for_each(|exit| self.dag.blocks[exit.to].is_address_taken = true);
-        self.dag.end(Op::Br, &[], 0, &exits.iter().map(Exit::jump).collect::<Vec<_>>());
+        self.dag.end(Op::Br, &[], Payload::NONE, &exits.iter().map(Exit::jump).collect::<Vec<_>>());
         Ok(())
     }
 
@@ -263,7 +268,7 @@ impl Builder<'_, '_> {
         let results = self.describe([(Type::PTR, Attributes::default())].into_iter(), 1);
         let signature = Signature { convention: self.convention(None)?, results, ..Signature::default() };
         let id = self.dag.info.abi.signatures.push(signature);
-        let node = self.dag.node(Op::AbstractCall, Vt::NONE, &[callee], id.0, Flags::NONE);
+        let node = self.dag.node(Op::AbstractCall, Vt::NONE, &[callee], Payload::signature(id), Flags::NONE);
         Ok(self.dag.result(node, 0, self.dag.pointer))
     }
 
@@ -272,7 +277,7 @@ impl Builder<'_, '_> {
         let (callee, arguments, signature) = abi::runtime_routine(self.dag, self.target, name, arguments, result)?;
         let operands: Values = std::iter::once(callee).chain(arguments).collect();
         let id = self.dag.info.abi.signatures.push(signature);
-        let node = self.dag.node(Op::AbstractCall, Vt::NONE, &operands, id.0, Flags::NONE);
+        let node = self.dag.node(Op::AbstractCall, Vt::NONE, &operands, Payload::signature(id), Flags::NONE);
         Ok(self.results(node, signature.results).first().copied().unwrap_or(node))
     }
 }

@@ -5,7 +5,7 @@ use ir::{Cast, Opcode, Operand, Type};
 use ops::{Extension, Flags, Op, Vt};
 
 use super::Builder;
-use crate::dag::{Emit, Value};
+use crate::dag::{Emit, Payload, Value};
 
 impl Builder<'_, '_> {
     #[inline]
@@ -20,9 +20,9 @@ impl Builder<'_, '_> {
         let [first, second, third] = values;
         Ok(match opcode {
             Opcode::Arithmetic(op) | Opcode::Cast(Cast::Plain(op)) => {
-                self.dag.node(op, vt, &values[..operands.len()], 0, flags)
+                self.dag.op_with_flags(op, vt, &values[..operands.len()], flags)
             }
-            Opcode::Compare(code) => self.dag.node(Op::SetCc, vt, &[first, second], code as u32, flags),
+            Opcode::Compare(code) => self.dag.node(Op::SetCc, vt, &[first, second], Payload::condition(code), flags),
             Opcode::Always(truth) => self.dag.int(vt, truth.into()),
             Opcode::Select => self.select(vt, values, flags),
             Opcode::ExtractElement => {
@@ -43,7 +43,7 @@ impl Builder<'_, '_> {
             (Some(-1), _) if is_logical => self.dag.binary(Op::Or, condition, otherwise),
             _ => {
                 let op = if self.dag.vt(condition).is_vector() { Op::VSelect } else { Op::Select };
-                self.dag.node(op, vt, &[condition, chosen, otherwise], 0, flags)
+                self.dag.op_with_flags(op, vt, &[condition, chosen, otherwise], flags)
             }
         }
     }

@@ -6,11 +6,11 @@ use ops::{Extension, Op, Vt};
 
 use super::Builder;
 use crate::abi;
-use crate::dag::Values;
 use crate::dag::{Emit, Value};
+use crate::dag::{Payload, Values};
+use crate::function::Arrival;
 use crate::function::Block;
 use crate::function::LandingPad;
-use crate::function::{Arrival, SignatureId};
 
 impl Builder<'_, '_> {
     /// The selector that stands for a type info.
@@ -84,9 +84,9 @@ impl Builder<'_, '_> {
             return Err(Diagnostic::error("`resume` needs the value of a landing pad"));
         };
         let call = self.runtime("_Unwind_Resume", &[(exception, Extension::Any)], Vt::NONE)?;
-        let signature = SignatureId(self.dag[call].data);
+        let signature = self.dag[call].signature();
         self.dag.info.abi.signatures[signature].may_unwind = true;
-        self.dag.end(Op::Unreachable, &[], 0, &[]);
+        self.dag.end(Op::Unreachable, &[], Payload::NONE, &[]);
         Ok(())
     }
 }

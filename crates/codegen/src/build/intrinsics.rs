@@ -7,8 +7,8 @@ use target::Reg;
 
 use super::Builder;
 use crate::abi;
-use crate::dag::Values;
 use crate::dag::{Emit, Value};
+use crate::dag::{Payload, Values};
 use crate::function::Boundary;
 
 impl Builder<'_, '_> {
@@ -90,7 +90,7 @@ impl Builder<'_, '_> {
             Intrinsic::ReturnAddressSlot => self.return_address_slot()?,
             Intrinsic::ReadRegister => {
                 let register = self.reserved_register(arguments[0])?;
-                self.dag.node(Op::ReadRegister, self.dag.pointer, &[], register.0.into(), Flags::NONE)
+                self.dag.node(Op::ReadRegister, self.dag.pointer, &[], Payload::register(register), Flags::NONE)
             }
             _ => {
                 let values: [Value; 3] = self.values(arguments)?;
@@ -107,7 +107,7 @@ impl Builder<'_, '_> {
             Intrinsic::Plain(op @ (Op::Fshl | Op::Fshr)) if first == values[1] => {
                 self.dag.binary(if op == Op::Fshl { Op::Rotl } else { Op::Rotr }, first, last)
             }
-            Intrinsic::Plain(op) => self.dag.node(op, vt, values, 0, flags),
+            Intrinsic::Plain(op) => self.dag.op_with_flags(op, vt, values, flags),
             Intrinsic::WithPromise(Op::Ctlz) if constant != 0 => self.dag.unary(Op::CtlzZeroUndef, first),
             Intrinsic::WithPromise(Op::Cttz) if constant != 0 => self.dag.unary(Op::CttzZeroUndef, first),
             Intrinsic::WithPromise(op) => self.dag.unary(op, first),
@@ -152,7 +152,7 @@ impl Builder<'_, '_> {
             Intrinsic::WriteRegister => {
                 let (register, value) = (self.reserved_register(arguments[0])?, self.value(arguments[1])?);
                 let value = self.dag.resize(value, self.dag.pointer, Extension::Zero);
-                self.dag.node(Op::WriteRegister, Vt::NONE, &[value], register.0.into(), Flags::NONE);
+                self.dag.node(Op::WriteRegister, Vt::NONE, &[value], Payload::register(register), Flags::NONE);
                 return Ok(());
             }
             _ => {}
@@ -195,12 +195,13 @@ impl Builder<'_, '_> {
         let unsupported =
             || Diagnostic::error(format!("dagsmith does not support the intrinsic `{name}` on this target"));
         if !ty.is_compound() {
-            let (op, data) = self.target.node_named(name).ok_or_else(unsupported)?;
-            return Ok(Values::from_slice(&[self.described_node(op, self.vt(ty), operands, data)]));
+            let (op, payload) = Payload::declared_node(self.target, name).ok_or_else(unsupported)?;
+            return Ok(Values::from_slice(&[self.described_node(op, self.vt(ty), operands, payload)]));
         }
         let members = self.leaf_types(ty).into_iter().enumerate().map(|(number, (member, _))| {
-            let (op, data) = self.target.node_named(&format!("{name}#{number}")).ok_or_else(unsupported)?;
-            Ok(self.described_node(op, self.vt(member), operands, data))
+            let (op, payload) =
+                Payload::declared_node(self.target, &format!("{name}#{number}")).ok_or_else(unsupported)?;
+            Ok(self.described_node(op, self.vt(member), operands, payload))
         });
         members.collect()
     }

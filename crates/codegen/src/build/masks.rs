@@ -7,8 +7,8 @@ use ir::{Call, Inst, Intrinsic, Memory, Opcode, Operand};
 use ops::{Access, Flags, Op, Vt};
 
 use super::{Builder, unsupported};
-use crate::dag::Values;
 use crate::dag::{Emit, Value};
+use crate::dag::{Payload, Values};
 
 impl Builder<'_, '_> {
     /// `applymask` and `unmask`.
@@ -49,7 +49,7 @@ impl Builder<'_, '_> {
         if !(0..vt.lanes()).all(|at| lane(at).is_some_and(|number| !matches!(number, 0 | -1))) {
             let one = self.dag.int(vt, 1);
             let op = if self.dag.vt(mask).is_vector() { Op::VSelect } else { Op::Select };
-            divisor = self.dag.node(op, vt, &[mask, divisor, one], 0, Flags::GUARD);
+            divisor = self.dag.op_with_flags(op, vt, &[mask, divisor, one], Flags::GUARD);
         }
         Ok(self.dag.binary(op, dividend, divisor))
     }
@@ -67,13 +67,19 @@ impl Builder<'_, '_> {
             return Ok(self.strict_reduction(join, start, vector));
         }
         let Some(start) = start else {
-            return Ok(self.dag.node(Op::Reduce, vt.element(), &[vector], join as u32, flags));
+            return Ok(self.dag.node(Op::Reduce, vt.element(), &[vector], Payload::reduction(join), flags));
         };
         if !flags.has(Flags::REASSOCIATE) {
-            return Ok(self.dag.node(Op::ReduceInOrder, vt.element(), &[start, vector], join as u32, flags));
+            return Ok(self.dag.node(
+                Op::ReduceInOrder,
+                vt.element(),
+                &[start, vector],
+                Payload::reduction(join),
+                flags,
+            ));
         }
-        let joined = self.dag.node(Op::Reduce, vt.element(), &[vector], join as u32, flags);
-        Ok(self.dag.node(join, vt.element(), &[start, joined], 0, flags))
+        let joined = self.dag.node(Op::Reduce, vt.element(), &[vector], Payload::reduction(join), flags);
+        Ok(self.dag.op_with_flags(join, vt.element(), &[start, joined], flags))
     }
 
     fn identity(&mut self, join: Op, vt: Vt, flags: Flags) -> Value {

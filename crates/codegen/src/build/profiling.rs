@@ -7,7 +7,7 @@ use ir::{Call, Callee, Inst, Operand, Tail, Traits, Type};
 use ops::{Extension, Op, Vt};
 
 use super::Builder;
-use crate::dag::{Emit, Value};
+use crate::dag::{Emit, Payload, Value};
 
 /// In the order of the calls.
 const ON_ENTRY: [&str; 2] = ["instrument-function-entry-inlined", "instrument-function-entry"];
@@ -75,10 +75,10 @@ impl Builder<'_, '_> {
             let arguments: Vec<_> = arguments.iter().map(|&kind| (kind, Extension::Zero)).collect();
             self.runtime(handler, &arguments, Vt::NONE)?;
         } else if let (&[kind], Callee::Intrinsic(_, name)) = (arguments, &call.callee)
-            && let Some((op, data)) = self.target.node_named(name)
+            && let Some((op, payload)) = Payload::declared_node(self.target, name)
         {
             let kind = self.dag.resize(kind, self.c_int(), Extension::Zero);
-            self.described_node(op, Vt::NONE, &[kind], data);
+            self.described_node(op, Vt::NONE, &[kind], payload);
         } else {
             self.dag.op(op, Vt::NONE, &[]);
         }

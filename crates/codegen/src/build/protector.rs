@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Builder;
 use super::branches::CERTAIN;
-use crate::dag::{Emit, Jump, Value};
+use crate::dag::{Emit, Jump, Payload, Value};
 use crate::function::FrameObject;
 use crate::function::frame::Exposure;
 
@@ -67,7 +67,7 @@ impl Builder<'_, '_> {
         self.dag.branch(differs, Jump::to(smashed, &[]).weighing(1), Jump::to(intact, &[]).weighing(CERTAIN));
         self.dag.enter(smashed);
         self.runtime("__stack_chk_fail", &[], Vt::NONE)?;
-        self.dag.end(Op::Unreachable, &[], 0, &[]);
+        self.dag.end(Op::Unreachable, &[], Payload::NONE, &[]);
         self.dag.enter(intact);
         Ok(())
     }
@@ -226,7 +226,8 @@ impl Builder<'_, '_> {
             return Ok((space, address));
         }
         let register = self.unallocated_register(base)?;
-        let start = self.dag.node(Op::ReadRegister, self.dag.pointer, &[], register.0.into(), Flags::UNCHANGING);
+        let start =
+            self.dag.node(Op::ReadRegister, self.dag.pointer, &[], Payload::register(register), Flags::UNCHANGING);
         Ok((0, self.dag.binary(Op::Add, start, address)))
     }
 }

@@ -6,7 +6,7 @@ use ops::{Extension, Flags};
 use target::addressing::AddressSpace;
 
 use super::Builder;
-use crate::dag::{Emit, Value};
+use crate::dag::{Emit, Payload, Value};
 
 impl<'a> Builder<'a, '_> {
     pub(super) fn address_space(&self, pointer: Type) -> Result<&'a AddressSpace> {
@@ -38,8 +38,8 @@ impl<'a> Builder<'a, '_> {
 
     /// A description gives an address space a start of its own by a node called `address_space.N`.
     pub(super) fn in_space(&mut self, address: Value, space: u32) -> Value {
-        match (space != 0).then(|| self.target.node_named(&format!("address_space.{space}"))).flatten() {
-            Some((op, data)) => self.dag.node(op, self.dag.vt(address), &[address], data, Flags::NONE),
+        match (space != 0).then(|| Payload::declared_node(self.target, &format!("address_space.{space}"))).flatten() {
+            Some((op, payload)) => self.dag.node(op, self.dag.vt(address), &[address], payload, Flags::NONE),
             None => address,
         }
     }

@@ -7,7 +7,7 @@ use target::Reg;
 
 use super::{Builder, unsupported};
 use crate::abi;
-use crate::dag::{Emit, Value};
+use crate::dag::{Emit, Payload, Value};
 use crate::function::frame::{FramePointer, FramePolicy};
 use crate::function::{Address, Placement, StackObject};
 
@@ -63,7 +63,7 @@ impl Builder<'_, '_> {
 
     pub(super) fn lifetime(&mut self, op: Op, pointer: Value) {
         if self.scratch.survey.trusts_lifetimes && self.dag[pointer].op == Op::FrameIndex {
-            self.dag.node(op, Vt::NONE, &[], self.dag[pointer].data, Flags::NONE);
+            self.dag.node(op, Vt::NONE, &[], Payload::frame_object(self.dag[pointer].frame_object()), Flags::NONE);
         }
     }
 
@@ -86,8 +86,13 @@ impl Builder<'_, '_> {
         }
         self.dag.info.frame.frame_pointer = FramePointer::Always;
         let link = if layout.frame_pointer_is_at_top { -2 * word } else { 0 };
-        let mut frame =
-            self.dag.node(Op::ReadRegister, self.dag.pointer, &[], layout.frame_pointer.0.into(), Flags::NONE);
+        let mut frame = self.dag.node(
+            Op::ReadRegister,
+            self.dag.pointer,
+            &[],
+            Payload::register(layout.frame_pointer),
+            Flags::NONE,
+        );
         for offset in std::iter::repeat_n(link, depth as usize).chain(wants_return.then_some(link + word)) {
             let slot = self.dag.offset(frame, offset);
             frame = self.dag.load(self.dag.pointer, slot, self.word());

@@ -8,8 +8,8 @@ use ir::{Cast, Inst, Opcode, Operand};
 use ops::{Constraint, Flags, Op, Vt};
 
 use super::Builder;
-use crate::dag::Values;
 use crate::dag::{Emit, Value};
+use crate::dag::{Payload, Values};
 
 impl Builder<'_, '_> {
     /// What an instruction other than a call computes, if it may raise an exception.
@@ -25,15 +25,21 @@ impl Builder<'_, '_> {
 
     pub(super) fn constrained(&mut self, inst: Inst, constraint: Constraint, operands: &[Operand]) -> Result<Value> {
         let (vt, values) = (self.vt(self.body.instructions[inst].ty), self.calm_values(inst, operands)?);
-        Ok(self.dag.node(Op::Constrained, vt, &values, constraint.data(), Flags::NONE))
+        Ok(self.dag.node(Op::Constrained, vt, &values, Payload::constraint(constraint), Flags::NONE))
     }
 
     /// The node of an operation, which is constrained if the function needs that.
     pub(super) fn operation(&mut self, op: Op, vt: Vt, operands: &[Value], flags: Flags) -> Value {
         if self.dag.is_strict && op.may_raise() {
-            return self.dag.node(Op::Constrained, vt, operands, Constraint::Compute(op).data(), Flags::NONE);
+            return self.dag.node(
+                Op::Constrained,
+                vt,
+                operands,
+                Payload::constraint(Constraint::Compute(op)),
+                Flags::NONE,
+            );
         }
-        self.dag.node(op, vt, operands, 0, flags)
+        self.dag.op_with_flags(op, vt, operands, flags)
     }
 
     /// The operands of `inst`. In strict code their inactive lanes hold a quiet NaN, which all arithmetic passes on in
@@ -68,17 +74,17 @@ impl Builder<'_, '_> {
     }
 
     /// A node that the description declares. In strict code it keeps its place if it has to do with floating point.
-    pub(super) fn described_node(&mut self, op: Op, vt: Vt, operands: &[Value], data: u32) -> Value {
+    pub(super) fn described_node(&mut self, op: Op, vt: Vt, operands: &[Value], payload: Payload) -> Value {
         let is_real = |value: &Value| self.dag.vt(*value).is_float();
         if !self.dag.is_strict || vt == Vt::NONE || !(vt.is_float() || operands.iter().any(is_real)) {
-            return self.dag.node(op, vt, operands, data, Flags::NONE);
+            return self.dag.node(op, vt, operands, payload, Flags::NONE);
         }
         let pin = |&operand: &Value| {
             let is_immediate = self.dag.vt(operand).is_scalar_int() && self.dag.is_constant(operand);
             if is_immediate { operand } else { self.dag.pinned(operand) }
         };
         let operands: Values = operands.iter().map(pin).collect();
-        let result = self.dag.node(op, vt, &operands, data, Flags::NONE);
+        let result = self.dag.node(op, vt, &operands, payload, Flags::NONE);
         self.dag.pinned(result)
     }
 }

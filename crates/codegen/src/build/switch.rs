@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use super::Builder;
 use super::blocks::Exit;
 use super::branches::{CERTAIN, RARE};
-use crate::dag::{Emit, Jump, Value};
+use crate::dag::{Emit, Jump, Payload, Value};
 
 /// Up to this many ranges are tested one by one.
 const LONGEST_CHAIN: usize = 3;
@@ -290,7 +290,7 @@ impl<E: Emit> Switch<'_, E> {
         }
         let info = &mut self.out.dag_mut().info;
         let table = info.jump_tables.push(Slice::append(&mut info.positions, entries));
-        self.out.end(Op::BrJt, &[index], table.0, &jumps);
+        self.out.end(Op::BrJt, &[index], Payload::jump_table(table), &jumps);
     }
 
     /// Cuts at a gap that takes most of the span, since that sets outliers apart; else at the widest near the middle.

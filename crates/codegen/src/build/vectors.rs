@@ -6,8 +6,8 @@ use ops::{CondCode, Extension, Flags, Op, Vt};
 use smallvec::SmallVec;
 
 use super::Builder;
-use crate::dag::Values;
 use crate::dag::{Emit, Value};
+use crate::dag::{Payload, Values};
 
 type LaneNumbers = SmallVec<[i64; 32]>;
 
@@ -105,7 +105,7 @@ impl Builder<'_, '_> {
                     let (is_set, steps) = (self.dag.compare_with(CondCode::Ne, first, 0), self.steps(numbers));
                     let none = self.dag.int(numbers, count);
                     let candidates = self.dag.select(is_set, steps, none);
-                    self.dag.node(Op::Reduce, vt, &[candidates], Op::UMin as u32, Flags::NONE)
+                    self.dag.node(Op::Reduce, vt, &[candidates], Payload::reduction(Op::UMin), Flags::NONE)
                 }
                 _ => self.steps(vt),
             };

@@ -7,25 +7,29 @@ use ops::{Op, Vt, low_mask, sign_extend};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use super::{Dag, Node, Value};
+use super::payload::WordsId;
+use super::{Dag, Node, Payload, Value};
 use crate::function::{AddressId, FrameObject};
 
-pub(super) type Key = (Op, Vt, u32, i64);
+pub(super) type Key = (Op, Vt, Payload, i64);
 
 impl Dag {
     #[inline]
-    fn leaf(&mut self, op: Op, vt: Vt, data: u32, number: i64) -> Value {
-        *self.leaves.entry((op, vt, data, number)).or_insert_with(|| self.nodes.push(Node::leaf(op, vt, data, number)))
+    fn leaf(&mut self, op: Op, vt: Vt, payload: Payload, number: i64) -> Value {
+        *self
+            .leaves
+            .entry((op, vt, payload, number))
+            .or_insert_with(|| self.nodes.push(Node::leaf(op, vt, payload, number)))
     }
 
-    /// A leaf whose data is the start of `words` in the pool.
+    /// A leaf whose payload is the start of `words` in the pool.
     fn pooled_leaf(&mut self, op: Op, vt: Vt, words: &[i64]) -> Value {
-        let key = (op, vt, 0, FxBuildHasher.hash_one(words) as i64);
+        let key = (op, vt, Payload::NONE, FxBuildHasher.hash_one(words) as i64);
         if let Some(&known) = self.leaves.get(&key).filter(|&&known| self.words(known) == words) {
             return known;
         }
-        let start = self.add_words(words);
-        let value = self.nodes.push(Node::leaf(op, vt, start, 0));
+        let payload = self.add_words(words);
+        let value = self.nodes.push(Node::leaf(op, vt, payload, 0));
         self.leaves.insert(key, value);
         value
     }
@@ -40,7 +44,7 @@ impl Dag {
             (false, true) => Op::ConstantFp,
             (false, false) => Op::Constant,
         };
-        self.leaf(op, vt, 0, sign_extend(bits, vt.bits()))
+        self.leaf(op, vt, Payload::NONE, sign_extend(bits, vt.bits()))
     }
 
     /// A scalar of any width, from its words, least significant first. Missing ones are zero.
@@ -65,31 +69,28 @@ impl Dag {
     }
 
     pub fn undefined(&mut self, vt: Vt) -> Value {
-        self.leaf(Op::Undef, vt, 0, 0)
+        self.leaf(Op::Undef, vt, Payload::NONE, 0)
     }
 
     pub fn frame_address(&mut self, object: FrameObject) -> Value {
-        self.leaf(Op::FrameIndex, self.pointer, object.0, 0)
+        self.leaf(Op::FrameIndex, self.pointer, Payload::frame_object(object), 0)
     }
 
     /// For a thread-local variable, this is only good as the operand of a `GlobalTlsAddress`.
     pub fn global_address(&mut self, address: AddressId, offset: i64) -> Value {
-        self.leaf(Op::GlobalAddress, self.pointer, address.0, sign_extend(offset, self.pointer.bits()))
+        self.leaf(Op::GlobalAddress, self.pointer, Payload::address(address), sign_extend(offset, self.pointer.bits()))
     }
 
-    /// The data of a `Shuffle` with these lane numbers, where -1 is any lane.
-    pub fn add_words(&mut self, words: &[i64]) -> u32 {
-        Slice::append(&mut self.words, words.iter().copied()).start
+    /// The payload of a `Shuffle` with these lane numbers, where -1 is any lane.
+    pub fn add_words(&mut self, words: &[i64]) -> Payload {
+        Payload::words_id(WordsId(Slice::append(&mut self.words, words.iter().copied()).start))
     }
 
     /// The words of a `WideConstant`, the lanes of a `ConstantVector`, or the lane numbers of a `Shuffle`.
     pub fn words(&self, value: Value) -> &[i64] {
-        let Node { vt, data, .. } = self[value];
-        self.words_at(data, if vt.is_vector() { vt.lanes() } else { vt.bits().div_ceil(64) })
-    }
-
-    pub fn words_at(&self, start: u32, len: u32) -> &[i64] {
-        Slice { start, len }.of(&self.words)
+        let node = &self[value];
+        let len = if node.vt.is_vector() { node.vt.lanes() } else { node.vt.bits().div_ceil(64) };
+        Slice { start: node.words_id().0, len }.of(&self.words)
     }
 
     /// The value of an integer constant, or of every lane of a constant vector, sign-extended.

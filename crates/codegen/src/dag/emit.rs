@@ -2,7 +2,7 @@
 
 use ops::{Access, CondCode, Extension, Flags, Op, Vt};
 
-use super::{Dag, Value};
+use super::{Dag, Payload, Value};
 use crate::function::Block;
 
 /// An edge that is being made.
@@ -30,10 +30,10 @@ impl<'a> Jump<'a> {
 pub trait Emit {
     fn dag(&self) -> &Dag;
     fn dag_mut(&mut self) -> &mut Dag;
-    fn node(&mut self, op: Op, vt: Vt, operands: &[Value], data: u32, flags: Flags) -> Value;
+    fn node(&mut self, op: Op, vt: Vt, operands: &[Value], payload: Payload, flags: Flags) -> Value;
     /// An edge to the block must have been made. Its parameters can be read until the next call.
     fn enter(&mut self, block: Block);
-    fn end(&mut self, op: Op, operands: &[Value], data: u32, jumps: &[Jump<'_>]);
+    fn end(&mut self, op: Op, operands: &[Value], payload: Payload, jumps: &[Jump<'_>]);
 
     #[inline]
     fn type_of(&self, value: Value) -> Vt {
@@ -53,11 +53,11 @@ pub trait Emit {
     }
 
     fn jump(&mut self, to: Block, arguments: &[Value]) {
-        self.end(Op::Br, &[], 0, &[Jump::to(to, arguments)]);
+        self.end(Op::Br, &[], Payload::NONE, &[Jump::to(to, arguments)]);
     }
 
     fn branch(&mut self, condition: Value, taken: Jump<'_>, otherwise: Jump<'_>) {
-        self.end(Op::BrCond, &[condition], 0, &[taken, otherwise]);
+        self.end(Op::BrCond, &[condition], Payload::NONE, &[taken, otherwise]);
     }
 
     #[inline]
@@ -76,7 +76,12 @@ pub trait Emit {
 
     #[inline]
     fn op(&mut self, op: Op, vt: Vt, operands: &[Value]) -> Value {
-        self.node(op, vt, operands, 0, Flags::NONE)
+        self.node(op, vt, operands, Payload::NONE, Flags::NONE)
+    }
+
+    #[inline]
+    fn op_with_flags(&mut self, op: Op, vt: Vt, operands: &[Value], flags: Flags) -> Value {
+        self.node(op, vt, operands, Payload::NONE, flags)
     }
 
     fn unary(&mut self, op: Op, value: Value) -> Value {
@@ -109,7 +114,7 @@ pub trait Emit {
     }
 
     fn compare_as(&mut self, vt: Vt, code: CondCode, left: Value, right: Value) -> Value {
-        self.node(Op::SetCc, vt, &[left, right], code as u32, Flags::NONE)
+        self.node(Op::SetCc, vt, &[left, right], Payload::condition(code), Flags::NONE)
     }
 
     fn compare_with(&mut self, code: CondCode, left: Value, right: i64) -> Value {
@@ -134,6 +139,11 @@ pub trait Emit {
         self.op(op, vt, &[value])
     }
 
+    /// Copies the sign of the low `bits` into the rest.
+    fn sign_extend_in_reg(&mut self, value: Value, bits: u32) -> Value {
+        self.node(Op::SignExtendInReg, self.type_of(value), &[value], Payload::width(bits), Flags::NONE)
+    }
+
     fn bitcast(&mut self, value: Value, vt: Vt) -> Value {
         if self.type_of(value) == vt { value } else { self.op(Op::Bitcast, vt, &[value]) }
     }
@@ -151,8 +161,8 @@ pub trait Emit {
 
     #[inline]
     fn memory(&mut self, op: Op, vt: Vt, operands: &[Value], access: Access) -> Value {
-        let data = self.dag_mut().add_access(access);
-        self.node(op, vt, operands, data, Flags::NONE)
+        let payload = self.dag_mut().add_access(access);
+        self.node(op, vt, operands, payload, Flags::NONE)
     }
 
     #[inline]
@@ -166,7 +176,7 @@ pub trait Emit {
     }
 
     fn result(&mut self, of: Value, position: usize, vt: Vt) -> Value {
-        self.node(Op::Result, vt, &[of], position as u32, Flags::NONE)
+        self.node(Op::Result, vt, &[of], Payload::position(position as u32), Flags::NONE)
     }
 
     fn splat(&mut self, scalar: Value, lanes: u32) -> Value {
@@ -185,8 +195,8 @@ pub trait Emit {
 
     /// `lanes` count through `first` and then `second`; -1 is any lane.
     fn shuffle(&mut self, first: Value, second: Value, lanes: &[i64]) -> Value {
-        let data = self.dag_mut().add_words(lanes);
+        let payload = self.dag_mut().add_words(lanes);
         let vt = self.type_of(first).with_lanes(lanes.len() as u32);
-        self.node(Op::Shuffle, vt, &[first, second], data, Flags::NONE)
+        self.node(Op::Shuffle, vt, &[first, second], payload, Flags::NONE)
     }
 }

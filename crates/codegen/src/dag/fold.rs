@@ -3,26 +3,33 @@
 //! A rule here looks only at the operands' own nodes, and never makes more than it saves. It leaves constants on the
 //! right of an operation that commutes, which patterns rely on.
 
-use ops::{CondCode, Flags, Op, Vt, evaluate, low_mask, sign_extend};
+use ops::{Flags, Op, Vt, evaluate, low_mask, sign_extend};
 use smallvec::SmallVec;
 
-use super::{Dag, Emit, Value};
+use super::{Dag, Emit, Payload, Value};
 
 /// A value that equals the node, if there is a simpler one.
 #[inline]
-pub(crate) fn fold(out: &mut impl Emit, op: Op, vt: Vt, operands: &[Value], data: u32, flags: Flags) -> Option<Value> {
+pub(crate) fn fold(
+    out: &mut impl Emit,
+    op: Op,
+    vt: Vt,
+    operands: &[Value],
+    payload: Payload,
+    flags: Flags,
+) -> Option<Value> {
     if op.accesses_memory() || op.has_effect() {
         return None;
     }
     match *operands {
         _ if op == Op::BuildVector => build_vector(out.dag_mut(), vt, operands),
-        [value] => unary(out, op, vt, value, data),
+        [value] => unary(out, op, vt, value, payload),
         [left, right] if op.is_lanewise() => {
             let dag = out.dag();
             match (dag.is_constant(left), dag.is_constant(right)) {
                 (false, false) => None,
-                (true, false) => swapped(out, op, vt, [right, left], data, flags),
-                (true, true) => both_constant(out.dag_mut(), op, vt, [left, right], data),
+                (true, false) => swapped(out, op, vt, [right, left], payload, flags),
+                (true, true) => both_constant(out.dag_mut(), op, vt, [left, right], payload),
                 (false, true) => with_constant(out, op, left, out.dag().signed(right)?),
             }
         }
@@ -35,23 +42,23 @@ pub(crate) fn fold(out: &mut impl Emit, op: Op, vt: Vt, operands: &[Value], data
     }
 }
 
-fn swapped(out: &mut impl Emit, op: Op, vt: Vt, operands: [Value; 2], data: u32, flags: Flags) -> Option<Value> {
-    let data = match op {
-        Op::SetCc => CondCode::from_number(data)?.swapped() as u32,
-        _ if op.commutes() => data,
+fn swapped(out: &mut impl Emit, op: Op, vt: Vt, operands: [Value; 2], payload: Payload, flags: Flags) -> Option<Value> {
+    let payload = match op {
+        Op::SetCc => Payload::condition(payload.as_condition().swapped()),
+        _ if op.commutes() => payload,
         _ => return None,
     };
-    Some(out.node(op, vt, &operands, data, flags))
+    Some(out.node(op, vt, &operands, payload, flags))
 }
 
-fn both_constant(dag: &mut Dag, op: Op, vt: Vt, [left, right]: [Value; 2], data: u32) -> Option<Value> {
+fn both_constant(dag: &mut Dag, op: Op, vt: Vt, [left, right]: [Value; 2], payload: Payload) -> Option<Value> {
     let input = dag.vt(left);
     if !input.is_int() || input.bits() > 64 {
         return None;
     }
     let compute = |left: i64, right: i64| {
         let result = match op {
-            Op::SetCc => CondCode::from_number(data)?.compare(left, right).into(),
+            Op::SetCc => payload.as_condition().compare(left, right).into(),
             _ => evaluate(op, input.bits(), &[left, right])?,
         };
         Some(if op.is_test() && vt.is_vector() { -result } else { result })
@@ -75,7 +82,7 @@ fn with_constant(out: &mut impl Emit, op: Op, left: Value, right: i64) -> Option
         (Op::Mul, 2..) if right.count_ones() == 1 => Some(out.with(Op::Shl, left, right.trailing_zeros().into())),
         (Op::Add, _) if node.op == Op::GlobalAddress => {
             let offset = node.number().checked_add(right).filter(|offset| offset.unsigned_abs() < NEAR)?;
-            let address = crate::function::AddressId(node.data);
+            let address = node.address();
             out.dag().info.addresses[address].is_local.then(|| out.dag_mut().global_address(address, offset))
         }
         _ => None,
@@ -85,7 +92,7 @@ fn with_constant(out: &mut impl Emit, op: Op, left: Value, right: i64) -> Option
 /// An offset below this keeps an address within the reach of whatever reaches the symbol.
 const NEAR: u64 = 1 << 24;
 
-fn unary(out: &mut impl Emit, op: Op, vt: Vt, value: Value, data: u32) -> Option<Value> {
+fn unary(out: &mut impl Emit, op: Op, vt: Vt, value: Value, payload: Payload) -> Option<Value> {
     let node = out.dag()[value];
     match (op, node.op) {
         (Op::Bitcast | Op::Truncate | Op::AnyExtend | Op::ZeroExtend | Op::SignExtend, _) if node.vt == vt => {
@@ -95,12 +102,12 @@ fn unary(out: &mut impl Emit, op: Op, vt: Vt, value: Value, data: u32) -> Option
         (Op::Freeze | Op::ZeroExtend | Op::SignExtend, Op::Undef) => Some(out.int(vt, 0)),
         (Op::Freeze | Op::AssertZext | Op::AssertSext, inner) if inner.floats() => Some(value),
         (Op::Bitcast, Op::Bitcast) => Some(out.bitcast(out.dag().operand(value, 0), vt)),
-        _ if out.dag().is_constant(value) => of_constant(out.dag_mut(), op, vt, value, data),
+        _ if out.dag().is_constant(value) => of_constant(out.dag_mut(), op, vt, value, payload),
         _ => None,
     }
 }
 
-fn of_constant(dag: &mut Dag, op: Op, vt: Vt, value: Value, data: u32) -> Option<Value> {
+fn of_constant(dag: &mut Dag, op: Op, vt: Vt, value: Value, payload: Payload) -> Option<Value> {
     let node = dag[value];
     let bits = node.vt.bits();
     match op {
@@ -118,7 +125,7 @@ fn of_constant(dag: &mut Dag, op: Op, vt: Vt, value: Value, data: u32) -> Option
         Op::Truncate | Op::SignExtend => Some(number),
         Op::AnyExtend if bits > 1 => Some(number),
         Op::ZeroExtend | Op::AnyExtend => Some(number & low_mask(bits) as i64),
-        Op::SignExtendInReg => Some(sign_extend(number, data)),
+        Op::SignExtendInReg => Some(sign_extend(number, payload.as_width())),
         _ => evaluate(op, bits, &[number]),
     };
     if node.op != Op::ConstantVector {

@@ -51,7 +51,7 @@ impl Dag {
         all & match node.op {
             Op::Constant | Op::ConstantSplat => !node.number() as u64,
             Op::ConstantVector => !self.words(value).iter().fold(0, |any, &lane| any | lane as u64),
-            Op::FrameIndex => self.info.objects[crate::function::FrameObject(node.data)].align - 1,
+            Op::FrameIndex => self.info.objects[node.frame_object()].align - 1,
             Op::And => of(0) | of(1),
             Op::Or | Op::Xor => both(0, 1),
             Op::Select | Op::VSelect => both(1, 2),
@@ -74,7 +74,7 @@ impl Dag {
             Op::Truncate | Op::ExtractSubvector | Op::Splat => of(0),
             Op::ZeroExtendLow => of(0) | !low_mask(input().bits()),
             Op::ConcatVectors => both(0, 1),
-            Op::AssertZext => !low_mask(node.data),
+            Op::AssertZext => !low_mask(node.width()),
             Op::Ctpop | Op::Ctlz | Op::Cttz => !low_mask(bits.ilog2() + 1),
             Op::MaskBits => !low_mask(input().lanes()),
             Op::Load if self.access(value).extension == Extension::Zero => !low_mask(self.access(value).memory.bits()),
@@ -108,8 +108,8 @@ impl Dag {
             Op::SignExtend | Op::SignExtendLow => of(0) + bits - input().bits(),
             Op::ZeroExtend | Op::ZeroExtendLow => bits - input().bits(),
             Op::Truncate | Op::Splat => of(0).saturating_sub(input().bits() - bits),
-            Op::SignExtendInReg | Op::AssertSext => bits + 1 - node.data,
-            Op::AssertZext => bits - node.data,
+            Op::SignExtendInReg | Op::AssertSext => bits + 1 - node.width(),
+            Op::AssertZext => bits - node.width(),
             Op::Load => match self.access(value) {
                 access if access.extension == Extension::Sign => bits + 1 - access.memory.bits(),
                 access if access.extension == Extension::Zero => bits - access.memory.bits(),

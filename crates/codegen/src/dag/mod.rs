@@ -16,6 +16,7 @@ mod known;
 mod loops;
 pub mod memcpy;
 mod node;
+mod payload;
 mod print;
 mod use_counts;
 pub mod versions;
@@ -29,6 +30,8 @@ use rustc_hash::FxHashMap;
 pub use self::emit::{Emit, Jump};
 pub(crate) use self::fold::fold;
 pub use self::node::Node;
+use self::payload::AccessId;
+pub use self::payload::{Kind as PayloadKind, Payload};
 pub use self::print::Printer;
 pub use self::use_counts::{Usage, UseCounts};
 pub use crate::function::Value;
@@ -144,19 +147,14 @@ impl Dag {
     /// What a node that touches memory says about it.
     #[inline]
     pub fn access(&self, value: Value) -> Access {
-        self.access_of(self[value].data)
+        self.accesses[self[value].access_id().0 as usize]
     }
 
+    /// The payload of a node with this access.
     #[inline]
-    pub fn access_of(&self, data: u32) -> Access {
-        self.accesses[data as usize]
-    }
-
-    /// The data of a node with this access.
-    #[inline]
-    pub fn add_access(&mut self, access: Access) -> u32 {
+    pub fn add_access(&mut self, access: Access) -> Payload {
         self.accesses.push(access);
-        self.accesses.len() as u32 - 1
+        Payload::access_id(AccessId(self.accesses.len() as u32 - 1))
     }
 
     /// Whether the node must run even if its value is unused.
@@ -188,9 +186,9 @@ impl Dag {
 
     /// Makes a node of the current block without listing it.
     #[inline]
-    pub(crate) fn make(&mut self, op: Op, vt: Vt, operands: &[Value], data: u32, flags: Flags) -> Value {
+    pub(crate) fn make(&mut self, op: Op, vt: Vt, operands: &[Value], payload: Payload, flags: Flags) -> Value {
         let node = Node::new(op, vt, operands, &mut self.values);
-        self.nodes.push(Node { data, flags, block: self.current, origin: self.origin, ..node })
+        self.nodes.push(Node { payload, flags, block: self.current, origin: self.origin, ..node })
     }
 
     /// Makes a node compute its value in another way.
@@ -206,25 +204,25 @@ impl Dag {
         op: Op,
         vt: Vt,
         operands: &[Value],
-        data: u32,
+        payload: Payload,
         flags: Flags,
     ) -> (Value, bool) {
         if !op.is_pure() {
-            return (self.make(op, vt, operands, data, flags), true);
+            return (self.make(op, vt, operands, payload, flags), true);
         }
-        let seed = op as u32 ^ vt.0 << 8 ^ data << 16;
+        let seed = op as u32 ^ vt.0 << 8 ^ payload.number() << 16;
         let hash =
             operands.iter().fold(seed, |hash, operand| (hash ^ operand.0).wrapping_mul(0x9e37_79b1).rotate_left(9));
         let slot = hash as usize % RECENT;
         if let Some(known) = self.recent[slot].some() {
             let node = &self[known];
-            if (node.op, node.vt, node.data, node.flags, node.block) == (op, vt, data, flags, self.current)
+            if (node.op, node.vt, node.payload, node.flags, node.block) == (op, vt, payload, flags, self.current)
                 && self.operands(known) == operands
             {
                 return (known, false);
             }
         }
-        self.recent[slot] = self.make(op, vt, operands, data, flags);
+        self.recent[slot] = self.make(op, vt, operands, payload, flags);
         (self.recent[slot], true)
     }
 
@@ -242,7 +240,7 @@ impl Dag {
     }
 
     pub(crate) fn make_parameter(&mut self, block: Block, vt: Vt) -> Value {
-        let value = self.make(Op::Parameter, vt, &[], 0, Flags::NONE);
+        let value = self.make(Op::Parameter, vt, &[], Payload::NONE, Flags::NONE);
         self[value].block = block;
         value
     }
@@ -295,11 +293,11 @@ impl Emit for Dag {
         self
     }
 
-    fn node(&mut self, op: Op, vt: Vt, operands: &[Value], data: u32, flags: Flags) -> Value {
-        if let Some(simpler) = fold(self, op, vt, operands, data, flags) {
+    fn node(&mut self, op: Op, vt: Vt, operands: &[Value], payload: Payload, flags: Flags) -> Value {
+        if let Some(simpler) = fold(self, op, vt, operands, payload, flags) {
             return simpler;
         }
-        let (value, is_new) = self.find_or_make(op, vt, operands, data, flags);
+        let (value, is_new) = self.find_or_make(op, vt, operands, payload, flags);
         if is_new {
             self.list(value);
         }
@@ -310,8 +308,8 @@ impl Emit for Dag {
         self.open(block);
     }
 
-    fn end(&mut self, op: Op, operands: &[Value], data: u32, jumps: &[Jump<'_>]) {
-        let terminator = self.make(op, Vt::NONE, operands, data, Flags::NONE);
+    fn end(&mut self, op: Op, operands: &[Value], payload: Payload, jumps: &[Jump<'_>]) {
+        let terminator = self.make(op, Vt::NONE, operands, payload, Flags::NONE);
         self.list(terminator);
         self.set_edges(jumps);
     }

@@ -1,9 +1,12 @@
 //! One node, in 32 bytes.
 
 use base::Slice;
-use ops::{CondCode, Flags, Op, Vt};
+use ops::{Flags, Op, Vt};
 
+use super::Payload;
 use crate::function::{Block, Origin, Value};
+
+const _: () = assert!(size_of::<Node>() == 32);
 
 const INLINE: usize = 3;
 const POOLED: u8 = u8::MAX;
@@ -16,8 +19,8 @@ pub struct Node {
     pub vt: Vt,
     /// The operands, or where the pool has them, or a leaf's number.
     pub(super) inline: [Value; INLINE],
-    /// What it means depends on `op`.
-    pub data: u32,
+    /// Its kind follows from `op`.
+    pub payload: Payload,
     /// `NONE` if it floats.
     pub block: Block,
     pub origin: Origin,
@@ -37,25 +40,28 @@ impl Node {
                 (POOLED, [Value(start), Value(len), none])
             }
         };
-        Self { op, count, flags: Flags::NONE, vt, inline, data: 0, block: Block::NONE, origin: Origin::NONE }
+        Self {
+            op,
+            count,
+            flags: Flags::NONE,
+            vt,
+            inline,
+            payload: Payload::NONE,
+            block: Block::NONE,
+            origin: Origin::NONE,
+        }
     }
 
     #[inline]
-    pub(super) fn leaf(op: Op, vt: Vt, data: u32, number: i64) -> Self {
+    pub(super) fn leaf(op: Op, vt: Vt, payload: Payload, number: i64) -> Self {
         let inline = [Value(number as u32), Value((number >> 32) as u32), Value::NONE];
-        Self { op, count: 0, flags: Flags::NONE, vt, inline, data, block: Block::NONE, origin: Origin::NONE }
+        Self { op, count: 0, flags: Flags::NONE, vt, inline, payload, block: Block::NONE, origin: Origin::NONE }
     }
 
     /// A constant's bits, sign-extended, or the offset from an address.
     #[inline]
     pub fn number(&self) -> i64 {
         i64::from(self.inline[0].0) | i64::from(self.inline[1].0) << 32
-    }
-
-    /// The condition of a `SetCc`.
-    #[inline]
-    pub fn condition(&self) -> CondCode {
-        CondCode::from_number(self.data).unwrap_or(CondCode::Ne)
     }
 
     #[inline]

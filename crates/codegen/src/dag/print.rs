@@ -36,7 +36,7 @@ impl<'a> Printer<'a> {
             match node.op {
                 Op::SetCc => operands.push(format!("{}:ch", node.condition().name().to_lowercase())),
                 Op::SignExtendInReg | Op::AssertSext | Op::AssertZext => {
-                    operands.push(format!("ValueType:ch:i{}", node.data))
+                    operands.push(format!("ValueType:ch:i{}", node.width()))
                 }
                 // LLVM's offset of indexed addressing, which is never used here.
                 Op::Load | Op::Store => operands.push(format!("undef:{}", self.dag.pointer)),
@@ -64,12 +64,10 @@ impl<'a> Printer<'a> {
         let node = &self.dag[value];
         match node.op {
             Op::Target | Op::TargetEffect => {
-                self.target.strings[self.target.selection.nodes[node.data as usize].name].to_owned()
+                self.target.strings[self.target.selection.nodes[node.declared() as usize].name].to_owned()
             }
-            Op::Reduce | Op::ReduceInOrder => {
-                format!("{}_{}", node.op.name(), Op::ALL[node.data as usize].name()).to_lowercase()
-            }
-            Op::Constrained => match Constraint::from_data(node.data) {
+            Op::Reduce | Op::ReduceInOrder => format!("{}_{}", node.op.name(), node.reduction().name()).to_lowercase(),
+            Op::Constrained => match node.constraint() {
                 Constraint::Compute(op) => format!("strict_{}", op.name()).to_lowercase(),
                 Constraint::Compare { code, signals } => {
                     format!("strict_fsetcc{}<{}>", if signals { "s" } else { "" }, code.name())
@@ -97,8 +95,9 @@ impl<'a> Printer<'a> {
                     let lanes = words().map(|&lane| if lane < 0 { "u".to_owned() } else { lane.to_string() });
                     write!(f, "<{}>", lanes.collect::<Vec<_>>().join(","))
                 }
-                Op::FrameIndex | Op::Result | Op::LifetimeStart | Op::LifetimeEnd => write!(f, "<{}>", node.data),
-                Op::GlobalAddress => self.address(AddressId(node.data), node.number(), f),
+                Op::FrameIndex | Op::LifetimeStart | Op::LifetimeEnd => write!(f, "<{}>", node.frame_object().0),
+                Op::Result => write!(f, "<{}>", node.position()),
+                Op::GlobalAddress => self.address(node.address(), node.number(), f),
                 op if op.accesses_memory() => self.access(value, f),
                 _ => Ok(()),
             }

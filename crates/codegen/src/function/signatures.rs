@@ -56,24 +56,6 @@ pub enum Arrival {
     Results(SignatureId),
 }
 
-impl Arrival {
-    pub fn data(self) -> u32 {
-        match self {
-            Self::Entry => SignatureId::OWN.0,
-            Self::Exception => SignatureId::NONE.0,
-            Self::Results(signature) => signature.0,
-        }
-    }
-
-    pub fn from_data(data: u32) -> Self {
-        match SignatureId(data) {
-            SignatureId::OWN => Self::Entry,
-            SignatureId::NONE => Self::Exception,
-            signature => Self::Results(signature),
-        }
-    }
-}
-
 /// The signatures of a function and its calls, and what their lowering has found out.
 #[derive(Default)]
 pub struct Signatures {

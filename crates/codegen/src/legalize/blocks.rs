@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::forms::{Action, Form};
 use super::{Legalizer, Values};
-use crate::dag::{BlockData, Dag, Edge, Emit, Jump, Value};
+use crate::dag::{BlockData, Dag, Edge, Emit, Jump, Payload, Value};
 use crate::function::{Block, FunctionInfo, JumpTable, Referent};
 
 #[derive(Default)]
@@ -125,20 +125,20 @@ impl Legalizer<'_, '_> {
         };
         let jumps: SmallVec<[Jump<'_>; 4]> = edges.iter().map(jump).collect();
         let operands = Values::from_slice(self.dag.operands(value));
-        self.terminate(node.op, &operands, node.data, &jumps, node.flags);
+        self.terminate(node.op, &operands, node.payload, &jumps, node.flags);
     }
 
-    pub(super) fn terminate(&mut self, op: Op, operands: &[Value], data: u32, jumps: &[Jump<'_>], flags: Flags) {
+    pub(super) fn terminate(&mut self, op: Op, operands: &[Value], payload: Payload, jumps: &[Jump<'_>], flags: Flags) {
         match (op, operands, jumps) {
             (Op::BrCond, &[condition], &[taken, otherwise]) => self.branch_on(condition, taken, otherwise, flags),
             (Op::BrJt, &[index], _) => {
-                let address = self.table_entry(JumpTable(data), index);
-                self.terminate(Op::BrInd, &[address], data + 1, jumps, flags);
+                let address = self.table_entry(payload.as_jump_table(), index);
+                self.terminate(Op::BrInd, &[address], payload, jumps, flags);
             }
             _ => {
                 let edges = self.legal_edges(jumps);
                 let operands: Values = operands.iter().map(|&operand| self.resolve(operand).0).collect();
-                let terminator = self.dag.make(op, Vt::NONE, &operands, data, flags);
+                let terminator = self.dag.make(op, Vt::NONE, &operands, payload, flags);
                 self.close(terminator, &edges);
             }
         }

@@ -8,7 +8,7 @@ use target::selection::StepId;
 
 use super::Legalizer;
 use super::forms::{Action, Form};
-use crate::dag::{Emit, Jump, Value};
+use crate::dag::{Emit, Jump, Payload, Value};
 
 /// How many `and`s and `or`s deep a condition is turned into separate branches.
 const SPLIT_DEPTH: u32 = 3;
@@ -128,7 +128,7 @@ impl Legalizer<'_, '_> {
     /// Ends the block if a pattern branches on `truth`, which is legal or a comparison of legal values.
     fn try_branch(&mut self, truth: Value, jumps: [Jump<'_>; 2]) -> bool {
         let truth = self.resolve(truth).0;
-        let branch = self.dag.make(Op::BrCond, Vt::NONE, &[truth], 0, Flags::NONE);
+        let branch = self.dag.make(Op::BrCond, Vt::NONE, &[truth], Payload::NONE, Flags::NONE);
         let is_covered = self.covers(branch);
         if is_covered {
             let edges = self.legal_edges(&jumps);
@@ -164,7 +164,7 @@ impl Legalizer<'_, '_> {
         let is_covered = |legalizer: &mut Legalizer<'_, '_>, comparison| {
             legalizer.variants(comparison).into_iter().any(|(variant, _)| {
                 let truth = legalizer.unlisted(variant, legalizer.truth);
-                let branch = legalizer.dag.make(Op::BrCond, Vt::NONE, &[truth], 0, Flags::NONE);
+                let branch = legalizer.dag.make(Op::BrCond, Vt::NONE, &[truth], Payload::NONE, Flags::NONE);
                 legalizer.covers(branch)
             })
         };
@@ -196,7 +196,7 @@ impl Legalizer<'_, '_> {
 
     pub(super) fn unlisted(&mut self, Comparison { code, left, right }: Comparison, vt: Vt) -> Value {
         let operands = [self.resolve(left).0, self.resolve(right).0];
-        self.dag.make(Op::SetCc, vt, &operands, code as u32, Flags::NONE)
+        self.dag.make(Op::SetCc, vt, &operands, Payload::condition(code), Flags::NONE)
     }
 
     /// The comparisons that give the same answer or, where marked, the opposite. The better ones come first.
@@ -235,7 +235,7 @@ impl Legalizer<'_, '_> {
         for (variant, is_inverted) in fused.map(|comparison| self.variants(comparison)).unwrap_or_default() {
             let truth = self.unlisted(variant, self.truth);
             let operands = if is_inverted { [truth, otherwise, chosen] } else { [truth, chosen, otherwise] };
-            let select = self.dag.make(Op::Select, vt, &operands, 0, Flags::NONE);
+            let select = self.dag.make(Op::Select, vt, &operands, Payload::NONE, Flags::NONE);
             if self.covers(select) {
                 self.keep(truth);
                 return self.keep(select);

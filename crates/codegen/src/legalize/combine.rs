@@ -5,7 +5,7 @@
 use ops::{CondCode, Extension, Flags, Op, Vt, low_mask};
 
 use super::Legalizer;
-use crate::dag::{Emit, Value};
+use crate::dag::{Emit, Payload, Value};
 
 impl Legalizer<'_, '_> {
     #[inline]
@@ -15,9 +15,9 @@ impl Legalizer<'_, '_> {
             (Op::Load | Op::Parameter, _) => None,
             (Op::Store, &[stored, address]) => self.combine_store(value, stored, address),
             (Op::Add, &[left, right]) => self.combine_add(value, left, right),
-            (Op::Or, &[left, right]) if node.flags.has(Flags::DISJOINT) && self.is_offset(value, right) => {
-                Some(self.node(Op::Add, node.vt, &[left, right], 0, Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP))
-            }
+            (Op::Or, &[left, right]) if node.flags.has(Flags::DISJOINT) && self.is_offset(value, right) => Some(
+                self.op_with_flags(Op::Add, node.vt, &[left, right], Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP),
+            ),
             (Op::And, &[left, right]) => self.combine_and(left, right),
             (Op::Xor, &[left, right]) => self.combine_xor(left, right).or_else(|| self.combine_vector(value)),
             (Op::Shl | Op::Srl | Op::Sra, &[left, right]) => self.combine_shift(value, left, right),
@@ -29,7 +29,7 @@ impl Legalizer<'_, '_> {
             (Op::Truncate | Op::ZeroExtend | Op::SignExtend | Op::AnyExtend, &[input]) if !node.vt.is_vector() => {
                 self.combine_resize(value, input)
             }
-            (Op::SignExtendInReg, &[input]) => self.dag.fits_signed(input, node.data).then_some(input),
+            (Op::SignExtendInReg, &[input]) => self.dag.fits_signed(input, node.width()).then_some(input),
             (Op::FAdd, &[left, right]) if node.flags.has(Flags::NO_SIGNED_ZEROS) && self.is_float_zero(right) => {
                 Some(left)
             }
@@ -141,7 +141,7 @@ impl Legalizer<'_, '_> {
         if let Some((inner, first)) = self.with_constant(left, Op::And) {
             return Some(self.with(Op::And, inner, first & mask as i64));
         }
-        let [inner] = self.dag.as_op(left, Op::SignExtendInReg).filter(|_| mask >> self.dag[left].data == 0)?;
+        let [inner] = self.dag.as_op(left, Op::SignExtendInReg).filter(|_| mask >> self.dag[left].width() == 0)?;
         Some(self.binary(Op::And, inner, right))
     }
 
@@ -182,8 +182,8 @@ impl Legalizer<'_, '_> {
         }
         let (inner, first) = self.with_constant(left, Op::Shl).filter(|_| op == Op::Sra && !vt.is_vector())?;
         let kept = vt.bits() - amount as u32;
-        (first as u64 == amount && self.would_cover(Op::SignExtendInReg, vt, &[inner], kept))
-            .then(|| self.node(Op::SignExtendInReg, vt, &[inner], kept, Flags::NONE))
+        (first as u64 == amount && self.would_cover(Op::SignExtendInReg, vt, &[inner], Payload::width(kept)))
+            .then(|| self.sign_extend_in_reg(inner, kept))
     }
 
     fn combine_comparison(&mut self, value: Value, left: Value, right: Value) -> Option<Value> {
@@ -268,7 +268,7 @@ impl Legalizer<'_, '_> {
         }
         let kept = match node.op {
             Op::And => self.dag.unsigned(self.dag.operand(stored, 1))?.trailing_ones(),
-            Op::SignExtendInReg => node.data,
+            Op::SignExtendInReg => node.width(),
             _ => return None,
         };
         (kept >= memory.bits()).then(|| self.store(self.dag.operand(stored, 0), address, access))

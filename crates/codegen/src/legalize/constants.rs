@@ -7,8 +7,8 @@ use ops::{Access, Flags, Op, Vt, sign_extend};
 
 use super::Legalizer;
 use super::forms::Form;
-use crate::dag::Value;
-use crate::function::{AddressId, Block};
+use crate::dag::{Payload, Value};
+use crate::function::Block;
 
 /// How many operations are still better than a load from memory.
 const WORTH_COMPUTING: u32 = 2;
@@ -34,17 +34,17 @@ impl Legalizer<'_, '_> {
     }
 
     /// A floating node, if a pattern covers it.
-    fn floating(&mut self, op: Op, vt: Vt, operands: &[Value], data: u32) -> Option<Value> {
-        let value = self.dag.make(op, vt, operands, data, Flags::NONE);
+    fn floating(&mut self, op: Op, vt: Vt, operands: &[Value], payload: Payload) -> Option<Value> {
+        let value = self.dag.make(op, vt, operands, payload, Flags::NONE);
         self.dag[value].block = Block::NONE;
         self.covers(value).then_some(value)
     }
 
     fn offset_address(&mut self, value: Value) -> Option<Value> {
         let node = Some(self.dag[value]).filter(|node| node.number() != 0)?;
-        let operands = [self.dag.global_address(AddressId(node.data), 0), self.dag.constant(node.vt, node.number())];
+        let operands = [self.dag.global_address(node.address(), 0), self.dag.constant(node.vt, node.number())];
         let operands = operands.map(|operand| self.resolve(operand).0);
-        self.floating(Op::Add, node.vt, &operands, 0)
+        self.floating(Op::Add, node.vt, &operands, Payload::NONE)
     }
 
     /// From a number with its bits, or else from the narrowest legal vector with as many lanes.
@@ -55,11 +55,11 @@ impl Legalizer<'_, '_> {
         let holder = self.promoted_type(Vt::int(vt.lanes().clamp(8, 64)));
         let bits = self.dag.constant(holder, lanes.iter().rfold(0, |bits, lane| bits << 1 | lane & 1));
         let bits = self.resolve(bits).0;
-        self.floating(Op::MaskOfBits, vt, &[bits], 0).filter(|_| vt.lanes() <= 64).or_else(|| {
+        self.floating(Op::MaskOfBits, vt, &[bits], Payload::NONE).filter(|_| vt.lanes() <= 64).or_else(|| {
             let wide = self.rules.legal_types().find(|it| it.is_int() && it.lanes() == vt.lanes() && it.bits() > 1)?;
             let wide = self.dag.vector_constant(wide, &lanes);
             let wide = self.resolve(wide).0;
-            self.floating(Op::Truncate, vt, &[wide], 0)
+            self.floating(Op::Truncate, vt, &[wide], Payload::NONE)
         })
     }
 
@@ -70,8 +70,8 @@ impl Legalizer<'_, '_> {
         bytes.resize(align as usize, 0);
         let address = self.dag.info.pooled(&bytes, align);
         let address = self.dag.global_address(address, 0);
-        let data = self.dag.add_access(Access { invariant: true, ..Access::new(vt, align.into()) });
-        self.floating(Op::Load, vt, &[address], data).filter(|_| self.covers(address))
+        let payload = self.dag.add_access(Access { invariant: true, ..Access::new(vt, align.into()) });
+        self.floating(Op::Load, vt, &[address], payload).filter(|_| self.covers(address))
     }
 
     /// The constant from a smaller one that a pattern covers, in at most `budget` operations.
@@ -90,7 +90,7 @@ impl Legalizer<'_, '_> {
             let (rest, last) = (self.dag.constant(vt, rest), self.dag.constant(vt, last));
             if self.covers(last)
                 && let Some(rest) = self.computed(rest, budget - 1)
-                && let Some(whole) = self.floating(op, vt, &[rest, last], 0)
+                && let Some(whole) = self.floating(op, vt, &[rest, last], Payload::NONE)
             {
                 return Some(whole);
             }
@@ -109,8 +109,9 @@ impl Legalizer<'_, '_> {
         }
         let (half, one) = (self.dag.constant(vt, number >> 1), self.dag.constant(vt, 1));
         let half = self.bit_by_bit(half)?;
-        let doubled =
-            self.floating(Op::Shl, vt, &[half, one], 0).or_else(|| self.floating(Op::Add, vt, &[half, half], 0))?;
-        if number & 1 == 0 { Some(doubled) } else { self.floating(Op::Add, vt, &[doubled, one], 0) }
+        let doubled = self
+            .floating(Op::Shl, vt, &[half, one], Payload::NONE)
+            .or_else(|| self.floating(Op::Add, vt, &[half, half], Payload::NONE))?;
+        if number & 1 == 0 { Some(doubled) } else { self.floating(Op::Add, vt, &[doubled, one], Payload::NONE) }
     }
 }

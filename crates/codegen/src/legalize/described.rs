@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use target::selection::{MAX_LOCALS, Make};
 
 use super::{Legalizer, Values};
-use crate::dag::{Emit, Value};
+use crate::dag::{Emit, Payload, Value};
 use crate::patterns::View;
 
 impl Legalizer<'_, '_> {
@@ -38,12 +38,15 @@ impl Legalizer<'_, '_> {
                 Make::Save(local) => locals[usize::from(local)] = stack.pop()?,
                 Make::Restore(local) => stack.push(locals[usize::from(local)]),
                 Make::Generic { op: Op::Undef, vt, .. } => stack.push(self.undef(vt)),
-                Make::Generic { op, vt, count, mut data } => {
-                    if op == Op::Shuffle {
-                        data = self.dag.add_words(&target.selection.numbers[data as usize..][..vt.lanes() as usize]);
-                    }
+                Make::Generic { op, vt, count, data: number } => {
+                    let payload = match op {
+                        Op::Shuffle => {
+                            self.dag.add_words(&target.selection.numbers[number as usize..][..vt.lanes() as usize])
+                        }
+                        _ => Payload::described(op, number),
+                    };
                     let operands: Values = stack.drain(stack.len() - usize::from(count)..).collect();
-                    stack.push(self.node(op, vt, &operands, data, Flags::NONE));
+                    stack.push(self.node(op, vt, &operands, payload, Flags::NONE));
                 }
                 _ => return None,
             }

@@ -25,7 +25,7 @@ impl Legalizer<'_, '_> {
             _ if !self.is_negated(value) => value,
             [left, right] => {
                 let (negation, other) = if self.dag[left].op == Op::FNeg { (left, right) } else { (right, left) };
-                self.node(Op::FMul, node.vt, &[self.dag.operand(negation, 0), other], 0, node.flags)
+                self.op_with_flags(Op::FMul, node.vt, &[self.dag.operand(negation, 0), other], node.flags)
             }
             _ => self.dag.operand(value, 0),
         }
@@ -43,7 +43,7 @@ impl Legalizer<'_, '_> {
             let [mut left, right, mut addend] = operands.map(|operand| self.without_negation(operand));
             left = if is_subtracted { self.unary(Op::FNeg, left) } else { left };
             addend = if is_negated[2] { self.unary(Op::FNeg, addend) } else { addend };
-            return Some(self.node(Op::Fma, node.vt, &[left, right, addend], 0, node.flags));
+            return Some(self.op_with_flags(Op::Fma, node.vt, &[left, right, addend], node.flags));
         }
         if is_subtracted == is_negated[2] {
             return None;

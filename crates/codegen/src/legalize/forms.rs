@@ -5,7 +5,7 @@ use ops::{Extension, Flags, Op, Vt};
 use smallvec::SmallVec;
 
 use super::{Legalizer, Values};
-use crate::dag::{Emit, Value};
+use crate::dag::{Emit, Payload, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -106,7 +106,7 @@ impl Legalizer<'_, '_> {
 
     /// A virtual value that is nothing but its form.
     pub(super) fn placeholder(&mut self, vt: Vt, form: Form) -> Value {
-        let value = self.dag.make(Op::Parameter, vt, &[], 0, Flags::NONE);
+        let value = self.dag.make(Op::Parameter, vt, &[], Payload::NONE, Flags::NONE);
         self.set_form(value, form);
         value
     }

@@ -29,10 +29,10 @@ use target::{FeatureSet, Target};
 
 use self::forms::Form;
 use self::plans::Plans;
-pub use self::plans::cost_of;
+pub use self::plans::store_cost;
 use crate::abi;
 use crate::dag::versions::Versions;
-use crate::dag::{Dag, Emit, Jump, UseCounts, Value, fold};
+use crate::dag::{Dag, Emit, Jump, Payload, UseCounts, Value, fold};
 use crate::function::{Block, Failure};
 use crate::patterns::{Matcher, Rules};
 
@@ -246,7 +246,7 @@ impl<'l, 't> Legalizer<'l, 't> {
     fn remake(&mut self, value: Value, vt: Vt, operands: Option<&[Value]>) -> Value {
         let node = self.dag[value];
         let operands = Values::from_slice(operands.unwrap_or_else(|| self.dag.operands(value)));
-        self.node(node.op, vt, &operands, node.data, node.flags)
+        self.node(node.op, vt, &operands, node.payload, node.flags)
     }
 
     /// Gives the node a form, and returns what its users should refer to. `is_plain`: its operands are all listed.
@@ -307,7 +307,7 @@ impl Emit for Legalizer<'_, '_> {
         self.dag
     }
 
-    fn node(&mut self, op: Op, vt: Vt, operands: &[Value], data: u32, flags: Flags) -> Value {
+    fn node(&mut self, op: Op, vt: Vt, operands: &[Value], payload: Payload, flags: Flags) -> Value {
         let (mut resolved, mut is_plain) = (Values::new(), true);
         for &operand in operands {
             let (operand, form) = self.resolve(operand);
@@ -317,10 +317,10 @@ impl Emit for Legalizer<'_, '_> {
         if self.failure.is_some() {
             return self.undef(vt);
         }
-        if let Some(simpler) = fold(self, op, vt, &resolved, data, flags) {
+        if let Some(simpler) = fold(self, op, vt, &resolved, payload, flags) {
             return simpler;
         }
-        match self.dag.find_or_make(op, vt, &resolved, data, flags) {
+        match self.dag.find_or_make(op, vt, &resolved, payload, flags) {
             (value, false) if self.form(value) != Form::Unseen => self.resolve(value).0,
             (value, _) => self.legalize(value, is_plain),
         }
@@ -331,7 +331,7 @@ impl Emit for Legalizer<'_, '_> {
         self.dag.open(block);
     }
 
-    fn end(&mut self, op: Op, operands: &[Value], data: u32, jumps: &[Jump<'_>]) {
-        self.terminate(op, operands, data, jumps, Flags::NONE);
+    fn end(&mut self, op: Op, operands: &[Value], payload: Payload, jumps: &[Jump<'_>]) {
+        self.terminate(op, operands, payload, jumps, Flags::NONE);
     }
 }

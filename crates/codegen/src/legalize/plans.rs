@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::expand::{Expansion, expansions};
 use super::forms::Form;
 use super::{Legality, Legalizer, Scratch, Values};
-use crate::dag::{Dag, Value};
+use crate::dag::{Dag, Emit, Payload, Value};
 use crate::patterns::{Admitted, Policy, View};
 
 /// How many expansions may be under trial within each other.
@@ -77,22 +77,29 @@ fn key(dag: &Dag, value: Value) -> Key {
             }
             memory.0
         }
-        Op::SetCc | Op::SignExtendInReg | Op::Reduce | Op::ReduceInOrder | Op::Target | Op::TargetEffect => node.data,
+        Op::SetCc | Op::SignExtendInReg | Op::Reduce | Op::ReduceInOrder | Op::Target | Op::TargetEffect => {
+            node.payload.number()
+        }
         _ => fused_condition(dag, value).map_or(0, |condition| {
-            small = dag[condition].op as u64 | u64::from(dag[condition].data) << 8;
+            small = dag[condition].op as u64 | u64::from(dag[condition].payload.number()) << 8;
             dag.vt(dag.operand(condition, 0)).0
         }),
     };
     Key([node.op as u64 | small << 8 | u64::from(node.vt.0) << 32, input(0) | u64::from(detail) << 32, second])
 }
 
-/// What it costs to compute `op` for operands of these types, or `None` if it cannot be done.
-pub fn cost_of(rules: &mut Legality<'_>, op: Op, vt: Vt, operands: &[Vt], data: u32, access: Access) -> Option<u32> {
-    use crate::dag::Emit;
+/// What it costs to store a value of type `vt` at an aligned address, or `None` if it cannot be done.
+pub fn store_cost(rules: &mut Legality<'_>, vt: Vt) -> Option<u32> {
     attempt(rules, |trial| {
-        let operands: Values = operands.iter().map(|&operand| trial.opaque(operand)).collect();
-        let data = if op.accesses_memory() { trial.dag.add_access(access) } else { data };
-        Some(trial.node(op, vt, &operands, data, Flags::NONE))
+        let [value, address] = [vt, trial.dag.pointer].map(|vt| trial.opaque(vt));
+        Some(trial.store(value, address, Access::new(vt, vt.bytes().into())))
+    })
+}
+
+fn cost_of_binary(rules: &mut Legality<'_>, op: Op, vt: Vt) -> Option<u32> {
+    attempt(rules, |trial| {
+        let operands = [vt; 2].map(|vt| trial.opaque(vt));
+        Some(trial.op(op, vt, &operands))
     })
 }
 
@@ -151,9 +158,9 @@ impl Legalizer<'_, '_> {
     }
 
     /// Whether a pattern or the description's own expansion would match this node.
-    pub(super) fn would_cover(&mut self, op: Op, vt: Vt, operands: &[Value], data: u32) -> bool {
+    pub(super) fn would_cover(&mut self, op: Op, vt: Vt, operands: &[Value], payload: Payload) -> bool {
         let operands: Values = operands.iter().map(|&operand| self.resolve(operand).0).collect();
-        let value = self.dag.make(op, vt, &operands, data, Flags::NONE);
+        let value = self.dag.make(op, vt, &operands, payload, Flags::NONE);
         operands.iter().all(|&operand| self.is_legal(self.dag.vt(operand)))
             && (self.covers(value) || self.probe::<true>(value, 1).is_some())
     }
@@ -161,15 +168,14 @@ impl Legalizer<'_, '_> {
     /// The same for any operands of these types.
     pub(super) fn has(&mut self, op: Op, vt: Vt, operands: &[Vt]) -> bool {
         let operands: Values = operands.iter().map(|&operand| self.placeholder(operand, Form::Itself)).collect();
-        self.would_cover(op, vt, &operands, 0)
+        self.would_cover(op, vt, &operands, Payload::NONE)
     }
 
     /// What a binary operation costs, however it has to be done.
     pub(super) fn binary_cost(&mut self, op: Op, vt: Vt) -> u32 {
         let known = self.rules.plans.costs.get(&(op, vt, vt)).copied();
         let cost = known.unwrap_or_else(|| {
-            let (cost, is_final) =
-                self.framed(|legalizer| cost_of(legalizer.rules, op, vt, &[vt, vt], 0, Access::default()));
+            let (cost, is_final) = self.framed(|legalizer| cost_of_binary(legalizer.rules, op, vt));
             if is_final {
                 self.rules.plans.costs.insert((op, vt, vt), cost);
             }
@@ -276,8 +282,9 @@ impl Legalizer<'_, '_> {
         let (dag, node) = (&*self.dag, self.dag[value]);
         attempt(self.rules, |trial| {
             let operands: Values = dag.operands(value).iter().map(|&operand| trial.opaque(dag.vt(operand))).collect();
-            let data = if node.op.accesses_memory() { trial.dag.add_access(dag.access(value)) } else { node.data };
-            let copy = trial.dag.make(node.op, node.vt, &operands, data, Flags::NONE);
+            let payload =
+                if node.op.accesses_memory() { trial.dag.add_access(dag.access(value)) } else { node.payload };
+            let copy = trial.dag.make(node.op, node.vt, &operands, payload, Flags::NONE);
             expansion(trial, copy)
         })
     }

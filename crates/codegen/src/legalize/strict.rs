@@ -10,13 +10,13 @@ use ops::{CondCode, Constraint, Extension, Flags, Op, Vt};
 use super::expand::{self, Format};
 use super::types::by_call;
 use super::{Legalizer, Values};
-use crate::dag::{Emit, Value};
+use crate::dag::{Emit, Payload, Value};
 
 impl Legalizer<'_, '_> {
     pub(super) fn lower_constrained(&mut self, value: Value) -> Value {
         let (node, operands) = (self.dag[value], Values::from_slice(self.dag.operands(value)));
         let operands: Values = operands.iter().map(|&operand| self.pinned(operand)).collect();
-        let result = self.strictly(Constraint::from_data(node.data), node.vt, &operands);
+        let result = self.strictly(node.constraint(), node.vt, &operands);
         self.pinned(result)
     }
 
@@ -87,7 +87,7 @@ impl Legalizer<'_, '_> {
                 self.strict_extreme(op == Op::FMinimumNum, left, right)
             }
             (Op::FMinNum | Op::FMaxNum | Op::FRound, _) => {
-                let node = self.dag.make(op, vt, operands, 0, Flags::NONE);
+                let node = self.dag.make(op, vt, operands, Payload::NONE, Flags::NONE);
                 by_call(self, node).unwrap_or_else(|| self.unsupported(node))
             }
             _ => self.op(op, vt, operands),

@@ -49,7 +49,7 @@ impl Default for Matcher {
 /// The condition, the width or the scale that a node holds.
 #[inline]
 pub fn attribute(dag: &Dag, value: Value) -> u32 {
-    if dag[value].op.accesses_memory() { dag.access(value).scale.into() } else { dag[value].data }
+    if dag[value].op.accesses_memory() { dag.access(value).scale.into() } else { dag[value].payload.number() }
 }
 
 impl Matcher {
@@ -127,7 +127,7 @@ impl Matcher {
                     operands.len() >= count.into()
                 }),
                 Test::Type { slot, vt } => dag.vt(self.slot(base, slot)) == vt,
-                Test::Data { slot, data } => dag[self.slot(base, slot)].data == data,
+                Test::Data { slot, data } => dag[self.slot(base, slot)].payload.number() == data,
                 Test::Attribute { slot, allowed } => {
                     allowed.checked_shr(attribute(dag, self.slot(base, slot))).is_some_and(|bits| bits & 1 != 0)
                 }

@@ -4,7 +4,7 @@ use ops::{Access, Flags, Op, Vt};
 use target::{FeatureSet, Nodes};
 
 use crate::dag::{Dag, UseCounts, Value};
-use crate::function::{Address, AddressId};
+use crate::function::Address;
 
 pub struct View<'a> {
     pub dag: &'a Dag,
@@ -16,7 +16,7 @@ pub struct View<'a> {
 impl View<'_> {
     fn address(&self, node: u32) -> Option<&Address> {
         let node = &self.dag[Value(node)];
-        (node.op == Op::GlobalAddress).then(|| &self.dag.info.addresses[AddressId(node.data)])
+        (node.op == Op::GlobalAddress).then(|| &self.dag.info.addresses[node.address()])
     }
 
     /// The arguments `N` and `Imm` of a hook on one node.
@@ -44,7 +44,8 @@ impl Nodes for View<'_> {
         let node = &self.dag[Value(node)];
         match node.op {
             Op::Constant | Op::ConstantSplat | Op::ConstantFp | Op::GlobalAddress => Some(node.number()),
-            Op::FrameIndex | Op::SetCc => Some(node.data.into()),
+            Op::FrameIndex => Some(node.frame_object().0.into()),
+            Op::SetCc => Some(node.condition() as i64),
             _ => None,
         }
     }

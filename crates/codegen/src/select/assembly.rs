@@ -4,7 +4,6 @@ use ops::Op;
 
 use super::Selector;
 use crate::dag::Value;
-use crate::function::FrameObject;
 use crate::function::assembly::{Constraint, Input};
 use crate::mir::{InstKind, Operand, Role, VReg, Virtual};
 
@@ -14,7 +13,7 @@ fn constrained(vreg: VReg, role: Role, Constraint { class, fixed }: Constraint) 
 
 impl Selector<'_, '_> {
     pub(super) fn assembly(&mut self, value: Value) {
-        let (dag, number) = (self.dag, self.dag[value].data);
+        let (dag, number) = (self.dag, self.dag[value].assembly());
         let assembly = &dag.info.assembly[number as usize];
         let (mut operands, used) = (vec![Operand::Imm(number.into())], std::mem::take(&mut self.scratch.results));
         for (output, position) in assembly.outputs.iter().zip(0..) {
@@ -25,7 +24,7 @@ impl Selector<'_, '_> {
         }
         for (&input, &operand) in assembly.inputs.iter().zip(dag.operands(value)) {
             operands.push(match input {
-                Input::Memory(_) if dag[operand].op == Op::FrameIndex => Operand::Frame(FrameObject(dag[operand].data)),
+                Input::Memory(_) if dag[operand].op == Op::FrameIndex => Operand::Frame(dag[operand].frame_object()),
                 Input::Memory(_) => Operand::Virtual(Virtual::new(self.register_use(operand), Role::Use)),
                 Input::Register(constraint) => {
                     Operand::Virtual(constrained(self.fresh_use(operand), Role::Use, constraint))

@@ -27,14 +27,14 @@ impl Selector<'_, '_> {
     pub(super) fn live_in(&mut self, value: Value) {
         let start = self.out.operands.len();
         self.push(InstKind::LiveIn, []);
-        self.define_results(BoundaryId(self.dag[value].data));
+        self.define_results(self.dag[value].boundary());
         self.scratch.group[0].operands = Slice::since(start, &self.out.operands);
     }
 
     pub(super) fn boundary(&mut self, value: Value) -> base::Result<()> {
         self.select_by_pattern(value, VReg::NONE)?;
         let (dag, instructions) = (self.dag, &self.rules.target.instructions);
-        let (id, group) = (BoundaryId(dag[value].data), &self.scratch.group);
+        let (id, group) = (dag[value].boundary(), &self.scratch.group);
         let is_call =
             |inst: &crate::mir::Inst| inst.kind == InstKind::Target && instructions.is(inst.opcode, InstFlags::CALL);
         let Some(position) = group.iter().rposition(is_call).or(group.len().checked_sub(1)) else {

@@ -15,13 +15,13 @@ mod registers;
 use base::{IdxVec, Slice};
 use ops::Op;
 use rustc_hash::FxHashMap;
-use target::{PatternId, Reg};
+use target::PatternId;
 
 use self::folding::Folding;
 use self::homes::Homes;
 use self::program::Item;
 use crate::analysis::Flow;
-use crate::dag::{Dag, Printer, UseCounts, Value};
+use crate::dag::{Dag, PayloadKind, Printer, UseCounts, Value};
 use crate::function::{Block, Failure, FrameObject, JumpTable, Origin};
 use crate::mir::{self, Inst, InstKind, Operand, VReg};
 use crate::patterns::{Matcher, Rules, Trace, View, cannot_select, cite};
@@ -142,12 +142,13 @@ impl<'s> Selector<'s, '_> {
             self.out.vregs.push(vreg);
         }
         let data = &dag.blocks[block];
-        let table = dag.listed(block).last().map(|&last| &dag[last]).filter(|last| last.op == Op::BrInd);
+        let terminator = dag.listed(block).last().map(|&last| &dag[last]);
+        let jump = terminator.filter(|last| last.payload.kind() == PayloadKind::JumpTable);
         self.out.blocks[block] = mir::BlockData {
             parameters: Slice::since(first, &self.out.vregs),
             insts: Slice::since(start, &self.out.insts),
             edges,
-            jump_table: table.map_or(JumpTable::NONE, |jump| JumpTable(jump.data.wrapping_sub(1))),
+            jump_table: jump.map_or(JumpTable::NONE, |jump| jump.jump_table()),
             is_landing_pad: data.is_landing_pad,
             is_address_taken: data.is_address_taken,
         };
@@ -204,20 +205,20 @@ impl<'s> Selector<'s, '_> {
                 let source = self.register_use(self.dag.operand(value, 0));
                 self.identify(vreg, source);
             }
-            Op::Result => self.scratch.results.push((node.data, vreg)),
+            Op::Result => self.scratch.results.push((node.position(), vreg)),
             Op::InlineAsm => self.assembly(value),
             Op::LiveIn => self.live_in(value),
             Op::Call | Op::TailCall | Op::Return => self.boundary(value)?,
-            Op::LifetimeStart => self.push(InstKind::LifetimeStart, [Operand::Frame(FrameObject(node.data))]),
-            Op::LifetimeEnd => self.push(InstKind::LifetimeEnd, [Operand::Frame(FrameObject(node.data))]),
+            Op::LifetimeStart => self.push(InstKind::LifetimeStart, [Operand::Frame(node.frame_object())]),
+            Op::LifetimeEnd => self.push(InstKind::LifetimeEnd, [Operand::Frame(node.frame_object())]),
             Op::ReadRegister if vreg == VReg::NONE => {}
             Op::ReadRegister => {
-                self.push(InstKind::Copy, [self.definition(vreg), Operand::Reg(Reg(node.data as u16))]);
+                self.push(InstKind::Copy, [self.definition(vreg), Operand::Reg(node.register())]);
                 self.scratch.group[0].is_constant = node.flags.has(ops::Flags::UNCHANGING);
             }
             Op::WriteRegister => {
                 let source = mir::Virtual::new(self.fresh_use(self.dag.operand(value, 0)), mir::Role::Use);
-                self.push(InstKind::Copy, [Operand::Reg(Reg(node.data as u16)), Operand::Virtual(source)]);
+                self.push(InstKind::Copy, [Operand::Reg(node.register()), Operand::Virtual(source)]);
             }
             _ => self.select_by_pattern(value, vreg)?,
         }

@@ -9,7 +9,7 @@ use target::{HookId, Modifier, Opcode, PatternId, Reg, RegClass, Slot};
 
 use super::Selector;
 use crate::dag::Value;
-use crate::function::{AddressId, FrameObject};
+use crate::function::FrameObject;
 use crate::mir::{Inst, InstKind, Operand, Role, VReg, Virtual};
 use crate::patterns::{View, attribute};
 
@@ -57,7 +57,7 @@ impl Selector<'_, '_> {
             let node = |slot| self.scratch.matcher.slot(base, slot);
             let item = match make {
                 Make::Node(slot) => Item::Node(self.defined(node(slot))),
-                Make::Frame(slot) => Item::Ready(Operand::Frame(FrameObject(self.dag[node(slot)].data))),
+                Make::Frame(slot) => Item::Ready(Operand::Frame(self.dag[node(slot)].frame_object())),
                 Make::Transform(slot, hook) => self.transform(node(slot), hook)?,
                 Make::Attribute(slot, table) => {
                     let own = attribute(self.dag, node(slot));
@@ -177,9 +177,7 @@ impl Selector<'_, '_> {
     fn immediate(&self, value: Value, modifier: Modifier) -> Result<Operand> {
         let node = &self.dag[value];
         match node.op {
-            Op::GlobalAddress => {
-                Ok(Operand::Address { address: AddressId(node.data), modifier, offset: node.number() })
-            }
+            Op::GlobalAddress => Ok(Operand::Address { address: node.address(), modifier, offset: node.number() }),
             Op::Constant | Op::ConstantSplat | Op::ConstantFp if modifier == Modifier::NONE => {
                 Ok(Operand::Imm(node.number()))
             }

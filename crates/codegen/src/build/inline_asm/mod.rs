@@ -12,8 +12,8 @@ use target::{Reg, RegClass};
 use self::register_stack::StackUse;
 use self::template::{Spelling, Template};
 use super::Builder;
-use crate::dag::Values;
 use crate::dag::{Emit, Value};
+use crate::dag::{Payload, Values};
 use crate::function::Referent;
 use crate::function::assembly::{Assembly, Constraint, Input, Output};
 
@@ -281,8 +281,7 @@ impl Builder<'_, '_> {
     fn immediate(&self, choices: &Choices<'_>, value: Value) -> Option<mc::Value> {
         let node = &self.dag[value];
         if node.op == Op::GlobalAddress && choices.allows(&SYMBOL) {
-            let Referent::Symbol(symbol) = self.dag.info.addresses[crate::function::AddressId(node.data)].referent
-            else {
+            let Referent::Symbol(symbol) = self.dag.info.addresses[node.address()].referent else {
                 return None;
             };
             return (!self.dag.info.is_pic || choices.codes.len() == 1)
@@ -376,7 +375,13 @@ impl Builder<'_, '_> {
             }
         }
         self.push_inputs(&mut stack)?;
-        let node = self.dag.node(Op::InlineAsm, Vt::NONE, &values, self.dag.info.assembly.len() as u32, Flags::NONE);
+        let node = self.dag.node(
+            Op::InlineAsm,
+            Vt::NONE,
+            &values,
+            Payload::assembly(self.dag.info.assembly.len() as u32),
+            Flags::NONE,
+        );
         let held: Values =
             products.iter().enumerate().map(|(position, it)| self.dag.result(node, position, it.holder.vt)).collect();
         let mut leaves = Values::new();

@@ -5,8 +5,8 @@ use ops::{Flags, Vt};
 use target::Reg;
 
 use crate::build::Builder;
-use crate::dag::Values;
 use crate::dag::{Emit, Value};
+use crate::dag::{Payload, Values};
 
 /// What one statement does with the stack. A depth of 0 is the top.
 #[derive(Default)]
@@ -26,8 +26,8 @@ impl Builder<'_, '_> {
 
     fn stack_node(&mut self, name: &str, vt: Vt, operands: &[Value]) -> Result<Value> {
         let missing = || Diagnostic::error(format!("`AsmRegisterStack` needs a pattern for `{name}`"));
-        let (op, data) = self.target.node_named(name).ok_or_else(missing)?;
-        Ok(self.dag.node(op, vt, operands, data, Flags::NONE))
+        let (op, payload) = Payload::declared_node(self.target, name).ok_or_else(missing)?;
+        Ok(self.dag.node(op, vt, operands, payload, Flags::NONE))
     }
 
     pub(super) fn push_inputs(&mut self, stack: &mut StackUse) -> Result<()> {

@@ -89,11 +89,11 @@ pub fn as_two_words(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> 
         return None;
     }
     let as_row = |vt: Vt| if vt == whole { row } else { vt };
-    let (data, some) = (out.dag.add_access(Access { memory: row, ..access }), out.opaque(row));
+    let (payload, some) = (out.dag.add_access(Access { memory: row, ..access }), out.opaque(row));
     let samples: Values = operands.iter().map(|&it| if out.type_of(it) == whole { some } else { it }).collect();
-    if !out.would_cover(node.op, as_row(node.vt), &samples, data) {
+    if !out.would_cover(node.op, as_row(node.vt), &samples, payload) {
         let address = *operands.last().filter(|_| node.op != Op::AtomicCmpSwap)?;
-        out.would_cover(Op::AtomicCmpSwap, row, &[address, some, some], data).then_some(())?;
+        out.would_cover(Op::AtomicCmpSwap, row, &[address, some, some], payload).then_some(())?;
         return Some(by_exchange(out, value, address));
     }
     let low = usize::from(out.dag.is_big_endian);
@@ -105,7 +105,7 @@ pub fn as_two_words(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> 
         out.op(Op::BuildVector, row, &[halves[low], halves[1 - low]])
     };
     let operands: Values = operands.iter().map(lanes).collect();
-    let result = out.node(node.op, as_row(node.vt), &operands, data, node.flags);
+    let result = out.node(node.op, as_row(node.vt), &operands, payload, node.flags);
     if node.vt == Vt::NONE {
         return Some(result);
     }

@@ -1,6 +1,6 @@
 //! Logic, counting and moving bits, and changes of width.
 
-use ops::{Access, CondCode, Flags, Op, Vt, low_mask};
+use ops::{Access, CondCode, Op, Vt, low_mask};
 
 use super::arithmetic::sign_bit;
 use super::parts;
@@ -123,11 +123,7 @@ pub fn resize_in_register(out: &mut Legalizer<'_, '_>, value: Value) -> Option<V
         Op::AnyExtend => out.op(Op::ZeroExtend, vt, &[input]),
         _ => {
             let wide = out.op(Op::AnyExtend, vt, &[input]);
-            if op == Op::ZeroExtend {
-                out.low_bits(wide, bits)
-            } else {
-                out.node(Op::SignExtendInReg, vt, &[wide], bits, Flags::NONE)
-            }
+            if op == Op::ZeroExtend { out.low_bits(wide, bits) } else { out.sign_extend_in_reg(wide, bits) }
         }
     })
 }
@@ -149,14 +145,14 @@ pub fn resize_in_memory(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Val
 
 pub fn sign_by_shifts(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (_, vt, [input]) = parts(out, value)?;
-    let spare = i64::from(vt.bits() - out.dag[value].data);
+    let spare = i64::from(vt.bits() - out.dag[value].width());
     let raised = out.with(Op::Shl, input, spare);
     Some(out.with(Op::Sra, raised, spare))
 }
 
 pub fn sign_by_subtraction(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (_, vt, [input]) = parts(out, value).filter(|(_, vt, _)| vt.bits() <= 64)?;
-    let bits = out.dag[value].data;
+    let bits = out.dag[value].width();
     let sign = (low_mask(bits - 1) + 1) as i64;
     let (kept, negative) = (out.with(Op::And, input, sign - 1), out.with(Op::And, input, sign));
     debug_assert!(bits < vt.bits());

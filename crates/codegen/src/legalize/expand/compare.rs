@@ -4,7 +4,7 @@ use ops::{CondCode, Extension, Op, Vt};
 
 use super::bits::flip_sign;
 use super::{parts, shift};
-use crate::dag::{Emit, Value};
+use crate::dag::{Emit, Payload, Value};
 use crate::legalize::Legalizer;
 use crate::legalize::branches::Comparison;
 
@@ -13,7 +13,9 @@ pub fn by_variant(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (own, vt) = (out.comparison(value)?, out.dag.vt(value));
     let covered = |out: &mut Legalizer<'_, '_>, comparison| {
         let variants = out.variants(comparison);
-        variants.into_iter().find(|(it, _)| out.would_cover(Op::SetCc, vt, &[it.left, it.right], it.code as u32))
+        variants
+            .into_iter()
+            .find(|(it, _)| out.would_cover(Op::SetCc, vt, &[it.left, it.right], Payload::condition(it.code)))
     };
     if let Some((Comparison { code, left, right }, is_inverted)) = covered(out, own) {
         let truth = out.compare_exactly(vt, Comparison { code, left, right });

@@ -4,7 +4,7 @@ use ops::{CondCode, Extension, Flags, Op, Vt, low_mask};
 
 use super::arithmetic::sign_of;
 use super::parts;
-use crate::dag::{Emit, Jump, Value};
+use crate::dag::{Emit, Jump, Payload, Value};
 use crate::legalize::Legalizer;
 use crate::legalize::forms::Action;
 
@@ -234,7 +234,7 @@ pub fn narrow_if_small(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Valu
     let either = out.binary(Op::Or, left, right);
     let above = out.with(Op::Srl, either, 31);
     let is_small = out.compare_with(CondCode::Eq, above, 0);
-    let are_small = out.node(Op::Reduce, Vt::I1, &[is_small], Op::And as u32, Flags::NONE);
+    let are_small = out.node(Op::Reduce, Vt::I1, &[is_small], Payload::reduction(Op::And), Flags::NONE);
     let ((quick, []), (slow, []), (done, [quotient])) = (out.block([]), out.block([]), out.block([vt]));
     out.branch(are_small, Jump::to(quick, &[]), Jump::to(slow, &[]).weighing(4));
     out.enter(quick);

@@ -1,6 +1,6 @@
 //! Loads and stores from those that the CPU has.
 
-use ops::{Access, Extension, Flags, Op, Vt, low_mask};
+use ops::{Access, Extension, Op, Vt, low_mask};
 
 use super::parts;
 use crate::dag::{Emit, Value};
@@ -56,7 +56,7 @@ pub fn other_extension(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Valu
     let loaded = out.load(vt, address, access.extended(Extension::Any));
     Some(match access.extension {
         Extension::Zero => out.low_bits(loaded, access.memory.bits()),
-        _ => out.node(Op::SignExtendInReg, vt, &[loaded], access.memory.bits(), Flags::NONE),
+        _ => out.sign_extend_in_reg(loaded, access.memory.bits()),
     })
 }
 

@@ -4,7 +4,7 @@ use ops::{CondCode, Extension, Op, Vt};
 
 use super::arithmetic::{sign_bit, sign_of};
 use super::parts;
-use crate::dag::{Emit, Jump, Value};
+use crate::dag::{Emit, Jump, Payload, Value};
 use crate::legalize::Legalizer;
 
 /// Single steps, where the CPU has no barrel shifter.
@@ -25,13 +25,13 @@ pub fn by_constant(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     if vt == Vt::I16 && amount >= 8 && out.has(Op::Bswap, vt, &[vt]) {
         let swapped = out.unary(Op::Bswap, input);
         let byte = match op {
-            Op::Sra => out.node(Op::SignExtendInReg, vt, &[swapped], 8, ops::Flags::NONE),
+            Op::Sra => out.sign_extend_in_reg(swapped, 8),
             _ => out.with(Op::And, swapped, if op == Op::Shl { 0xff00 } else { 0xff }),
         };
         return Some(out.with(op, byte, amount - 8));
     }
     let one = out.int(vt, 1);
-    let has_step = |out: &mut Legalizer<'_, '_>, op| out.would_cover(op, vt, &[input, one], 0);
+    let has_step = |out: &mut Legalizer<'_, '_>, op| out.would_cover(op, vt, &[input, one], Payload::NONE);
     match op {
         _ if amount > 16 => None,
         Op::Srl if amount > 1 && has_step(out, Op::Sra) && has_step(out, op) => {
@@ -140,7 +140,7 @@ pub fn funnel_by_constant(out: &mut Legalizer<'_, '_>, value: Value) -> Option<V
     let up = if goes_left { amount } else { bits - amount };
     for (op, amount) in [(Op::Rotl, up), (Op::Rotr, bits - up)] {
         let amount = out.int(vt, amount);
-        if high == low && out.would_cover(op, vt, &[high, amount], 0) {
+        if high == low && out.would_cover(op, vt, &[high, amount], Payload::NONE) {
             return Some(out.binary(op, high, amount));
         }
     }

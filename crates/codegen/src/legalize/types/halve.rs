@@ -1,6 +1,6 @@
 //! Integers that are held in two halves.
 
-use ops::{Access, CondCode, Extension, Flags, Op, Vt};
+use ops::{Access, CondCode, Extension, Op, Vt};
 
 use super::by_call;
 use crate::dag::{Emit, Value};
@@ -40,7 +40,7 @@ impl Legalizer<'_, '_> {
             (Op::ZeroExtend, &[input]) => self.extend_to_halves(input, half, Extension::Zero),
             (Op::SignExtend, &[input]) => self.extend_to_halves(input, half, Extension::Sign),
             (Op::AnyExtend, &[input]) => self.extend_to_halves(input, half, Extension::Any),
-            (Op::SignExtendInReg, &[input]) => self.sign_extend_halves(input, node.data),
+            (Op::SignExtendInReg, &[input]) => self.sign_extend_halves(input, node.width()),
             (Op::Truncate, &[input]) if self.promoted_type(node.vt) == self.dag.vt(input) => {
                 return Some(self.held(node.vt, input));
             }
@@ -165,9 +165,9 @@ impl Legalizer<'_, '_> {
         let (low, high) = self.halves(input);
         let half = self.dag.vt(low);
         if bits > half.bits() {
-            return (low, self.node(Op::SignExtendInReg, half, &[high], bits - half.bits(), Flags::NONE));
+            return (low, self.sign_extend_in_reg(high, bits - half.bits()));
         }
-        let low = self.node(Op::SignExtendInReg, half, &[low], bits, Flags::NONE);
+        let low = self.sign_extend_in_reg(low, bits);
         (low, self.fill_above(low, Extension::Sign))
     }
 

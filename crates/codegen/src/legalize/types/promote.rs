@@ -2,7 +2,7 @@
 
 use ops::{Access, CondCode, Extension, Flags, Op, Vt, low_mask};
 
-use crate::dag::{Emit, Value};
+use crate::dag::{Emit, Payload, Value};
 use crate::legalize::branches::Comparison;
 use crate::legalize::{Legalizer, Values, expand};
 
@@ -24,7 +24,7 @@ impl Legalizer<'_, '_> {
         match extension {
             _ if self.dag.vt(carrier).bits() == bits => carrier,
             Extension::Sign if bits == 1 => self.negate(carrier),
-            Extension::Sign => self.node(Op::SignExtendInReg, self.dag.vt(carrier), &[carrier], bits, Flags::NONE),
+            Extension::Sign => self.sign_extend_in_reg(carrier, bits),
             Extension::Zero if bits > 1 => self.low_bits(carrier, bits),
             _ => carrier,
         }
@@ -107,7 +107,7 @@ impl Legalizer<'_, '_> {
         let is_narrower = self.dag.vt(carrier) < wide && self.is_legal(wide);
         if extension == Extension::Sign && is_narrower && !self.dag.fits_signed(carrier, bits) && bits > 1 {
             let widened = self.resize(carrier, wide, Extension::Any);
-            return self.node(Op::SignExtendInReg, wide, &[widened], bits, Flags::NONE);
+            return self.sign_extend_in_reg(widened, bits);
         }
         let extended = self.extended(input, extension);
         self.resize(extended, wide, extension)
@@ -229,9 +229,9 @@ impl Legalizer<'_, '_> {
             stated => stated,
         };
         // A zero-extending load serves as well where nobody minds, and a poor CPU has no other.
-        let data = self.dag.add_access(access.extended(extension));
+        let payload = self.dag.add_access(access.extended(extension));
         let is_free_choice = access.extension == Extension::Any && extension == Extension::Sign;
-        let extension = if is_free_choice && !self.would_cover(Op::Load, wide, &[address], data) {
+        let extension = if is_free_choice && !self.would_cover(Op::Load, wide, &[address], payload) {
             Extension::Zero
         } else {
             extension
@@ -241,7 +241,11 @@ impl Legalizer<'_, '_> {
             address,
             Access { memory: Vt::int(access.memory.bytes() * 8), ..access.extended(extension) },
         );
-        if access.memory == Vt::I1 { self.node(Op::AssertZext, wide, &[loaded], 1, Flags::NONE) } else { loaded }
+        if access.memory == Vt::I1 {
+            self.node(Op::AssertZext, wide, &[loaded], Payload::width(1), Flags::NONE)
+        } else {
+            loaded
+        }
     }
 
     fn promoted_store(&mut self, stored: Value, address: Value, access: Access) -> Value {

@@ -7,7 +7,7 @@ use ops::{Access, CondCode, Extension, Op, Vt};
 
 use super::masked::Masked;
 use super::scalars::Scalars;
-use crate::dag::{Emit, Jump, Value};
+use crate::dag::{Emit, Jump, Payload, Value};
 use crate::legalize::{Legalizer, Values};
 
 /// The address of a lane is `base` plus `scale` times its index, or its number if there are none.
@@ -86,7 +86,7 @@ impl Legalizer<'_, '_> {
         let part = self.piece_type(vt.with_lanes(2));
         let (some, scalar, last) =
             (self.opaque(part), self.opaque(self.promoted_type(vt.element())), self.index(i64::from(part.lanes()) - 1));
-        if !self.would_cover(Op::InsertElement, part, &[some, scalar, last], 0) {
+        if !self.would_cover(Op::InsertElement, part, &[some, scalar, last], Payload::NONE) {
             let lane = |lane| if active.contains(&lane) { load(self, lane) } else { self.undef(vt.element()) };
             let scalars: Values = (0..vt.lanes()).map(lane).collect();
             return self.op(Op::BuildVector, vt, &scalars);

@@ -4,7 +4,7 @@ use ops::{Access, CondCode, Extension, Op, Vt};
 
 use super::Lanes;
 use crate::dag::versions::LONGEST_COPIED;
-use crate::dag::{Emit, Value};
+use crate::dag::{Emit, Payload, Value};
 use crate::legalize::forms::Form;
 use crate::legalize::{Legalizer, Scratch, Values};
 
@@ -134,7 +134,7 @@ impl Legalizer<'_, '_> {
             return Some(self.op(Op::ConcatVectors, vt, &halves));
         }
         let (some, last) = (self.opaque(vt), self.index(i64::from(vt.lanes()) - 1));
-        if self.would_cover(Op::InsertElement, vt, &[some, defined[0], last], 0) {
+        if self.would_cover(Op::InsertElement, vt, &[some, defined[0], last], Payload::NONE) {
             let variable =
                 (0..).zip(scalars).filter(|&(_, &scalar)| self.dag[scalar].op != Op::Undef).collect::<Vec<_>>();
             let start = self.undef(vt);
@@ -170,7 +170,7 @@ impl Legalizer<'_, '_> {
             return None;
         }
         let operands = [self.opaque(pairs), self.opaque(word), self.index(1)];
-        self.would_cover(Op::InsertElement, pairs, &operands, 0).then_some(())?;
+        self.would_cover(Op::InsertElement, pairs, &operands, Payload::NONE).then_some(())?;
         let join = |pair: &[Value]| {
             if self.dag[pair[1]].op == Op::Undef {
                 return pair[0];
@@ -262,7 +262,7 @@ impl Legalizer<'_, '_> {
         let (zero, mut lanes) = (self.index(0), Lanes::from_elem(-1, vt.lanes() as usize));
         lanes[0] = lane.into();
         let moved = self
-            .would_cover(Op::ExtractElement, result, &[vector, zero], 0)
+            .would_cover(Op::ExtractElement, result, &[vector, zero], Payload::NONE)
             .then(|| self.single_shuffle(vector, vector, &lanes))??;
         Some(from(self, moved, 0))
     }

@@ -62,7 +62,7 @@ impl Legalizer<'_, '_> {
         let chunk = |first| {
             let window = |&operand: &Value| self.window(operand, first, source.with_element(self.dag.vt(operand)));
             let windows: Values = operands.iter().map(window).collect();
-            self.node(op, result, &windows, node.data, node.flags)
+            self.node(op, result, &windows, node.payload, node.flags)
         };
         let chunks: Values = (0..count).step_by(step as usize).map(chunk).collect();
         let lanes: Lanes = (0..count).map(|lane| (lane / step * result.lanes() + lane % step).into()).collect();
@@ -97,10 +97,10 @@ pub fn lane_by_lane(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> 
             return out.select(condition, scalars[1], scalars[2]);
         }
         if node.op.is_test() {
-            let truth = out.node(node.op, Vt::I1, &std::mem::take(&mut scalars), node.data, node.flags);
+            let truth = out.node(node.op, Vt::I1, &std::mem::take(&mut scalars), node.payload, node.flags);
             return out.resize(truth, node.vt.element(), Extension::Sign);
         }
-        out.node(node.op, node.vt.element(), &scalars, node.data, node.flags)
+        out.node(node.op, node.vt.element(), &scalars, node.payload, node.flags)
     };
     let lanes: Values = (0..node.vt.lanes()).map(lane).collect();
     Some(out.op(Op::BuildVector, node.vt, &lanes))
@@ -116,7 +116,7 @@ pub fn by_halves(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     }
     let halves = [0, half].map(|first| {
         let operands: Values = operands.iter().map(|&operand| out.slice(operand, first, half)).collect();
-        out.node(node.op, node.vt.with_lanes(half), &operands, node.data, node.flags)
+        out.node(node.op, node.vt.with_lanes(half), &operands, node.payload, node.flags)
     });
     Some(out.joined(&halves, node.vt.lanes()))
 }

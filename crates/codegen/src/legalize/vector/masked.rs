@@ -6,7 +6,7 @@
 use ops::{Access, Extension, Flags, Op, Vt};
 
 use super::scalars::Source;
-use crate::dag::{Emit, Jump, Value};
+use crate::dag::{Emit, Jump, Payload, Value};
 use crate::legalize::branches::Comparison;
 use crate::legalize::forms::Form;
 use crate::legalize::{Legalizer, Values};
@@ -149,7 +149,7 @@ impl Legalizer<'_, '_> {
         let ((whole, []), (partial, [])) = (self.block([]), self.block([]));
         let done = self.dag.add_block(if masked.is_store { &[] } else { std::slice::from_ref(&vt) });
         let result = self.dag.parameters(done).first().copied();
-        let are_all_on = self.node(Op::Reduce, Vt::I1, &[masked.mask], Op::And as u32, Flags::NONE);
+        let are_all_on = self.node(Op::Reduce, Vt::I1, &[masked.mask], Payload::reduction(Op::And), Flags::NONE);
         self.branch(are_all_on, Jump::to(whole, &[]), Jump::to(partial, &[]));
         for block in [whole, partial] {
             self.enter(block);
@@ -246,8 +246,8 @@ impl Legalizer<'_, '_> {
             .chain([mask])
             .chain((!is_store).then_some(data));
         let operands: Values = operands.map(|operand| self.resolve(operand).0).collect();
-        let data = self.dag.add_access(access);
-        self.dag.make(masked.op(), if is_store { Vt::NONE } else { access.memory }, &operands, data, Flags::NONE)
+        let payload = self.dag.add_access(access);
+        self.dag.make(masked.op(), if is_store { Vt::NONE } else { access.memory }, &operands, payload, Flags::NONE)
     }
 
     fn by_instructions(&mut self, masked: Masked, native: Native) -> Value {

@@ -138,7 +138,7 @@ impl Legalizer<'_, '_> {
             }
         }
         let op = if node.op == Op::Mul { Op::And } else { node.op };
-        let carrier = self.node(op, node.vt.with_bits(bits), &operands, node.data, node.flags);
+        let carrier = self.node(op, node.vt.with_bits(bits), &operands, node.payload, node.flags);
         if self.holds_wide_mask(node.vt) {
             self.held(node.vt, carrier)
         } else {

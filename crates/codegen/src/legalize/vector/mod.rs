@@ -26,7 +26,7 @@ pub(super) use self::shuffle::swap_bytes_by_shuffle;
 pub(super) use self::widths::{extend_by_interleaving, resize_by_parts};
 use super::forms::{Action, Form};
 use super::{Legalizer, Values};
-use crate::dag::{Emit, Value};
+use crate::dag::{Emit, Payload, Value};
 
 /// The lane numbers of a shuffle.
 type Lanes = smallvec::SmallVec<[i64; 32]>;
@@ -149,7 +149,7 @@ impl Legalizer<'_, '_> {
             (Op::Xor, &[truth, ones]) if vt.bits() == 1 && self.is_legal(vt) && self.dag.signed(ones) == Some(-1) => {
                 let own = self.comparison(truth)?;
                 let code = own.code.inverted(self.dag.vt(own.left).is_float());
-                self.would_cover(Op::SetCc, vt, &[own.left, own.right], code as u32)
+                self.would_cover(Op::SetCc, vt, &[own.left, own.right], Payload::condition(code))
                     .then(|| self.compare(code, own.left, own.right))
             }
             _ => None,

@@ -10,9 +10,10 @@ use crate::legalize::branches::Comparison;
 impl Legalizer<'_, '_> {
     pub(super) fn reduce(&mut self, value: Value) -> Option<Value> {
         let (node, vector) = (self.dag[value], *self.dag.operands(value).last()?);
-        let (join, vt) = (*Op::ALL.get(node.data as usize)?, self.dag.vt(vector));
+        let (join, vt) = (node.reduction(), self.dag.vt(vector));
         let (wide, count) = (self.promoted_type(node.vt), vt.lanes());
-        let combine = |this: &mut Self, left, right| this.node(join, this.dag.vt(left), &[left, right], 0, node.flags);
+        let combine =
+            |this: &mut Self, left, right| this.op_with_flags(join, this.dag.vt(left), &[left, right], node.flags);
         let scalar = if node.op == Op::ReduceInOrder || !self.piece_type(vt).is_vector() && !self.holds_wide_mask(vt) {
             let (start, first) =
                 if node.op == Op::Reduce { (self.extract(vector, 0), 1) } else { (self.dag.operand(value, 0), 0) };
@@ -22,7 +23,7 @@ impl Legalizer<'_, '_> {
             })
         } else if vt.bits() == 1 {
             self.reduce_mask(join, vector)
-        } else if wide != node.vt && self.would_cover(Op::Reduce, wide, &[vector], node.data) {
+        } else if wide != node.vt && self.would_cover(Op::Reduce, wide, &[vector], node.payload) {
             self.remake(value, wide, None)
         } else {
             let [low, high] = [0, count / 2].map(|first| self.slice(vector, first, count / 2));
@@ -38,7 +39,7 @@ impl Legalizer<'_, '_> {
     /// Joins two lanes in lane 0, without leaving the vector unit.
     fn fold_pair(&mut self, vector: Value, join: Op, flags: ops::Flags) -> Value {
         let high = self.slice(vector, 1, 2);
-        self.node(join, self.dag.vt(vector), &[vector, high], 0, flags)
+        self.op_with_flags(join, self.dag.vt(vector), &[vector, high], flags)
     }
 
     /// Whether one number is above or below all of some constants, or any, is settled by the most extreme of them.

@@ -113,8 +113,8 @@ impl Legalizer<'_, '_> {
         }
         let (_, view, operands, lanes) = best?;
         let operands = operands.map(|operand| self.bitcast(operand, view));
-        let (operands, data) = (operands.map(|operand| self.resolve(operand).0), self.dag.add_words(&lanes));
-        let shuffle = self.dag.make(Op::Shuffle, view, &operands, data, ops::Flags::NONE);
+        let (operands, payload) = (operands.map(|operand| self.resolve(operand).0), self.dag.add_words(&lanes));
+        let shuffle = self.dag.make(Op::Shuffle, view, &operands, payload, ops::Flags::NONE);
         let shuffled = self.lower_operation(shuffle);
         Some(self.bitcast(shuffled, vt))
     }
@@ -127,8 +127,8 @@ impl Legalizer<'_, '_> {
         };
         let first = stand_in(self, operands[0]);
         let second = if operands[0] == operands[1] { first } else { stand_in(self, operands[1]) };
-        let data = self.dag.add_words(lanes);
-        let shuffle = self.dag.make(Op::Shuffle, view, &[first, second], data, ops::Flags::NONE);
+        let payload = self.dag.add_words(lanes);
+        let shuffle = self.dag.make(Op::Shuffle, view, &[first, second], payload, ops::Flags::NONE);
         self.pattern_cost(shuffle).or_else(|| self.probe::<true>(shuffle, 1).map(|_| OF_EXPANSION))
     }
 

@@ -7,7 +7,7 @@ use ops::{Access, Extension, Flags, Op, Vt};
 
 use super::Lanes;
 use super::masked::Masked;
-use crate::dag::{Emit, Value};
+use crate::dag::{Emit, Payload, Value};
 use crate::legalize::{Legalizer, Values};
 
 /// The lanes may be spread over this many times their own size.
@@ -95,8 +95,10 @@ impl Legalizer<'_, '_> {
     /// One load for all lanes, from a spare slot if none is active.
     fn uniform_load(&mut self, masked: Masked) -> Value {
         let vt = masked.access.memory;
-        let (any, spare) =
-            (self.node(Op::Reduce, Vt::I1, &[masked.mask], Op::Or as u32, Flags::NONE), self.stack_slot(vt.element()));
+        let (any, spare) = (
+            self.node(Op::Reduce, Vt::I1, &[masked.mask], Payload::reduction(Op::Or), Flags::NONE),
+            self.stack_slot(vt.element()),
+        );
         let address = self.select(any, masked.base, spare);
         let scalar = self.load(vt.element(), address, Access { scale: 0, ..masked.access.piece(vt.element(), 0) });
         let loaded = self.splat(scalar, vt.lanes());

@@ -6,7 +6,7 @@
 use ops::{Extension, Flags, Op, Vt};
 
 use super::Lanes;
-use crate::dag::{Emit, Value};
+use crate::dag::{Emit, Payload, Value};
 use crate::legalize::forms::Form;
 use crate::legalize::{Legalizer, Values};
 
@@ -31,7 +31,7 @@ impl Legalizer<'_, '_> {
         let assert = |piece: Value| match op {
             Op::AssertSext if self.dag.fits_signed(piece, kept) => piece,
             Op::AssertZext if self.dag.fits_unsigned(piece, kept) => piece,
-            _ => self.node(op, self.dag.vt(piece), &[piece], kept, Flags::NONE),
+            _ => self.node(op, self.dag.vt(piece), &[piece], Payload::width(kept), Flags::NONE),
         };
         let pieces: Values = pieces.into_iter().map(assert).collect();
         self.of_pieces(vt, &pieces)
@@ -86,7 +86,7 @@ impl Legalizer<'_, '_> {
         let (piece, amount) = (self.piece_type(wide), self.int(self.piece_type(wide), from.bits().into()));
         let any = self.placeholder(piece, Form::Itself);
         // A lane that is put beside itself needs only a shift.
-        let shifts = extension == Extension::Sign && self.would_cover(Op::Sra, piece, &[any, amount], 0);
+        let shifts = extension == Extension::Sign && self.would_cover(Op::Sra, piece, &[any, amount], Payload::NONE);
         let above = match extension {
             _ if shifts => input,
             Extension::Sign => self.with(Op::Sra, input, i64::from(from.bits()) - 1),
