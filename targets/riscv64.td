@@ -22,3 +22,5 @@ include "riscv/vector_patterns.td"
 foreach name = ["rv64gc", "sifive-u74"] in
   def : Processor<name, RVGC>;
 def : Processor<"rv64gcv", RVGCV>;
+
+include "riscv/tuning.td"

@@ -165,7 +165,7 @@ def vector_shuffle : SDNode<"ISD::VECTOR_SHUFFLE",
 def vector_permute : SDNode<"ISD::VECTOR_PERMUTE",
                             SDTypeProfile<1, 2, [SDTCisVec<0>, SDTCisSameAs<0, 1>, SDTCisInt<2>,
                                                  SDTCisSameSizeAs<0, 2>, SDTCisSameNumEltsAs<0, 2>]>>;
-// The same within each 128 bits, and a negative number gives zero.
+// The same within each `SegmentBits` of the `TargetTuning`, and a negative number gives zero.
 def segment_permute : SDNode<"ISD::SEGMENT_PERMUTE", SDTIntBinOp>;
 def concat_vectors : SDNode<"ISD::CONCAT_VECTORS", SDTypeProfile<1, 2, [SDTCisSubVecOfVec<1, 0>, SDTCisSameAs<1, 2>]>>;
 def extract_subvector : SDNode<"ISD::EXTRACT_SUBVECTOR",

@@ -5,7 +5,6 @@ use std::panic::AssertUnwindSafe;
 use base::Result;
 use ir::{Body, GlobalId, Inst};
 use mc::{Stream, Symbols};
-use ops::Vt;
 use regalloc::RegSet;
 use rustc_hash::FxHashMap;
 use target::FeatureSet;
@@ -133,7 +132,7 @@ impl<'c, 's> Pipeline<'c, 's> {
         if !module.globals[id].is_defined() {
             return Ok(());
         }
-        dag.reset(Vt::int(target.pointer_bits), target.is_big_endian);
+        dag.reset(target);
         client.describe(body, &mut dag.info)?;
         let features = dag.info.features;
         let is_small = features.has(target.features.opt_size);

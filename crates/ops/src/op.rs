@@ -206,7 +206,7 @@ operations! {
     FpToSintLow = "FP_TO_SINT_VECTOR_INREG", PURE;
     /// Vector, the number of the lane to take for each lane.
     Permute = "VECTOR_PERMUTE", PURE;
-    /// The same within each 128 bits. A negative number gives zero.
+    /// The same within each segment, whose width the description states. A negative number gives zero.
     SegmentPermute = "SEGMENT_PERMUTE", PURE;
     /// A scalar with a bit for each lane of a vector of truth values, lane 0 lowest, and zeros above.
     MaskBits = "MASK_BITS", PURE;

@@ -20,6 +20,7 @@ mod registers;
 mod relocations;
 mod syntax;
 mod system;
+mod tuning;
 
 use base::Result;
 use tablegen::Records;
@@ -48,6 +49,7 @@ const PARTS: &[fn(&mut Compiler<'_>) -> Result<()>] = &[
     relocations::derive_unwind_format,
     system::compile,
     patterns::compile,
+    tuning::compile,
 ];
 
 /// Checks a description and turns it into tables.

@@ -20,6 +20,7 @@ pub mod syntax;
 pub mod system;
 mod target;
 mod text;
+mod tuning;
 
 pub use features::{AttributeRule, Changes, Condition, FeatureGroup, FeatureInfo, Features, Processor, Requirement};
 pub use hooks::{Hooks, Nodes};
@@ -32,3 +33,4 @@ pub use operands::{Immediate, OperandInfo, Range, Shape};
 pub use registers::{Class, Part, Register, Registers, SubRegIndexInfo};
 pub use target::{Dialect, Target};
 pub use text::{Origin, Strings, Text};
+pub use tuning::Tuning;

@@ -39,6 +39,7 @@ pub struct Target {
     pub addressing: crate::addressing::Addressing,
     pub system: crate::system::System,
     pub selection: crate::selection::Selection,
+    pub tuning: crate::Tuning,
     pub object: crate::object::ObjectFormat,
 }
 

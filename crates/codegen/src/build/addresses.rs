@@ -18,9 +18,6 @@ pub(super) struct Lanes {
     pub scale: u8,
 }
 
-/// The largest scale that an access can hold.
-const LARGEST_SHIFT: u64 = 3;
-
 impl Builder<'_, '_> {
     #[inline]
     pub(super) fn address(&mut self, vt: Vt, operands: &[Operand]) -> Result<Value> {
@@ -94,7 +91,7 @@ impl Builder<'_, '_> {
             Op::ZeroExtend => return Some(Lanes { indices: self.narrower_unsigned(indices)?, ..lanes }),
             Op::Shl if is_exact => {
                 let shift = self.dag.unsigned(self.dag.operand(indices, 1))?;
-                let fits = shift.saturating_add(scale.ilog2().into()) <= LARGEST_SHIFT;
+                let fits = shift.saturating_add(scale.ilog2().into()) <= self.dag.tuning.max_address_shift();
                 return fits.then(|| Lanes { indices: self.dag.operand(indices, 0), scale: scale << shift, ..lanes });
             }
             Op::Add if is_exact => self.uniform_term(indices)?,

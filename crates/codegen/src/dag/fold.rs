@@ -81,16 +81,14 @@ fn with_constant(out: &mut impl Emit, op: Op, left: Value, right: i64) -> Option
         (Op::Sub, _) if right != i64::MIN => Some(out.with(Op::Add, left, -right)),
         (Op::Mul, 2..) if right.count_ones() == 1 => Some(out.with(Op::Shl, left, right.trailing_zeros().into())),
         (Op::Add, _) if node.op == Op::GlobalAddress => {
-            let offset = node.number().checked_add(right).filter(|offset| offset.unsigned_abs() < NEAR)?;
+            let reach = out.dag().tuning.symbol_offset_reach.into();
+            let offset = node.number().checked_add(right).filter(|offset| offset.unsigned_abs() < reach)?;
             let address = node.address();
             out.dag().info.addresses[address].is_local.then(|| out.dag_mut().global_address(address, offset))
         }
         _ => None,
     }
 }
-
-/// An offset below this keeps an address within the reach of whatever reaches the symbol.
-const NEAR: u64 = 1 << 24;
 
 fn unary(out: &mut impl Emit, op: Op, vt: Vt, value: Value, payload: Payload) -> Option<Value> {
     let node = out.dag()[value];

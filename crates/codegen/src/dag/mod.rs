@@ -26,6 +26,7 @@ use std::ops::{Index, IndexMut};
 use base::{IdxVec, Slice};
 use ops::{Access, Flags, Op, Vt};
 use rustc_hash::FxHashMap;
+use target::{Target, Tuning};
 
 pub use self::emit::{Emit, Jump};
 pub(crate) use self::fold::fold;
@@ -74,6 +75,7 @@ pub struct Dag {
     /// The type of an address.
     pub pointer: Vt,
     pub is_big_endian: bool,
+    pub tuning: Tuning,
     /// The function can see the floating-point exceptions, so only its `Constrained` nodes may raise any.
     pub is_strict: bool,
     /// What new nodes are stamped with.
@@ -95,12 +97,16 @@ pub struct Dag {
 
 impl Dag {
     /// Leaves only an empty entry block, which is the current one.
-    pub fn reset(&mut self, pointer: Vt, is_big_endian: bool) {
+    pub fn reset(&mut self, target: &Target) {
         self.nodes.clear();
         self.blocks.reset(1, BlockData::default());
         self.info.clear();
-        (self.pointer, self.is_big_endian, self.is_strict) = (pointer, is_big_endian, false);
-        (self.origin, self.current) = (Origin::NONE, Block(0));
+        self.pointer = Vt::int(target.pointer_bits);
+        self.is_big_endian = target.is_big_endian;
+        self.tuning = target.tuning;
+        self.is_strict = false;
+        self.origin = Origin::NONE;
+        self.current = Block(0);
         self.order.clear();
         self.edge_pool.clear();
         self.values.clear();

@@ -419,9 +419,9 @@ impl<'a, 's> Emitter<'a, 's> {
 
     /// A loop of one block also moves to the next fetch block, if it seems short enough to fit there and not here.
     fn align_loop(&mut self, block: Block) -> Outcome {
-        const USUAL_BYTES: u32 = 5;
         let (layout, listing) = (&self.target.frame.layout, &*self.writer.listing);
-        let size = USUAL_BYTES * listing.items_of(block).iter().filter_map(Item::inst).count() as u32;
+        let size = self.target.tuning.average_instruction_bytes
+            * listing.items_of(block).iter().filter_map(Item::inst).count() as u32;
         let is_whole = listing.edges_of(block).iter().any(|edge| edge.to == block);
         self.align(layout.loop_alignment.into())?;
         if !is_whole || size <= layout.loop_alignment || size > layout.fetch_block {

@@ -50,9 +50,9 @@ impl Legalizer<'_, '_> {
         let (whole, down) = self.with_constant(shifted, Op::Srl)?;
         let is_private = [scaled, field, shifted].iter().all(|&node| self.scratch.uses.of(node).count <= 1);
         let fits = mask > 0 && u64::from(mask.leading_zeros()) > 32 + amount;
-        // Addresses scale by small amounts for nothing.
+        let is_free_scale = amount <= self.dag.tuning.max_address_shift();
         let vt = self.dag.vt(field);
-        if !is_private || !fits || amount <= 3 || (down as u64) < amount || vt.bits() < 32 || !self.is_legal(vt) {
+        if !is_private || !fits || is_free_scale || (down as u64) < amount || vt.bits() < 32 || !self.is_legal(vt) {
             return None;
         }
         let mask = self.int(vt, mask << amount);
@@ -70,7 +70,8 @@ impl Legalizer<'_, '_> {
             _ => return None,
         };
         let (index, offset) = self.with_constant(input, Op::Add).filter(|_| self.dag[input].flags.has(exact))?;
-        let is_small = offset.unsigned_abs() < 1 << 8 && (offset > 0 || extension == Extension::Sign);
+        let is_small = offset.unsigned_abs() < self.dag.tuning.extended_offset_reach.into()
+            && (offset > 0 || extension == Extension::Sign);
         if !is_small || !self.is_address_term(value) || !self.has_one_use(input) {
             return None;
         }
@@ -175,8 +176,9 @@ impl Legalizer<'_, '_> {
             return Some(field);
         }
         if op == Op::Shl && self.is_address_term(value) && self.is_movable_sum(left) {
+            let reach = self.dag.tuning.scaled_offset_reach.into();
             let (inner, offset) =
-                self.with_constant(left, Op::Add).filter(|(_, offset)| offset.unsigned_abs() < 1 << 20)?;
+                self.with_constant(left, Op::Add).filter(|(_, offset)| offset.unsigned_abs() < reach)?;
             let scaled = self.binary(Op::Shl, inner, right);
             return Some(self.with(Op::Add, scaled, offset << amount));
         }

@@ -106,7 +106,7 @@ fn cost_of_binary(rules: &mut Legality<'_>, op: Op, vt: Vt) -> Option<u32> {
 /// The cost of what `make` makes on a DAG of its own.
 fn attempt(rules: &mut Legality<'_>, make: impl FnOnce(&mut Legalizer<'_, '_>) -> Option<Value>) -> Option<u32> {
     let (mut dag, mut scratch) = (Box::<Dag>::default(), Box::<Scratch>::default());
-    dag.reset(Vt::int(rules.target.pointer_bits), rules.target.is_big_endian);
+    dag.reset(rules.target);
     let mut trial = Legalizer { trial: Some(0), ..Legalizer::new(&mut dag, rules, &mut scratch) };
     make(&mut trial)?;
     trial.trial.filter(|_| trial.failure.is_none())

@@ -125,7 +125,7 @@ impl Legalizer<'_, '_> {
     }
 
     fn lanes_in_a_word(&self) -> u32 {
-        self.word.bits().min(32)
+        self.word.bits().min(self.dag.tuning.mask_word_bits)
     }
 
     fn detour(&mut self, Masked { base, indices, mask, access, .. }: Masked) -> Detour {

@@ -116,7 +116,7 @@ impl Legalizer<'_, '_> {
     /// Half of a vector type, if that is legal and the whole is too wide for instructions to reach across.
     pub(super) fn legal_half(&self, vt: Vt) -> Option<Vt> {
         Some(vt.with_lanes(vt.lanes() / 2))
-            .filter(|&half| half.is_vector() && self.is_legal(half) && vt.total_bits() > 128)
+            .filter(|&half| half.is_vector() && self.is_legal(half) && vt.total_bits() > self.dag.tuning.segment_bits)
     }
 
     fn build(&mut self, vt: Vt, scalars: &[Value]) -> Option<Value> {

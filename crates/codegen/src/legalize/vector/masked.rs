@@ -2,28 +2,16 @@
 //!
 //! The whole access is looked at before it is split, because emulation has costs that its parts would repeat.
 //! Instructions are used where patterns have them, unless their cost says that emulation is quicker.
+//! The description's [`Tuning`] has the costs of emulation.
 
 use ops::{Access, Extension, Flags, Op, Vt};
+use target::Tuning;
 
 use super::scalars::Source;
 use crate::dag::{Emit, Jump, Payload, Value};
 use crate::legalize::branches::Comparison;
 use crate::legalize::forms::Form;
 use crate::legalize::{Legalizer, Values};
-
-/// What emulation costs for each lane, in the units of an instruction's `Cost`: the access itself, obeying a mask, and
-/// taking an index or a value to store out of a vector register.
-const LANE_ACCESS: u32 = 2;
-const LANE_MASK: u32 = 2;
-const LANE_EXTRACTION: u32 = 1;
-/// The same in all, for a gather whose inactive lanes borrow an index.
-const STAND_IN_LANE: u32 = 4;
-/// A store reads its indices and values from memory before it writes, so it needs registers for them all.
-const MOST_LANES_READ_AHEAD: u32 = 8;
-/// An access that costs this much is worth a test for a mask with all lanes on, or none.
-const WORTH_TESTING: u32 = 8;
-/// Fewer lanes are all on by chance so often that the test would be mispredicted.
-const FEWEST_TESTED: u32 = 8;
 
 /// Any of the four accesses.
 #[derive(Clone, Copy)]
@@ -61,11 +49,12 @@ impl Masked {
         Self { mask: all_on, index_source, data_source, ..self }
     }
 
-    fn emulation_cost(self, is_mask_known: bool) -> u32 {
+    fn emulation_cost(self, tuning: &Tuning, is_mask_known: bool) -> u32 {
         let Self { index_source, data_source, .. } = self.with_whole_sources();
         let extracted = [self.indices.is_some() && index_source.is_none(), self.is_store && data_source.is_none()];
-        let extras = extracted.map(|is_needed| if is_needed { LANE_EXTRACTION } else { 0 });
-        self.access.memory.lanes() * (LANE_ACCESS + extras[0] + extras[1] + if is_mask_known { 0 } else { LANE_MASK })
+        let extractions = extracted.into_iter().map(u32::from).sum::<u32>() * tuning.lane_extract_cost;
+        let masking = if is_mask_known { 0 } else { tuning.lane_mask_cost };
+        self.access.memory.lanes() * (tuning.lane_access_cost + extractions + masking)
     }
 
     fn op(self) -> Op {
@@ -98,7 +87,7 @@ impl Legalizer<'_, '_> {
             _ => return None,
         };
         let (is_store, access) = (self.dag.vt(value) == Vt::NONE, self.dag.access(value));
-        let may_read = is_as_built && (!is_store || access.memory.lanes() <= MOST_LANES_READ_AHEAD);
+        let may_read = is_as_built && (!is_store || access.memory.lanes() <= self.dag.tuning.max_read_ahead_lanes);
         let mut source = |vector: Option<Value>| {
             let source = self.source_of(vector.filter(|_| may_read)?)?;
             Some(Source { mask: source.mask.map(|mask| self.resolve(mask).0), ..source })
@@ -122,9 +111,11 @@ impl Legalizer<'_, '_> {
 
     fn quickest(&mut self, masked: Masked) -> Value {
         let (vt, is_known) = (masked.access.memory, self.dag.is_constant(masked.mask));
+        let tuning = self.dag.tuning;
         let total = |native: Native| native.cost * vt.lanes().div_ceil(native.lanes);
         let by_stand_in = masked.has_guarded_indices() && !masked.is_store && vt.lanes() <= self.word.bits();
-        let emulated = if by_stand_in { vt.lanes() * STAND_IN_LANE } else { masked.emulation_cost(is_known) };
+        let emulated =
+            if by_stand_in { vt.lanes() * tuning.stand_in_lane_cost } else { masked.emulation_cost(&tuning, is_known) };
         let native = self.native(masked).filter(|&native| total(native) <= emulated || self.optimizes_size());
         let in_part = |this: &mut Self, masked: Masked| match native {
             Some(native) => this.by_instructions(masked, native),
@@ -134,13 +125,14 @@ impl Legalizer<'_, '_> {
         let all_on = masked.with_all_on(self.int(vt.with_bits(1), -1));
         let is_worth_testing = match masked.indices {
             None => native.is_none_or(|native| {
-                native.cost >= WORTH_TESTING
-                    && (vt.lanes() >= FEWEST_TESTED || self.end_of_array(masked.mask).is_some())
+                native.cost >= tuning.full_mask_test_cost
+                    && (vt.lanes() >= tuning.min_tested_lanes || self.end_of_array(masked.mask).is_some())
             }),
             // A mask that guards the load of the indices too mostly marks the end of an array.
             Some(_) => {
                 masked.has_guarded_indices()
-                    && all_on.emulation_cost(true) + WORTH_TESTING <= native.map_or(emulated, total)
+                    && all_on.emulation_cost(&tuning, true) + tuning.full_mask_test_cost
+                        <= native.map_or(emulated, total)
             }
         };
         if is_known || !is_worth_testing || !self.piece_type(vt).is_vector() || self.optimizes_size() {
@@ -193,7 +185,7 @@ impl Legalizer<'_, '_> {
     }
 
     pub(super) fn has_quick_access(&mut self, masked: Masked) -> bool {
-        self.native(masked).is_some_and(|native| native.cost < WORTH_TESTING)
+        self.native(masked).is_some_and(|native| native.cost < self.dag.tuning.full_mask_test_cost)
     }
 
     /// The cheapest way for instructions to do it.
@@ -202,6 +194,7 @@ impl Legalizer<'_, '_> {
         if !self.rules.allows_unaligned && masked.access.align() < vt.element().bytes().into() {
             return None;
         }
+        let tuning = self.dag.tuning;
         let own_bits = masked.indices.map_or(pointer, |indices| self.dag.vt(indices).bits());
         let shapes: Vec<Vt> = self
             .rules
@@ -209,7 +202,7 @@ impl Legalizer<'_, '_> {
             .filter(|it| it.is_vector() && it.element() == vt.element() && vt.lanes() > 1)
             .collect();
         let forms = [
-            (own_bits.next_power_of_two().max(32).min(pointer), masked.access.scale),
+            (own_bits.next_power_of_two().max(tuning.min_index_bits).min(pointer), masked.access.scale),
             (pointer, masked.access.scale),
             (pointer, 1),
         ];
@@ -232,7 +225,8 @@ impl Legalizer<'_, '_> {
             },
         );
         ways.min_by_key(|native| {
-            (native.cost + 1) * vt.lanes().div_ceil(native.lanes) + 4 * u32::from(native.index_bits > own_bits)
+            (native.cost + 1) * vt.lanes().div_ceil(native.lanes)
+                + tuning.index_widening_cost * u32::from(native.index_bits > own_bits)
         })
     }
 

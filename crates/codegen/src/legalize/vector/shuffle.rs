@@ -10,8 +10,6 @@ use crate::dag::{Emit, Value};
 use crate::legalize::forms::Form;
 use crate::legalize::{Legalizer, Values};
 
-const SEGMENT_BITS: u32 = 128;
-
 /// The same shuffle on lanes of `to` bits, if it moves only whole ones.
 fn rescaled(lanes: &[i64], from: u32, to: u32) -> Option<Lanes> {
     if to <= from {
@@ -156,9 +154,10 @@ impl Legalizer<'_, '_> {
     }
 
     fn permute(&mut self, input: Value, lanes: &[i64]) -> Option<Value> {
+        let segment_bits = self.dag.tuning.segment_bits;
         self.permute_by_table(input, lanes)
-            .or_else(|| self.coarse_then_fine(input, lanes, SEGMENT_BITS))
-            .or_else(|| self.coarse_then_fine(input, lanes, SEGMENT_BITS / 2))
+            .or_else(|| self.coarse_then_fine(input, lanes, segment_bits))
+            .or_else(|| self.coarse_then_fine(input, lanes, segment_bits / 2))
             .or_else(|| self.permute_by_pairs(input, lanes))
     }
 
@@ -170,7 +169,11 @@ impl Legalizer<'_, '_> {
             .collect::<Vec<_>>()
         {
             let Some(lanes) = rescaled(lanes, vt.bits(), view.bits()) else { continue };
-            let reach = i64::from(if op == Op::Permute { view.lanes() } else { SEGMENT_BITS / view.bits() });
+            let reach = i64::from(if op == Op::Permute {
+                view.lanes()
+            } else {
+                (self.dag.tuning.segment_bits / view.bits()).max(1)
+            });
             let is_in_reach = (0..).zip(&lanes).all(|(position, &lane)| lane < 0 || lane / reach == position / reach);
             if is_in_reach && self.has(op, view, &[view, view.as_int()]) {
                 let table: Lanes = lanes.iter().map(|&lane| lane.max(0) % reach).collect();
@@ -249,7 +252,8 @@ impl Legalizer<'_, '_> {
     /// Two instructions, if one can bring all the lanes that are needed into their segments of a single vector.
     fn mix_then_permute(&mut self, first: Value, second: Value, lanes: &[i64]) -> Option<Value> {
         let vt = self.dag.vt(first);
-        let (count, segment) = (i64::from(vt.lanes()), i64::from((SEGMENT_BITS / vt.bits()).clamp(2, vt.lanes())));
+        let (count, segment) =
+            (i64::from(vt.lanes()), i64::from((self.dag.tuning.segment_bits / vt.bits()).clamp(2, vt.lanes())));
         let interleaved = |start: i64| {
             (0..count).map(|at| at / segment * segment + start + at % segment / 2 + at % 2 * count).collect()
         };

@@ -10,8 +10,6 @@ use super::masked::Masked;
 use crate::dag::{Emit, Payload, Value};
 use crate::legalize::{Legalizer, Values};
 
-/// The lanes may be spread over this many times their own size.
-const MOST_SPREAD: i64 = 4;
 /// Less than a page, so that no gap can hold one that is not mapped.
 const MOST_BYTES: i64 = 1024;
 
@@ -31,7 +29,7 @@ impl Legalizer<'_, '_> {
             let base = self.offset(masked.base, least);
             return Some(self.uniform_load(Masked { base, ..masked }));
         }
-        if span > MOST_SPREAD * i64::from(vt.lanes()) || span * size > MOST_BYTES {
+        if span > i64::from(self.dag.tuning.max_stride * vt.lanes()) || span * size > MOST_BYTES {
             return None;
         }
         let (width, is_plain) = (i64::from(piece.lanes()), !masked.is_store && self.dag.signed(masked.mask).is_some());

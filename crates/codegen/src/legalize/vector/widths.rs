@@ -60,7 +60,7 @@ impl Legalizer<'_, '_> {
             let halfway = self.resize(input, from.with_bits(2 * from.bits()), extension);
             return Some(self.resize(halfway, node.vt, extension));
         }
-        (source.total_bits() == piece.total_bits() && piece.total_bits() <= 128).then(|| {
+        (source.total_bits() == piece.total_bits() && piece.total_bits() <= self.dag.tuning.segment_bits).then(|| {
             let doubled = self.interleaved(input, extension, from.lanes());
             self.as_known_as(doubled, value)
         })
@@ -102,9 +102,11 @@ impl Legalizer<'_, '_> {
     pub(super) fn truncate_by_shuffle(&mut self, value: Value) -> Value {
         let (vt, mut input) = (self.dag.vt(value), self.dag.operand(value, 0));
         let from = self.dag.vt(input);
-        let (ratio, bytes) = (from.bits() / vt.bits(), Vt::I8.with_lanes(16));
+        let ratio = from.bits() / vt.bits();
+        let segment_bits = self.dag.tuning.segment_bits;
+        let bytes = Vt::I8.with_lanes(segment_bits / 8);
         // Halving is what packing instructions do. One permutation of bytes does better within a single register.
-        if ratio > 2 && (from.total_bits() > 256 || !self.has(Op::SegmentPermute, bytes, &[bytes; 2])) {
+        if ratio > 2 && (from.total_bits() > 2 * segment_bits || !self.has(Op::SegmentPermute, bytes, &[bytes; 2])) {
             // They saturate, which does no harm once the upper bits are cleared.
             if from.bits() == 32 && !self.dag.fits_signed(input, vt.bits()) {
                 input = self.low_bits(input, vt.bits());

@@ -1,0 +1,50 @@
+// What the legalizer cannot learn from patterns: the shape of the vector unit, what an address can hold, and the costs
+// of masked accesses.
+
+// A description may have one of these. Without it, every field has its default. The costs are in the units of an
+// instruction's `Cost`.
+class TargetTuning {
+  // The width of the segments within which lanes move cheaply, and within which `segment_permute` works. A wider vector
+  // is built and taken apart in halves.
+  int SegmentBits = 128;
+
+  // The largest power of two by which an address scales its index at no cost. A gather or scatter gets no larger scale.
+  int MaxAddressScale = 8;
+  // An offset below this is added to a local symbol at link time, so the sum must be in reach wherever the symbol is.
+  int SymbolOffsetReach = 0x1000000;
+  // A constant below this moves from an index to the address's offset, although the index is then scaled.
+  int ScaledOffsetReach = 0x100000;
+  // A constant below this moves from an index to the address's offset, although the index is then extended.
+  int ExtendedOffsetReach = 0x100;
+
+  // What one lane costs when a masked access, a gather or a scatter is emulated by scalar accesses.
+  int LaneAccessCost = 2;
+  // What an emulated lane costs in addition if the mask is not a constant.
+  int LaneMaskCost = 2;
+  // What an emulated lane costs in addition for each index or stored value that must leave a vector register.
+  int LaneExtractCost = 1;
+  // The whole cost of a lane of an emulated gather whose inactive lanes borrow the index of an active one.
+  int StandInLaneCost = 4;
+  // What a gather or scatter instruction costs in addition if the indices must first be widened.
+  int IndexWideningCost = 4;
+  // An access that costs this much is worth a branch round it for a mask with all lanes on.
+  int FullMaskTestCost = 8;
+  // A mask with fewer lanes gets no such branch, since it is full by chance too often, unless it marks an array's end.
+  int MinTestedLanes = 8;
+  // An emulated store of up to this many lanes reads its indices and values again from memory. That takes registers for
+  // them all.
+  int MaxReadAheadLanes = 8;
+  // A gather or scatter with constant indices becomes consecutive accesses and a shuffle if its lanes are spread over at
+  // most this many times their own size.
+  int MaxStride = 4;
+  // The narrowest indices that gather and scatter instructions are given.
+  int MinIndexBits = 32;
+  // Emulation keeps at most this many bits of a mask in one integer, so that an immediate can test each of them.
+  int MaskWordBits = 32;
+
+  // The bytes of an average instruction, from which the size of a loop is estimated when it is aligned.
+  int AverageInstructionBytes = 5;
+}
+
+// The tuning of a description that states none.
+def default_target_tuning : TargetTuning;
