@@ -35,7 +35,10 @@ pub fn runtime_call<'t>(l: &mut impl Lowering<'t>, name: &str, arguments: &[(Val
         Ok((callee, arguments, mut signature)) => lower(l, &mut signature, callee, &arguments),
         Err(error) => failed(l, error),
     };
-    results.first().copied().unwrap_or_else(|| l.undef(result))
+    results.first().copied().unwrap_or_else(|| {
+        assert!(result == Vt::NONE || l.has_failed(), "a routine gives the result that its signature has");
+        l.undef(result)
+    })
 }
 
 fn failed<'t>(l: &mut impl Lowering<'t>, error: Diagnostic) -> Values {
@@ -189,7 +192,8 @@ fn place_arguments<'t>(l: &mut impl Lowering<'t>, plan: &Plan, arguments: &[Valu
                 let (address, align) = stack_slot(l, area, offset, block.size, assignment.stack_align);
                 copy(l, address, value, block.size, align.min(block.align.into()));
             }
-            _ => l.fail(Diagnostic::error("only results can be on a register stack")),
+            (Place::Copy(..), None) => unreachable!("only a `byval` argument is copied to the stack"),
+            (Place::RegisterStack, _) => l.fail(super::argument_on_register_stack()),
         }
     }
     in_registers
@@ -247,7 +251,8 @@ fn take_results<'t>(l: &mut impl Lowering<'t>, signature: Signature, plan: &Plan
         .iter()
         .filter_map(|piece| match piece.place {
             Place::RegisterStack => Some(values::register_stack(l, "regstack_pop", piece.placed, &[])),
-            _ => received.next(),
+            Place::Register(_) => Some(received.next().expect("a call gives a value for each register of its results")),
+            _ => None,
         })
         .collect();
     if let Some(old) = signature.old_stack.some() {

@@ -89,9 +89,14 @@ fn receive<'t>(
             l.load(piece.placed, address, Access { invariant, ..Access::new(piece.placed, align) })
         }
         Place::Copy(offset, _) => {
-            stack_slot(l, Placement::Incoming, offset, passed.by_value.map_or(0, |it| it.size), 1).0
+            let block = passed.by_value.expect("only a `byval` argument is copied to the stack");
+            stack_slot(l, Placement::Incoming, offset, block.size, 1).0
         }
-        Place::Register(_) | Place::RegisterStack => in_registers.next().unwrap_or_else(|| l.undef(piece.placed)),
+        Place::Register(_) => in_registers.next().expect("the entry receives a value for each register of its plan"),
+        Place::RegisterStack => {
+            l.fail(super::argument_on_register_stack());
+            l.undef(piece.carrier)
+        }
     }
 }
 
@@ -204,8 +209,9 @@ pub fn ret<'t>(l: &mut impl Lowering<'t>, node: Value) {
     if std::mem::take(&mut state.has_left) {
         return;
     }
-    let (plan, address) = (state.plan.clone(), state.result_address);
-    let in_registers = plan.map(|plan| place_results(l, node, &plan, address)).unwrap_or_default();
+    let plan = state.plan.clone().expect("the entry is lowered before any return");
+    let address = state.result_address;
+    let in_registers = place_results(l, node, &plan, address);
     boundary_node(l, Op::Return, &[], &in_registers, &[], Boundary::default());
 }
 

@@ -38,6 +38,7 @@ pub trait Lowering<'t>: Emit + Machine {
     fn known_plans(&mut self) -> &mut KnownPlans;
     fn replace(&mut self, old: Value, new: Value);
     fn fail(&mut self, diagnostic: Diagnostic);
+    fn has_failed(&self) -> bool;
 }
 
 /// What the lowering of a function's entry and calls has found out so far.
@@ -92,6 +93,10 @@ pub fn runtime_routine(
     let address = Address { is_function: true, ..dag.info.external(name) };
     let address = dag.info.address(address);
     Ok((dag.global_address(address, 0), values, Signature { convention, arguments, results, ..Signature::default() }))
+}
+
+fn argument_on_register_stack() -> Diagnostic {
+    Diagnostic::error("only results can be on a register stack")
 }
 
 pub fn missing_convention(keyword: &str) -> Diagnostic {

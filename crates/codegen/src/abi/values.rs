@@ -75,7 +75,10 @@ pub(super) fn register_stack<'t>(l: &mut impl Lowering<'t>, name: &str, vt: Vt, 
 pub(super) fn deliver<'t>(l: &mut impl Lowering<'t>, results: &[Value], values: &[Value]) {
     for &result in results {
         let (position, vt) = (l.dag()[result].position() as usize, l.type_of(result));
-        let value = values.get(position).copied().unwrap_or_else(|| l.undef(vt));
+        let value = values.get(position).copied().unwrap_or_else(|| {
+            assert!(l.progress().has_left || l.has_failed(), "only a tail call leaves its results out");
+            l.undef(vt)
+        });
         l.replace(result, value);
     }
 }

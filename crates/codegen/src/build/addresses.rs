@@ -28,10 +28,10 @@ impl Builder<'_, '_> {
             let index = self.value(pair[0])?;
             let index = self.uniform(index).unwrap_or(index);
             let wide = self.dag.resize(index, self.dag.vt(index).with_element(vt), Extension::Sign);
-            let scaled = self.dag.with(Op::Mul, wide, self.scope.integer(pair[1]).unwrap_or(0));
+            let scaled = self.dag.with(Op::Mul, wide, self.scope.integer(pair[1]).expect("a stride is a constant"));
             self.accumulate(&mut sums, scaled);
         }
-        let offset = self.scope.integer(operands[1]).unwrap_or(0);
+        let offset = self.scope.integer(operands[1]).expect("an address's offset is a constant");
         let scalar = match sums[0] {
             Some(sum) if offset == 0 => sum,
             Some(sum) => self.dag.offset(sum, offset),

@@ -101,7 +101,8 @@ impl Builder<'_, '_> {
     fn incoming(&self, phi: Inst, from: ir::Block, hint: &mut usize) -> Operand {
         let operands = self.body.operands(phi);
         if operands[2 * *hint + 1].block() != Some(from) {
-            *hint = self.body.incoming(phi).position(|(_, block)| block == from).unwrap_or(0);
+            let position = self.body.incoming(phi).position(|(_, block)| block == from);
+            *hint = position.expect("a verified PHI has an entry for each predecessor");
         }
         operands[2 * *hint]
     }

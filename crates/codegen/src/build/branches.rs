@@ -170,7 +170,13 @@ impl Builder<'_, '_> {
         let jumps: Vec<_> = targets
             .iter()
             .map(|&target| self.scratch.blocks[target])
-            .map(|to| Jump::to(to, rest.split_off(..self.dag.parameters(to).len()).unwrap_or_default()))
+            .map(|to| {
+                Jump::to(
+                    to,
+                    rest.split_off(..self.dag.parameters(to).len())
+                        .expect("the dispatch has the parameters of every target"),
+                )
+            })
             .collect();
         self.dag.end(Op::BrInd, &parameters[..1], Payload::NONE, &jumps);
     }

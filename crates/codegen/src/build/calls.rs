@@ -90,7 +90,8 @@ impl Builder<'_, '_> {
         }
         let mut rest = &leaves[..];
         for (parameter, inst) in function.parameters.iter().zip(0..) {
-            self.define(Inst(inst), rest.split_off(..self.scope.leaves(parameter.ty) as usize).unwrap_or_default());
+            let own = rest.split_off(..self.scope.leaves(parameter.ty) as usize);
+            self.define(Inst(inst), own.expect("the signature has every leaf of every parameter"));
         }
         self.set_guard()
     }

@@ -174,7 +174,7 @@ impl Builder<'_, '_> {
         let (vt, int) = (self.dag.vt(value), self.dag.vt(value).as_int());
         let one = Wide::from_i64(vt.bits(), 1);
         let (sign, infinity) = (one.shifted_left(vt.bits() - 1), float_bits(vt, f64::INFINITY));
-        let fraction = (0..vt.bits()).find(|&bit| infinity.bit(bit)).unwrap_or(0);
+        let fraction = (0..vt.bits()).find(|&bit| infinity.bit(bit)).expect("an infinity has an exponent");
         let least_normal = one.shifted_left(fraction + u32::from(vt.bits() == 80));
         let starts = [
             Wide::zero(vt.bits()),

@@ -73,8 +73,9 @@ impl Builder<'_, '_> {
 
     fn primitive_intrinsic(&mut self, inst: Inst, intrinsic: Intrinsic, arguments: &[Operand]) -> Result<Value> {
         let (instruction, scope) = (&self.body.instructions[inst], self.scope);
-        let (vt, constant) =
-            (self.vt(instruction.ty), |position: usize| scope.integer(arguments[position]).unwrap_or(0));
+        let (vt, constant) = (self.vt(instruction.ty), |position: usize| {
+            scope.integer(arguments[position]).expect("the intrinsic's signature asks for a constant")
+        });
         let value = match intrinsic {
             Intrinsic::Reduce(join) => self.reduce(inst, join, arguments)?,
             Intrinsic::Unknown(answer) => self.dag.int(vt, answer.into()),
@@ -102,14 +103,15 @@ impl Builder<'_, '_> {
 
     fn arithmetic_intrinsic(&mut self, intrinsic: Intrinsic, vt: Vt, values: &[Value], flags: Flags) -> Value {
         let (first, last) = (values[0], values[values.len() - 1]);
-        let constant = self.dag.signed(last).unwrap_or(0);
+        let immediate = self.dag.signed(last);
+        let constant = || immediate.expect("the intrinsic's signature asks for a constant");
         match intrinsic {
             Intrinsic::Plain(op @ (Op::Fshl | Op::Fshr)) if first == values[1] => {
                 self.dag.binary(if op == Op::Fshl { Op::Rotl } else { Op::Rotr }, first, last)
             }
             Intrinsic::Plain(op) => self.dag.op_with_flags(op, vt, values, flags),
-            Intrinsic::WithPromise(Op::Ctlz) if constant != 0 => self.dag.unary(Op::CtlzZeroUndef, first),
-            Intrinsic::WithPromise(Op::Cttz) if constant != 0 => self.dag.unary(Op::CttzZeroUndef, first),
+            Intrinsic::WithPromise(Op::Ctlz) if constant() != 0 => self.dag.unary(Op::CtlzZeroUndef, first),
+            Intrinsic::WithPromise(Op::Cttz) if constant() != 0 => self.dag.unary(Op::CttzZeroUndef, first),
             Intrinsic::WithPromise(op) => self.dag.unary(op, first),
             Intrinsic::ThreeWay { signed } => {
                 let [above, below] = [CondCode::Gt, CondCode::Lt].map(|code| {
@@ -118,7 +120,7 @@ impl Builder<'_, '_> {
                 });
                 self.dag.binary(Op::Sub, above, below)
             }
-            Intrinsic::IsFpClass => self.is_class(first, constant),
+            Intrinsic::IsFpClass => self.is_class(first, constant()),
             Intrinsic::PointerMask => {
                 let mask = self.dag.resize(last, vt, Extension::Zero);
                 self.dag.binary(Op::And, first, mask)

@@ -68,19 +68,20 @@ impl Builder<'_, '_> {
 
     pub(super) fn vector_intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, arguments: &[Operand]) -> Result<Values> {
         let ([first, second, _], vt) = (self.values(arguments)?, self.vt(ty));
-        let constant = arguments.last().and_then(|&last| self.scope.integer(last)).unwrap_or(0);
+        let immediate = arguments.last().and_then(|&last| self.scope.integer(last));
+        let constant = || immediate.expect("the intrinsic's signature asks for a constant");
         let count = arguments.first().map_or(0, |argument| i64::from(argument.ty.lanes()));
         let result =
             match intrinsic {
                 Intrinsic::Reverse => self.rearrange(first, None, vt.lanes(), |lane| count - 1 - lane),
                 Intrinsic::Splice => {
-                    self.rearrange(first, Some(second), vt.lanes(), |lane| constant.rem_euclid(count) + lane)
+                    self.rearrange(first, Some(second), vt.lanes(), |lane| constant().rem_euclid(count) + lane)
                 }
-                Intrinsic::ExtractVector => self.rearrange(first, None, vt.lanes(), |lane| constant + lane),
+                Intrinsic::ExtractVector => self.rearrange(first, None, vt.lanes(), |lane| constant() + lane),
                 Intrinsic::InsertVector => {
-                    let part = constant..constant + i64::from(arguments[1].ty.lanes());
+                    let part = constant()..constant() + i64::from(arguments[1].ty.lanes());
                     let moved = self.rearrange(second, None, vt.lanes(), |lane| {
-                        if part.contains(&lane) { lane - constant } else { -1 }
+                        if part.contains(&lane) { lane - part.start } else { -1 }
                     });
                     self.rearrange(first, Some(moved), vt.lanes(), |lane| {
                         if part.contains(&lane) { count + lane } else { lane }

@@ -95,7 +95,9 @@ impl Dag {
         let of_number = |number: i64| (number ^ number >> 63).leading_zeros() + bits - 64;
         match node.op {
             Op::Constant | Op::ConstantSplat => of_number(node.number()),
-            Op::ConstantVector => self.words(value).iter().map(|&lane| of_number(lane)).min().unwrap_or(1),
+            Op::ConstantVector => {
+                self.words(value).iter().map(|&lane| of_number(lane)).min().expect("a vector has lanes")
+            }
             Op::And | Op::Or | Op::Xor | Op::SMin | Op::SMax | Op::ConcatVectors => both(0, 1),
             Op::ExtractSubvector => of(0),
             Op::Select | Op::VSelect => both(1, 2),

@@ -8,6 +8,7 @@ use crate::dag::{Emit, Jump, Value};
 
 /// More steps than this become a loop.
 const MOST_STEPS: usize = 16;
+const COVERED: &str = "single bytes cover any block";
 
 /// The size of a block, and the alignment of every address that is given for it.
 #[derive(Clone, Copy, Debug)]
@@ -91,7 +92,7 @@ impl Mover {
             out.enter(done);
             self.steps(Block { size: block.size - start, align: block.align.min(stride), ..block }, usize::MAX)
         });
-        for (access, offset) in steps.unwrap_or_default() {
+        for (access, offset) in steps.expect(COVERED) {
             let offset = out.index(start as i64 + offset);
             step(out, access, offset);
         }
@@ -130,7 +131,7 @@ impl Mover {
 
     /// Copies between blocks that may overlap, by reading all before it writes. The block must be short.
     pub fn shift(&self, out: &mut impl Emit, to: Value, from: Value, block: Block) {
-        let steps = self.steps(block, usize::MAX).unwrap_or_default();
+        let steps = self.steps(block, usize::MAX).expect(COVERED);
         let load = |&(access, offset): &(Access, i64)| {
             let source = out.offset(from, offset);
             out.load(access.memory, source, access)

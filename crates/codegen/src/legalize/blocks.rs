@@ -120,7 +120,8 @@ impl Legalizer<'_, '_> {
             edges.iter().flat_map(|edge| self.dag.arguments(edge)).copied().collect();
         let mut rest = &arguments[..];
         let jump = |edge: &Edge| {
-            let arguments = rest.split_off(..edge.arguments.len as usize).unwrap_or_default();
+            let arguments =
+                rest.split_off(..edge.arguments.len as usize).expect("the arguments of every edge were copied");
             Jump { to: edge.to, weight: edge.weight, arguments }
         };
         let jumps: SmallVec<[Jump<'_>; 4]> = edges.iter().map(jump).collect();

@@ -35,7 +35,9 @@ impl Legalizer<'_, '_> {
                             .vector_constant(vt, &target.selection.numbers[start as usize..][..vt.lanes() as usize]),
                     );
                 }
-                Make::Save(local) => locals[usize::from(local)] = stack.pop()?,
+                Make::Save(local) => {
+                    locals[usize::from(local)] = stack.pop().expect("an expansion saves what it has made")
+                }
                 Make::Restore(local) => stack.push(locals[usize::from(local)]),
                 Make::Generic { op: Op::Undef, vt, .. } => stack.push(self.undef(vt)),
                 Make::Generic { op, vt, count, data: number } => {
@@ -48,9 +50,9 @@ impl Legalizer<'_, '_> {
                     let operands: Values = stack.drain(stack.len() - usize::from(count)..).collect();
                     stack.push(self.node(op, vt, &operands, payload, Flags::NONE));
                 }
-                _ => return None,
+                _ => unreachable!("an expansion makes only generic nodes"),
             }
         }
-        stack.pop()
+        Some(stack.pop().expect("an expansion makes a value"))
     }
 }

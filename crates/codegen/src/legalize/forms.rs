@@ -168,7 +168,7 @@ impl Legalizer<'_, '_> {
             (value, _) if self.dag.is_constant(value) => {
                 (self.dag.constant_part(value, 0, half), self.dag.constant_part(value, half.bits(), half))
             }
-            _ => (self.undef(half), self.undef(half)),
+            (value, _) => [self.undefined_part(value, half); 2].into(),
         }
     }
 
@@ -217,7 +217,11 @@ impl Legalizer<'_, '_> {
 
     pub(super) fn assemble_from(&mut self, vt: Vt, parts: &mut dyn Iterator<Item = Value>, is_own: bool) -> Value {
         match self.action(vt) {
-            Action::Legal => parts.next().unwrap_or_else(|| self.undef(vt)),
+            Action::Legal => parts.next().unwrap_or_else(|| {
+                // A convention leaves out the parts that only round a width up.
+                assert!(!is_own, "a value has all the parts of its type");
+                self.undef(vt)
+            }),
             Action::Promote(wide) => {
                 let carrier = self.assemble_from(wide, parts, is_own);
                 if is_own { self.held(vt, carrier) } else { self.resize(carrier, vt, Extension::Any) }

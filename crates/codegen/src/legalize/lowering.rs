@@ -57,6 +57,10 @@ impl<'t> Lowering<'t> for Legalizer<'_, 't> {
         Legalizer::replace(self, old, new);
     }
 
+    fn has_failed(&self) -> bool {
+        Legalizer::has_failed(self)
+    }
+
     fn fail(&mut self, diagnostic: Diagnostic) {
         Legalizer::fail(self, diagnostic);
     }

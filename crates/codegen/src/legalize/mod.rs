@@ -160,6 +160,17 @@ impl<'l, 't> Legalizer<'l, 't> {
         self.failure.get_or_insert(Failure { origin: self.dag.origin, diagnostic });
     }
 
+    #[inline]
+    pub fn has_failed(&self) -> bool {
+        self.failure.is_some()
+    }
+
+    /// What stands for a value that is neither held in parts nor constant. Only an `Undef` is so, until something fails.
+    fn undefined_part(&mut self, whole: Value, vt: Vt) -> Value {
+        assert!(self.dag[whole].op == Op::Undef || self.has_failed(), "a value of an illegal type has no parts");
+        self.undef(vt)
+    }
+
     /// Fails, and gives something to go on with.
     fn unsupported(&mut self, value: Value) -> Value {
         self.fail(crate::patterns::cannot_select(self.dag, self.rules, value));

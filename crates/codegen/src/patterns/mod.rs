@@ -52,7 +52,7 @@ impl<'t> Rules<'t> {
         let mut buckets = Box::new([EMPTY; BUCKETS]);
         for (position, &(vt, _)) in types.iter().enumerate() {
             let free = (bucket(vt)..).map(|bucket| bucket % BUCKETS).find(|&bucket| buckets[bucket] == EMPTY);
-            buckets[free.unwrap_or_default()] = (vt, position as u8);
+            buckets[free.expect("there are more buckets than types")] = (vt, position as u8);
         }
         let starts = vec![[StepId::NONE; 2]; types.len() * Op::ALL.len()];
         let holders = registers.classes.ids().map(|class| holder(target, &types, class)).collect();

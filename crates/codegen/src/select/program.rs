@@ -43,7 +43,7 @@ impl Selector<'_, '_> {
 
     #[inline]
     fn pop(&mut self) -> Item {
-        self.scratch.stack.pop().unwrap_or(Item::Nothing)
+        self.scratch.stack.pop().expect("a pattern's program pops only what it has pushed")
     }
 
     /// If the program ends in an instruction, that defines `result`.

@@ -221,9 +221,9 @@ impl Legalizer<'_, '_> {
                 return self.binary(join, first, second);
             }
         };
+        let letters = mode(vt).expect("libgcc has letters for every floating-point type");
         let int = self.dag.pointer.clamp(Vt::I16, Vt::I32);
-        let answer =
-            self.call(&format!("__{name}{}2", mode(vt).unwrap_or_default()), &[left, right], Extension::Any, int);
+        let answer = self.call(&format!("__{name}{}2", letters), &[left, right], Extension::Any, int);
         self.compare_with(test, answer, 0)
     }
 }

@@ -30,7 +30,8 @@ impl Legalizer<'_, '_> {
 
     /// The lanes that fill the smallest vector, as calling conventions have it.
     pub(in crate::legalize) fn default_mask_type(&self, vt: Vt) -> Vt {
-        let smallest = self.rules.legal_types().filter(|vt| vt.is_vector()).map(Vt::total_bits).min().unwrap_or(0);
+        let smallest = self.rules.legal_types().filter(|vt| vt.is_vector()).map(Vt::total_bits).min();
+        let smallest = smallest.expect("masks are held in vectors only where some vector is legal");
         vt.with_bits((smallest / vt.lanes().next_power_of_two()).clamp(8, 64))
     }
 

@@ -76,7 +76,7 @@ impl Legalizer<'_, '_> {
         let lanes = (first..first + vt.lanes()).map(|lane| self.dag.constant_lane(value, lane.min(last) as usize));
         match lanes.collect::<Option<Lanes>>() {
             Some(lanes) => self.dag.vector_constant(vt, &lanes),
-            None => self.undef(vt),
+            None => self.undefined_part(value, vt),
         }
     }
 
