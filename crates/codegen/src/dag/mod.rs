@@ -1,6 +1,6 @@
 //! The DAG of a whole function.
 //!
-//! Invariants:
+//! Invariants, which [`verify()`] checks:
 //! - Constants and addresses *float*: they belong to no block, and equal ones are one node.
 //! - Every other node is listed in one block, in the order in which it runs. That order stands in for LLVM's chains.
 //!   A block's last node is its only terminator, and its `Parameter`s are not listed.
@@ -19,6 +19,7 @@ mod node;
 mod payload;
 mod print;
 mod use_counts;
+mod verify;
 pub mod versions;
 
 use std::ops::{Index, IndexMut};
@@ -35,6 +36,7 @@ use self::payload::AccessId;
 pub use self::payload::{Kind as PayloadKind, Payload};
 pub use self::print::Printer;
 pub use self::use_counts::{Usage, UseCounts};
+pub use self::verify::verify;
 pub use crate::function::Value;
 use crate::function::{Block, FunctionInfo, Origin};
 

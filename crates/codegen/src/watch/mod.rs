@@ -17,7 +17,7 @@ use crate::function::{Block, Outcome};
 use crate::lir::Listing;
 use crate::mir::Input;
 use crate::patterns::Rules;
-use crate::{lir, mir};
+use crate::{dag, lir, mir};
 
 /// The function as a pass has left it.
 #[derive(Clone, Copy)]
@@ -114,7 +114,8 @@ impl<'a> Watch<'a> {
         match snapshot {
             // Reading includes the IR's verifier, and the encoder checks what it is given.
             Snapshot::Body(..) | Snapshot::Code(_) => Ok(()),
-            Snapshot::Dag(_) | Snapshot::LegalDag(..) => Ok(()),
+            Snapshot::Dag(graph) => dag::verify(graph, None),
+            Snapshot::LegalDag(graph, rules) => dag::verify(graph, Some(&|vt| rules.is_legal(vt))),
             Snapshot::Mir(input) => mir::verify(input),
             Snapshot::Allocation(_, allocated, places) => allocated.verify(places),
             Snapshot::Frame(_, frame) => frame.verify(),

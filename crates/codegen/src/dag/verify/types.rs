@@ -1,0 +1,156 @@
+//! How many operands each operation takes, and of which types. [`Op`] says the same in words.
+
+use ops::{Op, Vt};
+use smallvec::SmallVec;
+
+use super::{Outcome, require};
+use crate::dag::{Dag, Value};
+
+pub fn check(dag: &Dag, value: Value) -> Outcome {
+    let node = &dag[value];
+    let inputs: SmallVec<[Vt; 4]> = dag.operands(value).iter().map(|&operand| dag.vt(operand)).collect();
+    require(node.op == Op::Result || !inputs.contains(&Vt::NONE), "an operand has no value")?;
+    let fits = match node.op {
+        op if op.accesses_memory() => fits_memory(dag, value, &inputs),
+        op if op.is_lanewise() => fits_lanewise(dag, value, &inputs),
+        op if op.has_effect() => fits_effect(dag, value, &inputs),
+        _ => fits_other(dag, value, &inputs),
+    };
+    require(fits, "the number or the types of its operands do not fit its operation")
+}
+
+fn have_same_lanes(first: Vt, second: Vt) -> bool {
+    first.with_element(second) == second
+}
+
+fn is_mask_for(mask: Vt, data: Vt) -> bool {
+    mask.is_int() && have_same_lanes(mask, data)
+}
+
+/// A scalar that goes into or comes out of a lane may be a wider integer than the lane.
+fn is_lane_of(scalar: Vt, vector: Vt) -> bool {
+    let is_wider = scalar.is_scalar_int() && vector.is_int() && scalar.bits() > vector.bits();
+    vector.is_vector() && (scalar == vector.element() || is_wider)
+}
+
+fn have_same_element(first: Vt, second: Vt) -> bool {
+    first.is_vector() && second.is_vector() && first.element() == second.element()
+}
+
+fn fits_lanewise(dag: &Dag, value: Value, inputs: &[Vt]) -> bool {
+    use Op::*;
+    let node = &dag[value];
+    let vt = node.vt;
+    let takes = |count: usize| inputs.len() == count && inputs.iter().all(|&input| input == vt);
+    let fits = match (node.op, inputs) {
+        (op, &[left, right]) if op.is_test() => left == right && vt.is_int() && (op == SetCc || left.is_int()),
+        (op, _) if op.is_test() => false,
+        (VSelect, &[mask, chosen, otherwise]) => mask.is_int() && vt.is_vector() && chosen == vt && otherwise == vt,
+        (Truncate, &[from]) => from.is_int() && vt.is_int() && from.bits() > vt.bits(),
+        (ZeroExtend | SignExtend | AnyExtend, &[from]) => from.is_int() && vt.is_int() && from.bits() < vt.bits(),
+        (FpExtend, &[from]) => from.is_float() && vt.is_float() && from.bits() < vt.bits(),
+        (FpRound, &[from]) => from.is_float() && vt.is_float() && from.bits() > vt.bits(),
+        (FpToSint | FpToUint | FpToSintSat | FpToUintSat, &[from]) => from.is_float() && vt.is_int(),
+        (SintToFp | UintToFp, &[from]) => from.is_int() && vt.is_float(),
+        (VSelect | Truncate | ZeroExtend | SignExtend | AnyExtend, _) => false,
+        (op, _) if (FpExtend..=UintToFp).contains(&op) => false,
+        (SignExtendInReg | AssertZext | AssertSext, _) => {
+            vt.is_int() && takes(1) && (1..=vt.bits()).contains(&node.width())
+        }
+        (Freeze, _) => takes(1),
+        (Abs | Ctpop | Ctlz | Cttz | CtlzZeroUndef | CttzZeroUndef | Bswap | BitReverse, _) => vt.is_int() && takes(1),
+        (Fshl | Fshr, _) => vt.is_int() && takes(3),
+        (FNeg | FAbs | FSqrt | FRecipEstimate, _) => vt.is_float() && takes(1),
+        (FFloor | FCeil | FTrunc | FRint | FNearbyInt | FRound | FRoundEven, _) => vt.is_float() && takes(1),
+        (Fma | FMulAdd, _) => vt.is_float() && takes(3),
+        (op, _) => vt.is_float() == (FAdd..=FMaximum).contains(&op) && takes(2),
+    };
+    fits && inputs.iter().all(|&input| have_same_lanes(input, vt))
+}
+
+fn fits_memory(dag: &Dag, value: Value, inputs: &[Vt]) -> bool {
+    use Op::*;
+    let node = &dag[value];
+    let memory = dag.access(value).memory;
+    let is_address = |vt: Vt| vt == dag.pointer;
+    let holds = |vt: Vt| vt == memory || vt.is_int() && memory.is_int() && vt.bits() > memory.bits();
+    let loads = holds(node.vt);
+    let stores = |data: Vt| node.vt == Vt::NONE && holds(data);
+    match (node.op, inputs) {
+        (Load | AtomicLoad, &[address]) => loads && is_address(address),
+        (Store | AtomicStore, &[data, address]) => stores(data) && is_address(address),
+        (MaskedLoad, &[address, mask, fill]) => {
+            loads && is_address(address) && is_mask_for(mask, fill) && fill == node.vt
+        }
+        (MaskedStore, &[data, address, mask]) => stores(data) && is_address(address) && is_mask_for(mask, data),
+        (Gather, &[base, indices, mask, fill]) => {
+            loads && is_address(base) && is_mask_for(indices, fill) && is_mask_for(mask, fill) && fill == node.vt
+        }
+        (Scatter, &[data, base, indices, mask]) => {
+            stores(data) && is_address(base) && is_mask_for(indices, data) && is_mask_for(mask, data)
+        }
+        (AtomicCmpSwap, &[address, expected, new]) => loads && is_address(address) && [expected, new] == [node.vt; 2],
+        (op, &[address, operand]) if (AtomicSwap..=AtomicUMax).contains(&op) => {
+            loads && is_address(address) && operand == node.vt
+        }
+        (AtomicFence, []) => node.vt == Vt::NONE,
+        _ => false,
+    }
+}
+
+fn fits_effect(dag: &Dag, value: Value, inputs: &[Vt]) -> bool {
+    use Op::*;
+    let node = &dag[value];
+    let in_registers = || dag.info.boundaries[node.boundary()].arguments.len as usize;
+    let takes = match (node.op, inputs) {
+        (Pin, &[input]) => return input == node.vt,
+        (Constrained, [_, ..]) | (ReadRegister, []) => return node.vt != Vt::NONE,
+        (TargetEffect, _) => return true,
+        (Call | TailCall, &[callee, ref rest @ ..]) => callee == dag.pointer && rest.len() == in_registers(),
+        (Return, _) => inputs.len() == in_registers(),
+        (AbstractCall, &[address, ..]) | (Prefetch, &[address, _, _, _]) | (BrInd, &[address]) => {
+            address == dag.pointer
+        }
+        (BrCond | BrJt | WriteRegister, &[input]) => input.is_scalar_int(),
+        (Arguments | LiveIn | LifetimeStart | LifetimeEnd | Trap | DebugTrap | Br | Unreachable, []) => true,
+        (AbstractReturn | InlineAsm, _) => true,
+        _ => false,
+    };
+    takes && node.vt == Vt::NONE
+}
+
+fn fits_other(dag: &Dag, value: Value, inputs: &[Vt]) -> bool {
+    use Op::*;
+    let vt = dag.vt(value);
+    let is_index = |index: Vt| index == dag.pointer;
+    match (dag[value].op, inputs) {
+        (Target, _) => true,
+        (Result, [_]) => matches!(dag[dag.operand(value, 0)].op, Arguments | AbstractCall | LiveIn | Call | InlineAsm),
+        (GlobalTlsAddress, &[address]) => address == dag.pointer && vt == dag.pointer,
+        (Select, &[condition, chosen, otherwise]) => condition.is_scalar_int() && chosen == vt && otherwise == vt,
+        (Bitcast, &[from]) => from.total_bits() == vt.total_bits(),
+        (BuildVector, _) => inputs.len() == vt.lanes() as usize && inputs.iter().all(|&lane| is_lane_of(lane, vt)),
+        (Splat | ScalarToVector, &[scalar]) => is_lane_of(scalar, vt),
+        (ExtractElement, &[vector, index]) => is_lane_of(vt, vector) && is_index(index),
+        (InsertElement, &[vector, scalar, index]) => vector == vt && is_lane_of(scalar, vt) && is_index(index),
+        (Shuffle, &[first, second]) => {
+            let is_lane = |&lane: &i64| (-1..2 * i64::from(first.lanes())).contains(&lane);
+            first == second && have_same_element(first, vt) && dag.words(value).iter().all(is_lane)
+        }
+        (ConcatVectors, &[low, high]) => low == high && vt == low.with_lanes(2 * low.lanes()),
+        (ExtractSubvector, &[whole, index]) => {
+            have_same_element(whole, vt) && whole.lanes() >= vt.lanes() && is_index(index)
+        }
+        (InsertSubvector, &[whole, part, index]) => whole == vt && have_same_element(part, vt) && is_index(index),
+        (ZeroExtendLow | SignExtendLow, &[from]) => from.is_int() && vt.is_int() && from.bits() < vt.bits(),
+        (FpExtendLow | FpRoundLow, &[from]) => from.is_float() && vt.is_float(),
+        (SintToFpLow, &[from]) => from.is_int() && vt.is_float(),
+        (FpToSintLow, &[from]) => from.is_float() && vt.is_int(),
+        (Permute | SegmentPermute, &[vector, table]) => vector == vt && table == vt.as_int(),
+        (MaskBits, &[mask]) => mask.is_vector() && vt.is_scalar_int(),
+        (MaskOfBits, &[bits]) => bits.is_scalar_int() && vt.is_vector(),
+        (Reduce, &[vector]) => is_lane_of(vt, vector),
+        (ReduceInOrder, &[start, vector]) => start == vt && is_lane_of(vt, vector),
+        _ => false,
+    }
+}
