@@ -92,7 +92,7 @@ def ctlz_zero_undef : SDNode<"ISD::CTLZ_ZERO_UNDEF", SDTIntUnaryOp>;
 def cttz_zero_undef : SDNode<"ISD::CTTZ_ZERO_UNDEF", SDTIntUnaryOp>;
 def bswap : SDNode<"ISD::BSWAP", SDTIntUnaryOp>;
 def bitreverse : SDNode<"ISD::BITREVERSE", SDTIntUnaryOp>;
-// Only whether the operation overflows.
+// These give only the overflow flag, and not the result of the operation.
 def saddo : SDNode<"ISD::SADDO", SDTOverflow>;
 def uaddo : SDNode<"ISD::UADDO", SDTOverflow>;
 def ssubo : SDNode<"ISD::SSUBO", SDTOverflow>;
@@ -103,10 +103,10 @@ def zext : SDNode<"ISD::ZERO_EXTEND", SDTIntExtendOp>;
 def sext : SDNode<"ISD::SIGN_EXTEND", SDTIntExtendOp>;
 def anyext : SDNode<"ISD::ANY_EXTEND", SDTIntExtendOp>;
 def trunc : SDNode<"ISD::TRUNCATE", SDTIntTruncOp>;
-// The second operand is the type whose sign is copied.
+// Sign-extends the low bits of the first operand in place. The second operand is the type of those low bits.
 def sext_inreg : SDNode<"ISD::SIGN_EXTEND_INREG", SDTypeProfile<1, 2, [SDTCisInt<0>, SDTCisSameAs<0, 1>]>>;
 def bitconvert : SDNode<"ISD::BITCAST", SDTypeProfile<1, 1, [SDTCisSameSizeAs<0, 1>]>>;
-// It needs a pattern only for a type that leaves some contents of its registers invalid, and then for every operand.
+// This needs patterns only for a type whose registers can hold invalid values. They must then cover every operand.
 def freeze : SDNode<"ISD::FREEZE", SDTypeProfile<1, 1, [SDTCisSameAs<0, 1>]>>;
 // The third operand is the condition.
 def setcc : SDNode<"ISD::SETCC", SDTypeProfile<1, 3, [SDTCisSameAs<1, 2>, SDTCisTruthFor<0, 1>]>>;
@@ -161,25 +161,26 @@ def insertelt : SDNode<"ISD::INSERT_VECTOR_ELT",
 // The third operand is `(lanes ...)` or a `LaneChoice`. A shuffle of one vector has `undef` as its second.
 def vector_shuffle : SDNode<"ISD::VECTOR_SHUFFLE",
                             SDTypeProfile<1, 3, [SDTCisVec<0>, SDTCisSameAs<0, 1>, SDTCisSameAs<0, 2>]>>;
-// Each lane is that of the first operand which the second names.
+// A shuffle by a vector of indices: each lane of the second operand selects a lane of the first.
 def vector_permute : SDNode<"ISD::VECTOR_PERMUTE",
                             SDTypeProfile<1, 2, [SDTCisVec<0>, SDTCisSameAs<0, 1>, SDTCisInt<2>,
                                                  SDTCisSameSizeAs<0, 2>, SDTCisSameNumEltsAs<0, 2>]>>;
-// The same within each `SegmentBits` of the `TargetTuning`, and a negative number gives zero.
+// Like `vector_permute`, but each segment is permuted separately, and a negative index gives zero. A segment has the
+// `SegmentBits` of the `TargetTuning`.
 def segment_permute : SDNode<"ISD::SEGMENT_PERMUTE", SDTIntBinOp>;
 def concat_vectors : SDNode<"ISD::CONCAT_VECTORS", SDTypeProfile<1, 2, [SDTCisSubVecOfVec<1, 0>, SDTCisSameAs<1, 2>]>>;
 def extract_subvector : SDNode<"ISD::EXTRACT_SUBVECTOR",
                                SDTypeProfile<1, 2, [SDTCisSubVecOfVec<0, 1>, SDTCisPtrTy<2>]>>;
-// These convert as many low lanes as the shorter of the operand and the result has.
+// These convert only the low lanes: as many as the operand or the result has, whichever is fewer.
 def zext_invec : SDNode<"ISD::ZERO_EXTEND_VECTOR_INREG", SDTVecExtendLow>;
 def sext_invec : SDNode<"ISD::SIGN_EXTEND_VECTOR_INREG", SDTVecExtendLow>;
 def fpextend_invec : SDNode<"ISD::FP_EXTEND_VECTOR_INREG", SDTVecConvertLow>;
 def fpround_invec : SDNode<"ISD::FP_ROUND_VECTOR_INREG", SDTVecConvertLow>;
 def sint_to_fp_invec : SDNode<"ISD::SINT_TO_FP_VECTOR_INREG", SDTVecConvertLow>;
 def fp_to_sint_invec : SDNode<"ISD::FP_TO_SINT_VECTOR_INREG", SDTVecConvertLow>;
-// An integer with a bit for each lane of a vector of truth values, lane 0 lowest.
+// Packs a vector of booleans into an integer, with lane 0 in the lowest bit.
 def mask_bits : SDNode<"ISD::MASK_BITS", SDTypeProfile<1, 1, [SDTCisInt<0>, SDTCisScalar<0>, SDTCisVec<1>, SDTCisInt<1>]>>;
-// The reverse.
+// Unpacks the bits of an integer into a vector of booleans, with the lowest bit in lane 0.
 def mask_of_bits : SDNode<"ISD::MASK_OF_BITS", SDTypeProfile<1, 1, [SDTCisVec<0>, SDTCisInt<0>, SDTCisInt<1>, SDTCisScalar<1>]>>;
 foreach name = ["add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax", "fadd", "fminnum", "fmaxnum"] in
   let Joins = !toupper(name) in
@@ -187,28 +188,30 @@ foreach name = ["add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax"
 
 //===--- Memory ---===//
 
-// Without a `MemoryVT`, these take the whole value.
+// Unless a fragment sets `MemoryVT`, these access the whole value, without extending or truncating it.
 def load : SDNode<"ISD::LOAD", SDTLoad>;
 def store : SDNode<"ISD::STORE", SDTStore>;
-// Address, mask, the value of the inactive lanes.
+// The operands are the address, the mask, and the value of the inactive lanes.
 def masked_load : SDNode<"ISD::MLOAD", SDTypeProfile<1, 3, [SDTCisVec<0>, SDTCisPtrTy<1>, SDTCisTruthFor<2, 0>,
                                                             SDTCisSameAs<0, 3>]>>;
-// Value, address, mask.
+// The operands are the value, the address and the mask.
 def masked_store : SDNode<"ISD::MSTORE", SDTypeProfile<0, 3, [SDTCisVec<0>, SDTCisPtrTy<1>, SDTCisTruthFor<2, 0>]>>;
-// Base, signed indices, mask, the value of the inactive lanes, scale.
+// The operands are the base, the signed indices, the mask, the value of the inactive lanes, and the scale.
 def masked_gather : SDNode<"ISD::MGATHER",
                            SDTypeProfile<1, 5, [SDTCisVec<0>, SDTCisPtrTy<1>, SDTCisInt<2>, SDTCisSameNumEltsAs<0, 2>,
                                                 SDTCisTruthFor<3, 0>, SDTCisSameAs<0, 4>]>>;
-// Value, base, signed indices, mask, scale.
+// The operands are the value, the base, the signed indices, the mask and the scale.
 def masked_scatter : SDNode<"ISD::MSCATTER",
                             SDTypeProfile<0, 5, [SDTCisVec<0>, SDTCisPtrTy<1>, SDTCisInt<2>, SDTCisSameNumEltsAs<0, 2>,
                                                  SDTCisTruthFor<3, 0>]>>;
 def atomic_load : SDNode<"ISD::ATOMIC_LOAD", SDTLoad>;
 def atomic_store : SDNode<"ISD::ATOMIC_STORE", SDTStore>;
-// Address, expected, new. Like those below, it gives the old value.
+// The operands are the address, the expected value and the new value. Like the operations below, it gives the old
+// value.
 def atomic_cmp_swap : SDNode<"ISD::ATOMIC_CMP_SWAP", SDTypeProfile<1, 3, [SDTCisInt<0>, SDTCisScalar<0>, SDTCisPtrTy<1>,
                                                                           SDTCisSameAs<0, 2>, SDTCisSameAs<0, 3>]>>;
-// An atomic access of an integer of two words is also looked for as one of a vector of two: a load, a store, or this.
+// For an atomic access of a two-word integer, the compiler also looks for a pattern on a vector of two words, with
+// `atomic_load`, `atomic_store` or this node.
 def atomic_cmp_swap_vector : SDNode<"ISD::ATOMIC_CMP_SWAP", SDTypeProfile<1, 3, [SDTCisVec<0>, SDTCisPtrTy<1>,
                                                                                  SDTCisSameAs<0, 2>, SDTCisSameAs<0, 3>]>>;
 def atomic_swap : SDNode<"ISD::ATOMIC_SWAP", SDTAtomic2>;
@@ -223,13 +226,13 @@ def atomic_load_max : SDNode<"ISD::ATOMIC_LOAD_MAX", SDTAtomic2>;
 def atomic_load_umin : SDNode<"ISD::ATOMIC_LOAD_UMIN", SDTAtomic2>;
 def atomic_load_umax : SDNode<"ISD::ATOMIC_LOAD_UMAX", SDTAtomic2>;
 def atomic_fence : SDNode<"ISD::ATOMIC_FENCE", SDTNone>;
-// Address, for writing, locality, for data.
+// The operands are the address, whether it will be written, the locality, and whether it is data rather than code.
 def prefetch : SDNode<"ISD::PREFETCH", SDTypeProfile<0, 4, [SDTCisPtrTy<0>]>>;
 
 //===--- Control ---===//
 
 def br : SDNode<"ISD::BR", SDTypeProfile<0, 1, []>>;
-// Jumps if the truth value holds.
+// Jumps if the boolean operand is true.
 def brcond : SDNode<"ISD::BRCOND", SDTypeProfile<0, 2, [SDTCisInt<0>, SDTCisScalar<0>]>>;
 def brind : SDNode<"ISD::BRIND", SDTPtrOperand>;
 // The arguments and results of these three are in the registers that the calling convention names.
@@ -241,7 +244,7 @@ def debugtrap : SDNode<"ISD::DEBUGTRAP", SDTNone>;
 
 //===--- Fragments ---===//
 
-// A constant for whose value `Imm` the hook holds.
+// Matches a constant if the hook returns true for its value `Imm`.
 class ImmLeaf<ValueType type, code predicate, SDNodeXForm xform = NOOP_SDNodeXForm>
     : PatLeaf<(type imm), predicate, xform>;
 
@@ -256,7 +259,7 @@ foreach code_ = ["oeq", "ogt", "oge", "olt", "ole", "one", "o", "uo", "ueq", "ug
                  "eq", "gt", "ge", "lt", "le", "ne"] in
   def "set"#code_ : PatFrag<(ops node:$a, node:$b), (setcc node:$a, node:$b, !cast<CondCode>("SET"#!toupper(code_)))>;
 
-// `op`, for a memory that holds a narrower type than the value has.
+// Matches the load `op` where the type in memory is narrower than the type of the value.
 class NarrowLoad<ValueType type, SDPatternOperator op = load> : PatFrag<(ops node:$address), (op node:$address)> {
   let MemoryVT = type;
 }
