@@ -49,7 +49,7 @@ impl BuiltIn {
 }
 
 /// The words of a triple, without their versions, that leave the conventions and the objects of System V as they are.
-const SYSTEM_V: [&str; 19] = [
+const SYSTEM_V: [&str; 22] = [
     "",
     "dragonfly",
     "eabi",
@@ -57,6 +57,7 @@ const SYSTEM_V: [&str; 19] = [
     "freebsd",
     "generic",
     "gnu",
+    "haiku",
     "hermit",
     "hurd",
     "illumos",
@@ -67,7 +68,9 @@ const SYSTEM_V: [&str; 19] = [
     "pc",
     "redox",
     "rtems",
+    "sgx",
     "solaris",
+    "uclibc",
     "unknown",
 ];
 /// The other systems that a triple may name in the place of its vendor.
@@ -97,12 +100,14 @@ fn choices() -> String {
     format!("`--target` takes the path of a .td file, or one of: {}", names.join(", "))
 }
 
-/// Looks on disk, and then among the built-in files, so that the prelude is always there.
+/// Looks on disk, and then among the built-in files.
+///
+/// The prelude must match the program, so a copy that came along with a description is passed over.
 pub(crate) struct WithPrelude(pub SearchPath);
 
 impl Includes for WithPrelude {
     fn find(&self, name: &str, from: &str) -> Result<Option<Source>> {
-        let on_disk = if from.starts_with(PREFIX) { None } else { self.0.find(name, from)? };
+        let on_disk = if from.starts_with(PREFIX) || name == "prelude.td" { None } else { self.0.find(name, from)? };
         on_disk.map_or_else(|| DESCRIPTIONS.find(name, from), |source| Ok(Some(source)))
     }
 }

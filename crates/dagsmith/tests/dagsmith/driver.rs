@@ -156,6 +156,7 @@ fn no_command_overwrites_what_it_reads() {
         ("a.s", ".include \"b.s\"\n.incbin \"data\""),
         ("b.s", ""),
         ("data", "x"),
+        ("embeds.c", "char bytes[] = {\n#embed \"data\"\n};"),
         ("cpu.td", "include \"more.td\""),
         ("more.td", "include \"m16.td\""),
     ];
@@ -171,11 +172,21 @@ fn no_command_overwrites_what_it_reads() {
         for name in cpu.td more.td b.s data; do kept asm a.s --target cpu.td -o $name; done
         for mode in -E -S -c -O0; do kept cc $mode a.c -o a.c; kept cc $mode a.c -o a.h; done
         kept cc -c a.c -MD -MF a.h
+        kept cc -c a.c -MJ a.h
+        kept cc -c embeds.c -o data
         kept cc a.o -o a.o
         kept cc -L. -lx -o libx.a
         kept link --target m16 bare.o -o new --map bare.o
         kept sim --target m16 image --trace image
         [ "$sums" = "$(cksum $(ls | grep -v cache))" ]"#,
+    );
+}
+
+#[test]
+fn a_stale_copy_of_the_prelude_is_passed_over() {
+    script(
+        &[("a.ll", ANSWER), ("prelude.td", "class Target;")],
+        "dagsmith target new cpu; dagsmith compile a.ll --target cpu.td --emit asm -o - | has answer",
     );
 }
 

@@ -8,7 +8,7 @@ use codegen::module::{self, Options};
 use mc::{Format, Output};
 use target::FeatureSet;
 
-use super::arguments::starts_with_any;
+use super::arguments::{split, starts_with_any};
 use super::plan::Job;
 use super::request::Request;
 use super::{Driver, Step, run};
@@ -30,7 +30,13 @@ impl Driver {
         // clang plans them for `-cc1` too, which does not take them.
         ["--defsym", "-defsym"].into_iter().for_each(|flag| job.remove(flag));
         job.words.splice(1..1, ["-header-include-file".into(), headers.clone().into()]);
+        // Only the dependencies name what `#embed` reads.
+        if !job.has("-dependency-file") {
+            job.words
+                .splice(1..1, ["-dependency-file".into(), new_dependencies.clone().into(), "-MT".into(), "-".into()]);
+        }
         run(&job)?;
+        job.path("-dependency-file").into_iter().for_each(note_prerequisites);
         take(&headers).unwrap_or_default().split(|&byte| byte == b'\n').for_each(|path| inputs::note(word_of(path)));
         dependencies.iter().try_for_each(|path| deliver(&new_dependencies, path))?;
         // Up to version 15, clang names the time trace after the file that it writes.
@@ -141,6 +147,12 @@ fn refuse_use_of_symbols(module: &Source, definitions: &[String]) -> Result<()> 
         }
     }
     Ok(())
+}
+
+/// Notes as inputs what the first rule of a makefile depends on.
+fn note_prerequisites(makefile: &Path) {
+    let text = if makefile.is_file() { fs::read(makefile).unwrap_or_default() } else { Vec::new() };
+    split(&text).into_iter().skip_while(|word| !word.as_encoded_bytes().ends_with(b":")).skip(1).for_each(inputs::note);
 }
 
 fn existing(path: Option<&Path>) -> Option<PathBuf> {

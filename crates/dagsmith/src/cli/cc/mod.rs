@@ -129,7 +129,9 @@ impl Driver {
     fn plan(&self) -> Result<Plan> {
         let mut command = Command::new(&self.clang);
         command.args(["-###", "--start-no-unused-arguments", "-Wno-error=unused-command-line-argument", "-fno-lto"]);
-        command.args(&self.defaults).arg("--end-no-unused-arguments").args(self.arguments.words());
+        // clang would remove the file of `-MJ` even now.
+        let arguments = self.arguments.list.iter().filter(|Argument(words)| !starts_with_any(&words[0], &["-MJ"]));
+        command.args(&self.defaults).arg("--end-no-unused-arguments").args(arguments.flat_map(|it| &it.0));
         let printed = command.env(if cfg!(windows) { "TMP" } else { "TMPDIR" }, self.scratch.path()).output();
         printed.map(Plan::read).map_err(|why| cannot_run(&self.clang, &why))
     }
