@@ -9,6 +9,9 @@ def RV32IM : Target {
   let ELFMachine = 243;
 }
 
+// R_RISCV_RELAX, in the objects of other compilers, only allows a linker to shorten code.
+def : ObjectFormat { let IgnoredRelocations = [51]; }
+
 defvar XLen = 32;
 include "riscv/riscv.td"
 

@@ -3,6 +3,7 @@
 def RVZicsr : SubtargetFeature<"zicsr", "Control and status registers">;
 def RVZifencei : SubtargetFeature<"zifencei", "The fence for instructions">;
 def RVZtso : SubtargetFeature<"ztso", "Total store ordering">;
+def RVForcedAtomics : SubtargetFeature<"forced-atomics", "The routines for atomic operations take no lock">;
 
 // No instruction of these is used, but they change how values are passed.
 def RVZve32x : SubtargetFeature<"zve32x", "Vectors for embedded CPUs", [RVZicsr]>;
@@ -133,5 +134,5 @@ def : UnusedFeatures<[
   "predictable-select-expensive", "prefer-vsetvli-over-read-vlenb", "prefer-w-inst", "relax", "save-restore",
   "shifted-zextw-fusion", "short-forward-branch-*", "shxadd-load-fusion", "sifive7", "single-element-vec-fp64",
   "unaligned-scalar-mem", "unaligned-vector-mem", "use-postra-scheduler", "ventana-veyron", "vl-dependent-latency",
-  "vxrm-pipeline-flush", "zexth-fusion", "zextw-fusion", "forced-atomics"
+  "vxrm-pipeline-flush", "zexth-fusion", "zextw-fusion"
 ]>;

@@ -260,11 +260,17 @@ defvar Release = 1;
 
 def : Pat<(atomic_fence), (FENCE Accesses, Accesses)>;
 
+// Without `a`, the library may take a lock for an exchange, so it must do the loads and stores too. The 32-bit
+// descriptions are for bare machines, which have no such library.
+defvar RVPlainAtomics = !if(Is64, [[HasA], [Predicate<[RVForcedAtomics], [FeatureA]>]], [[]<Predicate>]);
+
 multiclass AtomicAccess<ValueType type, ValueType memory, Instruction load, Instruction store> {
   defvar reading = NarrowLoad<memory, atomic_load>;
   defvar writing = NarrowStore<memory, atomic_store>;
-  def : Pat<(type (reading addr:$at)), (seq (FENCE Accesses, Accesses), (load $at):$value, (FENCE Reads, Accesses), $value)>;
-  def : Pat<(writing (type GPR:$value), addr:$at), (seq (FENCE Accesses, Writes), (store $value, $at), (FENCE Accesses, Accesses))>;
+  foreach when = RVPlainAtomics in let Predicates = when in {
+    def : Pat<(type (reading addr:$at)), (seq (FENCE Accesses, Accesses), (load $at):$value, (FENCE Reads, Accesses), $value)>;
+    def : Pat<(writing (type GPR:$value), addr:$at), (seq (FENCE Accesses, Writes), (store $value, $at), (FENCE Accesses, Accesses))>;
+  }
 }
 defm : AtomicAccess<i32, i8, LBU, SB>;
 defm : AtomicAccess<i32, i16, LHU, SH>;
