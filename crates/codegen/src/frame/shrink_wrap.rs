@@ -171,7 +171,7 @@ impl Wrap {
             let (items, edges) =
                 (Slice::since(start, &listing.items), Slice::append(&mut listing.edges, [Edge { to, frequency }]));
             listing.blocks.push(BlockData { items, edges, frequency, goes_on: true, has_frame: to != gate, entrance });
-            let position = listing.order.iter().position(|&block| block == to).unwrap_or_default();
+            let position = listing.order.iter().position(|&block| block == to).expect("a join can be reached");
             listing.order.insert(position, entrance);
         }
         Ok(())

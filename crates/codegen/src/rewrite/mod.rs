@@ -257,7 +257,8 @@ impl Rewriter<'_, '_> {
         match inst.kind {
             InstKind::Target => self.write_target(inst, |_| Location::Reg(to)),
             InstKind::Copy => self.write_copy(inst, |_| Location::Reg(to)),
-            _ => Ok(()),
+            InstKind::Undef => Ok(()),
+            kind => unreachable!("a {kind:?} computes no constant"),
         }
     }
 
@@ -306,6 +307,6 @@ impl Rewriter<'_, '_> {
                 .iter()
                 .any(|operand| matches!(operand, mir::Operand::Clobbers(_)))
         };
-        function.blocks[self.block].insts.range().rfind(is_call).unwrap_or(0)
+        function.blocks[self.block].insts.range().rfind(is_call).expect("a block that may unwind has a call")
     }
 }

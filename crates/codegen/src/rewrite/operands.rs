@@ -54,6 +54,7 @@ impl Rewriter<'_, '_> {
                     Some(Operand::Reg(base))
                 }
                 mir::Operand::Imm(value) => Some(Operand::Imm(value.wrapping_add(std::mem::take(&mut frame_offset)))),
+                mir::Operand::Virtual(_) => unreachable!("the operands of assembly are in registers"),
                 ref other => self.plain_operand(other),
             };
             self.writer.listing.operands.extend(operand);
@@ -112,7 +113,7 @@ impl Rewriter<'_, '_> {
                     in_frame.push((position, offset));
                     Operand::Reg(base)
                 }
-                other => self.plain_operand(other).unwrap_or(Operand::Imm(0)),
+                other => self.plain_operand(other).expect("clobbers come after the operands of the record"),
             });
         }
         for &(position, offset) in &in_frame {
@@ -148,7 +149,7 @@ impl Rewriter<'_, '_> {
     /// Adds `offset` to the address whose base is at `position`, through another register if it does not fit.
     fn reach(&mut self, opcode: Opcode, operands: &mut Operands, position: usize, mut offset: i64) -> Outcome {
         let target = self.input.target;
-        let Operand::Reg(base) = operands[position] else { return Ok(()) };
+        let Operand::Reg(base) = operands[position] else { unreachable!("an object is reached from a register") };
         let base = base.some().ok_or_else(|| self.writer.lacks("`FrameLayout`, which this function needs"))?;
         let near = fit(target, opcode, position, operands[position]);
         if let Some(&Operand::Imm(own)) = operands.get(position + 1) {

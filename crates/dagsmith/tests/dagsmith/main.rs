@@ -11,6 +11,7 @@ mod growth;
 mod host;
 mod input;
 mod linker;
+mod pipeline;
 mod prelude;
 mod printing;
 mod programs;
