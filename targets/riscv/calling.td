@@ -60,6 +60,9 @@ class RVIntegerIn<list<Register> registers> : CCDelegateTo<CallingConv<[
   CCIfType<[i32], CCPromoteToType<XLenVT>>,
   CCIfType<[XLenVT], CCAssignToReg<registers>>]>>;
 
+// LLVM breaks the extended format into three parts, which are too many for registers.
+def RVExtendedFloat : CCIfWholeType<[f80], CCPassIndirect<XLenVT>>;
+
 //===--- The standard convention ---===//
 
 def CC_InFloatRegisters : CallingConv<[
@@ -86,6 +89,7 @@ def CC_FloatInIntegers : CallingConv<[
 def CC_RISCV : CallingConv<[
   CCIfByVal<CCPassIndirect<XLenVT>>,
   CCIfNest<CCAssignToReg<[X7]>>,
+  RVExtendedFloat,
   RVLoneBFloat,
   CCIfNotArgVarArg<CCDelegateTo<CC_InFloatRegisters>>,
   CCIfType<[f16, bf16, f32, f64], CCDelegateTo<CC_FloatInIntegers>>,
@@ -105,6 +109,7 @@ def RetCC_Scalars : CallingConv<[CCIfAmongFirst<2, CCDelegateTo<CallingConv<[
   RVLoneBFloatIn<[X10, X11]>, CCDelegateTo<CC_AsInteger>, RVIntegerIn<[X10, X11]>]>>>]>;
 
 def RetCC_RISCV : CallingConv<[
+  RVExtendedFloat,
   RVLongRegisters,
   CCIfVectorPart<CCDelegateTo<CC_InVectorRegisters>>,
   CCDelegateTo<RetCC_Scalars>,

@@ -14,7 +14,7 @@ def simm16 : PatLeaf<(imm), [{ return isInt<16>(Imm); }]>;
 // It leaves room for the place of an object in the frame.
 def offset : PatLeaf<(imm), [{ return isInt<31>(Imm); }]>;
 
-def nearaddr : PatLeaf<(globaladdr), [{ return N->isDSOLocal() && !N->isFar(); }]>;
+def nearaddr : PatLeaf<(globaladdr), [{ return N->isNear(); }]>;
 def symbol   : PatLeaf<(globaladdr), [{ return Imm == 0 && !N->isFar(); }]>;
 // What may be called through a stub, and what must not.
 def lazy     : PatLeaf<(globaladdr), [{ return Imm == 0 && !N->isFar() && !N->isNonLazy(); }]>;

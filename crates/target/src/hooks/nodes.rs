@@ -106,6 +106,8 @@ pub enum Query {
     KnownZeros,
     SignBits,
     IsLocalSymbol,
+    /// Local and not far, which nearly every address is asked.
+    IsNear,
     IsFar,
     IsNonLazy,
     TlsModel,
@@ -142,6 +144,7 @@ impl Query {
             Self::KnownZeros => nodes.known_zeros(node) as i64,
             Self::SignBits => nodes.sign_bits(node).into(),
             Self::IsLocalSymbol => nodes.is_local_symbol(node).into(),
+            Self::IsNear => (nodes.is_local_symbol(node) && !nodes.is_far(node)).into(),
             Self::IsFar => nodes.is_far(node).into(),
             Self::IsNonLazy => nodes.is_non_lazy(node).into(),
             Self::TlsModel => nodes.tls_model(node).into(),
