@@ -2,12 +2,10 @@
 //!
 //! Blocks are plain numbers and block 0 is the entry, so the DAG and the machine function share one analysis.
 
-mod dominators;
 mod frequency;
 mod graph;
 mod loops;
 
-pub use dominators::Dominators;
 pub use graph::{Edge, Graph};
 pub use loops::{Loop, LoopId, Loops};
 

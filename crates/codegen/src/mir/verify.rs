@@ -12,13 +12,17 @@ type Point = (Block, usize);
 struct Verifier<'a> {
     input: Input<'a>,
     definitions: IdxVec<VReg, Option<Point>>,
-    dominators: crate::analysis::Dominators,
+    graph: ir::Cfg,
 }
 
 /// Fails with what is wrong and where.
 pub fn verify(input: Input) -> Result<(), String> {
     let blocks = || input.flow.loops.order().iter().map(|&block| Block(block));
-    let mut verifier = Verifier { input, definitions: IdxVec::new(), dominators: input.flow.dominators() };
+    let mut graph = ir::Cfg::default();
+    graph.compute(
+        input.function.blocks.ids().map(|block| input.function.edges_of(block).iter().map(|edge| ir::Block(edge.to.0))),
+    );
+    let mut verifier = Verifier { input, definitions: IdxVec::new(), graph };
     verifier.definitions.reset(input.function.classes.len(), None);
     blocks().try_for_each(|block| verifier.define_all(block))?;
     blocks().try_for_each(|block| verifier.block(block).map_err(|fault| format!("in bb.{}, {fault}", block.0)))
@@ -53,7 +57,7 @@ impl Verifier<'_> {
 
     fn check_use(&self, vreg: VReg, (block, position): Point) -> Result<(), String> {
         let is_available = self.definitions.get(vreg).copied().flatten().is_some_and(|(home, at)| {
-            if home == block { at < position } else { self.dominators.dominates(home.index(), block.index()) }
+            if home == block { at < position } else { self.graph.dominates(ir::Block(home.0), ir::Block(block.0)) }
         });
         require(is_available, || format!("%{} is used where it may not be defined", vreg.0))
     }
