@@ -15,6 +15,7 @@ mod pipeline;
 mod prelude;
 mod printing;
 mod programs;
+mod released;
 mod selection;
 mod simulator;
 #[path = "../files/variants.rs"]
