@@ -31,18 +31,13 @@ impl Records {
         self.store.defs.get(&self.store.lookup(name)?).map(|&id| self.get(id))
     }
 
-    /// A class, for [`Record::derives_from`] or to see where it was declared.
+    /// A class, to see where it was declared.
     pub fn class(&self, name: &str) -> Option<Record<'_>> {
         self.store.classes.get(&self.store.lookup(name)?).map(|&id| self.get(id))
     }
 
     pub fn get(&self, id: RecordId) -> Record<'_> {
         Record { store: &self.store, id }
-    }
-
-    /// One more than the largest [`RecordId`], for tables that are indexed by it.
-    pub fn id_limit(&self) -> usize {
-        self.store.records.len()
     }
 
     /// Every def, in the order of definition.
@@ -119,10 +114,6 @@ impl<'r> Record<'r> {
     /// All the classes that it derives from, each after its own superclasses.
     pub fn superclasses(self) -> impl DoubleEndedIterator<Item = Record<'r>> {
         self.body().superclasses.iter().map(move |&id| Record { id, ..self })
-    }
-
-    pub fn derives_from(self, class: Record<'_>) -> bool {
-        self.body().superclasses.contains(&class.id)
     }
 
     pub fn is_a(self, class: &str) -> bool {

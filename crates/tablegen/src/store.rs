@@ -14,7 +14,7 @@ base::index!(
     pub(crate) struct Sym(u32);
 );
 base::index!(
-    /// A class or a def. Indices are below [`Records::id_limit`](crate::Records::id_limit).
+    /// A class or a def.
     pub struct RecordId(u32);
 );
 

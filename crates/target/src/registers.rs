@@ -128,11 +128,6 @@ impl Registers {
         })
     }
 
-    /// Whether every member of `inner` is one of `outer`.
-    pub fn is_subclass(&self, inner: RegClass, outer: RegClass) -> bool {
-        self[inner].members.iter().all(|&reg| self[outer].contains(reg))
-    }
-
     /// The register with this name in assembly, in either case and without the target's prefix.
     pub fn named(&self, name: &str) -> Option<Reg> {
         let is_named = |register: &Register| {
