@@ -54,7 +54,7 @@ macro_rules! built_in {
 
 /// Mostly the numbers at which things go wrong.
 fn number() -> impl Strategy<Value = i64> {
-    prop_oneof![any::<i64>(), -2..70i64, (0..64, -1..=1i64).prop_map(|(bit, near)| (1i64 << bit).wrapping_add(near))]
+    prop_oneof![any::<i64>(), -2..70i64, (0..64u32, -1..=1i64).prop_map(|(bit, near)| (1i64 << bit).wrapping_add(near))]
 }
 
 #[test]
