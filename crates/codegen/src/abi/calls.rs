@@ -63,7 +63,8 @@ fn lower<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, callee: Value
     let stack_bytes = if is_tail { 0 } else { plan.arguments.stack_bytes };
     if stack_bytes != 0 && l.dag().info.has_dynamic_stack {
         // What `alloca` has taken starts right at the stack pointer.
-        let (target, bytes) = (l.target(), l.index(stack_bytes.into()));
+        let target = l.target();
+        let bytes = l.index(stack_bytes.into());
         signature.old_stack = super::grow_stack(l, target, bytes, plan.arguments.stack_align.into())[0];
     }
     let mut in_registers = place_arguments(l, &plan, &arguments, is_tail);
@@ -92,15 +93,15 @@ fn lower<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, callee: Value
 }
 
 fn is_tail_call<'t>(l: &mut impl Lowering<'t>, signature: Signature, plan: &Plan) -> bool {
-    let (Continuation::Return | Continuation::MustReturn, Some(own_plan)) =
-        (signature.continuation, &l.progress().plan.clone())
-    else {
+    if !matches!(signature.continuation, Continuation::Return | Continuation::MustReturn) {
         return false;
-    };
+    }
+    let own_plan = &l.progress().plan.clone().expect("the entry is lowered before any call");
     let has_result_address = l.progress().result_address != Value::NONE;
     let state = &l.dag().info.abi;
     let features = l.features();
-    let (own, conventions) = (state.signatures[SignatureId::OWN], &l.target().calling.conventions);
+    let own = state.signatures[SignatureId::OWN];
+    let conventions = &l.target().calling.conventions;
     let saves_as_much = own.convention == signature.convention
         || conventions[own.convention].callee_saved(features)
             == conventions[signature.convention].callee_saved(features);
@@ -178,8 +179,8 @@ fn place_arguments<'t>(l: &mut impl Lowering<'t>, plan: &Plan, arguments: &[Valu
         let pieces = pieces::split(l, value, passed, (passing, assignment.pieces_of(passing)), &mut homes);
         placed.extend(pieces.into_iter().map(|piece| (piece, passed)));
     }
-    let (area, mut in_registers) =
-        (if is_tail { Placement::Incoming } else { Placement::Outgoing }, InRegisters::new());
+    let area = if is_tail { Placement::Incoming } else { Placement::Outgoing };
+    let mut in_registers = InRegisters::new();
     for ((value, passed), piece) in placed.into_iter().zip(&assignment.pieces) {
         match (piece.place, passed.by_value) {
             _ if piece.content == Content::Nothing => {}
@@ -216,8 +217,10 @@ fn count_vector_registers<'t>(
 }
 
 fn preserved<'t>(l: &mut impl Lowering<'t>, convention: ConventionId) -> Slice {
-    let (target, features) = (l.target(), l.features());
-    let (registers, saved) = (&target.registers, target.calling.conventions[convention].callee_saved(features));
+    let target = l.target();
+    let features = l.features();
+    let registers = &target.registers;
+    let saved = target.calling.conventions[convention].callee_saved(features);
     // The allocator cannot tell a register from its only part, so a part that is preserved is of no use to it.
     let is_whole = |&reg: &target::Reg| {
         let mut wholes = registers.wholes(reg).iter().filter(|&&it| registers.units(it) == registers.units(reg));
@@ -244,7 +247,8 @@ pub(super) fn arriving_results<'t>(l: &mut impl Lowering<'t>, signature: Signatu
 }
 
 fn take_results<'t>(l: &mut impl Lowering<'t>, signature: Signature, plan: &Plan, received: &[Value]) -> Values {
-    let (returned, results) = (&plan.returned, plan.results.as_ref());
+    let returned = &plan.returned;
+    let results = plan.results.as_ref();
     let mut received = received.iter().copied();
     let pieces = results.map_or(&[][..], |results| &results.pieces);
     let placed: Values = pieces

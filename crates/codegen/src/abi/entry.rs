@@ -40,8 +40,10 @@ fn exception<'t>(l: &mut impl Lowering<'t>, own: Signature) -> Result<Values, Di
 }
 
 fn entry<'t>(l: &mut impl Lowering<'t>, own: Signature, plan: Rc<Plan>) -> Values {
-    let (assignment, state) = (&plan.arguments, &l.dag().info.abi);
-    let (starts_va_list, forwards) = (state.starts_va_list, own.is_variadic && state.reuses_incoming);
+    let assignment = &plan.arguments;
+    let state = &l.dag().info.abi;
+    let starts_va_list = state.starts_va_list;
+    let forwards = own.is_variadic && state.reuses_incoming;
     let variadic = l.target().calling.conventions[own.convention].variadic.as_ref();
     let mut registers = values::registers(assignment);
     let named = registers.len();
@@ -52,7 +54,9 @@ fn entry<'t>(l: &mut impl Lowering<'t>, own: Signature, plan: Rc<Plan>) -> Value
     }
     let received = boundary_node(l, Op::LiveIn, &[], &[], &registers, Boundary::default());
     let unnamed: InRegisters = registers.iter().map(|it| it.0).zip(received.iter().copied()).skip(named).collect();
-    let (mut in_registers, mut values, mut homes) = (received.into_iter(), Values::new(), Values::new());
+    let mut in_registers = received.into_iter();
+    let mut values = Values::new();
+    let mut homes = Values::new();
     let va_list = variadic.filter(|_| starts_va_list).map(|variadic| save_unnamed(l, variadic, assignment, &unnamed));
     for (&passed, &passing) in plan.passed.iter().zip(&assignment.values) {
         let pieces = assignment.pieces_of(passing);
@@ -70,7 +74,9 @@ fn entry<'t>(l: &mut impl Lowering<'t>, own: Signature, plan: Rc<Plan>) -> Value
     }
     values.extend(va_list.unwrap_or_default());
     let state = l.progress();
-    (state.result_address, state.homes, state.forwarded) = (result_address.unwrap_or_default(), homes, unnamed);
+    state.result_address = result_address.unwrap_or(Value::NONE);
+    state.homes = homes;
+    state.forwarded = unnamed;
     state.plan = Some(plan);
     values
 }
@@ -101,7 +107,8 @@ fn receive<'t>(
 }
 
 fn note_callee_saved<'t>(l: &mut impl Lowering<'t>, own: Signature, plan: &Plan) {
-    let (target, results) = (l.target(), plan.returned_address.as_ref().or(plan.results.as_ref()));
+    let target = l.target();
+    let results = plan.returned_address.as_ref().or(plan.results.as_ref());
     let saved = target.calling.conventions[own.convention].callee_saved(l.features()).iter().copied();
     let saved = saved.filter(|&reg| results.is_none_or(|results| results.is_free(target, reg)));
     let info = &mut l.dag_mut().info;
@@ -119,7 +126,8 @@ fn unnamed_registers<'t>(
     variadic: &VarArgs,
     assignment: &Assignment,
 ) -> SmallVec<[(Reg, Vt); 8]> {
-    let (target, slot) = (l.target(), Vt::int(variadic.slot_size * 8));
+    let target = l.target();
+    let slot = Vt::int(variadic.slot_size * 8);
     let mut registers: SmallVec<_> =
         remaining(target, assignment, &variadic.registers).iter().map(|&reg| (reg, slot)).collect();
     let Some(area) = &variadic.save_area else { return registers };
@@ -138,7 +146,8 @@ fn save_unnamed<'t>(
     assignment: &Assignment,
     received: &[(Reg, Value)],
 ) -> Values {
-    let (target, slot) = (l.target(), i64::from(variadic.slot_size));
+    let target = l.target();
+    let slot = i64::from(variadic.slot_size);
     let integers = remaining(target, assignment, &variadic.registers).len();
     let on_stack = i64::from(assignment.stack_bytes.next_multiple_of(variadic.slot_size));
     let Some(area) = &variadic.save_area else {
@@ -182,7 +191,9 @@ fn store_vectors_if_any<'t>(
     }
     // Callers set only the low byte.
     let count = l.resize(count, Vt::I8, ops::Extension::Any);
-    let (are_used, (store, []), (done, [])) = (l.compare_with(CondCode::Ne, count, 0), l.block([]), l.block([]));
+    let are_used = l.compare_with(CondCode::Ne, count, 0);
+    let (store, []) = l.block([]);
+    let (done, []) = l.block([]);
     l.branch(are_used, Jump::to(store, &[]), Jump::to(done, &[]));
     l.enter(store);
     store_all(l, base, offset, vectors);
@@ -197,7 +208,8 @@ fn incoming<'t>(l: &mut impl Lowering<'t>, offset: i64, size: u64, align: u64) -
 
 fn store_all<'t>(l: &mut impl Lowering<'t>, base: Value, mut offset: i64, values: &[(Reg, Value)]) {
     for &(_, value) in values {
-        let (vt, address) = (l.type_of(value), l.offset(base, offset));
+        let vt = l.type_of(value);
+        let address = l.offset(base, offset);
         l.store(value, address, Access::new(vt, vt.bytes().into()));
         offset += i64::from(vt.bytes());
     }

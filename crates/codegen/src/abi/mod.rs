@@ -1,8 +1,8 @@
 //! Calling conventions: turns the DAG's abstract calls, returns and entries into values in registers and on the stack.
 //!
-//! The builder gives each `AbstractCall` a [`Signature`] as its payload, and each `Arguments` an [`Arrival`](crate::function::Arrival). The
-//! legalizer hands those nodes over in the order in which they run, so what is learnt at the entry or at a call can
-//! be kept in the [`Progress`] for the returns and the results that come later.
+//! The builder gives each `AbstractCall` a [`Signature`] as its payload, and each `Arguments` an
+//! [`Arrival`](crate::function::Arrival). The legalizer hands those nodes over in the order in which they run, so what
+//! is learnt at the entry or at a call can be kept in the [`Progress`] for the returns and the results that come later.
 
 mod calls;
 mod entry;

@@ -160,7 +160,8 @@ fn slice(out: &mut impl Emit, vector: Value, first: u32, count: u32) -> Value {
         return vector;
     }
     let lane = |lane: u32| if lane < vt.lanes() { lane.into() } else { -1 };
-    let (lanes, nothing): (SmallVec<[i64; 32]>, _) = ((first..first + count).map(lane).collect(), out.undef(vt));
+    let lanes: SmallVec<[i64; 32]> = (first..first + count).map(lane).collect();
+    let nothing = out.undef(vt);
     out.shuffle(vector, nothing, &lanes)
 }
 
@@ -256,7 +257,8 @@ fn row_alignment(part: Vt) -> u64 {
 
 fn spill<'t>(l: &mut impl Lowering<'t>, parts: &[Value], home: Option<Value>) -> Value {
     let part = l.type_of(parts[0]);
-    let (size, align) = (u64::from(part.bytes()) * parts.len() as u64, row_alignment(part));
+    let size = u64::from(part.bytes()) * parts.len() as u64;
+    let align = row_alignment(part);
     let address = home.unwrap_or_else(|| {
         let usual = size.next_power_of_two().min(l.target().frame.layout.stack_alignment.into());
         let align = if part.is_vector() { align.max(usual) } else { usual };

@@ -43,7 +43,8 @@ pub(super) fn plan<'t>(l: &mut impl Lowering<'t>, signature: Signature) -> Resul
 
 fn make_plan<'t>(l: &mut impl Lowering<'t>, signature: Signature) -> Result<Plan> {
     const MOST_STACK_BYTES: u32 = 1 << 30;
-    let (pool, address) = (&l.dag().info.abi.passed, result_pointer(l.dag().pointer));
+    let pool = &l.dag().info.abi.passed;
+    let address = result_pointer(l.dag().pointer);
     let [mut passed, returned] = [signature.arguments, signature.results].map(|it| PassedList::from_slice(it.of(pool)));
     let results = assign(l, signature, true, &returned)?.ok().filter(|results| !results.has_addresses());
     if results.is_none() {
@@ -74,7 +75,8 @@ fn assign<'t>(
     are_results: bool,
     values: &[Passed],
 ) -> Result<std::result::Result<Assignment, Vt>> {
-    let (target, convention) = (l.target(), &l.target().calling.conventions[signature.convention]);
+    let target = l.target();
+    let convention = &l.target().calling.conventions[signature.convention];
     let (actions, reserved) =
         if are_results { (convention.results, 0) } else { (convention.arguments, convention.reserved_stack) };
     let mut assignment = Assignment::new(reserved);

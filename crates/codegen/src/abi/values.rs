@@ -74,7 +74,8 @@ pub(super) fn register_stack<'t>(l: &mut impl Lowering<'t>, name: &str, vt: Vt, 
 /// Gives the users of each `Result` the value at its position.
 pub(super) fn deliver<'t>(l: &mut impl Lowering<'t>, results: &[Value], values: &[Value]) {
     for &result in results {
-        let (position, vt) = (l.dag()[result].position() as usize, l.type_of(result));
+        let position = l.dag()[result].position() as usize;
+        let vt = l.type_of(result);
         let value = values.get(position).copied().unwrap_or_else(|| {
             assert!(l.progress().has_left || l.has_failed(), "only a tail call leaves its results out");
             l.undef(vt)

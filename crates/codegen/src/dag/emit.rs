@@ -1,6 +1,6 @@
 //! Making nodes. The DAG lists them as they come, and the legalizer first makes them legal.
 
-use ops::{Access, CondCode, Extension, Flags, Op, Vt};
+use ops::{Access, CondCode, Extension, Flags, Op, Vt, low_mask};
 
 use super::{Dag, Payload, Value};
 use crate::function::Block;
@@ -97,6 +97,27 @@ pub trait Emit {
     fn with(&mut self, op: Op, left: Value, right: i64) -> Value {
         let right = self.int(self.type_of(left), right);
         self.binary(op, left, right)
+    }
+
+    /// Clears all but the low `bits`.
+    fn low_bits(&mut self, value: Value, bits: u32) -> Value {
+        let mask = self.ones(self.type_of(value), bits);
+        self.binary(Op::And, value, mask)
+    }
+
+    /// The constant whose low `bits` are set.
+    fn ones(&mut self, vt: Vt, bits: u32) -> Value {
+        if vt.bits() <= 64 {
+            return self.int(vt, low_mask(bits) as i64);
+        }
+        let words: Vec<i64> = (0..bits.div_ceil(64)).map(|word| low_mask(bits - word * 64) as i64).collect();
+        self.dag_mut().wide_constant(vt, &words)
+    }
+
+    /// The floating-point constant with these bits in every lane.
+    fn float_constant(&mut self, vt: Vt, bits: u128) -> Value {
+        let scalar = self.dag_mut().wide_constant(vt.element(), &[bits as i64, (bits >> 64) as i64]);
+        if vt.is_vector() { self.splat(scalar, vt.lanes()) } else { scalar }
     }
 
     fn not(&mut self, value: Value) -> Value {

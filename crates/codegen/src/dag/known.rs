@@ -39,7 +39,8 @@ impl Dag {
 
     fn zeros(&self, value: Value, depth: u32) -> u64 {
         let node = &self[value];
-        let (bits, all) = (node.vt.bits(), low_mask(node.vt.bits()));
+        let bits = node.vt.bits();
+        let all = low_mask(node.vt.bits());
         if bits > 64 || !node.vt.is_int() || depth == 0 && !node.op.floats() {
             return 0;
         }

@@ -51,7 +51,8 @@ impl Mover {
 
     /// `None` if it takes more than `limit` steps. The last may overlap the one before it.
     fn steps(&self, block: Block, limit: usize) -> Option<Steps> {
-        let (mut steps, mut offset) = (Steps::new(), 0);
+        let mut steps = Steps::new();
+        let mut offset = 0;
         while offset < block.size {
             let left = block.size - offset;
             let covering =
@@ -79,9 +80,11 @@ impl Mover {
         let mut start = 0;
         let steps = self.steps(block, MOST_STEPS).or_else(|| {
             let unit = self.usable(block).next()?;
-            let (stride, pointer) = (u64::from(unit.bytes()), out.dag().pointer);
+            let stride = u64::from(unit.bytes());
+            let pointer = out.dag().pointer;
             start = block.size - block.size % stride;
-            let ((body, [offset]), (done, [])) = (out.block([pointer]), out.block([]));
+            let (body, [offset]) = out.block([pointer]);
+            let (done, []) = out.block([]);
             let zero = out.index(0);
             out.jump(body, &[zero]);
             out.enter(body);

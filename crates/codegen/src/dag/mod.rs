@@ -25,7 +25,7 @@ pub mod versions;
 use std::ops::{Index, IndexMut};
 
 use base::{IdxVec, Slice};
-use ops::{Access, Flags, Op, Vt};
+use ops::{Access, CondCode, Flags, Op, Vt};
 use rustc_hash::FxHashMap;
 use target::{Target, Tuning};
 
@@ -66,6 +66,14 @@ pub struct BlockData {
     pub is_landing_pad: bool,
     /// A label in data or in assembly names it, so it stays, and the edges to it may be impossible to split.
     pub is_address_taken: bool,
+}
+
+/// A comparison of two values of one type.
+#[derive(Clone, Copy)]
+pub struct Comparison {
+    pub code: CondCode,
+    pub left: Value,
+    pub right: Value,
 }
 
 /// Reuse it from function to function, with [`Self::reset`].
@@ -150,6 +158,13 @@ impl Dag {
     #[inline]
     pub fn as_op<const N: usize>(&self, value: Value, op: Op) -> Option<[Value; N]> {
         if self[value].op == op { self.operands(value).first_chunk().copied() } else { None }
+    }
+
+    /// What `value` compares, if it is a `SetCc`.
+    #[inline]
+    pub fn comparison(&self, value: Value) -> Option<Comparison> {
+        let [left, right] = self.as_op(value, Op::SetCc)?;
+        Some(Comparison { code: self[value].condition(), left, right })
     }
 
     /// What a node that touches memory says about it.
@@ -255,7 +270,8 @@ impl Dag {
 
     /// A block with no nodes yet.
     pub fn add_block(&mut self, parameters: &[Vt]) -> Block {
-        let (block, start) = (self.blocks.next_id(), self.values.len());
+        let block = self.blocks.next_id();
+        let start = self.values.len();
         for &vt in parameters {
             let parameter = self.make_parameter(block, vt);
             self.values.push(parameter);

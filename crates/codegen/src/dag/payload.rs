@@ -78,7 +78,7 @@ kinds! {
     Constraint(Constraint): constraint, as_constraint;
     /// The access of a node that touches memory. [`Dag::access`](super::Dag::access) looks it up.
     Access(AccessId): access_id, as_access_id;
-    /// A wide constant's words, or a constant vector's or a shuffle's lanes. [`Dag::words`](super::Dag::words) has them.
+    /// The words or lanes of a long constant or a shuffle. [`Dag::words`](super::Dag::words) looks them up.
     Words(WordsId): words_id, as_words_id;
     /// What a `GlobalAddress` is the address of.
     Address(AddressId): address, as_address;

@@ -119,7 +119,8 @@ impl<'a> Printer<'a> {
     }
 
     fn access(self, value: Value, f: &mut Formatter<'_>) -> fmt::Result {
-        let (access, vt) = (self.dag.access(value), self.dag.vt(value));
+        let access = self.dag.access(value);
+        let vt = self.dag.vt(value);
         let volatile = if access.volatile { "volatile " } else { "" };
         write!(f, "<({volatile}{} {}", if vt == Vt::NONE { "store" } else { "load" }, access.memory.bytes())?;
         if access.align() != access.memory.bytes().into() {

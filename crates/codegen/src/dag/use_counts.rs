@@ -43,7 +43,8 @@ impl UseCounts {
 
     #[inline]
     fn count_operands(&mut self, dag: &Dag, user: Value) {
-        let (node, usage) = (&dag[user], self.0[user]);
+        let node = &dag[user];
+        let usage = self.0[user];
         let addresses = match node.op {
             Op::Load => 0b01,
             Op::Store => 0b10,

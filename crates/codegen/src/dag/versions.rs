@@ -37,7 +37,8 @@ impl<Key: Copy + Eq + Hash> Versions<Key> {
     }
 
     fn turn_round(&mut self, wanted: Key, pool: &mut [Value]) {
-        let (mut way, mut at) = (Vec::new(), wanted);
+        let mut way = Vec::new();
+        let mut at = wanted;
         while let Some(difference) = self.0.remove(&at) {
             way.push((std::mem::replace(&mut at, difference.next), difference));
         }

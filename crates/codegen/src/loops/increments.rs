@@ -20,7 +20,8 @@ pub fn delay(dag: &mut Dag, flow: &Flow, uses: &UseCounts) {
         for latch in flow.graph.predecessors(info.header).map(|edge| Block(edge.from)) {
             let Some(&edge) = dag.edges(latch).iter().take(2).find(|edge| edge.to == header) else { continue };
             for position in 0..dag.parameters(header).len() {
-                let (variable, update) = (dag.parameters(header)[position], dag.arguments(&edge)[position]);
+                let variable = dag.parameters(header)[position];
+                let update = dag.arguments(&edge)[position];
                 if dag.as_op(update, Op::Add).is_some_and(|[old, step]| old == variable && dag.is_constant(step)) {
                     move_to_latch(dag, update, latch, uses);
                     sink(dag, update);
@@ -33,7 +34,8 @@ pub fn delay(dag: &mut Dag, flow: &Flow, uses: &UseCounts) {
 /// Moves a node to the start of the block that closes its loop, if all its uses are there.
 fn move_to_latch(dag: &mut Dag, value: Value, latch: Block, uses: &UseCounts) {
     let Some(home) = dag[value].block.some().filter(|&home| home != latch) else { return };
-    let (old, new) = (dag.blocks[home].nodes.range(), dag.blocks[latch].nodes.range());
+    let old = dag.blocks[home].nodes.range();
+    let new = dag.blocks[latch].nodes.range();
     if old.len().max(new.len()) > 4 * FARTHEST || dag.blocks[latch].is_landing_pad {
         return;
     }

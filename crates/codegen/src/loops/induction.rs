@@ -71,7 +71,8 @@ fn sum(dag: &Dag, value: Value) -> Option<(Value, i64)> {
 }
 
 fn round(dag: &Dag, flow: &Flow, id: LoopId) -> Option<Round> {
-    let (header, before) = (Block::new(flow.loops.all()[id].header), dag.entrance(flow, id)?);
+    let header = Block::new(flow.loops.all()[id].header);
+    let before = dag.entrance(flow, id)?;
     let sources: Vec<_> = flow.graph.predecessors(header.index()).map(|edge| Block(edge.from)).collect();
     let latch = *sources.iter().find(|&&from| from != before).filter(|_| sources.len() == 2)?;
     let edge = |from: Block| {

@@ -34,7 +34,8 @@ impl Order {
         uses.count(dag, flow.loops.order());
         let mut has_changed = false;
         for &block in flow.loops.order().iter().filter(|&&block| flow.loops.innermost(block as usize).is_some()) {
-            let (block, nodes) = (Block(block), dag.listed(Block(block)));
+            let block = Block(block);
+            let nodes = dag.listed(block);
             let has_vectors = || nodes.iter().any(|&node| dag.vt(node).is_vector());
             // Results must stay behind their node, and a call spills anyway.
             let is_simple = |&node: &Value| {
@@ -69,7 +70,8 @@ impl Order {
         let registers = &rules.target.registers;
         // Classes of one file of registers differ in the parts that they name, so the kind of value stands for the file.
         let file = |value: Value| usize::from(dag.vt(value).is_scalar_int());
-        let (mut alive, mut excess) = ([0u64; 2], 0);
+        let mut alive = [0u64; 2];
+        let mut excess = 0;
         for &node in nodes.iter().filter(|&&node| uses.of(node).count > 0 || dag.has_effect(node)) {
             for &operand in
                 dag.operands(node).iter().filter(|&&it| dag[it].block == block && dag[it].op != Op::Parameter)
@@ -89,7 +91,8 @@ impl Order {
 
     /// The live nodes, each right before the first that needs it.
     fn on_demand(&mut self, dag: &Dag, uses: &UseCounts, block: Block) -> Vec<Value> {
-        let (nodes, mut order) = (dag.listed(block), std::mem::take(&mut self.demanded));
+        let nodes = dag.listed(block);
+        let mut order = std::mem::take(&mut self.demanded);
         order.clear();
         nodes.iter().for_each(|&node| self.marks[node] = 0);
         let mut pinned_from = 0;

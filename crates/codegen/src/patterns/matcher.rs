@@ -105,10 +105,12 @@ impl Matcher {
         start: StepId,
         base: u8,
     ) -> Option<PatternId> {
-        let (selection, dag) = (&target.selection, view.dag);
+        let selection = &target.selection;
+        let dag = view.dag;
         let mut position = start;
         // A constant that has given way to the load that computes it, its slot, and the step from which it is back.
-        let (mut pooled, mut back_at) = ((Value::NONE, 0), StepId::NONE);
+        let mut pooled = (Value::NONE, 0);
+        let mut back_at = StepId::NONE;
         loop {
             let step = selection.steps.get(position)?;
             if position == back_at {
@@ -180,7 +182,8 @@ impl Matcher {
     fn row(&mut self, selection: &Selection, dag: &Dag, shuffle: Value, rows: Slice) -> Option<usize> {
         const FEW_ROWS: usize = 16;
         const MOST_LANES: usize = 16;
-        let (lanes, search) = (dag.words(shuffle), || row_for(dag, shuffle, rows.of(&selection.lanes)));
+        let lanes = dag.words(shuffle);
+        let search = || row_for(dag, shuffle, rows.of(&selection.lanes));
         if lanes.len() > MOST_LANES || rows.len as usize <= FEW_ROWS * lanes.len() {
             return search();
         }
@@ -233,7 +236,8 @@ fn accesses(dag: &Dag, value: Value, test: MemoryTest) -> bool {
 
 /// The first row that gives a shuffle's lanes. If its operands are one vector, either's lane will do.
 fn row_for(dag: &Dag, shuffle: Value, rows: &[u8]) -> Option<usize> {
-    let (lanes, operands) = (dag.words(shuffle), dag.operands(shuffle));
+    let lanes = dag.words(shuffle);
+    let operands = dag.operands(shuffle);
     let twin = if operands[0] == operands[1] { lanes.len() as u64 } else { 0 };
     let gives = |(&given, &wanted): (&u8, &i64)| {
         let distance = i64::from(given).abs_diff(wanted);

@@ -116,7 +116,8 @@ impl<'t> Rules<'t> {
 }
 
 fn holder(target: &Target, types: &[(Vt, RegClass)], class: RegClass) -> RegClass {
-    let (registers, info) = (&target.registers, &target.registers[class]);
+    let registers = &target.registers;
+    let info = &target.registers[class];
     let mut holders = types[1..].iter().filter(|(vt, _)| info.types.is_empty() || info.types.contains(vt));
     let has_view = |holder: RegClass| {
         let is_within = |&reg: &target::Reg| registers.view(reg, holder).is_some() || !info.contains(reg);
@@ -129,8 +130,8 @@ fn holder(target: &Target, types: &[(Vt, RegClass)], class: RegClass) -> RegClas
 
 #[cold]
 pub(crate) fn cannot_select(dag: &Dag, rules: &Rules<'_>, value: Value) -> Diagnostic {
-    let (printer, view) =
-        (Printer { dag, target: rules.target, symbols: None }, View { dag, features: rules.features, uses: None });
+    let printer = Printer { dag, target: rules.target, symbols: None };
+    let view = View { dag, features: rules.features, uses: None };
     let error =
         Diagnostic::error(format!("target `{}` has no pattern for {}", rules.target.name, printer.summary(value)));
     let misses = Trace::take(printer, &view, &Anything, rules.starts(dag, value)[0], value).near_misses();

@@ -68,8 +68,9 @@ pub fn cite(target: &Target, pattern: PatternId) -> String {
 
 impl<'a> Trace<'a> {
     pub fn take(printer: Printer<'a>, view: &'a View<'a>, policy: &impl Policy, start: StepId, root: Value) -> Self {
-        let (target, recorder, mut matcher) =
-            (printer.target, Recorder { policy, events: RefCell::default() }, Matcher::default());
+        let target = printer.target;
+        let recorder = Recorder { policy, events: RefCell::default() };
+        let mut matcher = Matcher::default();
         let winner = matcher.run(target, view, &recorder, start, root);
         let events = recorder.events.into_inner();
         let accepted =
@@ -103,7 +104,8 @@ impl<'a> Trace<'a> {
     }
 
     fn describe(&self, pattern: PatternId, base: u8, accepted: usize, indent: &str, lines: &mut Vec<String>) {
-        let (target, selection) = (self.printer.target, &self.printer.target.selection);
+        let target = self.printer.target;
+        let selection = &self.printer.target.selection;
         for event in self.path(accepted) {
             let subject = self.printer.operand(event.subject);
             match self.step(event).test {
@@ -117,7 +119,8 @@ impl<'a> Trace<'a> {
                     lines.push(format!("{indent}{subject} fits `{}`", target.operands[kind].name))
                 }
                 Test::Select { selector, frame, .. } => {
-                    let (frame, name) = (base + frame, &target.strings[selection.selectors[selector].name]);
+                    let frame = base + frame;
+                    let name = &target.strings[selection.selectors[selector].name];
                     let case = self.matcher.case(frame);
                     lines.push(format!(
                         "{indent}{name} takes {subject} as {}, and gives {}",
@@ -136,8 +139,8 @@ impl<'a> Trace<'a> {
         }
         for &make in selection.patterns[pattern].program.of(&selection.program) {
             if let (Make::Transform(slot, hook), Some(result)) = (make, self.made(make, base)) {
-                let (place, input) =
-                    (&target.hooks.list[hook].location, self.printer.operand(self.matcher.slot(base, slot)));
+                let place = &target.hooks.list[hook].location;
+                let input = self.printer.operand(self.matcher.slot(base, slot));
                 lines.push(format!("{indent}the transform at {place} turns {input} into {result}"));
             }
         }
@@ -145,7 +148,9 @@ impl<'a> Trace<'a> {
 
     /// The operands and the instructions that a selector's case makes.
     fn results(&self, case: PatternId, base: u8) -> String {
-        let (target, mut stack, mut before) = (self.printer.target, Vec::new(), String::new());
+        let target = self.printer.target;
+        let mut stack = Vec::new();
+        let mut before = String::new();
         for &make in target.selection.patterns[case].program.of(&target.selection.program) {
             match make {
                 Make::Inst(opcode, count) => {
@@ -162,7 +167,8 @@ impl<'a> Trace<'a> {
     }
 
     fn made(&self, make: Make, base: u8) -> Option<String> {
-        let (target, node) = (self.printer.target, |slot| self.matcher.slot(base, slot));
+        let target = self.printer.target;
+        let node = |slot| self.matcher.slot(base, slot);
         Some(match make {
             Make::Node(slot) | Make::Frame(slot) => self.printer.operand(node(slot)).to_string(),
             Make::Transform(slot, hook) => {
@@ -180,7 +186,8 @@ impl<'a> Trace<'a> {
 
     /// The patterns that came closest, each with what stopped it.
     pub fn near_misses(&self) -> Vec<String> {
-        let (target, steps) = (self.printer.target, &self.printer.target.selection.steps);
+        let target = self.printer.target;
+        let steps = &self.printer.target.selection.steps;
         let mut failures: Vec<usize> =
             (0..self.events.len()).filter(|&at| self.events[at].base == 0 && !self.events[at].holds).collect();
         // A wrong operation says least about what the pattern's author had in mind.
@@ -212,7 +219,9 @@ impl<'a> Trace<'a> {
     }
 
     fn reason(&self, event: &Event) -> String {
-        let (target, dag, subject) = (self.printer.target, self.view.dag, self.printer.operand(event.subject));
+        let target = self.printer.target;
+        let dag = self.view.dag;
+        let subject = self.printer.operand(event.subject);
         let uses = self.view.uses.map_or(0, |uses| uses.of(event.subject).count);
         match self.step(event).test {
             Test::Open { op, .. } if dag[event.subject].op != op => {

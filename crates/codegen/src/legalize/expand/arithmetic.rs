@@ -2,6 +2,7 @@
 
 use ops::{CondCode, Extension, Op, Vt};
 
+use super::compare::truth_as;
 use super::parts;
 use crate::dag::{Emit, Jump, Value};
 use crate::legalize::{Legalizer, Values};
@@ -40,7 +41,8 @@ pub fn sign_bit(out: &mut Legalizer<'_, '_>, vt: Vt) -> Value {
 /// The same operation at twice the width.
 pub fn in_wider_type(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     use Op::*;
-    let (op, vt) = (out.dag[value].op, out.dag.vt(value));
+    let op = out.dag[value].op;
+    let vt = out.dag.vt(value);
     let extension = match op {
         Add | Sub | Mul | And | Or | Xor => Extension::Any,
         Shl | Srl | UDiv | URem | UMin | UMax | Ctpop => Extension::Zero,
@@ -70,7 +72,8 @@ pub fn subtract_by_complement(out: &mut Legalizer<'_, '_>, value: Value) -> Opti
 /// Shifts and adds, if that is cheaper than a general multiplication.
 pub fn multiply_by_constant(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (_, vt, [left, right]) = parts(out, value)?;
-    let (mut rest, mut digits) = (i128::from(out.dag.signed(right)?), Vec::new());
+    let mut rest = i128::from(out.dag.signed(right)?);
+    let mut digits = Vec::new();
     // Signed digits, no two of them neighbours: the fewest that there can be.
     while rest != 0 {
         let shift = rest.trailing_zeros();
@@ -96,11 +99,13 @@ pub fn multiply_by_constant(out: &mut Legalizer<'_, '_>, value: Value) -> Option
 /// For a width that the runtime has no routine for.
 pub fn multiply_loop(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (_, vt, [left, right]) = parts(out, value).filter(|(_, vt, _)| !vt.is_vector())?;
-    let ((body, [sum, term, bit]), (done, [product])) = (out.block([vt; 3]), out.block([vt]));
+    let (body, [sum, term, bit]) = out.block([vt; 3]);
+    let (done, [product]) = out.block([vt]);
     let start = [out.int(vt, 0), left, out.int(vt, 1)];
     out.jump(body, &start);
     out.enter(body);
-    let (tested, added) = (out.binary(Op::And, right, bit), out.binary(Op::Add, sum, term));
+    let tested = out.binary(Op::And, right, bit);
+    let added = out.binary(Op::Add, sum, term);
     let is_set = out.compare_with(CondCode::Ne, tested, 0);
     let next = [out.select(is_set, added, sum), out.binary(Op::Add, term, term), out.binary(Op::Add, bit, bit)];
     let goes_on = out.compare_with(CondCode::Ne, next[2], 0);
@@ -140,7 +145,8 @@ pub fn high_by_halves(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value
     let first = multiply_add(out, left.1, right.0, carried);
     let first = split(out, first);
     let second = multiply_add(out, left.0, right.1, first.0);
-    let (carried, high) = (split(out, second).1, multiply_add(out, left.1, right.1, first.1));
+    let carried = split(out, second).1;
+    let high = multiply_add(out, left.1, right.1, first.1);
     Some(out.binary(Op::Add, high, carried))
 }
 
@@ -204,7 +210,8 @@ pub fn saturate_by_overflow(out: &mut Legalizer<'_, '_>, value: Value) -> Option
 
 /// The least number where `like` is negative, else the greatest.
 fn signed_limit(out: &mut Legalizer<'_, '_>, like: Value) -> Value {
-    let (sign, greatest) = (sign_of(out, like), greatest(out, out.type_of(like)));
+    let sign = sign_of(out, like);
+    let greatest = greatest(out, out.type_of(like));
     out.binary(Op::Xor, sign, greatest)
 }
 
@@ -230,7 +237,8 @@ pub fn saturate_shift(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value
 
 pub fn overflow(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (op, vt, [left, right]) = parts(out, value)?;
-    let (result, zero) = (out.binary(exact_operation(op)?.0, left, right), out.int(out.type_of(left), 0));
+    let result = out.binary(exact_operation(op)?.0, left, right);
+    let zero = out.int(out.type_of(left), 0);
     let (code, left, right) = match op {
         Op::UAddO => (CondCode::Ult, result, left),
         Op::USubO => (CondCode::Ult, left, right),
@@ -243,5 +251,5 @@ pub fn overflow(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
         }
     };
     let truth = out.compare(code, left, right);
-    Some(out.truth_as(truth, vt))
+    Some(truth_as(out, truth, vt))
 }

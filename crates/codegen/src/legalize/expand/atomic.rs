@@ -5,6 +5,7 @@ use ops::{Access, CondCode, Extension, Op, Ordering, Vt};
 use super::memory::{enclosing_word, merged};
 use super::parts;
 use crate::dag::{Emit, Jump, Value};
+use crate::legalize::stack::{slot_access, spill};
 use crate::legalize::{Legalizer, Values};
 
 pub fn by_negation(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
@@ -14,11 +15,14 @@ pub fn by_negation(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
 }
 
 pub fn by_exchange_loop(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let ((op, vt, [address, operand]), access) = (parts(out, value)?, out.dag.access(value));
-    let (memory, operand) = (access.memory, out.resize(operand, access.memory, Extension::Any));
+    let (op, vt, [address, operand]) = parts(out, value)?;
+    let access = out.dag.access(value);
+    let memory = access.memory;
+    let operand = out.resize(operand, access.memory, Extension::Any);
     // A torn or stale first value only costs another round.
     let first = out.load(memory, address, Access { ordering: Ordering::NotAtomic, volatile: true, ..access });
-    let ((retry, [old]), (done, [])) = (out.block([memory]), out.block([]));
+    let (retry, [old]) = out.block([memory]);
+    let (done, []) = out.block([]);
     out.jump(retry, &[first]);
     out.enter(retry);
     let new = match op {
@@ -52,15 +56,19 @@ fn plain_operation(op: Op) -> Op {
 
 /// A narrow compare-and-swap by one of 32 bits, which is retried while only the neighbours change.
 pub fn within_word(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let ((_, vt, [address, expected, new]), access) = (parts(out, value)?, out.dag.access(value));
-    let (bits, word) = (access.memory.bits(), Vt::I32);
+    let (_, vt, [address, expected, new]) = parts(out, value)?;
+    let access = out.dag.access(value);
+    let bits = access.memory.bits();
+    let word = Vt::I32;
     if bits >= word.bits() || vt < word {
         return None;
     }
-    let ([expected, new], (aligned, shift)) =
-        ([expected, new].map(|it| out.resize(it, word, Extension::Any)), enclosing_word(out, address, access, word));
+    let [expected, new] = [expected, new].map(|it| out.resize(it, word, Extension::Any));
+    let (aligned, shift) = enclosing_word(out, address, access, word);
     let first = out.load(word, aligned, Access { volatile: true, ..Access::new(word, 4) });
-    let ((retry, [guess]), (failed, []), (done, [])) = (out.block([word]), out.block([]), out.block([]));
+    let (retry, [guess]) = out.block([word]);
+    let (failed, []) = out.block([]);
+    let (done, []) = out.block([]);
     out.jump(retry, &[first]);
     out.enter(retry);
     let [before, after] = [expected, new].map(|part| merged(out, guess, part, bits, shift));
@@ -70,7 +78,8 @@ pub fn within_word(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
         &[aligned, before, after],
         Access { memory: word, align_log2: 2, ..access },
     );
-    let (own, has_failed) = (out.binary(Op::Srl, seen, shift), out.compare(CondCode::Ne, seen, before));
+    let own = out.binary(Op::Srl, seen, shift);
+    let has_failed = out.compare(CondCode::Ne, seen, before);
     out.branch(has_failed, Jump::to(failed, &[]), Jump::to(done, &[]));
     out.enter(failed);
     let difference = out.binary(Op::Xor, own, expected);
@@ -83,13 +92,17 @@ pub fn within_word(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
 
 /// An access of two words, where patterns have it for a vector of them.
 pub fn as_two_words(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let (node, access, operands) = (out.dag[value], out.dag.access(value), Values::from_slice(out.dag.operands(value)));
-    let (whole, row) = (access.memory, out.word.with_lanes(2));
+    let node = out.dag[value];
+    let access = out.dag.access(value);
+    let operands = Values::from_slice(out.dag.operands(value));
+    let whole = access.memory;
+    let row = out.word.with_lanes(2);
     if whole.bits() != row.total_bits() || !out.is_legal(row) {
         return None;
     }
     let as_row = |vt: Vt| if vt == whole { row } else { vt };
-    let (payload, some) = (out.dag.add_access(Access { memory: row, ..access }), out.opaque(row));
+    let payload = out.dag.add_access(Access { memory: row, ..access });
+    let some = out.opaque(row);
     let samples: Values = operands.iter().map(|&it| if out.type_of(it) == whole { some } else { it }).collect();
     if !out.would_cover(node.op, as_row(node.vt), &samples, payload) {
         let address = *operands.last().filter(|_| node.op != Op::AtomicCmpSwap)?;
@@ -125,7 +138,9 @@ fn by_exchange(out: &mut Legalizer<'_, '_>, value: Value, address: Value) -> Val
 }
 
 pub fn by_call(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let (node, access, operands) = (out.dag[value], out.dag.access(value), Values::from_slice(out.dag.operands(value)));
+    let node = out.dag[value];
+    let access = out.dag.access(value);
+    let operands = Values::from_slice(out.dag.operands(value));
     let memory = Some(access.memory).filter(|memory| memory.bytes().is_power_of_two() && memory.bytes() <= 16)?;
     let name = |operation: &str| format!("__atomic_{operation}_{}", memory.bytes());
     let order = out.int(out.dag.pointer.min(Vt::I32), access.ordering.in_library());
@@ -137,10 +152,11 @@ pub fn by_call(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
             return Some(out.call(&name("store"), &[operands[1], stored, order], Extension::Zero, Vt::NONE));
         }
         _ => {
-            let (expected, new) = (narrow(out, 1), narrow(out, 2));
-            let slot = out.spill(expected);
+            let expected = narrow(out, 1);
+            let new = narrow(out, 2);
+            let slot = spill(out, expected);
             out.call(&name("compare_exchange"), &[operands[0], slot, new, order, order], Extension::Zero, Vt::NONE);
-            out.load(memory, slot, out.slot_access(memory))
+            out.load(memory, slot, slot_access(out, memory))
         }
     };
     // A call may take a lock, which instructions on the same word would not respect.

@@ -6,23 +6,26 @@ use super::arithmetic::sign_bit;
 use super::parts;
 use crate::dag::{Emit, Jump, Value};
 use crate::legalize::Legalizer;
+use crate::legalize::stack::stack_slot;
 
 pub fn by_complements(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (op, _, [left, right]) = parts(out, value)?;
     if op == Op::Xor {
-        let (either, both) = (out.binary(Op::Or, left, right), out.binary(Op::And, left, right));
+        let either = out.binary(Op::Or, left, right);
+        let both = out.binary(Op::And, left, right);
         let not_both = out.not(both);
         return Some(out.binary(Op::And, either, not_both));
     }
-    let (left, right) = (out.not(left), out.not(right));
+    let left = out.not(left);
+    let right = out.not(right);
     let opposite = out.binary(if op == Op::And { Op::Or } else { Op::And }, left, right);
     Some(out.not(opposite))
 }
 
 pub fn by_sums(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (op, _, [left, right]) = parts(out, value)?;
-    let (sum, other) =
-        (out.binary(Op::Add, left, right), out.binary(if op == Op::And { Op::Or } else { Op::And }, left, right));
+    let sum = out.binary(Op::Add, left, right);
+    let other = out.binary(if op == Op::And { Op::Or } else { Op::And }, left, right);
     let excess = if op == Op::Xor { out.binary(Op::Add, other, other) } else { other };
     Some(out.binary(Op::Sub, sum, excess))
 }
@@ -48,7 +51,9 @@ pub fn count_in_parallel(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Va
 
 pub fn count_loop(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (_, vt, [input]) = parts(out, value).filter(|(_, vt, _)| !vt.is_vector())?;
-    let ((test, [rest, count]), (body, []), (done, [])) = (out.block([vt; 2]), out.block([]), out.block([]));
+    let (test, [rest, count]) = out.block([vt; 2]);
+    let (body, []) = out.block([]);
+    let (done, []) = out.block([]);
     let zero = out.int(vt, 0);
     out.jump(test, &[input, zero]);
     out.enter(test);
@@ -66,7 +71,8 @@ pub fn count_loop(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
 pub fn zeros_if_any(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (op, vt, [input]) = parts(out, value)?;
     let count = out.unary(if op == Op::Ctlz { Op::CtlzZeroUndef } else { Op::CttzZeroUndef }, input);
-    let (is_zero, all) = (out.compare_with(CondCode::Eq, input, 0), out.int(vt, vt.bits().into()));
+    let is_zero = out.compare_with(CondCode::Eq, input, 0);
+    let all = out.int(vt, vt.bits().into());
     Some(out.select(is_zero, all, count))
 }
 
@@ -78,7 +84,8 @@ pub fn zeros_even_of_zero(out: &mut Legalizer<'_, '_>, value: Value) -> Option<V
 pub fn zeros_by_count(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (op, vt, [input]) = parts(out, value)?;
     let zeros = if matches!(op, Op::Cttz | Op::CttzZeroUndef) {
-        let (below, absent) = (out.with(Op::Add, input, -1), out.not(input));
+        let below = out.with(Op::Add, input, -1);
+        let absent = out.not(input);
         out.binary(Op::And, below, absent)
     } else {
         let smeared = (0..vt.bits().ilog2()).fold(input, |smeared, step| {
@@ -101,8 +108,10 @@ pub fn reverse_by_swaps(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Val
         if 2 * width == vt.bits() {
             return out.with(Op::Rotl, bits, width.into());
         }
-        let (upper, lower) = (out.with(Op::Srl, bits, width.into()), out.with(Op::And, bits, stripes(width)));
-        let (lowered, raised) = (out.with(Op::And, upper, stripes(width)), out.with(Op::Shl, lower, width.into()));
+        let upper = out.with(Op::Srl, bits, width.into());
+        let lower = out.with(Op::And, bits, stripes(width));
+        let lowered = out.with(Op::And, upper, stripes(width));
+        let raised = out.with(Op::Shl, lower, width.into());
         out.binary(Op::Or, lowered, raised)
     }))
 }
@@ -111,7 +120,8 @@ pub fn resize_in_register(out: &mut Legalizer<'_, '_>, value: Value) -> Option<V
     let (op, vt, [input]) = parts(out, value)?;
     let bits = out.type_of(input).bits();
     if bits == 1 {
-        let (set, clear) = (out.int(vt, if op == Op::SignExtend { -1 } else { 1 }), out.int(vt, 0));
+        let set = out.int(vt, if op == Op::SignExtend { -1 } else { 1 });
+        let clear = out.int(vt, 0);
         return Some(out.select(input, set, clear));
     }
     Some(match op {
@@ -132,12 +142,13 @@ pub fn resize_in_memory(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Val
     let (_, vt, [input]) =
         parts(out, value).filter(|(op, vt, _)| matches!(op, Op::Truncate | Op::AnyExtend) && !vt.is_vector())?;
     let from = out.type_of(input);
-    let slot = out.stack_slot(vt.max(from));
+    let slot = stack_slot(out, vt.max(from));
     let place = |out: &mut Legalizer<'_, '_>, own: Vt| {
         let offset = if out.dag.is_big_endian { vt.max(from).bytes() - own.bytes() } else { 0 };
         (out.offset(slot, offset.into()), Access::new(own, own.bytes().into()))
     };
-    let (written, read) = (place(out, from), place(out, vt));
+    let written = place(out, from);
+    let read = place(out, vt);
     out.store(input, written.0, written.1);
     out.charge(4);
     Some(out.load(vt, read.0, read.1))
@@ -154,14 +165,17 @@ pub fn sign_by_subtraction(out: &mut Legalizer<'_, '_>, value: Value) -> Option<
     let (_, vt, [input]) = parts(out, value).filter(|(_, vt, _)| vt.bits() <= 64)?;
     let bits = out.dag[value].width();
     let sign = (low_mask(bits - 1) + 1) as i64;
-    let (kept, negative) = (out.with(Op::And, input, sign - 1), out.with(Op::And, input, sign));
+    let kept = out.with(Op::And, input, sign - 1);
+    let negative = out.with(Op::And, input, sign);
     debug_assert!(bits < vt.bits());
     Some(out.binary(Op::Sub, kept, negative))
 }
 
 /// The value with its sign bit turned over, which exchanges the signed and the unsigned order.
 pub fn flip_sign(out: &mut Legalizer<'_, '_>, value: Value) -> Value {
-    let (vt, op) = (out.type_of(value), Op::Xor);
-    let (sign, op) = (sign_bit(out, vt), if out.has(op, vt, &[vt, vt]) { op } else { Op::Add });
+    let vt = out.type_of(value);
+    let op = Op::Xor;
+    let sign = sign_bit(out, vt);
+    let op = if out.has(op, vt, &[vt, vt]) { op } else { Op::Add };
     out.binary(op, value, sign)
 }

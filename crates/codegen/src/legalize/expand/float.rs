@@ -3,19 +3,22 @@
 use ops::{CondCode, Extension, Flags, Op, Vt};
 
 use super::arithmetic::{greatest, sign_bit};
-use super::{Format, parts};
+use super::format::Format;
+use super::parts;
 use crate::dag::{Emit, Value};
 use crate::legalize::Legalizer;
 
 /// Infinity, if the format cannot hold it.
 fn power_of_two(out: &mut Legalizer<'_, '_>, vt: Vt, power: u32, is_negative: bool) -> Value {
     let format = Format::of(vt);
-    out.number(vt, format.power_of_two(power) | if is_negative { format.sign() } else { 0 })
+    out.float_constant(vt, format.power_of_two(power) | if is_negative { format.sign() } else { 0 })
 }
 
 pub fn by_bits(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (op, vt, [input]) = parts(out, value)?;
-    let (bits, sign, rest) = (out.bitcast(input, vt.as_int()), sign_bit(out, vt.as_int()), greatest(out, vt.as_int()));
+    let bits = out.bitcast(input, vt.as_int());
+    let sign = sign_bit(out, vt.as_int());
+    let rest = greatest(out, vt.as_int());
     let mut result = if op == Op::FNeg { out.binary(Op::Xor, bits, sign) } else { out.binary(Op::And, bits, rest) };
     if op == Op::FCopySign {
         let donor = out.bitcast(out.dag.operand(value, 1), vt.as_int());
@@ -76,7 +79,8 @@ pub fn numbers_for_nans(out: &mut Legalizer<'_, '_>, left: Value, right: Value) 
 }
 
 pub fn extreme_number(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let ((op, _, [left, right]), flags) = (parts(out, value)?, out.dag[value].flags);
+    let (op, _, [left, right]) = parts(out, value)?;
+    let flags = out.dag[value].flags;
     if flags.has(Flags::NO_SIGNED_ZEROS) {
         return numeric_extreme(out, value);
     }
@@ -86,34 +90,38 @@ pub fn extreme_number(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value
 
 /// The extreme of two numbers, of which minus zero is less than zero.
 pub fn ordered_extreme(out: &mut Legalizer<'_, '_>, is_least: bool, left: Value, right: Value) -> Value {
-    let (vt, extreme) = (out.type_of(left), outermost(out, is_least, left, right));
+    let vt = out.type_of(left);
+    let extreme = outermost(out, is_least, left, right);
     // Equal numbers differ at most in the sign of a zero.
     let [left_bits, right_bits] = [left, right].map(|operand| out.bitcast(operand, vt.as_int()));
     let merged = out.binary(if is_least { Op::Or } else { Op::And }, left_bits, right_bits);
-    let (merged, is_tie) = (out.bitcast(merged, vt), out.compare(CondCode::Oeq, left, right));
+    let merged = out.bitcast(merged, vt);
+    let is_tie = out.compare(CondCode::Oeq, left, right);
     out.select(is_tie, merged, extreme)
 }
 
 pub fn propagating_extreme(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (op, _, [left, right]) = parts(out, value)?;
     let ordered = ordered_extreme(out, op == Op::FMinimum, left, right);
-    let (not_a_number, is_unordered) = (out.binary(Op::FAdd, left, right), out.compare(CondCode::Uno, left, right));
+    let not_a_number = out.binary(Op::FAdd, left, right);
+    let is_unordered = out.compare(CondCode::Uno, left, right);
     Some(out.select(is_unordered, not_a_number, ordered))
 }
 
 pub fn saturating_conversion(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (op, vt, [input]) = parts(out, value)?;
-    let (real, zero) = (out.type_of(input), out.int(vt, 0));
+    let float = out.type_of(input);
+    let zero = out.int(vt, 0);
     let is_signed = op == Op::FpToSintSat;
     let power = vt.bits() - u32::from(is_signed);
-    let mut limits = vec![(CondCode::Oge, power_of_two(out, real, power, false), out.ones(vt, power))];
+    let mut limits = vec![(CondCode::Oge, power_of_two(out, float, power, false), out.ones(vt, power))];
     if is_signed {
         limits.extend([
-            (CondCode::Ole, power_of_two(out, real, power, true), sign_bit(out, vt)),
+            (CondCode::Ole, power_of_two(out, float, power, true), sign_bit(out, vt)),
             (CondCode::Uno, input, zero),
         ]);
     } else {
-        limits.push((CondCode::Ult, out.int(real, 0), zero));
+        limits.push((CondCode::Ult, out.int(float, 0), zero));
     }
     let converted = out.op(if is_signed { Op::FpToSint } else { Op::FpToUint }, vt, &[input]);
     Some(limits.into_iter().fold(converted, |result, (code, bound, limit)| {
@@ -140,9 +148,11 @@ pub fn unsigned_by_signed(out: &mut Legalizer<'_, '_>, value: Value) -> Option<V
     match op {
         Op::UintToFp => Some(from_unsigned(out, vt, input)),
         Op::FpToUint => {
-            let (half, sign) = (power_of_two(out, out.type_of(input), vt.bits() - 1, false), sign_bit(out, vt));
-            let (is_small, reduced) = (out.compare(CondCode::Olt, input, half), out.binary(Op::FSub, input, half));
-            let [small, large] = [input, reduced].map(|real| out.op(Op::FpToSint, vt, &[real]));
+            let half = power_of_two(out, out.type_of(input), vt.bits() - 1, false);
+            let sign = sign_bit(out, vt);
+            let is_small = out.compare(CondCode::Olt, input, half);
+            let reduced = out.binary(Op::FSub, input, half);
+            let [small, large] = [input, reduced].map(|float| out.op(Op::FpToSint, vt, &[float]));
             let large = out.binary(Op::Xor, large, sign);
             Some(out.select(is_small, small, large))
         }
@@ -153,7 +163,8 @@ pub fn unsigned_by_signed(out: &mut Legalizer<'_, '_>, value: Value) -> Option<V
 fn from_unsigned(out: &mut Legalizer<'_, '_>, vt: Vt, input: Value) -> Value {
     let integer = out.type_of(input);
     if integer.bits() <= Format::of(vt).significand {
-        let (sign, half) = (sign_bit(out, integer), power_of_two(out, vt, integer.bits() - 1, false));
+        let sign = sign_bit(out, integer);
+        let half = power_of_two(out, vt, integer.bits() - 1, false);
         let centred = out.binary(Op::Xor, input, sign);
         let converted = out.op(Op::SintToFp, vt, &[centred]);
         return out.binary(Op::FAdd, converted, half);
@@ -162,13 +173,14 @@ fn from_unsigned(out: &mut Legalizer<'_, '_>, vt: Vt, input: Value) -> Value {
         // Both halves convert exactly, so only their sum rounds.
         let half = integer.bits() / 2;
         let halves = [out.with(Op::Srl, input, half.into()), out.low_bits(input, half)];
-        let ([high, low], scale) =
-            (halves.map(|half| out.op(Op::SintToFp, vt, &[half])), power_of_two(out, vt, half, false));
+        let [high, low] = halves.map(|half| out.op(Op::SintToFp, vt, &[half]));
+        let scale = power_of_two(out, vt, half, false);
         return out.op(Op::FMulAdd, vt, &[high, scale, low]);
     }
     // A large number is halved, with its last bit kept for the rounding.
-    let (is_large, halved, odd) =
-        (out.compare_with(CondCode::Lt, input, 0), out.with(Op::Srl, input, 1), out.with(Op::And, input, 1));
+    let is_large = out.compare_with(CondCode::Lt, input, 0);
+    let halved = out.with(Op::Srl, input, 1);
+    let odd = out.with(Op::And, input, 1);
     let sticky = out.binary(Op::Or, halved, odd);
     let positive = out.select(is_large, sticky, input);
     let converted = out.op(Op::SintToFp, vt, &[positive]);
@@ -181,7 +193,8 @@ pub fn by_significands(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Valu
     let (_, vt, [input]) = parts(out, value).filter(|&(op, vt, _)| op == Op::UintToFp && vt.element() == Vt::F64)?;
     let integer = Some(out.type_of(input)).filter(|&integer| vt.is_vector() && integer == vt.as_int())?;
     let [low_base, high_base] = [1u128 << 52, 1 << 84].map(|power| power as f64);
-    let (low, high) = (out.low_bits(input, 32), out.with(Op::Srl, input, 32));
+    let low = out.low_bits(input, 32);
+    let high = out.with(Op::Srl, input, 32);
     let [low, high] = [(low, low_base), (high, high_base)].map(|(half, base)| {
         let base = out.int(integer, base.to_bits() as i64);
         let bits = out.binary(Op::Or, half, base);
@@ -198,12 +211,15 @@ const SIGNIFICANT: i64 = 120;
 /// A conversion to or from an integer that is wider than the runtime's. Its top bits are converted, and scaled.
 pub fn wide_conversion(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (op, vt, [input]) = parts(out, value)?;
-    let (from, real) = (out.type_of(input), if vt.is_float() { vt } else { out.type_of(input) });
+    let from = out.type_of(input);
+    let float = if vt.is_float() { vt } else { out.type_of(input) };
     if vt.bits().max(from.bits()) <= 128 {
         return None;
     }
-    let (format, raw) = (Format::of(real), real.as_int());
-    let (low, most) = (i64::from(format.significand), i64::from(format.top_exponent()));
+    let format = Format::of(float);
+    let raw = float.as_int();
+    let low = i64::from(format.significand);
+    let most = i64::from(format.top_exponent());
     let excess = |out: &mut Legalizer<'_, '_>, length: Value| {
         let beyond = out.with(Op::Sub, length, SIGNIFICANT);
         out.with(Op::SMax, beyond, 0)
@@ -213,9 +229,10 @@ pub fn wide_conversion(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Valu
         // The greatest finite factor makes the product overflow as it should, in any rounding mode.
         let field = out.with(Op::SMin, biased, most - 1);
         let field = out.resize(field, raw, Extension::Zero);
-        let (placed, leading_one) = (out.with(Op::Shl, field, low), out.number(raw, format.leading_one()));
+        let placed = out.with(Op::Shl, field, low);
+        let leading_one = out.float_constant(raw, format.leading_one());
         let bits = out.binary(Op::Or, placed, leading_one);
-        let factor = out.bitcast(bits, real);
+        let factor = out.bitcast(bits, float);
         out.binary(Op::FMul, number, factor)
     };
     if matches!(op, Op::FpToSint | Op::FpToUint) {
@@ -228,17 +245,20 @@ pub fn wide_conversion(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Valu
         let down = out.negate(shift);
         let reduced = scaled(out, input, down);
         let whole = out.op(Op::FpToSint, Vt::I128, &[reduced]);
-        let (whole, shift) = (out.resize(whole, vt, Extension::Sign), out.resize(shift, vt, Extension::Zero));
+        let whole = out.resize(whole, vt, Extension::Sign);
+        let shift = out.resize(shift, vt, Extension::Zero);
         return Some(out.binary(Op::Shl, whole, shift));
     }
     let magnitude =
         if op == Op::SintToFp { out.unary(Op::Abs, input) } else { (op == Op::UintToFp).then_some(input)? };
-    let (zeros, width) = (out.unary(Op::Ctlz, magnitude), out.int(Vt::I32, from.bits().into()));
+    let zeros = out.unary(Op::Ctlz, magnitude);
+    let width = out.int(Vt::I32, from.bits().into());
     let zeros = out.resize(zeros, Vt::I32, Extension::Zero);
     let length = out.binary(Op::Sub, width, zeros);
     let shift = excess(out, length);
     let top = sticky_shift(out, magnitude, shift);
-    let (is_negative, negated) = (out.compare_with(CondCode::Lt, input, 0), out.negate(top));
+    let is_negative = out.compare_with(CondCode::Lt, input, 0);
+    let negated = out.negate(top);
     let signed = if op == Op::SintToFp { out.select(is_negative, negated, top) } else { top };
     let converted = out.op(Op::SintToFp, vt, &[signed]);
     Some(scaled(out, converted, shift))

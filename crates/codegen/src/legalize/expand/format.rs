@@ -2,9 +2,6 @@
 
 use ops::{Kind, Vt};
 
-use crate::dag::{Emit, Value};
-use crate::legalize::Legalizer;
-
 #[derive(Clone, Copy)]
 pub struct Format {
     bits: u32,
@@ -59,13 +56,5 @@ impl Format {
 
     pub fn quiet_nan(self) -> u128 {
         self.infinity() | 1 << (self.fraction() - 1)
-    }
-}
-
-impl Legalizer<'_, '_> {
-    /// The constant with these bits in every lane.
-    pub(in crate::legalize) fn number(&mut self, vt: Vt, bits: u128) -> Value {
-        let scalar = self.dag.wide_constant(vt.element(), &[bits as i64, (bits >> 64) as i64]);
-        if vt.is_vector() { self.splat(scalar, vt.lanes()) } else { scalar }
     }
 }

@@ -5,39 +5,14 @@ use ops::{Access, Extension, Op, Vt, low_mask};
 use super::parts;
 use crate::dag::{Emit, Value};
 use crate::legalize::Legalizer;
-
-/// More would make a frame realign itself for a mere temporary.
-const MOST_ALIGNMENT: u32 = 16;
-
-impl Legalizer<'_, '_> {
-    /// The address of a new stack object for a value of this type.
-    pub(in crate::legalize) fn stack_slot(&mut self, vt: Vt) -> Value {
-        let object = self.dag.info.local_object(vt.bytes().next_power_of_two().into(), self.slot_access(vt).align());
-        self.dag.frame_address(object)
-    }
-
-    /// The access of a whole value in its `stack_slot`.
-    pub(in crate::legalize) fn slot_access(&self, vt: Vt) -> Access {
-        let most = if self.word.bits() < 64 {
-            self.word.bytes().max(vt.element().bytes().min(8) * u32::from(self.is_legal(vt)))
-        } else {
-            MOST_ALIGNMENT
-        };
-        Access::new(vt, vt.bytes().next_power_of_two().min(most).into())
-    }
-
-    /// Stores the value in a new stack object, and returns its address.
-    pub(in crate::legalize) fn spill(&mut self, value: Value) -> Value {
-        let vt = self.dag.vt(value);
-        let slot = self.stack_slot(vt);
-        self.store(value, slot, self.slot_access(vt));
-        slot
-    }
-}
+use crate::legalize::stack::{slot_access, spill};
+use crate::legalize::types::halve::split_access;
+use crate::legalize::vector::memory::bitcast_vector;
 
 /// The bits of `input` as a value of type `vt`, which is as large.
 pub fn through_memory(out: &mut Legalizer<'_, '_>, input: Value, vt: Vt) -> Value {
-    let (slot, align) = (out.spill(input), out.slot_access(out.type_of(input)).align());
+    let slot = spill(out, input);
+    let align = slot_access(out, out.type_of(input)).align();
     out.charge(4);
     out.load(vt, slot, Access::new(vt, align))
 }
@@ -45,11 +20,12 @@ pub fn through_memory(out: &mut Legalizer<'_, '_>, input: Value, vt: Vt) -> Valu
 pub fn reinterpret(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (_, vt, [input]) = parts(out, value)?;
     let is_packed = vt.bits() == 1 || out.type_of(input).bits() == 1;
-    Some(if is_packed { out.bitcast_vector(input, vt) } else { through_memory(out, input, vt) })
+    Some(if is_packed { bitcast_vector(out, input, vt) } else { through_memory(out, input, vt) })
 }
 
 pub fn other_extension(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let ((_, vt, [address]), access) = (parts(out, value)?, out.dag.access(value));
+    let (_, vt, [address]) = parts(out, value)?;
+    let access = out.dag.access(value);
     if access.memory == vt || access.extension == Extension::Any {
         return None;
     }
@@ -61,14 +37,16 @@ pub fn other_extension(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Valu
 }
 
 pub fn load_narrower_type(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let ((_, vt, [address]), access) = (parts(out, value)?, out.dag.access(value));
+    let (_, vt, [address]) = parts(out, value)?;
+    let access = out.dag.access(value);
     let narrow = Some(out.promoted_type(access.memory)).filter(|&narrow| narrow < vt)?;
     let loaded = out.load(narrow, address, access);
     Some(out.resize(loaded, vt, access.extension))
 }
 
 pub fn store_narrower_type(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let ((_, _, [stored, address]), access) = (parts(out, value)?, out.dag.access(value));
+    let (_, _, [stored, address]) = parts(out, value)?;
+    let access = out.dag.access(value);
     let narrow = Some(out.promoted_type(access.memory)).filter(|&narrow| narrow < out.type_of(stored))?;
     let stored = out.resize(stored, narrow, Extension::Any);
     Some(out.store(stored, address, access))
@@ -76,7 +54,8 @@ pub fn store_narrower_type(out: &mut Legalizer<'_, '_>, value: Value) -> Option<
 
 /// A floating-point number as an integer, and a vector as one of bytes.
 pub fn as_other_type(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let (access, vt) = (out.dag.access(value), out.dag.vt(value));
+    let access = out.dag.access(value);
+    let vt = out.dag.vt(value);
     let other = match access.memory {
         memory if memory.is_vector() && memory.bits() > 8 => Vt::I8.with_lanes(memory.bytes()),
         memory => Some(Vt::int(memory.total_bits())).filter(|&other| other != memory)?,
@@ -96,18 +75,20 @@ pub fn as_other_type(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value>
 
 /// An integer as two narrower ones.
 pub fn in_two(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let (access, vt) = (out.dag.access(value), out.dag.vt(value));
+    let access = out.dag.access(value);
+    let vt = out.dag.vt(value);
     let bytes = Some(access.memory.bytes()).filter(|&bytes| bytes > 1 && access.memory.is_scalar_int())?;
     let first = bytes.next_power_of_two() / 2;
     let low_bytes = if out.dag.is_big_endian { bytes - first } else { first };
-    let [low, high] = out.split_access(*out.dag.operands(value).last()?, access, low_bytes);
+    let [low, high] = split_access(out, *out.dag.operands(value).last()?, access, low_bytes);
     if vt == Vt::NONE {
         let stored = out.dag.operand(value, 0);
         let upper = out.with(Op::Srl, stored, (8 * low_bytes).into());
         out.store(stored, low.0, low.1);
         return Some(out.store(upper, high.0, high.1));
     }
-    let (lower, upper) = (out.load(vt, low.0, low.1.extended(Extension::Zero)), out.load(vt, high.0, high.1));
+    let lower = out.load(vt, low.0, low.1.extended(Extension::Zero));
+    let upper = out.load(vt, high.0, high.1);
     let raised = out.with(Op::Shl, upper, (8 * low_bytes).into());
     Some(out.binary(Op::Or, lower, raised))
 }
@@ -130,8 +111,10 @@ pub fn enclosing_word(out: &mut Legalizer<'_, '_>, address: Value, access: Acces
 
 /// `whole`, with the `bits` from `shift` up replaced by the low ones of `part`.
 pub fn merged(out: &mut Legalizer<'_, '_>, whole: Value, part: Value, bits: u32, shift: Value) -> Value {
-    let (ones, part) = (out.int(out.type_of(whole), low_mask(bits) as i64), out.low_bits(part, bits));
-    let (mask, placed) = (out.binary(Op::Shl, ones, shift), out.binary(Op::Shl, part, shift));
+    let ones = out.int(out.type_of(whole), low_mask(bits) as i64);
+    let part = out.low_bits(part, bits);
+    let mask = out.binary(Op::Shl, ones, shift);
+    let placed = out.binary(Op::Shl, part, shift);
     let others = out.not(mask);
     let kept = out.binary(Op::And, whole, others);
     out.binary(Op::Or, kept, placed)
@@ -139,8 +122,10 @@ pub fn merged(out: &mut Legalizer<'_, '_>, whole: Value, part: Value, bits: u32,
 
 /// For a memory that has only whole words.
 pub fn within_word(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let (access, operands) = (out.dag.access(value), out.dag.operands(value));
-    let (stored, address) = (operands[0], *operands.last()?);
+    let access = out.dag.access(value);
+    let operands = out.dag.operands(value);
+    let stored = operands[0];
+    let address = *operands.last()?;
     let word = if operands.len() == 2 { out.dag.vt(stored) } else { out.dag.vt(value) };
     let fits = access.memory < word && word.is_scalar_int() && access.memory.bits().is_power_of_two();
     if !fits || access.align() < access.memory.bytes().into() || access.extension != Extension::Any {

@@ -3,26 +3,29 @@
 //! Each looks only at types, so that what it cost on trial is what it costs anywhere. What depends on a constant
 //! operand is a *shortcut*, which is asked first.
 
-mod arithmetic;
+pub mod arithmetic;
 mod atomic;
 mod bits;
-mod compare;
+pub mod compare;
+pub mod constants;
 mod division;
-mod float;
+pub mod float;
 mod format;
-mod memory;
-mod shift;
+pub mod libcall;
+pub mod memory;
+pub mod shift;
+pub mod strict;
 
 use ops::{Op, Vt};
 
-pub(super) use self::arithmetic::{exact_operation, multiply_by_constant};
-pub(super) use self::float::{numbers_for_nans, ordered_extreme, outermost, unfused, wide_conversion};
-pub(super) use self::format::Format;
-pub(super) use self::memory::through_memory;
-pub(super) use self::shift::shift_loop;
-use super::types::by_call;
-use super::{Legalizer, vector};
+use self::libcall::by_call;
 use crate::dag::{Emit, Value};
+use crate::legalize::Legalizer;
+use crate::legalize::vector::lanewise::{by_halves, lane_by_lane};
+use crate::legalize::vector::masks::mask_bits_by_lanes;
+use crate::legalize::vector::shuffle::swap_bytes_by_shuffle;
+use crate::legalize::vector::vector_shortcut;
+use crate::legalize::vector::widths::{extend_by_interleaving, resize_by_parts};
 
 pub type Expansion = fn(&mut Legalizer<'_, '_>, Value) -> Option<Value>;
 
@@ -68,9 +71,9 @@ fn particular(op: Op) -> &'static [Expansion] {
         Ctpop => &[bits::count_in_parallel, bits::count_loop],
         Ctlz | Cttz => &[bits::zeros_if_any, bits::zeros_by_count],
         CtlzZeroUndef | CttzZeroUndef => &[bits::zeros_even_of_zero, bits::zeros_by_count],
-        Bswap | BitReverse => &[bits::reverse_by_swaps, vector::swap_bytes_by_shuffle],
+        Bswap | BitReverse => &[bits::reverse_by_swaps, swap_bytes_by_shuffle],
         Truncate | AnyExtend | ZeroExtend | SignExtend => {
-            &[bits::resize_in_register, bits::resize_in_memory, vector::resize_by_parts]
+            &[bits::resize_in_register, bits::resize_in_memory, resize_by_parts]
         }
         SignExtendInReg => &[bits::sign_by_shifts, bits::sign_by_subtraction],
         Select | VSelect => &[compare::select_by_masks, compare::select_by_branch, compare::select_each_lane],
@@ -91,17 +94,17 @@ fn particular(op: Op) -> &'static [Expansion] {
         FRound => &[by_call, float::round_by_truncation],
         FAdd | FSub | FMul | FDiv | FRem | Fma | FSqrt | FFloor | FCeil | FTrunc | FRint | FNearbyInt | FRoundEven
         | FpExtend | FpRound => &[by_call],
-        ZeroExtendLow | SignExtendLow => &[vector::extend_by_interleaving],
-        MaskBits => &[vector::mask_bits_by_lanes],
+        ZeroExtendLow | SignExtendLow => &[extend_by_interleaving],
+        MaskBits => &[mask_bits_by_lanes],
         AtomicFence | Prefetch | Trap | DebugTrap => &[hint_or_trap],
         _ => &[],
     }
 }
 
 /// Every way to expand a node of a legal type.
-pub(super) fn expansions(op: Op, vt: Vt) -> impl Iterator<Item = Expansion> + use<> {
+pub fn expansions(op: Op, vt: Vt) -> impl Iterator<Item = Expansion> + use<> {
     let by_shape: &[Expansion] = match op.is_lanewise() {
-        true if vt.is_vector() => &[vector::by_halves, arithmetic::in_wider_type, vector::lane_by_lane],
+        true if vt.is_vector() => &[by_halves, arithmetic::in_wider_type, lane_by_lane],
         true => &[arithmetic::in_wider_type],
         false => &[],
     };
@@ -109,12 +112,8 @@ pub(super) fn expansions(op: Op, vt: Vt) -> impl Iterator<Item = Expansion> + us
 }
 
 /// Expands a node whose type is not legal into others of that type.
-pub(super) fn for_any_type(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+pub fn for_any_type(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     general(out.dag[value].op).iter().find_map(|expansion| expansion(out, value))
-}
-
-pub(super) fn unsigned_conversion(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    float::unsigned_by_signed(out, value)
 }
 
 fn hint_or_trap(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
@@ -126,29 +125,25 @@ fn hint_or_trap(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     })
 }
 
-impl Legalizer<'_, '_> {
-    /// An expansion for this very node, which no pattern covers.
-    pub(super) fn shortcut(&mut self, value: Value) -> Option<Value> {
-        match self.dag[value].op {
-            Op::SetCc => compare::by_variant(self, value),
-            Op::Mul => arithmetic::multiply_by_constant(self, value),
-            Op::Shl | Op::Srl | Op::Sra => shift::by_constant(self, value),
-            Op::Rotl | Op::Rotr | Op::Fshl | Op::Fshr => shift::funnel_by_constant(self, value),
-            // Floating point would raise the inexact exception.
-            Op::SDiv | Op::UDiv if self.dag.is_strict && self.dag.vt(value).is_vector() => {
-                vector::lane_by_lane(self, value)
-            }
-            _ => self.vector_shortcut(value),
-        }
+/// An expansion for this very node, which no pattern covers.
+pub fn shortcut(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    match out.dag[value].op {
+        Op::SetCc => compare::by_variant(out, value),
+        Op::Mul => arithmetic::multiply_by_constant(out, value),
+        Op::Shl | Op::Srl | Op::Sra => shift::by_constant(out, value),
+        Op::Rotl | Op::Rotr | Op::Fshl | Op::Fshr => shift::funnel_by_constant(out, value),
+        // Floating point would raise the inexact exception.
+        Op::SDiv | Op::UDiv if out.dag.is_strict && out.dag.vt(value).is_vector() => lane_by_lane(out, value),
+        _ => vector_shortcut(out, value),
     }
+}
 
-    /// A load or a store in aligned parts, if the CPU needs that.
-    #[inline]
-    pub(super) fn realigned(&mut self, value: Value) -> Option<Value> {
-        let access = self.dag.access(value);
-        if access.align() >= access.memory.element().bytes().into() {
-            return None;
-        }
-        if access.memory.is_scalar_int() { memory::in_two(self, value) } else { memory::as_other_type(self, value) }
+/// A load or a store in aligned parts, if the CPU needs that.
+#[inline]
+pub fn split_unaligned(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let access = out.dag.access(value);
+    if access.align() >= access.memory.element().bytes().into() {
+        return None;
     }
+    if access.memory.is_scalar_int() { memory::in_two(out, value) } else { memory::as_other_type(out, value) }
 }

@@ -52,7 +52,8 @@ pub fn by_constant(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
 fn by_wider_lanes(out: &mut Legalizer<'_, '_>, op: Op, input: Value, amount: i64) -> Option<Value> {
     let vt = out.type_of(input);
     if op == Op::Sra {
-        let (shifted, sign) = (out.with(Op::Srl, input, amount), out.int(vt, 1 << (i64::from(vt.bits()) - 1 - amount)));
+        let shifted = out.with(Op::Srl, input, amount);
+        let sign = out.int(vt, 1 << (i64::from(vt.bits()) - 1 - amount));
         let flipped = out.binary(Op::Xor, shifted, sign);
         return Some(out.binary(Op::Sub, flipped, sign));
     }
@@ -90,7 +91,8 @@ pub fn shift_loop(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let amount = out.resize(amount, counter, Extension::Any);
     // An amount beyond the width gives anything, but should not take for ever.
     let steps = out.with(Op::And, amount, (vt.bits().next_power_of_two() - 1).into());
-    let ((body, [shifted, left]), (done, [result])) = (out.block([vt, counter]), out.block([vt]));
+    let (body, [shifted, left]) = out.block([vt, counter]);
+    let (done, [result]) = out.block([vt]);
     let has_steps = out.compare_with(CondCode::Ne, steps, 0);
     out.branch(has_steps, Jump::to(body, &[input, steps]), Jump::to(done, &[input]));
     out.enter(body);
@@ -105,12 +107,15 @@ pub fn shift_loop(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
 /// A shift to the right on a CPU that can only go left: each bit is tested, and set in its new place.
 pub fn bit_by_bit(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (_, vt, [input, amount]) = parts(out, value).filter(|(op, vt, _)| *op == Op::Srl && !vt.is_vector())?;
-    let (zero, one) = (out.int(vt, 0), out.int(vt, 1));
+    let zero = out.int(vt, 0);
+    let one = out.int(vt, 1);
     let first = out.binary(Op::Shl, one, amount);
-    let ((body, [sum, from, to]), (done, [result])) = (out.block([vt; 3]), out.block([vt]));
+    let (body, [sum, from, to]) = out.block([vt; 3]);
+    let (done, [result]) = out.block([vt]);
     out.jump(body, &[zero, first, one]);
     out.enter(body);
-    let (tested, added) = (out.binary(Op::And, input, from), out.binary(Op::Add, sum, to));
+    let tested = out.binary(Op::And, input, from);
+    let added = out.binary(Op::Add, sum, to);
     let is_set = out.compare_with(CondCode::Ne, tested, 0);
     let next = [out.select(is_set, added, sum), out.binary(Op::Add, from, from), out.binary(Op::Add, to, to)];
     let goes_on = out.compare_with(CondCode::Ne, next[1], 0);
@@ -131,7 +136,8 @@ fn funnel_parts(out: &Legalizer<'_, '_>, value: Value) -> Option<([Value; 3], bo
 }
 
 pub fn funnel_by_constant(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let (([high, low, amount], goes_left), vt) = (funnel_parts(out, value)?, out.dag.vt(value));
+    let ([high, low, amount], goes_left) = funnel_parts(out, value)?;
+    let vt = out.dag.vt(value);
     let bits = i64::from(vt.bits());
     let amount = (out.dag.unsigned(amount)? % bits as u64) as i64;
     if amount == 0 {
@@ -144,7 +150,8 @@ pub fn funnel_by_constant(out: &mut Legalizer<'_, '_>, value: Value) -> Option<V
             return Some(out.binary(op, high, amount));
         }
     }
-    let (raised, lowered) = (out.with(Op::Shl, high, up), out.with(Op::Srl, low, bits - up));
+    let raised = out.with(Op::Shl, high, up);
+    let lowered = out.with(Op::Srl, low, bits - up);
     Some(out.binary(Op::Or, raised, lowered))
 }
 
@@ -169,17 +176,20 @@ pub fn rotate_by_shifts(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Val
 }
 
 pub fn funnel_by_shifts(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let (([high, low, amount], goes_left), vt) = (funnel_parts(out, value)?, out.dag.vt(value));
+    let ([high, low, amount], goes_left) = funnel_parts(out, value)?;
+    let vt = out.dag.vt(value);
     if vt.bits() == 1 {
         return Some(if goes_left { high } else { low });
     }
     funnel_by_constant(out, value).or_else(|| {
-        let (amount, last) = (out.with(Op::URem, amount, vt.bits().into()), out.int(vt, i64::from(vt.bits()) - 1));
+        let amount = out.with(Op::URem, amount, vt.bits().into());
+        let last = out.int(vt, i64::from(vt.bits()) - 1);
         let rest = out.binary(if vt.bits().is_power_of_two() { Op::Xor } else { Op::Sub }, last, amount);
         let ((forth, near), (back, far)) =
             if goes_left { ((Op::Shl, high), (Op::Srl, low)) } else { ((Op::Srl, low), (Op::Shl, high)) };
         // In two steps, since one by the whole width would be undefined.
-        let (moved, nudged) = (out.binary(forth, near, amount), out.with(back, far, 1));
+        let moved = out.binary(forth, near, amount);
+        let nudged = out.with(back, far, 1);
         let entering = out.binary(back, nudged, rest);
         Some(out.binary(Op::Or, moved, entering))
     })

@@ -1,9 +1,10 @@
-//! Floating point without instructions for it: the bits in integers, and the arithmetic in the runtime.
+//! Operations as calls to the runtime or the C library.
 
-use ops::{Access, CondCode, Extension, Op, Vt};
+use ops::{CondCode, Extension, Op, Vt};
 
+use super::float::unfused;
 use crate::dag::{Emit, Value};
-use crate::legalize::{Legalizer, Values, expand};
+use crate::legalize::{Legalizer, Values};
 
 /// libgcc's letters for a type.
 fn mode(vt: Vt) -> Option<&'static str> {
@@ -43,8 +44,10 @@ fn library_name(op: Op) -> Option<&'static str> {
 
 /// The node as a call to the runtime or the C library.
 pub fn by_call(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let (node, mut operands) = (out.dag[value], Values::from_slice(out.dag.operands(value)));
-    let (mut from, mut to) = (out.dag.vt(*operands.first()?), node.vt);
+    let node = out.dag[value];
+    let mut operands = Values::from_slice(out.dag.operands(value));
+    let mut from = out.dag.vt(*operands.first()?);
+    let mut to = node.vt;
     let is_signed = matches!(node.op, Op::SintToFp | Op::SDiv | Op::SRem | Op::Mul);
     let extension = if is_signed { Extension::Sign } else { Extension::Zero };
     if from.is_vector() {
@@ -61,9 +64,9 @@ pub fn by_call(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
         to = rounded(to);
     }
     let result = match node.op {
-        Op::SetCc if from.is_float() => out.compare_by_call(node.condition(), operands[0], operands[1]),
+        Op::SetCc if from.is_float() => compare_by_call(out, node.condition(), operands[0], operands[1]),
         Op::FNeg | Op::FAbs | Op::FCopySign => return None,
-        Op::FMulAdd if from.bits() == 16 => return expand::unfused(out, value),
+        Op::FMulAdd if from.bits() == 16 => return unfused(out, value),
         _ if from.bits() == 16 && from.is_float() && (node.op, to) != (Op::FpExtend, Vt::F32) => {
             return through_single(out, value);
         }
@@ -86,7 +89,8 @@ pub fn by_call(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
 }
 
 fn routine(out: &Legalizer<'_, '_>, op: Op, from: Vt, to: Vt) -> Option<String> {
-    let (input, output) = (mode(from)?, mode(to)?);
+    let input = mode(from)?;
+    let output = mode(to)?;
     let arithmetic = |name: &str| format!("__{name}{output}3");
     Some(match op {
         Op::FAdd => arithmetic("add"),
@@ -133,12 +137,13 @@ fn shortened(out: &mut Legalizer<'_, '_>, integer: Value, is_signed: bool) -> Va
 fn fused_for_bfloat(out: &mut Legalizer<'_, '_>, left: Value, right: Value, addend: Value) -> Value {
     const FAR: i64 = 30 << 52;
     let product = out.binary(Op::FMul, left, right);
-    let [product_size, size] = [product, addend].map(|real| {
-        let bits = out.bitcast(real, Vt::I64);
+    let [product_size, size] = [product, addend].map(|float| {
+        let bits = out.bitcast(float, Vt::I64);
         out.with(Op::And, bits, i64::MAX)
     });
     let least = out.with(Op::Sub, product_size, FAR);
-    let (grown, is_zero) = (out.binary(Op::SMax, size, least), out.compare_with(CondCode::Eq, size, 0));
+    let grown = out.binary(Op::SMax, size, least);
+    let is_zero = out.compare_with(CondCode::Eq, size, 0);
     let size = out.select(is_zero, size, grown);
     let size = out.bitcast(size, Vt::F64);
     let addend = out.binary(Op::FCopySign, size, addend);
@@ -147,7 +152,8 @@ fn fused_for_bfloat(out: &mut Legalizer<'_, '_>, left: Value, right: Value, adde
 
 /// An operation on 16-bit numbers, at a precision that leaves its rounding the same.
 fn through_single(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let (node, operands) = (out.dag[value], Values::from_slice(out.dag.operands(value)));
+    let node = out.dag[value];
+    let operands = Values::from_slice(out.dag.operands(value));
     let wide = if node.op == Op::Fma { Vt::F64 } else { Vt::F32 };
     let operands: Values = operands.iter().map(|&operand| out.op(Op::FpExtend, wide, &[operand])).collect();
     if node.vt.is_int() || node.op == Op::FpExtend {
@@ -160,70 +166,36 @@ fn through_single(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     Some(out.op(Op::FpRound, node.vt, &[result]))
 }
 
-impl Legalizer<'_, '_> {
-    /// A node with a floating-point type that no register holds.
-    pub(super) fn soften(&mut self, value: Value) -> Option<Value> {
-        let node = self.dag[value];
-        match node.op {
-            Op::Bitcast
-            | Op::Freeze
-            | Op::Select
-            | Op::Load
-            | Op::Store
-            | Op::AtomicLoad
-            | Op::AtomicStore
-            | Op::AtomicSwap => {}
-            _ => {
-                return by_call(self, value)
-                    .or_else(|| expand::for_any_type(self, value))
-                    .or_else(|| expand::wide_conversion(self, value));
-            }
-        }
-        let mut operands = Values::from_slice(self.dag.operands(value));
-        for operand in operands.iter_mut().filter(|operand| self.dag.vt(**operand).is_float()).collect::<Vec<_>>() {
-            *operand = self.carrier(*operand);
-        }
-        let vt = if node.vt.is_float() && !self.is_legal(node.vt) { node.vt.as_int() } else { node.vt };
-        let bits = if node.op.accesses_memory() {
-            let access = self.dag.access(value);
-            self.memory(node.op, vt, &operands, Access { memory: access.memory.as_int(), ..access })
-        } else {
-            self.remake(value, vt, Some(&operands))
-        };
-        Some(self.held(node.vt, bits))
+/// An `i1`.
+pub fn compare_by_call(out: &mut Legalizer<'_, '_>, code: CondCode, left: Value, right: Value) -> Value {
+    use CondCode::*;
+    let vt = out.dag.vt(left);
+    if vt.bits() == 16 {
+        let [left, right] = [left, right].map(|operand| out.op(Op::FpExtend, Vt::F32, &[operand]));
+        return out.compare(code, left, right);
     }
-
-    /// An `i1`.
-    pub(in crate::legalize) fn compare_by_call(&mut self, code: CondCode, left: Value, right: Value) -> Value {
-        use CondCode::*;
-        let vt = self.dag.vt(left);
-        if vt.bits() == 16 {
-            let [left, right] = [left, right].map(|operand| self.op(Op::FpExtend, Vt::F32, &[operand]));
-            return self.compare(code, left, right);
+    // Each routine answers for an unordered pair in the way that makes its own relation false.
+    let (name, test) = match code {
+        Oeq | Eq => ("eq", Eq),
+        Une | Ne => ("ne", Ne),
+        Olt | Lt => ("lt", Lt),
+        Uge => ("lt", Ge),
+        Ole | Le => ("le", Le),
+        Ugt => ("le", Gt),
+        Ogt | Gt => ("gt", Gt),
+        Ule => ("gt", Le),
+        Oge | Ge => ("ge", Ge),
+        Ult => ("ge", Lt),
+        Uno => ("unord", Ne),
+        Ord => ("unord", Eq),
+        One | Ueq => {
+            let (first, second, join) = if code == One { (Ord, Une, Op::And) } else { (Uno, Oeq, Op::Or) };
+            let [first, second] = [first, second].map(|code| compare_by_call(out, code, left, right));
+            return out.binary(join, first, second);
         }
-        // Each routine answers for an unordered pair in the way that makes its own relation false.
-        let (name, test) = match code {
-            Oeq | Eq => ("eq", Eq),
-            Une | Ne => ("ne", Ne),
-            Olt | Lt => ("lt", Lt),
-            Uge => ("lt", Ge),
-            Ole | Le => ("le", Le),
-            Ugt => ("le", Gt),
-            Ogt | Gt => ("gt", Gt),
-            Ule => ("gt", Le),
-            Oge | Ge => ("ge", Ge),
-            Ult => ("ge", Lt),
-            Uno => ("unord", Ne),
-            Ord => ("unord", Eq),
-            One | Ueq => {
-                let (first, second, join) = if code == One { (Ord, Une, Op::And) } else { (Uno, Oeq, Op::Or) };
-                let [first, second] = [first, second].map(|code| self.compare_by_call(code, left, right));
-                return self.binary(join, first, second);
-            }
-        };
-        let letters = mode(vt).expect("libgcc has letters for every floating-point type");
-        let int = self.dag.pointer.clamp(Vt::I16, Vt::I32);
-        let answer = self.call(&format!("__{name}{}2", letters), &[left, right], Extension::Any, int);
-        self.compare_with(test, answer, 0)
-    }
+    };
+    let letters = mode(vt).expect("libgcc has letters for every floating-point type");
+    let int = out.dag.pointer.clamp(Vt::I16, Vt::I32);
+    let answer = out.call(&format!("__{name}{}2", letters), &[left, right], Extension::Any, int);
+    out.compare_with(test, answer, 0)
 }

@@ -8,8 +8,7 @@ use target::{FeatureSet, Reg, Target};
 
 use super::Legalizer;
 use crate::abi::{KnownPlans, Lowering, Progress};
-use crate::dag::Value;
-use crate::dag::Values;
+use crate::dag::{Value, Values};
 
 impl Machine for Legalizer<'_, '_> {
     fn features(&self) -> FeatureSet {
@@ -42,7 +41,7 @@ impl<'t> Lowering<'t> for Legalizer<'_, 't> {
                 && (carrier.bits() > 1 || vt.bits() == 1)
         };
         let unlikeness = |carrier: &Vt| (carrier.element() != vt.element(), carrier.total_bits(), !carrier.is_int());
-        if self.is_legal(vt) { Some(vt) } else { self.rules.legal_types().filter(holds).min_by_key(unlikeness) }
+        if self.is_legal(vt) { Some(vt) } else { self.legal_types().filter(holds).min_by_key(unlikeness) }
     }
 
     fn progress(&mut self) -> &mut Progress {

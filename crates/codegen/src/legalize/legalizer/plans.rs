@@ -8,10 +8,13 @@
 use ops::{Access, Flags, Op, Vt};
 use rustc_hash::FxHashMap;
 
-use super::expand::{Expansion, expansions};
 use super::forms::Form;
-use super::{Legality, Legalizer, Scratch, Values};
+use super::{Legality, Legalizer, Scratch};
 use crate::dag::{Dag, Emit, Payload, Value};
+use crate::legalize::Values;
+use crate::legalize::expand::{Expansion, expansions, shortcut, split_unaligned};
+use crate::legalize::masked::lower_masked;
+use crate::legalize::vector::widths::as_known_as;
 use crate::patterns::{Admitted, Policy, View};
 
 /// How many expansions may be under trial within each other.
@@ -59,9 +62,11 @@ fn fused_condition(dag: &Dag, value: Value) -> Option<Value> {
 
 #[inline]
 fn key(dag: &Dag, value: Value) -> Key {
-    let (node, operands) = (&dag[value], dag.operands(value));
+    let node = &dag[value];
+    let operands = dag.operands(value);
     let input = |position: usize| operands.get(position).map_or(0, |&operand| u64::from(dag.vt(operand).0));
-    let (mut second, mut small) = (input(1), 0);
+    let mut second = input(1);
+    let mut small = 0;
     let detail = match node.op {
         op if op.accesses_memory() => {
             let Access { memory, extension, align_log2, ordering, scale, .. } = dag.access(value);
@@ -105,7 +110,8 @@ fn cost_of_binary(rules: &mut Legality<'_>, op: Op, vt: Vt) -> Option<u32> {
 
 /// The cost of what `make` makes on a DAG of its own.
 fn attempt(rules: &mut Legality<'_>, make: impl FnOnce(&mut Legalizer<'_, '_>) -> Option<Value>) -> Option<u32> {
-    let (mut dag, mut scratch) = (Box::<Dag>::default(), Box::<Scratch>::default());
+    let mut dag = Box::<Dag>::default();
+    let mut scratch = Box::<Scratch>::default();
     dag.reset(rules.target);
     let mut trial = Legalizer { trial: Some(0), ..Legalizer::new(&mut dag, rules, &mut scratch) };
     make(&mut trial)?;
@@ -115,16 +121,29 @@ fn attempt(rules: &mut Legality<'_>, make: impl FnOnce(&mut Legalizer<'_, '_>) -
 impl Legalizer<'_, '_> {
     /// Adds to the cost of the expansion on trial, if one is.
     #[inline]
-    pub(super) fn charge(&mut self, cost: u32) {
+    pub fn charge(&mut self, cost: u32) {
         if let Some(total) = &mut self.trial {
             *total = total.saturating_add(cost);
         }
     }
 
+    /// Runs `make` without adding to the cost of the expansion on trial.
+    pub fn free_of_charge<T>(&mut self, make: impl FnOnce(&mut Self) -> T) -> T {
+        let cost = self.trial;
+        let made = make(self);
+        self.trial = cost;
+        made
+    }
+
+    /// Whether one of the description's own expansions matches the node.
+    pub fn has_described_expansion(&mut self, value: Value) -> bool {
+        self.probe::<true>(value, 1).is_some()
+    }
+
     pub(super) fn probe<const GUARDED: bool>(&mut self, value: Value, list: usize) -> Option<target::PatternId> {
         let start = self.rules.starts(self.dag, value)[list].some()?;
         let view = View { dag: self.dag, features: self.rules.features, uses: None };
-        let condition = fused_condition(self.dag, value).unwrap_or_default();
+        let condition = fused_condition(self.dag, value).unwrap_or(Value::NONE);
         let policy = Shallow::<GUARDED> { condition };
         let found = self.scratch.matcher.run(self.rules.target, &view, &policy, start, value);
         if let Some(error) = self.scratch.matcher.failure.take() {
@@ -139,8 +158,9 @@ impl Legalizer<'_, '_> {
 
     /// The cost of a pattern that matches the node whatever else is selected.
     #[inline]
-    pub(super) fn pattern_cost(&mut self, value: Value) -> Option<u32> {
-        let (mut key, patterns) = (key(self.dag, value), &self.rules.target.selection.patterns);
+    pub fn pattern_cost(&mut self, value: Value) -> Option<u32> {
+        let mut key = key(self.dag, value);
+        let patterns = &self.rules.target.selection.patterns;
         if fused_condition(self.dag, value).is_some_and(|condition| self.form(condition) != Form::Itself) {
             key.0[2] = u64::MAX;
         }
@@ -153,26 +173,26 @@ impl Legalizer<'_, '_> {
     }
 
     #[inline]
-    pub(super) fn covers(&mut self, value: Value) -> bool {
+    pub fn covers(&mut self, value: Value) -> bool {
         self.pattern_cost(value).is_some()
     }
 
     /// Whether a pattern or the description's own expansion would match this node.
-    pub(super) fn would_cover(&mut self, op: Op, vt: Vt, operands: &[Value], payload: Payload) -> bool {
+    pub fn would_cover(&mut self, op: Op, vt: Vt, operands: &[Value], payload: Payload) -> bool {
         let operands: Values = operands.iter().map(|&operand| self.resolve(operand).0).collect();
         let value = self.dag.make(op, vt, &operands, payload, Flags::NONE);
         operands.iter().all(|&operand| self.is_legal(self.dag.vt(operand)))
-            && (self.covers(value) || self.probe::<true>(value, 1).is_some())
+            && (self.covers(value) || self.has_described_expansion(value))
     }
 
     /// The same for any operands of these types.
-    pub(super) fn has(&mut self, op: Op, vt: Vt, operands: &[Vt]) -> bool {
+    pub fn has(&mut self, op: Op, vt: Vt, operands: &[Vt]) -> bool {
         let operands: Values = operands.iter().map(|&operand| self.placeholder(operand, Form::Itself)).collect();
         self.would_cover(op, vt, &operands, Payload::NONE)
     }
 
     /// What a binary operation costs, however it has to be done.
-    pub(super) fn binary_cost(&mut self, op: Op, vt: Vt) -> u32 {
+    pub fn binary_cost(&mut self, op: Op, vt: Vt) -> u32 {
         let known = self.rules.plans.costs.get(&(op, vt, vt)).copied();
         let cost = known.unwrap_or_else(|| {
             let (cost, is_final) = self.framed(|legalizer| cost_of_binary(legalizer.rules, op, vt));
@@ -186,7 +206,7 @@ impl Legalizer<'_, '_> {
 
     /// Legalizes a node whose type and operands are legal.
     #[inline]
-    pub(super) fn lower_operation(&mut self, value: Value) -> Value {
+    pub fn lower_operation(&mut self, value: Value) -> Value {
         use Op::{
             AssertSext, AssertZext, Call, Freeze, InlineAsm, LifetimeEnd, LifetimeStart, LiveIn, Pin, ReadRegister,
             Result, WriteRegister,
@@ -210,13 +230,13 @@ impl Legalizer<'_, '_> {
             return self.keep(value);
         }
         if matches!(op, Op::MaskedLoad | Op::MaskedStore | Op::Gather | Op::Scatter) {
-            let result = self.lower_masked(value, false).unwrap_or_else(|| self.unsupported(value));
+            let result = lower_masked(self, value, false).unwrap_or_else(|| self.unsupported(value));
             self.replace(value, result);
             return result;
         }
         if matches!(op, Op::Load | Op::Store)
-            && !self.rules.allows_unaligned
-            && let Some(result) = self.realigned(value)
+            && !self.allows_unaligned()
+            && let Some(result) = split_unaligned(self, value)
         {
             self.replace(value, result);
             return result;
@@ -225,10 +245,10 @@ impl Legalizer<'_, '_> {
             self.charge(cost);
             return self.keep(value);
         }
-        let result = self.described_expansion(value).or_else(|| self.shortcut(value)).or_else(|| self.planned(value));
+        let result = self.described_expansion(value).or_else(|| shortcut(self, value)).or_else(|| self.planned(value));
         let mut result = result.unwrap_or_else(|| self.unsupported(value));
         if matches!(op, Op::SMin | Op::SMax | Op::UMin | Op::UMax | Op::Abs) && self.dag.vt(value).is_vector() {
-            result = self.as_known_as(result, value);
+            result = as_known_as(self, result, value);
         }
         self.replace(value, result);
         result
@@ -254,7 +274,8 @@ impl Legalizer<'_, '_> {
     }
 
     fn plan(&mut self, value: Value) -> Option<Plan> {
-        let (key, plans) = (key(self.dag, value), &mut self.rules.plans);
+        let key = key(self.dag, value);
+        let plans = &mut self.rules.plans;
         if let Some(&known) = plans.best.get(&key) {
             return known;
         }
@@ -279,7 +300,8 @@ impl Legalizer<'_, '_> {
     }
 
     fn try_out(&mut self, value: Value, expansion: Expansion) -> Option<u32> {
-        let (dag, node) = (&*self.dag, self.dag[value]);
+        let dag = &*self.dag;
+        let node = self.dag[value];
         attempt(self.rules, |trial| {
             let operands: Values = dag.operands(value).iter().map(|&operand| trial.opaque(dag.vt(operand))).collect();
             let payload =

@@ -4,10 +4,13 @@ use base::{Idx, IdxVec, Slice};
 use ops::{Access, Extension, Flags, Op, Vt};
 use smallvec::SmallVec;
 
+use super::Legalizer;
 use super::forms::{Action, Form};
-use super::{Legalizer, Values};
 use crate::dag::{BlockData, Dag, Edge, Emit, Jump, Payload, Value};
 use crate::function::{Block, FunctionInfo, JumpTable, Referent};
+use crate::legalize::Values;
+use crate::legalize::branches::branch_on;
+use crate::legalize::vector::masks::{mask_as, parameter_mask_width};
 
 #[derive(Default)]
 pub struct Blocks {
@@ -53,15 +56,15 @@ impl Blocks {
     pub fn original(&self, block: Block) -> BlockData {
         self.originals[block]
     }
-
-    /// The argument at `position` of each edge that the builder made to `block`.
-    pub fn incoming<'a>(&'a self, dag: &'a Dag, block: Block, position: usize) -> impl Iterator<Item = Value> + 'a {
-        let edges = self.originals.iter().flat_map(|data| data.edges.of(&dag.edge_pool));
-        edges.filter(move |edge| edge.to == block).map(move |edge| dag.arguments(edge)[position])
-    }
 }
 
 impl Legalizer<'_, '_> {
+    /// The argument at `position` of each edge that the builder made to `block`.
+    pub fn incoming(&self, block: Block, position: usize) -> impl Iterator<Item = Value> {
+        let edges = self.scratch.blocks.originals.iter().flat_map(|data| data.edges.of(&self.dag.edge_pool));
+        edges.filter(move |edge| edge.to == block).map(move |edge| self.dag.arguments(edge)[position])
+    }
+
     /// Gives a block legal parameters, unless it has them. `arguments` are those of the first edge to it, if any.
     pub(super) fn prepare_parameters(&mut self, block: Block, arguments: &[Value]) -> Slice {
         if block.index() >= self.scratch.blocks.shapes.len() {
@@ -98,7 +101,7 @@ impl Legalizer<'_, '_> {
     ) -> Value {
         let vt = self.dag.vt(old);
         let shape = match self.action(vt) {
-            Action::Mask => vt.with_bits(self.parameter_mask_width(block, position, vt, first)),
+            Action::Mask => vt.with_bits(parameter_mask_width(self, block, position, vt, first)),
             _ => vt,
         };
         let start = parts.len();
@@ -114,7 +117,8 @@ impl Legalizer<'_, '_> {
     }
 
     pub(super) fn visit_terminator(&mut self, block: Block, value: Value) {
-        let (node, edges) = (self.dag[value], self.scratch.blocks.original(block).edges);
+        let node = self.dag[value];
+        let edges = self.scratch.blocks.original(block).edges;
         let edges: SmallVec<[Edge; 4]> = SmallVec::from_slice(edges.of(&self.dag.edge_pool));
         let arguments: SmallVec<[Value; 16]> =
             edges.iter().flat_map(|edge| self.dag.arguments(edge)).copied().collect();
@@ -131,7 +135,7 @@ impl Legalizer<'_, '_> {
 
     pub(super) fn terminate(&mut self, op: Op, operands: &[Value], payload: Payload, jumps: &[Jump<'_>], flags: Flags) {
         match (op, operands, jumps) {
-            (Op::BrCond, &[condition], &[taken, otherwise]) => self.branch_on(condition, taken, otherwise, flags),
+            (Op::BrCond, &[condition], &[taken, otherwise]) => branch_on(self, condition, taken, otherwise, flags),
             (Op::BrJt, &[index], _) => {
                 let address = self.table_entry(payload.as_jump_table(), index);
                 self.terminate(Op::BrInd, &[address], payload, jumps, flags);
@@ -146,14 +150,14 @@ impl Legalizer<'_, '_> {
     }
 
     /// The edges with legal arguments. Making those may take the current block further.
-    pub(super) fn legal_edges(&mut self, jumps: &[Jump<'_>]) -> SmallVec<[Edge; 4]> {
+    pub fn legal_edges(&mut self, jumps: &[Jump<'_>]) -> SmallVec<[Edge; 4]> {
         let edge = |jump: &Jump<'_>| {
             let shapes = self.prepare_parameters(jump.to, jump.arguments);
             let mut parts = Values::new();
             for (&argument, position) in jump.arguments.iter().zip(shapes.range()) {
                 let shape = self.dag.vt(self.dag.values[position]);
                 let argument =
-                    if shape == self.dag.vt(argument) { argument } else { self.mask_as(argument, shape.bits()) };
+                    if shape == self.dag.vt(argument) { argument } else { mask_as(self, argument, shape.bits()) };
                 self.append_parts(argument, &mut parts);
             }
             Edge { to: jump.to, weight: jump.weight, arguments: Slice::append(&mut self.dag.values, parts) }
@@ -161,7 +165,7 @@ impl Legalizer<'_, '_> {
         jumps.iter().map(edge).collect()
     }
 
-    pub(super) fn close(&mut self, terminator: Value, edges: &[Edge]) {
+    pub fn close(&mut self, terminator: Value, edges: &[Edge]) {
         self.keep(terminator);
         self.charge(1);
         self.dag.blocks[self.dag.current].edges = Slice::append(&mut self.dag.edge_pool, edges.iter().copied());
@@ -175,7 +179,8 @@ impl Legalizer<'_, '_> {
         let entry = if is_relative { Vt::I32 } else { pointer };
         let address = self.dag.info.local(Referent::JumpTable(table), entry.bytes().ilog2() as u8);
         let address = self.dag.info.address(address);
-        let (start, index) = (self.dag.global_address(address, 0), self.resize(index, pointer, Extension::Zero));
+        let start = self.dag.global_address(address, 0);
+        let index = self.resize(index, pointer, Extension::Zero);
         let offset = self.with(Op::Mul, index, entry.bytes().into());
         let place = self.binary(Op::Add, start, offset);
         let access = Access { invariant: true, ..Access::new(entry, entry.bytes().into()) };

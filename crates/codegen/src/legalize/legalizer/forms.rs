@@ -3,9 +3,15 @@
 use base::{Idx, Slice};
 use ops::{Extension, Flags, Op, Vt};
 use smallvec::SmallVec;
+use target::selection::StepId;
 
-use super::{Legalizer, Values};
+use super::Legalizer;
 use crate::dag::{Emit, Payload, Value};
+use crate::legalize::Values;
+use crate::legalize::branches::materialize_truth;
+use crate::legalize::expand::constants::alternative_for;
+use crate::legalize::types::stored::stored_halves;
+use crate::legalize::vector::masks::{default_mask_type, mask_as};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -45,7 +51,7 @@ pub enum Action {
 
 impl Legalizer<'_, '_> {
     #[inline]
-    pub(super) fn action(&self, vt: Vt) -> Action {
+    pub fn action(&self, vt: Vt) -> Action {
         if vt.is_scalar_int() && vt.bits() < self.truth.bits() {
             return Action::Promote(self.truth);
         }
@@ -53,26 +59,26 @@ impl Legalizer<'_, '_> {
             () if self.rules.is_legal(vt) => Action::Legal,
             () if vt.is_vector() => self.vector_action(vt),
             () if vt.is_float() => Action::Soften,
-            () if vt < self.word => Action::Promote(
-                self.rules.legal_types().find(|&wide| wide.is_scalar_int() && wide > vt).unwrap_or(self.word),
-            ),
+            () if vt < self.word => {
+                Action::Promote(self.legal_types().find(|&wide| wide.is_scalar_int() && wide > vt).unwrap_or(self.word))
+            }
             () if vt.bits().is_power_of_two() => Action::Halve(Vt::int(vt.bits() / 2)),
             () => Action::Promote(Vt::int(vt.bits().next_power_of_two())),
         }
     }
 
     /// The wider integer that holds `vt` if it is promoted, or else `vt`.
-    pub(super) fn promoted_type(&self, vt: Vt) -> Vt {
+    pub fn promoted_type(&self, vt: Vt) -> Vt {
         if let Action::Promote(wide) = self.action(vt) { wide } else { vt }
     }
 
     #[inline]
-    pub(super) fn form(&self, value: Value) -> Form {
+    pub fn form(&self, value: Value) -> Form {
         self.scratch.forms.get(value).copied().unwrap_or(Form::Unseen)
     }
 
     #[inline]
-    pub(super) fn set_form(&mut self, value: Value, form: Form) {
+    pub fn set_form(&mut self, value: Value, form: Form) {
         if value.index() >= self.scratch.forms.len() {
             self.scratch.forms.resize(self.dag.nodes.len() + 64, Form::Unseen);
         }
@@ -81,7 +87,7 @@ impl Legalizer<'_, '_> {
 
     /// The value that stands for `value`, and its form, which is never `Same`.
     #[inline]
-    pub(super) fn resolve(&mut self, mut value: Value) -> (Value, Form) {
+    pub fn resolve(&mut self, mut value: Value) -> (Value, Form) {
         loop {
             match self.form(value) {
                 Form::Same(other) => value = other,
@@ -92,7 +98,7 @@ impl Legalizer<'_, '_> {
     }
 
     /// The users of `old` get `new`, which has its type.
-    pub fn replace(&mut self, old: Value, new: Value) {
+    pub(super) fn replace(&mut self, old: Value, new: Value) {
         self.set_form(old, Form::Same(new));
     }
 
@@ -105,14 +111,14 @@ impl Legalizer<'_, '_> {
     }
 
     /// A virtual value that is nothing but its form.
-    pub(super) fn placeholder(&mut self, vt: Vt, form: Form) -> Value {
+    pub fn placeholder(&mut self, vt: Vt, form: Form) -> Value {
         let value = self.dag.make(Op::Parameter, vt, &[], Payload::NONE, Flags::NONE);
         self.set_form(value, form);
         value
     }
 
     /// The value of type `vt` that `carrier` holds. If the type is legal, that is `carrier`.
-    pub(super) fn held(&mut self, vt: Vt, carrier: Value) -> Value {
+    pub fn held(&mut self, vt: Vt, carrier: Value) -> Value {
         match self.dag[carrier] {
             node if node.vt == vt => carrier,
             node if node.op == Op::Constant && vt.is_int() => self.int(vt, node.number()),
@@ -120,7 +126,7 @@ impl Legalizer<'_, '_> {
         }
     }
 
-    pub(super) fn pair(&mut self, low: Value, high: Value) -> Value {
+    pub fn pair(&mut self, low: Value, high: Value) -> Value {
         let half = self.dag.vt(low).bits();
         if self.dag.is_constant(low) && self.dag.is_constant(high) {
             if half < 64 {
@@ -136,10 +142,10 @@ impl Legalizer<'_, '_> {
 
     /// What holds a promoted or softened value. A value of any other type holds itself.
     #[inline]
-    pub(super) fn carrier(&mut self, value: Value) -> Value {
+    pub fn carrier(&mut self, value: Value) -> Value {
         match self.resolve(value) {
             (_, Form::Held(carrier)) => self.resolve(carrier).0,
-            (value, Form::Deferred(_)) => self.force(value),
+            (value, Form::Deferred(_)) => materialize_truth(self, value),
             (value, Form::Constant) => self.constant_carrier(value),
             (value, _) => value,
         }
@@ -160,11 +166,11 @@ impl Legalizer<'_, '_> {
     }
 
     /// The low and the high half of an integer that is halved.
-    pub(super) fn halves(&mut self, value: Value) -> (Value, Value) {
+    pub fn halves(&mut self, value: Value) -> (Value, Value) {
         let half = Vt::int(self.dag.vt(value).bits() / 2);
         match self.resolve(value) {
             (_, Form::Pair(low, high)) => (self.resolve(low).0, self.resolve(high).0),
-            (_, Form::Stored(address)) => self.stored_halves(address, half),
+            (_, Form::Stored(address)) => stored_halves(self, address, half),
             (value, _) if self.dag.is_constant(value) => {
                 (self.dag.constant_part(value, 0, half), self.dag.constant_part(value, half.bits(), half))
             }
@@ -173,14 +179,14 @@ impl Legalizer<'_, '_> {
     }
 
     /// The legal types that hold a value of type `vt`, least significant first.
-    pub fn part_types(&self, vt: Vt) -> SmallVec<[Vt; 4]> {
+    pub(super) fn part_types(&self, vt: Vt) -> SmallVec<[Vt; 4]> {
         let (part, count) = match self.action(vt) {
             Action::Legal => return SmallVec::from_slice(&[vt]),
             Action::Promote(wide) => (wide, 1),
             Action::Halve(half) => (half, 2),
             Action::Soften => (vt.as_int(), 1),
             Action::Pieces(piece) => (piece, vt.lanes().div_ceil(piece.lanes())),
-            Action::Mask => (self.default_mask_type(vt), 1),
+            Action::Mask => (default_mask_type(self, vt), 1),
         };
         let parts = self.part_types(part);
         (0..count).flat_map(|_| parts.iter().copied()).collect()
@@ -205,17 +211,17 @@ impl Legalizer<'_, '_> {
             Action::Promote(_) | Action::Soften => Values::from_slice(&[self.carrier(value)]),
             Action::Halve(_) => Values::from_slice(&<[Value; 2]>::from(self.halves(value))),
             Action::Pieces(_) => self.pieces(value),
-            Action::Mask => Values::from_slice(&[self.mask_as(value, self.default_mask_type(vt).bits())]),
+            Action::Mask => Values::from_slice(&[mask_as(self, value, default_mask_type(self, vt).bits())]),
         };
         inner.into_iter().for_each(|part| self.append_parts(part, parts));
     }
 
     /// The value with these parts, which come from outside: only the low bit of a truth value counts.
-    pub fn assemble(&mut self, vt: Vt, parts: &[Value]) -> Value {
+    pub(super) fn assemble(&mut self, vt: Vt, parts: &[Value]) -> Value {
         self.assemble_from(vt, &mut parts.iter().copied(), false)
     }
 
-    pub(super) fn assemble_from(&mut self, vt: Vt, parts: &mut dyn Iterator<Item = Value>, is_own: bool) -> Value {
+    pub fn assemble_from(&mut self, vt: Vt, parts: &mut dyn Iterator<Item = Value>, is_own: bool) -> Value {
         match self.action(vt) {
             Action::Legal => parts.next().unwrap_or_else(|| {
                 // A convention leaves out the parts that only round a width up.
@@ -240,15 +246,43 @@ impl Legalizer<'_, '_> {
                 self.of_pieces(vt, &pieces)
             }
             Action::Mask => {
-                let lanes = self.assemble_from(self.default_mask_type(vt), parts, is_own);
+                let lanes = self.assemble_from(default_mask_type(self, vt), parts, is_own);
                 self.resize(lanes, vt, Extension::Any)
             }
         }
     }
 
     /// A value about which nothing is known, for trying expansions on.
-    pub(super) fn opaque(&mut self, vt: Vt) -> Value {
+    pub fn opaque(&mut self, vt: Vt) -> Value {
         let parts: Values = self.part_types(vt).into_iter().map(|part| self.placeholder(part, Form::Itself)).collect();
         self.assemble_from(vt, &mut parts.into_iter(), true)
+    }
+
+    #[inline]
+    pub fn defers(&self, value: Value) -> bool {
+        let node = &self.dag[value];
+        let is_deferred = |&operand: &Value| matches!(self.form(operand), Form::Deferred(_));
+        node.vt == Vt::I1
+            && match node.op {
+                Op::SetCc => self.defers_comparisons(),
+                Op::And | Op::Or => self.dag.operands(value).iter().any(is_deferred),
+                _ => false,
+            }
+    }
+
+    #[inline]
+    pub fn defers_comparisons(&self) -> bool {
+        self.rules.starts_of(Op::SetCc, self.truth) == [StepId::NONE; 2]
+    }
+
+    fn visit_constant(&mut self, value: Value) -> Form {
+        let node = self.dag[value];
+        let form = if self.is_legal(node.vt) { Form::Itself } else { Form::Constant };
+        self.set_form(value, form);
+        if form == Form::Itself && node.op != Op::Undef && self.trial.is_none() && !self.covers(value) {
+            let alternative = alternative_for(self, value);
+            self.dag.alternatives.extend(alternative.map(|alternative| (value, alternative)));
+        }
+        form
     }
 }

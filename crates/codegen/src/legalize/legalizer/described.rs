@@ -4,8 +4,9 @@ use ops::{Flags, Op};
 use smallvec::SmallVec;
 use target::selection::{MAX_LOCALS, Make};
 
-use super::{Legalizer, Values};
+use super::Legalizer;
 use crate::dag::{Emit, Payload, Value};
+use crate::legalize::Values;
 use crate::patterns::View;
 
 impl Legalizer<'_, '_> {
@@ -18,7 +19,9 @@ impl Legalizer<'_, '_> {
             _ => Value::NONE,
         };
         let matched: SmallVec<[Value; 32]> = program.iter().map(slot).collect();
-        let (mut stack, mut locals, mut number) = (Values::new(), [Value::NONE; MAX_LOCALS], 0);
+        let mut stack = Values::new();
+        let mut locals = [Value::NONE; MAX_LOCALS];
+        let mut number = 0;
         for (&make, node) in program.iter().zip(matched) {
             match make {
                 Make::Node(_) | Make::Frame(_) => stack.push(node),

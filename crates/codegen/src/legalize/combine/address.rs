@@ -1,0 +1,84 @@
+//! Combines that move constants and scales to where an address has room for them.
+
+use ops::{Extension, Flags, Op};
+
+use super::{has_one_use, with_constant};
+use crate::dag::{Emit, Node, Value};
+use crate::legalize::Legalizer;
+
+/// A constant that shares no bit with the other operand is added, so that an address can hold it.
+#[inline]
+pub fn combine_disjoint_or(out: &mut Legalizer<'_, '_>, value: Value, left: Value, right: Value) -> Option<Value> {
+    let Node { vt, flags, .. } = out.dag[value];
+    let is_offset = flags.has(Flags::DISJOINT) && out.dag[right].op == Op::Constant && out.is_legal(vt);
+    is_offset.then(|| out.op_with_flags(Op::Add, vt, &[left, right], Flags::NO_SIGNED_WRAP | Flags::NO_UNSIGNED_WRAP))
+}
+
+/// A field that is shifted down, masked and shifted up again needs only one shift.
+pub fn combine_scaled_field(out: &mut Legalizer<'_, '_>, scaled: Value, amount: u64) -> Option<Value> {
+    let field = out.dag.as_op(scaled, Op::ZeroExtend).map_or(scaled, |[narrow]| narrow);
+    let (shifted, mask) = with_constant(out, field, Op::And)?;
+    let (whole, down) = with_constant(out, shifted, Op::Srl)?;
+    let is_private = [scaled, field, shifted].iter().all(|&node| out.uses(node).count <= 1);
+    let fits = mask > 0 && u64::from(mask.leading_zeros()) > 32 + amount;
+    let is_free_scale = amount <= out.dag.tuning.max_address_shift();
+    let vt = out.dag.vt(field);
+    if !is_private || !fits || is_free_scale || (down as u64) < amount || vt.bits() < 32 || !out.is_legal(vt) {
+        return None;
+    }
+    let mask = out.int(vt, mask << amount);
+    let moved = out.with(Op::Srl, whole, down - amount as i64);
+    let result = out.dag.vt(scaled);
+    let field = out.binary(Op::And, moved, mask);
+    Some(out.resize(field, result, Extension::Zero))
+}
+
+/// Takes a constant out of an index before that is extended, so that the address can hold it.
+pub fn combine_extended_index(out: &mut Legalizer<'_, '_>, value: Value, input: Value) -> Option<Value> {
+    let node = out.dag[value];
+    let (extension, exact) = match node.op {
+        Op::SignExtend => (Extension::Sign, Flags::NO_SIGNED_WRAP),
+        Op::ZeroExtend => (Extension::Zero, Flags::NO_UNSIGNED_WRAP),
+        _ => return None,
+    };
+    let (index, offset) = with_constant(out, input, Op::Add).filter(|_| out.dag[input].flags.has(exact))?;
+    let is_small = offset.unsigned_abs() < out.dag.tuning.extended_offset_reach.into()
+        && (offset > 0 || extension == Extension::Sign);
+    if !is_small || !is_address_term(out, value) || !has_one_use(out, input) {
+        return None;
+    }
+    let wide = out.resize(index, node.vt, extension);
+    Some(out.with(Op::Add, wide, offset))
+}
+
+/// Whether every use of the node is in an address.
+pub fn is_address_term(out: &Legalizer<'_, '_>, value: Value) -> bool {
+    let usage = out.uses(value);
+    usage.count > 0 && usage.count == usage.as_address && out.dag.vt(value) == out.dag.pointer
+}
+
+/// Whether an address should take a sum apart: if nothing else needs it, or if it is a loop's next count, whose
+/// old value is at hand anyway.
+pub fn is_movable_sum(out: &Legalizer<'_, '_>, sum: Value) -> bool {
+    let is_step = |[old]: [Value; 1]| out.dag[old].op == Op::Parameter && out.dag[old].block == out.dag.current;
+    out.dag[sum].block == out.dag.current
+        && (out.uses(sum).count <= 1 || out.dag.as_op(sum, Op::Add).is_some_and(is_step))
+}
+
+/// Gathers constants at the outside of a sum, where an address has room for them.
+pub fn combine_add(out: &mut Legalizer<'_, '_>, value: Value, left: Value, right: Value) -> Option<Value> {
+    if let Some(second) = out.dag.signed(right) {
+        let is_local = has_one_use(out, left) || out.dag[left].block == out.dag.current;
+        let (inner, first) = with_constant(out, left, Op::Add)
+            .filter(|_| is_local && out.uses(left).count <= 1 + out.uses(left).as_address)?;
+        return Some(out.with(Op::Add, inner, first.wrapping_add(second)));
+    }
+    if !is_address_term(out, value) {
+        return None;
+    }
+    let sides = [(left, right), (right, left)].into_iter().filter(|&(term, _)| is_movable_sum(out, term));
+    let ((inner, offset), other) =
+        sides.into_iter().find_map(|(term, other)| Some((with_constant(out, term, Op::Add)?, other)))?;
+    let sum = out.binary(Op::Add, other, inner);
+    Some(out.with(Op::Add, sum, offset))
+}
