@@ -1,5 +1,6 @@
 //! The code generator, through its public surface.
 
 mod analysis;
+mod dag;
 mod imports;
 mod verifiers;
