@@ -229,7 +229,7 @@ impl<'a> Machine<'a> {
         format!("{name}={:0digits$x}", self.slots.values[slot], digits = bits.min(&64).div_ceil(4) as usize)
     }
 
-    /// Every register and state, as `r0=002a r1=0000`.
+    /// Every register and state, as `r0=002a r1=0000`. Only at a breakpoint are they sure to be up to date.
     pub fn registers(&self) -> String {
         let counter = self.registers.fields.get(self.target.system.program_counter).and_then(|fields| fields.first());
         let slots = (0..self.registers.slots.len()).filter(|&slot| counter.is_none_or(|it| it.slot as usize != slot));

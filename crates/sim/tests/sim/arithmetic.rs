@@ -39,16 +39,12 @@ proptest! {
     #[test]
     fn registers_end_as_in_the_model(
         mut model: [u16; REGISTERS],
-        steps in prop::collection::vec((0..OPERATIONS.len(), prop::array::uniform3(0..REGISTERS)), 0..80),
+        steps in prop::collection::vec((0..OPERATIONS.len(), prop::array::uniform3(0..REGISTERS)), 1..80),
         are_inputs_known: bool,
     ) {
         let mut text = format!("lui r5, #{MEMORY_PAGE} |");
         for (number, value) in model.iter().enumerate() {
             text += &format!("lui r{number}, #{} | ori r{number}, #{} |", value >> 8, value & 255);
-        }
-        if !are_inputs_known {
-            // A branch ends the block, so that the rest cannot be folded to constants.
-            text += "bnz r5, rest | trap | rest:";
         }
         for (operation, [d, a, b]) in steps {
             let (syntax, compute) = OPERATIONS[operation];
@@ -56,14 +52,21 @@ proptest! {
             text += "|";
             model[d] = compute(model[a], model[b]);
         }
-        let program = executable(&format!("{text} bnz r5, end | trap | end: {EXIT}"));
+        let program = executable(&format!("{text} {EXIT}"));
+        // A breakpoint ends a block, so one after the inputs keeps the rest from being folded to constants.
+        let (after_inputs, at_exit) = (2 + 4 * REGISTERS as u64, program.sections[0].size - 4);
+        let breakpoints = if are_inputs_known { vec![at_exit] } else { vec![after_inputs, at_exit] };
         let wanted: String = model.iter().enumerate().map(|(number, value)| format!("r{number}={value:04x} ")).collect();
         for is_stepped in [false, true] {
             let (mut console, mut trace) = (Vec::new(), std::io::sink());
-            let options = Options { trace: is_stepped.then_some(&mut trace), ..Options::default() };
+            let options = Options { breakpoints: breakpoints.clone(), ..Options::default() };
+            let options = Options { trace: is_stepped.then_some(&mut trace), ..options };
             let mut machine = machine(&program, &mut console, options);
-            prop_assert_eq!(machine.run().unwrap(), Stop::Exit(model[0].into()));
+            for _ in &breakpoints {
+                prop_assert_eq!(machine.run().unwrap(), Stop::Breakpoint);
+            }
             prop_assert!(machine.registers().contains(&wanted), "{} is not {}", machine.registers(), wanted);
+            prop_assert_eq!(machine.run().unwrap(), Stop::Exit(model[0].into()));
         }
     }
 }
