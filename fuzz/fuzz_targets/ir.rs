@@ -12,5 +12,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     }
     let (target, source) = split(data);
     let options = Options { jobs: std::num::NonZeroUsize::MIN, ..Options::new(target) };
-    shown(module::compile(&source, target, options).and_then(|outcome| outcome.output.into_bytes(target)));
+    let parsed = llvm::parse(&source, &module::default_layout(target));
+    let outcome = parsed.and_then(|mut parsed| module::compile(&mut parsed, target, options));
+    shown(outcome.and_then(|outcome| outcome.output.into_bytes(target)));
 });

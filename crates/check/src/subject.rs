@@ -41,7 +41,8 @@ impl Subject<'_> {
 
     pub(crate) fn run(&self, source: &Source) -> Result<Printed> {
         let options = Options { is_loaded: self.runner.loads_objects(), ..self.options() };
-        match compile(source, self.target, options) {
+        let parsed = llvm::parse(source, &codegen::module::default_layout(self.target));
+        match parsed.and_then(|mut parsed| compile(&mut parsed, self.target, options)) {
             Ok(outcome) => self.runner.run(&source.name, outcome.output),
             Err(error) => Ok(Err(error.render(false))),
         }

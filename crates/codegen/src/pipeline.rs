@@ -55,13 +55,13 @@ pub const PASSES: [(&str, &str); 23] = [
 ];
 
 /// The module's side of compiling one function.
-pub trait Client<'s> {
+pub trait Client {
     /// Fills in what the module and the attributes say of a function that is to be built.
-    fn describe(&mut self, body: &Body<'s>, info: &mut FunctionInfo) -> Result<()>;
+    fn describe(&mut self, body: &Body<'_>, info: &mut FunctionInfo) -> Result<()>;
     /// Starts the function's part of the output, and gives its exceptions their symbols.
     fn open(&mut self, info: &mut FunctionInfo, stream: &mut Stream) -> Result<()>;
     /// Runs `write` with what emission asks of the module, and then ends the part.
-    fn emit(&mut self, body: &Body<'s>, input: Input, frame: &Frame, stream: &mut Stream, write: &mut Write)
+    fn emit(&mut self, body: &Body<'_>, input: Input, frame: &Frame, stream: &mut Stream, write: &mut Write)
     -> Outcome;
 }
 
@@ -96,7 +96,7 @@ pub struct Pipeline<'c, 's> {
     cpus: FxHashMap<FeatureSet, (Legality<'c>, Places)>,
     arenas: Arenas,
     stream: Stream<'c>,
-    pub body: Body<'s>,
+    pub body: Body<'c>,
     pub select: select::Scratch,
     pub watch: Watch<'c>,
 }
@@ -120,7 +120,7 @@ macro_rules! pass {
 
 impl<'c, 's> Pipeline<'c, 's> {
     #[rustfmt::skip]
-    fn compile(&mut self, id: GlobalId, client: &mut dyn Client<'s>) -> Outcome {
+    fn compile(&mut self, id: GlobalId, client: &mut dyn Client) -> Outcome {
         use Snapshot::{Allocation, Code, Dag, LegalDag, Lir, Mir};
         let Self { unit, cpus, stream, body, select, watch, .. } = self;
         let Arenas {
@@ -205,7 +205,7 @@ impl<'c, 's> Pipeline<'c, 's> {
     }
 
     /// Compiles a function. An error gets its place in the IR, and a panic becomes an error that names the pass.
-    pub fn run(&mut self, id: GlobalId, client: &mut dyn Client<'s>) -> Result<()> {
+    pub fn run(&mut self, id: GlobalId, client: &mut dyn Client) -> Result<()> {
         let module = self.unit.module;
         self.watch.function = &module.globals[id].name;
         let outcome = std::panic::catch_unwind(AssertUnwindSafe(|| self.compile(id, client))).unwrap_or_else(|_| {
@@ -218,7 +218,7 @@ impl<'c, 's> Pipeline<'c, 's> {
         });
         outcome.map_err(|Failure { origin, diagnostic }| match self.body.instructions.get(Inst(origin.0)) {
             Some(instruction) => diagnostic.at(module.locate(instruction.at)),
-            None => diagnostic.at(module.source.locate(module.globals[id].span)),
+            None => diagnostic.at(module.locate(module.globals[id].at)),
         })
     }
 }

@@ -135,7 +135,7 @@ impl Target {
             is_loaded: options.is_loaded,
             ..defaults
         };
-        Ok(codegen::module::compile(&module.0, &self.0, options)?.output)
+        Ok(crate::text::compile(&module.0, &self.0, options)?.output)
     }
 }
 

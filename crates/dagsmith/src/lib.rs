@@ -24,5 +24,6 @@ mod explain;
 mod host;
 mod runtime;
 mod targets;
+mod text;
 
 pub use api::{Error, Module, Options, Program, Target};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use base::{Diagnostic, Result, Source};
 use codegen::legalize::{Legality, store_cost};
-use codegen::module::{self, Options};
+use codegen::module::Options;
 use link::{Input, Inputs};
 use ops::Vt;
 use target::{FeatureSet, Target};
@@ -146,8 +146,10 @@ impl Runtime<'_> {
         // Compiling a routine may call for others, such as a multiplication.
         while let Some(text) = self.lacking(inputs) {
             let source = Source::new(format!("{PREFIX}runtime"), text);
-            inputs
-                .add(Input::fallback("the runtime", module::compile(&source, target, options)?.output.into_object()?));
+            inputs.add(Input::fallback(
+                "the runtime",
+                crate::text::compile(&source, target, options)?.output.into_object()?,
+            ));
         }
         Ok(())
     }

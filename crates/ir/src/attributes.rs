@@ -91,7 +91,15 @@ pub struct Attributes {
 #[derive(Clone, Debug, Default)]
 pub struct Strings<'s>(pub(crate) Vec<(Text<'s>, Text<'s>)>);
 
-impl Strings<'_> {
+impl<'s> Strings<'s> {
+    pub fn push(&mut self, key: Text<'s>, value: Text<'s>) {
+        self.0.push((key, value));
+    }
+
+    pub fn extend(&mut self, other: &Self) {
+        self.0.extend_from_slice(&other.0);
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -125,9 +133,9 @@ impl FunctionAttributes<'_> {
         self.strings.get(key)
     }
 
-    pub(crate) fn merge(&mut self, other: &Self) {
+    pub fn merge(&mut self, other: &Self) {
         self.traits |= other.traits;
         self.stack_align = self.stack_align.max(other.stack_align);
-        self.strings.0.extend_from_slice(&other.strings.0);
+        self.strings.extend(&other.strings);
     }
 }

@@ -1,11 +1,16 @@
 //! The body of one function, in flat arenas.
 
-use base::{Diagnostic, IdxVec, Result, index};
+use std::any::Any;
 
-use crate::parse::Locals;
+use base::{Diagnostic, IdxVec, Result, Slice, index};
+use ops::Flags;
+use rustc_hash::FxHashMap;
+
 use crate::pool::Pool;
-use crate::{Attributes, Call, CallId, Cfg, GlobalId, Instruction, Metadata, Module, Opcode, Operand, Scope};
-use crate::{parse, verify};
+use crate::{
+    Attributes, Call, CallId, Cfg, GlobalId, Instruction, Interner, Metadata, Module, Opcode, Operand, Position, Scope,
+    Type, verify,
+};
 
 index!(
     /// An instruction or an argument, and the value that it defines.
@@ -34,6 +39,15 @@ impl BasicBlock {
     }
 }
 
+/// A `getelementptr` before it was reduced to offsets.
+#[derive(Clone, Copy, Debug)]
+pub struct WrittenAddress {
+    pub inst: Inst,
+    pub source: Type,
+    /// Among the operands of the body's pool.
+    pub indices: Slice,
+}
+
 /// One value serves for any number of functions, one after the other.
 #[derive(Debug, Default)]
 pub struct Body<'s> {
@@ -44,35 +58,46 @@ pub struct Body<'s> {
     pub calls: IdxVec<CallId, Call<'s>>,
     pub cfg: Cfg,
     pub warnings: Vec<Diagnostic>,
-    pub(crate) block_of: IdxVec<Inst, Block>,
-    /// Where the text of each instruction ends.
-    pub(crate) ends: IdxVec<Inst, u32>,
+    pub block_of: IdxVec<Inst, Block>,
+    /// Those of the arguments of calls.
+    pub attributes: Vec<Attributes>,
+    pub pool: Pool,
+    /// Asks a reader to fill `written_addresses`, which costs time.
+    pub keeps_written_addresses: bool,
+    /// In the order of the instructions.
+    pub written_addresses: Vec<WrittenAddress>,
+    /// The values and blocks that have names.
+    pub symbols: FxHashMap<&'s [u8], Operand>,
+    /// Whatever the module's [`Bodies`](crate::Bodies) keeps from one function to the next.
+    pub reader_state: Option<Box<dyn Any + Send + Sync>>,
     /// The `applymask` that governs each instruction. Empty if the function has none.
     pub(crate) masks: IdxVec<Inst, Inst>,
-    pub(crate) attributes: Vec<Attributes>,
-    pub(crate) pool: Pool,
-    pub(crate) locals: Locals<'s>,
     pub(crate) scratch: verify::Scratch,
 }
 
 impl<'s> Body<'s> {
-    /// Parses and verifies one of [`Module::bodies`]. With `strict_masks`, `unmask` is an error.
-    pub fn read(&mut self, module: &Module<'s>, function: GlobalId, strict_masks: bool) -> Result<()> {
+    /// Fetches and verifies one of [`Module::bodies`]. With `strict_masks`, `unmask` is an error.
+    pub fn read(&mut self, module: &'s Module<'s>, function: GlobalId, strict_masks: bool) -> Result<()> {
+        let global = &module.globals[function];
+        if !global.has_body() {
+            return Err(module.error(global.at, "this is not a function with a body"));
+        }
         self.function = function;
         self.instructions.clear();
         self.blocks.clear();
         self.calls.clear();
         self.warnings.clear();
         self.block_of.clear();
-        self.ends.clear();
+        self.symbols.clear();
+        self.written_addresses.clear();
         self.masks.clear();
         self.attributes.clear();
         self.pool.clear();
-        parse::body(module, self)?;
+        module.bodies.read(module, function, self)?;
         verify::body(module, self, strict_masks)
     }
 
-    pub fn scope<'a>(&'a self, module: &'a Module<'s>) -> Scope<'a> {
+    pub fn scope<'a>(&'a self, module: &'a Module<'_>) -> Scope<'a> {
         Scope { layout: &module.layout, shared: &module.pool, own: &self.pool }
     }
 
@@ -87,9 +112,22 @@ impl<'s> Body<'s> {
         self.block_of[inst]
     }
 
-    /// The text of an instruction.
-    pub fn span(&self, inst: Inst) -> base::Span {
-        base::Span { start: self.instructions[inst].at, end: self.ends[inst] }
+    /// Makes types and constants that last as long as this function is in the body.
+    pub fn interner<'a>(&'a mut self, module: &'a Module<'_>) -> Interner<'a> {
+        Interner { layout: &module.layout, shared: &module.pool, own: &mut self.pool }
+    }
+
+    /// Adds an instruction after all others, without checking it or putting it in a block.
+    pub fn append(&mut self, opcode: Opcode, flags: Flags, ty: Type, operands: &[Operand], at: Position) -> Inst {
+        let operands = Slice::append(&mut self.pool.operands, operands.iter().copied());
+        self.instructions.push(Instruction { opcode, flags, ty, operands, at, location: Metadata::NONE })
+    }
+
+    /// The source type and the indices of a `getelementptr`, if [`Self::keeps_written_addresses`] was set.
+    pub fn written_address(&self, inst: Inst) -> Option<(Type, &[Operand])> {
+        let index = self.written_addresses.binary_search_by_key(&inst, |written| written.inst).ok()?;
+        let WrittenAddress { source, indices, .. } = self.written_addresses[index];
+        Some((source, indices.of(&self.pool.operands)))
     }
 
     /// One for each argument.
@@ -112,7 +150,7 @@ impl<'s> Body<'s> {
     }
 
     /// Whether an operand is computed under a mask.
-    pub(crate) fn is_masked(&self, operand: Operand) -> bool {
+    pub fn is_masked(&self, operand: Operand) -> bool {
         operand.local().is_some_and(|inst| self.mask(inst).is_some())
     }
 

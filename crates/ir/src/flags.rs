@@ -5,31 +5,27 @@ use std::borrow::Cow;
 use base::{Diagnostic, Result};
 
 use crate::vocabulary::{Place, Treatment};
-use crate::{Item, Metadata, Module, Text};
+use crate::{Item, Metadata, Module, Node, Position, Text};
 
 /// The behaviour of an entry that only says what another must be, for the linker of IR.
 const REQUIRES: i64 = 3;
 
 impl<'s> Module<'s> {
-    /// Keeps the flags that are implemented, and fails on one that is refused or unknown.
-    pub(crate) fn read_flags(&mut self) -> Result<()> {
-        for node in self.listed_in("llvm.module.flags") {
-            let items = self.node(node).items;
-            let [(_, Item::Int(behaviour)), (_, Item::String(key)), (_, value)] = &items[..] else {
-                return Err(self.error(node.0, "a module flag must have a behaviour, a name and a value"));
-            };
-            let entry = match Place::ModuleFlag.find(key) {
-                _ if *behaviour == REQUIRES => continue,
-                Some(entry) => entry,
-                None => {
-                    let error = self.error(node.0, format!("unknown module flag `{}`", base::legible(key)));
-                    return Err(error.note("dagsmith cannot tell whether it changes the code; if not, leave it out"));
-                }
-            };
-            entry.admit(key, &spelt(value)).map_err(|message| self.error(node.0, message))?;
-            if entry.treatment == Treatment::Implemented {
-                self.flags.push((key.clone(), value.clone(), node));
-            }
+    /// Takes note of an entry of `!llvm.module.flags` if it is implemented. Fails if it is refused or unknown.
+    pub fn add_flag(&mut self, id: Metadata, node: &Node<'s>) -> Result<()> {
+        let [(_, Item::Int(behaviour)), (_, Item::String(key)), (_, value)] = &node.items[..] else {
+            return Err(self.node_error(id, "a module flag must have a behaviour, a name and a value"));
+        };
+        if *behaviour == REQUIRES {
+            return Ok(());
+        }
+        let Some(entry) = Place::ModuleFlag.find(key) else {
+            let error = self.node_error(id, format!("unknown module flag `{}`", base::legible(key)));
+            return Err(error.note("dagsmith cannot tell whether it changes the code; if not, leave it out"));
+        };
+        entry.admit(key, &spelt(value)).map_err(|message| self.node_error(id, message))?;
+        if entry.treatment == Treatment::Implemented {
+            self.flags.push((key.clone(), value.clone(), id));
         }
         Ok(())
     }
@@ -60,7 +56,7 @@ impl<'s> Module<'s> {
 
     /// An error about a flag, at its line if the module has it.
     pub fn flag_error(&self, name: &str, message: impl Into<String>) -> Diagnostic {
-        self.error(self.flag_entry(name).map_or(0, |flag| flag.2.0), message)
+        self.error(self.flag_entry(name).map_or(Position::START, |flag| self.bodies.position_of(flag.2)), message)
     }
 }
 

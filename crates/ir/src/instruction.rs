@@ -1,9 +1,11 @@
 //! Instructions. Each variant of [`Opcode`] lists its operands where they are not in the order of the text.
 
+use std::borrow::Cow;
+
 use base::{Slice, index};
 use ops::{CondCode, Flags, Op, Ordering};
 
-use crate::{Attributes, Intrinsic, Metadata, Strings, Text, Traits, Type};
+use crate::{Attributes, Function, Intrinsic, Marks, Metadata, Operand, Position, Strings, Text, Traits, Type};
 
 index!(
     /// An entry of [`Body::calls`](crate::Body::calls).
@@ -16,9 +18,9 @@ pub struct Instruction {
     pub flags: Flags,
     /// Void if it has no result.
     pub ty: Type,
-    pub(crate) operands: Slice,
-    /// The offset of its first character in the source.
-    pub at: u32,
+    /// In the pool of its body.
+    pub operands: Slice,
+    pub at: Position,
     /// Its `!dbg`.
     pub location: Metadata,
 }
@@ -136,7 +138,7 @@ pub enum Callee<'s> {
     /// Whatever the first operand points to.
     Operand,
     /// With its full name.
-    Intrinsic(Intrinsic, &'s str),
+    Intrinsic(Intrinsic, Cow<'s, str>),
     Asm(Box<Asm<'s>>),
 }
 
@@ -165,5 +167,37 @@ pub struct Call<'s> {
     /// For a variadic callee, how many arguments are named.
     pub fixed: Option<u32>,
     pub result: Attributes,
-    pub(crate) arguments: Slice,
+    /// In [`Body::attributes`](crate::Body::attributes).
+    pub arguments: Slice,
+}
+
+impl<'s> Call<'s> {
+    /// A call in the default convention, without attributes.
+    pub fn new(callee: Callee<'s>) -> Self {
+        Self {
+            callee,
+            convention: None,
+            tail: Tail::No,
+            traits: Traits::NONE,
+            strings: Strings::default(),
+            type_hash: None,
+            fixed: None,
+            result: Attributes::default(),
+            arguments: Slice::default(),
+        }
+    }
+
+    /// Takes on the traits and marks of a direct callee. `pool` holds the attributes of the arguments.
+    #[inline]
+    pub fn inherit(&mut self, function: &Function<'_>, arguments: &[Operand], pool: &mut [Attributes]) {
+        self.traits |= function.attributes.traits;
+        self.result.marks |= function.result_attributes.marks;
+        for ((own, argument), declared) in
+            self.arguments.of_mut(pool).iter_mut().zip(arguments).zip(&function.parameters)
+        {
+            if declared.ty == argument.ty && own.marks == Marks::NONE && declared.attributes.marks != Marks::NONE {
+                *own = declared.attributes;
+            }
+        }
+    }
 }

@@ -10,7 +10,7 @@ pub enum Intrinsic {
     WithPromise(Op),
     /// The wrapped result, and whether this test finds an overflow.
     WithOverflow(Op),
-    /// A constrained `fcmp`. The parser reads its predicate from the call.
+    /// A constrained `fcmp`. Its predicate comes from the call.
     Compare(CondCode),
     /// `scmp` and `ucmp`.
     ThreeWay {
@@ -257,6 +257,9 @@ const TABLE: &[(&str, Intrinsic, &str)] = &[
     ("noalias.scope.decl", Nothing, "v_"),
 ];
 
+/// What the name of a constrained intrinsic starts with.
+pub const CONSTRAINED_PREFIX: &str = "llvm.experimental.constrained.";
+
 /// The instructions that exist as `llvm.experimental.constrained.*`. The other such names are in [`TABLE`].
 const CONSTRAINED: &[(&str, Intrinsic, &str)] = &[
     ("fadd", Plain(Op::FAdd), "FFF"),
@@ -284,7 +287,7 @@ fn is_type_suffix(part: &str) -> bool {
 
 impl Intrinsic {
     /// `None` unless the name starts with `llvm.`. The second half is the forms that a call may have.
-    pub(crate) fn named(name: &[u8]) -> Option<(Self, &'static str)> {
+    pub fn named(name: &[u8]) -> Option<(Self, &'static str)> {
         let name = std::str::from_utf8(name.strip_prefix(b"llvm.")?).ok()?;
         let name = name.strip_prefix("experimental.").unwrap_or(name);
         let types = name.match_indices('.').map(|(dot, _)| dot).find(|&dot| is_type_suffix(&name[dot + 1..]));

@@ -19,9 +19,11 @@ pub struct DataLayout {
     integers: Table<u64>,
     floats: Table<u64>,
     vectors: Table<u64>,
-    pub(crate) aggregate_align: u64,
+    pub aggregate_align: u64,
     /// The address space of functions.
-    pub(crate) program_space: u32,
+    pub program_space: u32,
+    /// The string that it was made from.
+    pub(crate) spelling: String,
 }
 
 impl Default for DataLayout {
@@ -35,6 +37,7 @@ impl Default for DataLayout {
             vectors: Vec::new(),
             aggregate_align: 1,
             program_space: 0,
+            spelling: String::new(),
         }
     }
 }
@@ -53,7 +56,7 @@ fn get<T: Copy>(table: &Table<T>, key: u32) -> Option<T> {
 impl DataLayout {
     /// Fails with a message that names the part that is wrong.
     pub fn parse(text: &str) -> Result<Self, String> {
-        let mut layout = Self::default();
+        let mut layout = Self { spelling: text.into(), ..Self::default() };
         for part in text.split('-').filter(|_| !text.is_empty()) {
             layout.apply(part).ok_or_else(|| format!("`{part}` is not a valid part of a data layout"))?;
         }
@@ -112,7 +115,8 @@ impl DataLayout {
         self.total_bits(ty).div_ceil(8).into()
     }
 
-    pub(crate) fn align(&self, ty: Type) -> u64 {
+    /// Of a primitive type.
+    pub fn align(&self, ty: Type) -> u64 {
         let bits = self.total_bits(ty);
         let natural = u64::from(bits.div_ceil(8).next_power_of_two());
         match ty.kind() {

@@ -1,41 +1,47 @@
-//! LLVM IR: types, parser, verifier and mask rules.
+//! The model of LLVM IR, with its builder, its verifier, the rules of masks and a printer.
 //!
-//! [`Module::parse`] reads everything but the bodies of functions and the contents of metadata, of which it only
-//! finds the extents. [`Body::read`] then parses and verifies one function into arenas that are reused, so that
-//! threads can share a module and memory follows the largest function.
+//! A [`Module`] holds globals, types and constants. The bodies of its functions and its metadata come on demand from
+//! its [`Bodies`], which a reader or a [`ModuleBuilder`] supplies. [`Body::read`] fetches and verifies one function
+//! into arenas that are reused, so that threads can share a module and memory follows the largest function.
 //!
 //! Internal to dagsmith: nothing here is stable.
 
 mod attributes;
+mod bodies;
 mod body;
+mod builder;
 mod cfg;
 mod flags;
 mod instruction;
+mod interner;
 mod intrinsic;
+pub mod keywords;
 mod layout;
-mod lower;
-mod mentions;
 mod metadata;
 mod module;
-mod parse;
-mod pool;
+pub mod pool;
+mod print;
 mod types;
+pub mod typing;
 mod value;
 mod verify;
 pub mod vocabulary;
 
 pub use attributes::{Attributes, FunctionAttributes, Marks, Strings, Traits};
-pub use body::{BasicBlock, Block, Body, Inst};
+pub use bodies::{Bodies, ListingLine, Position};
+pub use body::{BasicBlock, Block, Body, Inst, WrittenAddress};
+pub use builder::{CallExit, FunctionBuilder, ModuleBuilder};
 pub use cfg::Cfg;
 pub use instruction::{Asm, Call, CallId, Callee, Cast, Instruction, Memory, Opcode, Tail, Update};
-pub use intrinsic::Intrinsic;
+pub use interner::{Interner, MAX_DEPTH, float_from_double};
+pub use intrinsic::{CONSTRAINED_PREFIX, Intrinsic};
 pub use layout::DataLayout;
-pub use lower::Lowering;
 pub use metadata::{Item, Metadata, Node};
 pub use module::{
     CodeModel, Comdat, ComdatId, Definition, Function, Global, GlobalId, Header, Linkage, Module, Parameter, Text,
     TlsModel, Variable, Visibility,
 };
 pub use pool::Scope;
-pub use types::{Compound, Kind, Type};
+pub use print::{Printer, mangled, print};
+pub use types::{Compound, Kind, Type, Types};
 pub use value::{Constant, ConstantId, Operand, Value};

@@ -1,13 +1,12 @@
-//! Metadata, read from the source when somebody asks for it.
+//! Metadata, which a module's [`Bodies`](crate::Bodies) gives when somebody asks for it.
 
-use base::index;
+use base::{Diagnostic, Wide, index};
 use smallvec::SmallVec;
 
-use crate::parse::{Lexer, Tok};
-use crate::{GlobalId, Module, Text};
+use crate::{GlobalId, Module, Operand, Text};
 
 index!(
-    /// A node of metadata, known by where it starts in the source.
+    /// A node of metadata. Only the module's `Bodies` knows what the number means; they ascend as nodes are defined.
     pub struct Metadata(u32);
 );
 
@@ -16,11 +15,17 @@ index!(
 pub enum Item<'s> {
     Node(Metadata),
     Int(i64),
+    /// An integer beyond `i64`, signed.
+    Wide(Box<Wide>),
     String(Text<'s>),
-    /// `null`, a keyword, or the last of a set of flags.
+    /// `null`, a keyword or a single flag.
     Word(&'s [u8]),
+    /// Words and integers with `|` between them.
+    Flags(Vec<Self>),
     Global(GlobalId),
-    /// A constant that is no integer.
+    /// Any other constant, or a value of the function that uses the node.
+    Value(Operand),
+    /// A value that the reader did not keep.
     Other,
 }
 
@@ -28,12 +33,23 @@ pub enum Item<'s> {
 pub struct Node<'s> {
     /// `DILocation` and the like; empty for a tuple.
     pub kind: &'s [u8],
+    /// It is never merged with an equal node.
+    pub is_distinct: bool,
     /// With the name of each field; empty in a tuple.
     pub items: SmallVec<[(&'s [u8], Item<'s>); 4]>,
 }
 
 impl<'s> Node<'s> {
-    fn field(&self, name: &str) -> Option<&Item<'s>> {
+    pub fn tuple(items: impl IntoIterator<Item = Item<'s>>) -> Self {
+        Self { items: items.into_iter().map(|item| (&b""[..], item)).collect(), ..Self::default() }
+    }
+
+    /// The other nodes that it refers to.
+    pub fn links(&self) -> impl Iterator<Item = Metadata> {
+        self.items.iter().filter_map(|(_, item)| if let Item::Node(node) = item { Some(*node) } else { None })
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Item<'s>> {
         self.items.iter().find(|item| item.0 == name.as_bytes()).map(|item| &item.1)
     }
 
@@ -63,66 +79,29 @@ impl<'s> Node<'s> {
     }
 }
 
-impl<'s> Module<'s> {
-    /// Reads a node. One that is missing or damaged has fewer items, or none.
-    pub fn node(&self, node: Metadata) -> Node<'s> {
-        let mut lexer = Lexer::new(&self.source.bytes, node.0 as usize);
-        let head = lexer.take();
-        let mut node =
-            Node { kind: if head.kind == Tok::MetaName { lexer.name(head) } else { b"" }, ..Node::default() };
-        if !matches!(lexer.token.kind, Tok::Punct(b'{' | b'(')) {
-            return node;
-        }
-        while matches!(lexer.take().kind, Tok::Punct(b'{' | b'(' | b',')) {
-            let field = if lexer.token.kind == Tok::Label { Some(lexer.take()) } else { None };
-            if let Some(item) = self.item(&mut lexer) {
-                node.items.push((field.map_or(b"", |field| lexer.name(field)), item));
-            }
-        }
-        node
+impl Module<'_> {
+    /// One that is missing or damaged has fewer items, or none.
+    pub fn node(&self, node: Metadata) -> Node<'_> {
+        self.bodies.node(self, node)
     }
 
-    /// Reads up to the next comma or closing bracket.
-    fn item(&self, lexer: &mut Lexer<'s>) -> Option<Item<'s>> {
-        let mut item = None;
-        while !matches!(lexer.token.kind, Tok::End | Tok::Punct(b',' | b'}' | b')')) {
-            let token = lexer.token;
-            let inline = Item::Node(Metadata(token.start));
-            item = Some(match token.kind {
-                Tok::Punct(b'{' | b'(') => {
-                    lexer.skip_group();
-                    continue;
-                }
-                Tok::MetaName | Tok::Punct(b'!') => inline,
-                Tok::MetaNumber => self.names.metadata.get(&token.number()).map_or(Item::Other, |&it| Item::Node(it)),
-                Tok::Integer => lexer.small_integer(token).map_or(Item::Other, Item::Int),
-                Tok::Global => self.global_named(&lexer.text(token)).map_or(Item::Other, Item::Global),
-                Tok::Word => Item::Word(lexer.raw(token)),
-                Tok::String => Item::String(lexer.text(token)),
-                _ => Item::Other,
-            });
-            lexer.take();
-        }
-        item
-    }
-
-    /// The numbered nodes of a kind such as `DIFile`, in the order of the source.
+    /// The nodes of a kind such as `DIFile`, in ascending order.
     pub fn nodes_of_kind(&self, kind: &str) -> Vec<Metadata> {
-        let head = format!("!{kind}(");
-        let is_of_kind = |node: &Metadata| self.source.bytes[node.0 as usize..].starts_with(head.as_bytes());
-        let mut nodes: Vec<Metadata> = self.names.metadata.values().copied().filter(is_of_kind).collect();
-        nodes.sort_unstable();
-        nodes
+        self.bodies.nodes_of_kind(kind)
     }
 
     /// The nodes that `!name` lists.
     pub fn listed_in(&self, name: &str) -> Vec<Metadata> {
-        let list = self.names.named_metadata.get(name.as_bytes()).map(|&list| self.node(list)).unwrap_or_default();
-        list.items.into_iter().filter_map(|(_, item)| if let Item::Node(it) = item { Some(it) } else { None }).collect()
+        let list = self.metadata_lists.get(name.as_bytes());
+        list.map(|&list| self.node(list).links().collect()).unwrap_or_default()
     }
 
     /// The same nodes, read.
-    pub fn named_metadata(&self, name: &str) -> Vec<Node<'s>> {
+    pub fn named_metadata(&self, name: &str) -> Vec<Node<'_>> {
         self.listed_in(name).into_iter().map(|node| self.node(node)).collect()
+    }
+
+    pub fn node_error(&self, node: Metadata, message: impl Into<String>) -> Diagnostic {
+        self.error(self.bodies.position_of(node), message)
     }
 }

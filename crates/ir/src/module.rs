@@ -1,13 +1,16 @@
 //! A module: its globals, and where the bodies and the metadata are.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
-use base::{Diagnostic, IdxVec, Location, Source, Span, index};
+use base::{BitSet, Diagnostic, IdxVec, Location, index};
 use rustc_hash::FxHashMap;
 
-use crate::parse::Token;
 use crate::pool::Pool;
-use crate::{Attributes, DataLayout, FunctionAttributes, Intrinsic, Item, Metadata, Operand, Scope, Strings, Type};
+use crate::{
+    Attributes, Bodies, DataLayout, FunctionAttributes, Intrinsic, Item, Metadata, Operand, Position, Scope, Strings,
+    Type,
+};
 
 /// A name or a string with its escapes undone. It need not be UTF-8.
 pub type Text<'s> = Cow<'s, [u8]>;
@@ -26,13 +29,13 @@ index!(
 #[derive(Clone, Debug, Default)]
 pub struct Header {
     pub source_filename: Option<String>,
-    pub triple: Option<(String, Span)>,
-    pub layout: Option<(DataLayout, Span)>,
+    pub triple: Option<(String, Position)>,
+    pub layout: Option<(DataLayout, Position)>,
 }
 
-#[derive(Debug)]
 pub struct Module<'s> {
-    pub source: &'s Source,
+    /// What messages call it.
+    pub name: &'s str,
     pub header: Header,
     pub layout: DataLayout,
     /// In the order of their first mention.
@@ -40,23 +43,16 @@ pub struct Module<'s> {
     /// The same in the order of their definitions, without the labels.
     pub order: Vec<GlobalId>,
     pub comdats: IdxVec<ComdatId, Comdat<'s>>,
-    /// Each line of `module asm`, with its offset in the source.
-    pub asm: Vec<(Text<'s>, u32)>,
-    /// The entries of `!llvm.module.flags` that are implemented: key, value and node.
-    pub(crate) flags: Vec<(Text<'s>, Item<'s>, Metadata)>,
-    pub(crate) names: Names<'s>,
-    pub(crate) pool: Pool,
-}
-
-/// Everything that a body can refer to by name or number.
-#[derive(Debug, Default)]
-pub(crate) struct Names<'s> {
-    pub globals: FxHashMap<Text<'s>, GlobalId>,
-    pub labels: FxHashMap<(GlobalId, &'s [u8]), GlobalId>,
-    pub types: FxHashMap<&'s [u8], Type>,
-    pub groups: FxHashMap<u32, FunctionAttributes<'s>>,
-    pub metadata: FxHashMap<u32, Metadata>,
-    pub named_metadata: FxHashMap<&'s [u8], Metadata>,
+    /// Each line of `module asm`.
+    pub asm: Vec<(Text<'s>, Position)>,
+    /// The globals by name, without the labels.
+    pub symbols: FxHashMap<Text<'s>, GlobalId>,
+    /// The tuple of each `!name`.
+    pub metadata_lists: BTreeMap<&'s [u8], Metadata>,
+    pub pool: Pool,
+    pub bodies: Box<dyn Bodies + 's>,
+    /// The entries of `!llvm.module.flags` that are implemented: key, value and node. See [`Self::add_flag`].
+    pub flags: Vec<(Text<'s>, Item<'s>, Metadata)>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -80,14 +76,14 @@ pub struct Global<'s> {
     /// Those of a variable. A function has its own in its attributes.
     pub strings: Strings<'s>,
     /// The metadata that is implemented, each with its kind.
-    pub(crate) attachments: Vec<(&'s [u8], Metadata)>,
+    pub attachments: Vec<(&'s [u8], Metadata)>,
     /// Where it is defined, or until then where it was first mentioned.
-    pub span: Span,
+    pub at: Position,
 }
 
 #[derive(Clone, Debug, Default)]
 pub enum Definition<'s> {
-    /// Only while the module is being parsed.
+    /// Only while the module is being read.
     #[default]
     Missing,
     Variable(Variable),
@@ -122,18 +118,17 @@ pub struct Function<'s> {
     pub prologue: Option<Operand>,
     /// Its `!dbg`.
     pub subprogram: Metadata,
-    /// The text after the opening brace, up to and with the closing one.
-    pub body: Option<Span>,
+    pub has_body: bool,
     /// The labels whose address is taken.
     pub labels: Vec<GlobalId>,
-    pub(crate) intrinsic: Option<(Intrinsic, &'static str)>,
+    /// What [`Intrinsic::named`] says of its name.
+    pub intrinsic: Option<(Intrinsic, &'static str)>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Parameter {
     pub ty: Type,
     pub attributes: Attributes,
-    pub(crate) name: Option<Token>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -202,13 +197,21 @@ impl<'s> Global<'s> {
         if let Definition::Function(function) = &self.definition { Some(function) } else { None }
     }
 
+    pub fn function_mut(&mut self) -> Option<&mut Function<'s>> {
+        if let Definition::Function(function) = &mut self.definition { Some(function) } else { None }
+    }
+
+    pub fn has_body(&self) -> bool {
+        self.function().is_some_and(|function| function.has_body)
+    }
+
     /// Whether this module gives it its code or data.
     pub fn is_defined(&self) -> bool {
         self.linkage != Linkage::AvailableExternally
             && match &self.definition {
                 Definition::Missing => false,
                 Definition::Variable(variable) => variable.initializer.is_some(),
-                Definition::Function(function) => function.body.is_some(),
+                Definition::Function(function) => function.has_body,
                 Definition::Alias(..) | Definition::Ifunc(_) | Definition::Label(_) => true,
             }
     }
@@ -229,7 +232,7 @@ impl<'s> Module<'s> {
     }
 
     pub fn global_named(&self, name: &[u8]) -> Option<GlobalId> {
-        self.names.globals.get(name).copied()
+        self.symbols.get(name).copied()
     }
 
     /// Gives a string attribute to each function that has none of that name.
@@ -238,29 +241,28 @@ impl<'s> Module<'s> {
             if let Definition::Function(function) = &mut global.definition
                 && function.attributes.string(key).is_none()
             {
-                function.attributes.strings.0.push((key.as_bytes().to_vec().into(), value.as_bytes().to_vec().into()));
+                function.attributes.strings.push(key.as_bytes().to_vec().into(), value.as_bytes().to_vec().into());
             }
         }
     }
 
     /// The functions that have a body, in the order of the source.
     pub fn bodies(&self) -> impl Iterator<Item = GlobalId> {
-        self.order.iter().copied().filter(|&id| self.globals[id].function().is_some_and(|it| it.body.is_some()))
+        self.order.iter().copied().filter(|&id| self.globals[id].has_body())
     }
 
-    /// The text of the instruction or other entity that starts at `at`, up to the end of its line.
-    pub fn span_at(&self, at: u32) -> Span {
-        let rest = self.source.bytes.get(at as usize..).unwrap_or_default();
-        let line = &rest[..memchr::memchr2(b'\n', b';', rest).unwrap_or(rest.len())];
-        Span { start: at, end: at + line.trim_ascii_end().len() as u32 }
+    /// The globals that are used other than by calling them.
+    pub fn mentioned_as_values(&self) -> BitSet {
+        self.bodies.mentioned_as_values(self)
     }
 
-    pub fn locate(&self, at: u32) -> Location {
-        self.source.locate(self.span_at(at))
+    pub fn locate(&self, at: Position) -> Location {
+        self.bodies.locate(self, at)
     }
 
-    /// An error about whatever starts at `at`.
-    pub fn error(&self, at: u32, message: impl Into<String>) -> Diagnostic {
-        self.source.error(self.span_at(at), message)
+    /// An error about whatever is at `at`.
+    #[cold]
+    pub fn error(&self, at: Position, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(message).at(self.locate(at))
     }
 }

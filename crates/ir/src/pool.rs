@@ -1,6 +1,6 @@
 //! Where compound types and constants live.
 //!
-//! A module has one pool, which is frozen once it is parsed. Each body adds to it in a pool of its own, whose indices
+//! A module has one pool, which is frozen once it is read. Each body adds to it in a pool of its own, whose indices
 //! go on where the module's end. A type is looked for in the module's pool first, so equal types have equal handles.
 
 use base::{Idx, Slice, Wide};
@@ -11,10 +11,10 @@ use smallvec::SmallVec;
 use crate::{Compound, Constant, ConstantId, DataLayout, GlobalId, Kind, Opcode, Operand, Type, Value};
 
 /// Larger types are rejected, so that sums and products of sizes need few checks.
-pub(crate) const MAX_SIZE: u64 = 1 << 61;
+const MAX_SIZE: u64 = 1 << 61;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Shape {
+pub struct Shape {
     pub size: u64,
     pub align: u64,
     /// How many primitive values it holds, saturated.
@@ -26,7 +26,7 @@ pub(crate) struct Shape {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct TypeEntry {
+pub struct TypeEntry {
     pub compound: Compound,
     pub name: Option<Box<str>>,
     /// Missing for a type that has no size, or has none yet.
@@ -34,7 +34,7 @@ pub(crate) struct TypeEntry {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Stored {
+pub enum Stored {
     Bits(Slice),
     Address(GlobalId, i64),
     Elements(Slice),
@@ -43,8 +43,8 @@ pub(crate) enum Stored {
     Expression(Opcode, Flags, Slice),
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Pool {
+#[derive(Clone, Debug, Default)]
+pub struct Pool {
     pub types: Vec<TypeEntry>,
     pub literal_types: FxHashMap<Compound, Type>,
     pub constants: Vec<Stored>,
@@ -68,12 +68,12 @@ impl Pool {
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
     pub layout: &'a DataLayout,
-    pub(crate) shared: &'a Pool,
-    pub(crate) own: &'a Pool,
+    pub shared: &'a Pool,
+    pub own: &'a Pool,
 }
 
 impl<'a> Scope<'a> {
-    pub(crate) fn entry(self, ty: Type) -> Option<&'a TypeEntry> {
+    pub fn entry(self, ty: Type) -> Option<&'a TypeEntry> {
         let index = ty.compound_index()?;
         self.shared.types.get(index).or_else(|| self.own.types.get(index - self.shared.types.len()))
     }
@@ -82,10 +82,16 @@ impl<'a> Scope<'a> {
         self.entry(ty).map(|entry| &entry.compound)
     }
 
-    pub(crate) fn shape(self, ty: Type) -> Option<&'a Shape> {
+    pub fn shape(self, ty: Type) -> Option<&'a Shape> {
         self.entry(ty)?.shape.as_ref()
     }
 
+    #[inline]
+    pub fn is_signature(self, ty: Type) -> bool {
+        ty.is_compound() && matches!(self.compound(ty), Some(Compound::Function { .. }))
+    }
+
+    #[inline]
     pub fn is_sized(self, ty: Type) -> bool {
         ty.is_primitive() || self.shape(ty).is_some()
     }
@@ -159,10 +165,10 @@ impl<'a> Scope<'a> {
                     shape.leaves = shape.leaves.saturating_add(self.leaves(field));
                     shape.depth = shape.depth.max(depth(field));
                 }
-                shape.size = shape.size.checked_next_multiple_of(shape.align)?;
                 if !packed {
                     shape.align = shape.align.max(self.layout.aggregate_align);
                 }
+                shape.size = shape.size.checked_next_multiple_of(shape.align)?;
             }
             _ => return None,
         }
@@ -269,11 +275,12 @@ impl<'a> Scope<'a> {
     }
 
     fn spell_compound(self, entry: &TypeEntry) -> String {
-        if let Some(name) = &entry.name {
-            return name.to_string();
-        }
+        entry.name.as_deref().map_or_else(|| self.spell_structure(&entry.compound), String::from)
+    }
+
+    pub(crate) fn spell_structure(self, compound: &Compound) -> String {
         let list = |types: &[Type]| types.iter().map(|&ty| self.spell(ty)).collect::<Vec<_>>();
-        match &entry.compound {
+        match compound {
             &Compound::Array { element, len } => format!("[{len} x {}]", self.spell(element)),
             Compound::Struct { fields, packed: false } => format!("{{ {} }}", list(fields).join(", ")),
             Compound::Struct { fields, packed: true } => format!("<{{ {} }}>", list(fields).join(", ")),
@@ -288,6 +295,6 @@ impl<'a> Scope<'a> {
 }
 
 /// Zero in any type.
-pub(crate) fn zero(ty: Type) -> Operand {
+pub fn zero(ty: Type) -> Operand {
     Operand::new(ty, if ty.is_scalar_int() || ty.is_scalar_pointer() { Value::Int(0) } else { Value::Zero })
 }

@@ -58,12 +58,12 @@ impl Type {
         Self::packed(Kind::Pointer, address_space)
     }
 
-    pub(crate) fn compound(index: usize) -> Self {
+    pub fn compound(index: usize) -> Self {
         Self::packed(Kind::Compound, index as u32)
     }
 
     #[inline]
-    pub(crate) fn compound_index(self) -> Option<usize> {
+    pub fn compound_index(self) -> Option<usize> {
         self.is_compound().then_some((self.0 >> KIND_BITS) as usize)
     }
 
@@ -153,7 +153,7 @@ impl Type {
     }
 }
 
-pub(crate) type Types = SmallVec<[Type; 8]>;
+pub type Types = SmallVec<[Type; 8]>;
 
 /// A type that is made of others.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -31,7 +31,12 @@ pub(super) fn findings(subject: &Subject<'_>, mut faults: Vec<Fault<'_>>) -> Vec
 /// For when even a trial of no pattern fails.
 pub(super) fn broken_harness(subject: &Subject<'_>, control: &Source, fault: &str) -> Diagnostic {
     let target = subject.target;
-    let used = module::matches(control, target, subject.options()).unwrap_or_default().into_iter().flat_map(|it| it.0);
+    let control = llvm::parse(control, &module::default_layout(target));
+    let used = control
+        .and_then(|control| module::matches(&control, target, subject.options()))
+        .unwrap_or_default()
+        .into_iter()
+        .flat_map(|it| it.0);
     let suspects: BTreeSet<_> = used.map(|pattern| cite(target, pattern)).collect();
     let error = Diagnostic::error(format!("no pattern can be tried, since a function that returns its input {fault}"));
     let error =
@@ -58,7 +63,10 @@ fn finding(subject: &Subject<'_>, trial: &Trial<'_>, fault: &str) -> Diagnostic 
 fn instructions(subject: &Subject<'_>, trial: &Trial<'_>) -> Option<String> {
     let source = Source::new("trial.ll", trial.function(0) + &declarations(&[trial]));
     let options = Options { format: Format::Assembly, ..subject.options() };
-    let Output::Assembly(text) = module::compile(&source, subject.target, options).ok()?.output else { return None };
+    let mut parsed = llvm::parse(&source, &module::default_layout(subject.target)).ok()?;
+    let Output::Assembly(text) = module::compile(&mut parsed, subject.target, options).ok()?.output else {
+        return None;
+    };
     let is_instruction = |line: &&str| !line.is_empty() && !line.starts_with('.') && !line.ends_with(':');
     Some(text.lines().map(str::trim).filter(is_instruction).collect::<Vec<_>>().join("; ").replace('\t', " "))
 }

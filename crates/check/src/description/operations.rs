@@ -121,7 +121,9 @@ fn failure(target: &Target, &(what, body, cure): &Probe) -> Option<Diagnostic> {
          define iN @probe(iN %a, iN %b, ptr %p{dots}) nounwind {{\n{body}\n{end}\n}}"
     );
     let options = Options { jobs: NonZeroUsize::MIN, ..Options::new(target) };
-    let error = compile(&Source::new("probe", in_terms_of(target, &module)), target, options).err()?;
+    let source = Source::new("probe", in_terms_of(target, &module));
+    let parsed = llvm::parse(&source, &codegen::module::default_layout(target));
+    let error = parsed.and_then(|mut parsed| compile(&mut parsed, target, options)).err()?;
     let finding = Diagnostic::error(format!("{what} cannot be compiled")).note(error.message());
     let finding = finding.note(format!("it takes, for example, {}", in_terms_of(target, cure)));
     Some(finding.at(target.locate(target.origin)))

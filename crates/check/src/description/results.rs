@@ -51,7 +51,11 @@ fn chosen<'s>(subject: &Subject<'_>, trials: Vec<Trial<'s>>, faults: &mut Vec<Fa
     let functions: String = trials.iter().enumerate().map(|(number, trial)| trial.function(number)).collect();
     let source = Source::new("trials.ll", functions + &declarations(&trials.iter().collect::<Vec<_>>()));
     let mut chosen = Vec::new();
-    for (trial, (used, outcome)) in trials.into_iter().zip(matches(&source, subject.target, subject.options())?) {
+    for (trial, (used, outcome)) in trials.into_iter().zip(matches(
+        &llvm::parse(&source, &codegen::module::default_layout(subject.target))?,
+        subject.target,
+        subject.options(),
+    )?) {
         let (shape, mut trial) = (trial.shape, Trial { used, ..trial });
         let is_chosen =
             shape.is_expansion || shape.cases.iter().chain([&shape.pattern]).all(|it| trial.used.contains(it));

@@ -66,7 +66,8 @@ impl Bench<'_> {
     fn patterns(&self, case: &Case) -> Result<BTreeSet<String>> {
         let source = program(std::slice::from_ref(case), self.subject);
         // The case comes first.
-        let used = matches(&source, self.subject.target, self.subject.options())?
+        let module = llvm::parse(&source, &codegen::module::default_layout(self.subject.target))?;
+        let used = matches(&module, self.subject.target, self.subject.options())?
             .into_iter()
             .take(1)
             .flat_map(|(used, _)| used);

@@ -163,5 +163,5 @@ fn program(cases: &[Case], subject: &Subject<'_>) -> Source {
 
 /// What the program must print; `None` where any byte will do.
 pub(crate) fn expected(program: &Source, target: &Target) -> Result<Vec<Option<u8>>> {
-    crate::interpret(&codegen::module::parse(program, target)?)
+    crate::interpret(&llvm::parse(program, &codegen::module::default_layout(target))?)
 }

@@ -22,8 +22,8 @@ type Lanes = Vec<Lane>;
 const MOST_STEPS: u64 = 50_000_000;
 const DEEPEST: u32 = 200;
 
-struct Interpreter<'m, 's> {
-    module: &'m Module<'s>,
+struct Interpreter<'s> {
+    module: &'s Module<'s>,
     bodies: FxHashMap<GlobalId, Rc<Body<'s>>>,
     addresses: IdxVec<GlobalId, u64>,
     memory: Memory,
@@ -76,7 +76,7 @@ fn widths(scope: Scope<'_>, ty: Type) -> Vec<u32> {
     widths
 }
 
-impl<'s> Interpreter<'_, 's> {
+impl<'s> Interpreter<'s> {
     fn place_globals(&mut self) -> Result<()> {
         let scope = self.module.scope();
         for global in self.module.globals.iter() {
@@ -125,7 +125,7 @@ impl<'s> Interpreter<'_, 's> {
 
     fn call(&mut self, function: GlobalId, arguments: Vec<Lanes>) -> Result<Lanes> {
         let global = &self.module.globals[function];
-        if global.function().is_none_or(|function| function.body.is_none()) {
+        if !global.has_body() {
             let ([argument], b"putchar") = (&arguments[..], &*global.name) else {
                 return Err(unsupported(&global.display_name()));
             };
@@ -214,7 +214,7 @@ impl<'s> Interpreter<'_, 's> {
             (_, Some(Callee::Operand)) => {
                 self.call(operands[0].global().ok_or_else(|| unsupported("indirect calls"))?, step.values.clone())?
             }
-            (_, Some(&Callee::Intrinsic(intrinsic, name))) => {
+            (_, Some(&Callee::Intrinsic(intrinsic, ref name))) => {
                 step.intrinsic(intrinsic).ok_or_else(|| unsupported(name))?
             }
             (opcode, _) => step.compute(opcode)?,

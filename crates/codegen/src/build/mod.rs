@@ -93,7 +93,7 @@ pub fn run<'s>(
     let features = dag.info.features;
     let (module, target) = (unit.module, unit.target);
     let global = &module.globals[body.function];
-    let function = global.function().ok_or_else(|| module.source.error(global.span, "this is not a function"))?;
+    let function = global.function().ok_or_else(|| module.error(global.at, "this is not a function"))?;
     dag.info.is_pic = features.has(target.features.pic);
     dag.info.unnamed = unit.unnamed;
     dag.info.abi.avoids_vectors = function.attributes.traits.has(Traits::NO_IMPLICIT_FLOAT);

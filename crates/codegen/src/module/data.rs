@@ -42,7 +42,7 @@ impl Context<'_, '_> {
         let module = self.module;
         stream.begin(module.globals.len() as u32 + 1, self.features.common);
         for &id in &module.order {
-            self.global(stream, id).map_err(|error| error.at(module.source.locate(module.globals[id].span)))?;
+            self.global(stream, id).map_err(|error| error.at(module.locate(module.globals[id].at)))?;
         }
         let mut pointed_to: Vec<GlobalId> = functions.iter().flat_map(|it| &it.pointed_to).copied().collect();
         pointed_to.sort_unstable();

@@ -1,11 +1,8 @@
 //! The DWARF unit that names a module's functions. The stream writes the line table that it points to.
 
-use std::hash::BuildHasher;
-
 use base::Result;
 use ir::{GlobalId, Node};
 use mc::{Directive, Section, Stream, Symbol, Value};
-use rustc_hash::FxBuildHasher;
 
 use super::Context;
 
@@ -130,7 +127,7 @@ impl Context<'_, '_> {
                 self.subprograms(out, functions)
             });
         };
-        let signature = (8, Value::constant(FxBuildHasher.hash_one(&module.source.bytes) as i64));
+        let signature = (8, Value::constant(module.bodies.fingerprint(module) as i64));
         let addresses = (4, out.addresses(functions)?);
         let abbreviations = out.abbreviations(".debug_abbrev", SKELETON_ABBREVIATIONS)?;
         out.unit(".debug_info", abbreviations, |out| {

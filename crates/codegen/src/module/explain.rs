@@ -1,23 +1,22 @@
 //! Compiles functions while keeping their stories.
 
-use base::{Diagnostic, Result, Source};
-use ir::GlobalId;
+use base::{Diagnostic, Result};
+use ir::{GlobalId, Module};
 use target::{PatternId, Target};
 
 use super::function::Worker;
-use super::{Context, Options, parse};
+use super::{Context, Options};
 use crate::explain::Story;
 
 /// The story of each function that the module defines, or of the one with this name.
-pub fn explain(source: &Source, target: &Target, options: Options, function: Option<&str>) -> Result<Vec<Story>> {
-    let module = parse(source, target)?;
-    let (context, _) = Context::new(&module, target, options)?;
+pub fn explain(module: &Module<'_>, target: &Target, options: Options, function: Option<&str>) -> Result<Vec<Story>> {
+    let (context, _) = Context::new(module, target, options)?;
     let name = |id: GlobalId| String::from_utf8_lossy(&module.globals[id].name).into_owned();
     let defined: Vec<GlobalId> = module.bodies().filter(|&id| module.globals[id].is_defined()).collect();
     let wanted = function.map(|name| name.trim_start_matches('@'));
     if let Some(wanted) = wanted.filter(|&wanted| defined.iter().all(|&id| name(id) != wanted)) {
         let names: Vec<String> = defined.iter().map(|&id| name(id)).collect();
-        let error = Diagnostic::error(format!("{} defines no function `{wanted}`", source.name));
+        let error = Diagnostic::error(format!("{} defines no function `{wanted}`", module.name));
         return Err(error.suggest(wanted, names.iter().map(String::as_str)));
     }
     let mut worker = Worker::new(&context);
@@ -32,9 +31,8 @@ pub fn explain(source: &Source, target: &Target, options: Options, function: Opt
 }
 
 /// For each function with a body, the patterns and the cases of selectors that it uses, and whether it compiles.
-pub fn matches(source: &Source, target: &Target, options: Options) -> Result<Vec<(Vec<PatternId>, Result<()>)>> {
-    let module = parse(source, target)?;
-    let (context, _) = Context::new(&module, target, options)?;
+pub fn matches(module: &Module<'_>, target: &Target, options: Options) -> Result<Vec<(Vec<PatternId>, Result<()>)>> {
+    let (context, _) = Context::new(module, target, options)?;
     let mut worker = Worker::new(&context);
     let compile = |id| {
         worker.pipeline.select.used = Some(Vec::new());

@@ -37,7 +37,7 @@ impl<'m> ModuleFeatures<'m> {
         let abi = common.intersection(features.abi_features());
         for (&(id, _), own) in stated.iter().zip(each()) {
             let global = &module.globals[id];
-            features.check_abi(own.union(abi)).map_err(|error| error.at(module.source.locate(global.span)))?;
+            features.check_abi(own.union(abi)).map_err(|error| error.at(module.locate(global.at)))?;
             of_function[id] = global.function().map_or(own, |it| reader.with_modes(own, &it.attributes)).union(abi);
         }
         features.check_abi(common).map_err(|error| module.flag_error(ABI_FLAG, error.message()))?;
@@ -121,15 +121,15 @@ impl<'a, 'm, 's> Reader<'a, 'm, 's> {
         // Functions share a few groups of attributes, so a long list is known by where it is.
         let mut known = FxHashMap::default();
         let defined = self.module.globals.entries().filter(|(_, global)| global.is_defined());
-        let functions = defined.filter_map(|(id, global)| Some((id, global.span, &global.function()?.attributes)));
-        let read = |(id, span, attributes): (GlobalId, _, &'m FunctionAttributes<'s>)| {
+        let functions = defined.filter_map(|(id, global)| Some((id, global.at, &global.function()?.attributes)));
+        let read = |(id, at, attributes): (GlobalId, _, &'m FunctionAttributes<'s>)| {
             let [cpu, changes] = ["target-cpu", "target-features"].map(|key| attributes.string(key));
             if self.is_foreign || cpu.or(changes).is_none() {
                 return Ok((id, None));
             }
             let features =
                 known.entry((cpu, changes.map(std::ptr::from_ref))).or_insert_with(|| self.stated(cpu, changes));
-            features.clone().map(|it| (id, Some(it))).map_err(|error| error.at(self.module.source.locate(span)))
+            features.clone().map(|it| (id, Some(it))).map_err(|error| error.at(self.module.locate(at)))
         };
         functions.map(read).collect()
     }

@@ -69,8 +69,8 @@ struct Job<'j, 's> {
     compiled: Compiled,
 }
 
-impl<'s> pipeline::Client<'s> for Job<'_, 's> {
-    fn describe(&mut self, body: &Body<'s>, info: &mut FunctionInfo) -> Result<()> {
+impl pipeline::Client for Job<'_, '_> {
+    fn describe(&mut self, body: &Body<'_>, info: &mut FunctionInfo) -> Result<()> {
         let context = self.context;
         let id = self.compiled.id;
         let traits = self.function.attributes.traits;
@@ -103,7 +103,7 @@ impl<'s> pipeline::Client<'s> for Job<'_, 's> {
 
     fn emit(
         &mut self,
-        body: &Body<'s>,
+        body: &Body<'_>,
         input: Input,
         frame: &Frame,
         stream: &mut Stream,

@@ -51,7 +51,7 @@ fn words<const N: usize>(module: &Module<'_>, id: GlobalId, kind: &str) -> Resul
     };
     let words: Option<Vec<u32>> = module.node(node).items.into_iter().map(word).collect();
     let words = words.and_then(|words| words.try_into().ok());
-    words.map(Some).ok_or_else(|| module.error(node.0, format!("`!{kind}` must be a list of {N} `i32`")))
+    words.map(Some).ok_or_else(|| module.node_error(node, format!("`!{kind}` must be a list of {N} `i32`")))
 }
 
 fn clearing(value: &str) -> Option<Clearing> {
@@ -84,7 +84,7 @@ fn profiling(attributes: &ir::FunctionAttributes<'_>) -> Result<Option<Profiling
     }
 }
 
-impl<'s> Context<'_, 's> {
+impl Context<'_, '_> {
     /// Adds the features that stand for the protections of a function.
     pub(super) fn with_protections(&self, features: FeatureSet, traits: Traits) -> Result<FeatureSet> {
         let features = features.union(self.protections.features);
@@ -94,7 +94,7 @@ impl<'s> Context<'_, 's> {
         Ok(self.target.features.enable(features, feature_for(self.target, RETURN_THUNK).map_err(Diagnostic::error)?))
     }
 
-    pub(super) fn hardening(&self, function: &ir::Function<'s>, body: &Body<'s>, features: FeatureSet) -> Result<Plan> {
+    pub(super) fn hardening(&self, function: &ir::Function<'_>, body: &Body<'_>, features: FeatureSet) -> Result<Plan> {
         let (id, tracks_branches) = (body.function, self.protections.address_taken.is_some());
         let has_entry = tracks_branches
             || self.protections.has_type_hashes
@@ -109,7 +109,7 @@ impl<'s> Context<'_, 's> {
         })
     }
 
-    fn entry(&self, id: GlobalId, function: &ir::Function<'s>, features: FeatureSet) -> Result<Entry> {
+    fn entry(&self, id: GlobalId, function: &ir::Function<'_>, features: FeatureSet) -> Result<Entry> {
         let attributes = &function.attributes;
         let may_be_reached = |address_taken: &BitSet| {
             address_taken.contains(id.index())
@@ -137,7 +137,7 @@ impl<'s> Context<'_, 's> {
     pub(super) fn entry_data(
         &self,
         id: GlobalId,
-        function: &ir::Function<'s>,
+        function: &ir::Function<'_>,
         which: EntryData,
         stream: &mut Stream<'_>,
     ) -> Result<()> {

@@ -22,8 +22,8 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use base::{Diagnostic, Result, Source};
-use ir::{DataLayout, GlobalId, Header, Module};
+use base::{Diagnostic, Result};
+use ir::{DataLayout, GlobalId, Module, Position};
 use mc::{Format, Output, Part, Stream};
 use target::{Changes, FeatureSet, Target};
 
@@ -133,31 +133,26 @@ pub fn default_layout(target: &Target) -> DataLayout {
         .unwrap_or_default()
 }
 
-/// Parses all but the bodies of a module that is meant for `target`.
-pub fn parse<'s>(source: &'s Source, target: &Target) -> Result<Module<'s>> {
-    if let Some((layout, span)) = Header::parse(source)?.layout
-        && (layout.pointer_bits(), layout.big_endian) != (target.pointer_bits, target.is_big_endian)
-    {
-        let describe =
-            |bits, is_big| format!("{bits}-bit pointers and is {}-endian", if is_big { "big" } else { "little" });
-        let error =
-            source.error(span, format!("this module has {}", describe(layout.pointer_bits(), layout.big_endian)));
-        return Err(error.note(format!(
-            "target `{}` has {}",
-            target.name,
-            describe(target.pointer_bits, target.is_big_endian)
-        )));
+/// Fails if the module states a layout that is not the target's.
+fn check_layout(module: &Module<'_>, target: &Target) -> Result<()> {
+    let Some((layout, at)) = &module.header.layout else { return Ok(()) };
+    let stated = (layout.pointer_bits(), layout.big_endian);
+    let wanted = (target.pointer_bits, target.is_big_endian);
+    if stated == wanted {
+        return Ok(());
     }
-    Module::parse(source, &default_layout(target))
+    let describe =
+        |(bits, is_big)| format!("{bits}-bit pointers and is {}-endian", if is_big { "big" } else { "little" });
+    let error = module.error(*at, format!("this module has {}", describe(stated)));
+    Err(error.note(format!("target `{}` has {}", target.name, describe(wanted))))
 }
 
-/// From the text of a module to an object or to assembly.
-pub fn compile(source: &Source, target: &Target, options: Options) -> Result<Outcome> {
+/// From a module to an object or to assembly. The module gains the default attributes.
+pub fn compile(module: &mut Module<'_>, target: &Target, options: Options) -> Result<Outcome> {
     let mut timings = Timings::start(options.checks.times_passes);
-    let mut module = parse(source, target)?;
     options.default_attributes.iter().for_each(|(key, value)| module.give_default_attribute(key, value));
-    let (context, opening) = Context::new(&module, target, options)?;
-    timings.lap("(read the module)");
+    let (context, opening) = Context::new(module, target, options)?;
+    timings.lap(Timings::MODULE);
     let functions = context.compile_functions(&mut timings)?;
     let reported = functions.iter().filter(|_| options.reports_stack_usage);
     let stack_usage = reported.filter_map(|function| context.stack_usage(function)).collect();
@@ -165,11 +160,11 @@ pub fn compile(source: &Source, target: &Target, options: Options) -> Result<Out
     timings.lap("(write data)");
     let (mut joined, mut warnings) =
         (mc::Module::new(target, context.globals.symbols.clone(), options.format), Vec::new());
-    let in_file = |error: Diagnostic| error.at(source.locate(base::Span::default()));
+    let in_file = |error: Diagnostic| error.at(module.locate(Position::NONE));
     joined.append(opening).map_err(in_file)?;
     for function in functions {
         warnings.extend(function.warnings);
-        let at_function = |error: Diagnostic| error.at(source.locate(module.globals[function.id].span));
+        let at_function = |error: Diagnostic| error.at(module.locate(module.globals[function.id].at));
         function.part.into_iter().try_for_each(|part| joined.append(part)).map_err(at_function)?;
     }
     let mut output = joined.append(closing).and_then(|()| joined.finish()).map_err(in_file)?;
@@ -183,6 +178,7 @@ pub fn compile(source: &Source, target: &Target, options: Options) -> Result<Out
 impl<'a, 's> Context<'a, 's> {
     /// With the part that comes before the functions.
     fn new(module: &'a Module<'s>, target: &'a Target, options: Options<'a>) -> Result<(Self, Part)> {
+        check_layout(module, target)?;
         let reach = Reach::new(module, target, options)?;
         let mut context = Self {
             module,
@@ -214,9 +210,7 @@ impl<'a, 's> Context<'a, 's> {
         let threads = self.options.jobs.get().min(queue.len());
         if threads > 1 {
             // The largest first, so that no thread is left alone with one at the end.
-            let size =
-                |id: GlobalId| self.module.globals[id].function().and_then(|it| it.body).map(|it| it.end - it.start);
-            queue.sort_by_key(|&(_, id)| std::cmp::Reverse(size(id)));
+            queue.sort_by_cached_key(|&(_, id)| std::cmp::Reverse(self.module.bodies.size(id)));
         }
         let (next, first_failure) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
         let work = || {

@@ -37,8 +37,7 @@ impl Context<'_, '_> {
                 continue;
             };
             let Some(name) = stated_name(global, &usual) else { continue };
-            let error =
-                |why| self.module.source.error(global.span, format!("the section `{}` {why}", base::legible(name)));
+            let error = |why| self.module.error(global.at, format!("the section `{}` {why}", base::legible(name)));
             let mut own = Section::holding(name, &usual, self.is_all_zeros(global)).map_err(error)?;
             if self.reach.lies_far(self.module, global) {
                 own.flags |= SectionFlags::far(self.target);

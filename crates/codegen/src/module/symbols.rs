@@ -37,7 +37,7 @@ impl Globals {
                 && global.is_defined()
                 && module.globals.entries().any(|it| symbol.get(it.0) == Some(&own) && it.1.is_defined())
             {
-                return Err(module.source.error(global.span, "another global has the same symbol"));
+                return Err(module.error(global.at, "another global has the same symbol"));
             }
             addresses.push(reach.address(module, global, own));
             symbol.push(own);

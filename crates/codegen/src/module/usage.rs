@@ -16,7 +16,7 @@ impl Context<'_, '_> {
         (bytes > limit).then(|| {
             let name = global.display_name();
             Diagnostic::warning(format!("the stack frame size ({bytes}) exceeds the limit ({limit}) in `@{name}`"))
-                .at(self.module.source.locate(global.span))
+                .at(self.module.locate(global.at))
         })
     }
 
@@ -27,7 +27,7 @@ impl Context<'_, '_> {
         let file = subprogram.link("file").and_then(|file| module.node(file).string("filename"));
         let place = match file.zip(subprogram.integer("line")) {
             Some((file, line)) => format!("{}:{line}", String::from_utf8_lossy(&file)),
-            None => module.header.source_filename.as_deref().unwrap_or(&module.source.name).to_owned(),
+            None => module.header.source_filename.as_deref().unwrap_or(module.name).to_owned(),
         };
         let (name, kind) = (String::from_utf8_lossy(&global.name), if usage.is_dynamic { "dynamic" } else { "static" });
         Some(format!("{place}:{name}\t{}\t{kind}\n", usage.bytes))

@@ -12,6 +12,9 @@ pub struct Timings {
 }
 
 impl Timings {
+    /// What comes before the first function. The caller adds the time that it took to make the module.
+    pub const MODULE: &str = "(read the module)";
+
     pub(crate) fn start(is_wanted: bool) -> Self {
         Self { spent: Vec::new(), since: is_wanted.then(Instant::now) }
     }
@@ -30,7 +33,7 @@ impl Timings {
         self.since = self.since.map(|_| Instant::now());
     }
 
-    fn add(&mut self, pass: &'static str, time: Duration) {
+    pub fn add(&mut self, pass: &'static str, time: Duration) {
         match self.spent.iter_mut().find(|entry| entry.0 == pass) {
             Some(entry) => entry.1 += time,
             None => self.spent.push((pass, time)),

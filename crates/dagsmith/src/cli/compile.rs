@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use base::{Result, Source};
 use clap::builder::{PossibleValue, PossibleValuesParser};
-use codegen::module::{self, Checks, Options};
+use codegen::module::{Checks, Options};
 use codegen::pipeline::PASSES;
 use mc::{Format, Output};
 use target::Target;
@@ -112,7 +112,7 @@ impl CodeOptions {
 
     /// Compiles a module, and prints its warnings.
     pub fn compile(&self, source: &Source, target: &Target, machine: &TargetOptions, format: Format) -> Result<Output> {
-        let outcome = module::compile(source, target, self.options(target, machine, format)?)?;
+        let outcome = crate::text::compile(source, target, self.options(target, machine, format)?)?;
         outcome.warnings.iter().for_each(report::show);
         if self.time_passes {
             eprint!("{}", outcome.timings);

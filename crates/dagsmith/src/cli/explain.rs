@@ -35,7 +35,8 @@ impl Explain {
         let source = files::read(&self.input)?;
         let target = self.machine.load_for(&source)?;
         let options = self.code.options(&target, &self.machine, mc::Format::Assembly)?;
-        let stories = codegen::module::explain(&source, &target, options, self.function.as_deref())?;
+        let module = crate::text::parse(&source, &target)?;
+        let stories = codegen::module::explain(&module, &target, options, self.function.as_deref())?;
         let is_page =
             self.output.extension().is_some_and(|it| it.eq_ignore_ascii_case("html") || it.eq_ignore_ascii_case("htm"));
         let text = if is_page { explain::page(&stories, &source.name, &target.name)? } else { explain::text(&stories) };

@@ -155,7 +155,7 @@ impl Llc {
         let source = files::read(&self.input)?;
         let target = self.target(&source)?;
         let options = Options { default_attributes: &self.default_attributes(), ..self.options(&target)? };
-        let mut outcome = module::compile(&source, &target, options)?;
+        let mut outcome = crate::text::compile(&source, &target, options)?;
         outcome.warnings.iter().for_each(report::show);
         if self.time_passes == Some(true) {
             eprint!("{}", outcome.timings);
@@ -173,7 +173,7 @@ impl Llc {
             let named = self.mtriple.as_deref().map(|triple| BuiltIn::for_triple(triple)?.load());
             return named.unwrap_or_else(|| TargetOptions::default().load_for(module));
         };
-        let triple = self.mtriple.clone().or(ir::Header::parse(module)?.triple.map(|it| it.0)).unwrap_or_default();
+        let triple = self.mtriple.clone().or(llvm::parse_header(module)?.triple.map(|it| it.0)).unwrap_or_default();
         let system = triple.find('-').map_or("", |at| &triple[at..]);
         BuiltIn::for_triple(&(architecture.replace('-', "_") + system))?.load()
     }

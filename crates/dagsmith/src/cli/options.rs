@@ -30,8 +30,8 @@ impl TargetOptions {
 
     /// The target for a module of IR.
     pub fn load_for(&self, module: &Source) -> Result<Target> {
-        match ir::Header::parse(module)?.triple.filter(|_| self.target.is_none()) {
-            Some((triple, span)) => self.load(Some(&triple)).map_err(|error| error.at(module.locate(span))),
+        match llvm::parse_header(module)?.triple.filter(|_| self.target.is_none()) {
+            Some((triple, at)) => self.load(Some(&triple)).map_err(|error| error.at(llvm::locate(module, at))),
             None => self.load(None),
         }
     }

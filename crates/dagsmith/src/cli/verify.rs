@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use base::Result;
-use ir::{Body, DataLayout, Module};
+use ir::{Body, DataLayout};
 
 use super::{files, report};
 
@@ -33,28 +33,20 @@ pub(super) struct Lower {
 impl Verify {
     pub fn run(self) -> Result<ExitCode> {
         let source = files::read(&self.input)?;
-        self.each_body(&Module::parse(&source, &DataLayout::default())?, |_| ())?;
-        Ok(ExitCode::SUCCESS)
-    }
-
-    fn each_body<'s>(&self, module: &Module<'s>, mut visit: impl FnMut(&Body<'s>)) -> Result<()> {
+        let module = llvm::parse(&source, &DataLayout::default())?;
         let mut body = Body::default();
         for function in module.bodies() {
-            body.read(module, function, self.strict_masks)?;
+            body.read(&module, function, self.strict_masks)?;
             body.warnings.iter().for_each(report::show);
-            visit(&body);
         }
-        Ok(())
+        Ok(ExitCode::SUCCESS)
     }
 }
 
 impl Lower {
     pub fn run(self) -> Result<ExitCode> {
         let source = files::read(&self.checks.input)?;
-        let module = Module::parse(&source, &DataLayout::default())?;
-        let mut lowering = ir::Lowering::new(&module);
-        self.checks.each_body(&module, |body| lowering.add(body))?;
-        files::write(&self.output, &lowering.finish())?;
+        files::write(&self.output, &llvm::lower(&source, self.checks.strict_masks, report::show)?)?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -11,6 +11,7 @@ mod growth;
 mod host;
 mod input;
 mod linker;
+mod model;
 mod pipeline;
 mod prelude;
 mod printing;

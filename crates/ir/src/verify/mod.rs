@@ -1,4 +1,4 @@
-//! What the parser cannot see from one instruction: the shape of the graph, dominance, and the rules of masks.
+//! What [`typing`](crate::typing) cannot see from one instruction: the shape of the graph, dominance, and the rules of masks.
 
 mod intrinsics;
 mod masks;

@@ -62,6 +62,19 @@ pub struct Entry {
 struct Index {
     whole: FxHashMap<&'static [u8], &'static Entry>,
     starts: Vec<(&'static [u8], &'static Entry)>,
+    /// For each [`initial`], a bit for each [`length`] that a word may have. Most words that a reader asks about are
+    /// types or hints that are not here, and this turns them away without hashing them.
+    lengths: [u64; 32],
+}
+
+#[inline]
+fn initial(word: &[u8]) -> usize {
+    word.first().map_or(0, |&letter| usize::from(letter % 32))
+}
+
+#[inline]
+fn length(word: &[u8]) -> usize {
+    word.len().min(63)
 }
 
 static INDICES: LazyLock<[Index; Place::Metadata as usize + 1]> = LazyLock::new(|| {
@@ -70,20 +83,32 @@ static INDICES: LazyLock<[Index; Place::Metadata as usize + 1]> = LazyLock::new(
         let index = &mut indices[entry.place as usize];
         for name in entry.names() {
             match name.strip_suffix('*') {
-                Some(start) => index.starts.push((start.as_bytes(), entry)),
-                None => drop(index.whole.insert(name.as_bytes(), entry)),
+                Some(start) => {
+                    index.lengths[initial(start.as_bytes())] |= u64::MAX << length(start.as_bytes());
+                    index.starts.push((start.as_bytes(), entry));
+                }
+                None => {
+                    index.lengths[initial(name.as_bytes())] |= 1 << length(name.as_bytes());
+                    index.whole.insert(name.as_bytes(), entry);
+                }
             }
         }
     }
     indices
 });
 
+impl Index {
+    fn find(&self, word: &[u8]) -> Option<&'static Entry> {
+        let by_start = || self.starts.iter().find(|(start, _)| word.starts_with(start)).map(|it| it.1);
+        self.whole.get(word).copied().or_else(by_start)
+    }
+}
+
 impl Place {
     #[inline]
     pub fn find(self, word: &[u8]) -> Option<&'static Entry> {
         let index = &INDICES[self as usize];
-        let by_start = || index.starts.iter().find(|(start, _)| word.starts_with(start)).map(|it| it.1);
-        index.whole.get(word).copied().or_else(by_start)
+        if index.lengths[initial(word)] >> length(word) & 1 == 0 { None } else { index.find(word) }
     }
 
     pub(crate) fn implements(self, word: &str) -> bool {
@@ -98,7 +123,7 @@ impl Entry {
 
     /// Fails with a message unless `name`, one of this entry's, can be honoured with this value.
     #[inline]
-    pub(crate) fn admit(&self, name: &[u8], value: &[u8]) -> Result<(), String> {
+    pub fn admit(&self, name: &[u8], value: &[u8]) -> Result<(), String> {
         if self.values.is_empty() && self.treatment != Treatment::Refused { Ok(()) } else { self.judge(name, value) }
     }
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use base::{Diagnostic, Result, Source, Span, inputs};
-use codegen::module::{self, Options};
+use codegen::module::Options;
 use mc::{Format, Output};
 use target::FeatureSet;
 
@@ -77,7 +77,7 @@ impl Driver {
         }
         let source = Source::new(format!("{} (as IR)", self.origin_of(job.input()).display()), text);
         refuse_use_of_symbols(&source, &request.symbols)?;
-        let outcome = module::compile(&source, &self.target, self.options(request, format)?)?;
+        let outcome = crate::text::compile(&source, &self.target, self.options(request, format)?)?;
         let warnings = if request.hides_warnings { &[][..] } else { &outcome.warnings };
         warnings.iter().for_each(report::show);
         if request.fails_on_warnings && !warnings.is_empty() {

@@ -1,0 +1,56 @@
+//! Where the bodies of functions and the nodes of metadata come from.
+
+use base::{BitSet, Location, Result, index};
+
+use crate::{Body, GlobalId, Inst, Metadata, Module, Node, Printer};
+
+index!(
+    /// A place in the input, which only the module's [`Bodies`] can locate. `NONE` stands for the whole module.
+    pub struct Position(u32);
+);
+
+impl Position {
+    /// The first thing in the module.
+    pub const START: Self = Self(0);
+}
+
+/// A line of a function, for people to read.
+pub struct ListingLine {
+    /// `None` for the heading of the function or of a block.
+    pub inst: Option<Inst>,
+    pub text: String,
+}
+
+/// A reader of text or bitcode, or what a builder or a pass has made.
+///
+/// Threads share it, and ask in any order, so it may leave all work until it is asked. What it gives may borrow from
+/// it. Each method gets the module that it belongs to.
+pub trait Bodies: Send + Sync {
+    /// Fills an empty body with instructions that keep the rules of [`typing`](crate::typing). The caller verifies the
+    /// rest.
+    fn read<'m>(&'m self, module: &'m Module<'m>, function: GlobalId, into: &mut Body<'m>) -> Result<()>;
+
+    /// In any unit: the largest functions are compiled first.
+    fn size(&self, function: GlobalId) -> usize;
+
+    /// An empty node for [`Metadata::NONE`].
+    fn node(&self, module: &Module<'_>, node: Metadata) -> Node<'_>;
+
+    /// In ascending order.
+    fn nodes_of_kind(&self, kind: &str) -> Vec<Metadata>;
+
+    fn position_of(&self, node: Metadata) -> Position;
+
+    fn locate(&self, module: &Module<'_>, at: Position) -> Location;
+
+    /// At least the globals that are used other than by calling them.
+    fn mentioned_as_values(&self, module: &Module<'_>) -> BitSet;
+
+    /// A hash that tells this module from others.
+    fn fingerprint(&self, module: &Module<'_>) -> u64;
+
+    /// A body that [`Self::read`] has filled, as its author would recognize it.
+    fn listing(&self, module: &Module<'_>, body: &Body<'_>) -> Vec<ListingLine> {
+        Printer::new(module, Some(body)).listing()
+    }
+}

@@ -1,0 +1,262 @@
+//! The blocks of one function. They can be filled in any order, and are laid out when it is finished.
+
+use std::ops::{Deref, DerefMut};
+
+use base::{Diagnostic, Idx, IdxVec, Result, Slice};
+use ops::Flags;
+use rustc_hash::FxHashMap;
+
+use super::built::location;
+use super::{ModuleBuilder, PLACEHOLDER};
+use crate::typing::{self, fail, require};
+use crate::{
+    Attributes, BasicBlock, Block, Body, Call, CallId, Definition, Global, GlobalId, Inst, Linkage, Metadata, Opcode,
+    Operand, Type, Value, WrittenAddress,
+};
+
+/// An instruction under the number that it was made with.
+pub(super) struct Draft {
+    pub opcode: Opcode,
+    pub flags: Flags,
+    pub ty: Type,
+    pub operands: Vec<Operand>,
+    location: Metadata,
+}
+
+#[derive(Default)]
+struct DraftBlock {
+    insts: Vec<Inst>,
+    profile: Metadata,
+    label: GlobalId,
+}
+
+/// Adds instructions at the end of the current block. It is a [`ModuleBuilder`] too, for constants and declarations.
+pub struct FunctionBuilder<'b, 's> {
+    builder: &'b mut ModuleBuilder<'s>,
+    function: GlobalId,
+    pub(super) drafts: IdxVec<Inst, Draft>,
+    blocks: IdxVec<Block, DraftBlock>,
+    pub(super) calls: IdxVec<CallId, Call<'s>>,
+    pub(super) attributes: Vec<Attributes>,
+    /// The source type and the indices of each `getelementptr`.
+    pub(super) addresses: FxHashMap<Inst, (Type, Vec<Operand>)>,
+    current: Block,
+    location: Metadata,
+}
+
+impl<'s> ModuleBuilder<'s> {
+    /// Starts the body of a declared function, in its entry block.
+    pub fn define(&mut self, function: GlobalId) -> FunctionBuilder<'_, 's> {
+        let parameters = self.attempt(Vec::new(), |builder| builder.start_body(function));
+        let argument = |ty| Draft {
+            opcode: Opcode::Argument,
+            flags: Flags::NONE,
+            ty,
+            operands: Vec::new(),
+            location: Metadata::NONE,
+        };
+        FunctionBuilder {
+            builder: self,
+            function,
+            drafts: parameters.into_iter().map(argument).collect(),
+            blocks: vec![DraftBlock::default()].into(),
+            calls: IdxVec::new(),
+            attributes: Vec::new(),
+            addresses: FxHashMap::default(),
+            current: Block(0),
+            location: Metadata::NONE,
+        }
+    }
+
+    /// Gives the types of the parameters.
+    fn start_body(&mut self, id: GlobalId) -> Result<Vec<Type>> {
+        let function = self.function(id)?;
+        typing::definition(function)?;
+        if function.has_body {
+            return fail(format!("`@{}` is defined twice", self.module.globals[id].display_name()));
+        }
+        let parameters: Vec<Type> = function.parameters.iter().map(|parameter| parameter.ty).collect();
+        let result = Some(function.result).filter(|&ty| ty != Type::VOID);
+        parameters.iter().copied().chain(result).try_for_each(|ty| self.check_sized(ty))?;
+        if let Some(function) = self.module.globals[id].function_mut() {
+            function.has_body = true;
+        }
+        Ok(parameters)
+    }
+}
+
+impl<'s> FunctionBuilder<'_, 's> {
+    pub fn argument(&mut self, index: usize) -> Operand {
+        self.step(PLACEHOLDER, |this| match this.drafts.as_slice().get(index) {
+            Some(draft) if draft.opcode == Opcode::Argument => {
+                Ok(Operand::new(draft.ty, Value::Local(Inst::new(index))))
+            }
+            _ => fail(format!("the function has no parameter {index}")),
+        })
+    }
+
+    /// An empty block after all others.
+    pub fn new_block(&mut self) -> Block {
+        self.blocks.push(DraftBlock::default())
+    }
+
+    pub fn current_block(&self) -> Block {
+        self.current
+    }
+
+    pub fn switch_to(&mut self, block: Block) {
+        self.step((), |this| this.check_operand(label(block)).map(|()| this.current = block));
+    }
+
+    /// Sets the `!dbg` of the instructions that follow. `NONE` is none.
+    pub fn set_location(&mut self, location: Metadata) {
+        self.step((), |this| {
+            location.some().map_or(Ok(()), |node| this.check_node(node)).map(|()| this.location = location)
+        });
+    }
+
+    /// Sets the `!prof` of the current block's terminator.
+    pub fn set_profile(&mut self, profile: Metadata) {
+        self.step((), |this| this.check_node(profile).map(|()| this.blocks[this.current].profile = profile));
+    }
+
+    /// LLVM's `blockaddress`.
+    pub fn block_address(&mut self, block: Block) -> Operand {
+        let id = self.step(GlobalId::NONE, |this| {
+            this.check_operand(label(block))?;
+            require(block.index() != 0, "the address of the entry block cannot be taken")?;
+            if this.blocks[block].label == GlobalId::NONE {
+                this.blocks[block].label = this.add_label(block);
+            }
+            Ok(this.blocks[block].label)
+        });
+        self.address_of(id)
+    }
+
+    fn add_label(&mut self, block: Block) -> GlobalId {
+        let id = self.builder.push_global(Global {
+            name: format!("b{}", block.0).into_bytes().into(),
+            definition: Definition::Label(self.function),
+            linkage: Linkage::Private,
+            ..Global::default()
+        });
+        if let Some(function) = self.builder.module.globals[self.function].function_mut() {
+            function.labels.push(id);
+        }
+        id
+    }
+
+    /// Gives the body to the module. Each block must have its terminator by now.
+    pub fn finish(mut self) {
+        self.step((), |this| {
+            let is_complete = this.blocks.ids().all(|block| this.is_terminated(block));
+            require(is_complete, "every block ends with a terminator, such as `ret` or `br`")?;
+            let body = this.lay_out();
+            this.builder.built.bodies.insert(this.function, body);
+            Ok(())
+        });
+    }
+
+    fn is_terminated(&self, block: Block) -> bool {
+        self.blocks[block].insts.last().is_some_and(|&last| self.drafts[last].opcode.ends_block())
+    }
+
+    fn lay_out(&mut self) -> Body<'s> {
+        let arguments = self.drafts.ids().take_while(|&inst| self.drafts[inst].opcode == Opcode::Argument);
+        let in_blocks =
+            self.blocks.entries().flat_map(|(block, draft)| draft.insts.iter().map(move |&inst| (inst, block)));
+        let order: Vec<(Inst, Block)> = arguments.map(|inst| (inst, Block(0))).chain(in_blocks).collect();
+        let mut numbers: IdxVec<Inst, Inst> = vec![Inst::NONE; order.len()].into();
+        for (number, &(inst, _)) in order.iter().enumerate() {
+            numbers[inst] = Inst::new(number);
+        }
+        let mut body = Body::default();
+        body.function = self.function;
+        body.calls = std::mem::take(&mut self.calls);
+        body.attributes = std::mem::take(&mut self.attributes);
+        for (inst, block) in order {
+            let Draft { opcode, flags, ty, ref operands, location } = self.drafts[inst];
+            let at = self.builder.built.position(self.function, Some(numbers[inst]));
+            let added = body.append(opcode, flags, ty, operands, at);
+            body.instructions[added].location = location;
+            body.block_of.push(block);
+            if let Some((source, indices)) = self.addresses.remove(&inst) {
+                let indices = Slice::append(&mut body.pool.operands, indices);
+                body.written_addresses.push(WrittenAddress { inst: added, source, indices });
+            }
+        }
+        for operand in &mut body.pool.operands {
+            if let Value::Local(inst) = &mut operand.value {
+                *inst = numbers[*inst];
+            }
+        }
+        for DraftBlock { insts, profile, label } in self.blocks.iter() {
+            let [first, last] = [0, insts.len() - 1].map(|index| numbers[insts[index]]);
+            body.blocks.push(BasicBlock { first, last, profile: *profile, label: *label });
+        }
+        body
+    }
+
+    /// Like [`ModuleBuilder::attempt`], and places the error in this function.
+    pub(super) fn step<T>(&mut self, placeholder: T, step: impl FnOnce(&mut Self) -> Result<T>) -> T {
+        if self.builder.error.is_some() {
+            return placeholder;
+        }
+        step(self).unwrap_or_else(|error| {
+            let place = location(&self.builder.module, self.function, self.drafts.len() + 1, String::new());
+            self.builder.error.get_or_insert(error.at(place));
+            placeholder
+        })
+    }
+
+    /// Adds an instruction. `check` sees only operands that exist, and gives the type of the result.
+    pub(super) fn emit(
+        &mut self,
+        opcode: Opcode,
+        operands: &[Operand],
+        check: impl FnOnce(&mut Self) -> Result<Type>,
+    ) -> Operand {
+        self.step(PLACEHOLDER, |this| {
+            require(!this.is_terminated(this.current), "nothing can follow the terminator of a block")?;
+            operands.iter().try_for_each(|&operand| this.check_operand(operand))?;
+            let ty = check(this)?;
+            let draft = Draft { opcode, flags: Flags::NONE, ty, operands: operands.into(), location: this.location };
+            let inst = this.drafts.push(draft);
+            this.blocks[this.current].insts.push(inst);
+            Ok(Operand::new(ty, Value::Local(inst)))
+        })
+    }
+
+    pub(super) fn check_operand(&self, operand: Operand) -> Result<()> {
+        match operand.value {
+            Value::Local(_) => typing::value(self.scope(), self.drafts[self.inst_of(operand)?].ty),
+            Value::Block(block) => {
+                require(operand.ty == Type::LABEL && self.blocks.get(block).is_some(), "the function has no such label")
+            }
+            _ => self.check_constant(operand),
+        }
+    }
+
+    pub(super) fn inst_of(&self, operand: Operand) -> Result<Inst> {
+        let inst = operand.local().filter(|&inst| self.drafts.get(inst).is_some_and(|draft| draft.ty == operand.ty));
+        inst.ok_or_else(|| Diagnostic::error("this is not a value of this function"))
+    }
+}
+
+pub(super) fn label(block: Block) -> Operand {
+    Operand::new(Type::LABEL, Value::Block(block))
+}
+
+impl<'s> Deref for FunctionBuilder<'_, 's> {
+    type Target = ModuleBuilder<'s>;
+
+    fn deref(&self) -> &Self::Target {
+        self.builder
+    }
+}
+
+impl DerefMut for FunctionBuilder<'_, '_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        self.builder
+    }
+}

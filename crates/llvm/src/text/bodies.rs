@@ -1,0 +1,176 @@
+//! The text of a module, as the source of its bodies and its metadata.
+//!
+//! A node of metadata is known by the offset where it starts. So is a position, which then marks the rest of its line.
+//! The position of a name or a string is the offset after its sigil or quote, and marks only that token.
+
+use std::hash::BuildHasher;
+
+use base::{BitSet, Idx, Location, Result, Slice, Source, Span, Wide};
+use ir::{Bodies, Body, GlobalId, Item, ListingLine, Metadata, Module, Node, Position, Text, Type};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::{BodyText, Lexer, Names, Tok, Token};
+
+/// Where the parts of a function's definition are.
+pub(super) struct Extent {
+    /// The text after the opening brace, up to and with the closing one.
+    pub body: Span,
+    /// In [`TextBodies::parameter_names`].
+    pub parameters: Slice,
+}
+
+pub(super) struct TextBodies<'s> {
+    pub source: &'s Source,
+    pub names: Names<'s>,
+    pub extents: FxHashMap<GlobalId, Extent>,
+    pub parameter_names: Vec<Option<Token>>,
+}
+
+pub(super) fn position_of_name(token: Token) -> Position {
+    Position(token.start + 1)
+}
+
+pub(crate) fn span_of(source: &Source, at: Position) -> Span {
+    let Some((before, rest)) = source.bytes.split_at_checked(at.index()) else { return Span::default() };
+    if matches!(before.last(), Some(b'@' | b'%' | b'"')) {
+        return Lexer::new(&source.bytes, at.index() - 1).token.span();
+    }
+    let line = &rest[..memchr::memchr2(b'\n', b';', rest).unwrap_or(rest.len())];
+    Span::new(at.index(), at.index() + line.trim_ascii_end().len())
+}
+
+/// Locates a position of the [`Header`](ir::Header), for which there is no module yet.
+pub fn locate(source: &Source, at: Position) -> Location {
+    source.locate(span_of(source, at))
+}
+
+impl Bodies for TextBodies<'_> {
+    fn read<'m>(&'m self, module: &'m Module<'m>, function: GlobalId, into: &mut Body<'m>) -> Result<()> {
+        super::body::read(self, module, function, into)
+    }
+
+    fn size(&self, function: GlobalId) -> usize {
+        self.extents.get(&function).map_or(0, |extent| (extent.body.end - extent.body.start) as usize)
+    }
+
+    fn node(&self, module: &Module<'_>, node: Metadata) -> Node<'_> {
+        read_node(self.source, &self.names, &module.symbols, node)
+    }
+
+    fn nodes_of_kind(&self, kind: &str) -> Vec<Metadata> {
+        let head = format!("!{kind}(");
+        let is_of_kind = |node: &Metadata| self.source.bytes[node.index()..].starts_with(head.as_bytes());
+        let mut nodes: Vec<Metadata> = self.names.metadata.values().copied().filter(is_of_kind).collect();
+        nodes.sort_unstable();
+        nodes
+    }
+
+    fn position_of(&self, node: Metadata) -> Position {
+        Position(node.0)
+    }
+
+    fn locate(&self, _: &Module<'_>, at: Position) -> Location {
+        locate(self.source, at)
+    }
+
+    /// Those whose name stands somewhere without a list of arguments or parameters after it: no body is parsed.
+    fn mentioned_as_values(&self, module: &Module<'_>) -> BitSet {
+        let mut lexer = Lexer::new(&self.source.bytes, 0);
+        let mut mentioned = BitSet::default();
+        while lexer.token.kind != Tok::End {
+            let token = lexer.take();
+            if token.kind == Tok::Global
+                && lexer.token.kind != Tok::Punct(b'(')
+                && let Some(id) = module.global_named(&lexer.global_name(token))
+            {
+                mentioned.insert(id.index());
+            }
+        }
+        mentioned
+    }
+
+    fn fingerprint(&self, _: &Module<'_>) -> u64 {
+        FxBuildHasher.hash_one(&self.source.bytes)
+    }
+
+    fn listing(&self, module: &Module<'_>, body: &Body<'_>) -> Vec<ListingLine> {
+        let Some(written) = BodyText::of(body) else { return Vec::new() };
+        let bytes = &self.source.bytes;
+        let text = |start: usize, end: u32| String::from_utf8_lossy(&bytes[start.min(end as usize)..end as usize]);
+        let name = module.globals[body.function].at.index();
+        let mut end = memchr::memrchr(b'\n', &bytes[..name]).map_or(0, |newline| newline + 1);
+        let mut lines = Vec::new();
+        for inst in body.blocks.iter().flat_map(|block| block.insts()) {
+            let span = written.span(body, inst);
+            let between = text(end, span.start);
+            let code = between.lines().map(|line| line.split(';').next().unwrap_or_default().trim());
+            let headings = code.filter(|line| line.ends_with([':', '{']));
+            lines.extend(headings.map(|heading| ListingLine { inst: None, text: heading.into() }));
+            lines.push(ListingLine { inst: Some(inst), text: text(span.start as usize, span.end).trim().into() });
+            end = span.end as usize;
+        }
+        lines
+    }
+}
+
+type Symbols<'s> = FxHashMap<Text<'s>, GlobalId>;
+
+/// A node that is missing or damaged has fewer items, or none.
+pub(super) fn read_node<'s>(source: &'s Source, names: &Names<'_>, symbols: &Symbols<'_>, id: Metadata) -> Node<'s> {
+    let mut lexer = Lexer::new(&source.bytes, id.index());
+    let head = lexer.take();
+    let mut node = Node {
+        kind: if head.kind == Tok::MetaName { lexer.name(head) } else { b"" },
+        is_distinct: source.bytes[..head.start as usize].trim_ascii_end().ends_with(b"distinct"),
+        ..Node::default()
+    };
+    if !matches!(lexer.token.kind, Tok::Punct(b'{' | b'(')) {
+        return node;
+    }
+    while matches!(lexer.take().kind, Tok::Punct(b'{' | b'(' | b',')) {
+        let field = if lexer.token.kind == Tok::Label { Some(lexer.take()) } else { None };
+        let mut item = read_item(&mut lexer, names, symbols);
+        if lexer.token.kind == Tok::Punct(b'|') {
+            let mut flags = Vec::from_iter(item);
+            while lexer.token.kind == Tok::Punct(b'|') {
+                lexer.advance();
+                flags.extend(read_item(&mut lexer, names, symbols));
+            }
+            item = Some(Item::Flags(flags));
+        }
+        node.items.extend(item.map(|item| (field.map_or(&b""[..], |field| lexer.name(field)), item)));
+    }
+    node
+}
+
+/// Reads up to the next comma, bar or closing bracket. The last token counts, since a type may come first.
+fn read_item<'s>(lexer: &mut Lexer<'s>, names: &Names<'_>, symbols: &Symbols<'_>) -> Option<Item<'s>> {
+    let mut item = None;
+    while !matches!(lexer.token.kind, Tok::End | Tok::Punct(b',' | b'|' | b'}' | b')')) {
+        let token = lexer.token;
+        item = Some(match token.kind {
+            Tok::Punct(b'{' | b'(') => {
+                lexer.skip_group();
+                continue;
+            }
+            Tok::MetaName | Tok::Punct(b'!') => Item::Node(Metadata(token.start)),
+            Tok::MetaNumber => names.metadata.get(&token.number()).map_or(Item::Other, |&node| Item::Node(node)),
+            Tok::Integer => lexer.small_integer(token).map_or_else(|| wide_integer(lexer.raw(token)), Item::Int),
+            Tok::Global => symbols.get(&*lexer.text(token)).map_or(Item::Other, |&id| Item::Global(id)),
+            Tok::Word => Item::Word(lexer.raw(token)),
+            Tok::String => Item::String(lexer.text(token)),
+            _ => Item::Other,
+        });
+        lexer.take();
+    }
+    item
+}
+
+fn wide_integer(text: &[u8]) -> Item<'static> {
+    let digits = text.strip_prefix(b"-").unwrap_or(text);
+    // Four bits are enough for a digit, and one more is for the sign.
+    let bits = u32::try_from(4 * digits.len() + 1).ok().filter(|&bits| bits <= Type::MAX_BITS);
+    let magnitude = bits.and_then(|bits| Wide::from_digits(bits, digits, 10));
+    let signed = |value: Wide| if digits.len() < text.len() { value.wrapping_neg() } else { value };
+    magnitude.map_or(Item::Other, |value| Item::Wide(Box::new(signed(value))))
+}
