@@ -77,4 +77,6 @@ class IntelSyntax<list<IntelSize> sizes> {
   list<string> Prefixes = [];
   // Mnemonics that start with one of these strings are rejected, because their operands do not follow these rules.
   list<string> Excluded = [];
+  // The registers that the description lacks. They have no prefix in this syntax, and must not be taken for symbols.
+  list<string> OtherRegisters = [];
 }

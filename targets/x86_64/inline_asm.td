@@ -36,4 +36,7 @@ def : IntelSyntax<[IntelSize<"byte", "b", GR8>, IntelSize<"word", "w", GR16>, In
   let Prefixes = ["lock", "rep", "repe", "repz", "repne", "repnz"];
   // The x87's suffixes mean other sizes, and the two syntaxes disagree on which way it subtracts.
   let Excluded = ["f", "enter"];
+  let OtherRegisters = ["eip"] # !listflatten(!foreach(stem, ["cr", "dr"], !foreach(n, !range(16), stem#n)))
+                               # !listflatten(!foreach(stem, ["mm", "tmm"], !foreach(n, !range(8), stem#n)))
+                               # !listflatten(!foreach(stem, ["xmm", "ymm", "zmm"], !foreach(n, !range(16, 32), stem#n)));
 }

@@ -23,6 +23,7 @@ fn intel_syntax(compiler: &Compiler<'_>, record: Record<'_>) -> Result<IntelSynt
         mnemonics: record.field("Mnemonics")?.list()?.iter().map(pair).collect::<Result<_>>()?,
         prefixes: strings(record.field("Prefixes")?)?,
         excluded: strings(record.field("Excluded")?)?,
+        other_registers: strings(record.field("OtherRegisters")?)?,
     })
 }
 

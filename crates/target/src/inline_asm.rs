@@ -27,6 +27,7 @@ pub struct IntelSyntax {
     pub mnemonics: Vec<(String, String)>,
     pub prefixes: Vec<String>,
     pub excluded: Vec<String>,
+    pub other_registers: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -18,6 +18,21 @@ const fn operator(spelling: &'static str, precedence: u8, apply: fn(i64, i64) ->
     Operator { spelling, precedence, apply }
 }
 
+impl Operator {
+    fn precedence(self, like_c: bool) -> u8 {
+        match (like_c, self.spelling) {
+            (false, _) | (_, "||" | "&&") => self.precedence,
+            (_, "|") => 3,
+            (_, "^") => 4,
+            (_, "&") => 5,
+            (_, "<<" | ">>") => 7,
+            (_, "+" | "-") => 8,
+            (_, "*" | "/" | "%") => 9,
+            _ => 6,
+        }
+    }
+}
+
 const ADD: Operator = operator("+", 4, |a, b| Some(a.wrapping_add(b)));
 const SUBTRACT: Operator = operator("-", 4, |a, b| Some(a.wrapping_sub(b)));
 const XOR: Operator = operator("^", 5, |a, b| Some(a ^ b));
@@ -78,9 +93,11 @@ impl Assembler<'_, '_> {
         loop {
             let (start, mut ahead) = (line.mark(), *line);
             let found = OPERATORS.iter().find(|it| ahead.eat(it.spelling.as_bytes()));
-            let Some(&operator) = found.filter(|it| it.precedence > above) else { return Ok(left) };
+            let Some(&operator) = found.filter(|it| it.precedence(self.binds_like_c) > above) else { return Ok(left) };
             // An operator without an operand belongs to the instruction's syntax.
-            let Ok(right) = self.binary(&mut ahead, operator.precedence, depth + 1) else { return Ok(left) };
+            let Ok(right) = self.binary(&mut ahead, operator.precedence(self.binds_like_c), depth + 1) else {
+                return Ok(left);
+            };
             *line = ahead;
             left = self.combine(operator, left, right, start)?;
         }

@@ -58,6 +58,8 @@ struct Assembler<'s, 'a> {
     /// The name of the file that is being read.
     file: String,
     depth: u32,
+    /// Whether operators bind as in C, which they do in the operands of Intel's syntax.
+    binds_like_c: bool,
 }
 
 /// Statements, one a line, without comments.
@@ -112,8 +114,9 @@ impl Stream<'_> {
     pub fn assemble(&mut self, source: Source, folders: &[PathBuf]) -> Result<()> {
         let parser = self.parser.take().unwrap_or_else(|| InstParser::new(self.target));
         let mut memory = std::mem::take(&mut self.memory);
+        let (file, depth, binds_like_c) = Default::default();
         let outcome =
-            Assembler { stream: self, parser: &parser, memory: &mut memory, folders, file: String::new(), depth: 0 }
+            Assembler { stream: self, parser: &parser, memory: &mut memory, folders, file, depth, binds_like_c }
                 .file(source);
         (self.parser, self.memory, self.origin) = (Some(parser), memory, Origin::default());
         outcome
@@ -234,7 +237,10 @@ impl Assembler<'_, '_> {
 
     fn instruction(&mut self, line: &mut Cursor<'_>) -> Parsed<()> {
         if let Some(syntax) = self.stream.target.inline_asm.intel.as_ref().filter(|_| self.memory.is_intel) {
-            return self.intel_instruction(syntax, line);
+            self.binds_like_c = true;
+            let outcome = self.intel_instruction(syntax, line);
+            self.binds_like_c = false;
+            return outcome;
         }
         let start = line.at;
         let text = str::from_utf8(line.rest().trim_ascii_end()).map_err(|_| line.fault("this is not valid UTF-8"))?;

@@ -1,0 +1,8 @@
+; A size that the description lacks is not replaced by another.
+;; error: --target x86_64
+;; has: no instruction that dagsmith knows
+
+define void @f() {
+  call void asm sideeffect inteldialect "push word ptr [rax]", ""()
+  ret void
+}
