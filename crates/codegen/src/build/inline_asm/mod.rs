@@ -353,6 +353,14 @@ impl Builder<'_, '_> {
             .ok_or_else(|| Diagnostic::error(format!("the constraint `{}` has no place for this {vt}", codes.concat())))
     }
 
+    /// The type of what assembly leaves in a register. A description may keep a narrower integer extended there, and
+    /// the assembly knows nothing of that.
+    fn written(&self, holder: Holder) -> Vt {
+        let types = self.target.registers[holder.constraint.class].types.iter().copied();
+        let integers = types.filter(|vt| vt.is_scalar_int() && holder.vt.is_scalar_int());
+        integers.max_by_key(|vt| vt.bits()).unwrap_or(holder.vt)
+    }
+
     /// The low bits of a value as another type.
     fn reinterpret(&mut self, value: Value, to: Vt) -> Value {
         if self.dag.vt(value).total_bits() == to.total_bits() {
@@ -382,8 +390,11 @@ impl Builder<'_, '_> {
             Payload::assembly(self.dag.info.assembly.len() as u32),
             Flags::NONE,
         );
-        let held: Values =
-            products.iter().enumerate().map(|(position, it)| self.dag.result(node, position, it.holder.vt)).collect();
+        let held: Values = products
+            .iter()
+            .enumerate()
+            .map(|(position, it)| self.dag.result(node, position, self.written(it.holder)))
+            .collect();
         let mut leaves = Values::new();
         for (product, held) in products.iter().zip(held) {
             let (vt, held) =
