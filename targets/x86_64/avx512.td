@@ -209,7 +209,7 @@ def KXNORWkk   : MaskBinary<0x46, LaneW, "kxnorw">;
 def KXNORDkk   : MaskBinary<0x46, LaneD, "kxnord">;
 def KXNORQkk   : MaskBinary<0x46, LaneQ, "kxnorq">;
 def KXORBkk    : MaskBinary<0x47, LaneB, "kxorb">;
-def KXORWkk    : MaskBinary<0x47, LaneW, "kxorw">;
+def KXORWkk    : MaskBinary<0x47, LaneW, "kxorw"> { let Predicates = [HasAVX512]; }
 def KXORDkk    : MaskBinary<0x47, LaneD, "kxord">;
 def KXORQkk    : MaskBinary<0x47, LaneQ, "kxorq">;
 

@@ -125,18 +125,21 @@ def : RegisterClearing<VR128, [(V_SET0 $reg)]>, Requires<[HasSSE1, NoSoftFloat]>
 def : RegisterClearing<VK, [(KXORWkk $reg, $reg, $reg)]>, Requires<[NoSoftFloat]>;
 
 // The registers from xmm16 on are known only to this instruction, `vpxord`.
-multiclass ClearUpperBank<string stem, int length, Predicate needs, list<dag> more> {
+multiclass ClearUpperBank<string stem, int length, Predicate needs> {
   foreach n = 16...31 in {
     defvar name = "%"#stem#n;
     def NAME#n : X86Inst<(outs), (ins), "vpxord", name#", "#name#", "#name,
         (seq 0x62, !if(!lt(n, 24), 0xA1, 0x01), !or(!shl(!sub(31, n), 3), 5), !shl(length, 5), 0xEF,
              !or(0xC0, !mul(!and(n, 7), 9)))>, Requires<[needs]>;
   }
-  def : UnallocatedRegisterClearing<more # !foreach(n, !range(16, 32), !dag(!cast<Instruction>(NAME#n), []<int>, []<string>))>,
+  defvar bank = !foreach(n, !range(16, 32), !dag(!cast<Instruction>(NAME#n), []<int>, []<string>));
+  // Where masks are not kept in mask registers, none of those is allocated.
+  def : UnallocatedRegisterClearing<[(KXORWkk K0, K0, K0)] # bank>, Requires<VKWM.Predicates>;
+  def : UnallocatedRegisterClearing<!foreach(k, [K0, K1, K2, K3, K4, K5, K6, K7], (KXORWkk k, k, k)) # bank>,
         Requires<[NoSoftFloat]>;
 }
-defm CLEAR_XMM : ClearUpperBank<"xmm", 0, HasVLX, [(KXORWkk K0, K0, K0)]>;
-defm CLEAR_ZMM : ClearUpperBank<"zmm", 2, HasAVX512, []>;
+defm CLEAR_XMM : ClearUpperBank<"xmm", 0, HasVLX>;
+defm CLEAR_ZMM : ClearUpperBank<"zmm", 2, HasAVX512>;
 
 foreach results = 0...2 in {
   defvar free = !sub(8, results);

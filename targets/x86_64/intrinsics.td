@@ -284,7 +284,15 @@ def : Pat<(Effect<"sse.stmxcsr", [], [i64]> $address), (STMXCSR (at $address))>;
 def NOTHING : Instruction { let isPseudo = true; }
 def : Expansion<NOTHING, []>;
 def : Pat<(Effect<"avx.vzeroupper">), (NOTHING)>;
-def : Pat<(Effect<"avx.vzeroall">), (NOTHING)>;
+
+// Programs use this one to wipe secrets.
+def ZERO_ALL : Instruction {
+  let isPseudo = true;
+  let hasSideEffects = true;
+  let Defs = !foreach(n, !range(16), !cast<Register>("YMM"#n));
+}
+def : Expansion<ZERO_ALL, [(VZEROALL)]>;
+def : Pat<(Effect<"avx.vzeroall">), (ZERO_ALL)>;
 
 // Leaves the two halves of a result together in rax.
 multiclass Joined<Instruction real, list<Register> uses> {
