@@ -19,6 +19,15 @@ fn assembly_gets_the_extensions_that_it_lists() {
 }
 
 #[test]
+fn a_double_travels_in_two_integer_registers_on_rv32() {
+    let text = "define double @second(double %a, double %b) \"target-features\"=\"+d\" { ret double %b }
+        !llvm.module.flags = !{!0}  !0 = !{i32 1, !\"target-abi\", !\"ilp32\"}";
+    let (place, target) = (Place::with(&[("a.ll", text)]), project("examples/rv32im.td"));
+    let code = place.ok(&format!("compile --target {} a.ll --emit asm -o -", target.display()));
+    assert!(["sw\ta2", "sw\ta3", "lw\ta0", "lw\ta1"].iter().all(|step| code.contains(step)), "{code}");
+}
+
+#[test]
 fn objects_for_different_abis_are_not_linked() {
     let module = |name: &str, abi: &str| {
         format!(

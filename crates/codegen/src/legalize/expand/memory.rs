@@ -5,14 +5,18 @@ use ops::{Access, Extension, Op, Vt, low_mask};
 use super::parts;
 use crate::dag::{Emit, Value};
 use crate::legalize::Legalizer;
-use crate::legalize::stack::{slot_access, spill};
+use crate::legalize::stack::{slot_access, stack_slot};
 use crate::legalize::types::halve::split_access;
 use crate::legalize::vector::memory::bitcast_vector;
 
 /// The bits of `input` as a value of type `vt`, which is as large.
 pub fn through_memory(out: &mut Legalizer<'_, '_>, input: Value, vt: Vt) -> Value {
-    let slot = spill(out, input);
-    let align = slot_access(out, out.type_of(input)).align();
+    // A load that is misaligned for its type would be split, and come back here.
+    let from = out.type_of(input);
+    let stricter = if slot_access(out, vt).align() > slot_access(out, from).align() { vt } else { from };
+    let slot = stack_slot(out, stricter);
+    let align = slot_access(out, stricter).align();
+    out.store(input, slot, Access::new(from, align));
     out.charge(4);
     out.load(vt, slot, Access::new(vt, align))
 }
