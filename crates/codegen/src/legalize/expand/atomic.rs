@@ -97,7 +97,7 @@ pub fn as_two_words(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> 
     let operands = Values::from_slice(out.dag.operands(value));
     let whole = access.memory;
     let row = out.word.with_lanes(2);
-    if whole.bits() != row.total_bits() || !out.is_legal(row) {
+    if whole.bits() != row.total_bits() || !out.is_legal(row) || out.dag.info.abi.avoids_vectors {
         return None;
     }
     let as_row = |vt: Vt| if vt == whole { row } else { vt };
