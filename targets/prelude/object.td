@@ -46,6 +46,8 @@ class ExtensionListAttribute<int tag, string tagName, string prefix, string modu
   string Prefix = prefix;
   // The module flag in which front ends give the same text.
   string ModuleFlag = moduleFlag;
+  // The extensions that assembly leaves out, because they are parts of others and older assemblers reject them.
+  list<string> Implied = [];
 }
 
 // Bits that are added to the `ELFFlags` of the `Target` in a file that has code for certain features.
@@ -161,6 +163,9 @@ class Relocation<int type, Fixup fixup, Modifier modifier = ?> {
   Modifier Modifier = modifier;
   // The instructions that it is used in, if not in all.
   list<Instruction> OnlyIn = [];
+  // 1 if the linker adds the value to the field, or -1 if it subtracts it. Such a pair, on a fixup of data, gives the
+  // distance between any two symbols.
+  int Accumulates = 0;
 }
 
 // In a `Relaxation`, the address after the replacement.

@@ -1,7 +1,9 @@
 // Addresses in code and data. Nothing asks the linker to relax, so distances within a section are final.
 
 def : AttributeSection<".riscv.attributes", 0x70000003, "riscv"> { let Directive = ".attribute"; }
-def : ExtensionListAttribute<5, "arch", "rv"#!cast<string>(XLen), "riscv-isa">;
+def : ExtensionListAttribute<5, "arch", "rv"#!cast<string>(XLen), "riscv-isa"> {
+  let Implied = ["zaamo", "zalrsc", "zca", "zcd", "zcf"];
+}
 def StackAlign : BuildAttribute<4> { let Number = 16; }
 // The base and each extension with its version, in the order that the ISA manual prescribes.
 class Architecture<string part, list<Predicate> needs> : BuildAttribute<5, part>, Requires<needs>;
@@ -85,6 +87,10 @@ def R_RISCV_LO12_S       : Relocation<28, FieldS, Lo>;
 def R_RISCV_TPREL_HI20   : Relocation<29, FieldU, TPRelHi>;
 def R_RISCV_TPREL_LO12_I : Relocation<30, FieldI, TPRelLo>;
 def R_RISCV_TPREL_LO12_S : Relocation<31, FieldS, TPRelLo>;
+def R_RISCV_ADD32        : Relocation<35, Data32> { let Accumulates = 1; }
+def R_RISCV_ADD64        : Relocation<36, Data64> { let Accumulates = 1; }
+def R_RISCV_SUB32        : Relocation<39, Data32> { let Accumulates = -1; }
+def R_RISCV_SUB64        : Relocation<40, Data64> { let Accumulates = -1; }
 def R_RISCV_RVC_BRANCH   : Relocation<44, FieldCB>;
 def R_RISCV_RVC_JUMP     : Relocation<45, FieldCJ>;
 def R_RISCV_32_PCREL     : Relocation<57, DataRel32>;

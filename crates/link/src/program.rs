@@ -78,10 +78,11 @@ impl<'a> Program<'a> {
     }
 
     fn choose_groups(&mut self) {
-        let mut groups: FxHashMap<&[u8], Vec<Piece>> = FxHashMap::default();
+        let mut groups: FxHashMap<_, Vec<Piece>> = FxHashMap::default();
         for piece in self.pieces().collect::<Vec<_>>() {
-            let Some(signature) = &self.contents(piece).section.group else { continue };
-            let group = groups.entry(signature).or_default();
+            let Some(stated) = &self.contents(piece).section.group else { continue };
+            // Only a COMDAT meets its namesakes from other inputs.
+            let group = groups.entry((&stated.signature, (!stated.is_comdat).then_some(piece.input))).or_default();
             if group.first().is_none_or(|first| first.input == piece.input) {
                 group.push(piece);
             } else {

@@ -20,6 +20,16 @@ pub fn undefined(name: &[u8]) -> String {
     format!("`{}` is not defined", String::from_utf8_lossy(name))
 }
 
+/// The sum wraps around, since a word holds only half of a difference at first.
+fn add_to_word(word: &mut [u8], amount: i64, is_big_endian: bool) {
+    let mut carried = amount;
+    for index in 0..word.len() {
+        let byte = &mut word[if is_big_endian { word.len() - 1 - index } else { index }];
+        carried = carried.wrapping_add((*byte).into());
+        (*byte, carried) = (carried as u8, carried >> 8);
+    }
+}
+
 impl<'a> Placed<'_, 'a> {
     /// `find` gives what a symbol stands for under a referent, or a complaint.
     pub fn relocate(
@@ -57,6 +67,12 @@ impl<'a> Placed<'_, 'a> {
     }
 
     fn store(&self, reloc: &Reloc, rule: &Relocation, value: i64, bytes: &mut [u8]) -> Result<()> {
+        if rule.accumulates != 0 {
+            let size = self.target.object.fixups[rule.fixup].size.into();
+            let word = &mut bytes[reloc.offset as usize..][..size];
+            add_to_word(word, value.wrapping_mul(rule.accumulates.into()), self.target.is_big_endian);
+            return Ok(());
+        }
         let mut place =
             |value| self.target.object.place(rule.fixup, rule.modifier, value, &mut bytes[reloc.offset as usize..]);
         // Addresses wrap around, so a field may hold one as signed or as unsigned.

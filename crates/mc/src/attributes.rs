@@ -17,12 +17,16 @@ impl Stream<'_> {
     pub fn build_attributes(&mut self, features: FeatureSet, extensions: Option<&str>) -> Result<()> {
         let Some(format) = &self.target.object.attributes else { return Ok(()) };
         let entries: Vec<_> = format.entries.iter().filter(|entry| features.has_all(entry.needs)).collect();
+        let is_assembly = self.format() == Format::Assembly;
         let joined = entries.chunk_by(|left, right| left.tag == right.tag).map(|parts| {
-            let given = extensions.filter(|_| format.extension_list.as_ref().is_some_and(|it| it.tag == parts[0].tag));
-            let text = given.map_or_else(|| parts.iter().map(|part| &*part.text).collect(), str::to_owned);
+            let text = match extensions.zip(format.extension_list.as_ref().filter(|it| it.tag == parts[0].tag)) {
+                Some((given, list)) if is_assembly => list.without_implied(given),
+                Some((given, _)) => given.to_owned(),
+                None => parts.iter().map(|part| &*part.text).collect(),
+            };
             BuildAttribute { text, ..*parts[0] }
         });
-        if self.format() == Format::Assembly {
+        if is_assembly {
             let mut lines = joined.filter(|_| !format.directive.is_empty()).map(|it| printed(&format.directive, &it));
             return lines.try_for_each(|line| self.directive(Directive::Verbatim(&line)));
         }

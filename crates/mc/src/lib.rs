@@ -27,7 +27,7 @@ pub use inst::{
     print, print_operand, samples,
 };
 pub use relocatable::{Contents, Object, Place, Reloc, SymbolInfo};
-pub use section::{Section, SectionFlags, SectionKind};
+pub use section::{Section, SectionFlags, SectionGroup, SectionKind};
 pub use stream::{Format, Module, Output, Part, Stream};
 pub use symbol::{Attribute, Binding, Fixup, Symbol, SymbolType, Symbols, Value, Visibility};
 

@@ -211,7 +211,9 @@ fn write_section(f: &mut fmt::Formatter<'_>, target: &Target, section: &Section,
         write!(f, ",{}", section.entry_size)?;
     }
     section.owner.iter().try_for_each(|symbol| write!(f, ",{}", Name(symbol)))?;
-    section.group.iter().try_for_each(|signature| write!(f, ",{},comdat", Name(signature)))?;
+    if let Some(group) = &section.group {
+        write!(f, ",{}{}", Name(&group.signature), if group.is_comdat { ",comdat" } else { "" })?;
+    }
     section.unique.iter().try_for_each(|number| write!(f, ",unique,{number}"))
 }
 

@@ -87,6 +87,7 @@ fn attributes(compiler: &Compiler<'_>) -> Result<Option<AttributeSection>> {
             tag_name: record.field("TagName")?.str()?.into(),
             prefix: record.field("Prefix")?.str()?.into(),
             module_flag: record.field("ModuleFlag")?.str()?.into(),
+            implied: crate::strings(record.field("Implied")?)?,
         })
     };
     Ok(Some(AttributeSection {

@@ -54,6 +54,7 @@ fn relocation(compiler: &Compiler<'_>, record: Record<'_>) -> Result<Relocation>
         fixup: compiler.fixups.get(record.field("Fixup")?)?,
         modifier: record.field("Modifier")?.if_set().map_or(Ok(Modifier::NONE), |it| compiler.modifiers.get(it))?,
         only_in: compiler.opcodes.list(record.field("OnlyIn")?)?,
+        accumulates: bounded(record.field("Accumulates")?, -1, 1)?,
     })
 }
 
@@ -80,6 +81,7 @@ fn add_private_relocations(object: &mut ObjectFormat) {
         fixup,
         modifier,
         only_in: Vec::new(),
+        accumulates: 0,
     }));
 }
 

@@ -74,16 +74,25 @@ pub struct ExtensionList {
     pub tag_name: String,
     pub prefix: String,
     pub module_flag: String,
+    /// The extensions that assembly does not name.
+    pub implied: Vec<String>,
+}
+
+fn without_version(name: &str) -> &str {
+    let is_digit = |it: char| it.is_ascii_digit();
+    let major = name.trim_end_matches(is_digit).strip_suffix('p').filter(|it| it.ends_with(is_digit));
+    major.unwrap_or(name).trim_end_matches(is_digit)
 }
 
 impl ExtensionList {
+    /// The list as assembly gives it.
+    pub fn without_implied(&self, list: &str) -> String {
+        let is_stated = |word: &&str| !self.implied.iter().any(|name| name == without_version(word));
+        list.split('_').filter(is_stated).collect::<Vec<_>>().join("_")
+    }
+
     /// The features that a list names.
     pub fn features(&self, features: &crate::Features, list: &str) -> base::Result<crate::FeatureSet> {
-        fn without_version(name: &str) -> &str {
-            let is_digit = |it: char| it.is_ascii_digit();
-            let major = name.trim_end_matches(is_digit).strip_suffix('p').filter(|it| it.ends_with(is_digit));
-            major.unwrap_or(name).trim_end_matches(is_digit)
-        }
         let wrong_start =
             || base::Diagnostic::error(format!("the extensions `{list}` must start with `{}`", self.prefix));
         let mut words = list.strip_prefix(&self.prefix).ok_or_else(wrong_start)?.split('_');
@@ -132,10 +141,17 @@ impl ObjectFormat {
         let first = self.relocations.partition_point(|relocation| relocation.fixup < fixup);
         let mut candidates = self.relocations.iter().skip(first).take_while(|relocation| relocation.fixup == fixup);
         let found = candidates.find(|relocation| {
-            relocation.modifier == modifier && (relocation.only_in.is_empty() || relocation.only_in.contains(&opcode))
+            (relocation.modifier, relocation.accumulates) == (modifier, 0)
+                && (relocation.only_in.is_empty() || relocation.only_in.contains(&opcode))
         })?;
         // The linker learns only the type, so an object means the same in memory as in a file.
         self.relocation_of_type(found.elf_type)
+    }
+
+    /// The relocations that add one address to a field and subtract another.
+    pub fn difference_relocations(&self, fixup: FixupKind) -> Option<[RelocationKind; 2]> {
+        let find = |sign| self.relocations.entries().find(|(_, it)| (it.fixup, it.accumulates) == (fixup, sign));
+        Some([find(1)?.0, find(-1)?.0])
     }
 
     /// What an ELF type means. Relocations that share a type are computed alike.
@@ -352,6 +368,8 @@ pub struct Relocation {
     pub modifier: Modifier,
     /// The instructions that it is used in; empty for all.
     pub only_in: Vec<Opcode>,
+    /// 1 or -1 if the value is added to the field or subtracted from it, and 0 if it replaces the field.
+    pub accumulates: i8,
 }
 
 /// An instruction that pads code.

@@ -144,7 +144,7 @@ impl Emitter<'_, '_> {
     /// Enters a section that the linker keeps just if it keeps the function.
     fn open_list(&mut self, name: &[u8], like: Section, align: u32) -> Outcome {
         let section = Section { name: name.to_vec().into(), ..like }.owned_by(self.surroundings.name());
-        let section = self.info.section.group.iter().fold(section, |section, group| section.in_group(group));
+        let section = self.info.section.group.clone().into_iter().fold(section, Section::with_group);
         self.directive(Directive::Section(&section))?;
         self.align(align.into())
     }

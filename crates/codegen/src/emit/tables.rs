@@ -49,7 +49,7 @@ impl Emitter<'_, '_> {
             section = section.suffixed(suffix);
         }
         if let Some(group) = &own.group {
-            section = section.in_group(group);
+            section = section.with_group(group.clone());
         }
         self.directive(Directive::Section(&section))?;
         self.align(align.into())?;

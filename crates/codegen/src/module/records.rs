@@ -2,7 +2,7 @@
 
 use base::Result;
 use ir::Item;
-use mc::{Directive, Section, Stream};
+use mc::{Directive, Format, Section, Stream};
 
 use super::Context;
 
@@ -18,9 +18,15 @@ impl Context<'_, '_> {
     pub(super) fn records(&self, stream: &mut Stream<'_>) -> Result<()> {
         for (name, section, starts_empty) in RECORDS {
             let mut bytes = vec![0; usize::from(starts_empty)];
+            // The GNU assembler wants to make that section itself.
+            let is_ident = section == Section::COMMENT && stream.format() == Format::Assembly;
             for (_, item) in self.module.named_metadata(name).iter().flat_map(|node| &node.items) {
-                if let Item::String(text) = item {
-                    bytes.extend(text.iter().chain(&[0]));
+                match item {
+                    Item::String(text) if is_ident => {
+                        stream.directive(Directive::Verbatim(&format!(".ident\t{}", base::quoted(text))))?;
+                    }
+                    Item::String(text) => bytes.extend(text.iter().chain(&[0])),
+                    _ => {}
                 }
             }
             if bytes.len() > usize::from(starts_empty) {

@@ -48,6 +48,7 @@ pub(crate) struct Memory {
     /// `is_stmt` lasts until it is given again.
     is_not_statement: bool,
     is_intel: bool,
+    has_ident: bool,
 }
 
 struct Assembler<'s, 'a> {
@@ -210,7 +211,7 @@ impl Assembler<'_, '_> {
             return Ok(());
         }
         if self.stream.target.object.ignored_directives.iter().any(|ignored| ignored == name)
-            || matches!(name, ".ident" | ".extern" | ".addrsig" | ".addrsig_sym" | ".cfi_sections")
+            || matches!(name, ".extern" | ".addrsig" | ".addrsig_sym" | ".cfi_sections")
         {
             line.take_rest();
             return Ok(());

@@ -3,7 +3,7 @@
 use super::Assembler;
 use super::cursor::{Cursor, Fault, Parsed};
 use crate::section::spelling::{KIND_NAMES, flag_letters};
-use crate::{Directive, Section, SectionFlags, SectionKind};
+use crate::{Directive, Section, SectionFlags, SectionGroup, SectionKind};
 
 impl Assembler<'_, '_> {
     /// Returns whether `name` is one of these directives.
@@ -20,10 +20,19 @@ impl Assembler<'_, '_> {
             }
             ".popsection" => self.memory.pushed_sections.pop().ok_or_else(|| self.error("no section was pushed"))?,
             ".previous" => (previous.ok_or_else(|| self.error("there is no previous section"))?, Some(current)),
+            ".ident" => return self.ident(&line.string()?, &current).map(|()| true),
             _ => return Ok(false),
         };
         self.memory.previous_section = before;
         self.emit(Directive::Section(&next)).map(|()| true)
+    }
+
+    /// Adds a string to the object's comments, which start with an empty one.
+    fn ident(&mut self, text: &[u8], current: &Section) -> Parsed<()> {
+        let opening: &[u8] = if std::mem::replace(&mut self.memory.has_ident, true) { &[] } else { &[0] };
+        self.emit(Directive::Section(&Section::COMMENT))?;
+        self.emit(Directive::Bytes(&[opening, text, &[0]].concat()))?;
+        self.emit(Directive::Section(current))
     }
 
     /// `name, "flags", @type, entry size, owner, group, comdat, unique, number`
@@ -57,8 +66,12 @@ impl Assembler<'_, '_> {
         }
         if section.has(SectionFlags::GROUPED) {
             line.expect(",")?;
-            section.group = Some(line.name()?.into());
-            [",", "comdat"].into_iter().try_for_each(|token| line.expect(token))?;
+            let (signature, mut ahead) = (line.name()?.into(), *line);
+            let is_comdat = ahead.eat(b",") && ahead.eat(b"comdat");
+            if is_comdat {
+                *line = ahead;
+            }
+            section.group = Some(SectionGroup { signature, is_comdat });
         }
         if line.eat(b",") {
             ["unique", ","].into_iter().try_for_each(|token| line.expect(token))?;

@@ -6,7 +6,7 @@ use object::{Endianness, SectionIndex, SymbolIndex, elf};
 use target::Target;
 
 use super::{BINDINGS, TYPES, VISIBILITIES, meaning_of};
-use crate::{Contents, Object, Place, Reloc, Section, SectionFlags, SectionKind, Symbol, SymbolInfo};
+use crate::{Contents, Object, Place, Reloc, Section, SectionFlags, SectionGroup, SectionKind, Symbol, SymbolInfo};
 
 type Outcome<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -129,7 +129,7 @@ impl<Elf: FileHeader> Reader<'_, Elf> {
     }
 
     fn group(&mut self, header: &Elf::SectionHeader) -> Outcome<()> {
-        let Some((elf::GRP_COMDAT, members)) = header.group(self.endian, self.data)? else { return Ok(()) };
+        let Some((flags, members)) = header.group(self.endian, self.data)? else { return Ok(()) };
         let index = SymbolIndex(header.sh_info(self.endian) as usize);
         let symbol = self.symbols.symbol(index)?;
         let signature = match self.symbols.symbol_section(self.endian, symbol, index)? {
@@ -140,7 +140,8 @@ impl<Elf: FileHeader> Reader<'_, Elf> {
         };
         for member in members {
             if let Some(index) = self.index(SectionIndex(member.get(self.endian) as usize)) {
-                self.object.sections[index as usize].section.group = Some(signature.to_vec());
+                let group = SectionGroup { signature: signature.to_vec(), is_comdat: flags & elf::GRP_COMDAT != 0 };
+                self.object.sections[index as usize].section.group = Some(group);
             }
         }
         Ok(())

@@ -9,7 +9,7 @@ use target::Target;
 use target::object::Referent;
 
 use super::{BINDINGS, TYPES, VISIBILITIES, code_of};
-use crate::{Binding, Object, Place, Reloc, Section, SectionFlags, Symbol, SymbolInfo, SymbolType};
+use crate::{Binding, Object, Place, Reloc, Section, SectionFlags, SectionGroup, Symbol, SymbolInfo, SymbolType};
 
 /// Offsets in the file need no more alignment than this, whatever the section's address needs.
 const LARGEST_FILE_ALIGNMENT: u64 = 64;
@@ -17,6 +17,7 @@ const LARGEST_FILE_ALIGNMENT: u64 = 64;
 /// The sections that share a signature.
 struct Group<'a> {
     signature: &'a [u8],
+    is_comdat: bool,
     members: Vec<usize>,
     index: SectionIndex,
     offset: usize,
@@ -49,7 +50,7 @@ struct File<'a> {
 impl Object {
     pub fn to_elf(&self, target: &Target) -> Result<Vec<u8>> {
         let names = self.sections.iter().map(|it| &*it.section.name).chain(self.entries().map(|(_, name, _)| name));
-        let signatures = self.sections.iter().filter_map(|it| it.section.group.as_deref());
+        let signatures = self.sections.iter().filter_map(|it| Some(&*it.section.group.as_ref()?.signature));
         if let Some(name) = names.chain(signatures).chain([&*self.source_name]).find(|name| name.contains(&0)) {
             return Err(Diagnostic::error(format!("the name `{}` has a zero byte in it", name.escape_ascii())));
         }
@@ -89,10 +90,17 @@ impl<'a> File<'a> {
         self.out.reserve_null_section_index();
         let mut by_signature = FxHashMap::default();
         for (member, contents) in self.object.sections.iter().enumerate() {
-            let Some(signature) = contents.section.group.as_deref() else { continue };
+            let Some(SectionGroup { ref signature, is_comdat }) = contents.section.group else { continue };
             let group = *by_signature.entry(signature).or_insert_with(|| {
                 let index = self.out.reserve_section_index();
-                self.groups.push(Group { signature, members: Vec::new(), index, offset: 0, symbol: SymbolIndex(0) });
+                self.groups.push(Group {
+                    signature,
+                    is_comdat,
+                    members: Vec::new(),
+                    index,
+                    offset: 0,
+                    symbol: SymbolIndex(0),
+                });
                 self.groups.len() - 1
             });
             self.groups[group].members.push(member);
@@ -259,7 +267,9 @@ impl<'a> File<'a> {
         self.out.write_align_program_headers();
         self.segments().iter().for_each(|segment| self.out.write_program_header(segment));
         for group in 0..self.groups.len() {
-            self.out.write_comdat_header();
+            // A group's flags are one word, like each of its members.
+            self.out.write_align(4);
+            self.out.write_comdat_entry(SectionIndex(if self.groups[group].is_comdat { elf::GRP_COMDAT } else { 0 }));
             self.members(&self.groups[group]).into_iter().for_each(|member| self.out.write_comdat_entry(member));
         }
         for (slot, contents) in self.slots.iter().zip(&object.sections) {

@@ -1,9 +1,11 @@
 //! The end of a module: aliases, sizes, and the fields that become relocations.
 
 use base::Result;
-use target::Modifier;
+use target::object::RelocationKind;
+use target::{Modifier, Opcode};
 
 use super::Joiner;
+use crate::origin::Origin;
 use crate::resolve::{Addresses, Site, Spot};
 use crate::{Binding, Contents, Object, Place, Reloc, Section, SectionFlags, Symbol, SymbolType, Value};
 
@@ -80,6 +82,20 @@ impl Joiner<'_> {
     /// Fills a field, or leaves it to the linker.
     fn close(&mut self, section: u32, site: Site) -> Result<()> {
         let (format, here) = (&self.target.object, Spot { section, offset: site.offset });
+        let site = Site { value: self.reduce(site.value), ..site };
+        if let Some(kinds) = self.relocation_pair(here, site) {
+            let terms = [(site.value.symbol, site.value.addend), (site.value.minus, 0)];
+            return kinds.into_iter().zip(terms).try_for_each(|(kind, (symbol, addend))| {
+                self.require_linkable(symbol, site.origin)?;
+                self.object.sections[section as usize].relocations.push(Reloc {
+                    offset: site.offset,
+                    kind,
+                    symbol,
+                    addend,
+                });
+                Ok(())
+            });
+        }
         let site = self.make_relative(here, site)?;
         let Value { symbol, modifier, addend, .. } = site.value;
         if let Some(number) = self.settle(site.kind, site.value, here) {
@@ -87,16 +103,9 @@ impl Joiner<'_> {
             let placed = format.place(site.kind, modifier, number, field);
             return placed.map_err(|why| self.sources.error(site.origin, why.to_string()));
         }
-        if symbol != Symbol::NONE {
-            let is_local = self.object.names.is_private(symbol) || !self.info(symbol).is_global();
-            if is_local && self.object.symbol(symbol).place == Place::Undefined {
-                let hint = "needs a label that is not defined, or arithmetic that cannot be done on an address";
-                let is_named = !self.object.names.name(symbol).is_empty();
-                return Err(self.error(site.origin, symbol, if is_named { "is not defined" } else { hint }));
-            }
-            if format.referent(modifier).is_thread_local() {
-                self.info_mut(symbol).kind = SymbolType::ThreadLocal;
-            }
+        self.require_linkable(symbol, site.origin)?;
+        if symbol != Symbol::NONE && format.referent(modifier).is_thread_local() {
+            self.info_mut(symbol).kind = SymbolType::ThreadLocal;
         }
         let kind = format.relocation(site.kind, modifier, site.opcode).ok_or_else(|| {
             self.error(
@@ -110,11 +119,31 @@ impl Joiner<'_> {
         Ok(())
     }
 
+    /// Fails for a symbol that is neither defined here nor one that the linker could find.
+    fn require_linkable(&self, symbol: Symbol, origin: Origin) -> Result<()> {
+        let is_local = |symbol| self.object.names.is_private(symbol) || !self.info(symbol).is_global();
+        if symbol == Symbol::NONE || !is_local(symbol) || self.object.symbol(symbol).place != Place::Undefined {
+            return Ok(());
+        }
+        let hint = "needs a label that is not defined, or arithmetic that cannot be done on an address";
+        let is_named = !self.object.names.name(symbol).is_empty();
+        Err(self.error(origin, symbol, if is_named { "is not defined" } else { hint }))
+    }
+
+    /// The two relocations for `symbol - label`, if no single one will do.
+    fn relocation_pair(&self, here: Spot, Site { kind, value, .. }: Site) -> Option<[RelocationKind; 2]> {
+        let (format, minus) = (self.format(), value.minus.some().filter(|_| value.modifier == Modifier::NONE)?);
+        let relative = format.data_fixup(format.fixups[kind].size, true);
+        let is_relative = self.spot(minus).is_some_and(|from| from.section == here.section)
+            && relative.is_some_and(|kind| format.relocation(kind, Modifier::NONE, Opcode::NONE).is_some());
+        format.difference_relocations(kind).filter(|_| !is_relative)
+    }
+
     /// Turns `symbol - label`, in the label's own section, into a distance from the field.
     fn make_relative(&self, here: Spot, site: Site) -> Result<Site> {
-        let (format, value) = (self.format(), self.reduce(site.value));
+        let (format, value) = (self.format(), site.value);
         if value.minus == Symbol::NONE {
-            return Ok(Site { value, ..site });
+            return Ok(site);
         }
         let kinds = format.data_fixups.iter().find(|[absolute, _]| *absolute == site.kind);
         match (kinds, self.spot(value.minus).filter(|from| from.section == here.section)) {

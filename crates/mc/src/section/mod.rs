@@ -21,12 +21,19 @@ pub struct Section {
     pub flags: SectionFlags,
     /// The size of the constants or characters that the linker may merge.
     pub entry_size: u32,
-    /// The signature of its COMDAT group.
-    pub group: Option<Vec<u8>>,
+    pub group: Option<SectionGroup>,
     /// A symbol of the section that the linker keeps it with, or that section's name.
     pub owner: Option<Vec<u8>>,
     /// Tells sections of one name apart.
     pub unique: Option<u32>,
+}
+
+/// Sections that the linker keeps or drops together.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct SectionGroup {
+    pub signature: Vec<u8>,
+    /// Whether the linker keeps only the first group with this signature.
+    pub is_comdat: bool,
 }
 
 /// The `unique` number of a section that has the name of a standard one, but other flags.
@@ -196,9 +203,15 @@ impl Section {
         Self { name: [&self.name, &b"."[..], suffix].concat().into(), ..self }
     }
 
+    /// Puts it in the COMDAT group with this signature.
     #[must_use]
     pub fn in_group(self, signature: &[u8]) -> Self {
-        Self { group: Some(signature.to_vec()), flags: self.flags | Flags::GROUPED, ..self }
+        self.with_group(SectionGroup { signature: signature.to_vec(), is_comdat: true })
+    }
+
+    #[must_use]
+    pub fn with_group(self, group: SectionGroup) -> Self {
+        Self { group: Some(group), flags: self.flags | Flags::GROUPED, ..self }
     }
 
     /// Has the linker keep or drop it, and order it, as it does the section of the symbol `owner`.
@@ -228,7 +241,7 @@ impl Section {
     }
 
     fn identity(&self) -> impl Hash + Eq {
-        (&*self.name, self.group.as_deref(), self.owner.as_deref(), self.unique)
+        (&*self.name, self.group.as_ref(), self.owner.as_deref(), self.unique)
     }
 }
 
