@@ -39,6 +39,8 @@ impl Printer<'_> {
             words([&self.ty(argument.ty), &self.value_attributes(attributes), &self.value(argument)])
         });
         let constraints = constraints(call).into_iter().map(|text| format!("metadata !\"{text}\""));
+        let is_in_variadic = self.module.globals[body.function].function().is_some_and(|caller| caller.variadic);
+        let forwarded = (call.tail == Tail::Must && is_in_variadic).then(|| "...".into());
         words([
             keyword,
             &flag_words(flags),
@@ -47,7 +49,7 @@ impl Printer<'_> {
             &address_space(operands[0].ty.address_space(), self.scope.layout.program_space),
             &self.ty(ty),
             &named.unwrap_or_default(),
-            &format!("{callee}({})", list(passed.chain(constraints))),
+            &format!("{callee}({})", list(passed.chain(constraints).chain(forwarded))),
             &function_attributes(call.traits, &call.strings),
             &call.type_hash.map(|hash| format!("[ \"kcfi\"(i32 {}) ]", hash as i32)).unwrap_or_default(),
             &exit,

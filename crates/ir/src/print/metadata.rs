@@ -54,7 +54,9 @@ impl Printer<'_> {
             return format!("{distinct}!{{{}}}", list(node.items.iter().map(|(_, item)| self.tuple_item(item))));
         }
         let fields = node.items.iter().map(|(name, item)| {
-            format!("{}{}{}", String::from_utf8_lossy(name), when(!name.is_empty(), ": "), self.field(name, item))
+            let has_type = matches!((node.kind, *name), (_, b"extraData") | (b"DITemplateValueParameter", b"value"));
+            let value = if has_type { self.tuple_item(item) } else { self.field(item) };
+            format!("{}{}{value}", String::from_utf8_lossy(name), when(!name.is_empty(), ": "))
         });
         format!("{distinct}{}({})", identifier('!', node.kind), list(fields))
     }
@@ -74,15 +76,13 @@ impl Printer<'_> {
         }
     }
 
-    fn field(&self, name: &[u8], item: &Item<'_>) -> String {
+    fn field(&self, item: &Item<'_>) -> String {
         match item {
-            // This field holds a constant, which has a type.
-            Item::Int(value) if name == b"extraData" => format!("i64 {value}"),
             Item::Int(value) => value.to_string(),
             Item::Wide(value) => decimal(value),
             Item::String(text) => quoted(text),
             Item::Word(word) => String::from_utf8_lossy(word).into_owned(),
-            Item::Flags(flags) => flags.iter().map(|flag| self.field(name, flag)).collect::<Vec<_>>().join(" | "),
+            Item::Flags(flags) => flags.iter().map(|flag| self.field(flag)).collect::<Vec<_>>().join(" | "),
             _ => self.tuple_item(item),
         }
     }

@@ -147,8 +147,9 @@ fn a_mistake_is_an_error_that_names_the_function() {
 #[test]
 fn metadata_keeps_flag_sets_and_wide_integers() {
     let nodes = "!0 = distinct !DIEnumerator(name: \"e\", value: 18446744073709551615, flags: DIFlagA | DIFlagB | 8)\n\
-        !1 = !DIEnumerator(value: -170141183460469231731687303715884105728)\n";
-    let source = Source::new("nodes.ll", format!("!all = !{{!0, !1}}\n{nodes}"));
+        !1 = !DIEnumerator(value: -170141183460469231731687303715884105728)\n\
+        !2 = !DITemplateValueParameter(value: i32 3)\n!3 = !DIDerivedType(extraData: i1 true)\n";
+    let source = Source::new("nodes.ll", format!("!all = !{{!0, !1, !2, !3}}\n{nodes}"));
     let module = dagsmith_llvm::parse(&source, &DataLayout::default()).unwrap();
     assert_eq!(ir::print(&module).unwrap().as_bytes(), source.bytes);
 }
@@ -164,4 +165,14 @@ fn an_address_is_kept_as_written_on_request() {
     let (source, indices) = body.written_address(Inst(1)).unwrap();
     assert_eq!(body.scope(&module).spell(source), "[4 x i16]");
     assert_eq!(indices, [Operand::new(Type::I8, Value::Int(2)), Operand::new(Type::I64, Value::Int(3))]);
+}
+
+#[test]
+fn a_variadic_function_passes_on_its_arguments() {
+    let source = Source::new(
+        "thunk.ll",
+        "define void @f(ptr %to, ...) { musttail call void (ptr, ...) %to(ptr %to, ...) ret void }",
+    );
+    let module = dagsmith_llvm::parse(&source, &DataLayout::default()).unwrap();
+    assert!(ir::print(&module).unwrap().contains("musttail call void (ptr, ...) %v0(ptr %v0, ...)"));
 }
