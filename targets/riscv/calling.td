@@ -103,8 +103,12 @@ def CC_RISCV : CallingConv<[
   CCAssignToStack<XBytes, XBytes>,
 ]>;
 
+// LLVM counts such a double as one part, and so returns two of them in four registers.
+def RVDoubleInPair : CCIfPredicate<Predicate<[], [RVDoubleABI]>, CCIfMember<CCIfType<[f64],
+  CCRefuse<"with `d` under another ABI than `ilp32d`, a result cannot be an aggregate with a double in it">>>>;
+
 // Only the first two parts can be scalars.
-def RetCC_Scalars : CallingConv<[CCIfAmongFirst<2, CCDelegateTo<CallingConv<[
+def RetCC_Scalars : CallingConv<!if(Is64, []<CCAction>, [RVDoubleInPair]) # [CCIfAmongFirst<2, CCDelegateTo<CallingConv<[
   RVLoneBFloat, CCDelegateTo<CC_InFloatRegisters>,
   RVLoneBFloatIn<[X10, X11]>, CCDelegateTo<CC_AsInteger>, RVIntegerIn<[X10, X11]>]>>>]>;
 
@@ -141,7 +145,8 @@ def CC_Fast : CallingConv<[
   CCIfPredicate<HasF, RVSingleIn<RVFastFloats<"_F">.Arguments>>,
   CCIfPredicate<HasF, CCIfWholeType<[f16], CCIfType<[i32], CCPromoteToType<f32>>>>,
   CCIfType<[f64], CCAssignToReg<RVFastFloats<"_D">.Arguments>>,
-  CCIfPredicate<HasV, RVVectorArgument<RVFastIntegers>>,
+  RVLongRegisters,
+  RVVectorArgument<RVFastIntegers>,
   RVIntegerIn<RVFastIntegers>,
   CCIfPredicate<Predicate<[], [RVZfbfmin]>, CCIfType<[bf16], CCAssignToStack<4, 4>>>,
   CCAssignToStack<0, 0>,
@@ -149,7 +154,8 @@ def CC_Fast : CallingConv<[
 
 // Results that the standard convention would refuse go through memory.
 def RetCC_Fast : CallingConv<[
-  CCIfPredicate<HasV, CCIfVectorPart<CCDelegateTo<CC_InVectorRegisters>>>,
+  RVLongRegisters,
+  CCIfVectorPart<CCDelegateTo<CC_InVectorRegisters>>,
   CCDelegateTo<RetCC_Scalars>,
 ]>;
 
