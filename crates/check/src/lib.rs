@@ -5,6 +5,7 @@
 //!
 //! Internal to dagsmith: nothing here is stable.
 
+mod building;
 pub mod description;
 pub mod differential;
 mod interpret;

@@ -1,7 +1,8 @@
 //! What is being checked, and how its programs are run.
 
-use base::{Result, Source};
+use base::Result;
 use codegen::module::{Options, compile};
+use ir::Module;
 use mc::Output;
 use target::{FeatureSet, Target};
 
@@ -39,11 +40,11 @@ impl Subject<'_> {
         }
     }
 
-    pub(crate) fn run(&self, source: &Source) -> Result<Printed> {
+    pub(crate) fn run(&self, mut module: Module<'_>) -> Result<Printed> {
         let options = Options { is_loaded: self.runner.loads_objects(), ..self.options() };
-        let parsed = llvm::parse(source, &codegen::module::default_layout(self.target));
-        match parsed.and_then(|mut parsed| compile(&mut parsed, self.target, options)) {
-            Ok(outcome) => self.runner.run(&source.name, outcome.output),
+        let name = module.name;
+        match compile(&mut module, self.target, options) {
+            Ok(outcome) => self.runner.run(name, outcome.output),
             Err(error) => Ok(Err(error.render(false))),
         }
     }

@@ -2,23 +2,25 @@
 
 use std::collections::BTreeSet;
 
-use base::{Diagnostic, Source};
+use base::{Diagnostic, Result};
 use codegen::module::{self, Options};
 use codegen::patterns::cite;
+use ir::Module;
 use mc::{Format, Output};
 use ops::{Vt, sign_extend};
 use target::{PatternId, Target};
 
 use super::patterns::identity;
+use super::programs::functions;
 use super::spelling::{CELL, FIRST_INPUT, input_name};
-use super::trials::{Trial, declarations};
+use super::trials::Trial;
 use crate::Subject;
 
 /// A trial that failed, and the end of a sentence that says how.
 pub(super) type Fault<'s> = (Trial<'s>, String);
 
 /// The simplest trials are judged first. One that uses a pattern which is already to blame proves nothing more.
-pub(super) fn findings(subject: &Subject<'_>, mut faults: Vec<Fault<'_>>) -> Vec<Diagnostic> {
+pub(super) fn findings(subject: &Subject<'_>, mut faults: Vec<Fault<'_>>) -> Result<Vec<Diagnostic>> {
     faults.sort_by_key(|(trial, _)| (trial.shape.is_expansion, trial.used.len()));
     let mut blamed = BTreeSet::new();
     faults.retain(|(trial, _)| {
@@ -29,14 +31,9 @@ pub(super) fn findings(subject: &Subject<'_>, mut faults: Vec<Fault<'_>>) -> Vec
 }
 
 /// For when even a trial of no pattern fails.
-pub(super) fn broken_harness(subject: &Subject<'_>, control: &Source, fault: &str) -> Diagnostic {
+pub(super) fn broken_harness(subject: &Subject<'_>, control: &Module<'_>, fault: &str) -> Diagnostic {
     let target = subject.target;
-    let control = llvm::parse(control, &module::default_layout(target));
-    let used = control
-        .and_then(|control| module::matches(&control, target, subject.options()))
-        .unwrap_or_default()
-        .into_iter()
-        .flat_map(|it| it.0);
+    let used = module::matches(control, target, subject.options()).unwrap_or_default().into_iter().flat_map(|it| it.0);
     let suspects: BTreeSet<_> = used.map(|pattern| cite(target, pattern)).collect();
     let error = Diagnostic::error(format!("no pattern can be tried, since a function that returns its input {fault}"));
     let error =
@@ -44,10 +41,12 @@ pub(super) fn broken_harness(subject: &Subject<'_>, control: &Source, fault: &st
     suspects.into_iter().fold(error, Diagnostic::note)
 }
 
-fn finding(subject: &Subject<'_>, trial: &Trial<'_>, fault: &str) -> Diagnostic {
-    let (target, pattern) = (subject.target, trial.shape.pattern);
+fn finding(subject: &Subject<'_>, trial: &Trial<'_>, fault: &str) -> Result<Diagnostic> {
+    let target = subject.target;
+    let pattern = trial.shape.pattern;
     let place = |pattern: PatternId| target.locate(target.selection.patterns[pattern].origin);
-    let code = trial.code.subject.trim_end().replace('\n', "; ");
+    let module = functions(target, &[trial])?;
+    let code = trial.code.quote(&module)?.join("; ");
     let code = if code.is_empty() { trial.code.constants[0].to_string() } else { code };
     let mut finding = Diagnostic::error(format!("`{code}` {fault}"))
         .at(place(pattern))
@@ -56,24 +55,21 @@ fn finding(subject: &Subject<'_>, trial: &Trial<'_>, fault: &str) -> Diagnostic 
         finding = finding.note_at(place(case), "with this case");
     }
     let code =
-        instructions(subject, trial).map(|code| format!("with the loads of its inputs, it compiles to `{code}`"));
-    code.into_iter().fold(finding, Diagnostic::note)
+        instructions(subject, module).map(|code| format!("with the loads of its inputs, it compiles to `{code}`"));
+    Ok(code.into_iter().fold(finding, Diagnostic::note))
 }
 
-fn instructions(subject: &Subject<'_>, trial: &Trial<'_>) -> Option<String> {
-    let source = Source::new("trial.ll", trial.function(0) + &declarations(&[trial]));
+fn instructions(subject: &Subject<'_>, mut trial: Module<'_>) -> Option<String> {
     let options = Options { format: Format::Assembly, ..subject.options() };
-    let mut parsed = llvm::parse(&source, &module::default_layout(subject.target)).ok()?;
-    let Output::Assembly(text) = module::compile(&mut parsed, subject.target, options).ok()?.output else {
-        return None;
-    };
+    let Output::Assembly(text) = module::compile(&mut trial, subject.target, options).ok()?.output else { return None };
     let is_instruction = |line: &&str| !line.is_empty() && !line.starts_with('.') && !line.ends_with(':');
     Some(text.lines().map(str::trim).filter(is_instruction).collect::<Vec<_>>().join("; ").replace('\t', " "))
 }
 
 /// How the first call that printed something else than it should went wrong.
 pub(super) fn counter_example(target: &Target, trial: &Trial<'_>, printed: &[u8]) -> Option<String> {
-    let (bytes, vt) = (trial.shown_bytes(), trial.code.shown.1);
+    let bytes = trial.shown_bytes();
+    let vt = trial.code.shown.1;
     let join = |number: i64, &byte: &u8| number << 8 | i64::from(byte);
     let number =
         |bytes: &[u8]| if target.is_big_endian { bytes.iter().fold(0, join) } else { bytes.iter().rfold(0, join) };

@@ -1,8 +1,11 @@
 //! What a description that loads still lacks or gets wrong.
 
 mod blame;
+mod forms;
 mod operations;
 mod patterns;
+mod probes;
+mod programs;
 mod results;
 mod shapes;
 mod spelling;

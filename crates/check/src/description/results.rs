@@ -1,17 +1,18 @@
 //! Holds patterns against semantics.
 //!
-//! What a pattern matches is written as IR, with constants at the edges of what its predicates admit. The reference
+//! What a pattern matches is built as IR, with constants at the edges of what its predicates admit. The reference
 //! interpreter evaluates that. The other side is the same IR compiled, if the pattern is indeed chosen for it, and run.
 
 use std::collections::BTreeSet;
 
-use base::{Result, Source};
+use base::Result;
 use codegen::module::matches;
 use target::PatternId;
 
 use super::blame::{self, Fault};
 use super::patterns::identity;
-use super::trials::{Maker, Trial, declarations, program};
+use super::programs::{functions, program};
+use super::trials::{Maker, Trial};
 use super::{Report, shapes};
 use crate::Subject;
 
@@ -19,14 +20,16 @@ use crate::Subject;
 const BATCH: usize = 24;
 
 pub(super) fn examine(subject: &Subject<'_>) -> Result<Report> {
-    let (target, features) = (subject.target, subject.features);
-    let (shapes, mut maker, mut faults) = (shapes::all(target, features), Maker::new(target, features), Vec::new());
+    let Subject { target, features, .. } = *subject;
+    let shapes = shapes::all(target, features);
+    let mut maker = Maker::new(target, features);
+    let mut faults = Vec::new();
     if let Some(shape) = shapes.first() {
         let mut control = maker.control(shape);
         control.interpret(target)?;
         run(subject, &[&control], &mut faults)?;
         if let Some((_, fault)) = faults.first() {
-            let findings = vec![blame::broken_harness(subject, &program(target, &[&control]), fault)];
+            let findings = vec![blame::broken_harness(subject, &program(target, &[&control])?, fault)];
             return Ok(Report { findings, ..Report::default() });
         }
     }
@@ -43,20 +46,16 @@ pub(super) fn examine(subject: &Subject<'_>) -> Result<Report> {
             stage.chunks(batch).try_for_each(|trials| run(subject, trials, &mut faults))?;
         }
     }
-    Ok(Report { findings: blame::findings(subject, faults), tried, untried })
+    Ok(Report { findings: blame::findings(subject, faults)?, tried, untried })
 }
 
 /// The trials that compile with the pattern and the cases that they are meant for, and have some defined result.
 fn chosen<'s>(subject: &Subject<'_>, trials: Vec<Trial<'s>>, faults: &mut Vec<Fault<'s>>) -> Result<Vec<Trial<'s>>> {
-    let functions: String = trials.iter().enumerate().map(|(number, trial)| trial.function(number)).collect();
-    let source = Source::new("trials.ll", functions + &declarations(&trials.iter().collect::<Vec<_>>()));
+    let module = functions(subject.target, &trials.iter().collect::<Vec<_>>())?;
     let mut chosen = Vec::new();
-    for (trial, (used, outcome)) in trials.into_iter().zip(matches(
-        &llvm::parse(&source, &codegen::module::default_layout(subject.target))?,
-        subject.target,
-        subject.options(),
-    )?) {
-        let (shape, mut trial) = (trial.shape, Trial { used, ..trial });
+    for (trial, (used, outcome)) in trials.into_iter().zip(matches(&module, subject.target, subject.options())?) {
+        let shape = trial.shape;
+        let mut trial = Trial { used, ..trial };
         let is_chosen =
             shape.is_expansion || shape.cases.iter().chain([&shape.pattern]).all(|it| trial.used.contains(it));
         match outcome {
@@ -74,7 +73,7 @@ fn chosen<'s>(subject: &Subject<'_>, trials: Vec<Trial<'s>>, faults: &mut Vec<Fa
 /// A program that fails as a whole is halved until the trial that does it is alone.
 fn run<'s>(subject: &Subject<'_>, trials: &[&Trial<'s>], faults: &mut Vec<Fault<'s>>) -> Result<()> {
     let length: usize = trials.iter().map(|trial| trial.expected.len()).sum();
-    let complaint = match subject.run(&program(subject.target, trials))? {
+    let complaint = match subject.run(program(subject.target, trials)?)? {
         Ok(printed) if printed.len() == length => {
             let mut rest = &printed[..];
             for &trial in trials {

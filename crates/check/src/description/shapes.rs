@@ -10,7 +10,7 @@ use ops::{Extension, Op, Vt};
 use target::selection::{MemoryTest, SelectorId, StepId, Test};
 use target::{FeatureSet, PatternId, Target};
 
-use super::spelling;
+use super::forms;
 use crate::random::Random;
 
 /// What a pattern asks of one node.
@@ -104,7 +104,7 @@ struct Reader<'t> {
 /// The shapes that IR can spell, of the patterns that exist with these features.
 pub(super) fn all(target: &Target, features: FeatureSet) -> Vec<Shape> {
     let (mut reader, mut shapes) = (Reader { target, features, met: BTreeSet::new(), random: Random(0) }, Vec::new());
-    for root in target.selection.roots.iter().filter(|root| root.vt == Vt::NONE || spelling::has_type(root.vt)) {
+    for root in target.selection.roots.iter().filter(|root| root.vt == Vt::NONE || forms::has_type(root.vt)) {
         for (start, is_expansion) in [(root.patterns, false), (root.expansions, true)] {
             for (pattern, tests) in reader.paths(start) {
                 let nodes = BTreeMap::from([(0, Node::default())]);
@@ -142,8 +142,8 @@ impl Reader<'_> {
 
     fn can_hold(&self, test: Test) -> bool {
         match test {
-            Test::Open { op, .. } => spelling::has_operation(op),
-            Test::Type { vt, .. } => spelling::has_type(vt),
+            Test::Open { op, .. } => forms::has_operation(op),
+            Test::Type { vt, .. } => forms::has_type(vt),
             Test::Requires(requirement) => self.target.features.meets(self.features, requirement),
             _ => true,
         }

@@ -1,195 +1,230 @@
-//! Writes a shape as IR that should become that shape again.
+//! Builds a shape as IR that should become that shape again.
 //!
 //! A trial is a function of a *row* of 8-byte fields: its result, the cell that it loads or stores, and its inputs.
+//!
+//! One trial goes into several modules. So a shape is first spelled in a module of its own, which shows that IR can say
+//! it and records the choices that were made. Each later spelling repeats those choices.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt::{Display, Write};
+use std::collections::BTreeMap;
 
-use ops::{CondCode, Extension, Op, Vt};
+use base::Result;
+use ir::{
+    Body, Cast, DataLayout, FunctionBuilder, GlobalId, Memory, Module, ModuleBuilder, Opcode, Operand, Printer, Type,
+    Value,
+};
+use ops::{CondCode, Extension, Kind, Op, Vt};
 
+use super::forms::{Form, form};
 use super::shapes::{Node, Shape};
-use crate::differential::Ty;
+use crate::building::{Shorthands, declare_nounwind};
 
 pub(super) const RESULT: usize = 0;
 pub(super) const CELL: usize = 1;
 pub(super) const FIRST_INPUT: usize = 2;
 pub(super) const FIELD_BYTES: usize = 8;
 
-/// How IR says an operation.
-#[derive(Clone, Copy)]
-enum Form {
-    Instruction(&'static str),
-    Cast(&'static str),
-    /// With what follows the operands.
-    Intrinsic(&'static str, &'static str),
-    Overflow(&'static str),
-    /// [`Speller::special`] knows.
-    Special,
-}
-
-fn form(op: Op) -> Option<Form> {
-    use Form::{Cast, Instruction, Intrinsic, Overflow, Special};
-    let plain = |name| Intrinsic(name, "");
-    Some(match op {
-        Op::Srl => Instruction("lshr"),
-        Op::Sra => Instruction("ashr"),
-        Op::Add | Op::Sub | Op::Mul | Op::SDiv | Op::UDiv | Op::SRem | Op::URem => Instruction(op.name()),
-        Op::And | Op::Or | Op::Xor | Op::Shl => Instruction(op.name()),
-        Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FRem | Op::FNeg => Instruction(op.name()),
-        Op::SMin | Op::SMax | Op::UMin | Op::UMax | Op::Fshl | Op::Fshr => plain(op.name()),
-        Op::Ctpop | Op::Bswap | Op::BitReverse | Op::Fma | Op::FAbs => plain(op.name()),
-        Op::FSqrt | Op::FCopySign | Op::FMinNum | Op::FMaxNum | Op::FMinimum | Op::FMaximum => plain(&op.name()[1..]),
-        Op::FFloor | Op::FCeil | Op::FTrunc | Op::FRint | Op::FNearbyInt => plain(&op.name()[1..]),
-        Op::FRound | Op::FRoundEven | Op::FMinimumNum | Op::FMaximumNum => plain(&op.name()[1..]),
-        Op::SAddSat => plain("sadd.sat"),
-        Op::UAddSat => plain("uadd.sat"),
-        Op::SSubSat => plain("ssub.sat"),
-        Op::USubSat => plain("usub.sat"),
-        Op::Abs | Op::Ctlz | Op::Cttz => Intrinsic(op.name(), ", i1 false"),
-        Op::CtlzZeroUndef | Op::CttzZeroUndef => Intrinsic(&op.name()[..4], ", i1 true"),
-        Op::SAddO | Op::UAddO | Op::SSubO | Op::USubO | Op::SMulO | Op::UMulO => Overflow(&op.name()[..4]),
-        Op::Truncate => Cast("trunc"),
-        Op::ZeroExtend => Cast("zext"),
-        Op::SignExtend => Cast("sext"),
-        Op::Bitcast => Cast("bitcast"),
-        Op::FpExtend => Cast("fpext"),
-        Op::FpRound => Cast("fptrunc"),
-        Op::FpToSint => Cast("fptosi"),
-        Op::FpToUint => Cast("fptoui"),
-        Op::SintToFp => Cast("sitofp"),
-        Op::UintToFp => Cast("uitofp"),
-        Op::Constant | Op::ConstantFp | Op::MulHs | Op::MulHu | Op::Rotl | Op::Rotr | Op::SignExtendInReg => Special,
-        Op::SetCc | Op::Select | Op::Load | Op::Store | Op::BrCond => Special,
-        _ => return None,
-    })
-}
-
-pub(super) fn has_operation(op: Op) -> bool {
-    form(op).is_some()
-}
-
-pub(super) fn has_type(vt: Vt) -> bool {
-    vt.is_scalar_int() && vt.bits() <= 64 || [Vt::F32, Vt::F64].contains(&vt)
-}
-
 /// What a shape leaves open.
 pub(super) struct Choices<'c> {
     /// Gives the constant for a slot and a type, and knows whether it is the amount of a shift.
     pub constant: &'c mut dyn FnMut(u8, Vt, bool) -> Option<i64>,
     /// A shift by half its width that each input goes through, so that some of its bits are known.
-    pub shift: Option<&'static str>,
+    pub shift: Option<Op>,
 }
 
+/// One way to say a shape: the choices that were made, and what its callers must know.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Spelled {
-    /// From the row to the inputs.
-    pub loads: String,
-    /// What the pattern is to match.
-    pub subject: String,
-    /// From there to the return.
-    pub end: String,
-    /// The body of a function that prepares a row, so that every address leads to its cell.
-    pub aim: String,
-    pub declarations: BTreeSet<String>,
-    pub inputs: Vec<Vt>,
-    /// The input that `aim` sets.
-    pub base: Option<usize>,
+    /// It returns its input, whatever the shape.
+    is_identity: bool,
+    /// Missing if it applied to no input.
+    shift: Option<Op>,
     pub constants: Vec<i64>,
+    pub inputs: Vec<Vt>,
+    /// The input that must be aimed, so that the address leads to the row's cell.
+    pub base: Option<usize>,
     /// The field that tells the outcome, and its type.
     pub shown: (usize, Vt),
 }
 
-impl Spelled {
-    pub fn identity(vt: Vt) -> Self {
-        let loads = format!("{}%a = load {}, ptr %a.at\n", field("%a", FIRST_INPUT), Ty(vt));
-        Self { loads, end: format!("ret {} %a\n", Ty(vt)), inputs: vec![vt], shown: (RESULT, vt), ..Self::default() }
-    }
+/// The functions of a row that a spelling gives.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// Loads the inputs, and computes what the pattern is to match.
+    Try,
+    /// Prepares a row for that, by moving its base as far as the address is off.
+    Aim,
 }
 
-/// A value of the IR, which prints with its type.
-#[derive(Clone)]
-struct Named {
-    vt: Vt,
-    name: String,
-}
-
-impl Display for Named {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} {}", Ty(self.vt), self.name)
+fn ir_type(vt: Vt) -> Type {
+    match vt.kind() {
+        Kind::None => Type::VOID,
+        Kind::Int => Type::int(vt.bits()),
+        Kind::Float => Type::float(vt.bits()),
+        Kind::BFloat => Type::BFLOAT,
     }
+    .with_lanes(if vt.is_vector() { vt.lanes() } else { 0 })
 }
 
 pub(super) fn input_name(position: usize) -> String {
     format!("%{}", char::from(b'a' + position as u8 % 26).to_string().repeat(1 + position / 26))
 }
 
-fn field(name: &str, position: usize) -> String {
-    format!("{name}.at = getelementptr i8, ptr %row, i16 {}\n", position * FIELD_BYTES)
+/// Nothing if IR cannot say it after all.
+pub(super) fn spell(shape: &Shape, layout: &DataLayout, choices: Choices<'_>) -> Option<Spelled> {
+    let shown = match shape.node(0).op? {
+        Op::Store => (CELL, Vt::I64),
+        Op::BrCond => (RESULT, Vt::I8),
+        _ => (RESULT, shape.vt),
+    };
+    let out = Spelled { shown, ..Spelled::default() };
+    let mut module = ModuleBuilder::new("trial.ll", layout.clone());
+    let id = declare_nounwind(&mut module, "try", out.result(), &[Type::PTR]);
+    let mut speller = Speller::new(module.define(id), shape, choices, Purpose::Try, out);
+    speller.root()?;
+    speller.code.finish();
+    let spelled = speller.out;
+    module.finish().ok().map(|_| spelled)
 }
 
-struct Speller<'s, 'c> {
-    shape: &'s Shape,
-    pointer: Vt,
+impl Spelled {
+    pub fn identity(vt: Vt) -> Self {
+        Self { is_identity: true, inputs: vec![vt], shown: (RESULT, vt), ..Self::default() }
+    }
+
+    fn result(&self) -> Type {
+        if self.shown.0 == RESULT { ir_type(self.shown.1) } else { Type::VOID }
+    }
+
+    /// Adds a function of a row to a module. `shape` is the one that was spelled.
+    pub fn define(&self, module: &mut ModuleBuilder<'static>, name: &str, shape: &Shape, purpose: Purpose) -> GlobalId {
+        let result = if purpose == Purpose::Try { self.result() } else { Type::VOID };
+        let id = declare_nounwind(module, name, result, &[Type::PTR]);
+        let mut constants = self.constants.iter().copied();
+        let choices = Choices { constant: &mut |_, _, _| constants.next(), shift: self.shift };
+        let mut speller = Speller::new(module.define(id), shape, choices, purpose, Self::default());
+        if self.is_identity {
+            let address = speller.field(FIRST_INPUT);
+            let input = speller.code.plain_load(result, address);
+            speller.code.ret(Some(input));
+        } else {
+            // All loads come first, so that none stands between the nodes of the pattern.
+            self.inputs.iter().for_each(|&vt| speller.load_input(vt));
+            speller.root();
+        }
+        speller.code.finish();
+        id
+    }
+
+    /// The instructions that the pattern is to match, from a module with just the function that tries it. The inputs
+    /// are `%a`, `%b` and so on, the address is `%p`, and other values count from `%t1`.
+    pub fn quote(&self, module: &Module<'_>) -> Result<Vec<String>> {
+        let mut body = Body::default();
+        module.bodies().try_for_each(|id| body.read(module, id, false))?;
+        let opcode = |inst| body.instructions[inst].opcode;
+        let entry = || body.blocks.iter().take(1).flat_map(|block| block.insts());
+        let inputs: Vec<_> = entry().filter(|&inst| opcode(inst) == Opcode::Arithmetic(Op::Freeze)).collect();
+        let matched: Vec<_> =
+            entry().filter(|&inst| Some(&inst) > inputs.last() && opcode(inst) != Opcode::Return).collect();
+        let (addresses, others): (Vec<_>, Vec<_>) =
+            matched.iter().copied().partition(|&inst| body.instructions[inst].ty == Type::PTR);
+        let name = |value| {
+            let position = |insts: &[_]| insts.iter().position(|&inst| value == Value::Local(inst));
+            let temporary = position(&others).map(|position| format!("%t{}", position + 1));
+            temporary.or(position(&inputs).map(input_name)).or(position(&addresses).map(|_| "%p".into()))
+        };
+        let printer = Printer::new(module, Some(&body)).with_spelling(&name);
+        Ok(matched.iter().map(|&inst| printer.instruction(inst)).collect())
+    }
+}
+
+struct Speller<'a, 'c> {
+    code: FunctionBuilder<'a, 'static>,
+    shape: &'a Shape,
     choices: Choices<'c>,
-    values: BTreeMap<u8, Named>,
-    names: usize,
+    purpose: Purpose,
+    /// The integer that is as wide as an address.
+    word: Vt,
+    /// The inputs that have been loaded, which may be more than have been used.
+    loaded: Vec<Operand>,
+    values: BTreeMap<u8, Operand>,
+    /// The slot of the one address that a trial may have, and that address.
+    pointer: Option<(u8, Operand)>,
     out: Spelled,
 }
 
-/// Nothing if IR cannot say it after all.
-pub(super) fn spell(shape: &Shape, pointer: Vt, choices: Choices<'_>) -> Option<Spelled> {
-    let mut speller = Speller { shape, pointer, choices, values: BTreeMap::new(), names: 0, out: Spelled::default() };
-    speller.root()?;
-    Some(speller.out)
-}
+impl<'a, 'c> Speller<'a, 'c> {
+    fn new(
+        code: FunctionBuilder<'a, 'static>,
+        shape: &'a Shape,
+        choices: Choices<'c>,
+        purpose: Purpose,
+        out: Spelled,
+    ) -> Self {
+        let word = Vt::int(code.scope().layout.pointer_bits());
+        Self { code, shape, choices, purpose, word, loaded: Vec::new(), values: BTreeMap::new(), pointer: None, out }
+    }
 
-impl Speller<'_, '_> {
     fn root(&mut self) -> Option<()> {
-        let (root, vt) = (self.shape.node(0), self.shape.vt);
-        (self.out.shown, self.out.end) = match root.op? {
-            Op::Store => {
-                let memory = Some(root.memory.memory).filter(|&it| it != Vt::NONE).unwrap_or(vt);
-                // Only arithmetic in the narrow type leaves the upper bits of a load open.
-                let value =
-                    self.value(*root.operands.first()?, if self.shape.loads_loosely() { memory } else { vt })?;
-                let value = self.cast("trunc", value, memory);
-                let address = self.address(*root.operands.get(1)?)?;
-                _ = writeln!(self.out.subject, "store {value}, ptr {address}");
-                ((CELL, Vt::I64), "ret void\n".into())
-            }
-            Op::BrCond => {
-                let truth = self.truth(*root.operands.first()?)?;
-                _ = writeln!(self.out.subject, "br {truth}, label %yes, label %no");
-                // The store keeps the branch from becoming a select.
-                ((RESULT, Vt::I8), "yes:\nstore volatile i8 0, ptr %row\nret i8 1\nno:\nret i8 0\n".into())
-            }
+        let root = self.shape.node(0);
+        match root.op? {
+            Op::Store => self.store(root)?,
+            Op::BrCond => self.branch(root)?,
             // It is returned, since a store could take it in.
-            _ => ((RESULT, vt), format!("ret {}\n", self.value(0, vt)?)),
-        };
+            _ => {
+                let result = self.value(0, self.shape.vt)?;
+                self.code.ret(Some(result));
+            }
+        }
         Some(())
     }
 
-    fn emit(&mut self, vt: Vt, instruction: impl Display) -> Named {
-        self.names += 1;
-        let name = format!("%t{}", self.names);
-        _ = writeln!(self.out.subject, "{name} = {instruction}");
-        Named { vt, name }
+    fn store(&mut self, node: &Node) -> Option<()> {
+        let memory = Some(node.memory.memory).filter(|&it| it != Vt::NONE).unwrap_or(self.shape.vt);
+        // Only arithmetic in the narrow type leaves the upper bits of a load open.
+        let computed = if self.shape.loads_loosely() { memory } else { self.shape.vt };
+        let value = self.value(*node.operands.first()?, computed)?;
+        let value = self.code.convert(Op::Truncate, value, ir_type(memory));
+        let address = self.address(*node.operands.get(1)?)?;
+        self.code.plain_store(value, address);
+        self.code.ret(None);
+        Some(())
     }
 
-    fn cast(&mut self, cast: &str, value: Named, vt: Vt) -> Named {
-        if value.vt == vt { value } else { self.emit(vt, format_args!("{cast} {value} to {}", Ty(vt))) }
+    fn branch(&mut self, node: &Node) -> Option<()> {
+        let truth = self.truth(*node.operands.first()?)?;
+        let [yes, no] = [(); 2].map(|()| self.code.new_block());
+        let [zero, one] = [0, 1].map(|number| self.code.int(Type::I8, number));
+        self.code.branch(truth, yes, no);
+        self.code.switch_to(yes);
+        // The store keeps the branch from becoming a select.
+        let row = self.code.argument(0);
+        self.code.volatile_store(zero, row);
+        self.code.ret(Some(one));
+        self.code.switch_to(no);
+        self.code.ret(Some(zero));
+        Some(())
     }
 
-    fn input(&mut self, vt: Vt) -> Named {
-        let (name, position) = (input_name(self.out.inputs.len()), FIRST_INPUT + self.out.inputs.len());
-        self.out.inputs.push(vt);
+    fn field(&mut self, position: usize) -> Operand {
+        let row = self.code.argument(0);
+        self.code.offset(row, position * FIELD_BYTES)
+    }
+
+    fn load_input(&mut self, vt: Vt) {
+        let address = self.field(FIRST_INPUT + self.loaded.len());
+        let memory = Memory { volatile: true, ..self.code.aligned(ir_type(vt)) };
+        let loaded = self.code.load(ir_type(vt), address, memory);
         // Frozen, it cannot merge with an extension.
-        let (address, ty) = (field(&name, position), Ty(vt));
-        _ = writeln!(
-            self.out.loads,
-            "{address}{name}.in = load volatile {ty}, ptr {name}.at\n{name} = freeze {ty} {name}.in"
-        );
-        Named { vt, name }
+        self.loaded.push(self.code.unary(Op::Freeze, loaded));
+    }
+
+    fn input(&mut self, vt: Vt) -> Operand {
+        let position = self.out.inputs.len();
+        self.out.inputs.push(vt);
+        if position == self.loaded.len() {
+            self.load_input(vt);
+        }
+        self.loaded[position]
     }
 
     /// `implied`, unless the shape says otherwise.
@@ -198,135 +233,128 @@ impl Speller<'_, '_> {
         if node.vt == Vt::NONE || is_narrowed { implied } else { node.vt }
     }
 
-    fn value(&mut self, slot: u8, implied: Vt) -> Option<Named> {
+    fn value(&mut self, slot: u8, implied: Vt) -> Option<Operand> {
         let slot = self.shape.node(slot).twin.unwrap_or(slot);
-        if let Some(known) = self.values.get(&slot) {
-            return Some(known.clone());
+        if let Some(&known) = self.values.get(&slot) {
+            return Some(known);
         }
         let node = self.shape.node(slot);
-        let vt = self.type_of(node, implied);
+        let vt = Some(self.type_of(node, implied)).filter(|&vt| vt != Vt::NONE)?;
         let value = match (node.op, self.choices.shift) {
             (None, Some(shift)) if vt.is_int() => {
+                self.out.shift = Some(shift);
                 let input = self.input(vt);
-                self.emit(vt, format_args!("{shift} {input}, {}", vt.bits() / 2 + 1))
+                self.code.binary_with(shift, input, (vt.bits() / 2 + 1).into())
             }
             (None, _) => self.input(vt),
             (Some(op), _) if op.is_test() => {
                 let truth = self.truth(slot)?;
-                self.cast("zext", truth, vt)
+                self.code.convert(Op::ZeroExtend, truth, ir_type(vt))
             }
             (Some(Op::Constant | Op::ConstantFp), _) => self.constant(slot, vt)?,
-            (Some(op), _) => self.operation(op, node, vt)?,
+            (Some(op), _) => self.operation(op, node, vt).filter(|result| result.ty == ir_type(vt))?,
         };
-        self.values.insert(slot, value.clone());
+        self.values.insert(slot, value);
         Some(value)
     }
 
-    fn constant(&mut self, slot: u8, vt: Vt) -> Option<Named> {
+    fn constant(&mut self, slot: u8, vt: Vt) -> Option<Operand> {
         let number = (self.choices.constant)(slot, vt, self.shape.is_amount(slot))?;
         self.out.constants.push(number);
-        Some(self.cast("bitcast", Named { vt: vt.as_int(), name: number.to_string() }, vt))
+        let bits = self.code.int(ir_type(vt.as_int()), number);
+        Some(self.code.convert(Op::Bitcast, bits, ir_type(vt)))
     }
 
     /// The operands of a node, which all have one type.
-    fn operands(&mut self, slots: &[u8], implied: Vt) -> Option<Vec<Named>> {
+    fn operands(&mut self, slots: &[u8], implied: Vt) -> Option<Vec<Operand>> {
         let stated = slots.iter().map(|&slot| self.type_of(self.shape.node(slot), implied)).find(|&vt| vt != implied);
         let values: Vec<_> =
             slots.iter().map(|&slot| self.value(slot, stated.unwrap_or(implied))).collect::<Option<_>>()?;
-        values.iter().all(|value| value.vt == values[0].vt).then_some(values)
+        let first = values.first()?.ty;
+        values.iter().all(|value| value.ty == first).then_some(values)
     }
 
-    fn call(&mut self, name: &str, result: &str, operands: &[Named], rest: &str) -> String {
-        let vt = operands[0].vt;
-        let name =
-            format!("{result} @llvm.{}.{}{}", name.to_lowercase(), if vt.is_float() { 'f' } else { 'i' }, vt.bits());
-        let types = vec![Ty(vt).to_string(); operands.len()].join(", ");
-        self.out.declarations.insert(format!("declare {name}({types}{})\n", if rest.is_empty() { "" } else { ", i1" }));
-        format!("call {name}({}{rest})", operands.iter().map(Named::to_string).collect::<Vec<_>>().join(", "))
+    fn pair(&mut self, slots: &[u8], implied: Vt) -> Option<[Operand; 2]> {
+        self.operands(slots, implied)?.try_into().ok()
     }
 
-    fn operation(&mut self, op: Op, node: &Node, vt: Vt) -> Option<Named> {
-        let text = match form(op)? {
-            Form::Instruction(name) => {
-                let names: Vec<_> = self.operands(&node.operands, vt)?.into_iter().map(|value| value.name).collect();
-                format!("{} {} {}", name.to_lowercase(), Ty(vt), names.join(", "))
+    fn operation(&mut self, op: Op, node: &Node, vt: Vt) -> Option<Operand> {
+        Some(match form(op)? {
+            Form::Instruction => match self.operands(&node.operands, vt)?[..] {
+                [operand] => self.code.unary(op, operand),
+                [left, right] => self.code.binary(op, left, right),
+                _ => return None,
+            },
+            Form::Cast => {
+                let operand = self.value(*node.operands.first()?, self.word)?;
+                self.code.convert(op, operand, ir_type(vt))
             }
-            Form::Cast(name) => {
-                let operand = self.value(*node.operands.first()?, self.pointer)?;
-                return Some(self.cast(name, operand, vt));
+            Form::Intrinsic(name, promise) => {
+                let mut operands = self.operands(&node.operands, vt)?;
+                operands.extend(promise.map(|promise| self.code.int(Type::I1, promise.into())));
+                self.code.overloaded(&name.to_lowercase(), operands[0].ty, &operands)
             }
-            Form::Intrinsic(name, rest) => {
-                let operands = self.operands(&node.operands, vt).filter(|all| all.iter().all(|it| it.vt == vt))?;
-                self.call(name, &Ty(vt).to_string(), &operands, rest)
-            }
-            Form::Overflow(_) | Form::Special => return self.special(op, node, vt),
-        };
-        Some(self.emit(vt, text))
+            Form::Overflow(_) | Form::Special => self.special(op, node, vt)?,
+        })
     }
 
-    fn special(&mut self, op: Op, node: &Node, vt: Vt) -> Option<Named> {
+    fn special(&mut self, op: Op, node: &Node, vt: Vt) -> Option<Operand> {
         let (&first, rest) = node.operands.split_first()?;
+        let ty = ir_type(vt);
         Some(match op {
             Op::Select => {
-                let (truth, arms) = (self.truth(first)?, self.operands(rest, vt)?);
-                self.emit(vt, format_args!("select {truth}, {}, {}", arms.first()?, arms.get(1)?))
+                let truth = self.truth(first)?;
+                let [chosen, otherwise] = self.pair(rest, vt)?;
+                self.code.select(truth, chosen, otherwise)
             }
-            Op::Load => {
-                let (address, test) = (self.address(first)?, node.memory);
-                let memory = if test.memory == Vt::NONE { vt } else { test.memory };
-                let loaded = self.emit(memory, format_args!("load {}, ptr {address}", Ty(memory)));
-                let is_signed = test.extensions != 0 && test.extensions >> Extension::Zero as u8 & 1 == 0;
-                self.cast(
-                    if vt.is_float() {
-                        "fpext"
-                    } else if is_signed {
-                        "sext"
-                    } else {
-                        "zext"
-                    },
-                    loaded,
-                    vt,
-                )
-            }
+            Op::Load => self.load(node, first, vt)?,
             Op::SignExtendInReg => {
                 let operand = self.value(first, vt)?;
-                let narrow = self.cast("trunc", operand, Vt::int(node.attribute.clamp(1, vt.bits())));
-                self.cast("sext", narrow, vt)
+                let narrow = self.code.convert(Op::Truncate, operand, Type::int(node.attribute.clamp(1, vt.bits())));
+                self.code.convert(Op::SignExtend, narrow, ty)
             }
             Op::Rotl | Op::Rotr => {
-                let mut operands = self.operands(&node.operands, vt)?;
-                operands.insert(0, operands[0].clone());
-                let call = self.call(if op == Op::Rotl { "fshl" } else { "fshr" }, &Ty(vt).to_string(), &operands, "");
-                self.emit(vt, call)
+                let [rotated, amount] = self.pair(&node.operands, vt)?;
+                self.code.overloaded(if op == Op::Rotl { "fshl" } else { "fshr" }, ty, &[rotated, rotated, amount])
             }
             _ => {
-                let (wide, extension) = (Vt::int(2 * vt.bits()), if op == Op::MulHs { "sext" } else { "zext" });
-                let operands: [Named; 2] = self.operands(&node.operands, vt)?.try_into().ok()?;
-                let [left, right] = operands.map(|operand| self.cast(extension, operand, wide));
-                let product = self.emit(wide, format_args!("mul {left}, {}", right.name));
-                let upper = self.emit(wide, format_args!("lshr {product}, {}", vt.bits()));
-                self.cast("trunc", upper, vt)
+                let wide = Type::int(2 * vt.bits());
+                let extension = if op == Op::MulHs { Op::SignExtend } else { Op::ZeroExtend };
+                let [left, right] = self.pair(&node.operands, vt)?.map(|it| self.code.convert(extension, it, wide));
+                let product = self.code.binary(Op::Mul, left, right);
+                let upper = self.code.binary_with(Op::Srl, product, vt.bits().into());
+                self.code.convert(Op::Truncate, upper, ty)
             }
         })
     }
 
+    fn load(&mut self, node: &Node, address: u8, vt: Vt) -> Option<Operand> {
+        let address = self.address(address)?;
+        let test = node.memory;
+        let loaded = self.code.plain_load(ir_type(if test.memory == Vt::NONE { vt } else { test.memory }), address);
+        let is_signed = test.extensions != 0 && test.extensions >> Extension::Zero as u8 & 1 == 0;
+        let extension = match (vt.is_float(), is_signed) {
+            (true, _) => Op::FpExtend,
+            (false, true) => Op::SignExtend,
+            (false, false) => Op::ZeroExtend,
+        };
+        Some(self.code.convert(extension, loaded, ir_type(vt)))
+    }
+
     /// A node as an `i1`.
-    fn truth(&mut self, slot: u8) -> Option<Named> {
+    fn truth(&mut self, slot: u8) -> Option<Operand> {
         let node = self.shape.node(slot);
         let Some(op) = node.op.filter(|op| op.is_test()) else {
-            let value = self.value(slot, self.pointer)?;
-            return Some(self.cast("trunc", value, Vt::I1));
+            let value = self.value(slot, self.word)?;
+            return Some(self.code.convert(Op::Truncate, value, Type::I1));
         };
-        let operands = self.operands(&node.operands, self.pointer)?;
-        let [left, right] = &operands[..] else { return None };
+        let [left, right] = self.pair(&node.operands, self.word)?;
         if let Some(Form::Overflow(name)) = form(op) {
-            let pair = format!("{{{}, i1}}", Ty(left.vt));
-            let call = self.call(&format!("{name}.with.overflow"), &pair, &operands, "");
-            let both = self.emit(left.vt, call);
-            return Some(self.emit(Vt::I1, format_args!("extractvalue {pair} {}, 1", both.name)));
+            let both = self.code.with_overflow(&name.to_lowercase(), left, right);
+            return Some(self.code.extract_value(both, &[1]));
         }
-        let test = comparison(CondCode::from_number(node.attribute)?, left.vt)?;
-        Some(self.emit(Vt::I1, format_args!("{test} {left}, {}", right.name)))
+        // The builder refuses a predicate that the type lacks.
+        Some(self.code.compare(CondCode::from_number(node.attribute)?, left, right))
     }
 
     /// The first term of an address that may be anything.
@@ -339,40 +367,34 @@ impl Speller<'_, '_> {
         }
     }
 
-    /// A pointer that `aim` makes lead to the cell, by moving its base as far as it is off.
-    fn address(&mut self, slot: u8) -> Option<String> {
+    /// A pointer that leads to the cell once the row has been aimed. The function that aims ends here.
+    fn address(&mut self, slot: u8) -> Option<Operand> {
         let slot = self.shape.node(slot).twin.unwrap_or(slot);
-        let (name, integer) = (format!("%p{slot}"), Ty(self.pointer));
         if self.values.contains_key(&slot) {
-            return self.out.subject.contains(&format!("{name} =")).then_some(name);
+            return self.pointer.filter(|&(known, _)| known == slot).map(|(_, pointer)| pointer);
         }
-        let (base, position) = (self.base(slot).filter(|_| self.out.aim.is_empty())?, self.out.inputs.len());
-        let input = self.input(self.pointer);
-        self.values.insert(base, input.clone());
-        let address = self.value(slot, self.pointer)?;
+        let base = self.base(slot).filter(|_| self.out.base.is_none())?;
+        let position = self.out.inputs.len();
         self.out.base = Some(position);
-        self.out.aim = format!(
-            "{}{}{}%cell = ptrtoint ptr %cell.at to {integer}\n%off = sub {integer} %cell, {}\n\
-             %moved = add {input}, %off\nstore {integer} %moved, ptr {}.at\nret void\n",
-            self.out.loads,
-            self.out.subject,
-            field("%cell", CELL),
-            address.name,
-            input.name
-        );
-        _ = writeln!(self.out.subject, "{name} = inttoptr {address} to ptr");
-        Some(name)
+        let input = self.input(self.word);
+        self.values.insert(base, input);
+        let address = self.value(slot, self.word)?;
+        if self.purpose == Purpose::Aim {
+            self.aim(position, address);
+            return None;
+        }
+        let pointer = self.code.cast(Cast::IntToPointer, address, Type::PTR);
+        self.pointer = Some((slot, pointer));
+        Some(pointer)
     }
-}
 
-fn comparison(code: CondCode, vt: Vt) -> Option<String> {
-    let name = code.name()["SET".len()..].to_lowercase();
-    Some(match code {
-        _ if vt.is_int() && !CondCode::INTEGER.contains(&code) => return None,
-        _ if vt.is_int() => format!("icmp {}{name}", if code.is_signed() { "s" } else { "" }),
-        CondCode::Ord => "fcmp ord".into(),
-        CondCode::Uno => "fcmp uno".into(),
-        _ if code.is_signed() || code.is_equality() => return None,
-        _ => format!("fcmp {name}"),
-    })
+    fn aim(&mut self, base: usize, address: Operand) {
+        let cell = self.field(CELL);
+        let cell = self.code.cast(Cast::PointerToInt, cell, ir_type(self.word));
+        let distance = self.code.binary(Op::Sub, cell, address);
+        let moved = self.code.binary(Op::Add, self.loaded[base], distance);
+        let field = self.field(FIRST_INPUT + base);
+        self.code.plain_store(moved, field);
+        self.code.ret(None);
+    }
 }

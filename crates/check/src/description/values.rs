@@ -8,17 +8,17 @@ use target::{FeatureSet, Target};
 
 use crate::random::Random;
 
-const REALS: [f64; 12] =
+const FLOATS: [f64; 12] =
     [0.0, -0.0, 1.0, -1.0, 0.5, -2.5, 1e-40, 2_147_483_648.0, 1e19, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
 
-fn real(vt: Vt, number: f64) -> i64 {
+fn float_bits(vt: Vt, number: f64) -> i64 {
     if vt == Vt::F32 { i64::from((number as f32).to_bits() as i32) } else { number.to_bits() as i64 }
 }
 
 /// Of any size, small ones as often as large ones.
 fn any(vt: Vt, random: &mut Random) -> i64 {
     let number = sign_extend(random.next() as i64, 1 + random.below(vt.bits().into()) as u32);
-    if vt.is_float() { real(vt, number as f64 / 8.0) } else { number }
+    if vt.is_float() { float_bits(vt, number as f64 / 8.0) } else { number }
 }
 
 /// A value for a register: at a boundary, beside one of the `others` that the pattern meets, or random.
@@ -26,7 +26,7 @@ pub(super) fn operand(vt: Vt, others: &[i64], random: &mut Random) -> i64 {
     let least = i64::MIN >> (64 - vt.bits());
     let number = match random.below(6) {
         0 | 1 if !others.is_empty() => random.pick(others).wrapping_add(random.pick(&[0, 0, 1, -1])),
-        2 | 3 if vt.is_float() => real(vt, random.pick(&REALS)),
+        2 | 3 if vt.is_float() => float_bits(vt, random.pick(&FLOATS)),
         2 => random.pick(&[0, 1, -1, least, !least]),
         3 => random.below(vt.bits().into()) as i64,
         4 if vt.is_int() => random.next() as i64,
@@ -39,7 +39,7 @@ pub(super) fn operand(vt: Vt, others: &[i64], random: &mut Random) -> i64 {
 fn landmarks(vt: Vt, tests: &[Test], random: &mut Random) -> Vec<i64> {
     let mut numbers: Vec<i64> = (0..64).map(|_| any(vt, random)).collect();
     if vt.is_float() {
-        numbers.extend(REALS.map(|number| real(vt, number)));
+        numbers.extend(FLOATS.map(|number| float_bits(vt, number)));
     } else {
         numbers.extend(-70..=70);
         for shift in 0..vt.bits() {

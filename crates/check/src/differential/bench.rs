@@ -7,8 +7,9 @@ use base::Result;
 use codegen::module::matches;
 use codegen::patterns::cite;
 
-use super::{Case, expected, program};
-use crate::Subject;
+use super::Case;
+use super::program::program;
+use crate::{Subject, interpret};
 
 /// How many cases share a program where memory is no concern.
 const BATCH: usize = 16;
@@ -45,9 +46,9 @@ struct Bench<'t> {
 impl Bench<'_> {
     /// What is wrong with the program of these cases, if anything.
     fn fault(&self, cases: &[Case]) -> Result<Option<String>> {
-        let source = program(cases, self.subject);
-        let wanted = expected(&source, self.subject.target)?;
-        let printed = match self.subject.run(&source)? {
+        let module = program(cases, self.subject)?;
+        let wanted = interpret(&module)?;
+        let printed = match self.subject.run(module)? {
             Ok(printed) => printed,
             Err(complaint) => return Ok(Some(complaint)),
         };
@@ -57,16 +58,15 @@ impl Bench<'_> {
             Some(b'\n') => '\n',
             _ => letter.and_then(|letter| char::from_digit(letter.wrapping_sub(b'a').into(), 16)).unwrap_or('?'),
         };
-        let (wanted, printed): (String, String) =
-            (wanted.into_iter().map(digit).collect(), printed.into_iter().map(Some).map(digit).collect());
+        let wanted: String = wanted.into_iter().map(digit).collect();
+        let printed: String = printed.into_iter().map(Some).map(digit).collect();
         Ok((!agrees).then(|| format!("the bytes of each value should be:\n{wanted}but they are:\n{printed}")))
     }
 
     /// The patterns that a case is compiled with.
     fn patterns(&self, case: &Case) -> Result<BTreeSet<String>> {
-        let source = program(std::slice::from_ref(case), self.subject);
+        let module = program(std::slice::from_ref(case), self.subject)?;
         // The case comes first.
-        let module = llvm::parse(&source, &codegen::module::default_layout(self.subject.target))?;
         let used = matches(&module, self.subject.target, self.subject.options())?
             .into_iter()
             .take(1)
@@ -86,10 +86,10 @@ impl Bench<'_> {
         let suspect = |pattern: &String| {
             format!("suspect {pattern}, which {} of {} sound cases use\n", uses(pattern), sound.len())
         };
-        let (text, fault) = (program(&small, self.subject).bytes, self.fault(&small)?.unwrap_or_default());
+        let text = ir::print(&program(&small, self.subject)?)?;
+        let fault = self.fault(&small)?.unwrap_or_default();
         Ok(format!(
-            "{}\nseed {} fails; {fault}{}",
-            String::from_utf8_lossy(&text),
+            "{text}\nseed {} fails; {fault}{}",
             case.seed,
             suspects.iter().take(3).map(suspect).collect::<String>()
         ))

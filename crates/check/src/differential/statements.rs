@@ -1,26 +1,29 @@
 //! The kinds of statement that random functions are made of. None has undefined behaviour.
 
-use ops::Vt;
+use ir::{Operand, Type, mangled};
+use ops::{CondCode, Op};
 
-use super::writer::{Ty, Value, Writer};
+use super::generator::{Generator, SCRATCH_BYTES};
+use crate::building::{I16, NumberType, Shorthands, aligned_to};
 
 /// The types that one function draws from, so that its values meet.
 pub struct Theme {
-    pub integers: Vec<Vt>,
-    pub floats: Vec<Vt>,
+    pub integers: Vec<Type>,
+    pub floats: Vec<Type>,
     /// 0 is a scalar.
     pub lanes: Vec<u32>,
     /// Whether the C library's mathematics is there.
     pub has_libm: bool,
 }
 
-const INTEGER_CODES: [&str; 10] = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
-const FLOAT_CODES: [&str; 14] =
-    ["oeq", "one", "olt", "ole", "ogt", "oge", "ord", "uno", "ueq", "une", "ult", "ule", "ugt", "uge"];
+const FLOAT_PREDICATES: [CondCode; 14] = {
+    use CondCode::{Oeq, Oge, Ogt, Ole, Olt, One, Ord, Ueq, Uge, Ugt, Ule, Ult, Une, Uno};
+    [Oeq, One, Olt, Ole, Ogt, Oge, Ord, Uno, Ueq, Une, Ult, Ule, Ugt, Uge]
+};
 
-impl Writer<'_> {
-    /// Writes one statement, and returns the value that it makes.
-    pub fn statement(&mut self, theme: &Theme, depth: u32) -> Value {
+impl Generator<'_> {
+    /// Builds one statement, and returns the value that it makes.
+    pub fn statement(&mut self, theme: &Theme, depth: u32) -> Operand {
         let lanes = self.random.pick(&theme.lanes);
         let integer = self.random.pick(&theme.integers).with_lanes(lanes);
         let float = self.random.pick(&theme.floats).with_lanes(lanes);
@@ -35,7 +38,7 @@ impl Writer<'_> {
             9 | 10 => self.selection(any, if lanes % 3 == 2 { other.element() } else { other }),
             11 => self.resize(integer, other),
             12 if integer.bits() <= 64 => self.widened_arithmetic(integer),
-            13 => self.reinterpretation(any),
+            13 => self.bitcast(any),
             14 if float.is_float() && self.random.one_in(5) => self.multiply_add(float),
             14 if float.is_float() => self.float_arithmetic(float, theme.has_libm),
             15 if float.is_float() => self.conversion(float, integer, theme.floats[0].with_lanes(lanes)),
@@ -49,382 +52,295 @@ impl Writer<'_> {
         }
     }
 
-    fn arithmetic(&mut self, vt: Vt) -> Value {
-        let op = self.random.pick(&["add", "sub", "mul", "and", "or", "xor"]);
-        let mut operands = [self.variable(vt), self.operand(vt)];
+    fn arithmetic(&mut self, ty: Type) -> Operand {
+        let op = self.random.pick(&[Op::Add, Op::Sub, Op::Mul, Op::And, Op::Or, Op::Xor]);
+        let mut operands = [self.variable(ty), self.operand(ty)];
         operands.rotate_left(usize::from(self.random.one_in(5)));
-        self.binary(op, &operands[0], &operands[1])
+        self.code.binary(op, operands[0], operands[1])
     }
 
     /// Arithmetic as C does it on narrow types: in wider ones, and cut down again.
-    fn widened_arithmetic(&mut self, vt: Vt) -> Value {
-        let wide = vt.with_bits(vt.bits() * self.random.pick(&[2, 2, 4]));
+    fn widened_arithmetic(&mut self, ty: Type) -> Operand {
+        let wide = ty.with_bits(ty.bits() * self.random.pick(&[2, 2, 4]));
         let [left, right] = [(); 2].map(|()| {
-            let (op, narrow) = (self.random.pick(&["zext", "zext", "sext"]), self.operand(vt));
-            self.cast(op, &narrow, wide)
+            let extension = self.random.pick(&[Op::ZeroExtend, Op::ZeroExtend, Op::SignExtend]);
+            let narrow = self.operand(ty);
+            self.code.convert(extension, narrow, wide)
         });
-        let op = self.random.pick(&["mul", "mul", "add", "and", "sub"]);
-        let mut result = self.binary(op, &left, &right);
-        let usual = if op == "mul" { vt.bits().into() } else { 1 };
+        let op = self.random.pick(&[Op::Mul, Op::Mul, Op::Add, Op::And, Op::Sub]);
+        let mut result = self.code.binary(op, left, right);
+        let usual = if op == Op::Mul { ty.bits().into() } else { 1 };
         let amount = if self.random.one_in(3) { self.random.below(wide.bits().into()) as i64 } else { usual };
-        if op == "add" {
-            result = self.binary("add", &result, &Self::number(wide, 1));
-        } else if op == "sub" {
-            let call = self.intrinsic(Ty(wide), &format!("abs.{wide}"), &[result, Self::number(Vt::I1, 0)]);
-            result = self.define(wide, call);
+        if op == Op::Add {
+            result = self.code.binary_with(Op::Add, result, 1);
+        } else if op == Op::Sub {
+            let is_least_poison = self.code.zero(Type::I1);
+            result = self.code.overloaded("abs", wide, &[result, is_least_poison]);
         }
-        let shift = self.random.pick(&["lshr", "ashr"]);
-        result = self.binary(shift, &result, &Self::number(wide, amount));
+        result = self.code.binary_with(self.random.pick(&[Op::Srl, Op::Sra]), result, amount);
         for name in ["smax", "smin", "umin"] {
             if self.random.one_in(5) {
-                let bound = Self::number(wide, self.notable(vt.bits() + 1));
-                let call = self.intrinsic(Ty(wide), &format!("{name}.{wide}"), &[result, bound]);
-                result = self.define(wide, call);
+                let bound = self.notable(ty.bits() + 1);
+                let bound = self.code.int(wide, bound);
+                result = self.code.overloaded(name, wide, &[result, bound]);
             }
         }
-        self.cast("trunc", &result, vt)
+        self.code.convert(Op::Truncate, result, ty)
     }
 
-    fn amount(&mut self, vt: Vt) -> Value {
-        let bits = u64::from(vt.bits());
+    fn shift_amount(&mut self, ty: Type) -> Operand {
+        let bits = u64::from(ty.bits());
         match self.random.below(4) {
-            0 => Self::lanes(vt, || self.random.below(bits).to_string()),
-            1 => Self::number(vt, self.random.below(bits) as i64),
+            0 => self.lanes(ty, |random, _| random.below(bits) as i64),
+            1 => self.code.int(ty, self.random.below(bits) as i64),
             kind => {
-                let shape = if kind == 2 { vt.element() } else { vt };
+                let shape = if kind == 2 { ty.element() } else { ty };
                 let any = self.input(shape);
-                let amount = self.binary("and", &any, &Self::number(shape, (1 << bits.ilog2()) - 1));
-                if shape == vt { amount } else { self.splat(&amount, vt) }
+                let amount = self.code.binary_with(Op::And, any, (1 << bits.ilog2()) - 1);
+                if shape == ty { amount } else { self.splat(amount, ty) }
             }
         }
     }
 
-    pub fn splat(&mut self, scalar: &Value, vt: Vt) -> Value {
-        let first = self.define(vt, format_args!("insertelement {} poison, {scalar}, i32 0", Ty(vt)));
-        self.define(
-            vt,
-            format_args!("shufflevector {first}, {} poison, {} zeroinitializer", Ty(vt), Ty(vt.with_bits(32))),
-        )
+    pub fn splat(&mut self, scalar: Operand, ty: Type) -> Operand {
+        let undefined = self.code.undef(ty);
+        let first = self.insert_at(undefined, scalar, 0);
+        let zeros = self.code.zero(ty.with_bits(32));
+        self.code.shuffle(first, undefined, zeros)
     }
 
-    fn shift(&mut self, vt: Vt) -> Value {
-        let (op, input, amount) = (self.random.pick(&["shl", "lshr", "ashr"]), self.operand(vt), self.amount(vt));
-        self.binary(op, &input, &amount)
+    fn insert_at(&mut self, vector: Operand, scalar: Operand, lane: u64) -> Operand {
+        let lane = self.code.int(Type::I32, lane as i64);
+        self.code.insert_element(vector, scalar, lane)
+    }
+
+    fn shift(&mut self, ty: Type) -> Operand {
+        let op = self.random.pick(&[Op::Shl, Op::Srl, Op::Sra]);
+        let input = self.operand(ty);
+        let amount = self.shift_amount(ty);
+        self.code.binary(op, input, amount)
     }
 
     /// Neither 0 nor -1.
-    pub fn divisor(&mut self, vt: Vt) -> Value {
+    pub fn divisor(&mut self, ty: Type) -> Operand {
         if self.random.one_in(2) {
-            let number = self.notable(vt.bits());
-            return Self::number(vt, if matches!(number, -1 | 0) { 1 } else { number });
+            let number = self.notable(ty.bits());
+            return self.code.int(ty, if matches!(number, -1 | 0) { 1 } else { number });
         }
-        let (any, amount) = (self.input(vt), self.amount(vt));
-        let small = self.binary("ashr", &any, &amount);
-        let odd = self.binary("or", &small, &Self::number(vt, 1));
-        self.binary("and", &odd, &Self::number(vt, !2))
+        let any = self.input(ty);
+        let amount = self.shift_amount(ty);
+        let small = self.code.binary(Op::Sra, any, amount);
+        let odd = self.code.binary_with(Op::Or, small, 1);
+        self.code.binary_with(Op::And, odd, !2)
     }
 
-    fn division(&mut self, vt: Vt) -> Value {
-        if vt.bits() < 2 {
-            return self.arithmetic(vt);
+    fn division(&mut self, ty: Type) -> Operand {
+        if ty.bits() < 2 {
+            return self.arithmetic(ty);
         }
-        let (op, left, right) =
-            (self.random.pick(&["udiv", "sdiv", "urem", "srem"]), self.variable(vt), self.divisor(vt));
-        self.binary(op, &left, &right)
+        let op = self.random.pick(&[Op::UDiv, Op::SDiv, Op::URem, Op::SRem]);
+        let dividend = self.variable(ty);
+        let divisor = self.divisor(ty);
+        self.code.binary(op, dividend, divisor)
     }
 
-    fn integer_intrinsic(&mut self, vt: Vt) -> Value {
-        let (first, second, flag) =
-            (self.variable(vt), self.operand(vt), Self::number(Vt::I1, self.random.below(2) as i64));
+    fn integer_intrinsic(&mut self, ty: Type) -> Operand {
+        let first = self.variable(ty);
+        let second = self.operand(ty);
+        let flag = self.code.int(Type::I1, self.random.below(2) as i64);
         let (names, arguments): (&[&str], _) = match self.random.below(8) {
-            0 if vt.bits().is_multiple_of(16) => (&["bswap"], vec![first]),
+            0 if ty.bits().is_multiple_of(16) => (&["bswap"], vec![first]),
             0 | 1 => (&["ctpop", "bitreverse"], vec![first]),
             2 => (&["ctlz", "cttz", "abs"], vec![first, flag]),
-            3 => (
-                &["fshl", "fshr"],
-                vec![first.clone(), if self.random.one_in(2) { first } else { second }, self.operand(vt)],
-            ),
-            4 => (&["sshl.sat", "ushl.sat"], vec![first, self.amount(vt)]),
-            5 => return self.overflow([first, second]),
+            3 => (&["fshl", "fshr"], vec![first, if self.random.one_in(2) { first } else { second }, self.operand(ty)]),
+            4 => (&["sshl.sat", "ushl.sat"], vec![first, self.shift_amount(ty)]),
+            5 => return self.overflow(first, second),
             _ => {
                 (&["smin", "smax", "umin", "umax", "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat"], vec![first, second])
             }
         };
-        let name = self.random.pick(names);
-        let call = self.intrinsic(Ty(vt), &format!("{name}.{vt}"), &arguments);
-        self.define(vt, call)
+        self.code.overloaded(self.random.pick(names), ty, &arguments)
     }
 
-    fn overflow(&mut self, operands: [Value; 2]) -> Value {
-        let (vt, name) = (operands[0].vt, self.random.pick(&["sadd", "uadd", "ssub", "usub", "smul", "umul"]));
-        let pair = format!("{{ {}, {} }}", Ty(vt), Ty(vt.with_bits(1)));
-        let call = self.intrinsic(&pair, &format!("{name}.with.overflow.{vt}"), &operands);
-        let (both, member) = (self.define(Vt::NONE, call), u32::from(!self.random.one_in(4)));
-        self.define(
-            if member == 0 { vt } else { vt.with_bits(1) },
-            format_args!("extractvalue {pair} {}, {member}", both.name),
-        )
+    fn overflow(&mut self, left: Operand, right: Operand) -> Operand {
+        let name = self.random.pick(&["sadd", "uadd", "ssub", "usub", "smul", "umul"]);
+        let pair = self.code.with_overflow(name, left, right);
+        self.code.extract_value(pair, &[u64::from(!self.random.one_in(4))])
     }
 
-    pub fn compare(&mut self, left: &Value, right: &Value) -> Value {
-        let (op, code) = if left.vt.is_float() {
-            ("fcmp", self.random.pick(&FLOAT_CODES))
-        } else {
-            ("icmp", self.random.pick(&INTEGER_CODES))
-        };
-        self.define(left.vt.with_bits(1), format_args!("{op} {code} {left}, {}", right.name))
+    pub fn compare(&mut self, left: Operand, right: Operand) -> Operand {
+        let predicates: &[_] = if left.ty.is_float() { &FLOAT_PREDICATES } else { &CondCode::INTEGER };
+        self.code.compare(self.random.pick(predicates), left, right)
     }
 
-    fn comparison(&mut self, vt: Vt) -> Value {
-        let (left, right) = (self.variable(vt), self.operand(vt));
-        self.compare(&left, &right)
+    fn comparison(&mut self, ty: Type) -> Operand {
+        let left = self.variable(ty);
+        let right = self.operand(ty);
+        self.compare(left, right)
     }
 
     /// A truth value that is never undefined.
-    pub fn condition(&mut self, vt: Vt) -> Value {
-        let (left, right) = (self.input(vt), if self.random.one_in(2) { self.constant(vt) } else { self.input(vt) });
-        let first = self.compare(&left, &right);
+    pub fn condition(&mut self, ty: Type) -> Operand {
+        let left = self.input(ty);
+        let right = if self.random.one_in(2) { self.constant(ty) } else { self.input(ty) };
+        let first = self.compare(left, right);
         if !self.random.one_in(3) {
             return first;
         }
-        let (op, second) = (self.random.pick(&["and", "or", "xor"]), self.condition(vt));
-        self.binary(op, &first, &second)
+        let op = self.random.pick(&[Op::And, Op::Or, Op::Xor]);
+        let second = self.condition(ty);
+        self.code.binary(op, first, second)
     }
 
-    fn selection(&mut self, vt: Vt, compared: Vt) -> Value {
-        let (chosen, otherwise) = (self.operand(vt), self.operand(vt));
+    fn selection(&mut self, ty: Type, compared: Type) -> Operand {
+        let chosen = self.operand(ty);
+        let otherwise = self.operand(ty);
         let condition = match self.random.below(3) {
-            0 => self.compare(&chosen, &otherwise),
+            0 => self.compare(chosen, otherwise),
             1 => self.comparison(compared),
             _ => self.variable(compared.with_bits(1)),
         };
-        self.define(vt, format_args!("select {condition}, {chosen}, {otherwise}"))
+        self.code.select(condition, chosen, otherwise)
     }
 
-    fn resize(&mut self, from: Vt, to: Vt) -> Value {
+    fn resize(&mut self, from: Type, to: Type) -> Operand {
         let from = if self.random.one_in(5) { from.with_bits(1) } else { from };
-        let op = if to.bits() < from.bits() { "trunc" } else { self.random.pick(&["zext", "sext"]) };
+        let op =
+            if to.bits() < from.bits() { Op::Truncate } else { self.random.pick(&[Op::ZeroExtend, Op::SignExtend]) };
         let input = self.variable(from);
-        self.cast(op, &input, to)
+        self.code.convert(op, input, to)
     }
 
-    fn reinterpretation(&mut self, vt: Vt) -> Value {
-        let (total, is_backward) = (vt.total_bits(), self.random.one_in(2));
+    fn bitcast(&mut self, ty: Type) -> Operand {
+        let total = ty.total_bits();
+        let is_backward = self.random.one_in(2);
         let bits = self.random.pick(&[1, 8, 16, 32, 64, total]);
         let other = if total.is_multiple_of(bits) && total / bits <= 32 && bits != total {
-            Vt::int(bits).with_lanes(total / bits)
+            Type::int(bits).with_lanes(total / bits)
         } else {
-            Vt::int(total)
+            Type::int(total)
         };
         let (from, to) = if total > 512 {
-            (vt, vt.as_int())
+            (ty, ty.with_bits(ty.bits()))
         } else if is_backward {
-            (other, vt)
+            (other, ty)
         } else {
-            (vt, other)
+            (ty, other)
         };
         let input = self.variable(from);
-        self.cast("bitcast", &input, to)
+        self.code.convert(Op::Bitcast, input, to)
     }
 
-    fn float_arithmetic(&mut self, vt: Vt, has_libm: bool) -> Value {
-        let (first, second) = (self.variable(vt), self.operand(vt));
-        let (names, arguments): (&[&str], _) = match self.random.below(if has_libm && vt.bits() <= 64 { 9 } else { 6 })
-        {
-            0 => return self.define(vt, format_args!("fneg {first}")),
+    fn maybe_negated(&mut self, number: Operand) -> Operand {
+        if self.random.one_in(3) { self.code.unary(Op::FNeg, number) } else { number }
+    }
+
+    fn float_arithmetic(&mut self, ty: Type, has_libm: bool) -> Operand {
+        let first = self.variable(ty);
+        let second = self.operand(ty);
+        let kinds = if has_libm && ty.bits() <= 64 { 9 } else { 6 };
+        let (names, arguments): (&[&str], _) = match self.random.below(kinds) {
+            0 => return self.code.unary(Op::FNeg, first),
             1 => (&["fabs"], vec![first]),
             2 => (&["copysign", "minimum", "maximum"], vec![first, second]),
             6 => (&["floor", "ceil", "trunc", "rint", "round"], vec![first]),
             7 => (&["minnum", "maxnum"], vec![first, second]),
-            8 => {
-                let terms = [first, second, self.operand(vt)];
-                let signed = |term: Value| {
-                    if self.random.one_in(3) { self.define(vt, format_args!("fneg {term}")) } else { term }
-                };
-                (&["fma"], terms.map(signed).into())
-            }
-            _ => {
-                let op = self.random.pick(&["fadd", "fsub", "fmul", "fdiv"]);
-                return self.binary(op, &first, &second);
-            }
+            8 => (&["fma"], [first, second, self.operand(ty)].map(|term| self.maybe_negated(term)).into()),
+            _ => return self.code.binary(self.random.pick(&[Op::FAdd, Op::FSub, Op::FMul, Op::FDiv]), first, second),
         };
-        let name = self.random.pick(names);
-        let call = self.intrinsic(Ty(vt), &format!("{name}.{vt}"), &arguments);
-        self.define(vt, call)
+        self.code.overloaded(self.random.pick(names), ty, &arguments)
     }
 
     /// Of small whole numbers, so that it does not matter whether it is fused.
-    fn multiply_add(&mut self, vt: Vt) -> Value {
+    fn multiply_add(&mut self, ty: Type) -> Operand {
         let small = |this: &mut Self| {
-            let byte = this.input(vt.with_element(Vt::I8));
-            let number = this.cast("sitofp", &byte, vt);
-            if this.random.one_in(3) { this.define(vt, format_args!("fneg {number}")) } else { number }
+            let byte = this.input(ty.with_bits(8));
+            let number = this.code.convert(Op::SintToFp, byte, ty);
+            this.maybe_negated(number)
         };
         let terms = [(); 3].map(|()| {
             let [first, second] = [small(self), small(self)];
-            if self.random.one_in(3) { self.binary("fmul", &first, &second) } else { first }
+            if self.random.one_in(3) { self.code.binary(Op::FMul, first, second) } else { first }
         });
-        let call = self.intrinsic(Ty(vt), &format!("fmuladd.{vt}"), &terms);
-        self.define(vt, call)
+        self.code.overloaded("fmuladd", ty, &terms)
     }
 
-    fn conversion(&mut self, float: Vt, integer: Vt, other: Vt) -> Value {
+    fn conversion(&mut self, float: Type, integer: Type, other: Type) -> Operand {
         let integer = if integer.bits() > 64 { integer.with_bits(64) } else { integer };
-        let kind = self.random.below(7);
+        let kind = self.random.below(7) as usize;
         let input = self.variable(if kind < 2 { integer } else { float });
         match kind {
-            0 | 1 => self.cast(["sitofp", "uitofp"][kind as usize], &input, float),
-            2 | 3 => self.cast(["fptosi", "fptoui"][kind as usize - 2], &input, integer),
+            0 | 1 => self.code.convert([Op::SintToFp, Op::UintToFp][kind], input, float),
+            2 | 3 => self.code.convert([Op::FpToSint, Op::FpToUint][kind - 2], input, integer),
             4 | 5 => {
-                let name = format!("{}.sat.{integer}.{float}", ["fptosi", "fptoui"][kind as usize - 4]);
-                let call = self.intrinsic(Ty(integer), &name, &[input]);
-                self.define(integer, call)
+                let name = format!("{}.sat.{}", ["fptosi", "fptoui"][kind - 4], mangled(integer));
+                self.code.overloaded(&name, integer, &[input])
             }
-            _ => self.cast(if other.bits() < float.bits() { "fptrunc" } else { "fpext" }, &input, other),
+            _ => self.code.convert(if other.bits() < float.bits() { Op::FpRound } else { Op::FpExtend }, input, other),
         }
     }
 
-    fn lane_operation(&mut self, vt: Vt, theme: &Theme) -> Value {
-        let (vector, count) = (self.variable(vt), u64::from(vt.lanes()));
+    fn lane_operation(&mut self, ty: Type, theme: &Theme) -> Operand {
+        let vector = self.variable(ty);
+        let count = u64::from(ty.lanes());
         let lane = if self.random.one_in(3) {
-            let any = self.input(Vt::I16);
-            self.binary("and", &any, &Self::number(Vt::I16, (1 << count.ilog2()) - 1))
+            let any = self.input(I16);
+            self.code.binary_with(Op::And, any, (1 << count.ilog2()) - 1)
         } else {
-            Self::number(Vt::I32, self.random.below(count) as i64)
+            self.code.int(Type::I32, self.random.below(count) as i64)
         };
         match self.random.below(7) {
-            0 => self.define(vt.element(), format_args!("extractelement {vector}, {lane}")),
+            0 => self.code.extract_element(vector, lane),
             1 => {
-                let scalar = self.operand(vt.element());
-                self.define(vt, format_args!("insertelement {vector}, {scalar}, {lane}"))
+                let scalar = self.operand(ty.element());
+                self.code.insert_element(vector, scalar, lane)
             }
-            2 if vt.is_int() => self.reduction(&vector),
+            2 if ty.is_int() => self.reduction(vector),
             3 if count <= 8 => (0..count).fold(vector, |vector, lane| {
-                let scalar = self.operand(vt.element());
-                self.define(vt, format_args!("insertelement {vector}, {scalar}, i32 {lane}"))
+                let scalar = self.operand(ty.element());
+                self.insert_at(vector, scalar, lane)
             }),
-            _ => {
-                let (other, lanes) = (self.operand(vt), self.random.pick(&theme.lanes).max(1));
-                let (start, step, limit) =
-                    (self.random.below(count), self.random.below(5), count << self.random.below(2));
-                let mut regular = (0..).map(|position| (start + position * step) % limit);
-                let mask = Self::lanes(Vt::I32.with_lanes(lanes), || {
-                    if step < 3 { regular.next().unwrap_or(0) } else { self.random.below(limit) }.to_string()
-                });
-                self.define(vt.with_lanes(lanes), format_args!("shufflevector {vector}, {other}, {mask}"))
-            }
+            _ => self.shuffle(vector, theme),
         }
     }
 
-    pub fn reduction(&mut self, vector: &Value) -> Value {
-        let (vt, name) =
-            (vector.vt, self.random.pick(&["add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax"]));
-        let call =
-            self.intrinsic(Ty(vt.element()), &format!("vector.reduce.{name}.{vt}"), std::slice::from_ref(vector));
-        self.define(vt.element(), call)
+    fn shuffle(&mut self, vector: Operand, theme: &Theme) -> Operand {
+        let count = u64::from(vector.ty.lanes());
+        let other = self.operand(vector.ty);
+        let lanes = self.random.pick(&theme.lanes).max(1);
+        let start = self.random.below(count);
+        let step = self.random.below(5);
+        let limit = count << self.random.below(2);
+        let sources = self.lanes(Type::I32.with_lanes(lanes), |random, lane| {
+            (if step < 3 { (start + lane * step) % limit } else { random.below(limit) }) as i64
+        });
+        self.code.shuffle(vector, other, sources)
     }
 
-    fn through_memory(&mut self, vt: Vt) -> Value {
-        let (value, align) = (self.operand(vt), self.random.pick(&[1, 2, 8]));
-        if u64::from(vt.bytes()) + 64 > super::SCRATCH_BYTES {
-            return self.variable(vt);
+    pub fn reduction(&mut self, vector: Operand) -> Operand {
+        let name = self.random.pick(&["add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax"]);
+        self.code.overloaded(&format!("vector.reduce.{name}"), vector.ty.element(), &[vector])
+    }
+
+    fn through_memory(&mut self, ty: Type) -> Operand {
+        let mut value = self.operand(ty);
+        let align = self.random.pick(&[1, 2, 8]);
+        if u64::from(ty.bytes()) + 64 > SCRATCH_BYTES {
+            return self.variable(ty);
         }
-        let offset = self.random.below(8) * align;
-        let address = self.address("scratch", offset);
-        let is_whole = vt.total_bits().is_multiple_of(8);
-        let stored = if is_whole && vt.is_int() && self.random.one_in(2) {
-            let old = self.define(vt, format_args!("load {}, ptr {address}, align {align}", Ty(vt)));
-            let op = self.random.pick(&["add", "sub", "and", "or", "xor"]);
-            self.binary(op, &old, &value)
-        } else {
-            value
-        };
-        self.line(format_args!("store {stored}, ptr {address}, align {align}"));
-        let loaded = self.define(vt, format_args!("load {}, ptr {address}, align {align}", Ty(vt)));
+        let address = self.code.offset(self.scratch, (self.random.below(8) * align) as usize);
+        let is_whole = ty.total_bits().is_multiple_of(8);
+        if is_whole && ty.is_int() && self.random.one_in(2) {
+            let old = self.code.load(ty, address, aligned_to(align));
+            value = self.code.binary(self.random.pick(&[Op::Add, Op::Sub, Op::And, Op::Or, Op::Xor]), old, value);
+        }
+        self.code.store(value, address, aligned_to(align));
+        let loaded = self.code.load(ty, address, aligned_to(align));
         if !is_whole {
             // The rest of its last byte is open, so it must not stay for others to read.
-            self.line(format_args!("store {}, ptr {address}, align 1", Self::number(Vt::I8.with_lanes(vt.bytes()), 0)));
+            let zeros = self.code.int(Type::I8.with_lanes(ty.bytes()), 0);
+            self.code.store(zeros, address, aligned_to(1));
         }
         loaded
-    }
-
-    /// A few statements whose values are of no use afterwards, but for one of type `vt`.
-    fn nested(&mut self, vt: Vt, theme: &Theme, most: u64) -> Value {
-        let outer = self.values.len();
-        for _ in 0..self.random.below(most + 1) {
-            let value = self.statement(theme, 1);
-            self.values.push(value);
-        }
-        let result = self.operand(vt);
-        self.values.truncate(outer);
-        result
-    }
-
-    fn diamond(&mut self, vt: Vt, theme: &Theme) -> Value {
-        let (count, compared) =
-            (self.random.pick(&[2, 2, 6]), self.random.pick(&[&theme.integers[..], &theme.floats].concat()));
-        let (arms, join): (Vec<String>, _) = ((0..count).map(|_| self.name("arm")).collect(), self.name("join"));
-        if count == 2 {
-            let condition = self.condition(compared);
-            self.line(format_args!("br {condition}, label %{}, label %{}", arms[0], arms[1]));
-        } else {
-            let (any, spread) = (self.input(Vt::I16), self.random.pick(&[1, 37]));
-            let tested = self.binary("and", &any, &Self::number(Vt::I16, 7));
-            let cases: String =
-                (0..).zip(&arms[1..]).map(|(case, arm)| format!(" i16 {}, label %{arm}", case * spread)).collect();
-            self.line(format_args!("switch {tested}, label %{} [{cases} ]", arms[0]));
-        }
-        let arm = |arm: &String| {
-            self.enter(arm);
-            let value = self.nested(vt, theme, 2);
-            self.line(format_args!("br label %{join}"));
-            format!("[ {}, %{} ]", value.name, self.block)
-        };
-        let incoming = arms.iter().map(arm).collect::<Vec<_>>().join(", ");
-        self.enter(&join);
-        self.define(vt, format_args!("phi {} {incoming}", Ty(vt)))
-    }
-
-    fn counted_loop(&mut self, vt: Vt, theme: &Theme) -> Value {
-        let ([first, second], before) = ([self.operand(vt), self.operand(vt)], self.block.clone());
-        let counted = if vt.is_scalar_int() && vt.bits() >= 8 { vt } else { Vt::I8 };
-        let (factor, start, step) = (self.operand(counted), self.random.below(9), self.random.pick(&[1, 1, 4, -3]));
-        let [head, done, next, count] = ["loop", "done", "%next", "%count"].map(|stem| self.name(stem));
-        self.line(format_args!("br label %{head}"));
-        self.enter(&head);
-        let counter = self.define(counted, format_args!("phi {counted} [ {start}, %{before} ], [ {count}, %{head} ]"));
-        let newer = self.define(vt, format_args!("phi {} [ {}, %{before} ], [ {next}, %{head} ]", Ty(vt), first.name));
-        let older =
-            self.define(vt, format_args!("phi {} [ {}, %{before} ], [ {}, %{head} ]", Ty(vt), second.name, newer.name));
-        self.values.push(newer);
-        let most = self.random.pick(&[2, 8]);
-        let mut term = self.nested(vt, theme, most);
-        self.values.pop();
-        // Products of the counter, as an unrolled loop has them.
-        for offset in (0..self.random.below(4) as i64).filter(|_| counted == vt) {
-            let index = self.binary("add", &counter, &Self::number(vt, offset));
-            let product = self.binary("mul", if offset == 0 { &counter } else { &index }, &factor);
-            term = self.binary("xor", &term, &product);
-        }
-        self.line(format_args!("{next} = {} {older}, {}", if vt.is_float() { "fadd" } else { "xor" }, term.name));
-        self.line(format_args!("{count} = add {counter}, {step}"));
-        let again = self.define(Vt::I1, format_args!("icmp ne {counted} {count}, {}", start as i64 + 3 * step));
-        self.line(format_args!("br {again}, label %{head}, label %{done}"));
-        self.enter(&done);
-        Value { vt, name: next }
-    }
-
-    /// A call that returns one of many arguments.
-    fn call(&mut self, vt: Vt, theme: &Theme) -> Value {
-        let types = [&theme.integers[..], &theme.floats, &[vt]].concat();
-        let mut types: Vec<Vt> = (0..self.random.below(11)).map(|_| self.random.pick(&types)).collect();
-        let position = self.random.below(types.len() as u64 + 1) as usize;
-        types.insert(position, vt);
-        let name = format!("pick{position}{}", types.iter().map(|vt| format!(".{vt}")).collect::<String>());
-        let parameters =
-            (0..).zip(&types).map(|(position, &vt)| format!("{} %p{position}", Ty(vt))).collect::<Vec<_>>().join(", ");
-        self.others.insert(format!("define {0} @{name}({parameters}) {{\n  ret {0} %p{position}\n}}", Ty(vt)));
-        let arguments = types.iter().map(|&vt| self.operand(vt).to_string()).collect::<Vec<_>>().join(", ");
-        self.define(vt, format_args!("call {} @{name}({arguments})", Ty(vt)))
     }
 }

@@ -2,9 +2,10 @@
 
 use base::{Diagnostic, Result, Wide};
 
+use super::layout::Layout;
 use super::operations::Step;
 use super::{Lane, Lanes, defined};
-use ir::{Scope, Type};
+use ir::Type;
 
 const ALIGNMENT: usize = 64;
 const MOST_BYTES: u64 = 1 << 28;
@@ -61,10 +62,10 @@ impl Memory {
         place.ok_or_else(|| Diagnostic::error("undefined behaviour: this access is outside every object"))
     }
 
-    pub fn write(&mut self, scope: Scope<'_>, ty: Type, address: u64, mut lanes: &[Lane]) -> Result<()> {
-        for (leaf, address) in leaves(scope, ty, address) {
+    pub fn write(&mut self, layout: Layout<'_>, ty: Type, address: u64, mut lanes: &[Lane]) -> Result<()> {
+        for (leaf, address) in layout.leaves(ty, address) {
             let own = lanes.split_off(..leaf.lanes().max(1) as usize).unwrap_or_default();
-            let mut bits = pack(own, scope.layout.element_bits(leaf), self.is_big_endian);
+            let mut bits = pack(own, layout.lane_bits(leaf), self.is_big_endian);
             // What fills the last byte is open, but a load of the same type does not see it.
             bits.resize(bits.len().next_multiple_of(8), Some(false));
             let bytes = unpack(&bits, 8, self.is_big_endian);
@@ -74,24 +75,21 @@ impl Memory {
         Ok(())
     }
 
-    fn read(&mut self, scope: Scope<'_>, ty: Type, address: u64) -> Result<Lanes> {
+    fn read(&mut self, layout: Layout<'_>, ty: Type, address: u64) -> Result<Lanes> {
         let mut lanes = Lanes::new();
-        for (leaf, address) in leaves(scope, ty, address) {
-            let place = self.place(address, scope.layout.store_size(leaf))?;
+        for (leaf, address) in layout.leaves(ty, address) {
+            let place = self.place(address, layout.stored_bytes(leaf))?;
             let bytes: Lanes = place.iter().map(|byte| byte.map(|byte| Wide::from_i64(8, byte.into()))).collect();
             let bits = pack(&bytes, 8, self.is_big_endian);
-            lanes.extend(unpack(
-                &bits[..scope.layout.total_bits(leaf) as usize],
-                scope.layout.element_bits(leaf),
-                self.is_big_endian,
-            ));
+            lanes.extend(unpack(&bits[..layout.bits(leaf) as usize], layout.lane_bits(leaf), self.is_big_endian));
         }
         Ok(lanes)
     }
 
     /// A load or a store: plain, masked, or through a vector of pointers.
     pub fn access(&mut self, step: &Step<'_>) -> Result<Lanes> {
-        let (scope, addresses) = (step.scope, &step.values[step.values.len() - 1]);
+        let layout = step.layout;
+        let addresses = &step.values[step.values.len() - 1];
         let stored = (step.values.len() == 2).then(|| &step.values[0][..]);
         let ty = if stored.is_some() { step.types[0] } else { step.ty };
         let is_whole =
@@ -100,22 +98,16 @@ impl Memory {
         let mut loaded = Lanes::new();
         for lane in 0..count {
             if !step.is_active(lane) {
-                loaded.extend(super::widths(scope, part).iter().map(|_| None));
+                loaded.extend(layout.widths(part).iter().map(|_| None));
                 continue;
             }
-            let offset = if addresses.len() == 1 { lane as u64 * scope.layout.store_size(part) } else { 0 };
+            let offset = if addresses.len() == 1 { lane as u64 * layout.stored_bytes(part) } else { 0 };
             let address = defined(&addresses[lane % addresses.len()], "an address")? + offset;
             match stored {
-                Some(lanes) => self.write(scope, part, address, if is_whole { lanes } else { &lanes[lane..] })?,
-                None => loaded.extend(self.read(scope, part, address)?),
+                Some(lanes) => self.write(layout, part, address, if is_whole { lanes } else { &lanes[lane..] })?,
+                None => loaded.extend(self.read(layout, part, address)?),
             }
         }
         Ok(loaded)
     }
-}
-
-fn leaves(scope: Scope<'_>, ty: Type, address: u64) -> Vec<(Type, u64)> {
-    let mut leaves = Vec::new();
-    scope.each_leaf(ty, address, &mut |leaf, address| leaves.push((leaf, address)));
-    leaves
 }

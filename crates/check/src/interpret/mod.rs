@@ -1,10 +1,17 @@
-//! A reference interpreter: slow, plain, and sharing no code with the compiler.
+//! A reference interpreter: slow, plain, and an oracle for the compiler.
+//!
+//! It takes a program's instructions and types from the IR's model, and nothing that the model or the compiler has
+//! worked out about them. It finds masks, offsets and results by itself, so that a mistake in the compiler's cannot
+//! appear on both sides of a comparison.
 //!
 //! A value is a row of lanes, with the leaves of an aggregate one after another. A lane whose bits the IR leaves open
 //! (`undef`, poison, a NaN's payload) is `None`, and so is whatever is computed from it. Undefined behaviour is an error.
 
+mod comparisons;
 mod floats;
 mod integers;
+mod layout;
+mod masks;
 mod memory;
 mod operations;
 
@@ -13,6 +20,8 @@ use std::rc::Rc;
 use base::{Diagnostic, IdxVec, Result, Wide};
 use rustc_hash::FxHashMap;
 
+use self::layout::Layout;
+use self::masks::Masks;
 use self::memory::Memory;
 use ir::{Block, Body, Callee, Constant, Definition, GlobalId, Inst, Module, Opcode, Operand, Scope, Type, Value};
 
@@ -24,7 +33,7 @@ const DEEPEST: u32 = 200;
 
 struct Interpreter<'s> {
     module: &'s Module<'s>,
-    bodies: FxHashMap<GlobalId, Rc<Body<'s>>>,
+    bodies: FxHashMap<GlobalId, Rc<(Body<'s>, Masks)>>,
     addresses: IdxVec<GlobalId, u64>,
     memory: Memory,
     output: Vec<Option<u8>>,
@@ -35,11 +44,13 @@ struct Interpreter<'s> {
 /// One activation of a function.
 struct Frame<'f, 's> {
     body: &'f Body<'s>,
+    masks: &'f Masks,
     scope: Scope<'f>,
     values: IdxVec<Inst, Lanes>,
 }
 
-/// Runs `main`, and returns what it gave to `putchar`: `None` for a byte that may be anything.
+/// Runs `main`, and returns what it gave to `putchar`: `None` for a byte that may be anything. The module must be
+/// valid, as one from the builder is.
 pub fn interpret(module: &Module<'_>) -> Result<Vec<Option<u8>>> {
     let mut interpreter = Interpreter {
         module,
@@ -65,29 +76,26 @@ fn defined(lane: &Lane, what: &str) -> Result<u64> {
     lane.as_ref().map(|bits| bits.low_u128() as u64).ok_or_else(undefined)
 }
 
-/// The width of each lane of a type.
-fn widths(scope: Scope<'_>, ty: Type) -> Vec<u32> {
-    let mut widths = Vec::new();
-    if ty != Type::VOID {
-        scope.each_leaf(ty, 0, &mut |leaf, _| {
-            widths.extend((0..leaf.lanes().max(1)).map(|_| scope.layout.element_bits(leaf)))
-        });
-    }
-    widths
+fn undefine_inactive(lanes: &mut Lanes, mask: Option<&[bool]>) {
+    let switches = mask.unwrap_or_default().iter().cycle();
+    lanes.iter_mut().zip(switches).filter(|(_, is_on)| !**is_on).for_each(|(lane, _)| *lane = None);
 }
 
 impl<'s> Interpreter<'s> {
     fn place_globals(&mut self) -> Result<()> {
         let scope = self.module.scope();
         for global in self.module.globals.iter() {
-            let size =
-                if let Definition::Variable(variable) = &global.definition { scope.size(variable.ty) } else { 1 };
+            let size = if let Definition::Variable(variable) = &global.definition {
+                Layout(scope).stride(variable.ty)
+            } else {
+                1
+            };
             self.addresses.push(self.memory.allocate(size)?);
         }
         for (id, global) in self.module.globals.entries() {
             if let Definition::Variable(ir::Variable { initializer: Some(initializer), .. }) = global.definition {
                 let lanes = self.constant(scope, initializer)?;
-                self.memory.write(scope, initializer.ty, self.addresses[id], &lanes)?;
+                self.memory.write(Layout(scope), initializer.ty, self.addresses[id], &lanes)?;
             }
         }
         Ok(())
@@ -96,12 +104,13 @@ impl<'s> Interpreter<'s> {
     fn constant(&self, scope: Scope<'_>, operand: Operand) -> Result<Lanes> {
         let address =
             |global, offset: i64| Wide::from_i64(scope.layout.pointer_bits(), self.addresses[global] as i64 + offset);
-        let each =
-            |number| widths(scope, operand.ty).into_iter().map(|bits| Some(Wide::from_i64(bits, number))).collect();
+        let each = |number| {
+            Layout(scope).widths(operand.ty).into_iter().map(|bits| Some(Wide::from_i64(bits, number))).collect()
+        };
         Ok(match (operand.value, scope.stored(operand)) {
             (Value::Int(number), _) => each(number.into()),
             (Value::Zero, _) => each(0),
-            (Value::Undef, _) => vec![None; widths(scope, operand.ty).len()],
+            (Value::Undef, _) => vec![None; Layout(scope).widths(operand.ty).len()],
             (Value::Global(global), _) => vec![Some(address(global, 0))],
             (_, Some(Constant::Address(global, offset))) => vec![Some(address(global, offset))],
             (_, Some(Constant::Bits(_))) => vec![scope.bits(operand)],
@@ -119,6 +128,20 @@ impl<'s> Interpreter<'s> {
         })
     }
 
+    /// The body as it was written. It has not been through the verifier, which would assign masks to it.
+    fn read(&self, function: GlobalId) -> Result<Body<'s>> {
+        let mut body = Body::default();
+        body.function = function;
+        body.keeps_written_addresses = true;
+        self.module.bodies.read(self.module, function, &mut body)?;
+        Ok(body)
+    }
+
+    fn is_all_on(&self, scope: Scope<'_>, mask: Operand) -> bool {
+        let is_on = |lane: &Lane| lane.as_ref().is_some_and(|bit| !bit.is_zero());
+        mask.local().is_none() && self.constant(scope, mask).is_ok_and(|lanes| lanes.iter().all(is_on))
+    }
+
     fn value(&self, frame: &Frame<'_, 's>, operand: Operand) -> Result<Lanes> {
         operand.local().map_or_else(|| self.constant(frame.scope, operand), |inst| Ok(frame.values[inst].clone()))
     }
@@ -133,12 +156,12 @@ impl<'s> Interpreter<'s> {
             return Ok(argument.clone());
         }
         if !self.bodies.contains_key(&function) {
-            let mut body = Body::default();
-            body.read(self.module, function, false)?;
-            self.bodies.insert(function, Rc::new(body));
+            let body = self.read(function)?;
+            let masks = masks::propagate(&body, |mask| self.is_all_on(body.scope(self.module), mask));
+            self.bodies.insert(function, Rc::new((body, masks)));
         }
-        let body = Rc::clone(&self.bodies[&function]);
-        let mut frame = Frame { body: &body, scope: body.scope(self.module), values: arguments.into() };
+        let (body, masks) = &*Rc::clone(&self.bodies[&function]);
+        let mut frame = Frame { body, masks, scope: body.scope(self.module), values: arguments.into() };
         frame.values.resize(body.instructions.len(), Vec::new());
         let stack = self.memory.mark();
         self.depth += 1;
@@ -149,7 +172,9 @@ impl<'s> Interpreter<'s> {
     }
 
     fn run(&mut self, frame: &mut Frame<'_, 's>) -> Result<Lanes> {
-        let (body, module, mut block) = (frame.body, self.module, Block(0));
+        let body = frame.body;
+        let module = self.module;
+        let mut block = Block(0);
         loop {
             let last = body.blocks[block].last;
             for inst in
@@ -171,7 +196,10 @@ impl<'s> Interpreter<'s> {
                 body.phis(next).filter_map(|phi| Some((phi, body.incoming(phi).find(|&(_, from)| from == block)?.0)));
             let arrivals =
                 incoming.map(|(phi, operand)| Ok((phi, self.value(frame, operand)?))).collect::<Result<Vec<_>>>()?;
-            arrivals.into_iter().for_each(|(phi, lanes)| frame.values[phi] = lanes);
+            for (phi, mut lanes) in arrivals {
+                undefine_inactive(&mut lanes, self.mask(frame, phi)?.as_deref());
+                frame.values[phi] = lanes;
+            }
             block = next;
         }
     }
@@ -192,39 +220,49 @@ impl<'s> Interpreter<'s> {
         chosen.block().ok_or_else(|| unsupported("this terminator"))
     }
 
+    /// Which lanes of an instruction are active now, if it is masked.
+    fn mask(&self, frame: &Frame<'_, 's>, inst: Inst) -> Result<Option<Vec<bool>>> {
+        let Some(mask) = frame.masks[inst] else { return Ok(None) };
+        self.value(frame, mask)?.iter().map(|lane| Ok(Some(defined(lane, "a mask")? != 0))).collect()
+    }
+
     fn step(&mut self, frame: &Frame<'_, 's>, inst: Inst) -> Result<Lanes> {
-        let (body, instruction) = (frame.body, frame.body.instructions[inst]);
+        let body = frame.body;
+        let instruction = body.instructions[inst];
         let operands = body.operands(inst);
         let call = instruction.opcode.call().map(|call| &body.calls[call]);
-        let inputs = call.map_or(operands, |call| body.arguments(inst, call));
+        let address = body.written_address(inst);
+        let inputs = match (call, address) {
+            (Some(call), _) => body.arguments(inst, call),
+            (_, Some((_, indices))) => &[&operands[..1], indices].concat(),
+            _ => operands,
+        };
         let values = inputs.iter().map(|&operand| self.value(frame, operand)).collect::<Result<Vec<_>>>()?;
-        let mask = body.mask(inst);
-        let mask = mask.map(|mask| {
-            self.value(frame, mask)?.iter().map(|lane| Ok(defined(lane, "a mask")? != 0)).collect::<Result<Vec<_>>>()
-        });
         let types: Vec<Type> = inputs.iter().map(|operand| operand.ty).collect();
-        let step =
-            operations::Step { scope: frame.scope, ty: instruction.ty, types: &types, values, mask: mask.transpose()? };
+        let step = operations::Step {
+            layout: Layout(frame.scope),
+            ty: instruction.ty,
+            types: &types,
+            values,
+            mask: self.mask(frame, inst)?,
+        };
         let mut lanes = match (instruction.opcode, call.map(|call| &call.callee)) {
             (Opcode::Load(_) | Opcode::Store(_), _) => self.memory.access(&step)?,
+            (Opcode::Address, _) if let Some((source, _)) = address => step.address(source),
             (Opcode::Alloca { element, .. }, _) => {
-                let size = frame.scope.size(element).saturating_mul(defined(&step.values[0][0], "a size")?);
+                let size = step.layout.stride(element).saturating_mul(defined(&step.values[0][0], "a size")?);
                 vec![Some(Wide::from_i64(frame.scope.layout.pointer_bits(), self.memory.allocate(size)? as i64))]
             }
             (_, Some(Callee::Operand)) => {
                 self.call(operands[0].global().ok_or_else(|| unsupported("indirect calls"))?, step.values.clone())?
             }
-            (_, Some(&Callee::Intrinsic(intrinsic, ref name))) => {
-                step.intrinsic(intrinsic).ok_or_else(|| unsupported(name))?
+            (_, Some(Callee::Intrinsic(intrinsic, name))) => {
+                step.intrinsic(*intrinsic).ok_or_else(|| unsupported(name))?
             }
             (opcode, _) => step.compute(opcode)?,
         };
-        // What leaves a mask has dealt with it, and so has what makes a scalar of a masked vector.
-        let has_lanes = step.mask.as_ref().is_some_and(|mask| lanes.len().is_multiple_of(mask.len()));
-        let is_reduction =
-            matches!(call.map(|call| &call.callee), Some(Callee::Intrinsic(ir::Intrinsic::Reduce(_), _)));
-        if has_lanes && !is_reduction && instruction.opcode != Opcode::Unmask {
-            lanes.iter_mut().enumerate().filter(|&(lane, _)| !step.is_active(lane)).for_each(|(_, lane)| *lane = None);
+        if masks::of_result(body, frame.masks, inst).is_some() {
+            undefine_inactive(&mut lanes, step.mask.as_deref());
         }
         Ok(lanes)
     }

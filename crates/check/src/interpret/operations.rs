@@ -3,13 +3,14 @@
 use base::{Diagnostic, Result, Wide};
 use ops::Op;
 
+use super::layout::Layout;
 use super::memory::{pack, unpack};
-use super::{Lane, Lanes, floats, integers, unsupported, widths};
-use ir::{Cast, Intrinsic, Opcode, Scope, Type};
+use super::{Lane, Lanes, comparisons, floats, integers, unsupported};
+use ir::{Cast, Intrinsic, Opcode, Type};
 
 /// An instruction with the values of its operands.
 pub struct Step<'a> {
-    pub scope: Scope<'a>,
+    pub layout: Layout<'a>,
     pub ty: Type,
     pub types: &'a [Type],
     pub values: Vec<Lanes>,
@@ -43,7 +44,7 @@ impl Step<'_> {
     }
 
     pub fn compute(&self, opcode: Opcode) -> Result<Lanes> {
-        let (values, layout) = (&self.values, self.scope.layout);
+        let Self { values, layout, .. } = self;
         Ok(match opcode {
             Opcode::Arithmetic(op @ (Op::SDiv | Op::UDiv | Op::SRem | Op::URem)) => {
                 let is_safe = |lane: usize| values[1][lane].as_ref().is_some_and(|divisor| !divisor.is_zero());
@@ -53,30 +54,20 @@ impl Step<'_> {
                 self.each(|inputs| self.apply(op, inputs))
             }
             Opcode::Cast(Cast::Plain(Op::Bitcast)) => unpack(
-                &pack(&values[0], layout.element_bits(self.types[0]), layout.big_endian),
-                layout.element_bits(self.ty),
-                layout.big_endian,
+                &pack(&values[0], layout.lane_bits(self.types[0]), layout.is_big_endian()),
+                layout.lane_bits(self.ty),
+                layout.is_big_endian(),
             ),
             Opcode::Arithmetic(op) | Opcode::Cast(Cast::Plain(op)) => self.each(|inputs| self.apply(op, inputs)),
-            Opcode::Cast(_) => self.each(|inputs| Some(inputs[0].zero_extended(layout.element_bits(self.ty)))),
-            Opcode::Compare(code) => self.each(|inputs| {
-                let order = match self.types[0].is_float() {
-                    true => floats::order(self.types[0].element(), &inputs[0], &inputs[1]),
-                    false => Some(inputs[0].compare(&inputs[1], code.is_signed())),
-                };
-                Some(integers::truth(code.holds(order)))
+            Opcode::Cast(_) => self.each(|inputs| Some(inputs[0].zero_extended(layout.lane_bits(self.ty)))),
+            Opcode::Compare(predicate) => self.each(|inputs| {
+                Some(integers::truth(comparisons::apply(predicate, self.types[0].element(), &inputs[0], &inputs[1])))
             }),
             Opcode::Always(truth) => vec![Some(integers::truth(truth)); self.ty.lanes().max(1) as usize],
             Opcode::Select => {
                 let choose = |lane: usize| values[2 - number(&values[0][lane % values[0].len()])?][lane].clone();
                 (0..values[1].len()).map(choose).collect()
             }
-            Opcode::Address => self.each(|inputs| {
-                let bits = inputs[0].bits();
-                let term = |pair: &[Wide]| pair[0].sign_extended(bits).wrapping_mul(&pair[1].sign_extended(bits));
-                let start = inputs[0].wrapping_add(&inputs[1].sign_extended(bits));
-                Some(inputs[2..].chunks_exact(2).map(term).fold(start, |sum, term| sum.wrapping_add(&term)))
-            }),
             Opcode::ApplyMask => values[0].clone(),
             Opcode::Unmask => {
                 (0..values[0].len()).map(|lane| values[usize::from(!self.is_active(lane))][lane].clone()).collect()
@@ -92,10 +83,10 @@ impl Step<'_> {
                 values[2].iter().map(|lane| values[0].iter().chain(&values[1]).nth(number(lane)?)?.clone()).collect()
             }
             Opcode::ExtractValue => {
-                values[0][self.member(&values[1..])..][..widths(self.scope, self.ty).len()].to_vec()
+                values[0][self.first_lane_of(&values[1..])..][..self.layout.widths(self.ty).len()].to_vec()
             }
             Opcode::InsertValue => {
-                let (mut whole, start) = (values[0].clone(), self.member(&values[2..]));
+                let (mut whole, start) = (values[0].clone(), self.first_lane_of(&values[2..]));
                 whole[start..][..values[1].len()].clone_from_slice(&values[1]);
                 whole
             }
@@ -103,14 +94,19 @@ impl Step<'_> {
         })
     }
 
+    /// A `getelementptr`, whose operands are its base and its indices.
+    pub fn address(&self, source: Type) -> Lanes {
+        self.each(|inputs| self.layout.element_address(source, &inputs[0], &inputs[1..]))
+    }
+
     /// The first lane of the member that these indices name.
-    fn member(&self, indices: &[Lanes]) -> usize {
-        let (mut ty, mut start) = (self.types[0], 0);
+    fn first_lane_of(&self, indices: &[Lanes]) -> usize {
+        let mut ty = self.types[0];
+        let mut start = 0;
         for index in indices.iter().filter_map(|index| number(&index[0])) {
-            let members: Vec<Type> =
-                (0..=index as u64).filter_map(|member| Some(self.scope.member(ty, member)?.0)).collect();
-            start += members[..index].iter().map(|&member| widths(self.scope, member).len()).sum::<usize>();
-            ty = members[index];
+            let members = self.layout.members(ty);
+            start += members[..index].iter().map(|&(member, _)| self.layout.widths(member).len()).sum::<usize>();
+            ty = members[index].0;
         }
         start
     }
