@@ -135,8 +135,10 @@ impl Context<'_, '_> {
     /// The section within the COMDAT of a global, if that has one.
     pub(super) fn grouped(&self, section: Section, id: GlobalId) -> Section {
         match self.module.globals[id].comdat.map(|comdat| &self.module.comdats[comdat]) {
-            Some(comdat) if comdat.deduplicate => section.in_group(&comdat.name),
-            _ => section,
+            Some(comdat) => {
+                section.with_group(mc::SectionGroup { signature: comdat.name.to_vec(), is_comdat: comdat.deduplicate })
+            }
+            None => section,
         }
     }
 }
