@@ -68,6 +68,8 @@ pub enum Intrinsic {
     VaCopy,
     StackSave,
     StackRestore,
+    /// How far the latest `alloca` of a variable size lies above the stack pointer.
+    DynamicAreaOffset,
     FrameAddress,
     ReturnAddress,
     ReturnAddressSlot,
@@ -233,6 +235,7 @@ const TABLE: &[(&str, Intrinsic, &str)] = &[
     ("va_end", Nothing, "vp"),
     ("stacksave", Intrinsic::StackSave, "p"),
     ("stackrestore", Intrinsic::StackRestore, "vp"),
+    ("get.dynamic.area.offset", Intrinsic::DynamicAreaOffset, "i"),
     ("frameaddress", Intrinsic::FrameAddress, "pc"),
     ("returnaddress", Intrinsic::ReturnAddress, "pc"),
     ("read_register", Intrinsic::ReadRegister, "i_"),

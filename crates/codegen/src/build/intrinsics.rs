@@ -85,6 +85,7 @@ impl Builder<'_, '_> {
                 self.dag.int(vt, number.into())
             }
             Intrinsic::StackSave => abi::stack_pointer(self.dag, self.target),
+            Intrinsic::DynamicAreaOffset => self.dag.int(vt, 0),
             Intrinsic::FrameAddress => self.frame_address(constant(0), false)?,
             Intrinsic::ReturnAddress => self.frame_address(constant(0), true)?,
             Intrinsic::CallFrameAddress => self.above_frame(constant(0)),
