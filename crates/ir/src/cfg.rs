@@ -123,7 +123,8 @@ impl Cfg {
     fn visit(&mut self, block: Block, parent: u32) {
         let number = self.vertices.len() as u32;
         self.numbers[block] = number;
-        let (dominator, ancestor) = (parent, parent);
+        let dominator = parent;
+        let ancestor = parent;
         self.vertices.push(Vertex {
             block,
             dominator,

@@ -106,7 +106,8 @@ impl<'a> Loader<'_, 'a> {
     fn fill(&self, target: &Target, image: &mut [u8]) -> Result<()> {
         let mut slots = FxHashMap::default();
         for piece in self.program.pieces() {
-            let (contents, offset) = (self.program.contents(piece), self.layout.offsets[&piece]);
+            let contents = self.program.contents(piece);
+            let offset = self.layout.offsets[&piece];
             let bytes = &mut image[offset..][..contents.bytes.len()];
             bytes.copy_from_slice(&contents.bytes);
             let placed = Placed { target, program: self.program, piece, address: (self.base + offset) as u64 };

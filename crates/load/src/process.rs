@@ -162,7 +162,8 @@ impl Loaded {
         blocks: ThreadBlocks,
     ) -> Result<Self> {
         for (offset, size, is_code) in ranges {
-            let (start, access) = (memory[offset..][..size].as_mut_ptr(), if is_code { libc::PROT_EXEC } else { 0 });
+            let start = memory[offset..][..size].as_mut_ptr();
+            let access = if is_code { libc::PROT_EXEC } else { 0 };
             // SAFETY: these are whole pages of our own mapping, to which nothing writes again.
             if unsafe { libc::mprotect(start.cast(), size, libc::PROT_READ | access) } != 0 {
                 return Err(Diagnostic::error(format!(

@@ -103,7 +103,8 @@ struct Reader<'t> {
 
 /// The shapes that IR can spell, of the patterns that exist with these features.
 pub(super) fn all(target: &Target, features: FeatureSet) -> Vec<Shape> {
-    let (mut reader, mut shapes) = (Reader { target, features, met: BTreeSet::new(), random: Random(0) }, Vec::new());
+    let mut reader = Reader { target, features, met: BTreeSet::new(), random: Random(0) };
+    let mut shapes = Vec::new();
     for root in target.selection.roots.iter().filter(|root| root.vt == Vt::NONE || forms::has_type(root.vt)) {
         for (start, is_expansion) in [(root.patterns, false), (root.expansions, true)] {
             for (pattern, tests) in reader.paths(start) {

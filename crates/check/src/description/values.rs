@@ -59,7 +59,8 @@ fn landmarks(vt: Vt, tests: &[Test], random: &mut Random) -> Vec<i64> {
 
 /// Constants that pass `tests`, the telling ones first: the least, the greatest, and then those next to one that fails.
 pub(super) fn constants(target: &Target, features: FeatureSet, vt: Vt, tests: &[Test]) -> Vec<i64> {
-    let (mut dag, mut random) = (Dag::default(), Random(0));
+    let mut dag = Dag::default();
+    let mut random = Random(0);
     let mut passes = |number: i64| {
         let constant = dag.constant(vt, number);
         let view = View { dag: &dag, features, uses: None };

@@ -27,7 +27,8 @@ pub fn test(subject: &Subject<'_>, seeds: Range<u64>) -> Result<Report> {
     subject.runner.require_machine()?;
     let bench = Bench { subject };
     let cases: Vec<Case> = seeds.map(Case::new).collect();
-    let (mut passed, mut failed) = (Vec::new(), Vec::new());
+    let mut passed = Vec::new();
+    let mut failed = Vec::new();
     for batch in cases.chunks(if subject.target.pointer_bits > 32 { BATCH } else { 1 }) {
         let is_sound = batch.len() > 1 && bench.fault(batch)?.is_none();
         for case in batch {

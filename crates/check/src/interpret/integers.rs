@@ -23,8 +23,9 @@ fn magnitude(value: &Wide) -> Wide {
 /// The unsigned quotient and remainder.
 fn divide(dividend: &Wide, divisor: &Wide) -> (Wide, Wide) {
     let bits = dividend.bits();
-    let (divisor, mut remainder, mut digits) =
-        (divisor.zero_extended(bits + 1), Wide::zero(bits + 1), vec![false; bits as usize]);
+    let divisor = divisor.zero_extended(bits + 1);
+    let mut remainder = Wide::zero(bits + 1);
+    let mut digits = vec![false; bits as usize];
     for bit in (0..bits).rev() {
         remainder = remainder.shifted_left(1).wrapping_add(&Wide::from_i64(bits + 1, dividend.bit(bit).into()));
         if remainder.compare(&divisor, false).is_ge() {
@@ -36,7 +37,8 @@ fn divide(dividend: &Wide, divisor: &Wide) -> (Wide, Wide) {
 
 /// The wrapped result of an overflow test's operation, and whether it differs from the exact one.
 pub fn checked(op: Op, left: &Wide, right: &Wide) -> Option<(Wide, bool)> {
-    let (bits, is_signed) = (left.bits(), matches!(op, Op::SAddO | Op::SSubO | Op::SMulO));
+    let bits = left.bits();
+    let is_signed = matches!(op, Op::SAddO | Op::SSubO | Op::SMulO);
     let widen =
         |value: &Wide| if is_signed { value.sign_extended(2 * bits + 1) } else { value.zero_extended(2 * bits + 1) };
     let exact = match op {
@@ -108,7 +110,8 @@ fn binary(op: Op, bits: u32, left: &Wide, right: &Wide) -> Lane {
     };
     let saturated =
         |test, limit| checked(test, left, right).map(|(wrapped, overflows)| if overflows { limit } else { wrapped });
-    let (all_ones, signed_limit) = (Wide::from_i64(bits, -1), extreme(bits, left.is_negative()));
+    let all_ones = Wide::from_i64(bits, -1);
+    let signed_limit = extreme(bits, left.is_negative());
     Some(match op {
         Op::Add => left.wrapping_add(right),
         Op::Sub => left.wrapping_sub(right),
@@ -131,7 +134,8 @@ fn binary(op: Op, bits: u32, left: &Wide, right: &Wide) -> Lane {
         Op::SAddSat => saturated(Op::SAddO, signed_limit)?,
         Op::SSubSat => saturated(Op::SSubO, signed_limit)?,
         Op::SShlSat | Op::UShlSat => {
-            let (shifted, is_signed) = (left.shifted_left(amount()?), op == Op::SShlSat);
+            let shifted = left.shifted_left(amount()?);
+            let is_signed = op == Op::SShlSat;
             let limit = if is_signed { signed_limit } else { all_ones };
             if shifted.shifted_right(amount()?, is_signed) == *left { shifted } else { limit }
         }

@@ -86,7 +86,8 @@ impl Step<'_> {
                 values[0][self.first_lane_of(&values[1..])..][..self.layout.widths(self.ty).len()].to_vec()
             }
             Opcode::InsertValue => {
-                let (mut whole, start) = (values[0].clone(), self.first_lane_of(&values[2..]));
+                let mut whole = values[0].clone();
+                let start = self.first_lane_of(&values[2..]);
                 whole[start..][..values[1].len()].clone_from_slice(&values[1]);
                 whole
             }

@@ -72,7 +72,8 @@ impl Frequencies {
             let flow = (self.flow[block] * repeats).clamp(LOWEST, HIGHEST);
             self.flow[block] = flow;
             for edge in graph.edge_range(block) {
-                let (to, share) = (loops.arrival(edge), flow * graph.edges()[edge].probability);
+                let to = loops.arrival(edge);
+                let share = flow * graph.edges()[edge].probability;
                 if to == first as usize {
                     returning += share;
                 } else if loops.position(to) > loops.position(block) {

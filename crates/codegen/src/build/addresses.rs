@@ -107,12 +107,15 @@ impl Builder<'_, '_> {
     /// A PHI that starts as a constant and grows alike in every lane, as its least lane and the distances from that.
     /// No other lane can be right once the least has wrapped.
     fn induction(&mut self, parameter: Value) -> Option<(Value, Value)> {
-        let (body, scope, vt) = (self.body, self.scope, self.dag.vt(parameter));
+        let body = self.body;
+        let scope = self.scope;
+        let vt = self.dag.vt(parameter);
         let phi =
             body.blocks.ids().flat_map(|block| body.phis(block)).find(|&phi| self.scratch.values[phi] == parameter)?;
         let is_step = |operand: &Operand| {
             let Some(step) = operand.local() else { return false };
-            let (instruction, terms) = (body.instructions[step], body.operands(step));
+            let instruction = body.instructions[step];
+            let terms = body.operands(step);
             instruction.opcode == ir::Opcode::Arithmetic(Op::Add)
                 && (instruction.flags.has(Flags::NO_SIGNED_WRAP) || vt.bits() >= self.dag.pointer.bits())
                 && body.mask(step).is_none()
@@ -133,7 +136,8 @@ impl Builder<'_, '_> {
 
     /// Narrower indices that give a `ZeroExtend` when they are extended by sign.
     fn narrower_unsigned(&mut self, extension: Value) -> Option<Value> {
-        let (node, narrow) = (self.dag[extension], self.dag.operand(extension, 0));
+        let node = self.dag[extension];
+        let narrow = self.dag.operand(extension, 0);
         let bits = self.dag.vt(narrow).bits();
         let is_non_negative = node.flags.has(Flags::NON_NEGATIVE)
             || self.dag.as_op(narrow, Op::And).is_some_and(|[_, mask]| self.dag.signed(mask).is_some_and(|it| it >= 0))

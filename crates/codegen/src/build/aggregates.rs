@@ -27,7 +27,8 @@ impl Large {
 impl Builder<'_, '_> {
     /// An instruction that [`Self::aggregate_computation`] is for.
     pub(super) fn aggregate_instruction(&mut self, inst: Inst) -> Result<()> {
-        let (ir::Instruction { opcode, ty, .. }, operands) = (self.body.instructions[inst], self.body.operands(inst));
+        let ir::Instruction { opcode, ty, .. } = self.body.instructions[inst];
+        let operands = self.body.operands(inst);
         let large = operands[0].local().filter(|_| self.scope.leaves(operands[0].ty) > LONGEST_COPIED);
         match (opcode, large) {
             (Opcode::InsertValue, Some(before)) => {
@@ -74,7 +75,8 @@ impl Builder<'_, '_> {
                 Ok(Values::from_slice(&leaves[start..][..self.scope.leaves(ty) as usize]))
             }
             Opcode::InsertValue => {
-                let (start, member) = (self.first_leaf(ty, &operands[2..]), self.leaves(operands[1])?);
+                let start = self.first_leaf(ty, &operands[2..]);
+                let member = self.leaves(operands[1])?;
                 leaves[start..][..member.len()].copy_from_slice(&member);
                 Ok(leaves)
             }
@@ -88,7 +90,8 @@ impl Builder<'_, '_> {
 
     /// How many leaves come before the member that `path` leads to.
     fn first_leaf(&mut self, mut ty: Type, path: &[Operand]) -> usize {
-        let (scope, mut start) = (self.scope, 0);
+        let scope = self.scope;
+        let mut start = 0;
         for index in path.iter().filter_map(|&index| scope.integer(index)).map(|index| index as usize) {
             (ty, start) = match scope.compound(ty) {
                 Some(&Compound::Array { element, .. }) => (element, start + index * scope.leaves(element) as usize),

@@ -49,7 +49,8 @@ impl Builder<'_, '_> {
 
     /// A load, a store or a compare-and-swap by the routines for any size and alignment, which take values in memory.
     fn atomic_by_library(&mut self, op: Op, operands: &[Value], access: Access) -> Result<Value> {
-        let (vt, size) = (access.memory, u64::from(access.memory.bytes()));
+        let vt = access.memory;
+        let size = u64::from(access.memory.bytes());
         let (name, address, given, orderings) = match op {
             Op::AtomicLoad => ("__atomic_load", operands[0], &[self.dag.undef(vt)][..], 1),
             Op::AtomicStore => ("__atomic_store", operands[1], &operands[..1], 1),
@@ -63,7 +64,8 @@ impl Builder<'_, '_> {
             self.dag.store(value, slot, in_slot);
             arguments.push(slot);
         }
-        let (old, ordering) = (arguments[2], self.dag.int(self.c_int(), access.ordering.in_library()));
+        let old = arguments[2];
+        let ordering = self.dag.int(self.c_int(), access.ordering.in_library());
         arguments.extend(std::iter::repeat_n(ordering, orderings));
         let arguments: Vec<_> = arguments.into_iter().map(|argument| (argument, Extension::Sign)).collect();
         let call = self.runtime(name, &arguments, Vt::NONE)?;
@@ -84,7 +86,8 @@ impl Builder<'_, '_> {
 
     pub(super) fn compare_exchange(&mut self, inst: Inst, memory: Memory) -> Result<()> {
         let operands = self.body.operands(inst);
-        let (address, [expected, new]) = (self.pointer(operands[0])?, self.values(&operands[1..])?);
+        let address = self.pointer(operands[0])?;
+        let [expected, new] = self.values(&operands[1..])?;
         let access = self.access(self.dag.vt(new), operands[0].ty, memory);
         let old = self.atomic(Op::AtomicCmpSwap, access.memory, &[address, expected, new], access)?;
         let succeeded = self.dag.compare(CondCode::Eq, old, expected);
@@ -99,15 +102,18 @@ impl Builder<'_, '_> {
         update: Update,
         memory: Memory,
     ) -> Result<Value> {
-        let (address, operand) = (self.pointer(at)?, self.value(operand)?);
-        let (vt, access) = (self.dag.vt(operand), self.access(self.dag.vt(operand), at.ty, memory));
+        let address = self.pointer(at)?;
+        let operand = self.value(operand)?;
+        let vt = self.dag.vt(operand);
+        let access = self.access(self.dag.vt(operand), at.ty, memory);
         if let Some(op) = node_for(update).filter(|_| is_natural(access)) {
             let bits = self.as_integer(operand);
             return self.atomic(op, vt, &[address, bits], access);
         }
         let int = Vt::int(vt.total_bits());
         let first = self.atomic(Op::AtomicLoad, int, &[address], Access { ordering: Ordering::Monotonic, ..access })?;
-        let ((retry, [expected]), (done, [])) = (self.dag.block([int]), self.dag.block([]));
+        let (retry, [expected]) = self.dag.block([int]);
+        let (done, []) = self.dag.block([]);
         self.dag.jump(retry, &[first]);
         self.dag.enter(retry);
         let old = self.dag.bitcast(expected, vt);

@@ -52,7 +52,8 @@ impl Builder<'_, '_> {
     }
 
     fn make_block(&mut self, block: ir::Block) -> Block {
-        let (body, mut parameters) = (self.body, SmallVec::<[Vt; 8]>::new());
+        let body = self.body;
+        let mut parameters = SmallVec::<[Vt; 8]>::new();
         for phi in body.phis(block) {
             self.scope.each_leaf(body.instructions[phi].ty, 0, &mut |leaf, _| parameters.push(self.vt(leaf)));
         }
@@ -137,7 +138,8 @@ impl Builder<'_, '_> {
         types: &[Vt],
         inner: impl FnOnce(&mut Self) -> Result<Values>,
     ) -> Result<Values> {
-        let (active, done) = (self.dag.add_block(&[]), self.dag.add_block(types));
+        let active = self.dag.add_block(&[]);
+        let done = self.dag.add_block(types);
         let undefined: Values = types.iter().map(|&vt| self.dag.undef(vt)).collect();
         self.dag.branch(condition, Jump::to(active, &[]), Jump::to(done, &undefined));
         self.dag.enter(active);

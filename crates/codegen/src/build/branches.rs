@@ -18,7 +18,8 @@ const DEEPEST_SPLIT: u32 = 4;
 
 impl Builder<'_, '_> {
     pub(super) fn terminator(&mut self, inst: Inst) -> Result<()> {
-        let (body, operands) = (self.body, self.body.operands(inst));
+        let body = self.body;
+        let operands = self.body.operands(inst);
         let successors = body.cfg.successors(self.current);
         match body.instructions[inst].opcode {
             Opcode::Jump => self.jump(successors[0]),
@@ -75,7 +76,8 @@ impl Builder<'_, '_> {
     fn likelihood(&self, condition: Operand) -> Option<u32> {
         const LIKELY: u32 = CERTAIN / 8 * 5;
         let inst = condition.local()?;
-        let (opcode, operands) = (self.body.instructions[inst].opcode, self.body.operands(inst));
+        let opcode = self.body.instructions[inst].opcode;
+        let operands = self.body.operands(inst);
         if let Opcode::Call(call) = opcode
             && let Callee::Intrinsic(Intrinsic::Expect, _) = self.body.calls[call].callee
         {
@@ -122,8 +124,8 @@ impl Builder<'_, '_> {
             self.dag.branch(value, taken.jump(), other.jump());
             return Ok(());
         };
-        let (second, (mut decided, open)) =
-            (self.dag.add_block(&[]), if is_and { (other, taken) } else { (taken, other) });
+        let second = self.dag.add_block(&[]);
+        let (mut decided, open) = if is_and { (other, taken) } else { (taken, other) };
         decided.weight = decided.weight.div_ceil(2);
         let in_order = |decided, open| if is_and { [open, decided] } else { [decided, open] };
         self.branch(left, in_order(decided.clone(), Exit::plain(second, decided.weight + open.weight)), depth - 1)?;
@@ -183,7 +185,8 @@ impl Builder<'_, '_> {
 
     /// A shared dispatch block must not lead to a target from where that target's operands are not defined.
     pub(super) fn check_indirect_jumps(&self) -> Result<()> {
-        let (cfg, sources) = (&self.body.cfg, &self.scratch.survey.indirect_jumps);
+        let cfg = &self.body.cfg;
+        let sources = &self.scratch.survey.indirect_jumps;
         let is_exposed = |definition: ir::Block, user: ir::Block| {
             let is_around = |&source: &ir::Block| !cfg.dominates(definition, source);
             let is_passed = |&source: &ir::Block| {

@@ -35,7 +35,8 @@ impl Builder<'_, '_> {
 
     /// Describes the leaves of some values to the calling convention. Those from `named` on are variable arguments.
     fn describe(&mut self, values: impl Iterator<Item = (Type, Attributes)>, named: usize) -> Slice {
-        let (scope, start) = (self.scope, self.dag.info.abi.passed.len());
+        let scope = self.scope;
+        let start = self.dag.info.abi.passed.len();
         for (position, (ty, attributes)) in values.enumerate() {
             let by_value = attributes.marks.has(Marks::BY_VAL).then(|| {
                 let align = attributes.align_log2.map_or(scope.align(attributes.pointee), |log2| 1 << log2);
@@ -140,7 +141,8 @@ impl Builder<'_, '_> {
         call: &Call<'_>,
         continuation: Continuation,
     ) -> Result<(Value, SignatureId)> {
-        let (body, mut operands) = (self.body, Values::new());
+        let body = self.body;
+        let mut operands = Values::new();
         let arguments = body.arguments(inst, call);
         operands.push(self.pointer(body.operands(inst)[0])?);
         arguments.iter().try_for_each(|&argument| self.append_leaves(argument, &mut operands))?;
@@ -168,7 +170,8 @@ impl Builder<'_, '_> {
     }
 
     fn continuation(&self, inst: Inst, call: &Call<'_>) -> Continuation {
-        let (function, ty) = (self.function, self.body.instructions[inst].ty);
+        let function = self.function;
+        let ty = self.body.instructions[inst].ty;
         let is_passed_on = function.result == Type::VOID
             || (function.result == ty
                 && [Extension::Any, extension(call.result)].contains(&extension(function.result_attributes)));
@@ -204,7 +207,8 @@ impl Builder<'_, '_> {
 
     /// Whether the function returns the result of `call`, or nothing, right after it; perhaps in a shared block.
     fn only_return_follows(&self, call: Inst) -> bool {
-        let (body, mut next) = (self.body, self.next_with_code(Inst(call.0 + 1)));
+        let body = self.body;
+        let mut next = self.next_with_code(Inst(call.0 + 1));
         let shared = (body.instructions[next].opcode == Opcode::Jump).then(|| body.cfg.successors(self.current)[0]);
         if let Some(shared) = shared {
             next = self.next_with_code(body.blocks[shared].first);
@@ -233,7 +237,8 @@ impl Builder<'_, '_> {
         let stack = self.dag.info.has_dynamic_stack.then(|| abi::stack_pointer(self.dag, self.target));
         let (_, id) = self.abstract_call(inst, call, Continuation::Edges)?;
         let own_pad = self.has_pads_on_its_edges(successors[1]).then(|| self.dag.add_block(&[]));
-        let (pad, normal) = (own_pad.unwrap_or(self.scratch.blocks[successors[1]]), self.dag.add_block(&[]));
+        let pad = own_pad.unwrap_or(self.scratch.blocks[successors[1]]);
+        let normal = self.dag.add_block(&[]);
         self.dag.end(
             Op::Br,
             &[],

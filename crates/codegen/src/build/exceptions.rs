@@ -31,7 +31,8 @@ impl Builder<'_, '_> {
         if !clause.ty.is_compound() {
             return Ok(self.type_number(clause)? as i32);
         }
-        let (scope, start) = (self.scope, self.dag.info.exceptions.filters.len());
+        let scope = self.scope;
+        let start = self.dag.info.exceptions.filters.len();
         for info in (0..).map_while(|index| scope.element(clause, index)) {
             let number = self.type_number(info)?;
             self.dag.info.exceptions.filters.push(number);
@@ -42,8 +43,8 @@ impl Builder<'_, '_> {
 
     /// Makes the current block a pad with the clauses of `inst`, and returns the exception and its selector.
     fn receive_exception(&mut self, inst: Inst) -> Result<[Value; 2]> {
-        let (block, is_cleanup) =
-            (self.dag.current, self.body.instructions[inst].opcode == Opcode::LandingPad { cleanup: true });
+        let block = self.dag.current;
+        let is_cleanup = self.body.instructions[inst].opcode == Opcode::LandingPad { cleanup: true };
         let selectors = self.body.operands(inst).iter().map(|&clause| self.selector(clause)).collect::<Result<_>>()?;
         self.dag.info.exceptions.pads.push(LandingPad { block, is_cleanup, selectors });
         self.dag.blocks[block].is_landing_pad = true;

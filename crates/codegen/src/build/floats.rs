@@ -141,7 +141,8 @@ impl Builder<'_, '_> {
         let stored = if results[1].is_int() { self.c_int() } else { vt };
         let size = u64::from(stored.bytes().next_power_of_two());
         let slot = self.dag.info.local_object(size, size);
-        let (name, slot) = (library_name(name, vt), self.dag.frame_address(slot));
+        let name = library_name(name, vt);
+        let slot = self.dag.frame_address(slot);
         self.each_lane(arguments, results, |builder, scalars| {
             let returned = builder.runtime(&name, &[(scalars[0], Extension::Any), (slot, Extension::Any)], vt)?;
             Ok(Values::from_slice(&[returned, builder.dag.load(stored, slot, Access::new(stored, size))]))
@@ -158,7 +159,9 @@ impl Builder<'_, '_> {
             };
             return self.call_on_lanes(&format!("__powi{mode}2"), arguments, library_type(vt), vt);
         };
-        let (mut square, one, mut product) = (arguments[0], self.float(vt, 1.0), None);
+        let mut square = arguments[0];
+        let one = self.float(vt, 1.0);
+        let mut product = None;
         for bit in 0..u64::BITS - exponent.unsigned_abs().leading_zeros() {
             if exponent.unsigned_abs() >> bit & 1 != 0 {
                 product = Some(product.map_or(square, |product| self.dag.binary(Op::FMul, product, square)));
@@ -171,9 +174,11 @@ impl Builder<'_, '_> {
 
     /// `llvm.is.fpclass`. In order of magnitude, the classes are ranges of the bits without the sign.
     pub(super) fn is_class(&mut self, value: Value, classes: i64) -> Value {
-        let (vt, int) = (self.dag.vt(value), self.dag.vt(value).as_int());
+        let vt = self.dag.vt(value);
+        let int = self.dag.vt(value).as_int();
         let one = Wide::from_i64(vt.bits(), 1);
-        let (sign, infinity) = (one.shifted_left(vt.bits() - 1), float_bits(vt, f64::INFINITY));
+        let sign = one.shifted_left(vt.bits() - 1);
+        let infinity = float_bits(vt, f64::INFINITY);
         let fraction = (0..vt.bits()).find(|&bit| infinity.bit(bit)).expect("an infinity has an exponent");
         let least_normal = one.shifted_left(fraction + u32::from(vt.bits() == 80));
         let starts = [
@@ -187,12 +192,15 @@ impl Builder<'_, '_> {
         ];
         /// For zero, subnormal, normal, infinite, signalling and quiet: the bit of the positive and of the negative class.
         const BITS: [[u8; 2]; 6] = [[6, 5], [7, 4], [8, 3], [9, 2], [0, 0], [1, 1]];
-        let (bits, all_but_sign) = (self.dag.bitcast(value, int), self.bit_pattern(int, &sign.not()));
+        let bits = self.dag.bitcast(value, int);
+        let all_but_sign = self.bit_pattern(int, &sign.not());
         let magnitude = self.dag.binary(Op::And, bits, all_but_sign);
         let signs = BITS.map(|bits| bits.map(|bit| classes >> bit & 1 != 0));
-        let (mut result, mut position) = (self.dag.int(vt.with_bits(1), 0), 0);
+        let mut result = self.dag.int(vt.with_bits(1), 0);
+        let mut position = 0;
         for run in signs.chunk_by(|left, right| left == right) {
-            let (start, end) = (&starts[position], &starts[position + run.len()]);
+            let start = &starts[position];
+            let end = &starts[position + run.len()];
             position += run.len();
             let (tested, first) = match run[0] {
                 [false, false] => continue,
@@ -200,7 +208,8 @@ impl Builder<'_, '_> {
                 [true, false] => (bits, start.clone()),
                 [false, true] => (bits, start.wrapping_add(&sign)),
             };
-            let (first, length) = (self.bit_pattern(int, &first), self.bit_pattern(int, &end.wrapping_sub(start)));
+            let first = self.bit_pattern(int, &first);
+            let length = self.bit_pattern(int, &end.wrapping_sub(start));
             let offset = self.dag.binary(Op::Sub, tested, first);
             let is_within = self.dag.compare(CondCode::Ult, offset, length);
             result = self.dag.binary(Op::Or, result, is_within);

@@ -18,7 +18,8 @@ impl Builder<'_, '_> {
         let Some(callee) = self.body.operands(inst)[0].global().map(|id| &self.unit.module.globals[id]) else {
             return Ok(None);
         };
-        let (ty, arguments) = (self.body.instructions[inst].ty, self.body.arguments(inst, call));
+        let ty = self.body.instructions[inst].ty;
+        let arguments = self.body.arguments(inst, call);
         let is_builtin = || {
             let forbids = |key: &[u8]| {
                 key.strip_prefix(b"no-builtin").is_some_and(|rest| rest == b"s" || rest.get(1..) == Some(&callee.name))
@@ -51,9 +52,11 @@ impl Builder<'_, '_> {
 
     /// The library is needed only to set `errno`, for a negative number.
     fn square_root(&mut self, inst: Inst, call: &Call<'_>, argument: Operand) -> Result<Value> {
-        let (value, vt) = (self.value(argument)?, self.vt(argument.ty));
-        let (usual, negative, (done, root)) =
-            (self.dag.add_block(&[]), self.dag.add_block(&[]), self.dag.block_taking(vt));
+        let value = self.value(argument)?;
+        let vt = self.vt(argument.ty);
+        let usual = self.dag.add_block(&[]);
+        let negative = self.dag.add_block(&[]);
+        let (done, root) = self.dag.block_taking(vt);
         let is_negative = self.dag.compare_with(CondCode::Olt, value, 0);
         self.dag.branch(is_negative, Jump::to(negative, &[]).weighing(RARE), Jump::to(usual, &[]).weighing(CERTAIN));
         self.dag.enter(usual);
@@ -78,7 +81,8 @@ impl Builder<'_, '_> {
     fn equality(&mut self, inst: Inst, blocks: [Operand; 2], size: Operand) -> Result<Option<Value>> {
         let size = self.scope.integer(size).filter(|&size| size > 0 && blocks.iter().all(|it| it.ty == ir::Type::PTR));
         let Some(size) = size else { return Ok(None) };
-        let (blocks, limit) = (self.values(&blocks)?, MOST_LOADS[usize::from(self.is_small())]);
+        let blocks = self.values(&blocks)?;
+        let limit = MOST_LOADS[usize::from(self.is_small())];
         let differ =
             self.mover.differ(self.dag, blocks, Block { size: size as u64, align: 1, is_volatile: false }, limit);
         Ok(differ.map(|differ| self.dag.resize(differ, self.vt(self.body.instructions[inst].ty), Extension::Zero)))

@@ -43,7 +43,8 @@ impl Builder<'_, '_> {
 
     /// Inactive lanes divide by one.
     pub(super) fn masked_division(&mut self, op: Op, operands: &[Operand], mask: Operand) -> Result<Value> {
-        let ([dividend, mut divisor], mask) = (self.values(operands)?, self.value(mask)?);
+        let [dividend, mut divisor] = self.values(operands)?;
+        let mask = self.value(mask)?;
         let vt = self.dag.vt(divisor);
         let lane = |lane| self.dag.constant_lane(divisor, lane as usize).or_else(|| self.dag.signed(divisor));
         if !(0..vt.lanes()).all(|at| lane(at).is_some_and(|number| !matches!(number, 0 | -1))) {
@@ -56,10 +57,12 @@ impl Builder<'_, '_> {
 
     /// Inactive lanes hold the identity.
     pub(super) fn reduce(&mut self, inst: Inst, join: Op, arguments: &[Operand]) -> Result<Value> {
-        let (flags, mut vector) = (self.body.instructions[inst].flags, self.value(arguments[arguments.len() - 1])?);
+        let flags = self.body.instructions[inst].flags;
+        let mut vector = self.value(arguments[arguments.len() - 1])?;
         let vt = self.dag.vt(vector);
         if let Some(mask) = self.body.mask(inst).filter(|mask| mask.ty.is_vector()) {
-            let (mask, identity) = (self.value(mask)?, self.identity(join, vt, flags));
+            let mask = self.value(mask)?;
+            let identity = self.identity(join, vt, flags);
             vector = self.dag.select(mask, vector, identity);
         }
         let start = if let &[start, _] = arguments { Some(self.value(start)?) } else { None };
@@ -114,7 +117,8 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn gather(&mut self, addresses: Value, mask: Option<Value>, fill: Value, access: Access) -> Value {
-        let (vt, lanes) = (access.memory, self.lanes(addresses));
+        let vt = access.memory;
+        let lanes = self.lanes(addresses);
         if !access.volatile {
             if let Some(first) = self.contiguous(lanes, vt.element().bytes()) {
                 return self.masked_load(first, mask, fill, access);
@@ -136,7 +140,8 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn scatter(&mut self, value: Value, addresses: Value, mask: Option<Value>, access: Access) {
-        let (vt, lanes) = (access.memory, self.lanes(addresses));
+        let vt = access.memory;
+        let lanes = self.lanes(addresses);
         if !access.volatile
             && let Some(first) = self.contiguous(lanes, vt.element().bytes())
         {
@@ -154,7 +159,8 @@ impl Builder<'_, '_> {
         arguments: &[Operand],
     ) -> Result<Values> {
         let is_load = matches!(intrinsic, Intrinsic::MaskedLoad | Intrinsic::Gather | Intrinsic::ExpandLoad);
-        let (at, last) = (usize::from(!is_load), arguments.len() - 1);
+        let at = usize::from(!is_load);
+        let last = arguments.len() - 1;
         let (data, mask) =
             if is_load { (arguments[last], arguments[last - 1]) } else { (arguments[0], arguments[last]) };
         let vt = self.vt(data.ty);
@@ -165,7 +171,8 @@ impl Builder<'_, '_> {
             self.scope.integer(arguments[at + 1]).filter(|&align| align > 0).map(|it| it.trailing_zeros() as u8);
         let align_log2 = stated.or(self.body.argument_attributes(call)[at].align_log2).unwrap_or(0);
         let access = self.access(vt, arguments[at].ty, Memory { align_log2, ..Memory::default() });
-        let (address, [data, mask]) = (self.pointer(arguments[at])?, self.values(&[data, mask])?);
+        let address = self.pointer(arguments[at])?;
+        let [data, mask] = self.values(&[data, mask])?;
         let mut results = Values::new();
         match intrinsic {
             Intrinsic::MaskedLoad => results.push(self.masked_load(address, Some(mask), data, access)),
@@ -173,8 +180,8 @@ impl Builder<'_, '_> {
             Intrinsic::Gather => results.push(self.gather(address, Some(mask), data, access)),
             Intrinsic::Scatter => self.scatter(data, address, Some(mask), access),
             _ => {
-                let (addresses, access) =
-                    (self.packed_addresses(address, mask, vt), access.piece(vt, vt.element().bytes().into()));
+                let addresses = self.packed_addresses(address, mask, vt);
+                let access = access.piece(vt, vt.element().bytes().into());
                 if is_load {
                     results.push(self.gather(addresses, Some(mask), data, access))
                 } else {
@@ -187,8 +194,10 @@ impl Builder<'_, '_> {
 
     /// The addresses of the active lanes if they lie one after the other: a running count of the mask.
     fn packed_addresses(&mut self, first: Value, mask: Value, vt: Vt) -> Value {
-        let (count, index) = (i64::from(vt.lanes()), vt.with_bits(32));
-        let (own, zero) = (self.dag.resize(mask, index, ops::Extension::Zero), self.dag.int(index, 0));
+        let count = i64::from(vt.lanes());
+        let index = vt.with_bits(32);
+        let own = self.dag.resize(mask, index, ops::Extension::Zero);
+        let zero = self.dag.int(index, 0);
         let mut sums = own;
         for distance in (0..).map(|step| 1 << step).take_while(|&distance| distance < count) {
             let lanes: Vec<i64> = (0..count).map(|lane| count + lane - distance).collect();
@@ -197,8 +206,8 @@ impl Builder<'_, '_> {
         }
         let before = self.dag.binary(Op::Sub, sums, own);
         let wide = self.dag.resize(before, vt.with_element(self.dag.pointer), ops::Extension::Sign);
-        let (offsets, base) =
-            (self.dag.with(Op::Mul, wide, vt.element().bytes().into()), self.dag.splat(first, vt.lanes()));
+        let offsets = self.dag.with(Op::Mul, wide, vt.element().bytes().into());
+        let base = self.dag.splat(first, vt.lanes());
         self.dag.binary(Op::Add, base, offsets)
     }
 }

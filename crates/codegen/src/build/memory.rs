@@ -29,7 +29,8 @@ impl Builder<'_, '_> {
 
     #[inline]
     pub(super) fn load(&mut self, inst: Inst, from: Operand, memory: Memory) -> Result<()> {
-        let (ty, address) = (self.body.instructions[inst].ty, self.pointer(from)?);
+        let ty = self.body.instructions[inst].ty;
+        let address = self.pointer(from)?;
         let access = self.access(self.vt(ty), from.ty, memory);
         let leaves = match self.body.mask(inst).map(|mask| self.value(mask)).transpose()? {
             Some(mask) if !self.dag.vt(mask).is_vector() => {
@@ -48,7 +49,8 @@ impl Builder<'_, '_> {
         let value = if ty.is_compound() {
             let types = self.leaf_types(ty);
             let load = |(leaf, offset): (Type, u64)| {
-                let (vt, address) = (self.vt(leaf), self.dag.offset(address, offset as i64));
+                let vt = self.vt(leaf);
+                let address = self.dag.offset(address, offset as i64);
                 self.dag.load(vt, address, access.piece(vt, offset))
             };
             return Ok(types.into_iter().map(load).collect());
@@ -65,7 +67,8 @@ impl Builder<'_, '_> {
 
     #[inline]
     pub(super) fn store(&mut self, inst: Inst, value: Operand, to: Operand, memory: Memory) -> Result<()> {
-        let (leaves, address) = (self.leaves(value)?, self.pointer(to)?);
+        let leaves = self.leaves(value)?;
+        let address = self.pointer(to)?;
         let access = self.access(self.vt(value.ty), to.ty, memory);
         match self.body.mask(inst).map(|mask| self.value(mask)).transpose()? {
             Some(mask) if !self.dag.vt(mask).is_vector() => {
@@ -121,7 +124,8 @@ impl Builder<'_, '_> {
         may_overlap: bool,
         is_inline: bool,
     ) -> Result<()> {
-        let (to, from) = (self.pointer(arguments[0])?, self.pointer(arguments[1])?);
+        let to = self.pointer(arguments[0])?;
+        let from = self.pointer(arguments[1])?;
         match self.fixed_block(call, arguments, 2).filter(|&block| is_inline || self.is_short(block)) {
             Some(block) if may_overlap => self.mover.shift(self.dag, to, from, block),
             Some(block) => self.mover.copy(self.dag, to, from, block),
@@ -134,7 +138,8 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn fill(&mut self, call: &Call<'_>, arguments: &[Operand], is_inline: bool) -> Result<()> {
-        let (to, byte) = (self.pointer(arguments[0])?, self.value(arguments[1])?);
+        let to = self.pointer(arguments[0])?;
+        let byte = self.value(arguments[1])?;
         match self.fixed_block(call, arguments, 1).filter(|&block| is_inline || self.is_short(block)) {
             Some(block) => self.mover.fill(self.dag, to, byte, block),
             None => {

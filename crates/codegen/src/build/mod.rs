@@ -91,7 +91,8 @@ pub fn run<'s>(
     dag: &mut Dag,
 ) -> std::result::Result<(), Failure> {
     let features = dag.info.features;
-    let (module, target) = (unit.module, unit.target);
+    let module = unit.module;
+    let target = unit.target;
     let global = &module.globals[body.function];
     let function = global.function().ok_or_else(|| module.error(global.at, "this is not a function"))?;
     dag.info.is_pic = features.has(target.features.pic);
@@ -168,8 +169,8 @@ impl Builder<'_, '_> {
     }
 
     fn instruction(&mut self, inst: Inst) -> Result<()> {
-        let (ir::Instruction { opcode, flags, ty, .. }, operands) =
-            (self.body.instructions[inst], self.body.operands(inst));
+        let ir::Instruction { opcode, flags, ty, .. } = self.body.instructions[inst];
+        let operands = self.body.operands(inst);
         let value = match opcode {
             Opcode::Phi => return Ok(()),
             Opcode::Load(memory) => return self.load(inst, operands[0], memory),

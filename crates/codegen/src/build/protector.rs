@@ -52,7 +52,8 @@ impl Builder<'_, '_> {
             let guard = self.dag.info.local_object(self.dag.pointer.bytes().into(), self.word().align());
             self.dag.info.guard = guard;
             self.dag.info.frame.exposures.push((guard, Exposure::Guard));
-            let (secret, slot) = (self.secret()?, self.dag.frame_address(guard));
+            let secret = self.secret()?;
+            let slot = self.dag.frame_address(guard);
             self.dag.store(secret, slot, self.volatile_word());
         }
         Ok(())
@@ -60,9 +61,11 @@ impl Builder<'_, '_> {
 
     pub(super) fn check_guard(&mut self) -> Result<()> {
         let Some(guard) = self.dag.info.guard.some() else { return Ok(()) };
-        let (secret, slot) = (self.secret()?, self.dag.frame_address(guard));
+        let secret = self.secret()?;
+        let slot = self.dag.frame_address(guard);
         let found = self.dag.load(self.dag.pointer, slot, self.volatile_word());
-        let (smashed, intact) = (self.dag.add_block(&[]), self.dag.add_block(&[]));
+        let smashed = self.dag.add_block(&[]);
+        let intact = self.dag.add_block(&[]);
         let differs = self.dag.compare(CondCode::Ne, secret, found);
         self.dag.branch(differs, Jump::to(smashed, &[]).weighing(1), Jump::to(intact, &[]).weighing(CERTAIN));
         self.dag.enter(smashed);
@@ -150,7 +153,8 @@ impl Builder<'_, '_> {
     }
 
     fn usage(&self, user: Inst, pointer: Inst, ahead: u64) -> Usage {
-        let (instruction, operands) = (&self.body.instructions[user], self.body.operands(user));
+        let instruction = &self.body.instructions[user];
+        let operands = self.body.operands(user);
         let writes = |value: Operand| value.local() != Some(pointer) && self.scope.size(value.ty) <= ahead;
         let is_harmless = match (instruction.opcode, operands) {
             (Opcode::Load(_), _) => self.scope.size(instruction.ty) <= ahead,
@@ -191,9 +195,11 @@ impl Builder<'_, '_> {
 
     /// The address space and the address of the secret, if each thread has its own.
     fn thread_guard(&mut self) -> Result<Option<(u16, Value)>> {
-        let (module, target) = (self.unit.module, self.target);
+        let module = self.unit.module;
+        let target = self.target;
         let usual = target.frame.guards.iter().find(|guard| target.features.meets(self.features, guard.requires));
-        let (base, offset) = (module.flag_text(BASE_FLAG), module.flag(OFFSET_FLAG));
+        let base = module.flag_text(BASE_FLAG);
+        let offset = module.flag(OFFSET_FLAG);
         let triple = module.header.triple.as_ref().map(|(triple, _)| &**triple);
         let is_per_thread = match module.flag_text(KIND_FLAG) {
             Some("global") => false,

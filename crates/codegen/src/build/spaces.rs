@@ -10,7 +10,8 @@ use crate::dag::{Emit, Payload, Value};
 
 impl<'a> Builder<'a, '_> {
     pub(super) fn address_space(&self, pointer: Type) -> Result<&'a AddressSpace> {
-        let (target, number) = (self.target, pointer.address_space());
+        let target = self.target;
+        let number = pointer.address_space();
         let lacking = || Diagnostic::error(format!("target `{}` has no address space {number}", target.name));
         target.addressing.space(number).ok_or_else(lacking)
     }
@@ -32,7 +33,8 @@ impl<'a> Builder<'a, '_> {
 
     /// A pointer as the distance from the start of its address space, with the width of an address.
     pub(super) fn offset_in_space(&mut self, operand: Operand) -> Result<Value> {
-        let (value, extension) = (self.value(operand)?, self.widening(operand.ty)?);
+        let value = self.value(operand)?;
+        let extension = self.widening(operand.ty)?;
         Ok(self.dag.resize(value, self.dag.vt(value).with_element(self.dag.pointer), extension))
     }
 

@@ -13,8 +13,10 @@ use crate::function::{Address, Placement, StackObject};
 
 impl Builder<'_, '_> {
     pub(super) fn read_frame_policy(&mut self) -> Result<()> {
-        let (layout, info) = (&self.target.frame.layout, &mut self.dag.info);
-        let (module, flag) = (self.unit.module, "override-stack-alignment");
+        let layout = &self.target.frame.layout;
+        let info = &mut self.dag.info;
+        let module = self.unit.module;
+        let flag = "override-stack-alignment";
         let stack_align = match module.flag(flag).map(|align| align as u64) {
             None | Some(0) => layout.stack_alignment.into(),
             Some(align) if align.is_power_of_two() && align <= 1 << 24 => align.max(layout.word.into()),
@@ -78,7 +80,8 @@ impl Builder<'_, '_> {
     /// The frame pointer of the function `depth` calls up, or with `wants_return` its return address.
     pub(super) fn frame_address(&mut self, depth: i64, wants_return: bool) -> Result<Value> {
         const DEEPEST: i64 = 1024;
-        let (layout, word) = (&self.target.frame.layout, i64::from(self.dag.pointer.bytes()));
+        let layout = &self.target.frame.layout;
+        let word = i64::from(self.dag.pointer.bytes());
         if layout.frame_pointer.some().is_none() || !(0..DEEPEST).contains(&depth) {
             return unsupported(
                 "the address of this frame: the target needs a `FramePointer`, and the depth must be small",
@@ -134,7 +137,8 @@ impl Builder<'_, '_> {
 
     /// Whether a register that calls may change is reserved. A tail call's jump may need that one.
     pub(super) fn reserves_a_temporary(&self) -> bool {
-        let (calling, registers) = (&self.target.calling, &self.target.registers);
+        let calling = &self.target.calling;
+        let registers = &self.target.registers;
         let saved = calling.default_convention().map_or(&[][..], |id| &calling.conventions[id].callee_saved);
         let is_temporary = |reg| !saved.contains(&reg) && registers.classes.iter().any(|it| it.order.contains(&reg));
         self.target.frame.reserved(self.features).any(is_temporary)

@@ -24,7 +24,8 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn constrained(&mut self, inst: Inst, constraint: Constraint, operands: &[Operand]) -> Result<Value> {
-        let (vt, values) = (self.vt(self.body.instructions[inst].ty), self.calm_values(inst, operands)?);
+        let vt = self.vt(self.body.instructions[inst].ty);
+        let values = self.calm_values(inst, operands)?;
         Ok(self.dag.node(Op::Constrained, vt, &values, Payload::constraint(constraint), Flags::NONE))
     }
 
@@ -47,7 +48,8 @@ impl Builder<'_, '_> {
     pub(super) fn calm_values(&mut self, inst: Inst, operands: &[Operand]) -> Result<Values> {
         let mut values = operands.iter().map(|&operand| self.value(operand)).collect::<Result<Values>>()?;
         let Some(mask) = self.body.mask(inst).filter(|_| self.dag.is_strict) else { return Ok(values) };
-        let (mask, gives_integers) = (self.value(mask)?, self.body.instructions[inst].ty.is_int());
+        let mask = self.value(mask)?;
+        let gives_integers = self.body.instructions[inst].ty.is_int();
         let has_lanes = self.dag.vt(mask).is_vector();
         for value in &mut values {
             let vt = self.dag.vt(*value);

@@ -33,7 +33,8 @@ impl Builder<'_, '_> {
     pub(super) fn survey(&mut self) -> Result<()> {
         self.dag.origin = Origin::NONE;
         self.read_frame_policy()?;
-        let (body, survey) = (self.body, &mut self.scratch.survey);
+        let body = self.body;
+        let survey = &mut self.scratch.survey;
         survey.uses.reset(body.instructions.len(), 0);
         survey.cold.clear();
         survey.phi_positions.clear();
@@ -43,7 +44,8 @@ impl Builder<'_, '_> {
         self.function.parameters.iter().try_for_each(|parameter| self.check_leaves(parameter.ty))?;
         self.check_leaves(self.function.result)?;
         for &block in body.cfg.order().iter().rev() {
-            let (successors, cold) = (body.cfg.successors(block), &self.scratch.survey.cold);
+            let successors = body.cfg.successors(block);
+            let cold = &self.scratch.survey.cold;
             let mut is_cold = !successors.is_empty() && successors.iter().all(|next| cold.contains(next.index()));
             for inst in body.blocks[block].insts() {
                 is_cold |= self.survey_instruction(inst)?;
@@ -67,7 +69,8 @@ impl Builder<'_, '_> {
     /// Returns whether the instruction makes its block cold.
     #[inline]
     fn survey_instruction(&mut self, inst: Inst) -> Result<bool> {
-        let (body, instruction) = (self.body, &self.body.instructions[inst]);
+        let body = self.body;
+        let instruction = &self.body.instructions[inst];
         self.dag.origin = Origin(inst.0);
         self.check_leaves(instruction.ty)?;
         for operand in body.operands(inst) {

@@ -49,12 +49,15 @@ struct Switch<'a, E> {
 
 impl Builder<'_, '_> {
     pub(super) fn switch(&mut self, operands: &[Operand]) -> Result<()> {
-        let (value, successors) = (self.value(operands[0])?, self.body.cfg.successors(self.current));
+        let value = self.value(operands[0])?;
+        let successors = self.body.cfg.successors(self.current);
         let stated = self.stated_weights();
         let even = (CERTAIN / successors.len() as u32).max(1);
         let guess = |block| if self.is_cold(block) { RARE.min(even.div_ceil(16)) } else { even };
         let weights = stated.unwrap_or_else(|| successors.iter().map(|&block| guess(block)).collect());
-        let (mut exits, mut known, mut cases) = (Vec::new(), FxHashMap::default(), Vec::new());
+        let mut exits = Vec::new();
+        let mut known = FxHashMap::default();
+        let mut cases = Vec::new();
         for (edge, &block) in successors.iter().enumerate() {
             let exit = *known.entry(block).or_insert(exits.len());
             if exit == exits.len() {
@@ -106,7 +109,8 @@ impl Builder<'_, '_> {
 
     fn wide_switch(&mut self, value: Value, cases: &[(Operand, usize, u32)], exits: &[Exit]) -> Result<()> {
         for (position, &(case, exit, _)) in cases.iter().enumerate() {
-            let (case, next) = (self.value(case)?, self.dag.add_block(&[]));
+            let case = self.value(case)?;
+            let next = self.dag.add_block(&[]);
             let matches = self.dag.compare(CondCode::Eq, value, case);
             let remaining = (cases.len() - position) as u32;
             self.dag.branch(matches, exits[exit].jump().weighing(1), Jump::to(next, &[]).weighing(remaining));
@@ -244,7 +248,8 @@ impl<E: Emit> Switch<'_, E> {
     }
 
     fn bit_tests(&mut self, ranges: &[Range], exits: &[usize], bounds: Bounds) {
-        let (first, high) = (ranges[0].low, ranges[ranges.len() - 1].high);
+        let first = ranges[0].low;
+        let high = ranges[ranges.len() - 1].high;
         let low = if first >= 0 && high < self.out.dag().pointer.bits().into() { 0 } else { first };
         let mut rest = weight_of(ranges);
         let index = self.checked_index(low, high, rest, bounds);
@@ -268,10 +273,13 @@ impl<E: Emit> Switch<'_, E> {
     fn table(&mut self, ranges: &[Range], bounds: Bounds) {
         /// Up to this many more entries are better than a subtraction.
         const PADDING: i128 = 2;
-        let (first, high) = (ranges[0].low, ranges[ranges.len() - 1].high);
+        let first = ranges[0].low;
+        let high = ranges[ranges.len() - 1].high;
         let low = if (0..=PADDING).contains(&first) { 0 } else { first };
         let index = self.checked_index(low, high, weight_of(ranges), bounds);
-        let (mut jumps, mut edges, mut entries) = (Vec::<Jump<'_>>::new(), FxHashMap::default(), Vec::new());
+        let mut jumps = Vec::<Jump<'_>>::new();
+        let mut edges = FxHashMap::default();
+        let mut entries = Vec::new();
         let mut extend = |exit: usize, weight: u32, end: i128| {
             let edge = *edges.entry(exit).or_insert(jumps.len());
             if edge == jumps.len() {
@@ -295,11 +303,13 @@ impl<E: Emit> Switch<'_, E> {
 
     /// Cuts at a gap that takes most of the span, since that sets outliers apart; else at the widest near the middle.
     fn fork(&mut self, ranges: &[Range], span: i128, bounds: Bounds) {
-        let (count, gap) = (ranges.len(), |at: usize| ranges[at].low - ranges[at - 1].high);
+        let count = ranges.len();
+        let gap = |at: usize| ranges[at].low - ranges[at - 1].high;
         let rank = |&at: &usize| (gap(at), std::cmp::Reverse(at.abs_diff(count / 2)));
         let outlier = (1..count).find(|&at| gap(at) > span / 2);
         let cut = outlier.or_else(|| (count.div_ceil(4)..=count * 3 / 4).max_by_key(rank)).unwrap_or(count / 2);
-        let (pivot, default_weight) = (ranges[cut].low, bounds.default_weight / 2);
+        let pivot = ranges[cut].low;
+        let default_weight = bounds.default_weight / 2;
         let halves = [
             (&ranges[..cut], Bounds { high: pivot - 1, default_weight, ..bounds }),
             (&ranges[cut..], Bounds { low: pivot, default_weight, ..bounds }),

@@ -31,7 +31,8 @@ struct Room {
 
 impl Room {
     fn declared(size: u64, align: u64, variadic: &VarArgs) -> Self {
-        let (size, align) = (size.next_multiple_of(variadic.slot_size.into()), align.min(variadic.max_align.into()));
+        let size = size.next_multiple_of(variadic.slot_size.into());
+        let align = align.min(variadic.max_align.into());
         Self { size, align, is_indirect: false }
     }
 }
@@ -103,9 +104,12 @@ impl<'a> Builder<'a, '_> {
     }
 
     pub(super) fn va_arg(&mut self, inst: Inst, list: Operand) -> Result<()> {
-        let (variadic, list, mut leaves) = (self.var_args()?, self.pointer(list)?, Values::new());
+        let variadic = self.var_args()?;
+        let list = self.pointer(list)?;
+        let mut leaves = Values::new();
         for (ty, _) in self.leaf_types(self.body.instructions[inst].ty) {
-            let (vt, slot) = (self.vt(ty), u64::from(variadic.slot_size));
+            let vt = self.vt(ty);
+            let slot = u64::from(variadic.slot_size);
             let mut room = Room::declared(self.scope.size(ty), self.scope.align(ty), variadic);
             let mut address = match &variadic.save_area {
                 Some(area) => self.next_in_save_area(list, ty, variadic, area)?,
@@ -131,8 +135,11 @@ impl<'a> Builder<'a, '_> {
     fn room_by_convention(&self, ty: Type, variadic: &VarArgs) -> Option<Room> {
         const LARGEST_ALIGNMENT: u32 = 64;
         const MOST_FILLERS: usize = 256;
-        let (target, vt, slot) = (self.target, Some(self.vt(ty)).filter(|vt| !vt.is_vector())?, variadic.slot_size);
-        let (mut machine, mut assignment) = (Scalars(Rules::new(target, self.features)), Assignment::new(0));
+        let target = self.target;
+        let vt = Some(self.vt(ty)).filter(|vt| !vt.is_vector())?;
+        let slot = variadic.slot_size;
+        let mut machine = Scalars(Rules::new(target, self.features));
+        let mut assignment = Assignment::new(0);
         let actions = target.calling.conventions[self.own_convention()].arguments;
         let mut pass = |assignment: &mut Assignment, vt, is_pointer| {
             let value = Passed { vt, is_pointer, is_unnamed: true, ..Passed::default() };
@@ -145,7 +152,8 @@ impl<'a> Builder<'a, '_> {
         let passing = *pass(&mut assignment, vt, ty.is_scalar_pointer()).then(|| assignment.values.last())??;
         let Place::Stack(offset) = assignment.pieces_of(passing).first()?.place else { return None };
         let start = offset - offset % slot;
-        let (size, align) = ((assignment.stack_bytes - start).next_multiple_of(slot), start - before + slot);
+        let size = (assignment.stack_bytes - start).next_multiple_of(slot);
+        let align = start - before + slot;
         Some(Room { size: size.into(), align: align.into(), is_indirect: passing.is_indirect })
     }
 
@@ -162,7 +170,9 @@ impl<'a> Builder<'a, '_> {
     }
 
     fn next_in_save_area(&mut self, list: Value, ty: Type, variadic: &VarArgs, area: &SaveArea) -> Result<Value> {
-        let (vt, slot, vector) = (self.vt(ty), variadic.slot_size, area.vector_type.bytes());
+        let vt = self.vt(ty);
+        let slot = variadic.slot_size;
+        let vector = area.vector_type.bytes();
         let room = Room::declared(self.scope.size(ty), self.scope.align(ty), variadic);
         let integers_end = variadic.registers.len() as u32 * slot;
         let (field, size, end) = if vt.is_scalar_int() && vt.bytes() <= 2 * slot {
@@ -175,12 +185,14 @@ impl<'a> Builder<'a, '_> {
             return unsupported(format_args!("`va_arg` of {}", self.scope.spell(ty)));
         };
         let offset = self.read_field(list, field);
-        let (saved, stacked, (found, address)) =
-            (self.dag.add_block(&[]), self.dag.add_block(&[]), self.dag.block_taking(self.dag.pointer));
+        let saved = self.dag.add_block(&[]);
+        let stacked = self.dag.add_block(&[]);
+        let (found, address) = self.dag.block_taking(self.dag.pointer);
         let fits = self.dag.compare_with(CondCode::Le, offset, i64::from(end) - i64::from(size));
         self.dag.branch(fits, Jump::to(saved, &[]), Jump::to(stacked, &[]));
         self.dag.enter(saved);
-        let (next, base) = (self.dag.offset(offset, size.into()), self.read_field(list, SAVE_AREA));
+        let next = self.dag.offset(offset, size.into());
+        let base = self.read_field(list, SAVE_AREA);
         self.write_field(list, field, next);
         let offset = self.dag.resize(offset, self.dag.pointer, Extension::Zero);
         let in_area = self.dag.binary(Op::Add, base, offset);

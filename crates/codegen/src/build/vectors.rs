@@ -13,7 +13,8 @@ type LaneNumbers = SmallVec<[i64; 32]>;
 
 impl Builder<'_, '_> {
     pub(super) fn insert_element(&mut self, vector: Value, scalar: Value, lane: Value) -> Value {
-        let (vt, known) = (self.dag.vt(vector), self.dag.unsigned(lane));
+        let vt = self.dag.vt(vector);
+        let known = self.dag.unsigned(lane);
         if known.is_some_and(|lane| lane >= vt.lanes().into()) {
             return self.dag.undef(vt);
         }
@@ -42,7 +43,8 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn shuffle(&mut self, operands: &[Operand]) -> Result<Value> {
-        let ([first, second], scope) = (self.values(operands)?, self.scope);
+        let [first, second] = self.values(operands)?;
+        let scope = self.scope;
         let lane = |at: u32| scope.element(operands[2], at.into()).and_then(|lane| scope.integer(lane)).unwrap_or(-1);
         let lanes: LaneNumbers = (0..operands[2].ty.lanes()).map(lane).collect();
         // This is how the IR spells a splat.
@@ -67,7 +69,8 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn vector_intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, arguments: &[Operand]) -> Result<Values> {
-        let ([first, second, _], vt) = (self.values(arguments)?, self.vt(ty));
+        let [first, second, _] = self.values(arguments)?;
+        let vt = self.vt(ty);
         let immediate = arguments.last().and_then(|&last| self.scope.integer(last));
         let constant = || immediate.expect("the intrinsic's signature asks for a constant");
         let count = arguments.first().map_or(0, |argument| i64::from(argument.ty.lanes()));
@@ -96,14 +99,16 @@ impl Builder<'_, '_> {
                         .collect());
                 }
                 Intrinsic::ActiveLaneMask => {
-                    let (start, end) = (self.dag.splat(first, vt.lanes()), self.dag.splat(second, vt.lanes()));
+                    let start = self.dag.splat(first, vt.lanes());
+                    let end = self.dag.splat(second, vt.lanes());
                     let steps = self.steps(self.dag.vt(start));
                     let positions = self.dag.binary(Op::UAddSat, start, steps);
                     self.dag.compare(CondCode::Ult, positions, end)
                 }
                 Intrinsic::CountTrailingLanes => {
                     let numbers = vt.with_lanes(count as u32);
-                    let (is_set, steps) = (self.dag.compare_with(CondCode::Ne, first, 0), self.steps(numbers));
+                    let is_set = self.dag.compare_with(CondCode::Ne, first, 0);
+                    let steps = self.steps(numbers);
                     let none = self.dag.int(numbers, count);
                     let candidates = self.dag.select(is_set, steps, none);
                     self.dag.node(Op::Reduce, vt, &[candidates], Payload::reduction(Op::UMin), Flags::NONE)

@@ -123,7 +123,8 @@ impl Emitter<'_, '_> {
 
     /// Tells patchers and handlers of traps where the places are that concern them.
     pub(super) fn list_places(&mut self) -> Outcome {
-        let (listed, pointer) = (std::mem::take(&mut self.listed), self.target.pointer_bits / 8);
+        let listed = std::mem::take(&mut self.listed);
+        let pointer = self.target.pointer_bits / 8;
         let address = |label: Symbol| Directive::Data { size: pointer as u8, value: label.into() };
         if let Some((label, entry)) = listed.patch.some().zip(self.info.hardening.entry.as_ref()) {
             self.open_list(&entry.patch_section, Section::DATA, pointer)?;

@@ -234,7 +234,8 @@ impl<'a, 's> Emitter<'a, 's> {
     }
 
     fn block(&mut self, block: Block, next: Block) -> Outcome {
-        let (data, placed) = (self.writer.listing.blocks[block], self.layout.blocks[block]);
+        let data = self.writer.listing.blocks[block];
+        let placed = self.layout.blocks[block];
         if placed.is_aligned {
             self.align_loop(block)?;
         }
@@ -280,7 +281,8 @@ impl<'a, 's> Emitter<'a, 's> {
 
     /// Emits a sequence of the description, if it has one.
     fn sequence(&mut self, purpose: Purpose, parameters: &[Operand]) -> Outcome<bool> {
-        let (start, first) = (self.writer.listing.items.len(), self.writer.listing.label_count);
+        let start = self.writer.listing.items.len();
+        let first = self.writer.listing.label_count;
         self.writer.origin = self.origin;
         let exists = self.writer.attempt(purpose, parameters)?;
         let labels = first..self.writer.listing.label_count;
@@ -419,7 +421,8 @@ impl<'a, 's> Emitter<'a, 's> {
 
     /// A loop of one block also moves to the next fetch block, if it seems short enough to fit there and not here.
     fn align_loop(&mut self, block: Block) -> Outcome {
-        let (layout, listing) = (&self.target.frame.layout, &*self.writer.listing);
+        let layout = &self.target.frame.layout;
+        let listing = &*self.writer.listing;
         let size = self.target.tuning.average_instruction_bytes
             * listing.items_of(block).iter().filter_map(Item::inst).count() as u32;
         let is_whole = listing.edges_of(block).iter().any(|edge| edge.to == block);

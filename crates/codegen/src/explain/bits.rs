@@ -7,7 +7,8 @@ use super::Field;
 
 /// A symbol's field shows as zeros, for the linker to fill.
 pub fn fields(target: &Target, features: FeatureSet, decoder: &Decoder<'_>, inst: &Inst) -> Vec<Field> {
-    let (mut bytes, mut fixups) = (Vec::new(), Vec::new());
+    let mut bytes = Vec::new();
+    let mut fixups = Vec::new();
     if mc::encode(target, features, inst.opcode, &inst.operands, 0, &mut bytes, &mut fixups).is_err() {
         return Vec::new();
     }

@@ -82,7 +82,9 @@ pub(crate) fn match_lines(selection: &mut select::Scratch) -> Vec<Line> {
 
 /// The live nodes of a DAG, with the chains that its order stands for.
 pub(crate) fn dag_lines(printer: Printer<'_>) -> Vec<Line> {
-    let (dag, mut flow, mut uses) = (printer.dag, crate::analysis::Flow::default(), UseCounts::default());
+    let dag = printer.dag;
+    let mut flow = crate::analysis::Flow::default();
+    let mut uses = UseCounts::default();
     dag.analyze(&mut flow);
     uses.count(dag, flow.loops.order());
     let mut lines = Vec::new();

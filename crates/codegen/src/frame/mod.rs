@@ -104,7 +104,8 @@ impl Frame {
     /// Gives everything its offset. `written` are the places that the function changes.
     pub fn lay_out(&mut self, input: Input, places: &Places, allocated: &Allocated, written: RegSet) -> Outcome {
         let Input { target, function, .. } = input;
-        let (layout, policy) = (&target.frame.layout, &function.info.frame);
+        let layout = &target.frame.layout;
+        let policy = &function.info.frame;
         let incoming = function.info.objects.iter().filter_map(|object| match object.placement {
             Placement::Incoming(offset) => Some(-offset),
             _ => None,
@@ -165,7 +166,8 @@ impl Frame {
     }
 
     fn place_saves(&mut self, input: Input, places: &Places, written: RegSet) {
-        let (target, layout) = (input.target, &input.target.frame.layout);
+        let target = input.target;
+        let layout = &input.target.frame.layout;
         // A chain of frames is walked by the return address and the frame pointer, which therefore come first.
         let link = layout
             .link_register

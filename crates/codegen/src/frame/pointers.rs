@@ -46,7 +46,8 @@ pub fn find_preserved(target: &Target, function: &mut Function, places: &Places)
 impl Frame {
     /// Returns the places that the allocator must leave alone.
     pub fn choose_pointers(&mut self, input: Input, places: &mut Places) -> Outcome<RegSet> {
-        let (layout, info) = (&input.target.frame.layout, &input.function.info);
+        let layout = &input.target.frame.layout;
+        let info = &input.function.info;
         let demands = self.survey(input, places);
         if !places.reserved.is_empty() {
             self.check_reserved(input, places)?;
@@ -130,7 +131,8 @@ impl Frame {
 
     /// `align` is that of the objects.
     fn choose_realignment(&self, input: Input, places: &Places, mut align: u64) -> Option<u64> {
-        let (function, policy) = (input.function, &input.function.info.frame);
+        let function = input.function;
+        let policy = &input.function.info.frame;
         if policy.entry_align < input.target.frame.layout.stack_alignment.into() {
             // Nothing is spilled yet, so any value may come to need a slot.
             let slots = function.classes.iter().map(|class| places.machine.class(Class(class.0)).align);
@@ -143,7 +145,8 @@ impl Frame {
 
     /// `size` is that of the objects.
     fn choose_frame_pointer(&mut self, input: Input, places: &mut Places, demands: &Demands, size: u64) -> Outcome {
-        let (target, policy) = (input.target, &input.function.info.frame);
+        let target = input.target;
+        let policy = &input.function.info.frame;
         let pointer = target.frame.layout.frame_pointer;
         let is_read = demands.names_frame_pointer && !places.touched(pointer).meets(places.reserved);
         let is_needed = self.is_dynamic || self.realignment.is_some() || is_read;
@@ -169,7 +172,8 @@ impl Frame {
 
     /// A free register that can do what `like` does.
     fn spare_pointer(&self, input: Input, places: &Places, taken: RegSet, like: Reg) -> Option<Reg> {
-        let (registers, layout) = (&input.target.registers, &input.target.frame.layout);
+        let registers = &input.target.registers;
+        let layout = &input.target.frame.layout;
         let classes = || registers.classes.iter().filter(|class| class.contains(like));
         let busy = [layout.frame_pointer, layout.link_register, layout.scratch_register, self.base_pointer];
         let is_free = |&reg: &Reg| {

@@ -74,7 +74,8 @@ impl Steps<'_, '_> {
 
     /// Stores a word at the stack pointer, unless something has been stored there: all else is still free.
     fn touch(&mut self) -> Outcome {
-        let (pointer, word) = (self.stack_pointer(), self.writer.target.frame.layout.word);
+        let pointer = self.stack_pointer();
+        let word = self.writer.target.frame.layout.word;
         if std::mem::replace(&mut self.touched, self.depth) == self.depth || self.depth < self.stored + i64::from(word)
         {
             return Ok(());

@@ -52,7 +52,8 @@ pub fn prologue(writer: &mut Writer, frame: &Frame) -> Outcome {
 
 pub fn epilogue(writer: &mut Writer, frame: &Frame) -> Outcome {
     let layout = &writer.target.frame.layout;
-    let (depth, is_anchored) = (frame.size - frame.overhang, frame.frame_pointer != Reg::NONE);
+    let depth = frame.size - frame.overhang;
+    let is_anchored = frame.frame_pointer != Reg::NONE;
     let mut steps = Steps { writer, frame, depth, touched: depth, stored: depth, is_anchored };
     let (pushed, stored) = frame.saved.split_at(frame.pushed);
     let below_pushes = pushed.last().map_or(layout.pushed_by_call.into(), |saved| -saved.offset);
@@ -118,8 +119,10 @@ impl Steps<'_, '_> {
 
     /// Sets the stack pointer from the frame pointer.
     fn return_to(&mut self, depth: i64) -> Outcome {
-        let (pointer, anchor) = (self.stack_pointer(), self.frame.frame_pointer);
-        let (amount, mark) = (-depth - self.frame.frame_pointer_offset, self.writer.mark());
+        let pointer = self.stack_pointer();
+        let anchor = self.frame.frame_pointer;
+        let amount = -depth - self.frame.frame_pointer_offset;
+        let mark = self.writer.mark();
         self.depth = depth;
         self.writer.add_immediate(pointer, anchor, amount)?;
         if self.writer.writes_since(mark, pointer) <= 1 {
@@ -177,7 +180,8 @@ impl Steps<'_, '_> {
 
     /// Where the stack pointer is while registers are stored: at the bottom if they are within its reach from there.
     fn depth_for_stores(&mut self) -> Outcome<i64> {
-        let (frame, pointer) = (self.frame, self.stack_pointer());
+        let frame = self.frame;
+        let pointer = self.stack_pointer();
         let mut is_near =
             frame.realignment.is_none() && frame.probes.is_none_or(|it| frame.size < it.interval - it.slack());
         for saved in &frame.saved[frame.pushed..] {

@@ -131,7 +131,8 @@ impl Wrap {
     }
 
     fn leads_back(&self, listing: &Listing, joins: &[Block], gate: Block) -> bool {
-        let (mut seen, mut pending) = (BitSet::default(), joins.to_vec());
+        let mut seen = BitSet::default();
+        let mut pending = joins.to_vec();
         while let Some(block) = pending.pop() {
             if seen.insert(block.index()) {
                 pending.extend(listing.edges_of(block).iter().map(|edge| edge.to));
@@ -156,7 +157,8 @@ impl Wrap {
                 prologue::epilogue(writer, frame)?
             }
             let listing = &mut *writer.listing;
-            let (entrance, mut frequency) = (listing.blocks.next_id(), 0.0);
+            let entrance = listing.blocks.next_id();
+            let mut frequency = 0.0;
             let sources = listing.order.iter().filter(|from| {
                 from.index() < self.positions.len() && self.outside.contains(from.index()) == (to == gate)
             });
@@ -168,8 +170,8 @@ impl Wrap {
                     frequency += edge.frequency;
                 }
             }
-            let (items, edges) =
-                (Slice::since(start, &listing.items), Slice::append(&mut listing.edges, [Edge { to, frequency }]));
+            let items = Slice::since(start, &listing.items);
+            let edges = Slice::append(&mut listing.edges, [Edge { to, frequency }]);
             listing.blocks.push(BlockData { items, edges, frequency, goes_on: true, has_frame: to != gate, entrance });
             let position = listing.order.iter().position(|&block| block == to).expect("a join can be reached");
             listing.order.insert(position, entrance);

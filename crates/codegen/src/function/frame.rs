@@ -102,8 +102,9 @@ impl FramePolicy {
         if policy.is_naked {
             return Ok(Self { least_align: 1, preserves: Preserves::Nothing, ..policy });
         }
-        let (mut distrusts_caller, mut probe, mut interval) =
-            (attributes.stack_align.is_some(), None, layout.probe_interval);
+        let mut distrusts_caller = attributes.stack_align.is_some();
+        let mut probe = None;
+        let mut interval = layout.probe_interval;
         for key in attributes.strings.keys() {
             match key {
                 b"frame-pointer" => (policy.frame_pointer, policy.reserves_frame_pointer) = frame_pointer(attributes),

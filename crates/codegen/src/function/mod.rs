@@ -207,7 +207,8 @@ impl FunctionInfo {
 
     /// The address of something that the module need not declare.
     pub fn external(&mut self, name: &str) -> Address {
-        let (referent, Unnamed { are_externals_local, avoids_stubs, .. }) = (self.named(name), self.unnamed);
+        let referent = self.named(name);
+        let Unnamed { are_externals_local, avoids_stubs, .. } = self.unnamed;
         Address { is_local: are_externals_local, avoids_stub: avoids_stubs, ..self.local(referent, 0) }
     }
 

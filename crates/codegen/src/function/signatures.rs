@@ -74,7 +74,8 @@ pub struct Signatures {
 
 impl Signatures {
     pub fn clear(&mut self) {
-        let (mut signatures, mut passed) = (std::mem::take(&mut self.signatures), std::mem::take(&mut self.passed));
+        let mut signatures = std::mem::take(&mut self.signatures);
+        let mut passed = std::mem::take(&mut self.passed);
         signatures.clear();
         passed.clear();
         *self = Self { signatures, passed, ..Self::default() };

@@ -27,7 +27,8 @@ impl Hardener<'_> {
         let Some(hash) = self.note(site).and_then(|note| note.type_hash).filter(|_| self.is_indirect(site)) else {
             return Ok(false);
         };
-        let (target, info) = (self.input.target, self.input.info);
+        let target = self.input.target;
+        let info = self.input.info;
         let patch = info.hardening.entry.as_ref().map_or(0, |entry| entry.patch_before_callees);
         let distance = HASH_BYTES + i64::from(patch) * i64::from(target.object.shortest_nop(info.features));
         let hash = target.frame.hardening.stored_hash(hash) as i32;

@@ -68,7 +68,8 @@ impl Hardener<'_> {
     }
 
     fn choose(&self, clearing: Clearing, convention: &Convention) -> Outcome<Vec<Reg>> {
-        let (target, places) = (self.input.target, self.places);
+        let target = self.input.target;
+        let places = self.places;
         let is_general = |class: &target::Class| class.types.iter().any(|vt| vt.is_scalar_int() && vt.bits() > 1);
         let mut left = places.usable - places.touched(target.frame.layout.link_register);
         if clearing.only_used {
@@ -88,7 +89,8 @@ impl Hardener<'_> {
         let mut classes: Vec<_> = sequences.iter().filter(applies).map(class_of).collect();
         classes.sort_by_key(|class| is_general(class));
         let exists = |reg: &Reg| target.features.meets(self.writer.features, target.registers[*reg].requires);
-        let (mut chosen, mut covered) = (Vec::new(), RegSet::EMPTY);
+        let mut chosen = Vec::new();
+        let mut covered = RegSet::EMPTY;
         for reg in classes.iter().flat_map(|class| &class.order).copied().filter(exists) {
             let own = places.touched(reg);
             if !(own - covered).is_empty() && (own & places.usable) == (own & left) && own.meets(left) {

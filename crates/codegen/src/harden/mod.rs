@@ -112,7 +112,8 @@ impl Hardener<'_> {
     /// Writes each block anew. `step` returns whether it has written something in place of an instruction.
     fn sweep(&mut self, mut step: impl FnMut(&mut Self, Site) -> Outcome<bool>) -> Outcome {
         for position in 0..self.writer.listing.order.len() {
-            let (block, start) = (self.writer.listing.order[position], self.writer.listing.items.len());
+            let block = self.writer.listing.order[position];
+            let start = self.writer.listing.items.len();
             for index in self.writer.listing.blocks[block].items.range() {
                 let item = self.writer.listing.items[index];
                 if let Item::Inst(inst) = item {
@@ -154,7 +155,8 @@ impl Hardener<'_> {
     fn substitute(&mut self, inst: Inst, measure: Measure, more: &[Operand]) -> Outcome<bool> {
         let target = self.input.target;
         let parameters: Operands = self.operands(inst).iter().chain(more).copied().collect();
-        let (start, mut overwritten) = (self.writer.listing.items.len(), RegSet::EMPTY);
+        let start = self.writer.listing.items.len();
+        let mut overwritten = RegSet::EMPTY;
         for sequence in target.frame.sequences(Purpose::Hardening(measure)) {
             if !self.writer.instantiate(sequence, &parameters)? {
                 continue;

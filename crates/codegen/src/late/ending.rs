@@ -25,7 +25,8 @@ pub fn fill(input: Input, layout: &Layout, listing: &mut Listing) -> Outcome {
     if !trailing.any(|&block| is_named(block)) {
         return Ok(());
     }
-    let (start, items) = (listing.items.len(), listing.blocks[last].items.range());
+    let start = listing.items.len();
+    let items = listing.blocks[last].items.range();
     listing.items.extend_from_within(items);
     let has_trap = Writer::new(input.target, input.info.features, listing).attempt(Purpose::DeadEnd, &[])?;
     listing.blocks[last].items = Slice::since(start, &listing.items);

@@ -44,7 +44,8 @@ impl Latches {
     }
 
     fn is_latch(&self, listing: &Listing, block: Block) -> bool {
-        let (items, edges) = (listing.items_of(block), listing.edges_of(block));
+        let items = listing.items_of(block);
+        let edges = listing.edges_of(block);
         let goes_round = |edge: &Edge| {
             self.positions[edge.to] < self.positions[block] && edge.frequency > 0.75 * listing.blocks[block].frequency
         };
@@ -60,9 +61,11 @@ impl Latches {
 
 /// Ends `arm` with a copy of `latch`, which gives it its share of the rounds.
 fn append(listing: &mut Listing, latch: Block, arm: Block) {
-    let (from, frequency) = (listing.blocks[latch], listing.edges_of(arm)[0].frequency);
+    let from = listing.blocks[latch];
+    let frequency = listing.edges_of(arm)[0].frequency;
     let share = (frequency / from.frequency).min(1.0);
-    let (first_edge, first_item) = (listing.edges.len(), listing.items.len());
+    let first_edge = listing.edges.len();
+    let first_item = listing.items.len();
     for index in from.edges.range() {
         let edge = listing.edges[index];
         listing.edges[index].frequency *= 1.0 - share;

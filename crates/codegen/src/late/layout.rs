@@ -128,7 +128,8 @@ impl Layout {
         self.candidates
             .sort_unstable_by_key(|&(worth, from, to)| (Reverse(worth.to_bits() >> 12), blocks[from].position, to));
         for &(_, from, to) in &self.candidates {
-            let (first, last) = (blocks[from].other_end, blocks[to].other_end);
+            let first = blocks[from].other_end;
+            let last = blocks[to].other_end;
             if blocks[from].next == Block::NONE && blocks[to].previous == Block::NONE && first != to && to.index() != 0
             {
                 (blocks[from].next, blocks[to].previous) = (to, from);

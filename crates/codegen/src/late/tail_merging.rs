@@ -89,7 +89,8 @@ impl Tails {
     ) -> bool {
         let items = listing.blocks[block].items;
         let common = |partner: Block| {
-            let (first, last) = (listing.blocks[partner].items, listing.blocks[self.whole(partner).last()?].items);
+            let first = listing.blocks[partner].items;
+            let last = listing.blocks[self.whole(partner).last()?].items;
             let theirs = &listing.items[first.start as usize..last.range().end];
             let may_merge = |inst: Inst| plan.note(inst.origin).is_none_or(|note| !note.is_distinct);
             let is_same = |(a, b): &(&Item, &Item)| {
@@ -135,7 +136,8 @@ impl Tails {
         if data.items.start == start {
             return part;
         }
-        let (rest, kept) = (listing.blocks.next_id(), start - data.items.start);
+        let rest = listing.blocks.next_id();
+        let kept = start - data.items.start;
         listing.blocks.push(BlockData { items: Slice { start, len: data.items.len - kept }, entrance: rest, ..data });
         listing.blocks[part].items.len = kept;
         listing.blocks[part].edges = Slice::append(&mut listing.edges, [Edge { to: rest, frequency: data.frequency }]);

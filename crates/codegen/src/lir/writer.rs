@@ -52,7 +52,9 @@ impl<'a> Writer<'a> {
         if listing.memo.features != features {
             listing.memo = Memo { features, ..Memo::default() };
         }
-        let (origin, pattern, scratch) = (Origin::NONE, PatternId::NONE, target.frame.layout.scratch_register);
+        let origin = Origin::NONE;
+        let pattern = PatternId::NONE;
+        let scratch = target.frame.layout.scratch_register;
         Self { target, features, listing, origin, pattern, scratch, spare: scratch, used_scratch: false, nesting: 0 }
     }
 
@@ -150,7 +152,8 @@ impl<'a> Writer<'a> {
             }));
             return Ok(true);
         }
-        let (start, used_scratch) = (items.len(), std::mem::take(&mut self.used_scratch));
+        let start = items.len();
+        let used_scratch = std::mem::take(&mut self.used_scratch);
         let exists = self.search_sized(purpose, size, parameters)?;
         let Listing { memo, operands, items, .. } = &mut *self.listing;
         if let ([Item::Inst(inst)], false) = (&items[start..], self.used_scratch) {
@@ -162,7 +165,8 @@ impl<'a> Writer<'a> {
     }
 
     fn search_sized(&mut self, purpose: Purpose, size: u32, parameters: &[Operand]) -> Outcome<bool> {
-        let (sequences, registers) = (self.target.frame.sequences(purpose), &self.target.registers);
+        let sequences = self.target.frame.sequences(purpose);
+        let registers = &self.target.registers;
         let moved = |sequence: &Sequence| {
             let classes = sequence.classes.iter().filter_map(|class| class.some());
             classes.map(|class| registers[class].spill_size).min().unwrap_or(0)

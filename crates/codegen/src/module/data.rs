@@ -60,14 +60,16 @@ impl Context<'_, '_> {
     }
 
     fn global(&self, stream: &mut Stream<'_>, id: GlobalId) -> Result<()> {
-        let (global, symbol) = (&self.module.globals[id], self.globals.symbol[id]);
+        let global = &self.module.globals[id];
+        let symbol = self.globals.symbol[id];
         match (&global.definition, &*global.name) {
             (_, b"llvm.global_ctors") => self.routines(stream, "llvm.global_ctors", Section::INIT_ARRAY),
             (_, b"llvm.global_dtors") => self.routines(stream, "llvm.global_dtors", Section::FINI_ARRAY),
             (_, b"llvm.used" | b"llvm.compiler.used") => Ok(()),
             _ if global.section.as_deref() == Some(b"llvm.metadata") => Ok(()),
             _ if self.target.addressing.space(global.address_space).is_none() => {
-                let (name, number) = (&self.target.name, global.address_space);
+                let name = &self.target.name;
+                let number = global.address_space;
                 Err(Diagnostic::error(format!("target `{name}` has no address space {number}")))
             }
             _ if global.linkage == Linkage::Appending => {
@@ -93,8 +95,11 @@ impl Context<'_, '_> {
     }
 
     fn variable(&self, stream: &mut Stream<'_>, id: GlobalId, variable: Variable, initializer: Operand) -> Result<()> {
-        let (global, symbol, scope) = (&self.module.globals[id], self.globals.symbol[id], self.module.scope());
-        let (size, log2) = (scope.size(variable.ty), self.globals.addresses[id].align_log2);
+        let global = &self.module.globals[id];
+        let symbol = self.globals.symbol[id];
+        let scope = self.module.scope();
+        let size = scope.size(variable.ty);
+        let log2 = self.globals.addresses[id].align_log2;
         self.declare(stream, id, Some(SymbolType::Object))?;
         if global.linkage == Linkage::Common && global.thread_local.is_none() {
             return stream.directive(Directive::Common { symbol, size: size.max(1), alignment: 1 << log2 });
@@ -149,7 +154,8 @@ impl Context<'_, '_> {
     /// The word that [`Self::pointer_name`] names. The linker keeps one for a global that all modules share.
     fn pointer_to(&self, stream: &mut Stream<'_>, id: GlobalId) -> Result<()> {
         let name = self.pointer_name(id);
-        let (symbol, mut section) = (stream.named(&name), Section::RELRO);
+        let symbol = stream.named(&name);
+        let mut section = Section::RELRO;
         if !matches!(self.module.globals[id].linkage, Linkage::Private | Linkage::Internal) {
             section = section.suffixed(&name).in_group(&name);
             for attribute in [Attribute::Binding(Binding::Weak), Attribute::Visibility(Visibility::Hidden)] {

@@ -23,7 +23,8 @@ pub(super) struct ModuleFeatures<'m> {
 
 impl<'m> ModuleFeatures<'m> {
     pub fn new(module: &'m Module<'_>, target: &Target, options: Options<'_>) -> Result<Self> {
-        let (features, reader) = (&target.features, Reader::new(module, target, options)?);
+        let features = &target.features;
+        let reader = Reader::new(module, target, options)?;
         let stated = reader.functions()?;
         let shared = stated.iter().filter_map(|it| it.1).reduce(FeatureSet::intersection);
         let unstated = match (reader.of_flag, shared) {
@@ -77,7 +78,10 @@ impl<'a, 'm, 's> Reader<'a, 'm, 's> {
         let is_ours = |triple: &str| target.triples.iter().any(|own| architecture(own) == architecture(triple));
         let is_foreign = module.header.triple.as_ref().is_some_and(|(triple, _)| !is_ours(triple));
         let abi = options.features.intersection(target.features.abi_features());
-        let (without_cpu, of_flag, listed, spells_out) = (options.features.minus(abi), None, None, false);
+        let without_cpu = options.features.minus(abi);
+        let of_flag = None;
+        let listed = None;
+        let spells_out = false;
         let mut reader = Self { module, target, options, is_foreign, abi, of_flag, listed, spells_out, without_cpu };
         if !is_foreign {
             reader.read_abi()?;
@@ -87,7 +91,8 @@ impl<'a, 'm, 's> Reader<'a, 'm, 's> {
     }
 
     fn read_abi(&mut self) -> Result<()> {
-        let (module, features) = (self.module, &self.target.features);
+        let module = self.module;
+        let features = &self.target.features;
         let Some(name) = module.flag_text(ABI_FLAG).filter(|_| !features.abis.is_empty()) else { return Ok(()) };
         let abi = features.with_abi(self.abi, name).map_err(|error| module.flag_error(ABI_FLAG, error.message()))?;
         if let Some(other) = features.abi_of(self.abi).filter(|_| abi != self.abi) {
@@ -99,10 +104,12 @@ impl<'a, 'm, 's> Reader<'a, 'm, 's> {
     }
 
     fn read_extensions(&mut self) -> Result<()> {
-        let (module, features) = (self.module, &self.target.features);
+        let module = self.module;
+        let features = &self.target.features;
         let Some(format) = self.target.object.extension_list() else { return Ok(()) };
         let Some(&Item::Node(lists)) = module.flag_item(&format.module_flag) else { return Ok(()) };
-        let (lists, mut all) = (module.node(lists).items, features.baseline);
+        let lists = module.node(lists).items;
+        let mut all = features.baseline;
         for (_, item) in &lists {
             let list = if let Item::String(text) = item { str::from_utf8(text).unwrap_or_default() } else { "" };
             let named = format.features(features, list);

@@ -95,7 +95,8 @@ impl Context<'_, '_> {
     }
 
     pub(super) fn hardening(&self, function: &ir::Function<'_>, body: &Body<'_>, features: FeatureSet) -> Result<Plan> {
-        let (id, tracks_branches) = (body.function, self.protections.address_taken.is_some());
+        let id = body.function;
+        let tracks_branches = self.protections.address_taken.is_some();
         let has_entry = tracks_branches
             || self.protections.has_type_hashes
             || function.prefix.or(function.prologue).is_some()
@@ -167,7 +168,9 @@ impl Context<'_, '_> {
     }
 
     fn thunk(&self, stream: &mut Stream<'_>, index: u8, name: &[u8], features: FeatureSet) -> Result<()> {
-        let (symbol, end, section) = (stream.named(name), stream.label(), Section::TEXT.suffixed(name).in_group(name));
+        let symbol = stream.named(name);
+        let end = stream.label();
+        let section = Section::TEXT.suffixed(name).in_group(name);
         let log2 = self.target.frame.layout.function_alignment.ilog2() as u8;
         let opening = [
             Directive::Section(&section),

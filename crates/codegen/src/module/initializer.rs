@@ -67,7 +67,8 @@ impl Context<'_, '_> {
             return number.map(Value::constant).ok_or_else(not_constant);
         };
         let values = operands.iter().map(|&operand| self.link_time_value(operand)).collect::<Result<Vec<_>>>()?;
-        let (from, to) = (scope.layout.element_bits(operands[0].ty), scope.layout.element_bits(operand.ty));
+        let from = scope.layout.element_bits(operands[0].ty);
+        let to = scope.layout.element_bits(operand.ty);
         let numbers: Option<Vec<i64>> = values.iter().map(Value::as_constant).collect();
         let is_move = matches!(opcode, Opcode::Cast(Cast::Plain(Op::Bitcast | Op::Truncate | Op::ZeroExtend)))
             || matches!(opcode, Opcode::Cast(Cast::PointerToInt | Cast::IntToPointer | Cast::AddressSpace));
@@ -138,7 +139,8 @@ impl<'w, 'a, 's, 't> Writer<'w, 'a, 's, 't> {
     }
 
     fn constant(&mut self, operand: Operand, offset: u64) -> Result<()> {
-        let (scope, ty) = (self.scope, operand.ty);
+        let scope = self.scope;
+        let ty = operand.ty;
         match (operand.value, scope.stored(operand)) {
             (ir::Value::Int(0) | ir::Value::Zero | ir::Value::Undef, _) => Ok(()),
             (ir::Value::Int(number), _) if let bits @ ..=64 = scope.layout.element_bits(ty) => {
@@ -157,7 +159,8 @@ impl<'w, 'a, 's, 't> Writer<'w, 'a, 's, 't> {
     }
 
     fn members(&mut self, operand: Operand, start: u64) -> Result<()> {
-        let (scope, ty) = (self.scope, operand.ty);
+        let scope = self.scope;
+        let ty = operand.ty;
         let (count, stride) = match scope.compound(ty) {
             Some(&ir::Compound::Array { element, len }) => (len, Some(scope.size(element))),
             Some(_) => (scope.member_count(ty), None),
@@ -175,7 +178,9 @@ impl<'w, 'a, 's, 't> Writer<'w, 'a, 's, 't> {
 
     /// Lanes that are not whole bytes lie side by side, as in one wide integer.
     fn packed_lanes(&mut self, operand: Operand, offset: u64) -> Result<()> {
-        let (scope, lanes, total) = (self.scope, operand.ty.lanes(), self.scope.layout.total_bits(operand.ty));
+        let scope = self.scope;
+        let lanes = operand.ty.lanes();
+        let total = self.scope.layout.total_bits(operand.ty);
         let mut packed = Wide::zero(total);
         for lane in 0..lanes {
             let element = scope.element(operand, lane.into()).ok_or_else(not_constant)?;
@@ -189,7 +194,8 @@ impl<'w, 'a, 's, 't> Writer<'w, 'a, 's, 't> {
     }
 
     fn expression(&mut self, operand: Operand, offset: u64) -> Result<()> {
-        let (value, size) = (self.context.link_time_value(operand)?, self.scope.layout.store_size(operand.ty));
+        let value = self.context.link_time_value(operand)?;
+        let size = self.scope.layout.store_size(operand.ty);
         if let Some(number) = value.as_constant() {
             return self.put(offset, Wide::from_i64(self.scope.layout.element_bits(operand.ty), number).bytes(), true);
         }

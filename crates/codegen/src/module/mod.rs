@@ -123,7 +123,8 @@ struct Context<'a, 's> {
 
 /// The layout of a module that states none: types are aligned to their size, or on a small machine to a pointer.
 pub fn default_layout(target: &Target) -> DataLayout {
-    let (order, pointer) = (if target.is_big_endian { 'E' } else { 'e' }, target.pointer_bits);
+    let order = if target.is_big_endian { 'E' } else { 'e' };
+    let pointer = target.pointer_bits;
     let most = if pointer < 32 { 1 << pointer.max(8).ilog2() } else { 128 };
     let sizes = [16, 32, 64, 128].map(|bits: u32| format!("-i{bits}:{0}-f{bits}:{0}", bits.min(most))).concat();
     let narrow = target.addressing.spaces.iter().filter(|space| space.bits != 0);
@@ -158,8 +159,8 @@ pub fn compile(module: &mut Module<'_>, target: &Target, options: Options) -> Re
     let stack_usage = reported.filter_map(|function| context.stack_usage(function)).collect();
     let closing = context.closing(&mut context.stream(), &functions)?;
     timings.lap("(write data)");
-    let (mut joined, mut warnings) =
-        (mc::Module::new(target, context.globals.symbols.clone(), options.format), Vec::new());
+    let mut joined = mc::Module::new(target, context.globals.symbols.clone(), options.format);
+    let mut warnings = Vec::new();
     let in_file = |error: Diagnostic| error.at(module.locate(Position::NONE));
     joined.append(opening).map_err(in_file)?;
     for function in functions {
@@ -212,9 +213,11 @@ impl<'a, 's> Context<'a, 's> {
             // The largest first, so that no thread is left alone with one at the end.
             queue.sort_by_cached_key(|&(_, id)| std::cmp::Reverse(self.module.bodies.size(id)));
         }
-        let (next, first_failure) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
+        let next = AtomicUsize::new(0);
+        let first_failure = AtomicUsize::new(usize::MAX);
         let work = || {
-            let (mut worker, mut done) = (Worker::new(self), Vec::new());
+            let mut worker = Worker::new(self);
+            let mut done = Vec::new();
             while let Some(&(position, id)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
                 if position < first_failure.load(Ordering::Relaxed) {
                     let outcome = worker.compile(id);

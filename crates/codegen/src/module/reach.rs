@@ -61,7 +61,8 @@ impl Reach {
 
     pub fn address(&self, module: &Module<'_>, global: &Global<'_>, symbol: Symbol) -> Address {
         let (is_function, align) = shape(module.scope(), global);
-        let (tls, is_non_lazy) = (self.tls_model(global), is_non_lazy(global));
+        let tls = self.tls_model(global);
+        let is_non_lazy = is_non_lazy(global);
         let is_local = self.is_local(global, is_non_lazy);
         let is_far = is_absolute(global)
             || tls.is_none() && (self.model.has_far_code || is_local && self.lies_far(module, global));

@@ -66,7 +66,8 @@ impl Context<'_, '_> {
     }
 
     fn kind_of_variable(&self, id: GlobalId, variable: Variable, initializer: Operand) -> Section {
-        let (global, contents) = (&self.module.globals[id], Contents::of(self.module.scope(), initializer));
+        let global = &self.module.globals[id];
+        let contents = Contents::of(self.module.scope(), initializer);
         let is_zeroed = contents == Contents::Zeros && global.section.is_none() && self.options.zeros_in_bss;
         match (global.thread_local.is_some(), variable.is_constant) {
             (true, _) if is_zeroed => Section::TBSS,
@@ -79,7 +80,8 @@ impl Context<'_, '_> {
     }
 
     pub(super) fn variable_section(&self, id: GlobalId, variable: Variable, initializer: Operand) -> Section {
-        let (global, usual) = (&self.module.globals[id], self.kind_of_variable(id, variable, initializer));
+        let global = &self.module.globals[id];
+        let usual = self.kind_of_variable(id, variable, initializer);
         let may_merge = usual == Section::RODATA && global.unnamed_addr && global.linkage == Linkage::Private;
         if let Some(ir::Constant::Bytes([text @ .., 0])) = self.module.scope().stored(initializer)
             && may_merge

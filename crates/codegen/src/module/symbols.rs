@@ -30,9 +30,12 @@ fn symbol_name(id: GlobalId, global: &Global<'_>) -> Vec<u8> {
 impl Globals {
     pub fn new(module: &Module<'_>, reach: &Reach) -> Result<Self> {
         let scope = module.scope();
-        let (mut symbols, mut symbol, mut addresses) = (Symbols::default(), IdxVec::new(), IdxVec::new());
+        let mut symbols = Symbols::default();
+        let mut symbol = IdxVec::new();
+        let mut addresses = IdxVec::new();
         for (id, global) in module.globals.entries() {
-            let (known, own) = (symbols.len(), symbols.intern(&symbol_name(id, global)));
+            let known = symbols.len();
+            let own = symbols.intern(&symbol_name(id, global));
             if symbols.len() == known
                 && global.is_defined()
                 && module.globals.entries().any(|it| symbol.get(it.0) == Some(&own) && it.1.is_defined())

@@ -22,14 +22,17 @@ impl Context<'_, '_> {
 
     /// The function's line of a `.su` file.
     pub(super) fn stack_usage(&self, compiled: &Compiled) -> Option<String> {
-        let (module, global, usage) = (self.module, &self.module.globals[compiled.id], compiled.stack?);
+        let module = self.module;
+        let global = &self.module.globals[compiled.id];
+        let usage = compiled.stack?;
         let subprogram = module.node(global.function()?.subprogram);
         let file = subprogram.link("file").and_then(|file| module.node(file).string("filename"));
         let place = match file.zip(subprogram.integer("line")) {
             Some((file, line)) => format!("{}:{line}", String::from_utf8_lossy(&file)),
             None => module.header.source_filename.as_deref().unwrap_or(module.name).to_owned(),
         };
-        let (name, kind) = (String::from_utf8_lossy(&global.name), if usage.is_dynamic { "dynamic" } else { "static" });
+        let name = String::from_utf8_lossy(&global.name);
+        let kind = if usage.is_dynamic { "dynamic" } else { "static" };
         Some(format!("{place}:{name}\t{}\t{kind}\n", usage.bytes))
     }
 }

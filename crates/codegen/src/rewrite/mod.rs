@@ -138,7 +138,8 @@ impl Rewriter<'_, '_> {
             let start = self.writer.listing.items.len();
             self.write_moves(moves)?;
             let listing = &mut *self.writer.listing;
-            let (items, to) = (Slice::since(start, &listing.items), listing.edges[index].to);
+            let items = Slice::since(start, &listing.items);
+            let to = listing.edges[index].to;
             let edges = Slice::append(&mut listing.edges, [Edge { to, frequency }]);
             let entrance = listing.blocks.next_id();
             listing.blocks.push(BlockData { items, edges, frequency, goes_on: true, has_frame: true, entrance });
@@ -263,7 +264,8 @@ impl Rewriter<'_, '_> {
     }
 
     fn write_inst(&mut self, inst: &Inst) -> Outcome {
-        let (function, allocated) = (self.input.function, self.allocated);
+        let function = self.input.function;
+        let allocated = self.allocated;
         (self.writer.origin, self.writer.pattern) = (inst.origin, inst.pattern);
         let location = |index| allocated.location(index);
         if let [mir::Operand::Virtual(mention), ..] = function.operands_of(inst)

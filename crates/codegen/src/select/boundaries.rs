@@ -33,14 +33,17 @@ impl Selector<'_, '_> {
 
     pub(super) fn boundary(&mut self, value: Value) -> base::Result<()> {
         self.select_by_pattern(value, VReg::NONE)?;
-        let (dag, instructions) = (self.dag, &self.rules.target.instructions);
-        let (id, group) = (dag[value].boundary(), &self.scratch.group);
+        let dag = self.dag;
+        let instructions = &self.rules.target.instructions;
+        let id = dag[value].boundary();
+        let group = &self.scratch.group;
         let is_call =
             |inst: &crate::mir::Inst| inst.kind == InstKind::Target && instructions.is(inst.opcode, InstFlags::CALL);
         let Some(position) = group.iter().rposition(is_call).or(group.len().checked_sub(1)) else {
             return Err(base::Diagnostic::error("the pattern for a call or a return must make an instruction"));
         };
-        let (mut opcode, mut own) = (group[position].opcode, group[position].operands);
+        let mut opcode = group[position].opcode;
+        let mut own = group[position].operands;
         let convention = &self.rules.target.calling.conventions[dag.info.abi.signatures[SignatureId::OWN].convention];
         if dag[value].op == Op::Return && convention.return_opcode.some().is_some() {
             (opcode, own) = (convention.return_opcode, Slice::default());
@@ -50,7 +53,8 @@ impl Selector<'_, '_> {
             start = self.out.operands.len();
             self.out.operands.extend_from_within(own.range());
         }
-        let (registers, operands) = (dag.info.boundaries[id].arguments.of(&dag.info.registers), dag.operands(value));
+        let registers = dag.info.boundaries[id].arguments.of(&dag.info.registers);
+        let operands = dag.operands(value);
         for (&argument, &reg) in operands[operands.len() - registers.len()..].iter().zip(registers) {
             if dag[argument].op != Op::Undef {
                 let vreg = self.fresh_use(argument);

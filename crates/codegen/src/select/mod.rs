@@ -116,7 +116,8 @@ pub fn run(
 
 impl<'s> Selector<'s, '_> {
     fn select_block(&mut self, block: Block) -> base::Result<()> {
-        let (dag, start) = (self.dag, self.out.insts.len());
+        let dag = self.dag;
+        let start = self.out.insts.len();
         self.block = block;
         let edges = self.edges();
         let mut holds_constants = dag.leaves_early(block);
@@ -156,7 +157,8 @@ impl<'s> Selector<'s, '_> {
     }
 
     fn edges(&mut self) -> Slice {
-        let (dag, start) = (self.dag, self.out.edges.len());
+        let dag = self.dag;
+        let start = self.out.edges.len();
         for edge in dag.edges(self.block) {
             let first = self.out.vregs.len();
             for &argument in dag.arguments(edge) {
@@ -194,7 +196,8 @@ impl<'s> Selector<'s, '_> {
     }
 
     fn select_node(&mut self, value: Value) -> base::Result<()> {
-        let (node, vreg) = (&self.dag[value], self.scratch.vregs[value]);
+        let node = &self.dag[value];
+        let vreg = self.scratch.vregs[value];
         self.pattern = PatternId::NONE;
         match node.op {
             Op::Br | Op::Unreachable => {}
@@ -229,9 +232,11 @@ impl<'s> Selector<'s, '_> {
     fn select_by_pattern(&mut self, value: Value, vreg: VReg) -> base::Result<()> {
         let uses = self.uses;
         let Scratch { matcher, homes, story, .. } = &mut *self.scratch;
-        let (dag, target) = (self.dag, self.rules.target);
+        let dag = self.dag;
+        let target = self.rules.target;
         let view = View { dag, features: self.rules.features, uses: Some(uses) };
-        let (start, hoists) = (self.rules.starts(dag, value)[0], homes.of(self.block) != self.block);
+        let start = self.rules.starts(dag, value)[0];
+        let hoists = homes.of(self.block) != self.block;
         let found = [false, true].into_iter().find_map(|insists| {
             let policy = Folding { uses, flow: self.flow, root: value, block: self.block, hoists, insists };
             let found = matcher.run(target, &view, &policy, start, value)?;

@@ -78,7 +78,8 @@ impl Selector<'_, '_> {
     /// Takes a shared constant that none of the last nodes of `before` has as an operand.
     #[inline]
     pub(super) fn unshared(&mut self, before: &[Value]) -> Option<(Value, VReg)> {
-        let (dag, uses) = (self.dag, &self.uses);
+        let dag = self.dag;
+        let uses = &self.uses;
         let may_pass =
             |&&node: &&Value| dag[node].op == Op::Store || dag[node].op != Op::Result && !dag.has_effect(node);
         let near = before.iter().rev().take(NEAR).take_while(may_pass);
@@ -91,7 +92,8 @@ impl Selector<'_, '_> {
     /// Makes the register's class wide enough for `class` to be all of it or a part.
     #[inline]
     pub(super) fn widen(&mut self, vreg: VReg, class: RegClass) {
-        let (own, registers) = (&mut self.out.classes[vreg], &self.rules.target.registers);
+        let own = &mut self.out.classes[vreg];
+        let registers = &self.rules.target.registers;
         if *own != class && (*own == RegClass::NONE || registers[class].spill_size > registers[*own].spill_size) {
             *own = class;
         }
@@ -123,7 +125,9 @@ impl Selector<'_, '_> {
                 self.widen(root, self.out.classes[vreg]);
             }
         }
-        let (aliases, numbers, out) = (&self.scratch.aliases, &mut self.scratch.numbers, &mut *self.out);
+        let aliases = &self.scratch.aliases;
+        let numbers = &mut self.scratch.numbers;
+        let out = &mut *self.out;
         numbers.clear();
         let mut count = 0;
         for vreg in aliases.ids() {

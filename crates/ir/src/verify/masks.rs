@@ -12,7 +12,8 @@ use crate::{Body, Callee, Inst, Intrinsic, Module, Opcode, Operand, Scope, Value
 
 pub(super) fn check<'s>(module: &Module<'s>, body: &mut Body<'s>, strict: bool) -> Result<()> {
     let none = || IdxVec::from(vec![Inst::NONE; body.instructions.len()]);
-    let (scope, users) = (body.scope(module), Users::of(body));
+    let scope = body.scope(module);
+    let users = Users::of(body);
     let mut masks = Masks { module, body, scope, governs: none(), derives: none(), unfilled: none(), warnings: vec![] };
     masks.propagate(&users);
     masks.propagate_undefined_lanes(&users);
@@ -126,7 +127,8 @@ impl Masks<'_, '_> {
 
     /// Whether `inst` has the lanes undefined that `origin` left so in one of its operands.
     fn keeps_undefined_lanes(&self, inst: Inst, origin: Inst) -> bool {
-        let (operands, mask_of) = (self.body.operands(inst), |unmask: Inst| self.mask(self.governs[unmask]));
+        let operands = self.body.operands(inst);
+        let mask_of = |unmask: Inst| self.mask(self.governs[unmask]);
         let shares = |operand: Operand| {
             let other = operand.local().and_then(|it| self.unfilled[it].some());
             other.is_some_and(|other| self.are_same(mask_of(other), mask_of(origin)))
@@ -269,11 +271,13 @@ impl Masks<'_, '_> {
 
     /// Why `inst` cannot run under `mask`, if it cannot.
     fn broken_rule(&self, inst: Inst, mask: Operand) -> Option<&'static str> {
-        let (ty, operands, has_lanes) =
-            (self.body.instructions[inst].ty, self.body.operands(inst), mask.ty.is_vector());
+        let ty = self.body.instructions[inst].ty;
+        let operands = self.body.operands(inst);
+        let has_lanes = mask.ty.is_vector();
         match self.opcode(inst) {
             Opcode::Phi => {
-                let (block, home) = (self.body.block_of(inst), mask.local()?);
+                let block = self.body.block_of(inst);
+                let home = mask.local()?;
                 let dominates = self.opcode(home) == Opcode::Argument
                     || (self.body.block_of(home) != block && self.body.cfg.dominates(self.body.block_of(home), block));
                 (!dominates).then_some("the mask of a masked PHI must be defined in a block that strictly dominates it")

@@ -75,7 +75,8 @@ impl Verifier<'_, '_> {
     #[inline]
     fn check_use(&self, operand: Operand, user: Inst, block: Block) -> Result<()> {
         let Value::Local(definition) = operand.value else { return Ok(()) };
-        let (body, home) = (self.body, self.body.block_of(definition));
+        let body = self.body;
+        let home = self.body.block_of(definition);
         let is_phi = body.instructions[user].opcode == Opcode::Phi;
         let is_available = if definition == body.blocks[home].last {
             self.result_reaches(home, block, is_phi.then(|| body.block_of(user)))
@@ -94,7 +95,8 @@ impl Verifier<'_, '_> {
 
     /// The result of an `invoke` exists only along its normal edge; that of a `callbr` along all.
     fn result_reaches(&self, home: Block, block: Block, phi_block: Option<Block>) -> bool {
-        let (cfg, normal) = (&self.body.cfg, self.body.cfg.successors(home)[0]);
+        let cfg = &self.body.cfg;
+        let normal = self.body.cfg.successors(home)[0];
         let is_invoke = matches!(self.body.instructions[self.body.blocks[home].last].opcode, Opcode::Invoke(_));
         if !cfg.is_reachable(block) {
             true
@@ -110,7 +112,8 @@ impl Verifier<'_, '_> {
 
     fn phi(&mut self, phi: Inst, block: Block) -> Result<()> {
         const MISMATCH: &str = "a PHI needs one entry for each edge into its block, and no others";
-        let (body, predecessors) = (self.body, self.body.cfg.predecessors(block));
+        let body = self.body;
+        let predecessors = self.body.cfg.predecessors(block);
         self.require(body.operands(phi).len() == 2 * predecessors.len(), phi, MISMATCH)?;
         for &from in predecessors {
             self.scratch.entries[from] = (None, self.scratch.entries[from].1 + 1);
@@ -140,8 +143,10 @@ impl Verifier<'_, '_> {
     }
 
     fn terminator(&mut self, block: Block) -> Result<()> {
-        let (body, last) = (self.body, self.body.blocks[block].last);
-        let (opcode, operands) = (body.instructions[last].opcode, body.operands(last));
+        let body = self.body;
+        let last = self.body.blocks[block].last;
+        let opcode = body.instructions[last].opcode;
+        let operands = body.operands(last);
         for (edge, &target) in body.cfg.successors(block).iter().enumerate() {
             self.require(target.index() != 0, last, "nothing may branch to the entry block")?;
             let unwinds = matches!(opcode, Opcode::Invoke(_)) && edge == 1;

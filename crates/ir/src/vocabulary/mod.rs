@@ -132,7 +132,8 @@ impl Entry {
         if self.values.iter().any(|&known| if known == "N" { is_number() } else { known.as_bytes() == value }) {
             return Ok(());
         }
-        let (name, value) = (base::legible(name), base::legible(value));
+        let name = base::legible(name);
+        let value = base::legible(value);
         let spelt: Vec<&str> = self.values.iter().map(|&it| if it == "N" { "a number" } else { it }).collect();
         Err(match self.treatment {
             Treatment::Refused => format!("dagsmith does not support {} (`{name}`)", self.note),

@@ -59,7 +59,8 @@ impl<'m> Splicer<'m> {
         let (slots, edits) = Rewriter::run(self.module, body, &is_taken);
         let Some(text) = BodyText::of(body).filter(|_| !edits.is_empty()) else { return };
         let names = self.names(body, text, &slots, &edits);
-        let (source, module) = (self.source, self.module);
+        let source = self.source;
+        let module = self.module;
         let spelling = |value| match value {
             Value::Local(inst) => Some(names[inst].clone()),
             Value::Global(id) => {

@@ -29,9 +29,12 @@ impl Statement {
             lexer.advance();
         }
         let head = between(keyword.start, lexer.previous_end);
-        let (mut parts, mut start, mut depth) = (Vec::new(), lexer.token.start, 0);
+        let mut parts = Vec::new();
+        let mut start = lexer.token.start;
+        let mut depth = 0;
         loop {
-            let (end, kind) = (lexer.previous_end, lexer.take().kind);
+            let end = lexer.previous_end;
+            let kind = lexer.take().kind;
             depth += nesting(kind);
             if kind == Tok::End || (kind == Tok::Punct(b',') && depth == 0) {
                 parts.push(between(std::mem::replace(&mut start, lexer.token.start), end));
@@ -61,9 +64,13 @@ fn nesting(kind: Tok) -> i32 {
 pub(super) fn arguments(call: &str) -> Vec<Range<usize>> {
     let mut lexer = Lexer::new(call.as_bytes(), 0);
     while !matches!(lexer.take().kind, Tok::Global | Tok::End) {}
-    let (mut depth, mut start, mut values) = (0, 0, Vec::new());
+    let mut depth = 0;
+    let mut start = 0;
+    let mut values = Vec::new();
     loop {
-        let (end, token, is_outermost) = (lexer.previous_end, lexer.take(), depth == 1);
+        let end = lexer.previous_end;
+        let token = lexer.take();
+        let is_outermost = depth == 1;
         depth += nesting(token.kind);
         match token.kind {
             Tok::End => return values,

@@ -28,7 +28,8 @@ impl<'s> Parser<'_, 's> {
     /// The attributes of an argument or of a result.
     #[inline]
     pub(super) fn value_attributes(&mut self) -> Result<Attributes> {
-        let (mut attributes, mut on_stack) = (Attributes::default(), None);
+        let mut attributes = Attributes::default();
+        let mut on_stack = None;
         // Clang gives this hint to nearly every value.
         self.eat_word("noundef");
         loop {
@@ -92,7 +93,8 @@ impl<'s> Parser<'_, 's> {
     /// Keeps it only if it is implemented. One that LLVM does not know is a front end's own note.
     fn string_attribute(&mut self, strings: &mut Strings<'s>) -> Result<()> {
         let start = self.here();
-        let (key, value) = (self.string()?, if self.eat(b'=') { self.string()? } else { Cow::Borrowed(&[][..]) });
+        let key = self.string()?;
+        let value = if self.eat(b'=') { self.string()? } else { Cow::Borrowed(&[][..]) };
         let Some(entry) = Place::String.find(&key) else { return Ok(()) };
         self.admit(entry, self.since(start), &key, &value)?;
         if entry.treatment == Treatment::Implemented {
@@ -130,7 +132,8 @@ impl<'s> Parser<'_, 's> {
     /// The keyword of a calling convention other than the default, if there is one. `cc 10` is spelt as in the source.
     #[inline]
     pub(super) fn convention(&mut self) -> Result<Option<&'s str>> {
-        let (word, start) = (self.word(), self.here() as usize);
+        let word = self.word();
+        let start = self.here() as usize;
         let is_numbered = word.strip_prefix(b"cc").is_some_and(|digits| digits.iter().all(u8::is_ascii_digit));
         if !word.ends_with(b"cc") && !is_numbered {
             return Ok(None);

@@ -171,7 +171,9 @@ impl<'s> Parser<'_, 's> {
 
     #[cold]
     fn mismatch<T>(&self, token: Token, has: Type, wanted: Type) -> Result<T> {
-        let (name, has, wanted) = (self.shown(token), self.spell(has), self.spell(wanted));
+        let name = self.shown(token);
+        let has = self.spell(has);
+        let wanted = self.spell(wanted);
         self.error(token.span(), format!("`{name}` has the type {has}, but is used as {wanted}"))
     }
 
@@ -231,7 +233,9 @@ impl<'s> Parser<'_, 's> {
             self.require_size(function.result, span)?;
         }
         for (parameter, &name) in function.parameters.iter().zip(names) {
-            let (ty, opcode, location) = (parameter.ty, Opcode::Argument, Metadata::NONE);
+            let ty = parameter.ty;
+            let opcode = Opcode::Argument;
+            let location = Metadata::NONE;
             self.require_size(ty, span)?;
             let argument = Instruction { opcode, flags: Flags::NONE, ty, operands: Slice::default(), at, location };
             self.bind(name, Operand::new(ty, Value::Local(arenas.instructions.push(argument))))?;
@@ -250,7 +254,8 @@ impl<'s> Parser<'_, 's> {
     }
 
     fn block(&mut self, arenas: &mut Arenas<'_, 's>) -> Result<()> {
-        let (block, first) = (arenas.blocks.next_id(), arenas.instructions.next_id());
+        let block = arenas.blocks.next_id();
+        let first = arenas.instructions.next_id();
         let label = self.at(Tok::Label).then(|| self.lexer.take());
         self.bind(label, Operand::new(Type::LABEL, Value::Block(block)))?;
         loop {
@@ -299,7 +304,8 @@ impl<'s> Parser<'_, 's> {
     }
 
     fn operation(&mut self, arenas: &mut Arenas<'_, 's>) -> Result<(Opcode, Type, Flags)> {
-        let (word, token) = (self.word(), self.lexer.take());
+        let word = self.word();
+        let token = self.lexer.take();
         let start = token.start;
         let (opcode, ty) = match word {
             b"load" => self.load(start)?,
@@ -410,7 +416,8 @@ impl<'s> Parser<'_, 's> {
         self.label()?;
         self.expect(b'[')?;
         while !self.eat(b']') {
-            let (at, case) = (self.here(), self.typed_operand()?);
+            let at = self.here();
+            let case = self.typed_operand()?;
             self.check(typing::case(self.scope(), ty, case), at)?;
             self.stack.push(case);
             self.expect(b',')?;

@@ -18,7 +18,8 @@ impl<'s> Parser<'_, 's> {
         start: u32,
     ) -> Result<(Call<'s>, Type, Flags)> {
         let flags = self.fast_math_flags();
-        let (convention, result) = (self.convention()?, self.value_attributes()?);
+        let convention = self.convention()?;
+        let result = self.value_attributes()?;
         let pointer = Type::pointer(self.address_space()?.unwrap_or(self.layout.program_space));
         let stated = self.any_type()?;
         let mark = self.stack.len();
@@ -92,9 +93,11 @@ impl<'s> Parser<'_, 's> {
     }
 
     fn arguments(&mut self, pool: &mut Vec<Attributes>, tail: Tail) -> Result<Slice> {
-        let (start, first) = (self.here(), pool.len());
+        let start = self.here();
+        let first = pool.len();
         let forwards_variable_arguments = self.parameter_list(|parser| {
-            let (start, ty) = (parser.here(), parser.value_type()?);
+            let start = parser.here();
+            let ty = parser.value_type()?;
             let attributes = if ty == Type::METADATA { Attributes::default() } else { parser.value_attributes()? };
             parser.check(typing::marks(ty, attributes.marks), start)?;
             pool.push(attributes);
@@ -151,16 +154,20 @@ impl<'s> Parser<'_, 's> {
             return self.unsupported("operand bundles other than `kcfi`");
         }
         self.lexer.advance();
-        let (start, hash) = (self.here(), self.parenthesized(Self::typed_operand)?);
+        let start = self.here();
+        let hash = self.parenthesized(Self::typed_operand)?;
         let hash = self.scope().integer(hash).filter(|_| hash.ty == Type::I32);
         self.require(hash.is_some(), start, "`kcfi` takes a constant `i32`")?;
         Ok(hash.unwrap_or_default() as u32)
     }
 
     pub(super) fn landing_pad(&mut self, start: u32) -> Result<(Opcode, Type)> {
-        let (ty, cleanup, mark) = (self.sized_type()?, self.eat_word("cleanup"), self.stack.len());
+        let ty = self.sized_type()?;
+        let cleanup = self.eat_word("cleanup");
+        let mark = self.stack.len();
         while let Some(is_catch) = self.keyword(|word| matches!(word, b"catch" | b"filter").then(|| word == b"catch")) {
-            let (at, clause) = (self.here(), self.nested(Self::push_typed)?);
+            let at = self.here();
+            let clause = self.nested(Self::push_typed)?;
             self.check(typing::clause(self.scope(), is_catch, clause), at)?;
         }
         self.check(typing::landing_pad(cleanup, self.stack.len() - mark), start)?;

@@ -111,7 +111,8 @@ impl<'s> Parser<'_, 's> {
         let Context::Module(tables) = &mut self.context else {
             return self.error(label.span(), "the address of this label cannot be taken here");
         };
-        let (definition, linkage) = (Definition::Label(function), Linkage::Private);
+        let definition = Definition::Label(function);
+        let linkage = Linkage::Private;
         let name = Cow::Borrowed(key.1);
         let id =
             tables.globals.push(Global { name, definition, linkage, at: position_of_name(label), ..Global::default() });
@@ -158,7 +159,8 @@ impl<'s> Parser<'_, 's> {
     }
 
     fn elements(&mut self, ty: Type, close: u8) -> Result<Value> {
-        let (start, mark) = (self.lexer.previous_end - 1, self.stack.len());
+        let start = self.lexer.previous_end - 1;
+        let mark = self.stack.len();
         self.list(close, |parser| {
             let at = parser.here();
             let index = (parser.stack.len() - mark) as u64;
@@ -171,7 +173,8 @@ impl<'s> Parser<'_, 's> {
     }
 
     fn expression(&mut self) -> Result<Operand> {
-        let (start, mark) = (self.here(), self.stack.len());
+        let start = self.here();
+        let mark = self.stack.len();
         let Some(opcode) = self.keyword(keywords::computation) else {
             return Err(self.unexpected("a value"));
         };

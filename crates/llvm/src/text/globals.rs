@@ -41,8 +41,8 @@ impl<'s> Parser<'_, 's> {
 
     /// One of the keywords that follow a global's type or attributes. Returns whether there was one.
     fn property(&mut self, global: &mut Global<'s>) -> Result<bool> {
-        let (span, is_of_function) =
-            (self.lexer.token.span(), matches!(self.word(), b"prefix" | b"prologue" | b"personality"));
+        let span = self.lexer.token.span();
+        let is_of_function = matches!(self.word(), b"prefix" | b"prologue" | b"personality");
         let Some((word, _)) = (if is_of_function { None } else { self.known_word(Place::Global)? }) else {
             return Ok(false);
         };
@@ -58,7 +58,8 @@ impl<'s> Parser<'_, 's> {
                 global.comdat = Some(self.comdat(name, span));
             }
             b"code_model" => {
-                let (start, model) = (self.here(), CodeModel::named(&self.string()?));
+                let start = self.here();
+                let model = CodeModel::named(&self.string()?);
                 self.require(model.is_some(), start, "a code model is tiny, small, kernel, medium or large")?;
                 global.code_model = model;
             }
@@ -72,7 +73,8 @@ impl<'s> Parser<'_, 's> {
     /// `!kind !7`. The global is known later if this comes first.
     fn attachment(&mut self) -> Result<Option<(&'s [u8], Token)>> {
         let kind = self.lexer.take();
-        let (is_implemented, first) = (self.admit_metadata(kind)?, self.lexer.token);
+        let is_implemented = self.admit_metadata(kind)?;
+        let first = self.lexer.token;
         self.metadata_node()?;
         Ok(is_implemented.then(|| (self.lexer.name(kind), first)))
     }
@@ -156,10 +158,12 @@ impl<'s> Parser<'_, 's> {
     }
 
     pub(super) fn function(&mut self) -> Result<()> {
-        let (start, is_definition) = (self.here(), self.word() == b"define");
+        let start = self.here();
+        let is_definition = self.word() == b"define";
         self.lexer.advance();
         let early = if is_definition { Vec::new() } else { self.function_metadata()? };
-        let (mut global, mut function) = (Global::default(), Function::default());
+        let mut global = Global::default();
+        let mut function = Function::default();
         self.binding(&mut global);
         self.check(typing::function_linkage(global.linkage, is_definition), start)?;
         let first_parameter = self.tables().parameter_names.len();
@@ -192,7 +196,9 @@ impl<'s> Parser<'_, 's> {
         self.check(typing::result(self.scope(), function.result), start)?;
         let name = self.token(Tok::Global, "the name of a function")?;
         function.variadic = self.parameter_list(|parser| {
-            let (start, ty, attributes) = (parser.here(), parser.value_type()?, parser.value_attributes()?);
+            let start = parser.here();
+            let ty = parser.value_type()?;
+            let attributes = parser.value_attributes()?;
             parser.check(typing::marks(ty, attributes.marks), start)?;
             let name = parser.at(Tok::Local).then(|| parser.lexer.take());
             parser.tables().parameter_names.push(name);

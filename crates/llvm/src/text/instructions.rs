@@ -62,7 +62,8 @@ impl Parser<'_, '_> {
             }
             Opcode::Cast(cast) => self.cast(cast, first, start),
             Opcode::Select => {
-                let (ty, other) = (self.push_next()?, self.push_next()?);
+                let ty = self.push_next()?;
+                let other = self.push_next()?;
                 self.check(typing::select(self.scope(), first, ty, other), start).map(|()| ty)
             }
             Opcode::ExtractValue | Opcode::InsertValue => self.member_access(opcode, first, start),
@@ -132,7 +133,8 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn apply_mask(&mut self, start: u32) -> Result<Type> {
-        let (ty, mask) = (self.push_typed()?, self.push_next()?);
+        let ty = self.push_typed()?;
+        let mask = self.push_next()?;
         self.check(typing::apply_mask(self.scope(), ty, mask), start).map(|()| ty)
     }
 

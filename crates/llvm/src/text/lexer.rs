@@ -190,7 +190,8 @@ impl<'s> Lexer<'s> {
     /// Notes the value of the digits at `start`, and returns their end.
     #[inline]
     fn digits(&mut self, start: usize) -> usize {
-        let (mut at, mut value) = (start, 0u32);
+        let mut at = start;
+        let mut value = 0u32;
         while let digit @ b'0'..=b'9' = self.byte(at) {
             value = value.wrapping_mul(10).wrapping_add(u32::from(digit - b'0'));
             at += 1;
@@ -278,9 +279,11 @@ impl<'s> Lexer<'s> {
     /// Skips from the next token, an opening parenthesis or brace, past its partner. Returns whether there is one.
     pub fn skip_group(&mut self) -> bool {
         let (open, close) = if self.token.kind == Tok::Punct(b'(') { (b'(', b')') } else { (b'{', b'}') };
-        let (mut at, mut depth) = (self.token.end as usize, 1usize);
+        let mut at = self.token.end as usize;
+        let mut depth = 1usize;
         while let Some(length) = memchr::memchr3(open, close, b'"', &self.bytes[at..]) {
-            let (passed, found) = (&self.bytes[at..at + length], self.bytes[at + length]);
+            let passed = &self.bytes[at..at + length];
+            let found = self.bytes[at + length];
             at += length + 1;
             if memchr::memrchr3(b'\n', b'\r', b';', passed).is_some_and(|last| passed[last] == b';') {
                 at = self.line_end(at);

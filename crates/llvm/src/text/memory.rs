@@ -52,7 +52,8 @@ impl Parser<'_, '_> {
         }
         let element = self.sized_type()?;
         let mut align_log2 = self.scope().align(element).trailing_zeros() as u8;
-        let (mut count, mut space) = (Operand::new(Type::I32, Value::Int(1)), 0);
+        let mut count = Operand::new(Type::I32, Value::Int(1));
+        let mut space = 0;
         while self.eat_operand_comma() {
             if self.eat_word("align") {
                 align_log2 = self.alignment()?;
@@ -68,7 +69,8 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn load(&mut self, start: u32) -> Result<(Opcode, Type)> {
-        let (atomic, volatile) = (self.eat_word("atomic"), self.eat_word("volatile"));
+        let atomic = self.eat_word("atomic");
+        let volatile = self.eat_word("volatile");
         let ty = self.sized_type()?;
         if matches!(self.lexer.token.kind, Tok::Local | Tok::Global) {
             return Err(self.unexpected("`,`").note(LOAD_SPELLING));
@@ -80,7 +82,8 @@ impl Parser<'_, '_> {
     }
 
     pub(super) fn store_instruction(&mut self, start: u32) -> Result<Opcode> {
-        let (atomic, volatile) = (self.eat_word("atomic"), self.eat_word("volatile"));
+        let atomic = self.eat_word("atomic");
+        let volatile = self.eat_word("volatile");
         let ty = self.sized_type()?;
         self.push(ty)?;
         let address = self.push_next()?;
@@ -133,7 +136,9 @@ impl Parser<'_, '_> {
     pub(super) fn compare_exchange(&mut self, start: u32) -> Result<(Opcode, Type)> {
         self.eat_word("weak");
         let volatile = self.eat_word("volatile");
-        let (address, ty, new) = (self.push_typed()?, self.push_next()?, self.push_next()?);
+        let address = self.push_typed()?;
+        let ty = self.push_next()?;
+        let new = self.push_next()?;
         self.check(typing::compare_exchange(ty, new), start)?;
         let mut memory = Memory { volatile, ..self.synchronization()? };
         memory.ordering = match (memory.ordering, self.ordering()?) {
@@ -150,7 +155,8 @@ impl Parser<'_, '_> {
     pub(super) fn atomic_update(&mut self, start: u32) -> Result<(Opcode, Type)> {
         let volatile = self.eat_word("volatile");
         let update = self.keyword(keywords::update).ok_or_else(|| self.unexpected("an operation"))?;
-        let (address, ty) = (self.push_typed()?, self.push_next()?);
+        let address = self.push_typed()?;
+        let ty = self.push_next()?;
         self.check(typing::atomic_update(update, ty), start)?;
         let memory = Memory { volatile, ..self.synchronization()? };
         Ok((Opcode::AtomicUpdate(update, self.exchange(memory, ty, address, start)?), ty))

@@ -90,7 +90,8 @@ impl Parser<'_, '_> {
         } else if matches!(self.lexer.token.kind, Tok::MetaName | Tok::MetaNumber) {
             node = self.metadata_node()?;
         } else {
-            let (start, ty) = (self.here(), self.value_type()?);
+            let start = self.here();
+            let ty = self.value_type()?;
             self.require(ty != Type::METADATA, start, "metadata cannot be wrapped as metadata")?;
             self.operand(ty)?;
         }

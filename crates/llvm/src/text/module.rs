@@ -103,7 +103,8 @@ impl<'p, 's> Parser<'p, 's> {
         pool: &'p mut Pool,
         tables: &'p mut Tables<'s>,
     ) -> Self {
-        let (lexer, context) = (Lexer::new(&source.bytes, 0), Context::Module(tables));
+        let lexer = Lexer::new(&source.bytes, 0);
+        let context = Context::Module(tables);
         Self { source, lexer, layout, shared, pool, context, stack: Vec::new(), depth: 0, written_addresses: None }
     }
 
@@ -202,7 +203,8 @@ impl<'p, 's> Parser<'p, 's> {
             self.pool.types[index].compound = body;
             return Ok(());
         }
-        let (alias, key) = (self.value_type()?, self.lexer.name(name));
+        let alias = self.value_type()?;
+        let key = self.lexer.name(name);
         self.tables().names.types.insert(key, alias);
         self.require(is_new, name.start, "only a structure can be used before it is defined")
     }
