@@ -95,6 +95,15 @@ class ForeignFeatures<list<string> names, bit canBeOn, bit canBeOff> {
   list<SubtargetFeature> NeededBy = [];
 }
 
+// Features that ask for a protection. Turning one on is an error in any description that does not define it, even in one
+// that ignores other unknown features.
+class ProtectiveFeatures<list<string> starts> {
+  // How their names start.
+  list<string> Starts = starts;
+}
+def UsualProtectiveFeatures
+    : ProtectiveFeatures<["retpoline", "harden-", "lvi-", "seses", "reserve-", "call-saved-", "execute-only", "tagged-globals"]>;
+
 // Extensions that the description does not use, and tuning flags. They change nothing except the features that they
 // imply.
 class UnusedFeatures<list<string> names, list<SubtargetFeature> implies = []> : ForeignFeatures<names, true, true> {

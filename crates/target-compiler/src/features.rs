@@ -74,6 +74,9 @@ fn processors(compiler: &mut Compiler<'_>) -> Result<()> {
 }
 
 fn groups(compiler: &mut Compiler<'_>) -> Result<()> {
+    for record in compiler.records.derived_from("ProtectiveFeatures") {
+        compiler.target.features.protective.extend(strings(record.field("Starts")?)?);
+    }
     for (record, position) in compiler.records.derived_from("ForeignFeatures").zip(0..) {
         let group = FeatureGroup {
             can_be_on: record.field("CanBeOn")?.bool()?,

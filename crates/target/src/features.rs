@@ -104,6 +104,8 @@ pub struct Features {
     pub groups: Vec<FeatureGroup>,
     /// Sorted names, each with its position in `groups`. One that ends in `*` stands for any that starts so.
     pub grouped: Vec<(String, usize)>,
+    /// The starts of the names that are never ignored.
+    pub protective: Vec<String>,
     pub attribute_rules: Vec<AttributeRule>,
     /// The features that stand for an ABI, each with what it needs. The first that fits is the default.
     pub abis: Vec<(Feature, FeatureSet)>,
@@ -195,6 +197,9 @@ impl Features {
             None if self.is_closed() => {
                 let names = self.list.iter().map(|info| &*info.name).chain(self.grouped.iter().map(|it| &*it.0));
                 Err(Diagnostic::error(format!("unknown target feature `{name}`")).suggest(name, names))
+            }
+            None if is_on && self.protective.iter().any(|start| name.starts_with(start)) => {
+                Err(Diagnostic::error(format!("the target feature `{name}` is not supported")))
             }
             None => Ok(none),
         }
