@@ -56,15 +56,6 @@ impl Target {
         bytes.truncate(start);
         None
     }
-
-    /// The bytes of an instruction whose operands are numbers and the indices of registers.
-    pub fn encode_plain(&self, opcode: Opcode, operands: &[i64]) -> Option<Vec<u8>> {
-        let (slots, mut fields, mut bytes) = (self.instructions.slots(opcode), Fields::default(), Vec::new());
-        for (position, slot) in slots.iter().enumerate() {
-            fields.values[position] = self.field(slot.kind, *operands.get(position)?)?;
-        }
-        self.encode(opcode, &fields, self.features.default, 0, &mut bytes).map(|_| bytes)
-    }
 }
 
 struct Encoder<'a> {

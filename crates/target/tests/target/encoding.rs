@@ -2,17 +2,26 @@
 
 use std::sync::LazyLock;
 
-use dagsmith_target::Target;
-use dagsmith_target::encoding::Decoder;
+use dagsmith_target::encoding::{Decoder, Fields};
+use dagsmith_target::{Opcode, Target};
 use proptest::prelude::*;
 
 static M16: LazyLock<Target> = LazyLock::new(|| crate::compile(crate::M16));
 static DECODER: LazyLock<Decoder<'_>> = LazyLock::new(|| Decoder::new(&M16, M16.features.default));
 
+/// Each operand is a number or the index of a register.
+fn encode(target: &Target, opcode: Opcode, operands: &[i64]) -> Option<Vec<u8>> {
+    let (mut fields, mut bytes) = (Fields::default(), Vec::new());
+    for (position, slot) in target.instructions.slots(opcode).iter().enumerate() {
+        fields.values[position] = target.field(slot.kind, operands[position])?;
+    }
+    target.encode(opcode, &fields, target.features.default, 0, &mut bytes).map(|_| bytes)
+}
+
 /// `ldr r1, [r2, #offset]`
 fn load(target: &Target, offset: i64) -> Option<Vec<u8>> {
     let [to, base] = ["r1", "r2"].map(|name| target.registers.named(name).unwrap().0.into());
-    target.encode_plain(target.opcode_named("LDR").unwrap(), &[to, base, offset])
+    encode(target, target.opcode_named("LDR").unwrap(), &[to, base, offset])
 }
 
 #[test]
@@ -26,7 +35,7 @@ fn an_operand_is_encoded_only_if_its_field_holds_it() {
 
 #[test]
 fn an_instruction_that_is_cut_short_is_not_decoded() {
-    let far_jump = M16.encode_plain(M16.opcode_named("JMPF").unwrap(), &[0x1234]).unwrap();
+    let far_jump = encode(&M16, M16.opcode_named("JMPF").unwrap(), &[0x1234]).unwrap();
     assert_eq!(DECODER.decode(&far_jump).map(|it| (it.size, it.values[0])), Some((4, 0x1234)));
     assert!((0..4).all(|size| DECODER.decode(&far_jump[..size]).is_none()));
 }
@@ -48,6 +57,6 @@ proptest! {
         let decoded = DECODER.decode(&bytes);
         prop_assume!(decoded.is_some());
         let decoded = decoded.unwrap();
-        prop_assert_eq!(M16.encode_plain(decoded.opcode, &decoded.values), Some(bytes[..decoded.size].to_vec()));
+        prop_assert_eq!(encode(&M16, decoded.opcode, &decoded.values), Some(bytes[..decoded.size].to_vec()));
     }
 }
