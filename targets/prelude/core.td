@@ -434,3 +434,21 @@ class MnemonicAlias<string from, string to> {
   // The mnemonic that it stands for.
   string ToMnemonic = to;
 }
+
+// Lets assembly make an address of narrower registers than the description's, which a prefix tells the CPU.
+class AddressSizePrefix<Instruction prefix, RegisterClass narrow, list<DAGOperand> operands> {
+  // What the assembler puts before such an instruction.
+  Instruction Prefix = prefix;
+  // The registers that may stand for their wholes.
+  RegisterClass RegClass = narrow;
+  // The operands in which they may. All of those in one instruction must be equally wide.
+  list<DAGOperand> Operands = operands;
+}
+
+// A word before a mnemonic that chooses among the instructions which are written alike.
+class EncodingChoice<string word, Predicate needs> {
+  // The word.
+  string Word = word;
+  // What must be true of the features that the instruction needs.
+  Predicate Needs = needs;
+}

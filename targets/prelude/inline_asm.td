@@ -79,4 +79,8 @@ class IntelSyntax<list<IntelSize> sizes> {
   list<string> Excluded = [];
   // The registers that the description lacks. They have no prefix in this syntax, and must not be taken for symbols.
   list<string> OtherRegisters = [];
+  // Exceptions to the suffixes of `Sizes`. Each is the start of some mnemonics, a keyword, and its suffix for them.
+  list<list<string>> Suffixes = [];
+  // What may follow an address whose one element fills a vector. The keyword `bcst` stands for whichever fits.
+  list<string> Broadcasts = [];
 }

@@ -86,14 +86,19 @@ class SDNode<string opcode, SDTypeProfile profile, list<SDNodeProperty> properti
 
 // An `llvm.*` function that patterns can match. The record `int_a_b` declares `llvm.a.b`. Its operands must have legal
 // types, or be narrower integers. An intrinsic that returns a structure is declared once for each member, under the
-// names `llvm.a.b#0`, `llvm.a.b#1` and so on.
+// names `llvm.a.b#0`, `llvm.a.b#1` and so on. If it must run only once, and the members are integers, it is declared under
+// its plain name instead, and gives a vector with a lane as wide as a pointer for each member.
 class Intrinsic<list<ValueType> results, list<ValueType> operands, list<SDNodeProperty> properties = [],
                 string name = "">
     : SDNode<name,
              SDTypeProfile<!size(results), !size(operands),
                            !foreach(position, !range(!listconcat(results, operands)),
                                     SDTCisVT<position, !listconcat(results, operands)[position]>)>,
-             properties>;
+             properties> {
+  // Whether vectors of `i1` are declared as the integers that hold their bits, and vectors of 16-bit floats as vectors
+  // of `i16`. Those types then need not be legal.
+  bit passesBits = false;
+}
 
 def set;
 def implicit;

@@ -320,3 +320,9 @@ foreach w = AllWidths in {
   def CRC32m#w.Bits : X86Inst<(outs sum:$dst), (ins sum:$src1, mem:$addr), "crc32"#w.Suffix, "$addr, $dst",
                               (RegMem op, w.Bits, $dst, $addr)>, Tied, Loads;
 }
+let Predicates = [HasCRC32] in {
+  def CRC32r64r8 : X86Inst<(outs GR64:$dst), (ins GR64:$src1, GR8:$src2), "crc32{b}", "$src2, $dst",
+                           (RegReg 0xF238F0, 64, $dst, $src2)>, Tied;
+  def CRC32r64m8 : X86Inst<(outs GR64:$dst), (ins GR64:$src1, mem:$addr), "crc32b", "$addr, $dst",
+                           (RegMem 0xF238F0, 64, $dst, $addr)>, Tied, Loads;
+}

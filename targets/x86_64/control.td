@@ -1,4 +1,4 @@
-// Jumps and calls, atomic operations, prefixes and the instructions of the system.
+// Jumps and calls, atomic operations and prefixes.
 
 //===--- Jumps and calls ---===//
 
@@ -31,7 +31,12 @@ class CountedJump<string mnemonic, int op>
   let Uses = [RCX];
 }
 def JRCXZ : CountedJump<"jrcxz", 0xE3>;
-def LOOP  : CountedJump<"loop", 0xE2> { let Defs = [RCX]; }
+def JECXZ : CountedJump<"jecxz", 0xE3> { let Encoding = (seq 0x67, 0xE3, (Near $target)); }
+let Defs = [RCX] in {
+  def LOOP   : CountedJump<"loop", 0xE2>;
+  def LOOPE  : CountedJump<"loope", 0xE1>;
+  def LOOPNE : CountedJump<"loopne", 0xE0>;
+}
 
 let isCall = true in {
   def CALL64pcrel32 : X86Inst<(outs), (ins brtarget:$target), "call{q}", "$target", (seq 0xE8, (Far $target))>;
@@ -77,6 +82,9 @@ foreach w = AllWidths in {
   let Uses = [w.A], Defs = [w.A, EFLAGS] in
   def CMPXCHG#w.Bits#mr : X86Inst<(outs), (ins mem:$addr, w.RC:$src), "cmpxchg"#w.Suffix, "$src, $addr",
     (RegMem !or(0x0FB0, w.Wide), w.Bits, $src, $addr)>, Updates;
+  let Uses = [w.A], Defs = [w.A, EFLAGS] in
+  def CMPXCHG#w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, w.RC:$src2), "cmpxchg"#w.Suffix, "$src2, $dst",
+    (RegReg !or(0x0FB0, w.Wide), w.Bits, $src2, $dst)>, Tied;
 }
 
 let Uses = [RAX, RDX, RBX, RCX], Defs = [RAX, RDX, EFLAGS] in {
@@ -119,97 +127,25 @@ let isPrefix = true, hasSideEffects = true in {
   def REX64_PREFIX  : Bare<"rex64", (seq 0x48)>;
   def CS_PREFIX     : Bare<"cs", (seq 0x2E)>;
   def DS_PREFIX     : Bare<"ds", (seq 0x3E)>;
+  def ES_PREFIX     : Bare<"es", (seq 0x26)>;
+  def SS_PREFIX     : Bare<"ss", (seq 0x36)>;
+  def FS_PREFIX     : Bare<"fs", (seq 0x64)>;
+  def GS_PREFIX     : Bare<"gs", (seq 0x65)>;
 }
-foreach pair = [["repe", "rep"], ["repz", "rep"], ["repnz", "repne"], ["notrack", "ds"]] in
+foreach pair = [["repe", "rep"], ["repz", "rep"], ["repnz", "repne"], ["notrack", "ds"], ["bnd", "repne"],
+                ["xacquire", "repne"], ["xrelease", "rep"]] in
   def : MnemonicAlias<pair[0], pair[1]>;
 
 def NOOP : Bare<"nop", (alt 0x90, (seq 0x66, 0x90))>;
 def NOOPL : X86Inst<(outs), (ins mem:$addr), "nopl", "$addr", (RegMem 0x0F1F, 32, 0, $addr)>;
+def NOOPQ : X86Inst<(outs), (ins mem:$addr), "nopq", "$addr", (RegMem 0x0F1F, 64, 0, $addr)>;
+foreach w = WordWidths in
+  def NOOP#w.Bits#r : X86Inst<(outs), (ins w.RC:$src), "nop"#w.Suffix, "$src", (RegReg 0x0F1F, w.Bits, 0, $src)>;
 // Long padding has the prefix 66 first, and more than once.
 def NOOPW : X86Inst<(outs), (ins mem:$addr), "nopw", "$addr",
   (alt (RegMem 0x0F1F, 16, 0, $addr),
        (seq 0x66, (alt (seq), 0x66), (alt (seq), (seq 0x66, 0x66)), (alt (seq), (seq 0x66, 0x66)),
         (RegMem 0x0F1F, 32, 0, $addr)))>;
-
-//===--- The system ---===//
-
-class Special<string mnemonic, dag encoding, list<Register> uses = [], list<Register> defs = []>
-    : Bare<mnemonic, encoding> {
-  let Uses = uses;
-  let Defs = defs;
-  let hasSideEffects = true;
-}
-
-def TRAP    : Special<"ud2", (seq 0x0F, 0x0B)>;
-def INT3    : Special<"int3", (seq 0xCC)>;
-def HLT     : Special<"hlt", (seq 0xF4)>;
-def PAUSE   : Special<"pause", (seq 0xF3, 0x90)>;
-def ENDBR64 : Special<"endbr64", (seq 0xF3, 0x0F, 0x1E, 0xFA)>;
-def LFENCE  : Special<"lfence", (seq 0x0F, 0xAE, 0xE8)>;
-def MFENCE  : Special<"mfence", (seq 0x0F, 0xAE, 0xF0)>;
-def SFENCE  : Special<"sfence", (seq 0x0F, 0xAE, 0xF8)>;
-def SYSCALL : Special<"syscall", (seq 0x0F, 0x05), [RAX], [RAX, RCX, R11]>;
-def IRET64  : Special<"iretq", (seq 0x48, 0xCF)>;
-def CPUID   : Special<"cpuid", (seq 0x0F, 0xA2), [EAX, ECX], [EAX, EBX, ECX, EDX]>;
-def RDTSC   : Special<"rdtsc", (seq 0x0F, 0x31), [], [EAX, EDX]>;
-def RDTSCP  : Special<"rdtscp", (seq 0x0F, 0x01, 0xF9), [], [EAX, ECX, EDX]>;
-def RDMSR   : Special<"rdmsr", (seq 0x0F, 0x32), [ECX], [EAX, EDX]>;
-def WRMSR   : Special<"wrmsr", (seq 0x0F, 0x30), [EAX, ECX, EDX]>;
-def XGETBV  : Special<"xgetbv", (seq 0x0F, 0x01, 0xD0), [ECX], [EAX, EDX]>;
-def XSETBV  : Special<"xsetbv", (seq 0x0F, 0x01, 0xD1), [EAX, ECX, EDX]>;
-def SAHF    : Special<"sahf", (seq 0x9E), [AH], [EFLAGS]>;
-def LAHF    : Special<"lahf", (seq 0x9F), [EFLAGS], [AH]>;
-def CMC     : Special<"cmc", (seq 0xF5), [EFLAGS], [EFLAGS]>;
-def CLC     : Special<"clc", (seq 0xF8), [], [EFLAGS]>;
-def STC     : Special<"stc", (seq 0xF9), [], [EFLAGS]>;
-def CLI     : Special<"cli", (seq 0xFA)>;
-def STI     : Special<"sti", (seq 0xFB)>;
-def CLD     : Special<"cld", (seq 0xFC)>;
-def STD     : Special<"std", (seq 0xFD)>;
-
-class OnMemory<string mnemonic, int op, int digit, int size = 32>
-    : X86Inst<(outs), (ins mem:$addr), mnemonic, "$addr", (RegMem op, size, digit, $addr)> {
-  let hasSideEffects = true;
-}
-
-def PREFETCHNTA : OnMemory<"prefetchnta", 0x0F18, 0>;
-def PREFETCHT0  : OnMemory<"prefetcht0", 0x0F18, 1>;
-def PREFETCHT1  : OnMemory<"prefetcht1", 0x0F18, 2>;
-def PREFETCHT2  : OnMemory<"prefetcht2", 0x0F18, 3>;
-def PREFETCHW   : OnMemory<"prefetchw", 0x0F0D, 1>, Requires<[HasPRFCHW]>;
-def CLFLUSH     : OnMemory<"clflush", 0x0FAE, 7>;
-def FXSAVE      : OnMemory<"fxsave", 0x0FAE, 0>, Stores;
-def FXRSTOR     : OnMemory<"fxrstor", 0x0FAE, 1>, Loads;
-def LDMXCSR     : OnMemory<"ldmxcsr", 0x0FAE, 2>, Loads;
-def STMXCSR     : OnMemory<"stmxcsr", 0x0FAE, 3>, Stores;
-
-let hasSideEffects = true in {
-  def INT : X86Inst<(outs), (ins u8imm:$imm), "int", "$imm", (seq 0xCD, (Byte $imm))>;
-
-  foreach w = [W8, W16, W32] in {
-    defvar a = "%"#w.A.AsmName;
-    let Defs = [w.A] in {
-      def IN#w.Bits#ri : X86Inst<(outs), (ins u8imm:$port), "in"#w.Suffix, "$port, "#a,
-                                 (seq (Plain !or(0xE4, w.Wide), w.Bits), (Byte $port))>;
-      def IN#w.Bits#rr : X86Inst<(outs), (ins), "in"#w.Suffix, "%dx, "#a, (Plain !or(0xEC, w.Wide), w.Bits)> {
-        let Uses = [DX];
-      }
-    }
-    let Uses = [w.A] in
-    def OUT#w.Bits#ir : X86Inst<(outs), (ins u8imm:$port), "out"#w.Suffix, a#", $port",
-                                (seq (Plain !or(0xE6, w.Wide), w.Bits), (Byte $port))>;
-    let Uses = [w.A, DX] in
-    def OUT#w.Bits#rr : X86Inst<(outs), (ins), "out"#w.Suffix, a#", %dx", (Plain !or(0xEE, w.Wide), w.Bits)>;
-  }
-
-  let Defs = [EFLAGS] in
-  foreach w = WordWidths in {
-    def RDRAND#w.Bits#r : X86Inst<(outs w.RC:$dst), (ins), "rdrand"#w.Suffix, "$dst", (RegReg 0x0FC7, w.Bits, 6, $dst)>,
-        Requires<[HasRDRAND]>;
-    def RDSEED#w.Bits#r : X86Inst<(outs w.RC:$dst), (ins), "rdseed"#w.Suffix, "$dst", (RegReg 0x0FC7, w.Bits, 7, $dst)>,
-        Requires<[HasRDSEED]>;
-  }
-}
 
 // In these instructions the linker may replace the slot by the address itself.
 def R_X86_64_GOTPCRELX     : Relocation<41, PCRel32, GOTPCREL> { let OnlyIn = [CALL64m, JMP64m, TAILJMPm64]; }

@@ -28,6 +28,15 @@ defm BWI      : Extension<"avx512bw", "AVX-512 for bytes and words", [FeatureAVX
 defm CDI      : Extension<"avx512cd", "AVX-512 conflict detection", [FeatureAVX512]>;
 defm DQI      : Extension<"avx512dq", "More AVX-512 for doublewords and quadwords", [FeatureAVX512]>;
 defm VLX      : Extension<"avx512vl", "AVX-512 on 128 and 256 bits", [FeatureAVX512]>;
+defm IFMA     : Extension<"avx512ifma", "AVX-512 products of 52 bits", [FeatureAVX512]>;
+defm VBMI     : Extension<"avx512vbmi", "AVX-512 permutations of bytes", [FeatureBWI]>;
+defm VBMI2    : Extension<"avx512vbmi2", "AVX-512 double shifts, and packing of bytes and words", [FeatureBWI]>;
+defm VNNI     : Extension<"avx512vnni", "AVX-512 dot products of bytes and words", [FeatureAVX512]>;
+defm BITALG   : Extension<"avx512bitalg", "AVX-512 counting of bits in bytes and words", [FeatureBWI]>;
+defm VPOPCNTDQ : Extension<"avx512vpopcntdq", "AVX-512 counting of bits in wider lanes", [FeatureAVX512]>;
+defm BF16     : Extension<"avx512bf16", "AVX-512 conversions and dot products of bfloats", [FeatureBWI]>;
+defm AVXVNNI  : Extension<"avxvnni", "Dot products of bytes and words", [FeatureAVX2]>;
+defm AVXIFMA  : Extension<"avxifma", "Products of 52 bits", [FeatureAVX2]>;
 defm POPCNT   : Extension<"popcnt", "Counting of set bits">;
 defm LZCNT    : Extension<"lzcnt", "Counting of leading zeros">;
 defm BMI      : Extension<"bmi", "Bit manipulation">;
@@ -38,6 +47,9 @@ defm CRC32    : Extension<"crc32", "CRC-32C">;
 defm ADX      : Extension<"adx", "Two chains of carries">;
 defm AES      : Extension<"aes", "AES rounds", [FeatureSSE2]>;
 defm PCLMUL   : Extension<"pclmul", "Carry-less multiplication", [FeatureSSE2]>;
+defm VAES     : Extension<"vaes", "AES rounds on wide vectors", [FeatureAVX2, FeatureAES]>;
+defm VPCLMULQDQ : Extension<"vpclmulqdq", "Carry-less multiplication on wide vectors", [FeatureAVX, FeaturePCLMUL]>;
+defm GFNI     : Extension<"gfni", "Arithmetic in the field of 256 elements", [FeatureSSE2]>;
 defm SHA      : Extension<"sha", "SHA-1 and SHA-256 rounds", [FeatureSSE2]>;
 defm RDRAND   : Extension<"rdrnd", "Random numbers">;
 defm RDSEED   : Extension<"rdseed", "Random seeds">;
@@ -75,6 +87,12 @@ defvar Level4 = Level3 # [FeatureBWI, FeatureCDI, FeatureDQI, FeatureVLX];
 defvar Westmere = [FeatureAES, FeaturePCLMUL];
 defvar Broadwell = Westmere # [FeatureRDRAND, FeatureRDSEED, FeatureADX, FeaturePRFCHW];
 defvar SkylakeServer = Level4 # Broadwell # [FeatureFastGather, FeaturePrefer256];
+defvar WideCrypto = [FeatureSHA, FeatureVAES, FeatureVPCLMULQDQ];
+defvar CannonLake = [FeatureSHA, FeatureIFMA, FeatureVBMI];
+defvar IceLake = CannonLake # WideCrypto # [FeatureGFNI, FeatureVBMI2, FeatureVNNI, FeatureBITALG, FeatureVPOPCNTDQ];
+defvar SapphireRapids = SkylakeServer # IceLake # [FeatureBF16, FeatureAVXVNNI];
+defvar AlderLake = Level3 # Broadwell # WideCrypto # [FeatureGFNI, FeatureAVXVNNI, FeatureFastGather];
+defvar Zen4 = Level4 # Broadwell # IceLake # [FeatureBF16, FeatureSlowMasks];
 
 multiclass Processors<list<string> names, list<SubtargetFeature> features> {
   foreach name = names in
@@ -93,14 +111,17 @@ defm : Processors<["ivybridge", "core-avx-i"], Level2 # Westmere # [FeatureF16C,
 defm : Processors<["haswell", "core-avx2"], Level3 # Westmere # [FeatureRDRAND]>;
 defm : Processors<["broadwell"], Level3 # Broadwell>;
 defm : Processors<["skylake"], Level3 # Broadwell # [FeatureFastGather]>;
-defm : Processors<["alderlake", "raptorlake", "meteorlake", "arrowlake", "lunarlake"],
-                  Level3 # Broadwell # [FeatureSHA, FeatureFastGather]>;
-defm : Processors<["skylake-avx512", "cascadelake", "cooperlake"], SkylakeServer>;
-defm : Processors<["icelake-client", "icelake-server", "tigerlake", "rocketlake", "sapphirerapids", "emeraldrapids",
-                   "graniterapids"],
-                  SkylakeServer # [FeatureSHA]>;
-defm : Processors<["znver1", "znver2", "znver3"], Level3 # Broadwell # [FeatureSHA]>;
-defm : Processors<["znver4", "znver5"], Level4 # Broadwell # [FeatureSHA, FeatureSlowMasks]>;
+defm : Processors<["alderlake", "raptorlake", "meteorlake"], AlderLake>;
+defm : Processors<["arrowlake", "lunarlake"], AlderLake # [FeatureAVXIFMA]>;
+defm : Processors<["skylake-avx512"], SkylakeServer>;
+defm : Processors<["cascadelake"], SkylakeServer # [FeatureVNNI]>;
+defm : Processors<["cooperlake"], SkylakeServer # [FeatureVNNI, FeatureBF16]>;
+defm : Processors<["icelake-client", "icelake-server", "tigerlake", "rocketlake"], SkylakeServer # IceLake>;
+defm : Processors<["sapphirerapids", "emeraldrapids", "graniterapids"], SapphireRapids>;
+defm : Processors<["znver1", "znver2"], Level3 # Broadwell # [FeatureSHA]>;
+defm : Processors<["znver3"], Level3 # Broadwell # WideCrypto>;
+defm : Processors<["znver4"], Zen4>;
+defm : Processors<["znver5"], Zen4 # [FeatureAVXVNNI]>;
 
 defvar Barcelona = [FeatureSSE3, FeaturePOPCNT, FeatureLZCNT, FeatureCX16, FeaturePRFCHW];
 defvar Bulldozer = Barcelona # Westmere # [FeatureAVX, FeatureCRC32];
@@ -129,13 +150,13 @@ def : UnlistedProcessors<["core_5th_gen_avx", "core_5th_gen_avx_tsx"], Level3 # 
 def : UnlistedProcessors<[
   "arrowlake-s", "arrowlake_s", "clearwaterforest", "gracemont", "grandridge", "pantherlake", "sierraforest",
   "wildcatlake"
-], Level3 # Broadwell # [FeatureSHA, FeatureFastGather]>;
+], AlderLake # [FeatureAVXIFMA]>;
 def : UnlistedProcessors<["knl", "knm", "mic_avx512"], Level3 # Broadwell # [FeatureCDI, FeatureFastGather]>;
 def : UnlistedProcessors<["skx", "skylake_avx512"], SkylakeServer>;
-def : UnlistedProcessors<[
-  "cannonlake", "icelake_client", "icelake_server", "graniterapids-d", "graniterapids_d", "diamondrapids"
-], SkylakeServer # [FeatureSHA]>;
-def : UnlistedProcessors<["novalake"], Level4 # Broadwell # [FeatureSHA, FeatureFastGather]>;
+def : UnlistedProcessors<["cannonlake"], SkylakeServer # CannonLake>;
+def : UnlistedProcessors<["icelake_client", "icelake_server"], SkylakeServer # IceLake>;
+def : UnlistedProcessors<["graniterapids-d", "graniterapids_d", "diamondrapids"], SapphireRapids>;
+def : UnlistedProcessors<["novalake"], Level4 # AlderLake # IceLake # [FeatureBF16, FeatureAVXIFMA]>;
 
 //===--- The other features that front ends name ---===//
 
@@ -157,19 +178,14 @@ def : UnusedFeatures<[
   "sse-unaligned-mem", "tbm", "tsxldtrk", "uintr", "usermsr", "waitpkg", "wbnoinvd", "xsave", "xsavec", "xsaveopt",
   "xsaves", "zu"
 ]>;
-def : UnusedFeatures<["gfni", "kl", "widekl"], [FeatureSSE2]>;
+def : UnusedFeatures<["kl", "widekl"], [FeatureSSE2]>;
 def : UnusedFeatures<["sse4a"], [FeatureSSE3]>;
 def : UnusedFeatures<["fma4", "xop", "sm3"], [FeatureAVX]>;
-def : UnusedFeatures<["vpclmulqdq"], [FeatureAVX, FeaturePCLMUL]>;
-def : UnusedFeatures<["vaes"], [FeatureAVX2, FeatureAES]>;
-def : UnusedFeatures<[
-  "avxifma", "avxneconvert", "avxvnni", "avxvnniint8", "avxvnniint16", "sha512", "sm4"
-], [FeatureAVX2]>;
-def : UnusedFeatures<[
-  "avx512er", "avx512ifma", "avx512pf", "avx512vnni", "avx512vp2intersect", "avx512vpopcntdq"
-], [FeatureAVX512]>;
-def : UnusedFeatures<["avx512bf16", "avx512bitalg", "avx512fp16", "avx512vbmi", "avx512vbmi2"], [FeatureBWI]>;
-def : UnusedFeatures<["avx10.*"], [FeatureBWI, FeatureCDI, FeatureDQI, FeatureVLX]>;
+def : UnusedFeatures<["avxneconvert", "avxvnniint8", "avxvnniint16", "sha512", "sm4"], [FeatureAVX2]>;
+def : UnusedFeatures<["avx512er", "avx512pf", "avx512vp2intersect"], [FeatureAVX512]>;
+def : UnusedFeatures<["avx512fp16"], [FeatureBWI]>;
+def : UnusedFeatures<["avx10.*"], [FeatureCDI, FeatureDQI, FeatureVLX, FeatureIFMA, FeatureVBMI, FeatureVBMI2,
+                                   FeatureVNNI, FeatureBITALG, FeatureVPOPCNTDQ, FeatureBF16]>;
 
 // Tunings.
 def : UnusedFeatures<[

@@ -136,6 +136,18 @@ class X86Inst<dag outputs, dag inputs, string mnemonic, string operands, dag enc
 // One without operands.
 class Bare<string mnemonic, dag encoding> : X86Inst<(outs), (ins), mnemonic, "", encoding>;
 
+// Another way to write an instruction, with the same operands. With `from`, that class of operand becomes `to`.
+class Respelt<Instruction i, string text, DAGOperand from = GR32, DAGOperand to = from, int emit = 0>
+    : InstAlias<text, !setdagop(!foreach(operand, !con(!setdagop(i.OutOperandList, ins), i.InOperandList),
+                                         !subst(from, to, operand)), i), emit>;
+
+class Renamed<Instruction i, string mnemonic, DAGOperand from = GR32, DAGOperand to = from>
+    : Respelt<i, mnemonic#!substr(i.AsmString, !find(i.AsmString, "\t")), from, to>;
+
+// The immediate as a word of the kind `names`, after the part `stem` of the mnemonic.
+class NamedImmediate<Instruction i, string stem, Operand names>
+    : Respelt<i, !subst(stem, stem#"${imm}", !subst("$imm, ", "", i.AsmString)), u8imm, names, 1>;
+
 // What goes with one width of the integer instructions.
 class Width<int width, string letter, RegisterClass registers, Operand immediate, list<Register> accumulator> {
   int Bits = width;

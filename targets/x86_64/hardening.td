@@ -12,12 +12,6 @@ def : GnuPropertyBits<0xC0000002, 2, FeatureShadowStack>;
 defm LargeModel : Extension<"large-code-model", "Every call is indirect">;
 def : IndirectBranchTarget<[(ENDBR64)]> { let InEveryFunctionWith = [FeatureLargeModel]; }
 
-// Without a shadow stack, the first does nothing.
-let hasSideEffects = true in {
-  def RDSSPQ  : X86Inst<(outs GR64:$dst), (ins), "rdsspq", "$dst", (RegReg 0xF30F1E, 64, 1, $dst)>;
-  def INCSSPQ : X86Inst<(outs), (ins GR64:$count), "incsspq", "$count", (RegReg 0xF30FAE, 64, 5, $count)>;
-}
-
 // The compiler's form of an instruction and the prefix `notrack`, as one.
 class Untracked<Instruction plain> : Instruction {
   let OutOperandList = plain.OutOperandList;
@@ -124,22 +118,15 @@ def : RegisterClearing<GR32, [(MOV32r0 $reg)]>;
 def : RegisterClearing<VR128, [(V_SET0 $reg)]>, Requires<[HasSSE1, NoSoftFloat]>;
 def : RegisterClearing<VK, [(KXORWkk $reg, $reg, $reg)]>, Requires<[NoSoftFloat]>;
 
-// The registers from xmm16 on are known only to this instruction, `vpxord`.
-multiclass ClearUpperBank<string stem, int length, Predicate needs> {
-  foreach n = 16...31 in {
-    defvar name = "%"#stem#n;
-    def NAME#n : X86Inst<(outs), (ins), "vpxord", name#", "#name#", "#name,
-        (seq 0x62, !if(!lt(n, 24), 0xA1, 0x01), !or(!shl(!sub(31, n), 3), 5), !shl(length, 5), 0xEF,
-             !or(0xC0, !mul(!and(n, 7), 9)))>, Requires<[needs]>;
-  }
-  defvar bank = !foreach(n, !range(16, 32), !dag(!cast<Instruction>(NAME#n), []<int>, []<string>));
+multiclass ClearUpperBank<string stem, Instruction xor> {
+  defvar bank = !foreach(reg, !foreach(n, !range(16, 32), !cast<Register>(stem#n)), (xor reg, reg, zero_reg, 0, reg, reg));
   // Where masks are not kept in mask registers, none of those is allocated.
   def : UnallocatedRegisterClearing<[(KXORWkk K0, K0, K0)] # bank>, Requires<VKWM.Predicates>;
   def : UnallocatedRegisterClearing<!foreach(k, [K0, K1, K2, K3, K4, K5, K6, K7], (KXORWkk k, k, k)) # bank>,
         Requires<[NoSoftFloat]>;
 }
-defm CLEAR_XMM : ClearUpperBank<"xmm", 0, HasVLX>;
-defm CLEAR_ZMM : ClearUpperBank<"zmm", 2, HasAVX512>;
+defm : ClearUpperBank<"XMM", VPXORDZ128_r>;
+defm : ClearUpperBank<"ZMM", VPXORDZ_r>;
 
 foreach results = 0...2 in {
   defvar free = !sub(8, results);
@@ -190,11 +177,12 @@ def : TypeHashHolder<5, [(MOV32ri EAX, $hash)]> { let AvoidedHashes = [0xFA1E0FF
 
 //===--- Failed checks ---===//
 
-// A handler reads the kind of the check from the displacement. No other use is made of 32-bit addresses.
+// A handler reads the kind of the check from the displacement.
 def check_kind : UImm<i32, 8>;
 def UBSAN_TRAP : X86Inst<(outs), (ins check_kind:$kind), "ud1l", "${kind}(%eax), %eax",
     (seq 0x67, 0x0F, 0xB9, (alt (seq (is $kind, 0), 0x00), (seq 0x40, (word (signed $kind, 8))),
                                 (seq 0x80, (word (unsigned $kind, 32)))))> {
+  let isCodeGenOnly = true;
   let hasSideEffects = true;
 }
 def int_ubsantrap : Intrinsic<[], [i32], [SDNPHasChain]>;

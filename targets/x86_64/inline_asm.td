@@ -27,16 +27,3 @@ def : AsmModifier<"t", VR256>;
 foreach condition = ["a", "ae", "b", "be", "c", "e", "g", "ge", "l", "le", "o", "p", "s", "z"] in
   foreach negation = ["", "n"] in
     def : AsmFlagOutput<"@cc" # negation # condition, "set" # negation # condition # " ${0:b}">;
-
-def : IntelSyntax<[IntelSize<"byte", "b", GR8>, IntelSize<"word", "w", GR16>, IntelSize<"dword", "l", GR32>,
-                   IntelSize<"qword", "q", GR64>, IntelSize<"xmmword", "x", VR128>, IntelSize<"ymmword", "y", VR256>]> {
-  let Mnemonics = [["movzx", "movz$source$destination"], ["movsx", "movs$source$destination"], ["movsxd", "movslq"],
-                   ["cbw", "cbtw"], ["cwde", "cwtl"], ["cdqe", "cltq"], ["cwd", "cwtd"], ["cdq", "cltd"], ["cqo", "cqto"],
-                   ["movsd", "movsl"], ["stosd", "stosl"], ["crc32", "crc32$source"]];
-  let Prefixes = ["lock", "rep", "repe", "repz", "repne", "repnz"];
-  // The x87's suffixes mean other sizes, and the two syntaxes disagree on which way it subtracts.
-  let Excluded = ["f", "enter"];
-  let OtherRegisters = ["eip"] # !listflatten(!foreach(stem, ["cr", "dr"], !foreach(n, !range(16), stem#n)))
-                               # !listflatten(!foreach(stem, ["mm", "tmm"], !foreach(n, !range(8), stem#n)))
-                               # !listflatten(!foreach(stem, ["xmm", "ymm", "zmm"], !foreach(n, !range(16, 32), stem#n)));
-}

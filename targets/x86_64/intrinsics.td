@@ -1,8 +1,10 @@
-// The `llvm.x86.*` functions that <immintrin.h> and Rust's `core::arch` use, up to AVX2. Integers of 8 and 16 bits
-// are declared as the i32 that holds them.
+// The `llvm.x86.*` functions that <immintrin.h> and Rust's `core::arch` use, apart from AVX-512's. Integers of 8 and
+// 16 bits are declared as the i32 that holds them.
 
 class X86Intrinsic<string name, list<ValueType> results, list<ValueType> operands, list<SDNodeProperty> properties = []>
-    : Intrinsic<results, operands, properties, "llvm.x86."#name>;
+    : Intrinsic<results, operands, properties, "llvm.x86."#name> {
+  let passesBits = true;
+}
 
 // In a list of operands: a constant.
 defvar Imm = OtherVT;
@@ -200,6 +202,9 @@ def at : OutPatFrag<(ops node:$pointer), (ops $pointer, 0, zero_reg, 1, zero_reg
 def : Pat<(X86Intrinsic<"sse3.ldu.dq", [v16i8], [i64], [SDNPMayLoad]> $from), (LDDQUrm (at $from))>;
 def : Pat<(X86Intrinsic<"avx.ldu.dq.256", [v32i8], [i64], [SDNPMayLoad]> $from), (VLDDQUYrm (at $from))>;
 
+def : Pat<(X86Intrinsic<"sse2.maskmov.dqu", [], [v16i8, v16i8, i64], [SDNPMayStore]> $value, $mask, $to),
+          (MASKMOVDQU $value, $mask, RDI:$to)>;
+
 multiclass MaskedMoves<string extension, string suffix, ValueType type, ValueType mask, string stem> {
   foreach wide = [false, true] in {
     defvar vector = !if(wide, Doubled<type>.VT, type);
@@ -239,10 +244,13 @@ defm : GatherIntrinsics<"pd", v2f64, "VGATHER">;
 //===--- Cryptography and checksums ---===//
 
 foreach op = ["aesenc", "aesenclast", "aesdec", "aesdeclast"] in
-  defm : Direct<"aesni."#op, v2i64, [v2i64, v2i64], !toupper(op)#"rr">;
+  defm : Both<"aesni."#op, "aesni."#op#".256", v2i64, [v2i64, v2i64], !toupper(op)>;
 defm : Direct<"aesni.aesimc", v2i64, [v2i64], "AESIMCrr">;
 defm : Direct<"aesni.aeskeygenassist", v2i64, [v2i64, Imm], "AESKEYGENASSISTrri">;
-defm : Direct<"pclmulqdq", v2i64, [v2i64, v2i64, Imm], "PCLMULQDQrri">;
+defm : Both<"pclmulqdq", "pclmulqdq.256", v2i64, [v2i64, v2i64, Imm], "PCLMULQDQ", "rri">;
+defm : Both<"vgf2p8mulb.128", "vgf2p8mulb.256", v16i8, [v16i8, v16i8], "GF2P8MULB">;
+foreach op = ["gf2p8affineqb", "gf2p8affineinvqb"] in
+  defm : Both<"v"#op#".128", "v"#op#".256", v16i8, [v16i8, v16i8, Imm], !toupper(op), "rri">;
 
 foreach op = ["sha1nexte", "sha1msg1", "sha1msg2", "sha256msg1", "sha256msg2"] in
   defm : Direct<op, v4i32, [v4i32, v4i32], !toupper(op)#"rr">;
@@ -276,9 +284,58 @@ def : Pat<(Effect<"sse.sfence">), (SFENCE)>;
 def : Pat<(Effect<"sse2.lfence">), (LFENCE)>;
 def : Pat<(Effect<"sse2.mfence">), (MFENCE)>;
 def : Pat<(Effect<"sse2.pause">), (PAUSE)>;
-def : Pat<(Effect<"sse2.clflush", [], [i64]> $address), (CLFLUSH (at $address))>;
-def : Pat<(Effect<"sse.ldmxcsr", [], [i64]> $address), (LDMXCSR (at $address))>;
-def : Pat<(Effect<"sse.stmxcsr", [], [i64]> $address), (STMXCSR (at $address))>;
+def : Pat<(Effect<"mmx.emms">), (EMMS)>;
+def : Pat<(Effect<"serialize">), (SERIALIZE)>;
+def : Pat<(Effect<"wbinvd">), (WBINVD)>;
+def : Pat<(Effect<"sse3.monitor", [], [i64, i32, i32]> $address, $extensions, $hints),
+          (MONITOR RAX:$address, ECX:$extensions, EDX:$hints)>;
+def : Pat<(Effect<"sse3.mwait", [], [i32, i32]> $extensions, $hints), (MWAIT ECX:$extensions, EAX:$hints)>;
+
+foreach name = ["sse2.clflush", "sse.ldmxcsr", "sse.stmxcsr", "clflushopt", "clwb", "fxsave", "fxsave64", "fxrstor",
+                "fxrstor64"] in
+  def : Pat<(Effect<name, [], [i64]> $address),
+            (!cast<Instruction>(!toupper(!substr(name, !add(!find(name, "."), 1)))) (at $address))>;
+
+foreach name = ["xsave", "xsavec", "xsaveopt", "xsaves", "xrstor", "xrstors"] in
+foreach size = ["", "64"] in
+  def : Pat<(Effect<name#size, [], [i64, i32, i32]> $address, $high, $low),
+            (!cast<Instruction>(!toupper(name)#size) (at $address), EDX:$high, EAX:$low)>;
+def : Pat<(Effect<"xsetbv", [], [i32, i32, i32]> $register, $high, $low), (XSETBV ECX:$register, EDX:$high, EAX:$low)>;
+
+foreach type = [i32, i64] in
+foreach base = ["fsbase", "gsbase"] in {
+  def : Pat<(Effect<"rd"#base#"."#type.Size, [type]>), (!cast<Instruction>("RD"#!toupper(base)#type.Size))>;
+  def : Pat<(Effect<"wr"#base#"."#type.Size, [], [type]> $x), (!cast<Instruction>("WR"#!toupper(base)#type.Size) $x)>;
+}
+def : Pat<(Effect<"rdpid", [i32]>), (MOVZX64rr32 (RDPID))>;
+def : Pat<(Effect<"rdpkru", [i32]>), (outreg EAX, (RDPKRU (inreg ECX, (MOV32ri 0))))>;
+def : Pat<(Effect<"wrpkru", [], [i32]> $keys), (WRPKRU EAX:$keys, (inreg ECX, (MOV32ri 0)), (inreg EDX, (MOV32ri 0)))>;
+
+// The value, and whether there was one.
+foreach name = ["rdrand", "rdseed"] in
+foreach size = [16, 32, 64] in
+  def : Pat<(Effect<name#"."#size, [v2i64]>),
+            (seq (!cast<Instruction>(!toupper(name)#size#"r")):$value, (Truth<COND_B>):$found,
+                 (PUNPCKLQDQrr (!if(!eq(size, 64), MOV64toPQIrr, MOVDI2PDIrr) $value), (MOVDI2PDIrr $found)))>;
+
+// A transaction that fails goes on at the next instruction, with the reason in eax.
+let isCodeGenOnly = true in
+def XBEGIN_HERE : Special<"xbegin .+6", (seq 0xC7, 0xF8, 0, 0, 0, 0), [EAX], [EAX]>;
+def : Pat<(Effect<"xbegin", [i32]>), (outreg EAX, (XBEGIN_HERE (inreg EAX, (MOV32ri -1))))>;
+def : Pat<(Effect<"xend">), (XEND)>;
+def : Pat<(Effect<"xabort", [], [i32]> imm:$reason), (XABORT $reason)>;
+def : Pat<(Effect<"xtest", [i32]>), (seq (XTEST), (Truth<COND_NE>))>;
+
+// The flags pass through the stack, below the red zone.
+class Stepping<int bytes> { dag I = (LEA64r RSP, RSP, bytes, zero_reg, 1, zero_reg); }
+let isPseudo = true, hasSideEffects = true in {
+  def READ_FLAGS  : Instruction { let OutOperandList = (outs GR64:$dst); }
+  def WRITE_FLAGS : Instruction { let InOperandList = (ins GR64:$src); let Defs = [EFLAGS]; }
+}
+def : Expansion<READ_FLAGS, [Stepping<-128>.I, (PUSHF64), (POP64r $dst), Stepping<128>.I]>;
+def : Expansion<WRITE_FLAGS, [Stepping<-128>.I, (PUSH64r $src), (POPF64), Stepping<128>.I]>;
+def : Pat<(Effect<"flags.read.u64", [i64]>), (READ_FLAGS)>;
+def : Pat<(Effect<"flags.write.u64", [], [i64]> $flags), (WRITE_FLAGS $flags)>;
 
 // The compiler clears the upper halves itself, where they hold nothing.
 def NOTHING : Instruction { let isPseudo = true; }
@@ -304,3 +361,16 @@ defm RDTSC64  : Joined<RDTSC, []>;
 defm XGETBV64 : Joined<XGETBV, [ECX]>;
 def : Pat<(Effect<"rdtsc", [i64]>), (outreg RAX, (RDTSC64))>;
 def : Pat<(Effect<"xgetbv", [i64], [i32]> $register), (outreg RAX, (XGETBV64 ECX:$register))>;
+defm RDPMC64 : Joined<RDPMC, [ECX]>;
+def : Pat<(Effect<"rdpmc", [i64], [i32]> $counter), (outreg RAX, (RDPMC64 ECX:$counter))>;
+
+// The time, and the number of the processor.
+def RDTSCP64 : Instruction {
+  let OutOperandList = (outs VR128:$dst, VR128:$other);
+  let isPseudo = true;
+  let hasSideEffects = true;
+  let Defs = [RAX, RCX, RDX, EFLAGS];
+}
+def : Expansion<RDTSCP64, [(RDTSCP), (SHL64ri RDX, RDX, 32), (OR64rr RAX, RAX, RDX), (MOV64toPQIrr $dst, RAX),
+                           (MOVDI2PDIrr $other, ECX), (PUNPCKLQDQrr $dst, $dst, $other)]>;
+def : Pat<(Effect<"rdtscp", [v2i64]>), (RDTSCP64)>;

@@ -32,6 +32,18 @@ let isReMaterializable = true in {
 }
 def : InstAlias<"mov{q}\t$imm, $dst", (MOV64ri GR64:$dst, i64imm:$imm), 0>;
 
+// Only the accumulator can use an address of 64 bits.
+def address64 : Operand<i64>;
+foreach w = AllWidths in {
+  defvar address = (seq (fixup Abs64, $address), (word (slice $address, 63, 0)));
+  let Defs = [w.A] in
+  def MOV#w.Bits#ao : X86Inst<(outs), (ins address64:$address), "movabs"#w.Suffix, "$address, %"#w.A.AsmName,
+                              (seq (Plain !or(0xA0, w.Wide), w.Bits), address)>, Loads;
+  let Uses = [w.A] in
+  def MOV#w.Bits#oa : X86Inst<(outs), (ins address64:$address), "movabs"#w.Suffix, "%"#w.A.AsmName#", $address",
+                              (seq (Plain !or(0xA2, w.Wide), w.Bits), address)>, Stores;
+}
+
 // A copy that is there to clear the upper half, and so is never dropped.
 let isCodeGenOnly = true in
 def MOVZX64rr32 : X86Inst<(outs GR32:$dst), (ins GR32:$src), "movl", "$src, $dst", (RegReg 0x89, 32, $src, $dst)>;
@@ -42,8 +54,13 @@ multiclass Extend<int op, string mnemonic, string neutral, Width to, Width from>
                                      (RegReg op, to.Bits, $dst, $src)>;
   def to.Bits#rm#from.Bits : X86Inst<(outs to.RC:$dst), (ins mem:$addr), name, "$addr, $dst",
                                      (RegMem op, to.Bits, $dst, $addr)>, Loads;
-  def : InstAlias<neutral#"\t$src, $dst", (!cast<Instruction>(NAME#to.Bits#"rr"#from.Bits) to.RC:$dst, from.RC:$src),
-                  0>;
+  defvar rr = !cast<Instruction>(NAME#to.Bits#"rr"#from.Bits);
+  defvar rm = !cast<Instruction>(NAME#to.Bits#"rm"#from.Bits);
+  def : Renamed<rr, neutral>;
+  foreach short = [mnemonic#from.Letter, mnemonic#"x"#from.Letter] in {
+    def : Renamed<rr, short>;
+    def : Renamed<rm, short>;
+  }
 }
 
 foreach to = WordWidths in {
@@ -55,6 +72,7 @@ foreach to = LongWidths in {
   defm MOVSX : Extend<0x0FBF, "movs", "movsx", to, W16>;
 }
 defm MOVSX : Extend<0x63, "movs", "movsx{d}", W64, W32>;
+def : Renamed<MOVSX64rm32, "movsxd">;
 
 class Convert<string mnemonic, int op, int size, Register from, Register to> : Bare<mnemonic, (Plain op, size)> {
   let Uses = [from];
@@ -122,6 +140,16 @@ let Uses = [RSP], Defs = [RSP] in {
   def POP64r : X86Inst<(outs GR64:$dst), (ins), "pop{q}", "$dst", (PlusReg 0x58, 32, $dst)>, Loads;
   def POP64m : X86Inst<(outs), (ins mem:$addr), "pop{q}", "$addr", (RegMem 0x8F, 32, 0, $addr)>, Updates;
 }
+let Uses = [RSP], Defs = [RSP] in {
+  def PUSH16r : X86Inst<(outs), (ins GR16:$src), "push{w}", "$src", (PlusReg 0x50, 16, $src)>, Stores;
+  def PUSH16m : X86Inst<(outs), (ins mem:$addr), "pushw", "$addr", (RegMem 0xFF, 16, 6, $addr)>, Updates;
+  def PUSH16i : X86Inst<(outs), (ins i16imm:$imm), "pushw", "$imm",
+    (seq 0x66, (alt (seq 0x6A, (word (signed $imm, 8))), (seq 0x68, (Immediate 16, $imm))))>, Stores;
+  def POP16r  : X86Inst<(outs GR16:$dst), (ins), "pop{w}", "$dst", (PlusReg 0x58, 16, $dst)>, Loads;
+  def POP16m  : X86Inst<(outs), (ins mem:$addr), "popw", "$addr", (RegMem 0x8F, 16, 0, $addr)>, Updates;
+}
+def PUSHF16 : Bare<"pushfw", (seq 0x66, 0x9C)>, Stores { let Uses = [RSP, EFLAGS]; let Defs = [RSP]; }
+def POPF16  : Bare<"popfw", (seq 0x66, 0x9D)>, Loads   { let Uses = [RSP]; let Defs = [RSP, EFLAGS]; }
 def PUSHF64 : Bare<"pushf{q}", (seq 0x9C)>, Stores { let Uses = [RSP, EFLAGS]; let Defs = [RSP]; }
 def POPF64  : Bare<"popf{q}", (seq 0x9D)>, Loads   { let Uses = [RSP]; let Defs = [RSP, EFLAGS]; }
 def LEAVE64 : Bare<"leave", (seq 0xC9)>, Loads     { let Uses = [RBP]; let Defs = [RSP, RBP]; }

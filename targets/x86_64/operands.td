@@ -24,8 +24,8 @@ def segmentreg : RegisterOperand<SEGMENTS>  { let AbsentEncoding = 0; }
 def disp32     : SImm<i64, 32>;
 def indexscale : Operand<i32> { let Values = [1, 2, 4, 8]; let Default = 1; }
 
-class MemoryOperand<DAGOperand index> : Operand<iPTR> {
-  let MIOperandInfo = (ops basereg:$base, disp32:$disp, index:$index, indexscale:$scale, segmentreg:$segment);
+class MemoryOperand<DAGOperand index, Operand displacement = disp32> : Operand<iPTR> {
+  let MIOperandInfo = (ops basereg:$base, displacement:$disp, index:$index, indexscale:$scale, segmentreg:$segment);
   let Syntax = ["{$segment:}$disp", "{$segment:}{$disp}({$base}{,$index{,$scale}})"];
 }
 
@@ -46,10 +46,10 @@ defvar COND_S = 8;  defvar COND_NS = 9;  defvar COND_P = 10;  defvar COND_NP = 1
 defvar COND_L = 12; defvar COND_GE = 13; defvar COND_LE = 14; defvar COND_G = 15;
 
 // The predicates of vector comparisons. Without AVX there are only the first eight.
-defvar SSEPredicates = ["eq", "lt", "le", "unord", "neq", "nlt", "nle", "ord"];
-def ssecc : Operand<i32> { let Names = SSEPredicates; }
+def ssecc : Operand<i32> { let Names = ["eq", "lt", "le", "unord", "neq", "nlt", "nle", "ord"]; }
 def avxcc : Operand<i32> {
-  let Names = SSEPredicates # ["eq_uq", "nge", "ngt", "false", "neq_oq", "ge", "gt", "true",
-                               "eq_os", "lt_oq", "le_oq", "unord_s", "neq_us", "nlt_uq", "nle_uq", "ord_s",
-                               "eq_us", "nge_uq", "ngt_uq", "false_os", "neq_os", "ge_oq", "gt_oq", "true_us"];
+  let Names = ["eq|eq_oq", "lt|lt_os", "le|le_os", "unord|unord_q", "neq|neq_uq", "nlt|nlt_us", "nle|nle_us",
+               "ord|ord_q", "eq_uq", "nge|nge_us", "ngt|ngt_us", "false|false_oq", "neq_oq", "ge|ge_os", "gt|gt_os",
+               "true|true_uq", "eq_os", "lt_oq", "le_oq", "unord_s", "neq_us", "nlt_uq", "nle_uq", "ord_s", "eq_us",
+               "nge_uq", "ngt_uq", "false_os", "neq_os", "ge_oq", "gt_oq", "true_us"];
 }

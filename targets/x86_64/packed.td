@@ -152,12 +152,12 @@ let Predicates = [HasAVX2] in {
 //===--- Strings ---===//
 
 // The `e` forms have the lengths in eax and edx; the others end at a zero. `i` gives an index and `m` a mask.
-multiclass StringCompare<int op, string mnemonic, list<Register> uses, Register result> {
+multiclass StringCompare<int op, string mnemonic, list<Register> uses, Register result, int size = 32> {
   foreach t = Twins in
   let Uses = uses, Defs = [result, EFLAGS], Predicates = t.Needs # [HasSSE42] in {
-    def !substr(NAME, t.Skip)#rri : VectorInst<t.S, op, 32, mnemonic, (outs), (ins VR128:$src1, VR128:$src2),
+    def !substr(NAME, t.Skip)#rri : VectorInst<t.S, op, size, mnemonic, (outs), (ins VR128:$src1, VR128:$src2),
                                                "$src2, $src1", t.S.Reg, (ops $src1, 0, $src2), Imm8>;
-    def !substr(NAME, t.Skip)#rmi : VectorInst<t.S, op, 32, mnemonic, (outs), (ins VR128:$src1, mem:$addr),
+    def !substr(NAME, t.Skip)#rmi : VectorInst<t.S, op, size, mnemonic, (outs), (ins VR128:$src1, mem:$addr),
                                                "$addr, $src1", t.S.Mem, (ops $src1, 0, $addr), Imm8>, Loads;
   }
 }
@@ -166,6 +166,8 @@ defm VPCMPESTRM : StringCompare<0x663A60, "vpcmpestrm", [EAX, EDX], XMM0>;
 defm VPCMPESTRI : StringCompare<0x663A61, "vpcmpestri", [EAX, EDX], ECX>;
 defm VPCMPISTRM : StringCompare<0x663A62, "vpcmpistrm", [], XMM0>;
 defm VPCMPISTRI : StringCompare<0x663A63, "vpcmpistri", [], ECX>;
+defm VPCMPESTRMQ : StringCompare<0x663A60, "vpcmpestrmq", [RAX, RDX], XMM0, 64>;
+defm VPCMPESTRIQ : StringCompare<0x663A61, "vpcmpestriq", [RAX, RDX], RCX, 64>;
 
 //===--- Cryptography ---===//
 
@@ -176,6 +178,25 @@ defm VAESDECLAST      : Binary128<0x6638DF, "vaesdeclast", VR128, VR128, false, 
 defm VAESIMC          : Unary128<0x6638DB, "vaesimc", VR128, VR128, HasAES>;
 defm VAESKEYGENASSIST : Unary128<0x663ADF, "vaeskeygenassist", VR128, VR128, HasAES, Imm8>;
 defm VPCLMULQDQ       : Binary128<0x663A44, "vpclmulqdq", VR128, VR128, false, HasPCLMUL, Imm8>;
+
+let Predicates = [HasVAES] in {
+  defm VAESENCY     : BinaryForms<VEX256, 0x6638DC, "vaesenc", VR256, VR256>;
+  defm VAESENCLASTY : BinaryForms<VEX256, 0x6638DD, "vaesenclast", VR256, VR256>;
+  defm VAESDECY     : BinaryForms<VEX256, 0x6638DE, "vaesdec", VR256, VR256>;
+  defm VAESDECLASTY : BinaryForms<VEX256, 0x6638DF, "vaesdeclast", VR256, VR256>;
+}
+defm VPCLMULQDQY : BinaryForms<VEX256, 0x663A44, "vpclmulqdq", VR256, VR256, false, Imm8>, Requires<[HasVPCLMULQDQ]>;
+
+// Only with VEX do the affine transformations have the W bit.
+multiclass GaloisField<int op, string mnemonic, Trailer t = NoTrailer, int size = 32> {
+  defm !substr(NAME, 1) : BinaryForms<SSE, op, mnemonic, VR128, VR128, false, t>, Requires<[HasGFNI]>;
+  defm NAME : BinaryForms<VEX128, op, mnemonic, VR128, VR128, false, t, size>, Requires<[HasGFNI, HasAVX]>;
+  defm NAME#"Y" : BinaryForms<VEX256, op, mnemonic, VR256, VR256, false, t, size>, Requires<[HasGFNI, HasAVX]>;
+}
+
+defm VGF2P8MULB        : GaloisField<0x6638CF, "vgf2p8mulb">;
+defm VGF2P8AFFINEQB    : GaloisField<0x663ACE, "vgf2p8affineqb", Imm8, 64>;
+defm VGF2P8AFFINEINVQB : GaloisField<0x663ACF, "vgf2p8affineinvqb", Imm8, 64>;
 
 let Predicates = [HasSHA] in {
   defm SHA1RNDS4  : BinaryForms<SSE, 0x3ACC, "sha1rnds4", VR128, VR128, false, Imm8>;

@@ -3,7 +3,8 @@
 // The low four bits of `HWEncoding` are the register's number. The bits above them tell the encoding rules what is
 // special about it.
 
-// Bit 4: a byte register that only a REX prefix reaches. Bit 5: one that a REX prefix hides.
+// Bit 4: a byte register that only a REX prefix reaches, or a vector register that only EVEX does.
+// Bit 5: one that a REX prefix hides.
 defvar NeedsREX = 0x10;
 defvar HatesREX = 0x20;
 // Bits 6 and 7: the two bases of an address that are no registers. Both are encoded in the place of number 5.
@@ -61,8 +62,20 @@ foreach n = 0...15 in {
   def ZMM#n : X86Reg<"zmm"#n, n, [RegNamed<"ymm"#n>.Reg], [sub_ymm]>, Requires<[HasAVX512]>;
 }
 
-foreach n = 0...7 in
-  def K#n : X86Reg<"k"#n, n>, DwarfRegNum<[!add(118, n)]>, Requires<[HasV4]>;
+let Predicates = [HasAVX512] in
+foreach n = 16...31 in {
+  def XMM#n : X86Reg<"xmm"#n, n>, DwarfRegNum<[!add(51, n)]>;
+  def YMM#n : X86Reg<"ymm"#n, n, [RegNamed<"xmm"#n>.Reg], [sub_xmm]>;
+  def ZMM#n : X86Reg<"zmm"#n, n, [RegNamed<"ymm"#n>.Reg], [sub_ymm]>;
+}
+
+foreach n = 0...7 in {
+  def K#n  : X86Reg<"k"#n, n>, DwarfRegNum<[!add(118, n)]>, Requires<[HasAVX512]>;
+  def MM#n : X86Reg<"mm"#n, n>, DwarfRegNum<[!add(41, n)]>;
+  def DR#n : X86Reg<"dr"#n, n> { let AltNames = ["db"#n]; }
+}
+foreach n = 0...15 in
+  def CR#n : X86Reg<"cr"#n, n>;
 
 // Positions in the x87 stack.
 foreach n = 0...7 in
@@ -107,6 +120,14 @@ let Predicates = [NoSoftFloat, HasSSE2], PatternPredicates = [HasSSE2] in {
   def VR128 : RegisterClass<"X86", [v4f32, v2f64, v16i8, v8i16, v4i32, v2i64], 128, (add FR32)>;
   def VR256 : RegisterClass<"X86", [v8f32, v4f64, v32i8, v16i16, v8i32, v4i64], 256, (sequence "YMM%u", 0, 15)>;
   def VR512 : RegisterClass<"X86", [v16f32, v8f64, v64i8, v32i16, v16i32, v8i64], 512, (sequence "ZMM%u", 0, 15)>;
+
+  // What EVEX reaches.
+  let AllocationOrder = (add VR128) in
+  def VR128X : RegisterClass<"X86", VR128.RegTypes, 128, (sequence "XMM%u", 0, 31)>;
+  let AllocationOrder = (add VR256) in
+  def VR256X : RegisterClass<"X86", VR256.RegTypes, 256, (sequence "YMM%u", 0, 31)>;
+  let AllocationOrder = (add VR512) in
+  def VR512X : RegisterClass<"X86", VR512.RegTypes, 512, (sequence "ZMM%u", 0, 31)>;
 }
 
 // As the mask of an instruction, the number of k0 means none.
@@ -119,5 +140,8 @@ let Size = 64 in {
 let isAllocatable = false in {
   def RST      : RegisterClass<"X86", [], 128, (sequence "ST%u", 0, 7)>;
   def SEGMENTS : RegisterClass<"X86", [], 16, (add ES, CS, SS, DS, FS, GS)>;
+  def VR64     : RegisterClass<"X86", [], 64, (sequence "MM%u", 0, 7)>;
+  def CONTROL  : RegisterClass<"X86", [], 64, (sequence "CR%u", 0, 15)>;
+  def DEBUG    : RegisterClass<"X86", [], 64, (sequence "DR%u", 0, 7)>;
   def CCR      : RegisterClass<"X86", [], 32, (add EFLAGS)>;
 }

@@ -51,6 +51,12 @@ class VectorInst<Scheme s, int op, int size, string mnemonic, dag outputs, dag i
               (seq !setdagop(!con((ops !if(s.IsVEX, OpcodeFields<op>.Numbered, op), size, s.Length), fields), rule),
                    trailer.Encoding)> {
   let Supersedes = !if(s.Supersedes, !cast<Instruction>(!substr(NAME, 1)), ?);
+
+  // For the forms that are derived from it.
+  int Opcode = op;
+  string Mnemonic = Spelling<s, mnemonic>.Text;
+  Trailer Last = trailer;
+  dag Fields = fields;
 }
 
 class UnaryRR<Scheme s, int op, string mnemonic, RegisterClass dst, RegisterClass src, Trailer t = NoTrailer,
@@ -131,6 +137,19 @@ multiclass AVXUnary<int op, string mnemonic, Trailer t = NoTrailer, RegisterClas
 multiclass AVXBinary<int op, string mnemonic, Trailer t = NoTrailer, int size = 32> {
   defm NAME : BinaryForms<VEXOnly, op, mnemonic, VR128, VR128, false, t, size>;
   defm NAME#"Y" : BinaryForms<VEX256, op, mnemonic, VR256, VR256, false, t, size>;
+}
+
+// The result is also a source.
+multiclass AVXAccumulating<int op, string mnemonic, int size = 32> {
+  foreach s = [VEXOnly, VEX256] in {
+    defvar rc = !if(s.Length, VR256, VR128);
+    def !if(s.Length, "Yrr", "rr") : VectorInst<s, op, size, "\\{vex\\} "#mnemonic, (outs rc:$dst),
+                                                (ins rc:$src1, rc:$src2, rc:$src3), "$src3, $src2, $dst", VEXReg,
+                                                (ops $dst, $src2, $src3)>, Tied;
+    def !if(s.Length, "Yrm", "rm") : VectorInst<s, op, size, "\\{vex\\} "#mnemonic, (outs rc:$dst),
+                                                (ins rc:$src1, rc:$src2, mem:$addr), "$addr, $src2, $dst", VEXMem,
+                                                (ops $dst, $src2, $addr)>, Tied, Loads;
+  }
 }
 
 // What tells the two precisions apart: the prefixes of the packed and the scalar opcode.

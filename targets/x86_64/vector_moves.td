@@ -223,6 +223,15 @@ let Predicates = [HasAVX2] in {
 
 //===--- Masked accesses. The top bit of each lane of the mask counts. ---===//
 
+// It stores some bytes where rdi points.
+class ByteMaskedStore<Scheme s, int op, string mnemonic, RegisterClass rc>
+    : VectorInst<s, op, 32, mnemonic, (outs), (ins rc:$src, rc:$mask), "$mask, $src", s.Reg, (ops $src, 0, $mask)>,
+      Stores {
+  let Uses = [RDI];
+}
+foreach t = Twins in
+  def !substr("VMASKMOVDQU", t.Skip) : ByteMaskedStore<t.S, 0x660FF7, "vmaskmovdqu", VR128>, Requires<t.Needs>;
+
 multiclass MaskedForms<Scheme s, int load, string mnemonic, RegisterClass rc, int size> {
   // `$src1` is the mask. Inactive lanes are zero.
   def rm : BinaryRM<s, load, mnemonic, rc, NoTrailer, size>;

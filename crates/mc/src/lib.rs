@@ -23,8 +23,8 @@ pub use asm::{Definitions, assemble, assemble_all};
 pub use directive::{Cfi, Directive, Line};
 pub use disassemble::{Disassembler, Landmarks, destination};
 pub use inst::{
-    Decoder, EncodeError, Inst, InstParser, Operand, ParseError, Sample, check_instructions, encode, features_for, hex,
-    print, print_operand, samples,
+    Decoder, EncodeError, Inst, InstParser, Operand, ParseError, Sample, Statement, check_instructions, encode,
+    features_for, hex, print, print_operand, samples,
 };
 pub use relocatable::{Contents, Object, Place, Reloc, SymbolInfo};
 pub use section::{Section, SectionFlags, SectionGroup, SectionKind};

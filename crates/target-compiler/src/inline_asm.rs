@@ -17,7 +17,10 @@ fn intel_syntax(compiler: &Compiler<'_>, record: Record<'_>) -> Result<IntelSynt
     };
     let pair =
         |value| <[String; 2]>::try_from(strings(value)?).map(Into::into).map_err(|_| value.mismatch("two mnemonics"));
+    let triple = |value| strings(value)?.try_into().map_err(|_| value.mismatch("a mnemonic, a keyword and a suffix"));
     Ok(IntelSyntax {
+        suffixes: record.field("Suffixes")?.list()?.iter().map(triple).collect::<Result<_>>()?,
+        broadcasts: strings(record.field("Broadcasts")?)?,
         sizes: record.field("Sizes")?.list()?.iter().map(size).collect::<Result<_>>()?,
         indirect_prefix: text(record, "IndirectPrefix")?,
         mnemonics: record.field("Mnemonics")?.list()?.iter().map(pair).collect::<Result<_>>()?,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use base::{Result, Slice};
 use rustc_hash::FxHashMap;
 use tablegen::{Record, Value};
-use target::{InstFlags, Instruction, MAX_OPERANDS, Opcode, OperandKind, Shape, Slot};
+use target::{Heading, InstFlags, Instruction, MAX_OPERANDS, Opcode, OperandKind, Shape, Slot};
 
 use crate::{Compiler, Numbered, bounded};
 
@@ -31,6 +31,8 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         let pool = &mut compiler.target.instructions.slot_pool;
         instruction.slots = *shared_slots.entry(slots).or_insert_with_key(|slots| Slice::append(pool, slots.clone()));
         compiler.target.instructions.list.push(instruction);
+        let heading = Heading { text: compiler.target.strings.add(record.name()), origin: compiler.origin(record) };
+        compiler.target.instructions.headings.push(heading);
         compiler.named_operands.push(named);
     }
     compiler.opcodes.records.ids().try_for_each(|opcode| link_successor(compiler, opcode))
@@ -45,8 +47,6 @@ fn instruction<'r>(compiler: &mut Compiler<'r>, record: Record<'r>) -> Result<In
     }
     let (defs, uses) = (compiler.regs.list(record.field("Defs")?)?, compiler.regs.list(record.field("Uses")?)?);
     Ok(Instruction {
-        name: compiler.target.strings.add(record.name()),
-        origin: compiler.origin(record),
         flags,
         requires: compiler.requirement(record)?,
         cost: bounded(record.field("Cost")?, 0, u16::MAX)?,

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use base::{Result, Slice};
 use tablegen::{Argument, Record, Value};
-use target::syntax::{Alias, Binding, OperandSyntax, Template};
+use target::syntax::{Alias, Binding, NarrowAddresses, OperandSyntax, Template};
 use target::{OperandKind, Slot};
 
 use crate::Compiler;
@@ -33,6 +33,18 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         let from = compiler.target.strings.add(record.field("FromMnemonic")?.str()?);
         let to = compiler.target.strings.add(record.field("ToMnemonic")?.str()?);
         compiler.target.syntax.mnemonics.push((from, to));
+    }
+    for record in compiler.records.derived_from("EncodingChoice") {
+        let word = compiler.target.strings.add(record.field("Word")?.str()?);
+        let needs = compiler.predicate(record.field("Needs")?.def()?)?;
+        compiler.target.syntax.choices.push((word, needs));
+    }
+    if let Some(record) = compiler.only("AddressSizePrefix")? {
+        compiler.target.syntax.narrow_addresses = Some(NarrowAddresses {
+            prefix: compiler.opcodes.get(record.field("Prefix")?)?,
+            class: compiler.classes.get(record.field("RegClass")?)?,
+            kinds: compiler.operands.list(record.field("Operands")?)?,
+        });
     }
     Ok(())
 }

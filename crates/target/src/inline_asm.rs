@@ -28,6 +28,9 @@ pub struct IntelSyntax {
     pub prefixes: Vec<String>,
     pub excluded: Vec<String>,
     pub other_registers: Vec<String>,
+    /// The start of some mnemonics, a keyword, and its suffix for them.
+    pub suffixes: Vec<[String; 3]>,
+    pub broadcasts: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use std::ops::{BitOr, Index};
 use base::{IdxVec, Slice};
 use serde::{Deserialize, Serialize};
 
-use crate::{Opcode, OperandKind, Origin, Reg, RegClass, Requirement, Text};
+use crate::{Heading, Lazy, Opcode, OperandKind, Reg, RegClass, Requirement};
 
 /// The most flat operands that an instruction can have.
 pub const MAX_OPERANDS: usize = 16;
@@ -82,9 +82,6 @@ pub struct Slot {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Instruction {
-    /// The name of the record.
-    pub name: Text,
-    pub origin: Origin,
     pub flags: InstFlags,
     pub requires: Requirement,
     pub cost: u16,
@@ -100,6 +97,8 @@ pub struct Instruction {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Instructions {
     pub list: IdxVec<Opcode, Instruction>,
+    /// The name of each record.
+    pub headings: Lazy<IdxVec<Opcode, Heading>>,
     pub slot_pool: Vec<Slot>,
     pub reg_pool: Vec<Reg>,
 }

@@ -12,6 +12,7 @@ pub mod hooks;
 mod ids;
 pub mod inline_asm;
 mod instructions;
+mod lazy;
 pub mod object;
 mod operands;
 mod registers;
@@ -28,9 +29,10 @@ pub use ids::{
     Feature, FeatureSet, HookId, Modifier, Opcode, OperandKind, PatternId, Reg, RegClass, RegUnit, SubRegIndex,
 };
 pub use instructions::{InstFlags, Instruction, Instructions, MAX_OPERANDS, Slot};
+pub use lazy::Lazy;
 pub use object::FixupKind;
 pub use operands::{Immediate, OperandInfo, Range, Shape};
 pub use registers::{Class, Part, Register, Registers, SubRegIndexInfo};
 pub use target::{Dialect, Target};
-pub use text::{Origin, Strings, Text};
+pub use text::{Heading, Origin, Strings, Text};
 pub use tuning::Tuning;

@@ -7,7 +7,7 @@ use base::{IdxVec, Slice, index};
 use ops::{Op, Ordering, Vt};
 use serde::{Deserialize, Serialize};
 
-use crate::{HookId, Modifier, Opcode, OperandKind, Origin, PatternId, Reg, RegClass, Requirement, Text};
+use crate::{Heading, HookId, Lazy, Modifier, Opcode, OperandKind, PatternId, Reg, RegClass, Requirement, Text};
 
 index!(
     /// A position in [`Selection::steps`]. `NONE` is failure.
@@ -196,9 +196,6 @@ pub const NO_LANE: u8 = u8::MAX;
 /// A pattern for one choice of types, an expansion, or a case of a selector.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Pattern {
-    pub origin: Origin,
-    /// What it matches, as it was written.
-    pub source: Text,
     /// In [`Selection::program`].
     pub program: Slice,
     /// The sum of its instructions' costs.
@@ -226,6 +223,8 @@ pub struct Selector {
 pub struct DeclaredNode {
     pub name: Text,
     pub has_effect: bool,
+    /// Whether it takes and gives vectors of `i1` and of 16-bit floats as integers.
+    pub passes_bits: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -236,6 +235,8 @@ pub struct Selection {
     pub steps: IdxVec<StepId, Step>,
     pub selectors: IdxVec<SelectorId, Selector>,
     pub patterns: IdxVec<PatternId, Pattern>,
+    /// What each pattern matches, as it was written.
+    pub headings: Lazy<IdxVec<PatternId, Heading>>,
     pub program: Vec<Make>,
     pub numbers: Vec<i64>,
     pub lanes: Vec<u8>,

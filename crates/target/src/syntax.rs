@@ -3,7 +3,7 @@
 use base::{IdxVec, Slice};
 use serde::{Deserialize, Serialize};
 
-use crate::{Opcode, OperandKind, Reg, Requirement, Strings, Text};
+use crate::{Condition, Opcode, OperandKind, Reg, RegClass, Requirement, Strings, Text};
 
 /// Text in which control characters stand for operands and for the braces of optional groups.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -104,6 +104,14 @@ pub struct Alias {
     pub is_printed: bool,
 }
 
+/// An `AddressSizePrefix`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NarrowAddresses {
+    pub prefix: Opcode,
+    pub class: RegClass,
+    pub kinds: Vec<OperandKind>,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Syntax {
     pub templates: IdxVec<Opcode, Template>,
@@ -113,6 +121,9 @@ pub struct Syntax {
     pub binding_pool: Vec<Binding>,
     /// Other names of mnemonics, each with the one that it stands for.
     pub mnemonics: Vec<(Text, Text)>,
+    pub narrow_addresses: Option<NarrowAddresses>,
+    /// The word of each `EncodingChoice`, and what it asks of the features that an instruction needs.
+    pub choices: Vec<(Text, Condition)>,
 }
 
 impl Syntax {

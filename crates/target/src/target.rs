@@ -31,7 +31,7 @@ pub struct Target {
     pub operands: IdxVec<OperandKind, OperandInfo>,
     pub instructions: Instructions,
     pub encodings: crate::encoding::Encodings,
-    pub syntax: crate::syntax::Syntax,
+    pub syntax: crate::Lazy<crate::syntax::Syntax>,
     pub frame: crate::frame::Frame,
     pub hooks: crate::Hooks,
     pub inline_asm: crate::inline_asm::InlineAsm,
@@ -56,7 +56,7 @@ impl Target {
 
     /// The name of an instruction's record.
     pub fn opcode_name(&self, opcode: Opcode) -> &str {
-        &self.strings[self.instructions[opcode].name]
+        &self.strings[self.instructions.headings[opcode].text]
     }
 
     /// The instruction whose record has this name. It searches them all.

@@ -38,6 +38,13 @@ pub struct Origin {
     pub column: u32,
 }
 
+/// How messages call a record, and where it is.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Heading {
+    pub text: Text,
+    pub origin: Origin,
+}
+
 impl Origin {
     /// The place, without its line of text.
     pub fn locate(self, strings: &Strings) -> Location {

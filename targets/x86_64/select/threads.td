@@ -1,7 +1,6 @@
 // Thread-local variables. %fs:0 holds the address at which that segment starts.
 
 def ThreadPointer : OutPatFrag<(ops), (MOV64rm zero_reg, 0, zero_reg, 1, FS)>;
-def RDGSBASE64 : X86Inst<(outs GR64:$dst), (ins), "rdgsbase{q}", "$dst", (RegReg 0xF30FAE, 64, 1, $dst)>;
 
 def : Pat<(fs_address i64:$offset), (ADD64rr (ThreadPointer), $offset)>;
 def : Pat<(gs_address i64:$offset), (ADD64rr (RDGSBASE64), $offset)>;

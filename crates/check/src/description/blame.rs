@@ -44,7 +44,7 @@ pub(super) fn broken_harness(subject: &Subject<'_>, control: &Module<'_>, fault:
 fn finding(subject: &Subject<'_>, trial: &Trial<'_>, fault: &str) -> Result<Diagnostic> {
     let target = subject.target;
     let pattern = trial.shape.pattern;
-    let place = |pattern: PatternId| target.locate(target.selection.patterns[pattern].origin);
+    let place = |pattern: PatternId| target.locate(target.selection.headings[pattern].origin);
     let module = functions(target, &[trial])?;
     let code = trial.code.quote(&module)?.join("; ");
     let code = if code.is_empty() { trial.code.constants[0].to_string() } else { code };

@@ -56,7 +56,7 @@ fn without_semantics(target: &Target) -> Vec<Diagnostic> {
     });
     let finding = |opcode| {
         Diagnostic::error(format!("the simulator cannot execute `{}`", target.opcode_name(opcode)))
-            .at(target.locate(target.instructions[opcode].origin))
+            .at(target.locate(target.instructions.headings[opcode].origin))
             .note("give it a `Pattern`, or say what it does in `Semantics`")
     };
     lacking.map(|(opcode, _)| finding(opcode)).collect()

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use base::{BitSet, Diagnostic, Idx};
-use target::selection::{Pattern, StepId, Test};
+use target::selection::{StepId, Test};
 use target::{PatternId, Target};
 
 /// All the typings and orders of one written pattern count as one.
 pub(super) fn identity(target: &Target, pattern: PatternId) -> (&str, u32, &str) {
-    let Pattern { origin, source, .. } = target.selection.patterns[pattern];
+    let target::Heading { origin, text: source } = target.selection.headings[pattern];
     (&target.strings[origin.file], origin.line, &target.strings[source])
 }
 
@@ -23,7 +23,7 @@ pub(super) fn never_matched(target: &Target) -> Vec<Diagnostic> {
             previous = if is_reached { pattern } else { previous };
         }
     }
-    let place = |pattern: PatternId| target.locate(selection.patterns[pattern].origin);
+    let place = |pattern: PatternId| target.locate(selection.headings[pattern].origin);
     let finding = |(pattern, _, winner): (PatternId, bool, PatternId)| {
         Diagnostic::error(format!("the pattern `{}` can never match", identity(target, pattern).2))
             .at(place(pattern))

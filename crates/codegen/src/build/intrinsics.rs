@@ -193,13 +193,29 @@ impl Builder<'_, '_> {
         self.described_intrinsic(name, ty, &operands)
     }
 
-    /// One that returns several values is a node for each, whose name ends in its number.
+    /// One that returns several values gives a lane for each, or else is a node for each, whose name ends in its number.
     fn described_intrinsic(&mut self, name: &str, ty: ir::Type, operands: &[Value]) -> Result<Values> {
         let unsupported =
             || Diagnostic::error(format!("dagsmith does not support the intrinsic `{name}` on this target"));
         if !ty.is_compound() {
-            let (op, payload) = Payload::declared_node(self.target, name).ok_or_else(unsupported)?;
-            return Ok(Values::from_slice(&[self.described_node(op, self.vt(ty), operands, payload)]));
+            let (op, number) = self.target.node_named(name).ok_or_else(unsupported)?;
+            let (vt, payload) = (self.vt(ty), Payload::declared(number));
+            if !self.target.selection.nodes[number as usize].passes_bits {
+                return Ok(Values::from_slice(&[self.described_node(op, vt, operands, payload)]));
+            }
+            let operands: Values = operands.iter().map(|&it| self.viewed_as(it, as_bits(self.dag.vt(it)))).collect();
+            let bits = self.described_node(op, as_bits(vt), &operands, payload);
+            return Ok(Values::from_slice(&[self.viewed_as(bits, vt)]));
+        }
+        if let Some((op, payload)) = Payload::declared_node(self.target, name) {
+            let (members, word) = (self.leaf_types(ty), self.dag.pointer);
+            let all = self.described_node(op, word.with_lanes(members.len() as u32), operands, payload);
+            let members = (0..).zip(members).map(|(lane, (member, _))| {
+                let (lane, vt) = (self.dag.int(word, lane), self.vt(member));
+                let value = self.dag.op(Op::ExtractElement, word, &[all, lane]);
+                self.dag.resize(value, vt, Extension::Zero)
+            });
+            return Ok(members.collect());
         }
         let members = self.leaf_types(ty).into_iter().enumerate().map(|(number, (member, _))| {
             let (op, payload) =
@@ -207,5 +223,18 @@ impl Builder<'_, '_> {
             Ok(self.described_node(op, self.vt(member), operands, payload))
         });
         members.collect()
+    }
+
+    fn viewed_as(&mut self, value: Value, vt: Vt) -> Value {
+        if self.dag.vt(value) == vt { value } else { self.dag.op(Op::Bitcast, vt, &[value]) }
+    }
+}
+
+/// The type in which an intrinsic with `passesBits` has a value.
+fn as_bits(vt: Vt) -> Vt {
+    match vt.bits() {
+        1 if vt.is_vector() => Vt::int(vt.lanes()),
+        16 if vt.is_vector() => vt.as_int(),
+        _ => vt,
     }
 }

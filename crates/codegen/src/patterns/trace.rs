@@ -62,8 +62,8 @@ pub struct Trace<'a> {
 
 /// A pattern as it was written, with its place.
 pub fn cite(target: &Target, pattern: PatternId) -> String {
-    let pattern = target.selection.patterns[pattern];
-    format!("{} at {}:{}", &target.strings[pattern.source], &target.strings[pattern.origin.file], pattern.origin.line)
+    let pattern = target.selection.headings[pattern];
+    format!("{} at {}:{}", &target.strings[pattern.text], &target.strings[pattern.origin.file], pattern.origin.line)
 }
 
 impl<'a> Trace<'a> {

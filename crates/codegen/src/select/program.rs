@@ -145,7 +145,7 @@ impl Selector<'_, '_> {
     fn mistake(&self, what: &str) -> Diagnostic {
         let target = self.rules.target;
         let error = Diagnostic::error(format!("a pattern of target `{}` {what}", target.name));
-        match target.selection.patterns.get(self.pattern) {
+        match target.selection.headings.get(self.pattern) {
             Some(pattern) => error.note_at(target.locate(pattern.origin), "this is the pattern"),
             None => error,
         }

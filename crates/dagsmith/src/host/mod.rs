@@ -53,7 +53,9 @@ fn extensions() -> String {
     let found = detect!(
         "sse3", "ssse3", "sse4.1", "sse4.2", "sse4.2" as "crc32", "avx", "avx2", "fma", "f16c", "avx512f", "avx512bw",
         "avx512cd", "avx512dq", "avx512vl", "popcnt", "lzcnt", "bmi1" as "bmi", "bmi2", "movbe", "cmpxchg16b" as "cx16",
-        "adx", "aes", "pclmulqdq" as "pclmul", "sha", "rdrand" as "rdrnd", "rdseed"
+        "adx", "aes", "pclmulqdq" as "pclmul", "sha", "rdrand" as "rdrnd", "rdseed", "vaes", "vpclmulqdq", "gfni",
+        "avx512ifma", "avx512vbmi", "avx512vbmi2", "avx512vnni", "avx512bitalg", "avx512vpopcntdq", "avx512bf16",
+        "avxvnni", "avxifma"
     );
     found.map(|(is_there, name)| format!("{}{name}", if is_there { '+' } else { '-' })).join(",")
 }

@@ -19,7 +19,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use target::{FeatureSet, Target};
 
 use crate::origin::Origin;
-use crate::{Directive, Format, Inst, InstParser, Module, Object, ParseError, Section, Stream, Symbol, Symbols};
+use crate::{Directive, Format, InstParser, Module, Object, Section, Statement, Stream, Symbol, Symbols, Value};
 use cursor::{Cursor, Fault, Parsed, statements_of};
 pub(crate) use expression::Operator;
 
@@ -225,15 +225,16 @@ impl Assembler<'_, '_> {
         if is_known { Ok(()) } else { Err(Fault::At(start, format!("unknown directive `{name}`"))) }
     }
 
-    /// An instruction, and how much of the text it takes.
-    fn parse_instruction(&mut self, text: &str) -> std::result::Result<(Inst, usize), ParseError> {
-        let (parser, features) = (self.parser, self.stream.features);
-        let mut expression = |text: &str| {
-            let mut cursor = Cursor::new(text.as_bytes(), 0);
-            let value = self.expression(&mut cursor).ok()?;
-            Some((value, text.as_bytes()[..cursor.at].trim_ascii_end().len()))
-        };
-        parser.parse(text, features, &mut expression)
+    /// The value that an operand's text starts with, and how long it is.
+    fn leading_value(&mut self, text: &str) -> Option<(Value, usize)> {
+        let mut cursor = Cursor::new(text.as_bytes(), 0);
+        let value = self.expression(&mut cursor).ok()?;
+        Some((value, text.as_bytes()[..cursor.at].trim_ascii_end().len()))
+    }
+
+    fn emit_instruction(&mut self, Statement { prefix, inst, .. }: &Statement) -> Parsed<()> {
+        prefix.map_or(Ok(()), |prefix| self.stream.inst(prefix, &[]))?;
+        Ok(self.stream.inst(inst.opcode, &inst.operands)?)
     }
 
     fn instruction(&mut self, line: &mut Cursor<'_>) -> Parsed<()> {
@@ -245,10 +246,11 @@ impl Assembler<'_, '_> {
         }
         let start = line.at;
         let text = str::from_utf8(line.rest().trim_ascii_end()).map_err(|_| line.fault("this is not valid UTF-8"))?;
-        let parsed = self.parse_instruction(text);
-        let (inst, used) = parsed.map_err(|error| Fault::At(start + error.range.start, error.message))?;
-        line.at += used.max(1);
-        Ok(self.stream.inst(inst.opcode, &inst.operands)?)
+        let (parser, features) = (self.parser, self.stream.features);
+        let parsed = parser.parse(text, features, &mut |text| self.leading_value(text));
+        let statement = parsed.map_err(|error| Fault::At(start + error.range.start, error.message))?;
+        line.at += statement.used.max(1);
+        self.emit_instruction(&statement)
     }
 
     /// The file that `.include` or `.incbin` names.

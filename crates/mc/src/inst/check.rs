@@ -21,7 +21,7 @@ pub fn check_instructions(target: &Target) -> Vec<Diagnostic> {
     };
     let real = target.instructions.list.ids().filter(|&opcode| !target.instructions.is(opcode, InstFlags::PSEUDO));
     real.filter_map(|opcode| {
-        Some(checker.instruction(opcode).err()?.at(target.locate(target.instructions[opcode].origin)))
+        Some(checker.instruction(opcode).err()?.at(target.locate(target.instructions.headings[opcode].origin)))
     })
     .collect()
 }
@@ -92,7 +92,7 @@ impl Checker<'_> {
                 let other_name = target.opcode_name(other);
                 Err(Diagnostic::error(format!("the encodings of `{name}` and `{other_name}` collide"))
                     .note_at(
-                        target.locate(target.instructions[other].origin),
+                        target.locate(target.instructions.headings[other].origin),
                         format!("{}, which is also `{other_name}`", example()),
                     )
                     .note("change a fixed bit of one, or make the special case an `InstAlias` or `isAsmParserOnly`"))
@@ -128,9 +128,10 @@ impl Checker<'_> {
     fn assemble(&self, mut text: &str, features: FeatureSet) -> Result<Vec<Inst>, String> {
         let mut assembled = Vec::new();
         while assembled.is_empty() || !text.is_empty() {
-            let (inst, used) = self.parser.parse(text, features, &mut decimal).map_err(|error| error.message)?;
-            assembled.push(inst);
-            text = &text[used..];
+            let statement = self.parser.parse(text, features, &mut decimal).map_err(|error| error.message)?;
+            assembled.extend(statement.prefix.map(|opcode| Inst { opcode, operands: Default::default() }));
+            assembled.push(statement.inst);
+            text = &text[statement.used..];
         }
         Ok(assembled)
     }

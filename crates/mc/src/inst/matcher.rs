@@ -19,6 +19,12 @@ pub fn is_word(letter: char) -> bool {
     letter.is_ascii_alphanumeric() || matches!(letter, '_' | '.')
 }
 
+/// Whether a register of an address stands for its whole.
+pub fn is_narrow(target: &Target, kind: OperandKind, reg: Reg) -> bool {
+    let narrow = target.syntax.narrow_addresses.as_ref();
+    narrow.is_some_and(|narrow| narrow.kinds.contains(&kind) && target.registers[narrow.class].contains(reg))
+}
+
 /// What the operands of a template are.
 #[derive(Clone, Copy)]
 struct Frame<'a> {
@@ -176,7 +182,7 @@ impl<'a> Matcher<'a> {
                 return matched.or_else(|| self.fail(at, at, Wanted::Operand(kind)));
             }
             Shape::Immediate(immediate) => self.number(immediate, start),
-            Shape::Register { class, .. } => self.register(*class, start),
+            Shape::Register { class, .. } => self.register(kind, *class, start),
             Shape::Compound { .. } => Err(start),
         };
         match found {
@@ -212,9 +218,11 @@ impl<'a> Matcher<'a> {
     }
 
     /// This and [`Self::number`] return where the operand ends even if it does not fit.
-    fn register(&self, class: RegClass, at: usize) -> Result<(Operand, usize), usize> {
+    fn register(&self, kind: OperandKind, class: RegClass, at: usize) -> Result<(Operand, usize), usize> {
         let (named, end) = self.register_name(at).ok_or(at)?;
-        let member = named.iter().find(|&&reg| self.target.registers[class].contains(reg));
+        let registers = &self.target.registers;
+        let is_narrow = |reg| is_narrow(self.target, kind, reg) && registers.view(reg, class).is_some();
+        let member = named.iter().find(|&&reg| registers[class].contains(reg) || is_narrow(reg));
         Ok((Operand::Reg(*member.ok_or(end)?), end))
     }
 

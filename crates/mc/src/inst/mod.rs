@@ -13,7 +13,7 @@ use target::{Opcode, OperandKind, Reg, Shape, Target};
 use crate::Value;
 pub use bits::{Decoder, EncodeError, encode};
 pub use check::{check_instructions, hex};
-pub use parse::{InstParser, ParseError};
+pub use parse::{InstParser, ParseError, Statement};
 pub use print::{print, print_operand};
 pub use samples::{Sample, features_for, samples};
 

@@ -5,9 +5,9 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use target::syntax::{Alias, Binding, Piece, Template};
-use target::{FeatureSet, InstFlags, Opcode, OperandKind, Reg, Target};
+use target::{Condition, FeatureSet, InstFlags, Opcode, OperandKind, Reg, Slot, Target};
 
-use super::matcher::{Expression, Matcher, is_word};
+use super::matcher::{Expression, Matcher, is_narrow, is_word};
 use super::{Inst, Operand, encode};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,6 +15,25 @@ pub struct ParseError {
     /// The bytes of the text that are at fault.
     pub range: Range<usize>,
     pub message: String,
+}
+
+/// What some text says.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Statement {
+    /// An instruction without operands that must come first.
+    pub prefix: Option<Opcode>,
+    pub inst: Inst,
+    /// How much of the text it takes: all of it, unless the instruction is itself a prefix.
+    pub used: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Query {
+    features: FeatureSet,
+    /// Whether an error is to be shown.
+    explains: bool,
+    /// That of an `EncodingChoice`.
+    needs: Condition,
 }
 
 /// One way to write an instruction.
@@ -59,42 +78,57 @@ impl<'t> InstParser<'t> {
         form.alias.map_or(self.target.syntax.templates[form.opcode], |alias| alias.template)
     }
 
-    /// Reads one statement, without its label and comment, and returns how much of it that took: all of it, unless the
-    /// instruction is a prefix. `expression` reads the value that some text starts with, and says how long it is.
-    pub fn parse(
-        &self,
-        text: &str,
-        features: FeatureSet,
-        expression: Expression<'_>,
-    ) -> Result<(Inst, usize), ParseError> {
+    /// Reads one statement, without its label and comment. `expression` reads the value that some text starts with,
+    /// and says how long it is.
+    pub fn parse(&self, text: &str, features: FeatureSet, expression: Expression<'_>) -> Result<Statement, ParseError> {
+        self.read(text, Query { features, explains: true, needs: Condition::default() }, expression)
+    }
+
+    /// The same for a guess, which fails often and must do so quickly.
+    pub fn try_parse(&self, text: &str, features: FeatureSet, expression: Expression<'_>) -> Option<Statement> {
+        self.read(text, Query { features, explains: false, needs: Condition::default() }, expression).ok()
+    }
+
+    /// Deals with a first word that chooses an encoding, or is another name for a mnemonic.
+    fn read(&self, text: &str, query: Query, expression: Expression<'_>) -> Result<Statement, ParseError> {
         let end = text.find(char::is_whitespace).unwrap_or(text.len());
-        let Some(name) = self.mnemonics.get(&text[..end].to_ascii_lowercase()) else {
-            return self.parse_as_written(text, features, expression);
+        let word = text[..end].to_ascii_lowercase();
+        let choice = self.target.syntax.choices.iter().find(|&&(known, _)| self.target.strings[known] == word);
+        let (outcome, replaced, replacement) = match (choice, self.mnemonics.get(&word)) {
+            (Some(&(_, needs)), _) if query.needs == Condition::default() => {
+                // The word may be a part of the instruction's own text.
+                if let Ok(statement) = self.read_as_written(text, Query { explains: false, ..query }, expression) {
+                    return Ok(statement);
+                }
+                let rest = text[end..].trim_start();
+                (self.read(rest, Query { needs, ..query }, expression), text.len() - rest.len(), 0)
+            }
+            (_, Some(name)) => {
+                (self.read_as_written(&format!("{name}{}", &text[end..]), query, expression), end, name.len())
+            }
+            _ => return self.read_as_written(text, query, expression),
         };
-        let original = |at: usize| if at == 0 { 0 } else { (at + end).saturating_sub(name.len()).max(end) };
-        match self.parse_as_written(&format!("{name}{}", &text[end..]), features, expression) {
-            Ok((inst, used)) => Ok((inst, original(used))),
+        let original = |at: usize| if at == 0 { 0 } else { (at + replaced).saturating_sub(replacement).max(replaced) };
+        match outcome {
+            Ok(statement) => Ok(Statement { used: original(statement.used), ..statement }),
             Err(error) => Err(ParseError { range: original(error.range.start)..original(error.range.end), ..error }),
         }
     }
 
-    fn parse_as_written(
-        &self,
-        text: &str,
-        features: FeatureSet,
-        expression: Expression<'_>,
-    ) -> Result<(Inst, usize), ParseError> {
+    fn read_as_written(&self, text: &str, query: Query, expression: Expression<'_>) -> Result<Statement, ParseError> {
         let word = text[..text.find(char::is_whitespace).unwrap_or(text.len())].to_ascii_lowercase();
         let stems = (0..=word.len()).rev().filter_map(|len| self.forms.get(word.get(..len)?));
         let mut matcher = Matcher::new(self.target, &self.registers, text, expression);
-        let (mut refusal, mut abbreviated) = (None, None::<(Form<'_>, Inst, usize)>);
+        let (mut refusal, mut abbreviated) = (None, None::<(Form<'_>, Statement)>);
         for &form in stems.flatten() {
-            let Some((inst, used)) = self.attempt(form, &mut matcher) else { continue };
-            match (self.objection(form, &inst, features), &abbreviated) {
+            let Some(statement) = self.attempt(form, &mut matcher) else { continue };
+            match (self.objection(form, &statement.inst, query), &abbreviated) {
                 (Some(message), _) => _ = refusal.get_or_insert(message),
-                (None, _) if !matcher.is_abbreviated => return Ok((inst, used)),
-                (None, None) => abbreviated = Some((form, inst, used)),
-                (None, Some((first, ..))) if self.mnemonic(*first) != self.mnemonic(form) => {
+                (None, _) if !matcher.is_abbreviated => return Ok(statement),
+                (None, None) => abbreviated = Some((form, statement)),
+                (None, Some((first, known)))
+                    if self.mnemonic(*first) != self.mnemonic(form) && known.inst != statement.inst =>
+                {
                     let (one, other) = (self.mnemonic(*first), self.mnemonic(form));
                     return Err(ParseError {
                         range: 0..word.len(),
@@ -105,13 +139,14 @@ impl<'t> InstParser<'t> {
             }
         }
         match (abbreviated, refusal) {
-            (Some((_, inst, used)), _) => Ok((inst, used)),
+            (Some((_, statement)), _) => Ok(statement),
             (None, Some(message)) => Err(ParseError { range: 0..text.len(), message }),
-            (None, None) => Err(matcher.complaint().unwrap_or_else(|| self.unknown(&word))),
+            (None, None) if query.explains => Err(matcher.complaint().unwrap_or_else(|| self.unknown(&word))),
+            (None, None) => Err(ParseError { range: 0..text.len(), message: String::new() }),
         }
     }
 
-    fn attempt(&self, form: Form<'t>, matcher: &mut Matcher<'_>) -> Option<(Inst, usize)> {
+    fn attempt(&self, form: Form<'t>, matcher: &mut Matcher<'_>) -> Option<Statement> {
         let (target, slots) = (self.target, self.target.instructions.slots(form.opcode));
         let bindings = form.alias.map_or(&[][..], |alias| alias.bindings.of(&target.syntax.binding_pool));
         let kind_at = |position: usize| match bindings.get(position) {
@@ -126,29 +161,48 @@ impl<'t> InstParser<'t> {
             Some(&Binding::Imm(value)) => Some(Operand::Imm(value)),
             _ => matcher.operands[position],
         };
-        let operand = |position: usize| {
-            let twin = if let Some(&Binding::SameAs(other)) = bindings.get(position) {
-                Some(other)
-            } else {
-                slots[position].tied_to
-            };
-            let copied = || match written(twin?.into())? {
-                Operand::Reg(reg)
-                    if let Some(class) = slots[position].class.some()
-                        && reg != Reg::NONE =>
-                {
-                    Some(Operand::Reg(target.registers.view(reg, class).unwrap_or(reg)))
+        let operand = |(position, slot): (usize, &Slot)| {
+            let twin =
+                if let Some(&Binding::SameAs(other)) = bindings.get(position) { Some(other) } else { slot.tied_to };
+            // What is written may be a part or the whole of the register that the instruction names.
+            match (written(position).or_else(|| written(twin?.into())), slot.class.some()) {
+                (Some(Operand::Reg(reg)), Some(class)) if reg != Reg::NONE => {
+                    Operand::Reg(target.registers.view(reg, class).unwrap_or(reg))
                 }
-                other => Some(other),
-            };
-            written(position).or_else(copied).unwrap_or_else(|| Operand::default_of(target, slots[position].kind))
+                (operand, _) => operand.unwrap_or_else(|| Operand::default_of(target, slot.kind)),
+            }
         };
-        Some((Inst { opcode: form.opcode, operands: (0..slots.len()).map(operand).collect() }, used))
+        let inst = Inst { opcode: form.opcode, operands: slots.iter().enumerate().map(operand).collect() };
+        Some(Statement { prefix: self.address_prefix(slots, &matcher.operands)?, inst, used })
+    }
+
+    /// The prefix that the registers of an address need, if any. It fails if they differ in width.
+    fn address_prefix(&self, slots: &[Slot], written: &[Option<Operand>]) -> Option<Option<Opcode>> {
+        let Some(narrow) = &self.target.syntax.narrow_addresses else { return Some(None) };
+        let mut widths = slots.iter().zip(written).filter_map(|(slot, operand)| match operand {
+            Some(Operand::Reg(reg)) if narrow.kinds.contains(&slot.kind) => {
+                Some(is_narrow(self.target, slot.kind, *reg))
+            }
+            _ => None,
+        });
+        let first = widths.next().unwrap_or(false);
+        widths.all(|width| width == first).then_some(first.then_some(narrow.prefix))
+    }
+
+    /// Whether the features that an instruction needs, with all that they imply, meet a condition.
+    fn is_chosen(&self, opcode: Opcode, needs: Condition) -> bool {
+        let features = &self.target.features;
+        let named = features.conditions[self.target.instructions[opcode].requires].on;
+        let own = features.list.ids().filter(|&feature| named.has(feature));
+        needs.holds(own.fold(named, |all, feature| features.enable(all, feature)))
     }
 
     /// Why an instruction that is well written still cannot be used.
-    fn objection(&self, form: Form<'_>, inst: &Inst, features: FeatureSet) -> Option<String> {
+    fn objection(&self, form: Form<'_>, inst: &Inst, Query { features, needs, .. }: Query) -> Option<String> {
         let target = self.target;
+        if needs != Condition::default() && !self.is_chosen(form.opcode, needs) {
+            return Some("this instruction has no such encoding".into());
+        }
         let mut requirements =
             [target.instructions[form.opcode].requires].into_iter().chain(form.alias.map(|alias| alias.requires));
         if let Some(unmet) = requirements.find(|&requirement| !target.features.meets(features, requirement)) {

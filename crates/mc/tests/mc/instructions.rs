@@ -22,7 +22,7 @@ fn parse(target: &Target, text: &str) -> Result<Inst, ParseError> {
         Some((Value::constant(text[..len].parse().ok()?), len))
     };
     let features = target.features.of_processor("x86-64-v3").unwrap_or_default();
-    InstParser::new(target).parse(text, features, &mut number).map(|(inst, _)| inst)
+    InstParser::new(target).parse(text, features, &mut number).map(|statement| statement.inst)
 }
 
 #[test]

@@ -86,7 +86,7 @@ fn infer_copy(compiler: &mut Compiler<'_>, opcode: Opcode) {
     let frame = &mut target.frame;
     let arguments = Slice::append(&mut frame.arguments, [0, 1].map(|index| Source::Parameter(index).into()));
     let steps = Slice::append(&mut frame.steps, [Step::Inst { opcode, arguments }]);
-    let (requires, origin) = (instruction.requires, instruction.origin);
+    let (requires, origin) = (instruction.requires, target.instructions.headings[opcode].origin);
     frame.sequences.push(Sequence { purpose: Purpose::Copy, classes, requires, steps, label_count: 0, origin });
 }
 

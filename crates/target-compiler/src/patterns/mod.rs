@@ -274,13 +274,14 @@ impl<'c, 'r> Patterns<'c, 'r> {
         let selection = &mut self.compiler.target.selection;
         // The typings of one pattern mostly share their program.
         let previous =
-            selection.patterns.last().filter(|last| last.source == heading.source && self.known_programs == moves);
+            selection.headings.last().filter(|last| last.text == heading.source && self.known_programs == moves);
         let id = if previous.is_some() {
             selection.patterns.ids().next_back().unwrap_or_default()
         } else {
             let program = Slice::append(&mut selection.program, moves.iter().copied());
             self.known_programs = moves;
-            selection.patterns.push(Pattern { origin: heading.origin, source: heading.source, program, cost })
+            selection.headings.push(target::Heading { text: heading.source, origin: heading.origin });
+            selection.patterns.push(Pattern { program, cost })
         };
         let mut tests = matching.tests;
         tests.extend((requirement != Requirement::ALWAYS).then_some(Test::Requires(requirement)));

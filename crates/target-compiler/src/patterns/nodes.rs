@@ -47,15 +47,20 @@ pub fn declare(compiler: &mut Compiler<'_>) -> Result<()> {
         let name = opcode(node)?;
         if generic_name(&name).is_none() {
             let effects = ["SDNPHasChain", "SDNPSideEffect", "SDNPMayLoad", "SDNPMayStore"];
-            declared.push((name, has_property(node, &effects)?));
+            let passes_bits = node.is_a("Intrinsic") && node.field("passesBits")?.bool()?;
+            declared.push((name, has_property(node, &effects)?, passes_bits));
         }
     }
     declared.sort();
     declared.dedup_by(|later, earlier| later.0 == earlier.0);
     let target = &mut compiler.target;
     target.selection.nodes = declared
-        .iter()
-        .map(|(name, has_effect)| DeclaredNode { name: target.strings.add(name), has_effect: *has_effect })
+        .into_iter()
+        .map(|(name, has_effect, passes_bits)| DeclaredNode {
+            name: target.strings.add(&name),
+            has_effect,
+            passes_bits,
+        })
         .collect();
     Ok(())
 }

@@ -57,7 +57,15 @@ pub fn lower_vector(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> 
 
 /// A node of the description cannot be taken apart, but its narrow integers can be widened.
 fn with_wide_scalars(out: &mut Legalizer<'_, '_>, value: Value, operands: &[Value]) -> Option<Value> {
-    let vt = Some(out.dag.vt(value)).filter(|&vt| vt == Vt::NONE || out.is_legal(vt))?;
+    let vt = match out.dag.vt(value) {
+        vt if vt == Vt::NONE || out.is_legal(vt) => vt,
+        vt if let Action::Promote(wide) = out.action(vt)
+            && vt.is_scalar_int() =>
+        {
+            wide
+        }
+        _ => return None,
+    };
     let widened = |&operand: &Value| match out.dag.vt(operand) {
         vt if out.is_legal(vt) => Some(operand),
         vt if vt.is_scalar_int() && vt < out.word => Some(extend_carrier(out, operand, ops::Extension::Any)),

@@ -3,6 +3,6 @@
 ;; has: no instruction that dagsmith knows
 
 define void @f() {
-  call void asm sideeffect inteldialect "push word ptr [rax]", ""()
+  call void asm sideeffect inteldialect "push dword ptr [rax]", ""()
   ret void
 }
