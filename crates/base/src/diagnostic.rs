@@ -108,6 +108,9 @@ impl Diagnostic {
 
 fn located<'a>(group: Group<'a>, location: Option<&'a Location>) -> Group<'a> {
     let Some(at) = location else { return group };
+    if at.line == 0 {
+        return group.element(Origin::path(&at.file));
+    }
     if at.excerpt.is_empty() {
         return group.element(Origin::path(&at.file).line(at.line as usize).char_column(at.column as usize));
     }

@@ -110,7 +110,7 @@ impl Source {
     }
 }
 
-/// A place that can be shown without its [`Source`]. Lines and columns count from 1.
+/// A place that can be shown without its [`Source`]. Lines and columns count from 1; line 0 is the whole file.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Location {
     pub file: String,
@@ -122,8 +122,18 @@ pub struct Location {
     pub marked: Span,
 }
 
+impl Location {
+    /// For a file that has no lines.
+    pub fn of_file(name: &str) -> Self {
+        Self { file: name.into(), ..Self::default() }
+    }
+}
+
 impl std::fmt::Display for Location {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if self.line == 0 {
+            return f.write_str(&self.file);
+        }
         write!(f, "{}:{}:{}", self.file, self.line, self.column)
     }
 }

@@ -36,7 +36,7 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// LLVM IR, as text. It is parsed and checked when it is compiled.
+/// LLVM IR, as text or bitcode. It is parsed and checked when it is compiled.
 #[derive(Clone, Debug)]
 pub struct Module(Source);
 

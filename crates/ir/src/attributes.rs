@@ -1,6 +1,8 @@
 //! The attributes that a code generator must know of. [`crate::vocabulary`] says which those are.
 
-use crate::vocabulary::Place;
+use base::{Diagnostic, Result};
+
+use crate::vocabulary::{Place, Treatment};
 use crate::{Text, Type};
 
 macro_rules! flag_set {
@@ -94,6 +96,16 @@ pub struct Strings<'s>(pub(crate) Vec<(Text<'s>, Text<'s>)>);
 impl<'s> Strings<'s> {
     pub fn push(&mut self, key: Text<'s>, value: Text<'s>) {
         self.0.push((key, value));
+    }
+
+    /// Keeps an attribute only if it is implemented. One that LLVM does not know is a front end's own note.
+    pub fn admit(&mut self, key: Text<'s>, value: Text<'s>) -> Result<()> {
+        let Some(entry) = Place::String.find(&key) else { return Ok(()) };
+        entry.admit(&key, &value).map_err(Diagnostic::error)?;
+        if entry.treatment == Treatment::Implemented {
+            self.push(key, value);
+        }
+        Ok(())
     }
 
     pub fn extend(&mut self, other: &Self) {

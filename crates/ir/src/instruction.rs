@@ -2,10 +2,13 @@
 
 use std::borrow::Cow;
 
-use base::{Slice, index};
+use base::{Diagnostic, Result, Slice, index};
 use ops::{CondCode, Flags, Op, Ordering};
 
-use crate::{Attributes, Function, Intrinsic, Marks, Metadata, Operand, Position, Strings, Text, Traits, Type};
+use crate::{
+    Attributes, CONSTRAINED_PREFIX, Function, Intrinsic, Marks, Metadata, Operand, Position, Strings, Text, Traits,
+    Type, Value, keywords,
+};
 
 index!(
     /// An entry of [`Body::calls`](crate::Body::calls).
@@ -185,6 +188,33 @@ impl<'s> Call<'s> {
             result: Attributes::default(),
             arguments: Slice::default(),
         }
+    }
+
+    /// Leaves a constrained intrinsic the arguments of the plain operation, which end `operands`. Every rounding mode
+    /// is taken as dynamic. `string` gives the text of a string of metadata.
+    #[inline]
+    pub fn drop_constraints<'t>(
+        &mut self,
+        operands: &mut Vec<Operand>,
+        string: impl FnOnce(Metadata) -> &'t [u8],
+    ) -> Result<()> {
+        let Callee::Intrinsic(intrinsic, name) = &mut self.callee else { return Ok(()) };
+        if !name.starts_with(CONSTRAINED_PREFIX) {
+            return Ok(());
+        }
+        let mut first = None;
+        while let Some(Operand { value: Value::Metadata(text), .. }) = operands.pop_if(|last| last.ty == Type::METADATA)
+        {
+            (first, self.arguments.len) = (Some(text), self.arguments.len - 1);
+        }
+        self.traits |= Traits::CONSTRAINED;
+        if let Intrinsic::Compare(code) = intrinsic {
+            let Some(Opcode::Compare(stated)) = first.map(string).and_then(keywords::float_predicate) else {
+                return Err(Diagnostic::error("this comparison needs a predicate, as in `metadata !\"olt\"`"));
+            };
+            *code = stated;
+        }
+        Ok(())
     }
 
     /// Takes on the traits and marks of a direct callee. `pool` holds the attributes of the arguments.

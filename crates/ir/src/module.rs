@@ -205,6 +205,12 @@ impl<'s> Global<'s> {
         self.function().is_some_and(|function| function.has_body)
     }
 
+    /// Whether its linkage or its visibility makes it `dso_local`.
+    pub fn is_local_by_binding(&self) -> bool {
+        matches!(self.linkage, Linkage::Private | Linkage::Internal)
+            || (self.visibility != Visibility::Default && self.linkage != Linkage::ExternWeak)
+    }
+
     /// Whether this module gives it its code or data.
     pub fn is_defined(&self) -> bool {
         self.linkage != Linkage::AvailableExternally

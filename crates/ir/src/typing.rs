@@ -312,6 +312,17 @@ pub fn exchange(scope: Scope<'_>, ty: Type, address: Type, ordering: Ordering) -
     atomic(scope, ty)
 }
 
+/// The one ordering that serves a `cmpxchg` whether it succeeds or fails.
+pub fn exchange_ordering(success: Ordering, failure: Ordering) -> Result<Ordering> {
+    match (success, failure) {
+        (_, Ordering::Unordered | Ordering::Release | Ordering::AcquireRelease) => {
+            fail("a failed `cmpxchg` cannot have this ordering".into())
+        }
+        (Ordering::Release, Ordering::Acquire) => Ok(Ordering::AcquireRelease),
+        _ => Ok(success.max(failure)),
+    }
+}
+
 pub fn compare_exchange(old: Type, new: Type) -> Result<()> {
     let fits = old == new && (old.is_scalar_int() || old.is_scalar_pointer());
     require(fits, "`cmpxchg` takes two integers or two pointers of one type")
@@ -373,6 +384,12 @@ pub fn intrinsic(
         return Ok(());
     }
     fail(format!("`{name}` does not have these arguments and this result"))
+}
+
+/// The operand of the bundle `kcfi`.
+pub fn type_hash(scope: Scope<'_>, hash: Operand) -> Result<u32> {
+    let hash = scope.integer(hash).filter(|_| hash.ty == Type::I32);
+    hash.map(|hash| hash as u32).ok_or_else(|| Diagnostic::error("`kcfi` takes a constant `i32`"))
 }
 
 pub fn clause(scope: Scope<'_>, is_catch: bool, ty: Type) -> Result<()> {

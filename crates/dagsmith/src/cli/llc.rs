@@ -247,7 +247,7 @@ impl Llc {
         let extension = if self.filetype == "asm" { "s" } else { "o" };
         self.output.clone().unwrap_or_else(|| match self.input.extension() {
             _ if self.input == *files::STANDARD => self.input.clone(),
-            Some(old) if old == "ll" => self.input.with_extension(extension),
+            Some(old) if old == "ll" || old == "bc" => self.input.with_extension(extension),
             _ => self.input.with_added_extension(extension),
         })
     }

@@ -50,8 +50,7 @@ fn every_form_of_a_file_gives_the_same_code() {
 fn what_is_no_ir_is_named_with_its_remedy() {
     let place = Place::with(&[]);
     for (bytes, what, remedy) in [
-        (&b"BC\xc0\xde\x35\x14"[..], "bitcode", "llvm-dis"),
-        (b"\x7fELF\x02\x01", "an object file", "-emit-llvm"),
+        (&b"\x7fELF\x02\x01"[..], "an object file", "-emit-llvm"),
         (b"!<arch>\n/  ", "an archive", "-emit-llvm"),
         (b"/* A licence. */\nint main;", "source code", "dagsmith cc"),
         (b"\t.text\nf: ret", "assembly", "dagsmith asm"),

@@ -17,7 +17,7 @@ pub(super) struct Built<'s> {
 }
 
 /// There is no file, so the place is the module and the global, and the line counts its arguments and instructions.
-pub(super) fn location(module: &Module<'_>, id: GlobalId, line: usize, excerpt: String) -> Location {
+pub(crate) fn location(module: &Module<'_>, id: GlobalId, line: usize, excerpt: String) -> Location {
     let file = format!("{}:@{}", module.name, module.globals[id].display_name());
     Location { file, line: line as u32, column: 1, marked: Span::new(0, excerpt.len()), excerpt }
 }

@@ -17,6 +17,7 @@ use std::collections::BTreeMap;
 use base::{Diagnostic, Idx, Result};
 
 use self::built::Built;
+pub(crate) use self::built::location;
 pub use self::calls::CallExit;
 pub use self::function::FunctionBuilder;
 use crate::pool::Pool;

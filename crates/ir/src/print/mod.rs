@@ -82,6 +82,12 @@ impl<'a> Printer<'a> {
         lines
     }
 
+    /// The place of an instruction that stands in no text: its line counts the arguments and the instructions.
+    pub fn locate(&self, inst: Inst) -> base::Location {
+        let function = self.body.map_or(crate::GlobalId::NONE, |body| body.function);
+        crate::builder::location(self.module, function, inst.0 as usize + 1, self.instruction(inst))
+    }
+
     fn block_name(&self, block: Block) -> String {
         match self.body.and_then(|body| body.blocks[block].label.some()) {
             Some(label) => self.label_name(label),

@@ -18,6 +18,8 @@ use self::statement::Statement;
 use crate::text::{BodyText, span_of};
 
 /// Verifies a module and gives its lowered text. `warn` gets the verifier's warnings.
+///
+/// Bitcode cannot hold masks, so it is given back as it is.
 pub fn lower(source: &Source, strict_masks: bool, mut warn: impl FnMut(&Diagnostic)) -> Result<Vec<u8>> {
     let module = crate::parse(source, &DataLayout::default())?;
     let mut splicer = Splicer::new(source, &module);
@@ -25,7 +27,9 @@ pub fn lower(source: &Source, strict_masks: bool, mut warn: impl FnMut(&Diagnost
     for function in module.bodies() {
         body.read(&module, function, strict_masks)?;
         body.warnings.iter().for_each(&mut warn);
-        splicer.add(&mut body);
+        if !crate::is_bitcode(&source.bytes) {
+            splicer.add(&mut body);
+        }
     }
     Ok(splicer.finish())
 }

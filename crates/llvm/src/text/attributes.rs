@@ -90,17 +90,11 @@ impl<'s> Parser<'_, 's> {
         })
     }
 
-    /// Keeps it only if it is implemented. One that LLVM does not know is a front end's own note.
     fn string_attribute(&mut self, strings: &mut Strings<'s>) -> Result<()> {
         let start = self.here();
         let key = self.string()?;
         let value = if self.eat(b'=') { self.string()? } else { Cow::Borrowed(&[][..]) };
-        let Some(entry) = Place::String.find(&key) else { return Ok(()) };
-        self.admit(entry, self.since(start), &key, &value)?;
-        if entry.treatment == Treatment::Implemented {
-            strings.push(key, value);
-        }
-        Ok(())
+        self.check(strings.admit(key, value), start)
     }
 
     /// Reads attributes into `attributes`, up to a reference to a group, which it takes and returns, or to their end.

@@ -5,8 +5,8 @@ use ops::Flags;
 
 use super::{Lexer, Parser, Tok};
 use ir::{
-    Asm, Attributes, CONSTRAINED_PREFIX, Call, Callee, Compound, FunctionAttributes, Intrinsic, Opcode, Operand, Tail,
-    Traits, Type, Value, keywords, typing,
+    Asm, Attributes, Call, Callee, Compound, FunctionAttributes, Intrinsic, Metadata, Opcode, Operand, Tail, Type,
+    Value, typing,
 };
 
 impl<'s> Parser<'_, 's> {
@@ -29,7 +29,9 @@ impl<'s> Parser<'_, 's> {
         let mut call =
             Call { callee, convention, tail, traits, strings, type_hash: None, fixed: None, result, arguments };
         let ty = self.check_signature(stated, mark, &mut call, start)?;
-        self.drop_constraints(&mut call, start)?;
+        let bytes = self.lexer.bytes;
+        let outcome = call.drop_constraints(&mut self.stack, |string| Self::metadata_string(bytes, string));
+        self.check(outcome, start)?;
         let arguments = &self.stack[mark + 1..];
         if let Callee::Intrinsic(intrinsic, name) = &call.callee {
             self.check(typing::intrinsic(self.scope(), name, (*intrinsic, forms), ty, arguments), start)?;
@@ -40,29 +42,10 @@ impl<'s> Parser<'_, 's> {
         Ok((call, ty, flags))
     }
 
-    /// Leaves a constrained intrinsic the arguments of the plain operation. Every rounding mode is taken as dynamic.
-    fn drop_constraints(&mut self, call: &mut Call<'s>, start: u32) -> Result<()> {
-        let Callee::Intrinsic(intrinsic, name) = &mut call.callee else { return Ok(()) };
-        if !name.starts_with(CONSTRAINED_PREFIX) {
-            return Ok(());
-        }
-        let mut first = None;
-        while let Some(Operand { value: Value::Metadata(text), .. }) =
-            self.stack.pop_if(|last| last.ty == Type::METADATA)
-        {
-            (first, call.arguments.len) = (Some(text), call.arguments.len - 1);
-        }
-        call.traits |= Traits::CONSTRAINED;
-        if let Intrinsic::Compare(code) = intrinsic {
-            let lexer = first.map(|text| Lexer::new(self.lexer.bytes, text.0.saturating_add(1) as usize));
-            let Some(Opcode::Compare(stated)) =
-                lexer.and_then(|lexer| keywords::float_predicate(lexer.name(lexer.token)))
-            else {
-                return self.error(self.since(start), "this comparison needs a predicate, as in `metadata !\"olt\"`");
-            };
-            *code = stated;
-        }
-        Ok(())
+    /// The text of a string of metadata.
+    fn metadata_string(bytes: &'s [u8], string: Metadata) -> &'s [u8] {
+        let lexer = Lexer::new(bytes, string.0.saturating_add(1) as usize);
+        lexer.name(lexer.token)
     }
 
     /// With the forms that a call may have, if it is an intrinsic.
@@ -156,9 +139,7 @@ impl<'s> Parser<'_, 's> {
         self.lexer.advance();
         let start = self.here();
         let hash = self.parenthesized(Self::typed_operand)?;
-        let hash = self.scope().integer(hash).filter(|_| hash.ty == Type::I32);
-        self.require(hash.is_some(), start, "`kcfi` takes a constant `i32`")?;
-        Ok(hash.unwrap_or_default() as u32)
+        self.check(typing::type_hash(self.scope(), hash), start)
     }
 
     pub(super) fn landing_pad(&mut self, start: u32) -> Result<(Opcode, Type)> {

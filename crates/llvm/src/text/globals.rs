@@ -7,7 +7,7 @@ use super::{Parser, Tok, Token};
 use ir::vocabulary::Place;
 use ir::{
     CodeModel, Definition, Function, FunctionAttributes, Global, GlobalId, Intrinsic, Linkage, Parameter, TlsModel,
-    Type, Variable, Visibility, keywords, typing,
+    Type, Variable, keywords, typing,
 };
 
 impl<'s> Parser<'_, 's> {
@@ -17,8 +17,7 @@ impl<'s> Parser<'_, 's> {
         global.linkage = linkage.unwrap_or_default();
         global.dso_local = !self.eat_word("dso_preemptable") && self.eat_word("dso_local");
         global.visibility = self.keyword(keywords::visibility).unwrap_or_default();
-        global.dso_local |= matches!(global.linkage, Linkage::Private | Linkage::Internal)
-            || (global.visibility != Visibility::Default && global.linkage != Linkage::ExternWeak);
+        global.dso_local |= global.is_local_by_binding();
         self.keyword(|word| matches!(word, b"dllimport" | b"dllexport").then_some(()));
         matches!(linkage, Some(Linkage::External | Linkage::ExternWeak))
     }

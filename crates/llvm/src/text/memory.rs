@@ -141,13 +141,8 @@ impl Parser<'_, '_> {
         let new = self.push_next()?;
         self.check(typing::compare_exchange(ty, new), start)?;
         let mut memory = Memory { volatile, ..self.synchronization()? };
-        memory.ordering = match (memory.ordering, self.ordering()?) {
-            (_, Ordering::Unordered | Ordering::Release | Ordering::AcquireRelease) => {
-                return self.error(self.since(start), "a failed `cmpxchg` cannot have this ordering");
-            }
-            (Ordering::Release, Ordering::Acquire) => Ordering::AcquireRelease,
-            (success, failure) => success.max(failure),
-        };
+        let failure = self.ordering()?;
+        memory.ordering = self.check(typing::exchange_ordering(memory.ordering, failure), start)?;
         let memory = self.exchange(memory, ty, address, start)?;
         Ok((Opcode::CompareExchange(memory), self.interner().exchange_result(ty)))
     }

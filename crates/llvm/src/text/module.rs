@@ -42,9 +42,6 @@ fn other_format(source: &Source) -> Option<(&'static str, &'static str)> {
         [b"#include", b"#define", b"#ifndef", b"#pragma", b"int", b"void", b"static", b"typedef", b"struct", b"extern"];
     let lexer = Lexer::new(&source.bytes, 0);
     match source.bytes.trim_ascii_start() {
-        [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => {
-            Some(("bitcode", "make text with `llvm-dis`, `clang -S -emit-llvm` or `rustc --emit llvm-ir`"))
-        }
         [0x7f, b'E', b'L', b'F', ..] => Some(("an object file", FROM_C)),
         [b'!', b'<', b'a', b'r', b'c', b'h', b'>', ..] => Some(("an archive", FROM_C)),
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Some(("UTF-16", "convert it with `iconv -f UTF-16 -t UTF-8`")),
