@@ -16,7 +16,7 @@ const HELPERS: &str = r#"
 
 /// Runs a script among some files. Each of its commands must succeed.
 #[track_caller]
-fn script(files: &[(&str, &str)], text: &str) {
+pub(crate) fn script(files: &[(&str, &str)], text: &str) {
     let (place, binary) = (Place::with(files), Path::new(env!("CARGO_BIN_EXE_dagsmith")));
     let path = format!("{}:{}", binary.parent().unwrap().display(), std::env::var("PATH").unwrap());
     let mut bash = Command::new("bash");

@@ -2,6 +2,8 @@
 
 mod abis;
 mod assembler;
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod bitcode;
 mod commands;
 mod descriptions;
 #[cfg(target_os = "linux")]

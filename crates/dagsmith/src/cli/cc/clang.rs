@@ -39,6 +39,13 @@ pub(super) fn find() -> Result<PathBuf> {
 }
 
 fn version_of(clang: &Path) -> Option<u32> {
+    // A link such as `clang -> clang-19` or `llvm-19/bin/clang` saves a start of clang.
+    let file = fs::canonicalize(clang).ok()?;
+    let number = |part: &Path, start| part.file_name()?.to_str()?.strip_prefix(start)?.parse().ok();
+    let of_folder = || number(file.ancestors().nth(2)?, "llvm-");
+    if let Some(version) = number(&file, "clang-").or_else(of_folder) {
+        return Some(version);
+    }
     let output = Command::new(clang).arg("-dumpversion").output().ok()?;
     String::from_utf8_lossy(&output.stdout).split('.').next()?.trim().parse().ok()
 }

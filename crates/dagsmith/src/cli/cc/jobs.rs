@@ -1,7 +1,9 @@
 //! Carrying out the jobs that are clang's own: its front end runs as planned, and we stand in for the rest.
 
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::process::{self, Stdio};
 
 use base::{Diagnostic, Result, Source, Span, inputs};
 use codegen::module::Options;
@@ -11,21 +13,53 @@ use target::FeatureSet;
 use super::arguments::{split, starts_with_any};
 use super::plan::Job;
 use super::request::Request;
-use super::{Driver, Step, run};
+use super::{Driver, Step, cannot_run, judge, run};
 use crate::cli::flags::word_of;
 use crate::cli::{files, report};
 
 const INTEL_SYNTAX: &str = ".intel_syntax noprefix";
 const FILE_SCOPE_ASSEMBLY: &[u8] = b"\nmodule asm ";
 
+/// Where the front end writes its result, the headers that it has read, and its dependencies.
+pub(super) struct Scratch {
+    pub draft: PathBuf,
+    pub headers: PathBuf,
+    pub dependencies: PathBuf,
+}
+
+impl Scratch {
+    pub fn of(folder: &Path) -> Self {
+        let [draft, headers, dependencies] = ["draft", "headers", "dependencies"].map(|name| folder.join(name));
+        Self { draft, headers, dependencies }
+    }
+
+    pub fn clear(&self) {
+        [&self.draft, &self.headers, &self.dependencies].into_iter().for_each(|path| _ = fs::remove_file(path));
+    }
+}
+
+/// To write bitcode, LLVM reads file-scope assembly, though without the machine's features or the folders to include.
+pub(super) fn has_tripped_over_assembly(printed: &process::Output) -> bool {
+    !printed.stderr.is_empty() && String::from_utf8_lossy(&printed.stderr).contains("<inline asm>")
+}
+
+fn with_action(job: &Job, action: &str) -> Job {
+    let mut job = job.clone();
+    job.words.iter_mut().filter(|it| *it == "-emit-obj" || *it == "-S").for_each(|it| *it = action.into());
+    job
+}
+
 impl Driver {
-    /// Runs `clang -cc1`. Its result goes to `draft`, if there is one.
+    /// Has `launch` run `clang -cc1`, and gives its answer. With `is_draft`, the result goes to the scratch folder.
     ///
     /// Only then is it known which headers it reads, so no file that exists is given to it to write.
-    fn call_front_end(&self, mut job: Job, draft: Option<&Path>) -> Step<()> {
-        let [headers, new_dependencies] = ["headers", "dependencies"].map(|name| self.scratch.path().join(name));
-        let (output, dependencies) = (job.path("-o").map(PathBuf::from), existing(job.path("-dependency-file")));
-        draft.into_iter().for_each(|draft| job.set_path("-o", draft));
+    fn call_front_end<T>(&self, mut job: Job, is_draft: bool, launch: impl FnOnce(&Job) -> Step<T>) -> Step<T> {
+        let Scratch { draft, headers, dependencies: new_dependencies } = Scratch::of(self.scratch.path());
+        let (output, wanted) = (job.path("-o").map(PathBuf::from), job.path("-dependency-file"));
+        let dependencies = if self.head_start.is_some() { wanted.map(PathBuf::from) } else { existing(wanted) };
+        if is_draft {
+            job.set_path("-o", &draft);
+        }
         dependencies.iter().for_each(|_| job.set_path("-dependency-file", &new_dependencies));
         // clang plans them for `-cc1` too, which does not take them.
         ["--defsym", "-defsym"].into_iter().for_each(|flag| job.remove(flag));
@@ -35,37 +69,52 @@ impl Driver {
             job.words
                 .splice(1..1, ["-dependency-file".into(), new_dependencies.clone().into(), "-MT".into(), "-".into()]);
         }
-        run(&job)?;
+        let answer = launch(&job)?;
         job.path("-dependency-file").into_iter().for_each(note_prerequisites);
         take(&headers).unwrap_or_default().split(|&byte| byte == b'\n').for_each(|path| inputs::note(word_of(path)));
         dependencies.iter().try_for_each(|path| deliver(&new_dependencies, path))?;
         // Up to version 15, clang names the time trace after the file that it writes.
-        if let Some((draft, output)) = draft.zip(output) {
+        if let Some(output) = output.filter(|_| is_draft) {
             deliver(&draft.with_extension("json"), &output.with_extension("json"))?;
         }
-        Ok(())
+        Ok(answer)
     }
 
     pub(super) fn front_end(&self, job: &Job) -> Step<()> {
-        let Some(output) = existing(job.path("-o")) else { return self.call_front_end(job.clone(), None) };
-        let draft = self.scratch.path().join("draft");
-        self.call_front_end(job.clone(), Some(&draft))?;
-        Ok(deliver(&draft, &output)?)
+        let Some(output) = existing(job.path("-o")) else { return self.call_front_end(job.clone(), false, run) };
+        self.call_front_end(job.clone(), true, run)?;
+        Ok(deliver(&Scratch::of(self.scratch.path()).draft, &output)?)
     }
 
-    /// The output, and the text of a `.su` file. Nothing if `-Xclang` has given the front end something else to do.
+    /// Runs a job that writes bitcode. Returns false, and has printed nothing, if it must be run again for text.
+    fn write_bitcode(&self, job: &Job) -> Step<bool> {
+        let printed = self.head_start.clone().map_or_else(|| job.command().stdin(Stdio::inherit()).output(), Ok);
+        let printed = printed.map_err(|why| cannot_run(job.program.as_ref(), &why))?;
+        if has_tripped_over_assembly(&printed) {
+            return Ok(false);
+        }
+        files::print(|out| out.write_all(&printed.stdout))?;
+        io::stderr().write_all(&printed.stderr).ok();
+        judge(job, printed.status).map(|()| true)
+    }
+
+    /// The IR, unless `-Xclang` has given the front end something else to do.
+    fn up_to_ir(&self, job: &Job, request: &Request) -> Step<Option<Vec<u8>>> {
+        // Only text can be searched and edited, and a pipe cannot be read twice.
+        let needs_text = request.is_intel || !request.symbols.is_empty() || !job.input().is_file();
+        let as_bitcode = |job: &Job| self.write_bitcode(job);
+        if needs_text || !self.call_front_end(with_action(job, "-emit-llvm-bc"), true, as_bitcode)? {
+            self.call_front_end(with_action(job, "-emit-llvm"), true, run)?;
+        }
+        Ok(take(&Scratch::of(self.scratch.path()).draft))
+    }
+
+    /// The output, and the text of a `.su` file. Nothing if the front end has made no IR.
     pub(super) fn compile(&mut self, job: &Job, request: &Request, format: Format) -> Step<Option<(Output, String)>> {
         if request.is_intel && format == Format::Assembly {
             return Err(Diagnostic::error("`-masm=intel` is not supported where assembly is written").into());
         }
-        let (mut up_to_ir, draft) = (job.clone(), self.scratch.path().join("draft"));
-        up_to_ir
-            .words
-            .iter_mut()
-            .filter(|it| *it == "-emit-obj" || *it == "-S")
-            .for_each(|it| *it = "-emit-llvm".into());
-        self.call_front_end(up_to_ir, Some(&draft))?;
-        let Some(mut text) = take(&draft) else { return Ok(None) };
+        let Some(mut text) = self.up_to_ir(job, request)? else { return Ok(None) };
         if request.is_intel
             && let Some(at) = text.windows(FILE_SCOPE_ASSEMBLY.len()).position(|it| it == FILE_SCOPE_ASSEMBLY)
         {
@@ -160,7 +209,7 @@ fn existing(path: Option<&Path>) -> Option<PathBuf> {
 }
 
 /// Reads and removes a temporary file, if it was written.
-fn take(path: &Path) -> Option<Vec<u8>> {
+pub(super) fn take(path: &Path) -> Option<Vec<u8>> {
     fs::read(path).ok().filter(|_| fs::remove_file(path).is_ok())
 }
 

@@ -1,6 +1,6 @@
 //! `dagsmith cc` and `dagsmith c++`: clang's front end and optimizer, then our back end, then a linker.
 //!
-//! clang plans the jobs, and we carry them out. All are checked before the first one runs.
+//! clang plans the jobs, and we carry them out. All are checked before the first one runs, unless [`shortcut`] applies.
 
 mod arguments;
 mod bare;
@@ -8,12 +8,13 @@ mod clang;
 mod jobs;
 mod plan;
 mod request;
+mod shortcut;
 mod tools;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, ExitStatus};
 
 use base::{Diagnostic, Result, inputs};
 use mc::{Object, Output};
@@ -70,6 +71,8 @@ struct Driver {
     scratch: TempDir,
     /// Each file that a job writes, and the user's file that it stems from.
     origins: Vec<(PathBuf, PathBuf)>,
+    /// What the front end printed, if it has run before its job is carried out.
+    head_start: Option<std::process::Output>,
 }
 
 impl Cc {
@@ -108,14 +111,23 @@ impl Driver {
             defaults.extend(["-idirafter".into(), clang::headers(scratch.path())?.into()]);
             defaults.extend(target.system.clang_flags.iter().map(OsString::from));
         }
-        Ok(Self { arguments, machine, target, clang: clang::find()?, defaults, scratch, origins: Vec::new() })
+        Ok(Self {
+            arguments,
+            machine,
+            target,
+            clang: clang::find()?,
+            defaults,
+            scratch,
+            origins: Vec::new(),
+            head_start: None,
+        })
     }
 
     fn run(mut self) -> Step<()> {
         self.arguments.list.iter().filter_map(Argument::file).for_each(|path| {
             inputs::note(if path == files::STANDARD { Path::new("/dev/stdin") } else { path });
         });
-        let mut jobs = self.jobs()?;
+        let mut jobs = self.take_shortcut().map_or_else(|| self.jobs(), |job| Ok(vec![job]))?;
         let bare_link = self.take_bare_link(&mut jobs)?;
         let requests = jobs.iter().map(|job| self.request(job)).collect::<Result<Vec<_>>>()?;
         let mut objects = Vec::new();
@@ -126,13 +138,23 @@ impl Driver {
         Ok(bare_link.map_or(Ok(()), |link| self.link_bare(link, objects))?)
     }
 
-    fn plan(&self) -> Result<Plan> {
+    /// clang's driver, with our defaults and these of the user's arguments.
+    fn clang_command<'a>(&self, first: &[&str], arguments: impl Iterator<Item = &'a Argument>) -> Command {
         let mut command = Command::new(&self.clang);
-        command.args(["-###", "--start-no-unused-arguments", "-Wno-error=unused-command-line-argument", "-fno-lto"]);
+        command.args(first).args([
+            "--start-no-unused-arguments",
+            "-Wno-error=unused-command-line-argument",
+            "-fno-lto",
+        ]);
+        command.args(&self.defaults).arg("--end-no-unused-arguments").args(arguments.flat_map(|it| &it.0));
+        command.env(if cfg!(windows) { "TMP" } else { "TMPDIR" }, self.scratch.path());
+        command
+    }
+
+    fn plan(&self) -> Result<Plan> {
         // clang would remove the file of `-MJ` even now.
         let arguments = self.arguments.list.iter().filter(|Argument(words)| !starts_with_any(&words[0], &["-MJ"]));
-        command.args(&self.defaults).arg("--end-no-unused-arguments").args(arguments.flat_map(|it| &it.0));
-        let printed = command.env(if cfg!(windows) { "TMP" } else { "TMPDIR" }, self.scratch.path()).output();
+        let printed = self.clang_command(&["-###"], arguments).output();
         printed.map(Plan::read).map_err(|why| cannot_run(&self.clang, &why))
     }
 
@@ -240,7 +262,10 @@ fn cannot_run(program: &Path, why: &io::Error) -> Diagnostic {
 }
 
 fn run(job: &Job) -> Step<()> {
-    let status = job.command().status().map_err(|why| cannot_run(job.program.as_ref(), &why))?;
+    judge(job, job.command().status().map_err(|why| cannot_run(job.program.as_ref(), &why))?)
+}
+
+fn judge(job: &Job, status: ExitStatus) -> Step<()> {
     match status.code() {
         Some(0) => Ok(()),
         Some(code) => Err(Failure::Theirs(ExitCode::from(code as u8))),

@@ -96,25 +96,29 @@ pub(super) struct Plan {
 
 impl Plan {
     pub fn read(printed: Output) -> Self {
-        let (mut jobs, mut messages, mut rest) = (Vec::new(), Vec::new(), &printed.stderr[..]);
-        while !rest.is_empty() {
-            let is_job = rest.starts_with(b" \"");
-            let line;
-            (line, rest) = rest.split_at(line_length(rest, is_job));
-            if is_job {
-                let mut words = split(line);
-                jobs.push(Job { program: words.remove(0), words });
-            } else if !is_banner(&String::from_utf8_lossy(line)) {
-                messages.extend(line);
-            }
-        }
-        Self { jobs, messages, printed }
+        let is_message = |line: &&[u8]| !is_job(line) && !is_banner(&String::from_utf8_lossy(line));
+        let messages = lines(&printed.stderr).filter(is_message).flatten().copied().collect();
+        Self { jobs: jobs_in(&printed.stderr), messages, printed }
     }
 
     /// The status alone does not tell, for clang 14 to 17.
     pub fn has_failed(&self) -> bool {
         !self.printed.status.success() || String::from_utf8_lossy(&self.messages).contains("error: ")
     }
+}
+
+/// The jobs that clang's driver has printed or logged.
+pub(super) fn jobs_in(text: &[u8]) -> Vec<Job> {
+    let commands = lines(text).filter(|line| is_job(line)).map(split);
+    commands.map(|mut words| Job { program: words.remove(0), words }).collect()
+}
+
+fn lines(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || rest.split_off(..line_length(rest, is_job(rest))).filter(|line| !line.is_empty()))
+}
+
+fn is_job(line: &[u8]) -> bool {
+    line.starts_with(b" \"")
 }
 
 fn is_banner(line: &str) -> bool {
