@@ -285,14 +285,23 @@ def : Pat<(Effect<"sse2.lfence">), (LFENCE)>;
 def : Pat<(Effect<"sse2.mfence">), (MFENCE)>;
 def : Pat<(Effect<"sse2.pause">), (PAUSE)>;
 def : Pat<(Effect<"mmx.emms">), (EMMS)>;
-def : Pat<(Effect<"serialize">), (SERIALIZE)>;
-def : Pat<(Effect<"wbinvd">), (WBINVD)>;
+foreach name = ["serialize", "wbinvd", "wbnoinvd", "xsusldtrk", "xresldtrk"] in
+  def : Pat<(Effect<name>), (!cast<Instruction>(!toupper(name)))>;
+def : Pat<(Effect<"int", [], [i32]> 3), (INT3)> { let AddedComplexity = 1; }
+def : Pat<(Effect<"int", [], [i32]> imm:$number), (INT $number)>;
+def : Pat<(Effect<"directstore32", [], [i64, i32]> $to, $value), (MOVDIRI32 (at $to), $value)>;
+def : Pat<(Effect<"directstore64", [], [i64, i64]> $to, $value), (MOVDIRI64 (at $to), $value)>;
+def : Pat<(Effect<"movdir64b", [], [i64, i64]> $to, $from), (MOVDIR64B $to, (at $from))>;
+def : Pat<(Effect<"umonitor", [], [i64]> $address), (UMONITOR $address)>;
+foreach name = ["umwait", "tpause"] in
+  def : Pat<(Effect<name, [i32], [i32, i32, i32]> $state, $high, $low),
+            (seq (!cast<Instruction>(!toupper(name)) $state, EDX:$high, EAX:$low), (Truth<COND_B>))>;
 def : Pat<(Effect<"sse3.monitor", [], [i64, i32, i32]> $address, $extensions, $hints),
           (MONITOR RAX:$address, ECX:$extensions, EDX:$hints)>;
 def : Pat<(Effect<"sse3.mwait", [], [i32, i32]> $extensions, $hints), (MWAIT ECX:$extensions, EAX:$hints)>;
 
-foreach name = ["sse2.clflush", "sse.ldmxcsr", "sse.stmxcsr", "clflushopt", "clwb", "fxsave", "fxsave64", "fxrstor",
-                "fxrstor64"] in
+foreach name = ["sse2.clflush", "sse.ldmxcsr", "sse.stmxcsr", "clflushopt", "clwb", "cldemote", "fxsave", "fxsave64",
+                "fxrstor", "fxrstor64"] in
   def : Pat<(Effect<name, [], [i64]> $address),
             (!cast<Instruction>(!toupper(!substr(name, !add(!find(name, "."), 1)))) (at $address))>;
 
@@ -361,6 +370,8 @@ defm RDTSC64  : Joined<RDTSC, []>;
 defm XGETBV64 : Joined<XGETBV, [ECX]>;
 def : Pat<(Effect<"rdtsc", [i64]>), (outreg RAX, (RDTSC64))>;
 def : Pat<(Effect<"xgetbv", [i64], [i32]> $register), (outreg RAX, (XGETBV64 ECX:$register))>;
+defm RDPRU64 : Joined<RDPRU, [ECX]>;
+def : Pat<(Effect<"rdpru", [i64], [i32]> $register), (outreg RAX, (RDPRU64 ECX:$register))>;
 defm RDPMC64 : Joined<RDPMC, [ECX]>;
 def : Pat<(Effect<"rdpmc", [i64], [i32]> $counter), (outreg RAX, (RDPMC64 ECX:$counter))>;
 

@@ -303,9 +303,11 @@ def RDPID    : ToInteger<0xF30FC7, 7, "rdpid", W64, 32>;
 def INCSSPD  : FromInteger<0xF30FAE, 5, "incsspd", W32>;
 def INCSSPQ  : FromInteger<0xF30FAE, 5, "incsspq", W64>;
 def UMONITOR : FromInteger<0xF30FAE, 6, "umonitor", W64, 32>;
-def UMWAIT   : FromInteger<0xF20FAE, 6, "umwait", W32>;
-def TPAUSE   : FromInteger<0x660FAE, 6, "tpause", W32>;
 def SENDUIPI : FromInteger<0xF30FC7, 6, "senduipi", W64, 32>;
+let Uses = [EAX, EDX], Defs = [EFLAGS] in {
+  def UMWAIT : FromInteger<0xF20FAE, 6, "umwait", W32>;
+  def TPAUSE : FromInteger<0x660FAE, 6, "tpause", W32>;
+}
 
 //===--- Two operands ---===//
 
