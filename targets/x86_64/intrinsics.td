@@ -328,8 +328,9 @@ foreach size = [16, 32, 64] in
                  (PUNPCKLQDQrr (!if(!eq(size, 64), MOV64toPQIrr, MOVDI2PDIrr) $value), (MOVDI2PDIrr $found)))>;
 
 // A transaction that fails goes on at the next instruction, with the reason in eax.
-let isCodeGenOnly = true in
-def XBEGIN_HERE : Special<"xbegin .+6", (seq 0xC7, 0xF8, 0, 0, 0, 0), [EAX], [EAX]>;
+let isPseudo = true, hasSideEffects = true, Uses = [EAX], Defs = [EAX] in
+def XBEGIN_HERE : Instruction;
+def : Expansion<XBEGIN_HERE, [(XBEGIN $next), (label $next)]>;
 def : Pat<(Effect<"xbegin", [i32]>), (outreg EAX, (XBEGIN_HERE (inreg EAX, (MOV32ri -1))))>;
 def : Pat<(Effect<"xend">), (XEND)>;
 def : Pat<(Effect<"xabort", [], [i32]> imm:$reason), (XABORT $reason)>;

@@ -10,10 +10,14 @@ multiclass EFlags<int op, Elements e, string mnemonic> {
   }
 }
 
-// The scalar has 2 ** `unit` bytes.
+// The scalar has 2 ** `unit` bytes. From memory, only `{evex}` tells a signed conversion from that of AVX.
 multiclass EToInteger<int op, string mnemonic, int unit, Choice control> {
-  defm NAME      : EVEXForms<op, W0, mnemonic, ZOnly, GR32, [], unit, Unmasked, NoTrailer, control>;
-  defm NAME#"64" : EVEXForms<op, W1, mnemonic, ZOnly, GR64, [], unit, Unmasked, NoTrailer, control>;
+  defvar choice = !if(!eq(!find(mnemonic, "usi"), -1), "\\{evex\\} ", "");
+  foreach w = LongWidths in {
+    defvar e = !if(!eq(w, W64), W1, W0);
+    def NAME#!if(!eq(w, W64), "64", "")#Z_r : FromRegister<op, e, mnemonic, ZOnly, w.RC, [], VR128X, control = control>;
+    def NAME#!if(!eq(w, W64), "64", "")#Z_m : FromMemory<op, e, choice#mnemonic, ZOnly, w.RC, [], unit>;
+  }
 }
 
 // The rounding follows the integer. A double holds every integer of 32 bits, and then there is none.
