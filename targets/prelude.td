@@ -14,6 +14,7 @@ include "prelude/nodes.td"
 include "prelude/tuning.td"
 include "prelude/encoding.td"
 include "prelude/frame.td"
+include "prelude/assembler.td"
 include "prelude/hardening.td"
 include "prelude/system.td"
 

@@ -22,5 +22,6 @@ include "riscv/vector_patterns.td"
 foreach name = ["rv64gc", "sifive-u74"] in
   def : Processor<name, RVGC>;
 def : Processor<"rv64gcv", RVGCV>;
+def : Processor<"rv64gcb_zicond", RVGC # RVB # [RVZicond]>;
 
 include "riscv/tuning.td"

@@ -7,6 +7,12 @@ class InlineAsmSyntax {
   string ImmediatePrefix = "";
   // An operand in memory, with `$base` for its register and `$offset` for the number that is added to it.
   string MemorySyntax = "$offset($base)";
+  // The width of that signed number. If it is given, operands at constant distances from one another share a register.
+  int OffsetBits = 0;
+  // An operand in memory at `$symbol`, if a symbol near the code can be reached without a register.
+  string SymbolSyntax = "";
+  // What comes before the label of a jump. `asm goto` needs it to have an `AsmFlagOutput`.
+  string JumpSyntax = "";
 }
 
 // A constraint letter for a register. The register is printed under its name in the narrowest listed class that is wide
@@ -16,6 +22,26 @@ class AsmRegisters<string letter, list<RegisterClass> classes> {
   string Letter = letter;
   // The classes.
   list<RegisterClass> Classes = classes;
+}
+
+// A constraint letter for one register. An integer that is wider takes the next ones too, from its low bits up.
+class AsmFixedRegisters<string letter, list<Register> registers> {
+  // The constraint.
+  string Letter = letter;
+  // The registers.
+  list<Register> Registers = registers;
+}
+
+// A constraint for an operand in memory whose offset is zero.
+class AsmMemoryLetter<string letter> {
+  // The constraint.
+  string Letter = letter;
+}
+
+// A constraint for a symbol with an offset, even in position-independent code.
+class AsmSymbolLetter<string letter> {
+  // The constraint.
+  string Letter = letter;
 }
 
 // A constraint for a constant.
@@ -36,6 +62,29 @@ class AsmModifier<string letter, RegisterClass registers> {
   RegisterClass RegClass = registers;
 }
 
+// An operand modifier that prints a part of a register other than its low bits.
+class AsmPartModifier<string letter, SubRegIndex part> {
+  // The modifier.
+  string Letter = letter;
+  // The part.
+  SubRegIndex Part = part;
+}
+
+// An operand modifier that prints a text. The text may end in `$operand` for the operand as it is usually written, `$name`
+// for a register without its prefix, or `$number` for a register's encoding.
+class AsmTextModifier<string letter, string text> {
+  // The modifier.
+  string Letter = letter;
+  // What it prints.
+  string Text = text;
+  // What it prints for a constant.
+  string IfConstant = Text;
+  // What it prints for the constant 0.
+  string IfZero = IfConstant;
+  // If this is not empty, what it prints for operands of 1, 2, 4 and so on bytes.
+  list<string> BySize = [];
+}
+
 // An output that is a condition of the flags, such as `=@ccz`.
 class AsmFlagOutput<string name, string text> {
   // The constraint, without the `=`.
@@ -52,6 +101,8 @@ class AsmRegisterStack<list<Register> registers, ValueType type> {
   list<Register> Registers = registers;
   // The type that they hold.
   ValueType Type = type;
+  // The constraint for an operand at any depth.
+  string Letter = "";
 }
 
 // A size of an operand in Intel's syntax.

@@ -181,4 +181,7 @@ class Relaxation<dag from, list<dag> to> {
   list<dag> To = to;
   // Whether it is also used when only the linker will know the distance.
   bit WhenUnknown = false;
+  // Whether the replacement overwrites the frame layout's `ScratchRegister`. Only the compiler's own instructions are then
+  // replaced, and a function that needs it keeps no value in that register.
+  bit UsesScratchRegister = false;
 }

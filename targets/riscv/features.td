@@ -16,6 +16,11 @@ def FeatureD : SubtargetFeature<"d", "Double precision", [FeatureF]>;
 def FeatureC : SubtargetFeature<"c", "Compressed instructions">;
 def FeatureV : SubtargetFeature<"v", "Vectors", [FeatureD, RVZve32x]>;
 
+def RVZba : SubtargetFeature<"zba", "Address generation">;
+def RVZbb : SubtargetFeature<"zbb", "Basic bit manipulation">;
+def RVZbs : SubtargetFeature<"zbs", "Single bits">;
+def RVZicond : SubtargetFeature<"zicond", "Conditional zeroing">;
+
 // These too only change how values are passed.
 def RVZfhmin : SubtargetFeature<"zfhmin", "Half precision", [FeatureF]>;
 def RVZfbfmin : SubtargetFeature<"zfbfmin", "The bfloat format", [FeatureF]>;
@@ -28,6 +33,10 @@ def HasF : Predicate<[FeatureF]>;
 def HasD : Predicate<[FeatureD]>;
 def HasC : Predicate<[FeatureC]>;
 def HasV : Predicate<[FeatureV]>;
+def RVHasZba : Predicate<[RVZba]>;
+def RVHasZbb : Predicate<[RVZbb]>;
+def RVHasZbs : Predicate<[RVZbs]>;
+def RVHasZicond : Predicate<[RVZicond]>;
 def NoV  : Predicate<[], [FeatureV]>;
 
 //===--- ABIs. They differ in which floats travel, and are preserved, in floating-point registers. ---===//
@@ -48,9 +57,10 @@ defvar RVSystem = [RVZicsr, RVZifencei];
 defvar RVIMAC = RVSystem # [FeatureM, FeatureA, FeatureC];
 defvar RVGC = RVIMAC # [FeatureD];
 defvar RVGCV = RVGC # [FeatureV];
+defvar RVB = [RVZba, RVZbb, RVZbs];
 
-def : UnlistedProcessors<["generic", "generic-rv"#XLen], []>;
-def : UnlistedProcessors<["rocket-rv"#XLen], RVSystem>;
+def : UnlistedProcessors<["generic", "generic-rv"#!cast<string>(XLen)], []>;
+def : UnlistedProcessors<["rocket-rv"#!cast<string>(XLen)], RVSystem>;
 if Is64 then {
   def : UnlistedProcessors<["sifive-s21", "sifive-s51", "syntacore-scr3-rv64"], RVIMAC>;
   def : UnlistedProcessors<[
@@ -86,9 +96,10 @@ def : UnsupportedFeatures<[!if(Is64, "32bit", "64bit"), "e", "exact-asm", "tagge
 def : UnusedFeatures<["rvi20u32", "rvi20u64"]>;
 def : UnusedFeatures<["g"], RVSystem # [FeatureM, FeatureA, FeatureD]>;
 def : UnusedFeatures<["experimental-rvm23u32"], [FeatureM, FeatureC, RVZicsr]>;
-def : UnusedFeatures<["rva20u64", "rva20s64", "rvb23u64", "rvb23s64"], RVGC>;
-def : UnusedFeatures<["rva22u64", "rva22s64"], RVGC # [RVZfhmin]>;
-def : UnusedFeatures<["rva23u64", "rva23s64"], RVGCV # [RVZfhmin, RVZvfhmin]>;
+def : UnusedFeatures<["rva20u64", "rva20s64"], RVGC>;
+def : UnusedFeatures<["rvb23u64", "rvb23s64"], RVGC # RVB # [RVZicond]>;
+def : UnusedFeatures<["rva22u64", "rva22s64"], RVGC # RVB # [RVZfhmin]>;
+def : UnusedFeatures<["rva23u64", "rva23s64"], RVGCV # RVB # [RVZicond, RVZfhmin, RVZvfhmin]>;
 
 // Parts of the extensions that are used.
 def : UnusedFeatures<["zmmul"]> { let NeededBy = [FeatureM]; }
@@ -100,14 +111,15 @@ def : UnusedFeatures<["zve32f", "zve64f"], [FeatureF, RVZve32x]> { let NeededBy 
 def : UnusedFeatures<["zve64d"], [FeatureD, RVZve32x]> { let NeededBy = [FeatureV]; }
 
 // Other extensions.
+def : UnusedFeatures<["b"], RVB>;
 def : UnusedFeatures<[
-  "b", "h", "experimental", "experimental-smpmpmt", "experimental-svukte", "experimental-xrivosvisni",
+  "h", "experimental", "experimental-smpmpmt", "experimental-svukte", "experimental-xrivosvisni",
   "experimental-xrivosvizip", "experimental-xsfmclic", "experimental-xsfsclic", "experimental-zibi", "sdext",
   "sdtrig", "sha", "shcounterenw", "shgatpa", "shlcofideleg", "shtvala", "shvsatpa", "shvstvala", "shvstvecd",
   "sm*", "ss*", "supm", "sv*", "xandesperf", "xcv*", "xmips*", "xqc*", "xsfcease", "xsifive*", "xthead*",
-  "xventanacondops", "xwchc", "za128rs", "za64rs", "zabha", "zacas", "zalasr", "zama16b", "zawrs", "zba", "zbb",
-  "zbc", "zbkb", "zbkc", "zbkx", "zbs", "zcb", "zce", "zclsd", "zcmop", "zcmp", "zcmt", "zic64b", "zicbom",
-  "zicbop", "zicboz", "ziccamoa", "ziccamoc", "ziccif", "zicclsm", "ziccrse", "zicond", "zihintntl", "zihintpause",
+  "xventanacondops", "xwchc", "za128rs", "za64rs", "zabha", "zacas", "zalasr", "zama16b", "zawrs",
+  "zbc", "zbkb", "zbkc", "zbkx", "zcb", "zce", "zclsd", "zcmop", "zcmp", "zcmt", "zic64b", "zicbom",
+  "zicbop", "zicboz", "ziccamoa", "ziccamoc", "ziccif", "zicclsm", "ziccrse", "zihintntl", "zihintpause",
   "zilsd", "zilsd-4byte-align", "zimop", "zk", "zkn", "zknd", "zkne", "zknh", "zkr", "zks", "zksed", "zksh", "zkt",
   "zvkt"
 ]>;

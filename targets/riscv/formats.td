@@ -120,16 +120,19 @@ def CStore8 : EncodingRule<(ins $funct3, $rs2, $base, $imm),
        (seq (is $base, 2), (unsigned $imm, 6, 3),
         (word (slice $funct3, 2, 0), (slice $imm, 5, 3), (slice $imm, 8, 6), (slice $rs2, 4, 0), 0b10)))>;
 
+def RVStackAddress : EncodingRule<(ins $rd, $imm),
+  (seq (Popular $rd), (isnt $imm, 0), (unsigned $imm, 8, 2),
+       (word 0b000, (slice $imm, 5, 4), (slice $imm, 9, 6), (slice $imm, 2), (slice $imm, 3), (slice $rd, 2, 0), 0b00))>;
+def RVMoveStack : EncodingRule<(ins $imm),
+  (seq (isnt $imm, 0), (signed $imm, 6, 4),
+       (word 0b011, (slice $imm, 9), 0b00010, (slice $imm, 4), (slice $imm, 6), (slice $imm, 8, 7), (slice $imm, 5), 0b01))>;
+
 def CAddImmediate : EncodingRule<(ins $rd, $rs1, $imm),
   (alt (seq (isnt $imm, 0), (CInPlace 0b000, $rd, $rs1, $imm)),
        (seq (is $rs1, 0), (isnt $rd, 0), (signed $imm, 6), (CI 1, 0b010, $rd, $imm)),
        (seq (is $imm, 0), (isnt $rs1, 0), (CR 0, $rd, $rs1)),
-       (seq (is $rs1, 2), (Popular $rd), (isnt $imm, 0), (unsigned $imm, 8, 2),
-            (word 0b000, (slice $imm, 5, 4), (slice $imm, 9, 6), (slice $imm, 2), (slice $imm, 3), (slice $rd, 2, 0),
-             0b00)),
-       (seq (is $rs1, 2), (is $rd, 2), (isnt $imm, 0), (signed $imm, 6, 4),
-            (word 0b011, (slice $imm, 9), 0b00010, (slice $imm, 4), (slice $imm, 6), (slice $imm, 8, 7),
-             (slice $imm, 5), 0b01)),
+       (seq (is $rs1, 2), (RVStackAddress $rd, $imm)),
+       (seq (is $rs1, 2), (is $rd, 2), (RVMoveStack $imm)),
        (seq (is $rd, 0), (is $rs1, 0), (is $imm, 0), (CI 1, 0b000, 0, 0)))>;
 
 def CUpper : EncodingRule<(ins $rd, $imm),

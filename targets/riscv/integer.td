@@ -184,6 +184,18 @@ def CALL : FarJump<1, 1, "call"> { let Defs = [X1]; }
 let isReturn = true, isTerminator = true, isBarrier = true, Defs = [X6] in
 def TAIL : FarJump<0, 6, "tail">;
 
+// The same, through any register.
+class RVFarJumpThrough<string syntax, dag link> : Instruction {
+  let OutOperandList = (outs GPR:$through);
+  let InOperandList = (ins anyimm:$target);
+  let AsmString = syntax;
+  let Encoding = (seq (fixup FieldCall, $target), (is $target, 0), (isnt $through, 0),
+                      (word (slice 0, 19, 0), (slice $through, 4, 0), OP_AUIPC),
+                      (word (slice 0, 11, 0), (slice $through, 4, 0), 0b000, link, OP_JALR));
+  let isAsmParserOnly = true;
+}
+def RV_JUMP : RVFarJumpThrough<"jump\t$target, $through", (slice 0, 4, 0)>;
+
 multiclass Opposites<Instruction one, Instruction other> {
   def : OppositeBranches<one, other>;
   def : Relaxation<(one $a, $b, $label), [(other $a, $b, past_end), (J $label)]>;

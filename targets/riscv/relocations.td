@@ -14,8 +14,12 @@ def : Architecture<"_f2p2", [HasF]>;
 def : Architecture<"_d2p2", [HasD]>;
 def : Architecture<"_c2p0", [HasC]>;
 def : Architecture<"_v1p0", [HasV]>;
+def : Architecture<"_zicond1p0", [RVHasZicond]>;
 def : Architecture<"_zicsr2p0", [Predicate<[RVZicsr]>]>;
 def : Architecture<"_zifencei2p0", [Predicate<[RVZifencei]>]>;
+def : Architecture<"_zba1p0", [RVHasZba]>;
+def : Architecture<"_zbb1p0", [RVHasZbb]>;
+def : Architecture<"_zbs1p0", [RVHasZbs]>;
 def : Architecture<"_ztso1p0", [Predicate<[RVZtso]>]>;
 
 def : ELFHeaderFlags<0x1, [HasC]>;

@@ -527,3 +527,5 @@ let vm = 1, rs2 = 0b01011 in {
   def VLM : VectorAccess<false, 0b00, 0b000, (outs VReg:$rd), (ins GPR:$rs1), "vlm.v", "">;
   def VSM : VectorAccess<true, 0b00, 0b000, (outs), (ins VReg:$rd, GPR:$rs1), "vsm.v", "">;
 }
+
+def : AsmRegisters<"vr", [VR, VRM2, VRM4, VRM8]>;

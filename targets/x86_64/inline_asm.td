@@ -1,12 +1,34 @@
-// GCC's constraints and modifiers. clang has turned `a`, `b`, `c`, `d`, `S` and `D` into registers already.
+// GCC's constraints and modifiers.
 
-def : InlineAsmSyntax { let ImmediatePrefix = "$"; }
+def : InlineAsmSyntax {
+  let ImmediatePrefix = "$";
+  let OffsetBits = 32;
+  let SymbolSyntax = "$symbol(%rip)";
+  let JumpSyntax = "jmp";
+}
+
+// The registers that have a second byte, and those that need no REX prefix. The classes without types name them.
+foreach whole = [GR32, GR64] in {
+  defvar stem = !if(!eq(whole, GR32), "E", "R");
+  defvar old = !foreach(name, ["AX", "CX", "DX", "SI", "DI", "BX", "BP"], !cast<Register>(stem#name));
+  def X86Halved#whole.Size : RegisterClass<"X86", whole.RegTypes, whole.Size, (add old[0...2, 5])>;
+  def X86Legacy#whole.Size : RegisterClass<"X86", whole.RegTypes, whole.Size, (add old)>;
+}
 
 foreach letter = ["r", "q", "l"] in def : AsmRegisters<letter, [GR8, GR16, GR32, GR64]>;
-foreach letter = ["x", "v"] in def : AsmRegisters<letter, [FR32, FR64, VR128, VR256]>;
+def : AsmRegisters<"Q", [GR8, GR16, X86Halved32, X86Halved64]>;
+def : AsmRegisters<"R", [GR8, GR16, X86Legacy32, X86Legacy64]>;
+foreach letter = ["x", "v", "Yi", "Yt", "Y2"] in def : AsmRegisters<letter, [FR32, FR64, VR128, VR256, VR512]>;
+foreach letter = ["k", "Yk"] in def : AsmRegisters<letter, [VKWM]>;
 
-def : AsmRegisterStack<[ST0, ST1], f80>;
+foreach pair = [["a", "RAX"], ["b", "RBX"], ["c", "RCX"], ["d", "RDX"], ["S", "RSI"], ["D", "RDI"], ["Yz", "XMM0"], ["t", "ST0"],
+                ["u", "ST1"]] in
+  def : AsmFixedRegisters<pair[0], [!cast<Register>(pair[1])]>;
+def : AsmFixedRegisters<"A", [RAX, RDX]>;
 
+def : AsmRegisterStack<[ST0, ST1, ST2, ST3, ST4, ST5, ST6, ST7], f80> { let Letter = "f"; }
+
+def : AsmSymbolLetter<"Ws">;
 def : AsmImmediate<"I", 0, 31>;
 def : AsmImmediate<"J", 0, 63>;
 def : AsmImmediate<"K", -128, 127>;
@@ -23,6 +45,11 @@ def : AsmModifier<"k", GR32>;
 def : AsmModifier<"q", GR64>;
 def : AsmModifier<"x", VR128>;
 def : AsmModifier<"t", VR256>;
+def : AsmModifier<"g", VR512>;
+def : AsmPartModifier<"h", sub_8bit_hi>;
+def : AsmTextModifier<"V", "$name">;
+def : AsmTextModifier<"A", "*$operand">;
+def : AsmTextModifier<"z", ""> { let BySize = ["b", "w", "l", "q"]; }
 
 foreach condition = ["a", "ae", "b", "be", "c", "e", "g", "ge", "l", "le", "o", "p", "s", "z"] in
   foreach negation = ["", "n"] in

@@ -3,6 +3,7 @@
 //! Internal to dagsmith: nothing here is stable.
 
 mod addressing;
+mod assembler;
 mod calling;
 mod compiler;
 mod encoding;
@@ -46,6 +47,7 @@ const PARTS: &[fn(&mut Compiler<'_>) -> Result<()>] = &[
     encoding::compile,
     relocations::compile,
     frame::compile,
+    assembler::compile,
     relocations::derive_unwind_format,
     system::compile,
     patterns::compile,

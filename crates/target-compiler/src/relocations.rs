@@ -22,6 +22,7 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     if !object.is_hosted {
         add_private_relocations(object);
     }
+    add_empty_relocation(object);
     object.relocations.sort_by_key(|relocation| (relocation.fixup, relocation.only_in.is_empty()));
     object.relaxations.sort_by_key(|rule| rule.opcode);
     Ok(())
@@ -68,6 +69,19 @@ fn add_data_fixups(object: &mut ObjectFormat, is_big_endian: bool) {
     }
 }
 
+/// Type 0 changes no bits, and only keeps its symbol's section alive.
+fn add_empty_relocation(object: &mut ObjectFormat) {
+    let (name, fixup) = ("BFD_RELOC_NONE".into(), object.fixups.push(FixupInfo::default()));
+    object.relocations.push(Relocation {
+        name,
+        elf_type: 0,
+        fixup,
+        modifier: Modifier::NONE,
+        only_in: Vec::new(),
+        accumulates: 0,
+    });
+}
+
 /// Numbers the fixups that have no relocation, plain first and then under each modifier, while numbers last.
 fn add_private_relocations(object: &mut ObjectFormat) {
     let declared = object.relocations.clone();
@@ -93,7 +107,9 @@ fn relaxation(compiler: &Compiler<'_>, record: Record<'_>) -> Result<Relaxation>
     if replacement.is_empty() {
         return Err(to.mismatch("at least one instruction"));
     }
-    Ok(Relaxation { opcode, operands, replacement, when_unknown: record.field("WhenUnknown")?.bool()? })
+    let (when_unknown, uses_scratch) =
+        (record.field("WhenUnknown")?.bool()?, record.field("UsesScratchRegister")?.bool()?);
+    Ok(Relaxation { opcode, operands, replacement, when_unknown, uses_scratch })
 }
 
 /// An instruction whose named operands are those of `original`.

@@ -3,7 +3,7 @@
 use ops::Vt;
 use serde::{Deserialize, Serialize};
 
-use crate::{Reg, RegClass};
+use crate::{Reg, RegClass, SubRegIndex};
 
 /// The numbers that a letter allows.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -11,6 +11,16 @@ pub struct AsmImmediate {
     pub letter: String,
     pub min: i64,
     pub max: i64,
+}
+
+/// An `AsmTextModifier`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TextModifier {
+    pub letter: String,
+    pub text: String,
+    pub if_constant: String,
+    pub if_zero: String,
+    pub by_size: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -38,14 +48,25 @@ pub struct InlineAsm {
     pub immediate_prefix: String,
     /// With `$base` and `$offset` in it.
     pub memory_syntax: String,
+    pub offset_bits: u32,
+    /// With `$symbol` in it, or empty.
+    pub symbol_syntax: String,
+    pub jump_syntax: String,
     pub registers: Vec<(String, Vec<RegClass>)>,
+    pub fixed_registers: Vec<(String, Vec<Reg>)>,
+    /// The letters for memory without an offset, and those for symbols.
+    pub memory_letters: Vec<String>,
+    pub symbol_letters: Vec<String>,
     pub immediates: Vec<AsmImmediate>,
     /// The class by whose names each modifier prints a register.
     pub modifiers: Vec<(String, RegClass)>,
+    pub part_modifiers: Vec<(String, SubRegIndex)>,
+    pub text_modifiers: Vec<TextModifier>,
     /// The name of each condition, and the text that puts it into `$0`.
     pub flag_outputs: Vec<(String, String)>,
     /// From the top down.
     pub register_stack: Vec<Reg>,
     pub stack_type: Vt,
+    pub stack_letter: String,
     pub intel: Option<IntelSyntax>,
 }

@@ -3,6 +3,7 @@
 //! Internal to dagsmith: nothing here is stable.
 
 pub mod addressing;
+pub mod assembler;
 pub mod calling;
 pub mod encoding;
 mod features;

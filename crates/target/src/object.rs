@@ -91,6 +91,11 @@ impl ExtensionList {
         list.split('_').filter(is_stated).collect::<Vec<_>>().join("_")
     }
 
+    /// What a list such as `+one2p0, -other` does.
+    pub fn changes(&self, features: &crate::Features, list: &str) -> base::Result<crate::Changes> {
+        features.changes(&list.split(',').map(|item| without_version(item.trim())).collect::<Vec<_>>().join(","))
+    }
+
     /// The features that a list names.
     pub fn features(&self, features: &crate::Features, list: &str) -> base::Result<crate::FeatureSet> {
         let wrong_start =
@@ -152,6 +157,16 @@ impl ObjectFormat {
     pub fn difference_relocations(&self, fixup: FixupKind) -> Option<[RelocationKind; 2]> {
         let find = |sign| self.relocations.entries().find(|(_, it)| (it.fixup, it.accumulates) == (fixup, sign));
         Some([find(1)?.0, find(-1)?.0])
+    }
+
+    /// The relocation that `.reloc` means. Every ABI has one whose name ends in `_NONE`, and which changes no bits.
+    pub fn relocation_named(&self, name: &str) -> Option<RelocationKind> {
+        let size = name.strip_prefix("BFD_RELOC_").and_then(|bits| bits.parse::<u8>().ok());
+        match size {
+            Some(bits) => self.relocation(self.data_fixup(bits / 8, false)?, Modifier::NONE, Opcode::NONE),
+            None if name.ends_with("_NONE") => self.relocation_of_type(0),
+            None => self.relocations.entries().find(|(_, it)| it.name == name).map(|(kind, _)| kind),
+        }
     }
 
     /// What an ELF type means. Relocations that share a type are computed alike.
@@ -388,6 +403,8 @@ pub struct Relaxation {
     pub replacement: Vec<(Opcode, Vec<RelaxedOperand>)>,
     /// Whether it is also used when only the linker will know the distance.
     pub when_unknown: bool,
+    /// Whether it overwrites the frame's scratch register.
+    pub uses_scratch: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

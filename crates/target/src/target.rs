@@ -32,6 +32,7 @@ pub struct Target {
     pub instructions: Instructions,
     pub encodings: crate::encoding::Encodings,
     pub syntax: crate::Lazy<crate::syntax::Syntax>,
+    pub assembler: crate::assembler::Assembler,
     pub frame: crate::frame::Frame,
     pub hooks: crate::Hooks,
     pub inline_asm: crate::inline_asm::InlineAsm,

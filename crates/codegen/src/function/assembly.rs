@@ -4,7 +4,7 @@
 
 use base::{Diagnostic, Result, Source};
 use mc::{Directive, Operand, Stream};
-use target::{Reg, RegClass, Target};
+use target::{Reg, RegClass, SubRegIndex, Target};
 
 /// Where a value in a register may be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,16 +26,46 @@ pub enum Input {
     Register(Constraint),
     /// In the register of this output.
     Tied(usize),
-    /// The address of an operand in memory, in this address space.
-    Memory(u32),
+    /// The base of an operand in memory. An object of the frame needs no register if the offset reaches all of that.
+    Memory {
+        offset: i64,
+        reaches_frame: bool,
+    },
+}
+
+impl Input {
+    pub fn operand_count(&self) -> usize {
+        if matches!(self, Self::Memory { .. }) { 2 } else { 1 }
+    }
+}
+
+/// How the text names a register.
+#[derive(Clone, Copy, Debug)]
+pub enum Naming {
+    In(RegClass),
+    /// The same, without the prefix.
+    Bare(RegClass),
+    Part(SubRegIndex),
+    Number,
+}
+
+impl Naming {
+    fn of(self, target: &Target, reg: Reg) -> Option<String> {
+        let registers = &target.registers;
+        Some(match self {
+            Self::In(class) => register_name(target, registers.view(reg, class)?),
+            Self::Bare(class) => registers[registers.view(reg, class)?].asm_name.clone(),
+            Self::Part(index) => register_name(target, registers.sub_register(registers.widest(reg), index)?),
+            Self::Number => registers[reg].encoding.to_string(),
+        })
+    }
 }
 
 /// A part of the text. A position is that of a machine operand.
 #[derive(Clone, Debug)]
 pub enum Piece {
     Text(String),
-    /// A register, by its name in this class.
-    Register(usize, RegClass),
+    Register(usize, Naming),
     /// A base and an offset, with more bytes to add, and whether it is in Intel's syntax.
     Memory(usize, i64, bool),
     Label(usize),
@@ -48,6 +78,7 @@ pub struct Assembly {
     pub outputs: Vec<Output>,
     pub inputs: Vec<Input>,
     pub labels: u32,
+    pub may_unwind: bool,
     pub clobbers: Vec<Reg>,
     pub pieces: Vec<Piece>,
 }
@@ -77,8 +108,8 @@ impl Assembly {
                 Piece::Label(at) if let Operand::Value(label) = operands[at] => {
                     text.push_str(&name_label(stream, label)?)
                 }
-                Piece::Register(at, class) if let Operand::Reg(reg) = operands[at] => {
-                    text.push_str(&register_name(target, target.registers.view(reg, class).ok_or_else(misfit)?));
+                Piece::Register(at, naming) if let Operand::Reg(reg) = operands[at] => {
+                    text.push_str(&naming.of(target, reg).ok_or_else(misfit)?);
                 }
                 Piece::Memory(at, more, is_intel)
                     if let [Operand::Reg(base), Operand::Imm(offset), ..] = operands[at..] =>

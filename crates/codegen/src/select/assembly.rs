@@ -24,8 +24,10 @@ impl Selector<'_, '_> {
         }
         for (&input, &operand) in assembly.inputs.iter().zip(dag.operands(value)) {
             operands.push(match input {
-                Input::Memory(_) if dag[operand].op == Op::FrameIndex => Operand::Frame(dag[operand].frame_object()),
-                Input::Memory(_) => Operand::Virtual(Virtual::new(self.register_use(operand), Role::Use)),
+                Input::Memory { reaches_frame: true, .. } if dag[operand].op == Op::FrameIndex => {
+                    Operand::Frame(dag[operand].frame_object())
+                }
+                Input::Memory { .. } => Operand::Virtual(Virtual::new(self.register_use(operand), Role::Use)),
                 Input::Register(constraint) => {
                     Operand::Virtual(constrained(self.fresh_use(operand), Role::Use, constraint))
                 }
@@ -36,7 +38,9 @@ impl Selector<'_, '_> {
                     Operand::Virtual(Virtual { tied_to, ..mention })
                 }
             });
-            operands.extend(matches!(input, Input::Memory(_)).then_some(Operand::Imm(0)));
+            if let Input::Memory { offset, .. } = input {
+                operands.push(Operand::Imm(offset));
+            }
         }
         operands.extend((0..assembly.labels).map(Operand::Successor));
         operands.extend(assembly.clobbers.iter().copied().map(Operand::Clobber));

@@ -174,3 +174,51 @@ fn an_object_names_the_extensions_that_its_functions_use() {
         assert!(String::from_utf8_lossy(&place.read("f.o")).contains(&wanted), "{name}");
     }
 }
+
+#[test]
+fn wide_numbers_floats_and_padding() {
+    let text = ".octa 0x0102030405060708090a0b0c0d0e0f10, -2; .float 0f-1.5; .string16 \"a\"; .byte 1UL, 'a";
+    let wanted = [&[16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 254][..], &[255; 15], &[0, 0, 0xc0, 0xbf]];
+    assert_eq!(code(text), [&wanted.concat()[..], &[97, 0, 0, 0, 1, 97]].concat());
+}
+
+#[test]
+fn alternate_macros_and_arguments_with_several_statements() {
+    let text = r#"
+        .macro twice what; \what; \what; .endm
+        TWICE ".byte 1; .byte 2"
+        .altmacro
+        .macro item n, text
+        LOCAL here
+        here: .byte 1&n, text
+        .endm
+        item %2+3, <7, 8>
+        item 0, 9
+        .ifc a b, a b; .byte 6; .endif"#;
+    assert_eq!(code(text), [1, 2, 1, 2, 15, 7, 8, 10, 9, 6]);
+}
+
+#[test]
+fn a_name_can_be_set_again_and_to_a_register() {
+    assert_eq!(
+        code("a: x = .; .byte x - a; x = .; .byte x - a; r = %rax; s = r; r = %rcx; push s; push r"),
+        [0, 1, 0x50, 0x51]
+    );
+}
+
+#[test]
+fn risc_v_pseudo_instructions_and_options() {
+    let words = |text: &str| -> Vec<u32> {
+        let bytes = section("riscv64", &format!(".option norvc; {text}"), ".text");
+        bytes.chunks(4).map(|word| u32::from_le_bytes(word.try_into().unwrap())).collect()
+    };
+    assert_eq!(words("li a0, 0x12345"), [0x0001_2537, 0x3455_051b]);
+    assert_eq!(words("li a0, 0x80000001"), [0x0010_0513, 0x01f5_1513, 0x0015_0513]);
+    assert_eq!(
+        words("la a0, x; .option push; .option pic; la a0, x; .option pop"),
+        [0x517, 0x0005_0513, 0x517, 0x0005_3503]
+    );
+    assert_eq!(words("csrr a0, mhartid; csrw pmpaddr3, 1; sfence.vma"), [0xf140_2573, 0x3b30_d073, 0x1200_0073]);
+    assert_eq!(words("sext.b a0, a0; .option arch, -zbb; sext.b a0, a0"), [0x6045_1513, 0x0385_1513, 0x4385_5513]);
+    assert_eq!(words(".insn r CUSTOM_0, 1, 2, a0, fa1, a2; .insn 0x13"), [0x04c5_950b, 0x13]);
+}

@@ -21,9 +21,14 @@ pub(super) type Parsed<T> = std::result::Result<T, Fault>;
 
 /// The text with blanks for its comments and newlines for its separators, so that every offset stays.
 pub(super) fn statements_of(source: &Source, dialect: &Dialect) -> Result<Vec<u8>> {
-    let (mut text, mut at, mut starts_line) = (source.bytes.clone(), 0, true);
+    statements_in(&source.bytes, dialect).map_err(|at| source.error(Span::new(at, at + 2), "this comment has no end"))
+}
+
+/// The same. It fails with the start of a comment that has no end.
+pub(super) fn statements_in(bytes: &[u8], dialect: &Dialect) -> std::result::Result<Vec<u8>, usize> {
+    let (mut text, mut at, mut starts_line) = (bytes.to_vec(), 0, true);
     let starts = |rest: &[u8], mark: &str| !mark.is_empty() && rest.starts_with(mark.as_bytes());
-    while let Some(rest @ &[first, ..]) = source.bytes.get(at..) {
+    while let Some(rest @ &[first, ..]) = bytes.get(at..) {
         let (len, filler) = match rest {
             [b'"', ..] => (quoted_len(rest), None),
             [b'\'', b'\\', _, b'\'', ..] => (4, None),
@@ -31,10 +36,7 @@ pub(super) fn statements_of(source: &Source, dialect: &Dialect) -> Result<Vec<u8
             [b'\r', ..] => (1, Some(b'\n')),
             // A no-break space, as web pages indent with.
             [0xc2, 0xa0, ..] => (2, Some(b' ')),
-            [b'/', b'*', inside @ ..] => {
-                let len = memchr::memmem::find(inside, b"*/");
-                (len.ok_or_else(|| source.error(Span::new(at, at + 2), "this comment has no end"))? + 4, Some(b' '))
-            }
+            [b'/', b'*', inside @ ..] => (memchr::memmem::find(inside, b"*/").ok_or(at)? + 4, Some(b' ')),
             _ if starts(rest, &dialect.comment) || starts(rest, "//") || starts_line && first == b'#' => {
                 (memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len()), Some(b' '))
             }

@@ -1,8 +1,10 @@
 //! The directives that make bytes.
 
+use rustc_apfloat::{Float, ieee};
+
 use super::Assembler;
 use super::cursor::{Cursor, Fault, Parsed};
-use crate::{Directive, Value, push_word};
+use crate::{Directive, push_word};
 
 /// The most bytes that one `.fill` makes of a pattern.
 const LARGEST_FILL: usize = 1 << 28;
@@ -24,7 +26,7 @@ impl Assembler<'_, '_> {
 
     /// A further number, unless it is left out or empty.
     fn optional<T: TryFrom<i64>>(&mut self, line: &mut Cursor<'_>) -> Parsed<Option<T>> {
-        (line.eat(b",") && !line.sees(b",")).then(|| self.bounded(line)).transpose()
+        (line.eat(b",") && !line.sees(b",") && !line.is_done()).then(|| self.bounded(line)).transpose()
     }
 
     fn filler(&mut self, line: &mut Cursor<'_>) -> Parsed<Option<u8>> {
@@ -35,18 +37,26 @@ impl Assembler<'_, '_> {
     pub(super) fn data_directive(&mut self, name: &str, line: &mut Cursor<'_>) -> Parsed<bool> {
         let format = &self.stream.target.object;
         match name {
-            ".byte" => self.words(1, line),
-            ".short" | ".hword" | ".half" | ".value" | ".2byte" => self.words(2, line),
-            ".long" | ".int" | ".4byte" => self.words(4, line),
+            ".byte" | ".dc.b" => self.words(1, line),
+            ".short" | ".hword" | ".half" | ".value" | ".2byte" | ".dc" | ".dc.w" => self.words(2, line),
+            ".long" | ".int" | ".4byte" | ".dc.l" => self.words(4, line),
             ".quad" | ".dword" | ".8byte" => self.words(8, line),
             ".word" => self.words(format.word_size, line),
-            ".float" | ".single" => self.each(line, |this, line| this.float(4, line)),
-            ".double" => self.each(line, |this, line| this.float(8, line)),
+            ".dc.a" => self.words((self.stream.target.pointer_bits / 8) as u8, line),
+            ".octa" => self.each(line, Self::octa),
+            ".hfloat" | ".float16" => self.each(line, Self::float::<ieee::Half>),
+            ".bfloat16" => self.each(line, Self::float::<ieee::BFloat>),
+            ".float" | ".single" | ".dc.s" => self.each(line, Self::float::<ieee::Single>),
+            ".double" | ".dc.d" => self.each(line, Self::float::<ieee::Double>),
+            ".tfloat" => self.each(line, Self::float::<ieee::X87DoubleExtended>),
+            ".string16" => self.each(line, |this, line| this.wide_string(2, line)),
+            ".string32" => self.each(line, |this, line| this.wide_string(4, line)),
+            ".string64" => self.each(line, |this, line| this.wide_string(8, line)),
             ".uleb128" | ".sleb128" => self.each(line, |this, line| {
                 let value = this.expression(line)?;
                 this.emit(Directive::Leb128 { is_signed: name == ".sleb128", value })
             }),
-            ".ascii" | ".asciz" | ".string" => self.each(line, |this, line| {
+            ".ascii" | ".asciz" | ".string" | ".string8" => self.each(line, |this, line| {
                 let mut bytes = line.string()?;
                 while line.sees(b"\"") {
                     bytes.extend(line.string()?);
@@ -54,7 +64,7 @@ impl Assembler<'_, '_> {
                 bytes.extend((name != ".ascii").then_some(0));
                 this.emit(Directive::Bytes(&bytes))
             }),
-            ".zero" | ".skip" | ".space" | ".org" => {
+            ".zero" | ".ds.b" | ".skip" | ".space" | ".org" => {
                 let (count, byte) = (self.expression(line)?, self.filler(line)?.unwrap_or(0));
                 self.emit(if name == ".org" {
                     Directive::Origin { offset: count, byte }
@@ -91,12 +101,44 @@ impl Assembler<'_, '_> {
         })
     }
 
-    fn float(&mut self, size: u8, line: &mut Cursor<'_>) -> Parsed<()> {
-        let (start, text) = (line.mark(), String::from_utf8_lossy(line.take_while(|byte| byte != b',').trim_ascii()));
-        let bits =
-            if size == 4 { text.parse().map(|it: f32| it.to_bits().into()) } else { text.parse().map(f64::to_bits) };
-        let bits = bits.map_err(|_| Fault::At(start, "expected a decimal number".into()))?;
-        self.emit(Directive::Data { size, value: Value::constant(bits as i64) })
+    /// The low `size` bytes of a number that is too wide for an expression.
+    fn wide_word(&mut self, number: u128, size: usize) -> Parsed<()> {
+        let (little, big) = (number.to_le_bytes(), number.to_be_bytes());
+        self.emit(Directive::Bytes(if self.stream.target.is_big_endian {
+            &big[big.len() - size..]
+        } else {
+            &little[..size]
+        }))
+    }
+
+    fn octa(&mut self, line: &mut Cursor<'_>) -> Parsed<()> {
+        let mut ahead = *line;
+        let (is_negative, text) = (ahead.eat(b"-"), ahead.take_while(|byte| byte != b',').trim_ascii());
+        let (digits, radix) = match text {
+            [b'0', b'x' | b'X', digits @ ..] => (digits, 16),
+            [b'0', b'b' | b'B', digits @ ..] => (digits, 2),
+            [b'0', ..] => (text, 8),
+            _ => (text, 10),
+        };
+        let Ok(number) = u128::from_str_radix(&String::from_utf8_lossy(digits), radix) else {
+            let number = self.number(line)?;
+            return self.wide_word(number as u128, 16);
+        };
+        *line = ahead;
+        self.wide_word(if is_negative { number.wrapping_neg() } else { number }, 16)
+    }
+
+    fn float<F: Float>(&mut self, line: &mut Cursor<'_>) -> Parsed<()> {
+        let (start, is_negative) = (line.mark(), !line.eat(b"+") && line.eat(b"-"));
+        // A number may start with `0` and a letter for its type.
+        let _ = line.eat(b"0f") || line.eat(b"0d") || line.eat(b"0r");
+        let text = String::from_utf8_lossy(line.take_while(|byte| byte != b',').trim_ascii());
+        let number = text.parse::<F>().map_err(|_| Fault::At(start, "expected a floating-point number".into()))?;
+        self.wide_word(if is_negative { -number } else { number }.to_bits(), F::BITS / 8)
+    }
+
+    fn wide_string(&mut self, size: usize, line: &mut Cursor<'_>) -> Parsed<()> {
+        line.string()?.into_iter().chain([0]).try_for_each(|character| self.wide_word(character.into(), size))
     }
 
     /// `.fill count, size, value`

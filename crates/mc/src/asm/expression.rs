@@ -40,7 +40,7 @@ const XOR: Operator = operator("^", 5, |a, b| Some(a ^ b));
 const EQUAL: Operator = operator("==", 3, |a, b| Some(-i64::from(a == b)));
 
 /// Each comes before those that it starts with.
-const OPERATORS: [Operator; 19] = [
+const OPERATORS: [Operator; 20] = [
     operator("||", 1, |a, b| Some((a != 0 || b != 0).into())),
     operator("&&", 2, |a, b| Some((a != 0 && b != 0).into())),
     operator("<<", 6, |a, b| a.checked_shl(b.try_into().ok()?)),
@@ -57,6 +57,7 @@ const OPERATORS: [Operator; 19] = [
     operator("|", 5, |a, b| Some(a | b)),
     operator("&", 5, |a, b| Some(a & b)),
     XOR,
+    operator("!", 5, |a, b| Some(a | !b)),
     operator("*", 6, |a, b| Some(a.wrapping_mul(b))),
     operator("/", 6, i64::checked_div),
     operator("%", 6, i64::checked_rem),
@@ -165,7 +166,9 @@ impl Assembler<'_, '_> {
             [b'\'', ..] => {
                 line.at += 1;
                 let character = line.character()?;
-                line.expect("'").map(|()| Value::constant(character.into()))
+                // The closing quote is optional.
+                line.at += usize::from(line.text.get(line.at) == Some(&b'\''));
+                Ok(Value::constant(character.into()))
             }
             _ => self.reference(line),
         }
@@ -181,7 +184,8 @@ impl Assembler<'_, '_> {
             let here = self.stream.label();
             return self.emit(Directive::Label(here)).map(|()| here.into());
         }
-        let (value, mut ahead) = (Value::from(self.stream.named(&name)), *line);
+        let (symbol, mut ahead) = (self.stream.named(&name), *line);
+        let value = self.memory.variables.get(&symbol).copied().unwrap_or(symbol.into());
         let suffix = if ahead.eat(b"@") { ahead.take_while(is_in_name) } else { return Ok(value) };
         let spells = |known: &str| known.as_bytes().get(1..).is_some_and(|known| known.eq_ignore_ascii_case(suffix));
         let found = self.stream.target.object.modifiers.entries().find(|(_, info)| spells(&info.suffix));
@@ -193,6 +197,8 @@ impl Assembler<'_, '_> {
     /// A number, or `1b` or `1f`: the last or the next label `1`.
     fn literal(&mut self, line: &mut Cursor<'_>) -> Parsed<Value> {
         let (start, word) = (line.mark(), line.take_while(|byte| byte.is_ascii_alphanumeric()));
+        // C's suffixes come along with the constants of headers.
+        let word = &word[..word.iter().rposition(|byte| !b"uUlL".contains(byte)).map_or(0, |last| last + 1)];
         let parse = |digits: &[u8], radix| {
             let number = u64::from_str_radix(&String::from_utf8_lossy(digits), radix);
             number.map_err(|_| Fault::At(start, "expected a number of at most 64 bits".into()))

@@ -16,6 +16,10 @@ impl Stream<'_> {
             self.memory.definitions.clone_from(inherited);
         }
         let features = self.features;
+        // Unless objects list their extensions, code may test the CPU and then use any, as it may with other assemblers.
+        if self.target.object.is_hosted && self.target.object.extension_list().is_none() {
+            self.features = features.union(self.target.features.of_any_processor());
+        }
         self.assemble(source, self.folders)?;
         self.features = features;
         self.home = (home != self.section).then_some(home);

@@ -1,18 +1,17 @@
 //! Macros, repetition, conditions and includes.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use base::Source;
 
-use super::cursor::{Cursor, Fault, Parsed, quoted_len};
+use super::cursor::{Cursor, Fault, Parsed};
+use super::substitution::{is_in_parameter, plain_argument};
 use super::{Assembler, Lines};
 use crate::origin::Origin;
 
-/// A file that expands more often, or to a longer text, is taken to have no end.
-const MOST_EXPANSIONS: u64 = 1 << 22;
-const LONGEST_EXPANSION: usize = 1 << 24;
-
 pub(super) struct Macro {
+    name: Vec<u8>,
     parameters: Vec<Parameter>,
     body: Vec<u8>,
 }
@@ -38,30 +37,14 @@ impl Condition {
     }
 }
 
-fn is_in_parameter(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
-}
-
-/// One argument, without its quotes. It ends at a comma, or at a blank that is next to no operator.
-fn argument<'t>(line: &mut Cursor<'t>) -> &'t [u8] {
-    let (text, mut len, mut depth) = (line.rest(), 0, 0);
-    let is_operator = |byte: Option<&u8>| byte.is_some_and(|byte| b"+-*/&|^<>=".contains(byte));
-    let is_joined =
-        |len| is_operator(text[..len].trim_ascii_end().last()) || is_operator(text[len..].trim_ascii().first());
-    while let Some(&byte) = text.get(len) {
-        match byte {
-            b'"' => len += quoted_len(&text[len..]) - 1,
-            b'(' | b'[' => depth += 1,
-            b')' | b']' => depth -= 1,
-            b',' if depth <= 0 => break,
-            b' ' | b'\t' if depth <= 0 && !is_joined(len) => break,
-            _ => {}
-        }
-        len += 1;
+/// One of the two texts of `.ifc`, without its quotes.
+fn compared<'t>(line: &mut Cursor<'t>, is_last: bool) -> &'t [u8] {
+    if line.sees(b"\"") {
+        return plain_argument(line);
     }
-    line.at += len;
+    let text = line.take_while(|byte| is_last || byte != b',').trim_ascii();
     line.eat(b",");
-    if let [b'"', inside @ .., b'"'] = &text[..len] { inside } else { text[..len].trim_ascii() }
+    text
 }
 
 impl Assembler<'_, '_> {
@@ -100,12 +83,17 @@ impl Assembler<'_, '_> {
             b".ifge" => self.number(line)? >= 0,
             b".iflt" => self.number(line)? < 0,
             b".ifle" => self.number(line)? <= 0,
-            b".ifdef" | b".ifndef" => {
+            b".ifdef" | b".ifndef" | b".ifnotdef" => {
                 let symbol = self.symbol(line)?;
                 self.memory.defined.contains(&symbol) == (word == b".ifdef")
             }
             b".ifb" | b".ifnb" => line.take_rest().is_empty() == (word == b".ifb"),
-            b".ifc" | b".ifnc" => (argument(line) == argument(line)) == (word == b".ifc"),
+            b".ifc" | b".ifnc" => (compared(line, false) == compared(line, true)) == (word == b".ifc"),
+            b".ifeqs" | b".ifnes" => {
+                let first = line.string()?;
+                line.expect(",")?;
+                (first == line.string()?) == (word == b".ifeqs")
+            }
             _ => return Err(self.error(format!("unknown directive `{}`", word.escape_ascii())).into()),
         })
     }
@@ -114,26 +102,25 @@ impl Assembler<'_, '_> {
     pub(super) fn macro_directive(&mut self, name: &str, line: &mut Cursor<'_>, lines: &mut Lines<'_>) -> Parsed<bool> {
         match name {
             ".macro" => self.define_macro(line, lines)?,
-            ".purgem" => {
-                drop(self.memory.definitions.macros.remove(&*line.name()?).ok_or_else(|| self.error("unknown macro"))?)
-            }
+            ".purgem" => drop(
+                self.memory
+                    .definitions
+                    .macros
+                    .remove(&line.name()?.to_ascii_lowercase())
+                    .ok_or_else(|| self.error("unknown macro"))?,
+            ),
             ".exitm" | ".end" => lines.abandon(),
-            ".rept" => {
+            ".altmacro" | ".noaltmacro" => self.memory.has_alternate_macros = name == ".altmacro",
+            ".rept" | ".rep" => {
                 let (count, body) = (self.bounded::<u32>(line)?, self.body(lines, &REPETITIONS, ".endr")?);
-                (0..count).try_for_each(|_| self.expand(body, &[]))?;
+                (0..count).try_for_each(|round| self.expand(body, &[], round.into()))?;
             }
-            ".irp" | ".irpc" => {
-                let (parameter, body) = (argument(line), self.body(lines, &REPETITIONS, ".endr")?);
-                let mut values: Vec<_> = std::iter::from_fn(|| (!line.is_done()).then(|| argument(line))).collect();
-                if name == ".irpc" {
-                    values = values.into_iter().flat_map(|value| value.chunks(1)).collect();
-                }
-                values.into_iter().try_for_each(|value| self.expand(body, &[(parameter, value)]))?;
-            }
+            ".irp" | ".irpc" => self.iterate(name == ".irpc", line, lines)?,
             ".include" => {
                 let path = self.find_file(line)?;
                 self.file(Source::read(&path).map_err(|why| self.error(why.message()))?)?;
             }
+            ".err" | ".abort" => return Err(self.error(format!("this `{name}` was reached")).into()),
             ".error" => return Err(self.error(String::from_utf8_lossy(&line.string()?)).into()),
             ".endm" | ".endr" => return Err(self.error(format!("nothing is open for this `{name}`")).into()),
             _ => return Ok(false),
@@ -145,18 +132,21 @@ impl Assembler<'_, '_> {
     fn body<'t>(&self, lines: &mut Lines<'t>, openers: &[&str], end: &str) -> Parsed<&'t [u8]> {
         let (start, mut depth) = (lines.at, 1);
         while let Some(mut line) = lines.next() {
-            let word = line.name().unwrap_or_default();
+            let (mut labels_end, mut word) = (line.start, line.name().unwrap_or_default());
+            while line.eat(b":") {
+                (labels_end, word) = (line.at, line.name().unwrap_or_default());
+            }
             let is = |name: &str| word.eq_ignore_ascii_case(name.as_bytes());
             depth += i32::from(openers.iter().copied().any(is)) - i32::from(is(end));
             if depth == 0 {
-                return Ok(&lines.text[start..line.start]);
+                return Ok(&lines.text[start..labels_end]);
             }
         }
         Err(self.error(format!("this has no `{end}`")).into())
     }
 
     fn define_macro(&mut self, line: &mut Cursor<'_>, lines: &mut Lines<'_>) -> Parsed<()> {
-        let (name, mut parameters) = (line.name()?, Vec::new());
+        let (name, mut parameters) = (line.name()?.to_ascii_lowercase(), Vec::new());
         line.eat(b",");
         while !line.is_done() {
             let name = line.take_while(is_in_parameter).to_vec();
@@ -164,20 +154,25 @@ impl Assembler<'_, '_> {
                 return Err(line.fault("expected the name of a parameter"));
             }
             let (is_required, takes_rest) = (line.eat(b":req"), line.eat(b":vararg"));
-            let default = if line.eat(b"=") { argument(line).to_vec() } else { Vec::new() };
+            let default = if line.eat(b"=") { plain_argument(line).to_vec() } else { Vec::new() };
             line.eat(b",");
             parameters.push(Parameter { name, default, is_required, takes_rest });
         }
         let body = self.body(lines, &[".macro"], ".endm")?.to_vec();
-        match self.memory.definitions.macros.insert(name.into(), Arc::new(Macro { parameters, body })) {
+        match self.memory.definitions.macros.insert(name.clone(), Arc::new(Macro { name, parameters, body })) {
             Some(_) => Err(self.error("this macro is already defined").into()),
             None => Ok(()),
         }
     }
 
+    pub(super) fn macro_named(&self, name: &[u8]) -> Option<Arc<Macro>> {
+        let macros = Some(&self.memory.definitions.macros).filter(|macros| !macros.is_empty())?;
+        macros.get(&name.to_ascii_lowercase()).cloned()
+    }
+
     pub(super) fn invoke(&mut self, definition: &Macro, line: &mut Cursor<'_>) -> Parsed<()> {
         let parameters = &definition.parameters;
-        let mut bindings: Vec<_> = parameters.iter().map(|it| (&it.name[..], &it.default[..])).collect();
+        let mut values: Vec<Cow<'_, [u8]>> = parameters.iter().map(|it| Cow::from(&it.default)).collect();
         let mut next = 0;
         while !line.is_done() {
             let mut ahead = *line;
@@ -188,45 +183,40 @@ impl Assembler<'_, '_> {
                 (next, *line) = (named, ahead);
             }
             let parameter = parameters.get(next).ok_or_else(|| line.fault("the macro has no more parameters"))?;
-            let value = if parameter.takes_rest { line.take_rest() } else { argument(line) };
+            let value = if parameter.takes_rest { line.take_rest().into() } else { self.macro_argument(line)? };
             if !value.is_empty() {
-                bindings[next].1 = value;
+                values[next] = value;
             }
             next += 1;
         }
-        if let Some((_, (name, _))) =
-            parameters.iter().zip(&bindings).find(|(it, given)| it.is_required && given.1.is_empty())
-        {
-            return Err(Fault::At(line.start, format!("the macro needs its argument `{}`", name.escape_ascii())));
+        if let Some((it, _)) = parameters.iter().zip(&values).find(|(it, value)| it.is_required && value.is_empty()) {
+            return Err(Fault::At(line.start, format!("the macro needs its argument `{}`", it.name.escape_ascii())));
         }
-        self.expand(&definition.body, &bindings)
+        let bindings: Vec<_> = parameters.iter().zip(&values).map(|(it, value)| (&it.name[..], &value[..])).collect();
+        let uses = self.memory.macro_uses.entry(definition.name.clone()).or_default();
+        let round = std::mem::replace(uses, *uses + 1);
+        self.expand(&definition.body, &bindings, round)
     }
 
-    /// Assembles a body. `\name` is an argument, `\@` counts the expansions, and `\()` only separates.
-    fn expand(&mut self, mut body: &[u8], bindings: &[(&[u8], &[u8])]) -> Parsed<()> {
-        let mut text = Vec::with_capacity(body.len());
-        while let Some(at) = memchr::memchr(b'\\', body).filter(|_| text.len() <= LONGEST_EXPANSION) {
-            text.extend(&body[..at]);
-            let rest = &body[at + 1..];
-            let name = rest.split(|&byte| !is_in_parameter(byte)).next().unwrap_or_default();
-            let count = self.memory.expansions.to_string();
-            let (len, replacement) = match (bindings.iter().find(|binding| binding.0 == name), rest) {
-                (Some(&(_, value)), _) => (name.len(), value),
-                (_, [b'@', ..]) => (1, count.as_bytes()),
-                (_, [b'(', b')', ..]) => (2, &b""[..]),
-                (_, [b'\\', ..]) => (1, &b"\\\\"[..]),
-                _ => (0, &b"\\"[..]),
-            };
-            text.extend(replacement);
-            body = &rest[len..];
+    /// `.irp`, or `.irpc` for each character. Without values, the body is assembled once.
+    fn iterate(&mut self, by_characters: bool, line: &mut Cursor<'_>, lines: &mut Lines<'_>) -> Parsed<()> {
+        let (parameter, mut values) = (line.take_while(is_in_parameter), Vec::new());
+        line.eat(b",");
+        while !line.is_done() || values.is_empty() {
+            values.push(self.macro_argument(line)?);
         }
-        text.extend(body);
-        self.memory.expansions += 1;
-        if self.memory.expansions > MOST_EXPANSIONS || text.len() > LONGEST_EXPANSION {
-            return Err(self.error("this expands to too much").into());
+        let body = self.body(lines, &REPETITIONS, ".endr")?;
+        let mut values: Vec<&[u8]> = values.iter().map(|value| &value[..]).collect();
+        if by_characters && !values[0].is_empty() {
+            values = values.into_iter().flat_map(|value| value.chunks(1)).collect();
         }
+        (0..).zip(values).try_for_each(|(round, value)| self.expand(body, &[(parameter, value)], round))
+    }
+
+    fn expand(&mut self, body: &[u8], bindings: &[(&[u8], &[u8])], round: u64) -> Parsed<()> {
+        let text = self.substitute(body, bindings, round)?;
         Ok(self.lines(&mut Lines { text: &text, at: 0, start: None })?)
     }
 }
 
-const REPETITIONS: [&str; 3] = [".rept", ".irp", ".irpc"];
+const REPETITIONS: [&str; 4] = [".rept", ".rep", ".irp", ".irpc"];

@@ -8,8 +8,11 @@ mod expression;
 mod inline;
 mod intel;
 mod macros;
+mod pseudo;
 mod sections;
+mod substitution;
 mod symbols;
+mod unwind;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -26,11 +29,29 @@ pub(crate) use expression::Operator;
 /// Includes and macros that nest more deeply must be recursing without an end.
 const DEEPEST: u32 = 100;
 
+/// The directives that change nothing in an object: hints, and the layout of listings.
+const IGNORED: [&str; 11] = [
+    ".extern",
+    ".addrsig",
+    ".addrsig_sym",
+    ".cfi_sections",
+    ".list",
+    ".nolist",
+    ".title",
+    ".sbttl",
+    ".psize",
+    ".eject",
+    ".line",
+];
+
 /// What assembly in one part can leave for that in another.
 #[derive(Clone, Default)]
 pub struct Definitions {
     /// The symbols that stand for a number, which may change.
     constants: FxHashMap<Vec<u8>, i64>,
+    /// The symbols that stand for a register, with its text.
+    registers: FxHashMap<Vec<u8>, Vec<u8>>,
+    /// By their names in lower case.
     macros: FxHashMap<Vec<u8>, Arc<macros::Macro>>,
 }
 
@@ -40,9 +61,16 @@ pub(crate) struct Memory {
     definitions: Definitions,
     has_inherited: bool,
     defined: FxHashSet<Symbol>,
+    /// The symbols that `.set` defined as something other than a number, with what they stand for now.
+    variables: FxHashMap<Symbol, Value>,
     /// For each number that is used as a label: its last definition, and its next.
     numbered: FxHashMap<u64, [Option<Symbol>; 2]>,
     expansions: u64,
+    macro_uses: FxHashMap<Vec<u8>, u64>,
+    has_alternate_macros: bool,
+    pushed_features: Vec<FeatureSet>,
+    /// All that were in force before or after an option that was not pushed.
+    optional_features: FeatureSet,
     previous_section: Option<Section>,
     pushed_sections: Vec<(Section, Option<Section>)>,
     /// `is_stmt` lasts until it is given again.
@@ -56,8 +84,8 @@ struct Assembler<'s, 'a> {
     parser: &'s InstParser<'a>,
     memory: &'s mut Memory,
     folders: &'s [PathBuf],
-    /// The name of the file that is being read.
-    file: String,
+    /// The file that is being read.
+    file: PathBuf,
     depth: u32,
     /// Whether operators bind as in C, which they do in the operands of Intel's syntax.
     binds_like_c: bool,
@@ -103,7 +131,7 @@ pub fn assemble_all(
     target.features.check_abi(features)?;
     stream.begin(0, features);
     sources.into_iter().try_for_each(|source| stream.assemble(source, folders))?;
-    let features = target.features.with_default_abi(stream.features);
+    let features = target.features.with_default_abi(stream.features.union(stream.memory.optional_features));
     stream.build_attributes(features, None)?;
     let mut module = Module::new(target, Symbols::default(), Format::Object);
     module.append(stream.finish()?)?;
@@ -127,7 +155,7 @@ impl Stream<'_> {
 impl Assembler<'_, '_> {
     fn file(&mut self, source: Source) -> Result<()> {
         let text = statements_of(&source, &self.stream.target.dialect)?;
-        let outer = std::mem::replace(&mut self.file, source.name.clone());
+        let outer = std::mem::replace(&mut self.file, source.name.clone().into());
         let start = self.stream.sources.add(Arc::new(source));
         self.lines(&mut Lines { text: &text, at: 0, start: Some(start) })?;
         self.file = outer;
@@ -135,7 +163,7 @@ impl Assembler<'_, '_> {
     }
 
     fn lines(&mut self, lines: &mut Lines<'_>) -> Result<()> {
-        if self.depth == DEEPEST {
+        if self.depth >= DEEPEST {
             return Err(self.error("macros or includes nest too deeply"));
         }
         self.depth += 1;
@@ -184,19 +212,23 @@ impl Assembler<'_, '_> {
                 if !is_skipped {
                     self.label(&word, is_quoted)?;
                 }
-            } else if self.conditional(&word, line, conditions)? {
+            } else if word.starts_with(b".") && self.conditional(&word.to_ascii_lowercase(), line, conditions)? {
                 return line.finish();
             } else if is_skipped {
                 break;
             } else if !word.is_empty() && !line.sees(b"==") && line.eat(b"=") {
                 return self.assign(&word, is_quoted, line).and_then(|()| line.finish());
-            } else if let Some(definition) = self.memory.definitions.macros.get(&*word).cloned() {
+            } else if let Some(definition) = self.macro_named(&word) {
                 return self.invoke(&definition, line);
             } else if word.starts_with(b".") {
                 let name = String::from_utf8_lossy(&word).to_ascii_lowercase();
                 return self.directive(&name, start, line, lines).and_then(|()| line.finish());
             } else {
                 line.at = start;
+                if let Some(text) = self.with_registers(line.rest()) {
+                    line.take_rest();
+                    return Ok(self.lines(&mut Lines { text: &text, at: 0, start: None })?);
+                }
                 self.instruction(line)?;
             }
         }
@@ -210,8 +242,7 @@ impl Assembler<'_, '_> {
             let _ = line.eat(b"prefix") || self.memory.is_intel && line.eat(b"noprefix");
             return Ok(());
         }
-        if self.stream.target.object.ignored_directives.iter().any(|ignored| ignored == name)
-            || matches!(name, ".extern" | ".addrsig" | ".addrsig_sym" | ".cfi_sections")
+        if self.stream.target.object.ignored_directives.iter().any(|ignored| ignored == name) || IGNORED.contains(&name)
         {
             line.take_rest();
             return Ok(());
@@ -220,9 +251,18 @@ impl Assembler<'_, '_> {
             || self.symbol_directive(name, line)?
             || self.section_directive(name, line)?
             || self.debug_directive(name, line)?
+            || self.unwind_directive(name, line)?
+            || self.option_directive(name, line)?
             || self.attribute_directive(name, line)?
             || self.macro_directive(name, line, lines)?;
-        if is_known { Ok(()) } else { Err(Fault::At(start, format!("unknown directive `{name}`"))) }
+        if is_known {
+            return Ok(());
+        }
+        if !self.parser.has_mnemonic(name) {
+            return Err(Fault::At(start, format!("unknown directive `{name}`")));
+        }
+        line.at = start;
+        self.instruction(line)
     }
 
     /// The value that an operand's text starts with, and how long it is.
@@ -234,7 +274,7 @@ impl Assembler<'_, '_> {
 
     fn emit_instruction(&mut self, Statement { prefix, inst, .. }: &Statement) -> Parsed<()> {
         prefix.map_or(Ok(()), |prefix| self.stream.inst(prefix, &[]))?;
-        Ok(self.stream.inst(inst.opcode, &inst.operands)?)
+        self.put(inst)
     }
 
     fn instruction(&mut self, line: &mut Cursor<'_>) -> Parsed<()> {
@@ -257,7 +297,7 @@ impl Assembler<'_, '_> {
     fn find_file(&self, line: &mut Cursor<'_>) -> Parsed<PathBuf> {
         let (start, name) = (line.mark(), line.string()?);
         let name = String::from_utf8_lossy(&name);
-        let beside = std::path::Path::new(&self.file).parent().into_iter();
+        let beside = self.file.parent().into_iter();
         let folders = beside.chain(self.folders.iter().map(PathBuf::as_path)).chain([std::path::Path::new("")]);
         let found = folders.map(|folder| folder.join(&*name)).find(|path| path.is_file());
         found.ok_or_else(|| Fault::At(start, format!("cannot find the file `{name}`")))

@@ -1,7 +1,7 @@
 //! Labels, and the directives about symbols.
 
 use super::Assembler;
-use super::cursor::{Cursor, Fault, Parsed};
+use super::cursor::{Cursor, Fault, Parsed, is_in_name};
 use crate::text::ATTRIBUTE_NAMES;
 use crate::{Attribute, Binding, Directive, Symbol, Value};
 
@@ -33,29 +33,59 @@ impl Assembler<'_, '_> {
         self.emit(Directive::Label(symbol))
     }
 
-    /// `name = value`. A number may be assigned again; the symbol table gets the first.
+    /// `name = value`. A name may be assigned again; the symbol table gets its first value.
     pub(super) fn assign(&mut self, name: &[u8], is_quoted: bool, line: &mut Cursor<'_>) -> Parsed<()> {
+        if let Some(register) = self.register_text(line.rest().trim_ascii_end()) {
+            self.memory.definitions.registers.insert(name.to_vec(), register);
+            self.memory.defined.insert(self.stream.named(name));
+            line.take_rest();
+            return Ok(());
+        }
         let value = self.expression(line)?;
         if name == b"." && !is_quoted {
             return self.emit(Directive::Origin { offset: value, byte: 0 });
         }
-        if value
-            .as_constant()
-            .is_some_and(|number| self.memory.definitions.constants.insert(name.to_vec(), number).is_some())
-        {
+        let (symbol, definitions) = (self.stream.named(name), &mut self.memory.definitions);
+        let was_register = definitions.registers.remove(name).is_some();
+        let was_number = match value.as_constant() {
+            Some(number) => definitions.constants.insert(name.to_vec(), number),
+            None => definitions.constants.remove(name),
+        };
+        if was_number.is_some() || was_register || self.memory.variables.contains_key(&symbol) {
+            self.memory.variables.insert(symbol, value);
             return Ok(());
         }
-        let symbol = self.define(name)?;
+        self.define(name)?;
+        self.memory.variables.insert(symbol, symbol.into());
         self.emit(Directive::Assign(symbol, value))
+    }
+
+    /// The register that some text is or stands for. Without a prefix, a register's name may be that of a symbol.
+    fn register_text(&self, text: &[u8]) -> Option<Vec<u8>> {
+        let target = self.stream.target;
+        let prefix = Some(&*target.dialect.register_prefix).filter(|prefix| !prefix.is_empty())?;
+        let is_register = || target.registers.named(str::from_utf8(text).ok()?.strip_prefix(prefix)?);
+        self.memory.definitions.registers.get(text).cloned().or_else(|| is_register().map(|_| text.to_vec()))
+    }
+
+    /// An instruction with registers in place of the symbols that stand for them, if it has any.
+    pub(super) fn with_registers(&self, text: &[u8]) -> Option<Vec<u8>> {
+        let registers = Some(&self.memory.definitions.registers).filter(|registers| !registers.is_empty())?;
+        let (prefix, mut replaced) = (self.stream.target.dialect.register_prefix.as_bytes(), Vec::new());
+        for word in text.chunk_by(|&a, &b| is_in_name(a) && is_in_name(b)) {
+            let is_operand = !replaced.is_empty() && !replaced.ends_with(prefix);
+            replaced.extend(registers.get(word).filter(|_| is_operand).map_or(word, |register| register));
+        }
+        (replaced != text).then_some(replaced)
     }
 
     /// Returns whether `name` is one of these directives.
     pub(super) fn symbol_directive(&mut self, name: &str, line: &mut Cursor<'_>) -> Parsed<bool> {
         match name {
-            ".set" | ".equ" | ".equiv" => {
+            ".set" | ".equ" | ".equiv" | ".eqv" => {
                 let (is_quoted, symbol) = (line.sees(b"\""), line.name()?);
                 line.expect(",")?;
-                if name == ".equiv" && self.memory.definitions.constants.contains_key(&*symbol) {
+                if matches!(name, ".equiv" | ".eqv") && self.memory.defined.contains(&self.stream.named(&symbol)) {
                     self.define(&symbol)?;
                 }
                 self.assign(&symbol, is_quoted, line)?;
@@ -67,7 +97,7 @@ impl Assembler<'_, '_> {
                 self.emit(Directive::Size(symbol, size))?;
             }
             ".type" => self.symbol_type(line)?,
-            ".comm" | ".lcomm" => self.common(name == ".lcomm", line)?,
+            ".comm" | ".common" | ".lcomm" => self.common(name == ".lcomm", line)?,
             _ => {
                 let name = if name == ".global" { ".globl" } else { name };
                 let Some(&(_, attribute)) = ATTRIBUTE_NAMES.iter().find(|known| known.0 == name) else {
@@ -88,9 +118,12 @@ impl Assembler<'_, '_> {
         let start = line.mark();
         line.take_while(|byte| matches!(byte, b'@' | b'%' | b'#'));
         let word = line.name()?;
-        let word = match &*word {
+        let word: &[u8] = match &*word {
             b"STT_FUNC" => b"function",
-            b"STT_OBJECT" => &b"object"[..],
+            b"STT_GNU_IFUNC" => b"gnu_indirect_function",
+            b"STT_TLS" => b"tls_object",
+            b"STT_NOTYPE" => b"notype",
+            b"STT_OBJECT" | b"STT_COMMON" | b"common" => b"object",
             other => other,
         };
         let known =

@@ -181,6 +181,7 @@ impl<'a> Matcher<'a> {
                 });
                 return matched.or_else(|| self.fail(at, at, Wanted::Operand(kind)));
             }
+            Shape::Immediate(_) if let Some(named) = self.named_number(kind, start) => Ok(named),
             Shape::Immediate(immediate) => self.number(immediate, start),
             Shape::Register { class, .. } => self.register(kind, *class, start),
             Shape::Compound { .. } => Err(start),
@@ -224,6 +225,13 @@ impl<'a> Matcher<'a> {
         let is_narrow = |reg| is_narrow(self.target, kind, reg) && registers.view(reg, class).is_some();
         let member = named.iter().find(|&&reg| registers[class].contains(reg) || is_narrow(reg));
         Ok((Operand::Reg(*member.ok_or(end)?), end))
+    }
+
+    fn named_number(&self, kind: OperandKind, at: usize) -> Option<(Operand, usize)> {
+        let word = || self.text[at..].split(|letter| !is_word(letter)).next().unwrap_or_default();
+        let mut names = self.target.assembler.operand_names.iter().filter(|it| it.kind == kind);
+        let found = names.find(|it| self.target.strings[it.name].eq_ignore_ascii_case(word()))?;
+        Some((Operand::Imm(found.value), at + word().len()))
     }
 
     fn number(&mut self, immediate: &Immediate, at: usize) -> Result<(Operand, usize), usize> {

@@ -74,6 +74,11 @@ impl<'t> InstParser<'t> {
         parser
     }
 
+    /// Whether some instruction starts with this word, which is in lower case.
+    pub(crate) fn has_mnemonic(&self, word: &str) -> bool {
+        self.forms.contains_key(word)
+    }
+
     fn template(&self, form: Form<'_>) -> Template {
         form.alias.map_or(self.target.syntax.templates[form.opcode], |alias| alias.template)
     }

@@ -1,7 +1,7 @@
 //! The stack's layout, and the relations between instructions that the last stages of the compiler use.
 
 mod hardening;
-mod sequences;
+pub(crate) mod sequences;
 
 use base::Result;
 use tablegen::{Record, Value};

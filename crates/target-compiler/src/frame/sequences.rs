@@ -64,7 +64,7 @@ pub(super) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn operand_names(compiler: &Compiler<'_>, opcode: Opcode) -> Vec<(String, Range<usize>)> {
+pub(crate) fn operand_names(compiler: &Compiler<'_>, opcode: Opcode) -> Vec<(String, Range<usize>)> {
     let mut names = Vec::new();
     for operand in &compiler.named_operands[opcode] {
         names.push((operand.name.to_owned(), operand.flat.clone()));
@@ -97,6 +97,18 @@ pub(super) fn add<'r>(
     classes: [RegClass; 2],
     parameters: Vec<(String, Range<usize>)>,
 ) -> Result<()> {
+    let sequence = read(compiler, record, purpose, classes, parameters)?;
+    compiler.target.frame.sequences.push(sequence);
+    Ok(())
+}
+
+pub(crate) fn read<'r>(
+    compiler: &mut Compiler<'r>,
+    record: Record<'r>,
+    purpose: Purpose,
+    classes: [RegClass; 2],
+    parameters: Vec<(String, Range<usize>)>,
+) -> Result<Sequence> {
     let dags = record.field("Steps")?.list()?.iter().map(|step| step.dag()).collect::<Result<Vec<_>>>()?;
     let is_label = |dag: &Dag<'_>| dag.operator().as_def().is_some_and(|def| def.name() == "label");
     let mut scope = Scope { parameters, labels: Vec::new() };
@@ -115,10 +127,8 @@ pub(super) fn add<'r>(
         });
     }
     let (requires, origin) = (compiler.requirement(record)?, compiler.origin(record));
-    let frame = &mut compiler.target.frame;
-    let steps = Slice::append(&mut frame.steps, steps);
-    frame.sequences.push(Sequence { purpose, classes, requires, steps, label_count, origin });
-    Ok(())
+    let steps = Slice::append(&mut compiler.target.frame.steps, steps);
+    Ok(Sequence { purpose, classes, requires, steps, label_count, origin })
 }
 
 fn instruction<'r>(compiler: &mut Compiler<'r>, scope: &Scope<'r>, dag: Dag<'r>) -> Result<Step> {

@@ -1,111 +1,96 @@
 //! The constraints of inline assembly. Values are brought to the types of their registers here, so that the node
 //! needs no legalization.
 
+mod choices;
+mod memory;
+mod places;
 mod register_stack;
 mod template;
 
 use base::{Diagnostic, Result};
 use ir::{Asm, Attributes, Call, Inst, Operand, Type};
 use ops::{Access, Extension, Flags, Op, Vt};
-use target::{Reg, RegClass};
+use smallvec::SmallVec;
+use target::Reg;
 
+use self::choices::{Choices, MEMORY, register_name};
+use self::places::{Holder, Place};
 use self::register_stack::StackUse;
-use self::template::{Spelling, Template};
+use self::template::{Reference, Spelling, Template};
 use super::Builder;
-use crate::dag::{Emit, Value};
-use crate::dag::{Payload, Values};
-use crate::function::Referent;
-use crate::function::assembly::{Assembly, Constraint, Input, Output};
+use crate::dag::{Emit, Payload, Value, Values};
+use crate::function::assembly::{Assembly, Input, Output};
 
-/// The letters that allow memory, a number, and the address of a symbol, on every target.
-const MEMORY: [&str; 5] = ["m", "o", "V", "g", "X"];
-const NUMBER: [&str; 4] = ["i", "n", "g", "X"];
-const SYMBOL: [&str; 4] = ["i", "s", "g", "X"];
-
-/// One entry of the constraint string, without its prefixes.
-struct Choices<'a> {
-    is_output: bool,
-    /// The operand is the address of the value.
-    is_indirect: bool,
-    is_early: bool,
-    /// Letters, `{registers}` and the numbers of outputs.
-    codes: Vec<&'a str>,
-}
-
-impl<'a> Choices<'a> {
-    /// Of several alternatives, the first counts.
-    fn parse(text: &'a str) -> Self {
-        let mut rest = text.trim_start_matches(['=', '*', '&', '%']);
-        let (prefix, mut codes) = (&text[..text.len() - rest.len()], Vec::new());
-        while let Some(first) = rest.chars().next().filter(|&first| first != '|') {
-            let length = match first {
-                '{' => rest.find('}').map(|close| close + 1),
-                '0'..='9' => rest.find(|next: char| !next.is_ascii_digit()),
-                '^' => Some(3),
-                _ => Some(first.len_utf8()),
-            };
-            let (code, after) = length.and_then(|length| rest.split_at_checked(length)).unwrap_or((rest, ""));
-            codes.push(code.trim_start_matches('^'));
-            rest = after;
-        }
-        Self {
-            is_output: prefix.contains('='),
-            is_indirect: prefix.contains('*'),
-            is_early: prefix.contains('&'),
-            codes,
-        }
-    }
-
-    fn allows(&self, letters: &[&str]) -> bool {
-        self.codes.iter().any(|code| letters.contains(code))
-    }
-}
-
-fn register_name(code: &str) -> Option<&str> {
-    code.strip_prefix('{')?.strip_suffix('}')
-}
-
-/// A register for a value: what may hold it, as which type, and the class that names it in the text.
+/// What a constraint is for.
 #[derive(Clone, Copy)]
-struct Holder {
-    constraint: Constraint,
-    vt: Vt,
-    view: RegClass,
+enum Subject {
+    Result(Vt),
+    Value(Value),
+    /// `address` counts from the start of its address space, and `pointer` does not.
+    Pointee {
+        address: Value,
+        pointer: Operand,
+        vt: Vt,
+    },
+    Label,
 }
 
-/// What becomes of an output in a register.
-struct Product {
-    holder: Holder,
-    ty: Type,
-    /// Where it is stored, if it is not a result.
-    address: Option<Value>,
-    /// It is a condition, set by this text.
-    flag: Option<String>,
-    /// An integer that is wider than a register takes several. The text names the first, which has the low bits.
-    part: u32,
+/// An operand that the text can refer to.
+struct Entry<'a> {
+    choices: Choices<'a>,
+    subject: Subject,
+}
+
+/// Where the assembly leaves an output.
+enum Product {
+    /// Each with the number of its output. A flag has only its lowest bit.
+    Registers {
+        parts: SmallVec<[(Holder, usize); 1]>,
+        is_flag: bool,
+    },
+    Stacked(usize),
+    Slot(Value, Access),
 }
 
 #[derive(Default)]
 struct Statement {
     assembly: Assembly,
     values: Values,
-    products: Vec<Product>,
+    is_intel: bool,
+    /// By the number of their operand.
+    products: Vec<(usize, Product)>,
+    /// The operands that an input is tied to.
+    tied: Vec<usize>,
     stack: StackUse,
-    /// For each `$N`.
-    spellings: Vec<Spelling>,
+}
+
+/// What a statement leaves behind, before it is stored or made into results.
+pub(super) struct Outputs {
+    products: Vec<(Subject, Product)>,
+    /// For each output in a register.
+    held: Values,
+    /// How many values are on the stack of registers.
+    stacked: usize,
 }
 
 impl Statement {
-    fn add_input(&mut self, input: Input, value: Value, view: RegClass) {
-        let before =
-            self.assembly.inputs.iter().map(|input| if matches!(input, Input::Memory(_)) { 2 } else { 1 }).sum();
-        self.spellings.push(if let Input::Memory(space) = input {
-            Spelling::Memory(before, space)
-        } else {
-            Spelling::Input(before, view)
-        });
+    /// The position of an input among the machine operands of all inputs.
+    fn position(&self, input: usize) -> usize {
+        self.assembly.inputs[..input].iter().map(Input::operand_count).sum()
+    }
+
+    fn add_input(&mut self, input: Input, value: Value) -> usize {
         self.assembly.inputs.push(input);
         self.values.push(value);
+        self.position(self.values.len() - 1)
+    }
+
+    fn fixed_register(&self, input: Input) -> Reg {
+        match input {
+            Input::Register(constraint) => constraint.fixed,
+            Input::Tied(output) => self.assembly.outputs[output].constraint.fixed,
+            Input::Memory { .. } => Reg::NONE,
+        }
     }
 }
 
@@ -114,218 +99,254 @@ fn mismatch() -> Diagnostic {
 }
 
 impl Builder<'_, '_> {
-    /// Returns the leaves of the result. The labels must become the first edges of the block.
+    /// Returns the leaves of the result.
     pub(super) fn assembly(&mut self, inst: Inst, call: &Call<'_>, asm: &Asm<'_>, labels: usize) -> Result<Values> {
-        let (body, constraints) = (self.body, String::from_utf8_lossy(&asm.constraints));
+        let outputs = self.begin_assembly(inst, call, asm, labels)?;
+        self.assembly_results(&outputs)
+    }
+
+    /// Makes the nodes up to the assembly's own. The labels must become the first edges of the block.
+    pub(super) fn begin_assembly(
+        &mut self,
+        inst: Inst,
+        call: &Call<'_>,
+        asm: &Asm<'_>,
+        labels: usize,
+    ) -> Result<Outputs> {
+        let constraints = String::from_utf8_lossy(&asm.constraints);
+        let texts = constraints.split(',').filter(|_| !constraints.is_empty());
+        let (clobbers, texts): (Vec<_>, Vec<_>) = texts.partition(|text| text.starts_with('~'));
+        let clobbers = clobbers.iter().filter_map(|text| self.target.registers.named(register_name(&text[1..])?));
+        let assembly = Assembly { clobbers: clobbers.collect(), may_unwind: asm.may_unwind, ..Assembly::default() };
+        let is_intel = asm.intel_syntax && self.target.inline_asm.intel.is_some();
+        let mut statement = Statement { assembly, is_intel, ..Statement::default() };
+
+        let subjects = self.subjects(inst, call, &texts)?;
+        let (entries, mut places) = self.alternative(&texts, &subjects, &statement.assembly.clobbers)?;
+        statement.stack = StackUse::new(&entries, &mut places);
+        let mut references = Vec::new();
+        for (entry, place) in entries.iter().zip(&places) {
+            let spelling = self.asm_operand(&mut statement, entry, place, &references)?;
+            references.push(Reference { spelling, bytes: self.type_of(&entry.subject).bytes() });
+        }
+        if statement.assembly.labels as usize > labels {
+            return Err(mismatch());
+        }
+
+        let unique = format!("{}_{}", self.body.function.0, self.dag.info.assembly.len());
+        let mut template =
+            Template { target: self.target, assembly: &mut statement.assembly, unique: &unique, is_intel };
+        let flags = places.iter().zip(&references).filter_map(|(place, &reference)| match place {
+            Place::Flag(_, text) => Some((text.as_str(), reference)),
+            _ => None,
+        });
+        template.write(&String::from_utf8_lossy(&asm.template), &references, &flags.collect::<Vec<_>>())?;
+        self.finish_statement(statement, &subjects)
+    }
+
+    fn subjects(&mut self, inst: Inst, call: &Call<'_>, texts: &[&str]) -> Result<Vec<Subject>> {
+        let body = self.body;
         let mut arguments =
             body.arguments(inst, call).iter().copied().zip(body.argument_attributes(call).iter().copied());
         let mut results = self.leaf_types(body.instructions[inst].ty).into_iter().map(|leaf| leaf.0);
-        let mut statement = Statement::default();
-        for text in constraints.split(',').filter(|_| !constraints.is_empty()) {
-            let mut choices = Choices::parse(text);
-            // An output that an input is tied to must be in a register.
-            let number = statement.spellings.len().to_string();
-            if constraints.split(',').any(|other| other.trim_start_matches(['*', '%']) == number) {
-                choices.codes.retain(|code| !["m", "o", "V"].contains(code));
-                choices.codes.iter_mut().filter(|code| MEMORY.contains(code)).for_each(|code| *code = "r");
+        let subject = |text: &&str| match Choices::parse(text, 0) {
+            _ if text.starts_with('!') => Ok(Subject::Label),
+            Choices { is_output: true, is_indirect: false, .. } => {
+                Ok(Subject::Result(self.vt(results.next().ok_or_else(mismatch)?)))
             }
-            if let Some(name) = text.strip_prefix('~') {
-                statement
-                    .assembly
-                    .clobbers
-                    .extend(register_name(name).and_then(|name| self.target.registers.named(name)));
-            } else if text.starts_with('!') {
-                statement.spellings.push(Spelling::Label(statement.assembly.labels as usize));
+            choices => self.asm_argument(&choices, arguments.next().ok_or_else(mismatch)?),
+        };
+        let subjects = texts.iter().map(subject).collect::<Result<_>>()?;
+        if arguments.next().is_some() || results.next().is_some() { Err(mismatch()) } else { Ok(subjects) }
+    }
+
+    fn asm_argument(&mut self, choices: &Choices<'_>, (pointer, attributes): (Operand, Attributes)) -> Result<Subject> {
+        if pointer.ty.is_compound() || (choices.is_indirect && !pointer.ty.is_scalar_pointer()) {
+            return Err(mismatch());
+        }
+        if !choices.is_indirect {
+            return self.value(pointer).map(Subject::Value);
+        }
+        let has_prefix = !self.address_space(pointer.ty)?.asm_prefix.is_empty();
+        let address = if has_prefix { self.offset_in_space(pointer)? } else { self.pointer(pointer)? };
+        let bits = self.scope.size(attributes.pointee).saturating_mul(8).clamp(8, 1024) as u32;
+        let ty = if attributes.pointee.is_primitive() { attributes.pointee } else { Type::int(bits) };
+        Ok(Subject::Pointee { address, pointer, vt: self.vt(ty) })
+    }
+
+    fn type_of(&self, subject: &Subject) -> Vt {
+        match *subject {
+            Subject::Result(vt) | Subject::Pointee { vt, .. } => vt,
+            Subject::Value(value) => self.dag.vt(value),
+            Subject::Label => self.dag.pointer,
+        }
+    }
+
+    /// The first alternative that has a place for every operand.
+    fn alternative<'t>(
+        &self,
+        texts: &[&'t str],
+        subjects: &[Subject],
+        clobbers: &[Reg],
+    ) -> Result<(Vec<Entry<'t>>, Vec<Place>)> {
+        let attempt = |alternative| {
+            let entry = |(text, &subject): (&&'t str, _)| Entry { choices: Choices::parse(text, alternative), subject };
+            let entries: Vec<_> = texts.iter().zip(subjects).map(entry).collect();
+            self.places(&entries, clobbers).map(|places| (entries, places))
+        };
+        let count = texts.iter().map(|text| text.split('|').count()).max().unwrap_or(1);
+        attempt(0).or_else(|error| (1..count).find_map(|later| attempt(later).ok()).ok_or(error))
+    }
+
+    /// Makes the inputs and outputs of one operand. `earlier` has those before it.
+    fn asm_operand(
+        &mut self,
+        statement: &mut Statement,
+        entry: &Entry<'_>,
+        place: &Place,
+        earlier: &[Reference],
+    ) -> Result<Spelling> {
+        let (number, is_output) = (earlier.len(), entry.choices.is_output);
+        Ok(match (place, entry.subject) {
+            (Place::Label, _) => {
                 statement.assembly.labels += 1;
-            } else if choices.is_output && !choices.is_indirect {
-                self.output(&mut statement, &choices, results.next().ok_or_else(mismatch)?, None)?;
-            } else {
-                self.asm_argument(&mut statement, &choices, arguments.next().ok_or_else(mismatch)?)?;
+                Spelling::Label(statement.assembly.labels as usize - 1)
             }
-        }
-        if arguments.next().is_some() || results.next().is_some() || statement.assembly.labels as usize > labels {
-            return Err(mismatch());
-        }
-        self.finish_statement(statement, asm)
+            (&Place::Constant(value), _) => Spelling::Constant(value),
+            (&Place::Memory { has_offset }, Subject::Pointee { address, pointer, .. }) => {
+                self.memory_operand(statement, address, pointer.ty.address_space(), has_offset)
+            }
+            (Place::Memory { .. }, Subject::Value(address)) => match self.dag.signed(address) {
+                Some(number) => Spelling::AtNumber(number),
+                None => {
+                    let address = self.reinterpret(address, self.dag.pointer);
+                    self.memory_operand(statement, address, 0, true)
+                }
+            },
+            (Place::Registers(holders) | Place::Flag(holders, _), _) if is_output => {
+                let parts: SmallVec<_> =
+                    holders.iter().map(|&it| (it, self.add_output(statement, it, entry.choices.is_early))).collect();
+                let (first, output) = parts[0];
+                statement
+                    .products
+                    .push((number, Product::Registers { parts, is_flag: matches!(place, Place::Flag(..)) }));
+                first.upper.map_or(Spelling::Output(output, first.view), |(part, _)| Spelling::Named(part))
+            }
+            (Place::Registers(holders), _) => {
+                let value = self.given(entry)?;
+                let position =
+                    self.add_parts(statement, holders.iter().map(|&it| (it, Input::Register(it.constraint))), value);
+                holders[0].upper.map_or(Spelling::Input(position, holders[0].view), |(part, _)| Spelling::Named(part))
+            }
+            (&Place::Stacked(Some(depth)), _) => {
+                if is_output {
+                    statement.stack.outputs.push((depth, self.type_of(&entry.subject)));
+                    statement.products.push((number, Product::Stacked(depth)));
+                } else {
+                    let value = self.given(entry)?;
+                    statement.stack.push(depth, value, false);
+                }
+                Spelling::Named(*self.target.inline_asm.register_stack.get(depth).ok_or_else(mismatch)?)
+            }
+            (Place::Slot, _) => {
+                let (slot, access) = self.asm_slot(self.type_of(&entry.subject));
+                if is_output {
+                    statement.products.push((number, Product::Slot(slot, access)));
+                } else {
+                    let value = self.given(entry)?;
+                    self.dag.store(value, slot, access);
+                }
+                self.memory_operand(statement, slot, 0, entry.choices.allows(&MEMORY))
+            }
+            (&Place::Tied(output), _) => {
+                let value = self.given(entry)?;
+                self.tied_input(statement, output, value)?;
+                earlier[output].spelling
+            }
+            _ => return Err(mismatch()),
+        })
     }
 
-    fn asm_argument(
-        &mut self,
-        statement: &mut Statement,
-        choices: &Choices<'_>,
-        (operand, attributes): (Operand, Attributes),
-    ) -> Result<()> {
-        if operand.ty.is_compound() || (choices.is_indirect && !operand.ty.is_scalar_pointer()) {
-            return Err(mismatch());
-        }
-        let mut value = self.value(operand)?;
-        if choices.is_indirect {
-            let has_prefix = !self.address_space(operand.ty)?.asm_prefix.is_empty();
-            if choices.allows(&MEMORY) {
-                let address = if has_prefix { self.offset_in_space(operand)? } else { self.pointer(operand)? };
-                statement.add_input(Input::Memory(operand.ty.address_space()), address, RegClass::NONE);
-                return Ok(());
+    /// The value of an input.
+    fn given(&mut self, entry: &Entry<'_>) -> Result<Value> {
+        match entry.subject {
+            Subject::Value(value) => Ok(value),
+            Subject::Pointee { pointer, vt, .. } => {
+                let address = self.pointer(pointer)?;
+                Ok(self.dag.load(vt, address, Access::new(vt, 1)))
             }
-            value = self.pointer(operand)?;
-            let bits = (self.scope.size(attributes.pointee) * 8).clamp(8, 1024) as u32;
-            let ty = if attributes.pointee.is_primitive() { attributes.pointee } else { Type::int(bits) };
-            if choices.is_output {
-                return self.output(statement, choices, ty, Some(value));
-            }
-            value = self.dag.load(self.vt(ty), value, Access::new(self.vt(ty), 1));
+            _ => Err(mismatch()),
         }
-        self.input(statement, choices, value)
     }
 
-    fn output(
-        &mut self,
-        statement: &mut Statement,
-        choices: &Choices<'_>,
-        ty: Type,
-        address: Option<Value>,
-    ) -> Result<()> {
-        let name = choices.codes.first().and_then(|code| register_name(code));
-        if let Some(depth) = name.and_then(|name| self.stack_depth(name)).filter(|_| address.is_none()) {
-            let earlier =
-                statement.products.iter().filter(|product| product.address.is_none() && product.part == 0).count();
-            statement.stack.outputs.push((depth, earlier + statement.stack.outputs.len(), self.vt(ty)));
-            statement.spellings.push(Spelling::Stacked(depth));
-            return Ok(());
-        }
-        let flag =
-            self.target.inline_asm.flag_outputs.iter().find(|flag| Some(&*flag.0) == name).map(|flag| flag.1.clone());
-        let codes = if flag.is_some() { &["r"] } else { &choices.codes[..] };
-        let (holder, parts) = self.holders(codes, self.vt(ty), address.is_none())?;
-        statement.spellings.push(Spelling::Output(statement.products.len(), holder.view));
-        for part in 0..parts {
-            statement.assembly.outputs.push(Output { constraint: holder.constraint, is_early: choices.is_early });
-            statement.products.push(Product { holder, ty, address, flag: flag.clone(), part });
-        }
-        Ok(())
-    }
-
-    fn input(&mut self, statement: &mut Statement, choices: &Choices<'_>, value: Value) -> Result<()> {
-        let vt = self.dag.vt(value);
-        if let Some(constant) = self.immediate(choices, value) {
-            statement.spellings.push(Spelling::Constant(constant));
-            return Ok(());
-        }
-        if let Some(number) = choices.codes.iter().find_map(|code| code.parse::<usize>().ok()) {
-            return self.tied_input(statement, number, value);
-        }
-        if let Some(depth) = choices.codes.iter().find_map(|code| self.stack_depth(register_name(code)?)) {
-            statement.stack.inputs.push((depth, value, false));
-            statement.spellings.push(Spelling::Stacked(depth));
-            return Ok(());
-        }
-        match self.holders(&choices.codes, vt, !choices.allows(&MEMORY)) {
-            Ok((holder, parts)) => {
-                let inputs = (0..parts).map(|_| Input::Register(holder.constraint));
-                self.add_parts(statement, inputs, value, holder);
-            }
-            Err(_) if choices.allows(&MEMORY) => {
-                let size = u64::from(vt.bytes().next_power_of_two());
-                let slot = self.dag.info.local_object(size, size);
-                let slot = self.dag.frame_address(slot);
-                self.dag.store(value, slot, Access::new(vt, size));
-                statement.add_input(Input::Memory(0), slot, RegClass::NONE);
-            }
-            Err(error) => return Err(error),
-        }
-        Ok(())
-    }
-
-    /// One input for each register that the value takes, from its low bits up.
-    fn add_parts(
-        &mut self,
-        statement: &mut Statement,
-        inputs: impl Iterator<Item = Input>,
-        value: Value,
-        holder: Holder,
-    ) {
-        let spellings = statement.spellings.len() + 1;
-        for (part, input) in (0..).zip(inputs) {
-            let below = part * holder.vt.bits();
-            let bits = if part == 0 { value } else { self.as_integer(value) };
-            let bits = if below == 0 || below >= self.dag.vt(bits).bits() {
-                bits
-            } else {
-                self.dag.with(Op::Srl, bits, below.into())
-            };
-            statement.add_input(input, self.reinterpret(bits, holder.vt), holder.view);
-        }
-        statement.spellings.truncate(spellings);
+    /// Two parts of one register are one output.
+    fn add_output(&self, statement: &mut Statement, Holder { constraint, .. }: Holder, is_early: bool) -> usize {
+        let outputs = &mut statement.assembly.outputs;
+        let shared = outputs.iter().position(|it| it.constraint == constraint && constraint.fixed != Reg::NONE);
+        let output = shared.unwrap_or_else(|| {
+            outputs.push(Output { constraint, is_early });
+            outputs.len() - 1
+        });
+        outputs[output].is_early |= is_early;
+        output
     }
 
     /// An input that is where operand `number` will be.
     fn tied_input(&mut self, statement: &mut Statement, number: usize, value: Value) -> Result<()> {
-        let spelling = *statement.spellings.get(number).ok_or_else(mismatch)?;
-        match spelling {
-            Spelling::Output(output, view) if !statement.assembly.inputs.contains(&Input::Tied(output)) => {
-                let parts = 1 + statement.products[output + 1..].iter().take_while(|it| it.part > 0).count();
-                let holder = Holder { view, ..statement.products[output].holder };
-                self.add_parts(statement, (output..output + parts).map(Input::Tied), value, holder);
-                return Ok(());
+        let untied = || Diagnostic::error("an input can only be tied to an earlier output, and only one to each");
+        if statement.tied.contains(&number) {
+            return Err(untied());
+        }
+        statement.tied.push(number);
+        match &statement.products.iter().find(|product| product.0 == number).ok_or_else(untied)?.1 {
+            Product::Registers { parts, .. } => {
+                let parts = parts.clone().into_iter().map(|(holder, output)| (holder, Input::Tied(output)));
+                self.add_parts(statement, parts, value);
             }
-            Spelling::Stacked(depth) => statement.stack.inputs.push((depth, value, true)),
-            _ => {
-                return Err(Diagnostic::error(
-                    "an input can only be tied to an output in a register, and only one to each",
-                ));
+            &Product::Stacked(depth) => statement.stack.push(depth, value, true),
+            &Product::Slot(slot, access) => {
+                let value = self.reinterpret(value, access.memory);
+                self.dag.store(value, slot, access);
             }
         }
-        statement.spellings.push(spelling);
         Ok(())
     }
 
-    fn immediate(&self, choices: &Choices<'_>, value: Value) -> Option<mc::Value> {
-        let node = &self.dag[value];
-        if node.op == Op::GlobalAddress && choices.allows(&SYMBOL) {
-            let Referent::Symbol(symbol) = self.dag.info.addresses[node.address()].referent else {
-                return None;
-            };
-            return (!self.dag.info.is_pic || choices.codes.len() == 1)
-                .then(|| mc::Value::from(symbol).plus(node.number()));
+    /// One input for each register that the value takes, from its low bits up. Returns the position of the first.
+    fn add_parts(
+        &mut self,
+        statement: &mut Statement,
+        parts: impl Iterator<Item = (Holder, Input)>,
+        value: Value,
+    ) -> usize {
+        let mut first = None;
+        for (part, (holder, input)) in (0..).zip(parts) {
+            let below = part * holder.vt.bits();
+            let bits = if part == 0 { value } else { self.as_integer(value) };
+            let is_low = below == 0 || below >= self.dag.vt(bits).bits();
+            let bits = if is_low { bits } else { self.dag.with(Op::Srl, bits, below.into()) };
+            let position = self.add_in_register(statement, holder, input, bits);
+            first.get_or_insert(position);
         }
-        let (signed, unsigned) = (self.dag.signed(value).filter(|_| !node.vt.is_vector())?, self.dag.unsigned(value));
-        let ranges = self.target.inline_asm.immediates.iter().filter(|range| choices.codes.contains(&&*range.letter));
-        let mut numbers = ranges.flat_map(|range| {
-            [signed, unsigned.map_or(signed, |it| it as i64)]
-                .into_iter()
-                .filter(|it| (range.min..=range.max).contains(it))
-        });
-        let is_any = choices.allows(&NUMBER) && (choices.codes.len() == 1 || i32::try_from(signed).is_ok());
-        numbers.next().or(is_any.then_some(if node.vt == Vt::I1 { -signed } else { signed })).map(mc::Value::constant)
+        first.unwrap_or_default()
     }
 
-    /// The classes that a code allows, each with the one register that it names there, if it names one.
-    fn candidates(&self, code: &str) -> Vec<Constraint> {
-        let (registers, listed) = (&self.target.registers, &self.target.inline_asm.registers);
-        let any = |class| Constraint { class, fixed: Reg::NONE };
-        let code = if matches!(code, "g" | "X" | "p") { "r" } else { code };
-        if let Some(reg) = register_name(code).and_then(|name| registers.named(name)) {
-            registers
-                .classes
-                .ids()
-                .filter_map(|class| Some(Constraint { class, fixed: registers.view(reg, class)? }))
-                .collect()
-        } else if let Some((_, classes)) = listed.iter().find(|entry| entry.0 == code) {
-            classes.iter().copied().map(any).collect()
-        } else {
-            let holds_integers =
-                |&class: &RegClass| code == "r" && registers[class].types.iter().any(|vt| vt.is_scalar_int());
-            registers.classes.ids().filter(holds_integers).map(any).collect()
+    /// Two parts of one register are one input.
+    fn add_in_register(&mut self, statement: &mut Statement, holder: Holder, input: Input, value: Value) -> usize {
+        let (mut held, shift) = (self.reinterpret(value, holder.vt), holder.upper.map_or(0, |upper| upper.1));
+        if shift > 0 {
+            held = self.dag.with(Op::Shl, held, shift.into());
         }
-    }
-
-    /// The register for a value, and how many it takes.
-    fn holders(&self, codes: &[&str], vt: Vt, may_split: bool) -> Result<(Holder, u32)> {
-        const MOST_PARTS: u32 = 4;
-        self.holder(codes, vt).map(|holder| (holder, 1)).or_else(|error| {
-            let parts = vt.bits().div_ceil(self.dag.pointer.bits());
-            let splits = may_split && codes.contains(&"r") && !vt.is_vector() && parts <= MOST_PARTS;
-            if splits { Ok((self.holder(&["r"], self.dag.pointer)?, parts)) } else { Err(error) }
-        })
+        let (fixed, width) = (holder.constraint.fixed, self.dag.vt(value).total_bits());
+        let is_part = fixed != Reg::NONE && holder.vt.is_scalar_int() && width < holder.vt.bits().min(64);
+        let shared =
+            statement.assembly.inputs.iter().position(|&other| is_part && statement.fixed_register(other) == fixed);
+        let Some(shared) = shared else { return statement.add_input(input, held) };
+        let mask = ((1i64 << width) - 1) << shift;
+        let (others, own) =
+            (self.dag.with(Op::And, statement.values[shared], !mask), self.dag.with(Op::And, held, mask));
+        statement.values[shared] = self.dag.binary(Op::Or, others, own);
+        statement.position(shared)
     }
 
     /// `whole`, with the bits of `part` in place of all from `below` up.
@@ -339,20 +360,6 @@ impl Builder<'_, '_> {
         self.dag.bitcast(joined, vt)
     }
 
-    fn holder(&self, codes: &[&str], vt: Vt) -> Result<Holder> {
-        let registers = &self.target.registers;
-        let found = codes.iter().find_map(|code| {
-            let mut fitting = self.candidates(code);
-            fitting.retain(|candidate| registers[candidate.class].spill_size >= vt.bytes());
-            fitting.sort_by_key(|candidate| registers[candidate.class].spill_size);
-            let constraint = *fitting.iter().find(|candidate| !registers[candidate.class].types.is_empty())?;
-            let types = &registers[constraint.class].types;
-            Some(Holder { constraint, vt: if types.contains(&vt) { vt } else { types[0] }, view: fitting[0].class })
-        });
-        found
-            .ok_or_else(|| Diagnostic::error(format!("the constraint `{}` has no place for this {vt}", codes.concat())))
-    }
-
     /// The type of what assembly leaves in a register. A description may keep a narrower integer extended there, and
     /// the assembly knows nothing of that.
     fn written(&self, holder: Holder) -> Vt {
@@ -363,6 +370,9 @@ impl Builder<'_, '_> {
 
     /// The low bits of a value as another type.
     fn reinterpret(&mut self, value: Value, to: Vt) -> Value {
+        if self.dag.vt(value) == to {
+            return value;
+        }
         if self.dag.vt(value).total_bits() == to.total_bits() {
             return self.dag.bitcast(value, to);
         }
@@ -371,48 +381,58 @@ impl Builder<'_, '_> {
         self.dag.bitcast(resized, to)
     }
 
-    fn finish_statement(&mut self, statement: Statement, asm: &Asm<'_>) -> Result<Values> {
-        let Statement { mut assembly, values, products, mut stack, spellings } = statement;
-        let is_intel = asm.intel_syntax && self.target.inline_asm.intel.is_some();
-        let unique = format!("{}_{}", self.body.function.0, self.dag.info.assembly.len());
-        let mut template = Template { target: self.target, assembly: &mut assembly, unique: &unique, is_intel };
-        template.append(&String::from_utf8_lossy(&asm.template), &spellings, is_intel)?;
-        for (position, product) in products.iter().enumerate() {
-            if let Some(flag) = &product.flag {
-                template.append(&format!("\n{flag}"), &[Spelling::Output(position, product.holder.view)], false)?;
-            }
-        }
+    /// The value that some outputs hold, from its low bits up.
+    fn gathered(&mut self, parts: &[(Holder, usize)], held: &[Value], vt: Vt) -> Value {
+        let (first, output) = parts[0];
+        let low = first.upper.map_or(held[output], |(_, shift)| self.dag.with(Op::Srl, held[output], shift.into()));
+        let low = self.reinterpret(low, vt);
+        let upper = (1..).zip(&parts[1..]);
+        upper.fold(low, |whole, (part, &(holder, output))| self.with_part(whole, held[output], part * holder.vt.bits()))
+    }
+
+    fn finish_statement(&mut self, statement: Statement, subjects: &[Subject]) -> Result<Outputs> {
+        let Statement { assembly, values, products, mut stack, .. } = statement;
         self.push_inputs(&mut stack)?;
-        let node = self.dag.node(
-            Op::InlineAsm,
-            Vt::NONE,
-            &values,
-            Payload::assembly(self.dag.info.assembly.len() as u32),
-            Flags::NONE,
-        );
-        let held: Values = products
-            .iter()
-            .enumerate()
-            .map(|(position, it)| self.dag.result(node, position, self.written(it.holder)))
-            .collect();
-        let mut leaves = Values::new();
-        for (product, held) in products.iter().zip(held) {
-            let (vt, held) =
-                (self.vt(product.ty), if product.flag.is_some() { self.dag.with(Op::And, held, 1) } else { held });
-            let value = match leaves.last().copied().filter(|_| product.part > 0) {
-                Some(whole) => {
-                    leaves.pop();
-                    self.with_part(whole, held, product.part * product.holder.vt.bits())
+        let payload = Payload::assembly(self.dag.info.assembly.len() as u32);
+        let (node, mut held) = (self.dag.node(Op::InlineAsm, Vt::NONE, &values, payload, Flags::NONE), Values::new());
+        for (_, product) in &products {
+            let Product::Registers { parts, .. } = product else { continue };
+            for &(holder, output) in parts {
+                if output == held.len() {
+                    held.push(self.dag.result(node, output, self.written(holder)));
                 }
-                None => self.reinterpret(held, vt),
-            };
-            match product.address {
-                Some(address) => drop(self.dag.store(value, address, Access::new(vt, 1))),
-                None => leaves.push(value),
             }
         }
-        self.pop_outputs(&stack, &assembly.clobbers, &mut leaves)?;
+        let stacked = stack.height_after(&self.target.inline_asm.register_stack, &assembly.clobbers);
         self.dag.info.assembly.push(assembly);
+        Ok(Outputs {
+            products: products.into_iter().map(|(number, it)| (subjects[number], it)).collect(),
+            held,
+            stacked,
+        })
+    }
+
+    /// Stores the indirect outputs, and returns the leaves of the result.
+    pub(super) fn assembly_results(&mut self, Outputs { products, held, stacked }: &Outputs) -> Result<Values> {
+        let (popped, mut leaves) = (self.pop_values(*stacked)?, Values::new());
+        for &(subject, ref product) in products {
+            let vt = self.type_of(&subject);
+            let value = match *product {
+                Product::Registers { ref parts, is_flag: false } => self.gathered(parts, held, vt),
+                Product::Registers { ref parts, is_flag: true } => {
+                    let bit = self.dag.with(Op::And, held[parts[0].1], 1);
+                    self.reinterpret(bit, vt)
+                }
+                Product::Stacked(depth) => self.convert(popped[depth], vt),
+                Product::Slot(slot, access) => self.dag.load(vt, slot, access),
+            };
+            if let Subject::Pointee { pointer, .. } = subject {
+                let address = self.pointer(pointer)?;
+                self.dag.store(value, address, Access::new(vt, 1));
+            } else {
+                leaves.push(value);
+            }
+        }
         Ok(leaves)
     }
 }
