@@ -77,6 +77,11 @@ impl<'r> Record<'r> {
         self.store.name(self.id)
     }
 
+    /// Its name, or else its class with the arguments.
+    pub fn name_as_written(self) -> String {
+        self.store.name_as_written(self.id)
+    }
+
     pub fn is_anonymous(self) -> bool {
         self.body().is_anonymous
     }

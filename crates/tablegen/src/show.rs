@@ -1,5 +1,7 @@
 //! Values, types and records as they would be written.
 
+use base::Slice;
+
 use crate::operator::{ListOp, Op};
 use crate::store::{RecordId, Store};
 use crate::term::{Node, Term};
@@ -15,13 +17,38 @@ impl Store {
             Node::Str { text, .. } => format!("\"{}\"", self.text(text)),
             Node::Bits(bits) => format!("{{ {} }}", self.show_all(self.items(bits).iter().rev())),
             Node::List(items) => format!("[{}]", self.show_all(self.items(items))),
-            Node::Dag(parts) => self.show_dag(self.items(parts)),
+            Node::Dag(parts) => self.show_dag(self.items(parts), Self::show),
             Node::Def(id) => self.name(id).into(),
             Node::Var(name) => self.text(name).into(),
             Node::Local(local) => self.text(self.local_names[local]).into(),
             Node::BitOf(whole, index) => format!("{}{{{index}}}", self.show(whole)),
             Node::Op(op, operands) => self.show_op(op, self.items(operands), self.type_of(term)),
         }
+    }
+
+    /// On one line, and without the made-up names that mean nothing to the author.
+    pub fn show_as_written(&self, term: Term) -> String {
+        match self.node(term) {
+            Node::Def(id) => self.name_as_written(id),
+            Node::Dag(parts) => self.show_dag(self.items(parts), Self::show_as_written),
+            Node::List(items) => format!("[{}]", self.show_all_as_written(items)),
+            Node::Str { is_code: true, .. } => self.show(term).split_whitespace().collect::<Vec<_>>().join(" "),
+            _ => self.show(term),
+        }
+    }
+
+    pub fn name_as_written(&self, id: RecordId) -> String {
+        let body = &self.records[id];
+        match (body.instance_of, body.superclasses.last()) {
+            (Some((class, arguments)), _) => format!("{}<{}>", self.name(class), self.show_all_as_written(arguments)),
+            (None, Some(&class)) if body.is_anonymous => format!("{}<...>", self.name(class)),
+            (None, _) => self.name(id).into(),
+        }
+    }
+
+    fn show_all_as_written(&self, terms: Slice) -> String {
+        let given = self.items(terms).iter().filter(|&&term| term != Term::OMITTED);
+        given.map(|&term| self.show_as_written(term)).collect::<Vec<_>>().join(", ")
     }
 
     /// For messages.
@@ -35,11 +62,11 @@ impl Store {
         terms.into_iter().map(|&term| self.show(term)).collect::<Vec<_>>().join(", ")
     }
 
-    fn show_dag(&self, parts: &[Term]) -> String {
+    fn show_dag(&self, parts: &[Term], show: fn(&Self, Term) -> String) -> String {
         let mut text = String::from("(");
         for (index, pair) in parts.chunks_exact(2).enumerate() {
             text += ["", " ", ", "][index.min(2)];
-            text += &self.show(pair[0]);
+            text += &show(self, pair[0]);
             if let Some(name) = self.as_str(pair[1]) {
                 text.extend([":$", name]);
             }

@@ -61,6 +61,8 @@ pub(crate) struct Template {
 pub(crate) struct Body {
     pub name: Sym,
     pub is_anonymous: bool,
+    /// If it was written `Class<arguments>`.
+    pub instance_of: Option<(RecordId, Slice)>,
     /// The type of a def, or of the instances of a class.
     pub ty: Type,
     pub spans: Vec<Span>,

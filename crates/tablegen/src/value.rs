@@ -168,9 +168,10 @@ impl<'r> Value<'r> {
 }
 
 /// As it would be written.
+/// On one line, and with `Class<arguments>` for a def that has no name.
 impl fmt::Display for Value<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.store().show(self.term))
+        f.write_str(&self.store().show_as_written(self.term))
     }
 }
 

@@ -10,7 +10,7 @@ use crate::{Compiler, Numbered, bounded};
 pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     compiler.operands = Numbered::of_class(compiler.records, "DAGOperand", "a register class or an `Operand`", 60_000)?;
     for record in compiler.records.derived_from("DAGOperand") {
-        let info = OperandInfo { name: record.name().to_owned(), shape: shape(compiler, record)? };
+        let info = OperandInfo { name: record.name_as_written(), shape: shape(compiler, record)? };
         compiler.target.operands.push(info);
     }
     Ok(())

@@ -160,8 +160,10 @@ impl Evaluator {
         let name = self.store.word(body.name, false, span);
         self.in_pass(Pass::Substitution, |this| this.inherit(&mut body, name, class, arguments, span))?;
         body.ty = self.store.records[class].ty;
+        let arguments = self.store.slice(arguments);
+        body.instance_of = Some((class, arguments));
         let id = self.complete(body, Demand::Lazy)?;
-        self.instances.entry(key).or_default().push((self.store.slice(arguments), id));
+        self.instances.entry(key).or_default().push((arguments, id));
         Ok(self.store.def(id, span))
     }
 

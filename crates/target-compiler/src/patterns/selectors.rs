@@ -55,7 +55,8 @@ impl<'r> Patterns<'_, 'r> {
         info.roots.dedup();
         let target = &mut self.compiler.target;
         let start = decision::build(lists.iter().map(Vec::as_slice), &mut target.selection.steps);
-        info.id = target.selection.selectors.push(Selector { name: target.strings.add(record.name()), start });
+        info.id =
+            target.selection.selectors.push(Selector { name: target.strings.add(&record.name_as_written()), start });
         self.selectors.insert(pattern.id(), Some(info.clone()));
         Ok(info)
     }
