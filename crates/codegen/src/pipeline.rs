@@ -181,7 +181,7 @@ impl<'c, 's> Pipeline<'c, 's> {
             let output = emit::Output { stream, surroundings, observer: finals.as_ref().map(|it| it as &dyn emit::Observer) };
             Emitter::new(machine, frame, layout, Writer::new(target, features, listing), emit, output).run()
         };
-        pass!(watch, "emit", client.emit(body, input, frame, stream, write)? => Code(finals.as_ref()));
+        pass!(watch, "emit", client.emit(body, input, frame, stream, write)? => Code(input, finals.as_ref()));
         Ok(())
     }
 

@@ -19,6 +19,14 @@ pub struct ListingLine {
     /// `None` for the heading of the function or of a block.
     pub inst: Option<Inst>,
     pub text: String,
+    /// The mask that the instruction runs under, as an operand would name it.
+    pub mask: Option<String>,
+}
+
+impl ListingLine {
+    pub fn heading(text: String) -> Self {
+        Self { inst: None, text, mask: None }
+    }
 }
 
 /// A reader of text or bitcode, or what a builder or a pass has made.

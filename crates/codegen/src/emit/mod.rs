@@ -13,7 +13,7 @@ use base::{BitSet, Diagnostic, Idx, IdxVec};
 use mc::{Cfi, Directive, Line, Section, Stream, Symbol, Value};
 use smallvec::SmallVec;
 use target::frame::Purpose;
-use target::{InstFlags, Opcode, PatternId, Target};
+use target::{InstFlags, Opcode, Target};
 
 use self::exceptions::CallSite;
 pub use self::thunk::thunk;
@@ -25,7 +25,7 @@ use crate::function::hardening::EntryData;
 use crate::function::{Block, Failure, JumpTable, Origin, PoolEntry, Referent};
 use crate::late::layout::{Layout, last_branch};
 use crate::lir::writer::Writer;
-use crate::lir::{Inst, Item, Link, Operand};
+use crate::lir::{Cause, Inst, Item, Link, Operand};
 use crate::mir::Function;
 
 type Operands = SmallVec<[mc::Operand; target::MAX_OPERANDS]>;
@@ -40,9 +40,21 @@ pub trait Surroundings {
     fn entry_data(&self, which: EntryData, stream: &mut Stream) -> base::Result<()>;
 }
 
-/// Sees each instruction just before the stream does, with where it comes from. Either id may be `NONE`.
+/// A piece of the code. An instruction comes with its index among the listing's items, and its final operands.
+#[derive(Clone, Copy)]
+pub enum Sight<'a> {
+    /// With its label, or `NONE`.
+    Block(Block, Symbol),
+    Label(Symbol),
+    Inst(usize, Inst, &'a [mc::Operand]),
+    Asm(usize, Inst, &'a [mc::Operand]),
+    /// The setter of a mode, whose expansion follows.
+    Setter(usize),
+}
+
+/// Sees the code just before the stream does.
 pub trait Observer {
-    fn see(&self, inst: &mc::Inst, origin: Origin, pattern: PatternId, stream: &mut Stream);
+    fn see(&self, sight: Sight<'_>, stream: &Stream);
 }
 
 /// Where a function goes.
@@ -239,7 +251,9 @@ impl<'a, 's> Emitter<'a, 's> {
         if placed.is_aligned {
             self.align_loop(block)?;
         }
-        if self.scratch.labelled.contains(block.index()) {
+        let is_labelled = self.scratch.labelled.contains(block.index());
+        self.show(Sight::Block(block, if is_labelled { self.blocks.nth(block.index()) } else { Symbol::NONE }));
+        if is_labelled {
             self.label_block(block)?;
         }
         self.describe(data.has_frame)?;
@@ -284,6 +298,12 @@ impl<'a, 's> Emitter<'a, 's> {
         let start = self.writer.listing.items.len();
         let first = self.writer.listing.label_count;
         self.writer.origin = self.origin;
+        self.writer.cause = match purpose {
+            Purpose::Jump => Cause::Jump,
+            Purpose::NoOperation => Cause::DelaySlot,
+            Purpose::Expansion(_) => Cause::Mode,
+            _ => Cause::Protection,
+        };
         let exists = self.writer.attempt(purpose, parameters)?;
         let labels = first..self.writer.listing.label_count;
         let first_label = self.stream.labels(labels.len());
@@ -298,12 +318,16 @@ impl<'a, 's> Emitter<'a, 's> {
         for index in range {
             match self.writer.listing.items[index] {
                 Item::Inst(inst) if self.target.instructions.is(inst.opcode, InstFlags::PSEUDO) => {
+                    self.show(Sight::Setter(index));
                     self.set_mode(inst)?
                 }
-                Item::Inst(inst) => self.inst(inst)?,
+                Item::Inst(inst) => self.inst(index, inst)?,
                 Item::Nothing => {}
-                Item::Asm(inst) => self.inline_asm(inst)?,
-                Item::Label(label) => self.directive(Directive::Label(self.local_label(label)))?,
+                Item::Asm(inst) => self.inline_asm(index, inst)?,
+                Item::Label(label) => {
+                    self.show(Sight::Label(self.local_label(label)));
+                    self.directive(Directive::Label(self.local_label(label)))?
+                }
                 Item::Unwind(rule) => self.unwind(rule)?,
                 Item::PrologueEnd => self.ends_prologue = true,
                 Item::CallStart(edge) => self.start_call_site(edge)?,
@@ -357,9 +381,10 @@ impl<'a, 's> Emitter<'a, 's> {
         Ok(())
     }
 
-    fn inline_asm(&mut self, inst: Inst) -> Outcome {
+    fn inline_asm(&mut self, index: usize, inst: Inst) -> Outcome {
         let mut operands = Operands::new();
         self.resolve(inst, &mut operands)?;
+        self.show(Sight::Asm(index, inst, &operands[1..]));
         let number = operands[0].as_constant().expect("the first operand of assembly is its number");
         self.info.assembly[number as usize]
             .write(self.target, &operands[1..], self.stream)
@@ -367,17 +392,10 @@ impl<'a, 's> Emitter<'a, 's> {
     }
 
     #[inline]
-    fn inst(&mut self, inst: Inst) -> Outcome {
+    fn inst(&mut self, index: usize, inst: Inst) -> Outcome {
         let mut operands = Operands::new();
         self.resolve(inst, &mut operands)?;
-        if let Some(observer) = self.observer {
-            observer.see(
-                &mc::Inst { opcode: inst.opcode, operands: operands[..].into() },
-                inst.origin,
-                inst.pattern,
-                self.stream,
-            );
-        }
+        self.show(Sight::Inst(index, inst, &operands));
         self.stream.inst(inst.opcode, &operands).map_err(|diagnostic| self.failure(diagnostic))?;
         if self.target.instructions.is(inst.opcode, InstFlags::DELAY_SLOT)
             && !self.sequence(Purpose::NoOperation, &[])?
@@ -385,6 +403,13 @@ impl<'a, 's> Emitter<'a, 's> {
             return Err(self.writer.lacks("`NoOperation` to fill a delay slot with"));
         }
         Ok(())
+    }
+
+    #[inline]
+    fn show(&self, sight: Sight<'_>) {
+        if let Some(observer) = self.observer {
+            observer.see(sight, self.stream);
+        }
     }
 
     fn symbol(&mut self, link: Link) -> Symbol {

@@ -2,18 +2,24 @@
 
 mod bits;
 mod code;
+mod credits;
+mod ledger;
 mod source;
 
 use std::fmt::Write;
 
+use base::Idx;
 use ops::{Op, Vt};
 use serde::Serialize;
-use target::Target;
 
 pub use self::code::Finals;
+use self::credits::Credits;
+use self::ledger::Ledger;
 pub(crate) use self::source::ir_lines;
 use crate::dag::{Dag, Printer, UseCounts, Value};
 use crate::function::{Block, Origin};
+use crate::lir::Selected;
+use crate::mir::Input;
 use crate::{mir, select};
 
 #[derive(Debug, Serialize)]
@@ -33,10 +39,12 @@ pub struct Stage {
 pub struct Line {
     pub text: String,
     pub is_heading: bool,
-    /// The IR instruction that it stems from.
-    pub origin: Option<u32>,
-    /// Lines of the IR that run under one mask have one number.
-    pub mask: Option<u32>,
+    /// The IR instructions that it stems from.
+    pub origins: Vec<u32>,
+    /// For a line of the IR, the mask that it runs under.
+    pub mask: Option<String>,
+    /// For machine code, a word for each thing that is special about it, such as `spill`.
+    pub tags: Vec<&'static str>,
     /// The number of a node, then those of its operands that have lines.
     pub nodes: Vec<u32>,
     pub notes: Vec<String>,
@@ -52,24 +60,44 @@ pub struct Field {
     pub meaning: String,
 }
 
-impl Line {
-    pub(crate) fn new(text: impl ToString, origin: Origin) -> Self {
-        Self { text: text.to_string(), origin: origin.some().map(|origin| origin.0), ..Self::default() }
-    }
+/// Gathers the story of a function, pass by pass.
+#[derive(Default)]
+pub struct Narrator {
+    pub stages: Vec<Stage>,
+    pub(crate) ledger: Ledger,
+}
 
-    pub(crate) fn heading(text: impl ToString) -> Self {
-        Self { is_heading: true, ..Self::new(text, Origin::NONE) }
+impl Narrator {
+    /// Adds the two stages of machine instructions. They come last, because each refers to the other.
+    pub(crate) fn conclude(&mut self, input: Input, symbols: &mc::Symbols, finals: &Finals) {
+        let code = finals.code.borrow();
+        let credits = Credits::new(input, &self.ledger, &code);
+        let selected = selected_lines(input, symbols, |selected, text| credits.selected_line(selected, text));
+        self.stages.push(Stage { title: "Before register allocation", lines: selected });
+        self.stages.push(Stage { title: "Machine code", lines: credits.final_lines() });
     }
 }
 
-/// The title of the stage that shows the result of a pass, if a story has one.
+impl Line {
+    pub(crate) fn new(text: impl ToString, origin: Origin) -> Self {
+        Self { text: text.to_string(), origins: Vec::from_iter(origin.some().map(|it| it.0)), ..Self::default() }
+    }
+
+    pub(crate) fn plain(text: impl ToString) -> Self {
+        Self::new(text, Origin::NONE)
+    }
+
+    pub(crate) fn heading(text: impl ToString) -> Self {
+        Self { is_heading: true, ..Self::plain(text) }
+    }
+}
+
+/// The title of the stage that shows the result of a pass as it stands, if a story has one.
 pub(crate) fn title_after(pass: &str) -> Option<&'static str> {
     Some(match pass {
         "read" => "IR",
         "build" => "Initial selection DAG",
         "legalize" => "Legalized selection DAG",
-        "select" => "Before register allocation",
-        "emit" => "Machine code",
         _ => return None,
     })
 }
@@ -90,7 +118,7 @@ pub(crate) fn dag_lines(printer: Printer<'_>) -> Vec<Line> {
     let mut lines = Vec::new();
     for block in dag.blocks.ids().filter(|block| flow.loops.position(block.0 as usize).is_some()) {
         lines.push(Line::heading(format!("%bb.{}", block.0)));
-        lines.push(Line { nodes: vec![0], ..Line::new("t0: ch = EntryToken", Origin::NONE) });
+        lines.push(Line { nodes: vec![0], ..Line::plain("t0: ch = EntryToken") });
         let is_shown = |&&value: &&Value| {
             let is_empty_entry = matches!(dag[value].op, Op::Arguments | Op::LiveIn) && uses.of(value).count == 0;
             !is_empty_entry && (uses.of(value).count > 0 || dag.has_effect(value))
@@ -124,13 +152,14 @@ fn write_edges(text: &mut String, printer: Printer<'_>, block: Block) {
     }
 }
 
-pub(crate) fn machine_lines(target: &Target, symbols: &mc::Symbols, function: &mir::Function) -> Vec<Line> {
-    let printer = mir::Printer { target, symbols, function };
-    let mut origins = function.blocks.ids().flat_map(|block| function.insts_of(block)).map(|inst| inst.origin);
+/// The machine function. `line` gets each instruction with its text.
+pub(crate) fn selected_lines(input: Input, symbols: &mc::Symbols, line: impl Fn(Selected, &str) -> Line) -> Vec<Line> {
+    let Input { target, function, .. } = input;
+    let mut positions = function.blocks.iter().flat_map(|block| block.insts.range()).map(Selected::new);
     let line = |text: &str| match text.strip_prefix("  ") {
         None => Line::heading(text),
-        Some(edge) if edge.starts_with("->") => Line::new(edge, Origin::NONE),
-        Some(inst) => Line::new(inst, origins.next().unwrap_or_default()),
+        Some(edge) if edge.starts_with("->") => Line::plain(edge),
+        Some(inst) => line(positions.next().expect("each instruction is printed on one line"), inst),
     };
-    printer.to_string().lines().map(line).collect()
+    mir::Printer { target, symbols, function }.to_string().lines().map(line).collect()
 }

@@ -11,7 +11,7 @@ use super::{Frame, SavedRegister};
 use crate::function::Outcome;
 use crate::function::frame::Probes;
 use crate::lir::writer::Writer;
-use crate::lir::{Item, Operand, Unwind};
+use crate::lir::{Cause, Item, Operand, Selected, Unwind};
 
 /// The state of a prologue or an epilogue. Depths are measured from the top.
 pub(super) struct Steps<'a, 'w> {
@@ -26,6 +26,7 @@ pub(super) struct Steps<'a, 'w> {
 }
 
 pub fn prologue(writer: &mut Writer, frame: &Frame) -> Outcome {
+    (writer.cause, writer.selected) = (Cause::Prologue, Selected::NONE);
     let depth = writer.target.frame.layout.pushed_by_call.into();
     let touched = if depth > 0 { depth } else { -frame.probes.map_or(0, Probes::slack) };
     let mut steps = Steps { writer, frame, depth, touched, stored: depth, is_anchored: false };
@@ -50,7 +51,9 @@ pub fn prologue(writer: &mut Writer, frame: &Frame) -> Outcome {
     steps.make_body()
 }
 
-pub fn epilogue(writer: &mut Writer, frame: &Frame) -> Outcome {
+/// `exit` is the instruction that leaves the function after it, or `NONE`.
+pub fn epilogue(writer: &mut Writer, frame: &Frame, exit: Selected) -> Outcome {
+    (writer.cause, writer.selected) = (Cause::Epilogue, exit);
     let layout = &writer.target.frame.layout;
     let depth = frame.size - frame.overhang;
     let is_anchored = frame.frame_pointer != Reg::NONE;

@@ -12,7 +12,7 @@ use super::prologue;
 use crate::function::Block;
 use crate::function::Outcome;
 use crate::lir::writer::Writer;
-use crate::lir::{BlockData, Edge, Item, Listing, Operand};
+use crate::lir::{BlockData, Edge, Item, Listing, Operand, Selected};
 use crate::mir::Input;
 
 /// The share of calls that must do without the frame, for each epilogue that this adds.
@@ -154,7 +154,7 @@ impl Wrap {
             if to == gate {
                 prologue::prologue(writer, frame)?
             } else {
-                prologue::epilogue(writer, frame)?
+                prologue::epilogue(writer, frame, Selected::NONE)?
             }
             let listing = &mut *writer.listing;
             let entrance = listing.blocks.next_id();

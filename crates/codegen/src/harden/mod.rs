@@ -23,7 +23,7 @@ use crate::allocate::places::Places;
 use crate::function::Outcome;
 use crate::function::{Block, Failure, Origin};
 use crate::lir::writer::{Operands, Writer};
-use crate::lir::{Inst, Item, Listing, Operand};
+use crate::lir::{Cause, Inst, Item, Listing, Operand};
 use crate::mir::Input;
 use crate::mir::{self, Role};
 
@@ -117,7 +117,8 @@ impl Hardener<'_> {
             for index in self.writer.listing.blocks[block].items.range() {
                 let item = self.writer.listing.items[index];
                 if let Item::Inst(inst) = item {
-                    (self.writer.origin, self.writer.pattern) = (inst.origin, inst.pattern);
+                    (self.writer.origin, self.writer.selected) = (inst.origin, inst.selected);
+                    self.writer.cause = Cause::Protection;
                     if step(self, Site { block, index, inst })? {
                         continue;
                     }
@@ -157,6 +158,9 @@ impl Hardener<'_> {
         let parameters: Operands = self.operands(inst).iter().chain(more).copied().collect();
         let start = self.writer.listing.items.len();
         let mut overwritten = RegSet::EMPTY;
+        if inst.cause.stands_for_selected() {
+            self.writer.cause = Cause::Protected;
+        }
         for sequence in target.frame.sequences(Purpose::Hardening(measure)) {
             if !self.writer.instantiate(sequence, &parameters)? {
                 continue;
@@ -215,6 +219,7 @@ impl Hardener<'_> {
     }
 
     fn attempt(&mut self, measure: Measure, parameters: &[Operand]) -> Outcome<bool> {
+        self.writer.cause = Cause::Protection;
         self.writer.attempt(Purpose::Hardening(measure), parameters)
     }
 }

@@ -7,7 +7,7 @@ use super::layout::Layout;
 use crate::function::Block;
 use crate::function::Outcome;
 use crate::lir::writer::Writer;
-use crate::lir::{Edge, Item, Listing};
+use crate::lir::{Cause, Edge, Item, Listing};
 use crate::mir::Input;
 
 /// Ends the function with a trap if no code comes after its start, or after a block whose address is taken.
@@ -28,7 +28,9 @@ pub fn fill(input: Input, layout: &Layout, listing: &mut Listing) -> Outcome {
     let start = listing.items.len();
     let items = listing.blocks[last].items.range();
     listing.items.extend_from_within(items);
-    let has_trap = Writer::new(input.target, input.info.features, listing).attempt(Purpose::DeadEnd, &[])?;
+    let mut writer = Writer::new(input.target, input.info.features, listing);
+    writer.cause = Cause::DeadEnd;
+    let has_trap = writer.attempt(Purpose::DeadEnd, &[])?;
     listing.blocks[last].items = Slice::since(start, &listing.items);
     if !has_trap {
         listing.blocks[last].edges = Slice::append(&mut listing.edges, [Edge { to: last, frequency: 0.0 }]);

@@ -8,8 +8,8 @@ mod print;
 mod verify;
 pub mod writer;
 
-use base::{IdxVec, Slice};
-use target::{Modifier, Opcode, PatternId, Reg, Text};
+use base::{IdxVec, Slice, index};
+use target::{Modifier, Opcode, Reg, Text};
 
 pub use self::print::Printer;
 pub use self::verify::verify;
@@ -67,13 +67,49 @@ impl From<Link> for Operand {
     }
 }
 
+index!(
+    /// The position of an instruction among those of the machine function.
+    pub struct Selected(u32);
+);
+
+/// Why an instruction exists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// It is a selected instruction, or a part of one. The allocator may make a constant in several places.
+    Selected,
+    /// It is a part of what a protection puts in place of a selected instruction.
+    Protected,
+    Prologue,
+    Epilogue,
+    Copy,
+    Spill,
+    Reload,
+    /// It computes an address in the frame that the next instruction cannot hold.
+    FrameAddress,
+    Cleanup,
+    Protection,
+    Jump,
+    DelaySlot,
+    DeadEnd,
+    /// It is a part of a mode's setter, which is expanded only as it is emitted.
+    Mode,
+}
+
+impl Cause {
+    /// Whether the instruction does the work of a selected one, rather than prepare it.
+    pub fn stands_for_selected(self) -> bool {
+        matches!(self, Self::Selected | Self::Protected)
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Inst {
     pub opcode: Opcode,
     pub operands: Slice,
     pub origin: Origin,
-    /// `NONE` for copies, spills and the like.
-    pub pattern: PatternId,
+    pub cause: Cause,
+    /// The instruction that it stands for or prepares, or `NONE`.
+    pub selected: Selected,
     /// Whether it continues an expansion, which a linker may expect to find in one piece.
     pub is_glued: bool,
 }

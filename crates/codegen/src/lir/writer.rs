@@ -4,9 +4,9 @@ use base::{Diagnostic, Slice};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use target::frame::{Argument, Purpose, Sequence, Source, Step};
-use target::{FeatureSet, InstFlags, Opcode, PatternId, Reg, RegClass, Shape, Target};
+use target::{FeatureSet, InstFlags, Opcode, Reg, RegClass, Shape, Target};
 
-use super::{Inst, Item, Link, Listing, Operand};
+use super::{Cause, Inst, Item, Link, Listing, Operand, Selected};
 use crate::function::Outcome;
 use crate::function::{Failure, Origin};
 
@@ -38,7 +38,8 @@ pub struct Writer<'a> {
     pub listing: &'a mut Listing,
     /// What the next instructions stem from.
     pub origin: Origin,
-    pub pattern: PatternId,
+    pub cause: Cause,
+    pub selected: Selected,
     /// What `$scratch` stands for.
     pub scratch: Reg,
     /// The register that the function sets aside for that, and whether it has been written.
@@ -52,10 +53,19 @@ impl<'a> Writer<'a> {
         if listing.memo.features != features {
             listing.memo = Memo { features, ..Memo::default() };
         }
-        let origin = Origin::NONE;
-        let pattern = PatternId::NONE;
         let scratch = target.frame.layout.scratch_register;
-        Self { target, features, listing, origin, pattern, scratch, spare: scratch, used_scratch: false, nesting: 0 }
+        Self {
+            target,
+            features,
+            listing,
+            origin: Origin::NONE,
+            cause: Cause::Selected,
+            selected: Selected::NONE,
+            scratch,
+            spare: scratch,
+            used_scratch: false,
+            nesting: 0,
+        }
     }
 
     pub fn set_spare(&mut self, reg: Reg) {
@@ -85,6 +95,12 @@ impl<'a> Writer<'a> {
         self.listing.items.push(item);
     }
 
+    /// An instruction that stems from what the writer is working on.
+    #[inline]
+    pub fn stamped(&self, opcode: Opcode, operands: Slice) -> Inst {
+        Inst { opcode, operands, origin: self.origin, cause: self.cause, selected: self.selected, is_glued: false }
+    }
+
     /// The error for something that the description does not supply.
     pub fn lacks(&self, what: impl std::fmt::Display) -> Failure {
         let diagnostic = Diagnostic::error(format!("target `{}` has no {what}", self.target.name));
@@ -100,7 +116,7 @@ impl<'a> Writer<'a> {
             return self.expand(opcode, operands);
         }
         let operands = Slice::append(&mut self.listing.operands, operands.iter().copied());
-        self.push(Item::Inst(Inst { opcode, operands, origin: self.origin, pattern: self.pattern, is_glued: false }));
+        self.push(Item::Inst(self.stamped(opcode, operands)));
         Ok(())
     }
 
@@ -143,13 +159,7 @@ impl<'a> Writer<'a> {
         let Listing { memo, operands, items, .. } = &mut *self.listing;
         if let Some(&(opcode, known)) = memo.known.get(&key) {
             let operands = Slice::append(operands, known.of(&memo.operands).iter().copied());
-            items.push(Item::Inst(Inst {
-                opcode,
-                operands,
-                origin: self.origin,
-                pattern: self.pattern,
-                is_glued: false,
-            }));
+            self.push(Item::Inst(self.stamped(opcode, operands)));
             return Ok(true);
         }
         let start = items.len();

@@ -6,7 +6,7 @@ use target::{PatternId, Target};
 
 use super::function::Worker;
 use super::{Context, Options};
-use crate::explain::Story;
+use crate::explain::{Narrator, Story};
 
 /// The story of each function that the module defines, or of the one with this name.
 pub fn explain(module: &Module<'_>, target: &Target, options: Options, function: Option<&str>) -> Result<Vec<Story>> {
@@ -21,10 +21,10 @@ pub fn explain(module: &Module<'_>, target: &Target, options: Options, function:
     }
     let mut worker = Worker::new(&context);
     let tell = |id: GlobalId| {
-        worker.pipeline.watch.stages = Some(Vec::new());
+        worker.pipeline.watch.narrator = Some(Narrator::default());
         worker.pipeline.select.story = Some((Vec::new(), context.globals.symbols.clone()));
         worker.compile(id)?;
-        let stages = worker.pipeline.watch.stages.take().unwrap_or_default();
+        let stages = worker.pipeline.watch.narrator.take().unwrap_or_default().stages;
         Ok(Story { function: module.globals[id].display_name().into_owned(), stages })
     };
     defined.iter().copied().filter(|&id| wanted.is_none_or(|wanted| name(id) == wanted)).map(tell).collect()

@@ -6,7 +6,7 @@ mod operands;
 use base::{Idx, Slice};
 use regalloc::{Location, Move, Reg as Place};
 use target::frame::Purpose;
-use target::{InstFlags, PatternId, Reg, RegClass};
+use target::{InstFlags, Reg, RegClass};
 
 use crate::allocate::Allocated;
 use crate::allocate::places::Places;
@@ -16,7 +16,7 @@ use crate::frame::shrink_wrap::Wrap;
 use crate::function::Outcome;
 use crate::function::{Block, Origin};
 use crate::lir::writer::{Operands, Writer};
-use crate::lir::{BlockData, Edge, Item, Listing, Operand};
+use crate::lir::{BlockData, Cause, Edge, Item, Listing, Operand, Selected};
 use crate::mir::Input;
 use crate::mir::{self, Inst, InstKind, VReg};
 
@@ -92,19 +92,19 @@ impl Rewriter<'_, '_> {
         let allocation = &self.allocated.allocation;
         let start = self.writer.listing.items.len();
         let is_entry = self.block.index() == 0;
-        (self.writer.origin, self.writer.pattern) = (Origin::NONE, PatternId::NONE);
+        self.writer.origin = Origin::NONE;
         if is_entry {
             prologue::prologue(&mut self.writer, self.frame)?;
             self.wrap.scaffolding.push(start..self.writer.listing.items.len());
             self.writer.push(Item::PrologueEnd);
         } else if let Some(edge) = self.sole_entry(lowered) {
-            self.write_moves(allocation.moves_on_edge(edge))?;
+            self.write_moves(allocation.moves_on_edge(edge), Selected::NONE)?;
         }
         for index in lowered.insts.range() {
             self.write_bundle(index)?;
         }
         if self.holds_edge_moves(lowered) {
-            self.write_moves(allocation.moves_on_edge(lowered.edges.start as usize))?;
+            self.write_moves(allocation.moves_on_edge(lowered.edges.start as usize), Selected::NONE)?;
         }
         let final_flags = InstFlags::BARRIER | InstFlags::INDIRECT_BRANCH | InstFlags::RETURN;
         let is_final = |inst: &Inst| inst.kind == InstKind::Target && target.instructions.is(inst.opcode, final_flags);
@@ -136,7 +136,7 @@ impl Rewriter<'_, '_> {
                 continue;
             }
             let start = self.writer.listing.items.len();
-            self.write_moves(moves)?;
+            self.write_moves(moves, Selected::NONE)?;
             let listing = &mut *self.writer.listing;
             let items = Slice::since(start, &listing.items);
             let to = listing.edges[index].to;
@@ -158,25 +158,28 @@ impl Rewriter<'_, '_> {
         if let Some(first) = insts.first() {
             self.writer.origin = first.origin;
         }
+        let first = if insts.is_empty() { Selected::NONE } else { Selected(bundle.start) };
         let moves = self.allocated.allocation.moves_before(index);
         if let ([inst], [earlier @ .., last]) = (insts, moves) {
-            self.write_moves(earlier)?;
+            self.write_moves(earlier, first)?;
+            (self.writer.cause, self.writer.selected) = (Cause::Selected, first);
             if self.write_three_address(inst, last)? {
                 return Ok(());
             }
-            self.write_moves(std::slice::from_ref(last))?;
+            self.write_moves(std::slice::from_ref(last), first)?;
         } else {
-            self.write_moves(moves)?;
+            self.write_moves(moves, first)?;
         }
+        (self.writer.cause, self.writer.selected) = (Cause::Cleanup, first);
         if bundle.clone().any(|index| self.allocated.cleanups.contains(index as usize)) {
             self.writer.attempt(Purpose::Cleanup, &[])?;
         }
         if insts.iter().any(|inst| inst.is_exit) {
             let start = self.writer.listing.items.len();
-            prologue::epilogue(&mut self.writer, self.frame)?;
+            prologue::epilogue(&mut self.writer, self.frame, first)?;
             self.wrap.scaffolding.push(start..self.writer.listing.items.len());
         }
-        insts.iter().try_for_each(|inst| self.write_inst(inst))
+        insts.iter().zip(bundle.start..).try_for_each(|(inst, position)| self.write_inst(inst, Selected(position)))
     }
 
     /// Writes `inst` and the copy to its tied input as one, if the description can.
@@ -201,16 +204,22 @@ impl Rewriter<'_, '_> {
                 self.places.name(if place == to && !slot.is_def { from } else { place }, slot.class),
             ));
         }
-        self.writer.pattern = inst.pattern;
         let is_whole = operands.len() == target.instructions.slots(inst.opcode).len()
             && !operands.contains(&Operand::Reg(Reg::NONE));
         Ok(is_whole && self.writer.attempt(Purpose::ThreeAddress(inst.opcode), &operands)?)
     }
 
-    fn write_moves(&mut self, moves: &[Move]) -> Outcome {
+    /// `served` is the instruction that they come before, if they are not on an edge.
+    fn write_moves(&mut self, moves: &[Move], served: Selected) -> Outcome {
         let target = self.input.target;
         for step in moves {
-            self.writer.pattern = PatternId::NONE;
+            self.writer.selected = served;
+            self.writer.cause = match (step.from, step.to) {
+                (Location::Reg(_), Location::Reg(_)) => Cause::Copy,
+                (Location::Reg(_), _) => Cause::Spill,
+                (Location::Slot(_), _) => Cause::Reload,
+                (Location::Nowhere, _) => Cause::Selected,
+            };
             let size = |class| self.places.machine.class(class).size;
             let name = |place, class| self.name(place, self.places.storage(class));
             match (step.from, step.to) {
@@ -238,8 +247,9 @@ impl Rewriter<'_, '_> {
                     )?;
                 }
                 (_, Location::Reg(to)) => {
-                    let inst = &self.input.function.insts[self.allocated.constants[VReg(step.value.0)] as usize];
-                    self.write_constant(inst, to)?;
+                    let position = self.allocated.constants[VReg(step.value.0)];
+                    self.writer.selected = Selected(position);
+                    self.write_constant(&self.input.function.insts[position as usize], to)?;
                 }
                 _ => unreachable!("one end of a move is a register"),
             }
@@ -254,7 +264,6 @@ impl Rewriter<'_, '_> {
     }
 
     fn write_constant(&mut self, inst: &Inst, to: Place) -> Outcome {
-        self.writer.pattern = inst.pattern;
         match inst.kind {
             InstKind::Target => self.write_target(inst, |_| Location::Reg(to)),
             InstKind::Copy => self.write_copy(inst, |_| Location::Reg(to)),
@@ -263,10 +272,10 @@ impl Rewriter<'_, '_> {
         }
     }
 
-    fn write_inst(&mut self, inst: &Inst) -> Outcome {
+    fn write_inst(&mut self, inst: &Inst, selected: Selected) -> Outcome {
         let function = self.input.function;
         let allocated = self.allocated;
-        (self.writer.origin, self.writer.pattern) = (inst.origin, inst.pattern);
+        (self.writer.origin, self.writer.cause, self.writer.selected) = (inst.origin, Cause::Selected, selected);
         let location = |index| allocated.location(index);
         if let [mir::Operand::Virtual(mention), ..] = function.operands_of(inst)
             && mention.role != mir::Role::Use

@@ -7,7 +7,7 @@ use target::{Opcode, Reg};
 use super::Rewriter;
 use crate::function::Outcome;
 use crate::lir::writer::{Operands, fit};
-use crate::lir::{self, Item, Link, Operand};
+use crate::lir::{Cause, Item, Link, Operand};
 use crate::mir::Input;
 use crate::mir::{self, Inst};
 
@@ -60,13 +60,7 @@ impl Rewriter<'_, '_> {
             self.writer.listing.operands.extend(operand);
         }
         let operands = Slice::since(start, &self.writer.listing.operands);
-        self.writer.push(Item::Asm(lir::Inst {
-            opcode: Opcode::NONE,
-            operands,
-            origin: inst.origin,
-            pattern: inst.pattern,
-            is_glued: false,
-        }));
+        self.writer.push(Item::Asm(self.writer.stamped(Opcode::NONE, operands)));
     }
 
     /// An operand that needs neither the allocation nor the frame.
@@ -172,7 +166,9 @@ impl Rewriter<'_, '_> {
             }
             _ => Reg::NONE,
         };
+        let cause = std::mem::replace(&mut self.writer.cause, Cause::FrameAddress);
         let address = Operand::Reg(self.writer.address_in(spare, base, offset)?);
+        self.writer.cause = cause;
         let is_taken = |fitted: &Operand| self.is_scratch_reserved && operands[1..].contains(fitted);
         let fitted = fit(target, opcode, position, address).filter(|fitted| !is_taken(fitted));
         let name = target.opcode_name(opcode);

@@ -11,7 +11,7 @@ pub use self::timings::Timings;
 use crate::allocate::Allocated;
 use crate::allocate::places::Places;
 use crate::dag::{Dag, Printer};
-use crate::explain::{self, Finals, Line, Stage};
+use crate::explain::{self, Finals, Line, Narrator, Stage};
 use crate::frame::Frame;
 use crate::function::{Block, Outcome};
 use crate::lir::Listing;
@@ -32,7 +32,7 @@ pub enum Snapshot<'a, 's> {
     /// With the order of its blocks.
     Lir(Input<'a>, &'a Listing, &'a [Block]),
     /// The instructions as the stream got them, if they were kept.
-    Code(Option<&'a Finals<'a>>),
+    Code(Input<'a>, Option<&'a Finals<'a>>),
 }
 
 /// What is asked of every pass.
@@ -59,25 +59,25 @@ pub struct Watch<'a> {
     pub function: &'a [u8],
     pub pass: &'static str,
     pub timings: Timings,
-    /// The stages so far, while a function is being explained.
-    pub stages: Option<Vec<Stage>>,
+    /// While a function is being explained.
+    pub narrator: Option<Narrator>,
 }
 
 impl<'a> Watch<'a> {
     pub fn new(target: &'a Target, symbols: &'a Symbols, checks: Checks) -> Self {
         let timings = Timings::start(checks.times_passes);
-        Self { target, symbols, checks, function: b"", pass: "", timings, stages: None }
+        Self { target, symbols, checks, function: b"", pass: "", timings, narrator: None }
     }
 
     /// Whether anyone will look at the result of a pass.
     #[inline]
     pub fn is_looking(&self) -> bool {
-        self.checks.verifies || self.checks.print_after.is_some() || self.stages.is_some()
+        self.checks.verifies || self.checks.print_after.is_some() || self.narrator.is_some()
     }
 
     /// Whether anyone will look at the instructions that go to the stream.
     pub fn wants_code(&self) -> bool {
-        self.checks.print_after.is_some() || self.stages.is_some()
+        self.checks.print_after.is_some() || self.narrator.is_some()
     }
 
     /// Prints before it verifies, so that a broken result can be seen.
@@ -89,17 +89,30 @@ impl<'a> Watch<'a> {
         if self.checks.verifies {
             self.verify(snapshot).map_err(|fault| self.internal_error(&format!(": {fault}")))?;
         }
-        if let Some(title) = explain::title_after(self.pass).filter(|_| self.stages.is_some()) {
-            let lines = self.lines(snapshot);
-            self.tell(title, lines);
+        if let Some(mut narrator) = self.narrator.take() {
+            self.narrate(&mut narrator, snapshot);
+            self.narrator = Some(narrator);
         }
         self.timings.skip();
         Ok(())
     }
 
     pub fn tell(&mut self, title: &'static str, lines: Vec<Line>) {
-        if let Some(stages) = &mut self.stages {
-            stages.push(Stage { title, lines });
+        if let Some(narrator) = &mut self.narrator {
+            narrator.stages.push(Stage { title, lines });
+        }
+    }
+
+    fn narrate(&self, narrator: &mut Narrator, snapshot: Snapshot<'_, '_>) {
+        match snapshot {
+            Snapshot::LegalDag(dag, _) => narrator.ledger.see_exits(dag),
+            Snapshot::Allocation(input, allocated, _) => narrator.ledger.see_allocation(input, allocated),
+            Snapshot::Lir(_, listing, _) => narrator.ledger.follow(self.pass, listing),
+            Snapshot::Code(input, Some(finals)) => narrator.conclude(input, self.symbols, finals),
+            _ => {}
+        }
+        if let Some(title) = explain::title_after(self.pass) {
+            narrator.stages.push(Stage { title, lines: self.lines(snapshot) });
         }
     }
 
@@ -113,7 +126,7 @@ impl<'a> Watch<'a> {
     fn verify(&self, snapshot: Snapshot<'_, '_>) -> Result<(), String> {
         match snapshot {
             // Reading includes the IR's verifier, and the encoder checks what it is given.
-            Snapshot::Body(..) | Snapshot::Code(_) => Ok(()),
+            Snapshot::Body(..) | Snapshot::Code(..) => Ok(()),
             Snapshot::Dag(graph) => dag::verify(graph, None),
             Snapshot::LegalDag(graph, rules) => dag::verify(graph, Some(&|vt| rules.is_legal(vt))),
             Snapshot::Mir(input) => mir::verify(input),
@@ -131,8 +144,8 @@ impl<'a> Watch<'a> {
             Snapshot::Dag(dag) | Snapshot::LegalDag(dag, _) => {
                 explain::dag_lines(Printer { dag, target, symbols: Some(symbols) })
             }
-            Snapshot::Mir(input) => explain::machine_lines(target, symbols, input.function),
-            Snapshot::Code(finals) => finals.map(|finals| finals.lines.borrow().clone()).unwrap_or_default(),
+            Snapshot::Mir(input) => explain::selected_lines(input, symbols, |_, text| Line::plain(text)),
+            Snapshot::Code(_, finals) => finals.map(Finals::lines).unwrap_or_default(),
             Snapshot::Allocation(..) | Snapshot::Frame(..) | Snapshot::Lir(..) => Vec::new(),
         }
     }

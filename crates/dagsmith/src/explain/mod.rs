@@ -15,10 +15,14 @@ pub fn text(stories: &[Story]) -> String {
 
 fn write_line(out: &mut String, line: &Line) {
     *out += &format!("{}{}\n", if line.is_heading { "" } else { "  " }, line.text);
+    let mask = line.mask.iter().map(|mask| format!("under the mask {mask}"));
     let fields: Vec<String> = line.fields.iter().map(|field| format!("{} ({})", field.bits, field.meaning)).collect();
     let bits = (!fields.is_empty()).then(|| fields.join(" "));
     let misses = line.misses.iter().map(|miss| format!("why not {miss}"));
-    line.notes.iter().cloned().chain(misses).chain(bits).for_each(|detail| *out += &format!("      {detail}\n"));
+    mask.chain(line.notes.iter().cloned())
+        .chain(misses)
+        .chain(bits)
+        .for_each(|detail| *out += &format!("      {detail}\n"));
 }
 
 /// One file that needs nothing else.
@@ -30,6 +34,6 @@ pub fn page(stories: &[Story], input: &str, target: &str) -> Result<String> {
     let data = data.to_string().replace('<', "\\u003c");
     let page = include_str!("page.html")
         .replace("/*style*/", include_str!("page.css"))
-        .replace("/*script*/", include_str!("page.js"));
+        .replace("/*script*/", concat!(include_str!("graph.js"), include_str!("page.js")));
     Ok(page.replacen("/*data*/", &data, 1))
 }

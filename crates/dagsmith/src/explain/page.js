@@ -1,9 +1,9 @@
-"use strict";
+// The stages and the details. Text from the input reaches the page only as `textContent`.
+
 const data = JSON.parse(document.getElementById("data").textContent);
 const byId = (id) => document.getElementById(id);
-// More nodes than this make a picture that nobody can read.
-const MOST_NODES = 48;
-const view = { story: null, masks: new Map(), elements: new Map(), origin: null, graphStage: null };
+// `panes` has one entry for each stage, `rows` the element of each line, and `masks` the mask of each origin.
+const view = { panes: [], rows: new Map(), masks: new Map(), hues: new Map(), chosen: null, graphLines: [] };
 
 function element(parent, tag, className, text) {
   const made = parent.appendChild(document.createElement(tag));
@@ -12,128 +12,140 @@ function element(parent, tag, className, text) {
   return made;
 }
 
-function drawn(parent, tag, attributes) {
-  const made = parent.appendChild(document.createElementNS("http://www.w3.org/2000/svg", tag));
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  return made;
+const hasDetails = (line) => line.notes.length + line.fields.length > 0;
+const isLive = (line) => line.origins.length > 0 || hasDetails(line);
+const masksOf = (line) => [...new Set(line.origins.map((origin) => view.masks.get(origin)))].filter(Boolean);
+
+// Lines belong together if they share an origin. Those with none, such as the prologue's, go by their tags.
+function isRelated(line, chosen) {
+  if (chosen.origins.length > 0) return line.origins.some((origin) => chosen.origins.includes(origin));
+  return line === chosen || ["prologue", "epilogue"].some((tag) => line.tags.includes(tag) && chosen.tags.includes(tag));
 }
 
-function colourByMask(target, line) {
-  const mask = view.masks.get(line.origin);
-  if (mask !== undefined) target.style.setProperty("--mask", `hsl(${(205 + mask * 137) % 360} 75% 50%)`);
+// Gives the element of a line or of a node its stripe and its click.
+function enliven(target, line) {
+  const [mask] = masksOf(line);
+  if (mask) target.style.setProperty("--mask", `hsl(${view.hues.get(mask)} 75% 50%)`);
+  if (!isLive(line)) return;
+  target.classList.add("live");
+  target.onclick = () => choose(line, target.parentElement);
 }
 
-function showStory(story) {
-  const hasNodes = (stage) => stage.lines.some((line) => line.nodes.length > 0);
-  const ir = story.stages[0].lines.filter((line) => line.origin !== null);
-  Object.assign(view, { story, elements: new Map(), origin: null, graphStage: story.stages.findLast(hasNodes) });
-  view.masks = new Map(ir.filter((line) => line.mask !== null).map((line) => [line.origin, line.mask]));
+function addRow(list, line, previous) {
+  const row = element(list, "div", line.is_heading ? "heading" : "line", line.text);
+  line.tags.forEach((tag) => element(row, "span", "tag", tag));
+  const masks = masksOf(line).join(", ");
+  if (masks) row.title = `under the mask ${masks}`;
+  // A stripe is named where it starts.
+  if (masks && masks !== masksOf(previous).join(", ")) element(row, "span", "tag mask", `mask ${masks}`);
+  enliven(row, line);
+  view.rows.set(line, row);
+}
+
+function addPane({ title, lines }) {
+  const section = element(byId("stages"), "section", "");
+  element(section, "h2", "", title).onclick = () => section.classList.toggle("folded");
+  const list = element(section, "div", "");
+  lines.forEach((line, at) => addRow(list, line, lines[at - 1] ?? line));
+  const [above, below] = ["above", "below"].map((side) => element(section, "button", `more ${side}`));
+  const pane = { title, lines, list, above, below, lit: [] };
+  list.onscroll = () => countHidden(pane);
+  new ResizeObserver(list.onscroll).observe(list);
+  return pane;
+}
+
+function reveal(list, row) {
+  list.scrollTop = row.offsetTop - list.clientHeight / 3;
+}
+
+// Says how many lit lines are out of view on each side, on buttons that lead to the nearest.
+function countHidden({ list, lit, above, below }) {
+  const rows = lit.map((line) => view.rows.get(line));
+  const middle = (row) => row.offsetTop + row.offsetHeight / 2 - list.scrollTop;
+  const offer = (button, arrow, hidden) => {
+    Object.assign(button, { hidden: hidden.length === 0, textContent: `${arrow} ${hidden.length} more` });
+    button.onclick = () => reveal(list, hidden[0]);
+  };
+  offer(above, "↑", rows.filter((row) => middle(row) < 0).reverse());
+  offer(below, "↓", rows.filter((row) => middle(row) > list.clientHeight));
+}
+
+function showStory({ stages }) {
+  const ir = stages[0].lines.filter((line) => !line.is_heading);
+  view.masks = new Map(ir.map((line) => [line.origins[0], line.mask]));
+  view.hues = new Map([...new Set(view.masks.values())].filter(Boolean).map((mask, at) => [mask, (205 + at * 137) % 360]));
+  Object.assign(view, { rows: new Map(), chosen: null });
   byId("stages").replaceChildren();
-  for (const stage of story.stages) {
-    const section = element(byId("stages"), "section", "");
-    element(section, "h2", "", stage.title).onclick = () => section.classList.toggle("folded");
-    const list = element(section, "div", "");
-    for (const line of stage.lines) {
-      const row = element(list, "div", line.is_heading ? "heading" : "line", line.text);
-      if (line.origin === null) continue;
-      colourByMask(row, line);
-      if (!view.elements.has(line.origin)) view.elements.set(line.origin, []);
-      view.elements.get(line.origin).push(row);
-      row.onclick = () => select(line.origin, hasNodes(stage) ? stage : view.graphStage, list);
-    }
-  }
-  const hasCode = (line) => story.stages.at(-1).lines.some((other) => other.origin === line.origin);
-  select((ir.find((line) => line.mask !== null && hasCode(line)) ?? ir.find(hasCode) ?? ir[0]).origin, view.graphStage);
+  view.panes = stages.map(addPane);
+  view.graphLines = stages.findLast((stage) => stage.lines.some((line) => line.nodes.length > 0)).lines;
+  const withCode = new Set(stages.at(-1).lines.flatMap((line) => line.origins));
+  const candidates = ir.filter((line) => withCode.has(line.origins[0]));
+  choose(candidates.find((line) => line.mask !== null) ?? candidates[0] ?? ir[0]);
 }
 
-function select(origin, graphStage, clickedList) {
-  view.elements.get(view.origin)?.forEach((row) => row.classList.remove("lit"));
-  Object.assign(view, { origin, graphStage });
-  const scrolled = new Set([clickedList]);
-  for (const row of view.elements.get(origin) ?? []) {
-    row.classList.add("lit");
-    const list = row.parentElement;
-    if (!scrolled.has(list)) list.scrollTop = row.offsetTop - list.clientHeight / 3;
-    scrolled.add(list);
+// The list that was clicked in stays where it is.
+function choose(chosen, clickedList) {
+  view.rows.get(view.chosen)?.classList.remove("chosen");
+  view.rows.get(chosen).classList.add("chosen");
+  view.chosen = chosen;
+  for (const pane of view.panes) {
+    pane.lit.forEach((line) => view.rows.get(line).classList.remove("lit"));
+    pane.lit = pane.lines.filter((line) => isRelated(line, chosen));
+    pane.lit.forEach((line) => view.rows.get(line).classList.add("lit"));
+    const isOwn = pane.lit.includes(chosen);
+    if (isOwn && chosen.nodes.length > 0) view.graphLines = pane.lines;
+    if (pane.lit.length > 0 && pane.list !== clickedList) reveal(pane.list, view.rows.get(isOwn ? chosen : pane.lit[0]));
+    countHidden(pane);
   }
   showDetails();
-  drawGraph();
+  showGraph();
+}
+
+function addEntry(line) {
+  const entry = element(byId("details"), "article", line === view.chosen ? "chosen" : "");
+  element(entry, "h3", "", line.text);
+  if (line.mask !== null) element(entry, "p", "", `under the mask ${line.mask}`);
+  line.notes.forEach((note) => element(entry, "p", "", note));
+  const fields = element(entry, "div", "fields");
+  line.fields.forEach((field) => element(element(fields, "span", "field", field.bits), "small", "", field.meaning));
+  return entry;
 }
 
 function showDetails() {
   const details = byId("details");
   details.replaceChildren();
-  const lines = view.story.stages.flatMap((stage) => stage.lines.filter((line) => line.origin === view.origin));
-  for (const line of lines.filter((line) => line.notes.length + line.fields.length > 0)) {
-    element(details, "h3", "", line.text);
-    line.notes.forEach((note) => element(details, "p", "", note));
-    const fields = element(details, "div", "fields");
-    line.fields.forEach((field) => element(element(fields, "span", "field", field.bits), "small", "", field.meaning));
+  const lines = view.panes.flatMap((pane) => pane.lit);
+  const entries = lines.filter((line) => hasDetails(line) || line === view.chosen).map(addEntry);
+  const chosen = entries.find((entry) => entry.classList.contains("chosen"));
+  if (view.panes.slice(-2).every((pane) => pane.lit.length === 0)) {
+    element(chosen, "p", "miss", "No instruction is credited to it: it is a part of other instructions, or needs none.");
   }
   for (const line of lines.filter((line) => line.misses.length > 0)) {
-    element(details, "h3", "miss", `Why not, for ${line.text}`);
-    line.misses.forEach((miss) => element(details, "p", "miss", miss));
+    const entry = element(details, "article", "miss");
+    element(entry, "h3", "", `Why not, for ${line.text}`);
+    line.misses.forEach((miss) => element(entry, "p", "", miss));
   }
-  if (!details.hasChildNodes()) element(details, "p", "miss", "It has no instruction of its own: it was folded into its users, or is not needed.");
+  details.scrollTop = chosen.offsetTop;
 }
 
-// The nodes of the selected value's block that are nearest to it, in their order.
-function neighbourhood() {
-  const lines = view.graphStage.lines;
-  const distance = (line) => (line.origin === null ? Infinity : Math.abs(line.origin - view.origin));
-  const centre = lines.reduce((best, line, at) => (distance(line) < distance(lines[best]) ? at : best), 0);
-  const end = lines.findIndex((line, at) => at > centre && line.is_heading);
-  const block = lines.slice(lines.findLastIndex((line, at) => at <= centre && line.is_heading) + 1, end < 0 ? undefined : end);
-  const near = new Set([lines[centre]]);
-  for (const line of near) {
-    const isLinked = (other) => line.nodes.includes(other.nodes[0]) || other.nodes.includes(line.nodes[0]);
-    for (const other of block) if (near.size < MOST_NODES && isLinked(other)) near.add(other);
-  }
-  return block.filter((line) => near.has(line));
-}
-
-function drawGraph() {
-  const [WIDTH, HEIGHT, GAP] = [132, 22, 16];
-  const places = new Map();
-  const rows = [];
-  for (const line of neighbourhood()) {
-    const above = line.nodes.slice(1).map((node) => places.get(node)).filter(Boolean);
-    const row = Math.max(-1, ...above.map((place) => place.row)) + 1;
-    const taken = (rows[row] ??= new Set());
-    let column = above.length ? Math.round(above.reduce((sum, place) => sum + place.column, 0) / above.length) : 0;
-    while (taken.has(column)) column++;
-    taken.add(column);
-    places.set(line.nodes[0], { line, above, row, column, x: GAP + column * (WIDTH + GAP), y: GAP + row * (HEIGHT + GAP) });
-  }
-  byId("graph-title").textContent = view.graphStage.title;
-  byId("graph").replaceChildren();
-  const all = [...places.values()];
-  const extent = (key, size) => Math.max(0, ...all.map((place) => place[key])) + size + GAP;
-  const svg = drawn(byId("graph"), "svg", { width: extent("x", WIDTH), height: extent("y", HEIGHT), role: "img" });
-  for (const { x, y, above } of all) {
-    for (const from of above) {
-      const [x0, y0, x1] = [from.x + WIDTH / 2, from.y + HEIGHT, x + WIDTH / 2];
-      const bend = y - y0 > GAP && x0 === x1 ? WIDTH * 0.8 : 0;
-      drawn(svg, "path", { class: "edge", d: `M${x0} ${y0} C${x0 + bend} ${y0 + GAP} ${x1 + bend} ${y - GAP} ${x1} ${y}` });
-    }
-  }
-  for (const { line, x, y } of all) {
-    const node = drawn(svg, "g", { class: line.origin === view.origin ? "node lit" : "node" });
-    colourByMask(node, line);
-    drawn(node, "title", {}).textContent = line.text;
-    drawn(node, "rect", { x, y, width: WIDTH, height: HEIGHT, rx: 5 });
-    drawn(node, "text", { x: x + WIDTH / 2, y: y + 15 }).textContent = line.text.replace(/^(\w+): \S+ = ([\w:.]+).*/, "$1 $2").slice(0, 19);
-    if (line.origin !== null) node.onclick = () => select(line.origin, view.graphStage);
-  }
-  const lit = all.find((place) => place.line.origin === view.origin);
-  if (lit) byId("graph").scrollTo(lit.x - byId("graph").clientWidth / 2, lit.y - byId("graph").clientHeight / 2);
+function showGraph() {
+  const [lines, chosen] = [view.graphLines, view.chosen];
+  const distance = (line) => Math.abs((line.origins[0] ?? Infinity) - (chosen.origins[0] ?? 0));
+  // Line 0 is a heading.
+  const nearest = lines.reduce((best, line, at) => (distance(line) < distance(lines[best]) ? at : best), 1);
+  byId("graph-title").textContent = view.panes.find((pane) => pane.lines === lines).title;
+  drawGraph(byId("graph"), lines, lines.includes(chosen) ? lines.indexOf(chosen) : nearest, (node, line) => {
+    node.classList.toggle("lit", isRelated(line, chosen));
+    enliven(node, line);
+  });
 }
 
 document.onkeydown = (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (!step || event.target === byId("functions") || !view.elements.has(view.origin + step)) return;
+  if (!step || event.target === byId("functions") || !view.chosen) return;
+  const lines = view.panes.find((pane) => pane.lit.includes(view.chosen)).lines.filter(isLive);
   event.preventDefault();
-  select(view.origin + step, view.graphStage);
+  choose(lines[lines.indexOf(view.chosen) + step] ?? view.chosen);
 };
 
 document.title = `${data.input}: dagsmith explain`;

@@ -8,6 +8,7 @@ mod commands;
 mod descriptions;
 #[cfg(target_os = "linux")]
 mod driver;
+mod explain;
 mod growth;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod host;

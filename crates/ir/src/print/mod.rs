@@ -73,11 +73,11 @@ impl<'a> Printer<'a> {
     /// The body, without its closing brace.
     pub fn listing(&self) -> Vec<ListingLine> {
         let Some(body) = self.body else { return Vec::new() };
-        let heading = |text| ListingLine { inst: None, text };
+        let heading = ListingLine::heading;
         let mut lines = vec![heading(self.global(body.function) + " {")];
         for (id, block) in body.blocks.entries() {
             lines.push(heading(format!("{}:", self.block_name(id))));
-            lines.extend(block.insts().map(|inst| ListingLine { inst: Some(inst), text: self.instruction(inst) }));
+            lines.extend(block.insts().map(|inst| self.line(inst, self.instruction(inst))));
         }
         lines
     }
@@ -86,6 +86,12 @@ impl<'a> Printer<'a> {
     pub fn locate(&self, inst: Inst) -> base::Location {
         let function = self.body.map_or(crate::GlobalId::NONE, |body| body.function);
         crate::builder::location(self.module, function, inst.0 as usize + 1, self.instruction(inst))
+    }
+
+    /// The line of a listing for an instruction with this text.
+    pub fn line(&self, inst: Inst, text: String) -> ListingLine {
+        let mask = self.body.and_then(|body| body.mask(inst)).map(|mask| self.value(mask));
+        ListingLine { inst: Some(inst), text, mask }
     }
 
     fn block_name(&self, block: Block) -> String {

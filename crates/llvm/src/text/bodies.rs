@@ -6,7 +6,7 @@
 use std::hash::BuildHasher;
 
 use base::{BitSet, Idx, Location, Result, Slice, Source, Span, Wide};
-use ir::{Bodies, Body, GlobalId, Item, ListingLine, Metadata, Module, Node, Position, Text, Type};
+use ir::{Bodies, Body, GlobalId, Item, ListingLine, Metadata, Module, Node, Position, Printer, Text, Type, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{BodyText, Lexer, Names, Tok, Token};
@@ -96,18 +96,23 @@ impl Bodies for TextBodies<'_> {
     fn listing(&self, module: &Module<'_>, body: &Body<'_>) -> Vec<ListingLine> {
         let Some(written) = BodyText::of(body) else { return Vec::new() };
         let bytes = &self.source.bytes;
-        let text = |start: usize, end: u32| String::from_utf8_lossy(&bytes[start.min(end as usize)..end as usize]);
+        let text =
+            |start: u32, end: u32| String::from_utf8_lossy(&bytes[start as usize..end as usize]).trim().to_owned();
+        let names = written.names(self.source, body);
+        let spelling = |value| if let Value::Local(inst) = value { Some(names[inst].clone()) } else { None };
+        let printer = Printer::new(module, Some(body)).with_spelling(&spelling);
         let name = module.globals[body.function].at.index();
-        let mut end = memchr::memrchr(b'\n', &bytes[..name]).map_or(0, |newline| newline + 1);
-        let mut lines = Vec::new();
+        let start = memchr::memrchr(b'\n', &bytes[..name]).map_or(0, |newline| newline + 1);
+        let mut end = self.extents[&body.function].body.start;
+        let mut lines = vec![ListingLine::heading(text(start as u32, end))];
         for inst in body.blocks.iter().flat_map(|block| block.insts()) {
+            let before = Lexer::new(bytes, end as usize).token;
             let span = written.span(body, inst);
-            let between = text(end, span.start);
-            let code = between.lines().map(|line| line.split(';').next().unwrap_or_default().trim());
-            let headings = code.filter(|line| line.ends_with([':', '{']));
-            lines.extend(headings.map(|heading| ListingLine { inst: None, text: heading.into() }));
-            lines.push(ListingLine { inst: Some(inst), text: text(span.start as usize, span.end).trim().into() });
-            end = span.end as usize;
+            if before.kind == Tok::Label {
+                lines.push(ListingLine::heading(text(before.start, before.end)));
+            }
+            lines.push(printer.line(inst, text(span.start, span.end)));
+            end = span.end;
         }
         lines
     }

@@ -1,5 +1,7 @@
 //! Operands to bytes.
 
+use base::Slice;
+
 use super::{Encodings, Site, Sites, Step, StepId, Word};
 use crate::{FeatureSet, FixupKind, MAX_OPERANDS, Opcode, OperandKind, Reg, Shape, Target};
 
@@ -39,22 +41,21 @@ impl Target {
         bytes: &mut Vec<u8>,
     ) -> Option<Sites> {
         let (root, start) = (self.encodings.roots[opcode].some()?, bytes.len());
-        let mut encoder = Encoder {
-            target: self,
-            grammar: &self.encodings,
-            fields,
-            features,
-            skip_short,
-            unplaced: fields.symbolic,
-            start,
-            bytes,
-            sites: Sites::new(),
-        };
+        let mut encoder = Encoder::new(self, fields, features, skip_short, bytes);
         if encoder.step(root) && encoder.unplaced == 0 {
             return Some(encoder.sites);
         }
         bytes.truncate(start);
         None
+    }
+
+    /// The words that [`Self::encode`] writes when it passes over no form, each with its value.
+    pub fn encode_words(&self, opcode: Opcode, fields: &Fields, features: FeatureSet) -> Option<Vec<(Word, u64)>> {
+        let root = self.encodings.roots[opcode].some()?;
+        let mut bytes = Vec::new();
+        let mut words = Vec::new();
+        let mut encoder = Encoder::new(self, fields, features, 0, &mut bytes);
+        (encoder.list_words(root, &mut words) && encoder.unplaced == 0).then_some(words)
     }
 }
 
@@ -71,7 +72,43 @@ struct Encoder<'a> {
     sites: Sites,
 }
 
-impl Encoder<'_> {
+impl<'a> Encoder<'a> {
+    #[inline]
+    fn new(
+        target: &'a Target,
+        fields: &'a Fields,
+        features: FeatureSet,
+        skip_short: u8,
+        bytes: &'a mut Vec<u8>,
+    ) -> Self {
+        let grammar = &target.encodings;
+        let unplaced = fields.symbolic;
+        let start = bytes.len();
+        Self { target, grammar, fields, features, skip_short, unplaced, start, bytes, sites: Sites::new() }
+    }
+
+    /// Like [`Self::step`], but lists the words in place of writing them.
+    fn list_words(&mut self, step: StepId, words: &mut Vec<(Word, u64)>) -> bool {
+        let pool = &self.grammar.step_pool;
+        let len = words.len();
+        let unplaced = self.unplaced;
+        let word = match self.grammar.steps[step] {
+            Step::Sequence(list) => return list.of(pool).iter().all(|&part| self.list_words(part, words)),
+            Step::Choice(list) => {
+                return list.of(pool).iter().any(|&alternative| {
+                    words.truncate(len);
+                    self.unplaced = unplaced;
+                    self.list_words(alternative, words)
+                });
+            }
+            Step::Byte(byte) => Word { size: 1, base: byte.into(), fixed: 0xff, runs: Slice::default() },
+            Step::Word(word) => word,
+            _ => return self.step(step),
+        };
+        words.push((word, self.value(word)));
+        true
+    }
+
     /// Only composite steps cost a call.
     #[inline(always)]
     fn step(&mut self, step: StepId) -> bool {
@@ -126,11 +163,16 @@ impl Encoder<'_> {
     }
 
     #[inline]
-    fn word(&mut self, word: Word) {
-        let bits = word.runs.of(&self.grammar.run_pool).iter().fold(word.base, |bits, run| {
+    fn value(&self, word: Word) -> u64 {
+        word.runs.of(&self.grammar.run_pool).iter().fold(word.base, |bits, run| {
             let field = self.fields.values[usize::from(run.operand) % MAX_OPERANDS];
             bits ^ (field >> run.field_bit & run.ones()) << run.word_bit
-        });
+        })
+    }
+
+    #[inline]
+    fn word(&mut self, word: Word) {
+        let bits = self.value(word);
         let bits = if self.target.is_big_endian { bits.swap_bytes() >> (64 - 8 * word.size) } else { bits };
         // A copy of constant length is much quicker than one of the right length.
         let end = self.bytes.len() + usize::from(word.size);
