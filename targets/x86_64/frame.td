@@ -59,18 +59,28 @@ defm : Spill<FR64, MOVSDmr, MOVSDrm>;
 defm : Spill<VR128, MOVUPSmr, MOVUPSrm>;
 defm : Spill<VR256, VMOVUPSYmr, VMOVUPSYrm>;
 defm : Spill<VR512, VMOVUPSZmr, VMOVUPSZrm>;
+let Predicates = [HasV4] in {
+  defm : Spill<FR32X, MOVSSmr, MOVSSrm>;
+  defm : Spill<FR64X, MOVSDmr, MOVSDrm>;
+  defm : Spill<VR128X, MOVUPSmr, MOVUPSrm>;
+  defm : Spill<VR256X, VMOVUPSYmr, VMOVUPSYrm>;
+  defm : Spill<VR512X, VMOVUPSZmr, VMOVUPSZrm>;
+}
 defm : Spill<VK, KMOVQmk, KMOVQkm>;
 def : CopyRegister<VK, VK, [(KMOVQkk $dst, $src)]>;
 
-def : CopyRegister<VR128, GR32, [(MOVDI2PDIrr $dst, $src)]>;
-def : CopyRegister<VR128, GR64, [(MOV64toPQIrr $dst, $src)]>;
-def : CopyRegister<GR32, VR128, [(MOVPDI2DIrr $dst, $src)]>;
-def : CopyRegister<GR64, VR128, [(MOVPQIto64rr $dst, $src)]>;
+foreach vector = [VR128, VR128X] in
+let Predicates = !if(!eq(vector, VR128X), [HasV4], []) in {
+  def : CopyRegister<vector, GR32, [(MOVDI2PDIrr $dst, $src)]>;
+  def : CopyRegister<vector, GR64, [(MOV64toPQIrr $dst, $src)]>;
+  def : CopyRegister<GR32, vector, [(MOVPDI2DIrr $dst, $src)]>;
+  def : CopyRegister<GR64, vector, [(MOVPQIto64rr $dst, $src)]>;
+}
 
 def : ExtraState<"%zmm16 to %zmm31, which its callees may change", [], [HasAVX512]>;
 
 // Code without VEX runs slowly while the upper halves hold anything.
-def : Cleanup<[VR256, VR512], [(VZEROUPPER)]>, Requires<[Predicate<[FeatureZeroUpper]>]>;
+def : Cleanup<[VR256, VR512, VR256X, VR512X], [(VZEROUPPER)]>, Requires<[Predicate<[FeatureZeroUpper]>]>;
 
 //===--- Jumps ---===//
 

@@ -116,13 +116,17 @@ def : FenceBeforeAccesses<[(LFENCE)]>, Requires<[HasFencedAccesses]>;
 
 def : RegisterClearing<GR32, [(MOV32r0 $reg)]>;
 def : RegisterClearing<VR128, [(V_SET0 $reg)]>, Requires<[HasSSE1, NoSoftFloat]>;
+def : RegisterClearing<VR128X, [(V_SET0 $reg)]>, Requires<[HasV4, NoSoftFloat]>;
 def : RegisterClearing<VK, [(KXORWkk $reg, $reg, $reg)]>, Requires<[NoSoftFloat]>;
 
+// The first of these that applies. Where masks are not kept in mask registers, none of those is allocated.
+defvar ClearedMasks = !foreach(k, [K0, K1, K2, K3, K4, K5, K6, K7], (KXORWkk k, k, k));
+def : UnallocatedRegisterClearing<[ClearedMasks[0]]>, Requires<VKWM.Predicates # [HasV4]>;
+def : UnallocatedRegisterClearing<ClearedMasks>, Requires<[HasV4, NoSoftFloat]>;
+
 multiclass ClearUpperBank<string stem, Instruction xor> {
-  defvar bank = !foreach(reg, !foreach(n, !range(16, 32), !cast<Register>(stem#n)), (xor reg, reg, zero_reg, 0, reg, reg));
-  // Where masks are not kept in mask registers, none of those is allocated.
-  def : UnallocatedRegisterClearing<[(KXORWkk K0, K0, K0)] # bank>, Requires<VKWM.Predicates>;
-  def : UnallocatedRegisterClearing<!foreach(k, [K0, K1, K2, K3, K4, K5, K6, K7], (KXORWkk k, k, k)) # bank>,
+  defvar bank = !foreach(n, !range(16, 32), !cast<Register>(stem#n));
+  def : UnallocatedRegisterClearing<ClearedMasks # !foreach(reg, bank, (xor reg, reg, zero_reg, 0, reg, reg))>,
         Requires<[NoSoftFloat]>;
 }
 defm : ClearUpperBank<"XMM", VPXORDZ128_r>;

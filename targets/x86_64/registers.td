@@ -62,7 +62,8 @@ foreach n = 0...15 in {
   def ZMM#n : X86Reg<"zmm"#n, n, [RegNamed<"ymm"#n>.Reg], [sub_ymm]>, Requires<[HasAVX512]>;
 }
 
-let Predicates = [HasAVX512] in
+// Without all the parts of AVX-512, too few instructions could use these. Assembly always may.
+let Predicates = [HasV4] in
 foreach n = 16...31 in {
   def XMM#n : X86Reg<"xmm"#n, n>, DwarfRegNum<[!add(51, n)]>;
   def YMM#n : X86Reg<"ymm"#n, n, [RegNamed<"xmm"#n>.Reg], [sub_xmm]>;
@@ -120,13 +121,14 @@ let Predicates = [NoSoftFloat, HasSSE2], PatternPredicates = [HasSSE2] in {
   def VR128 : RegisterClass<"X86", [v4f32, v2f64, v16i8, v8i16, v4i32, v2i64], 128, (add FR32)>;
   def VR256 : RegisterClass<"X86", [v8f32, v4f64, v32i8, v16i16, v8i32, v4i64], 256, (sequence "YMM%u", 0, 15)>;
   def VR512 : RegisterClass<"X86", [v16f32, v8f64, v64i8, v32i16, v16i32, v8i64], 512, (sequence "ZMM%u", 0, 15)>;
+}
 
-  // What EVEX reaches.
-  let AllocationOrder = (add VR128) in
-  def VR128X : RegisterClass<"X86", VR128.RegTypes, 128, (sequence "XMM%u", 0, 31)>;
-  let AllocationOrder = (add VR256) in
+// What EVEX reaches. Where the CPU has the upper sixteen for the compiler, these hold the values.
+let Predicates = [NoSoftFloat, HasV4], PatternPredicates = [HasSSE2] in {
+  def FR32X  : RegisterClass<"X86", [f32], 32, (sequence "XMM%u", 0, 31)>;
+  def FR64X  : RegisterClass<"X86", [f64], 64, (add FR32X)>;
+  def VR128X : RegisterClass<"X86", VR128.RegTypes, 128, (add FR32X)>;
   def VR256X : RegisterClass<"X86", VR256.RegTypes, 256, (sequence "YMM%u", 0, 31)>;
-  let AllocationOrder = (add VR512) in
   def VR512X : RegisterClass<"X86", VR512.RegTypes, 512, (sequence "ZMM%u", 0, 31)>;
 }
 

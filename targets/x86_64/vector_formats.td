@@ -53,7 +53,9 @@ class VectorInst<Scheme s, int op, int size, string mnemonic, dag outputs, dag i
   let Supersedes = !if(s.Supersedes, !cast<Instruction>(!substr(NAME, 1)), ?);
 
   // For the forms that are derived from it.
+  Scheme S = s;
   int Opcode = op;
+  int OperandSize = size;
   string Mnemonic = Spelling<s, mnemonic>.Text;
   Trailer Last = trailer;
   dag Fields = fields;

@@ -2,7 +2,7 @@
 // pointer, and clang has stored the first and the last. No other register survives the jump.
 
 defvar Forgotten = [RAX, RBX, RCX, RDX, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15, EFLAGS]
-                 # !foreach(n, !range(16), !cast<Register>("XMM"#n));
+                 # !foreach(n, !range(32), !cast<Register>("XMM"#n));
 
 let isPseudo = true, hasSideEffects = true in {
   def SETJMP  : Instruction { let Uses = [RAX]; let Defs = Forgotten; }
