@@ -134,4 +134,6 @@ class IntelSyntax<list<IntelSize> sizes> {
   list<list<string>> Suffixes = [];
   // What may follow an address whose one element fills a vector. The keyword `bcst` stands for whichever fits.
   list<string> Broadcasts = [];
+  // The segment that only says that an operand is in memory. It gets no prefix.
+  string DefaultSegment = "";
 }

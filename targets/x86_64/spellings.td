@@ -158,6 +158,7 @@ def : IntelSyntax<[IntelSize<"byte", "b", GR8>, IntelSize<"word", "w", GR16>, In
                   "addr32", "rex64", "cs", "ds", "es", "ss", "fs", "gs"];
   let OtherRegisters = ["eip", "riz", "eiz"] # !foreach(n, !range(8, 16), "dr"#n)
                      # !foreach(n, !range(8), "tmm"#n) # !foreach(n, !range(4), "bnd"#n);
+  let DefaultSegment = "ds";
   let Broadcasts = ["{1to2}", "{1to4}", "{1to8}", "{1to16}"];
 }
 def : MnemonicAlias<"jmpfar", "ljmpl">;

@@ -20,6 +20,7 @@ fn intel_syntax(compiler: &Compiler<'_>, record: Record<'_>) -> Result<IntelSynt
     let triple = |value| strings(value)?.try_into().map_err(|_| value.mismatch("a mnemonic, a keyword and a suffix"));
     Ok(IntelSyntax {
         suffixes: record.field("Suffixes")?.list()?.iter().map(triple).collect::<Result<_>>()?,
+        default_segment: text(record, "DefaultSegment")?,
         broadcasts: strings(record.field("Broadcasts")?)?,
         sizes: record.field("Sizes")?.list()?.iter().map(size).collect::<Result<_>>()?,
         indirect_prefix: text(record, "IndirectPrefix")?,

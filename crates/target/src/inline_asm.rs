@@ -41,6 +41,7 @@ pub struct IntelSyntax {
     /// The start of some mnemonics, a keyword, and its suffix for them.
     pub suffixes: Vec<[String; 3]>,
     pub broadcasts: Vec<String>,
+    pub default_segment: String,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -109,7 +109,10 @@ impl<'t> Translator<'t> {
 
     /// `segment:before[base + index * scale + offset]`
     fn address(&self, text: &str) -> Option<Vec<String>> {
-        let segment = text.split_once(':').and_then(|(name, rest)| Some((self.register(name)?.1 + ":", rest)));
+        let segment = text.split_once(':').and_then(|(name, rest)| {
+            let is_default = name.trim().eq_ignore_ascii_case(&self.syntax.default_segment);
+            Some((if is_default { String::new() } else { self.register(name)?.1 + ":" }, rest))
+        });
         let (segment, rest) = segment.unwrap_or((String::new(), text));
         let sum = rest.replace('[', "+").replace(']', "");
         let (mut base, mut index, mut offset) = (None, None, String::new());

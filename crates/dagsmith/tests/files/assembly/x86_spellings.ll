@@ -6,6 +6,7 @@
 ;; has att: vpaddd\s+4\(%rax\)\{1to16\}, %zmm1, %zmm2 \{%k1\} \{z\}
 ;; has att: \{vex\} vpdpbusd
 ;; has att: paddq\s+%mm1, %mm2
+;; has intel: callq\s+\*16
 ;; has intel: vaddps\s+\{rz-sae\}, %zmm3, %zmm2, %zmm1 \{%k2\}
 ;; has intel: vmulpd\s+\(%rax\)\{1to4\}, %ymm2, %ymm17
 ;; has intel: vpgatherdd\s+\(%rax,%zmm20\), %zmm1 \{%k1\}
@@ -20,7 +21,7 @@ define void @att() {
 
 define void @intel() {
   call void asm sideeffect inteldialect "vaddps zmm1{k2}, zmm2, zmm3, {rz-sae}; vmulpd ymm17, ymm2, qword bcst [rax]", ""()
-  call void asm sideeffect inteldialect "vpgatherdd zmm1{k1}, [zmm20 + rax]", ""()
+  call void asm sideeffect inteldialect "vpgatherdd zmm1{k1}, [zmm20 + rax]; call qword ptr ds:16", ""()
   call void asm sideeffect inteldialect "fsub st(2), st; fild qword ptr [rax]; fld tbyte ptr [rax]; fadd dword ptr [rax]", ""()
   ret void
 }
