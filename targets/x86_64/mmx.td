@@ -13,7 +13,8 @@ foreach i = [PADDBrr, PADDWrr, PADDDrr, PADDQrr, PSUBBrr, PSUBWrr, PSUBDrr, PSUB
                                    Requires<i.Predicates>;
 
 foreach i = [PSRLWri, PSRLDri, PSRLQri, PSRAWri, PSRADri, PSLLWri, PSLLDri, PSLLQri] in
-  def !toupper(i.Mnemonic)#mmx_ri : ShiftRI<SSE, !and(i.Opcode, 0xFFFF), !getdagarg<int>(i.Fields, 0), i.Mnemonic, VR64>;
+  def !toupper(i.Mnemonic)#mmx_ri : ShiftRI<SSE, !and(i.Opcode, 0xFFFF), !getdagarg<int>(i.Fields, 0),
+                                            i.Mnemonic, VR64>;
 
 defm PSHUFWmmx_    : UnaryForms<SSE, 0x0F70, "pshufw", VR64, VR64, Imm8>;
 defm PINSRWmmx_    : BinaryForms<SSE, 0x0FC4, "pinsrw", VR64, GR32, false, Imm8>;

@@ -196,7 +196,8 @@ foreach w = WordWidths in {
 
 // A segment's own number is its prefix, so a move has an alternative for each.
 class BySegment<EncodingRule rule, int op, int size, dag other> {
-  dag Encoding = !dag(alt, !foreach(n, !range(6), (seq (is $segment, !cast<int>([ES, CS, SS, DS, FS, GS][n].HWEncoding)),
+  defvar prefixes = !foreach(segment, [ES, CS, SS, DS, FS, GS], !cast<int>(segment.HWEncoding));
+  dag Encoding = !dag(alt, !foreach(n, !range(6), (seq (is $segment, prefixes[n]),
                                                        !setdagop(!con((ops op, size, n), other), rule))), ?);
 }
 

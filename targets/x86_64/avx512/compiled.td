@@ -87,7 +87,8 @@ defm "" : Compiled<["VPADDB", "VPADDW", "VPADDD", "VPADDQ", "VPSUBB", "VPSUBW", 
                    Lengths, "_r", "rr", [Merging, Zeroing]>;
 defm "" : Compiled<["VPTERNLOGD"], Lengths, "_ri", "rri", [Overwrites]>;
 
-defm "" : Compiled<["VPSLLW", "VPSLLD", "VPSLLQ", "VPSRLW", "VPSRLD", "VPSRLQ", "VPSRAW", "VPSRAD"], [Z512], "_ri", "ri">;
+defm "" : Compiled<["VPSLLW", "VPSLLD", "VPSLLQ", "VPSRLW", "VPSRLD", "VPSRLQ", "VPSRAW", "VPSRAD"],
+                   [Z512], "_ri", "ri">;
 defm "" : Compiled<["VPSRAQ", "VPROLD", "VPROLQ"], Lengths, "_ri", "ri">;
 
 defm "" : Compiled<["VPABSB", "VPABSW", "VPABSD", "VPMOVSXBW", "VPMOVSXBD", "VPMOVSXBQ", "VPMOVSXWD", "VPMOVSXWQ",

@@ -1,8 +1,8 @@
 // The `llvm.x86.*` functions of AVX-512.
 //
 // The order of a function's operands is written as letters: `a` and `b` are the instruction's sources, `o` what its
-// result replaces, `m` the mask, `i` the immediate and `r` the rounding. A mask is always an integer here, so that these
-// patterns also work where no vector of `i1` is legal. Of a vector operand, only the size matters.
+// result replaces, `m` the mask, `i` the immediate and `r` the rounding. A mask is always an integer here, so that
+// these patterns also work where no vector of `i1` is legal. Of a vector operand, only the size matters.
 
 class MaskOf<int lanes> {
   ValueType Type = !if(!eq(lanes, 64), i64, i32);
@@ -32,11 +32,13 @@ class VectorOf<ValueType element, int size> {
   ValueType VT = !cast<ValueType>("v"#!div(size, element.Size)#element);
 }
 
-multiclass EVEXIntrinsic<string name, string order, ValueType result, EVEXInst inst, int lanes = 1, bit zeroes = false> {
+multiclass EVEXIntrinsic<string name, string order, ValueType result, EVEXInst inst, int lanes = 1,
+                         bit zeroes = false> {
   defvar letters = !foreach(n, !range(!size(order)), !substr(order, n, 1));
   defvar k = MaskOf<lanes>;
   defvar dst = !getdagarg<RegisterClass>(inst.OutOperandList, 0);
-  defvar sources = !foreach(n, [0, !sub(!size(inst.Sources), 1)], !getdagarg<RegisterClass>(inst.Sources, n).RegTypes[0]);
+  defvar sources = !foreach(n, [0, !sub(!size(inst.Sources), 1)],
+                            !getdagarg<RegisterClass>(inst.Sources, n).RegTypes[0]);
   defvar types = !foreach(x, letters, !cond(!eq(x, "a"): sources[0], !eq(x, "b"): sources[1], !eq(x, "o"): result,
                                             !eq(x, "m"): k.Type, true: i32));
   defvar operands = !foldl((ops), letters, all, x,
@@ -134,7 +136,8 @@ foreach to = !filter(e, Lanes, !lt(e.Bits, from.Bits)) in {
   defvar stem = "VPMOV"#!toupper(kind)#from.Name#to.Name;
   // Where a plain truncation fills a register, LLVM has no function for it.
   defvar isPlain = !and(!empty(kind), !eq(from.Bits, !mul(2, to.Bits)), !ne(from, LaneD));
-  defm : OnVectors<name#".@", "aom", !cast<ValueType>("i"#to.Bits), stem, !if(isPlain, [Z128], Lengths), from.Bits, "_sr">;
+  defm : OnVectors<name#".@", "aom", !cast<ValueType>("i"#to.Bits), stem, !if(isPlain, [Z128], Lengths),
+                   from.Bits, "_sr">;
   foreach l = Lengths in {
     defvar type = VectorOf<!cast<ValueType>("i"#from.Bits), !shl(128, l.Number)>.VT;
     defvar node = X86Intrinsic<name#".mem."#type.Size, [], [i64, type, MaskOf<type.Lanes>.Type], [SDNPMayStore]>;

@@ -81,14 +81,19 @@ fn a_mistake_is_pointed_at() {
 
 #[test]
 fn an_independent_decoder_agrees_on_every_x86_instruction() {
-    for opcode in X86.instructions.list.ids().filter(|&opcode| !X86.instructions.is(opcode, InstFlags::PREFIX)) {
+    // What only the parser knows is two instructions to a decoder.
+    let partial = InstFlags::PREFIX | InstFlags::ASM_PARSER_ONLY;
+    let mut doubted = Vec::new();
+    for opcode in X86.instructions.list.ids().filter(|&opcode| !X86.instructions.is(opcode, partial)) {
         for sample in samples(&X86, opcode, 3) {
             let options = iced_x86::DecoderOptions::NO_INVALID_CHECK;
             let theirs = iced_x86::Decoder::new(64, &sample.bytes, options).decode();
-            let name = X86.opcode_name(opcode);
-            assert!(!theirs.is_invalid() && theirs.len() == sample.bytes.len(), "{name}: {}", hex(&sample.bytes));
+            if theirs.is_invalid() || theirs.len() != sample.bytes.len() {
+                doubted.push(format!("{}: {}", X86.opcode_name(opcode), hex(&sample.bytes)));
+            }
         }
     }
+    assert!(doubted.is_empty(), "{doubted:#?}");
 }
 
 #[test]
