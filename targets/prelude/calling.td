@@ -313,6 +313,14 @@ class Convention<list<string> names, CallingConv arguments, CallingConv results,
   bit TrustsExtendedResults = true;
   // The bytes that a caller leaves for the callee below the first stack argument.
   int ReservedStack = 0;
+  // Whether the callee takes the arguments off the stack, unless it is variadic. It takes padding with them, so that
+  // they and what the call pushed are a multiple of the stack's alignment. A tail call between such functions is always
+  // a jump, however many arguments it has.
+  bit CalleePops = false;
+  // Whether a callee may change the registers that hold its arguments, even those that `CalleeSaved` lists.
+  bit ChangesArguments = false;
+  // The features that a function of this convention has besides its own, such as a `ReservingFeature`.
+  list<SubtargetFeature> Features = [];
   // The integer types that a runtime call sign-extends even where they are unsigned.
   list<ValueType> AlwaysSignExtended = [];
   // The type of C's `int`, which some runtime calls take or return.
@@ -321,6 +329,13 @@ class Convention<list<string> names, CallingConv arguments, CallingConv results,
   list<Register> ExceptionRegisters = [];
   // For interrupt handlers: an instruction without operands that replaces the usual return.
   Instruction Return = ?;
+  // For interrupt handlers: an instruction without operands that follows the prologue, and puts the CPU in the state
+  // that compiled code expects.
+  Instruction Entry = ?;
+  // For interrupt handlers: whether the CPU pushes the arguments in the place of a return address. `Arguments` is then
+  // not used. The first argument is a `byval` record, which `Return` pops. Any others are words that were pushed after
+  // it, and that the handler pops.
+  bit CPUPushesArguments = false;
   // If not empty, a function with the attribute `"interrupt"="N"` has its address put in the section of this name
   // followed by `N`.
   string VectorSection = "";

@@ -163,6 +163,31 @@ def : Convention<["fastcc"], CC_Fast, RetCC_Fast, CSR_RISCV> {
   let ExceptionRegisters = [X10, X11];
 }
 
+//===--- Others ---===//
+
+// The temporaries that a stub of the linker or a far call may use are left out.
+def : Convention<["preserve_mostcc"], CC_RISCV, RetCC_RISCV,
+                 CalleeSavedRegs<(add SavedIntegers, X5, (sequence "X%u", 10, 17), X29, X30, X31)>> {
+  let Variadic = VarArgs_RISCV;
+  let ExceptionRegisters = [X10, X11];
+}
+
+// GraalVM keeps its thread and the base of its heap in two registers.
+def : Convention<["graalcc"], CC_RISCV, RetCC_RISCV, CSR_RISCV> {
+  let Variadic = VarArgs_RISCV;
+  let ExceptionRegisters = [X10, X11];
+  let Features = [RVReserveX23, RVReserveX27];
+}
+
+// The registers of GHC's abstract machine. Its functions leave only by tail calls.
+def CC_Haskell : CallingConv<[
+  CCIfType<[f32], CCAssignToReg<[F8_F, F9_F, F18_F, F19_F, F20_F, F21_F]>>,
+  CCIfType<[f64], CCAssignToReg<[F22_D, F23_D, F24_D, F25_D, F26_D, F27_D]>>,
+  CCIfPredicate<Predicate<[], [FeatureD]>, CCRefuse<"GHC's convention needs the extension `d`">>,
+  RVIntegerIn<[X9, X18, X19, X20, X21, X22, X23, X24, X25, X26, X27]>,
+]>;
+def : Convention<["ghccc"], CC_Haskell, RetCC_RISCV, CalleeSavedRegs<(add)>>;
+
 // A handler saves whatever it or its callees may change. Registers that the CPU lacks are passed over.
 foreach mode = ["machine", "supervisor"] in
   def : Convention<["interrupt "#mode], CC_RISCV, RetCC_RISCV, CalleeSavedRegs<(add Temporaries, SavedIntegers, FPR64)>> {

@@ -62,3 +62,5 @@ def : Pat<(f32 (load addr:$at)), (FLW $at)>;
 def : Pat<(f64 (load addr:$at)), (FLD $at)>;
 def : Pat<(store FPR32:$value, addr:$at), (FSW $value, $at)>;
 def : Pat<(store FPR64:$value, addr:$at), (FSD $value, $at)>;
+
+include "environment.td"

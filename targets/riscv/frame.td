@@ -24,7 +24,7 @@ def : ProbeStack<[
   (BNE X2, $scratch, $again)]>;
 
 foreach n = 1...31 in
-  def : ReservingFeature<"reserve-x"#n, !cast<Register>("X"#n)>;
+  def RVReserveX#n : ReservingFeature<"reserve-x"#n, !cast<Register>("X"#n)>;
 
 multiclass Spill<RegisterClass registers, Instruction store, Instruction load> {
   def : SpillRegister<registers, [(store $reg, $base, $offset)]>;

@@ -97,17 +97,89 @@ class SysVConvention<list<string> names, CalleeSavedRegs saved> : Convention<nam
   let ExceptionRegisters = [RAX, RDX];
 }
 
-def SysV : SysVConvention<["ccc", "x86_64_sysvcc"], CSR_SysV>;
+// The vector registers from 0 to `last`, at one width.
+class VectorSet<string stem, int last = 15> { dag Set = (sequence stem#"%u", 0, last); }
+
+def CSR_All : CalleeSavedRegs<(add CSR_Most.SaveList, VectorSet<"XMM">.Set)> {
+  let Variants = [CalleeSavedVariant<HasAVX, (add CSR_Most.SaveList, VectorSet<"YMM">.Set)>];
+}
+
+// The conventions of 32-bit code mean nothing here.
+def SysV : SysVConvention<["ccc", "x86_64_sysvcc", "x86_stdcallcc", "x86_fastcallcc", "x86_thiscallcc"], CSR_SysV>;
 def Cold : SysVConvention<["coldcc"], CSR_Cold>;
 def PreserveMost : SysVConvention<["preserve_mostcc"], CSR_Most>;
+def PreserveAll : SysVConvention<["preserve_allcc"], CSR_All>;
+def Tail : SysVConvention<["tailcc"], CSR_SysV> { let CalleePops = true; }
+
+def CSR_Interrupt : CalleeSavedRegs<(add CSR_Most.SaveList, R11, VectorSet<"XMM">.Set)> {
+  let Variants = [
+    CalleeSavedVariant<HasV4, (add CSR_Most.SaveList, R11, VectorSet<"ZMM", 31>.Set, VectorSet<"K", 7>.Set)>,
+    CalleeSavedVariant<HasAVX512, (add CSR_Most.SaveList, R11, VectorSet<"ZMM">.Set, VectorSet<"K", 7>.Set)>,
+    CalleeSavedVariant<HasAVX, (add CSR_Most.SaveList, R11, VectorSet<"YMM">.Set)>,
+    CalleeSavedVariant<NoSSE1, (add CSR_Most.SaveList, R11)>];
+}
+def Interrupt : SysVConvention<["x86_intrcc"], CSR_Interrupt> {
+  let CPUPushesArguments = true;
+  let Entry = CLD;
+  let Return = IRET64;
+}
+
+// GraalVM keeps the base of its heap and its thread in two registers.
+def Graal : SysVConvention<["graalcc"], CSR_SysV> {
+  let Features = [ReservingFeature<"reserve-r14", R14>, ReservingFeature<"reserve-r15", R15>];
+}
+
+// Intel's `__regcall`, which has the same registers for arguments and for results.
+class AllVectors<string stem> : CCAssignToReg<!foreach(n, !range(16), !cast<Register>(stem#n))>;
+def RetCC_Registers : CallingConv<[
+  CCIfWholeType<[v1i1, v2i1, v4i1, v8i1, v16i1, v32i1, v64i1, f80],
+                CCRefuse<"`__regcall` is not supported for masks and `long double`">>,
+  CCIfType<[i32], CCAssignToReg<[EAX, ECX, EDX, EDI, ESI, R8D, R9D, R12D, R13D, R14D, R15D]>>,
+  CCIfType<[i64], CCAssignToReg<[RAX, RCX, RDX, RDI, RSI, R8, R9, R12, R13, R14, R15]>>,
+  CCDelegateTo<CC_WithoutSSE2>,
+  CCIfPredicate<HasSSE1, CCIfType<[f32, f64, f128], AllVectors<"XMM">>>,
+  CCIfVectorBits<128, AllVectors<"XMM">>,
+  CCIfVectorBits<256, AllVectors<"YMM">>,
+  CCIfVectorBits<512, AllVectors<"ZMM">>,
+]>;
+def CC_Registers : CallingConv<[
+  CCIfByVal<CCPassByVal<8, 8>>,
+  CCDelegateTo<RetCC_Registers>,
+  CCIfType<[i32, i64, f32, f64], CCAssignToStack<8, 8>>,
+  CCIfType<[f128], CCAssignToStack<0, 0>>,
+  CCIfVectorPart<CCAssignToStack<0, 0>>,
+]>;
+def CSR_Registers : CalleeSavedRegs<(add CSR_SysV.SaveList, (sequence "XMM%u", 8, 15))>;
+def RegisterCall : Convention<["x86_regcallcc"], CC_Registers, RetCC_Registers, CSR_Registers> {
+  let ChangesArguments = true;
+  let ReturnsSRet = true;
+  let TrustsExtendedResults = false;
+  let ExceptionRegisters = [RAX, RDX];
+}
+
+// The registers of GHC's abstract machine. Its functions leave only by tail calls.
+def CC_Haskell : CallingConv<[
+  CCIfType<[i32], CCPromoteToType<i64>>,
+  CCIfType<[i64], CCAssignToReg<[R13, RBP, R12, RBX, R14, RSI, RDI, R8, R9, R15]>>,
+  CCDelegateTo<CC_WithoutSSE2>,
+  CCIfType<[f32, f64], CCAssignToReg<VectorArguments128[1...6]>>,
+  CCIfVectorBits<128, CCAssignToReg<VectorArguments128[1...6]>>,
+  CCIfVectorBits<256, CCAssignToReg<VectorArguments256[1...6]>>,
+  CCIfVectorBits<512, CCAssignToReg<VectorArguments512[1...6]>>,
+]>;
+def Haskell : Convention<["ghccc"], CC_Haskell, RetCC_SysV, CalleeSavedRegs<(add)>> {
+  let TrustsExtendedResults = false;
+}
 
 // For interpreters that go from one handler to the next by tail calls.
 def CC_None : CallingConv<[
-  CCIfType<[i32], CCAssignToReg<[R12D, R13D, R14D, R15D] # IntegerArguments32>>,
-  CCIfType<[i64], CCAssignToReg<[R12, R13, R14, R15] # IntegerArguments>>,
-  CCIfPredicate<HasSSE1, CCDelegateTo<CC_InVectors>>,
+  CCIfType<[i32], CCAssignToReg<[R12D, R13D, R14D, R15D] # IntegerArguments32 # [R11D, EAX]>>,
+  CCIfType<[i64], CCAssignToReg<[R12, R13, R14, R15] # IntegerArguments # [R11, RAX]>>,
+  CCDelegateTo<CC_SysV>,
 ]>;
 def PreserveNone : Convention<["preserve_nonecc"], CC_None, RetCC_SysV, CalleeSavedRegs<(add RBP)>> {
+  let ReturnsSRet = true;
+  let ExceptionRegisters = [RAX, RDX];
   let TrustsExtendedResults = false;
 }
 
@@ -117,6 +189,7 @@ def CC_Microsoft : CallingConv<[
   CCIfNest<CCAssignToReg<[R10]>>,
   CCIfType<[f80, f128], CCPassPartIndirect<i64>>,
   CCIfVectorPart<CCPassPartIndirect<i64>>,
+  CCIfArgVarArg<CCIfType<[f32], CCBitConvertToType<i32>>>,
   CCIfArgVarArg<CCIfType<[f64], CCBitConvertToType<i64>>>,
   CCIfPredicate<NoSSE1, CCIfType<[f32], CCBitConvertToType<i32>>>,
   CCIfPredicate<NoSSE1, CCIfType<[f64], CCBitConvertToType<i64>>>,
@@ -128,6 +201,7 @@ def CC_Microsoft : CallingConv<[
 ]>;
 def CSR_Microsoft : CalleeSavedRegs<(add RBX, R12, R13, R14, R15, RBP, RSI, RDI, (sequence "XMM%u", 6, 15))>;
 def Microsoft : Convention<["win64cc"], CC_Microsoft, RetCC_SysV, CSR_Microsoft> {
+  let Variadic = VarArgsInSpilledRegs<8, [RCX, RDX, R8, R9]>;
   let ReservedStack = 32;
   let ReturnsSRet = true;
   let TrustsExtendedResults = false;

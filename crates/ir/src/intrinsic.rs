@@ -8,6 +8,8 @@ pub enum Intrinsic {
     Plain(Op),
     /// The same on the first argument. The second says that an edge case cannot happen.
     WithPromise(Op),
+    /// One generic operation on the lanes that are below a length and in a mask, which are the last two arguments.
+    Predicated(Op),
     /// The wrapped result, and whether this test finds an overflow.
     WithOverflow(Op),
     /// A constrained `fcmp`. Its predicate comes from the call.
@@ -16,6 +18,18 @@ pub enum Intrinsic {
     ThreeWay {
         signed: bool,
     },
+    /// A product or a quotient of fixed-point numbers, by `Mul` or `SDiv`. The last argument is the scale.
+    FixedPoint {
+        op: Op,
+        signed: bool,
+        saturates: bool,
+    },
+    /// Reads, writes or resets floating-point state, as the C library's function of this name does.
+    Environment(&'static str),
+    /// The rounding mode, as `FLT_ROUNDS` has it.
+    Rounding,
+    /// A counter of the CPU, or zero if it has none.
+    Counter,
     /// The C library's function of this name, on each lane.
     Math(&'static str),
     /// The same, where the function gives more results through pointers.
@@ -55,6 +69,8 @@ pub enum Intrinsic {
     Fill {
         inline: bool,
     },
+    /// A copy or a fill in atomic elements, by the routine of this name. The last argument is their size.
+    ByElements(&'static str),
     LoadRelative,
     HalfToFloat,
     FloatToHalf,
@@ -85,7 +101,14 @@ pub enum Intrinsic {
     Other,
 }
 
-use Intrinsic::{Identity, Math, MathWithOutputs, Nothing, Plain, Reduce, WithOverflow, WithPromise};
+use Intrinsic::{
+    ByElements, Environment, Identity, Math, MathWithOutputs, Nothing, Plain, Predicated, Reduce, WithOverflow,
+    WithPromise,
+};
+
+const fn fixed(op: Op, signed: bool, saturates: bool) -> Intrinsic {
+    Intrinsic::FixedPoint { op, signed, saturates }
+}
 
 /// The name after `llvm.`, and the forms that a call may have: a letter for the result, then one for each argument.
 ///
@@ -120,6 +143,14 @@ const TABLE: &[(&str, Intrinsic, &str)] = &[
     ("usub.with.overflow", WithOverflow(Op::USubO), "sII"),
     ("smul.with.overflow", WithOverflow(Op::SMulO), "sII"),
     ("umul.with.overflow", WithOverflow(Op::UMulO), "sII"),
+    ("smul.fix", fixed(Op::Mul, true, false), "IIIc"),
+    ("umul.fix", fixed(Op::Mul, false, false), "IIIc"),
+    ("smul.fix.sat", fixed(Op::Mul, true, true), "IIIc"),
+    ("umul.fix.sat", fixed(Op::Mul, false, true), "IIIc"),
+    ("sdiv.fix", fixed(Op::SDiv, true, false), "IIIc"),
+    ("udiv.fix", fixed(Op::SDiv, false, false), "IIIc"),
+    ("sdiv.fix.sat", fixed(Op::SDiv, true, true), "IIIc"),
+    ("udiv.fix.sat", fixed(Op::SDiv, false, true), "IIIc"),
     ("scmp", Intrinsic::ThreeWay { signed: true }, "nII"),
     ("ucmp", Intrinsic::ThreeWay { signed: false }, "nII"),
     ("fabs", Plain(Op::FAbs), "FF"),
@@ -173,6 +204,16 @@ const TABLE: &[(&str, Intrinsic, &str)] = &[
     ("convert.to.fp16", Intrinsic::FloatToHalf, "nF"),
     ("ptrmask", Intrinsic::PointerMask, "PPn"),
     ("canonicalize", Intrinsic::Canonicalize, "FF"),
+    ("get.rounding", Intrinsic::Rounding, "i"),
+    ("flt.rounds", Intrinsic::Rounding, "i"),
+    ("get.fpenv", Environment("fegetenv"), "i"),
+    ("set.fpenv", Environment("fesetenv"), "vi"),
+    ("reset.fpenv", Environment("fesetenv"), "v"),
+    ("get.fpmode", Environment("fegetmode"), "i"),
+    ("set.fpmode", Environment("fesetmode"), "vi"),
+    ("reset.fpmode", Environment("fesetmode"), "v"),
+    ("readcyclecounter", Intrinsic::Counter, "i"),
+    ("readsteadycounter", Intrinsic::Counter, "i"),
     ("arithmetic.fence", Identity, "FF"),
     ("ssa.copy", Identity, "TT"),
     ("annotation", Identity, "II*"),
@@ -222,6 +263,9 @@ const TABLE: &[(&str, Intrinsic, &str)] = &[
     ("memmove", Intrinsic::Copy { may_overlap: true, inline: false }, "vppic"),
     ("memset", Intrinsic::Fill { inline: false }, "vpiic"),
     ("memset.inline", Intrinsic::Fill { inline: true }, "vpiic"),
+    ("memcpy.element.unordered.atomic", ByElements("memcpy"), "vppic"),
+    ("memmove.element.unordered.atomic", ByElements("memmove"), "vppic"),
+    ("memset.element.unordered.atomic", ByElements("memset"), "vpiic"),
     ("load.relative", Intrinsic::LoadRelative, "ppi"),
     ("lifetime.start", Intrinsic::Lifetime(Op::LifetimeStart), "vp vcp"),
     ("lifetime.end", Intrinsic::Lifetime(Op::LifetimeEnd), "vp vcp"),
@@ -280,6 +324,72 @@ const CONSTRAINED: &[(&str, Intrinsic, &str)] = &[
     ("fcmps", Intrinsic::Compare(CondCode::Oeq), "mFF"),
 ];
 
+/// The names after `llvm.vp.`.
+const PREDICATED: &[(&str, Intrinsic, &str)] = &[
+    ("add", Predicated(Op::Add), "IIImi"),
+    ("sub", Predicated(Op::Sub), "IIImi"),
+    ("mul", Predicated(Op::Mul), "IIImi"),
+    ("sdiv", Predicated(Op::SDiv), "IIImi"),
+    ("udiv", Predicated(Op::UDiv), "IIImi"),
+    ("srem", Predicated(Op::SRem), "IIImi"),
+    ("urem", Predicated(Op::URem), "IIImi"),
+    ("and", Predicated(Op::And), "IIImi"),
+    ("or", Predicated(Op::Or), "IIImi"),
+    ("xor", Predicated(Op::Xor), "IIImi"),
+    ("shl", Predicated(Op::Shl), "IIImi"),
+    ("lshr", Predicated(Op::Srl), "IIImi"),
+    ("ashr", Predicated(Op::Sra), "IIImi"),
+    ("smin", Predicated(Op::SMin), "IIImi"),
+    ("smax", Predicated(Op::SMax), "IIImi"),
+    ("umin", Predicated(Op::UMin), "IIImi"),
+    ("umax", Predicated(Op::UMax), "IIImi"),
+    ("sadd.sat", Predicated(Op::SAddSat), "IIImi"),
+    ("uadd.sat", Predicated(Op::UAddSat), "IIImi"),
+    ("ssub.sat", Predicated(Op::SSubSat), "IIImi"),
+    ("usub.sat", Predicated(Op::USubSat), "IIImi"),
+    ("abs", Predicated(Op::Abs), "IIcmi"),
+    ("ctlz", Predicated(Op::Ctlz), "IIcmi"),
+    ("cttz", Predicated(Op::Cttz), "IIcmi"),
+    ("ctpop", Predicated(Op::Ctpop), "IImi"),
+    ("bswap", Predicated(Op::Bswap), "IImi"),
+    ("bitreverse", Predicated(Op::BitReverse), "IImi"),
+    ("fshl", Predicated(Op::Fshl), "IIIImi"),
+    ("fshr", Predicated(Op::Fshr), "IIIImi"),
+    ("fadd", Predicated(Op::FAdd), "FFFmi"),
+    ("fsub", Predicated(Op::FSub), "FFFmi"),
+    ("fmul", Predicated(Op::FMul), "FFFmi"),
+    ("fdiv", Predicated(Op::FDiv), "FFFmi"),
+    ("frem", Predicated(Op::FRem), "FFFmi"),
+    ("copysign", Predicated(Op::FCopySign), "FFFmi"),
+    ("minnum", Predicated(Op::FMinNum), "FFFmi"),
+    ("maxnum", Predicated(Op::FMaxNum), "FFFmi"),
+    ("minimum", Predicated(Op::FMinimum), "FFFmi"),
+    ("maximum", Predicated(Op::FMaximum), "FFFmi"),
+    ("fneg", Predicated(Op::FNeg), "FFmi"),
+    ("fabs", Predicated(Op::FAbs), "FFmi"),
+    ("sqrt", Predicated(Op::FSqrt), "FFmi"),
+    ("floor", Predicated(Op::FFloor), "FFmi"),
+    ("ceil", Predicated(Op::FCeil), "FFmi"),
+    ("rint", Predicated(Op::FRint), "FFmi"),
+    ("nearbyint", Predicated(Op::FNearbyInt), "FFmi"),
+    ("round", Predicated(Op::FRound), "FFmi"),
+    ("roundeven", Predicated(Op::FRoundEven), "FFmi"),
+    ("roundtozero", Predicated(Op::FTrunc), "FFmi"),
+    ("fma", Predicated(Op::Fma), "FFFFmi"),
+    ("fmuladd", Predicated(Op::FMulAdd), "FFFFmi"),
+    ("fptosi", Predicated(Op::FpToSint), "nFmi"),
+    ("fptoui", Predicated(Op::FpToUint), "nFmi"),
+    ("sitofp", Predicated(Op::SintToFp), "Fnmi"),
+    ("uitofp", Predicated(Op::UintToFp), "Fnmi"),
+    ("fpext", Predicated(Op::FpExtend), "xFmi"),
+    ("fptrunc", Predicated(Op::FpRound), "xFmi"),
+    ("sext", Predicated(Op::SignExtend), "nImi"),
+    ("zext", Predicated(Op::ZeroExtend), "nImi"),
+    ("trunc", Predicated(Op::Truncate), "nImi"),
+    ("inttoptr", Predicated(Op::ZeroExtend), "qImi"),
+    ("ptrtoint", Predicated(Op::ZeroExtend), "nPmi"),
+];
+
 /// Whether a part of a name spells a type, as in `v4i32` or `sl_i32s`.
 fn is_type_suffix(part: &str) -> bool {
     let digits_follow = |prefix| part.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(char::is_numeric));
@@ -295,13 +405,14 @@ impl Intrinsic {
         let name = name.strip_prefix("experimental.").unwrap_or(name);
         let types = name.match_indices('.').map(|(dot, _)| dot).find(|&dot| is_type_suffix(&name[dot + 1..]));
         let stem = &name[..types.unwrap_or(name.len())];
-        let (stem, more) = stem.strip_prefix("constrained.").map_or((stem, &[][..]), |stem| (stem, CONSTRAINED));
-        Some(
-            more.iter()
-                .chain(TABLE)
-                .find(|entry| entry.0 == stem)
-                .map_or((Self::Other, "_*"), |entry| (entry.1, entry.2)),
-        )
+        let find =
+            |table: &[(&str, Self, &'static str)], stem| table.iter().find(|it| it.0 == stem).map(|it| (it.1, it.2));
+        let found = match stem.split_once('.') {
+            Some(("vp", stem)) => find(PREDICATED, stem),
+            Some(("constrained", stem)) => find(CONSTRAINED, stem).or_else(|| find(TABLE, stem)),
+            _ => find(TABLE, stem),
+        };
+        Some(found.unwrap_or((Self::Other, "_*")))
     }
 
     /// Whether each lane of the result depends only on that lane of the arguments, so that it may run under a mask.

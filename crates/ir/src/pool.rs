@@ -229,6 +229,22 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// The global that a constant is the address of, perhaps with numbers added to it as an integer.
+    pub fn base(self, operand: Operand) -> Option<GlobalId> {
+        use crate::{Cast, Opcode};
+        match self.stored(operand) {
+            Some(Constant::Expression(Opcode::Cast(Cast::PointerToInt | Cast::IntToPointer), _, &[inner]))
+                if self.layout.element_bits(inner.ty) == self.layout.element_bits(operand.ty) =>
+            {
+                self.base(inner)
+            }
+            Some(Constant::Expression(Opcode::Arithmetic(ops::Op::Add), _, &[inner, added])) => {
+                self.integer(added).and_then(|_| self.base(inner))
+            }
+            _ => self.address(operand).map(|address| address.0),
+        }
+    }
+
     /// One lane or member of a constant, unless that is an expression.
     pub fn element(self, operand: Operand, index: u64) -> Option<Operand> {
         let ty = if operand.ty.is_vector() { operand.ty.element() } else { self.member(operand.ty, index)?.0 };

@@ -61,7 +61,7 @@ pub fn global_name(name: &[u8]) -> Result<()> {
 
 /// What an alias or an `ifunc` refers to.
 pub fn aliasee(scope: Scope<'_>, target: Operand) -> Result<()> {
-    require(scope.address(target).is_some(), "this must be the address of a global")
+    require(scope.base(target).is_some(), "this must be the address of a global")
 }
 
 #[inline]

@@ -97,14 +97,19 @@ impl Compiler<'_> {
         list.list()?.iter().map(|item| self.vt(item)).collect()
     }
 
+    /// `NONE` if the field is not set.
+    fn bare_instruction(&self, field: Value<'_>) -> Result<target::Opcode> {
+        let opcode = field.if_set().map(|value| self.opcodes.get(value)).transpose()?;
+        if opcode.is_some_and(|opcode| !self.target.instructions.slots(opcode).is_empty()) {
+            return Err(field.mismatch("an instruction without operands"));
+        }
+        Ok(opcode.unwrap_or_default())
+    }
+
     fn convention(&mut self, record: Record<'_>) -> Result<Convention> {
         let exception_registers = self.regs.list(record.field("ExceptionRegisters")?)?;
         if !matches!(exception_registers.len(), 0 | 2) {
             return Err(record.field("ExceptionRegisters")?.mismatch("two registers, or none"));
-        }
-        let return_opcode = record.field("Return")?.if_set().map(|value| self.opcodes.get(value)).transpose()?;
-        if return_opcode.is_some_and(|opcode| !self.target.instructions.slots(opcode).is_empty()) {
-            return Err(record.field("Return")?.mismatch("an instruction without operands"));
         }
         let saved = record.field("CalleeSaved")?.def()?;
         let variant = |value: Value<'_>| {
@@ -113,7 +118,12 @@ impl Compiler<'_> {
         };
         Ok(Convention {
             callee_saved_variants: saved.field("Variants")?.list()?.iter().map(variant).collect::<Result<_>>()?,
-            return_opcode: return_opcode.unwrap_or_default(),
+            return_opcode: self.bare_instruction(record.field("Return")?)?,
+            entry_opcode: self.bare_instruction(record.field("Entry")?)?,
+            cpu_pushes_arguments: record.field("CPUPushesArguments")?.bool()?,
+            features: self.feature_set(record.field("Features")?)?,
+            callee_pops: record.field("CalleePops")?.bool()?,
+            changes_arguments: record.field("ChangesArguments")?.bool()?,
             vector_section: record.field("VectorSection")?.str()?.to_owned(),
             names: strings(record.field("Names")?)?,
             arguments: self.action_list(record.field("Arguments")?, 0)?,

@@ -77,4 +77,5 @@ foreach w = LongWidths in {
   def : Pat<(type (fp_to_sint extended:$x)), (seq (LD_F80m $x), (Truncate), fetch)>;
 }
 
+include "environment.td"
 include "without_sse2.td"

@@ -5,6 +5,7 @@ use ops::{Access, Extension, Op, Vt};
 use smallvec::SmallVec;
 use target::calling::{Assignment, Content, ConventionId, Passed, Passing, Place};
 
+use super::exits::moving_top;
 use super::plan::{self, Plan};
 use super::values::{self, InRegisters, boundary_node, deliver, stack_slot};
 use super::{Lowering, pieces};
@@ -52,6 +53,10 @@ fn lower<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, callee: Value
         Ok(plan) => plan,
         Err(error) => return failed(l, error),
     };
+    if l.target().calling.conventions[signature.convention].cpu_pushes_arguments {
+        return failed(l, Diagnostic::error("an interrupt handler of this convention cannot be called"));
+    }
+    l.dag_mut().info.abi.passes_in_scratch |= plan.takes_scratch;
     let is_tail = is_tail_call(l, *signature, &plan);
     if signature.continuation == Continuation::MustReturn && !is_tail {
         return failed(l, Diagnostic::error("this `musttail` call cannot be a jump").note(MUST_TAIL_NEEDS));
@@ -60,22 +65,26 @@ fn lower<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, callee: Value
     if plan.results.is_none() {
         arguments.insert(0, result_address(l, signature, &plan, is_tail));
     }
-    let stack_bytes = if is_tail { 0 } else { plan.arguments.stack_bytes };
+    let stack_bytes = if is_tail { 0 } else { plan.popped.unwrap_or(plan.arguments.stack_bytes) };
+    // A callee that pops may have left by tail calls, so the frame is not found from the stack pointer.
+    l.dag_mut().info.has_dynamic_stack |= !is_tail && plan.popped.is_some();
     if stack_bytes != 0 && l.dag().info.has_dynamic_stack {
         // What `alloca` has taken starts right at the stack pointer.
         let target = l.target();
         let bytes = l.index(stack_bytes.into());
         signature.old_stack = super::grow_stack(l, target, bytes, plan.arguments.stack_align.into())[0];
     }
-    let mut in_registers = place_arguments(l, &plan, &arguments, is_tail);
+    let rise = plan.popped.filter(|_| is_tail).map_or(0, |popped| l.dag().info.abi.popped as i32 - popped as i32);
+    let mut in_registers = moving_top(l, rise, |l| place_arguments(l, &plan, &arguments, is_tail.then_some(rise)));
     if signature.continuation == Continuation::MustReturn && signature.is_variadic {
         in_registers.extend_from_slice(&l.progress().forwarded);
     } else {
         count_vector_registers(l, *signature, &plan.arguments, &mut in_registers);
     }
     let Signature { may_unwind, returns_twice, .. } = *signature;
-    let preserved = if signature.preserves_nothing { Slice::default() } else { preserved(l, signature.convention) };
-    let boundary = Boundary { preserved, stack_bytes, may_unwind, returns_twice, ..Boundary::default() };
+    let preserved =
+        if signature.preserves_nothing { Slice::default() } else { preserved(l, signature.convention, &plan) };
+    let boundary = Boundary { preserved, stack_bytes, rise, may_unwind, returns_twice, ..Boundary::default() };
     if is_tail || signature.continuation == Continuation::Edges {
         l.progress().has_left = is_tail;
         return boundary_node(
@@ -114,6 +123,13 @@ fn is_tail_call<'t>(l: &mut impl Lowering<'t>, signature: Signature, plan: &Plan
     {
         return false;
     }
+    if !plan.exempt.iter().all(|reg| own_plan.exempt.contains(reg)) || conventions[own.convention].cpu_pushes_arguments
+    {
+        return false;
+    }
+    if plan.popped.is_some() || own_plan.popped.is_some() {
+        return may_replace_arguments(l, signature, plan, own_plan, has_result_address);
+    }
     if signature.continuation == Continuation::MustReturn {
         let copies = |plan: &Plan| plan.passed.iter().map(|it| (it.vt, it.by_value)).collect::<Vec<_>>();
         let is_alike = copies(plan) == copies(own_plan) && plan.arguments.pieces == own_plan.arguments.pieces;
@@ -126,6 +142,30 @@ fn is_tail_call<'t>(l: &mut impl Lowering<'t>, signature: Signature, plan: &Plan
         && plan.passed.iter().all(|value| value.by_value.is_none());
     let leaves_nothing = own.results.is_empty() && results.pieces.iter().all(|it| it.place != Place::RegisterStack);
     needs_no_frame && (leaves_nothing || own_plan.results.as_ref().is_some_and(|own| own.pieces == results.pieces))
+}
+
+/// Whether a call can be a jump where the callee pops the arguments, and so may have any number of them.
+fn may_replace_arguments<'t>(
+    l: &impl Lowering<'t>,
+    signature: Signature,
+    plan: &Plan,
+    own_plan: &Plan,
+    has_result_address: bool,
+) -> bool {
+    let info = &l.dag().info;
+    let returns_for_us = match (&plan.results, &own_plan.results) {
+        _ if signature.continuation == Continuation::MustReturn => true,
+        (Some(results), Some(own)) if !has_result_address => {
+            own.pieces == results.pieces
+                || own.pieces.is_empty() && results.pieces.iter().all(|it| it.place != Place::RegisterStack)
+        }
+        (results, own) => results.is_none() && own.is_none(),
+    };
+    signature.convention == info.abi.signatures[SignatureId::OWN].convention
+        && plan.popped.is_some() == own_plan.popped.is_some()
+        && returns_for_us
+        && !plan.arguments.has_addresses()
+        && u64::from(plan.arguments.stack_align) <= info.frame.call_align
 }
 
 /// The hidden argument of a call whose results fit no registers.
@@ -157,9 +197,11 @@ fn local_copy<'t>(l: &mut impl Lowering<'t>, value: Value, passed: Passed) -> Va
     address
 }
 
-/// Stores what goes on the stack, and returns what goes in registers.
-fn place_arguments<'t>(l: &mut impl Lowering<'t>, plan: &Plan, arguments: &[Value], is_tail: bool) -> InRegisters {
+/// Stores what goes on the stack, and returns what goes in registers. A tail call has a `rise`, which says how much
+/// higher its arguments start than the function's own.
+fn place_arguments<'t>(l: &mut impl Lowering<'t>, plan: &Plan, arguments: &[Value], rise: Option<i32>) -> InRegisters {
     let assignment = &plan.arguments;
+    let is_tail = rise.is_some();
     // Splitting may call the runtime, and a tail call overwrites what it copies from, so nothing is stored until all is read.
     let mut arguments = SmallVec::<[Value; 8]>::from_slice(arguments);
     for ((argument, &passed), &passing) in arguments.iter_mut().zip(&plan.passed).zip(&assignment.values) {
@@ -179,7 +221,7 @@ fn place_arguments<'t>(l: &mut impl Lowering<'t>, plan: &Plan, arguments: &[Valu
         let pieces = pieces::split(l, value, passed, (passing, assignment.pieces_of(passing)), &mut homes);
         placed.extend(pieces.into_iter().map(|piece| (piece, passed)));
     }
-    let area = if is_tail { Placement::Incoming } else { Placement::Outgoing };
+    let area = |offset| rise.map_or(Placement::Outgoing(offset), |rise| Placement::Incoming(offset + i64::from(rise)));
     let mut in_registers = InRegisters::new();
     for ((value, passed), piece) in placed.into_iter().zip(&assignment.pieces) {
         match (piece.place, passed.by_value) {
@@ -216,7 +258,7 @@ fn count_vector_registers<'t>(
     }
 }
 
-fn preserved<'t>(l: &mut impl Lowering<'t>, convention: ConventionId) -> Slice {
+fn preserved<'t>(l: &mut impl Lowering<'t>, convention: ConventionId, plan: &Plan) -> Slice {
     let target = l.target();
     let features = l.features();
     let registers = &target.registers;
@@ -226,6 +268,10 @@ fn preserved<'t>(l: &mut impl Lowering<'t>, convention: ConventionId) -> Slice {
         let mut wholes = registers.wholes(reg).iter().filter(|&&it| registers.units(it) == registers.units(reg));
         !wholes.any(|&it| target.features.meets(features, registers[it].requires))
     };
+    if !plan.exempt.is_empty() {
+        let kept = saved.iter().copied().filter(|reg| is_whole(reg) && !plan.exempt.contains(reg));
+        return Slice::append(&mut l.dag_mut().info.registers, kept);
+    }
     if let Some(known) = l.progress().preserved.iter().find(|known| known.0 == convention) {
         return known.1;
     }

@@ -8,13 +8,14 @@ use smallvec::SmallVec;
 use target::Reg;
 use target::calling::{Assignment, Content, Passed, Piece, Place, VarArgs};
 
+use super::exits::{incoming, moving_top};
 use super::plan::{self, Plan};
 use super::values::{self, InRegisters, boundary_node, deliver, stack_slot};
 use super::{Lowering, calls, pieces};
 use crate::dag::Values;
 use crate::dag::{Jump, Value};
 use crate::function::{Arrival, Signature, SignatureId};
-use crate::function::{Boundary, Placement, StackObject};
+use crate::function::{Boundary, Placement};
 
 /// Lowers an `Arguments` node, which is the first of its block.
 pub fn arguments<'t>(l: &mut impl Lowering<'t>, node: Value, results: &[Value]) {
@@ -23,6 +24,7 @@ pub fn arguments<'t>(l: &mut impl Lowering<'t>, node: Value, results: &[Value]) 
     let values = match l.dag()[node].arrival() {
         Arrival::Results(call) => Ok(calls::arriving_results(l, signatures[call])),
         Arrival::Exception => exception(l, own),
+        Arrival::Entry if l.target().calling.conventions[own.convention].cpu_pushes_arguments => pushed_by_cpu(l, own),
         Arrival::Entry => plan::plan(l, own).map(|plan| entry(l, own, plan)),
     };
     let values = values.map_err(|error| l.fail(error)).unwrap_or_default();
@@ -39,9 +41,43 @@ fn exception<'t>(l: &mut impl Lowering<'t>, own: Signature) -> Result<Values, Di
     Ok(boundary_node(l, Op::LiveIn, &[], &[], &registers, Boundary::default()))
 }
 
+/// The entry of an interrupt handler whose last argument lies at the stack pointer.
+fn pushed_by_cpu<'t>(l: &mut impl Lowering<'t>, own: Signature) -> Result<Values, Diagnostic> {
+    let passed = plan::PassedList::from_slice(own.arguments.of(&l.dag().info.abi.passed));
+    let word = l.dag().pointer;
+    let (record, words) = passed.split_at(passed.len().min(1));
+    let is_word = |it: &Passed| it.by_value.is_none() && it.vt.is_scalar_int() && it.vt <= word;
+    if record.iter().any(|it| it.by_value.is_none()) || !words.iter().all(is_word) || !own.results.is_empty() {
+        return Err(Diagnostic::error("this handler must take a `byval` record and then words, and return nothing"));
+    }
+    let bare = Signature { arguments: Slice::default(), is_variadic: false, ..own };
+    let plan = plan::plan(l, bare)?;
+    entry(l, bare, plan);
+    let size = u64::from(word.bytes());
+    let popped = word.bytes() * words.len() as u32;
+    let info = &mut l.dag_mut().info;
+    (info.abi.popped, info.abi.moves_top, info.frame.red_zone) = (popped, popped != 0, 0);
+    if !u64::from(popped).is_multiple_of(info.frame.entry_align) {
+        info.frame.entry_align = size;
+    }
+    let first = i64::from(popped) - i64::from(l.target().frame.layout.pushed_by_call);
+    let receive = |(passed, position): (&Passed, i64)| {
+        let address = incoming(l, first - position * size as i64, size, size);
+        if passed.by_value.is_some() {
+            return address;
+        }
+        let value = l.load(word, address, Access::new(word, size));
+        l.resize(value, passed.vt, ops::Extension::Any)
+    };
+    Ok(passed.iter().zip(0..).map(receive).collect())
+}
+
 fn entry<'t>(l: &mut impl Lowering<'t>, own: Signature, plan: Rc<Plan>) -> Values {
     let assignment = &plan.arguments;
-    let state = &l.dag().info.abi;
+    let state = &mut l.dag_mut().info.abi;
+    state.popped = plan.popped.unwrap_or(0);
+    state.reuses_incoming |= plan.popped.is_some();
+    state.passes_in_scratch |= plan.takes_scratch;
     let starts_va_list = state.starts_va_list;
     let forwards = own.is_variadic && state.reuses_incoming;
     let variadic = l.target().calling.conventions[own.convention].variadic.as_ref();
@@ -108,9 +144,8 @@ fn receive<'t>(
 
 fn note_callee_saved<'t>(l: &mut impl Lowering<'t>, own: Signature, plan: &Plan) {
     let target = l.target();
-    let results = plan.returned_address.as_ref().or(plan.results.as_ref());
     let saved = target.calling.conventions[own.convention].callee_saved(l.features()).iter().copied();
-    let saved = saved.filter(|&reg| results.is_none_or(|results| results.is_free(target, reg)));
+    let saved = saved.filter(|reg| !plan.exempt.contains(reg));
     let info = &mut l.dag_mut().info;
     info.abi.callee_saved = Slice::append(&mut info.registers, saved);
 }
@@ -201,11 +236,6 @@ fn store_vectors_if_any<'t>(
     l.enter(done);
 }
 
-fn incoming<'t>(l: &mut impl Lowering<'t>, offset: i64, size: u64, align: u64) -> Value {
-    let object = l.dag_mut().info.objects.push(StackObject { size, align, placement: Placement::Incoming(offset) });
-    l.dag_mut().frame_address(object)
-}
-
 fn store_all<'t>(l: &mut impl Lowering<'t>, base: Value, mut offset: i64, values: &[(Reg, Value)]) {
     for &(_, value) in values {
         let vt = l.type_of(value);
@@ -223,8 +253,11 @@ pub fn ret<'t>(l: &mut impl Lowering<'t>, node: Value) {
     }
     let plan = state.plan.clone().expect("the entry is lowered before any return");
     let address = state.result_address;
-    let in_registers = place_results(l, node, &plan, address);
-    boundary_node(l, Op::Return, &[], &in_registers, &[], Boundary::default());
+    let rise = l.dag().info.abi.popped as i32;
+    // What the CPU pushed for a handler has no return address below it.
+    let moved = if plan.popped.is_some() { rise } else { 0 };
+    let in_registers = moving_top(l, moved, |l| place_results(l, node, &plan, address));
+    boundary_node(l, Op::Return, &[], &in_registers, &[], Boundary { rise, ..Boundary::default() });
 }
 
 fn place_results<'t>(l: &mut impl Lowering<'t>, node: Value, plan: &Plan, address: Value) -> InRegisters {

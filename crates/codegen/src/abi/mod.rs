@@ -6,6 +6,7 @@
 
 mod calls;
 mod entry;
+mod exits;
 mod pieces;
 mod plan;
 mod stack;

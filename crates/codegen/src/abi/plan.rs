@@ -6,6 +6,7 @@ use base::{Diagnostic, Result};
 use ops::{Access, Vt};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use target::Reg;
 use target::calling::{Assignment, ConventionId, Passed, Place};
 
 use super::Lowering;
@@ -22,6 +23,12 @@ pub(super) struct Plan {
     pub results: Option<Assignment>,
     /// Where the address of the results is returned, if the convention returns it in their place.
     pub returned_address: Option<Assignment>,
+    /// The bytes that the callee takes off the stack, if its convention has it do so.
+    pub popped: Option<u32>,
+    /// The registers that the convention preserves, but that this signature needs for values.
+    pub exempt: SmallVec<[Reg; 2]>,
+    /// Whether an argument is in the description's scratch register.
+    pub takes_scratch: bool,
 }
 
 /// The plans that have been made for one set of features. A module has few different signatures.
@@ -61,7 +68,17 @@ fn make_plan<'t>(l: &mut impl Lowering<'t>, signature: Signature) -> Result<Plan
         && passed.iter().any(|it| it.is_sret)
         && (returned.is_empty() || results.is_none());
     let returned_address = if returns_address { assign(l, signature, true, &[address])?.ok() } else { None };
-    Ok(Plan { passed, arguments, returned, results, returned_address })
+    let target = l.target();
+    let layout = &l.target().frame.layout;
+    let convention = &target.calling.conventions[signature.convention];
+    let popped = (convention.callee_pops && !signature.is_variadic).then(|| {
+        (arguments.stack_bytes + layout.pushed_by_call).next_multiple_of(layout.stack_alignment) - layout.pushed_by_call
+    });
+    let changed = [returned_address.as_ref().or(results.as_ref()), convention.changes_arguments.then_some(&arguments)];
+    let is_changed = |&reg: &Reg| changed.iter().flatten().any(|it| !it.is_free(target, reg));
+    let exempt = convention.callee_saved(l.features()).iter().copied().filter(is_changed).collect();
+    let takes_scratch = layout.scratch_register.some().is_some_and(|reg| !arguments.is_free(target, reg));
+    Ok(Plan { passed, arguments, returned, results, returned_address, popped, exempt, takes_scratch })
 }
 
 pub(super) fn result_pointer(vt: Vt) -> Passed {

@@ -24,7 +24,7 @@ pub(super) fn registers(assignment: &Assignment) -> SmallVec<[(Reg, Vt); 8]> {
 /// The address of something among the arguments on the stack, and the alignment that follows from its offset.
 pub(super) fn stack_slot<'t>(
     l: &mut impl Lowering<'t>,
-    place: fn(i64) -> Placement,
+    place: impl Fn(i64) -> Placement,
     offset: u32,
     size: u32,
     most_align: u32,

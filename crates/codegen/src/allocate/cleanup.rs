@@ -19,6 +19,9 @@ pub fn find(input: Input, places: &mut Places, points: &mut BitSet) {
     }
     let cleaned = || target.frame.sequences(Purpose::Cleanup).iter().map(|sequence| sequence.classes[0]);
     let Some(class) = cleaned().find(|class| function.classes.contains(class)) else { return };
+    if function.info.preserved.iter().any(|&reg| cleaned().any(|class| target.registers[class].contains(reg))) {
+        return;
+    }
     let members = places.machine.class(regalloc::Class(class.0)).members;
     let mentions = |inst: &Inst, is_wanted: fn(Role) -> bool| {
         function.operands_of(inst).iter().any(|operand| {

@@ -96,6 +96,10 @@ impl Builder<'_, '_> {
             self.define(phi, &Values::from_slice(&self.dag.parameters(made)[start..end]));
             start = end;
         }
+        // A landing pad must first take the exception from its registers.
+        if !self.scratch.survey.parked.is_empty() && self.pad_of(block).is_none() {
+            self.fetch_parked();
+        }
     }
 
     /// What a PHI takes from `from`. `hint` is where the PHI before it had that entry.

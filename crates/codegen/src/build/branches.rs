@@ -5,9 +5,9 @@ use ir::{Callee, Inst, Intrinsic, Opcode, Operand, Type};
 use ops::{CondCode, Flags, Op};
 use smallvec::SmallVec;
 
+use super::Builder;
 use super::blocks::Exit;
-use super::{Builder, unsupported};
-use crate::dag::{Emit, Jump, Payload, Value};
+use crate::dag::{Emit, Payload};
 
 /// The weights of a block's edges add up to about this much.
 pub(super) const CERTAIN: u32 = 1 << 20;
@@ -21,6 +21,7 @@ impl Builder<'_, '_> {
         let body = self.body;
         let operands = self.body.operands(inst);
         let successors = body.cfg.successors(self.current);
+        self.park_values()?;
         match body.instructions[inst].opcode {
             Opcode::Jump => self.jump(successors[0]),
             Opcode::Branch if successors[0] == successors[1] => self.jump(successors[0]),
@@ -132,86 +133,4 @@ impl Builder<'_, '_> {
         self.dag.enter(second);
         self.branch(right, in_order(decided, open), depth - 1)
     }
-
-    fn indirect_jump(&mut self, address: Operand) -> Result<()> {
-        let address = self.value(address)?;
-        let own = distinct(self.body.cfg.successors(self.current).to_vec());
-        let exits = own.iter().map(|&to| self.exit(to, 1)).collect::<Result<Vec<_>>>()?;
-        if self.scratch.survey.indirect_jumps.len() == 1 {
-            self.dag.end(Op::BrInd, &[address], Payload::NONE, &exits.iter().map(Exit::jump).collect::<Vec<_>>());
-        } else {
-            self.share_dispatch(address, &own, &exits);
-        }
-        Ok(())
-    }
-
-    /// The allocator can put a stub on the edges of only one `BrInd`, so several `indirectbr`s go through one block.
-    /// It takes the address, and then the arguments for every target of any of them.
-    fn share_dispatch(&mut self, address: Value, own: &[ir::Block], exits: &[Exit]) {
-        let sources = &self.scratch.survey.indirect_jumps;
-        let targets = distinct(sources.iter().flat_map(|&block| self.body.cfg.successors(block)).copied().collect());
-        let mut arguments = vec![address];
-        for target in &targets {
-            match own.binary_search(target) {
-                Ok(position) => arguments.extend(&exits[position].arguments),
-                Err(_) => {
-                    let parameters = self.dag.parameters(self.scratch.blocks[*target]).to_vec();
-                    arguments.extend(parameters.into_iter().map(|parameter| self.dag.undef(self.dag.vt(parameter))));
-                }
-            }
-        }
-        if let Some(dispatch) = self.dispatch.some() {
-            return self.dag.jump(dispatch, &arguments);
-        }
-        self.dispatch =
-            self.dag.add_block(&arguments.iter().map(|&argument| self.dag.vt(argument)).collect::<Vec<_>>());
-        self.dag.jump(self.dispatch, &arguments);
-        self.dag.enter(self.dispatch);
-        let parameters = self.dag.parameters(self.dispatch).to_vec();
-        let mut rest = &parameters[1..];
-        let jumps: Vec<_> = targets
-            .iter()
-            .map(|&target| self.scratch.blocks[target])
-            .map(|to| {
-                Jump::to(
-                    to,
-                    rest.split_off(..self.dag.parameters(to).len())
-                        .expect("the dispatch has the parameters of every target"),
-                )
-            })
-            .collect();
-        self.dag.end(Op::BrInd, &parameters[..1], Payload::NONE, &jumps);
-    }
-
-    /// A shared dispatch block must not lead to a target from where that target's operands are not defined.
-    pub(super) fn check_indirect_jumps(&self) -> Result<()> {
-        let cfg = &self.body.cfg;
-        let sources = &self.scratch.survey.indirect_jumps;
-        let is_exposed = |definition: ir::Block, user: ir::Block| {
-            let is_around = |&source: &ir::Block| !cfg.dominates(definition, source);
-            let is_passed = |&source: &ir::Block| {
-                cfg.successors(source).iter().any(|&target| target != definition && cfg.dominates(definition, target))
-            };
-            definition != user && sources.iter().any(is_around) && sources.iter().any(is_passed)
-        };
-        let crosses = |user: Inst| {
-            let is_phi = self.body.instructions[user].opcode == Opcode::Phi;
-            self.body.operands(user).iter().enumerate().any(|(position, operand)| {
-                let from = is_phi.then(|| self.body.operands(user)[position | 1].block()).flatten();
-                operand
-                    .local()
-                    .is_some_and(|it| is_exposed(self.body.block_of(it), from.unwrap_or(self.body.block_of(user))))
-            })
-        };
-        if sources.len() > 1 && self.body.instructions.ids().any(crosses) {
-            return unsupported("several `indirectbr`s in one function, if a value lives across only some of them");
-        }
-        Ok(())
-    }
-}
-
-fn distinct(mut blocks: Vec<ir::Block>) -> Vec<ir::Block> {
-    blocks.sort_unstable();
-    blocks.dedup();
-    blocks
 }

@@ -28,6 +28,13 @@ impl Builder<'_, '_> {
         self.target.calling.named(keyword).ok_or_else(|| abi::missing_convention(keyword))
     }
 
+    pub(super) fn callee_pops(&self, keyword: Option<&str>) -> bool {
+        let calling = &self.target.calling;
+        keyword
+            .map_or(calling.default_convention(), |it| calling.named(it))
+            .is_some_and(|id| calling.conventions[id].callee_pops)
+    }
+
     /// The type of C's `int`.
     pub(super) fn c_int(&self) -> Vt {
         self.target.calling.default_convention().map_or(Vt::I32, |id| self.target.calling.conventions[id].int_type)
@@ -186,7 +193,7 @@ impl Builder<'_, '_> {
 
     fn allows_tail_calls(&self) -> bool {
         !self.reserves_a_temporary()
- && !self.dag.info.frame.aligns_for_callees()
+            && !self.dag.info.frame.aligns_for_callees()
             && !self.scratch.survey.returns_twice
             && self.function.attributes.string("disable-tail-calls") != Some("true")
             // A `va_list` may point into the frame.
@@ -252,6 +259,7 @@ impl Builder<'_, '_> {
         let node = self.arrival(Arrival::Results(id));
         let results = self.results(node, self.dag.info.abi.signatures[id].results);
         self.define(inst, &results);
+        self.park_values()?;
         self.jump(successors[0])
     }
 
@@ -262,6 +270,7 @@ impl Builder<'_, '_> {
             if matches!(self.body.instructions[inst].opcode, Opcode::CallBr(_)) { &successors[1..] } else { &[] };
         let results = self.assembly(inst, call, asm, labels.len())?;
         self.define(inst, &results);
+        self.park_values()?;
         let weighted = labels.iter().map(|&label| (label, CERTAIN / 8)).chain([(successors[0], CERTAIN)]);
         let exits = weighted.map(|(to, weight)| self.exit(to, weight)).collect::<Result<Vec<_>>>()?;
         exits[..labels.len()].iter().for_each(|exit| self.dag.blocks[exit.to].is_address_taken = true);

@@ -77,6 +77,7 @@ impl Builder<'_, '_> {
             |(leaf, value): (&(ir::Type, u64), Value)| self.dag.resize(value, self.vt(leaf.0), Extension::Zero);
         let leaves: Values = types.iter().zip(received).map(resize).collect();
         self.define(inst, &leaves);
+        self.fetch_parked();
         Ok(())
     }
 

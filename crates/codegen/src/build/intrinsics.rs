@@ -54,6 +54,13 @@ impl Builder<'_, '_> {
                 self.dag.info.boundaries.push(Boundary { returns_twice: true, ..Boundary::default() });
                 self.target_intrinsic(name, ty, arguments)
             }
+            Intrinsic::FixedPoint { op, signed, saturates } => {
+                Ok(Values::from_slice(&[self.fixed_point(op, signed, saturates, arguments)?]))
+            }
+            Intrinsic::Predicated(op) => Ok(Values::from_slice(&[self.predicated(inst, op, arguments)?])),
+            Intrinsic::Environment(routine) => self.environment(name, routine, ty, arguments),
+            Intrinsic::Rounding => Ok(Values::from_slice(&[self.rounding_mode(self.vt(ty))])),
+            Intrinsic::Counter => Ok(Values::from_slice(&[self.counter(name, self.vt(ty))])),
             Intrinsic::Other => self.target_intrinsic(name, ty, arguments),
             _ if ty == ir::Type::VOID => self.effect(intrinsic, call, arguments).map(|()| Values::new()),
             _ => self.primitive_intrinsic(inst, intrinsic, arguments).map(|value| Values::from_slice(&[value])),
@@ -164,7 +171,8 @@ impl Builder<'_, '_> {
         match intrinsic {
             Intrinsic::Lifetime(op) => self.lifetime(op, values[values.len() - 1]),
             Intrinsic::Trap(op) => self.trap(op, call, &values)?,
-            Intrinsic::Prefetch => drop(self.dag.op(Op::Prefetch, Vt::NONE, &values)),
+            Intrinsic::Prefetch => self.prefetch(values),
+            Intrinsic::ByElements(routine) => self.by_elements(routine, &values)?,
             Intrinsic::VaStart => self.va_start(values[0])?,
             Intrinsic::VaCopy => self.va_copy(values[0], values[1])?,
             Intrinsic::StackRestore => abi::set_stack_pointer(self.dag, self.target, values[0]),
@@ -175,6 +183,21 @@ impl Builder<'_, '_> {
             )?),
         }
         Ok(())
+    }
+
+    fn prefetch(&mut self, mut operands: Values) {
+        for hint in &mut operands[1..] {
+            *hint = self.dag.resize(*hint, Vt::I32.min(self.dag.pointer), Extension::Zero);
+        }
+        self.dag.op(Op::Prefetch, Vt::NONE, &operands);
+    }
+
+    fn by_elements(&mut self, routine: &str, values: &[Value]) -> Result<()> {
+        let size = self.dag.signed(values[3]).filter(|size| matches!(size, 1 | 2 | 4 | 8 | 16));
+        let size = size.ok_or_else(|| Diagnostic::error("an element must have 1, 2, 4, 8 or 16 bytes"))?;
+        let length = self.dag.resize(values[2], self.dag.pointer, Extension::Zero);
+        let arguments = [values[0], values[1], length].map(|value| (value, Extension::Zero));
+        self.runtime(&format!("__llvm_{routine}_element_unordered_atomic_{size}"), &arguments, Vt::NONE).map(drop)
     }
 
     /// The register that `!{!"name"}` names. The allocator must not be using it.

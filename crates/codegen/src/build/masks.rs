@@ -4,7 +4,7 @@
 
 use base::Result;
 use ir::{Call, Inst, Intrinsic, Memory, Opcode, Operand};
-use ops::{Access, Flags, Op, Vt};
+use ops::{Access, CondCode, Extension, Flags, Op, Vt};
 
 use super::{Builder, unsupported};
 use crate::dag::{Emit, Value};
@@ -53,6 +53,35 @@ impl Builder<'_, '_> {
             divisor = self.dag.op_with_flags(op, vt, &[mask, divisor, one], Flags::GUARD);
         }
         Ok(self.dag.binary(op, dividend, divisor))
+    }
+
+    /// `llvm.vp.*`. Its inactive lanes are poison, so only a division looks at which they are.
+    pub(super) fn predicated(&mut self, inst: Inst, op: Op, arguments: &[Operand]) -> Result<Value> {
+        let instruction = &self.body.instructions[inst];
+        let (operands, active) = arguments.split_at(arguments.len() - 2);
+        let vt = self.vt(instruction.ty);
+        let count = operands.iter().filter(|it| it.ty.is_vector()).count();
+        if count == 0 {
+            return unsupported("`llvm.vp.*` on scalars");
+        }
+        let mut values: [Value; 3] = self.values(operands)?;
+        match op {
+            Op::SignExtend => return Ok(self.dag.resize(values[0], vt, Extension::Sign)),
+            Op::ZeroExtend | Op::Truncate => return Ok(self.dag.resize(values[0], vt, Extension::Zero)),
+            Op::FpExtend | Op::FpRound => return Ok(self.convert(values[0], vt)),
+            Op::SDiv | Op::UDiv | Op::SRem | Op::URem => {
+                let [mask, length] = self.values(active)?;
+                let length = self.dag.resize(length, Vt::I32, Extension::Zero);
+                let positions = self.steps(vt.with_bits(32));
+                let ends = self.dag.splat(length, vt.lanes());
+                let is_within = self.dag.compare(CondCode::Ult, positions, ends);
+                let is_active = self.dag.binary(Op::And, mask, is_within);
+                let one = self.dag.int(vt, 1);
+                values[1] = self.dag.op_with_flags(Op::VSelect, vt, &[is_active, values[1], one], Flags::GUARD);
+            }
+            _ => {}
+        }
+        Ok(self.operation(op, vt, &values[..count], instruction.flags))
     }
 
     /// Inactive lanes hold the identity.
@@ -196,7 +225,7 @@ impl Builder<'_, '_> {
     fn packed_addresses(&mut self, first: Value, mask: Value, vt: Vt) -> Value {
         let count = i64::from(vt.lanes());
         let index = vt.with_bits(32);
-        let own = self.dag.resize(mask, index, ops::Extension::Zero);
+        let own = self.dag.resize(mask, index, Extension::Zero);
         let zero = self.dag.int(index, 0);
         let mut sums = own;
         for distance in (0..).map(|step| 1 << step).take_while(|&distance| distance < count) {
@@ -205,7 +234,7 @@ impl Builder<'_, '_> {
             sums = self.dag.binary(Op::Add, sums, earlier);
         }
         let before = self.dag.binary(Op::Sub, sums, own);
-        let wide = self.dag.resize(before, vt.with_element(self.dag.pointer), ops::Extension::Sign);
+        let wide = self.dag.resize(before, vt.with_element(self.dag.pointer), Extension::Sign);
         let offsets = self.dag.with(Op::Mul, wide, vt.element().bytes().into());
         let base = self.dag.splat(first, vt.lanes());
         self.dag.binary(Op::Add, base, offsets)

@@ -87,6 +87,11 @@ impl Builder<'_, '_> {
                 "the address of this frame: the target needs a `FramePointer`, and the depth must be small",
             );
         }
+        if wants_return && depth == 0 && layout.pushed_by_call != 0 && self.callee_pops(self.function.convention) {
+            // The room for a tail call's arguments may lie between it and the saved frame pointer.
+            let slot = self.return_address_slot()?;
+            return Ok(self.dag.load(self.dag.pointer, slot, self.word()));
+        }
         self.dag.info.frame.frame_pointer = FramePointer::Always;
         let link = if layout.frame_pointer_is_at_top { -2 * word } else { 0 };
         let mut frame = self.dag.node(

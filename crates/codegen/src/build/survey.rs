@@ -24,6 +24,7 @@ pub(super) struct Survey {
     pub returns_twice: bool,
     /// The reachable blocks that end in `indirectbr`.
     pub indirect_jumps: Vec<ir::Block>,
+    pub parked: Vec<super::dispatch::Parked>,
     /// For a block with many predecessors, where its first PHI lists each.
     pub phi_positions: FxHashMap<(ir::Block, ir::Block), u32>,
     pub protector: Protector,
@@ -55,7 +56,7 @@ impl Builder<'_, '_> {
             }
         }
         self.dag.origin = Origin::NONE;
-        self.check_indirect_jumps()
+        self.find_parked()
     }
 
     #[inline]
@@ -80,7 +81,10 @@ impl Builder<'_, '_> {
             }
         }
         Ok(match instruction.opcode {
-            Opcode::Call(call) | Opcode::Invoke(call) | Opcode::CallBr(call) => {
+            Opcode::Call(call) | Opcode::CallBr(call) => self.survey_call(inst, &body.calls[call]),
+            Opcode::Invoke(call) => {
+                // The landing pad must set the stack pointer again.
+                self.dag.info.has_dynamic_stack |= self.callee_pops(body.calls[call].convention);
                 self.survey_call(inst, &body.calls[call])
             }
             Opcode::Alloca { .. } => {

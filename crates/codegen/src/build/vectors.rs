@@ -62,7 +62,7 @@ impl Builder<'_, '_> {
     }
 
     /// 0, 1, 2 and so on.
-    fn steps(&mut self, vt: Vt) -> Value {
+    pub(super) fn steps(&mut self, vt: Vt) -> Value {
         let lanes: SmallVec<[Value; 16]> =
             (0..vt.lanes()).map(|lane| self.dag.int(vt.element(), lane.into())).collect();
         self.dag.op(Op::BuildVector, vt, &lanes)

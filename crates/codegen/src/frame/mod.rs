@@ -60,6 +60,8 @@ pub struct Frame {
     pub is_dynamic: bool,
     /// Whether the description's `ExtraState` is saved, above the top.
     pub saves_extra_state: bool,
+    /// What the convention wants to follow the prologue, or `NONE`.
+    pub entry_opcode: target::Opcode,
     pub probes: Option<Probes>,
     /// Whether it calls, or has inline assembly that may.
     pub has_calls: bool,
@@ -112,7 +114,9 @@ impl Frame {
         });
         self.above_saves = incoming.fold(layout.pushed_by_call.into(), i64::max);
         (self.stack_align, self.probes) = (policy.call_align as i64, policy.probes);
-        self.lasting = i64::from(layout.pushed_by_call) + policy.red_zone;
+        self.lasting = if function.info.abi.moves_top { 0 } else { i64::from(layout.pushed_by_call) + policy.red_zone };
+        let convention = &target.calling.conventions[function.info.abi.signatures[SignatureId::OWN].convention];
+        self.entry_opcode = if policy.is_naked { target::Opcode::NONE } else { convention.entry_opcode };
         self.place_saves(input, places, written - places.reserved);
         self.saves_extra_state = self.must_save_extra_state(input, places, written)?;
         let (body, align) = self.place_body(input, allocated);

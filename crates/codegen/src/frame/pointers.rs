@@ -74,7 +74,7 @@ impl Frame {
             })?;
         }
         self.scratch = layout.scratch_register;
-        if places.touched(self.scratch).meets(places.reserved) {
+        if info.abi.passes_in_scratch || places.touched(self.scratch).meets(places.reserved) {
             let saved = input.info.preserved.iter().fold(RegSet::EMPTY, |set, &reg| set | places.touched(reg));
             let found = [saved, RegSet::EMPTY]
                 .into_iter()

@@ -48,18 +48,21 @@ pub fn prologue(writer: &mut Writer, frame: &Frame) -> Outcome {
             steps.note_saved(saved)?;
         }
     }
-    steps.make_body()
+    steps.make_body()?;
+    frame.entry_opcode.some().map_or(Ok(()), |opcode| writer.inst(opcode, &[]))
 }
 
-/// `exit` is the instruction that leaves the function after it, or `NONE`.
-pub fn epilogue(writer: &mut Writer, frame: &Frame, exit: Selected) -> Outcome {
+/// `exit` is the instruction that leaves the function after it, or `NONE`. The stack pointer ends `rise` bytes higher
+/// than the entry found it.
+pub fn epilogue(writer: &mut Writer, frame: &Frame, exit: Selected, rise: i64) -> Outcome {
     (writer.cause, writer.selected) = (Cause::Epilogue, exit);
-    let layout = &writer.target.frame.layout;
+    let at_entry = i64::from(writer.target.frame.layout.pushed_by_call);
+    let without_frame = at_entry - rise.min(0);
     let depth = frame.size - frame.overhang;
     let is_anchored = frame.frame_pointer != Reg::NONE;
     let mut steps = Steps { writer, frame, depth, touched: depth, stored: depth, is_anchored };
     let (pushed, stored) = frame.saved.split_at(frame.pushed);
-    let below_pushes = pushed.last().map_or(layout.pushed_by_call.into(), |saved| -saved.offset);
+    let below_pushes = pushed.last().map_or(without_frame, |saved| -saved.offset);
     let depth = if stored.is_empty() { below_pushes } else { steps.depth_for_stores()? };
     if frame.is_dynamic || frame.realignment.is_some() {
         steps.return_to(depth)?;
@@ -79,8 +82,11 @@ pub fn epilogue(writer: &mut Writer, frame: &Frame, exit: Selected) -> Outcome {
         steps.push_or_pop(Purpose::Pop, saved)?;
         steps.note_restored(saved);
     }
-    steps.move_to(layout.pushed_by_call.into())?;
+    steps.move_to(without_frame)?;
     steps.move_extra_state(Purpose::RestoreExtraState)?;
+    if rise != 0 {
+        steps.move_top(rise.max(0), at_entry)?;
+    }
     writer.scratch = frame.scratch;
     Ok(())
 }
@@ -117,6 +123,16 @@ impl Steps<'_, '_> {
             self.depth -= self.writer.step_stack(self.depth - depth)?;
             self.note_depth();
         }
+        Ok(())
+    }
+
+    /// Pops `bytes`, and tells the unwinder that the top is now `depth` above the stack pointer.
+    fn move_top(&mut self, mut bytes: i64, depth: i64) -> Outcome {
+        while bytes != 0 {
+            bytes -= self.writer.step_stack(bytes)?;
+        }
+        self.depth = depth;
+        self.note_depth();
         Ok(())
     }
 

@@ -37,6 +37,8 @@ impl Wrap {
         if !has_prologue
             || frame.frame_pointer != Reg::NONE
             || frame.saves_extra_state
+            || frame.entry_opcode.some().is_some()
+            || input.info.abi.moves_top
             || has_returned_twice
             || self.needs_frame(input, frame, listing, Block(0))
         {
@@ -154,7 +156,7 @@ impl Wrap {
             if to == gate {
                 prologue::prologue(writer, frame)?
             } else {
-                prologue::epilogue(writer, frame, Selected::NONE)?
+                prologue::epilogue(writer, frame, Selected::NONE, 0)?
             }
             let listing = &mut *writer.listing;
             let entrance = listing.blocks.next_id();

@@ -123,6 +123,8 @@ pub struct Boundary {
     pub preserved: Slice,
     /// The size of a call's arguments on the stack.
     pub stack_bytes: u32,
+    /// For an exit, how much higher it leaves the stack pointer than the entry found it.
+    pub rise: i32,
     pub may_unwind: bool,
     pub returns_twice: bool,
 }

@@ -62,8 +62,14 @@ pub struct Signatures {
     pub signatures: IdxVec<SignatureId, Signature>,
     pub passed: Vec<Passed>,
     pub starts_va_list: bool,
-    /// A `musttail` call may overwrite the arguments on the stack.
+    /// A tail call or a return may overwrite the arguments on the stack.
     pub reuses_incoming: bool,
+    /// The function or one of its callees takes an argument in the description's scratch register.
+    pub passes_in_scratch: bool,
+    /// The bytes that a return takes off the stack besides the return address.
+    pub popped: u32,
+    /// Some exit leaves the stack pointer elsewhere than the entry found it.
+    pub moves_top: bool,
     /// The function must not touch vector registers of its own accord.
     pub avoids_vectors: bool,
     /// The registers that the function must preserve, in [`FunctionInfo::registers`](super::FunctionInfo::registers).

@@ -65,6 +65,8 @@ pub enum Operand {
     Successor(u32),
     /// A call overwrites every register that the boundary does not preserve.
     Clobbers(BoundaryId),
+    /// An exit leaves the stack pointer this much higher than the entry found it. It is the last operand.
+    Rise(i32),
     /// Inline assembly overwrites this register, perhaps before it has read its inputs.
     Clobber(Reg),
 }

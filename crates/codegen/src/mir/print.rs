@@ -51,6 +51,7 @@ impl Printer<'_> {
                 self.address(f, self.function.info.addresses[address].referent, modifier, offset)
             }
             Operand::Successor(position) => write!(f, "bb.{}", self.function.edges_of(block)[position as usize].to.0),
+            Operand::Rise(bytes) => write!(f, "<pops {bytes}>"),
             Operand::Clobbers(_) => f.write_str("<call clobbers>"),
             Operand::Clobber(reg) => write!(f, "<clobbers ${}>", self.target.registers[reg].asm_name),
         })

@@ -108,6 +108,7 @@ impl Verifier<'_> {
             Operand::Frame(object) => object.index() < info.objects.len(),
             Operand::Address { address, .. } => address.index() < info.addresses.len(),
             Operand::Successor(position) => position < function.blocks[at.0].edges.len,
+            Operand::Rise(bytes) => bytes != 0,
             Operand::Clobbers(boundary) => boundary.index() < info.boundaries.len(),
             Operand::Virtual(_) | Operand::Reg(_) | Operand::Imm(_) | Operand::Clobber(_) => true,
         };

@@ -39,7 +39,7 @@ impl<'m> ModuleFeatures<'m> {
         for (&(id, _), own) in stated.iter().zip(each()) {
             let global = &module.globals[id];
             features.check_abi(own.union(abi)).map_err(|error| error.at(module.locate(global.at)))?;
-            of_function[id] = global.function().map_or(own, |it| reader.with_modes(own, &it.attributes)).union(abi);
+            of_function[id] = global.function().map_or(own, |it| reader.with_modes(own, it)).union(abi);
         }
         features.check_abi(common).map_err(|error| module.flag_error(ABI_FLAG, error.message()))?;
         let listed = reader.listed.filter(|_| reader.of_flag.is_some_and(|it| it.union(abi) == common));
@@ -155,8 +155,12 @@ impl<'a, 'm, 's> Reader<'a, 'm, 's> {
     }
 
     /// Adds the features that are no part of the CPU.
-    fn with_modes(&self, features: FeatureSet, attributes: &FunctionAttributes<'_>) -> FeatureSet {
+    fn with_modes(&self, features: FeatureSet, function: &ir::Function<'_>) -> FeatureSet {
         let modes = &self.target.features;
+        let calling = &self.target.calling;
+        let attributes = &function.attributes;
+        let convention = function.convention.map_or(calling.default_convention(), |keyword| calling.named(keyword));
+        let features = convention.map_or(features, |id| features.union(calling.conventions[id].features));
         let mut features = modes.with_attributes(features, |key| attributes.string(key).filter(|_| !self.is_foreign));
         for (mode, is_on) in [(modes.pic, self.options.is_pic), (modes.opt_size, attributes.traits.has(Traits::SMALL))]
         {

@@ -167,7 +167,10 @@ impl Job<'_, '_> {
     /// Finds the symbols by which the exception table names the personality and the types.
     fn name_exceptions(&mut self, exceptions: &mut Exceptions, stream: &mut Stream) -> Result<()> {
         let context = self.context;
-        let Some(personality) = self.function.personality.filter(|_| !exceptions.pads.is_empty()) else {
+        // Without a routine, nothing can land on the pads.
+        let is_routine = |it: &ir::Operand| !matches!(it.value, ir::Value::Int(0) | ir::Value::Undef);
+        let Some(personality) = self.function.personality.filter(|it| is_routine(it) && !exceptions.pads.is_empty())
+        else {
             return Ok(());
         };
         let personality =

@@ -174,9 +174,13 @@ impl Rewriter<'_, '_> {
         if bundle.clone().any(|index| self.allocated.cleanups.contains(index as usize)) {
             self.writer.attempt(Purpose::Cleanup, &[])?;
         }
-        if insts.iter().any(|inst| inst.is_exit) {
+        if let Some(exit) = insts.iter().find(|inst| inst.is_exit) {
+            let rise = match self.input.function.operands_of(exit).last() {
+                Some(&mir::Operand::Rise(bytes)) => bytes,
+                _ => 0,
+            };
             let start = self.writer.listing.items.len();
-            prologue::epilogue(&mut self.writer, self.frame, first)?;
+            prologue::epilogue(&mut self.writer, self.frame, first, rise.into())?;
             self.wrap.scaffolding.push(start..self.writer.listing.items.len());
         }
         insts.iter().zip(bundle.start..).try_for_each(|(inst, position)| self.write_inst(inst, Selected(position)))

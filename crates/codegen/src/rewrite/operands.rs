@@ -77,6 +77,7 @@ impl Rewriter<'_, '_> {
             }
             mir::Operand::Virtual(_)
             | mir::Operand::Frame(_)
+            | mir::Operand::Rise(_)
             | mir::Operand::Clobbers(_)
             | mir::Operand::Clobber(_) => return None,
         })

@@ -64,6 +64,8 @@ impl Selector<'_, '_> {
         if dag[value].op == Op::Call {
             self.define_results(id);
             self.out.operands.push(Operand::Clobbers(id));
+        } else if dag.info.boundaries[id].rise != 0 {
+            self.out.operands.push(Operand::Rise(dag.info.boundaries[id].rise));
         }
         let inst = &mut self.scratch.group[position];
         (inst.opcode, inst.operands) = (opcode, Slice::since(start, &self.out.operands));

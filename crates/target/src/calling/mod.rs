@@ -70,12 +70,21 @@ pub struct Convention {
     pub returns_sret: bool,
     pub trusts_extended_results: bool,
     pub reserved_stack: u32,
+    pub callee_pops: bool,
+    /// Whether the registers of the arguments are exempt from being preserved.
+    pub changes_arguments: bool,
+    /// What its functions have besides their own.
+    pub features: FeatureSet,
     pub always_sign_extended: Vec<Vt>,
     pub int_type: Vt,
     /// For the exception and for its selector, or nothing if the target cannot unwind.
     pub exception_registers: Vec<Reg>,
     /// What replaces the usual return, or `NONE`.
     pub return_opcode: crate::Opcode,
+    /// What follows the prologue, or `NONE`.
+    pub entry_opcode: crate::Opcode,
+    /// Whether the arguments lie where a call would have left its return address.
+    pub cpu_pushes_arguments: bool,
     /// What the name of the section for a handler's address starts with, or nothing.
     pub vector_section: String,
 }
