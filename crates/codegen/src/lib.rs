@@ -39,6 +39,8 @@ pub mod harden;
 
 pub mod late;
 
+pub mod debug;
+
 pub mod emit;
 
 // What looks on.

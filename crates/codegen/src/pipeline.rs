@@ -13,6 +13,7 @@ use crate::allocate::places::Places;
 use crate::allocate::{Allocated, cleanup};
 use crate::analysis::Flow;
 use crate::dag::{Dag, UseCounts};
+use crate::debug::{self, Follower, Remains, Trail};
 use crate::emit::{self, Emitter};
 use crate::explain::{self, Finals};
 use crate::frame::shrink_wrap::Wrap;
@@ -65,7 +66,7 @@ pub trait Client {
     -> Outcome;
 }
 
-pub type Write<'a> = dyn FnMut(&mut dyn emit::Surroundings, &mut Stream) -> Outcome + 'a;
+pub type Write<'a> = dyn FnMut(&mut dyn emit::Surroundings, &mut Stream) -> Outcome<Option<Trail>> + 'a;
 
 /// The arenas of every pass. They are lent to one function after another, so that nothing is allocated twice.
 #[derive(Default)]
@@ -91,6 +92,8 @@ struct Arenas {
 /// What one thread needs.
 pub struct Pipeline<'c, 's> {
     unit: build::Unit<'c, 's>,
+    debug: Option<&'c debug::Shared>,
+    known: debug::Known,
     strict_masks: bool,
     /// What the passes have learnt of each set of features.
     cpus: FxHashMap<FeatureSet, (Legality<'c>, Places)>,
@@ -178,8 +181,11 @@ impl<'c, 's> Pipeline<'c, 's> {
 
         let finals = watch.wants_code().then(|| Finals::new(target, features));
         let write = &mut |surroundings: &mut dyn emit::Surroundings, stream: &mut Stream| {
-            let output = emit::Output { stream, surroundings, observer: finals.as_ref().map(|it| it as &dyn emit::Observer) };
-            Emitter::new(machine, frame, layout, Writer::new(target, features, listing), emit, output).run()
+            let remains = Remains { module, symbols: unit.symbols, body, built: build, dag, legalized: legalize, selected: select, input, places, allocated, frame };
+            let follower = self.debug.filter(|_| input.info.has_lines).map(|shared| Follower::new(remains, shared, &mut self.known));
+            let output = emit::Output { stream, surroundings, observer: finals.as_ref().map(|it| it as &dyn emit::Observer), follower };
+            let mut emitter = Emitter::new(machine, frame, layout, Writer::new(target, features, listing), emit, output);
+            emitter.run().map(|()| emitter.into_trail())
         };
         pass!(watch, "emit", client.emit(body, input, frame, stream, write)? => Code(input, finals.as_ref()));
         Ok(())
@@ -188,12 +194,15 @@ impl<'c, 's> Pipeline<'c, 's> {
     pub fn new(
         unit: build::Unit<'c, 's>,
         symbols: &'c Symbols,
+        debug: Option<&'c debug::Shared>,
         stream: Stream<'c>,
         checks: Checks,
         strict_masks: bool,
     ) -> Self {
         Self {
             unit,
+            debug,
+            known: debug::Known::default(),
             strict_masks,
             cpus: FxHashMap::default(),
             arenas: Arenas::default(),

@@ -66,6 +66,10 @@ pub struct Body<'s> {
     pub keeps_written_addresses: bool,
     /// In the order of the instructions.
     pub written_addresses: Vec<WrittenAddress>,
+    /// In the order of the instructions.
+    pub records: Vec<crate::Record>,
+    /// The instructions that have a `!DIAssignID`.
+    pub assignments: Vec<(Inst, Metadata)>,
     /// The values and blocks that have names.
     pub symbols: FxHashMap<&'s [u8], Operand>,
     /// Whatever the module's [`Bodies`](crate::Bodies) keeps from one function to the next.
@@ -90,6 +94,8 @@ impl<'s> Body<'s> {
         self.block_of.clear();
         self.symbols.clear();
         self.written_addresses.clear();
+        self.records.clear();
+        self.assignments.clear();
         self.masks.clear();
         self.attributes.clear();
         self.pool.clear();

@@ -21,6 +21,7 @@ mod metadata;
 mod module;
 pub mod pool;
 mod print;
+mod records;
 mod types;
 pub mod typing;
 mod value;
@@ -43,5 +44,6 @@ pub use module::{
 };
 pub use pool::Scope;
 pub use print::{Printer, mangled, print};
+pub use records::{Record, RecordKind};
 pub use types::{Compound, Kind, Type, Types};
 pub use value::{Constant, ConstantId, Operand, Value};

@@ -10,7 +10,7 @@ index!(
     pub struct ConstantId(u32);
 );
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Value {
     /// An argument, or the result of an instruction.
     Local(Inst),
@@ -29,7 +29,7 @@ pub enum Value {
 }
 
 /// A value with its type, so that no use needs to look at the definition.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Operand {
     pub ty: Type,
     pub value: Value,

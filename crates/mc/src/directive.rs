@@ -34,8 +34,8 @@ pub enum Directive<'a> {
     Cfi(Cfi<'a>),
     /// `.file "name"`
     SourceName(&'a [u8]),
-    /// `.file 1 "directory" "name"`. Files are numbered from 1, for the whole module, and must be declared before
-    /// a `Line` uses them: in this stream or in one that is joined earlier.
+    /// `.file 1 "directory" "name"`. Files are numbered for the whole module, and must be declared before a `Line`
+    /// uses them: in this stream or in one that is joined earlier. A file 0 makes the line table one of DWARF 5.
     File { number: u32, directory: &'a [u8], name: &'a [u8] },
     /// `.loc`: where the next instruction comes from.
     Line(Line),

@@ -5,6 +5,13 @@ use target::{Opcode, Target};
 use crate::{Contents, Object, Place, Section, SectionFlags, SectionKind, SymbolInfo};
 
 impl Section {
+    pub const DEBUG_STRINGS: Self = {
+        let flags = SectionFlags::MERGEABLE.union(SectionFlags::STRINGS);
+        let mut section = Self::standard(".debug_str", SectionKind::Bytes, flags);
+        section.entry_size = 1;
+        section
+    };
+
     /// A part of the debug information that stays out of the program. Its name must end in `.dwo`.
     pub const fn split_debug(name: &'static str) -> Self {
         Self::standard(name, SectionKind::Bytes, SectionFlags::EXCLUDED)

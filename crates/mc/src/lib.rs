@@ -19,7 +19,7 @@ mod stream;
 mod symbol;
 mod text;
 
-pub use asm::{Definitions, assemble, assemble_all};
+pub use asm::{Definitions, LineRequest, assemble, assemble_all};
 pub use directive::{Cfi, Directive, Line};
 pub use disassemble::{Disassembler, Landmarks, destination};
 pub use inst::{

@@ -36,6 +36,11 @@ impl Sources {
         move |origin| if origin.source == 0 { origin } else { Origin { source: origin.source + before, ..origin } }
     }
 
+    /// The source of an origin, and the offset in it.
+    pub fn find(&self, origin: Origin) -> Option<(Arc<Source>, u32)> {
+        Some((self.0.get((origin.source as usize).checked_sub(1)?)?.clone(), origin.offset))
+    }
+
     pub fn error(&self, origin: Origin, message: impl Into<String>) -> Diagnostic {
         match self.0.get((origin.source as usize).wrapping_sub(1)) {
             Some(source) => source.error(Span::at(origin.offset), message),

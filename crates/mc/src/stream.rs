@@ -11,7 +11,9 @@ use crate::asm::{Definitions, Memory, Operator};
 use crate::draft::{Assembled, Draft};
 use crate::join::Joiner;
 use crate::origin::{Origin, Sources};
-use crate::text::{Listing, Names};
+use crate::resolve::Definition;
+use crate::symbol::Scope;
+use crate::text::{Listing, Names, label_name};
 use crate::{Directive, InstParser, Object, Operand, Section, Symbol, Symbols, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +51,14 @@ pub struct Stream<'a> {
 
 /// A finished stream.
 pub struct Part(Content);
+
+impl Part {
+    /// How far a label is into the part's share of its section. Assembly leaves that to the assembler.
+    pub fn offset_of(&self, label: Symbol) -> Option<u64> {
+        let (Content::Bits(assembled), Scope::Label(index)) = (&self.0, label.scope()) else { return None };
+        if let Definition::At(spot) = assembled.labels.get(index)? { Some(spot.offset) } else { None }
+    }
+}
 
 enum Content {
     Text(String),
@@ -106,6 +116,12 @@ impl<'a> Stream<'a> {
     /// The symbol of that name, whether or not the module knew it.
     pub fn named(&mut self, name: &[u8]) -> Symbol {
         self.names.module.find(name).unwrap_or_else(|| Symbol::named(self.names.own.intern(name).0 as usize))
+    }
+
+    /// In assembly, the symbol for a label of the part that has this number.
+    pub fn printed_label(&mut self, part: u32, label: Symbol) -> Symbol {
+        let Scope::Label(index) = label.scope() else { return label };
+        self.named(label_name(part, index).to_string().as_bytes())
     }
 
     /// Appends a symbol as assembly writes it.

@@ -63,13 +63,17 @@ impl Display for Name<'_> {
     }
 }
 
+pub(crate) fn label_name(part: u32, index: usize) -> impl Display {
+    fmt::from_fn(move |f| write!(f, "{}BB{part}_{index}", Symbols::PRIVATE_PREFIX))
+}
+
 impl Names<'_> {
     fn symbol(&self, symbol: Symbol) -> impl Display {
         fmt::from_fn(move |f| {
             let name = match symbol.scope() {
                 Scope::Module(_) => self.module.name(symbol),
                 Scope::Named(index) => self.own.name(Symbol(index as u32)),
-                Scope::Label(index) => return write!(f, "{}BB{}_{index}", Symbols::PRIVATE_PREFIX, self.number),
+                Scope::Label(index) => return label_name(self.number, index).fmt(f),
             };
             if self.reads_as_register(name) { Quoted(name).fmt(f) } else { Name(name).fmt(f) }
         })
@@ -182,7 +186,7 @@ fn write_directive(f: &mut fmt::Formatter<'_>, names: &Names<'_>, directive: Dir
         Directive::Origin { offset, byte } => write!(f, ".org\t{},{byte}", show(offset)),
         Directive::Cfi(rule) => write_cfi(f, names, rule),
         Directive::SourceName(name) => write!(f, ".file\t{}", Quoted(name)),
-        Directive::File { number, directory: [], name } => write!(f, ".file\t{number} {}", Quoted(name)),
+        Directive::File { number: number @ 1.., directory: [], name } => write!(f, ".file\t{number} {}", Quoted(name)),
         Directive::File { number, directory, name } => {
             write!(f, ".file\t{number} {} {}", Quoted(directory), Quoted(name))
         }

@@ -203,6 +203,11 @@ impl Function {
         inst.clobbers.map_or_else(Clobbers::default, |index| self.clobbers[index as usize])
     }
 
+    /// The registers that an instruction destroys, besides those of its results.
+    pub fn destroyed_by(&self, inst: &Inst) -> RegSet {
+        self.clobbers_of(inst).all
+    }
+
     #[inline]
     pub(crate) fn block_at(&self, point: Point) -> &Block {
         &self.blocks[self.insts[point as usize / 2].block as usize]

@@ -15,6 +15,7 @@ use target::{InstFlags, Reg, RegClass};
 use self::places::Places;
 use crate::function::Outcome;
 use crate::function::{Block, Failure, Origin, Placement};
+use crate::lir::Point;
 use crate::mir::Input;
 use crate::mir::{Inst, InstKind, Operand, Role, VReg, Virtual};
 
@@ -63,6 +64,12 @@ impl Allocated {
     #[inline]
     pub fn original(&self, operand: usize, vreg: VReg) -> Option<Reg> {
         (self.operands[operand] == NOT_ALLOCATED).then(|| self.originals[vreg])
+    }
+
+    /// The point before one of the allocation's moves.
+    pub fn point_of(&self, step: &regalloc::Move) -> Point {
+        let index = self.allocation.moves.element_offset(step).expect("the move is one of the allocation's");
+        Point::before(self.bundles.len() + index)
     }
 
     /// Allocates with all but the `reserved` places.

@@ -125,6 +125,11 @@ pub fn run<'s>(
 }
 
 impl Scratch {
+    /// The node that was made for an instruction of a primitive type, or `NONE`.
+    pub fn node_of(&self, inst: Inst) -> Value {
+        self.values[inst]
+    }
+
     fn reset(&mut self, body: &Body<'_>) {
         self.profiles_exits = false;
         self.values.reset(body.instructions.len(), Value::NONE);

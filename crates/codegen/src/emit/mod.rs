@@ -3,6 +3,7 @@
 
 mod entry;
 mod exceptions;
+mod following;
 mod tables;
 mod thunk;
 mod unwind;
@@ -10,7 +11,7 @@ mod unwind;
 use std::ops::Range;
 
 use base::{BitSet, Diagnostic, Idx, IdxVec};
-use mc::{Cfi, Directive, Line, Section, Stream, Symbol, Value};
+use mc::{Cfi, Directive, Section, Stream, Symbol, Value};
 use smallvec::SmallVec;
 use target::frame::Purpose;
 use target::{InstFlags, Opcode, Target};
@@ -18,6 +19,7 @@ use target::{InstFlags, Opcode, Target};
 use self::exceptions::CallSite;
 pub use self::thunk::thunk;
 use self::unwind::{Described, on_entry};
+use crate::debug::Follower;
 use crate::frame::Frame;
 use crate::function::FunctionInfo;
 use crate::function::Outcome;
@@ -25,7 +27,7 @@ use crate::function::hardening::EntryData;
 use crate::function::{Block, Failure, JumpTable, Origin, PoolEntry, Referent};
 use crate::late::layout::{Layout, last_branch};
 use crate::lir::writer::Writer;
-use crate::lir::{Cause, Inst, Item, Link, Operand};
+use crate::lir::{Cause, Inst, Item, Link, Operand, Point};
 use crate::mir::Function;
 
 type Operands = SmallVec<[mc::Operand; target::MAX_OPERANDS]>;
@@ -34,8 +36,6 @@ type Operands = SmallVec<[mc::Operand; target::MAX_OPERANDS]>;
 pub trait Surroundings {
     /// The name of the function's symbol.
     fn name(&self) -> &[u8];
-    /// The source line of an origin, in a function that has lines. [`Origin::NONE`] is the function's own.
-    fn line(&mut self, origin: Origin) -> Option<Line>;
     /// Writes the function's data of one kind, if it has any.
     fn entry_data(&self, which: EntryData, stream: &mut Stream) -> base::Result<()>;
 }
@@ -62,6 +62,8 @@ pub struct Output<'a, 's> {
     pub stream: &'a mut Stream<'s>,
     pub surroundings: &'a mut dyn Surroundings,
     pub observer: Option<&'a dyn Observer>,
+    /// For a function with debug information.
+    pub follower: Option<Follower<'a>>,
 }
 
 #[derive(Default)]
@@ -87,6 +89,7 @@ pub struct Emitter<'a, 's> {
     stream: &'a mut Stream<'s>,
     surroundings: &'a mut dyn Surroundings,
     observer: Option<&'a dyn Observer>,
+    follower: Option<Follower<'a>>,
     /// The first label of the blocks', and of the sequences'.
     blocks: Symbol,
     labels: Range<u32>,
@@ -95,8 +98,7 @@ pub struct Emitter<'a, 's> {
     described: Described,
     listed: entry::Listed,
     origin: Origin,
-    line: Option<Line>,
-    ends_prologue: bool,
+    point: Point,
 }
 
 impl<'a, 's> Emitter<'a, 's> {
@@ -106,7 +108,7 @@ impl<'a, 's> Emitter<'a, 's> {
         layout: &'a Layout,
         writer: Writer<'a>,
         scratch: &'a mut Scratch,
-        Output { stream, surroundings, observer }: Output<'a, 's>,
+        Output { stream, surroundings, observer, follower }: Output<'a, 's>,
     ) -> Self {
         let info = &function.info;
         let target = writer.target;
@@ -128,6 +130,7 @@ impl<'a, 's> Emitter<'a, 's> {
             stream,
             surroundings,
             observer,
+            follower,
             blocks,
             labels,
             first_label,
@@ -135,8 +138,7 @@ impl<'a, 's> Emitter<'a, 's> {
             listed: entry::Listed::default(),
             described: on_entry(target),
             origin: Origin::NONE,
-            line: None,
-            ends_prologue: false,
+            point: Point::NONE,
         }
     }
 
@@ -180,7 +182,7 @@ impl<'a, 's> Emitter<'a, 's> {
             None => self.align(align)?,
         }
         self.directive(Directive::Label(self.info.symbol))?;
-        self.locate(Origin::NONE)?;
+        self.follow(|follower, listing, stream| follower.begin(listing, stream))?;
         self.cfi(Cfi::StartProc)
     }
 
@@ -193,6 +195,7 @@ impl<'a, 's> Emitter<'a, 's> {
                 self.label_block(block)?;
             }
         }
+        self.follow(|follower, _, stream| follower.end(stream))?;
         let end = self.stream.label();
         self.directive(Directive::Label(end))?;
         self.directive(Directive::Size(symbol, Value::difference(end, symbol)))?;
@@ -257,6 +260,9 @@ impl<'a, 's> Emitter<'a, 's> {
             self.label_block(block)?;
         }
         self.describe(data.has_frame)?;
+        if self.info.has_lines {
+            self.start_following(block);
+        }
         if self.scratch.marked.contains(block.index()) {
             self.mark_branch_target()?;
         }
@@ -266,6 +272,9 @@ impl<'a, 's> Emitter<'a, 's> {
         }
         let onward = self.writer.listing.default_edge(block).map(|default| self.choose_branch(block, default, next));
         self.items(data.items.range())?;
+        if self.info.has_lines && onward.is_some_and(|edge| (edge as usize) < self.function.edges.len()) {
+            self.origin = self.exit_of(block);
+        }
         match onward.filter(|&edge| self.writer.listing.edges[edge as usize].to != next) {
             Some(edge) if !self.sequence(Purpose::Jump, &[Link::Edge(edge).into()])? => {
                 Err(self.writer.lacks("`Jump`"))
@@ -298,6 +307,7 @@ impl<'a, 's> Emitter<'a, 's> {
         let start = self.writer.listing.items.len();
         let first = self.writer.listing.label_count;
         self.writer.origin = self.origin;
+        self.writer.point = self.point.during();
         self.writer.cause = match purpose {
             Purpose::Jump => Cause::Jump,
             Purpose::NoOperation => Cause::DelaySlot,
@@ -329,7 +339,7 @@ impl<'a, 's> Emitter<'a, 's> {
                     self.directive(Directive::Label(self.local_label(label)))?
                 }
                 Item::Unwind(rule) => self.unwind(rule)?,
-                Item::PrologueEnd => self.ends_prologue = true,
+                Item::PrologueEnd => self.follower.iter_mut().for_each(Follower::end_prologue),
                 Item::CallStart(edge) => self.start_call_site(edge)?,
                 Item::FailedCheck => {
                     let trap = self.label_here()?;
@@ -372,8 +382,11 @@ impl<'a, 's> Emitter<'a, 's> {
     /// Notes the line of `inst`, and gives its operands their symbols.
     #[inline]
     fn resolve(&mut self, inst: Inst, operands: &mut Operands) -> Outcome {
-        if inst.origin != self.origin && inst.origin != Origin::NONE {
-            self.locate(inst.origin)?;
+        self.origin = inst.origin.some().unwrap_or(self.origin);
+        if self.info.has_lines {
+            self.point = inst.point;
+            let origin = self.origin;
+            self.follow(|follower, _, stream| follower.step(origin, inst.point, stream))?;
         }
         for index in inst.operands.range() {
             operands.push(self.writer.listing.operands[index].resolved(|link| self.symbol(link)));
@@ -402,6 +415,9 @@ impl<'a, 's> Emitter<'a, 's> {
         {
             return Err(self.writer.lacks("`NoOperation` to fill a delay slot with"));
         }
+        if self.info.has_lines && self.target.instructions.is(inst.opcode, InstFlags::CALL) {
+            self.follow(|follower, _, stream| follower.after_call(inst.point, stream))?;
+        }
         Ok(())
     }
 
@@ -428,20 +444,6 @@ impl<'a, 's> Emitter<'a, 's> {
         };
         *label = label.some().unwrap_or_else(|| self.stream.label());
         *label
-    }
-
-    #[inline]
-    fn locate(&mut self, origin: Origin) -> Outcome {
-        self.origin = origin;
-        let Some(line) = self.info.has_lines.then(|| self.surroundings.line(origin)).flatten() else { return Ok(()) };
-        let ends_prologue = line.line != 0 && std::mem::take(&mut self.ends_prologue);
-        let before = self.line.replace(line);
-        if before == Some(line) && !ends_prologue {
-            return Ok(());
-        }
-        let is_statement = ends_prologue
-            || line.line != 0 && before.is_none_or(|before| (before.file, before.line) != (line.file, line.line));
-        self.directive(Directive::Line(Line { is_statement, ends_prologue, ..line }))
     }
 
     /// A loop of one block also moves to the next fetch block, if it seems short enough to fit there and not here.

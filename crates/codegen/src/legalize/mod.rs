@@ -36,6 +36,7 @@ mod vector;
 use smallvec::SmallVec;
 
 use self::legalizer::Legalizer;
+pub use self::legalizer::fates::Fate;
 use self::legalizer::forms::{Action, Form};
 pub use self::legalizer::plans::store_cost;
 pub use self::legalizer::{Legality, Scratch, run};

@@ -15,6 +15,27 @@ pub use self::print::Printer;
 pub use self::verify::verify;
 use crate::function::{AddressId, Block, Origin};
 
+index!(
+    /// A moment in the allocation: before one of its *steps*, which are its bundles and then its moves, or while that
+    /// runs. It tells debug information which registers hold which values. Without that, every point is `NONE`.
+    pub struct Point(u32);
+);
+
+impl Point {
+    pub fn before(step: usize) -> Self {
+        Self(2 * step as u32)
+    }
+
+    #[must_use]
+    pub fn during(self) -> Self {
+        Self(self.0 | 1)
+    }
+
+    pub fn step(self) -> usize {
+        self.0 as usize / 2
+    }
+}
+
 /// What a symbolic operand refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Link {
@@ -107,6 +128,7 @@ pub struct Inst {
     pub opcode: Opcode,
     pub operands: Slice,
     pub origin: Origin,
+    pub point: Point,
     pub cause: Cause,
     /// The instruction that it stands for or prepares, or `NONE`.
     pub selected: Selected,
@@ -178,6 +200,8 @@ pub struct Listing {
     pub items: Vec<Item>,
     pub operands: Vec<Operand>,
     pub label_count: u32,
+    /// The point of each instruction that stands for another too, with the point and the origin of that one.
+    pub merges: Vec<(Point, Point, Origin)>,
     /// Kept from function to function.
     pub memo: writer::Memo,
 }

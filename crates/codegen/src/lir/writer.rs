@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use target::frame::{Argument, Purpose, Sequence, Source, Step};
 use target::{FeatureSet, InstFlags, Opcode, Reg, RegClass, Shape, Target};
 
-use super::{Cause, Inst, Item, Link, Listing, Operand, Selected};
+use super::{Cause, Inst, Item, Link, Listing, Operand, Point, Selected};
 use crate::function::Outcome;
 use crate::function::{Failure, Origin};
 
@@ -38,6 +38,7 @@ pub struct Writer<'a> {
     pub listing: &'a mut Listing,
     /// What the next instructions stem from.
     pub origin: Origin,
+    pub point: Point,
     pub cause: Cause,
     pub selected: Selected,
     /// What `$scratch` stands for.
@@ -58,6 +59,7 @@ impl<'a> Writer<'a> {
             target,
             features,
             listing,
+            point: Point::NONE,
             origin: Origin::NONE,
             cause: Cause::Selected,
             selected: Selected::NONE,
@@ -98,7 +100,15 @@ impl<'a> Writer<'a> {
     /// An instruction that stems from what the writer is working on.
     #[inline]
     pub fn stamped(&self, opcode: Opcode, operands: Slice) -> Inst {
-        Inst { opcode, operands, origin: self.origin, cause: self.cause, selected: self.selected, is_glued: false }
+        Inst {
+            opcode,
+            operands,
+            point: self.point,
+            origin: self.origin,
+            cause: self.cause,
+            selected: self.selected,
+            is_glued: false,
+        }
     }
 
     /// The error for something that the description does not supply.
@@ -116,8 +126,14 @@ impl<'a> Writer<'a> {
             return self.expand(opcode, operands);
         }
         let operands = Slice::append(&mut self.listing.operands, operands.iter().copied());
-        self.push(Item::Inst(self.stamped(opcode, operands)));
+        self.append(opcode, operands);
         Ok(())
+    }
+
+    #[inline]
+    fn append(&mut self, opcode: Opcode, operands: Slice) {
+        self.push(Item::Inst(self.stamped(opcode, operands)));
+        self.point = self.point.during();
     }
 
     fn expand(&mut self, opcode: Opcode, operands: &[Operand]) -> Outcome {
@@ -159,7 +175,7 @@ impl<'a> Writer<'a> {
         let Listing { memo, operands, items, .. } = &mut *self.listing;
         if let Some(&(opcode, known)) = memo.known.get(&key) {
             let operands = Slice::append(operands, known.of(&memo.operands).iter().copied());
-            self.push(Item::Inst(self.stamped(opcode, operands)));
+            self.append(opcode, operands);
             return Ok(true);
         }
         let start = items.len();

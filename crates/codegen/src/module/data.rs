@@ -29,7 +29,7 @@ impl Context<'_, '_> {
         if let Some(name) = &module.header.source_filename {
             stream.directive(Directive::SourceName(name.as_bytes()))?;
         }
-        self.files.declare(module, stream)?;
+        self.debug.iter().try_for_each(|debug| debug.files.declare(stream))?;
         let Some(&(_, at)) = module.asm.first() else { return Ok((stream.finish()?, Definitions::default())) };
         let text = module.asm.iter().flat_map(|(line, _)| line.iter().copied().chain([b'\n'])).collect();
         crate::function::assembly::assemble(stream, text)
@@ -38,7 +38,7 @@ impl Context<'_, '_> {
     }
 
     /// The part after the functions.
-    pub(super) fn closing(&self, stream: &mut Stream<'_>, functions: &[Compiled]) -> Result<Part> {
+    pub(super) fn closing(&self, stream: &mut Stream<'_>, functions: &mut [Compiled]) -> Result<Part> {
         let module = self.module;
         stream.begin(module.globals.len() as u32 + 1, self.features.common);
         for &id in &module.order {
@@ -49,8 +49,7 @@ impl Context<'_, '_> {
         pointed_to.dedup();
         pointed_to.into_iter().try_for_each(|id| self.pointer_to(stream, id))?;
         self.protection_support(stream, functions)?;
-        let described: Vec<GlobalId> = functions.iter().filter(|it| it.has_lines).map(|it| it.id).collect();
-        self.debug_unit(stream, &described)?;
+        self.debug_unit(stream, functions.iter_mut().filter_map(|it| it.description.take()).collect())?;
         if self.options.format == mc::Format::Object {
             stream.build_attributes(self.features.any, self.features.listed)?;
         }

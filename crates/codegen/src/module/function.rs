@@ -1,15 +1,15 @@
 //! The module's side of compiling one function: what it tells the pipeline, and what it writes around the code.
 
 use base::{Diagnostic, Result};
-use ir::{Body, GlobalId, Inst, Traits};
-use mc::{Directive, Line, Part, Section, Stream, Symbol, SymbolType};
+use ir::{Body, GlobalId, Traits};
+use mc::{Directive, Part, Section, Stream, Symbol, SymbolType};
 use target::FeatureSet;
 
 use super::Context;
-use super::lines::Lines;
+use crate::debug::Description;
 use crate::frame::{Frame, StackUsage};
 use crate::function::hardening::EntryData;
-use crate::function::{Exceptions, FunctionInfo, Origin, Outcome};
+use crate::function::{Exceptions, FunctionInfo, Outcome};
 use crate::mir::Input;
 use crate::pipeline::{self, Pipeline};
 use crate::{build, emit};
@@ -24,7 +24,7 @@ pub(super) struct Compiled {
     /// Nothing for a function that another module defines.
     pub part: Option<Part>,
     pub warnings: Vec<Diagnostic>,
-    pub has_lines: bool,
+    pub description: Option<Description>,
     pub stack: Option<StackUsage>,
     pub features: FeatureSet,
     /// The globals that its tables reach through [`Context::pointer_name`].
@@ -35,7 +35,6 @@ pub(super) struct Compiled {
 pub(super) struct Worker<'c, 's> {
     context: &'c Context<'c, 's>,
     pub pipeline: Pipeline<'c, 's>,
-    lines: Lines,
 }
 
 impl<'c, 's> Worker<'c, 's> {
@@ -48,14 +47,21 @@ impl<'c, 's> Worker<'c, 's> {
             addresses: &globals.addresses,
             unnamed: reach.unnamed(),
         };
-        let pipeline = Pipeline::new(unit, &globals.symbols, context.stream(), options.checks, options.strict_masks);
-        Self { context, pipeline, lines: Lines::default() }
+        let pipeline = Pipeline::new(
+            unit,
+            &globals.symbols,
+            context.debug.as_ref(),
+            context.stream(),
+            options.checks,
+            options.strict_masks,
+        );
+        Self { context, pipeline }
     }
 
     pub fn compile(&mut self, id: GlobalId) -> Result<Compiled> {
         let function = self.context.module.globals[id].function().expect("only functions have bodies");
         let compiled = Compiled { id, ..Compiled::default() };
-        let mut job = Job { context: self.context, function, lines: &mut self.lines, compiled };
+        let mut job = Job { context: self.context, function, compiled };
         self.pipeline.run(id, &mut job)?;
         job.compiled.warnings.splice(..0, self.pipeline.body.warnings.drain(..));
         Ok(job.compiled)
@@ -65,7 +71,6 @@ impl<'c, 's> Worker<'c, 's> {
 struct Job<'j, 's> {
     context: &'j Context<'j, 's>,
     function: &'j ir::Function<'s>,
-    lines: &'j mut Lines,
     compiled: Compiled,
 }
 
@@ -82,11 +87,10 @@ impl pipeline::Client for Job<'_, '_> {
         info.symbol = context.globals.symbol[id];
         info.section = context.section(id, Section::TEXT, context.options.function_sections);
         info.align = context.module.globals[id].align;
-        info.has_lines = !context.files.is_empty() && self.function.subprogram.some().is_some();
+        info.has_lines = context.debug.is_some() && self.function.subprogram.some().is_some();
         info.has_unwind_table = traits.has(Traits::UNWIND_TABLE) || !traits.has(Traits::NO_UNWIND) || info.has_lines;
         info.hardening = context.hardening(self.function, body, info.features)?;
         self.compiled.features = info.features;
-        self.compiled.has_lines = info.has_lines;
         Ok(())
     }
 
@@ -113,20 +117,16 @@ impl pipeline::Client for Job<'_, '_> {
         let id = self.compiled.id;
         self.compiled.stack = Some(frame.stack_usage());
         self.compiled.warnings.extend(self.context.check_stack_size(id, frame.stack_usage()));
-        self.lines.clear();
-        write(&mut Surroundings { context: self.context, function: self.function, body, lines: self.lines }, stream)?;
-        if info.has_lines {
-            let [start, end] = super::debug::bounds(stream, id);
-            let marks = [
-                Directive::Section(&info.section),
-                Directive::Label(end),
-                Directive::Assign(start, info.symbol.into()),
-            ];
-            marks.into_iter().try_for_each(|mark| stream.directive(mark))?;
+        let trail = write(&mut Surroundings { context: self.context, function: self.function, body }, stream)?;
+        if let Some(trail) = &trail {
+            let start = super::debug::start_of(stream, id);
+            stream.directive(Directive::Assign(start, trail.start().into()))?;
         }
         self.interrupt_vector(stream)?;
         self.list_variadic_floats(info, stream)?;
-        self.compiled.part = Some(stream.finish()?);
+        let part = self.compiled.part.insert(stream.finish()?);
+        self.compiled.description =
+            trail.zip(self.context.debug.as_ref()).map(|(it, shared)| it.describe(id, part, shared));
         Ok(())
     }
 }
@@ -194,18 +194,12 @@ struct Surroundings<'a, 's> {
     context: &'a Context<'a, 's>,
     function: &'a ir::Function<'s>,
     body: &'a Body<'s>,
-    lines: &'a mut Lines,
 }
 
 impl emit::Surroundings for Surroundings<'_, '_> {
     fn name(&self) -> &[u8] {
         let globals = &self.context.globals;
         globals.symbols.name(globals.symbol[self.body.function])
-    }
-
-    fn line(&mut self, origin: Origin) -> Option<Line> {
-        let location = origin.some().map_or(self.function.subprogram, |it| self.body.instructions[Inst(it.0)].location);
-        self.lines.of(self.context.module, &self.context.files, location)
     }
 
     fn entry_data(&self, which: EntryData, stream: &mut Stream) -> Result<()> {

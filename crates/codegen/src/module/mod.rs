@@ -11,7 +11,6 @@ mod forbidden;
 mod function;
 mod hardening;
 mod initializer;
-mod lines;
 mod reach;
 mod records;
 mod sections;
@@ -31,7 +30,6 @@ pub use self::explain::{explain, matches};
 use self::features::ModuleFeatures;
 use self::function::{Compiled, Worker};
 use self::hardening::Protections;
-use self::lines::Files;
 use self::reach::Reach;
 use self::sections::NamedSections;
 use self::symbols::Globals;
@@ -65,6 +63,8 @@ pub struct Options<'a> {
     pub assembler_folders: &'a [PathBuf],
     /// The file in which a debugger is to look for the sections whose names end in `.dwo`.
     pub split_debug_file: Option<&'a str>,
+    /// In place of the module's own.
+    pub dwarf_version: Option<u16>,
     pub reports_stack_usage: bool,
     /// String attributes for the functions that have none of that name.
     pub default_attributes: &'a [(&'a str, &'a str)],
@@ -89,6 +89,7 @@ impl Options<'_> {
             zeros_in_bss: true,
             assembler_folders: &[],
             split_debug_file: None,
+            dwarf_version: None,
             reports_stack_usage: false,
             default_attributes: &[],
             checks: Checks::default(),
@@ -117,7 +118,7 @@ struct Context<'a, 's> {
     /// What the module's own assembly defines for that of its functions.
     definitions: mc::Definitions,
     has_forbidden_functions: bool,
-    files: Files,
+    debug: Option<crate::debug::Shared>,
     protections: Protections,
 }
 
@@ -154,10 +155,10 @@ pub fn compile(module: &mut Module<'_>, target: &Target, options: Options) -> Re
     options.default_attributes.iter().for_each(|(key, value)| module.give_default_attribute(key, value));
     let (context, opening) = Context::new(module, target, options)?;
     timings.lap(Timings::MODULE);
-    let functions = context.compile_functions(&mut timings)?;
+    let mut functions = context.compile_functions(&mut timings)?;
     let reported = functions.iter().filter(|_| options.reports_stack_usage);
     let stack_usage = reported.filter_map(|function| context.stack_usage(function)).collect();
-    let closing = context.closing(&mut context.stream(), &functions)?;
+    let closing = context.closing(&mut context.stream(), &mut functions)?;
     timings.lap("(write data)");
     let mut joined = mc::Module::new(target, context.globals.symbols.clone(), options.format);
     let mut warnings = Vec::new();
@@ -191,9 +192,12 @@ impl<'a, 's> Context<'a, 's> {
             named_sections: NamedSections::default(),
             definitions: mc::Definitions::default(),
             has_forbidden_functions: forbidden::has_forbidden_functions(module),
-            files: Files::new(module),
+            debug: None,
             protections: Protections::new(module, target)?,
         };
+        let is_split = options.split_debug_file.is_some();
+        context.debug =
+            crate::debug::Shared::new(module, target, &context.globals.symbol, options.dwarf_version, is_split);
         context.named_sections = context.gather_named_sections()?;
         let (opening, definitions) = context.opening(&mut context.stream())?;
         Ok((Self { definitions, ..context }, opening))

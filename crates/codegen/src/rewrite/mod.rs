@@ -16,7 +16,7 @@ use crate::frame::shrink_wrap::Wrap;
 use crate::function::Outcome;
 use crate::function::{Block, Origin};
 use crate::lir::writer::{Operands, Writer};
-use crate::lir::{BlockData, Cause, Edge, Item, Listing, Operand, Selected};
+use crate::lir::{BlockData, Cause, Edge, Item, Listing, Operand, Point, Selected};
 use crate::mir::Input;
 use crate::mir::{self, Inst, InstKind, VReg};
 
@@ -50,6 +50,7 @@ pub fn run<'a>(
     listing.items.clear();
     listing.operands.clear();
     listing.label_count = 0;
+    listing.merges.clear();
     wrap.scaffolding.clear();
     let mut writer = Writer::new(input.target, input.info.features, listing);
     writer.set_spare(frame.scratch);
@@ -71,10 +72,18 @@ pub fn run<'a>(
         rewriter.write_block(lowered)?;
         rewriter.write_edges(lowered)?;
     }
+    rewriter.writer.point = Point::NONE;
     Ok(rewriter.writer)
 }
 
 impl Rewriter<'_, '_> {
+    #[inline]
+    fn reach_point(&mut self, point: impl FnOnce(&Allocated) -> Point) {
+        if self.input.info.has_lines {
+            self.writer.point = point(self.allocated);
+        }
+    }
+
     /// Whether the moves of a block's edge go at its end.
     fn holds_edge_moves(&self, lowered: &regalloc::Block) -> bool {
         lowered.edges.len == 1 && self.allocated.bundles[lowered.terminator() as usize].is_empty()
@@ -94,6 +103,7 @@ impl Rewriter<'_, '_> {
         let is_entry = self.block.index() == 0;
         self.writer.origin = Origin::NONE;
         if is_entry {
+            self.reach_point(|_| Point::before(0));
             prologue::prologue(&mut self.writer, self.frame)?;
             self.wrap.scaffolding.push(start..self.writer.listing.items.len());
             self.writer.push(Item::PrologueEnd);
@@ -163,6 +173,7 @@ impl Rewriter<'_, '_> {
         if let ([inst], [earlier @ .., last]) = (insts, moves) {
             self.write_moves(earlier, first)?;
             (self.writer.cause, self.writer.selected) = (Cause::Selected, first);
+            self.reach_point(|allocated| allocated.point_of(last));
             if self.write_three_address(inst, last)? {
                 return Ok(());
             }
@@ -170,6 +181,7 @@ impl Rewriter<'_, '_> {
         } else {
             self.write_moves(moves, first)?;
         }
+        self.reach_point(|_| Point::before(index));
         (self.writer.cause, self.writer.selected) = (Cause::Cleanup, first);
         if bundle.clone().any(|index| self.allocated.cleanups.contains(index as usize)) {
             self.writer.attempt(Purpose::Cleanup, &[])?;
@@ -217,6 +229,7 @@ impl Rewriter<'_, '_> {
     fn write_moves(&mut self, moves: &[Move], served: Selected) -> Outcome {
         let target = self.input.target;
         for step in moves {
+            self.reach_point(|allocated| allocated.point_of(step));
             self.writer.selected = served;
             self.writer.cause = match (step.from, step.to) {
                 (Location::Reg(_), Location::Reg(_)) => Cause::Copy,

@@ -60,6 +60,7 @@ impl Rewriter<'_, '_> {
             self.writer.listing.operands.extend(operand);
         }
         let operands = Slice::since(start, &self.writer.listing.operands);
+        self.writer.point = self.writer.point.during();
         self.writer.push(Item::Asm(self.writer.stamped(Opcode::NONE, operands)));
     }
 

@@ -3,13 +3,21 @@
 use ops::Op;
 use target::RegClass;
 
-use super::Selector;
+use super::{Scratch, Selector};
 use crate::dag::Value;
 use crate::function::Block;
 use crate::mir::{Operand, Role, VReg, Virtual};
 
 /// How many nodes apart two users of a constant may be, to share its register.
 const NEAR: usize = 10;
+
+impl Scratch {
+    /// The register that a node has in the function that has just been selected, if it has one.
+    pub fn register_of(&self, value: Value) -> Option<VReg> {
+        let vreg = self.vregs.get(value)?.some()?;
+        Some(self.numbers[self.aliases[vreg].some().unwrap_or(vreg)])
+    }
+}
 
 impl Selector<'_, '_> {
     #[inline]

@@ -83,6 +83,9 @@ pub(super) struct Llc {
     /// Use the relocations that let the linker rewrite an instruction [default: true]
     #[arg(long)]
     relax_elf_relocations: Option<bool>,
+    /// Write DWARF 5, or for a lower number DWARF 4 [default: as the module says]
+    #[arg(long, value_name = "N")]
+    dwarf_version: Option<u16>,
     /// Split the debug information, and say that the rest is in this file
     #[arg(long, value_name = "FILE")]
     split_dwarf_file: Option<String>,
@@ -111,7 +114,7 @@ pub(super) const HARMLESS: &[Row<()>] = &[
     harmless("-asm-verbose*, -preserve-as-comments*", "they concern comments"),
     harmless("-disable-verify, -opaque-pointers*", "the IR is always checked, and may have either kind of pointer"),
     harmless("-addrsig*", "without a table of significant addresses, the linker takes every address for one"),
-    harmless("-dwarf-version *, -debugger-tune *, -dwarf-directory*", "debug information is DWARF 4 with lines and functions"),
+    harmless("-debugger-tune *, -dwarf-directory*", "debug information has one form for all debuggers"),
     harmless("-exception-model default, -exception-model dwarf, -emulated-tls 0, -emulated-tls false, -*-asm-syntax=att",
         "they ask for what dagsmith does anyway"),
 ];
@@ -191,6 +194,7 @@ impl Llc {
             unique_section_names: self.unique_section_names != Some(false),
             zeros_in_bss: self.nozero_initialized_in_bss != Some(true),
             assembler_folders: &self.folders,
+            dwarf_version: self.dwarf_version,
             split_debug_file: self.split_dwarf_file.as_deref(),
             reports_stack_usage: self.stack_usage_file.is_some(),
             checks: module::Checks {

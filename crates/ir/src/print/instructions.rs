@@ -34,7 +34,9 @@ impl Printer<'_> {
         let Instruction { ty, flags, location, .. } = body.instructions[inst];
         let name = if ty == Type::VOID { String::new() } else { format!("{} = ", self.local_name(inst)) };
         let block = body.block_of.get(inst).map(|&block| body.blocks[block]).filter(|block| block.last == inst);
-        let attachments = [("dbg", location), ("prof", block.map_or(Metadata::NONE, |block| block.profile))];
+        let assignment = body.assignments.binary_search_by_key(&inst, |it| it.0).map(|index| body.assignments[index].1);
+        let profile = block.map_or(Metadata::NONE, |block| block.profile);
+        let attachments = [("dbg", location), ("prof", profile), ("DIAssignID", assignment.unwrap_or_default())];
         let attachments: String = attachments
             .into_iter()
             .filter_map(|(kind, node)| Some(format!(", !{kind} {}", self.node_name(node.some()?))))
@@ -43,7 +45,33 @@ impl Printer<'_> {
         format!("{name}{}{attachments}{hint}", self.operation(inst))
     }
 
-    /// The same without those.
+    /// The debug records before an instruction, a line each.
+    pub(super) fn records_before(&self, inst: Inst) -> String {
+        let Some(body) = self.body else { return String::new() };
+        let records = &body.records[body.records.partition_point(|record| record.before < inst)..];
+        let records = records.iter().take_while(|record| record.before == inst);
+        records.map(|record| format!("    {}\n", self.record(body, record))).collect()
+    }
+
+    fn record(&self, body: &crate::Body<'_>, record: &crate::Record) -> String {
+        let values = |values: base::Slice| match values.of(&body.pool.operands) {
+            [] => "!{}".into(),
+            &[only] => self.typed(only),
+            several => format!("!DIArgList({})", list(several.iter().map(|&value| self.typed(value)))),
+        };
+        let node = |node: Metadata| node.some().map_or("!{}".into(), |node| self.node_name(node));
+        let mut fields = vec![node(record.subject)];
+        if record.kind != crate::RecordKind::Label {
+            fields.insert(0, values(record.values));
+            fields.push(node(record.expression));
+        }
+        if record.kind == crate::RecordKind::Assign {
+            fields.extend([node(record.assignment), values(record.address), node(record.address_expression)]);
+        }
+        format!("#dbg_{}({}, {})", record.kind.name(), list(fields.into_iter()), node(record.location))
+    }
+
+    /// The same as [`Self::instruction`], without the name and the metadata.
     pub fn operation(&self, inst: Inst) -> String {
         let Some(body) = self.body else { return String::new() };
         let Instruction { opcode, flags, ty, .. } = body.instructions[inst];

@@ -31,7 +31,7 @@ pub fn print(module: &Module<'_>) -> Result<String> {
         }
         body.read(module, id, false)?;
         let printer = Printer { numbering: top.numbering.take().into(), ..Printer::new(module, Some(&body)) };
-        let indent = |line: &ListingLine| if line.inst.is_some() { "  " } else { "" };
+        let indent = |line: &ListingLine| line.inst.map_or(String::new(), |inst| printer.records_before(inst) + "  ");
         let lines: String = printer.listing().iter().map(|line| format!("{}{}\n", indent(line), line.text)).collect();
         sections.push(format!("\n{lines}}}\n"));
         for (inst, instruction) in body.instructions.entries() {

@@ -153,7 +153,8 @@ pub static TABLE: &[Entry] = &[
     row(ModuleFlag, Implemented, "kcfi, kcfi-offset", "Indirect calls check the type of what they call."),
     row(ModuleFlag, Harmless, "PIC Level, SemanticInterposition", "The relocation model is an option, and `dso_local` says the rest."),
     row(ModuleFlag, Harmless, "frame-pointer, function_return_thunk_extern, uwtable, probe-stack, stack-probe-size", "They are defaults for functions that an optimizer makes."),
-    row(ModuleFlag, Harmless, "Debug Info Version, Dwarf Version, DWARF64, CodeView, CodeViewGHash, debug-info-assignment-tracking",
+    row(ModuleFlag, Implemented, "Dwarf Version", "Debug information is DWARF 5 from 5 on, and otherwise DWARF 4.").with(NUMBER),
+    row(ModuleFlag, Harmless, "Debug Info Version, DWARF64, CodeView, CodeViewGHash, debug-info-assignment-tracking",
         "They choose a form of debug information, and debuggers read ours as well."),
     row(ModuleFlag, Harmless, "CFI Canonical Jump Tables, CG Profile, Cross-DSO CFI, CSProfileSummary, EnableSplitLTOUnit, \
         EnableValueProfiling, LTOPostLink, MemProfProfileFilename, ProfileSummary, ThinLTO, UnifiedLTO, Virtual Function Elim, \
@@ -167,7 +168,7 @@ pub static TABLE: &[Entry] = &[
         ptrauth-*, sign-return-address*, kcfi-arity", "this protection of branches").with(OFF),
     row(ModuleFlag, Refused, "NumRegisterParameters", "this variant of the calling convention").with(OFF),
 
-    row(Metadata, Implemented, "dbg, llvm.dbg.cu", "They give the line tables."),
+    row(Metadata, Implemented, "dbg, llvm.dbg.cu, DIAssignID", "They give the debug information."),
     row(Metadata, Implemented, "prof, unpredictable", "They guide the order of blocks and the use of branches."),
     row(Metadata, Implemented, "llvm.module.flags", "It lists the flags of the module."),
     row(Metadata, Implemented, "associated", "The linker keeps its section only with that of this global."),

@@ -79,7 +79,13 @@ impl Bodies for TextBodies<'_> {
         let mut mentioned = BitSet::default();
         while lexer.token.kind != Tok::End {
             let token = lexer.take();
-            if token.kind == Tok::Global
+            let is_debug_call = || token.kind == Tok::Global && lexer.name(token).starts_with(b"llvm.dbg.");
+            if lexer.token.kind == Tok::Punct(b'(')
+                && (matches!(token.kind, Tok::Record | Tok::MetaName) || is_debug_call())
+            {
+                // Debug information must not change the code.
+                lexer.skip_group();
+            } else if token.kind == Tok::Global
                 && lexer.token.kind != Tok::Punct(b'(')
                 && let Some(id) = module.global_named(&lexer.global_name(token))
             {

@@ -10,7 +10,7 @@ use super::bodies::{TextBodies, span_of};
 use super::{Context, Lexer, Parser, Tok, Token};
 use ir::{
     Attributes, BasicBlock, Block, Body, Call, CallId, Function, GlobalId, Inst, Instruction, Metadata, Module, Opcode,
-    Operand, Position, Tail, Type, Value, WrittenAddress, keywords, typing,
+    Operand, Position, Record, Tail, Type, Value, WrittenAddress, keywords, typing,
 };
 
 /// A larger gap in the numbering of values goes to the map of names, so that the table stays small.
@@ -73,6 +73,8 @@ struct Arenas<'b, 's> {
     ends: &'b mut IdxVec<Inst, u32>,
     calls: &'b mut IdxVec<CallId, Call<'s>>,
     attributes: &'b mut Vec<Attributes>,
+    records: &'b mut Vec<Record>,
+    assignments: &'b mut Vec<(Inst, Metadata)>,
 }
 
 pub(super) fn read<'s>(text: &TextBodies<'s>, module: &Module<'s>, id: GlobalId, body: &mut Body<'s>) -> Result<()> {
@@ -84,7 +86,7 @@ pub(super) fn read<'s>(text: &TextBodies<'s>, module: &Module<'s>, id: GlobalId,
     kept.ends.clear();
     kept.parameters.clear();
     kept.parameters.extend_from_slice(extent.parameters.of(&text.parameter_names));
-    let Body { instructions, blocks, block_of, calls, attributes, pool, symbols, .. } = body;
+    let Body { instructions, blocks, block_of, calls, attributes, pool, symbols, records, assignments, .. } = body;
     let mut locals = Locals::new(&mut kept, take(symbols));
     let mut parser = Parser {
         source: text.source,
@@ -97,7 +99,8 @@ pub(super) fn read<'s>(text: &TextBodies<'s>, module: &Module<'s>, id: GlobalId,
         depth: 0,
         written_addresses: body.keeps_written_addresses.then(Vec::new),
     };
-    let mut arenas = Arenas { instructions, blocks, block_of, ends: &mut kept.ends, calls, attributes };
+    let mut arenas =
+        Arenas { instructions, blocks, block_of, ends: &mut kept.ends, calls, attributes, records, assignments };
     parser.parameters(function, &kept.parameters, global.at, &mut arenas)?;
     parser.blocks(&mut arenas)?;
     for &label in &function.labels {
@@ -260,10 +263,17 @@ impl<'s> Parser<'_, 's> {
         self.bind(label, Operand::new(Type::LABEL, Value::Block(block)))?;
         loop {
             while self.at(Tok::Record) {
-                self.lexer.advance();
-                self.skip_parentheses()?;
+                arenas.records.push(self.record(arenas.instructions.next_id())?);
             }
             let (last, profile) = self.instruction(arenas)?;
+            if let Opcode::Call(call) = arenas.instructions[last].opcode
+                && let Some(kind) = super::records::kind_of_call(&arenas.calls[call])
+            {
+                arenas.records.push(self.call_as_record(kind, &arenas.instructions[last], last)?);
+                arenas.instructions.pop();
+                arenas.calls.pop();
+                continue;
+            }
             arenas.block_of.push(block);
             arenas.ends.push(self.lexer.previous_end);
             if arenas.instructions[last].opcode.ends_block() {
@@ -289,6 +299,7 @@ impl<'s> Parser<'_, 's> {
             let node = self.metadata_node()?;
             match self.lexer.name(kind) {
                 b"dbg" => instruction.location = node,
+                b"DIAssignID" => arenas.assignments.push((arenas.instructions.next_id(), node)),
                 b"prof" => profile = node,
                 b"unpredictable" => instruction.flags = flags | Flags::UNPREDICTABLE,
                 _ => self.admit_metadata(kind).map(drop)?,

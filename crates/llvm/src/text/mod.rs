@@ -16,6 +16,7 @@ mod memory;
 mod metadata;
 mod module;
 mod numbers;
+mod records;
 mod types;
 
 use base::{Diagnostic, IdxVec, Result, Slice, Source, Span};

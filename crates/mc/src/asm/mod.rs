@@ -10,6 +10,7 @@ mod intel;
 mod macros;
 mod pseudo;
 mod sections;
+mod source_lines;
 mod substitution;
 mod symbols;
 mod unwind;
@@ -25,6 +26,7 @@ use crate::origin::Origin;
 use crate::{Directive, Format, InstParser, Module, Object, Section, Statement, Stream, Symbol, Symbols, Value};
 use cursor::{Cursor, Fault, Parsed, statements_of};
 pub(crate) use expression::Operator;
+pub use source_lines::LineRequest;
 
 /// Includes and macros that nest more deeply must be recursing without an end.
 const DEEPEST: u32 = 100;
@@ -76,6 +78,7 @@ pub(crate) struct Memory {
     /// `is_stmt` lasts until it is given again.
     is_not_statement: bool,
     is_intel: bool,
+    source_lines: Option<source_lines::SourceLines>,
     has_ident: bool,
 }
 
@@ -116,7 +119,7 @@ impl<'t> Lines<'t> {
 
 /// One file as an object.
 pub fn assemble(source: Source, target: &Target, features: FeatureSet, folders: &[PathBuf]) -> Result<Object> {
-    assemble_all(vec![source], target, features, folders)
+    assemble_all(vec![source], target, features, folders, None)
 }
 
 /// Several files, as if each went on where the last one ends.
@@ -125,11 +128,13 @@ pub fn assemble_all(
     target: &Target,
     features: FeatureSet,
     folders: &[PathBuf],
+    lines: Option<LineRequest<'_>>,
 ) -> Result<Object> {
     let symbols = Symbols::default();
     let mut stream = Stream::new(target, &symbols, Format::Object);
     target.features.check_abi(features)?;
     stream.begin(0, features);
+    stream.memory.source_lines = lines.and_then(|request| source_lines::SourceLines::new(request, &sources));
     sources.into_iter().try_for_each(|source| stream.assemble(source, folders))?;
     let features = target.features.with_default_abi(stream.features.union(stream.memory.optional_features));
     stream.build_attributes(features, None)?;
@@ -229,6 +234,7 @@ impl Assembler<'_, '_> {
                     line.take_rest();
                     return Ok(self.lines(&mut Lines { text: &text, at: 0, start: None })?);
                 }
+                self.memory.source_lines.iter_mut().try_for_each(|lines| lines.note(self.stream))?;
                 self.instruction(line)?;
             }
         }

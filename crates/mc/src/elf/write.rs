@@ -129,7 +129,8 @@ impl<'a> File<'a> {
         let is_plain = self.object.names.is_private(reloc.symbol)
             && !info.is_global()
             && info.kind != SymbolType::Indirect
-            && !flags.intersects(SectionFlags::MERGEABLE | SectionFlags::THREAD_LOCAL);
+            && (!flags.intersects(SectionFlags::MERGEABLE | SectionFlags::THREAD_LOCAL)
+                || reloc.addend == 0 && self.object.sections[section as usize].section.is_debug());
         let referent = format.referent(format.relocations[reloc.kind].modifier);
         (is_plain && matches!(referent, Referent::Address | Referent::Callee)).then_some((section as usize, offset))
     }

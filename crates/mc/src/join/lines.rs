@@ -6,14 +6,15 @@ use gimli::write::{
     Relocation, RelocationTarget, Sections,
 };
 use gimli::{Encoding, LineEncoding, RunTimeEndian, constants as dw};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Joiner;
 use crate::origin::Origin;
 use crate::resolve::{Site, Spot};
 use crate::{Contents, Line, Section, Value};
 
-const DWARF_VERSION: u16 = 4;
+/// How many numbers a file may lie past the one before, since each that is left out gets an entry.
+const LARGEST_GAP: u32 = 1 << 12;
 
 /// One DWARF section. The "symbol" of an address is the index of a section of the module.
 #[derive(Clone)]
@@ -50,7 +51,9 @@ fn debug_section(id: gimli::SectionId) -> Section {
 
 impl Joiner<'_> {
     pub(super) fn write_line_table(&mut self) -> Result<()> {
-        if self.rows.is_empty() {
+        // Assembly that has a unit of its own wants only the line table, and the files in it even without any code.
+        let has_unit = self.section_index.contains_key(&debug_section(gimli::SectionId::DebugInfo));
+        if self.rows.is_empty() && (!has_unit || self.files.is_empty()) {
             return Ok(());
         }
         let endian = if self.target.is_big_endian { RunTimeEndian::Big } else { RunTimeEndian::Little };
@@ -58,8 +61,6 @@ impl Joiner<'_> {
         let written = self.unit()?.write(&mut sections);
         written.map_err(|why| Diagnostic::error(format!("cannot write the line table: {why}")))?;
 
-        // Assembly that has a unit of its own wants only the line table.
-        let has_unit = self.section_index.contains_key(&debug_section(gimli::SectionId::DebugInfo));
         let mut starts = Vec::new();
         sections.for_each(|id, recorder| {
             let bytes = recorder.bytes.slice().to_vec();
@@ -88,19 +89,15 @@ impl Joiner<'_> {
 
     fn unit(&mut self) -> Result<DwarfUnit> {
         let address_size = (self.target.pointer_bits / 8) as u8;
-        let encoding = Encoding { address_size, format: gimli::Format::Dwarf32, version: DWARF_VERSION };
-        let main = self.files.iter().min_by_key(|file| file.0).cloned().unwrap_or_default();
+        self.files.sort_by_key(|file| file.0);
+        self.files.dedup_by_key(|file| file.0);
+        let main = self.files.first().cloned().unwrap_or((1, Vec::new(), Vec::new()));
+        let encoding =
+            Encoding { address_size, format: gimli::Format::Dwarf32, version: if main.0 == 0 { 5 } else { 4 } };
         let (directory, name) = (text(&main.1, b"."), text(&main.2, b"<unknown>"));
         let [folder, file] = [&directory, &name].map(|it| LineString::String(it.clone()));
         let mut program = LineProgram::new(encoding, LineEncoding::default(), folder, None, file, None);
-        let mut files = FxHashMap::default();
-        for (number, directory, name) in &self.files {
-            let directory = match directory[..] {
-                [] => program.default_directory(),
-                _ => program.add_directory(LineString::String(text(directory, b"."))),
-            };
-            files.insert(*number, program.add_file(LineString::String(text(name, b"<unknown>")), directory, None));
-        }
+        let files = self.add_files(&mut program, &directory)?;
         self.rows.sort_by_key(|(spot, _)| spot.section);
         let sequences = self.rows.chunk_by(|a, b| a.0.section == b.0.section);
         let ranges = sequences.map(|rows| self.sequence(&mut program, rows, &files)).collect::<Result<_>>()?;
@@ -110,11 +107,40 @@ impl Joiner<'_> {
         let (ranges, root) = (dwarf.unit.ranges.add(RangeList(ranges)), dwarf.unit.root());
         let root = dwarf.unit.get_mut(root);
         root.set(dw::DW_AT_producer, AttributeValue::String(b"dagsmith".into()));
+        root.set(dw::DW_AT_language, AttributeValue::Language(dw::DW_LANG_Mips_Assembler));
+        if self.rows.is_empty() {
+            // `gimli` writes a line table without rows only for a unit that refers to one of its files.
+            root.set(dw::DW_AT_decl_file, AttributeValue::FileIndex(files.get(&main.0).copied()));
+        }
         root.set(dw::DW_AT_name, AttributeValue::String(name));
         root.set(dw::DW_AT_comp_dir, AttributeValue::String(directory));
         root.set(dw::DW_AT_low_pc, AttributeValue::Address(Address::Constant(0)));
         root.set(dw::DW_AT_ranges, AttributeValue::RangeListRef(ranges));
         Ok(dwarf)
+    }
+
+    /// Gives each file the number that it was declared with, since units refer to it by that.
+    fn add_files(&self, program: &mut LineProgram, home: &[u8]) -> Result<FxHashMap<u32, FileId>> {
+        let (mut files, mut taken) = (FxHashMap::default(), FxHashSet::default());
+        let mut next = u32::from(program.version() < 5);
+        for (number, directory, name) in &self.files {
+            if number - next > LARGEST_GAP {
+                return Err(Diagnostic::error(format!("the file number {number} leaves out too many others")));
+            }
+            for gap in next..*number {
+                let name = LineString::String(format!("<unused {gap}>").into_bytes());
+                program.add_file(name, program.default_directory(), None);
+            }
+            // `gimli` would give equal files one number, so a second one gets another spelling of its directory.
+            let mut path = (text(directory, home), text(name, b"<unknown>"));
+            while !taken.insert(path.clone()) {
+                path.0.push(b'/');
+            }
+            let directory = program.add_directory(LineString::String(path.0));
+            files.insert(*number, program.add_file(LineString::String(path.1), directory, None));
+            next = number + 1;
+        }
+        Ok(files)
     }
 
     /// Adds the rows of one section, and returns what they cover.

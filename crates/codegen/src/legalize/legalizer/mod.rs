@@ -5,6 +5,7 @@
 
 mod blocks;
 mod described;
+pub mod fates;
 pub mod forms;
 mod lowering;
 mod pieces;

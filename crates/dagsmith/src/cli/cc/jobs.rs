@@ -179,7 +179,11 @@ impl Driver {
             None if self.target.object.is_hosted => self.target.features.of_any_processor(),
             None => all,
         };
-        mc::assemble_all(vec![opening, source], &self.target, features, &request.folders).map(Output::Object)
+        let directory = request.debug_directory();
+        let dwarf_version = request.dwarf_version.unwrap_or(5);
+        let lines =
+            request.has_debug_info.then_some(mc::LineRequest { directory: directory.as_bytes(), dwarf_version });
+        mc::assemble_all(vec![opening, source], &self.target, features, &request.folders, lines).map(Output::Object)
     }
 }
 

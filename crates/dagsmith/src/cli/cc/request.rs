@@ -31,6 +31,12 @@ pub(in crate::cli) struct Request {
     pub has_stack_note: bool,
     pub hides_warnings: bool,
     pub fails_on_warnings: bool,
+    /// These four matter to an assembly file only: the front end puts them into the IR.
+    pub has_debug_info: bool,
+    pub dwarf_version: Option<u16>,
+    compilation_directory: String,
+    /// Each is `OLD=NEW`.
+    prefix_maps: Vec<String>,
     pub split_debug_file: Option<String>,
     pub finishing: Finishing,
     /// What the front end writes besides its result.
@@ -38,6 +44,14 @@ pub(in crate::cli) struct Request {
 }
 
 impl Request {
+    /// The folder of the compilation, as debug information is to tell it.
+    pub(super) fn debug_directory(&self) -> String {
+        let mut maps = self.prefix_maps.iter().rev().filter_map(|map| map.split_once('='));
+        let mapped =
+            maps.find_map(|(old, new)| Some(format!("{new}{}", self.compilation_directory.strip_prefix(old)?)));
+        mapped.unwrap_or_else(|| self.compilation_directory.clone())
+    }
+
     pub(super) fn of(job: &Job) -> Result<Self> {
         let (mut request, kind) = (Self::default(), job.kind());
         for found in flags::scan(TABLE, job.words.get(1..job.words.len() - 1).unwrap_or_default()) {
@@ -92,8 +106,14 @@ pub(in crate::cli) const TABLE: &[Row<Request>] = &[
     takes("--compress-debug-sections, -compress-debug-sections, --compress-debug-sections=zlib, -compress-debug-sections=zlib", "compresses debug information, on a hosted target", |it, _| it.finishing.compresses = true)
         .typed("-gz, -gz=zlib, -Wa,--compress-debug-sections"),
     takes("--compress-debug-sections=none, -compress-debug-sections=none", "", |it, _| it.finishing.compresses = false),
-    takes("-split-dwarf-file *", "the functions' descriptions go into a `.dwo` file, or with `=single` into sections that are not linked", |it, value| it.split_debug_file = Some(text(value)))
+    takes("-split-dwarf-file *", "most of the debug information goes into a `.dwo` file, or with `=single` into sections that are not linked", |it, value| it.split_debug_file = Some(text(value)))
         .typed("-gsplit-dwarf, -gsplit-dwarf=*"),
+    takes("-debug-info-kind=*", "describes lines, types and variables, or the lines of an assembly file", |it, _| it.has_debug_info = true)
+        .typed("-g, -g1, -g3, -gline-*-only, -ggdb*"),
+    takes("-dwarf-version=*", "chooses DWARF 5, or for a lower number DWARF 4", |it, value| it.dwarf_version = text(value).parse().ok())
+        .typed("-gdwarf*, -Wa,-gdwarf*"),
+    takes("-fdebug-compilation-dir *", "", |it, value| it.compilation_directory = text(value)),
+    takes("-fdebug-prefix-map=*", "", |it, value| it.prefix_maps.push(text(value))),
     takes("-split-dwarf-output *", "", |it, value| it.finishing.split_debug_output = Some(value.into())),
     takes("-stack-usage-file *", "writes the size of each frame, with any return address in it, to a `.su` file", |it, value| it.finishing.stack_usage_file = Some(value.into()))
         .typed("-fstack-usage"),
@@ -122,12 +142,12 @@ pub(in crate::cli) const TABLE: &[Row<Request>] = &[
     harmless("", "without a table of significant addresses, the linker takes every address for one").typed("-faddrsig, -fno-addrsig"),
     harmless("-massembler-fatal-warnings, -massembler-no-warn", "the assembler has errors only")
         .typed("-Wa,--fatal-warnings, -Wa,--no-warn, -Wa,-W"),
-    harmless("-debug-info-kind=*, -dwarf-version=*, -debugger-tuning=*, -debug-info-macro, -gdwarf32, -gdwarf64, -fdebug-compilation-dir *, -fdebug-prefix-map=*, \
+    harmless("-debugger-tuning=*, -debug-info-macro, -gdwarf32, -gdwarf64, \
         -mllvm -generate-arange-section, -mllvm -generate-type-units",
-        "debug information is DWARF 4 with lines and functions; an assembly file has the lines of its `.loc` directives")
-        .typed("-gdwarf*, -g1, -g3, -gline-*-only, -ggdb*, -glldb, -gsce, -gdbx, -gpubnames, -ggnu-pubnames, -gstrict-dwarf, -grecord-*, \
+        "debug information has one form for all debuggers, with neither macros, type units nor an index of names")
+        .typed("-gdwarf32, -gdwarf64, -glldb, -gsce, -gdbx, -gpubnames, -ggnu-pubnames, -gstrict-dwarf, -grecord-*, \
             -gsimple-template-names, -gomit-unreferenced-methods, -gno-call-site-info, -gno-key-instructions, -gno-structor-decl-linkage-names, \
-            -fdebug-macro, -fdebug-types-section, -fdebug-info-for-profiling, -fstandalone-debug, -fno-eliminate-unused-debug-types, -Wa,-gdwarf*"),
+            -fdebug-macro, -fdebug-types-section, -fdebug-info-for-profiling, -fstandalone-debug, -fno-eliminate-unused-debug-types"),
     harmless("-mincremental-linker-compatible, -femit-dwarf-unwind=*, -femit-compact-unwind-non-canonical", "they mean nothing in ELF")
         .typed("-mincremental-linker-compatible, -femit-dwarf-unwind=*"),
     takes("-mllvm -asan-*, -mllvm -hwasan-*, -mllvm -msan-*, -mllvm -tsan-*, -mllvm -dfsan-*, -mllvm -ubsan-*, -mllvm -sanitizer-coverage-*, -mllvm -inline*, \

@@ -1,0 +1,190 @@
+//! From locations to lines, and to the tree of a function's blocks and inlined calls.
+
+use base::{IdxVec, index};
+use ir::{Metadata, Module};
+use mc::Line;
+use rustc_hash::FxHashMap;
+
+use super::Files;
+use super::words::{has_flag, type_bits};
+
+/// Scopes that nest more deeply must form a cycle.
+const DEEPEST: u32 = 1000;
+
+index!(
+    /// A function or a block of the source, in one of the places where it is inlined.
+    pub struct ScopeId(u32);
+);
+
+impl ScopeId {
+    pub const FUNCTION: Self = Self(0);
+}
+
+#[derive(Clone, Copy)]
+pub struct Scope {
+    /// A `DISubprogram` or a `DILexicalBlock`.
+    pub node: Metadata,
+    /// It comes earlier in the list.
+    pub parent: ScopeId,
+    /// Where the call is, if this is an inlined function.
+    pub call: Option<Line>,
+}
+
+/// Where in the source some code is.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Site {
+    pub line: Line,
+    pub scope: ScopeId,
+}
+
+#[derive(Clone, Copy)]
+struct ScopeNode {
+    /// Itself, unless it only says that the file has changed.
+    meant: Metadata,
+    /// `NONE` for a function.
+    outer: Metadata,
+    file: Option<u32>,
+    retained: Metadata,
+}
+
+/// A `DILocalVariable` or a `DILabel`.
+#[derive(Clone, Copy)]
+pub struct Local {
+    pub scope: Metadata,
+    /// Parameters count from 1, and all else has `u32::MAX`.
+    pub rank: u32,
+    /// 0 if it is not known.
+    pub bits: u64,
+    pub is_variable: bool,
+}
+
+/// The metadata that one thread has read, which serves all its functions.
+#[derive(Default)]
+pub struct Known {
+    scopes: FxHashMap<Metadata, ScopeNode>,
+    locals: FxHashMap<Metadata, Local>,
+    sizes: FxHashMap<Metadata, u64>,
+}
+
+pub struct Scopes<'a> {
+    module: &'a Module<'a>,
+    files: &'a Files,
+    known: &'a mut Known,
+    pub list: IdxVec<ScopeId, Scope>,
+    /// By their node, and the location of the call by which they are inlined.
+    ids: FxHashMap<(Metadata, Metadata), ScopeId>,
+    /// The site of each location, and that of its call.
+    sites: FxHashMap<Metadata, Option<(Site, Metadata)>>,
+    /// Where the function starts.
+    pub opening: Option<Site>,
+    pub is_optimized: bool,
+}
+
+impl<'a> Scopes<'a> {
+    pub fn new(module: &'a Module<'a>, files: &'a Files, known: &'a mut Known, subprogram: Metadata) -> Self {
+        let node = module.node(subprogram);
+        let file = node.link("file").and_then(|file| files.number(file));
+        let line = node.integer("scopeLine").or(node.integer("line")).unwrap_or(0) as u32;
+        let opening = file.map(|file| Site { line: Line { file, line, ..Line::default() }, scope: ScopeId::FUNCTION });
+        let list = vec![Scope { node: subprogram, parent: ScopeId::NONE, call: None }].into();
+        let ids = [((subprogram, Metadata::NONE), ScopeId::FUNCTION)].into_iter().collect();
+        let is_optimized = has_flag(&node, "spFlags", "DISPFlagOptimized");
+        Self { module, files, known, list, ids, sites: FxHashMap::default(), opening, is_optimized }
+    }
+
+    pub fn site(&mut self, location: Metadata) -> Option<Site> {
+        Some(self.locate(location, 0)?.0)
+    }
+
+    /// The scope of a variable or a label that a record with this location is about.
+    pub fn scope_of(&mut self, local: Local, location: Metadata) -> Option<ScopeId> {
+        let (_, call) = self.locate(location, 0)?;
+        self.instance(local.scope, call, 0)
+    }
+
+    pub fn local(&mut self, id: Metadata) -> Local {
+        let Known { locals, sizes, .. } = self.known;
+        *locals.entry(id).or_insert_with(|| {
+            let node = self.module.node(id);
+            let bits = |ty| *sizes.entry(ty).or_insert_with(|| type_bits(self.module, ty));
+            Local {
+                scope: node.link("scope").unwrap_or_default(),
+                rank: node.integer("arg").filter(|&rank| rank > 0).map_or(u32::MAX, |rank| rank as u32),
+                bits: node.link("type").map_or(0, bits),
+                is_variable: node.kind == b"DILocalVariable",
+            }
+        })
+    }
+
+    /// The variables that are listed even if no record is left of them: all of the function's own, and the parameters
+    /// of what is inlined.
+    pub fn retained(&mut self) -> Vec<(Metadata, ScopeId)> {
+        let mut found = Vec::new();
+        for id in self.list.ids() {
+            let retained = self.node(self.list[id].node, 0).map_or(Metadata::NONE, |node| node.retained);
+            for node in retained.some().map(|tuple| self.module.node(tuple)).iter().flat_map(ir::Node::links) {
+                let local = self.local(node);
+                let scope = match id {
+                    ScopeId::FUNCTION => self.instance(local.scope, Metadata::NONE, 0),
+                    _ => (local.rank != u32::MAX).then_some(id),
+                };
+                found.extend(scope.filter(|_| local.is_variable).map(|scope| (node, scope)));
+            }
+        }
+        found
+    }
+
+    /// The innermost scope around both.
+    pub fn common(&self, mut a: ScopeId, mut b: ScopeId) -> ScopeId {
+        while a != b {
+            (a, b) = (a.min(b), self.list[a.max(b)].parent);
+        }
+        a
+    }
+
+    fn locate(&mut self, location: Metadata, depth: u32) -> Option<(Site, Metadata)> {
+        if let Some(&known) = self.sites.get(&location.some()?) {
+            return known;
+        }
+        let node = self.module.node(location);
+        let (scope, call) = (node.link("scope")?, node.link("inlinedAt").unwrap_or_default());
+        let [line, column] = ["line", "column"].map(|field| node.integer(field).unwrap_or(0) as u32);
+        let file = self.node(scope, depth).and_then(|scope| scope.file);
+        let found = file
+            .zip(self.instance(scope, call, depth))
+            .map(|(file, scope)| (Site { line: Line { file, line, column, ..Line::default() }, scope }, call));
+        self.sites.insert(location, found);
+        found
+    }
+
+    fn instance(&mut self, scope: Metadata, call: Metadata, depth: u32) -> Option<ScopeId> {
+        let ScopeNode { meant, outer, .. } = self.node(scope, depth)?;
+        if let Some(&known) = self.ids.get(&(meant, call)) {
+            return Some(known);
+        }
+        let (parent, line) = match outer.some() {
+            Some(outer) => (self.instance(outer, call, depth + 1)?, None),
+            None => self.locate(call, depth + 1).map(|(site, _)| (site.scope, Some(site.line)))?,
+        };
+        let id = self.list.push(Scope { node: meant, parent, call: line });
+        self.ids.insert((meant, call), id);
+        Some(id)
+    }
+
+    fn node(&mut self, scope: Metadata, depth: u32) -> Option<ScopeNode> {
+        if let Some(&known) = self.known.scopes.get(&scope.some().filter(|_| depth < DEEPEST)?) {
+            return Some(known);
+        }
+        let node = self.module.node(scope);
+        let file = node.link("file").and_then(|file| self.files.number(file));
+        let [outer, retained] = ["scope", "retainedNodes"].map(|field| node.link(field).unwrap_or_default());
+        let found = match node.kind {
+            b"DISubprogram" => ScopeNode { meant: scope, outer: Metadata::NONE, file, retained },
+            b"DILexicalBlock" => ScopeNode { meant: scope, outer: outer.some()?, file, retained },
+            b"DILexicalBlockFile" => ScopeNode { file, ..self.node(outer, depth + 1)? },
+            _ => return None,
+        };
+        self.known.scopes.insert(scope, found);
+        Some(found)
+    }
+}
