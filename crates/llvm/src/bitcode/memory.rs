@@ -98,7 +98,7 @@ impl BodyReader<'_, '_> {
                 return Err(unsupported(word));
             }
         }
-        let align_log2 = stated_alignment(packed & 31 | (packed >> 8 & 7) << 5)?;
+        let align_log2 = stated_alignment((packed & 31) | ((packed >> 3) & 0xe0))?;
         let count = self.numbered(count as u32, count_type)?;
         typing::alloca_count(self.push(count))?;
         let space = fields.take().unwrap_or(self.bitcode.stack_space);

@@ -3,13 +3,12 @@
 use base::{Diagnostic, Result, Span};
 use ir::Metadata;
 use ir::vocabulary::{Entry, Place};
-use rustc_hash::FxHashMap;
 
 use super::codes::block;
 use super::outline::Outline;
 use super::schemas::{self, NAMED_TUPLE, VALUE};
 use super::stream::{Abbreviation, Bits, Cursor, Extent, Fields, Stream, text};
-use super::{damaged, intact, unknown};
+use super::{damaged, entry, intact, unknown};
 
 const NAME: u32 = 4;
 const STRINGS: u32 = 35;
@@ -33,13 +32,14 @@ impl Known {
 }
 
 /// The kinds of attachments, by their numbers.
-pub(super) struct Kinds(FxHashMap<u64, Option<Known>>);
+pub(super) struct Kinds(Vec<Option<Known>>);
 
 impl Kinds {
     pub fn read(stream: &Stream<'_>, outline: &Outline<'_>) -> Result<Self> {
-        let mut kinds = FxHashMap::default();
+        let mut kinds = Vec::new();
         outline.each_record(stream, block::METADATA_KINDS, |_, mut fields| {
-            kinds.insert(fields.take()?, Known::find(&text(fields.0)));
+            intact(fields.take()? == kinds.len() as u64, "the kinds of metadata are out of order")?;
+            kinds.push(Known::find(&text(fields.0)));
             Ok(())
         })?;
         Ok(Self(kinds))
@@ -48,7 +48,7 @@ impl Kinds {
     /// The name of a kind that is implemented. Fails if it is refused.
     #[inline]
     pub fn admit(&self, kind: u64) -> Result<Option<&'static [u8]>> {
-        self.0.get(&kind).ok_or_else(|| unknown("kind of attachment", kind))?.map(Known::admit).transpose()
+        entry(&self.0, kind, "kind of attachment")?.map(Known::admit).transpose()
     }
 }
 
@@ -129,7 +129,7 @@ impl MetadataBlock {
     fn read_index(&mut self, cursor: &mut Cursor<'_>, fields: &mut Vec<u64>) -> Result<()> {
         const WRONG: &str = "the index of metadata is wrong";
         let ([low, high], mut at) = (Fields(fields).take_array()?, cursor.offset());
-        cursor.skip(high << 32 | low);
+        cursor.skip((high << 32) | low);
         intact(cursor.record(fields)? == Some(INDEX) && self.records.is_empty(), WRONG)?;
         for &distance in fields.iter() {
             at = at.checked_add(distance as usize).filter(|&at| at < cursor.last).ok_or_else(|| damaged(WRONG))?;

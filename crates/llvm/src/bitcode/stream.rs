@@ -67,6 +67,21 @@ impl Bits<'_> {
         0
     }
 
+    /// The same for chunks of six bits, which most numbers have. No branch depends on the length of a short one.
+    #[inline]
+    fn in_sixes(&mut self) -> u64 {
+        const MORE_OF_FOUR: u64 = 0o40_40_40_40;
+        let word = self.peek();
+        let last_chunks = !word & MORE_OF_FOUR;
+        if last_chunks == 0 {
+            return self.variable(6);
+        }
+        self.at += last_chunks.trailing_zeros() as usize + 1;
+        let chunks = word & (last_chunks ^ (last_chunks - 1));
+        let pairs = (chunks & 0o37_00_37) | ((chunks & 0o37_00_37_00) >> 1);
+        (pairs & 0x3ff) | (pairs >> 12 << 10)
+    }
+
     fn align(&mut self) {
         self.at = self.at.next_multiple_of(WORD);
     }
@@ -77,6 +92,7 @@ impl Bits<'_> {
         match encoding {
             Encoding::Literal(value) => value,
             Encoding::Fixed(width) => self.fixed(width),
+            Encoding::Sixes => self.in_sixes(),
             Encoding::Variable(width) => self.variable(width),
             Encoding::Character => CHARACTERS[self.fixed(6) as usize].into(),
         }
@@ -103,7 +119,7 @@ impl Bits<'_> {
 
 #[cold]
 fn last_word(bytes: &[u8], first: usize) -> u64 {
-    bytes.iter().skip(first).rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+    bytes.iter().skip(first).rev().fold(0, |word, &byte| (word << 8) | u64::from(byte))
 }
 
 #[derive(Clone, Copy)]
@@ -111,6 +127,8 @@ enum Encoding {
     Literal(u64),
     Fixed(u32),
     Variable(u32),
+    /// `Variable(6)`.
+    Sixes,
     Character,
 }
 
@@ -297,9 +315,8 @@ impl Cursor<'_> {
         }
         let code;
         if id == UNABBREVIATED {
-            code = bits.variable(6);
-            fields.resize(bits.count(6, end)?, 0);
-            fields.iter_mut().for_each(|field| *field = bits.variable(6));
+            code = bits.in_sixes();
+            (0..bits.count(6, end)?).for_each(|_| fields.push(bits.in_sixes()));
         } else {
             let index = (id - FIRST_ABBREVIATION) as usize;
             let abbreviation = self.shared.get(index).or_else(|| self.own.get(index - self.shared.len()));
@@ -347,6 +364,7 @@ impl Cursor<'_> {
                 (kind @ (1 | 2), _) => fields.push(match (kind, bits.variable(5)) {
                     (_, 0) => Encoding::Literal(0),
                     (1, width @ 1..=32) => Encoding::Fixed(width as u32),
+                    (2, 6) => Encoding::Sixes,
                     (2, width @ 2..=32) => Encoding::Variable(width as u32),
                     _ => return Err(damaged(WRONG)),
                 }),
