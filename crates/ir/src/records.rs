@@ -5,7 +5,7 @@
 
 use base::Slice;
 
-use crate::{Body, Inst, Metadata, Operand};
+use crate::{Body, Call, Callee, Inst, Intrinsic, Metadata, Operand};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RecordKind {
@@ -33,6 +33,13 @@ impl RecordKind {
     /// By what follows `#dbg_` or `llvm.dbg.`.
     pub fn named(name: &[u8]) -> Option<Self> {
         Self::NAMES.iter().find(|known| known.0.as_bytes() == name).map(|known| known.1)
+    }
+
+    /// The kind of record that a call stands for, if it does.
+    #[inline]
+    pub fn of_call(call: &Call<'_>) -> Option<Self> {
+        let Callee::Intrinsic(Intrinsic::Nothing, name) = &call.callee else { return None };
+        Self::named(name.strip_prefix("llvm.dbg.")?.as_bytes())
     }
 
     pub fn name(self) -> &'static str {

@@ -39,7 +39,8 @@ const C: &str = r#"
 const CXX: &str = r#"
     namespace n { enum class E : unsigned long { A = 1, B = ~0ul }; }
     template <class T, int N> struct S { T a[N]; int b : 3; static const int k = -4; virtual int f(int x) { return x; } };
-    struct D : S<int, 2> { int D::*p; ~D(); };
+    namespace m = n;
+    class D : public S<int, 2> { int D::*p; public: virtual ~D(); D(const D &) = delete; D() = default; };
     int g(D &, n::E);
     static inline int h(D &d) { int y = g(d, n::E::B); return y + D::k; }
     int f(int a) { try { D d; return h(d) + a; } catch (int e) { return e; } catch (...) { throw; } }
@@ -50,7 +51,7 @@ fn the_object_is_that_of_the_text() {
     script(
         &[("a.c", C), ("b.cpp", CXX)],
         r#"for source in a.c b.cpp; do
-            for flags in -O0 '-O2 -ffast-math -fcf-protection' '-O1 -frounding-math -fstack-protector-all'; do
+            for flags in '-O0 -g' '-O2 -g' '-O2 -ffast-math -fcf-protection' '-O1 -frounding-math -fstack-protector-all'; do
                 dagsmith cc $flags -S -emit-llvm $source -o m.ll; dagsmith compile m.ll -o text.o
                 dagsmith cc $flags -c -emit-llvm $source -o m.bc; dagsmith compile m.bc -o binary.o
                 cmp text.o binary.o

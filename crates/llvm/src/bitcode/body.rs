@@ -6,7 +6,7 @@
 use base::{Idx, Result, Slice};
 use ir::{
     BasicBlock, Block, Body, Function, GlobalId, Inst, Instruction, Interner, Metadata, Module, Opcode, Operand,
-    Position, Scope, Type, Value,
+    Position, RecordKind, Scope, Type, Value,
 };
 use ops::Flags;
 use rustc_hash::FxHashMap;
@@ -18,21 +18,23 @@ use super::constants::{ConstantReader, Constants, Context};
 use super::functions::{DebugLocation, FunctionBlock};
 use super::instructions::ADDRESS;
 use super::stream::{Cursor, Entry, Extent, Fields};
-use super::{damaged, intact, places, unknown};
+use super::{damaged, intact, places, records, unknown};
 
 pub(super) const DECLARE_BLOCKS: u32 = 1;
 const SAME_LOCATION: u32 = 33;
 const LOCATION: u32 = 35;
 const BUNDLE: u32 = 55;
 const LABEL_USERS: u32 = 60;
-const FIRST_DEBUG_RECORD: u32 = 61;
-const LAST_DEBUG_RECORD: u32 = 66;
 
 /// What the reader keeps in a [`Body`]: buffers for the next function.
 #[derive(Default)]
 pub(super) struct Buffers {
     pub constants: Constants,
     fields: Vec<u64>,
+    /// The fields of a value that is wrapped as metadata.
+    pub wrapper: Vec<u64>,
+    /// The file counts the calls that have become debug records as instructions. These are their numbers.
+    debug_calls: Vec<usize>,
     locations: Vec<DebugLocation>,
     /// Equal locations have one handle, as in the text.
     location_handles: FxHashMap<DebugLocation, Metadata>,
@@ -47,7 +49,7 @@ pub(super) struct BodyReader<'r, 'm> {
     pub bundles: Bundles,
     /// How many the function says that it has.
     blocks: u64,
-    parameters: usize,
+    pub parameters: usize,
     /// The first instruction of the block at hand.
     first: Inst,
     last_location: Metadata,
@@ -63,6 +65,7 @@ pub(super) fn read<'m>(
 ) -> std::result::Result<(), (base::Diagnostic, Option<DebugLocation>)> {
     let mut buffers: Box<Buffers> = body.reader_state.take().and_then(|it| it.downcast().ok()).unwrap_or_default();
     buffers.constants.clear();
+    buffers.debug_calls.clear();
     buffers.locations.clear();
     buffers.location_handles.clear();
     let (mut cursor, mut fields) = (bitcode.stream.open(function.extent), std::mem::take(&mut buffers.fields));
@@ -116,7 +119,10 @@ impl BodyReader<'_, '_> {
                 Entry::Record(SAME_LOCATION) => self.give_location()?,
                 Entry::Record(DECLARE_BLOCKS) if self.blocks == 0 => self.blocks = Fields(fields).take()?,
                 Entry::Record(BUNDLE) => self.bundle(Fields(fields))?,
-                Entry::Record(LABEL_USERS | FIRST_DEBUG_RECORD..=LAST_DEBUG_RECORD) => {}
+                Entry::Record(LABEL_USERS) => {}
+                Entry::Record(code @ records::VALUE..=records::DECLARE_VALUE) => {
+                    self.debug_record(code, Fields(fields))?
+                }
                 Entry::Record(code) => self.add(code, Fields(fields))?,
                 Entry::Block(inner) if inner.id == block::ATTACHMENTS && attachments.is_none() => {
                     attachments = Some(inner);
@@ -167,6 +173,12 @@ impl BodyReader<'_, '_> {
         }
         let first_operand = self.body.pool.operands.len();
         let (opcode, ty, flags) = self.instruction(code, &mut fields)?;
+        if let Opcode::Call(call) = opcode
+            && let Some(kind) = RecordKind::of_call(&self.body.calls[call]).filter(|_| ty == Type::VOID)
+        {
+            self.buffers.debug_calls.push(self.written_instructions());
+            return self.call_as_record(kind, first_operand, self.body.instructions.next_id());
+        }
         let Body { instructions, pool, blocks, block_of, .. } = &mut *self.body;
         let operands = Slice::since(first_operand, &pool.operands);
         let at = Position(self.function.numbers.start.wrapping_add(instructions.len() as u32));
@@ -182,6 +194,12 @@ impl BodyReader<'_, '_> {
         Ok(())
     }
 
+    /// How many the file has had so far.
+    #[inline]
+    fn written_instructions(&self) -> usize {
+        self.body.instructions.len() - self.parameters + self.buffers.debug_calls.len()
+    }
+
     fn locate(&mut self, location: DebugLocation, own_nodes: usize) -> Result<()> {
         let Buffers { locations, location_handles, .. } = &mut *self.buffers;
         self.last_location = *location_handles.entry(location).or_insert_with(|| {
@@ -193,13 +211,20 @@ impl BodyReader<'_, '_> {
 
     #[inline]
     fn give_location(&mut self) -> Result<()> {
-        let last = self.body.instructions.last_mut().ok_or_else(|| damaged("a location has no instruction"))?;
-        last.location = self.last_location;
+        let place = if self.buffers.debug_calls.last().is_some_and(|&call| call + 1 == self.written_instructions()) {
+            self.body.records.last_mut().map(|record| &mut record.location)
+        } else {
+            self.body.instructions.last_mut().map(|instruction| &mut instruction.location)
+        };
+        *place.ok_or_else(|| damaged("a location has no instruction"))? = self.last_location;
         Ok(())
     }
 
     fn finish(&mut self, own_nodes: usize) -> Result<()> {
-        let Body { instructions, blocks, .. } = &mut *self.body;
+        let Body { instructions, blocks, records, .. } = &mut *self.body;
+        let are_in_order = records.is_sorted_by_key(|record| record.before);
+        let are_inside = records.last().is_none_or(|last| last.before < instructions.next_id());
+        intact(are_in_order && are_inside, "a debug record is out of place")?;
         let is_whole = self.blocks != 0 && blocks.len() as u64 == self.blocks && self.first == instructions.next_id();
         intact(is_whole, "a function does not have the blocks that it declares")?;
         let needed = instructions.len().max(own_nodes + self.buffers.locations.len());
@@ -237,11 +262,13 @@ impl BodyReader<'_, '_> {
     }
 
     fn attach(&mut self, number: u64, kind: &[u8], node: Metadata) -> Result<()> {
-        let index = (number as usize).saturating_add(self.parameters);
+        let Err(earlier_calls) = self.buffers.debug_calls.binary_search(&(number as usize)) else { return Ok(()) };
+        let index = (number as usize - earlier_calls).saturating_add(self.parameters);
         intact(index < self.body.instructions.len(), "metadata is attached to no instruction")?;
         let (inst, block) = (Inst::new(index), self.body.block_of[Inst::new(index)]);
         match kind {
             b"prof" if self.body.blocks[block].last == inst => self.body.blocks[block].profile = node,
+            b"DIAssignID" => self.body.assignments.push((inst, node)),
             b"unpredictable" => {
                 self.body.instructions[inst].flags = self.body.instructions[inst].flags | Flags::UNPREDICTABLE;
             }

@@ -207,7 +207,9 @@ impl<'a> ConstantReader<'a> {
             (INTEGER, &[value]) if ty.is_int() => Operand::new(element, self.interner.integer(element, signed(value))),
             (WIDE_INTEGER, _) if ty.is_int() => self.number(element, fields.iter().map(|&word| signed(word) as u64)),
             // The first field has the top 64 of the 80 bits.
-            (FLOAT, &[high, low]) if element == Type::float(80) => self.number(element, [(high << 16) | low, high >> 48]),
+            (FLOAT, &[high, low]) if element == Type::float(80) => {
+                self.number(element, [(high << 16) | low, high >> 48])
+            }
             (FLOAT, _) if ty.is_float() => self.number(element, fields.iter().copied()),
             _ => return Err(damaged("a constant does not fit its type")),
         };

@@ -22,6 +22,7 @@ mod module;
 mod nodes;
 mod outline;
 mod places;
+mod records;
 mod schemas;
 mod stream;
 mod types;

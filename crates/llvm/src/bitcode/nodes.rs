@@ -10,7 +10,7 @@ use super::bodies::Bitcode;
 use super::functions::{DebugLocation, FunctionBlock};
 use super::metadata::Stored;
 use super::schemas::{
-    self, ARGUMENT_LIST, DISTINCT_TUPLE, ENUMERATOR, EXPRESSION, Form, NAMED_TUPLE, SUBPROGRAM, TUPLE,
+    self, ARGUMENT_LIST, DISTINCT_TUPLE, ENUMERATOR, EXPRESSION, Form, IMPORTED_ENTITY, NAMED_TUPLE, SUBPROGRAM, TUPLE,
 };
 use super::stream::{Fields, signed};
 use super::{dwarf, unknown};
@@ -140,11 +140,23 @@ impl<'s> NodeReader<'_, 's> {
                 let bits = Wide::from_words(width as u32, words.iter().map(|&word| signed(word) as u64));
                 self.push("value", integer(if flags & 2 != 0 { bits.zero_extended(width as u32 + 1) } else { bits }));
             }
-            // A virtual function has an index, even if that is zero.
-            (SUBPROGRAM, _) if matches!(fields.get(9..11), Some(&[flags, 0]) if flags & 3 != 0) => {
-                self.push("virtualIndex", Item::Int(0));
+            (SUBPROGRAM, _) => {
+                self.put_before("flags", "spFlags");
+                // A virtual function has an index, even if that is zero.
+                if matches!(fields.get(9..11), Some(&[flags, 0]) if flags & 3 != 0) {
+                    self.push("virtualIndex", Item::Int(0));
+                }
             }
+            (IMPORTED_ENTITY, _) => self.put_before("name", "entity"),
             _ => {}
+        }
+    }
+
+    /// The attributes in DWARF follow the order of the fields, so that must be the text's where both give one.
+    fn put_before(&mut self, moved: &str, other: &str) {
+        let position = |name: &str| self.node.items.iter().position(|item| item.0 == name.as_bytes());
+        if let (Some(from), Some(to)) = (position(moved), position(other)) {
+            self.node.items[to..=from].rotate_right(1);
         }
     }
 

@@ -13,6 +13,7 @@ pub(super) const NAMED_TUPLE: u32 = 10;
 pub(super) const ENUMERATOR: u32 = 14;
 pub(super) const SUBPROGRAM: u32 = 21;
 pub(super) const EXPRESSION: u32 = 29;
+pub(super) const IMPORTED_ENTITY: u32 = 31;
 pub(super) const ARGUMENT_LIST: u32 = 46;
 
 /// Unless it says otherwise, a field that is zero is left out, as the text leaves it out.
@@ -120,7 +121,7 @@ pub(super) fn of(code: u32) -> Option<Schema> {
         28 => ("DILocalVariable", &[SCOPE, NAME, FILE, LINE, TYPE, ("arg", Number), DI_FLAGS, ALIGN, ANNOTATIONS]),
         EXPRESSION => ("DIExpression", &[]),
         30 => ("DIObjCProperty", &[NAME, FILE, LINE, ("getter", Link), ("setter", Link), ("attributes", Number), TYPE]),
-        31 => ("DIImportedEntity", &[TAG, ("scope", Required), ("entity", Link), LINE, NAME, FILE, ("elements", Link)]),
+        IMPORTED_ENTITY => ("DIImportedEntity", &[TAG, ("scope", Required), ("entity", Link), LINE, NAME, FILE, ("elements", Link)]),
         32 => ("DIModule", &[
             FILE, ("scope", Required), NAME, ("configMacros", Link), ("includePath", Link), ("apinotes", Link), LINE,
             ("isDecl", Word(dwarf::truth)),

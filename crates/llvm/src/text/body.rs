@@ -10,7 +10,7 @@ use super::bodies::{TextBodies, span_of};
 use super::{Context, Lexer, Parser, Tok, Token};
 use ir::{
     Attributes, BasicBlock, Block, Body, Call, CallId, Function, GlobalId, Inst, Instruction, Metadata, Module, Opcode,
-    Operand, Position, Record, Tail, Type, Value, WrittenAddress, keywords, typing,
+    Operand, Position, Record, RecordKind, Tail, Type, Value, WrittenAddress, keywords, typing,
 };
 
 /// A larger gap in the numbering of values goes to the map of names, so that the table stays small.
@@ -267,7 +267,7 @@ impl<'s> Parser<'_, 's> {
             }
             let (last, profile) = self.instruction(arenas)?;
             if let Opcode::Call(call) = arenas.instructions[last].opcode
-                && let Some(kind) = super::records::kind_of_call(&arenas.calls[call])
+                && let Some(kind) = RecordKind::of_call(&arenas.calls[call])
             {
                 arenas.records.push(self.call_as_record(kind, &arenas.instructions[last], last)?);
                 arenas.instructions.pop();

@@ -1,16 +1,9 @@
 //! Debug records, and the calls of `llvm.dbg.*` that stand for them in older IR.
 
 use base::{Result, Slice};
-use ir::{Call, Callee, Inst, Instruction, Intrinsic, Metadata, Record, RecordKind};
+use ir::{Inst, Instruction, Metadata, Record, RecordKind};
 
 use super::{Parser, Tok};
-
-/// The kind of record that a call stands for, if it does.
-#[inline]
-pub(super) fn kind_of_call(call: &Call<'_>) -> Option<RecordKind> {
-    let Callee::Intrinsic(Intrinsic::Nothing, name) = &call.callee else { return None };
-    RecordKind::named(name.strip_prefix("llvm.dbg.")?.as_bytes())
-}
 
 impl Parser<'_, '_> {
     /// `#dbg_value(...)` and the like.
