@@ -44,7 +44,7 @@ let isCall = true in {
 }
 
 // What is left for the address of a tail call when the arguments are in place and the saved registers restored.
-def GR64_TC : RegisterClass<"X86", [i64], 64, (add RAX, RCX, RDX, RSI, RDI, R8, R9, R11)>;
+def GR64_TC : RegisterClass<"X86", [i64], 64, (add RAX, RCX, RDX, RSI, RDI, R8, R9, R11, R10)>;
 
 let isReturn = true, isTerminator = true, isBarrier = true in {
   def RET64  : Bare<"ret{q}", (seq 0xC3)>;

@@ -77,7 +77,9 @@ let Predicates = !if(!eq(vector, VR128X), [HasV4], []) in {
   def : CopyRegister<GR64, vector, [(MOVPQIto64rr $dst, $src)]>;
 }
 
-def : ExtraState<"%zmm16 to %zmm31, which its callees may change", [], [HasAVX512]>;
+// Those registers exist here only with all of x86-64-v4.
+foreach lacking = [FeatureBWI, FeatureCDI, FeatureDQI, FeatureVLX] in
+  def : ExtraState<"%zmm16 to %zmm31, which its callees may change", [], [HasAVX512, Predicate<[], [lacking]>]>;
 
 // Code without VEX runs slowly while the upper halves hold anything.
 def : Cleanup<[VR256, VR512, VR256X, VR512X], [(VZEROUPPER)]>, Requires<[Predicate<[FeatureZeroUpper]>]>;

@@ -16,8 +16,7 @@ use crate::function::frame::Preserves;
 use crate::function::{Boundary, FrameObject, Placement};
 use crate::function::{Continuation, Signature, SignatureId};
 
-const MUST_TAIL_NEEDS: &str =
-    "that needs a pattern for `tailcall`, the same preserved registers, and no more arguments on the stack";
+const MUST_TAIL_NEEDS: &str = "that needs a pattern for `tailcall`, the same preserved registers with no new argument in them, and no more arguments on the stack";
 
 /// Lowers an `AbstractCall`, whose operands are already legalized.
 pub fn call<'t>(l: &mut impl Lowering<'t>, node: Value, results: &[Value]) {
@@ -57,7 +56,7 @@ fn lower<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, callee: Value
         return failed(l, Diagnostic::error("an interrupt handler of this convention cannot be called"));
     }
     l.dag_mut().info.abi.passes_in_scratch |= plan.takes_scratch;
-    let is_tail = is_tail_call(l, *signature, &plan);
+    let is_tail = is_tail_call(l, *signature, &plan) && survive_epilogue(l, &plan, arguments);
     if signature.continuation == Continuation::MustReturn && !is_tail {
         return failed(l, Diagnostic::error("this `musttail` call cannot be a jump").note(MUST_TAIL_NEEDS));
     }
@@ -142,6 +141,25 @@ fn is_tail_call<'t>(l: &mut impl Lowering<'t>, signature: Signature, plan: &Plan
         && plan.passed.iter().all(|value| value.by_value.is_none());
     let leaves_nothing = own.results.is_empty() && results.pieces.iter().all(|it| it.place != Place::RegisterStack);
     needs_no_frame && (leaves_nothing || own_plan.results.as_ref().is_some_and(|own| own.pieces == results.pieces))
+}
+
+/// The epilogue restores the preserved registers, so a tail call can pass in them only what came in them.
+fn survive_epilogue<'t>(l: &mut impl Lowering<'t>, plan: &Plan, arguments: &[Value]) -> bool {
+    if plan.in_preserved.is_empty() {
+        return true;
+    }
+    let state = l.progress();
+    let has_same_places = state.plan.as_ref().is_some_and(|own| own.arguments.pieces == plan.arguments.pieces);
+    let hidden = plan.results.is_none().then_some(state.result_address);
+    let passed: Values = hidden.into_iter().chain(arguments.iter().copied()).collect();
+    let received = state.in_preserved.clone();
+    has_same_places
+        && received.len() == plan.in_preserved.len()
+        && plan
+            .in_preserved
+            .iter()
+            .zip(received)
+            .all(|(&at, old)| passed[at] == old || l.parts(passed[at]) == l.parts(old))
 }
 
 /// Whether a call can be a jump where the callee pops the arguments, and so may have any number of them.

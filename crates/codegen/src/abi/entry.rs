@@ -105,6 +105,7 @@ fn entry<'t>(l: &mut impl Lowering<'t>, own: Signature, plan: Rc<Plan>) -> Value
     }
     let result_address = plan.passed.iter().position(|passed| passed.is_sret).map(|position| values[position]);
     note_callee_saved(l, own, &plan);
+    l.progress().in_preserved = plan.in_preserved.iter().map(|&position| values[position]).collect();
     if plan.results.is_none() {
         values.remove(0);
     }

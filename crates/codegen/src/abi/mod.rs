@@ -51,6 +51,8 @@ pub struct Progress {
     plan: Option<Rc<plan::Plan>>,
     /// Where the arguments lie that came by address. A `musttail` call puts its own there, as the frame goes.
     homes: Values,
+    /// The arguments that came in registers which the function preserves, as its plan lists them.
+    in_preserved: Values,
     /// The registers that may hold variable arguments, for a `musttail` call to pass on.
     forwarded: values::InRegisters,
     /// A tail call has ended the block, so the `AbstractReturn` after it has nothing to do.

@@ -7,7 +7,7 @@ use ops::{Access, Vt};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use target::Reg;
-use target::calling::{Assignment, ConventionId, Passed, Place};
+use target::calling::{Assignment, ConventionId, Passed, Piece, Place};
 
 use super::Lowering;
 use crate::function::Signature;
@@ -27,6 +27,8 @@ pub(super) struct Plan {
     pub popped: Option<u32>,
     /// The registers that the convention preserves, but that this signature needs for values.
     pub exempt: SmallVec<[Reg; 2]>,
+    /// The positions of the arguments that are in registers which the convention preserves.
+    pub in_preserved: SmallVec<[usize; 2]>,
     /// Whether an argument is in the description's scratch register.
     pub takes_scratch: bool,
 }
@@ -77,8 +79,14 @@ fn make_plan<'t>(l: &mut impl Lowering<'t>, signature: Signature) -> Result<Plan
     let changed = [returned_address.as_ref().or(results.as_ref()), convention.changes_arguments.then_some(&arguments)];
     let is_changed = |&reg: &Reg| changed.iter().flatten().any(|it| !it.is_free(target, reg));
     let exempt = convention.callee_saved(l.features()).iter().copied().filter(is_changed).collect();
+    let is_preserved = |piece: &Piece| {
+        let mut saved = convention.callee_saved(l.features()).iter().filter(|reg| !is_changed(reg));
+        matches!(piece.place, Place::Register(reg) if saved.any(|&it| target.registers.overlap(it, reg)))
+    };
+    let in_preserved =
+        (0..passed.len()).filter(|&at| arguments.pieces_of(arguments.values[at]).iter().any(is_preserved)).collect();
     let takes_scratch = layout.scratch_register.some().is_some_and(|reg| !arguments.is_free(target, reg));
-    Ok(Plan { passed, arguments, returned, results, returned_address, popped, exempt, takes_scratch })
+    Ok(Plan { passed, arguments, returned, results, returned_address, popped, exempt, in_preserved, takes_scratch })
 }
 
 pub(super) fn result_pointer(vt: Vt) -> Passed {

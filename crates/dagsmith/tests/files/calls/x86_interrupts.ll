@@ -6,6 +6,9 @@
 ;; has coded: leaq 16\(%rbp\), %rdi
 ;; has coded: pushq %r11
 ;; has coded: %xmm15
+;; code: --target x86_64 --cpu x86-64-v4
+;; has coded: %zmm31
+;; has coded: %k7
 ;; edit: call void @report => call x86_intrcc void @report
 ;; error: --target x86_64
 ;; has: cannot be called

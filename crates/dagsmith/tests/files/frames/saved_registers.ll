@@ -3,7 +3,10 @@
 ;; has keeps_all: vmovups\s+%ymm15
 ;; lacks keeps_all: vzeroupper|jmp
 ;; lacks keeps_none: push
-;; error: --target x86_64 --cpu x86-64-v4
+;; compile: --target x86_64 --cpu x86-64-v4
+;; has keeps_all: vmovups\s+%zmm31
+;; edit: "no_caller_saved_registers" => "no_caller_saved_registers" "target-features"="+avx512f"
+;; error: --target x86_64
 ;; has: cannot save %zmm16
 
 define internal void @scribble() noinline {
