@@ -26,15 +26,28 @@ pub(super) struct Entries<'a> {
     pub inlined: FxHashSet<Metadata>,
     /// Whether functions without a prototype exist in the language.
     pub is_c: bool,
+    /// The node of each entry that is not its first.
+    repeated: FxHashMap<Entry, Metadata>,
     unfilled: Vec<(Entry, Metadata, Node<'a>)>,
     depth: u32,
 }
 
 impl<'a> Entries<'a> {
     pub fn new(context: &'a Context<'a, 'a>, shared: &'a Shared) -> Self {
-        let (known, inlined, unfilled) = Default::default();
+        let (known, inlined, repeated, unfilled) = Default::default();
         let dwarf = DwarfUnit::new(shared.encoding);
-        Self { context, module: context.module, shared, dwarf, known, inlined, is_c: false, unfilled, depth: 0 }
+        Self {
+            context,
+            module: context.module,
+            shared,
+            dwarf,
+            known,
+            inlined,
+            is_c: false,
+            repeated,
+            unfilled,
+            depth: 0,
+        }
     }
 
     pub fn root(&self) -> Entry {
@@ -112,12 +125,22 @@ impl<'a> Entries<'a> {
     pub fn child(&mut self, id: Metadata, parent: Entry) -> Option<Entry> {
         let node = self.module.node(id);
         let tag = tag_of(&node)?;
+        let Some(&first) = self.known.get(&id) else {
+            return self.nested(|this| Some(this.create(id, node, tag, parent)));
+        };
+        // A node that lists itself, however indirectly, would have no end of entries.
+        let mut around = std::iter::successors(Some(parent), |&entry| self.dwarf.unit.get(entry).parent());
+        if around.any(|entry| entry == first || self.repeated.get(&entry) == Some(&id)) {
+            return None;
+        }
         self.nested(|this| Some(this.create(id, node, tag, parent)))
     }
 
     fn create(&mut self, id: Metadata, node: Node<'a>, tag: DwTag, parent: Entry) -> Entry {
         let entry = self.add(parent, tag);
-        self.known.entry(id).or_insert(entry);
+        if *self.known.entry(id).or_insert(entry) != entry {
+            self.repeated.insert(entry, id);
+        }
         if tag == dw::DW_TAG_variant_part {
             self.variants(entry, &node);
         } else if let (b"DICompositeType", Some(elements)) = (node.kind, node.link("elements")) {
