@@ -195,6 +195,7 @@ class RVFarJumpThrough<string syntax, dag link> : Instruction {
   let isAsmParserOnly = true;
 }
 def RV_JUMP : RVFarJumpThrough<"jump\t$target, $through", (slice 0, 4, 0)>;
+def : Relaxation<(J $label), [(RV_JUMP X5, $label)]> { let UsesScratchRegister = true; }
 
 multiclass Opposites<Instruction one, Instruction other> {
   def : OppositeBranches<one, other>;

@@ -1,7 +1,7 @@
 //! Input text, and places in it.
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -38,6 +38,8 @@ pub fn line_ends(text: &[u8]) -> impl Iterator<Item = usize> {
 pub struct Source {
     pub name: String,
     pub bytes: Vec<u8>,
+    /// The file that it was read from, which its name may not spell exactly.
+    path: Option<PathBuf>,
 }
 
 impl Source {
@@ -49,16 +51,25 @@ impl Source {
         if bytes.starts_with(b"\xef\xbb\xbf") {
             bytes.drain(..3);
         }
-        Self { name: name.into(), bytes }
+        Self { name: name.into(), bytes, path: None }
+    }
+
+    /// What the files that it includes lie beside.
+    pub fn path(&self) -> &Path {
+        self.path.as_deref().unwrap_or(self.name.as_ref())
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        Self::read_exactly(path).map(|file| Self::new(file.name, file.bytes))
+        Self::read_exactly(path).map(Self::into_text)
     }
 
     /// Like [`Self::read`], but [`Self::STANDARD_INPUT`] is that.
     pub fn read_or_take(path: &Path) -> Result<Self> {
-        Self::read_or_take_exactly(path).map(|file| Self::new(file.name, file.bytes))
+        Self::read_or_take_exactly(path).map(Self::into_text)
+    }
+
+    fn into_text(self) -> Self {
+        Self { path: self.path, ..Self::new(self.name, self.bytes) }
     }
 
     fn read_exactly(path: &Path) -> Result<Self> {
@@ -68,7 +79,7 @@ impl Source {
             return Err(unreadable("the limit for an input is 4 GiB".into()));
         }
         let bytes = inputs::read(path).map_err(|why| unreadable(why.to_string()))?;
-        Ok(Self { name, bytes })
+        Ok(Self { name, bytes, path: Some(path.into()) })
     }
 
     /// For what is no text, and may start with any bytes.
@@ -79,7 +90,7 @@ impl Source {
         inputs::note("/dev/stdin");
         let mut bytes = Vec::new();
         match std::io::stdin().take(u32::MAX.into()).read_to_end(&mut bytes) {
-            Ok(len) if len < u32::MAX as usize => Ok(Self { name: "<stdin>".into(), bytes }),
+            Ok(len) if len < u32::MAX as usize => Ok(Self { name: "<stdin>".into(), bytes, path: None }),
             Ok(_) => Err(Diagnostic::error("cannot read standard input: the limit for an input is 4 GiB")),
             Err(why) => Err(Diagnostic::error(format!("cannot read standard input: {why}"))),
         }

@@ -123,7 +123,7 @@ macro_rules! pass {
 
 impl<'c, 's> Pipeline<'c, 's> {
     #[rustfmt::skip]
-    fn compile(&mut self, id: GlobalId, client: &mut dyn Client) -> Outcome {
+    fn compile(&mut self, id: GlobalId, client: &mut dyn Client, is_long: bool) -> Outcome {
         use Snapshot::{Allocation, Code, Dag, LegalDag, Lir, Mir};
         let Self { unit, cpus, stream, body, select, watch, .. } = self;
         let Arenas {
@@ -160,11 +160,14 @@ impl<'c, 's> Pipeline<'c, 's> {
         pass!(watch, "pointers", let pointers = frame.choose_pointers(input, places)?  => Mir(input));
         // Few functions need the scratch register, and only their frame tells which: those go round twice.
         let scratch = places.touched(frame.scratch);
-        for reserved in [RegSet::EMPTY, scratch] {
+        if is_long && frame.scratch == target.frame.layout.scratch_register {
+            stream.lend_scratch_register();
+        }
+        for reserved in [if is_long { scratch } else { RegSet::EMPTY }, scratch] {
             pass!(watch, "allocate",    allocated.run(input, places, pointers | reserved)?                              => Allocation(input, allocated, places));
             pass!(watch, "frame",       frame.lay_out(input, places, allocated, allocated.written | reserved)?          => Snapshot::Frame(input, frame));
             pass!(watch, "rewrite",     let mut writer = rewrite::run(input, places, allocated, frame, listing, wrap)?  => Lir(input, writer.listing, &writer.listing.order));
-            pass!(watch, "shrink-wrap", if !is_small { wrap.shrink(input, frame, &mut writer)? }                        => Lir(input, writer.listing, &writer.listing.order));
+            pass!(watch, "shrink-wrap", if !is_small && !is_long { wrap.shrink(input, frame, &mut writer)? }            => Lir(input, writer.listing, &writer.listing.order));
             let frame_uses_scratch = writer.used_scratch;
             pass!(watch, "harden",      let protection_uses_scratch = harden::run(input, places, listing)?              => Lir(input, listing, &listing.order));
             if !(frame_uses_scratch || protection_uses_scratch) || !scratch.meets(allocated.allocation.used | allocated.function.preserved) {
@@ -213,18 +216,24 @@ impl<'c, 's> Pipeline<'c, 's> {
         }
     }
 
+    /// Whether the last function failed because it is long. Only its finished code can tell.
+    pub fn was_long(&mut self) -> bool {
+        self.stream.take_need_of_scratch_register()
+    }
+
     /// Compiles a function. An error gets its place in the IR, and a panic becomes an error that names the pass.
-    pub fn run(&mut self, id: GlobalId, client: &mut dyn Client) -> Result<()> {
+    pub fn run(&mut self, id: GlobalId, client: &mut dyn Client, is_long: bool) -> Result<()> {
         let module = self.unit.module;
         self.watch.function = &module.globals[id].name;
-        let outcome = std::panic::catch_unwind(AssertUnwindSafe(|| self.compile(id, client))).unwrap_or_else(|_| {
-            // Whatever was under way is in no state to be used again.
-            self.cpus.clear();
-            self.arenas = Arenas::default();
-            self.body = Body::default();
-            self.select = select::Scratch::default();
-            Err(Failure { origin: Origin::NONE, diagnostic: self.watch.internal_error("") })
-        });
+        let outcome =
+            std::panic::catch_unwind(AssertUnwindSafe(|| self.compile(id, client, is_long))).unwrap_or_else(|_| {
+                // Whatever was under way is in no state to be used again.
+                self.cpus.clear();
+                self.arenas = Arenas::default();
+                self.body = Body::default();
+                self.select = select::Scratch::default();
+                Err(Failure { origin: Origin::NONE, diagnostic: self.watch.internal_error("") })
+            });
         outcome.map_err(|Failure { origin, diagnostic }| match self.body.instructions.get(Inst(origin.0)) {
             Some(instruction) => diagnostic.at(module.locate(instruction.at)),
             None => diagnostic.at(module.locate(module.globals[id].at)),

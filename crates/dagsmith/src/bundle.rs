@@ -23,8 +23,8 @@ impl Bundle<'_> {
 }
 
 impl Includes for Bundle<'_> {
-    fn find(&self, name: &str, from: &str) -> Result<Option<Source>> {
-        let folder = from.strip_prefix(PREFIX).and_then(|path| path.rsplit_once('/'));
+    fn find(&self, name: &str, from: &std::path::Path) -> Result<Option<Source>> {
+        let folder = from.to_str().and_then(|path| path.strip_prefix(PREFIX)?.rsplit_once('/'));
         Ok(folder.and_then(|(folder, _)| self.source(&format!("{folder}/{name}"))).or_else(|| self.source(name)))
     }
 }

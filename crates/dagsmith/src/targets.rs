@@ -106,22 +106,27 @@ fn choices() -> String {
 pub(crate) struct WithPrelude(pub SearchPath);
 
 impl Includes for WithPrelude {
-    fn find(&self, name: &str, from: &str) -> Result<Option<Source>> {
-        let on_disk = if from.starts_with(PREFIX) || name == "prelude.td" { None } else { self.0.find(name, from)? };
+    fn find(&self, name: &str, from: &Path) -> Result<Option<Source>> {
+        let on_disk = if from.to_string_lossy().starts_with(PREFIX) || name == "prelude.td" {
+            None
+        } else {
+            self.0.find(name, from)?
+        };
         on_disk.map_or_else(|| DESCRIPTIONS.find(name, from), |source| Ok(Some(source)))
     }
 }
 
-pub(crate) fn is_path(name: &str) -> bool {
+pub(crate) fn is_path(name: &Path) -> bool {
+    let name = name.to_string_lossy();
     name == Source::STANDARD_INPUT || name.ends_with(".td") || name.contains(std::path::is_separator)
 }
 
 /// The records of a built-in target or of a `.td` file.
-pub(crate) fn records(name: &str, folders: &[PathBuf], macros: &[String]) -> Result<Records> {
+pub(crate) fn records(name: &Path, folders: &[PathBuf], macros: &[String]) -> Result<Records> {
     if !is_path(name) {
-        return DESCRIPTIONS.evaluate(BuiltIn::named(name)?.name);
+        return DESCRIPTIONS.evaluate(BuiltIn::named(&name.to_string_lossy())?.name);
     }
-    source_records(Source::read_or_take(Path::new(name))?, folders, macros)
+    source_records(Source::read_or_take(name)?, folders, macros)
 }
 
 pub(crate) fn source_records(source: Source, folders: &[PathBuf], macros: &[String]) -> Result<Records> {
@@ -129,9 +134,9 @@ pub(crate) fn source_records(source: Source, folders: &[PathBuf], macros: &[Stri
 }
 
 /// A built-in target, or the one that a `.td` file describes. `warn` gets what its `dump` statements print.
-pub(crate) fn load(name: &str, folders: &[PathBuf], warn: impl FnMut(&Diagnostic)) -> Result<Target> {
+pub(crate) fn load(name: &Path, folders: &[PathBuf], warn: impl FnMut(&Diagnostic)) -> Result<Target> {
     if !is_path(name) {
-        return BuiltIn::named(name)?.load();
+        return BuiltIn::named(&name.to_string_lossy())?.load();
     }
     let records = records(name, folders, &[])?;
     records.warnings().iter().for_each(warn);

@@ -1,5 +1,7 @@
 //! Everything in a stream that is not an instruction.
 
+use target::object::RelocationKind;
+
 use crate::{Attribute, Section, Symbol, Value};
 
 /// One statement. The comment on each is how it is printed.
@@ -15,6 +17,10 @@ pub enum Directive<'a> {
     Size(Symbol, Value),
     /// `.set`: an alias, or a name for a number.
     Assign(Symbol, Value),
+    /// `.symver` or `.weakref`
+    Rename(Symbol, Rename),
+    /// `.reloc`: a relocation that no field asked for.
+    Relocation { place: Value, kind: RelocationKind, value: Value },
     /// `.comm`, with the alignment in bytes.
     Common { symbol: Symbol, size: u64, alignment: u64 },
     /// `.p2align`. With no `fill`, code is padded with no-ops and data with zeros. Nothing is added if it would
@@ -28,6 +34,8 @@ pub enum Directive<'a> {
     Leb128 { is_signed: bool, value: Value },
     /// `.zero`
     Fill { count: Value, byte: u8 },
+    /// `.nops`: this many bytes of instructions that do nothing, of at most `longest` bytes each.
+    Nops { count: Value, longest: u8 },
     /// `.org`: pads up to an offset in this stream's part of the section.
     Origin { offset: Value, byte: u8 },
     /// `.cfi_*`
@@ -61,11 +69,14 @@ pub struct Line {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cfi<'a> {
     StartProc,
+    /// The same, without the rules that usually hold at the first instruction.
+    StartSimple,
     EndProc,
     /// With a `DW_EH_PE_` encoding.
     Personality(u8, Symbol),
     Lsda(u8, Symbol),
     SignalFrame,
+    ReturnColumn(u16),
     /// The frame address is this register plus this offset.
     DefCfa(u16, i64),
     DefCfaRegister(u16),
@@ -75,6 +86,8 @@ pub enum Cfi<'a> {
     Offset(u16, i64),
     /// The register is saved at this offset from the register that defines the frame address.
     RelOffset(u16, i64),
+    /// The register's value is the frame address plus this offset.
+    ValOffset(u16, i64),
     /// The first register is saved in the second.
     Register(u16, u16),
     Restore(u16),
@@ -84,4 +97,13 @@ pub enum Cfi<'a> {
     RestoreState,
     /// Encoded call-frame instructions.
     Escape(&'a [u8]),
+}
+
+/// Another name under which the linker sees a symbol.
+#[derive(Clone, Copy, Debug)]
+pub enum Rename {
+    /// The name has an `@` and a version in it. The symbol itself may be removed, or get an attribute afterwards.
+    Version { name: Symbol, removes: bool, attribute: Option<Attribute> },
+    /// The symbol stands for this one, which is weak unless something else refers to it.
+    WeakReference(Symbol),
 }

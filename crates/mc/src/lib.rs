@@ -11,6 +11,7 @@ mod edit;
 mod elf;
 mod inst;
 mod join;
+mod long_jumps;
 mod origin;
 mod relocatable;
 mod resolve;
@@ -20,7 +21,7 @@ mod symbol;
 mod text;
 
 pub use asm::{Definitions, LineRequest, assemble, assemble_all};
-pub use directive::{Cfi, Directive, Line};
+pub use directive::{Cfi, Directive, Line, Rename};
 pub use disassemble::{Disassembler, Landmarks, destination};
 pub use inst::{
     Decoder, EncodeError, Inst, InstParser, Operand, ParseError, Sample, Statement, check_instructions, encode,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use base::{Diagnostic, Source, Span};
 
 /// A place in one of the [`Sources`]. The default is none, which is where the compiler's own output comes from.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Origin {
     /// Counts from 1.
     source: u32,

@@ -8,7 +8,7 @@ use base::{Diagnostic, Result};
 use target::{FeatureSet, Opcode, Target};
 
 use crate::asm::{Definitions, Memory, Operator};
-use crate::draft::{Assembled, Draft};
+use crate::draft::{Assembled, Draft, ScratchUse};
 use crate::join::Joiner;
 use crate::origin::{Origin, Sources};
 use crate::resolve::Definition;
@@ -98,6 +98,23 @@ impl<'a> Stream<'a> {
         }
     }
 
+    fn scratch_use(&mut self) -> &mut ScratchUse {
+        match &mut self.sink {
+            Sink::Text(listing) => &mut listing.extent.scratch,
+            Sink::Bits(draft) => &mut draft.scratch,
+        }
+    }
+
+    /// Says that this part keeps no value in the frame's scratch register, so that a far jump may use it.
+    pub fn lend_scratch_register(&mut self) {
+        *self.scratch_use() = ScratchUse::Allowed;
+    }
+
+    /// Whether [`Self::finish`] has failed for want of that register.
+    pub fn take_need_of_scratch_register(&mut self) -> bool {
+        std::mem::take(self.scratch_use()) == ScratchUse::Missed
+    }
+
     pub fn format(&self) -> Format {
         if matches!(self.sink, Sink::Text(_)) { Format::Assembly } else { Format::Object }
     }
@@ -135,12 +152,23 @@ impl<'a> Stream<'a> {
             self.go_home()?;
         }
         match &mut self.sink {
-            Sink::Text(listing) => listing.inst(&self.names, self.features, opcode, operands),
+            Sink::Text(listing) => {
+                match listing.extent.add_inst(&self.target.object, opcode, operands, self.origin == Origin::default()) {
+                    Some(rule) => self.print_replacement(rule, operands)?,
+                    None => self.print_inst(opcode, operands),
+                }
+            }
             Sink::Bits(draft) => draft
                 .inst(self.features, opcode, operands, self.origin)
                 .map_err(|why| self.sources.error(self.origin, why))?,
         }
         Ok(())
+    }
+
+    pub(crate) fn print_inst(&mut self, opcode: Opcode, operands: &[Operand]) {
+        if let Sink::Text(listing) = &mut self.sink {
+            listing.inst(&self.names, self.features, opcode, operands);
+        }
     }
 
     pub fn directive(&mut self, directive: Directive<'_>) -> Result<()> {
@@ -176,7 +204,10 @@ impl<'a> Stream<'a> {
 
     pub fn finish(&mut self) -> Result<Part> {
         Ok(Part(match &mut self.sink {
-            Sink::Text(listing) => Content::Text(std::mem::take(&mut listing.text)),
+            Sink::Text(listing) => {
+                listing.extent.check(self.target, self.features)?;
+                Content::Text(std::mem::take(&mut listing.text))
+            }
             Sink::Bits(draft) => {
                 let (names, sources) = (std::mem::take(&mut self.names.own), std::mem::take(&mut self.sources));
                 Content::Bits(Box::new(draft.finish(names, sources)?))

@@ -4,9 +4,12 @@ use std::fmt::{self, Display, Write};
 
 use target::{FeatureSet, Opcode, Target};
 
+use crate::long_jumps::Extent;
 use crate::section::spelling::{KIND_NAMES, flag_letters};
 use crate::symbol::Scope;
-use crate::{Attribute, Binding, Cfi, Directive, Operand, Section, Symbol, SymbolType, Symbols, Value, Visibility};
+use crate::{
+    Attribute, Binding, Cfi, Directive, Operand, Rename, Section, Symbol, SymbolType, Symbols, Value, Visibility,
+};
 
 /// The directives that give a symbol an attribute, and the words of `.type`.
 pub(crate) const ATTRIBUTE_NAMES: [(&str, Attribute); 11] = [
@@ -113,6 +116,7 @@ fn put(out: &mut String, text: fmt::Arguments<'_>) {
 pub(crate) struct Listing {
     pub text: String,
     has_section: bool,
+    pub extent: Extent,
 }
 
 impl Listing {
@@ -137,6 +141,7 @@ impl Listing {
     }
 
     pub fn directive(&mut self, names: &Names<'_>, directive: Directive<'_>) {
+        self.extent.add_directive(directive);
         match directive {
             Directive::Section(_) => self.has_section = true,
             Directive::Attribute(_, Attribute::Visibility(Visibility::Default)) | Directive::Bytes([]) => return,
@@ -156,7 +161,27 @@ fn write_directive(f: &mut fmt::Formatter<'_>, names: &Names<'_>, directive: Dir
     let (name, show) = (|symbol| names.symbol(symbol), |value| names.value(value));
     let sigil = if names.target.dialect.comment == "@" { '%' } else { '@' };
     match directive {
-        Directive::Section(section) => write_section(f, names.target, section, sigil),
+        Directive::Section(section) => {
+            write_section(f, names.target, section, sigil)?;
+            if section.subsection == 0 { Ok(()) } else { write!(f, "\n\t.subsection\t{}", section.subsection) }
+        }
+        Directive::Rename(symbol, Rename::WeakReference(referent)) => {
+            write!(f, ".weakref\t{}, {}", name(symbol), name(referent))
+        }
+        Directive::Rename(symbol, Rename::Version { name: versioned, removes, attribute }) => {
+            let fate = match attribute {
+                Some(Attribute::Binding(_)) => ", local",
+                Some(_) => ", hidden",
+                None if removes => ", remove",
+                None => "",
+            };
+            write!(f, ".symver\t{}, {}{fate}", name(symbol), name(versioned))
+        }
+        Directive::Relocation { place, kind, value } => {
+            write!(f, ".reloc\t{}, {}, {}", show(place), names.target.object.relocations[kind].name, show(value))
+        }
+        Directive::Nops { count, longest: u8::MAX } => write!(f, ".nops\t{}", show(count)),
+        Directive::Nops { count, longest } => write!(f, ".nops\t{}, {longest}", show(count)),
         Directive::Label(symbol) => write!(f, "{}:", name(symbol)),
         Directive::Attribute(symbol, attribute) => {
             let word = ATTRIBUTE_NAMES.iter().find(|known| known.1 == attribute).map_or("", |known| known.0);
@@ -225,6 +250,9 @@ fn write_cfi(f: &mut fmt::Formatter<'_>, names: &Names<'_>, rule: Cfi<'_>) -> fm
     f.write_str(".cfi_")?;
     match rule {
         Cfi::StartProc => f.write_str("startproc"),
+        Cfi::StartSimple => f.write_str("startproc simple"),
+        Cfi::ReturnColumn(reg) => write!(f, "return_column {reg}"),
+        Cfi::ValOffset(reg, offset) => write!(f, "val_offset {reg}, {offset}"),
         Cfi::EndProc => f.write_str("endproc"),
         Cfi::Personality(encoding, symbol) => write!(f, "personality {encoding}, {}", names.symbol(symbol)),
         Cfi::Lsda(encoding, symbol) => write!(f, "lsda {encoding}, {}", names.symbol(symbol)),

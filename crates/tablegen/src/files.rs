@@ -9,8 +9,8 @@ use base::{Diagnostic, Location, Result, Source, Span};
 
 /// Finds the file that an `include` names.
 pub trait Includes: Sync {
-    /// The file `name`, as the source called `from` means it, or `None` if there is no such file.
-    fn find(&self, name: &str, from: &str) -> Result<Option<Source>>;
+    /// The file `name`, as the source at `from` means it, or `None` if there is no such file.
+    fn find(&self, name: &str, from: &Path) -> Result<Option<Source>>;
 }
 
 /// Looks on disk: beside the including file, then in each of these folders, then in the current one.
@@ -18,9 +18,9 @@ pub trait Includes: Sync {
 pub struct SearchPath(pub Vec<PathBuf>);
 
 impl Includes for SearchPath {
-    fn find(&self, name: &str, from: &str) -> Result<Option<Source>> {
+    fn find(&self, name: &str, from: &Path) -> Result<Option<Source>> {
         let listed = self.0.iter().map(PathBuf::as_path);
-        let folders = Path::new(from).parent().into_iter().chain(listed).chain([Path::new("")]);
+        let folders = from.parent().into_iter().chain(listed).chain([Path::new("")]);
         folders.map(|folder| folder.join(name)).find(|path| path.is_file()).map(|path| Source::read(&path)).transpose()
     }
 }

@@ -190,7 +190,10 @@ impl Lowering<'_> {
         };
         let mut first = insts.len();
         if self.may_unwind(block) {
-            first = insts.iter().rposition(|inst| has(inst, InstFlags::CALL)).unwrap_or(first);
+            first = insts
+                .iter()
+                .rposition(|inst| has(inst, InstFlags::CALL) || function.is_unwinding_assembly(inst))
+                .unwrap_or(first);
         }
         let tail = insts[..first].iter().rev().take_while(|inst| inst.is_glued || leaves(inst)).count();
         first = (first - tail..first).find(|&index| leaves(&insts[index])).unwrap_or(first);

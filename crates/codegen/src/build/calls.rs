@@ -8,7 +8,6 @@ use ops::{Extension, Flags, Op, Vt};
 use target::calling::{ConventionId, Passed, Slot};
 
 use super::Builder;
-use super::blocks::Exit;
 use super::branches::CERTAIN;
 use crate::abi;
 use crate::dag::{Emit, Jump, Value};
@@ -114,7 +113,7 @@ impl Builder<'_, '_> {
     pub(super) fn call(&mut self, inst: Inst, call: &Call<'_>) -> Result<ControlFlow<()>> {
         let results = match &call.callee {
             Callee::Intrinsic(intrinsic, name) => self.intrinsic(inst, call, *intrinsic, name)?,
-            Callee::Asm(asm) => self.assembly(inst, call, asm, 0)?,
+            Callee::Asm(asm) => self.assembly(inst, call, asm)?,
             Callee::Operand if let Some(result) = self.library_call(inst, call)? => Values::from_slice(&[result]),
             Callee::Operand => {
                 let continuation = self.continuation(inst, call);
@@ -236,16 +235,31 @@ impl Builder<'_, '_> {
         let successors = self.body.cfg.successors(self.current);
         match &call.callee {
             Callee::Operand => {}
-            Callee::Asm(asm) if asm.may_unwind => return super::unsupported("inline assembly that unwinds"),
+            Callee::Asm(asm) if asm.may_unwind => {}
             Callee::Asm(asm) => return self.branching_assembly(inst, call, asm),
             Callee::Intrinsic(ir::Intrinsic::Nothing, _) => return self.jump(successors[0]),
             Callee::Intrinsic(_, name) => return Err(Diagnostic::error(format!("`{name}` cannot be invoked"))),
         }
         let stack = self.dag.info.has_dynamic_stack.then(|| abi::stack_pointer(self.dag, self.target));
-        let (_, id) = self.abstract_call(inst, call, Continuation::Edges)?;
-        let own_pad = self.has_pads_on_its_edges(successors[1]).then(|| self.dag.add_block(&[]));
-        let pad = own_pad.unwrap_or(self.scratch.blocks[successors[1]]);
-        let normal = self.dag.add_block(&[]);
+        let results = if let Callee::Asm(asm) = &call.callee {
+            let outputs = self.begin_assembly(inst, call, asm, 0)?;
+            self.branch_on_unwinding(successors[1], stack)?;
+            self.assembly_results(&outputs)?
+        } else {
+            let (_, id) = self.abstract_call(inst, call, Continuation::Edges)?;
+            self.branch_on_unwinding(successors[1], stack)?;
+            let node = self.arrival(Arrival::Results(id));
+            self.results(node, self.dag.info.abi.signatures[id].results)
+        };
+        self.define(inst, &results);
+        self.park_values()?;
+        self.jump(successors[0])
+    }
+
+    /// Ends the block after what may unwind to `handler`, and enters the one in which it has not.
+    fn branch_on_unwinding(&mut self, handler: ir::Block, stack: Option<Value>) -> Result<()> {
+        let own_pad = self.has_pads_on_its_edges(handler).then(|| self.dag.add_block(&[]));
+        let (pad, normal) = (own_pad.unwrap_or(self.scratch.blocks[handler]), self.dag.add_block(&[]));
         self.dag.end(
             Op::Br,
             &[],
@@ -253,28 +267,9 @@ impl Builder<'_, '_> {
             &[Jump::to(pad, &[]).weighing(1), Jump::to(normal, &[]).weighing(CERTAIN)],
         );
         if let Some(pad) = own_pad {
-            self.pad_on_edge(pad, successors[1], stack)?;
+            self.pad_on_edge(pad, handler, stack)?;
         }
         self.dag.enter(normal);
-        let node = self.arrival(Arrival::Results(id));
-        let results = self.results(node, self.dag.info.abi.signatures[id].results);
-        self.define(inst, &results);
-        self.park_values()?;
-        self.jump(successors[0])
-    }
-
-    /// `asm goto`, or an `invoke` of assembly that cannot unwind.
-    fn branching_assembly(&mut self, inst: Inst, call: &Call<'_>, asm: &ir::Asm<'_>) -> Result<()> {
-        let successors = self.body.cfg.successors(self.current);
-        let labels =
-            if matches!(self.body.instructions[inst].opcode, Opcode::CallBr(_)) { &successors[1..] } else { &[] };
-        let results = self.assembly(inst, call, asm, labels.len())?;
-        self.define(inst, &results);
-        self.park_values()?;
-        let weighted = labels.iter().map(|&label| (label, CERTAIN / 8)).chain([(successors[0], CERTAIN)]);
-        let exits = weighted.map(|(to, weight)| self.exit(to, weight)).collect::<Result<Vec<_>>>()?;
-        exits[..labels.len()].iter().for_each(|exit| self.dag.blocks[exit.to].is_address_taken = true);
-        self.dag.end(Op::Br, &[], Payload::NONE, &exits.iter().map(Exit::jump).collect::<Vec<_>>());
         Ok(())
     }
 

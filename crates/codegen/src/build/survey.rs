@@ -101,7 +101,7 @@ impl Builder<'_, '_> {
 
     fn survey_call(&mut self, inst: Inst, call: &Call<'_>) -> bool {
         match call.callee {
-            Callee::Asm(ref asm) => self.dag.info.frame.has_calling_assembly |= asm.aligns_stack,
+            Callee::Asm(ref asm) => self.dag.info.frame.has_calling_assembly |= asm.aligns_stack || asm.may_unwind,
             Callee::Intrinsic(Intrinsic::VaStart, _) => self.dag.info.abi.starts_va_list = true,
             Callee::Intrinsic(Intrinsic::StackRestore, _) => self.dag.info.has_dynamic_stack = true,
             Callee::Intrinsic(Intrinsic::Lifetime(_), _) => {

@@ -165,6 +165,11 @@ impl Function {
     }
 
     #[inline]
+    pub fn is_unwinding_assembly(&self, inst: &Inst) -> bool {
+        inst.kind == InstKind::Asm
+            && matches!(self.operands_of(inst), &[Operand::Imm(number), ..] if self.info.assembly[number as usize].may_unwind)
+    }
+
     pub fn edges_of(&self, block: Block) -> &[Edge] {
         self.blocks[block].edges.of(&self.edges)
     }

@@ -59,10 +59,15 @@ impl<'c, 's> Worker<'c, 's> {
     }
 
     pub fn compile(&mut self, id: GlobalId) -> Result<Compiled> {
+        self.attempt(id, false)
+            .or_else(|error| if self.pipeline.was_long() { self.attempt(id, true) } else { Err(error) })
+    }
+
+    fn attempt(&mut self, id: GlobalId, is_long: bool) -> Result<Compiled> {
         let function = self.context.module.globals[id].function().expect("only functions have bodies");
         let compiled = Compiled { id, ..Compiled::default() };
         let mut job = Job { context: self.context, function, compiled };
-        self.pipeline.run(id, &mut job)?;
+        self.pipeline.run(id, &mut job, is_long)?;
         job.compiled.warnings.splice(..0, self.pipeline.body.warnings.drain(..));
         Ok(job.compiled)
     }

@@ -301,12 +301,16 @@ impl Rewriter<'_, '_> {
             return Ok(());
         }
         match inst.kind {
-            InstKind::Target if self.has_landing_pads && self.may_unwind(inst) => {
+            InstKind::Target | InstKind::Asm if self.has_landing_pads && self.may_unwind(inst) => {
                 let is_last = std::ptr::eq(inst, &function.insts[self.last_call()]);
                 let leads_to_pad = |&edge: &usize| is_last && function.blocks[function.edges[edge].to].is_landing_pad;
                 let pad = function.blocks[self.block].edges.range().find(leads_to_pad);
                 self.writer.push(Item::CallStart(pad.map(|edge| edge as u32)));
-                self.write_target(inst, location)?;
+                if inst.kind == InstKind::Asm {
+                    self.write_asm(inst)
+                } else {
+                    self.write_target(inst, location)?
+                }
                 self.writer.push(Item::CallEnd);
                 Ok(())
             }
@@ -323,7 +327,7 @@ impl Rewriter<'_, '_> {
     fn may_unwind(&self, inst: &Inst) -> bool {
         let function = self.input.function;
         let throws = |operand: &mir::Operand| matches!(*operand, mir::Operand::Clobbers(boundary) if function.info.boundaries[boundary].may_unwind);
-        function.operands_of(inst).iter().any(throws)
+        function.operands_of(inst).iter().any(throws) || function.is_unwinding_assembly(inst)
     }
 
     /// The index of the current block's last call.
@@ -334,6 +338,7 @@ impl Rewriter<'_, '_> {
                 .operands_of(&function.insts[index])
                 .iter()
                 .any(|operand| matches!(operand, mir::Operand::Clobbers(_)))
+                || function.is_unwinding_assembly(&function.insts[index])
         };
         function.blocks[self.block].insts.range().rfind(is_call).expect("a block that may unwind has a call")
     }

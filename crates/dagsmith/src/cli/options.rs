@@ -13,7 +13,7 @@ use crate::targets::{self, BuiltIn};
 pub(super) struct TargetOptions {
     /// A built-in target, or the path of a .td file [default: the module's triple, else the host]
     #[arg(long, value_name = "T")]
-    pub target: Option<String>,
+    pub target: Option<PathBuf>,
     /// The CPU, for code that names none of its own
     #[arg(long, value_name = "CPU")]
     pub cpu: Option<String>,

@@ -108,7 +108,7 @@ impl Machine {
 #[derive(clap::Args)]
 pub(super) struct Description {
     /// A built-in target, the path of a .td file, or `-`
-    target: String,
+    target: PathBuf,
     /// Another folder in which to look for included files
     #[arg(short = 'I', long, value_name = "DIR")]
     include_dir: Vec<PathBuf>,
@@ -184,7 +184,7 @@ impl Samples {
 #[command(after_help = "Example:\n  dagsmith target records --json -I include mycpu.td")]
 pub(super) struct Records {
     /// A built-in target, the path of a .td file, or `-`
-    file: String,
+    file: PathBuf,
     /// Print JSON, as `llvm-tblgen --dump-json` does
     #[arg(long)]
     json: bool,

@@ -177,9 +177,18 @@ fn an_object_names_the_extensions_that_its_functions_use() {
 
 #[test]
 fn wide_numbers_floats_and_padding() {
-    let text = ".octa 0x0102030405060708090a0b0c0d0e0f10, -2; .float 0f-1.5; .string16 \"a\"; .byte 1UL, 'a";
+    let text =
+        ".octa 0x0102030405060708090a0b0c0d0e0f10, -2; .float 0f-1.5; .string16 \"a\"; .nops 3, 2; .byte 1UL, 'a";
     let wanted = [&[16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 254][..], &[255; 15], &[0, 0, 0xc0, 0xbf]];
-    assert_eq!(code(text), [&wanted.concat()[..], &[97, 0, 0, 0, 1, 97]].concat());
+    assert_eq!(code(text), [&wanted.concat()[..], &[97, 0, 0, 0, 0x66, 0x90, 0x90, 1, 97]].concat());
+}
+
+#[test]
+fn subsections_follow_in_the_order_of_their_numbers() {
+    assert_eq!(
+        code(".text 2; 1: .byte 3; .subsection 1; .byte 2; .previous; .byte 4; .text; 2: .byte 1b - 2b"),
+        [2, 2, 3, 4]
+    );
 }
 
 #[test]

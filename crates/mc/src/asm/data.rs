@@ -4,7 +4,7 @@ use rustc_apfloat::{Float, ieee};
 
 use super::Assembler;
 use super::cursor::{Cursor, Fault, Parsed};
-use crate::{Directive, push_word};
+use crate::{Directive, Value, push_word};
 
 /// The most bytes that one `.fill` makes of a pattern.
 const LARGEST_FILL: usize = 1 << 28;
@@ -52,6 +52,16 @@ impl Assembler<'_, '_> {
             ".string16" => self.each(line, |this, line| this.wide_string(2, line)),
             ".string32" => self.each(line, |this, line| this.wide_string(4, line)),
             ".string64" => self.each(line, |this, line| this.wide_string(8, line)),
+            ".nop" => {
+                let (least, size) =
+                    (if line.is_done() { 1 } else { self.bounded(line)? }, format.shortest_nop(self.stream.features));
+                let count = Value::constant(u64::next_multiple_of(u32::max(least, 1).into(), size.into()) as i64);
+                self.emit(Directive::Nops { count, longest: size as u8 })
+            }
+            ".nops" => {
+                let (count, longest) = (self.expression(line)?, self.optional(line)?.filter(|&size| size != 0));
+                self.emit(Directive::Nops { count, longest: longest.unwrap_or(u8::MAX) })
+            }
             ".uleb128" | ".sleb128" => self.each(line, |this, line| {
                 let value = this.expression(line)?;
                 this.emit(Directive::Leb128 { is_signed: name == ".sleb128", value })

@@ -70,6 +70,8 @@ pub(crate) struct Memory {
     expansions: u64,
     macro_uses: FxHashMap<Vec<u8>, u64>,
     has_alternate_macros: bool,
+    /// As they were first declared.
+    sections: FxHashSet<Section>,
     pushed_features: Vec<FeatureSet>,
     /// All that were in force before or after an option that was not pushed.
     optional_features: FeatureSet,
@@ -160,7 +162,7 @@ impl Stream<'_> {
 impl Assembler<'_, '_> {
     fn file(&mut self, source: Source) -> Result<()> {
         let text = statements_of(&source, &self.stream.target.dialect)?;
-        let outer = std::mem::replace(&mut self.file, source.name.clone().into());
+        let outer = std::mem::replace(&mut self.file, source.path().to_owned());
         let start = self.stream.sources.add(Arc::new(source));
         self.lines(&mut Lines { text: &text, at: 0, start: Some(start) })?;
         self.file = outer;

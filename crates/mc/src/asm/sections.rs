@@ -10,9 +10,10 @@ impl Assembler<'_, '_> {
     pub(super) fn section_directive(&mut self, name: &str, line: &mut Cursor<'_>) -> Parsed<bool> {
         let (current, previous) = (self.stream.section.clone(), self.memory.previous_section.clone());
         let (next, before) = match name {
-            ".text" => (Section::TEXT, Some(current)),
-            ".data" => (Section::DATA, Some(current)),
-            ".bss" => (Section::BSS, Some(current)),
+            ".text" => (self.subsection(Section::TEXT, line)?, Some(current)),
+            ".data" => (self.subsection(Section::DATA, line)?, Some(current)),
+            ".bss" => (self.subsection(Section::BSS, line)?, Some(current)),
+            ".subsection" => (self.subsection(current.clone(), line)?, Some(current)),
             ".section" => (self.section(line)?, Some(current)),
             ".pushsection" => {
                 self.memory.pushed_sections.push((current.clone(), previous));
@@ -35,7 +36,11 @@ impl Assembler<'_, '_> {
         self.emit(Directive::Section(current))
     }
 
-    /// `name, "flags", @type, entry size, owner, group, comdat, unique, number`
+    fn subsection(&mut self, section: Section, line: &mut Cursor<'_>) -> Parsed<Section> {
+        Ok(Section { subsection: if line.is_done() { 0 } else { self.bounded(line)? }, ..section })
+    }
+
+    /// `name, subsection, "flags", @type, entry size, owner, group, comdat, unique, number`
     fn section(&mut self, line: &mut Cursor<'_>) -> Parsed<Section> {
         let name = match line.rest() {
             [] | [b'"' | b',', ..] => line.name()?,
@@ -45,11 +50,23 @@ impl Assembler<'_, '_> {
         if Section::near_name(&name).is_some() {
             section.flags |= SectionFlags::far(self.stream.target);
         }
-        if !line.eat(b",") {
-            return Ok(section);
+        let (mut has_more, mut subsection) = (line.eat(b","), 0);
+        if has_more && !line.sees(b"\"") {
+            (subsection, has_more) = (self.bounded(line)?, line.eat(b","));
         }
-        let start = line.mark();
-        for letter in line.string()? {
+        if has_more {
+            section = self.with_properties(section, line)?;
+            self.memory.sections.insert(section.clone());
+        } else if let Some(known) = self.memory.sections.get(&section) {
+            section = known.clone();
+        }
+        Ok(Section { subsection, ..section })
+    }
+
+    /// Reads all from the flags on. The flag `?` means the group of the current section, if it has one.
+    fn with_properties(&mut self, mut section: Section, line: &mut Cursor<'_>) -> Parsed<Section> {
+        let (start, letters) = (line.mark(), line.string()?);
+        for &letter in letters.iter().filter(|&&letter| letter != b'?') {
             let known = flag_letters(self.stream.target).find(|known| known.0 == letter);
             section.flags |= known.ok_or_else(|| Fault::At(start, format!("unknown flag `{}`", char::from(letter))))?.1;
         }
@@ -73,6 +90,11 @@ impl Assembler<'_, '_> {
             }
             section.group = Some(SectionGroup { signature, is_comdat });
         }
+        if let Some(group) =
+            self.stream.section.group.clone().filter(|_| letters.contains(&b'?') && section.group.is_none())
+        {
+            (section.group, section.flags) = (Some(group), section.flags | SectionFlags::GROUPED);
+        }
         if line.eat(b",") {
             ["unique", ","].into_iter().try_for_each(|token| line.expect(token))?;
             section.unique = Some(self.bounded(line)?);
@@ -81,8 +103,10 @@ impl Assembler<'_, '_> {
     }
 
     fn section_kind(&mut self, line: &mut Cursor<'_>) -> Parsed<SectionKind> {
-        line.take_while(|byte| matches!(byte, b'@' | b'%'));
-        match KIND_NAMES.iter().find(|known| line.eat(known.0.as_bytes())) {
+        let sigil = line.take_while(|byte| matches!(byte, b'@' | b'%' | b'"'));
+        // Linkers know unwind tables by their name.
+        match KIND_NAMES.iter().chain(&[("unwind", SectionKind::Bytes)]).find(|known| line.eat(known.0.as_bytes())) {
+            Some(&(_, kind)) if sigil == b"\"" => line.expect("\"").map(|()| kind),
             Some(&(_, kind)) => Ok(kind),
             None => self
                 .bounded(line)

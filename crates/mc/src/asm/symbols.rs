@@ -3,7 +3,7 @@
 use super::Assembler;
 use super::cursor::{Cursor, Fault, Parsed, is_in_name};
 use crate::text::ATTRIBUTE_NAMES;
-use crate::{Attribute, Binding, Directive, Symbol, Value};
+use crate::{Attribute, Binding, Directive, Rename, Symbol, Value, Visibility};
 
 /// A common symbol without an alignment gets that of its size, up to this.
 const LARGEST_NATURAL_ALIGNMENT: u64 = 16;
@@ -97,6 +97,14 @@ impl Assembler<'_, '_> {
                 self.emit(Directive::Size(symbol, size))?;
             }
             ".type" => self.symbol_type(line)?,
+            ".symver" => self.version(line)?,
+            ".weakref" => {
+                let symbol = self.define(&line.name()?)?;
+                line.expect(",")?;
+                let referent = self.symbol(line)?;
+                self.emit(Directive::Rename(symbol, Rename::WeakReference(referent)))?;
+            }
+            ".reloc" => self.relocation(line)?,
             ".comm" | ".common" | ".lcomm" => self.common(name == ".lcomm", line)?,
             _ => {
                 let name = if name == ".global" { ".globl" } else { name };
@@ -110,6 +118,40 @@ impl Assembler<'_, '_> {
             }
         }
         Ok(true)
+    }
+
+    /// `.symver symbol, name@VERSION`, perhaps with what becomes of the symbol itself.
+    fn version(&mut self, line: &mut Cursor<'_>) -> Parsed<()> {
+        let symbol = self.symbol(line)?;
+        line.expect(",")?;
+        let start = line.mark();
+        let name =
+            if line.sees(b"\"") { line.name()? } else { line.take_while(|byte| byte != b',').trim_ascii().into() };
+        if !name.contains(&b'@') {
+            return Err(Fault::At(start, "expected a name with a version, such as `name@VERSION`".into()));
+        }
+        let (name, fate) = (self.stream.named(&name), if line.eat(b",") { Some(line.name()?) } else { None });
+        let attribute = match fate.as_deref() {
+            None | Some(b"remove") => None,
+            Some(b"local") => Some(Attribute::Binding(Binding::Local)),
+            Some(b"hidden") => Some(Attribute::Visibility(Visibility::Hidden)),
+            _ => return Err(self.error("expected `local`, `hidden` or `remove`").into()),
+        };
+        self.emit(Directive::Rename(
+            symbol,
+            Rename::Version { name, removes: fate.is_some() && attribute.is_none(), attribute },
+        ))
+    }
+
+    /// `.reloc place, TYPE, value`
+    fn relocation(&mut self, line: &mut Cursor<'_>) -> Parsed<()> {
+        let place = self.expression(line)?;
+        line.expect(",")?;
+        let (start, name) = (line.mark(), line.name()?);
+        let kind = self.stream.target.object.relocation_named(&String::from_utf8_lossy(&name));
+        let kind = kind.ok_or_else(|| Fault::At(start, "the description has no `Relocation` of this name".into()))?;
+        let value = if line.eat(b",") { self.expression(line)? } else { Value::default() };
+        self.emit(Directive::Relocation { place, kind, value })
     }
 
     fn symbol_type(&mut self, line: &mut Cursor<'_>) -> Parsed<()> {

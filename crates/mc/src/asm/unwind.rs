@@ -55,9 +55,11 @@ impl Assembler<'_, '_> {
 
     fn rule(&mut self, name: &str, line: &mut Cursor<'_>) -> Parsed<Option<Cfi<'static>>> {
         Ok(Some(match name {
+            "startproc" if line.eat(b"simple") => Cfi::StartSimple,
             "startproc" => Cfi::StartProc,
             "endproc" => Cfi::EndProc,
             "signal_frame" => Cfi::SignalFrame,
+            "return_column" => Cfi::ReturnColumn(self.register(line)?),
             "remember_state" => Cfi::RememberState,
             "restore_state" => Cfi::RestoreState,
             "window_save" => Cfi::Escape(&[dw::DW_CFA_GNU_window_save.0]),
@@ -67,6 +69,7 @@ impl Assembler<'_, '_> {
             "adjust_cfa_offset" => Cfi::AdjustCfaOffset(self.number(line)?),
             "offset" => Cfi::Offset(self.register(line)?, self.number(comma(line)?)?),
             "rel_offset" => Cfi::RelOffset(self.register(line)?, self.number(comma(line)?)?),
+            "val_offset" => Cfi::ValOffset(self.register(line)?, self.number(comma(line)?)?),
             "register" => Cfi::Register(self.register(line)?, self.register(comma(line)?)?),
             _ => return Ok(None),
         }))

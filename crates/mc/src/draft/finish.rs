@@ -113,6 +113,11 @@ impl Draft<'_> {
             Variable::Align { fill: None, .. } if self.chunks[section as usize].section.is_code() => {
                 pad_with_nops(self.format(), fragment.features, fragment.size as usize, bytes);
             }
+            Variable::Nops { longest, .. } => {
+                while bytes.len() < end {
+                    pad_with_nops(self.format(), fragment.features, (end - bytes.len()).min(longest.into()), bytes);
+                }
+            }
             Variable::Align { fill, .. } => bytes.resize(end, fill.unwrap_or(0)),
             Variable::Leb128 { is_signed, value } => leb128(self.number(value)?, is_signed, fragment.size, bytes),
             Variable::Fill { byte, .. } | Variable::Origin { byte, .. } => bytes.resize(end, byte),

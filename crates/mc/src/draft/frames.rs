@@ -15,6 +15,9 @@ pub(crate) struct FrameHead {
     pub personality: Option<(u8, Symbol)>,
     pub lsda_encoding: Option<u8>,
     pub is_signal_frame: bool,
+    /// Whether it starts without any rules.
+    pub is_simple: bool,
+    pub return_column: Option<u8>,
 }
 
 /// The unwind rules of one function.
@@ -53,12 +56,13 @@ impl Recorder {
             .object
             .unwind
             .ok_or("the description has no DWARF numbers for the stack pointer and the return address")?;
-        if rule == Cfi::StartProc {
+        if let Cfi::StartProc | Cfi::StartSimple = rule {
+            let head = FrameHead { is_simple: rule == Cfi::StartSimple, ..FrameHead::default() };
             if std::mem::replace(&mut self.is_open, true) {
                 return Err("the previous `.cfi_startproc` has no `.cfi_endproc`".into());
             }
-            self.frames.push((Frame { origin, ..Frame::default() }, self.marks.len()));
-            (self.cfa_offset, self.remembered) = (format.pushed.into(), Vec::new());
+            self.frames.push((Frame { head, origin, ..Frame::default() }, self.marks.len()));
+            (self.cfa_offset, self.remembered) = (if head.is_simple { 0 } else { format.pushed.into() }, Vec::new());
         }
         let (frame, first) = self.frames.last_mut().filter(|_| self.is_open).ok_or("no `.cfi_startproc` is open")?;
         if self.marks.get(*first).is_some_and(|(start, _)| start.chunk != here.chunk) {
@@ -69,6 +73,9 @@ impl Recorder {
             Cfi::Personality(encoding, symbol) => frame.head.personality = Some((encoding, symbol)),
             Cfi::Lsda(encoding, symbol) => (frame.head.lsda_encoding, frame.lsda) = (Some(encoding), symbol),
             Cfi::SignalFrame => frame.head.is_signal_frame = true,
+            Cfi::ReturnColumn(reg) => {
+                frame.head.return_column = Some(reg.try_into().map_err(|_| "the column must be below 256")?)
+            }
             _ => self.encode(format, rule)?,
         }
         self.marks.push((here, self.program.len()));
@@ -80,9 +87,24 @@ impl Recorder {
         operands.iter().for_each(|&operand| leb128(operand, false, 0, &mut self.program));
     }
 
+    fn put_factored(&mut self, opcode: dw::DwCfa, operands: &[i64], slots: i64) {
+        self.put(opcode, operands);
+        leb128(slots, true, 0, &mut self.program);
+    }
+
     fn encode(&mut self, format: UnwindFormat, rule: Cfi<'_>) -> Outcome {
         match rule {
-            Cfi::DefCfa(_, ..0) | Cfi::DefCfaOffset(..0) => return Err("the frame's offset cannot be negative".into()),
+            Cfi::DefCfa(reg, offset @ ..0) => {
+                self.cfa_offset = offset;
+                self.put_factored(dw::DW_CFA_def_cfa_sf, &[reg.into()], slots(format, offset)?);
+            }
+            Cfi::DefCfaOffset(offset @ ..0) => {
+                self.cfa_offset = offset;
+                self.put_factored(dw::DW_CFA_def_cfa_offset_sf, &[], slots(format, offset)?);
+            }
+            Cfi::ValOffset(reg, offset) => {
+                self.put_factored(dw::DW_CFA_val_offset_sf, &[reg.into()], slots(format, offset)?)
+            }
             Cfi::DefCfa(reg, offset) => {
                 self.cfa_offset = offset;
                 self.put(dw::DW_CFA_def_cfa, &[reg.into(), offset]);
@@ -96,7 +118,10 @@ impl Recorder {
             Cfi::RelOffset(reg, offset) => {
                 self.encode(format, Cfi::Offset(reg, offset.wrapping_sub(self.cfa_offset)))?
             }
-            Cfi::Offset(reg, offset) => saved_at(format, reg, offset, &mut self.program)?,
+            Cfi::Offset(reg, offset) => match slots(format, offset)? {
+                slots @ 0.. if reg < 64 => self.put(dw::DwCfa(dw::DW_CFA_offset.0 | reg as u8), &[slots]),
+                slots => self.put_factored(dw::DW_CFA_offset_extended_sf, &[reg.into()], slots),
+            },
             Cfi::Register(reg, holder) => self.put(dw::DW_CFA_register, &[reg.into(), holder.into()]),
             Cfi::Restore(reg @ ..64) => self.program.push(dw::DW_CFA_restore.0 | reg as u8),
             Cfi::Restore(reg) => self.put(dw::DW_CFA_restore_extended, &[reg.into()]),
@@ -112,6 +137,7 @@ impl Recorder {
             }
             Cfi::Escape(bytes) => self.program.extend(bytes),
             Cfi::StartProc | Cfi::EndProc | Cfi::Personality(..) | Cfi::Lsda(..) | Cfi::SignalFrame => {}
+            Cfi::StartSimple | Cfi::ReturnColumn(_) => {}
         }
         Ok(())
     }
@@ -149,21 +175,14 @@ impl Frame {
     }
 }
 
-fn saved_at(format: UnwindFormat, reg: u16, offset: i64, program: &mut Vec<u8>) -> Outcome {
+/// An offset as the table counts it: in slots, downwards.
+fn slots(format: UnwindFormat, offset: i64) -> Outcome<i64> {
     let size = i64::from(format.slot_size);
-    if offset % size != 0 {
-        return Err(format!("a register's offset must be a multiple of {size}"));
-    }
-    let slots = (offset / size).wrapping_neg();
-    let is_compact = reg < 64 && slots >= 0;
-    if is_compact {
-        program.push(dw::DW_CFA_offset.0 | reg as u8);
+    if offset % size == 0 {
+        Ok((offset / size).wrapping_neg())
     } else {
-        program.push(dw::DW_CFA_offset_extended_sf.0);
-        leb128(reg.into(), false, 0, program);
+        Err(format!("this offset must be a multiple of {size}"))
     }
-    leb128(slots, !is_compact, 0, program);
-    Ok(())
 }
 
 fn advance(distance: u64, is_big_endian: bool, program: &mut Vec<u8>) {

@@ -11,17 +11,18 @@ mod relax;
 
 use base::Slice;
 use rustc_hash::FxHashMap;
-use target::object::ObjectFormat;
+use target::object::{ObjectFormat, RelocationKind};
 use target::{FeatureSet, Opcode, Target};
 
 use crate::asm::Operator;
 use crate::origin::Origin;
 use crate::resolve::{Addresses, Definition, Site, Spot};
 use crate::symbol::Scope;
-use crate::{Attribute, Directive, Fixup, Line, Operand, Section, Symbol, SymbolInfo, Value};
+use crate::{Attribute, Directive, Fixup, Line, Operand, Rename, Section, Symbol, SymbolInfo, Value};
 pub(crate) use finish::Assembled;
 pub(crate) use frames::{Frame, FrameHead};
 use relax::Steps;
+pub(crate) use relax::{matches_rule, relaxed};
 
 type Outcome<T = ()> = Result<T, String>;
 
@@ -78,6 +79,10 @@ enum Variable {
         count: Value,
         byte: u8,
     },
+    Nops {
+        count: Value,
+        longest: u8,
+    },
     Origin {
         offset: Value,
         byte: u8,
@@ -90,13 +95,33 @@ pub(crate) enum Fact {
     Defined(Definition),
     Attribute(Attribute),
     Size(Value),
-    Common { size: u64, alignment: u64 },
+    Rename(Rename),
+    /// One that stands at this distance from the symbol.
+    Relocation {
+        offset: i64,
+        kind: RelocationKind,
+        value: Value,
+    },
+    Common {
+        size: u64,
+        alignment: u64,
+    },
 }
 
 #[derive(Clone, Copy)]
 enum Meaning {
     At(Position),
     Equals(Value),
+}
+
+/// Whether relaxation may overwrite the frame's scratch register.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum ScratchUse {
+    #[default]
+    Unneeded,
+    /// An instruction does not reach without it.
+    Missed,
+    Allowed,
 }
 
 /// `.file`: its number, directory and name.
@@ -119,6 +144,7 @@ pub(crate) struct Draft<'a> {
     files: Vec<SourceFile>,
     source_name: Option<Vec<u8>>,
     fixups: Vec<Fixup>,
+    pub scratch: ScratchUse,
 }
 
 impl<'a> Draft<'a> {
@@ -138,6 +164,7 @@ impl<'a> Draft<'a> {
             files: Vec::new(),
             source_name: None,
             fixups: Vec::new(),
+            scratch: ScratchUse::Unneeded,
         }
     }
 
@@ -150,6 +177,7 @@ impl<'a> Draft<'a> {
         self.computations.clear();
         self.steps.clear();
         self.frames.clear();
+        self.scratch = ScratchUse::Unneeded;
         self.rows.clear();
         self.files.clear();
         (self.current, self.source_name) = (0, None);
@@ -249,6 +277,16 @@ impl<'a> Draft<'a> {
                 self.facts.push((symbol, Fact::Attribute(attribute), origin));
             }
             Directive::Size(symbol, size) => self.facts.push((symbol, Fact::Size(size), origin)),
+            Directive::Rename(symbol, rename) => self.facts.push((symbol, Fact::Rename(rename), origin)),
+            Directive::Relocation { place, kind, value } => {
+                if place.symbol == Symbol::NONE || place != Value::from(place.symbol).plus(place.addend) {
+                    return Err("the place of a relocation must be a label, or a distance from one".into());
+                }
+                self.facts.push((place.symbol, Fact::Relocation { offset: place.addend, kind, value }, origin));
+            }
+            Directive::Nops { count, longest } => {
+                self.push_fragment(Variable::Nops { count, longest }, 0, features, origin)
+            }
             Directive::Common { symbol, size, alignment } => {
                 self.facts.push((symbol, Fact::Common { size, alignment }, origin));
             }

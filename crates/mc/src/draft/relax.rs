@@ -2,10 +2,10 @@
 
 use base::Slice;
 use smallvec::SmallVec;
-use target::object::{ObjectFormat, RelaxedOperand};
+use target::object::{ObjectFormat, Relaxation, RelaxedOperand};
 use target::{FeatureSet, Modifier, Opcode, Target};
 
-use super::{Draft, Fragment, LARGEST_ZEROED_SECTION, Meaning, Outcome, Variable, from_field, leb128};
+use super::{Draft, Fragment, LARGEST_ZEROED_SECTION, Meaning, Outcome, ScratchUse, Variable, from_field, leb128};
 use crate::origin::Origin;
 use crate::resolve::{Addresses, Spot};
 use crate::symbol::Scope;
@@ -88,6 +88,7 @@ impl Steps {
         features: FeatureSet,
         step: Step,
         miss: Miss,
+        scratch: Option<&mut ScratchUse>,
     ) -> Outcome<SmallVec<[Step; 4]>> {
         if miss.is_short
             && let Ok(longer) = self.encode(target, features, Step { skipped_forms: step.skipped_forms + 1, ..step })
@@ -95,17 +96,17 @@ impl Steps {
             return Ok([longer].into_iter().collect());
         }
         let original: SmallVec<[Operand; 8]> = step.operands.of(&self.operands).into();
-        let fill = |operand: &RelaxedOperand| match *operand {
-            RelaxedOperand::Reg(reg) => Operand::Reg(reg),
-            RelaxedOperand::Imm(number) => Operand::Imm(number),
-            RelaxedOperand::End => Operand::Value(Symbol::FRAGMENT_END.into()),
-            RelaxedOperand::Original(index, modifier) => match original[usize::from(index)] {
-                Operand::Value(value) if modifier != Modifier::NONE => Operand::Value(value.modified(modifier)),
-                operand => operand,
-            },
-        };
-        let rule = target.object.relaxations_of(step.opcode).iter().find(|rule| {
-            (miss.is_known || rule.when_unknown) && rule.operands.iter().map(fill).eq(original.iter().copied())
+        let fill = |operand| relaxed(operand, &original, Symbol::FRAGMENT_END);
+        let mut rules = target.object.relaxations_of(step.opcode).iter();
+        let rule = rules.find(|rule| (miss.is_known || rule.when_unknown) && matches_rule(rule, &original));
+        let rule = rule.filter(|rule| match scratch {
+            _ if !rule.uses_scratch => true,
+            Some(ScratchUse::Allowed) => true,
+            Some(scratch) => {
+                *scratch = ScratchUse::Missed;
+                false
+            }
+            None => false,
         });
         let steps =
             rule.filter(|_| step.replacements < MOST_REPLACEMENTS).into_iter().flat_map(|rule| &rule.replacement);
@@ -117,6 +118,23 @@ impl Steps {
             })
             .collect()
     }
+}
+
+/// An operand of a replacement, after which comes the label `end`.
+pub(crate) fn relaxed(operand: &RelaxedOperand, original: &[Operand], end: Symbol) -> Operand {
+    match *operand {
+        RelaxedOperand::Reg(reg) => Operand::Reg(reg),
+        RelaxedOperand::Imm(number) => Operand::Imm(number),
+        RelaxedOperand::End => Operand::Value(end.into()),
+        RelaxedOperand::Original(index, modifier) => match original[usize::from(index)] {
+            Operand::Value(value) if modifier != Modifier::NONE => Operand::Value(value.modified(modifier)),
+            operand => operand,
+        },
+    }
+}
+
+pub(crate) fn matches_rule(rule: &Relaxation, operands: &[Operand]) -> bool {
+    rule.operands.iter().map(|it| relaxed(it, operands, Symbol::FRAGMENT_END)).eq(operands.iter().copied())
 }
 
 /// A field that may not hold its value.
@@ -206,7 +224,7 @@ impl Draft<'_> {
                 leb128(self.number(value)?, is_signed, fragment.size, &mut bytes);
                 return Ok(bytes.len() as u64);
             }
-            Variable::Fill { count, .. } => self.number(count)?,
+            Variable::Fill { count, .. } | Variable::Nops { count, .. } => self.number(count)?,
             Variable::Origin { offset, .. } => {
                 let offset = self.reduce(offset);
                 let base = self.spot(offset.symbol).filter(|base| base.section == start.section);
@@ -251,7 +269,9 @@ impl Draft<'_> {
             let miss = if step.is_longest { None } else { self.first_miss(&step, start, end, margin) };
             start.offset += u64::from(step.bytes.len);
             let Some(miss) = miss else { continue };
-            let longer = self.steps.lengthen(self.target, fragment.features, step, miss)?;
+            // Assembly, which has a place in a source, may keep a value in any register.
+            let scratch = (fragment.origin == Origin::default()).then_some(&mut self.scratch);
+            let longer = self.steps.lengthen(self.target, fragment.features, step, miss, scratch)?;
             // `past_end` means the end of the fragment, so only its last step may turn into several.
             if longer.is_empty() || longer.len() > 1 && at + 1 != steps.range().end {
                 self.steps.list[at].is_longest = true;

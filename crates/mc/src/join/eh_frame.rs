@@ -77,7 +77,7 @@ impl Joiner<'_> {
     }
 
     fn write_cie(&mut self, section: u32, format: UnwindFormat, frame: &Frame) -> Result<()> {
-        let FrameHead { personality, lsda_encoding, is_signal_frame } = frame.head;
+        let FrameHead { personality, lsda_encoding, is_signal_frame, is_simple, return_column } = frame.head;
         let (id, version, code_unit) = ([0; WORD as usize], 1, 1);
         let mut bytes = [&id[..], &[version, b'z']].concat();
         bytes.extend(personality.map(|_| b'P').into_iter().chain(lsda_encoding.map(|_| b'L')).chain([b'R']));
@@ -85,13 +85,17 @@ impl Joiner<'_> {
         leb128(-i64::from(format.slot_size), true, 0, &mut bytes);
         let pointer =
             personality.map_or(Ok(0), |(how, _)| self.pointer_size(how, frame.origin).map(|size| size + 1))?;
-        bytes.extend([format.return_column as u8, pointer + u8::from(lsda_encoding.is_some()) + 1]);
+        bytes.extend([
+            return_column.unwrap_or(format.return_column as u8),
+            pointer + u8::from(lsda_encoding.is_some()) + 1,
+        ]);
         self.push_bytes(section, &bytes);
         if let Some((encoding, symbol)) = personality {
             self.push_bytes(section, &[encoding]);
             self.push_pointer(section, encoding, symbol, frame.origin)?;
         }
-        let program = Frame::initial_program(format).map_err(|why| self.sources.error(frame.origin, why))?;
+        let program = if is_simple { Ok(Vec::new()) } else { Frame::initial_program(format) };
+        let program = program.map_err(|why| self.sources.error(frame.origin, why))?;
         self.push_bytes(section, &[lsda_encoding.as_slice(), &[FUNCTION_ENCODING], &program].concat());
         Ok(())
     }

@@ -23,6 +23,8 @@ impl Joiner<'_> {
         for (section, sites) in (0..).zip(std::mem::take(&mut self.sites)) {
             sites.into_iter().try_for_each(|site| self.close(section, site))?;
         }
+        self.add_stated_relocations()?;
+        self.apply_renames()?;
         let Object { symbols, sections, .. } = &mut self.object;
         for info in symbols {
             if matches!(info.place, Place::At { section, .. } if sections[section as usize].section.has(SectionFlags::THREAD_LOCAL))
@@ -31,6 +33,27 @@ impl Joiner<'_> {
             }
         }
         Ok(self.object)
+    }
+
+    fn add_stated_relocations(&mut self) -> Result<()> {
+        for (place, kind, value, origin) in std::mem::take(&mut self.relocations) {
+            let (place, value, format) = (self.reduce(place), self.reduce(value), &self.target.object);
+            let size = u64::from(format.fixups[format.relocations[kind].fixup].size);
+            let spot = self.spot(place.symbol).and_then(|Spot { section, offset }| {
+                let (offset, contents) =
+                    (offset.checked_add_signed(place.addend)?, &self.object.sections[section as usize]);
+                (offset + size <= contents.bytes.len() as u64).then_some(Spot { section, offset })
+            });
+            let spot = spot.ok_or_else(|| self.sources.error(origin, "this relocation lies outside its section"))?;
+            if value.minus != Symbol::NONE || value.modifier != Modifier::NONE {
+                return Err(self.sources.error(origin, "a relocation takes a symbol plus a number"));
+            }
+            self.require_linkable(value.symbol, origin)?;
+            let list = &mut self.object.sections[spot.section as usize].relocations;
+            let position = list.partition_point(|reloc| reloc.offset <= spot.offset);
+            list.insert(position, Reloc { offset: spot.offset, kind, symbol: value.symbol, addend: value.addend });
+        }
+        Ok(())
     }
 
     fn place_local_commons(&mut self) {

@@ -3,17 +3,19 @@
 mod eh_frame;
 mod finish;
 mod lines;
+mod renames;
 
 use base::{Diagnostic, Result};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 use target::Target;
-use target::object::ObjectFormat;
+use target::object::{ObjectFormat, RelocationKind};
 
 use crate::draft::{Assembled, Fact, Frame, SourceFile};
 use crate::origin::{Origin, Sources};
 use crate::resolve::{Addresses, Definition, Site, Spot, pad_with_nops};
 use crate::symbol::Scope;
-use crate::{Contents, Line, Object, Place, Section, Symbol, SymbolInfo, Symbols, Value};
+use crate::{Contents, Line, Object, Place, Rename, Section, Symbol, SymbolInfo, Symbols, Value};
 
 pub(crate) struct Joiner<'a> {
     target: &'a Target,
@@ -23,6 +25,9 @@ pub(crate) struct Joiner<'a> {
     sites: Vec<Vec<Site>>,
     aliases: FxHashMap<Symbol, (Value, Origin)>,
     sizes: Vec<(Symbol, Value, Origin)>,
+    renames: Vec<(Symbol, Rename, Origin)>,
+    /// Those that `.reloc` asks for, each after its place.
+    relocations: Vec<(Value, RelocationKind, Value, Origin)>,
     frames: Vec<Frame>,
     rows: Vec<(Spot, Line)>,
     files: Vec<SourceFile>,
@@ -48,13 +53,27 @@ impl Renaming<'_> {
 impl<'a> Joiner<'a> {
     pub fn new(target: &'a Target, names: Symbols) -> Self {
         let object = Object { symbols: vec![SymbolInfo::default(); names.len()], names, ..Object::default() };
-        let (section_index, sites, aliases, sizes, frames, rows, files, sources) = Default::default();
-        Self { target, object, section_index, sites, aliases, sizes, frames, rows, files, sources }
+        let (section_index, sites, aliases, sizes, renames, relocations, frames, rows, files, sources) =
+            Default::default();
+        Self {
+            target,
+            object,
+            section_index,
+            sites,
+            aliases,
+            sizes,
+            renames,
+            relocations,
+            frames,
+            rows,
+            files,
+            sources,
+        }
     }
 
     pub fn append(&mut self, part: Assembled) -> Result<()> {
         let moved = self.sources.absorb(part.sources);
-        let starts = part.chunks.iter().map(|(contents, _)| self.add_contents(contents)).collect();
+        let starts = self.add_chunks(&part.chunks);
         let renaming =
             &mut Renaming { starts, names: &part.names, labels: &part.labels, adopted: FxHashMap::default() };
         for (index, (_, sites)) in part.chunks.iter().enumerate() {
@@ -81,7 +100,19 @@ impl<'a> Joiner<'a> {
         Ok(())
     }
 
+    /// Returns where each starts.
+    fn add_chunks(&mut self, chunks: &[(Contents, Vec<Site>)]) -> Vec<Spot> {
+        let mut starts = vec![Spot::default(); chunks.len()];
+        let mut order: SmallVec<[usize; 8]> = (0..chunks.len()).collect();
+        order.sort_by_key(|&index| chunks[index].0.section.subsection);
+        order.into_iter().for_each(|index| starts[index] = self.add_contents(&chunks[index].0));
+        starts
+    }
+
     fn section(&mut self, section: &Section) -> u32 {
+        if section.subsection != 0 {
+            return self.section(&Section { subsection: 0, ..section.clone() });
+        }
         self.section_index.get(section).copied().unwrap_or_else(|| {
             let index = self.sites.len() as u32;
             self.section_index.insert(section.clone(), index);
@@ -175,6 +206,15 @@ impl<'a> Joiner<'a> {
             }
             Fact::Defined(definition) => self.define(symbol, definition, origin, renaming),
             Fact::Attribute(attribute) => self.info_mut(symbol).apply(attribute),
+            Fact::Rename(mut rename) => {
+                let (Rename::Version { name: other, .. } | Rename::WeakReference(other)) = &mut rename;
+                *other = self.adopt(*other, renaming);
+                self.renames.push((symbol, rename, origin));
+            }
+            Fact::Relocation { offset, kind, value } => {
+                let value = self.adopt_value(value, renaming);
+                self.relocations.push((Value::from(symbol).plus(offset), kind, value, origin));
+            }
             Fact::Size(size) => {
                 let size = self.adopt_value(size, renaming);
                 self.sizes.push((symbol, size, origin));

@@ -26,6 +26,8 @@ pub struct Section {
     pub owner: Option<Vec<u8>>,
     /// Tells sections of one name apart.
     pub unique: Option<u32>,
+    /// What one part of a module puts into a section is in the order of these numbers. In an object, it is 0.
+    pub subsection: u32,
 }
 
 /// Sections that the linker keeps or drops together.
@@ -98,6 +100,7 @@ impl Section {
             group: None,
             owner: None,
             unique: None,
+            subsection: 0,
         }
     }
 
@@ -241,7 +244,7 @@ impl Section {
     }
 
     fn identity(&self) -> impl Hash + Eq {
-        (&*self.name, self.group.as_ref(), self.owner.as_deref(), self.unique)
+        (&*self.name, self.group.as_ref(), self.owner.as_deref(), self.unique, self.subsection)
     }
 }
 

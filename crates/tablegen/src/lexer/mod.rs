@@ -94,7 +94,7 @@ impl Lexer<'_> {
         if depth == DEEPEST_INCLUDE {
             return Err(place.error(format!("`{name}` includes itself")));
         }
-        let found = self.includes.find(name, &from.name).map_err(|error| error.at(place.location()))?;
+        let found = self.includes.find(name, from.path()).map_err(|error| error.at(place.location()))?;
         let source = found.ok_or_else(|| place.error(format!("cannot find the file `{name}`")))?;
         self.file(source, depth + 1).map(drop)
     }

@@ -10,7 +10,7 @@ use dagsmith_tablegen::{Includes, Records};
 struct Files<'a>(&'a [(&'a str, &'a str)]);
 
 impl Includes for Files<'_> {
-    fn find(&self, name: &str, _: &str) -> Result<Option<Source>> {
+    fn find(&self, name: &str, _: &std::path::Path) -> Result<Option<Source>> {
         Ok(self.0.iter().find(|file| file.0 == name).map(|&(name, text)| Source::new(name, text)))
     }
 }

@@ -1,6 +1,7 @@
 //! The constraints of inline assembly. Values are brought to the types of their registers here, so that the node
 //! needs no legalization.
 
+mod branches;
 mod choices;
 mod memory;
 mod places;
@@ -100,8 +101,8 @@ fn mismatch() -> Diagnostic {
 
 impl Builder<'_, '_> {
     /// Returns the leaves of the result.
-    pub(super) fn assembly(&mut self, inst: Inst, call: &Call<'_>, asm: &Asm<'_>, labels: usize) -> Result<Values> {
-        let outputs = self.begin_assembly(inst, call, asm, labels)?;
+    pub(super) fn assembly(&mut self, inst: Inst, call: &Call<'_>, asm: &Asm<'_>) -> Result<Values> {
+        let outputs = self.begin_assembly(inst, call, asm, 0)?;
         self.assembly_results(&outputs)
     }
 
@@ -409,6 +410,16 @@ impl Builder<'_, '_> {
             products: products.into_iter().map(|(number, it)| (subjects[number], it)).collect(),
             held,
             stacked,
+        })
+    }
+
+    /// Whether each result is exactly what a register holds.
+    fn are_results_ready(&self, outputs: &Outputs) -> bool {
+        outputs.products.iter().all(|product| match product {
+            (Subject::Result(vt), Product::Registers { parts, is_flag: false }) => {
+                matches!(parts[..], [(Holder { upper: None, .. }, output)] if self.dag.vt(outputs.held[output]) == *vt)
+            }
+            (subject, _) => !matches!(subject, Subject::Result(_)),
         })
     }
 

@@ -49,7 +49,7 @@ impl Argument {
 pub(super) struct Arguments {
     /// For clang, in order.
     pub list: Vec<Argument>,
-    pub target: Option<String>,
+    pub target: Option<std::path::PathBuf>,
     pub cpu: Option<String>,
 }
 
@@ -63,7 +63,7 @@ impl Arguments {
                 _ => Ok(OsString::from(joined)),
             };
             match text.split_once('=').filter(|_| text.starts_with("--")).unwrap_or((&text, "")) {
-                ("--target" | "-target", joined) => parsed.target = Some(value(joined)?.to_string_lossy().into()),
+                ("--target" | "-target", joined) => parsed.target = Some(value(joined)?.into()),
                 ("--cpu", joined) => parsed.cpu = Some(value(joined)?.to_string_lossy().into()),
                 // Objects hold machine code only.
                 _ if text.starts_with("-flto") || text == "-ffat-lto-objects" => {}

@@ -179,6 +179,7 @@ impl Driver {
             None if self.target.object.is_hosted => self.target.features.of_any_processor(),
             None => all,
         };
+        let features = if request.is_pic { features.with(self.target.features.pic) } else { features };
         let directory = request.debug_directory();
         let dwarf_version = request.dwarf_version.unwrap_or(5);
         let lines =

@@ -87,7 +87,8 @@ impl Cc {
 
 impl Driver {
     fn new(arguments: Arguments, is_cxx: bool) -> Result<Self> {
-        let triple = arguments.target.clone().filter(|name| name.contains('-') && !targets::is_path(name));
+        let triple = arguments.target.as_deref().filter(|name| !targets::is_path(name)).and_then(Path::to_str);
+        let triple = triple.filter(|name| name.contains('-')).map(str::to_owned);
         let name = triple.as_deref().map(BuiltIn::for_triple).transpose()?.map(|built_in| built_in.name.into());
         let machine = TargetOptions {
             target: name.or(arguments.target.clone()),
