@@ -116,6 +116,8 @@ fn put(out: &mut String, text: fmt::Arguments<'_>) {
 pub(crate) struct Listing {
     pub text: String,
     has_section: bool,
+    /// Whether file 0 was declared, which only DWARF 5 has.
+    has_root_file: bool,
     pub extent: Extent,
 }
 
@@ -144,6 +146,12 @@ impl Listing {
         self.extent.add_directive(directive);
         match directive {
             Directive::Section(_) => self.has_section = true,
+            Directive::File { number: 0, .. } => self.has_root_file = true,
+            // For earlier versions, the GNU assembler takes no directory.
+            Directive::File { number, directory: directory @ [_, ..], name } if !self.has_root_file => {
+                let path = if name.starts_with(b"/") { name.to_vec() } else { [directory, b"/", name].concat() };
+                return self.directive(names, Directive::File { number, directory: &[], name: &path });
+            }
             Directive::Attribute(_, Attribute::Visibility(Visibility::Default)) | Directive::Bytes([]) => return,
             Directive::Attribute(..)
             | Directive::SourceName(_)
