@@ -25,7 +25,7 @@ pub use directive::{Cfi, Directive, Line, Rename};
 pub use disassemble::{Disassembler, Landmarks, destination};
 pub use inst::{
     Decoder, EncodeError, Inst, InstParser, Operand, ParseError, Sample, Statement, check_instructions, encode,
-    features_for, hex, print, print_operand, samples,
+    features_for, hex, print, samples,
 };
 pub use relocatable::{Contents, Object, Place, Reloc, SymbolInfo};
 pub use section::{Section, SectionFlags, SectionGroup, SectionKind};

@@ -153,7 +153,7 @@ impl Selector<'_, '_> {
 
     fn transform(&mut self, value: Value, hook: HookId) -> Result<Item> {
         let hooks = &self.rules.target.hooks;
-        let view = View { dag: self.dag, features: self.rules.features, uses: Some(&self.uses) };
+        let view = View { dag: self.dag, features: self.rules.features, uses: Some(self.uses) };
         let answer = hooks.run(hook, &view.arguments(value), &view)?;
         match hooks.yields(hook) {
             Yield::Number => Ok(Item::Ready(Operand::Imm(answer))),

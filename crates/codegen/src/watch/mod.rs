@@ -35,6 +35,8 @@ pub enum Snapshot<'a, 's> {
     Code(Input<'a>, Option<&'a Finals<'a>>),
 }
 
+pub type Print = fn(&str);
+
 /// What is asked of every pass.
 #[derive(Clone, Copy, Debug)]
 pub struct Checks {
@@ -42,7 +44,7 @@ pub struct Checks {
     /// Whether each pass is followed by the verifier of its representation.
     pub verifies: bool,
     /// The name of a pass, and what takes the text of each function after it.
-    pub print_after: Option<(&'static str, fn(&str))>,
+    pub print_after: Option<(&'static str, Print)>,
 }
 
 impl Default for Checks {

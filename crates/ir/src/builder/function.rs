@@ -170,10 +170,12 @@ impl<'s> FunctionBuilder<'_, 's> {
         for (number, &(inst, _)) in order.iter().enumerate() {
             numbers[inst] = Inst::new(number);
         }
-        let mut body = Body::default();
-        body.function = self.function;
-        body.calls = std::mem::take(&mut self.calls);
-        body.attributes = std::mem::take(&mut self.attributes);
+        let mut body = Body {
+            function: self.function,
+            calls: std::mem::take(&mut self.calls),
+            attributes: std::mem::take(&mut self.attributes),
+            ..Body::default()
+        };
         for (inst, block) in order {
             let Draft { opcode, flags, ty, ref operands, location } = self.drafts[inst];
             let at = self.builder.built.position(self.function, Some(numbers[inst]));

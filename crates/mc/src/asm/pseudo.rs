@@ -11,7 +11,7 @@ use super::{Assembler, DEEPEST};
 use crate::{Directive, Inst, Operand, Symbol, Value};
 
 enum Item {
-    Inst(Inst),
+    Inst(Box<Inst>),
     Label(Symbol),
 }
 
@@ -73,7 +73,7 @@ impl Assembler<'_, '_> {
                     let operand = self.argument(argument, parameters, labels)?;
                     self.fitted(opcode, position, operand)
                 });
-                Some(Item::Inst(Inst { opcode, operands: operands.collect::<Option<_>>()? }))
+                Some(Item::Inst(Box::new(Inst { opcode, operands: operands.collect::<Option<_>>()? })))
             }
         };
         expansion.sequence.steps.of(&frame.steps).iter().map(item).collect()

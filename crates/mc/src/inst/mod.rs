@@ -14,7 +14,7 @@ use crate::Value;
 pub use bits::{Decoder, EncodeError, encode};
 pub use check::{check_instructions, hex};
 pub use parse::{InstParser, ParseError, Statement};
-pub use print::{print, print_operand};
+pub use print::print;
 pub use samples::{Sample, features_for, samples};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

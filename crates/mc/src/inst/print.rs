@@ -29,17 +29,6 @@ pub fn print(
     Printer { target, out, symbol }.pieces(template.pieces(&target.strings), &frame);
 }
 
-/// Appends one operand, given its flat parts.
-pub fn print_operand(
-    target: &Target,
-    kind: OperandKind,
-    operands: &[Operand],
-    out: &mut String,
-    symbol: &mut dyn FnMut(&Value, &mut String),
-) {
-    Printer { target, out, symbol }.operand(kind, operands);
-}
-
 fn fits(target: &Target, alias: &Alias, operands: &[Operand]) -> bool {
     let bindings = alias.bindings.of(&target.syntax.binding_pool);
     bindings.iter().zip(operands).all(|(&binding, operand)| match binding {

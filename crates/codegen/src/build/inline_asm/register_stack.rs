@@ -76,7 +76,7 @@ impl Builder<'_, '_> {
         stack.inputs.sort_by_key(|input| input.0);
         stack.outputs.sort_by_key(|output| output.0);
         let inputs = stack.inputs.iter().map(|input| (input.0, self.dag.vt(input.1))).enumerate();
-        let outputs = stack.outputs.iter().map(|output| *output).enumerate();
+        let outputs = stack.outputs.iter().copied().enumerate();
         if !inputs.chain(outputs).all(|(wanted, (depth, vt))| depth == wanted && vt.is_float() && !vt.is_vector()) {
             return Err(Diagnostic::error("a stack of registers takes floating-point operands, from its top down"));
         }

@@ -4,7 +4,7 @@
 ;; has call: cs\s+jmp\s+__x86_return_thunk
 ;; lacks: ^\s+ret|^__(x86|llvm)
 ;; error: --target m16
-;; has: no `ProtectionFeature` for `indirect_branch_cs_prefix`
+;; has: the target feature `retpoline-external-thunk` is not supported
 
 define void @call(ptr %f) fn_ret_thunk_extern "target-features"="+retpoline-external-thunk" {
   call void %f()
