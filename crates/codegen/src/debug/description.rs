@@ -192,6 +192,9 @@ impl Settler<'_> {
                 (Referent::Code(_, begin), Referent::Code(_, end)) if base.is_some() => {
                     Location::OffsetPair { begin, end, data }
                 }
+                (begin @ Referent::Code(_, start), Referent::Code(_, end)) => {
+                    Location::StartLength { begin: begin.into(), length: end - start, data }
+                }
                 (begin, end) => Location::StartEnd { begin: begin.into(), end: end.into(), data },
             })
         }));

@@ -25,8 +25,8 @@ use crate::lir::Point;
 /// How many operations deep a value is computed from others.
 const DEEPEST: u32 = 3;
 const MOST_HEIRS: usize = 4;
-/// The largest variable that is shown as zeros, because nothing ever writes it.
-const LARGEST_UNTOUCHED_BITS: u64 = 1 << 12;
+/// The most bytes of a variable that is shown as zeros, because nothing ever writes it.
+const LARGEST_UNTOUCHED: u64 = 512;
 const IS_VALUE: Step = Step::Plain(dw::DW_OP_stack_value);
 
 /// The IR instructions and the times of the allocation for which an answer holds.
@@ -136,6 +136,18 @@ impl<'a> Values<'a> {
 impl Finder<'_, '_> {
     /// Where all of a variable is, at the IR instruction `origin`.
     pub fn variable(&mut self, variables: &Variables, variable: &Variable, origin: Origin) {
+        // A debugger would show an array of unknown length as its address.
+        for bound in &variable.bounds {
+            let Some(&bound) = bound.as_ref() else { return };
+            self.pieces(variables, &variables.list[bound], origin);
+            if std::mem::take(&mut self.steps).0.is_empty() {
+                return;
+            }
+        }
+        self.pieces(variables, variable, origin);
+    }
+
+    fn pieces(&mut self, variables: &Variables, variable: &Variable, origin: Origin) {
         let mut start = 0;
         let count = variable.cuts.len() - 1;
         let mut bound =
@@ -171,8 +183,8 @@ impl Finder<'_, '_> {
         let (skipped, bits) = ((range.start as i64).wrapping_sub(binding.start), range.end - range.start);
         match binding.expression.meaning {
             Meaning::Address if skipped % 8 == 0 => {
-                if self.is_untouched(binding) && bits <= LARGEST_UNTOUCHED_BITS {
-                    return self.bytes(&vec![0; bits.div_ceil(8) as usize], bits);
+                if let Some(size) = self.untouched_size(binding) {
+                    return self.bytes(&vec![0; size], bits.min(8 * size as u64));
                 }
                 self.compute(binding)?;
                 self.steps.add(skipped / 8);
@@ -188,12 +200,13 @@ impl Finder<'_, '_> {
         Some(())
     }
 
-    /// Whether it is an object that no code mentions, and that therefore has neither room nor a defined value.
-    fn is_untouched(&self, binding: &Binding) -> bool {
-        let node = binding.values.first().and_then(|&address| self.node_of(address)).map(|it| &self.remains.dag[it]);
-        !self.values.is_optimized
-            && node
-                .is_some_and(|node| node.op == Op::FrameIndex && !self.remains.frame.has_room_for(node.frame_object()))
+    /// For an object that no code mentions, and that therefore has neither room nor a defined value.
+    fn untouched_size(&self, binding: &Binding) -> Option<usize> {
+        let Remains { dag, frame, input, .. } = self.remains;
+        let node = &dag[self.node_of(*binding.values.first()?)?];
+        let object = (node.op == Op::FrameIndex && !self.values.is_optimized).then(|| node.frame_object())?;
+        let size = input.info.objects[object].size;
+        (!frame.has_room_for(object) && size <= LARGEST_UNTOUCHED).then_some(size as usize)
     }
 
     fn compute(&mut self, binding: &Binding) -> Option<()> {
@@ -336,7 +349,9 @@ impl Finder<'_, '_> {
             }
             _ if dag[value].op == Op::Load && dag.access(value).invariant && depth < DEEPEST => {
                 let (address, stored) = (dag.operand(value, 0), dag.access(value).memory);
-                (dag[address].op == Op::FrameIndex && bits <= u64::from(stored.total_bits())).then_some(())?;
+                // The size of a floating-point type may include padding.
+                let is_enough = bits <= u64::from(stored.total_bits()) || stored.is_float() && stored == dag.vt(value);
+                (dag[address].op == Op::FrameIndex && is_enough).then_some(())?;
                 self.push(address, depth)?;
                 self.steps.add(low_end(stored.bytes()));
             }

@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 use super::expression::{Expression, Meaning, Step, Steps};
 use super::scopes::{ScopeId, Scopes};
 use super::timeline::{Timelines, intersect, thin_out};
+use super::words::array_lengths;
 
 /// A variable in more pieces has no place, unless they all are in one.
 const MOST_ATOMS: usize = 256;
@@ -33,6 +34,8 @@ pub struct Variable {
     /// The bits at which its atoms start, and then its size.
     pub cuts: SmallVec<[u64; 2]>,
     pub first_atom: u32,
+    /// For an array of variable length, the variables that have its lengths, where there are any.
+    pub bounds: Vec<Option<VariableId>>,
 }
 
 /// What some bits of a variable are.
@@ -112,6 +115,7 @@ impl Variables {
         for (node, scope) in reader.scopes.retained() {
             reader.variable(node, scope);
         }
+        reader.find_bounds();
         let Reader { variables, bindings, mut events, .. } = reader;
         let mut found = Self { list: variables, bindings, timelines: Timelines::new(0) };
         found.settle_fixed(&mut events);
@@ -255,7 +259,14 @@ impl Reader<'_, '_> {
         *self.variable_ids.entry((node, scope)).or_insert_with(|| {
             let local = self.scopes.local(node);
             let bits = if (1..UNSIZED).contains(&local.bits) { local.bits } else { UNSIZED };
-            self.variables.push(Variable { node, scope, rank: local.rank, cuts: [0, bits].into(), first_atom: 0 })
+            self.variables.push(Variable {
+                node,
+                scope,
+                rank: local.rank,
+                cuts: [0, bits].into(),
+                first_atom: 0,
+                bounds: Vec::new(),
+            })
         })
     }
 
@@ -319,6 +330,15 @@ impl Reader<'_, '_> {
             tenants.push(variable);
         }
         None
+    }
+
+    fn find_bounds(&mut self) {
+        for variable in self.variables.iter_mut().filter(|variable| variable.cuts[1] == UNSIZED) {
+            let scopes = std::iter::successors(Some(variable.scope), |&it| self.scopes.list[it].parent.some());
+            let find = |node| scopes.clone().find_map(|scope| self.variable_ids.get(&(node, scope)).copied());
+            let ty = self.module.node(variable.node).link("type").unwrap_or_default();
+            variable.bounds = array_lengths(self.module, ty).into_iter().map(find).collect();
+        }
     }
 
     /// An address without a constant offset, and that offset.

@@ -39,9 +39,19 @@ pub fn has_flag(node: &Node<'_>, field: &str, word: &str) -> bool {
     node.field(field).is_some_and(|item| if let Item::Flags(all) = item { all.contains(&word) } else { *item == word })
 }
 
+/// A type, and those that it qualifies or is another name for.
+fn unwrapped<'m>(module: &'m Module<'_>, ty: Metadata) -> impl Iterator<Item = Node<'m>> {
+    let inner = |node: &Node<'_>| node.link("baseType").filter(|_| node.kind == b"DIDerivedType");
+    std::iter::successors(Some(module.node(ty)), move |node| Some(module.node(inner(node)?))).take(MOST_WRAPPERS)
+}
+
 /// The size of a type, or 0 if it is not known.
 pub fn type_bits(module: &Module<'_>, ty: Metadata) -> u64 {
-    let inner = |node: &Node<'_>| node.link("baseType").filter(|_| node.kind == b"DIDerivedType");
-    let wrappers = std::iter::successors(Some(module.node(ty)), |node| Some(module.node(inner(node)?)));
-    wrappers.take(MOST_WRAPPERS).find_map(|node| node.integer("size")).unwrap_or(0) as u64
+    unwrapped(module, ty).find_map(|node| node.integer("size")).unwrap_or(0) as u64
+}
+
+/// The variables that have the lengths of an array type.
+pub fn array_lengths(module: &Module<'_>, ty: Metadata) -> Vec<Metadata> {
+    let ranges = module.node(unwrapped(module, ty).find_map(|node| node.link("elements")).unwrap_or_default());
+    ranges.links().filter_map(|range| module.node(range).link("count")).collect()
 }

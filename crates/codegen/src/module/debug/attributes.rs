@@ -137,7 +137,8 @@ impl<'a> Entries<'a> {
         let is_sized = match tag {
             dw::DW_TAG_array_type => has_flag(node, "flags", "DIFlagVector"),
             dw::DW_TAG_variant_part | dw::DW_TAG_unspecified_type => false,
-            _ => !has_flag(node, "flags", "DIFlagFwdDecl") || node.integer("size").is_some(),
+            dw::DW_TAG_enumeration_type => node.integer("size").is_some(),
+            _ => !has_flag(node, "flags", "DIFlagFwdDecl"),
         };
         if is_sized {
             self.set_number(entry, dw::DW_AT_byte_size, (node.integer("size").unwrap_or(0) as u64).div_ceil(8));

@@ -4,12 +4,13 @@
 //! each instance, which refers to those as its origin.
 
 use gimli::constants as dw;
-use gimli::write::{AttributeValue, Range};
+use gimli::write::AttributeValue;
 use gimli::{DwAt, DwTag};
 use ir::{GlobalId, Metadata};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::entries::{Entries, Entry};
+use super::sections::Code;
 use crate::debug::{CallSite, Description, Extent, Referent, Whereabouts};
 
 /// The entry that stands for a scope, which may be that of one around it.
@@ -30,18 +31,15 @@ impl Entries<'_> {
     }
 
     /// Returns where their code is.
-    pub(super) fn functions(&mut self, functions: Vec<Description>) -> Vec<Range> {
+    pub(super) fn functions(&mut self, functions: Vec<Description>) -> Code {
         let mut code = Vec::new();
         let mut callees = FxHashMap::default();
         for function in &functions {
             let Some(entry) = self.declare(function) else { continue };
             callees.insert(function.function, entry);
-            if let Extent::One(begin, end) = function.scopes[0].extent {
-                code.extend(match (begin, end) {
-                    (_, Referent::Code(_, 0)) => None,
-                    (_, Referent::Code(_, length)) => Some(Range::StartLength { begin: begin.into(), length }),
-                    _ => Some(Range::StartEnd { begin: begin.into(), end: end.into() }),
-                });
+            match function.scopes[0].extent {
+                Extent::One(begin, end) if begin != end => code.push((begin, end)),
+                _ => {}
             }
         }
         let curious: FxHashSet<_> = functions.iter().filter(|it| it.needs_call_sites).map(|it| it.function).collect();

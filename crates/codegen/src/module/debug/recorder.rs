@@ -93,6 +93,9 @@ impl Recorder {
             return Ok(());
         }
         let base = match self.section {
+            SectionId::DebugLocLists if self.bytes.slice().last() == Some(&dw::DW_LLE_start_length.0) => {
+                return self.amend(dw::DW_LLE_startx_length.0);
+            }
             SectionId::DebugLocLists => dw::DW_LLE_base_address.0,
             SectionId::DebugRngLists => dw::DW_RLE_base_address.0,
             _ => {

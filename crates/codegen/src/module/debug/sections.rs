@@ -23,6 +23,9 @@ const ADDRESS_BASE: (SectionId, AttributeValue) =
 const RANGES_BASE: (SectionId, AttributeValue) =
     (SectionId::DebugMacro, AttributeValue::DebugMacroRef(DebugMacroOffset(0)));
 
+/// Where each function starts and ends.
+pub(super) type Code = Vec<(Referent, Referent)>;
+
 struct Output<'o, 't> {
     context: &'o Context<'o, 'o>,
     shared: &'o Shared,
@@ -44,17 +47,19 @@ impl Context<'_, '_> {
         stream: &mut Stream<'_>,
         shared: &Shared,
         mut dwarf: DwarfUnit,
-        code: Vec<Range>,
+        code: Code,
     ) -> Result<()> {
         let (starts, strings, functions) = Default::default();
         let mut out = Output { context: self, shared, stream, starts, strings, functions };
         let lines = out.open(&Section::unloaded(SectionId::DebugLine.name()))?;
         out.starts.insert(SectionId::DebugLine, lines);
         if let Some(file) = self.options.split_debug_file {
-            return out.split(dwarf, code, file.as_bytes());
+            out.split(dwarf, &code, file.as_bytes())?;
+        } else {
+            place_unit(&mut dwarf.unit, &code);
+            out.write(dwarf, None, None)?;
         }
-        place_unit(&mut dwarf.unit, code);
-        out.write(dwarf, None, None)
+        if code.is_empty() { Ok(()) } else { out.address_ranges(&code) }
     }
 
     /// What makes a symbol in data its offset among the thread-local variables of its module.
@@ -69,12 +74,14 @@ impl Context<'_, '_> {
 }
 
 /// Tells where the code and the lines of a unit are.
-fn place_unit(unit: &mut Unit, ranges: Vec<Range>) {
+fn place_unit(unit: &mut Unit, code: &[(Referent, Referent)]) {
     // `gimli` refers to a line table only if it has one to write. This one is dropped for the stream's.
     let name = || LineString::String(b".".to_vec());
     unit.line_program = LineProgram::new(unit.encoding(), LineEncoding::default(), name(), None, name(), None);
     unit.line_program.begin_sequence(Some(Address::Constant(0)));
     unit.line_program.end_sequence(0);
+    let range = |&(begin, end): &(Referent, Referent)| Range::StartEnd { begin: begin.into(), end: end.into() };
+    let ranges: Vec<_> = code.iter().map(range).collect();
     if !ranges.is_empty() {
         let (ranges, root) = (unit.ranges.add(RangeList(ranges)), unit.root());
         unit.get_mut(root).set(dw::DW_AT_low_pc, AttributeValue::Address(Address::Constant(0)));
@@ -90,7 +97,7 @@ impl Output<'_, '_> {
         self.stream.directive(Directive::Label(start)).map(|()| start)
     }
 
-    fn split(&mut self, mut dwarf: DwarfUnit, code: Vec<Range>, file: &[u8]) -> Result<()> {
+    fn split(&mut self, mut dwarf: DwarfUnit, code: &[(Referent, Referent)], file: &[u8]) -> Result<()> {
         let (module, is_standard) = (self.context.module, self.shared.encoding.version >= 5);
         let signature = module.bodies.fingerprint(module);
         let mut skeleton = DwarfUnit::new(self.shared.encoding);
@@ -128,6 +135,25 @@ impl Output<'_, '_> {
     fn numbers(&mut self, numbers: &[(u8, i64)]) -> Result<()> {
         let data = |&(size, number): &(u8, i64)| Directive::Data { size, value: Value::constant(number) };
         numbers.iter().try_for_each(|number| self.stream.directive(data(number)))
+    }
+
+    /// Without this index, gdb 13 takes the address of a global variable for code of the unit, and warns.
+    fn address_ranges(&mut self, code: &[(Referent, Referent)]) -> Result<()> {
+        const HEADER: usize = 12;
+        let size = self.shared.encoding.address_size;
+        let pair = 2 * usize::from(size);
+        let start = HEADER.next_multiple_of(pair);
+        self.open(&Section::unloaded(SectionId::DebugAranges.name()))?;
+        self.numbers(&[(4, (start + pair * (code.len() + 1) - 4) as i64), (2, 2)])?;
+        self.field(4, Target::Offset(SectionId::DebugInfo, 0))?;
+        self.numbers(&[(1, size.into()), (1, 0)])?;
+        self.stream.directive(Directive::Bytes(&vec![0; start - HEADER]))?;
+        for &(begin, end) in code {
+            let [begin, end] = [begin, end].map(|referent| self.value(Target::Address(referent)));
+            let length = Value::difference(end.symbol, begin.symbol).plus(end.addend);
+            [begin, length].into_iter().try_for_each(|value| self.stream.directive(Directive::Data { size, value }))?;
+        }
+        self.numbers(&[(size, 0); 2])
     }
 
     fn address_table(&mut self, table: &AddressTable) -> Result<()> {
@@ -199,7 +225,12 @@ impl Output<'_, '_> {
     }
 
     fn field(&mut self, size: u8, target: Target) -> Result<()> {
-        let value = match target {
+        let value = self.value(target);
+        self.stream.directive(Directive::Data { size, value })
+    }
+
+    fn value(&mut self, target: Target) -> Value {
+        match target {
             Target::Offset(SectionId::DebugStr, offset) => self.strings[&offset].into(),
             Target::Offset(section, offset) => Value::from(self.starts[&section]).plus(offset as i64),
             Target::Address(Referent::Code(function, offset)) => {
@@ -213,7 +244,6 @@ impl Output<'_, '_> {
             Target::Address(Referent::ThreadOffset(symbol)) => {
                 Value::from(symbol).modified(self.context.thread_offset_modifier().unwrap_or_default())
             }
-        };
-        self.stream.directive(Directive::Data { size, value })
+        }
     }
 }
