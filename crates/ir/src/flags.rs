@@ -13,7 +13,7 @@ const REQUIRES: i64 = 3;
 impl<'s> Module<'s> {
     /// Takes note of an entry of `!llvm.module.flags` if it is implemented. Fails if it is refused or unknown.
     pub fn add_flag(&mut self, id: Metadata, node: &Node<'s>) -> Result<()> {
-        let [(_, Item::Int(behaviour)), (_, Item::String(key)), (_, value)] = &node.items[..] else {
+        let [(_, Item::Int(behaviour)), (_, Item::String(key)), (_, value), ..] = &node.items[..] else {
             return Err(self.node_error(id, "a module flag must have a behaviour, a name and a value"));
         };
         if *behaviour == REQUIRES {
