@@ -108,7 +108,7 @@ fn split_debug_information_is_found_again() {
         gdb -batch -ex 'info line helper' -ex 'info functions helper' program 2>&1 | tee said | has 'File a.c'
         has 'Line 2 of "a.c"' < said
         rm a.dwo
-        gdb -batch -ex 'info line helper' program 2>&1 | has DWO"#,
+        { gdb -batch -ex 'info line helper' program 2>&1 || true; } | has 'not find DWO'"#,
     );
 }
 

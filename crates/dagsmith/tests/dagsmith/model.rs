@@ -93,7 +93,7 @@ fn printed_modules_compile_to_the_same_code() {
         let Ok(text) = ir::print(&module) else { continue };
         let printed = Source::new(&source.name, text.clone());
         let mut reread = llvm::parse(&printed, &layout).unwrap_or_else(|error| panic!("{error}"));
-        assert!(ir::print(&reread).unwrap_or_else(|error| panic!("{error}")) == text, "{}", source.name);
+        assert_eq!(ir::print(&reread).unwrap_or_else(|error| panic!("{error}")), text, "{}", source.name);
         let before = assembly(&mut module, target);
         assert_eq!(before, assembly(&mut reread, target), "{}", source.name);
         compared += usize::from(before.is_ok());

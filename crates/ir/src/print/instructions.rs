@@ -59,7 +59,13 @@ impl Printer<'_> {
             &[only] => self.typed(only),
             several => format!("!DIArgList({})", list(several.iter().map(|&value| self.typed(value)))),
         };
-        let node = |node: Metadata| node.some().map_or("!{}".into(), |node| self.node_name(node));
+        // A missing node prints as the empty tuple, so that tuple prints in place too and reads back as the same text.
+        let says_something = |&node: &Metadata| {
+            let node = self.module.node(node);
+            node.is_distinct || !node.kind.is_empty() || !node.items.is_empty()
+        };
+        let node =
+            |node: Metadata| node.some().filter(says_something).map_or("!{}".into(), |node| self.node_name(node));
         let mut fields = vec![node(record.subject)];
         if record.kind != crate::RecordKind::Label {
             fields.insert(0, values(record.values));
