@@ -43,7 +43,7 @@ impl BuiltIn {
     pub fn load(&self) -> Result<Target> {
         match self.tables {
             [] => target_compiler::compile(&DESCRIPTIONS.evaluate(self.name)?),
-            tables => Target::from_bytes(tables),
+            tables => Target::from_embedded(tables),
         }
     }
 }

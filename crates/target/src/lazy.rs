@@ -1,5 +1,6 @@
 //! A table that stays packed until it is first used, so that a command pays only for those that it needs.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 use std::sync::OnceLock;
@@ -9,13 +10,19 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 #[derive(Clone)]
 pub struct Lazy<T> {
-    packed: Vec<u8>,
+    packed: Cow<'static, [u8]>,
     table: OnceLock<T>,
+}
+
+impl<T> Lazy<T> {
+    pub(crate) fn packed(packed: Cow<'static, [u8]>) -> Self {
+        Self { packed, table: OnceLock::new() }
+    }
 }
 
 impl<T: Default> Default for Lazy<T> {
     fn default() -> Self {
-        Self { packed: Vec::new(), table: T::default().into() }
+        Self { packed: Cow::default(), table: T::default().into() }
     }
 }
 
@@ -49,6 +56,6 @@ impl<T: DeserializeOwned + Serialize> Serialize for Lazy<T> {
 
 impl<'de, T> Deserialize<'de> for Lazy<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self { packed: <&[u8]>::deserialize(deserializer)?.to_vec(), table: OnceLock::new() })
+        Ok(Self::packed(<&[u8]>::deserialize(deserializer)?.to_vec().into()))
     }
 }

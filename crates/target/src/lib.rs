@@ -18,6 +18,7 @@ pub mod object;
 mod operands;
 mod registers;
 pub mod selection;
+pub mod semantics;
 pub mod syntax;
 pub mod system;
 mod target;

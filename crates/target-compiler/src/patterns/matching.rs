@@ -7,6 +7,7 @@ use tablegen::Record;
 use target::HookId;
 use target::hooks::NoNodes;
 use target::selection::{NO_LANE, Test, is_filed_by_operand};
+use target::semantics::trees::{self as kept, Attribute};
 
 use super::Patterns;
 use super::tree::{Shape, Tree};
@@ -36,6 +37,8 @@ pub struct Matching<'r> {
     pub makers: Vec<(u8, usize)>,
     pub slots: usize,
     pub complexity: i64,
+    /// The tree with its types and slots, if the walk was asked to keep it.
+    pub kept: Option<kept::Tree>,
     /// For each unknown, whether the tests so far imply its type.
     is_typed: Vec<bool>,
 }
@@ -63,6 +66,7 @@ pub struct Walk<'w, 'c, 'r> {
     pub patterns: &'w mut Patterns<'c, 'r>,
     pub system: &'w System<'r>,
     pub types: &'w [Vt],
+    pub keeps_tree: bool,
     pub out: Matching<'r>,
 }
 
@@ -75,7 +79,8 @@ impl<'r> Walk<'_, '_, 'r> {
         for &unknown in self.system.always_known.iter().chain([&tree.unknown, &filed.unknown]) {
             self.learn_type(unknown);
         }
-        self.node(tree, 0, first_free.min(2) - 1)?;
+        let root = self.node(tree, 0, first_free.min(2) - 1)?;
+        self.out.kept = self.keeps_tree.then_some(root);
         Ok(self.out)
     }
 
@@ -107,14 +112,23 @@ impl<'r> Walk<'_, '_, 'r> {
         })
     }
 
-    fn node(&mut self, tree: &Tree<'r>, slot: u8, parent: u8) -> Result<()> {
+    /// A node of the kept tree, without what is below it.
+    fn keep(&self, tree: &Tree<'r>, slot: u8, shape: kept::Shape) -> kept::Tree {
+        let name = tree.names.first().filter(|_| self.keeps_tree).copied().unwrap_or_default().to_owned();
+        let (hooks, fits) = if self.keeps_tree { (tree.hooks.clone(), tree.fits.clone()) } else { Default::default() };
+        let (vt, operands, attribute) = (self.types[tree.unknown], Vec::new(), Attribute::None);
+        kept::Tree { shape, vt, slot, name, operands, attribute, hooks, fits }
+    }
+
+    fn node(&mut self, tree: &Tree<'r>, slot: u8, parent: u8) -> Result<kept::Tree> {
         if let Some(other) = self.namesake(tree) {
             let selected = self.out.selections.iter().find_map(|test| match *test {
                 Test::Select { slot, frame, .. } if frame == other => Some(slot),
                 _ => None,
             });
-            self.out.tests.push(Test::Same { slot, other: selected.unwrap_or(other) });
-            return Ok(());
+            let other = selected.unwrap_or(other);
+            self.out.tests.push(Test::Same { slot, other });
+            return Ok(self.keep(tree, slot, kept::Shape::Same(other)));
         }
         let (op, vt) = (op_of(tree, self.types), self.types[tree.unknown]);
         let count = tree.children.iter().filter(|child| child.is_operand()).count();
@@ -128,37 +142,48 @@ impl<'r> Walk<'_, '_, 'r> {
             self.learn_type(tree.unknown);
         }
         self.bind(tree, Binding::Node { slot, op, transform: tree.transform });
-        self.own_tests(tree, slot, parent)?;
+        let shape = self.own_tests(tree, slot, parent)?;
+        let mut node = self.keep(tree, slot, shape);
         for child in tree.children.iter().filter(|child| !child.is_operand()) {
-            self.attribute(child, slot, vt)?;
+            node.attribute = self.attribute(child, slot, vt)?;
         }
-        let operands = tree.children.iter().filter(|child| child.is_operand());
-        (to..).zip(operands).try_for_each(|(child_slot, child)| self.node(child, child_slot, slot))
+        for (child_slot, child) in (to..).zip(tree.children.iter().filter(|child| child.is_operand())) {
+            let operand = self.node(child, child_slot, slot)?;
+            node.operands.extend(self.keeps_tree.then_some(operand));
+        }
+        Ok(node)
     }
 
-    fn own_tests(&mut self, tree: &Tree<'r>, slot: u8, parent: u8) -> Result<()> {
+    fn own_tests(&mut self, tree: &Tree<'r>, slot: u8, parent: u8) -> Result<kept::Shape> {
         let before = self.out.tests.len();
-        match tree.shape {
-            Shape::Operation { data: Some(data), .. } => self.out.tests.push(Test::Data { slot, data }),
-            Shape::Operation { op, .. } if op.accesses_memory() => {
-                self.out.tests.push(Test::Memory { slot, test: tree.memory })
+        let shape = match tree.shape {
+            Shape::Operation { op, data: None, .. } if op.accesses_memory() => {
+                self.out.tests.push(Test::Memory { slot, test: tree.memory });
+                kept::Shape::Access(op, tree.memory)
+            }
+            Shape::Operation { op, data, .. } => {
+                self.out.tests.extend(data.map(|data| Test::Data { slot, data }));
+                kept::Shape::Operation(op_of(tree, self.types).unwrap_or(op), data)
             }
             Shape::Number(number) => {
                 let number = ops::sign_extend(number, self.types[tree.unknown].bits());
                 self.out.tests.push(Test::Number { slot, number });
                 self.out.complexity += 1;
+                kept::Shape::Number(number)
             }
-            Shape::Any if slot == 0 => self.out.tests.push(Test::NotRoot { slot }),
             Shape::Complex { record, .. } => self.complex(tree, record, slot, parent)?,
-            _ => {}
-        }
+            _ => {
+                self.out.tests.extend((slot == 0 && tree.shape == Shape::Any).then_some(Test::NotRoot { slot }));
+                kept::Shape::Any
+            }
+        };
         self.out.tests.extend(tree.fits.iter().map(|&kind| Test::Fits { slot, kind }));
         self.out.tests.extend(tree.hooks.iter().map(|&hook| Test::Hook { slot, hook }));
         self.out.complexity += (self.out.tests.len() - before) as i64;
-        Ok(())
+        Ok(shape)
     }
 
-    fn complex(&mut self, tree: &Tree<'r>, record: Record<'r>, slot: u8, parent: u8) -> Result<()> {
+    fn complex(&mut self, tree: &Tree<'r>, record: Record<'r>, slot: u8, parent: u8) -> Result<kept::Shape> {
         let selector = self.patterns.selector(record)?;
         let frame = self.take_slots(selector.slots, tree)?;
         self.out.selections.push(Test::Select { slot, parent, selector: selector.id, frame });
@@ -171,22 +196,22 @@ impl<'r> Walk<'_, '_, 'r> {
         }
         let stated = record.field("Complexity")?.int()?;
         self.out.complexity += if stated < 0 { 3 * selector.results as i64 } else { stated };
-        Ok(())
+        Ok(kept::Shape::Selector { selector: selector.id, frame, results: selector.results as u8 })
     }
 
-    fn attribute(&mut self, tree: &Tree<'r>, slot: u8, vt: Vt) -> Result<()> {
+    fn attribute(&mut self, tree: &Tree<'r>, slot: u8, vt: Vt) -> Result<Attribute> {
         let rows = match &tree.shape {
             &Shape::Attribute { allowed, table } => {
                 self.out.tests.push(Test::Attribute { slot, allowed });
                 self.bind(tree, Binding::Attribute { slot, table });
-                return Ok(());
+                return Ok(Attribute::OneOf(allowed));
             }
             Shape::Lanes(lanes) if lanes.len() == vt.lanes() as usize => lanes.clone(),
             Shape::Lanes(_) => return Err(tree.written.error(format!("a `{vt}` shuffle has {} lanes", vt.lanes()))),
             &Shape::LaneChoice(choice) => self.patterns.rows(choice, vt.lanes().into())?,
             _ => {
                 self.bind(tree, Binding::Block);
-                return Ok(());
+                return Ok(Attribute::Block);
             }
         };
         let rows: Vec<u8> = rows.into_iter().map(|lane| lane.try_into().unwrap_or(NO_LANE)).collect();
@@ -195,7 +220,7 @@ impl<'r> Walk<'_, '_, 'r> {
         let to = self.take_slots(1, tree)?;
         self.out.tests.push(Test::Lanes { slot, rows, to });
         self.bind(tree, Binding::Row(to));
-        Ok(())
+        Ok(Attribute::Lanes { rows, to })
     }
 }
 

@@ -21,6 +21,7 @@ use ops::{Op, Vt};
 use rustc_hash::FxHashMap;
 use tablegen::{Argument, Record, RecordId, Value};
 use target::selection::{Make, Pattern, Root, Test, is_filed_by_operand};
+use target::semantics::trees::{PatternTree, Role};
 use target::{Condition, HookId, Modifier, Opcode, Origin, RegClass, Requirement, Text};
 
 use self::matching::{Matching, Walk, op_of};
@@ -39,6 +40,7 @@ struct Candidate {
 /// What all the instances of one record share.
 struct Heading<'r> {
     at: Value<'r>,
+    role: Role,
     origin: Origin,
     source: Text,
     condition: Condition,
@@ -147,9 +149,10 @@ impl<'c, 'r> Patterns<'c, 'r> {
         self.node_hook(transform.field("XFormFunction")?)
     }
 
-    fn heading(&mut self, record: Record<'r>, source: Value<'r>) -> Result<Heading<'r>> {
+    fn heading(&mut self, record: Record<'r>, source: Value<'r>, role: Role) -> Result<Heading<'r>> {
         Ok(Heading {
             at: source,
+            role,
             origin: self.compiler.origin(record),
             source: self.compiler.target.strings.add(&source.to_string()),
             condition: self.compiler.condition(record.field("Predicates")?)?,
@@ -168,7 +171,7 @@ impl<'c, 'r> Patterns<'c, 'r> {
                 ("set", ..) => return Err(written.error("write `(set CLASS:$output, VALUE)`")),
                 _ => (Argument { value: written, name: None }, types::NO_VALUE),
             };
-            let heading = self.heading(record, written)?;
+            let heading = self.heading(record, written, Role::Own(opcode))?;
             for mut tree in self.parse(source.value)? {
                 tree.types &= types;
                 tree.names.extend(source.name);
@@ -180,7 +183,7 @@ impl<'c, 'r> Patterns<'c, 'r> {
 
     fn pattern(&mut self, record: Record<'r>) -> Result<()> {
         let (source, results) = (record.field("PatternToMatch")?, record.field("ResultInstrs")?);
-        let heading = self.heading(record, source)?;
+        let heading = self.heading(record, source, Role::Selection)?;
         for tree in self.parse(source)? {
             self.add(&heading, tree, None, |program, _| {
                 match program.sequence(results.list()?.iter().map(|value| Argument { value, name: None }), &[])? {
@@ -194,7 +197,7 @@ impl<'c, 'r> Patterns<'c, 'r> {
 
     fn expansion(&mut self, record: Record<'r>) -> Result<()> {
         let source = record.field("PatternToMatch")?;
-        let heading = self.heading(record, source)?;
+        let heading = self.heading(record, source, Role::Expansion)?;
         let result = self.parse(record.field("Result")?)?.into_iter().next();
         for tree in self.parse(source)? {
             self.add(&heading, tree, result.clone(), |program, result| {
@@ -249,8 +252,10 @@ impl<'c, 'r> Patterns<'c, 'r> {
         }
         let variants = tree.commuted(&tree.repeated_names());
         for types in system.solve(&self.universe, &tree)? {
-            for tree in &variants {
-                let walk = Walk { patterns: self, system: &system, types: &types, out: Matching::default() };
+            for (order, tree) in variants.iter().enumerate() {
+                let keeps_tree = order == 0;
+                let walk =
+                    Walk { patterns: self, system: &system, types: &types, keeps_tree, out: Matching::default() };
                 let matching = walk.run(tree, first_free)?;
                 visit(self, Instance { tree, result: result.as_ref(), types: &types, matching })?;
             }
@@ -284,6 +289,11 @@ impl<'c, 'r> Patterns<'c, 'r> {
             selection.patterns.push(Pattern { program, cost })
         };
         let mut tests = matching.tests;
+        if let Some(root) = matching.kept {
+            let guard = if let Some(&Test::Guard { hook, slots }) = tests.last() { Some((hook, slots)) } else { None };
+            let tree = PatternTree { pattern: id, role: heading.role, root, guard, requires: requirement };
+            self.compiler.target.semantics.trees.push(tree);
+        }
         tests.extend((requirement != Requirement::ALWAYS).then_some(Test::Requires(requirement)));
         tests.extend(matching.selections);
         tests.push(Test::Accept(id));

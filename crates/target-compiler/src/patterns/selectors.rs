@@ -3,7 +3,8 @@
 use base::{Result, Slice};
 use ops::Op;
 use tablegen::{Argument, Record};
-use target::selection::{Selector, SelectorId, Test, frame};
+use target::selection::{Selector, SelectorId, StepId, Test, frame};
+use target::semantics::trees::Role;
 
 use super::matching::{Binding, Matching, op_of};
 use super::results::Program;
@@ -33,8 +34,10 @@ impl<'r> Patterns<'_, 'r> {
         let record =
             self.compiler.method(name, &["Selector"])?.ok_or_else(|| name.mismatch("the name of a `Selector`"))?;
         let results = bounded(pattern.field("NumOperands")?, 0u8, 16)?.into();
+        let target = &mut self.compiler.target;
+        let unfinished = Selector { name: target.strings.add(&record.name_as_written()), start: StepId::NONE };
         let mut info = SelectorInfo {
-            id: SelectorId::NONE,
+            id: target.selection.selectors.push(unfinished),
             results,
             slots: frame::SIZE.into(),
             roots: Vec::new(),
@@ -55,8 +58,7 @@ impl<'r> Patterns<'_, 'r> {
         info.roots.dedup();
         let target = &mut self.compiler.target;
         let start = decision::build(lists.iter().map(Vec::as_slice), &mut target.selection.steps);
-        info.id =
-            target.selection.selectors.push(Selector { name: target.strings.add(&record.name_as_written()), start });
+        target.selection.selectors[info.id].start = start;
         self.selectors.insert(pattern.id(), Some(info.clone()));
         Ok(info)
     }
@@ -70,7 +72,7 @@ impl<'r> Patterns<'_, 'r> {
     ) -> Result<()> {
         let (shape, results) = (case.field("Shape")?, case.field("Results")?);
         let vt = self.compiler.vt(pattern.field("Ty")?)?;
-        let heading = self.heading(case, shape)?;
+        let heading = self.heading(case, shape, Role::Case(info.id))?;
         for mut tree in self.parse(shape)? {
             tree.types &= self.universe.all(|legal| legal == vt);
             self.for_each_instance(tree, None, frame::SIZE, |patterns, Instance { tree, types, mut matching, .. }| {
