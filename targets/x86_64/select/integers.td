@@ -40,8 +40,8 @@ class Access<Width w, SDPatternOperator reader, SDPatternOperator writer, list<V
 defvar Accesses = [Access<W8, anyloadi8, truncstorei8, [i32, i64]>, Access<W16, anyloadi16, truncstorei16, [i32, i64]>,
                    Access<W32, load, store, [i32]>, Access<W64, load, store, [i64]>];
 
-def Low8  : SDNodeXForm<imm, [{ return CurDAG->getTargetConstant((int8_t)Imm, SDLoc(N), MVT::i32); }]>;
-def Low16 : SDNodeXForm<imm, [{ return CurDAG->getTargetConstant((int16_t)Imm, SDLoc(N), MVT::i32); }]>;
+def Low8  : SDNodeXForm<imm, [{ return int8_t(Imm); }]>;
+def Low16 : SDNodeXForm<imm, [{ return int16_t(Imm); }]>;
 
 class Operation<SDNode node_, string stem> {
   SDNode Node = node_;
@@ -100,8 +100,8 @@ def SelectCount64 : Selector<[Case<(and node:$n, low6), (ops $n)>, Case<(zext (a
 def count32 : ComplexPattern<i32, 1, "SelectCount32", [], [], 0>;
 def count64 : ComplexPattern<i64, 1, "SelectCount64", [], [], 0>;
 
-def Modulo32 : SDNodeXForm<imm, [{ return CurDAG->getTargetConstant(Imm & 31, SDLoc(N), MVT::i32); }]>;
-def Modulo64 : SDNodeXForm<imm, [{ return CurDAG->getTargetConstant(Imm & 63, SDLoc(N), MVT::i32); }]>;
+def Modulo32 : SDNodeXForm<imm, [{ return Imm & 31; }]>;
+def Modulo64 : SDNodeXForm<imm, [{ return Imm & 63; }]>;
 
 foreach w = LongWidths in {
   defvar n = w.Bits;

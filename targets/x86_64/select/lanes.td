@@ -21,7 +21,7 @@ let AddedComplexity = 1 in {
 }
 
 def lane : PatLeaf<(imm), [{ return 0 <= Imm && Imm < 16; }]>;
-def IntoLane : SDNodeXForm<imm, [{ return CurDAG->getTargetConstant(Imm << 4, SDLoc(N), MVT::i32); }]>;
+def IntoLane : SDNodeXForm<imm, [{ return Imm << 4; }]>;
 
 foreach index = 0...3 in {
   defvar s = [Bytes, Words, Doubles, Quads][index][0];
