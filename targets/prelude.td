@@ -16,6 +16,7 @@ include "prelude/encoding.td"
 include "prelude/frame.td"
 include "prelude/assembler.td"
 include "prelude/hardening.td"
+include "prelude/front_end.td"
 include "prelude/system.td"
 
 #endif

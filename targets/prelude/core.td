@@ -6,7 +6,8 @@
 class Target {
   // The name in messages. It defaults to the name of the record.
   string Name = "";
-  // The triples of the modules that are meant for this target. `dagsmith cc` passes the first to clang.
+  // The triples of the modules that are meant for this target. `dagsmith cc` passes the first to clang. Without any,
+  // it takes a `StandInTriple` that fits.
   list<string> Triples = [];
   // The width of a pointer, in bits.
   int PointerWidth = ?;

@@ -9,6 +9,7 @@ mod building;
 pub mod description;
 pub mod differential;
 mod interpret;
+pub mod language;
 mod random;
 mod subject;
 

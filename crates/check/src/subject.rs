@@ -20,6 +20,12 @@ pub trait Runner {
     /// Whether objects go to dagsmith's loader, and not to a linker.
     fn loads_objects(&self) -> bool;
 
+    /// Whether there is a compiler from C to IR.
+    fn has_front_end(&self) -> bool;
+
+    /// Compiles a program in C as `cc` would with these flags, and runs it.
+    fn run_c(&self, source: &str, flags: &[String]) -> Result<Printed>;
+
     /// Runs the `main` of an object. An error is the runner's own failure, and not the program's.
     fn run(&self, name: &str, object: Output) -> Result<Printed>;
 }
@@ -40,7 +46,8 @@ impl Subject<'_> {
         }
     }
 
-    pub(crate) fn run(&self, mut module: Module<'_>) -> Result<Printed> {
+    /// Compiles a module, and runs its `main`.
+    pub fn run(&self, mut module: Module<'_>) -> Result<Printed> {
         let options = Options { is_loaded: self.runner.loads_objects(), ..self.options() };
         let name = module.name;
         match compile(&mut module, self.target, options) {

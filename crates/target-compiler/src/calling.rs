@@ -92,7 +92,7 @@ fn property(name: Value<'_>) -> Result<Condition> {
     })
 }
 
-impl Compiler<'_> {
+impl<'r> Compiler<'r> {
     fn vts(&self, list: Value<'_>) -> Result<Vec<Vt>> {
         list.list()?.iter().map(|item| self.vt(item)).collect()
     }
@@ -106,17 +106,18 @@ impl Compiler<'_> {
         Ok(opcode.unwrap_or_default())
     }
 
-    fn convention(&mut self, record: Record<'_>) -> Result<Convention> {
+    fn convention(&mut self, record: Record<'r>) -> Result<Convention> {
         let exception_registers = self.regs.list(record.field("ExceptionRegisters")?)?;
         if !matches!(exception_registers.len(), 0 | 2) {
             return Err(record.field("ExceptionRegisters")?.mismatch("two registers, or none"));
         }
-        let saved = record.field("CalleeSaved")?.def()?;
+        let (origin, saved) = (self.origin(record), record.field("CalleeSaved")?.def()?);
         let variant = |value: Value<'_>| {
             let variant = value.def()?;
             Ok((self.predicate(variant.field("Condition")?.def()?)?, self.register_set(variant.field("SaveList")?)?))
         };
         Ok(Convention {
+            origin,
             callee_saved_variants: saved.field("Variants")?.list()?.iter().map(variant).collect::<Result<_>>()?,
             return_opcode: self.bare_instruction(record.field("Return")?)?,
             entry_opcode: self.bare_instruction(record.field("Entry")?)?,

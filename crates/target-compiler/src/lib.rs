@@ -10,6 +10,7 @@ mod encoding;
 mod features;
 mod fixups;
 mod frame;
+mod front_end;
 mod hooks;
 mod inline_asm;
 mod instructions;
@@ -47,6 +48,7 @@ const PARTS: &[fn(&mut Compiler<'_>) -> Result<()>] = &[
     encoding::compile,
     relocations::compile,
     frame::compile,
+    front_end::compile,
     assembler::compile,
     relocations::derive_unwind_format,
     system::compile,

@@ -8,6 +8,7 @@ pub mod calling;
 pub mod encoding;
 mod features;
 pub mod frame;
+pub mod front_end;
 pub mod hardening;
 pub mod hooks;
 mod ids;

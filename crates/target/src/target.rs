@@ -22,6 +22,7 @@ pub struct Target {
     /// Where the `Target` record is.
     pub origin: Origin,
     pub triples: Vec<String>,
+    pub front_end: crate::front_end::FrontEnd,
     pub pointer_bits: u32,
     pub is_big_endian: bool,
     pub elf_machine: u16,

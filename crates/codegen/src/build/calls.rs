@@ -39,6 +39,11 @@ impl Builder<'_, '_> {
         self.target.calling.default_convention().map_or(Vt::I32, |id| self.target.calling.conventions[id].int_type)
     }
 
+    fn wants_structures_by_address(&self) -> bool {
+        let triple = self.unit.module.header.triple.as_ref();
+        triple.is_some_and(|(triple, _)| self.target.front_end.wants_structures_by_address(triple))
+    }
+
     /// Describes the leaves of some values to the calling convention. Those from `named` on are variable arguments.
     fn describe(&mut self, values: impl Iterator<Item = (Type, Attributes)>, named: usize) -> Slice {
         let scope = self.scope;
@@ -48,6 +53,7 @@ impl Builder<'_, '_> {
                 let align = attributes.align_log2.map_or(scope.align(attributes.pointee), |log2| 1 << log2);
                 Slot { size: scope.size(attributes.pointee).min(1 << 31) as u32, align: align.min(1 << 31) as u32 }
             });
+            let is_by_address = by_value.is_some() && position >= named && self.wants_structures_by_address();
             scope.each_leaf(ty, 0, &mut |leaf, offset| {
                 let passed = Passed {
                     vt: self.vt(leaf),
@@ -59,6 +65,7 @@ impl Builder<'_, '_> {
                     is_unnamed: position >= named,
                     is_member: leaf != ty,
                     by_value,
+                    is_by_address,
                     offset: offset.min(u32::MAX.into()) as u32,
                     align_log2: scope.align(ty).min(1 << 31).ilog2() as u8,
                 };

@@ -4,6 +4,7 @@ use base::{Diagnostic, Result};
 use ir::{Call, Inst, Operand, Type};
 use ops::{Access, Extension, Flags, Op, Vt};
 use target::Reg;
+use target::frame::Purpose;
 
 use super::{Builder, unsupported};
 use crate::abi;
@@ -42,10 +43,14 @@ impl Builder<'_, '_> {
         Ok(self.dag.resize(address, self.vt(self.body.instructions[inst].ty), Extension::Zero))
     }
 
-    /// Where the frame may not be realigned, the object is found within a larger one.
+    /// Where the frame may not or cannot be realigned, the object is found within a larger one.
     fn static_alloca(&mut self, inst: Inst, size: u64, align: u64) -> Value {
         let policy = &self.dag.info.frame;
-        let granted = if policy.may_realign { align } else { align.min(policy.entry_align) };
+        let frame = &self.target.frame;
+        let can_realign =
+            || frame.layout.frame_pointer != Reg::NONE && !frame.sequences(Purpose::AlignStack).is_empty();
+        let is_granted = align <= policy.entry_align || policy.may_realign && can_realign();
+        let granted = if is_granted { align } else { policy.entry_align };
         let object = self.dag.info.local_object(size + align - granted, granted);
         self.note_exposure(inst, object);
         let start = self.dag.frame_address(object);

@@ -4,10 +4,12 @@ use std::path::Path;
 use std::process::Command;
 
 use ::link::Input;
-use base::{Diagnostic, Result};
+use base::{Diagnostic, Result, Source};
 use check::{Printed, Subject};
 use mc::Output;
 use target::{FeatureSet, Target};
+
+use super::cc::clang;
 
 /// Enough for any test, and few enough to end a loop that a wrong pattern made endless.
 const MOST_STEPS: u64 = 50_000_000;
@@ -41,6 +43,24 @@ impl check::Runner for Runner<'_> {
 
     fn loads_objects(&self) -> bool {
         self.program.is_none() && self.target.object.is_hosted
+    }
+
+    fn has_front_end(&self) -> bool {
+        clang::find().is_ok()
+    }
+
+    fn run_c(&self, source: &str, flags: &[String]) -> Result<Printed> {
+        let folder = tempfile::tempdir().map_err(unable)?;
+        std::fs::write(folder.path().join("check.c"), source).map_err(unable)?;
+        let mut command = Command::new(clang::find()?);
+        command.args(clang::flags_for(self.target, None, None, folder.path())?).args(flags);
+        command.args(["-w", "-fno-stack-protector", "-S", "-emit-llvm", "-o", "-"]).arg(folder.path().join("check.c"));
+        let made = command.output().map_err(unable)?;
+        if !made.status.success() {
+            return Ok(Err(String::from_utf8_lossy(&made.stderr).into_owned()));
+        }
+        let source = Source::new("check.c (as IR)", made.stdout);
+        self.subject().run(crate::text::parse(&source, self.target)?)
     }
 
     fn run(&self, name: &str, object: Output) -> Result<Printed> {

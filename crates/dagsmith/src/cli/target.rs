@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use base::{Diagnostic, Result};
 use check::description::{Report, check, is_compiler};
+use check::language::Verdict;
 use codegen::patterns::cite;
 use target::Target;
 
@@ -129,7 +130,9 @@ impl Check {
             return Ok(ExitCode::FAILURE);
         }
         let count = target.instructions.list.len();
-        let verdict = if is_compiler(&target) { "and it compiles C" } else { "but no patterns: it only assembles" };
+        let Some(verdict) = verdict_on_c(&self.machine.runner(&target)?.subject())? else {
+            return Ok(ExitCode::FAILURE);
+        };
         files::print(|out| {
             for &pattern in untried.iter().filter(|_| self.untried) {
                 writeln!(out, "not tried: {}", cite(&target, pattern))?;
@@ -147,6 +150,21 @@ impl Check {
         })?;
         Ok(ExitCode::SUCCESS)
     }
+}
+
+/// Nothing if C does not work, and then the reasons have been shown.
+fn verdict_on_c(subject: &check::Subject<'_>) -> Result<Option<String>> {
+    if !is_compiler(subject.target) {
+        return Ok(Some("but no patterns: it only assembles".into()));
+    }
+    Ok(match check::language::check(subject)? {
+        Verdict::Works => Some("and it compiles C".into()),
+        Verdict::NotRun(why) => Some(format!("but no C was run: {why}")),
+        Verdict::Fails(findings) => {
+            findings.iter().for_each(report::show);
+            None
+        }
+    })
 }
 
 /// Print examples of every instruction with their bytes, to test another assembler or a decoder against

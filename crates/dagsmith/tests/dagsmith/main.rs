@@ -15,6 +15,8 @@ mod growth;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod host;
 mod input;
+#[cfg(target_os = "linux")]
+mod language;
 mod linker;
 mod model;
 mod pipeline;
@@ -67,9 +69,16 @@ impl Place {
 
     /// Runs dagsmith, with an empty `PATH`, on arguments that blanks separate.
     fn run(&self, arguments: &str) -> Ran {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_dagsmith"));
-        let output =
-            command.args(arguments.split_whitespace()).current_dir(self.0.path()).env("PATH", "").output().unwrap();
+        self.run_in(Command::new(env!("CARGO_BIN_EXE_dagsmith")).env("PATH", ""), arguments)
+    }
+
+    /// The same with the tools of this machine, such as clang.
+    fn run_with_tools(&self, arguments: &str) -> Ran {
+        self.run_in(&mut Command::new(env!("CARGO_BIN_EXE_dagsmith")), arguments)
+    }
+
+    fn run_in(&self, command: &mut Command, arguments: &str) -> Ran {
+        let output = command.args(arguments.split_whitespace()).current_dir(self.0.path()).output().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         Ran { status: output.status.code(), out, err }
     }

@@ -28,6 +28,8 @@ pub struct Passed {
     pub is_unnamed: bool,
     /// The size and the alignment of what a `byval` pointer points to.
     pub by_value: Option<Slot>,
+    /// The address of the copy is passed, whatever the convention does with other `byval` arguments.
+    pub is_by_address: bool,
     /// It is a member of an aggregate.
     pub is_member: bool,
     /// Where it lies in the aggregate, and the alignment of that, or its own.
@@ -160,6 +162,7 @@ impl Assignment {
         is_variadic: bool,
         value: Passed,
     ) -> bool {
+        let value = if value.is_by_address { Passed { by_value: None, ..value } } else { value };
         let (first_piece, parts) = (self.pieces.len(), Breaker { target, machine }.break_up(value.vt));
         let (vt, content, takes_later_parts) = (Vt::NONE, Content::Part, false);
         Assigner { target, machine, out: self, is_variadic, value, parts, first_piece, vt, content, takes_later_parts }

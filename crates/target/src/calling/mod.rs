@@ -56,6 +56,7 @@ pub struct CopyUnit {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Convention {
+    pub origin: crate::Origin,
     /// Its keywords in the IR.
     pub names: Vec<String>,
     /// In [`Calling::actions`].

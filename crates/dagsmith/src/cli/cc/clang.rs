@@ -1,5 +1,6 @@
-//! Finding clang, and the headers of the bundled runtime.
+//! Finding clang, the flags that suit it to a target, and the headers of the bundled runtime.
 
+use std::ffi::OsString;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -7,6 +8,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use base::{Diagnostic, Result};
+use target::Target;
 
 use crate::cli::files;
 use crate::targets::RUNTIME;
@@ -14,8 +16,45 @@ use crate::targets::RUNTIME;
 /// The versions whose IR we read.
 const VERSIONS: RangeInclusive<u32> = 14..=22;
 
+/// What the runtime and the linker for bare machines count on.
+const FOR_BARE_MACHINES: [&str; 6] =
+    ["-nostdlibinc", "-nostdlib", "-ffunction-sections", "-fdata-sections", "-fuse-init-array", "-fintegrated-as"];
+
+/// What comes before the user's flags. `triple` is one that the user has named.
+pub(in crate::cli) fn flags_for(
+    target: &Target,
+    triple: Option<&str>,
+    cpu: Option<&str>,
+    scratch: &Path,
+) -> Result<Vec<OsString>> {
+    let mut flags: Vec<OsString> = Vec::new();
+    if triple.is_some() || crate::host::require(target).is_err() {
+        flags.push(format!("--target={}", triple.map_or_else(|| own_triple(target), Ok)?).into());
+    }
+    if target.front_end.is_stand_in {
+        flags.extend(target.front_end.undefined.iter().map(|name| format!("-U{name}").into()));
+        flags.push("-fomit-frame-pointer".into());
+    }
+    if target.object.is_hosted {
+        flags.extend(cpu.filter(|_| !target.front_end.is_stand_in).map(|cpu| format!("-march={cpu}").into()));
+    } else {
+        flags.extend(FOR_BARE_MACHINES.map(OsString::from));
+        flags.extend(["-idirafter".into(), headers(scratch)?.into()]);
+        flags.extend(target.system.clang_flags.iter().map(OsString::from));
+    }
+    Ok(flags)
+}
+
+fn own_triple(target: &Target) -> Result<&str> {
+    Some(target.front_end.triple.as_str()).filter(|triple| !triple.is_empty()).ok_or_else(|| {
+        let order = if target.is_big_endian { "big" } else { "little" };
+        let message = format!("clang compiles for no {order}-endian CPU with pointers of {} bits", target.pointer_bits);
+        Diagnostic::error(message).at(target.locate(target.origin)).note("if yours does, name that one in `Triples`")
+    })
+}
+
 /// `$DAGSMITH_CLANG`, or else the newest on `PATH` that will do.
-pub(super) fn find() -> Result<PathBuf> {
+pub(in crate::cli) fn find() -> Result<PathBuf> {
     if let Some(chosen) = env::var_os("DAGSMITH_CLANG") {
         return Ok(chosen.into());
     }

@@ -4,7 +4,7 @@
 
 mod arguments;
 mod bare;
-mod clang;
+pub(super) mod clang;
 mod jobs;
 mod plan;
 mod request;
@@ -24,17 +24,12 @@ use tempfile::TempDir;
 
 use super::options::TargetOptions;
 use super::{files, report};
-use crate::host;
 use crate::targets::{self, BuiltIn};
 use arguments::{Argument, Arguments, starts_with_any};
 use plan::{Job, Kind, Plan};
 use request::Request;
 #[cfg(test)]
 pub(super) use {bare::TABLE as LINKER_FLAGS, request::TABLE as COMPILER_FLAGS};
-
-/// What the runtime and the linker for bare machines count on.
-const FOR_BARE_MACHINES: [&str; 6] =
-    ["-nostdlibinc", "-nostdlib", "-ffunction-sections", "-fdata-sections", "-fuse-init-array", "-fintegrated-as"];
 
 #[derive(clap::Args)]
 #[command(
@@ -99,19 +94,7 @@ impl Driver {
         let (target, scratch) = (machine.load(None)?, tempfile::tempdir().map_err(failed)?);
         let switches = [(is_cxx, "--driver-mode=g++"), (report::has_colour(), "-fcolor-diagnostics")];
         let mut defaults: Vec<OsString> = switches.iter().filter(|it| it.0).map(|it| it.1.into()).collect();
-        if triple.is_some() || host::require(&target).is_err() {
-            let triple = triple.as_ref().or(target.triples.first());
-            let triple = triple
-                .ok_or_else(|| Diagnostic::error("the description has no `Triples`, so clang cannot compile for it"))?;
-            defaults.push(format!("--target={triple}").into());
-        }
-        if target.object.is_hosted {
-            defaults.extend(machine.cpu.iter().map(|cpu| format!("-march={cpu}").into()));
-        } else {
-            defaults.extend(FOR_BARE_MACHINES.map(OsString::from));
-            defaults.extend(["-idirafter".into(), clang::headers(scratch.path())?.into()]);
-            defaults.extend(target.system.clang_flags.iter().map(OsString::from));
-        }
+        defaults.extend(clang::flags_for(&target, triple.as_deref(), machine.cpu.as_deref(), scratch.path())?);
         Ok(Self {
             arguments,
             machine,
