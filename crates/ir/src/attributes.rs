@@ -8,7 +8,7 @@ use crate::{Text, Type};
 macro_rules! flag_set {
     ($(#[$doc:meta])* $name:ident: $bits:ty { $($(#[$flag_doc:meta])* $flag:ident = $bit:literal,)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         pub struct $name($bits);
 
         impl $name {
@@ -76,6 +76,28 @@ flag_set! {
         /// `fn_ret_thunk_extern`.
         RETURN_THUNK = 17,
         NO_MERGE = 18,
+        NO_INLINE = 19,
+        ALWAYS_INLINE = 20,
+        INLINE_HINT = 21,
+        /// `optnone`.
+        NO_OPTIMIZE = 22,
+        /// It neither reads nor writes memory that its caller can see.
+        NO_MEMORY = 23,
+        READS_ONLY = 24,
+        WILL_RETURN = 25,
+        NO_DUPLICATE = 26,
+        NULL_IS_VALID = 27,
+    }
+}
+
+impl Traits {
+    /// What `memory(...)` says.
+    pub fn of_memory(reads: bool, writes: bool) -> Self {
+        match (reads, writes) {
+            (_, true) => Self::NONE,
+            (true, false) => Self::READS_ONLY,
+            (false, false) => Self::NO_MEMORY,
+        }
     }
 }
 
@@ -90,7 +112,7 @@ pub struct Attributes {
 }
 
 /// The attributes of the form `"key"="value"` that are implemented.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Strings<'s>(pub(crate) Vec<(Text<'s>, Text<'s>)>);
 
 impl<'s> Strings<'s> {
@@ -114,6 +136,10 @@ impl<'s> Strings<'s> {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (&[u8], &[u8])> {
+        self.0.iter().map(|(key, value)| (&**key, &**value))
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &[u8]> {

@@ -44,6 +44,9 @@ pub trait Bodies: Send + Sync {
     /// An empty node for [`Metadata::NONE`].
     fn node(&self, module: &Module<'_>, node: Metadata) -> Node<'_>;
 
+    /// A number above that of every node, from which a pass can number its own.
+    fn node_limit(&self) -> Metadata;
+
     /// In ascending order.
     fn nodes_of_kind(&self, kind: &str) -> Vec<Metadata>;
 

@@ -70,6 +70,13 @@ pub struct Body<'s> {
     pub records: Vec<crate::Record>,
     /// The instructions that have a `!DIAssignID`.
     pub assignments: Vec<(Inst, Metadata)>,
+    /// Asks a reader to fill `access_tags`, which only an optimizer needs.
+    pub keeps_access_tags: bool,
+    /// The instructions that have a `!tbaa`.
+    pub access_tags: Vec<(Inst, Metadata)>,
+    /// Set by a pass whose input kept the rules of masks. Those are about how a program is written, and are not checked
+    /// again.
+    pub has_checked_masks: bool,
     /// The values and blocks that have names.
     pub symbols: FxHashMap<&'s [u8], Operand>,
     /// Whatever the module's [`Bodies`](crate::Bodies) keeps from one function to the next.
@@ -96,6 +103,8 @@ impl<'s> Body<'s> {
         self.written_addresses.clear();
         self.records.clear();
         self.assignments.clear();
+        self.access_tags.clear();
+        self.has_checked_masks = false;
         self.masks.clear();
         self.attributes.clear();
         self.pool.clear();

@@ -58,6 +58,12 @@ impl Cfg {
         self.vertices.get(self.numbers[block] as usize)
     }
 
+    /// The nearest other block that dominates a reachable one. For the entry, that is the entry.
+    #[inline]
+    pub fn dominator(&self, block: Block) -> Block {
+        self.vertex(block).map_or(Block::NONE, |vertex| self.vertices[vertex.dominator as usize].block)
+    }
+
     /// Whether every path to `inner` passes through `outer`. A block dominates itself, and all unreachable ones.
     #[inline]
     pub fn dominates(&self, outer: Block, inner: Block) -> bool {

@@ -28,7 +28,7 @@ pub struct Instruction {
     pub location: Metadata,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Opcode {
     /// A parameter of the function. These come first, and are in no block.
     Argument,
@@ -95,7 +95,7 @@ impl Opcode {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cast {
     /// A conversion that is one generic operation.
     Plain(Op),
@@ -105,7 +105,7 @@ pub enum Cast {
 }
 
 /// How an instruction touches memory.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Memory {
     /// Of each element, for a gather or a scatter.
     pub align_log2: u8,
@@ -116,7 +116,7 @@ pub struct Memory {
 }
 
 /// What an `atomicrmw` stores.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Update {
     Exchange,
     /// The old value and the operand, joined by this.
@@ -131,6 +131,8 @@ pub enum Update {
 pub enum Tail {
     #[default]
     No,
+    /// `notail`: no optimizer may make it a tail call.
+    Never,
     /// The callee touches nothing in the caller's frame.
     May,
     Must,

@@ -6,7 +6,7 @@ use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended}
 use rustc_apfloat::{Float, FloatConvert};
 
 use crate::pool::{Pool, Shape, Stored, TypeEntry};
-use crate::{Cast, Compound, ConstantId, DataLayout, Opcode, Operand, Scope, Type, Value};
+use crate::{Cast, Compound, Constant, ConstantId, DataLayout, Opcode, Operand, Scope, Type, Value};
 
 /// How deep types and constants may nest. Everything that walks them recurses.
 pub const MAX_DEPTH: u32 = 200;
@@ -117,6 +117,40 @@ impl Interner<'_> {
     pub fn uniform(&mut self, ty: Type, bits: &Wide) -> Operand {
         let lane = Operand::new(ty.element(), self.scalar(ty.element(), bits));
         if ty.is_vector() { Operand::new(ty, self.elements((0..ty.lanes()).map(|_| lane))) } else { lane }
+    }
+
+    /// A type of another body of the same module, as one of this.
+    pub fn adopt_type(&mut self, from: Scope<'_>, ty: Type) -> Type {
+        let is_foreign = ty.compound_index().is_some_and(|index| index >= self.shared.types.len());
+        let Some(mut compound) = from.compound(ty).filter(|_| is_foreign).cloned() else { return ty };
+        let mut adopt = |member: &mut Type| *member = self.adopt_type(from, *member);
+        match &mut compound {
+            Compound::Array { element, .. } => adopt(element),
+            Compound::Struct { fields, .. } => fields.iter_mut().for_each(adopt),
+            Compound::Function { result, parameters, .. } => parameters.iter_mut().chain([result]).for_each(adopt),
+            Compound::Opaque => {}
+        }
+        self.intern(compound)
+    }
+
+    /// The same for a constant.
+    pub fn adopt(&mut self, from: Scope<'_>, constant: Operand) -> Operand {
+        let ty = self.adopt_type(from, constant.ty);
+        let is_foreign = matches!(constant.value, Value::Constant(id) if id.index() >= self.shared.constants.len());
+        let Some(stored) = from.stored(constant).filter(|_| is_foreign) else { return Operand { ty, ..constant } };
+        let mut adopt_all = |parts: &[Operand]| {
+            let parts: Vec<Operand> = parts.iter().map(|&part| self.adopt(from, part)).collect();
+            Slice::append(&mut self.own.operands, parts)
+        };
+        let stored = match stored {
+            Constant::Elements(elements) => Stored::Elements(adopt_all(elements)),
+            Constant::Expression(opcode, flags, operands) => Stored::Expression(opcode, flags, adopt_all(operands)),
+            Constant::Bits(words) => Stored::Bits(Slice::append(&mut self.own.words, words.iter().copied())),
+            Constant::Bytes(bytes) => Stored::Bytes(Slice::append(&mut self.own.bytes, bytes.iter().copied())),
+            Constant::Address(global, offset) => Stored::Address(global, offset),
+            Constant::Splat(lane) => Stored::Splat(self.adopt(from, lane)),
+        };
+        Operand::new(ty, self.store(stored))
     }
 
     /// The plain form of a constant expression that is only a way to spell an address.

@@ -415,6 +415,11 @@ impl Intrinsic {
         Some(found.unwrap_or((Self::Other, "_*")))
     }
 
+    /// Its first name, after `llvm.` and without types.
+    pub fn stem(self) -> Option<&'static str> {
+        TABLE.iter().find(|entry| entry.1 == self).map(|entry| entry.0)
+    }
+
     /// Whether each lane of the result depends only on that lane of the arguments, so that it may run under a mask.
     pub fn is_elementwise(self) -> bool {
         use Intrinsic::{

@@ -66,6 +66,8 @@ pub struct Global<'s> {
     pub dso_local: bool,
     /// Nothing depends on its address, so it may share one with an equal constant.
     pub unnamed_addr: bool,
+    /// Something else may give a variable its first value.
+    pub is_externally_initialized: bool,
     pub thread_local: Option<TlsModel>,
     pub section: Option<Text<'s>>,
     pub comdat: Option<ComdatId>,
@@ -139,8 +141,11 @@ pub enum Linkage {
     Internal,
     /// Defined elsewhere too, so no code is made for it.
     AvailableExternally,
-    /// `weak` or `linkonce`, with or without `_odr`.
-    Weak,
+    /// `weak`, or `linkonce` if it may be dropped where it is unused. With `_odr`, all definitions do the same.
+    Weak {
+        is_droppable: bool,
+        is_odr: bool,
+    },
     Common,
     Appending,
     ExternWeak,

@@ -79,7 +79,7 @@ impl Context<'_, '_> {
         let global = &self.module.globals[id];
         let binding = match global.linkage {
             Linkage::Private => return Ok(()),
-            Linkage::Weak | Linkage::ExternWeak => Some(Binding::Weak),
+            Linkage::Weak { .. } | Linkage::ExternWeak => Some(Binding::Weak),
             Linkage::External | Linkage::Appending | Linkage::Common if global.is_defined() => Some(Binding::Global),
             _ => None,
         };

@@ -58,6 +58,10 @@ impl Bodies for Built<'_> {
         Node { kind: node.kind, is_distinct: node.is_distinct, items: items.collect() }
     }
 
+    fn node_limit(&self) -> Metadata {
+        self.nodes.next_id()
+    }
+
     fn nodes_of_kind(&self, kind: &str) -> Vec<Metadata> {
         self.nodes.ids().filter(|&id| self.nodes[id].kind == kind.as_bytes()).collect()
     }

@@ -23,6 +23,7 @@ impl Printer<'_> {
                 ("callbr", format!("to {} [{}]", self.typed(blocks[0]), self.typed_list(&blocks[1..])))
             }
             (_, Tail::No) => ("call", String::new()),
+            (_, Tail::Never) => ("notail call", String::new()),
             (_, Tail::May) => ("tail call", String::new()),
             (_, Tail::Must) => ("musttail call", String::new()),
         };

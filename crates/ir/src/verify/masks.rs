@@ -16,8 +16,10 @@ pub(super) fn check<'s>(module: &Module<'s>, body: &mut Body<'s>, strict: bool) 
     let users = Users::of(body);
     let mut masks = Masks { module, body, scope, governs: none(), derives: none(), unfilled: none(), warnings: vec![] };
     masks.propagate(&users);
-    masks.propagate_undefined_lanes(&users);
-    body.instructions.ids().try_for_each(|inst| masks.check(inst, strict))?;
+    if !body.has_checked_masks {
+        masks.propagate_undefined_lanes(&users);
+        body.instructions.ids().try_for_each(|inst| masks.check(inst, strict))?;
+    }
     let Masks { governs, warnings, .. } = masks;
     (body.masks, body.warnings) = (governs, warnings);
     Ok(())

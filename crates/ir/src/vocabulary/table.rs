@@ -39,19 +39,28 @@ pub static TABLE: &[Entry] = &[
     row(Function, Trait(Traits::NO_CF_CHECK), "nocf_check", "It is left out of the tracking of indirect branches."),
     row(Function, Trait(Traits::RETURN_THUNK), "fn_ret_thunk_extern", "It returns through the target's external thunk."),
     row(Function, Trait(Traits::NO_MERGE), "nomerge", "The call is never merged with another."),
+    row(Function, Trait(Traits::NO_INLINE), "noinline", "`--optimize` does not inline it."),
+    row(Function, Trait(Traits::ALWAYS_INLINE), "alwaysinline", "`--optimize` inlines it, whatever its size."),
+    row(Function, Trait(Traits::INLINE_HINT), "inlinehint", "`--optimize` inlines it more readily."),
+    row(Function, Trait(Traits::NO_OPTIMIZE), "optnone", "`--optimize` inlines its calls of `alwaysinline` functions, and does nothing else to it."),
+    row(Function, Trait(Traits::NO_MEMORY), "readnone", "It touches no memory, so `--optimize` may share the result of equal calls."),
+    row(Function, Trait(Traits::READS_ONLY), "readonly", "It writes no memory, so `--optimize` may reuse a loaded value across it."),
+    row(Function, Trait(Traits::WILL_RETURN), "willreturn", "`--optimize` may drop a call of it that has no effect."),
+    row(Function, Trait(Traits::NO_DUPLICATE), "noduplicate, convergent", "`--optimize` makes no copy of the call."),
+    row(Function, Trait(Traits::NULL_IS_VALID), "null_pointer_is_valid", "`--optimize` does not assume that an object's address differs from zero."),
+    row(Function, Implemented, "memory", "It may say the same as `readnone` or `readonly`."),
     row(Function, Implemented, "alignstack", "Its prologue aligns the stack to so many bytes."),
-    row(Function, Harmless, "allockind, allocsize, argmemonly, builtin, convergent, inaccessiblemem_or_argmemonly, \
-        inaccessiblememonly, memory, mustprogress, nocallback, nocreateundeforpoison, nodivergencesource, nofree, norecurse, \
-        nosync, readnone, readonly, speculatable, vscale_range, willreturn, writeonly",
+    row(Function, Harmless, "allockind, allocsize, argmemonly, builtin, inaccessiblemem_or_argmemonly, \
+        inaccessiblememonly, mustprogress, nocallback, nocreateundeforpoison, nodivergencesource, nofree, norecurse, \
+        nosync, speculatable, vscale_range, writeonly",
         "These are facts that an optimizer may use."),
-    row(Function, Harmless, "alwaysinline, coro_elide_safe, coro_only_destroy_when_complete, hot, inlinehint, jumptable, \
-        noinline, nooutline, optdebug, optforfuzzing, optnone, presplitcoroutine",
+    row(Function, Harmless, "coro_elide_safe, coro_only_destroy_when_complete, hot, jumptable, nooutline, optdebug, \
+        optforfuzzing, presplitcoroutine",
         "These steer an optimizer."),
     row(Function, Harmless, "disable_sanitizer_instrumentation, noprofile, nosanitize_bounds, nosanitize_coverage, \
         sanitize_address, sanitize_alloc_token, sanitize_hwaddress, sanitize_memory, sanitize_numerical_stability, \
         sanitize_realtime, sanitize_realtime_blocking, sanitize_thread, sanitize_type, skipprofile",
         "The optimizer adds this instrumentation, so it is in the IR already."),
-    row(Function, Harmless, "noduplicate, null_pointer_is_valid", "A processor does the same with any copy of a call, and dagsmith assumes nothing of address zero."),
     row(Function, Harmless, "denormal_fpenv", "It says what the processor is set to do with denormal numbers, and sets nothing."),
     row(Function, Refused, "safestack, shadowcallstack", "a second stack"),
     row(Function, Refused, "speculative_load_hardening", "speculative load hardening"),
@@ -125,7 +134,8 @@ pub static TABLE: &[Entry] = &[
 
     row(Global, Implemented, "align, section, comdat, code_model, thread_local, unnamed_addr, addrspace, personality",
         "They say where it lies and how it is reached."),
-    row(Global, Harmless, "dllexport, dllimport, externally_initialized, local_unnamed_addr", "They change nothing in an ELF object."),
+    row(Global, Implemented, "externally_initialized", "`--optimize` does not rely on its initializer."),
+    row(Global, Harmless, "dllexport, dllimport, local_unnamed_addr", "They change nothing in an ELF object."),
     row(Global, Harmless, "no_sanitize_address, no_sanitize_hwaddress, sanitize_address_dyninit",
         "The optimizer adds this instrumentation, so it is in the IR already."),
     row(Global, Refused, "sanitize_memtag", "memory tagging"),
@@ -151,7 +161,8 @@ pub static TABLE: &[Entry] = &[
         stack-protector-guard-symbol", "They say where the stack protector finds its guard."),
     row(ModuleFlag, Implemented, "override-stack-alignment", "The stack has this alignment at a call.").with(NUMBER),
     row(ModuleFlag, Implemented, "kcfi, kcfi-offset", "Indirect calls check the type of what they call."),
-    row(ModuleFlag, Harmless, "PIC Level, SemanticInterposition", "The relocation model is an option, and `dso_local` says the rest."),
+    row(ModuleFlag, Implemented, "SemanticInterposition", "`--optimize` looks only into definitions that are `dso_local`."),
+    row(ModuleFlag, Harmless, "PIC Level", "The relocation model is an option, and `dso_local` says the rest."),
     row(ModuleFlag, Harmless, "frame-pointer, function_return_thunk_extern, uwtable, probe-stack, stack-probe-size", "They are defaults for functions that an optimizer makes."),
     row(ModuleFlag, Implemented, "Dwarf Version", "Debug information is DWARF 5 from 5 on, and otherwise DWARF 4.").with(NUMBER),
     row(ModuleFlag, Harmless, "Debug Info Version, DWARF64, CodeView, CodeViewGHash, debug-info-assignment-tracking",

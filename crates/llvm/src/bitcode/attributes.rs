@@ -2,7 +2,7 @@
 
 use base::{Diagnostic, Result};
 use ir::vocabulary::{Entry, Place, Treatment};
-use ir::{Attributes, FunctionAttributes, Interner, Marks, Strings, Type};
+use ir::{Attributes, FunctionAttributes, Interner, Marks, Strings, Traits, Type};
 use rustc_hash::FxHashMap;
 
 use super::codes::{self, block};
@@ -30,6 +30,8 @@ const KEYWORDS: [&str; 106] = [
 const LIST: u32 = 2;
 const GROUP: u32 = 3;
 const OF_FUNCTION: u64 = u32::MAX as u64;
+/// `memory` has a bit for reading and then one for writing, for each kind of memory.
+const WRITES: u64 = 0xaaaa_aaaa_aaaa_aaaa;
 
 // The forms of an attribute, by what follows its kind.
 const PLAIN: u64 = 0;
@@ -156,6 +158,9 @@ fn of_function(mut fields: Fields<'_>) -> Result<FunctionAttributes<'static>> {
     while let Some(keyword) = next_keyword(&mut fields, Place::Function, &mut attributes.strings)? {
         match keyword.treatment {
             Treatment::Trait(traits) => attributes.traits |= traits,
+            _ if keyword.word == "memory" => {
+                attributes.traits |= Traits::of_memory(keyword.argument != 0, keyword.argument & WRITES != 0);
+            }
             _ if keyword.word == "alignstack" => attributes.stack_align = keyword.alignment()?.map(|log2| 1 << log2),
             _ => {}
         }

@@ -103,6 +103,10 @@ impl Bodies for Bitcode<'_> {
         self.read_node(module.scope(), node)
     }
 
+    fn node_limit(&self) -> Metadata {
+        self.functions.last().map_or(Metadata::new(self.metadata.len()), |last| Metadata(last.numbers.end))
+    }
+
     fn nodes_of_kind(&self, kind: &str) -> Vec<Metadata> {
         schemas::code_of(kind).map(|code| self.nodes_with(code)).unwrap_or_default()
     }

@@ -26,6 +26,9 @@ const LOCATION: u32 = 35;
 const BUNDLE: u32 = 55;
 const LABEL_USERS: u32 = 60;
 
+/// The number that LLVM always gives to the kind `tbaa`.
+const ACCESS_TAG: u64 = 1;
+
 /// What the reader keeps in a [`Body`]: buffers for the next function.
 #[derive(Default)]
 pub(super) struct Buffers {
@@ -253,7 +256,8 @@ impl BodyReader<'_, '_> {
             // The others are the function's own.
             let (&[number], pairs) = fields.as_rchunks() else { continue };
             for &[kind, node] in pairs {
-                if let Some(kind) = self.bitcode.kinds.admit(kind)? {
+                let is_wanted_tag = kind == ACCESS_TAG && self.body.keeps_access_tags;
+                if let Some(kind) = if is_wanted_tag { Some(&b"tbaa"[..]) } else { self.bitcode.kinds.admit(kind)? } {
                     self.attach(number, kind, self.bitcode.handle(Some(self.function), node)?)?;
                 }
             }
@@ -269,6 +273,7 @@ impl BodyReader<'_, '_> {
         match kind {
             b"prof" if self.body.blocks[block].last == inst => self.body.blocks[block].profile = node,
             b"DIAssignID" => self.body.assignments.push((inst, node)),
+            b"tbaa" => self.body.access_tags.push((inst, node)),
             b"unpredictable" => {
                 self.body.instructions[inst].flags = self.body.instructions[inst].flags | Flags::UNPREDICTABLE;
             }

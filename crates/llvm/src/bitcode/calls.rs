@@ -15,6 +15,7 @@ use super::{codes, damaged, entry, intact, unsupported};
 // The bits of a call's second field. The convention is in the ten after the first.
 const MAY_TAIL: u64 = 1;
 const MUST_TAIL: u64 = 1 << 14;
+const NEVER_TAIL: u64 = 1 << 16;
 const HAS_FAST_MATH: u64 = 1 << 17;
 const CONVENTION_MASK: u64 = 0x3ff;
 
@@ -43,6 +44,7 @@ impl<'m> BodyReader<'_, 'm> {
         let tail = match packed {
             _ if packed & MUST_TAIL != 0 => Tail::Must,
             _ if packed & MAY_TAIL != 0 => Tail::May,
+            _ if packed & NEVER_TAIL != 0 => Tail::Never,
             _ => Tail::No,
         };
         let (id, ty) = self.any_call(attributes, packed >> 1, tail, fields)?;

@@ -122,7 +122,7 @@ pub(super) fn linkage(code: u64) -> Result<Linkage> {
         8 => Linkage::Common,
         9 => Linkage::Private,
         12 => Linkage::AvailableExternally,
-        16..=19 => Linkage::Weak,
+        16..=19 => Linkage::Weak { is_droppable: code >= 18, is_odr: code % 2 == 1 },
         _ => return Err(unknown("linkage", code)),
     })
 }

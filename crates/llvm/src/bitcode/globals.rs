@@ -85,11 +85,12 @@ impl<'s> GlobalReader<'_, 's> {
 
     fn variable(&mut self, ty: Type, fields: &mut Fields<'_>, global: &mut Global<'s>) -> Result<Variable> {
         let [flags, initializer, linkage, alignment, section] = fields.take_array()?;
-        let [visibility, tls, unnamed, _externally_initialized, _dll, comdat, attributes, local] =
+        let [visibility, tls, unnamed, externally_initialized, _dll, comdat, attributes, local] =
             [(); _].map(|()| fields.or_zero());
         intact(flags & 2 != 0, "a variable does not state its type")?;
         bind(global, linkage, visibility, local, fields)?;
         self.place(global, alignment, section, comdat)?;
+        global.is_externally_initialized = externally_initialized != 0;
         global.thread_local = *entry(TLS_MODELS, tls, "TLS model")?;
         global.unnamed_addr = unnamed == UNNAMED_ADDRESS;
         global.strings = self.attributes.get(attributes)?.function.strings.clone();

@@ -6,7 +6,7 @@ use base::{Result, Span};
 
 use super::{Parser, Tok, Token};
 use ir::vocabulary::{Entry, Place, Treatment};
-use ir::{Attributes, FunctionAttributes, Marks, Strings};
+use ir::{Attributes, FunctionAttributes, Marks, Strings, Traits};
 
 impl<'s> Parser<'_, 's> {
     /// Fails at `span` unless the vocabulary lets `name` have this value.
@@ -104,6 +104,13 @@ impl<'s> Parser<'_, 's> {
                 Some((b"alignstack", _)) => {
                     let log2 = if self.eat(b'=') { self.alignment() } else { self.parenthesized(Self::alignment) };
                     attributes.stack_align = Some(1 << log2?);
+                }
+                Some((b"memory", _)) => {
+                    let start = self.here() as usize;
+                    self.hint_arguments()?;
+                    let effects = &self.lexer.bytes[start..self.lexer.previous_end as usize];
+                    let [reads, writes] = ["read", "write"].map(|word| memchr::memmem::find(effects, word.as_bytes()));
+                    attributes.traits |= Traits::of_memory(reads.is_some(), writes.is_some());
                 }
                 Some((_, treatment)) => {
                     if let Treatment::Trait(traits) = treatment {

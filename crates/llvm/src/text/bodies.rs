@@ -57,6 +57,10 @@ impl Bodies for TextBodies<'_> {
         read_node(self.source, &self.names, &module.symbols, node)
     }
 
+    fn node_limit(&self) -> Metadata {
+        Metadata::new(self.source.bytes.len())
+    }
+
     fn nodes_of_kind(&self, kind: &str) -> Vec<Metadata> {
         let head = format!("!{kind}(");
         let is_of_kind = |node: &Metadata| self.source.bytes[node.index()..].starts_with(head.as_bytes());

@@ -75,6 +75,7 @@ struct Arenas<'b, 's> {
     attributes: &'b mut Vec<Attributes>,
     records: &'b mut Vec<Record>,
     assignments: &'b mut Vec<(Inst, Metadata)>,
+    access_tags: Option<&'b mut Vec<(Inst, Metadata)>>,
 }
 
 pub(super) fn read<'s>(text: &TextBodies<'s>, module: &Module<'s>, id: GlobalId, body: &mut Body<'s>) -> Result<()> {
@@ -86,6 +87,7 @@ pub(super) fn read<'s>(text: &TextBodies<'s>, module: &Module<'s>, id: GlobalId,
     kept.ends.clear();
     kept.parameters.clear();
     kept.parameters.extend_from_slice(extent.parameters.of(&text.parameter_names));
+    let access_tags = body.keeps_access_tags.then_some(&mut body.access_tags);
     let Body { instructions, blocks, block_of, calls, attributes, pool, symbols, records, assignments, .. } = body;
     let mut locals = Locals::new(&mut kept, take(symbols));
     let mut parser = Parser {
@@ -99,8 +101,9 @@ pub(super) fn read<'s>(text: &TextBodies<'s>, module: &Module<'s>, id: GlobalId,
         depth: 0,
         written_addresses: body.keeps_written_addresses.then(Vec::new),
     };
+    let ends = &mut kept.ends;
     let mut arenas =
-        Arenas { instructions, blocks, block_of, ends: &mut kept.ends, calls, attributes, records, assignments };
+        Arenas { instructions, blocks, block_of, ends, calls, attributes, records, assignments, access_tags };
     parser.parameters(function, &kept.parameters, global.at, &mut arenas)?;
     parser.blocks(&mut arenas)?;
     for &label in &function.labels {
@@ -300,6 +303,7 @@ impl<'s> Parser<'_, 's> {
             match self.lexer.name(kind) {
                 b"dbg" => instruction.location = node,
                 b"DIAssignID" => arenas.assignments.push((arenas.instructions.next_id(), node)),
+                b"tbaa" => arenas.access_tags.iter_mut().for_each(|it| it.push((arenas.instructions.next_id(), node))),
                 b"prof" => profile = node,
                 b"unpredictable" => instruction.flags = flags | Flags::UNPREDICTABLE,
                 _ => self.admit_metadata(kind).map(drop)?,
@@ -446,6 +450,7 @@ impl<'s> Parser<'_, 's> {
         let tail = match word {
             b"tail" => Tail::May,
             b"musttail" => Tail::Must,
+            b"notail" => Tail::Never,
             _ => Tail::No,
         };
         if word.ends_with(b"tail") {

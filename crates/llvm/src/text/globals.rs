@@ -116,7 +116,7 @@ impl<'s> Parser<'_, 's> {
         global.thread_local = self.thread_local()?;
         global.unnamed_addr = self.unnamed_addr();
         global.address_space = self.address_space()?.unwrap_or(0);
-        self.eat_word("externally_initialized");
+        global.is_externally_initialized = self.eat_word("externally_initialized");
         global.definition = match self.word() {
             b"global" | b"constant" => Definition::Variable(self.variable(is_declaration)?),
             b"alias" | b"ifunc" => self.alias()?,
