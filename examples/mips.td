@@ -147,11 +147,14 @@ def : Via<srem, DIV, MFHI>;
 def : Via<udiv, DIVU, MFLO>;
 def : Via<urem, DIVU, MFHI>;
 
+def : Pat<(i32 0), (i32 ZERO)>;
 def : Pat<(i32 simm16:$value), (ADDIU ZERO, $value)>;
 def : Pat<(i32 imm:$value), (ADDIU (LUI (High $value)), (Low $value))>;
 def : Pat<(globaladdr:$symbol), (ADDIU (LUI (High $symbol)), (Low $symbol))>;
 def : Pat<(frameindex:$object), (ADDIU $object, 0)>;
 def : Pat<(not GPR:$a), (NOR $a, ZERO)>;
+def : Pat<(seteq GPR:$a, GPR:$b), (SLTIU (XOR $a, $b), 1)>;
+def : Pat<(setne GPR:$a, GPR:$b), (SLTU ZERO, (XOR $a, $b))>;
 
 def : InstAlias<"nop", (SLL ZERO, ZERO, 0)>;
 def : InstAlias<"move $d, $s", (OR GPR:$d, GPR:$s, ZERO)>;

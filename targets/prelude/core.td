@@ -394,6 +394,10 @@ class Instruction {
   bit isBarrier = false;
   // Whether the next instruction is executed before this one takes effect.
   bit hasDelaySlot = false;
+  // Whether the compiler must keep it out of delay slots, as a load whose result comes late must be.
+  bit isBarredFromDelaySlot = false;
+  // Whether it may skip the next instruction. With a jump after it, it is a conditional branch.
+  bit maySkipNext = false;
   // Whether it may read memory.
   bit mayLoad = false;
   // Whether it may write memory.

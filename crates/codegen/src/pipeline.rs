@@ -19,7 +19,7 @@ use crate::explain::{self, Finals};
 use crate::frame::shrink_wrap::Wrap;
 use crate::frame::{Frame, pointers};
 use crate::function::{Failure, FunctionInfo, Origin, Outcome};
-use crate::late::{ending, flags, latches, layout, modes, tail_merging};
+use crate::late::{delay_slots, ending, flags, latches, layout, modes, tail_merging};
 use crate::legalize::{self, Legality};
 use crate::lir::Listing;
 use crate::lir::writer::Writer;
@@ -29,7 +29,7 @@ use crate::watch::{Checks, Snapshot, Watch};
 use crate::{build, harden, mir, rewrite, select};
 
 /// The name of each pass, in the order in which they run, with what it does.
-pub const PASSES: [(&str, &str); 23] = [
+pub const PASSES: [(&str, &str); 24] = [
     ("read", "Reads and verifies the function's IR"),
     ("build", "Makes one DAG of it, with any types"),
     ("induction", "Turns products of loop counters into sums"),
@@ -52,6 +52,7 @@ pub const PASSES: [(&str, &str); 23] = [
     ("latches", "Copies the short end of a loop into the arms that jump to it"),
     ("layout", "Puts the blocks in order"),
     ("ending", "Ends a function that would be empty with a trap"),
+    ("delay-slots", "Finds useful work for the delay slots"),
     ("emit", "Encodes or prints the instructions, and the function's tables"),
 ];
 
@@ -182,6 +183,7 @@ impl<'c, 's> Pipeline<'c, 's> {
         pass!(watch, "layout",       layout.run(target, listing, is_small)       => Lir(input, listing, &layout.order));
         pass!(watch, "ending",       ending::fill(input, layout, listing)?       => Lir(input, listing, &layout.order));
 
+        pass!(watch, "delay-slots",  delay_slots::fill(input, places, allocated, layout, listing) => Lir(input, listing, &layout.order));
         let finals = watch.wants_code().then(|| Finals::new(target, features));
         let write = &mut |surroundings: &mut dyn emit::Surroundings, stream: &mut Stream| {
             let remains = Remains { module, symbols: unit.symbols, body, built: build, dag, legalized: legalize, selected: select, input, places, allocated, frame };

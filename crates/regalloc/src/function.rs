@@ -185,6 +185,13 @@ impl Function {
         }
     }
 
+    /// Notes, once the function is allocated, that an instruction has come to destroy registers which are dead.
+    pub fn spoil(&mut self, inst: usize, spoilt: RegSet) {
+        let old = self.clobbers_of(&self.insts[inst]);
+        self.insts[inst].clobbers = Some(self.clobbers.len() as u32);
+        self.clobbers.push(Clobbers { all: old.all | spoilt, ..old });
+    }
+
     /// Adds an edge from the current block.
     pub fn add_edge(&mut self, to: u32, frequency: f32, arguments: impl IntoIterator<Item = Value>) {
         let from = self.blocks.len() - 1;

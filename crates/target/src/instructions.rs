@@ -46,6 +46,8 @@ flags! {
     CODEGEN_ONLY = 14, "isCodeGenOnly";
     ASM_PARSER_ONLY = 15, "isAsmParserOnly";
     PREFIX = 16, "isPrefix";
+    SKIP = 17, "maySkipNext";
+    NOT_IN_SLOT = 18, "isBarredFromDelaySlot";
 }
 
 impl InstFlags {

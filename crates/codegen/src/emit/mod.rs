@@ -14,7 +14,7 @@ use base::{BitSet, Diagnostic, Idx, IdxVec};
 use mc::{Cfi, Directive, Section, Stream, Symbol, Value};
 use smallvec::SmallVec;
 use target::frame::Purpose;
-use target::{InstFlags, Opcode, Target};
+use target::{InstFlags, Target};
 
 use self::exceptions::CallSite;
 pub use self::thunk::thunk;
@@ -99,6 +99,8 @@ pub struct Emitter<'a, 's> {
     listed: entry::Listed,
     origin: Origin,
     point: Point,
+    /// The items that wait for a delay slot: an instruction, and its rules for unwinding.
+    delayed: Option<Range<usize>>,
 }
 
 impl<'a, 's> Emitter<'a, 's> {
@@ -139,6 +141,7 @@ impl<'a, 's> Emitter<'a, 's> {
             described: on_entry(target),
             origin: Origin::NONE,
             point: Point::NONE,
+            delayed: None,
         }
     }
 
@@ -279,6 +282,8 @@ impl<'a, 's> Emitter<'a, 's> {
             Some(edge) if !self.sequence(Purpose::Jump, &[Link::Edge(edge).into()])? => {
                 Err(self.writer.lacks("`Jump`"))
             }
+            // The jump that an instruction was waiting for has turned out to be needless.
+            _ if self.delayed.is_some() => self.fill_slot(),
             _ => Ok(()),
         }
     }
@@ -292,12 +297,12 @@ impl<'a, 's> Emitter<'a, 's> {
         let is_better =
             default_edge.to != next && (taken_edge.to == next || default_edge.frequency > taken_edge.frequency);
         let last = listing.blocks[block].items.range().end - 1;
-        if is_better && let Item::Inst(inst) = &mut listing.items[last] {
-            let operands = inst.operands.of_mut(&mut listing.operands);
-            if let Some(opposite) = invert(self.target, inst.opcode, operands) {
-                (inst.opcode, operands[position]) = (opposite, Link::Edge(default).into());
-                return taken;
-            }
+        if is_better
+            && let Item::Inst(inst) = listing.items[last]
+            && listing.invert(self.target, block)
+        {
+            inst.operands.of_mut(&mut listing.operands)[position] = Link::Edge(default).into();
+            return taken;
         }
         default
     }
@@ -332,6 +337,8 @@ impl<'a, 's> Emitter<'a, 's> {
                     self.set_mode(inst)?
                 }
                 Item::Inst(inst) => self.inst(index, inst)?,
+                Item::Delayed(_) => self.delayed = Some(index..index + 1),
+                Item::Unwind(_) if let Some(delayed) = &mut self.delayed => delayed.end += 1,
                 Item::Nothing => {}
                 Item::Asm(inst) => self.inline_asm(index, inst)?,
                 Item::Label(label) => {
@@ -410,15 +417,25 @@ impl<'a, 's> Emitter<'a, 's> {
         self.resolve(inst, &mut operands)?;
         self.show(Sight::Inst(index, inst, &operands));
         self.stream.inst(inst.opcode, &operands).map_err(|diagnostic| self.failure(diagnostic))?;
-        if self.target.instructions.is(inst.opcode, InstFlags::DELAY_SLOT)
-            && !self.sequence(Purpose::NoOperation, &[])?
-        {
-            return Err(self.writer.lacks("`NoOperation` to fill a delay slot with"));
+        if self.target.instructions.is(inst.opcode, InstFlags::DELAY_SLOT) {
+            self.fill_slot()?;
         }
         if self.info.has_lines && self.target.instructions.is(inst.opcode, InstFlags::CALL) {
             self.follow(|follower, _, stream| follower.after_call(inst.point, stream))?;
         }
         Ok(())
+    }
+
+    fn fill_slot(&mut self) -> Outcome {
+        let Some(delayed) = self.delayed.take() else {
+            let exists = self.sequence(Purpose::NoOperation, &[])?;
+            return if exists { Ok(()) } else { Err(self.writer.lacks("`NoOperation` to fill a delay slot with")) };
+        };
+        let Item::Delayed(inst) = self.writer.listing.items[delayed.start] else {
+            unreachable!("only a delayed instruction waits for a slot")
+        };
+        self.inst(delayed.start, inst)?;
+        self.items(delayed.start + 1..delayed.end)
     }
 
     #[inline]
@@ -480,15 +497,4 @@ impl<'a, 's> Emitter<'a, 's> {
     fn failure(&self, diagnostic: Diagnostic) -> Failure {
         Failure { origin: self.origin, diagnostic }
     }
-}
-
-/// The branch that is taken when this one is not. Its condition, if that is an operand, is changed in place.
-fn invert(target: &Target, opcode: Opcode, operands: &mut [Operand]) -> Option<Opcode> {
-    target.frame.opposite_branch(opcode).or_else(|| {
-        target.instructions.slots(opcode).iter().zip(operands).find_map(|(slot, operand)| {
-            let Operand::Imm(condition) = operand else { return None };
-            *condition = target.frame.opposite_condition(slot.kind, *condition)?;
-            Some(opcode)
-        })
-    })
 }

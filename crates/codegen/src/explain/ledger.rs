@@ -135,7 +135,7 @@ impl Ledger {
 }
 
 fn instruction(item: Item) -> Option<Inst> {
-    if let Item::Inst(inst) | Item::Asm(inst) = item { Some(inst) } else { None }
+    if let Item::Inst(inst) | Item::Asm(inst) | Item::Delayed(inst) = item { Some(inst) } else { None }
 }
 
 fn is_same(listing: &Listing, one: usize, other: usize) -> bool {

@@ -42,6 +42,13 @@ pub struct Placed {
     other_end: Block,
 }
 
+impl Placed {
+    /// A block that is in no chain with others.
+    pub fn apart(block: Block) -> Self {
+        Self { forward: block, other_end: block, ..Self::default() }
+    }
+}
+
 #[derive(Default)]
 pub struct Layout {
     pub order: Vec<Block>,
@@ -53,11 +60,7 @@ pub struct Layout {
 impl Layout {
     pub fn run(&mut self, target: &Target, listing: &mut Listing, is_small: bool) {
         self.blocks.clear();
-        self.blocks.extend(listing.blocks.ids().map(|block| Placed {
-            forward: block,
-            other_end: block,
-            ..Placed::default()
-        }));
+        self.blocks.extend(listing.blocks.ids().map(Placed::apart));
         for (position, &block) in (0..).zip(&listing.order) {
             self.blocks[block].position = position;
         }

@@ -4,6 +4,7 @@
 //! - There are no unconditional jumps between blocks: emission adds those that the final order needs.
 //! - A label is defined once, and a range of instructions that may throw lies within one block.
 
+mod branches;
 mod print;
 mod verify;
 pub mod writer;
@@ -152,6 +153,8 @@ pub enum Item {
     Inst(Inst),
     /// Inline assembly. The first operand is its number, and there is no opcode.
     Asm(Inst),
+    /// An instruction that goes into the delay slot of the next, together with the rules for unwinding between them.
+    Delayed(Inst),
     Label(u32),
     Unwind(Unwind),
     PrologueEnd,

@@ -54,6 +54,9 @@ impl Printer<'_> {
     fn item(&self, f: &mut Formatter<'_>, item: Item) -> fmt::Result {
         match item {
             Item::Inst(inst) => self.inst(f, self.input.target.opcode_name(inst.opcode), inst),
+            Item::Delayed(inst) => {
+                self.inst(f, &format!("delayed {}", self.input.target.opcode_name(inst.opcode)), inst)
+            }
             Item::Asm(inst) => self.inst(f, "INLINEASM", inst),
             Item::Label(label) => writeln!(f, "  label.{label}:"),
             Item::Unwind(Unwind::Top(reg, offset)) => writeln!(f, "  ; top is ${}{offset:+}", self.register(reg)),

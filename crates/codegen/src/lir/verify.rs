@@ -34,7 +34,7 @@ fn verify_block(input: Input, listing: &Listing, block: Block, labels: &mut BitS
     let mut is_in_call = false;
     for item in listing.items_of(block) {
         match *item {
-            Item::Inst(inst) => verify_inst(input, listing, block, inst)?,
+            Item::Inst(inst) | Item::Delayed(inst) => verify_inst(input, listing, block, inst)?,
             Item::Label(label) if label >= listing.label_count || labels.contains(label as usize) => {
                 return Err(format!("label {label} is defined twice, or was never made"));
             }

@@ -47,6 +47,8 @@ pub struct Writer<'a> {
     spare: Reg,
     pub used_scratch: bool,
     nesting: u8,
+    /// Whether the last instruction may skip the next.
+    skips: bool,
 }
 
 impl<'a> Writer<'a> {
@@ -67,6 +69,7 @@ impl<'a> Writer<'a> {
             spare: scratch,
             used_scratch: false,
             nesting: 0,
+            skips: false,
         }
     }
 
@@ -132,7 +135,8 @@ impl<'a> Writer<'a> {
 
     #[inline]
     fn append(&mut self, opcode: Opcode, operands: Slice) {
-        self.push(Item::Inst(self.stamped(opcode, operands)));
+        let is_glued = std::mem::replace(&mut self.skips, self.target.instructions.is(opcode, InstFlags::SKIP));
+        self.push(Item::Inst(Inst { is_glued, ..self.stamped(opcode, operands) }));
         self.point = self.point.during();
     }
 
@@ -240,6 +244,7 @@ impl<'a> Writer<'a> {
                 Some(operands) => self.inst(opcode, &operands)?,
                 None => {
                     self.listing.items.truncate(mark.0);
+                    self.skips = false;
                     self.listing.operands.truncate(mark.1);
                     (self.used_scratch, self.listing.label_count) = (mark.2, first_label);
                     return Ok(false);

@@ -99,6 +99,8 @@ pub struct Inst {
     pub is_constant: bool,
     /// It leaves the function, so the epilogue comes before it and whatever is glued to it.
     pub is_exit: bool,
+    /// What it was selected for neither touches memory nor traps, whatever its record leaves unsaid.
+    pub is_pure: bool,
     /// In [`Function::operands`].
     pub operands: Slice,
     pub origin: Origin,
@@ -109,7 +111,8 @@ impl Inst {
     #[inline]
     pub fn new(kind: InstKind, opcode: Opcode, operands: Slice, origin: Origin) -> Self {
         let pattern = PatternId::NONE;
-        Self { kind, opcode, is_glued: false, is_constant: false, is_exit: false, operands, origin, pattern }
+        let [is_glued, is_constant, is_exit, is_pure] = [false; 4];
+        Self { kind, opcode, is_glued, is_constant, is_exit, is_pure, operands, origin, pattern }
     }
 }
 

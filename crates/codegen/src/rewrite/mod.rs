@@ -124,7 +124,8 @@ impl Rewriter<'_, '_> {
             items: Slice::since(start, &listing.items),
             edges: function.blocks[self.block].edges,
             frequency: lowered.frequency,
-            goes_on: !function.insts_of(self.block).last().is_some_and(is_final),
+            goes_on: !function.insts_of(self.block).last().is_some_and(is_final)
+                || listing.may_be_skipped(target, listing.items.len() - 1),
             has_frame: !is_entry,
             ..listing.blocks[self.block]
         };

@@ -3,6 +3,8 @@
 //! Taking a node in moves its work to where the root is, and repeats it if others still need the node. So a load must
 //! have no other user and cross no effect, real work must not be repeated, and nothing may move into a loop.
 
+use std::cell::Cell;
+
 use base::Idx;
 use ops::Op;
 
@@ -20,12 +22,17 @@ pub struct Folding<'a> {
     pub hoists: bool,
     /// Nothing else has matched, so the legalizer must have counted on a test being taken in, wherever it is.
     pub insists: bool,
+    /// Whether any attempt has taken a load in.
+    pub has_loaded: &'a Cell<bool>,
 }
 
 impl Policy for Folding<'_> {
     #[inline]
     fn admit(&self, dag: &Dag, operand: Admitted, op: Op, in_selector: bool) -> Option<Admitted> {
         let node = &dag[operand.value];
+        if op == Op::Load && (node.op == op || node.op.floats()) {
+            self.has_loaded.set(self.has_loaded.get() || node.op == op || self.pooled(dag, operand.value).is_some());
+        }
         if node.op != op {
             return if op == Op::Load && node.op.floats() { self.pooled(dag, operand.value) } else { None };
         }

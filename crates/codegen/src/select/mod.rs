@@ -72,6 +72,8 @@ struct Selector<'s, 't> {
     block: Block,
     origin: Origin,
     pattern: PatternId,
+    /// Whether what that pattern covers neither touches memory nor traps.
+    is_pure: bool,
 }
 
 /// Fills `out`, which takes over the DAG's [`FunctionInfo`](crate::function::FunctionInfo).
@@ -104,6 +106,7 @@ pub fn run(
         block: Block(0),
         origin: Origin::NONE,
         pattern: PatternId::NONE,
+        is_pure: false,
     };
     for &block in flow.loops.order().iter().rev() {
         selector.select_block(Block(block)).map_err(|diagnostic| Failure { origin: selector.origin, diagnostic })?;
@@ -237,8 +240,9 @@ impl<'s> Selector<'s, '_> {
         let view = View { dag, features: self.rules.features, uses: Some(uses) };
         let start = self.rules.starts(dag, value)[0];
         let hoists = homes.of(self.block) != self.block;
+        let has_loaded = &std::cell::Cell::new(false);
         let found = [false, true].into_iter().find_map(|insists| {
-            let policy = Folding { uses, flow: self.flow, root: value, block: self.block, hoists, insists };
+            let policy = Folding { uses, flow: self.flow, root: value, block: self.block, hoists, insists, has_loaded };
             let found = matcher.run(target, &view, &policy, start, value)?;
             if let Some((lines, symbols)) = story {
                 let printer = Printer { dag, target, symbols: Some(symbols) };
@@ -256,14 +260,15 @@ impl<'s> Selector<'s, '_> {
             return Err(failure);
         }
         self.pattern = found.ok_or_else(|| cannot_select(dag, self.rules, value))?;
+        let op = dag[value].op;
+        self.is_pure = (op.is_pure() || op.ends_block() || op == Op::Call) && !has_loaded.get() && !dag.is_strict;
         self.run_pattern(vreg)
     }
 
     fn push(&mut self, kind: InstKind, operands: impl IntoIterator<Item = Operand>) {
         let operands = Slice::append(&mut self.out.operands, operands);
-        self.scratch
-            .group
-            .push(Inst { pattern: self.pattern, ..Inst::new(kind, target::Opcode::NONE, operands, self.origin) });
+        let inst = Inst::new(kind, target::Opcode::NONE, operands, self.origin);
+        self.scratch.group.push(Inst { pattern: self.pattern, is_pure: kind == InstKind::Copy, ..inst });
     }
 
     fn flush(&mut self) {

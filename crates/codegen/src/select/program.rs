@@ -5,7 +5,7 @@ use ops::{Op, low_mask};
 use smallvec::SmallVec;
 use target::hooks::Yield;
 use target::selection::Make;
-use target::{HookId, Modifier, Opcode, PatternId, Reg, RegClass, Slot};
+use target::{HookId, InstFlags, Modifier, Opcode, PatternId, Reg, RegClass, Slot};
 
 use super::Selector;
 use crate::dag::Value;
@@ -223,7 +223,7 @@ impl Selector<'_, '_> {
         }
         self.scratch.stack.truncate(first);
         let inst = Inst::new(InstKind::Target, opcode, Slice::since(start, &self.out.operands), self.origin);
-        self.scratch.group.push(Inst { pattern: self.pattern, ..inst });
+        self.scratch.group.push(Inst { pattern: self.pattern, is_pure: self.is_pure, ..inst });
         Ok(value)
     }
 
@@ -258,10 +258,14 @@ impl Selector<'_, '_> {
         }
     }
 
-    /// Ties each instruction of the group that reads a register unasked to the one that wrote it.
+    /// Ties each instruction of the group that reads a register unasked to the one that wrote it, and each to a
+    /// skip before it.
     pub(super) fn glue(&mut self) {
         let (target, group) = (self.rules.target, &mut self.scratch.group);
         for reader in 1..group.len() {
+            let is_skip =
+                |inst: Inst| inst.kind == InstKind::Target && target.instructions.is(inst.opcode, InstFlags::SKIP);
+            group[reader].is_glued |= is_skip(group[reader - 1]);
             let inst = group[reader];
             let reads =
                 if inst.kind == InstKind::Target { target.instructions.implicit_uses(inst.opcode) } else { &[] };
