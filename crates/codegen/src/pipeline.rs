@@ -218,6 +218,11 @@ impl<'c, 's> Pipeline<'c, 's> {
         }
     }
 
+    /// The last function, before and after selection.
+    pub fn code(&self) -> (&Dag, &mir::Function) {
+        (&self.arenas.dag, &self.arenas.machine)
+    }
+
     /// Whether the last function failed because it is long. Only its finished code can tell.
     pub fn was_long(&mut self) -> bool {
         self.stream.take_need_of_scratch_register()

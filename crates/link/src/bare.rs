@@ -16,7 +16,8 @@ use target::system::Memory;
 use crate::input::{Input, Role};
 use crate::program::{Meaning, Piece, Program};
 use crate::relocate::{Placed, undefined};
-use crate::{floats, tables};
+use crate::report::Deepest;
+use crate::{floats, tables, unloaded};
 
 /// Where a program starts, unless it says otherwise.
 pub const ENTRY: &str = "_start";
@@ -60,6 +61,7 @@ pub struct Linked {
     pub executable: Object,
     /// Where everything went, as text.
     pub map: String,
+    pub stack: Deepest,
 }
 
 struct Linker<'a> {
@@ -84,10 +86,13 @@ pub fn link(target: &Target, inputs: &[Input], memories: &[Memory], roots: Roots
     linker.lay_out(&pieces)?;
     pieces.iter().try_for_each(|&piece| linker.fill(piece))?;
     linker.list_symbols();
+    linker.output.unloaded =
+        unloaded::join(target, &linker.program, &linker.output, |meaning| linker.address(meaning).ok())?;
+    let stack = Deepest::find(target, &linker.program, &pieces, entry);
     linker.output.elf_flags = inputs.iter().fold(0, |flags, input| flags | input.object.elf_flags);
     let entry = entry.and_then(|entry| linker.address(entry).ok());
     linker.output.entry = Some(entry.unwrap_or(linker.output.sections[0].address));
-    Ok(Linked { map: linker.map(&pieces), executable: linker.output })
+    Ok(Linked { map: linker.map(&pieces), executable: linker.output, stack })
 }
 
 /// Objects for different ABIs would misread each other's arguments.

@@ -10,11 +10,14 @@ mod image;
 mod input;
 mod program;
 mod relocate;
+mod report;
 mod tables;
+mod unloaded;
 
 pub use bare::{ENTRY, Linked, Roots, link, widest_variadic_float};
 pub use image::{Image, ImageFormat};
 pub use input::{Input, Inputs, Role};
 pub use program::{Meaning, Piece, Program};
 pub use relocate::{Placed, undefined};
+pub use report::{Deepest, report};
 pub use tables::priority;

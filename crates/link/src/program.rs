@@ -168,12 +168,17 @@ impl<'a> Program<'a> {
         &self.inputs[piece.input].object.sections[piece.section]
     }
 
-    /// All the sections that take up memory, in the order of the inputs.
-    pub fn pieces(&self) -> impl Iterator<Item = Piece> {
+    /// In the order of the inputs.
+    pub fn all_pieces(&self) -> impl Iterator<Item = Piece> {
         let of_input =
             |input: usize| (0..self.inputs[input].object.sections.len()).map(move |section| Piece { input, section });
+        (0..self.inputs.len()).flat_map(of_input)
+    }
+
+    /// Those that take up memory.
+    pub fn pieces(&self) -> impl Iterator<Item = Piece> {
         let is_loaded = |it: &Section| it.has(SectionFlags::LOADED) && !it.has(SectionFlags::EXCLUDED);
-        (0..self.inputs.len()).flat_map(of_input).filter(move |&piece| is_loaded(&self.contents(piece).section))
+        self.all_pieces().filter(move |&piece| is_loaded(&self.contents(piece).section))
     }
 
     /// The input and the symbol whose definition counts.

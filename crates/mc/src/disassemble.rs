@@ -74,7 +74,8 @@ impl<'a> Disassembler<'a> {
 
     /// Lists the code, and the other sections too if `with_data`.
     pub fn write(&self, with_data: bool, out: &mut dyn Write) -> io::Result<()> {
-        let sections = (0..).zip(&self.object.sections).filter(|(_, it)| !it.bytes.is_empty());
+        let sections =
+            (0..).zip(&self.object.sections).filter(|(_, it)| !it.bytes.is_empty() && !it.section.is_for_tools());
         sections.filter(|(_, it)| with_data || it.section.is_code()).try_for_each(|(index, contents)| {
             writeln!(out, "section {}", base::legible(&contents.section.name))?;
             self.write_section(index, contents, out)?;

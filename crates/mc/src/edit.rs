@@ -20,6 +20,11 @@ impl Section {
     pub fn is_debug(&self) -> bool {
         self.name.starts_with(b".debug_") && !self.has(SectionFlags::LOADED)
     }
+
+    /// Whether the linker for bare machines passes it on, although it takes no memory.
+    pub fn is_for_tools(&self) -> bool {
+        (self.is_debug() || *self.name == *Self::STACK_USE.name) && !self.has(SectionFlags::EXCLUDED)
+    }
 }
 
 impl Object {

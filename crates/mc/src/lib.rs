@@ -28,7 +28,7 @@ pub use inst::{
     features_for, hex, print, samples,
 };
 pub use relocatable::{Contents, Object, Place, Reloc, SymbolInfo};
-pub use section::{Section, SectionFlags, SectionGroup, SectionKind};
+pub use section::{Section, SectionFlags, SectionGroup, SectionKind, StackFact};
 pub use stream::{Format, Module, Output, Part, Stream};
 pub use symbol::{Attribute, Binding, Fixup, Symbol, SymbolType, Symbols, Value, Visibility};
 
@@ -39,4 +39,10 @@ pub fn push_word(number: u64, size: usize, is_big_endian: bool, out: &mut Vec<u8
     if is_big_endian {
         out[start..].reverse();
     }
+}
+
+/// The number that up to eight bytes hold.
+pub fn read_word(bytes: &[u8], is_big_endian: bool) -> u64 {
+    let append = |high: u64, &byte: &u8| high << 8 | u64::from(byte);
+    if is_big_endian { bytes.iter().fold(0, append) } else { bytes.iter().rev().fold(0, append) }
 }

@@ -15,6 +15,10 @@ pub struct Object {
     /// One for each of `names`.
     pub symbols: Vec<SymbolInfo>,
     pub sections: Vec<Contents>,
+    /// The sections of an executable that take no memory, such as debug information. No symbol is in them.
+    pub unloaded: Vec<Contents>,
+    /// Why the debug information of the file could not be read.
+    pub lost_debug: Option<String>,
 }
 
 impl Object {

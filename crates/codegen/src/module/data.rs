@@ -53,6 +53,7 @@ impl Context<'_, '_> {
         if self.options.format == mc::Format::Object {
             stream.build_attributes(self.features.any, self.features.listed)?;
         }
+        self.list_stack_use(stream, functions)?;
         self.records(stream)?;
         stream.directive(Directive::Section(&Section::STACK_NOTE))?;
         stream.finish()

@@ -2,10 +2,11 @@
 
 use base::{Diagnostic, Result};
 use ir::{Body, GlobalId, Traits};
-use mc::{Directive, Part, Section, Stream, Symbol, SymbolType};
+use mc::{Directive, Part, Section, StackFact, Stream, Symbol, SymbolType};
 use target::FeatureSet;
 
 use super::Context;
+use super::call_graph::Name;
 use crate::debug::Description;
 use crate::frame::{Frame, StackUsage};
 use crate::function::hardening::EntryData;
@@ -26,6 +27,7 @@ pub(super) struct Compiled {
     pub warnings: Vec<Diagnostic>,
     pub description: Option<Description>,
     pub stack: Option<StackUsage>,
+    pub stack_facts: Vec<StackFact<Name>>,
     pub features: FeatureSet,
     /// The globals that its tables reach through [`Context::pointer_name`].
     pub pointed_to: Vec<GlobalId>,
@@ -69,6 +71,10 @@ impl<'c, 's> Worker<'c, 's> {
         let mut job = Job { context: self.context, function, compiled };
         self.pipeline.run(id, &mut job, is_long)?;
         job.compiled.warnings.splice(..0, self.pipeline.body.warnings.drain(..));
+        if self.context.tells_stack_use() {
+            job.compiled.stack_facts =
+                self.context.stack_facts(&job.compiled, &self.pipeline.body, self.pipeline.code());
+        }
         Ok(job.compiled)
     }
 }

@@ -3,6 +3,7 @@
 //! Each function is parsed, compiled and encoded by one thread, into a part that depends on nothing but the module.
 //! So the output, and which error is reported, are the same for any number of threads.
 
+mod call_graph;
 mod data;
 mod debug;
 mod explain;

@@ -9,8 +9,8 @@ use mc::{Contents, Disassembler, Object};
 use target::Target;
 use target::system::Memory;
 
-use super::files;
 use super::options::{MemoryOptions, TargetOptions};
+use super::{files, report};
 use crate::bare;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -68,6 +68,9 @@ pub(super) struct Link {
     /// Keep the sections that nothing uses
     #[arg(long)]
     keep_unused: bool,
+    /// Do not report the use of each memory and the deepest stack
+    #[arg(short, long)]
+    quiet: bool,
 }
 
 fn word_bits(text: &str) -> std::result::Result<u32, &'static str> {
@@ -87,6 +90,12 @@ pub(super) fn write(output: &Path, bytes: &[u8], map_file: Option<&Path>, map: &
     files::write(output, bytes)
 }
 
+pub(super) fn warn_of_lost_debug(inputs: &[Input]) {
+    for (name, why) in inputs.iter().filter_map(|input| Some((&input.name, input.object.lost_debug.as_ref()?))) {
+        report::show(&Diagnostic::warning(format!("the debug information of {name} is left out: {why}")));
+    }
+}
+
 impl Link {
     pub fn run(self) -> Result<ExitCode> {
         if self.only.is_some() && matches!(self.format, Format::Elf | Format::Listing) {
@@ -100,11 +109,15 @@ impl Link {
         for path in &self.objects {
             inputs.extend(Input::read(&files::read(path)?, &target)?);
         }
+        warn_of_lost_debug(&inputs);
         let (memories, features) = (self.memory.of(&target), self.machine.features(&target)?);
         let request = bare::Request { keeps_all: self.keep_unused, ..bare::Request::new(features, memories) };
         let linked = bare::link(&target, inputs, &request)?;
         let bytes = self.encode(&linked.executable, &target, memories)?;
         write(&self.output, &bytes, self.map.as_deref(), &linked.map)?;
+        if !self.quiet {
+            eprint!("{}", ::link::report(&linked, memories));
+        }
         Ok(ExitCode::SUCCESS)
     }
 

@@ -34,9 +34,6 @@ impl Finishing {
         if self.has_plain_relocations {
             object.use_plain_relocations(target);
         }
-        if self.compresses && !target.object.is_hosted {
-            return Err(Diagnostic::error("the linker for bare machines does not read compressed debug information"));
-        }
         if self.compresses {
             object.compress_debug(target);
         }

@@ -1,7 +1,9 @@
 //! Reading an ELF object or executable.
 
 use base::{Diagnostic, Result, Source};
-use object::read::elf::{FileHeader, ProgramHeader, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
+use object::read::elf::{
+    CompressionHeader, FileHeader, ProgramHeader, Rela, SectionHeader, SectionTable, Sym, SymbolTable,
+};
 use object::{Endianness, SectionIndex, SymbolIndex, elf};
 use target::Target;
 
@@ -19,12 +21,17 @@ impl Object {
     }
 
     /// Every index and offset in the result is in range, and every relocation is one of the target's.
+    ///
+    /// Of the sections that take no memory, only a bare machine keeps any. Another compiler's debug information may need
+    /// relocations that the description lacks. Then the object comes without it, and says so.
     pub fn from_elf(file: &Source, target: &Target) -> Result<Self> {
-        let object = match file.bytes.get(elf::ELFMAG.len()) {
+        let read = |with_unloaded| match file.bytes.get(elf::ELFMAG.len()) {
             _ if !Self::is_elf(&file.bytes) => Err("it is not an ELF file".into()),
-            Some(&elf::ELFCLASS64) => read::<elf::FileHeader64<Endianness>>(&file.bytes, target),
-            _ => read::<elf::FileHeader32<Endianness>>(&file.bytes, target),
+            Some(&elf::ELFCLASS64) => read::<elf::FileHeader64<Endianness>>(&file.bytes, target, with_unloaded),
+            _ => read::<elf::FileHeader32<Endianness>>(&file.bytes, target, with_unloaded),
         };
+        let object = read(!target.object.is_hosted)
+            .or_else(|why| read(false).map(|object| Self { lost_debug: Some(why.to_string()), ..object }));
         object.map_err(|why| Diagnostic::error(format!("cannot read {}: {why}", file.name)))
     }
 }
@@ -39,7 +46,7 @@ struct Reader<'a, Elf: FileHeader> {
     object: Object,
 }
 
-fn read<Elf: FileHeader<Endian = Endianness>>(data: &[u8], target: &Target) -> Outcome<Object> {
+fn read<Elf: FileHeader<Endian = Endianness>>(data: &[u8], target: &Target, with_unloaded: bool) -> Outcome<Object> {
     let header = Elf::parse(data)?;
     let endian = header.endian()?;
     if header.e_machine(endian) != target.elf_machine || header.is_big_endian() != target.is_big_endian {
@@ -57,7 +64,15 @@ fn read<Elf: FileHeader<Endian = Endianness>>(data: &[u8], target: &Target) -> O
         object: Object { entry, elf_flags: header.e_flags(endian), ..Object::default() },
     };
     let segments = header.program_headers(endian, data)?;
-    sections.iter().try_for_each(|section| reader.section(section, segments))?;
+    for section in sections.iter() {
+        let index = reader.object.sections.len();
+        if section.sh_flags(endian).into() as u32 & elf::SHF_ALLOC != 0 {
+            reader.section(section, segments)?;
+        } else if with_unloaded {
+            reader.unloaded_section(section)?;
+        }
+        reader.indices.push((reader.object.sections.len() > index).then_some(index as u32));
+    }
     symbols.enumerate().try_for_each(|(index, symbol)| reader.symbol(index, symbol))?;
     if entry.is_none() {
         sections
@@ -75,10 +90,6 @@ impl<Elf: FileHeader> Reader<'_, Elf> {
     fn section(&mut self, header: &Elf::SectionHeader, segments: &[Elf::ProgramHeader]) -> Outcome<()> {
         let endian = self.endian;
         let (flags, kind) = (header.sh_flags(endian).into() as u32, header.sh_type(endian));
-        self.indices.push((flags & elf::SHF_ALLOC != 0).then_some(self.object.sections.len() as u32));
-        if flags & elf::SHF_ALLOC == 0 {
-            return Ok(());
-        }
         let (address, size, alignment): (u64, u64, u64) =
             (header.sh_addr(endian).into(), header.sh_size(endian).into(), header.sh_addralign(endian).into().max(1));
         if !alignment.is_power_of_two() || alignment > LARGEST_ALIGNMENT || size > LARGEST_SIZE {
@@ -103,6 +114,29 @@ impl<Elf: FileHeader> Reader<'_, Elf> {
             bytes: header.data(endian, self.data)?.to_vec(),
             relocations: Vec::new(),
         });
+        Ok(())
+    }
+
+    fn unloaded_section(&mut self, header: &Elf::SectionHeader) -> Outcome<()> {
+        let endian = self.endian;
+        let flags = SectionFlags::from_elf(header.sh_flags(endian).into() as u32 & !elf::SHF_COMPRESSED);
+        let name = self.sections.section_name(endian, header)?.to_vec().into();
+        let section = Section { name, flags, ..Section::unloaded("") };
+        if !section.is_for_tools() {
+            return Ok(());
+        }
+        let stored = header.data(endian, self.data)?;
+        let bytes = match header.compression(endian, self.data)? {
+            None => stored.to_vec(),
+            Some((format, _, size)) if format.ch_type(endian) == elf::ELFCOMPRESS_ZLIB => {
+                let (packed, limit) = (&stored[stored.len() - size as usize..], format.ch_size(endian).into() as usize);
+                miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(packed, limit).map_err(|why| why.to_string())?
+            }
+            Some(_) => return Err("it is compressed with something other than zlib".into()),
+        };
+        let Object { entry, sections, unloaded, .. } = &mut self.object;
+        let list = if entry.is_some() { unloaded } else { sections };
+        list.push(Contents { size: bytes.len() as u64, bytes, ..Contents::new(section) });
         Ok(())
     }
 

@@ -9,7 +9,9 @@ use target::Target;
 use target::object::Referent;
 
 use super::{BINDINGS, TYPES, VISIBILITIES, code_of};
-use crate::{Binding, Object, Place, Reloc, Section, SectionFlags, SectionGroup, Symbol, SymbolInfo, SymbolType};
+use crate::{
+    Binding, Contents, Object, Place, Reloc, Section, SectionFlags, SectionGroup, Symbol, SymbolInfo, SymbolType,
+};
 
 /// Offsets in the file need no more alignment than this, whatever the section's address needs.
 const LARGEST_FILE_ALIGNMENT: u64 = 64;
@@ -49,6 +51,11 @@ struct File<'a> {
 
 impl Object {
     pub fn to_elf(&self, target: &Target) -> Result<Vec<u8>> {
+        if !self.unloaded.is_empty() {
+            let mut whole = self.clone();
+            whole.sections.append(&mut whole.unloaded);
+            return whole.to_elf(target);
+        }
         let names = self.sections.iter().map(|it| &*it.section.name).chain(self.entries().map(|(_, name, _)| name));
         let signatures = self.sections.iter().filter_map(|it| Some(&*it.section.group.as_ref()?.signature));
         if let Some(name) = names.chain(signatures).chain([&*self.source_name]).find(|name| name.contains(&0)) {
@@ -203,9 +210,9 @@ impl<'a> File<'a> {
 
     /// An executable has one for each section that takes up memory.
     fn segments(&self) -> Vec<ProgramHeader> {
-        let loaded =
-            self.slots.iter().zip(&self.object.sections).filter(|(_, it)| self.object.entry.is_some() && it.size > 0);
-        let segment = |(slot, contents): (&Slot, &crate::Contents)| {
+        let is_loaded = |it: &Contents| self.object.entry.is_some() && it.size > 0 && !it.section.is_for_tools();
+        let loaded = self.slots.iter().zip(&self.object.sections).filter(|(_, it)| is_loaded(it));
+        let segment = |(slot, contents): (&Slot, &Contents)| {
             let access = |flag, right| if contents.section.has(flag) { right } else { 0 };
             ProgramHeader {
                 p_type: elf::PT_LOAD,

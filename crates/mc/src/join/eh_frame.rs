@@ -45,7 +45,7 @@ impl Joiner<'_> {
     }
 
     /// Writes a length and what it covers. Returns where it starts.
-    fn entry(&mut self, section: u32, body: impl FnOnce(&mut Self) -> Result<()>) -> Result<u64> {
+    pub(super) fn entry(&mut self, section: u32, body: impl FnOnce(&mut Self) -> Result<()>) -> Result<u64> {
         let start = self.end_of(section);
         self.push_bytes(section, &[0; WORD as usize]);
         body(self)?;

@@ -11,6 +11,7 @@ use crate::{Binding, Contents, Object, Place, Reloc, Section, SectionFlags, Symb
 
 impl Joiner<'_> {
     pub fn finish(mut self) -> Result<Object> {
+        self.write_debug_frame()?;
         self.write_eh_frame()?;
         self.write_line_table()?;
         self.place_local_commons();

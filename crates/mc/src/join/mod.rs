@@ -1,5 +1,6 @@
 //! Joining the parts of a module into one object.
 
+mod debug_frame;
 mod eh_frame;
 mod finish;
 mod lines;

@@ -2,6 +2,7 @@
 
 mod kind;
 pub(crate) mod spelling;
+mod stack_use;
 mod variadic_floats;
 
 use std::borrow::Cow;
@@ -11,6 +12,7 @@ use target::Target;
 
 use self::kind::{SectionFlags as Flags, SectionKind as Kind};
 pub use self::kind::{SectionFlags, SectionKind};
+pub use self::stack_use::StackFact;
 
 /// A section of an object. Two are the same if their name, group, owner and `unique` number are; it then has
 /// the flags of every mention, and the kind of the first.

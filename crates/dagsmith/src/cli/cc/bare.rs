@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use ::link::{Input, Role};
 use base::{Diagnostic, Result, Source};
-use mc::{Object, Section};
+use mc::{Object, SectionFlags};
+use target::Target;
 
 use super::Driver;
 use super::arguments::starts_with_any;
@@ -41,6 +42,7 @@ pub(in crate::cli) struct Link {
     map: Option<PathBuf>,
     strips_debug: bool,
     strips_symbols: bool,
+    reports: bool,
 }
 
 #[rustfmt::skip]
@@ -60,6 +62,7 @@ pub(in crate::cli) const TABLE: &[Row<Link>] = &[
     takes("--gc-sections, -gc-sections", "drops the sections that nothing uses, which is the default", |it, _| it.keeps_all = false),
     takes("--no-gc-sections", "keeps them", |it, _| it.keeps_all = true),
     takes("-Map *, --Map *", "writes where each section and symbol went", |it, path| it.map = Some(path.into())),
+    takes("--print-memory-usage", "reports the use of each memory, and the deepest stack", |it, _| it.reports = true),
     takes("-S, --strip-debug", "leaves out debug information", |it, _| it.strips_debug = true),
     takes("-s, --strip-all", "leaves out the symbols too", |it, _| (it.strips_debug, it.strips_symbols) = (true, true)),
     harmless("--start-group, --end-group, -(, -)", "every archive is searched for every symbol"),
@@ -112,6 +115,15 @@ impl Link {
     }
 }
 
+/// Reading a file is what expands compressed sections.
+fn as_input((path, object): (PathBuf, Object), target: &Target) -> Result<Input> {
+    let name = path.display().to_string();
+    if object.sections.iter().any(|it| it.section.has(SectionFlags::COMPRESSED)) {
+        return Ok(Input::new(&name, Object::from_elf(&Source::new(&name, object.to_elf(target)?), target)?));
+    }
+    Ok(Input::new(name, object))
+}
+
 impl Driver {
     /// Takes the place of the last job, if that links for a bare machine.
     pub(super) fn take_bare_link(&self, jobs: &mut Vec<Job>) -> Result<Option<Link>> {
@@ -161,21 +173,26 @@ impl Driver {
             };
             let Some(path) = path else { continue };
             let members = match compiled.iter().position(|(origin, _)| *origin == path) {
-                Some(at) => vec![Input::new(path.display().to_string(), compiled.remove(at).1)],
+                Some(at) => vec![as_input(compiled.remove(at), target)?],
                 None => Input::read(&files::read(&path)?, target)?,
             };
             let first = inputs.len();
             inputs.extend(members);
             inputs[first..].iter_mut().filter(|_| is_whole).for_each(|input| input.role = Role::Object);
         }
+        crate::cli::link::warn_of_lost_debug(&inputs);
         let Link { keeps_all, entry, roots, .. } = link;
         let usual = bare::Request::new(features, &target.system.memories);
         let request = bare::Request { keeps_all, has_startup: !link.lacks_startup, has_runtime, entry, roots, ..usual };
         let mut linked = bare::link(target, inputs, &request)?;
-        linked.executable.take_sections(|section| link.strips_debug && Section::is_debug(section));
+        linked.executable.unloaded.retain(|it| !(link.strips_debug && it.section.is_debug()));
         if link.strips_symbols {
             linked.executable.symbols.clear();
         }
-        crate::cli::link::write(&link.output, &linked.executable.to_elf(target)?, link.map.as_deref(), &linked.map)
+        crate::cli::link::write(&link.output, &linked.executable.to_elf(target)?, link.map.as_deref(), &linked.map)?;
+        if link.reports {
+            print!("{}", ::link::report(&linked, request.memories));
+        }
+        Ok(())
     }
 }

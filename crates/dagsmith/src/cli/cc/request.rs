@@ -103,7 +103,7 @@ pub(in crate::cli) const TABLE: &[Row<Request>] = &[
     takes("-mllvm -*-asm-syntax=att", "", |it, _| it.is_intel = false),
     takes("-mrelax-relocations=no", "no relocation lets the linker rewrite an instruction", |it, _| it.finishing.has_plain_relocations = true)
         .typed("-Wa,-mrelax-relocations=no"),
-    takes("--compress-debug-sections, -compress-debug-sections, --compress-debug-sections=zlib, -compress-debug-sections=zlib", "compresses debug information, on a hosted target", |it, _| it.finishing.compresses = true)
+    takes("--compress-debug-sections, -compress-debug-sections, --compress-debug-sections=zlib, -compress-debug-sections=zlib", "compresses debug information", |it, _| it.finishing.compresses = true)
         .typed("-gz, -gz=zlib, -Wa,--compress-debug-sections"),
     takes("--compress-debug-sections=none, -compress-debug-sections=none", "", |it, _| it.finishing.compresses = false),
     takes("-split-dwarf-file *", "most of the debug information goes into a `.dwo` file, or with `=single` into sections that are not linked", |it, value| it.split_debug_file = Some(text(value)))

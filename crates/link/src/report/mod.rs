@@ -1,0 +1,45 @@
+//! How much of each memory a program uses, and how much stack it may need.
+
+mod depth;
+mod graph;
+
+use mc::{Contents, Object, Place};
+use target::system::Memory;
+
+pub use self::depth::Deepest;
+use crate::Linked;
+
+/// A table and a few sentences.
+pub fn report(linked: &Linked, memories: &[Memory]) -> String {
+    let width = memories.iter().map(|memory| memory.name.len()).fold("memory".len(), usize::max);
+    let mut text = format!("{:width$} {:>10} {:>10}\n", "memory", "used", "size");
+    for memory in memories {
+        let used = used(&linked.executable, memory);
+        let share = 100.0 * used as f64 / memory.size.max(1) as f64;
+        text += &format!("{:width$} {used:10} {:10} {share:5.1}%\n", memory.name, memory.size);
+    }
+    text + &linked.stack.describe(room_for_stack(&linked.executable))
+}
+
+/// Variables whose first values are elsewhere count in both places.
+fn used(executable: &Object, memory: &Memory) -> u64 {
+    let bytes = |contents: &Contents| {
+        let suits = if contents.section.is_code() { memory.has_code } else { memory.has_data };
+        let copy = Some(contents.load_address).filter(|&it| it != contents.address && !contents.section.is_zeroed());
+        let places = [contents.address].into_iter().chain(copy).filter(|&address| suits && memory.holds(address));
+        places.count() as u64 * contents.size
+    };
+    executable.sections.iter().map(bytes).sum()
+}
+
+/// What the stack shares with the heap.
+fn room_for_stack(executable: &Object) -> Option<u64> {
+    let value = |name: &str| {
+        executable.entries().find(|it| it.1 == name.as_bytes()).and_then(|it| match it.2.place {
+            Place::Absolute(number) => Some(number as u64),
+            Place::At { section, offset } => Some(executable.sections[section as usize].address.wrapping_add(offset)),
+            _ => None,
+        })
+    };
+    value("__stack_top")?.checked_sub(value("__heap_start")?)
+}
