@@ -9,7 +9,7 @@ def RISCV64 : Target {
   let ELFMachine = 243;
 }
 
-def : ObjectFormat { let isHosted = true; }
+def : ObjectFormat { let isHosted = true; let TakesDistancesInLEB128 = false; }
 
 // Only the kernel can flush the instruction caches of the other cores. The 0 asks for that.
 def : RuntimeCall<"__clear_cache", "__riscv_flush_icache"> { let MoreArguments = [0]; }

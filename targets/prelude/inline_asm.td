@@ -16,7 +16,7 @@ class InlineAsmSyntax {
 }
 
 // A constraint letter for a register. The register is printed under its name in the narrowest listed class that is wide
-// enough for the operand.
+// enough for the operand. Of classes that are as wide, the first is taken whose `Predicates` hold.
 class AsmRegisters<string letter, list<RegisterClass> classes> {
   // The constraint.
   string Letter = letter;

@@ -17,6 +17,8 @@ class ObjectFormat {
   code Stub = "";
   // Directives of other assemblers, in lower case, that the assembler accepts and ignores.
   list<string> IgnoredDirectives = [];
+  // Whether other assemblers take a distance between labels in `.uleb128`. If not, the exception tables in assembly use words.
+  bit TakesDistancesInLEB128 = true;
   // The types of relocation that are only hints, which the linker may ignore.
   list<int> IgnoredRelocations = [];
 }

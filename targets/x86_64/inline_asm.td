@@ -18,7 +18,8 @@ foreach whole = [GR32, GR64] in {
 foreach letter = ["r", "q", "l"] in def : AsmRegisters<letter, [GR8, GR16, GR32, GR64]>;
 def : AsmRegisters<"Q", [GR8, GR16, X86Halved32, X86Halved64]>;
 def : AsmRegisters<"R", [GR8, GR16, X86Legacy32, X86Legacy64]>;
-foreach letter = ["x", "v", "Yi", "Yt", "Y2"] in def : AsmRegisters<letter, [FR32, FR64, VR128, VR256, VR512]>;
+def : AsmRegisters<"v", [FR32X, FR64X, VR128X, VR256X, VR512X, FR32, FR64, VR128, VR256, VR512]>;
+foreach letter = ["x", "Yi", "Yt", "Y2"] in def : AsmRegisters<letter, [FR32, FR64, VR128, VR256, VR512]>;
 foreach letter = ["k", "Yk"] in def : AsmRegisters<letter, [VKWM]>;
 
 foreach pair = [["a", "RAX"], ["b", "RBX"], ["c", "RCX"], ["d", "RDX"], ["S", "RSI"], ["D", "RDI"], ["Yz", "XMM0"], ["t", "ST0"],

@@ -40,9 +40,13 @@ impl Diagnostic {
     }
 
     pub fn warning(message: impl Into<String>) -> Self {
-        let mut warning = Self::error(message);
-        warning.0.severity = Severity::Warning;
-        warning
+        Self::error(message).into_warning()
+    }
+
+    #[must_use]
+    pub fn into_warning(mut self) -> Self {
+        self.0.severity = Severity::Warning;
+        self
     }
 
     /// Sets the place, unless it has one: the innermost caller knows best.

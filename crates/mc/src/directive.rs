@@ -25,7 +25,7 @@ pub enum Directive<'a> {
     Common { symbol: Symbol, size: u64, alignment: u64 },
     /// `.p2align`. With no `fill`, code is padded with no-ops and data with zeros. Nothing is added if it would
     /// take more than `max_skip` bytes.
-    Align { log2: u8, fill: Option<u8>, max_skip: Option<u32> },
+    Align { log2: u8, fill: Option<Filler>, max_skip: Option<u32> },
     /// `.ascii`
     Bytes(&'a [u8]),
     /// `.byte`, `.short`, `.long` or `.quad`, in the target's byte order.
@@ -51,6 +51,13 @@ pub enum Directive<'a> {
     Comment(&'a str),
     /// Only printed, as it is.
     Verbatim(&'a str),
+}
+
+/// A number of 1, 2 or 4 bytes, which is repeated up to an alignment.
+#[derive(Clone, Copy, Debug)]
+pub struct Filler {
+    pub value: u32,
+    pub size: u8,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

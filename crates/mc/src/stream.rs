@@ -50,12 +50,15 @@ pub struct Stream<'a> {
 }
 
 /// A finished stream.
-pub struct Part(Content);
+pub struct Part {
+    content: Content,
+    warnings: Vec<Diagnostic>,
+}
 
 impl Part {
     /// How far a label is into the part's share of its section. Assembly leaves that to the assembler.
     pub fn offset_of(&self, label: Symbol) -> Option<u64> {
-        let (Content::Bits(assembled), Scope::Label(index)) = (&self.0, label.scope()) else { return None };
+        let (Content::Bits(assembled), Scope::Label(index)) = (&self.content, label.scope()) else { return None };
         if let Definition::At(spot) = assembled.labels.get(index)? { Some(spot.offset) } else { None }
     }
 }
@@ -203,7 +206,7 @@ impl<'a> Stream<'a> {
     }
 
     pub fn finish(&mut self) -> Result<Part> {
-        Ok(Part(match &mut self.sink {
+        let content = match &mut self.sink {
             Sink::Text(listing) => {
                 listing.extent.check(self.target, self.features)?;
                 Content::Text(std::mem::take(&mut listing.text))
@@ -212,12 +215,17 @@ impl<'a> Stream<'a> {
                 let (names, sources) = (std::mem::take(&mut self.names.own), std::mem::take(&mut self.sources));
                 Content::Bits(Box::new(draft.finish(names, sources)?))
             }
-        }))
+        };
+        Ok(Part { content, warnings: std::mem::take(&mut self.memory.warnings) })
     }
 }
 
 /// Joins parts of its own format.
-pub struct Module<'a>(Joined<'a>);
+pub struct Module<'a> {
+    joined: Joined<'a>,
+    /// What the assembly of the parts has asked to be shown.
+    pub warnings: Vec<Diagnostic>,
+}
 
 enum Joined<'a> {
     Text(String),
@@ -233,14 +241,16 @@ pub enum Output {
 impl<'a> Module<'a> {
     /// `symbols` are those that the streams had.
     pub fn new(target: &'a Target, symbols: Symbols, format: Format) -> Self {
-        Self(match format {
+        let joined = match format {
             Format::Object => Joined::Bits(Box::new(Joiner::new(target, symbols))),
             Format::Assembly => Joined::Text(String::new()),
-        })
+        };
+        Self { joined, warnings: Vec::new() }
     }
 
     pub fn append(&mut self, part: Part) -> Result<()> {
-        match (&mut self.0, part.0) {
+        self.warnings.extend(part.warnings);
+        match (&mut self.joined, part.content) {
             (Joined::Text(text), Content::Text(more)) => text.push_str(&more),
             (Joined::Bits(joiner), Content::Bits(assembled)) => joiner.append(*assembled)?,
             _ => return Err(Diagnostic::error("cannot join assembly and machine code")),
@@ -249,7 +259,7 @@ impl<'a> Module<'a> {
     }
 
     pub fn finish(self) -> Result<Output> {
-        match self.0 {
+        match self.joined {
             Joined::Text(text) => Ok(Output::Assembly(text)),
             Joined::Bits(joiner) => joiner.finish().map(Output::Object),
         }

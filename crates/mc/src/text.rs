@@ -202,9 +202,10 @@ fn write_directive(f: &mut fmt::Formatter<'_>, names: &Names<'_>, directive: Dir
         Directive::Assign(symbol, value) => write!(f, ".set\t{}, {}", name(symbol), show(value)),
         Directive::Common { symbol, size, alignment } => write!(f, ".comm\t{},{size},{alignment}", name(symbol)),
         Directive::Align { log2, fill, max_skip } => {
+            let suffix = ["", "w", "l"][fill.map_or(0, |it| it.size.ilog2()) as usize];
             let [fill, most] =
-                [fill.map(u32::from), max_skip].map(|it| it.map(|it| it.to_string()).unwrap_or_default());
-            f.write_str(format!(".p2align\t{log2},{fill},{most}").trim_end_matches(','))
+                [fill.map(|it| it.value), max_skip].map(|it| it.map(|it| it.to_string()).unwrap_or_default());
+            f.write_str(format!(".p2align{suffix}\t{log2},{fill},{most}").trim_end_matches(','))
         }
         Directive::Bytes([text @ .., 0]) => write!(f, ".asciz\t{}", Quoted(text)),
         Directive::Bytes(bytes) => write!(f, ".ascii\t{}", Quoted(bytes)),

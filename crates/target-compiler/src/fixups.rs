@@ -55,6 +55,7 @@ fn format(compiler: &mut Compiler<'_>) -> Result<()> {
     object.word_size = natural_word;
     let Some(record) = record else { return Ok(()) };
     object.is_hosted = record.field("isHosted")?.bool()?;
+    object.wants_distances_in_words = !record.field("TakesDistancesInLEB128")?.bool()?;
     object.ignored_directives = crate::strings(record.field("IgnoredDirectives")?)?;
     object.stub = record.field("Stub")?.str()?.into();
     let hints = record.field("IgnoredRelocations")?.list()?;

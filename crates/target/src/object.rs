@@ -35,6 +35,8 @@ pub struct ObjectFormat {
     pub aligns_in_bytes: bool,
     /// Assembly that jumps to `CALLEE` through its slot.
     pub stub: String,
+    /// Whether other assemblers refuse a distance between labels in `.uleb128`.
+    pub wants_distances_in_words: bool,
     pub ignored_directives: Vec<String>,
     pub ignored_relocations: Vec<u32>,
     pub modifiers: IdxVec<Modifier, ModifierInfo>,

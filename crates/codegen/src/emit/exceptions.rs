@@ -1,12 +1,14 @@
 //! The table by which a personality routine finds landing pads: the language-specific data area of the Itanium ABI.
 
 use base::Result;
-use mc::{Directive, Stream, Symbol, Value};
+use mc::{Directive, Format, Stream, Symbol, Value};
+use target::Target;
 
 use crate::function::{Block, Exceptions};
 
 const OMITTED: u8 = 0xff;
 const ULEB128: u8 = 0x01;
+const UDATA4: u8 = 0x03;
 const SDATA4: u8 = 0x0b;
 const PC_RELATIVE: u8 = 0x10;
 
@@ -30,32 +32,39 @@ impl Exceptions {
         stream: &mut Stream,
         function: Symbol,
         sites: &[CallSite],
-        pointer_size: u8,
+        target: &Target,
     ) -> Result<()> {
+        let in_words = target.object.wants_distances_in_words && stream.format() == Format::Assembly;
         let uleb = |value| Directive::Leb128 { is_signed: false, value };
         let first = stream.labels(4);
         let [types_offset, types_end, sites_start, sites_end] = [0, 1, 2, 3].map(|index| first.nth(index));
+        let (actions, firsts) = self.actions();
+        let action = |site: &CallSite| {
+            self.pads.binary_search_by_key(&site.pad, |pad| pad.block).map_or(0, |index| firsts[index])
+        };
+        let type_size = if self.encoding & SDATA4 != 0 { 4 } else { (target.pointer_bits / 8) as u8 };
+        let mut lengths = [Value::difference(types_end, types_offset), Value::difference(sites_end, sites_start)];
+        if in_words {
+            let of_sites: i64 = sites.iter().map(|site| 3 * 4 + uleb128_size(action(site))).sum();
+            let of_rest = (actions.len() + self.type_symbols.len() * usize::from(type_size)) as i64;
+            lengths = [1 + uleb128_size(of_sites) + of_sites + of_rest, of_sites].map(Value::constant);
+        }
         if self.type_symbols.is_empty() && self.filters.is_empty() {
             stream.directive(Directive::Bytes(&[OMITTED, OMITTED]))?;
         } else {
             stream.directive(Directive::Bytes(&[OMITTED, self.encoding]))?;
-            stream.directive(uleb(Value::difference(types_end, types_offset)))?;
+            stream.directive(uleb(lengths[0]))?;
             stream.directive(Directive::Label(types_offset))?;
         }
-        stream.directive(Directive::Bytes(&[ULEB128]))?;
-        stream.directive(uleb(Value::difference(sites_end, sites_start)))?;
+        stream.directive(Directive::Bytes(&[if in_words { UDATA4 } else { ULEB128 }]))?;
+        stream.directive(uleb(lengths[1]))?;
         stream.directive(Directive::Label(sites_start))?;
-        let (actions, firsts) = self.actions();
         for site in sites {
             let pad = site.label.some().map_or(Value::constant(0), |label| Value::difference(label, function));
-            let action = self.pads.binary_search_by_key(&site.pad, |pad| pad.block).map_or(0, |index| firsts[index]);
-            let fields = [
-                Value::difference(site.start, function),
-                Value::difference(site.end, site.start),
-                pad,
-                Value::constant(action),
-            ];
-            fields.into_iter().try_for_each(|field| stream.directive(uleb(field)))?;
+            for value in [Value::difference(site.start, function), Value::difference(site.end, site.start), pad] {
+                stream.directive(if in_words { Directive::Data { size: 4, value } } else { uleb(value) })?;
+            }
+            stream.directive(uleb(Value::constant(action(site))))?;
         }
         stream.directive(Directive::Label(sites_end))?;
         stream.directive(Directive::Bytes(&actions))?;
@@ -64,10 +73,7 @@ impl Exceptions {
             stream.directive(Directive::Label(here))?;
             let is_relative = symbol != Symbol::NONE && self.encoding & PC_RELATIVE != 0;
             let value = if is_relative { Value::difference(symbol, here) } else { symbol.into() };
-            stream.directive(Directive::Data {
-                size: if self.encoding & SDATA4 != 0 { 4 } else { pointer_size },
-                value,
-            })?;
+            stream.directive(Directive::Data { size: type_size, value })?;
         }
         stream.directive(Directive::Label(types_end))?;
         self.filters.iter().try_for_each(|&selector| stream.directive(uleb(Value::constant(selector.into()))))
@@ -100,6 +106,10 @@ impl Exceptions {
         let Ok(index) = usize::try_from(-1 - selector) else { return selector.into() };
         -1 - self.filters.iter().take(index).map(|&entry| i64::from((entry | 1).ilog2() / 7 + 1)).sum::<i64>()
     }
+}
+
+fn uleb128_size(value: i64) -> i64 {
+    (value.max(1).ilog2() / 7 + 1).into()
 }
 
 fn push_sleb128(bytes: &mut Vec<u8>, mut value: i64) {

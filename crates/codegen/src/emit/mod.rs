@@ -170,8 +170,7 @@ impl<'a, 's> Emitter<'a, 's> {
         self.jump_tables()?;
         let Some((exceptions, label)) = table else { return Ok(()) };
         self.enter(Section::EXCEPTION_TABLE, 4, label)?;
-        let written =
-            exceptions.write(self.stream, start, &self.scratch.call_sites, (self.target.pointer_bits / 8) as u8);
+        let written = exceptions.write(self.stream, start, &self.scratch.call_sites, self.target);
         written.map_err(|diagnostic| self.failure(diagnostic))
     }
 

@@ -170,6 +170,7 @@ pub fn compile(module: &mut Module<'_>, target: &Target, options: Options) -> Re
         let at_function = |error: Diagnostic| error.at(module.locate(module.globals[function.id].at));
         function.part.into_iter().try_for_each(|part| joined.append(part)).map_err(at_function)?;
     }
+    warnings.append(&mut joined.warnings);
     let mut output = joined.append(closing).and_then(|()| joined.finish()).map_err(in_file)?;
     if let Output::Object(object) = &mut output {
         object.elf_flags = target.object.header_flags(context.features.any);

@@ -28,7 +28,9 @@ impl Asm {
     pub fn run(self) -> Result<ExitCode> {
         let target = self.machine.load(None)?;
         let features = self.machine.features_or_all(&target)?;
-        let object = mc::assemble(files::read(&self.input)?, &target, features, &self.folders)?;
+        let (object, warnings) =
+            mc::assemble_all(vec![files::read(&self.input)?], &target, features, &self.folders, None)?;
+        warnings.iter().for_each(super::report::show);
         files::write(&self.output, &object.to_elf(&target)?)?;
         Ok(ExitCode::SUCCESS)
     }

@@ -231,3 +231,30 @@ fn risc_v_pseudo_instructions_and_options() {
     assert_eq!(words("sext.b a0, a0; .option arch, -zbb; sext.b a0, a0"), [0x6045_1513, 0x0385_1513, 0x4385_5513]);
     assert_eq!(words(".insn r CUSTOM_0, 1, 2, a0, fa1, a2; .insn 0x13"), [0x04c5_950b, 0x13]);
 }
+
+#[test]
+fn fillers_may_be_wider_than_a_byte() {
+    let text = ".byte 1; .balignw 8, 0x203; .dcb.w 2, 4; .p2alignl 4, -2; .ds.w 1";
+    assert_eq!(code(text), [1, 0, 3, 2, 3, 2, 3, 2, 4, 0, 4, 0, 254, 255, 255, 255, 0, 0]);
+    assert_eq!(code("ret; .align 4, 0x90"), code("ret; .align 4"));
+    assert_eq!(section("x86_64", ".data; .byte 1; .align 4, 0x90", ".data"), [1, 0x90, 0x90, 0x90]);
+}
+
+#[test]
+fn a_warning_is_shown_and_the_object_is_made() {
+    let module = "module asm \".warning \\22old\\22\"";
+    let place = Place::with(&[("a.s", "nop\n.warning \"old\"\n"), ("a.ll", module)]);
+    for command in ["asm a.s", "compile a.ll"] {
+        let ran = place.run(&format!("{command} --target x86_64 -o a.o"));
+        assert!(ran.status == Some(0) && ran.err.starts_with("warning: old"), "{}", ran.err);
+    }
+}
+
+#[test]
+fn the_constraint_v_reaches_the_registers_that_the_cpu_has() {
+    let (types, outputs) = (["<4 x float>"; 20].join(", "), ["=v"; 20].join(","));
+    let call = format!("%all = call {{{types}}} asm sideeffect \"\", \"{outputs}\"()");
+    let place = Place::with(&[("a.ll", &format!("define void @f() {{\n{call}\nret void\n}}"))]);
+    place.ok("compile a.ll --target x86_64 --cpu x86-64-v4 -o a.o");
+    place.error("compile a.ll --target x86_64 --cpu x86-64-v3 -o a.o");
+}

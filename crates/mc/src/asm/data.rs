@@ -4,6 +4,7 @@ use rustc_apfloat::{Float, ieee};
 
 use super::Assembler;
 use super::cursor::{Cursor, Fault, Parsed};
+use crate::directive::Filler;
 use crate::{Directive, Value, push_word};
 
 /// The most bytes that one `.fill` makes of a pattern.
@@ -84,15 +85,30 @@ impl Assembler<'_, '_> {
             }
             ".fill" => self.fill(line),
             ".incbin" => self.binary_file(line),
-            ".align" | ".balign" | ".p2align" => {
-                let is_in_bytes = name == ".balign" || name == ".align" && format.aligns_in_bytes;
-                let log2 = if is_in_bytes { self.alignment_log2(line)? } else { self.bounded(line)? };
-                let (fill, max_skip) = (self.filler(line)?, self.optional(line)?);
-                self.emit(Directive::Align { log2, fill, max_skip })
-            }
+            ".dcb.b" => self.block(1, line),
+            ".dcb" | ".dcb.w" | ".ds" | ".ds.w" => self.block(2, line),
+            ".dcb.l" | ".ds.l" | ".ds.s" => self.block(4, line),
+            ".ds.d" => self.block(8, line),
+            ".align" => self.align(format.aligns_in_bytes, 1, line),
+            ".balign" | ".p2align" => self.align(name.starts_with(".b"), 1, line),
+            ".balignw" | ".p2alignw" => self.align(name.starts_with(".b"), 2, line),
+            ".balignl" | ".p2alignl" => self.align(name.starts_with(".b"), 4, line),
             _ => return Ok(false),
         }
         .map(|()| true)
+    }
+
+    /// `size` is that of the filler.
+    fn align(&mut self, is_in_bytes: bool, size: u8, line: &mut Cursor<'_>) -> Parsed<()> {
+        let log2 = if is_in_bytes { self.alignment_log2(line)? } else { self.bounded(line)? };
+        let (value, max_skip) = (self.optional::<i64>(line)?, self.optional(line)?);
+        let fill = value.map(|value| Filler { value: value as u32 & (u32::MAX >> (32 - 8 * size)), size });
+        // Who pads code with its shortest no-op means any, and longer ones run sooner.
+        let is_nop = |fill: &Filler| {
+            let nops = &self.stream.target.object.nops;
+            size == 1 && self.stream.section.is_code() && nops.iter().any(|nop| nop.bytes == [fill.value as u8])
+        };
+        self.emit(Directive::Align { log2, fill: fill.filter(|fill| !is_nop(fill)), max_skip })
     }
 
     pub(super) fn alignment_log2(&mut self, line: &mut Cursor<'_>) -> Parsed<u8> {
@@ -158,6 +174,16 @@ impl Assembler<'_, '_> {
         if size == 1 {
             return self.emit(Directive::Fill { count, byte: value as u8 });
         }
+        self.repeat(start, count, size, value)
+    }
+
+    /// `.dcb.w count, value` and its like.
+    fn block(&mut self, size: u8, line: &mut Cursor<'_>) -> Parsed<()> {
+        let (start, count, value) = (line.mark(), self.expression(line)?, self.optional(line)?);
+        self.repeat(start, count, size, value.unwrap_or(0))
+    }
+
+    fn repeat(&mut self, start: usize, count: Value, size: u8, value: i64) -> Parsed<()> {
         let count = count.as_constant().and_then(|count| usize::try_from(count).ok());
         let count = count.filter(|&count| size <= 8 && count <= LARGEST_FILL / 8);
         let count =

@@ -122,6 +122,11 @@ impl Assembler<'_, '_> {
             }
             ".err" | ".abort" => return Err(self.error(format!("this `{name}` was reached")).into()),
             ".error" => return Err(self.error(String::from_utf8_lossy(&line.string()?)).into()),
+            ".warning" | ".print" => {
+                let text = if line.is_done() { b"this `.warning` was reached".to_vec() } else { line.string()? };
+                let warning = self.error(String::from_utf8_lossy(&text)).into_warning();
+                self.memory.warnings.push(warning);
+            }
             ".endm" | ".endr" => return Err(self.error(format!("nothing is open for this `{name}`")).into()),
             _ => return Ok(false),
         }

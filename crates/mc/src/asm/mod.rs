@@ -32,7 +32,10 @@ pub use source_lines::LineRequest;
 const DEEPEST: u32 = 100;
 
 /// The directives that change nothing in an object: hints, and the layout of listings.
-const IGNORED: [&str; 11] = [
+const IGNORED: [&str; 14] = [
+    ".func",
+    ".endfunc",
+    ".cfi_label",
     ".extern",
     ".addrsig",
     ".addrsig_sym",
@@ -82,6 +85,7 @@ pub(crate) struct Memory {
     is_intel: bool,
     source_lines: Option<source_lines::SourceLines>,
     has_ident: bool,
+    pub warnings: Vec<Diagnostic>,
 }
 
 struct Assembler<'s, 'a> {
@@ -119,19 +123,19 @@ impl<'t> Lines<'t> {
     }
 }
 
-/// One file as an object.
+/// One file as an object, without its warnings.
 pub fn assemble(source: Source, target: &Target, features: FeatureSet, folders: &[PathBuf]) -> Result<Object> {
-    assemble_all(vec![source], target, features, folders, None)
+    assemble_all(vec![source], target, features, folders, None).map(|(object, _)| object)
 }
 
-/// Several files, as if each went on where the last one ends.
+/// Several files, as if each went on where the last one ends, and the warnings that they ask for.
 pub fn assemble_all(
     sources: Vec<Source>,
     target: &Target,
     features: FeatureSet,
     folders: &[PathBuf],
     lines: Option<LineRequest<'_>>,
-) -> Result<Object> {
+) -> Result<(Object, Vec<Diagnostic>)> {
     let symbols = Symbols::default();
     let mut stream = Stream::new(target, &symbols, Format::Object);
     target.features.check_abi(features)?;
@@ -142,7 +146,8 @@ pub fn assemble_all(
     stream.build_attributes(features, None)?;
     let mut module = Module::new(target, Symbols::default(), Format::Object);
     module.append(stream.finish()?)?;
-    Ok(Object { elf_flags: target.object.header_flags(features), ..module.finish()?.into_object()? })
+    let warnings = std::mem::take(&mut module.warnings);
+    Ok((Object { elf_flags: target.object.header_flags(features), ..module.finish()?.into_object()? }, warnings))
 }
 
 impl Stream<'_> {

@@ -6,6 +6,7 @@ use super::{
     Draft, Fact, Fragment, Frame, LARGEST_SECTION, LARGEST_ZEROED_SECTION, Outcome, Position, SourceFile, Variable,
     leb128,
 };
+use crate::directive::Filler;
 use crate::origin::{Origin, Sources};
 use crate::resolve::{Addresses, Definition, Site, Spot, pad_with_nops};
 use crate::{Contents, Line, Symbol, Symbols};
@@ -118,7 +119,13 @@ impl Draft<'_> {
                     pad_with_nops(self.format(), fragment.features, (end - bytes.len()).min(longest.into()), bytes);
                 }
             }
-            Variable::Align { fill, .. } => bytes.resize(end, fill.unwrap_or(0)),
+            Variable::Align { fill: None, .. } => bytes.resize(end, 0),
+            Variable::Align { fill: Some(Filler { value, size }), .. } => {
+                bytes.resize(bytes.len() + (end - bytes.len()) % usize::from(size), 0);
+                while bytes.len() < end {
+                    crate::push_word(value.into(), size.into(), self.target.is_big_endian, bytes);
+                }
+            }
             Variable::Leb128 { is_signed, value } => leb128(self.number(value)?, is_signed, fragment.size, bytes),
             Variable::Fill { byte, .. } | Variable::Origin { byte, .. } => bytes.resize(end, byte),
         }
@@ -131,7 +138,7 @@ impl super::Chunk {
         let is_zeros = |fragment: &Fragment| {
             matches!(
                 fragment.kind,
-                Variable::Align { fill: None | Some(0), .. }
+                Variable::Align { fill: None | Some(Filler { value: 0, .. }), .. }
                     | Variable::Fill { byte: 0, .. }
                     | Variable::Origin { byte: 0, .. }
             )

@@ -68,7 +68,7 @@ enum Variable {
     Code(Slice),
     Align {
         log2: u8,
-        fill: Option<u8>,
+        fill: Option<crate::directive::Filler>,
         max_skip: Option<u32>,
     },
     Leb128 {

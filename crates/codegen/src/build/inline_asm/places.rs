@@ -189,12 +189,20 @@ impl Builder<'_, '_> {
         if let Some(reg) = register_name(code).and_then(|name| registers.named(name)).or_else(listed) {
             self.views(reg)
         } else if let Some((_, classes)) = syntax.registers.iter().find(|entry| entry.0 == code) {
-            classes.iter().copied().map(any).collect()
+            let classes_with = |is_usable| classes.iter().filter(move |&&class| self.is_usable(class) == is_usable);
+            classes_with(true).chain(classes_with(false)).copied().map(any).collect()
         } else {
             let holds_integers =
                 |&class: &RegClass| code == "r" && registers[class].types.iter().any(|vt| vt.is_scalar_int());
             registers.classes.ids().filter(holds_integers).map(any).collect()
         }
+    }
+
+    /// Whether the function's features let a class hold values. A class that is only a view holds none anyway.
+    fn is_usable(&self, class: RegClass) -> bool {
+        let holders = self.target.selection.types.iter().flat_map(|(_, classes)| classes);
+        let mut needs = holders.filter(|(holder, _)| *holder == class).peekable();
+        needs.peek().is_none() || needs.any(|&(_, needs)| self.target.features.meets(self.dag.info.features, needs))
     }
 
     /// The narrowest of the candidates that is wide enough.

@@ -127,11 +127,7 @@ impl Driver {
         let source = Source::new(format!("{} (as IR)", self.origin_of(job.input()).display()), text);
         refuse_use_of_symbols(&source, &request.symbols)?;
         let outcome = crate::text::compile(&source, &self.target, self.options(request, format)?)?;
-        let warnings = if request.hides_warnings { &[][..] } else { &outcome.warnings };
-        warnings.iter().for_each(report::show);
-        if request.fails_on_warnings && !warnings.is_empty() {
-            return Err(Diagnostic::error("`-Werror` makes these warnings errors").into());
-        }
+        show_warnings(request, &outcome.warnings)?;
         Ok(Some((outcome.output, outcome.stack_usage)))
     }
 
@@ -184,7 +180,18 @@ impl Driver {
         let dwarf_version = request.dwarf_version.unwrap_or(5);
         let lines =
             request.has_debug_info.then_some(mc::LineRequest { directory: directory.as_bytes(), dwarf_version });
-        mc::assemble_all(vec![opening, source], &self.target, features, &request.folders, lines).map(Output::Object)
+        let (object, warnings) =
+            mc::assemble_all(vec![opening, source], &self.target, features, &request.folders, lines)?;
+        show_warnings(request, &warnings).map(|()| Output::Object(object))
+    }
+}
+
+fn show_warnings(request: &Request, warnings: &[Diagnostic]) -> Result<()> {
+    let warnings = if request.hides_warnings { &[] } else { warnings };
+    warnings.iter().for_each(report::show);
+    match request.fails_on_warnings && !warnings.is_empty() {
+        true => Err(Diagnostic::error("`-Werror` makes these warnings errors")),
+        false => Ok(()),
     }
 }
 
