@@ -484,6 +484,9 @@ def : Convention<["msp430_intrcc"], Arguments, Results, CalleeSavedRegs<(sequenc
   let VectorSection = "__interrupt_vector_";
 }
 
+// `dint` takes effect after the next instruction.
+def : InterruptMasking<"mov sr, $0\n dint\n nop", "mov $0, sr\n nop">;
+
 foreach pair = [["mulhi3", "mpyi"], ["divhi3", "divi"], ["udivhi3", "divu"], ["modhi3", "remi"], ["umodhi3", "remu"],
                 ["mulsi3", "mpyl"], ["divsi3", "divli"], ["udivsi3", "divul"], ["modsi3", "remli"],
                 ["umodsi3", "remul"], ["ashlsi3", "slll"], ["lshrsi3", "srll"], ["ashrsi3", "sral"]] in

@@ -19,6 +19,9 @@ def : Processor<"rv32im", [FeatureM]>;
 
 def : Memory<0x00000000, 0x01000000>;
 
+// Bit 3 of `mstatus` allows interrupts.
+def : InterruptMasking<"csrrci $0, mstatus, 8", "csrw mstatus, $0">;
+
 def : System {
   let ClangFlags = ["-march=rv32im"];
   let ConsolePort = 0x10000000;

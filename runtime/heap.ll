@@ -1,77 +1,121 @@
-; The heap is a row of blocks. Each starts with two words, of which the first is its size, plus one while it is in use.
-; `malloc` takes the first free one that is large enough, and joins free neighbours on its way.
+; The heap is a row of blocks. Each starts with two words: the next free block, if it is free itself, and its size. The
+; free blocks are listed by address, and no two of them touch. `malloc` takes the first that is large enough.
 
-; The address after the last block, or zero before the first call.
-@__dagsmith_heap_top = global $size 0
+;; $Block = {ptr,$size}
 
-define ptr @malloc($size %bytes) {
-entry:
+; The address after the last block, or zero before the first call. The simulator keeps the stack above it.
+@__heap_break = global $size 0
+; The head of the list, as an empty block.
+@__dagsmith_free_blocks = global $Block zeroinitializer
+
+; The size of the block for some bytes. One that would overflow becomes too large for any heap.
+define $size @__dagsmith_block_size($size %bytes) {
   %header = add $size $word, $word
   %mask = sub $size 0, %header
   %slack = add $size %header, -1
   %extra = add $size %header, %slack
-  %padded = add $size %bytes, %extra
+  %padded = call $size @llvm.uadd.sat($size %bytes, $size %extra)
   %wanted = and $size %padded, %mask
+  ret $size %wanted
+}
+
+define ptr @malloc($size %bytes) {
+entry:
+  %wanted = call $size @__dagsmith_block_size($size %bytes)
+  %header = add $size $word, $word
+  %mask = sub $size 0, %header
+  %slack = add $size %header, -1
   %unaligned = add $size ptrtoint (ptr @__heap_start to $size), %slack
   %first = and $size %unaligned, %mask
-  %known = load $size, ptr @__dagsmith_heap_top
+  %known = load $size, ptr @__heap_break
   %top = call $size @llvm.umax($size %known, $size %first)
-  %wraps = icmp ult $size %padded, %bytes
-  br i1 %wraps, label %fail, label %scan
-scan:
-  ; Everything from `start` up to `at` is free.
-  %start = phi $size [ %first, %entry ], [ %start.next, %step ]
-  %at = phi $size [ %first, %entry ], [ %next, %step ]
-  %free = sub $size %at, %start
-  %enough = icmp uge $size %free, %wanted
-  br i1 %enough, label %split, label %look
-look:
-  %ends = icmp eq $size %at, %top
-  br i1 %ends, label %grow, label %step
-step:
-  %block = inttoptr $size %at to ptr
-  %tag = load $size, ptr %block
-  %length = and $size %tag, -2
-  %next = add $size %at, %length
-  %in.use = trunc $size %tag to i1
-  %start.next = select i1 %in.use, $size %next, $size %start
   br label %scan
+scan:
+  %previous = phi ptr [ @__dagsmith_free_blocks, %entry ], [ %block, %small ]
+  %block = load ptr, ptr %previous
+  %ends = icmp eq ptr %block, null
+  br i1 %ends, label %grow, label %look
+look:
+  %size.at = getelementptr $Block, ptr %block, i32 0, i32 1
+  %size = load $size, ptr %size.at
+  %fits = icmp uge $size %size, %wanted
+  br i1 %fits, label %found, label %small
+small:
+  %address = ptrtoint ptr %block to $size
+  %end = add $size %address, %size
+  %is.last = icmp eq $size %end, %top
+  br i1 %is.last, label %grow, label %scan
+found:
+  %next = load ptr, ptr %block
+  %spare = sub $size %size, %wanted
+  %is.exact = icmp eq $size %spare, 0
+  br i1 %is.exact, label %take, label %split
 split:
-  %spare = sub $size %free, %wanted
-  %exact = icmp eq $size %spare, 0
-  br i1 %exact, label %take, label %keep
-keep:
-  %after = add $size %start, %wanted
-  %rest = inttoptr $size %after to ptr
-  store $size %spare, ptr %rest
+  %rest = getelementptr i8, ptr %block, $size %wanted
+  %rest.size.at = getelementptr $Block, ptr %rest, i32 0, i32 1
+  store ptr %next, ptr %rest
+  store $size %spare, ptr %rest.size.at
   br label %take
 grow:
+  %start = phi $size [ %top, %scan ], [ %address, %small ]
   %room = call $size @llvm.usub.sat($size ptrtoint (ptr @__heap_end to $size), $size %start)
-  %fits = icmp ule $size %wanted, %room
-  br i1 %fits, label %extend, label %fail
+  %has.room = icmp ule $size %wanted, %room
+  br i1 %has.room, label %extend, label %fail
 extend:
-  %top.next = add $size %start, %wanted
-  store $size %top.next, ptr @__dagsmith_heap_top
+  %break = add $size %start, %wanted
+  store $size %break, ptr @__heap_break
+  %fresh = inttoptr $size %start to ptr
   br label %take
 take:
-  %taken = inttoptr $size %start to ptr
-  %marked = or $size %wanted, 1
-  store $size %marked, ptr %taken
-  %result = getelementptr $size, ptr %taken, i32 2
-  ret ptr %result
+  %taken = phi ptr [ %block, %found ], [ %block, %split ], [ %fresh, %extend ]
+  %successor = phi ptr [ %next, %found ], [ %rest, %split ], [ null, %extend ]
+  store ptr %successor, ptr %previous
+  %taken.size.at = getelementptr $Block, ptr %taken, i32 0, i32 1
+  store $size %wanted, ptr %taken.size.at
+  %memory = getelementptr $Block, ptr %taken, i32 1
+  ret ptr %memory
 fail:
+  ; 12 is ENOMEM.
+  store $int 12, ptr @errno  ; if errno
   ret ptr null
+}
+
+; Makes `next` follow a free block in the list, or become part of it if they touch.
+define void @__dagsmith_chain_blocks(ptr %block, ptr %next) {
+entry:
+  %size.at = getelementptr $Block, ptr %block, i32 0, i32 1
+  %size = load $size, ptr %size.at
+  %end = getelementptr i8, ptr %block, $size %size
+  %touch = icmp eq ptr %end, %next
+  br i1 %touch, label %join, label %done
+join:
+  %more.at = getelementptr $Block, ptr %next, i32 0, i32 1
+  %more = load $size, ptr %more.at
+  %sum = add $size %size, %more
+  store $size %sum, ptr %size.at
+  %after = load ptr, ptr %next
+  br label %done
+done:
+  %successor = phi ptr [ %next, %entry ], [ %after, %join ]
+  store ptr %successor, ptr %block
+  ret void
 }
 
 define void @free(ptr %memory) {
 entry:
+  %block = getelementptr $Block, ptr %memory, i32 -1
   %nothing = icmp eq ptr %memory, null
-  br i1 %nothing, label %done, label %release
-release:
-  %block = getelementptr $size, ptr %memory, i32 -2
-  %tag = load $size, ptr %block
-  %length = and $size %tag, -2
-  store $size %length, ptr %block
+  br i1 %nothing, label %done, label %scan
+scan:
+  %previous = phi ptr [ @__dagsmith_free_blocks, %entry ], [ %next, %scan ]
+  %next = load ptr, ptr %previous
+  ; The null pointer that ends the list wraps around.
+  %before = getelementptr i8, ptr %next, i32 -1
+  %is.earlier = icmp ult ptr %before, %block
+  br i1 %is.earlier, label %scan, label %insert
+insert:
+  call void @__dagsmith_chain_blocks(ptr %block, ptr %next)
+  call void @__dagsmith_chain_blocks(ptr %previous, ptr %block)
   br label %done
 done:
   ret void
@@ -90,23 +134,74 @@ entry:
   ret ptr %result
 }
 
+; Makes two blocks of one that is in use, the first of `kept` bytes. Returns the memory of the second.
+define ptr @__dagsmith_split_block(ptr %memory, $size %kept) {
+  %size.at = getelementptr $size, ptr %memory, i32 -1
+  %size = load $size, ptr %size.at
+  %spare = sub $size %size, %kept
+  %rest = getelementptr i8, ptr %memory, $size %kept
+  %rest.size.at = getelementptr $size, ptr %rest, i32 -1
+  store $size %kept, ptr %size.at
+  store $size %spare, ptr %rest.size.at
+  ret ptr %rest
+}
+
 define ptr @realloc(ptr %old, $size %bytes) {
 entry:
+  %nothing = icmp eq ptr %old, null
+  br i1 %nothing, label %fresh, label %measure
+fresh:
+  %first = tail call ptr @malloc($size %bytes)
+  ret ptr %first
+measure:
+  %wanted = call $size @__dagsmith_block_size($size %bytes)
+  %size.at = getelementptr $size, ptr %old, i32 -1
+  %size = load $size, ptr %size.at
+  %grows = icmp ugt $size %wanted, %size
+  br i1 %grows, label %allocate, label %stay
+stay:
+  %is.same = icmp eq $size %wanted, %size
+  br i1 %is.same, label %done, label %shrink
+shrink:
+  %rest = call ptr @__dagsmith_split_block(ptr %old, $size %wanted)
+  br label %release
+allocate:
   %new = call ptr @malloc($size %bytes)
   %failed = icmp eq ptr %new, null
-  %nothing = icmp eq ptr %old, null
-  %skips = or i1 %failed, %nothing
-  br i1 %skips, label %done, label %move
+  br i1 %failed, label %done, label %move
 move:
-  %block = getelementptr $size, ptr %old, i32 -2
-  %tag = load $size, ptr %block
   %header = add $size $word, $word
-  %overhead = or $size %header, 1
-  %held = sub $size %tag, %overhead
-  %count = call $size @llvm.umin($size %held, $size %bytes)
-  call ptr @memcpy(ptr %new, ptr %old, $size %count)
-  call void @free(ptr %old)
+  %held = sub $size %size, %header
+  call ptr @memcpy(ptr %new, ptr %old, $size %held)
+  br label %release
+release:
+  %unused = phi ptr [ %rest, %shrink ], [ %old, %move ]
+  %kept = phi ptr [ %old, %shrink ], [ %new, %move ]
+  call void @free(ptr %unused)
   br label %done
 done:
-  ret ptr %new
+  %result = phi ptr [ %old, %stay ], [ %new, %allocate ], [ %kept, %release ]
+  ret ptr %result
+}
+
+define ptr @aligned_alloc($size %alignment, $size %bytes) {
+entry:
+  %padded = call $size @llvm.uadd.sat($size %bytes, $size %alignment)
+  %low = add $size %alignment, -1
+  %changed = xor $size %alignment, %low
+  %is.power = icmp ugt $size %changed, %low
+  %asked = select i1 %is.power, $size %padded, $size -1
+  %memory = call ptr @malloc($size %asked)
+  %address = ptrtoint ptr %memory to $size
+  %negated = sub $size 0, %address
+  %gap = and $size %negated, %low
+  %is.aligned = icmp eq $size %gap, 0
+  br i1 %is.aligned, label %done, label %skip
+skip:
+  %rest = call ptr @__dagsmith_split_block(ptr %memory, $size %gap)
+  call void @free(ptr %memory)
+  br label %done
+done:
+  %result = phi ptr [ %memory, %entry ], [ %rest, %skip ]
+  ret ptr %result
 }

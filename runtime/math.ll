@@ -1,6 +1,14 @@
-; The part of <math.h> that instructions and intrinsics turn into. All of it is exact, or rounded correctly.
+; The part of <math.h> that instructions and intrinsics turn into. It is exact, or rounded correctly.
 ;
 ; The formats are those of floats.ll. From $whole up, every number is an integer.
+
+; 33 is EDOM.
+define void @__dagsmith_domain_error(i1 zeroext %applies) {
+  %old = load $int, ptr @errno
+  %new = select i1 %applies, $int 33, $int %old
+  store $int %new, ptr @errno
+  ret void
+}
 
 ;; $s $f $F $B $E $sig $bias = f sf float i32 i16 23 127 | $ df double i64 i16 52 1023
 
@@ -23,6 +31,8 @@ entry:
   %valid = and i1 %finite, %nonzero
   br i1 %valid, label %compare, label %invalid
 invalid:
+  %are.numbers = fcmp ord $F %x, %y                          ; if errno
+  call void @__dagsmith_domain_error(i1 zeroext %are.numbers) ; if errno
   ret $F 0x7FF8000000000000
 compare:
   %smaller = fcmp olt $F %size.x, %size.y
@@ -63,6 +73,8 @@ entry:
   %usual = and i1 %positive, %finite
   br i1 %usual, label %unpack, label %special
 special:
+  %is.negative = fcmp olt $F %x, 0.0                          ; if errno
+  call void @__dagsmith_domain_error(i1 zeroext %is.negative) ; if errno
   %has.root = fcmp oge $F %x, 0.0
   %odd = select i1 %has.root, $F %x, $F 0x7FF8000000000000
   ret $F %odd
@@ -149,5 +161,33 @@ define $F @$name$s($F %x, $F %y) {
   %is.nan = fcmp uno $F %x, %x
   %takes.y = or i1 %is.better, %is.nan
   %result = select i1 %takes.y, $F %y, $F %x
+  ret $F %result
+}
+
+;; $f $F = sf float | df double | tf fp128
+
+; By squaring, so it is not rounded correctly.
+define $F @__powi$f2($F %x, $int %power) {
+entry:
+  %size = call $int @llvm.abs($int %power, i1 false)
+  %one = sitofp i8 1 to $F
+  br label %test
+test:
+  %left = phi $int [ %size, %entry ], [ %left.next, %step ]
+  %square = phi $F [ %x, %entry ], [ %square.next, %step ]
+  %product = phi $F [ %one, %entry ], [ %product.next, %step ]
+  %more = icmp ne $int %left, 0
+  br i1 %more, label %step, label %done
+step:
+  %is.odd = trunc $int %left to i1
+  %factor = select i1 %is.odd, $F %square, $F %one
+  %product.next = fmul $F %product, %factor
+  %square.next = fmul $F %square, %square
+  %left.next = lshr $int %left, 1
+  br label %test
+done:
+  %is.negative = icmp slt $int %power, 0
+  %inverse = fdiv $F %one, %product
+  %result = select i1 %is.negative, $F %inverse, $F %product
   ret $F %result
 }

@@ -2,21 +2,13 @@
 ;
 ; A $Job is one call of `printf` or its like. It has the flags, the width and the precision (negative for none) of the
 ; current conversion; how many characters there have been; where the next one goes, or null for the console; how many
-; more fit there; and the address of the `va_list`.
+; more fit there; and the address of the `va_list`. A job for a stream is like one for the console, but has something
+; of c/vfprintf.c's in place of that number.
 ;
 ; The bits of the flags are 1 left, 2 plus, 4 space, 8 alternate, 16 zeros, 32 grouping, which does nothing, and 64
 ; negative. Every program that prints has this code, so it is written to be small, and it divides nothing.
 
 ;; $Job = {$int,$int,$int,$int,ptr,$size,ptr}
-
-define signext $int @putchar($int %character) {
-  %byte = trunc $int %character to i8
-  %wide = zext i8 %byte to i128
-  %stored = trunc i128 %wide to $port
-  store volatile $port %stored, ptr @__console_port
-  %written = zext i8 %byte to $int
-  ret $int %written
-}
 
 define signext $int @puts(ptr %text) {
 entry:
@@ -46,7 +38,9 @@ entry:
   %is.console = icmp eq ptr %out, null
   br i1 %is.console, label %print, label %check
 print:
-  call $int @putchar($int %character)
+  call $int @putchar($int %character)                                    ; unless __dagsmith_put_to_stream
+  %sink = load $size, ptr %room.at                                       ; if __dagsmith_put_to_stream
+  call void @__dagsmith_put_to_stream($size %sink, $int %character)      ; if __dagsmith_put_to_stream
   br label %done
 check:
   %room = load $size, ptr %room.at
@@ -654,7 +648,10 @@ fail:
   br label %finish
 finish:
   %has.room = icmp ne $size %size, 0
-  br i1 %has.room, label %terminate, label %done
+  br i1 %has.room, label %terminate, label %done      ; unless __dagsmith_put_to_stream
+  %is.string = icmp ne ptr %out, null                 ; if __dagsmith_put_to_stream
+  %needs.zero = and i1 %has.room, %is.string          ; if __dagsmith_put_to_stream
+  br i1 %needs.zero, label %terminate, label %done    ; if __dagsmith_put_to_stream
 terminate:
   %end = load ptr, ptr %out.at
   store i8 0, ptr %end

@@ -2,37 +2,35 @@
 
 @__dagsmith_arguments = global [1 x ptr] zeroinitializer
 
-define void @__start() noreturn {
-  %data = sub $size ptrtoint (ptr @__data_end to $size), ptrtoint (ptr @__data_start to $size)
-  %zeros = sub $size ptrtoint (ptr @__bss_end to $size), ptrtoint (ptr @__bss_start to $size)
-  call void @__dagsmith_initialize(ptr @__data_start, ptr @__data_load, $size %data, $size 1)
-  call void @__dagsmith_initialize(ptr @__bss_start, ptr @__dagsmith_zero, $size %zeros, $size 0)
-  call void @__dagsmith_call_each(ptr @__preinit_array_start, ptr @__init_array_end, $size 1)
-  %status = call $int @main($int 0, ptr @__dagsmith_arguments)
-  call void @exit($int %status)
-  unreachable
-}
-
-@__dagsmith_zero = constant i8 0
-
 ; Not `memcpy` and `memset`: a program may have its own, which may use its variables.
-define void @__dagsmith_initialize(ptr %to, ptr %from, $size %count, $size %stride) {
+define void @__start() noreturn {
 entry:
-  %end = getelementptr i8, ptr %to, $size %count
-  br label %test
-test:
-  %source = phi ptr [ %from, %entry ], [ %source.next, %copy ]
-  %target = phi ptr [ %to, %entry ], [ %target.next, %copy ]
-  %more = icmp ne ptr %target, %end
-  br i1 %more, label %copy, label %done
+  br label %copy.test
+copy.test:
+  %source = phi ptr [ @__data_load, %entry ], [ %source.next, %copy ]
+  %target = phi ptr [ @__data_start, %entry ], [ %target.next, %copy ]
+  %copies = icmp ne ptr %target, @__data_end
+  br i1 %copies, label %copy, label %clear.test
 copy:
   %byte = load i8, ptr %source
   store i8 %byte, ptr %target
-  %source.next = getelementptr i8, ptr %source, $size %stride
+  %source.next = getelementptr i8, ptr %source, i32 1
   %target.next = getelementptr i8, ptr %target, i32 1
-  br label %test
-done:
-  ret void
+  br label %copy.test
+clear.test:
+  %zero = phi ptr [ @__bss_start, %copy.test ], [ %zero.next, %clear ]
+  %clears = icmp ne ptr %zero, @__bss_end
+  br i1 %clears, label %clear, label %run
+clear:
+  store i8 0, ptr %zero
+  %zero.next = getelementptr i8, ptr %zero, i32 1
+  br label %clear.test
+run:
+  call void @__dagsmith_call_each(ptr @__preinit_array_start, ptr @__preinit_array_end, $size 1) ; if .preinit_array
+  call void @__dagsmith_call_each(ptr @__init_array_start, ptr @__init_array_end, $size 1)       ; if .init_array
+  %status = call $int @main($int 0, ptr @__dagsmith_arguments)
+  call void @exit($int %status)
+  unreachable
 }
 
 define void @__dagsmith_call_each(ptr %first, ptr %end, $size %step) {
@@ -52,9 +50,10 @@ done:
 }
 
 define void @exit($int %status) noreturn {
+  call void @__call_exitprocs($int %status, ptr null)                ; if __call_exitprocs
   %last = getelementptr ptr, ptr @__fini_array_end, i32 -1
   %before = getelementptr ptr, ptr @__fini_array_start, i32 -1
-  call void @__dagsmith_call_each(ptr %last, ptr %before, $size -1)
+  call void @__dagsmith_call_each(ptr %last, ptr %before, $size -1)  ; if .fini_array
   call void @_Exit($int %status)
   unreachable
 }
@@ -71,8 +70,9 @@ halt:
 
 ;; $name = abort | __stack_chk_fail
 
-; 134 is what a shell reports for SIGABRT.
+; SIGABRT is 6, for which a shell reports 134.
 define void @$name() noreturn {
+  call $int @raise($int 6)  ; if raise
   call void @_Exit($int 134)
   unreachable
 }
@@ -80,8 +80,3 @@ define void @$name() noreturn {
 ;;
 
 @__stack_chk_guard = constant $size -246
-
-; One processor sees its own accesses in order.
-define void @__sync_synchronize() {
-  ret void
-}

@@ -1,13 +1,12 @@
-/* It has no guard, since each inclusion looks at NDEBUG again. */
+/* picolibc's `assert` would bring in streams. There is no guard, since each inclusion looks at NDEBUG again. */
+#include_next <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifndef NDEBUG
 #undef assert
-#ifdef NDEBUG
-#define assert(condition) ((void)0)
-#else
-#define assert(condition) \
-  ((condition) ? (void)0 : (printf("%s:%d: assertion failed: %s\n", __FILE__, __LINE__, #condition), abort()))
+#define assert(...) \
+  ((__VA_ARGS__) ? (void)0 : (printf("%s:%d: assertion failed: %s\n", __FILE__, __LINE__, #__VA_ARGS__), abort()))
 #endif
 
 #if !defined(__cplusplus) && !defined(static_assert)

@@ -1,26 +1,28 @@
-/* Printing to the console and to strings. There are no files. */
 #ifndef __DAGSMITH_STDIO_H
 #define __DAGSMITH_STDIO_H
 
 #include <stdarg.h>
-#include <stddef.h>
 
-#define EOF (-1)
+/* picolibc declares that the stream is never null, but ISO C allows that. */
+#define fflush __dagsmith_unused_fflush
+#include_next <stdio.h>
+#undef fflush
 
-#ifdef __cplusplus
-extern "C" {
+_BEGIN_STD_C
+int fflush(FILE *);
+_END_STD_C
+
+/* They are the console, which a program may replace by defining them. */
+#undef putchar
+#undef getchar
+
+/* picolibc has a `printf` for each floating-point type. The runtime's one stands for them all. */
+#ifdef _LIBC
+#define __d_snprintf snprintf
+#define __f_snprintf snprintf
+#define __d_sprintf sprintf
+#define __f_sprintf sprintf
+#define __printf_float(number) ((double)(number))
 #endif
 
-int putchar(int);
-int puts(const char *);
-int printf(const char *, ...);
-int sprintf(char *, const char *, ...);
-int snprintf(char *, size_t, const char *, ...);
-int vprintf(const char *, va_list);
-int vsprintf(char *, const char *, va_list);
-int vsnprintf(char *, size_t, const char *, va_list);
-
-#ifdef __cplusplus
-}
-#endif
 #endif

@@ -105,6 +105,15 @@ class AsmRegisterStack<list<Register> registers, ValueType type> {
   string Letter = "";
 }
 
+// Inline assembly that keeps interrupts out for a while. The runtime's routines for atomic operations run between the
+// two texts. Only a program that also has an interrupt handler needs this record. A description has at most one.
+class InterruptMasking<code mask, code restore> {
+  // It leaves in the register `$0` whatever says if interrupts are allowed, and then forbids them.
+  code Mask = mask;
+  // It takes that value in `$0`, and allows interrupts again if they were allowed before.
+  code Restore = restore;
+}
+
 // A size of an operand in Intel's syntax.
 class IntelSize<string keyword, string suffix, RegisterClass registers> {
   // The word before `ptr`.

@@ -1,5 +1,7 @@
 //! Programs for bare machines: objects, start-up code and the runtime, linked.
 
+use std::ffi::OsString;
+
 use base::{Diagnostic, Result, Source};
 use link::{ENTRY, Input, Inputs, Linked, Roots};
 use target::system::Memory;
@@ -18,12 +20,14 @@ pub(crate) struct Request<'a> {
     pub entry: Option<String>,
     /// Symbols that count as used.
     pub roots: Vec<String>,
+    /// What the C library is compiled with, besides the description's flags.
+    pub clang_flags: Vec<OsString>,
 }
 
 impl<'a> Request<'a> {
     pub fn new(features: FeatureSet, memories: &'a [Memory]) -> Self {
-        let (entry, roots) = Default::default();
-        Self { features, memories, keeps_all: false, has_startup: true, has_runtime: true, entry, roots }
+        let (entry, roots, clang_flags) = Default::default();
+        Self { features, memories, keeps_all: false, has_startup: true, has_runtime: true, entry, roots, clang_flags }
     }
 }
 
@@ -39,9 +43,7 @@ pub(crate) fn link(target: &Target, given: Vec<Input>, request: &Request<'_>) ->
         inputs.add(Input::fallback("the start-up code", mc::assemble(startup, target, request.features, &[])?));
     }
     if request.has_runtime {
-        crate::runtime::complete(target, request.features, &mut inputs, |inputs, reader| {
-            link::widest_variadic_float(target, inputs.linked(), roots, reader)
-        })?;
+        inputs = crate::runtime::complete(target, request, &inputs, roots)?;
     }
     if request.entry.is_some() && !inputs.has(entry.as_bytes()) {
         return Err(Diagnostic::error(format!("the entry `{entry}` is not defined")));

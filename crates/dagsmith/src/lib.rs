@@ -18,6 +18,7 @@
 mod api;
 mod bare;
 mod bundle;
+mod clang;
 #[doc(hidden)]
 pub mod cli;
 mod explain;

@@ -4,6 +4,7 @@
 //! first that loads can read. Where the variables are not with the constants, their first values are, and `__start`
 //! copies them.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use base::{Diagnostic, Result};
@@ -105,6 +106,20 @@ fn check_abis(target: &Target, inputs: &[Input]) -> Result<()> {
     own.find(|other| (other.object.elf_flags ^ first.object.elf_flags) & mask != 0).map_or(Ok(()), |other| {
         Err(Diagnostic::error(format!("`{}` and `{}` are for different ABIs", first.name, other.name)))
     })
+}
+
+/// The symbols that the kept sections, or the roots, cannot do without and that no input defines.
+pub fn missing(target: &Target, inputs: &[Input], roots: Roots<'_>) -> Result<BTreeSet<String>> {
+    let linker = Linker::new(target, inputs, &[])?;
+    let program = &linker.program;
+    let references = linker.needed(roots).into_iter().flat_map(|piece| {
+        program.contents(piece).relocations.iter().map(move |reloc| program.meaning(piece.input, reloc.symbol))
+    });
+    let names = references.filter_map(|meaning| match meaning {
+        Meaning::Missing { name, is_weak: false } => Some(String::from_utf8_lossy(name).into()),
+        _ => None,
+    });
+    Ok(names.chain(roots.symbols.iter().filter(|name| program.named(name.as_bytes()).is_none()).cloned()).collect())
 }
 
 /// The width of the widest floating-point number that may be a variable argument, if the program calls `reader`.

@@ -20,6 +20,7 @@ pub enum Role {
     Fallback,
 }
 
+#[derive(Clone)]
 pub struct Input {
     /// For messages.
     pub name: String,
@@ -71,6 +72,7 @@ impl Input {
     }
 }
 
+#[derive(Clone)]
 pub struct Inputs<'t> {
     target: &'t Target,
     linked: Vec<Input>,

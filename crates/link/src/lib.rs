@@ -14,7 +14,7 @@ mod report;
 mod tables;
 mod unloaded;
 
-pub use bare::{ENTRY, Linked, Roots, link, widest_variadic_float};
+pub use bare::{ENTRY, Linked, Roots, link, missing, widest_variadic_float};
 pub use image::{Image, ImageFormat};
 pub use input::{Input, Inputs, Role};
 pub use program::{Meaning, Piece, Program};

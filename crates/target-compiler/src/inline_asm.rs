@@ -79,6 +79,9 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         tables.stack_type = compiler.vt(stack.field("Type")?)?;
     }
     tables.intel = compiler.only("IntelSyntax")?.map(|record| intel_syntax(compiler, record)).transpose()?;
+    if let Some(masking) = compiler.only("InterruptMasking")? {
+        tables.interrupt_masking = Some([text(masking, "Mask")?, text(masking, "Restore")?]);
+    }
     compiler.target.inline_asm = tables;
     Ok(())
 }

@@ -70,4 +70,6 @@ pub struct InlineAsm {
     pub stack_type: Vt,
     pub stack_letter: String,
     pub intel: Option<IntelSyntax>,
+    /// The texts that forbid interrupts, and that undo this.
+    pub interrupt_masking: Option<[String; 2]>,
 }

@@ -131,7 +131,8 @@ impl Builder<'_, '_> {
     pub(super) fn unallocated_register(&self, name: &str) -> Result<Reg> {
         let registers = &self.target.registers;
         let is_free = |&reg: &Reg| {
-            self.target.frame.reserved(self.features).any(|reserved| registers.overlap(reg, reserved))
+            reg == self.target.frame.layout.stack_pointer
+                || self.target.frame.reserved(self.features).any(|reserved| registers.overlap(reg, reserved))
                 || !registers.classes.iter().flat_map(|class| &class.order).any(|&other| registers.overlap(reg, other))
         };
         let register = registers.named(name).map(|reg| registers.widest(reg)).filter(is_free);

@@ -60,6 +60,9 @@ enum Command {
     Completions {
         shell: clap_complete::Shell,
     },
+    /// Print the copyright notices of picolibc, the C library for bare machines
+    #[command(after_help = "Example:\n  dagsmith notices > NOTICES.txt")]
+    Notices,
     #[command(subcommand)]
     Target(target::Command),
 }
@@ -83,6 +86,10 @@ impl Command {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "dagsmith", &mut script);
                 files::print(|out| out.write_all(&script)).map(|()| ExitCode::SUCCESS)
+            }
+            Self::Notices => {
+                files::print(|out| clib::NOTICES.unpack().iter().try_for_each(|(_, text)| out.write_all(text)))?;
+                Ok(ExitCode::SUCCESS)
             }
             Self::Target(command) => command.run(),
         }

@@ -9,7 +9,7 @@ use check::{Printed, Subject};
 use mc::Output;
 use target::{FeatureSet, Target};
 
-use super::cc::clang;
+use crate::clang;
 
 /// Enough for any test, and few enough to end a loop that a wrong pattern made endless.
 const MOST_STEPS: u64 = 50_000_000;

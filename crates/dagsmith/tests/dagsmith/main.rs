@@ -17,6 +17,8 @@ mod host;
 mod input;
 #[cfg(target_os = "linux")]
 mod language;
+#[cfg(target_os = "linux")]
+mod library;
 mod linker;
 mod model;
 mod pipeline;

@@ -18,7 +18,9 @@ use crate::cli::flags::{self, Row, harmless, refused, takes};
 use crate::cli::options::address;
 
 /// The libraries that the runtime stands for.
-const IN_RUNTIME: [&str; 3] = ["c", "m", "gcc"];
+const IN_RUNTIME: [&str; 6] = ["c", "m", "gcc", "nosys", "stdc++", "supc++"];
+/// The flags that change the sizes of types which the C library takes.
+const RESIZING: [&str; 3] = ["-mdouble=", "-mlong-double-", "-fshort-wchar"];
 
 enum Item {
     File(PathBuf),
@@ -48,7 +50,7 @@ pub(in crate::cli) struct Link {
 #[rustfmt::skip]
 pub(in crate::cli) const TABLE: &[Row<Link>] = &[
     takes("-L *, -L*, --library-path *, --library-directory *", "a folder of archives", |it, folder| it.folders.push(folder.into())),
-    takes("-l *, --library *, -l*", "an archive; the runtime stands for `c`, `m` and `gcc`", |it, name| it.items.push(Item::Library(name.into()))),
+    takes("-l *, --library *, -l*", "an archive; the runtime stands for `c`, `m`, `gcc`, `nosys`, `stdc++` and `supc++`", |it, name| it.items.push(Item::Library(name.into()))),
     takes("--whole-archive", "links every member of the archives that follow", |it, _| it.items.push(Item::Whole(true))),
     takes("--no-whole-archive", "ends that", |it, _| it.items.push(Item::Whole(false))),
     takes("-nostartfiles", "leaves out the start-up code", |it, _| it.lacks_startup = true),
@@ -182,7 +184,8 @@ impl Driver {
         }
         crate::cli::link::warn_of_lost_debug(&inputs);
         let Link { keeps_all, entry, roots, .. } = link;
-        let usual = bare::Request::new(features, &target.system.memories);
+        let clang_flags = self.arguments.words().filter(|word| starts_with_any(word, &RESIZING)).cloned().collect();
+        let usual = bare::Request { clang_flags, ..bare::Request::new(features, &target.system.memories) };
         let request = bare::Request { keeps_all, has_startup: !link.lacks_startup, has_runtime, entry, roots, ..usual };
         let mut linked = bare::link(target, inputs, &request)?;
         linked.executable.unloaded.retain(|it| !(link.strips_debug && it.section.is_debug()));

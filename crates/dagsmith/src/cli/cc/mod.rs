@@ -4,7 +4,6 @@
 
 mod arguments;
 mod bare;
-pub(super) mod clang;
 mod jobs;
 mod plan;
 mod request;
@@ -24,6 +23,7 @@ use tempfile::TempDir;
 
 use super::options::TargetOptions;
 use super::{files, report};
+use crate::clang;
 use crate::targets::{self, BuiltIn};
 use arguments::{Argument, Arguments, starts_with_any};
 use plan::{Job, Kind, Plan};

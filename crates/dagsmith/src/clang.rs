@@ -1,7 +1,6 @@
-//! Finding clang, the flags that suit it to a target, and the headers of the bundled runtime.
+//! Finding clang, and the flags that suit it to a target.
 
 use std::ffi::OsString;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -10,37 +9,49 @@ use std::{env, fs};
 use base::{Diagnostic, Result};
 use target::Target;
 
-use crate::cli::files;
-use crate::targets::RUNTIME;
+use crate::runtime::library;
 
 /// The versions whose IR we read.
 const VERSIONS: RangeInclusive<u32> = 14..=22;
 
 /// What the runtime and the linker for bare machines count on.
-const FOR_BARE_MACHINES: [&str; 6] =
-    ["-nostdlibinc", "-nostdlib", "-ffunction-sections", "-fdata-sections", "-fuse-init-array", "-fintegrated-as"];
+const FOR_BARE_MACHINES: &str =
+    "-nostdlibinc -nostdlib -ffunction-sections -fdata-sections -fuse-init-array -fintegrated-as -Wno-atomic-alignment";
 
 /// What comes before the user's flags. `triple` is one that the user has named.
-pub(in crate::cli) fn flags_for(
+pub(crate) fn flags_for(
     target: &Target,
     triple: Option<&str>,
     cpu: Option<&str>,
     scratch: &Path,
 ) -> Result<Vec<OsString>> {
-    let mut flags: Vec<OsString> = Vec::new();
-    if triple.is_some() || crate::host::require(target).is_err() {
-        flags.push(format!("--target={}", triple.map_or_else(|| own_triple(target), Ok)?).into());
+    if !target.object.is_hosted {
+        return flags_for_bare(target, triple, scratch);
     }
+    let is_foreign = triple.is_some() || crate::host::require(target).is_err();
+    let mut flags = if is_foreign { flags_for_cpu(target, triple)? } else { Vec::new() };
+    flags.extend(cpu.filter(|_| !target.front_end.is_stand_in).map(|cpu| format!("-march={cpu}").into()));
+    Ok(flags)
+}
+
+/// Those for code that is linked with the bundled C library.
+pub(crate) fn flags_for_bare(target: &Target, triple: Option<&str>, scratch: &Path) -> Result<Vec<OsString>> {
+    let mut flags = flags_for_cpu(target, triple)?;
+    flags.extend(FOR_BARE_MACHINES.split_whitespace().map(OsString::from));
+    let calling = &target.calling;
+    if calling.default_convention().is_some_and(|id| calling.conventions[id].exception_registers.is_empty()) {
+        flags.push("-fno-exceptions".into());
+    }
+    flags.extend(library::header_flags(target, scratch)?);
+    flags.extend(target.system.clang_flags.iter().map(OsString::from));
+    Ok(flags)
+}
+
+fn flags_for_cpu(target: &Target, triple: Option<&str>) -> Result<Vec<OsString>> {
+    let mut flags = vec![format!("--target={}", triple.map_or_else(|| own_triple(target), Ok)?).into()];
     if target.front_end.is_stand_in {
         flags.extend(target.front_end.undefined.iter().map(|name| format!("-U{name}").into()));
         flags.push("-fomit-frame-pointer".into());
-    }
-    if target.object.is_hosted {
-        flags.extend(cpu.filter(|_| !target.front_end.is_stand_in).map(|cpu| format!("-march={cpu}").into()));
-    } else {
-        flags.extend(FOR_BARE_MACHINES.map(OsString::from));
-        flags.extend(["-idirafter".into(), headers(scratch)?.into()]);
-        flags.extend(target.system.clang_flags.iter().map(OsString::from));
     }
     Ok(flags)
 }
@@ -54,7 +65,7 @@ fn own_triple(target: &Target) -> Result<&str> {
 }
 
 /// `$DAGSMITH_CLANG`, or else the newest on `PATH` that will do.
-pub(in crate::cli) fn find() -> Result<PathBuf> {
+pub(crate) fn find() -> Result<PathBuf> {
     if let Some(chosen) = env::var_os("DAGSMITH_CLANG") {
         return Ok(chosen.into());
     }
@@ -69,7 +80,7 @@ pub(in crate::cli) fn find() -> Result<PathBuf> {
     let usable = plain.into_iter().chain(numbered).filter(|(version, _)| VERSIONS.contains(version));
     usable.max_by_key(|(version, _)| *version).map(|(_, path)| path).ok_or_else(|| {
         Diagnostic::error(format!(
-            "`cc` needs clang {} to {} on PATH, as its front end",
+            "compiling C needs clang {} to {} on PATH, as the front end",
             VERSIONS.start(),
             VERSIONS.end()
         ))
@@ -87,23 +98,4 @@ fn version_of(clang: &Path) -> Option<u32> {
     }
     let output = Command::new(clang).arg("-dumpversion").output().ok()?;
     String::from_utf8_lossy(&output.stdout).split('.').next()?.trim().parse().ok()
-}
-
-/// A folder with the runtime's headers. It is in the user's cache, so that dependency files stay true, or failing
-/// that in `scratch`.
-pub(super) fn headers(scratch: &Path) -> Result<PathBuf> {
-    let headers: Vec<_> =
-        RUNTIME.0.iter().filter_map(|(name, bytes)| Some((name.strip_prefix("include/")?, *bytes))).collect();
-    let mut hasher = DefaultHasher::new();
-    headers.hash(&mut hasher);
-    // A cleaner may have taken any of the files, and other compilers may be reading the rest.
-    let unpack = |parent: &Path| {
-        let folder = parent.join(format!("include-{:016x}", hasher.finish()));
-        fs::create_dir_all(&folder).map_err(|why| files::unwritable(&folder, &why))?;
-        let mut lost = headers.iter().filter(|(name, bytes)| !fs::read(folder.join(name)).is_ok_and(|it| it == *bytes));
-        lost.try_for_each(|(name, bytes)| files::write(&folder.join(name), bytes)).map(|()| folder.clone())
-    };
-    let choices = [env::var_os("XDG_CACHE_HOME").map(PathBuf::from), env::home_dir().map(|home| home.join(".cache"))];
-    let cache = choices.into_iter().flatten().find(|folder| folder.is_absolute());
-    cache.and_then(|cache| unpack(&cache.join("dagsmith")).ok()).map_or_else(|| unpack(scratch), Ok)
 }
