@@ -47,6 +47,16 @@ pub trait Bodies: Send + Sync {
     /// A number above that of every node, from which a pass can number its own.
     fn node_limit(&self) -> Metadata;
 
+    /// A shortcut for a `DILocation` in its usual form. Nothing means that the node must be read.
+    fn usual_location(&self, _node: Metadata) -> Option<crate::SourceLocation> {
+        None
+    }
+
+    /// Fails if a node that has been asked for was damaged, or `with_unread` if any is.
+    fn check_nodes(&self, _module: &Module<'_>, _with_unread: bool) -> Result<()> {
+        Ok(())
+    }
+
     /// In ascending order.
     fn nodes_of_kind(&self, kind: &str) -> Vec<Metadata>;
 

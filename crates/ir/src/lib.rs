@@ -37,7 +37,7 @@ pub use instruction::{Asm, Call, CallId, Callee, Cast, Instruction, Memory, Opco
 pub use interner::{Interner, MAX_DEPTH, float_from_double};
 pub use intrinsic::{CONSTRAINED_PREFIX, Intrinsic};
 pub use layout::DataLayout;
-pub use metadata::{Item, Metadata, Node};
+pub use metadata::{Item, Metadata, Node, SourceLocation};
 pub use module::{
     CodeModel, Comdat, ComdatId, Definition, Function, Global, GlobalId, Header, Linkage, Module, Parameter, Text,
     TlsModel, Variable, Visibility,

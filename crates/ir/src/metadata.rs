@@ -3,7 +3,7 @@
 use base::{Diagnostic, Wide, index};
 use smallvec::SmallVec;
 
-use crate::{GlobalId, Module, Operand, Text};
+use crate::{GlobalId, Module, Operand, Text, Type};
 
 index!(
     /// A node of metadata. Only the module's `Bodies` knows what the number means; they ascend as nodes are defined.
@@ -17,6 +17,8 @@ pub enum Item<'s> {
     Int(i64),
     /// An integer beyond `i64`, signed.
     Wide(Box<Wide>),
+    /// A floating-point number, as its bits.
+    Float(Type, Box<Wide>),
     String(Text<'s>),
     /// `null`, a keyword or a single flag.
     Word(&'s [u8]),
@@ -79,8 +81,29 @@ impl<'s> Node<'s> {
     }
 }
 
+/// What a `DILocation` says. There are more of those than of all other nodes, so they have a quicker way.
+#[derive(Clone, Copy, Debug)]
+pub struct SourceLocation {
+    pub line: u32,
+    pub column: u32,
+    pub scope: Metadata,
+    /// `NONE` in the function's own code.
+    pub inlined_at: Metadata,
+}
+
 impl Module<'_> {
-    /// One that is missing or damaged has fewer items, or none.
+    /// Nothing for a node without a scope.
+    pub fn source_location(&self, node: Metadata) -> Option<SourceLocation> {
+        self.bodies.usual_location(node).or_else(|| {
+            let node = self.node(node);
+            let [line, column] = ["line", "column"].map(|field| node.integer(field).unwrap_or(0) as u32);
+            let (scope, inlined_at) = (node.link("scope")?, node.link("inlinedAt").unwrap_or_default());
+            Some(SourceLocation { line, column, scope, inlined_at })
+        })
+    }
+
+    /// One that is missing or damaged has fewer items, or none. [`Bodies::check_nodes`](crate::Bodies::check_nodes)
+    /// then fails.
     pub fn node(&self, node: Metadata) -> Node<'_> {
         self.bodies.node(self, node)
     }

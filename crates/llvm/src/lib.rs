@@ -4,6 +4,7 @@
 //! Internal to dagsmith: nothing here is stable.
 
 mod bitcode;
+mod earliest;
 mod lower;
 mod text;
 

@@ -29,6 +29,7 @@ mod stack;
 mod strict;
 mod survey;
 mod switch;
+mod unoptimized;
 mod varargs;
 mod vectors;
 
@@ -36,6 +37,7 @@ use base::{Diagnostic, IdxVec, Result, Slice};
 use ir::{Body, GlobalId, Inst, Module, Opcode, Operand, Scope, Traits, Type};
 use mc::Symbol;
 use ops::{Kind, Vt};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use target::{FeatureSet, Target};
 
@@ -43,7 +45,7 @@ use self::survey::Survey;
 use crate::dag::Values;
 use crate::dag::memcpy::Mover;
 use crate::dag::{Dag, Value};
-use crate::function::{Address, Block, Failure, Origin, Unnamed};
+use crate::function::{Address, Block, Failure, FrameObject, Origin, Unnamed};
 
 /// What all functions of a module share.
 #[derive(Clone, Copy)]
@@ -66,6 +68,8 @@ pub struct Scratch {
     large: aggregates::Large,
     blocks: IdxVec<ir::Block, Block>,
     survey: Survey,
+    /// The addresses that an unoptimized function keeps in its frame.
+    homes: FxHashMap<Inst, FrameObject>,
 }
 
 struct Builder<'a, 's> {
@@ -130,10 +134,16 @@ impl Scratch {
         self.values[inst]
     }
 
+    /// The object that holds the value of an instruction from then on, if any does.
+    pub fn home_of(&self, inst: Inst) -> Option<FrameObject> {
+        self.homes.get(&inst).copied()
+    }
+
     fn reset(&mut self, body: &Body<'_>) {
         self.profiles_exits = false;
         self.values.reset(body.instructions.len(), Value::NONE);
         self.leaves.clear();
+        self.homes.clear();
         self.large.clear();
         self.blocks.reset(body.blocks.len(), Block::NONE);
     }
@@ -148,6 +158,7 @@ impl Builder<'_, '_> {
         self.survey()?;
         self.make_blocks();
         self.entry()?;
+        self.keep_addresses_of_arguments();
         self.profile_entry()?;
         self.body.cfg.order().iter().try_for_each(|&block| self.block(block))
     }

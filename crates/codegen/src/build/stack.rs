@@ -38,7 +38,11 @@ impl Builder<'_, '_> {
                 let size = size.ok_or_else(|| Diagnostic::error("this object is too large for the stack"))?;
                 self.static_alloca(inst, size.max(1), align)
             }
-            None => self.dynamic_alloca(self.body.operands(inst)[0], self.scope.size(element), align)?,
+            None => {
+                let address = self.dynamic_alloca(self.body.operands(inst)[0], self.scope.size(element), align)?;
+                self.keep_address(inst, address);
+                address
+            }
         };
         Ok(self.dag.resize(address, self.vt(self.body.instructions[inst].ty), Extension::Zero))
     }
@@ -53,6 +57,7 @@ impl Builder<'_, '_> {
         let granted = if is_granted { align } else { policy.entry_align };
         let object = self.dag.info.local_object(size + align - granted, granted);
         self.note_exposure(inst, object);
+        self.keep_object(object);
         let start = self.dag.frame_address(object);
         if granted == align {
             return start;

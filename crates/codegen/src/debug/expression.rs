@@ -80,6 +80,14 @@ impl Steps {
         }
     }
 
+    /// Whether they say that all of the variable is in memory.
+    pub fn is_address(&self) -> bool {
+        let is_other = |step: &Step| {
+            matches!(step, Step::Piece(_) | Step::In(_) | Step::Bytes(..) | Step::Plain(dw::DW_OP_stack_value))
+        };
+        !self.0.last().is_some_and(is_other)
+    }
+
     /// Whether they tell of no bit of the variable.
     pub fn is_nowhere(&self) -> bool {
         self.0.iter().all(|step| matches!(step, Step::Piece(_)))

@@ -76,8 +76,8 @@ impl<'a> Follower<'a> {
     pub fn new(remains: Remains<'a>, shared: &'a Shared, known: &'a mut Known) -> Self {
         let Remains { module, body, .. } = remains;
         let subprogram = module.globals[body.function].function().map_or(Metadata::NONE, |it| it.subprogram);
-        let mut scopes = Scopes::new(module, &shared.files, known, subprogram);
-        let values = Values::new(remains, shared, scopes.is_optimized);
+        let mut scopes = Scopes::new(module, shared, known, subprogram);
+        let values = Values::new(remains, shared);
         let variables = Variables::read(module, body, &mut scopes, values.width);
         let mut labels = FxHashMap::<_, Vec<_>>::default();
         for record in body.records.iter().filter(|record| record.kind == RecordKind::Label) {
@@ -113,7 +113,9 @@ impl<'a> Follower<'a> {
     /// At the function's symbol.
     pub fn begin(&mut self, listing: &Listing, stream: &mut Stream<'_>) -> Result<()> {
         // The later of two merges may share an instruction that stands for others already.
-        for &(kept, dropped, origin) in &listing.merges {
+        for (kept, dropped) in listing.merged() {
+            let [Some(kept), Some(dropped)] = [kept, dropped].map(|item| listing.items[item].inst()) else { continue };
+            let (Some(kept), origin, dropped) = (kept.point.some(), dropped.origin, dropped.point) else { continue };
             let mut others = self.merged.get(&dropped).cloned().unwrap_or_default();
             others.push((origin, dropped));
             let known = self.merged.entry(kept).or_default();

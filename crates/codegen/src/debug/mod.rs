@@ -15,6 +15,7 @@
 
 mod calls;
 mod description;
+mod enums;
 mod expression;
 mod files;
 mod follower;
@@ -31,11 +32,12 @@ use ir::{Body, Definition, Module};
 use target::Target;
 
 pub use self::description::{CallSite, Description, Extent, Referent, Whereabouts};
+pub use self::enums::sorted_variants;
 pub use self::expression::{Expression, Meaning, Step, Steps, encode};
 pub use self::files::Files;
 pub use self::follower::{Follower, Trail};
 pub use self::scopes::Known;
-pub use self::words::{constant, has_flag, type_bits};
+pub use self::words::{constant, has_flag, language, type_bits};
 use crate::allocate::Allocated;
 use crate::allocate::places::Places;
 use crate::dag::Dag;
@@ -47,6 +49,7 @@ use crate::{build, legalize, select};
 pub struct Shared {
     pub encoding: Encoding,
     pub is_split: bool,
+    pub has_rust: bool,
     pub files: Files,
     /// The symbols whose address the debug information may hold, without making the linker look for anything.
     pub addressable: BitSet,
@@ -61,7 +64,9 @@ impl Shared {
         version: Option<u16>,
         is_split: bool,
     ) -> Option<Self> {
-        let main = module.node(*units(module).first()?).link("file")?;
+        let units = units(module);
+        let main = module.node(*units.first()?).link("file")?;
+        let has_rust = units.iter().any(|&unit| language(&module.node(unit)) == gimli::DW_LANG_Rust);
         let version = version.map(i64::from).or(module.flag("Dwarf Version"));
         let encoding = Encoding {
             address_size: target.pointer_bits.div_ceil(8) as u8,
@@ -77,7 +82,8 @@ impl Shared {
         };
         let addressable = module.globals.iter().zip(symbols).filter(|it| is_addressable(it.0));
         let addressable = addressable.map(|(_, symbol)| symbol.0 as usize).collect();
-        Some(Self { encoding, is_split, files: Files::new(module, main, encoding.version), addressable })
+        let files = Files::new(module, main, encoding.version, units.len() > 1);
+        Some(Self { encoding, is_split, has_rust, files, addressable })
     }
 }
 

@@ -1,12 +1,12 @@
 //! From locations to lines, and to the tree of a function's blocks and inlined calls.
 
 use base::{IdxVec, index};
-use ir::{Metadata, Module};
+use ir::{Metadata, Module, SourceLocation};
 use mc::Line;
 use rustc_hash::FxHashMap;
 
-use super::Files;
 use super::words::{has_flag, type_bits};
+use super::{Shared, enums};
 
 /// Scopes that nest more deeply must form a cycle.
 const DEEPEST: u32 = 1000;
@@ -56,6 +56,8 @@ pub struct Local {
     /// 0 if it is not known.
     pub bits: u64,
     pub is_variable: bool,
+    /// See [`enums`].
+    pub needs_memory: bool,
 }
 
 /// The metadata that one thread has read, which serves all its functions.
@@ -64,11 +66,12 @@ pub struct Known {
     scopes: FxHashMap<Metadata, ScopeNode>,
     locals: FxHashMap<Metadata, Local>,
     sizes: FxHashMap<Metadata, u64>,
+    needs_memory: FxHashMap<Metadata, bool>,
 }
 
 pub struct Scopes<'a> {
     module: &'a Module<'a>,
-    files: &'a Files,
+    shared: &'a Shared,
     known: &'a mut Known,
     pub list: IdxVec<ScopeId, Scope>,
     /// By their node, and the location of the call by which they are inlined.
@@ -81,15 +84,15 @@ pub struct Scopes<'a> {
 }
 
 impl<'a> Scopes<'a> {
-    pub fn new(module: &'a Module<'a>, files: &'a Files, known: &'a mut Known, subprogram: Metadata) -> Self {
+    pub fn new(module: &'a Module<'a>, shared: &'a Shared, known: &'a mut Known, subprogram: Metadata) -> Self {
         let node = module.node(subprogram);
-        let file = node.link("file").and_then(|file| files.number(file));
+        let file = node.link("file").and_then(|file| shared.files.number(file));
         let line = node.integer("scopeLine").or(node.integer("line")).unwrap_or(0) as u32;
         let opening = file.map(|file| Site { line: Line { file, line, ..Line::default() }, scope: ScopeId::FUNCTION });
         let list = vec![Scope { node: subprogram, parent: ScopeId::NONE, call: None }].into();
         let ids = [((subprogram, Metadata::NONE), ScopeId::FUNCTION)].into_iter().collect();
         let is_optimized = has_flag(&node, "spFlags", "DISPFlagOptimized");
-        Self { module, files, known, list, ids, sites: FxHashMap::default(), opening, is_optimized }
+        Self { module, shared, known, list, ids, sites: FxHashMap::default(), opening, is_optimized }
     }
 
     pub fn site(&mut self, location: Metadata) -> Option<Site> {
@@ -103,14 +106,17 @@ impl<'a> Scopes<'a> {
     }
 
     pub fn local(&mut self, id: Metadata) -> Local {
-        let Known { locals, sizes, .. } = self.known;
+        let Known { locals, sizes, needs_memory, .. } = self.known;
         *locals.entry(id).or_insert_with(|| {
             let node = self.module.node(id);
             let bits = |ty| *sizes.entry(ty).or_insert_with(|| type_bits(self.module, ty));
+            let ty = node.link("type");
             Local {
                 scope: node.link("scope").unwrap_or_default(),
                 rank: node.integer("arg").filter(|&rank| rank > 0).map_or(u32::MAX, |rank| rank as u32),
-                bits: node.link("type").map_or(0, bits),
+                bits: ty.map_or(0, bits),
+                needs_memory: self.shared.has_rust
+                    && ty.is_some_and(|ty| enums::needs_memory(self.module, ty, needs_memory, 0)),
                 is_variable: node.kind == b"DILocalVariable",
             }
         })
@@ -146,9 +152,7 @@ impl<'a> Scopes<'a> {
         if let Some(&known) = self.sites.get(&location.some()?) {
             return known;
         }
-        let node = self.module.node(location);
-        let (scope, call) = (node.link("scope")?, node.link("inlinedAt").unwrap_or_default());
-        let [line, column] = ["line", "column"].map(|field| node.integer(field).unwrap_or(0) as u32);
+        let SourceLocation { line, column, scope, inlined_at: call } = self.module.source_location(location)?;
         let file = self.node(scope, depth).and_then(|scope| scope.file);
         let found = file
             .zip(self.instance(scope, call, depth))
@@ -176,7 +180,7 @@ impl<'a> Scopes<'a> {
             return Some(known);
         }
         let node = self.module.node(scope);
-        let file = node.link("file").and_then(|file| self.files.number(file));
+        let file = node.link("file").and_then(|file| self.shared.files.number(file));
         let [outer, retained] = ["scope", "retainedNodes"].map(|field| node.link(field).unwrap_or_default());
         let found = match node.kind {
             b"DISubprogram" => ScopeNode { meant: scope, outer: Metadata::NONE, file, retained },

@@ -25,8 +25,6 @@ use crate::lir::Point;
 /// How many operations deep a value is computed from others.
 const DEEPEST: u32 = 3;
 const MOST_HEIRS: usize = 4;
-/// The most bytes of a variable that is shown as zeros, because nothing ever writes it.
-const LARGEST_UNTOUCHED: u64 = 512;
 const IS_VALUE: Step = Step::Plain(dw::DW_OP_stack_value);
 
 /// The IR instructions and the times of the allocation for which an answer holds.
@@ -47,7 +45,6 @@ pub struct Values<'a> {
     shared: &'a Shared,
     /// The bits of an address, and so of the debugger's stack.
     pub width: u32,
-    is_optimized: bool,
     /// The `LiveIn` of the arguments.
     entry: Value,
     /// Code that keeps all its variables in the frame never needs them.
@@ -85,7 +82,7 @@ pub fn dwarf_number(target: &Target, reg: Reg) -> Option<u16> {
 }
 
 impl<'a> Values<'a> {
-    pub fn new(remains: Remains<'a>, shared: &'a Shared, is_optimized: bool) -> Self {
+    pub fn new(remains: Remains<'a>, shared: &'a Shared) -> Self {
         let dag = remains.dag;
         let entry = dag.listed(crate::function::Block(0)).iter().copied().find(|&node| dag[node].op == Op::LiveIn);
         let width = u32::from(shared.encoding.address_size) * 8;
@@ -93,7 +90,6 @@ impl<'a> Values<'a> {
             remains,
             shared,
             width,
-            is_optimized,
             entry: entry.unwrap_or_default(),
             holdings: OnceCell::new(),
             heirs: OnceCell::new(),
@@ -145,6 +141,9 @@ impl Finder<'_, '_> {
             }
         }
         self.pieces(variables, variable, origin);
+        if variable.needs_memory && !self.steps.is_address() {
+            self.steps.0.clear();
+        }
     }
 
     fn pieces(&mut self, variables: &Variables, variable: &Variable, origin: Origin) {
@@ -156,6 +155,10 @@ impl Finder<'_, '_> {
         for run in bindings.chunk_by(|a, b| a == b) {
             let bits = variable.cuts[start]..variable.cuts[start + run.len()];
             let binding = run[0].map(|id| &variables.bindings[id]);
+            // A variable without any bits may have no room, and any address will do.
+            if variable.is_empty && binding.is_some_and(|binding| self.is_in_frame(binding)) {
+                return self.steps.push(Step::Frame(0));
+            }
             if binding.and_then(|binding| self.attempt(|this| this.bound(binding, bits.clone()))).is_none() {
                 self.steps.push(Step::Piece(bits.end - bits.start));
             }
@@ -183,9 +186,6 @@ impl Finder<'_, '_> {
         let (skipped, bits) = ((range.start as i64).wrapping_sub(binding.start), range.end - range.start);
         match binding.expression.meaning {
             Meaning::Address if skipped % 8 == 0 => {
-                if let Some(size) = self.untouched_size(binding) {
-                    return self.bytes(&vec![0; size], bits.min(8 * size as u64));
-                }
                 self.compute(binding)?;
                 self.steps.add(skipped / 8);
             }
@@ -200,13 +200,9 @@ impl Finder<'_, '_> {
         Some(())
     }
 
-    /// For an object that no code mentions, and that therefore has neither room nor a defined value.
-    fn untouched_size(&self, binding: &Binding) -> Option<usize> {
-        let Remains { dag, frame, input, .. } = self.remains;
-        let node = &dag[self.node_of(*binding.values.first()?)?];
-        let object = (node.op == Op::FrameIndex && !self.values.is_optimized).then(|| node.frame_object())?;
-        let size = input.info.objects[object].size;
-        (!frame.has_room_for(object) && size <= LARGEST_UNTOUCHED).then_some(size as usize)
+    fn is_in_frame(&self, binding: &Binding) -> bool {
+        let node = binding.values.first().and_then(|&address| self.node_of(address));
+        binding.is_home() && node.is_some_and(|node| self.remains.dag[node].op == Op::FrameIndex)
     }
 
     fn compute(&mut self, binding: &Binding) -> Option<()> {
@@ -229,6 +225,9 @@ impl Finder<'_, '_> {
     }
 
     fn push_operand(&mut self, operand: Operand) -> Option<()> {
+        if let Some(home) = operand.local().and_then(|inst| self.remains.built.home_of(inst)) {
+            return self.push_object(home).map(|()| self.steps.push(Step::Load((self.values.width / 8) as u8)));
+        }
         if operand.local().is_some() {
             return self.push(self.node_of(operand)?, 0);
         }

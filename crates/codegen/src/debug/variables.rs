@@ -3,17 +3,18 @@
 //! A variable is cut into *atoms* wherever a record's fragment starts or ends. An atom keeps its binding along the edges
 //! of the IR, as long as all paths agree. That also shows that no bound value has been computed anew since its record.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use base::{Idx, IdxVec, index};
-use ir::{Body, Inst, Metadata, Module, Opcode, Operand, Record, RecordKind};
+use ir::{Body, Inst, Marks, Metadata, Module, Opcode, Operand, Record, RecordKind};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::expression::{Expression, Meaning, Step, Steps};
 use super::scopes::{ScopeId, Scopes};
 use super::timeline::{Timelines, intersect, thin_out};
-use super::words::array_lengths;
+use super::words::{array_lengths, is_empty};
 
 /// A variable in more pieces has no place, unless they all are in one.
 const MOST_ATOMS: usize = 256;
@@ -36,6 +37,9 @@ pub struct Variable {
     pub first_atom: u32,
     /// For an array of variable length, the variables that have its lengths, where there are any.
     pub bounds: Vec<Option<VariableId>>,
+    /// Whether its type is known to have no bits.
+    pub is_empty: bool,
+    pub needs_memory: bool,
 }
 
 /// What some bits of a variable are.
@@ -53,6 +57,8 @@ enum Change {
     Bind(BindingId),
     /// The same, for the whole function, unless the variable has other changes.
     Declare(BindingId),
+    /// From here on, though the variable has no other change.
+    Fill(BindingId),
     /// Something may have written to the variable's memory, so a value that stood in for that is out of date.
     Disturb,
 }
@@ -88,6 +94,7 @@ struct Reader<'r, 'a> {
     stores: FxHashMap<Metadata, SmallVec<[Inst; 1]>>,
     /// The variables in each `alloca` for which a value stands in at times.
     outdated: FxHashMap<Inst, SmallVec<[VariableId; 1]>>,
+    last_write: OnceCell<Option<Inst>>,
 }
 
 impl Variables {
@@ -106,6 +113,7 @@ impl Variables {
             events,
             stores,
             outdated,
+            last_write: OnceCell::new(),
         };
         body.assignments.iter().for_each(|&(inst, id)| reader.stores.entry(id).or_default().push(inst));
         for record in &body.records {
@@ -234,7 +242,7 @@ impl Variables {
     fn apply(&self, state: &mut State, atom: u32, change: Change) -> Option<BindingId> {
         let found = state.binary_search_by_key(&atom, |entry| entry.0);
         let binding = match change {
-            Change::Bind(binding) | Change::Declare(binding) => binding.some(),
+            Change::Bind(binding) | Change::Declare(binding) | Change::Fill(binding) => binding.some(),
             Change::Disturb => found.ok().map(|index| state[index].1).filter(|&old| self.bindings[old].is_home()),
         };
         match (found, binding) {
@@ -249,7 +257,7 @@ impl Variables {
 
 impl Binding {
     /// Whether it says that the variable is in memory at one value.
-    fn is_home(&self) -> bool {
+    pub fn is_home(&self) -> bool {
         self.expression.meaning == Meaning::Address && self.expression.steps.0[..] == [Step::Argument(0)]
     }
 }
@@ -266,6 +274,8 @@ impl Reader<'_, '_> {
                 cuts: [0, bits].into(),
                 first_atom: 0,
                 bounds: Vec::new(),
+                is_empty: false,
+                needs_memory: local.needs_memory,
             })
         })
     }
@@ -285,15 +295,41 @@ impl Reader<'_, '_> {
         let is_address = matches!(record.kind, RecordKind::Declare | RecordKind::Address);
         let (expression, fragment) = Expression::read(&self.module.node(record.expression), is_address, self.width);
         let size = self.variables[variable].cuts[1];
+        let values: SmallVec<_> = self.body.record_values(record).into();
+        let fragment = fragment.filter(|&fragment| !self.lacks_only_padding(fragment, &values, size));
         let bits = fragment.map_or(0..size, |(start, bits)| start.min(size)..start.saturating_add(bits).min(size));
-        let values = self.body.record_values(record).into();
+        let written = if record.kind == RecordKind::Declare { self.last_write_to_result(&values) } else { None };
         let mut binding = self.binding(Binding { values, expression, start: bits.start as i64 });
         if record.kind == RecordKind::Assign {
             binding = self.assignment(record, variable, bits.clone()).unwrap_or(binding);
         }
-        let change = if record.kind == RecordKind::Declare { Change::Declare(binding) } else { Change::Bind(binding) };
-        self.events.push(Event { before: record.before, variable, bits, change });
+        let (before, change) = match written {
+            Some(last) => (Inst(last.0 + 1), Change::Fill(binding)),
+            None if record.kind == RecordKind::Declare => (record.before, Change::Declare(binding)),
+            None => (record.before, Change::Bind(binding)),
+        };
+        self.events.push(Event { before, variable, bits, change });
         Some(())
+    }
+
+    /// Whether a fragment is a floating-point number that takes up a whole variable of `size` bits in memory.
+    fn lacks_only_padding(&self, (start, bits): (u64, u64), values: &[Operand], size: u64) -> bool {
+        let is_padded = |it: &Operand| it.ty.is_float() && 8 * self.body.scope(self.module).size(it.ty) == size;
+        start == 0
+            && matches!(values, [only] if is_padded(only) && u64::from(only.ty.bits()) == bits && !only.ty.is_vector())
+    }
+
+    /// An optimizer drops a store to the function's result without a trace, if a later one replaces it. So until the last
+    /// store, a variable that is built there may be out of date.
+    fn last_write_to_result(&self, values: &[Operand]) -> Option<Inst> {
+        let (body, &address) = (self.body, values.first().filter(|_| self.scopes.is_optimized)?);
+        let parameter = self.module.globals[body.function].function()?.parameters.get(address.local()?.index())?;
+        parameter.attributes.marks.has(Marks::SRET).then_some(())?;
+        let writes = |&inst: &Inst| {
+            let is_store = matches!(body.instructions[inst].opcode, Opcode::Store(_));
+            is_store && self.base_of(body.operands(inst)[1]).0 == address
+        };
+        *self.last_write.get_or_init(|| body.instructions.ids().filter(writes).last())
     }
 
     /// The binding to the variable's memory, if the store of the assignment has been made by the time of its record.
@@ -338,6 +374,7 @@ impl Reader<'_, '_> {
             let find = |node| scopes.clone().find_map(|scope| self.variable_ids.get(&(node, scope)).copied());
             let ty = self.module.node(variable.node).link("type").unwrap_or_default();
             variable.bounds = array_lengths(self.module, ty).into_iter().map(find).collect();
+            variable.is_empty = is_empty(self.module, ty);
         }
     }
 

@@ -50,8 +50,27 @@ pub fn type_bits(module: &Module<'_>, ty: Metadata) -> u64 {
     unwrapped(module, ty).find_map(|node| node.integer("size")).unwrap_or(0) as u64
 }
 
+/// Whether a type has no bits, and not merely an unknown size.
+pub fn is_empty(module: &Module<'_>, ty: Metadata) -> bool {
+    let is_complete = |node: Node<'_>| match node.word("tag") {
+        Some(b"DW_TAG_array_type") => array_lengths(module, ty).is_empty(),
+        Some(b"DW_TAG_structure_type" | b"DW_TAG_union_type") => !has_flag(&node, "flags", "DIFlagFwdDecl"),
+        _ => node.kind == b"DIBasicType",
+    };
+    type_bits(module, ty) == 0 && unwrapped(module, ty).last().is_some_and(is_complete)
+}
+
 /// The variables that have the lengths of an array type.
 pub fn array_lengths(module: &Module<'_>, ty: Metadata) -> Vec<Metadata> {
     let ranges = module.node(unwrapped(module, ty).find_map(|node| node.link("elements")).unwrap_or_default());
     ranges.links().filter_map(|range| module.node(range).link("count")).collect()
+}
+
+pub fn language(unit: &Node<'_>) -> DwLang {
+    let by_name = || match unit.word("sourceLanguageName")? {
+        b"DW_LNAME_C_plus_plus" => Some(gimli::DW_LANG_C_plus_plus_14),
+        b"DW_LNAME_Rust" => Some(gimli::DW_LANG_Rust),
+        _ => None,
+    };
+    unit.field("language").and_then(constant).map(DwLang).or_else(by_name).unwrap_or(gimli::DW_LANG_C11)
 }

@@ -1,8 +1,8 @@
 //! Follows each instruction through the passes that drop, share and copy it.
 //!
-//! The passes keep no books for this, so it costs nothing unless a function is explained. The ledger compares the
-//! listing before a pass with the listing after it, and relies on what any such pass must keep: from the start of a
-//! block, control meets the same instructions in the same order as before.
+//! Tail merging says what it has shared, since debug information needs that too. The other passes keep no books, so
+//! they cost nothing unless a function is explained. The ledger compares the listing before such a pass with the listing
+//! after it: from the start of a block, control meets the same instructions in the same order as before.
 
 use base::{Idx, IdxVec};
 use regalloc::Location;
@@ -106,17 +106,20 @@ impl Ledger {
         }
     }
 
-    /// The instructions of a block now lie on a path, which other blocks may lead into.
+    /// A block's branches go with its last instruction.
     fn find_shared(&mut self, before: &IdxVec<Block, Run>, listing: &Listing) {
-        let sources = std::mem::take(&mut self.sources);
+        for (kept, dropped) in listing.merged() {
+            let moved = self.sources.remove(&dropped).unwrap_or_default();
+            self.sources.entry(kept).or_default().extend(moved);
+        }
+        self.sources.values_mut().for_each(|sources| sources.sort_by_key(|source| source.item));
+        let mut homes = FxHashMap::default();
+        for (block, run) in self.runs.entries() {
+            homes.extend(run.items.iter().flat_map(|item| &self.sources[item]).map(|source| (source.item, block)));
+        }
         let mut exits = std::mem::take(&mut self.exits);
         for (block, run) in before.entries() {
-            let mut last = block;
-            for (old, (now_in, new)) in run.items.iter().zip(path(&self.runs, block)) {
-                debug_assert!(*old == new || is_same(listing, *old, new));
-                self.sources.entry(new).or_default().extend(&sources[old]);
-                last = now_in;
-            }
+            let last = run.items.last().map_or(block, |item| homes[item]);
             self.exits.entry(last).or_default().extend(exits.remove(&block).unwrap_or_default());
         }
     }
@@ -136,10 +139,6 @@ impl Ledger {
 
 fn instruction(item: Item) -> Option<Inst> {
     if let Item::Inst(inst) | Item::Asm(inst) | Item::Delayed(inst) = item { Some(inst) } else { None }
-}
-
-fn is_same(listing: &Listing, one: usize, other: usize) -> bool {
-    listing.items[one].inst().zip(listing.items[other].inst()).is_some_and(|(one, other)| listing.is_same(one, other))
 }
 
 fn runs(listing: &Listing) -> IdxVec<Block, Run> {

@@ -89,6 +89,7 @@ impl Frame {
     fn survey(&mut self, input: Input, places: &Places) -> Demands {
         let Input { target, function, .. } = input;
         self.object_uses.reset(function.info.objects.len(), 0);
+        function.info.frame.kept.iter().for_each(|&object| self.object_uses[object] = 1);
         self.has_calls = function.info.frame.has_calling_assembly;
         let mut demands = Demands::default();
         for inst in

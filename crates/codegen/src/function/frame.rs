@@ -79,6 +79,8 @@ pub struct FramePolicy {
     pub buffer_size: u64,
     /// Sorted. It lists only what is not safe, and only in a function with a stack protector.
     pub exposures: Vec<(FrameObject, Exposure)>,
+    /// The objects that have room even if no code mentions them.
+    pub kept: Vec<FrameObject>,
 }
 
 impl FramePolicy {

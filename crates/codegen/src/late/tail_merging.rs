@@ -111,7 +111,7 @@ impl Tails {
             return false;
         };
         let to = self.cut(listing, partner, start);
-        note_merges(listing, start, items.start + items.len - length, length);
+        listing.merges.push((Slice { start, len: length }, items.start + items.len - length));
         let frequency = listing.blocks[block].frequency;
         let mut part = to;
         while part != Block::NONE {
@@ -145,13 +145,4 @@ impl Tails {
         let following = std::mem::replace(&mut self.rests[part], rest);
         self.rests.push(following)
     }
-}
-
-/// The items from `kept` on now stand for those from `dropped` on too.
-fn note_merges(listing: &mut Listing, kept: u32, dropped: u32, len: u32) {
-    let [kept, dropped] =
-        [kept, dropped].map(|start| Slice { start, len }.of(&listing.items).iter().filter_map(Item::inst));
-    let pairs =
-        kept.zip(dropped).map_while(|(kept, dropped)| Some((kept.point.some()?, dropped.point, dropped.origin)));
-    listing.merges.extend(pairs);
 }

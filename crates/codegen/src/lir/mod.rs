@@ -203,13 +203,19 @@ pub struct Listing {
     pub items: Vec<Item>,
     pub operands: Vec<Operand>,
     pub label_count: u32,
-    /// The point of each instruction that stands for another too, with the point and the origin of that one.
-    pub merges: Vec<(Point, Point, Origin)>,
+    /// In the order in which they were made: the items that stand for others too, and the first of those. The others
+    /// are in no block any more.
+    pub merges: Vec<(Slice, u32)>,
     /// Kept from function to function.
     pub memo: writer::Memo,
 }
 
 impl Listing {
+    /// The index of each instruction that stands for another too, and of that one. It may stand for others already.
+    pub fn merged(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.merges.iter().flat_map(|&(kept, dropped)| kept.range().zip(dropped as usize..))
+    }
+
     #[inline]
     pub fn is_same(&self, a: Inst, b: Inst) -> bool {
         a.opcode == b.opcode && a.operands.of(&self.operands) == b.operands.of(&self.operands)

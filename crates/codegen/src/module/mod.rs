@@ -160,6 +160,7 @@ pub fn compile(module: &mut Module<'_>, target: &Target, options: Options) -> Re
     let reported = functions.iter().filter(|_| options.reports_stack_usage);
     let stack_usage = reported.filter_map(|function| context.stack_usage(function)).collect();
     let closing = context.closing(&mut context.stream(), &mut functions)?;
+    context.module.bodies.check_nodes(context.module, false)?;
     timings.lap("(write data)");
     let mut joined = mc::Module::new(target, context.globals.symbols.clone(), options.format);
     let mut warnings = Vec::new();

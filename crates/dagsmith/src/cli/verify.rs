@@ -39,6 +39,7 @@ impl Verify {
             body.read(&module, function, self.strict_masks)?;
             body.warnings.iter().for_each(report::show);
         }
+        module.bodies.check_nodes(&module, true)?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -137,3 +137,24 @@ fn a_wrapper_is_taken_off() {
     let header = [0x0b17_c0de, 0, 20, inner.len() as u32, 0].map(u32::to_le_bytes);
     assert_eq!(read(&[header.as_flattened(), &inner].concat()).unwrap(), read(&inner).unwrap());
 }
+
+#[test]
+fn a_damaged_node_of_debug_information_is_an_error() {
+    let (whole, place) = (sample(), crate::Place::with(&[]));
+    let has_damaged_node = |bytes: &Vec<u8>| {
+        let source = base::Source::new("b.bc", &bytes[..]);
+        llvm::parse(&source, &ir::DataLayout::default()).is_ok_and(|it| it.bodies.check_nodes(&it, true).is_err())
+    };
+    assert!(!has_damaged_node(&whole));
+    let flipped = (32..whole.len() * 8).step_by(101).map(|bit| {
+        let mut bytes = whole.clone();
+        bytes[bit / 8] ^= 1 << (bit % 8);
+        bytes
+    });
+    let mut errors = flipped.filter(has_damaged_node).take(8).map(|bytes| {
+        place.write("b.bc", bytes);
+        assert!(place.error("verify b.bc").contains("b.bc"));
+        place.run("compile b.bc -o b.o").err
+    });
+    assert!(errors.any(|error| error.contains("the bitcode is damaged: a DI")));
+}

@@ -252,3 +252,88 @@ fn an_assembly_file_gets_its_lines() {
         dagsmith cc -c a.S; readelf -WS a.o | lacks debug_"#,
     );
 }
+
+#[test]
+fn unoptimized_code_keeps_every_variable() {
+    let source = r#"#include "stop.h"
+        struct Owner { int id; Owner(int id) : id(id) {} Owner(const Owner &other) : id(other.id + 1) {} };
+        struct Limits { static constexpr float half = 0.5f; static constexpr long double large = 2.5L; };
+        int eat(Owner owner) {
+          int row[seed - 5], unmentioned;
+          row[0] = row[1] = owner.id;
+          stop();
+          return 0;
+        }
+        int main() { Limits limits; Owner owner(seed); int (*volatile pointer)(Owner) = eat; return pointer(owner); }"#;
+    session(
+        "a.cpp",
+        source,
+        r#"check() {
+            ask up 'print owner' 'print row' 'set var unmentioned = 9' 'print unmentioned' up 'print limits'
+            has '^\$1 = \{id = 8\}' < said; has '^\$2 = \{8, 8\}' < said; has '^\$3 = 9' < said
+            has '^\$4 = \{static half = 0.5, static large = 2.5\}' < said
+        }
+        build a.cpp -w; check
+        dagsmith c++ -g -w a.cpp -o program; check"#,
+    );
+}
+
+#[test]
+fn a_result_is_not_shown_before_it_is_stored() {
+    let source = r#"#include "stop.h"
+        struct big { long first, rest[4]; };
+        __attribute__((noinline)) struct big make(long n) { struct big made = {n}; stop(); made.first++; stop(); return made; }
+        int main(void) { return make(seed).first != 8; }"#;
+    session(
+        "a.c",
+        source,
+        r#"build a.c; view > truth; build a.c -O2; view | grep -v '<optimized out>' > shown
+        comm -13 truth shown | lacks .; has '^2 made = \{first = 8' < shown"#,
+    );
+}
+
+#[test]
+fn enums_in_registers_show_nothing_false() {
+    let source = r#"#![no_std]
+        use core::hint::black_box;
+        #[no_mangle] #[inline(never)] pub extern "C" fn stop() { black_box(()); }
+        #[no_mangle] #[inline(never)] pub fn look(failure: Result<u8, bool>, limit: Option<u32>) {
+            stop();
+            black_box((failure, limit));
+        }
+        #[no_mangle] pub extern "C" fn main() -> i32 { look(black_box(Err(true)), black_box(Some(200))); 0 }"#;
+    session(
+        "a.rs",
+        source,
+        r#"rustc -g -O -A warnings --crate-type=lib -Cpanic=abort --emit=llvm-ir a.rs
+        dagsmith compile a.ll -o a.o; cc a.o -o program; ask up 'info args'
+        has '^failure = (<optimized out>|<error|.*Err\(true\))' < said; has '^limit = .*Some\(200\)' < said"#,
+    );
+}
+
+#[test]
+fn a_linked_module_keeps_its_units() {
+    let files = [
+        ("stop.h", STOP),
+        (
+            "a.c",
+            "#include \"stop.h\"\nstatic volatile int own = 1; int other(void); int main(void) { return other() - own; }",
+        ),
+        ("b.c", "static volatile long own = 2; void stop(void);\nint other(void) { stop(); return own - 1; }"),
+    ];
+    let text = r#"for version in 4 5; do
+            clang -gdwarf-$version -S -emit-llvm a.c b.c; "$(clang -print-prog-name=llvm-link)" a.ll b.ll -o both.bc
+            dagsmith compile both.bc -o a.o; cc a.o -o program
+            readelf --debug-dump=info a.o | grep -c DW_TAG_compile_unit | has '^2$'
+            ask up 'print own' up 'print own' "print 'b.c'::own"
+            has 'other \(\) at .*b.c:2' < said; has '^\$1 = 2' < said; has '^\$2 = 1' < said; has '^\$3 = 2' < said
+        done"#;
+    script(&files, &[HELPERS, text].concat());
+}
+
+#[test]
+fn a_node_that_is_not_defined_is_an_error() {
+    let text = r#"clang -g -S -emit-llvm a.c; sed -i -E '/name: "product"/s/type: ![0-9]+/type: !9999/' a.ll
+        fails '`!9999` is not defined' dagsmith compile a.ll -o a.o; fails 'a.ll:[0-9]+:[0-9]+' dagsmith verify a.ll"#;
+    session("a.c", SHAPES, text);
+}

@@ -92,7 +92,7 @@ fn integer(bits: &Wide) -> String {
     bits.to_i64().map_or_else(hexadecimal, |number| number.to_string())
 }
 
-fn float(ty: Type, bits: u128) -> String {
+pub(super) fn float(ty: Type, bits: u128) -> String {
     match (ty.kind(), ty.bits()) {
         (Kind::BFloat, _) => format!("0xR{bits:04X}"),
         (_, 16) => format!("0xH{bits:04X}"),

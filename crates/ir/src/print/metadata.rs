@@ -72,6 +72,7 @@ impl Printer<'_> {
                 self.typed(Operand::new(Type::pointer(self.module.globals[*id].address_space), Value::Global(*id)))
             }
             Item::Value(value) => self.typed(*value),
+            Item::Float(ty, bits) => format!("{} {}", self.ty(*ty), super::constants::float(*ty, bits.low_u128())),
             Item::Word(_) | Item::Flags(_) | Item::Other => "null".into(),
         }
     }

@@ -42,7 +42,7 @@ pub static TABLE: &[Entry] = &[
     row(Function, Trait(Traits::NO_INLINE), "noinline", "`--optimize` does not inline it."),
     row(Function, Trait(Traits::ALWAYS_INLINE), "alwaysinline", "`--optimize` inlines it, whatever its size."),
     row(Function, Trait(Traits::INLINE_HINT), "inlinehint", "`--optimize` inlines it more readily."),
-    row(Function, Trait(Traits::NO_OPTIMIZE), "optnone", "`--optimize` inlines its calls of `alwaysinline` functions, and does nothing else to it."),
+    row(Function, Trait(Traits::NO_OPTIMIZE), "optnone", "`--optimize` inlines its calls of `alwaysinline` functions, and does nothing else to it. Its frame keeps every variable."),
     row(Function, Trait(Traits::NO_MEMORY), "readnone", "It touches no memory, so `--optimize` may share the result of equal calls."),
     row(Function, Trait(Traits::READS_ONLY), "readonly", "It writes no memory, so `--optimize` may reuse a loaded value across it."),
     row(Function, Trait(Traits::WILL_RETURN), "willreturn", "`--optimize` may drop a call of it that has no effect."),

@@ -3,17 +3,19 @@
 use std::hash::BuildHasher;
 
 use base::{BitSet, Idx, IdxVec, Location, Result};
-use ir::{Bodies, Body, Global, GlobalId, Item, Metadata, Module, Node, Operand, Position};
+use ir::{Bodies, Body, Global, GlobalId, Item, Metadata, Module, Node, Operand, Position, SourceLocation};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::attributes::AttributeLists;
 use super::body::{self, Buffers};
 use super::constants::Numbering;
 use super::functions::FunctionBlock;
-use super::metadata::{Kinds, MetadataBlock};
+use super::metadata::{Kinds, MetadataBlock, Stored};
+use super::schemas::Sort;
 use super::stream::Stream;
 use super::types::TypeTable;
-use super::{places, schemas, unsupported};
+use super::{damaged, places, schemas, unsupported};
+use crate::earliest::Earliest;
 
 /// No instruction, node or location that LLVM writes takes fewer bits.
 const SMALLEST_RECORD: usize = 4;
@@ -35,6 +37,7 @@ pub(super) struct Bitcode<'s> {
     /// In the order of the file.
     pub functions: Vec<FunctionBlock>,
     pub function_index: FxHashMap<GlobalId, usize>,
+    pub damaged_node: Earliest,
 }
 
 impl Bitcode<'_> {
@@ -105,6 +108,31 @@ impl Bodies for Bitcode<'_> {
 
     fn node_limit(&self) -> Metadata {
         self.functions.last().map_or(Metadata::new(self.metadata.len()), |last| Metadata(last.numbers.end))
+    }
+
+    fn usual_location(&self, node: Metadata) -> Option<SourceLocation> {
+        let function = self.function_with(node.0)?;
+        let own = (node.0 - function.numbers.start) as usize;
+        let found = function.locations.get()?.get(own.checked_sub(function.metadata(&self.stream).ok()?.len())?)?;
+        let link = |field: u32, sort: Sort| {
+            let number = field.checked_sub(1)?.into();
+            let Stored::Record(record) = self.stored(Some(function), number)? else { return None };
+            sort.has(record.code()?).then(|| self.handle(Some(function), number).ok())?
+        };
+        let inlined_at = if found.inlined_at == 0 { Metadata::NONE } else { link(found.inlined_at, Sort::Location)? };
+        let scope = link(found.scope, Sort::LocalScope)?;
+        Some(SourceLocation { line: found.line, column: found.column, scope, inlined_at })
+    }
+
+    fn check_nodes(&self, module: &Module<'_>, with_unread: bool) -> Result<()> {
+        if with_unread {
+            schemas::codes().flat_map(|code| self.nodes_with(code)).for_each(|node| drop(self.node(module, node)));
+        }
+        let Some(id) = self.damaged_node.get().map(Metadata) else { return Ok(()) };
+        let (node, flaw) = self.read_node_with_flaw(module.scope(), id);
+        let kind = if node.kind.is_empty() { "node of metadata".into() } else { String::from_utf8_lossy(node.kind) };
+        let at = self.function_with(id.0).map_or(Position::NONE, |function| module.globals[function.id].at);
+        Err(damaged(&format!("a {kind} {}", flaw.unwrap_or("cannot be read"))).at(self.locate(module, at)))
     }
 
     fn nodes_of_kind(&self, kind: &str) -> Vec<Metadata> {

@@ -92,6 +92,7 @@ impl<'s> Bitcode<'s> {
             metadata: MetadataBlock::default(),
             functions: Vec::new(),
             function_index: FxHashMap::default(),
+            damaged_node: Default::default(),
         })
     }
 }

@@ -3,6 +3,8 @@
 //! The handle of one of the module's nodes is its number in the file. Each function goes on from there with numbers
 //! that the others use too, so its handles come from [`FunctionBlock::numbers`].
 
+use std::cell::Cell;
+
 use base::{Idx, Result, Wide};
 use ir::{Item, Metadata, Node, Operand, Scope, Type, Value};
 
@@ -10,7 +12,8 @@ use super::bodies::Bitcode;
 use super::functions::{DebugLocation, FunctionBlock};
 use super::metadata::Stored;
 use super::schemas::{
-    self, ARGUMENT_LIST, DISTINCT_TUPLE, ENUMERATOR, EXPRESSION, Form, IMPORTED_ENTITY, NAMED_TUPLE, SUBPROGRAM, TUPLE,
+    self, ARGUMENT_LIST, DISTINCT_TUPLE, ENUMERATOR, EXPRESSION, Form, IMPORTED_ENTITY, NAMED_TUPLE, SUBPROGRAM, Sort,
+    TUPLE, VALUE,
 };
 use super::stream::{Fields, signed};
 use super::{dwarf, unknown};
@@ -45,37 +48,27 @@ impl<'s> Bitcode<'s> {
     }
 
     pub fn read_location(&self, scope: Scope<'_>, owner: &FunctionBlock, location: DebugLocation) -> Node<'s> {
-        let mut reader = NodeReader { bitcode: self, scope, owner: Some(owner), node: Node::default() };
-        let DebugLocation { line, column, scope, inlined_at, atom_group, atom_rank, is_implicit } = location;
-        let fields =
-            [0, line, column, scope.wrapping_sub(1), inlined_at, is_implicit.into(), atom_group, atom_rank.into()];
-        reader.record(schemas::LOCATION, &fields.map(u64::from));
+        let mut reader = NodeReader::new(self, scope, Some(owner));
+        reader.location(location);
         reader.node
     }
 
-    /// One that is missing or damaged has fewer items, or none.
+    /// One that is damaged has fewer items, or none, and is noted.
     pub fn read_node(&self, scope: Scope<'_>, id: Metadata) -> Node<'s> {
-        let owner = self.function_with(id.0);
-        let mut reader = NodeReader { bitcode: self, scope, owner, node: Node::default() };
-        let stored = match owner {
-            None => self.metadata.get(&self.stream, id.index()),
-            Some(function) => {
-                let Ok(block) = function.metadata(&self.stream) else { return reader.node };
-                let index = (id.0 - function.numbers.start) as usize;
-                if let Some(&location) = index.checked_sub(block.len()).and_then(|at| function.locations.get()?.get(at))
-                {
-                    return self.read_location(scope, function, location);
-                }
-                block.get(&self.stream, index)
-            }
-        };
-        if let Some(Stored::Record(mut cursor)) = stored {
-            let mut fields = Vec::with_capacity(32);
-            if let Ok(Some(code)) = cursor.record(&mut fields) {
-                reader.record(code, &fields);
-            }
+        let (node, flaw) = self.read_node_with_flaw(scope, id);
+        if flaw.is_some() {
+            self.damaged_node.note(id.0);
         }
-        reader.node
+        node
+    }
+
+    #[inline]
+    pub fn read_node_with_flaw(&self, scope: Scope<'_>, id: Metadata) -> (Node<'s>, Option<&'static str>) {
+        let mut reader = NodeReader::new(self, scope, self.function_with(id.0));
+        if id != Metadata::NONE && reader.read(id).is_none() {
+            reader.flaw.set(Some("cannot be read"));
+        }
+        (reader.node, reader.flaw.get())
     }
 }
 
@@ -84,9 +77,47 @@ struct NodeReader<'a, 's> {
     scope: Scope<'a>,
     owner: Option<&'a FunctionBlock>,
     node: Node<'s>,
+    flaw: Cell<Option<&'static str>>,
 }
 
-impl<'s> NodeReader<'_, 's> {
+impl<'a, 's> NodeReader<'a, 's> {
+    fn new(bitcode: &'a Bitcode<'s>, scope: Scope<'a>, owner: Option<&'a FunctionBlock>) -> Self {
+        Self { bitcode, scope, owner, node: Node::default(), flaw: Cell::new(None) }
+    }
+
+    fn read(&mut self, id: Metadata) -> Option<()> {
+        let Bitcode { stream, metadata, .. } = self.bitcode;
+        let stored = match self.owner {
+            None => metadata.get(stream, id.index()),
+            Some(function) => {
+                let (block, index) = (function.metadata(stream).ok()?, (id.0 - function.numbers.start) as usize);
+                if let Some(at) = index.checked_sub(block.len()) {
+                    return function.locations.get()?.get(at).map(|&location| self.location(location));
+                }
+                block.get(stream, index)
+            }
+        };
+        if let Stored::Record(mut cursor) = stored? {
+            let mut fields = Vec::with_capacity(32);
+            let code = cursor.record(&mut fields).ok()??;
+            self.record(code, &fields);
+        }
+        Some(())
+    }
+
+    fn location(&mut self, location: DebugLocation) {
+        let DebugLocation { line, column, scope, inlined_at, atom_group, atom_rank, is_implicit } = location;
+        let fields =
+            [0, line, column, scope.wrapping_sub(1), inlined_at, is_implicit.into(), atom_group, atom_rank.into()];
+        self.record(schemas::LOCATION, &fields.map(u64::from));
+    }
+
+    #[cold]
+    fn damaged(&self, flaw: &'static str) -> Item<'s> {
+        self.flaw.set(Some(flaw));
+        Item::Other
+    }
+
     fn push(&mut self, name: &'static str, item: Item<'s>) {
         self.node.items.push((name.as_bytes(), item));
     }
@@ -97,16 +128,20 @@ impl<'s> NodeReader<'_, 's> {
         match (code, schema, fields) {
             (TUPLE | DISTINCT_TUPLE, ..) => {
                 self.node.is_distinct = code == DISTINCT_TUPLE;
-                fields.iter().for_each(|&field| self.push("", self.link(field).unwrap_or(NULL)));
+                fields.iter().for_each(|&field| self.push("", self.link(field, Sort::Any).unwrap_or(NULL)));
             }
-            (NAMED_TUPLE | ARGUMENT_LIST, ..) => fields.iter().for_each(|&number| self.push("", self.item(number))),
+            (NAMED_TUPLE | ARGUMENT_LIST, ..) => {
+                fields.iter().for_each(|&number| self.push("", self.item(number, Sort::Any)))
+            }
             (EXPRESSION, _, [_, elements @ ..]) => self.expression(Fields(elements)),
             (_, Some(schema), &[flags, ref rest @ ..]) => {
                 self.node.is_distinct = flags & 1 != 0;
+                self.node.items.reserve(schema.fields.len().min(rest.len()));
                 self.fields(schema.fields, flags, Fields(rest));
                 self.irregular_fields(code, fields);
             }
-            _ => {}
+            (VALUE, ..) => {}
+            _ => _ = self.damaged("has a record of no known form"),
         }
     }
 
@@ -114,15 +149,16 @@ impl<'s> NodeReader<'_, 's> {
         for &(name, form) in forms {
             let field = if let Form::Flag(bit) = form { flags & bit } else { fields.or_zero() };
             let item = match form {
-                Form::Required => self.link(field).or(Some(NULL)),
-                Form::Text => self.link(field).or(Some(Item::String((&[][..]).into()))),
-                Form::Scope => Some(self.item(field)),
+                Form::Required(sort) => self.link(field, sort).or(Some(NULL)),
+                Form::Text => self.link(field, Sort::String).or(Some(Item::String((&[][..]).into()))),
+                Form::Scope => Some(self.item(field, Sort::LocalScope)),
                 Form::Always => Some(unsigned(field)),
                 Form::Boolean => Some(truth(field != 0)),
                 Form::Word(word) => word(field).map(word_item).or_else(|| (field != 0).then(|| unsigned(field))),
                 _ if field == 0 => None,
-                Form::Link => self.link(field),
-                Form::Size(bit) if flags & bit != 0 => self.link(field).filter(|size| *size != Item::Int(0)),
+                Form::Link => self.link(field, Sort::Any),
+                Form::To(sort) => self.link(field, sort),
+                Form::Size(bit) if flags & bit != 0 => self.link(field, Sort::Any).filter(|size| *size != Item::Int(0)),
                 Form::Number if name == "thisAdjustment" => Some(Item::Int((field as i32).into())),
                 Form::Number | Form::Size(_) => Some(unsigned(field)),
                 Form::PlusOne => Some(unsigned(field - 1)),
@@ -165,27 +201,38 @@ impl<'s> NodeReader<'_, 's> {
             let operation = dwarf::operation(number);
             self.push("", operation.map_or_else(|| unsigned(number), |(name, _)| word_item(name)));
             for position in 0..operation.map_or(0, |(_, arguments)| arguments) {
-                let Some(&argument) = elements.0.split_off_first() else { return };
+                let Some(&argument) = elements.0.split_off_first() else {
+                    return self.flaw.set(Some("ends too early"));
+                };
                 let word = dwarf::encoding(argument).filter(|_| number == dwarf::CONVERT && position == 1);
                 self.push("", word.map_or_else(|| unsigned(argument), word_item));
             }
         }
     }
 
-    fn link(&self, field: u64) -> Option<Item<'s>> {
-        field.checked_sub(1).map(|number| self.item(number))
+    fn link(&self, field: u64, sort: Sort) -> Option<Item<'s>> {
+        field.checked_sub(1).map(|number| self.item(number, sort))
     }
 
-    fn item(&self, number: u64) -> Item<'s> {
+    fn item(&self, number: u64, sort: Sort) -> Item<'s> {
+        const MISSING: &str = "refers to something that does not exist";
+        const MISPLACED: &str = "refers to something of the wrong kind";
         match self.bitcode.stored(self.owner, number) {
-            Some(Stored::String(text)) => Item::String(text.into()),
-            Some(record) => match record.wrapped_value(&mut Vec::new()) {
-                Some((_, value)) => {
-                    self.bitcode.values.get(value as usize).map_or(Item::Other, |&it| self.constant(it))
+            Some(Stored::String(text)) if matches!(sort, Sort::Any | Sort::String) => Item::String(text.into()),
+            Some(Stored::Record(record)) => match record.code() {
+                Some(VALUE) if sort == Sort::Any => match Stored::Record(record).wrapped_value(&mut Vec::new()) {
+                    Some((_, value)) if let Some(&it) = self.bitcode.values.get(value as usize) => self.constant(it),
+                    // The values of a function are not kept.
+                    Some(_) if self.owner.is_some() => Item::Other,
+                    _ => self.damaged(MISSING),
+                },
+                Some(code) if sort.has(code) => {
+                    self.bitcode.handle(self.owner, number).map_or_else(|_| self.damaged(MISSING), Item::Node)
                 }
-                None => self.bitcode.handle(self.owner, number).map_or(Item::Other, Item::Node),
+                _ => self.damaged(MISPLACED),
             },
-            None => Item::Other,
+            Some(Stored::String(_)) => self.damaged(MISPLACED),
+            None => self.damaged(MISSING),
         }
     }
 
@@ -195,7 +242,11 @@ impl<'s> NodeReader<'_, 's> {
             Value::Int(value) if operand.ty == Type::I1 => truth(value != 0),
             Value::Int(0) if operand.ty.is_pointer() => NULL,
             Value::Int(value) if operand.ty.is_int() => Item::Int(value.into()),
-            _ => self.scope.bits(operand).filter(|_| operand.ty.is_int()).map_or(Item::Value(operand), integer),
+            _ => match self.scope.bits(operand) {
+                Some(bits) if operand.ty.is_int() => integer(bits),
+                Some(bits) if operand.ty.is_float() && !operand.ty.is_vector() => Item::Float(operand.ty, bits.into()),
+                _ => Item::Value(operand),
+            },
         }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A record starts with a field of flags, which is not listed. Later versions of LLVM have added fields at the end.
 
-use self::Form::{Always, Boolean, Flag, Link, Number, PlusOne, Required, Scope, Size, Skip, Text, Word, Words};
+use self::Form::{Always, Boolean, Flag, Link, Number, PlusOne, Required, Scope, Size, Skip, Text, To, Word, Words};
 use super::dwarf::{self, FLAGS, SUBPROGRAM_FLAGS};
 
 pub(super) const VALUE: u32 = 2;
@@ -21,8 +21,10 @@ pub(super) const ARGUMENT_LIST: u32 = 46;
 pub(super) enum Form {
     /// The number of a node, a string or a value, plus one.
     Link,
+    /// The same, where only one sort is allowed.
+    To(Sort),
     /// The same, and `null` for zero.
-    Required,
+    Required(Sort),
     /// The same, and the empty string for zero.
     Text,
     /// The number of a node itself.
@@ -43,6 +45,36 @@ pub(super) enum Form {
     Skip,
 }
 
+/// What a field may refer to.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Sort {
+    Any,
+    String,
+    Tuple,
+    File,
+    Type,
+    Scope,
+    LocalScope,
+    Location,
+}
+
+impl Sort {
+    /// Whether a record with this code is of it.
+    #[inline]
+    pub fn has(self, code: u32) -> bool {
+        match self {
+            Self::Any => true,
+            Self::String => false,
+            Self::Tuple => matches!(code, TUPLE | DISTINCT_TUPLE),
+            Self::File => code == 16,
+            Self::Type => matches!(code, 15 | 17..=19 | 41 | 48 | 49),
+            Self::Scope => matches!(code, 16 | 20..=24 | 32 | 44) || Self::Type.has(code),
+            Self::LocalScope => matches!(code, SUBPROGRAM..=23),
+            Self::Location => code == LOCATION,
+        }
+    }
+}
+
 pub(super) struct Schema {
     pub kind: &'static str,
     pub fields: &'static [(&'static str, Form)],
@@ -54,11 +86,11 @@ pub(super) fn is_known(code: u32) -> bool {
 
 const TAG: (&str, Form) = ("tag", Word(dwarf::tag));
 const ENCODING: (&str, Form) = ("encoding", Word(dwarf::encoding));
-const NAME: (&str, Form) = ("name", Link);
-const FILE: (&str, Form) = ("file", Link);
+const NAME: (&str, Form) = ("name", To(Sort::String));
+const FILE: (&str, Form) = ("file", To(Sort::File));
 const LINE: (&str, Form) = ("line", Number);
-const SCOPE: (&str, Form) = ("scope", Link);
-const TYPE: (&str, Form) = ("type", Link);
+const SCOPE: (&str, Form) = ("scope", To(Sort::Scope));
+const TYPE: (&str, Form) = ("type", To(Sort::Type));
 const ALIGN: (&str, Form) = ("align", Number);
 const DI_FLAGS: (&str, Form) = ("flags", Words(FLAGS));
 const ANNOTATIONS: (&str, Form) = ("annotations", Link);
@@ -68,7 +100,7 @@ const BOUNDS: &[(&str, Form)] = &[("count", Link), ("lowerBound", Link), ("upper
 pub(super) fn of(code: u32) -> Option<Schema> {
     let (kind, fields): (_, &'static [_]) = match code {
         LOCATION => ("DILocation", &[
-            ("line", Always), ("column", Number), ("scope", Scope), ("inlinedAt", Link),
+            ("line", Always), ("column", Number), ("scope", Scope), ("inlinedAt", To(Sort::Location)),
             ("isImplicitCode", Word(dwarf::truth)), ("atomGroup", Number), ("atomRank", Number),
         ]),
         12 => ("GenericDINode", &[TAG, ("", Skip), ("header", Link)]),
@@ -83,47 +115,47 @@ pub(super) fn of(code: u32) -> Option<Schema> {
             ("source", Link),
         ]),
         17 => ("DIDerivedType", &[
-            TAG, NAME, FILE, LINE, SCOPE, ("baseType", Required), ("size", Size(2)), ALIGN, ("offset", Size(2)),
+            TAG, NAME, FILE, LINE, SCOPE, ("baseType", Required(Sort::Type)), ("size", Size(2)), ALIGN, ("offset", Size(2)),
             DI_FLAGS, ("extraData", Link), ("dwarfAddressSpace", PlusOne), ANNOTATIONS,
         ]),
         18 => ("DICompositeType", &[
-            TAG, NAME, FILE, LINE, SCOPE, ("baseType", Link), ("size", Size(4)), ALIGN, ("offset", Size(4)), DI_FLAGS,
-            ("elements", Link), ("runtimeLang", Word(dwarf::language)), ("vtableHolder", Link),
-            ("templateParams", Link), ("identifier", Link), ("discriminator", Link), ("dataLocation", Link),
+            TAG, NAME, FILE, LINE, SCOPE, ("baseType", To(Sort::Type)), ("size", Size(4)), ALIGN, ("offset", Size(4)), DI_FLAGS,
+            ("elements", To(Sort::Tuple)), ("runtimeLang", Word(dwarf::language)), ("vtableHolder", Link),
+            ("templateParams", To(Sort::Tuple)), ("identifier", Link), ("discriminator", Link), ("dataLocation", Link),
             ("associated", Link), ("allocated", Link), ("rank", Link), ANNOTATIONS, ("num_extra_inhabitants", Number),
             ("specification", Link), ("", Skip), ("bitStride", Link),
         ]),
-        19 => ("DISubroutineType", &[DI_FLAGS, ("types", Required), ("cc", Word(dwarf::convention))]),
+        19 => ("DISubroutineType", &[DI_FLAGS, ("types", Required(Sort::Tuple)), ("cc", Word(dwarf::convention))]),
         20 => ("DICompileUnit", &[
-            ("language", Word(dwarf::language)), FILE, ("producer", Link), ("isOptimized", Boolean), ("flags", Link),
+            ("language", Word(dwarf::language)), FILE, ("producer", To(Sort::String)), ("isOptimized", Boolean), ("flags", Link),
             ("runtimeVersion", Always), ("splitDebugFilename", Link), ("emissionKind", Word(dwarf::emission)),
-            ("enums", Link), ("retainedTypes", Link), ("", Skip), ("globals", Link), ("imports", Link),
+            ("enums", To(Sort::Tuple)), ("retainedTypes", To(Sort::Tuple)), ("", Skip), ("globals", To(Sort::Tuple)), ("imports", To(Sort::Tuple)),
             ("dwoId", Number), ("macros", Link), ("splitDebugInlining", Boolean),
             ("debugInfoForProfiling", Word(dwarf::truth)), ("nameTableKind", Word(dwarf::name_table)),
             ("rangesBaseAddress", Word(dwarf::truth)), ("sysroot", Link), ("sdk", Link),
         ]),
         SUBPROGRAM => ("DISubprogram", &[
-            ("scope", Required), NAME, ("linkageName", Link), FILE, LINE, TYPE, ("scopeLine", Number),
+            ("scope", Required(Sort::Scope)), NAME, ("linkageName", To(Sort::String)), FILE, LINE, TYPE, ("scopeLine", Number),
             ("containingType", Link), ("spFlags", Words(SUBPROGRAM_FLAGS)), ("virtualIndex", Number), DI_FLAGS,
-            ("unit", Link), ("templateParams", Link), ("declaration", Link), ("retainedNodes", Link),
+            ("unit", Link), ("templateParams", To(Sort::Tuple)), ("declaration", Link), ("retainedNodes", To(Sort::Tuple)),
             ("thisAdjustment", Number), ("thrownTypes", Link), ANNOTATIONS, ("targetFuncName", Link),
             ("keyInstructions", Word(dwarf::truth)),
         ]),
         22 => ("DILexicalBlock", &[SCOPE, FILE, LINE, ("column", Number)]),
         23 => ("DILexicalBlockFile", &[SCOPE, FILE, ("discriminator", Always)]),
-        24 => ("DINamespace", &[("scope", Required), NAME, ("exportSymbols", Flag(2))]),
-        25 => ("DITemplateTypeParameter", &[NAME, ("type", Required), ("defaulted", Word(dwarf::truth))]),
-        26 => ("DITemplateValueParameter", &[TAG, NAME, TYPE, ("defaulted", Word(dwarf::truth)), ("value", Required)]),
+        24 => ("DINamespace", &[("scope", Required(Sort::Scope)), NAME, ("exportSymbols", Flag(2))]),
+        25 => ("DITemplateTypeParameter", &[NAME, ("type", Required(Sort::Type)), ("defaulted", Word(dwarf::truth))]),
+        26 => ("DITemplateValueParameter", &[TAG, NAME, TYPE, ("defaulted", Word(dwarf::truth)), ("value", Required(Sort::Any))]),
         27 => ("DIGlobalVariable", &[
-            ("scope", Required), NAME, ("linkageName", Link), FILE, LINE, TYPE, ("isLocal", Boolean),
-            ("isDefinition", Boolean), ("declaration", Link), ("templateParams", Link), ALIGN, ANNOTATIONS,
+            ("scope", Required(Sort::Scope)), NAME, ("linkageName", To(Sort::String)), FILE, LINE, TYPE, ("isLocal", Boolean),
+            ("isDefinition", Boolean), ("declaration", Link), ("templateParams", To(Sort::Tuple)), ALIGN, ANNOTATIONS,
         ]),
         28 => ("DILocalVariable", &[SCOPE, NAME, FILE, LINE, TYPE, ("arg", Number), DI_FLAGS, ALIGN, ANNOTATIONS]),
         EXPRESSION => ("DIExpression", &[]),
         30 => ("DIObjCProperty", &[NAME, FILE, LINE, ("getter", Link), ("setter", Link), ("attributes", Number), TYPE]),
-        IMPORTED_ENTITY => ("DIImportedEntity", &[TAG, ("scope", Required), ("entity", Link), LINE, NAME, FILE, ("elements", Link)]),
+        IMPORTED_ENTITY => ("DIImportedEntity", &[TAG, ("scope", Required(Sort::Scope)), ("entity", Link), LINE, NAME, FILE, ("elements", To(Sort::Tuple))]),
         32 => ("DIModule", &[
-            FILE, ("scope", Required), NAME, ("configMacros", Link), ("includePath", Link), ("apinotes", Link), LINE,
+            FILE, ("scope", Required(Sort::Scope)), NAME, ("configMacros", Link), ("includePath", Link), ("apinotes", Link), LINE,
             ("isDecl", Word(dwarf::truth)),
         ]),
         33 => ("DIMacro", &[("type", Word(dwarf::macro_kind)), LINE, NAME, ("value", Link)]),
@@ -139,7 +171,7 @@ pub(super) fn of(code: u32) -> Option<Schema> {
         ARGUMENT_LIST => ("DIArgList", &[]),
         47 => ("DIAssignID", &[]),
         48 => ("DISubrangeType", &[
-            NAME, FILE, LINE, SCOPE, ("size", Size(2)), ALIGN, DI_FLAGS, ("baseType", Link), ("lowerBound", Link),
+            NAME, FILE, LINE, SCOPE, ("size", Size(2)), ALIGN, DI_FLAGS, ("baseType", To(Sort::Type)), ("lowerBound", Link),
             ("upperBound", Link), ("stride", Link), ("bias", Link),
         ]),
         49 => ("DIFixedPointType", &[TAG, NAME, ("size", Size(2)), ALIGN, ENCODING, DI_FLAGS]),
@@ -148,7 +180,12 @@ pub(super) fn of(code: u32) -> Option<Schema> {
     Some(Schema { kind, fields })
 }
 
+/// Those of all nodes.
+pub(super) fn codes() -> impl Iterator<Item = u32> {
+    (0..64).filter(|&code| code != VALUE && is_known(code))
+}
+
 /// The code of the records of a kind such as `DIFile`.
 pub(super) fn code_of(kind: &str) -> Option<u32> {
-    (0..64).find(|&code| of(code).is_some_and(|schema| schema.kind == kind))
+    codes().find(|&code| of(code).is_some_and(|schema| schema.kind == kind))
 }

@@ -5,11 +5,19 @@
 
 use std::hash::BuildHasher;
 
-use base::{BitSet, Idx, Location, Result, Slice, Source, Span, Wide};
-use ir::{Bodies, Body, GlobalId, Item, ListingLine, Metadata, Module, Node, Position, Printer, Text, Type, Value};
+use base::{BitSet, Diagnostic, Idx, Location, Result, Slice, Source, Span, Wide};
+use ir::{
+    Bodies, Body, GlobalId, Item, ListingLine, Metadata, Module, Node, Position, Printer, SourceLocation, Text, Type,
+    Value,
+};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::numbers::float_bits;
+use super::types::float_type;
 use super::{BodyText, Lexer, Names, Tok, Token};
+
+/// Hardly a node has more.
+const USUAL_FIELDS: usize = 16;
 
 /// Where the parts of a function's definition are.
 pub(super) struct Extent {
@@ -59,6 +67,27 @@ impl Bodies for TextBodies<'_> {
 
     fn node_limit(&self) -> Metadata {
         Metadata::new(self.source.bytes.len())
+    }
+
+    fn usual_location(&self, node: Metadata) -> Option<SourceLocation> {
+        let mut rest = self.source.bytes.get(node.index()..)?;
+        let line = number_after(&mut rest, b"!DILocation(line: ")?;
+        let column = number_after(&mut rest, b", column: ").unwrap_or(0);
+        let scope = *self.names.metadata.get(&number_after(&mut rest, b", scope: !")?)?;
+        let call = number_after(&mut rest, b", inlinedAt: !");
+        let inlined_at = call.map_or(Some(Metadata::NONE), |number| self.names.metadata.get(&number).copied())?;
+        // Those of key instructions mean nothing here.
+        number_after(&mut rest, b", atomGroup: ");
+        number_after(&mut rest, b", atomRank: ");
+        rest.starts_with(b")").then_some(SourceLocation { line, column, scope, inlined_at })
+    }
+
+    fn check_nodes(&self, module: &Module<'_>, with_unread: bool) -> Result<()> {
+        self.names.metadata.values().filter(|_| with_unread).for_each(|&node| drop(self.node(module, node)));
+        let Some(start) = self.names.undefined_node.get() else { return Ok(()) };
+        let span = Lexer::new(&self.source.bytes, start as usize).token.span();
+        let name = String::from_utf8_lossy(&self.source.bytes[span.start as usize..span.end as usize]);
+        Err(Diagnostic::error(format!("`{name}` is not defined")).at(self.source.locate(span)))
     }
 
     fn nodes_of_kind(&self, kind: &str) -> Vec<Metadata> {
@@ -128,10 +157,25 @@ impl Bodies for TextBodies<'_> {
     }
 }
 
+/// Takes a text and the digits after it off `rest`, if both are there.
+#[inline]
+fn number_after<const N: usize>(rest: &mut &[u8], text: &[u8; N]) -> Option<u32> {
+    let after = rest.strip_prefix(text)?;
+    let (digits, after) = after.split_at(after.iter().position(|byte| !byte.is_ascii_digit())?);
+    (1..=9).contains(&digits.len()).then(|| {
+        *rest = after;
+        digits.iter().fold(0, |high, digit| 10 * high + u32::from(digit - b'0'))
+    })
+}
+
 type Symbols<'s> = FxHashMap<Text<'s>, GlobalId>;
 
 /// A node that is missing or damaged has fewer items, or none.
 pub(super) fn read_node<'s>(source: &'s Source, names: &Names<'_>, symbols: &Symbols<'_>, id: Metadata) -> Node<'s> {
+    const EMPTY_EXPRESSION: &[u8] = b"!DIExpression()";
+    if source.bytes.get(id.index()..).is_some_and(|rest| rest.starts_with(EMPTY_EXPRESSION)) {
+        return Node { kind: b"DIExpression", ..Node::default() };
+    }
     let mut lexer = Lexer::new(&source.bytes, id.index());
     let head = lexer.take();
     let mut node = Node {
@@ -153,7 +197,11 @@ pub(super) fn read_node<'s>(source: &'s Source, names: &Names<'_>, symbols: &Sym
             }
             item = Some(Item::Flags(flags));
         }
-        node.items.extend(item.map(|item| (field.map_or(&b""[..], |field| lexer.name(field)), item)));
+        let Some(item) = item else { continue };
+        if node.items.len() == node.items.inline_size() {
+            node.items.reserve(USUAL_FIELDS - node.items.len());
+        }
+        node.items.push((field.map_or(&b""[..], |field| lexer.name(field)), item));
     }
     node
 }
@@ -169,7 +217,12 @@ fn read_item<'s>(lexer: &mut Lexer<'s>, names: &Names<'_>, symbols: &Symbols<'_>
                 continue;
             }
             Tok::MetaName | Tok::Punct(b'!') => Item::Node(Metadata(token.start)),
-            Tok::MetaNumber => names.metadata.get(&token.number()).map_or(Item::Other, |&node| Item::Node(node)),
+            Tok::MetaNumber if let Some(&node) = names.metadata.get(&token.number()) => Item::Node(node),
+            Tok::MetaNumber => {
+                names.undefined_node.note(token.start);
+                Item::Other
+            }
+            Tok::Float if let Some(Item::Word(ty)) = item => float(ty, lexer.raw(token)).unwrap_or(Item::Other),
             Tok::Integer => lexer.small_integer(token).map_or_else(|| wide_integer(lexer.raw(token)), Item::Int),
             Tok::Global => symbols.get(&*lexer.text(token)).map_or(Item::Other, |&id| Item::Global(id)),
             Tok::Word => Item::Word(lexer.raw(token)),
@@ -179,6 +232,11 @@ fn read_item<'s>(lexer: &mut Lexer<'s>, names: &Names<'_>, symbols: &Symbols<'_>
         lexer.take();
     }
     item
+}
+
+fn float(ty: &[u8], text: &[u8]) -> Option<Item<'static>> {
+    let ty = float_type(ty)?;
+    Some(Item::Float(ty, Box::new(Wide::from_u128(ty.bits(), float_bits(ty, str::from_utf8(text).ok()?)?))))
 }
 
 fn wide_integer(text: &[u8]) -> Item<'static> {

@@ -42,6 +42,8 @@ struct Names<'s> {
     types: FxHashMap<&'s [u8], Type>,
     groups: FxHashMap<u32, FunctionAttributes<'s>>,
     metadata: FxHashMap<u32, Metadata>,
+    /// Where a node that has been read names one that is not defined.
+    undefined_node: crate::earliest::Earliest,
 }
 
 /// At the top level a name may be used before it is defined. In a body, all of the module's are known.

@@ -42,7 +42,7 @@ impl Parser<'_, '_> {
 }
 
 /// A literal without a letter for its format is a `double`, and must be exact in the type.
-fn float_bits(ty: Type, text: &str) -> Option<u128> {
+pub(super) fn float_bits(ty: Type, text: &str) -> Option<u128> {
     let Some(hex) = text.strip_prefix("0x") else {
         return float_from_double(ty, text.parse::<f64>().ok()?.to_bits());
     };

@@ -66,12 +66,7 @@ impl Parser<'_, '_> {
 
     fn rare_type(&self, word: &[u8]) -> Result<Type> {
         Ok(match word {
-            b"half" => Type::float(16),
-            b"bfloat" => Type::BFLOAT,
-            b"float" => Type::float(32),
-            b"double" => Type::float(64),
-            b"x86_fp80" => Type::float(80),
-            b"fp128" => Type::float(128),
+            _ if let Some(ty) = float_type(word) => ty,
             b"metadata" => Type::METADATA,
             b"token" => Type::TOKEN,
             [b'i', digits @ ..] if !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => {
@@ -227,4 +222,16 @@ impl Parser<'_, '_> {
         tables.undefined_types.insert(ty, token);
         Ok(ty)
     }
+}
+
+pub(super) fn float_type(word: &[u8]) -> Option<Type> {
+    Some(match word {
+        b"half" => Type::float(16),
+        b"bfloat" => Type::BFLOAT,
+        b"float" => Type::float(32),
+        b"double" => Type::float(64),
+        b"x86_fp80" => Type::float(80),
+        b"fp128" => Type::float(128),
+        _ => return None,
+    })
 }

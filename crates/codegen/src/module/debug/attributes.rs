@@ -6,7 +6,7 @@ use gimli::{DwAt, DwAte, DwCc, DwTag};
 use ir::{Item, Metadata, Node};
 
 use super::entries::{Entries, Entry, is_definition};
-use crate::debug::{constant, has_flag};
+use crate::debug::{constant, has_flag, sorted_variants};
 
 impl<'a> Entries<'a> {
     pub(super) fn fill(&mut self, entry: Entry, id: Metadata, node: &Node<'a>) {
@@ -128,6 +128,14 @@ impl<'a> Entries<'a> {
                 large if self.context.target.is_big_endian => AttributeValue::Block(large.to_be_bytes().to_vec()),
                 large => AttributeValue::Block(large.to_le_bytes().to_vec()),
             },
+            Item::Float(ty, ref bits) => {
+                let mut bytes: Vec<u8> = bits.bytes().collect();
+                if self.context.target.is_big_endian {
+                    bytes.reverse();
+                }
+                bytes.resize(self.module.scope().size(ty) as usize, 0);
+                AttributeValue::Block(bytes)
+            }
             _ => return,
         };
         self.set(entry, name, value);
@@ -187,7 +195,11 @@ impl<'a> Entries<'a> {
             self.module.node(discriminator.and_then(|it| self.module.node(it).link("baseType")).unwrap_or_default());
         let is_unsigned = ty.field("encoding").and_then(constant) != Some(dw::DW_ATE_signed.0.into());
         let bits = ty.integer("size").map_or(64, |bits| bits.clamp(1, 64) as u32);
-        for member in self.module.node(node.link("elements").unwrap_or_default()).links() {
+        let members = match self.is_optimized {
+            true => sorted_variants(self.module, node),
+            false => self.module.node(node.link("elements").unwrap_or_default()).links().collect(),
+        };
+        for member in members {
             let variant = self.add(entry, dw::DW_TAG_variant);
             match self.module.node(member).field("extraData") {
                 Some(&Item::Int(number)) if is_unsigned => {

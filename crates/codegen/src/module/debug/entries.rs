@@ -26,6 +26,7 @@ pub(super) struct Entries<'a> {
     pub inlined: FxHashSet<Metadata>,
     /// Whether functions without a prototype exist in the language.
     pub is_c: bool,
+    pub is_optimized: bool,
     /// The node of each entry that is not its first.
     repeated: FxHashMap<Entry, Metadata>,
     unfilled: Vec<(Entry, Metadata, Node<'a>)>,
@@ -44,6 +45,7 @@ impl<'a> Entries<'a> {
             known,
             inlined,
             is_c: false,
+            is_optimized: false,
             repeated,
             unfilled,
             depth: 0,

@@ -30,8 +30,8 @@ impl Entries<'_> {
         }
     }
 
-    /// Returns where their code is.
-    pub(super) fn functions(&mut self, functions: Vec<Description>) -> Code {
+    /// Returns where their code is. The `curious` callees need to know what their callers pass.
+    pub(super) fn functions(&mut self, functions: Vec<Description>, curious: &FxHashSet<GlobalId>) -> Code {
         let mut code = Vec::new();
         let mut callees = FxHashMap::default();
         for function in &functions {
@@ -42,7 +42,6 @@ impl Entries<'_> {
                 _ => {}
             }
         }
-        let curious: FxHashSet<_> = functions.iter().filter(|it| it.needs_call_sites).map(|it| it.function).collect();
         for mut function in functions {
             if !function.is_optimized {
                 function.calls.retain(|call| call.is_tail || call.callee.is_some_and(|it| curious.contains(&it)));

@@ -2,8 +2,8 @@
 
 use gimli::constants as dw;
 use gimli::write::AttributeValue;
-use ir::{GlobalId, Metadata};
-use rustc_hash::FxHashMap;
+use ir::{GlobalId, Metadata, Module};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::entries::{Entries, Entry};
 use crate::debug::{Expression, Meaning, Step, Steps, encode, type_bits};
@@ -11,27 +11,42 @@ use crate::debug::{Expression, Meaning, Step, Steps, encode, type_bits};
 /// Where some bits of a variable are, or all of them.
 type Piece = (Option<(u64, u64)>, Steps);
 
-impl Entries<'_> {
-    pub(super) fn globals(&mut self, units: &[Metadata]) {
-        let module = self.module;
+/// Which global holds what each `DIGlobalVariableExpression` describes.
+pub(super) struct Holders {
+    by_node: FxHashMap<Metadata, GlobalId>,
+    nodes: Vec<Metadata>,
+    /// Those that are in some unit by now.
+    described: FxHashSet<Metadata>,
+}
+
+impl Holders {
+    pub fn new(module: &Module<'_>) -> Self {
         let attached = module.order.iter().flat_map(|&id| {
             let nodes = module.globals[id].attachments.iter().filter(|it| it.0 == b"dbg");
             nodes.map(move |it| (it.1, id))
         });
-        let holders: FxHashMap<Metadata, GlobalId> = attached.clone().collect();
+        let nodes = attached.clone().map(|it| it.0).collect();
+        Self { by_node: attached.collect(), nodes, described: FxHashSet::default() }
+    }
+}
+
+impl Entries<'_> {
+    /// Those that the units list, and perhaps all others that are left.
+    pub(super) fn globals(&mut self, units: &[Metadata], holders: &mut Holders, takes_the_rest: bool) {
+        let module = self.module;
         let listed = units.iter().flat_map(|&unit| {
             let list = module.node(module.node(unit).link("globals").unwrap_or_default());
             list.links().collect::<Vec<_>>()
         });
+        let rest = holders.nodes.iter().copied().take_while(|_| takes_the_rest);
         let (mut pieces, mut order) = (FxHashMap::<Metadata, Vec<Piece>>::default(), Vec::new());
-        let mut seen = rustc_hash::FxHashSet::default();
-        for id in listed.chain(attached.map(|it| it.0)).filter(|&id| seen.insert(id)) {
+        for id in listed.chain(rest).filter(|&id| holders.described.insert(id)) {
             let node = module.node(id);
             let Some(variable) = node.link("var") else { continue };
             if !pieces.contains_key(&variable) {
                 order.extend(self.entry(variable).map(|entry| (variable, entry)));
             }
-            let piece = self.piece(node.link("expr").unwrap_or_default(), holders.get(&id).copied());
+            let piece = self.piece(node.link("expr").unwrap_or_default(), holders.by_node.get(&id).copied());
             pieces.entry(variable).or_default().extend(piece);
         }
         for (variable, entry) in order {
