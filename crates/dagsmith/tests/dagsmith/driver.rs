@@ -210,7 +210,7 @@ fn the_header_cache_is_repaired() {
         &[("a.c", "#include <stdio.h>\nint f(void) { return puts(\"\"); }")],
         r#"dagsmith cc --target m16 -c a.c
         : > cache/dagsmith/*/libc/include/stdio.h; dagsmith cc --target m16 -Werror -c a.c
-        rm cache/dagsmith/*/*; dagsmith cc --target m16 -c a.c
+        find cache -type f -delete; dagsmith cc --target m16 -c a.c
         HOME=$PWD/home XDG_CACHE_HOME=relative dagsmith cc --target m16 -c a.c
         test ! -e relative; ls home/.cache/dagsmith"#,
     );
