@@ -67,6 +67,11 @@ pub trait Bodies: Send + Sync {
     /// At least the globals that are used other than by calling them.
     fn mentioned_as_values(&self, module: &Module<'_>) -> BitSet;
 
+    /// At least the functions that both apply a mask and call another function, in the order of the source.
+    fn may_make_masked_calls(&self, _module: &Module<'_>) -> Vec<GlobalId> {
+        Vec::new()
+    }
+
     /// A hash that tells this module from others.
     fn fingerprint(&self, module: &Module<'_>) -> u64;
 

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use base::{Diagnostic, IdxVec, Result, Slice, index};
+use base::{BitSet, Diagnostic, IdxVec, Result, Slice, index};
 use ops::Flags;
 use rustc_hash::FxHashMap;
 
@@ -77,6 +77,8 @@ pub struct Body<'s> {
     /// Set by a pass whose input kept the rules of masks. Those are about how a program is written, and are not checked
     /// again.
     pub has_checked_masks: bool,
+    /// The instructions that stand in no source, since masked calls and atomics were rewritten to them.
+    pub added: BitSet,
     /// The values and blocks that have names.
     pub symbols: FxHashMap<&'s [u8], Operand>,
     /// Whatever the module's [`Bodies`](crate::Bodies) keeps from one function to the next.
@@ -105,6 +107,7 @@ impl<'s> Body<'s> {
         self.assignments.clear();
         self.access_tags.clear();
         self.has_checked_masks = false;
+        self.added.clear();
         self.masks.clear();
         self.attributes.clear();
         self.pool.clear();

@@ -17,6 +17,7 @@ mod interner;
 mod intrinsic;
 pub mod keywords;
 mod layout;
+mod masked;
 mod metadata;
 mod module;
 pub mod pool;
@@ -37,6 +38,7 @@ pub use instruction::{Asm, Call, CallId, Callee, Cast, Instruction, Memory, Opco
 pub use interner::{Interner, MAX_DEPTH, float_from_double};
 pub use intrinsic::{CONSTRAINED_PREFIX, Intrinsic};
 pub use layout::DataLayout;
+pub use masked::specialize_masked_calls;
 pub use metadata::{Item, Metadata, Node, SourceLocation};
 pub use module::{
     CodeModel, Comdat, ComdatId, Definition, Function, Global, GlobalId, Header, Linkage, Module, Parameter, Text,

@@ -328,6 +328,14 @@ pub fn compare_exchange(old: Type, new: Type) -> Result<()> {
     require(fits, "`cmpxchg` takes two integers or two pointers of one type")
 }
 
+/// The type that each atomic access of an `atomicrmw` has, and that of its address.
+pub fn atomic_lanes(scope: Scope<'_>, ty: Type, address: Type) -> Result<[Type; 2]> {
+    match address.is_vector() {
+        true => gather_or_scatter(scope, ty, address, false).map(|()| [ty.element(), address.element()]),
+        false => Ok([ty, address]),
+    }
+}
+
 pub fn atomic_update(update: Update, ty: Type) -> Result<()> {
     use Op::{FAdd, FMaxNum, FMaximum, FMaximumNum, FMinNum, FMinimum, FMinimumNum, FSub};
     let fits = match update {

@@ -22,6 +22,10 @@ pub fn parse_header(source: &Source) -> Result<Header> {
 /// Reads text or bitcode, but not yet the bodies of functions or the contents of metadata. `default_layout` holds if
 /// the module states none.
 pub fn parse<'s>(source: &'s Source, default_layout: &DataLayout) -> Result<Module<'s>> {
+    ir::specialize_masked_calls(parse_as_written(source, default_layout)?, true)
+}
+
+fn parse_as_written<'s>(source: &'s Source, default_layout: &DataLayout) -> Result<Module<'s>> {
     if is_bitcode(&source.bytes) { bitcode::parse(source, default_layout) } else { text::parse(source, default_layout) }
 }
 

@@ -6,7 +6,9 @@ use base::{BitSet, Idx, IdxVec, Location, Result, Span};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::pool::Stored;
-use crate::{Bodies, Body, Definition, GlobalId, Inst, Item, Metadata, Module, Node, Operand, Position, Printer};
+use crate::{
+    Bodies, Body, Callee, Definition, GlobalId, Inst, Item, Metadata, Module, Node, Opcode, Operand, Position, Printer,
+};
 
 #[derive(Default)]
 pub(super) struct Built<'s> {
@@ -105,6 +107,14 @@ impl Bodies for Built<'_> {
             mentioned.insert(global.index());
         }
         mentioned
+    }
+
+    fn may_make_masked_calls(&self, module: &Module<'_>) -> Vec<GlobalId> {
+        let may = |body: &Body<'_>| {
+            body.calls.iter().any(|call| matches!(call.callee, Callee::Operand))
+                && body.instructions.iter().any(|instruction| instruction.opcode == Opcode::ApplyMask)
+        };
+        module.bodies().filter(|id| may(&self.bodies[id])).collect()
     }
 
     fn fingerprint(&self, module: &Module<'_>) -> u64 {

@@ -237,8 +237,9 @@ impl FunctionBuilder<'_, '_> {
         self.emit(Opcode::AtomicUpdate(update, memory), &[address, value], |this| {
             require(keywords::of_update(update).is_some(), "`atomicrmw` has no such operation")?;
             check_alignment(memory.align_log2)?;
-            typing::atomic_update(update, value.ty)?;
-            typing::exchange(this.scope(), value.ty, address.ty, memory.ordering).map(|()| value.ty)
+            let [lane, pointer] = typing::atomic_lanes(this.scope(), value.ty, address.ty)?;
+            typing::atomic_update(update, lane)?;
+            typing::exchange(this.scope(), lane, pointer, memory.ordering).map(|()| value.ty)
         })
     }
 

@@ -74,6 +74,7 @@ impl<'s> ModuleBuilder<'s> {
             flags.into_iter().flat_map(Node::links).map(|id| (id, self.built.nodes[id].clone())).collect();
         let mut module = Module { bodies: Box::new(self.built), ..self.module };
         flags.iter().try_for_each(|(id, node)| module.add_flag(*id, node))?;
+        let module = crate::specialize_masked_calls(module, true)?;
         let mut body = Body::default();
         module.bodies().try_for_each(|function| body.read(&module, function, false))?;
         Ok(module)

@@ -25,14 +25,26 @@ pub(super) fn check<'s>(module: &Module<'s>, body: &mut Body<'s>, strict: bool) 
     Ok(())
 }
 
+fn intrinsic(body: &Body<'_>, inst: Inst) -> Option<Intrinsic> {
+    let Opcode::Call(call) = body.instructions[inst].opcode else { return None };
+    if let Callee::Intrinsic(intrinsic, _) = body.calls[call].callee { Some(intrinsic) } else { None }
+}
+
+/// Whether the result of an instruction that runs under the mask of `applied` is unmasked.
+pub(crate) fn leaves_mask(body: &Body<'_>, inst: Inst, applied: Inst) -> bool {
+    let opcode = body.instructions[inst].opcode;
+    let leaves_lanes = opcode == Opcode::ExtractElement || matches!(intrinsic(body, inst), Some(Intrinsic::Reduce(_)));
+    opcode == Opcode::Unmask || (leaves_lanes && body.operands(applied)[1].ty.is_vector())
+}
+
 /// The instructions that use each value.
-struct Users {
+pub(crate) struct Users {
     lists: IdxVec<Inst, Slice>,
     pool: Vec<Inst>,
 }
 
 impl Users {
-    fn of(body: &Body<'_>) -> Self {
+    pub fn of(body: &Body<'_>) -> Self {
         let uses = |user| body.operands(user).iter().filter_map(move |operand| Some((operand.local()?, user)));
         let mut pairs: Vec<(Inst, Inst)> = body.instructions.ids().flat_map(uses).collect();
         pairs.sort_unstable();
@@ -43,10 +55,14 @@ impl Users {
         users
     }
 
+    pub fn of_value(&self, value: Inst) -> &[Inst] {
+        self.lists[value].of(&self.pool)
+    }
+
     /// Visits the users of `seeds`, and those of each user for which `reach(value, user)` says so.
     fn flood(&self, mut seeds: Vec<Inst>, mut reach: impl FnMut(Inst, Inst) -> bool) {
         while let Some(value) = seeds.pop() {
-            seeds.extend(self.lists[value].of(&self.pool).iter().filter(|&&user| reach(value, user)));
+            seeds.extend(self.of_value(value).iter().filter(|&&user| reach(value, user)));
         }
     }
 }
@@ -73,18 +89,9 @@ impl Masks<'_, '_> {
         self.body.operands(applied)[1]
     }
 
-    fn intrinsic(&self, inst: Inst) -> Option<Intrinsic> {
-        let Opcode::Call(call) = self.opcode(inst) else { return None };
-        if let Callee::Intrinsic(intrinsic, _) = self.body.calls[call].callee { Some(intrinsic) } else { None }
-    }
-
     /// The `applymask` whose mask the result of `inst` has.
     fn carried(&self, inst: Inst) -> Option<Inst> {
-        let applied = self.governs[inst].some()?;
-        let leaves_lanes =
-            self.opcode(inst) == Opcode::ExtractElement || matches!(self.intrinsic(inst), Some(Intrinsic::Reduce(_)));
-        let leaves = self.opcode(inst) == Opcode::Unmask || (leaves_lanes && self.mask(applied).ty.is_vector());
-        (!leaves).then_some(applied)
+        self.governs[inst].some().filter(|&applied| !leaves_mask(self.body, inst, applied))
     }
 
     fn propagate(&mut self, users: &Users) {
@@ -155,7 +162,7 @@ impl Masks<'_, '_> {
     /// The operand that says which lanes an `applymask` or an `llvm.masked.*` intrinsic takes.
     fn mask_operand(&self, inst: Inst) -> Option<Operand> {
         use Intrinsic::{CompressStore, ExpandLoad, Gather, MaskedLoad, MaskedStore, Scatter};
-        let from_end = match (self.opcode(inst), self.intrinsic(inst)) {
+        let from_end = match (self.opcode(inst), intrinsic(self.body, inst)) {
             (Opcode::ApplyMask, _) => return Some(self.mask(inst)),
             (_, Some(MaskedLoad | Gather | ExpandLoad)) => 1,
             (_, Some(MaskedStore | Scatter | CompressStore)) => 0,
@@ -242,7 +249,7 @@ impl Masks<'_, '_> {
                 let error = self.reject(inst, "a mask cannot be derived from a masked value", origin);
                 return Err(error.note("`unmask` gives a value that can serve as a mask"));
             }
-            Opcode::Unmask if strict => {
+            Opcode::Unmask if strict && !self.body.added.contains(inst.0 as usize) => {
                 return Err(self
                     .module
                     .error(self.body.instructions[inst].at, "--strict-masks does not allow `unmask`"));
@@ -287,6 +294,7 @@ impl Masks<'_, '_> {
             Opcode::Load(memory) | Opcode::Store(memory) if memory.ordering != ops::Ordering::NotAtomic => {
                 Some("an atomic instruction cannot take a masked value")
             }
+            Opcode::AtomicUpdate(..) if operands[0].ty.is_vector() => None,
             Opcode::CompareExchange(_) | Opcode::AtomicUpdate(..) => {
                 Some("an atomic instruction cannot take a masked value")
             }
@@ -300,10 +308,17 @@ impl Masks<'_, '_> {
                 Some("a cast or a shuffle of a masked vector cannot change the number of lanes")
             }
             Opcode::InsertValue if has_lanes => Some("`insertvalue` cannot take a masked vector"),
-            Opcode::Call(_) | Opcode::Invoke(_) | Opcode::CallBr(_) => match self.intrinsic(inst) {
+            Opcode::Call(_) | Opcode::Invoke(_) | Opcode::CallBr(_) => match intrinsic(self.body, inst) {
                 Some(intrinsic) if intrinsic.is_elementwise() || matches!(intrinsic, Intrinsic::Reduce(_)) => None,
-                _ => Some("only elementwise intrinsics and reductions can be called with a masked value"),
+                _ => Some(
+                    crate::masked::obstacle(self.module, self.body, inst)
+                        .err()
+                        .unwrap_or("a masked argument cannot be `byval`, nor an aggregate under a vector mask"),
+                ),
             },
+            Opcode::Return if !self.body.added.is_empty() => {
+                Some("a masked value can leave its function only under the mask of an argument, the same at each `ret`")
+            }
             Opcode::Return | Opcode::Resume => Some("a masked value cannot leave its function"),
             Opcode::Branch | Opcode::Switch | Opcode::IndirectJump => Some("a branch cannot depend on a masked value"),
             Opcode::Alloca { .. } | Opcode::VaArg => Some("this instruction cannot take a masked value"),

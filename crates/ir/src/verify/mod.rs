@@ -7,6 +7,7 @@ use base::{Idx, IdxVec, Result, Wide};
 use rustc_hash::FxHashSet;
 
 pub(crate) use self::intrinsics::check_intrinsic;
+pub(crate) use self::masks::{Users, leaves_mask};
 use crate::{Block, Body, Callee, Function, Inst, Module, Opcode, Operand, Tail, Type, Value};
 
 #[derive(Debug, Default)]
@@ -16,18 +17,42 @@ pub(crate) struct Scratch {
     cases: FxHashSet<Wide>,
 }
 
+/// What a body has that takes further steps.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Contents {
+    has_masks: bool,
+    has_vector_atomics: bool,
+}
+
 pub(crate) fn body<'s>(module: &Module<'s>, body: &mut Body<'s>, strict_masks: bool) -> Result<()> {
-    let Some(function) = module.globals[body.function].function() else { return Ok(()) };
+    let contents = structure(module, body)?;
+    if contents.has_masks {
+        masks::check(module, body, strict_masks)?;
+    }
+    if contents.has_vector_atomics {
+        crate::masked::expand_atomics(module, body);
+        let warnings = std::mem::take(&mut body.warnings);
+        body.has_checked_masks = true;
+        structure(module, body)?;
+        masks::check(module, body, false)?;
+        body.warnings = warnings;
+    }
+    Ok(())
+}
+
+/// All but the rules of masks.
+pub(crate) fn structure<'s>(module: &Module<'s>, body: &mut Body<'s>) -> Result<Contents> {
+    let Some(function) = module.globals[body.function].function() else { return Ok(Contents::default()) };
     let targets =
         |last: Inst| body.instructions[last].operands.of(&body.pool.operands).iter().filter_map(|it| it.block());
     body.cfg.compute(body.blocks.iter().map(|block| targets(block.last)));
     let mut scratch = std::mem::take(&mut body.scratch);
     scratch.entries.reset(body.blocks.len(), (None, 0));
-    let mut verifier = Verifier { module, function, body, scratch, has_masks: false };
+    let mut verifier = Verifier { module, function, body, scratch, contents: Contents::default() };
     body.blocks.ids().try_for_each(|block| verifier.block(block))?;
-    let Verifier { scratch, has_masks, .. } = verifier;
+    let Verifier { scratch, contents, .. } = verifier;
     body.scratch = scratch;
-    if has_masks { masks::check(module, body, strict_masks) } else { Ok(()) }
+    Ok(contents)
 }
 
 struct Verifier<'a, 's> {
@@ -35,7 +60,7 @@ struct Verifier<'a, 's> {
     function: &'a Function<'s>,
     body: &'a Body<'s>,
     scratch: Scratch,
-    has_masks: bool,
+    contents: Contents,
 }
 
 impl Verifier<'_, '_> {
@@ -62,7 +87,8 @@ impl Verifier<'_, '_> {
                     self.require(only_phis_before, inst, "only PHIs may come before a landing pad")?;
                     self.require(self.function.personality.is_some(), inst, "a landing pad needs a `personality`")?;
                 }
-                Opcode::ApplyMask | Opcode::Unmask => self.has_masks = true,
+                Opcode::ApplyMask | Opcode::Unmask => self.contents.has_masks = true,
+                Opcode::AtomicUpdate(..) => self.contents.has_vector_atomics |= body.operands(inst)[0].ty.is_vector(),
                 Opcode::Call(call) if body.calls[call].tail == Tail::Must => self.must_tail(inst)?,
                 _ => {}
             }

@@ -2,7 +2,8 @@
 //!
 //! [`rewrite`] decides, on the model, what each instruction becomes. This file prints only those changes and splices
 //! them into the source, so that everything else stays as it was written, with all that the model does not keep. Each
-//! new value has a name, and each old one keeps its name or its number.
+//! new value has a name, and each old one keeps its name or its number. A module with masked calls or atomics is printed
+//! from the model first, where those have been rewritten.
 
 mod memory;
 mod rewrite;
@@ -21,17 +22,26 @@ use crate::text::{BodyText, span_of};
 ///
 /// Bitcode cannot hold masks, so it is given back as it is.
 pub fn lower(source: &Source, strict_masks: bool, mut warn: impl FnMut(&Diagnostic)) -> Result<Vec<u8>> {
-    let module = crate::parse(source, &DataLayout::default())?;
+    lower_text(source, strict_masks, &mut warn)
+}
+
+fn lower_text(source: &Source, strict_masks: bool, warn: &mut dyn FnMut(&Diagnostic)) -> Result<Vec<u8>> {
+    // LLVM wants no two functions to share their debug information.
+    let module = ir::specialize_masked_calls(crate::parse_as_written(source, &DataLayout::default())?, false)?;
     let mut splicer = Splicer::new(source, &module);
-    let mut body = Body::default();
+    let (mut body, mut is_rewritten) = (Body::default(), false);
     for function in module.bodies() {
         body.read(&module, function, strict_masks)?;
-        body.warnings.iter().for_each(&mut warn);
-        if !crate::is_bitcode(&source.bytes) {
+        body.warnings.iter().for_each(&mut *warn);
+        is_rewritten |= !body.added.is_empty();
+        if !crate::is_bitcode(&source.bytes) && !is_rewritten {
             splicer.add(&mut body);
         }
     }
-    Ok(splicer.finish())
+    match is_rewritten {
+        true => lower_text(&Source::new(&source.name, ir::print(&module)?), false, &mut |_| {}),
+        false => Ok(splicer.finish()),
+    }
 }
 
 /// A module's text, while its bodies are added in the order of the source.

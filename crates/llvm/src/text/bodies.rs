@@ -128,12 +128,24 @@ impl Bodies for TextBodies<'_> {
         mentioned
     }
 
+    fn may_make_masked_calls(&self, module: &Module<'_>) -> Vec<GlobalId> {
+        let (bytes, applymask) = (&self.source.bytes, memchr::memmem::Finder::new("applymask"));
+        let may = |id: &GlobalId| {
+            let text = &bytes[self.extents[id].body.start as usize..self.extents[id].body.end as usize];
+            applymask.find(text).is_some()
+                && memchr::memchr_iter(b'@', text).any(|at| !text[at..].starts_with(b"@llvm."))
+        };
+        if applymask.find(bytes).is_some() { module.bodies().filter(may).collect() } else { Vec::new() }
+    }
+
     fn fingerprint(&self, _: &Module<'_>) -> u64 {
         FxBuildHasher.hash_one(&self.source.bytes)
     }
 
     fn listing(&self, module: &Module<'_>, body: &Body<'_>) -> Vec<ListingLine> {
-        let Some(written) = BodyText::of(body) else { return Vec::new() };
+        let Some(written) = BodyText::of(body).filter(|_| body.added.is_empty()) else {
+            return Printer::new(module, Some(body)).listing();
+        };
         let bytes = &self.source.bytes;
         let text =
             |start: u32, end: u32| String::from_utf8_lossy(&bytes[start as usize..end as usize]).trim().to_owned();

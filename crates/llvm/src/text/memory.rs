@@ -152,8 +152,9 @@ impl Parser<'_, '_> {
         let update = self.keyword(keywords::update).ok_or_else(|| self.unexpected("an operation"))?;
         let address = self.push_typed()?;
         let ty = self.push_next()?;
-        self.check(typing::atomic_update(update, ty), start)?;
+        let [lane, address] = self.check(typing::atomic_lanes(self.scope(), ty, address), start)?;
+        self.check(typing::atomic_update(update, lane), start)?;
         let memory = Memory { volatile, ..self.synchronization()? };
-        Ok((Opcode::AtomicUpdate(update, self.exchange(memory, ty, address, start)?), ty))
+        Ok((Opcode::AtomicUpdate(update, self.exchange(memory, lane, address, start)?), ty))
     }
 }
