@@ -17,6 +17,9 @@ include "prelude/frame.td"
 include "prelude/assembler.td"
 include "prelude/hardening.td"
 include "prelude/front_end.td"
+include "prelude/semantics.td"
 include "prelude/system.td"
+include "prelude/devices.td"
+include "prelude/board.td"
 
 #endif

@@ -45,9 +45,3 @@ class System {
   // Whether a load or a store faults unless its address is a multiple of its size, or of the size of a pointer.
   bit needsAlignment = false;
 }
-
-// Some bits of a CPU that are not a register, such as a flag. `Semantics` knows them by the name of the def.
-class State<int width> {
-  // The number of bits.
-  int Width = width;
-}

@@ -1,21 +1,26 @@
-//! A CPU with its memories, and the loop over its blocks.
+//! A CPU on its board, and the loop over its blocks.
 
-use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io::Write;
 
 use base::{Diagnostic, Result};
 use mc::{Decoder, Disassembler, Object};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use target::semantics::Space;
+use target::semantics::cells::Layout;
+use target::semantics::concrete::{Bus, Processor};
 use target::system::Memory;
 use target::{FeatureSet, Target};
 
-use crate::block::{Block, Event};
-use crate::memory::Bus;
-use crate::registers::Registers;
+use crate::block::{Block, Character};
+use crate::bus::{Access, Board, Journal};
+use crate::console::{Console, Input};
+use crate::decode::Code;
+use crate::devices::Devices;
+use crate::memory::{Memories, Watch};
+use crate::schedule::{Constants, MOST_CELLS};
+use crate::state::State;
 use crate::translate::Translator;
-use crate::values::Slots;
 
-const LONGEST_BLOCK: usize = 64;
 /// The size of the table that finds a block by the low bits of its address.
 const RECENT: usize = 1 << 16;
 
@@ -28,34 +33,66 @@ pub struct Options<'a> {
     pub decodes: Option<FeatureSet>,
     /// Gets a line for each instruction, with what it wrote.
     pub trace: Option<&'a mut dyn Write>,
+    /// Without it, the console's input is empty.
+    pub input: Option<&'a mut dyn Input>,
 }
 
+/// After any of these, and after a fault, the registers are exactly those before the instruction at the program
+/// counter, and running again goes on from there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
     Exit(u64),
-    /// Before the instruction. Running again goes on from there.
+    /// Before the instruction.
     Breakpoint,
+    /// After an instruction that accessed this address.
+    Watched {
+        address: u64,
+    },
+    /// It has run for as long as it was asked to.
+    Paused,
 }
 
 pub struct Machine<'a> {
-    target: &'a Target,
+    pub(crate) target: &'a Target,
+    pub(crate) layout: &'a Layout,
     features: FeatureSet,
-    decoder: Decoder<'a>,
-    listing: Disassembler<'a>,
-    options: Options<'a>,
-    registers: Registers,
-    slots: Slots,
-    bus: Bus<'a>,
-    pc: u64,
-    is_at_breakpoint: bool,
-    blocks: Vec<Block>,
+    pub(crate) listing: Disassembler<'a>,
+    pub(crate) options: Options<'a>,
+    pub(crate) state: State<'a>,
+    pub(crate) board: Board<'a>,
+    pub(crate) devices: Devices<'a>,
+    pub(crate) pc: u64,
+    /// The breakpoint that has been reported, and whose instruction has not yet run.
+    reported: Option<u64>,
+    /// Where the last single step started.
+    last_step: Option<u64>,
+
+    pub(crate) code: Code<'a>,
+    pub(crate) blocks: Vec<Block>,
+    constants: Constants,
     by_address: FxHashMap<u64, u32>,
-    recent: Vec<u32>,
-    /// Whether each block is one instruction: for a trace, and close to the step limit.
-    single_steps: bool,
-    executed: u64,
-    /// For each address, the instructions and cycles that the blocks no longer count.
-    retired: BTreeMap<u64, (u64, u64)>,
+    recent: Box<[u32; RECENT]>,
+    /// The instructions at which a block has given up.
+    pub(crate) careful: FxHashSet<u64>,
+    pub(crate) stores_bytes: Option<bool>,
+    pub(crate) read_for_store: FxHashMap<u64, bool>,
+
+    /// Whether an interrupt may be due, or the CPU asleep.
+    pub(crate) needs_attention: bool,
+    pub(crate) is_waiting: bool,
+    /// The address that was interrupted and the line, until the handler's first instruction has run.
+    pub(crate) entered: Option<(u64, u64)>,
+    /// Its address, and the instructions before it.
+    pub(crate) last_exception: Option<(u64, u64)>,
+
+    pub(crate) executed: u64,
+    /// How often it has slept or taken an exception. Each counts as a step, so that a limit ends every run.
+    pub(crate) naps: u64,
+    pub(crate) asleep: u64,
+    /// For each address, the instructions and cycles that no block counts.
+    pub(crate) retired: FxHashMap<u64, (u64, u64)>,
+    /// What the last instruction that was interpreted did.
+    pub(crate) journal: Journal,
 }
 
 impl<'a> Machine<'a> {
@@ -65,204 +102,214 @@ impl<'a> Machine<'a> {
         memories: &[Memory],
         image: &'a Object,
         console: &'a mut dyn Write,
-        options: Options<'a>,
+        mut options: Options<'a>,
     ) -> Result<Self> {
         let entry = image.entry.ok_or_else(|| Diagnostic::error("an object cannot run before it is linked"))?;
-        if target.system.behaviours.is_empty() {
-            return Err(Diagnostic::error(format!(
-                "cannot simulate {}: its description has no `Memory` and no `System`",
-                target.name
-            )));
+        let refusal = |why| Err(Diagnostic::error(format!("cannot simulate {}: {why}", target.name)));
+        let (layout, decodes) = (target.layout(), options.decodes.unwrap_or(features));
+        if !target.system.can_run {
+            return refusal("its description has no `Memory` and no `System`");
+        } else if layout.cells.len() > MOST_CELLS {
+            return refusal(&format!("it has more than {MOST_CELLS} registers and states"));
         }
-        let (mut bus, registers) = (Bus::new(target, memories, image, console)?, Registers::new(target));
-        bus.stores = options.trace.is_some().then(Vec::new);
-        let vector = target.system.reset_vector.map(|vector| bus.load(vector, (target.pointer_bits / 8) as u8));
-        let decodes = options.decodes.unwrap_or(features);
-        Ok(Self {
+        let console = Console::new(console, options.input.take(), target.system.console_port);
+        let memories = Memories::new(target, memories, image)?;
+        let mut board = Board { target, memories, console, watches: Vec::new(), watched: None, now: 0, lines: 0 };
+        let vector = target
+            .system
+            .reset_vector
+            .map(|at| Access::new(&mut board, None).load(Space::Data, at, target.pointer_bits));
+        let vector = vector.transpose().map_err(|_| Diagnostic::error("there is no memory at the reset vector"))?;
+        let processor = Processor::new(target, layout, features);
+        let mut machine = Self {
             target,
+            layout,
             features,
-            decoder: Decoder::new(target, decodes),
             listing: Disassembler::new(target, decodes, image),
-            single_steps: options.trace.is_some(),
             options,
-            slots: Slots::new(registers.slots.len()),
-            registers,
-            bus,
-            pc: vector.unwrap_or(Ok(entry)).map_err(|_| Diagnostic::error("there is no memory at the reset vector"))?,
-            is_at_breakpoint: false,
+            devices: Devices::new(&target.system.board.devices, processor.clone()),
+            state: State::new(processor),
+            board,
+            pc: vector.map_or(entry, |address| address.low_u128() as u64),
+            reported: None,
+            last_step: None,
+            code: Code::new(target, Decoder::new(target, decodes)),
             blocks: Vec::new(),
+            constants: Constants::default(),
             by_address: FxHashMap::default(),
-            recent: vec![u32::MAX; RECENT],
+            recent: vec![0; RECENT].try_into().expect("it has the size of the array"),
+            careful: FxHashSet::default(),
+            stores_bytes: None,
+            read_for_store: FxHashMap::default(),
+            needs_attention: true,
+            is_waiting: false,
+            entered: None,
+            last_exception: None,
             executed: 0,
-            retired: BTreeMap::new(),
-        })
+            naps: 0,
+            asleep: 0,
+            retired: FxHashMap::default(),
+            journal: Journal::default(),
+        };
+        machine.forget_code();
+        Ok(machine)
     }
 
-    /// Runs until the program ends or meets a breakpoint. A fault is an error.
+    /// Runs until the program ends or meets a breakpoint or a watchpoint. A fault is an error.
     pub fn run(&mut self) -> Result<Stop> {
-        let outcome = self.run_blocks();
-        // Whoever closed the console has seen enough.
-        self.bus.console.flush().ok();
-        self.options.trace.as_mut().map_or(Ok(()), |out| out.flush()).map_err(trace_failure)?;
-        outcome
+        self.run_for(u64::MAX)
     }
 
-    fn run_blocks(&mut self) -> Result<Stop> {
-        let is_watched = self.single_steps || !self.options.breakpoints.is_empty();
-        let near_limit =
-            self.options.step_limit.map_or(u64::MAX, |limit| limit.saturating_sub(LONGEST_BLOCK as u64 + 1));
+    /// The same, for at most so many instructions. One in a delay slot goes with its branch, even beyond that.
+    /// After a single one, [`Self::journal`] tells what it did.
+    pub fn run_for(&mut self, steps: u64) -> Result<Stop> {
+        let outcome = self.run_until(self.steps().saturating_add(steps));
+        self.board.console.flush();
+        self.flush_trace().and(outcome)
+    }
+
+    fn steps(&self) -> u64 {
+        self.executed + self.naps
+    }
+
+    fn run_until(&mut self, end: u64) -> Result<Stop> {
+        let is_stepping = end == self.steps() + 1 || self.options.trace.is_some();
         loop {
-            if (is_watched || self.executed >= near_limit || self.bus.is_code_stale) && self.pauses(near_limit)? {
+            if self.steps() >= end {
+                return Ok(Stop::Paused);
+            }
+            let limit = self.options.step_limit.unwrap_or(u64::MAX);
+            if self.steps() >= limit {
+                return Err(self.fault(&format!("the program did not end in {limit} steps"), self.pc));
+            }
+            if self.entered.is_none() && (self.needs_attention || self.board.now >= self.devices.deadline) {
+                if let Some(stop) = self.attend()? {
+                    return Ok(stop);
+                } else if self.needs_attention {
+                    continue;
+                }
+            }
+            if self.options.breakpoints.contains(&self.pc) && self.reported.replace(self.pc) != Some(self.pc) {
                 return Ok(Stop::Breakpoint);
             }
-            let index = self.block_at_pc()?;
-            let block = &mut self.blocks[index];
-            let outcome = block.run(&mut self.slots.values, &mut self.bus);
-            if let Ok(next) = outcome {
-                (self.pc, block.runs, self.executed) =
-                    (next, block.runs + 1, self.executed + block.instructions.len() as u64);
+            if self.board.memories.is_code_stale {
+                self.forget_code();
             }
-            if self.options.trace.is_some() {
-                self.trace(index).map_err(trace_failure)?;
-            }
-            if let Err((event, instruction)) = outcome {
-                return self.stop(event, index, instruction);
+            self.reported = None;
+            // Another interrupt may follow the handler's first instruction.
+            let is_entering = self.entered.take().is_some();
+            if let Some(stop) = self.advance(end.min(limit) - self.naps, is_stepping || is_entering)? {
+                return Ok(stop);
             }
         }
     }
 
-    #[cold]
-    fn pauses(&mut self, near_limit: u64) -> Result<bool> {
-        if let Some(limit) = self.options.step_limit.filter(|&limit| self.executed >= limit) {
-            return Err(self.fault(&format!("the program did not end in {limit} steps")));
+    /// Executes at least one group. `end` is the most instructions that may then have run.
+    fn advance(&mut self, end: u64, is_stepping: bool) -> Result<Option<Stop>> {
+        let index = if is_stepping && !self.jumps_to_itself() { return self.step() } else { self.block_at_pc() };
+        let Block { character, instructions, cycles, .. } = self.blocks[index];
+        if character == Character::Idle {
+            let until = self.next_wake_up("the program is in a loop that does nothing, forever")?;
+            let turns = ((until - self.board.now) / cycles.max(1)).min((end - self.executed) / instructions);
+            if turns > 0 && !is_stepping && !self.options.breakpoints.contains(&self.pc) {
+                self.blocks[index].runs += turns;
+                (self.executed, self.board.now) =
+                    (self.executed + turns * instructions, self.board.now + turns * cycles);
+                return Ok(None);
+            }
         }
-        let slows_down = self.executed >= near_limit && !std::mem::replace(&mut self.single_steps, true);
-        if std::mem::take(&mut self.bus.is_code_stale) || slows_down {
-            self.retire();
+        let fits = self.executed + instructions <= end && self.board.now + cycles <= self.devices.deadline;
+        if !fits || matches!(character, Character::Idle | Character::Careful) || is_stepping {
+            return self.step();
         }
-        self.is_at_breakpoint = !self.is_at_breakpoint && self.options.breakpoints.contains(&self.pc);
-        Ok(self.is_at_breakpoint)
+        self.needs_attention = character == Character::Opening;
+        self.run_blocks(index, if self.needs_attention { 0 } else { end })
+            .map_or(Ok(None), |(index, step)| self.recover(index, step))
     }
 
-    #[inline]
-    fn block_at_pc(&mut self) -> Result<usize> {
-        let index = self.recent[self.pc as usize % RECENT] as usize;
-        if self.blocks.get(index).is_some_and(|block| block.instructions[0].0 == self.pc) {
-            Ok(index)
-        } else {
-            self.find_block()
+    /// Whether the last step came back to where it started.
+    fn jumps_to_itself(&mut self) -> bool {
+        self.last_step.replace(self.pc) == Some(self.pc)
+    }
+
+    /// Runs a block, and those after it for as long as they are quick and fit. Gives the block and the step that gave up.
+    #[inline(never)]
+    fn run_blocks(&mut self, mut index: usize, end: u64) -> Option<(usize, usize)> {
+        let (slots, Board { memories, console, now, .. }) = (self.state.slots(), &mut self.board);
+        let (mut block, deadline) = (&mut self.blocks[index], self.devices.deadline);
+        loop {
+            if let Err(step) = block.run(slots, memories, console) {
+                return Some((index, step));
+            }
+            let delay = u64::from(slots[usize::from(block.delay)] as u32);
+            (block.runs, block.delays) = (block.runs + 1, block.delays + delay);
+            (self.executed, *now) = (self.executed + block.instructions, *now + block.cycles + delay);
+            self.pc = slots[usize::from(block.next)];
+            index = self.recent[self.pc as usize % RECENT] as usize;
+            block = self.blocks.get_mut(index).filter(|it| it.start == self.pc && it.is_quick)?;
+            if self.executed + block.instructions > end || *now + block.cycles > deadline {
+                return None;
+            }
         }
     }
 
-    #[cold]
-    fn find_block(&mut self) -> Result<usize> {
+    fn block_at_pc(&mut self) -> usize {
         if !self.by_address.contains_key(&self.pc) {
-            let goes_on =
-                |next, count| !self.single_steps && count < LONGEST_BLOCK && !self.options.breakpoints.contains(&next);
-            let translator = Translator::new(self.target, self.features, &self.decoder, &self.registers);
-            let block =
-                translator.block(self.pc, &mut self.bus, &mut self.slots, goes_on).map_err(|why| self.fault(&why))?;
-            if block.steps.is_empty() && self.slots.values[block.next as usize] == self.pc {
-                return Err(self.fault("the program is in a loop that does nothing, forever"));
-            }
+            let (careful, breakpoints) = (std::mem::take(&mut self.careful), self.options.breakpoints.clone());
+            let mut block = self
+                .translate(self.pc, |at, count| !careful.contains(&at) && (count == 0 || !breakpoints.contains(&at)));
+            block.is_quick &= !breakpoints.contains(&self.pc);
+            self.careful = careful;
             self.by_address.insert(self.pc, self.blocks.len() as u32);
             self.blocks.push(block);
         }
         let index = self.by_address[&self.pc];
         self.recent[self.pc as usize % RECENT] = index;
-        Ok(index as usize)
+        index as usize
     }
 
-    fn count(&mut self, instructions: &[(u64, u16)], runs: u64) {
-        for &(address, cost) in instructions {
-            let (count, cycles) = self.retired.entry(address).or_default();
-            (*count, *cycles) = (*count + runs, *cycles + runs * u64::from(cost));
+    /// `takes` is asked about each group, with its address and the number of those before it.
+    pub(crate) fn translate(&mut self, start: u64, takes: impl Fn(u64, usize) -> bool) -> Block {
+        if self.constants.is_full() {
+            self.retire();
+        }
+        let mut most = usize::MAX;
+        loop {
+            let group_at = |at, count| {
+                (count < most && takes(at, count)).then(|| self.code.group(at, &mut self.board.memories).ok())?
+            };
+            let translator = Translator::new(self.target, self.layout, self.features);
+            match translator.block(start, group_at, &mut self.constants, self.state.slots()) {
+                Ok(block) => return block,
+                Err(translated) => most = translated,
+            }
+        }
+    }
+
+    /// The block at this address is translated again when it is next reached.
+    pub(crate) fn drop_block(&mut self, start: u64) {
+        if let Some(index) = self.by_address.remove(&start) {
+            self.blocks[index as usize].is_quick = false;
         }
     }
 
     /// Forgets the blocks, and keeps their counts.
-    fn retire(&mut self) {
-        std::mem::take(&mut self.blocks).into_iter().for_each(|block| self.count(&block.instructions, block.runs));
+    pub(crate) fn retire(&mut self) {
+        std::mem::take(&mut self.blocks).iter().for_each(|block| self.count_block(block));
         self.by_address.clear();
+        self.constants = Constants::default();
     }
 
-    fn stop(&mut self, event: Event, block: usize, instruction: usize) -> Result<Stop> {
-        let done = self.blocks[block].instructions[..=instruction].to_vec();
-        self.count(&done, 1);
-        self.pc = done[instruction].0;
-        Err(self.fault(&match event {
-            Event::Exit(status) => return Ok(Stop::Exit(status)),
-            Event::Trap => "the program trapped".into(),
-            Event::EndlessLoop => "a loop in the instruction's `Semantics` does not end".into(),
-            Event::DivisionByZero => "a division by zero".into(),
-            Event::BadLoad(address) => format!("a load from {address:#x}, where there is no memory"),
-            Event::BadStore(address) => format!("a store to {address:#x}, where there is no writable memory"),
-            Event::Misaligned { address, size } => format!("a misaligned access to {size} bytes at {address:#x}"),
-            Event::ConsoleClosed => "cannot write to the console".into(),
-        }))
-    }
-
-    fn fault(&self, message: &str) -> Diagnostic {
-        Diagnostic::error(message).note(self.position())
-    }
-
-    fn text_at(&self, address: u64) -> Option<String> {
-        self.listing.text_at(address, self.bus.fetch(address)?)
-    }
-
-    fn function_at(&self, address: u64) -> Option<String> {
-        self.listing.landmarks.of_code(address).map(|(name, _)| base::legible(name).into_owned())
-    }
-
-    /// The address, the instruction and the function that the CPU is at.
-    pub fn position(&self) -> String {
-        let text = self.text_at(self.pc).map(|text| format!(", `{text}`")).unwrap_or_default();
-        format!(
-            "at {:#x}{text}{}",
-            self.pc,
-            self.function_at(self.pc).map(|name| format!(", in `{name}`")).unwrap_or_default()
-        )
-    }
-
-    fn assignment(&self, slot: usize) -> String {
-        let (name, bits) = &self.registers.slots[slot];
-        format!("{name}={:0digits$x}", self.slots.values[slot], digits = bits.min(&64).div_ceil(4) as usize)
-    }
-
-    /// Every register and state, as `r0=002a r1=0000`. Only at a breakpoint are they sure to be up to date.
-    pub fn registers(&self) -> String {
-        let counter = self.registers.fields.get(self.target.system.program_counter).and_then(|fields| fields.first());
-        let slots = (0..self.registers.slots.len()).filter(|&slot| counter.is_none_or(|it| it.slot as usize != slot));
-        slots.map(|slot| self.assignment(slot)).collect::<Vec<_>>().join(" ")
-    }
-
-    fn trace(&mut self, index: usize) -> io::Result<()> {
-        let (stores, block) = (self.bus.stores.replace(Vec::new()).unwrap_or_default(), &self.blocks[index]);
-        let digits = self.target.pointer_bits as usize / 4;
-        let registers = block.written.iter().map(|&slot| self.assignment(slot as usize));
-        let stores = stores.into_iter().map(|(address, size, value)| {
-            format!("[{address:0digits$x}]={value:0size$x}", size = 2 * usize::from(size))
-        });
-        let texts: Vec<_> = block.instructions.iter().filter_map(|&(address, _)| self.text_at(address)).collect();
-        let writes: Vec<_> = registers.chain(stores).collect();
-        let line = format!("{:0digits$x}  {:31} {}", block.instructions[0].0, texts.join("; "), writes.join(" "));
-        self.options.trace.as_mut().map_or(Ok(()), |out| writeln!(out, "{}", line.trim_end()))
-    }
-
-    /// For each function its name, and the instructions and cycles spent in it so far, the most cycles first.
-    pub fn profile(&mut self) -> Vec<(String, u64, u64)> {
+    pub(crate) fn forget_code(&mut self) {
         self.retire();
-        let mut functions: BTreeMap<String, (u64, u64)> = BTreeMap::new();
-        for (&address, &(count, cycles)) in self.retired.iter().filter(|(_, spent)| spent.0 > 0) {
-            let total = functions.entry(self.function_at(address).unwrap_or_else(|| "?".into())).or_default();
-            *total = (total.0 + count, total.1 + cycles);
-        }
-        let mut rows: Vec<_> = functions.into_iter().map(|(name, (count, cycles))| (name, count, cycles)).collect();
-        rows.sort_by_key(|row| std::cmp::Reverse(row.2));
-        rows
+        self.code.forget();
+        self.careful.clear();
+        self.read_for_store.clear();
+        let system = &self.target.system;
+        let ports = [system.console_port, system.exit_port].into_iter().flatten().map(|port| port..port + 1);
+        let registers = system.board.devices.iter().flat_map(|device| &device.registers);
+        let ranges = ports.chain(registers.map(|it| it.address..it.address + u64::from(it.bytes)));
+        let special = ranges.map(|range| Watch { range, reads: true, writes: true });
+        self.board.memories.reserve(special.chain(self.board.watches.iter().cloned()).collect());
     }
-}
-
-fn trace_failure(why: io::Error) -> Diagnostic {
-    Diagnostic::error(format!("cannot write the trace: {why}"))
 }

@@ -1,52 +1,72 @@
-//! The memories and the ports.
+//! The memories. A quick access fails wherever something else may have to know of it.
 
-use std::io::Write;
 use std::ops::Range;
 
 use base::{Diagnostic, Result};
 use mc::Object;
+use rustc_hash::FxHashSet;
 use target::Target;
 use target::system::Memory;
 
-use crate::block::Event;
-
 const LARGEST_MEMORY: u64 = 1 << 32;
+
+/// Addresses whose accesses stop the program.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Watch {
+    pub range: Range<u64>,
+    pub reads: bool,
+    pub writes: bool,
+}
+
+impl Watch {
+    pub(crate) fn sees(&self, address: u64, size: u64, is_store: bool) -> bool {
+        (if is_store { self.writes } else { self.reads }) && overlaps(&self.range, address, size)
+    }
+}
+
+#[inline]
+fn overlaps(range: &Range<u64>, address: u64, size: u64) -> bool {
+    address < range.end && address.saturating_add(size) > range.start
+}
+
+fn widen(span: &mut Range<u64>, more: Range<u64>) {
+    *span = if span.is_empty() { more } else { span.start.min(more.start)..span.end.max(more.end) };
+}
 
 struct Region {
     about: Memory,
     bytes: Vec<u8>,
-    /// The addresses that instructions were decoded from lie in here.
-    decoded: Range<u64>,
+    /// For loads and for stores, a range around all the addresses in it that need a closer look.
+    suspect: [Range<u64>; 2],
 }
 
 impl Region {
     #[inline]
-    fn range(&self, address: u64, size: u8) -> Option<Range<usize>> {
+    fn range(&self, address: u64, size: u64) -> Option<Range<usize>> {
         let start = usize::try_from(address.checked_sub(self.about.origin)?).ok()?;
-        Some(start..start.checked_add(size.into())?).filter(|range| range.end <= self.bytes.len())
+        Some(start..start.checked_add(size as usize)?).filter(|range| range.end <= self.bytes.len())
     }
 }
 
-pub(crate) struct Bus<'a> {
+pub(crate) struct Memories {
     regions: Vec<Region>,
     is_big_endian: bool,
     /// The bits of an address that may have to be zero.
     alignment_mask: u64,
-    console_port: Option<u64>,
-    exit_port: Option<u64>,
-    pub console: &'a mut dyn Write,
-    /// Whether a store has changed instructions that were decoded.
+    /// Ports, the registers of devices, and what is watched.
+    special: Vec<Watch>,
+    /// The bytes in writable memories that instructions were decoded from.
+    decoded: FxHashSet<u64>,
+    /// Whether one of them has changed.
     pub is_code_stale: bool,
-    /// While tracing: the address, size and value of each store.
-    pub stores: Option<Vec<(u64, u8, u64)>>,
 }
 
-impl<'a> Bus<'a> {
-    pub fn new(target: &Target, memories: &[Memory], image: &Object, console: &'a mut dyn Write) -> Result<Self> {
+impl Memories {
+    pub fn new(target: &Target, memories: &[Memory], image: &Object) -> Result<Self> {
         if let Some(memory) = memories.iter().find(|memory| memory.size > LARGEST_MEMORY) {
             return Err(Diagnostic::error(format!("cannot simulate {}: the limit for a memory is 4 GiB", memory.name)));
         }
-        let region = |about: Memory| Region { bytes: vec![0; about.size as usize], decoded: 0..0, about };
+        let region = |about: Memory| Region { bytes: vec![0; about.size as usize], suspect: [0..0, 0..0], about };
         let mut regions: Vec<_> = memories.iter().cloned().map(region).collect();
         for contents in image.sections.iter().filter(|contents| !contents.bytes.is_empty()) {
             let (origin, is_code) = (contents.load_address, contents.section.is_code());
@@ -70,17 +90,26 @@ impl<'a> Bus<'a> {
             room.ok_or_else(|| Diagnostic::error(format!("the image does not fit in {}", about.name)))?
                 .copy_from_slice(&contents.bytes);
         }
-        let system = &target.system;
         Ok(Self {
             regions,
             is_big_endian: target.is_big_endian,
-            alignment_mask: if system.needs_alignment { u64::from(target.pointer_bits / 8 - 1) } else { 0 },
-            console_port: system.console_port,
-            exit_port: system.exit_port,
-            console,
+            alignment_mask: if target.system.needs_alignment { u64::from(target.pointer_bits / 8 - 1) } else { 0 },
+            special: Vec::new(),
+            decoded: FxHashSet::default(),
             is_code_stale: false,
-            stores: None,
         })
+    }
+
+    /// Keeps quick accesses from these addresses and no others, and forgets what was decoded.
+    pub fn reserve(&mut self, special: Vec<Watch>) {
+        for Region { about, suspect, .. } in &mut self.regions {
+            *suspect = [0..0, 0..0];
+            for watch in special.iter().filter(|watch| overlaps(&watch.range, about.origin, about.size)) {
+                suspect.iter_mut().for_each(|span| widen(span, watch.range.clone()));
+            }
+        }
+        (self.special, self.is_code_stale) = (special, false);
+        self.decoded.clear();
     }
 
     /// The bytes from an address to the end of its memory, if that has code.
@@ -89,68 +118,95 @@ impl<'a> Bus<'a> {
         Some(&region.bytes[(address - region.about.origin) as usize..])
     }
 
-    pub fn mark_decoded(&mut self, addresses: Range<u64>) {
-        for Region { decoded, .. } in
-            self.regions.iter_mut().filter(|it| it.about.has_code && it.about.holds(addresses.start))
-        {
-            let start = if decoded.is_empty() { addresses.start } else { decoded.start.min(addresses.start) };
-            *decoded = start..decoded.end.max(addresses.end);
+    pub fn mark_decoded(&mut self, address: u64, size: u64) {
+        let region = self.regions.iter_mut().find(|it| it.about.has_code && it.about.holds(address));
+        if let Some(region) = region.filter(|region| region.about.is_writable && region.about.has_data) {
+            widen(&mut region.suspect[1], address..address + size);
+            self.decoded.extend(address..address + size);
         }
     }
 
     #[inline]
-    fn check_alignment(&self, address: u64, size: u8) -> std::result::Result<(), Event> {
-        if address & self.alignment_mask & u64::from(size - 1) == 0 {
-            Ok(())
-        } else {
-            Err(Event::Misaligned { address, size })
-        }
+    pub fn is_aligned(&self, address: u64, size: u64) -> bool {
+        address & self.alignment_mask & (size - 1) == 0
+    }
+
+    fn is_decoded(&self, address: u64, size: u64) -> bool {
+        (address..address + size).any(|byte| self.decoded.contains(&byte))
+    }
+
+    #[cold]
+    fn is_special(&self, address: u64, size: u64, is_store: bool) -> bool {
+        self.special.iter().any(|watch| watch.sees(address, size, is_store))
+            || is_store && self.is_decoded(address, size)
+    }
+
+    /// The memory that has all the bytes of an access, and where they are in it.
+    #[inline]
+    fn find(&self, address: u64, size: u64, suits: impl Fn(&Memory) -> bool) -> Option<(usize, Range<usize>)> {
+        let mut suitable = self.regions.iter().enumerate().filter(|(_, region)| suits(&region.about));
+        suitable.find_map(|(index, region)| Some((index, region.range(address, size)?)))
     }
 
     #[inline]
-    pub fn load(&self, address: u64, size: u8) -> std::result::Result<u64, Event> {
-        self.check_alignment(address, size)?;
-        let mut readable = self.regions.iter().filter(|region| region.about.has_data);
-        let bytes = readable.find_map(|region| region.bytes.get(region.range(address, size)?));
-        // A CPU that moves only whole words reads a port on its way to storing a byte there.
-        let port = || [self.console_port, self.exit_port].contains(&Some(address)).then_some(&[0u8][..]);
-        let number = match *bytes.or_else(port).ok_or(Event::BadLoad(address))? {
-            [a] => a.into(),
+    fn find_quickly(&self, address: u64, size: u8, is_store: bool) -> Option<(usize, Range<usize>)> {
+        let size = size.into();
+        let (index, range) = self.find(address, size, |it| it.has_data && (it.is_writable || !is_store))?;
+        let is_suspect = overlaps(&self.regions[index].suspect[usize::from(is_store)], address, size);
+        (self.is_aligned(address, size) && !(is_suspect && self.is_special(address, size, is_store)))
+            .then_some((index, range))
+    }
+
+    #[inline]
+    fn number(&self, bytes: &[u8]) -> u64 {
+        let number = match *bytes {
+            [a] => return a.into(),
             [a, b] => u16::from_le_bytes([a, b]).into(),
             [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
-            ref bytes => bytes.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte)),
+            _ => bytes.iter().rev().fold(0, |high, &byte| high << 8 | u64::from(byte)),
         };
-        Ok(self.in_byte_order(number, size))
+        self.in_byte_order(number, bytes.len())
     }
 
     #[inline]
-    fn in_byte_order(&self, number: u64, size: u8) -> u64 {
+    fn in_byte_order(&self, number: u64, size: usize) -> u64 {
         if self.is_big_endian { number.swap_bytes() >> (64 - 8 * size) } else { number }
     }
 
     #[inline]
-    pub fn store(&mut self, address: u64, size: u8, value: u64) -> std::result::Result<(), Event> {
-        let value = value & u64::MAX >> (64 - 8 * size);
-        if let Some(stores) = &mut self.stores {
-            stores.push((address, size, value));
-        }
-        if Some(address) == self.console_port {
-            return self.console.write_all(&[value as u8]).map_err(|_| Event::ConsoleClosed);
-        }
-        if Some(address) == self.exit_port {
-            return Err(Event::Exit(value));
-        }
-        self.check_alignment(address, size)?;
-        let number = self.in_byte_order(value, size).to_le_bytes();
-        let mut writable = self.regions.iter_mut().filter(|region| region.about.has_data && region.about.is_writable);
-        let (range, region) =
-            writable.find_map(|it| Some((it.range(address, size)?, it))).ok_or(Event::BadStore(address))?;
-        self.is_code_stale |= address < region.decoded.end && address + u64::from(size) > region.decoded.start;
-        match &mut region.bytes[range] {
+    pub fn load_quickly(&self, address: u64, size: u8) -> Option<u64> {
+        let (index, range) = self.find_quickly(address, size, false)?;
+        Some(self.number(&self.regions[index].bytes[range]))
+    }
+
+    pub fn load_code(&self, address: u64, size: u8) -> Option<u64> {
+        Some(self.number(self.fetch(address)?.get(..size.into())?))
+    }
+
+    #[inline]
+    pub fn store_quickly(&mut self, address: u64, size: u8, value: u64) -> bool {
+        let Some((index, range)) = self.find_quickly(address, size, true) else { return false };
+        let number = self.in_byte_order(value, size.into()).to_le_bytes();
+        match &mut self.regions[index].bytes[range] {
             [byte] => *byte = number[0],
             [a, b] => [*a, *b] = [number[0], number[1]],
+            [a, b, c, d] => [*a, *b, *c, *d] = [number[0], number[1], number[2], number[3]],
             bytes => bytes.copy_from_slice(&number[..size.into()]),
         }
-        Ok(())
+        true
+    }
+
+    pub fn read(&self, address: u64, size: u64) -> Option<&[u8]> {
+        self.find(address, size, |memory| memory.has_data).map(|(index, range)| &self.regions[index].bytes[range])
+    }
+
+    /// Says whether a memory that `suits` has these bytes.
+    pub fn write(&mut self, address: u64, bytes: &[u8], suits: impl Fn(&Memory) -> bool) -> bool {
+        let Some((index, range)) = self.find(address, bytes.len() as u64, suits) else { return false };
+        let Region { about, bytes: all, .. } = &mut self.regions[index];
+        let is_unmarked = about.has_code && !(about.is_writable && about.has_data);
+        all[range].copy_from_slice(bytes);
+        self.is_code_stale |= is_unmarked || self.is_decoded(address, bytes.len() as u64);
+        true
     }
 }

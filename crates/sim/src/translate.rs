@@ -1,273 +1,246 @@
-//! Instructions to a block: each one's behaviour is executed on symbols instead of numbers.
-//!
-//! A condition that is not known yet runs both of its arms, whose effects get it as a guard, so there are no jumps.
+//! Instructions to a block: their behaviours are executed on the values of a [`Graph`] instead of numbers.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
-use mc::{Decoder, Inst, Operand};
-use target::hooks::{Expr, ExprId, Operator};
-use target::system::Binding;
-use target::{FeatureSet, InstFlags, Reg, Target};
+use base::Wide;
+use ops::{CondCode, Op, low_mask};
+use target::semantics::cells::{Decoded, Layout, Storage};
+use target::semantics::{Algebra, Effects, Event, Operation, Space};
+use target::{Feature, FeatureSet, Opcode, Target};
 
-use crate::block::{Block, Kind, Slot};
-use crate::memory::Bus;
-use crate::registers::Registers;
-use crate::values::{MOST_VALUES, Slots, TRUE, Value, Values, ZERO, low_bits};
+use crate::block::{Block, Character, Float, Kind, Slot, Slots};
+use crate::decode::Group;
+use crate::graph::{Graph, Value, ZERO};
+use crate::schedule::{Constants, MOST_VALUES};
 
-/// A loop in a behaviour may go over each bit of a register, and no further.
-const MOST_ITERATIONS: u32 = 65;
-/// The most expressions that one instruction may evaluate.
-const MOST_STEPS: usize = 100_000;
+const LONGEST_BLOCK: usize = 64;
 
-/// Why an instruction cannot be executed.
-pub(crate) type Refusal = String;
-
-struct Decoded {
-    inst: Inst,
-    address: u64,
-    end: u64,
-}
+/// A value with its width.
+type Bits = (Value, u32);
 
 pub(crate) struct Translator<'a> {
     target: &'a Target,
+    layout: &'a Layout,
     features: FeatureSet,
-    decoder: &'a Decoder<'a>,
-    registers: &'a Registers,
-    values: Values<'a>,
-    /// The slots that the block has written so far.
+    graph: Graph,
+    /// The cells that the block has written so far.
     state: BTreeMap<Slot, Value>,
-    instructions: Vec<(u64, u16)>,
-    /// The variables of the current behaviour, and whether each was set.
-    locals: Vec<(Value, bool)>,
-    next: Value,
-    has_stored: bool,
-    steps_left: usize,
+    /// Whether a step would need more than a word.
+    is_beyond: bool,
+    /// The cycles that the current group's behaviours have told.
+    delay: Value,
+    /// While the conditions for interrupts are read, what they answer.
+    answers: Option<Vec<Value>>,
 }
 
 impl<'a> Translator<'a> {
-    pub fn new(target: &'a Target, features: FeatureSet, decoder: &'a Decoder<'a>, registers: &'a Registers) -> Self {
-        let (values, state, instructions, locals) =
-            (Values::new(&registers.slots), BTreeMap::new(), Vec::new(), Vec::new());
-        Self {
-            target,
-            features,
-            decoder,
-            registers,
-            values,
-            state,
-            instructions,
-            locals,
-            next: ZERO,
-            has_stored: false,
-            steps_left: 0,
-        }
+    pub fn new(target: &'a Target, layout: &'a Layout, features: FeatureSet) -> Self {
+        let (graph, state) = (Graph::default(), BTreeMap::new());
+        Self { target, layout, features, graph, state, is_beyond: false, delay: ZERO, answers: None }
     }
 
-    /// Follows the instructions from `start` for as long as the next one is known and `goes_on` agrees, given its
-    /// address and how many there are. Only the first is refused; any other ends the block.
+    /// Follows the groups from `start` for as long as the next one is known and `group_at` gives it. That is also told
+    /// how many there are so far. It fails with that number if a group cannot be translated.
     pub fn block(
         mut self,
         start: u64,
-        bus: &mut Bus<'_>,
+        mut group_at: impl FnMut(u64, usize) -> Option<Rc<Group>>,
+        constants: &mut Constants,
         slots: &mut Slots,
-        goes_on: impl Fn(u64, usize) -> bool,
-    ) -> Result<Block, Refusal> {
-        let mut group = self.decode_group(start, bus)?;
-        loop {
-            let end = group[group.len() - 1].end;
-            self.next = Value::Constant(end);
-            for decoded in &group {
-                bus.mark_decoded(decoded.address..decoded.end);
-                self.execute(decoded)?;
+    ) -> Result<Block, usize> {
+        let (mut groups, mut next) = (Vec::<(Rc<Group>, u64)>::new(), Value::Constant(start));
+        let (gates, mut character) = (self.gates(), Character::Plain);
+        while let Value::Constant(address) = next
+            && (character, self.delay) == (Character::Plain, ZERO)
+            && groups.len() < LONGEST_BLOCK
+            && self.graph.nodes.len() < MOST_VALUES / 2
+            && groups.iter().all(|(group, _)| group.start() != address)
+            && let Some(group) = group_at(address, groups.len())
+        {
+            self.graph.group = groups.len() as u8;
+            next = self.execute(&group).ok_or(groups.len())?;
+            let mut cycles = group.0.iter().map(|instruction| instruction.cost(self.target)).sum::<u64>();
+            if let Value::Constant(delay @ ..=0xFFFF_FFFF) = self.delay {
+                (cycles, self.delay) = (cycles + delay, ZERO);
             }
-            let Value::Constant(next) = self.next else { break };
-            // The store may have been to the code that is jumped to.
-            if self.has_stored && next != end {
-                break;
-            }
-            let has_room = self.values.count() < MOST_VALUES / 4 && self.instructions.iter().all(|it| it.0 != next);
-            let more = (has_room && goes_on(next, self.instructions.len())).then(|| self.decode_group(next, bus));
-            let Some(Ok(more)) = more else { break };
-            group = more;
+            groups.push((group, cycles));
+            character = if self.gates() == gates { Character::Plain } else { Character::Opening };
         }
-        let written = self.state.keys().copied().collect();
-        let results = self.state.into_iter().filter(|&(slot, value)| value != Value::Initial(slot)).collect();
-        let (steps, next) = self.values.schedule(results, self.next, slots);
-        Ok(Block { steps, instructions: self.instructions, written, next, runs: 0 })
-    }
-
-    /// An instruction, and the one in its delay slot if it has one.
-    fn decode_group(&self, address: u64, bus: &Bus<'_>) -> Result<Vec<Decoded>, Refusal> {
-        let first = self.decode(address, bus)?;
-        let has_slot = self.target.instructions.is(first.inst.opcode, InstFlags::DELAY_SLOT);
-        let second = has_slot.then(|| self.decode(first.end, bus)).transpose()?;
-        Ok([first].into_iter().chain(second).collect())
-    }
-
-    /// Each distance to a label is replaced by the label's address.
-    fn decode(&self, address: u64, bus: &Bus<'_>) -> Result<Decoded, Refusal> {
-        let bytes = bus.fetch(address).ok_or("there is no memory with code here")?;
-        let (mut inst, size, sites) = self.decoder.decode_with_sites(bytes).ok_or_else(|| {
-            format!(
-                "no instruction starts with the bytes{}",
-                bytes.iter().take(4).map(|it| format!(" {it:02x}")).collect::<String>()
-            )
-        })?;
-        if self.target.system.behaviours.get(inst.opcode).is_none_or(Option::is_none) {
-            let name = self.target.opcode_name(inst.opcode);
-            return Err(format!("no pattern says all that `{name}` does: give it `Semantics`"));
+        let is_changed = |&(slot, value): &(Slot, Value)| !matches!(value, Value::Initial(own, _) if own == slot);
+        let results = self.state.into_iter().filter(is_changed).collect();
+        let schedule = self.graph.schedule(results, [next, self.delay], constants, slots);
+        if groups.is_empty() {
+            character = Character::Careful;
+        } else if schedule.steps.is_empty() && schedule.commits.is_empty() && next == Value::Constant(start) {
+            character = Character::Idle;
         }
-        for site in &sites {
-            if let Some(label) = mc::destination(self.target, &inst, size, site, address) {
-                inst.operands[usize::from(site.operand)] = Operand::Imm(label as i64);
-            }
-        }
-        Ok(Decoded { inst, address, end: address.wrapping_add(size as u64) & self.address_mask() })
-    }
-
-    fn address_mask(&self) -> u64 {
-        low_bits(self.target.pointer_bits)
-    }
-
-    fn execute(&mut self, decoded: &Decoded) -> Result<(), Refusal> {
-        let (target, opcode) = (self.target, decoded.inst.opcode);
-        let Some(behaviour) = &target.system.behaviours[opcode] else { return Ok(()) };
-        self.values.instruction = self.instructions.len() as u8;
-        self.instructions.push((decoded.address, target.instructions[opcode].cost));
-        self.locals = behaviour.variables.iter().map(|&binding| (self.read(binding, decoded), false)).collect();
-        self.steps_left = MOST_STEPS;
-        self.evaluate(behaviour.body, TRUE)
-            .ok_or_else(|| format!("the `Semantics` of `{}` are too long to simulate", target.opcode_name(opcode)))?;
-        for (&binding, (value, is_set)) in behaviour.variables.iter().zip(std::mem::take(&mut self.locals)) {
-            if is_set {
-                self.write(binding, decoded, value);
-            }
-        }
-        Ok(())
-    }
-
-    fn slot(&self, slot: Slot) -> Value {
-        self.state.get(&slot).copied().unwrap_or(Value::Initial(slot))
-    }
-
-    fn read(&mut self, binding: Binding, decoded: &Decoded) -> Value {
-        match binding {
-            Binding::Operand(at) => match decoded.inst.operands[usize::from(at)] {
-                Operand::Reg(reg) => self.read(Binding::Register(reg), decoded),
-                number => Value::Constant(number.as_constant().unwrap_or(0) as u64),
-            },
-            Binding::Sum(first, count) => {
-                let sum = (first..first + count).fold(ZERO, |sum, at| {
-                    let part = self.read(Binding::Operand(at), decoded);
-                    self.values.binary(Operator::Add, sum, part)
-                });
-                self.values.masked(sum, self.address_mask())
-            }
-            Binding::Register(reg) if self.is_zero(reg) => ZERO,
-            Binding::Register(reg) if reg == self.target.system.program_counter => Value::Constant(decoded.end),
-            Binding::Register(reg) => self.registers.fields[reg].iter().fold(ZERO, |whole, field| {
-                let part = self.values.with(Operator::UnsignedShiftRight, self.slot(field.slot), field.slot_offset);
-                let part = self.values.masked(part, low_bits(field.bits));
-                let part = self.values.with(Operator::ShiftLeft, part, field.offset);
-                self.values.binary(Operator::Or, whole, part)
-            }),
-            Binding::State(index) => self.slot(index.into()),
-            Binding::ThisPc => Value::Constant(decoded.address),
-            Binding::NextPc => self.next,
-        }
-    }
-
-    fn is_zero(&self, reg: Reg) -> bool {
-        self.target.registers.list.get(reg).is_none_or(|register| register.is_constant)
-    }
-
-    fn write(&mut self, binding: Binding, decoded: &Decoded, value: Value) {
-        match binding {
-            Binding::Operand(at) if let Operand::Reg(reg) = decoded.inst.operands[usize::from(at)] => {
-                self.write(Binding::Register(reg), decoded, value);
-            }
-            Binding::Register(reg) if self.is_zero(reg) => {}
-            Binding::Register(reg) if reg != self.target.system.program_counter => {
-                for field in &self.registers.fields[reg] {
-                    let mask = low_bits(field.bits).unbounded_shl(field.slot_offset);
-                    let part = self.values.with(Operator::UnsignedShiftRight, value, field.offset);
-                    let part = self.values.with(Operator::ShiftLeft, part, field.slot_offset);
-                    let (part, rest) =
-                        (self.values.masked(part, mask), self.values.masked(self.slot(field.slot), !mask));
-                    self.state.insert(field.slot, self.values.binary(Operator::Or, rest, part));
-                }
-            }
-            Binding::Register(_) | Binding::NextPc => self.next = self.values.masked(value, self.address_mask()),
-            Binding::State(index) => {
-                let bits = self.registers.slots[usize::from(index)].1;
-                self.state.insert(index.into(), self.values.masked(value, low_bits(bits)));
-            }
-            Binding::Operand(_) | Binding::Sum(..) | Binding::ThisPc => {}
-        }
-    }
-
-    /// The value of an expression whose effects happen only where `guard` is not zero. `None` if it is too long.
-    fn evaluate(&mut self, id: ExprId, guard: Value) -> Option<Value> {
-        self.steps_left = self.steps_left.checked_sub(1).filter(|_| self.values.count() < MOST_VALUES * 3 / 4)?;
-        Some(match self.target.hooks.exprs[id] {
-            Expr::Constant(number) => Value::Constant(number as u64),
-            Expr::Local(local) => self.locals.get(usize::from(local)).map_or(ZERO, |local| local.0),
-            Expr::Assign(local, value) => {
-                let (value, local) = (self.evaluate(value, guard)?, usize::from(local));
-                self.locals.resize(self.locals.len().max(local + 1), (ZERO, false));
-                self.locals[local] = (self.values.select(guard, value, self.locals[local].0), true);
-                value
-            }
-            Expr::Binary(operator, left, right) => {
-                let (left, mut right) = (self.evaluate(left, guard)?, self.evaluate(right, guard)?);
-                if operator.apply(0, 0).is_none() {
-                    right = self.values.select(guard, right, TRUE);
-                }
-                self.values.binary(operator, left, right)
-            }
-            Expr::Choose(condition, yes, no) => {
-                let condition = self.evaluate(condition, guard)?;
-                let opposite = self.values.binary(Operator::Equal, condition, ZERO);
-                let (yes, no) = (self.evaluate_if(condition, yes, guard)?, self.evaluate_if(opposite, no, guard)?);
-                self.values.select(condition, yes, no)
-            }
-            Expr::Then(first, second) => self.evaluate(first, guard).and_then(|_| self.evaluate(second, guard))?,
-            Expr::While(condition, body) => self.repeat(condition, body, guard)?,
-            Expr::Load(size, address) => self.access(Kind::Load(size), address, None, guard)?,
-            Expr::Store(size, address, value) => self.access(Kind::Store(size), address, Some(value), guard)?,
-            Expr::Halt(status) => {
-                let status = self.evaluate(status, guard)?;
-                self.values.effect(Kind::Halt, ZERO, status, guard)
-            }
-            Expr::Trap | Expr::Return(_) | Expr::Query(..) => self.values.effect(Kind::Trap, ZERO, ZERO, guard),
-            Expr::HasFeature(feature) => Value::Constant(self.features.has(feature).into()),
+        Ok(Block {
+            start,
+            character,
+            is_quick: character == Character::Plain,
+            steps: schedule.steps,
+            commits: schedule.commits,
+            floats: schedule.floats,
+            next: schedule.outcomes[0],
+            delay: schedule.outcomes[1],
+            instructions: groups.iter().map(|(group, _)| group.0.len() as u64).sum(),
+            cycles: groups.iter().map(|&(_, cycles)| cycles).sum(),
+            groups,
+            runs: 0,
+            delays: 0,
         })
     }
 
-    fn evaluate_if(&mut self, condition: Value, id: ExprId, guard: Value) -> Option<Value> {
-        match self.values.select(guard, condition, ZERO) {
-            ZERO => Some(ZERO),
-            both => self.evaluate(id, both),
-        }
-    }
-
-    fn repeat(&mut self, condition: ExprId, body: ExprId, mut guard: Value) -> Option<Value> {
-        for _ in 0..MOST_ITERATIONS {
-            let holds = self.evaluate(condition, guard)?;
-            guard = self.values.select(guard, holds, ZERO);
-            if guard == ZERO {
-                return Some(ZERO);
+    /// Gives the address to go on from.
+    fn execute(&mut self, group: &Group) -> Option<Value> {
+        let (target, layout) = (self.target, self.layout);
+        let mut next = (Value::Constant(group.end()), target.pointer_bits);
+        for instruction in &group.0 {
+            for behaviour in instruction.behaviours(target) {
+                next = instruction.decoded().execute(target, layout, behaviour, self, next).ok()?;
             }
-            self.evaluate(body, guard)?;
         }
-        Some(self.values.effect(Kind::EndlessLoop, ZERO, ZERO, guard))
+        (!self.is_beyond && self.graph.nodes.len() < MOST_VALUES).then_some(next.0)
     }
 
-    fn access(&mut self, kind: Kind, address: ExprId, value: Option<ExprId>, guard: Value) -> Option<Value> {
-        let (address, value) =
-            (self.evaluate(address, guard)?, value.map_or(Some(ZERO), |it| self.evaluate(it, guard))?);
-        self.has_stored |= matches!(kind, Kind::Store(_));
-        let address = self.values.masked(address, self.address_mask());
-        Some(self.values.effect(kind, address, value, guard))
+    /// What decides whether the CPU takes an interrupt or sleeps. While these are the same values, nothing has changed.
+    fn gates(&mut self) -> Vec<Value> {
+        let (target, layout, interrupts) = (self.target, self.layout, self.target.system.board.interrupts);
+        let decoded = Decoded { opcode: Opcode::NONE, arguments: &[], address: 0, end: 0 };
+        self.answers = Some(Vec::new());
+        for id in [interrupts.select, interrupts.sleeps].into_iter().filter_map(|id| id.some()) {
+            let behaviour = &target.semantics.behaviours[id];
+            self.is_beyond |= decoded.execute(target, layout, behaviour, self, (ZERO, target.pointer_bits)).is_err();
+        }
+        self.answers.take().unwrap_or_default()
+    }
+
+    fn effect(&mut self, kind: Kind, [address, value, guard]: [Value; 3], ones: u64) -> Value {
+        self.is_beyond |= self.answers.is_some();
+        if guard == ZERO { ZERO } else { self.graph.add(kind, [address, value, guard], u64::MAX, ones) }
+    }
+
+    fn compare(&mut self, code: CondCode, left: Value, right: Value, bits: u32) -> Value {
+        match code {
+            CondCode::Eq => self.graph.binary(Kind::Equal, left, right, 1),
+            CondCode::Ne => self.graph.binary(Kind::Unequal, left, right, 1),
+            CondCode::Lt => self.graph.signed(Kind::SignedLess, [left, right], bits, 1),
+            CondCode::Ult => self.graph.binary(Kind::UnsignedLess, left, right, 1),
+            CondCode::Gt | CondCode::Ugt => self.compare(code.swapped(), right, left, bits),
+            _ => {
+                let opposite = self.compare(code.inverted(false), left, right, bits);
+                self.graph.binary(Kind::Equal, opposite, ZERO, 1)
+            }
+        }
+    }
+
+    fn integer(&mut self, op: Op, from: [Value; 3], bits: u32, mask: u64) -> Value {
+        let kind = match op {
+            Op::Add => Kind::Add,
+            Op::Sub => Kind::Sub,
+            Op::Mul => Kind::Mul,
+            Op::And => Kind::And,
+            Op::Or => Kind::Or,
+            Op::Xor => Kind::Xor,
+            Op::Shl => Kind::ShiftLeft,
+            Op::Srl => Kind::ShiftRight,
+            Op::Sra => return self.graph.signed(Kind::SignedShiftRight, [from[0], from[1]], bits, mask),
+            _ => return self.graph.add(Kind::Int(op, bits as u8), from, mask, u64::MAX),
+        };
+        self.graph.binary(kind, from[0], from[1], mask)
+    }
+}
+
+impl Algebra for Translator<'_> {
+    type Value = Bits;
+
+    fn constant(&mut self, number: &Wide) -> Bits {
+        self.is_beyond |= number.bits() > 64;
+        (Value::Constant(number.low_u128() as u64), number.bits())
+    }
+
+    fn known(&self, &(value, bits): &Bits) -> Option<Wide> {
+        if let Value::Constant(number) = value { Some(Wide::from_words(bits, [number])) } else { None }
+    }
+
+    fn apply(&mut self, operation: Operation, bits: u32, operands: &[(Bits, u32)]) -> Bits {
+        self.is_beyond |=
+            bits > 64 || self.graph.floats.len() > u8::MAX.into() || self.graph.nodes.len() >= MOST_VALUES;
+        if self.is_beyond {
+            return (ZERO, bits);
+        }
+        let from @ [a, b, c] = [0, 1, 2].map(|at| operands.get(at).map_or(ZERO, |operand| operand.0.0));
+        let (width, mask) = (operands[0].1, low_mask(bits));
+        let value = match operation {
+            Operation::Int(op) => self.integer(op, from, width, mask),
+            Operation::Compare(code) => self.compare(code, a, b, width),
+            Operation::Select => self.graph.select(a, b, c),
+            Operation::Extract(offset) => self.graph.shifted(Kind::ShiftRight, a, offset.into(), mask),
+            Operation::Concat => {
+                let high = self.graph.shifted(Kind::ShiftLeft, b, width.into(), mask);
+                self.graph.binary(Kind::Or, a, high, mask)
+            }
+            Operation::ZeroExtend => a,
+            Operation::SignExtend => self.graph.signed(Kind::SignedShiftRight, [a, ZERO], width, mask),
+            Operation::Float(op) | Operation::FloatStatus(op) => {
+                let (count, gives_status) = (operands.len() - 1, operation != Operation::Float(op));
+                self.graph.floats.push(Float { op, gives_status, count, mode: operands[count].0.0 });
+                self.graph.add(Kind::Float((self.graph.floats.len() - 1) as u8), from, mask, u64::MAX)
+            }
+        };
+        (value, bits)
+    }
+
+    fn undefined(&mut self, bits: u32) -> Bits {
+        (ZERO, bits)
+    }
+}
+
+impl Storage for Translator<'_> {
+    fn cell(&mut self, cell: usize) -> Bits {
+        let (slot, bits) = (cell as Slot, self.layout.cells[cell].bits);
+        self.is_beyond |= bits > 64;
+        (self.state.get(&slot).copied().unwrap_or(Value::Initial(slot, bits)), bits)
+    }
+
+    fn set_cell(&mut self, cell: usize, (value, _): Bits) {
+        self.state.insert(cell as Slot, value);
+    }
+}
+
+impl Effects for Translator<'_> {
+    fn load(&mut self, (guard, _): Bits, space: Space, (address, _): Bits, bits: u32) -> Bits {
+        self.is_beyond |= bits > 64;
+        let kind = match space {
+            Space::Data => Kind::Load((bits / 8) as u8),
+            Space::Code => Kind::LoadCode((bits / 8) as u8),
+            // It only has to be unknown, and the same each time.
+            Space::Simulator if self.answers.is_some() => return (Value::Initial(Slot::MAX, bits), bits),
+            Space::Simulator => Kind::GiveUp,
+        };
+        (self.effect(kind, [address, ZERO, guard], low_mask(bits)), bits)
+    }
+
+    fn store(&mut self, (guard, _): Bits, (address, _): Bits, (value, _): Bits, bits: u32) {
+        self.effect(Kind::Store((bits / 8) as u8), [address, value, guard], 0);
+    }
+
+    fn signal(&mut self, (guard, _): Bits, event: Event, (number, _): Bits) {
+        match (event, &mut self.answers) {
+            (_, Some(answers)) => answers.extend([guard, number]),
+            (Event::Delay | Event::Answer, _) => {
+                let more = self.graph.select(guard, number, ZERO);
+                self.delay = match (self.delay, more) {
+                    (Value::Constant(delay), Value::Constant(more)) => Value::Constant(delay.wrapping_add(more)),
+                    _ => self.graph.binary(Kind::Add, self.delay, more, u64::MAX),
+                };
+            }
+            _ => _ = self.effect(Kind::GiveUp, [ZERO, ZERO, guard], 0),
+        }
+    }
+
+    fn has_feature(&self, feature: Feature) -> bool {
+        self.features.has(feature)
     }
 }

@@ -66,6 +66,7 @@ pub struct Compiler<'r> {
     pub named_operands: IdxVec<Opcode, Vec<NamedOperand<'r>>>,
     /// By their text and their variables.
     pub(crate) known_hooks: FxHashMap<(String, Vec<(String, Variable)>), target::HookId>,
+    pub(crate) semantics: crate::semantics::Shared<'r>,
     file_names: FxHashMap<&'r str, Text>,
 }
 
@@ -84,6 +85,7 @@ impl<'r> Compiler<'r> {
             fixups: Numbered::new(""),
             named_operands: IdxVec::new(),
             known_hooks: FxHashMap::default(),
+            semantics: Default::default(),
             file_names: FxHashMap::default(),
         }
     }

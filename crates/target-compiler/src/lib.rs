@@ -20,6 +20,7 @@ mod patterns;
 mod register_sets;
 mod registers;
 mod relocations;
+mod semantics;
 mod syntax;
 mod system;
 mod tuning;
@@ -51,8 +52,10 @@ const PARTS: &[fn(&mut Compiler<'_>) -> Result<()>] = &[
     front_end::compile,
     assembler::compile,
     relocations::derive_unwind_format,
+    semantics::compile,
     system::compile,
     patterns::compile,
+    semantics::implied::compile,
     tuning::compile,
 ];
 

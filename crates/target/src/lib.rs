@@ -4,6 +4,7 @@
 
 pub mod addressing;
 pub mod assembler;
+pub mod board;
 pub mod calling;
 pub mod encoding;
 mod features;

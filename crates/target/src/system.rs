@@ -1,10 +1,8 @@
-//! The computer around a CPU, and what its instructions do: for linking and simulating.
+//! The computer around a CPU, for linking and simulating.
 
-use base::IdxVec;
 use serde::{Deserialize, Serialize};
 
-use crate::hooks::ExprId;
-use crate::{Opcode, Reg};
+use crate::Reg;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Memory {
@@ -27,27 +25,6 @@ impl Memory {
     }
 }
 
-/// What a variable of a [`Behaviour`] stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Binding {
-    /// A flat operand. A distance to a label is the label's address.
-    Operand(u8),
-    /// The sum of some flat operands: the first, and how many.
-    Sum(u8, u8),
-    Register(Reg),
-    /// An index in [`System::states`].
-    State(u16),
-    ThisPc,
-    NextPc,
-}
-
-/// What an instruction does. Its variables are read before the body runs, and those that it sets are written after.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Behaviour {
-    pub body: ExprId,
-    pub variables: Vec<Binding>,
-}
-
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct System {
     pub memories: Vec<Memory>,
@@ -60,10 +37,9 @@ pub struct System {
     pub exit_port: Option<u64>,
     pub program_counter: Reg,
     pub needs_alignment: bool,
-    /// Names and widths.
-    pub states: Vec<(String, u8)>,
-    /// Empty for a description without a `Memory` or a `System`, which cannot be simulated.
-    pub behaviours: IdxVec<Opcode, Option<Behaviour>>,
+    pub board: crate::board::Board,
+    /// A description without a `Memory` or a `System` cannot be simulated.
+    pub can_run: bool,
 }
 
 impl System {

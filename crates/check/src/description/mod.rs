@@ -51,13 +51,13 @@ fn without_semantics(target: &Target) -> Vec<Diagnostic> {
     let undecoded = InstFlags::PSEUDO | InstFlags::CODEGEN_ONLY | InstFlags::ASM_PARSER_ONLY | InstFlags::SIDE_EFFECTS;
     let is_available =
         |opcode| target.features.meets(target.features.of_any_processor(), target.instructions[opcode].requires);
-    let lacking = target.system.behaviours.entries().filter(|&(opcode, behaviour)| {
-        behaviour.is_none() && !target.instructions.is(opcode, undecoded) && is_available(opcode)
+    let lacking = target.instructions.list.ids().filter(|_| target.system.can_run).filter(|&opcode| {
+        target.semantics.of(opcode).is_none() && !target.instructions.is(opcode, undecoded) && is_available(opcode)
     });
     let finding = |opcode| {
         Diagnostic::error(format!("the simulator cannot execute `{}`", target.opcode_name(opcode)))
             .at(target.locate(target.instructions.headings[opcode].origin))
             .note("give it a `Pattern`, or say what it does in `Semantics`")
     };
-    lacking.map(|(opcode, _)| finding(opcode)).collect()
+    lacking.map(finding).collect()
 }

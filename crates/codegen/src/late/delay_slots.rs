@@ -187,7 +187,7 @@ impl Filler<'_> {
         let is_sibling = |other: usize| {
             insts.get(other).is_some_and(|it| (it.origin, it.pattern) == (insts[at].origin, insts[at].pattern))
         };
-        !self.target.system.states.is_empty()
+        self.target.semantics.states.iter().any(|state| !state.name.is_empty())
             && (inst.cause != Cause::Selected || is_sibling(at + 1) || is_sibling(at.wrapping_sub(1)))
     }
 

@@ -31,7 +31,7 @@ impl check::Runner for Runner<'_> {
         let found = match self.program {
             Some(_) => Ok(()),
             None if self.target.object.is_hosted => crate::host::require(self.target),
-            None if system.console_port.is_some() && !system.behaviours.is_empty() => Ok(()),
+            None if system.console_port.is_some() => Ok(()),
             None => Err(Diagnostic::error(format!("{} has no `System` with a `ConsolePort`", self.target.name))),
         };
         found.map_err(|error| error.note("`--runner` names a program that can run its objects"))

@@ -6,14 +6,14 @@ use std::process::ExitCode;
 
 use base::{Diagnostic, Result};
 use mc::{Object, Place};
-use sim::{Machine, Options, Stop};
+use sim::{Machine, Options, Stop, Stream};
 use target::Target;
 use target::system::Memory;
 
 use super::options::{MemoryOptions, TargetOptions, address};
 use super::{disasm, files};
 
-/// Simulate an ELF file or a raw image. The console is standard output; the status is the program's
+/// Simulate an ELF file or a raw image. The console is standard input and output; the status is the program's
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  dagsmith sim main.elf --target mycpu.td\n  dagsmith sim rom.bin --target mycpu.td --trace trace.txt"
@@ -74,15 +74,16 @@ impl Watch {
         let breakpoints = self.breakpoints.iter().map(|place| locate(place, image)).collect::<Result<_>>()?;
         let mut trace = self.open_trace()?;
         let (features, decodes) = (cpu.features(target)?, Some(cpu.features_or_all(target)?));
-        let options =
-            Options { step_limit: self.max_steps, breakpoints, decodes, trace: trace.as_mut().map(|out| out as _) };
+        let mut input = Stream::new(io::stdin(), io::stdin().is_terminal());
+        let (trace, input) = (trace.as_mut().map(|out| out as _), Some(&mut input as _));
+        let options = Options { step_limit: self.max_steps, breakpoints, decodes, trace, input };
         let out = io::stdout().lock();
         let mut console: Box<dyn Write> = if out.is_terminal() { Box::new(out) } else { Box::new(BufWriter::new(out)) };
         let mut machine = Machine::new(target, features, memories, image, &mut console, options)?;
         let status = loop {
             match machine.run() {
-                Ok(Stop::Breakpoint) => eprintln!("{}\n  {}", machine.position(), machine.registers()),
                 Ok(Stop::Exit(status)) => break Ok(ExitCode::from(status as u8)),
+                Ok(_) => eprintln!("{}\n  {}", machine.position(), machine.registers()),
                 Err(fault) => break Err(fault),
             }
         };

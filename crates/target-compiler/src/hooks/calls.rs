@@ -1,19 +1,18 @@
 //! Names, calls and methods.
 
 use std::mem::replace;
+use std::ops::Range;
 
 use base::nearest;
 use ops::{CondCode, Op, Vt};
 use target::hooks::{Expr, NULL};
+use target::{Feature, Features};
 
 use super::Type;
-use super::lexer::{Token, tokens};
+use super::cursor::{Cursor, Mistake, Parsed};
+use super::lexer::{Kind, Token};
 use super::library::{self, Macro, Primitive};
-use super::parser::{Mistake, Parsed, Parser, Typed};
-
-/// The functions that only `Semantics` have.
-const EFFECTS: [&str; 10] =
-    ["load8", "load16", "load32", "load64", "store8", "store16", "store32", "store64", "halt", "trap"];
+use super::parser::{Parser, Typed};
 
 impl<'a> Parser<'a> {
     /// An expression that starts with a name.
@@ -31,37 +30,18 @@ impl<'a> Parser<'a> {
             return Ok(Typed { ty: self.locals[local].1, id: self.add(Expr::Local(local as u8)) });
         }
         match (name.text, Type::named(name.text)) {
-            _ if self.has_cpu && is_call && EFFECTS.contains(&name.text) => self.effect(name.text),
             ("CurDAG", _) => Ok(self.constant(0, Type::Context)),
             ("nullptr", _) => Ok(self.constant(NULL, Type::Node)),
             ("Subtarget", _) => self.feature_test(),
             ("cast" | "dyn_cast" | "isa" | "static_cast", _) => self.cast(name.text),
             (_, Some(ty)) => self.construct(ty),
-            _ => match (constant(name.text), library::CONSTANTS.iter().find(|(known, _)| *known == name.text)) {
+            _ => match (named_constant(name.text), library::CONSTANTS.iter().find(|(known, _)| *known == name.text)) {
                 (Some((value, ty)), _) => Ok(self.constant(value, ty)),
                 (_, Some(&(_, body))) => self.expand(body, Vec::new(), &name),
                 _ if is_call => self.call(&name, "function", library::FUNCTIONS, Vec::new()),
                 _ => Err(self.unknown_name(&name)),
             },
         }
-    }
-
-    fn effect(&mut self, name: &str) -> Parsed<Typed> {
-        let verb = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
-        let bits: u8 = name[verb.len()..].parse().unwrap_or(32);
-        let arguments = self.arguments()?.into_iter().map(|argument| Ok(self.convert(argument, Type::I64)?.id));
-        let expr = match (verb, &arguments.collect::<Parsed<Vec<_>>>()?[..]) {
-            ("load", &[address]) => Expr::Load(bits / 8, address),
-            ("store", &[address, value]) => Expr::Store(bits / 8, address, value),
-            ("halt", &[status]) => Expr::Halt(status),
-            ("trap", []) => Expr::Trap,
-            _ => {
-                return Err(
-                    self.mistake("expected `loadN(address)`, `storeN(address, value)`, `halt(status)` or `trap()`")
-                );
-            }
-        };
-        Ok(Typed { id: self.add(expr), ty: Type::unsigned(bits) })
     }
 
     fn unknown_name(&self, name: &Token<'_>) -> Mistake {
@@ -111,10 +91,7 @@ impl<'a> Parser<'a> {
 
     fn list(&mut self, end: &str, item: fn(&mut Self) -> Parsed<Typed>) -> Parsed<Vec<Typed>> {
         let mut items = Vec::new();
-        while !self.eat(end) {
-            if !items.is_empty() && !self.eat(",") {
-                return Err(self.unexpected(&format!("`,` or `{end}`")));
-            }
+        while self.has_item(end, items.is_empty())? {
             items.push(item(self)?);
         }
         Ok(items)
@@ -122,10 +99,10 @@ impl<'a> Parser<'a> {
 
     /// Reads the body of a macro in place of its call, which gets the blame for any mistake.
     fn expand(&mut self, body: &'static str, arguments: Vec<Typed>, call: &Token<'_>) -> Parsed<Typed> {
-        let (outer_tokens, position) = (replace(&mut self.tokens, tokens(body)), replace(&mut self.position, 0));
+        let outer = replace(&mut self.cursor, Cursor::new(body));
         let outer_arguments = self.macro_arguments.replace(arguments);
         let value = self.expression();
-        (self.tokens, self.position, self.macro_arguments) = (outer_tokens, position, outer_arguments);
+        (self.cursor, self.macro_arguments) = (outer, outer_arguments);
         value.map_err(|mistake| Mistake { at: call.at.clone(), ..mistake })
     }
 
@@ -173,21 +150,27 @@ impl<'a> Parser<'a> {
         if how == "isa" { Ok(is_one) } else { self.expand("$0 ? $1 : nullptr", vec![is_one, value], &class) }
     }
 
-    /// `Subtarget->hasNAME()`, where the name is that of a feature without its punctuation, in any case.
+    /// `Subtarget->hasNAME()`.
     fn feature_test(&mut self) -> Parsed<Typed> {
         if !self.eat(".") {
             self.expect("->")?;
         }
         let method = self.name()?;
-        let plain = |name: &str| name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "").to_ascii_uppercase();
-        let wanted = plain(method.text.strip_prefix("has").or(method.text.strip_prefix("is")).unwrap_or(method.text));
-        let Some((feature, _)) = self.features.list.entries().find(|(_, info)| plain(&info.name) == wanted) else {
-            let known: Vec<_> = self.features.list.iter().map(|info| format!("has{}", plain(&info.name))).collect();
-            return Err(unknown(&method, "method of `Subtarget`", known.iter().map(String::as_str).collect()));
-        };
+        let feature = feature_named(self.features, method.text, method.at)?;
         self.expect("(").and_then(|()| self.expect(")"))?;
         Ok(Typed { id: self.add(Expr::HasFeature(feature)), ty: Type::BOOL })
     }
+}
+
+/// The feature that `hasNAME` asks for. The name is that of a feature without its punctuation, in any case.
+pub fn feature_named(features: &Features, method: &str, at: Range<usize>) -> Parsed<Feature> {
+    let plain = |name: &str| name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "").to_ascii_uppercase();
+    let wanted = plain(method.strip_prefix("has").or(method.strip_prefix("is")).unwrap_or(method));
+    features.list.entries().find(|(_, info)| plain(&info.name) == wanted).map(|(feature, _)| feature).ok_or_else(|| {
+        let known: Vec<_> = features.list.iter().map(|info| format!("has{}", plain(&info.name))).collect();
+        let name = Token { kind: Kind::Name, text: method, at };
+        unknown(&name, "method of `Subtarget`", known.iter().map(String::as_str).collect())
+    })
 }
 
 fn unknown(name: &Token<'_>, noun: &str, known: Vec<&str>) -> Mistake {
@@ -198,7 +181,7 @@ fn unknown(name: &Token<'_>, noun: &str, known: Vec<&str>) -> Mistake {
 }
 
 /// `MVT::v4i32`, `ISD::ADD` or `ISD::SETEQ`.
-fn constant(name: &str) -> Option<(i64, Type)> {
+pub fn named_constant(name: &str) -> Option<(i64, Type)> {
     if let Some(name) = name.strip_prefix("MVT::") {
         return value_type(name).map(|vt| (vt.0.into(), Type::Evt));
     }

@@ -3,11 +3,12 @@
 use target::hooks::{Expr, Operator};
 
 use super::Type;
-use super::lexer::Kind;
-use super::parser::{Parsed, Parser, Typed};
+use super::cursor::Parsed;
+use super::lexer::{Kind, character};
+use super::parser::{Parser, Typed};
 
 /// The binary operators, loosest first.
-const LEVELS: [&[&str]; 10] = [
+pub const LEVELS: [&[&str]; 10] = [
     &["||"],
     &["&&"],
     &["|"],
@@ -21,7 +22,9 @@ const LEVELS: [&[&str]; 10] = [
 ];
 
 /// The level of `+`: what a template argument can hold without parentheses.
-const ADDITIVE: usize = 8;
+pub const ADDITIVE: usize = 8;
+
+pub const ASSIGNMENTS: [&str; 11] = ["=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="];
 
 impl Parser<'_> {
     pub fn expression(&mut self) -> Parsed<Typed> {
@@ -29,7 +32,7 @@ impl Parser<'_> {
             let left = parser.binary(0)?;
             match parser.peek().text {
                 "?" => parser.choice(left),
-                "=" | "+=" | "-=" | "*=" | "/=" | "%=" | "&=" | "|=" | "^=" | "<<=" | ">>=" => {
+                operator if ASSIGNMENTS.contains(&operator) => {
                     let (operator, right) = (parser.advance().text, parser.expression()?);
                     let operator = &operator[..operator.len() - 1];
                     let value = if operator.is_empty() { right } else { parser.apply(operator, left, right)? };
@@ -167,24 +170,33 @@ impl Parser<'_> {
     }
 
     fn number(&mut self) -> Parsed<Typed> {
-        let text = self.advance().text.replace('\'', "").to_ascii_lowercase();
-        let digits = text.trim_end_matches(['u', 'l']);
-        let (is_unsigned, is_long) = (text[digits.len()..].contains('u'), text[digits.len()..].contains('l'));
-        let (radix, digits) = match digits.as_bytes() {
-            [b'0', b'x', ..] => (16, &digits[2..]),
-            [b'0', b'b', ..] => (2, &digits[2..]),
-            [b'0', _, ..] => (8, digits),
-            _ => (10, digits),
-        };
-        let value = u64::from_str_radix(digits, radix).map_err(|_| self.mistake("this is not a 64-bit integer"))?;
-        let ty = match value {
-            ..0x8000_0000 if !is_unsigned && !is_long => Type::INT,
-            ..0x1_0000_0000 if !is_long && (is_unsigned || radix != 10) => Type::unsigned(32),
-            ..0x8000_0000_0000_0000 if !is_unsigned => Type::I64,
-            _ => Type::unsigned(64),
-        };
-        Ok(self.constant(value as i64, ty))
+        let literal = integer_literal(self.advance().text);
+        literal.map(|(value, ty)| self.constant(value, ty)).ok_or_else(|| self.mistake("this is not a 64-bit integer"))
     }
+}
+
+/// Its value, and the type that C gives it.
+pub fn integer_literal(text: &str) -> Option<(i64, Type)> {
+    if let Some((letter, _)) = character(text) {
+        return Some((letter.into(), Type::INT));
+    }
+    let text = text.replace('\'', "").to_ascii_lowercase();
+    let digits = text.trim_end_matches(['u', 'l']);
+    let (is_unsigned, is_long) = (text[digits.len()..].contains('u'), text[digits.len()..].contains('l'));
+    let (radix, digits) = match digits.as_bytes() {
+        [b'0', b'x', ..] => (16, &digits[2..]),
+        [b'0', b'b', ..] => (2, &digits[2..]),
+        [b'0', _, ..] => (8, digits),
+        _ => (10, digits),
+    };
+    let value = u64::from_str_radix(digits, radix).ok()?;
+    let ty = match value {
+        ..0x8000_0000 if !is_unsigned && !is_long => Type::INT,
+        ..0x1_0000_0000 if !is_long && (is_unsigned || radix != 10) => Type::unsigned(32),
+        ..0x8000_0000_0000_0000 if !is_unsigned => Type::I64,
+        _ => Type::unsigned(64),
+    };
+    Some((value as i64, ty))
 }
 
 fn operation(operator: &str, is_signed: bool) -> Operator {

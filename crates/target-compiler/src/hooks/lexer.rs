@@ -31,7 +31,8 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
         rest = skip_blanks(rest);
         let (kind, len) = match rest.chars().next() {
             None => (Kind::End, 0),
-            Some('0'..='9') => (Kind::Number, word_len(rest)),
+            Some('0'..='9') => (Kind::Number, number_len(rest)),
+            Some('\'') if let Some((_, len)) = character(rest) => (Kind::Number, len),
             Some(first) if first.is_ascii_alphabetic() || matches!(first, '_' | '$') => (Kind::Name, name_len(rest)),
             Some(first) => {
                 let long = LONG_SYMBOLS.iter().find(|&symbol| rest.starts_with(symbol));
@@ -63,6 +64,28 @@ fn skip_blanks(mut text: &str) -> &str {
 
 fn word_len(text: &str) -> usize {
     text.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'\'')).count()
+}
+
+/// The value and the length of a constant such as `'a'` at the start of a text.
+pub fn character(text: &str) -> Option<(u8, usize)> {
+    match *text.as_bytes() {
+        [b'\'', b'\\', letter, b'\'', ..] => {
+            Some((b"\n\r\t\0\\'"[b"nrt0\\'".iter().position(|&known| known == letter)?], 4))
+        }
+        [b'\'', letter @ b' '..=b'~', b'\'', ..] => Some((letter, 3)),
+        _ => None,
+    }
+}
+
+/// A decimal number may have a fraction and an exponent.
+fn number_len(text: &str) -> usize {
+    let mut len = word_len(text);
+    while !text[..len].contains(['x', 'X'])
+        && (text[len..].starts_with('.') || text[..len].ends_with(['e', 'E']) && text[len..].starts_with(['+', '-']))
+    {
+        len += 1 + word_len(&text[len + 1..]);
+    }
+    len
 }
 
 fn name_len(text: &str) -> usize {

@@ -4,6 +4,7 @@
 //! [macros](library) in the same language, over a few primitives.
 
 mod calls;
+mod cursor;
 mod expression;
 mod interval;
 mod lexer;
@@ -18,8 +19,13 @@ use target::HookId;
 use target::hooks::{Hook, Yield};
 
 use crate::Compiler;
+pub(crate) use calls::{feature_named, named_constant};
+pub(crate) use cursor::{Cursor, Parsed};
+pub(crate) use expression::{ADDITIVE, ASSIGNMENTS, LEVELS, integer_literal};
+pub(crate) use lexer::Kind;
+pub(crate) use library::{CONSTANTS, FUNCTIONS, Macro};
 use parser::Parser;
-use types::Type;
+pub(crate) use types::Type;
 
 /// What a variable that a hook starts with holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,21 +36,7 @@ pub enum Variable {
     Node,
 }
 
-fn locate(mistake: parser::Mistake, code: Value<'_>) -> base::Diagnostic {
-    mistake.notes.into_iter().fold(code.text_error(mistake.at, mistake.message), base::Diagnostic::note)
-}
-
 impl Compiler<'_> {
-    /// Compiles the `Semantics` of an instruction. Each variable comes with its width, unless it is a signed number.
-    pub(crate) fn semantics(
-        &mut self,
-        code: Value<'_>,
-        variables: &[(&str, Option<u8>)],
-    ) -> Result<target::hooks::ExprId> {
-        let mut parser = Parser::new(code.str()?, &mut self.target.hooks.exprs, &self.target.features);
-        parser.semantics(variables).map_err(|mistake| locate(mistake, code))
-    }
-
     /// Compiles a block that sees `variables`, which are its arguments when it is run.
     pub fn hook(&mut self, code: Value<'_>, variables: &[(&str, Variable)]) -> Result<HookId> {
         let text = code.str()?;
@@ -53,7 +45,7 @@ impl Compiler<'_> {
             return Ok(known);
         }
         let mut parser = Parser::new(text, &mut self.target.hooks.exprs, &self.target.features);
-        let (body, returned) = parser.body(variables).map_err(|mistake| locate(mistake, code))?;
+        let (body, returned) = parser.body(variables).map_err(|mistake| mistake.locate(code))?;
         let yields = match returned {
             Type::Node => Yield::Node,
             Type::FrameIndex => Yield::FrameIndex,

@@ -1,26 +1,17 @@
 //! The state of the hook parser, and how it builds expressions.
 
-use std::ops::Range;
+use std::ops::{Deref, DerefMut};
 
 use base::IdxVec;
 use target::Features;
 use target::hooks::{Expr, ExprId, NULL, Operator};
 
 use super::Type;
-use super::lexer::{Kind, Token, tokens};
+use super::cursor::{Cursor, Parsed};
 
 /// Bounds on the recursion of the parser and of the interpreter.
 const MAX_DEPTH: u32 = 100;
 const MAX_EXPRS: usize = 2000;
-
-/// An error at some bytes of the hook.
-pub struct Mistake {
-    pub at: Range<usize>,
-    pub message: String,
-    pub notes: Vec<String>,
-}
-
-pub type Parsed<T> = Result<T, Mistake>;
 
 #[derive(Clone, Copy)]
 pub struct Typed {
@@ -29,78 +20,43 @@ pub struct Typed {
 }
 
 pub struct Parser<'a> {
-    pub tokens: Vec<Token<'a>>,
-    pub position: usize,
+    pub cursor: Cursor<'a>,
     pub features: &'a Features,
     /// The variables in scope; the position of each is its slot.
     pub locals: Vec<(&'a str, Type)>,
     /// `$0`, `$1`... while a macro of the library is being read.
     pub macro_arguments: Option<Vec<Typed>>,
     pub returned: Option<Type>,
-    /// Whether it reads `Semantics`, which may reach memory.
-    pub has_cpu: bool,
     exprs: &'a mut IdxVec<ExprId, Expr>,
     first_expr: usize,
     depth: u32,
 }
 
+impl<'a> Deref for Parser<'a> {
+    type Target = Cursor<'a>;
+
+    fn deref(&self) -> &Cursor<'a> {
+        &self.cursor
+    }
+}
+
+impl DerefMut for Parser<'_> {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.cursor
+    }
+}
+
 impl<'a> Parser<'a> {
     pub fn new(text: &'a str, exprs: &'a mut IdxVec<ExprId, Expr>, features: &'a Features) -> Self {
         Self {
-            tokens: tokens(text),
-            position: 0,
+            cursor: Cursor::new(text),
             features,
             locals: Vec::new(),
             macro_arguments: None,
             returned: None,
-            has_cpu: false,
             first_expr: exprs.len(),
             exprs,
             depth: 0,
-        }
-    }
-
-    pub fn peek(&self) -> &Token<'a> {
-        &self.tokens[self.position]
-    }
-
-    /// The text of the token after the next.
-    pub fn second(&self) -> &'a str {
-        self.tokens.get(self.position + 1).map_or("", |token| token.text)
-    }
-
-    pub fn advance(&mut self) -> Token<'a> {
-        let token = self.peek().clone();
-        self.position += usize::from(token.kind != Kind::End);
-        token
-    }
-
-    pub fn eat(&mut self, text: &str) -> bool {
-        let found = self.peek().text == text;
-        self.position += usize::from(found);
-        found
-    }
-
-    pub fn expect(&mut self, text: &str) -> Parsed<()> {
-        if self.eat(text) { Ok(()) } else { Err(self.unexpected(&format!("`{text}`"))) }
-    }
-
-    pub fn name(&mut self) -> Parsed<Token<'a>> {
-        if self.peek().kind == Kind::Name { Ok(self.advance()) } else { Err(self.unexpected("a name")) }
-    }
-
-    pub fn unexpected(&self, wanted: &str) -> Mistake {
-        let token = self.peek();
-        let found = if token.kind == Kind::End { "the end of the hook".into() } else { format!("`{}`", token.text) };
-        Mistake { at: token.at.clone(), message: format!("expected {wanted}, found {found}"), notes: Vec::new() }
-    }
-
-    /// An error at what was just read.
-    pub fn mistake(&self, message: impl Into<String>) -> Mistake {
-        Mistake {
-            at: self.tokens[self.position.saturating_sub(1)].at.clone(),
-            message: message.into(),
-            notes: Vec::new(),
         }
     }
 

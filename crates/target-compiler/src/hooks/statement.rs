@@ -2,8 +2,9 @@
 
 use target::hooks::{Expr, ExprId, MAX_LOCALS};
 
+use super::cursor::Parsed;
 use super::lexer::Kind;
-use super::parser::{Parsed, Parser, Typed};
+use super::parser::{Parser, Typed};
 use super::{Type, Variable};
 
 impl<'a> Parser<'a> {
@@ -14,15 +15,6 @@ impl<'a> Parser<'a> {
         }
         let body = self.statements("")?;
         Ok((body, self.returned.ok_or_else(|| self.mistake("this hook has no `return`"))?))
-    }
-
-    /// The `Semantics` of an instruction. A variable with a width is unsigned, and any other an `int64_t`.
-    pub fn semantics(&mut self, variables: &[(&'a str, Option<u8>)]) -> Parsed<ExprId> {
-        self.has_cpu = true;
-        for &(name, bits) in variables {
-            self.declare(name, bits.map_or(Type::I64, Type::unsigned))?;
-        }
-        self.statements("")
     }
 
     fn declare(&mut self, name: &'a str, ty: Type) -> Parsed<u8> {
@@ -60,7 +52,6 @@ impl<'a> Parser<'a> {
             "if" => Self::conditional,
             "while" => Self::while_loop,
             "for" => Self::for_loop,
-            "return" if self.has_cpu => return Err(self.unexpected("a statement without a result")),
             "return" => Self::return_value,
             "switch" | "do" | "goto" | "break" | "continue" => {
                 return Err(self.unexpected("a declaration, an expression, `if`, `for`, `while` or `return`"));

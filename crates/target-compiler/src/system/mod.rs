@@ -1,10 +1,10 @@
-//! Memories, ports and start-up code.
+//! Memories, ports and start-up code, of which a board may replace the CPU's.
 
-mod behaviours;
-mod patterns;
+mod board;
+mod devices;
 
 use base::Result;
-use tablegen::Record;
+use tablegen::{Record, Value};
 use target::system::Memory;
 
 use crate::{Compiler, bounded};
@@ -15,7 +15,7 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     let optional =
         |record: Record<'_>, field| record.field(field)?.if_set().map(|_| address(record, field)).transpose();
     let mut system = target::system::System::default();
-    for record in compiler.records.derived_from("Memory") {
+    for record in chosen(compiler, "Memory", "Memories")? {
         let (origin, flag) = (address(record, "Origin")?, |field| record.field(field)?.bool());
         let memory = Memory {
             name: if record.is_anonymous() { format!("the memory at {origin:#x}") } else { record.name().into() },
@@ -33,22 +33,36 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         }
         system.memories.push(memory);
     }
-    for record in compiler.records.derived_from("Placement") {
+    for record in chosen(compiler, "Placement", "Placements")? {
         system.placements.push((record.field("Section")?.str()?.into(), address(record, "Address")?));
     }
-    for record in compiler.records.derived_from("State") {
-        system.states.push((record.name().into(), bounded(record.field("Width")?, 1, 64)?));
+    let own = compiler.only("System")?;
+    for record in own.into_iter().chain(compiler.records.derived_from("SystemBoard")) {
+        if let Some(startup) = record.field("Startup")?.if_set() {
+            system.startup = startup.str()?.into();
+        }
+        system.clang_flags.append(&mut crate::strings(record.field("ClangFlags")?)?);
+        system.reset_vector = optional(record, "ResetVector")?.or(system.reset_vector);
+        system.console_port = optional(record, "ConsolePort")?.or(system.console_port);
+        system.exit_port = optional(record, "ExitPort")?.or(system.exit_port);
     }
-    if let Some(record) = compiler.only("System")? {
-        system.clang_flags = crate::strings(record.field("ClangFlags")?)?;
-        system.startup = record.field("Startup")?.str()?.into();
-        system.reset_vector = optional(record, "ResetVector")?;
-        (system.console_port, system.exit_port) = (optional(record, "ConsolePort")?, optional(record, "ExitPort")?);
+    if let Some(record) = own {
         let counter = record.field("ProgramCounter")?.if_set();
         system.program_counter = counter.map(|reg| compiler.regs.get(reg)).transpose()?.unwrap_or_default();
         system.needs_alignment = record.field("needsAlignment")?.bool()?;
     }
-    let can_run = !system.memories.is_empty() || compiler.only("System")?.is_some();
+    system.can_run = !system.memories.is_empty() || own.is_some();
+    system.board = board::compile(compiler, last)?;
     compiler.target.system = system;
-    if can_run { behaviours::compile(compiler) } else { Ok(()) }
+    Ok(())
+}
+
+/// What the last board that has a list in `field` lists, or else all the defs of `class`.
+fn chosen<'r>(compiler: &Compiler<'r>, class: &str, field: &str) -> Result<Vec<Record<'r>>> {
+    let boards = compiler.records.derived_from("SystemBoard");
+    let lists = boards.map(|board| board.field(field)).collect::<Result<Vec<_>>>()?;
+    match lists.into_iter().rev().find_map(Value::if_set) {
+        Some(list) => list.list()?.iter().map(Value::def).collect(),
+        None => Ok(compiler.records.derived_from(class).collect()),
+    }
 }

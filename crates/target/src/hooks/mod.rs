@@ -36,11 +36,6 @@ pub enum Expr {
     /// A question about a node, with one more argument.
     Query(Query, ExprId, ExprId),
     HasFeature(Feature),
-    /// This and the rest are only in `Semantics`. A size in bytes, an address, and for a store the value.
-    Load(u8, ExprId),
-    Store(u8, ExprId, ExprId),
-    Halt(ExprId),
-    Trap,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

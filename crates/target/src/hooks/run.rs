@@ -59,7 +59,6 @@ impl Machine<'_> {
                 query.ask(self.nodes, self.value(node)?, self.value(argument)?).map_err(Exit::Fault)?
             }
             Expr::HasFeature(feature) => self.nodes.features().has(feature).into(),
-            Expr::Load(..) | Expr::Store(..) | Expr::Halt(_) | Expr::Trap => return Err(Exit::Fault("needs a CPU")),
         })
     }
 }

@@ -14,6 +14,11 @@ pub trait Bus {
     fn load(&mut self, space: Space, address: u64, bits: u32) -> Result<Wide, Self::Fault>;
 
     fn store(&mut self, address: u64, value: &Wide) -> Result<(), Self::Fault>;
+
+    /// Hears of an event that does not abandon the instruction.
+    fn notice(&mut self, _event: Event, _number: u64) -> Result<(), Self::Fault> {
+        Ok(())
+    }
 }
 
 /// Why an instruction was abandoned. It has then changed no cell, but its earlier stores have happened.
@@ -34,17 +39,15 @@ pub struct Processor<'a> {
     pub cells: Vec<Wide>,
     /// What every undefined bit is. A bit that differs between a run with each is undefined.
     pub undefined_bit: bool,
-    /// Whether an instruction has signalled [`Event::Wait`].
-    pub is_waiting: bool,
-    /// The sum of each [`Event::Delay`].
-    pub delay: u64,
+    /// The cells that the last instruction wrote.
+    pub written: Vec<usize>,
 }
 
 impl<'a> Processor<'a> {
     /// All its bits are zero.
     pub fn new(target: &'a Target, layout: &'a Layout, features: FeatureSet) -> Self {
         let cells = layout.cells.iter().map(|cell| Wide::zero(cell.bits)).collect();
-        Self { target, layout, features, cells, undefined_bit: false, is_waiting: false, delay: 0 }
+        Self { target, layout, features, cells, undefined_bit: false, written: Vec::new() }
     }
 
     pub fn register(&mut self, reg: Reg) -> Wide {
@@ -66,6 +69,7 @@ impl<'a> Processor<'a> {
         bus: &mut B,
     ) -> Result<u64, Abandoned<B::Fault>> {
         let (target, layout) = (self.target, self.layout);
+        self.written.clear();
         let mut running = Running::new(self, bus);
         let next =
             decoded.execute(target, layout, behaviour, &mut running, Wide::from_words(target.pointer_bits, [next]));
@@ -135,6 +139,7 @@ impl<B: Bus> Storage for Running<'_, '_, B> {
     fn set_cell(&mut self, cell: usize, value: Wide) {
         if self.abandoned.is_none() {
             self.processor.cells[cell] = value;
+            self.processor.written.push(cell);
         }
     }
 }
@@ -149,11 +154,11 @@ impl<B: Bus> Effects for Running<'_, '_, B> {
     }
 
     fn signal(&mut self, guard: Wide, event: Event, number: Wide) {
-        match event {
-            _ if guard.is_zero() || self.abandoned.is_some() => {}
-            Event::Wait => self.processor.is_waiting = true,
-            Event::Delay => self.processor.delay = self.processor.delay.wrapping_add(number.low_u128() as u64),
-            _ => self.abandoned = Some(Abandoned::Event(event, number.low_u128() as u64)),
+        let number = number.low_u128() as u64;
+        if !event.abandons() {
+            self.access(&guard, |bus| bus.notice(event, number));
+        } else if !guard.is_zero() && self.abandoned.is_none() {
+            self.abandoned = Some(Abandoned::Event(event, number));
         }
     }
 

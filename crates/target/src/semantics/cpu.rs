@@ -27,9 +27,27 @@ pub trait Algebra {
 pub enum Space {
     Data,
     Code,
+    /// Not memory, but a question to the simulator. The address is an [`Inquiry`], and the answer has 64 bits.
+    Simulator,
 }
 
-/// Something out of the ordinary. All but `Wait` and `Delay` abandon the instruction: it then writes no place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inquiry {
+    /// The cycles before this instruction.
+    Cycles,
+    /// A bit for each line on which a device requests an interrupt.
+    Lines,
+    /// The console's next byte, or -1 if there is none yet, or -2 if there never will be.
+    PeekInput,
+    /// The same, and the byte is taken.
+    TakeInput,
+}
+
+impl Inquiry {
+    pub const ALL: [Self; 4] = [Self::Cycles, Self::Lines, Self::PeekInput, Self::TakeInput];
+}
+
+/// Something out of the ordinary. An instruction that it [abandons](Event::abandons) writes no place.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Event {
     /// The program ends. The number is its status.
@@ -44,6 +62,16 @@ pub enum Event {
     DivisionByZero,
     /// A loop of the behaviour has not ended within its limit.
     EndlessLoop,
+    /// The number's low byte goes to the console.
+    Print,
+    /// The number is what a hook of a device or of an interrupt returns.
+    Answer,
+}
+
+impl Event {
+    pub fn abandons(self) -> bool {
+        !matches!(self, Self::Wait | Self::Delay | Self::Print | Self::Answer)
+    }
 }
 
 /// Memory and events. They come in the order in which they happen, and each happens only if its `guard`, a truth value,

@@ -22,11 +22,13 @@ mod operation;
 pub mod trees;
 mod values;
 
+use std::sync::OnceLock;
+
 use base::{IdxVec, index};
 use serde::{Deserialize, Serialize};
 
 use crate::{Feature, Opcode, PatternId, Reg};
-pub use cpu::{Algebra, Cpu, Effects, Event, Space};
+pub use cpu::{Algebra, Cpu, Effects, Event, Inquiry, Space};
 pub use execute::{TooLong, execute};
 pub use floats::{FloatOp, NEAREST_EVEN, ROUNDING_BITS, STATUS_BITS};
 pub use operation::Operation;
@@ -134,6 +136,8 @@ pub struct Behaviour {
     pub variables: IdxVec<VariableId, Variable>,
     /// The variables with a place that the body may set. Where two are one register, the later wins.
     pub writes: Vec<VariableId>,
+    /// A bit for each flat operand that it names by itself, and not only through the compound that it is part of.
+    pub named_parts: u16,
     pub provenance: Provenance,
 }
 
@@ -151,6 +155,7 @@ impl Behaviour {
 /// Some bits of the CPU that are not a register.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct State {
+    /// Empty for a variable of a device.
     pub name: String,
     pub bits: u32,
     /// The register that stands for it in `Defs` and `Uses`, or `NONE`. They share no bits.
@@ -166,10 +171,19 @@ pub struct Semantics {
     pub states: Vec<State>,
     /// Every typing of every pattern, expansion and case of a selector, in the order of the description.
     pub trees: Vec<trees::PatternTree>,
+    #[serde(skip)]
+    layout: OnceLock<cells::Layout>,
 }
 
 impl Semantics {
     pub fn of(&self, opcode: Opcode) -> Option<&Behaviour> {
         Some(&self.behaviours[self.instructions.get(opcode)?.some()?])
+    }
+}
+
+impl crate::Target {
+    /// Where the bits of the registers and states are. Ask only once the description is compiled.
+    pub fn layout(&self) -> &cells::Layout {
+        self.semantics.layout.get_or_init(|| cells::Layout::new(self))
     }
 }

@@ -33,17 +33,20 @@ pub enum Operation {
 impl Operation {
     /// Whether `op` can be an [`Operation::Int`], and then how many operands it takes.
     pub fn integer_arity(op: Op) -> Option<usize> {
+        use Op::*;
         match op {
-            Op::SShlSat | Op::UShlSat | Op::CtlzZeroUndef | Op::CttzZeroUndef => None,
-            Op::Fshl | Op::Fshr => Some(3),
-            Op::Abs | Op::Ctpop | Op::Ctlz | Op::Cttz | Op::Bswap | Op::BitReverse => Some(1),
-            _ => (Op::Add..=Op::UMulO).contains(&op).then_some(2),
+            Abs | Ctpop | Ctlz | Cttz | Bswap | BitReverse => Some(1),
+            MulHs | MulHu | Rotl | Rotr | SMin | SMax | UMin | UMax | AverageUp => Some(2),
+            SAddSat | UAddSat | SSubSat | USubSat | SAddO | UAddO | SSubO | USubO | SMulO | UMulO => Some(2),
+            Fshl | Fshr => Some(3),
+            _ => Self::is_wide(op).then_some(2),
         }
     }
 
     /// Whether an [`Operation::Int`] of `op` may have any width.
     pub fn is_wide(op: Op) -> bool {
-        matches!(op, Op::Add | Op::Sub | Op::Mul) || (Op::SDiv..=Op::Sra).contains(&op)
+        use Op::*;
+        matches!(op, Add | Sub | Mul | SDiv | UDiv | SRem | URem | And | Or | Xor | Shl | Srl | Sra)
     }
 
     /// The result, which has `bits`.

@@ -1,0 +1,45 @@
+//! How the CPU takes interrupts and exceptions, and how long its instructions take.
+
+use std::collections::BTreeMap;
+
+use base::Result;
+use target::board::{Board, Exception, Interrupts};
+
+use crate::{Compiler, bounded};
+
+/// `last` is the highest address.
+pub(super) fn compile(compiler: &mut Compiler<'_>, last: i64) -> Result<Board> {
+    let mut board = Board::default();
+    if let Some(record) = compiler.only("InterruptEntry")? {
+        if record.field("Select")?.str()?.is_empty() || record.field("Enter")?.str()?.is_empty() {
+            return Err(record.error("this needs both `Select` and `Enter`"));
+        }
+        board.interrupts = Interrupts {
+            select: compiler.question(record.field("Select")?)?,
+            enter: compiler.procedure(record.field("Enter")?, &["Line"])?,
+            cycles: bounded(record.field("Cycles")?, 0, u16::MAX)?,
+            sleeps: compiler.question(record.field("Sleeps")?)?,
+            wakes: compiler.question(record.field("Wakes")?)?,
+        };
+    }
+    for record in compiler.records.derived_from("ExceptionEntry") {
+        let name = record.field("Fault")?;
+        let Some(&(_, kind)) = Exception::ALL.iter().find(|(known, _)| Some(*known) == name.as_str()) else {
+            let known: Vec<_> = Exception::ALL.iter().map(|(known, _)| format!("{known:?}")).collect();
+            return Err(name.mismatch(&format!("one of {}", known.join(", "))));
+        };
+        if board.exceptions.iter().any(|&(known, _)| known == kind) {
+            return Err(record.error(format!("there is already an entry for {name}")));
+        }
+        board.exceptions.push((kind, compiler.procedure(record.field("Enter")?, &["Value", "InDelaySlot"])?));
+    }
+    let mut timings = BTreeMap::new();
+    for record in compiler.records.derived_from("InstructionTiming") {
+        for opcode in compiler.opcodes.list(record.field("Instructions")?)? {
+            timings.insert(opcode, compiler.question_about(record.field("Cycles")?, opcode)?);
+        }
+    }
+    board.timings = timings.into_iter().filter(|(_, timing)| timing.some().is_some()).collect();
+    board.devices = super::devices::compile(compiler, last)?;
+    Ok(board)
+}
