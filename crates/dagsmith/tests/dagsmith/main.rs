@@ -27,6 +27,7 @@ mod printing;
 mod programs;
 mod released;
 mod selection;
+mod semantics;
 mod simulator;
 #[path = "../files/variants.rs"]
 mod variants;
