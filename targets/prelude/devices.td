@@ -34,7 +34,7 @@ class InterruptLine<int number, code request, code acknowledge = ""> {
   code Acknowledge = acknowledge;
 }
 
-// A device. Its registers hide any memory at their addresses.
+// A device. Its registers must lie outside the memories.
 class MappedDevice<int address> {
   // What the offsets of its registers count from.
   int Address = address;

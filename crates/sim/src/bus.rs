@@ -33,6 +33,8 @@ pub struct Journal {
     pub cells: Vec<usize>,
     /// The address and the value of each store.
     pub stores: Vec<(u64, Wide)>,
+    /// Whether it read something that depends on time or on the outside: a device, a port or a counter.
+    pub is_volatile: bool,
 }
 
 pub(crate) struct Access<'m, 'a> {
@@ -44,6 +46,7 @@ pub(crate) struct Access<'m, 'a> {
     /// Whether a load from a port is only the first half of a store to a part of it.
     pub ignores_input: bool,
     pub stores: Vec<(u64, Wide)>,
+    pub is_volatile: bool,
     pub answer: u64,
     pub delay: u64,
     pub waits: bool,
@@ -52,7 +55,17 @@ pub(crate) struct Access<'m, 'a> {
 impl<'m, 'a> Access<'m, 'a> {
     pub fn new(board: &'m mut Board<'a>, devices: Option<&'m mut Devices<'a>>) -> Self {
         let (replay, stores) = (VecDeque::new(), Vec::new());
-        Self { board, devices, replay, ignores_input: false, stores, answer: 0, delay: 0, waits: false }
+        Self {
+            board,
+            devices,
+            replay,
+            ignores_input: false,
+            stores,
+            is_volatile: false,
+            answer: 0,
+            delay: 0,
+            waits: false,
+        }
     }
 
     fn answer(&mut self, inquiry: Inquiry) -> i64 {
@@ -109,6 +122,7 @@ impl<'m, 'a> Access<'m, 'a> {
         let Some(devices) = self.devices.as_mut().filter(|devices| devices.has(address, size)) else {
             return Ok(memory);
         };
+        self.is_volatile = true;
         let mut bytes = memory.unwrap_or_else(|| vec![0; size]);
         devices.load(address, &mut bytes, self.board).map(|()| Some(bytes))
     }
@@ -124,6 +138,7 @@ impl Bus for Access<'_, '_> {
             (replayed, _) => replayed,
         };
         if let Some(number) = number {
+            self.is_volatile = true;
             return Ok(Wide::from_words(bits, [number]));
         }
         let bytes = self.load_bytes(space, address, bits as usize / 8)?.ok_or(Failure::BadLoad(address))?;

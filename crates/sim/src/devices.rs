@@ -26,7 +26,7 @@ struct Status {
 }
 
 pub(crate) struct Devices<'a> {
-    list: &'a [Device],
+    list: Vec<&'a Device>,
     /// Its cells hold their variables.
     processor: Processor<'a>,
     statuses: Vec<Status>,
@@ -35,24 +35,23 @@ pub(crate) struct Devices<'a> {
 }
 
 impl<'a> Devices<'a> {
-    pub fn new(list: &'a [Device], mut processor: Processor<'a>) -> Self {
+    pub fn new(list: Vec<&'a Device>, mut processor: Processor<'a>) -> Self {
         for &(state, initial) in list.iter().flat_map(|device| &device.variables) {
             let cell = &mut processor.cells[usize::from(state)];
             *cell = Wide::from_words(cell.bits(), [initial]);
         }
-        Self { list, processor, statuses: vec![Status::default(); list.len()], deadline: 0 }
+        Self { statuses: vec![Status::default(); list.len()], list, processor, deadline: 0 }
     }
 
     /// The registers that an access touches, each with its device.
-    fn touched(&self, address: u64, size: usize) -> impl Iterator<Item = (usize, &'a DeviceRegister)> + use<'a> {
-        let all = self.list.iter().enumerate().flat_map(|(index, it)| it.registers.iter().map(move |it| (index, it)));
-        all.filter(move |(_, it)| {
-            address < it.address + u64::from(it.bytes) && address.saturating_add(size as u64) > it.address
-        })
+    fn touched(&self, address: u64, size: usize) -> Vec<(usize, &'a DeviceRegister)> {
+        let all = self.list.iter().enumerate().flat_map(|(index, &it)| it.registers.iter().map(move |it| (index, it)));
+        let end = address.saturating_add(size as u64);
+        all.filter(|(_, it)| address < it.address + u64::from(it.bytes) && end > it.address).collect()
     }
 
     pub fn has(&self, address: u64, size: usize) -> bool {
-        self.touched(address, size).next().is_some()
+        !self.touched(address, size).is_empty()
     }
 
     /// A bit for each line that any of them can raise.
@@ -99,7 +98,7 @@ impl<'a> Devices<'a> {
 
     /// Asks a device that is up to date for its lines and its alarm.
     fn settle(&mut self, device: usize, board: &mut Board<'a>) -> Result<(), Failure> {
-        let (about, mut lines) = (&self.list[device], 0);
+        let (about, mut lines) = (self.list[device], 0);
         board.console.is_starved = false;
         for line in &about.lines {
             lines |= u64::from(self.run(device, line.request, 0, board)?.unwrap_or(0) != 0) << line.number;
@@ -121,7 +120,7 @@ impl<'a> Devices<'a> {
     }
 
     pub fn acknowledge(&mut self, number: u64, board: &mut Board<'a>) -> Result<(), Failure> {
-        for (device, about) in self.list.iter().enumerate() {
+        for (device, about) in self.list.clone().into_iter().enumerate() {
             let raised = self.statuses[device].lines;
             for line in about.lines.iter().filter(|it| u64::from(it.number) == number && raised >> number & 1 != 0) {
                 self.advance(device, board)?;

@@ -61,7 +61,7 @@ impl Machine<'_> {
         cells.sort_unstable();
         cells.dedup();
         (*replay, self.is_waiting) = (access.replay, access.waits && outcome.is_ok());
-        self.journal = Journal { cells, stores: access.stores };
+        self.journal = Journal { cells, stores: access.stores, is_volatile: access.is_volatile };
         for (address, cycles) in spent {
             self.count(address, 1, cycles);
             (self.executed, self.board.now) = (self.executed + 1, self.board.now + cycles);

@@ -24,7 +24,8 @@ impl Machine<'_> {
         let (processor, mut access) = (self.state.processor(), Access::new(&mut self.board, Some(&mut self.devices)));
         self.pc = processor.execute(&self.target.semantics.behaviours[hook], decoded, self.pc, &mut access)?;
         if !processor.written.is_empty() || !access.stores.is_empty() {
-            self.journal = Journal { cells: processor.written.clone(), stores: access.stores };
+            self.journal =
+                Journal { cells: processor.written.clone(), stores: access.stores, is_volatile: access.is_volatile };
         }
         Ok(Some(access.answer as i64))
     }
@@ -46,17 +47,28 @@ impl Machine<'_> {
             self.devices.update(&mut self.board)?;
         }
         if let Some(line) = self.selected()? {
-            let interrupted = self.pc;
-            self.journal = Journal::default();
-            self.run_hook(interrupts.enter, [line, 0])?;
-            self.devices.acknowledge(line, &mut self.board)?;
-            self.count(self.pc, 0, interrupts.cycles.into());
-            self.board.now += u64::from(interrupts.cycles);
-            (self.is_waiting, self.entered) = (false, Some((interrupted, line)));
-            return Ok(true);
+            return self.enter(line).map(|()| true);
         }
         self.is_waiting = self.is_waiting && !self.wakes()?;
         Ok(!self.is_waiting && self.run_hook(interrupts.sleeps, [0; 2])?.unwrap_or(0) == 0)
+    }
+
+    fn enter(&mut self, line: u64) -> Attempt<()> {
+        let (interrupts, interrupted) = (self.target.system.board.interrupts, self.pc);
+        self.journal = Journal::default();
+        self.run_hook(interrupts.enter, [line, 0])?;
+        self.devices.acknowledge(line, &mut self.board)?;
+        self.count(self.pc, 0, interrupts.cycles.into());
+        self.board.now += u64::from(interrupts.cycles);
+        (self.is_waiting, self.entered) = (false, Some((interrupted, line)));
+        Ok(())
+    }
+
+    /// Takes an interrupt on a line from 0 to 63 now, as if only that line were raised. Says whether the CPU would.
+    pub fn interrupt(&mut self, line: u8) -> Result<bool> {
+        self.board.lines = 1 << line;
+        let entered = self.selected().and_then(|line| line.map(|line| self.enter(line)).transpose());
+        entered.map(|entered| entered.is_some()).map_err(|failure| self.fault(&failure.message(self.target), self.pc))
     }
 
     /// Leaves `needs_attention` set if the CPU is asleep.

@@ -35,6 +35,8 @@ pub struct Options<'a> {
     pub trace: Option<&'a mut dyn Write>,
     /// Without it, the console's input is empty.
     pub input: Option<&'a mut dyn Input>,
+    /// Whether it follows other hardware. It then never sleeps, and takes an interrupt only when it is told to.
+    pub is_led: bool,
 }
 
 /// After any of these, and after a fault, the registers are exactly those before the instruction at the program
@@ -113,6 +115,9 @@ impl<'a> Machine<'a> {
             return refusal(&format!("it has more than {MOST_CELLS} registers and states"));
         }
         let console = Console::new(console, options.input.take(), target.system.console_port);
+        // Memories that are given in place of the description's take the place of devices too.
+        let devices =
+            target.system.board.devices.iter().filter(|device| device.hidden_by(memories).is_none()).collect();
         let memories = Memories::new(target, memories, image)?;
         let mut board = Board { target, memories, console, watches: Vec::new(), watched: None, now: 0, lines: 0 };
         let vector = target
@@ -127,7 +132,7 @@ impl<'a> Machine<'a> {
             features,
             listing: Disassembler::new(target, decodes, image),
             options,
-            devices: Devices::new(&target.system.board.devices, processor.clone()),
+            devices: Devices::new(devices, processor.clone()),
             state: State::new(processor),
             board,
             pc: vector.map_or(entry, |address| address.low_u128() as u64),
@@ -182,7 +187,8 @@ impl<'a> Machine<'a> {
             if self.steps() >= limit {
                 return Err(self.fault(&format!("the program did not end in {limit} steps"), self.pc));
             }
-            if self.entered.is_none() && (self.needs_attention || self.board.now >= self.devices.deadline) {
+            let is_due = self.needs_attention || self.board.now >= self.devices.deadline;
+            if is_due && self.entered.is_none() && !self.options.is_led {
                 if let Some(stop) = self.attend()? {
                     return Ok(stop);
                 } else if self.needs_attention {
@@ -229,7 +235,7 @@ impl<'a> Machine<'a> {
 
     /// Whether the last step came back to where it started.
     fn jumps_to_itself(&mut self) -> bool {
-        self.last_step.replace(self.pc) == Some(self.pc)
+        !self.options.is_led && self.last_step.replace(self.pc) == Some(self.pc)
     }
 
     /// Runs a block, and those after it for as long as they are quick and fit. Gives the block and the step that gave up.
@@ -307,9 +313,7 @@ impl<'a> Machine<'a> {
         self.read_for_store.clear();
         let system = &self.target.system;
         let ports = [system.console_port, system.exit_port].into_iter().flatten().map(|port| port..port + 1);
-        let registers = system.board.devices.iter().flat_map(|device| &device.registers);
-        let ranges = ports.chain(registers.map(|it| it.address..it.address + u64::from(it.bytes)));
-        let special = ranges.map(|range| Watch { range, reads: true, writes: true });
+        let special = ports.map(|range| Watch { range, reads: true, writes: true });
         self.board.memories.reserve(special.chain(self.board.watches.iter().cloned()).collect());
     }
 }

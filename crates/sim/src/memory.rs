@@ -53,7 +53,7 @@ pub(crate) struct Memories {
     is_big_endian: bool,
     /// The bits of an address that may have to be zero.
     alignment_mask: u64,
-    /// Ports, the registers of devices, and what is watched.
+    /// Ports, and what is watched.
     special: Vec<Watch>,
     /// The bytes in writable memories that instructions were decoded from.
     decoded: FxHashSet<u64>,

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Opcode;
 use crate::semantics::BehaviourId;
+use crate::system::Memory;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Board {
@@ -26,6 +27,14 @@ pub struct Device {
     /// It answers in how many cycles `advance` must run, if that is positive.
     pub next_event: BehaviourId,
     pub lines: Vec<InterruptLine>,
+}
+
+impl Device {
+    /// A memory that has an address of one of its registers.
+    pub fn hidden_by<'m>(&self, memories: &'m [Memory]) -> Option<&'m Memory> {
+        let addresses = || self.registers.iter().flat_map(|it| it.address..it.address + u64::from(it.bytes));
+        memories.iter().find(|memory| memory.has_data && addresses().any(|address| memory.holds(address)))
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

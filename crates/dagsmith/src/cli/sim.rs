@@ -76,7 +76,7 @@ impl Watch {
         let (features, decodes) = (cpu.features(target)?, Some(cpu.features_or_all(target)?));
         let mut input = Stream::new(io::stdin(), io::stdin().is_terminal());
         let (trace, input) = (trace.as_mut().map(|out| out as _), Some(&mut input as _));
-        let options = Options { step_limit: self.max_steps, breakpoints, decodes, trace, input };
+        let options = Options { step_limit: self.max_steps, breakpoints, decodes, trace, input, is_led: false };
         let out = io::stdout().lock();
         let mut console: Box<dyn Write> = if out.is_terminal() { Box::new(out) } else { Box::new(BufWriter::new(out)) };
         let mut machine = Machine::new(target, features, memories, image, &mut console, options)?;

@@ -7,8 +7,8 @@ use target::board::{Board, Exception, Interrupts};
 
 use crate::{Compiler, bounded};
 
-/// `last` is the highest address.
-pub(super) fn compile(compiler: &mut Compiler<'_>, last: i64) -> Result<Board> {
+/// All but the devices.
+pub(super) fn compile(compiler: &mut Compiler<'_>) -> Result<Board> {
     let mut board = Board::default();
     if let Some(record) = compiler.only("InterruptEntry")? {
         if record.field("Select")?.str()?.is_empty() || record.field("Enter")?.str()?.is_empty() {
@@ -40,6 +40,5 @@ pub(super) fn compile(compiler: &mut Compiler<'_>, last: i64) -> Result<Board> {
         }
     }
     board.timings = timings.into_iter().filter(|(_, timing)| timing.some().is_some()).collect();
-    board.devices = super::devices::compile(compiler, last)?;
     Ok(board)
 }

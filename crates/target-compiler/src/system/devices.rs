@@ -7,13 +7,18 @@ use tablegen::{Record, Value};
 use target::Reg;
 use target::board::{Device, DeviceRegister, InterruptLine};
 use target::semantics::State;
+use target::system::Memory;
 
 use crate::{Compiler, bounded};
 
-pub(super) fn compile(compiler: &mut Compiler<'_>, last: i64) -> Result<Vec<Device>> {
+/// `last` is the highest address.
+pub(super) fn compile(compiler: &mut Compiler<'_>, memories: &[Memory], last: i64) -> Result<Vec<Device>> {
     let (mut devices, mut owners) = (Vec::new(), BTreeMap::new());
     for record in super::chosen(compiler, "MappedDevice", "Devices")? {
         let device = device(compiler, record, last)?;
+        if let Some(memory) = device.hidden_by(memories) {
+            return Err(record.error(format!("a register of this device lies in {}", memory.name)));
+        }
         for address in device.registers.iter().flat_map(|it| it.address..it.address + u64::from(it.bytes)) {
             if let Some(other) = owners.insert(address, record) {
                 let error = record.error(format!("two registers of devices are at {address:#x}"));

@@ -52,7 +52,8 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         system.needs_alignment = record.field("needsAlignment")?.bool()?;
     }
     system.can_run = !system.memories.is_empty() || own.is_some();
-    system.board = board::compile(compiler, last)?;
+    system.board = board::compile(compiler)?;
+    system.board.devices = devices::compile(compiler, &system.memories, last)?;
     compiler.target.system = system;
     Ok(())
 }
