@@ -122,6 +122,9 @@ impl<'a> Follower<'a> {
             others.retain(|other| !known.contains(other));
             known.extend(others);
         }
+        for &(point, other) in &listing.passings {
+            self.merged.entry(point).or_default().push((Origin::NONE, other));
+        }
         self.mark(stream)?;
         self.enter_scope(ScopeId::FUNCTION, stream)?;
         self.scopes.opening.map_or(Ok(()), |site| self.write_line(site.line, stream))?;

@@ -16,7 +16,7 @@ use super::layout::{Layout, Placed, last_branch};
 use super::liveness::{Effects, Liveness, Units};
 use crate::allocate::Allocated;
 use crate::allocate::places::Places;
-use crate::function::{Block, Origin};
+use crate::function::Block;
 use crate::lir::{BlockData, Cause, Edge, Inst, Item, Link, Listing, Operand};
 use crate::mir::Input;
 
@@ -239,10 +239,10 @@ impl Filler<'_> {
 
     /// Between its old place and its new, a variable is only where it is both before the instruction and after.
     fn note_passing(&mut self, moved: Inst, passed: std::ops::Range<usize>, branch: Option<Inst>) {
-        let Listing { items, merges, .. } = &mut *self.listing;
+        let Listing { items, passings, .. } = &mut *self.listing;
         for other in items[passed].iter().filter_map(Item::inst).chain(branch) {
             if let (Some(moved), Some(other)) = (moved.point.some(), other.point.some()) {
-                merges.extend([(other, moved, Origin::NONE), (moved, other.during(), Origin::NONE)]);
+                passings.extend([(other, moved), (moved, other.during())]);
             }
         }
     }

@@ -206,6 +206,8 @@ pub struct Listing {
     /// In the order in which they were made: the items that stand for others too, and the first of those. The others
     /// are in no block any more.
     pub merges: Vec<(Slice, u32)>,
+    /// Where instructions have changed places: the point of one, and another whose state it may find.
+    pub passings: Vec<(Point, Point)>,
     /// Kept from function to function.
     pub memo: writer::Memo,
 }

@@ -51,6 +51,7 @@ pub fn run<'a>(
     listing.operands.clear();
     listing.label_count = 0;
     listing.merges.clear();
+    listing.passings.clear();
     wrap.scaffolding.clear();
     let mut writer = Writer::new(input.target, input.info.features, listing);
     writer.set_spare(frame.scratch);
