@@ -6,6 +6,7 @@ use std::rc::Rc;
 use ops::Op;
 use target::semantics::{FloatOp, Operation};
 
+use crate::calls::Transfer;
 use crate::console::Console;
 use crate::decode::Group;
 use crate::memory::Memories;
@@ -98,6 +99,10 @@ pub(crate) struct Block {
     pub next: Slot,
     /// Holds the cycles that the last group took beyond those that are known.
     pub delay: Slot,
+    /// What the last group does to the calls, the slot with the stack pointer after it, and its start and end.
+    pub transfer: Transfer,
+    pub stack: Slot,
+    pub last: (u64, u64),
     /// Each with the cycles that it is known to take.
     pub groups: Vec<(Rc<Group>, u64)>,
     pub instructions: u64,

@@ -7,16 +7,19 @@ use ops::low_mask;
 use rustc_hash::FxHashMap;
 use target::semantics::cells::{Argument, Decoded};
 use target::semantics::{Behaviour, BehaviourId};
-use target::{InstFlags, Opcode, Target};
+use target::{FeatureSet, InstFlags, Opcode, Target};
 
+use crate::calls::Transfer;
 use crate::failure::Failure;
 use crate::memory::Memories;
+use crate::translate::Translator;
 
 pub(crate) struct Instruction {
     pub opcode: Opcode,
     arguments: Vec<Argument>,
     pub address: u64,
     pub end: u64,
+    pub transfer: Transfer,
     behaviour: BehaviourId,
     timing: BehaviourId,
 }
@@ -53,13 +56,14 @@ impl Group {
 /// The groups that have been decoded. The memories know which bytes they came from.
 pub(crate) struct Code<'a> {
     target: &'a Target,
+    features: FeatureSet,
     decoder: Decoder<'a>,
     groups: FxHashMap<u64, Rc<Group>>,
 }
 
 impl<'a> Code<'a> {
-    pub fn new(target: &'a Target, decoder: Decoder<'a>) -> Self {
-        Self { target, decoder, groups: FxHashMap::default() }
+    pub fn new(target: &'a Target, features: FeatureSet, decoder: Decoder<'a>) -> Self {
+        Self { target, features, decoder, groups: FxHashMap::default() }
     }
 
     pub fn forget(&mut self) {
@@ -72,9 +76,11 @@ impl<'a> Code<'a> {
             return Ok(known.clone());
         }
         let decode = |address| self.instruction(address, memories).map_err(|failure| (failure, address));
-        let first = decode(address)?;
+        let mut first = decode(address)?;
         let has_slot = self.target.instructions.is(first.opcode, InstFlags::DELAY_SLOT);
         let second = has_slot.then(|| decode(first.end)).transpose()?;
+        let translator = Translator::new(self.target, self.target.layout(), self.features);
+        first.transfer = translator.transfer(&first, second.as_ref().unwrap_or(&first).end);
         let group = Rc::new(Group([first].into_iter().chain(second).collect()));
         let size = |it: &Instruction| it.end.wrapping_sub(it.address) & low_mask(self.target.pointer_bits);
         group.0.iter().for_each(|instruction| memories.mark_decoded(instruction.address, size(instruction)));
@@ -83,7 +89,7 @@ impl<'a> Code<'a> {
     }
 
     /// Each distance to a label is replaced by the label's address.
-    fn instruction(&self, address: u64, memories: &Memories) -> Result<Instruction, Failure> {
+    pub fn instruction(&self, address: u64, memories: &Memories) -> Result<Instruction, Failure> {
         let (target, bytes) = (self.target, memories.fetch(address).ok_or(Failure::BadFetch(address))?);
         let unknown = || Failure::Illegal(bytes.iter().copied().take(4).collect());
         let (mut inst, size, sites) = self.decoder.decode_with_sites(bytes).ok_or_else(unknown)?;
@@ -106,6 +112,7 @@ impl<'a> Code<'a> {
             arguments: inst.operands.iter().map(argument).collect(),
             address,
             end,
+            transfer: Transfer::None,
             behaviour,
             timing,
         })

@@ -47,7 +47,7 @@ impl Graph {
         }
     }
 
-    fn node(&self, value: Value) -> Option<Node> {
+    pub fn node(&self, value: Value) -> Option<Node> {
         if let Value::Computed(index) = value { Some(self.nodes[index as usize].0) } else { None }
     }
 

@@ -38,6 +38,16 @@ impl Machine<'_> {
         self.board.now
     }
 
+    /// What a CPU with a handler would have made of the fault that it has stopped at.
+    pub fn exception(&self) -> Option<target::board::Exception> {
+        self.exception
+    }
+
+    /// The address after the instruction at an address.
+    pub fn after_instruction(&self, address: u64) -> Option<u64> {
+        Some(self.code.instruction(address, &self.board.memories).ok()?.end)
+    }
+
     pub fn journal(&self) -> &Journal {
         &self.journal
     }

@@ -39,6 +39,7 @@ impl Machine<'_> {
 
     fn interpret(&mut self, group: &Group, replay: &mut VecDeque<u64>) -> Result<Option<Stop>> {
         let (target, ignores_input) = (self.target, self.stores_back(group.start()));
+        let stack = self.stack_pointer();
         let processor = self.state.processor();
         let before = (group.0.len() > 1).then(|| processor.cells.clone());
         let mut access = Access::new(&mut self.board, Some(&mut self.devices));
@@ -71,7 +72,7 @@ impl Machine<'_> {
         match outcome {
             Ok(next) => {
                 self.pc = next;
-                Ok(self.board.watched.take().map(|address| Stop::Watched { address }))
+                Ok(self.follow_group(group, stack))
             }
             Err((failure, address)) => self.fail(failure, address),
         }

@@ -56,7 +56,9 @@ impl Machine<'_> {
     fn enter(&mut self, line: u64) -> Attempt<()> {
         let (interrupts, interrupted) = (self.target.system.board.interrupts, self.pc);
         self.journal = Journal::default();
+        let call = self.interruption();
         self.run_hook(interrupts.enter, [line, 0])?;
+        self.stop_at_entry = self.follow_entry(call);
         self.devices.acknowledge(line, &mut self.board)?;
         self.count(self.pc, 0, interrupts.cycles.into());
         self.board.now += u64::from(interrupts.cycles);
@@ -86,7 +88,7 @@ impl Machine<'_> {
             (self.asleep, self.naps) = (self.asleep + until - self.board.now, self.naps + 1);
             self.board.now = until;
         }
-        Ok(self.board.watched.take().map(|address| Stop::Watched { address }))
+        Ok(self.stop_at_entry.take().or_else(|| Some(Stop::Watched { address: self.board.watched.take()? })))
     }
 
     /// The cycle before which nothing happens to a CPU that does nothing itself. It is a fault if nothing ever will.
@@ -118,17 +120,20 @@ impl Machine<'_> {
             .is_some_and(|(at, executed)| at == start && self.executed <= executed + 1);
         let Some((hook, value)) = entry.filter(|_| !is_double) else { return self.stop(failure, address) };
         self.journal = Journal::default();
+        let call = self.interruption();
         match self.run_hook(hook, [value, (address != start).into()]) {
             Ok(Some(_)) => {
                 (self.needs_attention, self.naps) = (true, self.naps + 1);
-                self.trace_entry(start, &format!("exception: {}", failure.message(self.target))).map(|()| None)
+                self.trace_entry(start, &format!("exception: {}", failure.message(self.target)))?;
+                Ok(self.follow_entry(call))
             }
             Err(exit @ Failure::Exit(_)) => self.stop(exit, address),
             _ => self.stop(failure, address),
         }
     }
 
-    fn stop(&self, failure: Failure, address: u64) -> Result<Option<Stop>> {
+    fn stop(&mut self, failure: Failure, address: u64) -> Result<Option<Stop>> {
+        self.exception = failure.exception().map(|(kind, _)| kind);
         match failure {
             Failure::Exit(status) => Ok(Some(Stop::Exit(status))),
             _ => Err(self.fault(&failure.message(self.target), address)),

@@ -12,6 +12,7 @@
 
 mod block;
 mod bus;
+mod calls;
 mod console;
 mod decode;
 mod devices;
@@ -24,10 +25,13 @@ mod machine;
 mod memory;
 mod report;
 mod schedule;
+mod stack;
 mod state;
 mod translate;
 
 pub use bus::Journal;
+pub use calls::Call;
 pub use console::{Input, Received, Stream};
 pub use machine::{Machine, Options, Stop};
 pub use memory::Watch;
+pub use stack::Departure;

@@ -1,10 +1,12 @@
 //! A CPU on its board, and the loop over its blocks.
 
 use std::io::Write;
+use std::ops::RangeInclusive;
 
 use base::{Diagnostic, Result};
 use mc::{Decoder, Disassembler, Object};
 use rustc_hash::{FxHashMap, FxHashSet};
+use target::board::Exception;
 use target::semantics::Space;
 use target::semantics::cells::Layout;
 use target::semantics::concrete::{Bus, Processor};
@@ -13,11 +15,13 @@ use target::{FeatureSet, Target};
 
 use crate::block::{Block, Character};
 use crate::bus::{Access, Board, Journal};
+use crate::calls::{Calls, Jump, Transfer};
 use crate::console::{Console, Input};
 use crate::decode::Code;
 use crate::devices::Devices;
 use crate::memory::{Memories, Watch};
-use crate::schedule::{Constants, MOST_CELLS};
+use crate::schedule::Constants;
+use crate::stack::{Departure, FLOOR};
 use crate::state::State;
 use crate::translate::Translator;
 
@@ -50,6 +54,8 @@ pub enum Stop {
     Watched {
         address: u64,
     },
+    /// After an instruction that moved the stack pointer to outside [its bounds](Machine::set_stack).
+    LeftStack(Departure),
     /// It has run for as long as it was asked to.
     Paused,
 }
@@ -57,7 +63,7 @@ pub enum Stop {
 pub struct Machine<'a> {
     pub(crate) target: &'a Target,
     pub(crate) layout: &'a Layout,
-    features: FeatureSet,
+    pub(crate) features: FeatureSet,
     pub(crate) listing: Disassembler<'a>,
     pub(crate) options: Options<'a>,
     pub(crate) state: State<'a>,
@@ -68,6 +74,12 @@ pub struct Machine<'a> {
     reported: Option<u64>,
     /// Where the last single step started.
     last_step: Option<u64>,
+    pub(crate) calls: Calls,
+    pub(crate) stack: RangeInclusive<u64>,
+    /// The count of instructions up to which each change of the stack pointer is checked.
+    pub(crate) settled: u64,
+    /// What the last fault would have been to the CPU.
+    pub(crate) exception: Option<Exception>,
 
     pub(crate) code: Code<'a>,
     pub(crate) blocks: Vec<Block>,
@@ -84,6 +96,8 @@ pub struct Machine<'a> {
     pub(crate) is_waiting: bool,
     /// The address that was interrupted and the line, until the handler's first instruction has run.
     pub(crate) entered: Option<(u64, u64)>,
+    /// What that entry has run into.
+    pub(crate) stop_at_entry: Option<Stop>,
     /// Its address, and the instructions before it.
     pub(crate) last_exception: Option<(u64, u64)>,
 
@@ -111,8 +125,8 @@ impl<'a> Machine<'a> {
         let (layout, decodes) = (target.layout(), options.decodes.unwrap_or(features));
         if !target.system.can_run {
             return refusal("its description has no `Memory` and no `System`");
-        } else if layout.cells.len() > MOST_CELLS {
-            return refusal(&format!("it has more than {MOST_CELLS} registers and states"));
+        } else if layout.cells.len() > FLOOR.into() {
+            return refusal(&format!("it has more than {FLOOR} registers and states"));
         }
         let console = Console::new(console, options.input.take(), target.system.console_port);
         // Memories that are given in place of the description's take the place of devices too.
@@ -138,7 +152,11 @@ impl<'a> Machine<'a> {
             pc: vector.map_or(entry, |address| address.low_u128() as u64),
             reported: None,
             last_step: None,
-            code: Code::new(target, Decoder::new(target, decodes)),
+            calls: Calls { pushes: target.frame.layout.pushed_by_call > 0, ..Calls::default() },
+            stack: 0..=0,
+            settled: 0,
+            exception: None,
+            code: Code::new(target, features, Decoder::new(target, decodes)),
             blocks: Vec::new(),
             constants: Constants::default(),
             by_address: FxHashMap::default(),
@@ -149,6 +167,7 @@ impl<'a> Machine<'a> {
             needs_attention: true,
             is_waiting: false,
             entered: None,
+            stop_at_entry: None,
             last_exception: None,
             executed: 0,
             naps: 0,
@@ -157,6 +176,7 @@ impl<'a> Machine<'a> {
             journal: Journal::default(),
         };
         machine.forget_code();
+        machine.set_stack(0..=u64::MAX);
         Ok(machine)
     }
 
@@ -168,6 +188,7 @@ impl<'a> Machine<'a> {
     /// The same, for at most so many instructions. One in a delay slot goes with its branch, even beyond that.
     /// After a single one, [`Self::journal`] tells what it did.
     pub fn run_for(&mut self, steps: u64) -> Result<Stop> {
+        self.exception = None;
         let outcome = self.run_until(self.steps().saturating_add(steps));
         self.board.console.flush();
         self.flush_trace().and(outcome)
@@ -180,7 +201,7 @@ impl<'a> Machine<'a> {
     fn run_until(&mut self, end: u64) -> Result<Stop> {
         let is_stepping = end == self.steps() + 1 || self.options.trace.is_some();
         loop {
-            if self.steps() >= end {
+            if self.steps() >= end || self.calls.open.len() < self.calls.fewest {
                 return Ok(Stop::Paused);
             }
             let limit = self.options.step_limit.unwrap_or(u64::MAX);
@@ -203,7 +224,7 @@ impl<'a> Machine<'a> {
             }
             self.reported = None;
             // Another interrupt may follow the handler's first instruction.
-            let is_entering = self.entered.take().is_some();
+            let is_entering = self.entered.take().is_some() || self.executed < self.settled;
             if let Some(stop) = self.advance(end.min(limit) - self.naps, is_stepping || is_entering)? {
                 return Ok(stop);
             }
@@ -251,6 +272,10 @@ impl<'a> Machine<'a> {
             (block.runs, block.delays) = (block.runs + 1, block.delays + delay);
             (self.executed, *now) = (self.executed + block.instructions, *now + block.cycles + delay);
             self.pc = slots[usize::from(block.next)];
+            if block.transfer != Transfer::None {
+                let ((start, end), stack) = (block.last, slots[usize::from(block.stack)]);
+                self.calls.follow(block.transfer, Jump { start, end, next: self.pc, stack }, slots).then_some(())?;
+            }
             index = self.recent[self.pc as usize % RECENT] as usize;
             block = self.blocks.get_mut(index).filter(|it| it.start == self.pc && it.is_quick)?;
             if self.executed + block.instructions > end || *now + block.cycles > deadline {

@@ -33,7 +33,7 @@ pub(crate) struct Schedule {
     pub commits: Vec<(Slot, Slot)>,
     pub floats: Vec<Float<Slot>>,
     /// Where the values that were asked for are at the end.
-    pub outcomes: [Slot; 2],
+    pub outcomes: [Slot; 3],
 }
 
 impl Graph {
@@ -41,7 +41,7 @@ impl Graph {
     pub fn schedule(
         mut self,
         mut results: Vec<(Slot, Value)>,
-        mut outcomes: [Value; 2],
+        mut outcomes: [Value; 3],
         constants: &mut Constants,
         slots: &mut Slots,
     ) -> Schedule {

@@ -1,5 +1,7 @@
 //! Instructions to a block: their behaviours are executed on the values of a [`Graph`] instead of numbers.
 
+mod control;
+
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -10,6 +12,7 @@ use target::semantics::{Algebra, Effects, Event, Operation, Space};
 use target::{Feature, FeatureSet, Opcode, Target};
 
 use crate::block::{Block, Character, Float, Kind, Slot, Slots};
+use crate::calls::Transfer;
 use crate::decode::Group;
 use crate::graph::{Graph, Value, ZERO};
 use crate::schedule::{Constants, MOST_VALUES};
@@ -51,8 +54,10 @@ impl<'a> Translator<'a> {
     ) -> Result<Block, usize> {
         let (mut groups, mut next) = (Vec::<(Rc<Group>, u64)>::new(), Value::Constant(start));
         let (gates, mut character) = (self.gates(), Character::Plain);
+        let (mut stack, mut transfer) = (self.stack_pointer(), Transfer::None);
         while let Value::Constant(address) = next
             && (character, self.delay) == (Character::Plain, ZERO)
+            && !matches!(transfer, Transfer::Call | Transfer::ConditionalCall)
             && groups.len() < LONGEST_BLOCK
             && self.graph.nodes.len() < MOST_VALUES / 2
             && groups.iter().all(|(group, _)| group.start() != address)
@@ -60,6 +65,7 @@ impl<'a> Translator<'a> {
         {
             self.graph.group = groups.len() as u8;
             next = self.execute(&group).ok_or(groups.len())?;
+            (stack, transfer) = (self.check_stack(stack), group.0[0].transfer);
             let mut cycles = group.0.iter().map(|instruction| instruction.cost(self.target)).sum::<u64>();
             if let Value::Constant(delay @ ..=0xFFFF_FFFF) = self.delay {
                 (cycles, self.delay) = (cycles + delay, ZERO);
@@ -69,7 +75,8 @@ impl<'a> Translator<'a> {
         }
         let is_changed = |&(slot, value): &(Slot, Value)| !matches!(value, Value::Initial(own, _) if own == slot);
         let results = self.state.into_iter().filter(is_changed).collect();
-        let schedule = self.graph.schedule(results, [next, self.delay], constants, slots);
+        let stack = if transfer == Transfer::None { ZERO } else { stack };
+        let schedule = self.graph.schedule(results, [next, self.delay, stack], constants, slots);
         if groups.is_empty() {
             character = Character::Careful;
         } else if schedule.steps.is_empty() && schedule.commits.is_empty() && next == Value::Constant(start) {
@@ -84,6 +91,9 @@ impl<'a> Translator<'a> {
             floats: schedule.floats,
             next: schedule.outcomes[0],
             delay: schedule.outcomes[1],
+            transfer,
+            stack: schedule.outcomes[2],
+            last: groups.last().map_or((0, 0), |(group, _)| (group.start(), group.end())),
             instructions: groups.iter().map(|(group, _)| group.0.len() as u64).sum(),
             cycles: groups.iter().map(|&(_, cycles)| cycles).sum(),
             groups,
