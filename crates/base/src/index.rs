@@ -108,6 +108,10 @@ impl<I: Idx, T> IdxVec<I, T> {
         self.items.iter().enumerate().map(|(index, item)| (I::new(index), item))
     }
 
+    pub fn into_vec(self) -> Vec<T> {
+        self.items
+    }
+
     /// Makes it `len` copies of `value`, keeping the allocation.
     pub fn reset(&mut self, len: usize, value: T)
     where

@@ -1,0 +1,37 @@
+//! A light optimizer, from a front end's raw IR to what a code generator wants.
+//!
+//! [`optimize`] gives a new module whose bodies are the optimized ones. It knows no target. `program` has the stages and
+//! the inliner, `passes` the order of the passes over one function, and `graph` the form that they work on.
+//!
+//! Each pass takes time near to linear in the size of its function: a search gives up after a fixed number of steps.
+//!
+//! Internal to dagsmith: nothing here is stable.
+
+mod control;
+mod graph;
+mod loops;
+mod memory;
+mod passes;
+mod program;
+pub mod rules;
+mod simplify;
+mod sweep;
+mod transfer;
+
+use std::num::NonZeroUsize;
+
+use base::{Diagnostic, Result};
+use ir::Module;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// The result does not depend on it.
+    pub jobs: NonZeroUsize,
+    /// Whether `unmask` is an error in the input.
+    pub strict_masks: bool,
+}
+
+/// Reads and verifies every body. Also returns the warnings about them, which the new module does not give again.
+pub fn optimize<'m>(module: &'m Module<'m>, options: Options) -> Result<(Module<'m>, Vec<Diagnostic>)> {
+    program::optimize(module, options)
+}

@@ -1,0 +1,152 @@
+//! The order of the passes over one function.
+
+use ir::{Callee, Marks, Opcode, Tail, Traits};
+
+use crate::control::{make_selects, sink, thread, tidy};
+use crate::graph::{Flow, Function, Kind};
+use crate::loops::{add_preheaders, hoist, rotate, unroll, widen};
+use crate::memory::{Aliases, Tags, promote};
+use crate::program::Globals;
+use crate::simplify::simplify;
+use crate::sweep::sweep;
+use crate::transfer::compacted;
+
+/// How often a pass runs again while it finds more to do.
+const MOST_ROUNDS: usize = 3;
+
+/// What one thread reuses from function to function.
+#[derive(Default)]
+pub struct Arenas {
+    pub flow: Flow,
+    tags: Tags,
+}
+
+pub struct Passes<'a, 'm> {
+    pub function: Function<'m>,
+    pub flow: &'a mut Flow,
+    tags: &'a mut Tags,
+    globals: &'a Globals<'m>,
+    is_final: bool,
+}
+
+impl<'a, 'm> Passes<'a, 'm> {
+    pub fn new(mut function: Function<'m>, globals: &'a Globals<'m>, Arenas { flow, tags }: &'a mut Arenas) -> Self {
+        function.is_reshaped = true;
+        Self { function, flow, tags, globals, is_final: false }
+    }
+
+    fn is_allowed(&self) -> bool {
+        !self.function.is(Traits::NO_OPTIMIZE | Traits::NAKED)
+    }
+
+    /// All that makes a function smaller. It runs before inlining, and again on what that has brought together.
+    pub fn reduce(&mut self) {
+        if !self.is_allowed() {
+            return;
+        }
+        promote(&mut self.function, self.flow);
+        self.simplify();
+        // A pointer that was in a promoted slot may have been all that kept another in memory.
+        self.repeat(promote);
+        self.repeat(thread);
+        self.repeat(make_selects);
+    }
+
+    /// All that is for speed, once nothing more will be inlined.
+    pub fn complete(&mut self) {
+        if !self.is_allowed() {
+            return;
+        }
+        self.is_final = true;
+        self.flow.update(&mut self.function);
+        if self.flow.has_cycles() {
+            self.loops();
+        } else if self.function.calls.iter().any(awaits_answer) {
+            self.simplify();
+        }
+        sweep(&mut self.function, self.flow);
+        sink(&mut self.function, self.flow);
+        self.allow_tail_calls();
+    }
+
+    fn loops(&mut self) {
+        if rotate(&mut self.function, self.flow) {
+            self.simplify();
+        }
+        if self.repeat(unroll) {
+            self.repeat(promote);
+        }
+        self.repeat(thread);
+        let nest = add_preheaders(&mut self.function, self.flow);
+        widen(&mut self.function, self.flow, &nest);
+        hoist(&mut self.function, self.flow, &nest, self.tags);
+        self.simplify();
+    }
+
+    /// Returns whether the pass has changed anything.
+    fn repeat(&mut self, pass: fn(&mut Function<'m>, &mut Flow) -> bool) -> bool {
+        let mut rounds = 0;
+        while rounds < MOST_ROUNDS && pass(&mut self.function, self.flow) {
+            self.simplify();
+            rounds += 1;
+        }
+        rounds > 0
+    }
+
+    fn simplify(&mut self) {
+        self.clean();
+        for _ in 0..MOST_ROUNDS {
+            self.flow.update(&mut self.function);
+            simplify(&mut self.function, self.flow, self.globals, self.tags, self.is_final);
+            let has_decided_branches = self.function.is_reshaped;
+            self.clean();
+            if !has_decided_branches {
+                break;
+            }
+        }
+    }
+
+    fn clean(&mut self) {
+        for _ in 0..MOST_ROUNDS {
+            sweep(&mut self.function, self.flow);
+            if !tidy(&mut self.function, self.flow) {
+                break;
+            }
+        }
+    }
+
+    /// Where no callee can have an address in the frame, any call may take the frame's place.
+    fn allow_tail_calls(&mut self) {
+        let function = &mut self.function;
+        let is_copied = |attributes: &ir::Attributes| attributes.marks.has(Marks::BY_VAL);
+        let shows_frame = |value| match function.intrinsic(value) {
+            Some(intrinsic) => crate::program::is_bound_to_frame(intrinsic),
+            None => matches!(function[value].kind, Kind::Other(Opcode::Alloca { .. })),
+        };
+        if function.declaration().parameters.iter().any(|parameter| is_copied(&parameter.attributes))
+            || function.listed().any(shows_frame)
+            || Aliases::new(function, self.flow, self.tags).has_escaped_slots()
+        {
+            return;
+        }
+        for call in function.calls.iter_mut().filter(|call| matches!(call.callee, Callee::Operand) && call.tail == Tail::No) {
+            if !call.arguments.of(&function.passing).iter().any(is_copied) && !call.traits.has(Traits::RETURNS_TWICE) {
+                call.tail = Tail::May;
+            }
+        }
+    }
+
+    /// The function, without what the passes have left behind.
+    pub fn finish(mut self) -> Function<'m> {
+        if self.is_allowed() {
+            sweep(&mut self.function, self.flow);
+        }
+        self.flow.update(&mut self.function);
+        compacted(&self.function, self.flow)
+    }
+}
+
+/// Whether it asks about something that may become known.
+fn awaits_answer(call: &ir::Call<'_>) -> bool {
+    matches!(call.callee, Callee::Intrinsic(ir::Intrinsic::Unknown(_) | ir::Intrinsic::ObjectSize, _))
+}

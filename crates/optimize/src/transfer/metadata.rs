@@ -1,0 +1,137 @@
+//! The metadata that optimizing a function has made: locations within inlined calls, fragments and branch weights.
+//!
+//! Each function numbers its own from the module's limit, and is told later how far they have moved. So the numbers do
+//! not depend on which thread came first.
+
+use std::borrow::Cow;
+
+use base::{Idx, IdxVec};
+use ir::{Item, Metadata, Module, Node};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use crate::graph::{Block, Function, Kind, SiteId};
+
+const FRAGMENT: &[u8] = b"DW_OP_LLVM_fragment";
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Made {
+    /// A location, within the call at another. The site tells apart two calls at one place.
+    Location { original: Metadata, inlined_at: Metadata, site: SiteId },
+    /// An expression, for so many bits from an offset.
+    Fragment(Metadata, u32, u32),
+    Weights(SmallVec<[u32; 4]>),
+}
+
+pub struct NewMetadata {
+    limit: u32,
+    /// How many nodes the functions before this one have made.
+    pub shift: u32,
+    made: Vec<Made>,
+    pub profiles: IdxVec<Block, Metadata>,
+}
+
+struct Maker<'a> {
+    module: &'a Module<'a>,
+    new: NewMetadata,
+    numbers: FxHashMap<Made, Metadata>,
+    placed: FxHashMap<(Metadata, Metadata, SiteId), Metadata>,
+}
+
+impl Maker<'_> {
+    fn number(&mut self, made: Made) -> Metadata {
+        let new = &mut self.new;
+        *self.numbers.entry(made).or_insert_with_key(|made| {
+            new.made.push(made.clone());
+            Metadata(new.limit + new.made.len() as u32 - 1)
+        })
+    }
+
+    /// The location may be within calls that the front end has inlined.
+    fn place(&mut self, original: Metadata, call: Metadata, site: SiteId, depth: u32) -> Metadata {
+        if original == Metadata::NONE || call == Metadata::NONE || depth > ir::MAX_DEPTH {
+            return original;
+        }
+        if let Some(&known) = self.placed.get(&(original, call, site)) {
+            return known;
+        }
+        let outer = self.module.node(original).link("inlinedAt");
+        let inlined_at = outer.map_or(call, |outer| self.place(outer, call, SiteId::NONE, depth + 1));
+        let placed = self.number(Made::Location { original, inlined_at, site });
+        self.placed.insert((original, call, site), placed);
+        placed
+    }
+
+    /// The location of a call, which no other call shares.
+    fn place_site(&mut self, original: Metadata, call: Metadata, site: SiteId) -> Metadata {
+        if call != Metadata::NONE {
+            return self.place(original, call, site, 0);
+        }
+        let inlined_at = self.module.node(original).link("inlinedAt").unwrap_or_default();
+        self.number(Made::Location { original, inlined_at, site })
+    }
+}
+
+impl NewMetadata {
+    /// Makes the function's origins and notes name what they need. No pass may follow.
+    pub fn make(function: &mut Function<'_>) -> Self {
+        let module = function.module;
+        let new = Self { limit: module.bodies.node_limit().0, shift: 0, made: Vec::new(), profiles: IdxVec::new() };
+        let mut maker = Maker { module, new, numbers: FxHashMap::default(), placed: FxHashMap::default() };
+        let mut calls: IdxVec<SiteId, Metadata> = IdxVec::new();
+        for (id, site) in function.sites.entries() {
+            calls.push(maker.place_site(site.location, calls.get(site.outer).copied().unwrap_or_default(), id));
+        }
+        for node in function.nodes.iter_mut().filter(|node| node.origin.site != SiteId::NONE && node.kind != Kind::Gone) {
+            node.origin.location = maker.place(node.origin.location, calls[node.origin.site], SiteId::NONE, 0);
+        }
+        for note in function.notes.iter_mut() {
+            if let Some((offset, bits)) = note.fragment {
+                note.expression = maker.number(Made::Fragment(note.expression, offset, bits));
+            }
+        }
+        for block in function.blocks.iter() {
+            let is_weighed = block.edges.len() > 1 && block.edges.iter().all(|edge| edge.weight != 0);
+            let weights = is_weighed.then(|| Made::Weights(block.edges.iter().map(|edge| edge.weight).collect()));
+            let profile = weights.map_or(Metadata::NONE, |weights| maker.number(weights));
+            maker.new.profiles.push(profile);
+        }
+        maker.new
+    }
+
+    pub fn count(&self) -> usize {
+        self.made.len()
+    }
+
+    /// The number that a node has in the whole module.
+    #[inline]
+    pub fn shifted(&self, node: Metadata) -> Metadata {
+        if node.0 < self.limit || node == Metadata::NONE { node } else { Metadata(node.0 + self.shift) }
+    }
+
+    /// By its number in the whole module.
+    pub fn node<'a>(&self, module: &'a Module<'_>, node: Metadata) -> Node<'a> {
+        match self.made.get(node.index() - (self.limit + self.shift) as usize) {
+            Some(&Made::Location { original, inlined_at, site }) => {
+                let mut node = module.node(original);
+                node.is_distinct |= site != SiteId::NONE;
+                node.items.retain(|item| item.0 != b"inlinedAt");
+                node.items.extend(inlined_at.some().map(|call| (&b"inlinedAt"[..], Item::Node(self.shifted(call)))));
+                node
+            }
+            Some(&Made::Fragment(expression, offset, bits)) => fragment(module.node(expression), offset.into(), bits.into()),
+            Some(Made::Weights(weights)) => {
+                let tag = Item::String(Cow::Borrowed(b"branch_weights"));
+                Node::tuple(std::iter::once(tag).chain(weights.iter().map(|&weight| Item::Int(weight.into()))))
+            }
+            None => Node::default(),
+        }
+    }
+}
+
+/// The expression is empty, or is only a fragment that holds the new one.
+fn fragment(expression: Node<'_>, offset: i64, bits: i64) -> Node<'_> {
+    let start = if let [_, (_, Item::Int(start)), _] = expression.items[..] { start } else { 0 };
+    let items = [Item::Word(FRAGMENT), Item::Int(start.saturating_add(offset)), Item::Int(bits)];
+    Node { kind: b"DIExpression", ..Node::tuple(items) }
+}
