@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use base::{Result, Source};
+use base::{Diagnostic, Result, Source};
 use codegen::module::{self, Options, Outcome, Timings};
 use target::Target;
 
@@ -20,4 +20,25 @@ pub(crate) fn compile(source: &Source, target: &Target, options: Options) -> Res
         outcome.timings.add(Timings::MODULE, parsing);
     }
     Ok(outcome)
+}
+
+/// The same with `--optimize`.
+pub(crate) fn optimize_and_compile(source: &Source, target: &Target, options: Options) -> Result<Outcome> {
+    let start = Instant::now();
+    let parsed = parse(source, target)?;
+    let parsing = start.elapsed();
+    let (mut optimized, warnings) = optimize(&parsed, options)?;
+    let optimizing = start.elapsed() - parsing;
+    let mut outcome = module::compile(&mut optimized, target, options)?;
+    outcome.warnings.splice(..0, warnings);
+    if options.checks.times_passes {
+        outcome.timings.add(Timings::MODULE, parsing);
+        outcome.timings.add("(read and optimize)", optimizing);
+    }
+    Ok(outcome)
+}
+
+/// With the warnings about the module, which the optimized one does not give again.
+pub(crate) fn optimize<'m>(module: &'m ir::Module<'m>, options: Options) -> Result<(ir::Module<'m>, Vec<Diagnostic>)> {
+    optimize::optimize(module, optimize::Options { jobs: options.jobs, strict_masks: options.strict_masks })
 }

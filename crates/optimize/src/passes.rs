@@ -129,7 +129,9 @@ impl<'a, 'm> Passes<'a, 'm> {
         {
             return;
         }
-        for call in function.calls.iter_mut().filter(|call| matches!(call.callee, Callee::Operand) && call.tail == Tail::No) {
+        for call in
+            function.calls.iter_mut().filter(|call| matches!(call.callee, Callee::Operand) && call.tail == Tail::No)
+        {
             if !call.arguments.of(&function.passing).iter().any(is_copied) && !call.traits.has(Traits::RETURNS_TWICE) {
                 call.tail = Tail::May;
             }

@@ -37,11 +37,15 @@ fn replace_constant_parameters(function: &mut Function<'_>, flow: &Flow, block: 
             let argument = function.resolve(function.edge(edge).arguments[position]);
             let is_undef = function[argument].kind == Kind::Undef;
             meets_undef |= is_undef;
-            is_undef || argument == parameter || [Value::NONE, argument].contains(&std::mem::replace(&mut only, argument))
+            is_undef
+                || argument == parameter
+                || [Value::NONE, argument].contains(&std::mem::replace(&mut only, argument))
         });
         let is_at_hand = |value: Value| {
             let node = &function[value];
-            node.block != block && flow.dominates(node.block, block) && node.kind.call().is_none_or(|call| node.kind == Kind::Call(call))
+            node.block != block
+                && flow.dominates(node.block, block)
+                && node.kind.call().is_none_or(|call| node.kind == Kind::Call(call))
         };
         if agree && only.some().is_none_or(|only| !meets_undef || is_at_hand(only)) {
             let only = only.some().unwrap_or_else(|| function.undef(function[parameter].ty));
@@ -53,7 +57,8 @@ fn replace_constant_parameters(function: &mut Function<'_>, flow: &Flow, block: 
 fn count_uses(function: &mut Function<'_>, flow: &Flow) {
     function.nodes.iter_mut().filter(|node| node.block != Block::NONE).for_each(|node| node.uses = 0);
     let listed = flow.order.iter().flat_map(|&block| &function.blocks[block].nodes);
-    let mut pending: Vec<Value> = listed.copied().filter(|&value| function[value].effects.contains(Effects::KEPT)).collect();
+    let mut pending: Vec<Value> =
+        listed.copied().filter(|&value| function[value].effects.contains(Effects::KEPT)).collect();
     while let Some(value) = pending.pop() {
         let node = function[value];
         let mut count = |function: &mut Function<'_>, used: Value| {

@@ -38,6 +38,8 @@ enum Emit {
     Obj,
     /// Assembly
     Asm,
+    /// The IR as text, as the code generator gets it
+    Llvm,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -51,6 +53,9 @@ pub(super) enum RelocationModel {
 /// The options of every command that compiles.
 #[derive(clap::Args, Clone, Default)]
 pub(super) struct CodeOptions {
+    /// Optimize the IR first, for a front end that has not
+    #[arg(long)]
+    pub optimize: bool,
     /// How many functions to compile at once [default: one for each core]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
@@ -112,12 +117,30 @@ impl CodeOptions {
 
     /// Compiles a module, and prints its warnings.
     pub fn compile(&self, source: &Source, target: &Target, machine: &TargetOptions, format: Format) -> Result<Output> {
-        let outcome = crate::text::compile(source, target, self.options(target, machine, format)?)?;
+        let compile = if self.optimize { crate::text::optimize_and_compile } else { crate::text::compile };
+        let outcome = compile(source, target, self.options(target, machine, format)?)?;
         outcome.warnings.iter().for_each(report::show);
         if self.time_passes {
             eprint!("{}", outcome.timings);
         }
         Ok(outcome.output)
+    }
+
+    /// Shows `look` the module that the code generator would get.
+    pub fn with_module<T>(
+        &self,
+        source: &Source,
+        target: &Target,
+        options: Options,
+        look: impl FnOnce(&ir::Module<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let parsed = crate::text::parse(source, target)?;
+        if !self.optimize {
+            return look(&parsed);
+        }
+        let (optimized, warnings) = crate::text::optimize(&parsed, options)?;
+        warnings.iter().for_each(report::show);
+        look(&optimized)
     }
 }
 
@@ -126,8 +149,13 @@ impl Compile {
         let source = files::read(&self.input)?;
         let target = self.machine.load_for(&source)?;
         let format = if self.emit == Emit::Asm { Format::Assembly } else { Format::Object };
-        let output = self.code.compile(&source, &target, &self.machine, format)?;
-        files::write(&self.output, &output.into_bytes(&target)?)?;
+        let bytes = if self.emit == Emit::Llvm {
+            let options = self.code.options(&target, &self.machine, format)?;
+            self.code.with_module(&source, &target, options, ir::print)?.into_bytes()
+        } else {
+            self.code.compile(&source, &target, &self.machine, format)?.into_bytes(&target)?
+        };
+        files::write(&self.output, &bytes)?;
         // The process is about to end, which frees it all at once.
         std::mem::forget((source, target));
         Ok(ExitCode::SUCCESS)

@@ -35,8 +35,9 @@ impl Explain {
         let source = files::read(&self.input)?;
         let target = self.machine.load_for(&source)?;
         let options = self.code.options(&target, &self.machine, mc::Format::Assembly)?;
-        let module = crate::text::parse(&source, &target)?;
-        let stories = codegen::module::explain(&module, &target, options, self.function.as_deref())?;
+        let explain =
+            |module: &ir::Module<'_>| codegen::module::explain(module, &target, options, self.function.as_deref());
+        let stories = self.code.with_module(&source, &target, options, explain)?;
         let is_page =
             self.output.extension().is_some_and(|it| it.eq_ignore_ascii_case("html") || it.eq_ignore_ascii_case("htm"));
         let text = if is_page { explain::page(&stories, &source.name, &target.name)? } else { explain::text(&stories) };

@@ -65,7 +65,8 @@ fn flatten(function: &mut Function<'_>, flow: &Flow, block: Block) -> Option<()>
     let branch = function.terminator(block);
     let edges = &function.blocks[block].edges;
     let arm = |edge: &Edge| {
-        let cost = (function[function.terminator(edge.to)].kind == Kind::Jump).then(|| cost_of_speculation(function, flow, edge.to))??;
+        let cost = (function[function.terminator(edge.to)].kind == Kind::Jump)
+            .then(|| cost_of_speculation(function, flow, edge.to))??;
         Some((edge.to, cost))
     };
     let arms = [arm(&edges[0]), arm(&edges[1])];
@@ -75,8 +76,12 @@ fn flatten(function: &mut Function<'_>, flow: &Flow, block: Block) -> Option<()>
     if taken.to != other.to || usual > rare * PREDICTABLE && !flags.has(Flags::UNPREDICTABLE) {
         return None;
     }
-    let pairs: smallvec::SmallVec<[[Value; 2]; 4]> =
-        taken.arguments.iter().zip(&other.arguments).map(|(&one, &other)| [one, other].map(|it| function.resolved(it))).collect();
+    let pairs: smallvec::SmallVec<[[Value; 2]; 4]> = taken
+        .arguments
+        .iter()
+        .zip(&other.arguments)
+        .map(|(&one, &other)| [one, other].map(|it| function.resolved(it)))
+        .collect();
     let differing = || pairs.iter().filter(|[one, other]| one != other).map(|pair| function[pair[0]].ty);
     let cost: u32 = arms.iter().flatten().map(|arm| arm.1).sum();
     let is_cheap = |ty: Type| ty.is_scalar_int() || ty.is_scalar_pointer() || ty.is_primitive() && cost == 0;
@@ -87,7 +92,8 @@ fn flatten(function: &mut Function<'_>, flow: &Flow, block: Block) -> Option<()>
     arms.into_iter().flatten().for_each(|(arm, _)| speculate(function, arm, block));
     let arguments: Values = function.before_end(block, |function| {
         let select = |[one, other]: [Value; 2]| {
-            let select = (one != other).then(|| function.emit(Kind::Select, function[one].ty, &[condition, one, other]));
+            let select =
+                (one != other).then(|| function.emit(Kind::Select, function[one].ty, &[condition, one, other]));
             select.inspect(|&select| function[select].flags = flags).unwrap_or(one)
         };
         pairs.into_iter().map(select).collect()

@@ -94,7 +94,10 @@ impl Sinker<'_, '_> {
             if is_load && (!is_guarded || self.writes[at]) {
                 home = None;
             }
-            if home.is_none() && is_guarded && self.nest.loop_of(at).some().is_none_or(|id| self.nest.contains(id, block)) {
+            if home.is_none()
+                && is_guarded
+                && self.nest.loop_of(at).some().is_none_or(|id| self.nest.contains(id, block))
+            {
                 home = Some(at);
             }
             at = self.flow.dominator(at);

@@ -139,7 +139,9 @@ impl Way<'_, '_> {
     fn passes_a_test(&self) -> bool {
         let function = self.function;
         let mut tested = function.operand(function.terminator(self.block), 0);
-        if function[tested].block == self.block && matches!(function[tested].kind, Kind::Compare(_) | Kind::Apply(Op::Truncate)) {
+        if function[tested].block == self.block
+            && matches!(function[tested].kind, Kind::Compare(_) | Kind::Apply(Op::Truncate))
+        {
             tested = function.operand(tested, 0);
         }
         let mut given = self.given(tested);
@@ -147,6 +149,8 @@ impl Way<'_, '_> {
         if function[given].kind == Kind::Apply(Op::ZeroExtend) {
             given = function.operand(given, 0);
         }
-        is_passed && function[given].ty == ir::Type::I1 && function[function.terminator(self.block)].kind == Kind::Branch
+        is_passed
+            && function[given].ty == ir::Type::I1
+            && function[function.terminator(self.block)].kind == Kind::Branch
     }
 }

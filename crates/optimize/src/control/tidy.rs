@@ -68,13 +68,16 @@ impl Tidier<'_, '_> {
         for position in 0..self.function.blocks[from].edges.len() as u32 {
             let id = EdgeId { from, position };
             let empty = self.function.edge(id).to;
-            let will_merge = self.counts[empty] == 1 && self.function[self.function.terminator(from)].kind == Kind::Jump;
+            let will_merge =
+                self.counts[empty] == 1 && self.function[self.function.terminator(from)].kind == Kind::Jump;
             if !self.empty.contains(empty.index()) || will_merge || !self.function.is_redirectable(id) {
                 continue;
             }
             let (function, onward) = (&*self.function, &self.function.blocks[empty].edges[0]);
             let passed = |&argument: &Value| match function[argument].kind {
-                Kind::Parameter(position) if function[argument].block == empty => function.edge(id).arguments[position as usize],
+                Kind::Parameter(position) if function[argument].block == empty => {
+                    function.edge(id).arguments[position as usize]
+                }
                 _ => argument,
             };
             let (to, arguments) = (onward.to, onward.arguments.iter().map(passed).collect());
@@ -99,7 +102,8 @@ impl Tidier<'_, '_> {
     }
 
     fn is_dead_end(&self, block: Block) -> bool {
-        self.function[self.function.terminator(block)].kind == Kind::Unreachable && self.function.code(block).next().is_none()
+        self.function[self.function.terminator(block)].kind == Kind::Unreachable
+            && self.function.code(block).next().is_none()
     }
 
     fn simplify_terminator(&mut self, block: Block) {
@@ -143,12 +147,16 @@ impl Tidier<'_, '_> {
                 self.release(edges.remove(0).to);
             }
             2 => {
-                let test = self.function.before_end(block, |function| function.emit(Kind::Compare(CondCode::Eq), Type::I1, &operands[..2]));
+                let test = self
+                    .function
+                    .before_end(block, |function| function.emit(Kind::Compare(CondCode::Eq), Type::I1, &operands[..2]));
                 self.function.redefine(switch, Kind::Branch, &[test]);
                 edges.swap(0, 1);
             }
             3 if self.is_dead_end(edges[0].to) => {
-                let test = self.function.before_end(block, |function| function.emit(Kind::Compare(CondCode::Eq), Type::I1, &operands[..2]));
+                let test = self
+                    .function
+                    .before_end(block, |function| function.emit(Kind::Compare(CondCode::Eq), Type::I1, &operands[..2]));
                 self.function.redefine(switch, Kind::Branch, &[test]);
                 self.release(edges.remove(0).to);
             }
@@ -171,7 +179,10 @@ impl Tidier<'_, '_> {
             }
             let BlockData { parameters, nodes, edges, .. } = std::mem::take(&mut function.blocks[next]);
             let jump = std::mem::replace(&mut function.blocks[block].edges, edges).remove(0);
-            parameters.into_iter().zip(jump.arguments).for_each(|(parameter, argument)| function.replace(parameter, argument));
+            parameters
+                .into_iter()
+                .zip(jump.arguments)
+                .for_each(|(parameter, argument)| function.replace(parameter, argument));
             function.blocks[block].nodes.pop();
             function.cursor = block;
             nodes.into_iter().for_each(|node| function.list(node));

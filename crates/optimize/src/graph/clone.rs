@@ -72,9 +72,7 @@ impl Clones {
     /// copy would disagree about those variables.
     pub fn repeat_notes(function: &mut Function<'_>, flow: &Flow, block: Block) {
         const MOST: usize = 64;
-        let is_binding = |value: &Value| {
-            matches!(function[*value].kind, Kind::Note(note) if function.notes[note].kind == RecordKind::Value)
-        };
+        let is_binding = |value: &Value| matches!(function[*value].kind, Kind::Note(note) if function.notes[note].kind == RecordKind::Value);
         let mut notes: Nodes = function.blocks[block].nodes.iter().copied().filter(is_binding).collect();
         notes.drain(..notes.len().saturating_sub(MOST));
         for position in (0..function.blocks[block].edges.len()).filter(|_| !notes.is_empty()) {
@@ -110,7 +108,8 @@ impl Clones {
             for position in 0..function.blocks[block].nodes.len() {
                 let node = function[function.blocks[block].nodes[position]];
                 for at in node.operands.range() {
-                    function.operands[at] = reaching(function, function.operands[at], matches!(node.kind, Kind::Note(_)));
+                    function.operands[at] =
+                        reaching(function, function.operands[at], matches!(node.kind, Kind::Note(_)));
                 }
             }
             let mut edges = std::mem::take(&mut function.blocks[block].edges);

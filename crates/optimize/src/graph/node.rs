@@ -49,13 +49,23 @@ pub enum Kind {
     Unmask,
 
     /// A fixed place in the frame, for `count` elements. All are in the entry.
-    Slot { element: Type, count: u32, align_log2: u8 },
+    Slot {
+        element: Type,
+        count: u32,
+        align_log2: u8,
+    },
     /// `LifetimeStart` or `LifetimeEnd`, of its operand.
     Lifetime(Op),
     /// Through a scalar pointer, and neither volatile, atomic nor masked. `tag` is its `!tbaa`.
-    Load { align_log2: u8, tag: Metadata },
+    Load {
+        align_log2: u8,
+        tag: Metadata,
+    },
     /// Value, address.
-    Store { align_log2: u8, tag: Metadata },
+    Store {
+        align_log2: u8,
+        tag: Metadata,
+    },
     /// Callee, arguments.
     Call(CallId),
     Note(NoteId),
@@ -201,7 +211,8 @@ impl Function<'_> {
             }
             Callee::Asm(_) => Effects::ANY,
             Callee::Intrinsic(Intrinsic::Other, name) => {
-                let declared = self.module.global_named(name.as_bytes()).and_then(|id| self.module.globals[id].function());
+                let declared =
+                    self.module.global_named(name.as_bytes()).and_then(|id| self.module.globals[id].function());
                 effects_of_traits(declared.map_or(Traits::NONE, |function| function.attributes.traits))
             }
             Callee::Intrinsic(Intrinsic::Copy { .. }, _) if self.int(operands[4]) == Some(0) => {

@@ -60,7 +60,13 @@ impl Variables {
     }
 
     /// A read for a note makes no parameter, and is `undef` where it would need one.
-    pub fn read_on_entry(&mut self, function: &mut Function<'_>, variable: Variable, block: Block, is_for_note: bool) -> Value {
+    pub fn read_on_entry(
+        &mut self,
+        function: &mut Function<'_>,
+        variable: Variable,
+        block: Block,
+        is_for_note: bool,
+    ) -> Value {
         let value = function.add(Kind::Gone, self.list[variable].0, &[]);
         self.reads.push((is_for_note, Mention { variable, block, value }));
         value

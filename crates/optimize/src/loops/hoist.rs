@@ -58,7 +58,9 @@ fn summarize(function: &Function<'_>, flow: &Flow, nest: &Nest) -> IdxVec<LoopId
         let summary = &mut loops[id];
         for &block in blocks {
             summary.size += function.code(block).count() + 1;
-            summary.writes.extend(function.blocks[block].nodes.iter().filter(|&&it| function[it].effects.contains(Effects::WRITES)));
+            summary.writes.extend(
+                function.blocks[block].nodes.iter().filter(|&&it| function[it].effects.contains(Effects::WRITES)),
+            );
         }
         summary.writes.truncate(MOST_WRITES + 1);
         summary.preheader = nest.preheader(function, flow, id);
@@ -68,7 +70,8 @@ fn summarize(function: &Function<'_>, flow: &Flow, nest: &Nest) -> IdxVec<LoopId
             }
             outer
         };
-        summary.every_round = nest.edges_to_header(flow, id, true).map(|edge| edge.from).reduce(common).unwrap_or_default();
+        summary.every_round =
+            nest.edges_to_header(flow, id, true).map(|edge| edge.from).reduce(common).unwrap_or_default();
         if let Some(parent) = nest.loops[id].parent.some() {
             let (size, writes) = (summary.size, summary.writes.clone());
             loops[parent].size += size;
@@ -80,7 +83,15 @@ fn summarize(function: &Function<'_>, flow: &Flow, nest: &Nest) -> IdxVec<LoopId
 
 /// Whether it usually is part of the instruction that uses it.
 fn is_light(kind: Kind) -> bool {
-    matches!(kind, Kind::Compare(_) | Kind::Offset(_) | Kind::PointerToInt | Kind::IntToPointer | Kind::Extract(_) | Kind::Apply(Op::Truncate))
+    matches!(
+        kind,
+        Kind::Compare(_)
+            | Kind::Offset(_)
+            | Kind::PointerToInt
+            | Kind::IntToPointer
+            | Kind::Extract(_)
+            | Kind::Apply(Op::Truncate)
+    )
 }
 
 impl Hoister<'_, '_> {
@@ -112,7 +123,9 @@ impl Hoister<'_, '_> {
         self.function.operands(value).iter().map(|&operand| self.function.resolved(operand)).all(|operand| {
             let node = &self.function[operand];
             !self.nest.contains(id, node.block)
-                || depth < LONGEST_LIGHT_CHAIN && is_light(node.kind) && self.has_invariant_operands(operand, id, depth + 1)
+                || depth < LONGEST_LIGHT_CHAIN
+                    && is_light(node.kind)
+                    && self.has_invariant_operands(operand, id, depth + 1)
         })
     }
 

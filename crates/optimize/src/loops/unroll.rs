@@ -34,16 +34,26 @@ pub fn unroll(function: &mut Function<'_>, flow: &mut Flow) -> bool {
 }
 
 /// With the only edge into the loop.
-fn count_rounds(function: &Function<'_>, flow: &Flow, nest: &Nest, id: LoopId, blocks: &[Block]) -> Option<(EdgeId, u32)> {
+fn count_rounds(
+    function: &Function<'_>,
+    flow: &Flow,
+    nest: &Nest,
+    id: LoopId,
+    blocks: &[Block],
+) -> Option<(EdgeId, u32)> {
     let header = blocks[0];
-    let only = |is_inner| Some(nest.edges_to_header(flow, id, is_inner).next()?).filter(|_| flow.incoming(header).len() == 2);
+    let only =
+        |is_inner| Some(nest.edges_to_header(flow, id, is_inner).next()?).filter(|_| flow.incoming(header).len() == 2);
     let (entry, latch) = (only(false).filter(|&edge| function.is_redirectable(edge))?, only(true)?);
     function.edge(entry).arguments.iter().find(|&&argument| function.int(argument).is_some())?;
-    let size: u32 = blocks.iter().map(|&block| function.cost_of_clone(block, LARGEST).map(|cost| cost + 1)).sum::<Option<_>>()?;
+    let size: u32 =
+        blocks.iter().map(|&block| function.cost_of_clone(block, LARGEST).map(|cost| cost + 1)).sum::<Option<_>>()?;
     let mut known: FxHashMap<Value, i64> = FxHashMap::default();
     let (mut edge, mut cost) = (entry, 0);
     for round in 1..=MOST_ROUNDS {
-        let number = |known: &FxHashMap<_, _>, value| function.int(value).or_else(|| known.get(&function.resolved(value)).copied());
+        let number = |known: &FxHashMap<_, _>, value| {
+            function.int(value).or_else(|| known.get(&function.resolved(value)).copied())
+        };
         let passed = function.blocks[header].parameters.iter().zip(&function.edge(edge).arguments);
         known = passed.filter_map(|(&parameter, &argument)| Some((parameter, number(&known, argument)?))).collect();
         cost += size - 1;
@@ -56,7 +66,8 @@ fn count_rounds(function: &Function<'_>, flow: &Flow, nest: &Nest, id: LoopId, b
                 }
             }
             let last = function.terminator(block);
-            let tested = (function[last].kind != Kind::Jump && flow.dominates(block, latch.from)).then(|| function.operand(last, 0));
+            let tested = (function[last].kind != Kind::Jump && flow.dominates(block, latch.from))
+                .then(|| function.operand(last, 0));
             let taken = tested.and_then(|tested| taken_edge(function, last, number(&known, tested)?));
             leaves |= taken.is_some_and(|taken| !nest.contains(id, function.blocks[block].edges[taken].to));
         }

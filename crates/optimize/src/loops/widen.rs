@@ -27,15 +27,22 @@ pub fn widen(function: &mut Function<'_>, flow: &Flow, nest: &Nest) {
     let mut counters: Vec<Counter> = Vec::new();
     let mut counter_of: IdxVec<Value, u32> = vec![u32::MAX; function.nodes.len()].into();
     for (id, info) in nest.loops.entries().filter(|&(id, _)| nest.preheader(function, flow, id).is_some()) {
-        for counter in function.blocks[info.header].parameters.iter().filter_map(|&it| counter(function, flow, nest, id, it, word)) {
+        for counter in
+            function.blocks[info.header].parameters.iter().filter_map(|&it| counter(function, flow, nest, id, it, word))
+        {
             (counter_of[counter.parameter], counter_of[counter.next]) = (counters.len() as u32, counters.len() as u32);
             counters.push(counter);
         }
     }
     for value in function.listed().filter(|_| !counter_of.is_empty()) {
-        let Some(narrow) = extended(function, value, word).map(|narrow| term(function, narrow, |it| counter_of[it] != u32::MAX)) else { continue };
+        let Some(narrow) =
+            extended(function, value, word).map(|narrow| term(function, narrow, |it| counter_of[it] != u32::MAX))
+        else {
+            continue;
+        };
         if let Some(counter) = counters.get_mut(counter_of[narrow] as usize) {
-            counter.is_extended |= nest.contains(counter.id, function[value].block) && agrees(function, value, counter.is_natural);
+            counter.is_extended |=
+                nest.contains(counter.id, function[value].block) && agrees(function, value, counter.is_natural);
         }
     }
     counters.retain(|counter| counter.is_extended);
@@ -46,9 +53,19 @@ pub fn widen(function: &mut Function<'_>, flow: &Flow, nest: &Nest) {
     }
 }
 
-fn counter(function: &Function<'_>, flow: &Flow, nest: &Nest, id: LoopId, parameter: Value, word: Type) -> Option<Counter> {
+fn counter(
+    function: &Function<'_>,
+    flow: &Flow,
+    nest: &Nest,
+    id: LoopId,
+    parameter: Value,
+    word: Type,
+) -> Option<Counter> {
     let (Kind::Parameter(position), ty) = (function[parameter].kind, function[parameter].ty) else { return None };
-    let arguments = |is_inner| nest.edges_to_header(flow, id, is_inner).map(move |edge| function.resolved(function.edge(edge).arguments[position as usize]));
+    let arguments = |is_inner| {
+        nest.edges_to_header(flow, id, is_inner)
+            .map(move |edge| function.resolved(function.edge(edge).arguments[position as usize]))
+    };
     let next = arguments(true).next().filter(|&next| arguments(true).all(|other| other == next))?;
     let is_step = ty.is_scalar_int()
         && ty.bits() < word.bits()
@@ -63,17 +80,22 @@ fn counter(function: &Function<'_>, flow: &Flow, nest: &Nest, id: LoopId, parame
 /// What a node extends to a word.
 fn extended(function: &Function<'_>, value: Value, word: Type) -> Option<Value> {
     let node = &function[value];
-    (node.ty == word && matches!(node.kind, Kind::Apply(Op::SignExtend | Op::ZeroExtend))).then(|| function.operand(value, 0))
+    (node.ty == word && matches!(node.kind, Kind::Apply(Op::SignExtend | Op::ZeroExtend)))
+        .then(|| function.operand(value, 0))
 }
 
 fn agrees(function: &Function<'_>, extension: Value, is_natural: bool) -> bool {
-    function[extension].kind == Kind::Apply(Op::SignExtend) || function[extension].flags.has(Flags::NON_NEGATIVE) || is_natural
+    function[extension].kind == Kind::Apply(Op::SignExtend)
+        || function[extension].flags.has(Flags::NON_NEGATIVE)
+        || is_natural
 }
 
 /// The counter in a sum that does not overflow, or else the value itself.
 fn term(function: &Function<'_>, value: Value, is_counter: impl Fn(Value) -> bool) -> Value {
-    let is_sum = matches!(function[value].kind, Kind::Apply(Op::Add | Op::Sub)) && function[value].flags.has(Flags::NO_SIGNED_WRAP);
-    let mut terms = function.operands(value).iter().map(|&term| function.resolved(term)).filter(|_| is_sum && !is_counter(value));
+    let is_sum = matches!(function[value].kind, Kind::Apply(Op::Add | Op::Sub))
+        && function[value].flags.has(Flags::NO_SIGNED_WRAP);
+    let mut terms =
+        function.operands(value).iter().map(|&term| function.resolved(term)).filter(|_| is_sum && !is_counter(value));
     terms.find(|&term| is_counter(term)).unwrap_or(value)
 }
 
@@ -94,7 +116,10 @@ struct Widener<'a, 'm> {
 impl Widener<'_, '_> {
     fn add_wide(&mut self, flow: &Flow, counter: &Counter) {
         let function = &mut *self.function;
-        let (Kind::Parameter(position), header) = (function[counter.parameter].kind, function[counter.parameter].block) else { return };
+        let (Kind::Parameter(position), header) = (function[counter.parameter].kind, function[counter.parameter].block)
+        else {
+            return;
+        };
         function.origin = function[counter.next].origin;
         let parameter = function.add(Kind::Parameter(position), self.word, &[]);
         let step = function.number(self.word, counter.step);
@@ -149,8 +174,12 @@ impl Widener<'_, '_> {
     fn wide_operands(&mut self, value: Value) -> Option<[Value; 2]> {
         let operands = [0, 1].map(|position| self.function.operand(value, position));
         let counter = operands.iter().find_map(|operand| self.wide.get(operand))?;
-        let is_at_hand = |operand: &Value| self.wide.contains_key(operand) || !self.nest.contains(counter.id, self.function[*operand].block);
+        let is_at_hand = |operand: &Value| {
+            self.wide.contains_key(operand) || !self.nest.contains(counter.id, self.function[*operand].block)
+        };
         (self.nest.contains(counter.id, self.function[value].block) && operands.iter().all(is_at_hand)).then_some(())?;
-        Some(operands.map(|it| self.wide.get(&it).map_or_else(|| self.function.resize(it, self.word, Op::SignExtend), |wide| wide.value)))
+        Some(operands.map(|it| {
+            self.wide.get(&it).map_or_else(|| self.function.resize(it, self.word, Op::SignExtend), |wide| wide.value)
+        }))
     }
 }

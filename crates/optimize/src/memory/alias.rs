@@ -48,13 +48,18 @@ impl Place {
                     continue;
                 }
                 Kind::Slot { .. } => (Root::Slot(pointer), 0),
-                Kind::Global(id, start) if matches!(function.module.globals[id].definition, Definition::Variable(_)) => {
+                Kind::Global(id, start)
+                    if matches!(function.module.globals[id].definition, Definition::Variable(_)) =>
+                {
                     (Root::Variable(id), start)
                 }
-                Kind::Parameter(_) if function[pointer].block == ENTRY => return Self { root: Root::Argument, ..place },
+                Kind::Parameter(_) if function[pointer].block == ENTRY => {
+                    return Self { root: Root::Argument, ..place };
+                }
                 _ => return Self { root: Root::Escaped, ..place },
             };
-            let (base, offset) = if is_base { (Value::NONE, place.offset.wrapping_add(start)) } else { (place.base, place.offset) };
+            let (base, offset) =
+                if is_base { (Value::NONE, place.offset.wrapping_add(start)) } else { (place.base, place.offset) };
             return Self { root, base, offset, ..place };
         }
         place
@@ -76,10 +81,17 @@ impl Place {
         let (address, size) = match function[writer].kind {
             Kind::Store { .. } => return Self::of_access(function, writer),
             Kind::Lifetime(_) => (function.operand(writer, 0), None),
-            _ if is_block_write(function, writer) => (function.operand(writer, 1), function.int(function.operand(writer, 3))),
+            _ if is_block_write(function, writer) => {
+                (function.operand(writer, 1), function.int(function.operand(writer, 3)))
+            }
             _ => return None,
         };
-        Some(Self::new(function, address, size.and_then(|size| size.try_into().ok()).unwrap_or(u64::MAX), Metadata::NONE))
+        Some(Self::new(
+            function,
+            address,
+            size.and_then(|size| size.try_into().ok()).unwrap_or(u64::MAX),
+            Metadata::NONE,
+        ))
     }
 
     /// How many bytes of its root are left from here on, if it is at a fixed offset in an object of a known size.
@@ -155,14 +167,17 @@ impl<'a> Aliases<'a> {
                     let Some(slot) = slot_of[function.resolved(operand)].some() else { continue };
                     match (function[user].kind, position) {
                         (Kind::Offset(_) | Kind::Index(_), _) => slot_of[user] = slot,
-                        (Kind::Load { .. } | Kind::Lifetime(_) | Kind::Note(_) | Kind::Compare(_), _) | (Kind::Store { .. }, 1) => {}
+                        (Kind::Load { .. } | Kind::Lifetime(_) | Kind::Note(_) | Kind::Compare(_), _)
+                        | (Kind::Store { .. }, 1) => {}
                         _ if is_block_write(function, user) => {}
                         _ => _ = escaped.insert(slot.index()),
                     }
                 }
             }
             let arguments = data.edges.iter().flat_map(|edge| &edge.arguments);
-            arguments.filter_map(|&it| slot_of[function.resolved(it)].some()).for_each(|slot| _ = escaped.insert(slot.index()));
+            arguments
+                .filter_map(|&it| slot_of[function.resolved(it)].some())
+                .for_each(|slot| _ = escaped.insert(slot.index()));
         }
         Self { escaped, tags }
     }

@@ -52,7 +52,13 @@ impl Function<'_> {
     }
 
     /// `old` gives what the part held, if that is needed.
-    pub(super) fn insert_bits(&mut self, value: Value, part: Extent, access: Extent, old: impl FnOnce(&mut Self) -> Value) -> Value {
+    pub(super) fn insert_bits(
+        &mut self,
+        value: Value,
+        part: Extent,
+        access: Extent,
+        old: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
         if self.int_like(part.ty) == self.int_like(access.ty) {
             return self.reinterpret(value, part.ty);
         }

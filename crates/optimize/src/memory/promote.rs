@@ -33,7 +33,8 @@ pub fn promote(function: &mut Function<'_>, flow: &mut Flow) -> bool {
     if slots.list.iter().all(|slot| slot.is_stuck) {
         return false;
     }
-    let mut promoter = Promoter { function, slots, variables: Variables::default(), tenants: IdxVec::new(), next_move: 0 };
+    let mut promoter =
+        Promoter { function, slots, variables: Variables::default(), tenants: IdxVec::new(), next_move: 0 };
     promoter.slots.list.ids().for_each(|slot| promoter.add_variables(slot));
     flow.order.iter().for_each(|&block| promoter.block(block));
     let Promoter { function, variables, tenants, .. } = promoter;
@@ -68,7 +69,8 @@ impl Promoter<'_, '_> {
             let mut tenants = SmallVec::new();
             for &declaration in slot.declarations.iter().take(MOST_TENANTS) {
                 let start = self.slots.promoted(self.function.operand(declaration, 0)).filter(|it| it.0 == id);
-                let note = start.and_then(|(_, start)| note_for_part(self.function, declaration, start, part, slot.size));
+                let note =
+                    start.and_then(|(_, start)| note_for_part(self.function, declaration, start, part, slot.size));
                 tenants.extend(note.map(|note| (self.function.notes.push(note), self.function[declaration].origin)));
             }
             self.tenants.push(tenants);
@@ -162,7 +164,8 @@ impl Promoter<'_, '_> {
         self.next_move += 1;
         self.slots.sides(self.function, node).first()?;
         let [to, from] = [1, 2].map(|position| self.function.operand(node, position));
-        let byte = matches!(self.function.intrinsic(node)?, Intrinsic::Fill { .. }).then(|| self.function.int(from)).flatten();
+        let byte =
+            matches!(self.function.intrinsic(node)?, Intrinsic::Fill { .. }).then(|| self.function.int(from)).flatten();
         let passing = self.function.call(node)?.arguments.of(&self.function.passing);
         let [to_align, from_align] = [0, 1].map(|position| passing[position].align_log2.unwrap_or(0));
         let align = |whole: u8, piece: Extent| whole.min(piece.start.trailing_zeros() as u8);
@@ -172,7 +175,11 @@ impl Promoter<'_, '_> {
             (_, Some((slot, offset))) => self.read(slot, offset + piece.start, piece.ty),
             _ => {
                 let address = self.function.offset(from, piece.start.into());
-                self.function.emit(Kind::Load { align_log2: align(from_align, piece), tag: Metadata::NONE }, piece.ty, &[address])
+                self.function.emit(
+                    Kind::Load { align_log2: align(from_align, piece), tag: Metadata::NONE },
+                    piece.ty,
+                    &[address],
+                )
             }
         };
         let values: SmallVec<[Value; 8]> = pieces.iter().map(read).collect();
@@ -181,7 +188,11 @@ impl Promoter<'_, '_> {
                 self.write(slot, offset + piece.start, value);
             } else {
                 let address = self.function.offset(to, piece.start.into());
-                self.function.emit(Kind::Store { align_log2: align(to_align, piece), tag: Metadata::NONE }, Type::VOID, &[value, address]);
+                self.function.emit(
+                    Kind::Store { align_log2: align(to_align, piece), tag: Metadata::NONE },
+                    Type::VOID,
+                    &[value, address],
+                );
             }
         }
         Some(())
@@ -193,12 +204,17 @@ fn note_for_part(function: &Function<'_>, declaration: Value, start: u32, part: 
     let Kind::Note(id) = function[declaration].kind else { return None };
     let note = Note { kind: RecordKind::Value, is_plain: true, ..function.notes[id] };
     let offset = part.start.checked_sub(start).filter(|_| function.bits(part.ty).is_multiple_of(8))?.checked_mul(8)?;
-    let within = |bits: i64| Some(Note { fragment: Some((offset, 8 * part.size)), ..note }).filter(|_| i64::from(offset + 8 * part.size) <= bits);
+    let within = |bits: i64| {
+        Some(Note { fragment: Some((offset, 8 * part.size)), ..note })
+            .filter(|_| i64::from(offset + 8 * part.size) <= bits)
+    };
     match function.module.node(note.expression).items[..] {
         [] if part.size == size => Some(note),
         [] => within(i64::MAX),
         [(_, Item::Word(b"DW_OP_LLVM_fragment")), _, (_, Item::Int(bits))] => within(bits),
-        [(_, Item::Word(b"DW_OP_deref"))] if offset == 0 && part.ty.is_scalar_pointer() => Some(Note { is_plain: false, ..note }),
+        [(_, Item::Word(b"DW_OP_deref"))] if offset == 0 && part.ty.is_scalar_pointer() => {
+            Some(Note { is_plain: false, ..note })
+        }
         _ => None,
     }
 }

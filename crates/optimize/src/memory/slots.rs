@@ -58,7 +58,10 @@ impl Slots {
         for data in flow.order.iter().map(|&block| &function.blocks[block]) {
             data.nodes.iter().for_each(|&node| slots.visit(function, node));
             for &argument in data.edges.iter().flat_map(|edge| &edge.arguments) {
-                slots.pointer(function.resolved(argument)).into_iter().for_each(|(slot, _)| slots.list[slot].is_stuck = true);
+                slots
+                    .pointer(function.resolved(argument))
+                    .into_iter()
+                    .for_each(|(slot, _)| slots.list[slot].is_stuck = true);
             }
         }
         slots.list.iter_mut().for_each(Slot::sort_accesses);
@@ -67,12 +70,17 @@ impl Slots {
         }
         for (node, pieces) in std::mem::take(&mut slots.moves) {
             for (slot, start) in slots.sides(function, node) {
-                let moved = pieces.of(&slots.pieces).iter().map(|&piece| Extent { start: start + piece.start, ..piece });
+                let moved =
+                    pieces.of(&slots.pieces).iter().map(|&piece| Extent { start: start + piece.start, ..piece });
                 slots.list[slot].accesses.extend(moved);
             }
             slots.moves.push((node, pieces));
         }
-        slots.list.iter_mut().filter(|slot| !slot.is_stuck).for_each(|slot| slot.is_stuck = slot.find_parts(function).is_none());
+        slots
+            .list
+            .iter_mut()
+            .filter(|slot| !slot.is_stuck)
+            .for_each(|slot| slot.is_stuck = slot.find_parts(function).is_none());
         slots
     }
 
@@ -108,7 +116,11 @@ impl Slots {
     /// `None` if the slot must stay in memory.
     fn usage(&mut self, function: &Function<'_>, node: Value, position: usize, id: SlotId, offset: i32) -> Option<()> {
         let slot = &mut self.list[id];
-        let within = |size: u64| u32::try_from(offset).ok().filter(|&start| size <= slot.size.saturating_sub(start).into() && start <= slot.size);
+        let within = |size: u64| {
+            u32::try_from(offset)
+                .ok()
+                .filter(|&start| size <= slot.size.saturating_sub(start).into() && start <= slot.size)
+        };
         let ty = match (function[node].kind, position) {
             (Kind::Offset(bytes), _) => {
                 self.pointers[node] = (id, offset.checked_add(bytes.try_into().ok()?)?);
@@ -116,12 +128,15 @@ impl Slots {
             }
             (Kind::Lifetime(_), _) => return (offset == 0).then_some(()),
             (Kind::Note(note), _) => {
-                slot.declarations.extend((function.notes[note].kind == ir::RecordKind::Declare && offset >= 0).then_some(node));
+                slot.declarations
+                    .extend((function.notes[note].kind == ir::RecordKind::Declare && offset >= 0).then_some(node));
                 return Some(());
             }
             (Kind::Load { .. }, _) => function[node].ty,
             (Kind::Store { .. }, 1) => function[function.operand(node, 0)].ty,
-            (Kind::Other(Opcode::Store(memory)), 1) if !memory.volatile && function[node].effects.contains(Effects::MASKED) => {
+            (Kind::Other(Opcode::Store(memory)), 1)
+                if !memory.volatile && function[node].effects.contains(Effects::MASKED) =>
+            {
                 function[function.operand(node, 0)].ty
             }
             _ if is_block_write(function, node) => {
@@ -195,7 +210,10 @@ impl Slot {
             let members = rest.split_off(..rest.iter().take_while(overlaps).count())?;
             let size = end - first.start;
             let all = |test: &dyn Fn(&Extent) -> bool| members.iter().all(test);
-            let ty = if all(&|access| access.size == size && (access.ty == first.ty || is_dense(function, access.ty) && is_dense(function, first.ty))) {
+            let ty = if all(&|access| {
+                access.size == size
+                    && (access.ty == first.ty || is_dense(function, access.ty) && is_dense(function, first.ty))
+            }) {
                 first.ty
             } else {
                 let has_bits = all(&|access| access.ty.is_scalar_int() || is_dense(function, access.ty));

@@ -50,10 +50,14 @@ impl Tags {
 
     fn may_meet(&self, one: Tag, other: Tag) -> bool {
         let ancestors = |ty| self.path(ty, 0).map(|step| step.0);
-        let Some(common) = ancestors(one.access).find(|&ty| ancestors(other.access).any(|it| it == ty)) else { return true };
+        let Some(common) = ancestors(one.access).find(|&ty| ancestors(other.access).any(|it| it == ty)) else {
+            return true;
+        };
         let holds = |outer: Tag, inner: Tag| match outer.base == common {
             true => Some(true),
-            false => self.path(outer.base, outer.offset).find(|step| step.0 == inner.base).map(|step| step.1 == inner.offset),
+            false => {
+                self.path(outer.base, outer.offset).find(|step| step.0 == inner.base).map(|step| step.1 == inner.offset)
+            }
         };
         holds(one, other).or_else(|| holds(other, one)).unwrap_or(false)
     }

@@ -32,8 +32,20 @@ pub struct Profile<'m> {
 
 /// Whether its meaning depends on which frame it runs in.
 pub fn is_bound_to_frame(intrinsic: Intrinsic) -> bool {
-    use Intrinsic::{CallFrameAddress, FrameAddress, ReadRegister, ReturnAddress, ReturnAddressSlot, SetJump, VaStart, WriteRegister};
-    matches!(intrinsic, CallFrameAddress | FrameAddress | ReadRegister | ReturnAddress | ReturnAddressSlot | SetJump | VaStart | WriteRegister)
+    use Intrinsic::{
+        CallFrameAddress, FrameAddress, ReadRegister, ReturnAddress, ReturnAddressSlot, SetJump, VaStart, WriteRegister,
+    };
+    matches!(
+        intrinsic,
+        CallFrameAddress
+            | FrameAddress
+            | ReadRegister
+            | ReturnAddress
+            | ReturnAddressSlot
+            | SetJump
+            | VaStart
+            | WriteRegister
+    )
 }
 
 impl Function<'_> {
@@ -60,7 +72,9 @@ impl Function<'_> {
             (Kind::Other(Opcode::IndirectJump), _) => Inlinable::Never,
             (Kind::Other(Opcode::Alloca { .. }), _) => Inlinable::OnDemand,
             (_, None) => Inlinable::Freely,
-            (_, Some(call)) if call.traits.has(Traits::RETURNS_TWICE) || self.callee(value) == Some(self.id) => Inlinable::Never,
+            (_, Some(call)) if call.traits.has(Traits::RETURNS_TWICE) || self.callee(value) == Some(self.id) => {
+                Inlinable::Never
+            }
             (_, Some(call)) if call.tail == Tail::Must => Inlinable::Never,
             (_, Some(call)) => match &call.callee {
                 Callee::Intrinsic(Intrinsic::VaStart | Intrinsic::SetJump, _) => Inlinable::Never,
@@ -83,7 +97,8 @@ impl Function<'_> {
     }
 
     fn evident_traits(&self) -> Traits {
-        let is_instrumented = self.attributes.strings.keys().any(|key| key.starts_with(b"instrument-") || key == b"fentry-call");
+        let is_instrumented =
+            self.attributes.strings.keys().any(|key| key.starts_with(b"instrument-") || key == b"fentry-call");
         if self.is(Traits::NAKED | Traits::NO_OPTIMIZE) || self.declaration().prologue.is_some() || is_instrumented {
             return Traits::NONE;
         }
@@ -121,11 +136,17 @@ impl<'m> Profile<'m> {
             || !declaration.labels.is_empty()
             || declaration.prologue.is_some();
         let of_code = function.listed().map(|value| function.inlinable(value)).min().unwrap_or(Inlinable::Never);
-        let is_open = |value| function.call(value).is_some_and(|call| matches!(call.callee, Callee::Operand)) && function.callee(value).is_none();
+        let is_open = |value| {
+            function.call(value).is_some_and(|call| matches!(call.callee, Callee::Operand))
+                && function.callee(value).is_none()
+        };
         let has_open_calls = function.listed().any(is_open);
         Self {
             size: function.size(),
-            frame_bytes: function.slots().map(|slot| function.slot_size(slot).unwrap_or(u64::MAX)).fold(0, u64::saturating_add),
+            frame_bytes: function
+                .slots()
+                .map(|slot| function.slot_size(slot).unwrap_or(u64::MAX))
+                .fold(0, u64::saturating_add),
             inlinable: if is_special { Inlinable::Never } else { of_code },
             traits: function.evident_traits(),
             has_open_calls,
@@ -137,12 +158,19 @@ impl<'m> Profile<'m> {
     pub fn fits(&self, arguments: impl Iterator<Item = Given> + Clone, limit: u32) -> bool {
         /// Arguments are not expected to remove more than this share.
         const MOST_SHRINKAGE: u32 = 8;
-        if self.size <= limit || self.size > MOST_SHRINKAGE * limit || arguments.clone().all(|given| given == Given::Nothing) {
+        if self.size <= limit
+            || self.size > MOST_SHRINKAGE * limit
+            || arguments.clone().all(|given| given == Given::Nothing)
+        {
             return self.size <= limit;
         }
         let function = &self.function;
         let mut known: base::IdxVec<Value, Given> = vec![Given::Nothing; function.nodes.len()].into();
-        function.blocks[ENTRY].parameters.iter().zip(arguments).for_each(|(&parameter, given)| known[parameter] = given);
+        function.blocks[ENTRY]
+            .parameters
+            .iter()
+            .zip(arguments)
+            .for_each(|(&parameter, given)| known[parameter] = given);
         let mut is_live: base::IdxVec<Block, bool> = function.blocks.ids().map(|block| block == ENTRY).collect();
         let mut cost = 0;
         for (block, data) in function.blocks.entries() {
@@ -151,7 +179,8 @@ impl<'m> Profile<'m> {
             }
             let mut taken = None;
             for &value in &data.nodes {
-                let number = |value| if let Given::Number(number) = known[value] { Some(number) } else { function.int(value) };
+                let number =
+                    |value| if let Given::Number(number) = known[value] { Some(number) } else { function.int(value) };
                 let given = |position| known[function.operand(value, position)];
                 let (result, own) = match function[value].kind {
                     Kind::Branch | Kind::Switch if let Some(tested) = number(function.operand(value, 0)) => {
@@ -159,9 +188,12 @@ impl<'m> Profile<'m> {
                         (Given::Nothing, 0)
                     }
                     Kind::Offset(_) if given(0) == Given::Slot => (Given::Slot, 0),
-                    Kind::Load { .. } | Kind::Call(_) if matches!(given(0), Given::Slot | Given::Function) => (Given::Nothing, 0),
+                    Kind::Load { .. } | Kind::Call(_) if matches!(given(0), Given::Slot | Given::Function) => {
+                        (Given::Nothing, 0)
+                    }
                     Kind::Store { .. } if given(1) == Given::Slot => (Given::Nothing, 0),
-                    _ => fold(function, value, number).map_or((Given::Nothing, function.cost(value)), |it| (Given::Number(it), 0)),
+                    _ => fold(function, value, number)
+                        .map_or((Given::Nothing, function.cost(value)), |it| (Given::Number(it), 0)),
                 };
                 (known[value], cost) = (result, cost + own);
             }

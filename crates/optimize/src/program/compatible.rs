@@ -7,9 +7,17 @@ use crate::graph::{ENTRY, Function, Value};
 /// From the weakest to the strongest.
 const PROTECTORS: [Traits; 3] = [Traits::PROTECT, Traits::PROTECT_STRONG, Traits::PROTECT_ALWAYS];
 /// What a caller must ask of its code if the callee does.
-const INHERITED: [Traits; 4] = [Traits::NO_IMPLICIT_FLOAT, Traits::NO_RED_ZONE, Traits::NULL_IS_VALID, Traits::RETURN_THUNK];
+const INHERITED: [Traits; 4] =
+    [Traits::NO_IMPLICIT_FLOAT, Traits::NO_RED_ZONE, Traits::NULL_IS_VALID, Traits::RETURN_THUNK];
 /// The strings in which the two may differ. Any other must be equal, so that a new one is safe.
-const FREE: [&[u8]; 6] = [b"frame-pointer", b"min-legal-vector-width", b"prefer-vector-width", b"target-features", b"tune-cpu", b"warn-stack-size"];
+const FREE: [&[u8]; 6] = [
+    b"frame-pointer",
+    b"min-legal-vector-width",
+    b"prefer-vector-width",
+    b"target-features",
+    b"tune-cpu",
+    b"warn-stack-size",
+];
 /// What an inlined function hands to a caller that lacks it.
 const HANDED_ON: [&str; 4] = ["probe-stack", "stack-probe-size", "no-jump-tables", "no-builtins"];
 const VECTOR_WIDTH: &str = "min-legal-vector-width";
@@ -29,7 +37,9 @@ pub fn can_inline(caller: &Function<'_>, call: Value, callee: &Function<'_>) -> 
     let passing = site.arguments.of(&caller.passing).iter().zip(&declared.parameters);
     let is_copied = |attributes: &ir::Attributes| attributes.marks.has(Marks::BY_VAL);
     // These ask for something at each call of it.
-    let is_watched = |key: &[u8]| key.starts_with(b"dontcall-") || matches!(key, b"instrument-function-entry" | b"instrument-function-exit");
+    let is_watched = |key: &[u8]| {
+        key.starts_with(b"dontcall-") || matches!(key, b"instrument-function-entry" | b"instrument-function-exit")
+    };
     has_signature
         && passing.into_iter().all(|(passed, parameter)| is_copied(passed) == is_copied(&parameter.attributes))
         && site.tail != ir::Tail::Must
@@ -57,13 +67,18 @@ fn binding<'a>(attributes: &'a FunctionAttributes<'_>) -> impl Iterator<Item = (
 }
 
 fn has_features_of(caller: &Function<'_>, callee: &Function<'_>) -> bool {
-    let [outer, inner] = [&caller.attributes, &callee.attributes].map(|attributes| attributes.string("target-features"));
+    let [outer, inner] =
+        [&caller.attributes, &callee.attributes].map(|attributes| attributes.string("target-features"));
     let Some((outer, inner)) = outer.zip(inner).filter(|(outer, inner)| outer != inner) else { return outer == inner };
     let lacks = |list: &str, feature: &str| !list.split(',').any(|it| it == feature);
     // The features decide how a call passes vectors.
     let passes_vectors = |value: Value| {
         callee.call(value).is_some_and(|call| !matches!(call.callee, Callee::Intrinsic(..)))
-            && callee.operands(value).iter().chain([&value]).any(|&it| callee[it].ty.is_vector() || callee[it].ty.is_compound())
+            && callee
+                .operands(value)
+                .iter()
+                .chain([&value])
+                .any(|&it| callee[it].ty.is_vector() || callee[it].ty.is_compound())
     };
     // What one of them turns off may be a matter of convention or of safety, so both must do so.
     !inner.split(',').any(|feature| lacks(outer, feature))
@@ -78,11 +93,15 @@ pub fn inherit<'m>(caller: &mut Function<'m>, callee: &Function<'m>) {
     if let Some((_, level)) = protection(outer).zip(protection(inner)) {
         outer.traits |= PROTECTORS[level];
     }
-    [Traits::NO_IMPLICIT_FLOAT, Traits::NO_RED_ZONE, Traits::NULL_IS_VALID].into_iter().filter(|&it| callee.is(it)).for_each(|it| outer.traits |= it);
+    [Traits::NO_IMPLICIT_FLOAT, Traits::NO_RED_ZONE, Traits::NULL_IS_VALID]
+        .into_iter()
+        .filter(|&it| callee.is(it))
+        .for_each(|it| outer.traits |= it);
     if outer.strings == inner.strings {
         return;
     }
-    let width = |attributes: &FunctionAttributes<'_>| attributes.string(VECTOR_WIDTH).and_then(|it| it.parse::<u32>().ok());
+    let width =
+        |attributes: &FunctionAttributes<'_>| attributes.string(VECTOR_WIDTH).and_then(|it| it.parse::<u32>().ok());
     let needs_width = width(outer).zip(width(inner)).is_some_and(|(own, needed)| own < needed);
     for key in HANDED_ON.into_iter().chain([VECTOR_WIDTH]) {
         let is_lacking = if key == VECTOR_WIDTH { needs_width } else { outer.strings.bytes(key).is_none() };

@@ -34,13 +34,19 @@ pub struct Globals<'m> {
 
 impl<'m> Globals<'m> {
     pub fn new(module: &'m Module<'m>) -> Self {
-        Self { module, allows_interposition: module.flag("SemanticInterposition").is_some_and(|it| it != 0), usage: IdxVec::new() }
+        Self {
+            module,
+            allows_interposition: module.flag("SemanticInterposition").is_some_and(|it| it != 0),
+            usage: IdxVec::new(),
+        }
     }
 
     /// Whether the definition here is the one that the program will use.
     pub fn is_exact(&self, id: GlobalId) -> bool {
         let global = &self.module.globals[id];
-        global.is_defined() && matches!(global.linkage, Linkage::External | Linkage::Internal | Linkage::Private) && self.is_equivalent(id)
+        global.is_defined()
+            && matches!(global.linkage, Linkage::External | Linkage::Internal | Linkage::Private)
+            && self.is_equivalent(id)
     }
 
     /// Whether any definition that the program may use means the same as the one here.
@@ -82,10 +88,14 @@ impl<'m> Globals<'m> {
         'm: 'f,
     {
         let mut usage: IdxVec<GlobalId, Usage> = vec![Usage::default(); self.module.globals.len()].into();
-        let needed = needed(self.module, |id| function_of(id).map(|it| it.1), |id, kind| {
-            usage[id].calls += u32::from(kind == Use::Call);
-            usage[id].has_escaped |= kind == Use::Other;
-        });
+        let needed = needed(
+            self.module,
+            |id| function_of(id).map(|it| it.1),
+            |id, kind| {
+                usage[id].calls += u32::from(kind == Use::Call);
+                usage[id].has_escaped |= kind == Use::Other;
+            },
+        );
         self.usage = usage;
         for (function, _) in needed.iter().filter_map(|id| function_of(GlobalId::new(id))) {
             for (call, callee) in function.listed().filter_map(|call| Some((call, function.callee(call)?))) {
@@ -103,10 +113,15 @@ impl<'m> Globals<'m> {
             let argument = &function[*function.operands(call).get(1 + position)?];
             let is_plain = matches!(argument.kind, Kind::Int(_) | Kind::Float(_))
                 || matches!(argument.kind, Kind::Global(id, _) if self.module.globals[id].thread_local.is_none());
-            (is_plain && argument.ty == parameter.ty && parameter.attributes.pointee == Type::VOID).then_some(argument.kind)
+            (is_plain && argument.ty == parameter.ty && parameter.attributes.pointee == Type::VOID)
+                .then_some(argument.kind)
         });
         match &mut self.usage[callee].arguments {
-            Some(known) => known.iter_mut().zip(passed).filter(|(known, passed)| *known != passed).for_each(|(known, _)| *known = None),
+            Some(known) => known
+                .iter_mut()
+                .zip(passed)
+                .filter(|(known, passed)| *known != passed)
+                .for_each(|(known, _)| *known = None),
             unknown => *unknown = Some(passed.collect()),
         }
     }
@@ -125,8 +140,12 @@ pub fn uses(function: &Function<'_>) -> Uses {
     let arguments = function.blocks.iter().flat_map(|block| &block.edges).flat_map(|edge| &edge.arguments);
     for (&used, kind) in operands.chain(arguments.map(|argument| (argument, Use::Other))) {
         match function[used].kind {
-            Kind::Global(id, offset) => uses.push((id, if kind == Use::Call && offset != 0 { Use::Other } else { kind })),
-            Kind::Constant(value) => mention(function.scope(), Operand::new(function[used].ty, value), &mut seen, &mut uses),
+            Kind::Global(id, offset) => {
+                uses.push((id, if kind == Use::Call && offset != 0 { Use::Other } else { kind }))
+            }
+            Kind::Constant(value) => {
+                mention(function.scope(), Operand::new(function[used].ty, value), &mut seen, &mut uses)
+            }
             _ => {}
         }
     }
@@ -145,12 +164,22 @@ fn mention(scope: Scope<'_>, constant: Operand, seen: &mut FxHashSet<ir::Value>,
 }
 
 /// The globals that another module may use, and all that they lead to. `visit` sees each use by one of them.
-pub fn needed<'u>(module: &Module<'_>, uses_of: impl Fn(GlobalId) -> Option<&'u Uses>, mut visit: impl FnMut(GlobalId, Use)) -> BitSet {
+pub fn needed<'u>(
+    module: &Module<'_>,
+    uses_of: impl Fn(GlobalId) -> Option<&'u Uses>,
+    mut visit: impl FnMut(GlobalId, Use),
+) -> BitSet {
     let mut groups = vec![Vec::new(); module.comdats.len()];
     let mut pending: Uses = Vec::new();
     for (id, global) in module.globals.entries() {
         global.comdat.into_iter().for_each(|group| groups[group.index()].push(id));
-        let is_droppable = matches!(global.linkage, Linkage::Private | Linkage::Internal | Linkage::AvailableExternally | Linkage::Weak { is_droppable: true, .. });
+        let is_droppable = matches!(
+            global.linkage,
+            Linkage::Private
+                | Linkage::Internal
+                | Linkage::AvailableExternally
+                | Linkage::Weak { is_droppable: true, .. }
+        );
         if !is_droppable || global.attachment("associated").is_some() {
             pending.push((id, Use::Other));
         }
@@ -171,7 +200,9 @@ pub fn needed<'u>(module: &Module<'_>, uses_of: impl Fn(GlobalId) -> Option<&'u 
         };
         constants.into_iter().flatten().for_each(|constant| mention(module.scope(), constant, &mut seen, &mut pending));
         let attached = global.attachments.iter().filter(|it| it.0 != b"dbg").flat_map(|it| module.node(it.1).items);
-        pending.extend(attached.filter_map(|(_, item)| if let Item::Global(id) = item { Some((id, Use::Other)) } else { None }));
+        pending.extend(
+            attached.filter_map(|(_, item)| if let Item::Global(id) = item { Some((id, Use::Other)) } else { None }),
+        );
         // The linker keeps one module's group, so each must be whole.
         let group = global.comdat.map(|group| std::mem::take(&mut groups[group.index()])).unwrap_or_default();
         pending.extend(group.into_iter().map(|member| (member, Use::Other)));

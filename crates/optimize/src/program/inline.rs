@@ -2,10 +2,10 @@
 
 use ir::{GlobalId, Traits};
 
+use super::Globals;
 use super::callee::{CALL, Given, Inlinable, Profile};
 use super::compatible::{can_inline, is_alike};
 use super::splice::Splicer;
-use super::Globals;
 use crate::graph::{Block, Flow, Function, Kind, LoopId, Nest, Value};
 use crate::memory::{Place, Root};
 
@@ -46,7 +46,10 @@ impl<'a, 'm> Inliner<'a, 'm> {
         for &block in &flow.order {
             for position in 0..function.blocks[block].nodes.len() {
                 let call = function.blocks[block].nodes[position];
-                let Some(callee) = function.callee(call).filter(|&id| id != function.id).and_then(self.profile_of) else { continue };
+                let Some(callee) = function.callee(call).filter(|&id| id != function.id).and_then(self.profile_of)
+                else {
+                    continue;
+                };
                 if self.is_worth_it(function, &nest, call, callee, size) {
                     size += callee.size;
                     // A later callee must agree with this one too.
@@ -74,14 +77,18 @@ impl<'a, 'm> Inliner<'a, 'm> {
     fn is_worth_it(&self, function: &Function<'m>, nest: &Nest, call: Value, callee: &Profile<'m>, size: u32) -> bool {
         let id = callee.function.id;
         let traits = function.call(call).map_or(Traits::NONE, |call| call.traits) | callee.function.attributes.traits;
-        if traits.has(Traits::NO_INLINE) || !self.globals.is_equivalent(id) || !can_inline(function, call, &callee.function) {
+        if traits.has(Traits::NO_INLINE)
+            || !self.globals.is_equivalent(id)
+            || !can_inline(function, call, &callee.function)
+        {
             return false;
         }
         if traits.has(Traits::ALWAYS_INLINE) {
             return callee.inlinable != Inlinable::Never && size + callee.size <= LARGEST_FORCED;
         }
         let block = function[call].block;
-        let is_rare = traits.has(Traits::COLD | Traits::NO_RETURN) || function[function.terminator(block)].kind == Kind::Unreachable;
+        let is_rare = traits.has(Traits::COLD | Traits::NO_RETURN)
+            || function[function.terminator(block)].kind == Kind::Unreachable;
         let allowance = match nest.loop_of(block) {
             _ if is_rare || size > LARGEST_CALLER => RARE,
             _ if self.globals.is_called_once(id) => ONLY_CALL,
@@ -103,7 +110,11 @@ fn given(function: &Function<'_>, argument: Value) -> Given {
     match function[function.resolved(argument)].kind {
         Kind::Int(number) => Given::Number(number),
         Kind::Global(id, 0) if function.module.globals[id].has_body() => Given::Function,
-        Kind::Slot { .. } | Kind::Offset(_) if matches!(Place::new(function, argument, 0, ir::Metadata::NONE).root, Root::Slot(_)) => Given::Slot,
+        Kind::Slot { .. } | Kind::Offset(_)
+            if matches!(Place::new(function, argument, 0, ir::Metadata::NONE).root, Root::Slot(_)) =>
+        {
+            Given::Slot
+        }
         _ => Given::Nothing,
     }
 }

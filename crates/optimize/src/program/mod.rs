@@ -59,10 +59,13 @@ pub fn optimize<'m>(module: &'m Module<'m>, options: Options) -> Result<(Module<
         Ok((uses(&function), function, std::mem::take(&mut body.warnings)))
     };
     let functions = threads.map(module.bodies().collect(), true, read)?;
-    let functions = by_global(module, functions.into_iter().map(|(uses, function, own)| {
-        warnings.extend(own);
-        (function.id, (function, uses))
-    }));
+    let functions = by_global(
+        module,
+        functions.into_iter().map(|(uses, function, own)| {
+            warnings.extend(own);
+            (function.id, (function, uses))
+        }),
+    );
 
     let wanted = globals.survey(|id| functions[id].as_ref().map(|(function, uses)| (function, uses)));
     let ranking = order::rank(module, &wanted, |id| functions[id].as_ref().map(|it| &it.1));
@@ -112,15 +115,23 @@ fn inline_all<'m>(
     ranking: &order::Ranking,
 ) -> Result<ByGlobal<(Function<'m>, Uses)>> {
     let is_kept = |function: &&Function<'m>| function.is(Traits::ALWAYS_INLINE) || function.size() <= LARGEST_EARLY;
-    let early = ranking.in_cycles.iter().filter_map(|id| functions[GlobalId::new(id)].as_ref().map(|it| &it.0).filter(is_kept));
+    let early =
+        ranking.in_cycles.iter().filter_map(|id| functions[GlobalId::new(id)].as_ref().map(|it| &it.0).filter(is_kept));
     let early = early.map(|function| (function.id, Profile { has_open_calls: true, ..Profile::new(function.clone()) }));
     let early = by_global(threads.module, early);
     let done: IdxVec<GlobalId, OnceLock<Option<Profile<'m>>>> = functions.iter().map(|_| OnceLock::new()).collect();
     let functions = Shelf::new(functions);
     let work = |arenas: &mut Arenas, id: GlobalId| {
         let release = Release(&done[id]);
-        let profile_of = |callee| if ranking.ranks[callee] < ranking.ranks[id] { done[callee].wait().as_ref() } else { early[callee].as_ref() };
-        let profile = Profile::new(inline_into(functions.take(id), &Inliner { globals, profile_of: &profile_of }, arenas));
+        let profile_of = |callee| {
+            if ranking.ranks[callee] < ranking.ranks[id] {
+                done[callee].wait().as_ref()
+            } else {
+                early[callee].as_ref()
+            }
+        };
+        let profile =
+            Profile::new(inline_into(functions.take(id), &Inliner { globals, profile_of: &profile_of }, arenas));
         let uses = uses(&profile.function);
         release.0.get_or_init(|| Some(profile));
         Ok((id, uses))
@@ -134,7 +145,9 @@ fn inline_all<'m>(
 fn inline_into<'m>(mut function: Function<'m>, inliner: &Inliner<'_, 'm>, arenas: &mut Arenas) -> Function<'m> {
     let globals = inliner.globals;
     let loads_constant = |value| match function[value].kind {
-        Kind::Load { .. } => matches!(function[function.operand(value, 0)].kind, Kind::Global(id, _) if globals.constant(id).is_some()),
+        Kind::Load { .. } => {
+            matches!(function[function.operand(value, 0)].kind, Kind::Global(id, _) if globals.constant(id).is_some())
+        }
         _ => false,
     };
     let mut has_changed = function.listed().any(loads_constant);
@@ -158,7 +171,8 @@ fn inline_into<'m>(mut function: Function<'m>, inliner: &Inliner<'_, 'm>, arenas
 
 /// Replaces the parameters for which all calls pass the same constant. Returns whether there are any.
 fn bind_arguments(function: &mut Function<'_>, globals: &Globals<'_>) -> bool {
-    let constants = if function.is(Traits::NO_OPTIMIZE | Traits::NAKED) { &[] } else { globals.constant_arguments(function.id) };
+    let constants =
+        if function.is(Traits::NO_OPTIMIZE | Traits::NAKED) { &[] } else { globals.constant_arguments(function.id) };
     for (position, kind) in constants.iter().enumerate().filter_map(|(position, kind)| Some((position, (*kind)?))) {
         let parameter = function.blocks[ENTRY].parameters[position];
         function.cursor = ENTRY;

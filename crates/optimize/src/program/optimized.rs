@@ -1,7 +1,7 @@
 //! The optimized functions, as the bodies of a new module. All else that it knows comes from the old one.
 
 use base::{BitSet, Idx, IdxVec, Location, Result};
-use ir::{Bodies, Body, Definition, GlobalId, Linkage, Metadata, Module, Node, Position};
+use ir::{Bodies, Body, Definition, GlobalId, Linkage, Metadata, Module, Node, Position, SourceLocation};
 
 use crate::graph::Function;
 use crate::transfer::{NewMetadata, export};
@@ -15,7 +15,11 @@ struct Optimized<'m> {
 }
 
 /// The globals that are not wanted keep their numbers, and become declarations that nothing names.
-pub fn module<'m>(original: &'m Module<'m>, wanted: &BitSet, functions: impl Iterator<Item = (Function<'m>, NewMetadata)>) -> Result<Module<'m>> {
+pub fn module<'m>(
+    original: &'m Module<'m>,
+    wanted: &BitSet,
+    functions: impl Iterator<Item = (Function<'m>, NewMetadata)>,
+) -> Result<Module<'m>> {
     let mut functions: Vec<_> = functions.filter(|(function, _)| wanted.contains(function.id.index())).collect();
     let mut positions: IdxVec<GlobalId, usize> = vec![usize::MAX; original.globals.len()].into();
     let first_node = original.bodies.node_limit().index();
@@ -58,6 +62,14 @@ pub fn module<'m>(original: &'m Module<'m>, wanted: &BitSet, functions: impl Ite
     })
 }
 
+impl Optimized<'_> {
+    /// `None` for a node of the old module.
+    fn maker_of(&self, node: Metadata) -> Option<&NewMetadata> {
+        let number = node.some()?.0.checked_sub(self.original.bodies.node_limit().0)?;
+        Some(&self.functions[..self.functions.partition_point(|(_, metadata)| metadata.shift <= number)].last()?.1)
+    }
+}
+
 impl Bodies for Optimized<'_> {
     fn read<'m>(&'m self, _: &'m Module<'m>, function: GlobalId, into: &mut Body<'m>) -> Result<()> {
         let (function, metadata) = &self.functions[self.positions[function]];
@@ -70,11 +82,18 @@ impl Bodies for Optimized<'_> {
     }
 
     fn node(&self, _: &Module<'_>, node: Metadata) -> Node<'_> {
-        let Some(number) = node.some().and_then(|node| node.0.checked_sub(self.original.bodies.node_limit().0)) else {
-            return self.original.node(node);
-        };
-        let owners = &self.functions[..self.functions.partition_point(|(_, metadata)| metadata.shift <= number)];
-        owners.last().map(|(_, metadata)| metadata.node(self.original, node)).unwrap_or_default()
+        self.maker_of(node).map_or_else(|| self.original.node(node), |metadata| metadata.node(self.original, node))
+    }
+
+    fn usual_location(&self, node: Metadata) -> Option<SourceLocation> {
+        match self.maker_of(node) {
+            Some(metadata) => metadata.location(self.original, node),
+            None => self.original.bodies.usual_location(node),
+        }
+    }
+
+    fn check_nodes(&self, _: &Module<'_>, with_unread: bool) -> Result<()> {
+        self.original.bodies.check_nodes(self.original, with_unread)
     }
 
     fn node_limit(&self) -> Metadata {

@@ -40,7 +40,8 @@ pub fn rank<'u>(module: &Module<'_>, wanted: &BitSet, uses_of: impl Fn(GlobalId)
             let Some((id, rest)) = stack.last_mut() else { break };
             next = rest.next().map(|named| named.0);
             if next.is_none() {
-                let below = |&(named, _): &(GlobalId, _)| if let State::Done(height) = states[named] { height + 1 } else { 0 };
+                let below =
+                    |&(named, _): &(GlobalId, _)| if let State::Done(height) = states[named] { height + 1 } else { 0 };
                 let height = uses_of(*id).into_iter().flatten().map(below).max().unwrap_or(0);
                 states[*id] = State::Done(height);
                 heights.push((height, std::cmp::Reverse(uses_of(*id).map_or(0, Vec::len)), *id));

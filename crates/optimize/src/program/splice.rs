@@ -44,7 +44,12 @@ impl<'a, 'm> Splicer<'a, 'm> {
         let is_described = origin.location != Metadata::NONE && callee.declaration().subprogram != Metadata::NONE;
         let order: Vec<Block> = callee.blocks.ids().collect();
         inherit(self.function, callee);
-        let entry = copy_body(self.function, callee, &order, if is_described { Placement::Inlined(origin) } else { Placement::Hidden(origin) });
+        let entry = copy_body(
+            self.function,
+            callee,
+            &order,
+            if is_described { Placement::Inlined(origin) } else { Placement::Hidden(origin) },
+        );
         let blocks = entry.0..self.function.blocks.next_id().0;
         (self.function.cursor, self.function.origin) = (from, origin);
         let mut scoped = self.take_slots(entry, callee);
@@ -64,7 +69,9 @@ impl<'a, 'm> Splicer<'a, 'm> {
         }
         (self.function.cursor, self.function.origin) = (after, origin);
         self.receive_result(call, after, members);
-        stack.into_iter().for_each(|stack| _ = self.intrinsic(Intrinsic::StackRestore, Type::VOID, &[stack], &[Type::PTR]));
+        stack
+            .into_iter()
+            .for_each(|stack| _ = self.intrinsic(Intrinsic::StackRestore, Type::VOID, &[stack], &[Type::PTR]));
         for slot in scoped {
             self.function.emit(Kind::Lifetime(Op::LifetimeEnd), Type::VOID, &[slot]);
         }
@@ -82,9 +89,11 @@ impl<'a, 'm> Splicer<'a, 'm> {
             return Vec::new();
         }
         let is_marker = |value: &Value| matches!(callee[*value].kind, Kind::Lifetime(_));
-        let marked: FxHashSet<Value> = callee.listed().filter(is_marker).map(|marker| callee.operand(marker, 0)).collect();
+        let marked: FxHashSet<Value> =
+            callee.listed().filter(is_marker).map(|marker| callee.operand(marker, 0)).collect();
         let nodes = std::mem::take(&mut self.function.blocks[entry].nodes);
-        let (slots, rest): (Vec<Value>, Vec<Value>) = nodes.into_iter().partition(|&it| matches!(self.function[it].kind, Kind::Slot { .. }));
+        let (slots, rest): (Vec<Value>, Vec<Value>) =
+            nodes.into_iter().partition(|&it| matches!(self.function[it].kind, Kind::Slot { .. }));
         self.function.blocks[entry].nodes = rest.into();
         self.slots.extend(&slots);
         callee.slots().zip(slots).filter(|(own, _)| !marked.contains(own)).map(|(_, slot)| slot).collect()
@@ -101,12 +110,24 @@ impl<'a, 'm> Splicer<'a, 'm> {
             }
             let function = &mut *self.function;
             let (element, word) = (parameter.attributes.pointee, Type::int(function.bits(parameter.ty)));
-            let align_log2 = parameter.attributes.align_log2.unwrap_or(0).max(function.scope().align(element).ilog2() as u8);
+            let align_log2 =
+                parameter.attributes.align_log2.unwrap_or(0).max(function.scope().align(element).ilog2() as u8);
             let slot = function.add(Kind::Slot { element, count: 1, align_log2 }, parameter.ty, &[]);
             function.emit(Kind::Lifetime(Op::LifetimeStart), Type::VOID, &[slot]);
-            let passing = [Some(align_log2), parameter.attributes.align_log2, None, None].map(|align_log2| Attributes { align_log2, ..Attributes::default() });
-            let copy = function.intrinsic_call(Intrinsic::Copy { may_overlap: false, inline: false }, &[parameter.ty, parameter.ty, word], &passing);
-            let operands = [function.no_callee(), slot, argument, function.number(word, function.scope().size(element) as i64), function.truth(false)];
+            let passing = [Some(align_log2), parameter.attributes.align_log2, None, None]
+                .map(|align_log2| Attributes { align_log2, ..Attributes::default() });
+            let copy = function.intrinsic_call(
+                Intrinsic::Copy { may_overlap: false, inline: false },
+                &[parameter.ty, parameter.ty, word],
+                &passing,
+            );
+            let operands = [
+                function.no_callee(),
+                slot,
+                argument,
+                function.number(word, function.scope().size(element) as i64),
+                function.truth(false),
+            ];
             function.emit(copy, Type::VOID, &operands);
             self.slots.push(slot);
             scoped.push(slot);
@@ -123,8 +144,12 @@ impl<'a, 'm> Splicer<'a, 'm> {
         }
         let mut results = Values::from_slice(self.function.operands(last));
         if let Some(members) = members {
-            let extract = |function: &mut Function<'_>, (index, &(ty, _)): (u32, &(Type, u64))| function.emit(Kind::Extract(index), ty, &results);
-            results = self.function.before_end(block, |function| (0..).zip(members).map(|member| extract(function, member)).collect());
+            let extract = |function: &mut Function<'_>, (index, &(ty, _)): (u32, &(Type, u64))| {
+                function.emit(Kind::Extract(index), ty, &results)
+            };
+            results = self
+                .function
+                .before_end(block, |function| (0..).zip(members).map(|member| extract(function, member)).collect());
         }
         self.function.redefine(last, Kind::Jump, &[]);
         self.function.blocks[block].edges.push(Edge::new(after, results));
@@ -135,7 +160,8 @@ impl<'a, 'm> Splicer<'a, 'm> {
         let result = match members {
             _ if ty == Type::VOID => return self.function.remove(call),
             Some(members) => {
-                let parameters: Values = members.into_iter().map(|(member, _)| self.function.add_parameter(after, member)).collect();
+                let parameters: Values =
+                    members.into_iter().map(|(member, _)| self.function.add_parameter(after, member)).collect();
                 self.function.aggregate(ty, &parameters)
             }
             None => self.function.add_parameter(after, ty),
@@ -165,7 +191,8 @@ impl<'a, 'm> Splicer<'a, 'm> {
     fn redirect_unwinding(&mut self, block: Block, unwind: &Edge) {
         let outer = self.open(unwind.to);
         let function = &mut *self.function;
-        let (nodes, edges) = (std::mem::take(&mut function.blocks[block].nodes), std::mem::take(&mut function.blocks[block].edges));
+        let (nodes, edges) =
+            (std::mem::take(&mut function.blocks[block].nodes), std::mem::take(&mut function.blocks[block].edges));
         function.cursor = block;
         for value in nodes {
             function.list(value);
@@ -178,9 +205,16 @@ impl<'a, 'm> Splicer<'a, 'm> {
                     function.cursor = normal;
                 }
                 Kind::Other(Opcode::LandingPad { cleanup }) => {
-                    let cleanup = cleanup || function[outer.node].kind == Kind::Other(Opcode::LandingPad { cleanup: true });
+                    let cleanup =
+                        cleanup || function[outer.node].kind == Kind::Other(Opcode::LandingPad { cleanup: true });
                     let mut clauses = Values::from_slice(function.operands(value));
-                    clauses.extend(function.operands(outer.node).iter().copied().filter(|it| !function.operands(value).contains(it)));
+                    clauses.extend(
+                        function
+                            .operands(outer.node)
+                            .iter()
+                            .copied()
+                            .filter(|it| !function.operands(value).contains(it)),
+                    );
                     function.redefine(value, Kind::Other(Opcode::LandingPad { cleanup }), &clauses);
                 }
                 Kind::Other(Opcode::Resume) => {

@@ -33,7 +33,9 @@ impl Threads<'_> {
                 let outcome = catch_unwind(AssertUnwindSafe(|| work(&mut state, id))).unwrap_or_else(|_| {
                     state = State::default();
                     let global = &self.module.globals[id];
-                    let error = self.module.error(global.at, format!("internal error while optimizing `@{}`", global.display_name()));
+                    let error = self
+                        .module
+                        .error(global.at, format!("internal error while optimizing `@{}`", global.display_name()));
                     Err(error.note("this is a fault in dagsmith; without `--optimize`, it may compile"))
                 });
                 done.push((position, outcome));
@@ -41,7 +43,8 @@ impl Threads<'_> {
             done
         };
         let mut all = std::thread::scope(|scope| {
-            let others: Vec<_> = (0..helpers).filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, run).ok()).collect();
+            let others: Vec<_> =
+                (0..helpers).filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, run).ok()).collect();
             let mut all = run();
             all.extend(others.into_iter().flat_map(|other| other.join().unwrap_or_else(|it| resume_unwind(it))));
             all

@@ -62,7 +62,11 @@ pub enum Shape {
     Least,
     Query(Query),
     /// A private one matches only a node that has no other use.
-    Operation { head: Head, flags: Flags, is_private: bool },
+    Operation {
+        head: Head,
+        flags: Flags,
+        is_private: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -137,7 +141,12 @@ pub fn index() -> &'static Index {
         for rule in parse(TEXT) {
             let Shape::Operation { head, .. } = rule.pattern.shape else { unreachable!("a pattern is an operation") };
             for pattern in orders(&rule.pattern) {
-                let rule = Rule { text: String::new(), pattern, result: rule.result.clone(), conditions: rule.conditions.clone() };
+                let rule = Rule {
+                    text: String::new(),
+                    pattern,
+                    result: rule.result.clone(),
+                    conditions: rule.conditions.clone(),
+                };
                 lists[usize::from(head.number())].push((Signature::of(&rule.pattern), rule));
             }
         }

@@ -55,7 +55,8 @@ impl<'t> Parser<'t> {
     fn word(&mut self) -> &'t str {
         let rest = self.rest.trim_start();
         let word;
-        (word, self.rest) = rest.split_at(rest.find(|it: char| !it.is_alphanumeric() && it != '-').unwrap_or(rest.len()));
+        (word, self.rest) =
+            rest.split_at(rest.find(|it: char| !it.is_alphanumeric() && it != '-').unwrap_or(rest.len()));
         word
     }
 
@@ -105,7 +106,9 @@ impl<'t> Parser<'t> {
             match shape {
                 Shape::Operation { head: Head::Apply(Op::ZeroExtend | Op::SignExtend | Op::Truncate), .. } => {}
                 Shape::Operation { head: Head::Select, .. } if position == 0 => self.unite(operand.width, 0),
-                Shape::Operation { head, .. } if matches!(head, Head::Compare(_)) || matches!(head, Head::Apply(op) if op.is_test()) => {
+                Shape::Operation { head, .. }
+                    if matches!(head, Head::Compare(_)) || matches!(head, Head::Apply(op) if op.is_test()) =>
+                {
                     self.unite(operand.width, operands[0].width);
                     self.unite(width, 0);
                 }
@@ -140,13 +143,26 @@ fn flag(word: &str) -> Flags {
 }
 
 fn query(word: &str) -> Option<Query> {
-    [("bits", Query::Bits), ("ones", Query::Ones), ("possible", Query::Possible)].into_iter().find(|it| it.0 == word).map(|it| it.1)
+    [("bits", Query::Bits), ("ones", Query::Ones), ("possible", Query::Possible)]
+        .into_iter()
+        .find(|it| it.0 == word)
+        .map(|it| it.1)
 }
 
 fn head(word: &str) -> Head {
     use CondCode::{Eq, Ge, Gt, Le, Lt, Ne, Uge, Ugt, Ule, Ult};
-    const CODES: [(&str, CondCode); 10] =
-        [("eq", Eq), ("ne", Ne), ("slt", Lt), ("sle", Le), ("sgt", Gt), ("sge", Ge), ("ult", Ult), ("ule", Ule), ("ugt", Ugt), ("uge", Uge)];
+    const CODES: [(&str, CondCode); 10] = [
+        ("eq", Eq),
+        ("ne", Ne),
+        ("slt", Lt),
+        ("sle", Le),
+        ("sgt", Gt),
+        ("sge", Ge),
+        ("ult", Ult),
+        ("ule", Ule),
+        ("ugt", Ugt),
+        ("uge", Uge),
+    ];
     match word {
         "select" => Head::Select,
         "lshr" => Head::Apply(Op::Srl),

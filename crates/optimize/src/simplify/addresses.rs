@@ -76,7 +76,9 @@ impl Simplifier<'_, '_> {
         let are_equal = match self.function[right].kind {
             _ if !code.is_equality() => return None,
             Kind::Int(0) if self.function.is_never_null(left) => false,
-            _ if base == other_base => sign_extend(offset.wrapping_sub(other_offset), self.function.bits(self.function[left].ty)) == 0,
+            _ if base == other_base => {
+                sign_extend(offset.wrapping_sub(other_offset), self.function.bits(self.function[left].ty)) == 0
+            }
             _ if self.has_own_address(left) && self.has_own_address(right) => false,
             _ => return None,
         };

@@ -61,7 +61,9 @@ impl Interval {
 
     /// `None` unless the common numbers are one interval.
     pub fn intersection(self, other: Self) -> Option<Self> {
-        let overlap = |outer: Self, inner: Self| Some(Self { span: inner.span.min(outer.span - outer.position_of(inner)?), ..inner });
+        let overlap = |outer: Self, inner: Self| {
+            Some(Self { span: inner.span.min(outer.span - outer.position_of(inner)?), ..inner })
+        };
         match (overlap(self, other), overlap(other, self)) {
             _ if self.span == self.mask => Some(other),
             (Some(one), Some(_)) if self.first == other.first => Some(one),
@@ -84,7 +86,8 @@ pub fn implies(function: &Function<'_>, known: (CondCode, Value), asked: (CondCo
     }
     let share_order = known.0.is_equality() || asked.0.is_equality() || known.0.is_signed() == asked.0.is_signed();
     let [possible, wanted] = [known.0, asked.0].map(|code| code as u32 & 7);
-    (known.1 == asked.1 && share_order && [0, possible].contains(&(possible & wanted))).then_some(possible & wanted != 0)
+    (known.1 == asked.1 && share_order && [0, possible].contains(&(possible & wanted)))
+        .then_some(possible & wanted != 0)
 }
 
 impl Simplifier<'_, '_> {
@@ -94,7 +97,11 @@ impl Simplifier<'_, '_> {
         match self.function[last].kind {
             Kind::Branch => self.assume(self.function.operand(last, 0), edge.position == 0, 0),
             Kind::Switch if edge.position != 0 => {
-                self.add_fact(self.function.operand(last, 0), CondCode::Eq, self.function.operand(last, edge.position as usize));
+                self.add_fact(
+                    self.function.operand(last, 0),
+                    CondCode::Eq,
+                    self.function.operand(last, edge.position as usize),
+                );
             }
             _ => {}
         }
@@ -148,13 +155,16 @@ impl Simplifier<'_, '_> {
         let Some(latest) = self.latest_fact(value).some() else { return value };
         // A pointer that equals another need not point to the same object.
         let is_number = |other| self.function.int(other).is_some_and(|it| it == 0 || self.function[other].ty.is_int());
-        self.facts_from(latest).find(|fact| fact.code == CondCode::Eq && is_number(fact.other)).map_or(value, |fact| fact.other)
+        self.facts_from(latest)
+            .find(|fact| fact.code == CondCode::Eq && is_number(fact.other))
+            .map_or(value, |fact| fact.other)
     }
 
     /// The outcome of a comparison of scalar integers or pointers.
     pub(super) fn decide(&mut self, code: CondCode, left: Value, right: Value) -> Option<bool> {
         let latest = self.latest_fact(left);
-        let implied = self.facts_from(latest).find_map(|fact| implies(self.function, (fact.code, fact.other), (code, right)));
+        let implied =
+            self.facts_from(latest).find_map(|fact| implies(self.function, (fact.code, fact.other), (code, right)));
         implied.or_else(|| {
             let bits = Some(self.function.bits(self.function[left].ty)).filter(|&bits| bits <= 64)?;
             let (number, mask) = (self.function.int(right)?, low_mask(bits));

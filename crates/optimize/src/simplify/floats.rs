@@ -40,13 +40,16 @@ impl Simplifier<'_, '_> {
 
     pub(super) fn fold_float(&mut self, value: Value) -> Option<Value> {
         let (kind, ty) = (self.function[value].kind, self.function[value].ty);
-        let [first, last] = [0, self.function[value].operands.len as usize - 1].map(|at| self.function.operand(value, at));
+        let [first, last] =
+            [0, self.function[value].operands.len as usize - 1].map(|at| self.function.operand(value, at));
         let Kind::Apply(op) = kind else {
             let Kind::Compare(code) = kind else { return None };
             let holds = code.holds(self.float(first)?.partial_cmp(&self.float(last)?));
             return Some(self.function.truth(holds));
         };
-        let Some(left) = self.float(first).filter(|_| op != Op::Bitcast) else { return self.convert_constant(op, ty, first).or_else(|| self.by_constant(op, value, first, last)) };
+        let Some(left) = self.float(first).filter(|_| op != Op::Bitcast) else {
+            return self.convert_constant(op, ty, first).or_else(|| self.by_constant(op, value, first, last));
+        };
         let result = match (op, self.float(last)?) {
             (Op::FAdd, right) => left + right,
             (Op::FSub, right) => left - right,
@@ -73,7 +76,9 @@ impl Simplifier<'_, '_> {
     fn convert_constant(&mut self, op: Op, ty: Type, operand: Value) -> Option<Value> {
         let from = self.function[operand].ty;
         let number = match (op, self.function[operand].kind) {
-            (Op::Bitcast, Kind::Float(bits)) if ty.is_scalar_int() => return Some(self.function.number(ty, bits as i64)),
+            (Op::Bitcast, Kind::Float(bits)) if ty.is_scalar_int() => {
+                return Some(self.function.number(ty, bits as i64));
+            }
             (Op::Bitcast, Kind::Int(bits)) if [SINGLE, DOUBLE].contains(&ty) => {
                 return Some(self.function.constant(Kind::Float(bits as u64 & low_mask(ty.bits())), ty));
             }
@@ -86,9 +91,15 @@ impl Simplifier<'_, '_> {
 
     /// A division by a power of two is a product.
     fn by_constant(&mut self, op: Op, value: Value, left: Value, right: Value) -> Option<Value> {
-        let is_power_of_two = |number: &f64| number.is_normal() && number.to_bits() & low_mask(f64::MANTISSA_DIGITS - 1) == 0;
+        let is_power_of_two =
+            |number: &f64| number.is_normal() && number.to_bits() & low_mask(f64::MANTISSA_DIGITS - 1) == 0;
         let divisor = (op == Op::FDiv).then(|| self.float(right)).flatten().filter(is_power_of_two)?;
         let factor = self.rounded(self.function[value].ty, divisor.recip())?;
-        Some(self.make_with(Kind::Apply(Op::FMul), self.function[value].ty, &[left, factor], self.function[value].flags))
+        Some(self.make_with(
+            Kind::Apply(Op::FMul),
+            self.function[value].ty,
+            &[left, factor],
+            self.function[value].flags,
+        ))
     }
 }

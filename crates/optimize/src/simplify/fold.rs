@@ -10,7 +10,8 @@ use crate::graph::{Function, Kind, Value};
 pub fn fold(function: &Function<'_>, value: Value, mut operand: impl FnMut(Value) -> Option<i64>) -> Option<i64> {
     let node = &function[value];
     let fits = |ty: Type| (ty.is_scalar_int() || ty.is_scalar_pointer()) && function.bits(ty) <= 64;
-    if !matches!(node.kind, Kind::Apply(_) | Kind::Compare(_) | Kind::Select | Kind::PointerToInt | Kind::IntToPointer) {
+    if !matches!(node.kind, Kind::Apply(_) | Kind::Compare(_) | Kind::Select | Kind::PointerToInt | Kind::IntToPointer)
+    {
         return None;
     }
     let first = function.operand(value, 0);

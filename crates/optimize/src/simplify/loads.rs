@@ -86,7 +86,8 @@ impl History {
             }
             let Some(&earlier) = region.get(next) else { return Event::Writes(Slice::since(start, &self.writes)) };
             let nodes = function.blocks[earlier].nodes.iter().copied();
-            self.writes.extend(nodes.filter(|&node| function[node].effects.contains(Effects::WRITES)).take(MOST_WRITES + 1));
+            self.writes
+                .extend(nodes.filter(|&node| function[node].effects.contains(Effects::WRITES)).take(MOST_WRITES + 1));
             if self.writes.len() - start > MOST_WRITES {
                 return Event::Anything;
             }
@@ -195,30 +196,34 @@ impl Simplifier<'_, '_> {
     fn converted(&mut self, value: Value, ty: Type) -> Option<Value> {
         let from = self.function[value].ty;
         let is_scalar = |ty: Type| ty.is_primitive() && !ty.is_vector() && self.function.bits(ty).is_multiple_of(8);
-        let kind = match (is_scalar(from) && is_scalar(ty)).then(|| self.function.bits(from).cmp(&self.function.bits(ty))) {
-            _ if from == ty => return Some(value),
-            Some(std::cmp::Ordering::Equal) if from.is_pointer() && ty.is_int() => Kind::PointerToInt,
-            Some(std::cmp::Ordering::Equal) if from.is_int() && ty.is_pointer() => Kind::IntToPointer,
-            Some(std::cmp::Ordering::Equal) if !from.is_pointer() && !ty.is_pointer() => Kind::Apply(Op::Bitcast),
-            Some(std::cmp::Ordering::Greater) if from.is_int() && ty.is_int() && !self.function.module.layout.big_endian => {
-                Kind::Apply(Op::Truncate)
-            }
-            _ => return None,
-        };
+        let kind =
+            match (is_scalar(from) && is_scalar(ty)).then(|| self.function.bits(from).cmp(&self.function.bits(ty))) {
+                _ if from == ty => return Some(value),
+                Some(std::cmp::Ordering::Equal) if from.is_pointer() && ty.is_int() => Kind::PointerToInt,
+                Some(std::cmp::Ordering::Equal) if from.is_int() && ty.is_pointer() => Kind::IntToPointer,
+                Some(std::cmp::Ordering::Equal) if !from.is_pointer() && !ty.is_pointer() => Kind::Apply(Op::Bitcast),
+                Some(std::cmp::Ordering::Greater)
+                    if from.is_int() && ty.is_int() && !self.function.module.layout.big_endian =>
+                {
+                    Kind::Apply(Op::Truncate)
+                }
+                _ => return None,
+            };
         Some(self.make(kind, ty, &[value]))
     }
 
     /// A load from one of two slots, as `std::min` makes it, reads both. Then neither needs an address.
     fn load_either(&mut self, load: Value, select: Value) -> Option<Value> {
-        let (Kind::Load { align_log2, .. }, ty) = (self.function[load].kind, self.function[load].ty) else { return None };
-        let [condition, one, other] = [0, 1, 2].map(|position| self.function.operand(select, position));
-        let is_whole_slot = |&slot: &Value| {
-            matches!(self.function[slot].kind, Kind::Slot { element, count: 1, align_log2: own } if element == ty && own >= align_log2)
+        let (Kind::Load { align_log2, .. }, ty) = (self.function[load].kind, self.function[load].ty) else {
+            return None;
         };
+        let [condition, one, other] = [0, 1, 2].map(|position| self.function.operand(select, position));
+        let is_whole_slot = |&slot: &Value| matches!(self.function[slot].kind, Kind::Slot { element, count: 1, align_log2: own } if element == ty && own >= align_log2);
         if !ty.is_primitive() || ![one, other].iter().all(is_whole_slot) {
             return None;
         }
-        let [one, other] = [one, other].map(|slot| self.make(Kind::Load { align_log2, tag: ir::Metadata::NONE }, ty, &[slot]));
+        let [one, other] =
+            [one, other].map(|slot| self.make(Kind::Load { align_log2, tag: ir::Metadata::NONE }, ty, &[slot]));
         Some(self.make(Kind::Select, ty, &[condition, one, other]))
     }
 
@@ -226,11 +231,13 @@ impl Simplifier<'_, '_> {
         let [value, address] = [0, 1].map(|position| self.function.operand(store, position));
         let latest = self.content(address);
         let is_repeated = self.history.contents.get(latest).is_some_and(|content| {
-            content.access == value || self.function.operands(content.access).first() == Some(&value) && value != address
+            content.access == value
+                || self.function.operands(content.access).first() == Some(&value) && value != address
         });
         // A store with another tag gives the memory a new type, even if the bits stay.
         let keeps_type = |earlier: Value| tag_of(self.function[earlier].kind) == tag_of(self.function[store].kind);
-        let is_needless = is_repeated && keeps_type(self.history.contents[latest].access) && self.at_hand(store, address).is_some();
+        let is_needless =
+            is_repeated && keeps_type(self.history.contents[latest].access) && self.at_hand(store, address).is_some();
         if is_needless || self.function[value].kind == Kind::Undef {
             self.function.remove(store);
         }

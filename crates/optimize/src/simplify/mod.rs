@@ -7,8 +7,8 @@
 mod addresses;
 mod calls;
 mod facts;
-mod fold;
 mod floats;
+mod fold;
 mod loads;
 mod reduce;
 mod rewrite;
@@ -22,8 +22,8 @@ use ir::{Callee, Traits, Type};
 use ops::Flags;
 use rustc_hash::FxBuildHasher;
 
-pub use self::facts::{Interval, implies};
 use self::facts::Facts;
+pub use self::facts::{Interval, implies};
 pub use self::fold::{fold, taken_edge};
 use self::loads::History;
 use crate::graph::{Block, ENTRY, EdgeId, Effects, Flow, Function, Kind, Nodes, Value};
@@ -65,7 +65,13 @@ struct Simplifier<'a, 'm> {
 }
 
 /// The function must have been swept.
-pub fn simplify<'m>(function: &mut Function<'m>, flow: &mut Flow, globals: &Globals<'m>, tags: &mut Tags, is_final: bool) {
+pub fn simplify<'m>(
+    function: &mut Function<'m>,
+    flow: &mut Flow,
+    globals: &Globals<'m>,
+    tags: &mut Tags,
+    is_final: bool,
+) {
     flow.update(function);
     let count: usize = flow.order.iter().map(|&block| function.blocks[block].nodes.len()).sum();
     let mut simplifier = Simplifier {
@@ -84,7 +90,8 @@ pub fn simplify<'m>(function: &mut Function<'m>, flow: &mut Flow, globals: &Glob
         depth: 0,
     };
     for &block in &flow.order {
-        let may_be_entered = |edge: &EdgeId| flow.rank(edge.from) > flow.rank(block) && !flow.dominates(block, edge.from);
+        let may_be_entered =
+            |edge: &EdgeId| flow.rank(edge.from) > flow.rank(block) && !flow.dominates(block, edge.from);
         if block == ENTRY || simplifier.arrivals[block].0 != 0 || flow.incoming(block).iter().any(may_be_entered) {
             simplifier.visit(block);
         }
@@ -133,7 +140,8 @@ impl Simplifier<'_, '_> {
         if let Some(taken) = self.decided_edge() {
             self.function.keep_only_edge(block, taken);
         }
-        (0..self.function.blocks[block].edges.len() as u32).for_each(|position| self.depart(EdgeId { from: block, position }));
+        (0..self.function.blocks[block].edges.len() as u32)
+            .for_each(|position| self.depart(EdgeId { from: block, position }));
     }
 
     fn node(&mut self, value: Value) {
@@ -179,7 +187,8 @@ impl Simplifier<'_, '_> {
 
     fn decided_edge(&mut self) -> Option<usize> {
         let last = self.function.terminator(self.block);
-        let tested = matches!(self.function[last].kind, Kind::Branch | Kind::Switch).then(|| self.function.operand(last, 0))?;
+        let tested =
+            matches!(self.function[last].kind, Kind::Branch | Kind::Switch).then(|| self.function.operand(last, 0))?;
         if self.function[tested].kind == Kind::Undef {
             return Some(usize::from(self.function[last].kind == Kind::Branch));
         }
@@ -201,7 +210,11 @@ impl Simplifier<'_, '_> {
             let mut argument = self.function.resolve(self.function.edge(edge).arguments[position]);
             // Another constant would have to be made on the edge, where the value is at hand.
             if self.function[argument].ty == Type::I1 {
-                argument = if Some(argument) == condition { self.function.truth(edge.position == 0) } else { self.best(argument) };
+                argument = if Some(argument) == condition {
+                    self.function.truth(edge.position == 0)
+                } else {
+                    self.best(argument)
+                };
             }
             self.function.edge_mut(edge).arguments[position] = argument;
             let (parameter, zeros) = (self.function.blocks[to].parameters[position], self.zeros(argument));
@@ -264,14 +277,20 @@ impl Simplifier<'_, '_> {
             Kind::Call(_) => Kind::Gone,
             kind => kind,
         };
-        let mix = |sum: u64, operand: &Value| sum.rotate_left(if commutes { 0 } else { 21 }).wrapping_add(FxBuildHasher.hash_one(operand.0));
+        let mix = |sum: u64, operand: &Value| {
+            sum.rotate_left(if commutes { 0 } else { 21 }).wrapping_add(FxBuildHasher.hash_one(operand.0))
+        };
         let hash = FxBuildHasher.hash_one((kind, node.ty, operands.iter().fold(0, mix)));
         let is_twin = |&(own_hash, other): &(u64, Value)| {
             let (twin, own) = (&function[other], function.operands(other));
             own_hash == hash
                 && twin.ty == node.ty
                 && (own == operands || commutes && own.iter().rev().eq(operands))
-                && (twin.kind == node.kind || function.call(other).zip(function.call(value)).is_some_and(|(one, other)| call_alike(one, other)))
+                && (twin.kind == node.kind
+                    || function
+                        .call(other)
+                        .zip(function.call(value))
+                        .is_some_and(|(one, other)| call_alike(one, other)))
         };
         match self.numbered.find_mut(hash, is_twin) {
             Some(&mut (_, twin)) if self.flow.dominates(function[twin].block, self.block) => return Some(twin),

@@ -24,7 +24,9 @@ impl Simplifier<'_, '_> {
             Kind::Load { .. } => self.load(value),
             Kind::Store { .. } => self.store(value),
             Kind::Call(_) => self.call(value),
-            Kind::Other(Opcode::Always(holds)) if self.function[value].ty == Type::I1 => Some(self.function.truth(holds)),
+            Kind::Other(Opcode::Always(holds)) if self.function[value].ty == Type::I1 => {
+                Some(self.function.truth(holds))
+            }
             Kind::Other(Opcode::ExtractElement) => self.lane(operand(0), operand(1)),
             _ => None,
         }
@@ -60,7 +62,9 @@ impl Simplifier<'_, '_> {
         match (op, self.function[first].kind) {
             (Op::Truncate | Op::Bitcast, Kind::Undef) => return Some(self.function.undef(ty)),
             (Op::Bitcast, _) if self.function[first].ty == ty => return Some(first),
-            (Op::Bitcast, Kind::Apply(Op::Bitcast)) => return Some(self.make(Kind::Apply(op), ty, &[self.function.operand(first, 0)])),
+            (Op::Bitcast, Kind::Apply(Op::Bitcast)) => {
+                return Some(self.make(Kind::Apply(op), ty, &[self.function.operand(first, 0)]));
+            }
             (Op::Freeze, Kind::Undef) => return Some(self.function.zero(ty)),
             (Op::Freeze, Kind::Apply(Op::Freeze) | Kind::Float(_) | Kind::Global(..)) => return Some(first),
             _ => {}
@@ -85,7 +89,9 @@ impl Simplifier<'_, '_> {
     fn fold_wide(&mut self, value: Value, op: Op) -> Option<Value> {
         let bits = |operand: Value| match self.function[operand].kind {
             Kind::Int(number) => Some(base::Wide::from_i64(self.function[operand].ty.bits(), number)),
-            Kind::Constant(constant) => self.function.scope().bits(ir::Operand::new(self.function[operand].ty, constant)),
+            Kind::Constant(constant) => {
+                self.function.scope().bits(ir::Operand::new(self.function[operand].ty, constant))
+            }
             _ => None,
         };
         let ty = Some(self.function[value].ty).filter(|ty| ty.is_scalar_int())?;
@@ -134,7 +140,8 @@ impl Simplifier<'_, '_> {
 
     /// What a truth value is the negation of.
     pub(super) fn negated(&self, truth: Value) -> Option<Value> {
-        let is_not = self.function[truth].kind == Kind::Apply(Op::Xor) && self.function.int(self.function.operand(truth, 1)) == Some(-1);
+        let is_not = self.function[truth].kind == Kind::Apply(Op::Xor)
+            && self.function.int(self.function.operand(truth, 1)) == Some(-1);
         is_not.then(|| self.function.operand(truth, 0))
     }
 
@@ -144,9 +151,12 @@ impl Simplifier<'_, '_> {
             [Kind::Int(0) | Kind::Undef, ..] | [_, Kind::Undef, _] => Some(otherwise),
             [Kind::Int(_), ..] | [.., Kind::Undef] => Some(chosen),
             _ if chosen == otherwise => Some(chosen),
-            _ if let Some(inner) = self.negated(condition) => {
-                Some(self.make_with(Kind::Select, self.function[value].ty, &[inner, otherwise, chosen], self.function[value].flags))
-            }
+            _ if let Some(inner) = self.negated(condition) => Some(self.make_with(
+                Kind::Select,
+                self.function[value].ty,
+                &[inner, otherwise, chosen],
+                self.function[value].flags,
+            )),
             _ => self.rewrite(value),
         }
     }
@@ -155,7 +165,9 @@ impl Simplifier<'_, '_> {
         let (ty, operand) = (self.function[value].ty, self.function.operand(value, 0));
         match self.function[operand].kind {
             Kind::Undef => Some(self.function.undef(ty)),
-            kind if kind == inverse => Some(self.function.operand(operand, 0)).filter(|&inner| self.function[inner].ty == ty),
+            kind if kind == inverse => {
+                Some(self.function.operand(operand, 0)).filter(|&inner| self.function[inner].ty == ty)
+            }
             _ => self.folded(value),
         }
     }
@@ -171,7 +183,8 @@ impl Simplifier<'_, '_> {
             }
         }
         let constant = self.function.element(whole, index.into());
-        constant.or_else(|| (whole != first).then(|| self.make(Kind::Extract(index), self.function[value].ty, &[whole])))
+        constant
+            .or_else(|| (whole != first).then(|| self.make(Kind::Extract(index), self.function[value].ty, &[whole])))
     }
 
     /// A pair that is put together from the members of another is that one.
@@ -181,8 +194,12 @@ impl Simplifier<'_, '_> {
             let member = (function[insert].kind == Kind::Insert(index)).then(|| function.operand(insert, 1))?;
             (function[member].kind == Kind::Extract(index)).then(|| function.operand(member, 0))
         };
-        let is_pair = |&whole: &Value| function[whole].ty == function[value].ty && function.scope().member_count(function[value].ty) == 2;
-        source(value, index).filter(is_pair).filter(|&whole| source(function.operand(value, 0), index ^ 1) == Some(whole))
+        let is_pair = |&whole: &Value| {
+            function[whole].ty == function[value].ty && function.scope().member_count(function[value].ty) == 2
+        };
+        source(value, index)
+            .filter(is_pair)
+            .filter(|&whole| source(function.operand(value, 0), index ^ 1) == Some(whole))
     }
 
     fn unmask(&mut self, [value, fill, mask]: [Value; 3]) -> Option<Value> {
@@ -198,7 +215,9 @@ impl Simplifier<'_, '_> {
         let lanes = self.function[vector].ty.lanes();
         let number = u32::try_from(self.function.int(index)?).ok().filter(|&number| number < lanes)?;
         match self.function[vector].kind {
-            Kind::Other(Opcode::InsertElement) if self.function.operand(vector, 2) == index => Some(self.function.operand(vector, 1)),
+            Kind::Other(Opcode::InsertElement) if self.function.operand(vector, 2) == index => {
+                Some(self.function.operand(vector, 1))
+            }
             _ => self.function.element(vector, number.into()),
         }
     }

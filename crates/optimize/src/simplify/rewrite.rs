@@ -50,7 +50,9 @@ impl Simplifier<'_, '_> {
 
     fn matches(&self, term: &Term, value: Value, bindings: &mut Bindings) -> bool {
         let node = &self.function[value];
-        let mut name = |name: u8| [Value::NONE, value].contains(&std::mem::replace(&mut bindings.values[usize::from(name)], value));
+        let mut name = |name: u8| {
+            [Value::NONE, value].contains(&std::mem::replace(&mut bindings.values[usize::from(name)], value))
+        };
         let has_shape = match term.shape {
             Shape::Variable(number) => name(number),
             Shape::Constant(number) => matches!(node.kind, Kind::Int(_)) && name(number),
@@ -66,7 +68,11 @@ impl Simplifier<'_, '_> {
             && node.ty.is_scalar_int()
             && node.ty.bits() <= 64
             && [0, bits].contains(&std::mem::replace(&mut bindings.widths[usize::from(term.width)], bits))
-            && term.operands.iter().enumerate().all(|(at, inner)| self.matches(inner, self.function.operand(value, at), bindings))
+            && term
+                .operands
+                .iter()
+                .enumerate()
+                .all(|(at, inner)| self.matches(inner, self.function.operand(value, at), bindings))
     }
 
     fn evaluate(&self, term: &Term, bindings: &Bindings) -> Option<i64> {

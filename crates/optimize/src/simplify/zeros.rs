@@ -12,7 +12,9 @@ impl Simplifier<'_, '_> {
     #[inline]
     pub(super) fn zeros(&self, value: Value) -> u64 {
         match self.function[value].kind {
-            Kind::Int(number) if self.function[value].ty.is_int() => !number as u64 & low_mask(self.function[value].ty.bits()),
+            Kind::Int(number) if self.function[value].ty.is_int() => {
+                !number as u64 & low_mask(self.function[value].ty.bits())
+            }
             _ => self.known(value).zeros,
         }
     }
@@ -29,7 +31,10 @@ impl Simplifier<'_, '_> {
             Kind::Apply(op) if node.operands.len <= 2 && !op.is_test() => {
                 let last = function.operand(value, node.operands.len as usize - 1);
                 let from = Some(function[last].ty).filter(|ty| ty.is_scalar_int() && ty.bits() <= 64);
-                from.map_or(0, |from| zeros_of(op, from.bits(), [zeros(0), self.zeros(last)], function.int(last)) & low_mask(node.ty.bits()))
+                from.map_or(0, |from| {
+                    zeros_of(op, from.bits(), [zeros(0), self.zeros(last)], function.int(last))
+                        & low_mask(node.ty.bits())
+                })
             }
             _ => 0,
         }

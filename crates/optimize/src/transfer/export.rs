@@ -2,8 +2,8 @@
 
 use base::{IdxVec, Slice};
 use ir::{
-    Attributes, BasicBlock, Body, Call, Cast, GlobalId, Inst, Instruction, Intrinsic, Memory, Metadata, Opcode, Operand,
-    Record, Type,
+    Attributes, BasicBlock, Body, Call, Cast, GlobalId, Inst, Instruction, Intrinsic, Memory, Metadata, Opcode,
+    Operand, Record, Type,
 };
 use ops::{Flags, Op};
 use rustc_hash::FxHashMap;
@@ -99,7 +99,8 @@ impl<'f, 'm> Exporter<'_, 'f, 'm> {
         let operands = Slice::append(&mut self.body.pool.operands, operands.iter().copied());
         let location = self.metadata.shifted(self.origin.location);
         self.body.block_of.push(self.body.blocks.next_id());
-        let inst = self.body.instructions.push(Instruction { opcode, flags, ty, operands, at: self.origin.at, location });
+        let inst =
+            self.body.instructions.push(Instruction { opcode, flags, ty, operands, at: self.origin.at, location });
         Operand::new(ty, ir::Value::Local(inst))
     }
 
@@ -134,7 +135,8 @@ impl<'f, 'm> Exporter<'_, 'f, 'm> {
             self.end_block(first, Metadata::NONE, GlobalId::NONE);
         }
         let labels = &self.function.declaration().labels;
-        let kept: base::BitSet = self.function.blocks.iter().filter_map(|block| Some(block.label.some()?.0 as usize)).collect();
+        let kept: base::BitSet =
+            self.function.blocks.iter().filter_map(|block| Some(block.label.some()?.0 as usize)).collect();
         for &lost in labels.iter().filter(|label| !kept.contains(label.0 as usize)) {
             let first = self.body.instructions.next_id();
             self.write(Opcode::Unreachable, Flags::NONE, Type::VOID, &[]);
@@ -204,7 +206,8 @@ impl<'f, 'm> Exporter<'_, 'f, 'm> {
         }
         let mut result = self.write(opcode, node.flags, node.ty, &operands);
         if is_masked && node.ty != Type::VOID {
-            result = self.write(Opcode::Unmask, Flags::NONE, node.ty, &[result, Operand::new(node.ty, ir::Value::Undef)]);
+            result =
+                self.write(Opcode::Unmask, Flags::NONE, node.ty, &[result, Operand::new(node.ty, ir::Value::Undef)]);
         }
         self.values[value] = result.value;
     }
@@ -238,21 +241,29 @@ impl<'f, 'm> Exporter<'_, 'f, 'm> {
 
     fn call(&mut self, id: ir::CallId) -> ir::CallId {
         let call = &self.function.calls[id];
-        let arguments = Slice::append(&mut self.body.attributes, call.arguments.of(&self.function.passing).iter().copied());
+        let arguments =
+            Slice::append(&mut self.body.attributes, call.arguments.of(&self.function.passing).iter().copied());
         self.body.calls.push(Call { arguments, ..call.clone() })
     }
 
     fn operation(&mut self, op: Op, ty: Type, operands: &mut Operands) -> Opcode {
-        use Op::{Bitcast, FpExtend, FpRound, FpToSint, FpToUint, SignExtend, SintToFp, Truncate, UintToFp, ZeroExtend};
+        use Op::{
+            Bitcast, FpExtend, FpRound, FpToSint, FpToUint, SignExtend, SintToFp, Truncate, UintToFp, ZeroExtend,
+        };
         let (promised, holds) = match op {
-            Truncate | ZeroExtend | SignExtend | Bitcast | FpExtend | FpRound | FpToSint | FpToUint | SintToFp | UintToFp => {
+            Truncate | ZeroExtend | SignExtend | Bitcast | FpExtend | FpRound | FpToSint | FpToUint | SintToFp
+            | UintToFp => {
                 return Opcode::Cast(Cast::Plain(op));
             }
             Op::Abs | Op::Ctlz | Op::Cttz => (op, false),
             Op::CtlzZeroUndef => (Op::Ctlz, true),
             Op::CttzZeroUndef => (Op::Cttz, true),
-            Op::FpToSintSat | Op::FpToUintSat => return self.overloaded(Intrinsic::Plain(op), &[ty, operands[0].ty], operands),
-            Op::FNeg | Op::Freeze | Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FRem => return Opcode::Arithmetic(op),
+            Op::FpToSintSat | Op::FpToUintSat => {
+                return self.overloaded(Intrinsic::Plain(op), &[ty, operands[0].ty], operands);
+            }
+            Op::FNeg | Op::Freeze | Op::FAdd | Op::FSub | Op::FMul | Op::FDiv | Op::FRem => {
+                return Opcode::Arithmetic(op);
+            }
             _ if (Op::Add..=Op::Sra).contains(&op) => return Opcode::Arithmetic(op),
             _ => return self.intrinsic(Intrinsic::Plain(op), operands),
         };

@@ -84,14 +84,16 @@ impl Importer<'_, '_> {
 
     fn note(&mut self, record: &Record) {
         // Where an assignment's memory is up to date is no longer known once stores move.
-        let is_lost = record.kind == RecordKind::Assign && self.body.assigned_address(record).is_some_and(|it| it.local().is_some());
+        let is_lost = record.kind == RecordKind::Assign
+            && self.body.assigned_address(record).is_some_and(|it| it.local().is_some());
         let mut values = Values::new();
         for &operand in self.body.record_values(record) {
             let known = (!is_lost).then(|| self.value(operand)).and_then(Value::some);
             values.push(known.unwrap_or_else(|| self.function.undef(Type::I1)));
         }
         let kind = if record.kind == RecordKind::Assign { RecordKind::Value } else { record.kind };
-        let note = Note { kind, subject: record.subject, expression: record.expression, fragment: None, is_plain: false };
+        let note =
+            Note { kind, subject: record.subject, expression: record.expression, fragment: None, is_plain: false };
         self.function.origin = Origin { location: record.location, ..Origin::default() };
         let note = self.function.notes.push(note);
         self.function.emit(Kind::Note(note), Type::VOID, &values);
@@ -154,7 +156,9 @@ impl Importer<'_, '_> {
             Opcode::Compare(code @ (CondCode::Eq | CondCode::Ne)) => {
                 Some(-i64::from(code.compare(self.expected(operands[0], depth + 1)?, self.scope.integer(operands[1])?)))
             }
-            Opcode::Arithmetic(ops::Op::Xor) => Some(self.expected(operands[0], depth + 1)? ^ self.scope.integer(operands[1])?),
+            Opcode::Arithmetic(ops::Op::Xor) => {
+                Some(self.expected(operands[0], depth + 1)? ^ self.scope.integer(operands[1])?)
+            }
             Opcode::Cast(ir::Cast::Plain(ops::Op::Truncate)) => self.expected(operands[0], depth + 1),
             _ => None,
         }

@@ -88,7 +88,9 @@ impl<'m> Importer<'_, 'm> {
             Opcode::Load(_) | Opcode::Store(_) => true,
             Opcode::Arithmetic(op) => !op.is_pure(),
             _ => match self.callee(inst) {
-                Some(Callee::Intrinsic(intrinsic, _)) => matches!(intrinsic, Math(_) | MathWithOutputs(_) | PowerInt | Reduce(_)),
+                Some(Callee::Intrinsic(intrinsic, _)) => {
+                    matches!(intrinsic, Math(_) | MathWithOutputs(_) | PowerInt | Reduce(_))
+                }
                 callee => callee.is_some(),
             },
         }
@@ -143,7 +145,8 @@ impl<'m> Importer<'_, 'm> {
 
     fn address(&mut self, ty: Type, operands: &[Operand]) -> Value {
         let word = Type::int(self.function.bits(ty));
-        let constant = |scope: ir::Scope<'_>, operand| scope.integer(operand).expect("offsets and strides are constants");
+        let constant =
+            |scope: ir::Scope<'_>, operand| scope.integer(operand).expect("offsets and strides are constants");
         let mut address = self.value(operands[0]);
         for pair in operands[2..].chunks_exact(2) {
             let index = self.value(pair[0]);
@@ -190,7 +193,9 @@ impl<'m> Importer<'_, 'm> {
             _ if call.traits.has(Traits::CONSTRAINED) => return None,
             Intrinsic::Nothing => return Some(Value::NONE),
             Intrinsic::Expect => return Some(self.value(arguments[0])),
-            Intrinsic::WithOverflow(test) if !arguments[0].ty.is_vector() => return Some(self.with_overflow(test, ty, arguments)),
+            Intrinsic::WithOverflow(test) if !arguments[0].ty.is_vector() => {
+                return Some(self.with_overflow(test, ty, arguments));
+            }
             Intrinsic::Lifetime(op) => (Kind::Lifetime(op), &arguments[arguments.len() - 1..]),
             Intrinsic::Plain(op) => (Kind::Apply(op), arguments),
             Intrinsic::WithPromise(Op::Ctlz) if is_promised() => (Kind::Apply(Op::CtlzZeroUndef), &arguments[..1]),
@@ -211,7 +216,8 @@ impl<'m> Importer<'_, 'm> {
             _ => Op::Mul,
         };
         let operands = self.all(arguments);
-        let members = [(op, arguments[0].ty), (test, Type::I1)].map(|(op, ty)| self.function.emit(Kind::Apply(op), ty, &operands));
+        let members = [(op, arguments[0].ty), (test, Type::I1)]
+            .map(|(op, ty)| self.function.emit(Kind::Apply(op), ty, &operands));
         self.function.aggregate(ty, &members)
     }
 }
@@ -238,7 +244,11 @@ impl<'m> Function<'m> {
 
     pub fn offset(&mut self, address: Value, bytes: i64) -> Value {
         let ty = self[address].ty;
-        if bytes == 0 { address } else { self.emit(Kind::Offset(ops::sign_extend(bytes, self.bits(ty))), ty, &[address]) }
+        if bytes == 0 {
+            address
+        } else {
+            self.emit(Kind::Offset(ops::sign_extend(bytes, self.bits(ty))), ty, &[address])
+        }
     }
 
     pub fn merge_lanes(&mut self, ty: Type, value: Value, fill: Value, mask: Value) -> Value {
@@ -256,7 +266,9 @@ impl<'m> Function<'m> {
     /// The type and the offset of each member of a small aggregate.
     pub fn members(&self, ty: Type) -> Option<Vec<(Type, u64)>> {
         let scope = self.scope();
-        let is_small = ty.is_compound() && scope.leaves(ty) <= MOST_SPLIT_LEAVES && scope.member_count(ty) <= MOST_SPLIT_LEAVES.into();
+        let is_small = ty.is_compound()
+            && scope.leaves(ty) <= MOST_SPLIT_LEAVES
+            && scope.member_count(ty) <= MOST_SPLIT_LEAVES.into();
         is_small.then(|| (0..).map_while(|index| scope.member(ty, index)).collect())
     }
 

@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use base::{Idx, IdxVec};
-use ir::{Item, Metadata, Module, Node};
+use ir::{Item, Metadata, Module, Node, SourceLocation};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -17,7 +17,11 @@ const FRAGMENT: &[u8] = b"DW_OP_LLVM_fragment";
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Made {
     /// A location, within the call at another. The site tells apart two calls at one place.
-    Location { original: Metadata, inlined_at: Metadata, site: SiteId },
+    Location {
+        original: Metadata,
+        inlined_at: Metadata,
+        site: SiteId,
+    },
     /// An expression, for so many bits from an offset.
     Fragment(Metadata, u32, u32),
     Weights(SmallVec<[u32; 4]>),
@@ -55,7 +59,7 @@ impl Maker<'_> {
         if let Some(&known) = self.placed.get(&(original, call, site)) {
             return known;
         }
-        let outer = self.module.node(original).link("inlinedAt");
+        let outer = self.module.source_location(original).and_then(|location| location.inlined_at.some());
         let inlined_at = outer.map_or(call, |outer| self.place(outer, call, SiteId::NONE, depth + 1));
         let placed = self.number(Made::Location { original, inlined_at, site });
         self.placed.insert((original, call, site), placed);
@@ -67,7 +71,7 @@ impl Maker<'_> {
         if call != Metadata::NONE {
             return self.place(original, call, site, 0);
         }
-        let inlined_at = self.module.node(original).link("inlinedAt").unwrap_or_default();
+        let inlined_at = self.module.source_location(original).map_or(Metadata::NONE, |location| location.inlined_at);
         self.number(Made::Location { original, inlined_at, site })
     }
 }
@@ -82,7 +86,8 @@ impl NewMetadata {
         for (id, site) in function.sites.entries() {
             calls.push(maker.place_site(site.location, calls.get(site.outer).copied().unwrap_or_default(), id));
         }
-        for node in function.nodes.iter_mut().filter(|node| node.origin.site != SiteId::NONE && node.kind != Kind::Gone) {
+        for node in function.nodes.iter_mut().filter(|node| node.origin.site != SiteId::NONE && node.kind != Kind::Gone)
+        {
             node.origin.location = maker.place(node.origin.location, calls[node.origin.site], SiteId::NONE, 0);
         }
         for note in function.notes.iter_mut() {
@@ -110,8 +115,17 @@ impl NewMetadata {
     }
 
     /// By its number in the whole module.
+    fn made(&self, node: Metadata) -> Option<&Made> {
+        self.made.get(node.index() - (self.limit + self.shift) as usize)
+    }
+
+    pub fn location(&self, module: &Module<'_>, node: Metadata) -> Option<SourceLocation> {
+        let &Made::Location { original, inlined_at, .. } = self.made(node)? else { return None };
+        Some(SourceLocation { inlined_at: self.shifted(inlined_at), ..module.source_location(original)? })
+    }
+
     pub fn node<'a>(&self, module: &'a Module<'_>, node: Metadata) -> Node<'a> {
-        match self.made.get(node.index() - (self.limit + self.shift) as usize) {
+        match self.made(node) {
             Some(&Made::Location { original, inlined_at, site }) => {
                 let mut node = module.node(original);
                 node.is_distinct |= site != SiteId::NONE;
@@ -119,7 +133,9 @@ impl NewMetadata {
                 node.items.extend(inlined_at.some().map(|call| (&b"inlinedAt"[..], Item::Node(self.shifted(call)))));
                 node
             }
-            Some(&Made::Fragment(expression, offset, bits)) => fragment(module.node(expression), offset.into(), bits.into()),
+            Some(&Made::Fragment(expression, offset, bits)) => {
+                fragment(module.node(expression), offset.into(), bits.into())
+            }
             Some(Made::Weights(weights)) => {
                 let tag = Item::String(Cow::Borrowed(b"branch_weights"));
                 Node::tuple(std::iter::once(tag).chain(weights.iter().map(|&weight| Item::Int(weight.into()))))
