@@ -53,18 +53,25 @@ impl Translator<'_> {
     fn operation(&self, head: Head, flags: Flags, bits: u32, operands: &[Outcome]) -> Outcome {
         let terms = self.terms;
         let values: Vec<logic::Term> = operands.iter().map(|operand| operand.value).collect();
-        let (is_poison, traps) = (terms.any(operands.iter().map(|it| it.is_poison)), terms.any(operands.iter().map(|it| it.traps)));
+        let (is_poison, traps) =
+            (terms.any(operands.iter().map(|it| it.is_poison)), terms.any(operands.iter().map(|it| it.traps)));
         match head {
             Head::Compare(code) => Outcome { value: terms.compare(code, values[0], values[1]), is_poison, traps },
             Head::Select => {
                 let of_chosen = terms.choose(values[0], operands[1].is_poison, operands[2].is_poison);
-                Outcome { value: terms.choose(values[0], values[1], values[2]), is_poison: terms.or(operands[0].is_poison, of_chosen), traps }
+                Outcome {
+                    value: terms.choose(values[0], values[1], values[2]),
+                    is_poison: terms.or(operands[0].is_poison, of_chosen),
+                    traps,
+                }
             }
             Head::Apply(op) => {
                 assert!(op != Op::Truncate || terms.bits(values[0]) >= bits, "a `trunc` would extend");
                 let meaning = terms.operation(op, bits, &values).expect("an operation on integers");
-                let divides_badly = if op.is_pure() { terms.truth(false) } else { terms.or(meaning.undefined, operands[1].is_poison) };
-                let is_poison = terms.any([is_poison, meaning.undefined, self.breaks_promise(op, flags, meaning.value, &values)]);
+                let divides_badly =
+                    if op.is_pure() { terms.truth(false) } else { terms.or(meaning.undefined, operands[1].is_poison) };
+                let is_poison =
+                    terms.any([is_poison, meaning.undefined, self.breaks_promise(op, flags, meaning.value, &values)]);
                 Outcome { value: meaning.value, is_poison, traps: terms.or(traps, divides_badly) }
             }
         }
@@ -73,7 +80,8 @@ impl Translator<'_> {
     fn breaks_promise(&self, op: Op, flags: Flags, result: logic::Term, operands: &[logic::Term]) -> logic::Term {
         let terms = self.terms;
         let (first, last) = (operands[0], operands[operands.len() - 1]);
-        let apply = |op, bits, operands: &[_]| terms.operation(op, bits, operands).expect("an operation on integers").value;
+        let apply =
+            |op, bits, operands: &[_]| terms.operation(op, bits, operands).expect("an operation on integers").value;
         let undoes = |op| terms.ne(apply(op, terms.bits(first), &[result, last][..operands.len()]), first);
         match (op, flags) {
             (_, Flags::NONE) => terms.truth(false),
@@ -127,7 +135,9 @@ fn prove(prover: &mut Prover, rule: &Rule, widths: &[u32]) -> (Verdict, bool) {
     let conditions: Vec<Outcome> = rule.conditions.iter().map(|condition| translator.term(condition)).collect();
     let mut possible: Vec<_> = translator.possible.iter().collect();
     possible.sort_by_key(|entry| entry.0);
-    let bounds = possible.into_iter().map(|(name, &bits)| terms.is_zero(terms.and(translator.names[name].value, terms.not(bits))));
+    let bounds = possible
+        .into_iter()
+        .map(|(name, &bits)| terms.is_zero(terms.and(translator.names[name].value, terms.not(bits))));
     let holding = conditions.iter().map(|condition| terms.and(condition.value, terms.not(condition.is_poison)));
     let given = terms.all(bounds.chain(holding).chain([terms.not(old.traps)]));
     let is_same = terms.and(terms.not(new.is_poison), terms.eq(old.value, new.value));
@@ -137,13 +147,18 @@ fn prove(prover: &mut Prover, rule: &Rule, widths: &[u32]) -> (Verdict, bool) {
 
 /// What is wrong with a rule, if anything.
 fn fault(prover: &mut Prover, rule: &Rule) -> Option<String> {
-    let is_hard = subterms(&rule.pattern).into_iter().filter_map(op_of).any(|op| matches!(op, Op::Mul | Op::UMulO | Op::SMulO) || !op.is_pure());
+    let is_hard = subterms(&rule.pattern)
+        .into_iter()
+        .filter_map(op_of)
+        .any(|op| matches!(op, Op::Mul | Op::UMulO | Op::SMulO) || !op.is_pure());
     let mut can_apply = false;
     for (choices, must_prove) in [(NARROW, true), (WIDE, !is_hard)] {
         for widths in widths(rule, choices) {
             match prove(prover, rule, &widths) {
                 (Verdict::Refuted(_), _) => return Some(format!("`{}` is wrong at the widths {widths:?}", rule.text)),
-                (Verdict::Tested, _) if must_prove => return Some(format!("`{}` is not proved at {widths:?}", rule.text)),
+                (Verdict::Tested, _) if must_prove => {
+                    return Some(format!("`{}` is not proved at {widths:?}", rule.text));
+                }
                 (_, applies) => can_apply |= applies,
             }
         }
@@ -155,8 +170,10 @@ fn fault(prover: &mut Prover, rule: &Rule) -> Option<String> {
 fn every_rule_is_right() {
     let (mut prover, mut hasty) = (Prover::default(), Prover::new(300));
     let is_product = |rule: &Rule| ["mul", "div", "rem"].iter().any(|word| rule.text.contains(word));
-    let faults: Vec<String> =
-        parse(TEXT).iter().filter_map(|rule| fault(if is_product(rule) { &mut hasty } else { &mut prover }, rule)).collect();
+    let faults: Vec<String> = parse(TEXT)
+        .iter()
+        .filter_map(|rule| fault(if is_product(rule) { &mut hasty } else { &mut prover }, rule))
+        .collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 

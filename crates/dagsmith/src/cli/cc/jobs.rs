@@ -13,7 +13,7 @@ use target::FeatureSet;
 use super::arguments::{split, starts_with_any};
 use super::plan::Job;
 use super::request::Request;
-use super::{Driver, Step, cannot_run, judge, run};
+use super::{Driver, Step, cannot_run, judge, level, run};
 use crate::cli::flags::word_of;
 use crate::cli::{files, report};
 
@@ -109,12 +109,31 @@ impl Driver {
         Ok(take(&Scratch::of(self.scratch.path()).draft))
     }
 
+    /// The IR, and whether it is still to be optimized.
+    fn ir_for_level(&mut self, job: &Job, request: &Request) -> Step<Option<(Vec<u8>, bool)>> {
+        let with = |flag: &str| {
+            let mut job = job.clone();
+            job.words.insert(1, flag.into());
+            job
+        };
+        if !level::is_ours(job) {
+            return Ok(self.up_to_ir(job, request)?.map(|ir| (ir, false)));
+        }
+        let raw = self.up_to_ir(&with(level::NO_PASSES), request)?;
+        if raw.as_deref().is_none_or(|raw| !level::needs_passes(raw)) {
+            return Ok(raw.map(|ir| (ir, true)));
+        }
+        // The first run has given the warnings.
+        self.head_start = None;
+        Ok(self.up_to_ir(&with("-w"), request)?.map(|ir| (ir, false)))
+    }
+
     /// The output, and the text of a `.su` file. Nothing if the front end has made no IR.
     pub(super) fn compile(&mut self, job: &Job, request: &Request, format: Format) -> Step<Option<(Output, String)>> {
         if request.is_intel && format == Format::Assembly {
             return Err(Diagnostic::error("`-masm=intel` is not supported where assembly is written").into());
         }
-        let Some(mut text) = self.up_to_ir(job, request)? else { return Ok(None) };
+        let Some((mut text, is_raw)) = self.ir_for_level(job, request)? else { return Ok(None) };
         if request.is_intel
             && let Some(at) = text.windows(FILE_SCOPE_ASSEMBLY.len()).position(|it| it == FILE_SCOPE_ASSEMBLY)
         {
@@ -126,7 +145,8 @@ impl Driver {
         }
         let source = Source::new(format!("{} (as IR)", self.origin_of(job.input()).display()), text);
         refuse_use_of_symbols(&source, &request.symbols)?;
-        let outcome = crate::text::compile(&source, &self.target, self.options(request, format)?)?;
+        let compile = if is_raw { crate::text::optimize_and_compile } else { crate::text::compile };
+        let outcome = compile(&source, &self.target, self.options(request, format)?)?;
         show_warnings(request, &outcome.warnings)?;
         Ok(Some((outcome.output, outcome.stack_usage)))
     }

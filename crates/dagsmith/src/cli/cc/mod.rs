@@ -1,10 +1,11 @@
-//! `dagsmith cc` and `dagsmith c++`: clang's front end and optimizer, then our back end, then a linker.
+//! `dagsmith cc` and `dagsmith c++`: clang's front end, its optimizer or ours, then our back end, then a linker.
 //!
 //! clang plans the jobs, and we carry them out. All are checked before the first one runs, unless [`shortcut`] applies.
 
 mod arguments;
 mod bare;
 mod jobs;
+mod level;
 mod plan;
 mod request;
 mod shortcut;

@@ -7,10 +7,10 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use super::Driver;
 use super::arguments::{Argument, starts_with_any};
 use super::jobs::{Scratch, has_tripped_over_assembly, take};
 use super::plan::{self, Job};
+use super::{Driver, level};
 
 const SOURCES: [&str; 5] = ["c", "cc", "cpp", "cxx", "C"];
 #[rustfmt::skip]
@@ -55,14 +55,23 @@ impl Driver {
         let for_front_end =
             ["-no-emit-llvm-uselists".as_ref(), "-header-include-file".as_ref(), files.headers.as_os_str()];
         command.args(for_front_end.into_iter().flat_map(|word| [OsStr::new("-Xclang"), word]));
+        let is_raw = level::is_light(self.arguments.words().map(OsString::as_os_str))
+            && !self.arguments.words().any(|word| level::is_for_passes(word));
+        command.args(["-Xclang", level::NO_PASSES].into_iter().filter(|_| is_raw));
         command.arg("-fno-crash-diagnostics").env("CC_PRINT_OPTIONS", "1").env("CC_PRINT_OPTIONS_FILE", &log);
         let printed = command.output().ok().filter(is_clean);
         let (Some(printed), Ok([job])) = (printed, <[Job; 1]>::try_from(plan::jobs_in(&take(&log)?))) else {
             files.clear();
             return None;
         };
+        let job = as_planned(job, &output, dependencies.as_deref());
+        // A configuration file may have changed who optimizes.
+        if level::is_ours(&job) != is_raw {
+            files.clear();
+            return None;
+        }
         self.head_start = Some(printed);
-        Some(as_planned(job, &output, dependencies.as_deref()))
+        Some(job)
     }
 
     /// The object, if the command is a usual one.
@@ -90,6 +99,7 @@ fn is_clean(printed: &std::process::Output) -> bool {
 
 fn as_planned(mut job: Job, output: &Path, dependencies: Option<&Path>) -> Job {
     job.words.iter_mut().filter(|word| *word == "-emit-llvm-bc").for_each(|word| *word = OsString::from("-emit-obj"));
+    job.words.retain(|word| word != level::NO_PASSES);
     job.set_path("-o", output);
     match dependencies {
         Some(path) => job.set_path("-dependency-file", path),
