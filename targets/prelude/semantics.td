@@ -39,3 +39,17 @@ class InstructionSemantics<list<Instruction> instructions, code text> {
   // What each of them does.
   code Code = text;
 }
+
+//===--- Holding the semantics against a machine ---===//
+
+// Stores states at `$base` plus `$offset`, for `target test --instructions`. It may change no state, and no register but
+// `$scratch` and those that it names. A description has at most one.
+class SaveStates<list<State> states, list<int> positions, list<dag> steps> : Sequence<steps> {
+  // The states.
+  list<State> States = states;
+  // The number of the lowest bit of each, counted through words as wide as a pointer. A state lies within one word.
+  list<int> Positions = positions;
+}
+
+// Sets the states of `SaveStates` from such words, whose other bits are zero.
+class LoadStates<list<dag> steps> : Sequence<steps>;

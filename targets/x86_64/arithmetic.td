@@ -26,12 +26,16 @@ multiclass ALU<int digit, string name, bit commutes = false> {
     defvar mnemonic = name#w.Suffix;
     defvar forms = ALUForms<digit, w>;
     let isCommutable = commutes in
-    def w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, w.RC:$src2), mnemonic, "$src2, $dst", forms.RR>, Tied;
+    def w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, w.RC:$src2), mnemonic, "$src2, $dst", forms.RR>, Tied,
+        Gives<NAME#"(src1, src2)">;
     def w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, mem:$addr), mnemonic, "$addr, $dst", forms.RM>, Tied,
-        Loads;
-    def w.Bits#ri : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, w.Imm:$imm), mnemonic, "$imm, $dst", forms.RI>, Tied;
-    def w.Bits#mr : X86Inst<(outs), (ins mem:$addr, w.RC:$src), mnemonic, "$src, $addr", forms.MR>, Updates;
-    def w.Bits#mi : X86Inst<(outs), (ins mem:$addr, w.Imm:$imm), mnemonic, "$imm, $addr", forms.MI>, Updates;
+        Loads, Gives<NAME#"(src1, "#w.Loaded#")">;
+    def w.Bits#ri : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, w.Imm:$imm), mnemonic, "$imm, $dst", forms.RI>, Tied,
+        Gives<NAME#"(src1, "#w.Number#")">;
+    def w.Bits#mr : X86Inst<(outs), (ins mem:$addr, w.RC:$src), mnemonic, "$src, $addr", forms.MR>, Updates,
+        Writes<NAME#"("#w.Loaded#", src)">;
+    def w.Bits#mi : X86Inst<(outs), (ins mem:$addr, w.Imm:$imm), mnemonic, "$imm, $addr", forms.MI>, Updates,
+        Writes<NAME#"("#w.Loaded#", "#w.Number#")">;
   }
 }
 
@@ -49,22 +53,29 @@ let Defs = [EFLAGS] in {
   foreach w = AllWidths in {
     defvar cmp = "cmp"#w.Suffix;
     defvar forms = ALUForms<7, w>;
-    def CMP#w.Bits#rr : X86Inst<(outs), (ins w.RC:$src1, w.RC:$src2), cmp, "$src2, $src1", forms.RR>;
-    def CMP#w.Bits#rm : X86Inst<(outs), (ins w.RC:$src1, mem:$addr), cmp, "$addr, $src1", forms.RM>, Loads;
-    def CMP#w.Bits#ri : X86Inst<(outs), (ins w.RC:$src1, w.Imm:$imm), cmp, "$imm, $src1", forms.RI>;
-    def CMP#w.Bits#mr : X86Inst<(outs), (ins mem:$addr, w.RC:$src), cmp, "$src, $addr", forms.MR>, Loads;
-    def CMP#w.Bits#mi : X86Inst<(outs), (ins mem:$addr, w.Imm:$imm), cmp, "$imm, $addr", forms.MI>, Loads;
+    def CMP#w.Bits#rr : X86Inst<(outs), (ins w.RC:$src1, w.RC:$src2), cmp, "$src2, $src1", forms.RR>,
+        Does<"SUB(src1, src2);">;
+    def CMP#w.Bits#rm : X86Inst<(outs), (ins w.RC:$src1, mem:$addr), cmp, "$addr, $src1", forms.RM>, Loads,
+        Does<"SUB(src1, "#w.Loaded#");">;
+    def CMP#w.Bits#ri : X86Inst<(outs), (ins w.RC:$src1, w.Imm:$imm), cmp, "$imm, $src1", forms.RI>,
+        Does<"SUB(src1, "#w.Number#");">;
+    def CMP#w.Bits#mr : X86Inst<(outs), (ins mem:$addr, w.RC:$src), cmp, "$src, $addr", forms.MR>, Loads,
+        Does<"SUB("#w.Loaded#", src);">;
+    def CMP#w.Bits#mi : X86Inst<(outs), (ins mem:$addr, w.Imm:$imm), cmp, "$imm, $addr", forms.MI>, Loads,
+        Does<"SUB("#w.Loaded#", "#w.Number#");">;
 
     defvar test = "test"#w.Suffix;
     def TEST#w.Bits#rr : X86Inst<(outs), (ins w.RC:$src1, w.RC:$src2), test, "$src2, $src1",
-                                 (RegReg !or(0x84, w.Wide), w.Bits, $src2, $src1)>;
+                                 (RegReg !or(0x84, w.Wide), w.Bits, $src2, $src1)>, Does<"AND(src1, src2);">;
     def TEST#w.Bits#mr : X86Inst<(outs), (ins mem:$addr, w.RC:$src), test, "$src, $addr",
-                                 (RegMem !or(0x84, w.Wide), w.Bits, $src, $addr)>, Loads;
+                                 (RegMem !or(0x84, w.Wide), w.Bits, $src, $addr)>, Loads,
+        Does<"AND("#w.Loaded#", src);">;
     def TEST#w.Bits#ri : X86Inst<(outs), (ins w.RC:$src1, w.Imm:$imm), test, "$imm, $src1",
       (seq (alt (seq (is $src1, 0), (Plain !or(0xA8, w.Wide), w.Bits)), (RegReg !or(0xF6, w.Wide), w.Bits, 0, $src1)),
-           (Immediate w.Bits, $imm))>;
+           (Immediate w.Bits, $imm))>, Does<"AND(src1, "#w.Number#");">;
     def TEST#w.Bits#mi : X86Inst<(outs), (ins mem:$addr, w.Imm:$imm), test, "$imm, $addr",
-      (seq (RegMem !or(0xF6, w.Wide), w.Bits, 0, $addr), (Immediate w.Bits, $imm))>, Loads;
+      (seq (RegMem !or(0xF6, w.Wide), w.Bits, 0, $addr), (Immediate w.Bits, $imm))>, Loads,
+      Does<"AND("#w.Loaded#", "#w.Number#");">;
   }
 }
 foreach w = AllWidths in
@@ -75,9 +86,9 @@ foreach w = AllWidths in
 multiclass InPlace<int op, int digit, string name> {
   foreach w = AllWidths in {
     def w.Bits#r : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1), name#w.Suffix, "$dst",
-                           (RegReg !or(op, w.Wide), w.Bits, digit, $dst)>, Tied;
+                           (RegReg !or(op, w.Wide), w.Bits, digit, $dst)>, Tied, Gives<NAME#"(src1)">;
     def w.Bits#m : X86Inst<(outs), (ins mem:$addr), name#w.Suffix, "$addr",
-                           (RegMem !or(op, w.Wide), w.Bits, digit, $addr)>, Updates;
+                           (RegMem !or(op, w.Wide), w.Bits, digit, $addr)>, Updates, Writes<NAME#"("#w.Loaded#")">;
   }
 }
 
@@ -90,13 +101,19 @@ let Defs = [EFLAGS] in {
 
 //===--- Multiplication and division ---===//
 
+// `function` takes the accumulator, or for a division both, and gives the two anew.
+class Accumulates<string function, Width w, bit divides, string source>
+    : Does<"auto both = "#function#"("#!if(divides, "concat("#w.D#", "#w.A#")", ""#w.A)#", "#source#"); "
+           #w.WrittenA#" = lane(both, "#w.Bits#", 0); "#w.WrittenD#" = lane(both, "#w.Bits#", 1);">;
+
 multiclass OnAccumulator<int digit, string name, bit divides> {
   foreach w = AllWidths in
     let Uses = !if(divides, [w.A, w.D], [w.A]), Defs = [w.A, w.D, EFLAGS], Cost = !if(divides, 20, 3) in {
       def w.Bits#r : X86Inst<(outs), (ins w.RC:$src), name#w.Suffix, "$src",
-                             (RegReg !or(0xF6, w.Wide), w.Bits, digit, $src)>;
+                             (RegReg !or(0xF6, w.Wide), w.Bits, digit, $src)>, Accumulates<NAME, w, divides, "src">;
       def w.Bits#m : X86Inst<(outs), (ins mem:$addr), name#w.Suffix, "$addr",
-                             (RegMem !or(0xF6, w.Wide), w.Bits, digit, $addr)>, Loads;
+                             (RegMem !or(0xF6, w.Wide), w.Bits, digit, $addr)>, Loads,
+          Accumulates<NAME, w, divides, w.Loaded>;
     }
 }
 
@@ -105,24 +122,25 @@ defm IMUL : OnAccumulator<5, "imul", false>;
 defm DIV  : OnAccumulator<6, "div", true>;
 defm IDIV : OnAccumulator<7, "idiv", true>;
 
-// `$dst = $src1 OP second`.
-multiclass Combine<int op, string mnemonic, Width w, bit commutes> {
+// `$dst = function($src1, second)`.
+multiclass Combine<int op, string mnemonic, Width w, bit commutes, string function> {
   let isCommutable = commutes in
   def w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, w.RC:$src2), mnemonic#w.Suffix, "$src2, $dst",
-                          (RegReg op, w.Bits, $dst, $src2)>, Tied;
+                          (RegReg op, w.Bits, $dst, $src2)>, Tied, Gives<function#"(src1, src2)">;
   def w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, mem:$addr), mnemonic#w.Suffix, "$addr, $dst",
-                          (RegMem op, w.Bits, $dst, $addr)>, Tied, Loads;
+                          (RegMem op, w.Bits, $dst, $addr)>, Tied, Loads, Gives<function#"(src1, "#w.Loaded#")">;
 }
 
 let Defs = [EFLAGS], Cost = 3 in
 foreach w = WordWidths in {
-  defm IMUL : Combine<0x0FAF, "imul", w, true>;
+  defm IMUL : Combine<0x0FAF, "imul", w, true, "product">;
   def IMUL#w.Bits#rri : X86Inst<(outs w.RC:$dst), (ins w.RC:$src, w.Imm:$imm), "imul"#w.Suffix, "$imm, $src, $dst",
     (alt (seq (RegReg 0x6B, w.Bits, $dst, $src), (word (signed $imm, 8))),
-         (seq (RegReg 0x69, w.Bits, $dst, $src), (Immediate w.Bits, $imm)))>;
+         (seq (RegReg 0x69, w.Bits, $dst, $src), (Immediate w.Bits, $imm)))>, Gives<"product(src, "#w.Number#")">;
   def IMUL#w.Bits#rmi : X86Inst<(outs w.RC:$dst), (ins mem:$addr, w.Imm:$imm), "imul"#w.Suffix, "$imm, $addr, $dst",
     (alt (seq (RegMem 0x6B, w.Bits, $dst, $addr), (word (signed $imm, 8))),
-         (seq (RegMem 0x69, w.Bits, $dst, $addr), (Immediate w.Bits, $imm)))>, Loads;
+         (seq (RegMem 0x69, w.Bits, $dst, $addr), (Immediate w.Bits, $imm)))>, Loads,
+    Gives<"product("#w.Loaded#", "#w.Number#")">;
 }
 foreach w = WordWidths in
   def : InstAlias<"imul"#w.Suffix#"\t$imm, $dst",
@@ -130,8 +148,8 @@ foreach w = WordWidths in
 
 let Uses = [EFLAGS], Defs = [EFLAGS], Predicates = [HasADX] in
 foreach w = LongWidths in {
-  defm ADCX : Combine<0x6638F6, "adcx", w, true>;
-  defm ADOX : Combine<0xF338F6, "adox", w, true>;
+  defm ADCX : Combine<0x6638F6, "adcx", w, true, "ADCX">;
+  defm ADOX : Combine<0xF338F6, "adox", w, true, "ADOX">;
 }
 
 //===--- Shifts and rotations ---===//
@@ -145,16 +163,18 @@ multiclass Shift<int digit, string name, list<Register> uses = []> {
     let Uses = uses in {
       def w.Bits#ri : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, shiftcount:$imm), mnemonic, "{$imm, }$dst",
         (alt (seq (is $imm, 1), (RegReg !or(0xD0, w.Wide), w.Bits, digit, $dst)),
-             (seq (RegReg !or(0xC0, w.Wide), w.Bits, digit, $dst), (Byte $imm)))>, Tied;
+             (seq (RegReg !or(0xC0, w.Wide), w.Bits, digit, $dst), (Byte $imm)))>, Tied, Gives<NAME#"(src1, imm)">;
       def w.Bits#mi : X86Inst<(outs), (ins mem:$addr, shiftcount:$imm), mnemonic, "{$imm, }$addr",
         (alt (seq (is $imm, 1), (RegMem !or(0xD0, w.Wide), w.Bits, digit, $addr)),
-             (seq (RegMem !or(0xC0, w.Wide), w.Bits, digit, $addr), (Byte $imm)))>, Updates;
+             (seq (RegMem !or(0xC0, w.Wide), w.Bits, digit, $addr), (Byte $imm)))>, Updates,
+        Writes<NAME#"("#w.Loaded#", imm)">;
     }
     let Uses = uses # [CL] in {
       def w.Bits#rCL : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1), mnemonic, "%cl, $dst",
-                               (RegReg !or(0xD2, w.Wide), w.Bits, digit, $dst)>, Tied;
+                               (RegReg !or(0xD2, w.Wide), w.Bits, digit, $dst)>, Tied, Gives<NAME#"(src1, CL)">;
       def w.Bits#mCL : X86Inst<(outs), (ins mem:$addr), mnemonic, "%cl, $addr",
-                               (RegMem !or(0xD2, w.Wide), w.Bits, digit, $addr)>, Updates;
+                               (RegMem !or(0xD2, w.Wide), w.Bits, digit, $addr)>, Updates,
+          Writes<NAME#"("#w.Loaded#", CL)">;
     }
   }
 }
@@ -164,14 +184,14 @@ multiclass DoubleShift<int op, string name> {
   foreach w = WordWidths in {
     defvar mnemonic = name#w.Suffix;
     def w.Bits#rri : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, w.RC:$src2, u8imm:$imm), mnemonic, "$imm, $src2, $dst",
-      (seq (RegReg op, w.Bits, $src2, $dst), (Byte $imm))>, Tied;
+      (seq (RegReg op, w.Bits, $src2, $dst), (Byte $imm))>, Tied, Gives<NAME#"(src1, src2, imm)">;
     def w.Bits#mri : X86Inst<(outs), (ins mem:$addr, w.RC:$src, u8imm:$imm), mnemonic, "$imm, $src, $addr",
-      (seq (RegMem op, w.Bits, $src, $addr), (Byte $imm))>, Updates;
+      (seq (RegMem op, w.Bits, $src, $addr), (Byte $imm))>, Updates, Writes<NAME#"("#w.Loaded#", src, imm)">;
     let Uses = [CL] in {
       def w.Bits#rrCL : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, w.RC:$src2), mnemonic, "{%cl, }$src2, $dst",
-        (RegReg !or(op, 1), w.Bits, $src2, $dst)>, Tied;
+        (RegReg !or(op, 1), w.Bits, $src2, $dst)>, Tied, Gives<NAME#"(src1, src2, CL)">;
       def w.Bits#mrCL : X86Inst<(outs), (ins mem:$addr, w.RC:$src), mnemonic, "{%cl, }$src, $addr",
-        (RegMem !or(op, 1), w.Bits, $src, $addr)>, Updates;
+        (RegMem !or(op, 1), w.Bits, $src, $addr)>, Updates, Writes<NAME#"("#w.Loaded#", src, CL)">;
     }
   }
 }
@@ -198,19 +218,23 @@ foreach letter = ["", "b", "w", "l", "q"] in
 multiclass BitTest<int digit, string name> {
   defvar changes = !ne(digit, 4);
   defvar op = !or(0x0F83, !shl(digit, 3));
+  defvar intoRegister = !if(changes, "put(dst, ", "(")#NAME;
+  defvar intoMemory = !if(changes, "write(at, ", "(")#NAME;
   foreach w = WordWidths in {
     let Constraints = !if(changes, "$dst = $src1", "") in {
       defvar outputs = !if(changes, (outs w.RC:$dst), (outs));
       def w.Bits#rr : X86Inst<outputs, (ins w.RC:$src1, w.RC:$src2), name#w.Suffix, "$src2, $src1",
-                              (RegReg op, w.Bits, $src2, $src1)>;
+                              (RegReg op, w.Bits, $src2, $src1)>, Does<intoRegister#"(src1, src2));">;
       def w.Bits#ri : X86Inst<outputs, (ins w.RC:$src1, u8imm:$imm), name#w.Suffix, "$imm, $src1",
-        (seq (RegReg 0x0FBA, w.Bits, digit, $src1), (Byte $imm))>;
+        (seq (RegReg 0x0FBA, w.Bits, digit, $src1), (Byte $imm))>, Does<intoRegister#"(src1, imm));">;
     }
     let mayStore = changes in {
       def w.Bits#mr : X86Inst<(outs), (ins mem:$addr, w.RC:$src), name#w.Suffix, "$src, $addr",
-                              (RegMem op, w.Bits, $src, $addr)>, Loads;
+                              (RegMem op, w.Bits, $src, $addr)>, Loads,
+        Does<"auto at = wordOfBit(addr, src); "#intoMemory#"(load<"#w.Bits#">(at), src));">;
       def w.Bits#mi : X86Inst<(outs), (ins mem:$addr, u8imm:$imm), name#w.Suffix, "$imm, $addr",
-        (seq (RegMem 0x0FBA, w.Bits, digit, $addr), (Byte $imm))>, Loads;
+        (seq (RegMem 0x0FBA, w.Bits, digit, $addr), (Byte $imm))>, Loads,
+        Does<"auto at = addr; "#intoMemory#"("#w.Loaded#", imm));">;
     }
   }
 }
@@ -218,9 +242,9 @@ multiclass BitTest<int digit, string name> {
 multiclass Count<int op, string name> {
   foreach w = WordWidths in {
     def w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src), name#w.Suffix, "$src, $dst",
-                            (RegReg op, w.Bits, $dst, $src)>;
+                            (RegReg op, w.Bits, $dst, $src)>, Does<NAME#"(dst, src);">;
     def w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins mem:$addr), name#w.Suffix, "$addr, $dst",
-                            (RegMem op, w.Bits, $dst, $addr)>, Loads;
+                            (RegMem op, w.Bits, $dst, $addr)>, Loads, Does<NAME#"(dst, "#w.Loaded#");">;
   }
 }
 
@@ -240,7 +264,7 @@ let Defs = [EFLAGS] in {
   let isCodeGenOnly = true in
   foreach w = LongWidths in
     def REP_BSF#w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src), "rep bsf"#w.Letter, "$src, $dst",
-                                    (RegReg 0xF30FBC, w.Bits, $dst, $src)>;
+                                    (RegReg 0xF30FBC, w.Bits, $dst, $src)>, Does<"BSF(dst, src); spoilFlags();">;
 }
 
 //===--- BMI ---===//
@@ -250,9 +274,9 @@ multiclass BitBinary<int opcode, string name> {
   defvar op = OpcodeFields<opcode>.Numbered;
   foreach w = LongWidths in {
     def w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, w.RC:$src2), name#w.Suffix, "$src2, $src1, $dst",
-                            (VEXReg op, w.Bits, 0, $dst, $src1, $src2)>;
+                            (VEXReg op, w.Bits, 0, $dst, $src1, $src2)>, Gives<NAME#"(src1, src2)">;
     def w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, mem:$addr), name#w.Suffix, "$addr, $src1, $dst",
-                            (VEXMem op, w.Bits, 0, $dst, $src1, $addr)>, Loads;
+                            (VEXMem op, w.Bits, 0, $dst, $src1, $addr)>, Loads, Gives<NAME#"(src1, "#w.Loaded#")">;
   }
 }
 
@@ -261,9 +285,9 @@ multiclass BitCounted<int opcode, string name> {
   defvar op = OpcodeFields<opcode>.Numbered;
   foreach w = LongWidths in {
     def w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, w.RC:$src2), name#w.Suffix, "$src2, $src1, $dst",
-                            (VEXReg op, w.Bits, 0, $dst, $src2, $src1)>;
+                            (VEXReg op, w.Bits, 0, $dst, $src2, $src1)>, Gives<NAME#"(src1, src2)">;
     def w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins mem:$addr, w.RC:$src2), name#w.Suffix, "$src2, $addr, $dst",
-                            (VEXMem op, w.Bits, 0, $dst, $src2, $addr)>, Loads;
+                            (VEXMem op, w.Bits, 0, $dst, $src2, $addr)>, Loads, Gives<NAME#"("#w.Loaded#", src2)">;
   }
 }
 
@@ -271,9 +295,9 @@ multiclass LowestBit<int digit, string name> {
   defvar op = OpcodeFields<0x38F3>.Numbered;
   foreach w = LongWidths in {
     def w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src), name#w.Suffix, "$src, $dst",
-                            (VEXReg op, w.Bits, 0, digit, $dst, $src)>;
+                            (VEXReg op, w.Bits, 0, digit, $dst, $src)>, Gives<NAME#"(src)">;
     def w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins mem:$addr), name#w.Suffix, "$addr, $dst",
-                            (VEXMem op, w.Bits, 0, digit, $dst, $addr)>, Loads;
+                            (VEXMem op, w.Bits, 0, digit, $dst, $addr)>, Loads, Gives<NAME#"("#w.Loaded#")">;
   }
 }
 
@@ -297,16 +321,17 @@ let Predicates = [HasBMI2] in {
   foreach w = LongWidths in {
     defvar rorx = OpcodeFields<0xF23AF0>.Numbered;
     def RORX#w.Bits#ri : X86Inst<(outs w.RC:$dst), (ins w.RC:$src, u8imm:$imm), "rorx"#w.Suffix, "$imm, $src, $dst",
-      (seq (VEXReg rorx, w.Bits, 0, $dst, 0, $src), (Byte $imm))>;
+      (seq (VEXReg rorx, w.Bits, 0, $dst, 0, $src), (Byte $imm))>, Gives<"rotr(src, imm)">;
     def RORX#w.Bits#mi : X86Inst<(outs w.RC:$dst), (ins mem:$addr, u8imm:$imm), "rorx"#w.Suffix, "$imm, $addr, $dst",
-      (seq (VEXMem rorx, w.Bits, 0, $dst, 0, $addr), (Byte $imm))>, Loads;
+      (seq (VEXMem rorx, w.Bits, 0, $dst, 0, $addr), (Byte $imm))>, Loads, Gives<"rotr("#w.Loaded#", imm)">;
 
     defvar mulx = OpcodeFields<0xF238F6>.Numbered;
+    defvar multiply = "put(low, "#w.D#" * b); put(high, mulhu("#w.D#", b));";
     let Uses = [w.D], Cost = 3 in {
       def MULX#w.Bits#rr : X86Inst<(outs w.RC:$high, w.RC:$low), (ins w.RC:$src), "mulx"#w.Suffix, "$src, $low, $high",
-        (VEXReg mulx, w.Bits, 0, $high, $low, $src)>;
+        (VEXReg mulx, w.Bits, 0, $high, $low, $src)>, Does<"auto b = src; "#multiply>;
       def MULX#w.Bits#rm : X86Inst<(outs w.RC:$high, w.RC:$low), (ins mem:$addr), "mulx"#w.Suffix, "$addr, $low, $high",
-        (VEXMem mulx, w.Bits, 0, $high, $low, $addr)>, Loads;
+        (VEXMem mulx, w.Bits, 0, $high, $low, $addr)>, Loads, Does<"auto b = "#w.Loaded#"; "#multiply>;
     }
   }
 }

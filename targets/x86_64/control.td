@@ -5,20 +5,26 @@
 def Near : EncodingRule<(ins $target), (seq (fixup Branch8, $target), (word (signed $target, 8)))>;
 def Far  : EncodingRule<(ins $target), (Word32 Branch32, $target)>;
 
+class GoesTo<code target, bit calls = false> : Does<"auto to = "#target#"; "#!if(calls, "push(NextPC); ", "")#"NextPC = to;">;
+
 // Through a register or memory. `digit` tells a jump from a call.
 multiclass Indirect<int digit, string mnemonic> {
-  def r : X86Inst<(outs), (ins GR64:$target), mnemonic, "*$target", (RegReg 0xFF, 32, digit, $target)>;
-  def m : X86Inst<(outs), (ins mem:$addr), mnemonic, "*$addr", (RegMem 0xFF, 32, digit, $addr)>, Loads;
+  defvar calls = !eq(digit, 2);
+  def r : X86Inst<(outs), (ins GR64:$target), mnemonic, "*$target", (RegReg 0xFF, 32, digit, $target)>,
+      GoesTo<"target", calls>;
+  def m : X86Inst<(outs), (ins mem:$addr), mnemonic, "*$addr", (RegMem 0xFF, 32, digit, $addr)>, Loads,
+      GoesTo<"load64(addr)", calls>;
 }
 
 class DirectJump : X86Inst<(outs), (ins brtarget:$target), "jmp", "$target",
-                           (alt (seq 0xEB, (Near $target)), (seq 0xE9, (Far $target)))>;
+                           (alt (seq 0xEB, (Near $target)), (seq 0xE9, (Far $target)))>, GoesTo<"target">;
 
 let isBranch = true, isTerminator = true in {
   def JMP : DirectJump { let isBarrier = true; }
   let Uses = [EFLAGS] in
   def JCC : X86Inst<(outs), (ins brtarget:$target, ccode:$cc), "j$cc", "$target",
-    (alt (seq (PlusCond 0x70, $cc), (Near $target)), (seq 0x0F, (PlusCond 0x80, $cc), (Far $target)))>;
+    (alt (seq (PlusCond 0x70, $cc), (Near $target)), (seq 0x0F, (PlusCond 0x80, $cc), (Far $target)))>,
+    Does<"if (holds(cc)) NextPC = target;">;
   let isBarrier = true, isIndirectBranch = true in
   defm JMP64 : Indirect<4, "jmp{q}">;
 }
@@ -39,7 +45,8 @@ let Defs = [RCX] in {
 }
 
 let isCall = true in {
-  def CALL64pcrel32 : X86Inst<(outs), (ins brtarget:$target), "call{q}", "$target", (seq 0xE8, (Far $target))>;
+  def CALL64pcrel32 : X86Inst<(outs), (ins brtarget:$target), "call{q}", "$target", (seq 0xE8, (Far $target))>,
+      GoesTo<"target", true>;
   defm CALL64 : Indirect<2, "call{q}">;
 }
 
@@ -47,12 +54,15 @@ let isCall = true in {
 def GR64_TC : RegisterClass<"X86", [i64], 64, (add RAX, RCX, RDX, RSI, RDI, R8, R9, R11, R10)>;
 
 let isReturn = true, isTerminator = true, isBarrier = true in {
-  def RET64  : Bare<"ret{q}", (seq 0xC3)>;
-  def RETI64 : X86Inst<(outs), (ins i16imm:$imm), "ret{q}", "$imm", (seq 0xC2, (Immediate 16, $imm))>;
+  def RET64  : Bare<"ret{q}", (seq 0xC3)>, GoesTo<"pop()">;
+  def RETI64 : X86Inst<(outs), (ins i16imm:$imm), "ret{q}", "$imm", (seq 0xC2, (Immediate 16, $imm))>,
+      Does<"NextPC = pop(); RSP += uint16_t(imm);">;
   let isCall = true, isCodeGenOnly = true in {
     def TAILJMPd64 : DirectJump;
-    def TAILJMPr64 : X86Inst<(outs), (ins GR64_TC:$target), "jmpq", "*$target", (RegReg 0xFF, 32, 4, $target)>;
-    def TAILJMPm64 : X86Inst<(outs), (ins mem:$addr), "jmpq", "*$addr", (RegMem 0xFF, 32, 4, $addr)>, Loads;
+    def TAILJMPr64 : X86Inst<(outs), (ins GR64_TC:$target), "jmpq", "*$target", (RegReg 0xFF, 32, 4, $target)>,
+        GoesTo<"target">;
+    def TAILJMPm64 : X86Inst<(outs), (ins mem:$addr), "jmpq", "*$addr", (RegMem 0xFF, 32, 4, $addr)>, Loads,
+        GoesTo<"load64(addr)">;
   }
 }
 
@@ -60,28 +70,32 @@ let isReturn = true, isTerminator = true, isBarrier = true in {
 
 foreach w = AllWidths in {
   defvar xchg = "xchg"#w.Suffix;
+  defvar fetch = "auto old = "#w.Loaded#"; ";
   // 90 does nothing at all, so it cannot stand for the exchange of `eax` with itself, which clears the upper half.
   let Constraints = "$dst1 = $src1, $dst2 = $src2" in {
     def XCHG#w.Bits#rr : X86Inst<(outs w.RC:$dst1, w.RC:$dst2), (ins w.RC:$src1, w.RC:$src2), xchg, "$dst2, $dst1",
       (alt (seq (is w.Wide, 1), (is $dst1, 0), (isnt $dst2, 0), (PlusReg 0x90, w.Bits, $dst2)),
            (seq (is w.Wide, 1), (is $dst2, 0), (isnt $dst1, 0), (PlusReg 0x90, w.Bits, $dst1)),
-           (RegReg !or(0x86, w.Wide), w.Bits, $dst1, $dst2))>;
+           (RegReg !or(0x86, w.Wide), w.Bits, $dst1, $dst2))>, Does<"put(dst1, src2); put(dst2, src1);">;
     let Defs = [EFLAGS] in
     def XADD#w.Bits#rr : X86Inst<(outs w.RC:$dst1, w.RC:$dst2), (ins w.RC:$src1, w.RC:$src2), "xadd"#w.Suffix,
                                  "$dst2, $dst1",
-      (RegReg !or(0x0FC0, w.Wide), w.Bits, $dst2, $dst1)>;
+      (RegReg !or(0x0FC0, w.Wide), w.Bits, $dst2, $dst1)>, Does<"put(dst1, ADD(src1, src2)); put(dst2, src1);">;
   }
   let hasSideEffects = true in
   def XCHG#w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, mem:$addr), xchg, "$dst, $addr",
-                               (RegMem !or(0x86, w.Wide), w.Bits, $dst, $addr)>, Tied, Updates;
+                               (RegMem !or(0x86, w.Wide), w.Bits, $dst, $addr)>, Tied, Updates,
+      Does<fetch#"write(addr, src1); put(dst, old);">;
   def : InstAlias<xchg#"\t$addr, $dst", (!cast<Instruction>("XCHG"#w.Bits#"rm") w.RC:$dst, mem:$addr), 0>;
 
   let Defs = [EFLAGS] in
   def XADD#w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, mem:$addr), "xadd"#w.Suffix, "$dst, $addr",
-    (RegMem !or(0x0FC0, w.Wide), w.Bits, $dst, $addr)>, Tied, Updates;
+    (RegMem !or(0x0FC0, w.Wide), w.Bits, $dst, $addr)>, Tied, Updates,
+    Does<fetch#"write(addr, ADD(old, src1)); put(dst, old);">;
   let Uses = [w.A], Defs = [w.A, EFLAGS] in
   def CMPXCHG#w.Bits#mr : X86Inst<(outs), (ins mem:$addr, w.RC:$src), "cmpxchg"#w.Suffix, "$src, $addr",
-    (RegMem !or(0x0FB0, w.Wide), w.Bits, $src, $addr)>, Updates;
+    (RegMem !or(0x0FB0, w.Wide), w.Bits, $src, $addr)>, Updates,
+    Does<fetch#"SUB("#w.A#", old); if (ZF) write(addr, src); else "#w.WrittenA#" = old;">;
   let Uses = [w.A], Defs = [w.A, EFLAGS] in
   def CMPXCHG#w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, w.RC:$src2), "cmpxchg"#w.Suffix, "$src2, $dst",
     (RegReg !or(0x0FB0, w.Wide), w.Bits, $src2, $dst)>, Tied;
@@ -90,7 +104,15 @@ foreach w = AllWidths in {
 let Uses = [RAX, RDX, RBX, RCX], Defs = [RAX, RDX, EFLAGS] in {
   def CMPXCHG8B  : X86Inst<(outs), (ins mem:$addr), "cmpxchg8b", "$addr", (RegMem 0x0FC7, 32, 1, $addr)>, Updates;
   def CMPXCHG16B : X86Inst<(outs), (ins mem:$addr), "cmpxchg16b", "$addr", (RegMem 0x0FC7, 64, 1, $addr)>, Updates,
-      Requires<[HasCX16]>;
+      Requires<[HasCX16]> {
+    let Semantics = [{
+      auto old = load<128>(addr);
+      ZF = old == concat(RDX, RAX);
+      if (ZF) write(addr, concat(RCX, RBX));
+      RAX = lane(old, 64, 0);
+      RDX = lane(old, 64, 1);
+    }];
+  }
 }
 
 // The compiler's form of an instruction and the prefix `lock`, as one.
@@ -103,6 +125,7 @@ class Locked<Instruction plain> : Instruction, Updates {
   let Defs = plain.Defs;
   let Uses = plain.Uses;
   let Predicates = plain.Predicates;
+  let Semantics = plain.Semantics;
   let hasSideEffects = true;
   let isCodeGenOnly = true;
 }
@@ -146,6 +169,8 @@ def NOOPW : X86Inst<(outs), (ins mem:$addr), "nopw", "$addr",
   (alt (RegMem 0x0F1F, 16, 0, $addr),
        (seq 0x66, (alt (seq), 0x66), (alt (seq), (seq 0x66, 0x66)), (alt (seq), (seq 0x66, 0x66)),
         (RegMem 0x0F1F, 32, 0, $addr)))>;
+
+def : InstructionSemantics<[NOOP, NOOPL, NOOPQ, NOOPW], [{ return; }]>;
 
 // In these instructions the linker may replace the slot by the address itself.
 def R_X86_64_GOTPCRELX     : Relocation<41, PCRel32, GOTPCREL> { let OnlyIn = [CALL64m, JMP64m, TAILJMPm64]; }

@@ -39,11 +39,13 @@ let Cost = 10 in {
 
 // Sets the flags and nothing else.
 multiclass FlagForms<Scheme s, int op, string mnemonic, RegisterClass rc> {
+  defvar width = !cond(!eq(rc, FR32): 32, !eq(rc, FR64): 64, true: 0);
+  defvar order = "orderFloats(asfloat(uint<"#width#">(src1)), asfloat(";
   let Defs = [EFLAGS] in {
     def rr : VectorInst<s, op, 32, mnemonic, (outs), (ins rc:$src1, rc:$src2), "$src2, $src1", s.Reg,
-                        (ops $src1, 0, $src2)>;
+                        (ops $src1, 0, $src2)>, Does<!if(width, order#"uint<"#width#">(src2)));", "")>;
     def rm : VectorInst<s, op, 32, mnemonic, (outs), (ins rc:$src1, mem:$addr), "$addr, $src1", s.Mem,
-                        (ops $src1, 0, $addr)>, Loads;
+                        (ops $src1, 0, $addr)>, Loads, Does<!if(width, order#"load<"#width#">(addr)));", "")>;
   }
 }
 

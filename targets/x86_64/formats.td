@@ -161,6 +161,12 @@ class Width<int width, string letter, RegisterClass registers, Operand immediate
   Register D = accumulator[1];
   // The low bit of most opcodes tells bytes from the rest.
   int Wide = !ne(width, 8);
+
+  // For `Semantics`: the operands `$addr` and `$imm` at this width, and the registers that writing `A` and `D` sets.
+  string Loaded = "load<"#width#">(addr)";
+  string Number = "uint<"#width#">(imm)";
+  Register WrittenA = !if(!eq(width, 32), RAX, A);
+  Register WrittenD = !if(!eq(width, 32), RDX, D);
 }
 
 def W8  : Width<8, "b", GR8, i8imm, [AL, AH]>;
@@ -176,3 +182,8 @@ class Loads  { bit mayLoad = true; }
 class Stores { bit mayStore = true; }
 class Updates : Loads, Stores;
 class Tied   { string Constraints = "$dst = $src1"; }
+
+// What an instruction does, what it puts into `$dst`, or what it writes at `$addr`.
+class Does<code text>    { code Semantics = text; }
+class Gives<code value>  : Does<"put(dst, "#value#");">;
+class Writes<code value> : Does<"write(addr, "#value#");">;

@@ -92,6 +92,9 @@ def : OppositeConditions<ccode, !foreach(even, !range(0, 16, 2), [even, !add(eve
 
 //===--- Flags ---===//
 
+def : LoadStates<[(PUSH64m $base, $offset, zero_reg, 1, zero_reg), (POPF64)]>;
+def : SaveStates<[CF, PF, AF, ZF, SF, OF], [0, 2, 4, 6, 7, 11], [(PUSHF64), (POP64m $base, $offset, zero_reg, 1, zero_reg)]>;
+
 class Forms<list<string> stems, int size, list<string> endings> {
   list<Instruction> All = !listflatten(!foreach(stem, stems, !foreach(ending, endings, !cast<Instruction>(stem#size#ending))));
 }

@@ -4,31 +4,32 @@ foreach w = AllWidths in {
   defvar mov = "mov"#w.Suffix;
   let isMoveReg = !ge(w.Bits, 32) in
   def MOV#w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src), mov, "$src, $dst",
-    (alt (RegReg !or(0x88, w.Wide), w.Bits, $src, $dst), (RegReg !or(0x8A, w.Wide), w.Bits, $dst, $src))>;
+    (alt (RegReg !or(0x88, w.Wide), w.Bits, $src, $dst), (RegReg !or(0x8A, w.Wide), w.Bits, $dst, $src))>, Gives<"src">;
   def MOV#w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins mem:$addr), mov, "$addr, $dst",
-    (RegMem !or(0x8A, w.Wide), w.Bits, $dst, $addr)>, Loads;
+    (RegMem !or(0x8A, w.Wide), w.Bits, $dst, $addr)>, Loads, Gives<w.Loaded>;
   def MOV#w.Bits#mr : X86Inst<(outs), (ins mem:$addr, w.RC:$src), mov, "$src, $addr",
-    (RegMem !or(0x88, w.Wide), w.Bits, $src, $addr)>, Stores;
+    (RegMem !or(0x88, w.Wide), w.Bits, $src, $addr)>, Stores, Writes<"src">;
   def MOV#w.Bits#mi : X86Inst<(outs), (ins mem:$addr, w.Imm:$imm), mov, "$imm, $addr",
-    (seq (RegMem !or(0xC6, w.Wide), w.Bits, 0, $addr), (Immediate w.Bits, $imm))>, Stores;
+    (seq (RegMem !or(0xC6, w.Wide), w.Bits, 0, $addr), (Immediate w.Bits, $imm))>, Stores, Writes<w.Number>;
 }
 
 let isReMaterializable = true in {
   foreach w = [W8, W16, W32] in
     def MOV#w.Bits#ri : X86Inst<(outs w.RC:$dst), (ins w.Imm:$imm), "mov"#w.Suffix, "$imm, $dst",
       (seq (alt (PlusReg !if(w.Wide, 0xB8, 0xB0), w.Bits, $dst), (RegReg !or(0xC6, w.Wide), w.Bits, 0, $dst)),
-           (Immediate w.Bits, $imm))>;
+           (Immediate w.Bits, $imm))>, Gives<"imm">;
   def MOV64ri32 : X86Inst<(outs GR64:$dst), (ins i64i32imm:$imm), "mov{q}", "$imm, $dst",
-    (seq (RegReg 0xC7, 64, 0, $dst), (Immediate 64, $imm))>;
+    (seq (RegReg 0xC7, 64, 0, $dst), (Immediate 64, $imm))>, Gives<"imm">;
   def MOV64ri : X86Inst<(outs GR64:$dst), (ins i64imm:$imm), "movabs{q}", "$imm, $dst",
-    (seq (PlusReg 0xB8, 64, $dst), (fixup Abs64, $imm), (word (slice $imm, 63, 0)))>;
+    (seq (PlusReg 0xB8, 64, $dst), (fixup Abs64, $imm), (word (slice $imm, 63, 0)))>, Gives<"imm">;
 
   foreach w = WordWidths in
     def LEA#w.Bits#r : X86Inst<(outs w.RC:$dst), (ins mem:$addr), "lea"#w.Suffix, "$addr, $dst",
-                               (RegMem 0x8D, w.Bits, $dst, $addr)>;
+                               (RegMem 0x8D, w.Bits, $dst, $addr)>, Gives<"offset(addr_0, addr_1, addr_2, addr_3)">;
 
   let isCodeGenOnly = true, Defs = [EFLAGS] in
-  def MOV32r0 : X86Inst<(outs GR32:$dst), (ins), "xorl", "$dst, $dst", (RegReg 0x31, 32, $dst, $dst)>;
+  def MOV32r0 : X86Inst<(outs GR32:$dst), (ins), "xorl", "$dst, $dst", (RegReg 0x31, 32, $dst, $dst)>,
+      Gives<"logic(uint32_t(0))">;
 }
 def : InstAlias<"mov{q}\t$imm, $dst", (MOV64ri GR64:$dst, i64imm:$imm), 0>;
 
@@ -46,14 +47,16 @@ foreach w = AllWidths in {
 
 // A copy that is there to clear the upper half, and so is never dropped.
 let isCodeGenOnly = true in
-def MOVZX64rr32 : X86Inst<(outs GR32:$dst), (ins GR32:$src), "movl", "$src, $dst", (RegReg 0x89, 32, $src, $dst)>;
+def MOVZX64rr32 : X86Inst<(outs GR32:$dst), (ins GR32:$src), "movl", "$src, $dst", (RegReg 0x89, 32, $src, $dst)>,
+    Gives<"src">;
 
 multiclass Extend<int op, string mnemonic, string neutral, Width to, Width from> {
   defvar name = mnemonic#from.Letter#to.Letter;
+  defvar extended = !if(!eq(mnemonic, "movs"), "signed_of", "unsigned_of");
   def to.Bits#rr#from.Bits : X86Inst<(outs to.RC:$dst), (ins from.RC:$src), name, "$src, $dst",
-                                     (RegReg op, to.Bits, $dst, $src)>;
+                                     (RegReg op, to.Bits, $dst, $src)>, Gives<extended#"(src)">;
   def to.Bits#rm#from.Bits : X86Inst<(outs to.RC:$dst), (ins mem:$addr), name, "$addr, $dst",
-                                     (RegMem op, to.Bits, $dst, $addr)>, Loads;
+                                     (RegMem op, to.Bits, $dst, $addr)>, Loads, Gives<extended#"("#from.Loaded#")">;
   defvar rr = !cast<Instruction>(NAME#to.Bits#"rr"#from.Bits);
   defvar rm = !cast<Instruction>(NAME#to.Bits#"rm"#from.Bits);
   def : Renamed<rr, neutral>;
@@ -78,12 +81,12 @@ class Convert<string mnemonic, int op, int size, Register from, Register to> : B
   let Uses = [from];
   let Defs = [to];
 }
-def CBW  : Convert<"cbtw", 0x98, 16, AL, AX>;
-def CWDE : Convert<"cwtl", 0x98, 32, AX, EAX>;
-def CDQE : Convert<"cltq", 0x98, 64, EAX, RAX>;
-def CWD  : Convert<"cwtd", 0x99, 16, AX, DX>;
-def CDQ  : Convert<"cltd", 0x99, 32, EAX, EDX>;
-def CQO  : Convert<"cqto", 0x99, 64, RAX, RDX>;
+def CBW  : Convert<"cbtw", 0x98, 16, AL, AX>, Does<"AX = int8_t(AL);">;
+def CWDE : Convert<"cwtl", 0x98, 32, AX, EAX>, Does<"RAX = uint32_t(int16_t(AX));">;
+def CDQE : Convert<"cltq", 0x98, 64, EAX, RAX>, Does<"RAX = int32_t(EAX);">;
+def CWD  : Convert<"cwtd", 0x99, 16, AX, DX>, Does<"DX = int16_t(AX) >> 15;">;
+def CDQ  : Convert<"cltd", 0x99, 32, EAX, EDX>, Does<"RDX = uint32_t(int32_t(EAX) >> 31);">;
+def CQO  : Convert<"cqto", 0x99, 64, RAX, RDX>, Does<"RDX = int64_t(RAX) >> 63;">;
 foreach pair = [["cbw", "cbtw"], ["cwde", "cwtl"], ["cdqe", "cltq"], ["cwd", "cwtd"], ["cdq", "cltd"],
                 ["cqo", "cqto"]] in
   def : MnemonicAlias<pair[0], pair[1]>;
@@ -93,51 +96,54 @@ let Uses = [EFLAGS] in {
   foreach w = WordWidths in {
     def CMOV#w.Bits#rr : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, w.RC:$src2, ccode:$cc), "cmov${cc}"#w.Suffix,
                                  "$src2, $dst",
-      (CondRegReg 0x0F40, w.Bits, $cc, $dst, $src2)>, Tied;
+      (CondRegReg 0x0F40, w.Bits, $cc, $dst, $src2)>, Tied, Gives<"holds(cc) ? src2 : src1">;
     def CMOV#w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1, mem:$addr, ccode:$cc), "cmov${cc}"#w.Suffix,
                                  "$addr, $dst",
-      (CondRegMem 0x0F40, w.Bits, $cc, $dst, $addr)>, Tied, Loads;
+      (CondRegMem 0x0F40, w.Bits, $cc, $dst, $addr)>, Tied, Loads,
+      Does<"auto b = "#w.Loaded#"; put(dst, holds(cc) ? b : src1);">;
   }
-  def SETCCr : X86Inst<(outs GR8:$dst), (ins ccode:$cc), "set$cc", "$dst", (CondRegReg 0x0F90, 8, $cc, 0, $dst)>;
+  def SETCCr : X86Inst<(outs GR8:$dst), (ins ccode:$cc), "set$cc", "$dst", (CondRegReg 0x0F90, 8, $cc, 0, $dst)>,
+      Gives<"holds(cc)">;
   def SETCCm : X86Inst<(outs), (ins mem:$addr, ccode:$cc), "set$cc", "$addr", (CondRegMem 0x0F90, 8, $cc, 0, $addr)>,
-      Stores;
+      Stores, Writes<"uint8_t(holds(cc))">;
 
   // Sets the low byte of a register that was cleared before the comparison.
   let isCodeGenOnly = true in
   def SETCC32r : X86Inst<(outs GR8:$dst), (ins GR8:$src1, ccode:$cc), "set$cc", "$dst",
-                         (CondRegReg 0x0F90, 8, $cc, 0, $dst)>, Tied;
+                         (CondRegReg 0x0F90, 8, $cc, 0, $dst)>, Tied, Gives<"holds(cc)">;
 
   // All ones if the carry is set, else zero.
   let isCodeGenOnly = true, Defs = [EFLAGS] in
   foreach w = LongWidths in
     def SETB_C#w.Bits#r : X86Inst<(outs w.RC:$dst), (ins), "sbb"#w.Letter, "$dst, $dst",
-                                  (RegReg 0x19, w.Bits, $dst, $dst)>;
+                                  (RegReg 0x19, w.Bits, $dst, $dst)>, Gives<"SBB(decltype(dst)(0), decltype(dst)(0))">;
 }
 
 foreach w = LongWidths in
   def BSWAP#w.Bits#r : X86Inst<(outs w.RC:$dst), (ins w.RC:$src1), "bswap"#w.Suffix, "$dst",
-                               (PlusReg 0x0FC8, w.Bits, $dst)>, Tied;
+                               (PlusReg 0x0FC8, w.Bits, $dst)>, Tied, Gives<"bswap(src1)">;
 
 let Predicates = [HasMOVBE] in
 foreach w = WordWidths in {
   def MOVBE#w.Bits#rm : X86Inst<(outs w.RC:$dst), (ins mem:$addr), "movbe"#w.Suffix, "$addr, $dst",
-                                (RegMem 0x38F0, w.Bits, $dst, $addr)>, Loads;
+                                (RegMem 0x38F0, w.Bits, $dst, $addr)>, Loads, Gives<"bswap("#w.Loaded#")">;
   def MOVBE#w.Bits#mr : X86Inst<(outs), (ins mem:$addr, w.RC:$src), "movbe"#w.Suffix, "$src, $addr",
-                                (RegMem 0x38F1, w.Bits, $src, $addr)>, Stores;
+                                (RegMem 0x38F1, w.Bits, $src, $addr)>, Stores, Writes<"bswap(src)">;
 }
 
 foreach w = LongWidths in
   def MOVNTI#w.Bits#mr : X86Inst<(outs), (ins mem:$addr, w.RC:$src), "movnti"#w.Suffix, "$src, $addr",
-                                 (RegMem 0x0FC3, w.Bits, $src, $addr)>, Stores;
+                                 (RegMem 0x0FC3, w.Bits, $src, $addr)>, Stores, Writes<"src">;
 
 // The stack moves 64 bits without a W bit.
 let Uses = [RSP], Defs = [RSP] in {
   def PUSH64r : X86Inst<(outs), (ins GR64:$src), "push{q}", "$src",
-                        (alt (PlusReg 0x50, 32, $src), (RegReg 0xFF, 32, 6, $src))>, Stores;
-  def PUSH64m : X86Inst<(outs), (ins mem:$addr), "push{q}", "$addr", (RegMem 0xFF, 32, 6, $addr)>, Updates;
+                        (alt (PlusReg 0x50, 32, $src), (RegReg 0xFF, 32, 6, $src))>, Stores, Does<"push(src);">;
+  def PUSH64m : X86Inst<(outs), (ins mem:$addr), "push{q}", "$addr", (RegMem 0xFF, 32, 6, $addr)>, Updates,
+      Does<"push(load64(addr));">;
   def PUSH64i : X86Inst<(outs), (ins i64i32imm:$imm), "push{q}", "$imm",
-    (alt (seq 0x6A, (word (signed $imm, 8))), (seq 0x68, (Immediate 64, $imm)))>, Stores;
-  def POP64r : X86Inst<(outs GR64:$dst), (ins), "pop{q}", "$dst", (PlusReg 0x58, 32, $dst)>, Loads;
+    (alt (seq 0x6A, (word (signed $imm, 8))), (seq 0x68, (Immediate 64, $imm)))>, Stores, Does<"push(imm);">;
+  def POP64r : X86Inst<(outs GR64:$dst), (ins), "pop{q}", "$dst", (PlusReg 0x58, 32, $dst)>, Loads, Gives<"pop()">;
   def POP64m : X86Inst<(outs), (ins mem:$addr), "pop{q}", "$addr", (RegMem 0x8F, 32, 0, $addr)>, Updates;
 }
 let Uses = [RSP], Defs = [RSP] in {
@@ -152,7 +158,7 @@ def PUSHF16 : Bare<"pushfw", (seq 0x66, 0x9C)>, Stores { let Uses = [RSP, EFLAGS
 def POPF16  : Bare<"popfw", (seq 0x66, 0x9D)>, Loads   { let Uses = [RSP]; let Defs = [RSP, EFLAGS]; }
 def PUSHF64 : Bare<"pushf{q}", (seq 0x9C)>, Stores { let Uses = [RSP, EFLAGS]; let Defs = [RSP]; }
 def POPF64  : Bare<"popf{q}", (seq 0x9D)>, Loads   { let Uses = [RSP]; let Defs = [RSP, EFLAGS]; }
-def LEAVE64 : Bare<"leave", (seq 0xC9)>, Loads     { let Uses = [RBP]; let Defs = [RSP, RBP]; }
+def LEAVE64 : Bare<"leave", (seq 0xC9)>, Loads, Does<"RSP = RBP; RBP = pop();"> { let Uses = [RBP]; let Defs = [RSP, RBP]; }
 def : MnemonicAlias<"leaveq", "leave">;
 
 // Strings. The operands are always the same, so assembly may leave them out.

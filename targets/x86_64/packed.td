@@ -114,7 +114,7 @@ defm VPMOVZXDQ : Unary<0x663835, "vpmovzxdq", HasSSE41, HasAVX2, NoTrailer, VR12
 
 class ShiftRI<Scheme s, int op, int digit, string mnemonic, RegisterClass rc>
     : VectorInst<s, op, 32, mnemonic, (outs rc:$dst), (ins rc:$src1), !if(s.IsVEX, "$src1, $dst", "$dst"), s.Reg,
-                 (ops digit, $dst, $src1), Imm8> {
+                 (ops digit, $dst, $src1), Imm8>, OnOne<s, mnemonic, "src1", Imm8> {
   let Constraints = !if(s.IsVEX, "", "$dst = $src1");
 }
 

@@ -45,6 +45,10 @@ def PREFETCHT0  : OnMemory<"prefetcht0", 0x0F18, 1>;
 def PREFETCHT1  : OnMemory<"prefetcht1", 0x0F18, 2>;
 def PREFETCHT2  : OnMemory<"prefetcht2", 0x0F18, 3>;
 def PREFETCHW   : OnMemory<"prefetchw", 0x0F0D, 1>, Requires<[HasPRFCHW]>;
+def : InstructionSemantics<[TRAP, INT3], [{ trap(); }]>;
+// A program on one core cannot tell that these have run.
+def : InstructionSemantics<[PAUSE, ENDBR64, LFENCE, MFENCE, SFENCE, PREFETCHNTA, PREFETCHT0, PREFETCHT1, PREFETCHT2],
+                           [{ return; }]>;
 def CLFLUSH     : OnMemory<"clflush", 0x0FAE, 7>;
 def FXSAVE      : OnMemory<"fxsave", 0x0FAE, 0>, Stores;
 def FXRSTOR     : OnMemory<"fxrstor", 0x0FAE, 1>, Loads;

@@ -28,20 +28,39 @@ class Spelling<Scheme s, string mnemonic> {
 }
 
 // A last operand, which is encoded in a last byte.
-class Trailer<string tag, dag operand, string text, dag encoding> {
+class Trailer<string tag, dag operand, string text, dag encoding, code source = ""> {
   string Tag = tag;
   dag Operand = operand;
   string Text = text;
   dag Encoding = encoding;
+  // What its `VectorOperation` gets.
+  code Source = source;
 }
 
 def NoTrailer : Trailer<"", (ins), "", (seq)>;
 def Imm8      : Trailer<"i", (ins u8imm:$imm), "$imm, ", (Byte $imm)>;
 def SSECond   : Trailer<"i", (ins ssecc:$cc), "", (word 0b00000, (slice $cc, 2, 0))>;
 def AVXCond   : Trailer<"i", (ins avxcc:$cc), "", (word 0b000, (slice $cc, 4, 0))>;
-def Mask128   : Trailer<"r", (ins VR128:$mask), "$mask, ", (word (slice $mask, 3, 0), (ignored 0b0000))>;
-def Mask256   : Trailer<"r", (ins VR256:$mask), "$mask, ", (word (slice $mask, 3, 0), (ignored 0b0000))>;
-def MaskXMM0  : Trailer<"0", (ins), "{%xmm0, }", (seq)>;
+def Mask128   : Trailer<"r", (ins VR128:$mask), "$mask, ", (word (slice $mask, 3, 0), (ignored 0b0000)), "auto c = mask; ">;
+def Mask256   : Trailer<"r", (ins VR256:$mask), "$mask, ", (word (slice $mask, 3, 0), (ignored 0b0000)), "auto c = mask; ">;
+def MaskXMM0  : Trailer<"0", (ins), "{%xmm0, }", (seq), "auto c = XMM0; ">;
+
+// The `Semantics` of an instruction that performs the `VectorOperation` of its mnemonic, if there is one. `before` sets
+// `r` and the sources, `after` puts `r` in its place, and both have `@` for the width of an operand in memory.
+class Performing<string mnemonic, code before, code after, string usualMemory> {
+  defvar name = !subst("${cc}", "", mnemonic);
+  VectorOperation Performs = !if(!exists<VectorOperation>(name), !cast<VectorOperation>(name), Unstated);
+  code Semantics = !if(!empty(Performs.Text), "",
+                       !subst("@", !if(!empty(Performs.Memory), usualMemory, Performs.Memory), before)#Performs.Text#after);
+}
+
+// With VEX, a result clears the rest of its register.
+class OnSources<Scheme s, string mnemonic, code sources>
+    : Performing<mnemonic, "decltype(dst) r = 0; "#sources, !if(s.IsVEX, " whole(dst) = r;", " put(dst, r);"), "width(r)">;
+class OnOne<Scheme s, string mnemonic, code source, Trailer t>
+    : OnSources<s, mnemonic, "auto a = "#source#"; "#!if(!eq(t, Imm8), "auto b = imm; ", "")>;
+class OnTwo<Scheme s, string mnemonic, code second, Trailer t>
+    : OnSources<s, mnemonic, "auto a = src1; auto b = "#second#"; "#t.Source>;
 
 // `fields` is `(ops REG, V, RM)`, of which RM is `$addr` if `isMemory`.
 class VectorInst<Scheme s, int op, int size, string mnemonic, dag outputs, dag inputs, string operands,
@@ -63,31 +82,34 @@ class VectorInst<Scheme s, int op, int size, string mnemonic, dag outputs, dag i
 
 class UnaryRR<Scheme s, int op, string mnemonic, RegisterClass dst, RegisterClass src, Trailer t = NoTrailer,
               int size = 32>
-    : VectorInst<s, op, size, mnemonic, (outs dst:$dst), (ins src:$src), "$src, $dst", s.Reg, (ops $dst, 0, $src), t>;
+    : VectorInst<s, op, size, mnemonic, (outs dst:$dst), (ins src:$src), "$src, $dst", s.Reg, (ops $dst, 0, $src), t>,
+      OnOne<s, mnemonic, "src", t>;
 class UnaryRM<Scheme s, int op, string mnemonic, RegisterClass dst, Trailer t = NoTrailer, int size = 32>
     : VectorInst<s, op, size, mnemonic, (outs dst:$dst), (ins mem:$addr), "$addr, $dst", s.Mem, (ops $dst, 0, $addr),
-                 t>, Loads;
+                 t>, Loads, OnOne<s, mnemonic, "load<@>(addr)", t>;
 
 // The destination is in the place of the address.
 class StoreRR<Scheme s, int op, string mnemonic, RegisterClass dst, RegisterClass src, Trailer t = NoTrailer,
               int size = 32>
-    : VectorInst<s, op, size, mnemonic, (outs dst:$dst), (ins src:$src), "$src, $dst", s.Reg, (ops $src, 0, $dst), t>;
+    : VectorInst<s, op, size, mnemonic, (outs dst:$dst), (ins src:$src), "$src, $dst", s.Reg, (ops $src, 0, $dst), t>,
+      OnOne<s, mnemonic, "src", t>;
 class StoreMR<Scheme s, int op, string mnemonic, RegisterClass src, Trailer t = NoTrailer, int size = 32>
     : VectorInst<s, op, size, mnemonic, (outs), (ins mem:$addr, src:$src), "$src, $addr", s.Mem, (ops $src, 0, $addr),
-                 t>, Stores;
+                 t>, Stores, Performing<mnemonic, "auto a = src; uint<@> r = 0; ", " write(addr, r);", "width(a)">;
 
 class BinaryRR<Scheme s, int op, string mnemonic, RegisterClass dst, RegisterClass src, bit commutes = false,
                Trailer t = NoTrailer, int size = 32>
     : VectorInst<s, op, size, mnemonic, (outs dst:$dst), (ins dst:$src1, src:$src2),
                  !if(s.IsVEX, "$src2, $src1, $dst", "$src2, $dst"),
                  !if(!and(s.IsVEX, commutes, !or(!eq(dst, VR128), !eq(dst, VR256))), VEXCommuted, s.Reg),
-                 (ops $dst, $src1, $src2), t> {
+                 (ops $dst, $src1, $src2), t>, OnTwo<s, mnemonic, "src2", t> {
   let Constraints = !if(s.IsVEX, "", "$dst = $src1");
   let isCommutable = commutes;
 }
 class BinaryRM<Scheme s, int op, string mnemonic, RegisterClass dst, Trailer t = NoTrailer, int size = 32>
     : VectorInst<s, op, size, mnemonic, (outs dst:$dst), (ins dst:$src1, mem:$addr),
-                 !if(s.IsVEX, "$addr, $src1, $dst", "$addr, $dst"), s.Mem, (ops $dst, $src1, $addr), t>, Loads {
+                 !if(s.IsVEX, "$addr, $src1, $dst", "$addr, $dst"), s.Mem, (ops $dst, $src1, $addr), t>, Loads,
+      OnTwo<s, mnemonic, "load<@>(addr)", t> {
   let Constraints = !if(s.IsVEX, "", "$dst = $src1");
 }
 

@@ -43,39 +43,39 @@ class Twin<int skip, Scheme scheme, list<Predicate> needs> {
 defvar Twins = [Twin<1, SSE, []>, Twin<0, VEX128, [HasAVX]>];
 
 // An operation of a register with itself, whatever was in it.
-class Idiom<Scheme s, int op, string mnemonic, RegisterClass rc>
+class Idiom<Scheme s, int op, string mnemonic, RegisterClass rc, code value>
     : VectorInst<s, op, 32, mnemonic, (outs rc:$dst), (ins), !if(s.IsVEX, "$dst, $dst, $dst", "$dst, $dst"), s.Reg,
-                 (ops $dst, $dst, $dst)> {
+                 (ops $dst, $dst, $dst)>, Does<!if(s.IsVEX, "whole(dst)", "dst")#" = "#value#";"> {
   let isCodeGenOnly = true;
   let isReMaterializable = true;
 }
 
 foreach t = Twins in
 let Predicates = t.Needs in {
-  def !substr("VV_SET0", t.Skip)       : Idiom<t.S, 0x000F57, "vxorps", VR128>;
-  def !substr("VV_SETALLONES", t.Skip) : Idiom<t.S, 0x660F76, "vpcmpeqd", VR128>;
+  def !substr("VV_SET0", t.Skip)       : Idiom<t.S, 0x000F57, "vxorps", VR128, "0">;
+  def !substr("VV_SETALLONES", t.Skip) : Idiom<t.S, 0x660F76, "vpcmpeqd", VR128, "~uint<128>(0)">;
 
   def !substr("VMOVNTPSmr", t.Skip) : StoreMR<t.S, 0x000F2B, "vmovntps", VR128>;
   def !substr("VMOVNTPDmr", t.Skip) : StoreMR<t.S, 0x660F2B, "vmovntpd", VR128>;
   def !substr("VMOVNTDQmr", t.Skip) : StoreMR<t.S, 0x660FE7, "vmovntdq", VR128>;
 
   // Between registers the upper lanes stay; a load clears them.
-  def !substr("VMOVSSrr", t.Skip) : BinaryRR<t.S, 0xF30F10, "vmovss", VR128, VR128>;
+  def !substr("VMOVSSrr", t.Skip) : BinaryRR<t.S, 0xF30F10, "vmovss", VR128, VR128> { let Performs = IntoLow32; }
   def !substr("VMOVSSrm", t.Skip) : UnaryRM<t.S, 0xF30F10, "vmovss", FR32>;
   def !substr("VMOVSSmr", t.Skip) : StoreMR<t.S, 0xF30F11, "vmovss", FR32>;
-  def !substr("VMOVSDrr", t.Skip) : BinaryRR<t.S, 0xF20F10, "vmovsd", VR128, VR128>;
+  def !substr("VMOVSDrr", t.Skip) : BinaryRR<t.S, 0xF20F10, "vmovsd", VR128, VR128> { let Performs = vmovlpd; }
   def !substr("VMOVSDrm", t.Skip) : UnaryRM<t.S, 0xF20F10, "vmovsd", FR64>;
   def !substr("VMOVSDmr", t.Skip) : StoreMR<t.S, 0xF20F11, "vmovsd", FR64>;
 
   def !substr("VMOVLPSrm", t.Skip)   : BinaryRM<t.S, 0x000F12, "vmovlps", VR128>;
   def !substr("VMOVHPSrm", t.Skip)   : BinaryRM<t.S, 0x000F16, "vmovhps", VR128>;
-  def !substr("VMOVLPSmr", t.Skip)   : StoreMR<t.S, 0x000F13, "vmovlps", VR128>;
-  def !substr("VMOVHPSmr", t.Skip)   : StoreMR<t.S, 0x000F17, "vmovhps", VR128>;
+  def !substr("VMOVLPSmr", t.Skip)   : StoreMR<t.S, 0x000F13, "vmovlps", VR128> { let Performs = vmovq; }
+  def !substr("VMOVHPSmr", t.Skip)   : StoreMR<t.S, 0x000F17, "vmovhps", VR128> { let Performs = HighHalf; }
   def !substr("VMOVMSKPSrr", t.Skip) : UnaryRR<t.S, 0x000F50, "vmovmskps", GR32, VR128>;
   def !substr("VMOVLPDrm", t.Skip)   : BinaryRM<t.S, 0x660F12, "vmovlpd", VR128>;
   def !substr("VMOVHPDrm", t.Skip)   : BinaryRM<t.S, 0x660F16, "vmovhpd", VR128>;
-  def !substr("VMOVLPDmr", t.Skip)   : StoreMR<t.S, 0x660F13, "vmovlpd", VR128>;
-  def !substr("VMOVHPDmr", t.Skip)   : StoreMR<t.S, 0x660F17, "vmovhpd", VR128>;
+  def !substr("VMOVLPDmr", t.Skip)   : StoreMR<t.S, 0x660F13, "vmovlpd", VR128> { let Performs = vmovq; }
+  def !substr("VMOVHPDmr", t.Skip)   : StoreMR<t.S, 0x660F17, "vmovhpd", VR128> { let Performs = HighHalf; }
   def !substr("VMOVMSKPDrr", t.Skip) : UnaryRR<t.S, 0x660F50, "vmovmskpd", GR32, VR128>;
   def !substr("VMOVHLPSrr", t.Skip)  : BinaryRR<t.S, 0x000F12, "vmovhlps", VR128, VR128>;
   def !substr("VMOVLHPSrr", t.Skip)  : BinaryRR<t.S, 0x000F16, "vmovlhps", VR128, VR128>;
@@ -120,10 +120,11 @@ let Predicates = [HasAVX] in {
   def VMOVMSKPDYrr : UnaryRR<VEX256, 0x660F50, "vmovmskpd", GR32, VR256>;
 
   // Whatever has VEX and writes 128 bits clears the rest.
-  def AVX_SET0 : Idiom<VEXOnly, 0x000F57, "vxorps", VR128>;
+  def AVX_SET0 : Idiom<VEXOnly, 0x000F57, "vxorps", VR128, "0">;
 
   let hasSideEffects = true in {
-    def VZEROUPPER : Bare<"vzeroupper", (seq 0xC5, 0xF8, 0x77)>;
+    def VZEROUPPER : Bare<"vzeroupper", (seq 0xC5, 0xF8, 0x77)>,
+        Does<!interleave(!foreach(n, !range(16), "ZMM"#n#" = XMM"#n#";"), " ")>;
     def VZEROALL   : Bare<"vzeroall", (seq 0xC5, 0xFC, 0x77)>;
     def VLDMXCSR   : VectorInst<VEX128, 0x0FAE, 32, "vldmxcsr", (outs), (ins mem:$addr), "$addr", VEXMem,
                                 (ops 2, 0, $addr)>, Loads;
@@ -134,7 +135,7 @@ let Predicates = [HasAVX] in {
 let Predicates = [HasAVX2] in {
   def VPMOVMSKBYrr    : UnaryRR<VEX256, 0x660FD7, "vpmovmskb", GR32, VR256>;
   def VMOVNTDQAYrm    : UnaryRM<VEX256, 0x66382A, "vmovntdqa", VR256>;
-  def AVX2_SETALLONES : Idiom<VEX256, 0x660F76, "vpcmpeqd", VR256>;
+  def AVX2_SETALLONES : Idiom<VEX256, 0x660F76, "vpcmpeqd", VR256, "~uint<256>(0)">;
 }
 
 //===--- Into a lane ---===//
@@ -232,41 +233,44 @@ class ByteMaskedStore<Scheme s, int op, string mnemonic, RegisterClass rc>
 foreach t = Twins in
   def !substr("VMASKMOVDQU", t.Skip) : ByteMaskedStore<t.S, 0x660FF7, "vmaskmovdqu", VR128>, Requires<t.Needs>;
 
-multiclass MaskedForms<Scheme s, int load, string mnemonic, RegisterClass rc, int size> {
+multiclass MaskedForms<Scheme s, int load, string mnemonic, RegisterClass rc, int size, int width> {
   // `$src1` is the mask. Inactive lanes are zero.
-  def rm : BinaryRM<s, load, mnemonic, rc, NoTrailer, size>;
+  def rm : BinaryRM<s, load, mnemonic, rc, NoTrailer, size>,
+      Does<"whole(dst) = loadActive(width(dst), "#width#", topBits(src1, "#width#"), addr);">;
   def mr : VectorInst<s, !add(load, 2), size, mnemonic, (outs), (ins mem:$addr, rc:$mask, rc:$src),
                       "$src, $mask, $addr", VEXMem,
-                      (ops $src, $mask, $addr)>, Stores;
+                      (ops $src, $mask, $addr)>, Stores,
+      Does<"storeActive(src, "#width#", topBits(mask, "#width#"), addr);">;
 }
 
-multiclass Masked<int load, string mnemonic, int size = 32> {
-  defm NAME : MaskedForms<VEXOnly, load, mnemonic, VR128, size>;
-  defm NAME#"Y" : MaskedForms<VEX256, load, mnemonic, VR256, size>;
+multiclass Masked<int load, string mnemonic, int width, int size = 32> {
+  defm NAME : MaskedForms<VEXOnly, load, mnemonic, VR128, size, width>;
+  defm NAME#"Y" : MaskedForms<VEX256, load, mnemonic, VR256, size, width>;
 }
 
-defm VMASKMOVPS : Masked<0x66382C, "vmaskmovps">, Requires<[HasAVX]>;
-defm VMASKMOVPD : Masked<0x66382D, "vmaskmovpd">, Requires<[HasAVX]>;
-defm VPMASKMOVD : Masked<0x66388C, "vpmaskmovd">, Requires<[HasAVX2]>;
-defm VPMASKMOVQ : Masked<0x66388C, "vpmaskmovq", 64>, Requires<[HasAVX2]>;
+defm VMASKMOVPS : Masked<0x66382C, "vmaskmovps", 32>, Requires<[HasAVX]>;
+defm VMASKMOVPD : Masked<0x66382D, "vmaskmovpd", 64>, Requires<[HasAVX]>;
+defm VPMASKMOVD : Masked<0x66388C, "vpmaskmovd", 32>, Requires<[HasAVX2]>;
+defm VPMASKMOVQ : Masked<0x66388C, "vpmaskmovq", 64, 64>, Requires<[HasAVX2]>;
 
 def VEXGather : EncodingRule<(ins $op, $size, $length, $reg, $v, $base, $disp, $index, $scale, $segment),
   (seq (SegmentPrefix $segment), (VEX $op, $size, $length, $reg, $v, $index, $base),
        (AddressBytes 1, 0, $reg, $base, $disp, $index, $scale))>;
 
 // It clears its mask, and faults unless the result, the mask and the indices are three registers.
-class GatherInst<Scheme s, int op, int size, string mnemonic, RegisterClass rc, Operand address>
+class GatherInst<Scheme s, int op, int size, string mnemonic, RegisterClass rc, Operand address, int indexBits>
     : VectorInst<s, op, size, mnemonic, (outs rc:$dst, rc:$cleared), (ins rc:$src1, address:$addr, rc:$mask),
-                 "$mask, $addr, $dst", VEXGather, (ops $dst, $mask, $addr)>, Loads, Requires<[HasAVX2]> {
+                 "$mask, $addr, $dst", VEXGather, (ops $dst, $mask, $addr)>, Loads, Requires<[HasAVX2]>,
+      Gathering<"dst", "src1", size, indexBits, "slane(mask, "#size#", i) < 0"> {
   let Constraints = "$dst = $src1, $cleared = $mask, @earlyclobber $dst, @earlyclobber $cleared";
   let Cost = 8;
 }
 
 // The wider of the indices and the elements fill the register.
 multiclass Gathers<int op, string mnemonic, int indexBits, int elementBits> {
-  def rm  : GatherInst<VEXOnly, op, elementBits, mnemonic, VR128, vx128mem>;
+  def rm  : GatherInst<VEXOnly, op, elementBits, mnemonic, VR128, vx128mem, indexBits>;
   def Yrm : GatherInst<VEX256, op, elementBits, mnemonic, !if(!lt(elementBits, indexBits), VR128, VR256),
-                       !if(!lt(indexBits, elementBits), vx128mem, vx256mem)>;
+                       !if(!lt(indexBits, elementBits), vx128mem, vx256mem), indexBits>;
 }
 
 defm VPGATHERDD : Gathers<0x663890, "vpgatherdd", 32, 32>;

@@ -18,9 +18,27 @@ defvar FoundationMnemonics = [
   "vfnmadd213ps", "vfnmadd213pd"];
 defvar FoundationWords = " "#!interleave(FoundationMnemonics, " ")#" ";
 
-class CompiledForm<EVEXInst i, Masking m, string mnemonic = i.Mnemonic, Trailer t = i.Last>
+// The `Semantics` of such a form. A mask also keeps the inactive lanes from memory, and clears those bits of a
+// comparison. A blend reads its mask itself.
+class CompiledSemantics<EVEXInst i, Masking m, Trailer t, VectorOperation o> {
+  defvar isMasked = !not(!empty(m.Tag));
+  defvar size = !if(!lt(i.Unit, 0), 0, !shl(8, !if(!lt(i.Unit, 0), 0, i.Unit)));
+  defvar last = !cond(!lt(i.Unit, 0): "src", isMasked: "loadActive("#size#", "#o.Bits#", mask, addr)",
+                      true: "load<"#size#">(addr)");
+  defvar sources = !if(!ge(!find(i.Text, "$src1"), 0), "auto a = src1; auto b = "#last#"; ",
+                       "auto a = "#last#"; "#!if(!eq(t, Imm8), "auto b = imm; ", ""));
+  defvar masking = !cond(!eq(m, Merging): " merge(r, "#o.Bits#", mask, old);",
+                         !eq(m, Zeroing): " merge(r, "#o.Bits#", mask, decltype(r)(0));",
+                         !and(isMasked, !eq(o.Bits, 1)): " r &= mask;", true: "");
+  code Semantics = !cond(!empty(o.Text): "",
+                         i.mayStore: !if(isMasked, "storeActive(src, "#o.Bits#", mask, addr);", "write(addr, src);"),
+                         true: "decltype(dst) r = 0; "#sources#o.Text#masking#" whole(dst) = r;");
+}
+
+class CompiledForm<EVEXInst i, Masking m, string mnemonic = i.Mnemonic, Trailer t = i.Last, string operation = i.Mnemonic>
     : EVEXInst<i.Opcode, i.OperandSize, mnemonic, i.L, m, !if(!lt(i.Unit, 0), NoControl, NoBroadcast), t, i.Unit,
-               i.OutOperandList, i.Sources, i.Text, i.Fields> {
+               i.OutOperandList, i.Sources, i.Text, i.Fields>,
+      CompiledSemantics<i, m, t, !if(!exists<VectorOperation>(operation), !cast<VectorOperation>(operation), Unstated)> {
   let Predicates = [!if(!and(!eq(i.L, Z512), !empty(m.Tag), !ge(!find(FoundationWords, " "#mnemonic#" "), 0)),
                         HasAVX512, HasV4)];
   let Cost = i.Cost;
@@ -69,8 +87,9 @@ foreach stem = LaneComparisons # ["VCMPPS", "VCMPPD"] in
 foreach l = Lengths in
 foreach m = [Unmasked, Governed] in {
   defvar general = !cast<EVEXInst>(stem#l.Name#"_ri");
+  defvar isFloat = !eq(!find(stem, "VCMP"), 0);
   def stem#l.Name#rri#m.Tag : CompiledForm<general, m, !subst("cmp", "cmp${cc}", general.Mnemonic),
-                                           !if(!eq(!find(stem, "VCMP"), 0), AVXCond, IntCond)>;
+                                           !if(isFloat, AVXCond, IntCond), general.Mnemonic#!if(isFloat, "_to_bits", "")>;
 }
 
 //===--- Integers ---===//

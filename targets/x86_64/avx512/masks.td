@@ -14,33 +14,39 @@ class MaskWidth<Lane e> {
 
 multiclass MaskMove<Lane e, string mnemonic> {
   defvar k = MaskWidth<e>;
+  defvar low = "uint<"#e.Bits#">(src)";
   let isMoveReg = !eq(e, LaneQ) in
   def kk : MaskInst<!or(k.Prefix, 0x90), k.Size, 0, mnemonic, (outs VK:$dst), (ins VK:$src), "$src, $dst", VEXReg,
-                    (ops $dst, 0, $src)>;
+                    (ops $dst, 0, $src)>, Gives<low>;
   def km : MaskInst<!or(k.Prefix, 0x90), k.Size, 0, mnemonic, (outs VK:$dst), (ins mem:$addr), "$addr, $dst", VEXMem,
-                    (ops $dst, 0, $addr)>, Loads;
+                    (ops $dst, 0, $addr)>, Loads, Gives<"load<"#e.Bits#">(addr)">;
   def mk : MaskInst<!or(k.Prefix, 0x91), k.Size, 0, mnemonic, (outs), (ins mem:$addr, VK:$src), "$src, $addr", VEXMem,
-                    (ops $src, 0, $addr)>, Stores;
+                    (ops $src, 0, $addr)>, Stores, Writes<low>;
 
   defvar transfer = !if(e.IsSmall, k.Prefix, 0xF20F00);
   defvar w = !if(!eq(e, LaneQ), W64, W32);
   def kr : MaskInst<!or(transfer, 0x92), w.Bits, 0, mnemonic, (outs VK:$dst), (ins w.RC:$src), "$src, $dst", VEXReg,
-                    (ops $dst, 0, $src)>;
+                    (ops $dst, 0, $src)>, Gives<low>;
   def rk : MaskInst<!or(transfer, 0x93), w.Bits, 0, mnemonic, (outs w.RC:$dst), (ins VK:$src), "$src, $dst", VEXReg,
-                    (ops $dst, 0, $src)>;
+                    (ops $dst, 0, $src)>, Gives<low>;
 }
 
 class MaskNot<Lane e, string mnemonic>
     : MaskInst<!or(MaskWidth<e>.Prefix, 0x44), MaskWidth<e>.Size, 0, mnemonic, (outs VK:$dst), (ins VK:$src),
-               "$src, $dst", VEXReg, (ops $dst, 0, $src)>, Requires<MaskWidth<e>.Needs>;
+               "$src, $dst", VEXReg, (ops $dst, 0, $src)>, Requires<MaskWidth<e>.Needs>,
+      Gives<"uint<"#e.Bits#">(~src)">;
 class MaskTest<int op, Lane e, string mnemonic>
     : MaskInst<!or(MaskWidth<e>.Prefix, op), MaskWidth<e>.Size, 0, mnemonic, (outs), (ins VK:$src1, VK:$src2),
                "$src2, $src1", VEXReg, (ops $src1, 0, $src2)>, Requires<MaskWidth<e>.Needs> {
   let Defs = [EFLAGS];
+  // What sets ZF and CF if it is zero.
+  defvar tested = !if(!eq(op, 0x98), ["src1 | src2", "~(src1 | src2)"], ["src1 & src2", "~src1 & src2"]);
+  let Semantics = "clearFlags(); ZF = uint<"#e.Bits#">("#tested[0]#") == 0; CF = uint<"#e.Bits#">("#tested[1]#") == 0;";
 }
-class MaskBinary<int op, Lane e, string mnemonic>
+class MaskBinary<int op, Lane e, string mnemonic, code value = "">
     : MaskInst<!or(MaskWidth<e>.Prefix, op), MaskWidth<e>.Size, 1, mnemonic, (outs VK:$dst), (ins VK:$src1, VK:$src2),
-               "$src2, $src1, $dst", VEXReg, (ops $dst, $src1, $src2)>, Requires<MaskWidth<e>.Needs>;
+               "$src2, $src1, $dst", VEXReg, (ops $dst, $src1, $src2)>, Requires<MaskWidth<e>.Needs>,
+      Does<!if(!empty(value), "", "dst = uint<"#e.Bits#">("#value#");")>;
 
 defm KMOVB : MaskMove<LaneB, "kmovb">, Requires<MaskWidth<LaneB>.Needs>;
 defm KMOVW : MaskMove<LaneW, "kmovw">, Requires<MaskWidth<LaneW>.Needs>;
@@ -55,38 +61,38 @@ def KORTESTBkk : MaskTest<0x98, LaneB, "kortestb">;
 def KORTESTWkk : MaskTest<0x98, LaneW, "kortestw">;
 def KORTESTDkk : MaskTest<0x98, LaneD, "kortestd">;
 def KORTESTQkk : MaskTest<0x98, LaneQ, "kortestq">;
-def KANDBkk    : MaskBinary<0x41, LaneB, "kandb">;
-def KANDWkk    : MaskBinary<0x41, LaneW, "kandw">;
-def KANDDkk    : MaskBinary<0x41, LaneD, "kandd">;
-def KANDQkk    : MaskBinary<0x41, LaneQ, "kandq">;
-def KANDNBkk   : MaskBinary<0x42, LaneB, "kandnb">;
-def KANDNWkk   : MaskBinary<0x42, LaneW, "kandnw">;
-def KANDNDkk   : MaskBinary<0x42, LaneD, "kandnd">;
-def KANDNQkk   : MaskBinary<0x42, LaneQ, "kandnq">;
-def KORBkk     : MaskBinary<0x45, LaneB, "korb">;
-def KORWkk     : MaskBinary<0x45, LaneW, "korw">;
-def KORDkk     : MaskBinary<0x45, LaneD, "kord">;
-def KORQkk     : MaskBinary<0x45, LaneQ, "korq">;
-def KXNORBkk   : MaskBinary<0x46, LaneB, "kxnorb">;
-def KXNORWkk   : MaskBinary<0x46, LaneW, "kxnorw">;
-def KXNORDkk   : MaskBinary<0x46, LaneD, "kxnord">;
-def KXNORQkk   : MaskBinary<0x46, LaneQ, "kxnorq">;
-def KXORBkk    : MaskBinary<0x47, LaneB, "kxorb">;
-def KXORWkk    : MaskBinary<0x47, LaneW, "kxorw">;
-def KXORDkk    : MaskBinary<0x47, LaneD, "kxord">;
-def KXORQkk    : MaskBinary<0x47, LaneQ, "kxorq">;
+def KANDBkk    : MaskBinary<0x41, LaneB, "kandb", "src1 & src2">;
+def KANDWkk    : MaskBinary<0x41, LaneW, "kandw", "src1 & src2">;
+def KANDDkk    : MaskBinary<0x41, LaneD, "kandd", "src1 & src2">;
+def KANDQkk    : MaskBinary<0x41, LaneQ, "kandq", "src1 & src2">;
+def KANDNBkk   : MaskBinary<0x42, LaneB, "kandnb", "~src1 & src2">;
+def KANDNWkk   : MaskBinary<0x42, LaneW, "kandnw", "~src1 & src2">;
+def KANDNDkk   : MaskBinary<0x42, LaneD, "kandnd", "~src1 & src2">;
+def KANDNQkk   : MaskBinary<0x42, LaneQ, "kandnq", "~src1 & src2">;
+def KORBkk     : MaskBinary<0x45, LaneB, "korb", "src1 | src2">;
+def KORWkk     : MaskBinary<0x45, LaneW, "korw", "src1 | src2">;
+def KORDkk     : MaskBinary<0x45, LaneD, "kord", "src1 | src2">;
+def KORQkk     : MaskBinary<0x45, LaneQ, "korq", "src1 | src2">;
+def KXNORBkk   : MaskBinary<0x46, LaneB, "kxnorb", "~(src1 ^ src2)">;
+def KXNORWkk   : MaskBinary<0x46, LaneW, "kxnorw", "~(src1 ^ src2)">;
+def KXNORDkk   : MaskBinary<0x46, LaneD, "kxnord", "~(src1 ^ src2)">;
+def KXNORQkk   : MaskBinary<0x46, LaneQ, "kxnorq", "~(src1 ^ src2)">;
+def KXORBkk    : MaskBinary<0x47, LaneB, "kxorb", "src1 ^ src2">;
+def KXORWkk    : MaskBinary<0x47, LaneW, "kxorw", "src1 ^ src2">;
+def KXORDkk    : MaskBinary<0x47, LaneD, "kxord", "src1 ^ src2">;
+def KXORQkk    : MaskBinary<0x47, LaneQ, "kxorq", "src1 ^ src2">;
 
 // For 16 bits, these came later than the others.
 let Predicates = [HasDQI] in {
   def KTESTBkk : MaskTest<0x99, LaneB, "ktestb">;
   def KTESTWkk : MaskTest<0x99, LaneW, "ktestw">;
-  def KADDBkk  : MaskBinary<0x4A, LaneB, "kaddb">;
-  def KADDWkk  : MaskBinary<0x4A, LaneW, "kaddw">;
+  def KADDBkk  : MaskBinary<0x4A, LaneB, "kaddb", "src1 + src2">;
+  def KADDWkk  : MaskBinary<0x4A, LaneW, "kaddw", "src1 + src2">;
 }
 def KTESTDkk : MaskTest<0x99, LaneD, "ktestd">;
 def KTESTQkk : MaskTest<0x99, LaneQ, "ktestq">;
-def KADDDkk  : MaskBinary<0x4A, LaneD, "kaddd">;
-def KADDQkk  : MaskBinary<0x4A, LaneQ, "kaddq">;
+def KADDDkk  : MaskBinary<0x4A, LaneD, "kaddd", "src1 + src2">;
+def KADDQkk  : MaskBinary<0x4A, LaneQ, "kaddq", "src1 + src2">;
 
 def KUNPCKBWkk : MaskBinary<0x4B, LaneB, "kunpckbw"> { let Predicates = [HasAVX512]; }
 def KUNPCKWDkk : MaskBinary<0x4B, LaneW, "kunpckwd"> { let Predicates = [HasBWI]; }
@@ -108,7 +114,7 @@ def KSHIFTLQki : MaskShift<0x663A33, LaneQ, "kshiftlq">;
 
 let isCodeGenOnly = true, isReMaterializable = true in
 def KSET1 : MaskInst<0x0F46, 64, 1, "kxnorq", (outs VK:$dst), (ins), "%k0, %k0, $dst", VEXReg, (ops $dst, 0, 0)>,
-            Requires<[HasV4]>;
+            Requires<[HasV4]>, Gives<"-1">;
 
 //===--- Comparisons. A mask on one is and-ed with its result. ---===//
 

@@ -290,7 +290,8 @@ multiclass EGather<int op, string mnemonic, Lane index, Lane e> {
     defvar s = Scattered<l, index, e>;
     let Constraints = "$data = $old, $cleared = $mask, @earlyclobber $data" in
     def l.Name#rm : IndexedInst<op, mnemonic, l, e, (outs s.Data:$data, VKWM:$cleared),
-                                (ins s.Data:$old, VKWM:$mask, s.Address:$addr), "$addr, $data">, Loads;
+                                (ins s.Data:$old, VKWM:$mask, s.Address:$addr), "$addr, $data">, Loads,
+        Gathering<"data", "old", e.Bits, index.Bits, "lane(mask, 1, i)">;
   }
 }
 
@@ -299,7 +300,9 @@ multiclass EScatter<int op, string mnemonic, Lane index, Lane e> {
     defvar s = Scattered<l, index, e>;
     let Constraints = "$cleared = $mask" in
     def l.Name#mr : IndexedInst<op, mnemonic, l, e, (outs VKWM:$cleared),
-                                (ins VKWM:$mask, s.Address:$addr, s.Data:$data), "$data, $addr">, Stores;
+                                (ins VKWM:$mask, s.Address:$addr, s.Data:$data), "$data, $addr">, Stores,
+        Does<EachAddress<"data", e.Bits, index.Bits, "if (lane(mask, 1, i)) write(at, lane(data, "#e.Bits#", i));">.Text
+             #" cleared = 0;">;
   }
 }
 

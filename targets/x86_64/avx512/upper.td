@@ -34,6 +34,7 @@ class UpperForm<VectorInst vex, EVEXInst evex> : Instruction {
   let Supersedes = vex;
   let Constraints = vex.Constraints;
   let Defs = vex.Defs;
+  let Semantics = vex.Semantics;
   let Cost = vex.Cost;
   let mayLoad = vex.mayLoad;
   let mayStore = vex.mayStore;
