@@ -17,6 +17,7 @@ def : RuntimeCall<"__clear_cache", "__riscv_flush_icache"> { let MoreArguments =
 defvar XLen = 64;
 include "riscv/riscv.td"
 include "riscv/vector.td"
+include "riscv/vector_semantics.td"
 include "riscv/vector_patterns.td"
 
 foreach name = ["rv64gc", "sifive-u74"] in

@@ -5,16 +5,11 @@ class RVUnary<bits<12> funct12, bits<3> funct3, string mnemonic, bits<7> opcode 
 class RVByAmount<bits<6> funct6, bits<3> funct3, string mnemonic, code semantics, Operand amount = shamt, bits<7> opcode = OP_IMM>
     : ShiftImm<0, funct3, mnemonic, amount, opcode> { let Inst{31-26} = funct6; let Semantics = semantics; }
 
-class RVRotated<int width> {
-  defvar value = "uint"#width#"_t(rs1)";
-  code Text = "rd = int"#width#"_t("#value#" >> imm | "#value#" << (-imm & "#!sub(width, 1)#"));";
-}
-
 //===--- Zba ---===//
 
 let Predicates = [RVHasZba] in {
   foreach n = 1...3 in {
-    def RV_SH#n#ADD : RegReg<0b0010000, !mul(n, 2), "sh"#n#"add">;
+    def RV_SH#n#ADD : RegReg<0b0010000, !mul(n, 2), "sh"#n#"add">, RVGives<"(rs1 << "#n#") + rs2">;
     if Is64 then
     def RV_SH#n#ADD_UW : RegReg<0b0010000, !mul(n, 2), "sh"#n#"add.uw", OP_REG_32> {
       let Semantics = "rd = (uint64_t(uint32_t(rs1)) << "#n#") + rs2;";
@@ -45,30 +40,32 @@ if Is64 then let AddedComplexity = 1 in {
 //===--- Zbb ---===//
 
 let Predicates = [RVHasZbb] in {
-  def RV_ANDN   : RegReg<0b0100000, 0b111, "andn">;
-  def RV_ORN    : RegReg<0b0100000, 0b110, "orn">;
-  def RV_XNOR   : RegReg<0b0100000, 0b100, "xnor">;
-  def RV_MIN    : RegReg<0b0000101, 0b100, "min">;
-  def RV_MINU   : RegReg<0b0000101, 0b101, "minu">;
-  def RV_MAX    : RegReg<0b0000101, 0b110, "max">;
-  def RV_MAXU   : RegReg<0b0000101, 0b111, "maxu">;
-  def RV_SEXT_B : RVUnary<0x604, 0b001, "sext.b">;
-  def RV_SEXT_H : RVUnary<0x605, 0b001, "sext.h">;
-  def RV_ZEXT_H : RVUnary<0x080, 0b100, "zext.h", !if(Is64, OP_REG_32, OP_REG)>;
-  def RV_REV8   : RVUnary<!if(Is64, 0x6B8, 0x698), 0b101, "rev8">;
-  def RV_ORC_B  : RVUnary<0x287, 0b101, "orc.b"> {
-    let Semantics = "uint64_t all = 0; for (int at = 0; at < "#!cast<string>(XLen)#"; at += 8) if (rs1 >> at & 255) all |= uint64_t(255) << at; rd = all;";
-  }
+  def RV_ANDN   : RegReg<0b0100000, 0b111, "andn">, RVGives<"rs1 & ~rs2">;
+  def RV_ORN    : RegReg<0b0100000, 0b110, "orn">, RVGives<"rs1 | ~rs2">;
+  def RV_XNOR   : RegReg<0b0100000, 0b100, "xnor">, RVGives<"~(rs1 ^ rs2)">;
+  def RV_MIN    : RegReg<0b0000101, 0b100, "min">, RVGives<"smin(rs1, rs2)">;
+  def RV_MINU   : RegReg<0b0000101, 0b101, "minu">, RVGives<"umin(rs1, rs2)">;
+  def RV_MAX    : RegReg<0b0000101, 0b110, "max">, RVGives<"smax(rs1, rs2)">;
+  def RV_MAXU   : RegReg<0b0000101, 0b111, "maxu">, RVGives<"umax(rs1, rs2)">;
+  def RV_SEXT_B : RVUnary<0x604, 0b001, "sext.b">, RVGives<"int8_t(rs1)">;
+  def RV_SEXT_H : RVUnary<0x605, 0b001, "sext.h">, RVGives<"int16_t(rs1)">;
+  def RV_ZEXT_H : RVUnary<0x080, 0b100, "zext.h", !if(Is64, OP_REG_32, OP_REG)>, RVGives<"uint16_t(rs1)">;
+  def RV_REV8   : RVUnary<!if(Is64, 0x6B8, 0x698), 0b101, "rev8">, RVGives<"bswap(rs1)">;
+  def RV_ORC_B  : RVUnary<0x287, 0b101, "orc.b">,
+                  RVDoes<"for (int i = 0; i < width(rd) / 8; i++) lane(rd, 8, i) = lane(rs1, 8, i) ? 255 : 0;">;
   foreach w = Widths in {
     defvar suffix = !tolower(w.Suffix);
     defvar isWhole = !eq(w.VT, XLenVT);
     defvar byImmediate = !if(isWhole, OP_IMM, OP_IMM_32);
-    def RV_CLZ#w.Suffix  : RVUnary<0x600, 0b001, "clz"#suffix, byImmediate>;
-    def RV_CTZ#w.Suffix  : RVUnary<0x601, 0b001, "ctz"#suffix, byImmediate>;
-    def RV_CPOP#w.Suffix : RVUnary<0x602, 0b001, "cpop"#suffix, byImmediate>;
-    def RV_ROL#w.Suffix  : RegReg<0b0110000, 0b001, "rol"#suffix, !if(isWhole, OP_REG, OP_REG_32)>;
-    def RV_ROR#w.Suffix  : RegReg<0b0110000, 0b101, "ror"#suffix, !if(isWhole, OP_REG, OP_REG_32)>;
-    def RV_RORI#w.Suffix : RVByAmount<0b011000, 0b101, "rori"#suffix, RVRotated<w.VT.Size>.Text, !if(isWhole, shamt, uimm5), byImmediate>;
+    defvar source = "sint<"#w.VT.Size#">(rs1)";
+    def RV_CLZ#w.Suffix  : RVUnary<0x600, 0b001, "clz"#suffix, byImmediate>, RVGives<"ctlz("#source#")">;
+    def RV_CTZ#w.Suffix  : RVUnary<0x601, 0b001, "ctz"#suffix, byImmediate>, RVGives<"cttz("#source#")">;
+    def RV_CPOP#w.Suffix : RVUnary<0x602, 0b001, "cpop"#suffix, byImmediate>, RVGives<"ctpop("#source#")">;
+    def RV_ROL#w.Suffix  : RegReg<0b0110000, 0b001, "rol"#suffix, !if(isWhole, OP_REG, OP_REG_32)>,
+                           RVGives<"rotl("#source#", rs2)">;
+    def RV_ROR#w.Suffix  : RegReg<0b0110000, 0b101, "ror"#suffix, !if(isWhole, OP_REG, OP_REG_32)>,
+                           RVGives<"rotr("#source#", rs2)">;
+    def RV_RORI#w.Suffix : RVByAmount<0b011000, 0b101, "rori"#suffix, "rd = rotr("#source#", imm);", !if(isWhole, shamt, uimm5), byImmediate>;
     def : InstAlias<"ror"#suffix#"\t$rd, $rs, $imm", (!cast<Instruction>("RV_RORI"#w.Suffix) GPR:$rd, GPR:$rs, !if(isWhole, shamt, uimm5):$imm), 0>;
   }
 }

@@ -95,17 +95,20 @@ foreach p = Precisions in {
 
 def FCVT_S_D : Convert<Single, 0b01000, 1, "fcvt.s.d", FPR32, FPR64> { let Predicates = [HasD]; }
 def FCVT_D_S : Convert<Double, 0b01000, 0, "fcvt.d.s", FPR64, FPR32, exact>;
-def FMV_X_W  : Transfer<Single, 0b11100, 0, "fmv.x.w", GPR, FPR32>;
-def FMV_W_X  : Transfer<Single, 0b11110, 0, "fmv.w.x", FPR32, GPR>;
+// A single has all ones above it.
+def FMV_X_W  : Transfer<Single, 0b11100, 0, "fmv.x.w", GPR, FPR32>, RVGivesWord<"rs1">;
+def FMV_W_X  : Transfer<Single, 0b11110, 0, "fmv.w.x", FPR32, GPR>, RVDoes<"whole(rd) = concat(~0u, uint32_t(rs1));">;
 if Is64 then {
-  def FMV_X_D : Transfer<Double, 0b11100, 0, "fmv.x.d", GPR, FPR64>;
-  def FMV_D_X : Transfer<Double, 0b11110, 0, "fmv.d.x", FPR64, GPR>;
+  def FMV_X_D : Transfer<Double, 0b11100, 0, "fmv.x.d", GPR, FPR64>, RVGives<"rs1">;
+  def FMV_D_X : Transfer<Double, 0b11110, 0, "fmv.d.x", FPR64, GPR>, RVGives<"rs1">;
 }
 
-def FLW : Load<OP_LOAD_FP, 0b010, FPR32, "flw">, Requires<[HasF]>;
-def FSW : TypeS<OP_STORE_FP, 0b010, FPR32, "fsw">, Requires<[HasF]>;
-def FLD : Load<OP_LOAD_FP, 0b011, FPR64, "fld">, Requires<[HasD]>, Compressible<(CLoad8 0b001, $rd, $addr)>;
-def FSD : TypeS<OP_STORE_FP, 0b011, FPR64, "fsd">, Requires<[HasD]>, Compressible<(CStore8 0b101, $rs2, $addr)>;
+def FLW : Load<OP_LOAD_FP, 0b010, FPR32, "flw">, RVDoes<"whole(rd) = concat(~0u, load<32>(addr));">, Requires<[HasF]>;
+def FSW : TypeS<OP_STORE_FP, 0b010, FPR32, "fsw">, RVDoes<"store32(addr, rs2);">, Requires<[HasF]>;
+def FLD : Load<OP_LOAD_FP, 0b011, FPR64, "fld">, RVGives<"load64(addr)">, Requires<[HasD]>,
+          Compressible<(CLoad8 0b001, $rd, $addr)>;
+def FSD : TypeS<OP_STORE_FP, 0b011, FPR64, "fsd">, RVDoes<"store64(addr, rs2);">, Requires<[HasD]>,
+          Compressible<(CStore8 0b101, $rs2, $addr)>;
 
 def : InstAlias<"frflags\t$rd", (CSRRS GPR:$rd, 1, X0), 3>, Requires<[HasF]>;
 def : InstAlias<"fsflags\t$rs", (CSRRW X0, 1, GPR:$rs), 3>, Requires<[HasF]>;

@@ -67,6 +67,21 @@ class Pseudo<dag outputs, dag inputs> : Instruction {
   let isPseudo = true;
 }
 
+//===--- What instructions do ---===//
+
+class RVDoes<code text>   { code Semantics = text; }
+class RVGives<code value> : RVDoes<"rd = "#value#";">;
+// Extended with its sign.
+class RVGivesWord<code value> : RVGives<"int32_t("#value#")">;
+class RVBranchesIf<code condition> : RVDoes<"if ("#condition#") NextPC = imm;">;
+
+// A division never faults.
+def : SemanticFunctions<[{
+  auto rvQuotient(auto a, auto b) { return decltype(a)(b == 0 ? -1 : a / b); }
+  auto rvRemainder(auto a, auto b) { return decltype(a)(b == 0 ? a : a % b); }
+  int rvAmount(auto a) { return a & width(a) - 1; }
+}]>;
+
 //===--- Compressed forms. They are no instructions of their own: the encoder takes one wherever it can. ---===//
 
 class Compressible<dag forms> { dag Encoding = (alt (seq HasC, forms), inst); }

@@ -15,67 +15,71 @@ class ShiftImm<bit arithmetic, bits<3> funct3, string mnemonic, Operand amount =
 //===--- Arithmetic ---===//
 
 let isReMaterializable = true in
-def LUI   : TypeU<OP_LUI, "lui">, Compressible<(CUpper $rd, $imm)> { let Semantics = "rd = int32_t(imm << 12);"; }
-def AUIPC : TypeU<OP_AUIPC, "auipc"> { let Semantics = "rd = ThisPC + int32_t(imm << 12);"; }
+def LUI   : TypeU<OP_LUI, "lui">, RVGivesWord<"imm << 12">, Compressible<(CUpper $rd, $imm)>;
+def AUIPC : TypeU<OP_AUIPC, "auipc">, RVGives<"ThisPC + int32_t(imm << 12)">;
 
 let isReMaterializable = true in
-def ADDI  : RegImm<0b000, "addi">, Compressible<(CAddImmediate $rd, $rs1, $imm)>;
-def SLTI  : RegImm<0b010, "slti">;
-def SLTIU : RegImm<0b011, "sltiu">;
-def XORI  : RegImm<0b100, "xori">;
-def ORI   : RegImm<0b110, "ori">;
-def ANDI  : RegImm<0b111, "andi">, Compressible<(seq (signed $imm, 6), (CShiftOrMask 2, $rd, $rs1, $imm))>;
+def ADDI  : RegImm<0b000, "addi">, RVGives<"rs1 + imm">, Compressible<(CAddImmediate $rd, $rs1, $imm)>;
+def SLTI  : RegImm<0b010, "slti">, RVGives<"signed_of(rs1) < imm">;
+def SLTIU : RegImm<0b011, "sltiu">, RVGives<"rs1 < decltype(rs1)(imm)">;
+def XORI  : RegImm<0b100, "xori">, RVGives<"rs1 ^ imm">;
+def ORI   : RegImm<0b110, "ori">, RVGives<"rs1 | imm">;
+def ANDI  : RegImm<0b111, "andi">, RVGives<"rs1 & imm">,
+            Compressible<(seq (signed $imm, 6), (CShiftOrMask 2, $rd, $rs1, $imm))>;
 def SLLI  : ShiftImm<0, 0b001, "slli">, Compressible<(seq (equal $rd, $rs1), (isnt $rd, 0), (isnt $imm, 0), (CI 2, 0, $rd, $imm))>;
 def SRLI  : ShiftImm<0, 0b101, "srli">, Compressible<(seq (isnt $imm, 0), (CShiftOrMask 0, $rd, $rs1, $imm))>;
 def SRAI  : ShiftImm<1, 0b101, "srai">, Compressible<(seq (isnt $imm, 0), (CShiftOrMask 1, $rd, $rs1, $imm))>;
 
 let isCommutable = true in {
-  def ADD : RegReg<0, 0b000, "add">, Compressible<(alt (seq (equal $rd, $rs1), (isnt $rs2, 0), (CR 1, $rd, $rs2)),
-                                                       (seq (equal $rd, $rs2), (isnt $rs1, 0), (CR 1, $rd, $rs1)))>;
-  def XOR : RegReg<0, 0b100, "xor">, Compressible<(CACommuting 1, $rd, $rs1, $rs2)>;
-  def OR  : RegReg<0, 0b110, "or">, Compressible<(CACommuting 2, $rd, $rs1, $rs2)>;
-  def AND : RegReg<0, 0b111, "and">, Compressible<(CACommuting 3, $rd, $rs1, $rs2)>;
+  def ADD : RegReg<0, 0b000, "add">, RVGives<"rs1 + rs2">,
+            Compressible<(alt (seq (equal $rd, $rs1), (isnt $rs2, 0), (CR 1, $rd, $rs2)),
+                              (seq (equal $rd, $rs2), (isnt $rs1, 0), (CR 1, $rd, $rs1)))>;
+  def XOR : RegReg<0, 0b100, "xor">, RVGives<"rs1 ^ rs2">, Compressible<(CACommuting 1, $rd, $rs1, $rs2)>;
+  def OR  : RegReg<0, 0b110, "or">, RVGives<"rs1 | rs2">, Compressible<(CACommuting 2, $rd, $rs1, $rs2)>;
+  def AND : RegReg<0, 0b111, "and">, RVGives<"rs1 & rs2">, Compressible<(CACommuting 3, $rd, $rs1, $rs2)>;
 }
-def SUB  : RegReg<32, 0b000, "sub">, Compressible<(CA 0, $rd, $rs1, $rs2)>;
-def SLL  : RegReg<0, 0b001, "sll">;
-def SLT  : RegReg<0, 0b010, "slt">;
-def SLTU : RegReg<0, 0b011, "sltu">;
-def SRL  : RegReg<0, 0b101, "srl">;
-def SRA  : RegReg<32, 0b101, "sra">;
+def SUB  : RegReg<32, 0b000, "sub">, RVGives<"rs1 - rs2">, Compressible<(CA 0, $rd, $rs1, $rs2)>;
+def SLL  : RegReg<0, 0b001, "sll">, RVGives<"rs1 << rvAmount(rs2)">;
+def SLT  : RegReg<0, 0b010, "slt">, RVGives<"signed_of(rs1) < signed_of(rs2)">;
+def SLTU : RegReg<0, 0b011, "sltu">, RVGives<"rs1 < rs2">;
+def SRL  : RegReg<0, 0b101, "srl">, RVGives<"rs1 >> rvAmount(rs2)">;
+def SRA  : RegReg<32, 0b101, "sra">, RVGives<"signed_of(rs1) >> rvAmount(rs2)">;
 
 let Predicates = [HasM] in {
   let Cost = 3 in {
-    def MUL    : RegReg<1, 0b000, "mul">;
-    def MULH   : RegReg<1, 0b001, "mulh">;
-    def MULHSU : RegReg<1, 0b010, "mulhsu"> { let Semantics = !if(Is64, "", "rd = int32_t(rs1) * int64_t(rs2) >> 32;"); }
-    def MULHU  : RegReg<1, 0b011, "mulhu">;
+    def MUL    : RegReg<1, 0b000, "mul">, RVGives<"rs1 * rs2">;
+    def MULH   : RegReg<1, 0b001, "mulh">, RVGives<"mulhs(rs1, rs2)">;
+    def MULHSU : RegReg<1, 0b010, "mulhsu">, RVGives<"mulhu(rs1, rs2) - (signed_of(rs1) < 0 ? rs2 : 0)">;
+    def MULHU  : RegReg<1, 0b011, "mulhu">, RVGives<"mulhu(rs1, rs2)">;
   }
   let Cost = 20 in {
-    def DIV  : RegReg<1, 0b100, "div">;
-    def DIVU : RegReg<1, 0b101, "divu">;
-    def REM  : RegReg<1, 0b110, "rem">;
-    def REMU : RegReg<1, 0b111, "remu">;
+    def DIV  : RegReg<1, 0b100, "div">, RVGives<"rvQuotient(signed_of(rs1), signed_of(rs2))">;
+    def DIVU : RegReg<1, 0b101, "divu">, RVGives<"rvQuotient(rs1, rs2)">;
+    def REM  : RegReg<1, 0b110, "rem">, RVGives<"rvRemainder(signed_of(rs1), signed_of(rs2))">;
+    def REMU : RegReg<1, 0b111, "remu">, RVGives<"rvRemainder(rs1, rs2)">;
   }
 }
 
 // These work on the low 32 bits, and extend the result with its sign.
 if Is64 then {
-  def ADDIW : RegImm<0b000, "addiw", OP_IMM_32>, Compressible<(CInPlace 0b001, $rd, $rs1, $imm)>;
+  def ADDIW : RegImm<0b000, "addiw", OP_IMM_32>, RVGivesWord<"rs1 + imm">,
+              Compressible<(CInPlace 0b001, $rd, $rs1, $imm)>;
   def SLLIW : ShiftImm<0, 0b001, "slliw", uimm5, OP_IMM_32>;
   def SRLIW : ShiftImm<0, 0b101, "srliw", uimm5, OP_IMM_32>;
   def SRAIW : ShiftImm<1, 0b101, "sraiw", uimm5, OP_IMM_32>;
-  def ADDW  : RegReg<0, 0b000, "addw", OP_REG_32>, Compressible<(CACommuting 5, $rd, $rs1, $rs2)>;
-  def SUBW  : RegReg<32, 0b000, "subw", OP_REG_32>, Compressible<(CA 4, $rd, $rs1, $rs2)>;
-  def SLLW  : RegReg<0, 0b001, "sllw", OP_REG_32>;
-  def SRLW  : RegReg<0, 0b101, "srlw", OP_REG_32>;
-  def SRAW  : RegReg<32, 0b101, "sraw", OP_REG_32>;
+  def ADDW  : RegReg<0, 0b000, "addw", OP_REG_32>, RVGivesWord<"rs1 + rs2">,
+              Compressible<(CACommuting 5, $rd, $rs1, $rs2)>;
+  def SUBW  : RegReg<32, 0b000, "subw", OP_REG_32>, RVGivesWord<"rs1 - rs2">, Compressible<(CA 4, $rd, $rs1, $rs2)>;
+  def SLLW  : RegReg<0, 0b001, "sllw", OP_REG_32>, RVGivesWord<"uint32_t(rs1) << (rs2 & 31)">;
+  def SRLW  : RegReg<0, 0b101, "srlw", OP_REG_32>, RVGivesWord<"uint32_t(rs1) >> (rs2 & 31)">;
+  def SRAW  : RegReg<32, 0b101, "sraw", OP_REG_32>, RVGivesWord<"int32_t(rs1) >> (rs2 & 31)">;
   let Predicates = [HasM] in {
-    def MULW : RegReg<1, 0b000, "mulw", OP_REG_32> { let Cost = 3; }
+    def MULW : RegReg<1, 0b000, "mulw", OP_REG_32>, RVGivesWord<"rs1 * rs2"> { let Cost = 3; }
     let Cost = 12 in {
-      def DIVW  : RegReg<1, 0b100, "divw", OP_REG_32>;
-      def DIVUW : RegReg<1, 0b101, "divuw", OP_REG_32>;
-      def REMW  : RegReg<1, 0b110, "remw", OP_REG_32>;
-      def REMUW : RegReg<1, 0b111, "remuw", OP_REG_32>;
+      def DIVW  : RegReg<1, 0b100, "divw", OP_REG_32>, RVGivesWord<"rvQuotient(int32_t(rs1), int32_t(rs2))">;
+      def DIVUW : RegReg<1, 0b101, "divuw", OP_REG_32>, RVGivesWord<"rvQuotient(uint32_t(rs1), uint32_t(rs2))">;
+      def REMW  : RegReg<1, 0b110, "remw", OP_REG_32>, RVGivesWord<"rvRemainder(int32_t(rs1), int32_t(rs2))">;
+      def REMUW : RegReg<1, 0b111, "remuw", OP_REG_32>, RVGivesWord<"rvRemainder(uint32_t(rs1), uint32_t(rs2))">;
     }
   }
   def : InstAlias<"sext.w\t$rd, $rs", (!cast<Instruction>("ADDIW") GPR:$rd, GPR:$rs, 0)>;
@@ -98,18 +102,19 @@ def : InstAlias<"add\t$rd, $rs, $imm", (ADDI GPR:$rd, GPR:$rs, simm12:$imm), 0>;
 
 //===--- Memory ---===//
 
-def LB  : Load<OP_LOAD, 0b000, GPR, "lb">;
-def LH  : Load<OP_LOAD, 0b001, GPR, "lh">;
-def LW  : Load<OP_LOAD, 0b010, GPR, "lw">, Compressible<(CLoad4 0b010, $rd, $addr)>;
-def LBU : Load<OP_LOAD, 0b100, GPR, "lbu">;
-def LHU : Load<OP_LOAD, 0b101, GPR, "lhu">;
-def SB  : TypeS<OP_STORE, 0b000, GPR, "sb">;
-def SH  : TypeS<OP_STORE, 0b001, GPR, "sh">;
-def SW  : TypeS<OP_STORE, 0b010, GPR, "sw">, Compressible<(CStore4 0b110, $rs2, $addr)>;
+def LB  : Load<OP_LOAD, 0b000, GPR, "lb">, RVGives<"int8_t(load8(addr))">;
+def LH  : Load<OP_LOAD, 0b001, GPR, "lh">, RVGives<"int16_t(load16(addr))">;
+def LW  : Load<OP_LOAD, 0b010, GPR, "lw">, RVGivesWord<"load32(addr)">, Compressible<(CLoad4 0b010, $rd, $addr)>;
+def LBU : Load<OP_LOAD, 0b100, GPR, "lbu">, RVGives<"load8(addr)">;
+def LHU : Load<OP_LOAD, 0b101, GPR, "lhu">, RVGives<"load16(addr)">;
+def SB  : TypeS<OP_STORE, 0b000, GPR, "sb">, RVDoes<"store8(addr, rs2);">;
+def SH  : TypeS<OP_STORE, 0b001, GPR, "sh">, RVDoes<"store16(addr, rs2);">;
+def SW  : TypeS<OP_STORE, 0b010, GPR, "sw">, RVDoes<"store32(addr, rs2);">, Compressible<(CStore4 0b110, $rs2, $addr)>;
 if Is64 then {
-  def LWU : Load<OP_LOAD, 0b110, GPR, "lwu">;
-  def LD  : Load<OP_LOAD, 0b011, GPR, "ld">, Compressible<(CLoad8 0b011, $rd, $addr)>;
-  def SD  : TypeS<OP_STORE, 0b011, GPR, "sd">, Compressible<(CStore8 0b111, $rs2, $addr)>;
+  def LWU : Load<OP_LOAD, 0b110, GPR, "lwu">, RVGives<"load32(addr)">;
+  def LD  : Load<OP_LOAD, 0b011, GPR, "ld">, RVGives<"load64(addr)">, Compressible<(CLoad8 0b011, $rd, $addr)>;
+  def SD  : TypeS<OP_STORE, 0b011, GPR, "sd">, RVDoes<"store64(addr, rs2);">,
+            Compressible<(CStore8 0b111, $rs2, $addr)>;
 }
 
 // Of a whole register.
@@ -119,12 +124,12 @@ defvar SX = !cast<Instruction>(!if(Is64, "SD", "SW"));
 //===--- Control ---===//
 
 let isBranch = true, isTerminator = true in {
-  def BEQ  : TypeB<0b000, "beq">, Compressible<(CBranch 0b110, $rs1, $rs2, $imm)>;
-  def BNE  : TypeB<0b001, "bne">, Compressible<(CBranch 0b111, $rs1, $rs2, $imm)>;
-  def BLT  : TypeB<0b100, "blt">;
-  def BGE  : TypeB<0b101, "bge">;
-  def BLTU : TypeB<0b110, "bltu">;
-  def BGEU : TypeB<0b111, "bgeu">;
+  def BEQ  : TypeB<0b000, "beq">, RVBranchesIf<"rs1 == rs2">, Compressible<(CBranch 0b110, $rs1, $rs2, $imm)>;
+  def BNE  : TypeB<0b001, "bne">, RVBranchesIf<"rs1 != rs2">, Compressible<(CBranch 0b111, $rs1, $rs2, $imm)>;
+  def BLT  : TypeB<0b100, "blt">, RVBranchesIf<"signed_of(rs1) < signed_of(rs2)">;
+  def BGE  : TypeB<0b101, "bge">, RVBranchesIf<"signed_of(rs1) >= signed_of(rs2)">;
+  def BLTU : TypeB<0b110, "bltu">, RVBranchesIf<"rs1 < rs2">;
+  def BGEU : TypeB<0b111, "bgeu">, RVBranchesIf<"rs1 >= rs2">;
 }
 
 let Semantics = "rd = NextPC; NextPC = imm;" in
@@ -157,15 +162,18 @@ class JumpRegister<int link, RegisterClass target, string mnemonic>
     : TypeI<OP_JALR, 0b000, (outs), (ins target:$rs1), mnemonic, "$rs1">, Compressible<(CR link, $rs1, 0)> {
   let rd = link;
   let imm = 0;
+  let Semantics = !if(link, "X"#link#" = NextPC; ", "")#"NextPC = rs1 & ~1;";
 }
 
 let isCodeGenOnly = true in {
   let isTerminator = true, isBarrier = true in {
-    def J     : TypeJ<(outs), "j", "$imm">, Compressible<(CJump $imm)> { let rd = 0; let isBranch = true; }
+    def J     : TypeJ<(outs), "j", "$imm">, RVDoes<"NextPC = imm;">,
+                Compressible<(CJump $imm)> { let rd = 0; let isBranch = true; }
     def JR    : JumpRegister<0, GPR, "jr"> { let isBranch = true; let isIndirectBranch = true; }
     def TAILR : JumpRegister<0, GPRTC, "jr"> { let isCall = true; let isReturn = true; }
     let rd = 0, rs1 = 1, imm = 0, isReturn = true, Uses = [X1] in
-    def RET   : TypeI<OP_JALR, 0b000, (outs), (ins), "ret", "">, Compressible<(CR 0, 1, 0)>;
+    def RET   : TypeI<OP_JALR, 0b000, (outs), (ins), "ret", "">, RVDoes<"NextPC = X1 & ~1;">,
+                Compressible<(CR 0, 1, 0)>;
   }
   def CALLR : JumpRegister<1, GPR, "jalr"> { let isCall = true; let Defs = [X1]; }
 }
@@ -180,9 +188,9 @@ class FarJump<int link, int through, string mnemonic> : Instruction {
   let isAsmParserOnly = true;
   let isCall = true;
 }
-def CALL : FarJump<1, 1, "call"> { let Defs = [X1]; }
+def CALL : FarJump<1, 1, "call">, RVDoes<"X1 = NextPC; NextPC = target;"> { let Defs = [X1]; }
 let isReturn = true, isTerminator = true, isBarrier = true, Defs = [X6] in
-def TAIL : FarJump<0, 6, "tail">;
+def TAIL : FarJump<0, 6, "tail">, RVDoes<"X6 = undefined(); NextPC = target;">;
 
 // The same, through any register.
 class RVFarJumpThrough<string syntax, dag link> : Instruction {
@@ -229,7 +237,8 @@ let hasSideEffects = true in {
   def FENCE_TSO : Fixed<0x8330000F, "fence.tso">;
   // Its long form is a write to the cycle counter, which cannot be written.
   def UNIMP : Instruction { let AsmString = "unimp"; let Encoding = (seq 0, 0); let Predicates = [HasC]; }
-  def FENCE : RVInst<OP_MISC_MEM, (outs), (ins fenceset:$before, fenceset:$after), "fence", "$before, $after"> {
+  def FENCE : RVInst<OP_MISC_MEM, (outs), (ins fenceset:$before, fenceset:$after), "fence", "$before, $after">,
+              RVDoes<"return;"> {
     bits<4> before;
     bits<4> after;
     let Inst{31-7} = {0b0000, before, after, 0b0000000000000};

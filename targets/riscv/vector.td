@@ -29,6 +29,9 @@ def VRM4 : RegisterClass<"RISCV", [v16i32, v8i64, v16f32, v8f64], 64, (add (sequ
 def VRM8 : RegisterClass<"RISCV", [v16i64, v16f64], 64, (add V8M8, V16M8, V24M8)>;
 def VMASK : RegisterClass<"RISCV", [v16i1, v8i1, v4i1, v2i1], 16, (add (sequence "V%u", 0, 31))> { let Size = 16; }
 
+// It only tells how wide the group of v0 is.
+def RVGroups : RegisterClass<"RISCV", [], 64, (add VRM8, V0M8)> { let Size = 1024; let isAllocatable = false; }
+
 // What instructions take: any of them, whatever it holds.
 def VReg : RegisterClass<"RISCV", [], 16, (add VMASK)> { let Size = 16; }
 
