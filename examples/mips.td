@@ -61,6 +61,8 @@ class Format<bits<6> opcode, dag outputs, dag inputs, string syntax, list<dag> p
 class Special<bits<6> function, dag outputs, dag inputs, string syntax, list<dag> pattern = []>
     : Format<0, outputs, inputs, syntax, pattern> { let Inst{5-0} = function; }
 
+class Does<code text> { code Semantics = text; }
+
 class D { bits<5> d; }
 class S { bits<5> s; }
 class T { bits<5> t; }
@@ -103,27 +105,27 @@ class From<bits<6> function, string name, Register source> : Special<function, (
 
 //===--- Arithmetic ---===//
 
-def ADDU : Binary<0x21, "addu", (add GPR:$s, GPR:$t)>;
-def SUBU : Binary<0x23, "subu", (sub GPR:$s, GPR:$t)>;
-def AND  : Binary<0x24, "and", (and GPR:$s, GPR:$t)>;
-def OR   : Binary<0x25, "or", (or GPR:$s, GPR:$t)>;
-def XOR  : Binary<0x26, "xor", (xor GPR:$s, GPR:$t)>;
-def NOR  : Binary<0x27, "nor", (not (or GPR:$s, GPR:$t))>;
-def SLT  : Binary<0x2A, "slt", (setlt GPR:$s, GPR:$t)>;
-def SLTU : Binary<0x2B, "sltu", (setult GPR:$s, GPR:$t)>;
-def SLLV : Binary<0x04, "sllv", (shl GPR:$t, GPR:$s), "$t, $s">;
-def SRLV : Binary<0x06, "srlv", (srl GPR:$t, GPR:$s), "$t, $s">;
-def SRAV : Binary<0x07, "srav", (sra GPR:$t, GPR:$s), "$t, $s">;
-def SLL  : Shift<0x00, "sll", shl>;
-def SRL  : Shift<0x02, "srl", srl>;
-def SRA  : Shift<0x03, "sra", sra>;
+def ADDU : Binary<0x21, "addu", (add GPR:$s, GPR:$t)>, Does<[{ d = s + t; }]>;
+def SUBU : Binary<0x23, "subu", (sub GPR:$s, GPR:$t)>, Does<[{ d = s - t; }]>;
+def AND  : Binary<0x24, "and", (and GPR:$s, GPR:$t)>, Does<[{ d = s & t; }]>;
+def OR   : Binary<0x25, "or", (or GPR:$s, GPR:$t)>, Does<[{ d = s | t; }]>;
+def XOR  : Binary<0x26, "xor", (xor GPR:$s, GPR:$t)>, Does<[{ d = s ^ t; }]>;
+def NOR  : Binary<0x27, "nor", (not (or GPR:$s, GPR:$t))>, Does<[{ d = ~(s | t); }]>;
+def SLT  : Binary<0x2A, "slt", (setlt GPR:$s, GPR:$t)>, Does<[{ d = int32_t(s) < int32_t(t); }]>;
+def SLTU : Binary<0x2B, "sltu", (setult GPR:$s, GPR:$t)>, Does<[{ d = s < t; }]>;
+def SLLV : Binary<0x04, "sllv", (shl GPR:$t, GPR:$s), "$t, $s">, Does<[{ d = t << (s & 31); }]>;
+def SRLV : Binary<0x06, "srlv", (srl GPR:$t, GPR:$s), "$t, $s">, Does<[{ d = t >> (s & 31); }]>;
+def SRAV : Binary<0x07, "srav", (sra GPR:$t, GPR:$s), "$t, $s">, Does<[{ d = int32_t(t) >> (s & 31); }]>;
+def SLL  : Shift<0x00, "sll", shl>, Does<[{ d = t << by; }]>;
+def SRL  : Shift<0x02, "srl", srl>, Does<[{ d = t >> by; }]>;
+def SRA  : Shift<0x03, "sra", sra>, Does<[{ d = int32_t(t) >> by; }]>;
 
-def ADDIU : Immediate<0x09, "addiu", add, simm16>;
-def SLTI  : Immediate<0x0A, "slti", setlt, simm16>;
-def SLTIU : Immediate<0x0B, "sltiu", setult, simm16>;
-def ANDI  : Immediate<0x0C, "andi", and, uimm16>;
-def ORI   : Immediate<0x0D, "ori", or, uimm16>;
-def XORI  : Immediate<0x0E, "xori", xor, uimm16>;
+def ADDIU : Immediate<0x09, "addiu", add, simm16>, Does<[{ t = s + imm; }]>;
+def SLTI  : Immediate<0x0A, "slti", setlt, simm16>, Does<[{ t = int32_t(s) < imm; }]>;
+def SLTIU : Immediate<0x0B, "sltiu", setult, simm16>, Does<[{ t = s < uint32_t(imm); }]>;
+def ANDI  : Immediate<0x0C, "andi", and, uimm16>, Does<[{ t = s & imm; }]>;
+def ORI   : Immediate<0x0D, "ori", or, uimm16>, Does<[{ t = s | imm; }]>;
+def XORI  : Immediate<0x0E, "xori", xor, uimm16>, Does<[{ t = s ^ imm; }]>;
 
 def LUI : Format<0x0F, (outs GPR:$t), (ins uimm16:$imm), "lui $t, $imm">, T {
   bits<16> imm;
@@ -174,14 +176,14 @@ class Load<bits<6> opcode, string name, SDPatternOperator op>
 class Store<bits<6> opcode, string name, SDPatternOperator op>
     : Access<opcode, (outs), (ins GPR:$t, memory:$where), name, (op GPR:$t, address:$where)> { let mayStore = true; }
 
-def LB  : Load<0x20, "lb", sextloadi8>;
-def LH  : Load<0x21, "lh", sextloadi16>;
-def LW  : Load<0x23, "lw", load>;
-def LBU : Load<0x24, "lbu", zextloadi8>;
-def LHU : Load<0x25, "lhu", zextloadi16>;
-def SB  : Store<0x28, "sb", truncstorei8>;
-def SH  : Store<0x29, "sh", truncstorei16>;
-def SW  : Store<0x2B, "sw", store>;
+def LB  : Load<0x20, "lb", sextloadi8>, Does<[{ t = int8_t(load8(where)); }]>;
+def LH  : Load<0x21, "lh", sextloadi16>, Does<[{ t = int16_t(load16(where)); }]>;
+def LW  : Load<0x23, "lw", load>, Does<[{ t = load32(where); }]>;
+def LBU : Load<0x24, "lbu", zextloadi8>, Does<[{ t = load8(where); }]>;
+def LHU : Load<0x25, "lhu", zextloadi16>, Does<[{ t = load16(where); }]>;
+def SB  : Store<0x28, "sb", truncstorei8>, Does<[{ store8(where, t); }]>;
+def SH  : Store<0x29, "sh", truncstorei16>, Does<[{ store16(where, t); }]>;
+def SW  : Store<0x2B, "sw", store>, Does<[{ store32(where, t); }]>;
 
 //===--- Control ---===//
 
@@ -202,22 +204,22 @@ class Through<bits<6> function, string name, SDNode op> : Special<function, (out
 
 let hasDelaySlot = true in {
   let isBranch = true, isTerminator = true in {
-    def BEQ : Branch<0x04, "beq", seteq>;
-    def BNE : Branch<0x05, "bne", setne>;
+    def BEQ : Branch<0x04, "beq", seteq>, Does<[{ if (s == t) NextPC = to; }]>;
+    def BNE : Branch<0x05, "bne", setne>, Does<[{ if (s != t) NextPC = to; }]>;
     let isBarrier = true in {
-      def J  : Absolute<0x02, "j"> { let Semantics = [{ NextPC = to; }]; }
-      def JR : Through<0x08, "jr", brind> { let isIndirectBranch = true; }
+      def J  : Absolute<0x02, "j">, Does<[{ NextPC = to; }]>;
+      def JR : Through<0x08, "jr", brind>, Does<[{ NextPC = s; }]> { let isIndirectBranch = true; }
     }
   }
   let isCall = true, Defs = [RA] in {
-    def JAL  : Absolute<0x03, "jal", [(call globaladdr:$to)]>;
-    def JALR : Through<0x09, "jalr", call> { let Inst{15-11} = 31; }
+    def JAL  : Absolute<0x03, "jal", [(call globaladdr:$to)]>, Does<[{ RA = NextPC; NextPC = to; }]>;
+    def JALR : Through<0x09, "jalr", call>, Does<[{ RA = NextPC; NextPC = s; }]> { let Inst{15-11} = 31; }
   }
   let isReturn = true, isTerminator = true, isBarrier = true, isCodeGenOnly = true, Uses = [RA] in
-  def RET : Special<0x08, (outs), (ins), "jr $$ra", [(retflag)]> { let Inst{25-21} = 31; }
+  def RET : Special<0x08, (outs), (ins), "jr $$ra", [(retflag)]>, Does<[{ NextPC = RA; }]> { let Inst{25-21} = 31; }
 }
 
-def BREAK : Special<0x0D, (outs), (ins), "break", [(trap)]> { let hasSideEffects = true; }
+def BREAK : Special<0x0D, (outs), (ins), "break", [(trap)]>, Does<[{ trap(); }]> { let hasSideEffects = true; }
 
 def : Pat<(brcond GPR:$a, bb:$to), (BNE $a, ZERO, $to)>;
 def : Jump<[(J $target)]>;

@@ -149,46 +149,49 @@ class Far<bit links, string name> : Instruction {
   bits<32> Inst = {label, 0b1110, links, 0b10000000000};
 }
 
-//===--- Arithmetic ---===//
+//===--- Arithmetic. `target check` proves each pattern against the `Semantics`. ---===//
 
 let isCommutable = true in {
-  def ADD : Binary<0, "add", add>;
-  def AND : Binary<1, "and", and>;
-  def OR  : Binary<2, "or", or>;
-  def XOR : Binary<3, "xor", xor>;
+  def ADD : Binary<0, "add", add> { let Semantics = [{ d = a + b; }]; }
+  def AND : Binary<1, "and", and> { let Semantics = [{ d = a & b; }]; }
+  def OR  : Binary<2, "or", or> { let Semantics = [{ d = a | b; }]; }
+  def XOR : Binary<3, "xor", xor> { let Semantics = [{ d = a ^ b; }]; }
 }
-def SUB  : Binary<4, "sub", sub>;
-def SLT  : Binary<5, "slt", setlt>;
-def SLTU : Binary<6, "sltu", setult>;
+def SUB  : Binary<4, "sub", sub> { let Semantics = [{ d = a - b; }]; }
+def SLT  : Binary<5, "slt", setlt> { let Semantics = [{ d = int16_t(a) < int16_t(b); }]; }
+def SLTU : Binary<6, "sltu", setult> { let Semantics = [{ d = a < b; }]; }
 
-def ADDI : WithImmediate<0b0010, "addi", add>;
-def ANDI : WithImmediate<0b1111, "andi", and>;
+def ADDI : WithImmediate<0b0010, "addi", add> { let Semantics = [{ d = a + imm; }]; }
+def ANDI : WithImmediate<0b1111, "andi", and> { let Semantics = [{ d = a & imm; }]; }
 
 let isMoveReg = true in
 def MOV  : Unary<0, "mov", (i16 GPR:$a)> { let Pattern = []; let Semantics = [{ d = a; }]; }
-def NOT  : Unary<1, "not", (not GPR:$a)>;
-def NEG  : Unary<2, "neg", (ineg GPR:$a)>;
-def SHR  : Unary<3, "shr", (srl GPR:$a, 1)>;
-def SAR  : Unary<4, "sar", (sra GPR:$a, 1)>;
-def SWAB : Unary<5, "swab", (bswap GPR:$a)>;
-def SXB  : Unary<6, "sxb", (sext_inreg GPR:$a, i8)>;
-def ZXB  : Unary<7, "zxb", (and GPR:$a, 255)>;
-def SEQZ : Unary<8, "seqz", (seteq GPR:$a, 0)>;
-def SNEZ : Unary<9, "snez", (setne GPR:$a, 0)>;
+def NOT  : Unary<1, "not", (not GPR:$a)> { let Semantics = [{ d = ~a; }]; }
+def NEG  : Unary<2, "neg", (ineg GPR:$a)> { let Semantics = [{ d = -a; }]; }
+def SHR  : Unary<3, "shr", (srl GPR:$a, 1)> { let Semantics = [{ d = a >> 1; }]; }
+def SAR  : Unary<4, "sar", (sra GPR:$a, 1)> { let Semantics = [{ d = int16_t(a) >> 1; }]; }
+def SWAB : Unary<5, "swab", (bswap GPR:$a)> { let Semantics = [{ d = a << 8 | a >> 8; }]; }
+def SXB  : Unary<6, "sxb", (sext_inreg GPR:$a, i8)> { let Semantics = [{ d = int8_t(a); }]; }
+def ZXB  : Unary<7, "zxb", (and GPR:$a, 255)> { let Semantics = [{ d = uint8_t(a); }]; }
+def SEQZ : Unary<8, "seqz", (seteq GPR:$a, 0)> { let Semantics = [{ d = a == 0; }]; }
+def SNEZ : Unary<9, "snez", (setne GPR:$a, 0)> { let Semantics = [{ d = a != 0; }]; }
 
 //===--- Constants and addresses ---===//
 
 let isReMaterializable = true in {
-  def MVI : Constant<0b0100, (ins simm6:$imm), "mvi", [(set GPR:$d, simm6:$imm)]> { let Inst{8-0} = {0b000, imm{5-0}}; }
+  def MVI : Constant<0b0100, (ins simm6:$imm), "mvi", [(set GPR:$d, simm6:$imm)]> {
+    let Inst{8-0} = {0b000, imm{5-0}};
+    let Semantics = [{ d = imm; }];
+  }
   def LUI : Constant<0b0101, (ins uimm8:$imm), "lui"> {
     let Inst{8-0} = {0, imm};
-    // No pattern tells the simulator what this one does.
     let Semantics = [{ d = imm << 8; }];
   }
 }
 let Constraints = "$d = $a" in
 def ORI : Constant<0b0101, (ins GPR:$a, uimm8:$imm), "ori", [(set GPR:$d, (or GPR:$a, uimm8:$imm))]> {
   let Inst{8-0} = {1, imm};
+  let Semantics = [{ d = a | imm; }];
 }
 
 // The two as one, so that the allocator can do them again instead of keeping their result.
@@ -215,10 +218,14 @@ def : Pat<(setne GPR:$a, GPR:$b), (SNEZ (XOR $a, $b))>;
 
 //===--- Memory ---===//
 
+let Semantics = [{ r = load16(where); }] in
 def LDR : WordAccess<0b0110, (outs GPR:$r), (ins wordMemory:$where), "ldr", (set GPR:$r, (load wordAddress:$where))>;
+let Semantics = [{ store16(where, r); }] in
 def STR : WordAccess<0b0111, (outs), (ins GPR:$r, wordMemory:$where), "str", (store GPR:$r, wordAddress:$where)>;
+let Semantics = [{ r = load8(where); }] in
 def LDB : ByteAccess<0b1000, (outs GPR:$r), (ins byteMemory:$where), "ldb",
                      (set GPR:$r, (zextloadi8 byteAddress:$where))>;
+let Semantics = [{ store8(where, r); }] in
 def STB : ByteAccess<0b1001, (outs), (ins GPR:$r, byteMemory:$where), "stb", (truncstorei8 GPR:$r, byteAddress:$where)>;
 
 def : UnalignedAccess;
@@ -227,30 +234,33 @@ def : InlineAsmAddress<wordAddress>;
 //===--- Control ---===//
 
 let isBranch = true, isTerminator = true in {
-  def BZ  : Branch<0b1010, "bz", seteq>;
-  def BNZ : Branch<0b1011, "bnz", setne>;
+  def BZ  : Branch<0b1010, "bz", seteq> { let Semantics = [{ if (a == 0) NextPC = label; }]; }
+  def BNZ : Branch<0b1011, "bnz", setne> { let Semantics = [{ if (a != 0) NextPC = label; }]; }
   let isBarrier = true in {
-    def JMP  : Relative<0b1100, "jmp", [(br bb:$label)]>;
+    def JMP  : Relative<0b1100, "jmp", [(br bb:$label)]> { let Semantics = [{ NextPC = label; }]; }
     def JMPF : Far<false, "jmpf"> { let Semantics = [{ NextPC = label; }]; }
     let isIndirectBranch = true in
-    def JR   : ThroughRegister<false, "jr", brind>;
+    def JR   : ThroughRegister<false, "jr", brind> { let Semantics = [{ NextPC = a; }]; }
   }
 }
 
 // A call leaves the address to return to in `lr`.
 let isCall = true, Defs = [LR] in {
-  def CALL  : Relative<0b1101, "call", [(call globaladdr:$label)]>;
-  def CALLF : Far<true, "callf"> { let Semantics = [{ LR = NextPC; NextPC = label; }]; }
-  def CALLR : ThroughRegister<true, "callr", call>;
+  let Semantics = [{ LR = NextPC; NextPC = label; }] in {
+    def CALL  : Relative<0b1101, "call", [(call globaladdr:$label)]>;
+    def CALLF : Far<true, "callf">;
+  }
+  def CALLR : ThroughRegister<true, "callr", call> { let Semantics = [{ LR = NextPC; NextPC = a; }]; }
 }
 
-let isReturn = true, isTerminator = true, isBarrier = true, isCodeGenOnly = true, Uses = [LR] in
+let isReturn = true, isTerminator = true, isBarrier = true, isCodeGenOnly = true, Uses = [LR],
+    Semantics = [{ NextPC = LR; }] in
 def RET : Format<0b1110, (outs), (ins), "ret", [(retflag)]> { let Inst{11-0} = 0b000111000000; }
 def : InstAlias<"ret", (JR LR)>;
 def : InstAlias<"nop", (MOV R0, R0)>;
 
 // All zeros, so that a program that runs into empty memory stops.
-let hasSideEffects = true in
+let hasSideEffects = true, Semantics = [{ trap(); }] in
 def TRAP : Format<0b0000, (outs), (ins), "trap", [(trap)]> { let Inst{11-0} = 0; }
 
 def : Pat<(brcond GPR:$a, bb:$label), (BNZ $a, $label)>;
