@@ -92,3 +92,18 @@ define $I @$name($I %value) {
   %result = call $I @llvm.abs($I %value, i1 false)
   ret $I %result
 }
+
+; For a description that names them: the quotient in the low half of the result, and the remainder in the high half.
+;; $i $I $wide $bits = hi i16 i32 16 | si i32 i64 32
+;; $name $divide = udivmod __udiv | divmod __div
+
+define $wide @__$name$i4($I %dividend, $I %divisor) {
+  %quotient = call $I @$divide$i3($I %dividend, $I %divisor)
+  %multiple = mul $I %quotient, %divisor
+  %remainder = sub $I %dividend, %multiple
+  %low = zext $I %quotient to $wide
+  %extended = zext $I %remainder to $wide
+  %high = shl $wide %extended, $bits
+  %both = or $wide %low, %high
+  ret $wide %both
+}

@@ -42,4 +42,7 @@ class AddressSpaceInfo<int first, int last = first> {
   // The prefix that inline assembly writes before a memory operand. The operand's base is then an offset within the
   // space.
   string AsmPrefix = "";
+  // If this is not empty, the space is the memory that holds the code, and its constants go into this section. Only
+  // patterns whose fragments say `InAddressSpace` can reach it.
+  string ProgramSection = "";
 }

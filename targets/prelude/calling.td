@@ -200,6 +200,16 @@ class CCAssignPartsToRegs<list<Register> registers> : CCAction {
   list<Register> RegList = registers;
 }
 
+// Takes the next block of these registers for the whole value, or for the whole aggregate that it is a member of. The
+// lowest byte goes in the last register of the block, and a part of two registers in their pair. If too few are left,
+// it takes none and uses them all up.
+class CCAssignToRegBlock<list<Register> registers, list<int> sizes> : CCAction {
+  // The candidates, which are equally wide.
+  list<Register> RegList = registers;
+  // The numbers of registers that a block may have. The first that is large enough is taken.
+  list<int> Sizes = sizes;
+}
+
 // Skips registers until the position of the first free one is a multiple of `multiple`, and continues with the next
 // action.
 class CCAlignRegs<list<Register> registers, int multiple> : CCAction {
@@ -325,6 +335,8 @@ class Convention<list<string> names, CallingConv arguments, CallingConv results,
   list<ValueType> AlwaysSignExtended = [];
   // The type of C's `int`, which some runtime calls take or return.
   ValueType IntType = i32;
+  // The type that `__ltsf2` and its kin return, if it is not an integer of 32 bits, or as wide as a narrower pointer.
+  ValueType OrderType = ?;
   // The registers in which the unwinder passes the exception and its selector to a landing pad.
   list<Register> ExceptionRegisters = [];
   // For interrupt handlers: an instruction without operands that replaces the usual return.
@@ -341,7 +353,8 @@ class Convention<list<string> names, CallingConv arguments, CallingConv results,
   string VectorSection = "";
 }
 
-// Renames a routine of the runtime, or gives it a convention of its own.
+// Renames a routine of the runtime, or gives it a convention of its own. With a record for `__udivmodhi4`,
+// `__divmodhi4` or their `si4` kin, the compiler divides with that routine, whose result has the remainder in its high half.
 class RuntimeCall<string standard, string name> {
   // The name that libgcc or the C library has for it, such as `__mulsi3`.
   string Standard = standard;

@@ -55,7 +55,8 @@ class PopRegister<RegisterClass registers, list<dag> steps> : Sequence<steps> {
 }
 
 // Sets `$dst` to the address `$src` plus `$imm`. The two registers may be the same; if they are not, `$scratch` may be
-// `$dst`. If no sequence accepts the amount, it is added in several steps.
+// `$dst`. If no sequence accepts the amount, it is added in several steps. If no sequence names `$src`, that is first
+// copied to `$dst`.
 class AddImmediate<list<dag> steps> : Sequence<steps>;
 
 // Adds `$imm` to the stack pointer, where that can be done better than by `AddImmediate`.
@@ -167,6 +168,12 @@ class FrameLayout<Register stackPointer, int alignment> {
   Register FramePointer = ?;
   // Whether the frame pointer holds the stack pointer's value before the call, not the address of its own saved value.
   bit FramePointerIsAtTop = false;
+  // For a CPU whose stack pointer cannot be the base of an address: the register through which the frame is reached.
+  // Calls must preserve it, and it is reserved only in the functions that have a frame. The stack pointer is then only
+  // copied from and to it. Without a `ScratchRegister`, it is moved there and back to reach what is too far.
+  Register BasePointer = ?;
+  // How many bytes below the lowest one in use the stack pointer points: 1 if a push decrements it after the store.
+  int StackBias = 0;
   // Where a call leaves the return address, if that is a register.
   Register LinkRegister = ?;
   // The number of bytes that a call pushes.

@@ -113,6 +113,30 @@ def setcc : SDNode<"ISD::SETCC", SDTypeProfile<1, 3, [SDTCisSameAs<1, 2>, SDTCis
 def select : SDNode<"ISD::SELECT",
                     SDTypeProfile<1, 3, [SDTCisInt<1>, SDTCisScalar<1>, SDTCisSameAs<0, 2>, SDTCisSameAs<0, 3>]>>;
 
+//===--- Carries and pairs ---===//
+
+// The links of a chain, by which the compiler adds, subtracts, shifts and compares integers that are wider than the ALU.
+// One that ends in `c` starts a chain. One that ends in `e` takes the carry that the link before has left in the CPU, and
+// leaves its own. The compiler puts nothing between them, and does not mind in which sense the CPU keeps a borrow.
+def addc : SDNode<"ISD::ADDC", SDTIntBinOp>;
+def adde : SDNode<"ISD::ADDE", SDTIntBinOp>;
+def subc : SDNode<"ISD::SUBC", SDTIntBinOp>;
+def sube : SDNode<"ISD::SUBE", SDTIntBinOp>;
+// These shift by one bit, through the carry. Without the first two, a shift to the left is a chain of additions.
+def shlc : SDNode<"ISD::SHLC", SDTIntUnaryOp>;
+def shle : SDNode<"ISD::SHLE", SDTIntUnaryOp>;
+def srlc : SDNode<"ISD::SRLC", SDTIntUnaryOp>;
+def srac : SDNode<"ISD::SRAC", SDTIntUnaryOp>;
+def srle : SDNode<"ISD::SRLE", SDTIntUnaryOp>;
+// These subtract only for the flags. Without them, a comparison starts with `subc` and `sube`.
+def cmpc : SDNode<"ISD::CMPC", SDTypeProfile<0, 2, [SDTCisInt<0>, SDTCisSameAs<0, 1>]>>;
+def cmpe : SDNode<"ISD::CMPE", SDTypeProfile<0, 2, [SDTCisInt<0>, SDTCisSameAs<0, 1>]>>;
+// The last link of a comparison. It takes the top words, and says whether the condition holds of the whole integers.
+def setcce : SDNode<"ISD::SETCCE", SDTypeProfile<1, 3, [SDTCisInt<1>, SDTCisSameAs<1, 2>, SDTCisTruthFor<0, 1>]>>;
+
+// The high half of what a pair of registers holds, as `trunc` is the low one. Only the halves of a symbol need patterns.
+def pair_high : SDNode<"ISD::HIGH_HALF", SDTIntTruncOp>;
+
 //===--- Floating point ---===//
 
 def fadd : SDNode<"ISD::FADD", SDTFPBinOp>;
@@ -191,6 +215,12 @@ foreach name = ["add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax"
 // Unless a fragment sets `MemoryVT`, these access the whole value, without extending or truncating it.
 def load : SDNode<"ISD::LOAD", SDTLoad>;
 def store : SDNode<"ISD::STORE", SDTStore>;
+// These then add the size of the access to the address. The instruction gives the new address in its last output.
+def post_load : SDNode<"ISD::POST_LOAD", SDTLoad>;
+def post_store : SDNode<"ISD::POST_STORE", SDTStore>;
+// These first subtract the size of the access from the address, and give the new address in the same way.
+def pre_load : SDNode<"ISD::PRE_LOAD", SDTLoad>;
+def pre_store : SDNode<"ISD::PRE_STORE", SDTStore>;
 // The operands are the address, the mask, and the value of the inactive lanes.
 def masked_load : SDNode<"ISD::MLOAD", SDTypeProfile<1, 3, [SDTCisVec<0>, SDTCisPtrTy<1>, SDTCisTruthFor<2, 0>,
                                                             SDTCisSameAs<0, 3>]>>;

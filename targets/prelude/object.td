@@ -1,5 +1,7 @@
 // How addresses get into bits: modifiers, fixups, relocations, and the long forms of instructions.
 
+class Modifier;
+
 // The properties of the target's object files. A description has at most one such record, and needs none if the
 // defaults suit it.
 class ObjectFormat {
@@ -21,6 +23,12 @@ class ObjectFormat {
   bit TakesDistancesInLEB128 = true;
   // The types of relocation that are only hints, which the linker may ignore.
   list<int> IgnoredRelocations = [];
+  // If a pointer to code counts words, the modifier that makes one in data. Its `Shift` says how large a word is.
+  Modifier CodePointer = ?;
+  // Symbols that every compiled object refers to, so that another linker fetches the start-up code that defines them.
+  list<string> RequiredSymbols = [];
+  // If this is not empty, constructors and destructors go into `.ctors` and `.dtors`, and their objects refer to these.
+  list<string> CtorsRunners = [];
 }
 
 // The section in which an ELF file says what it was built for, so that other tools know which instructions to expect.
@@ -125,6 +133,10 @@ class Modifier<string syntax, Referent referent = RefAddress> {
   bit isRounded = false;
   // The number of signed bits that the whole value must fit in, or 0 for any.
   int Reach = 0;
+  // Whether the part is taken of the value's negative, as in `lo8(-($))`.
+  bit isNegated = false;
+  // The modifier that a pattern applies in place of this one to the address of a function or a label.
+  Modifier ForCode = ?;
 }
 
 // A field of an instruction or of data that can hold an address. An operand in a `bits<N> Inst` gets one automatically.

@@ -140,6 +140,8 @@ class PatFrags<dag operands, list<dag> fragments, code predicate = [{}], SDNodeX
   bit IsAnyExtLoad = false;
   // For an atomic access: the strongest ordering, such as "release". By default there is no limit.
   string MaxOrdering = "";
+  // For a load or a store: the address space that it reaches, if that is one with a `ProgramSection`.
+  int InAddressSpace = 0;
 }
 
 // A name for one piece of pattern.

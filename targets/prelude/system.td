@@ -44,4 +44,7 @@ class System {
   Register ProgramCounter = ?;
   // Whether a load or a store faults unless its address is a multiple of its size, or of the size of a pointer.
   bit needsAlignment = false;
+  // For a CPU whose data memory can neither be loaded nor read the code's: the first values of all constants and
+  // variables are stored after the code. `Startup` copies them from `__rodata_load` to `__rodata_start`, up to `__data_end`.
+  bit StartupCopiesData = false;
 }

@@ -44,6 +44,8 @@ class TargetTuning {
 
   // The bytes of an average instruction, from which the size of a loop is estimated when it is aligned.
   int AverageInstructionBytes = 5;
+  // Whether a volatile store that takes two steps starts with the high half, as some devices' wide registers demand.
+  bit StoresHighHalfFirst = false;
 }
 
 // The tuning of a description that states none.

@@ -29,6 +29,8 @@ pub mod legalize;
 
 pub mod select;
 
+pub mod pairs;
+
 pub mod allocate;
 
 pub mod frame;

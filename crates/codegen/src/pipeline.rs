@@ -23,21 +23,23 @@ use crate::late::{delay_slots, ending, flags, latches, layout, modes, tail_mergi
 use crate::legalize::{self, Legality};
 use crate::lir::Listing;
 use crate::lir::writer::Writer;
-use crate::loops::{increments, induction, invariants, schedule};
+use crate::loops::{increments, induction, invariants, schedule, stepping};
 use crate::mir::Input;
 use crate::watch::{Checks, Snapshot, Watch};
-use crate::{build, harden, mir, rewrite, select};
+use crate::{build, harden, mir, pairs, rewrite, select};
 
 /// The name of each pass, in the order in which they run, with what it does.
-pub const PASSES: [(&str, &str); 24] = [
+pub const PASSES: [(&str, &str); 26] = [
     ("read", "Reads and verifies the function's IR"),
     ("build", "Makes one DAG of it, with any types"),
     ("induction", "Turns products of loop counters into sums"),
     ("legalize", "Combines, lowers calls, and expands what no pattern covers"),
     ("schedule", "Counts uses, and reorders vector loops that are short of registers"),
+    ("stepping", "Lets loads and stores step their address"),
     ("increments", "Puts off the update of a loop variable until its old value is used"),
     ("invariants", "Hoists out of loops what legalization has added"),
     ("select", "Covers the nodes with patterns"),
+    ("pairs", "Makes the halves of register pairs in their place"),
     ("preserved", "Finds the registers that the function must preserve"),
     ("cleanup", "Finds where the description's `Cleanup` must run"),
     ("pointers", "Chooses the frame and base pointers"),
@@ -79,6 +81,7 @@ struct Arenas {
     legalize: legalize::Scratch,
     schedule: schedule::Order,
     machine: mir::Function,
+    threads: pairs::Scratch,
     allocated: Allocated,
     frame: Frame,
     listing: Listing,
@@ -128,7 +131,7 @@ impl<'c, 's> Pipeline<'c, 's> {
         use Snapshot::{Allocation, Code, Dag, LegalDag, Lir, Mir};
         let Self { unit, cpus, stream, body, select, watch, .. } = self;
         let Arenas {
-            build, dag, flow, uses, legalize, schedule, machine, allocated, frame, listing, wrap, flags, tails, latches, layout, emit,
+            build, dag, flow, uses, legalize, schedule, machine, threads, allocated, frame, listing, wrap, flags, tails, latches, layout, emit,
         } = &mut self.arenas;
         let build::Unit { module, target, .. } = *unit;
 
@@ -146,6 +149,7 @@ impl<'c, 's> Pipeline<'c, 's> {
         pass!(watch, "induction",  if !is_small { induction::reduce(dag, flow) }         => Dag(dag));
         pass!(watch, "legalize",   legalize::run(dag, rules, legalize)?                  => LegalDag(dag, rules));
         pass!(watch, "schedule",   schedule.run(dag, rules, flow, uses)                  => LegalDag(dag, rules));
+        pass!(watch, "stepping",   stepping::run(dag, rules, flow, uses)                 => LegalDag(dag, rules));
         // What these two move is pure and takes no load in, so the use counts stay true.
         pass!(watch, "increments", increments::delay(dag, flow, uses)                    => LegalDag(dag, rules));
         pass!(watch, "invariants", invariants::hoist(dag, flow)                          => LegalDag(dag, rules));
@@ -154,6 +158,7 @@ impl<'c, 's> Pipeline<'c, 's> {
             Mir(Input::new(target, machine, flow))
         });
 
+        pass!(watch, "pairs", pairs::run(rules, flow, machine, threads) => Mir(Input::new(target, machine, flow)));
         client.open(&mut machine.info, stream)?;
         pass!(watch, "preserved", pointers::find_preserved(target, machine, places) => Mir(Input::new(target, machine, flow)));
         let input = Input::new(target, machine, flow);
@@ -165,7 +170,7 @@ impl<'c, 's> Pipeline<'c, 's> {
             stream.lend_scratch_register();
         }
         for reserved in [if is_long { scratch } else { RegSet::EMPTY }, scratch] {
-            pass!(watch, "allocate",    allocated.run(input, places, pointers | reserved)?                              => Allocation(input, allocated, places));
+            pass!(watch, "allocate",    frame.allocate(input, places, allocated, pointers | reserved)?                              => Allocation(input, allocated, places));
             pass!(watch, "frame",       frame.lay_out(input, places, allocated, allocated.written | reserved)?          => Snapshot::Frame(input, frame));
             pass!(watch, "rewrite",     let mut writer = rewrite::run(input, places, allocated, frame, listing, wrap)?  => Lir(input, writer.listing, &writer.listing.order));
             pass!(watch, "shrink-wrap", if !is_small && !is_long { wrap.shrink(input, frame, &mut writer)? }            => Lir(input, writer.listing, &writer.listing.order));

@@ -170,7 +170,7 @@ impl<'a> Disassembler<'a> {
                 }
                 named => (named.map_or(&b"0"[..], |(name, _)| name), addend),
             };
-        format!("{prefix}{}{}", displaced(name, suffix, addend), if prefix.is_empty() { "" } else { ")" })
+        format!("{prefix}{}{}", displaced(name, suffix, addend), modifier.map_or("", |info| info.closing()))
     }
 
     /// An instruction with text in the place of some operands.

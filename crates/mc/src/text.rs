@@ -99,7 +99,7 @@ impl Names<'_> {
             if value.addend != 0 && value.symbol != Symbol::NONE {
                 write!(f, "{:+}", value.addend)?;
             }
-            f.write_str(if prefix.is_empty() { "" } else { ")" })
+            f.write_str(modifier.map_or("", |info| info.closing()))
         })
     }
 

@@ -46,6 +46,8 @@ pub struct Access {
     /// For a gather or scatter, the bytes that one step of the index stands for.
     pub scale: u8,
     pub address_space: u16,
+    /// The address space is a memory of its own, which only the patterns that name it can reach.
+    pub is_separate: bool,
 }
 
 impl Access {

@@ -18,6 +18,8 @@ const EFFECT: u8 = 8;
 const PINNED: u8 = 16;
 const ENDS: u8 = 32 | EFFECT;
 const LANEWISE: u8 = 64;
+/// It belongs to a chain that passes a carry on.
+const LINK: u8 = 128;
 const MAP: u8 = LANEWISE;
 const MAP_COMMUTES: u8 = LANEWISE | COMMUTES;
 const WRITES: u8 = MEMORY | EFFECT;
@@ -141,6 +143,27 @@ operations! {
     /// An operation whose rounding and exceptions can be seen. The payload is the [`Constraint`](crate::Constraint).
     Constrained = "Constrained", EFFECT;
 
+    /// The low half and the high half of what a pair of registers holds. `Truncate` gives the low half back.
+    BuildPair = "BUILD_PAIR", PURE;
+    HighHalf = "HIGH_HALF", PURE;
+    /// The links of a chain, which does an operation of several words one word at a time. Those that end in `C` start
+    /// it. Those that end in `E` go on, and have the link before them as one more operand, for the carry that it leaves.
+    AddC = "ADDC", LINK | COMMUTES;
+    AddE = "ADDE", LINK | COMMUTES;
+    SubC = "SUBC", LINK;
+    SubE = "SUBE", LINK;
+    /// These shift their one operand by one bit.
+    ShlC = "SHLC", LINK;
+    ShlE = "SHLE", LINK;
+    SrlC = "SRLC", LINK;
+    SraC = "SRAC", LINK;
+    SrlE = "SRLE", LINK;
+    /// These compare the low words, and have no value.
+    CmpC = "CMPC", LINK;
+    CmpE = "CMPE", LINK;
+    /// Compares the top words, and gives the truth value for the whole. The payload is as for `SetCc`.
+    SetCcE = "SETCCE", LINK;
+
     FAdd = "FADD", MAP_COMMUTES;
     FSub = "FSUB", MAP;
     FMul = "FMUL", MAP_COMMUTES;
@@ -221,6 +244,12 @@ operations! {
     Load = "LOAD", MEMORY | PINNED;
     /// Value, address.
     Store = "STORE", WRITES;
+    /// The same, with one `Result`: the address just after what was accessed.
+    PostLoad = "POST_LOAD", WRITES;
+    PostStore = "POST_STORE", WRITES;
+    /// These access what lies just below their address, and their `Result` is where that starts.
+    PreLoad = "PRE_LOAD", WRITES;
+    PreStore = "PRE_STORE", WRITES;
     /// Address, mask, the value of inactive lanes.
     MaskedLoad = "MLOAD", MEMORY | PINNED;
     /// Value, address, mask.
@@ -327,6 +356,22 @@ impl Op {
     #[inline]
     pub fn ends_block(self) -> bool {
         self.has(ENDS)
+    }
+
+    #[inline]
+    pub fn is_link(self) -> bool {
+        self.has(LINK)
+    }
+
+    /// Whether it is a link that is not the first of its chain.
+    pub fn takes_carry(self) -> bool {
+        matches!(self, Self::AddE | Self::SubE | Self::ShlE | Self::SrlE | Self::CmpE | Self::SetCcE)
+    }
+
+    /// Whether it is an access that gives a new address too.
+    #[inline]
+    pub fn steps(self) -> bool {
+        (Self::PostLoad..=Self::PreStore).contains(&self)
     }
 
     /// Whether each lane of the result depends only on that lane of each operand.

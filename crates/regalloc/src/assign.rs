@@ -190,7 +190,7 @@ impl Assigner {
     }
 
     /// The registers that would save copies, the best first.
-    fn hints(&self, id: PieceId) -> Hints {
+    fn hints(&self, input: Input, id: PieceId) -> Hints {
         let piece = &self.pieces.all[id];
         let mut hints = Hints::new();
         let mut add = |reg: Reg, weight: f32| match hints.iter_mut().find(|hint| hint.0 == reg) {
@@ -200,7 +200,14 @@ impl Assigner {
         };
         if piece.has_hints {
             for site in self.pieces.sites(id) {
-                add(site.partner.some().map_or(site.fixed, |partner| self.webs[partner].reg), site.weight.abs());
+                let mut reg = site.partner.some().map_or(site.fixed, |partner| self.webs[partner].reg);
+                if input.machine.has_pairs()
+                    && !piece.allowed.contains(reg)
+                    && let Some(half) = input.function.insts[site.point as usize / 2].copied_half
+                {
+                    reg = input.machine.counterpart(reg, half.into());
+                }
+                add(reg, site.weight.abs());
             }
         }
         add(self.webs[piece.web].reg, 0.0);
@@ -219,7 +226,7 @@ impl Assigner {
         let (extent, sites) = (self.pieces.extent(id), self.pieces.sites(id));
         let is_free = |&reg: &Reg| self.matrix.is_free(reg, extent, sites);
         if (piece.has_hints || self.webs[piece.web].reg != Reg::NONE)
-            && let Some(reg) = self.hints(id).iter().map(|hint| hint.0).find(is_free)
+            && let Some(reg) = self.hints(input, id).iter().map(|hint| hint.0).find(is_free)
         {
             return Some(reg);
         }
@@ -251,7 +258,9 @@ impl Assigner {
                         return true;
                     }
                     let other = &self.pieces.all[rival];
-                    let yields = piece.is_temporary && best.is_none() && other.allowed.len() > piece.allowed.len();
+                    let yields = piece.is_temporary
+                        && best.is_none()
+                        && input.machine.choice(other.allowed) > input.machine.choice(piece.allowed);
                     densest = densest.max(other.density);
                     rivals.push(rival);
                     (other.density < limit || yields) && rivals.len() < MOST_RIVALS
@@ -313,7 +322,7 @@ impl Assigner {
             if !piece.has_hints || piece.reg == Reg::NONE {
                 continue;
             }
-            let hints = self.hints(id);
+            let hints = self.hints(input, id);
             let current = hints.iter().find(|hint| hint.0 == piece.reg).map_or(0.0, |hint| hint.1);
             let mut better = hints.iter().take_while(|hint| hint.1 > current).map(|hint| hint.0);
             if let Some(reg) =

@@ -120,6 +120,8 @@ pub struct Machine {
     /// For each register, the others that it overlaps.
     aliases: IdxVec<Reg, Vec<Reg>>,
     classes: IdxVec<Class, ClassInfo>,
+    /// For a pair, its low and its high half. For a half, its pair, at the same position. Empty without pairs.
+    counterparts: IdxVec<Reg, [Reg; 2]>,
 }
 
 impl Machine {
@@ -133,6 +135,29 @@ impl Machine {
         }
         self.aliases.push(overlapping.iter().collect());
         self.overlaps.push(overlapping | RegSet::of(reg))
+    }
+
+    /// Says that a register is made of two others. All registers must have been added.
+    pub fn add_pair(&mut self, pair: Reg, halves: [Reg; 2]) {
+        self.counterparts.resize(self.overlaps.len(), [Reg::NONE; 2]);
+        self.counterparts[pair] = halves;
+        halves.into_iter().enumerate().for_each(|(position, half)| self.counterparts[half][position] = pair);
+    }
+
+    #[inline]
+    pub fn has_pairs(&self) -> bool {
+        !self.counterparts.is_empty()
+    }
+
+    /// The low (0) or high (1) half of a pair, the pair of which `reg` is that half, or `NONE`.
+    #[inline]
+    pub fn counterpart(&self, reg: Reg, half: usize) -> Reg {
+        self.counterparts.get(reg).map_or(Reg::NONE, |both| both[half])
+    }
+
+    /// Orders sets of registers by how much choice they leave. A pair has less than the halves that it overlaps.
+    pub(crate) fn choice(&self, allowed: RegSet) -> (u32, u32) {
+        (allowed.iter().fold(RegSet::EMPTY, |all, reg| all | self.overlaps[reg]).len(), allowed.len())
     }
 
     pub fn add_class(&mut self, order: Vec<Reg>, size: u32, align: u32) -> Class {

@@ -106,7 +106,12 @@ impl Sequencer {
     }
 
     fn emit(&mut self, at: Surroundings, step: Move, out: &mut Allocation) {
-        if matches!(step.from, Location::Reg(_)) || matches!(step.to, Location::Reg(_)) {
+        let is_direct = match (step.from, step.to) {
+            // A value can be recomputed only in a register of its class.
+            (Location::Nowhere, Location::Reg(to)) => at.input.machine.class(step.class).members.contains(to),
+            (from, to) => matches!(from, Location::Reg(_)) || matches!(to, Location::Reg(_)),
+        };
+        if is_direct {
             return out.moves.push(step);
         }
         let through = |reg| [Move { to: Location::Reg(reg), ..step }, Move { from: Location::Reg(reg), ..step }];

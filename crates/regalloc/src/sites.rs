@@ -155,7 +155,11 @@ fn operand_site(input: Input, inst: &Inst, index: u32, position: u32) -> Site {
     let operand = &operands[position as usize];
     let remat_cost = input.function.values[operand.value].remat_cost;
     let access = if matches!(operand.constraint, Constraint::ClassOrSlot(_)) { FOLDED_COST } else { 1.0 };
-    let mut partner = if inst.is_copy { operands[1 - position as usize].value } else { Value::NONE };
+    let mut partner = if inst.is_copy || inst.copied_half.is_some() && position < 2 {
+        operands[1 - position as usize].value
+    } else {
+        Value::NONE
+    };
     let (kind, point, mut weight) = match (operand.role, remat_cost) {
         (Role::Use, _) => (Kind::Use, 2 * index, remat_cost.unwrap_or(access)),
         (_, Some(cost)) => (Kind::OptionalDef, 2 * index + 1, -cost),

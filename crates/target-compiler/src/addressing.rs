@@ -40,5 +40,6 @@ fn space(record: Record<'_>) -> Result<AddressSpace> {
         bits: bounded(record.field("Width")?, 0, 64)?,
         is_signed: record.field("isSigned")?.bool()?,
         asm_prefix: record.field("AsmPrefix")?.str()?.into(),
+        section: record.field("ProgramSection")?.str()?.into(),
     })
 }

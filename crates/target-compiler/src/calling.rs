@@ -136,6 +136,7 @@ impl<'r> Compiler<'r> {
             reserved_stack: bounded(record.field("ReservedStack")?, 0, LARGEST_SLOT)?,
             always_sign_extended: self.vts(record.field("AlwaysSignExtended")?)?,
             int_type: self.vt(record.field("IntType")?)?,
+            order_type: record.field("OrderType")?.if_set().map_or(Ok(Vt::NONE), |it| self.vt(it))?,
             exception_registers,
         })
     }
@@ -202,6 +203,10 @@ impl<'r> Compiler<'r> {
                 "CCRefuse" => record.field("Reason").and_then(|why| Ok(Action::Refuse(why.str()?.to_owned()))),
                 "CCAssignToReg" => self.assign_to_reg(record),
                 "CCAssignPartsToRegs" => registers().map(Action::AssignPartsToRegs),
+                "CCAssignToRegBlock" => registers().and_then(|registers| {
+                    let sizes = record.field("Sizes")?.list()?.iter().map(|size| bounded(size, 1, LARGEST_SLOT));
+                    Ok(Action::AssignToRegBlock { registers, sizes: sizes.collect::<Result<_>>()? })
+                }),
                 "CCAlignRegs" => registers().and_then(|registers| {
                     Ok(Action::AlignRegs { registers, multiple: bounded(record.field("Multiple")?, 1, 64)? })
                 }),

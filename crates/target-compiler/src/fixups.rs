@@ -23,12 +23,14 @@ const REFERENTS: [(&str, Referent); 11] = [
 ];
 
 pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
-    format(compiler)?;
     compiler.modifiers = Numbered::of_class(compiler.records, "Modifier", "a modifier", u8::MAX.into())?;
+    format(compiler)?;
     compiler.fixups = Numbered::of_class(compiler.records, "Fixup", "a fixup", u8::MAX.into())?;
     let is_big_endian = compiler.target.is_big_endian;
+    let modifiers =
+        compiler.modifiers.records.iter().map(|&record| modifier(compiler, record)).collect::<Result<_>>()?;
     let object = &mut compiler.target.object;
-    object.modifiers = compiler.modifiers.records.iter().map(|&record| modifier(record)).collect::<Result<_>>()?;
+    object.modifiers = modifiers;
     for &record in compiler.fixups.records.iter() {
         let info = fixup(record, is_big_endian)?;
         let (size, is_relative) = (info.size, info.is_relative);
@@ -57,6 +59,10 @@ fn format(compiler: &mut Compiler<'_>) -> Result<()> {
     object.is_hosted = record.field("isHosted")?.bool()?;
     object.wants_distances_in_words = !record.field("TakesDistancesInLEB128")?.bool()?;
     object.ignored_directives = crate::strings(record.field("IgnoredDirectives")?)?;
+    object.required_symbols = crate::strings(record.field("RequiredSymbols")?)?;
+    object.ctors_runners = crate::strings(record.field("CtorsRunners")?)?;
+    let code_pointer = record.field("CodePointer")?.if_set().map(|it| compiler.modifiers.get(it));
+    object.code_pointer = code_pointer.transpose()?.unwrap_or_default();
     object.stub = record.field("Stub")?.str()?.into();
     let hints = record.field("IgnoredRelocations")?.list()?;
     object.ignored_relocations = hints.iter().map(|hint| bounded(hint, 0, u32::MAX)).collect::<Result<_>>()?;
@@ -115,10 +121,14 @@ fn nops(compiler: &Compiler<'_>) -> Result<Vec<Nop>> {
     Ok(nops)
 }
 
-fn modifier(record: Record<'_>) -> Result<ModifierInfo> {
+fn modifier(compiler: &Compiler<'_>, record: Record<'_>) -> Result<ModifierInfo> {
     let syntax = record.field("Syntax")?;
     let (prefix, suffix) = match syntax.str()?.split_once('$') {
-        Some((prefix, ")")) if prefix.len() > 1 && prefix.ends_with('(') => (prefix, ""),
+        Some((prefix, closing @ (")" | "))")))
+            if prefix.len() > 1 && prefix.ends_with('(') && prefix.matches('(').count() == closing.len() =>
+        {
+            (prefix, "")
+        }
         Some(("", suffix)) if suffix.len() > 1 && suffix.starts_with('@') => ("", suffix),
         _ => return Err(syntax.mismatch("a function such as `%hi($)` or a suffix such as `$@PLT`")),
     };
@@ -135,6 +145,13 @@ fn modifier(record: Record<'_>) -> Result<ModifierInfo> {
         is_signed: record.field("isSigned")?.bool()?,
         is_rounded: record.field("isRounded")?.bool()?,
         reach: bounded(record.field("Reach")?, 0, 64)?,
+        is_negated: record.field("isNegated")?.bool()?,
+        for_code: record
+            .field("ForCode")?
+            .if_set()
+            .map(|it| compiler.modifiers.get(it))
+            .transpose()?
+            .unwrap_or_default(),
     })
 }
 

@@ -33,9 +33,18 @@ pub struct AddressSpace {
     pub bits: u32,
     pub is_signed: bool,
     pub asm_prefix: String,
+    /// If it is a memory of its own, the section of its variables.
+    pub section: String,
 }
 
-static FLAT: AddressSpace = AddressSpace { numbers: 0..=0, bits: 0, is_signed: false, asm_prefix: String::new() };
+static FLAT: AddressSpace =
+    AddressSpace { numbers: 0..=0, bits: 0, is_signed: false, asm_prefix: String::new(), section: String::new() };
+
+impl AddressSpace {
+    pub fn is_separate(&self) -> bool {
+        !self.section.is_empty()
+    }
+}
 
 impl Addressing {
     pub fn model(&self, name: &str) -> Option<CodeModel> {

@@ -39,6 +39,11 @@ pub struct ObjectFormat {
     pub wants_distances_in_words: bool,
     pub ignored_directives: Vec<String>,
     pub ignored_relocations: Vec<u32>,
+    /// What data holds of the address of code, or `NONE` for all of it.
+    pub code_pointer: Modifier,
+    /// What every compiled object refers to, and what one with `.ctors` or `.dtors` does.
+    pub required_symbols: Vec<String>,
+    pub ctors_runners: Vec<String>,
     pub modifiers: IdxVec<Modifier, ModifierInfo>,
     pub fixups: IdxVec<FixupKind, FixupInfo>,
     /// Sorted by fixup; those that are limited to some instructions come first.
@@ -185,6 +190,13 @@ impl ObjectFormat {
         &rest[..rest.partition_point(|rule| rule.opcode == opcode)]
     }
 
+    /// How code that asks for `modifier`, or data if that is `NONE`, refers to `offset` steps after some code.
+    pub fn for_code(&self, modifier: Modifier, offset: i64) -> (Modifier, i64) {
+        let own = self.modifiers.get(modifier).map_or(self.code_pointer, |info| info.for_code);
+        let shift = self.modifiers.get(self.code_pointer).map_or(0, |info| info.shift);
+        own.some().map_or((modifier, offset), |own| (own, offset << shift))
+    }
+
     pub fn referent(&self, modifier: Modifier) -> Referent {
         self.modifiers.get(modifier).map_or(Referent::Address, |info| info.referent)
     }
@@ -254,10 +266,20 @@ pub struct ModifierInfo {
     pub is_rounded: bool,
     /// The whole value must fit in this many signed bits; 0 means any.
     pub reach: u8,
+    /// Whether the part is taken of the value's negative.
+    pub is_negated: bool,
+    /// What stands in for this one on the address of code, or `NONE`.
+    pub for_code: Modifier,
 }
 
 impl ModifierInfo {
+    /// What closes the parentheses of the prefix.
+    pub fn closing(&self) -> &'static str {
+        &"))"[..self.prefix.matches('(').count().min(2)]
+    }
+
     pub fn part_of(&self, value: i64) -> Result<i64, FieldError> {
+        let value = if self.is_negated { value.wrapping_neg() } else { value };
         let half = if self.is_rounded && self.shift > 0 { 1 << (self.shift - 1) } else { 0 };
         let rounded = value.wrapping_add(half);
         if self.reach != 0 {

@@ -109,6 +109,14 @@ impl Registers {
         self.units(a).iter().any(|unit| self.units(b).contains(unit))
     }
 
+    /// The low and the high half of a register that is a pair of others.
+    pub fn halves(&self, reg: Reg) -> Option<[Reg; 2]> {
+        let parts = self.parts(reg);
+        let low = parts.first().filter(|low| low.offset == 0)?;
+        let high = parts.iter().find(|high| (high.offset, high.bits) == (low.bits, low.bits))?;
+        Some([low.reg, high.reg])
+    }
+
     pub fn sub_register(&self, reg: Reg, index: SubRegIndex) -> Option<Reg> {
         let SubRegIndexInfo { offset, bits, .. } = self.indices[index];
         self.parts(reg).iter().find(|part| (part.offset, part.bits) == (offset, bits)).map(|part| part.reg)

@@ -36,6 +36,8 @@ pub struct MemoryTest {
     pub min_align_log2: u8,
     /// The strongest ordering that will do, if not all.
     pub max_ordering: Option<Ordering>,
+    /// The separate address space, or 0 for the usual memory.
+    pub space: u16,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -260,5 +262,5 @@ impl crate::Target {
 /// Whether patterns for `op` are filed under the type of its first operand.
 #[inline]
 pub fn is_filed_by_operand(op: Op) -> bool {
-    matches!(op, Op::Store | Op::MaskedStore | Op::Scatter | Op::AtomicStore)
+    matches!(op, Op::Store | Op::PostStore | Op::PreStore | Op::MaskedStore | Op::Scatter | Op::AtomicStore)
 }

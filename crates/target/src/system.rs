@@ -40,6 +40,7 @@ pub struct System {
     pub board: crate::board::Board,
     /// A description without a `Memory` or a `System` cannot be simulated.
     pub can_run: bool,
+    pub startup_copies_data: bool,
 }
 
 impl System {

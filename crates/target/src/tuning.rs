@@ -22,6 +22,7 @@ pub struct Tuning {
     pub min_index_bits: u32,
     pub mask_word_bits: u32,
     pub average_instruction_bytes: u32,
+    pub stores_high_half_first: bool,
 }
 
 impl Tuning {

@@ -107,18 +107,16 @@ pub fn missing_convention(keyword: &str) -> Diagnostic {
         .note(format!("a description gives one as `def : Convention<[\"{keyword}\"], ...>`"))
 }
 
-/// The value of the stack pointer.
+/// The lowest address of the stack that is in use.
 pub fn stack_pointer(out: &mut impl Emit, target: &Target) -> Value {
-    out.node(
-        Op::ReadRegister,
-        out.dag().pointer,
-        &[],
-        Payload::register(target.frame.layout.stack_pointer),
-        ops::Flags::NONE,
-    )
+    let layout = &target.frame.layout;
+    let own =
+        out.node(Op::ReadRegister, out.dag().pointer, &[], Payload::register(layout.stack_pointer), ops::Flags::NONE);
+    out.offset(own, layout.stack_bias.into())
 }
 
 pub fn set_stack_pointer(out: &mut impl Emit, target: &Target, value: Value) {
+    let value = out.offset(value, -i64::from(target.frame.layout.stack_bias));
     out.node(
         Op::WriteRegister,
         Vt::NONE,

@@ -109,7 +109,12 @@ fn assign<'t>(
         let verb = if are_results { "returned" } else { "passed" };
         Diagnostic::error(format!("a value of type {vt} cannot be {verb}: {why}"))
     };
-    for &value in values {
+    for (position, &value) in values.iter().enumerate() {
+        if value.is_member && value.offset == 0 {
+            let last =
+                values[position + 1..].iter().take_while(|it| it.is_member && it.offset > 0).last().unwrap_or(&value);
+            assignment.aggregate_bytes = last.offset + last.vt.bytes();
+        }
         if !assignment.add(target, l, actions, signature.is_variadic, value)
             || (are_results && assignment.stack_bytes != 0)
         {

@@ -32,6 +32,12 @@ pub(super) fn stack_slot<'t>(
     let policy = &l.dag().info.frame;
     let granted = if matches!(place(0), Placement::Incoming(_)) { policy.entry_align } else { policy.call_align };
     let align = 1 << (u64::from(offset) | granted.max(most_align.into())).trailing_zeros();
+    let target = l.target();
+    let has_no_base = l.dag().info.has_dynamic_stack && target.frame.layout.base_pointer != Reg::NONE;
+    if let (Placement::Outgoing(offset), true) = (place(offset.into()), has_no_base) {
+        let bottom = super::stack_pointer(l, target);
+        return (l.offset(bottom, offset), align);
+    }
     let object =
         l.dag_mut().info.objects.push(StackObject { size: size.into(), align, placement: place(offset.into()) });
     (l.dag_mut().frame_address(object), align)

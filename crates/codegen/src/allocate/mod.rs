@@ -17,7 +17,7 @@ use crate::function::Outcome;
 use crate::function::{Block, Failure, Origin, Placement};
 use crate::lir::Point;
 use crate::mir::Input;
-use crate::mir::{Inst, InstKind, Operand, Role, VReg, Virtual};
+use crate::mir::{Half, Inst, InstKind, Operand, Role, VReg, Virtual};
 
 /// What it costs to compute a constant again, unless it is loaded. A reload costs 1.
 const CHEAP_CONSTANT: f32 = 0.5;
@@ -224,6 +224,8 @@ impl Lowering<'_> {
             self.out.function.clobber(early, late);
         } else if let [inst] = insts {
             self.note_freedom(inst, range.start as u32, first_operand);
+        } else if insts.len() > 1 && insts.iter().all(|inst| inst.is_constant) {
+            self.note_constant(first_operand, range.start as u32, CHEAP_CONSTANT * insts.len() as f32 * 0.75);
         }
         Ok(())
     }
@@ -248,10 +250,18 @@ impl Lowering<'_> {
         let implicit = if is_target { target.instructions.implicit_defs(inst.opcode) } else { &[] };
         let mut destroyed = implicit.iter().fold(RegSet::EMPTY, |set, &reg| set | self.places.touched(reg));
         let earlier = first_operand..self.out.function.operands.len();
+        // A value of the bundle that a result of this instruction has taken the place of.
+        let mut taken_over = None;
         for (position, operand) in function.operands_of(inst).iter().enumerate() {
             match *operand {
                 Operand::Virtual(mention) if is_target && self.names_original(mention) => {
                     self.out.operands[inst.operands.start as usize + position] = NOT_ALLOCATED;
+                }
+                Operand::Virtual(mention)
+                    if let Some((vreg, lowered)) = taken_over
+                        && vreg == mention.vreg =>
+                {
+                    self.out.operands[inst.operands.start as usize + position] = lowered;
                 }
                 Operand::Virtual(mention) => {
                     let index = inst.operands.start as usize + position;
@@ -260,12 +270,8 @@ impl Lowering<'_> {
                         operand.role = Role::EarlyDef;
                     }
                     let tied = mention.tied_to.map(|def| inst.operands.start as usize + usize::from(def));
-                    if !self.add_operand(index, operand, tied, earlier.clone()) {
-                        let message = format!(
-                            "`{}` cannot be glued to what makes its tied input",
-                            target.opcode_name(inst.opcode)
-                        );
-                        return Err(Failure { origin: inst.origin, diagnostic: Diagnostic::error(message) });
+                    if self.add_operand(inst.operands.start as usize..index, operand, tied, earlier.clone()) {
+                        taken_over = Some((mention.vreg, self.out.operands[index]));
                     }
                 }
                 Operand::Clobbers(boundary) => {
@@ -308,6 +314,8 @@ impl Lowering<'_> {
                 self.out.written |= self.places.touched(reg);
             }
             Constraint::Fixed(place)
+        } else if mention.half != Half::Whole {
+            Constraint::Class(self.places.narrow_by_half(own, mention.class, mention.half))
         } else {
             let class = self.places.narrow(target, own, mention.class);
             let is_foldable =
@@ -326,23 +334,20 @@ impl Lowering<'_> {
         accessed.spill_size == slot.size || may_be_narrower && accessed.spill_size < slot.size
     }
 
-    /// Adds the operand with `index` in the machine function. `earlier` are those of the instructions glued before.
-    /// Fails for a value from those that is tied to a result which does not come just before it.
+    /// Adds the operand that comes after `own` in the machine function, which are those of its instruction so far.
+    /// `earlier` are those of the instructions glued before. Says whether a result has taken the place of one of those.
     fn add_operand(
         &mut self,
-        index: usize,
+        own: Range<usize>,
         mut operand: regalloc::Operand,
         tied: Option<usize>,
         earlier: Range<usize>,
     ) -> bool {
+        let index = own.end;
         let operands = &mut self.out.function.operands;
         let tied = tied.map(|def| (def, self.out.operands[def] as usize));
         let defines_it = |&other: &usize| operands[other].value == operand.value && operands[other].role != Role::Use;
-        let is_last = tied.is_none_or(|(_, lowered)| lowered + 1 == operands.len());
         if let Some(inner) = earlier.clone().find(defines_it) {
-            if !is_last {
-                return false;
-            }
             // A value that is made and used within the bundle stays where it is made.
             self.out.operands[index] = inner as u32;
             let members = |constraint| match constraint {
@@ -352,12 +357,18 @@ impl Lowering<'_> {
             if members(operand.constraint) < members(operands[inner].constraint) {
                 operands[inner].constraint = operand.constraint;
             }
-            if let Some((def, lowered)) = tied {
-                // The result of a two-address instruction takes the operand over. Its own was the last one added.
-                operands[inner].value = operands[lowered].value;
-                operands.truncate(lowered);
-                self.out.operands[def] = inner as u32;
+            let Some((def, lowered)) = tied else { return false };
+            // The result of a two-address instruction takes the operand over.
+            operands[inner].value = operands.remove(lowered).value;
+            for other in &mut operands[lowered..] {
+                if let Constraint::Tied(def) = &mut other.constraint {
+                    *def -= u16::from(usize::from(*def) + earlier.start > lowered);
+                }
             }
+            for other in self.out.operands[own].iter_mut().filter(|other| **other != NOT_ALLOCATED) {
+                *other -= u32::from(*other as usize > lowered);
+            }
+            self.out.operands[def] = inner as u32;
             return true;
         }
         if let Some((_, def)) = tied {
@@ -368,7 +379,20 @@ impl Lowering<'_> {
         }
         self.out.operands[index] = operands.len() as u32;
         operands.push(operand);
-        true
+        false
+    }
+
+    /// Lets the allocator make the only operand of the last bundle again, with the instructions from `index` on.
+    fn note_constant(&mut self, first_operand: usize, index: u32, cost: f32) {
+        let function = &mut self.out.function;
+        if let &[regalloc::Operand { value, constraint, .. }] = &function.operands[first_operand..] {
+            function.values[value].remat_cost = Some(cost);
+            self.out.constants[VReg(value.0)] = index;
+            // It can be made only where its instructions reach.
+            if let Constraint::Class(class) = constraint {
+                function.values[value].class = class;
+            }
+        }
     }
 
     /// Tells the allocator what it may do with an instruction that stands alone and destroys nothing.
@@ -380,17 +404,25 @@ impl Lowering<'_> {
             matches!(operand.constraint, Constraint::Class(_) | Constraint::ClassOrSlot(_))
         };
         let is = |flags| inst.kind == InstKind::Target && target.instructions.is(inst.opcode, flags);
+        let half = |operand: &Operand| if let Operand::Virtual(mention) = operand { mention.half } else { Half::Whole };
+        let own = self.input.function.operands_of(inst);
+        let has_halves = || self.places.machine.has_pairs() && own.iter().any(|operand| half(operand) != Half::Whole);
         match &function.operands[first_operand..] {
+            [_, _, ..] if has_halves() => {
+                if let (InstKind::Copy, [to, from @ Operand::Virtual(_), ..]) = (inst.kind, own) {
+                    let halves = [to, from].map(half);
+                    lowered.copied_half = halves.contains(&Half::Whole).then(|| halves.contains(&Half::High).into());
+                }
+            }
             [def]
                 if (inst.is_constant || inst.kind == InstKind::Undef || is_object_address(self.input, inst))
                     && is_free(def) =>
             {
                 let cost = if is(InstFlags::MAY_LOAD) { 1.0 } else { CHEAP_CONSTANT };
-                function.values[def.value].remat_cost = Some(if inst.kind == InstKind::Undef { 0.0 } else { cost });
-                self.out.constants[VReg(def.value.0)] = index;
-                if let (InstKind::Copy, &[_, Operand::Reg(reg)]) = (inst.kind, self.input.function.operands_of(inst)) {
+                if let (InstKind::Copy, &[_, Operand::Reg(reg)]) = (inst.kind, own) {
                     self.out.originals[VReg(def.value.0)] = reg;
                 }
+                self.note_constant(first_operand, index, if inst.kind == InstKind::Undef { 0.0 } else { cost });
             }
             [def, source] if inst.kind == InstKind::Copy => lowered.is_copy = is_free(def) && is_free(source),
             &[_, tied, other]

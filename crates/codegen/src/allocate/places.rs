@@ -5,11 +5,13 @@
 
 use base::{Diagnostic, Idx, IdxVec};
 use regalloc::{Class, Machine, Reg as Place, RegSet};
+use rustc_hash::FxHashMap;
 use target::frame::MemoryForm;
 use target::{FeatureSet, Opcode, Reg, RegClass, Target};
 
 use crate::function::Outcome;
 use crate::function::{Failure, Origin};
+use crate::mir::Half;
 
 pub struct Places {
     pub features: FeatureSet,
@@ -27,6 +29,8 @@ pub struct Places {
     names: Vec<Reg>,
     /// For each pair of a value's class and an operand's, what they both allow, once it has been asked for.
     narrowed: Vec<Class>,
+    /// The same for an operand that names a half of its value.
+    halved: FxHashMap<(RegClass, RegClass, usize), Class>,
     /// For each of the allocator's classes that values have, the class with types that they are copied and spilled as.
     storage: IdxVec<Class, RegClass>,
     /// What calls destroy, by the registers that they preserve.
@@ -49,6 +53,7 @@ impl Places {
             names: Vec::new(),
             narrowed: vec![Class::NONE; target.registers.classes.len().pow(2)],
             storage: IdxVec::new(),
+            halved: FxHashMap::default(),
             call_clobbers: Vec::new(),
             memory_forms: Vec::new(),
             foldable: vec![0; target.instructions.list.len()].into(),
@@ -90,6 +95,12 @@ impl Places {
             .entries()
             .map(|(reg, &among)| same(&self.registers, among, reg).unwrap_or(Place::NONE))
             .collect();
+        for (place, &reg) in self.registers.entries() {
+            let halves = registers.halves(reg).map(|halves| halves.map(|half| self.exact[half]));
+            if let Some(halves) = halves.filter(|halves| !halves.contains(&Place::NONE)) {
+                self.machine.add_pair(place, halves);
+            }
+        }
         self.reserved = target.frame.reserved(self.features).fold(RegSet::EMPTY, |set, reg| set | self.touched(reg));
         self.usable = self.usable - self.reserved - self.touched(target.frame.layout.stack_pointer);
     }
@@ -150,6 +161,16 @@ impl Places {
         self.touched.get(reg).copied().unwrap_or_default()
     }
 
+    /// The place that is `reg`, or else those that it is a part of or consists of.
+    pub fn own(&self, reg: Reg) -> RegSet {
+        self.exact[reg].some().map_or(self.touched(reg), RegSet::of)
+    }
+
+    #[inline]
+    pub fn half(&self, place: Place, half: Half) -> Place {
+        if half == Half::Whole { place } else { self.machine.counterpart(place, half.index()) }
+    }
+
     /// Fails if `reg` is reserved.
     pub fn require(&self, target: &Target, reg: Reg, purpose: &str, origin: Origin) -> Outcome {
         if !self.touched(reg).meets(self.reserved) {
@@ -196,14 +217,31 @@ impl Places {
         }
         let index = own.index() * target.registers.classes.len() + operand.index();
         if self.narrowed[index] == Class::NONE {
-            let info = self.machine.class(Class(own.0));
-            let order: Vec<Place> =
-                info.order.iter().copied().filter(|&place| self.name(place, operand) != Reg::NONE).collect();
-            let is_same = order.len() == info.order.len();
-            self.narrowed[index] =
-                if is_same { Class(own.0) } else { self.machine.add_class(order, info.size, info.align) };
+            self.narrowed[index] = self.add_narrower(own, |places, place| places.name(place, operand) != Reg::NONE);
         }
         self.narrowed[index]
+    }
+
+    /// The pairs of class `own` that have a half which an operand of class `operand` can name.
+    pub fn narrow_by_half(&mut self, own: RegClass, operand: RegClass, half: Half) -> Class {
+        let key = (own, operand, half.index());
+        self.halved.get(&key).copied().unwrap_or_else(|| {
+            let is_named = |places: &Self, place| {
+                operand == RegClass::NONE || places.name(places.half(place, half), operand) != Reg::NONE
+            };
+            let class = self.add_narrower(own, is_named);
+            *self.halved.entry(key).or_insert(class)
+        })
+    }
+
+    fn add_narrower(&mut self, own: RegClass, is_member: impl Fn(&Self, Place) -> bool) -> Class {
+        let info = self.machine.class(Class(own.0));
+        let order: Vec<Place> = info.order.iter().copied().filter(|&place| is_member(self, place)).collect();
+        if order.len() == info.order.len() {
+            return Class(own.0);
+        }
+        self.storage.push(self.storage[Class(own.0)]);
+        self.machine.add_class(order, info.size, info.align)
     }
 
     /// The places that are not wholly within `preserved`.

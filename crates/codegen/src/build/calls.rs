@@ -88,6 +88,7 @@ impl Builder<'_, '_> {
     pub(super) fn entry(&mut self) -> Result<()> {
         let function = self.function;
         let handler = function.attributes.string("interrupt").map(|kind| format!("interrupt {kind}"));
+        let handler = handler.or_else(|| function.attributes.string("signal").map(|_| "signal".into()));
         let signature = Signature {
             convention: self.convention(function.convention.or(handler.as_deref()))?,
             arguments: self.describe(function.parameters.iter().map(|it| (it.ty, it.attributes)), usize::MAX),

@@ -23,6 +23,7 @@ impl Builder<'_, '_> {
             volatile,
             ordering,
             address_space: pointer.address_space() as u16,
+            is_separate: pointer != Type::PTR && self.is_separate(pointer),
             ..Access::default()
         }
     }
@@ -126,6 +127,9 @@ impl Builder<'_, '_> {
     ) -> Result<()> {
         let to = self.pointer(arguments[0])?;
         let from = self.pointer(arguments[1])?;
+        if arguments[..2].iter().any(|pointer| self.is_separate(pointer.ty)) {
+            return self.copy_between_spaces([to, from], arguments);
+        }
         match self.fixed_block(call, arguments, 2).filter(|&block| is_inline || self.is_short(block)) {
             Some(block) if may_overlap => self.mover.shift(self.dag, to, from, block),
             Some(block) => self.mover.copy(self.dag, to, from, block),
@@ -139,6 +143,9 @@ impl Builder<'_, '_> {
 
     pub(super) fn fill(&mut self, call: &Call<'_>, arguments: &[Operand], is_inline: bool) -> Result<()> {
         let to = self.pointer(arguments[0])?;
+        if self.is_separate(arguments[0].ty) {
+            return Err(base::Diagnostic::error("the memory that holds the program cannot be filled"));
+        }
         let byte = self.value(arguments[1])?;
         match self.fixed_block(call, arguments, 1).filter(|&block| is_inline || self.is_short(block)) {
             Some(block) => self.mover.fill(self.dag, to, byte, block),

@@ -2,11 +2,11 @@
 
 use base::{Diagnostic, Result};
 use ir::{Operand, Type};
-use ops::{Extension, Flags};
+use ops::{CondCode, Extension, Flags, Op, Vt};
 use target::addressing::AddressSpace;
 
 use super::Builder;
-use crate::dag::{Emit, Payload, Value};
+use crate::dag::{Emit, Jump, Payload, Value};
 
 impl<'a> Builder<'a, '_> {
     pub(super) fn address_space(&self, pointer: Type) -> Result<&'a AddressSpace> {
@@ -14,6 +14,34 @@ impl<'a> Builder<'a, '_> {
         let number = pointer.address_space();
         let lacking = || Diagnostic::error(format!("target `{}` has no address space {number}", target.name));
         target.addressing.space(number).ok_or_else(lacking)
+    }
+
+    /// Whether a pointer of this type is into a memory of its own.
+    pub(super) fn is_separate(&self, pointer: Type) -> bool {
+        self.target.addressing.space(pointer.address_space()).is_some_and(AddressSpace::is_separate)
+    }
+
+    /// A `memcpy` with a pointer into such a memory, which the C library cannot take.
+    pub(super) fn copy_between_spaces(&mut self, [to, from]: [Value; 2], arguments: &[Operand]) -> Result<()> {
+        let volatile = self.scope.integer(arguments[3]) != Some(0);
+        let memory = ir::Memory { align_log2: 0, volatile, ordering: ops::Ordering::NotAtomic, single_thread: false };
+        let [writing, reading] = [0, 1].map(|position| self.access(Vt::I8, arguments[position].ty, memory));
+        let length = self.value(arguments[2])?;
+        let dag = &mut *self.dag;
+        let length = dag.resize(length, dag.pointer, Extension::Zero);
+        let end = dag.binary(Op::Add, from, length);
+        let (body, [destination, source]) = dag.block([dag.pointer; 2]);
+        let (done, []) = dag.block([]);
+        let has_bytes = dag.compare_with(CondCode::Ne, length, 0);
+        dag.branch(has_bytes, Jump::to(body, &[to, from]), Jump::to(done, &[]));
+        dag.enter(body);
+        let byte = dag.load(Vt::I8, source, reading);
+        dag.store(byte, destination, writing);
+        let next = [destination, source].map(|address| dag.offset(address, 1));
+        let goes_on = dag.compare(CondCode::Ne, next[1], end);
+        dag.branch(goes_on, Jump::to(body, &next), Jump::to(done, &[]));
+        dag.enter(done);
+        Ok(())
     }
 
     /// How a pointer of this type becomes a wider one.

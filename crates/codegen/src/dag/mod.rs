@@ -98,6 +98,9 @@ pub struct Dag {
     pub values: Vec<Value>,
     /// For a floating node that no pattern selects, the floating nodes that compute it.
     pub alternatives: FxHashMap<Value, Value>,
+    /// For a `BuildPair` whose halves are those of an operation on pairs, that operation. It is not listed, but a
+    /// pattern may take it in as part of an address.
+    pub wholes: FxHashMap<Value, Value>,
     accesses: Vec<Access>,
     /// Wide constants, the lanes of constant vectors, and shuffle masks.
     words: Vec<i64>,
@@ -121,6 +124,7 @@ impl Dag {
         self.edge_pool.clear();
         self.values.clear();
         self.alternatives.clear();
+        self.wholes.clear();
         self.accesses.clear();
         self.words.clear();
         self.leaves.clear();
@@ -165,6 +169,13 @@ impl Dag {
     pub fn comparison(&self, value: Value) -> Option<Comparison> {
         let [left, right] = self.as_op(value, Op::SetCc)?;
         Some(Comparison { code: self[value].condition(), left, right })
+    }
+
+    /// The base and the constant, if a value is their sum.
+    pub fn offset_from(&self, value: Value) -> Option<(Value, i64)> {
+        let whole = if self[value].op == Op::BuildPair { *self.wholes.get(&value)? } else { value };
+        let [base, offset] = self.as_op(whole, Op::Add)?;
+        Some((base, self.signed(offset)?))
     }
 
     /// What a node that touches memory says about it.

@@ -106,7 +106,7 @@ impl Kind {
     /// The kind of payload that the nodes of an operation have.
     pub fn of(op: Op) -> Self {
         match op {
-            Op::SetCc => Self::Condition,
+            Op::SetCc | Op::SetCcE => Self::Condition,
             Op::SignExtendInReg | Op::AssertZext | Op::AssertSext => Self::Width,
             Op::Reduce | Op::ReduceInOrder => Self::Reduction,
             Op::Constrained => Self::Constraint,

@@ -35,7 +35,11 @@ impl Emitter<'_, '_> {
             self.enter(if info.is_pic && !is_relative { Section::RELRO } else { Section::RODATA }, size, label)?;
             for &position in info.jump_tables[block.jump_table].of(&info.positions) {
                 let to = self.symbol(Link::Edge(block.edges.start + position));
-                let value = if is_relative { Value::difference(to, label) } else { to.into() };
+                let value = if is_relative {
+                    Value::difference(to, label)
+                } else {
+                    Value::from(to).modified(self.target.object.code_pointer)
+                };
                 self.directive(Directive::Data { size: size as u8, value })?;
             }
         }

@@ -53,6 +53,7 @@ impl<'a> Credits<'a> {
         let inst = &self.input.function.insts[selected.index()];
         let loss = self.ledger.loss(selected);
         match inst.kind {
+            InstKind::Pair => Some("its halves are made in their place"),
             InstKind::Undef => Some("its result may have any value"),
             InstKind::LiveIn => Some("its values are already in their registers"),
             InstKind::LifetimeStart | InstKind::LifetimeEnd => Some("it only guides the layout of the frame"),

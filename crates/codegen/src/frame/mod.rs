@@ -138,7 +138,8 @@ impl Frame {
         let is_still = !self.has_calls && !self.is_dynamic && self.realignment.is_none();
         let is_pushed =
             self.pushed == self.saved.len() && (self.pushed > 0 || self.above_saves == layout.pushed_by_call.into());
-        let red_zone = if function.info.assembly.is_empty() { policy.red_zone } else { 0 };
+        let red_zone =
+            if function.info.assembly.is_empty() && self.base_pointer == Reg::NONE { policy.red_zone } else { 0 };
         let tight = size_for(align.min(policy.call_align))?;
         (self.size, self.overhang) = match is_still && is_pushed && tight - self.below_saves <= red_zone {
             true => (tight, tight - self.below_saves),
@@ -180,7 +181,7 @@ impl Frame {
             .filter(|&reg| self.has_calls || self.frame_pointer != Reg::NONE || places.touched(reg).meets(written));
         let first = [link.unwrap_or(Reg::NONE), self.frame_pointer];
         let is_changed =
-            |&reg: &Reg| !first.contains(&reg) && (places.touched(reg).meets(written) || reg == self.base_pointer);
+            |&reg: &Reg| !first.contains(&reg) && places.own(reg).meets(written | places.touched(self.base_pointer));
         let others = input.info.preserved.iter().copied().filter(is_changed);
         let others = others.filter_map(|reg| places.existing_part(target, reg));
         self.saved.clear();
@@ -273,11 +274,13 @@ impl Frame {
     pub fn top(&self, target: &Target) -> (Reg, i64) {
         match self.frame_pointer.some() {
             Some(pointer) => (pointer, -self.frame_pointer_offset),
+            None if self.base_pointer != Reg::NONE => (self.base_pointer, self.size),
             None => (target.frame.layout.stack_pointer, self.size - self.overhang),
         }
     }
 
     fn in_body(&self, target: &Target, offset: i64) -> (Reg, i64) {
+        let offset = offset + i64::from(target.frame.layout.stack_bias);
         match self.base_pointer.some() {
             Some(pointer) => (pointer, offset),
             None if self.is_dynamic => (self.frame_pointer, offset - self.size - self.frame_pointer_offset),
@@ -297,12 +300,15 @@ impl Frame {
 
     #[inline]
     pub fn object(&self, input: Input, object: FrameObject) -> (Reg, i64) {
+        let layout = &input.target.frame.layout;
+        let bias = i64::from(layout.stack_bias);
         match input.function.info.objects[object].placement {
             Placement::Local => self.in_body(input.target, self.objects[self.hosts[object]]),
-            Placement::Outgoing(offset) => (input.target.frame.layout.stack_pointer, offset),
+            Placement::Outgoing(offset) if layout.base_pointer != Reg::NONE => (self.base_pointer, offset + bias),
+            Placement::Outgoing(offset) => (layout.stack_pointer, offset + bias),
             Placement::Incoming(offset) => {
                 let (base, top) = self.top(input.target);
-                (base, top + offset)
+                (base, top + offset + bias)
             }
         }
     }

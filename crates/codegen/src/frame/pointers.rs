@@ -5,6 +5,7 @@ use target::{InstFlags, Reg, Target};
 
 use super::{Frame, failure};
 use super::{lifetimes, probes};
+use crate::allocate::Allocated;
 use crate::allocate::places::Places;
 use crate::function::Outcome;
 use crate::function::frame::{FramePointer, Preserves};
@@ -66,7 +67,12 @@ impl Frame {
         self.realignment = self.choose_realignment(input, places, align);
         self.choose_frame_pointer(input, places, &demands, size)?;
         self.base_pointer = Reg::NONE;
-        if self.is_dynamic && self.realignment.is_some() {
+        if layout.base_pointer != Reg::NONE {
+            let passes_on_stack = info.boundaries.iter().any(|boundary| boundary.stack_bytes > 0);
+            if self.is_dynamic || passes_on_stack || self.object_uses.iter().any(|&uses| uses > 0) {
+                self.take_base_pointer(input, places, &demands)?;
+            }
+        } else if self.is_dynamic && self.realignment.is_some() {
             let taken = demands.pinned | destroyed_by_calls(input, places);
             let found = self.spare_pointer(input, places, taken, self.frame_pointer);
             self.base_pointer = found.ok_or_else(|| {
@@ -83,6 +89,36 @@ impl Frame {
         }
         let unused = if info.frame.reserves_frame_pointer { layout.frame_pointer } else { self.frame_pointer };
         Ok(places.touched(unused) | places.touched(self.base_pointer))
+    }
+
+    /// Allocates registers. If the frame is reached only through the description's base pointer, a function that turns
+    /// out to spill goes round again without that register.
+    pub fn allocate(
+        &mut self,
+        input: Input,
+        places: &mut Places,
+        allocated: &mut Allocated,
+        reserved: RegSet,
+    ) -> Outcome {
+        allocated.run(input, places, reserved | places.touched(self.base_pointer))?;
+        let lacks_base = input.target.frame.layout.base_pointer != Reg::NONE && self.base_pointer == Reg::NONE;
+        if !lacks_base || allocated.allocation.slots.is_empty() {
+            return Ok(());
+        }
+        let demands = self.survey(input, places);
+        self.take_base_pointer(input, places, &demands)?;
+        self.allocate(input, places, allocated, reserved)
+    }
+
+    fn take_base_pointer(&mut self, input: Input, places: &Places, demands: &Demands) -> Outcome {
+        self.base_pointer = input.target.frame.layout.base_pointer;
+        if places.touched(self.base_pointer).meets(demands.pinned) {
+            let name = &input.target.registers[self.base_pointer].asm_name;
+            return Err(failure(format!(
+                "this function needs `{name}` to reach its frame, but also puts a value in it"
+            )));
+        }
+        places.require(input.target, self.base_pointer, "the base pointer", Origin::NONE)
     }
 
     /// Also counts the uses of objects.
@@ -150,7 +186,8 @@ impl Frame {
         let policy = &input.function.info.frame;
         let pointer = target.frame.layout.frame_pointer;
         let is_read = demands.names_frame_pointer && !places.touched(pointer).meets(places.reserved);
-        let is_needed = self.is_dynamic || self.realignment.is_some() || is_read;
+        let has_base = target.frame.layout.base_pointer != Reg::NONE;
+        let is_needed = self.is_dynamic && !has_base || self.realignment.is_some() || is_read;
         let is_wanted = match policy.frame_pointer {
             FramePointer::Always => true,
             FramePointer::IfItCalls if self.has_calls => true,

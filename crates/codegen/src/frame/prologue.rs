@@ -64,7 +64,9 @@ pub fn epilogue(writer: &mut Writer, frame: &Frame, exit: Selected, rise: i64) -
     let (pushed, stored) = frame.saved.split_at(frame.pushed);
     let below_pushes = pushed.last().map_or(without_frame, |saved| -saved.offset);
     let depth = if stored.is_empty() { below_pushes } else { steps.depth_for_stores()? };
-    if frame.is_dynamic || frame.realignment.is_some() {
+    if steps.goes_by_base() {
+        steps.leave_by_base(depth)?;
+    } else if frame.is_dynamic || frame.realignment.is_some() {
         steps.return_to(depth)?;
     }
     steps.move_to(depth)?;
@@ -136,6 +138,34 @@ impl Steps<'_, '_> {
         Ok(())
     }
 
+    /// Whether the stack pointer is moved by way of the base pointer, as the only register that reaches the frame.
+    fn goes_by_base(&self) -> bool {
+        let frame = self.frame;
+        frame.base_pointer != Reg::NONE && frame.frame_pointer == Reg::NONE
+    }
+
+    fn enter_by_base(&mut self) -> Outcome {
+        let (base, size) = (self.frame.base_pointer, self.frame.size);
+        self.writer.add_immediate(base, self.stack_pointer(), self.depth - size)?;
+        self.writer.push(Item::Unwind(Unwind::Top(base, size)));
+        if std::mem::replace(&mut self.depth, size) != size {
+            self.writer.add_immediate(self.stack_pointer(), base, 0)?;
+        }
+        Ok(())
+    }
+
+    fn leave_by_base(&mut self, depth: i64) -> Outcome {
+        let base = self.frame.base_pointer;
+        if self.depth != depth || self.frame.is_dynamic {
+            self.writer.add_immediate(base, base, self.depth - depth)?;
+            self.writer.push(Item::Unwind(Unwind::Top(base, depth)));
+            self.writer.add_immediate(self.stack_pointer(), base, 0)?;
+        }
+        self.depth = depth;
+        self.note_depth();
+        Ok(())
+    }
+
     /// Sets the stack pointer from the frame pointer.
     fn return_to(&mut self, depth: i64) -> Outcome {
         let pointer = self.stack_pointer();
@@ -168,7 +198,12 @@ impl Steps<'_, '_> {
     }
 
     fn access(&mut self, purpose: Purpose, saved: &SavedRegister) -> Outcome {
-        self.writer.access(purpose, saved.reg, saved.size, (self.stack_pointer(), self.depth + saved.offset))
+        self.writer.access(
+            purpose,
+            saved.reg,
+            saved.size,
+            (self.stack_pointer(), self.depth + saved.offset + i64::from(self.writer.target.frame.layout.stack_bias)),
+        )
     }
 
     /// Also sets the frame pointer, as soon as it has been saved.
@@ -216,6 +251,12 @@ impl Steps<'_, '_> {
 
     fn make_body(&mut self) -> Outcome {
         let frame = self.frame;
+        if self.goes_by_base() {
+            return match frame.probes {
+                Some(_) => Err(self.writer.lacks("way to probe a stack that is reached through a `BasePointer`")),
+                None => self.enter_by_base(),
+            };
+        }
         self.descend_to(frame.size - frame.overhang)?;
         if let Some(align) = frame.realignment {
             self.probe_gap(align as i64)?;

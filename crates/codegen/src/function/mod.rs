@@ -78,6 +78,12 @@ pub struct Address {
     pub align_log2: u8,
 }
 
+impl Address {
+    pub fn is_code(&self) -> bool {
+        self.is_function || matches!(self.referent, Referent::Block(_))
+    }
+}
+
 /// How code reaches what is no global of the module: its own constants and tables, and the runtime.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Unnamed {

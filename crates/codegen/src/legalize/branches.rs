@@ -7,6 +7,7 @@ use ops::{CondCode, Flags, Op, Vt};
 
 use super::expand::compare::derive_comparison;
 use super::expand::libcall::compare_by_call;
+use super::narrow::comparisons::{self, Chained};
 use super::types::halve::compare_by_one_half;
 use super::types::promote::promoted_comparison;
 use super::{Action, Form, Legalizer, Values};
@@ -143,11 +144,13 @@ fn branch_if(
             return;
         }
     }
+    if out.dag.vt(left) == out.paired {
+        return branch_by_halves(out, comparison, [taken, otherwise]);
+    }
     let is_covered = |out: &mut Legalizer<'_, '_>, comparison| {
         comparison_variants(out, comparison).into_iter().any(|(variant, _)| {
             let truth = unlisted_comparison(out, variant, out.truth);
-            let branch = out.dag.make(Op::BrCond, Vt::NONE, &[truth], Payload::NONE, Flags::NONE);
-            out.covers(branch)
+            can_branch_on(out, truth)
         })
     };
     match derive_comparison(out, comparison, &is_covered) {
@@ -159,7 +162,23 @@ fn branch_if(
     }
 }
 
-fn branch_by_halves(out: &mut Legalizer<'_, '_>, Comparison { code, left, right }: Comparison, jumps: [Jump<'_>; 2]) {
+fn can_branch_on(out: &mut Legalizer<'_, '_>, truth: Value) -> bool {
+    let branch = out.dag.make(Op::BrCond, Vt::NONE, &[truth], Payload::NONE, Flags::NONE);
+    out.covers(branch)
+}
+
+fn branch_by_halves(out: &mut Legalizer<'_, '_>, comparison: Comparison, jumps: [Jump<'_>; 2]) {
+    match comparisons::compare(out, comparison, can_branch_on) {
+        Some(Chained::Simple(truth)) => return branch_within(out, truth, jumps, SPLIT_DEPTH),
+        Some(Chained::Last(last, is_inverted)) => {
+            out.keep(last);
+            let edges = out.legal_edges(&if is_inverted { [jumps[1], jumps[0]] } else { jumps });
+            let branch = out.dag.make(Op::BrCond, Vt::NONE, &[last], Payload::NONE, Flags::NONE);
+            return out.close(branch, &edges);
+        }
+        None => {}
+    }
+    let Comparison { code, left, right } = comparison;
     let (left_low, left_high) = out.halves(left);
     let (right_low, right_high) = out.halves(right);
     if let Some(decisive) = compare_by_one_half(out, code, left, right) {

@@ -18,6 +18,7 @@
 //! | a way to compute an operation that no pattern covers | `expand/` | `general` or `particular` in `expand/mod.rs` |
 //! | such a way that depends on a constant operand | `expand/` | `shortcut` in `expand/mod.rs` |
 //! | an operation on a scalar of an illegal type | `types/` | the `match` of `promote`, `halve` or `soften` |
+//! | an operation on a row of words, with carries | `narrow/` | its arm in `halve` |
 //! | an operation on a vector of an illegal type | `vector/` | `lower_vector` in `vector/mod.rs` |
 //! | a way to do a masked access, a gather or a scatter | `masked/` | `lower_masked` in `masked/mod.rs` |
 //!
@@ -29,6 +30,7 @@ mod combine;
 mod expand;
 mod legalizer;
 mod masked;
+mod narrow;
 mod stack;
 mod types;
 mod vector;

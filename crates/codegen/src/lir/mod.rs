@@ -5,6 +5,7 @@
 //! - A label is defined once, and a range of instructions that may throw lies within one block.
 
 mod branches;
+mod frame_access;
 mod print;
 mod verify;
 pub mod writer;

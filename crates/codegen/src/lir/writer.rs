@@ -49,6 +49,8 @@ pub struct Writer<'a> {
     nesting: u8,
     /// Whether the last instruction may skip the next.
     skips: bool,
+    /// Set it to `None` where control may come from elsewhere.
+    pub displacement: Option<super::frame_access::Displacement>,
 }
 
 impl<'a> Writer<'a> {
@@ -70,6 +72,7 @@ impl<'a> Writer<'a> {
             used_scratch: false,
             nesting: 0,
             skips: false,
+            displacement: None,
         }
     }
 
@@ -289,28 +292,6 @@ impl<'a> Writer<'a> {
         self.scratch.some()
     }
 
-    pub fn copy(&mut self, to: Reg, from: Reg, size: u32) -> Outcome {
-        if self.attempt_sized(Purpose::Copy, size, &[Operand::Reg(to), Operand::Reg(from)])? {
-            return Ok(());
-        }
-        let [to, from] = [to, from].map(|reg| &self.target.registers[reg].name);
-        Err(self.lacks(format_args!("`CopyRegister` for {size} bytes from `{from}` to `{to}`")))
-    }
-
-    /// Spills or reloads `size` bytes of `reg`.
-    pub fn access(&mut self, purpose: Purpose, reg: Reg, size: u32, (base, offset): (Reg, i64)) -> Outcome {
-        let parameters = |base, offset| [Operand::Reg(reg), Operand::Reg(base), Operand::Imm(offset)];
-        if self.attempt_sized(purpose, size, &parameters(base, offset))? {
-            return Ok(());
-        }
-        let address = self.address_in(if purpose == Purpose::Reload { reg } else { Reg::NONE }, base, offset)?;
-        if self.attempt_sized(purpose, size, &parameters(address, 0))? {
-            return Ok(());
-        }
-        let class = if purpose == Purpose::Spill { "SpillRegister" } else { "ReloadRegister" };
-        Err(self.lacks(format_args!("`{class}` for {size} bytes of `{}`", self.target.registers[reg].name)))
-    }
-
     /// Computes an address into `spare`, if that can hold one, or else into the scratch register. Returns which.
     pub fn address_in(&mut self, spare: Reg, base: Reg, offset: i64) -> Outcome<Reg> {
         let registers = &self.target.registers;
@@ -329,8 +310,23 @@ impl<'a> Writer<'a> {
         if amount == 0 {
             return if to == from { Ok(()) } else { self.copy(to, from, self.target.pointer_bits / 8) };
         }
+        if to != from && self.adds_only_in_place() {
+            self.add_immediate(to, from, 0)?;
+            return self.add_immediate(to, to, amount);
+        }
         let step = self.add_part(to, from, amount)?;
         self.add_immediate(to, to, amount - step)
+    }
+
+    /// Whether no `AddImmediate` names its source, and so each adds to its destination.
+    fn adds_only_in_place(&self) -> bool {
+        let frame = &self.target.frame;
+        let steps = frame.sequences(Purpose::AddImmediate).iter().flat_map(|sequence| sequence.steps.of(&frame.steps));
+        let mut arguments = steps.flat_map(|step| match step {
+            Step::Inst { arguments, .. } => arguments.of(&frame.arguments),
+            Step::Label(_) => &[],
+        });
+        arguments.all(|argument| argument.source != Source::Parameter(1))
     }
 
     /// Adds `amount`, or the largest power of two in it that one sequence can. Returns how much that is.

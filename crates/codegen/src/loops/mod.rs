@@ -4,3 +4,4 @@ pub mod increments;
 pub mod induction;
 pub mod invariants;
 pub mod schedule;
+pub mod stepping;

@@ -37,10 +37,10 @@ impl Order {
             let block = Block(block);
             let nodes = dag.listed(block);
             let has_vectors = || nodes.iter().any(|&node| dag.vt(node).is_vector());
-            // Results must stay behind their node, and a call spills anyway.
+            // Results must stay behind their node, links next to each other, and a call spills anyway.
             let is_simple = |&node: &Value| {
                 let op = dag[node].op;
-                op != Op::Result && (!op.has_effect() || op.accesses_memory() || op.ends_block())
+                op != Op::Result && !op.is_link() && (!op.has_effect() || op.accesses_memory() || op.ends_block())
             };
             if nodes.len() < SHORTEST || !has_vectors() || !nodes.iter().all(is_simple) {
                 continue;

@@ -9,6 +9,8 @@
 //! - An operand's class may be narrower than its virtual register's, and then names the low part. A definition ends
 //!   whatever the whole register held, and what it leaves above the part is kept. An argument and its parameter, or
 //!   two tied operands, may differ in the same way.
+//! - An operand may name one half of a pair. A definition of a half keeps the other if some use is tied to it, and
+//!   such a use may come after the operands of the record.
 //! - Registers that cannot be allocated, such as flags, carry a value only between glued instructions.
 
 mod print;
@@ -28,6 +30,21 @@ index!(
     pub struct VReg(u32);
 );
 
+/// What a mention names of its register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Half {
+    Low,
+    High,
+    Whole,
+}
+
+impl Half {
+    /// 0 for the low half and 1 for the high.
+    pub fn index(self) -> usize {
+        self as usize
+    }
+}
+
 /// A mention of a virtual register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Virtual {
@@ -39,12 +56,18 @@ pub struct Virtual {
     pub role: Role,
     /// For a use, the position of the definition that takes its register.
     pub tied_to: Option<u8>,
+    pub half: Half,
 }
 
 impl Virtual {
     #[inline]
     pub fn new(vreg: VReg, role: Role) -> Self {
-        Self { vreg, class: RegClass::NONE, fixed: Reg::NONE, role, tied_to: None }
+        Self { vreg, class: RegClass::NONE, fixed: Reg::NONE, role, tied_to: None, half: Half::Whole }
+    }
+
+    /// Whether any register of its class will do, whatever the other operands get.
+    pub fn is_free(self) -> bool {
+        self.fixed == Reg::NONE && self.tied_to.is_none()
     }
 }
 
@@ -80,6 +103,8 @@ pub enum InstKind {
     /// Inline assembly: its number as an `Imm`, then its operands with the definitions before the uses, then its
     /// `Clobber`s.
     Asm,
+    /// A pair, its low half and its high half. The pass `pairs` leaves none.
+    Pair,
     /// Defines its operand, with no code.
     Undef,
     /// Defines values in fixed registers, with no code. It comes first in the entry or in a landing pad.

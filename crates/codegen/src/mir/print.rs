@@ -25,6 +25,7 @@ impl Printer<'_> {
                 InstKind::Target => self.target.opcode_name(inst.opcode),
                 InstKind::Copy => "COPY",
                 InstKind::Asm => "INLINEASM",
+                InstKind::Pair => "BUILD_PAIR",
                 InstKind::Undef => "IMPLICIT_DEF",
                 InstKind::LiveIn => "LIVE_IN",
                 InstKind::LifetimeStart => "LIFETIME_START",
@@ -67,6 +68,7 @@ impl Printer<'_> {
         let notes = [
             (mention.class != RegClass::NONE && mention.class != own).then(|| &*registers[mention.class].name),
             mention.fixed.some().map(|reg| &*registers[reg].asm_name),
+            ["low", "high"].get(mention.half.index()).copied(),
             mention.tied_to.map(|_| "tied"),
             (mention.role == Role::EarlyDef).then_some("early"),
         ];
@@ -93,7 +95,7 @@ impl Printer<'_> {
         if offset != 0 {
             write!(f, "{offset:+}")?;
         }
-        f.write_str(if info.is_some_and(|info| !info.prefix.is_empty()) { ")" } else { "" })
+        f.write_str(info.map_or("", |info| info.closing()))
     }
 }
 

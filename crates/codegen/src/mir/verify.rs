@@ -85,6 +85,8 @@ impl Verifier<'_> {
         let fits = match (inst.kind, operands) {
             (InstKind::Target, _) => return self.against_record(inst, operands),
             (InstKind::Copy, [Operand::Virtual(_) | Operand::Reg(_), Operand::Virtual(_) | Operand::Reg(_)])
+            | (InstKind::Copy, [Operand::Virtual(_), _, Operand::Virtual(super::Virtual { tied_to: Some(0), .. })])
+            | (InstKind::Pair, [Operand::Virtual(_), Operand::Virtual(_), Operand::Virtual(_)])
             | (InstKind::Undef, [Operand::Virtual(_)])
             | (InstKind::LifetimeStart | InstKind::LifetimeEnd, [Operand::Frame(_)]) => true,
             (InstKind::Asm, [Operand::Imm(number), ..]) => (*number as usize) < self.input.info.assembly.len(),

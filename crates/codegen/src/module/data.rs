@@ -55,6 +55,7 @@ impl Context<'_, '_> {
         }
         self.list_stack_use(stream, functions)?;
         self.records(stream)?;
+        self.require(stream, &self.target.object.required_symbols)?;
         stream.directive(Directive::Section(&Section::STACK_NOTE))?;
         stream.finish()
     }
@@ -82,7 +83,10 @@ impl Context<'_, '_> {
             (&Definition::Alias(ty, target), _) => {
                 let is_function = self.globals.addresses[id].is_function;
                 self.declare(stream, id, Some(if is_function { SymbolType::Function } else { SymbolType::Object }))?;
-                stream.directive(Directive::Assign(symbol, self.link_time_value(target)?))?;
+                stream.directive(Directive::Assign(
+                    symbol,
+                    self.link_time_value(target)?.modified(target::Modifier::NONE),
+                ))?;
                 let size = Value::constant(self.module.scope().size(ty) as i64);
                 if is_function { Ok(()) } else { stream.directive(Directive::Size(symbol, size)) }
             }
@@ -127,10 +131,28 @@ impl Context<'_, '_> {
         stream.directive(Directive::Data { size, value })
     }
 
+    /// Makes the linker fetch whatever defines these symbols.
+    fn require(&self, stream: &mut Stream<'_>, names: &[String]) -> Result<()> {
+        names.iter().try_for_each(|name| {
+            let symbol = stream.named(name.as_bytes());
+            stream.directive(Directive::Attribute(symbol, Attribute::Binding(Binding::Global)))
+        })
+    }
+
     /// Constructors or destructors: entries of a priority, a function, and perhaps the data that it belongs to.
     fn routines(&self, stream: &mut Stream<'_>, list: &str, section: Section) -> Result<()> {
         let scope = self.module.scope();
-        for &entry in listed(self.module, list) {
+        let runners = &self.target.object.ctors_runners;
+        self.require(stream, runners)?;
+        let mut entries = listed(self.module, list).to_vec();
+        let mut section = section;
+        // The old sections run the other way, and count their priorities down.
+        if !runners.is_empty() {
+            let name: &[u8] = if section == Section::INIT_ARRAY { b".ctors" } else { b".dtors" };
+            section = Section::named(name, &Section::DATA);
+            entries.reverse();
+        }
+        for entry in entries {
             let [priority, function, data] = [0, 1, 2].map(|index| scope.element(entry, index));
             let (Some(priority), Some(function)) = (priority.and_then(|it| scope.integer(it)), function) else {
                 return Err(Diagnostic::error(format!("an entry of `@{list}` must hold a priority and a function")));
@@ -143,6 +165,7 @@ impl Context<'_, '_> {
             }
             let mut section = section.clone();
             if priority != LAST_PRIORITY {
+                let priority = if runners.is_empty() { priority } else { LAST_PRIORITY - priority };
                 section = section.suffixed(format!("{priority:05}").as_bytes());
             }
             let section = owner.into_iter().fold(section, |section, owner| self.grouped(section, owner));

@@ -5,6 +5,8 @@ use ir::{Cast, Constant, Opcode, Operand, Scope, Type};
 use mc::{Directive, Stream, Symbol, Value};
 use ops::Op;
 
+use target::Modifier;
+
 use super::Context;
 
 /// Shorter runs of zeros are written out.
@@ -40,6 +42,9 @@ fn not_constant() -> Diagnostic {
 
 /// `left + right`, or with `subtracts` their difference, if that leaves at most one symbol of each sign.
 fn sum(left: Value, right: Value, subtracts: bool) -> Option<Value> {
+    if left.modifier != Modifier::NONE || right.modifier != Modifier::NONE {
+        return None;
+    }
     let (plus, minus, addend) = if subtracts {
         (right.minus, right.symbol, right.addend.wrapping_neg())
     } else {
@@ -56,7 +61,10 @@ impl Context<'_, '_> {
     pub(super) fn link_time_value(&self, operand: Operand) -> Result<Value> {
         let scope = self.module.scope();
         if let Some((global, offset)) = scope.address(operand) {
-            return Ok(Value::from(self.globals.symbol[global]).plus(offset));
+            let is_code = self.globals.addresses[global].is_code();
+            let (modifier, offset) =
+                if is_code { self.target.object.for_code(Modifier::NONE, offset) } else { (Modifier::NONE, offset) };
+            return Ok(Value::from(self.globals.symbol[global]).plus(offset).modified(modifier));
         }
         let Some(Constant::Expression(opcode, _, operands)) = scope.stored(operand) else {
             let number = if operand.value == ir::Value::Undef {

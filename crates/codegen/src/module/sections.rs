@@ -81,6 +81,10 @@ impl Context<'_, '_> {
 
     pub(super) fn variable_section(&self, id: GlobalId, variable: Variable, initializer: Operand) -> Section {
         let global = &self.module.globals[id];
+        if let Some(space) = self.target.addressing.space(global.address_space).filter(|space| space.is_separate()) {
+            let name = global.section.as_deref().unwrap_or(space.section.as_bytes());
+            return self.grouped(Section { name: name.to_vec().into(), ..Section::TEXT }, id);
+        }
         let usual = self.kind_of_variable(id, variable, initializer);
         let may_merge = usual == Section::RODATA && global.unnamed_addr && global.linkage == Linkage::Private;
         if let Some(ir::Constant::Bytes([text @ .., 0])) = self.module.scope().stored(initializer)

@@ -231,6 +231,7 @@ fn accesses(dag: &Dag, value: Value, test: MemoryTest) -> bool {
     has_type
         && (test.extensions == 0 || test.extensions >> access.extension as u8 & 1 != 0)
         && access.align_log2 >= test.min_align_log2
+        && test.space == if access.is_separate { access.address_space } else { 0 }
         && test.max_ordering.is_none_or(|most| access.ordering <= most)
 }
 

@@ -23,6 +23,13 @@ pub struct Rules<'t> {
     pub target: &'t Target,
     pub features: FeatureSet,
     pub allows_unaligned: bool,
+    /// The widest integer that the CPU computes with, and the wider one that pairs of its registers hold, or `NONE`.
+    pub alu: Vt,
+    pub paired: Vt,
+    /// How many words a chain of carries may have, or 0 if there are no patterns for one.
+    pub longest_chain: u32,
+    /// Whether any load or store can step its address.
+    pub has_stepping: bool,
     /// No type, and then the legal ones in their order, each with its class.
     types: Vec<(Vt, RegClass)>,
     /// An open hash table of positions in `types`.
@@ -58,13 +65,50 @@ impl<'t> Rules<'t> {
         let holders = registers.classes.ids().map(|class| holder(target, &types, class)).collect();
         let allows_unaligned =
             target.selection.unaligned.iter().any(|&requirement| target.features.meets(features, requirement));
-        let mut rules = Self { allows_unaligned, target, features, types, buckets, starts, holders };
+        let (alu, paired, longest_chain, has_stepping) = (Vt::NONE, Vt::NONE, 0, false);
+        let mut rules = Self {
+            allows_unaligned,
+            alu,
+            paired,
+            longest_chain,
+            has_stepping,
+            target,
+            features,
+            types,
+            buckets,
+            starts,
+            holders,
+        };
         for root in &target.selection.roots {
             if let Some(position) = rules.position(root.vt) {
                 rules.starts[position * Op::ALL.len() + root.op as usize] = [root.patterns, root.expansions];
+                rules.has_stepping |= root.op.steps();
             }
         }
+        rules.measure_alu();
         rules
+    }
+
+    fn measure_alu(&mut self) {
+        /// No chain is longer, and each leaves this many registers to the rest of the function.
+        const LONGEST_CHAIN: usize = 8;
+        const SPARE_REGISTERS: usize = 2;
+        let Some(word) = self.legal_types().rfind(|vt| vt.is_scalar_int()) else { return };
+        let (half, registers) = (Vt::int(word.bits() / 2), &self.target.registers);
+        let has = |op, vt| self.starts_of(op, vt)[0] != StepId::NONE;
+        let carries = |vt| [Op::AddE, Op::SubE, Op::SrlE].into_iter().any(|op| has(op, vt));
+        let is_pair = |&reg: &target::Reg| {
+            registers
+                .halves(reg)
+                .is_some_and(|halves| halves.iter().all(|&it| registers[self.class_of(half)].contains(it)))
+        };
+        let is_paired = self.is_legal(half)
+            && (carries(half) || has(Op::Add, half) && !has(Op::Add, word))
+            && registers[self.class_of(word)].order.iter().all(is_pair);
+        let alu = if is_paired { half } else { word };
+        let room = registers[self.class_of(alu)].order.len().saturating_sub(SPARE_REGISTERS) / 2;
+        self.longest_chain = if carries(alu) { room.clamp(2, LONGEST_CHAIN) as u32 } else { 0 };
+        (self.alu, self.paired) = (alu, if is_paired { word } else { Vt::NONE });
     }
 
     #[inline]

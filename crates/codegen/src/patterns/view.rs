@@ -45,7 +45,7 @@ impl Nodes for View<'_> {
         match node.op {
             Op::Constant | Op::ConstantSplat | Op::ConstantFp | Op::GlobalAddress => Some(node.number()),
             Op::FrameIndex => Some(node.frame_object().0.into()),
-            Op::SetCc => Some(node.condition() as i64),
+            Op::SetCc | Op::SetCcE => Some(node.condition() as i64),
             _ => None,
         }
     }

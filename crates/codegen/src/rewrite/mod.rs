@@ -102,6 +102,7 @@ impl Rewriter<'_, '_> {
         let allocation = &self.allocated.allocation;
         let start = self.writer.listing.items.len();
         let is_entry = self.block.index() == 0;
+        self.writer.displacement = None;
         self.writer.origin = Origin::NONE;
         if is_entry {
             self.reach_point(|_| Point::before(0));
@@ -147,6 +148,7 @@ impl Rewriter<'_, '_> {
             {
                 continue;
             }
+            self.writer.displacement = None;
             let start = self.writer.listing.items.len();
             self.write_moves(moves, Selected::NONE)?;
             let listing = &mut *self.writer.listing;
@@ -210,10 +212,13 @@ impl Rewriter<'_, '_> {
         let mut operands = Operands::new();
         for (position, slot) in target.instructions.slots(inst.opcode).iter().enumerate() {
             let index = inst.operands.start as usize + position;
-            let mir::Operand::Virtual(_) = function.operands[index] else {
+            let mir::Operand::Virtual(mention) = function.operands[index] else {
                 operands.extend(self.plain_operand(&function.operands[index]));
                 continue;
             };
+            if mention.half != mir::Half::Whole {
+                return Ok(false);
+            }
             let Location::Reg(place) = self.allocated.location(index) else { return Ok(false) };
             if slot.is_def && place != to {
                 return Ok(false);
@@ -267,8 +272,12 @@ impl Rewriter<'_, '_> {
                 }
                 (_, Location::Reg(to)) => {
                     let position = self.allocated.constants[VReg(step.value.0)];
-                    self.writer.selected = Selected(position);
-                    self.write_constant(&self.input.function.insts[position as usize], to)?;
+                    let insts = &self.input.function.insts[position as usize..];
+                    let glued = insts[1..].iter().take_while(|inst| inst.is_glued).count();
+                    for (inst, position) in insts[..=glued].iter().zip(position..) {
+                        self.writer.selected = Selected(position);
+                        self.write_constant(inst, to)?;
+                    }
                 }
                 _ => unreachable!("one end of a move is a register"),
             }
@@ -323,6 +332,7 @@ impl Rewriter<'_, '_> {
                 Ok(())
             }
             InstKind::Undef | InstKind::LiveIn | InstKind::LifetimeStart | InstKind::LifetimeEnd => Ok(()),
+            InstKind::Pair => unreachable!("pairs are put together before allocation"),
         }
     }
 

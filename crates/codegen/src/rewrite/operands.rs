@@ -18,6 +18,14 @@ impl Rewriter<'_, '_> {
         let [to, from] = [0, 1].map(|position| {
             let index = inst.operands.start as usize + position;
             match function.operands[index] {
+                mir::Operand::Virtual(mention)
+                    if mention.half != mir::Half::Whole
+                        && let Location::Reg(place) = location(index) =>
+                {
+                    let half = self.places.register(self.places.half(place, mention.half));
+                    size = size.min(target.register_bits(half).div_ceil(8));
+                    half
+                }
                 mir::Operand::Virtual(mention) if let Location::Reg(place) = location(index) => {
                     let class = self.places.storage(regalloc::Class(function.classes[mention.vreg].0));
                     size = size.min(target.registers[class].spill_size);
@@ -96,8 +104,8 @@ impl Rewriter<'_, '_> {
                 mir::Operand::Virtual(mention) if let Some(reg) = self.allocated.original(index, mention.vreg) => {
                     Operand::Reg(reg)
                 }
-                mir::Operand::Virtual(_) => match location(index) {
-                    Location::Reg(place) => Operand::Reg(self.name(place, slot.class)),
+                mir::Operand::Virtual(mention) => match location(index) {
+                    Location::Reg(place) => Operand::Reg(self.name(self.places.half(place, mention.half), slot.class)),
                     Location::Slot(home) => {
                         spilled = spilled.or(Some((position, home)));
                         Operand::Reg(Reg::NONE)
@@ -112,12 +120,34 @@ impl Rewriter<'_, '_> {
                 other => self.plain_operand(other).expect("clobbers come after the operands of the record"),
             });
         }
+        if let (&[(position, offset)], false) = (&in_frame[..], inst.is_glued)
+            && self.write_displaced(inst.opcode, &operands, position, offset)?
+        {
+            return Ok(());
+        }
         for &(position, offset) in &in_frame {
             self.reach(inst.opcode, &mut operands, position, offset)?;
         }
         let Some((position, home)) = spilled else { return self.writer.inst(inst.opcode, &operands) };
         let opcode = self.fold(inst.opcode, &mut operands, position, self.frame.slot(target, home))?;
         self.writer.inst(opcode, &operands)
+    }
+
+    /// Writes an instruction whose address at `position` is too far from a base that can be moved, if it is such a one.
+    fn write_displaced(&mut self, opcode: Opcode, operands: &Operands, position: usize, offset: i64) -> Outcome<bool> {
+        let target = self.input.target;
+        let [Operand::Reg(base), Operand::Imm(own), ..] = operands[position..] else { return Ok(false) };
+        let fitted = |offset| fit(target, opcode, position + 1, Operand::Imm(offset));
+        if !self.writer.must_displace(base) || fitted(offset.wrapping_add(own)).is_some() {
+            return Ok(false);
+        }
+        self.writer.displaced(base, offset.wrapping_add(own), |writer, rest| {
+            let Some(rest) = fitted(rest) else { return Ok(false) };
+            let mut operands = operands.clone();
+            let Some(base) = fit(target, opcode, position, operands[position]) else { return Ok(false) };
+            (operands[position], operands[position + 1]) = (base, rest);
+            writer.inst(opcode, &operands).map(|()| true)
+        })
     }
 
     /// Turns the operand at `position` into an address, and returns the instruction that takes it.

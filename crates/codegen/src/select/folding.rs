@@ -22,6 +22,8 @@ pub struct Folding<'a> {
     pub hoists: bool,
     /// Nothing else has matched, so the legalizer must have counted on a test being taken in, wherever it is.
     pub insists: bool,
+    /// Whether the root is where its loads would have been made.
+    pub may_load: bool,
     /// Whether any attempt has taken a load in.
     pub has_loaded: &'a Cell<bool>,
 }
@@ -34,7 +36,11 @@ impl Policy for Folding<'_> {
             self.has_loaded.set(self.has_loaded.get() || node.op == op || self.pooled(dag, operand.value).is_some());
         }
         if node.op != op {
-            return if op == Op::Load && node.op.floats() { self.pooled(dag, operand.value) } else { None };
+            return match node.op {
+                Op::BuildPair => self.whole(dag, operand.value, op),
+                inner if op == Op::Load && inner.floats() => self.pooled(dag, operand.value),
+                _ => None,
+            };
         }
         if node.block == Block::NONE {
             return Some(operand);
@@ -43,9 +49,20 @@ impl Policy for Folding<'_> {
         let is_exclusive = operand.is_exclusive && usage.count == 1;
         let may_move = match op {
             Op::Load => {
-                is_exclusive && usage.epoch == self.uses.of(self.root).epoch && dag.access(operand.value).is_simple()
+                is_exclusive
+                    && self.may_load
+                    && usage.epoch == self.uses.of(self.root).epoch
+                    && dag.access(operand.value).is_simple()
             }
             _ if !op.is_pure() => false,
+            // Only what tests the flags brings the rest of the chain along.
+            Op::SetCcE => {
+                matches!(dag[self.root].op, Op::BrCond | Op::Select)
+                    && dag.operands(self.root).iter().position(|&it| it == operand.value) == Some(0)
+                    && !dag.operands(self.root)[1..].contains(&operand.value)
+                    && (node.block == self.block || self.insists)
+            }
+            Op::Truncate | Op::HighHalf if dag[dag.operand(operand.value, 0)].op.floats() => true,
             // The legalizer counts on this. It is worth hoisting only where a register of it would do as well.
             Op::Splat => true,
             _ if self.insists && op.is_test() => true,
@@ -83,6 +100,14 @@ impl Folding<'_> {
     fn is_cheap_term(&self, dag: &Dag, value: Value) -> bool {
         let usage = self.uses.of(value);
         dag[self.root].op.accesses_memory() || usage.as_address > 0 || dag[value].op == Op::Shl
+    }
+
+    /// The operation that a pair stands for, if it is an `op`.
+    fn whole(&self, dag: &Dag, pair: Value, op: Op) -> Option<Admitted> {
+        let whole = *dag.wholes.get(&pair).filter(|&&whole| dag[whole].op == op)?;
+        let usage = self.uses.of(pair);
+        let is_near = dag[pair].block == self.block || usage.count == usage.as_address || op != Op::Add;
+        is_near.then_some(Admitted { value: whole, is_exclusive: false })
     }
 
     fn pooled(&self, dag: &Dag, constant: Value) -> Option<Admitted> {

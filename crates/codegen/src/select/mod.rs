@@ -7,6 +7,7 @@
 
 mod assembly;
 mod boundaries;
+mod carries;
 mod folding;
 mod homes;
 mod program;
@@ -58,6 +59,8 @@ pub struct Scratch {
     hoisted: FxHashMap<(Block, Value), VReg>,
     /// The `Result`s of the node that comes next.
     results: Vec<(u32, VReg)>,
+    /// The links that the last chain has brought along, and that are therefore done.
+    chain: smallvec::SmallVec<[Value; 8]>,
     /// The `scratch_slot` of patterns. It takes room only if an instruction mentions it.
     slot: FrameObject,
 }
@@ -74,6 +77,7 @@ struct Selector<'s, 't> {
     pattern: PatternId,
     /// Whether what that pattern covers neither touches memory nor traps.
     is_pure: bool,
+    may_load: bool,
 }
 
 /// Fills `out`, which takes over the DAG's [`FunctionInfo`](crate::function::FunctionInfo).
@@ -94,6 +98,7 @@ pub fn run(
     scratch.shared.clear();
     scratch.results.clear();
     scratch.group.clear();
+    scratch.chain.clear();
     out.clear();
     out.blocks.resize(dag.blocks.len(), mir::BlockData::default());
     let mut selector = Selector {
@@ -107,6 +112,7 @@ pub fn run(
         origin: Origin::NONE,
         pattern: PatternId::NONE,
         is_pure: false,
+        may_load: true,
     };
     for &block in flow.loops.order().iter().rev() {
         selector.select_block(Block(block)).map_err(|diagnostic| Failure { origin: selector.origin, diagnostic })?;
@@ -226,6 +232,11 @@ impl<'s> Selector<'s, '_> {
                 let source = mir::Virtual::new(self.fresh_use(self.dag.operand(value, 0)), mir::Role::Use);
                 self.push(InstKind::Copy, [Operand::Reg(node.register()), Operand::Virtual(source)]);
             }
+            Op::BrCond | Op::Select if self.dag[self.dag.operand(value, 0)].op == Op::SetCcE => {
+                self.select_with_carries(value, vreg)?;
+            }
+            op if op.is_link() => self.select_with_carries(value, vreg)?,
+            op if op.steps() => self.select_stepping(value, vreg)?,
             _ => self.select_by_pattern(value, vreg)?,
         }
         Ok(())
@@ -242,7 +253,16 @@ impl<'s> Selector<'s, '_> {
         let hoists = homes.of(self.block) != self.block;
         let has_loaded = &std::cell::Cell::new(false);
         let found = [false, true].into_iter().find_map(|insists| {
-            let policy = Folding { uses, flow: self.flow, root: value, block: self.block, hoists, insists, has_loaded };
+            let policy = Folding {
+                uses,
+                flow: self.flow,
+                root: value,
+                block: self.block,
+                hoists,
+                insists,
+                may_load: self.may_load,
+                has_loaded,
+            };
             let found = matcher.run(target, &view, &policy, start, value)?;
             if let Some((lines, symbols)) = story {
                 let printer = Printer { dag, target, symbols: Some(symbols) };
@@ -258,6 +278,9 @@ impl<'s> Selector<'s, '_> {
         });
         if let Some(failure) = matcher.failure.take() {
             return Err(failure);
+        }
+        if found.is_none() && self.select_halves(value, vreg) {
+            return Ok(());
         }
         self.pattern = found.ok_or_else(|| cannot_select(dag, self.rules, value))?;
         let op = dag[value].op;

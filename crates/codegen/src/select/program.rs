@@ -142,7 +142,7 @@ impl Selector<'_, '_> {
     }
 
     #[cold]
-    fn mistake(&self, what: &str) -> Diagnostic {
+    pub(super) fn mistake(&self, what: &str) -> Diagnostic {
         let target = self.rules.target;
         let error = Diagnostic::error(format!("a pattern of target `{}` {what}", target.name));
         match target.selection.headings.get(self.pattern) {
@@ -177,7 +177,13 @@ impl Selector<'_, '_> {
     fn immediate(&self, value: Value, modifier: Modifier) -> Result<Operand> {
         let node = &self.dag[value];
         match node.op {
-            Op::GlobalAddress => Ok(Operand::Address { address: node.address(), modifier, offset: node.number() }),
+            Op::GlobalAddress => {
+                let (address, object) = (node.address(), &self.rules.target.object);
+                let is_code = modifier != Modifier::NONE && self.dag.info.addresses[address].is_code();
+                let (modifier, offset) =
+                    if is_code { object.for_code(modifier, node.number()) } else { (modifier, node.number()) };
+                Ok(Operand::Address { address, modifier, offset })
+            }
             Op::Constant | Op::ConstantSplat | Op::ConstantFp if modifier == Modifier::NONE => {
                 Ok(Operand::Imm(node.number()))
             }

@@ -85,7 +85,7 @@ pub static TABLE: &[Entry] = &[
     row(String, Implemented, "target-cpu, target-features", "They choose the instructions, unless the module is for another architecture."),
     row(String, Implemented, "use-soft-float", "It uses no floating-point registers.").with(BOOLEAN),
     row(String, Implemented, "min-legal-vector-width, prefer-vector-width, tune-cpu", "They decide how wide a vector is passed in one register."),
-    row(String, Implemented, "interrupt", "It gets the target's convention for handlers of this kind."),
+    row(String, Implemented, "interrupt, signal", "It gets the target's convention for handlers of this kind."),
     row(String, Implemented, "no_caller_saved_registers, no_callee_saved_registers", "It preserves every register, or none."),
     row(String, Implemented, "disable-tail-calls", "It makes no tail call but a `musttail`.").with(BOOLEAN),
     row(String, Implemented, "no-builtins, no-builtin-*", "Its calls of the C library, or of this function, stay calls."),
@@ -128,7 +128,7 @@ pub static TABLE: &[Entry] = &[
     row(String, Refused, "hw-shadow-stack, guarded-control-stack", "a second stack").with(OFF),
     row(String, Refused, "aarch64-jump-table-hardening, branch-protection-pauth-lr, branch-target-enforcement, ptrauth-*, \
         sign-return-address, cmse_nonsecure_call, cmse_nonsecure_entry", "this protection of branches").with(OFF),
-    row(String, Refused, "aarch64_*, backchain, long-call, micromips, mips16, packed-stack, save-fp, save-reg-params, signal",
+    row(String, Refused, "aarch64_*, backchain, long-call, micromips, mips16, packed-stack, save-fp, save-reg-params",
         "this variant of the calling convention"),
     row(String, Refused, "loader-replaceable, marked_for_windows_hot_patching, toc-data", "this feature of other object formats"),
 

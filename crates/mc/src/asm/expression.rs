@@ -147,11 +147,12 @@ impl Assembler<'_, '_> {
 
     fn primary(&mut self, line: &mut Cursor<'_>, depth: u32) -> Parsed<Value> {
         let (start, format) = (line.mark(), &self.stream.target.object);
-        let function =
-            format.modifiers.entries().find(|(_, it)| !it.prefix.is_empty() && line.eat(it.prefix.as_bytes()));
-        if function.is_some() || line.eat(b"(") {
+        let functions =
+            format.modifiers.entries().filter(|(_, it)| !it.prefix.is_empty() && line.sees(it.prefix.as_bytes()));
+        let function = functions.min_by_key(|(_, it)| std::cmp::Reverse(it.prefix.len()));
+        if line.eat(function.map_or("(", |(_, it)| &it.prefix).as_bytes()) {
             let value = self.binary(line, 0, depth + 1)?;
-            line.expect(")")?;
+            function.map_or(")", |(_, it)| it.closing()).chars().try_for_each(|_| line.expect(")"))?;
             return match (function, value.as_constant()) {
                 (None, _) => Ok(value),
                 (Some((_, info)), Some(number)) if !info.is_relative => {

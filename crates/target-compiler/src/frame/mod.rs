@@ -52,6 +52,8 @@ fn layout(compiler: &Compiler<'_>, record: Record<'_>) -> Result<Layout> {
         word: compiler.target.pointer_bits.div_ceil(8).next_power_of_two(),
         frame_pointer: optional("FramePointer")?,
         frame_pointer_is_at_top: record.field("FramePointerIsAtTop")?.bool()?,
+        base_pointer: optional("BasePointer")?,
+        stack_bias: bounded(record.field("StackBias")?, 0, MOST_BYTES)?,
         link_register: optional("LinkRegister")?,
         pushed_by_call: bounded(record.field("PushedByCall")?, 0, MOST_BYTES)?,
         scratch_register: optional("ScratchRegister")?,

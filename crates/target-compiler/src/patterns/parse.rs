@@ -31,7 +31,7 @@ fn attribute_position(op: Op) -> Option<usize> {
     match op {
         Op::Br => Some(0),
         Op::SignExtendInReg | Op::BrCond => Some(1),
-        Op::SetCc | Op::Shuffle => Some(2),
+        Op::SetCc | Op::SetCcE | Op::Shuffle => Some(2),
         Op::Gather | Op::Scatter => Some(4),
         _ => None,
     }
@@ -279,6 +279,7 @@ impl<'r> Patterns<'_, 'r> {
                 test.extensions |= 1 << extension as u8 | 1 << Extension::Any as u8;
             }
         }
+        test.space = test.space.max(bounded(fragment.field("InAddressSpace")?, 0, u16::MAX)?);
         let ordering = fragment.field("MaxOrdering")?;
         if let name @ [_, ..] = ordering.str()?.as_bytes() {
             let known = ORDERINGS.iter().find(|(known, _)| known.as_bytes() == name);

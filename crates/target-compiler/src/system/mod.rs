@@ -49,6 +49,7 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     if let Some(record) = own {
         let counter = record.field("ProgramCounter")?.if_set();
         system.program_counter = counter.map(|reg| compiler.regs.get(reg)).transpose()?.unwrap_or_default();
+        system.startup_copies_data = record.field("StartupCopiesData")?.bool()?;
         system.needs_alignment = record.field("needsAlignment")?.bool()?;
     }
     system.can_run = !system.memories.is_empty() || own.is_some();

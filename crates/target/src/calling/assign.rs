@@ -103,7 +103,11 @@ pub struct Assignment {
     pub stack_align: u32,
     /// Why the last value has no place, if the convention says so.
     pub refusal: Option<String>,
+    /// The size of the aggregate that the next value is a member of, if it is one.
+    pub aggregate_bytes: u32,
     used: SmallVec<[RegUnit; 16]>,
+    /// Where the last block of registers ends in its list, if there was room for it.
+    block_end: Option<usize>,
 }
 
 enum Outcome {
@@ -258,6 +262,7 @@ impl<M: Machine> Assigner<'_, M> {
                     free.into_iter().for_each(|reg| self.place(Place::Register(reg)));
                 }
             }
+            Action::AssignToRegBlock { ref registers, ref sizes } => return self.place_in_block(registers, sizes),
             Action::AlignRegs { ref registers, multiple } => {
                 let free = registers.iter().position(|&reg| self.out.is_free(self.target, reg)).unwrap_or(0);
                 registers
@@ -285,6 +290,31 @@ impl<M: Machine> Assigner<'_, M> {
             }
         }
         if self.position() > position { Outcome::Placed } else { Outcome::Unplaced }
+    }
+
+    fn place_in_block(&mut self, registers: &[Reg], sizes: &[u32]) -> Outcome {
+        let Some(&any) = registers.first() else { return Outcome::Unplaced };
+        let (target, unit) = (self.target, self.target.register_bits(any).div_ceil(8));
+        let start = if self.value.is_member { self.value.offset } else { 0 };
+        let offset = start + self.position() as u32 * self.vt.bytes();
+        if offset == 0 {
+            let own = self.parts.count as u32 * self.vt.bytes();
+            let bytes = if self.value.is_member { own.max(self.out.aggregate_bytes) } else { own };
+            let first = registers.iter().take_while(|&&reg| !self.out.is_free(target, reg)).count();
+            let size = sizes.iter().find(|&&size| size * unit >= bytes);
+            self.out.block_end = size.map(|&size| first + size as usize).filter(|&end| end <= registers.len());
+            registers[..self.out.block_end.unwrap_or(registers.len())].iter().for_each(|&reg| self.take(reg));
+        }
+        let index = self.out.block_end.and_then(|end| end.checked_sub(1 + (offset / unit) as usize));
+        let Some(low) = index.map(|index| registers[index]) else { return Outcome::Unplaced };
+        let starts_there = |whole: &Reg| target.registers.halves(*whole).is_some_and(|halves| halves[0] == low);
+        let pair = target.registers.wholes(low).iter().copied().find(starts_there);
+        match if self.vt.bytes() <= unit { Some(low) } else { pair } {
+            Some(reg) => self.place(Place::Register(reg)),
+            // A member that lies across two pairs goes register by register.
+            None => return Outcome::Restart(Vt::int(8 * unit).with_lanes(self.value.vt.bytes() / unit), false),
+        }
+        Outcome::Placed
     }
 
     fn holds(&self, condition: &Condition) -> bool {

@@ -78,6 +78,8 @@ pub struct Convention {
     pub features: FeatureSet,
     pub always_sign_extended: Vec<Vt>,
     pub int_type: Vt,
+    /// What the runtime's comparisons of floating-point numbers return, or `NONE` for the usual type.
+    pub order_type: Vt,
     /// For the exception and for its selector, or nothing if the target cannot unwind.
     pub exception_registers: Vec<Reg>,
     /// What replaces the usual return, or `NONE`.
@@ -117,6 +119,10 @@ pub enum Action {
         shadows: Vec<Reg>,
     },
     AssignPartsToRegs(Vec<Reg>),
+    AssignToRegBlock {
+        registers: Vec<Reg>,
+        sizes: Vec<u32>,
+    },
     AlignRegs {
         registers: Vec<Reg>,
         multiple: u32,
@@ -218,5 +224,10 @@ impl Calling {
             }
             Err(_) => (standard, self.default_convention(), &[]),
         }
+    }
+
+    /// Whether the description has a `RuntimeCall` for this routine.
+    pub fn names_routine(&self, standard: &str) -> bool {
+        self.runtime_calls.iter().any(|call| call.standard == standard)
     }
 }

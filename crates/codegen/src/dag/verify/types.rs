@@ -9,9 +9,14 @@ use crate::dag::{Dag, Value};
 pub fn check(dag: &Dag, value: Value) -> Outcome {
     let node = &dag[value];
     let inputs: SmallVec<[Vt; 4]> = dag.operands(value).iter().map(|&operand| dag.vt(operand)).collect();
-    require(node.op == Op::Result || !inputs.contains(&Vt::NONE), "an operand has no value")?;
+    require(node.op == Op::Result || node.op.is_link() || !inputs.contains(&Vt::NONE), "an operand has no value")?;
     let fits = match node.op {
         op if op.accesses_memory() => fits_memory(dag, value, &inputs),
+        op if op.is_link() => {
+            let before = dag.operands(value).last().filter(|_| op.takes_carry());
+            let words = &inputs[..inputs.len() - before.iter().len()];
+            before.is_none_or(|&before| dag[before].op.is_link()) && words.iter().all(|&word| word == inputs[0])
+        }
         op if op.is_lanewise() => fits_lanewise(dag, value, &inputs),
         op if op.has_effect() => fits_effect(dag, value, &inputs),
         _ => fits_other(dag, value, &inputs),
@@ -77,8 +82,8 @@ fn fits_memory(dag: &Dag, value: Value, inputs: &[Vt]) -> bool {
     let loads = holds(node.vt);
     let stores = |data: Vt| node.vt == Vt::NONE && holds(data);
     match (node.op, inputs) {
-        (Load | AtomicLoad, &[address]) => loads && is_address(address),
-        (Store | AtomicStore, &[data, address]) => stores(data) && is_address(address),
+        (Load | PostLoad | PreLoad | AtomicLoad, &[address]) => loads && is_address(address),
+        (Store | PostStore | PreStore | AtomicStore, &[data, address]) => stores(data) && is_address(address),
         (MaskedLoad, &[address, mask, fill]) => {
             loads && is_address(address) && is_mask_for(mask, fill) && fill == node.vt
         }
@@ -125,7 +130,12 @@ fn fits_other(dag: &Dag, value: Value, inputs: &[Vt]) -> bool {
     let is_index = |index: Vt| index == dag.pointer;
     match (dag[value].op, inputs) {
         (Target, _) => true,
-        (Result, [_]) => matches!(dag[dag.operand(value, 0)].op, Arguments | AbstractCall | LiveIn | Call | InlineAsm),
+        (Result, [_]) => {
+            let source = dag[dag.operand(value, 0)].op;
+            source.steps() || matches!(source, Arguments | AbstractCall | LiveIn | Call | InlineAsm)
+        }
+        (BuildPair, &[low, high]) => low == high && vt == Vt::int(2 * low.bits()),
+        (HighHalf, &[pair]) => pair == Vt::int(2 * vt.bits()),
         (GlobalTlsAddress, &[address]) => address == dag.pointer && vt == dag.pointer,
         (Select, &[condition, chosen, otherwise]) => condition.is_scalar_int() && chosen == vt && otherwise == vt,
         (Bitcast, &[from]) => from.total_bits() == vt.total_bits(),

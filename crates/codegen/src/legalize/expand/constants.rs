@@ -15,6 +15,12 @@ const WORTH_COMPUTING: u32 = 2;
 /// The floating nodes that compute a constant or an address of a legal type.
 pub fn alternative_for(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let node = out.dag[value];
+    if node.vt == out.paired
+        && matches!(node.op, Op::Constant | Op::GlobalAddress)
+        && let Some(pair) = from_halves(out, value)
+    {
+        return Some(pair);
+    }
     match node.op {
         Op::GlobalAddress => offset_address(out, value),
         Op::FrameIndex => None,
@@ -30,6 +36,17 @@ fn floating_node(out: &mut Legalizer<'_, '_>, op: Op, vt: Vt, operands: &[Value]
     let value = out.dag.make(op, vt, operands, payload, Flags::NONE);
     out.dag[value].block = Block::NONE;
     out.covers(value).then_some(value)
+}
+
+fn from_halves(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let [low, high] = if out.dag.is_constant(value) {
+        <[Value; 2]>::from(out.halves(value)).map(|half| Some(out.resolve(half).0))
+    } else {
+        [Op::Truncate, Op::HighHalf].map(|op| floating_node(out, op, out.alu, &[value], Payload::NONE))
+    };
+    let pair = out.dag.make(Op::BuildPair, out.paired, &[low?, high?], Payload::NONE, Flags::NONE);
+    out.dag[pair].block = Block::NONE;
+    Some(pair)
 }
 
 fn offset_address(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {

@@ -158,7 +158,7 @@ pub fn divide_loop(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
         let negated = out.negate(quotient);
         return Some(out.select(is_negative, negated, quotient));
     }
-    let counter = out.word;
+    let counter = if vt.bits() >> out.alu.bits().min(31) == 0 { out.alu } else { out.word };
     let (body, [quotient, remainder, steps]) = out.block([vt, vt, counter]);
     let (done, [result]) = out.block([vt]);
     let start = [left, out.int(vt, 0), out.int(counter, vt.bits().into())];

@@ -87,7 +87,7 @@ pub fn by_other_sign(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value>
 /// One step at a time.
 pub fn shift_loop(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (op, vt, [input, amount]) = parts(out, value).filter(|(_, vt, _)| !vt.is_vector())?;
-    let counter = vt.min(out.word);
+    let counter = vt.min(out.alu);
     let amount = out.resize(amount, counter, Extension::Any);
     // An amount beyond the width gives anything, but should not take for ever.
     let steps = out.with(Op::And, amount, (vt.bits().next_power_of_two() - 1).into());

@@ -10,6 +10,7 @@ use crate::dag::{Emit, Payload, Value};
 use crate::legalize::Values;
 use crate::legalize::branches::materialize_truth;
 use crate::legalize::expand::constants::alternative_for;
+use crate::legalize::narrow::pairs::{put_together, take_apart};
 use crate::legalize::types::stored::stored_halves;
 use crate::legalize::vector::masks::{default_mask_type, mask_as};
 
@@ -137,6 +138,9 @@ impl Legalizer<'_, '_> {
             let words: Vec<i64> = words.map(|(part, start)| self.dag.constant_bits(part, start)).collect();
             return self.dag.wide_constant(Vt::int(2 * half), &words);
         }
+        if Vt::int(2 * half) == self.paired {
+            return put_together(self, low, high);
+        }
         self.placeholder(Vt::int(2 * half), Form::Pair(low, high))
     }
 
@@ -165,7 +169,7 @@ impl Legalizer<'_, '_> {
         }
     }
 
-    /// The low and the high half of an integer that is halved.
+    /// The low and the high half of an integer that is halved, or that a pair of registers holds.
     pub fn halves(&mut self, value: Value) -> (Value, Value) {
         let half = Vt::int(self.dag.vt(value).bits() / 2);
         match self.resolve(value) {
@@ -174,6 +178,7 @@ impl Legalizer<'_, '_> {
             (value, _) if self.dag.is_constant(value) => {
                 (self.dag.constant_part(value, 0, half), self.dag.constant_part(value, half.bits(), half))
             }
+            (value, Form::Itself) if self.dag[value].op != Op::Undef && half == self.alu => take_apart(self, value),
             (value, _) => [self.undefined_part(value, half); 2].into(),
         }
     }

@@ -63,7 +63,12 @@ pub struct Scratch {
     versions: Versions<Value>,
     blocks: blocks::Blocks,
     abi: abi::Progress,
+    /// The last division by a routine that gives the remainder too.
+    division: Option<Division>,
 }
+
+/// A block, whether the division is signed, its operands, and then both its results in one integer.
+type Division = ((Block, bool, [Value; 2]), Value);
 
 /// What a combine, an expansion or a type action works through.
 pub struct Legalizer<'l, 't> {
@@ -73,6 +78,9 @@ pub struct Legalizer<'l, 't> {
     pub truth: Vt,
     /// The widest legal integer.
     pub word: Vt,
+    /// The widest integer that the CPU computes with. If that is not `word`, then `word` is `paired`; else that is `NONE`.
+    pub alu: Vt,
+    pub paired: Vt,
     rules: &'l mut Legality<'t>,
     scratch: &'l mut Scratch,
     /// While an expansion is only being tried, its cost so far.
@@ -104,6 +112,7 @@ impl<'l, 't> Legalizer<'l, 't> {
         scratch.forms.reset(dag.nodes.len(), Form::Unseen);
         scratch.pieces.clear();
         scratch.versions.clear();
+        scratch.division = None;
         scratch.abi = abi::Progress::default();
         let mut integers = rules.legal_types().filter(|vt| vt.is_scalar_int());
         // Without an integer, no address is legal either, which is reported below.
@@ -111,6 +120,8 @@ impl<'l, 't> Legalizer<'l, 't> {
         let word = integers.next_back();
         drop(integers);
         let mut legalizer = Self {
+            alu: rules.alu,
+            paired: rules.paired,
             dag,
             rules,
             scratch,
@@ -161,6 +172,31 @@ impl<'l, 't> Legalizer<'l, 't> {
     /// Whether nothing with an effect runs between one of the builder's nodes and the one that is being visited.
     pub fn is_in_same_epoch(&self, value: Value) -> bool {
         self.uses(value).count > 0 && self.uses(value).epoch == self.epoch
+    }
+
+    pub fn longest_chain(&self) -> u32 {
+        self.rules.longest_chain
+    }
+
+    pub fn names_routine(&self, standard: &str) -> bool {
+        self.target().calling.names_routine(standard)
+    }
+
+    /// What the runtime's comparisons of floating-point numbers return.
+    pub fn order_type(&self) -> Vt {
+        let calling = &self.target().calling;
+        let stated = calling.default_convention().map(|id| calling.conventions[id].order_type);
+        stated.filter(|&vt| vt != Vt::NONE).unwrap_or(self.dag.pointer.clamp(Vt::I16, Vt::I32))
+    }
+
+    /// Calls a routine that gives a quotient and a remainder, unless the block has just done so.
+    pub fn divide_by_call(&mut self, name: &str, is_signed: bool, operands: [Value; 2]) -> Value {
+        let key = (self.dag.current, is_signed, operands.map(|operand| self.resolve(operand).0));
+        let known = self.scratch.division.filter(|known| known.0 == key).map(|known| known.1);
+        let wide = Vt::int(2 * self.dag.vt(operands[0]).bits());
+        let both = known.unwrap_or_else(|| self.call(name, &operands, ops::Extension::Any, wide));
+        self.scratch.division = Some((key, both));
+        both
     }
 
     pub fn optimizes_size(&self) -> bool {

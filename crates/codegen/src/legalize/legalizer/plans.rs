@@ -14,6 +14,7 @@ use crate::dag::{Dag, Emit, Payload, Value};
 use crate::legalize::Values;
 use crate::legalize::expand::{Expansion, expansions, shortcut, split_unaligned};
 use crate::legalize::masked::lower_masked;
+use crate::legalize::narrow::pairs::by_halves;
 use crate::legalize::vector::widths::as_known_as;
 use crate::patterns::{Admitted, Policy, View};
 
@@ -57,7 +58,10 @@ impl<const GUARDED: bool> Policy for Shallow<GUARDED> {
 
 fn fused_condition(dag: &Dag, value: Value) -> Option<Value> {
     let is_conditional = matches!(dag[value].op, Op::BrCond | Op::Select);
-    dag.operands(value).first().copied().filter(|&condition| is_conditional && dag[condition].op.is_test())
+    dag.operands(value)
+        .first()
+        .copied()
+        .filter(|&condition| is_conditional && (dag[condition].op.is_test() || dag[condition].op == Op::SetCcE))
 }
 
 #[inline]
@@ -69,7 +73,8 @@ fn key(dag: &Dag, value: Value) -> Key {
     let mut small = 0;
     let detail = match node.op {
         op if op.accesses_memory() => {
-            let Access { memory, extension, align_log2, ordering, scale, .. } = dag.access(value);
+            let Access { memory, extension, align_log2, ordering, scale, is_separate, address_space, .. } =
+                dag.access(value);
             let align_log2 = align_log2.min(memory.bytes().next_power_of_two().ilog2() as u8);
             small = u64::from(extension as u8 | (ordering as u8) << 2)
                 | u64::from(align_log2) << 8
@@ -78,13 +83,18 @@ fn key(dag: &Dag, value: Value) -> Key {
                 Op::Gather => second |= input(2) << 32,
                 Op::Scatter => second = input(2) | input(3) << 32,
                 Op::MaskedStore => second = input(2),
+                _ if is_separate => second |= u64::from(address_space) << 32,
                 _ => {}
             }
             memory.0
         }
-        Op::SetCc | Op::SignExtendInReg | Op::Reduce | Op::ReduceInOrder | Op::Target | Op::TargetEffect => {
-            node.payload.number()
-        }
+        Op::SetCc
+        | Op::SetCcE
+        | Op::SignExtendInReg
+        | Op::Reduce
+        | Op::ReduceInOrder
+        | Op::Target
+        | Op::TargetEffect => node.payload.number(),
         _ => fused_condition(dag, value).map_or(0, |condition| {
             small = dag[condition].op as u64 | u64::from(dag[condition].payload.number()) << 8;
             dag.vt(dag.operand(condition, 0)).0
@@ -177,6 +187,11 @@ impl Legalizer<'_, '_> {
         self.pattern_cost(value).is_some()
     }
 
+    /// Whether the best pattern for the node is one that depends on its constants.
+    pub fn has_particular_pattern(&mut self, value: Value) -> bool {
+        self.probe::<true>(value, 0) != self.probe::<false>(value, 0)
+    }
+
     /// Whether a pattern or the description's own expansion would match this node.
     pub fn would_cover(&mut self, op: Op, vt: Vt, operands: &[Value], payload: Payload) -> bool {
         let operands: Values = operands.iter().map(|&operand| self.resolve(operand).0).collect();
@@ -245,7 +260,12 @@ impl Legalizer<'_, '_> {
             self.charge(cost);
             return self.keep(value);
         }
-        let result = self.described_expansion(value).or_else(|| shortcut(self, value)).or_else(|| self.planned(value));
+        let result = self.described_expansion(value);
+        let result = result.or_else(|| if self.paired == Vt::NONE { None } else { by_halves(self, value) });
+        if result == Some(value) {
+            return value;
+        }
+        let result = result.or_else(|| shortcut(self, value)).or_else(|| self.planned(value));
         let mut result = result.unwrap_or_else(|| self.unsupported(value));
         if matches!(op, Op::SMin | Op::SMax | Op::UMin | Op::UMax | Op::Abs) && self.dag.vt(value).is_vector() {
             result = as_known_as(self, result, value);

@@ -3,13 +3,16 @@
 use ops::{Access, CondCode, Extension, Op, Vt};
 
 use super::promote::extend_carrier;
-use crate::dag::{Emit, Value};
+use crate::dag::{Comparison, Emit, Value};
 use crate::legalize::branches::branching_select;
+use crate::legalize::expand::arithmetic::multiply_by_constant;
 use crate::legalize::expand::float::wide_conversion;
 use crate::legalize::expand::for_any_type;
 use crate::legalize::expand::libcall::by_call;
 use crate::legalize::expand::memory::through_memory;
 use crate::legalize::expand::shift::shift_loop;
+use crate::legalize::narrow::comparisons::{self, Chained};
+use crate::legalize::narrow::{chains, shifts};
 use crate::legalize::{Legalizer, Values};
 
 pub fn halve(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
@@ -23,22 +26,35 @@ pub fn halve(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
             (out.binary(node.op, left.0, right.0), out.binary(node.op, left.1, right.1))
         }
         (Op::Select, &[condition, chosen, otherwise]) => {
-            if !out.has(Op::Select, out.word, &[out.truth, out.word, out.word]) {
+            if !out.has(Op::Select, out.alu, &[out.truth, out.alu, out.alu]) {
                 return Some(branching_select(out, condition, chosen, otherwise));
             }
             let chosen = out.halves(chosen);
             let otherwise = out.halves(otherwise);
             (out.select(condition, chosen.0, otherwise.0), out.select(condition, chosen.1, otherwise.1))
         }
+        (Op::Add | Op::Sub, &[left, right]) if let Some(sum) = chains::add(out, node.op, left, right) => {
+            return Some(sum);
+        }
         (Op::Add | Op::Sub, &[left, right]) => add_halves(out, node.op, left, right),
-        (Op::Mul, &[left, right]) if node.vt.bits() > 128 || multiplies_inline(out) => {
+        (Op::Mul, &[left, right]) if node.vt.bits() > 128 || multiplies_inline(out, node.vt) => {
             multiply_halves(out, left, right)
+        }
+        (Op::Mul, _)
+            if out.paired != Vt::NONE
+                && let Some(product) = multiply_by_constant(out, value) =>
+        {
+            return Some(product);
         }
         (Op::Shl | Op::Srl | Op::Sra, &[shifted, amount]) => return shift_halves(out, value, shifted, amount),
         (Op::AssertZext | Op::AssertSext, &[input]) => return Some(input),
         (Op::Freeze, &[input]) => {
             let (low, high) = out.halves(input);
             (out.unary(Op::Freeze, low), out.unary(Op::Freeze, high))
+        }
+        (Op::Bswap, &[input]) if half == Vt::I8 => {
+            let (low, high) = out.halves(input);
+            (high, low)
         }
         (Op::Bswap | Op::BitReverse, &[input]) => {
             let (low, high) = out.halves(input);
@@ -74,8 +90,9 @@ pub fn halve(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
 }
 
 /// Whether multiplying words in line beats one call.
-fn multiplies_inline(out: &mut Legalizer<'_, '_>) -> bool {
-    out.has(Op::Mul, out.word, &[out.word; 2])
+fn multiplies_inline(out: &mut Legalizer<'_, '_>, vt: Vt) -> bool {
+    let is_cheap = out.paired == Vt::NONE || vt == out.paired && out.has(Op::MulHu, out.alu, &[out.alu; 2]);
+    is_cheap && out.has(Op::Mul, out.alu, &[out.alu; 2])
 }
 
 fn add_halves(out: &mut Legalizer<'_, '_>, op: Op, left: Value, right: Value) -> (Value, Value) {
@@ -114,6 +131,9 @@ fn multiply_halves(out: &mut Legalizer<'_, '_>, left: Value, right: Value) -> (V
 
 fn shift_halves(out: &mut Legalizer<'_, '_>, value: Value, shifted: Value, amount: Value) -> Option<Value> {
     let op = out.dag[value].op;
+    if let Some(result) = out.dag.signed(amount).and_then(|amount| shifts::by_constant(out, op, shifted, amount)) {
+        return Some(result);
+    }
     let (low, high) = out.halves(shifted);
     let half = out.dag.vt(low);
     let bits = i64::from(half.bits());
@@ -130,7 +150,7 @@ fn shift_halves(out: &mut Legalizer<'_, '_>, value: Value, shifted: Value, amoun
             let by = out.int(half, amount);
             (out.binary(op, from, by), out.op(funnel, half, &[high, low, by]))
         }
-        None if !out.has(op, out.word, &[out.word; 2]) => return shift_loop(out, value),
+        None if !out.has(op, out.alu, &[out.alu; 2]) => return shift_loop(out, value),
         None => {
             let within = out.with(Op::And, amount, bits - 1);
             let beyond = out.with(Op::And, amount, bits);
@@ -205,6 +225,15 @@ pub fn compare_by_one_half(out: &mut Legalizer<'_, '_>, code: CondCode, left: Va
 }
 
 fn compare_halves(out: &mut Legalizer<'_, '_>, code: CondCode, left: Value, right: Value) -> Value {
+    match comparisons::compare(out, Comparison { code, left, right }, |out, last| out.covers(last)) {
+        Some(Chained::Simple(truth)) => return truth,
+        Some(Chained::Last(last, is_inverted)) => {
+            let truth = out.lower_operation(last);
+            let truth = out.with(Op::Xor, truth, is_inverted.into());
+            return out.held(Vt::I1, truth);
+        }
+        None => {}
+    }
     compare_by_one_half(out, code, left, right).unwrap_or_else(|| {
         let left = out.halves(left);
         let right = out.halves(right);
@@ -243,6 +272,10 @@ fn store_halves(out: &mut Legalizer<'_, '_>, stored: Value, address: Value, acce
         return out.store(low, address, access);
     }
     let places = split_access(out, address, access, out.dag.vt(low).bytes());
+    if access.volatile && out.dag.tuning.stores_high_half_first {
+        out.store(high, places[1].0, places[1].1);
+        return out.store(low, places[0].0, places[0].1);
+    }
     out.store(low, places[0].0, places[0].1);
     out.store(high, places[1].0, places[1].1)
 }
