@@ -514,7 +514,7 @@ def port : ImmLeaf<i16, [{ return Imm >= 32 && Imm < 96; }], SDNodeXForm<imm, [{
 class InFlash<SDPatternOperator op> : PatFrag<(ops node:$address), (op node:$address)> { let InAddressSpace = 1; }
 
 def : UnalignedAccess;
-def : TargetTuning { let StoresHighHalfFirst = true; }
+def : TargetTuning { let StoresHighHalfFirst = true; let DisplacementReach = 64; }
 def : Pat<(i8 (load Pair:$p)), (LD $p)>;
 def : Pat<(i8 (load addr:$at)), (LDD $at)>;
 def : Pat<(i8 (load fixed:$k)), (LDS $k)>;

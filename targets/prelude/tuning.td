@@ -46,6 +46,11 @@ class TargetTuning {
   int AverageInstructionBytes = 5;
   // Whether a volatile store that takes two steps starts with the high half, as some devices' wide registers demand.
   bit StoresHighHalfFirst = false;
+  // If this is not 0, an address can hold only the constants from 0 to just below this.
+  int DisplacementReach = 0;
+  // Whether the compiler runs the `Semantics` of the final code, to drop what is already there. It always does if
+  // registers come in pairs.
+  bit FollowsValues = false;
 }
 
 // The tuning of a description that states none.

@@ -19,22 +19,24 @@ use crate::explain::{self, Finals};
 use crate::frame::shrink_wrap::Wrap;
 use crate::frame::{Frame, pointers};
 use crate::function::{Failure, FunctionInfo, Origin, Outcome};
-use crate::late::{delay_slots, ending, flags, latches, layout, modes, tail_merging};
+use crate::late::{delay_slots, ending, flags, latches, layout, modes, redundancy, tail_merging};
 use crate::legalize::{self, Legality};
 use crate::lir::Listing;
 use crate::lir::writer::Writer;
-use crate::loops::{increments, induction, invariants, schedule, stepping};
+use crate::loops::{counters, increments, induction, invariants, schedule, sinking, stepping};
 use crate::mir::Input;
 use crate::watch::{Checks, Snapshot, Watch};
 use crate::{build, harden, mir, pairs, rewrite, select};
 
 /// The name of each pass, in the order in which they run, with what it does.
-pub const PASSES: [(&str, &str); 26] = [
+pub const PASSES: [(&str, &str); 29] = [
     ("read", "Reads and verifies the function's IR"),
     ("build", "Makes one DAG of it, with any types"),
+    ("counters", "Narrows loop counters, and gives arrays pointers of their own"),
     ("induction", "Turns products of loop counters into sums"),
     ("legalize", "Combines, lowers calls, and expands what no pattern covers"),
     ("schedule", "Counts uses, and reorders vector loops that are short of registers"),
+    ("sinking", "Moves what only one edge of a branch needs onto that edge"),
     ("stepping", "Lets loads and stores step their address"),
     ("increments", "Puts off the update of a loop variable until its old value is used"),
     ("invariants", "Hoists out of loops what legalization has added"),
@@ -50,6 +52,7 @@ pub const PASSES: [(&str, &str); 26] = [
     ("harden", "Adds the protections that the function asks for"),
     ("modes", "Drops an instruction that sets a mode which is in force"),
     ("flags", "Drops a comparison whose result the flags still hold"),
+    ("redundancy", "Drops an instruction whose result is already there, or is never read"),
     ("tail-merging", "Lets blocks that end alike share their end"),
     ("latches", "Copies the short end of a loop into the arms that jump to it"),
     ("layout", "Puts the blocks in order"),
@@ -146,9 +149,11 @@ impl<'c, 's> Pipeline<'c, 's> {
         let (rules, places) = cpus.entry(features).or_insert_with(|| (Legality::new(target, features), Places::new(target, features)));
 
         pass!(watch, "build",      build::run(*unit, body, build, dag)?                  => Dag(dag));
+        pass!(watch, "counters",   counters::run(dag, rules, flow, uses)                 => Dag(dag));
         pass!(watch, "induction",  if !is_small { induction::reduce(dag, flow) }         => Dag(dag));
         pass!(watch, "legalize",   legalize::run(dag, rules, legalize)?                  => LegalDag(dag, rules));
         pass!(watch, "schedule",   schedule.run(dag, rules, flow, uses)                  => LegalDag(dag, rules));
+        pass!(watch, "sinking",    sinking::run(dag, rules, flow, uses)                  => LegalDag(dag, rules));
         pass!(watch, "stepping",   stepping::run(dag, rules, flow, uses)                 => LegalDag(dag, rules));
         // What these two move is pure and takes no load in, so the use counts stay true.
         pass!(watch, "increments", increments::delay(dag, flow, uses)                    => LegalDag(dag, rules));
@@ -183,6 +188,7 @@ impl<'c, 's> Pipeline<'c, 's> {
 
         pass!(watch, "modes",        modes::run(target, features, listing)?      => Lir(input, listing, &listing.order));
         pass!(watch, "flags",        flags.run(target, listing)                  => Lir(input, listing, &listing.order));
+        pass!(watch, "redundancy",   redundancy::run(input, places, allocated, listing)? => Lir(input, listing, &listing.order));
         pass!(watch, "tail-merging", tails.merge(listing, &input.info.hardening) => Lir(input, listing, &listing.order));
         pass!(watch, "latches",      if !is_small { latches.copy(listing) }      => Lir(input, listing, &listing.order));
         pass!(watch, "layout",       layout.run(target, listing, is_small)       => Lir(input, listing, &layout.order));

@@ -41,7 +41,7 @@ pub struct Site {
 }
 
 impl Site {
-    fn moved(point: Point, weight: f32) -> Self {
+    pub fn moved(point: Point, weight: f32) -> Self {
         let (operand, class, fixed, partner) = (u32::MAX, Class::NONE, Reg::NONE, Value::NONE);
         Self { point, kind: Kind::Move, weight, operand, class, fixed, partner }
     }

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use crate::Input;
 use crate::assign::{Assigner, SAVE_COST};
 use crate::function::{Constraint, Value};
-use crate::machine::{Reg, RegSet};
+use crate::machine::{Class, Reg, RegSet};
 use crate::pieces::PieceId;
 use crate::points;
 use crate::region::Prices;
@@ -31,10 +31,17 @@ impl Assigner {
         let piece = self.pieces.all[id];
         let prices = self.prices(input, piece.web);
         let plan = self.plan_loops(input, id, &prices);
+        let scarcest = self.scarcest(input, id);
         let region = (piece.generation < MOST_GENERATIONS && self.may_gain(input, id))
             .then(|| self.regions.best(input, &self.matrix, &self.pieces, id, &prices, &mut self.mask))
             .flatten();
         match region {
+            // What the region leaves out is copied for its few operands, which is cheap, so it must be worth its moves.
+            _ if let Some(count) = scarcest
+                && region.is_none_or(|(_, benefit)| benefit < 0.5 * piece.benefit) =>
+            {
+                self.relax(input, id, count);
+            }
             // The loops have yet to win their registers, so they must promise clearly more.
             Some((reg, benefit))
                 if plan.benefit - benefit <= 0.5 * (piece.benefit - benefit) || plan.loops.is_empty() =>
@@ -43,6 +50,39 @@ impl Assigner {
             }
             _ if !plan.loops.is_empty() => self.isolate_loops(input, id, &plan.loops),
             _ => self.isolate_blocks(input, id),
+        }
+    }
+
+    /// How many registers the most demanding operand of a piece allows, if that is far fewer than its value may have.
+    fn scarcest(&self, input: Input, id: PieceId) -> Option<u32> {
+        let web = self.pieces.all[id].web;
+        let demands = || self.pieces.sites(id).iter().filter(|site| site.class != Class::NONE);
+        let count = demands().map(|site| operand_registers(input, site).len()).min()?;
+        let may_fold = |site: &Site| {
+            matches!(input.function.operands[site.operand as usize].constraint, Constraint::ClassOrSlot(_))
+        };
+        let is_scarce = 3 * count <= 2 * input.webs.allowed(input.machine, input.function, web).len();
+        (is_scarce && input.function.values[web].remat_cost.is_none() && !demands().any(may_fold)).then_some(count)
+    }
+
+    /// Gives the operands that allow only `count` registers temporaries, so that the piece can have any other.
+    fn relax(&mut self, input: Input, id: PieceId, count: u32) {
+        let piece = self.pieces.all[id];
+        let is_scarce = |site: &Site| site.class != Class::NONE && operand_registers(input, site).len() <= count;
+        let start = self.pieces.sites.len();
+        for index in piece.sites.range() {
+            let site = self.pieces.sites[index];
+            self.pieces.sites.push(if is_scarce(&site) { Site::moved(site.point, site.weight) } else { site });
+        }
+        let relaxed = self.pieces.add(input, piece.web, piece.extent, Slice::since(start, &self.pieces.sites));
+        self.pieces.all[relaxed].generation = piece.generation;
+        self.urgent.push(relaxed);
+        let mut index = piece.sites.start;
+        while (index as usize) < piece.sites.range().end {
+            let rest = &self.pieces.sites[index as usize..piece.sites.range().end];
+            let len = rest.iter().take_while(|site| is_scarce(site)).count() as u32;
+            self.send_home(input, id, Slice { start: index, len });
+            index += len.max(1);
         }
     }
 
@@ -87,7 +127,10 @@ impl Assigner {
     fn retry_outside_mask(&mut self, input: Input, id: PieceId, generation: u8) {
         let Some(rest) = self.pieces.select(input, id, &self.mask, false) else { return };
         self.pieces.all[rest].generation = generation;
-        if self.pieces.all[rest].sites.len > 1 {
+        // A pair takes so many instructions to store and to load that any register is better.
+        if self.pieces.all[rest].sites.len > 1
+            || input.machine.has_pairs() && input.function.values[self.pieces.all[id].web].remat_cost.is_none()
+        {
             self.urgent.push(rest);
         } else {
             self.send_home(input, rest, self.pieces.all[rest].sites);

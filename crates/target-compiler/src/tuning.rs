@@ -48,6 +48,8 @@ fn tuning(record: Record<'_>) -> Result<Tuning> {
         min_index_bits: power_of_two("MinIndexBits", 8, 64)?,
         mask_word_bits: power_of_two("MaskWordBits", 8, 64)?,
         average_instruction_bytes: number("AverageInstructionBytes", 1, 64)?,
+        displacement_reach: reach("DisplacementReach")?,
+        follows_values: record.field("FollowsValues")?.bool()?,
         stores_high_half_first: record.field("StoresHighHalfFirst")?.bool()?,
     })
 }

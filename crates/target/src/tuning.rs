@@ -23,6 +23,8 @@ pub struct Tuning {
     pub mask_word_bits: u32,
     pub average_instruction_bytes: u32,
     pub stores_high_half_first: bool,
+    pub displacement_reach: u32,
+    pub follows_values: bool,
 }
 
 impl Tuning {

@@ -98,6 +98,13 @@ pub fn runtime_routine(
     Ok((dag.global_address(address, 0), values, Signature { convention, arguments, results, ..Signature::default() }))
 }
 
+/// The routine that gives a quotient and its remainder at once, if the description names one.
+pub fn dividing_routine(target: &Target, is_signed: bool, vt: Vt) -> Option<&'static str> {
+    let names = [(Vt::I16, ["__udivmodhi4", "__divmodhi4"]), (Vt::I32, ["__udivmodsi4", "__divmodsi4"])];
+    let name = names.iter().find(|names| names.0 == vt)?.1[usize::from(is_signed)];
+    (vt.bits() >= target.pointer_bits && target.calling.names_routine(name)).then_some(name)
+}
+
 fn argument_on_register_stack() -> Diagnostic {
     Diagnostic::error("only results can be on a register stack")
 }

@@ -105,8 +105,22 @@ impl Allocated {
             let diagnostic = Diagnostic::error(format!("this needs more registers{kind} at once than are available"));
             return Err(Failure { origin: inst.map_or(Origin::NONE, |inst| inst.origin), diagnostic });
         }
-        self.written |= self.allocation.used;
+        self.written |= if places.machine.has_pairs() { self.changed(&places.machine) } else { self.allocation.used };
         Ok(())
+    }
+
+    /// The places that moves and results change, which leaves out an argument that only stays where it came.
+    fn changed(&self, machine: &regalloc::Machine) -> RegSet {
+        let function = &self.function;
+        let arrivals = function.insts[0].operands.range();
+        let operands = function.operands.iter().zip(&self.allocation.locations).enumerate();
+        let results = operands.filter(|(index, (operand, _))| operand.role != Role::Use && !arrivals.contains(index));
+        let locations =
+            results.map(|(_, (_, &location))| location).chain(self.allocation.moves.iter().map(|step| step.to));
+        locations.fold(
+            RegSet::EMPTY,
+            |set, location| if let Location::Reg(reg) = location { set | machine.overlaps(reg) } else { set },
+        )
     }
 
     /// Proves that every use finds its value, which is slow.
@@ -310,7 +324,7 @@ impl Lowering<'_> {
                     target.registers[reg].name
                 )),
             })?;
-            if inst.kind != InstKind::LiveIn && !inst.is_exit {
+            if inst.kind != InstKind::LiveIn && !inst.is_exit && !self.places.machine.has_pairs() {
                 self.out.written |= self.places.touched(reg);
             }
             Constraint::Fixed(place)

@@ -48,6 +48,7 @@ impl UseCounts {
         let addresses = match node.op {
             Op::Load => 0b01,
             Op::Store => 0b10,
+            Op::BuildPair if usage.as_address > 0 => return self.count_whole(dag, user),
             Op::Add | Op::Shl if usage.count == usage.as_address => 0b11,
             _ => 0,
         };
@@ -61,6 +62,16 @@ impl UseCounts {
             usage.count += 1;
             usage.as_address += addresses >> position.min(2) & 1;
             usage.is_signed |= is_signed;
+        }
+    }
+
+    /// An address may take in the operation that a pair stands for, and then needs that one's operands.
+    #[cold]
+    fn count_whole(&mut self, dag: &Dag, pair: Value) {
+        dag.operands(pair).iter().for_each(|&half| self.0[half].count += 1);
+        for &operand in dag.wholes.get(&pair).map_or(&[][..], |&whole| dag.operands(whole)) {
+            self.0[operand].count += 1;
+            self.0[operand].as_address += 1;
         }
     }
 

@@ -7,4 +7,5 @@ pub mod latches;
 pub mod layout;
 mod liveness;
 pub mod modes;
+pub mod redundancy;
 pub mod tail_merging;

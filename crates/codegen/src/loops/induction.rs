@@ -24,12 +24,12 @@ struct Product {
 
 /// A loop with one way in and one way round.
 #[derive(Clone, Copy)]
-struct Round {
-    id: LoopId,
-    header: Block,
+pub(super) struct Round {
+    pub id: LoopId,
+    pub header: Block,
     /// The block and the position in the pool of the edge that enters it, and of the one that closes it.
-    entry: (Block, usize),
-    back: (Block, usize),
+    pub entry: (Block, usize),
+    pub back: (Block, usize),
 }
 
 /// A new variable, which is `counter * factor`.
@@ -47,7 +47,9 @@ pub fn reduce(dag: &mut Dag, flow: &mut Flow) {
     }
     dag.analyze(flow);
     for id in flow.loops.all().ids().filter(|&id| flow.loops.all()[id].height == 1) {
-        if let Some(round) = round(dag, flow, id) {
+        // Across a call, the register would cost more than the product.
+        let mut nodes = flow.loops.blocks(id).iter().flat_map(|&block| dag.listed(Block(block)));
+        if let Some(round) = round(dag, flow, id).filter(|_| nodes.all(|&node| dag[node].op != Op::AbstractCall)) {
             reduce_loop(dag, flow, round);
         }
     }
@@ -64,13 +66,13 @@ fn products(dag: &Dag, value: Value) -> impl Iterator<Item = Product> {
 }
 
 /// The two terms of a sum with a constant.
-fn sum(dag: &Dag, value: Value) -> Option<(Value, i64)> {
+pub(super) fn sum(dag: &Dag, value: Value) -> Option<(Value, i64)> {
     let disjoint = || dag.as_op(value, Op::Or).filter(|_| dag[value].flags.has(Flags::DISJOINT));
     let [term, constant] = dag.as_op(value, Op::Add).or_else(disjoint)?;
     Some((term, dag.signed(constant)?))
 }
 
-fn round(dag: &Dag, flow: &Flow, id: LoopId) -> Option<Round> {
+pub(super) fn round(dag: &Dag, flow: &Flow, id: LoopId) -> Option<Round> {
     let header = Block::new(flow.loops.all()[id].header);
     let before = dag.entrance(flow, id)?;
     let sources: Vec<_> = flow.graph.predecessors(header.index()).map(|edge| Block(edge.from)).collect();
@@ -80,9 +82,7 @@ fn round(dag: &Dag, flow: &Flow, id: LoopId) -> Option<Round> {
         let position = dag.blocks[from].edges.range().find(|&position| dag.edge_pool[position].to == header);
         Some((from, position.filter(|_| is_plain)?))
     };
-    // Across a call, the register would cost more than the product.
-    let mut nodes = flow.loops.blocks(id).iter().flat_map(|&block| dag.listed(Block(block)));
-    nodes.all(|&node| dag[node].op != Op::AbstractCall).then_some(())?;
+
     Some(Round { id, header, entry: edge(before)?, back: edge(latch)? })
 }
 
@@ -141,7 +141,7 @@ fn rewrite(dag: &mut Dag, node: Value, Product { offset, factor, .. }: Product, 
     variable.last = (node, offset);
 }
 
-fn lengthened(pool: &mut Vec<Value>, values: Slice, value: Value) -> Slice {
+pub(super) fn lengthened(pool: &mut Vec<Value>, values: Slice, value: Value) -> Slice {
     let start = pool.len();
     pool.extend_from_within(values.range());
     pool.push(value);

@@ -1,7 +1,10 @@
 //! The passes over the DAG that improve loops. Only `induction` runs before legalization.
 
+pub mod counters;
 pub mod increments;
 pub mod induction;
 pub mod invariants;
+mod narrowing;
 pub mod schedule;
+pub mod sinking;
 pub mod stepping;

@@ -44,8 +44,11 @@ impl Selector<'_, '_> {
         let dag = self.dag;
         match (dag[value].op, dag.operands(value)) {
             (Op::BuildPair, &[low, high]) => {
-                let [low, high] =
-                    [low, high].map(|half| Operand::Virtual(Virtual::new(self.fresh_use(half), Role::Use)));
+                let halves = [low, high].map(|half| self.fresh_use(half));
+                if self.scratch.firm.contains(&vreg) {
+                    self.scratch.firm.extend(halves);
+                }
+                let [low, high] = halves.map(|half| Operand::Virtual(Virtual::new(half, Role::Use)));
                 self.push(InstKind::Pair, [self.definition(vreg), low, high]);
             }
             (op @ (Op::Truncate | Op::HighHalf), &[pair]) if dag.vt(pair) == self.rules.paired => {

@@ -62,6 +62,10 @@ impl Policy for Folding<'_> {
                     && !dag.operands(self.root)[1..].contains(&operand.value)
                     && (node.block == self.block || self.insists)
             }
+            // A pair that is needed anyway makes as good a base.
+            Op::Add if in_selector && dag.tuning.displacement_reach != 0 && usage.count > usage.as_address => {
+                dag[dag.operand(operand.value, 0)].op == Op::FrameIndex
+            }
             Op::Truncate | Op::HighHalf if dag[dag.operand(operand.value, 0)].op.floats() => true,
             // The legalizer counts on this. It is worth hoisting only where a register of it would do as well.
             Op::Splat => true,
@@ -106,7 +110,8 @@ impl Folding<'_> {
     fn whole(&self, dag: &Dag, pair: Value, op: Op) -> Option<Admitted> {
         let whole = *dag.wholes.get(&pair).filter(|&&whole| dag[whole].op == op)?;
         let usage = self.uses.of(pair);
-        let is_near = dag[pair].block == self.block || usage.count == usage.as_address || op != Op::Add;
+        let is_near = matches!(op, Op::ZeroExtend | Op::SignExtend)
+            || usage.as_address > 0 && (dag[pair].block == self.block || usage.count == usage.as_address);
         is_near.then_some(Admitted { value: whole, is_exclusive: false })
     }
 

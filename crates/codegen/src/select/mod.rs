@@ -59,6 +59,8 @@ pub struct Scratch {
     hoisted: FxHashMap<(Block, Value), VReg>,
     /// The `Result`s of the node that comes next.
     results: Vec<(u32, VReg)>,
+    /// The constants of the current block that must be made where they stand.
+    firm: Vec<VReg>,
     /// The links that the last chain has brought along, and that are therefore done.
     chain: smallvec::SmallVec<[Value; 8]>,
     /// The `scratch_slot` of patterns. It takes room only if an instruction mentions it.
@@ -168,10 +170,16 @@ impl<'s> Selector<'s, '_> {
     fn edges(&mut self) -> Slice {
         let dag = self.dag;
         let start = self.out.edges.len();
+        self.scratch.firm.clear();
+        // Where both edges of a branch would have to load a constant, the first has it loaded before the branch.
+        let loads = |edge: &crate::dag::Edge| dag.arguments(edge).iter().any(|&argument| dag[argument].op.floats());
+        let mut is_firm = self.rules.paired != ops::Vt::NONE
+            && matches!(dag.edges(self.block), [first, second] if first.to == second.to && loads(first) && loads(second));
         for edge in dag.edges(self.block) {
             let first = self.out.vregs.len();
             for &argument in dag.arguments(edge) {
                 let vreg = if dag[argument].op == Op::Undef { VReg::NONE } else { self.fresh_use(argument) };
+                self.scratch.firm.extend((is_firm && dag[argument].op.floats()).then_some(vreg));
                 self.out.vregs.push(vreg);
             }
             self.out.edges.push(mir::Edge {
@@ -179,6 +187,7 @@ impl<'s> Selector<'s, '_> {
                 weight: edge.weight,
                 arguments: Slice::since(first, &self.out.vregs),
             });
+            is_firm = false;
         }
         Slice::since(start, &self.out.edges)
     }
@@ -192,7 +201,8 @@ impl<'s> Selector<'s, '_> {
                 self.select_by_pattern(self.alternative(value), vreg)?;
                 let is_input = |operand: &Operand| matches!(operand, Operand::Virtual(it) if it.role == mir::Role::Use);
                 if let [only] = &mut self.scratch.group[..] {
-                    only.is_constant = !only.operands.of(&self.out.operands).iter().any(is_input);
+                    only.is_constant = !self.scratch.firm.contains(&vreg)
+                        && !only.operands.of(&self.out.operands).iter().any(is_input);
                 }
             }
             self.flush();

@@ -65,13 +65,30 @@ pub fn is_movable_sum(out: &Legalizer<'_, '_>, sum: Value) -> bool {
         && (out.uses(sum).count <= 1 || out.dag.as_op(sum, Op::Add).is_some_and(is_step))
 }
 
+/// Whether `value`, which adds a constant to the `sum` of a base and another, had better add the `total` to that base.
+/// Where displacements are short, the sum is the better base if it is needed anyway, or if the total is out of reach.
+pub fn is_worth_gathering(out: &Legalizer<'_, '_>, value: Value, sum: Value, total: i64) -> bool {
+    let reach = i64::from(out.dag.tuning.displacement_reach);
+    let is_address = |value| out.uses(value).count == out.uses(value).as_address;
+    let is_in_frame = || out.dag.offset_from(sum).is_some_and(|(base, _)| out.dag[base].op == Op::FrameIndex);
+    reach == 0
+        || out.dag.vt(value) != out.dag.pointer
+        || !is_address(value)
+        || is_in_frame()
+        || is_address(sum) && (0..reach).contains(&total)
+}
+
 /// Gathers constants at the outside of a sum, where an address has room for them.
 pub fn combine_add(out: &mut Legalizer<'_, '_>, value: Value, left: Value, right: Value) -> Option<Value> {
     if let Some(second) = out.dag.signed(right) {
+        if second == 0 {
+            return Some(left);
+        }
         let is_local = has_one_use(out, left) || out.dag[left].block == out.dag.current;
         let (inner, first) = with_constant(out, left, Op::Add)
             .filter(|_| is_local && out.uses(left).count <= 1 + out.uses(left).as_address)?;
-        return Some(out.with(Op::Add, inner, first.wrapping_add(second)));
+        return is_worth_gathering(out, value, left, first.wrapping_add(second))
+            .then(|| out.with(Op::Add, inner, first.wrapping_add(second)));
     }
     if !is_address_term(out, value) {
         return None;

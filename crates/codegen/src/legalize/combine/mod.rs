@@ -3,7 +3,7 @@
 //! This file is the table that leads from an operation to its rules. A rule must lead to something simpler, and must
 //! not undo an expansion.
 
-mod address;
+pub mod address;
 mod division;
 mod float;
 mod idioms;

@@ -83,20 +83,14 @@ pub fn by_call(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
             let wide = out.op(node.op, if is_safe || from <= Vt::I64 { Vt::F64 } else { Vt::F128 }, &[integer]);
             out.op(Op::FpRound, to, &[wide])
         }
-        Op::SDiv | Op::UDiv | Op::SRem | Op::URem if let Some(name) = dividing_routine(out, is_signed, to) => {
-            let both = out.divide_by_call(&name, is_signed, [operands[0], operands[1]]);
+        Op::SDiv | Op::UDiv | Op::SRem | Op::URem if let Some(name) = out.dividing_routine(is_signed, to) => {
+            let both = out.divide_by_call(name, is_signed, [operands[0], operands[1]]);
             let (quotient, remainder) = out.halves(both);
             if matches!(node.op, Op::SDiv | Op::UDiv) { quotient } else { remainder }
         }
         op => out.call(&routine(out, op, from, to)?, &operands, extension, to),
     };
     Some(if node.vt.is_int() { out.resize(result, node.vt, Extension::Zero) } else { result })
-}
-
-/// The routine that gives a quotient and its remainder at once, if the description names one.
-pub fn dividing_routine(out: &Legalizer<'_, '_>, is_signed: bool, vt: Vt) -> Option<String> {
-    let name = format!("__{}divmod{}4", if is_signed { "" } else { "u" }, mode(vt)?);
-    (vt.bits() >= out.word.bits() && out.names_routine(&name)).then_some(name)
 }
 
 fn routine(out: &Legalizer<'_, '_>, op: Op, from: Vt, to: Vt) -> Option<String> {

@@ -34,6 +34,10 @@ pub fn by_constant(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let has_step = |out: &mut Legalizer<'_, '_>, op| out.would_cover(op, vt, &[input, one], Payload::NONE);
     match op {
         _ if amount > 16 => None,
+        Op::Shl | Op::Srl if vt == Vt::I8 && amount > 4 && has_nibble_step(out, op, input) => {
+            let halfway = out.with(op, input, 4);
+            Some(out.with(op, halfway, amount - 4))
+        }
         Op::Srl if amount > 1 && has_step(out, Op::Sra) && has_step(out, op) => {
             let positive = out.binary(op, input, one);
             Some(out.with(Op::Sra, positive, amount - 1))
@@ -46,6 +50,11 @@ pub fn by_constant(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
         }
         _ => None,
     }
+}
+
+fn has_nibble_step(out: &mut Legalizer<'_, '_>, op: Op, input: Value) -> bool {
+    let four = out.int(Vt::I8, 4);
+    out.would_cover(op, Vt::I8, &[input, four], Payload::NONE)
 }
 
 /// Shifts pairs of lanes together, and clears what crossed over.

@@ -178,8 +178,8 @@ impl<'l, 't> Legalizer<'l, 't> {
         self.rules.longest_chain
     }
 
-    pub fn names_routine(&self, standard: &str) -> bool {
-        self.target().calling.names_routine(standard)
+    pub fn dividing_routine(&self, is_signed: bool, vt: Vt) -> Option<&'static str> {
+        abi::dividing_routine(self.target(), is_signed, vt)
     }
 
     /// What the runtime's comparisons of floating-point numbers return.

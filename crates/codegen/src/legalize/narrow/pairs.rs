@@ -3,6 +3,7 @@
 use ops::{Flags, Op};
 
 use crate::dag::{Emit, Payload, Value};
+use crate::legalize::combine::address::is_worth_gathering;
 use crate::legalize::expand::arithmetic::multiply_by_constant;
 use crate::legalize::types::halve::halve;
 use crate::legalize::{Form, Legalizer};
@@ -68,5 +69,6 @@ fn gather_offsets(out: &mut Legalizer<'_, '_>, sum: Value) -> Option<Value> {
     let [left, right] = out.dag.as_op(sum, Op::Add)?;
     let second = out.dag.signed(right).filter(|_| out.uses(sum).count == out.uses(sum).as_address)?;
     let (base, first) = out.dag.offset_from(left)?;
-    Some(out.with(Op::Add, base, first.wrapping_add(second)))
+    let total = first.wrapping_add(second);
+    is_worth_gathering(out, sum, left, total).then(|| out.with(Op::Add, base, total))
 }

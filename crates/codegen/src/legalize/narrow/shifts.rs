@@ -1,9 +1,9 @@
 //! Shifts of several words on a CPU that shifts by one bit at a time.
 
-use ops::{CondCode, Op};
+use ops::{CondCode, Flags, Op};
 
 use super::{chain, fits_chain, from_words, has_links, link, words};
-use crate::dag::{Emit, Jump, Value};
+use crate::dag::{Emit, Jump, Payload, Value};
 use crate::legalize::{Legalizer, Values};
 
 /// Where size counts, a loop replaces this many links more than it has itself.
@@ -27,6 +27,14 @@ pub fn by_constant(out: &mut Legalizer<'_, '_>, op: Op, shifted: Value, amount: 
         row.reverse();
     }
     row.truncate(count - moved);
+    if op == Op::Shl
+        && moved == 0
+        && vt == out.paired
+        && row[1] == zero
+        && let Some(product) = by_product(out, shifted, steps)
+    {
+        return Some(product);
+    }
     let empty = row.iter().take_while(|&&word| word == zero).count();
     let mut result: Values = std::iter::repeat_n(fill, moved + empty).collect();
     result.extend(shift_row(out, op, &row[empty..], steps));
@@ -34,6 +42,31 @@ pub fn by_constant(out: &mut Legalizer<'_, '_>, op: Op, shifted: Value, amount: 
         result.reverse();
     }
     Some(from_words(out, &result))
+}
+
+/// One word times a power of two, if there are more steps than a multiplication costs.
+fn by_product(out: &mut Legalizer<'_, '_>, shifted: Value, steps: usize) -> Option<Value> {
+    let factor = out.int(out.paired, 1 << steps);
+    let operands = [shifted, factor].map(|operand| out.resolve(operand).0);
+    let product = out.dag.make(Op::Mul, out.paired, &operands, Payload::NONE, Flags::NONE);
+    let is_quicker =
+        (3..out.alu.bits() as usize - 1).contains(&steps) && out.pattern_cost(product)? as usize <= 3 * steps;
+    is_quicker.then(|| out.keep(product))
+}
+
+/// A rotation to the left by one bit, whose carry is added to the lowest word.
+pub fn rotate_left(out: &mut Legalizer<'_, '_>, rotated: Value) -> Option<Value> {
+    let is_short = out.dag.vt(rotated).bits() / out.alu.bits() < out.longest_chain();
+    let can_rotate =
+        is_short && fits_chain(out, out.dag.vt(rotated)) && can_step(out, Op::Shl) && has_links(out, &[Op::AddE]);
+    if !can_rotate || out.has(Op::Shl, out.alu, &[out.alu; 2]) {
+        return None;
+    }
+    let row = words(out, rotated);
+    let mut row = step(out, Op::Shl, &row);
+    let zero = out.int(out.alu, 0);
+    row[0] = link(out, Op::AddE, &[row[0], zero], row[row.len() - 1]);
+    Some(from_words(out, &row))
 }
 
 fn can_step(out: &mut Legalizer<'_, '_>, op: Op) -> bool {

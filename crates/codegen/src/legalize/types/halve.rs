@@ -47,6 +47,12 @@ pub fn halve(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
             return Some(product);
         }
         (Op::Shl | Op::Srl | Op::Sra, &[shifted, amount]) => return shift_halves(out, value, shifted, amount),
+        (Op::Rotl, &[input, amount])
+            if out.dag.signed(amount) == Some(1)
+                && let Some(rotated) = shifts::rotate_left(out, input) =>
+        {
+            return Some(rotated);
+        }
         (Op::AssertZext | Op::AssertSext, &[input]) => return Some(input),
         (Op::Freeze, &[input]) => {
             let (low, high) = out.halves(input);
