@@ -332,11 +332,13 @@ class Access<Direction way, string suffix, dag outputs, dag inputs, string place
 
 foreach way = [Loading, Storing] in {
   defvar name = !toupper(way.Name);
-  // Through Y and Z, this is the next instruction with no offset.
+  // Through Y and Z, this is the instruction with an offset of zero.
   def name : Access<way, "", (outs), (ins Pointer:$p), "$p", "p"> {
     bits<2> p;
     bits<16> Inst = {0b100, p{0}, 0b00, way.Stores, d, p, 0b00};
+    let isCodeGenOnly = true;
   }
+  def name#"X" : Access<way, "", (outs), (ins), "X", "X"> { bits<16> Inst = {0b100100, way.Stores, d, 0b1100}; let Uses = [X]; }
   def name#D : Access<way, "d", (outs), (ins displaced:$at), "$at", "at"> {
     bits<2> base; bits<6> offset;
     bits<16> Inst = {0b10, offset{5}, 0, offset{4-3}, way.Stores, d, base{1}, offset{2-0}};
@@ -479,6 +481,8 @@ def : InstAlias<"rol\t$d", (ADC GPR:$d, GPR:$d)>;
 def : InstAlias<"tst\t$d", (AND GPR:$d, GPR:$d)>;
 def : InstAlias<"clr\t$d", (EOR GPR:$d, GPR:$d)>;
 def : InstAlias<"ser\t$d", (LDI Upper:$d, 255), 0>;
+def : InstAlias<"ld\t$d, $p", (LDD GPR:$d, Based:$p, 0)>;
+def : InstAlias<"st\t$p, $d", (STD GPR:$d, Based:$p, 0)>;
 def : MnemonicAlias<"sbr", "ori">;
 
 def : Jump<[(RJMP $target)]>;
