@@ -7,7 +7,7 @@ use ir::{Body, GlobalId, Inst};
 use mc::{Stream, Symbols};
 use regalloc::RegSet;
 use rustc_hash::FxHashMap;
-use target::FeatureSet;
+use target::{FeatureSet, Target};
 
 use crate::allocate::places::Places;
 use crate::allocate::{Allocated, cleanup};
@@ -96,18 +96,30 @@ struct Arenas {
     emit: emit::Scratch,
 }
 
+/// What a thread keeps from one function to the next. None of it depends on the module, so it may serve for many.
+pub struct Workshop<'t> {
+    pub(crate) target: &'t Target,
+    /// What the passes have learnt of each set of features.
+    cpus: FxHashMap<FeatureSet, (Legality<'t>, Places)>,
+    arenas: Arenas,
+    pub(crate) select: select::Scratch,
+}
+
+impl<'t> Workshop<'t> {
+    pub fn new(target: &'t Target) -> Self {
+        Self { target, cpus: FxHashMap::default(), arenas: Arenas::default(), select: select::Scratch::default() }
+    }
+}
+
 /// What one thread needs.
-pub struct Pipeline<'c, 's> {
+pub struct Pipeline<'c, 's, 't> {
     unit: build::Unit<'c, 's>,
     debug: Option<&'c debug::Shared>,
     known: debug::Known,
     strict_masks: bool,
-    /// What the passes have learnt of each set of features.
-    cpus: FxHashMap<FeatureSet, (Legality<'c>, Places)>,
-    arenas: Arenas,
+    pub workshop: &'c mut Workshop<'t>,
     stream: Stream<'c>,
     pub body: Body<'c>,
-    pub select: select::Scratch,
     pub watch: Watch<'c>,
 }
 
@@ -128,15 +140,16 @@ macro_rules! pass {
     };
 }
 
-impl<'c, 's> Pipeline<'c, 's> {
+impl<'c, 's, 't> Pipeline<'c, 's, 't> {
     #[rustfmt::skip]
     fn compile(&mut self, id: GlobalId, client: &mut dyn Client, is_long: bool) -> Outcome {
         use Snapshot::{Allocation, Code, Dag, LegalDag, Lir, Mir};
-        let Self { unit, cpus, stream, body, select, watch, .. } = self;
+        let Self { unit, workshop, stream, body, watch, .. } = self;
+        let Workshop { target, cpus, arenas, select } = workshop;
         let Arenas {
             build, dag, flow, uses, legalize, schedule, machine, threads, allocated, frame, listing, wrap, flags, tails, latches, layout, emit,
-        } = &mut self.arenas;
-        let build::Unit { module, target, .. } = *unit;
+        } = arenas;
+        let (module, target) = (unit.module, *target);
 
         pass!(watch, "read", body.read(module, id, self.strict_masks)? => Snapshot::Body(module, body));
         if !module.globals[id].is_defined() {
@@ -208,6 +221,7 @@ impl<'c, 's> Pipeline<'c, 's> {
     }
 
     pub fn new(
+        workshop: &'c mut Workshop<'t>,
         unit: build::Unit<'c, 's>,
         symbols: &'c Symbols,
         debug: Option<&'c debug::Shared>,
@@ -220,18 +234,16 @@ impl<'c, 's> Pipeline<'c, 's> {
             debug,
             known: debug::Known::default(),
             strict_masks,
-            cpus: FxHashMap::default(),
-            arenas: Arenas::default(),
+            workshop,
             stream,
             body: Body::default(),
-            select: select::Scratch::default(),
             watch: Watch::new(unit.target, symbols, checks),
         }
     }
 
     /// The last function, before and after selection.
     pub fn code(&self) -> (&Dag, &mir::Function) {
-        (&self.arenas.dag, &self.arenas.machine)
+        (&self.workshop.arenas.dag, &self.workshop.arenas.machine)
     }
 
     /// Whether the last function failed because it is long. Only its finished code can tell.
@@ -246,10 +258,8 @@ impl<'c, 's> Pipeline<'c, 's> {
         let outcome =
             std::panic::catch_unwind(AssertUnwindSafe(|| self.compile(id, client, is_long))).unwrap_or_else(|_| {
                 // Whatever was under way is in no state to be used again.
-                self.cpus.clear();
-                self.arenas = Arenas::default();
+                *self.workshop = Workshop::new(self.workshop.target);
                 self.body = Body::default();
-                self.select = select::Scratch::default();
                 Err(Failure { origin: Origin::NONE, diagnostic: self.watch.internal_error("") })
             });
         outcome.map_err(|Failure { origin, diagnostic }| match self.body.instructions.get(Inst(origin.0)) {

@@ -1,6 +1,7 @@
 //! A retargetable compiler back end for LLVM IR, whose targets are TableGen files.
 //!
-//! Load a [`Target`], then compile a [`Module`] to an object, to assembly, or into this process as a [`Program`].
+//! Load a [`Target`], then compile a [`Module`] to an object, to assembly, or into this process with a [`Jit`]. A module
+//! is LLVM's text or bitcode, or comes from the [`builder`].
 //!
 //! ```
 //! use dagsmith::{Module, Options, Target};
@@ -27,4 +28,4 @@ mod runtime;
 mod targets;
 mod text;
 
-pub use api::{Error, Module, Options, Program, Target};
+pub use api::{Error, Jit, Module, Options, Program, Report, Target, Warning, builder};

@@ -1,4 +1,4 @@
-//! Where each section and each slot lies in the mapping.
+//! Where each section and each slot of one load lies.
 
 use std::ops::Range;
 
@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 use target::Target;
 use target::object::Referent;
 
+use crate::memory::{Regions, Room};
 use crate::process::Tables;
 
 pub(super) const WORD: usize = size_of::<usize>();
@@ -22,73 +23,62 @@ enum Segment {
     Variables,
 }
 
-/// Everything is an offset from an address that is a multiple of `alignment`.
+impl Segment {
+    fn of(section: &Section) -> Self {
+        match section {
+            _ if section.has(SectionFlags::THREAD_LOCAL) => Self::ThreadLocal,
+            _ if section.is_code() => Self::Code,
+            _ if section.has(SectionFlags::WRITABLE) => Self::Variables,
+            _ => Self::Constants,
+        }
+    }
+
+    /// The first values of thread-local variables are constants, and so are the slots.
+    fn region(self) -> usize {
+        [0, 1, 1, 2][self as usize]
+    }
+}
+
+/// Until [`Self::move_to`], each address counts from the start of its region, which is a multiple of `alignment`.
 #[derive(Default)]
 pub(super) struct Layout<'a> {
-    pub offsets: FxHashMap<Piece, usize>,
+    pub addresses: FxHashMap<Piece, usize>,
     pub slots: FxHashMap<(Meaning<'a>, Referent), usize>,
-    pub code: Range<usize>,
-    /// All else that is read-only.
-    pub constants: Range<usize>,
     pub thread_local: Range<usize>,
-    pub size: usize,
+    pub sizes: Regions<usize>,
     pub alignment: usize,
 }
 
-fn segment(section: &Section) -> Segment {
-    match section {
-        _ if section.has(SectionFlags::THREAD_LOCAL) => Segment::ThreadLocal,
-        _ if section.is_code() => Segment::Code,
-        _ if section.has(SectionFlags::WRITABLE) => Segment::Variables,
-        _ => Segment::Constants,
-    }
-}
-
-/// In the order in which they are laid out.
-fn pieces_of(program: &Program<'_>, wanted: Segment) -> Vec<Piece> {
-    let mut pieces: Vec<_> = program.pieces().filter(|&piece| segment(program.section(piece)) == wanted).collect();
-    pieces.sort_by_key(|&piece| program.leader(piece));
-    pieces
-}
-
 impl<'a> Layout<'a> {
-    pub fn new(target: &Target, program: &Program<'a>, page_size: usize) -> Self {
-        let alignment =
-            program.pieces().map(|piece| program.contents(piece).alignment as usize).fold(page_size, usize::max);
+    pub fn new(target: &Target, program: &Program<'a>) -> Self {
+        let mut pieces: Vec<_> = program.pieces().collect();
+        pieces.sort_by_key(|&piece| program.leader(piece));
+        let alignment = pieces.iter().map(|&piece| program.contents(piece).alignment as usize).fold(WORD, usize::max);
         let mut layout = Self { alignment, ..Self::default() };
-        layout.code = layout.add(program, Segment::Code);
+        layout.thread_local = 0..layout.add(program, &pieces, Segment::ThreadLocal);
         layout.add_slots(target, program);
-        layout.add(program, Segment::Constants);
-        layout.thread_local = layout.add(program, Segment::ThreadLocal);
-        layout.constants = layout.code.end..layout.size;
-        layout.thread_local.end = layout.thread_local.start + layout.extent(program, Segment::ThreadLocal);
-        layout.add(program, Segment::Variables);
+        for segment in [Segment::Code, Segment::Constants, Segment::Variables] {
+            layout.add(program, &pieces, segment);
+        }
         layout
     }
 
-    /// Lays out a segment, up to the start of the next.
-    fn add(&mut self, program: &Program<'_>, wanted: Segment) -> Range<usize> {
-        let start = self.size;
-        for piece in pieces_of(program, wanted) {
+    /// Lays out the pieces of a segment, and returns its end.
+    fn add(&mut self, program: &Program<'_>, pieces: &[Piece], segment: Segment) -> usize {
+        let end = &mut self.sizes[segment.region()];
+        for &piece in pieces.iter().filter(|&&piece| Segment::of(program.section(piece)) == segment) {
             let contents = program.contents(piece);
-            let offset = self.size.next_multiple_of(contents.alignment as usize);
-            self.offsets.insert(piece, offset);
-            self.size =
-                offset + contents.size as usize + if contents.section == Section::EH_FRAME { TERMINATOR } else { 0 };
+            let start = end.next_multiple_of(contents.alignment as usize);
+            self.addresses.insert(piece, start);
+            let terminator = if contents.section == Section::EH_FRAME { TERMINATOR } else { 0 };
+            *end =
+                start.saturating_add(contents.size as usize + terminator).max((segment == Segment::ThreadLocal).into());
         }
-        self.size = self.size.next_multiple_of(self.alignment);
-        start..self.size
-    }
-
-    /// The size of a segment without its padding.
-    fn extent(&self, program: &Program<'_>, wanted: Segment) -> usize {
-        let mut pieces = pieces_of(program, wanted).into_iter();
-        let Some(first) = pieces.next() else { return 0 };
-        let last = pieces.next_back().unwrap_or(first);
-        (self.offsets[&last] + program.contents(last).size as usize - self.offsets[&first]).max(1)
+        *end
     }
 
     fn add_slots(&mut self, target: &Target, program: &Program<'a>) {
+        let end = &mut self.sizes[Segment::Constants.region()];
         for piece in program.pieces() {
             for reloc in &program.contents(piece).relocations {
                 let referent = target.object.referent(target.object.relocations[reloc.kind].modifier);
@@ -98,31 +88,40 @@ impl<'a> Layout<'a> {
                     _ => continue,
                 };
                 self.slots.entry((program.meaning(piece.input, reloc.symbol), referent)).or_insert_with(|| {
-                    self.size += words * WORD;
-                    self.size - words * WORD
+                    *end = end.next_multiple_of(WORD) + words * WORD;
+                    *end - words * WORD
                 });
             }
         }
     }
 
-    /// Reads the constructors and destructors out of the relocated `image`, which is at `base`.
-    pub fn tables(&self, program: &Program<'_>, image: &[u8], base: usize) -> Tables {
-        let functions = |kind| {
+    pub fn move_to(&mut self, program: &Program<'_>, room: &Room<'_>) {
+        let start = |segment: Segment| room.ranges[segment.region()].start;
+        self.addresses.iter_mut().for_each(|(&piece, address)| *address += start(Segment::of(program.section(piece))));
+        self.slots.values_mut().for_each(|address| *address += start(Segment::Constants));
+        self.thread_local = start(Segment::ThreadLocal)..start(Segment::ThreadLocal) + self.thread_local.end;
+    }
+
+    /// Reads the constructors and destructors out of the relocated pieces.
+    pub fn tables(&self, program: &Program<'_>, room: &mut Room<'_>) -> Tables {
+        let mut functions = |kind| {
             let mut pieces: Vec<_> = program
                 .pieces()
                 .filter(|&piece| program.section(piece).kind == kind && !program.is_discarded(piece))
                 .collect();
             pieces.sort_by_key(|&piece| link::priority(program.section(piece)));
-            let arrays =
-                pieces.into_iter().map(|piece| &image[self.offsets[&piece]..][..program.contents(piece).bytes.len()]);
-            arrays.flat_map(|array| array.as_chunks().0).map(|&word| usize::from_ne_bytes(word)).collect::<Vec<_>>()
+            let mut found = Vec::new();
+            for piece in pieces {
+                let array = room.bytes(self.addresses[&piece], program.contents(piece).bytes.len());
+                found.extend(array.as_chunks().0.iter().map(|&word| usize::from_ne_bytes(word)));
+            }
+            found
         };
         let frames = program.pieces().filter(|&piece| program.contents(piece).section == Section::EH_FRAME);
         Tables {
-            constructors: [SectionKind::EarlyConstructors, SectionKind::Constructors].map(functions).concat(),
+            constructors: [SectionKind::EarlyConstructors, SectionKind::Constructors].map(&mut functions).concat(),
             destructors: functions(SectionKind::Destructors),
-            frames: frames.map(|piece| base + self.offsets[&piece]).collect(),
-            handle: base,
+            frames: frames.map(|piece| self.addresses[&piece]).collect(),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The calls into the C library and into loaded code. This is the only unsafe code in dagsmith.
+//! The calls into the C library and into loaded code.
 
 #![allow(unsafe_code)]
 
@@ -8,8 +8,8 @@ use std::mem::transmute;
 use std::ptr::{null, with_exposed_provenance};
 
 use base::{Diagnostic, Result};
-use memmap2::MmapMut;
-use rustc_hash::FxHashMap;
+
+use crate::Loaded;
 
 /// What a C, C++ or Rust program links with, besides the C library. Each is opened when a name is first missing.
 const COMPANIONS: [&CStr; 4] = [c"libm.so.6", c"libgcc_s.so.1", c"libstdc++.so.6", c"libatomic.so.1"];
@@ -23,11 +23,6 @@ unsafe extern "C" {
     fn __cxa_atexit(function: usize, argument: usize, handle: usize) -> c_int;
     fn __cxa_finalize(handle: usize);
     fn at_quick_exit(function: extern "C" fn()) -> c_int;
-}
-
-pub(super) fn page_size() -> usize {
-    // SAFETY: it only reads a setting.
-    unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
 }
 
 #[derive(Default)]
@@ -92,6 +87,11 @@ impl ThreadBlocks {
         [0, self.foreign.borrow().last().map_or(0, |name| name.as_ptr().expose_provenance())]
     }
 
+    /// Whether loaded code may refer to it.
+    pub fn is_needed(&self) -> bool {
+        self.own.is_some() || !self.foreign.borrow().is_empty()
+    }
+
     /// What stands for the module in a pair of slots.
     pub fn handle(&self) -> usize {
         self.own.as_deref().map_or(0, |template| std::ptr::from_ref(template).expose_provenance())
@@ -133,54 +133,48 @@ unsafe extern "C" fn thread_address(slots: &[usize; 2]) -> *mut u8 {
     }
 }
 
-/// Addresses in a loaded program.
+/// Addresses in one load.
 pub(super) struct Tables {
     pub constructors: Vec<usize>,
     pub destructors: Vec<usize>,
     /// The start of each `.eh_frame`.
     pub frames: Vec<usize>,
-    /// Its `__dso_handle`.
-    pub handle: usize,
 }
 
-/// A program in this process. Dropping it runs its destructors, if it was started, and unmaps it.
-pub struct Loaded {
-    symbols: FxHashMap<Vec<u8>, usize>,
-    tables: Tables,
-    is_started: bool,
-    _blocks: ThreadBlocks,
-    _memory: MmapMut,
+/// What a program has told the C library and the unwinder, and what it has still to run.
+#[derive(Default)]
+pub(super) struct Lifetime {
+    /// Its `__dso_handle`, once it has any memory.
+    pub handle: Option<usize>,
+    frames: Vec<usize>,
+    unstarted: Vec<Tables>,
+}
+
+impl Lifetime {
+    pub fn add(&mut self, tables: Tables) {
+        for &entries in &tables.frames {
+            // SAFETY: the entries end in a zero, and stay mapped until they are deregistered.
+            unsafe { __register_frame(with_exposed_provenance(entries)) };
+        }
+        self.frames.extend(&tables.frames);
+        if !tables.constructors.is_empty() || !tables.destructors.is_empty() {
+            self.unstarted.push(tables);
+        }
+    }
+}
+
+impl Drop for Lifetime {
+    fn drop(&mut self) {
+        // SAFETY: only code that a caller has vouched for can have registered destructors, and it is still mapped.
+        unsafe {
+            self.handle.into_iter().for_each(|handle| __cxa_finalize(handle));
+            self.frames.iter().rev().for_each(|&entries| __deregister_frame(with_exposed_provenance(entries)));
+        }
+    }
 }
 
 impl Loaded {
-    /// Makes two ranges of `memory` read-only: each is an offset, a size, and whether it is code.
-    pub(super) fn seal(
-        mut memory: MmapMut,
-        ranges: [(usize, usize, bool); 2],
-        symbols: FxHashMap<Vec<u8>, usize>,
-        tables: Tables,
-        blocks: ThreadBlocks,
-    ) -> Result<Self> {
-        for (offset, size, is_code) in ranges {
-            let start = memory[offset..][..size].as_mut_ptr();
-            let access = if is_code { libc::PROT_EXEC } else { 0 };
-            // SAFETY: these are whole pages of our own mapping, to which nothing writes again.
-            if unsafe { libc::mprotect(start.cast(), size, libc::PROT_READ | access) } != 0 {
-                return Err(Diagnostic::error(format!(
-                    "cannot protect the program's memory: {}",
-                    std::io::Error::last_os_error()
-                )));
-            }
-        }
-        Ok(Self { symbols, tables, is_started: false, _blocks: blocks, _memory: memory })
-    }
-
-    /// The address of a function or a variable that is not local.
-    pub fn address(&self, name: &[u8]) -> Option<usize> {
-        self.symbols.get(name).copied()
-    }
-
-    /// Tells the unwinder of the program, and runs its constructors.
+    /// Runs the constructors that have not run yet.
     ///
     /// # Safety
     /// The program's code must be sound, and for this CPU.
@@ -191,21 +185,15 @@ impl Loaded {
     }
 
     unsafe fn start_with(&mut self, argv: &[*const c_char]) {
-        if std::mem::replace(&mut self.is_started, true) {
-            return;
-        }
-        // SAFETY: the tables hold what the compiler put there, and the caller vouches for the code.
-        unsafe {
-            self.tables.frames.iter().for_each(|&entries| __register_frame(with_exposed_provenance(entries)));
-            for &destructor in &self.tables.destructors {
-                __cxa_atexit(destructor, 0, self.tables.handle);
-            }
-            for &constructor in &self.tables.constructors {
-                transmute::<*const (), Main>(with_exposed_provenance(constructor))(
-                    argv.len() as c_int - 1,
-                    argv.as_ptr(),
-                    environ,
-                );
+        for Tables { constructors, destructors, .. } in std::mem::take(&mut self.lifetime.unstarted) {
+            // SAFETY: the tables hold what the compiler put there, and the caller vouches for the code.
+            unsafe {
+                for destructor in destructors {
+                    __cxa_atexit(destructor, 0, self.lifetime.handle.unwrap_or(0));
+                }
+                for constructor in constructors.into_iter().map(with_exposed_provenance) {
+                    transmute::<*const (), Main>(constructor)(argv.len() as c_int - 1, argv.as_ptr(), environ);
+                }
             }
         }
     }
@@ -225,18 +213,6 @@ impl Loaded {
                 argv.as_ptr(),
                 environ,
             ))
-        }
-    }
-}
-
-impl Drop for Loaded {
-    fn drop(&mut self) {
-        if self.is_started {
-            // SAFETY: `start` registered these, and the program is still mapped.
-            unsafe {
-                __cxa_finalize(self.tables.handle);
-                self.tables.frames.iter().for_each(|&entries| __deregister_frame(with_exposed_provenance(entries)));
-            }
         }
     }
 }

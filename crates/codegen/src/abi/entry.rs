@@ -1,6 +1,6 @@
 //! The callee's side: the entry, landing pads and returns.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use base::{Diagnostic, Slice};
 use ops::{Access, CondCode, Op, Vt};
@@ -72,7 +72,7 @@ fn pushed_by_cpu<'t>(l: &mut impl Lowering<'t>, own: Signature) -> Result<Values
     Ok(passed.iter().zip(0..).map(receive).collect())
 }
 
-fn entry<'t>(l: &mut impl Lowering<'t>, own: Signature, plan: Rc<Plan>) -> Values {
+fn entry<'t>(l: &mut impl Lowering<'t>, own: Signature, plan: Arc<Plan>) -> Values {
     let assignment = &plan.arguments;
     let state = &mut l.dag_mut().info.abi;
     state.popped = plan.popped.unwrap_or(0);

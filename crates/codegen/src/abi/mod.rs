@@ -12,7 +12,7 @@ mod plan;
 mod stack;
 mod values;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use base::{Diagnostic, Slice};
 use ops::{Extension, Op, Vt};
@@ -48,7 +48,7 @@ pub struct Progress {
     /// The address where the caller wants the results, by `sret` or because they fit no registers.
     result_address: Value,
     /// That of the function itself, once its entry is lowered.
-    plan: Option<Rc<plan::Plan>>,
+    plan: Option<Arc<plan::Plan>>,
     /// Where the arguments lie that came by address. A `musttail` call puts its own there, as the frame goes.
     homes: Values,
     /// The arguments that came in registers which the function preserves, as its plan lists them.

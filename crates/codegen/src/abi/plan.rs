@@ -1,6 +1,6 @@
 //! The places of a signature's arguments and results.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use base::{Diagnostic, Result};
 use ops::{Access, Vt};
@@ -35,18 +35,18 @@ pub(super) struct Plan {
 
 /// The plans that have been made for one set of features. A module has few different signatures.
 #[derive(Default)]
-pub struct KnownPlans(FxHashMap<(ConventionId, bool, usize, PassedList), Rc<Plan>>);
+pub struct KnownPlans(FxHashMap<(ConventionId, bool, usize, PassedList), Arc<Plan>>);
 
-pub(super) fn plan<'t>(l: &mut impl Lowering<'t>, signature: Signature) -> Result<Rc<Plan>> {
+pub(super) fn plan<'t>(l: &mut impl Lowering<'t>, signature: Signature) -> Result<Arc<Plan>> {
     let pool = &l.dag().info.abi.passed;
     let mut all = PassedList::from_slice(signature.arguments.of(pool));
     all.extend_from_slice(signature.results.of(pool));
     let key = (signature.convention, signature.is_variadic, signature.results.len as usize, all);
     if let Some(known) = l.known_plans().0.get(&key) {
-        return Ok(Rc::clone(known));
+        return Ok(Arc::clone(known));
     }
-    let made = Rc::new(make_plan(l, signature)?);
-    l.known_plans().0.insert(key, Rc::clone(&made));
+    let made = Arc::new(make_plan(l, signature)?);
+    l.known_plans().0.insert(key, Arc::clone(&made));
     Ok(made)
 }
 

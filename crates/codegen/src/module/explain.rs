@@ -19,10 +19,11 @@ pub fn explain(module: &Module<'_>, target: &Target, options: Options, function:
         let error = Diagnostic::error(format!("{} defines no function `{wanted}`", module.name));
         return Err(error.suggest(wanted, names.iter().map(String::as_str)));
     }
-    let mut worker = Worker::new(&context);
+    let workshop = &mut super::Workshop::new(target);
+    let mut worker = Worker::new(&context, workshop);
     let tell = |id: GlobalId| {
         worker.pipeline.watch.narrator = Some(Narrator::default());
-        worker.pipeline.select.story = Some((Vec::new(), context.globals.symbols.clone()));
+        worker.pipeline.workshop.select.story = Some((Vec::new(), context.globals.symbols.clone()));
         worker.compile(id)?;
         let stages = worker.pipeline.watch.narrator.take().unwrap_or_default().stages;
         Ok(Story { function: module.globals[id].display_name().into_owned(), stages })
@@ -33,11 +34,12 @@ pub fn explain(module: &Module<'_>, target: &Target, options: Options, function:
 /// For each function with a body, the patterns and the cases of selectors that it uses, and whether it compiles.
 pub fn matches(module: &Module<'_>, target: &Target, options: Options) -> Result<Vec<(Vec<PatternId>, Result<()>)>> {
     let (context, _) = Context::new(module, target, options)?;
-    let mut worker = Worker::new(&context);
+    let workshop = &mut super::Workshop::new(target);
+    let mut worker = Worker::new(&context, workshop);
     let compile = |id| {
-        worker.pipeline.select.used = Some(Vec::new());
+        worker.pipeline.workshop.select.used = Some(Vec::new());
         let outcome = worker.compile(id).map(drop);
-        (worker.pipeline.select.used.take().unwrap_or_default(), outcome)
+        (worker.pipeline.workshop.select.used.take().unwrap_or_default(), outcome)
     };
     Ok(module.bodies().map(compile).collect())
 }

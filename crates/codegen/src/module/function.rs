@@ -12,7 +12,7 @@ use crate::frame::{Frame, StackUsage};
 use crate::function::hardening::EntryData;
 use crate::function::{Exceptions, FunctionInfo, Outcome};
 use crate::mir::Input;
-use crate::pipeline::{self, Pipeline};
+use crate::pipeline::{self, Pipeline, Workshop};
 use crate::{build, emit};
 
 /// `DW_EH_PE_indirect | DW_EH_PE_pcrel | DW_EH_PE_sdata4`, and `DW_EH_PE_absptr`.
@@ -34,13 +34,13 @@ pub(super) struct Compiled {
 }
 
 /// Compiles one function after another, on one thread.
-pub(super) struct Worker<'c, 's> {
+pub(super) struct Worker<'c, 's, 't> {
     context: &'c Context<'c, 's>,
-    pub pipeline: Pipeline<'c, 's>,
+    pub pipeline: Pipeline<'c, 's, 't>,
 }
 
-impl<'c, 's> Worker<'c, 's> {
-    pub fn new(context: &'c Context<'c, 's>) -> Self {
+impl<'c, 's, 't> Worker<'c, 's, 't> {
+    pub fn new(context: &'c Context<'c, 's>, workshop: &'c mut Workshop<'t>) -> Self {
         let Context { module, target, globals, options, reach, .. } = context;
         let unit = build::Unit {
             module,
@@ -50,6 +50,7 @@ impl<'c, 's> Worker<'c, 's> {
             unnamed: reach.unnamed(),
         };
         let pipeline = Pipeline::new(
+            workshop,
             unit,
             &globals.symbols,
             context.debug.as_ref(),
@@ -99,7 +100,10 @@ impl pipeline::Client for Job<'_, '_> {
         info.section = context.section(id, Section::TEXT, context.options.function_sections);
         info.align = context.module.globals[id].align;
         info.has_lines = context.debug.is_some() && self.function.subprogram.some().is_some();
-        info.has_unwind_table = traits.has(Traits::UNWIND_TABLE) || !traits.has(Traits::NO_UNWIND) || info.has_lines;
+        info.has_unwind_table = traits.has(Traits::UNWIND_TABLE)
+            || !traits.has(Traits::NO_UNWIND)
+            || info.has_lines
+            || context.options.unwinds_all;
         info.hardening = context.hardening(self.function, body, info.features)?;
         self.compiled.features = info.features;
         Ok(())

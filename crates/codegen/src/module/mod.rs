@@ -20,6 +20,7 @@ mod usage;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use base::{Diagnostic, Result};
@@ -34,10 +35,15 @@ use self::hardening::Protections;
 use self::reach::Reach;
 use self::sections::NamedSections;
 use self::symbols::Globals;
+pub use crate::pipeline::Workshop;
 pub use crate::watch::{Checks, Timings};
 
 /// Deep expansions recurse, and a thread's default is small.
 const STACK_BYTES: usize = 32 << 20;
+
+/// Finding this out reads several files.
+static CORES: LazyLock<NonZeroUsize> =
+    LazyLock::new(|| std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN));
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'a> {
@@ -67,6 +73,8 @@ pub struct Options<'a> {
     /// In place of the module's own.
     pub dwarf_version: Option<u16>,
     pub reports_stack_usage: bool,
+    /// Whether every function gets an unwind table.
+    pub unwinds_all: bool,
     /// String attributes for the functions that have none of that name.
     pub default_attributes: &'a [(&'a str, &'a str)],
     pub checks: Checks,
@@ -82,7 +90,7 @@ impl Options<'_> {
             is_pic: target.object.is_hosted,
             code_model: None,
             is_loaded: false,
-            jobs: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+            jobs: *CORES,
             strict_masks: false,
             function_sections: false,
             data_sections: false,
@@ -92,6 +100,7 @@ impl Options<'_> {
             split_debug_file: None,
             dwarf_version: None,
             reports_stack_usage: false,
+            unwinds_all: false,
             default_attributes: &[],
             checks: Checks::default(),
         }
@@ -152,11 +161,16 @@ fn check_layout(module: &Module<'_>, target: &Target) -> Result<()> {
 
 /// From a module to an object or to assembly. The module gains the default attributes.
 pub fn compile(module: &mut Module<'_>, target: &Target, options: Options) -> Result<Outcome> {
-    let mut timings = Timings::start(options.checks.times_passes);
     options.default_attributes.iter().for_each(|(key, value)| module.give_default_attribute(key, value));
+    compile_in(&mut Workshop::new(target), module, options)
+}
+
+/// The same without default attributes. What this thread compiles, it compiles in `workshop`.
+pub fn compile_in(workshop: &mut Workshop<'_>, module: &Module<'_>, options: Options) -> Result<Outcome> {
+    let (target, mut timings) = (workshop.target, Timings::start(options.checks.times_passes));
     let (context, opening) = Context::new(module, target, options)?;
     timings.lap(Timings::MODULE);
-    let mut functions = context.compile_functions(&mut timings)?;
+    let mut functions = context.compile_functions(workshop, &mut timings)?;
     let reported = functions.iter().filter(|_| options.reports_stack_usage);
     let stack_usage = reported.filter_map(|function| context.stack_usage(function)).collect();
     let closing = context.closing(&mut context.stream(), &mut functions)?;
@@ -213,7 +227,7 @@ impl<'a, 's> Context<'a, 's> {
     }
 
     /// In the order of the source.
-    fn compile_functions(&self, timings: &mut Timings) -> Result<Vec<Compiled>> {
+    fn compile_functions(&self, workshop: &mut Workshop<'_>, timings: &mut Timings) -> Result<Vec<Compiled>> {
         let mut queue: Vec<(usize, GlobalId)> = self.module.bodies().enumerate().collect();
         let threads = self.options.jobs.get().min(queue.len());
         if threads > 1 {
@@ -222,8 +236,8 @@ impl<'a, 's> Context<'a, 's> {
         }
         let next = AtomicUsize::new(0);
         let first_failure = AtomicUsize::new(usize::MAX);
-        let work = || {
-            let mut worker = Worker::new(self);
+        let work = |workshop: &mut Workshop<'_>| {
+            let mut worker = Worker::new(self, workshop);
             let mut done = Vec::new();
             while let Some(&(position, id)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
                 if position < first_failure.load(Ordering::Relaxed) {
@@ -236,10 +250,11 @@ impl<'a, 's> Context<'a, 's> {
         };
         let mut all = Vec::with_capacity(queue.len());
         std::thread::scope(|scope| {
-            let spawn = |_| std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
+            let apart = || work(&mut Workshop::new(self.target));
+            let spawn = |_| std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, apart).ok();
             // A new thread may wait a whole tick behind its parent, so the parent only works if it must.
             let others: Vec<_> = (0..threads).filter(|_| threads > 1).filter_map(spawn).collect();
-            let own = others.is_empty().then(work);
+            let own = others.is_empty().then(|| work(workshop));
             let join = |other: std::thread::ScopedJoinHandle<'_, _>| {
                 other.join().unwrap_or_else(|it| std::panic::resume_unwind(it))
             };

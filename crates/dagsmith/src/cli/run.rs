@@ -77,7 +77,7 @@ impl Run {
         }
         let words = [self.inputs[0].clone().into()].into_iter().chain(self.arguments);
         let arguments: Vec<_> = words.filter_map(|word| CString::new(word.into_encoded_bytes()).ok()).collect();
-        Err(Loaded::load(target, inputs, &|_| None)?.exec(&arguments))
+        Err(Loaded::load(target, inputs, &|_| None, host::Observers::present())?.exec(&arguments))
     }
 
     fn simulate(self, target: &Target, inputs: Vec<Input>) -> Result<ExitCode> {

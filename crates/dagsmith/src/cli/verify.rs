@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use base::Result;
-use ir::{Body, DataLayout};
+use ir::DataLayout;
 
 use super::{files, report};
 
@@ -34,12 +34,7 @@ impl Verify {
     pub fn run(self) -> Result<ExitCode> {
         let source = files::read(&self.input)?;
         let module = llvm::parse(&source, &DataLayout::default())?;
-        let mut body = Body::default();
-        for function in module.bodies() {
-            body.read(&module, function, self.strict_masks)?;
-            body.warnings.iter().for_each(report::show);
-        }
-        module.bodies.check_nodes(&module, true)?;
+        ir::verify(&module, self.strict_masks, report::show)?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -7,9 +7,9 @@ use target::{FeatureSet, Target};
 mod no_loader;
 
 #[cfg(target_os = "linux")]
-pub(crate) use load::Loaded;
+pub(crate) use load::{Loaded, Observers};
 #[cfg(not(target_os = "linux"))]
-pub(crate) use no_loader::Loaded;
+pub(crate) use no_loader::{Loaded, Observers};
 
 fn is_this_architecture(target: &Target) -> bool {
     target.triples.iter().any(|triple| triple.split('-').next() == Some(std::env::consts::ARCH))

@@ -15,6 +15,8 @@ mod growth;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod host;
 mod input;
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod jit;
 #[cfg(target_os = "linux")]
 mod language;
 #[cfg(target_os = "linux")]

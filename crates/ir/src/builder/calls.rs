@@ -72,7 +72,7 @@ impl<'s> FunctionBuilder<'_, 's> {
         arguments: &[(Operand, Attributes)],
         exit: CallExit<'_>,
     ) -> Operand {
-        let id = self.calls.next_id();
+        let id = self.own.calls.next_id();
         let (opcode, blocks) = match exit {
             CallExit::Next => (Opcode::Call(id), Vec::new()),
             CallExit::Invoke { normal, unwind } => (Opcode::Invoke(id), vec![normal, unwind]),
@@ -87,11 +87,11 @@ impl<'s> FunctionBuilder<'_, 's> {
             require(has_pointer && callee.ty.is_scalar_pointer(), "a call needs a pointer, an intrinsic or assembly")?;
             arguments.iter().try_for_each(|&(value, attributes)| this.check_attributes(value.ty, attributes))?;
             this.check_call(&mut call, result, &values)?;
-            call.arguments = Slice::append(&mut this.attributes, arguments.iter().map(|argument| argument.1));
+            call.arguments = Slice::append(&mut this.own.attributes, arguments.iter().map(|argument| argument.1));
             if let Some(function) = callee.global().and_then(|id| this.function(id).ok()).cloned() {
-                call.inherit(&function, &values, &mut this.attributes);
+                call.inherit(&function, &values, &mut this.own.attributes);
             }
-            this.calls.push(call);
+            this.own.calls.push(call);
             Ok(result)
         })
     }

@@ -61,6 +61,10 @@ impl<'s> ModuleBuilder<'s> {
         self.module.globals.push(Global { at, ..global })
     }
 
+    pub fn global_count(&self) -> usize {
+        self.module.globals.len()
+    }
+
     pub fn global_named(&self, name: &str) -> Option<GlobalId> {
         self.module.global_named(name.as_bytes())
     }
@@ -82,6 +86,15 @@ impl<'s> ModuleBuilder<'s> {
     pub fn edit_function(&mut self, id: GlobalId, edit: impl FnOnce(&mut Function<'s>)) {
         self.attempt((), |builder| builder.function(id).map(drop));
         self.edit_global(id, |global| global.function_mut().map_or((), edit));
+    }
+
+    /// What [`Self::edit_function`] could do, at less cost.
+    pub fn add_traits(&mut self, id: GlobalId, traits: crate::Traits) {
+        if self.global(id).is_ok()
+            && let Some(function) = self.module.globals[id].function_mut()
+        {
+            function.attributes.traits |= traits;
+        }
     }
 
     pub fn comdat(&mut self, comdat: Comdat<'s>) -> ComdatId {

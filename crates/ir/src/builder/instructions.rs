@@ -70,7 +70,7 @@ impl FunctionBuilder<'_, '_> {
     pub fn set_flags(&mut self, value: Operand, flags: Flags) {
         self.step((), |this| {
             let inst = this.inst_of(value)?;
-            let draft = &mut this.drafts[inst];
+            let draft = &mut this.own.drafts[inst];
             let mut allowed = typing::integer_flags(draft.opcode) | Flags::UNPREDICTABLE;
             let is_fcmp = matches!(draft.opcode, Opcode::Compare(_)) && draft.operands[0].ty.is_float();
             if is_fcmp || draft.opcode.call().is_some() || typing::takes_fast_math(draft.opcode) {
@@ -88,10 +88,10 @@ impl FunctionBuilder<'_, '_> {
     pub fn add_incoming(&mut self, phi: Operand, value: Operand, from: Block) {
         self.step((), |this| {
             let inst = this.inst_of(phi)?;
-            require(this.drafts[inst].opcode == Opcode::Phi, "only a PHI has incoming values")?;
+            require(this.own.drafts[inst].opcode == Opcode::Phi, "only a PHI has incoming values")?;
             this.check_operand(value)?;
             this.check_operand(label(from))?;
-            typing::same_type(phi.ty, value.ty).map(|()| this.drafts[inst].operands.extend([value, label(from)]))
+            typing::same_type(phi.ty, value.ty).map(|()| this.own.drafts[inst].operands.extend([value, label(from)]))
         });
     }
 
@@ -167,7 +167,7 @@ impl FunctionBuilder<'_, '_> {
     pub fn gep(&mut self, source: Type, base: Operand, indices: &[Operand]) -> Operand {
         let (operands, lanes) = self.step((Vec::new(), 0), |this| this.reduce_gep(source, base, indices));
         self.emit(Opcode::Address, &operands, |this| {
-            this.addresses.insert(this.drafts.next_id(), (source, indices.into()));
+            this.own.addresses.insert(this.own.drafts.next_id(), (source, indices.into()));
             Ok(base.ty.with_lanes(lanes))
         })
     }

@@ -19,12 +19,12 @@ use base::{Diagnostic, Idx, Result};
 use self::built::Built;
 pub(crate) use self::built::location;
 pub use self::calls::CallExit;
-pub use self::function::FunctionBuilder;
+pub use self::function::{FunctionBuilder, Unfinished};
 use crate::pool::Pool;
-use crate::typing::require;
+use crate::typing::{fail, require};
 use crate::vocabulary::Place;
 use crate::{
-    Body, DataLayout, Header, Interner, Item, Kind, Metadata, Module, Node, Operand, Position, Scope, Text, Type, Value,
+    DataLayout, Header, Interner, Item, Kind, Metadata, Module, Node, Operand, Position, Scope, Text, Type, Value,
 };
 
 /// What stands for a value that could not be made.
@@ -75,9 +75,22 @@ impl<'s> ModuleBuilder<'s> {
         let mut module = Module { bodies: Box::new(self.built), ..self.module };
         flags.iter().try_for_each(|(id, node)| module.add_flag(*id, node))?;
         let module = crate::specialize_masked_calls(module, true)?;
-        let mut body = Body::default();
-        module.bodies().try_for_each(|function| body.read(&module, function, false))?;
-        Ok(module)
+        crate::verify(&module, false, |_| {}).map(|()| module)
+    }
+
+    /// The first thing that went wrong.
+    pub fn error(&self) -> Option<&Diagnostic> {
+        self.error.as_ref()
+    }
+
+    /// Makes it the module's error, unless it has one.
+    pub fn reject(&mut self, message: &str) {
+        self.attempt((), |_| fail(message.into()));
+    }
+
+    /// Nothing unless it is a function of this module.
+    pub fn declaration(&self, id: crate::GlobalId) -> Option<&crate::Function<'s>> {
+        self.function(id).ok()
     }
 
     pub fn scope(&self) -> Scope<'_> {

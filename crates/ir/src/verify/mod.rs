@@ -24,6 +24,16 @@ pub(crate) struct Contents {
     has_vector_atomics: bool,
 }
 
+/// Checks every body and all metadata. With `strict_masks`, `unmask` is an error.
+pub fn verify(module: &Module<'_>, strict_masks: bool, mut warn: impl FnMut(&base::Diagnostic)) -> Result<()> {
+    let mut body = Body::default();
+    for function in module.bodies() {
+        body.read(module, function, strict_masks)?;
+        body.warnings.iter().for_each(&mut warn);
+    }
+    module.bodies.check_nodes(module, true)
+}
+
 pub(crate) fn body<'s>(module: &Module<'s>, body: &mut Body<'s>, strict_masks: bool) -> Result<()> {
     let contents = structure(module, body)?;
     if contents.has_masks {

@@ -191,7 +191,7 @@ impl<'a> File<'a> {
             Place::At { section, offset } => (
                 Some(self.slots[section as usize].index),
                 0,
-                offset.wrapping_add(self.object.sections[section as usize].address),
+                offset.wrapping_add(self.object.entry.map_or(0, |_| self.object.sections[section as usize].address)),
             ),
             Place::Absolute(number) => (None, elf::SHN_ABS, number as u64),
             Place::Common { alignment } => (None, elf::SHN_COMMON, alignment),
