@@ -6,6 +6,7 @@
 //! Internal to dagsmith: nothing here is stable.
 
 mod building;
+pub mod conformance;
 pub mod description;
 pub mod differential;
 mod interpret;

@@ -77,6 +77,9 @@ pub enum Purpose {
     DeadEnd,
     SaveExtraState,
     RestoreExtraState,
+    /// Base, offset.
+    LoadStates,
+    SaveStates,
     /// Target.
     Jump,
     NoOperation,
@@ -188,6 +191,8 @@ impl Guard {
 pub struct Frame {
     pub layout: Layout,
     pub extra_states: Vec<ExtraState>,
+    /// The name of each state that [`Purpose::SaveStates`] stores, and the number of its lowest bit there.
+    pub saved_states: Vec<(String, u16)>,
     pub reserving_features: Vec<(Feature, Reg)>,
     /// The first that applies counts.
     pub guards: Vec<Guard>,

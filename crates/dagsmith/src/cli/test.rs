@@ -2,16 +2,19 @@
 
 use std::process::ExitCode;
 
-use base::Result;
+use base::{Diagnostic, Result};
+use check::conformance;
 use check::differential::{Report, test};
 
-use super::files;
+use super::runner::Runner;
 use super::target::Machine;
+use super::{files, report};
 
 /// Run random programs on a target, and hold them against the reference interpreter
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  dagsmith target test mycpu.td\n  dagsmith target test mycpu.td --seed 1000 --count 5000"
+    after_help = "Examples:\n  dagsmith target test mycpu.td\n  dagsmith target test mycpu.td --seed 1000 --count 5000\n  \
+                  dagsmith target test mycpu.td --instructions --runner ./run-on-board"
 )]
 pub(super) struct Test {
     #[command(flatten)]
@@ -19,20 +22,56 @@ pub(super) struct Test {
     /// The seed of the first case
     #[arg(long, default_value_t = 0)]
     seed: u32,
-    /// How many cases to run
+    /// How many cases to run, or with `--instructions` how many of each
     #[arg(long, default_value_t = 50)]
     count: u32,
+    /// Instead, run each instruction on random states and hold it against its `Semantics`. With a list, only those
+    /// whose names start with one of its words
+    #[arg(long, value_name = "NAMES", num_args = 0.., require_equals = true, value_delimiter = ',')]
+    instructions: Option<Vec<String>>,
 }
 
 impl Test {
     pub fn run(self) -> Result<ExitCode> {
         let target = self.machine.description.load()?;
         let runner = self.machine.runner(&target)?;
+        if let Some(names) = &self.instructions {
+            return self.run_instructions(&runner, names);
+        }
         let first = u64::from(self.seed);
         let Report { passed, failed, first_failure } = test(&runner.subject(), first..first + u64::from(self.count))?;
         let seeds: String = failed.iter().map(|seed| format!(" {seed}")).collect();
         let seeds = if failed.is_empty() { seeds } else { format!("the seeds that fail:{seeds}\n") };
         files::print(|out| writeln!(out, "{first_failure}{seeds}{passed} passed, {} failed", failed.len()))?;
         Ok(if failed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+
+    fn run_instructions(&self, runner: &Runner<'_>, names: &[String]) -> Result<ExitCode> {
+        let target = runner.target;
+        if runner.program.is_none() && !target.object.is_hosted {
+            return Err(Diagnostic::error("the simulator does what the `Semantics` say, so it cannot test them")
+                .note("`--runner` names a program that runs an object on the real CPU, or on a model of it"));
+        }
+        let is_named = |opcode, name: &String| target.opcode_name(opcode).starts_with(name.as_str());
+        let all = || target.instructions.list.ids();
+        if let Some(name) = names.iter().find(|name| !all().any(|opcode| is_named(opcode, name))) {
+            let error = Diagnostic::error(format!("the name of no instruction starts with `{name}`"));
+            return Err(error.suggest(name, all().map(|opcode| target.opcode_name(opcode))));
+        }
+        let opcodes: Vec<_> =
+            all().filter(|&it| names.is_empty() || names.iter().any(|name| is_named(it, name))).collect();
+        let outcome = conformance::test(&runner.subject(), &opcodes, self.seed.into(), self.count.max(1) as usize)?;
+        let conformance::Report { agreed, trials, findings, not_run, unstated } = outcome;
+        findings.iter().for_each(report::show);
+        files::print(|out| {
+            for (reason, opcodes) in &not_run {
+                let names: Vec<_> = opcodes.iter().map(|&opcode| target.opcode_name(opcode)).collect();
+                writeln!(out, "not run, since {reason}: {}", names.join(" "))?;
+            }
+            let (wrong, skipped) = (findings.len(), not_run.values().map(Vec::len).sum::<usize>());
+            write!(out, "{agreed} instructions passed {trials} trials, {wrong} failed, {skipped} were not run")?;
+            writeln!(out, ", and {unstated} have no `Semantics`")
+        })?;
+        Ok(if findings.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 }

@@ -5,6 +5,8 @@ mod assembler;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod bitcode;
 mod commands;
+#[cfg(unix)]
+mod conformance;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod debugging;
 mod descriptions;

@@ -112,6 +112,32 @@ pub fn run_random_programs(name: &str, seeds: Range<u32>) -> Result<(), Failed> 
     if report == format!("{count} passed, 0 failed\n") { Ok(()) } else { Err(report.into()) }
 }
 
+/// Holds the `Semantics` of x86-64 against this computer.
+pub fn run_native_instructions() -> Result<(), Failed> {
+    if !IS_X86_LINUX {
+        eprintln!("NOT RUN, since this computer is not x86-64 Linux: the instructions of x86-64");
+        return Ok(());
+    }
+    run_instructions("this computer", dagsmith("target test x86_64 --cpu native --instructions --count 3"), 1000)
+}
+
+/// Holds those of RISC-V against qemu.
+pub fn run_riscv_instructions() -> Result<(), Failed> {
+    let mut test = dagsmith("target test --cpu qemu --instructions --count 8");
+    test.arg(support("qemu.td")).arg("--runner").arg(support("link-and-run"));
+    test.env("PATH", std::env::var("PATH")?).env("LINKER", RISCV_LINKER).env("EMULATOR", RVV);
+    run_instructions("qemu-riscv64", test, 250)
+}
+
+fn run_instructions(machine: &str, mut test: Command, at_least: u32) -> Result<(), Failed> {
+    let report = output_of(&mut test)?;
+    for line in report.lines().filter_map(|line| line.strip_prefix("not run")) {
+        eprintln!("NOT RUN on {machine}{line}");
+    }
+    let passed = report.lines().last().and_then(|line| line.split(' ').next()?.parse().ok());
+    if passed >= Some(at_least) { Ok(()) } else { Err(report.into()) }
+}
+
 fn modules(case: &Case) -> impl Iterator<Item = &PathBuf> {
     std::iter::once(&case.module).chain(&case.companions)
 }

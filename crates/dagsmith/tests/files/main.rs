@@ -26,7 +26,12 @@ fn main() -> ExitCode {
     let batch = |(name, seeds): (&'static str, Range<u32>)| {
         Trial::test(format!("random/{name}/{}", seeds.start), move || machine::run_random_programs(name, seeds))
     };
-    let trials = RANDOM_BATCHES.into_iter().map(batch).chain(modules_under(&folder()).into_iter().map(file));
+    let semantics = [
+        Trial::test("instructions/native", machine::run_native_instructions),
+        Trial::test("instructions/riscv64", machine::run_riscv_instructions),
+    ];
+    let trials =
+        RANDOM_BATCHES.into_iter().map(batch).chain(semantics).chain(modules_under(&folder()).into_iter().map(file));
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
 }
 

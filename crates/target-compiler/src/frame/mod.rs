@@ -34,6 +34,9 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         compiler.target.frame.extra_states.push(state);
     }
     guards(compiler)?;
+    if let Some(record) = compiler.only("SaveStates")? {
+        compiler.target.frame.saved_states = saved_states(record, 8 * compiler.target.frame.layout.word)?;
+    }
     sequences::compile(compiler)?;
     opposites(compiler)?;
     implied_tests(compiler)?;
@@ -82,6 +85,21 @@ fn guards(compiler: &mut Compiler<'_>) -> Result<()> {
         compiler.target.frame.guard_segments.push((record.field("Name")?.str()?.to_owned(), space(record)?));
     }
     Ok(())
+}
+
+fn saved_states(record: Record<'_>, word_bits: u32) -> Result<Vec<(String, u16)>> {
+    let (states, positions) = (record.field("States")?.list()?, record.field("Positions")?);
+    if positions.list()?.len() != states.len() {
+        return Err(positions.mismatch("one number for each of the `States`"));
+    }
+    let saved = states.iter().zip(positions.list()?.iter()).map(|(state, position)| {
+        let (state, bit) = (state.def()?, bounded(position, 0, u16::MAX)?);
+        match i64::from(u32::from(bit) % word_bits) + state.field("Width")?.int()? <= word_bits.into() {
+            true => Ok((state.name().to_owned(), bit)),
+            false => Err(position.mismatch("a position at which the state lies within one word")),
+        }
+    });
+    saved.collect()
 }
 
 fn power_of_two(value: Value<'_>) -> Result<u32> {

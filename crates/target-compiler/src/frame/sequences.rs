@@ -24,6 +24,8 @@ const CLASSES: &[(&str, Purpose, &[&str], &[&str])] = &[
     ("DeadEnd", Purpose::DeadEnd, &[], &[]),
     ("SaveExtraState", Purpose::SaveExtraState, &[], &[]),
     ("RestoreExtraState", Purpose::RestoreExtraState, &[], &[]),
+    ("LoadStates", Purpose::LoadStates, &["base", "offset"], &[]),
+    ("SaveStates", Purpose::SaveStates, &["base", "offset"], &[]),
     ("Jump", Purpose::Jump, &["target"], &[]),
     ("NoOperation", Purpose::NoOperation, &[], &[]),
 ];
