@@ -22,13 +22,8 @@ define $size @__dagsmith_block_size($size %bytes) {
 define ptr @malloc($size %bytes) {
 entry:
   %wanted = call $size @__dagsmith_block_size($size %bytes)
-  %header = add $size $word, $word
-  %mask = sub $size 0, %header
-  %slack = add $size %header, -1
-  %unaligned = add $size ptrtoint (ptr @__heap_start to $size), %slack
-  %first = and $size %unaligned, %mask
   %known = load $size, ptr @__heap_break
-  %top = call $size @llvm.umax($size %known, $size %first)
+  %top = call $size @llvm.umax($size %known, $size ptrtoint (ptr @__dagsmith_first_block to $size))
   br label %scan
 scan:
   %previous = phi ptr [ @__dagsmith_free_blocks, %entry ], [ %block, %small ]

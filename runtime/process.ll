@@ -2,30 +2,72 @@
 
 @__dagsmith_arguments = global [1 x ptr] zeroinitializer
 
+; The linker makes it as long as it needs to be, and fills it.
+@__dagsmith_ranges = constant [1 x ptr] zeroinitializer
+
 ; Not `memcpy` and `memset`: a program may have its own, which may use its variables.
-define void @__start() noreturn {
+define void @__dagsmith_copy(ptr %start, ptr %end, ptr %image) {
 entry:
-  br label %copy.test
-copy.test:
-  %source = phi ptr [ @__data_load, %entry ], [ %source.next, %copy ]
-  %target = phi ptr [ @__data_start, %entry ], [ %target.next, %copy ]
-  %copies = icmp ne ptr %target, @__data_end
-  br i1 %copies, label %copy, label %clear.test
+  br label %test
+test:
+  %source = phi ptr [ %image, %entry ], [ %source.next, %copy ]
+  %target = phi ptr [ %start, %entry ], [ %target.next, %copy ]
+  %more = icmp ne ptr %target, %end
+  br i1 %more, label %copy, label %done
 copy:
   %byte = load i8, ptr %source
   store i8 %byte, ptr %target
   %source.next = getelementptr i8, ptr %source, i32 1
   %target.next = getelementptr i8, ptr %target, i32 1
-  br label %copy.test
-clear.test:
-  %zero = phi ptr [ @__bss_start, %copy.test ], [ %zero.next, %clear ]
-  %clears = icmp ne ptr %zero, @__bss_end
-  br i1 %clears, label %clear, label %run
+  br label %test
+done:
+  ret void
+}
+
+; An entry is a start, an end, and the image to copy. If that is the start itself, the range is cleared.
+define void @__dagsmith_prepare_ranges() {
+entry:
+  br label %test
+test:
+  %range = phi ptr [ @__dagsmith_ranges, %entry ], [ %next, %copy ], [ %next, %clear ]
+  %end.at = getelementptr ptr, ptr %range, i32 1
+  %image.at = getelementptr ptr, ptr %range, i32 2
+  %next = getelementptr ptr, ptr %range, i32 3
+  %start = load volatile ptr, ptr %range
+  %end = load volatile ptr, ptr %end.at
+  %image = load volatile ptr, ptr %image.at
+  %more = icmp ne ptr %start, %end
+  br i1 %more, label %choose, label %done
+choose:
+  %has.image = icmp ne ptr %image, %start
+  br i1 %has.image, label %copy, label %clear
+copy:
+  call void @__dagsmith_copy(ptr %start, ptr %end, ptr %image)
+  br label %test
 clear:
+  %zero = phi ptr [ %start, %choose ], [ %zero.next, %clear ]
   store i8 0, ptr %zero
   %zero.next = getelementptr i8, ptr %zero, i32 1
-  br label %clear.test
-run:
+  %clears = icmp ne ptr %zero.next, %end
+  br i1 %clears, label %clear, label %test
+done:
+  ret void
+}
+
+define void @__start() noreturn {
+entry:
+  call void @__dagsmith_prepare_ranges()                                           ; if start.by.table
+  call void @__dagsmith_copy(ptr @__data_start, ptr @__data_end, ptr @__data_load) ; if start.by.copy
+  br label %test                                                                   ; unless start.by.table
+test:                                                                              ; unless start.by.table
+  %zero = phi ptr [ @__bss_start, %entry ], [ %zero.next, %clear ]                 ; unless start.by.table
+  %clears = icmp ne ptr %zero, @__bss_end                                          ; unless start.by.table
+  br i1 %clears, label %clear, label %run                                          ; unless start.by.table
+clear:                                                                             ; unless start.by.table
+  store i8 0, ptr %zero                                                            ; unless start.by.table
+  %zero.next = getelementptr i8, ptr %zero, i32 1                                  ; unless start.by.table
+  br label %test                                                                   ; unless start.by.table
+run:                                                                               ; unless start.by.table
   call void @__dagsmith_call_each(ptr @__preinit_array_start, ptr @__preinit_array_end, $size 1) ; if .preinit_array
   call void @__dagsmith_call_each(ptr @__init_array_start, ptr @__init_array_end, $size 1)       ; if .init_array
   %status = call $int @main($int 0, ptr @__dagsmith_arguments)

@@ -11,6 +11,8 @@ use object::read::archive::ArchiveFile;
 use rustc_hash::{FxHashMap, FxHashSet};
 use target::Target;
 
+use crate::script::Script;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
     Object,
@@ -116,6 +118,16 @@ impl<'t> Inputs<'t> {
             self.offers.entry(name).or_insert(self.members.len());
         }
         self.members.push(Some(input));
+    }
+
+    /// Acts as an input with the symbols that a script uses and defines.
+    pub fn add_script(&mut self, script: &Script) {
+        let used = script.uses(|name| self.defined.contains(name.as_bytes()));
+        for name in script.assignments().map(|it| it.name.text.as_bytes()) {
+            self.lacking.remove(name);
+            self.defined.insert(name.to_vec());
+        }
+        used.into_iter().for_each(|name| self.require(name.as_bytes()));
     }
 
     /// Acts as a reference to a symbol.

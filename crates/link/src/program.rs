@@ -48,6 +48,8 @@ pub struct Program<'a> {
     pub inputs: &'a [Input],
     /// The input and the symbol of each definition that won.
     pub globals: FxHashMap<&'a [u8], (usize, Symbol)>,
+    /// Definitions that a script replaces. To the inputs, these symbols are missing.
+    shadowed: FxHashMap<&'a [u8], Meaning<'a>>,
     /// The pieces of the COMDAT groups that an earlier input has too.
     discarded: FxHashSet<Piece>,
     /// The pieces between `__start_NAME` and `__stop_NAME`, by that name.
@@ -69,8 +71,8 @@ impl<'a> Program<'a> {
         if let Some(input) = inputs.iter().find(|input| input.object.entry.is_some()) {
             return Err(Diagnostic::error(format!("{} is already linked", input.name)));
         }
-        let (globals, discarded, sets, leaders, ties) = Default::default();
-        let mut program = Self { inputs, globals, discarded, sets, leaders, ties };
+        let (globals, shadowed, discarded, sets, leaders, ties) = Default::default();
+        let mut program = Self { inputs, globals, shadowed, discarded, sets, leaders, ties };
         program.choose_groups();
         program.choose_definitions()?;
         program.gather_sets();
@@ -196,6 +198,9 @@ impl<'a> Program<'a> {
         let object = &self.inputs[input].object;
         let info = object.symbol(symbol);
         match info.place {
+            _ if info.is_global() && self.shadowed.contains_key(object.names.name(symbol)) => {
+                Meaning::Missing { name: object.names.name(symbol), is_weak: false }
+            }
             Place::At { section, offset } => Meaning::At(Piece { input, section: section as usize }, offset),
             Place::Absolute(number) => Meaning::Absolute(number as u64),
             _ => {
@@ -214,6 +219,17 @@ impl<'a> Program<'a> {
 
     pub fn named(&self, name: &[u8]) -> Option<Meaning<'a>> {
         self.globals.get(name).map(|&(input, symbol)| self.meaning(input, symbol))
+    }
+
+    pub(crate) fn shadow(&mut self, name: &[u8]) {
+        if let Some((meaning, (name, _))) = self.named(name).zip(self.globals.remove_entry(name)) {
+            self.shadowed.insert(name, meaning);
+        }
+    }
+
+    /// Like [`Self::named`], whether or not a script replaces the symbol.
+    pub(crate) fn as_stated(&self, name: &[u8]) -> Option<Meaning<'a>> {
+        self.named(name).or_else(|| self.shadowed.get(name).copied())
     }
 
     /// `roots` and all that they refer to, in the order of the inputs.

@@ -2,6 +2,8 @@
 
 use mc::{Contents, Object, Place, Section, SectionFlags, SectionKind};
 
+use crate::keep::extends;
+
 /// That of a section whose name has no number.
 const DEFAULT_PRIORITY: u32 = 65536;
 
@@ -15,16 +17,13 @@ pub(crate) fn is_table(section: &Section) -> bool {
     matches!(section.kind, SectionKind::EarlyConstructors | SectionKind::Constructors | SectionKind::Destructors)
 }
 
-fn extends(section: &Section, stem: &str) -> bool {
-    section.name.strip_prefix(stem.as_bytes()).is_some_and(|rest| matches!(rest, [] | [b'.', ..]))
-}
-
 /// Gives every table the type that its name stands for, and turns `.ctors` and `.dtors` into arrays. Those run the
 /// other way, and count their priorities down from 65535.
 pub(crate) fn modernize(object: &mut Object, word: u64) {
     for (index, contents) in object.sections.iter_mut().enumerate() {
         let section = &mut contents.section;
-        let old = [(".ctors", ".init_array"), (".dtors", ".fini_array")].into_iter().find(|it| extends(section, it.0));
+        let old =
+            [(".ctors", ".init_array"), (".dtors", ".fini_array")].into_iter().find(|it| extends(&section.name, it.0));
         if let Some((_, new)) = old {
             let number = (DEFAULT_PRIORITY - 1).checked_sub(priority(section));
             section.name = number.map_or(new.into(), |number| format!("{new}.{number}")).into_bytes().into();

@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use ::link::{Image, ImageFormat, Input};
+use ::link::{Image, ImageFormat, Input, Linked};
 use base::{Diagnostic, Result};
-use mc::{Contents, Disassembler, Object};
+use mc::Disassembler;
 use target::Target;
-use target::system::Memory;
 
-use super::options::{MemoryOptions, TargetOptions};
+use super::options::{MemoryOptions, TargetOptions, address};
+use super::script::ScriptOptions;
 use super::{files, report};
 use crate::bare;
 
@@ -23,6 +23,8 @@ pub(super) enum Format {
     Bin,
     /// Intel HEX
     Ihex,
+    /// Motorola's S-records
+    Srec,
     /// For Verilog's $readmemh
     Readmemh,
     /// For Verilog's $readmemb
@@ -54,20 +56,28 @@ pub(super) struct Link {
     machine: TargetOptions,
     #[command(flatten)]
     memory: MemoryOptions,
+    #[command(flatten)]
+    script: ScriptOptions,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     /// The width of a word, in the formats that list words [default: that of a pointer]
     #[arg(long, value_name = "BITS", value_parser = word_bits)]
     word_bits: Option<u32>,
+    /// The byte in the gaps of an image [default: 0]
+    #[arg(long, value_name = "BYTE", value_parser = byte)]
+    fill: Option<u8>,
     /// Write only what goes into the memory of this name
     #[arg(long, value_name = "MEMORY")]
     only: Option<String>,
     /// Write where each section and symbol went
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
-    /// Keep the sections that nothing uses
+    /// Keep the sections that nothing uses, as under a script with SECTIONS
     #[arg(long)]
     keep_unused: bool,
+    /// Drop them even under such a script
+    #[arg(long, conflicts_with = "keep_unused")]
+    gc_sections: bool,
     /// Do not report the use of each memory and the deepest stack
     #[arg(short, long)]
     quiet: bool,
@@ -78,6 +88,10 @@ fn word_bits(text: &str) -> std::result::Result<u32, &'static str> {
         .ok()
         .filter(|bits| (8..=64).contains(bits) && bits % 8 == 0)
         .ok_or("it must be a multiple of 8, up to 64")
+}
+
+fn byte(text: &str) -> std::result::Result<u8, String> {
+    address(text)?.try_into().map_err(|_| "it must be at most 0xff".into())
 }
 
 /// Writes a program and perhaps its map, or neither.
@@ -98,40 +112,53 @@ pub(super) fn warn_of_lost_debug(inputs: &[Input]) {
 
 impl Link {
     pub fn run(self) -> Result<ExitCode> {
-        if self.only.is_some() && matches!(self.format, Format::Elf | Format::Listing) {
-            return Err(Diagnostic::error("`--only` needs the `--format` of an image, such as `bin`"));
-        }
-        if self.word_bits.is_some() && matches!(self.format, Format::Elf | Format::Listing) {
-            return Err(Diagnostic::error("`--word-bits` needs the `--format` of an image, such as `readmemh`"));
-        }
+        self.check_options()?;
         let target = self.machine.load(None)?;
-        let mut inputs = Vec::new();
+        let (script, mut inputs) = self.script.read(&target)?;
         for path in &self.objects {
             inputs.extend(Input::read(&files::read(path)?, &target)?);
         }
         warn_of_lost_debug(&inputs);
-        let (memories, features) = (self.memory.of(&target), self.machine.features(&target)?);
-        let request = bare::Request { keeps_all: self.keep_unused, ..bare::Request::new(features, memories) };
+        let keeps_all = (self.keep_unused || self.gc_sections).then_some(self.keep_unused);
+        let usual = bare::Request::new(self.machine.features(&target)?, self.memory.of(&target));
+        let request = bare::Request { script, keeps_all, ..usual };
         let linked = bare::link(&target, inputs, &request)?;
-        let bytes = self.encode(&linked.executable, &target, memories)?;
+        let bytes = self.encode(&linked, &target, request.script.has_sections())?;
         write(&self.output, &bytes, self.map.as_deref(), &linked.map)?;
         if !self.quiet {
-            eprint!("{}", ::link::report(&linked, memories));
+            eprint!("{}", ::link::report(&linked));
         }
         Ok(ExitCode::SUCCESS)
     }
 
-    fn encode(&self, executable: &Object, target: &Target, memories: &[Memory]) -> Result<Vec<u8>> {
+    fn check_options(&self) -> Result<()> {
+        let is_image = !matches!(self.format, Format::Elf | Format::Listing);
+        let message = match self {
+            Self { only: Some(_), .. } if !is_image => "`--only` needs the `--format` of an image, such as `bin`",
+            Self { fill: Some(_), .. } if !is_image => "`--fill` needs the `--format` of an image, such as `bin`",
+            Self { word_bits: Some(_), .. } if !is_image => {
+                "`--word-bits` needs the `--format` of an image, such as `readmemh`"
+            }
+            Self { word_bits: Some(9..), format: Format::Srec, .. } => {
+                "S-records hold bytes, so `--word-bits` cannot apply"
+            }
+            _ => return Ok(()),
+        };
+        Err(Diagnostic::error(message))
+    }
+
+    fn encode(&self, linked: &Linked, target: &Target, is_scripted: bool) -> Result<Vec<u8>> {
         let format = match self.format {
-            Format::Elf => return executable.to_elf(target),
+            Format::Elf => return linked.executable.to_elf(target),
             Format::Listing => {
-                let mut text = Vec::new();
-                let written =
-                    Disassembler::new(target, self.machine.features_or_all(target)?, executable).write(true, &mut text);
+                let (mut text, features) = (Vec::new(), self.machine.features_or_all(target)?);
+                let written = Disassembler::new(target, features, &linked.executable).write(true, &mut text);
                 return written.map(|()| text).map_err(|why| Diagnostic::error(why.to_string()));
             }
             Format::Bin => ImageFormat::Binary,
+            Format::Ihex if self.word_bits > Some(8) => ImageFormat::IntelHexOfWords,
             Format::Ihex => ImageFormat::IntelHex,
+            Format::Srec => ImageFormat::SRecords,
             Format::Readmemh => ImageFormat::ReadMemH,
             Format::Readmemb => ImageFormat::ReadMemB,
             Format::Mif => ImageFormat::Mif,
@@ -139,29 +166,32 @@ impl Link {
             Format::Logisim => ImageFormat::Logisim,
             Format::C => ImageFormat::CArray,
         };
-        self.image(executable, target, memories)?
+        self.image(linked, target, is_scripted)?
             .write(format, self.word_bits.unwrap_or(target.pointer_bits) as usize / 8)
     }
 
-    fn image(&self, executable: &Object, target: &Target, memories: &[Memory]) -> Result<Image> {
-        let names = memories.iter().map(|memory| memory.name.as_str());
-        let memory = match &self.only {
-            Some(name) => memories.iter().find(|memory| memory.name == *name),
-            None => memories.iter().find(|memory| memory.has_code),
+    fn image<'a>(&self, linked: &'a Linked, target: &Target, is_scripted: bool) -> Result<Image<'a>> {
+        let memories = || linked.memories.iter().map(|(memory, _)| memory);
+        let find = |name: &String| {
+            let unknown = || Diagnostic::error(format!("there is no memory `{name}`"));
+            let names = memories().map(|memory| memory.name.as_str());
+            memories().position(|memory| memory.name == *name).ok_or_else(|| unknown().suggest(name, names))
         };
-        let name = self.only.as_deref().unwrap_or_default();
-        let memory =
-            memory.ok_or_else(|| Diagnostic::error(format!("there is no memory `{name}`")).suggest(name, names))?;
-        let is_in_it = |it: &Contents| {
-            memory.holds(it.load_address) && if it.section.is_code() { memory.has_code } else { memory.has_data }
-        };
-        if self.only.is_none()
-            && !memory.has_data
-            && !executable.sections.iter().all(|it| it.bytes.is_empty() || is_in_it(it))
-        {
+        let only = self.only.as_ref().map(find).transpose()?;
+        let loaded = linked.executable.sections.iter().zip(&linked.loads);
+        let (sections, loads): (Vec<_>, Vec<&::link::Load>) =
+            loaded.filter(|(it, load)| !it.bytes.is_empty() && (only.is_none() || load.memory == only)).unzip();
+        if loads.iter().any(|load| load.is_apart != loads[0].is_apart) {
             return Err(Diagnostic::error("code and data have separate memories, which one image cannot hold")
                 .note("`--only` writes one memory at a time"));
         }
-        Image::of(executable, memory.origin, target.is_big_endian, |contents| self.only.is_none() || is_in_it(contents))
+        // Under a script, an image starts where objcopy's would.
+        let origin = match only {
+            Some(index) => Some(linked.memories[index].0.origin),
+            None if is_scripted => sections.iter().map(|it| it.load_address).min(),
+            None => memories().find(|memory| memory.has_code).map(|memory| memory.origin),
+        };
+        let (filler, entry) = (self.fill.unwrap_or(0), linked.executable.entry.unwrap_or(0));
+        Ok(Image { origin: origin.unwrap_or(0), sections, filler, entry, is_big_endian: target.is_big_endian })
     }
 }

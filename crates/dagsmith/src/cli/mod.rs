@@ -14,6 +14,7 @@ mod product;
 mod report;
 mod run;
 mod runner;
+mod script;
 mod sim;
 mod target;
 mod test;

@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use base::{Diagnostic, Result, Source};
 use codegen::module::Options;
-use link::{Input, Inputs, Roots};
+use link::{Input, Inputs, Preparation, Roots};
 use mc::Object;
 use target::{FeatureSet, Target};
 
@@ -39,8 +39,14 @@ pub(crate) fn complete<'t>(
     let parameters = machine::parameters(target, request.features);
     let templates = templates::templates(&parameters.iter().map(|(name, value)| (*name, value.as_str())).collect());
     let questions = templates::questions();
-    let facts_of =
-        |all: &Inputs<'_>| questions.iter().copied().filter(|fact| holds(fact, target, given, all)).collect::<Facts>();
+    let facts_of = |all: &Inputs<'_>| {
+        let start = match link::preparation(target, all.linked(), request.memories, &request.script) {
+            Preparation::InPlace => "start.in.place",
+            Preparation::ByCopy => "start.by.copy",
+            Preparation::ByTable => "start.by.table",
+        };
+        questions.iter().copied().filter(|&fact| fact == start || holds(fact, target, given, all)).collect::<Facts>()
+    };
     let (library, facts) = (Library::new(target, request), facts_of(given));
     let mut runtime =
         Runtime { target, features: request.features, roots, templates, library, facts, print_real: String::new() };

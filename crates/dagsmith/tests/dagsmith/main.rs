@@ -22,6 +22,8 @@ mod jit;
 #[cfg(target_os = "linux")]
 mod language;
 #[cfg(target_os = "linux")]
+mod layout;
+#[cfg(target_os = "linux")]
 mod library;
 mod linker;
 mod model;

@@ -3,33 +3,20 @@
 mod depth;
 mod graph;
 
-use mc::{Contents, Object, Place};
-use target::system::Memory;
+use mc::{Object, Place};
 
 pub use self::depth::Deepest;
 use crate::Linked;
 
 /// A table and a few sentences.
-pub fn report(linked: &Linked, memories: &[Memory]) -> String {
-    let width = memories.iter().map(|memory| memory.name.len()).fold("memory".len(), usize::max);
+pub fn report(linked: &Linked) -> String {
+    let width = linked.memories.iter().map(|(memory, _)| memory.name.len()).fold("memory".len(), usize::max);
     let mut text = format!("{:width$} {:>10} {:>10}\n", "memory", "used", "size");
-    for memory in memories {
-        let used = used(&linked.executable, memory);
+    for &(ref memory, used) in &linked.memories {
         let share = 100.0 * used as f64 / memory.size.max(1) as f64;
         text += &format!("{:width$} {used:10} {:10} {share:5.1}%\n", memory.name, memory.size);
     }
     text + &linked.stack.describe(room_for_stack(&linked.executable))
-}
-
-/// Variables whose first values are elsewhere count in both places.
-fn used(executable: &Object, memory: &Memory) -> u64 {
-    let bytes = |contents: &Contents| {
-        let suits = if contents.section.is_code() { memory.has_code } else { memory.has_data };
-        let copy = Some(contents.load_address).filter(|&it| it != contents.address && !contents.section.is_zeroed());
-        let places = [contents.address].into_iter().chain(copy).filter(|&address| suits && memory.holds(address));
-        places.count() as u64 * contents.size
-    };
-    executable.sections.iter().map(bytes).sum()
 }
 
 /// What the stack shares with the heap.

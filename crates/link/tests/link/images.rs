@@ -1,11 +1,18 @@
 //! Images, read back.
 
 use dagsmith_link::{Image, ImageFormat};
+use mc::{Contents, Section};
 use proptest::prelude::*;
 
-use crate::{Executable, input, start};
+fn at(load_address: u64, bytes: &[u8]) -> Contents {
+    Contents { load_address, bytes: bytes.into(), ..Contents::new(Section::DATA) }
+}
 
-fn text(image: &Image, format: ImageFormat, word_size: usize) -> String {
+fn image(sections: &[Contents]) -> Image<'_> {
+    Image { origin: 0, sections: sections.iter().collect(), filler: 0, entry: 2, is_big_endian: false }
+}
+
+fn text(image: &Image<'_>, format: ImageFormat, word_size: usize) -> String {
     String::from_utf8(image.write(format, word_size).unwrap()).unwrap()
 }
 
@@ -29,19 +36,30 @@ fn read_intel_hex(text: &str) -> Vec<(u64, u8)> {
 }
 
 #[test]
-fn an_image_has_zeros_in_its_gaps_and_nothing_below_its_origin() {
-    let program =
-        Executable::new([start("value"), input("a.o", ".data | .p2align 3 | .globl value | value: .short 7")]);
-    let executable = program.unwrap().0;
-    assert_eq!(Image::of(&executable, 0, false, |_| true).unwrap().bytes, [8, 0, 0, 0, 0, 0, 0, 0, 7, 0]);
-    assert!(Image::of(&executable, 2, false, |_| true).is_err());
+fn an_image_without_addresses_fills_its_gaps_and_has_nothing_below_its_origin() {
+    let sections = [at(4, &[7]), at(1, &[8, 9])];
+    assert_eq!(Image { filler: 0xff, ..image(&sections) }.write(ImageFormat::Binary, 1).unwrap(), [255, 8, 9, 255, 7]);
+    assert!(Image { origin: 2, ..image(&sections) }.write(ImageFormat::Binary, 1).is_err());
+    assert!(image(&[at(1 << 31, &[1])]).write(ImageFormat::Binary, 1).is_err());
 }
 
 #[test]
 fn words_are_listed_in_the_order_of_the_target() {
-    let image = |is_big_endian| Image { origin: 0, bytes: vec![1, 2, 3], is_big_endian };
-    assert_eq!(text(&image(false), ImageFormat::ReadMemH, 2), "0201\n0003\n");
-    assert_eq!(text(&image(true), ImageFormat::ReadMemH, 2), "0102\n0300\n");
+    let sections = [at(0, &[1, 2, 3])];
+    assert_eq!(text(&image(&sections), ImageFormat::ReadMemH, 2), "0201\n0003\n");
+    assert_eq!(text(&Image { is_big_endian: true, ..image(&sections) }, ImageFormat::ReadMemH, 2), "0102\n0300\n");
+}
+
+#[test]
+fn formats_with_addresses_leave_gaps_out() {
+    let sections = [at(0, &[1, 2]), at(0x20_0001, &[3])];
+    let written = |format| text(&image(&sections), format, 2);
+    assert_eq!(written(ImageFormat::ReadMemH), "0201\n@100000\n0300\n");
+    assert_eq!(written(ImageFormat::SRecords), "S0030000FC\nS2060000000102F6\nS20520000103D6\nS804000002F9\n");
+    assert_eq!(
+        written(ImageFormat::IntelHexOfWords),
+        ":020000000201FB\n:020000040010EA\n:020000000300FB\n:00000001FF\n"
+    );
 }
 
 proptest! {
@@ -49,8 +67,8 @@ proptest! {
 
     #[test]
     fn intel_hex_holds_every_byte_across_a_segment(segment in 1..0xffffu64, before in 0..60u64, bytes: Vec<u8>) {
-        let image = Image { origin: (segment << 16) - before, bytes, is_big_endian: false };
-        let wanted: Vec<_> = (image.origin..).zip(image.bytes.iter().copied()).collect();
-        prop_assert_eq!(read_intel_hex(&text(&image, ImageFormat::IntelHex, 1)), wanted);
+        let origin = (segment << 16) - before;
+        let wanted: Vec<_> = [(5, 9)].into_iter().chain((origin..).zip(bytes.iter().copied())).collect();
+        prop_assert_eq!(read_intel_hex(&text(&image(&[at(origin, &bytes), at(5, &[9])]), ImageFormat::IntelHex, 1)), wanted);
     }
 }

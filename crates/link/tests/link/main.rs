@@ -2,12 +2,13 @@
 
 mod images;
 mod layout;
+mod scripts;
 mod symbols;
 
 use std::sync::LazyLock;
 
 use base::{Result, Source};
-use dagsmith_link::{ENTRY, Input, Inputs, Roots, link};
+use dagsmith_link::{ENTRY, Input, Inputs, Roots, Script, link};
 use mc::{Object, Place};
 use proptest::test_runner::{Config as ProptestConfig, RngSeed};
 use target::Target;
@@ -44,9 +45,20 @@ impl Executable {
     }
 
     fn in_memories(inputs: impl IntoIterator<Item = Input>, memories: &[Memory]) -> Result<Self> {
+        Self::linked(inputs, memories, &Script::default())
+    }
+
+    fn scripted(inputs: impl IntoIterator<Item = Input>, text: &str) -> Result<Self> {
+        let mut script = Script::default();
+        script.read(Source::new("a.ld", text))?;
+        Self::linked(inputs, &M16.system.memories, &script)
+    }
+
+    fn linked(inputs: impl IntoIterator<Item = Input>, memories: &[Memory], script: &Script) -> Result<Self> {
         let mut chosen = Inputs::new(&M16);
         inputs.into_iter().for_each(|input| chosen.add(input));
-        let roots = Roots { entry: ENTRY, symbols: &[], keeps_all: false };
+        chosen.add_script(script);
+        let roots = Roots { entry: ENTRY, symbols: &[], keeps_all: false, script };
         Ok(Self(link(&M16, chosen.linked(), memories, roots)?.executable))
     }
 

@@ -15,10 +15,8 @@ use super::tools::library_file;
 use crate::bare;
 use crate::cli::files;
 use crate::cli::flags::{self, Row, harmless, refused, takes};
-use crate::cli::options::address;
+use crate::cli::script::{ScriptOptions, is_in_runtime};
 
-/// The libraries that the runtime stands for.
-const IN_RUNTIME: [&str; 6] = ["c", "m", "gcc", "nosys", "stdc++", "supc++"];
 /// The flags that change the sizes of types which the C library takes.
 const RESIZING: [&str; 3] = ["-mdouble=", "-mlong-double-", "-fshort-wchar"];
 
@@ -33,14 +31,12 @@ enum Item {
 pub(in crate::cli) struct Link {
     output: PathBuf,
     items: Vec<Item>,
-    folders: Vec<PathBuf>,
+    script: ScriptOptions,
     lacks_startup: bool,
     lacks_runtime: bool,
-    keeps_all: bool,
+    keeps_all: Option<bool>,
     entry: Option<String>,
     roots: Vec<String>,
-    /// Each is `NAME=NUMBER`.
-    symbols: Vec<String>,
     map: Option<PathBuf>,
     strips_debug: bool,
     strips_symbols: bool,
@@ -49,8 +45,8 @@ pub(in crate::cli) struct Link {
 
 #[rustfmt::skip]
 pub(in crate::cli) const TABLE: &[Row<Link>] = &[
-    takes("-L *, -L*, --library-path *, --library-directory *", "a folder of archives", |it, folder| it.folders.push(folder.into())),
-    takes("-l *, --library *, -l*", "an archive; the runtime stands for `c`, `m`, `gcc`, `nosys`, `stdc++` and `supc++`", |it, name| it.items.push(Item::Library(name.into()))),
+    takes("-L *, -L*, --library-path *, --library-directory *", "a folder of archives and linker scripts", |it, folder| it.script.folders.push(folder.into())),
+    takes("-l *, --library *, -l*", "an archive; the runtime stands for `c`, `m`, `gcc`, `nosys`, `stdc++` and their like", |it, name| it.items.push(Item::Library(name.into()))),
     takes("--whole-archive", "links every member of the archives that follow", |it, _| it.items.push(Item::Whole(true))),
     takes("--no-whole-archive", "ends that", |it, _| it.items.push(Item::Whole(false))),
     takes("-nostartfiles", "leaves out the start-up code", |it, _| it.lacks_startup = true),
@@ -60,9 +56,14 @@ pub(in crate::cli) const TABLE: &[Row<Link>] = &[
     refused("-emit-*, -export-dynamic", "the result is always a program for fixed addresses"),
     takes("-e *, --entry *, -e*", "the symbol at which the program starts", |it, name| it.entry = Some(name.display().to_string())),
     takes("-u *, --undefined *, --force-link *, -u*", "counts a symbol as used", |it, name| it.roots.push(name.display().to_string())),
-    takes("--defsym *, -defsym *", "defines a symbol as a number", |it, value| it.symbols.push(value.display().to_string())),
-    takes("--gc-sections, -gc-sections", "drops the sections that nothing uses, which is the default", |it, _| it.keeps_all = false),
-    takes("--no-gc-sections", "keeps them", |it, _| it.keeps_all = true),
+    takes("--defsym *, -defsym *", "defines a symbol, as a line of a linker script would", |it, value| it.script.symbols.push(value.display().to_string())),
+    takes("--section-start *", "puts an output section at an address", |it, value| it.script.starts.push(value.display().to_string())),
+    takes("-Ttext *", "the same for `.text`", |it, address| it.script.starts.push(format!(".text={}", address.display()))),
+    takes("-Tdata *", "the same for `.data`", |it, address| it.script.starts.push(format!(".data={}", address.display()))),
+    takes("-Tbss *", "the same for `.bss`", |it, address| it.script.starts.push(format!(".bss={}", address.display()))),
+    takes("-T *, --script *, -T*", "a [linker script](layout.md#linker-scripts)", |it, path| it.script.scripts.push(path.into())),
+    takes("--gc-sections, -gc-sections", "drops the sections that nothing uses, which is the default unless a script has `SECTIONS`", |it, _| it.keeps_all = Some(false)),
+    takes("--no-gc-sections", "keeps them", |it, _| it.keeps_all = Some(true)),
     takes("-Map *, --Map *", "writes where each section and symbol went", |it, path| it.map = Some(path.into())),
     takes("--print-memory-usage", "reports the use of each memory, and the deepest stack", |it, _| it.reports = true),
     takes("-S, --strip-debug", "leaves out debug information", |it, _| it.strips_debug = true),
@@ -71,7 +72,6 @@ pub(in crate::cli) const TABLE: &[Row<Link>] = &[
     harmless("-static, --static, -Bstatic, -no-pie, --no-pie, -static-libgcc, --as-needed, --no-as-needed, --no-undefined, -z defs, -z noexecstack, \
         --build-id=none, --no-relax, -n, --nmagic", "every link for a bare machine is like that"),
     harmless("--relax, -O*, --sort-common, --no-warn-rwx-segments, --fatal-warnings", "they only save room, or concern warnings that this linker does not have"),
-    refused("-T *, -T*, --script *, --section-start *", "the description's memories say where sections go, and `dagsmith link --memory` replaces them"),
     refused("-shared, --shared, -pie, -static-pie, -rdynamic, -rpath *, -r", "the result is always a program for fixed addresses"),
     refused("-fuse-ld=*, --ld-path=*, -specs *, --specs *, -nolibc, --emit-static-lib", "dagsmith's own linker and runtime are used; `-c` gives objects for another"),
     refused("-z *, -z*, -t", "the linker for bare machines has no such option"),
@@ -98,22 +98,10 @@ impl Link {
     fn find_library(&self, name: &OsStr) -> Result<Option<PathBuf>> {
         let file =
             name.to_str().and_then(|name| name.strip_prefix(':')).map_or_else(|| library_file(name, "a"), String::from);
-        match self.folders.iter().map(|folder| folder.join(&file)).find(|path| path.is_file()) {
-            None if !IN_RUNTIME.iter().any(|known| name == *known) => {
-                Err(Diagnostic::error(format!("no folder of `-L` has {file}")))
-            }
+        match self.script.folders.iter().map(|folder| folder.join(&file)).find(|path| path.is_file()) {
+            None if !is_in_runtime(name) => Err(Diagnostic::error(format!("no folder of `-L` has {file}"))),
             found => Ok(found),
         }
-    }
-
-    fn definitions(&self) -> Result<Source> {
-        let line = |symbol: &String| {
-            let (name, value) = symbol.split_once('=').unwrap_or((symbol, ""));
-            let value =
-                address(value.trim()).map_err(|why| Diagnostic::error(format!("`--defsym {symbol}`: {why}")))?;
-            Ok(format!(".globl {name}\n.set {name}, {value}\n"))
-        };
-        Ok(Source::new("--defsym", self.symbols.iter().map(line).collect::<Result<String>>()?))
     }
 }
 
@@ -160,10 +148,8 @@ impl Driver {
     /// `compiled` has the objects of the files that are not linked as they are.
     pub(super) fn link_bare(&self, link: Link, mut compiled: Vec<(PathBuf, Object)>) -> Result<()> {
         let (target, features) = (&self.target, self.machine.features(&self.target)?);
-        let (mut inputs, mut is_whole, mut has_runtime) = (Vec::new(), false, !link.lacks_runtime);
-        if !link.symbols.is_empty() {
-            inputs.push(Input::new("--defsym", mc::assemble(link.definitions()?, target, features, &[])?));
-        }
+        let (script, mut inputs) = link.script.read(target)?;
+        let (mut is_whole, mut has_runtime) = (false, !link.lacks_runtime);
         for item in &link.items {
             let path = match item {
                 Item::File(path) => Some(path.clone()),
@@ -185,7 +171,7 @@ impl Driver {
         crate::cli::link::warn_of_lost_debug(&inputs);
         let Link { keeps_all, entry, roots, .. } = link;
         let clang_flags = self.arguments.words().filter(|word| starts_with_any(word, &RESIZING)).cloned().collect();
-        let usual = bare::Request { clang_flags, ..bare::Request::new(features, &target.system.memories) };
+        let usual = bare::Request { script, clang_flags, ..bare::Request::new(features, &target.system.memories) };
         let request = bare::Request { keeps_all, has_startup: !link.lacks_startup, has_runtime, entry, roots, ..usual };
         let mut linked = bare::link(target, inputs, &request)?;
         linked.executable.unloaded.retain(|it| !(link.strips_debug && it.section.is_debug()));
@@ -194,7 +180,7 @@ impl Driver {
         }
         crate::cli::link::write(&link.output, &linked.executable.to_elf(target)?, link.map.as_deref(), &linked.map)?;
         if link.reports {
-            print!("{}", ::link::report(&linked, request.memories));
+            print!("{}", ::link::report(&linked));
         }
         Ok(())
     }
