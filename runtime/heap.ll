@@ -129,18 +129,6 @@ entry:
   ret ptr %result
 }
 
-; Makes two blocks of one that is in use, the first of `kept` bytes. Returns the memory of the second.
-define ptr @__dagsmith_split_block(ptr %memory, $size %kept) {
-  %size.at = getelementptr $size, ptr %memory, i32 -1
-  %size = load $size, ptr %size.at
-  %spare = sub $size %size, %kept
-  %rest = getelementptr i8, ptr %memory, $size %kept
-  %rest.size.at = getelementptr $size, ptr %rest, i32 -1
-  store $size %kept, ptr %size.at
-  store $size %spare, ptr %rest.size.at
-  ret ptr %rest
-}
-
 define ptr @realloc(ptr %old, $size %bytes) {
 entry:
   %nothing = icmp eq ptr %old, null
@@ -158,7 +146,11 @@ stay:
   %is.same = icmp eq $size %wanted, %size
   br i1 %is.same, label %done, label %shrink
 shrink:
-  %rest = call ptr @__dagsmith_split_block(ptr %old, $size %wanted)
+  %spare = sub $size %size, %wanted
+  %rest = getelementptr i8, ptr %old, $size %wanted
+  %rest.size.at = getelementptr $size, ptr %rest, i32 -1
+  store $size %wanted, ptr %size.at
+  store $size %spare, ptr %rest.size.at
   br label %release
 allocate:
   %new = call ptr @malloc($size %bytes)
@@ -193,7 +185,13 @@ entry:
   %is.aligned = icmp eq $size %gap, 0
   br i1 %is.aligned, label %done, label %skip
 skip:
-  %rest = call ptr @__dagsmith_split_block(ptr %memory, $size %gap)
+  %size.at = getelementptr $size, ptr %memory, i32 -1
+  %size = load $size, ptr %size.at
+  %left = sub $size %size, %gap
+  %rest = getelementptr i8, ptr %memory, $size %gap
+  %rest.size.at = getelementptr $size, ptr %rest, i32 -1
+  store $size %gap, ptr %size.at
+  store $size %left, ptr %rest.size.at
   call void @free(ptr %memory)
   br label %done
 done:

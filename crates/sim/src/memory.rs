@@ -69,7 +69,8 @@ impl Memories {
         let region = |about: Memory| Region { bytes: vec![0; about.size as usize], suspect: [0..0, 0..0], about };
         let mut regions: Vec<_> = memories.iter().cloned().map(region).collect();
         for contents in image.sections.iter().filter(|contents| !contents.bytes.is_empty()) {
-            let (origin, is_code) = (contents.load_address, contents.section.is_code());
+            let (origin, is_code) =
+                (contents.load_address, contents.section.is_code() || target.system.startup_copies_data);
             let takes =
                 |it: &Region| it.about.holds(origin) && if is_code { it.about.has_code } else { it.about.has_data };
             // What lies outside every memory, such as a table of vectors, gets a ROM of its own.

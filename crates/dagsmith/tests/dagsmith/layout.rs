@@ -28,12 +28,12 @@ __attribute__((section(".isr_vector"))) void *const vectors[] = {_estack, reset,
 fn against_ld(name: &str, flags: &str) {
     let text = read_to_string(project(&format!("crates/dagsmith/tests/dagsmith/scripts/{name}.ld"))).unwrap();
     let steps = format!(
-        "cpu='--target {}'; dagsmith cc $cpu -O1 -fcommon -c a.c b.c
+        "cpu='--target {}'; dagsmith cc $cpu -O1 -fcommon -c a.c b.c; ar r libc.a; ar r libm.a
         riscv64-linux-gnu-ld -m elf32lriscv --no-relax -T a.ld {flags} a.o b.o -o theirs
         riscv64-linux-gnu-objcopy -O binary theirs theirs.bin
         dagsmith link $cpu -T a.ld {flags} a.o b.o -o ours
         symbols() {{ nm $1 | cut -c1-8,11- | grep -v ' [.$]' | sort; }}
-        diff <(symbols ours) <(symbols theirs)
+        diff <(symbols ours) <(symbols theirs) >&2
         for format in bin srec ihex; do
           dagsmith link $cpu -T a.ld {flags} a.o b.o --format $format -o image
           objcopy -I ${{format/bin/binary}} -O binary image; cmp image theirs.bin
@@ -103,4 +103,14 @@ fn code_flows_round_a_table_of_vectors() {
         assert_eq!(place.ok("sim image --target cpu.td"), "42\n");
     }
     assert_eq!(place.read("image")[0x80..0x84], [0xa1, 0xb2, 0xc3, 0xd4]);
+}
+
+#[test]
+fn data_can_be_stored_behind_code_that_loads_cannot_read() {
+    let text = "const char text[] = \"hi\"; volatile char at = 1; int main(void) { return text[at] - 'i'; }";
+    let steps = "dagsmith cc --target avr.td -Os -c a.c
+        for format in elf bin; do
+          dagsmith link --target avr.td a.o --format $format -o image; dagsmith sim --target avr.td image
+        done";
+    script(&[("a.c", text), ("avr.td", &read_to_string(project("examples/avr.td")).unwrap())], steps);
 }

@@ -33,7 +33,7 @@ impl Plan<'_> {
         self.check_overlaps(running, "overlaps")?;
         self.check_overlaps(loaded, "is loaded over")?;
         match self.table.map(|table| &layout.parts[layout.homes[&table].0]) {
-            Some(part) if part.is_copied() || !part.has_bytes => {
+            Some(part) if part.is_copied() && !self.is_apart(part, part.load_region) || !part.has_bytes => {
                 let error = self.about(part, "holds what the start-up code must read first, so it cannot be copied");
                 Err(error.note("leave the constants where they are loaded, or give the program its own start-up code"))
             }

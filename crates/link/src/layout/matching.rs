@@ -10,7 +10,7 @@ use base::Result;
 use mc::SectionFlags;
 use rustc_hash::FxHashMap;
 
-use super::standard::{self, SECTIONS, aligned_dot};
+use super::standard::{self, SECTIONS};
 use crate::keep::{Kept, Kind, extends};
 use crate::program::{Piece, Program};
 use crate::script::{Command, Output, Presence, Script, Selector};
@@ -174,18 +174,19 @@ fn in_order(kept: &Kept<'_>, selector: &Selector, mut members: Vec<(Piece, usize
 /// Sections of one rank are alike, and the ranks are in their usual order.
 fn rank(kind: Kind) -> u8 {
     match kind {
-        Kind::Code | Kind::Fixed(_) => 0,
+        Kind::Code | Kind::CodeInRam | Kind::Fixed(_) => 0,
         Kind::Constants | Kind::EarlyConstructors | Kind::Constructors | Kind::Destructors => 1,
-        Kind::CodeInRam | Kind::Variables => 2,
+        Kind::Variables => 2,
         Kind::Zeros | Kind::Uncleared => 3,
     }
 }
 
-/// That of a standard name, or else the lowest of its pieces.
+/// That of a standard name, or else the lowest of its pieces. Nothing follows code that is in RAM.
 fn rank_of(kept: &Kept<'_>, command: &Command) -> Option<u8> {
     let Command::Output(output) = command else { return None };
+    let kinds = output.pieces().map(|piece| kept.kind(piece)).filter(|&kind| kind != Kind::CodeInRam);
     let by_name = SECTIONS.iter().find(|it| it.1 == output.name.text && !matches!(it.0, Kind::CodeInRam));
-    let found = by_name.map(|it| rank(it.0)).or_else(|| output.pieces().map(|piece| rank(kept.kind(piece))).min())?;
+    let found = by_name.map(|it| rank(it.0)).or_else(|| kinds.map(rank).min())?;
     let is_fit =
         output.presence == Presence::Loaded || output.presence == Presence::Reserved && found == rank(Kind::Zeros);
     is_fit.then_some(found)
@@ -217,8 +218,7 @@ fn with_orphans(kept: &Kept<'_>, commands: Vec<Command>, orphans: Vec<Piece>) ->
                 || ranks[anchor.unwrap_or(0)] >= Some(rank(Kind::Variables))
                 || kept.script.regions.len() < 2)
         {
-            let alignment = pieces.iter().map(|&piece| kept.program.contents(piece).alignment).fold(1, u64::max);
-            output.address = (like.region.is_none() && like.address.is_some()).then(|| aligned_dot(alignment));
+            output.starts_at_dot = like.region.is_none() && like.address.is_some();
             (output.region, output.load_region) = (like.region.clone(), like.load_region.clone());
         }
         if tables::is_table(kept.program.section(pieces[0])) {

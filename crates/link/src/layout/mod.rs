@@ -66,7 +66,7 @@ impl Part {
     }
 
     pub fn is_copied(&self) -> bool {
-        self.has_bytes && self.size > 0 && self.load_address != self.address
+        self.has_bytes && self.size > 0 && (self.load_address, self.load_region) != (self.address, self.region)
     }
 }
 

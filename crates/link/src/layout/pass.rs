@@ -163,7 +163,8 @@ impl Pass<'_> {
 
     /// Where a script has regions, a section without an address must be in one.
     fn implied_region(&mut self, output: &Output, flags: SectionFlags, has_bytes: bool) -> Option<usize> {
-        if self.plan.kept.script.regions.is_empty() || output.address.is_some() || output.region.is_some() {
+        let is_placed = output.address.is_some() || output.region.is_some() || output.starts_at_dot;
+        if is_placed || self.plan.kept.script.regions.is_empty() {
             return None;
         }
         output.pieces().next().filter(|_| output.presence != Presence::Notional)?;

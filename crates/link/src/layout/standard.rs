@@ -25,11 +25,11 @@ pub(super) const SECTIONS: [(Kind, &str); 9] = [
     (Kind::Uncleared, ".noinit"),
 ];
 
-pub(super) fn number(value: u64) -> Expression {
+fn number(value: u64) -> Expression {
     Term::Number(value).into()
 }
 
-pub(super) fn aligned_dot(alignment: u64) -> Expression {
+fn aligned_dot(alignment: u64) -> Expression {
     Term::Binary(Binary::Align, [Term::Dot.into(), number(alignment)]).into()
 }
 

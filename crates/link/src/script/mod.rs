@@ -91,6 +91,8 @@ pub(crate) struct Output {
     pub commands: Vec<Command>,
     pub manner: Manner,
     pub lowest_address: u64,
+    /// Whether it goes on from a section that is in no region.
+    pub starts_at_dot: bool,
 }
 
 impl Output {

@@ -11,7 +11,7 @@ SECTIONS
   __stack_size = DEFINED(__stack_size) ? __stack_size : 2K;
   .head ORIGIN(flash) : { KEEP(*(.isr_vector)) LONG(_edata - _sdata) SHORT(0x1234) FILL(0xdeadbeef) . = 0x41; BYTE(7) } >flash :flash
   .text : SUBALIGN(8) { *(SORT_BY_NAME(.text.*)) *(EXCLUDE_FILE(*crtend.o) .text) } >flash AT>flash :flash =0x13
-  .rodata : ALIGN(32) { *(SORT_BY_ALIGNMENT(.*rodata*)) }
+  .rodata : ALIGN(32) { *(SORT_BY_ALIGNMENT(.*rodata*)) } >flash
   .init_array : { KEEP (*(SORT_BY_INIT_PRIORITY(.init_array.*) SORT_BY_INIT_PRIORITY(.ctors.*))) KEEP(*(.init_array)) } >flash
   .lalign : { . = ALIGN(16); _sidata = .; } >flash
   .data : AT(_sidata) ALIGN(16) { _sdata = .; *(.ramfunc .*data*) SORT(CONSTRUCTORS) } >REGION_DATA :ram_init
