@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use base::{Result, Source};
 use dagsmith_sim::{Machine, Options, Stop};
-use link::{ENTRY, Input, Roots};
+use link::{ENTRY, Input, Roots, Script};
 use mc::Object;
 use target::Target;
 
@@ -24,7 +24,7 @@ const EXIT: &str = "lui lr, #255 | str r0, [lr, #2]";
 fn executable(assembly: &str) -> Object {
     let source = Source::new("test.s", format!(".globl _start\n_start: {}", assembly.replace('|', "\n")));
     let inputs = [Input::new("test.o", mc::assemble(source, &M16, M16.features.default, &[]).unwrap())];
-    let roots = Roots { entry: ENTRY, symbols: &[], keeps_all: true };
+    let roots = Roots { entry: ENTRY, symbols: &[], keeps_all: true, script: &Script::default() };
     link::link(&M16, &inputs, &M16.system.memories, roots).unwrap().executable
 }
 
