@@ -16,6 +16,7 @@ def : RuntimeCall<"__clear_cache", "__riscv_flush_icache"> { let MoreArguments =
 
 defvar XLen = 64;
 include "riscv/riscv.td"
+include "riscv/hosted_semantics.td"
 include "riscv/vector.td"
 include "riscv/vector_semantics.td"
 include "riscv/vector_patterns.td"

@@ -202,7 +202,8 @@ class RVFarJumpThrough<string syntax, dag link> : Instruction {
                       (word (slice 0, 11, 0), (slice $through, 4, 0), 0b000, link, OP_JALR));
   let isAsmParserOnly = true;
 }
-def RV_JUMP : RVFarJumpThrough<"jump\t$target, $through", (slice 0, 4, 0)>;
+def RV_JUMP : RVFarJumpThrough<"jump\t$target, $through", (slice 0, 4, 0)>,
+              RVDoes<"through = undefined(); NextPC = target;">;
 def : Relaxation<(J $label), [(RV_JUMP X5, $label)]> { let UsesScratchRegister = true; }
 
 multiclass Opposites<Instruction one, Instruction other> {

@@ -114,6 +114,7 @@ defm vplzcnt  : OfWidths<DQ, "ctlz(a[i])">;
 defm vpmull   : OfWidths<WDQ, "a[i] * b[i]">;
 def vpmulhw   : ByLane<16, "mulhs(a[i], b[i])">;
 def vpmulhuw  : ByLane<16, "mulhu(a[i], b[i])">;
+def vpmulhrsw : ByLane<16, "(sa[i] * sb[i] >> 14) + 1 >> 1">;
 def vpmuldq   : ByLane<64, "int64_t(int32_t(a[i])) * int32_t(b[i])">;
 def vpmuludq  : ByLane<64, "uint64_t(uint32_t(a[i])) * uint32_t(b[i])">;
 def vpmaddwd  : ByLane<32, "int16_t(a[i]) * int16_t(b[i]) + (sa[i] >> 16) * (sb[i] >> 16)">;
@@ -164,6 +165,8 @@ foreach p = [["s", "32"], ["d", "64"]] in {
   def vcmpp#p[0]#_to_bits : FromLanes<width, 1, truth>;
   def vcmps#p[0]         : ByLane<width, "i > 0 ? a[i] : "#truth#" ? ~uint64_t(0) : 0">, InMemoryOf<p[1]>;
   def vminp#p[0]         : ByLane<width, "asfloat(a[i]) < asfloat(b[i]) ? a[i] : b[i]">;
+  def vmins#p[0]         : ByLane<width, "i > 0 || asfloat(a[i]) < asfloat(b[i]) ? a[i] : b[i]">, InMemoryOf<p[1]>;
+  def vmaxs#p[0]         : ByLane<width, "i > 0 || asfloat(a[i]) > asfloat(b[i]) ? a[i] : b[i]">, InMemoryOf<p[1]>;
   def vmaxp#p[0]         : ByLane<width, "asfloat(a[i]) > asfloat(b[i]) ? a[i] : b[i]">;
 }
 
