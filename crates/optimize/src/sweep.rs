@@ -3,7 +3,7 @@
 use ir::Type;
 use ops::Op;
 
-use crate::graph::{Block, ENTRY, Effects, Flow, Function, Kind, Value};
+use crate::graph::{Block, ENTRY, Effects, Flow, Function, Kind, Note, Recipe, Value};
 
 pub fn sweep(function: &mut Function<'_>, flow: &mut Flow) {
     flow.update(function);
@@ -111,18 +111,22 @@ fn keeps(function: &Function<'_>, value: Value) -> bool {
 fn mend_notes(function: &mut Function<'_>, flow: &Flow) {
     for &block in &flow.order {
         for position in 0..function.blocks[block].nodes.len() {
-            let node = function[function.blocks[block].nodes[position]];
-            let Kind::Note(note) = node.kind else { continue };
-            for at in node.operands.range() {
-                let value = surviving(function, function.operands[at], function.notes[note].is_plain);
-                function.operands[at] = value.unwrap_or_else(|| function.undef(Type::I1));
+            let value = function.blocks[block].nodes[position];
+            let Kind::Note(id) = function[value].kind else { continue };
+            let mut note = function.notes[id];
+            for at in function[value].operands.range() {
+                let survivor = survivor(function, function.operands[at], &mut note);
+                function.operands[at] = survivor.unwrap_or_else(|| function.undef(Type::I1));
+            }
+            if note != function.notes[id] {
+                function[value].kind = Kind::Note(function.notes.push(note));
             }
         }
     }
 }
 
-/// The value if it is still computed, or else one that has the same low bits.
-fn surviving(function: &Function<'_>, mut value: Value, takes_low_bits: bool) -> Option<Value> {
+/// The value if it is still computed, or else one from which the note can get it.
+fn survivor(function: &Function<'_>, mut value: Value, note: &mut Note) -> Option<Value> {
     const DEEPEST: usize = 4;
     for _ in 0..DEEPEST {
         value = function.resolved(value);
@@ -132,14 +136,30 @@ fn surviving(function: &Function<'_>, mut value: Value, takes_low_bits: bool) ->
         if node.uses != 0 || is_argument || is_kept {
             return Some(value);
         }
-        let keeps_low_bits = match node.kind {
-            Kind::PointerToInt | Kind::IntToPointer => true,
-            Kind::Apply(Op::Truncate) => {
-                node.ty.is_scalar_int() && node.ty.bits().is_multiple_of(8) && !function.module.layout.big_endian
-            }
-            _ => false,
-        };
-        value = (takes_low_bits && keeps_low_bits).then(|| function.operand(value, 0))?;
+        note.recipe = note.is_plain.then(|| one_step_back(function, value, note.recipe))??;
+        value = function.operand(value, 0);
     }
     None
+}
+
+/// A recipe for the first operand of the node that `recipe` is for. A debugger computes in words.
+fn one_step_back(function: &Function<'_>, value: Value, recipe: Recipe) -> Option<Recipe> {
+    let layout = &function.module.layout;
+    let from = function[*function.operands(value).first()?].ty;
+    let is_word =
+        |ty: Type| (ty.is_scalar_int() || ty.is_scalar_pointer()) && function.bits(ty) <= layout.pointer_bits();
+    let plus = |number: i64| Some(Recipe { addend: recipe.addend.checked_add(number.try_into().ok()?)?, ..recipe });
+    match (function[value].kind, recipe.extension) {
+        _ if !is_word(from) || !is_word(function[value].ty) => None,
+        (Kind::PointerToInt | Kind::IntToPointer | Kind::Apply(Op::Freeze), _) => Some(recipe),
+        (Kind::Apply(Op::Truncate), extension) => {
+            Some(Recipe { extension: extension.or(Some((function[value].ty.bits() as u8, false))), ..recipe })
+        }
+        (Kind::Apply(op @ (Op::ZeroExtend | Op::SignExtend)), None) => {
+            Some(Recipe { extension: Some((from.bits() as u8, op == Op::SignExtend)), ..recipe })
+        }
+        (Kind::Offset(bytes), None) => plus(bytes),
+        (Kind::Apply(Op::Add), None) => plus(function.int(function.operand(value, 1))?),
+        _ => None,
+    }
 }

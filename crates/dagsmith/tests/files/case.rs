@@ -60,6 +60,7 @@ impl Case {
             "run" => Text::Whole(machine::run(self, flags)?),
             "compile" => Text::Whole(output_of(&mut self.compile(flags))?),
             "code" => Text::Code(output_of(&mut self.compile(flags))?),
+            "ir" => Text::Ir(output_of(dagsmith(&format!("compile --emit llvm -o - {flags}")).arg(&self.module))?),
             "error" => Text::Whole(self.messages(flags, 1)?),
             "warning" => Text::Whole(self.messages(flags, 0)?),
             "after" => Text::Whole(self.messages(&format!("--print-after {flags}"), 0)?),

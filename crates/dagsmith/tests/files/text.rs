@@ -10,6 +10,7 @@ pub enum Text {
     Whole(String),
     /// Assembly of which only the instructions and the labels of functions and blocks count.
     Code(String),
+    Ir(String),
 }
 
 impl Text {
@@ -18,6 +19,13 @@ impl Text {
         match self {
             Self::Nothing => Err("a check needs a line before it that makes some text".into()),
             Self::Whole(text) => Ok(function(text, scope)?.into()),
+            Self::Ir(text) if scope.is_empty() => Ok(text.clone()),
+            Self::Ir(text) => {
+                let is_named =
+                    |it: &&str| it.lines().next().is_some_and(|heading| heading.contains(&format!("@{scope}(")));
+                let found = text.split("\ndefine ").skip(1).find(is_named).and_then(|it| it.split("\n}").next());
+                Ok(found.ok_or(format!("no `{scope}` in\n{text}"))?.into())
+            }
             Self::Code(text) => Ok(function(text, scope)?.lines().filter_map(code).collect()),
         }
     }

@@ -1,9 +1,8 @@
 //! Moves a computation past the branches whose other ways do not need it.
 
 use base::IdxVec;
-use ir::Traits;
 
-use crate::graph::{Block, Effects, Flow, Function, Kind, Nest, Nodes, Value};
+use crate::graph::{Block, Effects, Flow, Function, Kind, Nest, Nodes, Value, returns_twice};
 
 /// How far up the dominator tree a search goes.
 const FARTHEST: usize = 32;
@@ -22,7 +21,7 @@ struct Sinker<'a, 'm> {
 /// The function must have been swept.
 pub fn sink(function: &mut Function<'_>, flow: &mut Flow) {
     // After a second return, the operands may have changed.
-    if function.calls.iter().any(|call| call.traits.has(Traits::RETURNS_TWICE)) {
+    if function.calls.iter().any(returns_twice) {
         return;
     }
     flow.update(function);

@@ -59,6 +59,9 @@ impl Tidier<'_, '_> {
     fn retract_notes(&mut self, empty: Block, next: Block) {
         let nodes = &mut self.function.blocks[empty].nodes;
         let notes: Nodes = nodes.drain(..nodes.len() - 1).collect();
+        if notes.is_empty() {
+            return;
+        }
         self.function.cursor = next;
         let retractions: Nodes = notes.into_iter().filter_map(|note| self.function.retraction(note)).collect();
         self.function.blocks[next].nodes.insert_many(0, retractions);

@@ -21,7 +21,8 @@ impl Function<'_> {
     /// What a copy of a block would cost, unless it cannot be copied or costs more than `limit`.
     pub fn cost_of_clone(&self, block: Block, limit: u32) -> Option<u32> {
         let is_plain = |call: &ir::Call<'_>| {
-            !call.traits.has(Traits::NO_DUPLICATE | Traits::RETURNS_TWICE)
+            !call.traits.has(Traits::NO_DUPLICATE)
+                && !super::returns_twice(call)
                 && call.tail != Tail::Must
                 && !matches!(call.callee, Callee::Asm(_))
         };

@@ -26,7 +26,7 @@ use smallvec::SmallVec;
 pub use self::clone::Clones;
 pub use self::flow::{EdgeId, Flow};
 pub use self::nest::{LoopId, Nest};
-pub use self::node::{Effects, Kind, Node, Note, NoteId, Origin, Site, SiteId};
+pub use self::node::{Effects, Kind, Node, Note, NoteId, Origin, Recipe, Site, SiteId};
 pub use self::variables::{Variable, Variables};
 pub use ir::Block;
 
@@ -331,6 +331,10 @@ impl<'m> Function<'m> {
     pub fn no_callee(&mut self) -> Value {
         self.undef(Type::pointer(self.module.layout.program_space))
     }
+}
+
+pub fn returns_twice(call: &Call<'_>) -> bool {
+    call.traits.has(Traits::RETURNS_TWICE) || matches!(call.callee, Callee::Intrinsic(Intrinsic::SetJump, _))
 }
 
 /// It has no attributes for its arguments yet.

@@ -161,6 +161,16 @@ pub struct Note {
     pub fragment: Option<(u32, u32)>,
     /// Whether the expression is known to leave the value as it is.
     pub is_plain: bool,
+    /// For a plain one whose value is no longer computed: how to get that from the operand.
+    pub recipe: Recipe,
+}
+
+/// First an extension, and then an addition.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Recipe {
+    /// From so many bits, and whether by sign.
+    pub extension: Option<(u8, bool)>,
+    pub addend: i32,
 }
 
 #[derive(Clone, Copy, Debug)]

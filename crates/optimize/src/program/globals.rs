@@ -180,7 +180,8 @@ pub fn needed<'u>(
                 | Linkage::AvailableExternally
                 | Linkage::Weak { is_droppable: true, .. }
         );
-        if !is_droppable || global.attachment("associated").is_some() {
+        let is_handler = global.function().is_some_and(|function| function.attributes.string("interrupt").is_some());
+        if !is_droppable || is_handler || global.attachment("associated").is_some() {
             pending.push((id, Use::Other));
         }
     }

@@ -6,7 +6,7 @@ use super::Globals;
 use super::callee::{CALL, Given, Inlinable, Profile};
 use super::compatible::{can_inline, is_alike};
 use super::splice::Splicer;
-use crate::graph::{Block, Flow, Function, Kind, LoopId, Nest, Value};
+use crate::graph::{Block, ENTRY, Flow, Function, Kind, LoopId, Nest, Value};
 use crate::memory::{Place, Root};
 
 // What a callee may cost beyond its call, in instructions.
@@ -88,7 +88,7 @@ impl<'a, 'm> Inliner<'a, 'm> {
         }
         let block = function[call].block;
         let is_rare = traits.has(Traits::COLD | Traits::NO_RETURN)
-            || function[function.terminator(block)].kind == Kind::Unreachable;
+            || block != ENTRY && function[function.terminator(block)].kind == Kind::Unreachable;
         let allowance = match nest.loop_of(block) {
             _ if is_rare || size > LARGEST_CALLER => RARE,
             _ if self.globals.is_called_once(id) => ONLY_CALL,

@@ -1,7 +1,7 @@
 //! The optimized functions, as the bodies of a new module. All else that it knows comes from the old one.
 
 use base::{BitSet, Idx, IdxVec, Location, Result};
-use ir::{Bodies, Body, Definition, GlobalId, Linkage, Metadata, Module, Node, Position, SourceLocation};
+use ir::{Bodies, Body, Definition, GlobalId, Linkage, Metadata, Module, Node, Position, SourceLocation, Visibility};
 
 use crate::graph::Function;
 use crate::transfer::{NewMetadata, export};
@@ -14,7 +14,7 @@ struct Optimized<'m> {
     node_limit: Metadata,
 }
 
-/// The globals that are not wanted keep their numbers, and become declarations that nothing names.
+/// The globals that are not wanted keep their numbers, and become declarations that no code names.
 pub fn module<'m>(
     original: &'m Module<'m>,
     wanted: &BitSet,
@@ -40,18 +40,25 @@ pub fn module<'m>(
             }
             (Definition::Function(declared), None) if declared.has_body => {
                 (declared.has_body, declared.personality, declared.subprogram) = (false, None, Metadata::NONE);
-                (global.linkage, global.comdat) = (Linkage::External, None);
             }
             (Definition::Variable(variable), _) if !is_wanted => variable.initializer = None,
-            _ => {}
+            _ => continue,
+        }
+        if !global.is_defined() {
+            (global.linkage, global.comdat, global.section) = (Linkage::External, None, None);
+            global.visibility = if is_wanted { global.visibility } else { Visibility::Default };
         }
     }
+    // Debug information may name any of them.
+    let has_debug_information = original.metadata_lists.contains_key(&b"llvm.dbg.cu"[..]);
+    let is_listed = |id: &GlobalId| wanted.contains(id.index()) || has_debug_information && !globals[*id].is_defined();
+    let order = original.order.iter().copied().filter(is_listed).collect();
     Ok(Module {
         name: original.name,
         header: original.header.clone(),
         layout: original.layout.clone(),
         globals,
-        order: original.order.iter().copied().filter(|id| wanted.contains(id.index())).collect(),
+        order,
         comdats: original.comdats.clone(),
         asm: original.asm.clone(),
         symbols: original.symbols.clone(),

@@ -92,8 +92,14 @@ impl Importer<'_, '_> {
             values.push(known.unwrap_or_else(|| self.function.undef(Type::I1)));
         }
         let kind = if record.kind == RecordKind::Assign { RecordKind::Value } else { record.kind };
-        let note =
-            Note { kind, subject: record.subject, expression: record.expression, fragment: None, is_plain: false };
+        let note = Note {
+            kind,
+            subject: record.subject,
+            expression: record.expression,
+            fragment: None,
+            is_plain: false,
+            recipe: Default::default(),
+        };
         self.function.origin = Origin { location: record.location, ..Origin::default() };
         let note = self.function.notes.push(note);
         self.function.emit(Kind::Note(note), Type::VOID, &values);

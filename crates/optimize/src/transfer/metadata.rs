@@ -1,4 +1,4 @@
-//! The metadata that optimizing a function has made: locations within inlined calls, fragments and branch weights.
+//! The metadata that optimizing a function has made: locations within inlined calls, expressions and branch weights.
 //!
 //! Each function numbers its own from the module's limit, and is told later how far they have moved. So the numbers do
 //! not depend on which thread came first.
@@ -10,9 +10,7 @@ use ir::{Item, Metadata, Module, Node, SourceLocation};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::graph::{Block, Function, Kind, SiteId};
-
-const FRAGMENT: &[u8] = b"DW_OP_LLVM_fragment";
+use crate::graph::{Block, Function, Kind, Recipe, SiteId};
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Made {
@@ -22,8 +20,8 @@ enum Made {
         inlined_at: Metadata,
         site: SiteId,
     },
-    /// An expression, for so many bits from an offset.
-    Fragment(Metadata, u32, u32),
+    /// An expression that was empty or only a fragment, with a fragment within that and a recipe.
+    Expression(Metadata, Option<(u32, u32)>, Recipe),
     Weights(SmallVec<[u32; 4]>),
 }
 
@@ -91,8 +89,8 @@ impl NewMetadata {
             node.origin.location = maker.place(node.origin.location, calls[node.origin.site], SiteId::NONE, 0);
         }
         for note in function.notes.iter_mut() {
-            if let Some((offset, bits)) = note.fragment {
-                note.expression = maker.number(Made::Fragment(note.expression, offset, bits));
+            if note.fragment.is_some() || note.recipe != Recipe::default() {
+                note.expression = maker.number(Made::Expression(note.expression, note.fragment, note.recipe));
             }
         }
         for block in function.blocks.iter() {
@@ -133,9 +131,7 @@ impl NewMetadata {
                 node.items.extend(inlined_at.some().map(|call| (&b"inlinedAt"[..], Item::Node(self.shifted(call)))));
                 node
             }
-            Some(&Made::Fragment(expression, offset, bits)) => {
-                fragment(module.node(expression), offset.into(), bits.into())
-            }
+            Some(&Made::Expression(old, fragment, recipe)) => expression(&module.node(old), fragment, recipe),
             Some(Made::Weights(weights)) => {
                 let tag = Item::String(Cow::Borrowed(b"branch_weights"));
                 Node::tuple(std::iter::once(tag).chain(weights.iter().map(|&weight| Item::Int(weight.into()))))
@@ -145,9 +141,23 @@ impl NewMetadata {
     }
 }
 
-/// The expression is empty, or is only a fragment that holds the new one.
-fn fragment(expression: Node<'_>, offset: i64, bits: i64) -> Node<'_> {
-    let start = if let [_, (_, Item::Int(start)), _] = expression.items[..] { start } else { 0 };
-    let items = [Item::Word(FRAGMENT), Item::Int(start.saturating_add(offset)), Item::Int(bits)];
+fn expression<'a>(old: &Node<'a>, fragment: Option<(u32, u32)>, recipe: Recipe) -> Node<'a> {
+    let mut items = Vec::new();
+    if let Some((bits, is_signed)) = recipe.extension {
+        let encoding: &[u8] = if is_signed { b"DW_ATE_signed" } else { b"DW_ATE_unsigned" };
+        items.extend([Item::Word(b"DW_OP_LLVM_convert"), Item::Int(bits.into()), Item::Word(encoding)]);
+    }
+    if recipe.addend != 0 {
+        let op: &[u8] = if recipe.addend < 0 { b"DW_OP_minus" } else { b"DW_OP_plus" };
+        items.extend([Item::Word(b"DW_OP_constu"), Item::Int(recipe.addend.unsigned_abs().into()), Item::Word(op)]);
+    }
+    items.extend((!items.is_empty()).then_some(Item::Word(b"DW_OP_stack_value")));
+    let outer =
+        if let [_, (_, Item::Int(start)), (_, Item::Int(bits))] = old.items[..] { Some((start, bits)) } else { None };
+    let within =
+        |(offset, bits): (u32, u32)| (outer.map_or(0, |outer| outer.0).saturating_add(offset.into()), bits.into());
+    if let Some((start, bits)) = fragment.map(within).or(outer) {
+        items.extend([Item::Word(b"DW_OP_LLVM_fragment"), Item::Int(start), Item::Int(bits)]);
+    }
     Node { kind: b"DIExpression", ..Node::tuple(items) }
 }

@@ -13,7 +13,7 @@ pub(super) const NO_PASSES: &str = "-disable-llvm-passes";
 const FOR_PASSES: &[&str] = &[
     "-fsanitize", "-fexperimental-sanitize", "-fprofile-", "-fcs-profile", "-fmemory-profile", "-fcoverage-mapping",
     "-coverage-", "-ftest-coverage", "-fpass-plugin", "-load", "-Rpass", "-opt-record", "-fenable-matrix",
-    "-fdebug-pass", "-funique-internal", "-fopenmp-targets", "-mlink-", "-vectorize", "-disable-llvm-", "_FORTIFY_SOURCE",
+    "-fdebug-pass", "-funique-internal", "-fopenmp-targets", "-mlink-", "-vectorize", NO_PASSES, "-disable-llvm-optzns", "_FORTIFY_SOURCE",
     "-inline", "-unroll-", "-force-vector", "-slp-", "-polly", "-pgo-", "-instcombine-", "-enable-matrix",
     "-D_FORTIFY_SOURCE",
 ];
