@@ -27,7 +27,7 @@ pub(crate) fn optimize_and_compile(source: &Source, target: &Target, options: Op
     let start = Instant::now();
     let parsed = parse(source, target)?;
     let parsing = start.elapsed();
-    let (mut optimized, warnings) = optimize(&parsed, options)?;
+    let (mut optimized, warnings) = optimize(&parsed, target, options)?;
     let optimizing = start.elapsed() - parsing;
     let mut outcome = module::compile(&mut optimized, target, options)?;
     outcome.warnings.splice(..0, warnings);
@@ -39,6 +39,18 @@ pub(crate) fn optimize_and_compile(source: &Source, target: &Target, options: Op
 }
 
 /// With the warnings about the module, which the optimized one does not give again.
-pub(crate) fn optimize<'m>(module: &'m ir::Module<'m>, options: Options) -> Result<(ir::Module<'m>, Vec<Diagnostic>)> {
-    optimize::optimize(module, optimize::Options { jobs: options.jobs, strict_masks: options.strict_masks })
+pub(crate) fn optimize<'m>(
+    module: &'m ir::Module<'m>,
+    target: &Target,
+    options: Options,
+) -> Result<(ir::Module<'m>, Vec<Diagnostic>)> {
+    let features = &target.features;
+    let implies_features = &|cpu: &str, list: &str| {
+        let known = features.of_processor(cpu).ok().zip(features.changes(list).ok());
+        known.is_some_and(|(own, changes)| changes.applied_to(own) == own)
+    };
+    optimize::optimize(
+        module,
+        optimize::Options { jobs: options.jobs, strict_masks: options.strict_masks, implies_features },
+    )
 }

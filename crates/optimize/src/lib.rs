@@ -23,15 +23,19 @@ use std::num::NonZeroUsize;
 use base::{Diagnostic, Result};
 use ir::Module;
 
-#[derive(Clone, Copy, Debug)]
-pub struct Options {
+/// Whether the CPU of this name has these `target-features` even if they are not listed.
+pub type ImpliesFeatures<'a> = &'a (dyn Fn(&str, &str) -> bool + Sync);
+
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
     /// The result does not depend on it.
     pub jobs: NonZeroUsize,
     /// Whether `unmask` is an error in the input.
     pub strict_masks: bool,
+    pub implies_features: ImpliesFeatures<'a>,
 }
 
 /// Reads and verifies every body. Also returns the warnings about them, which the new module does not give again.
-pub fn optimize<'m>(module: &'m Module<'m>, options: Options) -> Result<(Module<'m>, Vec<Diagnostic>)> {
+pub fn optimize<'m>(module: &'m Module<'m>, options: Options<'_>) -> Result<(Module<'m>, Vec<Diagnostic>)> {
     program::optimize(module, options)
 }

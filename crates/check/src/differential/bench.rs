@@ -6,6 +6,7 @@ use std::ops::Range;
 use base::Result;
 use codegen::module::matches;
 use codegen::patterns::cite;
+use ir::Module;
 
 use super::Case;
 use super::program::program;
@@ -22,10 +23,13 @@ pub struct Report {
     pub first_failure: String,
 }
 
-/// Runs the case of each seed.
-pub fn test(subject: &Subject<'_>, seeds: Range<u64>) -> Result<Report> {
+/// Makes another module of a program, which must then behave alike.
+pub type Transformation<'a> = &'a dyn for<'m> Fn(&'m Module<'m>) -> Result<Module<'m>>;
+
+/// Runs the case of each seed. The interpreter gets it as it is, and the compiler after `transformation`.
+pub fn test(subject: &Subject<'_>, seeds: Range<u64>, transformation: Option<Transformation<'_>>) -> Result<Report> {
     subject.runner.require_machine()?;
-    let bench = Bench { subject };
+    let bench = Bench { subject, transformation };
     let cases: Vec<Case> = seeds.map(Case::new).collect();
     let mut passed = Vec::new();
     let mut failed = Vec::new();
@@ -42,6 +46,7 @@ pub fn test(subject: &Subject<'_>, seeds: Range<u64>) -> Result<Report> {
 
 struct Bench<'t> {
     subject: &'t Subject<'t>,
+    transformation: Option<Transformation<'t>>,
 }
 
 impl Bench<'_> {
@@ -49,7 +54,11 @@ impl Bench<'_> {
     fn fault(&self, cases: &[Case]) -> Result<Option<String>> {
         let module = program(cases, self.subject)?;
         let wanted = interpret(&module)?;
-        let printed = match self.subject.run(module)? {
+        let outcome = match self.transformation {
+            Some(transform) => self.subject.run(transform(&module)?)?,
+            None => self.subject.run(module)?,
+        };
+        let printed = match outcome {
             Ok(printed) => printed,
             Err(complaint) => return Ok(Some(complaint)),
         };

@@ -9,7 +9,7 @@ mod statements;
 
 use ir::Type;
 
-pub use self::bench::{Report, test};
+pub use self::bench::{Report, Transformation, test};
 use self::statements::Theme;
 use crate::Subject;
 use crate::building::I16;

@@ -138,7 +138,7 @@ impl CodeOptions {
         if !self.optimize {
             return look(&parsed);
         }
-        let (optimized, warnings) = crate::text::optimize(&parsed, options)?;
+        let (optimized, warnings) = crate::text::optimize(&parsed, target, options)?;
         warnings.iter().for_each(report::show);
         look(&optimized)
     }

@@ -102,8 +102,27 @@ impl Way<'_, '_> {
             Kind::Int(number) => Some(number),
             _ if function[value].block != self.block => self.tested_before(value),
             _ if depth == DEEPEST => None,
+            Kind::Apply(Op::Truncate)
+                if let Some(low) = self.low_bits(function.operand(value, 0), function[value].ty) =>
+            {
+                Some(low)
+            }
             _ => fold(function, value, |operand| self.number(operand, depth + 1)).or_else(|| self.comparison(value)),
         }
+    }
+
+    /// The tag in a word that is otherwise unknown, as promotion makes it of an enumeration.
+    fn low_bits(&self, word: Value, ty: ir::Type) -> Option<i64> {
+        let (function, word) = (self.function, self.given(word));
+        let with_constant = |value: Value, op: Op| {
+            let number =
+                (function[value].kind == Kind::Apply(op)).then(|| function.int(function.operand(value, 1)))??;
+            Some((function.operand(value, 0), number))
+        };
+        let (rest, tag) = with_constant(word, Op::Or).unwrap_or((word, 0));
+        let is_clear = with_constant(rest, Op::And).is_some_and(|(_, mask)| mask.trailing_zeros() >= ty.bits())
+            || with_constant(rest, Op::Shl).is_some_and(|(_, amount)| amount >= ty.bits().into());
+        (is_clear && ty.bits() < 64).then(|| ops::sign_extend(tag, ty.bits()))
     }
 
     /// The conditions that hold on the edge, each with whether it is true.

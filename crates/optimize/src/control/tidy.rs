@@ -117,6 +117,9 @@ impl Tidier<'_, '_> {
         let edges = &self.function.blocks[block].edges;
         let needless = match (self.function[last].kind, &edges[..]) {
             (Kind::Branch, [one, other]) if (one.to, &one.arguments) == (other.to, &other.arguments) => 1,
+            (Kind::Invoke(call), [_, unwind]) if self.only_resumes(unwind.to) => {
+                return self.stop_catching(block, call);
+            }
             (Kind::Branch, _) if let Some(dead) = edges.iter().position(|edge| self.is_dead_end(edge.to)) => dead,
             _ => return,
         };
@@ -124,6 +127,52 @@ impl Tidier<'_, '_> {
         self.function.keep_only_edge(block, 1 - needless);
         self.release(to);
         self.has_dropped_tests = true;
+    }
+
+    /// Whether a landing pad does nothing but let its exception go on.
+    fn only_resumes(&self, pad: Block) -> bool {
+        const LONGEST: usize = 16;
+        let function = &*self.function;
+        let mut code = function.code(pad);
+        let Some(exception) =
+            code.next().filter(|&it| function[it].kind.is_landing_pad() && function.operands(it).is_empty())
+        else {
+            return false;
+        };
+        let onward =
+            function.blocks[pad].edges.first().filter(|_| function[function.terminator(pad)].kind == Kind::Jump);
+        let resume = function.terminator(onward.map_or(pad, |edge| edge.to));
+        let given = |value: Value| match (function[value].kind, onward) {
+            (Kind::Parameter(position), Some(edge)) if function[value].block == edge.to => {
+                edge.arguments[position as usize]
+            }
+            _ => value,
+        };
+        // Only the first member, which is the exception itself, is passed on.
+        let is_first_of = |mut pair: Value| {
+            if function[pair].kind == Kind::Insert(1) {
+                pair = given(function.operand(pair, 0));
+            }
+            let first = (function[pair].kind == Kind::Insert(0)).then(|| given(function.operand(pair, 1)));
+            pair == exception
+                || first.is_some_and(|it| {
+                    function[it].kind == Kind::Extract(0) && given(function.operand(it, 0)) == exception
+                })
+        };
+        let is_idle = |(count, value): (usize, Value)| {
+            count < LONGEST && (function[value].effects.is_empty() || matches!(function[value].kind, Kind::Lifetime(_)))
+        };
+        function[resume].kind == Kind::Other(ir::Opcode::Resume)
+            && is_first_of(given(function.operand(resume, 0)))
+            && code.chain(onward.into_iter().flat_map(|edge| function.code(edge.to))).enumerate().all(is_idle)
+    }
+
+    fn stop_catching(&mut self, block: Block, call: ir::CallId) {
+        if matches!(self.function.calls[call].callee, ir::Callee::Operand) {
+            let pad = self.function.stop_catching(block, call);
+            self.release(pad);
+            self.has_dropped_tests = true;
+        }
     }
 
     /// Drops the cases that go where the default does, and makes a branch of a switch that has one left.

@@ -275,6 +275,15 @@ impl<'m> Function<'m> {
         self.is_reshaped = true;
     }
 
+    /// Makes a call of the `invoke` that ends a block. Returns the landing pad that it had.
+    pub fn stop_catching(&mut self, block: Block, call: CallId) -> Block {
+        let (invoke, mut edges) = (self.terminator(block), std::mem::take(&mut self.blocks[block].edges));
+        (self.cursor, self.origin, self[invoke].kind) = (block, self[invoke].origin, Kind::Call(call));
+        self.update_effects(invoke);
+        self.jump(edges[0].to, std::mem::take(&mut edges[0].arguments));
+        edges[1].to
+    }
+
     #[inline]
     pub fn edge(&self, id: EdgeId) -> &Edge {
         &self.blocks[id.from].edges[id.position as usize]

@@ -2,6 +2,7 @@
 
 use ir::{Callee, FunctionAttributes, Marks, Traits};
 
+use crate::ImpliesFeatures;
 use crate::graph::{ENTRY, Function, Value};
 
 /// From the weakest to the strongest.
@@ -50,7 +51,7 @@ pub fn can_inline(caller: &Function<'_>, call: Value, callee: &Function<'_>) -> 
 }
 
 /// What must hold besides, unless the programmer has asked for inlining.
-pub fn is_alike(caller: &Function<'_>, callee: &Function<'_>) -> bool {
+pub fn is_alike(caller: &Function<'_>, callee: &Function<'_>, implies: ImpliesFeatures<'_>) -> bool {
     let (outer, inner) = (&caller.attributes, &callee.attributes);
     let [own_section, section] = [callee.id, caller.id].map(|id| &caller.module.globals[id].section);
     protection(outer) >= protection(inner)
@@ -59,17 +60,23 @@ pub fn is_alike(caller: &Function<'_>, callee: &Function<'_>) -> bool {
         && outer.stack_align >= inner.stack_align
         && !callee.is(Traits::NO_OPTIMIZE)
         && (own_section.is_none() || own_section == section)
-        && (outer.strings == inner.strings || binding(outer).eq(binding(inner)) && has_features_of(caller, callee))
+        && (outer.strings == inner.strings
+            || binding(outer).eq(binding(inner)) && has_features_of(caller, callee, implies))
 }
 
 fn binding<'a>(attributes: &'a FunctionAttributes<'_>) -> impl Iterator<Item = (&'a [u8], &'a [u8])> {
     attributes.strings.entries().filter(|(key, _)| !FREE.contains(key))
 }
 
-fn has_features_of(caller: &Function<'_>, callee: &Function<'_>) -> bool {
+/// For two functions with the same `target-cpu`, or with none.
+fn has_features_of(caller: &Function<'_>, callee: &Function<'_>, implies: ImpliesFeatures<'_>) -> bool {
+    let cpu = caller.attributes.string("target-cpu");
     let [outer, inner] =
-        [&caller.attributes, &callee.attributes].map(|attributes| attributes.string("target-features"));
+        [&caller.attributes, &callee.attributes].map(|it| it.string("target-features").or(cpu.map(|_| "")));
     let Some((outer, inner)) = outer.zip(inner).filter(|(outer, inner)| outer != inner) else { return outer == inner };
+    let is_implied = |feature: &str| {
+        !outer.contains(",-") && !outer.starts_with('-') && cpu.is_some_and(|cpu| implies(cpu, feature))
+    };
     let lacks = |list: &str, feature: &str| !list.split(',').any(|it| it == feature);
     // The features decide how a call passes vectors.
     let passes_vectors = |value: Value| {
@@ -81,7 +88,7 @@ fn has_features_of(caller: &Function<'_>, callee: &Function<'_>) -> bool {
                 .any(|&it| callee[it].ty.is_vector() || callee[it].ty.is_compound())
     };
     // What one of them turns off may be a matter of convention or of safety, so both must do so.
-    !inner.split(',').any(|feature| lacks(outer, feature))
+    !inner.split(',').any(|feature| lacks(outer, feature) && !is_implied(feature))
         && !outer.split(',').any(|feature| feature.starts_with('-') && lacks(inner, feature))
         && !callee.listed().any(passes_vectors)
 }

@@ -6,6 +6,7 @@ use super::Globals;
 use super::callee::{CALL, Given, Inlinable, Profile};
 use super::compatible::{can_inline, is_alike};
 use super::splice::Splicer;
+use crate::ImpliesFeatures;
 use crate::graph::{Block, ENTRY, Flow, Function, Kind, LoopId, Nest, Value};
 use crate::memory::{Place, Root};
 
@@ -26,6 +27,7 @@ pub struct Inliner<'a, 'm> {
     pub globals: &'a Globals<'m>,
     /// The callees that may be looked into.
     pub profile_of: &'a dyn Fn(GlobalId) -> Option<&'a Profile<'m>>,
+    pub implies_features: ImpliesFeatures<'a>,
 }
 
 /// What a round has done.
@@ -102,7 +104,7 @@ impl<'a, 'm> Inliner<'a, 'm> {
             && callee.frame_bytes <= LARGEST_FRAME
             && !function.is(Traits::NO_OPTIMIZE | Traits::NAKED)
             && callee.fits(arguments, allowance + CALL + function[call].operands.len)
-            && is_alike(function, &callee.function)
+            && is_alike(function, &callee.function, self.implies_features)
     }
 }
 
@@ -127,10 +129,7 @@ fn annotate(function: &mut Function<'_>, call: Value, traits: Traits) -> bool {
     function.calls[id].traits |= traits;
     let is_needless = node.kind == Kind::Invoke(id) && !function.may_unwind(call);
     if is_needless {
-        let normal = function.blocks[node.block].edges.swap_remove(0);
-        function.blocks[node.block].edges.clear();
-        (function.cursor, function.origin, function[call].kind) = (node.block, node.origin, Kind::Call(id));
-        function.jump(normal.to, normal.arguments);
+        function.stop_catching(node.block, id);
     }
     function.update_effects(call);
     is_needless || has_new_end || function[call].effects != node.effects

@@ -45,7 +45,7 @@ fn by_global<T>(module: &Module<'_>, entries: impl IntoIterator<Item = (GlobalId
     all
 }
 
-pub fn optimize<'m>(module: &'m Module<'m>, options: Options) -> Result<(Module<'m>, Vec<Diagnostic>)> {
+pub fn optimize<'m>(module: &'m Module<'m>, options: Options<'_>) -> Result<(Module<'m>, Vec<Diagnostic>)> {
     let threads = Threads { module, jobs: options.jobs };
     let mut globals = Globals::new(module);
     let mut warnings = Vec::new();
@@ -69,7 +69,7 @@ pub fn optimize<'m>(module: &'m Module<'m>, options: Options) -> Result<(Module<
 
     let wanted = globals.survey(|id| functions[id].as_ref().map(|(function, uses)| (function, uses)));
     let ranking = order::rank(module, &wanted, |id| functions[id].as_ref().map(|it| &it.1));
-    let functions = inline_all(&threads, &globals, functions, &ranking)?;
+    let functions = inline_all(&threads, &globals, functions, &ranking, options)?;
 
     let wanted = needed(module, |id| functions[id].as_ref().map(|it| &it.1), |_, _| {});
     let left = module.bodies().filter(|&id| wanted.contains(id.index()) && module.globals[id].is_defined()).collect();
@@ -113,6 +113,7 @@ fn inline_all<'m>(
     globals: &Globals<'m>,
     functions: ByGlobal<(Function<'m>, Uses)>,
     ranking: &order::Ranking,
+    options: Options<'_>,
 ) -> Result<ByGlobal<(Function<'m>, Uses)>> {
     let is_kept = |function: &&Function<'m>| function.is(Traits::ALWAYS_INLINE) || function.size() <= LARGEST_EARLY;
     let early =
@@ -130,8 +131,8 @@ fn inline_all<'m>(
                 early[callee].as_ref()
             }
         };
-        let profile =
-            Profile::new(inline_into(functions.take(id), &Inliner { globals, profile_of: &profile_of }, arenas));
+        let inliner = Inliner { globals, profile_of: &profile_of, implies_features: options.implies_features };
+        let profile = Profile::new(inline_into(functions.take(id), &inliner, arenas));
         let uses = uses(&profile.function);
         release.0.get_or_init(|| Some(profile));
         Ok((id, uses))
