@@ -45,7 +45,7 @@ pub use module::{
     TlsModel, Variable, Visibility,
 };
 pub use pool::Scope;
-pub use print::{Printer, mangled, print};
+pub use print::{Printer, identifier, mangled, print};
 pub use records::{Record, RecordKind};
 pub use types::{Compound, Kind, Type, Types};
 pub use value::{Constant, ConstantId, Operand, Value};

@@ -52,21 +52,22 @@ impl<'a, 'm> Passes<'a, 'm> {
         self.repeat(make_selects);
     }
 
-    /// All that is for speed, once nothing more will be inlined.
-    pub fn complete(&mut self) {
+    /// All that is for speed, once nothing more will be inlined. It takes and gives a compact function.
+    pub fn complete(mut self) -> Function<'m> {
         if !self.is_allowed() {
-            return;
+            return self.function;
         }
         self.is_final = true;
         self.flow.update(&mut self.function);
-        if self.flow.has_cycles() {
+        let (has_cycles, has_questions) = (self.flow.has_cycles(), self.function.calls.iter().any(awaits_answer));
+        if has_cycles {
             self.loops();
-        } else if self.function.calls.iter().any(awaits_answer) {
+        } else if has_questions {
             self.simplify();
         }
-        sweep(&mut self.function, self.flow);
         sink(&mut self.function, self.flow);
         self.allow_tail_calls();
+        if has_cycles || has_questions { self.finish() } else { self.function }
     }
 
     fn loops(&mut self) {
@@ -140,9 +141,6 @@ impl<'a, 'm> Passes<'a, 'm> {
 
     /// The function, without what the passes have left behind.
     pub fn finish(mut self) -> Function<'m> {
-        if self.is_allowed() {
-            sweep(&mut self.function, self.flow);
-        }
         self.flow.update(&mut self.function);
         compacted(&self.function, self.flow)
     }

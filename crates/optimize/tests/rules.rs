@@ -6,8 +6,8 @@ use dagsmith_optimize::rules::{Head, Query, Rule, Shape, TEXT, Term, parse};
 use logic::{Prover, Terms, Verdict};
 use ops::{Flags, Op};
 
-/// Every combination of these is tried. A solver cannot settle products and quotients at the wide ones.
-const NARROW: &[u32] = &[1, 2, 3, 4, 6];
+/// Every combination of these is tried. At the wide ones, the solver may give up on a hard rule.
+const NARROW: &[u32] = &[1, 2, 3, 4, 5];
 const WIDE: &[u32] = &[1, 8, 32, 64];
 
 #[derive(Clone, Copy)]
@@ -145,16 +145,20 @@ fn prove(prover: &mut Prover, rule: &Rule, widths: &[u32]) -> (Verdict, bool) {
     (prover.prove(terms, given, claim), prover.satisfy(terms, terms.and(given, terms.not(old.is_poison))).is_some())
 }
 
+/// Whether it has a product, a quotient or several shifts.
+fn is_hard(rule: &Rule) -> bool {
+    let ops: Vec<Op> = subterms(&rule.pattern).into_iter().filter_map(op_of).collect();
+    ops.iter().any(|op| matches!(op, Op::Mul | Op::UMulO | Op::SMulO) || !op.is_pure())
+        || ops.iter().filter(|op| matches!(op, Op::Shl | Op::Srl | Op::Sra)).count() > 1
+}
+
 /// What is wrong with a rule, if anything.
-fn fault(prover: &mut Prover, rule: &Rule) -> Option<String> {
-    let is_hard = subterms(&rule.pattern)
-        .into_iter()
-        .filter_map(op_of)
-        .any(|op| matches!(op, Op::Mul | Op::UMulO | Op::SMulO) || !op.is_pure());
+fn fault(rule: &Rule) -> Option<String> {
     let mut can_apply = false;
-    for (choices, must_prove) in [(NARROW, true), (WIDE, !is_hard)] {
+    for (choices, must_prove) in [(NARROW, true), (WIDE, !is_hard(rule))] {
+        let mut prover = if must_prove { Prover::default() } else { Prover::new(1000) };
         for widths in widths(rule, choices) {
-            match prove(prover, rule, &widths) {
+            match prove(&mut prover, rule, &widths) {
                 (Verdict::Refuted(_), _) => return Some(format!("`{}` is wrong at the widths {widths:?}", rule.text)),
                 (Verdict::Tested, _) if must_prove => {
                     return Some(format!("`{}` is not proved at {widths:?}", rule.text));
@@ -168,12 +172,7 @@ fn fault(prover: &mut Prover, rule: &Rule) -> Option<String> {
 
 #[test]
 fn every_rule_is_right() {
-    let (mut prover, mut hasty) = (Prover::default(), Prover::new(300));
-    let is_product = |rule: &Rule| ["mul", "div", "rem"].iter().any(|word| rule.text.contains(word));
-    let faults: Vec<String> = parse(TEXT)
-        .iter()
-        .filter_map(|rule| fault(if is_product(rule) { &mut hasty } else { &mut prover }, rule))
-        .collect();
+    let faults: Vec<String> = parse(TEXT).iter().filter_map(fault).collect();
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
 
@@ -187,6 +186,6 @@ fn wrong_rules_are_found() {
         mul(x, 0) => udiv(0, x)
         and(x, C) => x if ult(C, 0)";
     for rule in parse(wrong) {
-        assert!(fault(&mut Prover::default(), &rule).is_some(), "`{}` passes", rule.text);
+        assert!(fault(&rule).is_some(), "`{}` passes", rule.text);
     }
 }

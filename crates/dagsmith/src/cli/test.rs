@@ -4,7 +4,8 @@ use std::process::ExitCode;
 
 use base::{Diagnostic, Result};
 use check::conformance;
-use check::differential::{Report, test};
+use check::differential::{Report, Transformation, test};
+use codegen::module::Options;
 
 use super::runner::Runner;
 use super::target::Machine;
@@ -25,6 +26,9 @@ pub(super) struct Test {
     /// How many cases to run, or with `--instructions` how many of each
     #[arg(long, default_value_t = 50)]
     count: u32,
+    /// Put each program through the optimizer first
+    #[arg(long, conflicts_with = "instructions")]
+    optimize: bool,
     /// Instead, run each instruction on random states and hold it against its `Semantics`. With a list, only those
     /// whose names start with one of its words
     #[arg(long, value_name = "NAMES", num_args = 0.., require_equals = true, value_delimiter = ',')]
@@ -39,7 +43,11 @@ impl Test {
             return self.run_instructions(&runner, names);
         }
         let first = u64::from(self.seed);
-        let Report { passed, failed, first_failure } = test(&runner.subject(), first..first + u64::from(self.count))?;
+        let optimize: Transformation<'_> =
+            &|module| Ok(crate::text::optimize(module, &target, Options::new(&target))?.0);
+        let seeds = first..first + u64::from(self.count);
+        let Report { passed, failed, first_failure } =
+            test(&runner.subject(), seeds, self.optimize.then_some(optimize))?;
         let seeds: String = failed.iter().map(|seed| format!(" {seed}")).collect();
         let seeds = if failed.is_empty() { seeds } else { format!("the seeds that fail:{seeds}\n") };
         files::print(|out| writeln!(out, "{first_failure}{seeds}{passed} passed, {} failed", failed.len()))?;

@@ -27,6 +27,8 @@ mod layout;
 mod library;
 mod linker;
 mod model;
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod optimizer;
 mod pipeline;
 mod prelude;
 mod printing;

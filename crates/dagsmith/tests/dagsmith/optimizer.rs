@@ -96,8 +96,10 @@ fn a_debugger_shows_inlined_calls_and_promoted_variables() {
 /// Of the two, only LLVM's optimizer makes `puts` of `printf`.
 #[test]
 fn light_levels_leave_out_llvms_passes_unless_they_are_needed() {
-    let greeting = "#include <stdio.h>\nstatic int zero(void) { return 0; }\nint main(void) { printf(\"hi\\n\"); return zero(); }";
-    let sized = "unsigned long f(void) { int unused; return __builtin_object_size(__builtin_malloc(24), 0); }";
+    let greeting =
+        "#include <stdio.h>\nstatic int zero(void) { return 0; }\nint main(void) { printf(\"hi\\n\"); return zero(); }";
+    let sized =
+        "unsigned long f(void) { int unused; char *p = __builtin_malloc(24); return __builtin_object_size(p, 0); }";
     let coroutine = "#include <coroutine>
         struct Task { struct promise_type { Task get_return_object() { return {}; } void return_void() {}
           std::suspend_never initial_suspend() { return {}; } std::suspend_never final_suspend() noexcept { return {}; }
@@ -117,15 +119,30 @@ fn light_levels_leave_out_llvms_passes_unless_they_are_needed() {
     );
 }
 
+#[test]
+fn random_programs_keep_their_meaning() {
+    for (target, count) in [("x86_64", 48), ("m16", 16)] {
+        let report = Place::with(&[]).ok(&format!("target test {target} --optimize --seed 700 --count {count}"));
+        assert_eq!(report, format!("{count} passed, 0 failed\n"));
+    }
+}
+
 /// A pass that was quadratic in any of these would not finish.
 #[test]
 fn long_chains_are_optimized() {
     const COUNT: usize = 5000;
     let repeated = |line: &dyn Fn(usize, usize) -> String| (0..COUNT).map(|n| line(n, n + 1)).collect::<String>();
-    let slots = repeated(&|n, next| format!("%s{next} = alloca i32\n%l{n} = load i32, ptr %s{n}\nstore i32 %l{n}, ptr %s{next}\n"));
-    let tests = repeated(&|n, next| format!("b{n}: %c{n} = icmp eq i32 %x, {}\nbr i1 %c{n}, label %out, label %b{next}\n", 2 * n));
+    let slots = repeated(&|n, next| {
+        format!("%s{next} = alloca i32\n%l{n} = load i32, ptr %s{n}\nstore i32 %l{n}, ptr %s{next}\n")
+    });
+    let tests = repeated(&|n, next| {
+        format!("b{n}: %c{n} = icmp eq i32 %x, {}\nbr i1 %c{n}, label %out, label %b{next}\n", 2 * n)
+    });
     let doubling = (0..64).map(|n| {
-        format!("define internal void @d{n}() alwaysinline {{ call void @d{0}()  call void @d{0}()  ret void }}\n", n + 1)
+        format!(
+            "define internal void @d{n}() alwaysinline {{ call void @d{0}()  call void @d{0}()  ret void }}\n",
+            n + 1
+        )
     });
     let module = format!(
         "define i32 @slots(i32 %x) {{ %s0 = alloca i32\nstore i32 %x, ptr %s0\n{slots}ret i32 %l{} }}
@@ -135,5 +152,5 @@ fn long_chains_are_optimized() {
         COUNT - 1,
         doubling.collect::<String>()
     );
-    Place::with(&[("a.ll", &module)]).ok("run --optimize a.ll --target m16");
+    Place::with(&[("a.ll", &module)]).ok("run --optimize a.ll");
 }

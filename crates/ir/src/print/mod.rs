@@ -133,7 +133,7 @@ fn quoted(bytes: &[u8]) -> String {
 }
 
 /// A name after its sigil, in quotes if it needs them.
-fn identifier(sigil: char, name: &[u8]) -> String {
+pub fn identifier(sigil: char, name: &[u8]) -> String {
     let is_plain = name.first().is_some_and(|first| !first.is_ascii_digit())
         && name.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-$._".contains(byte));
     if is_plain { format!("{sigil}{}", String::from_utf8_lossy(name)) } else { format!("{sigil}{}", quoted(name)) }

@@ -158,7 +158,7 @@ impl TypeReader<'_> {
 
     fn named(&mut self, compound: Compound) -> Type {
         let name = match &self.name {
-            Some(name) => format!("%{}", base::legible(name)),
+            Some(name) => ir::identifier('%', name),
             None => format!("%{}", self.unnamed),
         };
         self.unnamed += u32::from(self.name.is_none());

@@ -18,7 +18,6 @@ struct Sinker<'a, 'm> {
     writes: IdxVec<Block, bool>,
 }
 
-/// The function must have been swept.
 pub fn sink(function: &mut Function<'_>, flow: &mut Flow) {
     // After a second return, the operands may have changed.
     if function.calls.iter().any(returns_twice) {

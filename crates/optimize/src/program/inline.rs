@@ -79,10 +79,7 @@ impl<'a, 'm> Inliner<'a, 'm> {
     fn is_worth_it(&self, function: &Function<'m>, nest: &Nest, call: Value, callee: &Profile<'m>, size: u32) -> bool {
         let id = callee.function.id;
         let traits = function.call(call).map_or(Traits::NONE, |call| call.traits) | callee.function.attributes.traits;
-        if traits.has(Traits::NO_INLINE)
-            || !self.globals.is_equivalent(id)
-            || !can_inline(function, call, &callee.function)
-        {
+        if traits.has(Traits::NO_INLINE) || !can_inline(function, call, &callee.function) {
             return false;
         }
         if traits.has(Traits::ALWAYS_INLINE) {
@@ -101,6 +98,7 @@ impl<'a, 'm> Inliner<'a, 'm> {
         };
         let arguments = function.operands(call)[1..].iter().map(|&argument| given(function, argument));
         callee.inlinable == Inlinable::Freely
+            && self.globals.is_equivalent(id)
             && callee.frame_bytes <= LARGEST_FRAME
             && !function.is(Traits::NO_OPTIMIZE | Traits::NAKED)
             && callee.fits(arguments, allowance + CALL + function[call].operands.len)

@@ -30,7 +30,7 @@ use self::threads::Threads;
 use crate::Options;
 use crate::graph::{ENTRY, Function, Kind};
 use crate::passes::{Arenas, Passes};
-use crate::transfer::{NewMetadata, import};
+use crate::transfer::{Locations, NewMetadata, import};
 
 /// How often the calls that inlining has brought in are looked at.
 const MOST_ROUNDS: usize = 8;
@@ -74,11 +74,10 @@ pub fn optimize<'m>(module: &'m Module<'m>, options: Options<'_>) -> Result<(Mod
     let wanted = needed(module, |id| functions[id].as_ref().map(|it| &it.1), |_, _| {});
     let left = module.bodies().filter(|&id| wanted.contains(id.index()) && module.globals[id].is_defined()).collect();
     let functions = Shelf::new(functions);
-    let complete = |arenas: &mut Arenas, id| {
-        let mut passes = Passes::new(functions.take(id), &globals, arenas);
-        passes.complete();
-        let mut function = passes.finish();
-        Ok((id, (uses(&function), NewMetadata::make(&mut function), function)))
+    let complete = |(arenas, locations): &mut (Arenas, Locations), id| {
+        let passes = Passes::new(functions.take(id), &globals, arenas);
+        let mut function = passes.complete();
+        Ok((id, (uses(&function), NewMetadata::make(&mut function, locations), function)))
     };
     let finished = by_global(module, threads.map(left, true, complete)?);
     let wanted = needed(module, |id| finished[id].as_ref().map(|it| &it.0), |_, _| {});

@@ -94,7 +94,7 @@ impl Bodies for Optimized<'_> {
 
     fn usual_location(&self, node: Metadata) -> Option<SourceLocation> {
         match self.maker_of(node) {
-            Some(metadata) => metadata.location(self.original, node),
+            Some(metadata) => metadata.location(node),
             None => self.original.bodies.usual_location(node),
         }
     }

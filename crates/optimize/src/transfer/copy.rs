@@ -1,6 +1,6 @@
 //! Copies one function's body into another: to inline it, or to be rid of what the passes have left behind.
 
-use base::{IdxVec, Slice};
+use base::{BitSet, Idx, IdxVec, Slice};
 use ir::{Opcode, Operand, Tail, Type};
 
 use crate::graph::{Block, Edge, Flow, Function, Kind, Node, Origin, Site, SiteId, Value};
@@ -21,13 +21,14 @@ struct Copier<'a, 'm> {
     from: &'a Function<'m>,
     placement: Placement,
     values: IdxVec<Value, Value>,
-    /// The number in `into` of the first site of `from`, and the site of the whole body.
-    sites: (u32, SiteId),
+    /// The copy of each site that has one, and the site of the whole body.
+    sites: IdxVec<SiteId, Option<SiteId>>,
+    whole: SiteId,
     /// Each with its copy. Their values may come later.
     notes: Vec<(Value, Value)>,
 }
 
-/// The same function, swept, with its blocks numbered in order.
+/// The same function without aliases or removed blocks, and with its blocks numbered in order.
 pub fn compacted<'m>(function: &Function<'m>, flow: &Flow) -> Function<'m> {
     let mut compact = Function::new(function.module, function.id);
     (compact.attributes, compact.personality) = (function.attributes.clone(), function.personality);
@@ -45,8 +46,9 @@ pub fn copy_body<'m>(into: &mut Function<'m>, from: &Function<'m>, order: &[Bloc
     into.blocks.reserve(order.len());
     order.iter().for_each(|&block| blocks[block] = into.new_block());
     let values = vec![Value::NONE; from.nodes.len()].into();
-    let mut copier = Copier { into, from, placement, values, sites: (0, SiteId::NONE), notes: Vec::new() };
-    copier.copy_sites();
+    let mut copier =
+        Copier { into, from, placement, values, sites: IdxVec::new(), whole: SiteId::NONE, notes: Vec::new() };
+    copier.copy_sites(order);
     for &block in order {
         let (data, copy) = (&from.blocks[block], blocks[block]);
         let parameters = data.parameters.iter().filter_map(|&value| copier.node(value, copy)).collect();
@@ -65,20 +67,30 @@ pub fn copy_body<'m>(into: &mut Function<'m>, from: &Function<'m>, order: &[Bloc
 }
 
 impl Copier<'_, '_> {
-    fn copy_sites(&mut self) {
-        let whole = match self.placement {
+    /// A call of which no code is left has no place in a debugger, and neither have its variables.
+    fn copy_sites(&mut self, order: &[Block]) {
+        let from = self.from;
+        self.whole = match self.placement {
             Placement::Own => SiteId::NONE,
             Placement::Inlined(call) => self.into.sites.push(Site { location: call.location, outer: call.site }),
             Placement::Hidden(_) => return,
         };
-        self.sites = (self.into.sites.len() as u32, whole);
-        for &site in self.from.sites.iter() {
-            self.into.sites.push(Site { outer: self.site(site.outer), ..site });
+        let mut has_code = BitSet::default();
+        for value in order.iter().filter(|_| !from.sites.is_empty()).flat_map(|&block| &from.blocks[block].nodes) {
+            let is_code = !matches!(from[*value].kind, Kind::Note(_) | Kind::Alias(_) | Kind::Gone);
+            let mut site = from[*value].origin.site;
+            while is_code && site != SiteId::NONE && has_code.insert(site.index()) {
+                site = from.sites[site].outer;
+            }
+        }
+        for (id, &site) in from.sites.entries() {
+            let outer = self.site(site.outer).filter(|_| has_code.contains(id.index()));
+            self.sites.push(outer.map(|outer| self.into.sites.push(Site { outer, ..site })));
         }
     }
 
-    fn site(&self, site: SiteId) -> SiteId {
-        site.some().map_or(self.sites.1, |site| SiteId(self.sites.0 + site.0))
+    fn site(&self, site: SiteId) -> Option<SiteId> {
+        site.some().map_or(Some(self.whole), |site| self.sites[site])
     }
 
     #[inline]
@@ -119,7 +131,11 @@ impl Copier<'_, '_> {
         let node = self.from[value];
         let kind = match node.kind {
             Kind::Alias(_) | Kind::Gone => return None,
-            Kind::Note(_) if matches!(self.placement, Placement::Hidden(_)) => return None,
+            Kind::Note(_)
+                if matches!(self.placement, Placement::Hidden(_)) || self.site(node.origin.site).is_none() =>
+            {
+                return None;
+            }
             Kind::Note(note) => Kind::Note(self.into.notes.push(self.from.notes[note])),
             Kind::Call(call) => Kind::Call(self.call(call)),
             Kind::Invoke(call) => Kind::Invoke(self.call(call)),
@@ -132,7 +148,7 @@ impl Copier<'_, '_> {
         };
         let origin = match self.placement {
             Placement::Hidden(call) => Origin { at: node.origin.at, ..call },
-            _ => Origin { site: self.site(node.origin.site), ..node.origin },
+            _ => self.site(node.origin.site).map_or(node.origin.unplaced(), |site| Origin { site, ..node.origin }),
         };
         let is_note = matches!(kind, Kind::Note(_));
         let (ty, operands) = (self.ty(node.ty), if is_note { Slice::default() } else { self.operands(value) });

@@ -29,7 +29,8 @@ pub struct NewMetadata {
     limit: u32,
     /// How many nodes the functions before this one have made.
     pub shift: u32,
-    made: Vec<Made>,
+    /// With what the original of a location says.
+    made: Vec<(Made, Option<SourceLocation>)>,
     pub profiles: IdxVec<Block, Metadata>,
 }
 
@@ -38,15 +39,24 @@ struct Maker<'a> {
     new: NewMetadata,
     numbers: FxHashMap<Made, Metadata>,
     placed: FxHashMap<(Metadata, Metadata, SiteId), Metadata>,
+    read: &'a mut Locations,
 }
+
+/// The locations that one thread has read. An inlined function has the same ones wherever it goes.
+pub type Locations = FxHashMap<Metadata, Option<SourceLocation>>;
 
 impl Maker<'_> {
     fn number(&mut self, made: Made) -> Metadata {
+        let location = if let Made::Location { original, .. } = made { self.read(original) } else { None };
         let new = &mut self.new;
         *self.numbers.entry(made).or_insert_with_key(|made| {
-            new.made.push(made.clone());
+            new.made.push((made.clone(), location));
             Metadata(new.limit + new.made.len() as u32 - 1)
         })
+    }
+
+    fn read(&mut self, location: Metadata) -> Option<SourceLocation> {
+        *self.read.entry(location).or_insert_with(|| self.module.source_location(location))
     }
 
     /// The location may be within calls that the front end has inlined.
@@ -57,7 +67,7 @@ impl Maker<'_> {
         if let Some(&known) = self.placed.get(&(original, call, site)) {
             return known;
         }
-        let outer = self.module.source_location(original).and_then(|location| location.inlined_at.some());
+        let outer = self.read(original).and_then(|location| location.inlined_at.some());
         let inlined_at = outer.map_or(call, |outer| self.place(outer, call, SiteId::NONE, depth + 1));
         let placed = self.number(Made::Location { original, inlined_at, site });
         self.placed.insert((original, call, site), placed);
@@ -69,17 +79,17 @@ impl Maker<'_> {
         if call != Metadata::NONE {
             return self.place(original, call, site, 0);
         }
-        let inlined_at = self.module.source_location(original).map_or(Metadata::NONE, |location| location.inlined_at);
+        let inlined_at = self.read(original).map_or(Metadata::NONE, |location| location.inlined_at);
         self.number(Made::Location { original, inlined_at, site })
     }
 }
 
 impl NewMetadata {
     /// Makes the function's origins and notes name what they need. No pass may follow.
-    pub fn make(function: &mut Function<'_>) -> Self {
+    pub fn make(function: &mut Function<'_>, read: &mut Locations) -> Self {
         let module = function.module;
         let new = Self { limit: module.bodies.node_limit().0, shift: 0, made: Vec::new(), profiles: IdxVec::new() };
-        let mut maker = Maker { module, new, numbers: FxHashMap::default(), placed: FxHashMap::default() };
+        let mut maker = Maker { module, new, numbers: FxHashMap::default(), placed: FxHashMap::default(), read };
         let mut calls: IdxVec<SiteId, Metadata> = IdxVec::new();
         for (id, site) in function.sites.entries() {
             calls.push(maker.place_site(site.location, calls.get(site.outer).copied().unwrap_or_default(), id));
@@ -113,17 +123,17 @@ impl NewMetadata {
     }
 
     /// By its number in the whole module.
-    fn made(&self, node: Metadata) -> Option<&Made> {
+    fn made(&self, node: Metadata) -> Option<&(Made, Option<SourceLocation>)> {
         self.made.get(node.index() - (self.limit + self.shift) as usize)
     }
 
-    pub fn location(&self, module: &Module<'_>, node: Metadata) -> Option<SourceLocation> {
-        let &Made::Location { original, inlined_at, .. } = self.made(node)? else { return None };
-        Some(SourceLocation { inlined_at: self.shifted(inlined_at), ..module.source_location(original)? })
+    pub fn location(&self, node: Metadata) -> Option<SourceLocation> {
+        let &(Made::Location { inlined_at, .. }, original) = self.made(node)? else { return None };
+        Some(SourceLocation { inlined_at: self.shifted(inlined_at), ..original? })
     }
 
     pub fn node<'a>(&self, module: &'a Module<'_>, node: Metadata) -> Node<'a> {
-        match self.made(node) {
+        match self.made(node).map(|made| &made.0) {
             Some(&Made::Location { original, inlined_at, site }) => {
                 let mut node = module.node(original);
                 node.is_distinct |= site != SiteId::NONE;

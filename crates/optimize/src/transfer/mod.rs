@@ -9,4 +9,4 @@ mod metadata;
 pub use self::copy::{Placement, compacted, copy_body};
 pub use self::export::export;
 pub use self::import::import;
-pub use self::metadata::NewMetadata;
+pub use self::metadata::{Locations, NewMetadata};

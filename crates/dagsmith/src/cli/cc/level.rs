@@ -15,7 +15,7 @@ const FOR_PASSES: &[&str] = &[
     "-coverage-", "-ftest-coverage", "-fpass-plugin", "-load", "-Rpass", "-opt-record", "-fenable-matrix",
     "-fdebug-pass", "-funique-internal", "-fopenmp-targets", "-mlink-", "-vectorize", NO_PASSES, "-disable-llvm-optzns", "_FORTIFY_SOURCE",
     "-inline", "-unroll-", "-force-vector", "-slp-", "-polly", "-pgo-", "-instcombine-", "-enable-matrix",
-    "-D_FORTIFY_SOURCE",
+    "-D_FORTIFY_SOURCE", "-finstrument-function",
 ];
 
 /// How the intrinsics start that LLVM's passes lower. Of the sizes of objects, on which `_FORTIFY_SOURCE` rests, they
