@@ -117,10 +117,16 @@ multiclass Lanes<Shape s, ValueType scalar, Instruction splat, Instruction first
   def : VectorPat<(scalar (extractelt s.VT:$a, GPR:$lane)), s.Mode, (get (s.RC (VSLIDEDOWN_VX $a, $lane, Unmasked)))>;
 }
 
+// The type of what `op` gives. A comparison's would be left open, and its instructions give only masks.
+class Given<SDPatternOperator op, Shape s> {
+  ValueType VT = !if(!eq(!substr(!cast<string>(op), 0, 3), "set"), !cast<ValueType>("v"#s.VT.Lanes#"i1"), s.VT);
+}
+
 // `op` on two vectors, and on a vector and a scalar. `letter` is that of the scalar.
 multiclass Paired<SDPatternOperator op, Shape s, ValueType scalar, string name, string letter = "X"> {
-  def : VectorPat<(op s.VT:$a, s.VT:$b), s.Mode, (!cast<Instruction>(name#"_VV") $a, $b, Unmasked)>;
-  def : VectorPat<(op s.VT:$a, (s.VT (splat_vector scalar:$b))), s.Mode, (!cast<Instruction>(name#"_V"#letter) $a, $b, Unmasked)>;
+  def : VectorPat<(Given<op, s>.VT (op s.VT:$a, s.VT:$b)), s.Mode, (!cast<Instruction>(name#"_VV") $a, $b, Unmasked)>;
+  def : VectorPat<(Given<op, s>.VT (op s.VT:$a, (s.VT (splat_vector scalar:$b)))), s.Mode,
+                  (!cast<Instruction>(name#"_V"#letter) $a, $b, Unmasked)>;
 }
 
 //===--- Integers ---===//
@@ -154,7 +160,8 @@ foreach lanes = LaneCounts in
     foreach row = !listconcat(WithTiny, WithCount, WithoutImmediate) in
       defm : Paired<row.Op, s, scalar, row.Name>;
     foreach row = WithTiny # [ByName<"setgt", "VMSGT">, ByName<"setugt", "VMSGTU">] in
-      def : VectorPat<(row.Op vt:$a, tiny:$b), s.Mode, (!cast<Instruction>(row.Name#"_VI") $a, $b, Unmasked)>;
+      def : VectorPat<(Given<row.Op, s>.VT (row.Op vt:$a, tiny:$b)), s.Mode,
+                      (!cast<Instruction>(row.Name#"_VI") $a, $b, Unmasked)>;
     foreach row = WithCount in
       def : VectorPat<(row.Op vt:$a, tinyCount:$b), s.Mode, (!cast<Instruction>(row.Name#"_VI") $a, $b, Unmasked)>;
     def : VectorPat<(sub tiny:$a, vt:$b), s.Mode, (VRSUB_VI $b, $a, Unmasked)>;

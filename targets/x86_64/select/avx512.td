@@ -42,6 +42,9 @@ class Comparisons<Vector v> {
                Comparison<float, float_lanes, "VCMP">);
 }
 
+// A mask is taken from the signs of the wider lanes, which must then be those of the narrower.
+defvar CutsTruth = [{ return CurDAG->ComputeNumSignBits(N->getOperand(0)) == N->getOperand(0).getScalarValueSizeInBits(); }];
+
 class Compared<Vector v> { ComplexPattern P = !cast<ComplexPattern>("compared_"#v.Mask); }
 class Fresh<Vector v> { ComplexPattern P = !cast<ComplexPattern>("fresh_"#v.Mask); }
 class InK<Vector v> { ComplexPattern P = !cast<ComplexPattern>("in_k_"#v.Mask); }
@@ -61,7 +64,8 @@ foreach v = IntVectors in {
       [Case<(v.VT -1), (ops (KSET1))>]
     # !foreach(c, Comparisons<v>.All, Case<(and Compared<v>.P:$m, c.Shape), (ops (c.Masked $m, $a, $b, $cc))>)
     # [Case<(or Fresh<v>.P:$m, Fresh<v>.P:$n), (ops (KORQkk $m, $n))>]
-    # !foreach(other, alike, Case<(!if(!lt(other.VT.Size, v.VT.Size), sext, trunc) Compared<other>.P:$m), (ops $m)>)
+    # !foreach(other, alike, !if(!lt(other.VT.Size, v.VT.Size), Case<(sext Compared<other>.P:$m), (ops $m)>,
+                                 Case<(trunc Compared<other>.P:$m), (ops $m), CutsTruth>))
     # [Case<(v.VT Compared<v>.P:$m), (ops $m)>]>;
   def in_k_#v.VT : ComplexPattern<v.VT, 1, "SelectInK"#v.VT>;
 }

@@ -74,6 +74,7 @@ def : Pat<(truncstorei32 i64:$x, addr:$a), (MOV32mr $a, $x)>;
 // A 32-bit result that an instruction has written, and so has zeros above it.
 def written32 : PatLeaf<(i32 node), [{
   unsigned Op = N->getOpcode();
+  if (Op == ISD::ATOMIC_SWAP || Op == ISD::ATOMIC_LOAD_ADD) return N->getMemoryVT() == MVT::i32;
   return Op != ISD::TRUNCATE && Op != ISD::Parameter && Op != ISD::Result && Op != ISD::AssertZext &&
          Op != ISD::AssertSext && Op != ISD::FREEZE && Op != ISD::ATOMIC_CMP_SWAP && Op != ISD::UNDEF &&
          Op != ISD::READ_REGISTER;

@@ -30,7 +30,8 @@ let Predicates = r.When in {
   def : Pat<(type (load addr:$a)), (r.Get $a)>;
   def : Pat<(store type:$x, addr:$a), (r.Put $a, $x)>;
   def : Pat<(type (bitconvert integer:$x)), (same $x)>;
-  def : Pat<(integer (bitconvert type:$x)), (same $x)>;
+  // Unlike an `i32` that an instruction gives, a single may have anything above it.
+  def : Pat<(integer (bitconvert type:$x)), !if(!eq(type, f32), (MOVZX64rr32 $x), (same $x))>;
 
   foreach o = [Operation<fadd, "ADD">, Operation<fsub, "SUB">, Operation<fmul, "MUL">, Operation<fdiv, "DIV">] in
     def : Pat<(o.Node type:$x, type:$y), (seq (r.Push $y), (r.Push $x), (Op<o.Stem#"_FPrST0">.I ST1), (r.Pop))>;

@@ -1,8 +1,9 @@
 // `long double`. A value rests in the low bytes of a vector register, and each operation takes it through memory to the
 // x87 stack and back. So that stack is empty between any two patterns, and needs no allocation.
 
+// It is spilled as the whole register is.
+let Size = 128 in
 def FR80 : RegisterClass<"X86", [f80], 128, (add FR32)>, Requires<[NoSoftFloat, HasSSE2, HasX87]>;
-defm : Spill<FR80, MOVAPSmr, MOVAPSrm>;
 
 class Slot<int offset> : OutPatFrag<(ops), (ops scratch_slot, offset, zero_reg, 1, zero_reg)>;
 def Digits : Slot<0>;
