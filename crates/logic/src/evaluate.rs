@@ -4,7 +4,7 @@ use base::Slice;
 use rustc_hash::FxHashMap;
 
 use crate::sample::scramble;
-use crate::term::{Kind, Term, Terms, mask, signed};
+use crate::term::{Function, Kind, Term, Terms, mask, signed};
 
 /// What a term gives, before it is cut to `bits`. `operand` gives the value and the width of each of `count` operands.
 #[inline(always)]
@@ -16,7 +16,7 @@ pub(crate) fn compute(kind: Kind, bits: u32, count: usize, operand: impl Fn(usiz
     let amount = || at(1).min(128) as u32;
     match kind {
         Kind::Constant(value) => value,
-        Kind::Variable(_) | Kind::Apply(_) => unreachable!("only a model has its value"),
+        Kind::Variable(_) | Kind::Apply(_) | Kind::Opaque(_) => unreachable!("its operands do not give its value"),
         Kind::Not => !at(0),
         Kind::And => at(0) & at(1),
         Kind::Or => at(0) | at(1),
@@ -63,6 +63,29 @@ impl Model {
         self.value(terms, claim) != 0
     }
 
+    /// Inputs with fewer bits set, at which a truth value that holds here still does.
+    #[must_use]
+    pub fn simplified(mut self, terms: &Terms, goal: Term) -> Self {
+        const MOST_STEPS: usize = 1 << 20;
+        let mut evaluator = Evaluator::new(terms, &[goal]);
+        let mut inputs = evaluator.inputs(&self);
+        let whole = (0..inputs.len()).map(|at| (at, u128::MAX));
+        let bits = (0..inputs.len()).flat_map(|at| (0..128).rev().map(move |bit| (at, 1 << bit)));
+        let mut runs_left = MOST_STEPS / evaluator.size();
+        for (at, cleared) in whole.chain(bits) {
+            if inputs[at] & cleared != 0 && runs_left > 0 {
+                let before = inputs[at];
+                (inputs[at], runs_left) = (before & !cleared, runs_left - 1);
+                evaluator.run(&inputs, &self);
+                if evaluator.result(0) == 0 {
+                    inputs[at] = before;
+                }
+            }
+        }
+        self.variables = evaluator.variables.iter().copied().zip(inputs).collect();
+        self
+    }
+
     fn apply(&self, function: u32, operands: Vec<u128>) -> u128 {
         let key = (function, operands);
         self.functions.get(&key).copied().unwrap_or_else(|| {
@@ -87,6 +110,7 @@ pub struct Evaluator {
     values: Vec<u128>,
     variables: Vec<Term>,
     results: Vec<u32>,
+    functions: FxHashMap<u64, Function>,
 }
 
 impl Evaluator {
@@ -105,7 +129,14 @@ impl Evaluator {
             steps.push(Step { kind, bits: node.bits, operands });
         }
         let results = roots.iter().map(|root| positions[root]).collect();
-        Self { steps, operands, values: vec![0; cone.len()], variables, results }
+        Self {
+            steps,
+            operands,
+            values: vec![0; cone.len()],
+            variables,
+            results,
+            functions: terms.functions.borrow().clone(),
+        }
     }
 
     /// The variables that the roots mention.
@@ -126,9 +157,11 @@ impl Evaluator {
                 let from = operands[index] as usize;
                 (self.values[from], self.steps[from].bits)
             };
+            let values = || (0..operands.len()).map(|at| operand(at).0).collect::<Vec<_>>();
             let value = match step.kind {
                 Kind::Variable(number) => inputs[number as usize],
-                Kind::Apply(function) => model.apply(function, (0..operands.len()).map(|at| operand(at).0).collect()),
+                Kind::Apply(function) => model.apply(function, values()),
+                Kind::Opaque(key) => self.functions[&key](&values()),
                 kind => compute(kind, step.bits, operands.len(), operand),
             };
             self.values[position] = value & mask(step.bits);

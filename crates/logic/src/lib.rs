@@ -6,6 +6,7 @@
 //! Internal to dagsmith: nothing here is stable.
 
 mod evaluate;
+mod long;
 mod meaning;
 mod normal;
 mod prove;
@@ -14,6 +15,7 @@ mod solve;
 mod term;
 
 pub use evaluate::{Evaluator, Model};
+pub use long::Long;
 pub use meaning::Meaning;
 pub use prove::{Prover, Verdict};
 pub use sample::Sampler;

@@ -13,6 +13,8 @@ use crate::term::{Kind, Node, Term, Terms, mask};
 /// How many samples are tried before the solver, and how many after it has given up.
 const FIRST_SAMPLES: u32 = 24;
 const LAST_SAMPLES: u32 = 20_000;
+/// A large claim gets only as many of those as take this many steps of the evaluator.
+const SAMPLE_STEPS: u64 = 1 << 22;
 /// All inputs are tried if that takes at most this many steps of the evaluator.
 const EXHAUSTIVE_STEPS: u64 = 1 << 25;
 
@@ -105,7 +107,9 @@ impl Prover {
                 Answer::Never => return Verdict::Proved,
                 Answer::Unknown => Model::default(),
             };
-            trial.sample(start, LAST_SAMPLES).map_or(Verdict::Tested, Verdict::Refuted)
+            trial
+                .sample(start, (SAMPLE_STEPS / cone.len() as u64).clamp(256, LAST_SAMPLES.into()) as u32)
+                .map_or(Verdict::Tested, Verdict::Refuted)
         })
     }
 }

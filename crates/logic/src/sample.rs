@@ -23,7 +23,7 @@ impl Sampler {
         (self.word() % u64::from(limit)) as u32
     }
 
-    /// A number of `bits`: small, next to a power of two, short or any, and of either sign.
+    /// A number of `bits`: small, next to a power of two, short, with only its top bits set, or any, and of either sign.
     pub fn number(&mut self, bits: u32) -> u128 {
         let any = u128::from(self.word()) << 64 | u128::from(self.word());
         let magnitude = match self.below(8) {
@@ -32,6 +32,7 @@ impl Sampler {
             2 => (1 << self.below(bits)) + any % 3 - 1,
             3 => (1 << (bits - 1)) + any % 3 - 1,
             4 => any & mask(1 + self.below(bits)),
+            5 => any << (bits - 1 - self.below(bits.min(14))),
             _ => any,
         };
         (if self.below(4) == 0 { magnitude.wrapping_neg() } else { magnitude }) & mask(bits)

@@ -5,6 +5,7 @@
 
 use std::cell::RefCell;
 use std::fmt::Write;
+use std::rc::Rc;
 
 use base::{IdxVec, index};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -27,6 +28,8 @@ pub enum Kind {
     Variable(u32),
     /// A function of which nothing is known but that equal operands give equal results, such as a memory.
     Apply(u32),
+    /// A function that can be computed, but that the solver cannot look into.
+    Opaque(u64),
     Not,
     And,
     Or,
@@ -76,6 +79,8 @@ pub const fn signed(value: u128, bits: u32) -> i128 {
     (value << (128 - bits)) as i128 >> (128 - bits)
 }
 
+pub(crate) type Function = Rc<dyn Fn(&[u128]) -> u128>;
+
 #[derive(Default)]
 struct Table {
     nodes: IdxVec<Term, Node>,
@@ -89,6 +94,7 @@ pub struct Terms {
     table: RefCell<Table>,
     /// What `extract` has given, without which it would walk a shared term once for each path.
     pub(crate) extracts: RefCell<FxHashMap<(Term, u32, u32), Term>>,
+    pub(crate) functions: RefCell<FxHashMap<u64, Function>>,
 }
 
 impl Terms {
@@ -153,6 +159,15 @@ impl Terms {
     /// The unknown function of this number. Each use of it must have the same widths.
     pub fn apply(&self, function: u32, bits: u32, operands: &[Term]) -> Term {
         self.intern(Kind::Apply(function), bits, operands)
+    }
+
+    /// An [`Kind::Opaque`] function. One `key` must mean one function wherever a [`Prover`](crate::Prover) meets it.
+    pub fn opaque(&self, key: u64, bits: u32, operands: &[Term], function: impl Fn(&[u128]) -> u128 + 'static) -> Term {
+        if let Some(values) = operands.iter().map(|&operand| self.value(operand)).collect::<Option<Vec<_>>>() {
+            return self.constant(bits, function(&values));
+        }
+        self.functions.borrow_mut().entry(key).or_insert_with(|| Rc::new(function));
+        self.intern(Kind::Opaque(key), bits, operands)
     }
 
     /// The term as it is given, or its value if the operands are constants.

@@ -2,12 +2,12 @@
 
 mod blame;
 mod forms;
+mod instances;
 mod operations;
 mod patterns;
 mod probes;
 mod programs;
 mod results;
-mod shapes;
 mod spelling;
 mod trials;
 mod values;
@@ -20,6 +20,8 @@ use crate::Subject;
 #[derive(Default)]
 pub struct Report {
     pub findings: Vec<Diagnostic>,
+    /// How far each pattern and sequence has been proved.
+    pub proofs: Vec<proof::Entry>,
     /// How many scalar patterns were run, if the target's code can be.
     pub tried: Option<usize>,
     /// Those that were chosen for no trial.
@@ -36,11 +38,20 @@ pub fn check(subject: &Subject<'_>) -> Result<Report> {
         if findings.is_empty() {
             findings = without_semantics(target);
         }
-        if findings.is_empty() && subject.runner.require_machine().is_ok() {
-            return results::examine(subject);
+        if findings.is_empty() {
+            return prove_and_run(subject);
         }
     }
     Ok(Report { findings, ..Report::default() })
+}
+
+/// Running finds what proofs cannot: semantics that are not the CPU's, and patterns of instructions without any.
+fn prove_and_run(subject: &Subject<'_>) -> Result<Report> {
+    let threads = std::thread::available_parallelism().unwrap_or(std::num::NonZeroUsize::MIN);
+    let proof::Report { entries, findings } = proof::prove(subject.target, threads);
+    let can_run = findings.is_empty() && subject.runner.require_machine().is_ok();
+    let report = if can_run { results::examine(subject)? } else { Report { findings, ..Report::default() } };
+    Ok(Report { proofs: entries, ..report })
 }
 
 pub fn is_compiler(target: &Target) -> bool {

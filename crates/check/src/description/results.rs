@@ -1,4 +1,4 @@
-//! Holds patterns against semantics.
+//! Runs patterns on the machine.
 //!
 //! What a pattern matches is built as IR, with constants at the edges of what its predicates admit. The reference
 //! interpreter evaluates that. The other side is the same IR compiled, if the pattern is indeed chosen for it, and run.
@@ -13,7 +13,7 @@ use super::blame::{self, Fault};
 use super::patterns::identity;
 use super::programs::{functions, program};
 use super::trials::{Maker, Trial};
-use super::{Report, shapes};
+use super::{Report, instances};
 use crate::Subject;
 
 /// So many trials share a program on a bare machine, whose memory may be small.
@@ -21,7 +21,7 @@ const BATCH: usize = 24;
 
 pub(super) fn examine(subject: &Subject<'_>) -> Result<Report> {
     let Subject { target, features, .. } = *subject;
-    let shapes = shapes::all(target, features);
+    let shapes = instances::all(target, features);
     let mut maker = Maker::new(target, features);
     let mut faults = Vec::new();
     if let Some(shape) = shapes.first() {
@@ -46,7 +46,7 @@ pub(super) fn examine(subject: &Subject<'_>) -> Result<Report> {
             stage.chunks(batch).try_for_each(|trials| run(subject, trials, &mut faults))?;
         }
     }
-    Ok(Report { findings: blame::findings(subject, faults)?, tried, untried })
+    Ok(Report { findings: blame::findings(subject, faults)?, tried, untried, ..Report::default() })
 }
 
 /// The trials that compile with the pattern and the cases that they are meant for, and have some defined result.

@@ -15,7 +15,7 @@ use ir::{
 use ops::{CondCode, Extension, Kind, Op, Vt};
 
 use super::forms::{Form, form};
-use super::shapes::{Node, Shape};
+use super::instances::{Node, Shape};
 use crate::building::{Shorthands, declare_nounwind};
 
 pub(super) const RESULT: usize = 0;

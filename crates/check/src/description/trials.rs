@@ -8,8 +8,8 @@ use ir::DataLayout;
 use ops::{Op, Vt};
 use target::{FeatureSet, PatternId, Target};
 
+use super::instances::Shape;
 use super::programs::program;
-use super::shapes::Shape;
 use super::spelling::{Choices, Spelled, spell};
 use super::values;
 use crate::random::Random;

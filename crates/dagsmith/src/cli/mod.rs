@@ -11,6 +11,7 @@ mod link;
 mod llc;
 mod options;
 mod product;
+mod proofs;
 mod report;
 mod run;
 mod runner;

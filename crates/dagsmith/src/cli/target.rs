@@ -81,6 +81,12 @@ pub(super) struct Check {
     /// List the scalar patterns that could not be tried
     #[arg(long)]
     untried: bool,
+    /// List the patterns and sequences that were not proved, each with the reason
+    #[arg(long)]
+    unproved: bool,
+    /// Fail unless at least this share of the integer patterns is proved
+    #[arg(long, value_name = "PERCENT", default_value_t = 0, value_parser = clap::value_parser!(u8).range(..=100))]
+    min_proved: u8,
 }
 
 /// A description, and where its code runs.
@@ -124,7 +130,7 @@ impl Description {
 impl Check {
     fn run(self) -> Result<ExitCode> {
         let target = self.machine.description.load()?;
-        let Report { findings, tried, untried } = check(&self.machine.runner(&target)?.subject())?;
+        let Report { findings, proofs, tried, untried } = check(&self.machine.runner(&target)?.subject())?;
         findings.iter().for_each(report::show);
         if !findings.is_empty() {
             return Ok(ExitCode::FAILURE);
@@ -134,9 +140,13 @@ impl Check {
             return Ok(ExitCode::FAILURE);
         };
         files::print(|out| {
+            if self.unproved {
+                super::proofs::list_unproved(out, &target, &proofs)?;
+            }
             for &pattern in untried.iter().filter(|_| self.untried) {
                 writeln!(out, "not tried: {}", cite(&target, pattern))?;
             }
+            super::proofs::summarize(out, &proofs)?;
             match tried {
                 Some(tried) => {
                     writeln!(out, "{tried} of {} scalar patterns were run, and are right", tried + untried.len())?
@@ -148,7 +158,7 @@ impl Check {
             }
             writeln!(out, "{}: {count} sound instructions, {verdict}", target.name)
         })?;
-        Ok(ExitCode::SUCCESS)
+        super::proofs::require_share(&proofs, self.min_proved).map(|()| ExitCode::SUCCESS)
     }
 }
 

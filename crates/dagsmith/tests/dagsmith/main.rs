@@ -33,6 +33,7 @@ mod pipeline;
 mod prelude;
 mod printing;
 mod programs;
+mod proofs;
 mod released;
 mod selection;
 mod semantics;

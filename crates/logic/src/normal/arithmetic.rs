@@ -9,8 +9,16 @@ impl Terms {
         match self.value(right) {
             Some(factor) => self.scaled(left, factor),
             None if bits == 1 => self.and(left, right),
-            None => self.make(Kind::Product, bits, &[left, right]),
+            None => (self.shifted_product(left, right).or_else(|| self.shifted_product(right, left)))
+                .unwrap_or_else(|| self.make(Kind::Product, bits, &[left, right])),
         }
+    }
+
+    /// Moves the zeros at the low end of a factor out of the product.
+    fn shifted_product(&self, shifted: Term, other: Term) -> Option<Term> {
+        let zeros = Some(self.parts(shifted)[0]).filter(|&low| self.value(low) == Some(0))?;
+        let bits = self.bits(shifted) - self.bits(zeros);
+        Some(self.concat(&[zeros, self.mul(self.extract(shifted, self.bits(zeros), bits), self.low(other, bits))]))
     }
 
     /// A division by zero gives all ones.
@@ -36,6 +44,9 @@ impl Terms {
 
     /// A division by zero gives 1 for a negative dividend, else -1. An overflow wraps.
     pub fn sdiv(&self, left: Term, right: Term) -> Term {
+        if self.are_natural(left, right) {
+            return self.udiv(left, right);
+        }
         let bits = self.common_bits(left, right);
         let (left, right) = self.signed_operands(left, right);
         let narrow = self.bits(left);
@@ -48,9 +59,17 @@ impl Terms {
     }
 
     pub fn srem(&self, left: Term, right: Term) -> Term {
+        if self.are_natural(left, right) {
+            return self.urem(left, right);
+        }
         let bits = self.common_bits(left, right);
         let (left, right) = self.signed_operands(left, right);
         self.sext(self.make(Kind::SRem, self.bits(left), &[left, right]), bits)
+    }
+
+    /// Whether neither can be negative.
+    pub(super) fn are_natural(&self, left: Term, right: Term) -> bool {
+        [left, right].iter().all(|&term| self.value(self.sign(term)) == Some(0))
     }
 
     /// Both without the copies of their signs, but with room for the number 1.

@@ -155,13 +155,17 @@ impl Terms {
         }
     }
 
-    /// Leaves out of the choice whatever slices both sides share.
+    /// Leaves out of the choice whatever slices both sides share, and the copies of their signs.
     fn choose_parts(&self, condition: Term, yes: Term, no: Term) -> Term {
+        let (bits, narrow) = (self.bits(yes), self.signed_bits(yes).max(self.signed_bits(no)));
         match self.aligned(yes, no).filter(|pairs| pairs.iter().any(|(yes, no)| yes == no)) {
             Some(pairs) => {
                 self.concat(&pairs.into_iter().map(|(yes, no)| self.choose(condition, yes, no)).collect::<Vec<_>>())
             }
-            None => self.make(Kind::Choose, self.bits(yes), &[condition, yes, no]),
+            None if narrow < bits => {
+                self.sext(self.choose(condition, self.low(yes, narrow), self.low(no, narrow)), bits)
+            }
+            None => self.make(Kind::Choose, bits, &[condition, yes, no]),
         }
     }
 }

@@ -88,7 +88,7 @@ impl Terms {
         if self.value(right) == Some(0) {
             return self.sign(left);
         }
-        if [left, right].iter().all(|&term| self.value(self.sign(term)) == Some(0)) {
+        if self.are_natural(left, right) {
             return self.ult(left, right);
         }
         let (left, right) = self.signed_operands(left, right);

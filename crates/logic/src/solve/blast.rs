@@ -53,6 +53,18 @@ impl<'t> Blaster<'t> {
         self.words[&root].clone()
     }
 
+    /// Puts what `goal` plainly says about the inputs into the circuit, and gives what is left of it.
+    pub fn specialize(&mut self, mut goal: Wire) -> Wire {
+        const MOST_ROUNDS: usize = 3;
+        for _ in 0..MOST_ROUNDS {
+            let Some(wires) = self.circuit.specialized(goal) else { break };
+            let calls = self.calls.iter_mut().flat_map(|call| call.operands.iter_mut().chain([&mut call.result]));
+            let words = self.variables.iter_mut().map(|(_, word)| word).chain(calls);
+            words.flatten().chain([&mut goal]).for_each(|wire| *wire = wire.under(&wires));
+        }
+        goal
+    }
+
     fn build(&mut self, term: Term) -> Word {
         let Node { kind, bits, operands } = self.terms.node(term);
         let bits = bits as usize;
@@ -65,7 +77,7 @@ impl<'t> Blaster<'t> {
                 self.variables.push((term, word.clone()));
                 word
             }
-            Kind::Apply(_) => self.call(kind, words, bits),
+            Kind::Apply(_) | Kind::Opaque(_) => self.call(kind, words, bits),
             _ if self.is_abstract && is_hard(self.terms, term) => self.call(kind, words, bits),
             Kind::Not => words[0].iter().map(|&wire| !wire).collect(),
             Kind::And => circuit.zip(&words[0], &words[1], Circuit::and),
@@ -122,6 +134,20 @@ impl<'t> Blaster<'t> {
         let result = self.circuit.word(bits);
         self.calls.push(Call { kind, operands, result: result.clone() });
         result
+    }
+
+    /// A wire that says that a product is zero up to the lowest one of either factor.
+    pub fn low_zeros(&mut self, call: usize) -> Wire {
+        let (call, circuit, mut all) = (&self.calls[call], &mut self.circuit, Wire::TRUE);
+        for factor in call.operands.iter().filter(|_| call.kind == Kind::Product) {
+            let mut has_one = Wire::FALSE;
+            for (&bit, &result) in factor.iter().zip(&call.result) {
+                has_one = circuit.or(has_one, bit);
+                let holds = circuit.or(has_one, !result);
+                all = circuit.and(all, holds);
+            }
+        }
+        all
     }
 
     /// A wire that says that two calls of one function agree as far as their operands do.

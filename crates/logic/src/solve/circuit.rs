@@ -24,6 +24,11 @@ impl Wire {
         Self(self.0 ^ u32::from(invert))
     }
 
+    /// What becomes of it if each gate is replaced by a wire.
+    pub fn under(self, wires: &[Self]) -> Self {
+        wires[self.gate()].inverted_if(self.is_inverted())
+    }
+
     fn plain(self) -> Self {
         Self(self.0 & !1)
     }
@@ -138,6 +143,44 @@ impl Circuit {
                 self.gate(Gate::Choose([condition, yes.plain(), no.inverted_if(invert)])).inverted_if(invert)
             }
         }
+    }
+
+    /// For each gate, a wire that is equal to it wherever `goal` holds, with the inputs replaced that `goal` plainly
+    /// fixes or ties to earlier wires. Nothing if there are none. Parts that only such a fact kept apart become one.
+    pub fn specialized(&mut self, goal: Wire) -> Option<Vec<Wire>> {
+        let replacements = self.forced_inputs(goal);
+        if replacements.is_empty() {
+            return None;
+        }
+        let mut wires: Vec<Wire> = Vec::with_capacity(self.gates.len());
+        for number in 0..self.gates.len() {
+            let new = |wire: Wire| wire.under(&wires);
+            let wire = match self.gates[number] {
+                Gate::False | Gate::Input => replacements.get(&number).copied().map_or(Wire(2 * number as u32), new),
+                Gate::And([left, right]) => self.and(new(left), new(right)),
+                Gate::Xor([left, right]) => self.xor(new(left), new(right)),
+                Gate::Majority(inputs) => self.majority(inputs.map(new)),
+                Gate::Choose([condition, yes, no]) => self.choose(new(condition), new(yes), new(no)),
+            };
+            wires.push(wire);
+        }
+        Some(wires)
+    }
+
+    fn forced_inputs(&self, goal: Wire) -> FxHashMap<usize, Wire> {
+        let (mut forced, mut pending, mut seen) = (FxHashMap::default(), vec![goal], vec![false; self.gates.len()]);
+        while let Some(wire) = pending.pop() {
+            match self.gates[wire.gate()] {
+                _ if std::mem::replace(&mut seen[wire.gate()], true) => {}
+                Gate::And(inputs) if !wire.is_inverted() => pending.extend(inputs),
+                Gate::Input => _ = forced.insert(wire.gate(), Wire::TRUE.inverted_if(wire.is_inverted())),
+                Gate::Xor([earlier, later]) if self.gates[later.gate()] == Gate::Input => {
+                    forced.insert(later.gate(), earlier.inverted_if(!wire.is_inverted()));
+                }
+                _ => {}
+            }
+        }
+        forced
     }
 
     /// The output of every gate, given those of the inputs.

@@ -24,7 +24,8 @@ pub(crate) enum Answer {
 
 pub(crate) fn search(terms: &Terms, goal: Term, is_abstract: bool, conflicts: u32) -> Answer {
     let mut blaster = Blaster::new(terms, is_abstract);
-    let mut facts = blaster.word(goal);
+    let goal = blaster.word(goal)[0];
+    let mut facts = vec![blaster.specialize(goal)];
     if facts == [Wire::FALSE] {
         return Answer::Never;
     }
@@ -33,6 +34,7 @@ pub(crate) fn search(terms: &Terms, goal: Term, is_abstract: bool, conflicts: u3
         kind => kind == Kind::Product || first.result.len() == second.result.len(),
     };
     facts.extend(agreements(&mut blaster, arithmetic));
+    facts.extend((0..blaster.calls.len()).map(|call| blaster.low_zeros(call)));
     let mut clauses = Clauses::new(conflicts);
     loop {
         facts.iter().for_each(|&fact| clauses.assert(&blaster.circuit, fact));
