@@ -214,7 +214,8 @@ impl<'s> Stream<'s> {
     /// Finds the block `wanted` among those that `outer` ends with, without reading the records before them.
     ///
     /// It looks backwards for a word that is the distance to the end and follows the header of one of `trailing`.
-    /// Records could look like that, so whoever reads all of `outer` later must see the same block.
+    /// Records often end in zeros that look like an empty block, which LLVM never writes, so the block must also start
+    /// with a record. Whoever reads all of `outer` later checks that it was the right one.
     pub fn trailing_block(&self, outer: Extent, wanted: u32, trailing: &[u32]) -> Option<Extent> {
         let words = self.bytes[outer.start / 8..outer.end / 8].as_chunks::<4>().0;
         let (&[0, 0, 0, 0], mut words) = words.split_last()? else { return None };
@@ -230,6 +231,14 @@ impl<'s> Stream<'s> {
         }
     }
 
+    fn starts_with_record(&self, block: Extent) -> bool {
+        // Each of the trailing blocks has its few codes in this range, and abbreviations of three or four bits.
+        const CODES: std::ops::RangeInclusive<u32> = 1..=11;
+        block.end > block.start
+            && matches!(block.width, 3 | 4)
+            && self.open(block).record(&mut Vec::new()).is_ok_and(|code| code.is_some_and(|it| CODES.contains(&it)))
+    }
+
     /// Where the block starts whose length stands at `length`, if there is one.
     fn header_before(&self, outer: Extent, length: usize, ids: &[u32]) -> Option<(usize, Extent)> {
         let header_bits = outer.width as usize + 8 + 4;
@@ -238,7 +247,8 @@ impl<'s> Stream<'s> {
             let mut bits = Bits { bytes: self.bytes, at: start };
             let is_padded = Bits { at: length - padding, ..bits }.fixed(padding as u32) == 0;
             let block = (is_padded && bits.fixed(outer.width) == ENTER_BLOCK).then(|| bits.block())?;
-            (ids.contains(&block.id) && block.start == length + WORD).then_some((start, block))
+            let is_there = ids.contains(&block.id) && block.start == length + WORD && self.starts_with_record(block);
+            is_there.then_some((start, block))
         })
     }
 }
