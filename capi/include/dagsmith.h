@@ -429,6 +429,9 @@ bool dagsmith_options_jobs(struct DagsmithOptions *options, size_t jobs);
 
 bool dagsmith_options_position_independent(struct DagsmithOptions *options, bool is_pic);
 
+// Whether the IR is optimized first. By default it is not.
+bool dagsmith_options_optimize(struct DagsmithOptions *options, bool optimizes);
+
 // Whether gdb is told of loaded code. By default it is if the process is being debugged already.
 bool dagsmith_options_debugger(struct DagsmithOptions *options, bool is_told);
 

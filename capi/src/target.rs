@@ -70,6 +70,12 @@ pub extern "C" fn dagsmith_options_position_independent(options: Option<&mut Opt
     Options::change(options, |it| it.position_independent(is_pic))
 }
 
+/// Whether the IR is optimized first. By default it is not.
+#[unsafe(no_mangle)]
+pub extern "C" fn dagsmith_options_optimize(options: Option<&mut Options>, optimizes: bool) -> bool {
+    Options::change(options, |it| it.optimize(optimizes))
+}
+
 /// Whether gdb is told of loaded code. By default it is if the process is being debugged already.
 #[unsafe(no_mangle)]
 pub extern "C" fn dagsmith_options_debugger(options: Option<&mut Options>, is_told: bool) -> bool {

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use base::{Diagnostic, Result, Source};
-use codegen::module::{self, Options, Outcome, Timings};
+use codegen::module::{self, Options, Outcome, Timings, Workshop};
 use target::Target;
 
 /// Reads all but the bodies. A module that states no layout gets the target's.
@@ -35,6 +35,22 @@ pub(crate) fn optimize_and_compile(source: &Source, target: &Target, options: Op
         outcome.timings.add(Timings::MODULE, parsing);
         outcome.timings.add("(read and optimize)", optimizing);
     }
+    Ok(outcome)
+}
+
+/// For one of many modules that a thread compiles.
+pub(crate) fn compile_in(
+    workshop: &mut Workshop<'_>,
+    module: &ir::Module<'_>,
+    options: Options,
+    optimizes: bool,
+) -> Result<Outcome> {
+    if !optimizes {
+        return module::compile_in(workshop, module, options);
+    }
+    let (optimized, warnings) = optimize(module, options)?;
+    let mut outcome = module::compile_in(workshop, &optimized, options)?;
+    outcome.warnings.splice(..0, warnings);
     Ok(outcome)
 }
 

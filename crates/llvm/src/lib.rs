@@ -11,7 +11,7 @@ mod text;
 use base::{Location, Result, Source};
 use ir::{DataLayout, Header, Module, Position};
 
-use bitcode::is_bitcode;
+pub use bitcode::is_bitcode;
 pub use lower::lower;
 
 /// Reads the name of the source, the triple and the data layout, which come before everything else.

@@ -39,7 +39,7 @@ pub use crate::pipeline::Workshop;
 pub use crate::watch::{Checks, Timings};
 
 /// Deep expansions recurse, and a thread's default is small.
-const STACK_BYTES: usize = 32 << 20;
+pub const STACK_BYTES: usize = 32 << 20;
 
 /// Finding this out reads several files.
 static CORES: LazyLock<NonZeroUsize> =

@@ -38,7 +38,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut arguments = std::env::args().skip(1);
     let source = arguments.next().map_or(Ok(SAMPLE.into()), std::fs::read_to_string)?;
     let path = arguments.next().unwrap_or("picture.ppm".into());
-    let pixels = render(&source, &Options::default(), WIDTH, HEIGHT)?;
+    let pixels = render(&source, &Options::default().optimize(true), WIDTH, HEIGHT)?;
     let colours = pixels.iter().flat_map(|pixel| pixel.to_le_bytes().into_iter().take(3));
     std::fs::write(&path, format!("P6 {WIDTH} {HEIGHT} 255\n").bytes().chain(colours).collect::<Vec<_>>())?;
     println!("wrote {path}, {LANES} pixels at a time");
@@ -56,8 +56,8 @@ fn each_pixel_is_what_scalar_code_gives() {
         |n: u32| std::iter::successors(Some(n), |&n| (n > 1).then_some(if n % 2 == 0 { n / 2 } else { 3 * n + 1 }));
     let expected: Vec<_> =
         (1..=37).map(|n| (128 << 16) + if n < 30 { steps(n).count() as u32 - 1 } else { 0 }).collect();
-    for cpu in ["x86-64", "native"] {
-        assert_eq!(render(source, &Options::default().cpu(cpu), 37, 1).unwrap(), expected);
+    for (cpu, optimizes) in [("x86-64", false), ("native", false), ("native", true)] {
+        assert_eq!(render(source, &Options::default().cpu(cpu).optimize(optimizes), 37, 1).unwrap(), expected);
     }
     let colours: std::collections::HashSet<_> =
         render(SAMPLE, &Options::default(), 60, 40).unwrap().into_iter().collect();

@@ -14,6 +14,7 @@ pub struct Options {
     pub(super) cpu: Option<String>,
     pub(super) jobs: Option<NonZeroUsize>,
     is_pic: Option<bool>,
+    optimizes: bool,
     debugger: Option<bool>,
     profiler: Option<bool>,
 }
@@ -35,6 +36,12 @@ impl Options {
     #[must_use]
     pub fn position_independent(self, is_pic: bool) -> Self {
         Self { is_pic: Some(is_pic), ..self }
+    }
+
+    /// Whether the IR is optimized first, as by `--optimize`. By default it is not.
+    #[must_use]
+    pub fn optimize(self, optimizes: bool) -> Self {
+        Self { optimizes, ..self }
     }
 
     /// Whether gdb is told of loaded code. By default it is if the process is being debugged already.
@@ -65,7 +72,7 @@ impl Options {
             jobs: self.jobs.unwrap_or(defaults.jobs),
             ..defaults
         };
-        Ok(Settled { code })
+        Ok(Settled { code, optimizes: self.optimizes })
     }
 }
 
@@ -73,6 +80,7 @@ impl Options {
 #[derive(Clone, Copy)]
 pub(super) struct Settled {
     pub code: codegen::module::Options<'static>,
+    optimizes: bool,
 }
 
 impl Settled {
@@ -83,6 +91,6 @@ impl Settled {
     }
 
     pub fn compile(&self, workshop: &mut Workshop<'_>, module: &ir::Module<'_>) -> Result<Outcome> {
-        codegen::module::compile_in(workshop, module, self.code)
+        crate::text::compile_in(workshop, module, self.code, self.optimizes)
     }
 }

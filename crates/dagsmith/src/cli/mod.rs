@@ -1,6 +1,7 @@
 //! The command line. Each command has a file, with its arguments and a `run`.
 
 mod asm;
+mod cargo;
 mod cc;
 mod compile;
 mod disasm;
@@ -57,6 +58,12 @@ enum Command {
     /// The same for C++
     #[command(name = "c++")]
     Cxx(cc::Cc),
+    /// Run cargo, with dagsmith as the back end
+    Cargo(cargo::Cargo),
+    #[command(name = cargo::WRAPPER, hide = true)]
+    Rustc(cargo::Cargo),
+    #[command(name = cargo::LINKER, hide = true)]
+    RustLinker(cargo::Cargo),
     /// Print the completions for a shell
     #[command(after_help = "Example:\n  source <(dagsmith completions bash)")]
     Completions {
@@ -84,6 +91,9 @@ impl Command {
             Self::Llc(command) => command.run(),
             Self::Cc(command) => command.run(false),
             Self::Cxx(command) => command.run(true),
+            Self::Cargo(command) => command.run(),
+            Self::Rustc(command) => cargo::rustc::run(command.arguments),
+            Self::RustLinker(command) => cargo::linker::run(command.arguments),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "dagsmith", &mut script);
@@ -104,11 +114,14 @@ fn words(mut words: Vec<OsString>) -> Vec<OsString> {
     let called = words.first().and_then(|path| Path::new(path).file_name()?.to_str()).unwrap_or_default();
     let called = called.strip_suffix(std::env::consts::EXE_SUFFIX).unwrap_or(called);
     let tool = ["cc", "c++", "llc"].into_iter().find(|&tool| called.split('-').any(|part| part == tool));
-    if let Some(tool) = tool {
+    let role = [cargo::WRAPPER, cargo::LINKER].into_iter().find(|role| called.starts_with(role));
+    if let Some(tool) = role.or(tool) {
         words.splice(..1, ["dagsmith".into(), tool.into()]);
     }
     match words.get(1).and_then(|command| command.to_str()) {
-        Some("cc" | "c++") if words[2..] != ["--help"] => words.insert(2, "--".into()),
+        Some("cc" | "c++" | "cargo" | cargo::WRAPPER | cargo::LINKER) if words[2..] != ["--help"] => {
+            words.insert(2, "--".into())
+        }
         Some("llc") => return llc::respell(&words),
         _ => {}
     }

@@ -243,7 +243,8 @@ fn divergent_code_gives_what_each_lane_would_alone() {
         state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         (state >> 33) as usize % below
     };
-    let mut jits = ["x86-64", "native"].map(|cpu| Jit::new(&HOST, &Options::default().cpu(cpu)).unwrap());
+    let mut jits = [("x86-64", false), ("native", false), ("native", true)]
+        .map(|(cpu, optimizes)| Jit::new(&HOST, &Options::default().cpu(cpu).optimize(optimizes)).unwrap());
     for case in 0..30 {
         let (program, name, ints) = (statements(&mut random, 3), format!("f{case}"), Type::I32.vector(LANES as u32));
         let mut b = Builder::new(&HOST);

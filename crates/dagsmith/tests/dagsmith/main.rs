@@ -4,6 +4,8 @@ mod abis;
 mod assembler;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod bitcode;
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod cargo;
 mod commands;
 #[cfg(unix)]
 mod conformance;

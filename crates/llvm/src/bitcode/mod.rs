@@ -30,7 +30,7 @@ mod types;
 use base::{Diagnostic, Result};
 
 pub(crate) use self::module::{parse, parse_header};
-pub(crate) use self::outline::is_bitcode;
+pub use self::outline::is_bitcode;
 
 #[cold]
 fn damaged(what: &str) -> Diagnostic {

@@ -27,7 +27,7 @@ const HASH: u32 = 17;
 pub(super) const IFUNC: u32 = 18;
 
 /// Whether a file starts as bitcode does.
-pub(crate) fn is_bitcode(bytes: &[u8]) -> bool {
+pub fn is_bitcode(bytes: &[u8]) -> bool {
     bytes.starts_with(MAGIC) || bytes.starts_with(WRAPPER_MAGIC)
 }
 
