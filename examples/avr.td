@@ -18,6 +18,8 @@ def AVR : Target {
   let SeparatorString = "$";
 }
 
+def : NoDerivation;
+
 //===--- Registers ---===//
 
 def low   : SubRegIndex<8>;

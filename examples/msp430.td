@@ -3,6 +3,7 @@
 //   dagsmith cc --target examples/msp430.td -Os -c hello.c
 //
 // It has two-address instructions of one to three words. Either operand may be in memory, and nearly all set flags.
+// This file says only what each does. `dagsmith target patterns examples/msp430.td` shows how the compiler uses them.
 
 include "prelude.td"
 
@@ -21,11 +22,15 @@ class Numbered<int n, list<string> aliases = []> : Register<"r"#n, aliases>, Dwa
 
 def PC : Numbered<0, ["pc"]>;
 def SP : Numbered<1, ["sp"]>;
-// The flags: carry in bit 0, zero in bit 1, negative in bit 2 and overflow in bit 8.
 def SR : Numbered<2, ["sr"]>;
 def CG : Numbered<3, ["cg"]>;
 foreach n = 4...15 in
   def R#n : Numbered<n>;
+
+def C : RegisterBits<SR, 0>;
+def Z : RegisterBits<SR, 1>;
+def N : RegisterBits<SR, 2>;
+def V : RegisterBits<SR, 8>;
 
 defvar Usable = (add (sequence "R%u", 12, 15), (sequence "R%u", 11, 4));
 
@@ -66,29 +71,6 @@ def indexed : Operand<iPTR> {
 }
 
 def condition : Operand<i16> { let Names = ["ne|nz", "eq|z", "lo|nc", "hs|c", "n", "ge", "l"]; }
-defvar NE = 0; defvar EQ = 1; defvar LO = 2; defvar HS = 3; defvar GE = 5; defvar LT = 6;
-
-def SelectAddress : Selector<[
-  Case<(add frameindex:$object, imm:$offset), (ops $object, $offset)>,
-  Case<(frameindex:$object), (ops $object, 0)>,
-  Case<(add Pointer:$base, imm:$offset), (ops $base, $offset)>,
-  Case<(add Pointer:$base, globaladdr:$symbol), (ops $base, $symbol)>,
-  Case<(globaladdr:$symbol), (ops zero_reg, $symbol)>,
-  Case<(i16 imm:$address), (ops zero_reg, $address)>,
-  Case<(i16 Pointer:$base), (ops $base, 0)>]>;
-def addr : ComplexPattern<iPTR, 2, "SelectAddress">;
-def : InlineAsmAddress<addr>;
-
-// An address that needs no offset, and so no word for one.
-def SelectPlain : Selector<[Case<(i16 Pointer:$base), (ops $base), [{
-  if (N->getOpcode() == ISD::ADD)
-    return !isa<ConstantSDNode>(N->getOperand(1)) && !isa<GlobalAddressSDNode>(N->getOperand(0)) &&
-           !isa<GlobalAddressSDNode>(N->getOperand(1));
-  return !isa<FrameIndexSDNode>(N) && !isa<GlobalAddressSDNode>(N) && !isa<ConstantSDNode>(N);
-}]>]>;
-def plain : ComplexPattern<iPTR, 1, "SelectPlain", [], [], 7>;
-
-def constant : PatFrags<(ops), [(i16 imm), (globaladdr)]>;
 
 //===--- Encodings ---===//
 
@@ -121,8 +103,7 @@ class Width<int width, string suffix> {
   int Bits = width;
   bit IsByte = !eq(width, 8);
   string Suffix = suffix;
-  // What every `Semantics` starts with.
-  code Constants = "unsigned top = 1 << "#!sub(width, 1)#", all = top * 2 - 1, carry = SR & 1, over = 0;";
+  string Type = "uint"#width#"_t";
 }
 def Word : Width<16, "">;
 def Byte : Width<8, ".b">;
@@ -141,7 +122,7 @@ def Indirect   : Source<"n", (ins Pointer:$src), "@$src", FromIndirect, true>;
 def Stepping   : Source<"p", (ins Pointer:$src), "@$src+", FromStepping, true>;
 defvar Sources = [InRegister, Immediate, Indexed, Indirect, Stepping];
 
-class MSP430Inst<dag outputs, dag inputs, string syntax, dag encoding, code semantics = ""> : Instruction {
+class MSP430Inst<dag outputs, dag inputs, string syntax, dag encoding, code semantics> : Instruction {
   let OutOperandList = outputs;
   let InOperandList = inputs;
   let AsmString = syntax;
@@ -151,19 +132,38 @@ class MSP430Inst<dag outputs, dag inputs, string syntax, dag encoding, code sema
 
 // Sets `b` to the source.
 class Fetch<Width w, Source s> {
-  code Code = w.Constants#"unsigned b = "#!if(s.IsMemory, "load"#w.Bits#"(src);", "src & all;")
+  code Code = w.Type#" b = "#!if(s.IsMemory, "load"#w.Bits#"(src);", "src;")
               #!if(!eq(s, Stepping), "src += "#!div(w.Bits, 8)#";", "");
 }
 
-// Sets the flags after `compute`, from its result `r`, `carry` and `over`.
-class Flags<code compute> {
-  code Code = compute#"SR = (SR & ~0x107) | carry | ((r & all) == 0) << 1 | ((r & top) != 0) << 2 | (over != 0) << 8;";
-}
+// Each sets the flags, and gives a result that is as wide as its first argument.
+def : SemanticFunctions<[{
+  auto flagged(auto like, unsigned value, bool carry, bool overflow) {
+    decltype(like) r = value;
+    C = carry; Z = r == 0; N = signed_of(r) < 0; V = overflow;
+    return r;
+  }
+  auto sum(auto a, auto addend, bool carry) {
+    decltype(a) b = addend;
+    unsigned r = a + b + carry;
+    return flagged(a, r, r >> width(a), (~(a ^ b) & (a ^ r)) >> width(a) - 1 & 1);
+  }
+  auto logic(auto like, unsigned r, bool overflow) { return flagged(like, r, r != 0, overflow); }
+  auto decimal(auto a, auto b) {
+    unsigned r = 0, carry = C;
+    for (int shift = 0; shift < width(a); shift += 4) {
+      unsigned digit = (a >> shift & 15) + (b >> shift & 15) + carry;
+      carry = digit > 9;
+      r |= (digit + 6 * carry & 15) << shift;
+    }
+    return flagged(a, r, carry, false);
+  }
+}]>;
 
 //===--- Two operands ---===//
 
-// `compute` sets `r` from the destination `a` and the source `b`.
-multiclass TwoOperands<int opcode, string name, code compute, bit reads = true, bit writes = true> {
+// `result` is what becomes of the destination `a` and the source `b`.
+multiclass TwoOperands<int opcode, string name, code result, bit reads = true, bit writes = true> {
   foreach w = [Word, Byte] in
   foreach s = Sources in {
     defvar top = !shl(opcode, 5);
@@ -174,84 +174,54 @@ multiclass TwoOperands<int opcode, string name, code compute, bit reads = true, 
     def w.Bits#r#s.Letter
         : MSP430Inst<!if(writes, (outs GR:$dst), (outs)), !con(inputs, s.Operand), start,
                      !setdagop((ops top, w.IsByte, $dst, $src), s.Rule),
-                     fetch#"unsigned a = dst & all;"#compute#!if(writes, "dst = r & all;", "")> {
+                     fetch#w.Type#" a = dst;"#!if(writes, "dst = ", "")#w.Type#"("#result#");"> {
       let Constraints = !if(!and(reads, writes), "$dst = $old", "");
-      let mayLoad = s.IsMemory;
-      let isMoveReg = !and(!not(reads), !eq(w, Word), !eq(s, InRegister));
-      let isReMaterializable = !and(!not(reads), !eq(s, Immediate));
     }
     def w.Bits#m#s.Letter
         : MSP430Inst<(outs), !con((ins indexed:$dst), s.Operand), start,
                      (seq !setdagop((ops !or(top, 1), w.IsByte, $dst_0, $src), s.Rule), (Extra $dst_1)),
-                     fetch#!if(reads, "unsigned a = load"#w.Bits#"(dst);", "")#compute
-                         #!if(writes, "store"#w.Bits#"(dst, r);", "")> {
-      let mayLoad = !or(reads, s.IsMemory);
-      let mayStore = writes;
-    }
+                     fetch#!if(reads, w.Type#" a = load"#w.Bits#"(dst);", "")
+                         #!if(writes, "store"#w.Bits#"(dst, "#result#");", result#";")>;
   }
 }
 
-class Sum<code addend, code carry>
-    : Flags<"b = "#addend#" & all; unsigned r = a + b + "#carry#"; carry = r > all; over = ~(a ^ b) & (a ^ r) & top;">;
-class Logic<code result, code over = "0"> : Flags<"unsigned r = "#result#"; carry = r != 0; over = "#over#";">;
-defvar Decimal = [{
-  unsigned r = 0;
-  for (int shift = 0; all >> shift; shift += 4) {
-    unsigned digit = (a >> shift & 15) + (b >> shift & 15) + carry;
-    carry = digit > 9;
-    r |= (digit + 6 * carry & 15) << shift;
-  }
-}];
-
-defm MOV : TwoOperands<0x4, "mov", "unsigned r = b;", false>;
-defm BIC : TwoOperands<0xC, "bic", "unsigned r = a & ~b;">;
-defm BIS : TwoOperands<0xD, "bis", "unsigned r = a | b;">;
-let Defs = [SR] in {
-  defm ADD : TwoOperands<0x5, "add", Sum<"b", "0">.Code>;
-  defm SUB : TwoOperands<0x8, "sub", Sum<"~b", "1">.Code>;
-  defm CMP : TwoOperands<0x9, "cmp", Sum<"~b", "1">.Code, true, false>;
-  defm BIT : TwoOperands<0xB, "bit", Logic<"a & b">.Code, true, false>;
-  defm XOR : TwoOperands<0xE, "xor", Logic<"a ^ b", "a & b & top">.Code>;
-  defm AND : TwoOperands<0xF, "and", Logic<"a & b">.Code>;
-  let Uses = [SR] in {
-    defm ADDC : TwoOperands<0x6, "addc", Sum<"b", "carry">.Code>;
-    defm SUBC : TwoOperands<0x7, "subc", Sum<"~b", "carry">.Code>;
-    defm DADD : TwoOperands<0xA, "dadd", Flags<Decimal>.Code>;
-  }
-}
+defm MOV  : TwoOperands<0x4, "mov", "b", false>;
+defm ADD  : TwoOperands<0x5, "add", "sum(a, b, 0)">;
+defm ADDC : TwoOperands<0x6, "addc", "sum(a, b, C)">;
+defm SUBC : TwoOperands<0x7, "subc", "sum(a, ~b, C)">;
+defm SUB  : TwoOperands<0x8, "sub", "sum(a, ~b, 1)">;
+defm CMP  : TwoOperands<0x9, "cmp", "sum(a, ~b, 1)", true, false>;
+defm DADD : TwoOperands<0xA, "dadd", "decimal(a, b)">;
+defm BIT  : TwoOperands<0xB, "bit", "logic(a, a & b, false)", true, false>;
+defm BIC  : TwoOperands<0xC, "bic", "a & ~b">;
+defm BIS  : TwoOperands<0xD, "bis", "a | b">;
+defm XOR  : TwoOperands<0xE, "xor", "logic(a, a ^ b, (a & b) >> width(a) - 1)">;
+defm AND  : TwoOperands<0xF, "and", "logic(a, a & b, false)">;
 
 //===--- One operand ---===//
 
-multiclass InPlace<int opcode, string name, Width w, code compute> {
+multiclass InPlace<int opcode, string name, Width w, code result> {
   defvar top = !or(0x20, opcode);
-  def w.Bits#r : MSP430Inst<(outs GR:$dst), (ins GR:$src), name#w.Suffix#"\t$dst",
-                            (FromRegister top, w.IsByte, 0, $dst),
-                            Fetch<w, InRegister>.Code#compute#"dst = r & all;"> { let Constraints = "$dst = $src"; }
-  let mayLoad = true, mayStore = true in
+  def w.Bits#r : MSP430Inst<(outs GR:$dst), (ins GR:$src), name#w.Suffix#"\t$dst", (FromRegister top, w.IsByte, 0, $dst),
+                            Fetch<w, InRegister>.Code#"dst = "#result#";"> { let Constraints = "$dst = $src"; }
   foreach s = [Indexed, Indirect, Stepping] in
     def w.Bits#s.Letter : MSP430Inst<(outs), s.Operand, name#w.Suffix#"\t"#s.Text,
                                      !setdagop((ops top, w.IsByte, 0, $src), s.Rule),
-                                     "unsigned at = src;"#Fetch<w, s>.Code#compute#"store"#w.Bits#"(at, r);">;
+                                     "auto at = src;"#Fetch<w, s>.Code#"store"#w.Bits#"(at, "#result#");">;
 }
 
-defm SWPB : InPlace<1, "swpb", Word, "unsigned r = b << 8 | b >> 8;">;
-let Defs = [SR] in {
-  defm SXT : InPlace<3, "sxt", Word, Logic<"(uint16_t)(int8_t)b">.Code>;
-  foreach w = [Word, Byte] in {
-    defm RRA : InPlace<2, "rra", w, Flags<"unsigned r = b >> 1 | (b & top); carry = b & 1;">.Code>;
-    let Uses = [SR] in
-    defm RRC : InPlace<0, "rrc", w, Flags<"unsigned r = b >> 1 | carry * top; carry = b & 1;">.Code>;
-  }
+defm SWPB : InPlace<1, "swpb", Word, "bswap(b)">;
+defm SXT  : InPlace<3, "sxt", Word, "logic(b, uint16_t(int8_t(b)), false)">;
+foreach w = [Word, Byte] in {
+  defm RRA : InPlace<2, "rra", w, "flagged(b, signed_of(b) >> 1, b & 1, false)">;
+  defm RRC : InPlace<0, "rrc", w, "flagged(b, b >> 1 | C << width(b) - 1, b & 1, false)">;
 }
 
-foreach s = Sources in
-let Uses = [SP], Defs = [SP], mayLoad = s.IsMemory in {
-  let mayStore = true in
+foreach s = Sources in {
   foreach w = [Word, Byte] in
     def PUSH#w.Bits#s.Letter : MSP430Inst<(outs), s.Operand, "push"#w.Suffix#"\t"#s.Text,
                                           !setdagop((ops 0x24, w.IsByte, 0, $src), s.Rule),
                                           Fetch<w, s>.Code#"SP -= 2; store"#w.Bits#"(SP, b);">;
-  let isCall = true in
   def CALL#s.Letter : MSP430Inst<(outs), s.Operand, "call\t"#s.Text, !setdagop((ops 0x25, 0, 0, $src), s.Rule),
                                  Fetch<Word, s>.Code#"SP -= 2; store16(SP, NextPC); NextPC = b;">;
 }
@@ -262,41 +232,24 @@ class Relative<dag inputs, string syntax, code semantics> : MSP430Inst<(outs), i
   bits<3> cc;
   bits<11> label;
   bits<16> Inst = {0b001, cc, label{10-1}};
-  let isBranch = true;
-  let isTerminator = true;
 }
 
-let Uses = [SR] in
 def JCC : Relative<(ins distance:$label, condition:$cc), "j$cc\t$label", [{
-  bool less = (SR >> 2 ^ SR >> 8) & 1, flag = cc < 2 ? SR & 2 : cc < 4 ? SR & 1 : SR & 4;
-  if (cc < 4 ? flag == (cc & 1) : cc == 4 ? flag : less == (cc == 6))
+  if (cc < 2 ? Z == cc : cc < 4 ? C == cc - 2 : cc == 4 ? N : (N != V) == (cc == 6))
     NextPC = label;
 }]>;
-def JMP : Relative<(ins distance:$label), "jmp\t$label", "NextPC = label;"> { let cc = 7; let isBarrier = true; }
+def JMP : Relative<(ins distance:$label), "jmp\t$label", "NextPC = label;"> { let cc = 7; }
 
-let isTerminator = true, isBarrier = true, isReturn = true in
 def RETI : MSP430Inst<(outs), (ins), "reti", (seq 0x00, 0x13), "SR = load16(SP); NextPC = load16(SP + 2); SP += 4;">;
 def NOP  : MSP430Inst<(outs), (ins), "nop", (seq 0x03, 0x43), ";">;
 
-// The compiler's names for moves from the stack and into `pc`.
+// The compiler's names for moves into `pc`.
 let isCodeGenOnly = true in {
-  let Uses = [SP], Defs = [SP], mayLoad = true in
-  def POP : MSP430Inst<(outs GR:$dst), (ins), "pop\t$dst", (FromStepping 0x80, 0, $dst, 1)>;
-  let isTerminator = true, isBarrier = true in {
-    let isReturn = true in
-    def RET : MSP430Inst<(outs), (ins), "ret", (FromStepping 0x80, 0, 0, 1)>;
-    let isBranch = true, isIndirectBranch = true in
-    foreach s = [InRegister, Immediate, Indexed] in
-      def BR#s.Letter : MSP430Inst<(outs), s.Operand, "br\t"#s.Text, !setdagop((ops 0x80, 0, 0, $src), s.Rule)>;
-  }
+  def RET : MSP430Inst<(outs), (ins), "ret", (FromStepping 0x80, 0, 0, 1), "NextPC = load16(SP); SP += 2;">;
+  foreach s = [InRegister, Immediate, Indexed] in
+    def BR#s.Letter : MSP430Inst<(outs), s.Operand, "br\t"#s.Text, !setdagop((ops 0x80, 0, 0, $src), s.Rule),
+                                 Fetch<Word, s>.Code#"NextPC = b;">;
 }
-
-def : Jump<[(JMP $target)]>;
-def : OppositeConditions<condition, [[NE, EQ], [LO, HS], [GE, LT]]>;
-
-def : Relaxation<(JMP $label), [(BRi $label)]>;
-foreach pair = [[NE, EQ], [EQ, NE], [LO, HS], [HS, LO], [GE, LT], [LT, GE]] in
-  def : Relaxation<(JCC $label, pair[0]), [(JCC past_end, pair[1]), (BRi $label)]>;
 
 //===--- Emulated instructions ---===//
 
@@ -333,127 +286,13 @@ foreach name = ["mov", "add", "addc", "sub", "subc", "cmp", "dadd", "bit", "bic"
                 "push"] in
   def : MnemonicAlias<name#".w", name>;
 
-//===--- Selection ---===//
-
-def : Pat<(i16 constant:$value), (MOV16ri $value)>;
-def : Pat<(load addr:$from), (MOV16rm $from)>;
-def : Pat<(load plain:$from), (MOV16rn $from)>;
-def : Pat<(zextloadi8 addr:$from), (MOV8rm $from)>;
-def : Pat<(zextloadi8 plain:$from), (MOV8rn $from)>;
-def : Pat<(store GR:$value, addr:$to), (MOV16mr $to, $value)>;
-def : Pat<(store constant:$value, addr:$to), (MOV16mi $to, $value)>;
-def : Pat<(store (i16 (load addr:$from)), addr:$to), (MOV16mm $to, $from)>;
-def : Pat<(truncstorei8 GR:$value, addr:$to), (MOV8mr $to, $value)>;
-def : Pat<(truncstorei8 (i16 imm:$value), addr:$to), (MOV8mi $to, $value)>;
-def : Pat<(truncstorei8 (i16 (zextloadi8 addr:$from)), addr:$to), (MOV8mm $to, $from)>;
-
-multiclass Operation<SDPatternOperator op, string name> {
-  def : Pat<(op GR:$a, GR:$b), (!cast<Instruction>(name#"16rr") $a, $b)>;
-  def : Pat<(op GR:$a, constant:$b), (!cast<Instruction>(name#"16ri") $a, $b)>;
-  def : Pat<(op GR:$a, (load addr:$b)), (!cast<Instruction>(name#"16rm") $a, $b)>;
-  def : Pat<(op GR:$a, (load plain:$b)), (!cast<Instruction>(name#"16rn") $a, $b)>;
-  def : Pat<(store (op (load addr:$a), GR:$b), addr:$a), (!cast<Instruction>(name#"16mr") $a, $b)>;
-  def : Pat<(store (op (load addr:$a), constant:$b), addr:$a), (!cast<Instruction>(name#"16mi") $a, $b)>;
-  def : Pat<(truncstorei8 (op (zextloadi8 addr:$a), GR:$b), addr:$a), (!cast<Instruction>(name#"8mr") $a, $b)>;
-  def : Pat<(truncstorei8 (op (zextloadi8 addr:$a), (i16 imm:$b)), addr:$a), (!cast<Instruction>(name#"8mi") $a, $b)>;
-}
-defm : Operation<add, "ADD">;
-defm : Operation<sub, "SUB">;
-defm : Operation<and, "AND">;
-defm : Operation<or, "BIS">;
-defm : Operation<xor, "XOR">;
-
-def : Pat<(and GR:$a, (not GR:$b)), (BIC16rr $a, $b)>;
-def : Pat<(and GR:$a, 255), (MOV8rr $a)> { let AddedComplexity = 1; }
-def : Pat<(ineg GR:$a), (ADD16ri (XOR16ri $a, -1), 1)>;
-def : Pat<(sext_inreg GR:$a, i8), (SXT16r $a)>;
-def : Pat<(bswap GR:$a), (SWPB16r $a)>;
-
-// Something that takes a few instructions, which stay together.
-class Macro<dag inputs, list<Register> uses = [], list<Register> defs = [SR]>
-    : MSP430Inst<(outs GR:$dst), inputs, "", ?> {
-  let isPseudo = true;
-  let Uses = uses;
-  let Defs = defs;
-  let Cost = 2;
-}
-
-let Constraints = "$dst = $src" in
-def SRL1 : Macro<(ins GR:$src)>;
-def : Expansion<SRL1, [(BIC16ri SR, SR, 1), (RRC16r $dst, $dst)]>;
-
-def : Pat<(shl GR:$a, 1), (ADD16rr $a, $a)>;
-def : Pat<(sra GR:$a, 1), (RRA16r $a)>;
-def : Pat<(srl GR:$a, 1), (SRL1 $a)>;
-def : Pat<(shl GR:$a, 8), (SWPB16r (MOV8rr $a))>;
-def : Pat<(srl GR:$a, 8), (MOV8rr (SWPB16r $a))>;
-def : Pat<(sra GR:$a, 8), (SXT16r (SWPB16r $a))>;
-def : Pat<(sra GR:$a, 15), (SXT16r (SWPB16r (SXT16r (SWPB16r $a))))>;
-
-// The address of a stack object.
-def FRAME : Macro<(ins indexed:$slot)>;
-def : Expansion<FRAME, [(MOV16rr $dst, $slot_0), (ADD16ri $dst, $dst, $slot_1)]>;
-def : Pat<(frameindex:$object), (FRAME $object, 0)>;
-def : Pat<(add frameindex:$object, imm:$offset), (FRAME $object, $offset)>;
-
-// A truth value, as a comparison and the condition that then holds. `cmp` subtracts its first operand from its second.
-def direct  : Conditions<[SETNE, SETEQ, SETULT, SETUGE, SETGE, SETLT], [NE, EQ, LO, HS, GE, LT]>;
-def swapped : Conditions<[SETUGT, SETULE, SETLE, SETGT], [LO, HS, GE, LT]>;
-def zeroTest : Conditions<[SETNE, SETEQ], [NE, EQ]>;
-def next : SDNodeXForm<imm, [{ return CurDAG->getTargetConstant(int16_t(Imm + 1), SDLoc(N), MVT::i16); }]>;
-def belowMax : ImmLeaf<i16, [{ return Imm != -1 && Imm != INT16_MAX; }]>;
-def orEqual : Conditions<[SETUGT, SETULE, SETLE, SETGT], [HS, LO, LT, GE]>;
-
-def SelectFlags : Selector<[
-  Case<(setcc (and GR:$a, imm:$b), 0, zeroTest:$cc), (seq (BIT16ri $a, $b), (ops $cc))>,
-  Case<(setcc (load addr:$a), constant:$b, direct:$cc), (seq (CMP16mi $a, $b), (ops $cc))>,
-  Case<(setcc GR:$a, constant:$b, direct:$cc), (seq (CMP16ri $a, $b), (ops $cc))>,
-  Case<(setcc GR:$a, belowMax:$b, orEqual:$cc), (seq (CMP16ri $a, (next $b)), (ops $cc))>,
-  Case<(setcc GR:$a, (load addr:$b), direct:$cc), (seq (CMP16rm $a, $b), (ops $cc))>,
-  Case<(setcc GR:$a, GR:$b, direct:$cc), (seq (CMP16rr $a, $b), (ops $cc))>,
-  Case<(setcc GR:$a, GR:$b, swapped:$cc), (seq (CMP16rr $b, $a), (ops $cc))>,
-  Case<(i16 GR:$truth), (seq (CMP16ri $truth, 0), (ops NE))>]>;
-def flags : ComplexPattern<i16, 1, "SelectFlags", [setcc]>;
-
-// `mov` leaves the flags alone.
-def SET : Macro<(ins condition:$cc), [SR], []>;
-def : Expansion<SET, [(MOV16ri $dst, 1), (JCC $done, $cc), (MOV16ri $dst, 0), (label $done)]>;
-let Constraints = "$dst = $yes" in
-def SELECT : Macro<(ins GR:$yes, GR:$no, condition:$cc), [SR], []>;
-def : Expansion<SELECT, [(JCC $done, $cc), (MOV16rr $dst, $no), (label $done)]>;
-
-def : Pat<(i16 flags:$cc), (SET $cc)>;
-def : Pat<(select flags:$cc, GR:$yes, GR:$no), (SELECT $yes, $no, $cc)>;
-def : Pat<(brcond flags:$cc, bb:$label), (JCC $label, $cc)>;
-def : Pat<(br bb:$label), (JMP $label)>;
-def : Pat<(brind GR:$target), (BRr $target)>;
-def : Pat<(brind (load addr:$target)), (BRm $target)>;
-def : Pat<(call constant:$target), (CALLi $target)>;
-def : Pat<(call GR:$target), (CALLr $target)>;
-def : Pat<(retflag), (RET)>;
-
-//===--- The stack ---===//
+//===--- The stack and calls ---===//
 
 def : FrameLayout<SP, 2> {
   let FramePointer = R4;
   let PushedByCall = 2;
   let MinFunctionAlignment = 2;
 }
-
-def : SpillRegister<GR, [(MOV16mr $base, $offset, $reg)]>;
-def : ReloadRegister<GR, [(MOV16rm $reg, $base, $offset)]>;
-def : PushRegister<GR, [(PUSH16r $reg)]>;
-def : PopRegister<GR, [(POP $reg)]>;
-def : AdjustStack<[(ADD16ri SP, SP, $imm)]>;
-def : AddImmediate<[(MOV16rr $dst, $src), (ADD16ri $dst, $dst, $imm)]>;
-def : AlignStack<[(AND16ri SP, SP, $imm)]>;
-
-foreach name = ["ADD", "ADDC", "SUB", "SUBC", "AND", "BIS", "BIC", "XOR", "CMP"] in
-foreach forms = [["rr", "rm"], ["rr", "mr"], ["ri", "mi"]] in
-  def : MemoryForm<!cast<Instruction>(name#"16"#forms[0]), !cast<Instruction>(name#"16"#forms[1])>;
-def : MemoryForm<MOV16mr, MOV16mm>;
-
-//===--- Calls ---===//
 
 defvar ArgumentRegisters = [R12, R13, R14, R15];
 

@@ -186,8 +186,8 @@ class Relocation<int type, Fixup fixup, Modifier modifier = ?> {
 def past_end;
 
 // Branch relaxation: the instructions that replace one whose longest encoding does not reach its label, as in
-// `Relaxation<(BEQ $a, $b, $label), [(BNE $a, $b, past_end), (JMP $label)]>`. The last instruction of a replacement may
-// be relaxed in turn.
+// `Relaxation<(BEQ $a, $b, $label), [(BNE $a, $b, past_end), (JMP $label)]>`. One instruction of a replacement may be
+// relaxed in turn.
 class Relaxation<dag from, list<dag> to> {
   // The instruction, with a name, a register or a number for each flat operand.
   dag From = from;

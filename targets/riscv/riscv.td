@@ -16,3 +16,6 @@ include "system.td"
 include "compressed.td"
 include "assembler.td"
 include "inline_asm.td"
+
+// The patterns are all written. The semantics serve to prove them.
+def : NoDerivation;

@@ -8,7 +8,9 @@
 //   31     24 23  20 19  16 15                0
 //   | opcode |   d  |   a  |   imm, or b      |
 //
-// What it lacks, such as multiplication, comes from other instructions or from the runtime.
+// Each instruction says what it does, in a little C++. dagsmith works out from that how to compile for it, and
+// `dagsmith target patterns @NAME@.td` shows the result. What the CPU lacks, such as multiplication, comes from other
+// instructions or from the runtime.
 
 include "prelude.td"
 
@@ -32,38 +34,31 @@ def GPR : RegisterClass<"", [i32], 32, (add (sequence "R%u", 1, 13), LR, SP, ZER
 
 //===--- Operands ---===//
 
-// An operand, and also the pattern for the constants that fit it. `[{ }]` holds a little C++.
-def simm16 : SImm<i32, 16>, ImmLeaf<i32, [{ return isInt<16>(Imm); }]>;
-def uimm16 : UImm<i32, 16>, ImmLeaf<i32, [{ return isUInt<16>(Imm); }]>;
+def simm16 : SImm<i32, 16>;
+def uimm16 : UImm<i32, 16>;
 
 // Distances from the instruction to a label. Their two low bits are zero, and are not stored.
 def near : PCRel<OtherVT, 18, 2>;
 def far  : PCRel<OtherVT, 26, 2>;
 
-// The halves of an address or of a constant.
+// How assembly writes the halves of an address.
 def High : Modifier<"%hi($)"> { let Shift = 16; let Width = 16; }
 def Low  : Modifier<"%lo($)"> { let Width = 16; }
 
-// An address is a register plus an offset. The selector says how to find the two; its first case that fits counts.
+// An operand with several parts stands for their sum.
 def memory : Operand<iPTR> {
   let MIOperandInfo = (ops GPR:$a, simm16:$imm);
   let Syntax = ["{$imm}($a)"];
 }
-def SelectAddress : Selector<[
-  Case<(add frameindex:$object, simm16:$offset), (ops $object, $offset)>,
-  Case<(frameindex:$object), (ops $object, 0)>,
-  Case<(add GPR:$base, simm16:$offset), (ops $base, $offset)>,
-  Case<(i32 GPR:$base), (ops $base, 0)>]>;
-def address : ComplexPattern<iPTR, 2, "SelectAddress">;
 
 //===--- Formats. A field that is named after an operand holds it. ---===//
 
-class Format<bits<8> opcode, dag outputs, dag inputs, string syntax, list<dag> pattern = []> : Instruction {
+class Format<bits<8> opcode, dag outputs, dag inputs, string syntax, code semantics = ""> : Instruction {
   let OutOperandList = outputs;
   let InOperandList = inputs;
   let AsmString = syntax;
-  // What it computes. The compiler selects it by this, and the simulator runs it by this.
-  let Pattern = pattern;
+  // What it does. Its variables are the operands and the registers, which are unsigned, and `NextPC`.
+  let Semantics = semantics;
   bits<4> d;
   bits<4> a;
   bits<26> imm;
@@ -71,112 +66,78 @@ class Format<bits<8> opcode, dag outputs, dag inputs, string syntax, list<dag> p
   let Inst{31-24} = opcode;
 }
 
-class Binary<bits<8> opcode, string name, SDPatternOperator op>
-    : Format<opcode, (outs GPR:$d), (ins GPR:$a, GPR:$b), name#" $d, $a, $b", [(set GPR:$d, (op GPR:$a, GPR:$b))]> {
+class Binary<bits<8> opcode, string name, code semantics>
+    : Format<opcode, (outs GPR:$d), (ins GPR:$a, GPR:$b), name#" $d, $a, $b", semantics> {
   bits<4> b;
   let Inst{23-0} = {d, a, 0b000000000000, b};
 }
 
-class WithImmediate<bits<8> opcode, dag outputs, dag inputs, string syntax, list<dag> pattern>
-    : Format<opcode, outputs, inputs, syntax, pattern> {
+class WithImmediate<bits<8> opcode, dag outputs, dag inputs, string syntax, code semantics>
+    : Format<opcode, outputs, inputs, syntax, semantics> {
   let Inst{23-0} = {d, a, imm{15-0}};
 }
 
-class BinaryImmediate<bits<8> opcode, string name, SDNode op, Operand type>
-    : WithImmediate<opcode, (outs GPR:$d), (ins GPR:$a, type:$imm), name#" $d, $a, $imm",
-                    [(set GPR:$d, (op GPR:$a, type:$imm))]>;
+class BinaryImmediate<bits<8> opcode, string name, Operand type, code semantics>
+    : WithImmediate<opcode, (outs GPR:$d), (ins GPR:$a, type:$imm), name#" $d, $a, $imm", semantics>;
 
-class Load<bits<8> opcode, string name, SDPatternOperator op>
-    : WithImmediate<opcode, (outs GPR:$d), (ins memory:$from), name#" $d, $from", [(set GPR:$d, (op address:$from))]> {
-  let mayLoad = true;
-}
+class Load<bits<8> opcode, string name, code semantics>
+    : WithImmediate<opcode, (outs GPR:$d), (ins memory:$from), name#" $d, $from", semantics>;
 
-class Store<bits<8> opcode, string name, SDPatternOperator op>
-    : WithImmediate<opcode, (outs), (ins GPR:$d, memory:$to), name#" $d, $to", [(op GPR:$d, address:$to)]> {
-  let mayStore = true;
-}
+class Store<bits<8> opcode, string name, code semantics>
+    : WithImmediate<opcode, (outs), (ins GPR:$d, memory:$to), name#" $d, $to", semantics>;
 
-class Branch<bits<8> opcode, string name, PatFrag test>
-    : Format<opcode, (outs), (ins GPR:$d, GPR:$a, near:$imm), name#" $d, $a, $imm",
-             [(brcond (test GPR:$d, GPR:$a), bb:$imm)]> {
+class Branch<bits<8> opcode, string name, code semantics>
+    : Format<opcode, (outs), (ins GPR:$d, GPR:$a, near:$imm), name#" $d, $a, $imm", semantics> {
   let Inst{23-0} = {d, a, imm{17-2}};
-  let isBranch = true;
-  let isTerminator = true;
 }
 
-class ToLabel<bits<8> opcode, string name, dag pattern>
-    : Format<opcode, (outs), (ins far:$imm), name#" $imm", [pattern]> {
+class ToLabel<bits<8> opcode, string name, code semantics>
+    : Format<opcode, (outs), (ins far:$imm), name#" $imm", semantics> {
   let Inst{23-0} = imm{25-2};
 }
 
-class ToRegister<bits<8> opcode, string name, SDNode op>
-    : Format<opcode, (outs), (ins GPR:$a), name#" $a", [(op GPR:$a)]> {
+class ToRegister<bits<8> opcode, string name, code semantics>
+    : Format<opcode, (outs), (ins GPR:$a), name#" $a", semantics> {
   let Inst{23-0} = 0;
   let Inst{19-16} = a;
 }
 
 //===--- Instructions ---===//
 
-def ADD  : Binary<0x01, "add", add>;
-def SUB  : Binary<0x02, "sub", sub>;
-def AND  : Binary<0x03, "and", and>;
-def OR   : Binary<0x04, "or", or>;
-def XOR  : Binary<0x05, "xor", xor>;
-def SHL  : Binary<0x06, "shl", shl>;
-def SHR  : Binary<0x07, "shr", srl>;
-def SAR  : Binary<0x08, "sar", sra>;
-def SLT  : Binary<0x09, "slt", setlt>;
-def SLTU : Binary<0x0A, "sltu", setult>;
+def ADD  : Binary<0x01, "add", "d = a + b;">;
+def SUB  : Binary<0x02, "sub", "d = a - b;">;
+def AND  : Binary<0x03, "and", "d = a & b;">;
+def OR   : Binary<0x04, "or", "d = a | b;">;
+def XOR  : Binary<0x05, "xor", "d = a ^ b;">;
+def SHL  : Binary<0x06, "shl", "d = a << (b & 31);">;
+def SHR  : Binary<0x07, "shr", "d = a >> (b & 31);">;
+def SAR  : Binary<0x08, "sar", "d = int32_t(a) >> (b & 31);">;
+def SLT  : Binary<0x09, "slt", "d = int32_t(a) < int32_t(b);">;
+def SLTU : Binary<0x0A, "sltu", "d = a < b;">;
 
-def ADDI : BinaryImmediate<0x10, "addi", add, simm16>;
-def ANDI : BinaryImmediate<0x11, "andi", and, uimm16>;
-def ORI  : BinaryImmediate<0x12, "ori", or, uimm16>;
+def ADDI : BinaryImmediate<0x10, "addi", simm16, "d = a + imm;">;
+def ANDI : BinaryImmediate<0x11, "andi", uimm16, "d = a & imm;">;
+def ORI  : BinaryImmediate<0x12, "ori", uimm16, "d = a | imm;">;
+def LUI  : WithImmediate<0x13, (outs GPR:$d), (ins uimm16:$imm), "lui $d, $imm", "d = imm << 16;"> { let a = 0; }
 
-// No pattern says what this one does, so the simulator is told outright.
-def LUI : WithImmediate<0x13, (outs GPR:$d), (ins uimm16:$imm), "lui $d, $imm", []> {
-  let a = 0;
-  let Semantics = [{ d = imm << 16; }];
-}
+def LDW : Load<0x20, "ldw", "d = load32(from);">;
+def LDH : Load<0x21, "ldh", "d = load16(from);">;
+def LDB : Load<0x22, "ldb", "d = load8(from);">;
+def STW : Store<0x28, "stw", "store32(to, d);">;
+def STH : Store<0x29, "sth", "store16(to, d);">;
+def STB : Store<0x2A, "stb", "store8(to, d);">;
 
-def LDW : Load<0x20, "ldw", load>;
-def LDH : Load<0x21, "ldh", zextloadi16>;
-def LDB : Load<0x22, "ldb", zextloadi8>;
-def STW : Store<0x28, "stw", store>;
-def STH : Store<0x29, "sth", truncstorei16>;
-def STB : Store<0x2A, "stb", truncstorei8>;
+// A distance reads as the address of its label.
+def BEQ : Branch<0x30, "beq", "if (d == a) NextPC = imm;">;
+def BNE : Branch<0x31, "bne", "if (d != a) NextPC = imm;">;
 
-def BEQ : Branch<0x30, "beq", seteq>;
-def BNE : Branch<0x31, "bne", setne>;
-
-let isTerminator = true, isBarrier = true in {
-  def JMP : ToLabel<0x38, "jmp", (br bb:$imm)> { let isBranch = true; }
-  def JR  : ToRegister<0x39, "jr", brind> { let isBranch = true; let isIndirectBranch = true; }
-  def RET : Format<0x3A, (outs), (ins), "ret", [(retflag)]> {
-    let Inst{23-0} = 0;
-    let isReturn = true;
-    let Uses = [LR];
-  }
-}
-
-let isCall = true, Defs = [LR] in {
-  def CALL  : ToLabel<0x3B, "call", (call globaladdr:$imm)>;
-  def CALLR : ToRegister<0x3C, "callr", call>;
-}
+def JMP   : ToLabel<0x38, "jmp", "NextPC = imm;">;
+def JR    : ToRegister<0x39, "jr", "NextPC = a;">;
+def RET   : Format<0x3A, (outs), (ins), "ret", "NextPC = LR;"> { let Inst{23-0} = 0; }
+def CALL  : ToLabel<0x3B, "call", "LR = NextPC; NextPC = imm;">;
+def CALLR : ToRegister<0x3C, "callr", "LR = NextPC; NextPC = a;">;
 
 def : InstAlias<"mov $d, $a", (ADDI GPR:$d, GPR:$a, 0)>;
-
-//===--- What takes other instructions than its own ---===//
-
-def : Pat<(i32 simm16:$value), (ADDI ZERO, $value)>;
-def : Pat<(i32 imm:$value), (ORI (LUI (High $value)), (Low $value))>;
-def : Pat<(globaladdr:$symbol), (ORI (LUI (High $symbol)), (Low $symbol))>;
-def : Pat<(frameindex:$object), (ADDI $object, 0)>;
-def : Pat<(brcond GPR:$truth, bb:$label), (BNE $truth, ZERO, $label)>;
-
-def : Jump<[(JMP $target)]>;
-def : OppositeBranches<BEQ, BNE>;
-def : Relaxation<(BEQ $d, $a, $label), [(BNE $d, $a, past_end), (JMP $label)]>;
-def : Relaxation<(BNE $d, $a, $label), [(BEQ $d, $a, past_end), (JMP $label)]>;
 
 //===--- The stack ---===//
 
@@ -186,13 +147,6 @@ def : FrameLayout<SP, 16> {
   let ScratchRegister = R7;
   let MinFunctionAlignment = 4;
 }
-
-def : CopyRegister<GPR, GPR, [(ADDI $dst, $src, 0)]>;
-def : SpillRegister<GPR, [(STW $reg, $base, $offset)]>;
-def : ReloadRegister<GPR, [(LDW $reg, $base, $offset)]>;
-def : AddImmediate<[(ADDI $dst, $src, $imm)]>;
-def : AddImmediate<[(LUI $scratch, (High $imm)), (ORI $scratch, $scratch, (Low $imm)), (ADD $dst, $src, $scratch)]>;
-def : AlignStack<[(ADDI $scratch, ZERO, $imm), (AND SP, SP, $scratch)]>;
 
 //===--- Calls ---===//
 

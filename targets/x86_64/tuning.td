@@ -27,3 +27,6 @@ def X86Tuning : TargetTuning {
 
   let AverageInstructionBytes = 5;
 }
+
+// The patterns are all written. The semantics serve to prove them.
+def : NoDerivation;

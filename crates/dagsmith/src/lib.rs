@@ -22,6 +22,7 @@ mod bundle;
 mod clang;
 #[doc(hidden)]
 pub mod cli;
+mod derived;
 mod explain;
 mod host;
 mod runtime;

@@ -126,11 +126,12 @@ pub(crate) fn records(name: &Path, folders: &[PathBuf], macros: &[String]) -> Re
     if !is_path(name) {
         return DESCRIPTIONS.evaluate(BuiltIn::named(&name.to_string_lossy())?.name);
     }
-    source_records(Source::read_or_take(name)?, folders, macros)
+    tablegen::parse_all(vec![Source::read_or_take(name)?], &WithPrelude(SearchPath(folders.to_vec())), macros)
 }
 
-pub(crate) fn source_records(source: Source, folders: &[PathBuf], macros: &[String]) -> Result<Records> {
-    tablegen::parse_with_macros(source, &WithPrelude(SearchPath(folders.to_vec())), macros)
+/// The target that a text describes, with what is derived from its semantics.
+pub(crate) fn compile(source: Source, folders: &[PathBuf], warn: impl FnMut(&Diagnostic)) -> Result<Target> {
+    crate::derived::compile(source, &WithPrelude(SearchPath(folders.to_vec())), warn)
 }
 
 /// A built-in target, or the one that a `.td` file describes. `warn` gets what its `dump` statements print.
@@ -138,9 +139,7 @@ pub(crate) fn load(name: &Path, folders: &[PathBuf], warn: impl FnMut(&Diagnosti
     if !is_path(name) {
         return BuiltIn::named(&name.to_string_lossy())?.load();
     }
-    let records = records(name, folders, &[])?;
-    records.warnings().iter().for_each(warn);
-    target_compiler::compile(&records)
+    compile(Source::read_or_take(name)?, folders, warn)
 }
 
 /// The text of a description to start from.

@@ -5,7 +5,7 @@
 
 use base::Result;
 use smallvec::SmallVec;
-use target::object::{ObjectFormat, Relaxation};
+use target::object::{ObjectFormat, Relaxation, RelaxedOperand};
 use target::{FeatureSet, Opcode, Target};
 
 use crate::draft::{ScratchUse, matches_rule, relaxed};
@@ -76,19 +76,25 @@ impl Extent {
     }
 }
 
+/// The step that goes far: the last that takes over an operand. Only the filler of a delay slot can follow it.
+fn far_step(rule: &Relaxation) -> usize {
+    let takes_over = |step: &(Opcode, Vec<_>)| step.1.iter().any(|it| matches!(it, RelaxedOperand::Original(..)));
+    rule.replacement.iter().rposition(takes_over).unwrap_or(rule.replacement.len() - 1)
+}
+
 fn leads_to_scratch(format: &ObjectFormat, rule: &Relaxation, steps: u8) -> bool {
-    let mut next = rule.replacement.last().into_iter().flat_map(|step| format.relaxations_of(step.0));
+    let mut next = format.relaxations_of(rule.replacement[far_step(rule)].0).iter();
     rule.uses_scratch || steps > 0 && next.any(|rule| leads_to_scratch(format, rule, steps - 1))
 }
 
 impl Stream<'_> {
-    /// Only the last step goes far, and may be replaced in turn.
+    /// Only the step that goes far may be replaced in turn.
     #[cold]
     pub(crate) fn print_replacement(&mut self, rule: &Relaxation, original: &[Operand]) -> Result<()> {
         let end = self.label();
         for (index, (opcode, operands)) in rule.replacement.iter().enumerate() {
             let operands: SmallVec<[_; 4]> = operands.iter().map(|it| relaxed(it, original, end)).collect();
-            if index + 1 < rule.replacement.len() || rule.uses_scratch {
+            if index != far_step(rule) || rule.uses_scratch {
                 self.print_inst(*opcode, &operands);
             } else {
                 self.inst(*opcode, &operands)?;

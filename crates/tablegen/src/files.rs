@@ -48,6 +48,10 @@ impl Files {
         self.0.push(File { source, base: self.end() as u32, line_starts: OnceLock::new() });
     }
 
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.0.iter().map(|file| &file.source)
+    }
+
     pub fn place(&self, span: Span) -> Place<'_> {
         let file = &self.0[self.0.partition_point(|file| file.base <= span.start).saturating_sub(1)];
         let [start, end] = [span.start, span.end].map(|offset| offset.saturating_sub(file.base));

@@ -32,14 +32,14 @@ const STACK_SIZE: usize = 256 << 20;
 
 /// Evaluates `source` and all that it includes.
 pub fn parse(source: Source, includes: &dyn Includes) -> Result<Records> {
-    parse_with_macros(source, includes, &[])
+    parse_all(vec![source], includes, &[])
 }
 
-/// Like [`parse`], as if each of `macros` had been given to `#define`.
-pub fn parse_with_macros(source: Source, includes: &dyn Includes, macros: &[String]) -> Result<Records> {
+/// Like [`parse`], for one source after another, and as if each of `macros` had been given to `#define`.
+pub fn parse_all(sources: Vec<Source>, includes: &dyn Includes, macros: &[String]) -> Result<Records> {
     let evaluate = move || {
         let mut store = store::Store::new();
-        let tokens = lexer::tokenize(&mut store, source, includes, macros)?;
+        let tokens = lexer::tokenize(&mut store, sources, includes, macros)?;
         parser::parse(store, &tokens)
     };
     std::thread::scope(|scope| {

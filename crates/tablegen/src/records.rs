@@ -3,7 +3,7 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use base::{Diagnostic, IdxVec, Location, Result};
+use base::{Diagnostic, IdxVec, Location, Result, Source};
 
 use crate::store::{Body, Field, RecordId, Store};
 use crate::{Place, Value};
@@ -48,6 +48,11 @@ impl Records {
     /// The defs that derive from `class`, in the order of definition: none, if there is no such class.
     pub fn derived_from<'r>(&'r self, class: &str) -> impl ExactSizeIterator<Item = Record<'r>> + Clone + use<'r> {
         self.class(class).map_or(&[][..], |class| &self.instances[class.id]).iter().map(|&id| self.get(id))
+    }
+
+    /// The files that were read, in that order.
+    pub fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.store.files.sources()
     }
 
     /// What `dump` statements printed, and the like.

@@ -22,11 +22,12 @@ pub struct NamedOperand<'r> {
 pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     compiler.opcodes = Numbered::of_class(compiler.records, "Instruction", "an instruction", 60_000)?;
     let mut shared_slots = FxHashMap::default();
+    let facts = facts(compiler)?;
     for record in compiler.records.derived_from("Instruction") {
         let named = named_operands(compiler, record)?;
         let mut slots = slots(compiler, &named);
         constrain(record.field("Constraints")?, &named, &mut slots)?;
-        let mut instruction = instruction(compiler, record)?;
+        let mut instruction = instruction(compiler, record, facts.get(&record).map_or(&[], Vec::as_slice))?;
         instruction.def_count = slots.iter().filter(|slot| slot.is_def).count() as u8;
         let pool = &mut compiler.target.instructions.slot_pool;
         instruction.slots = *shared_slots.entry(slots).or_insert_with_key(|slots| Slice::append(pool, slots.clone()));
@@ -38,14 +39,28 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     compiler.opcodes.records.ids().try_for_each(|opcode| link_successor(compiler, opcode))
 }
 
-fn instruction<'r>(compiler: &mut Compiler<'r>, record: Record<'r>) -> Result<Instruction> {
-    let mut flags = InstFlags::default();
-    for &(field, flag) in InstFlags::FIELDS {
-        if record.field(field)?.bool()? {
-            flags = flags | flag;
+/// The `InstructionFacts` that each instruction has.
+fn facts<'r>(compiler: &Compiler<'r>) -> Result<FxHashMap<Record<'r>, Vec<Record<'r>>>> {
+    let mut facts: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for record in compiler.records.derived_from("InstructionFacts") {
+        for instruction in record.field("Instructions")?.list()?.iter() {
+            facts.entry(instruction.def()?).or_default().push(record);
         }
     }
-    let (defs, uses) = (compiler.regs.list(record.field("Defs")?)?, compiler.regs.list(record.field("Uses")?)?);
+    Ok(facts)
+}
+
+fn instruction<'r>(compiler: &mut Compiler<'r>, record: Record<'r>, facts: &[Record<'r>]) -> Result<Instruction> {
+    let (mut flags, mut defs, mut uses) = (InstFlags::default(), Vec::new(), Vec::new());
+    for source in [record].iter().chain(facts) {
+        for &(field, flag) in InstFlags::FIELDS {
+            if source.get(field).map_or(Ok(false), Value::bool)? {
+                flags = flags | flag;
+            }
+        }
+        defs.extend(compiler.regs.list(source.field("Defs")?)?);
+        uses.extend(compiler.regs.list(source.field("Uses")?)?);
+    }
     Ok(Instruction {
         flags,
         requires: compiler.requirement(record)?,

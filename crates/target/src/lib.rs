@@ -38,5 +38,5 @@ pub use object::FixupKind;
 pub use operands::{Immediate, OperandInfo, Range, Shape};
 pub use registers::{Class, Part, Register, Registers, SubRegIndexInfo};
 pub use target::{Dialect, Target};
-pub use text::{Heading, Origin, Strings, Text};
+pub use text::{DERIVED_FILE, Heading, Origin, Strings, Text};
 pub use tuning::Tuning;

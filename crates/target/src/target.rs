@@ -43,6 +43,8 @@ pub struct Target {
     pub addressing: crate::addressing::Addressing,
     pub system: crate::system::System,
     pub selection: crate::selection::Selection,
+    /// What a compiler needs and could not be derived, each with the reason.
+    pub not_derived: Vec<String>,
     pub tuning: crate::Tuning,
     pub object: crate::object::ObjectFormat,
     /// It is large, so it follows the rest when the target is stored, and is not even copied when that is loaded.
@@ -108,6 +110,13 @@ impl Target {
         let in_class =
             || all.classes.iter().filter(|class| class.contains(reg)).map(|class| 8 * class.spill_size).max();
         as_part.map(|part| part.bits.into()).or_else(in_class).filter(|&bits| bits > 0).unwrap_or(self.pointer_bits)
+    }
+
+    /// Whether what replaces a jump that does not reach may write a register besides the scratch register.
+    pub fn long_jumps_change_flags(&self) -> bool {
+        let mut steps =
+            self.object.relaxations.iter().filter(|rule| rule.uses_scratch).flat_map(|rule| &rule.replacement);
+        steps.any(|step| !self.instructions.implicit_defs(step.0).is_empty())
     }
 
     pub fn locate(&self, origin: Origin) -> Location {

@@ -30,6 +30,9 @@ impl Index<Text> for Strings {
     }
 }
 
+/// The name of the text that is derived from the semantics of a description.
+pub const DERIVED_FILE: &str = "<derived>";
+
 /// Where a record was written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Origin {
@@ -46,6 +49,10 @@ pub struct Heading {
 }
 
 impl Origin {
+    pub fn is_derived(self, strings: &Strings) -> bool {
+        &strings[self.file] == DERIVED_FILE
+    }
+
     /// The place, without its line of text.
     pub fn locate(self, strings: &Strings) -> Location {
         Location { file: strings[self.file].to_owned(), line: self.line, column: self.column, ..Location::default() }

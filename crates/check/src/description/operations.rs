@@ -78,7 +78,15 @@ const STAGES: &[&[Row]] = &[
 
 pub(super) fn missing(target: &Target) -> Vec<Diagnostic> {
     let failures = |stage: &&[Row]| stage.iter().filter_map(|row| failure(target, row)).collect::<Vec<_>>();
-    STAGES.iter().map(failures).find(|failures| !failures.is_empty()).unwrap_or_default()
+    let mut findings = STAGES.iter().map(failures).find(|failures| !failures.is_empty()).unwrap_or_default();
+    if !findings.is_empty() && !target.not_derived.is_empty() {
+        let error = Diagnostic::error("the semantics of the instructions do not give all that a compiler needs");
+        let error = target.not_derived.iter().fold(error, |error, gap| error.note(format!("not derived: {gap}")));
+        let error =
+            error.note("`dagsmith target patterns` shows what was derived, and why each other instruction is not used");
+        findings.insert(0, error.at(target.locate(target.origin)));
+    }
+    findings
 }
 
 fn failure(target: &Target, &(what, body, cure): &Row) -> Option<Diagnostic> {

@@ -30,7 +30,10 @@ pub(super) fn never_matched(target: &Target) -> Vec<Diagnostic> {
             .note_at(place(winner), format!("`{}` takes all that it would", identity(target, winner).2))
             .note("remove one of them, or tell them apart with a predicate, `Cost` or `AddedComplexity`")
     };
-    written.into_values().filter(|&(_, is_reached, _)| !is_reached).map(finding).collect()
+    // Whichever of a written and a derived pattern is better wins, and that is nobody's mistake.
+    let is_written = |pattern: PatternId| !selection.headings[pattern].origin.is_derived(&target.strings);
+    let lost = written.into_values().filter(|&(_, is_reached, _)| !is_reached);
+    lost.filter(|&(pattern, _, winner)| is_written(pattern) && is_written(winner)).map(finding).collect()
 }
 
 /// The steps that some outcome of the tests leads to. Nothing follows an acceptance.

@@ -24,9 +24,11 @@ impl Flags {
         for edge in listing.order.iter().flat_map(|&block| listing.edges_of(block)) {
             self.entries[edge.to].0 += 1;
         }
+        let outlive_jumps = !target.long_jumps_change_flags();
         for position in 0..listing.order.len() {
             let block = listing.order[position];
             let (count, writer) = self.entries[block];
+            let writer = writer.filter(|_| outlive_jumps);
             let writer = sweep(target, listing, block, writer.filter(|_| count == 1 && block.index() != 0));
             listing.edges_of(block).iter().for_each(|edge| self.entries[edge.to].1 = writer);
         }

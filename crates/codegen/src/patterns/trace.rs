@@ -63,6 +63,12 @@ pub struct Trace<'a> {
 /// A pattern as it was written, with its place.
 pub fn cite(target: &Target, pattern: PatternId) -> String {
     let pattern = target.selection.headings[pattern];
+    if pattern.origin.is_derived(&target.strings) {
+        return format!(
+            "{}, derived: line {} of `target patterns`",
+            &target.strings[pattern.text], pattern.origin.line
+        );
+    }
     format!("{} at {}:{}", &target.strings[pattern.text], &target.strings[pattern.origin.file], pattern.origin.line)
 }
 

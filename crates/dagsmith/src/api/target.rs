@@ -37,8 +37,10 @@ impl Target {
 
     /// The target that a `.td` file describes.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let records = Source::read(path.as_ref()).and_then(|source| targets::source_records(source, &[], &[]));
-        records.and_then(|records| target_compiler::compile(&records)).map(Self::new).map_err(Error)
+        Source::read(path.as_ref())
+            .and_then(|source| targets::compile(source, &[], |_| ()))
+            .map(Self::new)
+            .map_err(Error)
     }
 
     /// An ELF object.

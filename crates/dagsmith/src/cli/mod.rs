@@ -11,6 +11,7 @@ mod flags;
 mod link;
 mod llc;
 mod options;
+mod patterns;
 mod product;
 mod proofs;
 mod report;

@@ -22,6 +22,7 @@ pub(super) enum Command {
     New(New),
     Check(Check),
     Test(super::test::Test),
+    Patterns(super::patterns::Patterns),
     Samples(Samples),
     Records(Records),
 }
@@ -33,6 +34,7 @@ impl Command {
             Self::New(new) => new.run(),
             Self::Check(check) => return check.run(),
             Self::Test(test) => return test.run(),
+            Self::Patterns(patterns) => patterns.run(),
             Self::Samples(samples) => samples.run(),
             Self::Records(records) => records.run(),
         }

@@ -1,4 +1,4 @@
-//! The user's cache, which holds the headers, and the IR that clang has made of the library's files.
+//! The user's cache, which holds the headers, the IR that clang has made of the library's files, and derived targets.
 //!
 //! Any number of processes may use it at once, and any may be stopped. So a name says what its file holds, a file
 //! appears in one step, and what is read is checked. Whatever is lost or damaged is made again, and a cache that cannot
@@ -14,13 +14,13 @@ use base::{Diagnostic, Result};
 /// A path, with `/` between its parts, and contents.
 pub(super) type File = (String, Vec<u8>);
 
-pub(super) fn digest(value: impl Hash) -> String {
+pub(crate) fn digest(value: impl Hash) -> String {
     let mut hasher = DefaultHasher::new();
     value.hash(&mut hasher);
     format!("{:016x}", hasher.finish())
 }
 
-pub(super) fn folder() -> Option<PathBuf> {
+pub(crate) fn folder() -> Option<PathBuf> {
     let choices = [env::var_os("XDG_CACHE_HOME").map(PathBuf::from), env::home_dir().map(|home| home.join(".cache"))];
     choices.into_iter().flatten().find(|folder| folder.is_absolute()).map(|folder| folder.join("dagsmith"))
 }
@@ -50,12 +50,12 @@ fn seal(text: &[u8]) -> String {
     format!("; {}\n", digest(text))
 }
 
-pub(super) fn load(path: &Path) -> Option<Vec<u8>> {
+pub(crate) fn load(path: &Path) -> Option<Vec<u8>> {
     let mut text = fs::read(path).ok()?;
     let last = text.split_off(text.len().checked_sub(seal(&[]).len())?);
     (last == seal(&text).as_bytes()).then_some(text)
 }
 
-pub(super) fn store(path: &Path, text: &[u8]) {
+pub(crate) fn store(path: &Path, text: &[u8]) {
     replace(path, &[text, seal(text).as_bytes()].concat()).ok();
 }

@@ -3,7 +3,7 @@
 //! A symbol comes from the templates of IR if they have it, and else from the C library, which needs clang. So that no
 //! program needs clang without cause, only what is kept can ask for the library.
 
-mod cache;
+pub(crate) mod cache;
 pub(crate) mod library;
 mod machine;
 mod templates;

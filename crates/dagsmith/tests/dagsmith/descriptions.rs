@@ -4,14 +4,11 @@ use std::process::Command;
 
 use crate::{Place, project};
 
-/// A place with `cpu.td`: the starting description, after one edit.
+/// A place with `cpu.td`: a description with written patterns, after one edit.
 fn edited(old: &str, new: &str) -> Place {
-    let place = Place::with(&[]);
-    place.ok("target new cpu");
-    let text = String::from_utf8(place.read("cpu.td")).unwrap();
+    let text = include_str!("cpus/written.td");
     assert!(text.contains(old), "{old}");
-    place.write("cpu.td", text.replacen(old, new, 1));
-    place
+    Place::with(&[("cpu.td", &text.replacen(old, new, 1))])
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod commands;
 mod conformance;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod debugging;
+mod derivation;
 mod descriptions;
 #[cfg(target_os = "linux")]
 mod driver;

@@ -272,8 +272,11 @@ impl Draft<'_> {
             // Assembly, which has a place in a source, may keep a value in any register.
             let scratch = (fragment.origin == Origin::default()).then_some(&mut self.scratch);
             let longer = self.steps.lengthen(self.target, fragment.features, step, miss, scratch)?;
-            // `past_end` means the end of the fragment, so only its last step may turn into several.
-            if longer.is_empty() || longer.len() > 1 && at + 1 != steps.range().end {
+            // `past_end` means the end of the fragment, so only its last step may turn into some that go there.
+            let goes_to_end = |step: &Step| {
+                step.fixups.of(&self.steps.fixups).iter().any(|fixup| fixup.value.symbol == Symbol::FRAGMENT_END)
+            };
+            if longer.is_empty() || longer.len() > 1 && at + 1 != steps.range().end && longer.iter().any(goes_to_end) {
                 self.steps.list[at].is_longest = true;
                 continue;
             }

@@ -215,7 +215,8 @@ impl<'a> Matcher<'a> {
         let named = |len: usize| {
             Some((&self.registers.get(&rest[..len].to_ascii_lowercase())?[..], self.text.len() - rest.len() + len))
         };
-        indexed.and_then(named).or_else(|| named(word))
+        // A register without a name cannot be written.
+        indexed.and_then(named).or_else(|| named(word).filter(|_| word > 0))
     }
 
     /// This and [`Self::number`] return where the operand ends even if it does not fit.

@@ -14,16 +14,16 @@ pub(crate) use token::{Keyword, Tok, Token};
 /// Deeper than this, a file must be including itself.
 const DEEPEST_INCLUDE: usize = 100;
 
-/// The tokens of `source`. The last is [`Tok::End`].
+/// The tokens of `sources`, one after another. The last is [`Tok::End`].
 pub(crate) fn tokenize(
     store: &mut Store,
-    source: Source,
+    sources: Vec<Source>,
     includes: &dyn Includes,
     macros: &[String],
 ) -> Result<Vec<Token>> {
     let macros = macros.iter().map(|name| store.intern(name)).collect();
     let mut lexer = Lexer { store, includes, macros, tokens: Vec::new() };
-    let span = lexer.file(source, 0)?;
+    let span = sources.into_iter().try_fold(Span::at(0), |_, source| lexer.file(source, 0))?;
     lexer.tokens.push(Token { tok: Tok::End, span });
     Ok(lexer.tokens)
 }

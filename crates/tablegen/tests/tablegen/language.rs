@@ -1,7 +1,7 @@
 //! What descriptions evaluate to. The two snapshots agree with `llvm-tblgen` 22.
 
 use base::Source;
-use dagsmith_tablegen::{Bit, parse_with_macros};
+use dagsmith_tablegen::{Bit, parse_all};
 
 use crate::{Files, parse};
 
@@ -29,7 +29,7 @@ fn windows_line_ends_and_pasted_blanks_change_nothing() {
 fn a_guarded_file_is_included_once_and_sees_given_macros() {
     let part = "#ifndef PART\n#define PART\n#ifdef WIDE\ndef wide;\n#else\ndef narrow;\n#endif\n#endif";
     let main = Source::new("main.td", r#"include "part.td" include "part.td""#);
-    let records = parse_with_macros(main, &Files(&[("part.td", part)]), &["WIDE".into()]).unwrap();
+    let records = parse_all(vec![main], &Files(&[("part.td", part)]), &["WIDE".into()]).unwrap();
     assert_eq!(records.defs().map(|def| def.name()).collect::<Vec<_>>(), ["wide"]);
 }
 

@@ -86,6 +86,8 @@ pub fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         patterns.compiler.target.selection.asm_address = patterns.selector(address.field("Pattern")?.def()?)?.id;
     }
     patterns.build_trees();
+    let gaps = records.derived_from("NotDerived").map(|record| Ok(record.field("What")?.str()?.to_owned()));
+    compiler.target.not_derived = gaps.collect::<Result<_>>()?;
     let unaligned = records.derived_from("UnalignedAccess").map(|record| compiler.requirement(record));
     compiler.target.selection.unaligned = unaligned.collect::<Result<_>>()?;
     Ok(())

@@ -69,7 +69,7 @@ impl Pass<'_> {
             let is_entered_unseen =
                 self.input.function.blocks.get(block).is_some_and(|it| it.is_landing_pad || it.is_address_taken);
             let mut known = arrived.filter(|_| missing == 0 && !is_entered_unseen).unwrap_or_default();
-            if !self.follow_block(block, &mut known) {
+            if !self.follow_block(block, &mut known) || self.input.target.long_jumps_change_flags() {
                 known = Knowledge::default();
             }
             for edge in self.listing.edges_of(block) {
