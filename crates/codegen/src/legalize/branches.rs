@@ -138,10 +138,14 @@ fn branch_if(
     if let Some(simpler) = simpler {
         return branch_within(out, simpler, [taken, otherwise], SPLIT_DEPTH);
     }
-    for (variant, is_inverted) in comparison_variants(out, comparison) {
-        let truth = unlisted_comparison(out, variant, out.truth);
-        if try_branch(out, truth, if is_inverted { [otherwise, taken] } else { [taken, otherwise] }) {
-            return;
+    // A number that holds the answer need only be tested. Deriving another comparison might lead back to this one.
+    let test = listed.map(|left| Comparison { code: CondCode::Ne, left, right: out.int(out.dag.vt(left), 0) });
+    for comparison in [comparison].into_iter().chain(test) {
+        for (variant, is_inverted) in comparison_variants(out, comparison) {
+            let truth = unlisted_comparison(out, variant, out.truth);
+            if try_branch(out, truth, if is_inverted { [otherwise, taken] } else { [taken, otherwise] }) {
+                return;
+            }
         }
     }
     if out.dag.vt(left) == out.paired {
