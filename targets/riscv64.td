@@ -9,7 +9,11 @@ def RISCV64 : Target {
   let ELFMachine = 243;
 }
 
-def : ObjectFormat { let isHosted = true; let TakesDistancesInLEB128 = false; }
+def : ObjectFormat {
+  let isHosted = true;
+  let TakesDistancesInLEB128 = false;
+  let SymbolMarks = [SymbolMark<".variant_cc", 0x80>];
+}
 
 // Only the kernel can flush the instruction caches of the other cores. The 0 asks for that.
 def : RuntimeCall<"__clear_cache", "__riscv_flush_icache"> { let MoreArguments = [0]; }

@@ -2,6 +2,14 @@
 
 class Modifier;
 
+// A directive that sets bits in the `st_other` of the symbols that it names.
+class SymbolMark<string directive, int value> {
+  // Its name, in lower case.
+  string Directive = directive;
+  // The bits. The lowest two are the visibility.
+  int Bits = value;
+}
+
 // The properties of the target's object files. A description has at most one such record, and needs none if the
 // defaults suit it.
 class ObjectFormat {
@@ -21,6 +29,8 @@ class ObjectFormat {
   list<string> IgnoredDirectives = [];
   // Whether other assemblers take a distance between labels in `.uleb128`. If not, the exception tables in assembly use words.
   bit TakesDistancesInLEB128 = true;
+  // The further directives that say something of a symbol.
+  list<SymbolMark> SymbolMarks = [];
   // The types of relocation that are only hints, which the linker may ignore.
   list<int> IgnoredRelocations = [];
   // If a pointer to code counts words, the modifier that makes one in data. Its `Shift` says how large a word is.

@@ -75,6 +75,8 @@ pub struct Line {
 /// address is the stack pointer's value before the call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cfi<'a> {
+    /// Where the rules of the functions that follow go.
+    Sections(FrameSections),
     StartProc,
     /// The same, without the rules that usually hold at the first instruction.
     StartSimple,
@@ -104,6 +106,13 @@ pub enum Cfi<'a> {
     RestoreState,
     /// Encoded call-frame instructions.
     Escape(&'a [u8]),
+}
+
+/// What `.cfi_sections` says. By default the rules go into `.eh_frame`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FrameSections {
+    pub omits_eh_frame: bool,
+    pub has_debug_frame: bool,
 }
 
 /// Another name under which the linker sees a symbol.

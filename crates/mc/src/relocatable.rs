@@ -56,6 +56,8 @@ pub struct SymbolInfo {
     pub binding: Option<Binding>,
     pub visibility: Visibility,
     pub kind: SymbolType,
+    /// The bits of the description's `SymbolMark`s.
+    pub marks: u8,
 }
 
 impl SymbolInfo {
@@ -77,6 +79,7 @@ impl SymbolInfo {
             crate::Attribute::Binding(binding) => self.binding = Some(binding),
             crate::Attribute::Visibility(visibility) => self.visibility = visibility,
             crate::Attribute::Type(kind) => self.kind = kind,
+            crate::Attribute::Mark(bits) => self.marks |= bits,
         }
     }
 }

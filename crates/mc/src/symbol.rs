@@ -112,6 +112,8 @@ pub enum Attribute {
     Binding(Binding),
     Visibility(Visibility),
     Type(SymbolType),
+    /// The bits of one of the description's `SymbolMark`s.
+    Mark(u8),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

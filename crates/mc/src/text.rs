@@ -191,6 +191,10 @@ fn write_directive(f: &mut fmt::Formatter<'_>, names: &Names<'_>, directive: Dir
         Directive::Nops { count, longest: u8::MAX } => write!(f, ".nops\t{}", show(count)),
         Directive::Nops { count, longest } => write!(f, ".nops\t{}, {longest}", show(count)),
         Directive::Label(symbol) => write!(f, "{}:", name(symbol)),
+        Directive::Attribute(symbol, Attribute::Mark(bits)) => {
+            let mark = names.target.object.symbol_marks.iter().find(|mark| mark.1 == bits);
+            write!(f, "{}\t{}", mark.map_or("", |mark| &mark.0), name(symbol))
+        }
         Directive::Attribute(symbol, attribute) => {
             let word = ATTRIBUTE_NAMES.iter().find(|known| known.1 == attribute).map_or("", |known| known.0);
             match attribute {
@@ -265,6 +269,11 @@ fn write_cfi(f: &mut fmt::Formatter<'_>, names: &Names<'_>, rule: Cfi<'_>) -> fm
         Cfi::EndProc => f.write_str("endproc"),
         Cfi::Personality(encoding, symbol) => write!(f, "personality {encoding}, {}", names.symbol(symbol)),
         Cfi::Lsda(encoding, symbol) => write!(f, "lsda {encoding}, {}", names.symbol(symbol)),
+        Cfi::Sections(sections) => {
+            let names =
+                [(!sections.omits_eh_frame).then_some(".eh_frame"), sections.has_debug_frame.then_some(".debug_frame")];
+            write!(f, "sections {}", names.into_iter().flatten().collect::<Vec<_>>().join(", "))
+        }
         Cfi::SignalFrame => f.write_str("signal_frame"),
         Cfi::DefCfa(reg, offset) => write!(f, "def_cfa {reg}, {offset}"),
         Cfi::DefCfaRegister(reg) => write!(f, "def_cfa_register {reg}"),

@@ -58,6 +58,10 @@ fn format(compiler: &mut Compiler<'_>) -> Result<()> {
     let Some(record) = record else { return Ok(()) };
     object.is_hosted = record.field("isHosted")?.bool()?;
     object.wants_distances_in_words = !record.field("TakesDistancesInLEB128")?.bool()?;
+    for mark in record.field("SymbolMarks")?.list()?.iter() {
+        let mark = mark.def()?;
+        object.symbol_marks.push((mark.field("Directive")?.str()?.into(), bounded(mark.field("Bits")?, 4, u8::MAX)?));
+    }
     object.ignored_directives = crate::strings(record.field("IgnoredDirectives")?)?;
     object.required_symbols = crate::strings(record.field("RequiredSymbols")?)?;
     object.ctors_runners = crate::strings(record.field("CtorsRunners")?)?;

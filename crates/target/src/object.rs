@@ -37,6 +37,8 @@ pub struct ObjectFormat {
     pub stub: String,
     /// Whether other assemblers refuse a distance between labels in `.uleb128`.
     pub wants_distances_in_words: bool,
+    /// Each directive, with its bits.
+    pub symbol_marks: Vec<(String, u8)>,
     pub ignored_directives: Vec<String>,
     pub ignored_relocations: Vec<u32>,
     /// What data holds of the address of code, or `NONE` for all of it.

@@ -258,3 +258,12 @@ fn the_constraint_v_reaches_the_registers_that_the_cpu_has() {
     place.ok("compile a.ll --target x86_64 --cpu x86-64-v4 -o a.o");
     place.error("compile a.ll --target x86_64 --cpu x86-64-v3 -o a.o");
 }
+
+#[test]
+fn unwind_rules_go_where_they_are_sent_and_symbols_take_marks() {
+    let text = ".cfi_sections .debug_frame\n.globl f\n.variant_cc f\nf: .cfi_startproc\nret\n.cfi_endproc";
+    let bytes = assemble("riscv64", text).read("a.o");
+    let file = object::File::parse(&*bytes).unwrap();
+    assert_eq!([".debug_frame", ".eh_frame"].map(|name| file.section_by_name(name).is_some()), [true, false]);
+    assert!(matches!(file.symbol_by_name("f").unwrap().flags(), object::SymbolFlags::Elf { st_other: 0x80, .. }));
+}

@@ -32,14 +32,13 @@ pub use source_lines::LineRequest;
 const DEEPEST: u32 = 100;
 
 /// The directives that change nothing in an object: hints, and the layout of listings.
-const IGNORED: [&str; 14] = [
+const IGNORED: [&str; 13] = [
     ".func",
     ".endfunc",
     ".cfi_label",
     ".extern",
     ".addrsig",
     ".addrsig_sym",
-    ".cfi_sections",
     ".list",
     ".nolist",
     ".title",

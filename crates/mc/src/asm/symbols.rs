@@ -108,7 +108,9 @@ impl Assembler<'_, '_> {
             ".comm" | ".common" | ".lcomm" => self.common(name == ".lcomm", line)?,
             _ => {
                 let name = if name == ".global" { ".globl" } else { name };
-                let Some(&(_, attribute)) = ATTRIBUTE_NAMES.iter().find(|known| known.0 == name) else {
+                let mark = self.stream.target.object.symbol_marks.iter().find(|mark| mark.0 == name);
+                let standard = ATTRIBUTE_NAMES.iter().find(|known| known.0 == name).map(|known| known.1);
+                let Some(attribute) = standard.or(mark.map(|mark| crate::Attribute::Mark(mark.1))) else {
                     return Ok(false);
                 };
                 self.each(line, |this, line| {

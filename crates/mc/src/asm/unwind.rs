@@ -4,6 +4,7 @@ use gimli::constants as dw;
 
 use super::Assembler;
 use super::cursor::{Cursor, Fault, Parsed};
+use crate::directive::FrameSections;
 use crate::draft::leb128;
 use crate::{Cfi, Directive};
 
@@ -19,6 +20,19 @@ impl Assembler<'_, '_> {
             "restore" => self.each_register(line, Cfi::Restore)?,
             "same_value" => self.each_register(line, Cfi::SameValue)?,
             "undefined" => self.each_register(line, Cfi::Undefined)?,
+            "sections" => {
+                let mut sections = FrameSections { omits_eh_frame: true, has_debug_frame: false };
+                self.each(line, |_, line| {
+                    let start = line.mark();
+                    match &*line.name().unwrap_or_default() {
+                        b".eh_frame" => sections.omits_eh_frame = false,
+                        b".debug_frame" => sections.has_debug_frame = true,
+                        _ => return Err(Fault::At(start, "expected `.eh_frame` or `.debug_frame`".into())),
+                    }
+                    Ok(())
+                })?;
+                self.emit(Directive::Cfi(Cfi::Sections(sections)))?;
+            }
             "escape" => self.each(line, |this, line| {
                 let byte = this.number(line)? as u8;
                 this.emit(Directive::Cfi(Cfi::Escape(&[byte])))

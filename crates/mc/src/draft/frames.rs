@@ -24,6 +24,7 @@ pub(crate) struct FrameHead {
 #[derive(Clone, Default)]
 pub(crate) struct Frame {
     pub head: FrameHead,
+    pub sections: crate::directive::FrameSections,
     pub lsda: Symbol,
     pub start: Spot,
     pub size: u64,
@@ -41,6 +42,7 @@ pub(super) struct Recorder {
     program: Vec<u8>,
     cfa_offset: i64,
     remembered: Vec<i64>,
+    sections: crate::directive::FrameSections,
 }
 
 impl Recorder {
@@ -48,10 +50,14 @@ impl Recorder {
         self.frames.clear();
         self.marks.clear();
         self.program.clear();
-        self.is_open = false;
+        (self.is_open, self.sections) = Default::default();
     }
 
     pub fn record(&mut self, target: &Target, rule: Cfi<'_>, here: Position, origin: Origin) -> Outcome {
+        if let Cfi::Sections(sections) = rule {
+            self.sections = sections;
+            return Ok(());
+        }
         let format = target
             .object
             .unwind
@@ -61,7 +67,7 @@ impl Recorder {
             if std::mem::replace(&mut self.is_open, true) {
                 return Err("the previous `.cfi_startproc` has no `.cfi_endproc`".into());
             }
-            self.frames.push((Frame { head, origin, ..Frame::default() }, self.marks.len()));
+            self.frames.push((Frame { head, origin, sections: self.sections, ..Frame::default() }, self.marks.len()));
             (self.cfa_offset, self.remembered) = (if head.is_simple { 0 } else { format.pushed.into() }, Vec::new());
         }
         let (frame, first) = self.frames.last_mut().filter(|_| self.is_open).ok_or("no `.cfi_startproc` is open")?;
@@ -136,7 +142,12 @@ impl Recorder {
                 self.put(dw::DW_CFA_restore_state, &[]);
             }
             Cfi::Escape(bytes) => self.program.extend(bytes),
-            Cfi::StartProc | Cfi::EndProc | Cfi::Personality(..) | Cfi::Lsda(..) | Cfi::SignalFrame => {}
+            Cfi::Sections(_)
+            | Cfi::StartProc
+            | Cfi::EndProc
+            | Cfi::Personality(..)
+            | Cfi::Lsda(..)
+            | Cfi::SignalFrame => {}
             Cfi::StartSimple | Cfi::ReturnColumn(_) => {}
         }
         Ok(())

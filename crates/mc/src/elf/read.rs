@@ -158,6 +158,7 @@ impl<Elf: FileHeader> Reader<'_, Elf> {
             binding: Some(meaning_of(&BINDINGS, entry.st_bind()).unwrap_or(crate::Binding::Weak)),
             visibility: meaning_of(&VISIBILITIES, entry.st_visibility()).unwrap_or_default(),
             kind: meaning_of(&TYPES, entry.st_type()).unwrap_or_default(),
+            marks: entry.st_other() & !entry.st_visibility(),
         });
         Ok(())
     }

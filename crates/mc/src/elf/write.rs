@@ -198,7 +198,7 @@ impl<'a> File<'a> {
         };
         let binding = info.binding.unwrap_or(if info.is_global() { Binding::Global } else { Binding::Local });
         let st_info = code_of(&BINDINGS, binding) << 4 | code_of(&TYPES, info.kind);
-        let st_other = code_of(&VISIBILITIES, info.visibility);
+        let st_other = code_of(&VISIBILITIES, info.visibility) | info.marks;
         let entry = Sym { name: None, section, st_info, st_other, st_shndx, st_value, st_size: info.size };
         self.indices[symbol.0 as usize] = self.add_entry(if name.is_empty() { b".Ltmp" } else { name }, section, entry);
     }

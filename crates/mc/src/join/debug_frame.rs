@@ -1,4 +1,5 @@
-//! `.debug_frame`: the unwind rules for a debugger, on a machine whose programs have no room for `.eh_frame`.
+//! `.debug_frame`: the unwind rules for a debugger, on a machine whose programs have no room for `.eh_frame`, or
+//! where `.cfi_sections` asks for them.
 
 use base::Result;
 use gimli::constants as dw;
@@ -14,11 +15,13 @@ const VERSION: u8 = 4;
 
 impl Joiner<'_> {
     pub(super) fn write_debug_frame(&mut self) -> Result<()> {
-        let is_wanted = !self.target.object.is_hosted && !self.rows.is_empty() && !self.frames.is_empty();
-        let Some(format) = self.target.object.unwind.filter(|_| is_wanted) else { return Ok(()) };
+        let wants_all = !self.target.object.is_hosted && !self.rows.is_empty();
+        let frames: Vec<_> =
+            self.frames.iter().filter(|it| wants_all || it.sections.has_debug_frame).cloned().collect();
+        let Some(format) = self.target.object.unwind.filter(|_| !frames.is_empty()) else { return Ok(()) };
         let section = self.add_contents(&Contents::new(Section::unloaded(".debug_frame"))).section;
         let (size, mut known) = (self.target.pointer_bits.div_ceil(8) as u8, Vec::new());
-        for frame in self.frames.clone() {
+        for frame in frames {
             if known.iter().all(|(head, _)| *head != frame.head) {
                 let offset = self.entry(section, |this| this.write_debug_cie(section, format, size, &frame))?;
                 known.push((frame.head, self.label_at(Spot { section, offset })));

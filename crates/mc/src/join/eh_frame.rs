@@ -16,6 +16,7 @@ const WORD: u64 = 4;
 
 impl Joiner<'_> {
     pub(super) fn write_eh_frame(&mut self) -> Result<()> {
+        self.frames.retain(|frame| !frame.sections.omits_eh_frame);
         let Some(format) = self.target.object.unwind.filter(|_| !self.frames.is_empty()) else { return Ok(()) };
         let alignment = WORD.max((self.target.pointer_bits / 8).into());
         let section =
