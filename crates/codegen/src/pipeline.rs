@@ -98,7 +98,7 @@ struct Arenas {
 
 /// What a thread keeps from one function to the next. None of it depends on the module, so it may serve for many.
 pub struct Workshop<'t> {
-    pub(crate) target: &'t Target,
+    pub target: &'t Target,
     /// What the passes have learnt of each set of features.
     cpus: FxHashMap<FeatureSet, (Legality<'t>, Places)>,
     arenas: Arenas,

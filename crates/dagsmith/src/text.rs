@@ -48,7 +48,7 @@ pub(crate) fn compile_in(
     if !optimizes {
         return module::compile_in(workshop, module, options);
     }
-    let (optimized, warnings) = optimize(module, options)?;
+    let (optimized, warnings) = optimize(module, workshop.target, options)?;
     let mut outcome = module::compile_in(workshop, &optimized, options)?;
     outcome.warnings.splice(..0, warnings);
     Ok(outcome)

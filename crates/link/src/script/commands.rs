@@ -21,12 +21,12 @@ pub(super) type Item = fn(&mut Script, &mut Cursor<'_>, &mut Vec<Command>) -> Re
 impl Script {
     pub(super) fn file(&mut self, cursor: &mut Cursor<'_>) -> Result<()> {
         let mut commands = Vec::new();
-        self.to_end(cursor, Self::command, &mut commands)?;
+        self.until_end(cursor, Self::command, &mut commands)?;
         self.commands.extend(commands);
         Ok(())
     }
 
-    fn to_end(&mut self, cursor: &mut Cursor<'_>, item: Item, out: &mut Vec<Command>) -> Result<()> {
+    fn until_end(&mut self, cursor: &mut Cursor<'_>, item: Item, out: &mut Vec<Command>) -> Result<()> {
         while !cursor.is_at_end() {
             self.item_or_common(cursor, item, out)?;
         }
@@ -89,7 +89,7 @@ impl Script {
         }
         let path =
             self.find(&name.text).ok_or_else(|| cursor.error(name.site, format!("cannot find {}", name.text)))?;
-        self.within(Source::read(&path)?, cursor.depth + 1, |script, cursor| script.to_end(cursor, item, out))
+        self.within(Source::read(&path)?, cursor.depth + 1, |script, cursor| script.until_end(cursor, item, out))
     }
 
     fn command(&mut self, cursor: &mut Cursor<'_>, out: &mut Vec<Command>) -> Result<()> {

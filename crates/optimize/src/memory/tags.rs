@@ -92,8 +92,8 @@ impl Tags {
             if has_fields {
                 let ty = self.number(&module.node(id));
                 self.types.insert(id, ty);
-            } else if !self.types.contains_key(&id) {
-                self.types.insert(id, None);
+            } else if let std::collections::hash_map::Entry::Vacant(entry) = self.types.entry(id) {
+                entry.insert(None);
                 pending.push((id, true));
                 pending.extend(module.node(id).links().map(|field| (field, false)));
             }
