@@ -92,6 +92,12 @@ pub fn run(rules: &Rules<'_>, flow: &Flow, function: &mut Function, scratch: &mu
     scratch.threads.clear();
     scratch.homes.reset(function.classes.len(), Default::default());
     scratch.heirs.reset(function.classes.len(), Default::default());
+    // Only the blocks that can be reached are written again.
+    for block in
+        (0..function.blocks.len() as u32).map(Block).filter(|block| flow.loops.position(block.0 as usize).is_none())
+    {
+        function.blocks[block].insts = Slice::default();
+    }
     let mut threader = Threader { rules, function, scratch, block: Block::NONE };
     for &block in flow.loops.order() {
         threader.block = Block(block);
