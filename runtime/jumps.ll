@@ -8,7 +8,8 @@ define signext $int @setjmp(ptr %buffer) noredzone {
 entry:
   call void asm sideeffect "", "$preserved"()
   %pointer = call $size @llvm.read_register(metadata !{!"$sp"})
-  %bottom = inttoptr $size %pointer to ptr
+  %stack = inttoptr $size %pointer to ptr
+  %bottom = getelementptr i8, ptr %stack, i32 $stack.bias
   %top = call ptr @llvm.eh.dwarf.cfa(i32 0)
   %top.at = getelementptr ptr, ptr %buffer, i32 1
   %first = getelementptr ptr, ptr %buffer, i32 2
@@ -36,16 +37,22 @@ entry:
   %first = getelementptr ptr, ptr %buffer, i32 2
   %top = load ptr, ptr %top.at
   %bottom = load ptr, ptr %buffer
-  %pointer = ptrtoint ptr %bottom to $size
-  call void @llvm.write_register(metadata !{!"$sp"}, $size %pointer)
+  %lowest = ptrtoint ptr %bottom to $size
+  %pointer = sub $size %lowest, $stack.bias
+  %own.pointer = call $size @llvm.read_register(metadata !{!"$sp"})
   %own.top = call ptr @llvm.eh.dwarf.cfa(i32 0)
-  %is.alike = icmp eq ptr %own.top, %top
-  br i1 %is.alike, label %copy, label %damaged
+  %distance = sub $size %pointer, %own.pointer
+  %moved.top = getelementptr i8, ptr %own.top, $size %distance
+  %is.alike = icmp eq ptr %moved.top, %top
+  br i1 %is.alike, label %move, label %damaged
 damaged:
   br label %damaged
+move:
+  call void @llvm.write_register(metadata !{!"$sp"}, $size %pointer)
+  br label %copy
 copy:
-  %from = phi ptr [ %first, %entry ], [ %from.next, %copy ]
-  %to = phi ptr [ %bottom, %entry ], [ %to.next, %copy ]
+  %from = phi ptr [ %first, %move ], [ %from.next, %copy ]
+  %to = phi ptr [ %bottom, %move ], [ %to.next, %copy ]
   %cell = load $cell, ptr %from
   store volatile $cell %cell, ptr %to
   %from.next = getelementptr $cell, ptr %from, i32 1

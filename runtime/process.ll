@@ -96,6 +96,7 @@ define void @exit($int %status) noreturn {
   %last = getelementptr ptr, ptr @__fini_array_end, i32 -1
   %before = getelementptr ptr, ptr @__fini_array_start, i32 -1
   call void @__dagsmith_call_each(ptr %last, ptr %before, $size -1)  ; if .fini_array
+  call $int @__dagsmith_flush_files()                                ; if __dagsmith_flush_files
   call void @_Exit($int %status)
   unreachable
 }

@@ -321,7 +321,7 @@ done:
 
 ; $room holds three of the longest integers, which have `(2 * $sig + $bias) / 8 + 3` bytes.
 ;; $Job = {$int,$int,$int,$int,ptr,$size,ptr}
-;; $n $F $B $sig $bias $room = 64 double i64 52 1023 429 | 128 fp128 i128 112 16383 6234
+;; $n $plain $F $B $sig $bias $room = 32 32 float i32 23 127 72 | 64 64 double i64 52 1023 429 | 128 64 fp128 i128 112 16383 6234
 
 ; Takes the next argument, and writes it under the conversion `letter`.
 define void @__dagsmith_real$n(ptr %job, $int %letter) {
@@ -408,12 +408,13 @@ normalize:
   br label %write
 write:
   %point = phi $int [ 1, %built ], [ %found, %normalize ]
-  %most = lshr $int $sig, 2
+  %padded = add $int $sig, 3
+  %most = lshr $int %padded, 2
   call void @__dagsmith_write_real(ptr %job, ptr %quotient, $int %size, $int %letter, $int %point, $int %power, $int %most)
   ret void
 }
 
-; For a program whose `long double` has $n bits.
+; For a program whose `long double` has $n bits, and whose `double` has $plain.
 define void @__dagsmith_print_real.$n(ptr %job, $int %kind, $int %rank) {
 entry:
   %letter.at = getelementptr i8, ptr @__dagsmith_letters, $int %kind
@@ -426,7 +427,7 @@ refuse:
   unreachable
 print:
   %is.long = icmp eq $int %rank, 4
-  %routine = select i1 %is.long, ptr @__dagsmith_real$n, ptr @__dagsmith_real64
+  %routine = select i1 %is.long, ptr @__dagsmith_real$n, ptr @__dagsmith_real$plain
   tail call void %routine(ptr %job, $int %letter)
   ret void
 }

@@ -20,11 +20,18 @@ pub(super) fn parameters(target: &Target, features: FeatureSet) -> Vec<(&'static
         ("long.bits", size.max(32)),
         ("size.bits", size),
         ("int.low", if target.is_big_endian { int / 8 - 1 } else { 0 }),
+        ("stack.bias", target.frame.layout.stack_bias),
         ("list.is.array", has_save_area.into()),
     ];
     let (layout, registers) = (&target.frame.layout, &target.registers);
     let name = |reg: Reg| reg.some().map_or("", |reg| &registers[reg].asm_name);
-    let clobbers: Vec<_> = preserved(target, features).into_iter().map(|reg| format!("~{{{}}}", name(reg))).collect();
+    // A function saves its base pointer anyway, and cannot overwrite it.
+    let is_base = |&reg: &Reg| layout.base_pointer.some().is_some_and(|base| registers.overlap(reg, base));
+    let clobbers: Vec<_> = preserved(target, features)
+        .into_iter()
+        .filter(|reg| !is_base(reg))
+        .map(|reg| format!("~{{{}}}", name(reg)))
+        .collect();
     let is_in_words = [layout.stack_alignment, layout.pushed_by_call].iter().all(|it| it.is_multiple_of(layout.word));
     let [mask, restore] = target.inline_asm.interrupt_masking.clone().unwrap_or_default();
     let texts = [

@@ -68,7 +68,7 @@ fn holds(fact: &str, target: &Target, given: &Inputs<'_>, all: &Inputs<'_>) -> b
         Some(name) => given.has(name.as_bytes()),
         None if fact == INTERRUPTS => all.has(MASKING[0].as_bytes()) && machine::may_be_interrupted(target, sections),
         None if fact.starts_with('.') => sections.any(|it| it.section.name.starts_with(fact.as_bytes())),
-        None => all.has(fact.as_bytes()),
+        None => all.has(fact.as_bytes()) && !given.has(fact.as_bytes()),
     }
 }
 
@@ -114,7 +114,7 @@ impl Runtime<'_> {
         self.add_lacking(inputs)?;
         if inputs.lacking().any(|name| name == PRINT_REAL.as_bytes()) {
             let widest = link::widest_variadic_float(self.target, inputs.linked(), self.roots, PRINT_REAL)?;
-            let bits = widest.map_or(0, |bits| bits.max(64));
+            let bits = widest.map_or(0, |bits| bits.max(32));
             self.print_real = format!("{PRINT_REAL}.{bits}");
             if !self.templates.contains_key(&self.print_real) {
                 return Err(Diagnostic::error(format!("`printf` cannot print floating-point numbers of {bits} bits")));

@@ -33,7 +33,7 @@ fn jumps_and_atomics_are_derived_and_need_no_clang() {
     let examples = project("examples");
     let text = format!(
         "dagsmith target new mine
-        for target in m16 mine.td {}/{{rv32im,mips,msp430,minimal}}.td; do
+        for target in m16 mine.td {}/{{rv32im,mips,msp430,minimal,avr}}.td; do
           dagsmith cc --target $target -O1 -c a.c
           DAGSMITH_CLANG=absent dagsmith run --target $target a.o
         done",
@@ -195,4 +195,40 @@ fn only_what_is_kept_asks_for_clang() {
     let error = place.error("link a.o --target m16 --keep-unused -o image");
     assert!(error.contains("needs clang") && error.contains("`sinf`"), "{error}");
     assert!(place.ok("notices").contains("Keith Packard"));
+}
+
+#[test]
+fn files_are_flushed_at_exit_through_the_programs_system_calls() {
+    let text = r#"#include <stdio.h>
+        int open(const char *path, int flags, ...) { return *path; }
+        int close(int file) { return putchar('.'), 0; }
+        int write(int file, const char *bytes, unsigned count) { return printf("%c=%.*s", file, count, bytes), count; }
+        int main(void) {
+          FILE *a = fopen("a", "w"), *b = fopen("b", "w");
+          fprintf(a, "%d", 1), fputs("2", b), fclose(b), fflush(0), fputc('3', a);
+        }"#;
+    script(&[("a.c", text)], r"dagsmith cc --target m16 -w a.c; dagsmith sim --target m16 a.out | has '^b=2\.a=1a=3$'");
+}
+
+#[test]
+fn a_double_may_have_32_bits() {
+    let text = r#"#include <math.h>
+        #include <stdio.h>
+        int main(void) { volatile double x = 2.25; printf("%f %g %a %.3f", sqrt(x), fmod(x, 2), x / 7, sin(x)); }"#;
+    let steps = "dagsmith cc --target avr.td -Os a.c
+        dagsmith sim --target avr.td a.out | has '^1.500000 0.25 0x1.492492p-2 0.778$'";
+    script(&[("a.c", text), ("avr.td", &std::fs::read_to_string(project("examples/avr.td")).unwrap())], steps);
+}
+
+#[test]
+fn cxx_has_the_c_headers_with_their_overloads() {
+    let headers = "cassert cctype cerrno cfloat climits cmath csetjmp cstdarg cstddef cstdint cstdio cstdlib cstring initializer_list";
+    let text = headers.split(' ').map(|name| format!("#include <{name}>\n")).collect::<String>()
+        + "static_assert(sizeof std::sqrt(2.f) == 4 && sizeof std::sqrt(2) == 8 && sizeof std::pow(2.f, 2) == 8, \"\");
+        int main() {
+          std::uint8_t sum = 0;
+          for (float x : {-1.5f, 2.5f}) sum += std::abs(x) * 2 + std::floor(x) + std::isnan(x) + isinf(x);
+          return sum - std::strlen(\"12345678\");
+        }";
+    script(&[("a.cpp", &text)], "dagsmith c++ --target m16 -Wall -Werror a.cpp; dagsmith sim --target m16 a.out");
 }
