@@ -4,6 +4,7 @@
 //! the inliner, `passes` the order of the passes over one function, and `graph` the form that they work on.
 //!
 //! Each pass takes time near to linear in the size of its function: a search gives up after a fixed number of steps.
+//! The exception is the dominance frontiers, which grow with the square of the depth to which loops nest.
 //!
 //! Internal to dagsmith: nothing here is stable.
 
