@@ -27,7 +27,7 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         let named = named_operands(compiler, record)?;
         let mut slots = slots(compiler, &named);
         constrain(record.field("Constraints")?, &named, &mut slots)?;
-        let mut instruction = instruction(compiler, record, facts.get(&record).map_or(&[], Vec::as_slice))?;
+        let mut instruction = instruction(compiler, record, facts.get(record.name()).map_or(&[], Vec::as_slice))?;
         instruction.def_count = slots.iter().filter(|slot| slot.is_def).count() as u8;
         let pool = &mut compiler.target.instructions.slot_pool;
         instruction.slots = *shared_slots.entry(slots).or_insert_with_key(|slots| Slice::append(pool, slots.clone()));
@@ -40,11 +40,11 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
 }
 
 /// The `InstructionFacts` that each instruction has.
-fn facts<'r>(compiler: &Compiler<'r>) -> Result<FxHashMap<Record<'r>, Vec<Record<'r>>>> {
+fn facts<'r>(compiler: &Compiler<'r>) -> Result<FxHashMap<&'r str, Vec<Record<'r>>>> {
     let mut facts: FxHashMap<_, Vec<_>> = FxHashMap::default();
     for record in compiler.records.derived_from("InstructionFacts") {
         for instruction in record.field("Instructions")?.list()?.iter() {
-            facts.entry(instruction.def()?).or_default().push(record);
+            facts.entry(instruction.def()?.name()).or_default().push(record);
         }
     }
     Ok(facts)

@@ -25,7 +25,7 @@ fn poor_cpu((has_bytes, is_big_endian): (bool, bool)) -> Target {
     let source = Source::read(&folder.join("tests/legalizer/poor.td")).unwrap();
     let macros: Vec<_> = has_bytes.then(|| "BYTES".into()).into_iter().collect();
     let records =
-        tablegen::parse_with_macros(source, &tablegen::SearchPath(vec![folder.join("targets")]), &macros).unwrap();
+        tablegen::parse_all(vec![source], &tablegen::SearchPath(vec![folder.join("targets")]), &macros).unwrap();
     Target { is_big_endian, ..target_compiler::compile(&records).unwrap() }
 }
 

@@ -138,7 +138,7 @@ fn through_scratch(text: &mut Text<'_>, control: &Control, constants: &Constants
     };
     let far = control.indirect.iter().map(|form| &form.step).find(takes_scratch).filter(|_| is_short && !is_written)?;
     let filler =
-        if has_slot(machine, far.id) > has_slot(machine, jump.id) { Some(control.nop.as_ref()?) } else { None };
+        if has_slot(machine, far.id) && !has_slot(machine, jump.id) { Some(control.nop.as_ref()?) } else { None };
     let (mut steps, name) = (constants.for_relaxation(text, scratch)?, text.register(scratch));
     steps.extend([far].into_iter().chain(filler).map(|step| text.flat(step, |_, _| name.clone())));
     let from = text.flat(jump, |_, _| "$label".into());

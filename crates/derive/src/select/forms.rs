@@ -243,7 +243,7 @@ impl Choices<'_> {
 
 pub fn any_number(immediate: &Immediate) -> Option<i64> {
     let tried = [immediate.default, 0, 1 << immediate.range.shift].into_iter().chain(immediate.values.iter().copied());
-    tried.chain(0..immediate.names.len() as i64).find_map(|number| immediate.fits(number).then_some(number))
+    tried.chain(0..immediate.names.len() as i64).find(|&number| immediate.fits(number))
 }
 
 /// Whether its value, or where it goes, depends on flags.
