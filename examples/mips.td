@@ -18,12 +18,14 @@ def MIPS : Target {
 defvar Names = ["zero", "at", "v0", "v1", "a0", "a1", "a2", "a3", "t0", "t1", "t2", "t3", "t4", "t5", "t6", "t7",
                 "s0", "s1", "s2", "s3", "s4", "s5", "s6", "s7", "t8", "t9", "k0", "k1", "gp", "sp", "fp", "ra"];
 foreach n = 0...31 in
-  def !toupper(Names[n]) : Register<Names[n], [""#n]> {
+  def !toupper(Names[n]) : Register<Names[n], [""#n]>, DwarfRegNum<[n]> {
     let HWEncoding = n;
     let isConstant = !eq(n, 0);
   }
 def HI : Register<"hi">;
 def LO : Register<"lo">;
+// For gdb, the status, the bad address and the cause come between them.
+def : GDBRegisters<Names # ["", "lo", "hi", "", "", "pc"]>;
 
 defvar Usable = (add V0, V1, (sequence "A%u", 0, 3), (sequence "T%u", 0, 9), AT, (sequence "S%u", 0, 7), FP, RA);
 def GPR : RegisterClass<"", [i32], 32, (add Usable, ZERO, K0, K1, GP, SP)> { let AllocationOrder = Usable; }

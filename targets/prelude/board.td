@@ -53,3 +53,12 @@ class InstructionTiming<list<Instruction> instructions, code cycles> {
   // Returns the number. It sees the operands and the registers as they are before the instruction.
   code Cycles = cycles;
 }
+
+// The registers in the order in which gdb expects them from `sim --gdb`. By default they are those of the stack
+// pointer's class, by their numbers, and then the program counter.
+class GDBRegisters<list<string> names, int width = 0> {
+  // Each is the name of a register in assembly, "pc" for the program counter, or "" for one that the CPU lacks.
+  list<string> Names = names;
+  // The width that gdb takes each to have, or 0 for that of a pointer.
+  int Bits = width;
+}

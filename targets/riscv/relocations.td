@@ -53,12 +53,16 @@ def TlsGdHi    : Upper<"tls_gd_pcrel_hi", RefThreadIndexSlots, true>;
 def PCRelLo    : Lower<"pcrel_lo", RefPartner>;
 def TPRelHi    : Upper<"tprel_hi", RefThreadOffset, false>;
 def TPRelLo    : Lower<"tprel_lo", RefThreadOffset>;
+def DTPRel     : Modifier<"%dtprel($)", RefModuleOffset>;
 
 let isData = true in {
   def Data32    : Fixup<4>;
   def Data64    : Fixup<8>;
   def DataRel32 : Fixup<4, "signed"> { let isPCRel = true; }
 }
+
+// For debug information. The linker counts from 2 KiB into a module's thread-local variables.
+def ModuleOffset64 : Fixup<8> { let Bias = -2048; }
 
 def FieldU : Fixup<4, "unsigned"> { let Word{31-12} = Value{19-0}; }
 def FieldI : Fixup<4, "signed"> { let Word{31-20} = Value{11-0}; }
@@ -76,6 +80,7 @@ let isPCRel = true in {
 
 def R_RISCV_32           : Relocation<1, Data32>;
 def R_RISCV_64           : Relocation<2, Data64>;
+def R_RISCV_TLS_DTPREL64 : Relocation<9, ModuleOffset64, DTPRel>;
 def R_RISCV_BRANCH       : Relocation<16, FieldB>;
 def R_RISCV_JAL          : Relocation<17, FieldJ>;
 def R_RISCV_CALL_PLT     : Relocation<19, FieldCall>;

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Opcode;
 use crate::semantics::BehaviourId;
 use crate::system::Memory;
+use crate::{Opcode, Reg};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Board {
@@ -14,6 +14,15 @@ pub struct Board {
     pub exceptions: Vec<(Exception, BehaviourId)>,
     /// What answers how many cycles an instruction takes, if not its cost. Sorted.
     pub timings: Vec<(Opcode, BehaviourId)>,
+    /// Empty for the usual ones. The width is 0 for that of a pointer.
+    pub gdb_registers: (Vec<GdbRegister>, u32),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum GdbRegister {
+    Register(Reg),
+    Counter,
+    Missing,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

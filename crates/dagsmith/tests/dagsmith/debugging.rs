@@ -337,3 +337,14 @@ fn a_node_that_is_not_defined_is_an_error() {
         fails '`!9999` is not defined' dagsmith compile a.ll -o a.o; fails 'a.ll:[0-9]+:[0-9]+' dagsmith verify a.ll"#;
     session("a.c", SHAPES, text);
 }
+
+#[test]
+fn thread_local_variables_have_locations_on_riscv() {
+    session(
+        "a.c",
+        "_Thread_local long first = 1, second = 2; int main(void) { return first + second; }",
+        r#"clang --target=riscv64-linux-gnu -g -S -emit-llvm a.c; dagsmith compile a.ll -o a.o
+        riscv64-linux-gnu-gcc -nostdlib -e main a.o -o program; readelf --debug-dump=info program > said
+        has 'DW_OP_const8u: 0( 0)?; DW_OP_GNU_push_tls' < said; has 'DW_OP_const8u: 8( 0)?; DW_OP_GNU_push_tls' < said"#,
+    );
+}

@@ -11,6 +11,8 @@ mod commands;
 mod conformance;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod debugging;
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod debugging_firmware;
 mod derivation;
 mod descriptions;
 #[cfg(target_os = "linux")]

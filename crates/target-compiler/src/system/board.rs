@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use base::Result;
-use target::board::{Board, Exception, Interrupts};
+use target::board::{Board, Exception, GdbRegister, Interrupts};
 
 use crate::{Compiler, bounded};
 
@@ -40,5 +40,16 @@ pub(super) fn compile(compiler: &mut Compiler<'_>) -> Result<Board> {
         }
     }
     board.timings = timings.into_iter().filter(|(_, timing)| timing.some().is_some()).collect();
+    if let Some(record) = compiler.only("GDBRegisters")? {
+        let registers = record.field("Names")?.list()?.iter().map(|name| match name.str()? {
+            "" => Ok(GdbRegister::Missing),
+            "pc" => Ok(GdbRegister::Counter),
+            text => {
+                let register = compiler.target.registers.named(text).map(GdbRegister::Register);
+                register.ok_or_else(|| name.mismatch("the name of a register, \"pc\" or \"\""))
+            }
+        });
+        board.gdb_registers = (registers.collect::<Result<_>>()?, bounded(record.field("Bits")?, 0, u64::BITS)?);
+    }
     Ok(board)
 }

@@ -80,7 +80,7 @@ impl Entries<'_> {
         }
         let is_native = self.context.globals.addresses[id].tls.is_some() && global.is_defined();
         let steps = [Step::ThreadOffset(symbol), Step::Plain(dw::DW_OP_GNU_push_tls_address)];
-        (is_native && self.context.thread_offset_modifier().is_some()).then(|| Steps(steps[..].into()))
+        (is_native && self.context.thread_offset_relocation().is_some()).then(|| Steps(steps[..].into()))
     }
 
     fn place_global(&mut self, entry: Entry, variable: Metadata, mut pieces: Vec<Piece>) {

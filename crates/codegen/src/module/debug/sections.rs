@@ -10,7 +10,7 @@ use gimli::{DebugMacinfoOffset, DebugMacroOffset, DwUt, LineEncoding, SectionId}
 use ir::GlobalId;
 use mc::{Directive, Section, Stream, Symbol, Value};
 use rustc_hash::FxHashMap;
-use target::Modifier;
+use target::object::RelocationKind;
 
 use super::recorder::{AddressTable, Recorder, Target};
 use crate::debug::{Referent, Shared};
@@ -62,13 +62,19 @@ impl Context<'_, '_> {
         if code.is_empty() { Ok(()) } else { out.address_ranges(&code) }
     }
 
-    /// What makes a symbol in data its offset among the thread-local variables of its module.
-    pub(super) fn thread_offset_modifier(&self) -> Option<Modifier> {
+    /// What makes a word the offset of a variable among the thread-local ones of its module.
+    pub(super) fn thread_offset_relocation(&self) -> Option<RelocationKind> {
         let format = &self.target.object;
-        let word = format.data_fixup(self.target.pointer_bits.div_ceil(8) as u8, false)?;
-        format.modifiers.ids().find(|&modifier| {
-            format.referent(modifier) == target::object::Referent::ModuleOffset
-                && format.relocation(word, modifier, target::Opcode::NONE).is_some()
+        format.relocations.ids().find(|&kind| {
+            let relocation = &format.relocations[kind];
+            let size = format.fixups[relocation.fixup].size;
+            // GNU as gets the addend wrong for one that no directive of data could make.
+            let is_trusted =
+                self.options.format == mc::Format::Object || format.data_fixup(size, false) == Some(relocation.fixup);
+            format.referent(relocation.modifier) == target::object::Referent::ModuleOffset
+                && u32::from(size) * 8 == self.target.pointer_bits
+                && is_trusted
+                && !relocation.name.is_empty()
         })
     }
 }
@@ -225,7 +231,17 @@ impl Output<'_, '_> {
     }
 
     fn field(&mut self, size: u8, target: Target) -> Result<()> {
-        let value = self.value(target);
+        let mut value = self.value(target);
+        // Not every assembler has a modifier for this, but all have `.reloc`.
+        if let Target::Address(Referent::ThreadOffset(_)) = target
+            && let Some(kind) = self.context.thread_offset_relocation()
+        {
+            let (format, place) = (&self.context.target.object, self.stream.label());
+            let bias = format.fixups[format.relocations[kind].fixup].bias;
+            let offset = std::mem::replace(&mut value, Value::constant(0)).plus(-i64::from(bias));
+            self.stream.directive(Directive::Label(place))?;
+            self.stream.directive(Directive::Relocation { place: place.into(), kind, value: offset })?;
+        }
         self.stream.directive(Directive::Data { size, value })
     }
 
@@ -241,9 +257,7 @@ impl Output<'_, '_> {
                 Value::from(self.stream.printed_label(function.0, label)).plus(-i64::from(is_behind))
             }
             Target::Address(Referent::Object(symbol, offset)) => Value::from(symbol).plus(offset),
-            Target::Address(Referent::ThreadOffset(symbol)) => {
-                Value::from(symbol).modified(self.context.thread_offset_modifier().unwrap_or_default())
-            }
+            Target::Address(Referent::ThreadOffset(symbol)) => symbol.into(),
         }
     }
 }
