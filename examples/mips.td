@@ -142,6 +142,14 @@ def DIVU  : Accumulating<0x1B, "divu", [{ LO = s / t; HI = s % t; }]>;
 def MFHI  : From<0x10, "mfhi", HI>;
 def MFLO  : From<0x12, "mflo", LO>;
 
+class To<bits<6> function, string name, Register place> : Special<function, (outs), (ins GPR:$s), name#" $s">, S {
+  let Inst{25-21} = s;
+  let Defs = [place];
+  let Semantics = !toupper(place.AsmName)#" = s;";
+}
+def MTHI  : To<0x11, "mthi", HI>;
+def MTLO  : To<0x13, "mtlo", LO>;
+
 class Via<SDNode op, Instruction first, Instruction second> : Pat<(op GPR:$a, GPR:$b), (seq (first $a, $b), (second))>;
 def : Via<mul, MULT, MFLO>;
 def : Via<mulhs, MULT, MFHI>;
@@ -263,6 +271,86 @@ def : Convention<["ccc"], Arguments, Results, Preserved> {
   let ReservedStack = 16;
   let Variadic = Unnamed;
 }
+
+//===--- Interrupts and exceptions ---===//
+
+// The registers of coprocessor 0. `Status` keeps its bit BEV inverted, so that it reads as set at the start. Until a
+// program clears it, an exception is a fault.
+foreach name = ["BadVAddr", "Status", "Cause", "EPC", "EBase"] in
+  def name : Register<!tolower(name)>;
+def control : UImm<i32, 5> { let Syntax = ["$$$0"]; }
+def bank : UImm<i32, 3>;
+
+class Coprocessor<bits<5> function, string name, dag outputs, dag inputs, code semantics>
+    : Format<0x10, outputs, !con(inputs, (ins control:$d, bank:$bank)), name#" $t, $d{, $bank}">, D, T {
+  bits<3> bank;
+  let Inst{25-11} = {function, t, d};
+  let Inst{2-0} = bank;
+  let Semantics = semantics;
+}
+
+def : SemanticFunctions<[{
+  // The lines from 0 to 5 follow the two interrupts that software raises.
+  unsigned pending() { return Cause & 0x300 | bits(interruptLines(), 0, 6) << 10; }
+
+  void enter(int kind, bool isInDelaySlot) {
+    if (!(Status & 2)) { EPC = ThisPC; bits(Cause, 31, 1) = isInDelaySlot; }
+    bits(Cause, 2, 5) = kind;
+    Status |= 2;
+    NextPC = 0x80000180 + EBase;
+  }
+
+  void except(int kind, bool isInDelaySlot) { if (Status & 0x400000) enter(kind, isInDelaySlot); else trap(); }
+}]>;
+
+let hasSideEffects = true in {
+  def MFC0 : Coprocessor<0, "mfc0", (outs GPR:$t), (ins), [{
+    switch (d + 32 * bank) {
+      case 8: t = BadVAddr; break;
+      case 9: t = cycles(); break;
+      case 12: t = Status ^ 0x400000; break;
+      case 13: t = Cause | pending(); break;
+      case 14: t = EPC; break;
+      case 47: t = 0x80000000 | EBase; break;
+      default: raise(10);
+    }
+  }]>;
+  def MTC0 : Coprocessor<4, "mtc0", (outs), (ins GPR:$t), [{
+    switch (d + 32 * bank) {
+      case 12: Status = t ^ 0x400000; break;
+      case 13: bits(Cause, 8, 2) = t >> 8; break;
+      case 14: EPC = t; break;
+      case 47: EBase = t & 0x3FFFF000; break;
+      default: raise(10);
+    }
+  }]>;
+  def SYSCALL : Special<0x0C, (outs), (ins), "syscall"> { let Semantics = "raise(8);"; }
+  let Inst<25> = 1 in {
+    def WAIT : Format<0x10, (outs), (ins), "wait"> { let Inst{5-0} = 0x20; let Semantics = "wait();"; }
+    let isReturn = true, isTerminator = true, isBarrier = true in
+    def ERET : Format<0x10, (outs), (ins), "eret"> { let Inst{5-0} = 0x18; let Semantics = "NextPC = EPC; Status &= ~2;"; }
+  }
+}
+
+def : InterruptEntry {
+  // An interrupt that software raises counts as one of the lines 6 and 7.
+  let Select = [{ unsigned due = pending() & Status; return (Status & 7) == 1 && due ? 21 - ctlz(due) & 7 : -1; }];
+  let Enter = "enter(0, false);";
+  let Wakes = "return pending() & Status;";
+}
+def : ExceptionEntry<"raise", "except(Value, InDelaySlot);">;
+def : ExceptionEntry<"misaligned load", "except(4, InDelaySlot); BadVAddr = Value;">;
+def : ExceptionEntry<"misaligned store", "except(5, InDelaySlot); BadVAddr = Value;">;
+foreach pair = [["fetch", "6"], ["load", "7"], ["store", "7"], ["trap", "9"], ["illegal", "10"]] in
+  def : ExceptionEntry<pair[0], "except("#pair[1]#", InDelaySlot);">;
+
+// The one handler has the attributes `interrupt` and `section(".exception")`.
+def : Placement<".exception", 0x80000180>;
+def : Convention<["interrupt eic"], Arguments, Results, CalleeSavedRegs<Usable>> { let Return = ERET; }
+def : ExtraState<"`hi` and `lo`", [ACC], []>;
+def : SaveExtraState<[(ADDIU SP, SP, -8), (MFHI K0), (SW K0, SP, 0), (MFLO K0), (SW K0, SP, 4)]>;
+def : RestoreExtraState<[(LW K0, SP, 0), (MTHI K0), (LW K0, SP, 4), (MTLO K0), (ADDIU SP, SP, 8)]>;
+def : InterruptMasking<"mfc0 $0, $$12\n ori $$k1, $0, 1\n xori $$k1, $$k1, 1\n mtc0 $$k1, $$12", "mtc0 $0, $$12">;
 
 //===--- The computer around the CPU ---===//
 

@@ -351,3 +351,5 @@ _start: mov #__stack_top, sp
         call #__start
   }];
 }
+
+include "msp430/peripherals.td"

@@ -14,6 +14,7 @@ def : ObjectFormat { let IgnoredRelocations = [51]; }
 
 defvar XLen = 32;
 include "riscv/riscv.td"
+include "riscv/machine.td"
 
 def : Processor<"rv32im", [FeatureM]>;
 

@@ -3,7 +3,7 @@
 // It has eight registers and no flags. Memory is 64 KiB of bytes, little-endian. An instruction is one word, whose
 // top four bits are the opcode:
 //
-//   0000 trap    0100 mvi         1000 ldb    1100 jmp
+//   0000 trap... 0100 mvi         1000 ldb    1100 jmp
 //   0001 add...  0101 lui, ori    1001 stb    1101 call
 //   0010 addi    0110 ldr         1010 bz     1110 jr, callr, jmpf, callf
 //   0011 not...  0111 str         1011 bnz    1111 andi
@@ -320,6 +320,44 @@ def : Convention<["ccc"], Arguments, Results, Preserved> {
   let Variadic = VarArgsOnStack<2>;
   let IntType = i16;
 }
+
+//===--- Interrupts ---===//
+
+// Bit 0 allows interrupts.
+def M16Status : Register<"status">;
+
+class M16Control<bits<3> function, string syntax, code semantics, dag outputs = (outs), dag inputs = (ins)>
+    : Format<0b0000, outputs, inputs, syntax> {
+  bits<3> r;
+  let Inst{11-0} = {0b111111, function, r};
+  let Semantics = semantics;
+  let hasSideEffects = true;
+}
+let r = 0 in {
+  def M16_EI   : M16Control<0, "ei", "M16Status = 1;">;
+  def M16_DI   : M16Control<1, "di", "M16Status = 0;">;
+  def M16_WAIT : M16Control<2, "wait", "wait();">;
+  let isReturn = true, isTerminator = true, isBarrier = true in
+  def M16_RETI : M16Control<3, "reti", "NextPC = load16(SP); SP += 2; M16Status = 1;">;
+}
+def M16_MFS : M16Control<4, "mfs $r", "r = M16Status;", (outs GPR:$r)>;
+def M16_MTS : M16Control<5, "mts $r", "M16Status = r & 1;", (outs), (ins GPR:$r)>;
+
+// The lowest of eight lines comes first. The CPU pushes the address to return to, and finds the handler in a table.
+def : InterruptEntry {
+  let Select = [{ uint8_t lines = interruptLines(); return M16Status && lines ? cttz(lines) : -1; }];
+  let Enter = [{ SP -= 2; store16(SP, NextPC); M16Status = 0; NextPC = load16(0xFFE0 + 2 * Line); }];
+  let Cycles = 2;
+}
+foreach line = 0...7 in
+  def : Placement<"__interrupt_vector_"#line, !add(0xFFE0, !mul(2, line))>;
+
+// For a function with the attribute `interrupt(LINE)`.
+def : Convention<["msp430_intrcc"], Arguments, Results, CalleeSavedRegs<(add (sequence "R%u", 0, 5), LR)>> {
+  let Return = M16_RETI;
+  let VectorSection = "__interrupt_vector_";
+}
+def : InterruptMasking<"mfs $0\n di", "mts $0">;
 
 //===--- The computer around the CPU ---===//
 

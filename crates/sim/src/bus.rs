@@ -47,6 +47,8 @@ pub(crate) struct Access<'m, 'a> {
     pub ignores_input: bool,
     pub stores: Vec<(u64, Wide)>,
     pub is_volatile: bool,
+    /// The instructions so far.
+    pub executed: u64,
     pub answer: u64,
     pub delay: u64,
     pub waits: bool,
@@ -62,6 +64,7 @@ impl<'m, 'a> Access<'m, 'a> {
             ignores_input: false,
             stores,
             is_volatile: false,
+            executed: 0,
             answer: 0,
             delay: 0,
             waits: false,
@@ -71,6 +74,7 @@ impl<'m, 'a> Access<'m, 'a> {
     fn answer(&mut self, inquiry: Inquiry) -> i64 {
         let received = match inquiry {
             Inquiry::Cycles => return self.board.now as i64,
+            Inquiry::Instructions => return self.executed as i64,
             Inquiry::Lines => return self.board.lines as i64,
             Inquiry::PeekInput => self.board.console.peek(false),
             Inquiry::TakeInput => self.board.console.take(false),

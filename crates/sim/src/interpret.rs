@@ -43,7 +43,7 @@ impl Machine<'_> {
         let processor = self.state.processor();
         let before = (group.0.len() > 1).then(|| processor.cells.clone());
         let mut access = Access::new(&mut self.board, Some(&mut self.devices));
-        (access.replay, access.ignores_input) = (std::mem::take(replay), ignores_input);
+        (access.replay, access.ignores_input, access.executed) = (std::mem::take(replay), ignores_input, self.executed);
         let (mut cells, mut outcome) = (Vec::new(), Ok(group.end()));
         let mut spent = Vec::with_capacity(group.0.len());
         for instruction in &group.0 {

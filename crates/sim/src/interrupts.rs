@@ -32,7 +32,7 @@ impl Machine<'_> {
 
     fn selected(&mut self) -> Attempt<Option<u64>> {
         let line = self.run_hook(self.target.system.board.interrupts.select, [0; 2])?;
-        Ok(line.and_then(|line| line.try_into().ok()))
+        Ok(line.map(|line| line as u64).filter(|&line| line < 64))
     }
 
     fn wakes(&mut self) -> Attempt<bool> {

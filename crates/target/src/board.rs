@@ -65,7 +65,7 @@ pub struct InterruptLine {
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Interrupts {
-    /// It answers with the line to serve, or a negative number.
+    /// It answers with the line to serve, or a number that is no line.
     pub select: BehaviourId,
     /// It is given that line.
     pub enter: BehaviourId,

@@ -103,13 +103,16 @@ impl Target {
         opcode
     }
 
-    /// The width of a register: as a part of another, else in its widest class, else that of a pointer.
+    /// The width of a register: as a part of another, else in its widest class, else that of a pointer or of
+    /// its parts.
     pub fn register_bits(&self, reg: crate::Reg) -> u32 {
         let all = &self.registers;
         let as_part = all.wholes(reg).iter().flat_map(|&whole| all.parts(whole)).find(|part| part.reg == reg);
         let in_class =
             || all.classes.iter().filter(|class| class.contains(reg)).map(|class| 8 * class.spill_size).max();
-        as_part.map(|part| part.bits.into()).or_else(in_class).filter(|&bits| bits > 0).unwrap_or(self.pointer_bits)
+        let of_parts = || all.parts(reg).iter().map(|part| u32::from(part.offset + part.bits)).max();
+        let stated = as_part.map(|part| part.bits.into()).or_else(in_class).filter(|&bits| bits > 0);
+        stated.unwrap_or_else(|| of_parts().unwrap_or(0).max(self.pointer_bits))
     }
 
     /// Whether what replaces a jump that does not reach may write a register besides the scratch register.

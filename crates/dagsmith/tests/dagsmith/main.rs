@@ -4,6 +4,7 @@ mod abis;
 mod assembler;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod bitcode;
+mod boards;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod cargo;
 mod commands;

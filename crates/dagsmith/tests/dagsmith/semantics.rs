@@ -37,6 +37,7 @@ fn integers_follow_c() {
         ("auto x = B ? uint8_t(B) : uint8_t(A); x <<= 4; A = x;", 0xa50),
         ("Carry = B & 4; A = Carry;", 1),
         ("A = SignExtend64<12>(B << 4) + isInt<8>(B) + popcount(A) + Log2_32(B);", (-0x5b0 + 32 + 7i64) as u64),
+        ("A = max(uint8_t(B++), 1); A = A << 8 | uint8_t(B);", 0xa5a6),
         ("int i = 5; A = i++ * 100; A += ++i;", 507),
     ]);
 }

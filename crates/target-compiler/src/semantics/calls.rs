@@ -37,6 +37,7 @@ const PRIMITIVES: &[(&str, &str)] = &[
     ("delay", "cycles"),
     ("print", "byte"),
     ("cycles", ""),
+    ("instructions", ""),
     ("interruptLines", ""),
     ("peekInput", ""),
     ("takeInput", ""),
@@ -120,10 +121,18 @@ impl<'r> Builder<'_, 'r> {
 
     /// Compiles the body of a macro in place of its call, which gets the blame for any mistake.
     pub fn expand(&mut self, body: &'static str, arguments: &[Typed]) -> Result<Typed> {
-        let names = ["$0", "$1", "$2"].into_iter().zip(arguments.iter().copied()).collect();
+        // The body may name an argument twice, and an access to a device must not happen twice.
+        let once = |&argument: &Typed| match self.node(argument.id).expr {
+            Node::Get(_) => (None, argument),
+            _ => self.held(argument, true),
+        };
+        let (keeps, arguments): (Vec<_>, Vec<_>) = arguments.iter().map(once).unzip();
+        let names = ["$0", "$1", "$2"].into_iter().zip(arguments).collect();
         let macro_call = self.frame.macro_call.clone().or(Some(self.at.clone()));
         let expr = Parser::new(body, &|_| false).expression().map_err(|mistake| self.error(mistake.message))?;
-        self.in_frame(Frame { names, macro_call, ..Frame::new(self.frame.code) }, |builder| builder.expression(&expr))
+        let frame = Frame { names, macro_call, ..Frame::new(self.frame.code) };
+        let value = self.in_frame(frame, |builder| builder.expression(&expr))?;
+        Ok(Typed::new(self.sequence(keeps.into_iter().flatten().chain([value.id]).collect()), value.ty))
     }
 
     fn names_register(&mut self, operand: &Expr<'r>, register: &Expr<'r>) -> Result<Typed> {
@@ -164,6 +173,7 @@ impl<'r> Builder<'_, 'r> {
             ("rounded" | "exceptions", &[mode, value]) => self.with_rounding(mode, value, name == "exceptions")?,
             ("load" | "code" | "store", _) => self.access(name, arguments)?,
             ("cycles", _) => self.inquire(Inquiry::Cycles, Type::U64),
+            ("instructions", _) => self.inquire(Inquiry::Instructions, Type::U64),
             ("interruptLines", _) => self.inquire(Inquiry::Lines, Type::U64),
             ("peekInput", _) => self.inquire(Inquiry::PeekInput, Type::I64),
             ("takeInput", _) => self.inquire(Inquiry::TakeInput, Type::I64),

@@ -147,7 +147,7 @@ impl<'r> Builder<'_, 'r> {
     }
 
     /// A variable with this value and what sets it. A constant that stays so needs none.
-    fn held(&mut self, value: Typed, is_const: bool) -> (Option<NodeId>, Typed) {
+    pub fn held(&mut self, value: Typed, is_const: bool) -> (Option<NodeId>, Typed) {
         if value.ty.bits() == 0 || is_const && self.known(value.id).is_some() {
             return (None, Typed::new(value.id, value.ty));
         }

@@ -41,10 +41,12 @@ pub enum Inquiry {
     PeekInput,
     /// The same, and the byte is taken.
     TakeInput,
+    /// The instructions before this one.
+    Instructions,
 }
 
 impl Inquiry {
-    pub const ALL: [Self; 4] = [Self::Cycles, Self::Lines, Self::PeekInput, Self::TakeInput];
+    pub const ALL: [Self; 5] = [Self::Cycles, Self::Lines, Self::PeekInput, Self::TakeInput, Self::Instructions];
 }
 
 /// Something out of the ordinary. An instruction that it [abandons](Event::abandons) writes no place.
