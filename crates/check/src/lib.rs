@@ -12,6 +12,7 @@ pub mod differential;
 mod interpret;
 pub mod language;
 mod random;
+pub mod selftest;
 mod subject;
 
 pub use interpret::interpret;

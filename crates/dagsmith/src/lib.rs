@@ -26,6 +26,7 @@ mod derived;
 mod explain;
 mod host;
 mod runtime;
+mod selftest;
 mod targets;
 mod text;
 

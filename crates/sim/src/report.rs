@@ -9,7 +9,7 @@ use crate::block::Block;
 use crate::decode::Group;
 use crate::machine::Machine;
 
-fn hexadecimal(value: &Wide) -> String {
+pub(crate) fn hexadecimal(value: &Wide) -> String {
     let digits: String = value.bytes().rev().map(|byte| format!("{byte:02x}")).collect();
     digits[digits.len() - value.bits().div_ceil(4) as usize..].to_owned()
 }

@@ -4,6 +4,7 @@ mod asm;
 mod cargo;
 mod cc;
 mod compile;
+mod cosim;
 mod disasm;
 mod explain;
 mod files;
@@ -18,6 +19,7 @@ mod report;
 mod run;
 mod runner;
 mod script;
+mod samples;
 mod sim;
 mod target;
 mod test;
@@ -52,6 +54,7 @@ enum Command {
     Disasm(disasm::Disasm),
     Link(link::Link),
     Sim(sim::Sim),
+    Cosim(cosim::Cosim),
     Run(run::Run),
     Llc(llc::Llc),
     /// A C compiler with the usual flags: clang's front end, then dagsmith
@@ -88,6 +91,7 @@ impl Command {
             Self::Disasm(command) => command.run(),
             Self::Link(command) => command.run(),
             Self::Sim(command) => command.run(),
+            Self::Cosim(command) => command.run(),
             Self::Run(command) => command.run(),
             Self::Llc(command) => command.run(),
             Self::Cc(command) => command.run(false),

@@ -23,7 +23,7 @@ pub(super) enum Command {
     Check(Check),
     Test(super::test::Test),
     Patterns(super::patterns::Patterns),
-    Samples(Samples),
+    Samples(super::samples::Samples),
     Records(Records),
 }
 
@@ -177,36 +177,6 @@ fn verdict_on_c(subject: &check::Subject<'_>) -> Result<Option<String>> {
             None
         }
     })
-}
-
-/// Print examples of every instruction with their bytes, to test another assembler or a decoder against
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  dagsmith target samples mycpu.td --count 4")]
-pub(super) struct Samples {
-    #[command(flatten)]
-    description: Description,
-    /// How many of each instruction
-    #[arg(long, default_value_t = 1)]
-    count: u8,
-}
-
-impl Samples {
-    fn run(self) -> Result<()> {
-        let target = self.description.load()?;
-        let samples = target.instructions.list.ids().flat_map(|opcode| mc::samples(&target, opcode, self.count.into()));
-        files::print(|out| {
-            samples.into_iter().try_for_each(|mc::Sample { inst, bytes }| {
-                let text = inst.plain_text(&target, mc::features_for(&target, inst.opcode));
-                writeln!(
-                    out,
-                    "{text:47} {} {}: {}",
-                    target.dialect.comment,
-                    target.opcode_name(inst.opcode),
-                    mc::hex(&bytes)
-                )
-            })
-        })
-    }
 }
 
 /// Print the records of any TableGen file
