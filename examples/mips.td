@@ -274,8 +274,8 @@ def : Convention<["ccc"], Arguments, Results, Preserved> {
 
 //===--- Interrupts and exceptions ---===//
 
-// The registers of coprocessor 0. `Status` keeps its bit BEV inverted, so that it reads as set at the start. Until a
-// program clears it, an exception is a fault.
+// The registers of coprocessor 0. `Status` and `EBase` keep bit 22 inverted, so that it reads as set at the start. In
+// `Status` that is BEV: until a program clears it, an exception is a fault.
 foreach name = ["BadVAddr", "Status", "Cause", "EPC", "EBase"] in
   def name : Register<!tolower(name)>;
 def control : UImm<i32, 5> { let Syntax = ["$$$0"]; }
@@ -297,7 +297,7 @@ def : SemanticFunctions<[{
     if (!(Status & 2)) { EPC = ThisPC; bits(Cause, 31, 1) = isInDelaySlot; }
     bits(Cause, 2, 5) = kind;
     Status |= 2;
-    NextPC = 0x80000180 + EBase;
+    NextPC = (EBase ^ 0x400000) + 0x180;
   }
 
   void except(int kind, bool isInDelaySlot) { if (Status & 0x400000) enter(kind, isInDelaySlot); else trap(); }
@@ -311,7 +311,7 @@ let hasSideEffects = true in {
       case 12: t = Status ^ 0x400000; break;
       case 13: t = Cause | pending(); break;
       case 14: t = EPC; break;
-      case 47: t = 0x80000000 | EBase; break;
+      case 47: t = EBase ^ 0x400000; break;
       default: raise(10);
     }
   }]>;
@@ -320,7 +320,7 @@ let hasSideEffects = true in {
       case 12: Status = t ^ 0x400000; break;
       case 13: bits(Cause, 8, 2) = t >> 8; break;
       case 14: EPC = t; break;
-      case 47: EBase = t & 0x3FFFF000; break;
+      case 47: EBase = t & ~0xFFF ^ 0x400000; break;
       default: raise(10);
     }
   }]>;
@@ -345,7 +345,7 @@ foreach pair = [["fetch", "6"], ["load", "7"], ["store", "7"], ["trap", "9"], ["
   def : ExceptionEntry<pair[0], "except("#pair[1]#", InDelaySlot);">;
 
 // The one handler has the attributes `interrupt` and `section(".exception")`.
-def : Placement<".exception", 0x80000180>;
+def : Placement<".exception", 0x400180>;
 def : Convention<["interrupt eic"], Arguments, Results, CalleeSavedRegs<Usable>> { let Return = ERET; }
 def : ExtraState<"`hi` and `lo`", [ACC], []>;
 def : SaveExtraState<[(ADDIU SP, SP, -8), (MFHI K0), (SW K0, SP, 0), (MFLO K0), (SW K0, SP, 4)]>;

@@ -1,4 +1,4 @@
-// What the floating-point instructions do, with their rounding and their flags. machine.td includes it.
+// What the floating-point instructions that compute do, with their rounding and their flags. machine.td includes it.
 
 def fcsr : State<8>;
 
@@ -69,9 +69,3 @@ foreach p = Precisions in {
 
 def : RVFloatSemantics<"FCVT_S_D", "float(getFloat(rs1))">;
 def : RVFloatSemantics<"FCVT_D_S", "double(getFloat(rs1))">;
-foreach letter = !if(Is64, ["W", "D"], ["W"]) in {
-  def : InstructionSemantics<[!cast<Instruction>("FMV_X_"#letter)], "rd = signed_of(rs1);">;
-  def : InstructionSemantics<[!cast<Instruction>("FMV_"#letter#"_X")], "setFloatBits(rd, rs1);">;
-}
-def : InstructionSemantics<[FLW, FLD], "setFloatBits(rd, load<width(rd)>(addr));">;
-def : InstructionSemantics<[FSW, FSD], "store<width(rs2)>(addr, rs2);">;

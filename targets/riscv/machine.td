@@ -88,7 +88,7 @@ def : InstructionSemantics<[EBREAK], "trap();">;
 def : InstructionSemantics<[UNIMP], "illegal();">;
 def : InstructionSemantics<[MRET], "NextPC = mepc; mstatus = mstatus & ~8 | mstatus >> 4 & 8 | 0x80;">;
 def : InstructionSemantics<[WFI], "wait();">;
-def : InstructionSemantics<[FENCE, FENCE_I, FENCE_TSO], ";">;
+def : InstructionSemantics<[FENCE_I, FENCE_TSO], ";">;
 
 def : InterruptEntry {
   let Select = [{

@@ -156,10 +156,19 @@ impl Frame {
         let convention = info.abi.signatures[SignatureId::OWN].convention;
         let is_handler = target.calling.conventions[convention].return_opcode.some().is_some();
         let preserves_all = is_handler && !info.frame.is_naked || info.frame.preserves == Preserves::All;
+        // A register that is never allocated has no place, so only the instructions can tell.
+        let is_written = |reg| match places.touched(reg) {
+            RegSet::EMPTY => {
+                input.function.insts.iter().filter(|inst| inst.kind == crate::mir::InstKind::Target).any(|inst| {
+                    target.instructions.implicit_defs(inst.opcode).iter().any(|&set| target.registers.overlap(set, reg))
+                })
+            }
+            touched => touched.meets(written),
+        };
         let is_changed = |state: &&ExtraState| {
             let mut members = state.classes.iter().flat_map(|&class| &target.registers[class].members);
             target.features.meets(info.features, state.requires)
-                && (self.has_calls || members.any(|&reg| places.touched(reg).meets(written)))
+                && (self.has_calls || members.any(|&reg| is_written(reg)))
         };
         match target.frame.extra_states.iter().filter(|_| preserves_all).find(is_changed) {
             None => Ok(false),

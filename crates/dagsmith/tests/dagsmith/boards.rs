@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use crate::{Place, Ran, project};
 
 /// A description that includes one of the project's.
-fn board(cpu: &str, records: &str) -> Place {
+pub fn board(cpu: &str, records: &str) -> Place {
     Place::with(&[("board.td", &format!("include {:?}\n{records}", project(cpu)))])
 }
 
@@ -25,7 +25,7 @@ impl Place {
     }
 
     /// The standard output of a tool.
-    fn tool(&self, program: &str, arguments: &[&str]) -> Vec<u8> {
+    pub fn tool(&self, program: &str, arguments: &[&str]) -> Vec<u8> {
         let output = Command::new(program).args(arguments).current_dir(self.path("")).stdin(Stdio::null()).output();
         let output = output.unwrap_or_else(|why| panic!("{program}: {why}"));
         assert!(output.status.success(), "{program}: {output:?}");
@@ -159,7 +159,8 @@ fn mistakes_in_a_board_are_located() {
 
 /// For each operation, in each mode of rounding and on each pair of numbers, the result and the flags.
 fn float_program(write: &str, exit: &str) -> String {
-    let doubles = [0.0, -0.0, 1.5, -2.5, 0.1, 3e9, -1e-40, 1e-310, f64::MAX, f64::NEG_INFINITY].map(f64::to_bits);
+    let doubles =
+        [0.0, -0.0, 1.5, -2.5, 0.1, 3e9, -1.17549432e-38, 1e-310, f64::MAX, f64::NEG_INFINITY].map(f64::to_bits);
     let singles = doubles.map(|bits| u64::from((f64::from_bits(bits) as f32).to_bits()) | !0 << 32);
     let nans = [0x7ff8 << 48 | 5, 0x7ff0 << 48 | 1, !0 << 32 | 0x7fc0_0005, !0 << 32 | 0xff80_0001];
     let numbers: Vec<_> = doubles.iter().chain(&singles).chain(&nans).map(|bits| format!("{bits:#x}")).collect();

@@ -67,8 +67,37 @@ impl FloatOp {
             _ if self.to.is_int() => to_integer(self, exact(0).value, round),
             _ => in_format!(self.to, arithmetic(self.op, operands, round)),
         };
-        (value, status.bits())
+        let is_in_doubt = status == Status::INEXACT && self.to.is_float() && self.to.bits() <= 64;
+        let missed =
+            is_in_doubt.then(|| in_format!(self.to, at_an_edge(value, round, || self.widely(operands, round))));
+        (value, (status | missed.unwrap_or(Status::OK)).bits())
     }
+
+    /// The result in the widest format, whose exponent does not run out.
+    fn widely(self, operands: &[u128], round: Round) -> Quad {
+        let exact = |&bits: &u128| in_format!(self.from, widened(bits)).value.to_bits();
+        Quad::from_bits(match self.op {
+            Op::SintToFp | Op::UintToFp => from_integer::<Quad>(self, operands[0], round).value,
+            Op::FpExtend | Op::FpRound => exact(&operands[0]),
+            op => arithmetic::<Quad>(op, &operands.iter().map(exact).collect::<Vec<_>>(), round).value,
+        })
+    }
+}
+
+/// What the library does not report of a result that has been rounded to the largest or the smallest normal number.
+/// IEEE 754 asks what it would have been if the exponent had no bounds.
+fn at_an_edge<F: Float>(result: u128, round: Round, exact: impl FnOnce() -> Quad) -> Status
+where
+    Quad: FloatConvert<F>,
+{
+    let magnitude = F::from_bits(result).abs();
+    let (scale, status) = match magnitude {
+        _ if magnitude == F::largest() => (-1, Status::OVERFLOW),
+        _ if magnitude == F::smallest_normalized() => (1, Status::UNDERFLOW),
+        _ => return Status::OK,
+    };
+    let unbounded = F::from_bits(narrowed::<F>(Status::OK.and(exact().scalbn(scale)), round).value);
+    if unbounded.abs() == magnitude.scalbn(scale) { Status::OK } else { status }
 }
 
 /// Every format is exact in the widest. The status says whether the number was a signaling NaN.
