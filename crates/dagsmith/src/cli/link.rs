@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use ::link::{Image, ImageFormat, Input, Linked};
 use base::{Diagnostic, Result};
 use mc::Disassembler;
-use target::Target;
+use target::{FeatureSet, Target};
 
 use super::options::{MemoryOptions, TargetOptions, address};
 use super::script::ScriptOptions;
@@ -58,17 +58,8 @@ pub(super) struct Link {
     memory: MemoryOptions,
     #[command(flatten)]
     script: ScriptOptions,
-    #[arg(long, value_enum, default_value_t)]
-    format: Format,
-    /// The width of a word, in the formats that list words [default: that of a pointer]
-    #[arg(long, value_name = "BITS", value_parser = word_bits)]
-    word_bits: Option<u32>,
-    /// The byte in the gaps of an image [default: 0]
-    #[arg(long, value_name = "BYTE", value_parser = byte)]
-    fill: Option<u8>,
-    /// Write only what goes into the memory of this name
-    #[arg(long, value_name = "MEMORY")]
-    only: Option<String>,
+    #[command(flatten)]
+    image: ImageOptions,
     /// Write where each section and symbol went
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
@@ -81,6 +72,22 @@ pub(super) struct Link {
     /// Do not report the use of each memory and the deepest stack
     #[arg(short, long)]
     quiet: bool,
+}
+
+/// In what form a program is written.
+#[derive(clap::Args)]
+pub(super) struct ImageOptions {
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// The width of a word, in the formats that list words [default: that of a pointer]
+    #[arg(long, value_name = "BITS", value_parser = word_bits)]
+    word_bits: Option<u32>,
+    /// The byte in the gaps of an image [default: 0]
+    #[arg(long, value_name = "BYTE", value_parser = byte)]
+    fill: Option<u8>,
+    /// Write only what goes into the memory of this name
+    #[arg(long, value_name = "MEMORY")]
+    only: Option<String>,
 }
 
 fn word_bits(text: &str) -> std::result::Result<u32, &'static str> {
@@ -112,7 +119,7 @@ pub(super) fn warn_of_lost_debug(inputs: &[Input]) {
 
 impl Link {
     pub fn run(self) -> Result<ExitCode> {
-        self.check_options()?;
+        self.image.check()?;
         let target = self.machine.load(None)?;
         let (script, mut inputs) = self.script.read(&target)?;
         for path in &self.objects {
@@ -123,15 +130,22 @@ impl Link {
         let usual = bare::Request::new(self.machine.features(&target)?, self.memory.of(&target));
         let request = bare::Request { script, keeps_all, ..usual };
         let linked = bare::link(&target, inputs, &request)?;
-        let bytes = self.encode(&linked, &target, request.script.has_sections())?;
+        let bytes = self.image.encode(
+            &linked,
+            &target,
+            self.machine.features_or_all(&target)?,
+            request.script.has_sections(),
+        )?;
         write(&self.output, &bytes, self.map.as_deref(), &linked.map)?;
         if !self.quiet {
             eprint!("{}", ::link::report(&linked));
         }
         Ok(ExitCode::SUCCESS)
     }
+}
 
-    fn check_options(&self) -> Result<()> {
+impl ImageOptions {
+    pub fn check(&self) -> Result<()> {
         let is_image = !matches!(self.format, Format::Elf | Format::Listing);
         let message = match self {
             Self { only: Some(_), .. } if !is_image => "`--only` needs the `--format` of an image, such as `bin`",
@@ -147,11 +161,12 @@ impl Link {
         Err(Diagnostic::error(message))
     }
 
-    fn encode(&self, linked: &Linked, target: &Target, is_scripted: bool) -> Result<Vec<u8>> {
+    /// A listing decodes the instructions of `features`.
+    pub fn encode(&self, linked: &Linked, target: &Target, features: FeatureSet, is_scripted: bool) -> Result<Vec<u8>> {
         let format = match self.format {
             Format::Elf => return linked.executable.to_elf(target),
             Format::Listing => {
-                let (mut text, features) = (Vec::new(), self.machine.features_or_all(target)?);
+                let mut text = Vec::new();
                 let written = Disassembler::new(target, features, &linked.executable).write(true, &mut text);
                 return written.map(|()| text).map_err(|why| Diagnostic::error(why.to_string()));
             }

@@ -6,6 +6,7 @@ use base::Result;
 use target::Target;
 
 use super::files;
+use super::link::ImageOptions;
 use super::options::MemoryOptions;
 use super::target::Description;
 use crate::{selftest, targets};
@@ -28,6 +29,8 @@ pub(super) struct Samples {
     cpu: Option<String>,
     #[command(flatten)]
     memory: MemoryOptions,
+    #[command(flatten)]
+    image: ImageOptions,
 }
 
 impl Samples {
@@ -40,9 +43,10 @@ impl Samples {
     }
 
     fn write_program(&self, target: &Target, path: &Path) -> Result<()> {
+        self.image.check()?;
         let features = targets::features(target, self.cpu.as_deref())?;
         let made = selftest::make(target, features, self.memory.of(target), self.count)?;
-        files::write(path, &made.linked.executable.to_elf(target)?)?;
+        files::write(path, &self.image.encode(&made.linked, target, features, false)?)?;
         eprintln!("{} cases test {} of {} instructions", made.cases, made.tested, made.tested + made.untested.len());
         if !made.untested.is_empty() {
             let names: Vec<_> = made.untested.iter().map(|&opcode| target.opcode_name(opcode)).collect();

@@ -20,6 +20,7 @@ mod descriptions;
 mod driver;
 mod explain;
 mod growth;
+mod hardware;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod host;
 mod input;
