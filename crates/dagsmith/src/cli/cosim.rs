@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use base::{Diagnostic, Result};
+use debugger::{Info, Symbols};
 use sim::{Difference, Ending, Machine, Options};
 
 use super::options::{MemoryOptions, TargetOptions, address};
@@ -55,7 +56,12 @@ impl Cosim {
             Err(difference) => difference,
         };
         let Some(address) = address else { return Err(error) };
-        Err(error.note(machine.describe(address)))
+        let (instruction, symbols) = (machine.describe(address), Symbols::new(&image));
+        let source = Info::read(&target, &symbols).source_of(address);
+        Err(match source {
+            Some(line) => error.note_at(line, instruction),
+            None => error.note(instruction),
+        })
     }
 
     fn open(&self) -> Result<(String, Box<dyn BufRead>)> {

@@ -54,7 +54,7 @@ fn cosim_finds_a_fault_in_picorv32_with_its_source_line() {
     place.build_core([FAULTS[0].0, FAULTS[0].1]);
     place.write("trace", place.run_core(&["+trace"]));
     let error = place.error("cosim a.elf trace --target board.td");
-    for part in ["=0fffffd8`, and the simulator ffffffd8", "`sra ", "main.c:5:", "return (value >> amount) + 40;"] {
+    for part in ["=0fffffd8`, and the simulator ffffffd8", "`sra ", "main.c:5", "return (value >> amount) + 40;"] {
         assert!(error.contains(part), "{error}");
     }
 }
