@@ -6,6 +6,7 @@ use base::{Diagnostic, Result};
 use check::conformance;
 use check::differential::{Report, Transformation, test};
 use codegen::module::Options;
+use target::{Opcode, Target};
 
 use super::runner::Runner;
 use super::target::Machine;
@@ -33,6 +34,9 @@ pub(super) struct Test {
     /// whose names start with one of its words
     #[arg(long, value_name = "NAMES", num_args = 0.., require_equals = true, value_delimiter = ',')]
     instructions: Option<Vec<String>>,
+    /// Leave out the instructions with these names, which the machine is known to get wrong
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', requires = "instructions")]
+    except: Vec<String>,
 }
 
 impl Test {
@@ -54,22 +58,35 @@ impl Test {
         Ok(if failed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 
+    /// The instructions that are asked for: those that are excepted, and the others.
+    fn chosen(&self, target: &Target, starts: &[String]) -> Result<(Vec<Opcode>, Vec<Opcode>)> {
+        let names = || target.instructions.list.ids().map(|opcode| target.opcode_name(opcode));
+        if let Some(start) = starts.iter().find(|start| !names().any(|name| name.starts_with(*start))) {
+            return Err(
+                Diagnostic::error(format!("the name of no instruction starts with `{start}`")).suggest(start, names())
+            );
+        }
+        if let Some(name) = self.except.iter().find(|name| target.opcode_named(name).is_none()) {
+            return Err(Diagnostic::error(format!("no instruction is named `{name}`")).suggest(name, names()));
+        }
+        let is_asked =
+            |&opcode: &Opcode| starts.is_empty() || starts.iter().any(|it| target.opcode_name(opcode).starts_with(it));
+        let is_excepted = |&opcode: &Opcode| self.except.iter().any(|name| name == target.opcode_name(opcode));
+        Ok(target.instructions.list.ids().filter(is_asked).partition(is_excepted))
+    }
+
     fn run_instructions(&self, runner: &Runner<'_>, names: &[String]) -> Result<ExitCode> {
         let target = runner.target;
         if runner.program.is_none() && !target.object.is_hosted {
             return Err(Diagnostic::error("the simulator does what the `Semantics` say, so it cannot test them")
                 .note("`--runner` names a program that runs an object on the real CPU, or on a model of it"));
         }
-        let is_named = |opcode, name: &String| target.opcode_name(opcode).starts_with(name.as_str());
-        let all = || target.instructions.list.ids();
-        if let Some(name) = names.iter().find(|name| !all().any(|opcode| is_named(opcode, name))) {
-            let error = Diagnostic::error(format!("the name of no instruction starts with `{name}`"));
-            return Err(error.suggest(name, all().map(|opcode| target.opcode_name(opcode))));
-        }
-        let opcodes: Vec<_> =
-            all().filter(|&it| names.is_empty() || names.iter().any(|name| is_named(it, name))).collect();
+        let (excepted, opcodes) = self.chosen(target, names)?;
         let outcome = conformance::test(&runner.subject(), &opcodes, self.seed.into(), self.count.max(1) as usize)?;
-        let conformance::Report { agreed, trials, findings, not_run, unstated } = outcome;
+        let conformance::Report { agreed, trials, findings, mut not_run, unstated } = outcome;
+        if !excepted.is_empty() {
+            not_run.insert("`--except` names them".into(), excepted);
+        }
         findings.iter().for_each(report::show);
         files::print(|out| {
             for (reason, opcodes) in &not_run {

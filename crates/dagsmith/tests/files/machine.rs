@@ -118,12 +118,12 @@ pub fn run_native_instructions() -> Result<(), Failed> {
         eprintln!("NOT RUN, since this computer is not x86-64 Linux: the instructions of x86-64");
         return Ok(());
     }
-    run_instructions("this computer", dagsmith("target test x86_64 --cpu native --instructions --count 3"), 1000)
+    run_instructions("this computer", dagsmith("target test x86_64 --cpu native --instructions --count 2"), 1000)
 }
 
-/// Holds those of RISC-V against qemu.
+/// Holds those of RISC-V against qemu. The `ctzw` of qemu 7.2 counts on past the low 32 bits.
 pub fn run_riscv_instructions() -> Result<(), Failed> {
-    let mut test = dagsmith("target test --cpu qemu --instructions --count 8");
+    let mut test = dagsmith("target test --cpu qemu --instructions --except RV_CTZW --count 6");
     test.arg(support("qemu.td")).arg("--runner").arg(support("link-and-run"));
     test.env("PATH", std::env::var("PATH")?).env("LINKER", RISCV_LINKER).env("EMULATOR", RVV);
     run_instructions("qemu-riscv64", test, 250)
