@@ -15,7 +15,8 @@ fn project(path: &str) -> Result<Source> {
 pub struct BuiltIn;
 
 impl Includes for BuiltIn {
-    fn find(&self, name: &str, from: &str) -> Result<Option<Source>> {
+    fn find(&self, name: &str, from: &Path) -> Result<Option<Source>> {
+        let from = from.to_string_lossy();
         let beside = from.split_once("/targets/").and_then(|(_, path)| path.rsplit_once('/'));
         let paths = beside.map(|(folder, _)| format!("{folder}/{name}")).into_iter().chain([name.into()]);
         Ok(paths.filter(|_| !name.contains("..")).find_map(|path| project(&format!("targets/{path}")).ok()))
@@ -23,7 +24,13 @@ impl Includes for BuiltIn {
 }
 
 pub fn describe(source: Source) -> Result<Target> {
-    target_compiler::compile(&tablegen::parse(source, &BuiltIn)?)
+    let records = tablegen::parse(source.clone(), &BuiltIn)?;
+    let written = target_compiler::compile(&records)?;
+    if derive::reason_not_to(&records, &written).is_some() {
+        return Ok(written);
+    }
+    let derived = Source::new(target::DERIVED_FILE, derive::derive(&records, &written));
+    target_compiler::compile(&tablegen::parse_all(vec![source, derived], &BuiltIn, &[])?)
 }
 
 /// The last two are bare machines.
