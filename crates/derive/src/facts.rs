@@ -129,6 +129,12 @@ fn is_read(machine: &Machine<'_>, instruction: &Instruction, cell: usize) -> boo
         })
 }
 
+/// Whether it only computes with its operands and with memory.
+pub fn is_plain(machine: &Machine<'_>, id: InstId) -> bool {
+    let facts = Facts::of_all(machine, [id]);
+    facts.defs.is_empty() && facts.uses.is_empty() && machine.instructions[id].next.is_none()
+}
+
 /// Whether where it goes does not depend on a condition.
 pub fn is_barrier(instruction: &Instruction) -> bool {
     !instruction.formula.cone(instruction.next).iter().any(|node| matches!(node, Node::Apply(Operation::Select, _)))
@@ -169,11 +175,11 @@ fn commutes(machine: &Machine<'_>, rule: &Rule, id: InstId) -> bool {
             .any(|op| crate::select::rules::operands_of(rule, op).is_some_and(|[_, it]| it.view().is_none()))
 }
 
-/// Adds to each instruction what its semantics show and its record does not say.
-pub fn print(text: &mut Text<'_>, rules: &[Rule]) {
+/// Adds to each of these instructions what its semantics show and its record does not say.
+pub fn print(text: &mut Text<'_>, rules: &[Rule], ids: impl Iterator<Item = InstId>) {
     let machine = text.machine;
     let mut groups: Vec<(Facts, Vec<String>)> = Vec::new();
-    for id in machine.instructions.ids() {
+    for id in ids {
         let mut facts = Facts::found(machine, id);
         if rules.iter().any(|rule| commutes(machine, rule, id)) {
             facts.flags = facts.flags | InstFlags::COMMUTABLE;

@@ -25,6 +25,7 @@ use target::frame::Step;
 use target::selection::Make;
 
 use self::model::machine::Machine;
+use self::model::shape::Head;
 use self::select::constants::Constants;
 use self::select::control::Control;
 use self::select::forms::Use;
@@ -39,6 +40,9 @@ const HEAD: &str = "// What dagsmith has derived from the semantics of the instr
                     // the description. The first record says that nothing more is to be derived then.\n\
                     \n\
                     def : NoDerivation;\n";
+
+const SUPPLEMENT: &str = "\n// The description has its own patterns for loads, stores, additions, branches and returns. So patterns are derived\n\
+                          // only for instructions that it does not use, and that involve no flags, jumps or fixed registers.\n";
 
 /// Why nothing is derived for a description, if that is so.
 pub fn reason_not_to(records: &Records, target: &Target) -> Option<&'static str> {
@@ -74,10 +78,13 @@ pub fn derive(records: &Records, target: &Target) -> String {
     let (machine, goals, mut modes) = (Machine::new(target), Goals::default(), Modes::default());
     let mut text = Text::new(&machine, records);
     let rules = find_rules(&text, &goals, &mut modes);
+    if [Op::Load, Op::Store, Op::Add, Op::BrCond, Op::Return].into_iter().all(|op| text.has_written_pattern(op)) {
+        return supplement(text, rules, &modes);
+    }
     let control = Control::find(&machine);
     let through_memory = control.through_memory(&machine, &mut modes);
     unused::find_gaps(&mut text, &rules);
-    facts::print(&mut text, &rules);
+    facts::print(&mut text, &rules, machine.instructions.ids());
     let constants = Constants::derive(&mut text, &rules);
     let mut printer = Printer { text: &mut text, modes: &modes, constants: &constants };
     printer.rules(&rules);
@@ -94,6 +101,20 @@ pub fn derive(records: &Records, target: &Target) -> String {
     frame::derive(&mut text, &goals, &constants);
     let tail = unused::report(&text);
     text.finish(HEAD, &tail)
+}
+
+/// A description that is a whole compiler by hand has its own account of flags and frames, which its semantics need not
+/// share. So it only gains patterns for plain instructions that it does not use.
+fn supplement(mut text: Text<'_>, mut rules: Vec<Rule>, modes: &Modes) -> String {
+    let (machine, used) = (text.machine, used_opcodes(text.machine.target));
+    let is_new = |id| facts::is_plain(machine, id) && !used.contains(machine.instructions[id].opcode.index());
+    rules.retain(|rule| rule.code.only().is_some_and(|step| is_new(step.id)));
+    // A few comparisons without the others would be worse than none.
+    rules.retain(|rule| text.has_written_pattern(Op::SetCc) || !matches!(rule.shape.head, Head::Compare(_)));
+    let is_chosen = |&id: &_| rules.iter().any(|rule| rule.code.0[0].id == id);
+    facts::print(&mut text, &rules, machine.instructions.ids().filter(is_chosen));
+    Printer { text: &mut text, modes, constants: &Constants::default() }.rules(&rules);
+    text.finish(HEAD, SUPPLEMENT)
 }
 
 fn find_rules(text: &Text<'_>, goals: &Goals, modes: &mut Modes) -> Vec<Rule> {

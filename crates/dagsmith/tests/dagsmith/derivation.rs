@@ -136,6 +136,19 @@ fn what_is_lacking_is_named() {
 }
 
 #[test]
+fn a_whole_written_description_gains_only_plain_instructions() {
+    let multiplies = |semantics: &str| {
+        let more = format!(
+            r#"def Carry : State<1>;
+            def MUL : Binary<0x0B, "times", mul> {{ let Pattern = []; let Semantics = "{semantics}"; }}"#
+        );
+        assembly(&(fixture("written") + &more), &binary("mul i32 %a, %b")).contains("times")
+    };
+    assert!(multiplies("d = a * b;"));
+    assert!(!multiplies("d = a * b; Carry = 0;"));
+}
+
+#[test]
 fn hand_written_descriptions_are_left_alone() {
     let files = ["targets/m16.td", "examples/mips.td", "examples/rv32im.td", "examples/minimal.td", "examples/avr.td"];
     for file in files {

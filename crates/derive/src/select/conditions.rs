@@ -194,7 +194,9 @@ pub fn complete(machine: &Machine<'_>, rules: &mut Vec<Rule>, has_written_compar
     if !has_written_comparisons && ![CondCode::Eq, CondCode::Lt, CondCode::Ult].into_iter().all(has) {
         rules.retain(|rule| !is_comparison(rule));
     }
-    let truth = machine.types().first().copied().unwrap_or_default();
+    let integers = machine.target.selection.types.iter().map(|it| it.0).filter(|vt| vt.is_int() && !vt.is_vector());
+    let truth = integers.min_by_key(|vt| vt.bits()).unwrap_or_default();
+    rules.retain(|rule| !is_comparison(rule) || rule.shape.vt == truth);
     let on_truth = |rule: &Rule| {
         let test =
             rule.shape.operands.first().filter(|_| matches!(rule.shape.head, Head::Branch | Head::Op(Op::Select)))?;
