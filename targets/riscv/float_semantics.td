@@ -68,4 +68,5 @@ foreach p = Precisions in {
 }
 
 def : RVFloatSemantics<"FCVT_S_D", "float(getFloat(rs1))">;
-def : RVFloatSemantics<"FCVT_D_S", "double(getFloat(rs1))">;
+// This one does not look at the bits above the single, because a proof of its pattern cannot know that they are ones.
+def : RVFloatSemantics<"FCVT_D_S", "double(asfloat(rs1))">;

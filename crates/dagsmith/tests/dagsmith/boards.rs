@@ -167,7 +167,8 @@ fn float_program(write: &str, exit: &str) -> String {
     let operations = "fadd.P f3, f1, f2|fsub.P f3, f1, f2|fmul.P f3, f1, f2|fdiv.P f3, f1, f2|fsqrt.P f3, f1\
         |fmadd.P f3, f1, f2, f1|fnmadd.P f3, f1, f1, f2|fmsub.P f3, f1, f2, f2|fnmsub.P f3, f2, f1, f1\
         |fmin.P f3, f1, f2|fmax.P f3, f1, f2|fsgnjx.P f3, f1, f2|fsgnjn.P f3, f1, f2|feq.P a4, f1, f2|flt.P a4, f1, f2\
-        |fle.P a4, f1, f2|fclass.P a4, f1|fcvt.w.P a4, f1|fcvt.wu.P a4, f1|fcvt.P.w f3, a5|fcvt.P.wu f3, a5|fcvt.P.Q f3, f1";
+        |fle.P a4, f1, f2|fclass.P a4, f1|fcvt.w.P a4, f1|fcvt.wu.P a4, f1|fcvt.P.w f3, a5|fcvt.P.wu f3, a5\
+        |fsgnj.Q f3, f1, f1\n fcvt.P.Q f3, f3";
     let mut text = ".globl _start\n_start: la s0, numbers\n la s1, end\n la s4, sum\n".to_owned();
     for (own, other) in [("s", "d"), ("d", "s")] {
         for operation in operations.replace('P', own).replace('Q', other).split('|') {
