@@ -97,7 +97,8 @@ fn each_mistake_is_named_at_its_place() {
         (&deep, 105, "at most"),
     ] {
         let error = failure(Executable::scripted([start("0")], script));
-        assert!(error.contains(message) && error.contains(&format!("a.ld:1:{column}\n")), "{script}\n{error}");
+        let is_located = error.lines().any(|line| line.ends_with(&format!("a.ld:1:{column}")));
+        assert!(error.contains(message) && is_located, "{script}\n{error}");
     }
     let inputs = [start("x"), input("a.o", ".data | .globl x | x: .short 0")];
     assert!(failure(Executable::scripted(inputs, "SECTIONS { /DISCARD/ : { *(.data) } }")).contains("discards `x`"));
