@@ -25,6 +25,8 @@ class Target {
   string SeparatorString = ";";
   // The prefix of a register's name in assembly, such as `%`.
   string RegisterPrefix = "";
+  // What may start a hexadecimal number in assembly besides `0x`, such as `$`.
+  string HexPrefix = "";
 }
 
 //===--- Features ---===//

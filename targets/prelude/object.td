@@ -127,7 +127,7 @@ def RefPartner : Referent;
 // A relocation operator such as `%hi` or `@PLT`, which says which value, or which part of it, a symbol stands for. In a
 // pattern's result it is applied like this: `(LUI (Hi $address))`.
 class Modifier<string syntax, Referent referent = RefAddress> {
-  // How it is written: as a function, `%hi($)`, or as a suffix, `$@PLT`.
+  // How it is written: as a function, `%hi($)`, as one of the signs `<$`, `>$` and `^$`, or as a suffix, `$@PLT`.
   string Syntax = syntax;
   // What the symbol stands for.
   Referent Referent = referent;

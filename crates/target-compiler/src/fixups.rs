@@ -133,8 +133,11 @@ fn modifier(compiler: &Compiler<'_>, record: Record<'_>) -> Result<ModifierInfo>
         {
             (prefix, "")
         }
+        Some((sign @ ("<" | ">" | "^"), "")) => (sign, ""),
         Some(("", suffix)) if suffix.len() > 1 && suffix.starts_with('@') => ("", suffix),
-        _ => return Err(syntax.mismatch("a function such as `%hi($)` or a suffix such as `$@PLT`")),
+        _ => {
+            return Err(syntax.mismatch("a function such as `%hi($)`, a sign such as `<$` or a suffix such as `$@PLT`"));
+        }
     };
     let referent = record.field("Referent")?;
     let name = referent.def()?.name();

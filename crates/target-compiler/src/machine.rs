@@ -36,6 +36,7 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         comment: text("CommentString")?,
         separator: text("SeparatorString")?,
         register_prefix: text("RegisterPrefix")?,
+        hex_prefix: text("HexPrefix")?,
     };
     Ok(())
 }

@@ -13,6 +13,7 @@ pub struct Dialect {
     pub comment: String,
     pub separator: String,
     pub register_prefix: String,
+    pub hex_prefix: String,
 }
 
 /// Everything that dagsmith knows about a CPU.

@@ -92,6 +92,13 @@ def : Pat<(and i64:$x, uimm32:$i), (AND32ri $x, $i)>;
 
 //===--- Arithmetic ---===//
 
+// Sums and differences of several words.
+foreach o = [Operation<addc, "ADD">, Operation<adde, "ADC">, Operation<subc, "SUB">, Operation<sube, "SBB">] in {
+  def : Pat<(o.Node i64:$x, i64:$y), (Op<o.Stem#"64rr">.I $x, $y)>;
+  def : Pat<(o.Node i64:$x, imm32:$i), (Op<o.Stem#"64ri">.I $x, $i)>;
+  def : Pat<(o.Node i64:$x, (load addr:$a)), (Op<o.Stem#"64rm">.I $x, $a)>;
+}
+
 // A shift looks only at the low bits of its count.
 def low5 : PatLeaf<(imm), [{ return (Imm & 31) == 31; }]>;
 def low6 : PatLeaf<(imm), [{ return (Imm & 63) == 63; }]>;

@@ -226,7 +226,7 @@ impl Filler<'_> {
             if is_free && self.candidate(block, index).is_some() {
                 self.note_passing(inst, index + 1..end, branch.map(|it| it.0));
                 self.listing.items[index] = Item::Delayed(inst);
-                return self.listing.items[index..end - rules].rotate_left(1);
+                return self.listing.move_to_end(index..end - rules);
             }
             let stops = InstFlags::BRANCH | InstFlags::CALL | InstFlags::DELAY_SLOT | InstFlags::SIDE_EFFECTS;
             if rules > 0 || self.target.instructions.is(inst.opcode, stops | InstFlags::PSEUDO) {

@@ -13,6 +13,7 @@ use crate::lir::{Inst, Item, Link, Listing, Operand};
 use crate::mir::{self, Input, Role};
 
 const WORDS: usize = 4;
+const LONGEST_DETOUR: usize = 8;
 
 /// A set of register units. Those that do not fit share the last member, which is never taken out of a set.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -98,6 +99,35 @@ impl Effects {
     }
 }
 
+fn leaves(target: &Target, inst: Inst) -> bool {
+    let ways = InstFlags::CALL | InstFlags::RETURN | InstFlags::BRANCH | InstFlags::INDIRECT_BRANCH;
+    target.instructions.is(inst.opcode, ways)
+}
+
+/// The label of its own sequence that an instruction names.
+pub fn inner_label(listing: &Listing, inst: Inst) -> Option<u32> {
+    inst.operands.of(&listing.operands).iter().find_map(|operand| match *operand {
+        Operand::Symbolic { link: Link::Label(label), .. } => Some(label),
+        _ => None,
+    })
+}
+
+/// What the instructions between a branch and its label write, if they are few and run straight through.
+fn skipped_writes(target: &Target, listing: &Listing, branch: usize, label: u32) -> Option<Units> {
+    let mut writes = Units::default();
+    for item in listing.items[branch + 1..].iter().take(LONGEST_DETOUR) {
+        match *item {
+            Item::Label(found) if found == label => return Some(writes),
+            Item::Inst(inst) if !leaves(target, inst) => {
+                writes |= Effects::of(target, listing, inst).writes;
+            }
+            Item::Nothing => {}
+            _ => return None,
+        }
+    }
+    None
+}
+
 #[derive(Default)]
 pub struct Liveness {
     pub at_start: IdxVec<Block, Units>,
@@ -141,20 +171,20 @@ impl Liveness {
             _ => return after,
         };
         let is = |flags| target.instructions.is(inst.opcode, flags);
-        let is_inner = |operand: &Operand| matches!(operand, Operand::Symbolic { link: Link::Label(_), .. });
-        if inst.operands.of(&listing.operands).iter().any(is_inner) {
-            return Units::ALL;
-        }
         let Effects { reads, writes } = Effects::of(target, listing, inst);
+        if let Some(label) = inner_label(listing, inst) {
+            let skipped = skipped_writes(target, listing, index, label).filter(|_| is(InstFlags::BRANCH));
+            return skipped.map_or(Units::ALL, |skipped| after | skipped | reads);
+        }
         let live = if listing.may_be_skipped(target, index) { after } else { after - writes } | reads;
         let selected = input.function.insts.get(inst.selected.0 as usize).filter(|_| inst.cause.stands_for_selected());
-        let leaves = InstFlags::CALL | InstFlags::RETURN | InstFlags::BRANCH | InstFlags::INDIRECT_BRANCH;
+
         match selected {
             Some(selected) if selected.is_exit || is(InstFlags::CALL) => {
                 self.before_boundary(input, selected, live | onward) | reads
             }
             _ if is(InstFlags::CALL | InstFlags::RETURN) => Units::ALL,
-            _ if is(leaves) => live | onward,
+            _ if leaves(target, inst) => live | onward,
             _ => live,
         }
     }

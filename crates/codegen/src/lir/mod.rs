@@ -214,6 +214,17 @@ pub struct Listing {
 }
 
 impl Listing {
+    /// Moves the first of these items behind the others.
+    pub fn move_to_end(&mut self, items: std::ops::Range<usize>) {
+        let is_touched = |merge: &(Slice, u32)| merge.0.range().start < items.end && items.start < merge.0.range().end;
+        if self.merges.iter().any(is_touched) {
+            let moved = |at| if at == items.start { items.end - 1 } else { at - usize::from(items.contains(&at)) };
+            let single = |(kept, dropped)| (Slice { start: moved(kept) as u32, len: 1 }, dropped as u32);
+            self.merges = self.merged().map(single).collect();
+        }
+        self.items[items].rotate_left(1);
+    }
+
     /// The index of each instruction that stands for another too, and of that one. It may stand for others already.
     pub fn merged(&self) -> impl Iterator<Item = (usize, usize)> {
         self.merges.iter().flat_map(|&(kept, dropped)| kept.range().zip(dropped as usize..))

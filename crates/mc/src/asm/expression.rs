@@ -71,6 +71,11 @@ fn sum(a: Value, b: Value, is_prefix: impl Fn(Modifier) -> bool) -> Option<Value
     (!is_prefix(a.modifier) && !is_prefix(b.modifier)).then_some(Value { symbol, minus, modifier, ..a.plus(b.addend) })
 }
 
+fn digits_value(digits: &[u8], radix: u32, start: usize) -> Parsed<u64> {
+    let number = u64::from_str_radix(&String::from_utf8_lossy(digits), radix);
+    number.map_err(|_| Fault::At(start, "expected a number of at most 64 bits".into()))
+}
+
 impl Assembler<'_, '_> {
     /// Reads as much as makes an expression.
     pub(super) fn expression(&mut self, line: &mut Cursor<'_>) -> Parsed<Value> {
@@ -162,6 +167,11 @@ impl Assembler<'_, '_> {
                 _ => Err(Fault::At(start, "a value can have only one modifier".into())),
             };
         }
+        let hex_prefix = self.stream.target.dialect.hex_prefix.as_bytes();
+        if !hex_prefix.is_empty() && line.eat(hex_prefix) {
+            return digits_value(line.take_while(|byte| byte.is_ascii_alphanumeric()), 16, start)
+                .map(|number| Value::constant(number as i64));
+        }
         match line.rest() {
             [b'0'..=b'9', ..] => self.literal(line),
             [b'\'', ..] => {
@@ -200,10 +210,7 @@ impl Assembler<'_, '_> {
         let (start, word) = (line.mark(), line.take_while(|byte| byte.is_ascii_alphanumeric()));
         // C's suffixes come along with the constants of headers.
         let word = &word[..word.iter().rposition(|byte| !b"uUlL".contains(byte)).map_or(0, |last| last + 1)];
-        let parse = |digits: &[u8], radix| {
-            let number = u64::from_str_radix(&String::from_utf8_lossy(digits), radix);
-            number.map_err(|_| Fault::At(start, "expected a number of at most 64 bits".into()))
-        };
+        let parse = |digits: &[u8], radix| digits_value(digits, radix, start);
         let number = match word {
             [b'0', b'x' | b'X', digits @ ..] => parse(digits, 16)?,
             [b'0', b'b' | b'B', digits @ ..] if !digits.is_empty() => parse(digits, 2)?,

@@ -67,7 +67,10 @@ impl<'t> InstParser<'t> {
             }
         }
         for (reg, register) in target.registers.list.entries() {
-            for name in [&register.asm_name].into_iter().chain(&register.alt_names) {
+            // A register that is written as an address is a cell of memory, which assembly reaches as such.
+            let hex = &target.dialect.hex_prefix;
+            let is_name = |name: &&String| !name.starts_with("0x") && (hex.is_empty() || !name.starts_with(hex));
+            for name in [&register.asm_name].into_iter().chain(&register.alt_names).filter(is_name) {
                 parser.registers.entry(name.to_ascii_lowercase()).or_default().push(reg);
             }
         }

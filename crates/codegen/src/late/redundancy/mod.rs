@@ -12,7 +12,7 @@ use target::{InstFlags, Reg, Target};
 
 use self::machine::{Knowledge, Run};
 use self::terms::{Term, Terms};
-use super::liveness::{Effects, Liveness, Units};
+use super::liveness::{Effects, Liveness, Units, inner_label};
 use crate::allocate::Allocated;
 use crate::allocate::places::Places;
 use crate::function::{Block, Outcome};
@@ -91,6 +91,10 @@ impl Pass<'_> {
             self.liveness.before(self.input, self.listing, index, live, onward)
         });
         let (mut has_branched, mut is_uniform) = (false, true);
+        let insts = self.listing.items[items.clone()].iter().filter_map(Item::inst);
+        let named: Vec<u32> = insts.filter_map(|inst| inner_label(self.listing, inst)).collect();
+        // The last branch within a sequence, and what was known there.
+        let mut detour: Option<(u32, Knowledge)> = None;
         for index in items {
             let live = self.live.pop().unwrap_or(Units::ALL);
             match self.listing.items[index] {
@@ -98,7 +102,16 @@ impl Pass<'_> {
                     let is_branch = instructions.is(inst.opcode, InstFlags::BRANCH | InstFlags::INDIRECT_BRANCH);
                     let has_changed = self.follow(index, inst, known, live);
                     is_uniform &= !(has_branched && has_changed);
-                    has_branched |= is_branch;
+                    match inner_label(self.listing, inst) {
+                        Some(label) if is_branch => detour = Some((label, known.clone())),
+                        _ => has_branched |= is_branch,
+                    }
+                }
+                Item::Label(label)
+                    if named.iter().filter(|&&other| other == label).count() == 1
+                        && let Some((_, earlier)) = detour.take_if(|it| it.0 == label) =>
+                {
+                    known.meet(&earlier);
                 }
                 Item::Inst(_) | Item::Asm(_) | Item::Label(_) => {
                     *known = Knowledge::default();
