@@ -291,6 +291,8 @@ foreach n = 0...7 in
 
 //===--- Selection ---===//
 
+def : NoDerivation;
+
 class Macro<dag outputs, dag inputs, int cycles, list<Register> defs = [A, Overflow] # NZC> : Plain<"", "", cycles, [], defs> {
   let OutOperandList = outputs;
   let InOperandList = inputs;
@@ -313,12 +315,15 @@ class Place<dag address, dag before, string suffix, dag operand> {
 class At<Place place, string name> { dag Steps = !con(place.Before, (seq !setdagop(place.Operand, !cast<Instruction>(name#place.Suffix)))); }
 
 def fixed : PatFrags<(ops), [(i16 imm), (globaladdr)]>;
+def SelectPointed : Selector<[
+  Case<(add Pair:$base, page0:$offset), (seq (LDYi $offset), (ops $base))>,
+  Case<(add Pair:$base, (zext Cell:$index)), (seq (LDYc $index), (ops $base))>,
+  Case<(i16 Pair:$base), (seq (LDYi 0), (ops $base))>]>;
+def pointed : ComplexPattern<iPTR, 1, "SelectPointed", [], [], 0>;
 defvar Memories = [
   Place<(fixed:$b), (seq), "a", (ops $b)>,
   Place<(add (zext Cell:$index), fixed:$b), (seq (LDXc $index)), "x", (ops $b)>,
-  Place<(add Pair:$b, page0:$index), (seq (LDYi $index)), "p", (ops $b)>,
-  Place<(add Pair:$b, (zext Cell:$index)), (seq (LDYc $index)), "p", (ops $b)>,
-  Place<(i16 Pair:$b), (seq (LDYi 0)), "p", (ops $b)>];
+  Place<(i16 pointed:$b), (seq), "p", (ops $b)>];
 def OfCell     : Place<(ops), (seq), "c", (ops $b)> { let Value = (i8 Cell:$b); }
 def OfConstant : Place<(ops), (seq), "i", (ops $b)> { let Value = (i8 imm:$b); }
 def OfLow      : Place<(ops), (seq), "i", (ops (Low $b))> { let Value = (i8 (trunc globaladdr:$b)); }
@@ -352,8 +357,8 @@ foreach op = [Arithmetic<and, "AND">, Arithmetic<or, "ORA">, Arithmetic<xor, "EO
 }
 def : Pat<(add Cell:$a, 1), (INCc $a)>;
 def : Pat<(add Cell:$a, -1), (DECc $a)>;
-def : Pat<(shl Cell:$a, 1), (seq (LDAc $a), (ASL), (STAc))>;
-def : Pat<(srl Cell:$a, 1), (seq (LDAc $a), (LSR), (STAc))>;
+foreach count = 1...6 in foreach n = 0...1 in
+  def : Pat<(!if(n, srl, shl) Cell:$a, count), !con((seq (LDAc $a)), !dag(seq, !listsplat([(ASL), (LSR)][n], count), ?), (seq (STAc)))>;
 def : Pat<(sra Cell:$a, 1), (seq (LDAc $a), (CMPi 128), (ROR), (STAc))>;
 def : Pat<(srl Cell:$a, 7), (seq (LDAc $a), (ASL), (LDAi 0), (ROL), (STAc))>;
 def : Pat<(sra Cell:$a, 7), (seq (LDAc $a), (ASL), (LDAi 255), (ADCi 0), (EORi 255), (STAc))>;
@@ -370,6 +375,19 @@ let Constraints = "$d = $a" in {
 }
 def : Expansion<INCW, [(INCc (low $d), (low $d)), (BR $done, NE), (INCc (high $d), (high $d)), (label $done)]>;
 def : Expansion<DECW, [(LDAc (low $d)), (BR $rest, NE), (DECc (high $d), (high $d)), (label $rest), (DECc (low $d), (low $d))]>;
+// These take only a number from 0 to 255, where the operands of `adc` and `ldy` would wrap around.
+def Strict : Mode<"", "#$m", page0, 0, 2>;
+def PLUS   : Addressed<0x69, "adc", Strict, "A = plus(m);", 2, [A, Carry, Decimal], [A, Overflow] # NZC> { let isCodeGenOnly = true; }
+def OFFSET : Addressed<0xA0, "ldy", Strict, "Y = result(m);", 2, [], [Y] # NZ> { let isCodeGenOnly = true; }
+class Nudge<dag pair, dag amount, int skip, Instruction step> {
+  list<dag> Steps = [(LDAc !setdagop(pair, low)), (CLC), amount, (STAc !setdagop(pair, low)), (BR $done, skip),
+                     (step !setdagop(pair, high), !setdagop(pair, high)), (label $done)];
+}
+def ADDK : Macro<(outs Pair:$d), (ins Pair:$a, absolute:$imm), 13> { let Constraints = "$d = $a"; }
+def : Expansion<ADDK, Nudge<(ops $d), (PLUS $imm), CC, INCc>.Steps>;
+def : Expansion<ADDK, Nudge<(ops $d), (PLUS (add $imm, 256)), CS, DECc>.Steps>;
+def small : ImmLeaf<i16, [{ return Imm >= -256 && Imm < 256; }]>;
+def : Pat<(add Pair:$a, small:$k), (ADDK $a, $k)>;
 def : Pat<(add Pair:$a, 1), (INCW $a)>;
 def : Pat<(add Pair:$a, -1), (DECW $a)>;
 
@@ -393,6 +411,8 @@ def borrowed : Conditions<[SETULT, SETUGE], [CC, CS]>;
 def signs    : Conditions<[SETLT, SETGE], [MI, PL]>;
 class Test<dag truth, dag steps> : Case<truth, !con((seq (LDAc $a)), steps, (seq (ops $cc)))>;
 def SelectFlags : Selector<!listflatten([[
+  Test<(setcc (zext Cell:$a), page0:$b, compared:$cc), (seq (CMPi $b))>,
+  Test<(setcc (zext Cell:$a), (zext Cell:$b), compared:$cc), (seq (CMPc $b))>,
   Case<(setcc Pair:$a, 0, equality:$cc), (seq (NONE $a), (ops $cc))>,
   Case<(setcc Pair:$a, fixed:$b, equality:$cc), (seq (SAMEK $a, (Low $b), (High $b)), (ops $cc))>,
   Case<(setcc Pair:$a, Pair:$b, equality:$cc), (seq (SAME $a, $b), (ops $cc))>,
@@ -422,12 +442,8 @@ def : Pat<(retflag), (RTS)>;
 
 def : FrameLayout<W0, 1> { let FramePointer = W62; let ScratchRegister = W30; }
 
-// The operand of `ldy` would wrap around, and this one does not.
-def OFFSET : Addressed<0xA0, "ldy", Operand0, "Y = result(m);", 2, [], [Y] # NZ> {
-  let InOperandList = (ins page0:$m);
-  let Encoding = (seq 0xA0, (word (slice $m, 7, 0)));
-  let isCodeGenOnly = true;
-}
+def : AdjustStack<Nudge<(ops W0), (PLUS $imm), CC, INCc>.Steps>;
+def : AdjustStack<Nudge<(ops W0), (PLUS (add $imm, 256)), CS, DECc>.Steps>;
 def : CopyRegister<Cell, Cell, [(LDAc $src), (STAc $dst)]>;
 def : SpillRegister<Cell, [(LDAc $reg), (OFFSET $offset), (STAp $base)]>;
 def : ReloadRegister<Cell, [(OFFSET $offset), (LDAp $base), (STAc $reg)]>;

@@ -239,11 +239,18 @@ impl Steps<'_, '_> {
         let mut is_near =
             frame.realignment.is_none() && frame.probes.is_none_or(|it| frame.size < it.interval - it.slack());
         for saved in &frame.saved[frame.pushed..] {
-            let mark = self.writer.mark();
-            let parameters = [Operand::Reg(saved.reg), Operand::Reg(pointer), Operand::Imm(frame.size + saved.offset)];
-            is_near &= self.writer.attempt_sized(Purpose::Spill, saved.size, &parameters)?
-                && self.writer.listing.items.len() == mark.items + 1;
-            self.writer.go_back(mark);
+            let mut length = |offset| -> Outcome<Option<usize>> {
+                let mark = self.writer.mark();
+                let parameters = [Operand::Reg(saved.reg), Operand::Reg(pointer), Operand::Imm(offset)];
+                let fits = self.writer.attempt_sized(Purpose::Spill, saved.size, &parameters)?;
+                let length = self.writer.listing.items.len() - mark.items;
+                self.writer.go_back(mark);
+                Ok(fits.then_some(length))
+            };
+            is_near &= match length(frame.size + saved.offset)? {
+                Some(1) => true,
+                found => found.is_some() && found == length(0)?,
+            };
         }
         let aligned = (frame.below_saves as u64).next_multiple_of(frame.stack_align as u64) as i64;
         Ok(if is_near { frame.size } else { aligned.min(frame.size) })

@@ -128,7 +128,8 @@ impl Checker<'_> {
     fn assemble(&self, mut text: &str, features: FeatureSet) -> Result<Vec<Inst>, String> {
         let mut assembled = Vec::new();
         while assembled.is_empty() || !text.is_empty() {
-            let statement = self.parser.parse(text, features, &mut decimal).map_err(|error| error.message)?;
+            let mut number = |text: &str| prefixed(text, &self.target.dialect.hex_prefix).or_else(|| decimal(text));
+            let statement = self.parser.parse(text, features, &mut number).map_err(|error| error.message)?;
             assembled.extend(statement.prefix.map(|opcode| Inst { opcode, operands: Default::default() }));
             assembled.push(statement.inst);
             text = &text[statement.used..];
@@ -145,6 +146,12 @@ impl Checker<'_> {
 fn same_operands(one: &Inst, other: &Inst) -> bool {
     let within = |a: &Inst, b: &Inst| a.operands.iter().all(|operand| b.operands.contains(operand));
     within(one, other) && within(other, one)
+}
+
+fn prefixed(text: &str, prefix: &str) -> Option<(Value, usize)> {
+    let digits = text.strip_prefix(prefix).filter(|_| !prefix.is_empty())?;
+    let len = digits.bytes().take_while(u8::is_ascii_hexdigit).count();
+    Some((Value::constant(i64::from_str_radix(&digits[..len], 16).ok()?), prefix.len() + len))
 }
 
 fn decimal(text: &str) -> Option<(Value, usize)> {

@@ -7,7 +7,7 @@
 ;; has is_less: cp r\d+, r\d+\ncpc r\d+, r\d+\ncpc r\d+, r\d+\ncpc r\d+, r\d+\nbr
 ;; has length: ld r\d+, [XYZ]\+
 ;; code: --target examples/6502.td
-;; has mixed: lda \$..\nclc\nadc \$..\neor \#85\nsta \$..\nrts
+;; has mixed: lda \$..\nclc\nadc \$..\neor #85\nsta \$..\nrts
 ;; compile: --target examples/avr.td
 ;; assemble: --target examples/avr.td
 ;; code: --target x86_64
