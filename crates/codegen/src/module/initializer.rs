@@ -1,7 +1,7 @@
 //! The bytes and relocations of a constant.
 
 use base::{Diagnostic, Result, Wide};
-use ir::{Cast, Constant, Opcode, Operand, Scope, Type};
+use ir::{Cast, Constant, Definition, Opcode, Operand, Scope, Type};
 use mc::{Directive, Stream, Symbol, Value};
 use ops::Op;
 
@@ -61,7 +61,8 @@ impl Context<'_, '_> {
     pub(super) fn link_time_value(&self, operand: Operand) -> Result<Value> {
         let scope = self.module.scope();
         if let Some((global, offset)) = scope.address(operand) {
-            let is_code = self.globals.addresses[global].is_code();
+            let is_label = matches!(self.module.globals[global].definition, Definition::Label(_));
+            let is_code = is_label || self.globals.addresses[global].is_code();
             let (modifier, offset) =
                 if is_code { self.target.object.for_code(Modifier::NONE, offset) } else { (Modifier::NONE, offset) };
             return Ok(Value::from(self.globals.symbol[global]).plus(offset).modified(modifier));
