@@ -53,6 +53,10 @@ fn to_integer(op: Op, value: Quad, bits: u32) -> Lane {
         _ if bits > 128 => return None,
         // The crate has no room for a sign alone.
         Op::FpToSintSat if bits == 1 => value.to_i128(2).map(|number| number.clamp(-1, 0) as u128),
+        Op::FpToSint if bits == 1 => {
+            let whole = to_integer(op, value, 2)?;
+            return (whole.bit(0) == whole.bit(1)).then(|| whole.zero_extended(1));
+        }
         Op::FpToSint | Op::FpToSintSat => value.to_i128(bits as usize).map(|number| number as u128),
         _ => value.to_u128(bits as usize),
     };
