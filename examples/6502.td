@@ -461,6 +461,7 @@ def : Pat<(add frameindex:$object, imm:$k), (FRAME $object, $k)>;
 defvar Passing = !foreach(n, !range(17, 1, -1), !cast<Register>("C"#n));
 def Arguments : CallingConv<[
   CCIfByVal<CCPassByVal<1, 1>>,
+  CCIfArgVarArg<CCIfMember<CCRefuse<"for this triple, clang's `va_arg` takes a structure for its address">>>,
   CCIfNotVarArg<CCAssignToRegBlock<Passing, !range(2, 18, 2)>>,
   CCAssignToStack<1, 1>]>;
 def Results : CallingConv<[CCAssignToRegBlock<Passing, [2, 4, 8]>]>;

@@ -623,6 +623,7 @@ def : CopyRegister<Stack, Pair, [(IN R0, 0x3F), (CL 7), (OUT 0x3E, (high $src)),
 defvar Passing = !foreach(n, !range(25, 7, -1), !cast<Register>("R"#n));
 def Arguments : CallingConv<[
   CCIfByVal<CCPassByVal<1, 1>>,
+  CCIfArgVarArg<CCIfMember<CCRefuse<"for this triple, clang's `va_arg` takes a structure for its address">>>,
   CCIfNotVarArg<CCAssignToRegBlock<Passing, !range(2, 20, 2)>>,
   CCAssignToStack<1, 1>]>;
 def Results : CallingConv<[CCAssignToRegBlock<Passing, [2, 4, 8]>]>;

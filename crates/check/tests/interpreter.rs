@@ -52,6 +52,10 @@ impl Bodies for WrongOffsets<'_> {
         self.0.node(module, node)
     }
 
+    fn node_limit(&self) -> ir::Metadata {
+        self.0.node_limit()
+    }
+
     fn nodes_of_kind(&self, kind: &str) -> Vec<Metadata> {
         self.0.nodes_of_kind(kind)
     }

@@ -3,6 +3,7 @@
 mod registers;
 
 use base::{Diagnostic, Result};
+use target::calling::Action;
 use target::{Origin, Target};
 
 use crate::Subject;
@@ -48,7 +49,8 @@ const STAGES: &[&[Case]] = &[
 ];
 
 pub enum Verdict {
-    Works,
+    /// With what the convention itself refuses.
+    Works(Vec<&'static str>),
     Fails(Vec<Diagnostic>),
     /// With the reason.
     NotRun(&'static str),
@@ -69,24 +71,30 @@ pub fn check(subject: &Subject<'_>) -> Result<Verdict> {
     if subject.target.front_end.triple.is_empty() {
         return Ok(Verdict::NotRun("clang has no triple with these pointers and this order of bytes"));
     }
+    let mut refused = Vec::new();
     for level in ["-O2", "-O0"] {
-        let findings = failures(subject, level)?;
+        let findings = failures(subject, level, &mut refused)?;
         if !findings.is_empty() {
             return Ok(Verdict::Fails(findings));
         }
     }
-    Ok(Verdict::Works)
+    Ok(Verdict::Works(refused))
 }
 
 /// All cases are tried in one program. That may fail just for its size, so then each is tried alone.
-fn failures(subject: &Subject<'_>, level: &str) -> Result<Vec<Diagnostic>> {
-    if fault(subject, &STAGES.concat(), level)?.is_none() {
+fn failures(subject: &Subject<'_>, level: &str, refused: &mut Vec<&'static str>) -> Result<Vec<Diagnostic>> {
+    let mut cases = STAGES.concat();
+    cases.retain(|case| !refused.contains(&case.1));
+    if fault(subject, &cases, level)?.is_none() {
         return Ok(Vec::new());
     }
     let mut findings = Vec::new();
     for stage in STAGES {
-        for case in *stage {
-            findings.extend(fault(subject, &[*case], level)?.map(|fault| finding(subject.target, case, level, &fault)));
+        for case in stage.iter().filter(|case| cases.iter().any(|it| it.0 == case.0)) {
+            match fault(subject, &[*case], level)? {
+                Some(fault) if is_refusal(subject.target, &fault) => refused.push(case.1),
+                fault => findings.extend(fault.map(|fault| finding(subject.target, case, level, &fault))),
+            }
         }
         if !findings.is_empty() {
             break;
@@ -104,6 +112,15 @@ fn fault(subject: &Subject<'_>, cases: &[Case], level: &str) -> Result<Option<St
         Ok(_) => Some("the program computes a wrong value".into()),
         Err(complaint) => Some(complaint.trim_end().trim_start_matches("error: ").into()),
     })
+}
+
+/// Whether a complaint is that of a `CCRefuse`, by which the description states a limit.
+fn is_refusal(target: &Target, fault: &str) -> bool {
+    target
+        .calling
+        .actions
+        .iter()
+        .any(|action| matches!(action, Action::Refuse(why) if !why.is_empty() && fault.contains(why)))
 }
 
 /// The bytes of a frame that is too large for most offsets, and leaves most of the memory alone.

@@ -87,6 +87,7 @@ impl Ledger {
             "rewrite" | "shrink-wrap" | "harden" => self.start(listing),
             "modes" => self.find_losses(&before, listing, "the mode that it sets is already in force"),
             "flags" => self.find_losses(&before, listing, "the flags already hold its outcome"),
+            "redundancy" => self.find_losses(&before, listing, "its result is there already, or is never used"),
             "tail-merging" => self.find_shared(&before, listing),
             _ => self.find_copies(&before),
         }

@@ -172,12 +172,12 @@ impl Filler<'_> {
         let is_plain = |inst: Inst| !target.instructions.is(inst.opcode, control);
         let following = listing.items[index + 1..listing.blocks[block].items.range().end].iter().find_map(Item::inst);
         let is_held = following.is_some_and(|next| next.is_glued || is_plain(next) && is_idle(next));
-        let is_fit = !target.instructions.is(inst.opcode, barred)
-            && !matches!(inst.cause, Cause::Protected | Cause::Protection | Cause::Cleanup)
-            && !(inst.is_glued || is_held || is_idle(inst) || self.may_share_state(inst))
-            && target.object.relaxations_of(inst.opcode).is_empty()
-            && !inst.operands.of(&listing.operands).iter().enumerate().any(is_relative);
-        is_fit.then_some(inst)
+        let must_stay = target.instructions.is(inst.opcode, barred)
+            || matches!(inst.cause, Cause::Protected | Cause::Protection | Cause::Cleanup)
+            || (inst.is_glued || is_held || is_idle(inst) || self.may_share_state(inst))
+            || !target.object.relaxations_of(inst.opcode).is_empty()
+            || inst.operands.of(&listing.operands).iter().enumerate().any(is_relative);
+        (!must_stay).then_some(inst)
     }
 
     /// A `State` is in no list of registers, so the instructions of one pattern may pass a value in it unseen.

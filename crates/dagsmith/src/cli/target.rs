@@ -170,7 +170,8 @@ fn verdict_on_c(subject: &check::Subject<'_>) -> Result<Option<String>> {
         return Ok(Some("but no patterns: it only assembles".into()));
     }
     Ok(match check::language::check(subject)? {
-        Verdict::Works => Some("and it compiles C".into()),
+        Verdict::Works(refused) if refused.is_empty() => Some("and it compiles C".into()),
+        Verdict::Works(refused) => Some(format!("and it compiles C, but refuses {}", refused.join(" and "))),
         Verdict::NotRun(why) => Some(format!("but no C was run: {why}")),
         Verdict::Fails(findings) => {
             findings.iter().for_each(report::show);

@@ -54,3 +54,10 @@ fn random_programs_need_no_frame_pointer() {
     let edits = [("let FramePointer = R5;", "")];
     assert!(edited("targets/m16.td", &edits).ok("target test cpu.td --count 3").ends_with("3 passed, 0 failed\n"));
 }
+
+#[test]
+fn check_names_what_the_convention_refuses() {
+    let place = edited("targets/m16.td", &[("CCPassIndirect<i16>", "CCRefuse<\"too odd\">")]);
+    let ran = place.run_with_tools("target check cpu.td");
+    assert!(ran.out.ends_with("but refuses structures as variable arguments\n"), "{}{}", ran.out, ran.err);
+}
