@@ -257,7 +257,7 @@ let hasSideEffects = true in {
 def Indirect : Mode<"", "($m)", absolute, 3, 5>;
 let isTerminator = true in {
   def BR : Plain<"b$cc\t$to", [{
-    if ((cc < 2 ? Negative : cc < 4 ? Overflow : cc < 6 ? Carry : Zero) == (cc & 1)) {
+    if (((cc < 2 ? Negative : cc < 4 ? Overflow : cc < 6 ? Carry : Zero) & 1) == (cc & 1)) {
       delay(to >> 8 == NextPC >> 8 ? 1 : 2);
       NextPC = to;
     }

@@ -72,19 +72,27 @@ class Binary<bits<8> opcode, string name, code semantics>
   let Inst{23-0} = {d, a, 0b000000000000, b};
 }
 
-class WithImmediate<bits<8> opcode, dag outputs, dag inputs, string syntax, code semantics>
-    : Format<opcode, outputs, inputs, syntax, semantics> {
+// Patterns are derived from the semantics, but an instruction may bring its own.
+class WithImmediate<bits<8> opcode, dag outputs, dag inputs, string syntax, list<dag> pattern = []>
+    : Format<opcode, outputs, inputs, syntax> {
+  let Pattern = pattern;
   let Inst{23-0} = {d, a, imm{15-0}};
 }
 
 class BinaryImmediate<bits<8> opcode, string name, Operand type, code semantics>
-    : WithImmediate<opcode, (outs GPR:$d), (ins GPR:$a, type:$imm), name#" $d, $a, $imm", semantics>;
+    : WithImmediate<opcode, (outs GPR:$d), (ins GPR:$a, type:$imm), name#" $d, $a, $imm"> {
+  let Semantics = semantics;
+}
 
 class Load<bits<8> opcode, string name, code semantics>
-    : WithImmediate<opcode, (outs GPR:$d), (ins memory:$from), name#" $d, $from", semantics>;
+    : WithImmediate<opcode, (outs GPR:$d), (ins memory:$from), name#" $d, $from"> {
+  let Semantics = semantics;
+}
 
 class Store<bits<8> opcode, string name, code semantics>
-    : WithImmediate<opcode, (outs), (ins GPR:$d, memory:$to), name#" $d, $to", semantics>;
+    : WithImmediate<opcode, (outs), (ins GPR:$d, memory:$to), name#" $d, $to"> {
+  let Semantics = semantics;
+}
 
 class Branch<bits<8> opcode, string name, code semantics>
     : Format<opcode, (outs), (ins GPR:$d, GPR:$a, near:$imm), name#" $d, $a, $imm", semantics> {
@@ -118,7 +126,7 @@ def SLTU : Binary<0x0A, "sltu", "d = a < b;">;
 def ADDI : BinaryImmediate<0x10, "addi", simm16, "d = a + imm;">;
 def ANDI : BinaryImmediate<0x11, "andi", uimm16, "d = a & imm;">;
 def ORI  : BinaryImmediate<0x12, "ori", uimm16, "d = a | imm;">;
-def LUI  : WithImmediate<0x13, (outs GPR:$d), (ins uimm16:$imm), "lui $d, $imm", "d = imm << 16;"> { let a = 0; }
+def LUI  : WithImmediate<0x13, (outs GPR:$d), (ins uimm16:$imm), "lui $d, $imm"> { let Semantics = "d = imm << 16;"; let a = 0; }
 
 def LDW : Load<0x20, "ldw", "d = load32(from);">;
 def LDH : Load<0x21, "ldh", "d = load16(from);">;

@@ -40,7 +40,7 @@ impl Failure {
     fn reason(self, bench: &Bench<'_>) -> String {
         match self {
             Self::Operands => "no operands that can be loaded and stored have an encoding".into(),
-            Self::Faults => "every state that was chosen gives a fault".into(),
+            Self::Faults => "every state that was chosen waits or gives a fault".into(),
             Self::Access => "no register aims the accesses".into(),
             Self::Jump => "no register or distance aims the jump".into(),
             Self::Hidden(cell) => format!("nothing loads and stores `{}`", bench.target.layout().cells[cell].name),

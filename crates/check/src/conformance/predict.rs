@@ -113,4 +113,9 @@ impl Bus for Window<'_> {
         }
         Ok(())
     }
+
+    /// Nothing would wake the machine up.
+    fn notice(&mut self, event: target::semantics::Event, _: u64) -> Result<(), ()> {
+        if event == target::semantics::Event::Wait { Err(()) } else { Ok(()) }
+    }
 }

@@ -6,7 +6,7 @@
 
 use base::{Idx, IdxVec};
 use regalloc::Location;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::allocate::Allocated;
 use crate::dag::Dag;
@@ -87,7 +87,9 @@ impl Ledger {
             "rewrite" | "shrink-wrap" | "harden" => self.start(listing),
             "modes" => self.find_losses(&before, listing, "the mode that it sets is already in force"),
             "flags" => self.find_losses(&before, listing, "the flags already hold its outcome"),
-            "redundancy" => self.find_losses(&before, listing, "its result is there already, or is never used"),
+            "redundancy" => {
+                self.start_again(listing, "its result is there already, is never used, or comes with that of another")
+            }
             "tail-merging" => self.find_shared(&before, listing),
             _ => self.find_copies(&before),
         }
@@ -96,6 +98,16 @@ impl Ledger {
     fn start(&mut self, listing: &Listing) {
         let source = |&item: &usize| Some((item, vec![Source::new(item, instruction(listing.items[item])?)]));
         self.sources = self.runs.iter().flat_map(|run| &run.items).filter_map(source).collect();
+    }
+
+    /// After a pass that drops instructions and closes the gaps.
+    fn start_again(&mut self, listing: &Listing, reason: &'static str) {
+        let earlier = std::mem::take(&mut self.sources);
+        self.start(listing);
+        let kept: FxHashSet<_> = self.sources.values().flatten().map(|source| source.selected).collect();
+        let lost =
+            earlier.values().flatten().filter(|it| it.cause.stands_for_selected() && !kept.contains(&it.selected));
+        self.losses.extend(lost.map(|source| (source.selected, reason)));
     }
 
     fn find_losses(&mut self, before: &IdxVec<Block, Run>, listing: &Listing, reason: &'static str) {

@@ -153,6 +153,7 @@ fn hand_written_descriptions_are_left_alone() {
     let files = ["targets/m16.td", "examples/mips.td", "examples/rv32im.td", "examples/minimal.td", "examples/avr.td"];
     for file in files {
         let printed = Place::with(&[]).ok(&format!("target patterns {}", project(file).display()));
-        assert!(printed.starts_with("// Nothing is derived"), "{file}");
+        let is_idle = |line: &str| line.is_empty() || line.starts_with("//") || line == "def : NoDerivation;";
+        assert!(printed.starts_with("//") && printed.lines().all(is_idle), "{file}\n{printed}");
     }
 }

@@ -138,6 +138,23 @@ impl Recorder<'_> {
         self.made.accesses.push(Access { address, bits, stored, mode: None });
     }
 
+    /// Makes a store a part of the one that it follows in memory, as on a narrow bus.
+    fn extend_store(&mut self, address: NodeId, value: NodeId, bits: u32) -> Option<()> {
+        let &Access { address: start, bits: so_far, stored: Some(earlier), .. } = self.made.accesses.last()? else {
+            return None;
+        };
+        let Node::Apply(Operation::Int(Op::Add), sum) = &self.made.formula.nodes[address].0 else { return None };
+        let follows = sum[0] == start && self.made.formula.constant(sum[1]) == Some((so_far / 8).into());
+        (follows && so_far + bits <= logic::MAX_BITS).then_some(())?;
+        let parts = if self.target.is_big_endian {
+            [(value, bits), (earlier, so_far)]
+        } else {
+            [(earlier, so_far), (value, bits)]
+        };
+        let whole = self.apply(Operation::Concat, so_far + bits, &parts);
+        self.made.accesses.last_mut().map(|last| (last.bits, last.stored) = (so_far + bits, Some(whole)))
+    }
+
     fn is_counter(&self, reg: Reg) -> bool {
         reg == self.target.system.program_counter
     }
@@ -174,7 +191,9 @@ impl Effects for Recorder<'_> {
     }
 
     fn store(&mut self, guard: NodeId, address: NodeId, value: NodeId, bits: u32) {
-        self.access(guard, address, bits, Some(value));
+        if self.made.formula.constant(guard) != Some(1) || self.extend_store(address, value, bits).is_none() {
+            self.access(guard, address, bits, Some(value));
+        }
     }
 
     fn signal(&mut self, guard: NodeId, event: Event, _: NodeId) {

@@ -124,7 +124,8 @@ impl Control {
         let ends = InstFlags::TERMINATOR | InstFlags::BARRIER;
         let symbols = |step: Option<&Step>| step.filter(|_| printer.constants.has_symbols).cloned();
         let (register, symbol) = (format!(" {vt}:$a"), " globaladdr:$label".to_owned());
-        let tail = self.jumps.iter().find(is_far).filter(|_| direct.is_some());
+        let tail = self.jumps.iter().find(is_far).filter(|_| direct.is_some() && jump.is_some());
+        let (tail, indirect_tail) = (symbols(tail), symbols(tail).and(jump.clone()));
         let patterns = [
             (
                 Op::BrInd,
@@ -136,7 +137,8 @@ impl Control {
             ),
             (Op::Call, "call", &symbol, direct.cloned(), InstFlags::CALL, ""),
             (Op::Call, "call", &register, call, InstFlags::CALL, CALL),
-            (Op::TailCall, "tailcall", &symbol, symbols(tail), ends | InstFlags::RETURN, ""),
+            (Op::TailCall, "tailcall", &symbol, tail, ends | InstFlags::RETURN, ""),
+            (Op::TailCall, "tailcall", &register, indirect_tail, ends | InstFlags::RETURN, ""),
             (Op::Return, "retflag", &String::new(), self.exit.clone(), ends | InstFlags::RETURN, RETURN),
             (Op::Trap, "trap", &String::new(), self.trap.clone(), InstFlags::SIDE_EFFECTS, ""),
         ];
