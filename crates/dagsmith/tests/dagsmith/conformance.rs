@@ -30,10 +30,10 @@ const TEST: &str = "target test cpu.td --runner ./board";
 fn a_big_endian_cpu_with_delay_slots_agrees_with_itself_and_says_what_it_could_not_run() {
     let report = designer(&example("examples/mips.td"), &[]).ok(&format!("{TEST} --instructions --count 3"));
     for line in [
-        "nothing loads and stores `hi`: MFHI\n",
-        "aims the jump: J JAL\n",
-        "gives a fault: BREAK\n",
-        " 0 failed, 9 were not run",
+        "nothing loads and stores `hi`: DIV MFHI MTHI\n",
+        "aims the jump: J JAL ERET\n",
+        "gives a fault: BREAK SYSCALL WAIT\n",
+        " 0 failed, 16 were not run",
     ] {
         assert!(report.contains(line), "{report}");
     }

@@ -126,7 +126,8 @@ fn the_bare_linker_honours_or_refuses_each_flag() {
         link -Wl,--whole-archive,libb.a,--no-gc-sections; nm a.out | has spare
         link -s; readelf -Ws a.out | lacks main
         link -nostdlib -e main; nm a.out | lacks ' _start'
-        for flag in -Wl,-Ttext=0x400 -shared -r -Wl,--wrap=main -fuse-ld=bfd; do fails 'supported|no option' link $flag; done"#,
+        link -Wl,-Ttext=0x400; nm a.out | has '400 T _start'
+        for flag in -shared -r -Wl,--wrap=main -fuse-ld=bfd; do fails 'supported|no option' link $flag; done"#,
     );
 }
 
