@@ -105,7 +105,7 @@ fn a_mask_reaches_a_store_through_its_users() {
     );
 }
 
-/// The verifier refuses a masked argument, so it has assigned no masks to this function.
+/// The verifier refuses a masked argument of a weak function, so it has assigned no masks to this function.
 #[test]
 fn masks_do_not_come_from_the_verifier() {
     let body = "%some = applymask <4 x i8> splat (i8 5), EVEN
@@ -114,7 +114,7 @@ fn masks_do_not_come_from_the_verifier() {
                 call void @ignore(<4 x i8> %sum)
                 %all = load <4 x i8>, ptr @cells
                 call void @show(<4 x i8> %all)";
-    let header = "@cells = global <4 x i8> zeroinitializer\ndefine void @ignore(<4 x i8> %lanes) { ret void }";
+    let header = "@cells = global <4 x i8> zeroinitializer\ndefine weak void @ignore(<4 x i8> %lanes) { ret void }";
     assert_eq!(printed(header, body).unwrap(), [6, 0, 6, 0].map(Some));
 
     let source = source(header, body);
