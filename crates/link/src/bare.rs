@@ -181,9 +181,13 @@ impl Linker<'_> {
         // Under a script, the runtime's symbols may say nothing true of a program that does not use them.
         let assigned = script.assignments().filter(|it| !it.is_provided).map(|it| it.name.text.as_bytes());
         let wanted: FxHashSet<_> = self.kept.open_references().map(|it| it.0).chain(assigned).collect();
+        // The simulator guards a heap by its bounds.
+        let bounds_heap = |name: &str| name.starts_with("__heap_") && program.named(b"__heap_break").is_some();
         for (name, value) in &self.layout.symbols {
             let number = match value {
-                Ok(value) if wanted.contains(name.as_bytes()) || !script.has_sections() => value.number,
+                Ok(value) if wanted.contains(name.as_bytes()) || bounds_heap(name) || !script.has_sections() => {
+                    value.number
+                }
                 Err(fault) if wanted.contains(name.as_bytes()) => return Err(self.plan.error(fault)),
                 _ => continue,
             };

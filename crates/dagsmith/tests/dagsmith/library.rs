@@ -171,6 +171,26 @@ fn embedded_cxx_needs_no_flags() {
 }
 
 #[test]
+fn every_static_object_is_destroyed() {
+    let objects: String = (0..40).map(|number| format!("A a{number};")).collect();
+    let text = "#include <cstdio>\nint made; struct A { int own = ++made; ~A() { printf(\"%d \", own); } };";
+    let steps = r#"dagsmith c++ --target m16 a.cpp; dagsmith sim --target m16 a.out | has "^$(seq -s ' ' 40 -1 1) $""#;
+    script(&[("a.cpp", &format!("{text} {objects} int main() {{}}"))], steps);
+}
+
+#[test]
+fn the_stack_cannot_grow_into_the_heap_of_a_linker_script() {
+    let text = "#include <stdlib.h>
+        int deep(int n) { volatile int a[20]; a[n % 20] = n; return n ? deep(n - 1) + a[0] : 0; }
+        int main(void) { void *volatile block = malloc(4000); deep(55); return !block; }";
+    let layout = "MEMORY { F (rx) : ORIGIN = 0, LENGTH = 64K  R (rwx) : ORIGIN = 0x20000, LENGTH = 8K }
+        SECTIONS { .text : { *(.init) *(.text*) *(.rodata*) } >F  .data : { *(.data*) } >R AT>F  .bss : { *(.bss*) } >R }";
+    let steps = "dagsmith cc --target cpu.td -T a.ld a.c; fails stack dagsmith sim --target cpu.td a.out";
+    let cpu = std::fs::read_to_string(project("examples/rv32im.td")).unwrap();
+    script(&[("a.c", text), ("a.ld", layout), ("cpu.td", &cpu)], steps);
+}
+
+#[test]
 fn the_cache_survives_damage_crowds_and_changed_descriptions() {
     let text = "#include <stdlib.h>\nint main(void) { char *volatile text = \"42\"; return atoi(text) - 42; }";
     let steps = r#"dagsmith target new cpu; dagsmith cc --target cpu.td -c a.c

@@ -106,7 +106,7 @@ impl<'a> View<'_, 'a> {
     pub fn memory(&self, address: u64, size: u64) -> Result<&[u8]> {
         let address = address & ops::low_mask(self.session.target.pointer_bits);
         let bytes = self.session.machine.peek(address, size as usize);
-        bytes.ok_or_else(|| Diagnostic::error(format!("there is no memory at {address:#x}")))
+        bytes.ok_or_else(|| Diagnostic::error(format!("there is no memory for {size} bytes at {address:#x}")))
     }
 
     /// The first bytes of a value, as a number.
