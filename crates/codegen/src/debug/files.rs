@@ -12,9 +12,8 @@ pub struct Files {
 }
 
 impl Files {
-    /// DWARF 5 counts from 0, which is the main file. Before it, assemblers take no directory. Several
-    /// units share one table, and then no directory is understood.
-    pub fn new(module: &Module<'_>, main: Metadata, version: u16, is_shared: bool) -> Self {
+    /// DWARF 5 counts from 0, which is the main file. Before it, assemblers take no directory.
+    pub fn new(module: &Module<'_>, main: Metadata, version: u16) -> Self {
         let mut files = Self { numbers: FxHashMap::default(), declared: Vec::new() };
         let mut by_path = FxHashMap::default();
         let home = module.node(main).string("directory").unwrap_or_default();
@@ -29,7 +28,7 @@ impl Files {
                 let number = files.declared.len() as u32 + u32::from(version < 5);
                 files.declared.push(match () {
                     () if number == 0 => (number, directory.to_vec(), name.to_vec()),
-                    () if directory == home && !is_shared => (number, Vec::new(), name.to_vec()),
+                    () if directory == home => (number, Vec::new(), name.to_vec()),
                     () => (number, Vec::new(), path.clone()),
                 });
                 number

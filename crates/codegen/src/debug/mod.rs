@@ -82,7 +82,7 @@ impl Shared {
         };
         let addressable = module.globals.iter().zip(symbols).filter(|it| is_addressable(it.0));
         let addressable = addressable.map(|(_, symbol)| symbol.0 as usize).collect();
-        let files = Files::new(module, main, encoding.version, units.len() > 1);
+        let files = Files::new(module, main, encoding.version);
         Some(Self { encoding, is_split, has_rust, files, addressable })
     }
 }

@@ -12,15 +12,15 @@ use crate::debug::{Expression, Meaning, Step, Steps, encode, type_bits};
 type Piece = (Option<(u64, u64)>, Steps);
 
 /// Which global holds what each `DIGlobalVariableExpression` describes.
-pub(super) struct Holders {
+struct Holders {
     by_node: FxHashMap<Metadata, GlobalId>,
     nodes: Vec<Metadata>,
-    /// Those that are in some unit by now.
+    /// Those that have an entry by now.
     described: FxHashSet<Metadata>,
 }
 
 impl Holders {
-    pub fn new(module: &Module<'_>) -> Self {
+    fn new(module: &Module<'_>) -> Self {
         let attached = module.order.iter().flat_map(|&id| {
             let nodes = module.globals[id].attachments.iter().filter(|it| it.0 == b"dbg");
             nodes.map(move |it| (it.1, id))
@@ -31,14 +31,14 @@ impl Holders {
 }
 
 impl Entries<'_> {
-    /// Those that the units list, and perhaps all others that are left.
-    pub(super) fn globals(&mut self, units: &[Metadata], holders: &mut Holders, takes_the_rest: bool) {
-        let module = self.module;
+    /// Those that the units list, and then all others.
+    pub(super) fn globals(&mut self, units: &[Metadata]) {
+        let (module, mut holders) = (self.module, Holders::new(self.module));
         let listed = units.iter().flat_map(|&unit| {
             let list = module.node(module.node(unit).link("globals").unwrap_or_default());
             list.links().collect::<Vec<_>>()
         });
-        let rest = holders.nodes.iter().copied().take_while(|_| takes_the_rest);
+        let rest = holders.nodes.iter().copied();
         let (mut pieces, mut order) = (FxHashMap::<Metadata, Vec<Piece>>::default(), Vec::new());
         for id in listed.chain(rest).filter(|&id| holders.described.insert(id)) {
             let node = module.node(id);

@@ -1,9 +1,8 @@
-//! The DWARF units of a module: their types and globals, and the functions as their threads have described them.
+//! The DWARF unit of a module: its types and globals, and the functions as their threads have described them.
 //!
 //! A node of metadata gets its entry when something first refers to it, and its attributes later, from a queue, so that
-//! no chain of types can be too long. The units of a module that was linked from several share the one line table that
-//! the stream writes, and nothing else: each has its own entries for the types and the inlined functions that it uses.
-//! A `.dwo` file has room for one unit, which then stands for all.
+//! no chain of types can be too long. The stream writes the line table, and only one, which units must not share. So a
+//! module that was linked from several units has one unit for all.
 
 mod attributes;
 mod entries;
@@ -17,10 +16,9 @@ use gimli::constants as dw;
 use gimli::write::AttributeValue;
 use ir::GlobalId;
 use mc::{Stream, Symbol};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use self::entries::Entries;
-use self::globals::Holders;
 use super::Context;
 use crate::debug::{self, Description, language};
 
@@ -30,37 +28,18 @@ pub(super) fn start_of(stream: &mut Stream<'_>, function: GlobalId) -> Symbol {
 }
 
 impl Context<'_, '_> {
-    pub(super) fn debug_units(&self, stream: &mut Stream<'_>, functions: Vec<Description>) -> Result<()> {
+    pub(super) fn debug_unit(&self, stream: &mut Stream<'_>, functions: Vec<Description>) -> Result<()> {
         let Some(shared) = &self.debug else { return Ok(()) };
         let nodes = debug::units(self.module);
-        let units: Vec<_> = nodes.chunks(if shared.is_split { nodes.len() } else { 1 }).collect();
         let curious: FxHashSet<_> = functions.iter().filter(|it| it.needs_call_sites).map(|it| it.function).collect();
-        let mut holders = Holders::new(self.module);
-        // The first unit comes last, since it takes the variables that none lists.
-        for (index, (&nodes, functions)) in units.iter().zip(self.by_unit(&units, functions)).enumerate().rev() {
-            let mut entries = Entries::new(self, shared);
-            entries.describe_unit(nodes);
-            entries.note_inlined(&functions);
-            entries.globals(nodes, &mut holders, index == 0);
-            let code = entries.functions(functions, &curious);
-            nodes.iter().for_each(|&node| entries.retained_by_unit(node));
-            entries.fill_all();
-            self.write_unit(stream, shared, entries.dwarf, code)?;
-        }
-        Ok(())
-    }
-
-    fn by_unit(&self, units: &[&[ir::Metadata]], functions: Vec<Description>) -> Vec<Vec<Description>> {
-        if units.len() == 1 {
-            return vec![functions];
-        }
-        let numbers: FxHashMap<_, _> = units.iter().map(|nodes| nodes[0]).zip(0..).collect();
-        let mut lists: Vec<Vec<_>> = units.iter().map(|_| Vec::new()).collect();
-        for function in functions {
-            let unit = self.module.node(function.scopes[0].node).link("unit");
-            lists[unit.and_then(|unit| numbers.get(&unit).copied()).unwrap_or(0)].push(function);
-        }
-        lists
+        let mut entries = Entries::new(self, shared);
+        entries.describe_unit(&nodes);
+        entries.note_inlined(&functions);
+        entries.globals(&nodes);
+        let code = entries.functions(functions, &curious);
+        nodes.iter().for_each(|&node| entries.retained_by_unit(node));
+        entries.fill_all();
+        self.write_unit(stream, shared, entries.dwarf, code)
     }
 }
 
