@@ -157,3 +157,12 @@ fn hand_written_descriptions_are_left_alone() {
         assert!(printed.starts_with("//") && printed.lines().all(is_idle), "{file}\n{printed}");
     }
 }
+
+#[test]
+fn a_division_that_is_seldom_wrong_is_not_chosen() {
+    let flawed = r#"def ODD : R<63, "odd",
+        "d = a * b == 0x7654321 && a > 9999 && b > 9999 ? 0 : int32_t(a) / int32_t(b);">;"#;
+    let description = fixture("blaze").replacen("def IDIV ", &format!("{flawed}\ndef IDIV "), 1);
+    let code = assembly(&description, &binary("sdiv i32 %a, %b"));
+    assert!(code.contains("idiv") && !code.contains("odd"), "{code}");
+}

@@ -41,7 +41,12 @@ impl Rule {
         let claim = terms.all(run.faults.map(|faults| terms.not(faults)).into_iter().chain([terms.eq(got, wanted)]));
         let has_product =
             self.shape.nodes().iter().any(|it| matches!(it.head, Head::Op(op) if is_product_or_quotient(op)));
-        match proofs.settle(terms.not(undefined), claim) {
+        let verdict = match proofs.settle(terms.not(undefined), claim) {
+            // What is kept without a proof must withstand the harder search of `target check`.
+            Verdict::Tested if has_product => logic::Prover::default().prove(terms, terms.not(undefined), claim),
+            verdict => verdict,
+        };
+        match verdict {
             Verdict::Proved => Some(self),
             Verdict::Tested if has_product => Some(Self { is_only_tested: true, ..self }),
             Verdict::Tested | Verdict::Refuted(_) => None,
