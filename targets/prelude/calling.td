@@ -120,6 +120,8 @@ class CCIfExtend<CCAction action> : CCIfProperty<"extend", action>;
 class CCIfZeroExtend<CCAction action> : CCIfProperty<"zero extend", action>;
 // If the value is a member of a structure or an array.
 class CCIfMember<CCAction action> : CCIfProperty<"member", action>;
+// If the value is a member of a *row*: an array whose innermost members all have one type.
+class CCIfRow<CCAction action> : CCIfProperty<"row", action>;
 // If the part is a vector.
 class CCIfVectorPart<CCAction action> : CCIfProperty<"vector", action>;
 // If this is the first part of the value, or the only one.
@@ -145,6 +147,10 @@ class CCPromoteToType<ValueType type> : CCAction {
   // The wider type.
   ValueType DestTy = type;
 }
+
+// Has the sender extend an integer with zeros, as if it were marked `zeroext`, and continues with the next action. The
+// receiver does not rely on that.
+def CCExtendWithZeros : CCAction;
 
 // Widens an integer part so that its bits become the highest ones, and continues with the next action.
 class CCPromoteToUpperBitsInType<ValueType type> : CCAction {
@@ -210,6 +216,15 @@ class CCAssignToRegBlock<list<Register> registers, list<int> sizes> : CCAction {
   list<int> Sizes = sizes;
 }
 
+// Takes consecutive registers for all the parts of a row, as `CCIfRow` defines it. If too few are left, it uses them all
+// up, and the row lies on the stack as it would in memory.
+class CCAssignRowToRegs<list<Register> registers, int align> : CCAction {
+  // The candidates.
+  list<Register> RegList = registers;
+  // The least alignment of a row on the stack, in bytes.
+  int Align = align;
+}
+
 // Skips registers until the position of the first free one is a multiple of `multiple`, and continues with the next
 // action.
 class CCAlignRegs<list<Register> registers, int multiple> : CCAction {
@@ -262,7 +277,8 @@ class CalleeSavedVariant<Predicate predicate, dag saves> {
 
 // The registers that a function must preserve.
 class CalleeSavedRegs<dag saves> {
-  // A set as in a `RegisterClass`, in the order in which they are saved.
+  // A set as in a `RegisterClass`, in the order in which they are saved. If it has only the low part of a register, the
+  // values that fit in that part survive a call.
   dag SaveList = saves;
   // The first of these whose condition holds replaces that set.
   list<CalleeSavedVariant> Variants = [];
@@ -287,9 +303,22 @@ class VarArgsInSpilledRegs<int slot, list<Register> registers> : VarArgs<slot> {
   list<Register> Registers = registers;
 }
 
+// A field of a `va_list`. An offset is an `i32`, and any other field is a pointer.
+class VaListField;
+// The address of the next argument on the stack.
+def VaNextOnStack : VaListField;
+// The offset of the next integer, from `VaIntegersEnd` if there is such a field, and otherwise from `VaArea`.
+def VaNextInteger : VaListField;
+// The offset of the next vector, from `VaVectorsEnd` if there is such a field, and otherwise from `VaArea`.
+def VaNextVector : VaListField;
+// The address of the area in which the registers are stored.
+def VaArea : VaListField;
+// The address after the last integer register in that area.
+def VaIntegersEnd : VaListField;
+// The address after the last vector register.
+def VaVectorsEnd : VaListField;
+
 // The function stores its argument registers in an area of its frame: the integer ones, then the vector ones.
-// `va_list` is `{ i32, i32, ptr, ptr }`: the offsets of the next integer and the next vector in that area, the next
-// argument on the stack, and the area.
 class VarArgsInSaveArea<int slot, list<Register> integers, list<Register> vectors, ValueType vector> : VarArgs<slot> {
   // The integer argument registers, each as wide as a slot.
   list<Register> Registers = integers;
@@ -301,6 +330,10 @@ class VarArgsInSaveArea<int slot, list<Register> integers, list<Register> vector
   Register CountRegister = ?;
   // The type of that count.
   ValueType CountType = i8;
+  // The fields of a `va_list`, in order and without padding.
+  list<VaListField> Fields = [VaNextInteger, VaNextVector, VaNextOnStack, VaArea];
+  // Whether an integer of two registers starts at an even one. If none is left for it, no later integer gets one either.
+  bit AlignsPairs = false;
 }
 
 // A complete calling convention. The one named `ccc` is the default. It is also used for `fastcc` and `coldcc`, unless

@@ -290,6 +290,8 @@ class Operand<ValueType type> : DAGOperand, ImmediateRange {
   list<int> Values = [];
   // The value when assembly leaves the operand out.
   int Default = 0;
+  // Whether it is printed in hexadecimal, without a sign.
+  bit isHex = false;
   // The name of an `OperandSyntax`.
   string PrintMethod = "";
   // The name of an `OperandLayout` or an `ImmediateRange`.
@@ -317,6 +319,19 @@ class UImm<ValueType type, int width, int shift = 0> : Operand<type> {
 // The signed distance, in bytes, from an instruction to a label.
 class PCRel<ValueType type, int width, int shift = 0> : SImm<type, width, shift> {
   let OperandType = "OPERAND_PCREL";
+}
+
+// An immediate whose field stands for its value by a rule, as the fields for bit masks and for small floats do. Both
+// hooks run on each `Field` when the description is loaded. If several fields have one value, the lowest is its encoding.
+// With a floating-point `type`, the value is the number's bits, assembly writes it in decimal, and a pattern matches
+// a floating-point constant.
+class TabulatedImm<ValueType type, int fieldBits, code meaning, code valid = [{ return true; }]> : Operand<type> {
+  // The width of the field, at most 16.
+  int FieldBits = fieldBits;
+  // A hook that returns the value of a valid `Field`. Only the bits that `type` has count.
+  code Meaning = meaning;
+  // A hook that says whether `Field` stands for a value.
+  code Valid = valid;
 }
 
 // A register operand that has a syntax of its own, or that may be absent.
@@ -432,6 +447,19 @@ class InstAlias<string syntax, dag result, int emit = 1> {
   int EmitPriority = emit;
   // The alias exists only where these predicates hold.
   list<Predicate> Predicates = [];
+}
+
+// An alias in which immediates are written differently from how the instruction holds them, as a shift may be for an
+// instruction that moves a field of bits. `result` gives each such immediate a name, and the kind that it is written as.
+// The hooks see the immediates under those names. It is printed only if the text would give the same instruction back.
+// A register may be written as a part of the one that the instruction names.
+class ComputedAlias<string syntax, dag result, dag assembled, dag printed, int emit = 1> : InstAlias<syntax, result, emit> {
+  // Hooks that give the instruction's operands from what is written: `(ins "return -count & 31;":$count)`.
+  dag Assembled = assembled;
+  // Hooks that give what is written from the instruction's operands.
+  dag Printed = printed;
+  // If this is not empty, a hook that must hold of what is written.
+  code When = "";
 }
 
 // Another name for a mnemonic, which the assembler takes.

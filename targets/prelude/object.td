@@ -120,6 +120,8 @@ def RefThreadIndexSlots : Referent;
 def RefModuleIndexSlots : Referent;
 // The offset in the module's thread-local block.
 def RefModuleOffset : Referent;
+// The two slots that hold a function and its argument. The function gives the distance from the thread pointer.
+def RefThreadDescriptor : Referent;
 // The symbol labels another instruction, and stands for the value that this instruction's relocation computed, as in
 // RISC-V's `%pcrel_lo`.
 def RefPartner : Referent;
@@ -127,7 +129,8 @@ def RefPartner : Referent;
 // A relocation operator such as `%hi` or `@PLT`, which says which value, or which part of it, a symbol stands for. In a
 // pattern's result it is applied like this: `(LUI (Hi $address))`.
 class Modifier<string syntax, Referent referent = RefAddress> {
-  // How it is written: as a function, `%hi($)`, as one of the signs `<$`, `>$` and `^$`, or as a suffix, `$@PLT`.
+  // How it is written: as a function, `%hi($)`, as one of the signs `<$`, `>$` and `^$`, as a word between colons,
+  // `:lo12:$`, or as a suffix, `$@PLT`.
   string Syntax = syntax;
   // What the symbol stands for.
   Referent Referent = referent;
@@ -153,7 +156,7 @@ class Modifier<string syntax, Referent referent = RefAddress> {
 // Declare your own for an `Encoding`. To give an operand a `Relocation`, declare one too, and name it in the `Fixup`
 // field of the `Operand`.
 class Fixup<int size, string range = "either"> {
-  // The size in bytes of the word that holds the field.
+  // The size in bytes of the word that holds the field. With 0, its relocation only marks the place.
   int Size = size;
   // The value. It stays unset, for `Word` to refer to.
   bits<64> Value;
@@ -163,6 +166,8 @@ class Fixup<int size, string range = "either"> {
   string Range = range;
   // Whether the field holds a distance, which is measured from the word that contains the field.
   bit isPCRel = false;
+  // If this is not 0, the distance is between pages: so many low bits of both addresses are cleared first.
+  int PageBits = 0;
   // Whether that distance counts from the end of the instruction instead.
   bit isFromEnd = false;
   // Whether the instruction takes a longer form unless the assembler knows that the value fits.

@@ -47,6 +47,8 @@ flag_set! {
         BY_VAL = 3,
         SRET = 4,
         NEST = 5,
+        /// Its alignment is that of its place on the stack.
+        ALIGN_STACK = 6,
     }
 }
 
@@ -109,6 +111,19 @@ pub struct Attributes {
     pub align_log2: Option<u8>,
     /// The type in `byval` or `elementtype`, else void.
     pub pointee: Type,
+}
+
+impl Attributes {
+    /// With what `alignstack` says, if it is there. For a `byval` argument that is the alignment of the copy.
+    #[inline]
+    #[must_use]
+    pub fn aligned_on_stack(self, log2: Option<u8>) -> Self {
+        match log2 {
+            None => self,
+            Some(_) if self.marks.has(Marks::BY_VAL) => Self { align_log2: log2, ..self },
+            Some(_) => Self { align_log2: log2, marks: self.marks | Marks::ALIGN_STACK, ..self },
+        }
+    }
 }
 
 /// The attributes of the form `"key"="value"` that are implemented.

@@ -48,9 +48,13 @@ impl<'a> Placed<'_, 'a> {
                 waiting.push((reloc, rule, meaning));
                 continue;
             }
-            let from = if format.is_relative(rule.fixup, rule.modifier) { self.address + reloc.offset } else { 0 };
             let found = find(meaning, referent).map_err(|why| self.error(reloc, why))?;
-            let value = (found.wrapping_sub(from) as i64).wrapping_add(reloc.addend);
+            let value = format.distance(
+                rule.fixup,
+                rule.modifier,
+                self.address + reloc.offset,
+                found.wrapping_add_signed(reloc.addend),
+            );
             computed.extend(has_partners.then_some((reloc.offset, value)));
             self.store(reloc, rule, value, bytes)?;
         }

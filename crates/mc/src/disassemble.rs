@@ -197,5 +197,5 @@ pub fn destination(
     let fixup = Some(&target.object.fixups[site.kind]).filter(|fixup| fixup.is_relative)?;
     let base = start.wrapping_add(if fixup.is_from_end { size as u64 } else { site.offset.into() });
     let distance = inst.operands[usize::from(site.operand)].as_constant()?.wrapping_sub(fixup.bias.into());
-    Some(base.wrapping_add_signed(distance) & u64::MAX >> (64 - target.pointer_bits))
+    Some((base & u64::MAX << fixup.page_bits).wrapping_add_signed(distance) & u64::MAX >> (64 - target.pointer_bits))
 }

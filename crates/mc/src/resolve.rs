@@ -88,7 +88,9 @@ pub(crate) trait Addresses {
         if !format.fixups[kind].is_relative {
             return (value.symbol == Symbol::NONE).then_some(value.addend);
         }
-        let there = self.spot(value.symbol).filter(|there| there.section == here.section)?;
+        // Where the pages start depends on where the section does.
+        let is_near = |there: &Spot| there.section == here.section && format.fixups[kind].page_bits == 0;
+        let there = self.spot(value.symbol).filter(is_near)?;
         let distance = there.offset.wrapping_sub(here.offset) as i64;
         (!self.info(value.symbol).is_replaceable(format.is_hosted)).then_some(distance.wrapping_add(value.addend))
     }

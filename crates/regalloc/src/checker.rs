@@ -170,6 +170,18 @@ impl Checker<'_> {
             }
         }
         state.destroy(clobbers.all);
+        let truncations = &self.function.truncations;
+        let later = &truncations[truncations.partition_point(|it| (it.inst as usize) < index)..];
+        for truncation in later.iter().take_while(|it| it.inst as usize == index) {
+            for location in truncation.regs.iter().map(Location::Reg) {
+                let kept = self.contents(state, location, truncation.bytes);
+                if kept.is_empty() {
+                    state.0.remove(&location)
+                } else {
+                    state.0.insert(location, kept)
+                };
+            }
+        }
         let is_result = |operand: &Operand| operand.role != Role::Use && operand.constraint != Constraint::Anywhere;
         for (operand, location) in operands().filter(|(operand, _)| is_result(operand)) {
             // A recomputed value is the same every time; any other is new.

@@ -86,6 +86,14 @@ pub(crate) struct Clobbers {
     pub all: RegSet,
 }
 
+/// An instruction that destroys all but the low `bytes` of some registers.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Truncation {
+    pub inst: u32,
+    pub regs: RegSet,
+    pub bytes: u32,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Block {
     pub insts: Slice,
@@ -146,6 +154,8 @@ pub struct Function {
     /// Whether unrelated values need slots of their own, because control may come back to an earlier point unseen.
     pub keeps_slots_apart: bool,
     clobbers: Vec<Clobbers>,
+    /// In the order of their instructions.
+    pub(crate) truncations: Vec<Truncation>,
     incoming: Vec<u32>,
 }
 
@@ -159,6 +169,7 @@ impl Function {
         self.arguments.clear();
         self.loops.clear();
         self.clobbers.clear();
+        self.truncations.clear();
     }
 
     /// Starts the next block. The first instruction pushed is its label.
@@ -187,7 +198,12 @@ impl Function {
         }
     }
 
-    /// Notes, once the function is allocated, that an instruction has come to destroy registers which are dead.
+    /// Says that the next instruction destroys a value in `regs` only if its class is larger than `bytes`.
+    pub fn clobber_beyond(&mut self, regs: RegSet, bytes: u32) {
+        self.truncations.push(Truncation { inst: self.insts.len() as u32, regs, bytes });
+    }
+
+    /// Notes that an instruction has come to destroy more registers. Once the function is allocated, they must be dead.
     pub fn spoil(&mut self, inst: usize, spoilt: RegSet) {
         let old = self.clobbers_of(&self.insts[inst]);
         self.insts[inst].clobbers = Some(self.clobbers.len() as u32);

@@ -2,7 +2,7 @@
 //!
 //! The input is in SSA form, with block parameters. The stages, a module each:
 //!
-//! 1. `liveness` finds the points at which each value is live.
+//! 1. `liveness` finds the points at which each value is live, and `truncation` what that means for half-preserved registers.
 //! 2. `ties` commutes two-address instructions so that they overwrite a value that dies.
 //! 3. `webs` joins values that a copy would otherwise connect, and `sites` lists where each web is touched.
 //! 4. `assign` gives registers to webs, long ones first; a denser one evicts a sparser one. What does not fit is cut
@@ -30,6 +30,7 @@ mod shortlist;
 mod sites;
 mod split;
 mod ties;
+mod truncation;
 mod webs;
 
 pub use allocation::{Allocation, Location, Move, OutOfRegisters, Slot, SlotShape};
@@ -58,6 +59,7 @@ impl Allocator {
     ) -> Result<(), OutOfRegisters> {
         function.index_predecessors();
         self.liveness.compute(function);
+        truncation::settle(machine, function, &self.liveness);
         self.ties.settle(machine, function, &mut self.liveness);
         self.webs.build(machine, function, &self.liveness);
         let input = Input { machine, function, liveness: &self.liveness, webs: &self.webs };

@@ -6,7 +6,8 @@ use base::{Result, Slice};
 use ops::Vt;
 use tablegen::{Record, Value};
 use target::calling::{
-    Action, Condition, Convention, ConventionId, CopyUnit, PassedAs, PassedTypes, RuntimeCall, SaveArea, Slot, VarArgs,
+    Action, Bank, Condition, Convention, ConventionId, CopyUnit, PassedAs, PassedTypes, RuntimeCall, SaveArea, Slot,
+    VaField, VarArgs,
 };
 
 use crate::{Compiler, Numbered, bounded, strings};
@@ -70,6 +71,27 @@ fn slot(record: Record<'_>) -> Result<Slot> {
     Ok(Slot { size: bounded(record.field("Size")?, 0, LARGEST_SLOT)?, align: alignment(record.field("Align")?, 0)? })
 }
 
+fn va_fields(list: Value<'_>) -> Result<Vec<VaField>> {
+    let field = |value: Value<'_>| {
+        Ok(match value.def()?.name() {
+            "VaNextOnStack" => VaField::NextOnStack,
+            "VaNextInteger" => VaField::Next(Bank::Integers),
+            "VaNextVector" => VaField::Next(Bank::Vectors),
+            "VaArea" => VaField::Area,
+            "VaIntegersEnd" => VaField::End(Bank::Integers),
+            "VaVectorsEnd" => VaField::End(Bank::Vectors),
+            _ => return Err(value.mismatch("one of the prelude's fields")),
+        })
+    };
+    let fields: Vec<_> = list.list()?.iter().map(field).collect::<Result<_>>()?;
+    let has = |field| fields.contains(&field);
+    let finds = |bank| has(VaField::Next(bank)) && (has(VaField::Area) || has(VaField::End(bank)));
+    match has(VaField::NextOnStack) && finds(Bank::Integers) && finds(Bank::Vectors) {
+        true => Ok(fields),
+        false => Err(list.mismatch("the three `VaNext` fields, and those that their offsets count from")),
+    }
+}
+
 fn property(name: Value<'_>) -> Result<Condition> {
     Ok(match name.str()? {
         "byval" => Condition::ByVal,
@@ -80,6 +102,7 @@ fn property(name: Value<'_>) -> Result<Condition> {
         "pointer" => Condition::Pointer,
         "zero extend" => Condition::ZeroExtend,
         "member" => Condition::Member,
+        "row" => Condition::Row,
         "vector" => Condition::Vector,
         "first part" => Condition::FirstPart,
         "split" => Condition::Split,
@@ -149,6 +172,8 @@ impl<'r> Compiler<'r> {
                 vector_registers: self.regs.list(record.field("VectorRegisters")?)?,
                 vector_type: self.vt(record.field("VectorType")?)?,
                 count: count.map(|reg| (reg, count_type)),
+                fields: va_fields(record.field("Fields")?)?,
+                aligns_pairs: record.field("AlignsPairs")?.bool()?,
             })
         });
         Ok(VarArgs {
@@ -184,6 +209,9 @@ impl<'r> Compiler<'r> {
                 Slice::append(&mut self.target.calling.actions, [then]),
             ));
         }
+        if record.name() == "CCExtendWithZeros" {
+            return Ok(Action::ExtendWithZeros);
+        }
         if record.is_a("CCDelegateTo") {
             return self.action_list(record.field("CC")?, depth + 1).map(Action::Delegate);
         }
@@ -206,6 +234,9 @@ impl<'r> Compiler<'r> {
                 "CCAssignToRegBlock" => registers().and_then(|registers| {
                     let sizes = record.field("Sizes")?.list()?.iter().map(|size| bounded(size, 1, LARGEST_SLOT));
                     Ok(Action::AssignToRegBlock { registers, sizes: sizes.collect::<Result<_>>()? })
+                }),
+                "CCAssignRowToRegs" => registers().and_then(|registers| {
+                    Ok(Action::AssignRowToRegs { registers, align: alignment(record.field("Align")?, 1)? })
                 }),
                 "CCAlignRegs" => registers().and_then(|registers| {
                     Ok(Action::AlignRegs { registers, multiple: bounded(record.field("Multiple")?, 1, 64)? })

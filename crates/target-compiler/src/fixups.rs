@@ -8,7 +8,7 @@ use target::object::{
 
 use crate::{Compiler, Numbered, bounded};
 
-const REFERENTS: [(&str, Referent); 11] = [
+const REFERENTS: [(&str, Referent); 12] = [
     ("RefAddress", Referent::Address),
     ("RefCallee", Referent::Callee),
     ("RefAddressSlot", Referent::AddressSlot),
@@ -19,6 +19,7 @@ const REFERENTS: [(&str, Referent); 11] = [
     ("RefThreadIndexSlots", Referent::ThreadIndexSlots),
     ("RefModuleIndexSlots", Referent::ModuleIndexSlots),
     ("RefModuleOffset", Referent::ModuleOffset),
+    ("RefThreadDescriptor", Referent::ThreadDescriptor),
     ("RefPartner", Referent::Partner),
 ];
 
@@ -134,9 +135,12 @@ fn modifier(compiler: &Compiler<'_>, record: Record<'_>) -> Result<ModifierInfo>
             (prefix, "")
         }
         Some((sign @ ("<" | ">" | "^"), "")) => (sign, ""),
+        Some((word, "")) if word.len() > 2 && word.starts_with(':') && word.ends_with(':') => (word, ""),
         Some(("", suffix)) if suffix.len() > 1 && suffix.starts_with('@') => ("", suffix),
         _ => {
-            return Err(syntax.mismatch("a function such as `%hi($)`, a sign such as `<$` or a suffix such as `$@PLT`"));
+            return Err(syntax.mismatch(
+                "a function such as `%hi($)`, a prefix such as `<$` or `:lo12:$`, or a suffix such as `$@PLT`",
+            ));
         }
     };
     let referent = record.field("Referent")?;
@@ -163,7 +167,7 @@ fn modifier(compiler: &Compiler<'_>, record: Record<'_>) -> Result<ModifierInfo>
 }
 
 fn fixup(record: Record<'_>, is_big_endian: bool) -> Result<FixupInfo> {
-    let (size, range) = (bounded(record.field("Size")?, 1, 8)?, record.field("Range")?);
+    let (size, range) = (bounded(record.field("Size")?, 0, 8)?, record.field("Range")?);
     Ok(FixupInfo {
         size,
         is_big_endian,
@@ -176,6 +180,7 @@ fn fixup(record: Record<'_>, is_big_endian: bool) -> Result<FixupInfo> {
             _ => return Err(range.mismatch(r#""signed", "unsigned", "either" or "wrapping""#)),
         },
         is_relative: record.field("isPCRel")?.bool()?,
+        page_bits: bounded(record.field("PageBits")?, 0, 63)?,
         is_from_end: record.field("isFromEnd")?.bool()?,
         is_short: record.field("isShort")?.bool()?,
         bias: bounded(record.field("Bias")?, i32::MIN, i32::MAX)?,
@@ -197,5 +202,5 @@ fn runs(word: Value<'_>, size: u8) -> Result<Vec<BitRun>> {
             _ => runs.push(BitRun { value_bit, word_bit, len: 1 }),
         }
     }
-    Ok(if runs.is_empty() { vec![BitRun { value_bit: 0, word_bit: 0, len: 8 * size }] } else { runs })
+    Ok(if runs.is_empty() && size > 0 { vec![BitRun { value_bit: 0, word_bit: 0, len: 8 * size }] } else { runs })
 }

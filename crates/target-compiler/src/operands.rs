@@ -3,16 +3,40 @@
 use base::Result;
 use ops::Vt;
 use tablegen::Record;
+use target::hooks::NoNodes;
 use target::{Immediate, OperandInfo, OperandKind, Range, Shape};
 
-use crate::{Compiler, Numbered, bounded};
+use crate::{Compiler, Numbered, Variable, bounded};
 
 pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     compiler.operands = Numbered::of_class(compiler.records, "DAGOperand", "a register class or an `Operand`", 60_000)?;
     for record in compiler.records.derived_from("DAGOperand") {
-        let info = OperandInfo { name: record.name_as_written(), shape: shape(compiler, record)? };
-        compiler.target.operands.push(info);
+        let mut shape = shape(compiler, record)?;
+        if let (Shape::Immediate(immediate), true) = (&mut shape, record.is_a("TabulatedImm")) {
+            tabulate(compiler, record, immediate)?;
+        }
+        compiler.target.operands.push(OperandInfo { name: record.name_as_written(), shape });
     }
+    Ok(())
+}
+
+fn tabulate<'r>(compiler: &mut Compiler<'r>, record: Record<'r>, immediate: &mut Immediate) -> Result<()> {
+    let variables = [("Field", Variable::Int)];
+    let meaning = compiler.hook(record.field("Meaning")?, &variables)?;
+    let valid = compiler.hook(record.field("Valid")?, &variables)?;
+    let run = |hook, field: u16| compiler.target.hooks.run(hook, &[field.into()], &NoNodes(Default::default()));
+    let mut table = Vec::new();
+    for field in 0..=u16::MAX >> (16 - bounded(record.field("FieldBits")?, 1, 16u8)?) {
+        if run(valid, field)? != 0 {
+            table.push((immediate.range.extend(run(meaning, field)?), field));
+        }
+    }
+    if table.is_empty() {
+        return Err(record.field("Valid")?.error("this holds of no field"));
+    }
+    table.sort_unstable();
+    table.dedup_by_key(|entry| entry.0);
+    (immediate.values, immediate.fields) = table.into_iter().unzip();
     Ok(())
 }
 
@@ -101,6 +125,8 @@ fn immediate<'r>(compiler: &Compiler<'r>, record: Record<'r>, vt: Vt) -> Result<
         is_wrapping: source.field("isWrapping")?.bool()? || stated.is_none() && !is_pc_relative,
         is_pc_relative,
         default: record.field("Default")?.int()?,
+        is_hex: record.field("isHex")?.bool()?,
+        fields: Vec::new(),
         values: record.field("Values")?.list()?.iter().map(|value| value.int()).collect::<Result<_>>()?,
         names: record.field("Names")?.list()?.iter().map(|name| name.str().map(spellings)).collect::<Result<_>>()?,
     })

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 
 use base::{Result, Slice};
 use tablegen::{Argument, Record, Value};
-use target::syntax::{Alias, Binding, NarrowAddresses, OperandSyntax, Template};
-use target::{OperandKind, Slot};
+use target::syntax::{Alias, Binding, Computation, NarrowAddresses, OperandSyntax, Template};
+use target::{Opcode, OperandKind, Slot};
 
-use crate::Compiler;
+use crate::{Compiler, Variable};
 
 /// The names that a template can use, each with its flat position.
 type Names<'n> = [(&'n str, usize)];
@@ -150,7 +150,30 @@ fn alias(compiler: &mut Compiler<'_>, record: Record<'_>) -> Result<Alias> {
         bindings: Slice::append(&mut compiler.target.syntax.binding_pool, bindings),
         requires: compiler.requirement(record)?,
         is_printed: record.field("EmitPriority")?.int()? > 0,
+        computation: record.is_a("ComputedAlias").then(|| computation(compiler, record, opcode, names)).transpose()?,
     })
+}
+
+fn computation(
+    compiler: &mut Compiler<'_>,
+    record: Record<'_>,
+    opcode: Opcode,
+    mut names: Vec<(&str, usize)>,
+) -> Result<Box<Computation>> {
+    names.retain(|&(_, position)| compiler.target.operand(opcode, position).immediate().is_some());
+    let variables: Vec<_> = names.iter().map(|&(name, _)| (name, Variable::Int)).collect();
+    let mut hooks = |field| -> Result<Vec<_>> {
+        let hook = |given: Argument<'_>| {
+            let named = names.iter().find(|known| Some(known.0) == given.name);
+            let named =
+                named.ok_or_else(|| given.value.mismatch("a hook with the name of an immediate of the alias"))?;
+            Ok((named.1 as u8, compiler.hook(given.value, &variables)?))
+        };
+        record.field(field)?.dag()?.args().map(hook).collect()
+    };
+    let (assembled, printed, when) = (hooks("Assembled")?, hooks("Printed")?, record.field("When")?);
+    let when = (!when.str()?.is_empty()).then(|| compiler.hook(when, &variables)).transpose()?;
+    Ok(Box::new(Computation { assembled, printed, when, variables: names.iter().map(|it| it.1 as u8).collect() }))
 }
 
 fn operand_kind(compiler: &Compiler<'_>, given: Argument<'_>) -> Option<OperandKind> {

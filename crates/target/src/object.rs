@@ -3,7 +3,7 @@
 //! The assembler, the linker and the loader all compute a field the same way:
 //!
 //! 1. take the address that the [`Referent`] stands for, and add the addend;
-//! 2. subtract the field's own address, if the fixup or the modifier is relative to it;
+//! 2. subtract the field's own address, if the fixup or the modifier is relative to it ([`ObjectFormat::distance`]);
 //! 3. take the part that the modifier names ([`ModifierInfo::part_of`]);
 //! 4. check the range and scatter the bits ([`FixupInfo::write`]).
 
@@ -208,6 +208,12 @@ impl ObjectFormat {
         self.fixups[fixup].is_relative || self.modifiers.get(modifier).is_some_and(|info| info.is_relative)
     }
 
+    /// Step 2: what a field at the address `field` says of the address `to`.
+    pub fn distance(&self, fixup: FixupKind, modifier: Modifier, field: u64, to: u64) -> i64 {
+        let page = u64::MAX << self.fixups[fixup].page_bits;
+        (if self.is_relative(fixup, modifier) { (to & page).wrapping_sub(field & page) } else { to }) as i64
+    }
+
     /// Steps 3 and 4: stores `value` at the start of `bytes`, which must hold the whole field.
     pub fn place(&self, fixup: FixupKind, modifier: Modifier, value: i64, bytes: &mut [u8]) -> Result<(), FieldError> {
         let part = self.modifiers.get(modifier).map_or(Ok(value), |info| info.part_of(value))?;
@@ -237,6 +243,8 @@ pub enum Referent {
     ModuleIndexSlots,
     /// The offset in the module's thread-local block.
     ModuleOffset,
+    /// The two slots that hold a function and its argument. The function gives the distance from the thread pointer.
+    ThreadDescriptor,
     /// The symbol labels another instruction, and stands for what that one's relocation computed.
     Partner,
 }
@@ -353,6 +361,8 @@ pub struct FixupInfo {
     pub runs: Vec<BitRun>,
     pub range: Range,
     pub is_relative: bool,
+    /// The low bits that are cleared in both ends of the distance.
+    pub page_bits: u8,
     /// Whether the distance counts from the end of the instruction. The assembler puts that in the addend.
     pub is_from_end: bool,
     /// Whether the instruction takes a longer form unless the assembler knows that the value fits.

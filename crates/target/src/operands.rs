@@ -58,8 +58,11 @@ pub struct Immediate {
     pub is_pc_relative: bool,
     /// The value when assembly leaves it out.
     pub default: i64,
-    /// If there are any, the only values. The position in this list is what is encoded.
+    pub is_hex: bool,
+    /// If there are any, the only values. The position in this list is what is encoded, unless there are `fields`.
     pub values: Vec<i64>,
+    /// For a `TabulatedImm`, what is encoded for each of the `values`, which are then sorted.
+    pub fields: Vec<u16>,
     /// If there are any, the spellings of 0, 1, 2 and so on. A value without a spelling does not exist.
     pub names: Vec<Vec<String>>,
 }
@@ -74,6 +77,9 @@ impl Immediate {
     #[inline]
     pub fn field(&self, value: i64) -> Option<i64> {
         if !self.values.is_empty() {
+            if !self.fields.is_empty() {
+                return self.tabulated_field(value);
+            }
             return self.values.iter().position(|&known| known == value).map(|position| position as i64);
         }
         if !self.names.is_empty() {
@@ -81,6 +87,25 @@ impl Immediate {
         }
         let value = self.canonical(value);
         self.range.contains(value).then_some(value)
+    }
+
+    fn tabulated_field(&self, value: i64) -> Option<i64> {
+        self.values.binary_search(&self.canonical(value)).ok().map(|position| self.fields[position].into())
+    }
+
+    /// Whether its values are the bits of floating-point numbers.
+    pub fn is_float(&self) -> bool {
+        self.vt.is_float() && !self.fields.is_empty()
+    }
+
+    /// How many of those bits follow the binary point.
+    pub fn fraction_bits(&self) -> u32 {
+        match (self.vt.kind(), self.vt.bits()) {
+            (ops::Kind::BFloat, _) => 7,
+            (_, 16) => 10,
+            (_, 32) => 23,
+            _ => 52,
+        }
     }
 
     /// The value that the decoder would give for `value`.
@@ -97,7 +122,8 @@ impl Immediate {
     pub fn value(&self, field: i64) -> Option<i64> {
         let value = match self.values.is_empty() {
             true => self.range.extend(field),
-            false => *self.values.get(field as usize)?,
+            false if self.fields.is_empty() => *self.values.get(field as usize)?,
+            false => self.values[self.fields.iter().position(|&known| i64::from(known) == field)?],
         };
         self.fits(value).then_some(value)
     }

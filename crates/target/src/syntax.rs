@@ -3,7 +3,7 @@
 use base::{IdxVec, Slice};
 use serde::{Deserialize, Serialize};
 
-use crate::{Condition, Opcode, OperandKind, Reg, RegClass, Requirement, Strings, Text};
+use crate::{Condition, HookId, Opcode, OperandKind, Reg, RegClass, Requirement, Strings, Text};
 
 /// Text in which control characters stand for operands and for the braces of optional groups.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -102,6 +102,17 @@ pub struct Alias {
     pub bindings: Slice,
     pub requires: Requirement,
     pub is_printed: bool,
+    pub computation: Option<Box<Computation>>,
+}
+
+/// The hooks of a `ComputedAlias`. Each of the first two lists has the flat positions that its hooks give.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Computation {
+    pub assembled: Vec<(u8, HookId)>,
+    pub printed: Vec<(u8, HookId)>,
+    pub when: Option<HookId>,
+    /// The flat positions of their arguments.
+    pub variables: Vec<u8>,
 }
 
 /// An `AddressSizePrefix`.

@@ -81,9 +81,10 @@ fn lower<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, callee: Value
         count_vector_registers(l, *signature, &plan.arguments, &mut in_registers);
     }
     let Signature { may_unwind, returns_twice, .. } = *signature;
-    let preserved =
-        if signature.preserves_nothing { Slice::default() } else { preserved(l, signature.convention, &plan) };
-    let boundary = Boundary { preserved, stack_bytes, rise, may_unwind, returns_twice, ..Boundary::default() };
+    let [preserved, preserved_parts] =
+        if signature.preserves_nothing { Default::default() } else { preserved(l, signature.convention, &plan) };
+    let boundary =
+        Boundary { preserved, preserved_parts, stack_bytes, rise, may_unwind, returns_twice, ..Boundary::default() };
     if is_tail || signature.continuation == Continuation::Edges {
         l.progress().has_left = is_tail;
         return boundary_node(
@@ -276,26 +277,24 @@ fn count_vector_registers<'t>(
     }
 }
 
-fn preserved<'t>(l: &mut impl Lowering<'t>, convention: ConventionId, plan: &Plan) -> Slice {
+/// The whole registers that a call preserves, and the parts of others.
+fn preserved<'t>(l: &mut impl Lowering<'t>, convention: ConventionId, plan: &Plan) -> [Slice; 2] {
     let target = l.target();
     let features = l.features();
     let registers = &target.registers;
     let saved = target.calling.conventions[convention].callee_saved(features);
-    // The allocator cannot tell a register from its only part, so a part that is preserved is of no use to it.
     let is_whole = |&reg: &target::Reg| {
         let mut wholes = registers.wholes(reg).iter().filter(|&&it| registers.units(it) == registers.units(reg));
         !wholes.any(|&it| target.features.meets(features, registers[it].requires))
     };
-    if !plan.exempt.is_empty() {
-        let kept = saved.iter().copied().filter(|reg| is_whole(reg) && !plan.exempt.contains(reg));
-        return Slice::append(&mut l.dag_mut().info.registers, kept);
-    }
-    if let Some(known) = l.progress().preserved.iter().find(|known| known.0 == convention) {
+    if let Some(known) = l.progress().preserved.iter().find(|known| known.0 == convention && plan.exempt.is_empty()) {
         return known.1;
     }
-    let list = Slice::append(&mut l.dag_mut().info.registers, saved.iter().copied().filter(is_whole));
-    l.progress().preserved.push((convention, list));
-    list
+    let (wholes, parts): (SmallVec<[_; 32]>, SmallVec<[_; 32]>) =
+        saved.iter().copied().filter(|reg| !plan.exempt.contains(reg)).partition(is_whole);
+    let lists = [wholes, parts].map(|list| Slice::append(&mut l.dag_mut().info.registers, list));
+    l.progress().preserved.extend(plan.exempt.is_empty().then_some((convention, lists)));
+    lists
 }
 
 /// The results of a call that ended the previous block.

@@ -6,7 +6,7 @@ use base::{Diagnostic, Slice};
 use ops::{Access, CondCode, Op, Vt};
 use smallvec::SmallVec;
 use target::Reg;
-use target::calling::{Assignment, Content, Passed, Piece, Place, VarArgs};
+use target::calling::{Assignment, Bank, Content, Passed, Piece, Place, VaField, VarArgs};
 
 use super::exits::{incoming, moving_top};
 use super::plan::{self, Plan};
@@ -198,8 +198,7 @@ fn save_unnamed<'t>(
         return Values::from_slice(&[first]);
     };
     let vector = i64::from(area.vector_type.bytes());
-    let vectors_start = (variadic.registers.len() as u64 * slot as u64).next_multiple_of(vector as u64) as i64;
-    let size = vectors_start + area.vector_registers.len() as i64 * vector;
+    let size = variadic.end_of(Bank::Vectors);
     let next_integer = (variadic.registers.len() - integers) as i64 * slot;
     let next_vector = size - remaining(target, assignment, &area.vector_registers).len() as i64 * vector;
     let object = l.dag_mut().info.local_object(size as u64, vector as u64);
@@ -211,7 +210,16 @@ fn save_unnamed<'t>(
         }
         vectors => store_all(l, saved, next_vector, vectors),
     }
-    [l.int(Vt::I32, next_integer), l.int(Vt::I32, next_vector), incoming(l, on_stack, 0, slot as u64), saved].into()
+    let first = |field: &VaField| match *field {
+        VaField::NextOnStack => incoming(l, on_stack, 0, slot as u64),
+        VaField::Next(bank) => {
+            let next = if bank == Bank::Integers { next_integer } else { next_vector };
+            l.int(Vt::I32, next - variadic.origin_of(bank).1)
+        }
+        VaField::Area => saved,
+        VaField::End(bank) => l.offset(saved, variadic.end_of(bank)),
+    };
+    area.fields.iter().map(first).collect()
 }
 
 /// For a function that must leave the vector registers alone unless its caller has used them.

@@ -17,7 +17,7 @@ use std::sync::Arc;
 use base::{Diagnostic, Slice};
 use ops::{Extension, Op, Vt};
 use smallvec::SmallVec;
-use target::calling::{ConventionId, Machine, Passed};
+use target::calling::{ConventionId, Machine, Passed, VaField};
 use target::{Reg, Target};
 
 pub use self::calls::{call, runtime_call};
@@ -58,17 +58,14 @@ pub struct Progress {
     /// A tail call has ended the block, so the `AbstractReturn` after it has nothing to do.
     has_left: bool,
     /// What each convention preserves, once a call has needed it.
-    preserved: SmallVec<[(ConventionId, Slice); 2]>,
+    preserved: SmallVec<[(ConventionId, [Slice; 2]); 2]>,
 }
 
 /// The types of the fields of a `va_list`, in order and without padding; none if the convention has no such thing.
 pub fn va_list_fields(target: &Target, convention: ConventionId) -> SmallVec<[Vt; 4]> {
     let pointer = Vt::int(target.pointer_bits);
-    match &target.calling.conventions[convention].variadic {
-        Some(variadic) if variadic.save_area.is_some() => [Vt::I32, Vt::I32, pointer, pointer].into(),
-        Some(_) => SmallVec::from_slice(&[pointer]),
-        None => SmallVec::new(),
-    }
+    let fields = target.calling.conventions[convention].variadic.iter().flat_map(|variadic| variadic.fields());
+    fields.map(|field| if matches!(field, VaField::Next(_)) { Vt::I32 } else { pointer }).collect()
 }
 
 /// The address, the arguments and the signature of the routine that libgcc or the C library calls `standard`.

@@ -37,10 +37,11 @@ pub(super) fn split<'t>(
         whole = spill(l, &slots, homes.next());
     }
     let whole = l.bitcast(whole, passing.whole);
-    let parts = break_up(l, whole, passing.chunk, pieces[0].part, pieces.len(), passed.extension);
+    let extension = if pieces[0].content == Content::ZeroExtended { Extension::Zero } else { passed.extension };
+    let parts = break_up(l, whole, passing.chunk, pieces[0].part, pieces.len(), extension);
     let place = |(position, piece): (usize, &Piece)| {
         let placed = match piece.content {
-            Content::Part => convert_part(l, parts[position], passing.whole, *piece, passed.extension),
+            Content::Part | Content::ZeroExtended => convert_part(l, parts[position], passing.whole, *piece, extension),
             Content::UpperPart => {
                 let wide = convert(l, parts[position], piece.placed, Extension::Any);
                 l.with(Op::Shl, wide, spare_bits(passing, *piece))
@@ -75,7 +76,7 @@ pub(super) fn join<'t>(
             }
             Content::UpperPart => l.with(Op::Srl, value, spare_bits(passing, *piece)),
             Content::Part if pieces.len() == 1 && piece.placed == piece.carrier => with_extension(l, value, passed),
-            Content::Part => carry(l, value, piece.placed),
+            Content::Part | Content::ZeroExtended => carry(l, value, piece.placed),
         };
         parts.push(convert(l, placed, piece.part, Extension::Any));
     }

@@ -8,13 +8,13 @@ pub mod places;
 
 use std::ops::Range;
 
-use base::{Diagnostic, Idx, IdxVec};
+use base::{Diagnostic, Idx, IdxVec, Slice};
 use regalloc::{Allocation, Allocator, Class, Constraint, Location, RegSet, Value, ValueInfo};
 use target::{InstFlags, Reg, RegClass};
 
 use self::places::Places;
 use crate::function::Outcome;
-use crate::function::{Block, Failure, Origin, Placement};
+use crate::function::{Block, Boundary, Failure, Origin, Placement};
 use crate::lir::Point;
 use crate::mir::Input;
 use crate::mir::{Half, Inst, InstKind, Operand, Role, VReg, Virtual};
@@ -51,6 +51,8 @@ struct Lowering<'a> {
     out: &'a mut Allocated,
     /// What the epilogue overwrites before an exit.
     restored: RegSet,
+    /// The last list of parts that a call preserves, with what [`Places::kept_in_part`] says of it.
+    kept: (Slice, (RegSet, u32)),
 }
 
 impl Allocated {
@@ -89,7 +91,7 @@ impl Allocated {
         self.written = RegSet::EMPTY;
         self.constants.resize(function.classes.len(), 0);
         self.operands.resize(function.operands.len(), 0);
-        let mut lowering = Lowering { input, places, out: self, restored: preserved };
+        let mut lowering = Lowering { input, places, out: self, restored: preserved, kept: Default::default() };
         lowering.add_loops();
         for &block in input.flow.loops.order() {
             lowering.add_block(Block(block))?;
@@ -188,7 +190,12 @@ impl Lowering<'_> {
     fn lost_by_unwinding(&mut self) -> RegSet {
         let target = self.input.target;
         let Some(usual) = target.calling.default_convention() else { return RegSet::EMPTY };
-        self.places.destroyed_by_call(target, &target.calling.conventions[usual].callee_saved)
+        let saved = &target.calling.conventions[usual].callee_saved;
+        let (places, most_bytes) = self.places.kept_in_part(target, &self.places.parts_among(target, saved));
+        if !places.is_empty() {
+            self.out.function.clobber_beyond(places, most_bytes);
+        }
+        self.places.destroyed_by_call(target, saved)
     }
 
     /// Where the instructions that may leave `block` start; at its end if there are none.
@@ -289,14 +296,32 @@ impl Lowering<'_> {
                     }
                 }
                 Operand::Clobbers(boundary) => {
-                    let preserved = function.info.boundaries[boundary].preserved.of(&function.info.registers);
-                    destroyed |= self.places.destroyed_by_call(target, preserved);
+                    let Boundary { preserved, preserved_parts, .. } = function.info.boundaries[boundary];
+                    destroyed |= self.places.destroyed_by_call(target, preserved.of(&function.info.registers));
+                    if !preserved_parts.is_empty() {
+                        destroyed = destroyed - self.keep_in_part(preserved_parts);
+                    }
                 }
                 Operand::Clobber(reg) => destroyed |= self.places.touched(reg),
                 _ => {}
             }
         }
         Ok(destroyed)
+    }
+
+    /// Says that the next bundle preserves these parts of registers, and returns their places.
+    fn keep_in_part(&mut self, list: Slice) -> RegSet {
+        let Input { target, info, .. } = self.input;
+        if self.kept.0 != list {
+            let parts = list.of(&info.registers);
+            self.kept = (list, self.places.kept_in_part(target, parts));
+            // A function that must preserve more of them has to save them.
+            let is_wider = |own: &&Reg| parts.iter().any(|&part| target.registers.wholes(part).contains(own));
+            info.preserved.iter().filter(is_wider).for_each(|&own| self.out.written |= self.places.touched(own));
+        }
+        let (places, most_bytes) = self.kept.1;
+        self.out.function.clobber_beyond(places, most_bytes);
+        places
     }
 
     #[inline]

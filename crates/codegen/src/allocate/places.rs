@@ -257,6 +257,21 @@ impl Places {
         destroyed
     }
 
+    /// Those of `registers` that are less than the CPU has in their place.
+    pub fn parts_among(&self, target: &Target, registers: &[Reg]) -> Vec<Reg> {
+        registers.iter().copied().filter(|&reg| self.widest(target, reg) != reg).collect()
+    }
+
+    /// The places of which a call preserves only these parts, and the most bytes of a value that surely lies in one.
+    pub fn kept_in_part(&self, target: &Target, parts: &[Reg]) -> (RegSet, u32) {
+        let registers = &target.registers;
+        let wholes = parts.first().map_or(&[][..], |&part| registers.wholes(part));
+        let wider = registers.classes.iter().filter(|class| wholes.iter().any(|&whole| class.contains(whole)));
+        let most = wider.map(|class| class.spill_size.saturating_sub(1)).min().unwrap_or(u32::MAX);
+        let is_alike = |part: &&Reg| registers.parts(**part).len() >= registers.parts(parts[0]).len();
+        (parts.iter().filter(is_alike).fold(RegSet::EMPTY, |set, &part| set | self.touched(part)), most)
+    }
+
     #[inline]
     pub fn is_foldable(&self, opcode: Opcode, position: usize) -> bool {
         position < target::MAX_OPERANDS && self.foldable[opcode] >> position & 1 != 0

@@ -21,6 +21,13 @@ fn extension(attributes: Attributes) -> Extension {
     EXTENSIONS.into_iter().find(|it| attributes.marks.has(it.0)).map_or(Extension::Any, |it| it.1)
 }
 
+/// Whether `ty` is an array whose leaves all have one type.
+fn is_row(scope: ir::Scope<'_>, ty: Type) -> bool {
+    let (mut first, mut is_row) = (None, matches!(scope.compound(ty), Some(ir::Compound::Array { .. })));
+    scope.each_leaf(ty, 0, &mut |leaf, _| is_row &= *first.get_or_insert(leaf) == leaf);
+    is_row
+}
+
 impl Builder<'_, '_> {
     pub(super) fn convention(&self, keyword: Option<&str>) -> Result<ConventionId> {
         let keyword = keyword.unwrap_or("ccc");
@@ -54,6 +61,9 @@ impl Builder<'_, '_> {
                 Slot { size: scope.size(attributes.pointee).min(1 << 31) as u32, align: align.min(1 << 31) as u32 }
             });
             let is_by_address = by_value.is_some() && position >= named && self.wants_structures_by_address();
+            let is_in_row = ty.is_compound() && is_row(scope, ty);
+            // Only `alignstack` gives an aggregate an alignment.
+            let align_log2 = attributes.align_log2.filter(|_| is_in_row);
             scope.each_leaf(ty, 0, &mut |leaf, offset| {
                 let passed = Passed {
                     vt: self.vt(leaf),
@@ -64,10 +74,11 @@ impl Builder<'_, '_> {
                     is_nest: attributes.marks.has(Marks::NEST),
                     is_unnamed: position >= named,
                     is_member: leaf != ty,
+                    is_in_row,
                     by_value,
                     is_by_address,
                     offset: offset.min(u32::MAX.into()) as u32,
-                    align_log2: scope.align(ty).min(1 << 31).ilog2() as u8,
+                    align_log2: align_log2.unwrap_or_else(|| scope.align(ty).ilog2() as u8).min(31),
                 };
                 self.dag.info.abi.passed.push(passed);
             });

@@ -5,7 +5,7 @@ use ir::{Inst, Operand, Type};
 use ops::{Access, CondCode, Extension, Op, Vt};
 use smallvec::{SmallVec, smallvec};
 use target::FeatureSet;
-use target::calling::{Assignment, ConventionId, Machine, Passed, Place, SaveArea, VarArgs};
+use target::calling::{Assignment, Bank, ConventionId, Machine, Passed, Place, SaveArea, VaField, VarArgs};
 
 use super::{Builder, unsupported};
 use crate::abi;
@@ -13,12 +13,6 @@ use crate::dag::Values;
 use crate::dag::{Emit, Jump, Value};
 use crate::function::SignatureId;
 use crate::patterns::Rules;
-
-/// The positions of the fields where there is a save area.
-const NEXT_INTEGER: usize = 0;
-const NEXT_VECTOR: usize = 1;
-const NEXT_ON_STACK: usize = 2;
-const SAVE_AREA: usize = 3;
 
 /// What a variable argument takes of the stack.
 #[derive(Clone, Copy)]
@@ -35,6 +29,10 @@ impl Room {
         let align = align.min(variadic.max_align.into());
         Self { size, align, is_indirect: false }
     }
+}
+
+fn position_of(variadic: &VarArgs, field: VaField) -> usize {
+    variadic.fields().iter().position(|&known| known == field).expect("a `va_list` has the fields that `va_arg` needs")
 }
 
 /// As much of a CPU as a convention needs to know to place a scalar.
@@ -115,7 +113,7 @@ impl<'a> Builder<'a, '_> {
                 Some(area) => self.next_in_save_area(list, ty, variadic, area)?,
                 None => {
                     room = self.room_by_convention(ty, variadic).unwrap_or(room);
-                    self.next_on_stack(list, 0, room, variadic)
+                    self.next_on_stack(list, room, variadic)
                 }
             };
             // A narrow integer fills its slots, which matters where the high bytes come first.
@@ -157,8 +155,9 @@ impl<'a> Builder<'a, '_> {
         Some(Room { size: size.into(), align: align.into(), is_indirect: passing.is_indirect })
     }
 
-    /// Steps the pointer in a field over one argument, and returns that argument's address.
-    fn next_on_stack(&mut self, list: Value, field: usize, room: Room, variadic: &VarArgs) -> Value {
+    /// Steps the list over one argument on the stack, and returns that argument's address.
+    fn next_on_stack(&mut self, list: Value, room: Room, variadic: &VarArgs) -> Value {
+        let field = position_of(variadic, VaField::NextOnStack);
         let mut address = self.read_field(list, field);
         if room.align > variadic.slot_size.into() {
             let raised = self.dag.offset(address, room.align as i64 - 1);
@@ -174,31 +173,38 @@ impl<'a> Builder<'a, '_> {
         let slot = variadic.slot_size;
         let vector = area.vector_type.bytes();
         let room = Room::declared(self.scope.size(ty), self.scope.align(ty), variadic);
-        let integers_end = variadic.registers.len() as u32 * slot;
-        let (field, size, end) = if vt.is_scalar_int() && vt.bytes() <= 2 * slot {
-            (NEXT_INTEGER, vt.bytes().next_multiple_of(slot), integers_end)
+        let (bank, size) = if vt.is_scalar_int() && vt.bytes() <= 2 * slot {
+            (Bank::Integers, vt.bytes().next_multiple_of(slot))
         } else if vt.total_bits().is_power_of_two() && vt.bytes() <= vector && !vt.is_scalar_int() {
-            (NEXT_VECTOR, vector, integers_end.next_multiple_of(vector) + area.vector_registers.len() as u32 * vector)
+            (Bank::Vectors, vector)
         } else if vt.is_float() && !vt.is_vector() {
-            return Ok(self.next_on_stack(list, NEXT_ON_STACK, room, variadic));
+            return Ok(self.next_on_stack(list, room, variadic));
         } else {
             return unsupported(format_args!("`va_arg` of {}", self.scope.spell(ty)));
         };
-        let offset = self.read_field(list, field);
+        let field = position_of(variadic, VaField::Next(bank));
+        let (origin, start) = variadic.origin_of(bank);
+        let mut offset = self.read_field(list, field);
+        if area.aligns_pairs && bank == Bank::Integers && size > slot {
+            let raised = self.dag.offset(offset, i64::from(size) - 1);
+            offset = self.dag.with(Op::And, raised, -i64::from(size));
+            self.write_field(list, field, offset);
+        }
         let saved = self.dag.add_block(&[]);
         let stacked = self.dag.add_block(&[]);
         let (found, address) = self.dag.block_taking(self.dag.pointer);
-        let fits = self.dag.compare_with(CondCode::Le, offset, i64::from(end) - i64::from(size));
+        let fits = self.dag.compare_with(CondCode::Le, offset, variadic.end_of(bank) - start - i64::from(size));
         self.dag.branch(fits, Jump::to(saved, &[]), Jump::to(stacked, &[]));
         self.dag.enter(saved);
         let next = self.dag.offset(offset, size.into());
-        let base = self.read_field(list, SAVE_AREA);
+        let base = self.read_field(list, position_of(variadic, origin));
         self.write_field(list, field, next);
-        let offset = self.dag.resize(offset, self.dag.pointer, Extension::Zero);
+        let offset =
+            self.dag.resize(offset, self.dag.pointer, if start == 0 { Extension::Zero } else { Extension::Sign });
         let in_area = self.dag.binary(Op::Add, base, offset);
         self.dag.jump(found, &[in_area]);
         self.dag.enter(stacked);
-        let on_stack = self.next_on_stack(list, NEXT_ON_STACK, room, variadic);
+        let on_stack = self.next_on_stack(list, room, variadic);
         self.dag.jump(found, &[on_stack]);
         self.dag.enter(found);
         Ok(address)

@@ -127,6 +127,8 @@ pub struct Boundary {
     pub results: Slice,
     /// The registers that a call leaves as they were.
     pub preserved: Slice,
+    /// Those that it leaves as they were, although it may change the rest of the registers that they are a part of.
+    pub preserved_parts: Slice,
     /// The size of a call's arguments on the stack.
     pub stack_bytes: u32,
     /// For an exit, how much higher it leaves the stack pointer than the entry found it.

@@ -196,7 +196,8 @@ impl Liveness {
             match *operand {
                 mir::Operand::Virtual(it) if it.role == Role::Use => passed |= Units::of(target, it.fixed),
                 mir::Operand::Clobbers(call) => {
-                    let preserved = info.boundaries[call].preserved.of(&info.registers).iter().copied();
+                    let lists = [info.boundaries[call].preserved, info.boundaries[call].preserved_parts];
+                    let preserved = lists.iter().flat_map(|list| list.of(&info.registers)).copied();
                     live = live - (self.allocatable - Units::of_all(target, preserved));
                 }
                 _ => {}

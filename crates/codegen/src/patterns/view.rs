@@ -77,6 +77,11 @@ impl Nodes for View<'_> {
         self.op(node).accesses_memory().then(|| self.dag.access(Value(node)))
     }
 
+    fn symbol_alignment(&self, node: u32) -> u64 {
+        let offset = self.dag[Value(node)].number();
+        self.address(node).map_or(1, |address| 1 << offset.trailing_zeros().min(address.align_log2.into()))
+    }
+
     fn known_zeros(&self, node: u32) -> u64 {
         self.dag.known_zeros(Value(node))
     }

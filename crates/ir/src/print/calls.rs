@@ -78,7 +78,10 @@ impl Printer<'_> {
         let of_pointee = [(Marks::BY_VAL, "byval"), (Marks::SRET, "sret")].into_iter().find(|it| marks.has(it.0));
         let keyword = of_pointee.map(|it| it.1).or((pointee != crate::Type::VOID).then_some("elementtype"));
         spelt.extend(keyword.map(|keyword| format!("{keyword}({})", self.ty(pointee))));
-        spelt.extend(align_log2.map(|log2| format!("align {}", 1u64 << log2)));
+        spelt.extend(align_log2.map(|log2| match marks.has(Marks::ALIGN_STACK) {
+            true => format!("alignstack({})", 1u64 << log2),
+            false => format!("align {}", 1u64 << log2),
+        }));
         spelt.join(" ")
     }
 }

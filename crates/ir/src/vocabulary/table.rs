@@ -73,7 +73,7 @@ pub static TABLE: &[Entry] = &[
     row(Value, Mark(Marks::NEST), "nest", "It is the static chain."),
     row(Value, Implemented, "byval", "What it points to is copied."),
     row(Value, Implemented, "sret", "It points to the result."),
-    row(Value, Implemented, "align, alignstack", "The copy that `byval` makes has this alignment."),
+    row(Value, Implemented, "align, alignstack", "The copy that `byval` makes, or an array on the stack, has this alignment."),
     row(Value, Implemented, "elementtype", "It is the type of a memory operand of inline assembly."),
     row(Value, Harmless, "allocalign, allocptr, byref, captures, dead_on_return, dead_on_unwind, dereferenceable, \
         dereferenceable_or_null, immarg, initializes, noalias, nocapture, noext, nofpclass, nofree, nonnull, noundef, range, \

@@ -143,8 +143,7 @@ impl GroupReader<'_> {
                 _ => {}
             }
         }
-        let of_copy = on_stack.filter(|_| attributes.marks.has(Marks::BY_VAL));
-        Ok(Attributes { align_log2: of_copy.or(attributes.align_log2), ..attributes })
+        Ok(attributes.aligned_on_stack(on_stack))
     }
 
     fn sized_type(&mut self, id: u64) -> Result<Type> {

@@ -38,10 +38,7 @@ impl<'s> Parser<'_, 's> {
                 Some((b"alignstack", _)) => on_stack = Some(self.parenthesized(Self::alignment)?),
                 Some((word, _)) => self.attribute_argument(word, &mut attributes)?,
                 None if self.at(Tok::String) => self.string_attribute(&mut Strings::default())?,
-                None if on_stack.is_some() && attributes.marks.has(Marks::BY_VAL) => {
-                    return Ok(Attributes { align_log2: on_stack, ..attributes });
-                }
-                None => return Ok(attributes),
+                None => return Ok(attributes.aligned_on_stack(on_stack)),
             }
         }
     }

@@ -151,10 +151,13 @@ fn same_operands(one: &Inst, other: &Inst) -> bool {
 fn prefixed(text: &str, prefix: &str) -> Option<(Value, usize)> {
     let digits = text.strip_prefix(prefix).filter(|_| !prefix.is_empty())?;
     let len = digits.bytes().take_while(u8::is_ascii_hexdigit).count();
-    Some((Value::constant(i64::from_str_radix(&digits[..len], 16).ok()?), prefix.len() + len))
+    Some((Value::constant(u64::from_str_radix(&digits[..len], 16).ok()? as i64), prefix.len() + len))
 }
 
 fn decimal(text: &str) -> Option<(Value, usize)> {
+    if let Some(hexadecimal) = prefixed(text, "0x") {
+        return Some(hexadecimal);
+    }
     let sign = usize::from(text.starts_with('-'));
     let len = sign + text[sign..].bytes().take_while(u8::is_ascii_digit).count();
     Some((Value::constant(text[..len].parse().ok()?), len))

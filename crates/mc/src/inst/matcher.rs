@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use target::syntax::{Piece, Pieces};
 use target::{Immediate, MAX_OPERANDS, OperandKind, Reg, RegClass, Shape, Target};
 
-use super::{Operand, ParseError, describe, parts};
+use super::{Operand, ParseError, describe, numbers, parts};
 use crate::Value;
 
 /// The value that some text starts with, if any, and how many bytes it takes.
@@ -236,6 +236,10 @@ impl<'a> Matcher<'a> {
     }
 
     fn number(&mut self, immediate: &Immediate, at: usize) -> Result<(Operand, usize), usize> {
+        if immediate.is_float() {
+            let (value, len) = numbers::read_float(immediate, &self.text[at..]);
+            return value.map(|bits| (Operand::Imm(bits), at + len)).ok_or(at + len);
+        }
         let inner = self.text.len() - self.text[at..].trim_start_matches(['(', ' ']).len();
         if self.register_name(inner).is_some_and(|(_, end)| !self.text[end..].starts_with(is_word)) {
             return Err(at);

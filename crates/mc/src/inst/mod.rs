@@ -2,7 +2,9 @@
 
 mod bits;
 mod check;
+mod computed;
 mod matcher;
+mod numbers;
 mod parse;
 mod print;
 mod samples;
@@ -83,6 +85,9 @@ fn describe(target: &Target, kind: OperandKind) -> String {
     let info = &target.operands[kind];
     match &info.shape {
         Shape::Register { class, .. } => format!("a register of `{}`", target.registers[*class].name),
+        Shape::Immediate(immediate) if !immediate.fields.is_empty() => {
+            format!("a number that `{}` can encode", info.name)
+        }
         Shape::Immediate(immediate) if !immediate.values.is_empty() => format!("one of {:?}", immediate.values),
         Shape::Immediate(immediate) if !immediate.names.is_empty() => {
             let names: Vec<&str> =

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use target::syntax::{Alias, Binding, Piece, Template};
 use target::{Condition, FeatureSet, InstFlags, Opcode, OperandKind, Reg, Slot, Target};
 
+use super::computed::Computed;
 use super::matcher::{Expression, Matcher, is_narrow, is_word};
 use super::{Inst, Operand, encode};
 
@@ -129,7 +130,7 @@ impl<'t> InstParser<'t> {
         let mut matcher = Matcher::new(self.target, &self.registers, text, expression);
         let (mut refusal, mut abbreviated) = (None, None::<(Form<'_>, Statement)>);
         for &form in stems.flatten() {
-            let Some(statement) = self.attempt(form, &mut matcher) else { continue };
+            let Some(statement) = self.attempt(form, query.features, &mut matcher) else { continue };
             match (self.objection(form, &statement.inst, query), &abbreviated) {
                 (Some(message), _) => _ = refusal.get_or_insert(message),
                 (None, _) if !matcher.is_abbreviated => return Ok(statement),
@@ -154,7 +155,7 @@ impl<'t> InstParser<'t> {
         }
     }
 
-    fn attempt(&self, form: Form<'t>, matcher: &mut Matcher<'_>) -> Option<Statement> {
+    fn attempt(&self, form: Form<'t>, features: FeatureSet, matcher: &mut Matcher<'_>) -> Option<Statement> {
         let (target, slots) = (self.target, self.target.instructions.slots(form.opcode));
         let bindings = form.alias.map_or(&[][..], |alias| alias.bindings.of(&target.syntax.binding_pool));
         let kind_at = |position: usize| match bindings.get(position) {
@@ -180,7 +181,10 @@ impl<'t> InstParser<'t> {
                 (operand, _) => operand.unwrap_or_else(|| Operand::default_of(target, slot.kind)),
             }
         };
-        let inst = Inst { opcode: form.opcode, operands: slots.iter().enumerate().map(operand).collect() };
+        let mut inst = Inst { opcode: form.opcode, operands: slots.iter().enumerate().map(operand).collect() };
+        if let Some(computed) = form.alias.and_then(|alias| Computed::of(target, features, alias)) {
+            inst.operands = computed.assembled(&inst.operands)?;
+        }
         Some(Statement { prefix: self.address_prefix(slots, &matcher.operands)?, inst, used })
     }
 

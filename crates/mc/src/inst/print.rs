@@ -5,7 +5,8 @@ use std::fmt::Write;
 use target::syntax::{Alias, Binding, Piece, Pieces};
 use target::{FeatureSet, Opcode, OperandKind, Reg, Target};
 
-use super::{Operand, parts};
+use super::computed::Computed;
+use super::{Operand, numbers, parts};
 use crate::Value;
 
 /// Appends an instruction, as the best alias that fits or as itself. `symbol` writes the values that are not numbers.
@@ -18,7 +19,18 @@ pub fn print(
     symbol: &mut dyn FnMut(&Value, &mut String),
 ) {
     let mut usable = target.syntax.aliases_of(opcode).filter(|alias| alias.is_printed);
-    let alias = usable.find(|alias| target.features.meets(features, alias.requires) && fits(target, alias, operands));
+    let mut written = None;
+    let alias = usable.find(|alias| {
+        target.features.meets(features, alias.requires)
+            && match Computed::of(target, features, alias) {
+                None => fits(target, alias, operands),
+                Some(computed) => {
+                    written = computed.printed(operands).filter(|written| fits(target, alias, written));
+                    written.is_some()
+                }
+            }
+    });
+    let operands = written.as_deref().unwrap_or(operands);
     let slots = target.instructions.slots(opcode);
     let kind_at = |position: usize| match alias.map(|alias| alias.bindings.of(&target.syntax.binding_pool)[position]) {
         Some(Binding::Written(kind)) => kind,
@@ -115,7 +127,8 @@ impl Printer<'_> {
             }
             (_, Some(value)) => match immediate.and_then(|immediate| immediate.names.get(value as usize)?.first()) {
                 Some(name) => self.out.push_str(name),
-                None => _ = write!(self.out, "{}", immediate.map_or(value, |immediate| immediate.canonical(value))),
+                None if let Some(immediate) = immediate => numbers::write(immediate, value, self.out),
+                None => _ = write!(self.out, "{value}"),
             },
             (Operand::Value(value), _) => (self.symbol)(value, self.out),
             _ => {}

@@ -102,6 +102,7 @@ pub fn infer_ranges(compiler: &mut Compiler<'_>, layouts: &[Option<Layout>]) -> 
     for (kind, bits) in stored.into_iter().filter(|&(_, bits)| bits != 0) {
         let record = compiler.operands.records[kind];
         if record.is_a("Operand")
+            && !record.is_a("TabulatedImm")
             && compiler.range_record(record)?.is_none()
             && let Shape::Immediate(immediate) = &mut compiler.target.operands[kind].shape
             && range_of(bits, immediate.range).bits <= immediate.range.bits
@@ -170,6 +171,7 @@ impl Builder<'_, '_> {
         let span = |range: Range| u64::MAX >> (64 - range.bits) >> range.shift << range.shift;
         let needed = match immediate.values.len().max(immediate.names.len()) {
             0 => span(immediate.range),
+            _ if !immediate.fields.is_empty() => immediate.fields.iter().fold(0, |all, &field| all | u64::from(field)),
             count => count.next_power_of_two() as u64 - 1,
         };
         if needed & !stored == 0 {

@@ -101,6 +101,10 @@ impl<'r> Patterns<'_, 'r> {
             OperandShape::Immediate(immediate) if immediate.vt == Vt::NONE => {
                 Ok(Tree::leaf(Shape::Block, value, NO_VALUE))
             }
+            OperandShape::Immediate(immediate) if immediate.is_float() => {
+                let shape = Shape::Operation { op: Op::ConstantFp, data: None, commutes: false };
+                Ok(Tree { fits: vec![kind], ..Tree::leaf(shape, value, self.only(immediate.vt)) })
+            }
             OperandShape::Immediate(_) => {
                 let shape = Shape::Operation { op: Op::Constant, data: None, commutes: false };
                 Ok(Tree { fits: vec![kind], ..Tree::leaf(shape, value, self.universe.all(Vt::is_int)) })

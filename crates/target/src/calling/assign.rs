@@ -32,6 +32,8 @@ pub struct Passed {
     pub is_by_address: bool,
     /// It is a member of an aggregate.
     pub is_member: bool,
+    /// That aggregate is an array whose members all have one type.
+    pub is_in_row: bool,
     /// Where it lies in the aggregate, and the alignment of that, or its own.
     pub offset: u32,
     pub align_log2: u8,
@@ -53,6 +55,8 @@ pub enum Content {
     Part,
     /// The part, shifted up as far as it goes.
     UpperPart,
+    /// The part, extended with zeros whatever its attributes say.
+    ZeroExtended,
     /// The address of a copy of the part, and of the parts with [`Content::Nothing`] that follow it.
     Address,
     Nothing,
@@ -263,6 +267,9 @@ impl<M: Machine> Assigner<'_, M> {
                 }
             }
             Action::AssignToRegBlock { ref registers, ref sizes } => return self.place_in_block(registers, sizes),
+            Action::AssignRowToRegs { ref registers, align } => self.place_in_row(registers, align),
+            Action::ExtendWithZeros if self.value.extension == Extension::Any => self.content = Content::ZeroExtended,
+            Action::ExtendWithZeros => {}
             Action::AlignRegs { ref registers, multiple } => {
                 let free = registers.iter().position(|&reg| self.out.is_free(self.target, reg)).unwrap_or(0);
                 registers
@@ -317,6 +324,19 @@ impl<M: Machine> Assigner<'_, M> {
         Outcome::Placed
     }
 
+    fn place_in_row(&mut self, registers: &[Reg], least_align: u32) {
+        let is_first = self.value.offset == 0 && self.position() == 0;
+        let next = registers.iter().rposition(|&reg| !self.out.is_free(self.target, reg)).map_or(0, |last| last + 1);
+        let members = self.out.aggregate_bytes.div_ceil(self.value.vt.bytes().next_power_of_two()) as usize;
+        let needed = if is_first { members.max(1) * self.parts.count } else { 1 };
+        if next + needed <= registers.len() {
+            return self.place(Place::Register(registers[next]));
+        }
+        registers[next..].iter().for_each(|&reg| self.take(reg));
+        let own = (1 << self.value.align_log2).min(self.target.frame.layout.stack_alignment);
+        self.place_on_stack(Slot { size: 0, align: if is_first { least_align.max(own) } else { 1 } });
+    }
+
     fn holds(&self, condition: &Condition) -> bool {
         match *condition {
             Condition::Type(ref types) => types.contains(&self.vt),
@@ -335,6 +355,7 @@ impl<M: Machine> Assigner<'_, M> {
             Condition::Pointer => self.value.is_pointer,
             Condition::ZeroExtend => self.value.extension == Extension::Zero,
             Condition::Member => self.value.is_member,
+            Condition::Row => self.value.is_in_row,
             Condition::Vector => self.vt.is_vector(),
             Condition::FirstPart => self.position() == 0,
             Condition::Split => self.parts.count > 1 && self.position() == 0,

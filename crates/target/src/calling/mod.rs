@@ -123,6 +123,11 @@ pub enum Action {
         registers: Vec<Reg>,
         sizes: Vec<u32>,
     },
+    AssignRowToRegs {
+        registers: Vec<Reg>,
+        align: u32,
+    },
+    ExtendWithZeros,
     AlignRegs {
         registers: Vec<Reg>,
         multiple: u32,
@@ -160,6 +165,7 @@ pub enum Condition {
     ZeroExtend,
     Pointer,
     Member,
+    Row,
     Vector,
     FirstPart,
     Split,
@@ -186,6 +192,45 @@ pub struct SaveArea {
     pub vector_type: Vt,
     /// Where the caller counts the vector registers that it used, and as what type.
     pub count: Option<(Reg, Vt)>,
+    pub fields: Vec<VaField>,
+    pub aligns_pairs: bool,
+}
+
+/// A field of a `va_list`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum VaField {
+    NextOnStack,
+    /// An offset from the end of its registers if the list has that, and otherwise from the area.
+    Next(Bank),
+    Area,
+    End(Bank),
+}
+
+/// The argument registers of one kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Bank {
+    Integers,
+    Vectors,
+}
+
+impl VarArgs {
+    pub fn fields(&self) -> &[VaField] {
+        self.save_area.as_ref().map_or(&[VaField::NextOnStack], |area| &area.fields)
+    }
+
+    /// The offset in the save area at which a bank ends.
+    pub fn end_of(&self, bank: Bank) -> i64 {
+        let integers = self.registers.len() as u32 * self.slot_size;
+        let Some(area) = self.save_area.as_ref().filter(|_| bank == Bank::Vectors) else { return integers.into() };
+        let vector = area.vector_type.bytes();
+        (integers.next_multiple_of(vector) + area.vector_registers.len() as u32 * vector).into()
+    }
+
+    /// The field that the offsets of a bank count from, and the offset of that in the save area.
+    pub fn origin_of(&self, bank: Bank) -> (VaField, i64) {
+        let end = VaField::End(bank);
+        if self.fields().contains(&end) { (end, self.end_of(bank)) } else { (VaField::Area, 0) }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

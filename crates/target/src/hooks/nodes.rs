@@ -51,6 +51,11 @@ pub trait Nodes {
         None
     }
 
+    /// What the address of a symbol, with its offset, is a multiple of.
+    fn symbol_alignment(&self, _node: u32) -> u64 {
+        1
+    }
+
     /// The bits that are known to be zero.
     fn known_zeros(&self, _node: u32) -> u64 {
         0
@@ -156,6 +161,7 @@ impl Query {
                 Extension::Sign => 2,
                 Extension::Zero => 3,
             },
+            Self::Alignment if nodes.op(node) == Op::GlobalAddress => nodes.symbol_alignment(node) as i64,
             Self::Alignment => access()?.align() as i64,
             Self::IsVolatile => access()?.volatile.into(),
             Self::Ordering => access()?.ordering as i64,
