@@ -10,6 +10,7 @@
 //!   them, so that debug information cannot change the code.
 
 mod clone;
+mod cold;
 mod constants;
 mod flow;
 mod nest;
@@ -24,6 +25,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 pub use self::clone::Clones;
+pub use self::cold::Cold;
 pub use self::flow::{EdgeId, Flow};
 pub use self::nest::{LoopId, Nest};
 pub use self::node::{Effects, Kind, Node, Note, NoteId, Origin, Recipe, Site, SiteId};

@@ -7,7 +7,7 @@ use super::callee::{CALL, Given, Inlinable, Profile};
 use super::compatible::{can_inline, is_alike};
 use super::splice::Splicer;
 use crate::ImpliesFeatures;
-use crate::graph::{Block, ENTRY, Flow, Function, Kind, LoopId, Nest, Value};
+use crate::graph::{Block, Cold, Flow, Function, Kind, LoopId, Nest, Value};
 use crate::memory::{Place, Root};
 
 // What a callee may cost beyond its call, in instructions.
@@ -30,6 +30,20 @@ pub struct Inliner<'a, 'm> {
     pub implies_features: ImpliesFeatures<'a>,
 }
 
+/// What the choice needs to know of the function that has the calls.
+struct Caller {
+    nest: Nest,
+    cold: Cold,
+    /// With the callees that have been chosen so far.
+    size: u32,
+}
+
+impl Caller {
+    fn new(function: &Function<'_>, flow: &Flow) -> Self {
+        Self { nest: Nest::new(function, flow), cold: Cold::new(function, flow), size: function.size() }
+    }
+}
+
 /// What a round has done.
 #[derive(Default)]
 pub struct Progress {
@@ -44,7 +58,7 @@ impl<'a, 'm> Inliner<'a, 'm> {
         flow.update(function);
         let mut progress = Progress::default();
         let mut chosen: Vec<(Value, &Profile<'m>)> = Vec::new();
-        let (nest, mut size) = (Nest::new(function, flow), function.size());
+        let mut caller = None;
         for &block in &flow.order {
             for position in 0..function.blocks[block].nodes.len() {
                 let call = function.blocks[block].nodes[position];
@@ -52,8 +66,9 @@ impl<'a, 'm> Inliner<'a, 'm> {
                 else {
                     continue;
                 };
-                if self.is_worth_it(function, &nest, call, callee, size) {
-                    size += callee.size;
+                let caller = caller.get_or_insert_with(|| Caller::new(function, flow));
+                if self.is_worth_it(function, caller, call, callee) {
+                    caller.size += callee.size;
                     // A later callee must agree with this one too.
                     function.personality = function.personality.or(callee.function.personality);
                     progress.has_new_calls |= callee.has_open_calls;
@@ -76,8 +91,8 @@ impl<'a, 'm> Inliner<'a, 'm> {
         progress
     }
 
-    fn is_worth_it(&self, function: &Function<'m>, nest: &Nest, call: Value, callee: &Profile<'m>, size: u32) -> bool {
-        let id = callee.function.id;
+    fn is_worth_it(&self, function: &Function<'m>, caller: &Caller, call: Value, callee: &Profile<'m>) -> bool {
+        let (id, size) = (callee.function.id, caller.size);
         let traits = function.call(call).map_or(Traits::NONE, |call| call.traits) | callee.function.attributes.traits;
         if traits.has(Traits::NO_INLINE) || !can_inline(function, call, &callee.function) {
             return false;
@@ -86,9 +101,8 @@ impl<'a, 'm> Inliner<'a, 'm> {
             return callee.inlinable != Inlinable::Never && size + callee.size <= LARGEST_FORCED;
         }
         let block = function[call].block;
-        let is_rare = traits.has(Traits::COLD | Traits::NO_RETURN)
-            || block != ENTRY && function[function.terminator(block)].kind == Kind::Unreachable;
-        let allowance = match nest.loop_of(block) {
+        let is_rare = traits.has(Traits::COLD | Traits::NO_RETURN) || caller.cold.has(block);
+        let allowance = match caller.nest.loop_of(block) {
             _ if is_rare || size > LARGEST_CALLER => RARE,
             _ if self.globals.is_called_once(id) => ONLY_CALL,
             _ if function.is(Traits::SMALL) => RARE,

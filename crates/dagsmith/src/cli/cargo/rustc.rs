@@ -81,7 +81,13 @@ impl Arguments {
         if !is_ours || self.option("incremental").is_none() {
             flags.push("-Ccodegen-units=1".into());
         }
-        (flags, is_ours)
+        (flags, is_ours && !(level == "0" && self.runs_only_in_builds()))
+    }
+
+    /// Whether it is a build script or has procedural macros. They seldom run for as long as optimizing them takes.
+    fn runs_only_in_builds(&self) -> bool {
+        self.lists("--crate-type", "proc-macro")
+            || self.values("--crate-name").any(|it| it.starts_with("build_script_"))
     }
 
     /// rustc keeps the bitcode of an incremental build, and we keep what we made of it beside that.

@@ -14,6 +14,9 @@ use target::Target;
 use crate::cli::options::TargetOptions;
 use crate::cli::{files, report};
 
+/// A thread needs fresh memory and has to learn the target, while cargo has other work for the cores.
+const BYTES_FOR_THREAD: usize = 1 << 20;
+
 pub(super) struct Settings {
     pub optimizes: bool,
     pub is_pic: bool,
@@ -55,8 +58,10 @@ fn compile_all(units: &[&Source], settings: &Settings) -> Result<Vec<Vec<u8>>> {
     let Some(first) = units.first() else { return Ok(Vec::new()) };
     let target = &TargetOptions::default().load_for(first)?;
     let defaults = Options::new(target);
-    let threads = defaults.jobs.get().min(units.len());
-    let jobs = NonZeroUsize::new(defaults.jobs.get() / threads).unwrap_or(NonZeroUsize::MIN);
+    let bytes: usize = units.iter().map(|unit| unit.bytes.len()).sum();
+    let cores = defaults.jobs.get().min(1 + bytes / BYTES_FOR_THREAD);
+    let threads = cores.min(units.len());
+    let jobs = NonZeroUsize::new(cores / threads).unwrap_or(NonZeroUsize::MIN);
     let options = Options { jobs, is_pic: settings.is_pic, function_sections: true, data_sections: true, ..defaults };
     let mut queue: Vec<_> = (0..units.len()).collect();
     queue.sort_by_key(|&at| std::cmp::Reverse(units[at].bytes.len()));
