@@ -1,4 +1,7 @@
 //! The order of the passes over one function.
+//!
+//! Simplification costs three times as much as cleaning, and as much as all other passes together. So it runs only
+//! where measurements have shown that it pays.
 
 use ir::{Callee, Marks, Opcode, Tail, Traits};
 
@@ -11,8 +14,8 @@ use crate::simplify::simplify;
 use crate::sweep::sweep;
 use crate::transfer::compacted;
 
-/// How often a pass runs again while it finds more to do.
-const MOST_ROUNDS: usize = 3;
+/// How often a pass runs while it finds more to do. A third round finds next to nothing in real programs.
+const MOST_ROUNDS: usize = 2;
 
 /// What one thread reuses from function to function.
 #[derive(Default)]
@@ -39,17 +42,32 @@ impl<'a, 'm> Passes<'a, 'm> {
         !self.function.is(Traits::NO_OPTIMIZE | Traits::NAKED)
     }
 
-    /// All that makes a function smaller. It runs before inlining, and again on what that has brought together.
-    pub fn reduce(&mut self) {
+    /// Makes values of slots, and simplifies. It runs on a body as it was read, and again on what inlining has brought
+    /// together, whose results are often tested at once.
+    pub fn reduce(&mut self, has_inlined: bool) {
         if !self.is_allowed() {
             return;
         }
         promote(&mut self.function, self.flow);
+        if has_inlined {
+            self.clean();
+            thread(&mut self.function, self.flow);
+        }
         self.simplify();
         // A pointer that was in a promoted slot may have been all that kept another in memory.
-        self.repeat(promote);
-        self.repeat(thread);
-        self.repeat(make_selects);
+        self.repeat(promote, Self::simplify);
+    }
+
+    /// Removes the branches that threading and selects can. Returns whether there were any.
+    pub fn straighten(&mut self) -> bool {
+        if !self.is_allowed() {
+            return false;
+        }
+        let has_changed = self.repeat(thread, Self::clean) | self.repeat(make_selects, Self::clean);
+        if has_changed {
+            self.simplify_clean();
+        }
+        has_changed
     }
 
     /// All that is for speed, once nothing more will be inlined. It takes and gives a compact function.
@@ -72,23 +90,25 @@ impl<'a, 'm> Passes<'a, 'm> {
 
     fn loops(&mut self) {
         if rotate(&mut self.function, self.flow) {
-            self.simplify();
+            self.clean();
         }
-        if self.repeat(unroll) {
-            self.repeat(promote);
+        if self.repeat(unroll, Self::simplify) {
+            self.repeat(promote, Self::simplify);
         }
-        self.repeat(thread);
+        if thread(&mut self.function, self.flow) {
+            self.clean();
+        }
         let nest = add_preheaders(&mut self.function, self.flow);
         widen(&mut self.function, self.flow, &nest);
         hoist(&mut self.function, self.flow, &nest, self.tags);
         self.simplify();
     }
 
-    /// Returns whether the pass has changed anything.
-    fn repeat(&mut self, pass: fn(&mut Function<'m>, &mut Flow) -> bool) -> bool {
+    /// Each round that changes anything is followed by `then`. Returns whether there was one.
+    fn repeat(&mut self, pass: fn(&mut Function<'m>, &mut Flow) -> bool, then: fn(&mut Self)) -> bool {
         let mut rounds = 0;
         while rounds < MOST_ROUNDS && pass(&mut self.function, self.flow) {
-            self.simplify();
+            then(self);
             rounds += 1;
         }
         rounds > 0
@@ -96,15 +116,13 @@ impl<'a, 'm> Passes<'a, 'm> {
 
     fn simplify(&mut self) {
         self.clean();
-        for _ in 0..MOST_ROUNDS {
-            self.flow.update(&mut self.function);
-            simplify(&mut self.function, self.flow, self.globals, self.tags, self.is_final);
-            let has_decided_branches = self.function.is_reshaped;
-            self.clean();
-            if !has_decided_branches {
-                break;
-            }
-        }
+        self.simplify_clean();
+    }
+
+    /// For a function that has just been cleaned.
+    fn simplify_clean(&mut self) {
+        simplify(&mut self.function, self.flow, self.globals, self.tags, self.is_final);
+        self.clean();
     }
 
     fn clean(&mut self) {

@@ -1,7 +1,7 @@
 //! The whole module: its functions in three stages, and the globals that are left.
 //!
 //! 1. Each function is read and reduced by itself.
-//! 2. Callees before their callers, each inlines what is worth it and is reduced again.
+//! 2. Callees before their callers, each inlines what is worth it, is reduced again, and loses needless branches.
 //! 3. Those that are still needed get the passes for speed.
 //!
 //! The functions are ranked once, and one looks only into those of a lower rank, waiting for them if it must. For a call
@@ -54,7 +54,7 @@ pub fn optimize<'m>(module: &'m Module<'m>, options: Options<'_>) -> Result<(Mod
         body.keeps_access_tags = true;
         body.read(module, id, options.strict_masks)?;
         let mut passes = Passes::new(import(module, body, &mut arenas.flow), &globals, arenas);
-        passes.reduce();
+        passes.reduce(false);
         let function = passes.finish();
         Ok((uses(&function), function, std::mem::take(&mut body.warnings)))
     };
@@ -154,18 +154,19 @@ fn inline_into<'m>(mut function: Function<'m>, inliner: &Inliner<'_, 'm>, arenas
     has_changed |= bind_arguments(&mut function, globals);
     let mut passes = Passes::new(function, globals, arenas);
     if has_changed {
-        passes.reduce();
+        passes.reduce(false);
     }
     for _ in 0..MOST_ROUNDS {
         let progress = inliner.run(&mut passes.function, passes.flow);
         if progress.has_changed {
-            passes.reduce();
+            passes.reduce(true);
         }
         has_changed |= progress.has_changed;
         if !progress.has_new_calls {
             break;
         }
     }
+    has_changed |= passes.straighten();
     if has_changed { passes.finish() } else { passes.function }
 }
 
