@@ -32,6 +32,11 @@ def SDTScalarToVec : SDTypeProfile<1, 1, [SDTCisEltOfVec<1, 0>]>;
 def SDTVecExtendLow : SDTypeProfile<1, 1, [SDTCisVec<0>, SDTCisVec<1>, SDTCisInt<0>, SDTCisInt<1>,
                                            SDTCisOpSmallerThanOp<1, 0>]>;
 def SDTVecConvertLow : SDTypeProfile<1, 1, [SDTCisVec<0>, SDTCisVec<1>]>;
+def SDTVecPack : SDTypeProfile<1, 2, [SDTCisVec<0>, SDTCisInt<0>, SDTCisVec<1>, SDTCisInt<1>, SDTCisSameAs<1, 2>,
+                                      SDTCisSameSizeAs<0, 1>, SDTCisOpSmallerThanOp<0, 1>]>;
+def SDTVecGroupSum : SDTypeProfile<1, 1, !listconcat(SDTVecExtendLow.Constraints, [SDTCisSameSizeAs<0, 1>])>;
+def SDTVecGroupDot : SDTypeProfile<1, 2, !listconcat(SDTVecGroupSum.Constraints, [SDTCisSameAs<1, 2>])>;
+def SDTVecByMask : SDTypeProfile<1, 2, [SDTCisVec<0>, SDTCisSameAs<0, 1>, SDTCisTruthFor<2, 0>]>;
 def SDTLoad : SDTypeProfile<1, 1, [SDTCisPtrTy<1>]>;
 def SDTStore : SDTypeProfile<0, 2, [SDTCisPtrTy<1>]>;
 def SDTAtomic2 : SDTypeProfile<1, 2, [SDTCisInt<0>, SDTCisScalar<0>, SDTCisPtrTy<1>, SDTCisSameAs<0, 2>]>;
@@ -80,8 +85,16 @@ def saddsat : SDNode<"ISD::SADDSAT", SDTIntBinOp>;
 def uaddsat : SDNode<"ISD::UADDSAT", SDTIntBinOp>;
 def ssubsat : SDNode<"ISD::SSUBSAT", SDTIntBinOp>;
 def usubsat : SDNode<"ISD::USUBSAT", SDTIntBinOp>;
-// The unsigned mean, rounded up.
+// The mean of unsigned or of signed numbers, rounded up or down.
 def avgceilu : SDNode<"ISD::AVGCEILU", SDTIntBinOp>;
+def avgceils : SDNode<"ISD::AVGCEILS", SDTIntBinOp>;
+def avgflooru : SDNode<"ISD::AVGFLOORU", SDTIntBinOp>;
+def avgfloors : SDNode<"ISD::AVGFLOORS", SDTIntBinOp>;
+// The greater of two unsigned or signed numbers, less the lesser.
+def abdu : SDNode<"ISD::ABDU", SDTIntBinOp>;
+def abds : SDNode<"ISD::ABDS", SDTIntBinOp>;
+// The signed product, shifted right by one bit less than the width, and rounded half up. It does not saturate.
+def mulhs_round : SDNode<"ISD::MUL_ROUND", SDTIntBinOp>;
 def fshl : SDNode<"ISD::FSHL", SDTIntTernaryOp>;
 def fshr : SDNode<"ISD::FSHR", SDTIntTernaryOp>;
 def abs : SDNode<"ISD::ABS", SDTIntUnaryOp>;
@@ -103,6 +116,10 @@ def zext : SDNode<"ISD::ZERO_EXTEND", SDTIntExtendOp>;
 def sext : SDNode<"ISD::SIGN_EXTEND", SDTIntExtendOp>;
 def anyext : SDNode<"ISD::ANY_EXTEND", SDTIntExtendOp>;
 def trunc : SDNode<"ISD::TRUNCATE", SDTIntTruncOp>;
+// These give the nearest number that fits: from signed to signed, from signed to unsigned, and from unsigned to unsigned.
+def truncssat_s : SDNode<"ISD::TRUNCATE_SSAT_S", SDTIntTruncOp>;
+def truncssat_u : SDNode<"ISD::TRUNCATE_SSAT_U", SDTIntTruncOp>;
+def truncusat_u : SDNode<"ISD::TRUNCATE_USAT_U", SDTIntTruncOp>;
 // Sign-extends the low bits of the first operand in place. The second operand is the type of those low bits.
 def sext_inreg : SDNode<"ISD::SIGN_EXTEND_INREG", SDTypeProfile<1, 2, [SDTCisInt<0>, SDTCisSameAs<0, 1>]>>;
 def bitconvert : SDNode<"ISD::BITCAST", SDTypeProfile<1, 1, [SDTCisSameSizeAs<0, 1>]>>;
@@ -192,6 +209,27 @@ def vector_permute : SDNode<"ISD::VECTOR_PERMUTE",
 // Like `vector_permute`, but each segment is permuted separately, and a negative index gives zero. A segment has the
 // `SegmentBits` of the `TargetTuning`.
 def segment_permute : SDNode<"ISD::SEGMENT_PERMUTE", SDTIntBinOp>;
+// Like `vector_permute`, but the indices in the third operand count through two vectors.
+def vector_pair_permute : SDNode<"ISD::PAIR_PERMUTE",
+                                 SDTypeProfile<1, 3, [SDTCisVec<0>, SDTCisSameAs<0, 1>, SDTCisSameAs<0, 2>, SDTCisInt<3>,
+                                                      SDTCisSameSizeAs<0, 3>, SDTCisSameNumEltsAs<0, 3>]>>;
+// The active lanes of a vector under a mask, side by side from lane 0. The other lanes are undefined.
+def vector_compress : SDNode<"ISD::COMPRESS", SDTVecByMask>;
+// The reverse: the first lanes go to the active ones, in order.
+def vector_decompress : SDNode<"ISD::DECOMPRESS", SDTVecByMask>;
+// These do what `truncssat_s`, `truncssat_u` and `truncusat_u` do, to half the width and for two vectors. Each segment
+// gets the lanes of that segment of the first vector, and then those of the second.
+def pack_ssat_s : SDNode<"ISD::PACK_SSAT_S", SDTVecPack>;
+def pack_ssat_u : SDNode<"ISD::PACK_SSAT_U", SDTVecPack>;
+def pack_usat_u : SDNode<"ISD::PACK_USAT_U", SDTVecPack>;
+// The result is as large as the operand, and has wider lanes. Each is the sum of the unsigned or signed lanes whose
+// place it takes.
+def group_sum_u : SDNode<"ISD::GROUP_SUM_U", SDTVecGroupSum>;
+def group_sum_s : SDNode<"ISD::GROUP_SUM_S", SDTVecGroupSum>;
+// The same for the products of two vectors. In the last, the first vector is unsigned and the second is signed.
+def group_dot_u : SDNode<"ISD::GROUP_DOT_U", SDTVecGroupDot>;
+def group_dot_s : SDNode<"ISD::GROUP_DOT_S", SDTVecGroupDot>;
+def group_dot_us : SDNode<"ISD::GROUP_DOT_US", SDTVecGroupDot>;
 def concat_vectors : SDNode<"ISD::CONCAT_VECTORS", SDTypeProfile<1, 2, [SDTCisSubVecOfVec<1, 0>, SDTCisSameAs<1, 2>]>>;
 def extract_subvector : SDNode<"ISD::EXTRACT_SUBVECTOR",
                                SDTypeProfile<1, 2, [SDTCisSubVecOfVec<0, 1>, SDTCisPtrTy<2>]>>;

@@ -90,6 +90,7 @@ multiclass AnyVector<int lanes, int width, string kind> {
 
   def : VectorPat<(vselect mask:$m, vt:$a, vt:$b), s.Mode, (VMERGE_VVM $b, $a, V0:$m)>;
   def : VectorPat<(vector_permute vt:$a, Shape<lanes, width>.VT:$i), s.Mode, (VRGATHER_VV $a, $i, Unmasked)>;
+  def : VectorPat<(vector_compress vt:$a, mask:$m), s.Mode, (VCOMPRESS_VM $a, $m)>;
 
   if !gt(lanes, 2) then {
     defvar half = Shape<!div(lanes, 2), width, kind>;

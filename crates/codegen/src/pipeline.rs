@@ -161,7 +161,7 @@ impl<'c, 's, 't> Pipeline<'c, 's, 't> {
         let is_small = features.has(target.features.opt_size);
         let (rules, places) = cpus.entry(features).or_insert_with(|| (Legality::new(target, features), Places::new(target, features)));
 
-        pass!(watch, "build",      build::run(*unit, body, build, dag)?                  => Dag(dag));
+        pass!(watch, "build",      build::run(*unit, rules, body, build, dag)?           => Dag(dag));
         pass!(watch, "counters",   counters::run(dag, rules, flow, uses)                 => Dag(dag));
         pass!(watch, "induction",  if !is_small { induction::reduce(dag, flow) }         => Dag(dag));
         pass!(watch, "legalize",   legalize::run(dag, rules, legalize)?                  => LegalDag(dag, rules));

@@ -59,8 +59,19 @@ impl Terms {
             Op::Cttz | Op::CttzZeroUndef => self.first_one(&pieces(1), bits),
             Op::Bswap => self.concat(&reversed(8)),
             Op::BitReverse => self.concat(&reversed(1)),
+            Op::TruncateSSat => self.low(self.within(value, !mask(bits - 1), mask(bits - 1)), bits),
+            Op::TruncateSUSat => self.low(self.within(value, 0, mask(bits)), bits),
+            Op::TruncateUSat => {
+                self.low(self.binary(Op::UMin, value, self.constant(self.bits(value), mask(bits)))?, bits)
+            }
             _ => return None,
         })
+    }
+
+    /// The signed number nearest to `value` from `least` to `most`.
+    fn within(&self, value: Term, least: u128, most: u128) -> Term {
+        let [least, most] = [least, most].map(|bound| self.constant(self.bits(value), bound & mask(self.bits(value))));
+        self.choose(self.slt(value, least), least, self.choose(self.slt(most, value), most, value))
     }
 
     /// The number of those truth values that hold. Zeros at the top add nothing, not even width.
@@ -104,9 +115,16 @@ impl Terms {
             Op::SMax => self.choose(self.slt(left, right), right, left),
             Op::UMin => self.choose(self.ult(left, right), left, right),
             Op::UMax => self.choose(self.ult(left, right), right, left),
-            Op::AverageUp if bits < MAX_BITS => {
-                let sum = self.add(self.zext(left, bits + 1), self.zext(right, bits + 1));
-                self.extract(self.offset(sum, 1), 1, bits)
+            Op::AverageUp | Op::AverageDown | Op::SAverageUp | Op::SAverageDown if bits < MAX_BITS => {
+                let extend = if matches!(op, Op::AverageUp | Op::AverageDown) { Self::zext } else { Self::sext };
+                let sum = self.add(extend(self, left, bits + 1), extend(self, right, bits + 1));
+                self.extract(self.offset(sum, matches!(op, Op::AverageUp | Op::SAverageUp).into()), 1, bits)
+            }
+            Op::UDistance => self.choose(self.ult(left, right), self.sub(right, left), self.sub(left, right)),
+            Op::SDistance => self.choose(self.slt(left, right), self.sub(right, left), self.sub(left, right)),
+            Op::MulRound if (2..=MAX_BITS / 2).contains(&bits) => {
+                let product = self.mul(self.sext(left, 2 * bits), self.sext(right, 2 * bits));
+                self.extract(self.offset(self.extract(product, bits - 2, bits + 1), 1), 1, bits)
             }
             Op::SAddSat => self.choose(self.overflows(Op::SAddO, left, right)?, limit(), self.add(left, right)),
             Op::SSubSat => self.choose(self.overflows(Op::SSubO, left, right)?, limit(), self.sub(left, right)),

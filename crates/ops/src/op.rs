@@ -95,8 +95,14 @@ operations! {
     SMax = "SMAX", MAP_COMMUTES;
     UMin = "UMIN", MAP_COMMUTES;
     UMax = "UMAX", MAP_COMMUTES;
-    /// The unsigned mean, rounded up. It is only made where a pattern covers it.
+    /// The mean, rounded up or down, of unsigned and of signed numbers.
     AverageUp = "AVGCEILU", MAP_COMMUTES;
+    AverageDown = "AVGFLOORU", MAP_COMMUTES;
+    SAverageUp = "AVGCEILS", MAP_COMMUTES;
+    SAverageDown = "AVGFLOORS", MAP_COMMUTES;
+    /// The greater less the lesser.
+    UDistance = "ABDU", MAP_COMMUTES;
+    SDistance = "ABDS", MAP_COMMUTES;
     Abs = "ABS", MAP;
     SAddSat = "SADDSAT", MAP_COMMUTES;
     UAddSat = "UADDSAT", MAP_COMMUTES;
@@ -126,7 +132,14 @@ operations! {
     /// The same with a truth value for each lane.
     VSelect = "VSELECT", MAP;
 
+    /// The product of two signed fractions, which have no integer bit, rounded half up. Minus one squared is minus one.
+    MulRound = "MUL_ROUND", MAP_COMMUTES;
+
     Truncate = "TRUNCATE", MAP;
+    /// The nearest number that fits: from signed to signed, from signed to unsigned, and from unsigned to unsigned.
+    TruncateSSat = "TRUNCATE_SSAT_S", MAP;
+    TruncateSUSat = "TRUNCATE_SSAT_U", MAP;
+    TruncateUSat = "TRUNCATE_USAT_U", MAP;
     ZeroExtend = "ZERO_EXTEND", MAP;
     SignExtend = "SIGN_EXTEND", MAP;
     AnyExtend = "ANY_EXTEND", MAP;
@@ -231,6 +244,27 @@ operations! {
     Permute = "VECTOR_PERMUTE", PURE;
     /// The same within each segment, whose width the description states. A negative number gives zero.
     SegmentPermute = "SEGMENT_PERMUTE", PURE;
+    /// Two vectors, and for each lane the number of the one to take, which counts through both.
+    PairPermute = "PAIR_PERMUTE", PURE;
+    /// A shuffle of any number of vectors with one element and any lengths. It does not outlast legalization.
+    Rearrange = "REARRANGE", PURE;
+    /// The saturating truncations to half the width, of two vectors. Each segment has the first's lanes, then the second's.
+    PackSSat = "PACK_SSAT_S", PURE;
+    PackSUSat = "PACK_SSAT_U", PURE;
+    PackUSat = "PACK_USAT_U", PURE;
+    /// A vector of the operand's size with wider lanes, each the sum of the lanes whose place it takes.
+    GroupSumU = "GROUP_SUM_U", PURE;
+    GroupSumS = "GROUP_SUM_S", PURE;
+    /// The same for the products of two vectors' lanes. The last takes the first vector as unsigned.
+    GroupDotU = "GROUP_DOT_U", COMMUTES;
+    GroupDotS = "GROUP_DOT_S", COMMUTES;
+    GroupDotUS = "GROUP_DOT_US", PURE;
+    /// Sums, terms: adds each term to any of the sums. It exists only within the pass `idioms`.
+    PartialSum = "PARTIAL_SUM", PURE;
+    /// Vector, mask: the active lanes, side by side from lane 0. The other lanes are undefined.
+    Compress = "COMPRESS", PURE;
+    /// The reverse: the first lanes go to the active ones.
+    Decompress = "DECOMPRESS", PURE;
     /// A scalar with a bit for each lane of a vector of truth values, lane 0 lowest, and zeros above.
     MaskBits = "MASK_BITS", PURE;
     /// The reverse.
@@ -422,6 +456,8 @@ impl Flags {
     pub const NO_SIGNED_ZEROS: Self = Self(64);
     pub const REASSOCIATE: Self = Self(128);
     pub const CONTRACT: Self = Self(256);
+    /// A function of the C library may be computed a little less exactly.
+    pub const APPROXIMATE: Self = Self(1 << 14);
     /// The condition of a select or branch follows no pattern that a CPU could learn.
     pub const UNPREDICTABLE: Self = Self(512);
     /// A select is there only to keep a division from trapping in lanes whose result does not matter.

@@ -73,6 +73,8 @@ foreach e = Lanes in {
   defm "" : Compiled<["VPBLENDM"#e.Name], Lengths, "_r", "rr", [Governed]>;
   defm "" : Compiled<["VPMOVM2"#e.Name], Lengths, "_r", "rk">;
   defm "" : Compiled<["VPMOV"#e.Name#"2M"], Lengths, "_r", "kr">;
+  defm "" : Compiled<["VPCOMPRESS"#e.Name], Lengths, "_sr", "rr", [Zeroing]>;
+  defm "" : Compiled<["VPEXPAND"#e.Name], Lengths, "_r", "rr", [Zeroing]>;
 }
 
 defm "" : Compiled<["VINSERTI64X4", "VINSERTI32X4", "VPSHUFD"], [Z512], "_ri", "rri">;

@@ -132,6 +132,11 @@ foreach isWide = [false, true] in {
   def : Pat<(masked_load addr:$a, mask, type:$fill), (Z<v, move, "rmk", "">.I $fill, $m, $a)>;
   def : Pat<(masked_store type:$x, addr:$a, mask), (Z<v, move, "mrk", "">.I $m, $a, $x)>;
 
+  let Predicates = !if(v.E.IsSmall, [HasVBMI2], []) in {
+    def : Pat<(vector_compress type:$x, mask), (Z<v, "VPCOMPRESS", "rrkz", v.E.Name>.I $m, $x)>;
+    def : Pat<(vector_decompress type:$x, mask), (Z<v, "VPEXPAND", "rrkz", v.E.Name>.I $m, $x)>;
+  }
+
   defvar operations = !cond(
     v.IsFloat: [Operation<fadd, "VADD">, Operation<fsub, "VSUB">, Operation<fmul, "VMUL">, Operation<fdiv, "VDIV">],
     v.E.IsSmall: [Operation<add, "VPADD">, Operation<sub, "VPSUB">],

@@ -1,7 +1,7 @@
 //! Floating-point intrinsics that are no generic operation: calls of the C library, and tests of bits.
 
 use base::{Result, Wide};
-use ir::{Intrinsic, Type};
+use ir::Intrinsic;
 use ops::{Access, CondCode, Extension, Flags, Kind, Op, Vt};
 use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
 use rustc_apfloat::{Float, FloatConvert};
@@ -67,11 +67,15 @@ impl Builder<'_, '_> {
         self.operation(if from.bits() < to.bits() { Op::FpExtend } else { Op::FpRound }, to, &[value], Flags::NONE)
     }
 
-    pub(super) fn float_intrinsic(&mut self, intrinsic: Intrinsic, ty: Type, arguments: &[Value]) -> Result<Values> {
-        let results: SmallVec<[Vt; 2]> = self.leaf_types(ty).iter().map(|leaf| self.vt(leaf.0)).collect();
+    pub(super) fn float_intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        results: &[Vt],
+        arguments: &[Value],
+    ) -> Result<Values> {
         match intrinsic {
             Intrinsic::Math(name) => self.math(name, results[0], arguments),
-            Intrinsic::MathWithOutputs(name) => self.math_with_outputs(name, &results, arguments),
+            Intrinsic::MathWithOutputs(name) => self.math_with_outputs(name, results, arguments),
             Intrinsic::PowerInt => self.power(results[0], arguments),
             _ => {
                 // A product is canonical: it is no signalling NaN, nor subnormal where the CPU flushes those.

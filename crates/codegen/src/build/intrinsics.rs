@@ -42,13 +42,14 @@ impl Builder<'_, '_> {
             }
             Intrinsic::Math(_) | Intrinsic::MathWithOutputs(_) | Intrinsic::PowerInt | Intrinsic::Canonicalize => {
                 let values = self.calm_values(inst, arguments)?;
-                self.float_intrinsic(intrinsic, ty, &values)
+                self.library_intrinsic(inst, intrinsic, &values)
             }
             Reverse | Splice | ExtractVector | InsertVector | Interleave | Deinterleave | StepVector
             | ActiveLaneMask | CountTrailingLanes => self.vector_intrinsic(intrinsic, ty, arguments),
             MaskedLoad | MaskedStore | Gather | Scatter | ExpandLoad | CompressStore => {
                 self.masked_intrinsic(intrinsic, call, arguments)
             }
+            Intrinsic::Compress => Ok(Values::from_slice(&[self.compress(arguments)?])),
             Intrinsic::SetJump => {
                 // The later stages look for this, to keep the slots of the frame apart.
                 self.dag.info.boundaries.push(Boundary { returns_twice: true, ..Boundary::default() });

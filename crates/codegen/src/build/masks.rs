@@ -130,7 +130,7 @@ impl Builder<'_, '_> {
         mask.unwrap_or_else(|| self.dag.int(vt.with_bits(1), -1))
     }
 
-    fn masked_load(&mut self, address: Value, mask: Option<Value>, fill: Value, access: Access) -> Value {
+    pub(super) fn masked_load(&mut self, address: Value, mask: Option<Value>, fill: Value, access: Access) -> Value {
         match mask.filter(|&mask| self.dag.signed(mask) != Some(-1)) {
             Some(mask) => self.dag.memory(Op::MaskedLoad, access.memory, &[address, mask, fill], access),
             None => self.dag.load(access.memory, address, access),
@@ -208,35 +208,9 @@ impl Builder<'_, '_> {
             Intrinsic::MaskedStore => self.masked_store(data, address, Some(mask), access),
             Intrinsic::Gather => results.push(self.gather(address, Some(mask), data, access)),
             Intrinsic::Scatter => self.scatter(data, address, Some(mask), access),
-            _ => {
-                let addresses = self.packed_addresses(address, mask, vt);
-                let access = access.piece(vt, vt.element().bytes().into());
-                if is_load {
-                    results.push(self.gather(addresses, Some(mask), data, access))
-                } else {
-                    self.scatter(data, addresses, Some(mask), access)
-                }
-            }
+            Intrinsic::ExpandLoad => results.push(self.expanding_load(address, mask, data, access)),
+            _ => self.compressing_store(data, address, mask, access),
         }
         Ok(results)
-    }
-
-    /// The addresses of the active lanes if they lie one after the other: a running count of the mask.
-    fn packed_addresses(&mut self, first: Value, mask: Value, vt: Vt) -> Value {
-        let count = i64::from(vt.lanes());
-        let index = vt.with_bits(32);
-        let own = self.dag.resize(mask, index, Extension::Zero);
-        let zero = self.dag.int(index, 0);
-        let mut sums = own;
-        for distance in (0..).map(|step| 1 << step).take_while(|&distance| distance < count) {
-            let lanes: Vec<i64> = (0..count).map(|lane| count + lane - distance).collect();
-            let earlier = self.dag.shuffle(zero, sums, &lanes);
-            sums = self.dag.binary(Op::Add, sums, earlier);
-        }
-        let before = self.dag.binary(Op::Sub, sums, own);
-        let wide = self.dag.resize(before, vt.with_element(self.dag.pointer), Extension::Sign);
-        let offsets = self.dag.with(Op::Mul, wide, vt.element().bytes().into());
-        let base = self.dag.splat(first, vt.lanes());
-        self.dag.binary(Op::Add, base, offsets)
     }
 }

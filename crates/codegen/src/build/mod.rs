@@ -10,9 +10,11 @@ mod atomics;
 mod blocks;
 mod branches;
 mod calls;
+mod compress;
 mod compute;
 mod constants;
 mod dispatch;
+mod elementary;
 mod environment;
 mod exceptions;
 mod fixed_point;
@@ -46,6 +48,7 @@ use crate::dag::Values;
 use crate::dag::memcpy::Mover;
 use crate::dag::{Dag, Value};
 use crate::function::{Address, Block, Failure, FrameObject, Origin, Unnamed};
+use crate::patterns::Rules;
 
 /// What all functions of a module share.
 #[derive(Clone, Copy)]
@@ -75,6 +78,7 @@ pub struct Scratch {
 struct Builder<'a, 's> {
     unit: Unit<'a, 's>,
     target: &'a Target,
+    rules: &'a Rules<'a>,
     features: FeatureSet,
     function: &'a ir::Function<'s>,
     body: &'a Body<'s>,
@@ -93,6 +97,7 @@ struct Builder<'a, 's> {
 /// Builds `body` into a DAG that is empty but for its info. The origin of each node is the index of its instruction.
 pub fn run<'s>(
     unit: Unit<'_, 's>,
+    rules: &Rules<'_>,
     body: &Body<'s>,
     scratch: &mut Scratch,
     dag: &mut Dag,
@@ -109,6 +114,7 @@ pub fn run<'s>(
     let mut builder = Builder {
         unit,
         target,
+        rules,
         features,
         function,
         body,
@@ -208,6 +214,9 @@ impl Builder<'_, '_> {
                 && let Some(constraint) = self.constraint_of(inst) =>
             {
                 self.constrained(inst, constraint, operands)?
+            }
+            Opcode::Arithmetic(ops::Op::FRem) if let Some(mask) = self.body.mask(inst) => {
+                self.masked_remainder(operands, mask)?
             }
             _ if ty.is_compound() || opcode == Opcode::ExtractValue => return self.aggregate_instruction(inst),
             _ => self.compute(opcode, flags, ty, operands)?,

@@ -111,7 +111,7 @@ impl Kind {
             Op::Reduce | Op::ReduceInOrder => Self::Reduction,
             Op::Constrained => Self::Constraint,
             _ if op.accesses_memory() => Self::Access,
-            Op::WideConstant | Op::ConstantVector | Op::Shuffle => Self::Words,
+            Op::WideConstant | Op::ConstantVector | Op::Shuffle | Op::Rearrange => Self::Words,
             Op::GlobalAddress => Self::Address,
             Op::FrameIndex | Op::LifetimeStart | Op::LifetimeEnd => Self::FrameObject,
             Op::ReadRegister | Op::WriteRegister => Self::Register,

@@ -1,5 +1,6 @@
 //! A target's patterns and types, as a function with one set of features sees them.
 
+mod inventory;
 mod matcher;
 mod trace;
 mod view;

@@ -27,7 +27,7 @@ pub fn stored(vt: Vt) -> Vt {
 /// Every integer operation whose operands and result are alike, or that gives a truth value, with its payload.
 pub fn operations() -> Vec<(Op, u32)> {
     let plain = Op::ALL.iter().filter(|&op| (Op::Add..=Op::UMulO).contains(op));
-    let plain = plain.filter(|op| !matches!(op, Op::AverageUp)).chain(&[Op::Select]).map(|&op| (op, 0));
+    let plain = plain.chain(&[Op::Select]).map(|&op| (op, 0));
     plain.chain(CondCode::INTEGER.map(|code| (Op::SetCc, code as u32))).collect()
 }
 

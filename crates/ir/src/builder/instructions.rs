@@ -74,7 +74,12 @@ impl FunctionBuilder<'_, '_> {
             let mut allowed = typing::integer_flags(draft.opcode) | Flags::UNPREDICTABLE;
             let is_fcmp = matches!(draft.opcode, Opcode::Compare(_)) && draft.operands[0].ty.is_float();
             if is_fcmp || draft.opcode.call().is_some() || typing::takes_fast_math(draft.opcode) {
-                allowed = allowed | Flags::NO_NANS | Flags::NO_SIGNED_ZEROS | Flags::REASSOCIATE | Flags::CONTRACT;
+                allowed = allowed
+                    | Flags::NO_NANS
+                    | Flags::NO_SIGNED_ZEROS
+                    | Flags::REASSOCIATE
+                    | Flags::CONTRACT
+                    | Flags::APPROXIMATE;
             }
             require(allowed.has(flags), "this instruction cannot have these flags").map(|()| draft.flags = flags)
         });

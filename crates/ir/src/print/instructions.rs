@@ -5,7 +5,7 @@ use ops::{CondCode, Flags, Ordering};
 use super::{Printer, list, when, words};
 use crate::{Body, Inst, Instruction, Memory, Metadata, Opcode, Operand, Type, Value, keywords};
 
-const FLAGS: [(Flags, &str); 9] = [
+const FLAGS: [(Flags, &str); 10] = [
     (Flags::NO_UNSIGNED_WRAP, "nuw"),
     (Flags::NO_SIGNED_WRAP, "nsw"),
     (Flags::EXACT, "exact"),
@@ -15,6 +15,7 @@ const FLAGS: [(Flags, &str); 9] = [
     (Flags::NO_NANS, "nnan"),
     (Flags::NO_SIGNED_ZEROS, "nsz"),
     (Flags::CONTRACT, "contract"),
+    (Flags::APPROXIMATE, "afn"),
 ];
 
 pub(super) fn flag_words(flags: Flags) -> String {

@@ -81,7 +81,13 @@ fn flags_by_bit(bits: u64, meanings: &[(u32, Flags)]) -> Flags {
 pub(super) fn fast_math(bits: u64) -> Flags {
     flags_by_bit(
         bits,
-        &[(1, Flags::NO_NANS), (3, Flags::NO_SIGNED_ZEROS), (5, Flags::CONTRACT), (7, Flags::REASSOCIATE)],
+        &[
+            (1, Flags::NO_NANS),
+            (3, Flags::NO_SIGNED_ZEROS),
+            (5, Flags::CONTRACT),
+            (6, Flags::APPROXIMATE),
+            (7, Flags::REASSOCIATE),
+        ],
     )
 }
 

@@ -11,12 +11,15 @@ impl Parser<'_, '_> {
     pub(super) fn fast_math_flags(&mut self) -> Flags {
         let mut flags = Flags::NONE;
         while let Some(flag) = self.keyword(|word| match word {
-            b"fast" => Some(Flags::NO_NANS | Flags::NO_SIGNED_ZEROS | Flags::REASSOCIATE | Flags::CONTRACT),
+            b"fast" => Some(
+                Flags::NO_NANS | Flags::NO_SIGNED_ZEROS | Flags::REASSOCIATE | Flags::CONTRACT | Flags::APPROXIMATE,
+            ),
             b"nnan" => Some(Flags::NO_NANS),
             b"nsz" => Some(Flags::NO_SIGNED_ZEROS),
             b"reassoc" => Some(Flags::REASSOCIATE),
             b"contract" => Some(Flags::CONTRACT),
-            b"ninf" | b"arcp" | b"afn" => Some(Flags::NONE),
+            b"afn" => Some(Flags::APPROXIMATE),
+            b"ninf" | b"arcp" => Some(Flags::NONE),
             _ => None,
         }) {
             flags = flags | flag;

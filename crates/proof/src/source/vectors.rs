@@ -80,6 +80,37 @@ impl Source<'_> {
                     self.choice(Lane { bits: t.sign(index.bits), ..index }, zero, taken)
                 })
             }
+            Op::PairPermute => {
+                let both = [first, operand(1)].concat();
+                each(&|at| self.indexed(&both, operand(2)[at]))
+            }
+            Op::PackSSat | Op::PackSUSat | Op::PackUSat => {
+                let count = (t.target.tuning.segment_bits / from.bits()).clamp(1, from.lanes()) as usize;
+                let narrow = match op {
+                    Op::PackSSat => Op::TruncateSSat,
+                    Op::PackSUSat => Op::TruncateSUSat,
+                    _ => Op::TruncateUSat,
+                };
+                let segments = first.chunks(count).zip(operand(1).chunks(count));
+                let lanes = segments.flat_map(|(low, high)| low.iter().chain(high));
+                lanes.map(|&lane| self.computed(narrow, from, vt, 0, &[lane])).collect::<Step<_>>()?
+            }
+            Op::GroupSumU | Op::GroupSumS | Op::GroupDotU | Op::GroupDotS | Op::GroupDotUS => {
+                let count = first.len() / vt.lanes() as usize;
+                let factor = |position: usize, at: usize| {
+                    let is_signed =
+                        matches!(op, Op::GroupSumS | Op::GroupDotS) || op == Op::GroupDotUS && position == 1;
+                    let bits = operand(position)[at].bits;
+                    if is_signed { t.sext(bits, vt.bits()) } else { t.zext(bits, vt.bits()) }
+                };
+                let positions = || 0..node.operands.len();
+                let term = |at| positions().skip(1).fold(factor(0, at), |product, it| t.mul(product, factor(it, at)));
+                each(&|at| {
+                    let group = at * count..(at + 1) * count;
+                    let poison = t.any(positions().flat_map(|it| &operand(it)[group.clone()]).map(|lane| lane.poison));
+                    Lane { bits: t.sum(&group.map(term).collect::<Vec<_>>()), poison }
+                })
+            }
             Op::MaskBits => {
                 let bits = t.concat(&first.iter().map(|lane| t.sign(lane.bits)).collect::<Vec<_>>());
                 vec![cut(Lane { bits, poison: t.any(first.iter().map(|lane| lane.poison)) })]

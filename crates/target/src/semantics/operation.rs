@@ -36,7 +36,8 @@ impl Operation {
         use Op::*;
         match op {
             Abs | Ctpop | Ctlz | Cttz | Bswap | BitReverse => Some(1),
-            MulHs | MulHu | Rotl | Rotr | SMin | SMax | UMin | UMax | AverageUp => Some(2),
+            MulHs | MulHu | Rotl | Rotr | SMin | SMax | UMin | UMax => Some(2),
+            AverageUp | AverageDown | SAverageUp | SAverageDown | UDistance | SDistance => Some(2),
             SAddSat | UAddSat | SSubSat | USubSat | SAddO | UAddO | SSubO | USubO | SMulO | UMulO => Some(2),
             Fshl | Fshr => Some(3),
             _ => Self::is_wide(op).then_some(2),
@@ -84,7 +85,6 @@ impl Operation {
         let [left, right, _] = numbers;
         let count = Self::integer_arity(op).unwrap_or(2);
         ops::evaluate(op, bits, &numbers[..count]).unwrap_or_else(|| match op {
-            Op::AverageUp => ((u128::from(words[0]) + u128::from(words[1]) + 1) >> 1) as i64,
             Op::Sra => left >> 63,
             Op::SDiv | Op::UDiv if right == 0 => 2 * i64::from(op == Op::SDiv && left < 0) - 1,
             Op::SRem | Op::URem if right == 0 => left,

@@ -51,7 +51,9 @@ fn fits_lanewise(dag: &Dag, value: Value, inputs: &[Vt]) -> bool {
         (op, &[left, right]) if op.is_test() => left == right && vt.is_int() && (op == SetCc || left.is_int()),
         (op, _) if op.is_test() => false,
         (VSelect, &[mask, chosen, otherwise]) => mask.is_int() && vt.is_vector() && chosen == vt && otherwise == vt,
-        (Truncate, &[from]) => from.is_int() && vt.is_int() && from.bits() > vt.bits(),
+        (Truncate | TruncateSSat | TruncateSUSat | TruncateUSat, &[from]) => {
+            from.is_int() && vt.is_int() && from.bits() > vt.bits()
+        }
         (ZeroExtend | SignExtend | AnyExtend, &[from]) => from.is_int() && vt.is_int() && from.bits() < vt.bits(),
         (FpExtend, &[from]) => from.is_float() && vt.is_float() && from.bits() < vt.bits(),
         (FpRound, &[from]) => from.is_float() && vt.is_float() && from.bits() > vt.bits(),
@@ -157,6 +159,16 @@ fn fits_other(dag: &Dag, value: Value, inputs: &[Vt]) -> bool {
         (SintToFpLow, &[from]) => from.is_int() && vt.is_float(),
         (FpToSintLow, &[from]) => from.is_float() && vt.is_int(),
         (Permute | SegmentPermute, &[vector, table]) => vector == vt && table == vt.as_int(),
+        (PairPermute, &[first, second, table]) => [first, second, table] == [vt, vt, vt.as_int()],
+        (Rearrange, _) => {
+            let count: i64 = inputs.iter().map(|input| i64::from(input.lanes())).sum();
+            inputs.iter().all(|&input| have_same_element(input, vt))
+                && dag.words(value).iter().all(|lane| (-1..count).contains(lane))
+        }
+        (PackSSat | PackSUSat | PackUSat, &[first, second]) => first == second && first.bits() == 2 * vt.bits(),
+        (GroupSumU | GroupSumS, &[from]) => from.is_int() && from.bits() < vt.bits(),
+        (GroupDotU | GroupDotS | GroupDotUS, &[left, right]) => left == right && left.bits() < vt.bits(),
+        (Compress | Decompress, &[vector, mask]) => vector == vt && is_mask_for(mask, vt),
         (MaskBits, &[mask]) => mask.is_vector() && vt.is_scalar_int(),
         (MaskOfBits, &[bits]) => bits.is_scalar_int() && vt.is_vector(),
         (Reduce, &[vector]) => is_lane_of(vt, vector),

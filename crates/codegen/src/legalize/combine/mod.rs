@@ -16,6 +16,7 @@ use ops::Op;
 
 use crate::dag::{Node, Value};
 use crate::legalize::Legalizer;
+use crate::legalize::vector::compress::lower_compress;
 
 /// The rules for a node whose operands are still as the builder made them. They are for what would be hard to
 /// recognize once the operands have been expanded, and no node that an expansion makes meets them.
@@ -58,6 +59,7 @@ pub fn combine(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
         (Op::VSelect, &[mask, chosen, otherwise]) => select::combine_blend(out, mask, chosen, otherwise),
         (Op::FAdd, &[left, right]) => float::combine_float_add(out, value, left, right),
         (Op::Shuffle, &[first, second]) => vector::combine_shuffle(out, value, first, second),
+        (Op::Compress | Op::Decompress, &[data, mask]) => lower_compress(out, value, data, mask),
         (Op::InsertElement, &[vector, scalar, lane]) => vector::combine_insert(out, value, vector, scalar, lane),
         _ => None,
     }

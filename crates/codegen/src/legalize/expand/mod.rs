@@ -11,6 +11,7 @@ pub mod constants;
 mod division;
 pub mod float;
 mod format;
+mod idioms;
 pub mod libcall;
 pub mod memory;
 pub mod shift;
@@ -45,6 +46,10 @@ fn general(op: Op) -> &'static [Expansion] {
         Rotl | Rotr => &[shift::rotate_by_shifts, shift::rotate_other_way],
         Fshl | Fshr => &[shift::funnel_by_shifts],
         SMin | SMax | UMin | UMax => &[arithmetic::extreme_by_select, arithmetic::extreme_by_saturation],
+        AverageUp | AverageDown | SAverageUp | SAverageDown => &[idioms::average_by_bits, idioms::average_by_other],
+        UDistance | SDistance => &[idioms::distance_by_extremes, idioms::distance_by_saturation],
+        MulRound => &[idioms::round_by_widening],
+        TruncateSSat | TruncateSUSat | TruncateUSat => &[idioms::saturate_by_bounds, idioms::saturate_in_steps],
         Abs => &[arithmetic::abs_by_sign, arithmetic::abs_by_max],
         SAddSat | UAddSat | SSubSat | USubSat => &[arithmetic::saturate_by_overflow, arithmetic::saturate_by_extremes],
         SShlSat | UShlSat => &[arithmetic::saturate_shift],

@@ -3,6 +3,7 @@
 //! A vector of an illegal type is a row of [pieces](Legalizer::pieces). [`lower_vector`] takes a node apart into nodes
 //! on pieces, and [`vector_shortcut`] expands one of legal types that no pattern covers.
 
+pub mod compress;
 mod lanes;
 pub mod lanewise;
 pub mod masks;
