@@ -259,7 +259,7 @@ const TABLE: &[(&str, Intrinsic, &str)] = &[
     ("masked.scatter", Intrinsic::Scatter, "vVqm vVqcm"),
     ("masked.expandload", Intrinsic::ExpandLoad, "VpmV"),
     ("masked.compressstore", Intrinsic::CompressStore, "vVpm"),
-    ("experimental.vector.compress", Intrinsic::Compress, "VVmV"),
+    ("vector.compress", Intrinsic::Compress, "VVmV"),
     ("memcpy", Intrinsic::Copy { may_overlap: false, inline: false }, "vppic"),
     ("memcpy.inline", Intrinsic::Copy { may_overlap: false, inline: true }, "vppic"),
     ("memmove", Intrinsic::Copy { may_overlap: true, inline: false }, "vppic"),

@@ -136,8 +136,8 @@ pub fn tan(x: Term<'_>) -> Term<'_> {
     let (count, multiple, parts) = reduction.start(x.abs());
     let (exact_parts, last) = parts.split_at(parts.len() - 2);
     let rough = exact_parts.iter().fold(x.abs(), |rest, &part| multiple.mul_add(part, rest));
-    let (rest, error) = multiple.long_mul_add(last[0], rough);
-    let tail = multiple.mul_add(last[1], error);
+    let rest = multiple * last[0] + rough;
+    let tail = multiple.mul_add(last[1], multiple.mul_add(last[0], rough - rest));
     let [count, rest, tail] = Reduction::is_large(x).if_any([count, rest, tail], || {
         let (large, is_large) = large_lanes(x);
         let (exact_count, (exact, exact_tail)) = reduce_large(large, reduction);

@@ -230,7 +230,9 @@ impl<'s> Term<'s> {
             return horner(self, 0, 1);
         }
         let square = self * self;
-        horner(square, 2, 2).mul_add(self, horner(square, 1, 2)).mul_add(self, coefficients[0])
+        // The largest terms are not taken apart, since the two sums would cancel.
+        let rest = horner(square, 5, 2).mul_add(self, horner(square, 4, 2));
+        coefficients[..4].iter().rfold(rest, |sum, &coefficient| sum.mul_add(self, coefficient))
     }
 
     /// `x + x^3 P(x^2)`. A zero may lose its sign.
