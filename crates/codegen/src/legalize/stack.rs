@@ -17,7 +17,7 @@ pub fn stack_slot(out: &mut Legalizer<'_, '_>, vt: Vt) -> Value {
 /// The access of a whole value in its `stack_slot`.
 pub fn slot_access(out: &Legalizer<'_, '_>, vt: Vt) -> Access {
     let most = if out.word.bits() < 64 {
-        out.word.bytes().max(vt.element().bytes().min(8) * u32::from(out.is_legal(vt)))
+        out.alu.bytes().max(vt.element().bytes().min(8) * u32::from(out.is_legal(vt)))
     } else {
         MOST_ALIGNMENT
     };

@@ -83,7 +83,9 @@ pub fn multiply_by_constant(out: &mut Legalizer<'_, '_>, value: Value) -> Option
     }
     let shift_cost =
         if out.has(Op::Shl, vt, &[vt, vt]) || vt.is_vector() { digits.len() as u32 } else { digits.last()?.0 };
-    let budget = out.binary_cost(Op::Mul, vt).min(if out.optimizes_size() { 6 } else { 16 });
+    // On a narrow CPU, a step on one word is short beside a call that takes pairs.
+    let is_brief = out.optimizes_size() && (out.paired == Vt::NONE || vt != out.alu);
+    let budget = out.binary_cost(Op::Mul, vt).min(if is_brief { 6 } else { 16 });
     if digits.len() as u32 + shift_cost > budget {
         return None;
     }

@@ -3,6 +3,7 @@
 use ops::{Access, CondCode, Extension, Op, Vt};
 
 use super::promote::extend_carrier;
+use crate::abi::Lowering;
 use crate::dag::{Comparison, Emit, Value};
 use crate::legalize::branches::branching_select;
 use crate::legalize::expand::arithmetic::multiply_by_constant;
@@ -97,7 +98,9 @@ pub fn halve(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
 
 /// Whether multiplying words in line beats one call.
 fn multiplies_inline(out: &mut Legalizer<'_, '_>, vt: Vt) -> bool {
-    let is_cheap = out.paired == Vt::NONE || vt == out.paired && out.has(Op::MulHu, out.alu, &[out.alu; 2]);
+    // The libgcc of a narrow CPU has no routine beyond 64 bits.
+    let is_cheap =
+        out.paired == Vt::NONE || vt.bits() > 64 || vt == out.paired && out.has(Op::MulHu, out.alu, &[out.alu; 2]);
     is_cheap && out.has(Op::Mul, out.alu, &[out.alu; 2])
 }
 
@@ -278,7 +281,9 @@ fn store_halves(out: &mut Legalizer<'_, '_>, stored: Value, address: Value, acce
         return out.store(low, address, access);
     }
     let places = split_access(out, address, access, out.dag.vt(low).bytes());
-    if access.volatile && out.dag.tuning.stores_high_half_first {
+    // The high half is the last to be computed, so an accumulator still holds it. Only stepping needs the other order.
+    let steps = || out.target().selection.roots.iter().any(|root| root.op.steps());
+    if out.dag.tuning.stores_high_half_first && (access.volatile || !steps()) {
         out.store(high, places[1].0, places[1].1);
         return out.store(low, places[0].0, places[0].1);
     }
