@@ -411,10 +411,23 @@ impl Lowering<'_> {
             return true;
         }
         if let Some((_, def)) = tied {
-            operand.constraint = match operands[def].constraint {
-                fixed @ Constraint::Fixed(_) => fixed,
+            let result = operands[def].constraint;
+            operand.constraint = match result {
+                Constraint::Fixed(_) => result,
                 _ => Constraint::Tied((def - earlier.start) as u16),
             };
+            // What has read the value before can read it in the same place, so an early result need not avoid that.
+            let reads_it = |&other: &usize| {
+                (operands[other].value, operands[other].role, operands[other].constraint)
+                    == (operand.value, Role::Use, result)
+            };
+            if self.places.machine.has_pairs()
+                && let Some(reader) = earlier.clone().find(reads_it)
+            {
+                operands[reader].constraint = operand.constraint;
+                self.out.operands[index] = reader as u32;
+                return false;
+            }
         }
         self.out.operands[index] = operands.len() as u32;
         operands.push(operand);

@@ -6,6 +6,7 @@
 use std::ops::{BitOr, BitOrAssign, Sub};
 
 use base::{Idx, IdxVec};
+use rustc_hash::FxHashMap;
 use target::{InstFlags, Reg, Target};
 
 use crate::function::Block;
@@ -134,6 +135,8 @@ pub struct Liveness {
     /// The registers that the allocator hands out, and those that are live wherever the function is left.
     pub allocatable: Units,
     lasting: Units,
+    /// By their indices, the instructions that are known to read less than their records say.
+    pub exact_reads: FxHashMap<usize, Units>,
 }
 
 impl Liveness {
@@ -172,6 +175,7 @@ impl Liveness {
         };
         let is = |flags| target.instructions.is(inst.opcode, flags);
         let Effects { reads, writes } = Effects::of(target, listing, inst);
+        let reads = self.exact_reads.get(&index).copied().unwrap_or(reads);
         if let Some(label) = inner_label(listing, inst) {
             let skipped = skipped_writes(target, listing, index, label).filter(|_| is(InstFlags::BRANCH));
             return skipped.map_or(Units::ALL, |skipped| after | skipped | reads);

@@ -20,14 +20,19 @@ pub struct Knowledge {
 }
 
 impl Knowledge {
-    /// Keeps what holds on another path too.
-    pub fn meet(&mut self, other: &Self) {
+    /// Keeps what holds on another path too. Cells that are equal on both stay equal, under a new name.
+    pub fn meet(&mut self, other: &Self, terms: &mut Terms) {
         self.cells.resize(self.cells.len().min(other.cells.len()), Term::NONE);
-        self.cells
-            .iter_mut()
-            .zip(&other.cells)
-            .filter(|(own, other)| own != other)
-            .for_each(|(own, _)| *own = Term::NONE);
+        let mut names = SmallVec::<[([Term; 2], Term); 16]>::new();
+        for (own, &other) in self.cells.iter_mut().zip(&other.cells).filter(|(own, other)| own != other) {
+            let both = [*own, other];
+            *own = match names.iter().find(|name| name.0 == both) {
+                _ if both.contains(&Term::NONE) => Term::NONE,
+                Some(name) => name.1,
+                None => terms.undefined(terms.bits(other)),
+            };
+            names.push((both, *own));
+        }
         self.slots.retain(|slot| self.base == other.base && other.slots.contains(slot));
     }
 }

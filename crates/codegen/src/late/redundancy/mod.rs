@@ -3,12 +3,17 @@
 //! It runs the `Semantics` of each instruction on named values, forwards through the blocks, and forgets everything
 //! where a loop starts and at a call. An instruction is needless if each thing that it writes holds that value already,
 //! or is dead. The only memory that it follows is the spill slots, since any other access may be volatile.
+//!
+//! A second round sees what the first has left, and also makes the instructions that stay [`simpler`].
 
 mod machine;
+mod simpler;
 mod terms;
 
 use base::{Idx, IdxVec};
-use target::{InstFlags, Reg, Target};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use target::{InstFlags, Opcode, Reg, Target};
 
 use self::machine::{Knowledge, Run};
 use self::terms::{Term, Terms};
@@ -19,6 +24,9 @@ use crate::function::{Block, Outcome};
 use crate::lir::writer::Writer;
 use crate::lir::{Cause, Inst, Item, Listing, Operand};
 use crate::mir::Input;
+
+/// The cells that an instruction changes, each with its new value or `NONE`.
+type Writes = SmallVec<[(usize, Term); 8]>;
 
 struct Pass<'a> {
     input: Input<'a>,
@@ -31,6 +39,11 @@ struct Pass<'a> {
     live: Vec<Units>,
     /// The instructions that were dropped although they would have changed a register.
     unwritten: Vec<Inst>,
+    simplifies: bool,
+    /// The cell that has held each value the longest.
+    homes: FxHashMap<Term, usize>,
+    /// The instructions that may stand in for longer ones, each with what it writes.
+    bare: Vec<(Opcode, Units)>,
 }
 
 pub fn run(input: Input, places: &Places, allocated: &mut Allocated, listing: &mut Listing) -> Outcome {
@@ -43,13 +56,18 @@ pub fn run(input: Input, places: &Places, allocated: &mut Allocated, listing: &m
         reg.some().map(|reg| Units::of(target, reg))
     };
     let owners = target.layout().cells.iter().enumerate().map(holder).collect();
-    let (liveness, terms, live, unwritten) = Default::default();
-    let mut pass = Pass { input, listing, liveness, terms, owners, live, unwritten };
+    let (liveness, terms, live, unwritten, homes) = Default::default();
+    let bare = simpler::bare_instructions(target, input.info.features);
+    let mut pass = Pass { input, listing, liveness, terms, owners, live, unwritten, simplifies: false, homes, bare };
     let order = pass.listing.order.clone();
-    pass.liveness.compute(input, pass.listing, &order);
-    pass.follow_values(&order);
-    pass.liveness.compute(input, pass.listing, &order);
-    order.iter().for_each(|&block| pass.drop_dead(block));
+    pass.narrow_branches(&order);
+    for simplifies in [false, true] {
+        pass.simplifies = simplifies;
+        pass.liveness.compute(input, pass.listing, &order);
+        pass.follow_values(&order);
+        pass.liveness.compute(input, pass.listing, &order);
+        order.iter().for_each(|&block| pass.drop_dead(block));
+    }
     // A debugger must not look for a value in a register that never got it.
     for inst in pass.unwritten.iter().filter(|inst| inst.point.some().is_some()) {
         let outputs = &inst.operands.of(&listing.operands)[..target.instructions[inst.opcode].def_count.into()];
@@ -61,6 +79,28 @@ pub fn run(input: Input, places: &Places, allocated: &mut Allocated, listing: &m
 }
 
 impl Pass<'_> {
+    /// Finds the flag that each branch tests, where its record lists all that any condition does.
+    fn narrow_branches(&mut self, order: &[Block]) {
+        let target = self.input.target;
+        let is_branch = |inst: &Inst| {
+            target.instructions.is(inst.opcode, InstFlags::BRANCH)
+                && target.instructions.implicit_uses(inst.opcode).len() > 1
+                && target.semantics.of(inst.opcode).is_some_and(|it| it.is_stated())
+        };
+        for &block in order {
+            for index in self.listing.blocks[block].items.range() {
+                let known = &mut Knowledge::default();
+                if let Some(inst) = self.listing.items[index].inst().filter(is_branch)
+                    && self.execute(inst, known).is_some()
+                {
+                    let read = known.cells.iter().zip(&self.owners).filter(|cell| *cell.0 != Term::NONE);
+                    let reads = read.filter_map(|cell| *cell.1).fold(Units::default(), |all, units| all | units);
+                    self.liveness.exact_reads.insert(index, reads);
+                }
+            }
+        }
+    }
+
     fn follow_values(&mut self, order: &[Block]) {
         let mut waiting: IdxVec<Block, (u32, Option<Knowledge>)> = vec![(0, None); self.listing.blocks.len()].into();
         order.iter().flat_map(|&block| self.listing.edges_of(block)).for_each(|edge| waiting[edge.to].0 += 1);
@@ -75,7 +115,7 @@ impl Pass<'_> {
             for edge in self.listing.edges_of(block) {
                 let (missing, arrived) = &mut waiting[edge.to];
                 *missing = missing.wrapping_sub(1);
-                arrived.get_or_insert_with(|| known.clone()).meet(&known);
+                arrived.get_or_insert_with(|| known.clone()).meet(&known, &mut self.terms);
             }
         }
     }
@@ -111,7 +151,7 @@ impl Pass<'_> {
                     if named.iter().filter(|&&other| other == label).count() == 1
                         && let Some((_, earlier)) = detour.take_if(|it| it.0 == label) =>
                 {
-                    known.meet(&earlier);
+                    known.meet(&earlier, &mut self.terms);
                 }
                 Item::Inst(_) | Item::Asm(_) | Item::Label(_) => {
                     *known = Knowledge::default();
@@ -123,10 +163,11 @@ impl Pass<'_> {
         is_uniform
     }
 
-    /// Drops the instruction, or notes what it does. Says whether that changes what is known.
-    fn follow(&mut self, index: usize, inst: Inst, known: &mut Knowledge, live: Units) -> bool {
+    /// What an instruction changes, and whether it does anything else. Nothing if its semantics do not tell.
+    fn execute(&mut self, inst: Inst, known: &mut Knowledge) -> Option<(Writes, bool)> {
         let target = self.input.target;
-        let declared = Effects::of(target, self.listing, inst).writes;
+        let behaviour = target.semantics.of(inst.opcode)?;
+        known.cells.resize(self.owners.len(), Term::NONE);
         let mut run = Run {
             target,
             features: self.input.info.features,
@@ -137,29 +178,69 @@ impl Pass<'_> {
             writes: Default::default(),
             has_effect: false,
         };
-        let behaviour = target.semantics.of(inst.opcode);
-        let behaviour = behaviour.filter(|it| target::semantics::execute(target, it, inst.opcode, &mut run).is_ok());
-        let Run { mut writes, has_effect, is_in_slot, .. } = run;
-        if !behaviour.is_some_and(|it| it.is_stated()) {
+        target::semantics::execute(target, behaviour, inst.opcode, &mut run).ok()?;
+        let Run { mut writes, has_effect, .. } = run;
+        if !behaviour.is_stated() {
             // A pattern says nothing of the flags.
-            let is_unsaid = |&cell: &usize| {
-                self.owners[cell].is_none_or(|units| units.meets(declared))
-                    && !writes.iter().any(|write| write.0 == cell)
-            };
-            let unsaid: Vec<usize> = (0..self.owners.len()).filter(is_unsaid).collect();
-            writes.extend(unsaid.into_iter().map(|cell| (cell, Term::NONE)));
+            let unsaid: Writes =
+                self.unknown_writes(inst).filter(|it| writes.iter().all(|own| own.0 != it.0)).collect();
+            writes.extend(unsaid);
         }
-        known.cells.resize(self.owners.len(), Term::NONE);
         writes.retain(|&mut (cell, value)| value == Term::NONE || known.cells[cell] != value);
-        let is_dead = |&(cell, _): &(usize, Term)| self.owners[cell].is_some_and(|units| !units.meets(live));
-        if behaviour.is_some() && !has_effect && self.may_drop(index, inst) && writes.iter().all(is_dead) {
-            self.listing.items[index] = Item::Nothing;
-            self.unwritten.extend(writes.iter().any(|write| self.is_allocatable(write.0)).then_some(inst));
-            return false;
+        Some((writes, has_effect))
+    }
+
+    /// All that an instruction may write, by its record.
+    fn unknown_writes(&self, inst: Inst) -> impl Iterator<Item = (usize, Term)> {
+        let declared = Effects::of(self.input.target, self.listing, inst).writes;
+        let cells = (0..self.owners.len()).filter(move |&cell| self.owners[cell].is_none_or(|it| it.meets(declared)));
+        cells.map(|cell| (cell, Term::NONE))
+    }
+
+    fn is_dead(&self, cell: usize, live: Units) -> bool {
+        self.owners[cell].is_some_and(|units| !units.meets(live))
+    }
+
+    /// Drops the instruction, or notes what it does. Says whether that changes what is known.
+    fn follow(&mut self, index: usize, mut inst: Inst, known: &mut Knowledge, live: Units) -> bool {
+        let target = self.input.target;
+        let is_in_slot = matches!(inst.cause, Cause::Spill | Cause::Reload);
+        known.cells.resize(self.owners.len(), Term::NONE);
+        if self.simplifies && is_work(inst) && !target.instructions.is(inst.opcode, InstFlags::RETURN) {
+            inst = self.read_originals(index, inst, known);
         }
-        let is_certain = behaviour.is_some() && !self.listing.may_be_skipped(target, index);
+        let outcome = self.execute(inst, known);
+        let is_certain = outcome.is_some() && !self.listing.may_be_skipped(target, index);
+        let (mut writes, has_effect) = outcome.unwrap_or_else(|| (self.unknown_writes(inst).collect(), true));
+        if !has_effect && self.may_drop(index, inst) {
+            let is_dead = writes.iter().all(|write| self.is_dead(write.0, live));
+            let is_seen = writes.iter().any(|write| self.is_allocatable(write.0));
+            if is_dead {
+                self.listing.items[index] = Item::Nothing;
+                self.unwritten.extend(is_seen.then_some(inst));
+                return false;
+            }
+            if self.simplifies
+                && !is_seen
+                && let Some((shorter, found)) = self.shorter(inst, &writes, known, live)
+            {
+                (self.listing.items[index], writes) = (Item::Inst(shorter), found);
+            }
+        }
+        if self.simplifies {
+            let pieces = &target.layout().pieces;
+            let named = inst.operands.of(&self.listing.operands).iter().filter_map(|operand| match *operand {
+                Operand::Reg(reg) => pieces.get(reg),
+                _ => None,
+            });
+            let cells: SmallVec<[usize; 8]> = named.flatten().map(|piece| piece.cell).collect();
+            self.note_homes(cells.into_iter(), known);
+        }
         for &(cell, value) in &writes {
             known.cells[cell] = if is_certain { value } else { Term::NONE };
+        }
+        if self.simplifies {
+            self.note_homes(writes.iter().map(|write| write.0), known);
         }
         if is_in_slot && !is_certain || matches!(inst.cause, Cause::Prologue | Cause::Epilogue) {
             known.slots.clear();
@@ -175,10 +256,9 @@ impl Pass<'_> {
         use InstFlags as Is;
         let target = self.input.target;
         let control = Is::BRANCH | Is::INDIRECT_BRANCH | Is::CALL | Is::RETURN | Is::TERMINATOR | Is::SKIP;
-        let is_work =
-            matches!(inst.cause, Cause::Selected | Cause::Copy | Cause::Spill | Cause::Reload | Cause::FrameAddress);
+
         // One that changes nothing anyway is there to take time.
-        is_work
+        is_work(inst)
             && !target.instructions.is(inst.opcode, control | Is::SIDE_EFFECTS | Is::PSEUDO | Is::PREFIX)
             && !self.listing.may_be_skipped(target, index)
             && (inst.cause == Cause::Spill || Effects::of(target, self.listing, inst).writes != Units::default())
@@ -203,22 +283,14 @@ impl Pass<'_> {
 
     /// Whether all that an instruction does is write cells that are not `live`.
     fn only_writes_registers(&mut self, inst: Inst, live: Units) -> bool {
-        let target = self.input.target;
-        let mut run = Run {
-            target,
-            features: self.input.info.features,
-            terms: &mut self.terms,
-            known: &mut Knowledge::default(),
-            operands: inst.operands.of(&self.listing.operands),
-            is_in_slot: inst.cause == Cause::Reload,
-            writes: Default::default(),
-            has_effect: false,
-        };
-        let behaviour = target.semantics.of(inst.opcode);
-        behaviour.is_some_and(|it| target::semantics::execute(target, it, inst.opcode, &mut run).is_ok())
-            && !run.has_effect
-            && run.writes.iter().all(|write| self.owners[write.0].is_some_and(|units| !units.meets(live)))
+        let outcome = self.execute(inst, &mut Knowledge::default()).filter(|_| inst.cause != Cause::Spill);
+        matches!(outcome, Some((writes, false)) if writes.iter().all(|write| self.is_dead(write.0, live)))
     }
+}
+
+/// Whether an instruction is there only for what it computes.
+fn is_work(inst: Inst) -> bool {
+    matches!(inst.cause, Cause::Selected | Cause::Copy | Cause::Spill | Cause::Reload | Cause::FrameAddress)
 }
 
 /// Closes the gaps that dropped instructions have left, and makes one copy of two that move the halves of a pair.

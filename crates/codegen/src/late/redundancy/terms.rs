@@ -3,6 +3,7 @@
 use base::{IdxVec, Wide, index};
 use ops::Op;
 use rustc_hash::FxHashMap;
+use target::Modifier;
 use target::semantics::{Algebra, Operation};
 
 use crate::lir::Operand;
@@ -32,10 +33,15 @@ impl Terms {
     }
 
     pub fn linked(&mut self, operand: Operand, bits: u32) -> Term {
-        self.intern(Shape::Linked(operand), bits)
+        let Operand::Symbolic { link, modifier: Modifier::NONE, offset } = operand else {
+            return self.intern(Shape::Linked(operand), bits);
+        };
+        let start = self.intern(Shape::Linked(link.into()), bits);
+        let offset = self.constant(&Wide::from_i64(bits, offset));
+        self.apply(Operation::Int(Op::Add), bits, &[(start, bits), (offset, bits)])
     }
 
-    fn bits(&self, term: Term) -> u32 {
+    pub fn bits(&self, term: Term) -> u32 {
         self.list[term].1
     }
 
