@@ -23,16 +23,17 @@ use crate::late::{delay_slots, ending, flags, latches, layout, modes, redundancy
 use crate::legalize::{self, Legality};
 use crate::lir::Listing;
 use crate::lir::writer::Writer;
-use crate::loops::{counters, increments, induction, invariants, schedule, sinking, stepping};
+use crate::loops::{counters, increments, induction, invariants, schedule, selects, sinking, stepping};
 use crate::mir::Input;
 use crate::watch::{Checks, Snapshot, Watch};
 use crate::{build, harden, mir, pairs, rewrite, select};
 
 /// The name of each pass, in the order in which they run, with what it does.
-pub const PASSES: [(&str, &str); 29] = [
+pub const PASSES: [(&str, &str); 30] = [
     ("read", "Reads and verifies the function's IR"),
     ("build", "Makes one DAG of it, with any types"),
     ("counters", "Narrows loop counters, and gives arrays pointers of their own"),
+    ("selects", "Gives the selects on one condition one branch"),
     ("induction", "Turns products of loop counters into sums"),
     ("legalize", "Combines, lowers calls, and expands what no pattern covers"),
     ("schedule", "Counts uses, and reorders vector loops that are short of registers"),
@@ -163,13 +164,14 @@ impl<'c, 's, 't> Pipeline<'c, 's, 't> {
 
         pass!(watch, "build",      build::run(*unit, rules, body, build, dag)?           => Dag(dag));
         pass!(watch, "counters",   counters::run(dag, rules, flow, uses)                 => Dag(dag));
+        pass!(watch, "selects",    selects::run(dag, rules, flow, uses)                  => Dag(dag));
         pass!(watch, "induction",  if !is_small { induction::reduce(dag, flow) }         => Dag(dag));
         pass!(watch, "legalize",   legalize::run(dag, rules, legalize)?                  => LegalDag(dag, rules));
         pass!(watch, "schedule",   schedule.run(dag, rules, flow, uses)                  => LegalDag(dag, rules));
         pass!(watch, "sinking",    sinking::run(dag, rules, flow, uses)                  => LegalDag(dag, rules));
         pass!(watch, "stepping",   stepping::run(dag, rules, flow, uses)                 => LegalDag(dag, rules));
         // What these two move is pure and takes no load in, so the use counts stay true.
-        pass!(watch, "increments", increments::delay(dag, flow, uses)                    => LegalDag(dag, rules));
+        pass!(watch, "increments", increments::delay(dag, rules, flow, uses)             => LegalDag(dag, rules));
         pass!(watch, "invariants", invariants::hoist(dag, flow)                          => LegalDag(dag, rules));
         pass!(watch, "select",     select::run(dag, rules, flow, uses, select, machine)? => {
             watch.tell("Matches", explain::match_lines(select));

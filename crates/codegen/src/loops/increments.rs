@@ -4,17 +4,21 @@
 //! they share a register.
 
 use base::Slice;
-use ops::Op;
+use ops::{Op, Vt};
 
 use crate::analysis::Flow;
 use crate::dag::{Dag, UseCounts, Value};
 use crate::function::Block;
+use crate::patterns::Rules;
 
 /// How many nodes an update may be moved past.
 const FARTHEST: usize = 64;
 
 /// `uses` must be up to date.
-pub fn delay(dag: &mut Dag, flow: &Flow, uses: &UseCounts) {
+pub fn delay(dag: &mut Dag, rules: &Rules<'_>, flow: &Flow, uses: &UseCounts) {
+    if rules.paired != Vt::NONE {
+        flow.loops.order().iter().for_each(|&block| delay_all(dag, Block(block), uses));
+    }
     for (_, info) in flow.loops.all().entries() {
         let header = Block(info.header as u32);
         for latch in flow.graph.predecessors(info.header).map(|edge| Block(edge.from)) {
@@ -27,6 +31,19 @@ pub fn delay(dag: &mut Dag, flow: &Flow, uses: &UseCounts) {
                     sink(dag, update);
                 }
             }
+        }
+    }
+}
+
+/// On a narrow CPU, a constant is added in place and a copy is dear, so any such sum waits while its term is in use.
+fn delay_all(dag: &mut Dag, block: Block, uses: &UseCounts) {
+    for position in dag.blocks[block].nodes.range().rev() {
+        let value = dag.order[position];
+        if let Some([term, step]) = dag.as_op(value, Op::Add)
+            && dag.is_constant(step)
+            && uses.of(term).count > 1
+        {
+            sink_from(dag, position, dag.blocks[block].nodes.range().end);
         }
     }
 }
@@ -60,10 +77,19 @@ fn sink(dag: &mut Dag, value: Value) {
     let nodes = block.nodes.range();
     let near_end = nodes.start.max(nodes.end.saturating_sub(4 * FARTHEST));
     let Some(start) = (near_end..nodes.end).find(|&index| dag.order[index] == value) else { return };
+    sink_from(dag, start, nodes.end);
+}
+
+fn sink_from(dag: &mut Dag, start: usize, end: usize) {
+    let value = dag.order[start];
     // A call ends what is worth passing, and its results must stay right behind it.
     let may_pass = |&&node: &&Value| {
         !dag.operands(node).contains(&value) && (!dag[node].op.has_effect() || dag[node].op == Op::Store)
     };
-    let passed = dag.order[start + 1..nodes.end].iter().take(FARTHEST).take_while(may_pass).count();
+    let mut passed = dag.order[start + 1..end].iter().take(FARTHEST).take_while(may_pass).count();
+    let continues = |node: &Value| dag[*node].op == Op::Result || dag[*node].op.takes_carry();
+    while passed > 0 && dag.order[..end].get(start + passed + 1).is_some_and(continues) {
+        passed -= 1;
+    }
     dag.order[start..=start + passed].rotate_left(1);
 }

@@ -6,5 +6,6 @@ pub mod induction;
 pub mod invariants;
 mod narrowing;
 pub mod schedule;
+pub mod selects;
 pub mod sinking;
 pub mod stepping;

@@ -1,10 +1,10 @@
 //! What else is simpler before the legalizer takes wide values apart.
 
-use ops::{Op, Vt};
+use ops::{Flags, Op, Vt, low_mask};
 
 use crate::abi::dividing_routine;
 use crate::analysis::Flow;
-use crate::dag::{Dag, Emit, Value};
+use crate::dag::{Dag, Emit, Payload, Value};
 use crate::function::Block;
 use crate::patterns::Rules;
 
@@ -18,7 +18,37 @@ pub(super) fn run(dag: &mut Dag, rules: &Rules<'_>, flow: &Flow) {
         for position in dag.blocks[Block(block)].nodes.range() {
             find_remainder(dag, rules, dag.order[position]);
         }
+        let start = dag.order.len();
+        for position in dag.blocks[Block(block)].nodes.range() {
+            let node = dag.order[position];
+            narrow_field(dag, node, rules.alu);
+            dag.order.push(node);
+        }
+        dag.blocks[Block(block)].nodes = base::Slice::since(start, &dag.order);
     }
+}
+
+/// `x >> n & mask` needs only the low word of `x` if the field lies there. The new nodes are appended to the order.
+fn narrow_field(dag: &mut Dag, node: Value, word: Vt) -> Option<()> {
+    let [shifted, mask] = dag.as_op(node, Op::And).filter(|_| dag.vt(node).is_scalar_int() && dag.vt(node) > word)?;
+    let [whole, amount] = dag.as_op(shifted, Op::Srl).or_else(|| dag.as_op(shifted, Op::Sra))?;
+    let (mask, amount) = (dag.unsigned(mask)?, dag.unsigned(amount).filter(|&it| it < word.bits().into())?);
+    let all = low_mask(word.bits() - amount as u32);
+    (mask <= all).then_some(())?;
+    (dag.current, dag.origin) = (dag[node].block, dag[node].origin);
+    let [amount_word, mask_word] = [amount, mask].map(|number| dag.constant(word, number as i64));
+    let low = append(dag, Op::Truncate, word, &[whole]);
+    let moved = append(dag, Op::Srl, word, &[low, amount_word]);
+    let field = if mask == all { moved } else { append(dag, Op::And, word, &[moved, mask_word]) };
+    dag.redefine(node, Op::ZeroExtend, &[field]);
+    Some(())
+}
+
+/// Makes a node at the end of the order, where its block is being listed anew.
+pub(super) fn append(dag: &mut Dag, op: Op, vt: Vt, operands: &[Value]) -> Value {
+    let value = dag.make(op, vt, operands, Payload::NONE, Flags::NONE);
+    dag.order.push(value);
+    value
 }
 
 /// Narrows the parameters that only ever get a word, extended with zeros.
