@@ -1,0 +1,33 @@
+// 64-bit Arm, little-endian, with AAPCS64 and ELF.
+
+include "prelude.td"
+
+def AArch64 : Target {
+  let Name = "aarch64";
+  let Triples = ["aarch64-unknown-linux-gnu", "arm64-unknown-linux-gnu"];
+  let PointerWidth = 64;
+  let ELFMachine = 183;
+  let CommentString = "//";
+}
+
+include "aarch64/features.td"
+include "aarch64/registers.td"
+include "aarch64/relocations.td"
+include "aarch64/formats.td"
+include "aarch64/integer.td"
+include "aarch64/memory.td"
+include "aarch64/control.td"
+include "aarch64/system.td"
+include "aarch64/floating.td"
+include "aarch64/frame.td"
+include "aarch64/calling.td"
+include "aarch64/inline_asm.td"
+include "aarch64/select/integers.td"
+include "aarch64/select/memory.td"
+include "aarch64/select/control.td"
+include "aarch64/select/floats.td"
+include "aarch64/select/atomics.td"
+include "aarch64/neon.td"
+
+// The patterns are all written. The semantics serve to prove them.
+def : NoDerivation;
