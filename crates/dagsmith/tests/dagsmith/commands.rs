@@ -9,7 +9,7 @@ fn every_built_in_target_loads() {
     let list = Place::with(&[]).ok("target list");
     assert_eq!(
         list.lines().filter_map(|line| line.split(' ').next()).collect::<Vec<_>>(),
-        ["m16", "riscv64", "x86_64"]
+        ["aarch64", "m16", "riscv64", "x86_64"]
     );
 }
 

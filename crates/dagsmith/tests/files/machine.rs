@@ -12,6 +12,7 @@ const RISCV_LINKER: &str = "riscv64-linux-gnu-gcc -static";
 /// Lanes that an instruction need not keep become ones, so that code which relies on them fails.
 const RVV: &str = "qemu-riscv64 -cpu rv64,v=true,vext_spec=v1.0,vlen=128,rvv_ta_all_1s=true,rvv_ma_all_1s=true";
 const WIDE_RVV: &str = "qemu-riscv64 -cpu rv64,v=true,vext_spec=v1.0,vlen=512,rvv_ta_all_1s=true,rvv_ma_all_1s=true";
+const ARM_LINKER: &str = "aarch64-linux-gnu-gcc -static";
 const IS_X86_LINUX: bool = cfg!(all(target_arch = "x86_64", target_os = "linux"));
 
 /// A machine with an operating system.
@@ -57,6 +58,8 @@ impl Machine {
             "riscv64" => Self::riscv("rv64gc", "qemu-riscv64"),
             "rvv" => Self::riscv("rv64gcv", RVV),
             "rvv512" => Self::riscv("rv64gcv", WIDE_RVV),
+            "aarch64" => Self::arm("armv8-a", "qemu-aarch64 -cpu cortex-a57"),
+            "armv8.5" => Self::arm("armv8.5-a", "qemu-aarch64 -cpu max,pauth-impdef=on"),
             "loader" if IS_X86_LINUX => Self::Loader,
             "loader" => Self::Unavailable("the loader is tested on x86-64 Linux"),
             _ => Self::Simulator,
@@ -70,6 +73,10 @@ impl Machine {
 
     fn riscv(cpu: &str, emulator: &'static str) -> Self {
         Self::Hosted(Hosted { flags: format!("--target riscv64 --cpu {cpu}"), linker: RISCV_LINKER, emulator })
+    }
+
+    fn arm(cpu: &str, emulator: &'static str) -> Self {
+        Self::Hosted(Hosted { flags: format!("--target aarch64 --cpu {cpu}"), linker: ARM_LINKER, emulator })
     }
 }
 
