@@ -91,6 +91,21 @@ foreach w = LongWidths in {
   def : Pat<(abs type:$x), (seq (Op<"NEG"#w.Bits#"r">.I $x):$negated, (Op<"CMOV"#w.Bits#"rr">.I $negated, $x, COND_S))>;
 }
 
+// The last link of a comparison of several words. The zero flag then tells only of that word, and nothing that clears
+// a register may come first, since the carry is live.
+def borrowing : Conditions<[SETLT, SETGE, SETULT, SETUGE], [COND_L, COND_GE, COND_B, COND_AE]>;
+def SelectBorrow : Selector<[
+  Case<(setcce i64:$x, imm32:$i, borrowing:$cc), (seq (SBB64ri $x, $i), (ops $cc))>,
+  Case<(setcce i64:$x, i64:$y, borrowing:$cc), (seq (SBB64rr $x, $y), (ops $cc))>]>;
+def borrow : ComplexPattern<i32, 1, "SelectBorrow", [setcce], [], 10>;
+def : Pat<(cmpc i64:$x, i64:$y), (CMP64rr $x, $y)>;
+def : Pat<(cmpc i64:$x, imm32:$i), (CMP64ri $x, $i)>;
+def : Pat<(cmpe i64:$x, i64:$y), (SBB64rr $x, $y)>;
+def : Pat<(brcond borrow:$cc, bb:$target), (JCC $target, $cc)>;
+def : Pat<(i32 borrow:$cc), (MOVZX32rr8 (SETCCr $cc))>;
+foreach w = LongWidths in
+  def : Pat<(select borrow:$cc, w.RC:$a, w.RC:$b), (Op<"CMOV"#w.Bits#"rr">.I $b, $a, $cc)>;
+
 // An unsigned comparison leaves its answer in the carry, which an addition can take.
 def SelectCarry : Selector<!listflatten(!foreach(w, LongWidths, [
   Case<(setult w.RC:$x, imm32:$i), (seq (Op<"CMP"#w.Bits#"ri">.I $x, $i), (ops))>,

@@ -12,6 +12,7 @@
 ;; assemble: --target examples/avr.td
 ;; code: --target x86_64
 ;; has wide_difference: sub.*\n(mov.*\n)?sbb
+;; has wide_order: cmp.*\nsbb.*\nsetl
 
 @text = global [6 x i8] c"chain\00"
 
@@ -60,6 +61,12 @@ done:
   ret i8 %count
 }
 
+define i8 @wide_order(i128 %a, i128 %b) noinline {
+  %is.less = icmp slt i128 %a, %b
+  %truth = zext i1 %is.less to i8
+  ret i8 %truth
+}
+
 define void @check_word(i32 %found, i64 %wanted) {
   %wide = sext i32 %found to i64
   call void @check(i64 %wide, i64 %wanted)
@@ -85,6 +92,10 @@ define i32 @main() {
   %top = lshr i128 %difference, 64
   %high = trunc i128 %top to i64
   call void @check(i64 %high, i64 1)
+  %by_borrow = call i8 @wide_order(i128 18446744073709551616, i128 18446744073709551617)
+  call void @check_byte(i8 %by_borrow, i64 1)
+  %by_sign = call i8 @wide_order(i128 18446744073709551616, i128 -1)
+  call void @check_byte(i8 %by_sign, i64 0)
   %mixed = call i8 @mixed(i8 200, i8 100)
   call void @check_byte(i8 %mixed, i64 121)
   %length = call i8 @length(ptr @text)
