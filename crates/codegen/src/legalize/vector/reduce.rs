@@ -4,8 +4,8 @@ use ops::{CondCode, Extension, Op, Vt};
 
 use super::masks::{holds_wide_mask, mask_bits};
 use super::regroup::slice;
-use crate::dag::{Comparison, Emit, Value};
-use crate::legalize::{Lanes, Legalizer};
+use crate::dag::{Comparison, Emit, Payload, Value};
+use crate::legalize::{Form, Lanes, Legalizer};
 
 pub fn lower_reduction(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let node = out.dag[value];
@@ -57,9 +57,37 @@ fn decisive_lane(out: &mut Legalizer<'_, '_>, join: Op, mask: Value) -> Option<V
     Some(out.compare_with(code, scalar, bound))
 }
 
+/// Whether any lane is on, or all are, is what their greatest or least says. That is quicker than to pack their bits, if
+/// no instruction does so.
+fn extreme_lane(out: &mut Legalizer<'_, '_>, join: Op, mask: Value) -> Option<Value> {
+    let (each, extreme) = match join {
+        Op::Or | Op::UMax | Op::SMin => (Op::Or, Op::UMax),
+        Op::And | Op::UMin | Op::SMax | Op::Mul => (Op::And, Op::UMin),
+        _ => return None,
+    };
+    let Form::Held(lanes) = out.resolve(mask).1 else { return None };
+    let (piece, word) = (out.piece_type(out.dag.vt(lanes)), out.promoted_type(Vt::I32));
+    let words = word.with_lanes(piece.total_bits() / word.bits());
+    let some = out.placeholder(piece, Form::Itself);
+    let packed = out.dag.make(Op::MaskBits, word, &[some], Payload::NONE, ops::Flags::NONE);
+    let view = if piece.bits() > word.bits() { words } else { piece };
+    let some = out.placeholder(view, Form::Itself);
+    let is_better = piece.is_vector()
+        && out.dag.vt(lanes).lanes().is_multiple_of(piece.lanes())
+        && !out.covers(packed)
+        && out.would_cover(Op::Reduce, word, &[some], Payload::reduction(extreme));
+    let joined = is_better.then(|| out.pieces(lanes))?.into_iter().reduce(|a, b| out.binary(each, a, b))?;
+    let joined = out.bitcast(joined, view);
+    let lane = out.node(Op::Reduce, word, &[joined], Payload::reduction(extreme), ops::Flags::NONE);
+    Some(out.resize(lane, Vt::I1, Extension::Any))
+}
+
 fn reduce_mask(out: &mut Legalizer<'_, '_>, join: Op, mask: Value) -> Value {
     if let Some(decisive) = decisive_lane(out, join, mask) {
         return decisive;
+    }
+    if let Some(extreme) = extreme_lane(out, join, mask) {
+        return extreme;
     }
     let count = out.dag.vt(mask).lanes();
     let vt = out.promoted_type(Vt::int(count.max(8)));
