@@ -340,6 +340,9 @@ class RegisterOperand<RegisterClass registers, string printMethod = ""> : DAGOpe
   RegisterClass RegClass = registers;
   // If set, the operand may be `zero_reg`, which is encoded as this number.
   int AbsentEncoding = ?;
+  // If this is not empty, what assembly writes in place of each register's name, in the order of their `HWEncoding`:
+  // `v0.4s`, or `{ v0, v1 }` for a list that starts there. `|` separates synonyms, of which the first is printed.
+  list<string> Spellings = [];
   // As in `Operand`.
   list<string> Syntax = [];
   // As in `Operand`.

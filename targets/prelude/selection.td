@@ -100,6 +100,12 @@ class Intrinsic<list<ValueType> results, list<ValueType> operands, list<SDNodePr
   bit passesBits = false;
 }
 
+// An intrinsic that exists for several types. A call may add those to `name`, as in `llvm.a.b.v4i32`, and each pattern
+// says which types it takes. They must be legal. If it has an effect and returns a structure, its value in a pattern is the
+// first member, and the others are the further outputs of the pattern's last instruction.
+class OverloadedIntrinsic<string name, SDTypeProfile profile, list<SDNodeProperty> properties = []>
+    : SDNode<name, profile, properties>;
+
 def set;
 def implicit;
 // An operand of any type.

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use base::{Result, Slice};
 use tablegen::{Argument, Record, Value};
 use target::syntax::{Alias, Binding, Computation, NarrowAddresses, OperandSyntax, Template};
-use target::{Opcode, OperandKind, Slot};
+use target::{Opcode, OperandKind, Slot, Text};
 
 use crate::{Compiler, Variable};
 
@@ -72,7 +72,20 @@ fn operand_syntax(compiler: &mut Compiler<'_>, kind: OperandKind) -> Result<Oper
     let printed = templates(printed)?;
     // What is printed must always be read back.
     let parsed = [parsed.map_or(Ok(Vec::new()), templates)?, printed.clone()].concat();
-    Ok(OperandSyntax { noun, printed, parsed })
+    Ok(OperandSyntax { noun, printed, parsed, spellings: spellings(compiler, kind)? })
+}
+
+fn spellings(compiler: &mut Compiler<'_>, kind: OperandKind) -> Result<Vec<Text>> {
+    let (record, target) = (compiler.operands.records[kind], &mut compiler.target);
+    let (Some(listed), Some(class)) = (record.get("Spellings"), target.operands[kind].class()) else {
+        return Ok(Vec::new());
+    };
+    let texts: Vec<_> = listed.list()?.iter().map(|text| Ok(target.strings.add(text.str()?))).collect::<Result<_>>()?;
+    let mut members = target.registers[class].members.iter().map(|&reg| &target.registers[reg]);
+    match members.find(|member| !texts.is_empty() && usize::from(member.encoding) >= texts.len()) {
+        Some(member) => Err(listed.error(format!("there is no spelling for `{}`", member.name))),
+        None => Ok(texts),
+    }
 }
 
 fn template(compiler: &mut Compiler<'_>, value: Value<'_>, names: &Names<'_>) -> Result<Template> {

@@ -227,6 +227,8 @@ pub struct DeclaredNode {
     pub has_effect: bool,
     /// Whether it takes and gives vectors of `i1` and of 16-bit floats as integers.
     pub passes_bits: bool,
+    /// Whether a call adds types to its name.
+    pub is_overloaded: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -256,6 +258,20 @@ impl crate::Target {
         let nodes = &self.selection.nodes;
         let position = nodes.binary_search_by(|node| self.strings[node.name].cmp(name)).ok()?;
         Some((if nodes[position].has_effect { Op::TargetEffect } else { Op::Target }, position as u32))
+    }
+
+    /// The same for the overloaded intrinsic that has this name, but for the types at its end. A plain intrinsic of
+    /// the same name comes first.
+    pub fn overloaded_node(&self, name: &str) -> Option<(Op, u32)> {
+        let is_type = |word: &str| {
+            let shape = word.trim_start_matches("nx").trim_start_matches('v').trim_start_matches(char::is_numeric);
+            let width = ["i", "f", "bf", "p"].into_iter().find_map(|kind| shape.strip_prefix(kind));
+            width.is_some_and(|width| width.parse::<u32>().is_ok())
+        };
+        let shorter =
+            |name: &&'_ str| name.rsplit_once('.').filter(|(_, last)| is_type(last)).map(|(stem, _)| stem.len());
+        let mut stems = std::iter::successors(Some(name), |stem| shorter(stem).map(|len| &name[..len]));
+        stems.find_map(|stem| self.node_named(stem)).filter(|&(_, it)| self.selection.nodes[it as usize].is_overloaded)
     }
 }
 

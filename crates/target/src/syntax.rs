@@ -82,6 +82,8 @@ pub struct OperandSyntax {
     pub noun: String,
     pub printed: Vec<Template>,
     pub parsed: Vec<Template>,
+    /// If there are any, what stands for the name of the register with each encoding. `|` separates synonyms.
+    pub spellings: Vec<Text>,
 }
 
 /// What an alias says of a flat operand of its instruction.

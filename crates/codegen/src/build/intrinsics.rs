@@ -221,6 +221,9 @@ impl Builder<'_, '_> {
     fn described_intrinsic(&mut self, name: &str, ty: ir::Type, operands: &[Value]) -> Result<Values> {
         let unsupported =
             || Diagnostic::error(format!("dagsmith does not support the intrinsic `{name}` on this target"));
+        if let Some((op, number)) = self.target.overloaded_node(name) {
+            return self.overloaded_intrinsic(op, Payload::declared(number), ty, operands).ok_or_else(unsupported);
+        }
         if !ty.is_compound() {
             let (op, number) = self.target.node_named(name).ok_or_else(unsupported)?;
             let (vt, payload) = (self.vt(ty), Payload::declared(number));
@@ -247,6 +250,25 @@ impl Builder<'_, '_> {
             Ok(self.described_node(op, self.vt(member), operands, payload))
         });
         members.collect()
+    }
+
+    /// The node gives the first member of a structure, and has a `Result` for each further one.
+    fn overloaded_intrinsic(&mut self, op: Op, payload: Payload, ty: ir::Type, operands: &[Value]) -> Option<Values> {
+        // A narrower integer would be widened, and then be taken for another overload.
+        let is_held = |vt: Vt| vt == Vt::NONE || self.target.selection.types.iter().any(|&(held, _)| held == vt);
+        if !operands.iter().all(|&operand| is_held(self.dag.vt(operand))) || !ty.is_compound() && !is_held(self.vt(ty))
+        {
+            return None;
+        }
+        if !ty.is_compound() {
+            return Some(Values::from_slice(&[self.described_node(op, self.vt(ty), operands, payload)]));
+        }
+        let members: Vec<Vt> = self.leaf_types(ty).into_iter().map(|(member, _)| self.vt(member)).collect();
+        let &first =
+            members.first().filter(|&&first| op == Op::TargetEffect && members.iter().all(|&it| it == first))?;
+        let node = self.dag.node(op, first, operands, payload, Flags::NONE);
+        let member = |position| if position == 0 { node } else { self.dag.result(node, position, first) };
+        Some((0..members.len()).map(member).collect())
     }
 
     fn viewed_as(&mut self, value: Value, vt: Vt) -> Value {

@@ -245,6 +245,7 @@ impl<'s> Selector<'s, '_> {
             Op::BrCond | Op::Select if self.dag[self.dag.operand(value, 0)].op == Op::SetCcE => {
                 self.select_with_carries(value, vreg)?;
             }
+            Op::TargetEffect => self.select_with_results(value, vreg)?,
             op if op.is_link() => self.select_with_carries(value, vreg)?,
             op if op.steps() => self.select_stepping(value, vreg)?,
             _ => self.select_by_pattern(value, vreg)?,

@@ -41,6 +41,25 @@ impl Selector<'_, '_> {
         Ok(())
     }
 
+    /// Selects a node whose `Result`s are the further outputs of its last instruction.
+    pub(super) fn select_with_results(&mut self, value: Value, vreg: VReg) -> Result<()> {
+        self.select_by_pattern(value, vreg)?;
+        while let Some((position, result)) = self.scratch.results.pop() {
+            let output = self.output(position as usize)?;
+            self.identify(result, output);
+        }
+        Ok(())
+    }
+
+    /// An output of the last instruction.
+    fn output(&self, position: usize) -> Result<VReg> {
+        let last = self.scratch.group.last().map(|inst| inst.operands.of(&self.out.operands));
+        match last.and_then(|operands| operands.get(position)) {
+            Some(Operand::Virtual(output)) if output.role != Role::Use => Ok(output.vreg),
+            _ => Err(self.mistake("asks for an output that its instruction does not have")),
+        }
+    }
+
     #[inline]
     fn pop(&mut self) -> Item {
         self.scratch.stack.pop().expect("a pattern's program pops only what it has pushed")
@@ -116,13 +135,7 @@ impl Selector<'_, '_> {
             (Make::Modify(modifier), Item::Node(value)) => Item::Ready(self.immediate(value, modifier)?),
             (Make::InReg(reg), item) => Item::Fixed(self.in_register(item)?, reg),
             (Make::OutReg(reg), _) => self.implicit_result(reg)?,
-            (Make::Output(position), _) => {
-                let last = self.scratch.group.last().map(|inst| inst.operands.of(&self.out.operands));
-                match last.and_then(|operands| operands.get(usize::from(position))) {
-                    Some(Operand::Virtual(output)) if output.role != Role::Use => Item::Temporary(output.vreg),
-                    _ => return Err(self.mistake("asks for an output that its instruction does not have")),
-                }
-            }
+            (Make::Output(position), _) => Item::Temporary(self.output(position.into())?),
             (Make::Hold(class), item) => {
                 let vreg = self.in_register(item)?;
                 self.widen(vreg, class);

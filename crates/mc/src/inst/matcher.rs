@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use target::syntax::{Piece, Pieces};
 use target::{Immediate, MAX_OPERANDS, OperandKind, Reg, RegClass, Shape, Target};
 
-use super::{Operand, ParseError, describe, numbers, parts};
+use super::{Operand, ParseError, describe, numbers, parts, spellings};
 use crate::Value;
 
 /// The value that some text starts with, if any, and how many bytes it takes.
@@ -183,6 +183,9 @@ impl<'a> Matcher<'a> {
             }
             Shape::Immediate(_) if let Some(named) = self.named_number(kind, start) => Ok(named),
             Shape::Immediate(immediate) => self.number(immediate, start),
+            Shape::Register { class, .. } if !self.target.syntax.operands[kind].spellings.is_empty() => {
+                self.spelled_register(kind, *class, start)
+            }
             Shape::Register { class, .. } => self.register(kind, *class, start),
             Shape::Compound { .. } => Err(start),
         };
@@ -226,6 +229,26 @@ impl<'a> Matcher<'a> {
         let is_narrow = |reg| is_narrow(self.target, kind, reg) && registers.view(reg, class).is_some();
         let member = named.iter().find(|&&reg| registers[class].contains(reg) || is_narrow(reg));
         Ok((Operand::Reg(*member.ok_or(end)?), end))
+    }
+
+    fn spelled_register(&self, kind: OperandKind, class: RegClass, at: usize) -> Result<(Operand, usize), usize> {
+        let read = |&reg: &Reg| {
+            let end = spellings(self.target, kind, reg).find_map(|spelling| self.end_of(spelling, at))?;
+            Some((Operand::Reg(reg), end))
+        };
+        self.target.registers[class].members.iter().find_map(read).ok_or(at)
+    }
+
+    /// Where some words and punctuation end, if the text has them at `at`.
+    fn end_of(&self, spelling: &str, mut at: usize) -> Option<usize> {
+        let mut is_in_word = false;
+        for letter in spelling.chars().filter(|letter| !letter.is_whitespace()) {
+            at = if is_in_word && is_word(letter) { at } else { self.skip_blanks(at) };
+            self.text[at..].chars().next().filter(|found| found.eq_ignore_ascii_case(&letter))?;
+            (at, is_in_word) = (at + letter.len_utf8(), is_word(letter));
+        }
+        let goes_on = is_in_word && self.text[at..].starts_with(|next: char| next.is_ascii_alphanumeric());
+        (!goes_on).then_some(at)
     }
 
     fn named_number(&self, kind: OperandKind, at: usize) -> Option<(Operand, usize)> {

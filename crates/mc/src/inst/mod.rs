@@ -80,10 +80,23 @@ fn parts<'t>(target: &'t Target, kind: &'t OperandKind) -> &'t [OperandKind] {
     }
 }
 
+/// What an operand of this kind has in place of a register's name, if anything.
+fn spellings(target: &Target, kind: OperandKind, reg: Reg) -> impl Iterator<Item = &str> {
+    let all = &target.syntax.operands[kind].spellings;
+    let own = target.registers.list.get(reg).and_then(|register| all.get(usize::from(register.encoding)));
+    own.into_iter().flat_map(|&text| target.strings[text].split('|'))
+}
+
 /// What an error says that an operand must be.
 fn describe(target: &Target, kind: OperandKind) -> String {
     let info = &target.operands[kind];
     match &info.shape {
+        Shape::Register { class, .. }
+            if let Some(first) = target.registers[*class].members.first()
+                && let Some(example) = spellings(target, kind, *first).next() =>
+        {
+            format!("a register such as `{example}`")
+        }
         Shape::Register { class, .. } => format!("a register of `{}`", target.registers[*class].name),
         Shape::Immediate(immediate) if !immediate.fields.is_empty() => {
             format!("a number that `{}` can encode", info.name)

@@ -6,7 +6,7 @@ use target::syntax::{Alias, Binding, Piece, Pieces};
 use target::{FeatureSet, Opcode, OperandKind, Reg, Target};
 
 use super::computed::Computed;
-use super::{Operand, numbers, parts};
+use super::{Operand, numbers, parts, spellings};
 use crate::Value;
 
 /// Appends an instruction, as the best alias that fits or as itself. `symbol` writes the values that are not numbers.
@@ -121,6 +121,9 @@ impl Printer<'_> {
     fn bare(&mut self, kind: OperandKind, operand: &Operand) {
         let immediate = self.target.operands[kind].immediate();
         match (operand, operand.as_constant()) {
+            (&Operand::Reg(reg), _) if let Some(spelling) = spellings(self.target, kind, reg).next() => {
+                self.out.push_str(spelling);
+            }
             (Operand::Reg(reg), _) if *reg != Reg::NONE => {
                 self.out.push_str(&self.target.dialect.register_prefix);
                 self.out.push_str(&self.target.registers[*reg].asm_name);

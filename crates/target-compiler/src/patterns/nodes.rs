@@ -48,7 +48,7 @@ pub fn declare(compiler: &mut Compiler<'_>) -> Result<()> {
         if generic_name(&name).is_none() {
             let effects = ["SDNPHasChain", "SDNPSideEffect", "SDNPMayLoad", "SDNPMayStore"];
             let passes_bits = node.is_a("Intrinsic") && node.field("passesBits")?.bool()?;
-            declared.push((name, has_property(node, &effects)?, passes_bits));
+            declared.push((name, has_property(node, &effects)?, passes_bits, node.is_a("OverloadedIntrinsic")));
         }
     }
     declared.sort();
@@ -56,10 +56,11 @@ pub fn declare(compiler: &mut Compiler<'_>) -> Result<()> {
     let target = &mut compiler.target;
     target.selection.nodes = declared
         .into_iter()
-        .map(|(name, has_effect, passes_bits)| DeclaredNode {
+        .map(|(name, has_effect, passes_bits, is_overloaded)| DeclaredNode {
             name: target.strings.add(&name),
             has_effect,
             passes_bits,
+            is_overloaded,
         })
         .collect();
     Ok(())
