@@ -42,7 +42,7 @@ impl Layout {
         let leaves = |reg| all.parts(reg).iter().filter(|part| all.parts(part.reg).is_empty());
         let is_covered = |reg| leaves(reg).map(|part| u32::from(part.bits)).sum::<u32>() == widths[reg];
         let home = |reg: Reg| {
-            let solid = all.wholes(reg).iter().copied().chain([reg]).filter(|&whole| !is_covered(whole));
+            let solid = [reg].into_iter().chain(all.wholes(reg).iter().copied()).filter(|&whole| !is_covered(whole));
             solid.max_by_key(|&whole| widths[whole])
         };
         let states = target.semantics.states.iter();
