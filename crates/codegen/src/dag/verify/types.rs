@@ -134,7 +134,7 @@ fn fits_other(dag: &Dag, value: Value, inputs: &[Vt]) -> bool {
         (Target, _) => true,
         (Result, [_]) => {
             let source = dag[dag.operand(value, 0)].op;
-            source.steps() || matches!(source, Arguments | AbstractCall | LiveIn | Call | InlineAsm)
+            source.steps() || matches!(source, Arguments | AbstractCall | LiveIn | Call | InlineAsm | TargetEffect)
         }
         (BuildPair, &[low, high]) => low == high && vt == Vt::int(2 * low.bits()),
         (HighHalf, &[pair]) => pair == Vt::int(2 * vt.bits()),
