@@ -67,14 +67,22 @@ impl Bits<'_> {
         0
     }
 
+    /// The same by a call, which lets the caller keep its offset in a register.
+    #[inline(always)]
+    fn apart(&mut self, width: u32) -> u64 {
+        let value;
+        (value, self.at) = long_variable(*self, width);
+        value
+    }
+
     /// The same for chunks of six bits, which most numbers have. No branch depends on the length of a short one.
-    #[inline]
+    #[inline(always)]
     fn in_sixes(&mut self) -> u64 {
         const MORE_OF_FOUR: u64 = 0o40_40_40_40;
         let word = self.peek();
         let last_chunks = !word & MORE_OF_FOUR;
         if last_chunks == 0 {
-            return self.variable(6);
+            return self.apart(6);
         }
         self.at += last_chunks.trailing_zeros() as usize + 1;
         let chunks = word & (last_chunks ^ (last_chunks - 1));
@@ -86,22 +94,23 @@ impl Bits<'_> {
         self.at = self.at.next_multiple_of(WORD);
     }
 
-    #[inline]
+    #[inline(always)]
     fn scalar(&mut self, encoding: Encoding) -> u64 {
         const CHARACTERS: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
         match encoding {
             Encoding::Literal(value) => value,
             Encoding::Fixed(width) => self.fixed(width),
             Encoding::Sixes => self.in_sixes(),
-            Encoding::Variable(width) => self.variable(width),
+            Encoding::Variable(width) if self.peek() >> (width - 1) & 1 == 0 => self.fixed(width),
+            Encoding::Variable(width) => self.apart(width),
             Encoding::Character => CHARACTERS[self.fixed(6) as usize].into(),
         }
     }
 
     /// How many items follow, each of a bit at least.
-    #[inline]
+    #[inline(always)]
     fn count(&mut self, width: u32, end: usize) -> Result<usize> {
-        let count = self.variable(width);
+        let count = if width == 6 { self.in_sixes() } else { self.apart(width) };
         intact(count <= end.saturating_sub(self.at) as u64, "a record is longer than its block")?;
         Ok(count as usize)
     }
@@ -115,6 +124,11 @@ impl Bits<'_> {
         self.at = start.saturating_add(words.saturating_mul(WORD)).min(NOWHERE);
         Extent { id: id.try_into().unwrap_or(u32::MAX), width: width.clamp(2, 32) as u32, start, end: self.at }
     }
+}
+
+#[inline(never)]
+fn long_variable(mut bits: Bits<'_>, width: u32) -> (u64, usize) {
+    (bits.variable(width), bits.at)
 }
 
 #[cold]
@@ -326,17 +340,25 @@ impl Cursor<'_> {
         let code;
         if id == UNABBREVIATED {
             code = bits.in_sixes();
-            (0..bits.count(6, end)?).for_each(|_| fields.push(bits.in_sixes()));
+            for _ in 0..bits.count(6, end)? {
+                fields.push(bits.in_sixes());
+            }
         } else {
             let index = (id - FIRST_ABBREVIATION) as usize;
             let abbreviation = self.shared.get(index).or_else(|| self.own.get(index - self.shared.len()));
             let abbreviation =
                 abbreviation.ok_or_else(|| damaged("a record has an abbreviation that is not defined"))?;
             code = bits.scalar(abbreviation.code);
-            abbreviation.fields.iter().for_each(|&encoding| fields.push(bits.scalar(encoding)));
+            for &encoding in &abbreviation.fields {
+                fields.push(bits.scalar(encoding));
+            }
             match abbreviation.tail {
                 Tail::None => {}
-                Tail::Array(encoding) => (0..bits.count(6, end)?).for_each(|_| fields.push(bits.scalar(encoding))),
+                Tail::Array(encoding) => {
+                    for _ in 0..bits.count(6, end)? {
+                        fields.push(bits.scalar(encoding));
+                    }
+                }
                 Tail::Blob => {
                     let length = bits.count(6, end)?;
                     bits.align();

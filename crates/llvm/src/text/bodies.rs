@@ -5,19 +5,12 @@
 
 use std::hash::BuildHasher;
 
-use base::{BitSet, Diagnostic, Idx, Location, Result, Slice, Source, Span, Wide};
-use ir::{
-    Bodies, Body, GlobalId, Item, ListingLine, Metadata, Module, Node, Position, Printer, SourceLocation, Text, Type,
-    Value,
-};
+use base::{BitSet, Diagnostic, Idx, Location, Result, Slice, Source, Span};
+use ir::{Bodies, Body, GlobalId, ListingLine, Metadata, Module, Node, Position, Printer, SourceLocation, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::numbers::float_bits;
-use super::types::float_type;
+use super::nodes::{read_node, usual_location};
 use super::{BodyText, Lexer, Names, Tok, Token};
-
-/// Hardly a node has more.
-const USUAL_FIELDS: usize = 16;
 
 /// Where the parts of a function's definition are.
 pub(super) struct Extent {
@@ -62,7 +55,7 @@ impl Bodies for TextBodies<'_> {
     }
 
     fn node(&self, module: &Module<'_>, node: Metadata) -> Node<'_> {
-        read_node(self.source, &self.names, &module.symbols, node)
+        read_node(&self.source.bytes, &self.names, &module.symbols, node)
     }
 
     fn node_limit(&self) -> Metadata {
@@ -70,20 +63,11 @@ impl Bodies for TextBodies<'_> {
     }
 
     fn usual_location(&self, node: Metadata) -> Option<SourceLocation> {
-        let mut rest = self.source.bytes.get(node.index()..)?;
-        let line = number_after(&mut rest, b"!DILocation(line: ")?;
-        let column = number_after(&mut rest, b", column: ").unwrap_or(0);
-        let scope = *self.names.metadata.get(&number_after(&mut rest, b", scope: !")?)?;
-        let call = number_after(&mut rest, b", inlinedAt: !");
-        let inlined_at = call.map_or(Some(Metadata::NONE), |number| self.names.metadata.get(&number).copied())?;
-        // Those of key instructions mean nothing here.
-        number_after(&mut rest, b", atomGroup: ");
-        number_after(&mut rest, b", atomRank: ");
-        rest.starts_with(b")").then_some(SourceLocation { line, column, scope, inlined_at })
+        usual_location(&self.source.bytes, &self.names.metadata, node)
     }
 
     fn check_nodes(&self, module: &Module<'_>, with_unread: bool) -> Result<()> {
-        self.names.metadata.values().filter(|_| with_unread).for_each(|&node| drop(self.node(module, node)));
+        self.names.metadata.all().take_while(|_| with_unread).for_each(|node| drop(self.node(module, node)));
         let Some(start) = self.names.undefined_node.get() else { return Ok(()) };
         let span = Lexer::new(&self.source.bytes, start as usize).token.span();
         let name = String::from_utf8_lossy(&self.source.bytes[span.start as usize..span.end as usize]);
@@ -93,7 +77,7 @@ impl Bodies for TextBodies<'_> {
     fn nodes_of_kind(&self, kind: &str) -> Vec<Metadata> {
         let head = format!("!{kind}(");
         let is_of_kind = |node: &Metadata| self.source.bytes[node.index()..].starts_with(head.as_bytes());
-        let mut nodes: Vec<Metadata> = self.names.metadata.values().copied().filter(is_of_kind).collect();
+        let mut nodes: Vec<Metadata> = self.names.metadata.all().filter(is_of_kind).collect();
         nodes.sort_unstable();
         nodes
     }
@@ -167,95 +151,4 @@ impl Bodies for TextBodies<'_> {
         }
         lines
     }
-}
-
-/// Takes a text and the digits after it off `rest`, if both are there.
-#[inline]
-fn number_after<const N: usize>(rest: &mut &[u8], text: &[u8; N]) -> Option<u32> {
-    let after = rest.strip_prefix(text)?;
-    let (digits, after) = after.split_at(after.iter().position(|byte| !byte.is_ascii_digit())?);
-    (1..=9).contains(&digits.len()).then(|| {
-        *rest = after;
-        digits.iter().fold(0, |high, digit| 10 * high + u32::from(digit - b'0'))
-    })
-}
-
-type Symbols<'s> = FxHashMap<Text<'s>, GlobalId>;
-
-/// A node that is missing or damaged has fewer items, or none.
-pub(super) fn read_node<'s>(source: &'s Source, names: &Names<'_>, symbols: &Symbols<'_>, id: Metadata) -> Node<'s> {
-    const EMPTY_EXPRESSION: &[u8] = b"!DIExpression()";
-    if source.bytes.get(id.index()..).is_some_and(|rest| rest.starts_with(EMPTY_EXPRESSION)) {
-        return Node { kind: b"DIExpression", ..Node::default() };
-    }
-    let mut lexer = Lexer::new(&source.bytes, id.index());
-    let head = lexer.take();
-    let mut node = Node {
-        kind: if head.kind == Tok::MetaName { lexer.name(head) } else { b"" },
-        is_distinct: source.bytes[..head.start as usize].trim_ascii_end().ends_with(b"distinct"),
-        ..Node::default()
-    };
-    if !matches!(lexer.token.kind, Tok::Punct(b'{' | b'(')) {
-        return node;
-    }
-    while matches!(lexer.take().kind, Tok::Punct(b'{' | b'(' | b',')) {
-        let field = if lexer.token.kind == Tok::Label { Some(lexer.take()) } else { None };
-        let mut item = read_item(&mut lexer, names, symbols);
-        if lexer.token.kind == Tok::Punct(b'|') {
-            let mut flags = Vec::from_iter(item);
-            while lexer.token.kind == Tok::Punct(b'|') {
-                lexer.advance();
-                flags.extend(read_item(&mut lexer, names, symbols));
-            }
-            item = Some(Item::Flags(flags));
-        }
-        let Some(item) = item else { continue };
-        if node.items.len() == node.items.inline_size() {
-            node.items.reserve(USUAL_FIELDS - node.items.len());
-        }
-        node.items.push((field.map_or(&b""[..], |field| lexer.name(field)), item));
-    }
-    node
-}
-
-/// Reads up to the next comma, bar or closing bracket. The last token counts, since a type may come first.
-fn read_item<'s>(lexer: &mut Lexer<'s>, names: &Names<'_>, symbols: &Symbols<'_>) -> Option<Item<'s>> {
-    let mut item = None;
-    while !matches!(lexer.token.kind, Tok::End | Tok::Punct(b',' | b'|' | b'}' | b')')) {
-        let token = lexer.token;
-        item = Some(match token.kind {
-            Tok::Punct(b'{' | b'(') => {
-                lexer.skip_group();
-                continue;
-            }
-            Tok::MetaName | Tok::Punct(b'!') => Item::Node(Metadata(token.start)),
-            Tok::MetaNumber if let Some(&node) = names.metadata.get(&token.number()) => Item::Node(node),
-            Tok::MetaNumber => {
-                names.undefined_node.note(token.start);
-                Item::Other
-            }
-            Tok::Float if let Some(Item::Word(ty)) = item => float(ty, lexer.raw(token)).unwrap_or(Item::Other),
-            Tok::Integer => lexer.small_integer(token).map_or_else(|| wide_integer(lexer.raw(token)), Item::Int),
-            Tok::Global => symbols.get(&*lexer.text(token)).map_or(Item::Other, |&id| Item::Global(id)),
-            Tok::Word => Item::Word(lexer.raw(token)),
-            Tok::String => Item::String(lexer.text(token)),
-            _ => Item::Other,
-        });
-        lexer.take();
-    }
-    item
-}
-
-fn float(ty: &[u8], text: &[u8]) -> Option<Item<'static>> {
-    let ty = float_type(ty)?;
-    Some(Item::Float(ty, Box::new(Wide::from_u128(ty.bits(), float_bits(ty, str::from_utf8(text).ok()?)?))))
-}
-
-fn wide_integer(text: &[u8]) -> Item<'static> {
-    let digits = text.strip_prefix(b"-").unwrap_or(text);
-    // Four bits are enough for a digit, and one more is for the sign.
-    let bits = u32::try_from(4 * digits.len() + 1).ok().filter(|&bits| bits <= Type::MAX_BITS);
-    let magnitude = bits.and_then(|bits| Wide::from_digits(bits, digits, 10));
-    let signed = |value: Wide| if digits.len() < text.len() { value.wrapping_neg() } else { value };
-    magnitude.map_or(Item::Other, |value| Item::Wide(Box::new(signed(value))))
 }

@@ -297,6 +297,10 @@ impl<'s> Parser<'_, 's> {
         let (opcode, ty, flags) = self.operation(arenas)?;
         let mut instruction = Instruction { opcode, flags, ty, operands: self.commit(0), at, location: Metadata::NONE };
         let mut profile = Metadata::NONE;
+        instruction.location = self.usual_node(b", !dbg !").unwrap_or_default();
+        if let Some(tag) = self.usual_node(b", !tbaa !") {
+            arenas.access_tags.iter_mut().for_each(|it| it.push((arenas.instructions.next_id(), tag)));
+        }
         while self.eat(b',') {
             let kind = self.token(Tok::MetaName, "metadata, such as `!dbg`")?;
             let node = self.metadata_node()?;

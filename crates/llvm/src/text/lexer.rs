@@ -65,6 +65,26 @@ const IN_NAME: [bool; 256] = {
     table
 };
 
+/// How many bytes at the start could be part of a name.
+#[inline]
+pub(super) fn name_length(text: &[u8]) -> usize {
+    text.iter().position(|&byte| !IN_NAME[usize::from(byte)]).unwrap_or(text.len())
+}
+
+/// Takes a text and the digits after it off `rest`, if both are there.
+#[inline]
+pub(super) fn number_after<const N: usize>(rest: &mut &[u8], text: &[u8; N]) -> Option<u32> {
+    let after = rest.strip_prefix(text)?;
+    let (mut count, mut number) = (0, 0u32);
+    while let digit @ b'0'..=b'9' = *after.get(count)? {
+        (count, number) = (count + 1, number.wrapping_mul(10).wrapping_add(u32::from(digit - b'0')));
+    }
+    (1..=9).contains(&count).then(|| {
+        *rest = &after[count..];
+        number
+    })
+}
+
 #[derive(Clone)]
 pub(crate) struct Lexer<'s> {
     pub bytes: &'s [u8],
@@ -93,6 +113,12 @@ impl<'s> Lexer<'s> {
         let token = self.token;
         self.advance();
         token
+    }
+
+    /// The text from the next token on.
+    #[inline]
+    pub fn rest(&self) -> &'s [u8] {
+        &self.bytes[self.token.start as usize..]
     }
 
     #[inline]

@@ -15,6 +15,7 @@ mod lexer;
 mod memory;
 mod metadata;
 mod module;
+mod nodes;
 mod numbers;
 mod records;
 mod types;
@@ -22,9 +23,7 @@ mod types;
 use base::{Diagnostic, IdxVec, Result, Slice, Source, Span};
 
 use ir::pool::Pool;
-use ir::{
-    DataLayout, FunctionAttributes, Global, GlobalId, Interner, MAX_DEPTH, Metadata, Module, Operand, Scope, Text, Type,
-};
+use ir::{DataLayout, FunctionAttributes, Global, GlobalId, Interner, MAX_DEPTH, Module, Operand, Scope, Text, Type};
 use rustc_hash::FxHashMap;
 
 pub use self::bodies::locate;
@@ -41,7 +40,7 @@ struct Names<'s> {
     labels: FxHashMap<(GlobalId, &'s [u8]), GlobalId>,
     types: FxHashMap<&'s [u8], Type>,
     groups: FxHashMap<u32, FunctionAttributes<'s>>,
-    metadata: FxHashMap<u32, Metadata>,
+    metadata: nodes::Numbered,
     /// Where a node that has been read names one that is not defined.
     undefined_node: crate::earliest::Earliest,
 }
@@ -246,6 +245,9 @@ impl<'p, 's> Parser<'p, 's> {
     #[inline]
     fn eat_operand_comma(&mut self) -> bool {
         if !self.at(Tok::Punct(b',')) {
+            return false;
+        }
+        if matches!(self.lexer.rest(), [b',', b' ', b'!', b'a'..=b'z', ..]) {
             return false;
         }
         let comma = (self.lexer.token, self.lexer.previous_end);

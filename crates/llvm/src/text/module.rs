@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use base::{IdxVec, Result, Source, Span};
 use rustc_hash::FxHashMap;
 
-use super::bodies::{Extent, TextBodies, position_of_name, read_node, span_of};
+use super::bodies::{Extent, TextBodies, position_of_name, span_of};
+use super::nodes::read_node;
 use super::{Context, Lexer, Names, Parser, Tok, Token};
 use ir::pool::Pool;
 use ir::{
@@ -28,7 +29,10 @@ pub(super) struct Tables<'s> {
     pub parameter_names: Vec<Option<Token>>,
     pub undefined_types: FxHashMap<Type, Token>,
     pub undefined_comdats: FxHashMap<ComdatId, Span>,
-    pub early_metadata: Vec<Token>,
+    /// The numbers of nodes that were named before they were defined, and where.
+    pub early_metadata: Vec<(u32, u32)>,
+    /// No comment starts between the latest definition of metadata and this offset.
+    pub next_semicolon: usize,
     /// The groups of attributes of each global.
     pub groups_used: Vec<(GlobalId, Token)>,
     /// The metadata of each global: its kind, and its first token.
@@ -69,7 +73,7 @@ pub fn parse<'s>(source: &'s Source, default_layout: &DataLayout) -> Result<Modu
     let mut tables = Tables::default();
     Parser::of_module(source, &layout, &Pool::default(), &mut pool, &mut tables).top_level()?;
     let Tables { names, globals, order, comdats, asm, symbols, metadata_lists, extents, parameter_names, .. } = tables;
-    let read = |node| read_node(source, &names, &symbols, node);
+    let read = |node| read_node(&source.bytes, &names, &symbols, node);
     let list = metadata_lists.get(&b"llvm.module.flags"[..]).map(|&list| read(list)).unwrap_or_default();
     let flags: Vec<_> = list.links().map(|id| (id, read(id))).collect();
     let bodies = Box::new(TextBodies { source, names, extents, parameter_names });
@@ -154,6 +158,7 @@ impl<'p, 's> Parser<'p, 's> {
 
     fn entity(&mut self) -> Result<()> {
         match (self.lexer.token.kind, self.word()) {
+            (Tok::MetaNumber, _) if self.usual_definitions() => Ok(()),
             (Tok::MetaNumber, _) => self.metadata_definition(),
             (Tok::MetaName, _) => self.named_metadata(),
             (Tok::Global, _) => self.global_definition(),
@@ -271,9 +276,10 @@ impl<'p, 's> Parser<'p, 's> {
 
     fn check_definitions(&self) -> Result<()> {
         let Context::Module(tables) = &self.context else { return Ok(()) };
-        let metadata = tables.early_metadata.iter().filter(|it| !tables.names.metadata.contains_key(&it.number()));
-        if let Some(&token) = tables.undefined_types.values().chain(metadata).min_by_key(|token| token.start) {
-            return self.undefined(token);
+        let metadata = tables.early_metadata.iter().filter(|it| tables.names.metadata.get(it.0).is_none());
+        let starts = tables.undefined_types.values().map(|token| token.start).chain(metadata.map(|it| it.1));
+        if let Some(start) = starts.min() {
+            return self.undefined(Lexer::new(&self.source.bytes, start as usize).token);
         }
         if let Some(&span) = tables.undefined_comdats.values().min_by_key(|span| span.start) {
             return self.error(span, "this COMDAT is not defined");
@@ -313,7 +319,7 @@ impl<'p, 's> Parser<'p, 's> {
         }
         for &(id, kind, token) in attachments.iter() {
             let node = match token.kind {
-                Tok::MetaNumber => names.metadata.get(&token.number()).copied().unwrap_or_default(),
+                Tok::MetaNumber => names.metadata.get(token.number()).unwrap_or_default(),
                 _ => Metadata(token.start),
             };
             match globals[id].function_mut() {

@@ -50,6 +50,14 @@ impl Parser<'_, '_> {
     }
 
     fn next_node(&mut self) -> Result<Metadata> {
+        const PLAIN: &[u8] = b", !DIExpression()";
+        if let Some(node) = self.usual_node(b", !") {
+            return Ok(node);
+        } else if self.lexer.rest().starts_with(PLAIN) {
+            let start = self.here();
+            self.lexer.seek(start as usize + PLAIN.len());
+            return Ok(Metadata(start + 2));
+        }
         self.next_field()?;
         self.metadata_node()
     }
