@@ -69,6 +69,8 @@ pub struct Line {
     pub is_statement: bool,
     /// Whether a breakpoint on the function goes here.
     pub ends_prologue: bool,
+    /// Which of the tables from [`Stream::line_table`](crate::Stream::line_table) gets it, if there are any.
+    pub table: u16,
 }
 
 /// A rule for unwinding, in force from the next instruction on. Registers have their DWARF numbers, and the frame

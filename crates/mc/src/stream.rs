@@ -8,7 +8,7 @@ use base::{Diagnostic, Result};
 use target::{FeatureSet, Opcode, Target};
 
 use crate::asm::{Definitions, Memory, Operator};
-use crate::draft::{Assembled, Draft, ScratchUse};
+use crate::draft::{Assembled, Draft, LineTable, ScratchUse};
 use crate::join::Joiner;
 use crate::origin::{Origin, Sources};
 use crate::resolve::Definition;
@@ -188,6 +188,17 @@ impl<'a> Stream<'a> {
                 .map_err(|why| self.sources.error(self.origin, why))?,
         }
         Ok(())
+    }
+
+    /// Adds a line table for one of several units, and returns its label. Assembly has no way to say this.
+    ///
+    /// The table numbers the declared `files` afresh, in this order, and then the others that its rows need.
+    pub fn line_table(&mut self, directory: &[u8], files: Vec<u32>) -> Symbol {
+        let label = self.label();
+        if let Sink::Bits(draft) = &mut self.sink {
+            draft.line_tables.push(LineTable { label, directory: directory.to_vec(), files });
+        }
+        label
     }
 
     /// The number that a distance between two labels is, if nothing between them can still change its size.

@@ -177,7 +177,7 @@ impl Machine {
     }
 
     #[inline]
-    pub(crate) fn aliases(&self, reg: Reg) -> &[Reg] {
+    pub fn aliases(&self, reg: Reg) -> &[Reg] {
         &self.aliases[reg]
     }
 

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Remains;
 use super::expression::Steps;
-use super::values::{Values, dwarf_number};
+use super::values::Values;
 use crate::dag::Value;
 use crate::function::{BoundaryId, Origin};
 use crate::lir::Point;
@@ -56,7 +56,7 @@ impl Calls {
         let arguments = passed.filter_map(|(&register, &value)| {
             let mut finder = values.at(point.during());
             finder.push(value, 0)?;
-            Some((dwarf_number(input.target, register)?, finder.steps))
+            Some((values.number_of(register)?, finder.steps))
         });
         Some(Call { callee, is_tail, arguments: arguments.collect() })
     }

@@ -1,64 +1,45 @@
 //! A finished function as DWARF describes it, ready to be put into its unit.
 
-use base::Idx;
-use gimli::write::{Address, Expression, Location, LocationList, Range, RangeList};
+use base::{Idx, Slice};
 use ir::{GlobalId, Metadata};
 use mc::{Line, Part, Symbol};
 
 use super::Shared;
-use super::expression::{Step, Steps, encode};
+use super::calls::Call;
+use super::encoded::{Encoded, Referent};
+use super::expression::Step;
 use super::follower::{Mark, Stay, Trail};
-
-/// What an address stands for. `gimli` carries it as the two numbers of a symbol.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Referent {
-    /// So many bytes into a function that has been encoded.
-    Code(GlobalId, u64),
-    /// A label of a function that has been printed, or the byte before it.
-    Label(GlobalId, Symbol, bool),
-    /// In an expression: an address, or the offset of a thread-local variable.
-    Object(Symbol, i64),
-    ThreadOffset(Symbol),
-}
-
-impl From<Referent> for Address {
-    fn from(referent: Referent) -> Self {
-        let (kind, id, addend) = match referent {
-            Referent::Code(function, offset) => (0, function.0, offset as i64),
-            Referent::Label(function, label, is_behind) => {
-                (1, function.0, i64::from(label.0) << 1 | i64::from(is_behind))
-            }
-            Referent::Object(symbol, offset) => (2, symbol.0, offset),
-            Referent::ThreadOffset(symbol) => (3, symbol.0, 0),
-        };
-        Self::Symbol { symbol: (id as usize) << 2 | kind, addend }
-    }
-}
-
-impl Referent {
-    /// The other way.
-    pub fn of(symbol: usize, addend: i64) -> Self {
-        let id = (symbol >> 2) as u32;
-        match symbol & 3 {
-            0 => Self::Code(GlobalId(id), addend as u64),
-            1 => Self::Label(GlobalId(id), Symbol((addend >> 1) as u32), addend & 1 == 1),
-            2 => Self::Object(Symbol(id), addend),
-            _ => Self::ThreadOffset(Symbol(id)),
-        }
-    }
-}
+use super::lists::Stretch;
 
 /// The code of a scope.
+#[derive(Clone, Copy)]
 pub enum Extent {
     Nothing,
     One(Referent, Referent),
-    Several(RangeList),
+    /// An offset in [`Tables::ranges`].
+    Several(u32),
 }
 
+#[derive(Clone, Copy)]
 pub enum Whereabouts {
     Nowhere,
-    Always(Expression),
-    Listed(LocationList),
+    Always(Slice),
+    /// An offset in [`Tables::locations`].
+    Listed(u32),
+}
+
+/// What entries refer to, encoded. A `Slice` in this file is one of the expressions.
+pub struct Tables {
+    pub expressions: Encoded,
+    pub ranges: Encoded,
+    pub locations: Encoded,
+}
+
+impl Tables {
+    pub fn new(shared: &Shared) -> Self {
+        let [expressions, locations] = [(); 2].map(|()| Encoded::new(shared.encoding));
+        Self { expressions, ranges: Encoded::for_ranges(shared.encoding), locations }
+    }
 }
 
 /// A function, a block or an inlined call. Here and below, a scope is an index into [`Description::scopes`].
@@ -74,12 +55,15 @@ pub struct CallSite {
     pub is_tail: bool,
     pub after: Referent,
     /// A register and its value.
-    pub arguments: Vec<[Expression; 2]>,
+    pub arguments: Vec<[Slice; 2]>,
 }
 
 pub struct Description {
     pub function: GlobalId,
-    pub frame_base: Expression,
+    /// An index into [`Shared::units`].
+    pub unit: u16,
+    pub tables: Tables,
+    pub frame_base: Slice,
     pub is_optimized: bool,
     /// Whether some variable is found by what the caller has passed.
     pub needs_call_sites: bool,
@@ -91,12 +75,9 @@ pub struct Description {
     pub calls: Vec<CallSite>,
 }
 
-struct Settler<'a> {
-    function: GlobalId,
+struct Settler {
     marks: Vec<Referent>,
-    /// In a split list, DWARF 4 has no way to count from a base, and gdb 13 overlooks that of DWARF 5.
-    has_relative_places: bool,
-    trail: &'a Trail,
+    tables: Tables,
 }
 
 impl Trail {
@@ -112,96 +93,80 @@ impl Trail {
             Some((offset, start)) => Referent::Code(function, offset - start - u64::from(is_behind)),
             None => Referent::Label(function, label, is_behind),
         });
-        let has_relative_places = !shared.is_split;
-        Settler { function, marks: marks.collect(), has_relative_places, trail: self }.description()
+        Settler { marks: marks.collect(), tables: Tables::new(shared) }.description(function, self)
     }
 }
 
-impl Settler<'_> {
-    fn description(&self) -> Description {
-        let trail = self.trail;
-        let scopes = trail.scopes.iter().zip(trail.ranges.iter()).map(|(scope, ranges)| Scope {
-            node: scope.node,
-            parent: scope.parent.0 as usize,
-            call: scope.call,
-            extent: self.extent(ranges, scope.parent.some().is_none()),
-        });
-        let scopes: Vec<Scope> = scopes.collect();
+impl Settler {
+    fn description(mut self, function: GlobalId, trail: &Trail) -> Description {
+        let mut scopes: Vec<Scope> = Vec::with_capacity(trail.scopes.len());
+        for (scope, ranges) in trail.scopes.iter().zip(trail.ranges.iter()) {
+            let parent = scope.parent.0 as usize;
+            let extent = match scope.parent.some().filter(|&outer| trail.ranges[outer] == *ranges) {
+                Some(_) if parent > 0 => scopes[parent].extent,
+                _ => self.extent(ranges, scope.parent.some().is_none()),
+            };
+            scopes.push(Scope { node: scope.node, parent, call: scope.call, extent });
+        }
         let has_code = |scope: usize| !matches!(scopes[scope].extent, Extent::Nothing);
         let mut variables: Vec<_> = trail.variables.iter().zip(trail.stays.iter()).collect();
         variables.retain(|(variable, _)| has_code(variable.scope.index()));
         variables.sort_by_key(|(variable, _)| variable.rank);
         let variables = variables.iter().map(|(it, stays)| (it.node, it.scope.index(), self.whereabouts(stays)));
+        let variables = variables.collect();
         let labels = trail.labels.iter().map(|&(node, scope, mark)| (node, scope.index(), self.marks[mark.index()]));
-        let calls = trail.calls.iter().map(|(call, after)| {
-            let argument =
-                |(register, value): &(u16, Steps)| [&Steps([Step::In(*register)][..].into()), value].map(encode);
-            let (after, arguments) = (self.marks[after.index()], call.arguments.iter().map(argument).collect());
-            CallSite { callee: call.callee, is_tail: call.is_tail, after, arguments }
-        });
         let mut steps = trail.stays.iter().flatten().flat_map(|stay| &stay.steps.0);
         Description {
-            function: self.function,
-            frame_base: encode(&trail.frame_base),
+            function,
+            unit: trail.unit,
             is_optimized: trail.is_optimized,
             needs_call_sites: steps.any(|step| matches!(step, Step::OnEntry(_))),
-            variables: variables.collect(),
             labels: labels.filter(|label| has_code(label.1)).collect(),
-            calls: calls.collect(),
+            calls: trail.calls.iter().map(|(call, after)| self.call_site(call, *after)).collect(),
+            frame_base: self.tables.expressions.expression(&trail.frame_base.0),
+            tables: self.tables,
+            variables,
             scopes,
         }
     }
 
-    /// Nothing if it is known to be empty.
-    fn range(&self, start: Mark, end: Mark) -> Option<(Referent, Referent)> {
-        Some((self.marks[start.index()], self.marks[end.index()])).filter(|range| range.0 != range.1)
+    fn call_site(&mut self, call: &Call, after: Mark) -> CallSite {
+        let arguments = call.arguments.iter().map(|(register, value)| {
+            [&[Step::In(*register)], &value.0[..]].map(|steps| self.tables.expressions.expression(steps))
+        });
+        let arguments = arguments.collect();
+        CallSite { callee: call.callee, is_tail: call.is_tail, after: self.marks[after.index()], arguments }
     }
 
-    fn base(&self) -> Option<Address> {
-        matches!(self.marks[0], Referent::Code(..)).then(|| self.marks[0].into())
+    fn base(&self) -> Option<Referent> {
+        Some(self.marks[0]).filter(|start| matches!(start, Referent::Code(..)))
     }
 
-    fn extent(&self, ranges: &[(Mark, Mark)], is_function: bool) -> Extent {
+    fn extent(&mut self, ranges: &[(Mark, Mark)], is_function: bool) -> Extent {
         if let (true, &[(start, end)]) = (is_function, ranges) {
             return Extent::One(self.marks[start.index()], self.marks[end.index()]);
         }
-        match &ranges.iter().filter_map(|&(start, end)| self.range(start, end)).collect::<Vec<_>>()[..] {
-            [] => Extent::Nothing,
-            &[(start, end)] => Extent::One(start, end),
-            several => {
-                let ranges = several.iter().map(|&range| match range {
-                    (Referent::Code(_, begin), Referent::Code(_, end)) => Range::OffsetPair { begin, end },
-                    (begin, end) => Range::StartEnd { begin: begin.into(), end: end.into() },
-                });
-                let base = self.base().map(|address| Range::BaseAddress { address });
-                Extent::Several(RangeList(base.into_iter().chain(ranges).collect()))
-            }
+        let (base, stretches) = (self.base(), ranges.iter().filter_map(|&range| stretch(&self.marks, range)));
+        let mut first = stretches.clone();
+        match (first.next(), first.next()) {
+            (None, _) => Extent::Nothing,
+            (Some((start, end)), None) => Extent::One(start, end),
+            _ => Extent::Several(self.tables.ranges.range_list(base, stretches)),
         }
     }
 
-    fn whereabouts(&self, stays: &[Stay]) -> Whereabouts {
+    fn whereabouts(&mut self, stays: &[Stay]) -> Whereabouts {
         let known = || stays.iter().filter(|stay| !stay.steps.0.is_empty());
         if let (Some(only), 1) = (known().next(), stays.len()) {
-            return Whereabouts::Always(encode(&only.steps));
+            return Whereabouts::Always(self.tables.expressions.expression(&only.steps.0));
         }
-        let base = self.base().filter(|_| self.has_relative_places);
-        let mut list: Vec<_> = base.map(|address| Location::BaseAddress { address }).into_iter().collect();
-        list.extend(known().filter_map(|stay| {
-            let data = encode(&stay.steps);
-            Some(match self.range(stay.start, stay.end)? {
-                (Referent::Code(_, begin), Referent::Code(_, end)) if base.is_some() => {
-                    Location::OffsetPair { begin, end, data }
-                }
-                (begin @ Referent::Code(_, start), Referent::Code(_, end)) => {
-                    Location::StartLength { begin: begin.into(), length: end - start, data }
-                }
-                (begin, end) => Location::StartEnd { begin: begin.into(), end: end.into(), data },
-            })
-        }));
-        if list.len() == usize::from(base.is_some()) {
-            Whereabouts::Nowhere
-        } else {
-            Whereabouts::Listed(LocationList(list))
-        }
+        let base = self.base();
+        let places = known().filter_map(|it| Some((stretch(&self.marks, (it.start, it.end))?, &it.steps.0[..])));
+        self.tables.locations.location_list(base, places).map_or(Whereabouts::Nowhere, Whereabouts::Listed)
     }
+}
+
+/// Nothing if it is known to be empty.
+fn stretch(marks: &[Referent], (start, end): (Mark, Mark)) -> Option<Stretch> {
+    Some((marks[start.index()], marks[end.index()])).filter(|stretch| stretch.0 != stretch.1)
 }

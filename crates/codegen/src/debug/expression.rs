@@ -3,13 +3,12 @@
 //! The debugger's stack holds integers of the size of an address. A narrower value is right in its low bits only, until
 //! it is extended.
 
+use gimli::DwOp;
 use gimli::constants as dw;
-use gimli::{DwOp, Register};
 use ir::{Item, Node};
 use mc::Symbol;
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
-use super::description::Referent;
 use super::words::constant;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -94,31 +93,6 @@ impl Steps {
     }
 }
 
-pub fn encode(steps: &Steps) -> gimli::write::Expression {
-    let mut out = gimli::write::Expression::new();
-    for &step in &steps.0 {
-        match step {
-            Step::Plain(op) => out.op(op),
-            Step::Unsigned(number) => out.op_constu(number),
-            Step::Signed(number @ 0..) => out.op_constu(number as u64),
-            Step::Signed(number) => out.op_consts(number),
-            Step::Plus(number) => out.op_plus_uconst(number),
-            Step::Load(bytes) => out.op_deref_size(bytes),
-            Step::In(number) => out.op_reg(Register(number)),
-            Step::Register(number, offset) => out.op_breg(Register(number), offset),
-            Step::Frame(offset) => out.op_fbreg(offset),
-            Step::Address(symbol, offset) => out.op_addr(Referent::Object(symbol, offset).into()),
-            Step::ThreadOffset(symbol) => out.op_addr(Referent::ThreadOffset(symbol).into()),
-            Step::OnEntry(number) => out.op_entry_value(encode(&Steps([Step::In(number)][..].into()))),
-            Step::Bytes(bytes, count) => out.op_implicit_value(bytes[..count.into()].into()),
-            Step::Piece(bits) if bits % 8 == 0 => out.op_piece(bits / 8),
-            Step::Piece(bits) => out.op_bit_piece(bits, 0),
-            Step::Argument(_) => unreachable!("an expression is applied before it is written"),
-        }
-    }
-    out
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Meaning {
     /// The variable is the one value, wherever that is.
@@ -146,6 +120,10 @@ impl Expression {
     /// With the offset and the size in bits of the fragment that it is about. `is_address` says that it is applied to
     /// the variable's address, and `width` is that of an address.
     pub fn read(node: &Node<'_>, is_address: bool, width: u32) -> (Self, Option<(u64, u64)>) {
+        if node.items.is_empty() {
+            let meaning = if is_address { Meaning::Address } else { Meaning::Itself };
+            return (Self { meaning, steps: Steps(smallvec![Step::Argument(0)]), is_signed: false }, None);
+        }
         let mut items: SmallVec<[&Item<'_>; 8]> = node.items.iter().map(|item| &item.1).collect();
         let mut fragment = None;
         if let [.., Item::Word(b"DW_OP_LLVM_fragment"), &Item::Int(offset), &Item::Int(bits)] = items[..] {

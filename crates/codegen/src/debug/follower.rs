@@ -41,6 +41,7 @@ pub struct Trail {
     pub(super) marks: IdxVec<Mark, (Symbol, bool)>,
     pub(super) frame_base: Steps,
     pub(super) is_optimized: bool,
+    pub(super) unit: u16,
     pub(super) scopes: IdxVec<ScopeId, Scope>,
     pub(super) ranges: IdxVec<ScopeId, SmallVec<[(Mark, Mark); 1]>>,
     pub(super) variables: IdxVec<VariableId, Variable>,
@@ -62,6 +63,8 @@ pub struct Follower<'a> {
     /// The variables of each scope whose place may change.
     residents: IdxVec<ScopeId, Vec<VariableId>>,
     lasting: IdxVec<VariableId, Lasting>,
+    /// A scope, and how long all the variables that are visible in it stay where they were last found.
+    calm: (ScopeId, Lasting),
     trail: Trail,
     origin: Origin,
     scope: ScopeId,
@@ -87,7 +90,9 @@ impl<'a> Follower<'a> {
         }
         let mut residents: IdxVec<ScopeId, Vec<_>> = vec![Vec::new(); scopes.list.len()].into();
         variables.list.entries().for_each(|(id, variable)| residents[variable.scope].push(id));
-        let trail = Trail { stays: variables.list.iter().map(|_| Vec::new()).collect(), ..Trail::default() };
+        let stays = variables.list.iter().map(|_| Vec::new()).collect();
+        let marks = Vec::with_capacity(body.instructions.len()).into();
+        let trail = Trail { stays, marks, ..Trail::default() };
         // The records of the parameters may follow the `alloca`s.
         let entry = body.blocks[ir::Block(0)];
         let first = entry.insts().find(|&inst| !matches!(body.instructions[inst].opcode, ir::Opcode::Alloca { .. }));
@@ -95,6 +100,7 @@ impl<'a> Follower<'a> {
             lasting: vec![Lasting::NEVER; variables.list.len()].into(),
             origin: Origin(first.unwrap_or(entry.first).0),
             calls: None,
+            calm: (ScopeId::NONE, Lasting::NEVER),
             merged: FxHashMap::default(),
             scope: ScopeId::NONE,
             line: None,
@@ -189,11 +195,12 @@ impl<'a> Follower<'a> {
         let (frame_base, is_optimized) = (self.values.frame_base(), self.scopes.is_optimized);
         let mut trail = self.trail;
         trail.ranges.resize(self.scopes.list.len(), SmallVec::new());
-        Trail { frame_base, is_optimized, scopes: self.scopes.list, variables: self.variables.list, ..trail }
+        let unit = self.scopes.unit;
+        Trail { frame_base, is_optimized, unit, scopes: self.scopes.list, variables: self.variables.list, ..trail }
     }
 
     fn positions(&self, point: Point) -> SmallVec<[Position; 2]> {
-        let mut positions = SmallVec::from_slice(&[(self.origin, point)]);
+        let mut positions = smallvec::smallvec![(self.origin, point)];
         if let Some(others) = self.merged.get(&point) {
             positions.extend(others.iter().map(|other| (other.0.some().unwrap_or(self.origin), other.1)));
         }
@@ -235,7 +242,7 @@ impl<'a> Follower<'a> {
         }
         let is_new = before.is_none_or(|before| (before.file, before.line) != (line.file, line.line));
         let is_statement = ends_prologue || line.line != 0 && is_new;
-        stream.directive(Directive::Line(Line { is_statement, ends_prologue, ..line }))
+        stream.directive(Directive::Line(Line { is_statement, ends_prologue, table: self.scopes.unit, ..line }))
     }
 
     fn enter_scope(&mut self, scope: ScopeId, stream: &mut Stream<'_>) -> Result<()> {
@@ -278,21 +285,26 @@ impl<'a> Follower<'a> {
 
     fn look_for_variables(&mut self, positions: &[Position], stream: &mut Stream<'_>) -> Result<()> {
         let (origin, time) = (positions[0].0.0, self.values.time(positions[0].1));
-        let mut scope = self.scope;
+        let holds = |lasting: &Lasting| positions.len() == 1 && lasting.covers(origin, time);
+        if self.calm.0 == self.scope && holds(&self.calm.1) {
+            return Ok(());
+        }
+        let (mut scope, mut calm) = (self.scope, Lasting::ALWAYS);
         while scope != ScopeId::NONE {
             let mut index = 0;
             while let Some(&variable) = self.residents[scope].get(index) {
-                let Lasting { origins, times } = &self.lasting[variable];
-                if positions.len() == 1 && origins.contains(&origin) && times.contains(&time) {
+                if holds(&self.lasting[variable]) {
                     self.trail.stays[variable].last_mut().into_iter().for_each(|stay| stay.end = Mark::NONE);
                 } else if self.look_for(variable, positions, stream)? {
                     self.residents[scope].swap_remove(index);
                     continue;
                 }
+                calm.narrow(&self.lasting[variable]);
                 index += 1;
             }
             scope = self.scopes.list[scope].parent;
         }
+        self.calm = (self.scope, calm);
         Ok(())
     }
 

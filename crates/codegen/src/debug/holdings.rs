@@ -2,6 +2,8 @@
 //!
 //! It follows what the instructions do, and not what the allocator meant. So a value is still found after its last use,
 //! until something overwrites it. Each move and each bundle takes two *times*: before it, and while it runs.
+//!
+//! A block outside all cycles is walked once. The blocks of a cycle are walked until their entries settle, and then again.
 
 use std::ops::Range;
 
@@ -9,7 +11,7 @@ use base::Idx;
 use regalloc::{Constraint, Location, Move, RegSet, Role};
 
 use super::Remains;
-use super::timeline::{Timelines, intersect, thin_out};
+use super::timeline::{Timelines, differences, intersect, thin_out};
 use crate::function::BoundaryId;
 use crate::lir::Point;
 use crate::mir;
@@ -37,7 +39,12 @@ pub struct Holdings {
 struct Walk<'a> {
     remains: Remains<'a>,
     state: State,
-    /// Only the last walk writes the holdings.
+    spare: State,
+    /// The state at the start of each block, as far as the edges that have been followed tell.
+    entries: Vec<Option<State>>,
+    /// The blocks whose entry has changed since they were walked.
+    is_due: Vec<bool>,
+    /// Only the last walk of a block writes the holdings.
     is_last: bool,
     holdings: Holdings,
     time: u32,
@@ -53,12 +60,15 @@ impl Holdings {
         let timelines = Timelines::new(allocated.function.values.len() + info.registers.len());
         let holdings =
             Self { timelines, times: vec![NEVER; allocated.bundles.len() + allocated.allocation.moves.len()] };
-        let (state, touched, carried) = Default::default();
-        let mut walk = Walk { remains, state, is_last: false, holdings, time: 0, touched, carried };
+        let (state, spare, touched, carried) = Default::default();
+        let blocks = allocated.function.blocks.len();
+        let (entries, is_due) = (vec![None; blocks], vec![false; blocks]);
+        let mut walk =
+            Walk { remains, state, spare, entries, is_due, is_last: false, holdings, time: 0, touched, carried };
         walk.define(0);
         walk.receive(entry);
-        let entries = walk.find_entries();
-        walk.record(entries);
+        (walk.entries[0], walk.is_due[0]) = (Some(std::mem::take(&mut walk.state)), true);
+        walk.run();
         walk.holdings.timelines.seal();
         walk.holdings
     }
@@ -79,95 +89,131 @@ impl Holdings {
 }
 
 impl State {
+    fn copy(&mut self, other: &Self) {
+        self.registers.clone_from(&other.registers);
+        self.slots.clone_from(&other.slots);
+    }
+
     fn list(&mut self, location: Location) -> &mut Vec<(u32, Spot)> {
         if matches!(location, Location::Slot(_)) { &mut self.slots } else { &mut self.registers }
     }
+}
 
-    fn spots(&self, value: u32) -> impl Iterator<Item = Spot> + Clone {
-        [&self.registers, &self.slots].into_iter().flat_map(move |list| {
-            let own = list[list.partition_point(|entry| entry.0 < value)..].iter();
-            own.take_while(move |entry| entry.0 == value).map(|entry| entry.1)
-        })
-    }
+#[inline]
+fn spots(list: &[(u32, Spot)], value: u32) -> impl Iterator<Item = Spot> {
+    let own = list[list.partition_point(|entry| entry.0 < value)..].iter();
+    own.take_while(move |entry| entry.0 == value).map(|entry| entry.1)
 }
 
 impl Walk<'_> {
-    /// The state at the start of each block, given that of the entry.
-    fn find_entries(&mut self) -> Vec<Option<State>> {
+    fn run(&mut self) {
         let function = &self.remains.allocated.function;
-        let mut entries = vec![None; function.blocks.len()];
-        let mut is_due = vec![false; function.blocks.len()];
-        (entries[0], is_due[0]) = (Some(self.state.clone()), true);
-        let mut end = State::default();
-        while is_due.contains(&true) {
-            for (index, block) in function.blocks.iter().enumerate() {
-                let (true, Some(entry)) = (std::mem::take(&mut is_due[index]), &entries[index]) else { continue };
-                self.enter(entry);
-                block.insts.range().for_each(|bundle| self.bundle(bundle));
-                thin_out(&mut self.state.slots, function.blocks.len());
-                thin_out(&mut self.state.registers, function.blocks.len());
-                std::mem::swap(&mut end, &mut self.state);
-                for number in block.edges.range() {
-                    let to = function.edges[number].to as usize;
-                    self.enter(&end);
-                    self.moves(self.remains.allocated.allocation.moves_on_edge(number));
-                    self.bind_parameters(&function.edges[number]);
-                    is_due[to] |= match &mut entries[to] {
-                        Some(known) => {
-                            intersect(&mut known.registers, &self.state.registers)
-                                | intersect(&mut known.slots, &self.state.slots)
-                        }
-                        unseen => unseen.replace(self.state.clone()).is_none(),
-                    };
-                }
-            }
+        // For each block, the end of the last one that leads back to it.
+        let mut reach = vec![0; function.blocks.len()];
+        for edge in function.edges.iter().filter(|edge| edge.to <= edge.from) {
+            reach[edge.to as usize] = reach[edge.to as usize].max(edge.from as usize + 1);
         }
-        entries
-    }
-
-    fn record(&mut self, entries: Vec<Option<State>>) {
-        let allocated = self.remains.allocated;
-        (self.state, self.is_last) = (State::default(), true);
-        for (block, entry) in allocated.function.blocks.iter().zip(entries) {
-            self.enter(&entry.unwrap_or_default());
-            block.insts.range().for_each(|bundle| self.bundle(bundle));
-            let edges = block.edges.range().map(|number| allocated.allocation.moves_on_edge(number));
-            let mut end = None;
-            for moves in edges.filter(|moves| !moves.is_empty()) {
-                match &end {
-                    Some(end) => self.enter(end),
-                    None => end = Some(self.state.clone()),
-                }
-                self.moves(moves);
+        let mut settled = 0;
+        for index in 0..function.blocks.len() {
+            if index >= settled && reach[index] > 0 {
+                settled = end_of_cycles(&reach, index);
+                self.settle(index..settled);
             }
+            self.record(index, index >= settled);
         }
         self.enter(&State::default());
         self.tick();
     }
 
-    fn enter(&mut self, state: &State) {
-        if self.is_last {
-            for (old, new) in [(&self.state.registers, &state.registers), (&self.state.slots, &state.slots)] {
-                if old != new {
-                    self.touched.extend(old.iter().chain(new).map(|entry| entry.0));
+    /// Finds the entries of blocks to which no later one leads back.
+    fn settle(&mut self, blocks: Range<usize>) {
+        let recorded = (std::mem::take(&mut self.state), std::mem::take(&mut self.touched));
+        self.is_last = false;
+        while self.is_due[blocks.clone()].contains(&true) {
+            for index in blocks.clone() {
+                if let (true, Some(entry)) = (std::mem::take(&mut self.is_due[index]), &self.entries[index]) {
+                    self.state.copy(entry);
+                    self.block(index, true);
                 }
             }
         }
-        self.state.registers.clone_from(&state.registers);
-        self.state.slots.clone_from(&state.slots);
+        (self.state, self.touched) = recorded;
+    }
+
+    fn record(&mut self, index: usize, passes_on: bool) {
+        self.is_last = true;
+        let entry = self.entries[index].take().unwrap_or_default();
+        self.enter(&entry);
+        self.block(index, passes_on);
+    }
+
+    /// Walks a block and its edges, and perhaps tells the blocks that they lead to.
+    fn block(&mut self, index: usize, passes_on: bool) {
+        let allocated = self.remains.allocated;
+        let (function, block) = (&allocated.function, &allocated.function.blocks[index]);
+        block.insts.range().for_each(|bundle| self.bundle(bundle));
+        // It is copied only if an edge changes it.
+        let (mut end, mut is_changed) = (std::mem::take(&mut self.spare), false);
+        for number in block.edges.range() {
+            let (edge, moves) = (&function.edges[number], allocated.allocation.moves_on_edge(number));
+            if is_changed {
+                self.enter(&end);
+            }
+            is_changed = !moves.is_empty() || passes_on && !edge.arguments.is_empty();
+            if is_changed {
+                end.copy(&self.state);
+            }
+            self.moves(moves);
+            if passes_on {
+                self.bind_parameters(edge);
+                self.pass_on(edge.to as usize);
+            }
+        }
+        self.spare = end;
+    }
+
+    fn pass_on(&mut self, to: usize) {
+        let blocks = self.entries.len();
+        self.is_due[to] |= match &mut self.entries[to] {
+            Some(known) => {
+                intersect(&mut known.registers, &self.state.registers) | intersect(&mut known.slots, &self.state.slots)
+            }
+            unseen => {
+                let known = unseen.insert(self.state.clone());
+                [&mut known.registers, &mut known.slots].into_iter().for_each(|list| thin_out(list, blocks));
+                true
+            }
+        };
+    }
+
+    fn enter(&mut self, state: &State) {
+        if self.is_last {
+            for (old, new) in [(&self.state.registers, &state.registers), (&self.state.slots, &state.slots)] {
+                differences(old, new, |entry| self.touched.push(entry.0));
+            }
+        }
+        self.state.copy(state);
     }
 
     /// Lets the state be that of the next time. A value is told to be where it was, for as long as that is true.
+    #[inline]
     fn tick(&mut self) {
-        if !self.is_last {
-            return self.touched.clear();
+        if self.is_last && !self.touched.is_empty() {
+            self.tell();
         }
-        for value in self.touched.drain(..) {
-            let mut spots = self.state.spots(value);
-            let old = self.holdings.timelines.latest(value).filter(|&old| spots.clone().any(|spot| spot == old));
-            self.holdings.timelines.set(value, self.time, old.or_else(|| spots.next()));
+        self.touched.clear();
+        self.time += u32::from(self.is_last);
+    }
+
+    fn tell(&mut self) {
+        let State { registers, slots } = &self.state;
+        for &value in &self.touched {
+            let (old, mut told) = (self.holdings.timelines.latest(value), None);
+            for spot in [registers, slots].into_iter().flat_map(|list| spots(list, value)) {
+                told = if old == Some(spot) { old } else { told.or(Some(spot)) };
+            }
+            self.holdings.timelines.set(value, self.time, told);
         }
-        self.time += 1;
     }
 
     fn start(&mut self, point: Point) {
@@ -181,12 +227,11 @@ impl Walk<'_> {
     }
 
     fn overwrite(&mut self, location: Location) {
+        let machine = &self.remains.places.machine;
         match location {
-            Location::Reg(reg) => self.lose_registers(self.remains.places.machine.overlaps(reg)),
-            Location::Slot(_) => {
-                self.touched
-                    .extend(self.state.slots.extract_if(.., |entry| entry.1.0 == location).map(|entry| entry.0));
-            }
+            Location::Reg(reg) if !machine.aliases(reg).is_empty() => self.lose_registers(machine.overlaps(reg)),
+            Location::Reg(reg) => lose(&mut self.state.registers, &mut self.touched, |it| it == Location::Reg(reg)),
+            Location::Slot(slot) => lose(&mut self.state.slots, &mut self.touched, |it| it == Location::Slot(slot)),
             Location::Nowhere => {}
         }
     }
@@ -194,7 +239,9 @@ impl Walk<'_> {
     fn put(&mut self, value: u32, (location, size): Spot) {
         let entry = (value, (location, if matches!(location, Location::Slot(_)) { size } else { 0 }));
         let list = self.state.list(location);
-        if let (Err(index), false) = (list.binary_search(&entry), location == Location::Nowhere) {
+        // The latest values have the highest numbers.
+        let index = list.iter().rposition(|old| old.0 < value || *old <= entry).map_or(0, |index| index + 1);
+        if location != Location::Nowhere && list[..index].last() != Some(&entry) {
             list.insert(index, entry);
             self.touched.push(value);
         }
@@ -221,18 +268,21 @@ impl Walk<'_> {
         }
     }
 
+    #[inline]
     fn moves(&mut self, moves: &[Move]) {
-        for step in moves {
-            self.start(self.remains.allocated.point_of(step));
-            let [size, stored] = [step.class, step.stored_as].map(|it| self.remains.places.machine.class(it).size);
-            match step.from {
-                Location::Nowhere => self.carried.push((step.value.0, (step.to, stored))),
-                from => self.carry(from, size, (step.to, stored)),
-            }
-            self.overwrite(step.to);
-            self.tick();
-            self.deliver();
+        moves.iter().for_each(|step| self.make_move(step));
+    }
+
+    fn make_move(&mut self, step: &Move) {
+        self.start(self.remains.allocated.point_of(step));
+        let [size, stored] = [step.class, step.stored_as].map(|it| self.remains.places.machine.class(it).size);
+        match step.from {
+            Location::Nowhere => self.carried.push((step.value.0, (step.to, stored))),
+            from => self.carry(from, size, (step.to, stored)),
         }
+        self.overwrite(step.to);
+        self.tick();
+        self.deliver();
     }
 
     fn bundle(&mut self, index: usize) {
@@ -290,15 +340,36 @@ impl Walk<'_> {
         let function = &self.remains.allocated.function;
         let parameters = function.operands_of(function.blocks[edge.to as usize].label());
         for (argument, parameter) in edge.arguments.of(&function.arguments).iter().zip(parameters) {
-            self.carried.extend(self.state.spots(argument.0).map(|spot| (parameter.value.0, spot)));
+            for list in [&self.state.registers, &self.state.slots] {
+                self.carried.extend(spots(list, argument.0).map(|spot| (parameter.value.0, spot)));
+            }
         }
         for parameter in parameters[..edge.arguments.len as usize].iter().map(|it| it.value.index() as u32) {
             for list in [&mut self.state.registers, &mut self.state.slots] {
-                list.drain(list.partition_point(|it| it.0 < parameter)..list.partition_point(|it| it.0 <= parameter));
+                let own = list.partition_point(|it| it.0 < parameter)..list.partition_point(|it| it.0 <= parameter);
+                self.touched.extend(list.drain(own).map(|entry| entry.0));
             }
         }
         self.deliver();
     }
+}
+
+/// Takes out the values in some places, of which there are few.
+fn lose(list: &mut Vec<(u32, Spot)>, touched: &mut Vec<u32>, is_lost: impl Fn(Location) -> bool) {
+    let mut end = list.len();
+    while let Some(index) = list[..end].iter().rposition(|entry| is_lost(entry.1.0)) {
+        touched.push(list.remove(index).0);
+        end = index;
+    }
+}
+
+/// The first block after `start` that lies in no cycle with those in between.
+fn end_of_cycles(reach: &[usize], start: usize) -> usize {
+    let (mut at, mut end) = (start, reach[start]);
+    while at < end {
+        (at, end) = (at + 1, end.max(reach[at]));
+    }
+    end
 }
 
 /// What a bundle defines, and where.

@@ -15,11 +15,13 @@
 
 mod calls;
 mod description;
+mod encoded;
 mod enums;
 mod expression;
 mod files;
 mod follower;
 mod holdings;
+mod lists;
 mod scopes;
 mod timeline;
 mod values;
@@ -27,15 +29,17 @@ mod variables;
 mod words;
 
 use base::BitSet;
-use gimli::Encoding;
-use ir::{Body, Definition, Module};
+use ir::{Body, Definition, Metadata, Module};
+use rustc_hash::FxHashMap;
 use target::Target;
 
-pub use self::description::{CallSite, Description, Extent, Referent, Whereabouts};
+pub use self::description::{CallSite, Description, Extent, Tables, Whereabouts};
+pub use self::encoded::{Encoded, Encoding, Filling, INDEX_BYTES, Referent};
 pub use self::enums::sorted_variants;
-pub use self::expression::{Expression, Meaning, Step, Steps, encode};
+pub use self::expression::{Expression, Meaning, Step, Steps};
 pub use self::files::Files;
 pub use self::follower::{Follower, Trail};
+pub use self::lists::Stretch;
 pub use self::scopes::Known;
 pub use self::words::{constant, has_flag, language, type_bits};
 use crate::allocate::Allocated;
@@ -43,34 +47,33 @@ use crate::allocate::places::Places;
 use crate::dag::Dag;
 use crate::frame::Frame;
 use crate::mir::Input;
+use crate::module::Options;
 use crate::{build, legalize, select};
 
 /// What all functions of a module with debug information share.
 pub struct Shared {
     pub encoding: Encoding,
-    pub is_split: bool,
+    /// The `DICompileUnit`s that each unit of DWARF stands for, and the other way round.
+    pub units: Vec<Vec<Metadata>>,
+    unit_numbers: FxHashMap<Metadata, u16>,
     pub has_rust: bool,
     pub files: Files,
+    register_numbers: Vec<Option<u16>>,
     /// The symbols whose address the debug information may hold, without making the linker look for anything.
     pub addressable: BitSet,
 }
 
 impl Shared {
     /// Nothing for a module without debug information. `symbols` are those of its globals.
-    pub fn new(
-        module: &Module<'_>,
-        target: &Target,
-        symbols: &[mc::Symbol],
-        version: Option<u16>,
-        is_split: bool,
-    ) -> Option<Self> {
+    pub fn new(module: &Module<'_>, target: &Target, symbols: &[mc::Symbol], options: &Options<'_>) -> Option<Self> {
         let units = units(module);
         let main = module.node(*units.first()?).link("file")?;
         let has_rust = units.iter().any(|&unit| language(&module.node(unit)) == gimli::DW_LANG_Rust);
-        let version = version.map(i64::from).or(module.flag("Dwarf Version"));
+        let version = options.dwarf_version.map(i64::from).or(module.flag("Dwarf Version"));
         let encoding = Encoding {
             address_size: target.pointer_bits.div_ceil(8) as u8,
-            format: gimli::Format::Dwarf32,
+            is_big_endian: target.is_big_endian,
+            is_split: options.split_debug_file.is_some(),
             version: if version >= Some(5) { 5 } else { 4 },
         };
         let is_addressable = |global: &ir::Global<'_>| {
@@ -83,12 +86,17 @@ impl Shared {
         let addressable = module.globals.iter().zip(symbols).filter(|it| is_addressable(it.0));
         let addressable = addressable.map(|(_, symbol)| symbol.0 as usize).collect();
         let files = Files::new(module, main, encoding.version);
-        Some(Self { encoding, is_split, has_rust, files, addressable })
+        // A `.dwo` file has room for one unit, and `.loc` feeds one line table, which units must not share.
+        let most = if encoding.is_split || options.format == mc::Format::Assembly { 1 } else { u16::MAX.into() };
+        let units: Vec<_> = units.chunks(units.len().div_ceil(most)).map(Vec::from).collect();
+        let numbered = units.iter().zip(0..).flat_map(|(nodes, number)| nodes.iter().map(move |&it| (it, number)));
+        let (unit_numbers, register_numbers) = (numbered.collect(), values::dwarf_numbers(target));
+        Some(Self { encoding, unit_numbers, register_numbers, units, has_rust, files, addressable })
     }
 }
 
 /// The compilation units that ask for debug information. A front end also keeps some for remarks and coverage alone.
-pub fn units(module: &Module<'_>) -> Vec<ir::Metadata> {
+pub fn units(module: &Module<'_>) -> Vec<Metadata> {
     let mut units = module.listed_in("llvm.dbg.cu");
     units.retain(|&unit| module.node(unit).word("emissionKind") != Some(b"NoDebug"));
     units

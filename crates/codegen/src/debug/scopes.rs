@@ -67,6 +67,10 @@ pub struct Known {
     locals: FxHashMap<Metadata, Local>,
     sizes: FxHashMap<Metadata, u64>,
     needs_memory: FxHashMap<Metadata, bool>,
+    /// For the function at hand: its scopes by their node and by the location of the call by which they are inlined,
+    /// and the site of each location with that of its call.
+    ids: FxHashMap<(Metadata, Metadata), ScopeId>,
+    sites: FxHashMap<Metadata, Option<(Site, Metadata)>>,
 }
 
 pub struct Scopes<'a> {
@@ -74,13 +78,11 @@ pub struct Scopes<'a> {
     shared: &'a Shared,
     known: &'a mut Known,
     pub list: IdxVec<ScopeId, Scope>,
-    /// By their node, and the location of the call by which they are inlined.
-    ids: FxHashMap<(Metadata, Metadata), ScopeId>,
-    /// The site of each location, and that of its call.
-    sites: FxHashMap<Metadata, Option<(Site, Metadata)>>,
     /// Where the function starts.
     pub opening: Option<Site>,
     pub is_optimized: bool,
+    /// An index into [`Shared::units`].
+    pub unit: u16,
 }
 
 impl<'a> Scopes<'a> {
@@ -90,9 +92,12 @@ impl<'a> Scopes<'a> {
         let line = node.integer("scopeLine").or(node.integer("line")).unwrap_or(0) as u32;
         let opening = file.map(|file| Site { line: Line { file, line, ..Line::default() }, scope: ScopeId::FUNCTION });
         let list = vec![Scope { node: subprogram, parent: ScopeId::NONE, call: None }].into();
-        let ids = [((subprogram, Metadata::NONE), ScopeId::FUNCTION)].into_iter().collect();
+        recycle(&mut known.ids);
+        recycle(&mut known.sites);
+        known.ids.insert((subprogram, Metadata::NONE), ScopeId::FUNCTION);
         let is_optimized = has_flag(&node, "spFlags", "DISPFlagOptimized");
-        Self { module, shared, known, list, ids, sites: FxHashMap::default(), opening, is_optimized }
+        let unit = node.link("unit").and_then(|unit| shared.unit_numbers.get(&unit).copied()).unwrap_or(0);
+        Self { module, shared, known, list, opening, is_optimized, unit }
     }
 
     pub fn site(&mut self, location: Metadata) -> Option<Site> {
@@ -149,7 +154,7 @@ impl<'a> Scopes<'a> {
     }
 
     fn locate(&mut self, location: Metadata, depth: u32) -> Option<(Site, Metadata)> {
-        if let Some(&known) = self.sites.get(&location.some()?) {
+        if let Some(&known) = self.known.sites.get(&location.some()?) {
             return known;
         }
         let SourceLocation { line, column, scope, inlined_at: call } = self.module.source_location(location)?;
@@ -157,13 +162,13 @@ impl<'a> Scopes<'a> {
         let found = file
             .zip(self.instance(scope, call, depth))
             .map(|(file, scope)| (Site { line: Line { file, line, column, ..Line::default() }, scope }, call));
-        self.sites.insert(location, found);
+        self.known.sites.insert(location, found);
         found
     }
 
     fn instance(&mut self, scope: Metadata, call: Metadata, depth: u32) -> Option<ScopeId> {
         let ScopeNode { meant, outer, .. } = self.node(scope, depth)?;
-        if let Some(&known) = self.ids.get(&(meant, call)) {
+        if let Some(&known) = self.known.ids.get(&(meant, call)) {
             return Some(known);
         }
         let (parent, line) = match outer.some() {
@@ -171,7 +176,7 @@ impl<'a> Scopes<'a> {
             None => self.locate(call, depth + 1).map(|(site, _)| (site.scope, Some(site.line)))?,
         };
         let id = self.list.push(Scope { node: meant, parent, call: line });
-        self.ids.insert((meant, call), id);
+        self.known.ids.insert((meant, call), id);
         Some(id)
     }
 
@@ -191,4 +196,10 @@ impl<'a> Scopes<'a> {
         self.known.scopes.insert(scope, found);
         Some(found)
     }
+}
+
+/// Empties a map. One that is far too large for its last use is given up, since clearing takes as long as it is large.
+fn recycle<K, V>(map: &mut FxHashMap<K, V>) {
+    const ALWAYS_KEPT: usize = 1 << 12;
+    if map.capacity() > ALWAYS_KEPT.max(8 * map.len()) { *map = FxHashMap::default() } else { map.clear() }
 }

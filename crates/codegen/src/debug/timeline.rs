@@ -18,7 +18,7 @@ pub struct Timelines<T> {
 
 impl<T: Copy + PartialEq> Timelines<T> {
     pub fn new(keys: usize) -> Self {
-        Self { changes: Vec::new(), latest: vec![None; keys], starts: Vec::new() }
+        Self { changes: Vec::with_capacity(2 * keys), latest: vec![None; keys], starts: Vec::new() }
     }
 
     pub fn latest(&self, key: u32) -> Option<T> {
@@ -65,6 +65,22 @@ pub fn intersect<T: Ord>(kept: &mut Vec<T>, other: &[T]) -> bool {
         other.peek() == Some(&item)
     });
     kept.len() != before
+}
+
+/// Shows what only one of two sorted lists has.
+pub fn differences<T: Ord>(mut one: &[T], mut other: &[T], mut see: impl FnMut(&T)) {
+    while let ([a, after_a @ ..], [b, after_b @ ..]) = (one, other) {
+        if a == b {
+            (one, other) = (after_a, after_b);
+        } else if a < b {
+            see(a);
+            one = after_a;
+        } else {
+            see(b);
+            other = after_b;
+        }
+    }
+    one.iter().chain(other).for_each(see);
 }
 
 /// Drops the middle of a state that is too large to be kept for each of so many blocks.

@@ -37,6 +37,16 @@ pub struct Lasting {
 impl Lasting {
     pub const ALWAYS: Self = Self { origins: ALWAYS, times: ALWAYS };
     pub const NEVER: Self = Self { origins: 0..0, times: 0..0 };
+
+    pub fn covers(&self, origin: u32, time: u32) -> bool {
+        self.origins.contains(&origin) && self.times.contains(&time)
+    }
+
+    pub fn narrow(&mut self, other: &Self) {
+        for (own, other) in [(&mut self.origins, &other.origins), (&mut self.times, &other.times)] {
+            *own = own.start.max(other.start)..own.end.min(other.end);
+        }
+    }
 }
 
 /// What is known of the values of one function.
@@ -71,14 +81,17 @@ pub struct Finder<'f, 'a> {
     pub steps: Steps,
 }
 
-/// A description that numbers no register has them known by their encodings.
-pub fn dwarf_number(target: &Target, reg: Reg) -> Option<u16> {
+/// The number of each register. A description that numbers none has them known by their encodings.
+pub fn dwarf_numbers(target: &Target) -> Vec<Option<u16>> {
     let registers = &target.registers;
-    let (own, whole) = (registers.list.get(reg)?, registers.widest(reg));
-    let is_low = registers.parts(whole).iter().all(|part| part.reg != reg || part.offset == 0);
-    let is_single = registers.parts(reg).iter().all(|part| registers[part.reg].dwarf == own.dwarf);
-    let is_unnumbered = || registers.list.iter().all(|register| register.dwarf.is_none());
-    own.dwarf.or_else(|| is_unnumbered().then_some(own.encoding)).filter(|_| is_low && is_single)
+    let is_unnumbered = registers.list.iter().all(|register| register.dwarf.is_none());
+    let number = |(reg, own): (Reg, &target::Register)| {
+        let number = own.dwarf.or(is_unnumbered.then_some(own.encoding))?;
+        let is_low = registers.parts(registers.widest(reg)).iter().all(|part| part.reg != reg || part.offset == 0);
+        let is_single = registers.parts(reg).iter().all(|part| registers[part.reg].dwarf == own.dwarf);
+        (is_low && is_single).then_some(number)
+    };
+    registers.list.entries().map(number).collect()
 }
 
 impl<'a> Values<'a> {
@@ -98,6 +111,10 @@ impl<'a> Values<'a> {
 
     pub fn at(&self, point: Point) -> Finder<'_, 'a> {
         Finder { values: self, remains: self.remains, point, lasting: Lasting::ALWAYS, steps: Steps::default() }
+    }
+
+    pub fn number_of(&self, reg: Reg) -> Option<u16> {
+        *self.shared.register_numbers.get(usize::from(reg.0))?
     }
 
     /// The time of a point, if any answer depends on it.
@@ -123,7 +140,7 @@ impl<'a> Values<'a> {
         let (base, offset) = self.remains.frame.top(target);
         let step = match target.object.is_hosted && target.object.unwind.is_some() {
             true => Some(Step::Plain(dw::DW_OP_call_frame_cfa)),
-            false => dwarf_number(target, base).map(|number| Step::Register(number, offset)),
+            false => self.number_of(base).map(|number| Step::Register(number, offset)),
         };
         Steps(step.into_iter().collect())
     }
@@ -148,10 +165,10 @@ impl Finder<'_, '_> {
 
     fn pieces(&mut self, variables: &Variables, variable: &Variable, origin: Origin) {
         let mut start = 0;
-        let count = variable.cuts.len() - 1;
-        let mut bound =
-            |atom| variables.timelines.at(variable.first_atom + atom as u32, origin.0, &mut self.lasting.origins);
-        let bindings: smallvec::SmallVec<[_; 8]> = (0..count).map(&mut bound).collect();
+        let mut bindings = smallvec::SmallVec::<[_; 8]>::new();
+        for atom in 0..variable.cuts.len() as u32 - 1 {
+            bindings.push(variables.timelines.at(variable.first_atom + atom, origin.0, &mut self.lasting.origins));
+        }
         for run in bindings.chunk_by(|a, b| a == b) {
             let bits = variable.cuts[start]..variable.cuts[start + run.len()];
             let binding = run[0].map(|id| &variables.bindings[id]);
@@ -340,7 +357,7 @@ impl Finder<'_, '_> {
         let mut holders = [value].into_iter().chain(std::iter::once_with(extended).flatten());
         match holders.find_map(|holder| self.held(holder)) {
             Some((Location::Reg(place), _)) => {
-                self.steps.push(Step::In(dwarf_number(input.target, places.register(place))?));
+                self.steps.push(Step::In(self.values.number_of(places.register(place))?));
             }
             Some((Location::Slot(slot), size)) => {
                 self.push_in_frame(frame.slot(input.target, slot))?;
@@ -398,7 +415,7 @@ impl Finder<'_, '_> {
         self.steps.push(match () {
             () if base == pointer => Step::Frame(offset - top),
             () if frame.realignment.is_none() => Step::Frame(offset + frame.overhang - frame.size),
-            () => Step::Register(dwarf_number(input.target, base)?, offset),
+            () => Step::Register(self.values.number_of(base)?, offset),
         });
         Some(())
     }
@@ -470,7 +487,7 @@ impl Finder<'_, '_> {
             }
             Op::Result if dag.operand(value, 0) == self.values.entry => {
                 let register = input.info.registers[self.arrival(value)?];
-                self.steps.push(Step::OnEntry(dwarf_number(input.target, register)?));
+                self.steps.push(Step::OnEntry(self.values.number_of(register)?));
             }
             _ if depth > DEEPEST => return None,
             _ if let Some(source) = self.same_low_bits(value) => {

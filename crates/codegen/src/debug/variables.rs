@@ -8,12 +8,12 @@ use std::ops::Range;
 
 use base::{Idx, IdxVec, index};
 use ir::{Body, Inst, Marks, Metadata, Module, Opcode, Operand, Record, RecordKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::expression::{Expression, Meaning, Step, Steps};
 use super::scopes::{ScopeId, Scopes};
-use super::timeline::{Timelines, intersect, thin_out};
+use super::timeline::{Timelines, differences, intersect, thin_out};
 use super::words::{array_lengths, is_empty};
 
 /// A variable in more pieces has no place, unless they all are in one.
@@ -100,7 +100,11 @@ struct Reader<'r, 'a> {
 impl Variables {
     /// `width` is that of an address.
     pub fn read<'a>(module: &'a Module<'a>, body: &'a Body<'a>, scopes: &mut Scopes<'a>, width: u32) -> Self {
-        let (variables, variable_ids, bindings, binding_ids, events, stores, outdated) = Default::default();
+        let (count, (stores, outdated)) = (body.records.len(), Default::default());
+        let (variables, bindings) = (Vec::with_capacity(count).into(), Vec::with_capacity(count).into());
+        let variable_ids = FxHashMap::with_capacity_and_hasher(count, FxBuildHasher);
+        let binding_ids = FxHashMap::with_capacity_and_hasher(count, FxBuildHasher);
+        let events = Vec::with_capacity(count);
         let mut reader = Reader {
             module,
             body,
@@ -193,10 +197,8 @@ impl Variables {
         let mut state = State::new();
         for (block, entry) in body.blocks.ids().zip(entries) {
             let (entry, time) = (entry.unwrap_or_default(), body.blocks[block].first.0);
-            for &(atom, _) in state.iter().filter(|old| entry.binary_search_by_key(&old.0, |new| new.0).is_err()) {
-                self.timelines.set(atom, time, None);
-            }
-            entry.iter().for_each(|&(atom, binding)| self.timelines.set(atom, time, Some(binding)));
+            let binding = |atom| entry.binary_search_by_key(&atom, |new| new.0).ok().map(|index| entry[index].1);
+            differences(&state, &entry, |&(atom, _)| self.timelines.set(atom, time, binding(atom)));
             state = entry;
             for event in events_of(block) {
                 for atom in self.atoms(event) {

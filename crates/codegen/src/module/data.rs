@@ -49,7 +49,7 @@ impl Context<'_, '_> {
         pointed_to.dedup();
         pointed_to.into_iter().try_for_each(|id| self.pointer_to(stream, id))?;
         self.protection_support(stream, functions)?;
-        self.debug_unit(stream, functions.iter_mut().filter_map(|it| it.description.take()).collect())?;
+        self.debug_units(stream, functions.iter_mut().filter_map(|it| it.description.take()).collect())?;
         if self.options.format == mc::Format::Object {
             stream.build_attributes(self.features.any, self.features.listed)?;
         }

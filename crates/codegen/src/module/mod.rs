@@ -212,9 +212,7 @@ impl<'a, 's> Context<'a, 's> {
             debug: None,
             protections: Protections::new(module, target)?,
         };
-        let is_split = options.split_debug_file.is_some();
-        context.debug =
-            crate::debug::Shared::new(module, target, &context.globals.symbol, options.dwarf_version, is_split);
+        context.debug = crate::debug::Shared::new(module, target, &context.globals.symbol, &options);
         context.named_sections = context.gather_named_sections()?;
         let (opening, definitions) = context.opening(&mut context.stream())?;
         Ok((Self { definitions, ..context }, opening))

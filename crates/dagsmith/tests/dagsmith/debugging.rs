@@ -312,21 +312,22 @@ fn enums_in_registers_show_nothing_false() {
 }
 
 #[test]
-fn a_linked_module_is_described_validly() {
+fn a_linked_module_keeps_its_units() {
     let files = [
         ("stop.h", STOP),
         (
             "a.c",
             "#include \"stop.h\"\nstatic volatile int own = 1; int other(void); int main(void) { return other() - own; }",
         ),
-        ("b.c", "static volatile long two = 2; void stop(void);\nint other(void) { stop(); return two - 1; }"),
+        ("b.c", "static volatile long own = 2; void stop(void);\nint other(void) { stop(); return own - 1; }"),
     ];
     let text = r#"for version in 4 5; do
             clang -gdwarf-$version -S -emit-llvm a.c b.c; "$(clang -print-prog-name=llvm-link)" a.ll b.ll -o both.bc
             dagsmith compile both.bc -o a.o; cc a.o -o program
             "$(clang -print-prog-name=llvm-dwarfdump)" --verify a.o
-            ask up 'print two' up 'print own'
-            has 'other \(\) at .*b.c:2' < said; has '^\$1 = 2' < said; has '^\$2 = 1' < said
+            ask up 'print own' up 'print own' "print 'b.c'::own" 'info line other' 'info variables ^own$'
+            has 'other \(\) at .*b.c:2' < said; has '^\$1 = 2' < said; has '^\$2 = 1' < said; has '^\$3 = 2' < said
+            has 'Line 2 of "b.c"' < said; has '^1:.static volatile long own' < said; has 'main \(\) at .*a.c:2' < said
         done"#;
     script(&files, &[HELPERS, text].concat());
 }

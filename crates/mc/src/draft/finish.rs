@@ -21,6 +21,7 @@ pub(crate) struct Assembled {
     pub frames: Vec<Frame>,
     pub rows: Vec<(Spot, Line)>,
     pub files: Vec<SourceFile>,
+    pub line_tables: Vec<super::LineTable>,
     pub source_name: Option<Vec<u8>>,
     pub sources: Sources,
 }
@@ -44,6 +45,7 @@ impl Draft<'_> {
             frames: self.frames.finish(self.target, |position| self.locate(position)).map_err(locate)?,
             rows: self.rows.iter().map(|&(position, line)| (self.locate(position), line)).collect(),
             files: std::mem::take(&mut self.files),
+            line_tables: std::mem::take(&mut self.line_tables),
             source_name: self.source_name.take(),
             sources,
         })

@@ -15,6 +15,7 @@ use target::object::{ObjectFormat, RelocationKind};
 use target::{FeatureSet, Opcode, Target};
 
 use crate::asm::Operator;
+use crate::inst::Recent;
 use crate::origin::Origin;
 use crate::resolve::{Addresses, Definition, Site, Spot};
 use crate::symbol::Scope;
@@ -127,6 +128,13 @@ pub(crate) enum ScratchUse {
 /// `.file`: its number, directory and name.
 pub(crate) type SourceFile = (u32, Vec<u8>, Vec<u8>);
 
+/// See [`Stream::line_table`](crate::Stream::line_table).
+pub(crate) struct LineTable {
+    pub label: Symbol,
+    pub directory: Vec<u8>,
+    pub files: Vec<u32>,
+}
+
 pub(crate) struct Draft<'a> {
     target: &'a Target,
     chunks: Vec<Chunk>,
@@ -142,8 +150,10 @@ pub(crate) struct Draft<'a> {
     frames: frames::Recorder,
     rows: Vec<(Position, Line)>,
     files: Vec<SourceFile>,
+    pub line_tables: Vec<LineTable>,
     source_name: Option<Vec<u8>>,
     fixups: Vec<Fixup>,
+    recent: Recent,
     pub scratch: ScratchUse,
 }
 
@@ -162,8 +172,10 @@ impl<'a> Draft<'a> {
             frames: frames::Recorder::default(),
             rows: Vec::new(),
             files: Vec::new(),
+            line_tables: Vec::new(),
             source_name: None,
             fixups: Vec::new(),
+            recent: Recent::default(),
             scratch: ScratchUse::Unneeded,
         }
     }
@@ -180,6 +192,7 @@ impl<'a> Draft<'a> {
         self.scratch = ScratchUse::Unneeded;
         self.rows.clear();
         self.files.clear();
+        self.line_tables.clear();
         (self.current, self.source_name) = (0, None);
     }
 
@@ -240,7 +253,8 @@ impl<'a> Draft<'a> {
         let (target, start) = (self.target, self.chunk().bytes.len());
         let chunk = &mut self.chunks[self.current];
         self.fixups.clear();
-        crate::encode(target, features, opcode, operands, 0, &mut chunk.bytes, &mut self.fixups)
+        self.recent
+            .encode(target, features, (opcode, operands), &mut chunk.bytes, &mut self.fixups)
             .map_err(|why| why.message(target, opcode))?;
         if self.fixups.is_empty() {
             return Ok(());

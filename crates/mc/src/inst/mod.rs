@@ -7,6 +7,7 @@ mod matcher;
 mod numbers;
 mod parse;
 mod print;
+mod recent;
 mod samples;
 
 use smallvec::SmallVec;
@@ -17,6 +18,7 @@ pub use bits::{Decoder, EncodeError, encode};
 pub use check::{check_instructions, hex};
 pub use parse::{InstParser, ParseError, Statement};
 pub use print::print;
+pub(crate) use recent::Recent;
 pub use samples::{Sample, features_for, samples};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 use target::Target;
 use target::object::{ObjectFormat, RelocationKind};
 
-use crate::draft::{Assembled, Fact, Frame, SourceFile};
+use crate::draft::{Assembled, Fact, Frame, LineTable, SourceFile};
 use crate::origin::{Origin, Sources};
 use crate::resolve::{Addresses, Definition, Site, Spot, pad_with_nops};
 use crate::symbol::Scope;
@@ -32,6 +32,7 @@ pub(crate) struct Joiner<'a> {
     frames: Vec<Frame>,
     rows: Vec<(Spot, Line)>,
     files: Vec<SourceFile>,
+    line_tables: Vec<LineTable>,
     sources: Sources,
 }
 
@@ -68,6 +69,7 @@ impl<'a> Joiner<'a> {
             frames,
             rows,
             files,
+            line_tables: Vec::new(),
             sources,
         }
     }
@@ -95,6 +97,10 @@ impl<'a> Joiner<'a> {
         }
         self.rows.extend(part.rows.iter().map(|&(spot, line)| (renaming.spot(spot), line)));
         self.files.extend(part.files);
+        for table in part.line_tables {
+            let label = self.adopt(table.label, renaming);
+            self.line_tables.push(LineTable { label, ..table });
+        }
         if let Some(name) = part.source_name {
             self.object.source_name = name;
         }

@@ -1,19 +1,16 @@
 //! From the fields of a node to the attributes and the children of its entry.
 
 use gimli::constants as dw;
-use gimli::write::{AttributeValue, Expression};
-use gimli::{DwAt, DwAte, DwCc, DwTag};
+use gimli::{DwAt, DwTag};
 use ir::{Item, Metadata, Node};
 
-use super::entries::{Entries, Entry, is_definition};
-use crate::debug::{constant, has_flag, sorted_variants};
+use super::entries::{Entries, is_definition};
+use super::tree::{Entry, Value};
+use crate::debug::{Step, constant, has_flag, sorted_variants};
 
 impl<'a> Entries<'a> {
     pub(super) fn fill(&mut self, entry: Entry, id: Metadata, node: &Node<'a>) {
-        let tag = self.get(entry).tag();
-        if tag == dw::DW_TAG_lexical_block {
-            return;
-        }
+        let tag = self.tag(entry);
         for (field, item) in &node.items {
             self.field(entry, tag, node, field, item);
         }
@@ -40,8 +37,10 @@ impl<'a> Entries<'a> {
             (b"name", Item::String(name)) if !is_completing() => self.set_text(entry, dw::DW_AT_name, name),
             (b"linkageName", Item::String(name)) => self.set_text(entry, dw::DW_AT_linkage_name, name),
             (b"line", &Item::Int(line @ 1..)) => {
-                let file = node.link("file").and_then(|file| self.shared.files.number(file));
-                file.into_iter().for_each(|file| self.set_number(entry, dw::DW_AT_decl_file, file.into()));
+                if let Some(file) = node.link("file").and_then(|file| self.shared.files.number(file)) {
+                    let number = self.file_number(file);
+                    self.set_number(entry, dw::DW_AT_decl_file, number);
+                }
                 self.set_number(entry, dw::DW_AT_decl_line, line as u64);
             }
             (b"type", _) if tag == dw::DW_TAG_subprogram => {}
@@ -52,7 +51,7 @@ impl<'a> Entries<'a> {
             (b"entity", _) => self.link(entry, dw::DW_AT_import, link),
             (b"align", &Item::Int(bits @ 8..)) => self.set_number(entry, dw::DW_AT_alignment, bits as u64 / 8),
             (b"encoding", _) if let Some(number) = constant(item) => {
-                self.set(entry, dw::DW_AT_encoding, AttributeValue::Encoding(DwAte(number as u8)));
+                self.set(entry, dw::DW_AT_encoding, Value::Byte(number as u8));
             }
             (b"flags" | b"spFlags", Item::Flags(flags)) => flags.iter().for_each(|flag| self.flag(entry, flag)),
             (b"flags" | b"spFlags", _) => self.flag(entry, item),
@@ -74,35 +73,33 @@ impl<'a> Entries<'a> {
     }
 
     fn flag(&mut self, entry: Entry, flag: &Item<'_>) {
-        use AttributeValue::{Accessibility, CallingConvention, FlagPresent, Virtuality};
+        use Value::{Byte, Flag};
         let Item::Word(word) = *flag else { return };
         let (name, value) = match word {
-            b"DIFlagPublic" => (dw::DW_AT_accessibility, Accessibility(dw::DW_ACCESS_public)),
-            b"DIFlagProtected" => (dw::DW_AT_accessibility, Accessibility(dw::DW_ACCESS_protected)),
-            b"DIFlagPrivate" => (dw::DW_AT_accessibility, Accessibility(dw::DW_ACCESS_private)),
-            b"DIFlagVirtual" | b"DISPFlagVirtual" => (dw::DW_AT_virtuality, Virtuality(dw::DW_VIRTUALITY_virtual)),
-            b"DISPFlagPureVirtual" => (dw::DW_AT_virtuality, Virtuality(dw::DW_VIRTUALITY_pure_virtual)),
-            b"DIFlagTypePassByValue" => (dw::DW_AT_calling_convention, CallingConvention(dw::DW_CC_pass_by_value)),
-            b"DIFlagTypePassByReference" => {
-                (dw::DW_AT_calling_convention, CallingConvention(dw::DW_CC_pass_by_reference))
-            }
-            b"DIFlagArtificial" if self.get(entry).tag() == dw::DW_TAG_pointer_type => return,
-            b"DIFlagArtificial" => (dw::DW_AT_artificial, FlagPresent),
-            b"DIFlagFwdDecl" => (dw::DW_AT_declaration, FlagPresent),
-            b"DIFlagExplicit" => (dw::DW_AT_explicit, FlagPresent),
-            b"DIFlagPrototyped" if self.is_c => (dw::DW_AT_prototyped, FlagPresent),
-            b"DIFlagVector" => (dw::DW_AT_GNU_vector, FlagPresent),
-            b"DIFlagLValueReference" => (dw::DW_AT_reference, FlagPresent),
-            b"DIFlagRValueReference" => (dw::DW_AT_rvalue_reference, FlagPresent),
-            b"DIFlagExportSymbols" => (dw::DW_AT_export_symbols, FlagPresent),
-            b"DIFlagNoReturn" => (dw::DW_AT_noreturn, FlagPresent),
-            b"DIFlagEnumClass" => (dw::DW_AT_enum_class, FlagPresent),
-            b"DIFlagBigEndian" => (dw::DW_AT_endianity, AttributeValue::Endianity(dw::DW_END_big)),
-            b"DIFlagLittleEndian" => (dw::DW_AT_endianity, AttributeValue::Endianity(dw::DW_END_little)),
-            b"DISPFlagDeleted" => (dw::DW_AT_deleted, FlagPresent),
-            b"DISPFlagMainSubprogram" => (dw::DW_AT_main_subprogram, FlagPresent),
-            b"DIFlagObjectPointer" if self.get(entry).tag() == dw::DW_TAG_formal_parameter => {
-                let function = self.get(entry).parent();
+            b"DIFlagPublic" => (dw::DW_AT_accessibility, Byte(dw::DW_ACCESS_public.0)),
+            b"DIFlagProtected" => (dw::DW_AT_accessibility, Byte(dw::DW_ACCESS_protected.0)),
+            b"DIFlagPrivate" => (dw::DW_AT_accessibility, Byte(dw::DW_ACCESS_private.0)),
+            b"DIFlagVirtual" | b"DISPFlagVirtual" => (dw::DW_AT_virtuality, Byte(dw::DW_VIRTUALITY_virtual.0)),
+            b"DISPFlagPureVirtual" => (dw::DW_AT_virtuality, Byte(dw::DW_VIRTUALITY_pure_virtual.0)),
+            b"DIFlagTypePassByValue" => (dw::DW_AT_calling_convention, Byte(dw::DW_CC_pass_by_value.0)),
+            b"DIFlagTypePassByReference" => (dw::DW_AT_calling_convention, Byte(dw::DW_CC_pass_by_reference.0)),
+            b"DIFlagArtificial" if self.tag(entry) == dw::DW_TAG_pointer_type => return,
+            b"DIFlagArtificial" => (dw::DW_AT_artificial, Flag),
+            b"DIFlagFwdDecl" => (dw::DW_AT_declaration, Flag),
+            b"DIFlagExplicit" => (dw::DW_AT_explicit, Flag),
+            b"DIFlagPrototyped" if self.is_c => (dw::DW_AT_prototyped, Flag),
+            b"DIFlagVector" => (dw::DW_AT_GNU_vector, Flag),
+            b"DIFlagLValueReference" => (dw::DW_AT_reference, Flag),
+            b"DIFlagRValueReference" => (dw::DW_AT_rvalue_reference, Flag),
+            b"DIFlagExportSymbols" => (dw::DW_AT_export_symbols, Flag),
+            b"DIFlagNoReturn" => (dw::DW_AT_noreturn, Flag),
+            b"DIFlagEnumClass" => (dw::DW_AT_enum_class, Flag),
+            b"DIFlagBigEndian" => (dw::DW_AT_endianity, Byte(dw::DW_END_big.0)),
+            b"DIFlagLittleEndian" => (dw::DW_AT_endianity, Byte(dw::DW_END_little.0)),
+            b"DISPFlagDeleted" => (dw::DW_AT_deleted, Flag),
+            b"DISPFlagMainSubprogram" => (dw::DW_AT_main_subprogram, Flag),
+            b"DIFlagObjectPointer" if self.tag(entry) == dw::DW_TAG_formal_parameter => {
+                let function = self.unit.tree.parent(entry);
                 return function.into_iter().for_each(|it| self.refer(it, dw::DW_AT_object_pointer, entry));
             }
             _ => return,
@@ -120,13 +117,13 @@ impl<'a> Entries<'a> {
 
     fn constant(&mut self, entry: Entry, name: DwAt, item: &Item<'_>, is_unsigned: bool) {
         let value = match *item {
-            Item::Int(number) if is_unsigned => AttributeValue::Udata(number as u64),
-            Item::Int(number) => AttributeValue::Sdata(number),
-            Item::Word(word @ (b"true" | b"false" | b"null")) => AttributeValue::Udata((word == b"true").into()),
+            Item::Int(number) if is_unsigned => Value::Unsigned(number as u64),
+            Item::Int(number) => Value::Signed(number),
+            Item::Word(word @ (b"true" | b"false" | b"null")) => Value::Unsigned((word == b"true").into()),
             Item::Wide(ref number) => match number.sign_extended(number.bits().max(128)).low_u128() {
-                small if small <= u64::MAX.into() => AttributeValue::Udata(small as u64),
-                large if self.context.target.is_big_endian => AttributeValue::Block(large.to_be_bytes().to_vec()),
-                large => AttributeValue::Block(large.to_le_bytes().to_vec()),
+                small if small <= u64::MAX.into() => Value::Unsigned(small as u64),
+                large if self.context.target.is_big_endian => Value::Block(self.unit.tree.keep(&large.to_be_bytes())),
+                large => Value::Block(self.unit.tree.keep(&large.to_le_bytes())),
             },
             Item::Float(ty, ref bits) => {
                 let mut bytes: Vec<u8> = bits.bytes().collect();
@@ -134,7 +131,7 @@ impl<'a> Entries<'a> {
                     bytes.reverse();
                 }
                 bytes.resize(self.module.scope().size(ty) as usize, 0);
-                AttributeValue::Block(bytes)
+                Value::Block(self.unit.tree.keep(&bytes))
             }
             _ => return,
         };
@@ -164,11 +161,10 @@ impl<'a> Entries<'a> {
             }
             dw::DW_TAG_inheritance if has_flag(node, "flags", "DIFlagVirtual") => {
                 // The base is as far away as a word says that lies so many bytes before the virtual table.
-                let mut way = Expression::new();
-                [dw::DW_OP_dup, dw::DW_OP_deref].into_iter().for_each(|op| way.op(op));
-                way.op_constu(offset);
-                [dw::DW_OP_minus, dw::DW_OP_deref, dw::DW_OP_plus].into_iter().for_each(|op| way.op(op));
-                self.set(entry, dw::DW_AT_data_member_location, AttributeValue::Exprloc(way));
+                let [copy, load, minus, plus] =
+                    [dw::DW_OP_dup, dw::DW_OP_deref, dw::DW_OP_minus, dw::DW_OP_plus].map(Step::Plain);
+                let way = [copy, load, Step::Unsigned(offset), minus, load, plus];
+                self.set_steps(entry, dw::DW_AT_data_member_location, &way);
             }
             dw::DW_TAG_member if has_flag(node, "flags", "DIFlagBitField") => {
                 self.set_number(entry, dw::DW_AT_bit_size, size);
@@ -220,14 +216,13 @@ impl<'a> Entries<'a> {
         if !is_definition(node) {
             self.set_flag(entry, dw::DW_AT_declaration);
         }
-        if self.get(entry).get(dw::DW_AT_virtuality).is_some() {
-            let mut slot = Expression::new();
-            slot.op_constu(node.integer("virtualIndex").unwrap_or(0) as u64);
-            self.set(entry, dw::DW_AT_vtable_elem_location, AttributeValue::Exprloc(slot));
+        if self.unit.tree.has(entry, dw::DW_AT_virtuality) {
+            let slot = Step::Unsigned(node.integer("virtualIndex").unwrap_or(0) as u64);
+            self.set_steps(entry, dw::DW_AT_vtable_elem_location, &[slot]);
         }
         let is_inlined = self.inlined.contains(&id);
         if is_inlined {
-            self.set(entry, dw::DW_AT_inline, AttributeValue::Inline(dw::DW_INL_inlined));
+            self.set(entry, dw::DW_AT_inline, Value::Byte(dw::DW_INL_inlined.0));
         }
         for item in self.module.node(node.link("retainedNodes").unwrap_or_default()).links() {
             // The variables of a block without code would seem to belong to the scope around it.
@@ -241,7 +236,7 @@ impl<'a> Entries<'a> {
     /// The result and the convention of a `DISubroutineType`, and its parameters unless variables describe them.
     fn signature(&mut self, entry: Entry, ty: &Node<'a>, lists_parameters: bool) {
         if let Some(convention) = ty.field("cc").and_then(constant) {
-            self.set(entry, dw::DW_AT_calling_convention, AttributeValue::CallingConvention(DwCc(convention as u8)));
+            self.set(entry, dw::DW_AT_calling_convention, Value::Byte(convention as u8));
         }
         let types = self.module.node(ty.link("types").unwrap_or_default());
         for (position, (_, item)) in types.items.iter().enumerate() {

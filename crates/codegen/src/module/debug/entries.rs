@@ -1,26 +1,31 @@
 //! The tree of entries: which node has which, and under which parent.
 
 use gimli::constants as dw;
-use gimli::write::{AttributeValue, DebuggingInformationEntry, DwarfUnit};
 use gimli::{DwAt, DwTag};
 use ir::{Metadata, Module, Node};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::debug::{Shared, constant, has_flag};
+use super::sections::Unit;
+use super::tree::{Entry, Value};
+use crate::debug::{Shared, Step, constant, has_flag};
 use crate::module::Context;
 
 /// Scopes that nest more deeply must form a cycle.
 const DEEPEST: u32 = 1000;
-/// A shorter string takes less room in its entry than its offset and relocation would.
-const SHORTEST_SHARED_TEXT: usize = 8;
 
-pub(super) type Entry = gimli::write::UnitEntryId;
+/// The files that one of several units names, by their numbers in the module.
+#[derive(Default)]
+pub(super) struct OwnFiles {
+    pub listed: Vec<u32>,
+    positions: FxHashMap<u32, u32>,
+}
 
 pub(super) struct Entries<'a> {
     pub context: &'a Context<'a, 'a>,
     pub module: &'a Module<'a>,
     pub shared: &'a Shared,
-    pub dwarf: DwarfUnit,
+    pub unit: Unit,
+    pub own_files: Option<OwnFiles>,
     /// The entry of each node. That of a function that is inlined, and those within it, have no addresses.
     pub known: FxHashMap<Metadata, Entry>,
     pub inlined: FxHashSet<Metadata>,
@@ -30,64 +35,72 @@ pub(super) struct Entries<'a> {
     /// The node of each entry that is not its first.
     repeated: FxHashMap<Entry, Metadata>,
     unfilled: Vec<(Entry, Metadata, Node<'a>)>,
+    /// Functions are filled last, when their code has made its variables in their order.
+    unfilled_functions: Vec<(Entry, Metadata, Node<'a>)>,
     depth: u32,
 }
 
 impl<'a> Entries<'a> {
     pub fn new(context: &'a Context<'a, 'a>, shared: &'a Shared) -> Self {
-        let (known, inlined, repeated, unfilled) = Default::default();
-        let dwarf = DwarfUnit::new(shared.encoding);
+        let (known, inlined, repeated, unfilled, unfilled_functions) = Default::default();
         Self {
             context,
             module: context.module,
             shared,
-            dwarf,
+            unit: Unit::new(dw::DW_TAG_compile_unit, shared.encoding),
+            own_files: (shared.units.len() > 1).then(OwnFiles::default),
             known,
             inlined,
             is_c: false,
             is_optimized: false,
             repeated,
             unfilled,
+            unfilled_functions,
             depth: 0,
         }
     }
 
-    pub fn root(&self) -> Entry {
-        self.dwarf.unit.root()
-    }
-
-    pub fn get(&mut self, entry: Entry) -> &mut DebuggingInformationEntry {
-        self.dwarf.unit.get_mut(entry)
+    pub fn tag(&self, entry: Entry) -> DwTag {
+        self.unit.tree.tag(entry)
     }
 
     pub fn add(&mut self, parent: Entry, tag: DwTag) -> Entry {
-        self.dwarf.unit.add(parent, tag)
+        self.unit.tree.add(parent, tag)
     }
 
-    pub fn set(&mut self, entry: Entry, name: DwAt, value: AttributeValue) {
-        self.get(entry).set(name, value);
+    pub fn set(&mut self, entry: Entry, name: DwAt, value: Value) {
+        self.unit.tree.set(entry, name, value);
     }
 
     pub fn set_flag(&mut self, entry: Entry, name: DwAt) {
-        self.set(entry, name, AttributeValue::FlagPresent);
+        self.set(entry, name, Value::Flag);
     }
 
     pub fn set_number(&mut self, entry: Entry, name: DwAt, number: u64) {
-        self.set(entry, name, AttributeValue::Udata(number));
+        self.set(entry, name, Value::Unsigned(number));
     }
 
-    /// DWARF's strings end at a zero, and an empty one says nothing.
     pub fn set_text(&mut self, entry: Entry, name: DwAt, text: &[u8]) {
-        let value = match text.split(|&byte| byte == 0).next().unwrap_or_default() {
-            [] => return,
-            text if text.len() < SHORTEST_SHARED_TEXT || self.shared.is_split => AttributeValue::String(text.to_vec()),
-            text => AttributeValue::StringRef(self.dwarf.strings.add(text)),
-        };
-        self.set(entry, name, value);
+        self.unit.tree.set_text(entry, name, text);
+    }
+
+    pub fn set_steps(&mut self, entry: Entry, name: DwAt, steps: &[Step]) {
+        let expression = self.unit.tree.data.expression(steps);
+        self.set(entry, name, Value::Expression(expression));
+    }
+
+    /// From the module's number for a file to that in the unit's line table.
+    pub fn file_number(&mut self, file: u32) -> u64 {
+        let Some(OwnFiles { listed, positions }) = &mut self.own_files else { return file.into() };
+        let position = *positions.entry(file).or_insert_with(|| {
+            listed.push(file);
+            listed.len() as u32 - 1
+        });
+        u64::from(position) + self.shared.encoding.either(0, 1)
     }
 
     pub fn refer(&mut self, entry: Entry, name: DwAt, other: Entry) {
-        self.set(entry, name, AttributeValue::UnitRef(other));
+        self.set(entry, name, Value::Entry(other));
     }
 
     /// Refers to the entry of a node, if there is one.
@@ -110,7 +123,7 @@ impl<'a> Entries<'a> {
             let tag = tag_of(&node)?;
             // A definition that completes a declaration stands apart from it.
             let scope = node.link("scope").filter(|_| node.link("declaration").is_none());
-            let parent = scope.and_then(|scope| this.entry(scope)).unwrap_or(this.root());
+            let parent = scope.and_then(|scope| this.entry(scope)).unwrap_or(Entry::ROOT);
             // A type makes the entries of its members.
             Some(this.known.get(&id).copied().unwrap_or_else(|| this.create(id, node, tag, parent)))
         })
@@ -131,7 +144,7 @@ impl<'a> Entries<'a> {
             return self.nested(|this| Some(this.create(id, node, tag, parent)));
         };
         // A node that lists itself, however indirectly, would have no end of entries.
-        let mut around = std::iter::successors(Some(parent), |&entry| self.dwarf.unit.get(entry).parent());
+        let mut around = std::iter::successors(Some(parent), |&entry| self.unit.tree.parent(entry));
         if around.any(|entry| entry == first || self.repeated.get(&entry) == Some(&id)) {
             return None;
         }
@@ -154,18 +167,28 @@ impl<'a> Entries<'a> {
                 }
             }
         }
-        self.unfilled.push((entry, id, node));
+        match tag {
+            dw::DW_TAG_lexical_block => {}
+            dw::DW_TAG_subprogram if is_definition(&node) => self.unfilled_functions.push((entry, id, node)),
+            _ => self.unfilled.push((entry, id, node)),
+        }
         entry
     }
 
     /// Whether it is a part of its type's memory, which every type that lists it must therefore have.
     fn is_member(&self, entry: Entry) -> bool {
-        let tag = self.dwarf.unit.get(entry).tag();
-        matches!(tag, dw::DW_TAG_member | dw::DW_TAG_inheritance | dw::DW_TAG_variant_part)
+        matches!(self.tag(entry), dw::DW_TAG_member | dw::DW_TAG_inheritance | dw::DW_TAG_variant_part)
+    }
+
+    /// Fills all but the functions, so that their nodes need not be kept.
+    pub fn fill_waiting(&mut self) {
+        while let Some((entry, id, node)) = self.unfilled.pop() {
+            self.fill(entry, id, &node);
+        }
     }
 
     pub fn fill_all(&mut self) {
-        while let Some((entry, id, node)) = self.unfilled.pop() {
+        while let Some((entry, id, node)) = self.unfilled.pop().or_else(|| self.unfilled_functions.pop()) {
             self.fill(entry, id, &node);
         }
     }

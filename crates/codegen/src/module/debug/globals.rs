@@ -1,50 +1,51 @@
 //! Where the global variables are.
 
 use gimli::constants as dw;
-use gimli::write::AttributeValue;
 use ir::{GlobalId, Metadata, Module};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::entries::{Entries, Entry};
-use crate::debug::{Expression, Meaning, Step, Steps, encode, type_bits};
+use super::entries::Entries;
+use super::tree::{Entry, Value};
+use crate::debug::{Expression, Meaning, Step, Steps, type_bits};
 
 /// Where some bits of a variable are, or all of them.
 type Piece = (Option<(u64, u64)>, Steps);
 
-/// Which global holds what each `DIGlobalVariableExpression` describes.
-struct Holders {
+/// The `DIGlobalVariableExpression`s of a module.
+pub(super) struct Holders {
+    /// The global that holds what each describes.
     by_node: FxHashMap<Metadata, GlobalId>,
-    nodes: Vec<Metadata>,
-    /// Those that have an entry by now.
-    described: FxHashSet<Metadata>,
+    /// Those that each unit lists. The last unit gets the rest too.
+    pub by_unit: Vec<Vec<Metadata>>,
 }
 
 impl Holders {
-    fn new(module: &Module<'_>) -> Self {
+    pub fn new(module: &Module<'_>, units: &[Vec<Metadata>]) -> Self {
         let attached = module.order.iter().flat_map(|&id| {
             let nodes = module.globals[id].attachments.iter().filter(|it| it.0 == b"dbg");
             nodes.map(move |it| (it.1, id))
         });
-        let nodes = attached.clone().map(|it| it.0).collect();
-        Self { by_node: attached.collect(), nodes, described: FxHashSet::default() }
+        let listed = |&unit: &Metadata| {
+            Vec::from_iter(module.node(module.node(unit).link("globals").unwrap_or_default()).links())
+        };
+        let mut by_unit: Vec<Vec<_>> = units.iter().map(|nodes| nodes.iter().flat_map(listed).collect()).collect();
+        by_unit.last_mut().into_iter().for_each(|last| last.extend(attached.clone().map(|it| it.0)));
+        let mut seen = FxHashSet::default();
+        by_unit.iter_mut().for_each(|nodes| nodes.retain(|&node| seen.insert(node)));
+        Self { by_node: attached.collect(), by_unit }
     }
 }
 
 impl Entries<'_> {
-    /// Those that the units list, and then all others.
-    pub(super) fn globals(&mut self, units: &[Metadata]) {
-        let (module, mut holders) = (self.module, Holders::new(self.module));
-        let listed = units.iter().flat_map(|&unit| {
-            let list = module.node(module.node(unit).link("globals").unwrap_or_default());
-            list.links().collect::<Vec<_>>()
-        });
-        let rest = holders.nodes.iter().copied();
+    pub(super) fn globals(&mut self, nodes: &[Metadata], holders: &Holders) {
+        let module = self.module;
         let (mut pieces, mut order) = (FxHashMap::<Metadata, Vec<Piece>>::default(), Vec::new());
-        for id in listed.chain(rest).filter(|&id| holders.described.insert(id)) {
+        for &id in nodes {
             let node = module.node(id);
             let Some(variable) = node.link("var") else { continue };
             if !pieces.contains_key(&variable) {
                 order.extend(self.entry(variable).map(|entry| (variable, entry)));
+                self.fill_waiting();
             }
             let piece = self.piece(node.link("expr").unwrap_or_default(), holders.by_node.get(&id).copied());
             pieces.entry(variable).or_default().extend(piece);
@@ -85,24 +86,23 @@ impl Entries<'_> {
 
     fn place_global(&mut self, entry: Entry, variable: Metadata, mut pieces: Vec<Piece>) {
         pieces.sort_by_key(|piece| piece.0);
-        let (name, value) = match pieces.first().map(|(fragment, steps)| (fragment, &steps.0[..])) {
-            None => return,
-            Some((None, &[Step::Unsigned(number), _])) => (dw::DW_AT_const_value, AttributeValue::Udata(number)),
-            Some((None, &[Step::Signed(number), _])) => (dw::DW_AT_const_value, AttributeValue::Sdata(number)),
-            Some((None, _)) => (dw::DW_AT_location, AttributeValue::Exprloc(encode(&pieces[0].1))),
+        match pieces.first().map(|(fragment, steps)| (fragment, &steps.0[..])) {
+            None => {}
+            Some((None, &[Step::Unsigned(number), _])) => self.set_number(entry, dw::DW_AT_const_value, number),
+            Some((None, &[Step::Signed(number), _])) => self.set(entry, dw::DW_AT_const_value, Value::Signed(number)),
+            Some((None, steps)) => self.set_steps(entry, dw::DW_AT_location, steps),
             Some(_) => {
                 let bits = self.module.node(variable).link("type").map_or(0, |ty| type_bits(self.module, ty));
-                (dw::DW_AT_location, AttributeValue::Exprloc(encode(&joined(pieces, bits))))
+                self.set_steps(entry, dw::DW_AT_location, &joined(pieces, bits).0);
             }
-        };
-        self.set(entry, name, value);
+        }
     }
 
     /// For an argument of a template that is an address.
     pub(super) fn address_as_value(&mut self, entry: Entry, global: GlobalId) {
         if let Some(mut steps) = self.address(global) {
             steps.push(Step::Plain(dw::DW_OP_stack_value));
-            self.set(entry, dw::DW_AT_location, AttributeValue::Exprloc(encode(&steps)));
+            self.set_steps(entry, dw::DW_AT_location, &steps.0);
         }
     }
 }

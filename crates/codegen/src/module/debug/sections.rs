@@ -1,263 +1,173 @@
-//! Puts the unit into the stream, whole or split.
+//! The sections of a unit, whole or split.
 
-use std::cell::RefCell;
-use std::rc::Rc;
-
-use base::{Diagnostic, Result};
+use base::Result;
 use gimli::constants as dw;
-use gimli::write::{Address, AttributeValue, DwarfUnit, LineProgram, LineString, Range, RangeList, Sections, Unit};
-use gimli::{DebugMacinfoOffset, DebugMacroOffset, DwUt, LineEncoding, SectionId};
-use ir::GlobalId;
-use mc::{Directive, Section, Stream, Symbol, Value};
-use rustc_hash::FxHashMap;
-use target::object::RelocationKind;
+use gimli::{DwUt, SectionId};
+use mc::{Directive, Section};
 
-use super::recorder::{AddressTable, Recorder, Target};
-use crate::debug::{Referent, Shared};
-use crate::module::Context;
+use super::output::Output;
+use super::tree::{Entry, Tree, Value};
+use crate::debug::{Encoded, Encoding, Stretch};
 
-/// `gimli` has no value for an offset into `.debug_addr`, nor for the start of the ranges. Two that are of no other use
-/// stand in.
-const ADDRESS_BASE: (SectionId, AttributeValue) =
-    (SectionId::DebugMacinfo, AttributeValue::DebugMacinfoRef(DebugMacinfoOffset(0)));
-const RANGES_BASE: (SectionId, AttributeValue) =
-    (SectionId::DebugMacro, AttributeValue::DebugMacroRef(DebugMacroOffset(0)));
+/// In DWARF 5, the bytes before the first address in `.debug_addr`, and before the first of a unit's lists.
+const ADDRESS_HEADER: u32 = 8;
+const LISTS_HEADER: u32 = 12;
 
-/// Where each function starts and ends.
-pub(super) type Code = Vec<(Referent, Referent)>;
-
-struct Output<'o, 't> {
-    context: &'o Context<'o, 'o>,
-    shared: &'o Shared,
-    stream: &'o mut Stream<'t>,
-    /// Where the sections start that are being written.
-    starts: FxHashMap<SectionId, Symbol>,
-    /// The label of each string by its offset. A linker that merges strings knows them by their labels.
-    strings: FxHashMap<usize, Symbol>,
-    functions: FxHashMap<GlobalId, Symbol>,
+/// The entries of a unit, and the lists that they refer to.
+pub(super) struct Unit {
+    pub tree: Tree,
+    pub ranges: Encoded,
+    pub locations: Encoded,
 }
 
-fn unwritable(why: gimli::write::Error) -> Diagnostic {
-    Diagnostic::error(format!("cannot write the debug information: {why}"))
-}
-
-impl Context<'_, '_> {
-    pub(super) fn write_unit(
-        &self,
-        stream: &mut Stream<'_>,
-        shared: &Shared,
-        mut dwarf: DwarfUnit,
-        code: Code,
-    ) -> Result<()> {
-        let (starts, strings, functions) = Default::default();
-        let mut out = Output { context: self, shared, stream, starts, strings, functions };
-        let lines = out.open(&Section::unloaded(SectionId::DebugLine.name()))?;
-        out.starts.insert(SectionId::DebugLine, lines);
-        if let Some(file) = self.options.split_debug_file {
-            out.split(dwarf, &code, file.as_bytes())?;
-        } else {
-            place_unit(&mut dwarf.unit, &code);
-            out.write(dwarf, None, None)?;
+impl Unit {
+    pub fn new(root: gimli::DwTag, encoding: Encoding) -> Self {
+        let [mut ranges, mut locations] = [Encoded::for_ranges(encoding), Encoded::new(encoding)];
+        for lists in [&mut ranges, &mut locations].into_iter().filter(|_| encoding.version >= 5) {
+            lists.open_table(encoding.version);
+            // There are no segments, and no table of offsets.
+            lists.bytes.extend([encoding.address_size, 0, 0, 0, 0, 0]);
         }
-        if code.is_empty() { Ok(()) } else { out.address_ranges(&code) }
+        Self { tree: Tree::new(root, encoding), ranges, locations }
     }
 
-    /// What makes a word the offset of a variable among the thread-local ones of its module.
-    pub(super) fn thread_offset_relocation(&self) -> Option<RelocationKind> {
-        let format = &self.target.object;
-        format.relocations.ids().find(|&kind| {
-            let relocation = &format.relocations[kind];
-            let size = format.fixups[relocation.fixup].size;
-            // GNU as gets the addend wrong for one that no directive of data could make.
-            let is_trusted =
-                self.options.format == mc::Format::Object || format.data_fixup(size, false) == Some(relocation.fixup);
-            format.referent(relocation.modifier) == target::object::Referent::ModuleOffset
-                && u32::from(size) * 8 == self.target.pointer_bits
-                && is_trusted
-                && !relocation.name.is_empty()
-        })
+    fn encoding(&self) -> Encoding {
+        self.tree.data.encoding
     }
-}
 
-/// Tells where the code and the lines of a unit are.
-fn place_unit(unit: &mut Unit, code: &[(Referent, Referent)]) {
-    // `gimli` refers to a line table only if it has one to write. This one is dropped for the stream's.
-    let name = || LineString::String(b".".to_vec());
-    unit.line_program = LineProgram::new(unit.encoding(), LineEncoding::default(), name(), None, name(), None);
-    unit.line_program.begin_sequence(Some(Address::Constant(0)));
-    unit.line_program.end_sequence(0);
-    let range = |&(begin, end): &(Referent, Referent)| Range::StartEnd { begin: begin.into(), end: end.into() };
-    let ranges: Vec<_> = code.iter().map(range).collect();
-    if !ranges.is_empty() {
-        let (ranges, root) = (unit.ranges.add(RangeList(ranges)), unit.root());
-        unit.get_mut(root).set(dw::DW_AT_low_pc, AttributeValue::Address(Address::Constant(0)));
-        unit.get_mut(root).set(dw::DW_AT_ranges, AttributeValue::RangeListRef(ranges));
+    pub fn ranges_section(&self) -> SectionId {
+        self.encoding().either(SectionId::DebugRngLists, SectionId::DebugRanges)
+    }
+
+    pub fn locations_section(&self) -> SectionId {
+        self.encoding().either(SectionId::DebugLocLists, SectionId::DebugLoc)
+    }
+
+    /// Tells where its code and its lines are.
+    fn place(&mut self, code: &[Stretch]) {
+        self.tree.set(Entry::ROOT, dw::DW_AT_stmt_list, Value::Offset(SectionId::DebugLine, 0));
+        if !code.is_empty() {
+            let list = self.ranges.range_list(None, code.iter().copied());
+            self.tree.set(Entry::ROOT, dw::DW_AT_low_pc, Value::Origin);
+            self.tree.set(Entry::ROOT, dw::DW_AT_ranges, Value::Offset(self.ranges_section(), list));
+        }
     }
 }
 
 impl Output<'_, '_> {
-    /// Goes to a section, and returns a label for that place.
-    fn open(&mut self, section: &Section) -> Result<Symbol> {
-        let start = self.stream.label();
-        self.stream.directive(Directive::Section(section))?;
-        self.stream.directive(Directive::Label(start)).map(|()| start)
+    /// `folder` is where it was compiled.
+    pub(super) fn unit(&mut self, mut unit: Unit, folder: &[u8], code: &[Stretch]) -> Result<()> {
+        let encoding = Encoding { is_split: false, ..unit.encoding() };
+        if let Some(file) = self.context.options.split_debug_file {
+            let mut skeleton = Unit::new(encoding.either(dw::DW_TAG_skeleton_unit, dw::DW_TAG_compile_unit), encoding);
+            skeleton.tree.set_text(Entry::ROOT, dw::DW_AT_comp_dir, folder);
+            skeleton.place(code);
+            self.split(unit, skeleton, file.as_bytes())?;
+        } else {
+            unit.place(code);
+            self.write(unit, dw::DW_UT_compile, None)?;
+        }
+        if code.is_empty() { Ok(()) } else { self.address_ranges(encoding, code) }
     }
 
-    fn split(&mut self, mut dwarf: DwarfUnit, code: &[(Referent, Referent)], file: &[u8]) -> Result<()> {
-        let (module, is_standard) = (self.context.module, self.shared.encoding.version >= 5);
+    fn split(&mut self, mut unit: Unit, mut skeleton: Unit, file: &[u8]) -> Result<()> {
+        let (module, encoding) = (self.context.module, skeleton.encoding());
         let signature = module.bodies.fingerprint(module);
-        let mut skeleton = DwarfUnit::new(self.shared.encoding);
-        place_unit(&mut skeleton.unit, code);
-        let [rest, root] = [dwarf.unit.root(), skeleton.unit.root()];
-        let (rest, root) = (dwarf.unit.get_mut(rest), skeleton.unit.get_mut(root));
-        rest.get(dw::DW_AT_comp_dir).into_iter().for_each(|folder| root.set(dw::DW_AT_comp_dir, folder.clone()));
-        for half in [rest, &mut *root] {
-            let name = if is_standard { dw::DW_AT_dwo_name } else { dw::DW_AT_GNU_dwo_name };
-            half.set(name, AttributeValue::String(file.to_vec()));
-            if !is_standard {
-                half.set(dw::DW_AT_GNU_dwo_id, AttributeValue::Data8(signature));
+        for tree in [&mut unit.tree, &mut skeleton.tree] {
+            tree.set_text(Entry::ROOT, encoding.either(dw::DW_AT_dwo_name, dw::DW_AT_GNU_dwo_name), file);
+            if encoding.version < 5 {
+                tree.set(Entry::ROOT, dw::DW_AT_GNU_dwo_id, Value::Signature(signature));
             }
         }
-        root.set(if is_standard { dw::DW_AT_addr_base } else { dw::DW_AT_GNU_addr_base }, ADDRESS_BASE.1);
-
-        let addresses = Rc::default();
-        self.write(dwarf, Some((dw::DW_UT_split_compile, signature)), Some(&addresses))?;
-        if let Some(&ranges) = self.starts.get(&SectionId::DebugRanges) {
-            self.starts.insert(RANGES_BASE.0, ranges);
-            root.set(dw::DW_AT_GNU_ranges_base, RANGES_BASE.1);
+        let (name, start) = encoding.either((dw::DW_AT_addr_base, ADDRESS_HEADER), (dw::DW_AT_GNU_addr_base, 0));
+        skeleton.tree.set(Entry::ROOT, name, Value::Offset(SectionId::DebugAddr, start));
+        if encoding.version < 5 && !unit.ranges.bytes.is_empty() {
+            let start = skeleton.ranges.append(&std::mem::take(&mut unit.ranges));
+            skeleton.tree.set(Entry::ROOT, dw::DW_AT_GNU_ranges_base, Value::Offset(SectionId::DebugRanges, start));
         }
-        // Tools that pack `.dwo` files expect the sections for strings, though ours are all in place.
-        for name in [".debug_str.dwo", ".debug_str_offsets.dwo"] {
-            self.open(&Section::split_debug(name))?;
-        }
-        if is_standard {
-            self.numbers(&[(4, 4), (2, 5), (2, 0)])?;
-        }
-        self.address_table(&addresses.borrow())?;
-        self.write(skeleton, Some((dw::DW_UT_skeleton, signature)), None)
+        self.write(unit, dw::DW_UT_split_compile, Some(signature))?;
+        self.no_strings(encoding)?;
+        self.address_table(encoding)?;
+        self.write(skeleton, dw::DW_UT_skeleton, Some(signature))
     }
 
-    /// Each with its size.
-    fn numbers(&mut self, numbers: &[(u8, i64)]) -> Result<()> {
-        let data = |&(size, number): &(u8, i64)| Directive::Data { size, value: Value::constant(number) };
-        numbers.iter().try_for_each(|number| self.stream.directive(data(number)))
+    /// Tools that pack `.dwo` files expect the sections for strings, though ours are all in place.
+    fn no_strings(&mut self, encoding: Encoding) -> Result<()> {
+        let mut offsets = Encoded::new(Encoding { is_split: true, ..encoding });
+        self.section(SectionId::DebugStr, &offsets)?;
+        if encoding.version >= 5 {
+            offsets.open_table(encoding.version);
+            offsets.number(2, 0);
+            offsets.close_table();
+        }
+        self.section(SectionId::DebugStrOffsets, &offsets)
+    }
+
+    fn address_table(&mut self, encoding: Encoding) -> Result<()> {
+        let mut table = Encoded::new(encoding);
+        if encoding.version >= 5 {
+            table.open_table(encoding.version);
+            table.bytes.extend([encoding.address_size, 0]);
+        }
+        self.addresses.iter().for_each(|&referent| table.address(referent));
+        if encoding.version >= 5 {
+            table.close_table();
+        }
+        self.section(SectionId::DebugAddr, &table)
     }
 
     /// Without this index, gdb 13 takes the address of a global variable for code of the unit, and warns.
-    fn address_ranges(&mut self, code: &[(Referent, Referent)]) -> Result<()> {
-        const HEADER: usize = 12;
-        let size = self.shared.encoding.address_size;
-        let pair = 2 * usize::from(size);
-        let start = HEADER.next_multiple_of(pair);
-        self.open(&Section::unloaded(SectionId::DebugAranges.name()))?;
-        self.numbers(&[(4, (start + pair * (code.len() + 1) - 4) as i64), (2, 2)])?;
-        self.field(4, Target::Offset(SectionId::DebugInfo, 0))?;
-        self.numbers(&[(1, size.into()), (1, 0)])?;
-        self.stream.directive(Directive::Bytes(&vec![0; start - HEADER]))?;
-        for &(begin, end) in code {
-            let [begin, end] = [begin, end].map(|referent| self.value(Target::Address(referent)));
-            let length = Value::difference(end.symbol, begin.symbol).plus(end.addend);
-            [begin, length].into_iter().try_for_each(|value| self.stream.directive(Directive::Data { size, value }))?;
-        }
-        self.numbers(&[(size, 0); 2])
+    fn address_ranges(&mut self, encoding: Encoding, code: &[Stretch]) -> Result<()> {
+        let (mut header, pair) = (Encoded::new(encoding), 2 * usize::from(encoding.address_size));
+        header.open_table(2);
+        header.offset(SectionId::DebugInfo, 0);
+        header.bytes.extend([encoding.address_size, 0]);
+        header.bytes.resize(header.bytes.len().next_multiple_of(pair), 0);
+        header.patch(0, (header.bytes.len() + pair * (code.len() + 1) - 4) as u32);
+        self.section(SectionId::DebugAranges, &header)?;
+        code.iter().try_for_each(|&stretch| self.stretch(encoding.address_size, stretch))?;
+        self.stream.directive(Directive::Bytes(&vec![0; pair]))
     }
 
-    fn address_table(&mut self, table: &AddressTable) -> Result<()> {
-        let gimli::Encoding { address_size: size, version, .. } = self.shared.encoding;
-        let section = Section::unloaded(SectionId::DebugAddr.name());
-        if version >= 5 {
-            self.open(&section)?;
-            let length = 4 + table.list.len() as i64 * i64::from(size);
-            self.numbers(&[(4, length), (2, version.into()), (1, size.into()), (1, 0)])?;
-        }
-        let start = self.open(&section)?;
-        self.starts.insert(ADDRESS_BASE.0, start);
-        table.list.iter().try_for_each(|&referent| self.field(size, Target::Address(referent)))
-    }
-
-    fn write(
-        &mut self,
-        mut dwarf: DwarfUnit,
-        half: Option<(DwUt, u64)>,
-        addresses: Option<&Rc<RefCell<AddressTable>>>,
-    ) -> Result<()> {
-        let mut sections =
-            Sections::new(Recorder::new(self.context.target.is_big_endian, self.shared.encoding.version, half));
-        sections.for_each_mut(|id, recorder| -> Result<()> {
-            recorder.section = id;
-            // DWARF 4 leaves the ranges of a split unit in the object.
-            recorder.addresses = addresses.filter(|_| id != SectionId::DebugRanges).cloned();
-            Ok(())
-        })?;
-        dwarf.write(&mut sections).map_err(unwritable)?;
-        if half.is_some() {
-            sections.debug_abbrev.amend_abbreviations().map_err(unwritable)?;
-        }
-        // A section comes after those that it refers to.
-        self.strings(sections.debug_str.bytes.slice())?;
-        let Sections { debug_abbrev, debug_ranges, debug_rnglists, debug_loc, debug_loclists, debug_info, .. } =
-            sections;
-        let recorders = [debug_abbrev.0, debug_ranges.0, debug_rnglists.0, debug_loc.0, debug_loclists.0, debug_info.0];
-        recorders.into_iter().filter(|it| !it.bytes.slice().is_empty()).try_for_each(|it| self.section(it))
-    }
-
-    fn strings(&mut self, bytes: &[u8]) -> Result<()> {
-        let mut offset = 0;
-        for string in bytes.split_inclusive(|&byte| byte == 0) {
-            if offset == 0 {
-                self.stream.directive(Directive::Section(&Section::DEBUG_STRINGS))?;
+    /// The `signature` pairs the halves of a split unit.
+    fn write(&mut self, unit: Unit, kind: DwUt, signature: Option<u64>) -> Result<()> {
+        let (encoding, sections) = (unit.encoding(), [unit.ranges_section(), unit.locations_section()]);
+        for (id, mut lists) in sections.into_iter().zip([unit.ranges, unit.locations]) {
+            if lists.here() > encoding.either(LISTS_HEADER, 0) {
+                if encoding.version >= 5 {
+                    lists.close_table();
+                }
+                self.section(id, &lists)?;
             }
-            let label = self.stream.label();
-            self.stream.directive(Directive::Label(label))?;
-            self.stream.directive(Directive::Bytes(string))?;
-            self.strings.insert(offset, label);
-            offset += string.len();
         }
+        let mut entries = header(encoding, kind, signature);
+        let abbreviations = unit.tree.write(&mut entries, &mut |text| self.share(text));
+        entries.close_table();
+        self.section(SectionId::DebugAbbrev, &abbreviations)?;
+        self.section(SectionId::DebugInfo, &entries)
+    }
+
+    /// Says which table has the lines of the next unit. Only one of several lists its `files`.
+    pub(super) fn line_table(&mut self, folder: &[u8], files: Option<Vec<u32>>) -> Result<()> {
+        let start = match files {
+            Some(files) => self.stream.line_table(folder, files),
+            None => self.open(&Section::unloaded(SectionId::DebugLine.name()))?,
+        };
+        self.starts.insert(SectionId::DebugLine, start);
         Ok(())
     }
+}
 
-    fn section(&mut self, recorder: Recorder) -> Result<()> {
-        let id = recorder.section;
-        let split_name = id.dwo_name().filter(|_| recorder.addresses.is_some());
-        let start = self.open(&split_name.map_or(Section::unloaded(id.name()), Section::split_debug))?;
-        self.starts.insert(id, start);
-        let (bytes, mut written) = (recorder.bytes.slice(), 0);
-        for field in &recorder.fields {
-            self.stream.directive(Directive::Bytes(&bytes[written..field.offset]))?;
-            self.field(field.size, field.target)?;
-            written = field.offset + usize::from(field.size);
-        }
-        self.stream.directive(Directive::Bytes(&bytes[written..]))
+fn header(encoding: Encoding, kind: DwUt, signature: Option<u64>) -> Encoded {
+    let mut header = Encoded::new(encoding);
+    header.open_table(encoding.version);
+    if encoding.version >= 5 {
+        header.bytes.extend([kind.0, encoding.address_size]);
+        header.offset(SectionId::DebugAbbrev, 0);
+        signature.into_iter().for_each(|signature| header.number(8, signature));
+    } else {
+        header.offset(SectionId::DebugAbbrev, 0);
+        header.byte(encoding.address_size);
     }
-
-    fn field(&mut self, size: u8, target: Target) -> Result<()> {
-        let mut value = self.value(target);
-        // Not every assembler has a modifier for this, but all have `.reloc`.
-        if let Target::Address(Referent::ThreadOffset(_)) = target
-            && let Some(kind) = self.context.thread_offset_relocation()
-        {
-            let (format, place) = (&self.context.target.object, self.stream.label());
-            let bias = format.fixups[format.relocations[kind].fixup].bias;
-            let offset = std::mem::replace(&mut value, Value::constant(0)).plus(-i64::from(bias));
-            self.stream.directive(Directive::Label(place))?;
-            self.stream.directive(Directive::Relocation { place: place.into(), kind, value: offset })?;
-        }
-        self.stream.directive(Directive::Data { size, value })
-    }
-
-    fn value(&mut self, target: Target) -> Value {
-        match target {
-            Target::Offset(SectionId::DebugStr, offset) => self.strings[&offset].into(),
-            Target::Offset(section, offset) => Value::from(self.starts[&section]).plus(offset as i64),
-            Target::Address(Referent::Code(function, offset)) => {
-                let start = self.functions.entry(function).or_insert_with(|| super::start_of(self.stream, function));
-                Value::from(*start).plus(offset as i64)
-            }
-            Target::Address(Referent::Label(function, label, is_behind)) => {
-                Value::from(self.stream.printed_label(function.0, label)).plus(-i64::from(is_behind))
-            }
-            Target::Address(Referent::Object(symbol, offset)) => Value::from(symbol).plus(offset),
-            Target::Address(Referent::ThreadOffset(symbol)) => symbol.into(),
-        }
-    }
+    header
 }
