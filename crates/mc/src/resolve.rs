@@ -45,7 +45,12 @@ pub(crate) trait Addresses {
     }
 
     /// The same value, with aliases replaced and the distance between two labels of one section worked out.
+    #[inline]
     fn reduce(&self, value: Value) -> Value {
+        let is_alias = |symbol| matches!(self.definition(symbol), Definition::Equals(_));
+        if value.minus == Symbol::NONE && !value.symbol.some().is_some_and(is_alias) {
+            return value;
+        }
         self.reduce_within(value, LONGEST_CHAIN)
     }
 

@@ -114,6 +114,7 @@ impl Assigner {
                 self.send_home(input, id, self.sites.of_web[web]);
                 continue;
             }
+            self.pieces.all[id].is_whole = true;
             let piece = &self.pieces.all[id];
             if piece.has_hints {
                 let fixed = self.pieces.sites(id).iter().filter(|site| site.fixed != Reg::NONE);
@@ -199,7 +200,7 @@ impl Assigner {
             None => {}
         };
         if piece.has_hints {
-            for site in self.pieces.sites(id) {
+            for site in self.pieces.sites(id).iter().filter(|site| site.has_hint()) {
                 let mut reg = site.partner.some().map_or(site.fixed, |partner| self.webs[partner].reg);
                 if input.machine.has_pairs()
                     && !piece.allowed.contains(reg)
@@ -211,7 +212,9 @@ impl Assigner {
             }
         }
         add(self.webs[piece.web].reg, 0.0);
-        hints.sort_unstable_by_key(|hint| Reverse(hint.1.to_bits()));
+        if hints.len() > 1 {
+            hints.sort_unstable_by_key(|hint| Reverse(hint.1.to_bits()));
+        }
         hints
     }
 
@@ -230,9 +233,13 @@ impl Assigner {
         {
             return Some(reg);
         }
-        let among =
-            |untouched| Self::candidates(input, piece).filter(move |&reg| self.untouched.contains(reg) == untouched);
-        among(false).find(is_free).or_else(|| among(true).find(is_free).filter(|_| Self::is_worth_a_save(input, piece)))
+        let class = input.machine.class(input.function.values[piece.web].class);
+        let among = |open: RegSet| {
+            let usual = class.order.iter().copied().find(|reg| open.contains(*reg) && is_free(reg));
+            usual.or_else(|| (open - class.members).iter().find(is_free))
+        };
+        among(piece.allowed - self.untouched)
+            .or_else(|| among(piece.allowed & self.untouched).filter(|_| Self::is_worth_a_save(input, piece)))
     }
 
     fn is_worth_a_save(input: Input, piece: &Piece) -> bool {
@@ -311,7 +318,7 @@ impl Assigner {
         }
         self.matrix.vacate(input.machine, piece.reg, victim, points::chunks_of(hole.clone()));
         points::remove(piece.extent.of_mut(&mut self.pieces.chunks), hole);
-        self.pieces.all[victim].carved = carved;
+        self.pieces.all[victim] = Piece { carved, is_whole: false, ..piece };
         true
     }
 

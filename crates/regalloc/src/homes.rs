@@ -46,7 +46,7 @@ impl Homes {
         self.stays.clear();
         for (id, piece) in pieces.all.entries().filter(|(_, piece)| piece.reg != Reg::NONE && !piece.is_temporary) {
             let (web, reg, extent) = (piece.web, piece.reg, pieces.extent(id));
-            if points::count(extent) == points::count(input.webs.extent(input.liveness, web)) {
+            if piece.is_whole || points::count(extent) == points::count(input.webs.extent(input.liveness, web)) {
                 self.webs[web].reg = reg;
             } else {
                 self.stays.extend(points::runs(extent).map(|run| Stay { web, start: run.start, end: run.end, reg }));
@@ -102,7 +102,12 @@ impl Homes {
         out.slots.push(shape)
     }
 
-    /// Whether one register holds the web throughout.
+    /// The register that holds the web throughout, or `NONE`.
+    #[inline]
+    pub fn whole(&self, web: Value) -> Reg {
+        self.webs[web].reg
+    }
+
     #[inline]
     pub fn is_whole(&self, web: Value) -> bool {
         self.webs[web].reg != Reg::NONE

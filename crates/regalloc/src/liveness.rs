@@ -98,7 +98,7 @@ impl Liveness {
             {
                 self.lives[value].is_homebound = true;
             } else if is_local {
-                self.chunks.extend(points::chunks_of(life.start..life.end));
+                points::each_chunk(life.start..life.end, |chunk| self.chunks.push(chunk));
             } else {
                 self.trace(function, value, &life);
                 self.bitmap.drain_into(&mut self.chunks);
@@ -211,13 +211,13 @@ struct Bitmap {
 impl Bitmap {
     #[inline]
     fn insert(&mut self, range: Range<Point>) {
-        for chunk in points::chunks_of(range) {
+        points::each_chunk(range, |chunk| {
             let word = &mut self.words[chunk.word as usize];
             if *word == 0 {
                 self.touched.push(chunk.word);
             }
             *word |= chunk.bits;
-        }
+        });
     }
 
     fn drain_into(&mut self, chunks: &mut Vec<Chunk>) {

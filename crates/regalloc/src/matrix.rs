@@ -108,7 +108,8 @@ impl Matrix {
 
     #[inline]
     pub fn is_busy(&self, reg: Reg, range: Range<Point>, level: Level) -> bool {
-        points::chunks_of(range).any(|chunk| self.busy(reg, chunk.word)[level as usize] & chunk.bits != 0)
+        let is_busy = |chunk: Chunk| chunk.bits != 0 && self.busy(reg, chunk.word)[level as usize] & chunk.bits != 0;
+        points::only_chunk(range.clone()).map_or_else(|| points::chunks_of(range).any(is_busy), is_busy)
     }
 
     /// The points of a word at which `reg` is busy, for each [`Level`].

@@ -31,6 +31,8 @@ pub struct Piece {
     pub benefit: f32,
     pub density: f32,
     pub length: u32,
+    /// Whether it is known to be all of its web.
+    pub is_whole: bool,
     /// Whether it lies in one block.
     pub is_local: bool,
     /// Whether it only serves an operand of a value that is at home.
@@ -67,7 +69,7 @@ impl Pieces {
         let (mut benefit, mut has_hints, mut has_operand) = (0.0, false, false);
         for site in sites.of(&self.sites) {
             benefit += site.weight;
-            has_hints |= site.fixed != Reg::NONE || site.partner != Value::NONE;
+            has_hints |= site.has_hint();
             has_operand |= matches!(site.kind, Kind::Use | Kind::Def);
             if site.class != Class::NONE {
                 allowed &= input.machine.class(site.class).members;
@@ -87,6 +89,7 @@ impl Pieces {
             benefit,
             density,
             length,
+            is_whole: false,
             is_local,
             is_temporary: false,
             has_hints,

@@ -26,15 +26,30 @@ pub fn chunks_of(range: Range<Point>) -> impl Iterator<Item = Chunk> + Clone {
     })
 }
 
+/// The same in one step, for a range within one word. Most are.
+#[inline]
+pub fn only_chunk(Range { start, end }: Range<Point>) -> Option<Chunk> {
+    let (word, last) = (start / 64, end.wrapping_sub(1));
+    (word == last / 64).then(|| Chunk { word, bits: u64::MAX << (start % 64) & u64::MAX >> (63 - last % 64) })
+}
+
+/// Shows the chunks of a range of points.
+#[inline(always)]
+pub fn each_chunk(range: Range<Point>, mut see: impl FnMut(Chunk)) {
+    match only_chunk(range.clone()) {
+        Some(Chunk { bits: 0, .. }) => {}
+        Some(only) => see(only),
+        None => chunks_of(range).for_each(see),
+    }
+}
+
 /// Adds `range`, which lies after all of `set`.
 #[inline]
 pub fn append(set: &mut Vec<Chunk>, range: Range<Point>) {
-    for chunk in chunks_of(range) {
-        match set.last_mut() {
-            Some(last) if last.word == chunk.word => last.bits |= chunk.bits,
-            _ => set.push(chunk),
-        }
-    }
+    each_chunk(range, |chunk| match set.last_mut() {
+        Some(last) if last.word == chunk.word => last.bits |= chunk.bits,
+        _ => set.push(chunk),
+    });
 }
 
 #[inline]
@@ -45,7 +60,10 @@ fn find(set: &[Chunk], word: u32) -> Result<usize, usize> {
 /// The bits of `set` in one word.
 #[inline]
 pub fn bits_at(set: &[Chunk], word: u32) -> u64 {
-    find(set, word).map_or(0, |index| set[index].bits)
+    match set {
+        [only] if only.word == word => only.bits,
+        _ => find(set, word).map_or(0, |index| set[index].bits),
+    }
 }
 
 #[inline]

@@ -134,6 +134,12 @@ impl Pass<'_> {
         }
         for (index, operand) in operands.range().zip(operands.of(&function.operands)) {
             let value = operand.value;
+            // Most operands are in the register that holds their web throughout.
+            if operand.class().is_some()
+                && self.locations[index] == Location::Reg(self.homes.whole(self.input.webs.leader(value)))
+            {
+                continue;
+            }
             if let Constraint::Tied(def) = operand.constraint {
                 self.locations[index] = self.locations[operands.start as usize + usize::from(def)];
             }

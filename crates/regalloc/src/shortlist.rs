@@ -26,25 +26,34 @@ struct Probe {
 #[derive(Default)]
 pub struct Shortlist {
     near: Vec<Probe>,
-    anywhere: Vec<Probe>,
+    anywhere: Vec<(u64, f32)>,
+    /// The sum of those for each word, and where they end. A register is often free in all of them, or busy in all.
+    words: Vec<(Probe, u32)>,
 }
 
 impl Shortlist {
     pub fn clear(&mut self) {
         self.near.clear();
         self.anywhere.clear();
+        self.words.clear();
     }
 
     #[inline]
     pub fn add_near(&mut self, points: Range<Point>, cost: f32, shared: Reg) {
-        self.near.extend(points::chunks_of(points).map(|chunk| Probe { chunk, cost, shared }));
+        points::each_chunk(points, |chunk| self.near.push(Probe { chunk, cost, shared }));
     }
 
     #[inline]
     pub fn add_anywhere(&mut self, points: Range<Point>, cost: f32) {
-        for chunk in points::chunks_of(points) {
-            self.anywhere.push(Probe { chunk, cost, shared: Reg::NONE });
-        }
+        points::each_chunk(points, |chunk| {
+            self.anywhere.push((chunk.bits, cost));
+            match self.words.last_mut() {
+                Some((sum, end)) if sum.chunk.word == chunk.word => {
+                    (sum.chunk.bits, sum.cost, *end) = (sum.chunk.bits | chunk.bits, sum.cost + cost, *end + 1);
+                }
+                _ => self.words.push((Probe { chunk, cost, shared: Reg::NONE }, self.anywhere.len() as u32)),
+            }
+        });
     }
 
     /// The best of `candidates`, each given with what it costs from the start, for a piece that is worth `worth`: the
@@ -90,13 +99,19 @@ impl Shortlist {
     }
 
     fn total_below(&self, matrix: &Matrix, reg: Reg, level: Level, mut total: f32, limit: f32) -> Option<f32> {
-        for probe in &self.anywhere {
+        let mut start = 0;
+        for &(Probe { chunk, cost, .. }, end) in &self.words {
             if total >= limit {
                 return None;
             }
-            if matrix.busy(reg, probe.chunk.word)[level as usize] & probe.chunk.bits != 0 {
-                total += probe.cost;
+            let busy = matrix.busy(reg, chunk.word)[level as usize] & chunk.bits;
+            if busy == chunk.bits {
+                total += cost;
+            } else if busy != 0 {
+                let each = self.anywhere[start..end as usize].iter();
+                total += each.map(|&(bits, cost)| if busy & bits != 0 { cost } else { 0.0 }).sum::<f32>();
             }
+            start = end as usize;
         }
         (total < limit).then_some(total)
     }

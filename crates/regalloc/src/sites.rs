@@ -41,6 +41,11 @@ pub struct Site {
 }
 
 impl Site {
+    #[inline]
+    pub fn has_hint(&self) -> bool {
+        self.fixed != Reg::NONE || self.partner != Value::NONE
+    }
+
     pub fn moved(point: Point, weight: f32) -> Self {
         let (operand, class, fixed, partner) = (u32::MAX, Class::NONE, Reg::NONE, Value::NONE);
         Self { point, kind: Kind::Move, weight, operand, class, fixed, partner }
@@ -79,7 +84,9 @@ impl Sites {
             sites.len += 1;
         }
         for sites in self.of_web.iter().filter(|sites| sites.len > 1) {
-            sites.of_mut(pool).sort_unstable_by_key(|site| site.point);
+            if !sites.of(pool).is_sorted_by_key(|site| site.point) {
+                sites.of_mut(pool).sort_unstable_by_key(|site| site.point);
+            }
         }
     }
 

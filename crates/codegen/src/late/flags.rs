@@ -56,7 +56,7 @@ fn sweep(target: &Target, listing: &mut Listing, block: Block, mut writer: Write
         if instructions.implicit_defs(inst.opcode).is_empty() {
             writer = writer.filter(|_| earlier.is_some_and(|earlier| !overwrites(target, listing, inst, earlier)));
         } else if earlier.is_some_and(|earlier| {
-            repeats(target, listing, earlier, inst)
+            earlier.opcode == inst.opcode && repeats(target, listing, earlier, inst)
                 || implies(target, listing, earlier, inst, &listing.items[index + 1..range.end])
         }) {
             listing.items[index] = Item::Nothing;
@@ -98,12 +98,12 @@ fn repeats(target: &Target, listing: &Listing, earlier: Inst, inst: Inst) -> boo
 
 /// Whether `test` compares the result of `earlier` with zero, and `earlier` has set all the flags that `rest` reads.
 fn implies(target: &Target, listing: &Listing, earlier: Inst, test: Inst, rest: &[Item]) -> bool {
-    let Some(rule) = target.frame.implied_test(test.opcode, earlier.opcode) else { return false };
     let result = registers(listing, earlier).next();
     let is_result = |operand: &Operand| *operand == Operand::Imm(0) || result.map(Operand::Reg) == Some(*operand);
     if !test.operands.of(&listing.operands).iter().all(is_result) {
         return false;
     }
+    let Some(rule) = target.frame.implied_test(test.opcode, earlier.opcode) else { return false };
     let instructions = &target.instructions;
     let touches = |regs: &[Reg]| regs.iter().any(|reg| instructions.implicit_defs(test.opcode).contains(reg));
     for inst in rest.iter().filter_map(Item::inst) {

@@ -237,15 +237,14 @@ impl<'a> Writer<'a> {
                     continue;
                 }
             };
-            let arguments = arguments.of(&target.frame.arguments).iter().enumerate();
-            let operands = arguments.map(|(position, argument)| {
-                let operand = self.evaluate(argument, parameters, first_label)?;
-                fit(target, opcode, position, operand)
+            let mut operands = Operands::new();
+            let fits = arguments.of(&target.frame.arguments).iter().all(|argument| {
+                let operand = self.evaluate(argument, parameters, first_label);
+                operand.and_then(|it| fit(target, opcode, operands.len(), it)).map(|it| operands.push(it)).is_some()
             });
-            let operands = operands.collect::<Option<Operands>>();
-            match operands.filter(|_| target.features.meets(self.features, target.instructions[opcode].requires)) {
-                Some(operands) => self.inst(opcode, &operands)?,
-                None => {
+            match fits && target.features.meets(self.features, target.instructions[opcode].requires) {
+                true => self.inst(opcode, &operands)?,
+                false => {
                     self.listing.items.truncate(mark.0);
                     self.skips = false;
                     self.listing.operands.truncate(mark.1);

@@ -1,10 +1,12 @@
 //! Walks a decision tree over the DAG.
 
+use std::ops::Range;
+
 use base::{Diagnostic, Idx, Slice};
 use ops::{Op, Vt, low_mask};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use target::selection::{Make, MemoryTest, NO_LANE, Selection, StepId, Test, frame};
+use target::selection::{Make, MemoryTest, NO_LANE, Selection, Step, StepId, Test, frame};
 use target::{HookId, OperandInfo, PatternId, Target};
 
 use super::View;
@@ -116,6 +118,12 @@ impl Matcher {
             if position == back_at {
                 self.at(base, pooled.1).value = pooled.0;
             }
+            if let Test::Open { slot, op, .. } = step.test
+                && !may_stand_for(dag[self.slot(base, slot)].op, op)
+            {
+                position = self.pass_over(&selection.steps, dag, policy, position..back_at, base, slot);
+                continue;
+            }
             let holds = match step.test {
                 Test::Open { slot, op, count, to } => self.open(dag, policy, base, slot, op).is_some_and(|node| {
                     if op == Op::Load && node.value != self.slot(base, slot) {
@@ -170,6 +178,33 @@ impl Matcher {
         }
     }
 
+    /// Most steps look for an operation that is not there, and such steps come in a row. Gives the first that is another.
+    #[inline]
+    fn pass_over(
+        &self,
+        steps: &[Step],
+        dag: &Dag,
+        policy: &impl Policy,
+        range: Range<StepId>,
+        base: u8,
+        slot: u8,
+    ) -> StepId {
+        let (subject, mut position) = (self.slot(base, slot), range.start);
+        let (found, mut step) = (dag[subject].op, &steps[position.index()]);
+        loop {
+            policy.observe(|| Event { step: position, base, subject, holds: false });
+            position = step.otherwise;
+            step = match steps.get(position.index()) {
+                Some(next @ &Step { test: Test::Open { slot: same, op, .. }, .. })
+                    if same == slot && !may_stand_for(found, op) && position != range.end =>
+                {
+                    next
+                }
+                _ => return position,
+            };
+        }
+    }
+
     #[inline]
     fn open(&mut self, dag: &Dag, policy: &impl Policy, base: u8, slot: u8, op: Op) -> Option<Admitted> {
         let found = *self.at(base, slot);
@@ -200,6 +235,12 @@ impl Matcher {
             false
         })
     }
+}
+
+/// Whether any policy could admit a node as a `wanted` one.
+#[inline]
+fn may_stand_for(found: Op, wanted: Op) -> bool {
+    found == wanted || found == Op::BuildPair || wanted == Op::Load && found.floats()
 }
 
 #[inline]

@@ -30,11 +30,26 @@ pub fn evaluate(exprs: &[Expr], body: ExprId, arguments: &[i64], nodes: &dyn Nod
 }
 
 impl Machine<'_> {
+    /// Half of all expressions are leaves, which cost no call.
+    #[inline(always)]
     fn value(&mut self, id: ExprId) -> Result<i64, Exit> {
+        match self.exprs[id.0 as usize] {
+            Expr::Constant(value) => Ok(value),
+            Expr::Local(local) => Ok(self.locals[usize::from(local)]),
+            _ => self.compound(id),
+        }
+    }
+
+    #[inline]
+    fn step(&mut self) -> Result<(), Exit> {
         self.steps_left = self.steps_left.checked_sub(1).ok_or(Exit::Fault("never ends"))?;
+        Ok(())
+    }
+
+    fn compound(&mut self, id: ExprId) -> Result<i64, Exit> {
+        self.step()?;
         Ok(match self.exprs[id.0 as usize] {
-            Expr::Constant(value) => value,
-            Expr::Local(local) => self.locals[usize::from(local)],
+            Expr::Constant(_) | Expr::Local(_) => unreachable!("a leaf is no compound"),
             Expr::Assign(local, value) => {
                 let value = self.value(value)?;
                 self.locals[usize::from(local)] = value;
@@ -50,6 +65,7 @@ impl Machine<'_> {
             Expr::Then(first, second) => self.value(first).and_then(|_| self.value(second))?,
             Expr::While(condition, body) => {
                 while self.value(condition)? != 0 {
+                    self.step()?;
                     self.value(body)?;
                 }
                 0
