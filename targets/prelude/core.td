@@ -428,6 +428,8 @@ class Instruction {
   bit isCommutable = false;
   // Whether executing it again is better than spilling its result.
   bit isReMaterializable = false;
+  // Whether it makes a constant from immediates alone, which a pattern in a loop should take from before the loop.
+  bit isHoisted = false;
   // Whether it only copies its input register to its output.
   bit isMoveReg = false;
   // Whether it has no bits, and is replaced before the code is emitted.

@@ -35,6 +35,7 @@ flags! {
     COMMUTABLE = 3, "isCommutable";
     REMATERIALIZABLE = 4, "isReMaterializable";
     MOVE = 5, "isMoveReg";
+    HOISTED = 24, "isHoisted";
     BRANCH = 6, "isBranch";
     INDIRECT_BRANCH = 7, "isIndirectBranch";
     CALL = 8, "isCall";

@@ -83,7 +83,7 @@ class Modified<string mnemonic, Arrangement a, int op, bits<4> mode, dag operand
   bits<8> imm;
   let Inst{18-12} = {imm{7-5}, mode};
   let Inst{9-5} = imm{4-0};
-  let isReMaterializable = !not(keeps);
+  let isHoisted = !not(keeps);
 }
 
 // Each bit stands for a byte.

@@ -9,6 +9,7 @@ mod assembly;
 mod boundaries;
 mod carries;
 mod folding;
+mod hoisting;
 mod homes;
 mod program;
 mod registers;
@@ -57,6 +58,7 @@ pub struct Scratch {
     /// Those that the nodes just before it may use too.
     shared: Vec<(Value, VReg)>,
     hoisted: FxHashMap<(Block, Value), VReg>,
+    guests: Vec<hoisting::Guest>,
     /// The `Result`s of the node that comes next.
     results: Vec<(u32, VReg)>,
     /// The constants of the current block that must be made where they stand.
@@ -96,6 +98,7 @@ pub fn run(
     scratch.slot = dag.info.local_object(16, 16);
     scratch.aliases.clear();
     scratch.hoisted.clear();
+    scratch.guests.clear();
     scratch.pending.clear();
     scratch.shared.clear();
     scratch.results.clear();
@@ -194,6 +197,9 @@ impl<'s> Selector<'s, '_> {
 
     /// Makes the constants that have been asked for, but for those that the last nodes of `before` have use for.
     fn select_constants(&mut self, before: &[Value]) -> base::Result<()> {
+        if !self.scratch.guests.is_empty() {
+            self.receive_instructions();
+        }
         while let Some((value, vreg)) = self.scratch.pending.pop().or_else(|| self.unshared(before)) {
             if self.dag[value].op == Op::Undef {
                 self.push(InstKind::Undef, [self.definition(vreg)]);
@@ -307,6 +313,7 @@ impl<'s> Selector<'s, '_> {
 
     fn flush(&mut self) {
         if self.scratch.group.len() > 1 {
+            self.hoist_instructions();
             self.glue();
         }
         self.out.insts.extend(self.scratch.group.drain(..).rev());
