@@ -111,17 +111,18 @@ foreach u = [0, 1] in {
   defvar most = !if(u, umax, smax);
   defvar sum = PatFrag<(ops node:$a, node:$b), (add (extend $a), (extend $b))>;
   defvar product = PatFrags<(ops node:$a, node:$b), [(mul (extend $a), (extend $b)), (NeonIntrinsic<s#"mull", 2> $a, $b)]>;
-  defvar distance = PatFrags<(ops node:$a, node:$b), [(NeonIntrinsic<s#"abd", 2> $a, $b), (sub (most $a, $b), (least $a, $b))]>;
+  defvar distance = PatFrags<(ops node:$a, node:$b), [(NeonIntrinsic<s#"abd", 2> $a, $b), (!if(u, abdu, abds) $a, $b)]>;
   defvar longDistance = PatFrags<(ops node:$a, node:$b), [(abs (sub (extend $a), (extend $b))),
-                                                          (zext (Uniform<s#"abd"> $a, $b))]>;
+                                                          (zext (Uniform<s#"abd"> $a, $b)), (zext (!if(u, abdu, abds) $a, $b))]>;
+  defvar pairs = PatFrags<(ops node:$a), [(NeonIntrinsic<s#"addlp", 1> $a), (!if(u, group_sum_u, group_sum_s) $a)]>;
   defvar apart = "($x > $y ? $x - $y : $y - $x)";
 
   defm S#"MAX"   : SimdOp<ThreeSame<u, 0b01100>, SameBHS, "$x > $y ? $x : $y", [most, itself]>;
   defm S#"MIN"   : SimdOp<ThreeSame<u, 0b01101>, SameBHS, "$x < $y ? $x : $y", [least, itself]>;
   defm S#"MAXP"  : SimdOp<ThreeSame<u, 0b10100>, SameBHS, "$p > $q ? $p : $q", [itself]>;
   defm S#"MINP"  : SimdOp<ThreeSame<u, 0b10101>, SameBHS, "$p < $q ? $p : $q", [itself]>;
-  defm S#"HADD"  : SimdOp<ThreeSame<u, 0b00000>, SameBHS, "exact($x) + $y >> 1", [itself]>;
-  defm S#"RHADD" : SimdOp<ThreeSame<u, 0b00010>, SameBHS, "exact($x) + $y + 1 >> 1", !if(u, [itself, avgceilu], [itself])>;
+  defm S#"HADD"  : SimdOp<ThreeSame<u, 0b00000>, SameBHS, "exact($x) + $y >> 1", [!if(u, avgflooru, avgfloors), itself]>;
+  defm S#"RHADD" : SimdOp<ThreeSame<u, 0b00010>, SameBHS, "exact($x) + $y + 1 >> 1", [!if(u, avgceilu, avgceils), itself]>;
   defm S#"HSUB"  : SimdOp<ThreeSame<u, 0b00100>, SameBHS, "exact($x) - $y >> 1", [itself]>;
   defm S#"QADD"  : SimdOp<ThreeSame<u, 0b00001>, SameAny, s#"addsat($x, $y)", [!if(u, uaddsat, saddsat), itself]>;
   defm S#"QSUB"  : SimdOp<ThreeSame<u, 0b00101>, SameAny, s#"subsat($x, $y)", [!if(u, usubsat, ssubsat), itself]>;
@@ -137,11 +138,10 @@ foreach u = [0, 1] in {
   defm S#"MULL"  : SimdOp<ThreeMixed<u, 0b1100>, Each<VBHS>.Long, "$x * $y", [product], ByElement<u, 0b1010>>;
   defm S#"MLAL"  : SimdOp<ThreeMixed<u, 0b1000>, Each<VBHS>.Long, "$c + $x * $y", [Into<add, product>], ByElement<u, 0b0010>>;
   defm S#"MLSL"  : SimdOp<ThreeMixed<u, 0b1010>, Each<VBHS>.Long, "$c - $x * $y", [Into<sub, product>], ByElement<u, 0b0110>>;
-  defm S#"ADDLP" : SimdOp<TwoMisc<u, 0b00010>, InPairs, "$p + $q", [itself]>;
-  defm S#"ADALP" : SimdOp<TwoMisc<u, 0b00110>, InPairs, "$c + $p + $q",
-                             [PatFrag<(ops node:$c, node:$a), (add $c, (NeonIntrinsic<s#"addlp", 1> $a))>]>;
+  defm S#"ADDLP" : SimdOp<TwoMisc<u, 0b00010>, InPairs, "$p + $q", [pairs]>;
+  defm S#"ADALP" : SimdOp<TwoMisc<u, 0b00110>, InPairs, "$c + $p + $q", [PatFrag<(ops node:$c, node:$a), (add $c, (pairs $a))>]>;
   defm S#"QXTN"  : SimdOp<TwoMisc<u, 0b10100>, Each<WithNarrowScalars>.Narrow, "saturated(exact($x), W, "#u#")",
-                             [itself, NeonIntrinsic<"neon.scalar."#s#"qxtn", 1>]>;
+                             [!if(u, truncusat_u, truncssat_s), itself, NeonIntrinsic<"neon.scalar."#s#"qxtn", 1>]>;
 
   defm S#"SHL"    : SimdOp<ThreeSame<u, 0b01000>, SameToD, "shiftedBy($x, $b, false)", [itself]>;
   defm S#"RSHL"   : SimdOp<ThreeSame<u, 0b01010>, SameToD, "shiftedBy($x, $b, true)", [itself]>;
@@ -159,10 +159,12 @@ foreach u = [0, 1] in {
     def : InstAlias<s#"xtl"#!if(f.IsUpper, "2", "")#"\t$d, $n", (!cast<Instruction>(S#"SHLLv"#f.N.Tag#"_imm") f.D:$d, f.N:$n, 0), 0>;
 
   // The products of four neighbours, added to a lane.
-  defm S#"DOT" : SimdOp<ThreeExtra<u, 0b0010>, ByFours, "$c + dot(n, m, i, i, "#u#", "#u#")", [itself], ByElement<u, 0b1110>, [HasDotProd]>;
+  defm S#"DOT" : SimdOp<ThreeExtra<u, 0b0010>, ByFours, "$c + dot(n, m, i, i, "#u#", "#u#")",
+                         [Into<add, !if(u, group_dot_u, group_dot_s)>, itself], ByElement<u, 0b1110>, [HasDotProd]>;
   defm S#"MMLA" : SimdOp<ThreeExtra<u, 0b0100>, [ByFours[1]], Matrix<u, u>.Text, [itself], needs = [HasMatMulInt8]>;
 }
-defm USDOT  : SimdOp<ThreeExtra<0, 0b0011>, ByFours, "$c + dot(n, m, i, i, true, false)", [itself], ByElement<0, 0b1111>, [HasMatMulInt8]>;
+defm USDOT  : SimdOp<ThreeExtra<0, 0b0011>, ByFours, "$c + dot(n, m, i, i, true, false)", [Into<add, group_dot_us>, itself],
+                     ByElement<0, 0b1111>, [HasMatMulInt8]>;
 defm SUDOT  : SimdOp<OnlyByElement, ByFours, "", [], Sized<ByElement<0, 0b1111>, 0>, [HasMatMulInt8], accumulates = true>;
 defm USMMLA : SimdOp<ThreeExtra<0, 0b0101>, [ByFours[1]], Matrix<1, 0>.Text, [itself], needs = [HasMatMulInt8]>;
 
@@ -188,7 +190,7 @@ defm SQNEG    : SimdOp<TwoMisc<1, 0b00111>, SameAny, "ssubsat(uint<W>(0), $a)", 
 defm SUQADD   : SimdOp<TwoMisc<0, 0b00011>, SameAny, "saturated(exact($sc) + exact($a), W, false)", [itself]>;
 defm USQADD   : SimdOp<TwoMisc<1, 0b00011>, SameAny, "saturated(exact($c) + exact($sa), W, true)", [itself]>;
 defm SQXTUN   : SimdOp<TwoMisc<1, 0b10010>, Each<WithNarrowScalars>.Narrow, "saturated(exact($sa), W, true)",
-                          [itself, NeonIntrinsic<"neon.scalar.sqxtun", 1>]>;
+                          [truncssat_u, itself, NeonIntrinsic<"neon.scalar.sqxtun", 1>]>;
 defm SQDMULH  : SimdOp<ThreeSame<0, 0b10110>, Each<WithHSScalars>.Same, !strconcat("saturated(", Doubled, " >> W, W, false)"),
                           [itself], ByElement<0, 0b1100>>;
 defm SQRDMULH : SimdOp<ThreeSame<1, 0b10110>, Each<WithHSScalars>.Same, !strconcat("saturated(roundedShift(", Doubled, ", W), W, false)"),

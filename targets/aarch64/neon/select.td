@@ -97,7 +97,7 @@ foreach a = !listconcat(IntegerShapes, VFloats, [f1d, bf4h, bf8h]) in {
     foreach to = !range(a.Lanes) in
       def : Pat<(vector_shuffle type:$old, type:$n, LaneChoice<a.Lanes, "return Lane == "#to#" ? Lanes + Imm : Lane;">:$j),
                 (ByLane<"INS", scalar>.I $old, $n, $j, to)> { let AddedCost = 1; }
-  } else if a.IsFloat then {
+  } else {
     def : Pat<(type (splat_vector $x)), !if(isMany, (ByLane<"DUP", !if(isMany, a, v2d)>.I $x, 0), (same $x))>;
     def : Pat<(type (scalar_to_vector $x)), (same $x)>;
     def : Pat<(extractelt type:$n, index:$i), (ByLane<"DUP", scalar>.I $n, $i)>;
@@ -106,9 +106,10 @@ foreach a = !listconcat(IntegerShapes, VFloats, [f1d, bf4h, bf8h]) in {
     def : Pat<(insertelt type:$old, (extractelt type:$n, index:$j), index:$i), (ByLane<"INS", scalar>.I $old, $n, $j, $i)>;
   }
 
-  if !and(isMany, !ne(type.Kind, "bfloat")) then {
-    defvar loads = !if(!and(!not(a.IsFloat), !lt(a.Bits, 32)), !cast<SDPatternOperator>("extloadi"#a.Bits), load);
-    defvar stores = !if(!and(!not(a.IsFloat), !lt(a.Bits, 32)), !cast<SDPatternOperator>("truncstorei"#a.Bits), store);
+  if isMany then {
+    defvar isNarrow = !and(!eq(type.Kind, "int"), !lt(a.Bits, 32));
+    defvar loads = !if(isNarrow, !cast<SDPatternOperator>("extloadi"#a.Bits), load);
+    defvar stores = !if(isNarrow, !cast<SDPatternOperator>("truncstorei"#a.Bits), store);
     def : Pat<(type (splat_vector (loads i64:$at))), (V<"LD1R", a>.I $at)>;
     def : Pat<(insertelt type:$old, (loads i64:$at), index:$i), (V<"LD1", scalar>.I $old, $i, $at)>;
     def : Pat<(stores (extractelt type:$n, index:$i), i64:$at), (V<"ST1", scalar>.I $n, $i, $at)>;
@@ -129,6 +130,9 @@ foreach a = VAll in {
 }
 foreach a = VB in
   def : Pat<(vector_permute a.VT:$table, a.VT:$m), (V<"TBL1", a>.I $table, $m)>;
+def : Pat<(segment_permute v16i8:$table, $m), (TBL1v16b $table, $m)>;
+def : Pat<(vector_pair_permute v8i8:$a, $b, v8i8:$m), (TBL1v8b (ZIP1v2d $a, $b), $m)>;
+def : Pat<(vector_pair_permute v16i8:$a, $b, v16i8:$m), (TBL2v16b_fixed Q30:$a, Q31:$b, $m)> { let AddedCost = 1; }
 
 //===--- Integers ---===//
 
@@ -175,6 +179,26 @@ foreach f = Each<VBHS>.Long in {
   }
 }
 
+// Sums of neighbours, and of their products.
+foreach u = [0, 1] in {
+  defvar S = !if(u, "U", "S");
+  defvar sum = !if(u, group_sum_u, group_sum_s);
+  defvar products = !if(u, group_dot_u, group_dot_s);
+  foreach a = VBHS in {
+    defvar pairs = Arranged<!div(a.Lanes, 2), !mul(a.Bits, 2)>.A;
+    defvar low = (V<S#"MULL", Arranged<!div(64, a.Bits), a.Bits>.A>.I $n, $m);
+    defvar high = (V<S#"MULL", a>.I $n, $m);
+    foreach ratio = !filter(ratio, [4, 8], !le(!mul(ratio, a.Bits), 64)) in
+      def : Expand<(Arranged<!div(a.Lanes, ratio), !mul(a.Bits, ratio)>.A.VT (sum a.VT:$n)), (sum (pairs.VT (sum $n)))>;
+    if a.IsFull then def : Pat<(pairs.VT (products a.VT:$n, $m)), (V<"ADDP", pairs>.I low, high)>;
+    if !eq(a, v16b) then def : Pat<(v4i32 (products v16i8:$n, $m)), (ADDPv4s (V<S#"ADDLP", v8h>.I low), (V<S#"ADDLP", v8h>.I high))>;
+  }
+  foreach f = ByFours in
+    def : Pat<(f.D.VT (products f.N.VT:$n, $m)), (V<S#"DOT", f.D>.I (MOVIv2d 0), $n, $m)>;
+}
+foreach f = ByFours in
+  def : Pat<(f.D.VT (group_dot_us f.N.VT:$n, $m)), (V<"USDOT", f.D>.I (MOVIv2d 0), $n, $m)>;
+
 foreach a = VHS in
 foreach name = ["SQDMULH", "SQRDMULH"] in
 foreach from = !filter(from, VHS, !eq(from.Bits, a.Bits)) in
@@ -210,6 +234,16 @@ foreach signed = [true, false] in {
 // Two roundings are as good as one, where the first keeps over twice the bits.
 foreach node = [fadd, fsub, fmul, fdiv] in
   def : Expand<(node v4f16:$n, $m), (fpround (node (v4f32 (fpextend $n)), (fpextend $m)))>;
+
+def : Pat<(fneg v1f64:$n), (FNEGDr $n)>;
+def : Pat<(fabs v1f64:$n), (FABSDr $n)>;
+
+// A scalar `bfloat` has a register only where there is an instruction to make one.
+def BrainFPR : FloatClass<[bf16], 16, "H%u">, Requires<[HasBF16]>;
+defm : LoadAndStore<"H", 1, BrainFPR>;
+def : Pat<(bf16 (fpround f32:$x)), (BFCVT $x)>;
+def : Pat<(f32 (fpextend bf16:$x)), (SHLLv4h $x)>;
+def : Expand<(f64 (fpextend bf16:$x)), (fpextend (f32 (fpextend $x)))>;
 
 // The masks have all bits but the sign.
 foreach row = [(ops f16, (MVNIv8h 0x80, 8)), (ops f32, (MVNIv4s 0x80, 24)), (ops f64, (FNEGv2d (MOVIv2d -1)))] in
