@@ -9,10 +9,11 @@ def RISCV64 : Target {
   let ELFMachine = 243;
 }
 
+def RVVariantCalls : SymbolMark<".variant_cc", 0x80> { let MarksScalableCalls = true; }
 def : ObjectFormat {
   let isHosted = true;
   let TakesDistancesInLEB128 = false;
-  let SymbolMarks = [SymbolMark<".variant_cc", 0x80>];
+  let SymbolMarks = [RVVariantCalls];
 }
 
 // Only the kernel can flush the instruction caches of the other cores. The 0 asks for that.
@@ -24,6 +25,8 @@ include "riscv/hosted_semantics.td"
 include "riscv/vector.td"
 include "riscv/vector_semantics.td"
 include "riscv/vector_patterns.td"
+include "riscv/scalable.td"
+include "riscv/scalable_patterns.td"
 
 foreach name = ["rv64gc", "sifive-u74"] in
   def : Processor<name, RVGC>;

@@ -124,6 +124,8 @@ class CCIfMember<CCAction action> : CCIfProperty<"member", action>;
 class CCIfRow<CCAction action> : CCIfProperty<"row", action>;
 // If the part is a vector.
 class CCIfVectorPart<CCAction action> : CCIfProperty<"vector", action>;
+// If the part is a scalable vector. Such a part cannot go on the stack.
+class CCIfScalable<CCAction action> : CCIfProperty<"scalable", action>;
 // If this is the first part of the value, or the only one.
 class CCIfFirstPart<CCAction action> : CCIfProperty<"first part", action>;
 // If the value is a pointer.
@@ -350,6 +352,8 @@ class Convention<list<string> names, CallingConv arguments, CallingConv results,
   CalleeSavedRegs CalleeSaved = saved;
   // How variable arguments are found. Without it, a variadic function can be called but cannot use `va_start`.
   VarArgs Variadic = ?;
+  // The `Convention` that takes its place if an argument or a result is a scalable vector.
+  Convention WithScalableVectors = ?;
   // Whether a function with an `sret` argument returns that address too.
   bit ReturnsSRet = false;
   // Whether a caller may rely on a `signext` or `zeroext` result being extended to the whole of its register.

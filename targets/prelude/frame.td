@@ -148,10 +148,16 @@ class ImpliedTest<Instruction test, list<Instruction> setters, Operand condition
 // instruction writes one of the setter's `Defs`. Patterns and sequences set the mode before every instruction that
 // depends on it, and the compiler drops the redundant setters. A description has at most one such record.
 class ModeSetter<Instruction setter, code suffices> {
-  // The instruction, whose operands are immediates. It may be a pseudo instruction.
+  // The instruction, whose operands are immediates and registers. It may be a pseudo instruction.
   Instruction Setter = setter;
+  // Other such instructions. Nothing may use the results of these or of `Setter`.
+  list<Instruction> MoreSetters = [];
+  // Those whose results are used. They are never dropped.
+  list<Instruction> KeptSetters = [];
   // A hook that says whether the current mode is good enough for this setter to be dropped. It sees each operand `$x`
-  // of the setter as `x`, and the same operand of the setter that established the current mode as `old_x`.
+  // of the setter as `x`, and the same operand of the setter that established the current mode as `old_x`. An operand
+  // that only other setters have is 0. A register is a positive number of its own, or 0 if it is a constant one, or -1
+  // if it has been written since. The immediates of a setter may be replaced by others that suffice for it.
   code Suffices = suffices;
 }
 

@@ -8,6 +8,8 @@ class SymbolMark<string directive, int value> {
   string Directive = directive;
   // The bits. The lowest two are the visibility.
   int Bits = value;
+  // Whether the compiler gives it to each function that takes or returns a scalable vector.
+  bit MarksScalableCalls = false;
 }
 
 // The properties of the target's object files. A description has at most one such record, and needs none if the

@@ -51,6 +51,10 @@ class TargetTuning {
   // Whether the compiler runs the `Semantics` of the final code, to drop what is already there. It always does if
   // registers come in pairs.
   bit FollowsValues = false;
+
+  // The least and the greatest `vscale` that a CPU with scalable vectors can have. `Semantics` describe the least.
+  int MinVScale = 1;
+  int MaxVScale = 1024;
 }
 
 // The tuning of a description that states none.

@@ -8,6 +8,8 @@ class ValueType<string kind, int elementBits, int lanes = 0> {
   int ElementBits = elementBits;
   // The number of elements of a vector; 0 for a scalar.
   int Lanes = lanes;
+  // Whether the running CPU has the lanes and the size `vscale` times over.
+  bit Scalable = false;
   // The width of the whole value, in bits.
   int Size = !mul(elementBits, !if(lanes, lanes, 1));
 }

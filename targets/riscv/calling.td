@@ -23,12 +23,13 @@ def : PassedTypes<RVVectors<[bf16]>.Types, [Predicate<[RVZvfbfmin]>]>;
 
 //===--- Actions that all conventions share ---===//
 
-// A description that includes `vector.td` has these actions replaced.
+// A description that includes `scalable.td` has these actions replaced.
 def CC_InVectorRegisters : CallingConv<[CCRefuse<"the description has no vector registers">]>;
 
 // A vector without a register goes by address while there is one for that, and then on the stack, aligned like a lane.
 class RVVectorArgument<list<Register> integers> : CCIfVectorPart<CCDelegateTo<CallingConv<[
   CCDelegateTo<CC_InVectorRegisters>,
+  CCIfScalable<CCPassPartIndirect<XLenVT, true>>,
   CCIfRegFree<integers, CCPassPartIndirect<XLenVT, true>>,
   CCIfType<[XLenVT], CCAssignToReg<integers>>,
   CCIfType<RVVectors<[i1, i8]>.Types, CCAssignToStack<0, 1>>,

@@ -3,6 +3,7 @@
 def RISCVTuning : TargetTuning {
   // The V extension promises registers of 128 bits. Wider vectors are groups of them.
   let SegmentBits = 128;
+  let MinVScale = 2;
 
   // Zba's `sh1add` to `sh3add` scale an index as they add it.
   let MaxAddressScale = 8;

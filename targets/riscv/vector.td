@@ -38,16 +38,6 @@ def VReg : RegisterClass<"RISCV", [], 16, (add VMASK)> { let Size = 16; }
 class VectorArguments<int group> : CCAssignToReg<
   !foreach(n, !range(8, 24, group), !cast<Register>("V"#n#!if(!eq(group, 1), "", "M"#group)))>;
 
-// In a call, a vector takes the registers that it fills where they have 128 bits. The first mask goes in v0.
-def : CCReplaceActions<CC_InVectorRegisters, [
-  CCIfPredicate<Predicate<[], [FeatureV]>, CCRefuse<"vectors in calls need the whole of the extension `v`">>,
-  CCIfType<RVVectors<[i1]>.Types, CCAssignToReg<[V0]>>,
-  CCIfType<RVVectors<[i1] # RVLanes, 1, 128>.Types, VectorArguments<1>>,
-  CCIfVectorBits<256, VectorArguments<2>>,
-  CCIfVectorBits<512, VectorArguments<4>>,
-  CCIfVectorBits<1024, VectorArguments<8>>,
-]>;
-
 //===--- The mode ---===//
 
 def vsew   : Operand<XLenVT> { let Names = ["e8", "e16", "e32", "e64"]; }
@@ -327,6 +317,12 @@ def VMACC_VV   : Accumulating<45, MVV, "vmacc.vv">;
 def VMACC_VX   : Accumulating<45, MVX, "vmacc.vx">;
 def VNMSAC_VV  : Accumulating<47, MVV, "vnmsac.vv">;
 def VNMSAC_VX  : Accumulating<47, MVX, "vnmsac.vx">;
+let Constraints = !strconcat("$rd = $old, ", Apart) in {
+  def VWMACCU_VV : Accumulating<60, MVV, "vwmaccu.vv">;
+  def VWMACCU_VX : Accumulating<60, MVX, "vwmaccu.vx">;
+  def VWMACC_VV  : Accumulating<61, MVV, "vwmacc.vv">;
+  def VWMACC_VX  : Accumulating<61, MVX, "vwmacc.vx">;
+}
 def VFMADD_VV  : Accumulating<40, FVV, "vfmadd.vv">;
 def VFMADD_VF  : Accumulating<40, FVF, "vfmadd.vf">;
 def VFNMADD_VV : Accumulating<41, FVV, "vfnmadd.vv">;
@@ -453,7 +449,9 @@ def : InstAlias<"vmset.m\t$rd", (VMXNOR_MM VReg:$rd, VReg:$rd, VReg:$rd), 2>;
 class VectorAccess<bit isStore, bits<2> addressing, bits<3> width, dag outputs, dag inputs, string mnemonic, string operands>
     : RVInst<!if(isStore, OP_STORE_FP, OP_LOAD_FP), outputs, inputs, mnemonic, "$rd, ($rs1)"#operands>, Requires<[HasV]> {
   bits<1> vm;
-  let Inst{31-7} = {0b0000, addressing, vm, rs2, rs1, width, rd};
+  // How many fields or registers there are beyond the first.
+  bits<3> Fields = 0;
+  let Inst{31-7} = {Fields, 0, addressing, vm, rs2, rs1, width, rd};
   let Uses = [VTYPE];
   let mayLoad = !not(isStore);
   let mayStore = isStore;
@@ -531,4 +529,18 @@ let vm = 1, rs2 = 0b01011 in {
   def VSM : VectorAccess<true, 0b00, 0b000, (outs), (ins VReg:$rd, GPR:$rs1), "vsm.v", "">;
 }
 
-def : AsmRegisters<"vr", [VR, VRM2, VRM4, VRM8]>;
+// Whole registers, whatever the mode is, and records of several fields.
+foreach size = [8, 16, 32, 64] in {
+  foreach count = [1, 2, 4, 8] in
+    let Fields = !sub(count, 1), vm = 1, rs2 = 0b01000, Uses = []<Register> in {
+      def VL#count#RE#size : SizedAccess<false, UnitStride, size, (outs VReg:$rd), (ins GPR:$rs1), "vl"#count#"re"#size#".v", "">;
+      if !eq(size, 8) then
+        def VS#count#R : SizedAccess<true, UnitStride, 8, (outs), (ins VReg:$rd, GPR:$rs1), "vs"#count#"r.v", "">;
+    }
+  foreach count = 2...8 in
+    let Fields = !sub(count, 1) in {
+      def VLSEG#count#E#size
+          : SizedAccess<false, UnitStride, size, (outs VReg:$rd), (ins GPR:$rs1, vmask:$vm), "vlseg"#count#"e"#size#".v", "$vm">;
+      def VSSEG#count#E#size : VectorStore<UnitStride, size, "vsseg"#count#"e"#size#".v">;
+    }
+}

@@ -12,7 +12,6 @@ def SETVL : Pseudo<(outs), (ins uimm5:$lanes, vsew:$sew, vlmul:$lmul, uimm5:$dem
   let Cost = 0;
 }
 def : Expansion<SETVL, [(VSETIVLI X0, $lanes, $sew, $lmul, 1, 0)]>;
-def : ModeSetter<SETVL, [{ return demand == 2 || lanes == old_lanes && (demand == 1 || sew == old_sew); }]>;
 def : RegisterClearing<VMASK, [(VSETVLI $scratch, X0, 0, 0, 1, 1), (VMV_V_I $reg, 0)]>;
 
 class Shape<int lanes, int width, string kind = "i"> {
@@ -78,6 +77,12 @@ multiclass AnyVector<int lanes, int width, string kind> {
   def : VectorPat<(masked_load GPR:$at, mask:$m, vt:$old), s.Lanes, (!cast<Instruction>("VLE"#width#"_MERGE") $old, $at, V0:$m)>;
   def : VectorPat<(vt (masked_load GPR:$at, mask:$m, undef)), s.Lanes, (!cast<Instruction>("VLE"#width) $at, Masked, V0:$m)>;
   def : VectorPat<(masked_store vt:$value, GPR:$at, mask:$m), s.Lanes, (!cast<Instruction>("VSE"#width) $value, $at, Masked, V0:$m)>;
+
+  defvar striding = [!cast<Instruction>("VLSE"#width), !cast<Instruction>("VSSE"#width)];
+  def : VectorPat<(vt (strided_load GPR:$at, i64:$stride, mask:$m, undef)), s.Lanes, (striding[0] $at, $stride, Masked, V0:$m)>;
+  def : VectorPat<(vt (strided_load GPR:$at, i64:$stride, (mask -1), undef)), s.Lanes, (striding[0] $at, $stride, Unmasked)>;
+  def : VectorPat<(strided_store vt:$value, GPR:$at, i64:$stride, mask:$m), s.Lanes, (striding[1] $value, $at, $stride, Masked, V0:$m)>;
+  def : VectorPat<(strided_store vt:$value, GPR:$at, i64:$stride, (mask -1)), s.Lanes, (striding[1] $value, $at, $stride, Unmasked)>;
 
   // An index is not extended with its sign, so only one as wide as an address will do.
   defvar gather = VLUXEI64;
@@ -198,6 +203,11 @@ foreach lanes = LaneCounts in
 
 //===--- Floating point ---===//
 
+defvar FloatPairs = [ByName<"fadd", "VFADD">, ByName<"fsub", "VFSUB">, ByName<"fmul", "VFMUL">, ByName<"fdiv", "VFDIV">,
+                     ByName<"fminnum", "VFMIN">, ByName<"fmaxnum", "VFMAX">, ByName<"fminimumnum", "VFMIN">,
+                     ByName<"fmaximumnum", "VFMAX">, ByName<"fcopysign", "VFSGNJ">, ByName<"setoeq", "VMFEQ">,
+                     ByName<"setune", "VMFNE">, ByName<"setolt", "VMFLT">, ByName<"setole", "VMFLE">];
+
 foreach lanes = LaneCounts in {
   foreach width = FloatWidths in {
     defvar s = Shape<lanes, width, "f">;
@@ -207,10 +217,7 @@ foreach lanes = LaneCounts in {
     defm : AnyVector<lanes, width, "f">;
     defm : Lanes<s, scalar, VFMV_V_F, VFMV_S_F, VFMV_F_S>;
 
-    foreach row = [ByName<"fadd", "VFADD">, ByName<"fsub", "VFSUB">, ByName<"fmul", "VFMUL">, ByName<"fdiv", "VFDIV">,
-                   ByName<"fminnum", "VFMIN">, ByName<"fmaxnum", "VFMAX">, ByName<"fminimumnum", "VFMIN">,
-                   ByName<"fmaximumnum", "VFMAX">, ByName<"fcopysign", "VFSGNJ">, ByName<"setoeq", "VMFEQ">,
-                   ByName<"setune", "VMFNE">, ByName<"setolt", "VMFLT">, ByName<"setole", "VMFLE">] in
+    foreach row = FloatPairs in
       defm : Paired<row.Op, s, scalar, row.Name, "F">;
     def : VectorPat<(vt 0), s.Mode, (VMV_V_I 0)>;
     // A sum starts from minus zero, which changes nothing.

@@ -211,8 +211,10 @@ multiclass RVAccesses<string load, string store, int size, code at, bit isIndexe
                   [store#size, stores]] in
     def : RVDefine<form[0], before#!if(isIndexed, RVEachWidth<form[1]>.Text, form[1])>;
 }
-foreach size = [8, 16, 32, 64] in
+foreach size = [8, 16, 32, 64] in {
   defm : RVAccesses<"VLE", "VSE", size, "rs1 + i * D / 8">;
+  defm : RVAccesses<"VLSE", "VSSE", size, "rs1 + i * rs2">;
+}
 defm : RVAccesses<"VLUXEI", "VSOXEI", 64, "rs1 + lane(whole(rs2), 64, i)", true>;
 
 def : InstructionSemantics<[VLM], [{

@@ -15,5 +15,5 @@ mod random;
 pub mod selftest;
 mod subject;
 
-pub use interpret::interpret;
+pub use interpret::{interpret, interpret_at_scale};
 pub use subject::{Printed, Runner, Subject};

@@ -23,13 +23,13 @@ use crate::late::{delay_slots, ending, flags, latches, layout, modes, redundancy
 use crate::legalize::{self, Legality};
 use crate::lir::Listing;
 use crate::lir::writer::Writer;
-use crate::loops::{counters, increments, induction, invariants, schedule, selects, sinking, stepping};
+use crate::loops::{counters, increments, induction, invariants, lengths, schedule, selects, sinking, stepping};
 use crate::mir::Input;
 use crate::watch::{Checks, Snapshot, Watch};
 use crate::{build, harden, mir, pairs, rewrite, select};
 
 /// The name of each pass, in the order in which they run, with what it does.
-pub const PASSES: [(&str, &str); 30] = [
+pub const PASSES: [(&str, &str); 31] = [
     ("read", "Reads and verifies the function's IR"),
     ("build", "Makes one DAG of it, with any types"),
     ("counters", "Narrows loop counters, and gives arrays pointers of their own"),
@@ -41,6 +41,7 @@ pub const PASSES: [(&str, &str); 30] = [
     ("stepping", "Lets loads and stores step their address"),
     ("increments", "Puts off the update of a loop variable until its old value is used"),
     ("invariants", "Hoists out of loops what legalization has added"),
+    ("lengths", "Finds how many lanes of each scalable vector are needed"),
     ("select", "Covers the nodes with patterns"),
     ("pairs", "Makes the halves of register pairs in their place"),
     ("preserved", "Finds the registers that the function must preserve"),
@@ -173,6 +174,7 @@ impl<'c, 's, 't> Pipeline<'c, 's, 't> {
         // What these two move is pure and takes no load in, so the use counts stay true.
         pass!(watch, "increments", increments::delay(dag, rules, flow, uses)             => LegalDag(dag, rules));
         pass!(watch, "invariants", invariants::hoist(dag, flow)                          => LegalDag(dag, rules));
+        pass!(watch, "lengths",    lengths::run(dag, flow, uses)                         => LegalDag(dag, rules));
         pass!(watch, "select",     select::run(dag, rules, flow, uses, select, machine)? => {
             watch.tell("Matches", explain::match_lines(select));
             Mir(Input::new(target, machine, flow))

@@ -6,8 +6,8 @@ use base::{Diagnostic, Result, Slice, index};
 use ops::{CondCode, Flags, Op, Ordering};
 
 use crate::{
-    Attributes, CONSTRAINED_PREFIX, Function, Intrinsic, Marks, Metadata, Operand, Position, Strings, Text, Traits,
-    Type, Value, keywords,
+    Attributes, CONSTRAINED_PREFIX, Function, Intrinsic, Limited, Marks, Metadata, Operand, Position, Strings, Text,
+    Traits, Type, Value, keywords,
 };
 
 index!(
@@ -42,6 +42,7 @@ pub enum Opcode {
     /// Pairs of a value and a block.
     Phi,
     /// `getelementptr`, reduced to: base, constant offset, then pairs of an index and its constant stride in bytes.
+    /// A stride that grows with `vscale` is no number, but an `undef` of a scalable vector of as many bytes.
     Address,
     /// The number of elements.
     Alloca {
@@ -193,7 +194,7 @@ impl<'s> Call<'s> {
     }
 
     /// Leaves a constrained intrinsic the arguments of the plain operation, which end `operands`. Every rounding mode
-    /// is taken as dynamic. `string` gives the text of a string of metadata.
+    /// is taken as dynamic. A comparison's predicate moves into the intrinsic. `string` gives the text of a string of metadata.
     #[inline]
     pub fn drop_constraints<'t>(
         &mut self,
@@ -201,6 +202,18 @@ impl<'s> Call<'s> {
         string: impl FnOnce(Metadata) -> &'t [u8],
     ) -> Result<()> {
         let Callee::Intrinsic(intrinsic, name) = &mut self.callee else { return Ok(()) };
+        if let Intrinsic::Limited(Limited::Compare(code)) = intrinsic {
+            let position = operands.len().saturating_sub(3);
+            let text = if let Value::Metadata(text) = operands[position].value { string(text) } else { b"" };
+            let is_float = name.starts_with("llvm.vp.fcmp");
+            let stated = if is_float { keywords::float_predicate(text) } else { keywords::integer_predicate(text) };
+            let Some(Opcode::Compare(stated)) = stated.filter(|_| self.arguments.len == 5) else {
+                return Err(Diagnostic::error("this comparison needs a predicate, as in `metadata !\"ult\"`"));
+            };
+            operands.remove(position);
+            (*code, self.arguments.len) = (stated, 4);
+            return Ok(());
+        }
         if !name.starts_with(CONSTRAINED_PREFIX) {
             return Ok(());
         }

@@ -116,7 +116,11 @@ impl Interner<'_> {
     /// A scalar or a vector of the type `ty`, with these bits in every lane.
     pub fn uniform(&mut self, ty: Type, bits: &Wide) -> Operand {
         let lane = Operand::new(ty.element(), self.scalar(ty.element(), bits));
-        if ty.is_vector() { Operand::new(ty, self.elements((0..ty.lanes()).map(|_| lane))) } else { lane }
+        match ty.is_vector() {
+            true if ty.is_scalable() => Operand::new(ty, self.store(Stored::Splat(lane))),
+            true => Operand::new(ty, self.elements((0..ty.lanes()).map(|_| lane))),
+            false => lane,
+        }
     }
 
     /// A type of another body of the same module, as one of this.

@@ -10,6 +10,8 @@ pub enum Intrinsic {
     WithPromise(Op),
     /// One generic operation on the lanes that are below a length and in a mask, which are the last two arguments.
     Predicated(Op),
+    /// The other `llvm.vp.*`, for which it matters which lanes are below the length.
+    Limited(Limited),
     /// The wrapped result, and whether this test finds an overflow.
     WithOverflow(Op),
     /// A constrained `fcmp`. Its predicate comes from the call.
@@ -48,11 +50,27 @@ pub enum Intrinsic {
     /// Joins the lanes, after a start value if there are two arguments.
     Reduce(Op),
     Reverse,
+    /// From a lane of the first vector, which counts from its end if it is negative.
     Splice,
+    /// From a variable lane of the first vector, which counts from its end if the flag is set.
+    Slide {
+        is_from_end: bool,
+    },
     ExtractVector,
     InsertVector,
-    Interleave,
-    Deinterleave,
+    /// These two have the number of fields.
+    Interleave(u8),
+    Deinterleave(u8),
+    /// Adds the lanes of a longer vector to those of the first, in any way.
+    PartialReduce(Op),
+    /// The active lanes, packed together, and then the last argument's.
+    Compress,
+    LastActive,
+    /// Applies the operation, with a scalar, to what each active lane points to.
+    Histogram(Op),
+    VScale,
+    /// How many lanes a loop should do next.
+    VectorLength,
     StepVector,
     ActiveLaneMask,
     CountTrailingLanes,
@@ -62,7 +80,6 @@ pub enum Intrinsic {
     Scatter,
     ExpandLoad,
     CompressStore,
-    Compress,
     Copy {
         may_overlap: bool,
         inline: bool,
@@ -100,6 +117,37 @@ pub enum Intrinsic {
     Nothing,
     /// None of the above: the target may know it.
     Other,
+}
+
+/// Unless a line says otherwise, the last two arguments are a mask and a length.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limited {
+    Load,
+    Store,
+    Gather,
+    Scatter,
+    StridedLoad,
+    StridedStore,
+    /// A select whose lanes from the length on, its last argument, are those of the second vector.
+    Merge,
+    /// The same, where those lanes are poison.
+    Select,
+    /// Start value, vector.
+    Reduce(Op),
+    /// Its predicate comes from the call.
+    Compare(CondCode),
+    Reverse,
+    /// Two vectors, a constant, a mask, and the length of each vector.
+    Splice,
+    Splat,
+    CountTrailingLanes,
+    IsFpClass,
+    /// The C library's function of this name.
+    Math(&'static str),
+}
+
+const fn limited(limited: Limited) -> Intrinsic {
+    Intrinsic::Limited(limited)
 }
 
 use Intrinsic::{
@@ -248,8 +296,32 @@ const TABLE: &[(&str, Intrinsic, &str)] = &[
     ("vector.splice", Intrinsic::Splice, "VVVc"),
     ("vector.extract", Intrinsic::ExtractVector, "wVc"),
     ("vector.insert", Intrinsic::InsertVector, "VVwc"),
-    ("vector.interleave2", Intrinsic::Interleave, "wVV"),
-    ("vector.deinterleave2", Intrinsic::Deinterleave, "sV"),
+    ("vector.splice.left", Intrinsic::Slide { is_from_end: false }, "VVVi"),
+    ("vector.splice.right", Intrinsic::Slide { is_from_end: true }, "VVVi"),
+    ("vector.interleave2", Intrinsic::Interleave(2), "wVV"),
+    ("vector.interleave3", Intrinsic::Interleave(3), "wVVV"),
+    ("vector.interleave4", Intrinsic::Interleave(4), "wVVVV"),
+    ("vector.interleave5", Intrinsic::Interleave(5), "wVVVVV"),
+    ("vector.interleave6", Intrinsic::Interleave(6), "wVVVVVV"),
+    ("vector.interleave7", Intrinsic::Interleave(7), "wVVVVVVV"),
+    ("vector.interleave8", Intrinsic::Interleave(8), "wVVVVVVVV"),
+    ("vector.deinterleave2", Intrinsic::Deinterleave(2), "_V"),
+    ("vector.deinterleave3", Intrinsic::Deinterleave(3), "_V"),
+    ("vector.deinterleave4", Intrinsic::Deinterleave(4), "_V"),
+    ("vector.deinterleave5", Intrinsic::Deinterleave(5), "_V"),
+    ("vector.deinterleave6", Intrinsic::Deinterleave(6), "_V"),
+    ("vector.deinterleave7", Intrinsic::Deinterleave(7), "_V"),
+    ("vector.deinterleave8", Intrinsic::Deinterleave(8), "_V"),
+    ("vector.partial.reduce.add", Intrinsic::PartialReduce(Op::Add), "IIw"),
+    ("vector.partial.reduce.fadd", Intrinsic::PartialReduce(Op::FAdd), "FFw"),
+    ("vector.compress", Intrinsic::Compress, "VVmV"),
+    ("vector.extract.last.active", Intrinsic::LastActive, "eVme"),
+    ("vector.histogram.add", Intrinsic::Histogram(Op::Add), "vPim"),
+    ("vector.histogram.uadd.sat", Intrinsic::Histogram(Op::UAddSat), "vPim"),
+    ("vector.histogram.umax", Intrinsic::Histogram(Op::UMax), "vPim"),
+    ("vector.histogram.umin", Intrinsic::Histogram(Op::UMin), "vPim"),
+    ("vscale", Intrinsic::VScale, "i"),
+    ("get.vector.length", Intrinsic::VectorLength, "iicc"),
     ("stepvector", Intrinsic::StepVector, "I"),
     ("get.active.lane.mask", Intrinsic::ActiveLaneMask, "Vii"),
     ("cttz.elts", Intrinsic::CountTrailingLanes, "iIc"),
@@ -259,7 +331,6 @@ const TABLE: &[(&str, Intrinsic, &str)] = &[
     ("masked.scatter", Intrinsic::Scatter, "vVqm vVqcm"),
     ("masked.expandload", Intrinsic::ExpandLoad, "VpmV"),
     ("masked.compressstore", Intrinsic::CompressStore, "vVpm"),
-    ("vector.compress", Intrinsic::Compress, "VVmV"),
     ("memcpy", Intrinsic::Copy { may_overlap: false, inline: false }, "vppic"),
     ("memcpy.inline", Intrinsic::Copy { may_overlap: false, inline: true }, "vppic"),
     ("memmove", Intrinsic::Copy { may_overlap: true, inline: false }, "vppic"),
@@ -390,6 +461,38 @@ const PREDICATED: &[(&str, Intrinsic, &str)] = &[
     ("trunc", Predicated(Op::Truncate), "nImi"),
     ("inttoptr", Predicated(Op::ZeroExtend), "qImi"),
     ("ptrtoint", Predicated(Op::ZeroExtend), "nPmi"),
+    ("load", limited(Limited::Load), "Vpmi"),
+    ("store", limited(Limited::Store), "vVpmi"),
+    ("gather", limited(Limited::Gather), "Vqmi"),
+    ("scatter", limited(Limited::Scatter), "vVqmi"),
+    ("strided.load", limited(Limited::StridedLoad), "Vpimi"),
+    ("strided.store", limited(Limited::StridedStore), "vVpimi"),
+    ("merge", limited(Limited::Merge), "VmVVi"),
+    ("select", limited(Limited::Select), "VmVVi"),
+    ("icmp", limited(Limited::Compare(CondCode::Eq)), "mIImi mPPmi"),
+    ("fcmp", limited(Limited::Compare(CondCode::Oeq)), "mFFmi"),
+    ("reverse", limited(Limited::Reverse), "VVmi"),
+    ("splice", limited(Limited::Splice), "VVVcmii"),
+    ("splat", limited(Limited::Splat), "Vemi"),
+    ("cttz.elts", limited(Limited::CountTrailingLanes), "iIcmi"),
+    ("is.fpclass", limited(Limited::IsFpClass), "mFcmi"),
+    ("lrint", limited(Limited::Math("lrint")), "nFmi"),
+    ("llrint", limited(Limited::Math("llrint")), "nFmi"),
+    ("reduce.add", limited(Limited::Reduce(Op::Add)), "eeImi"),
+    ("reduce.mul", limited(Limited::Reduce(Op::Mul)), "eeImi"),
+    ("reduce.and", limited(Limited::Reduce(Op::And)), "eeImi"),
+    ("reduce.or", limited(Limited::Reduce(Op::Or)), "eeImi"),
+    ("reduce.xor", limited(Limited::Reduce(Op::Xor)), "eeImi"),
+    ("reduce.smin", limited(Limited::Reduce(Op::SMin)), "eeImi"),
+    ("reduce.smax", limited(Limited::Reduce(Op::SMax)), "eeImi"),
+    ("reduce.umin", limited(Limited::Reduce(Op::UMin)), "eeImi"),
+    ("reduce.umax", limited(Limited::Reduce(Op::UMax)), "eeImi"),
+    ("reduce.fadd", limited(Limited::Reduce(Op::FAdd)), "eeFmi"),
+    ("reduce.fmul", limited(Limited::Reduce(Op::FMul)), "eeFmi"),
+    ("reduce.fmin", limited(Limited::Reduce(Op::FMinNum)), "eeFmi"),
+    ("reduce.fmax", limited(Limited::Reduce(Op::FMaxNum)), "eeFmi"),
+    ("reduce.fminimum", limited(Limited::Reduce(Op::FMinimum)), "eeFmi"),
+    ("reduce.fmaximum", limited(Limited::Reduce(Op::FMaximum)), "eeFmi"),
 ];
 
 /// Whether a part of a name spells a type, as in `v4i32` or `sl_i32s`.

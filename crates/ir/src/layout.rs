@@ -117,7 +117,7 @@ impl DataLayout {
 
     /// Of a primitive type.
     pub fn align(&self, ty: Type) -> u64 {
-        let bits = self.total_bits(ty);
+        let bits = self.total_bits(ty.at_scale(1));
         let natural = u64::from(bits.div_ceil(8).next_power_of_two());
         match ty.kind() {
             _ if ty.is_vector() => get(&self.vectors, bits).unwrap_or(natural),

@@ -36,7 +36,7 @@ pub use builder::{CallExit, FunctionBuilder, ModuleBuilder, Unfinished};
 pub use cfg::Cfg;
 pub use instruction::{Asm, Call, CallId, Callee, Cast, Instruction, Memory, Opcode, Tail, Update};
 pub use interner::{Interner, MAX_DEPTH, float_from_double};
-pub use intrinsic::{CONSTRAINED_PREFIX, Intrinsic};
+pub use intrinsic::{CONSTRAINED_PREFIX, Intrinsic, Limited};
 pub use layout::DataLayout;
 pub use masked::specialize_masked_calls;
 pub use metadata::{Item, Metadata, Node, SourceLocation};

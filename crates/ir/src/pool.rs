@@ -16,6 +16,8 @@ const MAX_SIZE: u64 = 1 << 61;
 #[derive(Clone, Debug, Default)]
 pub struct Shape {
     pub size: u64,
+    /// It holds scalable vectors. Its size and its offsets count `vscale` times.
+    pub is_scalable: bool,
     pub align: u64,
     /// How many primitive values it holds, saturated.
     pub leaves: u32,
@@ -98,8 +100,20 @@ impl<'a> Scope<'a> {
 
     /// The distance between neighbours in an array, in bytes; 0 for a type that has no size.
     pub fn size(self, ty: Type) -> u64 {
+        assert!(!self.is_scalable(ty), "a scalable type has no fixed size");
+        self.min_size(ty)
+    }
+
+    /// Whether it is a scalable vector or an aggregate of them.
+    #[inline]
+    pub fn is_scalable(self, ty: Type) -> bool {
+        !ty.is_plain() && (ty.is_scalable() || self.shape(ty).is_some_and(|shape| shape.is_scalable))
+    }
+
+    /// The size where `vscale` is 1.
+    pub fn min_size(self, ty: Type) -> u64 {
         if ty.is_primitive() {
-            return self.layout.store_size(ty).next_multiple_of(self.layout.align(ty));
+            return self.layout.store_size(ty.at_scale(1)).next_multiple_of(self.layout.align(ty));
         }
         self.shape(ty).map_or(0, |shape| shape.size)
     }
@@ -127,7 +141,7 @@ impl<'a> Scope<'a> {
         let entry = self.entry(ty)?;
         let shape = entry.shape.as_ref()?;
         match &entry.compound {
-            &Compound::Array { element, len } if index < len => Some((element, index * self.size(element))),
+            &Compound::Array { element, len } if index < len => Some((element, index * self.min_size(element))),
             Compound::Struct { fields, .. } => Some((*fields.get(index as usize)?, shape.offsets[index as usize])),
             _ => None,
         }
@@ -150,17 +164,19 @@ impl<'a> Scope<'a> {
         let mut shape = Shape { align: 1, ..Shape::default() };
         match *compound {
             Compound::Array { element, len } if self.is_sized(element) => {
-                shape.size = self.size(element).checked_mul(len)?;
+                shape.size = self.min_size(element).checked_mul(len)?;
+                shape.is_scalable = self.is_scalable(element);
                 shape.align = self.align(element);
                 shape.leaves = self.leaves(element).saturating_mul(len.try_into().unwrap_or(u32::MAX));
                 shape.depth = depth(element);
             }
             Compound::Struct { ref fields, packed } if fields.iter().all(|&field| self.is_sized(field)) => {
+                shape.is_scalable = fields.iter().any(|&field| self.is_scalable(field));
                 for &field in fields {
                     let align = if packed { 1 } else { self.align(field) };
                     let offset = shape.size.checked_next_multiple_of(align)?;
                     shape.offsets.push(offset);
-                    shape.size = offset.checked_add(self.size(field))?;
+                    shape.size = offset.checked_add(self.min_size(field))?;
                     shape.align = shape.align.max(align);
                     shape.leaves = shape.leaves.saturating_add(self.leaves(field));
                     shape.depth = shape.depth.max(depth(field));
@@ -264,13 +280,14 @@ impl<'a> Scope<'a> {
             return self.integer(operand);
         }
         let lane = |index| self.integer(self.element(operand, u64::from(index))?);
-        lane(0).filter(|&first| (1..operand.ty.lanes()).all(|index| lane(index) == Some(first)))
+        lane(0).filter(|&first| (1..operand.ty.min_lanes()).all(|index| lane(index) == Some(first)))
     }
 
     /// A type as the IR spells it.
     pub fn spell(self, ty: Type) -> String {
         if ty.is_vector() {
-            return format!("<{} x {}>", ty.lanes(), self.spell(ty.element()));
+            let scale = if ty.is_scalable() { "vscale x " } else { "" };
+            return format!("<{scale}{} x {}>", ty.min_lanes(), self.spell(ty.element()));
         }
         match (ty.kind(), ty.bits()) {
             (Kind::Void, _) => "void".into(),

@@ -21,11 +21,16 @@ pub enum Kind {
 
 /// Equal types have equal handles. From the lowest bit: the kind, then either an index of a [`Compound`], or the
 /// width less one (the address space, for a pointer) and the lane count.
+///
+/// A *scalable* vector has its stated lanes `vscale` times over, and only the running CPU knows that number. So it has
+/// no [`lanes`](Self::lanes) and no size: asking for them is an internal error, never a guess.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Type(u32);
 
 const KIND_BITS: u32 = 4;
 const LANE_SHIFT: u32 = 19;
+/// Added to the kind of a vector's elements. Only `Compound` has that bit too.
+const SCALABLE: u32 = 8;
 
 impl Type {
     pub const MAX_BITS: u32 = 1 << (LANE_SHIFT - KIND_BITS);
@@ -70,25 +75,54 @@ impl Type {
     #[inline]
     pub fn kind(self) -> Kind {
         use Kind::{BFloat, Compound, Float, Int, Label, Metadata, Pointer, Token, Void};
-        [Void, Label, Metadata, Token, Int, Float, BFloat, Pointer, Compound][(self.0 % (1 << KIND_BITS)) as usize]
+        [
+            Void, Label, Metadata, Token, Int, Float, BFloat, Pointer, Compound, Void, Void, Void, Int, Float, BFloat,
+            Pointer,
+        ][(self.0 % (1 << KIND_BITS)) as usize]
     }
 
+    /// For the kinds that a vector can hold.
     #[inline]
     fn is(self, kind: Kind) -> bool {
-        self.0 % (1 << KIND_BITS) == kind as u32
+        self.0 % SCALABLE == kind as u32
     }
 
-    /// The lane count of a vector, and 0 for everything else.
+    /// The lane count of a vector of fixed length, and 0 for what is no vector.
     #[inline]
     pub fn lanes(self) -> u32 {
+        assert!(!self.is_scalable(), "a scalable vector has no fixed number of lanes");
+        self.min_lanes()
+    }
+
+    /// The same for any vector, where `vscale` is 1.
+    #[inline]
+    pub fn min_lanes(self) -> u32 {
         if self.is_compound() { 0 } else { self.0 >> LANE_SHIFT }
+    }
+
+    /// Whether it is a scalable vector. For aggregates of them, see [`Scope::is_scalable`](crate::Scope::is_scalable).
+    #[inline]
+    pub fn is_scalable(self) -> bool {
+        self.0 % (1 << KIND_BITS) > Kind::Compound as u32
+    }
+
+    /// Whether the handle alone tells the size.
+    #[inline]
+    pub fn is_plain(self) -> bool {
+        self.0 & SCALABLE == 0
+    }
+
+    /// Whether neither is a vector, or both have as many lanes on any CPU.
+    #[inline]
+    pub fn has_lanes_of(self, other: Self) -> bool {
+        self.with_element(Self::I1) == other.with_element(Self::I1)
     }
 
     /// The element of a vector, else the type itself.
     #[inline]
     #[must_use]
     pub fn element(self) -> Self {
-        Self(self.0 - (self.lanes() << LANE_SHIFT))
+        if self.is_compound() { self } else { Self(self.0 & !(u32::MAX << LANE_SHIFT | SCALABLE)) }
     }
 
     /// A vector of this type's element, or with no lanes the element itself.
@@ -96,6 +130,33 @@ impl Type {
     #[must_use]
     pub fn with_lanes(self, lanes: u32) -> Self {
         Self(self.element().0 | lanes << LANE_SHIFT)
+    }
+
+    /// A vector of this type's element, with `lanes` for each unit of `vscale`.
+    #[must_use]
+    pub fn scalable(self, lanes: u32) -> Self {
+        Self(self.with_lanes(lanes).0 | SCALABLE)
+    }
+
+    /// A vector with other [`min_lanes`](Self::min_lanes), which is scalable if this is.
+    #[inline]
+    #[must_use]
+    pub fn with_min_lanes(self, lanes: u32) -> Self {
+        if self.is_scalable() { self.scalable(lanes) } else { self.with_lanes(lanes) }
+    }
+
+    /// The element of `other`, in as many lanes as this type has.
+    #[inline]
+    #[must_use]
+    pub fn with_element(self, other: Self) -> Self {
+        if self.is_scalable() { other.scalable(self.min_lanes()) } else { other.with_lanes(self.min_lanes()) }
+    }
+
+    /// The type that it is on a CPU with this `vscale`.
+    #[inline]
+    #[must_use]
+    pub fn at_scale(self, vscale: u32) -> Self {
+        if self.is_scalable() { self.with_lanes(self.min_lanes() * vscale) } else { self }
     }
 
     /// The width of an integer or floating-point element.
@@ -112,12 +173,12 @@ impl Type {
 
     #[inline]
     pub fn is_vector(self) -> bool {
-        self.lanes() != 0
+        self.min_lanes() != 0
     }
 
     #[inline]
     pub fn is_compound(self) -> bool {
-        self.is(Kind::Compound)
+        self.0 % (1 << KIND_BITS) == Kind::Compound as u32
     }
 
     /// Like the next two, it holds for vectors of such elements too.

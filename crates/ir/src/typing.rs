@@ -37,6 +37,11 @@ pub fn member(scope: Scope<'_>, ty: Type) -> Result<()> {
     fail(format!("an aggregate cannot hold {}", scope.spell(ty)))
 }
 
+/// The type of a variable, or of other data whose size the linker must know.
+pub fn fixed_size(scope: Scope<'_>, ty: Type) -> Result<()> {
+    require(!scope.is_scalable(ty), "a global cannot hold a scalable vector")
+}
+
 pub fn result(scope: Scope<'_>, ty: Type) -> Result<()> {
     let is_result = !scope.is_signature(ty) && !matches!(ty.kind(), Kind::Label | Kind::Metadata);
     require(is_result, "a function cannot return this type")
@@ -86,6 +91,7 @@ pub fn element(scope: Scope<'_>, whole: Type, index: u64, found: Type) -> Result
 }
 
 pub fn element_count(scope: Scope<'_>, whole: Type, found: usize) -> Result<()> {
+    require(!whole.is_scalable(), "a scalable vector cannot list its lanes: write `splat (...)`")?;
     let count = if whole.is_vector() { whole.lanes().into() } else { scope.member_count(whole) };
     if found as u64 == count {
         Ok(())
@@ -113,13 +119,13 @@ pub fn arithmetic(scope: Scope<'_>, op: Op, ty: Type) -> Result<()> {
 pub fn comparison(ty: Type, is_fcmp: bool) -> Result<Type> {
     let message = "`icmp` compares integers and pointers, and `fcmp` floating-point numbers";
     require(ty.is_primitive() && ty.is_float() == is_fcmp, message)?;
-    Ok(Type::I1.with_lanes(ty.lanes()))
+    Ok(ty.with_element(Type::I1))
 }
 
 #[inline]
 pub fn select(scope: Scope<'_>, condition: Type, ty: Type, other: Type) -> Result<()> {
     require(ty == other && scope.is_sized(ty), "both values must have one sized type")?;
-    let fits = condition == Type::I1 || condition == Type::I1.with_lanes(ty.lanes());
+    let fits = condition == Type::I1 || condition == ty.with_element(Type::I1);
     require(fits, "the condition must be an i1, or one for each lane")
 }
 
@@ -129,12 +135,14 @@ pub fn cast(scope: Scope<'_>, cast: Cast, from: Type, to: Type) -> Result<()> {
     let floats = from.is_float() && to.is_float();
     let is_valid = match cast {
         Cast::Plain(Op::Bitcast) if from.is_pointer() || to.is_pointer() => {
-            from.element() == to.element() && from.lanes().max(1) == to.lanes().max(1)
+            let shape = |ty: Type| (ty.element(), ty.min_lanes().max(1), ty.is_scalable());
+            shape(from) == shape(to)
         }
         Cast::Plain(Op::Bitcast) => {
-            from.is_primitive() && to.is_primitive() && scope.layout.total_bits(from) == scope.layout.total_bits(to)
+            let size = |ty: Type| (scope.layout.total_bits(ty.at_scale(1)), ty.is_scalable());
+            from.is_primitive() && to.is_primitive() && size(from) == size(to)
         }
-        _ if from.lanes() != to.lanes() => false,
+        _ if !from.has_lanes_of(to) => false,
         Cast::Plain(Op::Truncate) => ints && from.bits() > to.bits(),
         Cast::Plain(Op::ZeroExtend | Op::SignExtend) => ints && from.bits() < to.bits(),
         Cast::Plain(Op::FpRound) => floats && from.bits() > to.bits(),
@@ -182,6 +190,15 @@ pub fn lane_index(scope: Scope<'_>, opcode: Opcode, vector: Type, index: Operand
         require(index.ty.is_scalar_int(), "the index must be an integer")?;
         return Ok(if opcode == Opcode::InsertElement { vector } else { vector.element() });
     }
+    if vector.is_scalable() || index.ty.is_scalable() {
+        let is_splat = index.value == Value::Undef || scope.uniform_integer(index) == Some(0);
+        let is_valid = is_splat && vector.is_scalable() && index.ty.is_scalable() && index.ty.element() == Type::I32;
+        require(
+            is_valid,
+            "a shuffle of scalable vectors takes `zeroinitializer` or `poison`, as a scalable vector of i32",
+        )?;
+        return Ok(index.ty.with_element(vector));
+    }
     let is_lane = |lane: Operand| {
         lane.value == Value::Undef || scope.integer(lane).is_some_and(|it| (it as u64) < 2 * u64::from(vector.lanes()))
     };
@@ -199,10 +216,11 @@ pub fn maskable(scope: Scope<'_>, ty: Type) -> Result<()> {
 pub fn apply_mask(scope: Scope<'_>, ty: Type, mask: Type) -> Result<()> {
     maskable(scope, ty)?;
     require(mask.element() == Type::I1, "a mask must be an i1, or a vector of them")?;
-    if mask.is_vector() && mask.lanes() != ty.lanes() {
+    if mask.is_vector() && !mask.has_lanes_of(ty) {
         return fail(format!(
-            "a mask of {0} lanes needs a vector of {0} lanes, not {1}",
-            mask.lanes(),
+            "a mask of {0}{1} lanes needs a vector of {0}{1} lanes, not {2}",
+            if mask.is_scalable() { "vscale x " } else { "" },
+            mask.min_lanes(),
             scope.spell(ty)
         ));
     }
@@ -218,14 +236,15 @@ pub fn gep_base(ty: Type) -> Result<()> {
     require(ty.is_pointer(), "the base of `getelementptr` must be a pointer, or a vector of them")
 }
 
-/// Gives the lane count of an address that had `lanes` before this index.
+/// Gives the type of an address that had the type `address` before this index.
 #[inline]
-pub fn gep_index(index: Type, lanes: u32) -> Result<u32> {
+pub fn gep_index(index: Type, address: Type) -> Result<Type> {
     require(index.is_int(), "an index must be an integer, or a vector of them")?;
     if !index.is_vector() {
-        return Ok(lanes);
+        return Ok(address);
     }
-    require(lanes == 0 || lanes == index.lanes(), "the lane counts must agree").map(|()| index.lanes())
+    require(!address.is_vector() || address.has_lanes_of(index), "the lane counts must agree")?;
+    Ok(index.with_element(address))
 }
 
 /// What an index of `getelementptr` adds to the address.
@@ -233,6 +252,8 @@ pub enum Step {
     Bytes(i64),
     /// The index, times this.
     Stride(i64),
+    /// The index, times the size of this operand's type, which is scalable.
+    Scaled(Operand),
 }
 
 /// The type that an index leads to, and how far. The first index has no `outer` type, and steps over `source`.
@@ -243,6 +264,7 @@ pub fn gep_step(scope: Scope<'_>, source: Type, outer: Option<Type>, index: Oper
         Some(outer) if outer.is_vector() => outer.element(),
         Some(outer) if let Some(&Compound::Array { element, .. }) = scope.compound(outer) => element,
         Some(outer) => {
+            require(!scope.is_scalable(outer), "an address cannot lead into a structure of scalable vectors")?;
             let field = scope.uniform_integer(index).filter(|_| index.ty.element() == Type::I32);
             return match field.and_then(|field| scope.member(outer, field as u64)) {
                 Some((field, offset)) => Ok((field, Step::Bytes(offset as i64))),
@@ -250,8 +272,14 @@ pub fn gep_step(scope: Scope<'_>, source: Type, outer: Option<Type>, index: Oper
             };
         }
     };
-    let stride = scope.size(element) as i64;
+    let stride = scope.min_size(element) as i64;
     let constant = scope.uniform_integer(index);
+    if scope.is_scalable(element) && stride != 0 && constant != Some(0) {
+        if stride > Type::MAX_LANES.into() {
+            return fail(format!("an address can step over at most vscale x {} bytes", Type::MAX_LANES));
+        }
+        return Ok((element, Step::Scaled(Operand::new(Type::I8.scalable(stride as u32), Value::Undef))));
+    }
     Ok((element, constant.map_or(Step::Stride(stride), |count| Step::Bytes(count.wrapping_mul(stride)))))
 }
 
@@ -278,7 +306,7 @@ pub fn access(scope: Scope<'_>, ty: Type, address: Type, is_atomic: bool) -> Res
 }
 
 fn gather_or_scatter(scope: Scope<'_>, ty: Type, address: Type, is_atomic: bool) -> Result<()> {
-    if ty.lanes() != address.lanes() {
+    if !ty.has_lanes_of(address) {
         return fail(format!("the lane counts of {} and {} must agree", scope.spell(ty), scope.spell(address)));
     }
     require(!is_atomic, "a gather or a scatter cannot be atomic")?;
@@ -287,7 +315,7 @@ fn gather_or_scatter(scope: Scope<'_>, ty: Type, address: Type, is_atomic: bool)
 }
 
 fn atomic(scope: Scope<'_>, ty: Type) -> Result<()> {
-    let bits = if ty.is_primitive() { scope.layout.total_bits(ty) } else { 0 };
+    let bits = if ty.is_primitive() && !ty.is_scalable() { scope.layout.total_bits(ty) } else { 0 };
     require(bits >= 8 && bits.is_power_of_two(), "an atomic access takes 1, 2, 4, 8, ... bytes")
 }
 

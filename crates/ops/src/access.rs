@@ -43,7 +43,7 @@ pub struct Access {
     pub volatile: bool,
     /// The memory can always be read and never changes, so the load may move anywhere.
     pub invariant: bool,
-    /// For a gather or scatter, the bytes that one step of the index stands for.
+    /// For a gather or scatter, the bytes that one step of the index stands for. For segments, their number of fields.
     pub scale: u8,
     pub address_space: u16,
     /// The address space is a memory of its own, which only the patterns that name it can reach.

@@ -228,7 +228,7 @@ operations! {
     /// Two vectors of one type. The payload names the lane numbers, as many as the result has lanes.
     Shuffle = "VECTOR_SHUFFLE", PURE;
     ConcatVectors = "CONCAT_VECTORS", PURE;
-    /// Vector, constant first lane.
+    /// Vector, constant first lane. For a scalable part, that number counts `vscale` times, here and in the next.
     ExtractSubvector = "EXTRACT_SUBVECTOR", PURE;
     /// Vector, part, constant first lane.
     InsertSubvector = "INSERT_SUBVECTOR", PURE;
@@ -274,6 +274,35 @@ operations! {
     /// Start value, vector: the same in lane order.
     ReduceInOrder = "VECREDUCE_SEQ", PURE;
 
+    /// Its operand, a constant, times `vscale`. It has the type of a pointer, as all counts of lanes have.
+    VScale = "VSCALE", PURE;
+    /// Count, constant: how many lanes to do next, of vectors that have the constant times `vscale`. It is the count if
+    /// that fits, else from half the count or all lanes, whichever is less, up to all lanes.
+    VectorLength = "VECTOR_LENGTH", PURE;
+    /// 0, 1, 2 and so on.
+    StepVector = "STEP_VECTOR", PURE;
+    /// The mask of as many first lanes as its operand says, which is at most all.
+    LanesBelow = "LANES_BELOW", PURE;
+    /// Start, end: the mask of the lanes whose number plus the start is below the end, unsigned and without wrapping.
+    ActiveLaneMask = "GET_ACTIVE_LANE_MASK", PURE;
+    /// How many lanes of a mask are on.
+    CountLanes = "COUNT_LANES", PURE;
+    Reverse = "VECTOR_REVERSE", PURE;
+    /// Vector, count: so many first lanes in the opposite order. The rest are undefined.
+    ReverseFirst = "VECTOR_REVERSE_FIRST", PURE;
+    /// Two vectors, then the lane of their concatenation at which the result starts. That is at most the first's count.
+    Splice = "VECTOR_SPLICE", PURE;
+    /// The low and the high half of the lanes of two vectors, taken in turn.
+    InterleaveLow = "INTERLEAVE_LOW", PURE;
+    InterleaveHigh = "INTERLEAVE_HIGH", PURE;
+    /// Every other lane of the concatenation of two vectors.
+    EvenLanes = "EVEN_LANES", PURE;
+    OddLanes = "ODD_LANES", PURE;
+    /// The lanes of any number of vectors, taken in turn.
+    Interleave = "VECTOR_INTERLEAVE", PURE;
+    /// Vector, constant: one of the vectors that would give it if they were interleaved.
+    Field = "VECTOR_FIELD", PURE;
+
     /// Address.
     Load = "LOAD", MEMORY | PINNED;
     /// Value, address.
@@ -292,6 +321,15 @@ operations! {
     Gather = "MGATHER", MEMORY | PINNED;
     /// Value, scalar base, vector of signed indices, mask.
     Scatter = "MSCATTER", WRITES;
+    /// Address, the bytes from each lane to the next, mask, the value of inactive lanes.
+    StridedLoad = "STRIDED_LOAD", MEMORY | PINNED;
+    /// Value, address, the bytes from each lane to the next, mask.
+    StridedStore = "STRIDED_STORE", WRITES;
+    /// Address, mask. Each lane reads one record, whose fields follow one another. The node is the vector of the first
+    /// fields, and its `Result`s, from position 1, are those of the others. Inactive lanes are undefined.
+    SegmentLoad = "SEGMENT_LOAD", WRITES;
+    /// A vector for each field, address, mask.
+    SegmentStore = "SEGMENT_STORE", WRITES;
     /// Address.
     AtomicLoad = "ATOMIC_LOAD", WRITES;
     /// Value, address.

@@ -15,7 +15,10 @@ pub enum Kind {
     BFloat,
 }
 
-/// A scalar or a vector of fixed length, packed as kind, element width and lane count.
+/// A scalar or a vector, packed as kind, element width and lane count.
+///
+/// A *scalable* vector has its stated lanes `vscale` times over, and only the running CPU knows that number. So it has
+/// no [`lanes`](Self::lanes) and no size: asking for them is an internal error, never a guess. Scalable types sort last.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Vt(pub u32);
 
@@ -51,11 +54,30 @@ impl Vt {
         Self::scalar(Kind::Float, bits)
     }
 
-    /// A vector of this type's element.
+    /// A vector of this type's element, of fixed length.
     #[must_use]
     pub const fn with_lanes(self, lanes: u32) -> Self {
-        debug_assert!(lanes < 1 << 14);
+        debug_assert!(lanes <= Self::MAX_LANES);
         Self(self.element().0 | lanes << 18)
+    }
+
+    /// A vector of this type's element, with `lanes` for each unit of `vscale`.
+    #[must_use]
+    pub const fn scalable(self, lanes: u32) -> Self {
+        debug_assert!(0 < lanes && lanes < Self::MAX_LANES);
+        Self(self.element().0 | (Self::MAX_LANES + lanes) << 18)
+    }
+
+    /// A vector with other [`min_lanes`](Self::min_lanes), which is scalable if this is.
+    #[must_use]
+    pub const fn with_min_lanes(self, lanes: u32) -> Self {
+        if self.is_scalable() { self.scalable(lanes) } else { self.with_lanes(lanes) }
+    }
+
+    /// The type that it is on a CPU with this `vscale`.
+    #[must_use]
+    pub const fn at_scale(self, vscale: u32) -> Self {
+        if self.is_scalable() { self.with_lanes(self.min_lanes() * vscale) } else { self }
     }
 
     /// The same shape, scalar or vector, with the element of `other`.
@@ -96,7 +118,39 @@ impl Vt {
     /// 1 for a scalar.
     #[inline]
     pub const fn lanes(self) -> u32 {
-        if self.is_vector() { self.0 >> 18 } else { 1 }
+        if !self.is_vector() {
+            return 1;
+        }
+        assert!(!self.is_scalable(), "a scalable vector has no fixed number of lanes");
+        self.0 >> 18
+    }
+
+    /// The lanes where `vscale` is 1.
+    #[inline]
+    pub const fn min_lanes(self) -> u32 {
+        if self.is_scalable() { (self.0 >> 18) - Self::MAX_LANES } else { self.lanes() }
+    }
+
+    /// The bytes where `vscale` is 1.
+    #[inline]
+    pub const fn min_bytes(self) -> u32 {
+        self.at_scale(1).bytes()
+    }
+
+    #[inline]
+    pub const fn is_scalable(self) -> bool {
+        self.0 >> 18 > Self::MAX_LANES
+    }
+
+    /// Whether both are scalars, or vectors with as many lanes on any CPU.
+    #[inline]
+    pub const fn has_lanes_of(self, other: Self) -> bool {
+        self.0 >> 18 == other.0 >> 18
+    }
+
+    /// Whether both have as many bits on any CPU.
+    pub const fn has_size_of(self, other: Self) -> bool {
+        self.is_scalable() == other.is_scalable() && self.at_scale(1).total_bits() == other.at_scale(1).total_bits()
     }
 
     #[inline]
@@ -136,7 +190,7 @@ impl Vt {
 impl fmt::Display for Vt {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_vector() {
-            write!(f, "v{}", self.lanes())?;
+            write!(f, "{}v{}", if self.is_scalable() { "nx" } else { "" }, self.min_lanes())?;
         }
         match self.kind() {
             Kind::None => f.write_str("ch"),

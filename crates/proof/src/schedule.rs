@@ -54,8 +54,9 @@ pub(crate) fn run_all<'a>(facts: &Facts<'a>, threads: NonZeroUsize) -> Vec<Outco
     let target = facts.target;
     let stands_alone = |tree: &&PatternTree| !matches!(tree.role, Role::Case(_)) && tree.root.op() != Some(Op::Return);
     let trees = target.semantics.trees.iter().filter(stands_alone).map(Subject::Pattern);
-    let listed =
-        target.frame.sequences.iter().enumerate().filter(|(_, it)| sequences::class_name(it.purpose).is_some());
+    let is_scalable = |class: target::RegClass| class.some().is_some_and(|class| target.registers[class].is_scalable);
+    let listed = (target.frame.sequences.iter().enumerate())
+        .filter(|(_, it)| sequences::class_name(it.purpose).is_some() && !is_scalable(it.classes[0]));
     let others = listed
         .map(|(position, _)| Subject::Sequence(position))
         .chain(Relation::all(target).into_iter().map(Subject::Relation));

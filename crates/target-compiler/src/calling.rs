@@ -20,7 +20,10 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     let records = compiler.records;
     let conventions = Numbered::<ConventionId>::of_class(records, "Convention", "a `Convention`", 255)?;
     for &record in conventions.records.iter() {
-        let convention = compiler.convention(record)?;
+        let mut convention = compiler.convention(record)?;
+        if let Some(variant) = record.field("WithScalableVectors")?.if_set() {
+            convention.with_scalable_vectors = conventions.get(variant)?;
+        }
         compiler.target.calling.conventions.push(convention);
     }
     passed_types(compiler)?;
@@ -32,7 +35,12 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     }
     for record in records.derived_from("CopyUnit") {
         let (vt, requires) = (compiler.vt(record.field("Type")?)?, compiler.requirement(record)?);
-        if vt.total_bits() < 8 || !vt.total_bits().is_power_of_two() || !vt.is_int() || vt.bits() > 64 {
+        if vt.is_scalable()
+            || vt.total_bits() < 8
+            || !vt.total_bits().is_power_of_two()
+            || !vt.is_int()
+            || vt.bits() > 64
+        {
             return Err(record.field("Type")?.mismatch("integers of at most 64 bits that fill 1, 2, 4, 8, ... bytes"));
         }
         let allows_misaligned = record.field("AllowsMisaligned")?.bool()?;
@@ -104,6 +112,7 @@ fn property(name: Value<'_>) -> Result<Condition> {
         "member" => Condition::Member,
         "row" => Condition::Row,
         "vector" => Condition::Vector,
+        "scalable" => Condition::Scalable,
         "first part" => Condition::FirstPart,
         "split" => Condition::Split,
         "variadic" => Condition::Variadic(true),
@@ -161,6 +170,7 @@ impl<'r> Compiler<'r> {
             int_type: self.vt(record.field("IntType")?)?,
             order_type: record.field("OrderType")?.if_set().map_or(Ok(Vt::NONE), |it| self.vt(it))?,
             exception_registers,
+            with_scalable_vectors: ConventionId::NONE,
         })
     }
 

@@ -127,6 +127,9 @@ impl<'r> Compiler<'r> {
             _ => return Err(record.field("Kind")?.mismatch(r#""int", "float", "bfloat", "pointer" or "none""#)),
         };
         let bits = bounded(record.field("ElementBits")?, 1, Vt::MAX_BITS)?;
+        if record.field("Scalable")?.bool()? {
+            return Ok(Vt::scalar(kind, bits).scalable(bounded(record.field("Lanes")?, 1, Vt::MAX_LANES - 1)?));
+        }
         Ok(Vt::scalar(kind, bits).with_lanes(bounded(record.field("Lanes")?, 0, Vt::MAX_LANES)?))
     }
 

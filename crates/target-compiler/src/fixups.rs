@@ -61,7 +61,11 @@ fn format(compiler: &mut Compiler<'_>) -> Result<()> {
     object.wants_distances_in_words = !record.field("TakesDistancesInLEB128")?.bool()?;
     for mark in record.field("SymbolMarks")?.list()?.iter() {
         let mark = mark.def()?;
-        object.symbol_marks.push((mark.field("Directive")?.str()?.into(), bounded(mark.field("Bits")?, 4, u8::MAX)?));
+        let bits = bounded(mark.field("Bits")?, 4, u8::MAX)?;
+        object.symbol_marks.push((mark.field("Directive")?.str()?.into(), bits));
+        if mark.field("MarksScalableCalls")?.bool()? {
+            object.scalable_call_mark = bits;
+        }
     }
     object.ignored_directives = crate::strings(record.field("IgnoredDirectives")?)?;
     object.required_symbols = crate::strings(record.field("RequiredSymbols")?)?;

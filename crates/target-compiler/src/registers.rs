@@ -120,10 +120,18 @@ fn class(compiler: &Compiler<'_>, record: Record<'_>) -> Result<Class> {
     }
     let is_allocatable = record.field("isAllocatable")?.bool()?;
     order.retain(|&reg| is_allocatable && !compiler.target.registers[reg].is_constant);
+    let is_scalable = types.iter().any(|vt| vt.is_scalable());
+    if is_scalable && !types.iter().all(|vt| vt.is_scalable()) {
+        let error = record.field("RegTypes")?.error("a class cannot hold both scalable vectors and other types");
+        return Err(error.note("give the others a class of their own, which may have the same registers"));
+    }
     let spill_size = match bounded(record.field("Size")?, 0, u32::MAX)? {
-        0 => types.iter().map(|vt| vt.bytes()).max().unwrap_or(0),
+        0 => types.iter().map(|vt| vt.min_bytes()).max().unwrap_or(0),
         bits => bits.div_ceil(8),
     };
+    if spill_size > u16::MAX.into() {
+        return Err(record.error("a register can hold at most 65535 bytes"));
+    }
     Ok(Class {
         name: record.name().to_owned(),
         types,
@@ -131,6 +139,7 @@ fn class(compiler: &Compiler<'_>, record: Record<'_>) -> Result<Class> {
         members,
         order,
         spill_size,
+        is_scalable,
         spill_align: bounded(record.field("Alignment")?, 0u32, 1 << 16)?.div_ceil(8).next_power_of_two(),
     })
 }

@@ -49,6 +49,8 @@ fn tuning(record: Record<'_>) -> Result<Tuning> {
         mask_word_bits: power_of_two("MaskWordBits", 8, 64)?,
         average_instruction_bytes: number("AverageInstructionBytes", 1, 64)?,
         displacement_reach: reach("DisplacementReach")?,
+        min_vscale: power_of_two("MinVScale", 1, 16)?,
+        max_vscale: power_of_two("MaxVScale", 1, 1 << 16)?,
         follows_values: record.field("FollowsValues")?.bool()?,
         stores_high_half_first: record.field("StoresHighHalfFirst")?.bool()?,
     })

@@ -72,6 +72,10 @@ pub enum Purpose {
     AlignStack,
     /// Amount, step.
     ProbeStack,
+    /// Destination, source, a number of registers of the sequence's class.
+    AddScalable,
+    /// Bottom, step.
+    ProbeStackDownTo,
     /// Routine, size.
     CallStackProbe,
     DeadEnd,
@@ -155,11 +159,29 @@ pub struct ImpliedTest {
     pub allowed: u64,
 }
 
-/// A `ModeSetter` record. The hook takes the operands of one setter and then those of the one in force.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+/// A `ModeSetter` record. Its *fields* are the names that the operands of its setters have. The hook takes those of one
+/// setter and then those of the one in force.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Mode {
-    pub setter: Opcode,
+    pub setters: Vec<Setter>,
+    pub field_count: u8,
     pub suffices: HookId,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Setter {
+    pub opcode: Opcode,
+    /// The field of each operand.
+    pub fields: Vec<u8>,
+    /// Its result is used, so it is never dropped.
+    pub is_kept: bool,
+}
+
+impl Mode {
+    #[inline]
+    pub fn setter(&self, opcode: Opcode) -> Option<&Setter> {
+        self.setters.iter().find(|setter| setter.opcode == opcode)
+    }
 }
 
 /// An `ExtraState` record.
@@ -217,6 +239,10 @@ impl Frame {
     /// The registers that `features` keep from the compiler.
     pub fn reserved(&self, features: FeatureSet) -> impl Iterator<Item = Reg> {
         self.reserving_features.iter().filter(move |entry| features.has(entry.0)).map(|entry| entry.1)
+    }
+
+    pub fn sets_mode(&self, opcode: Opcode) -> bool {
+        self.mode.as_ref().is_some_and(|mode| mode.setter(opcode).is_some())
     }
 
     /// The alternatives, the best first.

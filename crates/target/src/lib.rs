@@ -36,7 +36,7 @@ pub use instructions::{InstFlags, Instruction, Instructions, MAX_OPERANDS, Slot}
 pub use lazy::Lazy;
 pub use object::FixupKind;
 pub use operands::{Immediate, OperandInfo, Range, Shape};
-pub use registers::{Class, Part, Register, Registers, SubRegIndexInfo};
+pub use registers::{Class, Part, Register, Registers, SubRegIndexInfo, scalable_bytes};
 pub use target::{Dialect, Target};
 pub use text::{DERIVED_FILE, Heading, Origin, Strings, Text};
 pub use tuning::Tuning;

@@ -39,6 +39,8 @@ pub struct ObjectFormat {
     pub wants_distances_in_words: bool,
     /// Each directive, with its bits.
     pub symbol_marks: Vec<(String, u8)>,
+    /// The bits of the one that functions with scalable vectors in their signature get, or 0.
+    pub scalable_call_mark: u8,
     pub ignored_directives: Vec<String>,
     pub ignored_relocations: Vec<u32>,
     /// What data holds of the address of code, or `NONE` for all of it.

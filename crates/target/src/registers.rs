@@ -56,9 +56,26 @@ pub struct Class {
     pub spill_size: u32,
     /// In bytes.
     pub spill_align: u32,
+    /// It holds scalable vectors, so its size counts `vscale` times.
+    pub is_scalable: bool,
+}
+
+/// How much larger a scalable size is made, so that it exceeds any fixed one.
+const SCALABLE_SHIFT: u32 = 16;
+
+/// The bytes for each unit of `vscale`, if a [size](Class::size) is scalable.
+#[inline]
+pub fn scalable_bytes(size: u32) -> Option<u32> {
+    Some(size >> SCALABLE_SHIFT).filter(|&bytes| bytes != 0)
 }
 
 impl Class {
+    /// A number that orders classes by how much they hold. For one that is not scalable, it is the bytes.
+    #[inline]
+    pub fn size(&self) -> u32 {
+        self.spill_size << (u32::from(self.is_scalable) * SCALABLE_SHIFT)
+    }
+
     #[inline]
     pub fn contains(&self, reg: Reg) -> bool {
         self.member_set.contains(reg.index())

@@ -171,6 +171,8 @@ pub enum Make {
     /// Keeps the value on top in a register of this class, of which instructions may name only a part.
     Hold(RegClass),
     Undefined,
+    /// Pushes the count of the root's lanes that are needed, or this register if that may be all.
+    NeededLanes(Reg),
     /// Pushes the frame's `scratch_slot`.
     ScratchSlot,
     /// Pops into a local variable.
@@ -278,5 +280,15 @@ impl crate::Target {
 /// Whether patterns for `op` are filed under the type of its first operand.
 #[inline]
 pub fn is_filed_by_operand(op: Op) -> bool {
-    matches!(op, Op::Store | Op::PostStore | Op::PreStore | Op::MaskedStore | Op::Scatter | Op::AtomicStore)
+    matches!(
+        op,
+        Op::Store
+            | Op::PostStore
+            | Op::PreStore
+            | Op::MaskedStore
+            | Op::Scatter
+            | Op::AtomicStore
+            | Op::StridedStore
+            | Op::SegmentStore
+    )
 }

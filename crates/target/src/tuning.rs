@@ -25,6 +25,8 @@ pub struct Tuning {
     pub stores_high_half_first: bool,
     pub displacement_reach: u32,
     pub follows_values: bool,
+    pub min_vscale: u32,
+    pub max_vscale: u32,
 }
 
 impl Tuning {

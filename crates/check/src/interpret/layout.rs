@@ -7,20 +7,33 @@ use base::Wide;
 use ir::{Compound, Scope, Type};
 
 #[derive(Clone, Copy)]
-pub struct Layout<'a>(pub Scope<'a>);
+pub struct Layout<'a> {
+    pub scope: Scope<'a>,
+    pub vscale: u32,
+}
 
 impl Layout<'_> {
     pub fn is_big_endian(self) -> bool {
-        self.0.layout.big_endian
+        self.scope.layout.big_endian
     }
 
     /// The width of one lane of a scalar or a vector.
     pub fn lane_bits(self, ty: Type) -> u32 {
-        self.0.layout.element_bits(ty)
+        self.scope.layout.element_bits(ty)
+    }
+
+    /// How many times over a type has its lanes.
+    pub fn scale(self, ty: Type) -> usize {
+        if ty.is_scalable() { self.vscale as usize } else { 1 }
+    }
+
+    /// A scalar has one.
+    pub fn lanes(self, ty: Type) -> u32 {
+        ty.min_lanes().max(1) * self.scale(ty) as u32
     }
 
     pub fn bits(self, ty: Type) -> u32 {
-        self.lane_bits(ty) * ty.lanes().max(1)
+        self.lane_bits(ty) * self.lanes(ty)
     }
 
     /// How many bytes a store of a scalar or a vector writes.
@@ -29,19 +42,19 @@ impl Layout<'_> {
     }
 
     fn alignment(self, ty: Type) -> u64 {
-        match self.0.compound(ty) {
+        match self.scope.compound(ty) {
             Some(&Compound::Array { element, .. }) => self.alignment(element),
             Some(Compound::Struct { fields, packed: false }) => {
-                fields.iter().map(|&field| self.alignment(field)).fold(self.0.layout.aggregate_align, u64::max)
+                fields.iter().map(|&field| self.alignment(field)).fold(self.scope.layout.aggregate_align, u64::max)
             }
             Some(_) => 1,
-            None => self.0.layout.align(ty),
+            None => self.scope.layout.align(ty),
         }
     }
 
     /// The distance between neighbours in an array.
     pub fn stride(self, ty: Type) -> u64 {
-        let filled = match self.0.compound(ty) {
+        let filled = match self.scope.compound(ty) {
             Some(&Compound::Array { element, len }) => len * self.stride(element),
             Some(_) => self.members(ty).last().map_or(0, |&(field, offset)| offset + self.stride(field)),
             None => self.stored_bytes(ty),
@@ -51,7 +64,7 @@ impl Layout<'_> {
 
     /// The type and the offset of each member of an array or a structure.
     pub fn members(self, ty: Type) -> Vec<(Type, u64)> {
-        match self.0.compound(ty) {
+        match self.scope.compound(ty) {
             Some(&Compound::Array { element, len }) => {
                 let stride = self.stride(element);
                 (0..len).map(|index| (element, index * stride)).collect()
@@ -79,7 +92,7 @@ impl Layout<'_> {
 
     /// The width of each lane of a value.
     pub fn widths(self, ty: Type) -> Vec<u32> {
-        let lanes = |(leaf, _): (Type, u64)| vec![self.lane_bits(leaf); leaf.lanes().max(1) as usize];
+        let lanes = |(leaf, _): (Type, u64)| vec![self.lane_bits(leaf); self.lanes(leaf) as usize];
         self.leaves(ty, 0).into_iter().flat_map(lanes).collect()
     }
 
@@ -92,7 +105,7 @@ impl Layout<'_> {
         let mut address = base.wrapping_add(&elements(first, source));
         let mut ty = source;
         for index in others {
-            let (inner, offset) = match self.0.compound(ty) {
+            let (inner, offset) = match self.scope.compound(ty) {
                 Some(&Compound::Array { element, .. }) => (element, elements(index, element)),
                 Some(_) => self.members(ty).get(index.low_u128() as usize).map(|&(field, at)| (field, bytes(at)))?,
                 None => (ty.element(), elements(index, ty.element())),

@@ -64,7 +64,7 @@ impl Memory {
 
     pub fn write(&mut self, layout: Layout<'_>, ty: Type, address: u64, mut lanes: &[Lane]) -> Result<()> {
         for (leaf, address) in layout.leaves(ty, address) {
-            let own = lanes.split_off(..leaf.lanes().max(1) as usize).unwrap_or_default();
+            let own = lanes.split_off(..layout.lanes(leaf) as usize).unwrap_or_default();
             let mut bits = pack(own, layout.lane_bits(leaf), self.is_big_endian);
             // What fills the last byte is open, but a load of the same type does not see it.
             bits.resize(bits.len().next_multiple_of(8), Some(false));
@@ -94,7 +94,7 @@ impl Memory {
         let ty = if stored.is_some() { step.types[0] } else { step.ty };
         let is_whole =
             !step.types[step.types.len() - 1].is_vector() && step.mask.as_ref().is_none_or(|mask| mask.len() == 1);
-        let (part, count) = if is_whole { (ty, 1) } else { (ty.element(), ty.lanes() as usize) };
+        let (part, count) = if is_whole { (ty, 1) } else { (ty.element(), layout.lanes(ty) as usize) };
         let mut loaded = Lanes::new();
         for lane in 0..count {
             if !step.is_active(lane) {

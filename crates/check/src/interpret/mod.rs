@@ -10,6 +10,7 @@
 mod comparisons;
 mod floats;
 mod integers;
+mod lanes;
 mod layout;
 mod masks;
 mod memory;
@@ -39,6 +40,7 @@ struct Interpreter<'s> {
     output: Vec<Option<u8>>,
     steps: u64,
     depth: u32,
+    vscale: u32,
 }
 
 /// One activation of a function.
@@ -52,6 +54,11 @@ struct Frame<'f, 's> {
 /// Runs `main`, and returns what it gave to `putchar`: `None` for a byte that may be anything. The module must be
 /// valid, as one from the builder is.
 pub fn interpret(module: &Module<'_>) -> Result<Vec<Option<u8>>> {
+    interpret_at_scale(module, 1)
+}
+
+/// The same as on a CPU with this `vscale`.
+pub fn interpret_at_scale(module: &Module<'_>, vscale: u32) -> Result<Vec<Option<u8>>> {
     let mut interpreter = Interpreter {
         module,
         bodies: FxHashMap::default(),
@@ -60,6 +67,7 @@ pub fn interpret(module: &Module<'_>) -> Result<Vec<Option<u8>>> {
         output: Vec::new(),
         steps: 0,
         depth: 0,
+        vscale,
     };
     interpreter.place_globals()?;
     interpreter
@@ -82,11 +90,15 @@ fn undefine_inactive(lanes: &mut Lanes, mask: Option<&[bool]>) {
 }
 
 impl<'s> Interpreter<'s> {
+    fn layout<'a>(&self, scope: Scope<'a>) -> Layout<'a> {
+        Layout { scope, vscale: self.vscale }
+    }
+
     fn place_globals(&mut self) -> Result<()> {
         let scope = self.module.scope();
         for global in self.module.globals.iter() {
             let size = if let Definition::Variable(variable) = &global.definition {
-                Layout(scope).stride(variable.ty)
+                self.layout(scope).stride(variable.ty)
             } else {
                 1
             };
@@ -95,7 +107,7 @@ impl<'s> Interpreter<'s> {
         for (id, global) in self.module.globals.entries() {
             if let Definition::Variable(ir::Variable { initializer: Some(initializer), .. }) = global.definition {
                 let lanes = self.constant(scope, initializer)?;
-                self.memory.write(Layout(scope), initializer.ty, self.addresses[id], &lanes)?;
+                self.memory.write(self.layout(scope), initializer.ty, self.addresses[id], &lanes)?;
             }
         }
         Ok(())
@@ -105,12 +117,12 @@ impl<'s> Interpreter<'s> {
         let address =
             |global, offset: i64| Wide::from_i64(scope.layout.pointer_bits(), self.addresses[global] as i64 + offset);
         let each = |number| {
-            Layout(scope).widths(operand.ty).into_iter().map(|bits| Some(Wide::from_i64(bits, number))).collect()
+            self.layout(scope).widths(operand.ty).into_iter().map(|bits| Some(Wide::from_i64(bits, number))).collect()
         };
         Ok(match (operand.value, scope.stored(operand)) {
             (Value::Int(number), _) => each(number.into()),
             (Value::Zero, _) => each(0),
-            (Value::Undef, _) => vec![None; Layout(scope).widths(operand.ty).len()],
+            (Value::Undef, _) => vec![None; self.layout(scope).widths(operand.ty).len()],
             (Value::Global(global), _) => vec![Some(address(global, 0))],
             (_, Some(Constant::Address(global, offset))) => vec![Some(address(global, offset))],
             (_, Some(Constant::Bits(_))) => vec![scope.bits(operand)],
@@ -118,7 +130,7 @@ impl<'s> Interpreter<'s> {
                 bytes.iter().map(|&byte| Some(Wide::from_i64(8, byte.into()))).collect()
             }
             (_, Some(Constant::Splat(lane))) => {
-                vec![self.constant(scope, lane)?.remove(0); operand.ty.lanes() as usize]
+                vec![self.constant(scope, lane)?.remove(0); self.layout(scope).lanes(operand.ty) as usize]
             }
             (_, Some(Constant::Elements(elements))) => {
                 elements.iter().map(|&element| self.constant(scope, element)).collect::<Result<Vec<_>>>()?.concat()
@@ -240,7 +252,7 @@ impl<'s> Interpreter<'s> {
         let values = inputs.iter().map(|&operand| self.value(frame, operand)).collect::<Result<Vec<_>>>()?;
         let types: Vec<Type> = inputs.iter().map(|operand| operand.ty).collect();
         let step = operations::Step {
-            layout: Layout(frame.scope),
+            layout: self.layout(frame.scope),
             ty: instruction.ty,
             types: &types,
             values,
@@ -257,7 +269,8 @@ impl<'s> Interpreter<'s> {
                 self.call(operands[0].global().ok_or_else(|| unsupported("indirect calls"))?, step.values.clone())?
             }
             (_, Some(Callee::Intrinsic(intrinsic, name))) => {
-                step.intrinsic(*intrinsic).ok_or_else(|| unsupported(name))?
+                let lanes = step.on_lanes(*intrinsic, &mut self.memory)?;
+                lanes.or_else(|| step.intrinsic(*intrinsic)).ok_or_else(|| unsupported(name))?
             }
             (opcode, _) => step.compute(opcode)?,
         };

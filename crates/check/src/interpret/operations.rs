@@ -27,8 +27,8 @@ impl Step<'_> {
     }
 
     /// Applies `compute` to each lane where all operands are defined. A scalar stands for every lane.
-    fn each(&self, compute: impl Fn(&[Wide]) -> Lane) -> Lanes {
-        let count = self.values.iter().map(Vec::len).max().unwrap_or(0).max(self.ty.lanes() as usize);
+    pub fn each(&self, compute: impl Fn(&[Wide]) -> Lane) -> Lanes {
+        let count = self.values.iter().map(Vec::len).max().unwrap_or(0).max(self.layout.lanes(self.ty) as usize);
         let inputs =
             |lane: usize| self.values.iter().map(|value| value[lane % value.len()].clone()).collect::<Option<Vec<_>>>();
         (0..count).map(|lane| compute(&inputs(lane)?)).collect()
@@ -63,7 +63,7 @@ impl Step<'_> {
             Opcode::Compare(predicate) => self.each(|inputs| {
                 Some(integers::truth(comparisons::apply(predicate, self.types[0].element(), &inputs[0], &inputs[1])))
             }),
-            Opcode::Always(truth) => vec![Some(integers::truth(truth)); self.ty.lanes().max(1) as usize],
+            Opcode::Always(truth) => vec![Some(integers::truth(truth)); layout.lanes(self.ty) as usize],
             Opcode::Select => {
                 let choose = |lane: usize| values[2 - number(&values[0][lane % values[0].len()])?][lane].clone();
                 (0..values[1].len()).map(choose).collect()

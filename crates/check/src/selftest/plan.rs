@@ -43,6 +43,7 @@ impl<'t> Planner<'t> {
             exists && reserved.iter().all(|&other| !all.overlap(reg, other))
         };
         let mut types = target.selection.types.clone();
+        types.retain(|(vt, _)| !vt.is_scalable());
         types.sort_by_key(|(vt, _)| vt.total_bits());
         let mut holders = FxHashMap::default();
         for (vt, classes) in types {

@@ -195,7 +195,7 @@ fn result_address<'t>(l: &mut impl Lowering<'t>, signature: &mut Signature, plan
     let ends = plan.returned.iter().map(|it| u64::from(it.offset) + u64::from(it.vt.bytes().next_power_of_two()));
     // The callee may store vectors with instructions that insist on the alignment of the type.
     let passed_types = l.target().calling.passed_types.iter().filter(|list| list.condition.holds(l.features()));
-    let widest = passed_types.flat_map(|list| &list.types).map(|vt| vt.bytes().next_power_of_two()).max();
+    let widest = passed_types.flat_map(|list| &list.types).map(|vt| vt.min_bytes().next_power_of_two()).max();
     let wanted = plan.returned.iter().map(|it| 1 << it.align_log2).max().min(widest).unwrap_or(1);
     let align = u64::from(wanted.max(l.target().frame.layout.stack_alignment));
     signature.result_slot = l.dag_mut().info.local_object(ends.max().unwrap_or(0).next_multiple_of(align), align);

@@ -8,8 +8,10 @@ use smallvec::SmallVec;
 use target::calling::{Content, Passed, Passing, Piece};
 
 use super::Lowering;
+use crate::dag::lanes::scaled_like;
 use crate::dag::{Emit, Value};
 use crate::dag::{Payload, Values};
+use crate::function::{Placement, StackObject};
 
 /// Whether a value of type `vt` travels as it is.
 #[inline]
@@ -111,7 +113,7 @@ fn with_extension(out: &mut impl Emit, value: Value, passed: Passed) -> Value {
 /// Widens, narrows or reinterprets a part.
 fn convert(out: &mut impl Emit, value: Value, to: Vt, extension: Extension) -> Value {
     let from = out.type_of(value);
-    if from.total_bits() == to.total_bits() {
+    if from.has_size_of(to) {
         return out.bitcast(value, to);
     }
     if from.is_float() && to.is_float() {
@@ -137,7 +139,7 @@ fn convert_part(out: &mut impl Emit, part: Value, whole: Vt, piece: Piece, exten
 /// The value of type `to` that has the same low bits.
 fn carry(out: &mut impl Emit, value: Value, to: Vt) -> Value {
     let from = out.type_of(value);
-    if from.total_bits() == to.total_bits() {
+    if from.has_size_of(to) {
         return out.bitcast(value, to);
     }
     let is_growing = from.total_bits() < to.total_bits();
@@ -185,6 +187,9 @@ fn break_up<'t>(
     if vt == part {
         return Values::from_slice(&[value]);
     }
+    if vt.is_scalable() {
+        return l.parts(value);
+    }
     let chunks = vt.lanes().div_ceil(chunk.lanes());
     let each = count / chunks as usize;
     if vt.is_vector() && !has_same_parts(l, vt, chunk, part, count) {
@@ -221,6 +226,9 @@ fn put_together<'t>(l: &mut impl Lowering<'t>, mut parts: Values, vt: Vt, chunk:
     if vt == part {
         return parts[0];
     }
+    if vt.is_scalable() {
+        return l.assemble(vt, &parts);
+    }
     let each = parts.len() / vt.lanes().div_ceil(chunk.lanes()) as usize;
     if !vt.is_vector() || has_same_parts(l, vt, chunk, part, parts.len()) {
         if l.dag().is_big_endian {
@@ -245,29 +253,35 @@ fn put_together<'t>(l: &mut impl Lowering<'t>, mut parts: Values, vt: Vt, chunk:
     l.resize(lanes, vt, Extension::Any)
 }
 
-/// The accesses to `count` parts that lie one after another.
-fn row(part: Vt, count: usize, align: u64) -> impl Iterator<Item = (Access, i64)> {
-    let offsets = (0..count as u64).map(move |position| position * u64::from(part.bytes()));
-    offsets.map(move |offset| (Access::new(part, align).piece(part, offset), offset as i64))
+/// The address of one of the parts that lie in a row, and the access to it.
+fn in_row<'t>(l: &mut impl Lowering<'t>, start: Value, part: Vt, position: usize) -> (Value, Access) {
+    let offset = position as u32 * part.min_bytes();
+    let distance = scaled_like(l, part, offset);
+    (l.binary(Op::Add, start, distance), Access::new(part, assumed_alignment(l, part)).piece(part, offset.into()))
 }
 
 /// What the address of a row of parts is aligned to. Other compilers rely on as much, and ensure it.
 fn row_alignment(part: Vt) -> u64 {
-    part.bytes().next_power_of_two().into()
+    part.min_bytes().next_power_of_two().into()
 }
 
 fn spill<'t>(l: &mut impl Lowering<'t>, parts: &[Value], home: Option<Value>) -> Value {
     let part = l.type_of(parts[0]);
-    let size = u64::from(part.bytes()) * parts.len() as u64;
+    let size = u64::from(part.min_bytes()) * parts.len() as u64;
     let align = row_alignment(part);
     let address = home.unwrap_or_else(|| {
         let usual = size.next_power_of_two().min(l.target().frame.layout.stack_alignment.into());
-        let align = if part.is_vector() { align.max(usual) } else { usual };
-        let object = l.dag_mut().info.local_object(size.next_multiple_of(align), align);
+        let (align, placement) = match part.is_vector() {
+            true if part.is_scalable() => (usual, Placement::Scalable),
+            true => (align.max(usual), Placement::Local),
+            false => (usual, Placement::Local),
+        };
+        let object =
+            l.dag_mut().info.objects.push(StackObject { size: size.next_multiple_of(align), align, placement });
         l.dag_mut().frame_address(object)
     });
-    for (&value, (access, offset)) in parts.iter().zip(row(part, parts.len(), assumed_alignment(l, part))) {
-        let slot = l.offset(address, offset);
+    for (position, &value) in parts.iter().enumerate() {
+        let (slot, access) = in_row(l, address, part, position);
         l.store(value, slot, access);
     }
     address
@@ -278,10 +292,9 @@ fn assumed_alignment<'t>(l: &impl Lowering<'t>, part: Vt) -> u64 {
 }
 
 fn reload<'t>(l: &mut impl Lowering<'t>, address: Value, part: Vt, count: usize) -> Values {
-    let accesses = row(part, count, assumed_alignment(l, part));
-    let load = |(access, offset)| {
-        let slot = l.offset(address, offset);
+    let load = |position| {
+        let (slot, access) = in_row(l, address, part, position);
         l.load(part, slot, access)
     };
-    accesses.map(load).collect()
+    (0..count).map(load).collect()
 }

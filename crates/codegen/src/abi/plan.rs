@@ -56,6 +56,9 @@ fn make_plan<'t>(l: &mut impl Lowering<'t>, signature: Signature) -> Result<Plan
     let address = result_pointer(l.dag().pointer);
     let [mut passed, returned] = [signature.arguments, signature.results].map(|it| PassedList::from_slice(it.of(pool)));
     let results = assign(l, signature, true, &returned)?.ok().filter(|results| !results.has_addresses());
+    if let Some(long) = returned.iter().find(|it| it.vt.is_scalable() && results.is_none()) {
+        return Err(Diagnostic::error(format!("a result with the scalable vector {} must fit registers", long.vt)));
+    }
     if results.is_none() {
         passed.insert(0, address);
     }
@@ -110,10 +113,13 @@ fn assign<'t>(
         Diagnostic::error(format!("a value of type {vt} cannot be {verb}: {why}"))
     };
     for (position, &value) in values.iter().enumerate() {
+        if value.vt.is_scalable() && !value.vt.min_lanes().is_power_of_two() {
+            return Err(refused(value.vt, "its number of lanes is no power of two"));
+        }
         if value.is_member && value.offset == 0 {
             let last =
                 values[position + 1..].iter().take_while(|it| it.is_member && it.offset > 0).last().unwrap_or(&value);
-            assignment.aggregate_bytes = last.offset + last.vt.bytes();
+            assignment.aggregate_bytes = last.offset + last.vt.min_bytes();
         }
         if !assignment.add(target, l, actions, signature.is_variadic, value)
             || (are_results && assignment.stack_bytes != 0)

@@ -370,7 +370,8 @@ impl Lowering<'_> {
         let accessed = &target.registers[target.instructions.slots(inst.opcode)[position].class];
         let slot = self.places.machine.class(Class(function.classes[mention.vreg].0));
         let may_be_narrower = mention.role == Role::Use && !target.is_big_endian;
-        accessed.spill_size == slot.size || may_be_narrower && accessed.spill_size < slot.size
+        target::scalable_bytes(slot.size).is_none()
+            && (accessed.size() == slot.size || may_be_narrower && accessed.size() < slot.size)
     }
 
     /// Adds the operand that comes after `own` in the machine function, which are those of its instruction so far.

@@ -20,6 +20,8 @@ pub struct Places {
     pub usable: RegSet,
     /// Those that a feature keeps from the compiler.
     pub reserved: RegSet,
+    /// Whether the CPU has registers for scalable vectors.
+    pub has_scalable: bool,
     /// The narrowest register of each place.
     registers: IdxVec<Place, Reg>,
     /// For each register, the place with its units, and the places that it overlaps.
@@ -47,6 +49,7 @@ impl Places {
             machine: Machine::default(),
             usable: RegSet::EMPTY,
             reserved: RegSet::EMPTY,
+            has_scalable: false,
             registers: IdxVec::new(),
             exact: IdxVec::new(),
             touched: IdxVec::new(),
@@ -114,7 +117,7 @@ impl Places {
         for (id, class) in registers.classes.entries() {
             let holds_all = |other: &target::Class, other_id| {
                 !other.types.is_empty()
-                    && other.spill_size >= class.spill_size
+                    && other.size() >= class.size()
                     && class.order.iter().filter(|&&reg| registers.view(reg, other_id).is_some()).count() * 2
                         > class.order.len()
             };
@@ -122,12 +125,13 @@ impl Places {
                 .classes
                 .entries()
                 .filter(|&(other_id, other)| class.types.is_empty() && holds_all(other, other_id));
-            let storage = wider.min_by_key(|(_, other)| other.spill_size).map_or(id, |(other, _)| other);
+            let storage = wider.min_by_key(|(_, other)| other.size()).map_or(id, |(other, _)| other);
             let stored = &registers[storage];
             let order = stored.order.iter().filter_map(|&reg| self.exact[reg].some());
             let order = order.filter(|&place| self.name(place, id) != Reg::NONE).collect();
+            self.has_scalable |= stored.is_scalable && stored.order.iter().any(|&reg| self.exists(target, reg));
             let align = stored.spill_align.clamp(1, target.frame.layout.stack_alignment);
-            self.machine.add_class(order, stored.spill_size, align);
+            self.machine.add_class(order, stored.size(), align);
             self.storage.push(storage);
         }
     }

@@ -28,7 +28,10 @@ impl Builder<'_, '_> {
             let index = self.value(pair[0])?;
             let index = self.uniform(index).unwrap_or(index);
             let wide = self.dag.resize(index, self.dag.vt(index).with_element(vt), Extension::Sign);
-            let scaled = self.dag.with(Op::Mul, wide, self.scope.integer(pair[1]).expect("a stride is a constant"));
+            let scaled = match self.scope.integer(pair[1]) {
+                Some(stride) => self.dag.with(Op::Mul, wide, stride),
+                None => self.times_size(wide, pair[1].ty),
+            };
             self.accumulate(&mut sums, scaled);
         }
         let offset = self.scope.integer(operands[1]).expect("an address's offset is a constant");
@@ -40,8 +43,17 @@ impl Builder<'_, '_> {
         if !vt.is_vector() {
             return Ok(scalar);
         }
-        let splat = self.dag.splat(scalar, vt.lanes());
+        let splat = self.dag.splat_like(scalar, vt);
         Ok(sums[1].map_or(splat, |vector| self.dag.binary(Op::Add, splat, vector)))
+    }
+
+    /// An index times the size of a scalable type.
+    fn times_size(&mut self, index: Value, ty: ir::Type) -> Value {
+        let vt = self.dag.vt(index);
+        let size = self.in_units_of(ty, ty.min_lanes().into());
+        let size = self.dag.resize(size, vt.element(), Extension::Zero);
+        let size = if vt.is_vector() { self.dag.splat_like(size, vt) } else { size };
+        self.dag.binary(Op::Mul, size, index)
     }
 
     /// Adds a term to the scalar sum or to the vector sum.
@@ -96,7 +108,7 @@ impl Builder<'_, '_> {
             }
             Op::Add if is_exact => self.uniform_term(indices)?,
             Op::Splat => (self.uniform(indices)?, self.dag.int(node.vt, 0)),
-            Op::Parameter => self.induction(indices)?,
+            Op::Parameter if !node.vt.is_scalable() => self.induction(indices)?,
             _ => return None,
         };
         let term = self.dag.resize(term, self.dag.pointer, Extension::Sign);
@@ -148,8 +160,34 @@ impl Builder<'_, '_> {
         (bits < 32 && node.vt.bits() > 32).then(|| self.dag.resize(narrow, node.vt.with_bits(32), Extension::Zero))
     }
 
+    /// The bytes from each lane of a scalable vector of addresses to the next, if they are the same. Lane 0 is at the base.
+    pub(super) fn scalable_stride(&mut self, lanes: Lanes) -> Option<Value> {
+        let (node, pointer) = (self.dag[lanes.indices], self.dag.pointer);
+        let is_exact = node.vt.bits() >= pointer.bits() || node.flags.has(Flags::NO_SIGNED_WRAP);
+        let counts = |dag: &crate::dag::Dag, it: Value| dag[it].op == Op::StepVector && dag.vt(it).bits() >= 32;
+        let step = match (node.op, self.dag.operands(lanes.indices)) {
+            _ if !node.vt.is_scalable() => return None,
+            _ if self.dag.signed(lanes.indices) == Some(0) => self.dag.index(0),
+            _ if counts(self.dag, lanes.indices) => self.dag.index(1),
+            (Op::Mul, &[left, right]) if is_exact => {
+                let factor = if counts(self.dag, left) { right } else { counts(self.dag, right).then_some(left)? };
+                let factor = self.uniform(factor)?;
+                self.dag.resize(factor, pointer, Extension::Sign)
+            }
+            (Op::Shl, &[left, amount]) if is_exact && counts(self.dag, left) => {
+                self.dag.index(1 << self.dag.unsigned(amount).filter(|&amount| amount < 32)?)
+            }
+            _ => return None,
+        };
+        Some(self.dag.with(Op::Mul, step, lanes.scale.into()))
+    }
+
     /// The address of lane 0, if each lane lies `stride` bytes after the one before it.
     pub(super) fn contiguous(&mut self, lanes: Lanes, stride: u32) -> Option<Value> {
+        if self.dag.vt(lanes.indices).is_scalable() {
+            let own = self.scalable_stride(lanes)?;
+            return (self.dag.signed(own) == Some(stride.into())).then_some(lanes.base);
+        }
         let offset = |lane: u32| self.dag.constant_lane(lanes.indices, lane as usize)?.checked_mul(lanes.scale.into());
         let first = offset(0)?;
         let follows = |lane| offset(lane) == first.checked_add(i64::from(lane) * i64::from(stride));

@@ -86,6 +86,17 @@ impl Builder<'_, '_> {
         Slice::since(start, &self.dag.info.abi.passed)
     }
 
+    /// A signature with a scalable vector may have a convention of its own.
+    #[inline]
+    fn choose_variant(&self, signature: &mut Signature) {
+        let passed =
+            [signature.arguments, signature.results].into_iter().flat_map(|it| it.of(&self.dag.info.abi.passed));
+        if self.dag.has_scalable && passed.into_iter().any(|it| it.vt.is_scalable()) {
+            let variant = self.target.calling.conventions[signature.convention].with_scalable_vectors;
+            signature.convention = variant.some().unwrap_or(signature.convention);
+        }
+    }
+
     /// A `Result` of `node` for each value that `passed` describes.
     fn results(&mut self, node: Value, passed: Slice) -> Values {
         let result = |(position, at): (usize, usize)| self.dag.result(node, position, self.dag.info.abi.passed[at].vt);
@@ -100,13 +111,15 @@ impl Builder<'_, '_> {
         let function = self.function;
         let handler = function.attributes.string("interrupt").map(|kind| format!("interrupt {kind}"));
         let handler = handler.or_else(|| function.attributes.string("signal").map(|_| "signal".into()));
-        let signature = Signature {
+        self.check_passed(function.parameters.iter().map(|it| it.attributes))?;
+        let mut signature = Signature {
             convention: self.convention(function.convention.or(handler.as_deref()))?,
             arguments: self.describe(function.parameters.iter().map(|it| (it.ty, it.attributes)), usize::MAX),
             results: self.describe([(function.result, function.result_attributes)].into_iter(), usize::MAX),
             is_variadic: function.variadic,
             ..Signature::default()
         };
+        self.choose_variant(&mut signature);
         self.dag.info.abi.signatures.push(signature);
         let node = self.arrival(Arrival::Entry);
         let leaves = self.results(node, signature.arguments);
@@ -175,7 +188,8 @@ impl Builder<'_, '_> {
             .iter()
             .zip(body.argument_attributes(call))
             .map(|(argument, &attributes)| (argument.ty, attributes));
-        let signature = Signature {
+        self.check_passed(body.argument_attributes(call).iter().copied())?;
+        let mut signature = Signature {
             convention: self.convention(call.convention)?,
             arguments: self.describe(typed, call.fixed.map_or(usize::MAX, |fixed| fixed as usize)),
             results: self.describe([(body.instructions[inst].ty, call.result)].into_iter(), usize::MAX),
@@ -186,6 +200,7 @@ impl Builder<'_, '_> {
             continuation,
             ..Signature::default()
         };
+        self.choose_variant(&mut signature);
         let only_throws = call.traits.has(Traits::NO_RETURN) && !call.traits.has(Traits::NO_UNWIND);
         if only_throws || matches!(continuation, Continuation::Return | Continuation::MustReturn) {
             self.check_guard()?;

@@ -55,7 +55,7 @@ impl Builder<'_, '_> {
         let active = self.dag.unary(Op::Ctpop, bits);
         let numbers = data.with_bits(data.bits().next_power_of_two().clamp(if count < 128 { 8 } else { 16 }, 64));
         let active = self.dag.resize(active, numbers.element(), Extension::Zero);
-        let (ends, steps) = (self.dag.splat(active, count), self.steps(numbers));
+        let (ends, steps) = (self.dag.splat(active, count), crate::dag::lanes::steps(self.dag, numbers));
         self.dag.compare(CondCode::Gt, ends, steps)
     }
 

@@ -24,7 +24,7 @@ impl Builder<'_, '_> {
             }
             (_, Some(Constant::Splat(element))) => {
                 let element = self.value(element)?;
-                self.dag.splat(element, vt.lanes())
+                self.dag.splat_like(element, vt)
             }
             (_, Some(Constant::Elements(lanes))) => {
                 let lanes = lanes.iter().map(|&lane| self.value(lane)).collect::<Result<SmallVec<[Value; 16]>>>()?;

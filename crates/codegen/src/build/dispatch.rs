@@ -91,6 +91,9 @@ impl Builder<'_, '_> {
             if types.len() > crate::dag::versions::LONGEST_COPIED as usize {
                 return unsupported("a large aggregate that lives across only some of a function's `indirectbr`s");
             }
+            if types.iter().any(|vt| vt.is_scalable()) {
+                return unsupported("a scalable vector that lives across only some of a function's `indirectbr`s");
+            }
             let slot = |vt: Vt| (self.dag.info.local_object(vt.bytes().next_power_of_two().into(), 1), vt);
             let slots = types.into_iter().map(slot).collect();
             self.scratch.survey.parked.push(Parked { inst, slots });

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::Builder;
 use crate::dag::Values;
+use crate::dag::lanes::{LaneLoop, lane_at, with_lane_at};
 use crate::dag::{Emit, Value};
 
 fn encode<To: Float>(number: f64) -> u128
@@ -51,7 +52,7 @@ impl Builder<'_, '_> {
     pub(super) fn bit_pattern(&mut self, vt: Vt, bits: &Wide) -> Value {
         let words: SmallVec<[i64; 2]> = bits.words().iter().map(|&word| word as i64).collect();
         let element = self.dag.wide_constant(vt.element(), &words);
-        if vt.is_vector() { self.dag.splat(element, vt.lanes()) } else { element }
+        if vt.is_vector() { self.dag.splat_like(element, vt) } else { element }
     }
 
     pub(super) fn float(&mut self, vt: Vt, number: f64) -> Value {
@@ -92,17 +93,31 @@ impl Builder<'_, '_> {
         results: &[Vt],
         lane: impl Fn(&mut Self, &[Value]) -> Result<Values>,
     ) -> Result<Values> {
-        let mut lanes = vec![Vec::new(); results.len()];
-        for at in 0..results[0].lanes() {
+        let compute = |this: &mut Self, index: Value| -> Result<Values> {
             let scalar = |&value: &Value| {
-                let vt = self.dag.vt(value);
-                let element = if vt.is_vector() { self.dag.extract(value, at) } else { value };
-                if vt.is_float() { self.convert(element, library_type(vt)) } else { self.saturated_int(element) }
+                let vt = this.dag.vt(value);
+                let element = if vt.is_vector() { lane_at(this.dag, value, index) } else { value };
+                if vt.is_float() { this.convert(element, library_type(vt)) } else { this.saturated_int(element) }
             };
             let scalars: Values = arguments.iter().map(scalar).collect();
-            for ((lanes, value), vt) in lanes.iter_mut().zip(lane(self, &scalars)?).zip(results) {
-                lanes.push(self.convert(value, vt.element()));
-            }
+            Ok(lane(this, &scalars)?
+                .into_iter()
+                .zip(results)
+                .map(|(value, vt)| this.convert(value, vt.element()))
+                .collect())
+        };
+        if results[0].is_scalable() {
+            let start: Values = results.iter().map(|&vt| self.dag.undef(vt)).collect();
+            let each = LaneLoop::open(self.dag, results[0], &start);
+            let scalars = compute(self, each.index)?.into_iter().zip(&each.carried);
+            let left: Values =
+                scalars.map(|(scalar, &vector)| with_lane_at(self.dag, vector, scalar, each.index)).collect();
+            return Ok(each.close(self.dag, &left));
+        }
+        let mut lanes = vec![Vec::new(); results.len()];
+        for at in 0..results[0].lanes() {
+            let index = self.dag.index(at.into());
+            lanes.iter_mut().zip(compute(self, index)?).for_each(|(lanes, value)| lanes.push(value));
         }
         let join = |(lanes, &vt): (Vec<Value>, &Vt)| {
             if vt.is_vector() { self.dag.op(Op::BuildVector, vt, &lanes) } else { lanes[0] }

@@ -44,12 +44,20 @@ impl Builder<'_, '_> {
                 let values = self.calm_values(inst, arguments)?;
                 self.library_intrinsic(inst, intrinsic, &values)
             }
-            Reverse | Splice | ExtractVector | InsertVector | Interleave | Deinterleave | StepVector
+            Reverse | Splice | ExtractVector | InsertVector | Interleave(_) | Deinterleave(_) | StepVector
             | ActiveLaneMask | CountTrailingLanes => self.vector_intrinsic(intrinsic, ty, arguments),
             MaskedLoad | MaskedStore | Gather | Scatter | ExpandLoad | CompressStore => {
                 self.masked_intrinsic(intrinsic, call, arguments)
             }
-            Intrinsic::Compress => Ok(Values::from_slice(&[self.compress(arguments)?])),
+            Intrinsic::Compress if !ty.is_scalable() => Ok(Values::from_slice(&[self.compress(arguments)?])),
+            Intrinsic::VScale
+            | Intrinsic::VectorLength
+            | Intrinsic::Slide { .. }
+            | Intrinsic::PartialReduce(_)
+            | Intrinsic::Compress
+            | Intrinsic::LastActive
+            | Intrinsic::Histogram(_) => self.lane_intrinsic(inst, intrinsic, arguments),
+            Intrinsic::Limited(limited) => self.limited(inst, call, limited, arguments),
             Intrinsic::SetJump => {
                 // The later stages look for this, to keep the slots of the frame apart.
                 self.dag.info.boundaries.push(Boundary { returns_twice: true, ..Boundary::default() });
@@ -279,7 +287,7 @@ impl Builder<'_, '_> {
 /// The type in which an intrinsic with `passesBits` has a value.
 fn as_bits(vt: Vt) -> Vt {
     match vt.bits() {
-        1 if vt.is_vector() => Vt::int(vt.lanes()),
+        1 if vt.is_vector() && !vt.is_scalable() => Vt::int(vt.lanes()),
         16 if vt.is_vector() => vt.as_int(),
         _ => vt,
     }

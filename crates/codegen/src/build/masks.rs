@@ -4,7 +4,7 @@
 
 use base::Result;
 use ir::{Call, Inst, Intrinsic, Memory, Opcode, Operand};
-use ops::{Access, CondCode, Extension, Flags, Op, Vt};
+use ops::{Access, Flags, Op, Vt};
 
 use super::{Builder, unsupported};
 use crate::dag::{Emit, Value};
@@ -43,75 +43,51 @@ impl Builder<'_, '_> {
 
     /// Inactive lanes divide by one.
     pub(super) fn masked_division(&mut self, op: Op, operands: &[Operand], mask: Operand) -> Result<Value> {
-        let [dividend, mut divisor] = self.values(operands)?;
-        let mask = self.value(mask)?;
+        let (operands, mask) = (self.values(operands)?, self.value(mask)?);
+        Ok(self.guarded_division(op, operands, mask))
+    }
+
+    pub(super) fn guarded_division(&mut self, op: Op, [dividend, mut divisor]: [Value; 2], mask: Value) -> Value {
         let vt = self.dag.vt(divisor);
         let lane = |lane| self.dag.constant_lane(divisor, lane as usize).or_else(|| self.dag.signed(divisor));
-        if !(0..vt.lanes()).all(|at| lane(at).is_some_and(|number| !matches!(number, 0 | -1))) {
+        if !(0..vt.min_lanes()).all(|at| lane(at).is_some_and(|number| !matches!(number, 0 | -1))) {
             let one = self.dag.int(vt, 1);
             let op = if self.dag.vt(mask).is_vector() { Op::VSelect } else { Op::Select };
             divisor = self.dag.op_with_flags(op, vt, &[mask, divisor, one], Flags::GUARD);
         }
-        Ok(self.dag.binary(op, dividend, divisor))
+        self.dag.binary(op, dividend, divisor)
     }
 
-    /// `llvm.vp.*`. Its inactive lanes are poison, so only a division looks at which they are.
-    pub(super) fn predicated(&mut self, inst: Inst, op: Op, arguments: &[Operand]) -> Result<Value> {
-        let instruction = &self.body.instructions[inst];
-        let (operands, active) = arguments.split_at(arguments.len() - 2);
-        let vt = self.vt(instruction.ty);
-        let count = operands.iter().filter(|it| it.ty.is_vector()).count();
-        if count == 0 {
-            return unsupported("`llvm.vp.*` on scalars");
-        }
-        let mut values: [Value; 3] = self.values(operands)?;
-        match op {
-            Op::SignExtend => return Ok(self.dag.resize(values[0], vt, Extension::Sign)),
-            Op::ZeroExtend | Op::Truncate => return Ok(self.dag.resize(values[0], vt, Extension::Zero)),
-            Op::FpExtend | Op::FpRound => return Ok(self.convert(values[0], vt)),
-            Op::SDiv | Op::UDiv | Op::SRem | Op::URem => {
-                let [mask, length] = self.values(active)?;
-                let length = self.dag.resize(length, Vt::I32, Extension::Zero);
-                let positions = self.steps(vt.with_bits(32));
-                let ends = self.dag.splat(length, vt.lanes());
-                let is_within = self.dag.compare(CondCode::Ult, positions, ends);
-                let is_active = self.dag.binary(Op::And, mask, is_within);
-                let one = self.dag.int(vt, 1);
-                values[1] = self.dag.op_with_flags(Op::VSelect, vt, &[is_active, values[1], one], Flags::GUARD);
-            }
-            _ => {}
-        }
-        Ok(self.operation(op, vt, &values[..count], instruction.flags))
+    pub(super) fn reduce(&mut self, inst: Inst, join: Op, arguments: &[Operand]) -> Result<Value> {
+        let vector = self.value(arguments[arguments.len() - 1])?;
+        let mask = self.body.mask(inst).filter(|mask| mask.ty.is_vector()).map(|mask| self.value(mask)).transpose()?;
+        let start = if let &[start, _] = arguments { Some(self.value(start)?) } else { None };
+        Ok(self.reduce_lanes(join, start, vector, mask, self.body.instructions[inst].flags))
     }
 
     /// Inactive lanes hold the identity.
-    pub(super) fn reduce(&mut self, inst: Inst, join: Op, arguments: &[Operand]) -> Result<Value> {
-        let flags = self.body.instructions[inst].flags;
-        let mut vector = self.value(arguments[arguments.len() - 1])?;
+    pub(super) fn reduce_lanes(
+        &mut self,
+        join: Op,
+        start: Option<Value>,
+        mut vector: Value,
+        mask: Option<Value>,
+        flags: Flags,
+    ) -> Value {
         let vt = self.dag.vt(vector);
-        if let Some(mask) = self.body.mask(inst).filter(|mask| mask.ty.is_vector()) {
-            let mask = self.value(mask)?;
+        if let Some(mask) = mask {
             let identity = self.identity(join, vt, flags);
             vector = self.dag.select(mask, vector, identity);
         }
-        let start = if let &[start, _] = arguments { Some(self.value(start)?) } else { None };
         if self.dag.is_strict && vt.is_float() {
-            return Ok(self.strict_reduction(join, start, vector));
+            return self.strict_reduction(join, start, vector);
         }
-        let Some(start) = start else {
-            return Ok(self.dag.node(Op::Reduce, vt.element(), &[vector], Payload::reduction(join), flags));
-        };
-        if !flags.has(Flags::REASSOCIATE) {
-            return Ok(self.dag.node(
-                Op::ReduceInOrder,
-                vt.element(),
-                &[start, vector],
-                Payload::reduction(join),
-                flags,
-            ));
+        let payload = Payload::reduction(join);
+        if let Some(start) = start.filter(|_| matches!(join, Op::FAdd | Op::FMul) && !flags.has(Flags::REASSOCIATE)) {
+            return self.dag.node(Op::ReduceInOrder, vt.element(), &[start, vector], payload, flags);
         }
-        let joined = self.dag.node(Op::Reduce, vt.element(), &[vector], Payload::reduction(join), flags);
-        Ok(self.dag.op_with_flags(join, vt.element(), &[start, joined], flags))
+        let joined = self.dag.node(Op::Reduce, vt.element(), &[vector], payload, flags);
+        start.map_or(joined, |start| self.dag.op_with_flags(join, vt.element(), &[start, joined], flags))
     }
 
     fn identity(&mut self, join: Op, vt: Vt, flags: Flags) -> Value {
@@ -140,6 +116,7 @@ impl Builder<'_, '_> {
     #[inline]
     pub(super) fn masked_store(&mut self, value: Value, address: Value, mask: Option<Value>, access: Access) {
         match mask.filter(|&mask| self.dag.signed(mask) != Some(-1)) {
+            mask if self.dag.has_scalable && self.store_records(value, address, mask, access) => return,
             Some(mask) => self.dag.memory(Op::MaskedStore, Vt::NONE, &[value, address, mask], access),
             None => self.dag.store(value, address, access),
         };
@@ -156,10 +133,13 @@ impl Builder<'_, '_> {
                 && let Some(only) = self.contiguous(lanes, 0)
             {
                 let element = self.dag.load(vt.element(), only, access.piece(vt.element(), 0));
-                return self.dag.splat(element, vt.lanes());
+                return self.dag.splat_like(element, vt);
             }
         }
         let mask = self.all_on(mask, vt);
+        if let Some(stride) = self.scalable_stride(lanes) {
+            return self.strided(true, fill, [lanes.base, stride, mask], access);
+        }
         self.dag.memory(
             Op::Gather,
             vt,
@@ -208,6 +188,7 @@ impl Builder<'_, '_> {
             Intrinsic::MaskedStore => self.masked_store(data, address, Some(mask), access),
             Intrinsic::Gather => results.push(self.gather(address, Some(mask), data, access)),
             Intrinsic::Scatter => self.scatter(data, address, Some(mask), access),
+            _ if vt.is_scalable() => results = self.packed_access(is_load, [data, address, mask], access),
             Intrinsic::ExpandLoad => results.push(self.expanding_load(address, mask, data, access)),
             _ => self.compressing_store(data, address, mask, access),
         }

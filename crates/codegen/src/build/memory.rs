@@ -48,10 +48,10 @@ impl Builder<'_, '_> {
     pub(super) fn read(&mut self, ty: Type, address: Value, mask: Option<Value>, access: Access) -> Result<Values> {
         let vt = access.memory;
         let value = if ty.is_compound() {
-            let types = self.leaf_types(ty);
+            let types = self.leaves_in_memory(ty)?;
             let load = |(leaf, offset): (Type, u64)| {
                 let vt = self.vt(leaf);
-                let address = self.dag.offset(address, offset as i64);
+                let address = self.member_address(ty, address, offset);
                 self.dag.load(vt, address, access.piece(vt, offset))
             };
             return Ok(types.into_iter().map(load).collect());
@@ -86,8 +86,8 @@ impl Builder<'_, '_> {
     #[inline]
     fn write(&mut self, ty: Type, leaves: &[Value], address: Value, mask: Option<Value>, access: Access) -> Result<()> {
         if ty.is_compound() {
-            for (&leaf, (_, offset)) in leaves.iter().zip(self.leaf_types(ty)) {
-                let address = self.dag.offset(address, offset as i64);
+            for (&leaf, (_, offset)) in leaves.iter().zip(self.leaves_in_memory(ty)?) {
+                let address = self.member_address(ty, address, offset);
                 self.dag.store(leaf, address, access.piece(self.dag.vt(leaf), offset));
             }
         } else if self.dag.vt(address).is_vector() {
@@ -99,6 +99,19 @@ impl Builder<'_, '_> {
             self.atomic(Op::AtomicStore, Vt::NONE, &[bits, address], access)?;
         }
         Ok(())
+    }
+
+    fn leaves_in_memory(&self, ty: Type) -> Result<SmallVec<[(Type, u64); 4]>> {
+        let leaves = self.leaf_types(ty);
+        if self.scope.is_scalable(ty) && !leaves.iter().all(|leaf| leaf.0.is_scalable()) {
+            return super::unsupported("an aggregate in memory that mixes scalable vectors with other members");
+        }
+        Ok(leaves)
+    }
+
+    fn member_address(&mut self, ty: Type, address: Value, offset: u64) -> Value {
+        let offset = self.in_units_of(ty, offset);
+        self.dag.binary(Op::Add, address, offset)
     }
 
     /// The block that a call of `memcpy` or `memset` touches, if its size is known. `pointers` come first.

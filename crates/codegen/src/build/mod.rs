@@ -22,10 +22,12 @@ mod floats;
 mod inline_asm;
 mod intrinsics;
 mod library;
+mod limited;
 mod masks;
 mod memory;
 mod profiling;
 mod protector;
+mod scalable;
 mod spaces;
 mod stack;
 mod strict;
@@ -235,7 +237,7 @@ impl Builder<'_, '_> {
             ir::Kind::BFloat => Vt::scalar(Kind::BFloat, ty.bits()),
             _ => return Vt::NONE,
         };
-        element.with_lanes(ty.lanes())
+        if ty.is_scalable() { element.scalable(ty.min_lanes()) } else { element.with_lanes(ty.lanes()) }
     }
 
     /// The types of a value's leaves, each with its offset in memory.

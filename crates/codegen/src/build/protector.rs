@@ -155,9 +155,10 @@ impl Builder<'_, '_> {
     fn usage(&self, user: Inst, pointer: Inst, ahead: u64) -> Usage {
         let instruction = &self.body.instructions[user];
         let operands = self.body.operands(user);
-        let writes = |value: Operand| value.local() != Some(pointer) && self.scope.size(value.ty) <= ahead;
+        let fits = |ty| !self.scope.is_scalable(ty) && self.scope.size(ty) <= ahead;
+        let writes = |value: Operand| value.local() != Some(pointer) && fits(value.ty);
         let is_harmless = match (instruction.opcode, operands) {
-            (Opcode::Load(_), _) => self.scope.size(instruction.ty) <= ahead,
+            (Opcode::Load(_), _) => fits(instruction.ty),
             (Opcode::Store(_), &[value, ..])
             | (Opcode::AtomicUpdate(..), &[_, value, ..])
             | (Opcode::CompareExchange(_), &[_, _, value, ..]) => writes(value),

@@ -39,7 +39,7 @@ impl Builder<'_, '_> {
                 self.static_alloca(inst, size.max(1), align)
             }
             None => {
-                let address = self.dynamic_alloca(self.body.operands(inst)[0], self.scope.size(element), align)?;
+                let address = self.dynamic_alloca(self.body.operands(inst)[0], element, align)?;
                 self.keep_address(inst, address);
                 address
             }
@@ -66,10 +66,11 @@ impl Builder<'_, '_> {
         self.dag.with(Op::And, inside, -(align as i64))
     }
 
-    fn dynamic_alloca(&mut self, count: Operand, size: u64, align: u64) -> Result<Value> {
+    fn dynamic_alloca(&mut self, count: Operand, element: Type, align: u64) -> Result<Value> {
         let count = self.value(count)?;
         let count = self.dag.resize(count, self.dag.pointer, Extension::Zero);
-        let bytes = self.dag.with(Op::Mul, count, size as i64);
+        let size = self.in_units_of(element, self.scope.min_size(element));
+        let bytes = self.dag.binary(Op::Mul, count, size);
         Ok(abi::grow_stack(self.dag, self.target, bytes, align)[1])
     }
 

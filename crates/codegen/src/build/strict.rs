@@ -8,6 +8,7 @@ use ir::{Cast, Inst, Opcode, Operand};
 use ops::{Constraint, Flags, Op, Vt};
 
 use super::Builder;
+use crate::dag::lanes::fold_lanes;
 use crate::dag::{Emit, Value};
 use crate::dag::{Payload, Values};
 
@@ -68,6 +69,12 @@ impl Builder<'_, '_> {
     /// A reduction, one lane after another, since a quicker one computes in lanes that it does not need.
     pub(super) fn strict_reduction(&mut self, join: Op, start: Option<Value>, vector: Value) -> Value {
         let vt = self.dag.vt(vector);
+        if vt.is_scalable() {
+            let payload = Payload::constraint(Constraint::Compute(join));
+            return fold_lanes(self.dag, start, vector, |dag, total, next| {
+                dag.node(Op::Constrained, vt.element(), &[total, next], payload, Flags::NONE)
+            });
+        }
         let (start, first) = start.map_or_else(|| (self.dag.extract(vector, 0), 1), |start| (start, 0));
         (first..vt.lanes()).fold(start, |total, lane| {
             let next = self.dag.extract(vector, lane);

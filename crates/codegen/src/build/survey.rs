@@ -60,10 +60,14 @@ impl Builder<'_, '_> {
     }
 
     #[inline]
-    fn check_leaves(&self, ty: Type) -> Result<()> {
-        if ty.is_compound() && self.scope.leaves(ty) > MOST_LEAVES {
+    fn check_leaves(&mut self, ty: Type) -> Result<()> {
+        if ty.is_plain() {
+            return Ok(());
+        }
+        if self.scope.leaves(ty) > MOST_LEAVES {
             return unsupported(format_args!("aggregate values of more than {MOST_LEAVES} members: use `llvm.memcpy`"));
         }
+        self.dag.has_scalable |= self.scope.is_scalable(ty);
         Ok(())
     }
 
@@ -87,7 +91,8 @@ impl Builder<'_, '_> {
                 self.dag.info.has_dynamic_stack |= self.callee_pops(body.calls[call].convention);
                 self.survey_call(inst, &body.calls[call])
             }
-            Opcode::Alloca { .. } => {
+            Opcode::Alloca { element, .. } => {
+                self.dag.has_scalable |= self.scope.is_scalable(element);
                 self.dag.info.has_dynamic_stack |= self.static_count(inst).is_none();
                 false
             }
@@ -131,8 +136,9 @@ impl Builder<'_, '_> {
 
     /// The number of elements of an `alloca` that has a fixed place in the frame.
     pub(super) fn static_count(&self, alloca: Inst) -> Option<u64> {
-        let count =
-            self.scope.bits(self.body.operands(alloca)[0]).filter(|_| self.body.block_of(alloca).index() == 0)?;
+        let is_scalable = matches!(self.body.instructions[alloca].opcode, Opcode::Alloca { element, .. } if self.scope.is_scalable(element));
+        let is_fixed = self.body.block_of(alloca).index() == 0 && !is_scalable;
+        let count = self.scope.bits(self.body.operands(alloca)[0]).filter(|_| is_fixed)?;
         count.low_u128().try_into().ok()
     }
 }

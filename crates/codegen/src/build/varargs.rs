@@ -102,6 +102,9 @@ impl<'a> Builder<'a, '_> {
     }
 
     pub(super) fn va_arg(&mut self, inst: Inst, list: Operand) -> Result<()> {
+        if self.scope.is_scalable(self.body.instructions[inst].ty) {
+            return super::unsupported("`va_arg` for a scalable type");
+        }
         let variadic = self.var_args()?;
         let list = self.pointer(list)?;
         let mut leaves = Values::new();

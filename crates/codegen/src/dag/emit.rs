@@ -117,7 +117,7 @@ pub trait Emit {
     /// The floating-point constant with these bits in every lane.
     fn float_constant(&mut self, vt: Vt, bits: u128) -> Value {
         let scalar = self.dag_mut().wide_constant(vt.element(), &[bits as i64, (bits >> 64) as i64]);
-        if vt.is_vector() { self.splat(scalar, vt.lanes()) } else { scalar }
+        if vt.is_vector() { self.splat_like(scalar, vt) } else { scalar }
     }
 
     fn not(&mut self, value: Value) -> Value {
@@ -202,6 +202,11 @@ pub trait Emit {
 
     fn splat(&mut self, scalar: Value, lanes: u32) -> Value {
         self.op(Op::Splat, self.type_of(scalar).with_lanes(lanes), &[scalar])
+    }
+
+    /// The scalar in as many lanes as `shape` has.
+    fn splat_like(&mut self, scalar: Value, shape: Vt) -> Value {
+        self.op(Op::Splat, shape.with_element(self.type_of(scalar)), &[scalar])
     }
 
     fn extract(&mut self, vector: Value, lane: u32) -> Value {

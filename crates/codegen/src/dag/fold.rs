@@ -79,6 +79,11 @@ fn with_constant(out: &mut impl Emit, op: Op, left: Value, right: i64) -> Option
         | (Op::And, -1) => Some(left),
         (Op::And | Op::Mul, 0) | (Op::Or, -1) => Some(out.int(node.vt, right)),
         (Op::Sub, _) if right != i64::MIN => Some(out.with(Op::Add, left, -right)),
+        (Op::Mul | Op::Shl, ..) if node.op == Op::VScale => {
+            let factor = out.dag().operand(left, 0);
+            let product = out.with(op, factor, right);
+            out.dag().signed(product).map(|product| super::lanes::times_vscale(out, product))
+        }
         (Op::Mul, 2..) if right.count_ones() == 1 => Some(out.with(Op::Shl, left, right.trailing_zeros().into())),
         (Op::Add, _) if node.op == Op::GlobalAddress => {
             let reach = out.dag().tuning.symbol_offset_reach.into();
@@ -112,7 +117,7 @@ fn of_constant(dag: &mut Dag, op: Op, vt: Vt, value: Value, payload: Payload) ->
         Op::Bitcast => return bitcast(dag, vt, value),
         Op::Splat if vt.bits() <= 64 => return Some(dag.constant(vt, dag.constant_bits(value, 0))),
         Op::Truncate | Op::SignExtend if !vt.is_vector() => return Some(dag.constant_part(value, 0, vt)),
-        _ if !node.vt.is_int() || !vt.is_int() || bits > 64 || vt.lanes() != node.vt.lanes() => return None,
+        _ if !node.vt.is_int() || !vt.is_int() || bits > 64 || !vt.has_lanes_of(node.vt) => return None,
         Op::ZeroExtend if vt.bits() > 64 && !vt.is_vector() => {
             return Some(dag.wide_constant(vt, &[node.number() & low_mask(bits) as i64]));
         }
@@ -141,6 +146,9 @@ fn bitcast(dag: &mut Dag, vt: Vt, value: Value) -> Option<Value> {
     if let Some(bits @ (0 | -1)) = dag.signed(value) {
         return Some(dag.constant(vt, bits));
     }
+    if from.is_scalable() {
+        return (from.bits() == vt.bits()).then(|| dag.constant(vt, dag[value].number()));
+    }
     if !from.bits().is_multiple_of(8) || !vt.bits().is_multiple_of(8) || vt.bits() > 64 {
         return None;
     }
@@ -165,7 +173,7 @@ fn build_vector(dag: &mut Dag, vt: Vt, operands: &[Value]) -> Option<Value> {
 fn extract(out: &mut impl Emit, vt: Vt, vector: Value, lane: u64) -> Option<Value> {
     let dag = out.dag();
     let node = dag[vector];
-    if node.op == Op::Undef || lane >= node.vt.lanes().into() {
+    if node.op == Op::Undef || !node.vt.is_scalable() && lane >= node.vt.lanes().into() {
         return Some(out.undef(vt));
     }
     if let Some(bits) = dag.constant_lane(vector, lane as usize) {

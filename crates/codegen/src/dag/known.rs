@@ -80,6 +80,13 @@ impl Dag {
             Op::ConcatVectors => both(0, 1),
             Op::AssertZext => !low_mask(node.width()),
             Op::Ctpop | Op::Ctlz | Op::Cttz => !low_mask(bits.ilog2() + 1),
+            Op::VScale | Op::VectorLength => {
+                let factor =
+                    self.unsigned(self.operands(value)[usize::from(node.op != Op::VScale)]).unwrap_or(u64::MAX);
+                let most = factor.saturating_mul(self.tuning.max_vscale.into());
+                !low_mask(u64::BITS - most.leading_zeros())
+                    | if node.op == Op::VScale { low_mask(factor.trailing_zeros()) } else { 0 }
+            }
             Op::MaskBits => !low_mask(input().lanes()),
             Op::Load if self.access(value).extension == Extension::Zero => !low_mask(self.access(value).memory.bits()),
             op if op.is_test() && !node.vt.is_vector() => !1,

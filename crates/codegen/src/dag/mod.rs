@@ -13,6 +13,7 @@ mod constants;
 mod emit;
 mod fold;
 mod known;
+pub mod lanes;
 mod loops;
 pub mod memcpy;
 mod node;
@@ -88,6 +89,8 @@ pub struct Dag {
     pub tuning: Tuning,
     /// The function can see the floating-point exceptions, so only its `Constrained` nodes may raise any.
     pub is_strict: bool,
+    /// Some node may have a scalable type, or one of the operations that come with those.
+    pub has_scalable: bool,
     /// What new nodes are stamped with.
     pub origin: Origin,
     /// The block that new nodes go to.
@@ -101,6 +104,8 @@ pub struct Dag {
     /// For a `BuildPair` whose halves are those of an operation on pairs, that operation. It is not listed, but a
     /// pattern may take it in as part of an address.
     pub wholes: FxHashMap<Value, Value>,
+    /// For a scalable vector of which only some first lanes are needed, their count.
+    pub needed_lanes: FxHashMap<Value, Value>,
     accesses: Vec<Access>,
     /// Wide constants, the lanes of constant vectors, and shuffle masks.
     words: Vec<i64>,
@@ -118,6 +123,7 @@ impl Dag {
         self.is_big_endian = target.is_big_endian;
         self.tuning = target.tuning;
         self.is_strict = false;
+        self.has_scalable = false;
         self.origin = Origin::NONE;
         self.current = Block(0);
         self.order.clear();
@@ -125,6 +131,7 @@ impl Dag {
         self.values.clear();
         self.alternatives.clear();
         self.wholes.clear();
+        self.needed_lanes.clear();
         self.accesses.clear();
         self.words.clear();
         self.leaves.clear();

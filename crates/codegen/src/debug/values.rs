@@ -273,7 +273,7 @@ impl Finder<'_, '_> {
         if scope.address(operand).is_some() {
             return self.push_operand(operand).map(|()| self.steps.0.extend([IS_VALUE, Step::Piece(bits)]));
         }
-        let lanes = if operand.ty.is_vector() { operand.ty.lanes() } else { 1 };
+        let lanes = (!operand.ty.is_scalable()).then(|| operand.ty.lanes().max(1))?;
         let mut bytes = Vec::new();
         for lane in 0..lanes {
             let number = match operand.ty.is_vector() {
@@ -314,7 +314,7 @@ impl Finder<'_, '_> {
     /// Adds the pieces for the low `bits` of a value.
     fn place(&mut self, value: Value, bits: u64, depth: u32) -> Option<()> {
         let (dag, vt) = (self.remains.dag, self.remains.dag.vt(value));
-        if vt.is_vector() && vt.bits() % 8 != 0 {
+        if vt.is_scalable() || vt.is_vector() && vt.bits() % 8 != 0 {
             return None;
         }
         if dag.is_constant(value) && vt.bits() % 8 == 0 && !dag.is_big_endian {
@@ -360,6 +360,7 @@ impl Finder<'_, '_> {
                 self.steps.push(Step::In(self.values.number_of(places.register(place))?));
             }
             Some((Location::Slot(slot), size)) => {
+                frame.scalable_slot(slot).is_none().then_some(())?;
                 self.push_in_frame(frame.slot(input.target, slot))?;
                 self.steps.add(low_end(size));
             }
@@ -374,7 +375,7 @@ impl Finder<'_, '_> {
             _ => {
                 let source = self.same_low_bits(value).filter(|_| depth < 2 * DEEPEST)?;
                 let Fate::Whole(held) = self.remains.legalized.fate(dag, source) else { return None };
-                (bits <= u64::from(dag.vt(source).total_bits())).then_some(())?;
+                (bits <= u64::from(dag.vt(source).at_scale(1).total_bits())).then_some(())?;
                 self.home(held, bits, depth + 1)?;
             }
         }

@@ -316,7 +316,7 @@ impl Reader<'_, '_> {
 
     /// Whether a fragment is a floating-point number that takes up a whole variable of `size` bits in memory.
     fn lacks_only_padding(&self, (start, bits): (u64, u64), values: &[Operand], size: u64) -> bool {
-        let is_padded = |it: &Operand| it.ty.is_float() && 8 * self.body.scope(self.module).size(it.ty) == size;
+        let is_padded = |it: &Operand| it.ty.is_float() && 8 * self.body.scope(self.module).min_size(it.ty) == size;
         start == 0
             && matches!(values, [only] if is_padded(only) && u64::from(only.ty.bits()) == bits && !only.ty.is_vector())
     }

@@ -3,12 +3,13 @@
 //! The *top* is the stack pointer's value before the call. Below it come what the call pushed, any argument registers
 //! that a variadic function stores, the saved registers, and then the *body*: objects and spill slots, with the
 //! arguments of calls at the very bottom. The body is addressed upwards from its bottom, so realigning the stack
-//! pointer aligns all of it.
+//! pointer aligns all of it. [Scalable vectors](scalable) lie between the saved registers and the body.
 
 mod lifetimes;
 pub mod pointers;
 mod probes;
 pub mod prologue;
+mod scalable;
 pub mod shrink_wrap;
 mod verify;
 
@@ -65,6 +66,7 @@ pub struct Frame {
     pub probes: Option<Probes>,
     /// Whether it calls, or has inline assembly that may.
     pub has_calls: bool,
+    pub scalable: scalable::ScalableArea,
     /// From the bottom.
     objects: IdxVec<FrameObject, i64>,
     slots: IdxVec<Slot, i64>,
@@ -100,7 +102,10 @@ pub struct StackUsage {
 
 impl Frame {
     pub fn stack_usage(&self) -> StackUsage {
-        StackUsage { bytes: self.size as u64 + self.realignment.unwrap_or(0), is_dynamic: self.is_dynamic }
+        StackUsage {
+            bytes: self.size as u64 + self.realignment.unwrap_or(0),
+            is_dynamic: self.is_dynamic || self.scalable.exists,
+        }
     }
 
     /// Gives everything its offset. `written` are the places that the function changes.
@@ -118,11 +123,14 @@ impl Frame {
         let convention = &target.calling.conventions[function.info.abi.signatures[SignatureId::OWN].convention];
         self.entry_opcode = if policy.is_naked { target::Opcode::NONE } else { convention.entry_opcode };
         self.place_saves(input, places, written - places.reserved);
+        if self.scalable.exists {
+            self.place_scalable(input, places, allocated, written - places.reserved);
+        }
         self.saves_extra_state = self.must_save_extra_state(input, places, written)?;
         let (body, align) = self.place_body(input, allocated);
         if policy.is_naked {
             (self.size, self.overhang) = (layout.pushed_by_call.into(), 0);
-            let is_empty = body == 0 && !self.is_dynamic;
+            let is_empty = body == 0 && !self.is_dynamic && !self.scalable.exists;
             return if is_empty {
                 Ok(())
             } else {
@@ -193,6 +201,7 @@ impl Frame {
             |&reg: &Reg| !first.contains(&reg) && places.own(reg).meets(written | places.touched(self.base_pointer));
         let others = input.info.preserved.iter().copied().filter(is_changed);
         let others = others.filter_map(|reg| places.existing_part(target, reg));
+        let others = others.filter(|&reg| !places.has_scalable || scalable::scalable_size(target, reg).is_none());
         self.saved.clear();
         self.saved.extend(first.into_iter().filter_map(Reg::some).chain(others).map(|reg| SavedRegister {
             reg,
@@ -228,7 +237,9 @@ impl Frame {
             }
         }
         self.tenants.clear();
-        self.tenants.extend(allocated.allocation.slots.entries().map(|(slot, shape)| Tenant {
+        let slots =
+            allocated.allocation.slots.entries().filter(|(_, shape)| target::scalable_bytes(shape.size).is_none());
+        self.tenants.extend(slots.map(|(slot, shape)| Tenant {
             owner: Owner::Slot(slot),
             size: shape.size.into(),
             align: shape.align.into(),
@@ -252,7 +263,7 @@ impl Frame {
                     exposure: info.frame.exposure(id),
                 }),
                 Placement::Outgoing(offset) => size = size.max(offset as u64 + object.size),
-                Placement::Incoming(_) => {}
+                Placement::Incoming(_) | Placement::Scalable => {}
             }
         }
         let sparsity = |tenant: &Tenant| tenant.size.max(tenant.align).saturating_mul(256) / u64::from(tenant.uses);
@@ -313,6 +324,7 @@ impl Frame {
         let bias = i64::from(layout.stack_bias);
         match input.function.info.objects[object].placement {
             Placement::Local => self.in_body(input.target, self.objects[self.hosts[object]]),
+            Placement::Scalable => unreachable!("a scalable object has no fixed offset"),
             Placement::Outgoing(offset) if layout.base_pointer != Reg::NONE => (self.base_pointer, offset + bias),
             Placement::Outgoing(offset) => (layout.stack_pointer, offset + bias),
             Placement::Incoming(offset) => {

@@ -4,7 +4,7 @@ use regalloc::{Class, RegSet};
 use target::{InstFlags, Reg, Target};
 
 use super::{Frame, failure};
-use super::{lifetimes, probes};
+use super::{lifetimes, probes, scalable};
 use crate::allocate::Allocated;
 use crate::allocate::places::Places;
 use crate::function::Outcome;
@@ -65,6 +65,12 @@ impl Frame {
             .fold((0_u64, 1), |(size, align), (_, object)| (size.saturating_add(object.size), object.align.max(align)));
         self.is_dynamic = info.has_dynamic_stack;
         self.realignment = self.choose_realignment(input, places, align);
+        self.scalable.exists = false;
+        if places.has_scalable
+            && info.objects.entries().any(|(id, it)| it.placement == Placement::Scalable && self.object_uses[id] > 0)
+        {
+            self.add_scalable_area(input);
+        }
         self.choose_frame_pointer(input, places, &demands, size)?;
         self.base_pointer = Reg::NONE;
         if layout.base_pointer != Reg::NONE {
@@ -73,11 +79,7 @@ impl Frame {
                 self.take_base_pointer(input, places, &demands)?;
             }
         } else if self.is_dynamic && self.realignment.is_some() {
-            let taken = demands.pinned | destroyed_by_calls(input, places);
-            let found = self.spare_pointer(input, places, taken, self.frame_pointer);
-            self.base_pointer = found.ok_or_else(|| {
-                failure("no preserved register is left to point to this function's aligned objects".into())
-            })?;
+            self.find_base_pointer(input, places, demands.pinned)?;
         }
         self.scratch = layout.scratch_register;
         if info.abi.passes_in_scratch || places.touched(self.scratch).meets(places.reserved) {
@@ -91,8 +93,24 @@ impl Frame {
         Ok(places.touched(unused) | places.touched(self.base_pointer))
     }
 
+    /// The area leaves a gap in the frame, as realigning does.
+    fn add_scalable_area(&mut self, input: Input) {
+        self.scalable.exists = true;
+        self.realignment = self.realignment.or(Some(input.info.frame.call_align));
+    }
+
+    fn find_base_pointer(&mut self, input: Input, places: &mut Places, taken: RegSet) -> Outcome {
+        let taken = taken | destroyed_by_calls(input, places);
+        let found = self.spare_pointer(input, places, taken, self.frame_pointer);
+        self.base_pointer = found.ok_or_else(|| {
+            failure("no preserved register is left to point to this function's aligned objects".into())
+        })?;
+        Ok(())
+    }
+
     /// Allocates registers. If the frame is reached only through the description's base pointer, a function that turns
-    /// out to spill goes round again without that register.
+    /// out to spill goes round again without that register. So does one that turns out to spill a scalable vector,
+    /// without the frame pointer.
     pub fn allocate(
         &mut self,
         input: Input,
@@ -100,12 +118,25 @@ impl Frame {
         allocated: &mut Allocated,
         reserved: RegSet,
     ) -> Outcome {
-        allocated.run(input, places, reserved | places.touched(self.base_pointer))?;
+        allocated.run(
+            input,
+            places,
+            reserved | places.touched(self.base_pointer) | places.touched(self.frame_pointer),
+        )?;
+        if !self.scalable.exists && scalable::is_needed(input, places, allocated) {
+            let demands = self.survey_again(input, places);
+            self.add_scalable_area(input);
+            self.choose_frame_pointer(input, places, &demands, 0)?;
+            if self.is_dynamic && self.base_pointer == Reg::NONE {
+                self.find_base_pointer(input, places, demands.pinned | places.touched(self.scratch))?;
+            }
+            return self.allocate(input, places, allocated, reserved);
+        }
         let lacks_base = input.target.frame.layout.base_pointer != Reg::NONE && self.base_pointer == Reg::NONE;
         if !lacks_base || allocated.allocation.slots.is_empty() {
             return Ok(());
         }
-        let demands = self.survey(input, places);
+        let demands = self.survey_again(input, places);
         self.take_base_pointer(input, places, &demands)?;
         self.allocate(input, places, allocated, reserved)
     }
@@ -119,6 +150,14 @@ impl Frame {
             )));
         }
         places.require(input.target, self.base_pointer, "the base pointer", Origin::NONE)
+    }
+
+    /// Leaves the uses of objects as they are, now that some share their memory.
+    fn survey_again(&mut self, input: Input, places: &Places) -> Demands {
+        let uses = std::mem::take(&mut self.object_uses);
+        let demands = self.survey(input, places);
+        self.object_uses = uses;
+        demands
     }
 
     /// Also counts the uses of objects.

@@ -73,7 +73,7 @@ impl Steps<'_, '_> {
     }
 
     /// Stores a word at the stack pointer, unless something has been stored there: all else is still free.
-    fn touch(&mut self) -> Outcome {
+    pub(super) fn touch(&mut self) -> Outcome {
         let pointer = self.stack_pointer();
         let word = self.writer.target.frame.layout.word;
         if std::mem::replace(&mut self.touched, self.depth) == self.depth || self.depth < self.stored + i64::from(word)

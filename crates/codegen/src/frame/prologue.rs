@@ -64,6 +64,9 @@ pub fn epilogue(writer: &mut Writer, frame: &Frame, exit: Selected, rise: i64) -
     let (pushed, stored) = frame.saved.split_at(frame.pushed);
     let below_pushes = pushed.last().map_or(without_frame, |saved| -saved.offset);
     let depth = if stored.is_empty() { below_pushes } else { steps.depth_for_stores()? };
+    if frame.scalable.exists {
+        steps.move_scalable_registers(Purpose::Reload)?;
+    }
     if steps.goes_by_base() {
         steps.leave_by_base(depth)?;
     } else if frame.is_dynamic || frame.realignment.is_some() {
@@ -265,6 +268,10 @@ impl Steps<'_, '_> {
             };
         }
         self.descend_to(frame.size - frame.overhang)?;
+        if frame.scalable.exists {
+            self.make_scalable_area()?;
+            self.move_scalable_registers(Purpose::Spill)?;
+        }
         if let Some(align) = frame.realignment {
             self.probe_gap(align as i64)?;
             if !self.writer.attempt(Purpose::AlignStack, &[Operand::Imm(-(align as i64))])? {

@@ -96,6 +96,8 @@ pub struct Unnamed {
 pub enum Placement {
     /// Wherever the frame has room.
     Local,
+    /// Among the scalable vectors of the frame. The size counts `vscale` times.
+    Scalable,
     /// This many bytes into the arguments that the caller put on the stack.
     Incoming(i64),
     /// This many bytes into the arguments that this function puts on the stack.

@@ -1,80 +1,163 @@
 //! Drops the instructions that set a mode of the CPU which is already in force.
 //!
 //! Every instruction that depends on the mode comes with a setter of its own, spills and copies included, so the code
-//! is right before this pass and the pass only has to be sure of what it drops.
+//! is right before this pass and the pass only has to be sure of what it drops. A setter may take a part of the mode
+//! from a register, or leave it in one. That register stands for it only until it is written again.
 
 use base::{IdxVec, Slice};
-use target::frame::Mode;
+use smallvec::SmallVec;
+use target::frame::{Mode, Setter};
 use target::hooks::NoNodes;
-use target::{FeatureSet, InstFlags, Target};
+use target::{FeatureSet, InstFlags, Opcode, Reg, Target};
 
 use crate::function::Outcome;
 use crate::function::{Block, Failure, Origin};
-use crate::lir::{Item, Listing, Operand};
+use crate::lir::{Inst, Item, Listing, Operand};
 
-/// The operands of the setter that is in force, if that is known.
-type State = Option<Slice>;
+/// What the hook sees for a register that no longer holds what it did.
+const LOST: i64 = -1;
+
+/// What a setter asks for, as the hook sees it: a number for each of the mode's fields.
+type Setting = SmallVec<[i64; 8]>;
+
+/// The setting that is in force, if that is known, and the setter that made it.
+type State = Option<(Opcode, Setting)>;
 
 struct Pass<'a> {
     target: &'a Target,
     features: FeatureSet,
-    mode: Mode,
+    mode: &'a Mode,
     listing: &'a mut Listing,
 }
 
 pub fn run(target: &Target, features: FeatureSet, listing: &mut Listing) -> Outcome {
-    let Some(mode) = target.frame.mode else { return Ok(()) };
-    if !listing.items.iter().any(|item| matches!(item, Item::Inst(inst) if inst.opcode == mode.setter)) {
+    let Some(mode) = &target.frame.mode else { return Ok(()) };
+    if !listing.items.iter().filter_map(Item::inst).any(|inst| mode.setter(inst.opcode).is_some()) {
         return Ok(());
     }
     let order = listing.order.clone();
     let mut pass = Pass { target, features, mode, listing };
     order.iter().try_for_each(|&block| pass.anticipate(block))?;
     let entries = pass.find_entries(order[0])?;
-    order.iter().try_for_each(|&block| pass.walk(block, entries[block].flatten(), true).map(drop))
+    order.iter().try_for_each(|&block| pass.walk(block, entries[block].clone().flatten(), true).map(drop))
 }
 
-impl Pass<'_> {
-    /// The operands of the item if it is a setter; `None` if it leaves the mode unknown; else nothing.
-    fn effect(&self, index: usize) -> Option<State> {
-        let instructions = &self.target.instructions;
-        match self.listing.items[index] {
-            Item::Inst(inst) if inst.opcode == self.mode.setter => Some(Some(inst.operands)),
-            Item::Inst(inst) => {
-                let holders = instructions.implicit_defs(self.mode.setter);
-                let overwrites = instructions.implicit_defs(inst.opcode).iter().any(|reg| holders.contains(reg));
-                (overwrites || instructions.is(inst.opcode, InstFlags::CALL)).then_some(None)
-            }
-            Item::Asm(_) | Item::Label(_) => Some(None),
-            _ => None,
+impl<'a> Pass<'a> {
+    fn setter_at(&self, index: usize) -> Option<(Inst, &'a Setter)> {
+        let inst = self.listing.items[index].inst()?;
+        Some((inst, self.mode.setter(inst.opcode)?))
+    }
+
+    fn number(&self, operand: Operand) -> i64 {
+        match operand {
+            Operand::Imm(value) => value,
+            Operand::Reg(reg) if reg == Reg::NONE || self.target.registers[reg].is_constant => 0,
+            Operand::Reg(reg) => i64::from(reg.0) + 1,
+            _ => unreachable!("a setter takes numbers and registers"),
         }
     }
 
-    fn suffices(&self, given: Slice, wanted: Slice) -> Outcome<bool> {
-        let number = |operand: &Operand| if let Operand::Imm(value) = operand { Some(*value) } else { None };
-        let operands = [wanted, given].into_iter().flat_map(|operands| operands.of(&self.listing.operands));
-        let Some(arguments) = operands.map(number).collect::<Option<smallvec::SmallVec<[i64; 8]>>>() else {
-            return Ok(false);
-        };
+    fn wanted(&self, inst: Inst, setter: &Setter) -> Setting {
+        let mut setting = Setting::from_elem(0, self.mode.field_count.into());
+        for (&field, &operand) in setter.fields.iter().zip(inst.operands.of(&self.listing.operands)) {
+            setting[usize::from(field)] = self.number(operand);
+        }
+        setting
+    }
+
+    /// What is in force once the setter has run. Only a setter that is never dropped has results to rely on.
+    fn given(&self, inst: Inst, setter: &Setter) -> State {
+        let mut state = Some((inst.opcode, self.wanted(inst, setter)));
+        self.forget_written(inst, &mut state);
+        let results = usize::from(self.target.instructions[inst.opcode].def_count);
+        let operands = setter.fields.iter().zip(inst.operands.of(&self.listing.operands)).take(results);
+        for (&field, &result) in operands.filter(|_| setter.is_kept) {
+            state.as_mut()?.1[usize::from(field)] = self.number(result);
+        }
+        state
+    }
+
+    /// Takes note of the registers that an instruction writes.
+    fn forget_written(&self, inst: Inst, state: &mut State) {
+        let Some((opcode, setting)) = state else { return };
+        let instructions = &self.target.instructions;
+        let results = &inst.operands.of(&self.listing.operands)[..instructions[inst.opcode].def_count.into()];
+        let results =
+            results.iter().filter_map(|result| if let Operand::Reg(reg) = result { reg.some() } else { None });
+        let fields = self.mode.setter(*opcode).map_or(&[][..], |setter| &setter.fields);
+        for (slot, &field) in instructions.slots(*opcode).iter().zip(fields) {
+            let number = &mut setting[usize::from(field)];
+            let mut written = results.clone().chain(instructions.implicit_defs(inst.opcode).iter().copied());
+            if slot.class.some().is_some()
+                && *number > 0
+                && written.any(|reg| self.target.registers.overlap(reg, Reg(*number as u16 - 1)))
+            {
+                *number = LOST;
+            }
+        }
+    }
+
+    /// Takes the state past an item that is no setter.
+    fn pass(&self, index: usize, state: &mut State) {
+        let instructions = &self.target.instructions;
+        match self.listing.items[index] {
+            Item::Inst(inst) if state.is_some() => {
+                let holders = instructions.implicit_defs(self.mode.setters[0].opcode);
+                let overwrites = instructions.implicit_defs(inst.opcode).iter().any(|reg| holders.contains(reg));
+                if overwrites || instructions.is(inst.opcode, InstFlags::CALL) {
+                    *state = None;
+                }
+                self.forget_written(inst, state);
+            }
+            Item::Asm(_) | Item::Label(_) => *state = None,
+            _ => {}
+        }
+    }
+
+    fn suffices(&self, given: &State, wanted: &Setting) -> Outcome<bool> {
+        let Some((_, given)) = given else { return Ok(false) };
+        let arguments: SmallVec<[i64; 16]> = wanted.iter().chain(given).copied().collect();
         let answer = self.target.hooks.holds(self.mode.suffices, &arguments, &NoNodes(self.features));
         answer.map_err(|diagnostic| Failure { origin: Origin::NONE, diagnostic })
     }
 
     /// Lets a setter that is easy to satisfy ask for what the next one needs, so that one of the two can go.
     fn anticipate(&mut self, block: Block) -> Outcome {
-        let mut next = None;
+        let mut next: Option<usize> = None;
         for index in self.listing.blocks[block].items.range().rev() {
-            match (self.effect(index), next) {
-                (Some(Some(own)), Some(later)) if self.suffices(later, own)? && !self.suffices(own, later)? => {
-                    if let Item::Inst(inst) = &mut self.listing.items[index] {
-                        inst.operands = later;
-                    }
+            let Some((own, setter)) = self.setter_at(index) else { continue };
+            if let Some(later) = next.replace(index) {
+                let wanted = self.setter_at(later).map(|(inst, setter)| self.wanted(inst, setter)).unwrap_or_default();
+                let stricter = self.with_immediates(own, setter, &wanted);
+                let serves_own =
+                    self.suffices(&Some((own.opcode, self.wanted(stricter, setter))), &self.wanted(own, setter))?;
+                if serves_own
+                    && !self.serves(own, setter, index..later, &wanted)?
+                    && self.serves(stricter, setter, index..later, &wanted)?
+                {
+                    self.listing.items[index] = Item::Inst(stricter);
                 }
-                (Some(state), _) => next = state,
-                (None, _) => {}
             }
         }
         Ok(())
+    }
+
+    /// Whether a setter at the start of `items` would leave what is wanted at their end.
+    fn serves(&self, inst: Inst, setter: &Setter, items: std::ops::Range<usize>, wanted: &Setting) -> Outcome<bool> {
+        let mut state = self.given(inst, setter);
+        items.skip(1).for_each(|index| self.pass(index, &mut state));
+        self.suffices(&state, wanted)
+    }
+
+    /// The instruction with its own registers, and the other fields of `setting` that it can hold.
+    fn with_immediates(&mut self, inst: Inst, setter: &Setter, setting: &Setting) -> Inst {
+        let start = self.listing.operands.len();
+        for ((position, index), &field) in inst.operands.range().enumerate().zip(&setter.fields) {
+            let (own, other) = (self.listing.operands[index], setting[usize::from(field)]);
+            let is_replaced = matches!(own, Operand::Imm(_)) && self.target.operand(inst.opcode, position).fits(other);
+            self.listing.operands.push(if is_replaced { Operand::Imm(other) } else { own });
+        }
+        Inst { operands: Slice::since(start, &self.listing.operands), ..inst }
     }
 
     /// The state on entry to each block that is reached.
@@ -83,12 +166,11 @@ impl Pass<'_> {
         entries[entry] = Some(None);
         let mut pending = vec![entry];
         while let Some(block) = pending.pop() {
-            let state = self.walk(block, entries[block].flatten(), false)?;
-            let operands = |state: State| state.map(|operands| operands.of(&self.listing.operands));
+            let state = self.walk(block, entries[block].clone().flatten(), false)?;
             for edge in self.listing.edges_of(block) {
-                match entries[edge.to] {
-                    None => entries[edge.to] = Some(state),
-                    Some(known @ Some(_)) if operands(known) != operands(state) => entries[edge.to] = Some(None),
+                match &entries[edge.to] {
+                    None => entries[edge.to] = Some(state.clone()),
+                    Some(known @ Some(_)) if *known != state => entries[edge.to] = Some(None),
                     Some(_) => continue,
                 }
                 pending.push(edge.to);
@@ -100,14 +182,13 @@ impl Pass<'_> {
     /// Returns the state at the end of `block`.
     fn walk(&mut self, block: Block, mut state: State, drops: bool) -> Outcome<State> {
         for index in self.listing.blocks[block].items.range() {
-            match (self.effect(index), state) {
-                (Some(Some(wanted)), Some(given)) if self.suffices(given, wanted)? => {
-                    if drops {
-                        self.listing.items[index] = Item::Nothing;
-                    }
+            match self.setter_at(index) {
+                Some((inst, setter)) if setter.is_kept || !self.suffices(&state, &self.wanted(inst, setter))? => {
+                    state = self.given(inst, setter);
                 }
-                (Some(new), _) => state = new,
-                (None, _) => {}
+                Some(_) if drops => self.listing.items[index] = Item::Nothing,
+                Some(_) => {}
+                None => self.pass(index, &mut state),
             }
         }
         Ok(state)

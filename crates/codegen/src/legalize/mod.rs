@@ -20,6 +20,7 @@
 //! | an operation on a scalar of an illegal type | `types/` | the `match` of `promote`, `halve` or `soften` |
 //! | an operation on a row of words, with carries | `narrow/` | its arm in `halve` |
 //! | an operation on a vector of an illegal type | `vector/` | `lower_vector` in `vector/mod.rs` |
+//! | an operation on a scalable vector | `scalable/` | `lower` in `scalable/mod.rs` |
 //! | a way to do a masked access, a gather or a scatter | `masked/` | `lower_masked` in `masked/mod.rs` |
 //!
 //! Arithmetic on constants is in `dag/fold.rs`, since the builder needs it too. What pays on one target only is a
@@ -31,6 +32,7 @@ mod expand;
 mod legalizer;
 mod masked;
 mod narrow;
+mod scalable;
 mod stack;
 mod types;
 mod vector;

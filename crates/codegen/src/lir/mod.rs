@@ -7,6 +7,7 @@
 mod branches;
 mod frame_access;
 mod print;
+mod scalable;
 mod verify;
 pub mod writer;
 
@@ -14,6 +15,7 @@ use base::{IdxVec, Slice, index};
 use target::{Modifier, Opcode, Reg, Text};
 
 pub use self::print::Printer;
+pub use self::scalable::ScalableAddress;
 pub use self::verify::verify;
 use crate::function::{AddressId, Block, Origin};
 

@@ -55,9 +55,7 @@ fn verify_inst(input: Input, listing: &Listing, block: Block, inst: Inst) -> Res
     let Input { target, info, .. } = input;
     let name = target.opcode_name(inst.opcode);
     let operands = inst.operands.of(&listing.operands);
-    if target.instructions.is(inst.opcode, InstFlags::PSEUDO)
-        && target.frame.mode.is_none_or(|mode| mode.setter != inst.opcode)
-    {
+    if target.instructions.is(inst.opcode, InstFlags::PSEUDO) && !target.frame.sets_mode(inst.opcode) {
         return Err(format!("`{name}` has not been expanded"));
     }
     if !target.features.meets(info.features, target.instructions[inst.opcode].requires) {

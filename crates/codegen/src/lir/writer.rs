@@ -126,9 +126,7 @@ impl<'a> Writer<'a> {
     /// Appends an instruction, or what it expands to. What sets a mode is expanded only when it is emitted.
     #[inline]
     pub fn inst(&mut self, opcode: Opcode, operands: &[Operand]) -> Outcome {
-        if self.target.instructions.is(opcode, InstFlags::PSEUDO)
-            && self.target.frame.mode.is_none_or(|mode| mode.setter != opcode)
-        {
+        if self.target.instructions.is(opcode, InstFlags::PSEUDO) && !self.target.frame.sets_mode(opcode) {
             return self.expand(opcode, operands);
         }
         let operands = Slice::append(&mut self.listing.operands, operands.iter().copied());
@@ -202,7 +200,7 @@ impl<'a> Writer<'a> {
         let registers = &self.target.registers;
         let moved = |sequence: &Sequence| {
             let classes = sequence.classes.iter().filter_map(|class| class.some());
-            classes.map(|class| registers[class].spill_size).min().unwrap_or(0)
+            classes.map(|class| registers[class].size()).min().unwrap_or(0)
         };
         let mut wanted = Some(size);
         while let Some(size) = wanted {

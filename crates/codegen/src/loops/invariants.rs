@@ -25,7 +25,7 @@ pub fn hoist(dag: &mut Dag, flow: &Flow) {
                 let value = dag.order[index];
                 let node = &dag[value];
                 // An emulated gather makes the spare index of its inactive lanes with these two.
-                if (node.vt.is_vector() || matches!(node.op, Op::Sub | Op::Sra))
+                if (node.vt.is_vector() || matches!(node.op, Op::Sub | Op::Sra | Op::VScale))
                     && node.op.is_pure()
                     && dag.operands(value).iter().all(|&operand| is_outside(dag, operand))
                 {

@@ -4,6 +4,7 @@ pub mod counters;
 pub mod increments;
 pub mod induction;
 pub mod invariants;
+pub mod lengths;
 mod narrowing;
 pub mod schedule;
 pub mod selects;

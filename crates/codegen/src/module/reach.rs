@@ -153,7 +153,10 @@ fn shape(scope: ir::Scope<'_>, global: &Global<'_>) -> (bool, u64) {
 
 /// At least what LLVM would give a variable that states no alignment: its optimizer counts on that.
 fn preferred_alignment(scope: ir::Scope<'_>, ty: ir::Type) -> u64 {
-    let least =
-        if ty.is_compound() && scope.size(ty) <= 16 { 8 } else { scope.size(ty).clamp(1, 16).next_power_of_two() };
+    let least = if ty.is_compound() && scope.min_size(ty) <= 16 {
+        8
+    } else {
+        scope.min_size(ty).clamp(1, 16).next_power_of_two()
+    };
     scope.align(ty).max(least)
 }

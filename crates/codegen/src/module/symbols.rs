@@ -88,9 +88,22 @@ impl Context<'_, '_> {
             ir::Visibility::Hidden => Some(Visibility::Hidden),
             ir::Visibility::Protected => Some(Visibility::Protected),
         };
-        let attributes =
-            [binding.map(Attribute::Binding), visibility.map(Attribute::Visibility), kind.map(Attribute::Type)];
+        let mark =
+            Some(self.target.object.scalable_call_mark).filter(|&bits| bits != 0 && self.passes_scalable(global));
+        let attributes = [
+            binding.map(Attribute::Binding),
+            visibility.map(Attribute::Visibility),
+            kind.map(Attribute::Type),
+            mark.map(Attribute::Mark),
+        ];
         attributes.into_iter().flatten().try_for_each(|it| stream.directive(Directive::Attribute(symbol, it)))
+    }
+
+    /// A lazy binding must not come between such a function and its caller, because it overwrites vector registers.
+    fn passes_scalable(&self, global: &Global<'_>) -> bool {
+        let Definition::Function(function) = &global.definition else { return false };
+        let mut types = function.parameters.iter().map(|parameter| parameter.ty).chain([function.result]);
+        types.any(|ty| self.module.scope().is_scalable(ty))
     }
 
     /// The name of a word that holds the address of a global, for the unwinder's tables.

@@ -33,6 +33,8 @@ pub struct Rules<'t> {
     pub has_stepping: bool,
     /// No type, and then the legal ones in their order, each with its class.
     types: Vec<(Vt, RegClass)>,
+    /// Where the scalable ones start.
+    first_scalable: usize,
     /// An open hash table of positions in `types`.
     buckets: Box<[(Vt, u8); BUCKETS]>,
     /// For each type and operation, where its patterns and its expansions start.
@@ -75,6 +77,7 @@ impl<'t> Rules<'t> {
             has_stepping,
             target,
             features,
+            first_scalable: types.partition_point(|(vt, _)| !vt.is_scalable()),
             types,
             buckets,
             starts,
@@ -130,9 +133,13 @@ impl<'t> Rules<'t> {
         self.position(vt).is_some()
     }
 
-    /// Scalars come before vectors, and narrow ones before wide ones.
+    /// Those of a fixed size. Scalars come before vectors, and narrow ones before wide ones.
     pub fn legal_types(&self) -> impl DoubleEndedIterator<Item = Vt> + Clone {
-        self.types[1..].iter().map(|&(vt, _)| vt)
+        self.types[1..self.first_scalable].iter().map(|&(vt, _)| vt)
+    }
+
+    pub fn scalable_types(&self) -> impl Iterator<Item = Vt> {
+        self.types[self.first_scalable..].iter().map(|&(vt, _)| vt)
     }
 
     /// The class of the registers that hold a legal type, or `NONE`.

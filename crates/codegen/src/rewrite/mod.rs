@@ -234,7 +234,6 @@ impl Rewriter<'_, '_> {
 
     /// `served` is the instruction that they come before, if they are not on an edge.
     fn write_moves(&mut self, moves: &[Move], served: Selected) -> Outcome {
-        let target = self.input.target;
         for step in moves {
             self.reach_point(|allocated| allocated.point_of(step));
             self.writer.selected = served;
@@ -255,20 +254,10 @@ impl Rewriter<'_, '_> {
                     )?;
                 }
                 (Location::Reg(from), Location::Slot(slot)) => {
-                    self.writer.access(
-                        Purpose::Spill,
-                        name(from, step.stored_as),
-                        size(step.stored_as),
-                        self.frame.slot(target, slot),
-                    )?;
+                    self.access_slot(Purpose::Spill, name(from, step.stored_as), size(step.stored_as), slot)?;
                 }
                 (Location::Slot(slot), Location::Reg(to)) => {
-                    self.writer.access(
-                        Purpose::Reload,
-                        name(to, step.class),
-                        size(step.class),
-                        self.frame.slot(target, slot),
-                    )?;
+                    self.access_slot(Purpose::Reload, name(to, step.class), size(step.class), slot)?;
                 }
                 (_, Location::Reg(to)) => {
                     let position = self.allocated.constants[VReg(step.value.0)];
@@ -283,6 +272,13 @@ impl Rewriter<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    fn access_slot(&mut self, purpose: Purpose, reg: Reg, size: u32, slot: regalloc::Slot) -> Outcome {
+        match self.frame.scalable_slot(slot) {
+            Some(address) => self.writer.access_scalable(purpose, reg, size, address),
+            None => self.writer.access(purpose, reg, size, self.frame.slot(self.input.target, slot)),
+        }
     }
 
     /// The register of `class` for `place`, or any that names it.

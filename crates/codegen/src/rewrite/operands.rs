@@ -28,7 +28,7 @@ impl Rewriter<'_, '_> {
                 }
                 mir::Operand::Virtual(mention) if let Location::Reg(place) = location(index) => {
                     let class = self.places.storage(regalloc::Class(function.classes[mention.vreg].0));
-                    size = size.min(target.registers[class].spill_size);
+                    size = size.min(target.registers[class].size());
                     self.name(place, class)
                 }
                 mir::Operand::Reg(reg) => reg,
@@ -112,6 +112,13 @@ impl Rewriter<'_, '_> {
                     }
                     Location::Nowhere => unreachable!("only a constant can be dropped"),
                 },
+                &mir::Operand::Frame(object) if let Some(address) = self.frame.scalable_object(object) => {
+                    let cause = std::mem::replace(&mut self.writer.cause, Cause::FrameAddress);
+                    let base = self.writer.scalable_address(address)?;
+                    self.writer.cause = cause;
+                    in_frame.push((position, 0));
+                    Operand::Reg(base)
+                }
                 &mir::Operand::Frame(object) => {
                     let (base, offset) = self.frame.object(self.input, object);
                     in_frame.push((position, offset));

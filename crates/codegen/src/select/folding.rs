@@ -69,6 +69,9 @@ impl Policy for Folding<'_> {
             Op::Truncate | Op::HighHalf if dag[dag.operand(operand.value, 0)].op.floats() => true,
             // The legalizer counts on this. It is worth hoisting only where a register of it would do as well.
             Op::Splat => true,
+            // A length costs nothing where it is taken in.
+            Op::LanesBelow => true,
+            Op::And if node.vt.is_scalable() && dag.length_of_mask(operand.value).is_some() => true,
             _ if self.insists && op.is_test() => true,
             _ if node.block == self.block => {
                 usage.count == 1 || in_selector && self.is_cheap_term(dag, operand.value) || is_free(op)

@@ -253,6 +253,7 @@ impl<'s> Selector<'s, '_> {
             }
             Op::TargetEffect => self.select_with_results(value, vreg)?,
             op if op.is_link() => self.select_with_carries(value, vreg)?,
+            Op::SegmentLoad => self.select_fields(value, vreg)?,
             op if op.steps() => self.select_stepping(value, vreg)?,
             _ => self.select_by_pattern(value, vreg)?,
         }

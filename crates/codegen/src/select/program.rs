@@ -26,10 +26,30 @@ pub enum Item {
 }
 
 impl Selector<'_, '_> {
-    /// Leaves the pattern's value in `vreg`, unless that is `NONE`.
+    /// Selects a load that gives a vector for each field. Its pattern leaves them on the stack.
+    pub(super) fn select_fields(&mut self, value: Value, first: VReg) -> Result<()> {
+        self.select_by_pattern(value, VReg::NONE)?;
+        if self.scratch.stack.len() != self.dag.access(value).scale.into() {
+            return Err(self.mistake("does not give one value for each field"));
+        }
+        let class = self.rules.class_of(self.dag.vt(value));
+        let mut wanted = std::mem::take(&mut self.scratch.results);
+        wanted.push((0, first));
+        for (position, vreg) in wanted {
+            let source = self.in_register(self.scratch.stack[position as usize])?;
+            self.widen(source, class);
+            self.identify(vreg, source);
+        }
+        Ok(())
+    }
+
+    /// Leaves the pattern's value in `vreg`, unless that is `NONE`. If it has several, they stay on the stack.
     pub(super) fn run_pattern(&mut self, vreg: VReg) -> Result<()> {
         self.scratch.stack.clear();
         self.execute(self.pattern, 0, vreg)?;
+        if self.scratch.stack.len() > 1 {
+            return Ok(());
+        }
         match self.pop() {
             _ if vreg == VReg::NONE => {}
             Item::Ready(reg @ Operand::Reg(_)) => self.push(InstKind::Copy, [self.definition(vreg), reg]),
@@ -126,6 +146,10 @@ impl Selector<'_, '_> {
     }
 
     fn rare(&mut self, make: Make) -> Result<Item> {
+        if let Make::NeededLanes(all) = make {
+            let count = self.dag.needed_lanes.get(&self.scratch.matcher.slot(0, 0));
+            return Ok(count.map_or(Item::Ready(Operand::Reg(all)), |&count| Item::Node(count)));
+        }
         if make == Make::Undefined {
             let vreg = self.new_vreg(RegClass::NONE);
             self.push(InstKind::Undef, [self.definition(vreg)]);

@@ -102,7 +102,7 @@ impl Selector<'_, '_> {
     pub(super) fn widen(&mut self, vreg: VReg, class: RegClass) {
         let own = &mut self.out.classes[vreg];
         let registers = &self.rules.target.registers;
-        if *own != class && (*own == RegClass::NONE || registers[class].spill_size > registers[*own].spill_size) {
+        if *own != class && (*own == RegClass::NONE || registers[class].size() > registers[*own].size()) {
             *own = class;
         }
     }

@@ -63,6 +63,15 @@ pub fn frame(input: Input, frame: &Frame) -> impl Display {
             writeln!(f, "  ${} saved at top{:+}", name(saved.reg), saved.offset)?;
         }
         for (object, data) in input.info.objects.entries().filter(|&(object, _)| frame.has_room_for(object)) {
+            if let Some(address) = frame.scalable_object(object) {
+                let (base, offset, scaled) = (name(address.base), address.offset, address.scaled);
+                writeln!(
+                    f,
+                    "  %stack.{}: {} * vscale bytes at ${base}{offset:+}{scaled:+} * vscale",
+                    object.0, data.size
+                )?;
+                continue;
+            }
             let (base, offset) = frame.object(input, object);
             writeln!(f, "  %stack.{}: {} bytes at ${}{offset:+}", object.0, data.size, name(base))?;
         }

@@ -42,6 +42,7 @@ mod printing;
 mod programs;
 mod proofs;
 mod released;
+mod scalable;
 mod selection;
 mod semantics;
 mod simulator;

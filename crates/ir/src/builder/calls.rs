@@ -8,7 +8,8 @@ use super::{FunctionBuilder, PLACEHOLDER};
 use crate::intrinsic::CONSTRAINED_PREFIX;
 use crate::typing::{self, require};
 use crate::{
-    Attributes, Block, Call, Callee, GlobalId, Intrinsic, Opcode, Operand, Traits, Type, Types, Value, keywords,
+    Attributes, Block, Call, Callee, GlobalId, Intrinsic, Limited, Opcode, Operand, Traits, Type, Types, Value,
+    keywords,
 };
 
 /// Where control goes after a call.
@@ -57,7 +58,8 @@ impl<'s> FunctionBuilder<'_, 's> {
         self.step(PLACEHOLDER, |this| {
             let name = name.into();
             let (intrinsic, _) = look_up(&name)?;
-            require(!matches!(intrinsic, Intrinsic::Compare(_)), "this comparison needs a predicate: use `call_with`")?;
+            let compares = matches!(intrinsic, Intrinsic::Compare(_) | Intrinsic::Limited(Limited::Compare(_)));
+            require(!compares, "this comparison needs a predicate: use `call_with`")?;
             let call = Call::new(Callee::Intrinsic(intrinsic, name.into()));
             Ok(this.call_with(call, None, result, &plain(arguments), CallExit::Next))
         })
@@ -109,6 +111,7 @@ impl<'s> FunctionBuilder<'_, 's> {
             (Intrinsic::Compare(_), Intrinsic::Compare(code)) => {
                 keywords::of_float_predicate(Opcode::Compare(code)).is_some()
             }
+            (Intrinsic::Limited(Limited::Compare(_)), Intrinsic::Limited(Limited::Compare(_))) => true,
             (named, given) => named == given,
         };
         require(agrees, "this is not the intrinsic of that name")?;

@@ -133,6 +133,7 @@ impl<'s> ModuleBuilder<'s> {
         match &global.definition {
             Definition::Variable(Variable { ty, initializer: Some(initializer), .. }) => {
                 self.check_sized(*ty)?;
+                crate::typing::fixed_size(self.scope(), *ty)?;
                 self.check_constant(*initializer)?;
                 require(initializer.ty == *ty, "the initializer must have the type of the variable")
             }
@@ -167,6 +168,7 @@ impl<'s> ModuleBuilder<'s> {
         check_strings(&function.attributes.strings)?;
         for data in [function.personality, function.prefix, function.prologue].into_iter().flatten() {
             self.check_sized(data.ty)?;
+            crate::typing::fixed_size(self.scope(), data.ty)?;
             self.check_constant(data)?;
         }
         if function.subprogram == Metadata::NONE { Ok(()) } else { self.check_node(function.subprogram) }

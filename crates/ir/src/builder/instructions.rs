@@ -170,33 +170,34 @@ impl FunctionBuilder<'_, '_> {
 
     /// `getelementptr`.
     pub fn gep(&mut self, source: Type, base: Operand, indices: &[Operand]) -> Operand {
-        let (operands, lanes) = self.step((Vec::new(), 0), |this| this.reduce_gep(source, base, indices));
+        let (operands, ty) = self.step((Vec::new(), base.ty), |this| this.reduce_gep(source, base, indices));
         self.emit(Opcode::Address, &operands, |this| {
             this.own.addresses.insert(this.own.drafts.next_id(), (source, indices.into()));
-            Ok(base.ty.with_lanes(lanes))
+            Ok(ty)
         })
     }
 
-    /// The operands of an [`Opcode::Address`], and its lane count.
-    fn reduce_gep(&mut self, source: Type, base: Operand, indices: &[Operand]) -> Result<(Vec<Operand>, u32)> {
+    /// The operands of an [`Opcode::Address`], and its type.
+    fn reduce_gep(&mut self, source: Type, base: Operand, indices: &[Operand]) -> Result<(Vec<Operand>, Type)> {
         self.check_sized(source)?;
         typing::gep_base(base.ty)?;
         let mut operands = vec![base, PLACEHOLDER];
-        let mut lanes = base.ty.lanes();
+        let mut ty = base.ty;
         let mut offset = 0i64;
         let mut outer = None;
         for &index in indices {
             self.check_operand(index)?;
-            lanes = typing::gep_index(index.ty, lanes)?;
+            ty = typing::gep_index(index.ty, ty)?;
             let (inner, step) = typing::gep_step(self.scope(), source, outer, index)?;
             match step {
                 Step::Bytes(bytes) => offset = offset.wrapping_add(bytes),
                 Step::Stride(stride) => operands.extend([index, self.int(Type::I64, stride)]),
+                Step::Scaled(stride) => operands.extend([index, stride]),
             }
             outer = Some(inner);
         }
         operands[1] = self.int(Type::I64, offset);
-        Ok((operands, lanes))
+        Ok((operands, ty))
     }
 
     /// A plain access with the alignment of this type. A gather or a scatter wants that of its element.

@@ -72,7 +72,7 @@ pub(crate) fn obstacle(module: &Module<'_>, body: &Body<'_>, inst: Inst) -> Resu
 
 /// Whether `applymask` and `unmask` can spell this.
 fn is_maskable(ty: Type, mask: Operand) -> bool {
-    !mask.ty.is_vector() || mask.ty.lanes() == ty.lanes()
+    !mask.ty.is_vector() || mask.ty.has_lanes_of(ty)
 }
 
 /// A call that has a masked argument.
@@ -118,7 +118,7 @@ impl MaskedCall {
 fn constant(editor: &Editor<'_, '_>, mask: Operand) -> Option<Mask> {
     let scope = editor.body.scope(editor.module);
     let lane = |at: u32| scope.integer(if mask.ty.is_vector() { scope.element(mask, at.into())? } else { mask });
-    let lanes: Option<Vec<bool>> = (0..mask.ty.lanes().max(1)).map(|at| Some(lane(at)? != 0)).collect();
+    let lanes: Option<Vec<bool>> = (0..mask.ty.min_lanes().max(1)).map(|at| Some(lane(at)? != 0)).collect();
     Some(Mask::Constant(mask.ty, lanes?))
 }
 
@@ -159,7 +159,9 @@ impl Editor<'_, '_> {
             Mask::Parameter(index) => self.value(self.arguments[index]),
             Mask::Constant(ty, ref lanes) => {
                 let lanes: Vec<_> = lanes.iter().map(|&is_on| self.int(Type::I1, -i64::from(is_on))).collect();
-                if ty.is_vector() {
+                if ty.is_scalable() {
+                    Operand::new(ty, self.body.interner(self.module).store(crate::pool::Stored::Splat(lanes[0])))
+                } else if ty.is_vector() {
                     Operand::new(ty, self.body.interner(self.module).elements(lanes))
                 } else {
                     lanes[0]

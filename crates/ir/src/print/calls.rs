@@ -39,6 +39,7 @@ impl Printer<'_> {
         let passed = arguments.iter().zip(body.argument_attributes(call)).map(|(&argument, &attributes)| {
             words([&self.ty(argument.ty), &self.value_attributes(attributes), &self.value(argument)])
         });
+        let passed = with_predicate(call, passed, |predicate| format!("metadata !\"{predicate}\""));
         let constraints = constraints(call).into_iter().map(|text| format!("metadata !\"{text}\""));
         let is_in_variadic = self.module.globals[body.function].function().is_some_and(|caller| caller.variadic);
         let forwarded = (call.tail == Tail::Must && is_in_variadic).then(|| "...".into());
@@ -68,6 +69,7 @@ impl Printer<'_> {
         let arguments = body.arguments(inst, call);
         let named = &arguments[..call.fixed.map_or(arguments.len(), |fixed| fixed as usize)];
         let types = named.iter().map(|argument| self.ty(argument.ty));
+        let types = with_predicate(call, types, |_| "metadata".into());
         let rest = constraints(call).into_iter().map(|_| "metadata").chain(call.fixed.map(|_| "...")).map(String::from);
         format!("declare {} {}({})", self.ty(ty), identifier('@', name.as_bytes()), list(types.chain(rest)))
     }
@@ -115,6 +117,24 @@ fn assembly(asm: &Asm<'_>) -> String {
         when(asm.may_unwind, "unwind"),
         &format!("{}, {}", quoted(&asm.template), quoted(&asm.constraints)),
     ])
+}
+
+/// The arguments of a call, with the predicate of `llvm.vp.icmp` or `llvm.vp.fcmp` back in its place.
+fn with_predicate(
+    call: &Call<'_>,
+    arguments: impl Iterator<Item = String>,
+    spell: impl Fn(&str) -> String,
+) -> impl Iterator<Item = String> {
+    let mut arguments: Vec<String> = arguments.collect();
+    if let Callee::Intrinsic(Intrinsic::Limited(crate::Limited::Compare(code)), name) = &call.callee {
+        let of = if name.starts_with("llvm.vp.fcmp") {
+            keywords::of_float_predicate
+        } else {
+            keywords::of_integer_predicate
+        };
+        arguments.insert(2, spell(of(Opcode::Compare(*code)).unwrap_or_default()));
+    }
+    arguments.into_iter()
 }
 
 /// The arguments that end a call of a constrained intrinsic. The model takes each as strict, with dynamic rounding.

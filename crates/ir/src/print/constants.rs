@@ -121,5 +121,9 @@ pub fn mangled(ty: Type) -> String {
         Kind::Float => format!("f{}", ty.bits()),
         _ => format!("i{}", ty.bits()),
     };
-    if ty.is_vector() { format!("v{}{element}", ty.lanes()) } else { element }
+    if ty.is_vector() {
+        format!("{}v{}{element}", if ty.is_scalable() { "nx" } else { "" }, ty.min_lanes())
+    } else {
+        element
+    }
 }

@@ -180,10 +180,14 @@ impl Printer<'_> {
         let mut source = String::from("i8");
         let mut size = 1;
         let mut indices = Vec::new();
-        if ty.is_vector() && operands.iter().all(|operand| !operand.ty.is_vector()) {
-            indices.push(format!("<{} x i64> splat ({})", ty.lanes(), self.typed(start[1])));
+        let is_uniform = !start[0].ty.is_vector() && scaled.iter().step_by(2).all(|index| !index.ty.is_vector());
+        if ty.is_vector() && is_uniform {
+            indices.push(format!("{} splat ({})", self.ty(ty.with_element(Type::I64)), self.typed(start[1])));
         } else if scaled.is_empty() || start[1].value != Value::Int(0) {
             indices.push(self.typed(start[1]));
+        }
+        if scaled.get(1).is_some_and(|stride| stride.ty.is_scalable()) {
+            return self.scalable_address(start[0], indices.pop(), scaled);
         }
         for pair in scaled.chunks(2).rev() {
             let stride = self.scope.integer(pair[1]).unwrap_or(0);
@@ -197,6 +201,27 @@ impl Printer<'_> {
             size = stride;
         }
         format!("{source}, {}, {}", self.typed(start[0]), list(indices.into_iter().rev()))
+    }
+
+    /// The same over arrays of scalable vectors. Only a last index, or else an offset, can lead to a lane.
+    fn scalable_address(&self, base: Operand, offset: Option<String>, mut scaled: &[Operand]) -> String {
+        let (mut lane, mut indices) = (1, Vec::from_iter(offset));
+        if let [vectors @ .., index, stride] = scaled
+            && let Some(stride) = self.scope.integer(*stride)
+        {
+            (lane, indices, scaled) = (stride as u32, vec![self.typed(*index)], vectors);
+        }
+        let mut size = scaled[scaled.len() - 1].ty.min_lanes();
+        let mut source = self.ty(Type::int(8 * lane).scalable(size / lane));
+        for (position, pair) in scaled.chunks(2).rev().enumerate() {
+            let stride = pair[1].ty.min_lanes();
+            if position > 0 {
+                source = format!("[{} x {source}]", stride / size);
+            }
+            indices.push(self.typed(pair[0]));
+            size = stride;
+        }
+        format!("{source}, {}, {}", self.typed(base), list(indices.into_iter().rev()))
     }
 }
 

@@ -215,7 +215,7 @@ impl Masks<'_, '_> {
             _ => None,
         };
         self.are_same(condition, mask)
-            || condition.ty == mask.ty && mask.ty.is_vector() && (0..mask.ty.lanes()).all(differs)
+            || condition.ty == mask.ty && mask.ty.is_vector() && (0..mask.ty.min_lanes()).all(differs)
             || comparison(condition).zip(comparison(mask)).is_some_and(|((one, operands), (other, compared))| {
                 let is_float = matches!(operands[0].ty.kind(), crate::Kind::Float | crate::Kind::BFloat);
                 operands == compared && [other, other.inverted(is_float)].contains(&one)
@@ -226,7 +226,7 @@ impl Masks<'_, '_> {
     fn are_same(&self, left: Operand, right: Operand) -> bool {
         let lane = |mask, at: u32| self.scope.integer(self.scope.element(mask, at.into())?);
         let lanes_agree = |at| lane(left, at).is_some() && lane(left, at) == lane(right, at);
-        left == right || (left.ty == right.ty && left.ty.is_vector() && (0..left.ty.lanes()).all(lanes_agree))
+        left == right || (left.ty == right.ty && left.ty.is_vector() && (0..left.ty.min_lanes()).all(lanes_agree))
     }
 
     fn with_origin(&self, diagnostic: Diagnostic, applied: Inst) -> Diagnostic {
@@ -304,7 +304,7 @@ impl Masks<'_, '_> {
             Opcode::Store(_) if has_lanes && !self.scope.layout.element_bits(operands[0].ty).is_multiple_of(8) => {
                 Some("the elements of a masked store must be whole bytes wide")
             }
-            Opcode::Cast(_) | Opcode::Shuffle if has_lanes && ty.lanes() != mask.ty.lanes() => {
+            Opcode::Cast(_) | Opcode::Shuffle if has_lanes && !ty.has_lanes_of(mask.ty) => {
                 Some("a cast or a shuffle of a masked vector cannot change the number of lanes")
             }
             Opcode::InsertValue if has_lanes => Some("`insertvalue` cannot take a masked vector"),

@@ -107,6 +107,7 @@ impl<'s> GlobalReader<'_, 's> {
             self.constants.interner.require_size(ty)?;
             intact(initializer.ty == ty, "an initializer does not have its variable's type")?;
         }
+        typing::fixed_size(self.constants.interner.scope(), ty)?;
         Ok(Variable { ty, is_constant: flags & 1 != 0, initializer })
     }
 

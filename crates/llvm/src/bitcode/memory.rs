@@ -34,7 +34,7 @@ impl Address {
 
     #[inline]
     pub fn step(&mut self, interner: &mut Interner<'_>, index: Operand) -> Result<()> {
-        self.ty = self.ty.with_lanes(typing::gep_index(index.ty, self.ty.lanes())?);
+        self.ty = typing::gep_index(index.ty, self.ty)?;
         let (inner, step) = typing::gep_step(interner.scope(), self.source, self.outer, index)?;
         match step {
             Step::Bytes(bytes) => self.offset = self.offset.wrapping_add(bytes),
@@ -42,6 +42,7 @@ impl Address {
                 let stride = Operand::new(Type::I64, interner.integer(Type::I64, stride));
                 interner.own.operands.extend([index, stride]);
             }
+            Step::Scaled(stride) => interner.own.operands.extend([index, stride]),
         }
         self.outer = Some(inner);
         Ok(())

@@ -119,16 +119,14 @@ impl TypeReader<'_> {
 
     fn vector(&self, mut fields: Fields<'_>) -> Result<Type> {
         let (lanes, element) = (fields.take()?, self.table.get(fields.take()?)?);
-        if fields.or_zero() != 0 {
-            return Err(unsupported("scalable vectors"));
-        }
+        let is_scalable = fields.or_zero() != 0;
         if !(1..=u64::from(Type::MAX_LANES)).contains(&lanes) {
             return Err(Diagnostic::error(format!("a vector must have 1 to {} lanes", Type::MAX_LANES)));
         }
         if !element.is_primitive() || element.is_vector() {
             return Err(Diagnostic::error(format!("a vector cannot hold {}", self.interner.scope().spell(element))));
         }
-        Ok(element.with_lanes(lanes as u32))
+        Ok(if is_scalable { element.scalable(lanes as u32) } else { element.with_lanes(lanes as u32) })
     }
 
     fn compound(&mut self, code: u32, mut fields: Fields<'_>) -> Result<Compound> {

@@ -2,8 +2,10 @@
 //!
 //! An access that may be switched off is a masked intrinsic, or else goes to a scratch slot when it is off.
 
-use base::Slice;
-use ir::{Attributes, Call, Callee, Cast, Inst, Intrinsic, Memory, Opcode, Operand, Type, Value, mangled};
+use base::{Diagnostic, Result, Slice};
+use ir::{
+    Attributes, Body, Call, Callee, Cast, Inst, Intrinsic, Memory, Module, Opcode, Operand, Type, Value, mangled,
+};
 
 use super::rewrite::{Change, Rewriter};
 
@@ -16,6 +18,20 @@ struct Access {
     memory: Memory,
 }
 
+/// A volatile access is written out lane by lane, which takes a known number of them.
+pub(super) fn check_lane_counts(module: &Module<'_>, body: &Body<'_>) -> Result<()> {
+    for (inst, instruction) in body.instructions.entries() {
+        if let Opcode::Load(memory) | Opcode::Store(memory) = instruction.opcode
+            && memory.volatile
+            && body.operands(inst).last().copied().into_iter().chain(body.mask(inst)).any(|it| it.ty.is_scalable())
+        {
+            let error = Diagnostic::error("LLVM has no volatile access to single lanes of a scalable vector");
+            return Err(error.at(module.locate(instruction.at)));
+        }
+    }
+    Ok(())
+}
+
 impl Rewriter<'_, '_> {
     pub(super) fn access(&mut self, inst: Inst, memory: Memory, mask: Option<Operand>) -> Change {
         let operands = self.body.operands(inst);
@@ -23,7 +39,7 @@ impl Rewriter<'_, '_> {
         let value = (last == 1).then(|| operands[0]);
         let ty = value.map_or(self.body.instructions[inst].ty, |value| value.ty);
         let access = Access { ty, value, address: operands[last], memory };
-        let flags = Type::I1.with_lanes(ty.lanes());
+        let flags = ty.with_element(Type::I1);
         let lanes = match mask {
             Some(mask) if mask.ty.is_vector() => mask,
             Some(mask) if !access.address.ty.is_vector() => {

@@ -33,6 +33,7 @@ fn lower_text(source: &Source, strict_masks: bool, warn: &mut dyn FnMut(&Diagnos
     for function in module.bodies() {
         body.read(&module, function, strict_masks)?;
         body.warnings.iter().for_each(&mut *warn);
+        memory::check_lane_counts(&module, &body)?;
         is_rewritten |= !body.added.is_empty();
         if !crate::is_bitcode(&source.bytes) && !is_rewritten {
             splicer.add(&mut body);

@@ -139,7 +139,9 @@ impl<'s> Parser<'_, 's> {
     fn variable(&mut self, is_declaration: bool) -> Result<Variable> {
         let is_constant = self.word() == b"constant";
         self.lexer.advance();
+        let start = self.here();
         let ty = if is_declaration { self.value_type()? } else { self.sized_type()? };
+        self.check(ir::typing::fixed_size(self.scope(), ty), start)?;
         let initializer = if is_declaration { None } else { Some(self.operand(ty)?) };
         Ok(Variable { ty, is_constant, initializer })
     }
@@ -219,7 +221,9 @@ impl<'s> Parser<'_, 's> {
         while self.property(global)? {}
         for (word, data) in [("prefix", &mut function.prefix), ("prologue", &mut function.prologue)] {
             if self.eat_word(word) {
+                let start = self.here();
                 let ty = self.sized_type()?;
+                self.check(ir::typing::fixed_size(self.scope(), ty), start)?;
                 *data = Some(self.operand(ty)?);
             }
         }

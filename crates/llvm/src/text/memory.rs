@@ -17,7 +17,7 @@ impl Parser<'_, '_> {
         self.check(typing::gep_base(base), start)?;
         let offset_slot = self.stack.len();
         self.stack.push(Operand::new(Type::I64, Value::Int(0)));
-        let mut lanes = base.lanes();
+        let mut ty = base;
         let mut offset = 0i64;
         let mut outer = None;
         let mut written = (self.written_addresses.is_some() && self.depth == 0).then(Vec::new);
@@ -25,7 +25,7 @@ impl Parser<'_, '_> {
             self.eat_word("inrange");
             let at = self.here();
             let index = self.typed_operand()?;
-            lanes = self.check(typing::gep_index(index.ty, lanes), at)?;
+            ty = self.check(typing::gep_index(index.ty, ty), at)?;
             let (inner, step) = self.check(typing::gep_step(self.scope(), source, outer, index), at)?;
             match step {
                 Step::Bytes(bytes) => offset = offset.wrapping_add(bytes),
@@ -33,6 +33,7 @@ impl Parser<'_, '_> {
                     self.stack.push(index);
                     self.push_integer(Type::I64, stride);
                 }
+                Step::Scaled(stride) => self.stack.extend([index, stride]),
             }
             outer = Some(inner);
             if let Some(written) = &mut written {
@@ -43,7 +44,7 @@ impl Parser<'_, '_> {
             all.push((source, Slice::append(&mut self.pool.operands, indices)));
         }
         self.stack[offset_slot].value = self.interner().integer(Type::I64, offset);
-        Ok(base.with_lanes(lanes))
+        Ok(ty)
     }
 
     pub(super) fn alloca(&mut self, start: u32) -> Result<(Opcode, Type)> {

@@ -190,8 +190,9 @@ impl Parser<'_, '_> {
     }
 
     fn vector_type(&mut self) -> Result<Type> {
-        if self.word() == b"vscale" {
-            return self.unsupported("scalable vectors");
+        let is_scalable = self.eat_word("vscale");
+        if is_scalable {
+            self.expect_word("x")?;
         }
         let start = self.here();
         let lanes = self.count()?;
@@ -204,7 +205,7 @@ impl Parser<'_, '_> {
             return self.error(self.since(start), format!("a vector cannot hold {}", self.spell(element)));
         }
         self.expect(b'>')?;
-        Ok(element.with_lanes(lanes as u32))
+        Ok(if is_scalable { element.scalable(lanes as u32) } else { element.with_lanes(lanes as u32) })
     }
 
     pub(super) fn named_type(&mut self, token: Token) -> Result<Type> {

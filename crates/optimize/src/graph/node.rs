@@ -252,12 +252,19 @@ fn effects_of_intrinsic(intrinsic: Intrinsic) -> Effects {
         Interleave, LoadRelative, MaskedLoad, Math, MathWithOutputs, ObjectSize, PowerInt, Predicated, Reduce, Reverse,
         Splice, StepVector, TypeId, Unknown,
     };
+    use ir::Limited;
     match intrinsic {
         Math(_) | MathWithOutputs(_) | PowerInt | Predicated(_) | FixedPoint { .. } | Reduce(_) => Effects::PINNED,
         Unknown(_) | ObjectSize | TypeId => Effects::PINNED,
-        Reverse | Splice | ExtractVector | InsertVector | Interleave | Deinterleave | StepVector | ActiveLaneMask
-        | CountTrailingLanes => Effects::empty(),
+        Reverse | Splice | ExtractVector | InsertVector | Interleave(_) | Deinterleave(_) | StepVector
+        | ActiveLaneMask | CountTrailingLanes => Effects::empty(),
         MaskedLoad | Gather | ExpandLoad | LoadRelative => Effects::READS | Effects::PINNED,
+        Intrinsic::Limited(Limited::Load | Limited::Gather | Limited::StridedLoad) => Effects::READS | Effects::PINNED,
+        Intrinsic::Limited(Limited::Store | Limited::Scatter | Limited::StridedStore) => Effects::ANY,
+        Intrinsic::Limited(_) | Intrinsic::VectorLength | Intrinsic::Compress | Intrinsic::LastActive => {
+            Effects::PINNED
+        }
+        Intrinsic::VScale | Intrinsic::Slide { .. } | Intrinsic::PartialReduce(_) => Effects::empty(),
         Intrinsic::Prefetch => Effects::KEPT,
         _ if intrinsic.is_elementwise() => Effects::empty(),
         _ => Effects::ANY,

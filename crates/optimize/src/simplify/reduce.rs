@@ -212,7 +212,7 @@ impl Simplifier<'_, '_> {
     }
 
     fn lane(&mut self, vector: Value, index: Value) -> Option<Value> {
-        let lanes = self.function[vector].ty.lanes();
+        let lanes = self.function[vector].ty.min_lanes();
         let number = u32::try_from(self.function.int(index)?).ok().filter(|&number| number < lanes)?;
         match self.function[vector].kind {
             Kind::Other(Opcode::InsertElement) if self.function.operand(vector, 2) == index => {

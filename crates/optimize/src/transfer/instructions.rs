@@ -17,7 +17,7 @@ impl<'m> Importer<'_, 'm> {
         let operands = self.body.operands(inst);
         let mask = self.body.mask(inst);
         let is_strict = self.function.is(Traits::STRICT_FP) && self.may_raise(inst);
-        if is_strict || mask.is_some() && self.needs_mask(inst) {
+        if is_strict || mask.is_some() && self.needs_mask(inst) || self.has_unknown_size(inst) {
             return self.opaque(inst, ty, mask, is_strict);
         }
         let is_plain = |memory: Memory, address: Operand| {
@@ -93,6 +93,18 @@ impl<'m> Importer<'_, 'm> {
                 }
                 callee => callee.is_some(),
             },
+        }
+    }
+
+    /// Whether it reaches into memory by the size of a scalable type.
+    fn has_unknown_size(&self, inst: Inst) -> bool {
+        let (instruction, operands) = (&self.body.instructions[inst], self.body.operands(inst));
+        match instruction.opcode {
+            Opcode::Load(_) => self.scope.is_scalable(instruction.ty),
+            Opcode::Store(_) => self.scope.is_scalable(operands[0].ty),
+            Opcode::Alloca { element, .. } => self.scope.is_scalable(element),
+            Opcode::Address => operands.iter().any(|operand| operand.ty.is_scalable()),
+            _ => false,
         }
     }
 

@@ -5,7 +5,7 @@ pub(crate) mod sequences;
 
 use base::Result;
 use tablegen::{Record, Value};
-use target::frame::{ExtraState, Guard, ImpliedTest, Layout, MemoryForm, Mode};
+use target::frame::{ExtraState, Guard, ImpliedTest, Layout, MemoryForm, Mode, Setter};
 use target::{Opcode, Reg, RegClass, Shape, Slot};
 
 use crate::{Compiler, Variable, bounded};
@@ -109,15 +109,27 @@ fn power_of_two(value: Value<'_>) -> Result<u32> {
 }
 
 fn mode(compiler: &mut Compiler<'_>, record: Record<'_>) -> Result<Mode> {
-    let setter = compiler.opcodes.get(record.field("Setter")?)?;
-    let (operands, slots) = (&compiler.named_operands[setter], compiler.target.instructions.slots(setter));
-    if operands.len() != slots.len() || slots.iter().any(|slot| slot.class != RegClass::NONE) {
-        return Err(record.field("Setter")?.mismatch("an instruction whose operands are all immediates"));
+    let first = (record.field("Setter")?, false);
+    let others = record.field("MoreSetters")?.list()?.iter().map(|setter| (setter, false));
+    let kept = record.field("KeptSetters")?.list()?.iter().map(|setter| (setter, true));
+    let (mut fields, mut setters) = (Vec::new(), Vec::new());
+    for (written, is_kept) in [first].into_iter().chain(others).chain(kept) {
+        let opcode = compiler.opcodes.get(written)?;
+        let operands = &compiler.named_operands[opcode];
+        if operands.len() != compiler.target.instructions.slots(opcode).len() {
+            return Err(written.mismatch("an instruction whose operands are immediates and registers"));
+        }
+        let field = |operand: &crate::NamedOperand<'_>| {
+            let known = fields.iter().position(|name| name == operand.name);
+            fields.extend(known.is_none().then(|| operand.name.to_owned()));
+            known.unwrap_or(fields.len() - 1) as u8
+        };
+        setters.push(Setter { opcode, fields: operands.iter().map(field).collect(), is_kept });
     }
-    let prefixed = |prefix| operands.iter().map(move |operand| format!("{prefix}{}", operand.name));
-    let names: Vec<String> = prefixed("").chain(prefixed("old_")).collect();
+    let field_count = u8::try_from(fields.len()).map_err(|_| record.error("a mode can have at most 255 fields"))?;
+    let names: Vec<String> = fields.iter().cloned().chain(fields.iter().map(|name| format!("old_{name}"))).collect();
     let variables: Vec<_> = names.iter().map(|name| (name.as_str(), Variable::Int)).collect();
-    Ok(Mode { setter, suffices: compiler.hook(record.field("Suffices")?, &variables)? })
+    Ok(Mode { setters, field_count, suffices: compiler.hook(record.field("Suffices")?, &variables)? })
 }
 
 fn opposites(compiler: &mut Compiler<'_>) -> Result<()> {

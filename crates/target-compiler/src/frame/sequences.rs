@@ -20,6 +20,8 @@ const CLASSES: &[(&str, Purpose, &[&str], &[&str])] = &[
     ("AdjustStack", Purpose::AdjustStack, &["imm"], &[]),
     ("AlignStack", Purpose::AlignStack, &["imm"], &[]),
     ("ProbeStack", Purpose::ProbeStack, &["imm", "step"], &[]),
+    ("AddScalable", Purpose::AddScalable, &["dst", "src", "imm"], &["Unit"]),
+    ("ProbeStackDownTo", Purpose::ProbeStackDownTo, &["bottom", "step"], &[]),
     ("CallStackProbe", Purpose::CallStackProbe, &["routine", "size"], &[]),
     ("DeadEnd", Purpose::DeadEnd, &[], &[]),
     ("SaveExtraState", Purpose::SaveExtraState, &[], &[]),
@@ -44,6 +46,9 @@ pub(super) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
             let mut classes = [RegClass::NONE; 2];
             for (class, field) in classes.iter_mut().zip(class_fields) {
                 *class = compiler.classes.get(record.field(field)?)?;
+            }
+            if purpose == Purpose::AddScalable && !compiler.target.registers[classes[0]].is_scalable {
+                return Err(record.field("Unit")?.mismatch("a class that holds scalable vectors"));
             }
             let parameters = parameters.iter().enumerate().map(|(index, &name)| (name.to_owned(), index..index + 1));
             add(compiler, record, purpose, classes, parameters.collect())?;

@@ -191,6 +191,11 @@ pub fn named_constant(name: &str) -> Option<(i64, Type)> {
 }
 
 fn value_type(name: &str) -> Option<Vt> {
+    if let Some(fixed) = name.strip_prefix("nx") {
+        return value_type(fixed)
+            .filter(|vt| vt.is_vector() && !vt.is_scalable() && vt.lanes() < Vt::MAX_LANES)
+            .map(|vt| vt.scalable(vt.lanes()));
+    }
     if let Some(vector) = name.strip_prefix('v') {
         let (lanes, element) = vector.split_at(vector.find(char::is_alphabetic)?);
         return Some(value_type(element)?.with_lanes(lanes.parse().ok().filter(|&lanes| lanes <= Vt::MAX_LANES)?));

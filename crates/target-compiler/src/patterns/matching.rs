@@ -206,6 +206,9 @@ impl<'r> Walk<'_, '_, 'r> {
                 self.bind(tree, Binding::Attribute { slot, table });
                 return Ok(Attribute::OneOf(allowed));
             }
+            Shape::Lanes(_) | Shape::LaneChoice(_) if vt.is_scalable() => {
+                return Err(tree.written.error(format!("a shuffle cannot have the scalable type `{vt}`")));
+            }
             Shape::Lanes(lanes) if lanes.len() == vt.lanes() as usize => lanes.clone(),
             Shape::Lanes(_) => return Err(tree.written.error(format!("a `{vt}` shuffle has {} lanes", vt.lanes()))),
             &Shape::LaneChoice(choice) => self.patterns.rows(choice, vt.lanes().into())?,

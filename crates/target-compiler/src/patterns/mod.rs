@@ -187,9 +187,14 @@ impl<'c, 'r> Patterns<'c, 'r> {
         let (source, results) = (record.field("PatternToMatch")?, record.field("ResultInstrs")?);
         let heading = self.heading(record, source, Role::Selection)?;
         for tree in self.parse(source)? {
+            let has_fields = tree.op() == Some(Op::SegmentLoad);
             self.add(&heading, tree, None, |program, _| {
                 match program.sequence(results.list()?.iter().map(|value| Argument { value, name: None }), &[])? {
-                    1 => Ok(()),
+                    2.. if has_fields => Ok(()),
+                    1 if !has_fields => Ok(()),
+                    _ if has_fields => {
+                        Err(results.error("the result of this pattern is `(ops ...)`, with a value for each field"))
+                    }
                     _ => Err(results.error("the result of a pattern is one instruction or one value")),
                 }
             })?;
@@ -254,8 +259,11 @@ impl<'c, 'r> Patterns<'c, 'r> {
         }
         let variants = tree.commuted(&tree.repeated_names());
         for types in system.solve(&self.universe, &tree)? {
+            // Semantics describe registers of one length, so they tell nothing of these.
+            let is_checked = !types.iter().any(|vt| vt.is_scalable())
+                && !tree.op().is_some_and(|op| (Op::StridedLoad..=Op::SegmentStore).contains(&op));
             for (order, tree) in variants.iter().enumerate() {
-                let keeps_tree = order == 0;
+                let keeps_tree = order == 0 && is_checked;
                 let walk =
                     Walk { patterns: self, system: &system, types: &types, keeps_tree, out: Matching::default() };
                 let matching = walk.run(tree, first_free)?;

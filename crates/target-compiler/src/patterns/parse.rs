@@ -27,12 +27,13 @@ pub struct Scope<'r> {
 }
 
 /// Which operand of a pattern's node is not a value.
-fn attribute_position(op: Op) -> Option<usize> {
+fn attribute_position(op: Op, count: usize) -> Option<usize> {
     match op {
         Op::Br => Some(0),
         Op::SignExtendInReg | Op::BrCond => Some(1),
         Op::SetCc | Op::SetCcE | Op::Shuffle => Some(2),
         Op::Gather | Op::Scatter => Some(4),
+        Op::SegmentLoad | Op::SegmentStore => count.checked_sub(1),
         _ => None,
     }
 }
@@ -147,7 +148,8 @@ impl<'r> Patterns<'_, 'r> {
         let (operator, written) = (dag.operator().def()?, dag.value());
         if operator.name() == "lanes" {
             let lanes = dag.args().map(|lane| lane.value.int()).collect::<Result<Vec<_>>>()?;
-            let types = self.universe.all(|vt| vt.is_vector() && vt.lanes() as usize == lanes.len());
+            let types =
+                self.universe.all(|vt| vt.is_vector() && !vt.is_scalable() && vt.lanes() as usize == lanes.len());
             return Ok(vec![Tree::leaf(Shape::Lanes(lanes), written, types)]);
         }
         if operator.is_a("ComplexPattern") {
@@ -206,7 +208,7 @@ impl<'r> Patterns<'_, 'r> {
         }
         let types = if info.has_result { self.universe.values() } else { NO_VALUE };
         let mut tree = Tree { children, constraints: info.constraints, ..Tree::leaf(info.shape, written, types) };
-        let attribute = tree.op().and_then(attribute_position);
+        let attribute = tree.op().and_then(|op| attribute_position(op, tree.children.len()));
         let is_shuffle = tree.op() == Some(Op::Shuffle);
         for (position, child) in tree.children.iter_mut().enumerate() {
             if attribute == Some(position) {

@@ -141,6 +141,7 @@ impl<'w, 'c, 'r> Program<'w, 'c, 'r> {
             "ops" => return self.arguments(dag, scopes),
             "seq" => return self.sequence(dag.args(), scopes),
             "IMPLICIT_DEF" => return self.push(Make::Undefined),
+            "needed_lanes" => return self.push(Make::NeededLanes(compiler.optional_reg(argument(0))?)),
             "same" => return self.single(dag, 0, 1, scopes),
             "inreg" => (1, 2, Make::InReg(compiler.regs.get(argument(0))?)),
             "outreg" if argument(0).as_int().is_some() => (1, 2, Make::Output(crate::bounded(argument(0), 0, 15)?)),

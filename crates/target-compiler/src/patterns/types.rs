@@ -53,14 +53,14 @@ impl Universe {
         match relation {
             Relation::Same => a == b,
             Relation::Narrower => a.bits() < b.bits(),
-            Relation::Lanes => a.lanes() == b.lanes() && a.is_vector() == b.is_vector(),
-            Relation::Size => a.total_bits() == b.total_bits(),
+            Relation::Lanes => a.has_lanes_of(b),
+            Relation::Size => a.has_size_of(b),
             Relation::Element if b.is_int() => {
                 let holders = self.0.iter().filter(|vt| vt.is_scalar_int() && vt.bits() >= b.bits());
                 b.is_vector() && holders.min() == Some(&a)
             }
             Relation::Element => b.is_vector() && a == b.element(),
-            Relation::Part => a.is_vector() && a.element() == b.element() && a.lanes() < b.lanes(),
+            Relation::Part => a.is_vector() && a.element() == b.element() && a < b,
             Relation::Truth if b.is_vector() => a == b.as_int() || a == b.with_bits(1),
             Relation::Truth => self.0.iter().filter(|vt| vt.is_scalar_int()).min() == Some(&a),
         }

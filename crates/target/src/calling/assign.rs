@@ -232,16 +232,14 @@ impl<M: Machine> Assigner<'_, M> {
             Action::If(..) => {}
             Action::Delegate(actions) => return self.run(actions),
             Action::Promote(vt) => self.vt = vt,
-            Action::BitConvert(vt)
-                if vt.total_bits() == self.vt.total_bits() && *self.machine.part_types(vt) == [vt] =>
-            {
+            Action::BitConvert(vt) if vt.has_size_of(self.vt) && *self.machine.part_types(vt) == [vt] => {
                 self.vt = vt;
             }
-            Action::BitConvert(vt) if vt.total_bits() == self.value.vt.total_bits() => {
+            Action::BitConvert(vt) if vt.has_size_of(self.value.vt) => {
                 return Outcome::Restart(vt, false);
             }
             // One lane cannot start again without the others.
-            Action::BitConvert(vt) if vt.total_bits() == self.vt.total_bits() => return Outcome::Refused,
+            Action::BitConvert(vt) if vt.has_size_of(self.vt) => return Outcome::Refused,
             Action::BitConvert(_) => {}
             Action::PromoteToUpperBits(vt) => (self.vt, self.content) = (vt, Content::UpperPart),
             Action::PassPartIndirect { address, takes_later_parts } => {
@@ -265,6 +263,12 @@ impl<M: Machine> Assigner<'_, M> {
                 if free.len() == remaining {
                     free.into_iter().for_each(|reg| self.place(Place::Register(reg)));
                 }
+            }
+            Action::AssignToStack(_) | Action::AssignPartsToStack(_) | Action::AssignToRegBlock { .. }
+                if self.vt.is_scalable() =>
+            {
+                self.out.refusal = Some("a scalable vector goes in registers, or by its address".into());
+                return Outcome::Refused;
             }
             Action::AssignToRegBlock { ref registers, ref sizes } => return self.place_in_block(registers, sizes),
             Action::AssignRowToRegs { ref registers, align } => self.place_in_row(registers, align),
@@ -341,8 +345,11 @@ impl<M: Machine> Assigner<'_, M> {
         match *condition {
             Condition::Type(ref types) => types.contains(&self.vt),
             Condition::WholeType(ref types) => types.contains(&self.value.vt),
-            Condition::VectorBits(bits) => self.vt.is_vector() && self.vt.total_bits() == bits,
+            Condition::VectorBits(bits) => {
+                self.vt.is_vector() && !self.vt.is_scalable() && self.vt.total_bits() == bits
+            }
             Condition::Parts { least, most } => (least..=most).contains(&(self.parts.count as u32)),
+            Condition::WholeBytes { .. } if self.value.vt.is_scalable() => false,
             Condition::WholeBytes { least, most } => (least..=most).contains(&self.value.vt.bytes()),
             Condition::AmongFirst(count) => self.out.pieces.len() < count as usize,
             Condition::RegisterFree(ref registers) => registers.iter().any(|&reg| self.out.is_free(self.target, reg)),
@@ -357,6 +364,7 @@ impl<M: Machine> Assigner<'_, M> {
             Condition::Member => self.value.is_member,
             Condition::Row => self.value.is_in_row,
             Condition::Vector => self.vt.is_vector(),
+            Condition::Scalable => self.vt.is_scalable(),
             Condition::FirstPart => self.position() == 0,
             Condition::Split => self.parts.count > 1 && self.position() == 0,
             Condition::Variadic(wanted) => self.is_variadic == wanted,

@@ -82,6 +82,8 @@ pub struct Convention {
     pub order_type: Vt,
     /// For the exception and for its selector, or nothing if the target cannot unwind.
     pub exception_registers: Vec<Reg>,
+    /// What takes its place for a signature with a scalable vector, or `NONE`.
+    pub with_scalable_vectors: ConventionId,
     /// What replaces the usual return, or `NONE`.
     pub return_opcode: crate::Opcode,
     /// What follows the prologue, or `NONE`.
@@ -167,6 +169,7 @@ pub enum Condition {
     Member,
     Row,
     Vector,
+    Scalable,
     FirstPart,
     Split,
     Variadic(bool),

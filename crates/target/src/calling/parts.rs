@@ -31,6 +31,10 @@ impl<M: Machine> Breaker<'_, M> {
             // The legalizer rounds an integer up to a power of two, but the parts that hold none of it are not passed.
             return Breakdown { chunk: vt, part: parts[0], count: vt.bits().div_ceil(parts[0].bits()) as usize };
         }
+        if vt.is_scalable() {
+            let parts = self.machine.part_types(vt);
+            return Breakdown { chunk: parts[0], part: parts[0], count: parts.len() };
+        }
         let chunk = self.chunk(vt);
         let parts = if chunk.is_vector() { smallvec![chunk] } else { self.scalar_parts(chunk) };
         Breakdown { chunk, part: parts[0], count: vt.lanes().div_ceil(chunk.lanes()) as usize * parts.len() }

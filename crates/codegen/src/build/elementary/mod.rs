@@ -18,6 +18,7 @@ use smallvec::SmallVec;
 
 use self::terms::{Sheet, Term};
 use super::Builder;
+use crate::dag::lanes::{LaneLoop, lane_at, with_lane_at};
 use crate::dag::{Emit, Jump, Value, Values};
 
 /// The results of the function of this name, if it is an elementary one.
@@ -116,6 +117,9 @@ impl Builder<'_, '_> {
         let Some(mask) = mask.filter(|&mask| self.dag.signed(mask) != Some(-1)) else {
             return compute(self, results, operands);
         };
+        if self.dag.vt(mask).is_scalable() {
+            return self.for_scalable_lanes(mask, results, operands, compute);
+        }
         if self.dag.vt(mask).is_vector() {
             return self.for_active_lanes(mask, results, operands, compute);
         }
@@ -128,6 +132,24 @@ impl Builder<'_, '_> {
         self.dag.jump(done, &computed);
         self.dag.enter(done);
         Ok(Values::from_slice(self.dag.parameters(done)))
+    }
+
+    fn for_scalable_lanes(
+        &mut self,
+        mask: Value,
+        results: &[Vt],
+        operands: &[Value],
+        compute: Compute<'_, Self>,
+    ) -> Result<Values> {
+        let (vt, nothing) = (self.dag.vt(mask), results.iter().map(|&vt| self.dag.undef(vt)).collect::<Values>());
+        let each = LaneLoop::open(self.dag, vt, &nothing);
+        let scalar = |&it: &Value| if self.dag.vt(it).is_vector() { lane_at(self.dag, it, each.index) } else { it };
+        let scalars: Values = operands.iter().chain([&mask]).map(scalar).collect();
+        let elements: SmallVec<[Vt; 2]> = results.iter().map(|vt| vt.element()).collect();
+        let lanes = self.where_active(scalars.last().copied(), &elements, &scalars[..operands.len()], compute)?;
+        let inserted = |(&vector, lane)| with_lane_at(self.dag, vector, lane, each.index);
+        let left: Values = each.carried.iter().zip(lanes).map(inserted).collect();
+        Ok(each.close(self.dag, &left))
     }
 
     /// A loop over the set bits of the mask, whose one branch is easier to predict than one for each lane. The vectors

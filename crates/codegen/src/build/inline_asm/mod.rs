@@ -170,7 +170,7 @@ impl Builder<'_, '_> {
         }
         let has_prefix = !self.address_space(pointer.ty)?.asm_prefix.is_empty();
         let address = if has_prefix { self.offset_in_space(pointer)? } else { self.pointer(pointer)? };
-        let bits = self.scope.size(attributes.pointee).saturating_mul(8).clamp(8, 1024) as u32;
+        let bits = self.scope.min_size(attributes.pointee).saturating_mul(8).clamp(8, 1024) as u32;
         let ty = if attributes.pointee.is_primitive() { attributes.pointee } else { Type::int(bits) };
         Ok(Subject::Pointee { address, pointer, vt: self.vt(ty) })
     }
@@ -338,7 +338,7 @@ impl Builder<'_, '_> {
         if shift > 0 {
             held = self.dag.with(Op::Shl, held, shift.into());
         }
-        let (fixed, width) = (holder.constraint.fixed, self.dag.vt(value).total_bits());
+        let (fixed, width) = (holder.constraint.fixed, self.dag.vt(value).at_scale(1).total_bits());
         let is_part = fixed != Reg::NONE && holder.vt.is_scalar_int() && width < holder.vt.bits().min(64);
         let shared =
             statement.assembly.inputs.iter().position(|&other| is_part && statement.fixed_register(other) == fixed);

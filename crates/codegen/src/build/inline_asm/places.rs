@@ -208,7 +208,12 @@ impl Builder<'_, '_> {
     /// The narrowest of the candidates that is wide enough.
     fn holder(&self, candidates: &[Constraint], vt: Vt) -> Option<Holder> {
         let registers = &self.target.registers;
-        let fitting = || candidates.iter().filter(|candidate| registers[candidate.class].spill_size >= vt.bytes());
+        if vt.is_scalable() {
+            let &constraint = candidates.iter().find(|candidate| registers[candidate.class].types.contains(&vt))?;
+            return Some(Holder { constraint, vt, view: constraint.class, upper: None });
+        }
+        let is_wide_enough = |class: &target::Class| !class.is_scalable && class.spill_size >= vt.bytes();
+        let fitting = || candidates.iter().filter(|candidate| is_wide_enough(&registers[candidate.class]));
         let size = |candidate: &&Constraint| registers[candidate.class].spill_size;
         let view = fitting().min_by_key(size)?;
         let Some(&constraint) = fitting().filter(|it| !registers[it.class].types.is_empty()).min_by_key(size) else {

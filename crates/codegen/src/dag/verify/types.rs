@@ -96,6 +96,17 @@ fn fits_memory(dag: &Dag, value: Value, inputs: &[Vt]) -> bool {
         (Scatter, &[data, base, indices, mask]) => {
             stores(data) && is_address(base) && is_mask_for(indices, data) && is_mask_for(mask, data)
         }
+        (StridedLoad, &[address, stride, mask, fill]) => {
+            loads && is_address(address) && is_address(stride) && is_mask_for(mask, fill) && fill == node.vt
+        }
+        (StridedStore, &[data, address, stride, mask]) => {
+            stores(data) && is_address(address) && is_address(stride) && is_mask_for(mask, data)
+        }
+        (SegmentLoad, &[address, mask]) => loads && is_address(address) && is_mask_for(mask, memory),
+        (SegmentStore, &[ref fields @ .., address, mask]) => {
+            let has_fields = fields.len() == dag.access(value).scale.into() && fields.iter().all(|&data| stores(data));
+            has_fields && is_address(address) && is_mask_for(mask, memory)
+        }
         (AtomicCmpSwap, &[address, expected, new]) => loads && is_address(address) && [expected, new] == [node.vt; 2],
         (op, &[address, operand]) if (AtomicSwap..=AtomicUMax).contains(&op) => {
             loads && is_address(address) && operand == node.vt
@@ -134,13 +145,14 @@ fn fits_other(dag: &Dag, value: Value, inputs: &[Vt]) -> bool {
         (Target, _) => true,
         (Result, [_]) => {
             let source = dag[dag.operand(value, 0)].op;
-            source.steps() || matches!(source, Arguments | AbstractCall | LiveIn | Call | InlineAsm | TargetEffect)
+            source.steps()
+                || matches!(source, SegmentLoad | Arguments | AbstractCall | LiveIn | Call | InlineAsm | TargetEffect)
         }
         (BuildPair, &[low, high]) => low == high && vt == Vt::int(2 * low.bits()),
         (HighHalf, &[pair]) => pair == Vt::int(2 * vt.bits()),
         (GlobalTlsAddress, &[address]) => address == dag.pointer && vt == dag.pointer,
         (Select, &[condition, chosen, otherwise]) => condition.is_scalar_int() && chosen == vt && otherwise == vt,
-        (Bitcast, &[from]) => from.total_bits() == vt.total_bits(),
+        (Bitcast, &[from]) => from.has_size_of(vt),
         (BuildVector, _) => inputs.len() == vt.lanes() as usize && inputs.iter().all(|&lane| is_lane_of(lane, vt)),
         (Splat | ScalarToVector, &[scalar]) => is_lane_of(scalar, vt),
         (ExtractElement, &[vector, index]) => is_lane_of(vt, vector) && is_index(index),
@@ -149,9 +161,10 @@ fn fits_other(dag: &Dag, value: Value, inputs: &[Vt]) -> bool {
             let is_lane = |&lane: &i64| (-1..2 * i64::from(first.lanes())).contains(&lane);
             first == second && have_same_element(first, vt) && dag.words(value).iter().all(is_lane)
         }
-        (ConcatVectors, &[low, high]) => low == high && vt == low.with_lanes(2 * low.lanes()),
+        (ConcatVectors, &[low, high]) => low == high && vt == low.with_min_lanes(2 * low.min_lanes()),
         (ExtractSubvector, &[whole, index]) => {
-            have_same_element(whole, vt) && whole.lanes() >= vt.lanes() && is_index(index)
+            let fits = whole.min_lanes() >= vt.min_lanes() || whole.is_scalable() && !vt.is_scalable();
+            have_same_element(whole, vt) && fits && is_index(index)
         }
         (InsertSubvector, &[whole, part, index]) => whole == vt && have_same_element(part, vt) && is_index(index),
         (ZeroExtendLow | SignExtendLow, &[from]) => from.is_int() && vt.is_int() && from.bits() < vt.bits(),
@@ -171,6 +184,19 @@ fn fits_other(dag: &Dag, value: Value, inputs: &[Vt]) -> bool {
         (Compress | Decompress, &[vector, mask]) => vector == vt && is_mask_for(mask, vt),
         (MaskBits, &[mask]) => mask.is_vector() && vt.is_scalar_int(),
         (MaskOfBits, &[bits]) => bits.is_scalar_int() && vt.is_vector(),
+        (VScale | VectorLength, [_] | [_, _]) => is_index(vt) && inputs.iter().all(|&count| is_index(count)),
+        (StepVector, []) => vt.is_vector() && vt.is_int(),
+        (LanesBelow, &[_]) | (ActiveLaneMask, &[_, _]) => vt.bits() == 1 && inputs.iter().all(|&count| is_index(count)),
+        (CountLanes, &[mask]) => is_index(vt) && mask.bits() == 1,
+        (Reverse, &[vector]) => vector == vt,
+        (ReverseFirst, &[vector, count]) => vector == vt && is_index(count),
+        (Splice, &[first, second, start]) => [first, second] == [vt; 2] && is_index(start),
+        (InterleaveLow | InterleaveHigh | EvenLanes | OddLanes, &[first, second]) => [first, second] == [vt; 2],
+        (Interleave, &[first, ..]) => {
+            inputs.iter().all(|&field| field == first)
+                && vt == first.with_min_lanes(first.min_lanes() * inputs.len() as u32)
+        }
+        (Field, &[whole, position]) => have_same_element(whole, vt) && is_index(position),
         (Reduce, &[vector]) => is_lane_of(vt, vector),
         (ReduceInOrder, &[start, vector]) => start == vt && is_lane_of(vt, vector),
         _ => false,

@@ -24,6 +24,7 @@ pub fn alternative_for(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Valu
     match node.op {
         Op::GlobalAddress => offset_address(out, value),
         Op::FrameIndex => None,
+        _ if node.vt.is_scalable() => crate::legalize::scalable::splat_alternative(out, value),
         _ if node.vt.is_vector() && node.vt.bits() == 1 => constant_mask(out, value),
         _ => from_smaller_constant(out, value, WORTH_COMPUTING)
             .or_else(|| from_constant_pool(out, value))

@@ -14,6 +14,7 @@ mod format;
 mod idioms;
 pub mod libcall;
 pub mod memory;
+mod scalable;
 pub mod shift;
 pub mod strict;
 
@@ -109,11 +110,14 @@ fn particular(op: Op) -> &'static [Expansion] {
 /// Every way to expand a node of a legal type.
 pub fn expansions(op: Op, vt: Vt) -> impl Iterator<Item = Expansion> + use<> {
     let by_shape: &[Expansion] = match op.is_lanewise() {
+        true if vt.is_scalable() => &[arithmetic::in_wider_type, crate::legalize::scalable::by_loop],
         true if vt.is_vector() => &[by_halves, arithmetic::in_wider_type, lane_by_lane],
         true => &[arithmetic::in_wider_type],
         false => &[],
     };
-    general(op).iter().chain(particular(op)).chain(by_shape).copied()
+    let (first, second) =
+        if vt.is_scalable() { (scalable::expansions(op), &[][..]) } else { (general(op), particular(op)) };
+    first.iter().chain(second).chain(by_shape).copied()
 }
 
 /// Expands a node whose type is not legal into others of that type.
@@ -133,6 +137,9 @@ fn hint_or_trap(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
 /// An expansion for this very node, which no pattern covers.
 pub fn shortcut(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     match out.dag[value].op {
+        _ if out.dag.has_scalable && crate::legalize::scalable::is_own(out.dag, value) => {
+            scalable::shortcut(out, value)
+        }
         Op::SetCc => compare::by_variant(out, value),
         Op::Mul => arithmetic::multiply_by_constant(out, value),
         Op::Shl | Op::Srl | Op::Sra => shift::by_constant(out, value),

@@ -10,6 +10,7 @@ use ops::{CondCode, Constraint, Extension, Flags, Op, Vt};
 use super::float::{numbers_for_nans, ordered_extreme};
 use super::format::Format;
 use super::libcall::by_call;
+use crate::dag::lanes::map_lanes;
 use crate::dag::{Emit, Payload, Value};
 use crate::legalize::{Legalizer, Values};
 
@@ -24,6 +25,9 @@ pub fn lower_constrained(out: &mut Legalizer<'_, '_>, value: Value) -> Value {
 fn lower_strict(out: &mut Legalizer<'_, '_>, constraint: Constraint, vt: Vt, operands: &[Value]) -> Value {
     let input = out.dag.vt(operands[0]);
     if vt.is_vector() && !fills_instructions(out, constraint, vt, operands) {
+        if vt.is_scalable() {
+            return map_lanes(out, vt, operands, |out, scalars| lower_strict(out, constraint, vt.element(), scalars));
+        }
         let lane = |lane| {
             let scalars: Values = operands.iter().map(|&operand| out.extract(operand, lane)).collect();
             lower_strict(out, constraint, vt.element(), &scalars)
@@ -44,11 +48,11 @@ fn lower_strict(out: &mut Legalizer<'_, '_>, constraint: Constraint, vt: Vt, ope
 /// Whether instructions do a vector operation with no lane to spare.
 fn fills_instructions(out: &mut Legalizer<'_, '_>, constraint: Constraint, vt: Vt, operands: &[Value]) -> bool {
     let source = out.piece_type(out.dag.vt(operands[0]));
-    let is_whole = source.is_vector() && vt.lanes().is_multiple_of(source.lanes());
+    let is_whole = out.is_legal(source) && source.is_vector() && vt.min_lanes().is_multiple_of(source.min_lanes());
     let Constraint::Compute(op) = constraint else { return is_whole };
     let (op, count) = if op == Op::FMulAdd { (Op::FMul, 2) } else { (op, operands.len()) };
     let result = out.piece_type(vt);
-    is_whole && result.lanes() == source.lanes() && out.has(op, result, &[source; 3][..count])
+    is_whole && result.has_lanes_of(source) && out.has(op, result, &[source; 3][..count])
 }
 
 fn strictly_in_single(out: &mut Legalizer<'_, '_>, constraint: Constraint, vt: Vt, operands: &[Value]) -> Value {

@@ -10,7 +10,7 @@ use crate::legalize::Values;
 use crate::patterns::View;
 
 impl Legalizer<'_, '_> {
-    pub(super) fn described_expansion(&mut self, value: Value) -> Option<Value> {
+    pub fn described_expansion(&mut self, value: Value) -> Option<Value> {
         let target = self.target();
         let program = target.selection.patterns[self.probe::<true>(value, 1)?].program.of(&target.selection.program);
         // Making a node matches again, so the slots are read first.

@@ -190,7 +190,7 @@ impl Legalizer<'_, '_> {
             Action::Promote(wide) => (wide, 1),
             Action::Halve(half) => (half, 2),
             Action::Soften => (vt.as_int(), 1),
-            Action::Pieces(piece) => (piece, vt.lanes().div_ceil(piece.lanes())),
+            Action::Pieces(piece) => (piece, vt.min_lanes().div_ceil(piece.min_lanes())),
             Action::Mask => (default_mask_type(self, vt), 1),
         };
         let parts = self.part_types(part);
@@ -246,7 +246,7 @@ impl Legalizer<'_, '_> {
                 self.pair(low, high)
             }
             Action::Pieces(piece) => {
-                let count = vt.lanes().div_ceil(piece.lanes());
+                let count = vt.min_lanes().div_ceil(piece.min_lanes());
                 let pieces: Values = (0..count).map(|_| self.assemble_from(piece, parts, is_own)).collect();
                 self.of_pieces(vt, &pieces)
             }

@@ -26,6 +26,7 @@ use crate::legalize::Values;
 use crate::legalize::combine::{combine, combine_as_built};
 use crate::legalize::expand::strict::lower_constrained;
 use crate::legalize::masked::lower_masked;
+use crate::legalize::scalable;
 use crate::legalize::types::lower_types;
 use crate::patterns::{Matcher, Rules};
 
@@ -97,6 +98,9 @@ pub fn run(dag: &mut Dag, rules: &mut Legality<'_>, scratch: &mut Scratch) -> Re
     scratch.uses.count(dag, &order);
     dag.forget_recent();
     let mut legalizer = Legalizer::new(dag, rules, scratch);
+    if legalizer.dag.has_scalable {
+        legalizer.require_scalable_registers(&order)?;
+    }
     for &block in &order {
         legalizer.visit_block(Block(block));
         if let Some(failure) = legalizer.failure.take() {
@@ -153,9 +157,13 @@ impl<'l, 't> Legalizer<'l, 't> {
         self.rules.is_legal(vt)
     }
 
-    /// Scalars come before vectors, and narrow ones before wide ones.
+    /// Those of a fixed size. Scalars come before vectors, and narrow ones before wide ones.
     pub fn legal_types(&self) -> impl DoubleEndedIterator<Item = Vt> + Clone {
         self.rules.legal_types()
+    }
+
+    pub fn has_scalable_types(&self) -> bool {
+        self.rules.scalable_types().next().is_some()
     }
 
     #[inline]
@@ -225,6 +233,22 @@ impl<'l, 't> Legalizer<'l, 't> {
         self.undef(self.dag.vt(value))
     }
 
+    /// Fails at the first node that has a type which nothing can hold, before anyone asks for the parts of that.
+    fn require_scalable_registers(&self, order: &[u32]) -> Result<(), Failure> {
+        let blocks = order.iter().map(|&block| self.scratch.blocks.original(Block(block)));
+        let nodes = blocks
+            .flat_map(|block| block.nodes.of(&self.dag.order).iter().chain(block.parameters.of(&self.dag.values)));
+        let mut live = nodes.filter(|&&value| {
+            self.uses(value).count > 0
+                || self.dag.has_effect(value)
+                || matches!(self.dag[value].op, Op::Result | Op::Parameter)
+        });
+        let failure = live.find_map(|&value| {
+            Some(Failure { origin: self.dag[value].origin, diagnostic: scalable::lack_of_registers(self, value)? })
+        });
+        failure.map_or(Ok(()), Err)
+    }
+
     fn visit_block(&mut self, block: Block) {
         let nodes = self.scratch.blocks.original(block).nodes.range();
         self.enter(block);
@@ -258,6 +282,11 @@ impl<'l, 't> Legalizer<'l, 't> {
                 let result = lower_constrained(self, value);
                 self.replace(value, result);
             }
+            Op::SegmentLoad => {
+                let fields = scalable::load_segments(self, value);
+                self.replace(value, fields[0]);
+                results.iter().for_each(|&result| self.replace(result, fields[self.dag[result].position() as usize]));
+            }
             op if op.ends_block() => self.visit_terminator(block, value),
             _ => {
                 self.visit(value);
@@ -271,6 +300,7 @@ impl<'l, 't> Legalizer<'l, 't> {
     fn visit(&mut self, value: Value) {
         // A masked store or a gather may read its operands again from where the builder loaded them.
         let early = match self.dag[value].op {
+            _ if self.is_for_scalable(value) => None,
             Op::MaskedStore | Op::Gather | Op::Scatter => lower_masked(self, value, true),
             _ => combine_as_built(self, value),
         };
@@ -313,7 +343,9 @@ impl<'l, 't> Legalizer<'l, 't> {
             return self.undef(self.dag.vt(value));
         }
         self.depth += 1;
-        let result = if let Some(simpler) = combine(self, value) {
+        let result = if self.is_for_scalable(value) {
+            self.lower_scalable(value)
+        } else if let Some(simpler) = combine(self, value) {
             self.replace(value, simpler);
             simpler
         } else if self.defers(value) {
@@ -327,6 +359,21 @@ impl<'l, 't> Legalizer<'l, 't> {
         };
         self.depth -= 1;
         result
+    }
+
+    #[inline]
+    fn is_for_scalable(&self, value: Value) -> bool {
+        self.dag.has_scalable && scalable::is_own(self.dag, value)
+    }
+
+    #[inline(never)]
+    fn lower_scalable(&mut self, value: Value) -> Value {
+        if let Some(diagnostic) = scalable::lack_of_registers(self, value) {
+            self.fail(diagnostic);
+            return self.undef(self.dag.vt(value));
+        }
+        let result = scalable::lower(self, value);
+        if result == value { value } else { self.adopt(value, result) }
     }
 
     #[inline]

@@ -1,7 +1,8 @@
 //! The pieces that hold a vector of an illegal type.
 //!
 //! They are the narrowest legal vector of its element that holds all its lanes, or else several of the widest, or else
-//! one scalar for each lane. Nothing is known of the lanes to spare.
+//! one scalar for each lane. Nothing is known of the lanes to spare. A scalable vector has none to spare: its pieces are
+//! the longest that divide it.
 
 use base::Slice;
 use ops::{Op, Vt};
@@ -15,15 +16,44 @@ use crate::legalize::{Lanes, Values};
 
 impl Legalizer<'_, '_> {
     pub(super) fn vector_action(&self, vt: Vt) -> Action {
+        if vt.is_scalable() {
+            // The compilation fails before such a value is needed.
+            return self.scalable_action(vt).unwrap_or(Action::Legal);
+        }
         let vectors = || self.legal_types().filter(|vt| vt.is_vector());
         let is_mask =
             vt.bits() == 1 && vt.lanes() > 1 && vectors().next().is_some() && vectors().all(|vt| vt.bits() > 1);
         if is_mask { Action::Mask } else { Action::Pieces(self.piece_type(vt)) }
     }
 
+    /// `None` if nothing can hold the type.
+    pub fn scalable_action(&self, vt: Vt) -> Option<Action> {
+        if let Some(piece) = self.scalable_piece(vt) {
+            return Some(if piece == vt { Action::Legal } else { Action::Pieces(piece) });
+        }
+        let is_held = |bits: &u32| self.scalable_piece(vt.with_bits(*bits)).is_some();
+        match vt.bits() {
+            bits if vt.is_float() => is_held(&bits).then_some(Action::Soften),
+            1 => None,
+            bits => [8, 16, 32, 64]
+                .into_iter()
+                .filter(|&wide| wide > bits)
+                .find(is_held)
+                .map(|wide| Action::Promote(vt.with_bits(wide))),
+        }
+    }
+
+    fn scalable_piece(&self, vt: Vt) -> Option<Vt> {
+        let mut pieces = (0..=vt.min_lanes().trailing_zeros()).rev().map(|log2| vt.scalable(1 << log2));
+        pieces.find(|&piece| self.is_legal(piece))
+    }
+
     pub fn piece_type(&self, vt: Vt) -> Vt {
         if self.is_legal(vt) {
             return vt;
+        }
+        if vt.is_scalable() {
+            return self.scalable_piece(vt).unwrap_or(vt);
         }
         let mut holders =
             self.legal_types().filter(|it| it.is_vector() && it.element() == vt.element() && vt.lanes() > 1);
@@ -39,6 +69,11 @@ impl Legalizer<'_, '_> {
         match form {
             Form::Pieces(pieces) => Values::from_slice(self.restored(value, pieces)),
             Form::Itself => Values::from_slice(&[value]),
+            _ if vt.is_scalable() => {
+                let each = self.dag.constant_lane(value, 0).map(|bits| self.dag.constant(piece, bits));
+                let each = each.unwrap_or_else(|| self.undefined_part(value, piece));
+                Values::from_elem(each, (vt.min_lanes() / piece.min_lanes()) as usize)
+            }
             _ => (0..vt.lanes())
                 .step_by(piece.lanes() as usize)
                 .map(|first| self.constant_window(value, first, piece))

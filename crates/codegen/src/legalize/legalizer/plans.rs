@@ -75,7 +75,7 @@ fn key(dag: &Dag, value: Value) -> Key {
         op if op.accesses_memory() => {
             let Access { memory, extension, align_log2, ordering, scale, is_separate, address_space, .. } =
                 dag.access(value);
-            let align_log2 = align_log2.min(memory.bytes().next_power_of_two().ilog2() as u8);
+            let align_log2 = align_log2.min(memory.min_bytes().next_power_of_two().ilog2() as u8);
             small = u64::from(extension as u8 | (ordering as u8) << 2)
                 | u64::from(align_log2) << 8
                 | u64::from(scale) << 16;
@@ -113,6 +113,7 @@ pub fn store_cost(rules: &mut Legality<'_>, vt: Vt) -> Option<u32> {
 
 fn cost_of_binary(rules: &mut Legality<'_>, op: Op, vt: Vt) -> Option<u32> {
     attempt(rules, |trial| {
+        trial.dag.has_scalable = vt.is_scalable();
         let operands = [vt; 2].map(|vt| trial.opaque(vt));
         Some(trial.op(op, vt, &operands))
     })
@@ -267,7 +268,8 @@ impl Legalizer<'_, '_> {
         }
         let result = result.or_else(|| shortcut(self, value)).or_else(|| self.planned(value));
         let mut result = result.unwrap_or_else(|| self.unsupported(value));
-        if matches!(op, Op::SMin | Op::SMax | Op::UMin | Op::UMax | Op::Abs) && self.dag.vt(value).is_vector() {
+        let vt = self.dag.vt(value);
+        if matches!(op, Op::SMin | Op::SMax | Op::UMin | Op::UMax | Op::Abs) && vt.is_vector() && !vt.is_scalable() {
             result = as_known_as(self, result, value);
         }
         self.replace(value, result);
@@ -323,6 +325,7 @@ impl Legalizer<'_, '_> {
         let dag = &*self.dag;
         let node = self.dag[value];
         attempt(self.rules, |trial| {
+            trial.dag.has_scalable = dag.has_scalable;
             let operands: Values = dag.operands(value).iter().map(|&operand| trial.opaque(dag.vt(operand))).collect();
             let payload =
                 if node.op.accesses_memory() { trial.dag.add_access(dag.access(value)) } else { node.payload };

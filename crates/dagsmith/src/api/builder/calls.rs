@@ -11,7 +11,7 @@ impl Builder {
         self.compute(|code| {
             let mut arguments = code.operands(arguments);
             code.control.makes_calls = true;
-            if function.lanes == 0 {
+            if function.lanes.least == 0 {
                 return code.masked(&arguments, |code, arguments| code.ir.call(function.id, arguments));
             }
             arguments.push(code.active_lanes(function.lanes));

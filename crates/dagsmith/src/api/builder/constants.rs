@@ -34,8 +34,11 @@ impl Builder {
         constant(self.module.aggregate(ty.0, &elements.iter().map(|it| it.operand).collect::<Vec<_>>()))
     }
 
-    /// A vector of integers that count from 0.
+    /// A vector of integers that count from 0. A scalable one is no constant, and can be made only inside of a function.
     pub fn lane_numbers(&mut self, ty: Type) -> Value {
+        if ty.is_scalable() {
+            return self.compute(|code| code.lane_numbers(ty.0));
+        }
         let numbers: Vec<_> = (0..ty.lanes()).map(|lane| self.int(ty.element(), lane.into())).collect();
         self.aggregate(ty, &numbers)
     }

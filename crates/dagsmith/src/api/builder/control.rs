@@ -6,7 +6,7 @@
 
 use ir::{Block, GlobalId, Operand};
 
-use super::{Builder, Code, Value};
+use super::{Builder, Code, Lanes, Value};
 
 /// A value that can be assigned to. It lasts to the end of the `if`, the loop or the function that it was made in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,11 +80,12 @@ impl Control {
 }
 
 impl Code<'_> {
-    pub(super) fn active_lanes(&mut self, lanes: u32) -> Operand {
+    pub(super) fn active_lanes(&mut self, lanes: Lanes) -> Operand {
+        let ty = super::Type::I1.vector(lanes).0;
         match self.control.mask {
-            Some(mask) if mask.ty.lanes() == lanes => mask,
+            Some(mask) if mask.ty == ty => mask,
             Some(_) => self.refused("all divergent code that is nested must have as many lanes"),
-            None => self.ir.int(super::Type::I1.vector(lanes).0, -1),
+            None => self.ir.int(ty, -1),
         }
     }
 
@@ -181,9 +182,9 @@ impl Code<'_> {
         self.control.mask = outer_mask;
     }
 
-    fn begin_loop(&mut self, lanes: u32) {
+    fn begin_loop(&mut self, lanes: Lanes) {
         let (outer_mask, scope) = (self.control.mask, self.control.values.len());
-        let first_mask = (lanes > 0).then(|| self.active_lanes(lanes));
+        let first_mask = (lanes.least > 0).then(|| self.active_lanes(lanes));
         let [header, next] = [(); 2].map(|()| self.ir.new_block());
         let before = self.leave_for(header);
         self.ir.switch_to(header);
@@ -315,8 +316,8 @@ impl Builder {
     }
 
     /// Starts a loop. If its lanes may leave one by one, `lanes` is their number, and else it is 0.
-    pub fn begin_loop(&mut self, lanes: u32) {
-        self.step((), |code| code.begin_loop(lanes));
+    pub fn begin_loop(&mut self, lanes: impl Into<Lanes>) {
+        self.step((), |code| code.begin_loop(lanes.into()));
     }
 
     /// Leaves the loop unless a condition holds. With a mask, the other lanes leave, and the loop ends when all have.
@@ -350,7 +351,12 @@ impl Builder {
     }
 
     /// A loop that tests its condition first. `lanes` is as for [`Self::begin_loop`].
-    pub fn while_loop(&mut self, lanes: u32, condition: impl FnOnce(&mut Self) -> Value, body: impl FnOnce(&mut Self)) {
+    pub fn while_loop(
+        &mut self,
+        lanes: impl Into<Lanes>,
+        condition: impl FnOnce(&mut Self) -> Value,
+        body: impl FnOnce(&mut Self),
+    ) {
         self.begin_loop(lanes);
         let holds = condition(self);
         self.continue_if(holds);

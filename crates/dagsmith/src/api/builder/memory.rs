@@ -32,8 +32,7 @@ impl Code<'_> {
 
     /// The address of each lane of a vector that lies at `start`.
     fn addresses_of_lanes(&mut self, ty: ir::Type, start: Operand) -> Operand {
-        let numbers: Vec<_> = (0..ty.lanes()).map(|lane| self.ir.int(ir::Type::I32, lane.into())).collect();
-        let numbers = self.ir.aggregate(ir::Type::I32.with_lanes(ty.lanes()), &numbers);
+        let numbers = self.lane_numbers(ty.with_element(ir::Type::I32));
         if self.ir.scope().size(ty.element()) * 8 != u64::from(self.ir.scope().layout.element_bits(ty)) {
             return self.refused("in divergent code, the lanes of a vector in memory must have 1, 2, 4, 8, ... bytes");
         }
@@ -100,7 +99,7 @@ impl Builder {
             Atomic::Max => by_type(Op::SMax, Op::FMaxNum),
         };
         self.compute(|code| match [address, value].map(|value| code.operand(value)) {
-            [address, value] if address.ty.lanes() != value.ty.lanes() => {
+            [address, value] if !address.ty.has_lanes_of(value.ty) => {
                 code.refused("each lane needs an address and a value")
             }
             both => code.masked(&both, |code, both| {

@@ -50,7 +50,7 @@ pub use self::blocks::Block;
 use self::control::Control;
 pub use self::control::Variable;
 pub use self::memory::Atomic;
-pub use self::types::Type;
+pub use self::types::{Lanes, Type};
 use super::{Error, Module, Target};
 
 /// A constant, which serves in all of its module, or what one function computes.
@@ -76,7 +76,7 @@ impl Value {
 pub struct Function {
     id: GlobalId,
     /// Those of the mask that is its last parameter, or 0.
-    lanes: u32,
+    lanes: Lanes,
 }
 
 /// Builds one module, a function at a time.
@@ -144,7 +144,7 @@ impl Builder {
                 bools.for_each(|(_, attributes)| attributes.marks |= Marks::ZERO_EXTEND);
             });
         }
-        Function { id, lanes: 0 }
+        Function { id, lanes: Lanes::default() }
     }
 
     /// A function that takes any further arguments, as `printf` does.
@@ -155,7 +155,14 @@ impl Builder {
     }
 
     /// A function whose whole body is divergent. [`Self::call`] passes it the active lanes, as a further parameter.
-    pub fn declare_divergent(&mut self, name: &str, result: Type, parameters: &[Type], lanes: u32) -> Function {
+    pub fn declare_divergent(
+        &mut self,
+        name: &str,
+        result: Type,
+        parameters: &[Type],
+        lanes: impl Into<Lanes>,
+    ) -> Function {
+        let lanes = lanes.into();
         Function { lanes, ..self.declare(name, result, &[parameters, &[Type::I1.vector(lanes)]].concat()) }
     }
 
@@ -171,7 +178,7 @@ impl Builder {
         }
         let count = self.module.declaration(function.id).map_or(0, |it| it.parameters.len());
         let mut code = self.module.define(function.id);
-        let mask = count.checked_sub(1).filter(|_| function.lanes > 0).map(|last| code.argument(last));
+        let mask = count.checked_sub(1).filter(|_| function.lanes.least > 0).map(|last| code.argument(last));
         self.open = Some((code.pause(), Control::new(function.id, mask)));
     }
 

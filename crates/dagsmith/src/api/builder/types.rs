@@ -6,6 +6,31 @@ use super::Builder;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Type(pub(super) ir::Type);
 
+/// How many lanes a vector has. A plain number converts to it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Lanes {
+    pub(super) least: u32,
+    is_scalable: bool,
+}
+
+impl Lanes {
+    /// `least` times `vscale`, which only the running CPU knows. [`Builder::count`] computes the product.
+    pub const fn scalable(least: u32) -> Self {
+        Self { least, is_scalable: true }
+    }
+
+    /// Those of a vector, and 0 for any other type.
+    pub fn of(ty: Type) -> Self {
+        Self { least: ty.lanes(), is_scalable: ty.is_scalable() }
+    }
+}
+
+impl From<u32> for Lanes {
+    fn from(count: u32) -> Self {
+        Self { least: count, is_scalable: false }
+    }
+}
+
 impl Type {
     /// The result of a function that has none.
     pub const VOID: Self = Self(ir::Type::VOID);
@@ -35,14 +60,22 @@ impl Type {
 
     /// A vector of 1 to 8,191 lanes, each with the number or the pointer that this type has.
     #[must_use]
-    pub fn vector(self, lanes: u32) -> Self {
-        let exists = self.0.is_primitive() && (1..=ir::Type::MAX_LANES).contains(&lanes);
-        if exists { Self(self.0.with_lanes(lanes)) } else { Self::INVALID }
+    pub fn vector(self, lanes: impl Into<Lanes>) -> Self {
+        let Lanes { least, is_scalable } = lanes.into();
+        match self.0.is_primitive() && (1..=ir::Type::MAX_LANES).contains(&least) {
+            true => Self(if is_scalable { self.0.scalable(least) } else { self.0.with_lanes(least) }),
+            false => Self::INVALID,
+        }
     }
 
-    /// Those of a vector, and 0 for any other type.
+    /// Those of a vector, and 0 for any other type. A scalable vector has them `vscale` times.
     pub fn lanes(self) -> u32 {
-        self.0.lanes()
+        self.0.min_lanes()
+    }
+
+    /// Whether it is a vector whose number of lanes only the running CPU knows.
+    pub fn is_scalable(self) -> bool {
+        self.0.is_scalable()
     }
 
     /// The type of a vector's lanes, or else the type itself.
@@ -68,8 +101,8 @@ impl Builder {
         Type(self.module.struct_type(&fields.iter().map(|field| field.0).collect::<Vec<_>>(), false))
     }
 
-    /// C's `sizeof`.
+    /// C's `sizeof`. A scalable type has so many bytes `vscale` times.
     pub fn size_of(&self, ty: Type) -> u64 {
-        self.module.scope().size(ty.0)
+        self.module.scope().min_size(ty.0)
     }
 }

@@ -1,9 +1,9 @@
 //! Lanes, members and masks.
 
-use ir::Operand;
+use ir::{Operand, mangled};
 use ops::Op;
 
-use super::{Binary, Builder, Code, Type, Value};
+use super::{Binary, Builder, Code, Lanes, Type, Value};
 
 impl Code<'_> {
     /// Takes a step under the active lanes, if one of `operands` is a vector. The result has no mask.
@@ -23,6 +23,14 @@ impl Code<'_> {
         if result.ty == ir::Type::VOID { result } else { self.ir.unmask(result, None) }
     }
 
+    pub(super) fn lane_numbers(&mut self, ty: ir::Type) -> Operand {
+        if ty.is_scalable() {
+            return self.ir.intrinsic(format!("llvm.stepvector.{}", mangled(ty)), ty, &[]);
+        }
+        let numbers: Vec<_> = (0..ty.lanes()).map(|lane| self.ir.int(ty.element(), lane.into())).collect();
+        self.ir.aggregate(ty, &numbers)
+    }
+
     pub(super) fn any(&mut self, mask: Operand) -> Operand {
         self.overloaded("vector.reduce.or", ir::Type::I1, &[mask])
     }
@@ -30,10 +38,39 @@ impl Code<'_> {
 
 impl Builder {
     /// A vector with the same scalar in each lane.
-    pub fn splat(&mut self, scalar: Value, lanes: u32) -> Value {
+    pub fn splat(&mut self, scalar: Value, lanes: impl Into<Lanes>) -> Value {
+        let lanes = lanes.into();
         let (empty, first) = (self.undefined(scalar.ty().vector(lanes)), self.int(Type::I32, 0));
         let (one, zeros) = (self.insert(empty, first, scalar), self.zero(Type::I32.vector(lanes)));
         self.compute(|code| code.ir.shuffle(one.operand, empty.operand, zeros.operand))
+    }
+
+    /// The number of lanes on the running CPU, as an integer of type `ty`.
+    pub fn count(&mut self, ty: Type, lanes: impl Into<Lanes>) -> Value {
+        let mask = Type::I1.vector(lanes);
+        let least = self.int(ty, mask.lanes().into());
+        if !mask.is_scalable() {
+            return least;
+        }
+        self.compute(|code| {
+            if !ty.0.is_scalar_int() {
+                return code.refused("a number of lanes is an integer");
+            }
+            let vscale = code.ir.intrinsic(format!("llvm.vscale.{}", mangled(ty.0)), ty.0, &[]);
+            code.ir.binary(Op::Mul, vscale, least.operand)
+        })
+    }
+
+    /// The mask of the lanes whose number, added to `start` without wrapping, is below `end`. Both are unsigned.
+    pub fn lanes_below(&mut self, start: Value, end: Value, lanes: impl Into<Lanes>) -> Value {
+        let mask = Type::I1.vector(lanes).0;
+        self.compute(|code| match [start, end].map(|value| code.operand(value)) {
+            bounds @ [start, _] if start.ty.is_scalar_int() && mask.is_vector() => {
+                let name = format!("llvm.get.active.lane.mask.{}.{}", mangled(mask), mangled(start.ty));
+                code.ir.intrinsic(name, mask, &bounds)
+            }
+            _ => code.refused("this takes two integers, and gives a vector"),
+        })
     }
 
     /// One lane of a vector.
@@ -55,7 +92,7 @@ impl Builder {
     /// The listed lanes of two vectors. Those of the second count on from those of the first.
     pub fn shuffle(&mut self, first: Value, second: Value, lanes: &[u32]) -> Value {
         let numbers: Vec<_> = lanes.iter().map(|&lane| self.int(Type::I32, lane.into())).collect();
-        let lanes = self.aggregate(Type::I32.vector(lanes.len().try_into().unwrap_or(0)), &numbers);
+        let lanes = self.aggregate(Type::I32.vector(u32::try_from(lanes.len()).unwrap_or(0)), &numbers);
         self.compute(|code| {
             let [first, second] = [first, second].map(|value| code.operand(value));
             code.ir.shuffle(first, second, lanes.operand)
@@ -99,8 +136,8 @@ impl Builder {
     }
 
     /// The mask of the lanes that are active here. Outside of divergent code, all are.
-    pub fn active_lanes(&mut self, lanes: u32) -> Value {
-        self.compute(|code| code.active_lanes(lanes))
+    pub fn active_lanes(&mut self, lanes: impl Into<Lanes>) -> Value {
+        self.compute(|code| code.active_lanes(lanes.into()))
     }
 
     /// The IR's `applymask`, for a front end that keeps track of masks itself. Divergent code would replace the mask.
