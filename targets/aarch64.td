@@ -28,6 +28,7 @@ include "aarch64/select/control.td"
 include "aarch64/select/floats.td"
 include "aarch64/select/atomics.td"
 include "aarch64/neon.td"
+include "aarch64/sve.td"
 
 // The patterns are all written. The semantics serve to prove them.
 def : NoDerivation;

@@ -19,6 +19,7 @@ class Kind<list<ValueType> types, string letter> {
 defvar Kinds = [Kind<[i32], "W">, Kind<[i64], "X">, Kind<[f16, bf16], "H">, Kind<[f32], "S">, Kind<[f64] # NeonD, "D">,
                 Kind<[f128] # NeonQ, "Q">];
 
+def CC_Scalable : CallingConv<[CCIfType<SveData, CCAssignToReg<Registers<"Z">.List>>, CCIfType<SveMasks, CCAssignToReg<[P0, P1, P2, P3]>>]>;
 def CC_InRegisters : CallingConv<!foreach(kind, Kinds, CCIfType<kind.Types, CCAssignToReg<kind.List>>)>;
 
 // clang makes arrays of homogeneous aggregates, and of small structures.
@@ -28,6 +29,8 @@ def CC_AArch64 : CallingConv<[
   CCIfNest<CCAssignToReg<[X15]>>,
   CCIfSRet<CCAssignToReg<[X8]>>,
   CCIfByVal<CCPassByVal<8, 8>>,
+  CCIfScalable<CCDelegateTo<CC_Scalable>>,
+  CCIfScalable<CCPassPartIndirect<i64, true>>,
   CCIfRow<CCDelegateTo<CC_InRow>>,
   CCIfWholeType<[i1], CCExtendWithZeros>,
   CCIfType<[i64], CCIfSplit<CCAlignRegs<IntegerArguments, 2>>>,
@@ -40,7 +43,8 @@ def CC_AArch64 : CallingConv<[
   CCAssignToStack<8, 8>,
 ]>;
 
-def RetCC_AArch64 : CallingConv<[CCIfWholeType<[i1], CCExtendWithZeros>, CCDelegateTo<CC_InRegisters>]>;
+def RetCC_AArch64 : CallingConv<[CCIfWholeType<[i1], CCExtendWithZeros>, CCDelegateTo<CC_InRegisters>,
+                                 CCIfScalable<CCDelegateTo<CC_Scalable>>]>;
 
 def VarArgs_AArch64 : VarArgsInSaveArea<8, IntegerArguments, Registers<"Q">.List, v2i64> {
   let MaxAlign = 16;
@@ -55,7 +59,9 @@ class Standard<list<string> names, dag saved> : Convention<names, CC_AArch64, Re
   let Variadic = VarArgs_AArch64;
   let ExceptionRegisters = [X0, X1];
 }
-def : Standard<["ccc"], (add SavedIntegers, SavedFloats)>;
+def ScalableConvention : Standard<["aarch64_sve_vector_pcs"],
+                                  (add SavedIntegers, SavedFloats, (sequence "Z%u", 8, 23), (sequence "P%u", 4, 15))>;
+def : Standard<["ccc"], (add SavedIntegers, SavedFloats)> { let WithScalableVectors = ScalableConvention; }
 def : Standard<["aarch64_vector_pcs"], (add SavedIntegers, (sequence "Q%u", 8, 23))>;
 def : Standard<["preserve_mostcc"], (add SavedIntegers, (sequence "X%u", 9, 15), SavedFloats)>;
 def : Standard<["preserve_allcc"], (add SavedIntegers, (sequence "X%u", 9, 15), (sequence "Q%u", 8, 31))>;

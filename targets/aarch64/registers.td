@@ -63,4 +63,21 @@ def FPR32  : FloatClass<[f32], 32, "S%u">;
 def FPR64  : FloatClass<[f64] # NeonD, 64, "D%u">;
 def FPR128 : FloatClass<NeonQ, 128, "Q%u">;
 
+// A scalable vector has as many lanes as would fit 128 bits, times vscale. Where its lanes leave room,
+// each is at the bottom of a container whose other bits may be anything. A predicate has a bit for each byte, of which only
+// the first of each container counts.
+class ScalableTypes<list<string> elements> {
+  list<ValueType> All = !listflatten(!foreach(lanes, [2, 4, 8, 16],
+      !filter(type, !foreach(element, elements, !cast<ValueType>("nxv"#lanes#element)), !le(type.Size, 128))));
+}
+defvar SveData = ScalableTypes<["i8", "i16", "i32", "i64", "f16", "bf16", "f32", "f64"]>.All;
+defvar SveMasks = ScalableTypes<["i1"]>.All;
+
+let Predicates = [HasSVE] in {
+  def ZPR : FloatClass<SveData, 128, "Z%u">;
+  def PPR : RegisterClass<"AArch64", SveMasks, 16, (sequence "P%u", 0, 15)>;
+  // Most instructions have three bits for their predicate.
+  def PPRLow : RegisterClass<"AArch64", SveMasks, 16, (sequence "P%u", 0, 7)>;
+}
+
 def CCR : RegisterClass<"AArch64", [], 32, (add NZCV)> { let isAllocatable = false; }

@@ -1,9 +1,11 @@
 // Addresses in code and data, and their relocations.
 
+def VariantCalls : SymbolMark<".variant_pcs", 0x80> { let MarksScalableCalls = true; }
+
 def : ObjectFormat {
   let isHosted = true;
   let Stub = "adrp x16, :got:CALLEE; ldr x17, [x16, :got_lo12:CALLEE]; br x17";
-  let SymbolMarks = [SymbolMark<".variant_pcs", 0x80>];
+  let SymbolMarks = [VariantCalls];
 }
 
 def : Nop<[0x1f, 0x20, 0x03, 0xd5]>;

@@ -3,10 +3,10 @@
 // The registers of a list follow one another, so an instruction names only the first. The compiler uses a twin of the
 // instruction, whose name ends in `_fixed` and whose operands are the last registers, each for itself.
 
-class RegisterList<string suffix, int count, RegisterClass registers = FPR128> : RegisterOperand<registers> {
+class RegisterList<string suffix, int count, RegisterClass registers = FPR128, string letter = "v"> : RegisterOperand<registers> {
   let Spellings = !foreach(n, !range(32),
-                       "{ "#!interleave(!foreach(k, !range(count), "v"#!and(!add(n, k), 31)#"."#suffix), ", ")#" }"
-                       #"|{v"#n#"."#suffix#"-v"#!and(!add(n, count, -1), 31)#"."#suffix#"}");
+                       "{ "#!interleave(!foreach(k, !range(count), letter#!and(!add(n, k), 31)#"."#suffix), ", ")#" }"
+                       #"|{"#letter#n#"."#suffix#"-"#letter#!and(!add(n, count, -1), 31)#"."#suffix#"}");
 }
 class LastRegister<int number, int width>
     : RegisterClass<"AArch64", [], width, (add !cast<Register>(!if(!eq(width, 64), "D", "Q")#number))> { let Size = width; }

@@ -8,6 +8,10 @@ class ByImmediate<string name, Arrangement a> { Instruction I = !cast<Instructio
 
 def : CopyRegister<FPR128, FPR128, [(ORRv16b $dst, $src, $src)]>, Requires<[HasNEON]>;
 
+def : TargetTuning {
+  let MaxVScale = 16;
+}
+
 //===--- Constants ---===//
 
 def any_constant : SDNode<"ISD::Constant", SDTLeaf>;

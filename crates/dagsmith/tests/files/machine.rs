@@ -60,6 +60,8 @@ impl Machine {
             "rvv512" => Self::riscv("rv64gcv", WIDE_RVV),
             "aarch64" => Self::arm("armv8-a", "qemu-aarch64 -cpu cortex-a57"),
             "armv8.5" => Self::arm("armv8.5-a", "qemu-aarch64 -cpu max,pauth-impdef=on"),
+            "sve" => Self::arm("armv9-a", "qemu-aarch64 -cpu max,pauth-impdef=on,sve-default-vector-length=16"),
+            "sve512" => Self::arm("armv9-a", "qemu-aarch64 -cpu max,pauth-impdef=on,sve-default-vector-length=64"),
             "loader" if IS_X86_LINUX => Self::Loader,
             "loader" => Self::Unavailable("the loader is tested on x86-64 Linux"),
             _ => Self::Simulator,
