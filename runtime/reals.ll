@@ -219,7 +219,7 @@ done:
 
 ; The exponent of `%e` or `%a` as text. Returns its length.
 define $int @__dagsmith_spell_exponent(ptr %out, ...) {
-  %list = alloca { i32, i32, ptr, ptr }
+  %list = alloca { i32, i32, ptr, ptr, ptr }
   call void @llvm.va_start(ptr %list)
   %length = call $int @__dagsmith_format(ptr %out, $size -1, ptr @__dagsmith_exponent_format, ptr %list)
   ret $int %length

@@ -3,7 +3,7 @@
 ; A `va_list` is a pointer, or an array, which is passed by its address.
 
 define signext $int @printf(ptr %format, ...) {
-  %list = alloca { i32, i32, ptr, ptr }
+  %list = alloca { i32, i32, ptr, ptr, ptr }
   call void @llvm.va_start(ptr %list)
   %total = call $int @__dagsmith_format(ptr null, $size 0, ptr %format, ptr %list)
   ret $int %total
@@ -18,7 +18,7 @@ define signext $int @vprintf(ptr %format, ptr %arguments) {
 }
 
 define signext $int @sprintf(ptr %out, ptr %format, ...) {
-  %list = alloca { i32, i32, ptr, ptr }
+  %list = alloca { i32, i32, ptr, ptr, ptr }
   call void @llvm.va_start(ptr %list)
   %total = call $int @__dagsmith_format(ptr %out, $size -1, ptr %format, ptr %list)
   ret $int %total
@@ -33,7 +33,7 @@ define signext $int @vsprintf(ptr %out, ptr %format, ptr %arguments) {
 }
 
 define signext $int @snprintf(ptr %out, $size %size, ptr %format, ...) {
-  %list = alloca { i32, i32, ptr, ptr }
+  %list = alloca { i32, i32, ptr, ptr, ptr }
   call void @llvm.va_start(ptr %list)
   %total = call $int @__dagsmith_format_string(ptr %out, $size %size, ptr %format, ptr %list)
   ret $int %total

@@ -40,3 +40,20 @@ class AsmOptionDirective<string name, list<AsmOptionWord> words> {
   // The words.
   list<AsmOptionWord> Words = words;
 }
+
+// A directive that changes the features, as `.arch armv8-a+crc+nofp` does. Each `+` is followed by the name of a
+// feature, with `no` before it to turn it off.
+class AsmFeatureDirective<string name, bit namesProcessor> {
+  // The directive, in lower case.
+  string Name = name;
+  // Whether its first word is a processor, whose features replace all others. If not, that word is a feature too.
+  bit NamesProcessor = namesProcessor;
+}
+
+// Another directive for numbers of one size.
+class AsmDataDirective<string name, int size> {
+  // The directive, in lower case.
+  string Name = name;
+  // The bytes of each number: 1, 2, 4 or 8.
+  int Size = size;
+}

@@ -14,11 +14,12 @@ class PassedTypes<list<ValueType> types, list<Predicate> predicates = []> {
   list<Predicate> Predicates = predicates;
 }
 
-// An exception to the rules of `PassedTypes`, for one vector.
+// An exception to the rules of `PassedTypes`, for one vector or floating-point type.
 class PassedAs<ValueType whole, ValueType chunk, list<Predicate> predicates = []> {
-  // The vector.
+  // That type.
   ValueType Whole = whole;
   // The type that the vector is divided into or widened to: its element type, or a vector with the same or wider lanes.
+  // For a floating-point type, it is the integer that its bits are divided into.
   ValueType Chunk = chunk;
   // The exception applies only where these predicates hold.
   list<Predicate> Predicates = predicates;

@@ -19,6 +19,9 @@ class Target {
   int ELFFlags = 0;
   // The name of the `Processor` to use when none is asked for. It defaults to the first.
   string DefaultProcessor = "";
+  // If this is not empty, `dagsmith cc` gives clang only the processors whose names start so as `-march=`, and the
+  // others as `-mcpu=`.
+  string ArchitecturePrefix = "";
   // What starts a comment in assembly.
   string CommentString = "#";
   // What separates two statements on one line of assembly.

@@ -116,6 +116,31 @@ class MemoryForm<Instruction register, Instruction memory> {
   Instruction InMemory = memory;
 }
 
+// The addressing modes of one load or store. The compiler reaches the frame by whichever of `forms` holds the offset. It
+// joins two accesses of neighbouring memory into one, and lets an access do an `AddressStep` of its base. If any record
+// has `Paired`, prologues save registers in an order that suits both.
+class OffsetAccess<list<Instruction> forms, int bytes> {
+  // Instructions whose operands are the registers that they move, a base and an offset. Each may take other offsets.
+  list<Instruction> Forms = forms;
+  // The bytes of memory for each register.
+  int Bytes = bytes;
+  // The instruction that moves two such registers, of which the first has the lower address. It may have a record too.
+  Instruction Paired = ?;
+  // The instruction that also leaves the address in the base. It has one more output, which is tied to the base.
+  Instruction PreIndexed = ?;
+  // The same, but it accesses memory at the base itself and only then adds the offset to it.
+  Instruction PostIndexed = ?;
+}
+
+// An instruction that adds a constant to an address. Its operands are the result, the address, the constant, and any
+// others that leave it at that when they are zero.
+class AddressStep<Instruction step, bit subtracts = false> {
+  // The instruction.
+  Instruction Step = step;
+  // Whether it subtracts the constant instead.
+  bit Subtracts = subtracts;
+}
+
 // Two branches with the same operands and opposite conditions, so that exactly one of them would be taken.
 class OppositeBranches<Instruction first, Instruction second> {
   // One of them.

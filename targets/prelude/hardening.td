@@ -5,8 +5,9 @@
 // Turns on a feature when the IR asks for a protection through a module flag or an attribute, rather than through
 // `target-features`. Predicates can then test for the protection.
 class ProtectionFeature<string request, SubtargetFeature feature> {
-  // One of the module flags `cf-protection-branch`, `cf-protection-return` and `indirect_branch_cs_prefix`, or the
-  // attribute `fn_ret_thunk_extern`.
+  // One of the module flags `cf-protection-branch`, `cf-protection-return` and `indirect_branch_cs_prefix`, the
+  // attribute `fn_ret_thunk_extern`, or one of `branch-target-enforcement`, `sign-return-address` and
+  // `guarded-control-stack`, which may be either.
   string Request = request;
   // The feature, which is on in the functions that the request applies to.
   SubtargetFeature Feature = feature;
@@ -24,11 +25,23 @@ class GnuPropertyBits<int type, int mask, SubtargetFeature feature> {
 
 //===--- Branches ---===//
 
-// The marker that is put wherever an indirect branch may arrive, in a module with `cf-protection-branch`.
+// The marker that is put wherever an indirect branch may arrive, under `cf-protection-branch` or
+// `branch-target-enforcement`.
 class IndirectBranchTarget<list<dag> steps> : Sequence<steps> {
   // Features under which even a direct call may become an indirect one, so that every function needs the marker.
   list<SubtargetFeature> InEveryFunctionWith = [];
 }
+
+// The marker for places within a function, if the CPU has another for jumps than for calls. The targets of jump tables
+// then get it too, in place of an `UntrackedForm` of the jump.
+class IndirectJumpTarget<list<dag> steps> : Sequence<steps>;
+
+// Signs the return address in the link register, for `sign-return-address`. It starts the prologue.
+class SignReturnAddress<list<dag> steps> : Sequence<steps>;
+
+// Checks that signature and removes it. It ends the epilogue, where the stack pointer is as it was at the entry. If the
+// description declares the `Intrinsic` `llvm.returnaddress#strip`, that removes one from what `llvm.returnaddress` gives.
+class AuthenticateReturnAddress<list<dag> steps> : Sequence<steps>;
 
 // Replaces an indirect jump or call whose target need not have an `IndirectBranchTarget`: a jump through a jump table,
 // or a call with `nocf_check`. The parameters are as in `Expansion`.

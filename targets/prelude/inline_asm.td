@@ -6,6 +6,7 @@ class InlineAsmSyntax {
   // The prefix of a constant. The modifier `c` leaves it out.
   string ImmediatePrefix = "";
   // An operand in memory, with `$base` for its register and `$offset` for the number that is added to it.
+  // If it has no `$offset`, the register holds the whole address.
   string MemorySyntax = "$offset($base)";
   // The width of that signed number. If it is given, operands at constant distances from one another share a register.
   int OffsetBits = 0;
@@ -54,12 +55,30 @@ class AsmImmediate<string letter, int min, int max> {
   int Max = max;
 }
 
+// A constraint for a constant that an instruction's immediate can hold.
+class AsmOperandLetter<string letter, Operand operand> {
+  // The constraint.
+  string Letter = letter;
+  // The kind of immediate.
+  Operand Operand = operand;
+}
+
 // An operand modifier, as in `%b0`, that prints the operand's sub-register or super-register in another class.
 class AsmModifier<string letter, RegisterClass registers> {
   // The modifier.
   string Letter = letter;
   // The class.
   RegisterClass RegClass = registers;
+  // What it prints for the constant 0, if not that number.
+  string IfZero = "";
+}
+
+// The modifier for a register that is written without one.
+class AsmDefaultModifier<string letter, list<RegisterClass> classes> {
+  // The modifier.
+  string Letter = letter;
+  // The classes that it is the default for.
+  list<RegisterClass> Classes = classes;
 }
 
 // An operand modifier that prints a part of a register other than its low bits.

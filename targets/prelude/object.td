@@ -33,6 +33,8 @@ class ObjectFormat {
   bit TakesDistancesInLEB128 = true;
   // The further directives that say something of a symbol.
   list<SymbolMark> SymbolMarks = [];
+  // The name of a local symbol at the start of each section of code, if a linker must be told so where code is.
+  string CodeMark = "";
   // The types of relocation that are only hints, which the linker may ignore.
   list<int> IgnoredRelocations = [];
   // If a pointer to code counts words, the modifier that makes one in data. Its `Shift` says how large a word is.

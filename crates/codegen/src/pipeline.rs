@@ -19,7 +19,7 @@ use crate::explain::{self, Finals};
 use crate::frame::shrink_wrap::Wrap;
 use crate::frame::{Frame, pointers};
 use crate::function::{Failure, FunctionInfo, Origin, Outcome};
-use crate::late::{delay_slots, ending, flags, latches, layout, modes, redundancy, tail_merging};
+use crate::late::{accesses, delay_slots, ending, flags, latches, layout, modes, redundancy, tail_merging};
 use crate::legalize::{self, Legality};
 use crate::lir::Listing;
 use crate::lir::writer::Writer;
@@ -29,7 +29,7 @@ use crate::watch::{Checks, Snapshot, Watch};
 use crate::{build, harden, mir, pairs, rewrite, select};
 
 /// The name of each pass, in the order in which they run, with what it does.
-pub const PASSES: [(&str, &str); 31] = [
+pub const PASSES: [(&str, &str); 33] = [
     ("read", "Reads and verifies the function's IR"),
     ("build", "Makes one DAG of it, with any types"),
     ("counters", "Narrows loop counters, and gives arrays pointers of their own"),
@@ -43,6 +43,7 @@ pub const PASSES: [(&str, &str); 31] = [
     ("invariants", "Hoists out of loops what legalization has added"),
     ("lengths", "Finds how many lanes of each scalable vector are needed"),
     ("select", "Covers the nodes with patterns"),
+    ("clusters", "Brings together two accesses that could be one"),
     ("pairs", "Makes the halves of register pairs in their place"),
     ("preserved", "Finds the registers that the function must preserve"),
     ("cleanup", "Finds where the description's `Cleanup` must run"),
@@ -55,6 +56,7 @@ pub const PASSES: [(&str, &str); 31] = [
     ("modes", "Drops an instruction that sets a mode which is in force"),
     ("flags", "Drops a comparison whose result the flags still hold"),
     ("redundancy", "Drops an instruction whose result is already there, or is never read"),
+    ("accesses", "Joins two accesses into one, and an access with the step of its base"),
     ("tail-merging", "Lets blocks that end alike share their end"),
     ("latches", "Copies the short end of a loop into the arms that jump to it"),
     ("layout", "Puts the blocks in order"),
@@ -180,6 +182,7 @@ impl<'c, 's, 't> Pipeline<'c, 's, 't> {
             Mir(Input::new(target, machine, flow))
         });
 
+        pass!(watch, "clusters", select::clusters::run(target, machine) => Mir(Input::new(target, machine, flow)));
         pass!(watch, "pairs", pairs::run(rules, flow, machine, threads) => Mir(Input::new(target, machine, flow)));
         client.open(&mut machine.info, stream)?;
         pass!(watch, "preserved", pointers::find_preserved(target, machine, places) => Mir(Input::new(target, machine, flow)));
@@ -206,6 +209,7 @@ impl<'c, 's, 't> Pipeline<'c, 's, 't> {
         pass!(watch, "modes",        modes::run(target, features, listing)?      => Lir(input, listing, &listing.order));
         pass!(watch, "flags",        flags.run(target, listing)                  => Lir(input, listing, &listing.order));
         pass!(watch, "redundancy",   redundancy::run(input, places, allocated, listing)? => Lir(input, listing, &listing.order));
+        pass!(watch, "accesses",     accesses::join(input, listing)              => Lir(input, listing, &listing.order));
         pass!(watch, "tail-merging", tails.merge(listing, &input.info.hardening) => Lir(input, listing, &listing.order));
         pass!(watch, "latches",      if !is_small { latches.copy(listing) }      => Lir(input, listing, &listing.order));
         pass!(watch, "layout",       layout.run(target, listing, is_small)       => Lir(input, listing, &layout.order));

@@ -30,7 +30,8 @@ pub(crate) fn flags_for(
     }
     let is_foreign = triple.is_some() || crate::host::require(target).is_err();
     let mut flags = if is_foreign { flags_for_cpu(target, triple)? } else { Vec::new() };
-    flags.extend(cpu.filter(|_| !target.front_end.is_stand_in).map(|cpu| format!("-march={cpu}").into()));
+    let flag = |cpu: &str| if cpu.starts_with(&target.front_end.architecture_prefix) { "-march" } else { "-mcpu" };
+    flags.extend(cpu.filter(|_| !target.front_end.is_stand_in).map(|cpu| format!("{}={cpu}", flag(cpu)).into()));
     Ok(flags)
 }
 

@@ -85,6 +85,8 @@ impl<'a> Layout<'a> {
                 let words = match referent {
                     Referent::AddressSlot => 1,
                     Referent::ThreadIndexSlots | Referent::ModuleIndexSlots => 2,
+                    // The pair of slots follows.
+                    Referent::ThreadDescriptor => 4,
                     _ => continue,
                 };
                 self.slots.entry((program.meaning(piece.input, reloc.symbol), referent)).or_insert_with(|| {

@@ -11,6 +11,10 @@ use std::ops::Range;
 use base::{Diagnostic, Result};
 use memmap2::{MmapOptions, MmapRaw};
 
+unsafe extern "C" {
+    fn __clear_cache(start: usize, end: usize);
+}
+
 /// Something for the code, the constants and the variables.
 pub(super) type Regions<T> = [T; 3];
 
@@ -92,6 +96,8 @@ impl Room<'_> {
 
     /// Makes the code executable, and it and the constants read-only.
     pub fn seal(self) -> Result<()> {
+        // SAFETY: the range is mapped. Not every CPU fetches the instructions that it has just stored as data.
+        unsafe { __clear_cache(self.ranges[0].start, self.ranges[0].end) };
         let rights = [libc::PROT_READ | libc::PROT_EXEC, libc::PROT_READ];
         for (range, rights) in self.ranges.iter().zip(rights).filter(|(range, _)| !range.is_empty()) {
             // SAFETY: these are whole pages of our own mapping, to which nothing writes again.

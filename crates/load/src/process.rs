@@ -133,6 +133,32 @@ unsafe extern "C" fn thread_address(slots: &[usize; 2]) -> *mut u8 {
     }
 }
 
+/// What the first slot of a descriptor holds. Compiled code calls it by the default convention.
+pub(super) fn descriptor_function() -> usize {
+    /// # Safety
+    /// As for [`thread_address`], of the two slots after the descriptor's own.
+    unsafe extern "C" fn thread_offset(slots: &[[usize; 2]; 2]) -> usize {
+        // SAFETY: as promised by the caller.
+        unsafe { thread_address(&slots[1]) }.expose_provenance().wrapping_sub(thread_pointer())
+    }
+    (thread_offset as *const ()).expose_provenance()
+}
+
+#[cfg(target_arch = "aarch64")]
+fn thread_pointer() -> usize {
+    let pointer;
+    // SAFETY: it only reads a register that every program may read.
+    unsafe { std::arch::asm!("mrs {}, tpidr_el0", out(reg) pointer, options(nomem, nostack)) };
+    pointer
+}
+
+/// Elsewhere the C library's record of the thread starts at the thread pointer.
+#[cfg(not(target_arch = "aarch64"))]
+fn thread_pointer() -> usize {
+    // SAFETY: it has no conditions.
+    unsafe { libc::pthread_self() as usize }
+}
+
 /// Addresses in one load.
 pub(super) struct Tables {
     pub constructors: Vec<usize>,

@@ -10,7 +10,7 @@ use target::object::Referent;
 
 use crate::layout::{Layout, WORD};
 use crate::memory::Room;
-use crate::process::{Libraries, ThreadBlocks};
+use crate::process::{Libraries, ThreadBlocks, descriptor_function};
 use crate::stubs::name_of_stub;
 use crate::{Defined, Host};
 
@@ -99,6 +99,9 @@ impl<'a> Loader<'_, 'a> {
                 earlier.or_else(of_library).ok_or_else(|| undefined(name))?.into()
             }
             Referent::ThreadIndexSlots => vec![self.blocks.handle(), self.thread_offset(meaning)?],
+            Referent::ThreadDescriptor => {
+                [vec![descriptor_function(), 0], self.slot_contents(meaning, Referent::ThreadIndexSlots)?].concat()
+            }
             Referent::ModuleIndexSlots => vec![self.blocks.handle(), 0],
             _ => vec![self.address(meaning)?],
         })

@@ -106,6 +106,8 @@ pub enum Cfi<'a> {
     Undefined(u16),
     RememberState,
     RestoreState,
+    /// The return address gets a signature, or loses it.
+    NegateReturnState,
     /// Encoded call-frame instructions.
     Escape(&'a [u8]),
 }

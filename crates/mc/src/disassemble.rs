@@ -63,7 +63,9 @@ impl<'a> Disassembler<'a> {
     pub fn new(target: &'a Target, features: FeatureSet, object: &'a Object) -> Self {
         let wider = Some(target.features.of_any_processor()).filter(|&any| any != features);
         let decoders = [features].into_iter().chain(wider).map(|features| Decoder::new(target, features)).collect();
-        Self { target, features, decoders, object, landmarks: Landmarks::new(object) }
+        let mut landmarks = Landmarks::new(object);
+        landmarks.places.retain(|place| place.2 != target.object.code_mark.as_bytes());
+        Self { target, features, decoders, object, landmarks }
     }
 
     /// The longest reading, since to an older CPU part of a newer instruction may look like a prefix.

@@ -274,6 +274,7 @@ fn write_cfi(f: &mut fmt::Formatter<'_>, names: &Names<'_>, rule: Cfi<'_>) -> fm
                 [(!sections.omits_eh_frame).then_some(".eh_frame"), sections.has_debug_frame.then_some(".debug_frame")];
             write!(f, "sections {}", names.into_iter().flatten().collect::<Vec<_>>().join(", "))
         }
+        Cfi::NegateReturnState => f.write_str("negate_ra_state"),
         Cfi::SignalFrame => f.write_str("signal_frame"),
         Cfi::DefCfa(reg, offset) => write!(f, "def_cfa {reg}, {offset}"),
         Cfi::DefCfaRegister(reg) => write!(f, "def_cfa_register {reg}"),

@@ -19,6 +19,15 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         let name = compiler.target.strings.add(record.field("Name")?.str()?);
         compiler.target.assembler.operand_names.push(OperandName { kind, name, value });
     }
+    for record in compiler.records.derived_from("AsmFeatureDirective") {
+        let directive = (record.field("Name")?.str()?.into(), record.field("NamesProcessor")?.bool()?);
+        compiler.target.assembler.feature_directives.push(directive);
+    }
+    for record in compiler.records.derived_from("AsmDataDirective") {
+        let size = record.field("Size")?;
+        let bytes @ (1 | 2 | 4 | 8) = size.int()? else { return Err(size.mismatch("1, 2, 4 or 8")) };
+        compiler.target.assembler.data_directives.push((record.field("Name")?.str()?.into(), bytes as u8));
+    }
     if let Some(record) = compiler.only("AsmOptionDirective")? {
         let words = record.field("Words")?.list()?.iter().map(|word| option(compiler, word));
         compiler.target.assembler.options = words.collect::<Result<_>>()?;

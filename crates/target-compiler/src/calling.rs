@@ -61,7 +61,8 @@ fn passed_types(compiler: &mut Compiler<'_>) -> Result<()> {
     for record in compiler.records.derived_from("PassedAs") {
         let (whole, chunk) = (compiler.vt(record.field("Whole")?)?, compiler.vt(record.field("Chunk")?)?);
         let has_wider_lanes = chunk.is_vector() && chunk.is_int() && whole.is_int() && chunk.bits() > whole.bits();
-        if !whole.is_vector() || !(chunk.element() == whole.element() || has_wider_lanes) {
+        let is_float_in_words = !whole.is_vector() && whole.is_float() && chunk.is_scalar_int();
+        if !is_float_in_words && (!whole.is_vector() || !(chunk.element() == whole.element() || has_wider_lanes)) {
             return Err(record.error("a vector can be passed as its lanes, or as vectors of the same or wider lanes"));
         }
         let condition = compiler.condition(record.field("Predicates")?)?;

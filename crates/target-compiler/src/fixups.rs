@@ -72,6 +72,7 @@ fn format(compiler: &mut Compiler<'_>) -> Result<()> {
     object.ctors_runners = crate::strings(record.field("CtorsRunners")?)?;
     let code_pointer = record.field("CodePointer")?.if_set().map(|it| compiler.modifiers.get(it));
     object.code_pointer = code_pointer.transpose()?.unwrap_or_default();
+    object.code_mark = record.field("CodeMark")?.str()?.into();
     object.stub = record.field("Stub")?.str()?.into();
     let hints = record.field("IgnoredRelocations")?.list()?;
     object.ignored_relocations = hints.iter().map(|hint| bounded(hint, 0, u32::MAX)).collect::<Result<_>>()?;

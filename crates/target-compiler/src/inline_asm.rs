@@ -68,7 +68,17 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         tables.immediates.push(AsmImmediate { letter: text(record, "Letter")?, min, max });
     }
     for record in records.derived_from("AsmModifier") {
-        tables.modifiers.push((text(record, "Letter")?, classes.get(record.field("RegClass")?)?));
+        tables.modifiers.push((
+            text(record, "Letter")?,
+            classes.get(record.field("RegClass")?)?,
+            text(record, "IfZero")?,
+        ));
+    }
+    for record in records.derived_from("AsmDefaultModifier") {
+        tables.default_modifiers.push((text(record, "Letter")?, classes.list(record.field("Classes")?)?));
+    }
+    for record in records.derived_from("AsmOperandLetter") {
+        tables.operand_letters.push((text(record, "Letter")?, compiler.operands.get(record.field("Operand")?)?));
     }
     for record in records.derived_from("AsmFlagOutput") {
         tables.flag_outputs.push((text(record, "Name")?, text(record, "Text")?));

@@ -28,4 +28,8 @@ pub struct Assembler {
     /// Empty if there is none.
     pub option_directive: String,
     pub options: Vec<(String, Changes)>,
+    /// Each with whether it names a processor.
+    pub feature_directives: Vec<(String, bool)>,
+    /// Each with its size.
+    pub data_directives: Vec<(String, u8)>,
 }

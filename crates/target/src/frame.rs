@@ -222,6 +222,7 @@ pub struct Frame {
     pub guard_segments: Vec<(String, u16)>,
     pub mode: Option<Mode>,
     pub hardening: Hardening,
+    pub accesses: crate::accesses::Accesses,
     /// Sorted by purpose, and otherwise in the order of the description.
     pub sequences: Vec<Sequence>,
     pub steps: Vec<Step>,
@@ -250,6 +251,12 @@ impl Frame {
     pub fn sequences(&self, purpose: Purpose) -> &[Sequence] {
         let rest = &self.sequences[self.sequences.partition_point(|sequence| sequence.purpose < purpose)..];
         &rest[..rest.iter().take_while(|sequence| sequence.purpose == purpose).count()]
+    }
+
+    /// What marks a place within a function where an indirect jump may arrive.
+    pub fn mark_for_jumps(&self) -> Measure {
+        let is_own = !self.sequences(Purpose::Hardening(Measure::JumpTarget)).is_empty();
+        if is_own { Measure::JumpTarget } else { Measure::BranchTarget }
     }
 
     #[inline]

@@ -8,6 +8,9 @@ use crate::{Feature, FeatureSet, Opcode, Requirement};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Measure {
     BranchTarget,
+    JumpTarget,
+    SignReturn,
+    AuthenticateReturn,
     /// The instruction's flat operands.
     Untracked(Opcode),
     Hardened(Opcode),
@@ -33,7 +36,12 @@ pub enum Measure {
 
 /// What a `ProtectionFeature` can be for.
 pub const BRANCH_TRACKING: &str = "cf-protection-branch";
-pub const MODULE_FLAGS: [&str; 3] = [BRANCH_TRACKING, "cf-protection-return", "indirect_branch_cs_prefix"];
+pub const BRANCH_TARGETS: &str = "branch-target-enforcement";
+pub const RETURN_SIGNING: &str = "sign-return-address";
+/// Each of these may also be an attribute of a function.
+pub const ATTRIBUTES: [&str; 3] = [BRANCH_TARGETS, RETURN_SIGNING, "guarded-control-stack"];
+pub const MODULE_FLAGS: [&str; 6] =
+    [BRANCH_TRACKING, "cf-protection-return", "indirect_branch_cs_prefix", ATTRIBUTES[0], ATTRIBUTES[1], ATTRIBUTES[2]];
 pub const RETURN_THUNK: &str = "fn_ret_thunk_extern";
 
 /// A `GnuPropertyBits` record.

@@ -3,7 +3,7 @@
 use ops::Vt;
 use serde::{Deserialize, Serialize};
 
-use crate::{Reg, RegClass, SubRegIndex};
+use crate::{OperandKind, Reg, RegClass, SubRegIndex};
 
 /// The numbers that a letter allows.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -59,8 +59,10 @@ pub struct InlineAsm {
     pub memory_letters: Vec<String>,
     pub symbol_letters: Vec<String>,
     pub immediates: Vec<AsmImmediate>,
-    /// The class by whose names each modifier prints a register.
-    pub modifiers: Vec<(String, RegClass)>,
+    pub operand_letters: Vec<(String, OperandKind)>,
+    /// The class by whose names each modifier prints a register, and what it prints for zero if that is not empty.
+    pub modifiers: Vec<(String, RegClass, String)>,
+    pub default_modifiers: Vec<(String, Vec<RegClass>)>,
     pub part_modifiers: Vec<(String, SubRegIndex)>,
     pub text_modifiers: Vec<TextModifier>,
     /// The name of each condition, and the text that puts it into `$0`.

@@ -2,6 +2,7 @@
 //!
 //! Internal to dagsmith: nothing here is stable.
 
+pub mod accesses;
 pub mod addressing;
 pub mod assembler;
 pub mod board;

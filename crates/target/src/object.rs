@@ -42,6 +42,8 @@ pub struct ObjectFormat {
     /// The bits of the one that functions with scalable vectors in their signature get, or 0.
     pub scalable_call_mark: u8,
     pub ignored_directives: Vec<String>,
+    /// The symbol at the start of each section of code, or nothing.
+    pub code_mark: String,
     pub ignored_relocations: Vec<u32>,
     /// What data holds of the address of code, or `NONE` for all of it.
     pub code_pointer: Modifier,

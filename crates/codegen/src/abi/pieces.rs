@@ -174,6 +174,16 @@ fn has_same_parts<'t>(l: &mut impl Lowering<'t>, vt: Vt, chunk: Vt, part: Vt, co
     own[0] == part && (vt == chunk || own.len() == count)
 }
 
+/// Whether a float travels in other words than the legalizer divides its bits into.
+fn has_other_words<'t>(l: &mut impl Lowering<'t>, vt: Vt, part: Vt) -> bool {
+    vt.is_float() && !vt.is_vector() && l.part_types(vt.as_int())[0] != part
+}
+
+/// Where each word of a value starts, in the order of memory.
+fn word_shifts(is_big_endian: bool, part: Vt, count: usize) -> impl Iterator<Item = i64> + use<> {
+    (0..count).map(move |index| i64::from(part.bits()) * if is_big_endian { count - 1 - index } else { index } as i64)
+}
+
 /// The parts of a value, in the order of memory.
 fn break_up<'t>(
     l: &mut impl Lowering<'t>,
@@ -208,6 +218,14 @@ fn break_up<'t>(
     }
     if !vt.is_vector() {
         value = l.bitcast(value, vt.as_int());
+        if has_other_words(l, vt, part) {
+            let shifts = word_shifts(l.dag().is_big_endian, part, count);
+            let word = |shift| {
+                let moved = l.with(Op::Srl, value, shift);
+                l.resize(moved, part, Extension::Any)
+            };
+            return shifts.map(word).collect();
+        }
         if extension != Extension::Any {
             value = l.resize(value, Vt::int(part.bits() * count as u32), extension);
         }
@@ -228,6 +246,15 @@ fn put_together<'t>(l: &mut impl Lowering<'t>, mut parts: Values, vt: Vt, chunk:
     }
     if vt.is_scalable() {
         return l.assemble(vt, &parts);
+    }
+    if has_other_words(l, vt, part) {
+        let mut whole = l.int(vt.as_int(), 0);
+        for (&word, shift) in parts.iter().zip(word_shifts(l.dag().is_big_endian, part, parts.len())) {
+            let wide = l.resize(word, vt.as_int(), Extension::Zero);
+            let moved = l.with(Op::Shl, wide, shift);
+            whole = l.op(Op::Or, vt.as_int(), &[whole, moved]);
+        }
+        return l.bitcast(whole, vt);
     }
     let each = parts.len() / vt.lanes().div_ceil(chunk.lanes()) as usize;
     if !vt.is_vector() || has_same_parts(l, vt, chunk, part, parts.len()) {

@@ -14,7 +14,7 @@ const TO_NEAREST: i64 = 1;
 
 impl Builder<'_, '_> {
     /// Runs the node that the description declares as `name`, if it does.
-    fn declared(&mut self, name: &str, vt: Vt, operands: &[Value]) -> Option<Value> {
+    pub(super) fn declared(&mut self, name: &str, vt: Vt, operands: &[Value]) -> Option<Value> {
         let (op, payload) = Payload::declared_node(self.target, name)?;
         Some(self.dag.node(op, vt, operands, payload, Flags::NONE))
     }

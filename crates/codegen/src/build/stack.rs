@@ -116,7 +116,8 @@ impl Builder<'_, '_> {
             let slot = self.dag.offset(frame, offset);
             frame = self.dag.load(self.dag.pointer, slot, self.word());
         }
-        Ok(frame)
+        let stripped = wants_return.then(|| self.declared("llvm.returnaddress#strip", self.dag.pointer, &[frame]));
+        Ok(stripped.flatten().unwrap_or(frame))
     }
 
     /// An address at some distance from the caller's stack pointer.

@@ -27,6 +27,8 @@ pub struct Mover {
     units: SmallVec<[Vt; 8]>,
     /// Units up to this size need no alignment.
     misaligned_bytes: u32,
+    /// Whether two loads in a row can become one, and likewise two stores.
+    moves_pairs: bool,
 }
 
 impl Mover {
@@ -37,7 +39,7 @@ impl Mover {
         let integers = (3..=target.pointer_bits.max(8).ilog2()).rev().map(|log2| Vt::int(1 << log2));
         let wider = available.map(|unit| unit.vt).filter(|vt| vt.total_bits() > target.pointer_bits);
         let units = wider.filter(|vt| !(avoids_vectors && vt.is_vector())).chain(integers).collect();
-        Self { units, misaligned_bytes: misaligned_bytes.unwrap_or(1) }
+        Self { units, misaligned_bytes: misaligned_bytes.unwrap_or(1), moves_pairs: target.frame.accesses.has_pairs }
     }
 
     fn usable(&self, block: Block) -> impl DoubleEndedIterator<Item = Vt> {
@@ -124,6 +126,9 @@ impl Mover {
 
     /// Copies between blocks that are the same or do not overlap.
     pub fn copy(&self, out: &mut impl Emit, to: Value, from: Value, block: Block) {
+        if let Some(steps) = self.moves_pairs.then(|| self.steps(block, MOST_STEPS)).flatten() {
+            return steps.chunks(2).for_each(|pair| read_then_write(out, to, from, pair));
+        }
         self.cover(out, block, |out, access, offset| {
             let source = out.binary(Op::Add, from, offset);
             let value = out.load(access.memory, source, access);
@@ -134,16 +139,7 @@ impl Mover {
 
     /// Copies between blocks that may overlap, by reading all before it writes. The block must be short.
     pub fn shift(&self, out: &mut impl Emit, to: Value, from: Value, block: Block) {
-        let steps = self.steps(block, usize::MAX).expect(COVERED);
-        let load = |&(access, offset): &(Access, i64)| {
-            let source = out.offset(from, offset);
-            out.load(access.memory, source, access)
-        };
-        let values: SmallVec<[Value; MOST_STEPS]> = steps.iter().map(load).collect();
-        for (value, (access, offset)) in values.into_iter().zip(steps) {
-            let destination = out.offset(to, offset);
-            out.store(value, destination, access);
-        }
+        read_then_write(out, to, from, &self.steps(block, usize::MAX).expect(COVERED));
     }
 
     /// Sets every byte to an `i8`.
@@ -153,6 +149,18 @@ impl Mover {
             let destination = out.binary(Op::Add, to, offset);
             out.store(value, destination, access);
         });
+    }
+}
+
+fn read_then_write(out: &mut impl Emit, to: Value, from: Value, steps: &[(Access, i64)]) {
+    let load = |&(access, offset): &(Access, i64)| {
+        let source = out.offset(from, offset);
+        out.load(access.memory, source, access)
+    };
+    let values: SmallVec<[Value; MOST_STEPS]> = steps.iter().map(load).collect();
+    for (value, &(access, offset)) in values.into_iter().zip(steps) {
+        let destination = out.offset(to, offset);
+        out.store(value, destination, access);
     }
 }
 

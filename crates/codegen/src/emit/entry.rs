@@ -47,7 +47,7 @@ impl Emitter<'_, '_> {
     pub(super) fn after_symbol(&mut self, entry: &Entry) -> Outcome {
         self.data(EntryData::Prologue)?;
         if entry.is_marked {
-            self.mark_branch_target()?;
+            self.mark_target(Measure::BranchTarget)?;
         }
         if entry.patch_after > 0 {
             if entry.patch_before == 0 {
@@ -68,8 +68,8 @@ impl Emitter<'_, '_> {
         }
     }
 
-    pub(super) fn mark_branch_target(&mut self) -> Outcome {
-        self.measure(Measure::BranchTarget, &[], "`IndirectBranchTarget`, which `cf-protection-branch` needs")
+    pub(super) fn mark_target(&mut self, mark: Measure) -> Outcome {
+        self.measure(mark, &[], "`IndirectBranchTarget`, which `cf-protection-branch` needs")
     }
 
     pub(super) fn label_here(&mut self) -> Outcome<Symbol> {

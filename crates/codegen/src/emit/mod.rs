@@ -236,7 +236,11 @@ impl<'a, 's> Emitter<'a, 's> {
             let edges = self.function.edges.iter().zip(&self.writer.listing.edges);
             let pads = edges.filter(|(edge, _)| self.function.blocks[edge.to].is_landing_pad).map(|(_, edge)| edge.to);
             let named = self.info.block_symbols.iter().map(|&(block, _)| self.entrance(block));
-            self.scratch.marked = pads.chain(named).map(Block::index).collect();
+            let marks_tables = self.target.frame.mark_for_jumps() == target::hardening::Measure::JumpTarget;
+            let switches =
+                self.function.blocks.iter().filter(|block| marks_tables && block.jump_table.some().is_some());
+            let cases = switches.flat_map(|block| block.edges.of(&self.writer.listing.edges)).map(|edge| edge.to);
+            self.scratch.marked = pads.chain(named).chain(cases).map(Block::index).collect();
         }
     }
 
@@ -266,7 +270,7 @@ impl<'a, 's> Emitter<'a, 's> {
             self.start_following(block);
         }
         if self.scratch.marked.contains(block.index()) {
-            self.mark_branch_target()?;
+            self.mark_target(self.target.frame.mark_for_jumps())?;
         }
         if let Some(tail) = placed.tail.some() {
             self.items(data.items.range())?;

@@ -13,11 +13,12 @@ pub struct Described {
     top: (Reg, i64),
     /// `None` if only some of the registers are in their slots.
     has_saves: Option<bool>,
+    is_signed: bool,
 }
 
 pub fn on_entry(target: &Target) -> Described {
     let layout = &target.frame.layout;
-    Described { top: (layout.stack_pointer, layout.pushed_by_call.into()), has_saves: Some(false) }
+    Described { top: (layout.stack_pointer, layout.pushed_by_call.into()), has_saves: Some(false), is_signed: false }
 }
 
 impl Emitter<'_, '_> {
@@ -29,6 +30,7 @@ impl Emitter<'_, '_> {
     pub(super) fn describe(&mut self, has_frame: bool) -> Outcome {
         let (base, offset) = if has_frame { self.frame.top(self.target) } else { on_entry(self.target).top };
         self.unwind(Unwind::Top(base, offset))?;
+        self.note_signature(has_frame && self.frame.signs_return)?;
         if self.described.has_saves != Some(has_frame) {
             for saved in &self.frame.saved {
                 self.unwind(if has_frame {
@@ -42,8 +44,16 @@ impl Emitter<'_, '_> {
         Ok(())
     }
 
+    fn note_signature(&mut self, is_signed: bool) -> Outcome {
+        let is_known = std::mem::replace(&mut self.described.is_signed, is_signed) == is_signed;
+        if is_known { Ok(()) } else { self.cfi(Cfi::NegateReturnState) }
+    }
+
     pub(super) fn unwind(&mut self, rule: Unwind) -> Outcome {
-        let (Unwind::Top(reg, _) | Unwind::Saved(reg, _) | Unwind::Restored(reg)) = rule;
+        let reg = match rule {
+            Unwind::Top(reg, _) | Unwind::Saved(reg, _) | Unwind::Restored(reg) => reg,
+            Unwind::Signed(is_signed) => return self.note_signature(is_signed),
+        };
         let Some(number) = self.target.registers.list.get(reg).and_then(|register| register.dwarf) else {
             return Ok(());
         };
@@ -56,6 +66,7 @@ impl Emitter<'_, '_> {
                 self.described.has_saves = None;
                 self.cfi(Cfi::Restore(number))
             }
+            Unwind::Signed(_) => Ok(()),
             Unwind::Top(_, offset) => match std::mem::replace(&mut self.described.top, (reg, offset)) {
                 known if known == (reg, offset) => Ok(()),
                 (known, _) if known == reg => self.cfi(Cfi::DefCfaOffset(offset)),

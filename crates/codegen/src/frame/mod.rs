@@ -23,6 +23,7 @@ use crate::allocate::places::Places;
 use crate::function::Outcome;
 use crate::function::SignatureId;
 use crate::function::frame::{Exposure, Preserves, Probes};
+use crate::function::hardening::Signing;
 use crate::function::{Failure, FrameObject, Origin, Placement};
 use crate::mir::Input;
 
@@ -61,6 +62,8 @@ pub struct Frame {
     pub is_dynamic: bool,
     /// Whether the description's `ExtraState` is saved, above the top.
     pub saves_extra_state: bool,
+    /// Whether the return address is signed for as long as the frame exists.
+    pub signs_return: bool,
     /// What the convention wants to follow the prologue, or `NONE`.
     pub entry_opcode: target::Opcode,
     pub probes: Option<Probes>,
@@ -217,6 +220,16 @@ impl Frame {
         };
         self.pushed = self.saved.iter().take_while(can_push).count();
         self.below_saves = self.above_saves;
+        if target.frame.accesses.has_pairs && self.pushed == 0 {
+            // With the padding above them, the store of the lowest can move the stack pointer too.
+            let bytes = self.saved.iter().fold(self.above_saves as u64, |sum, saved| sum + u64::from(saved.size));
+            self.below_saves += (bytes.next_multiple_of(self.stack_align as u64) - bytes) as i64;
+        }
+        self.signs_return = match input.info.hardening.signing {
+            Signing::Never => false,
+            Signing::IfSaved => link.is_some(),
+            Signing::Always => !input.info.frame.is_naked,
+        };
         for (index, saved) in self.saved.iter_mut().enumerate() {
             let align = if index < self.pushed { 1 } else { saved.size.min(self.stack_align as u32) };
             self.below_saves = (self.below_saves as u64 + u64::from(saved.size)).next_multiple_of(align.into()) as i64;

@@ -6,6 +6,7 @@
 
 use target::Reg;
 use target::frame::Purpose;
+use target::hardening::Measure;
 
 use super::{Frame, SavedRegister};
 use crate::function::Outcome;
@@ -31,6 +32,7 @@ pub fn prologue(writer: &mut Writer, frame: &Frame) -> Outcome {
     let touched = if depth > 0 { depth } else { -frame.probes.map_or(0, Probes::slack) };
     let mut steps = Steps { writer, frame, depth, touched, stored: depth, is_anchored: false };
     let (pushed, stored) = frame.saved.split_at(frame.pushed);
+    steps.sign_return(true)?;
     steps.move_extra_state(Purpose::SaveExtraState)?;
     steps.writer.scratch = steps.scratch_outside_saves();
     if !pushed.is_empty() {
@@ -38,15 +40,13 @@ pub fn prologue(writer: &mut Writer, frame: &Frame) -> Outcome {
     }
     for saved in pushed {
         steps.push_or_pop(Purpose::Push, saved)?;
-        steps.note_saved(saved)?;
+        steps.note_saved(saved);
+        steps.anchor(saved)?;
     }
     if !stored.is_empty() {
         let depth = steps.depth_for_stores()?;
         steps.move_to(depth)?;
-        for saved in stored {
-            steps.access(Purpose::Spill, saved)?;
-            steps.note_saved(saved)?;
-        }
+        steps.store(stored)?;
     }
     steps.make_body()?;
     frame.entry_opcode.some().map_or(Ok(()), |opcode| writer.inst(opcode, &[]))
@@ -73,7 +73,8 @@ pub fn epilogue(writer: &mut Writer, frame: &Frame, exit: Selected, rise: i64) -
         steps.return_to(depth)?;
     }
     steps.move_to(depth)?;
-    for saved in stored.iter().rev() {
+    for index in 0..stored.len() {
+        let saved = &stored[if steps.stores_upwards() { index } else { stored.len() - 1 - index }];
         if saved.reg == frame.frame_pointer {
             steps.is_anchored = false;
             steps.note_depth();
@@ -89,6 +90,12 @@ pub fn epilogue(writer: &mut Writer, frame: &Frame, exit: Selected, rise: i64) -
     }
     steps.move_to(without_frame)?;
     steps.move_extra_state(Purpose::RestoreExtraState)?;
+    if frame.signs_return && rise < 0 {
+        return Err(super::failure(
+            "a signed return address cannot go to a callee with more arguments on the stack".into(),
+        ));
+    }
+    steps.sign_return(false)?;
     if rise != 0 {
         steps.move_top(rise.max(0), at_entry)?;
     }
@@ -106,6 +113,36 @@ impl Steps<'_, '_> {
             return Ok(());
         }
         Err(self.writer.lacks(format_args!("`{purpose:?}`, which this interrupt handler needs")))
+    }
+
+    fn sign_return(&mut self, is_signed: bool) -> Outcome {
+        if !self.frame.signs_return {
+            return Ok(());
+        }
+        let measure = if is_signed { Measure::SignReturn } else { Measure::AuthenticateReturn };
+        if !self.writer.attempt(Purpose::Hardening(measure), &[])? {
+            return Err(self.writer.lacks(format_args!("`{measure:?}Address`, which `sign-return-address` needs")));
+        }
+        self.writer.push(Item::Unwind(Unwind::Signed(is_signed)));
+        Ok(())
+    }
+
+    /// Whether the lowest register is saved first and restored last, next to the step of the stack pointer.
+    fn stores_upwards(&self) -> bool {
+        self.writer.target.frame.accesses.has_pairs
+    }
+
+    fn store(&mut self, stored: &[SavedRegister]) -> Outcome {
+        let is_upwards = self.stores_upwards();
+        for index in 0..stored.len() {
+            let saved = &stored[if is_upwards { stored.len() - 1 - index } else { index }];
+            self.access(Purpose::Spill, saved)?;
+            self.note_saved(saved);
+            if !is_upwards {
+                self.anchor(saved)?;
+            }
+        }
+        stored.iter().filter(|_| is_upwards).try_for_each(|saved| self.anchor(saved))
     }
 
     fn is_scratch(&self, saved: &SavedRegister) -> bool {
@@ -209,13 +246,17 @@ impl Steps<'_, '_> {
         )
     }
 
-    /// Also sets the frame pointer, as soon as it has been saved.
-    fn note_saved(&mut self, saved: &SavedRegister) -> Outcome {
+    fn note_saved(&mut self, saved: &SavedRegister) {
         self.writer.push(Item::Unwind(Unwind::Saved(saved.reg, saved.offset)));
-        (self.touched, self.stored) = (-saved.offset, -saved.offset);
+        self.stored = self.stored.max(-saved.offset);
+        self.touched = self.stored;
         if self.writer.scratch == Reg::NONE && self.is_scratch(saved) {
             self.writer.scratch = self.frame.scratch;
         }
+    }
+
+    /// Sets the frame pointer, if it is the register that has been saved.
+    fn anchor(&mut self, saved: &SavedRegister) -> Outcome {
         if saved.reg == self.frame.frame_pointer {
             let offset = self.frame.frame_pointer_offset;
             self.writer.add_immediate(saved.reg, self.stack_pointer(), self.depth + offset)?;
@@ -239,8 +280,9 @@ impl Steps<'_, '_> {
     fn depth_for_stores(&mut self) -> Outcome<i64> {
         let frame = self.frame;
         let pointer = self.stack_pointer();
-        let mut is_near =
-            frame.realignment.is_none() && frame.probes.is_none_or(|it| frame.size < it.interval - it.slack());
+        let mut is_near = !self.stores_upwards()
+            && frame.realignment.is_none()
+            && frame.probes.is_none_or(|it| frame.size < it.interval - it.slack());
         for saved in &frame.saved[frame.pushed..] {
             let mut length = |offset| -> Outcome<Option<usize>> {
                 let mark = self.writer.mark();

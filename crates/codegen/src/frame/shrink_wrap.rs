@@ -11,6 +11,7 @@ use super::Frame;
 use super::prologue;
 use crate::function::Block;
 use crate::function::Outcome;
+use crate::function::frame::FramePointer;
 use crate::lir::writer::Writer;
 use crate::lir::{BlockData, Edge, Item, Listing, Operand, Selected};
 use crate::mir::Input;
@@ -29,13 +30,18 @@ pub struct Wrap {
     pending: Vec<Block>,
 }
 
+/// Whether the frame pointer is there only because the function calls, so that a path without calls needs none.
+fn is_anchor_optional(input: Input, frame: &Frame) -> bool {
+    input.info.frame.frame_pointer == FramePointer::IfItCalls && !frame.is_dynamic && frame.realignment.is_none()
+}
+
 impl Wrap {
     pub fn shrink(&mut self, input: Input, frame: &Frame, writer: &mut Writer) -> Outcome {
         let listing = &*writer.listing;
         let has_prologue = self.scaffolding.first().is_some_and(|prologue| !prologue.is_empty());
         let has_returned_twice = input.function.info.boundaries.iter().any(|boundary| boundary.returns_twice);
         if !has_prologue
-            || frame.frame_pointer != Reg::NONE
+            || frame.frame_pointer != Reg::NONE && !is_anchor_optional(input, frame)
             || frame.saves_extra_state
             || frame.entry_opcode.some().is_some()
             || input.info.abi.moves_top

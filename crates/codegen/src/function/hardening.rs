@@ -6,6 +6,7 @@ use crate::function::Origin;
 pub struct Plan {
     /// Whether an indirect branch may only arrive at a mark.
     pub tracks_branches: bool,
+    pub signing: Signing,
     pub clearing: Option<Clearing>,
     /// The calls that need anything, by their origin.
     pub calls: Vec<CallNote>,
@@ -16,6 +17,16 @@ impl Plan {
     pub fn note(&self, origin: Origin) -> Option<&CallNote> {
         self.calls.binary_search_by_key(&origin, |note| note.origin).ok().map(|index| &self.calls[index])
     }
+}
+
+/// When the return address is signed.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Signing {
+    #[default]
+    Never,
+    /// If it is stored on the stack.
+    IfSaved,
+    Always,
 }
 
 /// Which of the registers that a call may change are cleared at each exit.

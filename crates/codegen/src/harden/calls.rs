@@ -47,7 +47,8 @@ impl Hardener<'_> {
     pub(super) fn track(&mut self, site: Site) -> Outcome<bool> {
         let note = self.note(site);
         let has_table = self.input.function.blocks.get(site.block).is_some_and(|it| it.jump_table.some().is_some());
-        let is_exempt = has_table && self.is(site.inst, InstFlags::INDIRECT_BRANCH)
+        let mark = self.input.target.frame.mark_for_jumps();
+        let is_exempt = has_table && mark == Measure::BranchTarget && self.is(site.inst, InstFlags::INDIRECT_BRANCH)
             || note.is_some_and(|note| note.is_untracked) && self.is_indirect(site);
         let start = self.writer.listing.items.len();
         if !is_exempt {
@@ -57,7 +58,7 @@ impl Hardener<'_> {
             return Err(self.writer.lacks(format_args!("`UntrackedForm` of `{name}`")));
         }
         if note.is_some_and(|note| note.returns_twice) && !self.is(site.inst, InstFlags::RETURN) {
-            if !self.attempt(Measure::BranchTarget, &[])? {
+            if !self.attempt(mark, &[])? {
                 return Err(self.writer.lacks("`IndirectBranchTarget`"));
             }
             self.tidy(start, site.inst.is_glued);

@@ -1,5 +1,6 @@
 //! The passes over instructions on real registers. None needs another register or changes the frame.
 
+pub mod accesses;
 pub mod delay_slots;
 pub mod ending;
 pub mod flags;

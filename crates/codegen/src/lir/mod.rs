@@ -149,6 +149,8 @@ pub enum Unwind {
     Saved(Reg, i64),
     /// The register has the caller's value again.
     Restored(Reg),
+    /// Whether the return address has a signature.
+    Signed(bool),
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -61,6 +61,7 @@ impl Printer<'_> {
             Item::Label(label) => writeln!(f, "  label.{label}:"),
             Item::Unwind(Unwind::Top(reg, offset)) => writeln!(f, "  ; top is ${}{offset:+}", self.register(reg)),
             Item::Unwind(Unwind::Saved(reg, offset)) => writeln!(f, "  ; ${} is at top{offset:+}", self.register(reg)),
+            Item::Unwind(Unwind::Signed(is_signed)) => writeln!(f, "  ; the return address is signed: {is_signed}"),
             Item::Unwind(Unwind::Restored(reg)) => writeln!(f, "  ; ${} is restored", self.register(reg)),
             Item::PrologueEnd => writeln!(f, "  ; the prologue ends"),
             Item::CallStart(_) => writeln!(f, "  ; may throw from here"),

@@ -126,6 +126,8 @@ pub struct Inst {
     pub is_exit: bool,
     /// What it was selected for neither touches memory nor traps, whatever its record leaves unsaid.
     pub is_pure: bool,
+    /// What it was selected for is a volatile or an atomic access.
+    pub is_volatile: bool,
     /// In [`Function::operands`].
     pub operands: Slice,
     pub origin: Origin,
@@ -136,8 +138,8 @@ impl Inst {
     #[inline]
     pub fn new(kind: InstKind, opcode: Opcode, operands: Slice, origin: Origin) -> Self {
         let pattern = PatternId::NONE;
-        let [is_glued, is_constant, is_exit, is_pure] = [false; 4];
-        Self { kind, opcode, is_glued, is_constant, is_exit, is_pure, operands, origin, pattern }
+        let [is_glued, is_constant, is_exit, is_pure, is_volatile] = [false; 5];
+        Self { kind, opcode, is_glued, is_constant, is_exit, is_pure, is_volatile, operands, origin, pattern }
     }
 }
 

@@ -94,8 +94,8 @@ impl pipeline::Client for Job<'_, '_> {
         if context.has_forbidden_functions {
             super::forbidden::check_calls(context.module, body, &mut self.compiled.warnings)?;
         }
-        info.features =
-            context.with_protections(context.features.of(id).union(context.reach.model.features), traits)?;
+        let features = context.features.of(id).union(context.reach.model.features);
+        info.features = context.with_protections(features, &self.function.attributes)?;
         info.symbol = context.globals.symbol[id];
         info.section = context.section(id, Section::TEXT, context.options.function_sections);
         info.align = context.module.globals[id].align;

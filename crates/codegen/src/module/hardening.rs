@@ -4,14 +4,16 @@ use base::{BitSet, Diagnostic, Idx, Result};
 use ir::{Body, Call, Callee, GlobalId, Inst, Item, Linkage, Module, Opcode, Traits};
 use mc::{Attribute, Binding, Directive, Section, Stream, SymbolType, Value, Visibility};
 use target::frame::Purpose;
-use target::hardening::{BRANCH_TRACKING, MODULE_FLAGS, Measure, RETURN_THUNK};
+use target::hardening::{
+    ATTRIBUTES, BRANCH_TARGETS, BRANCH_TRACKING, MODULE_FLAGS, Measure, RETURN_SIGNING, RETURN_THUNK,
+};
 use target::{Feature, FeatureSet, Target};
 
 use super::Context;
 use super::function::Compiled;
 use super::initializer::Writer;
 use crate::function::Origin;
-use crate::function::hardening::{CallNote, Clearing, Entry, EntryData, Plan, Profiling};
+use crate::function::hardening::{CallNote, Clearing, Entry, EntryData, Plan, Profiling, Signing};
 
 /// The most no-ops on either side of a symbol. It is clang's limit too.
 const MOST_PATCH_SPACE: u32 = 65535;
@@ -22,6 +24,12 @@ pub(super) struct Protections {
     /// If indirect branches are tracked, the globals that are mentioned other than as a callee.
     address_taken: Option<BitSet>,
     has_type_hashes: bool,
+    signing: Signing,
+}
+
+/// Whether a function has the attribute `key`, with a value that asks for something.
+fn asks_for(attributes: &ir::FunctionAttributes<'_>, key: &str) -> bool {
+    attributes.string(key).is_some_and(|value| !matches!(value, "false" | "none" | "0"))
 }
 
 fn feature_for(target: &Target, request: &str) -> std::result::Result<Feature, String> {
@@ -37,8 +45,13 @@ impl Protections {
             let feature = feature_for(target, flag).map_err(|message| module.flag_error(flag, message))?;
             features = target.features.enable(features, feature);
         }
-        let address_taken = is_on(BRANCH_TRACKING).then(|| module.mentioned_as_values());
-        Ok(Self { features, address_taken, has_type_hashes: is_on("kcfi") })
+        let address_taken = (is_on(BRANCH_TRACKING) || is_on(BRANCH_TARGETS)).then(|| module.mentioned_as_values());
+        let signing = match (is_on(RETURN_SIGNING), is_on("sign-return-address-all")) {
+            (false, _) => Signing::Never,
+            (true, false) => Signing::IfSaved,
+            (true, true) => Signing::Always,
+        };
+        Ok(Self { features, address_taken, has_type_hashes: is_on("kcfi"), signing })
     }
 }
 
@@ -86,17 +99,27 @@ fn profiling(attributes: &ir::FunctionAttributes<'_>) -> Result<Option<Profiling
 
 impl Context<'_, '_> {
     /// Adds the features that stand for the protections of a function.
-    pub(super) fn with_protections(&self, features: FeatureSet, traits: Traits) -> Result<FeatureSet> {
-        let features = features.union(self.protections.features);
-        if !traits.has(Traits::RETURN_THUNK) {
-            return Ok(features);
-        }
-        Ok(self.target.features.enable(features, feature_for(self.target, RETURN_THUNK).map_err(Diagnostic::error)?))
+    pub(super) fn with_protections(
+        &self,
+        features: FeatureSet,
+        attributes: &ir::FunctionAttributes<'_>,
+    ) -> Result<FeatureSet> {
+        let thunk = attributes.traits.has(Traits::RETURN_THUNK).then_some(RETURN_THUNK);
+        let mut requests = ATTRIBUTES.into_iter().filter(|key| asks_for(attributes, key)).chain(thunk);
+        requests.try_fold(features.union(self.protections.features), |features, request| {
+            Ok(self.target.features.enable(features, feature_for(self.target, request).map_err(Diagnostic::error)?))
+        })
     }
 
     pub(super) fn hardening(&self, function: &ir::Function<'_>, body: &Body<'_>, features: FeatureSet) -> Result<Plan> {
         let id = body.function;
-        let tracks_branches = self.protections.address_taken.is_some();
+        let is_asked = |key| self.target.frame.hardening.feature_for(key).is_some_and(|it| features.has(it));
+        let tracks_branches = self.protections.address_taken.is_some() || is_asked(BRANCH_TARGETS);
+        let signing = match is_asked(RETURN_SIGNING).then(|| function.attributes.string(RETURN_SIGNING)) {
+            None => Signing::Never,
+            Some(Some("all")) => Signing::Always,
+            Some(_) => self.protections.signing.max(Signing::IfSaved),
+        };
         let has_entry = tracks_branches
             || self.protections.has_type_hashes
             || function.prefix.or(function.prologue).is_some()
@@ -104,13 +127,20 @@ impl Context<'_, '_> {
             || function.attributes.strings.keys().any(concerns_entry);
         Ok(Plan {
             tracks_branches,
+            signing,
             clearing: function.attributes.string("zero-call-used-regs").and_then(clearing),
             calls: call_notes(body, tracks_branches),
-            entry: has_entry.then(|| self.entry(id, function, features)).transpose()?,
+            entry: has_entry.then(|| self.entry(id, function, features, tracks_branches)).transpose()?,
         })
     }
 
-    fn entry(&self, id: GlobalId, function: &ir::Function<'_>, features: FeatureSet) -> Result<Entry> {
+    fn entry(
+        &self,
+        id: GlobalId,
+        function: &ir::Function<'_>,
+        features: FeatureSet,
+        is_tracked: bool,
+    ) -> Result<Entry> {
         let attributes = &function.attributes;
         let may_be_reached = |address_taken: &BitSet| {
             address_taken.contains(id.index())
@@ -122,7 +152,8 @@ impl Context<'_, '_> {
         let usual_patch = self.module.flag("kcfi-offset").and_then(|count| u16::try_from(count).ok());
         let section = attributes.strings.bytes("patchable-function-entry-section").filter(|name| !name.is_empty());
         Ok(Entry {
-            is_marked: self.protections.address_taken.as_ref().is_some_and(may_be_reached)
+            is_marked: is_tracked
+                && self.protections.address_taken.as_ref().is_none_or(may_be_reached)
                 && !attributes.traits.has(Traits::NO_CF_CHECK),
             has_room_for_hash: self.protections.has_type_hashes || type_hash.is_some(),
             type_hash,

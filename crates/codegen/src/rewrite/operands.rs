@@ -132,12 +132,25 @@ impl Rewriter<'_, '_> {
         {
             return Ok(());
         }
+        let mut opcode = inst.opcode;
         for &(position, offset) in &in_frame {
-            self.reach(inst.opcode, &mut operands, position, offset)?;
+            opcode = self.form_that_reaches(opcode, &operands, position, offset);
+            self.reach(opcode, &mut operands, position, offset)?;
         }
-        let Some((position, home)) = spilled else { return self.writer.inst(inst.opcode, &operands) };
+        let Some((position, home)) = spilled else { return self.writer.inst(opcode, &operands) };
         let opcode = self.fold(inst.opcode, &mut operands, position, self.frame.slot(target, home))?;
         self.writer.inst(opcode, &operands)
+    }
+
+    /// An instruction that does the same as `opcode`, and holds `offset` more than its address has if any does.
+    fn form_that_reaches(&self, opcode: Opcode, operands: &Operands, position: usize, offset: i64) -> Opcode {
+        let target = self.input.target;
+        let (Some(access), Some(&Operand::Imm(own))) = (target.frame.accesses.of(opcode), operands.get(position + 1))
+        else {
+            return opcode;
+        };
+        let holds = |&form: &Opcode| target.operand(form, position + 1).fits(offset.wrapping_add(own));
+        access.forms.iter().copied().find(holds).unwrap_or(opcode)
     }
 
     /// Writes an instruction whose address at `position` is too far from a base that can be moved, if it is such a one.

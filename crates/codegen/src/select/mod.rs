@@ -8,6 +8,7 @@
 mod assembly;
 mod boundaries;
 mod carries;
+pub mod clusters;
 mod folding;
 mod hoisting;
 mod homes;
@@ -303,7 +304,11 @@ impl<'s> Selector<'s, '_> {
         self.pattern = found.ok_or_else(|| cannot_select(dag, self.rules, value))?;
         let op = dag[value].op;
         self.is_pure = (op.is_pure() || op.ends_block() || op == Op::Call) && !has_loaded.get() && !dag.is_strict;
-        self.run_pattern(vreg)
+        self.run_pattern(vreg)?;
+        if op.accesses_memory() && !dag.access(value).is_simple() {
+            self.scratch.group.iter_mut().for_each(|inst| inst.is_volatile = true);
+        }
+        Ok(())
     }
 
     fn push(&mut self, kind: InstKind, operands: impl IntoIterator<Item = Operand>) {

@@ -43,21 +43,25 @@ pub(crate) fn features(target: &Target) -> Result<FeatureSet> {
     Ok(target.features.apply(tuned.unwrap_or(target.features.default), &extensions()))
 }
 
+/// A list such as `+a,-b`. Each feature has Rust's name, and then the description's if that is another.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! detect {
+    ($is_detected:ident: $($name:tt $(as $ours:literal)?),*) => {
+        [$((std::arch::$is_detected!($name), [$($ours,)? $name][0])),*]
+            .map(|(is_there, name)| format!("{}{name}", if is_there { '+' } else { '-' }))
+            .join(",")
+    };
+}
+
 #[cfg(target_arch = "x86_64")]
 fn extensions() -> String {
-    macro_rules! detect {
-        ($($name:tt $(as $ours:literal)?),*) => {
-            [$((std::is_x86_feature_detected!($name), [$($ours,)? $name][0])),*]
-        };
-    }
-    let found = detect!(
+    detect!(is_x86_feature_detected:
         "sse3", "ssse3", "sse4.1", "sse4.2", "sse4.2" as "crc32", "avx", "avx2", "fma", "f16c", "avx512f", "avx512bw",
         "avx512cd", "avx512dq", "avx512vl", "popcnt", "lzcnt", "bmi1" as "bmi", "bmi2", "movbe", "cmpxchg16b" as "cx16",
         "adx", "aes", "pclmulqdq" as "pclmul", "sha", "rdrand" as "rdrnd", "rdseed", "vaes", "vpclmulqdq", "gfni",
         "avx512ifma", "avx512vbmi", "avx512vbmi2", "avx512vnni", "avx512bitalg", "avx512vpopcntdq", "avx512bf16",
         "avxvnni", "avxifma"
-    );
-    found.map(|(is_there, name)| format!("{}{name}", if is_there { '+' } else { '-' })).join(",")
+    )
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -72,7 +76,15 @@ fn nearest_cpu() -> Option<&'static str> {
     }
 }
 
-#[cfg(not(target_arch = "x86_64"))]
+#[cfg(target_arch = "aarch64")]
+fn extensions() -> String {
+    detect!(is_aarch64_feature_detected:
+        "crc", "lse", "rcpc", "paca" as "pauth", "jsconv", "frintts" as "fptoint", "fp16" as "fullfp16", "fhm" as "fp16fml",
+        "bf16", "rdm", "dotprod", "i8mm", "fcma" as "complxnum", "aes", "sha2", "sha3", "sm4", "sve", "sve2"
+    )
+}
+
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 fn extensions() -> String {
     String::new()
 }

@@ -120,14 +120,19 @@ pub static TABLE: &[Entry] = &[
         "These steer an optimizer."),
     row(String, Harmless, "tls-load-hoist", "It only chooses among instructions that do the same."),
     row(String, Harmless, "xray-ignore-loops, xray-log-args, xray-skip-entry, xray-skip-exit", "They mean nothing without XRay."),
-    row(String, Harmless, "amdgpu-*, guard_nocf, no-prototype, nomicromips, nomips16, safeseh, short-call, sign-return-address-key, \
+    row(String, Harmless, "amdgpu-*, guard_nocf, no-prototype, nomicromips, nomips16, safeseh, short-call, \
         uniform-work-group-size, wasm-*", "They are for other kinds of machine or object, or ask for the default."),
     row(String, Refused, "function-instrument, xray-instruction-threshold", "XRay").with(&["xray-never"]),
     row(String, Refused, "split-stack", "segmented stacks"),
     row(String, Refused, "indirect-tls-seg-refs", "thread-local variables without offsets from a segment"),
-    row(String, Refused, "hw-shadow-stack, guarded-control-stack", "a second stack").with(OFF),
-    row(String, Refused, "aarch64-jump-table-hardening, branch-protection-pauth-lr, branch-target-enforcement, ptrauth-*, \
-        sign-return-address, cmse_nonsecure_call, cmse_nonsecure_entry", "this protection of branches").with(OFF),
+    row(String, Refused, "hw-shadow-stack", "a second stack").with(OFF),
+    row(String, Implemented, "branch-target-enforcement", "The targets of its indirect branches are marked.").with(BOOLEAN),
+    row(String, Implemented, "sign-return-address", "It signs its return address, and checks it before it returns.")
+        .with(&["none", "non-leaf", "all"]),
+    row(String, Implemented, "guarded-control-stack", "It returns only to its caller, as a second stack demands.").with(BOOLEAN),
+    row(String, Refused, "sign-return-address-key", "this key").with(&["a_key"]),
+    row(String, Refused, "aarch64-jump-table-hardening, branch-protection-pauth-lr, ptrauth-*, \
+        cmse_nonsecure_call, cmse_nonsecure_entry", "this protection of branches").with(OFF),
     row(String, Refused, "aarch64_*, backchain, long-call, micromips, mips16, packed-stack, save-fp, save-reg-params",
         "this variant of the calling convention"),
     row(String, Refused, "loader-replaceable, marked_for_windows_hot_patching, toc-data", "this feature of other object formats"),
@@ -175,8 +180,10 @@ pub static TABLE: &[Entry] = &[
     row(ModuleFlag, Harmless, "SkipRaxSetup, SmallDataLimit", "They allow shorter code, and the longer code is right too."),
     row(ModuleFlag, Harmless, "Objective-C *, SDK Version, darwin.*, cfguard, ehcontguard, eh-asynch, import-call-optimization, \
         ms-kernel, winx64-eh-unwindv2", "They change nothing in an ELF object."),
-    row(ModuleFlag, Refused, "aarch64-elf-pauthabi-*, branch-protection-pauth-lr, branch-target-enforcement, guarded-control-stack, \
-        ptrauth-*, sign-return-address*, kcfi-arity", "this protection of branches").with(OFF),
+    row(ModuleFlag, Implemented, "branch-target-enforcement, sign-return-address, sign-return-address-all, guarded-control-stack",
+        "Every function has this protection, and the object says so.").with(NUMBER),
+    row(ModuleFlag, Refused, "aarch64-elf-pauthabi-*, branch-protection-pauth-lr, \
+        ptrauth-*, sign-return-address-with-bkey, kcfi-arity", "this protection of branches").with(OFF),
     row(ModuleFlag, Refused, "NumRegisterParameters", "this variant of the calling convention").with(OFF),
 
     row(Metadata, Implemented, "dbg, llvm.dbg.cu, DIAssignID", "They give the debug information."),

@@ -37,6 +37,26 @@ impl Assembler<'_, '_> {
         Ok(list.features(features, text)?.union(kept))
     }
 
+    pub(super) fn feature_directive(&mut self, name: &str, line: &mut Cursor<'_>) -> Parsed<bool> {
+        let (target, before) = (self.stream.target, self.stream.features);
+        let features = &target.features;
+        let Some(&(_, names_processor)) = target.assembler.feature_directives.iter().find(|it| it.0 == name) else {
+            return Ok(false);
+        };
+        let (start, text) = (line.mark(), String::from_utf8_lossy(line.take_rest()).to_ascii_lowercase());
+        let mut words = text.split('+').map(str::trim);
+        let modes = before.intersection(features.abi_features().with(features.pic));
+        let base = names_processor.then(|| features.of_processor(words.next().unwrap_or_default()));
+        let base = base.map_or(Ok(before), |own| own.map(|own| own.union(modes)));
+        let change = |so_far, word: &str| {
+            let item = word.strip_prefix("no").map_or_else(|| format!("+{word}"), |off| format!("-{off}"));
+            features.changes(&item).map(|changes| changes.applied_to(so_far))
+        };
+        let after = base.and_then(|base| words.try_fold(base, change));
+        self.stream.features = after.map_err(|error| Fault::At(start, error.message().to_owned()))?;
+        self.emit(Directive::Verbatim(&format!("{name} {text}"))).map(|()| true)
+    }
+
     pub(super) fn option_directive(&mut self, name: &str, line: &mut Cursor<'_>) -> Parsed<bool> {
         let (target, before) = (self.stream.target, self.stream.features);
         if name != target.assembler.option_directive {

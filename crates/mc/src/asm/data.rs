@@ -37,6 +37,9 @@ impl Assembler<'_, '_> {
     /// Returns whether `name` is one of these directives.
     pub(super) fn data_directive(&mut self, name: &str, line: &mut Cursor<'_>) -> Parsed<bool> {
         let format = &self.stream.target.object;
+        if let Some(&(_, size)) = self.stream.target.assembler.data_directives.iter().find(|known| known.0 == name) {
+            return self.words(size, line).map(|()| true);
+        }
         match name {
             ".byte" | ".dc.b" => self.words(1, line),
             ".short" | ".hword" | ".half" | ".value" | ".2byte" | ".dc" | ".dc.w" => self.words(2, line),

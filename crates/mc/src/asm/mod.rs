@@ -265,6 +265,7 @@ impl Assembler<'_, '_> {
             || self.debug_directive(name, line)?
             || self.unwind_directive(name, line)?
             || self.option_directive(name, line)?
+            || self.feature_directive(name, line)?
             || self.attribute_directive(name, line)?
             || self.macro_directive(name, line, lines)?;
         if is_known {

@@ -76,6 +76,7 @@ impl Assembler<'_, '_> {
             "return_column" => Cfi::ReturnColumn(self.register(line)?),
             "remember_state" => Cfi::RememberState,
             "restore_state" => Cfi::RestoreState,
+            "negate_ra_state" => Cfi::NegateReturnState,
             "window_save" => Cfi::Escape(&[dw::DW_CFA_GNU_window_save.0]),
             "def_cfa" => Cfi::DefCfa(self.register(line)?, self.number(comma(line)?)?),
             "def_cfa_register" => Cfi::DefCfaRegister(self.register(line)?),

@@ -141,6 +141,8 @@ impl Recorder {
                 self.cfa_offset = self.remembered.pop().ok_or("no state was remembered")?;
                 self.put(dw::DW_CFA_restore_state, &[]);
             }
+            // Its number is that of an older rule, which no CPU with signatures has a use for.
+            Cfi::NegateReturnState => self.program.push(dw::DW_CFA_GNU_window_save.0),
             Cfi::Escape(bytes) => self.program.extend(bytes),
             Cfi::Sections(_)
             | Cfi::StartProc

@@ -170,6 +170,12 @@ impl<'a> File<'a> {
         for section in (0..self.slots.len()).filter(|&section| needs_own[section]) {
             self.slots[section].symbol = self.add_entry(b"", Some(self.slots[section].index), local(elf::STT_SECTION));
         }
+        let mark = self.target.object.code_mark.as_bytes();
+        for (section, contents) in object.sections.iter().enumerate() {
+            if !mark.is_empty() && contents.section.is_code() && object.entry.is_none() {
+                self.add_entry(mark, Some(self.slots[section].index), local(elf::STT_NOTYPE));
+            }
+        }
         locals.into_iter().for_each(|(symbol, name, info)| self.add_symbol(symbol, name, info));
         let namesake = |signature| object.names.find(signature).filter(|&it| is_listed(&(it, &[], object.symbol(it))));
         for group in 0..self.groups.len() {

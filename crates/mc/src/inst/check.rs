@@ -53,7 +53,8 @@ impl Checker<'_> {
         if samples.is_empty() {
             return Err(Diagnostic::error(format!("no operands of `{name}` could be encoded")));
         }
-        samples.iter().try_for_each(|sample| self.bits(sample, features))?;
+        // One that only makes a relocation has no bytes to decode.
+        samples.iter().filter(|it| !it.bytes.is_empty()).try_for_each(|sample| self.bits(sample, features))?;
         let read = samples.iter().map(|sample| self.text(sample, features)).collect::<Result<Vec<_>, _>>()?;
         if read.contains(&opcode) || target.instructions.is(opcode, InstFlags::CODEGEN_ONLY) {
             return Ok(());

@@ -12,8 +12,11 @@ use super::sequences;
 use crate::{Compiler, bounded};
 
 /// The classes that have neither parameters nor fields.
-const PLAIN: [(&str, Measure); 7] = [
+const PLAIN: [(&str, Measure); 10] = [
     ("IndirectBranchTarget", Measure::BranchTarget),
+    ("IndirectJumpTarget", Measure::JumpTarget),
+    ("SignReturnAddress", Measure::SignReturn),
+    ("AuthenticateReturnAddress", Measure::AuthenticateReturn),
     ("FenceAfterLoads", Measure::FenceAfterLoad),
     ("FenceBeforeAccesses", Measure::FenceBeforeAccess),
     ("UnallocatedRegisterClearing", Measure::ClearUnallocated),

@@ -1,5 +1,6 @@
 //! The stack's layout, and the relations between instructions that the last stages of the compiler use.
 
+mod accesses;
 mod hardening;
 pub(crate) mod sequences;
 
@@ -20,6 +21,7 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         compiler.target.frame.mode = Some(mode(compiler, record)?);
     }
     hardening::compile(compiler)?;
+    compiler.target.frame.accesses = accesses::compile(compiler)?;
     for record in compiler.records.derived_from("ReservingFeature") {
         let feature = compiler.features.find(record).ok_or_else(|| record.error("this must be a feature"))?;
         let reg = compiler.regs.get(record.field("Reserved")?)?;

@@ -41,7 +41,13 @@ impl<M: Machine> Breaker<'_, M> {
     }
 
     fn scalar_parts(&mut self, vt: Vt) -> SmallVec<[Vt; 4]> {
-        if vt.is_float() && self.is_whole(vt) { smallvec![vt] } else { self.machine.part_types(vt.as_int()) }
+        if vt.is_float() && self.is_whole(vt) {
+            return smallvec![vt];
+        }
+        match vt.is_float().then(|| self.stated(vt)).flatten() {
+            Some(part) => smallvec![part; vt.bits().div_ceil(part.bits()) as usize],
+            None => self.machine.part_types(vt.as_int()),
+        }
     }
 
     fn is_whole(&mut self, vt: Vt) -> bool {
@@ -52,11 +58,16 @@ impl<M: Machine> Breaker<'_, M> {
         lists.iter().any(|list| list.condition.holds(features) && list.types.contains(&vt))
     }
 
-    fn chunk(&mut self, vt: Vt) -> Vt {
+    /// What a `PassedAs` record says.
+    fn stated(&mut self, vt: Vt) -> Option<Vt> {
         let features = self.machine.features();
-        let mut stated = self.target.calling.passed_as.iter();
-        if let Some(rule) = stated.find(|rule| rule.whole == vt && rule.condition.holds(features)) {
-            return rule.chunk;
+        let mut rules = self.target.calling.passed_as.iter();
+        rules.find(|rule| rule.whole == vt && rule.condition.holds(features)).map(|rule| rule.chunk)
+    }
+
+    fn chunk(&mut self, vt: Vt) -> Vt {
+        if let Some(chunk) = self.stated(vt) {
+            return chunk;
         }
         candidates(vt).into_iter().find(|&it| self.is_whole(it)).unwrap_or(vt.element())
     }

@@ -35,6 +35,7 @@ impl Builder<'_, '_> {
         has_offset: bool,
     ) -> Spelling {
         let (syntax, (mut base, mut offset)) = (&self.target.inline_asm, self.base_and_offset(address));
+        let has_offset = has_offset && syntax.memory_syntax.contains("$offset");
         if self.dag[base].op == Op::GlobalAddress {
             let id = self.dag[base].address();
             offset = offset.wrapping_add(self.dag[base].number());

@@ -143,7 +143,11 @@ impl Builder<'_, '_> {
                 .into_iter()
                 .filter(|it| (range.min..=range.max).contains(it))
         });
-        let is_any = choices.allows(&NUMBER) && (choices.codes.len() == 1 || i32::try_from(signed).is_ok());
+        let is_held = |(letter, kind): &(String, _)| {
+            choices.codes.contains(&&**letter) && self.target.field(*kind, signed).is_some()
+        };
+        let is_any = syntax.operand_letters.iter().any(is_held)
+            || choices.allows(&NUMBER) && (choices.codes.len() == 1 || i32::try_from(signed).is_ok());
         numbers.next().or(is_any.then_some(if node.vt == Vt::I1 { -signed } else { signed })).map(mc::Value::constant)
     }
 

@@ -37,7 +37,7 @@ pub(super) struct Template<'a> {
     pub is_intel: bool,
 }
 
-impl Template<'_> {
+impl<'a> Template<'a> {
     /// The statement's own text, and on every way out of it those that turn flags into outputs.
     pub fn write(&mut self, text: &str, references: &[Reference], flags: &[(&str, Reference)]) -> Result<()> {
         self.append(text, references, self.is_intel)?;
@@ -119,6 +119,7 @@ impl Template<'_> {
                     *reference.ok_or_else(|| Diagnostic::error(format!("this assembly has no operand `${number}`")))?;
                 let unknown =
                     || Diagnostic::error(format!("the modifier `{modifier}` does not apply to operand {number}"));
+                let modifier = if modifier.is_empty() { self.default_modifier(reference.spelling) } else { modifier };
                 match target.inline_asm.text_modifiers.iter().find(|it| it.letter == modifier) {
                     Some(modifier) => self.modified(reference, modifier),
                     None => self.operand(reference.spelling, modifier),
@@ -127,6 +128,11 @@ impl Template<'_> {
             }
         }
         Ok(())
+    }
+
+    fn default_modifier(&self, spelling: Spelling) -> &'a str {
+        let Some((_, view)) = self.register(spelling) else { return "" };
+        self.target.inline_asm.default_modifiers.iter().find(|it| it.1.contains(&view)).map_or("", |it| &it.0)
     }
 
     /// The position of a machine operand that is a register, and the class that names it.
@@ -192,6 +198,12 @@ impl Template<'_> {
             (Spelling::Named(reg), _) if only_sizes => Piece::Text(register_name(self.target, reg)),
             (Spelling::Label(at), _) => {
                 Piece::Label(outputs + self.assembly.inputs.iter().map(Input::operand_count).sum::<usize>() + at)
+            }
+            (Spelling::Constant(value), _)
+                if value.as_constant() == Some(0)
+                    && let Some(known) = syntax.modifiers.iter().find(|it| it.0 == modifier && !it.2.is_empty()) =>
+            {
+                Piece::Text(known.2.clone())
             }
             (Spelling::Constant(value), _) => self.constant(value, if only_sizes { "" } else { modifier })?,
             _ => return None,
