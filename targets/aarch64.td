@@ -7,6 +7,7 @@ def AArch64 : Target {
   let Triples = ["aarch64-unknown-linux-gnu", "arm64-unknown-linux-gnu"];
   let PointerWidth = 64;
   let ELFMachine = 183;
+  let ArchitecturePrefix = "armv";
   let CommentString = "//";
 }
 
@@ -22,11 +23,13 @@ include "aarch64/floating.td"
 include "aarch64/frame.td"
 include "aarch64/calling.td"
 include "aarch64/inline_asm.td"
+include "aarch64/assembler.td"
 include "aarch64/select/integers.td"
 include "aarch64/select/memory.td"
 include "aarch64/select/control.td"
 include "aarch64/select/floats.td"
 include "aarch64/select/atomics.td"
+include "aarch64/hardening.td"
 include "aarch64/neon.td"
 include "aarch64/sve.td"
 

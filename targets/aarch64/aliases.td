@@ -37,7 +37,8 @@ foreach w = Widths in {
     defvar rd = !cond(!empty(row[3]): (ins w.ZR), !eq(!size(row[1]), 4): (ins r:$rd), true: (ins w.RCsp:$rd));
     foreach n = ["imm", "-imm"] in
       def : Recast<start#"$rn, $imm", row[!if(!eq(n, "imm"), 1, 2)]#R#"ri", !con(rd, (ins w.RCsp:$rn, anyimm:$imm, by12:$by)),
-                   (ins "return "#n#" & 4095 ? "#n#" : "#n#" >> 12;":$imm, "return imm & 4095 ? 0 : 12;":$by), (ins), 0>;
+                   (ins "return "#n#" & 4095 ? "#n#" : "#n#" >> 12;":$imm, "return imm & 4095 ? 0 : 12;":$by), (ins), 0,
+                   !if(!eq(n, "imm"), "return imm > 4095;", "return imm < 0;")>;
     // Beside the stack pointer, a plain register counts as extended.
     defvar extended = row[1]#R#!if(w.SF, "rx64", "rx");
     defvar whole = (ins r:$rm, !add(UXTW, w.SF), upto4:$by);

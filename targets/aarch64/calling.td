@@ -7,8 +7,9 @@ defvar IntegerArguments = Registers<"X">.List;
 
 def : PassedTypes<[f16, bf16, f32, f64, f128], [HasFP]>;
 def : PassedTypes<NeonD # NeonQ, [HasNEON]>;
-// One lane goes in a register of several.
-foreach row = [[v1i8, v8i8], [v1i16, v4i16], [v1i32, v2i32], [v1f32, v2f32]] in
+def : PassedAs<f80, i32>;
+// One lane goes in a register of several, and a few narrow ones are widened.
+foreach row = [[v1i8, v8i8], [v1i16, v4i16], [v1i32, v2i32], [v1f32, v2f32], [v2i8, v2i32], [v2i16, v2i32], [v4i8, v4i16]] in
   def : PassedAs<row[0], row[1], [HasNEON]>;
 
 // The types that go in one kind of register.
@@ -66,6 +67,24 @@ def : Standard<["aarch64_vector_pcs"], (add SavedIntegers, (sequence "Q%u", 8, 2
 def : Standard<["preserve_mostcc"], (add SavedIntegers, (sequence "X%u", 9, 15), SavedFloats)>;
 def : Standard<["preserve_allcc"], (add SavedIntegers, (sequence "X%u", 9, 15), (sequence "Q%u", 8, 31))>;
 def : Standard<["tailcc"], (add SavedIntegers, SavedFloats)> { let CalleePops = true; }
+// GraalVM keeps its thread and the base of its heap in two registers.
+def : Standard<["graalcc"], (add SavedIntegers, SavedFloats)> { let Features = [ReserveX27, ReserveX28]; }
+
+// The registers of GHC's abstract machine. Its functions leave only by tail calls.
+def CC_Haskell : CallingConv<[
+  CCIfType<[f32], CCAssignToReg<[S8, S9, S10, S11]>>,
+  CCIfType<[f64] # NeonD, CCAssignToReg<[D12, D13, D14, D15]>>,
+  CCIfType<[f128] # NeonQ, CCAssignToReg<[Q4, Q5]>>,
+  CCIfType<[i32], CCPromoteToType<i64>>,
+  CCIfType<[i64], CCAssignToReg<Registers<"X", !range(19, 29)>.List>>,
+]>;
+def : Convention<["ghccc"], CC_Haskell, RetCC_AArch64, CalleeSavedRegs<(add)>>;
+
+// `__builtin_unwind_init` makes the prologue save every register that it may have to.
+let hasSideEffects = true, Defs = Registers<"X", !range(19, 29)>.List # Registers<"D", !range(8, 16)>.List in
+def SAVE_ALL : Pseudo<(outs), (ins)>;
+def : Expansion<SAVE_ALL, []>;
+def : Pat<(Intrinsic<[], [], [SDNPHasChain], "llvm.eh.unwind.init">), (SAVE_ALL)>;
 
 def : CopyUnit<v2i64, [HasNEON, NoStrictAlign]>;
 def : CopyUnit<i64, [NoStrictAlign]>;

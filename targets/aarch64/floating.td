@@ -144,3 +144,16 @@ def FJCVTZS : Conversion<30, "fjcvtzs", Size32, Double, true, "0"> {
   let Defs = [NZCV];
   let Predicates = [HasJS];
 }
+
+// The upper half of a vector register.
+def upper : RegisterOperand<FPR128> { let Spellings = !foreach(n, !range(32), "v"#n#".d[1]"); }
+def FMOVXDHighr : Conversion<14, "fmov", Size64, Double, true, "lane(rn, 64, 1)"> {
+  let InOperandList = (ins upper:$rn);
+  let Inst{23-22} = 2;
+}
+def FMOVDXHighr : Conversion<15, "fmov", Size64, Double, false, "concat(rn, uint64_t(old))"> {
+  let OutOperandList = (outs upper:$rd);
+  let InOperandList = (ins FPR128:$old, GPR64:$rn);
+  let Constraints = "$rd = $old";
+  let Inst{23-22} = 2;
+}

@@ -81,6 +81,11 @@ class Pair<Access a, bits<2> opc, string middle, bits<2> mode>
   let Inst = {opc, 0b101, a.IsFloat, 0, mode, a.Loads, [imm{8-2}, imm{9-3}, imm{10-4}][!sub(a.Log, 2)], ra, rn, rd};
 }
 
+class OffsetModes<string name, list<string> forms, int bytes> : OffsetAccess<!foreach(form, forms, Op<name#form>.I), bytes> {
+  let PreIndexed = Op<name#"pre">.I;
+  let PostIndexed = Op<name#"post">.I;
+}
+
 foreach a = Accesses in {
   def a.Name#ui   : Scaled<a>;
   def a.Name#ur   : Unscaled<a, "ur", 0>;
@@ -92,19 +97,23 @@ foreach a = Accesses in {
     def a.Name#unprivileged : Unscaled<a, "tr", 2>;
   def : Alias<a.Verb#"r"#a.Suffix#"\t$rd, [$rn, $imm]", a.Name#"ur", (ins a.RC:$rd, GPR64sp:$rn, simm9:$imm), 0>;
 
+  defvar pair = !subst("R", "P", a.Name);
   if !ge(a.Log, 2) then {
-    defvar pair = !subst("R", "P", a.Name);
     defvar isExtending = !eq(a.Suffix, "sw");
     defvar opc = !cond(a.IsFloat: !sub(a.Log, 2), isExtending: 1, true: !mul(2, !sub(a.Log, 2)));
     def pair#i    : Pair<a, opc, "p", 2>;
     def pair#post : Pair<a, opc, "p", 1>;
     def pair#pre  : Pair<a, opc, "p", 3>;
+    def : OffsetModes<pair, ["i"], a.Bytes>;
     if !not(isExtending) then
       def pair#nontemporal : Pair<a, opc, "np", 0>;
     if a.Loads then
       def a.Name#l : Literal<a, !if(isExtending, 2, !sub(a.Log, 2))>;
   }
+  def : OffsetModes<a.Name, ["ui", "ur"], a.Bytes> { let Paired = !if(!ge(a.Log, 2), Op<pair#"i">.I, ?); }
 }
+def : AddressStep<ADDXri>;
+def : AddressStep<SUBXri, true>;
 
 //===--- Prefetches, which are encoded like loads ---===//
 

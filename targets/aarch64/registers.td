@@ -34,7 +34,7 @@ let HWEncoding = n, Predicates = [HasFP] in {
   def H#n : Around<"h"#n, "B"#n, sub_b>;
   def S#n : Around<"s"#n, "H"#n, sub_h>;
   def D#n : Around<"d"#n, "S"#n, sub_s>;
-  def Q#n : Around<"q"#n, "D"#n, sub_d>;
+  def Q#n : Around<"q"#n, "D"#n, sub_d> { let AltNames = ["v"#n]; }
   def Z#n : Around<"z"#n, "Q"#n, sub_q> { let Predicates = [HasSVE]; }
 }
 foreach n = 0...15 in

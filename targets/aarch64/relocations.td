@@ -5,6 +5,8 @@ def VariantCalls : SymbolMark<".variant_pcs", 0x80> { let MarksScalableCalls = t
 def : ObjectFormat {
   let isHosted = true;
   let Stub = "adrp x16, :got:CALLEE; ldr x17, [x16, :got_lo12:CALLEE]; br x17";
+  let CodeMark = "$x";
+  let IgnoredDirectives = [".ltorg", ".pool"];
   let SymbolMarks = [VariantCalls];
 }
 

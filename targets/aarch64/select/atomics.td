@@ -62,3 +62,12 @@ foreach log = 0...3 in {
     }
   }
 }
+
+// Two words are read at once only if a store of them succeeds, so the loop stores even when it changes nothing.
+def CMPXCHG_PAIR : Loop<(outs FPR128:$old, GPR64:$low, GPR64:$high), (ins GPR64:$low0, GPR64:$high0, GPR64:$low1, GPR64:$high1)>;
+def : Expansion<CMPXCHG_PAIR, [
+  (label $again), (LDAXPX $low, $high, $at), (FMOVDXr $old, $low), (FMOVDXHighr $old, $old, $high),
+  (CMPXrs $low, $low0, LSL, 0), (CCMPXr $high, $high0, 0, EQ), (CSELXr $low, $low1, $low, EQ), (CSELXr $high, $high1, $high, EQ),
+  (STLXPX $failed, $low, $high, $at), (CBNZW $failed, $again)]>;
+def : Pat<(atomic_cmp_swap_vector i64:$at, v2i64:$old, v2i64:$new),
+          (CMPXCHG_PAIR $at, (FMOVXDr $old), (FMOVXDHighr $old), (FMOVXDr $new), (FMOVXDHighr $new))>;

@@ -5,7 +5,11 @@ def positiveZero : PatLeaf<(fpimm), [{ return N->isPosZero(); }]>;
 
 class Codes<list<CondCode> codes, list<int> numbers, bit inverts> : Conditions<codes, !foreach(n, numbers, !xor(n, inverts))>;
 
-class Comparisons<bit inverts> {
+// A comparison, to which up to `depth` more are joined by `and` and `or`.
+class Test<int depth, bit inverts = false> : ComplexPattern<i32, 1, !if(inverts, "SelectOpposite", "Select")#"Test"#depth,
+                                                            [setcc, saddo, uaddo, ssubo, usubo] # !if(depth, [and, or], [])>;
+
+class Comparisons<bit inverts, int depth = 0> {
   defvar order = Codes<[SETEQ, SETNE, SETLT, SETLE, SETGT, SETGE, SETULT, SETULE, SETUGT, SETUGE], [EQ, NE, LT, LE, GT, GE, LO, LS, HI, HS], inverts>;
   defvar swapped = Codes<order.Codes, [EQ, NE, GT, GE, LT, LE, HI, HS, LO, LS], inverts>;
   defvar equality = Codes<[SETEQ, SETNE], [EQ, NE], inverts>;
@@ -28,20 +32,33 @@ class Comparisons<bit inverts> {
     Case<(usubo w.VT:$x, w.VT:$y), (seq (Op<"CMP"#w.R#"rs">.I $x, $y, LSL, 0), (ops !xor(LO, inverts)))>]))
   # !listflatten(!foreach(p, Precisions, [
     Case<(setcc p.VT:$x, positiveZero, floats:$cc), (seq (Op<"FCMP"#p.R#"ri">.I $x), (ops $cc)), [{}], p.Needs>,
-    Case<(setcc p.VT:$x, p.VT:$y, floats:$cc), (seq (Op<"FCMP"#p.R#"rr">.I $x, $y), (ops $cc)), [{}], p.Needs>]))
-  # [Case<(and i32:$x, 1), (seq (TSTWri $x, 1), (ops !xor(NE, inverts)))>,
-     Case<(i32 node:$x), (seq (CMPWri $x, 0, 0), (ops !xor(NE, inverts)))>];
+    Case<(setcc p.VT:$x, p.VT:$y, floats:$cc), (seq (Op<"FCMP"#p.R#"rr">.I $x, $y), (ops $cc)), [{}], p.Needs>]));
+
+  // The flags under which the condition of the comparison `N` is false, and true.
+  defvar condition = "auto C = N->getCondCode(); return ";
+  defvar ifFalse = Computed<condition#"C == ISD::SETNE || C == ISD::SETGT ? 4 : C == ISD::SETGE ? 8 : C == ISD::SETULT || C == ISD::SETULE ? 2 : 0;">;
+  defvar ifTrue = Computed<condition#"C == ISD::SETEQ || C == ISD::SETLE ? 4 : C == ISD::SETLT ? 8 : C == ISD::SETUGT || C == ISD::SETUGE ? 2 : 0;">;
+  list<Case> Chains = !listflatten(!foreach(w, Widths, !listflatten(!foreach(form, [
+      [(setcc w.VT:$x, uimm5:$y, order:$cc), (Op<"CCMP"#w.R#"i">.I $x, $y)],
+      [(setcc w.VT:$x, Const<[{ return Imm >= -31 && Imm <= -1; }]>:$y, order:$cc), (Op<"CCMN"#w.R#"i">.I $x, (Negated $y))],
+      [(setcc w.VT:$x, w.VT:$y, order:$cc), (Op<"CCMP"#w.R#"r">.I $x, $y)]],
+    ConditionalCompare<Test<depth>, Test<depth, true>, form[0], form[1], ifFalse, ifTrue>.Cases))));
 }
-def SelectFlags : Selector<Comparisons<false>.Cases>;
-def SelectOppositeFlags : Selector<Comparisons<true>.Cases>;
+
+foreach inverts = [false, true] in {
+  defvar name = !if(inverts, "SelectOpposite", "Select");
+  def name#Test0 : Selector<Comparisons<inverts>.Cases>;
+  foreach depth = [0, 1] in
+    def name#Test#!add(depth, 1) : Selector<[Case<(i32 Test<0, inverts>:$cc), (ops $cc)>] # Comparisons<inverts, depth>.Chains>;
+  def name#Flags : Selector<[Case<(i32 Test<2, inverts>:$cc), (ops $cc)>,
+                             Case<(and i32:$x, 1), (seq (TSTWri $x, 1), (ops !xor(NE, inverts)))>,
+                             Case<(i32 node:$x), (seq (CMPWri $x, 0, 0), (ops !xor(NE, inverts)))>]>;
+}
 def flags : ComplexPattern<i32, 1, "SelectFlags">;
-def opposite_flags : ComplexPattern<i32, 1, "SelectOppositeFlags", [setcc, saddo, uaddo, ssubo, usubo]>;
+def opposite_flags : ComplexPattern<i32, 1, "SelectOppositeFlags">;
+defvar opposite_test = Test<0, true>;
 
-def : Pat<(i32 opposite_flags:$cc), (CSINCWr WZR, WZR, $cc)>;
-
-// A truth value that is computed for its only user.
-def SelectOppositeTest : Selector<[Case<(PatFrag<(ops node:$x), (node node:$x), [{ return N->getOpcode() == ISD::SETCC; }]> opposite_flags:$cc), (ops $cc)>]>;
-def opposite_test : ComplexPattern<i32, 1, "SelectOppositeTest">;
+def : Pat<(i32 Test<2, true>:$cc), (CSINCWr WZR, WZR, $cc)>;
 
 foreach w = Widths in {
   defvar T = w.VT;
@@ -56,7 +73,7 @@ foreach w = Widths in {
     def : Pat<(select flags:$cc, T:$x, !getdagarg<dag>(row, 1)), result>;
     def : Pat<(select opposite_flags:$cc, !getdagarg<dag>(row, 1), T:$x), result>;
   }
-  def : Pat<(add T:$x, truth), (csinc $x, $x, $cc)>;
+  def : Pat<(add T:$x, truth), (csinc $x, $x, $cc)> { let AddedComplexity = 8; }
   def : Pat<(ineg truth), (csinv w.ZR, w.ZR, $cc)>;
   def : Pat<(abs T:$x), (seq (Op<"CMP"#w.R#"ri">.I $x, 0, 0), (csneg $x, $x, PL))>;
 
@@ -72,6 +89,18 @@ foreach w = Widths in {
   foreach row = [(ins (setlt T:$x, 0), "TBNZ"), (ins (setge T:$x, 0), "TBZ"), (ins (setgt T:$x, -1), "TBZ")] in
     def : Pat<(brcond !getdagarg<dag>(row, 0), bb:$to), (Op<!getdagarg<string>(row, 1)#w.R>.I $x, w.Top, $to)> { let AddedComplexity = 10; }
 }
+
+// The last link of a comparison of several words, after which the zero flag tells only of that word.
+foreach inverts = [0, 1] in
+  def SelectBorrow#inverts : Selector<[Case<(setcce i64:$x, i64:$y, Codes<[SETLT, SETGE, SETULT, SETUGE], [LT, GE, LO, HS], inverts>:$cc),
+                                            (seq (SBCSXr $x, $y), (ops $cc))>]>;
+class Borrow<int inverts> : ComplexPattern<i32, 1, "SelectBorrow"#inverts, [setcce], [], 10>;
+def : Pat<(cmpc i64:$x, i64:$y), (CMPXrs $x, $y, LSL, 0)>;
+def : Pat<(cmpe i64:$x, i64:$y), (SBCSXr $x, $y)>;
+def : Pat<(brcond Borrow<0>:$cc, bb:$to), (Bcc $to, $cc)>;
+def : Pat<(i32 Borrow<1>:$cc), (CSINCWr WZR, WZR, $cc)>;
+foreach w = Widths in
+  def : Pat<(select Borrow<0>:$cc, w.VT:$x, w.VT:$y), (Op<"CSEL"#w.R#"r">.I $x, $y, $cc)>;
 
 def : Pat<(brcond flags:$cc, bb:$to), (Bcc $to, $cc)>;
 def : Pat<(brcond (and i32:$x, 1), bb:$to), (TBNZW $x, 0, $to)> { let AddedComplexity = 10; }

@@ -36,6 +36,10 @@ foreach p = Precisions in {
   }
 }
 
+let Predicates = [NoFullFP16] in {
+  def : Pat<(fneg f16:$x), (FMOVSWr (EORWri (FMOVWSr $x), 0x8000))>;
+  def : Pat<(fabs f16:$x), (FMOVSWr (ANDWri (FMOVWSr $x), 0x7FFF))>;
+}
 def : Pat<(i32 (bitconvert f32:$x)), (FMOVWSr $x)>;
 def : Pat<(f32 (bitconvert i32:$x)), (FMOVSWr $x)>;
 def : Pat<(i64 (bitconvert FPR64:$x)), (FMOVXDr $x)>;

@@ -73,7 +73,7 @@ def subtrahend : Const<[{ return Imm >= -4095 && Imm <= -1; }]>;
 def SelectAddend : Selector<[Case<(node addend:$i), (ops $i, 0)>,
                              Case<(node Const<[{ return isShiftedUInt<12, 12>(Imm); }]>:$i), (ops (Computed<[{ return Imm >> 12; }]> $i), 12)>]>;
 def SelectSubtrahend : Selector<[Case<(node subtrahend:$i), (ops (Negated $i), 0)>,
-                                 Case<(node Const<[{ return isShiftedUInt<12, 12>(-Imm); }]>:$i), (ops (Computed<[{ return -Imm >> 12; }]> $i), 12)>]>;
+                                 Case<(node Const<[{ return Imm < 0 && isShiftedUInt<12, 12>(-Imm); }]>:$i), (ops (Computed<[{ return -Imm >> 12; }]> $i), 12)>]>;
 
 defvar Shifts = [Case<(shl node:$x, imm:$by), (ops $x, LSL, (Amount $by))>, Case<(srl node:$x, imm:$by), (ops $x, LSR, (Amount $by))>,
                  Case<(sra node:$x, imm:$by), (ops $x, ASR, (Amount $by))>];
@@ -183,8 +183,8 @@ foreach w = Widths in {
   def : Pat<(shl T:$x, imm:$by), (ubfm $x, (Opposite $by), (Computed<"return ~Imm & "#w.Top#";"> $by))>;
   def : Pat<(srl T:$x, imm:$by), (ubfm $x, (Amount $by), w.Top)>;
   def : Pat<(sra T:$x, imm:$by), (sbfm $x, (Amount $by), w.Top)>;
-  def : Pat<(T ComplexPattern<T, 3, "SelectUnsignedField">:$span), (ubfm $span)>;
-  def : Pat<(T ComplexPattern<T, 3, "SelectSignedField">:$span), (sbfm $span)>;
+  def : Pat<(T ComplexPattern<T, 3, "SelectUnsignedField">:$span), (ubfm $span)> { let AddedComplexity = 6; }
+  def : Pat<(T ComplexPattern<T, 3, "SelectSignedField">:$span), (sbfm $span)> { let AddedComplexity = 6; }
   def : Pat<(rotr T:$x, imm:$by), (extr $x, $x, (Amount $by))>;
   def : Pat<(rotl T:$x, imm:$by), (extr $x, $x, (Opposite $by))>;
   def : Pat<(fshr T:$high, T:$low, imm:$by), (extr $high, $low, (Amount $by))>;
