@@ -1,5 +1,15 @@
 // How code reaches what it names: code models and address spaces.
 
+// Says that each address holds a word of 8 to 64 bits, and not a byte. Addresses, distances and the sizes of memories
+// then count words everywhere: in the description, in assembly, in linker scripts and in the simulator. Only the frame
+// layout and the calling conventions, which are about C's values, still count bytes.
+class WordAddressing<int width, int codeWidth = width> {
+  // The bits at each address of data.
+  int DataWidth = width;
+  // The bits at each address of code. If that is another number, no `Memory` can have both code and data.
+  int CodeWidth = codeWidth;
+}
+
 // A code model, which limits where code and data may lie. The model "small" needs no record, and any other that the
 // description leaves out is an error. A symbol is far if the model puts it out of the usual reach, and a pattern tests
 // that with `isFar()`.

@@ -400,7 +400,7 @@ class Instruction {
   int Cost = 1;
   // Added to the priority of its `Pattern`.
   int AddedComplexity = 0;
-  // The number of bytes of `Inst` that are emitted, starting from the least significant, if that is not all of them.
+  // The number of bytes, or words, of `Inst` that are emitted, starting from the least significant, if that is not all of them.
   int Size = 0;
 
   // Whether it may jump within the function.

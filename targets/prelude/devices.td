@@ -16,7 +16,7 @@ class DeviceRegister<string name, int offset, int bytes, code read = "", code wr
     : DeviceVariable<name, !mul(8, bytes)> {
   // Its distance from the device's address.
   int Offset = offset;
-  // Its size, from 1 to 8.
+  // Its size, from 1 to 8. Where memory counts words, it takes as many as it needs.
   int Bytes = bytes;
   // Returns what a load gets.
   code Read = read;

@@ -2,8 +2,8 @@
 //
 // An instruction of fixed layout has a field `bits<N> Inst`. Any other has an `Encoding`, in this grammar:
 //
-//   0x0F                    a byte
-//   (word FIELD, ...)       whole bytes in the target's order, the most significant field first
+//   0x0F                    a byte, or under `WordAddressing` a word
+//   (word FIELD, ...)       whole bytes or words in the target's order, the most significant field first
 //   (seq PART, ...)         one after another
 //   (alt PART, ...)         the encoder takes the first that can hold the operands, the decoder any
 //   (is FIELD, N)           no bits: the field has this value

@@ -19,7 +19,7 @@ class ObjectFormat {
   bit isHosted = false;
   // The OS/ABI byte of the ELF header.
   int OSABI = 0;
-  // The size of `.word`, in bytes. It defaults to that of a pointer, up to 4.
+  // The size of `.word`, in bytes. It defaults to that of a pointer, up to 4. Where memory counts words, `.word` is one.
   int WordSize = 0;
   // Whether `.align` takes a number of bytes rather than a power of two.
   bit AlignsInBytes = false;
@@ -96,7 +96,7 @@ class BuildAttribute<int tag, string text = ""> {
 
 // An instruction that pads code. Without any, the padding is zeros.
 class Nop<list<int> bytes> {
-  // Its bytes, in the order of their addresses.
+  // Its bytes, or under `WordAddressing` its words, in the order of their addresses.
   list<int> Bytes = bytes;
   // The instruction can be used only where these predicates hold.
   list<Predicate> Predicates = [];
@@ -160,7 +160,8 @@ class Modifier<string syntax, Referent referent = RefAddress> {
 // Declare your own for an `Encoding`. To give an operand a `Relocation`, declare one too, and name it in the `Fixup`
 // field of the `Operand`.
 class Fixup<int size, string range = "either"> {
-  // The size in bytes of the word that holds the field. With 0, its relocation only marks the place.
+  // The size in bytes, or under `WordAddressing` in words of code, of what holds the field. With 0, its relocation only
+  // marks the place.
   int Size = size;
   // The value. It stays unset, for `Word` to refer to.
   bits<64> Value;

@@ -5,7 +5,7 @@
 class Memory<int origin, int size> {
   // The first address.
   int Origin = origin;
-  // The number of bytes.
+  // The number of addresses: of bytes, or under `WordAddressing` of words.
   int Size = size;
   // Whether instructions can be fetched from it.
   bit hasCode = true;

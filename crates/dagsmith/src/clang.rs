@@ -49,6 +49,7 @@ pub(crate) fn flags_for_bare(target: &Target, triple: Option<&str>, scratch: &Pa
 }
 
 fn flags_for_cpu(target: &Target, triple: Option<&str>) -> Result<Vec<OsString>> {
+    target.check_compilable()?;
     let mut flags = vec![format!("--target={}", triple.map_or_else(|| own_triple(target), Ok)?).into()];
     if target.front_end.is_stand_in {
         flags.extend(target.front_end.undefined.iter().map(|name| format!("-U{name}").into()));

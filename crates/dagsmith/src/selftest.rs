@@ -47,8 +47,10 @@ pub(crate) fn make(target: &Target, features: FeatureSet, memories: &[Memory], c
     let (Some(variables), Some(_)) = (variables, target.system.console_port.and(target.system.exit_port)) else {
         return Err(Diagnostic::error("the program needs a writable `Memory`, a `ConsolePort` and an `ExitPort`"));
     };
-    let size = SCRATCH_WORDS * u64::from(target.pointer_bits / 8);
-    let scratch = (variables.end() - STACK.min(variables.size / 2)).saturating_sub(size) / size * size;
+    target.check_compilable()?;
+    let size = SCRATCH_WORDS * u64::from(target.pointer_words());
+    let end = variables.end().min(target.byte_pointer_limit().unwrap_or(u64::MAX)).max(variables.origin);
+    let scratch = (end - STACK.min((end - variables.origin) / 2)).saturating_sub(size) / size * size;
     let mut bench = Bench { target, features, memories, scratch, planner: Planner::new(target, features, scratch) };
     let (all, mut rounds) = (bench.planner.instructions(), Vec::<Vec<Case>>::new());
     let mut best = Err(Diagnostic::error("`--count` must be at least 1"));
@@ -111,7 +113,7 @@ impl Bench<'_> {
                 (Stop::Exit(0), _) => return Ok(()),
                 (Stop::Breakpoint, Some(found)) => {
                     let mut bytes = machine.peek(place, size).unwrap_or_default().to_vec();
-                    machine.poke(table + (found.len() * size) as u64, &bytes);
+                    machine.poke(table + found.len() as u64 * u64::from(self.target.pointer_words()), &bytes);
                     if !self.target.is_big_endian {
                         bytes.reverse();
                     }

@@ -143,9 +143,10 @@ pub(crate) fn load(name: &Path, folders: &[PathBuf], warn: impl FnMut(&Diagnosti
 }
 
 /// The text of a description to start from.
-pub(crate) fn starter(name: &str) -> Result<String> {
-    let template =
-        DESCRIPTIONS.source("templates/new.td").ok_or_else(|| Diagnostic::error("this build has no template"))?;
+pub(crate) fn starter(template: &str, name: &str) -> Result<String> {
+    let template = DESCRIPTIONS
+        .source(&format!("templates/{template}.td"))
+        .ok_or_else(|| Diagnostic::error("this build has no template"))?;
     Ok(String::from_utf8_lossy(&template.bytes).replace("@NAME@", name))
 }
 

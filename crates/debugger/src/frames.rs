@@ -59,7 +59,7 @@ impl<'s> Activation<'s> {
         match self.waits_for {
             _ if reg == target.system.program_counter => word(self.pc),
             Some(call) if reg == layout.stack_pointer && !call.is_interrupt => {
-                word(call.stack.wrapping_add(layout.pushed_by_call.into()))
+                word(call.stack.wrapping_add(target.addressing.data_word.count(layout.pushed_by_call.into())))
             }
             Some(call) => saved_register(session, call, reg),
             None => assemble(session, reg, |cell| Some(session.machine.cell(cell))),

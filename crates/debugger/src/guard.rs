@@ -100,7 +100,7 @@ impl<'a> Guard<'a> {
             return None;
         };
         if let (Kind::AboveHeap, Some(Heap { variable, .. })) = (&kind, self.heap) {
-            let range = variable..variable + u64::from(self.target.pointer_bits / 8);
+            let range = variable..variable + u64::from(self.target.pointer_words());
             self.heap_watch = Some(Watch { range, reads: false, writes: true });
         }
         let heap_end =
@@ -136,8 +136,8 @@ impl<'a> Guard<'a> {
     }
 
     fn heap_end(&self, machine: &Machine<'_>) -> Option<u64> {
-        let word = machine.peek(self.heap?.variable, self.target.pointer_bits as usize / 8)?;
-        Some(mc::read_word(word, self.target.is_big_endian))
+        let word = machine.peek(self.heap?.variable, self.target.pointer_bytes().into())?;
+        Some(mc::read_word(word, self.target.is_big_endian).div_ceil(1 << self.target.byte_pointer_shift()))
     }
 
     fn change_stacks(&mut self, pointer: u64, machine: &mut Machine<'_>, symbols: &Symbols<'_>) {
@@ -189,7 +189,7 @@ fn frames(target: &Target, symbols: &Symbols<'_>) -> BTreeMap<u64, u64> {
         let bytes = match fact {
             StackFact::Function(start, bytes) => {
                 current = Some(start);
-                bytes.into()
+                target.addressing.data_word.count(bytes.into())
             }
             StackFact::Grows => u64::MAX,
             _ => continue,

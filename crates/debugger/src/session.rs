@@ -126,3 +126,23 @@ impl<'a> Session<'a> {
         place.into_iter().fold(fault, |fault, place| fault.at(self.info().lines.locate(place)))
     }
 }
+
+impl Session<'_> {
+    /// The address of the word that a byte pointer points into, and the number of the byte.
+    fn split(&self, pointer: u64) -> (u64, usize) {
+        let shift = self.target.byte_pointer_shift();
+        (pointer >> shift, (pointer & ops::low_mask(shift)) as usize)
+    }
+
+    pub(crate) fn peek_bytes(&self, pointer: u64, size: usize) -> Option<&[u8]> {
+        let (address, byte) = self.split(pointer);
+        self.machine.peek(address, byte.checked_add(size)?).map(|bytes| &bytes[byte..])
+    }
+
+    /// Says whether there is memory.
+    pub(crate) fn poke_bytes(&mut self, pointer: u64, bytes: &[u8]) -> bool {
+        let (address, byte) = self.split(pointer);
+        let Some(before) = self.machine.peek(address, byte) else { return false };
+        self.machine.poke(address, &[before, bytes].concat())
+    }
+}

@@ -52,6 +52,9 @@ pub fn reason_not_to(records: &Records, target: &Target) -> Option<&'static str>
     if target.calling.conventions.is_empty() {
         return Some("it has no `Convention`, and so is only an assembler");
     }
+    if target.check_compilable().is_err() {
+        return Some("no IR can be compiled for its words");
+    }
     let used = used_opcodes(target);
     let is_stated = |opcode| target.semantics.of(opcode).is_some_and(|behaviour| behaviour.is_stated());
     let has_any = target.instructions.list.ids().any(|opcode| is_stated(opcode) && !used.contains(opcode.index()));

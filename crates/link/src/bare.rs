@@ -11,7 +11,7 @@ use crate::input::{Input, Role};
 use crate::keep::{Kept, Kind, Roots};
 use crate::layout::{Layout, Part, Plan};
 use crate::program::{Meaning, Piece};
-use crate::relocate::{Placed, undefined};
+use crate::relocate::{Placed, beyond_byte_pointers, undefined};
 use crate::report::Deepest;
 use crate::script::Presence;
 use crate::{map, tables, unloaded};
@@ -21,13 +21,15 @@ pub const ENTRY: &str = "_start";
 
 pub struct Linked {
     pub executable: Object,
-    /// Each with the number of its bytes that are taken.
+    /// Each with the number of its addresses that are taken.
     pub memories: Vec<(Memory, u64)>,
     /// For each section of the executable, where it is loaded.
     pub loads: Vec<Load>,
     /// Where everything went, as text.
     pub map: String,
     pub stack: Deepest,
+    /// What an address of the stack holds.
+    pub word: target::Word,
 }
 
 #[derive(Clone, Copy)]
@@ -59,6 +61,7 @@ pub fn link(target: &Target, inputs: &[Input], memories: &[Memory], roots: Roots
         shown: (0..layout.parts.len()).filter(|&it| is_shown(&layout.parts[it])).collect(),
     };
     let parts = || linker.shown.iter().map(|&index| &layout.parts[index]);
+    linker.check_stack()?;
     let mut executable = Object::default();
     linker.list_symbols(&mut executable)?;
     executable.sections = parts().map(|part| linker.section(part)).collect::<Result<_>>()?;
@@ -73,7 +76,7 @@ pub fn link(target: &Target, inputs: &[Input], memories: &[Memory], roots: Roots
     let memories = plan.usage(layout);
     let map = map::write(plan, layout, parts(), &executable, &memories);
     let stack = Deepest::find(target, &kept.program, &kept.pieces, kept.program.named(name));
-    Ok(Linked { executable, memories, loads, map, stack })
+    Ok(Linked { executable, memories, loads, map, stack, word: target.addressing.data_word })
 }
 
 /// Objects for different ABIs would misread each other's arguments.
@@ -89,6 +92,20 @@ fn check_abis(target: &Target, inputs: &[Input]) -> Result<()> {
 }
 
 impl Linker<'_> {
+    /// Any function may make a byte pointer to its frame.
+    fn check_stack(&self) -> Result<()> {
+        const TOP: &[u8] = b"__stack_top";
+        let Kept { target, program, .. } = self.kept;
+        let Some(limit) = target.byte_pointer_limit() else { return Ok(()) };
+        let is_used = !target.calling.conventions.is_empty() && self.kept.open_references().any(|it| it.0 == TOP);
+        match self.address(program.named(TOP).unwrap_or(Meaning::Missing { name: TOP, is_weak: false })) {
+            Ok(top) if is_used && top > limit => {
+                Err(Diagnostic::error(format!("the stack starts at {top:#x}")).note(beyond_byte_pointers(limit)))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn address(&self, meaning: Meaning<'_>) -> std::result::Result<u64, String> {
         match meaning {
             Meaning::At(piece, offset) => match self.layout.homes.get(&piece) {
@@ -114,7 +131,9 @@ impl Linker<'_> {
             self.kept.kind(it) >= Kind::CodeInRam && self.kept.program.section(it).has(SectionFlags::WRITABLE)
         };
         let mut flags = SectionFlags::LOADED;
-        flags.set(SectionFlags::EXECUTABLE, sections.clone().any(Section::is_code));
+        // The flags of a section say what its words are.
+        let is_among_code = self.plan.word_of(part) != self.kept.target.addressing.data_word;
+        flags.set(SectionFlags::EXECUTABLE, is_among_code || sections.clone().any(Section::is_code));
         flags.set(SectionFlags::WRITABLE, !part.has_bytes || part.pieces.iter().any(is_variable));
         let kind = match sections.next() {
             _ if !part.has_bytes => SectionKind::Zeros,
@@ -126,13 +145,15 @@ impl Linker<'_> {
 
     fn section(&self, part: &Part) -> Result<Contents> {
         let Part { address, size, .. } = *part;
-        let mut bytes = vec![0; if part.has_bytes { size as usize } else { 0 }];
+        let section = self.header(part);
+        let word = self.plan.word_of(part).bytes();
+        let mut bytes = vec![0; if part.has_bytes { (size * word) as usize } else { 0 }];
         let mut write = |start: u64, data: &mut dyn Iterator<Item = u8>| {
-            let room = bytes.get_mut((start - address) as usize..).unwrap_or_default();
+            let room = bytes.get_mut(((start - address) * word) as usize..).unwrap_or_default();
             room.iter_mut().zip(data).for_each(|(cell, byte)| *cell = byte);
         };
         for (range, pattern) in &part.patches {
-            write(range.start, &mut pattern.iter().copied().cycle().take((range.end - range.start) as usize));
+            write(range.start, &mut pattern.iter().copied().cycle().take(((range.end - range.start) * word) as usize));
         }
         for &piece in &part.pieces {
             write(self.layout.homes[&piece].1, &mut self.relocated(piece)?.into_iter());
@@ -140,24 +161,28 @@ impl Linker<'_> {
         // An address that the script has chosen need not be aligned.
         let alignment = 1 << (part.alignment | address).trailing_zeros().min(31);
         let load_address = if part.has_bytes { part.load_address } else { address };
-        Ok(Contents { alignment, size, address, load_address, bytes, ..Contents::new(self.header(part)) })
+        Ok(Contents { alignment, size, address, load_address, bytes, ..Contents::new(section) })
     }
 
     fn relocated(&self, piece: Piece) -> Result<Vec<u8>> {
         let Kept { target, program, .. } = self.kept;
         if self.plan.table == Some(piece) {
-            let (mut bytes, word) = (Vec::new(), target.pointer_bits as usize / 8);
-            self.layout
-                .ranges
-                .iter()
-                .flatten()
-                .for_each(|&it| mc::push_word(it, word, target.is_big_endian, &mut bytes));
+            let mut bytes = Vec::new();
+            for &address in self.layout.ranges.iter().flatten() {
+                if let Some(limit) = target.byte_pointer_limit().filter(|&limit| address >= limit) {
+                    let error =
+                        Diagnostic::error(format!("the start-up code cannot prepare the memory at {address:#x}"));
+                    return Err(error.note(beyond_byte_pointers(limit)));
+                }
+                let pointer = address << target.byte_pointer_shift();
+                mc::push_word(pointer, target.pointer_bytes().into(), target.is_big_endian, &mut bytes);
+            }
             return Ok(bytes);
         }
         let mut bytes = program.contents(piece).bytes.clone();
         let placed = Placed { target, program, piece, address: self.layout.homes[&piece].1 };
         placed.relocate(&mut bytes, |meaning, referent| match referent {
-            Referent::Address | Referent::Callee => self.address(meaning),
+            Referent::Address | Referent::BytePointer | Referent::Callee => self.address(meaning),
             _ => Err("a bare machine has no global offset table and no thread-local storage".into()),
         })?;
         Ok(bytes)

@@ -2,6 +2,7 @@
 
 use base::{Diagnostic, Result};
 use mc::Contents;
+use target::Word;
 
 use crate::records;
 
@@ -38,12 +39,15 @@ pub struct Image<'a> {
     pub filler: u8,
     pub entry: u64,
     pub is_big_endian: bool,
+    /// What an address holds. Formats that count bytes have those that store it.
+    pub word: Word,
 }
 
 impl Image<'_> {
     /// The file. Formats that list words have `word_size` bytes in each, from 1 to 8.
     pub fn write(&self, format: ImageFormat, word_size: usize) -> Result<Vec<u8>> {
-        let (bits, digits) = (8 * word_size, 2 * word_size);
+        let bits = if self.word.is_whole_bytes() { 8 * word_size } else { self.word.bits as usize };
+        let digits = bits.div_ceil(4);
         let all = || Ok(self.words(&self.whole()?, word_size));
         let listed = |words: &[u64], item: &dyn Fn(usize, u64) -> String| {
             words.iter().enumerate().map(|(at, &it)| item(at, it)).collect::<String>()
@@ -52,7 +56,9 @@ impl Image<'_> {
         Ok(match format {
             ImageFormat::Binary => return self.whole(),
             ImageFormat::IntelHex => records::intel_hex(&self.runs(GAP_IN_RECORDS, None)?)?,
-            ImageFormat::SRecords => records::motorola(&self.runs(GAP_IN_RECORDS, None)?, self.entry)?,
+            ImageFormat::SRecords => {
+                records::motorola(&self.runs(GAP_IN_RECORDS, None)?, self.entry * self.word.bytes())?
+            }
             ImageFormat::IntelHexOfWords => {
                 let runs = self.indexed_words(GAP_IN_RECORDS, word_size)?.into_iter();
                 records::intel_hex_of_words(runs.flat_map(|(first, words)| (first..).zip(words)), word_size)?
@@ -88,10 +94,12 @@ impl Image<'_> {
     /// gap after it counts too, and every run starts at a multiple of that.
     fn runs(&self, gap: u64, unit: Option<usize>) -> Result<Vec<Run>> {
         let (mut sections, mut runs) = (self.sections.clone(), Vec::from_iter(unit.map(|_| Run::default())));
+        let filler = self.word.store(i64::from_ne_bytes([self.filler; 8]).into(), 1, self.is_big_endian);
         sections.sort_by_key(|contents| contents.load_address);
         for contents in sections {
             let address = contents.load_address.checked_sub(unit.map_or(0, |_| self.origin));
-            let address = address.ok_or_else(|| self.out_of_reach(contents))?;
+            let address =
+                address.and_then(|it| it.checked_mul(self.word.bytes())).ok_or_else(|| self.out_of_reach(contents))?;
             if runs.last().is_none_or(|(start, bytes)| address.saturating_sub(start + bytes.len() as u64) >= gap) {
                 runs.push((address - address % unit.unwrap_or(1) as u64, Vec::new()));
             }
@@ -99,7 +107,8 @@ impl Image<'_> {
             if address - *start > LARGEST_IMAGE {
                 return Err(self.out_of_reach(contents));
             }
-            bytes.resize((address - *start) as usize, self.filler);
+            let missing = ((address - *start) as usize).saturating_sub(bytes.len());
+            bytes.extend(filler.iter().cycle().take(missing));
             bytes.extend(&contents.bytes);
         }
         Ok(runs)

@@ -155,7 +155,7 @@ impl<'t> Inputs<'t> {
             self.lacking.remove(&name);
             self.defined.insert(name);
         }
-        crate::tables::modernize(&mut input.object, u64::from(self.target.pointer_bits / 8));
+        crate::tables::modernize(&mut input.object, self.target);
         let requirements = input.requirements();
         self.linked.push(input);
         self.allocate_commons(self.linked.len() - 1);

@@ -31,7 +31,7 @@ pub(crate) fn write<'a>(
     }
     lines.sort();
     let rows = lines.into_iter().map(|(_, address, _, size, text)| format!("{address:8x} {size:8}  {text}\n"));
-    let totals =
-        memories.iter().map(|(memory, used)| format!("\n{}: {used} of {} bytes used", memory.name, memory.size));
+    let unit = |memory| plan.kept.target.word_in(memory).plural();
+    let totals = memories.iter().map(|(it, used)| format!("\n{}: {used} of {} {} used", it.name, it.size, unit(it)));
     [" address     size\n".into()].into_iter().chain(rows).chain(totals).chain(["\n".into()]).collect()
 }

@@ -20,6 +20,10 @@ pub fn undefined(name: &[u8]) -> String {
     format!("`{}` is not defined", String::from_utf8_lossy(name))
 }
 
+pub(crate) fn beyond_byte_pointers(limit: u64) -> String {
+    format!("C's pointers count bytes, so its constants, its variables and its stack must lie below {limit:#x}")
+}
+
 /// The sum wraps around, since a word holds only half of a difference at first.
 fn add_to_word(word: &mut [u8], amount: i64, is_big_endian: bool) {
     let mut carried = amount;
@@ -48,14 +52,13 @@ impl<'a> Placed<'_, 'a> {
                 waiting.push((reloc, rule, meaning));
                 continue;
             }
-            let found = find(meaning, referent).map_err(|why| self.error(reloc, why))?;
-            let value = format.distance(
-                rule.fixup,
-                rule.modifier,
-                self.address + reloc.offset,
-                found.wrapping_add_signed(reloc.addend),
-            );
-            computed.extend(has_partners.then_some((reloc.offset, value)));
+            let mut found = find(meaning, referent).map_err(|why| self.error(reloc, why))?;
+            if referent == Referent::BytePointer {
+                found = self.byte_pointer(reloc, meaning, found)?;
+            }
+            let (place, there) = (self.place(reloc), found.wrapping_add_signed(reloc.addend));
+            let value = format.distance(rule.fixup, rule.modifier, self.address + place, there);
+            computed.extend(has_partners.then_some((place, value)));
             self.store(reloc, rule, value, bytes)?;
         }
         waiting.into_iter().try_for_each(|(reloc, rule, meaning)| {
@@ -70,6 +73,31 @@ impl<'a> Placed<'_, 'a> {
         })
     }
 
+    /// The address of a field, from the start of the section.
+    fn place(&self, reloc: &Reloc) -> u64 {
+        self.program.section(self.piece).word(self.target).address_of(reloc.offset)
+    }
+
+    fn byte_pointer(&self, reloc: &Reloc, meaning: Meaning<'_>, address: u64) -> Result<u64> {
+        // Debug information has each address as a pointer of C would, and the last address where none can.
+        let is_for_tools = self.program.section(self.piece).is_for_tools();
+        match self.target.byte_pointer_limit() {
+            _ if is_for_tools && meaning.piece().is_some_and(|it| self.program.section(it).is_code()) => Ok(address),
+            Some(limit) if address >= limit && is_for_tools => Ok(u64::MAX >> (64 - self.target.pointer_bits)),
+            Some(limit) if address >= limit => {
+                let message = format!("cannot point to the bytes of {}, at {address:#x}", self.subject(reloc));
+                Err(self.error(reloc, message).note(beyond_byte_pointers(limit)))
+            }
+            _ => Ok(address << self.target.byte_pointer_shift()),
+        }
+    }
+
+    fn subject(&self, reloc: &Reloc) -> String {
+        let names = &self.program.inputs[self.piece.input].object.names;
+        let name = reloc.symbol.some().map(|symbol| names.name(symbol)).filter(|name| !name.is_empty());
+        name.map_or("an address".into(), |name| format!("`{}`", String::from_utf8_lossy(name)))
+    }
+
     fn store(&self, reloc: &Reloc, rule: &Relocation, value: i64, bytes: &mut [u8]) -> Result<()> {
         if rule.accumulates != 0 {
             let size = self.target.object.fixups[rule.fixup].size.into();
@@ -82,15 +110,13 @@ impl<'a> Placed<'_, 'a> {
         // Addresses wrap around, so a field may hold one as signed or as unsigned.
         let unused = 64 - self.target.pointer_bits;
         let wrapped = [value << unused >> unused, ((value as u64) << unused >> unused) as i64];
-        place(value).or_else(|why| place(wrapped[0]).or_else(|_| place(wrapped[1])).map_err(|_| why)).map_err(|why| {
-            let names = &self.program.inputs[self.piece.input].object.names;
-            let name = reloc.symbol.some().map(|symbol| names.name(symbol)).filter(|name| !name.is_empty());
-            let what = name.map_or("an address".into(), |name| format!("`{}`", String::from_utf8_lossy(name)));
-            self.error(reloc, format!("cannot reach {what}: {why}"))
-        })
+        place(value)
+            .or_else(|why| place(wrapped[0]).or_else(|_| place(wrapped[1])).map_err(|_| why))
+            .map_err(|why| self.error(reloc, format!("cannot reach {}: {why}", self.subject(reloc))))
     }
 
     fn error(&self, reloc: &Reloc, message: String) -> Diagnostic {
-        Diagnostic::error(message).note(format!("it is used in {}", self.program.describe(self.piece, reloc.offset)))
+        Diagnostic::error(message)
+            .note(format!("it is used in {}", self.program.describe(self.piece, self.place(reloc))))
     }
 }

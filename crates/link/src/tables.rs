@@ -19,7 +19,8 @@ pub(crate) fn is_table(section: &Section) -> bool {
 
 /// Gives every table the type that its name stands for, and turns `.ctors` and `.dtors` into arrays. Those run the
 /// other way, and count their priorities down from 65535.
-pub(crate) fn modernize(object: &mut Object, word: u64) {
+pub(crate) fn modernize(object: &mut Object, target: &target::Target) {
+    let word = u64::from(target.pointer_words());
     for (index, contents) in object.sections.iter_mut().enumerate() {
         let section = &mut contents.section;
         let old =
@@ -36,7 +37,7 @@ pub(crate) fn modernize(object: &mut Object, word: u64) {
         // Padding between two parts would be taken for an entry.
         contents.alignment = contents.alignment.min(word);
         if old.is_some() && contents.size.is_multiple_of(word) {
-            reverse(contents, word);
+            reverse(contents, word * target.addressing.data_word.bytes());
             for info in object.symbols.iter_mut().filter(|info| info.size == word) {
                 if let Place::At { section, offset } = &mut info.place
                     && *section as usize == index
@@ -51,6 +52,6 @@ pub(crate) fn modernize(object: &mut Object, word: u64) {
 fn reverse(contents: &mut Contents, word: u64) {
     contents.bytes = contents.bytes.rchunks(word as usize).flatten().copied().collect();
     for reloc in contents.relocations.iter_mut().filter(|reloc| reloc.offset.is_multiple_of(word)) {
-        reloc.offset = contents.size - word - reloc.offset;
+        reloc.offset = (contents.bytes.len() as u64).saturating_sub(word + reloc.offset);
     }
 }

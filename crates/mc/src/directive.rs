@@ -5,6 +5,9 @@ use target::object::RelocationKind;
 use crate::{Attribute, Section, Symbol, Value};
 
 /// One statement. The comment on each is how it is printed.
+///
+/// Where memory counts words, so do the sizes, counts and alignments here, and a filler is a word. `Bytes` and `Data`
+/// are then packed if a word is a whole number of bytes, and anything else starts a new word.
 #[derive(Clone, Copy, Debug)]
 pub enum Directive<'a> {
     /// `.section`. A stream starts in `.text`.
@@ -30,6 +33,8 @@ pub enum Directive<'a> {
     Bytes(&'a [u8]),
     /// `.byte`, `.short`, `.long` or `.quad`, in the target's byte order.
     Data { size: u8, value: Value },
+    /// `.word`, where memory counts words.
+    Word(Value),
     /// `.uleb128` or `.sleb128`, of a number or of the distance between two labels of this stream.
     Leb128 { is_signed: bool, value: Value },
     /// `.zero`

@@ -89,24 +89,31 @@ impl<'a> Disassembler<'a> {
         let mut relocations = contents.relocations.clone();
         relocations.sort_by_key(|reloc| reloc.offset);
         let mut marks = self.landmarks.places.iter().filter(|place| place.0 == index).peekable();
-        let step = self.target.object.nops.last().map_or(1, |shortest| shortest.bytes.len());
+        let word = contents.section.word(self.target);
+        let stride = word.bytes() as usize;
+        let step = self.target.object.nops.last().map_or(stride, |shortest| shortest.bytes.len());
+        let row = (BYTES_SHOWN / stride).max(2) * stride;
         let mut at = 0;
         while at < contents.bytes.len() {
-            while let Some((.., name)) = marks.next_if(|place| place.1 <= at as u64) {
+            while let Some((.., name)) = marks.next_if(|place| place.1 <= (at / stride) as u64) {
                 writeln!(out, "\n{}:", base::legible(name))?;
             }
-            let end = marks.peek().map_or(u64::MAX, |place| place.1).min(contents.bytes.len() as u64);
+            let end = marks
+                .peek()
+                .map_or(u64::MAX, |place| place.1.saturating_mul(word.bytes()))
+                .min(contents.bytes.len() as u64);
             let bytes = &contents.bytes[at..end as usize];
             let ahead = &relocations[relocations.partition_point(|reloc| reloc.offset < at as u64)..];
             let (text, size) = match contents.section.is_code() {
                 true => self.instruction(index, at as u64, bytes, ahead).unwrap_or_else(|| ("<unknown>".into(), step)),
-                false => (bytes[..bytes.len().min(BYTES_SHOWN)].escape_ascii().to_string(), BYTES_SHOWN),
+                false if !word.is_whole_bytes() => (String::new(), row),
+                false => (bytes[..bytes.len().min(row)].escape_ascii().to_string(), row),
             };
-            let shown: String = bytes.iter().take(size).map(|byte| format!("{byte:02x} ")).collect();
+            let shown = word.hexadecimal(&bytes[..size.min(bytes.len())], self.target.is_big_endian);
             writeln!(
                 out,
                 "{:8x}:  {shown:width$} {text}",
-                contents.address.wrapping_add(at as u64),
+                contents.address.wrapping_add((at / stride) as u64),
                 width = 3 * BYTES_SHOWN
             )?;
             at += size.min(bytes.len());
@@ -129,8 +136,9 @@ impl<'a> Disassembler<'a> {
 
     fn instruction(&self, section: u32, offset: u64, bytes: &[u8], ahead: &[Reloc]) -> Option<(String, usize)> {
         let (inst, size, sites) = self.decode(bytes)?;
+        let word = self.target.addressing.code_word;
         if self.object.entry.is_some() {
-            let address = self.object.sections[section as usize].address.wrapping_add(offset);
+            let address = self.object.sections[section as usize].address.wrapping_add(word.address_of(offset));
             return Some((self.text_at(address, bytes)?, size));
         }
         let mut open: Vec<_> = ahead.iter().take_while(|reloc| reloc.offset < offset + size as u64).collect();
@@ -141,8 +149,8 @@ impl<'a> Disassembler<'a> {
             if let Some(reloc) = open.extract_if(.., is_inline).next() {
                 let rest =
                     if self.target.object.fixups[site.kind].is_from_end { offset + size as u64 - field } else { 0 };
-                names.push((site.operand, self.describe_relocation(reloc, rest as i64)));
-            } else if let Some(there) = destination(self.target, &inst, size, site, offset) {
+                names.push((site.operand, self.describe_relocation(reloc, word.count(rest) as i64)));
+            } else if let Some(there) = destination(self.target, &inst, size, site, word.address_of(offset)) {
                 let near = self.landmarks.before(section, there);
                 let text = near.map_or_else(|| format!("{there:#x}"), |(name, past)| displaced(name, "", past as i64));
                 names.push((site.operand, text));
@@ -197,7 +205,8 @@ pub fn destination(
     start: u64,
 ) -> Option<u64> {
     let fixup = Some(&target.object.fixups[site.kind]).filter(|fixup| fixup.is_relative)?;
-    let base = start.wrapping_add(if fixup.is_from_end { size as u64 } else { site.offset.into() });
+    let offset = if fixup.is_from_end { size as u64 } else { site.offset.into() };
+    let base = start.wrapping_add(target.addressing.code_word.address_of(offset));
     let distance = inst.operands[usize::from(site.operand)].as_constant()?.wrapping_sub(fixup.bias.into());
     Some((base & u64::MAX << fixup.page_bits).wrapping_add_signed(distance) & u64::MAX >> (64 - target.pointer_bits))
 }

@@ -44,6 +44,7 @@ impl Extent {
         self.most_bytes = self.most_bytes.saturating_add(match directive {
             Directive::Bytes(bytes) => bytes.len() as u64,
             Directive::Data { size, .. } => size.into(),
+            Directive::Word(_) => 1,
             Directive::Align { log2, .. } => 1 << log2.min(32),
             Directive::Fill { count, .. } | Directive::Nops { count, .. } => count.as_constant().unwrap_or(0) as u64,
             _ => 0,

@@ -84,7 +84,7 @@ impl SymbolInfo {
     }
 }
 
-/// A section with what is in it.
+/// A section with what is in it. Its size and alignment count addresses, and so do the offsets and sizes of symbols.
 #[derive(Clone, Debug)]
 pub struct Contents {
     pub section: Section,
@@ -107,6 +107,7 @@ impl Contents {
 /// A field that is left to the linker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Reloc {
+    /// In the section's bytes.
     pub offset: u64,
     /// Its fixup and its modifier.
     pub kind: RelocationKind,

@@ -9,7 +9,7 @@ use crate::{Symbol, SymbolInfo, Value};
 /// Symbols that are defined by way of more than this many others must be in a cycle.
 const LONGEST_CHAIN: u32 = 16;
 
-/// An offset in a section, or in a stream's part of one.
+/// An offset in a section, or in a stream's part of one. It counts addresses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Spot {
     pub section: u32,
@@ -27,6 +27,7 @@ pub(crate) enum Definition {
 /// A field that awaits its value. If it is relative, the addend counts from the field itself.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Site {
+    /// In bytes.
     pub offset: u64,
     pub kind: FixupKind,
     /// `NONE` in data.

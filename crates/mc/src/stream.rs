@@ -122,6 +122,17 @@ impl<'a> Stream<'a> {
         if matches!(self.sink, Sink::Text(_)) { Format::Assembly } else { Format::Object }
     }
 
+    /// What an address of the current section holds.
+    pub fn word(&self) -> target::Word {
+        self.home.as_ref().unwrap_or(&self.section).word(self.target)
+    }
+
+    /// Aligns to a power of two that counts bytes, whatever the section's addresses count.
+    pub fn align_bytes(&mut self, bytes: u64) -> Result<()> {
+        let log2 = self.word().count(bytes).ilog2() as u8;
+        self.directive(Directive::Align { log2, fill: None, max_skip: None })
+    }
+
     /// A new symbol without a name, for [`Directive::Label`] to place.
     pub fn label(&mut self) -> Symbol {
         self.labels(1)

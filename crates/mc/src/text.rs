@@ -216,6 +216,7 @@ fn write_directive(f: &mut fmt::Formatter<'_>, names: &Names<'_>, directive: Dir
         Directive::Data { size, value } => {
             write!(f, ".{}\t{}", ["byte", "short", "long", "quad"][size.trailing_zeros().min(3) as usize], show(value))
         }
+        Directive::Word(value) => write!(f, ".word\t{}", show(value)),
         Directive::Leb128 { is_signed, value } => {
             write!(f, ".{}leb128\t{}", if is_signed { 's' } else { 'u' }, show(value))
         }

@@ -61,6 +61,8 @@ operations! {
     FrameIndex = "FrameIndex", FLOATS;
     /// The address of a symbol plus an offset: a global, a runtime routine, a pooled constant, a table or a label.
     GlobalAddress = "GlobalAddress", FLOATS;
+    /// Where memory counts words: the byte pointer to a stack object or a symbol, which no pattern matches.
+    ScaledAddress = "ScaledAddress", FLOATS;
     /// The address of this thread's copy of a variable.
     GlobalTlsAddress = "GlobalTLSAddress", PINNED;
     /// What a block receives from the edge that was taken: a PHI.
@@ -151,6 +153,8 @@ operations! {
     Bitcast = "BITCAST", PURE;
     /// Its operand, or some fixed value if that is undefined.
     Freeze = "FREEZE", MAP;
+    /// The byte pointer to the word at its first operand. The legalizer adds a second, which computes that.
+    BytePointer = "BytePointer", PURE;
     /// Its operand. Whatever computes that runs before this point, and whatever uses it runs after.
     Pin = "PIN", EFFECT;
     /// An operation whose rounding and exceptions can be seen. The payload is the [`Constraint`](crate::Constraint).
@@ -502,6 +506,10 @@ impl Flags {
     pub const GUARD: Self = Self(1024);
     /// A `ReadRegister` gives the same value throughout the function.
     pub const UNCHANGING: Self = Self(1024);
+    /// An address of the IR is its base plus its offsets, without wrapping around.
+    pub const IN_BOUNDS: Self = Self(1024);
+    /// The address of a stack object or a symbol is the CPU's own, where that is no byte pointer.
+    pub const COUNTS_WORDS: Self = Self(1024);
 
     #[inline]
     pub fn has(self, flags: Self) -> bool {

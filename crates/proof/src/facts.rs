@@ -162,7 +162,7 @@ fn units<'a>(target: &Target, registers: impl Iterator<Item = &'a Reg>) -> BitSe
 
 /// The largest power of two that divides the size of every instruction.
 fn code_alignment(target: &Target) -> u64 {
-    let sizes = target.encodings.roots.iter().filter_map(|root| root.some()).map(|it| target.encodings.size_range(it));
+    let sizes = target.instructions.list.ids().filter_map(|opcode| target.length_range(opcode));
     let all = sizes.fold(0, |all, (least, most)| all | least | most);
     if all == 0 { 1 } else { 1 << all.trailing_zeros() }
 }

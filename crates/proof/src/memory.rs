@@ -1,4 +1,5 @@
-//! Memory, as what it held at first and a list of the bytes that have been written since.
+//! Memory, as what it held at first and a list of the bytes that have been written since. Where addresses count
+//! words, each "byte" here is a word.
 
 use logic::{Long, Term};
 use target::semantics::Space;
@@ -36,28 +37,41 @@ fn in_order(t: &Attempt, mut bytes: Vec<Term>) -> Vec<Term> {
 
 fn initial(t: &Attempt, space: Space, address: Term) -> Term {
     let is_apart = space == Space::Code && t.target.system.memories.iter().any(|memory| !memory.has_data);
-    t.apply(is_apart.into(), 8, &[address])
+    t.apply(is_apart.into(), width(t, space), &[address])
+}
+
+impl Attempt<'_> {
+    /// How many addresses of data hold so many bytes.
+    pub(crate) fn addresses(&self, bytes: u32) -> u32 {
+        self.target.addressing.data_word.count(bytes.into()) as u32
+    }
+}
+
+/// The bits at one address, as they are stored.
+fn width(t: &Attempt, space: Space) -> u32 {
+    let addressing = &t.target.addressing;
+    (if space == Space::Code { addressing.code_word } else { addressing.data_word }).bits.next_multiple_of(8)
 }
 
 impl Memory {
     fn byte(&self, t: &Attempt, space: Space, address: Term) -> Term {
         let later = |earlier, write: &Write| t.choose(write.at.hits(t, address), write.byte, earlier);
-        self.writes.iter().fold(initial(t, space, address), later)
+        self.writes.iter().filter(|_| width(t, space) == width(t, Space::Data)).fold(initial(t, space, address), later)
     }
 
     /// What lies at an address, without a note that it was read.
     pub fn peek(&self, t: &Attempt, space: Space, address: Term, bits: u32) -> Long {
-        let bytes = (0..bits / 8).map(|at| self.byte(t, space, t.offset(address, at.into())));
+        let bytes = (0..bits / width(t, space)).map(|at| self.byte(t, space, t.offset(address, at.into())));
         Long::of(t, &in_order(t, bytes.collect()))
     }
 
     pub fn load(&mut self, t: &Attempt, guard: Term, space: Space, address: Term, bits: u32) -> Long {
-        self.reads.extend((0..bits / 8).map(|at| Touch { guard, address: t.offset(address, at.into()) }));
+        self.reads.extend((0..bits / width(t, space)).map(|at| Touch { guard, address: t.offset(address, at.into()) }));
         self.peek(t, space, address, bits)
     }
 
     pub fn store(&mut self, t: &Attempt, guard: Term, address: Term, value: &Long, poison: Term) {
-        let bytes = in_order(t, t.regroup(value.chunks(), 8)).into_iter().zip(0..);
+        let bytes = in_order(t, t.regroup(value.chunks(), width(t, Space::Data))).into_iter().zip(0..);
         self.writes.extend(bytes.map(|(byte, at)| Write {
             at: Touch { guard, address: t.offset(address, at) },
             byte,
@@ -102,7 +116,7 @@ impl Memory {
     /// Claims that it touches no word but those that `wanted` does, since any other may fault.
     pub fn claim_within(&self, t: &Attempt, wanted: &Self) {
         let (ours, allowed) = (self.touches(), wanted.touches());
-        let shift = t.constant(8, (t.target.pointer_bits / 8).max(1).ilog2().into());
+        let shift = t.constant(8, t.target.pointer_words().ilog2().into());
         for (position, touch) in ours.iter().enumerate().filter(|(_, touch)| !allowed.contains(touch)) {
             let shares_word = |it: &Touch| t.and(it.guard, t.eq(t.srl(it.address, shift), t.srl(touch.address, shift)));
             let twin = allowed.iter().find(|it| it.address == touch.address).or(allowed.get(position));

@@ -134,11 +134,16 @@ impl<'a> Bench<'a> {
         let (t, mut operands) = (self.t, Vec::new());
         t.require(t.target.instructions[opcode].requires)?;
         let jumps = t.target.instructions.is(opcode, InstFlags::BRANCH | InstFlags::CALL);
+        let slots = t.target.instructions.slots(opcode).iter();
+        let is_relative = slots.filter_map(|slot| t.target.operands[slot.kind].immediate()).any(|it| it.is_pc_relative);
+        let is_address = |it: &target::Immediate| {
+            it.vt == ops::Vt::NONE || !is_relative && it.names.is_empty() && it.vt.bits() == t.target.pointer_bits
+        };
         for (position, &slot) in t.target.instructions.slots(opcode).iter().enumerate() {
             let name = format!("operand {position}");
             operands.push(match &t.target.operands[slot.kind].shape {
                 _ if let (false, Some(output)) = (slot.is_def, slot.tied_to) => operands[usize::from(output)],
-                Shape::Immediate(it) if it.is_pc_relative || jumps && it.vt == ops::Vt::NONE => self.label(),
+                Shape::Immediate(it) if it.is_pc_relative || jumps && is_address(it) => self.label(),
                 Shape::Immediate(immediate) => {
                     let number = t.input(&name, 64);
                     t.assume(fits(t, immediate, number));
@@ -214,7 +219,7 @@ impl<'a> Bench<'a> {
         let (operands, bits) = (self.operands(register)?, 8 * class.spill_size);
         let (address, spilled) =
             (t.input("the slot", t.target.pointer_bits), self.machine.read(operands[position], bits)?);
-        t.assume_aligned(address, class.spill_align.min(t.target.frame.layout.stack_alignment).into());
+        t.assume_aligned(address, t.addresses(class.spill_align.min(t.target.frame.layout.stack_alignment)).into());
         self.machine.memory.store(t, t.truth(true), address, &spilled, t.truth(false));
         let mut folded = operands.clone();
         slot.tied_to.into_iter().for_each(|tied| _ = folded.remove(tied.into()));

@@ -172,17 +172,21 @@ impl<'a> Trial<'a> {
     fn slot(&mut self, register: Operand) -> Step<(Term, Vec<Operand>)> {
         let (t, layout) = (self.t, &self.t.target.frame.layout);
         let class = &t.target.registers[self.sequence.classes[0]];
-        let (size, alignment) = (i64::from(class.spill_size), class.spill_align.min(layout.stack_alignment));
+        let (size, alignment) =
+            (i64::from(t.addresses(class.spill_size)), t.addresses(class.spill_align.min(layout.stack_alignment)));
         if let Purpose::Push | Purpose::Pop = self.sequence.purpose {
             let (top, is_push) = (self.stack.ok_or(Stop::Impossible)?, self.sequence.purpose == Purpose::Push);
-            t.assume_aligned(top, alignment.min(layout.word).into());
+            t.assume_aligned(top, alignment.min(t.addresses(layout.word)).into());
             self.stack = Some(t.offset(top, if is_push { -size } else { size }));
-            return Ok((t.offset(top, i64::from(layout.stack_bias) - if is_push { size } else { 0 }), vec![register]));
+            return Ok((
+                t.offset(top, i64::from(t.addresses(layout.stack_bias)) - if is_push { size } else { 0 }),
+                vec![register],
+            ));
         }
         let (base, start) = self.input("$base", self.address_class(), t.target.pointer_bits);
         let (offset, operand) = self.amount("$offset");
         let address = t.add(start.chunks()[0], offset);
-        t.assume_aligned(offset, alignment.min(layout.word).into());
+        t.assume_aligned(offset, alignment.min(t.addresses(layout.word)).into());
         t.assume_aligned(address, alignment.into());
         self.machine.expected_addresses.push(address);
         Ok((address, vec![register, base, operand]))
@@ -245,14 +249,14 @@ impl<'a> Trial<'a> {
             Purpose::AlignStack => {
                 let alignment = t.neg(amount);
                 t.assume(t.is_zero(t.and(alignment, t.offset(alignment, -1))));
-                t.assume(t.ult(t.number(t.bits(top), layout.stack_alignment.into()), alignment));
-                t.assume_aligned(top, layout.word.min(layout.stack_alignment).into());
+                t.assume(t.ult(t.number(t.bits(top), t.addresses(layout.stack_alignment).into()), alignment));
+                t.assume_aligned(top, t.addresses(layout.word.min(layout.stack_alignment)).into());
                 self.stack = Some(t.and(top, amount));
                 self.run(&[operand])
             }
             Purpose::ProbeStack => {
                 let takes_step = self.names_second_parameter(self.sequence);
-                let step = -i64::from(layout.probe_interval >> t.pick(if takes_step { 8 } else { 1 })?);
+                let step = -i64::from(t.addresses(layout.probe_interval) >> t.pick(if takes_step { 8 } else { 1 })?);
                 let [total, step] = [step * (1 + t.pick(3)? as i64), step].map(|number| t.number(64, number));
                 t.assume(t.eq(t.sext(amount, 64), total));
                 self.run(&[total, step].map(Operand::Number))?;

@@ -104,6 +104,7 @@ impl<'m, 'a> Access<'m, 'a> {
         if !self.board.memories.is_aligned(address, size) {
             return Err(Failure::Misaligned { address, size, is_store });
         }
+        let size = self.board.target.addressing.data_word.count(size);
         let watch = self.board.watches.iter().find(|watch| watch.sees(address, size, is_store));
         self.board.watched = watch.map(|watch| watch.range.start.max(address)).or(self.board.watched);
         Ok(())

@@ -91,7 +91,9 @@ impl<'a> Code<'a> {
     /// Each distance to a label is replaced by the label's address.
     pub fn instruction(&self, address: u64, memories: &Memories) -> Result<Instruction, Failure> {
         let (target, bytes) = (self.target, memories.fetch(address).ok_or(Failure::BadFetch(address))?);
-        let unknown = || Failure::Illegal(bytes.iter().copied().take(4).collect());
+        let word = target.addressing.code_word;
+        let unknown =
+            || Failure::Illegal(bytes.iter().copied().take((word.count(4) * word.bytes()) as usize).collect());
         let (mut inst, size, sites) = self.decoder.decode_with_sites(bytes).ok_or_else(unknown)?;
         let opcode = inst.opcode;
         let behaviour = target.semantics.instructions[opcode].some().ok_or(Failure::Unexplained(opcode))?;
@@ -106,7 +108,7 @@ impl<'a> Code<'a> {
         };
         let timings = &target.system.board.timings;
         let timing = timings.binary_search_by_key(&opcode, |it| it.0).map_or(BehaviourId::NONE, |at| timings[at].1);
-        let end = address.wrapping_add(size as u64) & low_mask(target.pointer_bits);
+        let end = address.wrapping_add(word.count(size as u64)) & low_mask(target.pointer_bits);
         Ok(Instruction {
             opcode,
             arguments: inst.operands.iter().map(argument).collect(),

@@ -4,11 +4,11 @@
 //! time it says anew which lines it raises and when it must next run.
 
 use base::Wide;
-use target::Opcode;
 use target::board::{Device, DeviceRegister};
 use target::semantics::BehaviourId;
 use target::semantics::cells::{Argument, Decoded};
 use target::semantics::concrete::Processor;
+use target::{Opcode, Word};
 
 use crate::bus::{Access, Board};
 use crate::failure::Failure;
@@ -27,6 +27,7 @@ struct Status {
 
 pub(crate) struct Devices<'a> {
     list: Vec<&'a Device>,
+    word: Word,
     /// Its cells hold their variables.
     processor: Processor<'a>,
     statuses: Vec<Status>,
@@ -35,19 +36,19 @@ pub(crate) struct Devices<'a> {
 }
 
 impl<'a> Devices<'a> {
-    pub fn new(list: Vec<&'a Device>, mut processor: Processor<'a>) -> Self {
+    pub fn new(list: Vec<&'a Device>, word: Word, mut processor: Processor<'a>) -> Self {
         for &(state, initial) in list.iter().flat_map(|device| &device.variables) {
             let cell = &mut processor.cells[usize::from(state)];
             *cell = Wide::from_words(cell.bits(), [initial]);
         }
-        Self { statuses: vec![Status::default(); list.len()], list, processor, deadline: 0 }
+        Self { statuses: vec![Status::default(); list.len()], list, word, processor, deadline: 0 }
     }
 
     /// The registers that an access touches, each with its device.
     fn touched(&self, address: u64, size: usize) -> Vec<(usize, &'a DeviceRegister)> {
         let all = self.list.iter().enumerate().flat_map(|(index, &it)| it.registers.iter().map(move |it| (index, it)));
-        let end = address.saturating_add(size as u64);
-        all.filter(|(_, it)| address < it.address + u64::from(it.bytes) && end > it.address).collect()
+        let end = address.saturating_add(self.word.count(size as u64));
+        all.filter(|(_, it)| address < it.addresses().end && end > it.address).collect()
     }
 
     pub fn has(&self, address: u64, size: usize) -> bool {
@@ -136,7 +137,7 @@ impl<'a> Devices<'a> {
         for (device, register) in self.touched(address, bytes.len()) {
             self.advance(device, board)?;
             let value = self.run(device, register.read, 0, board)?.unwrap_or_else(|| self.held(register));
-            for (at, shift) in shared_bytes(register, address, bytes.len(), board.target.is_big_endian) {
+            for (at, shift) in shared_bytes(register, address, bytes.len(), board.target) {
                 bytes[at] = (value >> shift) as u8;
             }
             self.settle(device, board)?;
@@ -147,7 +148,7 @@ impl<'a> Devices<'a> {
     pub fn store(&mut self, address: u64, bytes: &[u8], board: &mut Board<'a>) -> Result<(), Failure> {
         for (device, register) in self.touched(address, bytes.len()) {
             self.advance(device, board)?;
-            let shared = shared_bytes(register, address, bytes.len(), board.target.is_big_endian);
+            let shared = shared_bytes(register, address, bytes.len(), board.target);
             let value = shared.fold(self.held(register), |value, (at, shift)| {
                 value & !(0xFF << shift) | u64::from(bytes[at]) << shift
             });
@@ -170,11 +171,13 @@ fn shared_bytes(
     register: &DeviceRegister,
     address: u64,
     size: usize,
-    is_big_endian: bool,
+    target: &target::Target,
 ) -> impl Iterator<Item = (usize, u64)> + use<> {
-    let (start, count) = (register.address, u64::from(register.bytes));
+    let (stride, is_big_endian) = (target.addressing.data_word.bytes(), target.is_big_endian);
+    let count = u64::from(register.size) * stride;
+    let first = address.wrapping_sub(register.address).wrapping_mul(stride);
     (0..size).filter_map(move |at| {
-        let offset = address.wrapping_add(at as u64).checked_sub(start).filter(|&offset| offset < count)?;
-        Some((at, 8 * if is_big_endian { count - 1 - offset } else { offset }))
+        let offset = Some(first.wrapping_add(at as u64)).filter(|&offset| offset < count)?;
+        Some((at, 8 * if is_big_endian { count - 1 - offset } else { offset })).filter(|it| it.1 < 64)
     })
 }

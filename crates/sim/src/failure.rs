@@ -70,7 +70,9 @@ impl Failure {
             Self::BadStore(address) => format!("a store to {address:#x}, where there is no writable memory"),
             Self::Misaligned { address, size, .. } => format!("a misaligned access to {size} bytes at {address:#x}"),
             Self::Illegal(bytes) => {
-                bytes.iter().fold("no instruction starts with the bytes".into(), |text, it| format!("{text} {it:02x}"))
+                let word = target.addressing.code_word;
+                let shown = word.hexadecimal(bytes, target.is_big_endian);
+                format!("no instruction starts with the {} {}", word.plural(), shown.trim_end())
             }
             &Self::Unexplained(opcode) => {
                 format!("no pattern says all that `{}` does: give it `Semantics`", target.opcode_name(opcode))

@@ -273,8 +273,14 @@ impl Machine<'_> {
     }
 
     fn other_stores(&self, record: &Record, listed: &Listed) -> Option<String> {
+        // A place counts the bytes that store the words.
+        let word = self.target.addressing.data_word;
         let place = |address: u64, index: usize, size: usize| {
-            address.wrapping_add(if self.target.is_big_endian { size - 1 - index } else { index } as u64)
+            address.wrapping_mul(word.bytes()).wrapping_add(if self.target.is_big_endian {
+                size - 1 - index
+            } else {
+                index
+            } as u64)
         };
         let bytes = self.journal.stores.iter().flat_map(|(at, value)| {
             value.bytes().enumerate().map(|(index, byte)| (place(*at, index, value.bytes().len()), byte))
@@ -282,12 +288,13 @@ impl Machine<'_> {
         let mut ours: std::collections::BTreeMap<_, _> =
             bytes.map(|(address, byte)| (address, (byte, false))).collect();
         for (start, value) in &record.stores {
-            let size = value.0.len().div_ceil(2);
+            let size = value.0.len().div_ceil(2).next_multiple_of(word.bytes() as usize);
             for index in 0..size {
-                let (address, theirs) =
+                let address = word.address_of(place(*start, index, size));
+                let (at, theirs) =
                     (place(*start, index, size), Digits(vec![value.at(2 * index + 1), value.at(2 * index)]));
                 let shown = || hexadecimal(&theirs.number(8));
-                match ours.get_mut(&address) {
+                match ours.get_mut(&at) {
                     None if theirs.0 == [None, None] => {}
                     None => {
                         return Some(format!(
@@ -305,7 +312,8 @@ impl Machine<'_> {
                 }
             }
         }
-        let (address, (byte, _)) = ours.into_iter().find(|(_, (_, is_matched))| listed.stores && !is_matched)?;
+        let (at, (byte, _)) = ours.into_iter().find(|(_, (_, is_matched))| listed.stores && !is_matched)?;
+        let address = word.address_of(at);
         Some(format!("the simulator stores {byte:02x} at {address:#x}, and the hardware nothing"))
     }
 }

@@ -83,7 +83,7 @@ impl Machine<'_> {
         let nodes = &self.target.semantics.nodes;
         let stores_bytes =
             || nodes.iter().any(|node| matches!(node.expr, Expr::Store(_, value) if nodes[value].bits == 8));
-        if *self.stores_bytes.get_or_insert_with(stores_bytes) {
+        if !self.target.addressing.data_word.is_byte() || *self.stores_bytes.get_or_insert_with(stores_bytes) {
             return false;
         }
         if !self.read_for_store.contains_key(&address) {

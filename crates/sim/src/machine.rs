@@ -134,10 +134,9 @@ impl<'a> Machine<'a> {
             target.system.board.devices.iter().filter(|device| device.hidden_by(memories).is_none()).collect();
         let memories = Memories::new(target, memories, image)?;
         let mut board = Board { target, memories, console, watches: Vec::new(), watched: None, now: 0, lines: 0 };
-        let vector = target
-            .system
-            .reset_vector
-            .map(|at| Access::new(&mut board, None).load(Space::Data, at, target.pointer_bits));
+        let word = target.addressing.data_word;
+        let bits = word.stored_bit(target.pointer_words() * word.bits);
+        let vector = target.system.reset_vector.map(|at| Access::new(&mut board, None).load(Space::Data, at, bits));
         let vector = vector.transpose().map_err(|_| Diagnostic::error("there is no memory at the reset vector"))?;
         let processor = Processor::new(target, layout, features);
         let mut machine = Self {
@@ -146,10 +145,12 @@ impl<'a> Machine<'a> {
             features,
             listing: Disassembler::new(target, decodes, image),
             options,
-            devices: Devices::new(devices, processor.clone()),
+            devices: Devices::new(devices, word, processor.clone()),
             state: State::new(processor),
             board,
-            pc: vector.map_or(entry, |address| address.low_u128() as u64),
+            pc: vector.map_or(entry, |it| {
+                word.load(&it.bytes().collect::<Vec<_>>(), false) & ops::low_mask(target.pointer_bits)
+            }),
             reported: None,
             last_step: None,
             calls: Calls { pushes: target.frame.layout.pushed_by_call > 0, ..Calls::default() },

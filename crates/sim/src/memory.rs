@@ -1,12 +1,14 @@
 //! The memories. A quick access fails wherever something else may have to know of it.
+//!
+//! Addresses are the CPU's, which may count words. The size of an access counts the bytes that store those.
 
 use std::ops::Range;
 
 use base::{Diagnostic, Result};
 use mc::Object;
 use rustc_hash::FxHashSet;
-use target::Target;
 use target::system::Memory;
+use target::{Target, Word};
 
 const LARGEST_MEMORY: u64 = 1 << 32;
 
@@ -35,6 +37,8 @@ fn widen(span: &mut Range<u64>, more: Range<u64>) {
 
 struct Region {
     about: Memory,
+    /// The bytes for each address.
+    stride: usize,
     bytes: Vec<u8>,
     /// For loads and for stores, a range around all the addresses in it that need a closer look.
     suspect: [Range<u64>; 2],
@@ -43,7 +47,9 @@ struct Region {
 impl Region {
     #[inline]
     fn range(&self, address: u64, size: u64) -> Option<Range<usize>> {
-        let start = usize::try_from(address.checked_sub(self.about.origin)?).ok()?;
+        let start = usize::try_from(address.checked_sub(self.about.origin).filter(|&it| it <= self.about.size)?)
+            .ok()?
+            * self.stride;
         Some(start..start.checked_add(size as usize)?).filter(|range| range.end <= self.bytes.len())
     }
 }
@@ -51,11 +57,13 @@ impl Region {
 pub(crate) struct Memories {
     regions: Vec<Region>,
     is_big_endian: bool,
+    /// What an address of data holds.
+    word: Word,
     /// The bits of an address that may have to be zero.
     alignment_mask: u64,
     /// Ports, and what is watched.
     special: Vec<Watch>,
-    /// The bytes in writable memories that instructions were decoded from.
+    /// The addresses in writable memories that instructions were decoded from.
     decoded: FxHashSet<u64>,
     /// Whether one of them has changed.
     pub is_code_stale: bool,
@@ -63,10 +71,15 @@ pub(crate) struct Memories {
 
 impl Memories {
     pub fn new(target: &Target, memories: &[Memory], image: &Object) -> Result<Self> {
-        if let Some(memory) = memories.iter().find(|memory| memory.size > LARGEST_MEMORY) {
+        if let Some(memory) = memories.iter().find(|it| it.size > LARGEST_MEMORY / target.word_in(it).bytes()) {
             return Err(Diagnostic::error(format!("cannot simulate {}: the limit for a memory is 4 GiB", memory.name)));
         }
-        let region = |about: Memory| Region { bytes: vec![0; about.size as usize], suspect: [0..0, 0..0], about };
+        let word = target.addressing.data_word;
+        let region = |about: Memory| {
+            let own = target.word_in(&about);
+            let (stride, about) = (own.bytes() as usize, Memory { has_data: about.has_data && own == word, ..about });
+            Region { stride, bytes: vec![0; about.size as usize * stride], suspect: [0..0, 0..0], about }
+        };
         let mut regions: Vec<_> = memories.iter().cloned().map(region).collect();
         for contents in image.sections.iter().filter(|contents| !contents.bytes.is_empty()) {
             let (origin, is_code) =
@@ -75,26 +88,30 @@ impl Memories {
                 |it: &Region| it.about.holds(origin) && if is_code { it.about.has_code } else { it.about.has_data };
             // What lies outside every memory, such as a table of vectors, gets a ROM of its own.
             let index = regions.iter().position(takes).unwrap_or_else(|| {
-                let size = contents.bytes.len() as u64;
                 regions.push(region(Memory {
                     name: String::new(),
                     origin,
-                    size,
-                    has_code: true,
+                    size: contents.size,
+                    has_code: contents.section.word(target) == target.addressing.code_word,
                     has_data: true,
                     is_writable: false,
                 }));
                 regions.len() - 1
             });
-            let Region { about, bytes, .. } = &mut regions[index];
-            let room = bytes[(origin - about.origin) as usize..].get_mut(..contents.bytes.len());
+            let Region { about, bytes, stride, .. } = &mut regions[index];
+            let room = bytes[(origin - about.origin) as usize * *stride..].get_mut(..contents.bytes.len());
             room.ok_or_else(|| Diagnostic::error(format!("the image does not fit in {}", about.name)))?
                 .copy_from_slice(&contents.bytes);
         }
         Ok(Self {
             regions,
             is_big_endian: target.is_big_endian,
-            alignment_mask: if target.system.needs_alignment { u64::from(target.pointer_bits / 8 - 1) } else { 0 },
+            word,
+            alignment_mask: if target.system.needs_alignment && word.is_byte() {
+                u64::from(target.pointer_bytes() - 1)
+            } else {
+                0
+            },
             special: Vec::new(),
             decoded: FxHashSet::default(),
             is_code_stale: false,
@@ -116,9 +133,10 @@ impl Memories {
     /// The bytes from an address to the end of its memory, if that has code.
     pub fn fetch(&self, address: u64) -> Option<&[u8]> {
         let region = self.regions.iter().find(|region| region.about.has_code && region.about.holds(address))?;
-        Some(&region.bytes[(address - region.about.origin) as usize..])
+        Some(&region.bytes[(address - region.about.origin) as usize * region.stride..])
     }
 
+    /// `size` counts addresses.
     pub fn mark_decoded(&mut self, address: u64, size: u64) {
         let region = self.regions.iter_mut().find(|it| it.about.has_code && it.about.holds(address));
         if let Some(region) = region.filter(|region| region.about.is_writable && region.about.has_data) {
@@ -133,12 +151,12 @@ impl Memories {
     }
 
     fn is_decoded(&self, address: u64, size: u64) -> bool {
-        (address..address + size).any(|byte| self.decoded.contains(&byte))
+        (address..address + self.word.count(size)).any(|it| self.decoded.contains(&it))
     }
 
     #[cold]
     fn is_special(&self, address: u64, size: u64, is_store: bool) -> bool {
-        self.special.iter().any(|watch| watch.sees(address, size, is_store))
+        self.special.iter().any(|watch| watch.sees(address, self.word.count(size), is_store))
             || is_store && self.is_decoded(address, size)
     }
 

@@ -70,7 +70,7 @@ impl Machine<'_> {
     }
 
     fn trace(&mut self, address: u64, text: &str) -> Result<()> {
-        let digits = self.target.pointer_bits as usize / 4;
+        let digits = self.target.pointer_bits.div_ceil(4) as usize;
         let stores = self.journal.stores.iter().map(|(at, value)| format!("[{at:0digits$x}]={}", hexadecimal(value)));
         let writes: Vec<_> = self.assignments(self.journal.cells.iter().copied()).chain(stores).collect();
         let line = format!("{address:0digits$x}  {text:31} {}", writes.join(" "));

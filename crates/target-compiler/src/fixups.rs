@@ -2,6 +2,7 @@
 
 use base::Result;
 use tablegen::{Bit, Record, Value};
+use target::Word;
 use target::object::{
     AttributeSection, BitRun, BuildAttribute, ExtensionList, FixupInfo, ModifierInfo, Nop, Range, Referent,
 };
@@ -30,10 +31,16 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     let is_big_endian = compiler.target.is_big_endian;
     let modifiers =
         compiler.modifiers.records.iter().map(|&record| modifier(compiler, record)).collect::<Result<_>>()?;
+    let (word, has_byte_pointers) =
+        (compiler.target.addressing.code_word, compiler.target.byte_pointer_limit().is_some());
     let object = &mut compiler.target.object;
     object.modifiers = modifiers;
+    if has_byte_pointers {
+        let info = ModifierInfo { suffix: "@bytes".into(), referent: Referent::BytePointer, ..ModifierInfo::default() };
+        object.byte_pointer = object.modifiers.push(info);
+    }
     for &record in compiler.fixups.records.iter() {
-        let info = fixup(record, is_big_endian)?;
+        let info = fixup(record, word, is_big_endian)?;
         let (size, is_relative) = (info.size, info.is_relative);
         let kind = object.fixups.push(info);
         if record.field("isData")?.bool()? {
@@ -53,7 +60,7 @@ fn format(compiler: &mut Compiler<'_>) -> Result<()> {
         let flags = (compiler.condition(record.field("Predicates")?)?, bounded(record.field("Bits")?, 0, u32::MAX)?);
         compiler.target.object.flags.push(flags);
     }
-    let (record, natural_word) = (compiler.only("ObjectFormat")?, (compiler.target.pointer_bits / 8).min(4) as u8);
+    let (record, natural_word) = (compiler.only("ObjectFormat")?, compiler.target.pointer_bytes().min(4));
     let object = &mut compiler.target.object;
     object.word_size = natural_word;
     let Some(record) = record else { return Ok(()) };
@@ -121,7 +128,12 @@ fn nops(compiler: &Compiler<'_>) -> Result<Vec<Nop>> {
     let mut nops = Vec::new();
     for record in compiler.records.derived_from("Nop") {
         let list = record.field("Bytes")?;
-        let bytes: Vec<u8> = list.list()?.iter().map(|byte| bounded(byte, 0, u8::MAX)).collect::<Result<_>>()?;
+        let (word, mut bytes) = (compiler.target.addressing.code_word, Vec::new());
+        let largest = ops::low_mask(word.bits) as i64;
+        for item in list.list()?.iter() {
+            let number = if word.bits == 64 { item.int()? } else { bounded(item, 0, largest)? };
+            bytes.extend(word.store(number.into(), 1, compiler.target.is_big_endian));
+        }
         if bytes.is_empty() {
             return Err(list.mismatch("at least one byte"));
         }
@@ -171,12 +183,13 @@ fn modifier(compiler: &Compiler<'_>, record: Record<'_>) -> Result<ModifierInfo>
     })
 }
 
-fn fixup(record: Record<'_>, is_big_endian: bool) -> Result<FixupInfo> {
-    let (size, range) = (bounded(record.field("Size")?, 0, 8)?, record.field("Range")?);
+fn fixup(record: Record<'_>, word: Word, is_big_endian: bool) -> Result<FixupInfo> {
+    let bytes = word.bytes() as u8;
+    let (size, range) = (bounded(record.field("Size")?, 0, 8 / bytes)?, record.field("Range")?);
     Ok(FixupInfo {
-        size,
+        size: size * bytes,
         is_big_endian,
-        runs: runs(record.field("Word")?, size)?,
+        runs: runs(record.field("Word")?, size, word)?,
         range: match range.str()? {
             "signed" => Range::Signed,
             "unsigned" => Range::Unsigned,
@@ -193,19 +206,25 @@ fn fixup(record: Record<'_>, is_big_endian: bool) -> Result<FixupInfo> {
     })
 }
 
-/// Where the bits of `Value` lie in a word of `size` bytes.
-fn runs(word: Value<'_>, size: u8) -> Result<Vec<BitRun>> {
-    let mut runs: Vec<BitRun> = Vec::new();
-    for (word_bit, bit) in (0..).zip(word.bits()?.iter()) {
+/// Where the bits of `Value` lie in a field that takes `size` addresses.
+fn runs(field: Value<'_>, size: u8, word: Word) -> Result<Vec<BitRun>> {
+    let (mut runs, bits) = (Vec::<BitRun>::new(), field.bits()?);
+    let (is_whole, width) = (bits.iter().all(|bit| matches!(bit, Bit::Unset)), u32::from(size) * word.bits);
+    for (position, bit) in (0..).zip(bits.iter()) {
         let value_bit = match bit {
+            Bit::Unset if is_whole && position < width => position as u8,
             Bit::Unset => continue,
-            Bit::Of { field: "Value", index } if word_bit < 8 * size => index as u8,
-            _ => return Err(word.error(format!("`Word` may hold only bits of `Value`, in its low {size} bytes"))),
+            Bit::Of { field: "Value", index } if position < width => index as u8,
+            _ => {
+                let unit = word.plural();
+                return Err(field.error(format!("`Word` may hold only bits of `Value`, in its low {size} {unit}")));
+            }
         };
+        let word_bit = word.stored_bit(position) as u8;
         match runs.last_mut() {
             Some(run) if (run.word_bit + run.len, run.value_bit + run.len) == (word_bit, value_bit) => run.len += 1,
             _ => runs.push(BitRun { value_bit, word_bit, len: 1 }),
         }
     }
-    Ok(if runs.is_empty() && size > 0 { vec![BitRun { value_bit: 0, word_bit: 0, len: 8 * size }] } else { runs })
+    Ok(runs)
 }

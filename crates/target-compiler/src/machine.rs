@@ -26,8 +26,8 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     target.triples = strings(record.field("Triples")?)?;
     let width = record.field("PointerWidth")?;
     target.pointer_bits = bounded(width, 8, 64)?;
-    if !target.pointer_bits.is_power_of_two() {
-        return Err(width.mismatch("8, 16, 32 or 64"));
+    if !target.pointer_bits.is_power_of_two() && compiler.records.derived_from("WordAddressing").len() == 0 {
+        return Err(width.mismatch("8, 16, 32 or 64").note("with a `WordAddressing` record, any width will do"));
     }
     target.is_big_endian = record.field("isBigEndian")?.bool()?;
     target.elf_machine = bounded(record.field("ELFMachine")?, 0, u16::MAX)?;

@@ -3,7 +3,7 @@
 use base::Result;
 use tablegen::{Argument, Dag, Kind, Record};
 use target::object::{BitRun, FixupInfo, ObjectFormat, Relaxation, RelaxedOperand, Relocation, UnwindFormat};
-use target::{FixupKind, Modifier, Opcode};
+use target::{FixupKind, Modifier, Opcode, Word};
 
 use crate::{Compiler, bounded};
 
@@ -16,9 +16,11 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     let rules = compiler.records.derived_from("Relaxation").map(|record| relaxation(compiler, record));
     let relaxations = rules.collect::<Result<_>>()?;
 
+    let words = [compiler.target.addressing.data_word, compiler.target.addressing.code_word];
     let (is_big_endian, object) = (compiler.target.is_big_endian, &mut compiler.target.object);
     (object.relocations, object.relaxations) = (relocations, relaxations);
     add_data_fixups(object, is_big_endian);
+    object.word_fixups = words.map(|word| word_fixup(object, word, is_big_endian));
     if !object.is_hosted {
         add_private_relocations(object);
     }
@@ -37,7 +39,8 @@ pub(crate) fn derive_unwind_format(compiler: &mut Compiler<'_>) -> Result<()> {
         compiler.records.derived_from("ObjectFormat").next().map(|it| it.field("ReturnColumn")).transpose()?;
     let declared = declared.and_then(|it| it.if_set()).map(|it| bounded(it, 0, u8::MAX.into())).transpose()?;
     let columns = number(layout.stack_pointer).zip(declared.or_else(|| number(layout.link_register)));
-    let (pushed, word) = (layout.pushed_by_call as u8, (target.pointer_bits / 8) as u8);
+    let pushed = target.addressing.data_word.count(layout.pushed_by_call.into()) as u8;
+    let word = target.pointer_words() as u8;
     target.object.unwind = columns.map(|(stack_pointer, return_column)| UnwindFormat {
         stack_pointer,
         return_column,
@@ -69,6 +72,15 @@ fn add_data_fixups(object: &mut ObjectFormat, is_big_endian: bool) {
     }
 }
 
+/// The fixup of `.word`, where that is what one address holds.
+fn word_fixup(object: &mut ObjectFormat, word: Word, is_big_endian: bool) -> FixupKind {
+    let size = word.bytes() as u8;
+    object.data_fixup(size, false).filter(|_| word.is_whole_bytes()).unwrap_or_else(|| {
+        let runs = vec![BitRun { value_bit: 0, word_bit: 0, len: word.bits as u8 }];
+        object.fixups.push(FixupInfo { size, is_big_endian, runs, ..FixupInfo::default() })
+    })
+}
+
 /// Type 0 changes no bits, and only keeps its symbol's section alive.
 fn add_empty_relocation(object: &mut ObjectFormat) {
     let (name, fixup) = ("BFD_RELOC_NONE".into(), object.fixups.push(FixupInfo::default()));
@@ -80,16 +92,28 @@ fn add_empty_relocation(object: &mut ObjectFormat) {
         only_in: Vec::new(),
         accumulates: 0,
     });
+    let is_unused = |&number: &u32| object.relocations.iter().all(|it| it.elf_type != number);
+    if let Some((modifier, elf_type)) = object.byte_pointer.some().zip((1..).find(is_unused)) {
+        let name = ObjectFormat::BYTE_POINTER_CHECK.into();
+        object.relocations.push(Relocation { name, elf_type, fixup, modifier, only_in: Vec::new(), accumulates: 0 });
+    }
 }
 
 /// Numbers the fixups that have no relocation, plain first and then under each modifier, while numbers last.
 fn add_private_relocations(object: &mut ObjectFormat) {
     let declared = object.relocations.clone();
-    let unused = (1..=LAST_TYPE_IN_32_BITS).rev().filter(|&number| declared.iter().all(|it| it.elf_type != number));
+    let mut unused: Vec<_> =
+        (1..=LAST_TYPE_IN_32_BITS).rev().filter(|&number| declared.iter().all(|it| it.elf_type != number)).collect();
+    // One is left for the check of byte pointers.
+    unused.truncate(unused.len().saturating_sub(object.byte_pointer.some().iter().len()));
     let bare: Vec<_> = object.fixups.ids().filter(|&fixup| declared.iter().all(|it| it.fixup != fixup)).collect();
-    let modifiers = [Modifier::NONE].into_iter().chain(object.modifiers.ids());
-    let wanted = modifiers.flat_map(|modifier| bare.iter().map(move |&fixup| (fixup, modifier)));
-    object.relocations.extend(wanted.zip(unused).map(|((fixup, modifier), elf_type)| Relocation {
+    let under = |modifier| bare.iter().map(move |&fixup| (fixup, modifier));
+    let (fixups, byte_pointer) = (object.fixups.ids(), object.byte_pointer);
+    let of_bytes = fixups.filter_map(|fixup| Some((fixup, byte_pointer.some()?)));
+    let of_bytes = of_bytes.filter(|it| !object.fixups[it.0].is_relative);
+    let declared_modifiers = object.modifiers.ids().filter(|&it| it != byte_pointer);
+    let wanted: Vec<_> = under(Modifier::NONE).chain(of_bytes).chain(declared_modifiers.flat_map(under)).collect();
+    object.relocations.extend(wanted.into_iter().zip(unused).map(|((fixup, modifier), elf_type)| Relocation {
         name: String::new(),
         elf_type,
         fixup,

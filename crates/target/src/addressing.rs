@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use crate::FeatureSet;
+use crate::{FeatureSet, Word};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Addressing {
@@ -12,6 +12,9 @@ pub struct Addressing {
     pub spaces: Vec<AddressSpace>,
     /// The flag of the sections for what is far, or 0 if there are none.
     pub far_section_flag: u32,
+    /// What an address holds. The two differ only if code has a memory of its own.
+    pub data_word: Word,
+    pub code_word: Word,
 }
 
 /// A `CodeModelInfo` record. The default is the small model.

@@ -41,7 +41,7 @@ pub struct Device {
 impl Device {
     /// A memory that has an address of one of its registers.
     pub fn hidden_by<'m>(&self, memories: &'m [Memory]) -> Option<&'m Memory> {
-        let addresses = || self.registers.iter().flat_map(|it| it.address..it.address + u64::from(it.bytes));
+        let addresses = || self.registers.iter().flat_map(|it| it.addresses());
         memories.iter().find(|memory| memory.has_data && addresses().any(|address| memory.holds(address)))
     }
 }
@@ -49,7 +49,8 @@ impl Device {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DeviceRegister {
     pub address: u64,
-    pub bytes: u8,
+    /// How many addresses it takes.
+    pub size: u8,
     pub state: u16,
     pub read: BehaviourId,
     /// It is given the value.
@@ -102,4 +103,10 @@ impl Exception {
         ("misaligned load", Self::MisalignedLoad),
         ("misaligned store", Self::MisalignedStore),
     ];
+}
+
+impl DeviceRegister {
+    pub fn addresses(&self) -> std::ops::Range<u64> {
+        self.address..self.address + u64::from(self.size)
+    }
 }

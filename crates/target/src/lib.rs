@@ -27,6 +27,7 @@ pub mod system;
 mod target;
 mod text;
 mod tuning;
+mod words;
 
 pub use features::{AttributeRule, Changes, Condition, FeatureGroup, FeatureInfo, Features, Processor, Requirement};
 pub use hooks::{Hooks, Nodes};
@@ -41,3 +42,4 @@ pub use registers::{Class, Part, Register, Registers, SubRegIndexInfo, scalable_
 pub use target::{Dialect, Target};
 pub use text::{DERIVED_FILE, Heading, Origin, Strings, Text};
 pub use tuning::Tuning;
+pub use words::Word;

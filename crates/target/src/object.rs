@@ -47,6 +47,10 @@ pub struct ObjectFormat {
     pub ignored_relocations: Vec<u32>,
     /// What data holds of the address of code, or `NONE` for all of it.
     pub code_pointer: Modifier,
+    /// `@bytes`, which makes a byte pointer of an address of data, or `NONE` if that is one already.
+    pub byte_pointer: Modifier,
+    /// The fixups of one word of data and of code, where those are no bytes.
+    pub word_fixups: [FixupKind; 2],
     /// What every compiled object refers to, and what one with `.ctors` or `.dtors` does.
     pub required_symbols: Vec<String>,
     pub ctors_runners: Vec<String>,
@@ -134,6 +138,9 @@ pub struct BuildAttribute {
 }
 
 impl ObjectFormat {
+    /// The relocation that changes no bits, and says that code makes a byte pointer of its symbol.
+    pub const BYTE_POINTER_CHECK: &str = "R_BYTE_POINTER";
+
     /// The size in bytes of the shortest no-op that a CPU has, or 1.
     pub fn shortest_nop(&self, features: crate::FeatureSet) -> u32 {
         self.nops.iter().rfind(|nop| features.has_all(nop.needs)).map_or(1, |nop| nop.bytes.len() as u32)
@@ -230,6 +237,8 @@ impl ObjectFormat {
 pub enum Referent {
     #[default]
     Address,
+    /// The address times the bytes of a word. The addend counts bytes too.
+    BytePointer,
     /// The function, or a stub that jumps to it.
     Callee,
     /// The slot of the global offset table that holds the address.
@@ -257,7 +266,13 @@ impl Referent {
     pub fn is_thread_local(self) -> bool {
         !matches!(
             self,
-            Self::Address | Self::Callee | Self::AddressSlot | Self::SlotOffset | Self::TableOffset | Self::Partner
+            Self::Address
+                | Self::BytePointer
+                | Self::Callee
+                | Self::AddressSlot
+                | Self::SlotOffset
+                | Self::TableOffset
+                | Self::Partner
         )
     }
 }
@@ -462,7 +477,7 @@ pub enum RelaxedOperand {
 pub struct UnwindFormat {
     pub stack_pointer: u16,
     pub return_column: u16,
-    /// How many bytes a call pushes. If any, they hold the return address.
+    /// How many addresses a call pushes. If any, they hold the return address.
     pub pushed: u8,
     /// What the offsets of saved registers are multiples of.
     pub slot_size: u8,

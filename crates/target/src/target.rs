@@ -109,8 +109,11 @@ impl Target {
     pub fn register_bits(&self, reg: crate::Reg) -> u32 {
         let all = &self.registers;
         let as_part = all.wholes(reg).iter().flat_map(|&whole| all.parts(whole)).find(|part| part.reg == reg);
-        let in_class =
-            || all.classes.iter().filter(|class| class.contains(reg)).map(|class| 8 * class.spill_size).max();
+        let width = |class: &crate::Class| match class.types.iter().map(|vt| vt.total_bits()).max() {
+            Some(bits @ 1..) if !self.addressing.data_word.is_byte() && bits.div_ceil(8) == class.spill_size => bits,
+            _ => 8 * class.spill_size,
+        };
+        let in_class = || all.classes.iter().filter(|class| class.contains(reg)).map(width).max();
         let of_parts = || all.parts(reg).iter().map(|part| u32::from(part.offset + part.bits)).max();
         let stated = as_part.map(|part| part.bits.into()).or_else(in_class).filter(|&bits| bits > 0);
         stated.unwrap_or_else(|| of_parts().unwrap_or(0).max(self.pointer_bits))

@@ -255,7 +255,7 @@ impl<'t> Planner<'t> {
             let Err(stray) = self.trial(&case, USUAL) else { break };
             let mut changes = match stray {
                 Stray::Access { address, size, .. } => {
-                    let room = SCRATCH_WORDS * u64::from(self.target.pointer_bits / 8);
+                    let room = SCRATCH_WORDS * u64::from(self.target.pointer_words());
                     let wanted = self.scratch + size * self.random.below((room / size).max(1));
                     self.changes(&case, wanted.wrapping_sub(address) as i64, false)
                 }

@@ -217,8 +217,12 @@ pub fn program(planner: &Planner<'_>, cases: &[Case], expected: &[u64]) -> Strin
         text += &format!("@name{} = private constant [{} x i8] c\"{}\"\n", opcode.0, name.len(), quoted(&name));
     }
     let mut body = Body { text: String::new(), values: 0, word };
-    let places = (0..SCRATCH_WORDS)
-        .map(|at| format!("inttoptr ({word} {} to ptr)", planner.scratch + at * u64::from(word.bytes())));
+    let places = (0..SCRATCH_WORDS).map(|at| {
+        format!(
+            "inttoptr ({word} {} to ptr)",
+            (planner.scratch << target.byte_pointer_shift()) + at * u64::from(word.bytes())
+        )
+    });
     places.clone().fold("%first".to_owned(), |value, place| {
         body.line(&format!("store volatile {word} {value}, ptr {place}"));
         body.value(&format!("add {word} {value}, %step"))

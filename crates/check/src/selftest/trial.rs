@@ -44,14 +44,17 @@ pub(super) struct Scratch {
     origin: u64,
     bytes: Vec<u8>,
     is_big_endian: bool,
+    word: target::Word,
     pub accesses: u32,
 }
 
 impl Scratch {
     /// The bytes of an access, least significant first.
     fn reach(&mut self, address: u64, size: u64) -> Result<Vec<&mut u8>, Stray> {
-        let (offset, earlier) = (address.wrapping_sub(self.origin) as usize, self.accesses);
+        let (offset, earlier) =
+            ((address.wrapping_sub(self.origin) as usize).saturating_mul(self.word.bytes() as usize), self.accesses);
         let bytes = self.bytes.get_mut(offset..offset.saturating_add(size as usize));
+        let size = self.word.count(size);
         let bytes = bytes.filter(|_| address.is_multiple_of(size)).ok_or(Stray::Access { address, size, earlier })?;
         self.accesses += 1;
         Ok(if self.is_big_endian { bytes.iter_mut().rev().collect() } else { bytes.iter_mut().collect() })
@@ -94,11 +97,17 @@ impl Planner<'_> {
             processor.set_register(*reg, &value(start, target.register_bits(*reg)));
         }
         let bytes = vec![0; (SCRATCH_WORDS * u64::from(bits / 8)) as usize];
-        let mut scratch = Scratch { origin: self.scratch, bytes, is_big_endian: target.is_big_endian, accesses: 0 };
+        let mut scratch = Scratch {
+            origin: self.scratch,
+            bytes,
+            is_big_endian: target.is_big_endian,
+            word: target.addressing.data_word,
+            accesses: 0,
+        };
         let first = value(&case.scratch.0, bits).low_u128() as u64;
         for index in 0..SCRATCH_WORDS {
             let word = Wide::from_words(bits, [first.wrapping_add(index.wrapping_mul(case.scratch.1))]);
-            scratch.store(self.scratch + index * u64::from(bits / 8), &word)?;
+            scratch.store(self.scratch + index * u64::from(target.pointer_words()), &word)?;
         }
         scratch.accesses = 0;
         let mut has_jumped = false;

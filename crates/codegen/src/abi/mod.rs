@@ -24,6 +24,7 @@ pub use self::calls::{call, runtime_call};
 pub use self::entry::{arguments, ret};
 pub use self::plan::KnownPlans;
 pub use self::stack::grow_stack;
+use crate::dag::words;
 use crate::dag::{Dag, Emit, Payload, Value, Values};
 use crate::function::{Address, Signature};
 
@@ -116,11 +117,13 @@ pub fn stack_pointer(out: &mut impl Emit, target: &Target) -> Value {
     let layout = &target.frame.layout;
     let own =
         out.node(Op::ReadRegister, out.dag().pointer, &[], Payload::register(layout.stack_pointer), ops::Flags::NONE);
+    let own = words::byte_pointer(out, own);
     out.offset(own, layout.stack_bias.into())
 }
 
 pub fn set_stack_pointer(out: &mut impl Emit, target: &Target, value: Value) {
     let value = out.offset(value, -i64::from(target.frame.layout.stack_bias));
+    let value = words::word_address(out, value);
     out.node(
         Op::WriteRegister,
         Vt::NONE,

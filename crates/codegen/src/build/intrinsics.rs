@@ -108,7 +108,7 @@ impl Builder<'_, '_> {
             Intrinsic::ReturnAddressSlot => self.return_address_slot()?,
             Intrinsic::ReadRegister => {
                 let register = self.reserved_register(arguments[0])?;
-                self.dag.node(Op::ReadRegister, self.dag.pointer, &[], Payload::register(register), Flags::NONE)
+                self.read_register(register)
             }
             _ => {
                 let values: [Value; 3] = self.values(arguments)?;
@@ -171,7 +171,7 @@ impl Builder<'_, '_> {
             Intrinsic::WriteRegister => {
                 let (register, value) = (self.reserved_register(arguments[0])?, self.value(arguments[1])?);
                 let value = self.dag.resize(value, self.dag.pointer, Extension::Zero);
-                self.dag.node(Op::WriteRegister, Vt::NONE, &[value], Payload::register(register), Flags::NONE);
+                self.write_register(register, value);
                 return Ok(());
             }
             _ => {}

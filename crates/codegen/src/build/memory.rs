@@ -31,7 +31,7 @@ impl Builder<'_, '_> {
     #[inline]
     pub(super) fn load(&mut self, inst: Inst, from: Operand, memory: Memory) -> Result<()> {
         let ty = self.body.instructions[inst].ty;
-        let address = self.pointer(from)?;
+        let address = self.accessed(from, memory.align_log2)?;
         let access = self.access(self.vt(ty), from.ty, memory);
         let leaves = match self.body.mask(inst).map(|mask| self.value(mask)).transpose()? {
             Some(mask) if !self.dag.vt(mask).is_vector() => {
@@ -69,7 +69,7 @@ impl Builder<'_, '_> {
     #[inline]
     pub(super) fn store(&mut self, inst: Inst, value: Operand, to: Operand, memory: Memory) -> Result<()> {
         let leaves = self.leaves(value)?;
-        let address = self.pointer(to)?;
+        let address = self.accessed(to, memory.align_log2)?;
         let access = self.access(self.vt(value.ty), to.ty, memory);
         match self.body.mask(inst).map(|mask| self.value(mask)).transpose()? {
             Some(mask) if !self.dag.vt(mask).is_vector() => {
@@ -144,8 +144,18 @@ impl Builder<'_, '_> {
             return self.copy_between_spaces([to, from], arguments);
         }
         match self.fixed_block(call, arguments, 2).filter(|&block| is_inline || self.is_short(block)) {
-            Some(block) if may_overlap => self.mover.shift(self.dag, to, from, block),
-            Some(block) => self.mover.copy(self.dag, to, from, block),
+            Some(block) => {
+                let align_log2 = block.align.ilog2() as u8;
+                let (to, from) = match self.dag.word_shift {
+                    0 => (to, from),
+                    _ => (self.accessed(arguments[0], align_log2)?, self.accessed(arguments[1], align_log2)?),
+                };
+                if may_overlap {
+                    self.mover.shift(self.dag, to, from, block)
+                } else {
+                    self.mover.copy(self.dag, to, from, block)
+                }
+            }
             None => {
                 let arguments = [(to, Extension::Any), (from, Extension::Any), self.length(arguments[2])?];
                 self.runtime(if may_overlap { "memmove" } else { "memcpy" }, &arguments, Vt::NONE)?;
@@ -161,7 +171,11 @@ impl Builder<'_, '_> {
         }
         let byte = self.value(arguments[1])?;
         match self.fixed_block(call, arguments, 1).filter(|&block| is_inline || self.is_short(block)) {
-            Some(block) => self.mover.fill(self.dag, to, byte, block),
+            Some(block) => {
+                let to =
+                    if self.dag.word_shift == 0 { to } else { self.accessed(arguments[0], block.align.ilog2() as u8)? };
+                self.mover.fill(self.dag, to, byte, block);
+            }
             None => {
                 let byte = self.dag.resize(byte, self.c_int(), Extension::Zero);
                 let arguments = [(to, Extension::Any), (byte, Extension::Sign), self.length(arguments[2])?];

@@ -36,6 +36,7 @@ mod switch;
 mod unoptimized;
 mod varargs;
 mod vectors;
+mod words;
 
 use base::{Diagnostic, IdxVec, Result, Slice};
 use ir::{Body, GlobalId, Inst, Module, Opcode, Operand, Scope, Traits, Type};
@@ -75,6 +76,8 @@ pub struct Scratch {
     survey: Survey,
     /// The addresses that an unoptimized function keeps in its frame.
     homes: FxHashMap<Inst, FrameObject>,
+    /// Where memory counts words, the addresses whose words are known.
+    places: FxHashMap<Inst, crate::dag::words::Place>,
 }
 
 struct Builder<'a, 's> {
@@ -105,6 +108,7 @@ pub fn run<'s>(
     dag: &mut Dag,
 ) -> std::result::Result<(), Failure> {
     let features = dag.info.features;
+    scratch.places.clear();
     let module = unit.module;
     let target = unit.target;
     let global = &module.globals[body.function];
@@ -200,6 +204,10 @@ impl Builder<'_, '_> {
         let operands = self.body.operands(inst);
         let value = match opcode {
             Opcode::Phi => return Ok(()),
+            Opcode::Address if self.dag.word_shift != 0 => {
+                self.note_place(inst, operands)?;
+                self.compute(opcode, flags, ty, operands)?
+            }
             Opcode::Load(memory) => return self.load(inst, operands[0], memory),
             Opcode::Store(memory) => return self.store(inst, operands[0], operands[1], memory),
             Opcode::Alloca { element, align_log2 } => self.alloca(inst, element, 1 << align_log2)?,

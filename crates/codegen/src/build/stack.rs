@@ -105,16 +105,13 @@ impl Builder<'_, '_> {
         }
         self.dag.info.frame.frame_pointer = FramePointer::Always;
         let link = if layout.frame_pointer_is_at_top { -2 * word } else { 0 };
-        let mut frame = self.dag.node(
-            Op::ReadRegister,
-            self.dag.pointer,
-            &[],
-            Payload::register(layout.frame_pointer),
-            Flags::NONE,
-        );
-        for offset in std::iter::repeat_n(link, depth as usize).chain(wants_return.then_some(link + word)) {
+        let mut frame = self.read_register(layout.frame_pointer);
+        // A saved frame pointer is the CPU's own address of data, and a return address one of code.
+        let links = std::iter::repeat_n((link, self.dag.word_shift), depth as usize);
+        for (offset, shift) in links.chain(wants_return.then_some((link + word, 0))) {
             let slot = self.dag.offset(frame, offset);
-            frame = self.dag.load(self.dag.pointer, slot, self.word());
+            let saved = self.dag.load(self.dag.pointer, slot, self.word());
+            frame = self.dag.with(Op::Shl, saved, shift.into());
         }
         let stripped = wants_return.then(|| self.declared("llvm.returnaddress#strip", self.dag.pointer, &[frame]));
         Ok(stripped.flatten().unwrap_or(frame))

@@ -15,7 +15,7 @@ pub(super) type Key = (Op, Vt, Payload, i64);
 
 impl Dag {
     #[inline]
-    fn leaf(&mut self, op: Op, vt: Vt, payload: Payload, number: i64) -> Value {
+    pub(super) fn leaf(&mut self, op: Op, vt: Vt, payload: Payload, number: i64) -> Value {
         *self
             .leaves
             .entry((op, vt, payload, number))

@@ -89,7 +89,7 @@ fn with_constant(out: &mut impl Emit, op: Op, left: Value, right: i64) -> Option
             let reach = out.dag().tuning.symbol_offset_reach.into();
             let offset = node.number().checked_add(right).filter(|offset| offset.unsigned_abs() < reach)?;
             let address = node.address();
-            out.dag().info.addresses[address].is_local.then(|| out.dag_mut().global_address(address, offset))
+            out.dag().info.addresses[address].is_local.then(|| out.dag_mut().with_symbol_offset(left, offset))
         }
         _ => None,
     }

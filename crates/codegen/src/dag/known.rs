@@ -52,6 +52,10 @@ impl Dag {
         all & match node.op {
             Op::Constant | Op::ConstantSplat => !node.number() as u64,
             Op::ConstantVector => !self.words(value).iter().fold(0, |any, &lane| any | lane as u64),
+            Op::FrameIndex if node.flags.has(ops::Flags::COUNTS_WORDS) => {
+                (self.info.objects[node.frame_object()].align - 1) >> self.word_shift
+            }
+            Op::BytePointer => low_mask(self.word_shift),
             Op::FrameIndex => self.info.objects[node.frame_object()].align - 1,
             Op::And => of(0) | of(1),
             Op::Or | Op::Xor => both(0, 1),

@@ -22,6 +22,7 @@ mod print;
 mod use_counts;
 mod verify;
 pub mod versions;
+pub mod words;
 
 use std::ops::{Index, IndexMut};
 
@@ -101,6 +102,8 @@ pub struct Dag {
     pub values: Vec<Value>,
     /// For a floating node that no pattern selects, the floating nodes that compute it.
     pub alternatives: FxHashMap<Value, Value>,
+    /// How far to the left a pointer has the address of its word; see [`words`].
+    pub word_shift: u32,
     /// For a `BuildPair` whose halves are those of an operation on pairs, that operation. It is not listed, but a
     /// pattern may take it in as part of an address.
     pub wholes: FxHashMap<Value, Value>,
@@ -130,6 +133,7 @@ impl Dag {
         self.edge_pool.clear();
         self.values.clear();
         self.alternatives.clear();
+        self.word_shift = target.byte_pointer_shift();
         self.wholes.clear();
         self.needed_lanes.clear();
         self.accesses.clear();

@@ -481,6 +481,7 @@ impl Finder<'_, '_> {
         let node = &dag[value];
         match node.op {
             _ if dag.is_constant(value) && !node.vt.is_vector() => self.steps.push(Step::Signed(node.number())),
+            Op::FrameIndex | Op::GlobalAddress if node.flags.has(ops::Flags::COUNTS_WORDS) => return None,
             Op::FrameIndex => self.push_object(node.frame_object()).map(|()| self.steps.add(node.number()))?,
             Op::GlobalAddress => {
                 let Referent::Symbol(symbol) = input.info.addresses[node.address()].referent else { return None };

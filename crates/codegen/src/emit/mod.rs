@@ -178,7 +178,8 @@ impl<'a, 's> Emitter<'a, 's> {
         let layout = &self.target.frame.layout;
         let is_small = self.info.features.has(self.target.features.opt_size);
         let usual = if is_small { layout.min_function_alignment } else { layout.function_alignment };
-        let align = self.info.align.unwrap_or(1).max(usual.into());
+        let align =
+            self.info.align.map_or(1, |align| align * self.target.addressing.code_word.bytes()).max(usual.into());
         match &self.info.hardening.entry {
             Some(entry) => self.before_symbol(entry, align)?,
             None => self.align(align)?,
@@ -201,6 +202,7 @@ impl<'a, 's> Emitter<'a, 's> {
         let end = self.stream.label();
         self.directive(Directive::Label(end))?;
         self.directive(Directive::Size(symbol, Value::difference(end, symbol)))?;
+        self.check_byte_pointers(symbol)?;
         self.cfi(Cfi::EndProc)
     }
 
@@ -485,10 +487,9 @@ impl<'a, 's> Emitter<'a, 's> {
     }
 
     fn align(&mut self, bytes: u64) -> Outcome {
-        if bytes <= 1 {
-            Ok(())
-        } else {
-            self.directive(Directive::Align { log2: bytes.ilog2() as u8, fill: None, max_skip: None })
+        match self.stream.word().count(bytes) {
+            ..=1 => Ok(()),
+            count => self.directive(Directive::Align { log2: count.ilog2() as u8, fill: None, max_skip: None }),
         }
     }
 

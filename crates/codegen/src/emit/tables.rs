@@ -1,6 +1,7 @@
 //! The data that goes with a function: its constants and jump tables.
 
 use mc::{Directive, Section, Symbol, Value};
+use target::object::ObjectFormat;
 
 use super::Emitter;
 use crate::function::Outcome;
@@ -22,6 +23,15 @@ impl Emitter<'_, '_> {
             self.directive(Directive::Bytes(constant.bytes.of(&info.bytes)))?;
         }
         Ok(())
+    }
+
+    /// Has the linker check that the symbols which the function points to lie where byte pointers reach.
+    pub(super) fn check_byte_pointers(&mut self, function: Symbol) -> Outcome {
+        self.function.info.byte_pointers.iter().try_for_each(|&symbol| {
+            let kind = self.target.object.relocation_named(ObjectFormat::BYTE_POINTER_CHECK);
+            let kind = kind.expect("a target with byte pointers has it");
+            self.directive(Directive::Relocation { place: function.into(), kind, value: symbol.into() })
+        })
     }
 
     pub(super) fn jump_tables(&mut self) -> Outcome {

@@ -57,10 +57,11 @@ impl Emitter<'_, '_> {
         let Some(number) = self.target.registers.list.get(reg).and_then(|register| register.dwarf) else {
             return Ok(());
         };
+        let shift = self.writer.word_shift;
         match rule {
             Unwind::Saved(_, offset) => {
                 self.described.has_saves = Some(true);
-                self.cfi(Cfi::Offset(number, offset))
+                self.cfi(Cfi::Offset(number, offset >> shift))
             }
             Unwind::Restored(_) => {
                 self.described.has_saves = None;
@@ -69,9 +70,9 @@ impl Emitter<'_, '_> {
             Unwind::Signed(_) => Ok(()),
             Unwind::Top(_, offset) => match std::mem::replace(&mut self.described.top, (reg, offset)) {
                 known if known == (reg, offset) => Ok(()),
-                (known, _) if known == reg => self.cfi(Cfi::DefCfaOffset(offset)),
+                (known, _) if known == reg => self.cfi(Cfi::DefCfaOffset(offset >> shift)),
                 (_, known) if known == offset => self.cfi(Cfi::DefCfaRegister(number)),
-                _ => self.cfi(Cfi::DefCfa(number, offset)),
+                _ => self.cfi(Cfi::DefCfa(number, offset >> shift)),
             },
         }
     }

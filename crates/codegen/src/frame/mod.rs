@@ -271,7 +271,7 @@ impl Frame {
                 Placement::Local => self.tenants.push(Tenant {
                     owner: Owner::Object(id),
                     size: object.size,
-                    align: object.align.max(1),
+                    align: object.align.max(1 << input.target.byte_pointer_shift()),
                     uses: self.object_uses[id],
                     exposure: info.frame.exposure(id),
                 }),

@@ -8,7 +8,7 @@ use target::frame::{Purpose, Sequence, Source, Step};
 use super::prologue::Steps;
 use crate::function::Outcome;
 use crate::function::frame::Probes;
-use crate::lir::{Link, Operand};
+use crate::lir::Link;
 
 /// Up to this many touches are written out although the description has a loop, and up to that many if it has none.
 const FEW_TOUCHES: i64 = 4;
@@ -86,7 +86,7 @@ impl Steps<'_, '_> {
     /// Returns whether a routine has touched the stack down to `depth`.
     fn call_probe(&mut self, probes: Probes, depth: i64) -> Outcome<bool> {
         let Some(routine) = probes.routine.some().filter(|_| self.is_anchored) else { return Ok(false) };
-        let parameters = [Link::Address(routine).into(), Operand::Imm(depth - self.depth)];
+        let parameters = [Link::Address(routine).into(), self.writer.distance(depth - self.depth)];
         if !self.writer.attempt(Purpose::CallStackProbe, &parameters)? {
             return Err(self.writer.lacks("`CallStackProbe`, so `probe-stack` can only be `inline-asm`"));
         }
@@ -112,7 +112,7 @@ impl Steps<'_, '_> {
         self.touch()?;
         while (1..=probes.interval).contains(&step) {
             let distance = (depth - self.depth) / step * step;
-            if self.writer.attempt(Purpose::ProbeStack, &[Operand::Imm(-distance), Operand::Imm(-step)])? {
+            if self.writer.attempt(Purpose::ProbeStack, &[-distance, -step].map(|bytes| self.writer.distance(bytes)))? {
                 self.depth += distance;
                 self.touched = self.depth;
                 self.note_depth();

@@ -286,7 +286,7 @@ impl Steps<'_, '_> {
         for saved in &frame.saved[frame.pushed..] {
             let mut length = |offset| -> Outcome<Option<usize>> {
                 let mark = self.writer.mark();
-                let parameters = [Operand::Reg(saved.reg), Operand::Reg(pointer), Operand::Imm(offset)];
+                let parameters = [Operand::Reg(saved.reg), Operand::Reg(pointer), self.writer.distance(offset)];
                 let fits = self.writer.attempt_sized(Purpose::Spill, saved.size, &parameters)?;
                 let length = self.writer.listing.items.len() - mark.items;
                 self.writer.go_back(mark);
@@ -316,7 +316,7 @@ impl Steps<'_, '_> {
         }
         if let Some(align) = frame.realignment {
             self.probe_gap(align as i64)?;
-            if !self.writer.attempt(Purpose::AlignStack, &[Operand::Imm(-(align as i64))])? {
+            if !self.writer.attempt(Purpose::AlignStack, &[self.writer.distance(-(align as i64))])? {
                 return Err(self
                     .writer
                     .lacks(format_args!("`AlignStack` for a frame that is aligned to {align} bytes")));

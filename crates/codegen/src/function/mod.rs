@@ -156,6 +156,8 @@ pub struct FunctionInfo {
     pub block_symbols: Vec<(Block, Symbol)>,
     /// The symbols of such blocks that cannot be reached.
     pub lost_symbols: Vec<Symbol>,
+    /// Where memory counts words, the variables that its code makes byte pointers to.
+    pub byte_pointers: Vec<Symbol>,
     /// What it must preserve, in the order of saving. It is known once the frame's pointers are chosen.
     pub preserved: Vec<Reg>,
     pub addresses: IdxVec<AddressId, Address>,
@@ -188,6 +190,7 @@ impl FunctionInfo {
         self.exceptions = Exceptions::default();
         self.block_symbols.clear();
         self.lost_symbols.clear();
+        self.byte_pointers.clear();
         self.addresses.clear();
         self.objects.clear();
         self.pool.clear();

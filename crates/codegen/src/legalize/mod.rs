@@ -36,6 +36,7 @@ mod scalable;
 mod stack;
 mod types;
 mod vector;
+mod words;
 
 use smallvec::SmallVec;
 

@@ -16,6 +16,12 @@ pub struct Displacement {
 }
 
 impl Writer<'_> {
+    /// The operand for a distance in the frame. Those count bytes, and instructions count addresses.
+    #[inline]
+    pub fn distance(&self, bytes: i64) -> Operand {
+        Operand::Imm(bytes >> self.word_shift)
+    }
+
     pub fn copy(&mut self, to: Reg, from: Reg, size: u32) -> Outcome {
         if self.attempt_sized(Purpose::Copy, size, &[Operand::Reg(to), Operand::Reg(from)])? {
             return Ok(());
@@ -47,7 +53,7 @@ impl Writer<'_> {
 
     /// A pair goes half by half, unless it has a sequence of its own.
     fn attempt_access(&mut self, purpose: Purpose, reg: Reg, size: u32, (base, offset): (Reg, i64)) -> Outcome<bool> {
-        if self.attempt_sized(purpose, size, &[Operand::Reg(reg), Operand::Reg(base), Operand::Imm(offset)])? {
+        if self.attempt_sized(purpose, size, &[Operand::Reg(reg), Operand::Reg(base), self.distance(offset)])? {
             return Ok(true);
         }
         let Some([mut first, mut second]) = self.target.registers.halves(reg).filter(|_| size > 1) else {

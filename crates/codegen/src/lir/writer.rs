@@ -47,6 +47,8 @@ pub struct Writer<'a> {
     spare: Reg,
     pub used_scratch: bool,
     nesting: u8,
+    /// How far to the left of an address a distance in bytes is.
+    pub word_shift: u32,
     /// Whether the last instruction may skip the next.
     skips: bool,
     /// Set it to `None` where control may come from elsewhere.
@@ -71,6 +73,7 @@ impl<'a> Writer<'a> {
             spare: scratch,
             used_scratch: false,
             nesting: 0,
+            word_shift: target.byte_pointer_shift(),
             skips: false,
             displacement: None,
         }
@@ -304,6 +307,8 @@ impl<'a> Writer<'a> {
     }
 
     pub fn add_immediate(&mut self, to: Reg, from: Reg, amount: i64) -> Outcome {
+        // An argument that fills only part of a word is reached through that word.
+        let amount = amount >> self.word_shift << self.word_shift;
         if amount == 0 {
             return if to == from { Ok(()) } else { self.copy(to, from, self.target.pointer_bits / 8) };
         }
@@ -335,9 +340,10 @@ impl<'a> Writer<'a> {
         }
         let mut step = amount;
         while step != 0
-            && !self.attempt(Purpose::AddImmediate, &[Operand::Reg(to), Operand::Reg(from), Operand::Imm(step)])?
+            && !self.attempt(Purpose::AddImmediate, &[Operand::Reg(to), Operand::Reg(from), self.distance(step)])?
         {
-            step = step.signum() * ((step.unsigned_abs().next_power_of_two() / 2) as i64);
+            let half = (step.unsigned_abs().next_power_of_two() / 2) as i64;
+            step = step.signum() * (half >> self.word_shift << self.word_shift);
         }
         self.scratch = usual;
         if step == 0 || amount / step > MOST_ADDITIONS {
@@ -351,7 +357,7 @@ impl<'a> Writer<'a> {
         let Some(pointer) = self.target.frame.layout.stack_pointer.some() else {
             return Err(self.lacks("`FrameLayout`, which this function needs"));
         };
-        if self.attempt(Purpose::AdjustStack, &[Operand::Imm(amount)])? {
+        if self.attempt(Purpose::AdjustStack, &[self.distance(amount)])? {
             return Ok(amount);
         }
         self.add_part(pointer, pointer, amount)

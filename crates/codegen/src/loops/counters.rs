@@ -134,7 +134,7 @@ impl Loop<'_> {
         for (_, line) in &mut found {
             if let node @ crate::dag::Node { op: Op::GlobalAddress, .. } = self.dag[line.base] {
                 (line.base, line.offset) =
-                    (self.dag.global_address(node.address(), 0), line.offset.wrapping_add(node.number()));
+                    (self.dag.with_symbol_offset(line.base, 0), line.offset.wrapping_add(node.number()));
             }
         }
         let key = |line: &Line| (line.counter, line.scale, line.base);

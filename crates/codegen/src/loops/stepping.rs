@@ -96,7 +96,7 @@ impl Stepper<'_> {
         let mut run = SmallVec::new();
         let mut reached = end;
         for &(position, access, offset) in traffic.accesses.iter().rev() {
-            let size = i64::from(self.dag.access(access).memory.bytes());
+            let size = i64::from(self.dag.access(access).memory.bytes()) >> self.dag.word_shift;
             let (is_next, before) =
                 if end > 0 { (offset + size == reached, offset) } else { (offset == reached, offset + size) };
             if reached != 0 && is_next && self.stepping_op(access, end).is_some() {

@@ -83,11 +83,8 @@ impl Context<'_, '_> {
             (&Definition::Alias(ty, target), _) => {
                 let is_function = self.globals.addresses[id].is_function;
                 self.declare(stream, id, Some(if is_function { SymbolType::Function } else { SymbolType::Object }))?;
-                stream.directive(Directive::Assign(
-                    symbol,
-                    self.link_time_value(target)?.modified(target::Modifier::NONE),
-                ))?;
-                let size = Value::constant(self.module.scope().size(ty) as i64);
+                stream.directive(Directive::Assign(symbol, self.aliased(target)?))?;
+                let size = Value::constant(self.target.addressing.data_word.count(self.module.scope().size(ty)) as i64);
                 if is_function { Ok(()) } else { stream.directive(Directive::Size(symbol, size)) }
             }
             (&Definition::Ifunc(resolver), _) => {
@@ -98,6 +95,17 @@ impl Context<'_, '_> {
         }
     }
 
+    /// What the symbol of an alias stands for, which is an address of the CPU.
+    fn aliased(&self, operand: Operand) -> Result<Value> {
+        let value = self.link_time_value(operand)?;
+        let is_scaled = value.modifier.some().is_some_and(|it| it == self.target.object.byte_pointer);
+        let shift = if is_scaled { self.target.byte_pointer_shift() } else { 0 };
+        if value.addend.trailing_zeros() < shift {
+            return Err(Diagnostic::error("memory counts words, so an alias cannot start within one"));
+        }
+        Ok(Value { addend: value.addend >> shift, ..value.modified(target::Modifier::NONE) })
+    }
+
     fn variable(&self, stream: &mut Stream<'_>, id: GlobalId, variable: Variable, initializer: Operand) -> Result<()> {
         let global = &self.module.globals[id];
         let symbol = self.globals.symbol[id];
@@ -106,14 +114,15 @@ impl Context<'_, '_> {
         let log2 = self.globals.addresses[id].align_log2;
         self.declare(stream, id, Some(SymbolType::Object))?;
         if global.linkage == Linkage::Common && global.thread_local.is_none() {
-            return stream.directive(Directive::Common { symbol, size: size.max(1), alignment: 1 << log2 });
+            let [size, alignment] = [size.max(1), 1 << log2].map(|bytes| self.target.addressing.data_word.count(bytes));
+            return stream.directive(Directive::Common { symbol, size, alignment });
         }
         let section = self.variable_section(id, variable, initializer);
         stream.directive(Directive::Section(&section))?;
-        stream.directive(Directive::Align { log2, fill: None, max_skip: None })?;
+        stream.align_bytes(1 << log2)?;
         stream.directive(Directive::Label(symbol))?;
         Writer::write(self, stream, initializer)?;
-        stream.directive(Directive::Size(symbol, Value::constant(size as i64)))
+        stream.directive(Directive::Size(symbol, Value::constant(stream.word().count(size) as i64)))
     }
 
     fn pointer(
@@ -126,7 +135,7 @@ impl Context<'_, '_> {
         let size = self.target.pointer_bits.div_ceil(8) as u8;
         let log2 = self.module.scope().align(ir::Type::PTR).trailing_zeros() as u8;
         stream.directive(Directive::Section(section))?;
-        stream.directive(Directive::Align { log2, fill: None, max_skip: None })?;
+        stream.align_bytes(1 << log2)?;
         label.into_iter().try_for_each(|label| stream.directive(Directive::Label(label)))?;
         stream.directive(Directive::Data { size, value })
     }

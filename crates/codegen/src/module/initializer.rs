@@ -63,8 +63,9 @@ impl Context<'_, '_> {
         if let Some((global, offset)) = scope.address(operand) {
             let is_label = matches!(self.module.globals[global].definition, Definition::Label(_));
             let is_code = is_label || self.globals.addresses[global].is_code();
+            let object = &self.target.object;
             let (modifier, offset) =
-                if is_code { self.target.object.for_code(Modifier::NONE, offset) } else { (Modifier::NONE, offset) };
+                if is_code { object.for_code(Modifier::NONE, offset) } else { (object.byte_pointer, offset) };
             return Ok(Value::from(self.globals.symbol[global]).plus(offset).modified(modifier));
         }
         let Some(Constant::Expression(opcode, _, operands)) = scope.stored(operand) else {
@@ -89,6 +90,14 @@ impl Context<'_, '_> {
             (Opcode::Cast(Cast::Plain(Op::SignExtend)), Some(_)) => Some(values[0]),
             (Opcode::Arithmetic(op), Some(numbers)) => ops::evaluate(op, to, numbers).map(Value::constant),
             _ if is_move => Some(values[0]),
+            // The addend of a byte pointer counts bytes.
+            (Opcode::Arithmetic(Op::Add | Op::Sub) | Opcode::Address, _)
+                if let [pointer, offset] = values[..]
+                    && pointer.modifier.some() == Some(self.target.object.byte_pointer) =>
+            {
+                let sign = if opcode == Opcode::Arithmetic(Op::Sub) { -1 } else { 1 };
+                offset.as_constant().map(|offset| pointer.plus(offset.wrapping_mul(sign)))
+            }
             (Opcode::Arithmetic(op @ (Op::Add | Op::Sub)), _) => sum(values[0], values[1], op == Op::Sub),
             (Opcode::Address, _) if values.len() == 2 => sum(values[0], values[1], false),
             _ => None,
@@ -130,8 +139,17 @@ impl<'w, 'a, 's, 't> Writer<'w, 'a, 's, 't> {
             self.bytes.resize(self.bytes.len() + count as usize, 0);
             return Ok(());
         }
-        self.flush()?;
-        self.stream.directive(Directive::Fill { count: Value::constant(count as i64), byte: 0 })
+        // A fill counts addresses, so the zeros that share a word with something else are written out.
+        let word = self.stream.word();
+        let before = (offset - count).next_multiple_of(word.bytes()).min(offset) - (offset - count);
+        let (whole, after) = (word.address_of(count - before), (count - before) % word.bytes());
+        self.bytes.resize(self.bytes.len() + before as usize, 0);
+        if whole > 0 {
+            self.flush()?;
+            self.stream.directive(Directive::Fill { count: Value::constant(whole as i64), byte: 0 })?;
+        }
+        self.bytes.resize(self.bytes.len() + after as usize, 0);
+        Ok(())
     }
 
     /// `bytes` come least significant first if they are those of a number.

@@ -147,6 +147,7 @@ pub fn default_layout(target: &Target) -> DataLayout {
 
 /// Fails if the module states a layout that is not the target's.
 fn check_layout(module: &Module<'_>, target: &Target) -> Result<()> {
+    target.check_compilable()?;
     let Some((layout, at)) = &module.header.layout else { return Ok(()) };
     let stated = (layout.pointer_bits(), layout.big_endian);
     let wanted = (target.pointer_bits, target.is_big_endian);

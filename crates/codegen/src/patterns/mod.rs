@@ -108,7 +108,10 @@ impl<'t> Rules<'t> {
         };
         let is_paired = self.is_legal(half)
             && (carries(half) || has(Op::Add, half) && !has(Op::Add, word))
-            && registers[self.class_of(word)].order.iter().all(is_pair);
+            && registers[self.class_of(word)]
+                .order
+                .iter()
+                .all(|reg| is_pair(reg) || *reg == self.target.frame.layout.stack_pointer);
         let alu = if is_paired { half } else { word };
         let room = registers[self.class_of(alu)].order.len().saturating_sub(SPARE_REGISTERS) / 2;
         self.longest_chain = if carries(alu) { room.clamp(2, LONGEST_CHAIN) as u32 } else { 0 };

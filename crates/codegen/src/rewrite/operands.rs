@@ -61,7 +61,9 @@ impl Rewriter<'_, '_> {
                     (base, frame_offset) = self.frame.object(self.input, object);
                     Some(Operand::Reg(base))
                 }
-                mir::Operand::Imm(value) => Some(Operand::Imm(value.wrapping_add(std::mem::take(&mut frame_offset)))),
+                mir::Operand::Imm(value) => {
+                    Some(Operand::Imm(value.wrapping_add(std::mem::take(&mut frame_offset) >> self.writer.word_shift)))
+                }
                 mir::Operand::Virtual(_) => unreachable!("the operands of assembly are in registers"),
                 ref other => self.plain_operand(other),
             };
@@ -157,7 +159,9 @@ impl Rewriter<'_, '_> {
     fn write_displaced(&mut self, opcode: Opcode, operands: &Operands, position: usize, offset: i64) -> Outcome<bool> {
         let target = self.input.target;
         let [Operand::Reg(base), Operand::Imm(own), ..] = operands[position..] else { return Ok(false) };
-        let fitted = |offset| fit(target, opcode, position + 1, Operand::Imm(offset));
+        let shift = self.writer.word_shift;
+        let (own, fitted) =
+            (own << shift, |offset: i64| fit(target, opcode, position + 1, Operand::Imm(offset >> shift)));
         if !self.writer.must_displace(base) || fitted(offset.wrapping_add(own)).is_some() {
             return Ok(false);
         }
@@ -199,8 +203,9 @@ impl Rewriter<'_, '_> {
         let base = base.some().ok_or_else(|| self.writer.lacks("`FrameLayout`, which this function needs"))?;
         let near = fit(target, opcode, position, operands[position]);
         if let Some(&Operand::Imm(own)) = operands.get(position + 1) {
-            offset = offset.wrapping_add(own);
-            if let (Some(base), Some(offset)) = (near, fit(target, opcode, position + 1, Operand::Imm(offset))) {
+            offset = offset.wrapping_add(own << self.writer.word_shift);
+            if let (Some(base), Some(offset)) = (near, fit(target, opcode, position + 1, self.writer.distance(offset)))
+            {
                 (operands[position], operands[position + 1]) = (base, offset);
                 return Ok(());
             }

@@ -42,7 +42,12 @@ pub(super) fn read_image(path: &Path, target: &Target, origin: Option<u64>) -> R
         return Object::from_elf(&file, target);
     }
     let address = origin.unwrap_or_else(|| target.system.code_origin());
-    let (size, bytes) = (file.bytes.len() as u64, file.bytes);
+    let (word, length) = (target.addressing.code_word, file.bytes.len() as u64);
+    if !length.is_multiple_of(word.bytes()) {
+        let (name, bytes) = (path.display(), word.bytes());
+        return Err(Diagnostic::error(format!("{name} has {length} bytes, but each word of an image takes {bytes}")));
+    }
+    let (size, bytes) = (word.count(length), file.bytes);
     let code = Contents { address, load_address: address, size, bytes, ..Contents::new(Section::TEXT) };
     Ok(Object { sections: vec![code], entry: Some(address), ..Object::default() })
 }

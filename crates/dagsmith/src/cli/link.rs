@@ -79,7 +79,7 @@ pub(super) struct Link {
 pub(super) struct ImageOptions {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// The width of a word, in the formats that list words [default: that of a pointer]
+    /// The width of a word, in the formats that list words [default: that of a pointer, or of what an address holds]
     #[arg(long, value_name = "BITS", value_parser = word_bits)]
     word_bits: Option<u32>,
     /// The byte in the gaps of an image [default: 0]
@@ -91,10 +91,7 @@ pub(super) struct ImageOptions {
 }
 
 fn word_bits(text: &str) -> std::result::Result<u32, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|bits| (8..=64).contains(bits) && bits % 8 == 0)
-        .ok_or("it must be a multiple of 8, up to 64")
+    text.parse().ok().filter(|bits| (8..=64).contains(bits)).ok_or("it must be a number from 8 to 64")
 }
 
 fn byte(text: &str) -> std::result::Result<u8, String> {
@@ -181,8 +178,19 @@ impl ImageOptions {
             Format::Logisim => ImageFormat::Logisim,
             Format::C => ImageFormat::CArray,
         };
-        self.image(linked, target, is_scripted)?
-            .write(format, self.word_bits.unwrap_or(target.pointer_bits) as usize / 8)
+        let image = self.image(linked, target, is_scripted)?;
+        let word = image.word;
+        let bits =
+            self.word_bits.unwrap_or(if word.is_byte() { 8 * u32::from(target.pointer_bytes()) } else { word.bits });
+        match () {
+            () if word.is_whole_bytes() && bits % 8 != 0 => {
+                Err(Diagnostic::error("`--word-bits` must be a multiple of 8"))
+            }
+            () if !word.is_whole_bytes() && bits != word.bits => {
+                Err(Diagnostic::error(format!("the memory has {}, so `--word-bits` must be that", word.describe())))
+            }
+            () => image.write(format, bits.div_ceil(8) as usize),
+        }
     }
 
     fn image<'a>(&self, linked: &'a Linked, target: &Target, is_scripted: bool) -> Result<Image<'a>> {
@@ -207,6 +215,12 @@ impl ImageOptions {
             None => memories().find(|memory| memory.has_code).map(|memory| memory.origin),
         };
         let (filler, entry) = (self.fill.unwrap_or(0), linked.executable.entry.unwrap_or(0));
-        Ok(Image { origin: origin.unwrap_or(0), sections, filler, entry, is_big_endian: target.is_big_endian })
+        let unused = only.map_or(target.addressing.code_word, |index| target.word_in(&linked.memories[index].0));
+        let word = sections.first().map_or(unused, |it| it.section.word(target));
+        if sections.iter().any(|it| it.section.word(target) != word) {
+            return Err(Diagnostic::error("code and data have words of different widths, which one image cannot hold")
+                .note("`--only` writes one memory at a time"));
+        }
+        Ok(Image { origin: origin.unwrap_or(0), sections, filler, entry, is_big_endian: target.is_big_endian, word })
     }
 }

@@ -52,10 +52,40 @@ fn list() -> Result<()> {
 
 /// Write NAME.td: a small CPU that already runs C, to change into your own
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  dagsmith target new mycpu")]
+#[command(after_help = "Examples:\n  dagsmith target new mycpu\n  dagsmith target new mycpu --like accumulator")]
 pub(super) struct New {
     /// Letters, digits, `-` and `_`
     name: String,
+    /// The kind of CPU to start from
+    #[arg(long, value_enum, default_value_t, value_name = "KIND")]
+    like: Start,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Start {
+    /// Sixteen registers of 32 bits, and no flags
+    #[default]
+    #[value(name = "32-bit")]
+    Wide,
+    /// Registers of 8 bits, pairs of them for addresses, and a carry
+    #[value(name = "8-bit", alias = "8bit")]
+    Narrow,
+    /// One accumulator of 8 bits, and cells of memory as further registers
+    Accumulator,
+    /// 16 bits at each address
+    #[value(aliases = ["word", "words"])]
+    WordAddressed,
+}
+
+impl Start {
+    fn template(self) -> &'static str {
+        match self {
+            Self::Wide => "new",
+            Self::Narrow => "8-bit",
+            Self::Accumulator => "accumulator",
+            Self::WordAddressed => "word-addressed",
+        }
+    }
 }
 
 impl New {
@@ -69,7 +99,7 @@ impl New {
         if path.exists() {
             return Err(Diagnostic::error(format!("{} already exists", path.display())));
         }
-        files::write(&path, targets::starter(name)?.as_bytes())?;
+        files::write(&path, targets::starter(self.like.template(), name)?.as_bytes())?;
         files::print(|out| writeln!(out, "wrote {name}.td; its first lines say how to run C on it"))
     }
 }

@@ -230,7 +230,7 @@ fn what_would_never_run_is_refused() {
 
 #[test]
 fn a_program_counter_may_count_words() {
-    let description = crate::variants::description("word-addressed").unwrap();
+    let description = crate::variants::description("word-counter").unwrap();
     let place = Place::with(&[("cpu.td", &description), ("far.s", ".globl _start\n_start: jmpf end\nend: trap")]);
     place.ok("asm far.s --target cpu.td -o far.o");
     assert_eq!(place.ok("link far.o --target cpu.td --format readmemh -o -"), "e400\n0002\n0000\n");

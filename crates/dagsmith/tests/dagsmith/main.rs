@@ -49,6 +49,8 @@ mod simulator;
 #[path = "../files/variants.rs"]
 mod variants;
 mod vocabulary;
+#[cfg(target_os = "linux")]
+mod words;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -177,13 +177,16 @@ fn simulate(case: &Case, name: &str, flags: &str) -> Result<String, Failed> {
     output_of(run.arg("--target").arg(description(case, name)?).args(modules(case)))
 }
 
-/// `m16` or a variant of it, `new` for what `target new` writes, or a description in `examples/`.
+/// `m16` or a variant of it, `new` or a kind of CPU for what `target new` writes, or a description in `examples/`.
 fn description(case: &Case, name: &str) -> Result<PathBuf, Failed> {
     let file = case.file(&format!("{name}.td"));
     match (name, variants::description(name)) {
         ("m16", _) => return Ok(name.into()),
         _ if file.exists() => {}
         ("new", _) => drop(finish(dagsmith("target new new").current_dir(case.scratch.path()), 0)?),
+        ("8-bit" | "accumulator" | "word-addressed", _) => {
+            finish(dagsmith(&format!("target new {name} --like {name}")).current_dir(case.scratch.path()), 0)?;
+        }
         (_, Some(text)) => std::fs::write(&file, text)?,
         _ => return Ok(format!("examples/{name}.td").into()),
     }

@@ -23,7 +23,7 @@ const HARVARD: Edits =
     &[("def : Memory<0x0000, 0xFF00>;", "def : ROM<0, 0x10000> { let hasData = false; } def : RAM<0, 0x4000>;")];
 
 /// The program counter counts words.
-const WORD_ADDRESSED: Edits = &[
+const WORD_COUNTER: Edits = &[
     ("def address : UImm<i16, 16>;", "def address : UImm<i16, 16>; def codeAddress : UImm<i16, 17, 1>;"),
     ("(ins address:$label)", "(ins codeAddress:$label)"),
     ("bits<16> label;\n  bits<32> Inst = {label,", "bits<17> label;\n  bits<32> Inst = {label{16-1},"),
@@ -35,7 +35,7 @@ pub fn description(name: &str) -> Option<String> {
         "big-endian" => (BIG_ENDIAN, ""),
         "delay-slots" => (DELAY_SLOTS, "def : NoOperation<[(MOV R0, R0)]>;"),
         "harvard" => (HARVARD, ""),
-        "word-addressed" => (WORD_ADDRESSED, ""),
+        "word-counter" => (WORD_COUNTER, ""),
         _ => return None,
     };
     let edit = |text: String, (old, new): &(&str, &str)| {

@@ -47,6 +47,11 @@ pub fn serve(
     output: impl Write,
     report: &dyn Fn(&Diagnostic),
 ) -> Result<Option<Halt>> {
+    let words = &session.target.addressing;
+    if !words.data_word.is_byte() || !words.code_word.is_byte() {
+        let error = Diagnostic::error("gdb takes addresses for those of bytes, and this CPU's count words");
+        return Err(error.note("`--debug` has a prompt with the usual commands of gdb"));
+    }
     let (mut stub, bytes) = (Stub::new(session), listen(input));
     let mut state = GdbStub::new(Output(BufWriter::new(output))).run_state_machine(&mut stub);
     loop {

@@ -53,7 +53,7 @@ impl<'a> Info<'a> {
             Ok::<_, std::convert::Infallible>(EndianSlice::new(section.map_or(&[], |it| &it.bytes), endian))
         });
         let (units, nodes, functions, lines) = Default::default();
-        let pointer_bytes = target.pointer_bits.div_ceil(8).into();
+        let pointer_bytes = target.pointer_bytes().into();
         let mut info = Self { dwarf, units, nodes, functions, lines, pointer_bytes, damage: None };
         info.damage = info.read_units(symbols).err();
         info.lines.sort();

@@ -89,7 +89,7 @@ impl Prompt<'_, '_, '_> {
     pub(super) fn set(&mut self, rest: &str) -> Result<()> {
         let text = ["var ", "variable "].into_iter().find_map(|word| rest.strip_prefix(word)).unwrap_or(rest);
         match self.view().evaluate(text)? {
-            Outcome::Store(address, bytes) if self.session.machine.poke(address, &bytes) => {}
+            Outcome::Store(address, bytes) if self.session.poke_bytes(address, &bytes) => {}
             Outcome::Store(address, _) => return Err(Diagnostic::error(format!("there is no memory at {address:#x}"))),
             Outcome::SetRegister(reg, number) => self.session.machine.set_register(reg, &number),
             Outcome::Jump(address) => self.session.machine.set_pc(address),
@@ -108,10 +108,15 @@ impl Prompt<'_, '_, '_> {
     pub(super) fn examine(&mut self, rest: &str) -> Result<()> {
         let (view, (format, text)) = (self.view(), format_of(rest));
         let (digits, letters) = format.split_at(format.find(|it: char| !it.is_ascii_digit()).unwrap_or(format.len()));
-        let (address, number) = (view.integer(&view.value(text)?)? as u64, count(digits, 1)?.min(MOST_ITEMS));
+        let (value, number) = (view.value(text)?, count(digits, 1)?.min(MOST_ITEMS));
+        let address = view.cpu_address(&value, view.integer(&value)? as u64);
         let size = match letters.trim_matches('x') {
             "i" => {
                 return self.say_all(self.instructions(address).take(number).map(|it| self.instruction(it)).collect());
+            }
+            "" if !self.session.target.addressing.data_word.is_byte() => return self.examine_words(address, number),
+            _ if !self.session.target.addressing.data_word.is_byte() => {
+                return Err(Diagnostic::error("memory counts words, so the only format is `i`"));
             }
             "" => self.session.info().pointer_bytes as usize,
             letter => {
@@ -128,6 +133,21 @@ impl Prompt<'_, '_, '_> {
         };
         self.say_all(
             view.memory(address, (number * size) as u64)?.chunks(16 / size * size).enumerate().map(row).collect(),
+        )
+    }
+
+    fn examine_words(&mut self, address: u64, count: usize) -> Result<()> {
+        const IN_A_ROW: usize = 8;
+        let (target, word) = (self.session.target, self.session.target.addressing.data_word);
+        let missing = || Diagnostic::error(format!("there is no memory for {count} words at {address:#x}"));
+        let bytes = self.session.machine.peek(address, count * word.bytes() as usize).ok_or_else(missing)?;
+        let row = |(start, bytes): (u64, &[u8])| {
+            let (remark, words) =
+                (self.session.symbols.remark(start, false), word.hexadecimal(bytes, target.is_big_endian));
+            format!("{start:#x}{remark}: {}", words.trim_end())
+        };
+        self.say_all(
+            (address..).step_by(IN_A_ROW).zip(bytes.chunks(IN_A_ROW * word.bytes() as usize)).map(row).collect(),
         )
     }
 

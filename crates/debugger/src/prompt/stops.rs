@@ -88,14 +88,17 @@ impl Prompt<'_, '_, '_> {
             Home::Field(address, size, ..) => (address, size),
             Home::Elsewhere(..) => return Err(Diagnostic::error("only a value in memory can be watched")),
         };
+        // A symbol without a type has the CPU's own address, and a variable of C a byte pointer.
+        let shift =
+            if matches!(value.ty, crate::info::Type::Void) { 0 } else { self.session.target.byte_pointer_shift() };
+        let (address, end) = (address >> shift, address.saturating_add(size).div_ceil(1 << shift));
         let owner = machine
             .calls()
             .iter()
             .rposition(|call| address < call.stack)
             .filter(|_| address >= machine.stack_pointer());
         let owner = owner.map(|depth| (depth, machine.calls()[depth].stack));
-        let (watch, shown) =
-            (Watch { range: address..address.saturating_add(size), reads, writes }, view.show(&value, false));
+        let (watch, shown) = (Watch { range: address..end, reads, writes }, view.show(&value, false));
         self.add(text, Kind::Watchpoint { watch, value, shown, owner })
     }
 

@@ -89,14 +89,16 @@ impl<'a> View<'_, 'a> {
                     evaluation.resume_with_memory(gimli::Value::Generic(number))
                 }
                 EvaluationResult::RequiresRegister { register: number, .. } => {
-                    evaluation.resume_with_register(word(activation.register(self.session, register(number)?)?))
+                    evaluation.resume_with_register(gimli::Value::Generic(self.as_operand(register(number)?)?))
                 }
                 EvaluationResult::RequiresFrameBase if !is_base => {
                     evaluation.resume_with_frame_base(self.frame_base()?)
                 }
                 EvaluationResult::RequiresCallFrameCfa => {
                     let pushed = target.frame.layout.pushed_by_call.into();
-                    evaluation.resume_with_call_frame_cfa(activation.made_by?.stack.wrapping_add(pushed))
+                    evaluation.resume_with_call_frame_cfa(
+                        (activation.made_by?.stack << target.byte_pointer_shift()).wrapping_add(pushed),
+                    )
                 }
                 EvaluationResult::RequiresEntryValue(inner) => {
                     let Ok(Some(gimli::Operation::Register { register: number })) =
@@ -120,14 +122,24 @@ impl<'a> View<'_, 'a> {
         }
     }
 
+    /// Expressions compute with byte pointers, so a register that points into the stack is read as one.
+    fn as_operand(&self, reg: Reg) -> Option<u64> {
+        let (target, activation) = (self.session.target, self.frame.activation);
+        let layout = &target.frame.layout;
+        let number = activation.register(self.session, reg)?.low_u128() as u64;
+        let top = activation.made_by.map_or(0, |call| call.stack);
+        // A function without a frame pointer may keep anything in that register.
+        let bottom = activation.register(self.session, layout.stack_pointer).map_or(0, |it| it.low_u128() as u64);
+        let is_in_frame =
+            [layout.frame_pointer, layout.base_pointer].contains(&reg) && (bottom..=top).contains(&number);
+        Some(if reg == layout.stack_pointer || is_in_frame { number << target.byte_pointer_shift() } else { number })
+    }
+
     fn frame_base(&self) -> Option<u64> {
         let (activation, target) = (self.frame.activation, self.session.target);
         match self.locate(activation.function?, dw::DW_AT_frame_base, true)?.first()?.location {
             Location::Address { address } => Some(address),
-            Location::Register { register } => {
-                Some(activation.register(self.session, numbered(target, register.0, target.pointer_bits)?)?.low_u128()
-                    as u64)
-            }
+            Location::Register { register } => self.as_operand(numbered(target, register.0, target.pointer_bits)?),
             _ => None,
         }
     }

@@ -103,9 +103,25 @@ impl<'a> View<'_, 'a> {
         self.frame.scopes.iter().flat_map(|&scope| self.info().members(scope, tag)).collect()
     }
 
+    /// The CPU's address of what a value names or points to. Only C's data has byte pointers.
+    pub fn cpu_address(&self, value: &Value, address: u64) -> u64 {
+        let is_own = match self.info().shape(&value.ty) {
+            Shape::Pointer(ty) => matches!(self.info().shape(&ty), Shape::Function) || self.is_bare_symbol(&value.ty),
+            Shape::Array(..) => false,
+            _ => true,
+        };
+        if is_own { address } else { address >> self.session.target.byte_pointer_shift() }
+    }
+
+    /// Whether it is the type of the address of a symbol that has no debug information.
+    fn is_bare_symbol(&self, ty: &Type) -> bool {
+        matches!(ty, Type::PointerTo(ty) if matches!(**ty, Type::Void))
+    }
+
+    /// `address` is a byte pointer.
     pub fn memory(&self, address: u64, size: u64) -> Result<&[u8]> {
         let address = address & ops::low_mask(self.session.target.pointer_bits);
-        let bytes = self.session.machine.peek(address, size as usize);
+        let bytes = self.session.peek_bytes(address, size as usize);
         bytes.ok_or_else(|| Diagnostic::error(format!("there is no memory for {size} bytes at {address:#x}")))
     }
 

@@ -103,9 +103,10 @@ impl Shower<'_, '_, '_> {
 
     fn pointer(&mut self, address: u64, target: &Type) -> String {
         let (view, shape) = (self.view, self.view.info().shape(target));
-        let mut text = format!("{address:#x}");
+        let (mut text, is_code) = (format!("{address:#x}"), matches!(shape, Shape::Function));
+        let shift = if is_code { 0 } else { view.session.target.byte_pointer_shift() };
         if address != 0 {
-            text += &view.session.symbols.remark(address, matches!(shape, Shape::Function));
+            text += &view.session.symbols.remark(address >> shift, is_code);
         }
         if matches!(shape, Shape::Number(1, Style::Character(_))) && address != 0 && view.memory(address, 1).is_ok() {
             let bytes = (0..=MOST_ITEMS).map_while(|at| view.memory(address.wrapping_add(at), 1).ok()).map(|it| it[0]);

@@ -47,7 +47,7 @@ fn transfer(machine: &Machine<'_>, id: InstId, base: Option<usize>, number: i64,
     let changes = instruction.changes.iter().filter(|change| !machine.is_flags(change.0));
     let changes = changes.map(|&(cell, node)| (cell == stack, End::Register(machine.layout.cells[cell].reg), node));
     let (moves, others): (Vec<_>, Vec<_>) = results.chain(changes).partition(|write| write.0);
-    let step = i64::from(access.bits / 8) * if is_push { -1 } else { 1 };
+    let step = i64::from(machine.addresses(access.bits)) * if is_push { -1 } else { 1 };
     let value = match (&moves[..], &others[..], access.stored) {
         ([_], [], Some(stored)) if is_push => {
             let source = instruction
@@ -83,7 +83,8 @@ fn transfers(machine: &Machine<'_>, bits: u32, is_push: bool) -> Vec<Transfer> {
             let inputs =
                 machine.slots(id).iter().enumerate().filter(|(_, slot)| !slot.is_def && slot.class.some().is_some());
             let bases = [None].into_iter().chain(inputs.map(|(at, _)| Some(at)));
-            let mut ways = bases.flat_map(|base| [0, 1, -1].map(|sign| (base, sign * i64::from(bits / 8))));
+            let mut ways =
+                bases.flat_map(|base| [0, 1, -1].map(|sign| (base, sign * i64::from(machine.addresses(bits)))));
             found.extend(ways.find_map(|(base, number)| transfer(machine, id, base, number, is_push)));
         }
     }

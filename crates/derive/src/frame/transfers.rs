@@ -177,6 +177,9 @@ fn saved(machine: &Machine<'_>, bits: u32) -> Vec<Reg> {
     let mut regs: Vec<_> =
         typed.flat_map(|class| class.order.clone()).chain(target.frame.layout.link_register.some()).collect();
     regs.retain(|&reg| target.register_bits(reg) == bits && reg != target.frame.layout.stack_pointer);
+    // A pair goes half by half.
+    let is_saved = |half: Reg| saved(machine, bits / 2).contains(&half);
+    regs.retain(|&reg| target.registers.halves(reg).is_none_or(|halves| !halves.into_iter().all(is_saved)));
     regs.sort_unstable();
     regs.dedup();
     regs

@@ -64,7 +64,8 @@ fn find(machine: &Machine<'_>, id: InstId, access: usize) -> Option<(Address, Te
     let (access, terms) = (&instruction.accesses[access], &proofs.terms);
     let actual = instruction.formula.on(proofs, |input, bits| value(machine, id, input, bits)).get(access.address);
     let operand = |at| value(machine, id, Input::Operand(at), bits);
-    let alignment = if machine.target.selection.unaligned.is_empty() { access.bits.min(bits) / 8 } else { 1 };
+    let alignment =
+        if machine.target.selection.unaligned.is_empty() { machine.addresses(access.bits.min(bits)).max(1) } else { 1 };
     candidates(machine, id, instruction, access.address)?.into_iter().find_map(|mode| {
         let stack =
             machine.stack_cell().filter(|_| mode.is_on_stack).map(|cell| value(machine, id, Input::Cell(cell), bits));

@@ -144,7 +144,8 @@ impl Recorder<'_> {
             return None;
         };
         let Node::Apply(Operation::Int(Op::Add), sum) = &self.made.formula.nodes[address].0 else { return None };
-        let follows = sum[0] == start && self.made.formula.constant(sum[1]) == Some((so_far / 8).into());
+        let follows = sum[0] == start
+            && self.made.formula.constant(sum[1]) == Some((so_far / self.target.addressing.data_word.bits).into());
         (follows && so_far + bits <= logic::MAX_BITS).then_some(())?;
         let parts = if self.target.is_big_endian {
             [(value, bits), (earlier, so_far)]

@@ -5,7 +5,7 @@ use ops::{Op, Vt, low_mask};
 use target::encoding::Fields;
 use target::object::FixupKind;
 use target::semantics::cells::Layout;
-use target::{Condition, Immediate, InstFlags, Modifier, Opcode, Reg, RegClass, Shape, Slot, Target};
+use target::{Condition, Immediate, InstFlags, Modifier, Reg, RegClass, Shape, Slot, Target};
 
 use super::address;
 use super::domain::{Domain, Unknown};
@@ -138,6 +138,11 @@ impl<'t> Machine<'t> {
     /// The cell that is just this register.
     pub fn cell_of(&self, reg: Reg) -> Option<usize> {
         self.layout.cells.iter().position(|cell| cell.reg == reg).filter(|_| reg != Reg::NONE)
+    }
+
+    /// How many addresses of data hold so many bits.
+    pub fn addresses(&self, bits: u32) -> u32 {
+        bits / self.target.addressing.data_word.bits
     }
 
     pub fn stack_cell(&self) -> Option<usize> {
@@ -279,8 +284,7 @@ impl<'t> Machine<'t> {
 
     /// The address of an instruction whose size does not depend on its operands.
     pub fn this_pc<D: Domain>(&self, domain: &D, id: InstId) -> D::Value {
-        let (encodings, opcode) = (&self.target.encodings, self.instructions[id].opcode);
-        let sizes = |opcode: Opcode| encodings.roots[opcode].some().map(|root| encodings.size_range(root));
+        let (opcode, sizes) = (self.instructions[id].opcode, |opcode| self.target.length_range(opcode));
         let slot = match self.is(id, InstFlags::DELAY_SLOT) {
             true => self.target.instructions.list.ids().filter_map(sizes).map(|sizes| sizes.0).min(),
             false => Some(0),
@@ -303,8 +307,7 @@ fn role(target: &Target, reg: Reg) -> Role {
 
 /// Code lies in the memories for it, and is as aligned as the sizes of all instructions are.
 fn code_mask(target: &Target) -> u64 {
-    let encodings = &target.encodings;
-    let sizes = encodings.roots.iter().filter_map(|root| root.some()).map(|root| encodings.size_range(root));
+    let sizes = target.instructions.list.ids().filter_map(|opcode| target.length_range(opcode));
     let zeros = sizes.fold(LONGEST as usize, |all, (least, most)| all | least | most).trailing_zeros();
     let end = target.system.memories.iter().filter(|memory| memory.has_code).map(|memory| memory.end()).max();
     let bits = end.map_or(target.pointer_bits, |end| u64::BITS - (end - 1).leading_zeros());

@@ -18,8 +18,8 @@ const CHAINS: [(&[(&str, Op)], &str); 3] =
     [(&[("addc", Op::Add)], "adde"), (&[("subc", Op::Sub)], "sube"), (&[("srlc", Op::Srl), ("srac", Op::Sra)], "srle")];
 
 #[derive(Clone, Copy)]
-struct Flag {
-    cell: usize,
+pub(super) struct Flag {
+    pub cell: usize,
     bit: u32,
     is_inverted: bool,
 }
@@ -32,6 +32,16 @@ struct Link {
 }
 
 impl Flag {
+    /// The carry that the first instruction of a run finds.
+    pub fn taken<D: Domain>(self, machine: &Machine<'_>, domain: &D) -> D::Value {
+        self.carry(domain, &domain.unknown(Unknown::Cell(0, self.cell), machine.layout.cells[self.cell].bits))
+    }
+
+    /// The carry that a run leaves, if it writes the flag.
+    pub fn left<D: Domain>(self, domain: &D, run: &Run<'_, D>) -> Option<D::Value> {
+        run.cell(self.cell).map(|cell| self.carry(domain, cell))
+    }
+
     fn carry<D: Domain>(self, domain: &D, cell: &D::Value) -> D::Value {
         domain.with(Op::Xor, &domain.apply(Operation::Extract(self.bit), 1, &[cell]), self.is_inverted.into())
     }
@@ -49,8 +59,7 @@ impl Link {
     ) -> Option<D::Value> {
         let mut run = Run::new(machine, domain, Vec::new());
         self.code.0.iter().for_each(|step| run.step(step, true));
-        let before = domain.unknown(Unknown::Cell(0, flag.cell), machine.layout.cells[flag.cell].bits);
-        let taken = if goes_on { flag.carry(domain, &before) } else { domain.number(1, 0) };
+        let taken = if goes_on { flag.taken(machine, domain) } else { domain.number(1, 0) };
         let words: Vec<_> = self.leaves.iter().map(|&leaf| Shape::from(leaf).evaluate(machine, domain).0).collect();
         let bits = domain.bits(words.first()?);
         let wide = |value| domain.resize(value, bits + 1, op == Op::Sra);
@@ -66,7 +75,7 @@ impl Link {
             _ => return None,
         };
         let got = run.value().filter(|got| domain.bits(got) == bits && run.faults.is_none())?;
-        let has_carry = domain.compare(CondCode::Eq, &flag.carry(domain, run.cell(flag.cell)?), &left);
+        let has_carry = domain.compare(CondCode::Eq, &flag.left(domain, &run)?, &left);
         Some(domain.int(Op::And, &domain.compare(CondCode::Eq, got, &wanted), &has_carry))
     }
 
@@ -104,12 +113,12 @@ fn links(machine: &Machine<'_>, vt: Vt, forms: &[Form]) -> Vec<Link> {
     links
 }
 
-/// The nodes and the links of one chain.
+/// The flag of one chain, and its nodes with their links.
 fn chain(
     machine: &Machine<'_>,
     vt: Vt,
     (starts, next): (&[(&'static str, Op)], &'static str),
-) -> Option<Vec<(&'static str, Link)>> {
+) -> Option<(Flag, Vec<(&'static str, Link)>)> {
     let choices = Choices { variables: (0, 2), ..Choices::new(vt, Use::Pattern) };
     let readers = links(machine, vt, &choices.all(machine, |it| it.is_pure() && reads_flags(machine, it)));
     let setters = choices.all(machine, |it| it.is_pure() && !it.is_slow() && sets_flags(machine, it));
@@ -137,7 +146,7 @@ fn chain(
             let found = Some(best(machine, &firsts, op, flag, false)).filter(|found| !found.is_empty())?;
             all.extend(found.into_iter().map(|link| (node, link)));
         }
-        Some(all)
+        Some((flag, all))
     })
 }
 
@@ -149,7 +158,14 @@ pub fn print(printer: &mut Printer<'_, '_>) {
         return;
     }
     for vt in machine.types().into_iter().filter(|vt| vt.is_int()) {
-        for (node, link) in CHAINS.into_iter().filter_map(|nodes| chain(machine, vt, nodes)).flatten() {
+        let chains = CHAINS.map(|nodes| chain(machine, vt, nodes));
+        // A wide comparison is rare enough to do without, unless every pointer needs one.
+        if let [_, Some((borrow, _)), _] = &chains
+            && vt < machine.pointer()
+        {
+            super::long_comparisons::print(printer, vt, *borrow);
+        }
+        for (node, link) in chains.into_iter().flatten().flat_map(|chain| chain.1) {
             let view = link.constant().and_then(|leaf| leaf.view());
             let constant = view.map(|view| printer.text.constant(view, true)).unwrap_or_default();
             let operand = |leaf: &Leaf| {

@@ -51,7 +51,7 @@ fn is_zero_test(shape: &Shape) -> bool {
 }
 
 /// The conditional branches, of those that read flags or of the others.
-fn branches(machine: &Machine<'_>, choices: Choices<'_>, by_flags: bool) -> Vec<Form> {
+pub(super) fn branches(machine: &Machine<'_>, choices: Choices<'_>, by_flags: bool) -> Vec<Form> {
     let is_wanted = |it: &Instruction| {
         let only_sets_flags = it.changes.iter().all(|change| machine.is_flags(change.0)) && it.results.is_empty();
         it.next.is_some() && it.store().is_none() && only_sets_flags && reads_flags(machine, it) == by_flags

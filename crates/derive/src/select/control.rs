@@ -19,7 +19,7 @@ use crate::model::shape::{Leaf, Shape, Source};
 use crate::text::{Pseudo, Text, application};
 
 /// What a return may add to the link register: nothing, or the size of a call and of its delay slot.
-const NUMBERS: [i64; 4] = [0, 2, 4, 8];
+const NUMBERS: [i64; 5] = [0, 1, 2, 4, 8];
 
 #[derive(Default)]
 pub struct Control {

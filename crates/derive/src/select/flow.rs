@@ -92,10 +92,11 @@ pub fn jump(machine: &Machine<'_>, form: &Form) -> Option<Form> {
 /// The form as a call, with what it keeps for the return.
 pub fn call(machine: &Machine<'_>, form: &Form) -> Option<(Form, Term)> {
     let (layout, instruction) = (&machine.target.frame.layout, &machine.instructions[form.step.id]);
-    let (trial, pushed) = (Trial::new(machine, form, Vec::new()), i64::from(layout.pushed_by_call));
+    let (trial, pushed) =
+        (Trial::new(machine, form, Vec::new()), i64::from(machine.addresses(8 * layout.pushed_by_call)));
     let kept = match (&instruction.accesses[..], layout.link_register.some()) {
         ([], Some(_)) if pushed == 0 => instruction.result(0).or_else(|| instruction.change(machine.link_cell()?))?,
-        ([store], None) if i64::from(store.bits) == 8 * pushed && trial.is(store.address, trial.stack(-pushed)) => {
+        ([store], None) if store.bits == 8 * layout.pushed_by_call && trial.is(store.address, trial.stack(-pushed)) => {
             store.stored?
         }
         _ => return None,
@@ -107,7 +108,8 @@ pub fn call(machine: &Machine<'_>, form: &Form) -> Option<(Form, Term)> {
 /// The form as the return from a call that has kept this.
 pub fn exit(machine: &Machine<'_>, form: &Form, kept: Term) -> Option<Step> {
     let (layout, instruction) = (&machine.target.frame.layout, &machine.instructions[form.step.id]);
-    let (trial, pushed) = (Trial::new(machine, form, vec![kept]), i64::from(layout.pushed_by_call));
+    let (trial, pushed) =
+        (Trial::new(machine, form, vec![kept]), i64::from(machine.addresses(8 * layout.pushed_by_call)));
     let &[leaf] = &form.leaves[..] else { return None };
     let mut step = writing(machine, form, None)?.step;
     let reads_it = match (&instruction.accesses[..], layout.link_register.some()) {
@@ -119,7 +121,7 @@ pub fn exit(machine: &Machine<'_>, form: &Form, kept: Term) -> Option<Step> {
                 })
         }
         ([load], None) => {
-            load.stored.is_none() && i64::from(load.bits) == 8 * pushed && trial.is(load.address, trial.stack(0))
+            load.stored.is_none() && load.bits == 8 * layout.pushed_by_call && trial.is(load.address, trial.stack(0))
         }
         _ => false,
     };

@@ -9,6 +9,7 @@ pub mod control;
 mod flow;
 pub mod forms;
 pub mod goals;
+mod long_comparisons;
 pub mod modes;
 pub mod modifiers;
 pub mod print;

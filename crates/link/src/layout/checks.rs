@@ -3,6 +3,7 @@
 use base::{Diagnostic, Result};
 
 use super::{Layout, Part, Plan};
+use crate::program::Piece;
 use crate::script::Manner;
 
 /// A section of more bytes is mostly padding, and a mistake.
@@ -29,6 +30,7 @@ impl Plan<'_> {
         let image = |part| Place { part, start: part.load_address, region: part.load_region };
         let loaded: Vec<_> = parts().filter(|part| part.has_bytes).map(image).collect();
         layout.fault.as_ref().map_or(Ok(()), |fault| Err(self.error(fault)))?;
+        running.iter().chain(&loaded).try_for_each(|place| self.check_words(*place))?;
         self.check_room(&[&running[..], &loaded].concat())?;
         self.check_overlaps(running, "overlaps")?;
         self.check_overlaps(loaded, "is loaded over")?;
@@ -46,6 +48,22 @@ impl Plan<'_> {
         self.kept.script.error(name.site, format!("`{}` {message}", name.text))
     }
 
+    /// A memory can hold only sections whose addresses count what its own do.
+    fn check_words(&self, place: Place<'_>) -> Result<()> {
+        let (target, program) = (self.kept.target, &self.kept.program);
+        let own = self.word_of(place.part);
+        let apart = place.region.filter(|&it| !self.memories[it].has_data).map(|_| target.addressing.code_word);
+        let word = apart.unwrap_or(own);
+        let held = |piece: &Piece| program.section(*piece).word(target);
+        let Some(piece) = place.part.pieces.iter().find(|it| program.contents(**it).size > 0 && held(it) != word)
+        else {
+            return Ok(());
+        };
+        let (what, held) = (program.describe(*piece, 0), held(piece).describe());
+        let error = self.about(place.part, &format!("lies among {}, but {what} holds {held}", word.describe()));
+        Err(error.note("a section holds words of code if it has the flags \"ax\", and words of data if it has \"a\""))
+    }
+
     fn check_room(&self, places: &[Place<'_>]) -> Result<()> {
         let last = u64::MAX >> if self.kept.target.pointer_bits <= 32 { 32 } else { 1 };
         for place in places {
@@ -61,7 +79,12 @@ impl Plan<'_> {
                 }
             }
             if place.end() - 1 > last || place.part.has_bytes && place.part.size > LARGEST_SECTION {
-                let message = format!("is too large: it has {} bytes from {:#x}", place.part.size, place.start);
+                let message = format!(
+                    "is too large: it has {} {} from {:#x}",
+                    place.part.size,
+                    self.word_of(place.part).plural(),
+                    place.start
+                );
                 return Err(self.about(place.part, &message));
             }
         }
@@ -76,8 +99,9 @@ impl Plan<'_> {
         let needed = inside.iter().map(|it| it.end()).fold(first.end(), u64::max) - memory.origin;
         let sizes: Vec<_> =
             inside.iter().map(|it| format!("{} {}", self.output(it.part).name.text, it.part.size)).collect();
+        let unit = self.word_of(first.part).plural();
         let message =
-            format!("the program does not fit: it needs {needed} bytes of {}, which has {}", memory.name, memory.size);
+            format!("the program does not fit: it needs {needed} {unit} of {}, which has {}", memory.name, memory.size);
         let error = self.kept.script.error(self.output(first.part).name.site, message);
         error.note(format!("the sizes of its sections are: {}", sizes.join(", ")))
     }

@@ -5,6 +5,7 @@
 use std::ops::Range;
 
 use mc::SectionFlags;
+use target::Word;
 
 use super::evaluate::{Outcome, Value, aligned};
 use super::{Fault, Layout, Part, Plan};
@@ -214,9 +215,10 @@ impl Pass<'_> {
             Command::Check(condition) => _ = self.number(condition),
             Command::Fill(filler) => self.filler = self.pattern(filler),
             Command::Data(size, value) => {
-                let mut bytes = Vec::new();
-                mc::push_word(self.number(value), *size, self.plan.kept.target.is_big_endian, &mut bytes);
-                self.advance(self.dot.saturating_add(*size as u64), bytes);
+                let (word, number) = (self.word(), self.number(value));
+                let count = (8 * *size as u32).div_ceil(word.bits);
+                let bytes = word.store(number.into(), count, self.plan.kept.target.is_big_endian);
+                self.advance(self.dot.saturating_add(count.into()), bytes);
             }
             Command::Place(pieces) => {
                 if output.manner == Manner::Flowing {
@@ -229,7 +231,15 @@ impl Pass<'_> {
     }
 
     fn pattern(&mut self, Filler(size, value): &Filler) -> Vec<u8> {
-        self.number(value).to_be_bytes()[8 - size..].to_vec()
+        match (self.word(), self.number(value)) {
+            (Word::BYTE, number) => number.to_be_bytes()[8 - size..].to_vec(),
+            (word, number) => word.store(number.into(), 1, self.plan.kept.target.is_big_endian),
+        }
+    }
+
+    /// What an address holds in the current output section.
+    fn word(&self) -> Word {
+        self.plan.word_of(self.layout.parts.last().expect("an output section has begun"))
     }
 
     fn advance(&mut self, to: u64, bytes: Vec<u8>) {

@@ -65,6 +65,18 @@ impl Purposes {
 }
 
 impl Plan<'_> {
+    /// What each address of a part holds.
+    pub fn word_of(&self, part: &Part) -> target::Word {
+        let (target, program) = (self.kept.target, &self.kept.program);
+        let has_code = || self.output(part).pieces().any(|piece| program.section(piece).is_code());
+        match part.region {
+            _ if target.addressing.code_word == target.addressing.data_word => target.addressing.data_word,
+            Some(region) if !self.memories[region].has_data => target.addressing.code_word,
+            _ if has_code() => target.addressing.code_word,
+            _ => target.addressing.data_word,
+        }
+    }
+
     pub(super) fn region(&self, name: &Name) -> std::result::Result<usize, Fault> {
         let (mut text, aliases) = (&name.text, &self.kept.script.aliases);
         for _ in aliases {

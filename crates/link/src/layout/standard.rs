@@ -39,7 +39,7 @@ fn assign(name: &str, value: impl Into<Expression>) -> Command {
 
 pub(super) fn plan(kept: &Kept<'_>, memories: &[Memory]) -> Result<Vec<Command>> {
     let (purposes, mut commands) = (Purposes::of(kept.script, memories)?, Vec::new());
-    let word = u64::from(kept.target.pointer_bits / 8);
+    let word = u64::from(kept.target.pointer_words().next_power_of_two());
     for (kind, name) in SECTIONS {
         let pieces: Vec<_> = kept.pieces.iter().copied().filter(|&piece| kept.kind(piece) == kind).collect();
         let region = match kind {

@@ -46,7 +46,7 @@ pub(super) fn table(kept: &Kept<'_>) -> Option<Piece> {
 
 impl Plan<'_> {
     fn word(&self) -> u64 {
-        (self.kept.target.pointer_bits / 8).into()
+        self.kept.target.pointer_words().into()
     }
 
     pub fn size_of(&self, piece: Piece, layout: &Layout) -> u64 {
@@ -99,7 +99,8 @@ impl Pass<'_> {
             }
         }
         let Some(free) = self.free_memory() else { return };
-        let alignment = u64::from(plan.kept.target.frame.layout.stack_alignment).max(1);
+        let alignment = plan.kept.target.frame.layout.stack_alignment.into();
+        let alignment = plan.kept.target.addressing.data_word.count(alignment).max(1);
         let top = self.provide("__stack_top", (free.end / alignment * alignment).max(free.start));
         let start = self.provide("__heap_start", free.start);
         let shares = start <= top && top <= free.end;
@@ -131,7 +132,9 @@ impl Pass<'_> {
         let bottom = home.map_or(layout.bounds[region].start, Part::end);
         let system = &plan.kept.target.system;
         let ports = [system.console_port, system.exit_port].into_iter().flatten().filter(|&port| port >= bottom);
-        let limit = ports.fold(layout.bounds[region].end, u64::min).max(bottom);
+        // A byte pointer must be able to hold the end of what is on the stack.
+        let reach = plan.kept.target.byte_pointer_limit().filter(|_| !plan.kept.target.calling.conventions.is_empty());
+        let limit = ports.chain(reach.map(|it| it - 1)).fold(layout.bounds[region].end, u64::min).max(bottom);
         let places = layout.parts.iter().filter(|part| part.size > 0).flat_map(|part| {
             let image = part.load_address..part.load_address.saturating_add(part.size);
             [(part.region, part.address..part.end()), (part.load_region.filter(|_| part.is_copied()), image)]

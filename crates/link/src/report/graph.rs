@@ -46,7 +46,7 @@ impl Graph {
         for piece in program.all_pieces().filter(|&it| program.contents(it).section.name == Section::STACK_USE.name) {
             graph.read_facts(target, program, piece, is_kept);
         }
-        kept.iter().for_each(|&piece| graph.follow_relocations(program, piece));
+        kept.iter().for_each(|&piece| graph.follow_relocations(target, program, piece));
         graph.connect_pointers();
         graph
     }
@@ -122,7 +122,7 @@ impl Graph {
         }
     }
 
-    fn follow_relocations(&mut self, program: &Program<'_>, piece: Piece) {
+    fn follow_relocations(&mut self, target: &Target, program: &Program<'_>, piece: Piece) {
         let contents = program.contents(piece);
         for reloc in &contents.relocations {
             let meaning = program.meaning(piece.input, reloc.symbol);
@@ -130,7 +130,11 @@ impl Graph {
             let names = &program.inputs[piece.input].object;
             let is_named = reloc.symbol.some().is_some_and(|symbol| names.symbol(symbol).is_global());
             let Some(other) = self.starting_at(meaning, if is_named { 0 } else { reloc.addend }) else { continue };
-            match self.starts.range((piece, 0)..=(piece, reloc.offset)).next_back() {
+            match self
+                .starts
+                .range((piece, 0)..=(piece, program.section(piece).word(target).address_of(reloc.offset)))
+                .next_back()
+            {
                 // A function mentions its own start for its branches and tables.
                 Some((_, &own)) if own == other || self.explained.contains(&(own, other)) => {}
                 Some((_, &own)) => self.functions[own].calls.push((other, false)),

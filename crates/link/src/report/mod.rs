@@ -16,7 +16,7 @@ pub fn report(linked: &Linked) -> String {
         let share = 100.0 * used as f64 / memory.size.max(1) as f64;
         text += &format!("{:width$} {used:10} {:10} {share:5.1}%\n", memory.name, memory.size);
     }
-    text + &linked.stack.describe(room_for_stack(&linked.executable))
+    text + &linked.stack.describe(room_for_stack(&linked.executable).map(|room| room * linked.word.bytes()))
 }
 
 /// What the stack shares with the heap.

@@ -9,7 +9,14 @@ fn at(load_address: u64, bytes: &[u8]) -> Contents {
 }
 
 fn image(sections: &[Contents]) -> Image<'_> {
-    Image { origin: 0, sections: sections.iter().collect(), filler: 0, entry: 2, is_big_endian: false }
+    Image {
+        origin: 0,
+        sections: sections.iter().collect(),
+        filler: 0,
+        entry: 2,
+        is_big_endian: false,
+        word: target::Word::BYTE,
+    }
 }
 
 fn text(image: &Image<'_>, format: ImageFormat, word_size: usize) -> String {

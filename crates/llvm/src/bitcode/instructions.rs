@@ -84,7 +84,11 @@ impl BodyReader<'_, '_> {
             LOAD | ATOMIC_LOAD => self.load(fields, code == ATOMIC_LOAD)?,
             STORE | ATOMIC_STORE => (self.store(fields, code == ATOMIC_STORE)?, Type::VOID),
             BRANCH => (self.branch(fields)?, Type::VOID),
-            ADDRESS => (Opcode::Address, self.address(fields)?),
+            ADDRESS => {
+                // The two low bits are `inbounds` and `nusw`.
+                let flags = if fields.take()? & 3 != 0 { ops::Flags::IN_BOUNDS } else { ops::Flags::NONE };
+                return Ok((Opcode::Address, self.address(fields)?, flags));
+            }
             PHI => (Opcode::Phi, self.phi(fields)?),
             BINARY => self.binary(fields)?,
             CAST => self.cast(fields)?,

@@ -69,7 +69,7 @@ fn stated_alignment(code: u64) -> Result<u8> {
 
 impl BodyReader<'_, '_> {
     pub fn address(&mut self, fields: &mut Fields<'_>) -> Result<Type> {
-        let (_flags, source, base) = (fields.take()?, self.ty(fields)?, self.operand(fields)?);
+        let (source, base) = (self.ty(fields)?, self.operand(fields)?);
         let mut address = Address::start(&mut self.interner(), source, base)?;
         while !fields.is_empty() {
             let index = self.operand(fields)?;

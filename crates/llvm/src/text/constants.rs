@@ -199,8 +199,10 @@ impl<'s> Parser<'_, 's> {
     pub(super) fn modifiers(&mut self, opcode: Opcode) -> Result<(Opcode, Flags)> {
         let is_float = typing::takes_fast_math(opcode);
         let mut flags = if is_float { self.fast_math_flags() } else { Flags::NONE };
+        let is_instruction = self.depth == 0;
         let allowed = |flag| typing::integer_flags(opcode).has(flag).then_some(flag);
         while let Some(flag) = self.keyword(|word| match (word, opcode) {
+            (b"inbounds" | b"nusw", Opcode::Address) if is_instruction => Some(Flags::IN_BOUNDS),
             (b"inbounds" | b"nusw" | b"nuw", Opcode::Address) | (b"samesign", Opcode::Compare(_)) => Some(Flags::NONE),
             (b"nsw", _) => allowed(Flags::NO_SIGNED_WRAP),
             (b"nuw", _) => allowed(Flags::NO_UNSIGNED_WRAP),

@@ -31,22 +31,30 @@ impl Assembler<'_, '_> {
     }
 
     fn filler(&mut self, line: &mut Cursor<'_>) -> Parsed<Option<u8>> {
-        Ok(self.optional::<i64>(line)?.map(|number| number as u8))
+        match self.stream.section.word(self.stream.target).is_byte() {
+            true => Ok(self.optional::<i64>(line)?.map(|number| number as u8)),
+            false => self.optional(line),
+        }
     }
 
     /// Returns whether `name` is one of these directives.
     pub(super) fn data_directive(&mut self, name: &str, line: &mut Cursor<'_>) -> Parsed<bool> {
-        let format = &self.stream.target.object;
+        let (format, word) = (&self.stream.target.object, self.stream.section.word(self.stream.target));
         if let Some(&(_, size)) = self.stream.target.assembler.data_directives.iter().find(|known| known.0 == name) {
             return self.words(size, line).map(|()| true);
         }
         match name {
+            ".word" if !word.is_byte() => self.each(line, |this, line| {
+                let value = this.expression(line)?;
+                this.emit(Directive::Word(value))
+            }),
+            ".zero" | ".skip" | ".space" | ".fill" if !word.is_byte() => self.fill_words(name == ".fill", line),
             ".byte" | ".dc.b" => self.words(1, line),
             ".short" | ".hword" | ".half" | ".value" | ".2byte" | ".dc" | ".dc.w" => self.words(2, line),
             ".long" | ".int" | ".4byte" | ".dc.l" => self.words(4, line),
             ".quad" | ".dword" | ".8byte" => self.words(8, line),
             ".word" => self.words(format.word_size, line),
-            ".dc.a" => self.words((self.stream.target.pointer_bits / 8) as u8, line),
+            ".dc.a" => self.words(self.stream.target.pointer_bytes(), line),
             ".octa" => self.each(line, Self::octa),
             ".hfloat" | ".float16" => self.each(line, Self::float::<ieee::Half>),
             ".bfloat16" => self.each(line, Self::float::<ieee::BFloat>),
@@ -59,6 +67,7 @@ impl Assembler<'_, '_> {
             ".nop" => {
                 let (least, size) =
                     (if line.is_done() { 1 } else { self.bounded(line)? }, format.shortest_nop(self.stream.features));
+                let size = word.count(size.into()) as u32;
                 let count = Value::constant(u64::next_multiple_of(u32::max(least, 1).into(), size.into()) as i64);
                 self.emit(Directive::Nops { count, longest: size as u8 })
             }
@@ -105,7 +114,9 @@ impl Assembler<'_, '_> {
     fn align(&mut self, is_in_bytes: bool, size: u8, line: &mut Cursor<'_>) -> Parsed<()> {
         let log2 = if is_in_bytes { self.alignment_log2(line)? } else { self.bounded(line)? };
         let (value, max_skip) = (self.optional::<i64>(line)?, self.optional(line)?);
-        let fill = value.map(|value| Filler { value: value as u32 & (u32::MAX >> (32 - 8 * size)), size });
+        let word = self.stream.section.word(self.stream.target);
+        let bits = if word.is_byte() { 8 * u32::from(size) } else { word.bits.min(32) };
+        let fill = value.map(|value| Filler { value: value as u32 & (u32::MAX >> (32 - bits)), size });
         // Who pads code with its shortest no-op means any, and longer ones run sooner.
         let is_nop = |fill: &Filler| {
             let nops = &self.stream.target.object.nops;
@@ -132,6 +143,15 @@ impl Assembler<'_, '_> {
 
     /// The low `size` bytes of a number that is too wide for an expression.
     fn wide_word(&mut self, number: u128, size: usize) -> Parsed<()> {
+        let word = self.stream.section.word(self.stream.target);
+        if !word.is_whole_bytes() {
+            let count = (8 * size as u32).div_ceil(word.bits);
+            let bytes =
+                word.store((number & u128::MAX >> (128 - 8 * size)) as i128, count, self.stream.target.is_big_endian);
+            return bytes.chunks(word.bytes() as usize).try_for_each(|bytes| {
+                self.emit(Directive::Word(Value::constant(word.load(bytes, self.stream.target.is_big_endian) as i64)))
+            });
+        }
         let (little, big) = (number.to_le_bytes(), number.to_be_bytes());
         self.emit(Directive::Bytes(if self.stream.target.is_big_endian {
             &big[big.len() - size..]
@@ -180,6 +200,21 @@ impl Assembler<'_, '_> {
         self.repeat(start, count, size, value)
     }
 
+    /// `.space count, word`, or with `has_size` `.fill count, 1, word`, where memory counts words.
+    fn fill_words(&mut self, has_size: bool, line: &mut Cursor<'_>) -> Parsed<()> {
+        let (start, count) = (line.mark(), self.expression(line)?);
+        if has_size && self.optional::<i64>(line)?.is_some_and(|size| size != 1) {
+            return Err(Fault::At(start, "memory counts words, so the size must be 1".into()));
+        }
+        let word = self.optional::<i64>(line)?.unwrap_or(0);
+        if let Ok(byte) = u8::try_from(word) {
+            return self.emit(Directive::Fill { count, byte });
+        }
+        let count = count.as_constant().filter(|count| (0..=LARGEST_FILL as i64 / 8).contains(count));
+        let count = count.ok_or_else(|| Fault::At(start, "expected a known count of words".into()))?;
+        (0..count).try_for_each(|_| self.emit(Directive::Word(Value::constant(word))))
+    }
+
     /// `.dcb.w count, value` and its like.
     fn block(&mut self, size: u8, line: &mut Cursor<'_>) -> Parsed<()> {
         let (start, count, value) = (line.mark(), self.expression(line)?, self.optional(line)?);
@@ -191,6 +226,9 @@ impl Assembler<'_, '_> {
         let count = count.filter(|&count| size <= 8 && count <= LARGEST_FILL / 8);
         let count =
             count.ok_or_else(|| Fault::At(start, "expected a known count of words, of at most 8 bytes".into()))?;
+        if !self.stream.section.word(self.stream.target).is_whole_bytes() && size > 0 {
+            return (0..count).try_for_each(|_| self.wide_word((value as u32).into(), size.into()));
+        }
         let mut word = Vec::new();
         push_word((value as u32).into(), size.into(), self.stream.target.is_big_endian, &mut word);
         self.emit(Directive::Bytes(&word.repeat(count)))

@@ -31,6 +31,7 @@ type Located<T> = std::result::Result<T, (Origin, String)>;
 impl Draft<'_> {
     pub fn finish(&mut self, names: Symbols, sources: Sources) -> Result<Assembled> {
         let locate = |(origin, why): (Origin, String)| sources.error(origin, why);
+        self.chunks.iter_mut().for_each(super::Chunk::end_word);
         self.relax().map_err(locate)?;
         let complete = |&(symbol, fact, origin): &(Symbol, Fact, Origin)| match fact {
             Fact::Defined(_) => (symbol, Fact::Defined(self.definition(symbol)), origin),
@@ -54,7 +55,8 @@ impl Draft<'_> {
     fn write(&self, index: usize) -> Located<(Contents, Vec<Site>)> {
         let (chunk, section) = (&self.chunks[index], index as u32);
         let size = chunk.bytes.len() as u64 + chunk.fragments.last().map_or(0, |last| last.shift);
-        let mut contents = Contents { alignment: chunk.alignment, size, ..Contents::new(chunk.section.clone()) };
+        let (alignment, empty) = (chunk.alignment, Contents::new(chunk.section.clone()));
+        let mut contents = Contents { alignment, size: chunk.word.address_of(size), ..empty };
         let is_zeroed = chunk.section.is_zeroed();
         let complain = |why| {
             let origin = chunk.fragments.iter().max_by_key(|it| it.size).map_or(chunk.origin, |it| it.origin);
@@ -69,8 +71,8 @@ impl Draft<'_> {
         let (bytes, mut sites, mut copied) = (&mut contents.bytes, Vec::new(), 0);
         bytes.reserve_exact(if is_zeroed { 0 } else { size as usize });
         for fragment in &chunk.fragments {
-            let start = Spot { section, offset: u64::from(fragment.offset) + fragment.shift - fragment.size };
-            self.size_of(fragment, start).map_err(|why| (fragment.origin, why))?;
+            let start = u64::from(fragment.offset) + fragment.shift - fragment.size;
+            self.size_of(fragment, section, start).map_err(|why| (fragment.origin, why))?;
             if !is_zeroed {
                 bytes.extend(&chunk.bytes[copied..fragment.offset as usize]);
                 copied = fragment.offset as usize;
@@ -81,8 +83,9 @@ impl Draft<'_> {
             bytes.extend(&chunk.bytes[copied..]);
         }
         for &(site, fragments) in &chunk.sites {
-            let here = self.locate(Position { chunk: section, offset: site.offset as u32, fragments });
-            let (site, number) = (Site { offset: here.offset, ..site }, self.settle(site.kind, site.value, here));
+            let offset = self.offset_of(Position { chunk: section, offset: site.offset as u32, fragments });
+            let (site, number) =
+                (Site { offset, ..site }, self.settle(site.kind, site.value, self.spot_at(section, offset)));
             self.fill(site, number, bytes, &mut sites).map_err(|why| (site.origin, why))?;
         }
         sites.sort_by_key(|site| site.offset);
@@ -100,16 +103,17 @@ impl Draft<'_> {
     }
 
     fn write_fragment(&self, fragment: &Fragment, section: u32, bytes: &mut Vec<u8>, open: &mut Vec<Site>) -> Outcome {
-        let end = bytes.len() + fragment.size as usize;
+        let (end, word) = (bytes.len() + fragment.size as usize, self.chunks[section as usize].word);
+        let repeated = |number: u32| word.store(number.into(), 1, self.target.is_big_endian).into_iter().cycle();
         match fragment.kind {
             Variable::Code(steps) => {
                 for step in steps.of(&self.steps.list) {
-                    let start = Spot { section, offset: bytes.len() as u64 };
+                    let start = bytes.len() as u64;
                     bytes.extend(step.bytes.of(&self.steps.bytes));
                     for fixup in step.fixups.of(&self.steps.fixups) {
-                        let (offset, origin) = (start.offset + u64::from(fixup.offset), fragment.origin);
+                        let (offset, origin) = (start + u64::from(fixup.offset), fragment.origin);
                         let site = Site { offset, kind: fixup.kind, opcode: step.opcode, value: fixup.value, origin };
-                        self.fill(site, self.settle_in_step(fixup, start, end as u64), bytes, open)?;
+                        self.fill(site, self.settle_in_step(fixup, section, start..end as u64), bytes, open)?;
                     }
                 }
             }
@@ -117,11 +121,18 @@ impl Draft<'_> {
                 pad_with_nops(self.format(), fragment.features, fragment.size as usize, bytes);
             }
             Variable::Nops { longest, .. } => {
+                let longest = usize::from(longest) * word.bytes() as usize;
                 while bytes.len() < end {
-                    pad_with_nops(self.format(), fragment.features, (end - bytes.len()).min(longest.into()), bytes);
+                    pad_with_nops(self.format(), fragment.features, (end - bytes.len()).min(longest), bytes);
                 }
             }
             Variable::Align { fill: None, .. } => bytes.resize(end, 0),
+            Variable::Align { fill: Some(Filler { value, .. }), .. } if !word.is_byte() => {
+                bytes.extend(repeated(value).take(fragment.size as usize));
+            }
+            Variable::Fill { byte, .. } | Variable::Origin { byte, .. } if !word.is_byte() => {
+                bytes.extend(repeated(byte.into()).take(fragment.size as usize));
+            }
             Variable::Align { fill: Some(Filler { value, size }), .. } => {
                 bytes.resize(bytes.len() + (end - bytes.len()) % usize::from(size), 0);
                 while bytes.len() < end {

@@ -4,15 +4,19 @@
 //! The rest (branches that may grow, padding, LEB128 distances) are [`Fragment`]s, which stand between those bytes.
 //! So a [`Position`] is an offset in the fixed bytes and the number of fragments before it, and its address is that
 //! offset plus their sizes. Instructions start short and only grow, so relaxation comes to an end.
+//!
+//! Offsets and sizes count bytes here, and only a [`Spot`] counts addresses. Labels, instructions and fragments start
+//! at whole words.
 
 mod finish;
 mod frames;
 mod relax;
+mod words;
 
 use base::Slice;
 use rustc_hash::FxHashMap;
 use target::object::{ObjectFormat, RelocationKind};
-use target::{FeatureSet, Opcode, Target};
+use target::{FeatureSet, Opcode, Target, Word};
 
 use crate::asm::Operator;
 use crate::inst::Recent;
@@ -42,6 +46,7 @@ struct Position {
 /// A stream's part of one section.
 struct Chunk {
     section: Section,
+    word: Word,
     /// Where the section was last chosen.
     origin: Origin,
     alignment: u64,
@@ -137,6 +142,8 @@ pub(crate) struct LineTable {
 
 pub(crate) struct Draft<'a> {
     target: &'a Target,
+    /// Whether any section may.
+    counts_words: bool,
     chunks: Vec<Chunk>,
     chunk_by_section: FxHashMap<Section, usize>,
     /// An index in `chunks`, once there are any.
@@ -161,6 +168,7 @@ impl<'a> Draft<'a> {
     pub fn new(target: &'a Target) -> Self {
         Self {
             target,
+            counts_words: !target.addressing.code_word.is_byte() || !target.addressing.data_word.is_byte(),
             chunks: Vec::new(),
             chunk_by_section: FxHashMap::default(),
             current: 0,
@@ -199,7 +207,8 @@ impl<'a> Draft<'a> {
     fn switch_to(&mut self, section: &Section) {
         self.current = self.chunk_by_section.get(section).copied().unwrap_or_else(|| {
             let (origin, bytes, fragments, sites) = Default::default();
-            self.chunks.push(Chunk { section: section.clone(), origin, alignment: 1, bytes, fragments, sites });
+            let word = section.word(self.target);
+            self.chunks.push(Chunk { section: section.clone(), word, origin, alignment: 1, bytes, fragments, sites });
             self.chunk_by_section.insert(section.clone(), self.chunks.len() - 1);
             self.chunks.len() - 1
         });
@@ -214,18 +223,24 @@ impl<'a> Draft<'a> {
     }
 
     fn here(&mut self) -> Position {
-        let chunk = self.chunk();
+        let chunk = self.at_whole_word();
         let (offset, fragments) = (chunk.bytes.len() as u32, chunk.fragments.len() as u32);
         Position { chunk: self.current as u32, offset, fragments }
     }
 
     /// As far as the sizes of the fragments are known.
-    fn locate(&self, position: Position) -> Spot {
+    fn offset_of(&self, position: Position) -> u64 {
         let before = &self.chunks[position.chunk as usize].fragments[..position.fragments as usize];
-        Spot {
-            section: position.chunk,
-            offset: u64::from(position.offset) + before.last().map_or(0, |last| last.shift),
-        }
+        u64::from(position.offset) + before.last().map_or(0, |last| last.shift)
+    }
+
+    fn locate(&self, position: Position) -> Spot {
+        self.spot_at(position.chunk, self.offset_of(position))
+    }
+
+    #[inline]
+    fn spot_at(&self, chunk: u32, offset: u64) -> Spot {
+        Spot { section: chunk, offset: self.chunks[chunk as usize].word.address_of(offset) }
     }
 
     fn meaning(&self, symbol: Symbol) -> Option<Meaning> {
@@ -240,16 +255,20 @@ impl<'a> Draft<'a> {
             return None;
         };
         let is_fixed = (to.chunk, to.fragments) == (from.chunk, from.fragments) && value.modifier.some().is_none();
-        is_fixed.then(|| value.addend.wrapping_add(i64::from(to.offset) - i64::from(from.offset)))
+        let [to, from] = [to, from].map(|it| self.spot_at(it.chunk, it.offset.into()).offset as i64);
+        is_fixed.then(|| value.addend.wrapping_add(to - from))
     }
 
     fn push_fragment(&mut self, kind: Variable, size: u64, features: FeatureSet, origin: Origin) {
-        let chunk = self.chunk();
+        let chunk = self.at_whole_word();
         chunk.fragments.push(Fragment { offset: chunk.bytes.len() as u32, size, shift: 0, kind, features, origin });
     }
 
     #[inline]
     pub fn inst(&mut self, features: FeatureSet, opcode: Opcode, operands: &[Operand], origin: Origin) -> Outcome {
+        if self.counts_words {
+            self.make_room_for_code()?;
+        }
         let (target, start) = (self.target, self.chunk().bytes.len());
         let chunk = &mut self.chunks[self.current];
         self.fixups.clear();
@@ -261,20 +280,23 @@ impl<'a> Draft<'a> {
         }
         let (format, end) = (&target.object, chunk.bytes.len());
         if self.fixups.iter().any(|it| format.fixups[it.kind].is_short) || !format.relaxations_of(opcode).is_empty() {
-            let steps = self.steps.start(format, opcode, operands, &chunk.bytes, start, &self.fixups);
+            let steps = self.steps.start(target, opcode, operands, &chunk.bytes, start, &self.fixups);
             chunk.bytes.truncate(start);
             self.push_fragment(Variable::Code(steps), (end - start) as u64, features, origin);
             return Ok(());
         }
         let fragments = chunk.fragments.len() as u32;
         chunk.sites.extend(self.fixups.iter().map(|&fixup| {
-            let value = from_field(format, fixup, end);
+            let value = from_field(target, fixup, end);
             (Site { offset: fixup.offset.into(), kind: fixup.kind, opcode, value, origin }, fragments)
         }));
         Ok(())
     }
 
     pub fn directive(&mut self, features: FeatureSet, directive: Directive<'_>, origin: Origin) -> Outcome {
+        if self.counts_words && self.directive_in_words(features, directive, origin)? {
+            return Ok(());
+        }
         match directive {
             Directive::Section(section) => {
                 self.switch_to(section);
@@ -313,6 +335,7 @@ impl<'a> Draft<'a> {
             }
             Directive::Bytes(bytes) => self.chunk().bytes.extend(bytes),
             Directive::Data { size, value } => self.data(size, value, origin)?,
+            Directive::Word(value) => self.data(1, value, origin)?,
             Directive::Leb128 { is_signed, value } => match value.as_constant() {
                 Some(number) => leb128(number, is_signed, 0, &mut self.chunk().bytes),
                 None => self.push_fragment(Variable::Leb128 { is_signed, value }, 1, features, origin),
@@ -353,9 +376,13 @@ impl<'a> Draft<'a> {
     fn data(&mut self, size: u8, value: Value, origin: Origin) -> Outcome {
         let format = &self.target.object;
         let kind = format.data_fixup(size, false).ok_or_else(|| format!("there are no data words of {size} bytes"))?;
-        let chunk = self.chunk();
+        self.field(kind, value, origin)
+    }
+
+    fn field(&mut self, kind: target::FixupKind, value: Value, origin: Origin) -> Outcome {
+        let (format, chunk) = (&self.target.object, self.chunk());
         let start = chunk.bytes.len();
-        chunk.bytes.resize(start + usize::from(size), 0);
+        chunk.bytes.resize(start + usize::from(format.fixups[kind].size), 0);
         if let Some(number) = value.as_constant() {
             return format.fixups[kind].write(number, &mut chunk.bytes[start..]).map_err(|why| why.to_string());
         }
@@ -388,9 +415,9 @@ impl Addresses for Draft<'_> {
 }
 
 /// The value of a fixup in an instruction that ends at `end`, counted from the field itself.
-fn from_field(format: &ObjectFormat, fixup: Fixup, end: usize) -> Value {
-    let is_from_end = format.fixups[fixup.kind].is_from_end;
-    fixup.value.plus(if is_from_end { i64::from(fixup.offset) - end as i64 } else { 0 })
+fn from_field(target: &Target, fixup: Fixup, end: usize) -> Value {
+    let rest = || target.addressing.code_word.count(end as u64 - u64::from(fixup.offset)) as i64;
+    fixup.value.plus(if target.object.fixups[fixup.kind].is_from_end { -rest() } else { 0 })
 }
 
 /// Appends a number, in at least `least` bytes.

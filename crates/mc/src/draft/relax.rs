@@ -1,13 +1,15 @@
 //! Finding the size of every fragment.
 
+use std::ops::Range;
+
 use base::Slice;
 use smallvec::SmallVec;
-use target::object::{ObjectFormat, Relaxation, RelaxedOperand};
+use target::object::{Relaxation, RelaxedOperand};
 use target::{FeatureSet, Modifier, Opcode, Target};
 
 use super::{Draft, Fragment, LARGEST_ZEROED_SECTION, Meaning, Outcome, ScratchUse, Variable, from_field, leb128};
 use crate::origin::Origin;
-use crate::resolve::{Addresses, Spot};
+use crate::resolve::Addresses;
 use crate::symbol::Scope;
 use crate::{Fixup, Operand, Symbol, Value};
 
@@ -54,7 +56,7 @@ impl Steps {
     /// Takes over an instruction that was encoded at the end of `bytes`, from `start` on.
     pub fn start(
         &mut self,
-        format: &ObjectFormat,
+        target: &Target,
         opcode: Opcode,
         operands: &[Operand],
         bytes: &[u8],
@@ -63,13 +65,13 @@ impl Steps {
     ) -> Slice {
         let step =
             Step { opcode, operands: Slice::append(&mut self.operands, operands.iter().copied()), ..Step::default() };
-        let step = self.with_form(format, step, bytes, start, fixups);
+        let step = self.with_form(target, step, bytes, start, fixups);
         Slice::append(&mut self.list, [step])
     }
 
-    fn with_form(&mut self, format: &ObjectFormat, step: Step, bytes: &[u8], start: usize, fixups: &[Fixup]) -> Step {
+    fn with_form(&mut self, target: &Target, step: Step, bytes: &[u8], start: usize, fixups: &[Fixup]) -> Step {
         let rebase =
-            |&it: &Fixup| Fixup { offset: it.offset - start as u32, value: from_field(format, it, bytes.len()), ..it };
+            |&it: &Fixup| Fixup { offset: it.offset - start as u32, value: from_field(target, it, bytes.len()), ..it };
         let fixups = Slice::append(&mut self.fixups, fixups.iter().map(rebase));
         Step { bytes: Slice::append(&mut self.bytes, bytes[start..].iter().copied()), fixups, ..step }
     }
@@ -78,7 +80,7 @@ impl Steps {
         let (mut bytes, mut fixups, operands) = (Vec::new(), Vec::new(), step.operands.of(&self.operands));
         crate::encode(target, features, step.opcode, operands, step.skipped_forms, &mut bytes, &mut fixups)
             .map_err(|why| why.message(target, step.opcode))?;
-        Ok(self.with_form(&target.object, step, &bytes, 0, &fixups))
+        Ok(self.with_form(target, step, &bytes, 0, &fixups))
     }
 
     /// What replaces a step that does not reach: nothing, if there is no longer form.
@@ -196,8 +198,8 @@ impl Draft<'_> {
         let (mut shift, mut moved) = (0, None);
         for index in 0..self.chunks[chunk].fragments.len() {
             let fragment = &self.chunks[chunk].fragments[index];
-            let start = Spot { section: chunk as u32, offset: u64::from(fragment.offset) + shift };
-            let size = self.size_of(fragment, start).unwrap_or(fragment.size);
+            let size =
+                self.size_of(fragment, chunk as u32, u64::from(fragment.offset) + shift).unwrap_or(fragment.size);
             shift = (shift + size).min(LARGEST_ZEROED_SECTION + 1);
             let fragment = &mut self.chunks[chunk].fragments[index];
             if (fragment.size, fragment.shift) != (size, shift) {
@@ -212,12 +214,22 @@ impl Draft<'_> {
         self.reduce(value).as_constant().ok_or_else(|| "expected a number, or a distance within one section".into())
     }
 
-    pub(super) fn size_of(&self, fragment: &Fragment, start: Spot) -> Outcome<u64> {
+    #[inline]
+    pub(super) fn size_of(&self, fragment: &Fragment, chunk: u32, offset: u64) -> Outcome<u64> {
+        if let Variable::Code(_) = fragment.kind {
+            Ok(fragment.size)
+        } else {
+            self.size_of_data(fragment, chunk, offset)
+        }
+    }
+
+    fn size_of_data(&self, fragment: &Fragment, chunk: u32, offset: u64) -> Outcome<u64> {
+        let (start, word) = (self.spot_at(chunk, offset), self.chunks[chunk as usize].word);
         let size = match fragment.kind {
-            Variable::Code(_) => return Ok(fragment.size),
+            Variable::Code(_) => unreachable!("instructions know their size"),
             Variable::Align { log2, max_skip, .. } => {
                 let skip = start.offset.wrapping_neg() % (1 << log2);
-                return Ok(if max_skip.is_some_and(|most| skip > most.into()) { 0 } else { skip });
+                if max_skip.is_some_and(|most| skip > most.into()) { 0 } else { skip as i64 }
             }
             Variable::Leb128 { is_signed, value } => {
                 let mut bytes = Vec::new();
@@ -233,22 +245,25 @@ impl Draft<'_> {
                 rest.wrapping_add(base.map_or(0, |base| base.offset as i64)).wrapping_sub(start.offset as i64)
             }
         };
-        u64::try_from(size).map_err(|_| format!("this would go back by {} bytes", size.unsigned_abs()))
+        let backwards = |_| format!("this would go back by {} {}", size.unsigned_abs(), word.plural());
+        u64::try_from(size).map(|size| size.min(LARGEST_ZEROED_SECTION + 1) * word.bytes()).map_err(backwards)
     }
 
-    /// The number for a field of a step that starts at `start`, in a fragment that ends at `end`.
-    pub(super) fn settle_in_step(&self, fixup: &Fixup, start: Spot, end: u64) -> Option<i64> {
-        let here = Spot { offset: start.offset + u64::from(fixup.offset), ..start };
+    /// The number for a field of a step. `rest` reaches from that step to the end of its fragment.
+    pub(super) fn settle_in_step(&self, fixup: &Fixup, chunk: u32, rest: Range<u64>) -> Option<i64> {
+        let here = self.spot_at(chunk, rest.start + u64::from(fixup.offset));
         match fixup.value.symbol {
-            Symbol::FRAGMENT_END => Some(end.wrapping_sub(here.offset) as i64 + fixup.value.addend),
+            Symbol::FRAGMENT_END => {
+                Some(self.spot_at(chunk, rest.end).offset.wrapping_sub(here.offset) as i64 + fixup.value.addend)
+            }
             _ => self.settle(fixup.kind, fixup.value, here),
         }
     }
 
-    fn first_miss(&self, step: &Step, start: Spot, end: u64, margin: i64) -> Option<Miss> {
+    fn first_miss(&self, step: &Step, chunk: u32, rest: Range<u64>, margin: i64) -> Option<Miss> {
         let format = &self.target.object;
         step.fixups.of(&self.steps.fixups).iter().find_map(|fixup| {
-            let number = self.settle_in_step(fixup, start, end);
+            let number = self.settle_in_step(fixup, chunk, rest.clone());
             let holds = |number| format.place(fixup.kind, fixup.value.modifier, number, &mut [0; 8]).is_ok();
             let fits =
                 number.is_some_and(|it| holds(it) && (margin == 0 || holds(it.saturating_add(it.signum() * margin))));
@@ -263,11 +278,11 @@ impl Draft<'_> {
         let fragment = self.chunks[chunk].fragments[index];
         let Variable::Code(steps) = fragment.kind else { return Ok(false) };
         let end = u64::from(fragment.offset) + fragment.shift;
-        let mut start = Spot { section: chunk as u32, offset: end.saturating_sub(fragment.size) };
+        let mut start = end.saturating_sub(fragment.size);
         for at in steps.range() {
             let step = self.steps.list[at];
-            let miss = if step.is_longest { None } else { self.first_miss(&step, start, end, margin) };
-            start.offset += u64::from(step.bytes.len);
+            let miss = if step.is_longest { None } else { self.first_miss(&step, chunk as u32, start..end, margin) };
+            start += u64::from(step.bytes.len);
             let Some(miss) = miss else { continue };
             // Assembly, which has a place in a source, may keep a value in any register.
             let scratch = (fragment.origin == Origin::default()).then_some(&mut self.scratch);

@@ -67,7 +67,7 @@ fn read<Elf: FileHeader<Endian = Endianness>>(data: &[u8], target: &Target, with
     for section in sections.iter() {
         let index = reader.object.sections.len();
         if section.sh_flags(endian).into() as u32 & elf::SHF_ALLOC != 0 {
-            reader.section(section, segments)?;
+            reader.section(section, segments, target)?;
         } else if with_unloaded {
             reader.unloaded_section(section)?;
         }
@@ -87,7 +87,12 @@ impl<Elf: FileHeader> Reader<'_, Elf> {
         self.indices.get(section.0).copied().flatten()
     }
 
-    fn section(&mut self, header: &Elf::SectionHeader, segments: &[Elf::ProgramHeader]) -> Outcome<()> {
+    fn section(
+        &mut self,
+        header: &Elf::SectionHeader,
+        segments: &[Elf::ProgramHeader],
+        target: &Target,
+    ) -> Outcome<()> {
         let endian = self.endian;
         let (flags, kind) = (header.sh_flags(endian).into() as u32, header.sh_type(endian));
         let (address, size, alignment): (u64, u64, u64) =
@@ -96,19 +101,22 @@ impl<Elf: FileHeader> Reader<'_, Elf> {
             return Err("a section has an impossible size or alignment".into());
         }
         let offset: u64 = header.sh_offset(endian).into();
+        let name = self.sections.section_name(endian, header)?.to_vec().into();
+        let section =
+            Section { name, ..Section::standard("", SectionKind::from_elf(kind), SectionFlags::from_elf(flags)) };
+        let word = section.word(target);
+        if !size.is_multiple_of(word.bytes()) {
+            return Err(format!("a section does not hold whole {}", word.describe()).into());
+        }
         let loaded_at = |segment: &Elf::ProgramHeader| {
             let within = offset.checked_sub(segment.p_offset(endian).into())?;
             let is_there = segment.p_type(endian) == elf::PT_LOAD && within < segment.p_filesz(endian).into();
-            is_there.then(|| within.wrapping_add(segment.p_paddr(endian).into()))
+            is_there.then(|| word.address_of(within).wrapping_add(segment.p_paddr(endian).into()))
         };
-        let name = self.sections.section_name(endian, header)?.to_vec().into();
         self.object.sections.push(Contents {
-            section: Section {
-                name,
-                ..Section::standard("", SectionKind::from_elf(kind), SectionFlags::from_elf(flags))
-            },
+            section,
             alignment,
-            size,
+            size: word.address_of(size),
             address,
             load_address: segments.iter().find_map(loaded_at).filter(|_| kind != elf::SHT_NOBITS).unwrap_or(address),
             bytes: header.data(endian, self.data)?.to_vec(),

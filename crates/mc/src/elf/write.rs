@@ -229,7 +229,7 @@ impl<'a> File<'a> {
                 p_vaddr: contents.address,
                 p_paddr: contents.load_address,
                 p_filesz: contents.bytes.len() as u64,
-                p_memsz: contents.size,
+                p_memsz: contents.size * contents.section.word(self.target).bytes(),
                 p_align: 1,
             }
         };
@@ -324,7 +324,7 @@ impl<'a> File<'a> {
                 sh_flags: section.flags.to_elf().into(),
                 sh_addr: contents.address,
                 sh_offset: slot.offset as u64,
-                sh_size: contents.size,
+                sh_size: contents.size * section.word(self.target).bytes(),
                 sh_link: owner.map_or(0, |owner| self.slots[owner].index.0),
                 sh_info: 0,
                 sh_addralign: contents.alignment,

@@ -20,7 +20,7 @@ impl Joiner<'_> {
             self.frames.iter().filter(|it| wants_all || it.sections.has_debug_frame).cloned().collect();
         let Some(format) = self.target.object.unwind.filter(|_| !frames.is_empty()) else { return Ok(()) };
         let section = self.add_contents(&Contents::new(Section::unloaded(".debug_frame"))).section;
-        let (size, mut known) = (self.target.pointer_bits.div_ceil(8) as u8, Vec::new());
+        let (size, mut known) = (self.target.pointer_bytes(), Vec::new());
         for frame in frames {
             if known.iter().all(|(head, _)| *head != frame.head) {
                 let offset = self.entry(section, |this| this.write_debug_cie(section, format, size, &frame))?;

@@ -16,9 +16,10 @@ const WORD: u64 = 4;
 
 impl Joiner<'_> {
     pub(super) fn write_eh_frame(&mut self) -> Result<()> {
-        self.frames.retain(|frame| !frame.sections.omits_eh_frame);
+        // Its format counts bytes, so it cannot be loaded into words.
+        self.frames.retain(|frame| !frame.sections.omits_eh_frame && self.target.addressing.data_word.is_byte());
         let Some(format) = self.target.object.unwind.filter(|_| !self.frames.is_empty()) else { return Ok(()) };
-        let alignment = WORD.max((self.target.pointer_bits / 8).into());
+        let alignment = WORD.max(self.target.pointer_bytes().into());
         let section =
             self.add_contents(&crate::Contents { alignment, ..crate::Contents::new(Section::EH_FRAME) }).section;
         let mut known: Vec<(FrameHead, u64)> = Vec::new();
@@ -64,7 +65,7 @@ impl Joiner<'_> {
     fn pointer_size(&self, encoding: u8, origin: Origin) -> Result<u8> {
         let is_simple = encoding & 0x60 == 0;
         match dw::DwEhPe(encoding & 0x0f) {
-            dw::DW_EH_PE_absptr if is_simple => Ok((self.target.pointer_bits / 8) as u8),
+            dw::DW_EH_PE_absptr if is_simple => Ok(self.target.pointer_bytes()),
             dw::DW_EH_PE_udata2 | dw::DW_EH_PE_sdata2 if is_simple => Ok(2),
             dw::DW_EH_PE_udata4 | dw::DW_EH_PE_sdata4 if is_simple => Ok(4),
             dw::DW_EH_PE_udata8 | dw::DW_EH_PE_sdata8 if is_simple => Ok(8),

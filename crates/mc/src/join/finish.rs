@@ -43,16 +43,18 @@ impl Joiner<'_> {
             let spot = self.spot(place.symbol).and_then(|Spot { section, offset }| {
                 let (offset, contents) =
                     (offset.checked_add_signed(place.addend)?, &self.object.sections[section as usize]);
-                (offset + size <= contents.bytes.len() as u64).then_some(Spot { section, offset })
+                let offset = offset.checked_mul(contents.section.word(self.target).bytes())?;
+                (offset.saturating_add(size) <= contents.bytes.len() as u64).then_some((section, offset))
             });
-            let spot = spot.ok_or_else(|| self.sources.error(origin, "this relocation lies outside its section"))?;
+            let (section, offset) =
+                spot.ok_or_else(|| self.sources.error(origin, "this relocation lies outside its section"))?;
             if value.minus != Symbol::NONE || value.modifier != Modifier::NONE {
                 return Err(self.sources.error(origin, "a relocation takes a symbol plus a number"));
             }
             self.require_linkable(value.symbol, origin)?;
-            let list = &mut self.object.sections[spot.section as usize].relocations;
-            let position = list.partition_point(|reloc| reloc.offset <= spot.offset);
-            list.insert(position, Reloc { offset: spot.offset, kind, symbol: value.symbol, addend: value.addend });
+            let list = &mut self.object.sections[section as usize].relocations;
+            let position = list.partition_point(|reloc| reloc.offset <= offset);
+            list.insert(position, Reloc { offset, kind, symbol: value.symbol, addend: value.addend });
         }
         Ok(())
     }
@@ -105,7 +107,8 @@ impl Joiner<'_> {
 
     /// Fills a field, or leaves it to the linker.
     fn close(&mut self, section: u32, site: Site) -> Result<()> {
-        let (format, here) = (&self.target.object, Spot { section, offset: site.offset });
+        let word = self.object.sections[section as usize].section.word(self.target);
+        let (format, here) = (&self.target.object, Spot { section, offset: word.address_of(site.offset) });
         let site = Site { value: self.reduce(site.value), ..site };
         if let Some(kinds) = self.relocation_pair(here, site) {
             let terms = [(site.value.symbol, site.value.addend), (site.value.minus, 0)];

@@ -141,7 +141,7 @@ impl Joiner<'_> {
 
     /// The rows call the `files` by the `numbers`.
     fn unit(&self, home: &[u8], files: &[SourceFile], numbers: &[u32], runs: &[Run<'_>]) -> Result<DwarfUnit> {
-        let address_size = (self.target.pointer_bits / 8) as u8;
+        let address_size = self.target.pointer_bytes();
         let main = files.first().cloned().unwrap_or((1, Vec::new(), Vec::new()));
         let encoding =
             Encoding { address_size, format: gimli::Format::Dwarf32, version: if main.0 == 0 { 5 } else { 4 } };

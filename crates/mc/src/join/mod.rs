@@ -79,10 +79,11 @@ impl<'a> Joiner<'a> {
         let starts = self.add_chunks(&part.chunks);
         let renaming =
             &mut Renaming { starts, names: &part.names, labels: &part.labels, adopted: FxHashMap::default() };
-        for (index, (_, sites)) in part.chunks.iter().enumerate() {
+        for (index, (contents, sites)) in part.chunks.iter().enumerate() {
             let start = renaming.starts[index];
+            let first_byte = start.offset * contents.section.word(self.target).bytes();
             for site in sites {
-                let (offset, value) = (start.offset + site.offset, self.adopt_value(site.value, renaming));
+                let (offset, value) = (first_byte + site.offset, self.adopt_value(site.value, renaming));
                 self.sites[start.section as usize].push(Site { offset, value, origin: moved(site.origin), ..*site });
             }
         }
@@ -135,19 +136,20 @@ impl<'a> Joiner<'a> {
         let contents = &mut self.object.sections[section as usize];
         let offset = contents.size.next_multiple_of(more.alignment);
         contents.section.gain_rights(&more.section);
+        let word = contents.section.word(self.target).bytes() as usize;
         if contents.section.is_zeroed() && !more.section.is_zeroed() && more.size > 0 {
             contents.section.kind = more.section.kind;
-            contents.bytes.resize(contents.size as usize, 0);
+            contents.bytes.resize(contents.size as usize * word, 0);
         }
         if contents.section.is_code() && !contents.section.is_zeroed() {
-            let gap = (offset - contents.size) as usize;
+            let gap = (offset - contents.size) as usize * word;
             pad_with_nops(&self.target.object, self.target.features.default, gap, &mut contents.bytes);
         }
         (contents.size, contents.alignment) = (offset + more.size, contents.alignment.max(more.alignment));
         if !contents.section.is_zeroed() {
-            contents.bytes.resize(offset as usize, 0);
+            contents.bytes.resize(offset as usize * word, 0);
             contents.bytes.extend(&more.bytes);
-            contents.bytes.resize(contents.size as usize, 0);
+            contents.bytes.resize(contents.size as usize * word, 0);
         }
         Spot { section, offset }
     }

@@ -240,6 +240,16 @@ impl Section {
         self.has(Flags::EXECUTABLE)
     }
 
+    /// What each of its addresses holds. What is only for tools counts bytes on any machine.
+    #[inline]
+    pub fn word(&self, target: &target::Target) -> target::Word {
+        match () {
+            () if self.is_code() => target.addressing.code_word,
+            () if self.has(Flags::LOADED) => target.addressing.data_word,
+            () => target::Word::BYTE,
+        }
+    }
+
     /// Whether it holds only zeros, which take no room in the file.
     pub fn is_zeroed(&self) -> bool {
         self.kind == Kind::Zeros

@@ -94,5 +94,5 @@ impl StackFact<Symbol> {
 }
 
 fn address_size(target: &Target) -> u8 {
-    target.pointer_bits.div_ceil(8) as u8
+    target.pointer_bytes()
 }

@@ -115,10 +115,10 @@ impl Machine<'_> {
         }
     }
 
-    /// The fewest bytes that an instruction takes, and the same with its delay slot.
+    /// The fewest addresses that an instruction takes, and the same with its delay slot.
     fn sizes(&self, opcode: Opcode) -> [i64; 2] {
         let target = self.t.target;
-        let size = target.encodings.roots[opcode].some().map_or(0, |root| target.encodings.size_range(root).0);
+        let size = target.length_range(opcode).map_or(0, |range| range.0);
         let size = (size as u64).next_multiple_of(self.t.facts.code_alignment) as i64;
         [size, if target.instructions.is(opcode, InstFlags::DELAY_SLOT) { 2 * size } else { size }]
     }

@@ -148,7 +148,7 @@ impl Machine<'_> {
         let known = self.linker.slots.iter().find(|(_, held)| *held == value).map(|&(slot, _)| slot);
         known.unwrap_or_else(|| {
             let slot = self.t.hidden_input("the address of its slot", self.t.target.pointer_bits);
-            self.t.assume_aligned(slot, (self.t.target.pointer_bits / 8).into());
+            self.t.assume_aligned(slot, self.t.target.pointer_words().into());
             self.linker.slots.push((slot, value));
             self.expected_addresses.push(slot);
             slot

@@ -139,7 +139,7 @@ impl<'a> Machine<'a> {
     /// Whether an address lies below all that is in use on the stack, when the stack pointer is `top`.
     pub fn is_below_stack(t: &Attempt, address: Term, top: Term) -> bool {
         let distance = t.value(t.sub(address, top)).map(|distance| logic::signed(distance, t.bits(top)));
-        distance.is_some_and(|distance| distance < t.target.frame.layout.stack_bias.into())
+        distance.is_some_and(|distance| distance < t.addresses(t.target.frame.layout.stack_bias).into())
     }
 
     /// A virtual register that starts with these bits.

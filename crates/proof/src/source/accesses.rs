@@ -33,12 +33,12 @@ impl Source<'_> {
         let stores = target::selection::is_filed_by_operand(op);
         let whole = if stores { self.nodes[node.operands[0]].vt } else { node.vt };
         let memory = if test.memory == Vt::NONE { whole } else { whole.with_element(test.memory) };
-        if !memory.bits().is_multiple_of(8) || memory.is_float() && memory != whole {
+        if !memory.bits().is_multiple_of(t.target.addressing.data_word.bits) || memory.is_float() && memory != whole {
             return meaningless();
         }
         let mut address = self.certain(node.operands[usize::from(stores)]);
         if op.steps() {
-            let (size, goes_down) = (i64::from(memory.bytes()), matches!(op, Op::PreLoad | Op::PreStore));
+            let (size, goes_down) = (i64::from(t.addresses(memory.bytes())), matches!(op, Op::PreLoad | Op::PreStore));
             self.stepped = Some(t.offset(address, if goes_down { -size } else { size }));
             address = t.offset(address, if goes_down { -size } else { 0 });
         }
@@ -93,7 +93,7 @@ impl Source<'_> {
                     let scale = t.number(t.bits(address), node.attribute.into());
                     t.mul(t.sext(indices[at].bits, t.bits(address)), scale)
                 }
-                None => t.number(t.bits(address), at as i64 * i64::from(memory.bits() / 8)),
+                None => t.number(t.bits(address), at as i64 * i64::from(t.addresses(memory.bits() / 8))),
             };
             let guard = mask.map_or(t.truth(true), |mask| t.sign(lanes_of(mask)[at].bits));
             Place { guard, address: t.add(address, offset) }
@@ -105,9 +105,11 @@ impl Source<'_> {
             _ if t.target.selection.unaligned.iter().any(is_free) => 1,
             _ => memory.element().bytes().min(t.target.pointer_bits / 8),
         };
-        places.iter().for_each(|place| t.assume_aligned(place.address, natural.min(memory.element().bytes()).into()));
+        places.iter().for_each(|place| {
+            t.assume_aligned(place.address, t.addresses(natural.min(memory.element().bytes())).into())
+        });
         if indices.is_none() {
-            t.assume_aligned(address, u64::from(natural).max(1 << test.min_align_log2));
+            t.assume_aligned(address, t.addresses(natural.max(1 << test.min_align_log2)).into());
             self.addresses.push(address);
         }
         places
@@ -147,7 +149,7 @@ impl Source<'_> {
             guard = t.all(old.iter().zip(&given).map(|(&old, &expected)| t.eq(old, expected)));
         }
         for (bits, at) in new.map_or_else(meaningless, Ok)?.into_iter().zip(0..) {
-            let place = Place { guard, address: t.offset(address, at * i64::from(memory.bits() / 8)) };
+            let place = Place { guard, address: t.offset(address, at * i64::from(t.addresses(memory.bits() / 8))) };
             self.store(place, Lane { bits, poison: t.truth(false) }, memory);
         }
         Ok(())

@@ -94,7 +94,7 @@ impl Source<'_> {
             (Query::Alignment, _) if let Some(access) = access => {
                 let aligns =
                     |_: &Self, log2| t.assume(t.is_zero(t.and(access.address, low_ones(t, access.address, log2))));
-                t.shl(number(1), self.open(id, query, 4, aligns))
+                t.shl(number(1 << t.target.byte_pointer_shift()), self.open(id, query, 4, aligns))
             }
             _ => self.guess(id, query, 64),
         }))

@@ -91,6 +91,21 @@ impl<'c, 'r> Builder<'c, 'r> {
     }
 }
 
+/// The bits of whole words of code as they are stored, unless they are not that or take more than eight bytes.
+pub fn stored(bits: &[Source], word: target::Word) -> Option<Vec<Source>> {
+    let padding = [Source::Fixed(false)].repeat((word.bits.next_multiple_of(8) - word.bits) as usize);
+    let stored: Vec<_> = bits.chunks(word.bits as usize).flat_map(|bits| [bits, &padding].concat()).collect();
+    (bits.len().is_multiple_of(word.bits as usize) && matches!(stored.len(), 1..=64)).then_some(stored)
+}
+
+/// The sizes that [`stored`] takes, for a message.
+pub fn storable(word: target::Word) -> String {
+    match 8 / word.bytes() {
+        1 => format!("one word of {} bits", word.bits),
+        most => format!("1 to {most} whole {}", word.describe()),
+    }
+}
+
 /// The bits of operands in a word, gathered into runs.
 pub fn runs(bits: &[Source]) -> Vec<Run> {
     let mut runs: Vec<Run> = Vec::new();

@@ -6,7 +6,7 @@ use tablegen::{Bit, Dag, Kind, Record, RecordId, Value};
 use target::encoding::{Step, StepId};
 use target::{Opcode, OperandKind, Range, Shape};
 
-use super::builder::{Builder, Source};
+use super::builder::{Builder, Source, storable, stored};
 use crate::{argument, bounded};
 
 const MAX_DEPTH: u32 = 32;
@@ -46,8 +46,12 @@ impl<'r> Builder<'_, 'r> {
 
     fn part(&mut self, part: tablegen::Argument<'r>, scope: &Scope<'r>) -> Result<StepId> {
         let Some(dag) = part.value.as_dag() else {
+            let word = self.compiler.target.addressing.code_word;
             return match one(part, scope)? {
-                Argument::Number(byte @ 0..=255) => Ok(self.step(Step::Byte(byte as u8))),
+                Argument::Number(number @ 0..) if number as u64 <= ops::low_mask(word.bits) => {
+                    let bits: Vec<_> = (0..word.bits).map(|bit| Source::Fixed(number >> bit & 1 != 0)).collect();
+                    Ok(self.word(&stored(&bits, word).expect("it is one word")))
+                }
                 Argument::Def(id) if self.compiler.records.get(id).is_a("Predicate") => {
                     let condition = self.compiler.predicate(self.compiler.records.get(id))?;
                     let requirement = self.compiler.require(condition);
@@ -126,10 +130,10 @@ impl<'r> Builder<'_, 'r> {
         for field in word.args().rev() {
             bits.extend(self.field(field.value, scope, &mut steps)?);
         }
-        if !matches!(bits.len(), 1..=64) || bits.len() % 8 != 0 {
-            return Err(word.value().error(format!("this word has {} bits, but must have 1 to 8 bytes", bits.len())));
-        }
-        steps.push(self.word(&bits));
+        let unit = self.compiler.target.addressing.code_word;
+        let misfit =
+            || word.value().error(format!("this word has {} bits, but must have {}", bits.len(), storable(unit)));
+        steps.push(self.word(&stored(&bits, unit).ok_or_else(misfit)?));
         Ok(self.sequence(steps))
     }
 

@@ -7,7 +7,7 @@ use target::encoding::{Run, Step, StepId};
 use target::object::{self, BitRun, FixupInfo};
 use target::{FixupKind, Immediate, InstFlags, Opcode, OperandKind, Range, RegClass, Shape};
 
-use super::builder::{Builder, Source, runs};
+use super::builder::{Builder, Source, runs, storable, stored};
 use crate::{Compiler, NamedOperand, bounded};
 
 /// The bits of one instruction, from the least significant up.
@@ -20,20 +20,30 @@ pub fn read(compiler: &Compiler<'_>, opcode: Opcode) -> Result<Option<Layout>> {
         return Ok(None);
     }
     let bits = inst.bits()?;
+    let word = compiler.target.addressing.code_word;
     let len = match bounded(record.field("Size")?, 0, 8u8)? {
         0 => bits.len(),
-        size => 8 * usize::from(size),
+        size => word.bits as usize * usize::from(size),
     };
-    if !matches!(len, 1..=64) || len % 8 != 0 || len > bits.len() {
-        let message = format!("`Inst` has {} bits, but needs 1 to 8 whole bytes, and no fewer than `Size`", bits.len());
-        return Err(inst.error(message));
-    }
     let source = |bit| match bit {
         Bit::Known(bit) => Ok(Source::Fixed(bit)),
         Bit::Unset | Bit::Of { field: "Inst", .. } => Ok(Source::Ignored(false)),
         Bit::Of { field, index } => operand_bit(compiler, opcode, field, index),
     };
-    bits.iter().take(len).map(source).collect::<Result<_>>().map(Some)
+    let layout: Layout = bits.iter().take(len).map(source).collect::<Result<_>>()?;
+    stored(&layout, word).filter(|_| len <= bits.len()).map(Some).ok_or_else(|| {
+        let (count, sizes) = (bits.len(), storable(word));
+        let error = inst.error(format!("`Inst` has {count} bits, but needs {sizes}, and no fewer than `Size`"));
+        match () {
+            () if word.is_byte() && count % 8 != 0 => {
+                error.note("if addresses count words, say so with `WordAddressing`")
+            }
+            () if len > word.bits as usize * (8 / word.bytes() as usize) => {
+                error.note("give a longer instruction an `Encoding`, as in `(seq (word ...), (word ...))`")
+            }
+            () => error,
+        }
+    })
 }
 
 fn bit_of(operand: usize, bit: u32) -> Source {

@@ -51,6 +51,14 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
 fn layout(compiler: &Compiler<'_>, record: Record<'_>) -> Result<Layout> {
     let optional = |name| record.field(name)?.if_set().map_or(Ok(Reg::NONE), |value| compiler.regs.get(value));
     let alignment = |name| power_of_two(record.field(name)?);
+    let word = 1 << compiler.target.byte_pointer_shift();
+    for name in ["StackAlignment", "StackBias", "PushedByCall", "RedZone"] {
+        if record.field(name)?.int()? % word != 0 {
+            return Err(record
+                .field(name)?
+                .error(format!("`{name}` counts bytes, and must be whole words of {word} bytes")));
+        }
+    }
     Ok(Layout {
         stack_pointer: compiler.regs.get(record.field("StackPointer")?)?,
         stack_alignment: alignment("StackAlignment")?,

@@ -209,18 +209,20 @@ impl<'r> Builder<'_, 'r> {
 
     fn access(&mut self, name: &str, arguments: &[Typed]) -> Result<Typed> {
         let ty = Type::unsigned(self.width(arguments[0])?);
-        if !ty.bits().is_multiple_of(8) {
-            return Err(self.error("memory is accessed in whole bytes"));
+        let space = if name == "code" { Space::Code } else { Space::Data };
+        let word = self.word_in(space);
+        if !ty.bits().is_multiple_of(word.bits) {
+            return Err(self.error(format!("memory is accessed in whole {}", word.describe())));
         }
         let address = self.convert(arguments[1], Type::unsigned(self.compiler.target.pointer_bits))?.id;
         let Some(&value) = arguments.get(2) else {
-            let space = if name == "code" { Space::Code } else { Space::Data };
-            return Ok(Typed::new(self.add(Node::Load(space, address), ty.bits()), ty));
+            return Ok(Typed::new(self.load(space, address, ty.bits()), ty));
         };
         if let Type::Float(_) = value.ty {
             return Err(self.error("store the bits of a floating-point number, which `asbits` gives"));
         }
         let value = self.convert(value, ty)?.id;
+        let value = self.as_stored(value);
         Ok(self.effect(Node::Store(address, value)))
     }
 

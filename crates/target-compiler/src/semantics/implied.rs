@@ -214,7 +214,11 @@ impl Reader<'_, '_, '_> {
 
     fn in_memory(&self, vt: Vt, test: MemoryTest) -> Option<Vt> {
         let memory = if test.memory == Vt::NONE { vt } else { test.memory };
-        let is_plain = memory.lanes() == vt.lanes() && (memory == vt || memory.is_int() && vt.is_int());
+        let word = self.builder.word_in(Space::Data);
+        let is_plain = memory.lanes() == vt.lanes()
+            && (memory == vt || memory.is_int() && vt.is_int())
+            && word.is_whole_bytes()
+            && (8 * memory.bytes()).is_multiple_of(word.bits);
         (is_plain && (!vt.is_vector() || memory.bits().is_multiple_of(8))).then_some(memory)
     }
 
@@ -336,8 +340,9 @@ impl Reader<'_, '_, '_> {
             let link = self.builder.place(Place::Register(link)).id;
             return Some(if is_call { self.assign(link, next) } else { self.jump(link) });
         }
-        let stack = self.builder.place(Place::Register(stack.filter(|_| pushed > 0)?)).id;
-        let moved = self.builder.with(if is_call { Op::Sub } else { Op::Add }, stack, pushed.into());
+        let word = self.builder.word_in(Space::Data);
+        let stack = self.builder.place(Place::Register(stack.filter(|_| pushed > 0 && word.is_whole_bytes())?)).id;
+        let moved = self.builder.with(if is_call { Op::Sub } else { Op::Add }, stack, word.count(pushed.into()) as i64);
         let (moves, top) = (self.builder.set(stack, moved), self.builder.resize(stack, bits, false));
         let size = bits.min(8 * pushed);
         let steps = if is_call {

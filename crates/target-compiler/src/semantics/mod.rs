@@ -7,6 +7,7 @@ mod builder;
 mod calls;
 mod expression;
 pub(crate) mod implied;
+mod memory;
 mod parser;
 mod places;
 mod statement;

@@ -19,7 +19,7 @@ pub(super) fn compile(compiler: &mut Compiler<'_>, memories: &[Memory], last: i6
         if let Some(memory) = device.hidden_by(memories) {
             return Err(record.error(format!("a register of this device lies in {}", memory.name)));
         }
-        for address in device.registers.iter().flat_map(|it| it.address..it.address + u64::from(it.bytes)) {
+        for address in device.registers.iter().flat_map(DeviceRegister::addresses) {
             if let Some(other) = owners.insert(address, record) {
                 let error = record.error(format!("two registers of devices are at {address:#x}"));
                 return Err(error.note_at(other.location(), "this has the other"));
@@ -51,10 +51,15 @@ fn device<'r>(compiler: &mut Compiler<'r>, record: Record<'r>, last: i64) -> Res
     let mut registers = Vec::new();
     for (register, &(state, _)) in written.into_iter().zip(&variables) {
         let bytes = bounded(register.field("Bytes")?, 1u8, 8)?;
-        let offset = bounded(register.field("Offset")?, -base, last - base - i64::from(bytes - 1))?;
+        let word = compiler.target.addressing.data_word;
+        let size = word.count(bytes.into()) as u8;
+        if size > 1 && !word.is_whole_bytes() {
+            return Err(register.error(format!("a register must lie in one word, of at most {} bytes", word.bytes())));
+        }
+        let offset = bounded(register.field("Offset")?, -base, last - base - i64::from(size - 1))?;
         let (read, write) = (compiler.question(register.field("Read")?)?, register.field("Write")?);
         let write = compiler.procedure(write, &["Value"])?;
-        registers.push(DeviceRegister { address: (base + offset) as u64, bytes, state, read, write });
+        registers.push(DeviceRegister { address: (base + offset) as u64, size, state, read, write });
     }
     let lines = defs(record, "Lines")?.into_iter().map(|line| {
         Ok(InterruptLine {

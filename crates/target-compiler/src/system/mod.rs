@@ -14,6 +14,7 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     let address = |record: Record<'_>, field| Ok(bounded(record.field(field)?, 0, last)? as u64);
     let optional =
         |record: Record<'_>, field| record.field(field)?.if_set().map(|_| address(record, field)).transpose();
+    let (code_word, data_word) = (compiler.target.addressing.code_word, compiler.target.addressing.data_word);
     let mut system = target::system::System::default();
     for record in chosen(compiler, "Memory", "Memories")? {
         let (origin, flag) = (address(record, "Origin")?, |field| record.field(field)?.bool());
@@ -25,6 +26,14 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
             has_data: flag("hasData")?,
             is_writable: flag("isWritable")?,
         };
+        if memory.has_code && memory.has_data && code_word != data_word {
+            let error = record.error(format!(
+                "this memory cannot have both {} and {}",
+                code_word.describe(),
+                data_word.describe()
+            ));
+            return Err(error.note("write `let hasData = false` on the memory for code, and make the other a `RAM`"));
+        }
         let shares_space = |other: &&Memory| other.has_data && memory.has_data || other.has_code && memory.has_code;
         if let Some(other) =
             system.memories.iter().filter(shares_space).find(|it| it.holds(origin) || memory.holds(it.origin))
@@ -50,6 +59,10 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         let counter = record.field("ProgramCounter")?.if_set();
         system.program_counter = counter.map(|reg| compiler.regs.get(reg)).transpose()?.unwrap_or_default();
         system.startup_copies_data = record.field("StartupCopiesData")?.bool()?;
+        if system.startup_copies_data && code_word != data_word {
+            let message = "the first values of data cannot be stored with the code, whose words have another width";
+            return Err(record.field("StartupCopiesData")?.error(message));
+        }
         system.needs_alignment = record.field("needsAlignment")?.bool()?;
     }
     system.can_run = !system.memories.is_empty() || own.is_some();

@@ -34,6 +34,7 @@ impl Builder<'_, '_> {
         space: u32,
         has_offset: bool,
     ) -> Spelling {
+        let address = crate::dag::words::word_address(self.dag, address);
         let (syntax, (mut base, mut offset)) = (&self.target.inline_asm, self.base_and_offset(address));
         let has_offset = has_offset && syntax.memory_syntax.contains("$offset");
         if self.dag[base].op == Op::GlobalAddress {
@@ -47,7 +48,7 @@ impl Builder<'_, '_> {
             {
                 return Spelling::AtSymbol(mc::Value::from(symbol).plus(offset));
             }
-            base = self.dag.global_address(id, 0);
+            base = self.dag.with_symbol_offset(base, 0);
         }
         // Half of the range is left for the text to add to, or for the object's own offset in the frame.
         let reach = if has_offset { 1i64 << syntax.offset_bits >> 2 } else { 0 };

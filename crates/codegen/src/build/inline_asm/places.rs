@@ -134,7 +134,10 @@ impl Builder<'_, '_> {
             };
             let is_allowed = choices.allows(&syntax.symbol_letters)
                 || choices.allows(&SYMBOL) && (!is_pic || choices.codes.len() == 1);
-            return is_allowed.then(|| mc::Value::from(symbol).plus(self.dag[base].number()).plus(offset));
+            let modifier =
+                if self.dag.needs_scaling(base) { self.target.object.byte_pointer } else { target::Modifier::NONE };
+            let value = mc::Value::from(symbol).plus(self.dag[base].number()).plus(offset);
+            return is_allowed.then_some(value.modified(modifier));
         }
         let (signed, unsigned) = (self.dag.signed(value).filter(|_| !node.vt.is_vector())?, self.dag.unsigned(value));
         let ranges = syntax.immediates.iter().filter(|range| choices.codes.contains(&&*range.letter));

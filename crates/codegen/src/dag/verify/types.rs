@@ -143,6 +143,7 @@ fn fits_other(dag: &Dag, value: Value, inputs: &[Vt]) -> bool {
     let is_index = |index: Vt| index == dag.pointer;
     match (dag[value].op, inputs) {
         (Target, _) => true,
+        (BytePointer, [_] | [_, _]) => is_index(vt) && inputs.iter().all(|&input| is_index(input)),
         (Result, [_]) => {
             let source = dag[dag.operand(value, 0)].op;
             source.steps()

@@ -24,6 +24,7 @@ pub fn alternative_for(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Valu
     match node.op {
         Op::GlobalAddress => offset_address(out, value),
         Op::FrameIndex => None,
+        Op::ScaledAddress => scaled(out, value),
         _ if node.vt.is_scalable() => crate::legalize::scalable::splat_alternative(out, value),
         _ if node.vt.is_vector() && node.vt.bits() == 1 => constant_mask(out, value),
         _ => from_smaller_constant(out, value, WORTH_COMPUTING)
@@ -52,9 +53,20 @@ fn from_halves(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
 
 fn offset_address(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let node = Some(out.dag[value]).filter(|node| node.number() != 0)?;
-    let operands = [out.dag.global_address(node.address(), 0), out.dag.constant(node.vt, node.number())];
+    let operands = [out.dag.with_symbol_offset(value, 0), out.dag.constant(node.vt, node.number())];
     let operands = operands.map(|operand| out.resolve(operand).0);
     floating_node(out, Op::Add, node.vt, &operands, Payload::NONE)
+}
+
+/// The address of the word, shifted or else doubled, plus the byte.
+fn scaled(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let ((word, byte), vt, shift) = (out.dag.split_leaf(value), out.dag.pointer, out.dag.word_shift);
+    let [amount, byte_number] = [shift.into(), byte].map(|number| out.dag.constant(vt, number));
+    let [word, amount, byte_number] = [word, amount, byte_number].map(|operand| out.resolve(operand).0);
+    let start = floating_node(out, Op::Shl, vt, &[word, amount], Payload::NONE).or_else(|| {
+        (0..shift).try_fold(word, |half, _| floating_node(out, Op::Add, vt, &[half, half], Payload::NONE))
+    })?;
+    if byte == 0 { Some(start) } else { floating_node(out, Op::Add, vt, &[start, byte_number], Payload::NONE) }
 }
 
 /// From a number with its bits, or else from the narrowest legal vector with as many lanes.
@@ -80,6 +92,7 @@ fn from_constant_pool(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value
     bytes.resize(align as usize, 0);
     let address = out.dag.info.pooled(&bytes, align);
     let address = out.dag.global_address(address, 0);
+    let address = if out.dag.needs_scaling(address) { out.dag.split_leaf(address).0 } else { address };
     let payload = out.dag.add_access(Access { invariant: true, ..Access::new(vt, align.into()) });
     floating_node(out, Op::Load, vt, &[address], payload).filter(|_| out.covers(address))
 }

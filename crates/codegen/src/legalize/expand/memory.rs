@@ -3,6 +3,7 @@
 use ops::{Access, Extension, Op, Vt, low_mask};
 
 use super::parts;
+use crate::dag::words::{self, Place};
 use crate::dag::{Emit, Value};
 use crate::legalize::Legalizer;
 use crate::legalize::stack::{slot_access, stack_slot};
@@ -102,6 +103,14 @@ pub fn enclosing_word(out: &mut Legalizer<'_, '_>, address: Value, access: Acces
     let last = i64::from(word.bytes()) - 1;
     let (aligned, within) = match access.align() >= word.bytes().into() {
         true => (address, out.index(0)),
+        false if out.dag.word_bytes() == last + 1 => {
+            let Place { word, byte } = words::place(out, address);
+            let within = match byte {
+                Some(byte) => out.index(byte),
+                None => out.with(Op::And, address, last),
+            };
+            (words::byte_pointer(out, word), within)
+        }
         false => (out.with(Op::And, address, !last), out.with(Op::And, address, last)),
     };
     let from_low_end = out.with(

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::Legalizer;
 use super::forms::{Action, Form};
+use crate::dag::words;
 use crate::dag::{BlockData, Dag, Edge, Emit, Jump, Payload, Value};
 use crate::function::{Block, FunctionInfo, JumpTable, Referent};
 use crate::legalize::Values;
@@ -181,8 +182,10 @@ impl Legalizer<'_, '_> {
         let address = self.dag.info.address(address);
         let start = self.dag.global_address(address, 0);
         let index = self.resize(index, pointer, Extension::Zero);
-        let offset = self.with(Op::Mul, index, entry.bytes().into());
+        let offset = self.with(Op::Mul, index, i64::from(entry.bytes()) >> self.dag.word_shift);
+        let start = words::word_address(self, start);
         let place = self.binary(Op::Add, start, offset);
+        let place = words::byte_pointer(self, place);
         let access = Access { invariant: true, ..Access::new(entry, entry.bytes().into()) };
         let loaded =
             self.load(pointer, place, access.extended(if entry == pointer { Extension::Any } else { Extension::Sign }));

@@ -92,14 +92,14 @@ impl Legalizer<'_, '_> {
         loop {
             match self.form(value) {
                 Form::Same(other) => value = other,
-                Form::Unseen if self.dag[value].op.floats() => return (value, self.visit_constant(value)),
+                Form::Unseen if self.dag[value].op.floats() => self.visit_constant(value),
                 form => return (value, form),
             }
         }
     }
 
     /// The users of `old` get `new`, which has its type.
-    pub(super) fn replace(&mut self, old: Value, new: Value) {
+    pub(in crate::legalize) fn replace(&mut self, old: Value, new: Value) {
         self.set_form(old, Form::Same(new));
     }
 
@@ -280,7 +280,12 @@ impl Legalizer<'_, '_> {
         self.rules.starts_of(Op::SetCc, self.truth) == [StepId::NONE; 2]
     }
 
-    fn visit_constant(&mut self, value: Value) -> Form {
+    fn visit_constant(&mut self, value: Value) {
+        if self.dag.word_shift != 0 && self.dag.needs_scaling(value) {
+            let (word, byte) = self.dag.split_leaf(value);
+            let scaled = self.dag.scaled_address(word, byte);
+            return self.replace(value, scaled);
+        }
         let node = self.dag[value];
         let form = if self.is_legal(node.vt) { Form::Itself } else { Form::Constant };
         self.set_form(value, form);
@@ -288,6 +293,5 @@ impl Legalizer<'_, '_> {
             let alternative = alternative_for(self, value);
             self.dag.alternatives.extend(alternative.map(|alternative| (value, alternative)));
         }
-        form
     }
 }

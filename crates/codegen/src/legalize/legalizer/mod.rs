@@ -107,6 +107,9 @@ pub fn run(dag: &mut Dag, rules: &mut Legality<'_>, scratch: &mut Scratch) -> Re
             return Err(failure);
         }
     }
+    if dag.word_shift != 0 {
+        super::words::finish(dag, &mut scratch.uses)?;
+    }
     scratch.blocks.recycle(order);
     Ok(())
 }

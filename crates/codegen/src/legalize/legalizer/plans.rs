@@ -245,6 +245,11 @@ impl Legalizer<'_, '_> {
         ) {
             return self.keep(value);
         }
+        if self.dag.word_shift != 0
+            && let Some(result) = crate::legalize::words::lower(self, value)
+        {
+            return result;
+        }
         if matches!(op, Op::MaskedLoad | Op::MaskedStore | Op::Gather | Op::Scatter) {
             let result = lower_masked(self, value, false).unwrap_or_else(|| self.unsupported(value));
             self.replace(value, result);

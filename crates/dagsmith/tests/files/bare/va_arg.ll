@@ -1,5 +1,5 @@
 ; `va_arg` finds each value where the convention puts it: in aligned pairs, or behind an address.
-;; run: m16 new msp430 mips rv32im minimal
+;; run: m16 new msp430 w16 mips rv32im minimal
 
 define i1 @differs(i32 %named, ...) {
   %list = alloca ptr

@@ -1,5 +1,5 @@
 ; A description without `ProbeStack` gets a store for each step.
-;; run: m16 new msp430 mips rv32im
+;; run: m16 new msp430 w16 mips rv32im
 ;; compile: --target examples/mips.td
 ;; has main: (?s)(sw\s+\$?sp, 0\(\$?sp\).*){9}
 

@@ -4,7 +4,7 @@
 ;; run: loader --cpu native
 ; Not every bare machine has a pattern for tail calls.
 ;; edit: musttail => tail
-;; run: m16 msp430 mips rv32im big-endian delay-slots harvard word-addressed
+;; run: m16 msp430 mips rv32im big-endian delay-slots harvard word-counter w16 word-addressed 8-bit accumulator
 
 %block = type { i64, [150 x i16], i8 }
 %many = type { i64, i64, i64, i64, i8, [2 x i64] }

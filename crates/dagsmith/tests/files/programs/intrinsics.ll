@@ -2,7 +2,7 @@
 ;; with: check.ll
 ;; run: loader x86-64 avx2 riscv64 rvv
 ;; run: loader --cpu native
-;; run: m16 msp430 rv32im big-endian delay-slots harvard word-addressed
+;; run: m16 msp430 rv32im big-endian delay-slots harvard word-counter w16 word-addressed
 
 declare void @check(i64, i64)
 declare i32 @bcmp(ptr, ptr, i64)
