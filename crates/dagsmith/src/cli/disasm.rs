@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use base::{Result, Source};
+use base::{Diagnostic, Result, Source};
 use mc::{Contents, Disassembler, Object, Section};
 use target::Target;
 

@@ -10,7 +10,7 @@ pub(super) fn parameters(target: &Target, features: FeatureSet) -> Vec<(&'static
     let convention = target.calling.default_convention().map(|id| &target.calling.conventions[id]);
     let (int, size) = (convention.map_or(32, |it| it.int_type.bits()), target.pointer_bits);
     let has_save_area = convention.and_then(|it| it.variadic.as_ref()).is_some_and(|it| it.save_area.is_some());
-    let port = if stores_bytes(target, features, int) { 8 } else { int };
+    let port = if target.addressing.data_word.is_byte() && stores_bytes(target, features, int) { 8 } else { int };
     let types = [("int", int), ("port", port), ("long", size.max(32)), ("size", size)]
         .map(|(name, bits)| (name, format!("i{bits}")));
     let numbers = [
