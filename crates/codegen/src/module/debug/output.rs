@@ -138,7 +138,9 @@ impl<'o, 't> Output<'o, 't> {
             Referent::Label(function, label, is_behind) => {
                 Value::from(self.stream.printed_label(function.0, label)).plus(-i64::from(is_behind))
             }
-            Referent::Object(symbol, offset) => Value::from(symbol).plus(offset),
+            Referent::Object(symbol, offset) => {
+                Value::from(symbol).plus(offset).modified(self.context.target.object.byte_pointer)
+            }
             Referent::ThreadOffset(symbol) => symbol.into(),
         }
     }
