@@ -142,18 +142,25 @@ impl Runtime<'_> {
     /// A module with the definitions that are lacking, and those that they mention; `None` if there are none.
     fn lacking(&self, inputs: &Inputs<'_>) -> Option<String> {
         let mut wanted: Vec<String> = inputs.lacking().map(|name| String::from_utf8_lossy(name).into()).collect();
-        let (mut text, mut declarations, mut seen) = (String::new(), String::new(), BTreeSet::new());
+        let (mut text, mut externals, mut seen) = (String::new(), Vec::new(), BTreeSet::new());
         while let Some(name) = wanted.pop() {
             if name.starts_with("llvm.") || !seen.insert(name.clone()) {
                 continue;
             }
             let Some(definition) = self.definition(&name).filter(|_| !inputs.has(name.as_bytes())) else {
-                declarations += &format!("@\"{}\" = external global i8\n", name.replace(['"', '\\'], "_"));
+                externals.push(name.replace(['"', '\\'], "_"));
                 continue;
             };
             wanted.extend(mentions(&definition).map(str::to_owned));
             text.extend([&definition.replacen(" {\n", " nounwind optsize {\n", 1), "\n"]);
         }
+        // Where memory counts words, pointers to code and to data differ.
+        let is_code = |name: &str| self.target.byte_pointer_shift() != 0 && text.contains(&format!("@{name}("));
+        let declare = |name: &String| match is_code(name) {
+            true => format!("declare void @\"{name}\"()\n"),
+            false => format!("@\"{name}\" = external global i8\n"),
+        };
+        let declarations: String = externals.iter().map(declare).collect();
         (!text.is_empty()).then(|| text + &declarations)
     }
 
