@@ -231,7 +231,9 @@ impl Places {
         let key = (own, operand, half.index());
         self.halved.get(&key).copied().unwrap_or_else(|| {
             let is_named = |places: &Self, place| {
-                operand == RegClass::NONE || places.name(places.half(place, half), operand) != Reg::NONE
+                // The stack pointer may be in the class, and have no halves.
+                let half = places.half(place, half).some();
+                operand == RegClass::NONE || half.is_some_and(|half| places.name(half, operand) != Reg::NONE)
             };
             let class = self.add_narrower(own, is_named);
             *self.halved.entry(key).or_insert(class)
