@@ -109,6 +109,30 @@ class Masks<ValueType mask> {
 def READ_VLENB : Pseudo<(outs GPR:$rd), (ins)>, Requires<[HasV]>;
 def : Expansion<READ_VLENB, [(CSRRS $rd, 0xC22, X0)]>;
 
+let isHoisted = true in {
+  def LANE12 : Pseudo<(outs GPR:$rd), (ins simm12:$value)>;
+  def LANE32 : Pseudo<(outs GPR:$rd), (ins uimm20:$upper, simm12:$lower)>;
+}
+def : Expansion<LANE12, [(ADDI $rd, X0, $value)]>;
+def : Expansion<LANE32, [(LUI $rd, $upper), (ADDIW $rd, $rd, $lower)]>;
+
+// `scalar_nxv4i32` gives a register with the integer that is in every lane. A constant then takes no vector register.
+foreach vt = RVScalables<1, 512, [i8, i16, i32, i64]>.Types in {
+  defvar scalar = !if(!eq(vt.ElementBits, 64), i64, i32);
+  def SelectScalar_#vt : Selector<[Case<(vt (splat_vector scalar:$x)), (ops $x)>, Case<(vt small:$x), (ops (LANE12 $x))>,
+                                   Case<(vt fits32:$x), (ops (LANE32 (Upper20 $x), (Lower12 $x)))>]>;
+  def scalar_#vt : ComplexPattern<vt, 1, "SelectScalar_"#vt, [], [], 1>;
+}
+
+// A mean, with the rounding mode that it needs. No call keeps that mode.
+foreach inst = [VAADD_VV, VAADDU_VV] in {
+  def inst#_ROUNDED : Pseudo<(outs VReg:$rd), (ins VReg:$rs2, VReg:$rs1, uimm5:$rounding)>, Requires<[HasV]> {
+    let Uses = [VTYPE];
+    let Cost = 2;
+  }
+  def : Expansion<!cast<Instruction>(inst#"_ROUNDED"), [(CSRRWI X0, 0x00A, $rounding), (inst $rd, $rs2, $rs1, Unmasked)]>;
+}
+
 // The instruction with one more input before the others, whose lanes stay wherever it writes none.
 class Keeping<RVInst inst> : Pseudo<inst.OutOperandList, !con((ins VReg:$old), inst.InOperandList)>, Requires<[HasV]> {
   let Constraints = "$rd = $old";
@@ -119,6 +143,8 @@ foreach name = ["VADD", "VSUB", "VAND", "VOR", "VXOR", "VMIN", "VMINU", "VMAX", 
   def name#"_KEEP" : Keeping<inst>;
   def : Expansion<!cast<Instruction>(name#"_KEEP"), [(inst $rd, $rs2, $rs1, $vm)]>;
 }
+def VADD_VI_KEEP : Keeping<VADD_VI>;
+def : Expansion<VADD_VI_KEEP, [(VADD_VI $rd, $rs2, $rs1, $vm)]>;
 foreach inst = [VMV_V_V, VMV_V_I] in {
   def inst#_KEEP : Keeping<inst>;
   def : Expansion<!cast<Instruction>(inst#"_KEEP"), [(inst $rd, $rs1)]>;

@@ -115,17 +115,20 @@ multiclass ScalableMoves<Scalable s, int width, string kind, ValueType scalar, I
     def : Pat<(vt (bitconvert other:$a)), (same $a)>;
 }
 
-// `op` on two vectors, and on a vector and a scalar. `letter` is that of the scalar.
-multiclass ScalablePaired<ByName row, Scalable s, ValueType scalar, string letter = "X"> {
+// An operation on two vectors, and on a vector and the scalar `$b` that `everywhere` matches. `letter` is that of the scalar.
+multiclass ScalablePaired<ByName row, Scalable s, dag everywhere, string letter = "X"> {
   defvar result = !if(!eq(!substr(!cast<string>(row.Op), 0, 3), "set"), s.Mask, s.VT);
   if !exists<Instruction>(row.Name#"_VV") then
     def : VectorPat<(result (row.Op s.VT:$a, s.VT:$b)), s.Mode, (!cast<Instruction>(row.Name#"_VV") $a, $b, Unmasked)>;
-  def : VectorPat<(result (row.Op s.VT:$a, (s.VT (splat_vector scalar:$b)))), s.Mode,
+  def : VectorPat<(result (row.Op s.VT:$a, everywhere)), s.Mode,
                   (!cast<Instruction>(row.Name#"_V"#letter) $a, $b, Unmasked)>;
   // A step of a reduction leaves the other lanes of its accumulator alone.
-  if !exists<Instruction>(row.Name#"_KEEP") then
-    def : VectorPat<(vselect (s.Mask (lanes_below i64:$n)), (row.Op s.VT:$a, s.VT:$b), s.VT:$old), s.OnlyFirst,
-                    (!cast<Instruction>(row.Name#"_KEEP") $old, $a, $b, Unmasked)>;
+  if !exists<Instruction>(row.Name#"_KEEP") then {
+    defvar keeping = !cast<Instruction>(row.Name#"_KEEP");
+    defvar step = (row.Op s.VT:$a, s.VT:$b);
+    def : VectorPat<(vselect (s.Mask (lanes_below i64:$n)), step, s.VT:$old), s.OnlyFirst, (keeping $old, $a, $b, Unmasked)>;
+    def : VectorPat<(vselect Masks<s.Mask>.Active, step, s.VT:$old), s.OnlyFirst, (keeping $old, $a, $b, Masked, V0:$m)>;
+  }
 }
 
 // A reduction starts from a lane of a second vector, which may be its own where that changes nothing.
@@ -144,6 +147,12 @@ multiclass Widening<Scalable s, Scalable from, SDNode extend, string sign> {
   foreach row = [ByName<"add", "VWADD">, ByName<"sub", "VWSUB">] in
     def : VectorPat<(row.Op vt:$a, b), from.Mode, (!cast<Instruction>(row.Name#sign#"_WV") $a, $b, Unmasked)>;
   defvar accumulate = !cast<Instruction>("VWMACC"#sign#"_VV");
+  // A factor that the narrow lanes can hold.
+  defvar half = !shl(1, !sub(from.VT.ElementBits, 1));
+  defvar range = !if(!empty(sign), [!sub(0, !if(!gt(half, 2048), 2048, half)), half], [0, !mul(2, half)]);
+  defvar factor = Const<"return Imm >= "#range[0]#" && Imm < "#range[1]#" && Imm < 2048;">;
+  def : VectorPat<(mul a, factor:$b), from.Mode, (!cast<Instruction>("VWMUL"#sign#"_VX") $a, (LANE12 $b), Unmasked)>;
+  def : VectorPat<(add vt:$sum, (mul a, factor:$b)), from.Mode, (!cast<Instruction>("VWMACC"#sign#"_VX") $sum, (LANE12 $b), $a, Unmasked)>;
   def : VectorPat<(add vt:$sum, (mul a, b)), from.Mode, (accumulate $sum, $a, $b, Unmasked)>;
   def : VectorPat<(vselect (s.Mask (lanes_below i64:$n)), (add vt:$sum, (mul a, b)), vt:$sum), from.OnlyFirst,
                   (accumulate $sum, $a, $b, Unmasked)>;
@@ -154,6 +163,7 @@ foreach vt = RVScalables<1, 512, [i8, i16, i32, i64]>.Types in {
   defvar s = Scalable<vt.Lanes, width>;
   defvar scalar = !if(!eq(width, 64), i64, i32);
   defvar mask = s.Mask;
+  defvar everywhere = (!cast<ComplexPattern>("scalar_"#vt) $b);
   defm : ScalableAccesses<s, width>;
   defm : ScalableMoves<s, width, "i", scalar, VMV_V_X, VMV_X_S>;
 
@@ -162,14 +172,19 @@ foreach vt = RVScalables<1, 512, [i8, i16, i32, i64]>.Types in {
 
   defvar greater = [ByName<"setgt", "VMSGT">, ByName<"setugt", "VMSGTU">];
   foreach row = !listconcat(WithTiny, WithCount, WithoutImmediate, greater) in
-    defm : ScalablePaired<row, s, scalar>;
+    defm : ScalablePaired<row, s, everywhere>;
   foreach row = WithTiny # greater in
     def : VectorPat<(!if(!eq(!substr(row.Name, 0, 3), "VMS"), mask, vt) (row.Op vt:$a, tiny:$b)), s.Mode,
                     (!cast<Instruction>(row.Name#"_VI") $a, $b, Unmasked)>;
   foreach row = WithCount in
     def : VectorPat<(row.Op vt:$a, tinyCount:$b), s.Mode, (!cast<Instruction>(row.Name#"_VI") $a, $b, Unmasked)>;
-  def : VectorPat<(sub tiny:$a, vt:$b), s.Mode, (VRSUB_VI $b, $a, Unmasked)>;
-  def : VectorPat<(sub (vt (splat_vector scalar:$a)), vt:$b), s.Mode, (VRSUB_VX $b, $a, Unmasked)>;
+  def : VectorPat<(sub tiny:$b, vt:$a), s.Mode, (VRSUB_VI $a, $b, Unmasked)>;
+  def : VectorPat<(sub everywhere, vt:$a), s.Mode, (VRSUB_VX $a, $b, Unmasked)>;
+  foreach row = [(ops avgceilu, VAADDU_VV_ROUNDED, 0), (ops avgceils, VAADD_VV_ROUNDED, 0),
+                 (ops avgflooru, VAADDU_VV_ROUNDED, 2), (ops avgfloors, VAADD_VV_ROUNDED, 2)] in
+    def : VectorPat<(!getdagarg<SDNode>(row, 0) vt:$a, vt:$b), s.Mode, (!getdagarg<Instruction>(row, 1) $a, $b, !getdagarg<int>(row, 2))>;
+  def : VectorPat<(vselect (mask (lanes_below i64:$n)), (add vt:$old, (zext mask:$m)), vt:$old), s.OnlyFirst,
+                  (VADD_VI_KEEP $old, $old, 1, Masked, V0:$m)>;
   def : VectorPat<(add vt:$sum, (mul vt:$a, vt:$b)), s.Mode, (VMACC_VV $sum, $a, $b, Unmasked)>;
   def : VectorPat<(vselect mask:$m, tiny:$a, vt:$b), s.Mode, (VMERGE_VIM $b, $a, V0:$m)>;
 
@@ -189,8 +204,15 @@ foreach vt = RVScalables<1, 512, [i8, i16, i32, i64]>.Types in {
       def : VectorPat<(vt (row.Op from.VT:$a)), s.Mode, (!cast<Instruction>(row.Name#"_VF"#!div(width, narrow)) $a, Unmasked)>;
     if !eq(!mul(narrow, 2), width) then {
       def : VectorPat<(from.VT (trunc vt:$a)), from.Mode, (VNSRL_WI $a, 0, Unmasked)>;
-      foreach row = [ByName<"srl", "VNSRL_WI">, ByName<"sra", "VNSRA_WI">] in
-        def : VectorPat<(from.VT (trunc (row.Op vt:$a, tinyCount:$b))), from.Mode, (!cast<Instruction>(row.Name) $a, $b, Unmasked)>;
+      foreach row = [ByName<"srl", "VNSRL">, ByName<"sra", "VNSRA">] in {
+        def : VectorPat<(from.VT (trunc (row.Op vt:$a, tinyCount:$b))), from.Mode, (!cast<Instruction>(row.Name#"_WI") $a, $b, Unmasked)>;
+        def : VectorPat<(from.VT (trunc (row.Op vt:$a, everywhere))), from.Mode, (!cast<Instruction>(row.Name#"_WX") $a, $b, Unmasked)>;
+      }
+      defvar most = !sub(!shl(1, !sub(narrow, 1)), 1);
+      foreach clamped = [(truncssat_s vt:$a), (trunc (smin (smax vt:$a, !sub(-1, most)), most))] in
+        def : VectorPat<(from.VT clamped), from.Mode, (VNCLIP_WI $a, 0, Unmasked)>;
+      foreach clamped = [(truncusat_u vt:$a), (trunc (umin vt:$a, !add(most, most, 1)))] in
+        def : VectorPat<(from.VT clamped), from.Mode, (VNCLIPU_WI $a, 0, Unmasked)>;
       defm : Widening<s, from, sext, "">;
       defm : Widening<s, from, zext, "U">;
     } else {
@@ -210,7 +232,7 @@ foreach vt = RVScalables<1, 512, [f32, f64]>.Types in {
   defm : ScalableMoves<s, width, "f", scalar, VFMV_V_F, VFMV_F_S>;
 
   foreach row = FloatPairs # [ByName<"setogt", "VMFGT">, ByName<"setoge", "VMFGE">] in
-    defm : ScalablePaired<row, s, scalar, "F">;
+    defm : ScalablePaired<row, s, (vt (splat_vector scalar:$b)), "F">;
   def : VectorPat<(vt 0), s.Mode, (VMV_V_I 0)>;
   def : VectorPat<(fneg vt:$a), s.Mode, (VFSGNJN_VV $a, $a, Unmasked)>;
   def : VectorPat<(fabs vt:$a), s.Mode, (VFSGNJX_VV $a, $a, Unmasked)>;
@@ -237,6 +259,10 @@ foreach vt = RVScalables<1, 512, [f32, f64]>.Types in {
     defvar singles = Scalable<vt.Lanes, 32, "f">.VT;
     def : VectorPat<(vt (fpextend singles:$a)), narrow.Mode, (VFWCVT_F_F_V $a, Unmasked)>;
     def : VectorPat<(singles (fpround vt:$a)), narrow.Mode, (VFNCVT_F_F_W $a, Unmasked)>;
+    // The exponent of a word's exact value tells its highest bit.
+    defvar zeros = (sub 1054, (narrow.VT (trunc (srl (integer (bitconvert (vt (uint_to_fp narrow.VT:$a)))), 52))));
+    def : Expand<(ctlz_zero_undef narrow.VT:$a), zeros>;
+    def : Expand<(ctlz narrow.VT:$a), (umin zeros, 32)>;
     foreach row = [ByName<"sint_to_fp", "F_X">, ByName<"uint_to_fp", "F_XU">] in {
       def : VectorPat<(vt (row.Op narrow.VT:$a)), narrow.Mode, (!cast<Instruction>("VFWCVT_"#row.Name#"_V") $a, Unmasked)>;
       def : VectorPat<(singles (row.Op integer:$a)), narrow.Mode, (!cast<Instruction>("VFNCVT_"#row.Name#"_W") $a, Unmasked)>;

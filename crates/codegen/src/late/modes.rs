@@ -4,6 +4,8 @@
 //! is right before this pass and the pass only has to be sure of what it drops. A setter may take a part of the mode
 //! from a register, or leave it in one. That register stands for it only until it is written again.
 
+use std::ops::Range;
+
 use base::{IdxVec, Slice};
 use smallvec::SmallVec;
 use target::frame::{Mode, Setter};
@@ -121,32 +123,42 @@ impl<'a> Pass<'a> {
         answer.map_err(|diagnostic| Failure { origin: Origin::NONE, diagnostic })
     }
 
-    /// Lets a setter that is easy to satisfy ask for what the next one needs, so that one of the two can go.
+    /// Lets a setter that is easy to satisfy ask for what later ones need, so that those can go.
     fn anticipate(&mut self, block: Block) -> Outcome {
-        let mut next: Option<usize> = None;
-        for index in self.listing.blocks[block].items.range().rev() {
-            let Some((own, setter)) = self.setter_at(index) else { continue };
-            if let Some(later) = next.replace(index) {
-                let wanted = self.setter_at(later).map(|(inst, setter)| self.wanted(inst, setter)).unwrap_or_default();
-                let stricter = self.with_immediates(own, setter, &wanted);
-                let serves_own =
-                    self.suffices(&Some((own.opcode, self.wanted(stricter, setter))), &self.wanted(own, setter))?;
-                if serves_own
-                    && !self.serves(own, setter, index..later, &wanted)?
-                    && self.serves(stricter, setter, index..later, &wanted)?
-                {
-                    self.listing.items[index] = Item::Inst(stricter);
-                }
+        let items = self.listing.blocks[block].items.range();
+        let mut index = items.start;
+        while index < items.end {
+            let Some((own, setter)) = self.setter_at(index) else {
+                index += 1;
+                continue;
+            };
+            let Some((later, wanted)) = self.first_unserved(own, setter, index..items.end)? else { break };
+            let stricter = self.with_immediates(own, setter, &wanted);
+            let serves_own =
+                self.suffices(&Some((own.opcode, self.wanted(stricter, setter))), &self.wanted(own, setter))?;
+            if serves_own && self.first_unserved(stricter, setter, index..later + 1)?.is_none() {
+                self.listing.items[index] = Item::Inst(stricter);
+            } else {
+                index = later;
             }
         }
         Ok(())
     }
 
-    /// Whether a setter at the start of `items` would leave what is wanted at their end.
-    fn serves(&self, inst: Inst, setter: &Setter, items: std::ops::Range<usize>, wanted: &Setting) -> Outcome<bool> {
+    /// The first other setter among `items` that would have to stay if this one were at their start, and its setting.
+    fn first_unserved(&self, inst: Inst, setter: &Setter, items: Range<usize>) -> Outcome<Option<(usize, Setting)>> {
         let mut state = self.given(inst, setter);
-        items.skip(1).for_each(|index| self.pass(index, &mut state));
-        self.suffices(&state, wanted)
+        for index in items.skip(1) {
+            let Some((inst, setter)) = self.setter_at(index) else {
+                self.pass(index, &mut state);
+                continue;
+            };
+            let wanted = self.wanted(inst, setter);
+            if setter.is_kept || !self.suffices(&state, &wanted)? {
+                return Ok(Some((index, wanted)));
+            }
+        }
+        Ok(None)
     }
 
     /// The instruction with its own registers, and the other fields of `setting` that it can hold.

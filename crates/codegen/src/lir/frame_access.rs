@@ -32,6 +32,7 @@ impl Writer<'_> {
             return order.into_iter().try_for_each(|half| self.copy(to[half], from[half], size / 2));
         }
         let [to, from] = [to, from].map(|reg| &registers[reg].name);
+        let size = target::scalable_bytes(size).map_or(size.to_string(), |bytes| format!("`vscale` times {bytes}"));
         Err(self.lacks(format_args!("`CopyRegister` for {size} bytes from `{from}` to `{to}`")))
     }
 

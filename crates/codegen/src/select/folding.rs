@@ -70,7 +70,7 @@ impl Policy for Folding<'_> {
             // The legalizer counts on this. It is worth hoisting only where a register of it would do as well.
             Op::Splat => true,
             // A length costs nothing where it is taken in.
-            Op::LanesBelow => true,
+            Op::LanesBelow | Op::VScale => true,
             Op::And if node.vt.is_scalable() && dag.length_of_mask(operand.value).is_some() => true,
             _ if self.insists && op.is_test() => true,
             _ if node.block == self.block => {

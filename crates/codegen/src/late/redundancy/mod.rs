@@ -51,6 +51,12 @@ pub fn run(input: Input, places: &Places, allocated: &mut Allocated, listing: &m
     if !target.tuning.follows_values && !places.machine.has_pairs() {
         return Ok(());
     }
+    // Semantics describe only the shortest registers.
+    if places.has_scalable
+        && input.function.classes.iter().any(|class| class.some().is_some_and(|it| target.registers[it].is_scalable))
+    {
+        return Ok(());
+    }
     let holder = |(index, cell): (usize, &target::semantics::cells::Cell)| {
         let reg = target.semantics.states.get(index).map_or(cell.reg, |state| state.held_by);
         reg.some().map(|reg| Units::of(target, reg))
