@@ -19,7 +19,7 @@ def VSM4 : RegisterClass<"RISCV", RVScalables<256, 256>.Types, 64, (add VRM4)>;
 def VSM8 : RegisterClass<"RISCV", RVScalables<512, 512>.Types, 64, (add VRM8)>;
 def VSMASK : RegisterClass<"RISCV", RVMasks, 64, (add VMASK)> { let Size = 64; }
 
-def : AsmRegisters<"vr", [VR, VRM2, VRM4, VRM8, VS, VSM2, VSM4, VSM8]>;
+def : AsmRegisters<"vr", [VR, VRM2, VRM4, VRM8, VS, VSM2, VSM4, VSM8, VSMASK]>;
 
 //===--- Calls ---===//
 

@@ -127,7 +127,9 @@ multiclass ScalablePaired<ByName row, Scalable s, dag everywhere, string letter 
     defvar keeping = !cast<Instruction>(row.Name#"_KEEP");
     defvar step = (row.Op s.VT:$a, s.VT:$b);
     def : VectorPat<(vselect (s.Mask (lanes_below i64:$n)), step, s.VT:$old), s.OnlyFirst, (keeping $old, $a, $b, Unmasked)>;
-    def : VectorPat<(vselect Masks<s.Mask>.Active, step, s.VT:$old), s.OnlyFirst, (keeping $old, $a, $b, Masked, V0:$m)>;
+    defvar masked = (keeping $old, $a, $b, Masked, V0:$m);
+    def : VectorPat<(vselect (and s.Mask:$m, (lanes_below i64:$n)), step, s.VT:$old), s.OnlyFirst, masked>;
+    def : VectorPat<(vselect s.Mask:$m, step, s.VT:$old), s.Mode, masked>;
   }
 }
 

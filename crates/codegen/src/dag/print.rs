@@ -122,8 +122,9 @@ impl<'a> Printer<'a> {
         let access = self.dag.access(value);
         let vt = self.dag.vt(value);
         let volatile = if access.volatile { "volatile " } else { "" };
-        write!(f, "<({volatile}{} {}", if vt == Vt::NONE { "store" } else { "load" }, access.memory.bytes())?;
-        if access.align() != access.memory.bytes().into() {
+        let (scale, bytes) = (if access.memory.is_scalable() { "vscale x " } else { "" }, access.memory.min_bytes());
+        write!(f, "<({volatile}{} {scale}{bytes}", if vt == Vt::NONE { "store" } else { "load" })?;
+        if access.align() != bytes.into() {
             write!(f, ", align {}", access.align())?;
         }
         f.write_str(")")?;

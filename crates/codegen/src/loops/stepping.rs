@@ -79,7 +79,9 @@ impl Stepper<'_> {
             if self.uses.of(value).count == 0 && !dag.has_effect(value) {
                 continue;
             }
-            if let (Op::Load | Op::Store, Some(&address)) = (dag[value].op, dag.operands(value).last()) {
+            if let (Op::Load | Op::Store, Some(&address)) = (dag[value].op, dag.operands(value).last())
+                && !dag.access(value).memory.is_scalable()
+            {
                 let sum = dag.offset_from(address).filter(|_| dag[address].block == block);
                 let (base, offset) = sum.unwrap_or((address, 0));
                 bases.entry(base).or_default().accesses.push((position, value, offset));

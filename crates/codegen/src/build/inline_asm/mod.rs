@@ -128,7 +128,7 @@ impl Builder<'_, '_> {
         let mut references = Vec::new();
         for (entry, place) in entries.iter().zip(&places) {
             let spelling = self.asm_operand(&mut statement, entry, place, &references)?;
-            references.push(Reference { spelling, bytes: self.type_of(&entry.subject).bytes() });
+            references.push(Reference { spelling, bytes: self.type_of(&entry.subject).min_bytes() });
         }
         if statement.assembly.labels as usize > labels {
             return Err(mismatch());
@@ -208,6 +208,13 @@ impl Builder<'_, '_> {
         earlier: &[Reference],
     ) -> Result<Spelling> {
         let (number, is_output) = (earlier.len(), entry.choices.is_output);
+        let takes_scalable = matches!(
+            (place, entry.subject),
+            (Place::Registers(_) | Place::Tied(_), _) | (Place::Memory { .. }, Subject::Pointee { .. })
+        );
+        if self.type_of(&entry.subject).is_scalable() && !takes_scalable {
+            return super::unsupported("this constraint for a scalable vector");
+        }
         Ok(match (place, entry.subject) {
             (Place::Label, _) => {
                 statement.assembly.labels += 1;
@@ -374,7 +381,7 @@ impl Builder<'_, '_> {
         if self.dag.vt(value) == to {
             return value;
         }
-        if self.dag.vt(value).total_bits() == to.total_bits() {
+        if self.dag.vt(value).has_size_of(to) {
             return self.dag.bitcast(value, to);
         }
         let bits = self.as_integer(value);

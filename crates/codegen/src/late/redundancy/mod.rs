@@ -51,10 +51,11 @@ pub fn run(input: Input, places: &Places, allocated: &mut Allocated, listing: &m
     if !target.tuning.follows_values && !places.machine.has_pairs() {
         return Ok(());
     }
-    // Semantics describe only the shortest registers.
-    if places.has_scalable
-        && input.function.classes.iter().any(|class| class.some().is_some_and(|it| target.registers[it].is_scalable))
-    {
+    // Groups of vector registers are pairs too, but their semantics are slow to follow, and know only one length.
+    let is_passed_over = |class: &target::Class| {
+        class.is_scalable || !target.tuning.follows_values && class.types.iter().any(|vt| vt.is_vector())
+    };
+    if input.function.classes.iter().filter_map(|class| class.some()).any(|it| is_passed_over(&target.registers[it])) {
         return Ok(());
     }
     let holder = |(index, cell): (usize, &target::semantics::cells::Cell)| {
