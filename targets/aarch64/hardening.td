@@ -27,6 +27,21 @@ def : SignReturnAddress<[(PACIASP)]>;
 def : AuthenticateReturnAddress<[(AUTIASP)]>;
 def : Pat<(Intrinsic<[i64], [i64], [], "llvm.returnaddress#strip"> i64:$address), (outreg X30, (XPACLRI X30:$address))>;
 
+// The rest of pointer authentication is for assembly only.
+class Authentication<string mnemonic, string rest, dag inputs, bits<6> opcode>
+    : A64<mnemonic, "$rd"#rest, (outs GPR64:$rd), !con((ins GPR64:$old), inputs)>, Requires<[HasPAuth]> {
+  let Inst = {0b1101101011000001, opcode, rn, rd};
+  let Constraints = "$rd = $old";
+}
+foreach n = 0...7 in {
+  defvar start = ["pac", "aut"][!srl(n, 2)]#["i", "d"][!and(!srl(n, 1), 1)];
+  defvar key = ["a", "b"][!and(n, 1)];
+  def !toupper(start#key) : Authentication<start#key, ", $rn", (ins GPR64sp:$rn), n>;
+  def !toupper(start#"z"#key) : Authentication<start#"z"#key, "", (ins), !add(n, 8)> { let rn = 31; }
+}
+foreach n = [0, 1] in
+  def XPAC#n : Authentication<["xpaci", "xpacd"][n], "", (ins), !add(n, 16)> { let rn = 31; }
+
 def : RegisterClearing<GPR64, [(MOVZXi $reg, 0, 0)]>;
 def : RegisterClearing<FPR64, [(FMOVDXr $reg, XZR)]>;
 def : PatchSpace<1, [(HINT 0)]>;

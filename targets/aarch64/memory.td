@@ -208,3 +208,16 @@ foreach log = 0...3 in {
     }
   }
 }
+
+// These name the even register of a pair, and the one after it.
+foreach w = Widths in {
+  defvar letter = !tolower(w.R);
+  def GPR#w.Bits#even : RegisterClass<"AArch64", [], w.Bits, (decimate (sequence w.R#"%u", 0, 29), 2)> { let isAllocatable = false; }
+  def pair#w.R : RegisterOperand<!cast<RegisterClass>("GPR"#w.Bits#"even")> {
+    let Spellings = !foreach(n, !range(30), letter#n#", "#letter#!add(n, 1));
+  }
+  defvar both = !cast<RegisterOperand>("pair"#w.R);
+  def CASP#w.R : Atomic<"casp${order}", "$rm, $rd", (outs), (ins both:$rm, both:$rd, ordering:$order), "">, Requires<[HasLSE]> {
+    let Inst = {0, w.SF, 0b0010000, order{1}, 1, rm, order{0}, 0b11111, rn, rd};
+  }
+}

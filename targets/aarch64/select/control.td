@@ -122,3 +122,6 @@ foreach name = ["readcyclecounter", "readsteadycounter"] in
 foreach name = ["hint", "dmb", "dsb", "isb"] in
   def : Pat<(Effect<"aarch64."#name, [], [i32]> A64Imm<!if(!eq(name, "hint"), 7, 4)>:$n), (Op<!toupper(name)>.I $n)>;
 def : Pat<(Effect<"aarch64.clrex">), (CLREX 15)>;
+foreach n = !range(24) in
+  def : Pat<(Effect<"aarch64.prefetch", [], [i64, i32, i32, i32, i32]> i64:$at, !srl(n, 4), !and(!srl(n, 1), 3), !and(n, 1), !xor(!and(!srl(n, 3), 1), 1)),
+            (PRFMui n, $at, 0)>;
