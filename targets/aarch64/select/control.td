@@ -5,11 +5,11 @@ def positiveZero : PatLeaf<(fpimm), [{ return N->isPosZero(); }]>;
 
 class Codes<list<CondCode> codes, list<int> numbers, bit inverts> : Conditions<codes, !foreach(n, numbers, !xor(n, inverts))>;
 
-// A comparison, to which up to `depth` more are joined by `and` and `or`.
-class Test<int depth, bit inverts = false> : ComplexPattern<i32, 1, !if(inverts, "SelectOpposite", "Select")#"Test"#depth,
-                                                            [setcc, saddo, uaddo, ssubo, usubo] # !if(depth, [and, or], [])>;
+// A comparison of the selector with this name, or with `inverts` the opposite condition.
+class Test<string name, bit inverts, list<SDNode> roots = [setcc, saddo, uaddo, ssubo, usubo]>
+    : ComplexPattern<i32, 1, "Select"#name#!if(inverts, "Opposite", ""), roots>;
 
-class Comparisons<bit inverts, int depth = 0> {
+class Comparisons<bit inverts> {
   defvar order = Codes<[SETEQ, SETNE, SETLT, SETLE, SETGT, SETGE, SETULT, SETULE, SETUGT, SETUGE], [EQ, NE, LT, LE, GT, GE, LO, LS, HI, HS], inverts>;
   defvar swapped = Codes<order.Codes, [EQ, NE, GT, GE, LT, LE, HI, HS, LO, LS], inverts>;
   defvar equality = Codes<[SETEQ, SETNE], [EQ, NE], inverts>;
@@ -34,31 +34,39 @@ class Comparisons<bit inverts, int depth = 0> {
     Case<(setcc p.VT:$x, positiveZero, floats:$cc), (seq (Op<"FCMP"#p.R#"ri">.I $x), (ops $cc)), [{}], p.Needs>,
     Case<(setcc p.VT:$x, p.VT:$y, floats:$cc), (seq (Op<"FCMP"#p.R#"rr">.I $x, $y), (ops $cc)), [{}], p.Needs>]));
 
+  // Two comparisons are joined only in their simple forms, since each pair of forms is proved.
+  list<Case> Simple = !listflatten(!foreach(w, Widths, [
+    Case<(setcc w.VT:$x, addend:$y, order:$cc), (seq (Op<"CMP"#w.R#"ri">.I $x, $y, 0), (ops $cc))>,
+    Case<(setcc w.VT:$x, w.VT:$y, order:$cc), (seq (Op<"CMP"#w.R#"rs">.I $x, $y, LSL, 0), (ops $cc))>]));
   // The flags under which the condition of the comparison `N` is false, and true.
   defvar condition = "auto C = N->getCondCode(); return ";
   defvar ifFalse = Computed<condition#"C == ISD::SETNE || C == ISD::SETGT ? 4 : C == ISD::SETGE ? 8 : C == ISD::SETULT || C == ISD::SETULE ? 2 : 0;">;
   defvar ifTrue = Computed<condition#"C == ISD::SETEQ || C == ISD::SETLE ? 4 : C == ISD::SETLT ? 8 : C == ISD::SETUGT || C == ISD::SETUGE ? 2 : 0;">;
   list<Case> Chains = !listflatten(!foreach(w, Widths, !listflatten(!foreach(form, [
       [(setcc w.VT:$x, uimm5:$y, order:$cc), (Op<"CCMP"#w.R#"i">.I $x, $y)],
-      [(setcc w.VT:$x, Const<[{ return Imm >= -31 && Imm <= -1; }]>:$y, order:$cc), (Op<"CCMN"#w.R#"i">.I $x, (Negated $y))],
       [(setcc w.VT:$x, w.VT:$y, order:$cc), (Op<"CCMP"#w.R#"r">.I $x, $y)]],
-    ConditionalCompare<Test<depth>, Test<depth, true>, form[0], form[1], ifFalse, ifTrue>.Cases))));
+    ConditionalCompare<Test<"Simple", false>, Test<"Simple", true>, form[0], form[1], ifFalse, ifTrue>.Cases))));
 }
 
 foreach inverts = [false, true] in {
-  defvar name = !if(inverts, "SelectOpposite", "Select");
-  def name#Test0 : Selector<Comparisons<inverts>.Cases>;
-  foreach depth = [0, 1] in
-    def name#Test#!add(depth, 1) : Selector<[Case<(i32 Test<0, inverts>:$cc), (ops $cc)>] # Comparisons<inverts, depth>.Chains>;
-  def name#Flags : Selector<[Case<(i32 Test<2, inverts>:$cc), (ops $cc)>,
-                             Case<(and i32:$x, 1), (seq (TSTWri $x, 1), (ops !xor(NE, inverts)))>,
-                             Case<(i32 node:$x), (seq (CMPWri $x, 0, 0), (ops !xor(NE, inverts)))>]>;
+  defvar suffix = !if(inverts, "Opposite", "");
+  def SelectTest#suffix : Selector<Comparisons<inverts>.Cases>;
+  def SelectSimple#suffix : Selector<Comparisons<inverts>.Simple>;
+  def SelectChain#suffix : Selector<Comparisons<inverts>.Chains>;
+  def SelectFlags#suffix : Selector<[Case<(i32 Test<"Test", inverts>:$cc), (ops $cc)>,
+                                     Case<(and i32:$x, 1), (seq (TSTWri $x, 1), (ops !xor(NE, inverts)))>,
+                                     Case<(i32 node:$x), (seq (CMPWri $x, 0, 0), (ops !xor(NE, inverts)))>]>;
 }
 def flags : ComplexPattern<i32, 1, "SelectFlags">;
-def opposite_flags : ComplexPattern<i32, 1, "SelectOppositeFlags">;
-defvar opposite_test = Test<0, true>;
+def opposite_flags : ComplexPattern<i32, 1, "SelectFlagsOpposite">;
+defvar opposite_test = Test<"Test", true>;
 
-def : Pat<(i32 Test<2, true>:$cc), (CSINCWr WZR, WZR, $cc)>;
+def : Pat<(i32 opposite_test:$cc), (CSINCWr WZR, WZR, $cc)>;
+let AddedComplexity = 10 in {
+  def : Pat<(i32 Test<"Chain", true, [and, or]>:$cc), (CSINCWr WZR, WZR, $cc)>;
+  foreach w = Widths in
+    def : Pat<(select Test<"Chain", false, [and, or]>:$cc, w.VT:$x, w.VT:$y), (Op<"CSEL"#w.R#"r">.I $x, $y, $cc)>;
+}
 
 foreach w = Widths in {
   defvar T = w.VT;
