@@ -212,7 +212,7 @@ fn debug_information_changes_no_code() {
         "a.c",
         SHAPES,
         r#"code() { dagsmith cc -c -fcf-protection=none "$@" a.c; readelf -x .text a.o; }
-        for target in x86_64 riscv64; do for level in 0 2; do
+        for target in x86_64 riscv64 aarch64; do for level in 0 2; do
             code --target $target -O$level > plain; code --target $target -O$level -g | diff - plain
         done; done"#,
     );

@@ -1,6 +1,6 @@
 ; No distance is taken to fit in 32 bits: not to a variable, a callee, a constant, a table or the runtime.
-;; run: x86-64 riscv64
-;; run: x86-64 riscv64 --relocation-model static
+;; run: x86-64 riscv64 aarch64
+;; run: x86-64 riscv64 aarch64 --relocation-model static
 ;; object: --target x86_64 --relocation-model static
 ;; lacks: rela\.ltext(.+\n)+.*R_X86_64_(PC32|PLT32|32|GOTPCREL)
 ;; object: --target x86_64

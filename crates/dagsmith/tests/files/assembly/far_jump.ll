@@ -1,5 +1,5 @@
 ; A jump over more than a megabyte needs a register, which must not be one that holds a value.
-;; run: x86-64 riscv64
+;; run: x86-64 riscv64 aarch64
 
 define i64 @over(i64 %a) noinline {
 entry:

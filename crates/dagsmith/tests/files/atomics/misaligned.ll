@@ -1,5 +1,5 @@
 ; An atomic access that is less aligned than it is large goes to the routines that take a size.
-;; run: x86-64 avx2 riscv64
+;; run: x86-64 avx2 riscv64 aarch64
 ;; compile: --target riscv64
 ;; lacks: amo|lr\.|\bfence
 ;; compile: --cpu x86-64-v3

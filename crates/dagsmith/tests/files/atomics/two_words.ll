@@ -1,5 +1,5 @@
 ; Sixteen bytes need no library where the CPU can exchange them, and with AVX a load writes nothing.
-;; run: x86-64 sse4 avx2 riscv64
+;; run: x86-64 sse4 avx2 riscv64 aarch64
 ;; compile: --cpu x86-64-v2
 ;; lacks: __atomic
 ;; has read: lock cmpxchg16b

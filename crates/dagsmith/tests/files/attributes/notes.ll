@@ -1,5 +1,5 @@
 ; A string attribute or a kind of metadata that LLVM does not know is a front end's own note.
-;; run: x86-64 riscv64 m16
+;; run: x86-64 riscv64 aarch64 m16
 @seven = global i32 7, !colour !0 "owner"="me"
 
 define i32 @main() "my-language"="2" !colour !0 {

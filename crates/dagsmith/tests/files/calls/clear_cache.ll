@@ -1,5 +1,5 @@
 ; On RISC-V Linux, libgcc's __clear_cache does nothing. Any flags but 0 and 1 make the kernel refuse.
-;; run: x86-64 riscv64
+;; run: x86-64 riscv64 aarch64
 ;; compile: --target riscv64
 ;; has flush: li\s+a2, 0
 ;; has flush: __riscv_flush_icache

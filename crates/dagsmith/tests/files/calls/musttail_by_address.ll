@@ -1,5 +1,5 @@
 ; The frame is gone when the callee runs, so what goes by address must lie in the caller's own copies.
-;; run: x86-64 riscv64 rvv
+;; run: x86-64 riscv64 rvv aarch64
 
 define i64 @last(i256 %a, i256 %b, ptr byval(i64) %c, ptr byval(i64) %d) noinline {
   %room = alloca [256 x i8]

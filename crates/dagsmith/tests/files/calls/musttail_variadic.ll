@@ -1,5 +1,5 @@
 ; A thunk passes on the variable arguments, though it calls something first.
-;; run: x86-64 riscv64
+;; run: x86-64 riscv64 aarch64
 
 @format = constant [16 x i8] c"%d %.1f %d %.1f\00"
 @expected = constant [12 x i8] c"1 2.5 3 4.5\00"

@@ -1,6 +1,6 @@
 ; The rounding mode is C's number for it, governs arithmetic, and is part of the environment.
 ;; with: check.ll
-;; run: x86-64 riscv64
+;; run: x86-64 riscv64 aarch64
 
 declare void @check(i64, i64)
 

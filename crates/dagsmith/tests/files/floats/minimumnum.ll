@@ -1,5 +1,5 @@
 ; Minus zero is the lesser zero, and any NaN gives way to a number.
-;; run: x86-64 avx2 riscv64 rvv m16
+;; run: x86-64 avx2 riscv64 rvv aarch64 m16
 
 define i1 @least(double %a, double %b, i64 %due) noinline {
   %r = call double @llvm.minimumnum(double %a, double %b)

@@ -1,5 +1,5 @@
 ; Strict code raises its own exceptions and no others. `scripts/check-floats` tries every operation.
-;; run: x86-64 avx2 native riscv64 rvv
+;; run: x86-64 avx2 native riscv64 rvv aarch64
 
 define zeroext i1 @quietly_less(double %a, double %b) strictfp {
   %r = call i1 @llvm.experimental.constrained.fcmp(double %a, double %b, metadata !"olt", metadata !"fpexcept.strict")

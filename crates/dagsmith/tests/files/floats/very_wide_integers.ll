@@ -1,6 +1,6 @@
 ; Very wide integers convert to and from floating point. 2^200 + 2^147 + 1 lies just above a tie, and only its last
 ; bit says so.
-;; run: loader riscv64
+;; run: loader riscv64 aarch64
 ;; has: \A0x1\.0000000000001p\+200 -0x1\.0000000000001p\+200 inf -0x1\.3e9e4e4c2f344p\+199\n\z
 
 @number = global i256 1606938044258990453947923680586147734807949174969684883144705

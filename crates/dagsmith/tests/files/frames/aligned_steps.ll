@@ -11,7 +11,7 @@
 ;; lacks dynamic: r4, r1\n\s*(add|sub)
 ;; compile: --target x86_64
 ;; has leaf: addq\s+\$-8, %rsp
-;; run: x86-64 riscv64 m16 new msp430 w16 mips rv32im
+;; run: x86-64 riscv64 aarch64 m16 new msp430 w16 mips rv32im
 
 define i8 @leaf(i16 %i) noredzone {
   %bytes = alloca [3 x i8], align 1

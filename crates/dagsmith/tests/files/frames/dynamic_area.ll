@@ -1,5 +1,5 @@
 ; The address sanitizer finds the latest `alloca` from the stack pointer.
-;; run: x86-64 riscv64
+;; run: x86-64 riscv64 aarch64
 
 @size = global i64 40
 

@@ -1,4 +1,4 @@
-;; run: x86-64 riscv64 m16 new msp430 w16 mips rv32im
+;; run: x86-64 riscv64 aarch64 m16 new msp430 w16 mips rv32im
 
 @addresses = global [2 x ptr] [ptr @never, ptr @nor_this]
 

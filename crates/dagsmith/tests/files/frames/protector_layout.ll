@@ -1,6 +1,6 @@
 ; From the guard down: large arrays, small arrays, objects whose address is taken. `%early` ends before `%large` starts,
 ; but must not take its place above `%small`.
-;; run: x86-64 riscv64
+;; run: x86-64 riscv64 aarch64
 
 define internal i1 @is_below(ptr %low, ptr %high) noinline {
   %below = icmp ult ptr %low, %high

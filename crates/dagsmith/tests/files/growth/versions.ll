@@ -1,5 +1,5 @@
 ; The values of a chain of insertions share their storage in the compiler, and each must still read as its own.
-;; run: x86-64 riscv64 m16
+;; run: x86-64 riscv64 aarch64 m16
 
 @array = global [80 x i16] zeroinitializer
 @vector = global <320 x i16> zeroinitializer

@@ -1,5 +1,5 @@
 ; `kcfi` lets a call of the right type through, and traps at any other.
-;; run: x86-64 riscv64
+;; run: x86-64 riscv64 aarch64
 ;; compile: --target x86_64
 ;; has: __cfi_next:(\s+nop){11}\s+movl\s+\$2147483647, %eax
 ;; has call: movl\s+\$-2147483647, %r10d\s+addl\s+-4\(%r11\), %r10d

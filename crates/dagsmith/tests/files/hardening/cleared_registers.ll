@@ -1,5 +1,5 @@
 ; Each value of `zero-call-used-regs` clears its registers, and none that holds a result or an argument.
-;; run: x86-64 avx2 native riscv64 rvv m16 rv32im
+;; run: x86-64 avx2 native riscv64 rvv aarch64 m16 rv32im
 ;; compile: --target x86_64 --cpu x86-64-v4
 ;; has all: (?s)fldz.*%k0.*%xmm15.*%xmm31.*%k7.*xorl\s+%r11d, %r11d\s+retq
 ;; lacks all: xorl\s+%(eax|ebx|ebp|r12d)

@@ -1,5 +1,5 @@
 ; The no-ops stand on both sides of the symbol, and a section that goes with the function lists the first.
-;; run: x86-64 riscv64 m16
+;; run: x86-64 riscv64 aarch64 m16
 ;; compile: --target x86_64
 ;; has: (\.L\w+):\s+nop\s+nop\s+both:(\s+\.cfi.*)*\s+nopl\s+\(%rax\)
 ;; has: \.section\s+__patchable_function_entries,"awo",@progbits,both

@@ -1,5 +1,5 @@
 ; Each profiler gets the arguments that its name promises, and the one for exits also runs before a tail call.
-;; run: x86-64 riscv64 m16
+;; run: x86-64 riscv64 aarch64 m16
 ;; compile: --target x86_64
 ;; has counted: (?s)movq\s+%rsp, %rbp.*callq\s+mcount
 ;; compile: --target riscv64

@@ -1,5 +1,5 @@
 ; A trap calls its handler, which gets the kind of a failed check. Without one, the instruction holds the kind.
-;; run: x86-64 riscv64 m16
+;; run: x86-64 riscv64 aarch64 m16
 ;; compile: --target x86_64
 ;; has plain: callq\s+stop
 ;; lacks plain: ud2

@@ -1,5 +1,5 @@
 ; Values that live across only some of a function's `indirectbr`s.
-;; run: x86-64 riscv64 m16
+;; run: x86-64 riscv64 aarch64 m16
 
 @first = global ptr blockaddress(@walk, %middle)
 @second = global ptr blockaddress(@walk, %last)

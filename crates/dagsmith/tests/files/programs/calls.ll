@@ -1,6 +1,6 @@
 ; Arguments and results of every shape, variable arguments, tail calls, and frames that grow.
 ;; with: check.ll
-;; run: loader x86-64 avx2 riscv64 rvv
+;; run: loader x86-64 avx2 riscv64 rvv aarch64
 ;; run: loader --cpu native
 ; Not every bare machine has a pattern for tail calls.
 ;; edit: musttail => tail

@@ -1,6 +1,6 @@
 ; Switches of every kind, joined conditions, the addresses of labels, and PHIs of aggregates.
 ;; with: check.ll
-;; run: loader x86-64 avx2 riscv64 rvv
+;; run: loader x86-64 avx2 riscv64 rvv aarch64
 ;; run: loader --cpu native
 ;; run: m16 msp430 mips rv32im big-endian delay-slots harvard word-counter w16 word-addressed 8-bit accumulator
 

@@ -1,6 +1,6 @@
 ; The intrinsics that become several nodes, and constants in memory.
 ;; with: check.ll
-;; run: loader x86-64 avx2 riscv64 rvv
+;; run: loader x86-64 avx2 riscv64 rvv aarch64
 ;; run: loader --cpu native
 ;; run: m16 msp430 rv32im big-endian delay-slots harvard word-counter w16 word-addressed
 

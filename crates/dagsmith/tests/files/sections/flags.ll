@@ -1,5 +1,5 @@
 ; A named section has the rights of all that is in it, whatever comes first and however its name starts.
-;; run: x86-64 riscv64
+;; run: x86-64 riscv64 aarch64
 ;; object: --target x86_64
 ;; has: mixed +PROGBITS .* WA 
 ;; has: \.init\.data +PROGBITS .* WA 

@@ -1,5 +1,5 @@
 ; Nothing refers to a profile's record. The linker keeps it only because it is in one group with its counters.
-;; run: x86-64 riscv64 m16
+;; run: x86-64 riscv64 aarch64 m16
 ;; compile: --target x86_64
 ;; has: records,"awG",@progbits,counters\n
 ;; object: --target x86_64

@@ -1,5 +1,5 @@
 ; Fixed-point products and quotients round down, and saturate at both ends.
-;; run: x86-64 riscv64 m16
+;; run: x86-64 riscv64 aarch64 m16
 
 define i1 @case1(i16 %a, i16 %b) noinline {
   %r = call i16 @llvm.smul.fix.i16(i16 %a, i16 %b, i32 8)
