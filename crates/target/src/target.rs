@@ -109,7 +109,7 @@ impl Target {
     pub fn register_bits(&self, reg: crate::Reg) -> u32 {
         let all = &self.registers;
         let as_part = all.wholes(reg).iter().flat_map(|&whole| all.parts(whole)).find(|part| part.reg == reg);
-        let width = |class: &crate::Class| match class.types.iter().map(|vt| vt.total_bits()).max() {
+        let width = |class: &crate::Class| match class.types.iter().map(|vt| vt.at_scale(1).total_bits()).max() {
             Some(bits @ 1..) if !self.addressing.data_word.is_byte() && bits.div_ceil(8) == class.spill_size => bits,
             _ => 8 * class.spill_size,
         };
