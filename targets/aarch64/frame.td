@@ -51,6 +51,8 @@ foreach mode = ["ui", "ur"] in {
   def : SpillRegister<registers, [(Op<"STR"#!getdagarg<string>(row, 1)#mode>.I $reg, $base, $offset)]>;
   def : ReloadRegister<registers, [(Op<"LDR"#!getdagarg<string>(row, 1)#mode>.I $reg, $base, $offset)]>;
 }
+// A probe stores the stack pointer, which no store can name.
+def : SpillRegister<GPR64sp, [(ADDXri $scratch, $reg, 0, 0), (STRXui $scratch, $base, $offset)]>;
 
 def : CopyRegister<GPR32, GPR32, [(ORRWrs $dst, WZR, $src, 0, 0)]>;
 def : CopyRegister<GPR64, GPR64, [(ORRXrs $dst, XZR, $src, 0, 0)]>;

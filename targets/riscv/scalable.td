@@ -150,30 +150,28 @@ foreach inst = [VMV_V_V, VMV_V_I] in {
   def : Expansion<!cast<Instruction>(inst#"_KEEP"), [(inst $rd, $rs1)]>;
 }
 
-// The fields of a segment lie in neighbouring groups, so each access has its own registers, from v8 or from v16.
-class Fields<int count, int group, int first> {
+// The fields of a segment lie in neighbouring groups, so an access has fixed registers, from v8 on.
+class Fields<int count, int group> {
   list<Register> Groups = !foreach(n, !range(count),
-    !cast<Register>("V"#!add(first, !mul(n, group))#!if(!eq(group, 1), "", "M"#group)));
+    !cast<Register>("V"#!add(8, !mul(n, group))#!if(!eq(group, 1), "", "M"#group)));
 }
-defvar LoadedFields = 8;
-defvar StoredFields = 16;
 foreach size = IntegerWidths in
 foreach count = 2...8 in
 foreach group = !filter(group, [1, 2, 4], !le(!mul(count, group), 8)) in {
   defvar name = "SEG"#count#"E"#size;
   let Predicates = [HasV] in {
     def "VL"#name#"M"#group : Pseudo<(outs), (ins GPR:$rs1, vmask:$vm)> {
-      let Defs = Fields<count, group, LoadedFields>.Groups;
+      let Defs = Fields<count, group>.Groups;
       let Uses = [VTYPE];
       let mayLoad = true;
     }
     def "VS"#name#"M"#group : Pseudo<(outs), (ins GPR:$rs1, vmask:$vm)> {
-      let Uses = [VTYPE] # Fields<count, group, StoredFields>.Groups;
+      let Uses = [VTYPE] # Fields<count, group>.Groups;
       let mayStore = true;
     }
   }
   def : Expansion<!cast<Instruction>("VL"#name#"M"#group), [(!cast<Instruction>("VL"#name) V8, $rs1, $vm)]>;
-  def : Expansion<!cast<Instruction>("VS"#name#"M"#group), [(!cast<Instruction>("VS"#name) V16, $rs1, $vm)]>;
+  def : Expansion<!cast<Instruction>("VS"#name#"M"#group), [(!cast<Instruction>("VS"#name) V8, $rs1, $vm)]>;
 }
 
 //===--- Frames ---===//

@@ -73,14 +73,14 @@ multiclass ScalableAccesses<Scalable s, int width> {
 
     foreach count = !filter(count, !range(2, 9), !le(!mul(count, s.Registers), 8)) in {
       defvar name = "SEG"#count#"E"#width#"M"#s.Registers;
-      defvar loaded = Fields<count, s.Registers, LoadedFields>.Groups;
+      defvar groups = Fields<count, s.Registers>.Groups;
       defvar names = !foreach(n, !range(count), "field"#n);
       defvar storing = !cast<SDPatternOperator>("segment_store"#count);
       def : VectorPat<(vt (!cast<SDPatternOperator>("segment_load"#count) GPR:$at, mask)), s.FirstLanes,
-                      !con((ops (outreg !head(loaded), (!cast<Instruction>("VL"#name) $at, masking))),
-                           !dag(ops, !foreach(group, !tail(loaded), (outreg group, 0)), ?))>;
+                      !con((ops (outreg !head(groups), (!cast<Instruction>("VL"#name) $at, masking))),
+                           !dag(ops, !foreach(group, !tail(groups), (outreg group, 0)), ?))>;
       def : VectorPat<!con(!dag(storing, !listsplat(vt, count), names), (storing GPR:$at, mask)), s.FirstLanes,
-                      (!cast<Instruction>("VS"#name) $at, masking, !dag(ops, Fields<count, s.Registers, StoredFields>.Groups, names))>;
+                      (!cast<Instruction>("VS"#name) $at, masking, !dag(ops, groups, names))>;
     }
   }
 }
@@ -139,6 +139,9 @@ class Reduction<ByName row, Scalable s, ValueType scalar, Instruction get, dag s
 
 //===--- Integers ---===//
 
+defvar RoundUp = 0;
+defvar RoundDown = 2;
+
 // Operations whose operands have half the width, in whose mode they run.
 multiclass Widening<Scalable s, Scalable from, SDNode extend, string sign> {
   defvar vt = s.VT;
@@ -149,6 +152,9 @@ multiclass Widening<Scalable s, Scalable from, SDNode extend, string sign> {
   foreach row = [ByName<"add", "VWADD">, ByName<"sub", "VWSUB">] in
     def : VectorPat<(row.Op vt:$a, b), from.Mode, (!cast<Instruction>(row.Name#sign#"_WV") $a, $b, Unmasked)>;
   defvar accumulate = !cast<Instruction>("VWMACC"#sign#"_VV");
+  defvar mean = !cast<Instruction>("VAADD"#sign#"_VV_ROUNDED");
+  foreach row = [(ops (add a, b), RoundDown), (ops (add (add a, 1), b), RoundUp), (ops (add (add a, b), 1), RoundUp)] in
+    def : VectorPat<(from.VT (trunc (srl !getdagarg<dag>(row, 0), 1))), from.Mode, (mean $a, $b, !getdagarg<int>(row, 1))>;
   // A factor that the narrow lanes can hold.
   defvar half = !shl(1, !sub(from.VT.ElementBits, 1));
   defvar range = !if(!empty(sign), [!sub(0, !if(!gt(half, 2048), 2048, half)), half], [0, !mul(2, half)]);
@@ -182,11 +188,13 @@ foreach vt = RVScalables<1, 512, [i8, i16, i32, i64]>.Types in {
     def : VectorPat<(row.Op vt:$a, tinyCount:$b), s.Mode, (!cast<Instruction>(row.Name#"_VI") $a, $b, Unmasked)>;
   def : VectorPat<(sub tiny:$b, vt:$a), s.Mode, (VRSUB_VI $a, $b, Unmasked)>;
   def : VectorPat<(sub everywhere, vt:$a), s.Mode, (VRSUB_VX $a, $b, Unmasked)>;
-  foreach row = [(ops avgceilu, VAADDU_VV_ROUNDED, 0), (ops avgceils, VAADD_VV_ROUNDED, 0),
-                 (ops avgflooru, VAADDU_VV_ROUNDED, 2), (ops avgfloors, VAADD_VV_ROUNDED, 2)] in
+  foreach row = [(ops avgceilu, VAADDU_VV_ROUNDED, RoundUp), (ops avgceils, VAADD_VV_ROUNDED, RoundUp),
+                 (ops avgflooru, VAADDU_VV_ROUNDED, RoundDown), (ops avgfloors, VAADD_VV_ROUNDED, RoundDown)] in
     def : VectorPat<(!getdagarg<SDNode>(row, 0) vt:$a, vt:$b), s.Mode, (!getdagarg<Instruction>(row, 1) $a, $b, !getdagarg<int>(row, 2))>;
   def : VectorPat<(vselect (mask (lanes_below i64:$n)), (add vt:$old, (zext mask:$m)), vt:$old), s.OnlyFirst,
                   (VADD_VI_KEEP $old, $old, 1, Masked, V0:$m)>;
+  def : VectorPat<(vselect (mask (lanes_below i64:$n)), (add vt:$old, (vselect mask:$m, vt:$b, 0)), vt:$old), s.OnlyFirst,
+                  (VADD_KEEP $old, $old, $b, Masked, V0:$m)>;
   def : VectorPat<(add vt:$sum, (mul vt:$a, vt:$b)), s.Mode, (VMACC_VV $sum, $a, $b, Unmasked)>;
   def : VectorPat<(vselect mask:$m, tiny:$a, vt:$b), s.Mode, (VMERGE_VIM $b, $a, V0:$m)>;
 
@@ -204,6 +212,8 @@ foreach vt = RVScalables<1, 512, [i8, i16, i32, i64]>.Types in {
     defvar from = Scalable<vt.Lanes, narrow>;
     foreach row = [ByName<"sext", "VSEXT">, ByName<"zext", "VZEXT">, ByName<"anyext", "VZEXT">] in
       def : VectorPat<(vt (row.Op from.VT:$a)), s.Mode, (!cast<Instruction>(row.Name#"_VF"#!div(width, narrow)) $a, Unmasked)>;
+    def : VectorPat<(from.VT (trunc (umin (add (vt (zext from.VT:$a)), (zext from.VT:$b)), !sub(!shl(1, narrow), 1)))), from.Mode,
+                    (VSADDU_VV $a, $b, Unmasked)>;
     if !eq(!mul(narrow, 2), width) then {
       def : VectorPat<(from.VT (trunc vt:$a)), from.Mode, (VNSRL_WI $a, 0, Unmasked)>;
       foreach row = [ByName<"srl", "VNSRL">, ByName<"sra", "VNSRA">] in {
@@ -236,6 +246,8 @@ foreach vt = RVScalables<1, 512, [f32, f64]>.Types in {
   foreach row = FloatPairs # [ByName<"setogt", "VMFGT">, ByName<"setoge", "VMFGE">] in
     defm : ScalablePaired<row, s, (vt (splat_vector scalar:$b)), "F">;
   def : VectorPat<(vt 0), s.Mode, (VMV_V_I 0)>;
+  // Against plus zero, neither a NaN nor minus zero tells the two apart.
+  def : VectorPat<(vselect (s.Mask (setolt (vt 0):$zero, vt:$a)), vt:$a, 0), s.Mode, (VFMAX_VV $a, $zero, Unmasked)>;
   def : VectorPat<(fneg vt:$a), s.Mode, (VFSGNJN_VV $a, $a, Unmasked)>;
   def : VectorPat<(fabs vt:$a), s.Mode, (VFSGNJX_VV $a, $a, Unmasked)>;
   def : VectorPat<(fsqrt vt:$a), s.Mode, (VFSQRT_V $a, Unmasked)>;
@@ -256,6 +268,9 @@ foreach vt = RVScalables<1, 512, [f32, f64]>.Types in {
   def : VectorPat<(vecreduce_seq_fadd scalar:$start, vt:$a), s.All, (VFMV_F_S (VS (VFREDOSUM_VS $a, (VS (VFMV_S_F $start)), Unmasked)))>;
 
   // The mode of a conversion is that of its narrower side.
+  defvar halves = Scalable<vt.Lanes, !div(width, 2)>;
+  foreach row = [ByName<"sint_to_fp", "VFWCVT_F_X_V">, ByName<"uint_to_fp", "VFWCVT_F_XU_V">] in
+    def : VectorPat<(vt (row.Op halves.VT:$a)), halves.Mode, (!cast<Instruction>(row.Name) $a, Unmasked)>;
   if !eq(width, 64) then {
     defvar narrow = Scalable<vt.Lanes, 32>;
     defvar singles = Scalable<vt.Lanes, 32, "f">.VT;
@@ -265,10 +280,8 @@ foreach vt = RVScalables<1, 512, [f32, f64]>.Types in {
     defvar zeros = (sub 1054, (narrow.VT (trunc (srl (integer (bitconvert (vt (uint_to_fp narrow.VT:$a)))), 52))));
     def : Expand<(ctlz_zero_undef narrow.VT:$a), zeros>;
     def : Expand<(ctlz narrow.VT:$a), (umin zeros, 32)>;
-    foreach row = [ByName<"sint_to_fp", "F_X">, ByName<"uint_to_fp", "F_XU">] in {
-      def : VectorPat<(vt (row.Op narrow.VT:$a)), narrow.Mode, (!cast<Instruction>("VFWCVT_"#row.Name#"_V") $a, Unmasked)>;
+    foreach row = [ByName<"sint_to_fp", "F_X">, ByName<"uint_to_fp", "F_XU">] in
       def : VectorPat<(singles (row.Op integer:$a)), narrow.Mode, (!cast<Instruction>("VFNCVT_"#row.Name#"_W") $a, Unmasked)>;
-    }
     foreach row = [ByName<"fp_to_sint", "RTZ_X_F">, ByName<"fp_to_uint", "RTZ_XU_F">] in {
       def : VectorPat<(narrow.VT (row.Op vt:$a)), narrow.Mode, (!cast<Instruction>("VFNCVT_"#row.Name#"_W") $a, Unmasked)>;
       def : VectorPat<(integer (row.Op singles:$a)), narrow.Mode, (!cast<Instruction>("VFWCVT_"#row.Name#"_V") $a, Unmasked)>;

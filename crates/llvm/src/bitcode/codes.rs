@@ -149,7 +149,8 @@ const CONVENTIONS: &[(u64, &str)] = &[
     (21, "preserve_nonecc"), (64, "x86_stdcallcc"), (65, "x86_fastcallcc"), (66, "arm_apcscc"), (67, "arm_aapcscc"),
     (68, "arm_aapcs_vfpcc"), (69, "msp430_intrcc"), (70, "x86_thiscallcc"), (77, "intel_ocl_bicc"),
     (78, "x86_64_sysvcc"), (79, "win64cc"), (80, "x86_vectorcallcc"), (83, "x86_intrcc"), (84, "avr_intrcc"),
-    (85, "avr_signalcc"), (92, "x86_regcallcc"), (106, "m68k_rtdcc"), (107, "graalcc"), (110, "riscv_vector_cc"),
+    (85, "avr_signalcc"), (92, "x86_regcallcc"), (97, "aarch64_vector_pcs"), (98, "aarch64_sve_vector_pcs"),
+    (106, "m68k_rtdcc"), (107, "graalcc"), (110, "riscv_vector_cc"),
 ];
 
 /// The keyword that the text has for a calling convention, or `None` for the default.

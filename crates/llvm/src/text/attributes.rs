@@ -133,7 +133,7 @@ impl<'s> Parser<'_, 's> {
         let word = self.word();
         let start = self.here() as usize;
         let is_numbered = word.strip_prefix(b"cc").is_some_and(|digits| digits.iter().all(u8::is_ascii_digit));
-        if !word.ends_with(b"cc") && !is_numbered {
+        if !word.ends_with(b"cc") && !word.ends_with(b"_pcs") && !is_numbered {
             return Ok(None);
         }
         self.lexer.advance();

@@ -1,13 +1,14 @@
 ; Scalable vectors in arguments, by address, across calls and in an `alloca`, beside objects of a fixed size.
 ;; with: check.ll
 ;; run: rvv rvv512
-;; run: rvv rvv512 -O0
 ;; code: --target riscv64 --cpu rv64gcv
 ;; has waits: vs8r.v
 ;; compile: --target riscv64 --cpu rv64gcv
 ;; has: \.variant_cc\s+waits
 ;; edit: noinline => noinline "probe-stack"="inline-asm"
 ;; run: rvv512
+;; edit: riscv_vector_cc => ccc
+;; run: sve sve512
 
 declare void @check(i64, i64)
 

@@ -1,7 +1,7 @@
 ; The loops that clang writes: each round sets the length once, and the last one keeps the other lanes of the sum.
 ;; with: check.ll
-;; run: rvv rvv512
-;; run: rvv rvv512 -O0
+;; run: rvv rvv512 sve sve512
+;; run: rvv512 --optimize
 ;; code: --target riscv64 --cpu rv64gcv
 ;; count double: 1 vsetvli
 ;; has sum: tu, mu

@@ -1,7 +1,7 @@
 ; One masked kernel at any width: a gather, a division, a call of the C library and a scatter, only for active lanes.
 ;; with: check.ll
-;; run: rvv rvv512
-;; run: rvv512 -O0
+;; run: rvv rvv512 sve sve512
+;; run: rvv512 --optimize
 
 @numbers = global [3 x i32] [i32 5, i32 20, i32 50]
 
