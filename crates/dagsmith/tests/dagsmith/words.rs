@@ -150,7 +150,7 @@ const BYTES: &str = r#"
     #include <stdlib.h>
     #include <string.h>
     struct __attribute__((packed)) Odd { char first; const char *text; long number; };
-    struct Odd odd = {'a', "xyz" + 1, 0x12345678};
+    struct Odd odd = {'a', &"xyz"[1], 0x12345678};
     char sparse[101] = {[0] = 1, [99] = 2}, one = 3;
     short table[4] = {10, 20, 30, 40}, *middle = table + 2;
     static int twice(int n) { return 2 * n; }
@@ -182,7 +182,7 @@ fn data_beyond_byte_pointers_is_reached_only_by_name() {
     let pointed = "extern int high; int *volatile kept; int main(void) { kept = &high; }";
     script(
         &[("w16.td", &w16), ("named.c", named), ("pointed.c", pointed), ("high.s", ".globl high\nhigh = 0xC000")],
-        r#"cc() { dagsmith cc --target w16.td -O1 high.s "$@" -o a.elf; }
+        r#"cc() { dagsmith cc --target w16.td -O2 high.s "$@" -o a.elf; }
            cc named.c; dagsmith sim a.elf --target w16.td --trace - 2>&1 | has '\[c002\]=0007'
            fails 'cannot point to the bytes of `high`, at 0xc000' cc pointed.c
            fails 'the stack starts at 0x9000' cc named.c -Wl,--defsym=__stack_top=0x9000"#,
@@ -192,14 +192,14 @@ fn data_beyond_byte_pointers_is_reached_only_by_name() {
 #[test]
 fn the_prompt_shows_variables_and_words() {
     let w16 = std::fs::read_to_string(project("examples/w16.td")).unwrap();
-    let source = "char name[] = \"abc\"; short table[] = {1, 2, 3};\nint f(char *p, int n) {\nchar own[3] = {4, 5, 6};\nname[1] = 'x';\n\
+    let source = "char name[] = \"abc\";\nint f(char *p, int n) {\nchar own[3] = {4, 5, 6};\nname[1] = 'x';\n\
                   return own[n] + *p;\n}\nint main(void) { return f(name + 1, 1); }";
     script(
         &[("w16.td", &w16), ("a.c", source)],
         r#"dagsmith cc --target w16.td -g a.c -o a.elf
-           printf '%s\n' 'break 4' continue 'print p' 'print own[2]' 'x/3 table' 'set name[2] = 122' 'watch name[1]' continue \
+           printf '%s\n' 'break 4' continue 'print p' 'print own[2]' 'x/2 name' 'set name[2] = 122' 'watch name[1]' continue \
              'print name' backtrace | dagsmith sim a.elf --target w16.td --debug > said 2>&1 || true
-           for line in '"bc"' 'own.2. = 6' '<table>: 0001 0002 0003' '"axz' 'main'; do has "$line" < said; done
+           for line in '"bc"' 'own.2. = 6' '<name>: 6261 0063' '"axz' 'main'; do has "$line" < said; done
            fails 'count words' dagsmith sim a.elf --target w16.td --gdb -"#,
     );
 }
