@@ -22,8 +22,8 @@ def : SemanticFunctions<[{
 class Computes<string mnemonic, Precision p, int count, code value, RegisterClass result = p.RC>
     : A64<mnemonic, !substr("$rd, $rn, $rm, $ra", 0, !add(3, !mul(5, count))), (outs result:$rd),
           !dag(ins, !listsplat(p.RC, count), !foreach(n, !range(count), ["rn", "rm", "ra"][n])),
-          !interleave(!foreach(n, !range(count), "auto "#["a", "b", "c"][n]#" = asfloat("#["rn", "rm", "ra"][n]#"); "), "")
-          #"put(rd, asbits("#value#"));">, Requires<p.Needs> {
+          !if(!empty(value), "", !interleave(!foreach(n, !range(count), "auto "#["a", "b", "c"][n]#" = asfloat("#["rn", "rm", "ra"][n]#"); "), "")
+          #"put(rd, asbits("#value#"));")>, Requires<p.Needs> {
   let Inst{31-21, 9-0} = {0b00011110, p.Type, 1, rn, rd};
 }
 class FloatUnary<bits<6> opcode, string mnemonic, Precision p, code value, RegisterClass result = p.RC>
@@ -32,8 +32,9 @@ class FloatUnary<bits<6> opcode, string mnemonic, Precision p, code value, Regis
 defvar FloatUnaries = [["fmov", "a"], ["fabs", "fabs(a)"], ["fneg", "-a"], ["fsqrt", "fsqrt(a)"], [], [], [], [],
                        ["frintn", "froundeven(a)"], ["frintp", "fceil(a)"], ["frintm", "ffloor(a)"], ["frintz", "ftrunc(a)"],
                        ["frinta", "fround(a)"], [], ["frintx", "frint(a)"], ["frinti", "fnearbyint(a)"]];
+// `fmaxnm` and `fminnm` pass over a quiet NaN but not over a signalling one, as no function of `Semantics` does.
 defvar FloatBinaries = [["fmul", "a * b"], ["fdiv", "a / b"], ["fadd", "a + b"], ["fsub", "a - b"], ["fmax", "fmaximum(a, b)"],
-                        ["fmin", "fminimum(a, b)"], ["fmaxnm", "fmaximumnum(a, b)"], ["fminnm", "fminimumnum(a, b)"],
+                        ["fmin", "fminimum(a, b)"], ["fmaxnm", ""], ["fminnm", ""],
                         ["fnmul", "-(a * b)"]];
 defvar FloatTernaries = [["fmadd", "fma(a, b, c)"], ["fmsub", "fma(-a, b, c)"], ["fnmadd", "fma(-a, b, -c)"], ["fnmsub", "fma(a, b, -c)"]];
 
