@@ -17,24 +17,26 @@ pub fn lower_reduction(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Valu
     let combine = |out: &mut Legalizer<'_, '_>, left, right| {
         out.op_with_flags(join, out.dag.vt(left), &[left, right], node.flags)
     };
-    let scalar = if node.op == Op::ReduceInOrder || !out.piece_type(vt).is_vector() && !holds_wide_mask(out, vt) {
-        let (start, first) =
-            if node.op == Op::Reduce { (out.extract(vector, 0), 1) } else { (out.dag.operand(value, 0), 0) };
-        (first..count).fold(start, |total, lane| {
-            let next = out.extract(vector, lane);
-            combine(out, total, next)
-        })
-    } else if vt.bits() == 1 {
-        reduce_mask(out, join, vector)
-    } else if wide != node.vt && out.would_cover(Op::Reduce, wide, &[vector], node.payload) {
-        out.remake(value, wide, None)
-    } else {
-        let [low, high] = [0, count / 2].map(|first| slice(out, vector, first, count / 2));
-        let folded = if count == 2 { fold_pair(out, vector, join, node.flags) } else { combine(out, low, high) };
-        let total = if count <= 3 { out.extract(folded, 0) } else { out.remake(value, vt.element(), Some(&[folded])) };
-        let last = out.extract(vector, count - 1);
-        if count % 2 == 1 { combine(out, total, last) } else { total }
-    };
+    let scalar =
+        if node.op == Op::ReduceInOrder || count == 1 || !out.piece_type(vt).is_vector() && !holds_wide_mask(out, vt) {
+            let (start, first) =
+                if node.op == Op::Reduce { (out.extract(vector, 0), 1) } else { (out.dag.operand(value, 0), 0) };
+            (first..count).fold(start, |total, lane| {
+                let next = out.extract(vector, lane);
+                combine(out, total, next)
+            })
+        } else if vt.bits() == 1 {
+            reduce_mask(out, join, vector)
+        } else if wide != node.vt && out.would_cover(Op::Reduce, wide, &[vector], node.payload) {
+            out.remake(value, wide, None)
+        } else {
+            let [low, high] = [0, count / 2].map(|first| slice(out, vector, first, count / 2));
+            let folded = if count == 2 { fold_pair(out, vector, join, node.flags) } else { combine(out, low, high) };
+            let total =
+                if count <= 3 { out.extract(folded, 0) } else { out.remake(value, vt.element(), Some(&[folded])) };
+            let last = out.extract(vector, count - 1);
+            if count % 2 == 1 { combine(out, total, last) } else { total }
+        };
     Some(if node.vt.is_int() { out.resize(scalar, node.vt, Extension::Any) } else { scalar })
 }
 
