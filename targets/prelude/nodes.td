@@ -272,6 +272,11 @@ def masked_gather : SDNode<"ISD::MGATHER",
 def masked_scatter : SDNode<"ISD::MSCATTER",
                             SDTypeProfile<0, 5, [SDTCisVec<0>, SDTCisPtrTy<1>, SDTCisInt<2>, SDTCisSameNumEltsAs<0, 2>,
                                                  SDTCisTruthFor<3, 0>]>>;
+// These access as many records as a vector has lanes, each with `count` fields. A load takes the address and gives the first
+// field, and the others are the further outputs of its instruction. A store takes the fields and then the address. The
+// compiler makes them of a long access with shuffles, up to the `MaxFields` of the `TargetTuning`.
+class load_fields<int count> : SDNode<"load_fields"#count, SDTypeProfile<1, 1, [SDTCisVec<0>, SDTCisPtrTy<1>]>, [SDNPMayLoad]>;
+class store_fields<int count> : SDNode<"store_fields"#count, SDTypeProfile<0, !add(count, 1), [SDTCisPtrTy<count>]>, [SDNPMayStore]>;
 def atomic_load : SDNode<"ISD::ATOMIC_LOAD", SDTLoad>;
 def atomic_store : SDNode<"ISD::ATOMIC_STORE", SDTStore>;
 // The operands are the address, the expected value and the new value. Like the operations below, it gives the old

@@ -37,6 +37,11 @@ class TargetTuning {
   // A gather or scatter with constant indices becomes consecutive accesses and a shuffle if its lanes are spread over at
   // most this many times their own size.
   int MaxStride = 4;
+  // The most fields for which there are patterns of `load_fields` and `store_fields`.
+  int MaxFields = 0;
+  // A vector loop over at most this many arrays gets a pointer for each, in place of its counter. That suits a CPU which
+  // steps a pointer more cheaply than it scales an index.
+  int VectorLoopPointers = 0;
   // The narrowest indices that gather and scatter instructions are given.
   int MinIndexBits = 32;
   // Emulation keeps at most this many bits of a mask in one integer, so that an immediate can test each of them.

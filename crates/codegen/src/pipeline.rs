@@ -23,15 +23,18 @@ use crate::late::{accesses, delay_slots, ending, flags, latches, layout, modes, 
 use crate::legalize::{self, Legality};
 use crate::lir::Listing;
 use crate::lir::writer::Writer;
-use crate::loops::{counters, increments, induction, invariants, lengths, schedule, selects, sinking, stepping};
+use crate::loops::{
+    counters, increments, induction, invariants, lengths, records, schedule, selects, sinking, stepping,
+};
 use crate::mir::Input;
 use crate::watch::{Checks, Snapshot, Watch};
 use crate::{build, harden, mir, pairs, rewrite, select};
 
 /// The name of each pass, in the order in which they run, with what it does.
-pub const PASSES: [(&str, &str); 33] = [
+pub const PASSES: [(&str, &str); 34] = [
     ("read", "Reads and verifies the function's IR"),
     ("build", "Makes one DAG of it, with any types"),
+    ("records", "Finds the accesses to arrays of records that instructions can do"),
     ("counters", "Narrows loop counters, and gives arrays pointers of their own"),
     ("selects", "Gives the selects on one condition one branch"),
     ("induction", "Turns products of loop counters into sums"),
@@ -166,6 +169,7 @@ impl<'c, 's, 't> Pipeline<'c, 's, 't> {
         let (rules, places) = cpus.entry(features).or_insert_with(|| (Legality::new(target, features), Places::new(target, features)));
 
         pass!(watch, "build",      build::run(*unit, rules, body, build, dag)?           => Dag(dag));
+        pass!(watch, "records",    records::run(dag, rules, flow, uses)                  => Dag(dag));
         pass!(watch, "counters",   counters::run(dag, rules, flow, uses)                 => Dag(dag));
         pass!(watch, "selects",    selects::run(dag, rules, flow, uses)                  => Dag(dag));
         pass!(watch, "induction",  if !is_small { induction::reduce(dag, flow) }         => Dag(dag));

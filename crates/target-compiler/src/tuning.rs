@@ -45,6 +45,8 @@ fn tuning(record: Record<'_>) -> Result<Tuning> {
         min_tested_lanes: small("MinTestedLanes")?,
         max_read_ahead_lanes: small("MaxReadAheadLanes")?,
         max_stride: small("MaxStride")?,
+        max_fields: number("MaxFields", 0, 8)?,
+        vector_loop_pointers: small("VectorLoopPointers")?,
         min_index_bits: power_of_two("MinIndexBits", 8, 64)?,
         mask_word_bits: power_of_two("MaskWordBits", 8, 64)?,
         average_instruction_bytes: number("AverageInstructionBytes", 1, 64)?,

@@ -19,6 +19,8 @@ pub struct Tuning {
     pub min_tested_lanes: u32,
     pub max_read_ahead_lanes: u32,
     pub max_stride: u32,
+    pub max_fields: u32,
+    pub vector_loop_pointers: u32,
     pub min_index_bits: u32,
     pub mask_word_bits: u32,
     pub average_instruction_bytes: u32,

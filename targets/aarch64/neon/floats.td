@@ -22,13 +22,12 @@ def : SemanticFunctions<[{
 
 def fused_sum        : PatFrag<(ops node:$c, node:$a, node:$b), (fma $a, $b, $c)>;
 def fused_difference : PatFrags<(ops node:$c, node:$a, node:$b), [(fma (fneg $a), $b, $c), (fma $a, (fneg $b), $c)]>;
-def fused_swapped    : PatFrag<(ops node:$c, node:$a, node:$b), (fma $b, $a, $c)>;
 
 defm FADD  : SimdOp<ThreeSame<0, 0b011010>, SameF, "number($fa + $fb)", [fadd]>;
 defm FSUB  : SimdOp<ThreeSame<0, 0b111010>, SameF, "number($fa - $fb)", [fsub]>;
 defm FMUL  : SimdOp<ThreeSame<1, 0b011011>, SameF, "number($fa * $fb)", [fmul], ByElement<0, 0b1001>>;
 defm FDIV  : SimdOp<ThreeSame<1, 0b011111>, SameF, "number($fa / $fb)", [fdiv], cost = 4>;
-defm FMLA  : SimdOp<ThreeSame<0, 0b011001>, SameF, "number(fma($fa, $fb, $fc))", [fused_sum, fused_swapped], ByElement<0, 0b0001>>;
+defm FMLA  : SimdOp<ThreeSame<0, 0b011001>, SameF, "number(fma($fa, $fb, $fc))", [fused_sum], ByElement<0, 0b0001>>;
 defm FMLS  : SimdOp<ThreeSame<0, 0b111001>, SameF, "number(fma(-$fa, $fb, $fc))", [fused_difference], ByElement<0, 0b0101>>;
 defm FMUL  : SimdOp<OnlyByElement, ScalarF, "number($fa * $fb)", [], ByElement<0, 0b1001>>;
 defm FMLA  : SimdOp<OnlyByElement, ScalarF, "number(fma($fa, $fb, $fc))", [], ByElement<0, 0b0001>>;

@@ -170,12 +170,18 @@ defm USMMLA : SimdOp<ThreeExtra<0, 0b0101>, [ByFours[1]], Matrix<1, 0>.Text, [it
 
 //===--- Other shifts ---===//
 
+def rounding_shift : PatFrags<(ops node:$a, node:$b), [(srl (add $a, imm), $b), (sra (add $a, imm), $b)], [{
+  SDValue sum = N->getOperand(0);
+  return sum.getOpcode() == ISD::ADD && sum.getOperand(1).getOpcode() == ISD::ConstantSplat
+      && N->getOperand(1).getOpcode() == ISD::ConstantSplat && sum.getConstantOperandVal(1) == 1ull << N->getConstantOperandVal(1) - 1;
+}]>;
+
 defm SHL      : Shift<0, 0b01010, true, SameToD, "$a << by", [shl]>;
 defm SLI      : Shift<1, 0b01010, true, SameToD, "$a << by | $c & ~(~uint64_t(0) << by)", [NeonIntrinsic<"vsli", 3>]>;
 defm SRI      : Shift<1, 0b01000, false, SameToD, "$a >> by | $c & ~(uint<W>(-1) >> by)", [NeonIntrinsic<"vsri", 3>]>;
 defm SQSHLU   : Shift<1, 0b01100, true, SameAny, "saturated(exact($sa) << by, W, true)", [itself], isSplat = true>;
 defm SHRN     : Shift<0, 0b10000, false, Each<VBHS>.Narrow, "$a >> by", [Then<srl, trunc>, Then<sra, trunc>]>;
-defm RSHRN    : Shift<0, 0b10001, false, Each<VBHS>.Narrow, "roundedShift($a, by)", [itself]>;
+defm RSHRN    : Shift<0, 0b10001, false, Each<VBHS>.Narrow, "roundedShift($a, by)", [itself, Then<rounding_shift, trunc>]>;
 defm SQSHRUN  : Shift<1, 0b10000, false, Each<WithNarrowScalars>.Narrow, "saturated(exact($sa) >> by, W, true)", [itself]>;
 defm SQRSHRUN : Shift<1, 0b10001, false, Each<WithNarrowScalars>.Narrow, "saturated(roundedShift(exact($sa), by), W, true)", [itself]>;
 

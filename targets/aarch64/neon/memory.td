@@ -87,7 +87,10 @@ class TypesOf<Arrangement a> {
 }
 // The patterns of an intrinsic that takes the registers of a list, if `takesList`, and then `rest`.
 multiclass ListIntrinsic<string name, string stem, list<ValueType> types, FixedList listed, bit isLoad, bit takesList, dag rest, dag given> {
-  defvar node = NeonIntrinsic<name, !add(!mul(takesList, !size(listed.Names)), !size(rest)), [], isLoad, [SDNPSideEffect]>;
+  defvar intrinsic = NeonIntrinsic<name, !add(!mul(takesList, !size(listed.Names)), !size(rest)), [], isLoad, [SDNPSideEffect]>;
+  defvar count = !size(listed.Names);
+  defvar generic = !cond(!ne(name, !substr(name, 0, 2)#count): []<SDNode>, isLoad: [load_fields<count>], true: [store_fields<count>]);
+  foreach node = [intrinsic] # generic in
   foreach type = types in {
     defvar matched = !setdagop(!con(!if(takesList, !dag(ops, !listsplat(type, !size(listed.Names)), listed.Names), (ops)), rest), node);
     def : Pat<!if(isLoad, (type matched), matched), !setdagop(!con(!if(takesList, listed.Given, (ops)), given), !cast<Instruction>(stem#"_fixed"))>;

@@ -10,6 +10,8 @@ def : CopyRegister<FPR128, FPR128, [(ORRv16b $dst, $src, $src)]>, Requires<[HasN
 
 def : TargetTuning {
   let MaxVScale = 16;
+  let MaxFields = 4;
+  let VectorLoopPointers = 8;
 }
 
 //===--- Constants ---===//
@@ -155,6 +157,10 @@ foreach a = IntegerShapes in {
   def : Pat<(shl type:$n, type:$by), (V<"USHL", own>.I $n, $by)>;
   def : Expand<(srl type:$n, type:$by), (Uniform<"ushl"> $n, (sub 0, $by))>;
   def : Expand<(sra type:$n, type:$by), (Uniform<"sshl"> $n, (sub 0, $by))>;
+  defvar back = SDNodeXForm<imm, "return "#a.Bits#" - Imm;">;
+  defvar amount = PatLeaf<(imm), "return Imm > 0 && Imm < "#a.Bits#";">;
+  def : Pat<(rotl type:$n, amount:$by), (ByImmediate<"SRI", own>.I (ByImmediate<"SHL", own>.I $n, $by), $n, (back $by))>;
+  def : Pat<(rotr type:$n, amount:$by), (ByImmediate<"SLI", own>.I (ByImmediate<"USHR", own>.I $n, $by), $n, (back $by))>;
   foreach S = ["S", "U"] in {
     defvar rounding = Uniform<!tolower(S)#"rshl">;
     def : Pat<(rounding type:$n, to_the_right:$by), (ByImmediate<S#"RSHR", own>.I $n, $by)>;
@@ -162,6 +168,8 @@ foreach a = IntegerShapes in {
   }
   if !gt(a.Bits, 8) then {
     defvar narrow = Arranged<!mul(a.Lanes, 2), !div(a.Bits, 2)>.A.VT;
+    foreach rotate = [rotl, rotr] in
+      def : Pat<(rotate type:$n, !div(a.Bits, 2)), (V<"REV"#a.Bits, Arranged<narrow.Lanes, narrow.ElementBits>.A>.I $n)> { let AddedComplexity = 1; }
     def : Expand<(ctpop type:$n), (type (NeonIntrinsic<"uaddlp", 1> (ctpop (narrow (bitconvert $n)))))>;
     def : Expand<(bitreverse type:$n), (bitconvert (bitreverse (bytes.VT (bitconvert (bswap $n)))))>;
   }
@@ -178,6 +186,12 @@ foreach f = Each<VBHS>.Long in {
     defvar low = (V<S#"MULL", Arranged<f.D.Lanes, f.N.Bits>.A>.I $n, $m);
     def : Pat<(!if(u, mulhu, mulhs) f.N.VT:$n, $m), !if(f.IsUpper, (V<"UZP2", f.N>.I low, (V<S#"MULL", f.N>.I $n, $m)),
                                                         (ByImmediate<"SHRN", f.N>.I low, f.N.Bits))>;
+    // A factor that is one byte.
+    defvar factor = PatLeaf<(imm), "return Imm >= 0 && Imm < "#!if(!or(u, !gt(f.N.Bits, 8)), 256, 128)#";">;
+    defvar product = (mul (f.D.VT !setdagop(source, !if(u, zext, sext))), factor:$by);
+    defvar constant = !if(!eq(f.N.Bits, 8), (MOVIv16b $by), (!if(!eq(f.N.Bits, 16), MOVIv8h, MOVIv4s) $by, 0));
+    def : Pat<product, (V<S#"MULL", f.N>.I $n, constant)>;
+    def : Pat<(add $old, product), (V<S#"MLAL", f.N>.I $old, $n, constant)>;
     if !and(!not(f.IsUpper), !lt(f.N.Bits, 32)) then
       def : Pat<(f.D.Half (!if(u, zext_invec, sext_invec) f.N.VT:$n)), (ByImmediate<S#"SHLL", f.N>.I $n, 0)>;
   }

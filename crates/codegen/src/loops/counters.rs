@@ -2,7 +2,7 @@
 //!
 //! An element of an array that a counter indexes gets a pointer of its own. A counter whose range allows becomes one
 //! word wide. One that is then needed only to end its loop gives way to a comparison of the pointer. All this works on
-//! the DAG as built, and changes nodes in place.
+//! the DAG as built, and changes nodes in place. On other CPUs, the description may ask for the pointers in vector loops.
 
 use base::{Idx, Slice};
 use ops::{CondCode, Extension, Flags, Op, Vt, low_mask};
@@ -61,7 +61,7 @@ struct Loop<'a> {
 
 pub fn run(dag: &mut Dag, rules: &Rules<'_>, flow: &mut Flow, uses: &mut UseCounts) {
     if rules.paired == Vt::NONE {
-        return;
+        return vector_loops(dag, flow, uses);
     }
     dag.analyze(flow);
     uses.count(dag, flow.loops.order());
@@ -76,7 +76,58 @@ pub fn run(dag: &mut Dag, rules: &Rules<'_>, flow: &mut Flow, uses: &mut UseCoun
     dag.forget_recent();
 }
 
+/// Gives pointers to the loops that are one block, and that access vectors.
+fn vector_loops(dag: &mut Dag, flow: &mut Flow, uses: &mut UseCounts) {
+    if dag.tuning.vector_loop_pointers == 0 || !dag.nodes.iter().any(|node| node.vt.is_vector()) {
+        return;
+    }
+    dag.analyze(flow);
+    let rounds = flow.loops.all().ids().filter_map(|id| round(dag, flow, id));
+    let rounds: Vec<Round> = rounds.filter(|round| round.header == round.back.0).collect();
+    let add_pointers = |&round: &Round| {
+        let mut own = Loop { dag, flow, uses, round };
+        let elements = own.vector_elements();
+        own.point_at(elements)
+    };
+    let pointers: Vec<_> = rounds.iter().map(add_pointers).collect();
+    uses.count(dag, flow.loops.order());
+    for (round, pointers) in rounds.into_iter().zip(pointers) {
+        let mut own = Loop { dag, flow, uses, round };
+        // Each round accesses memory through the pointer, so that cannot go all the way round.
+        if let Some((counter, exit)) = own.exit().filter(|&(counter, exit)| exit.is_exact && own.is_idle(counter, exit))
+            && let Some(&pointer) = pointers.iter().find(|it| it.line.counter == counter.value)
+        {
+            own.retire(counter, exit, pointer);
+        }
+    }
+    dag.forget_recent();
+}
+
 impl Loop<'_> {
+    /// The addresses that follow a line, as `elements` gives them, if the loop accesses vectors and has few arrays.
+    fn vector_elements(&self) -> Vec<(Value, Line)> {
+        let dag = &*self.dag;
+        let is_access = |&node: &Value| matches!(dag[node].op, Op::Load | Op::Store | Op::TargetEffect);
+        let moves_vector = |node: Value| [node].iter().chain(dag.operands(node)).any(|&it| dag.vt(it).is_vector());
+        if !self.nodes().filter(is_access).any(moves_vector) {
+            return Vec::new();
+        }
+        let addresses = self.nodes().filter(is_access).filter_map(|node| dag.operands(node).last().copied());
+        let addresses = addresses.filter(|&node| dag[node].op == Op::Add && dag.vt(node) == dag.pointer);
+        let mut found: Vec<_> = addresses.filter_map(|node| Some((node, self.line(node, 6)?))).collect();
+        found.retain(|(_, line)| line.base != Value::NONE && (1..1 << 16).contains(&line.scale.unsigned_abs()));
+        let key = |line: &Line| (line.counter, line.scale, line.base);
+        found.sort_by_key(|(node, line)| (key(line), line.offset, *node));
+        found.dedup_by_key(|it| it.0);
+        let arrays = found.chunk_by(|a, b| key(&a.1) == key(&b.1)).count();
+        if arrays <= dag.tuning.vector_loop_pointers as usize { found } else { Vec::new() }
+    }
+
+    /// Whether a counter serves only to end its loop.
+    fn is_idle(&self, counter: Counter, exit: Exit) -> bool {
+        self.uses.of(counter.value).count + self.uses.of(counter.next).count == 3 && self.uses.of(exit.test).count == 1
+    }
+
     fn counter(&self, value: Value) -> Option<Counter> {
         let position = self.dag.parameters(self.round.header).iter().position(|&parameter| parameter == value)?;
         let [start, next] =
@@ -149,8 +200,13 @@ impl Loop<'_> {
     }
 
     fn add_pointers(&mut self) -> Vec<Pointer> {
+        let elements = self.elements();
+        self.point_at(elements)
+    }
+
+    fn point_at(&mut self, elements: Vec<(Value, Line)>) -> Vec<Pointer> {
         let mut pointers: Vec<Pointer> = Vec::new();
-        for (node, line) in self.elements() {
+        for (node, line) in elements {
             let known = pointers.last().copied().filter(|last| Line { offset: line.offset, ..last.line } == line);
             let Some(pointer) = known.or_else(|| self.add_pointer(line)) else { continue };
             pointers.extend(known.is_none().then_some(pointer));
@@ -234,8 +290,7 @@ impl Loop<'_> {
         if word < vt && vt.bits() <= 64 && self.fits(counter, exit, word.bits()) {
             return self.narrow(counter, word);
         }
-        let is_idle = self.uses.of(counter.value).count + self.uses.of(counter.next).count == 3
-            && self.uses.of(exit.test).count == 1;
+        let is_idle = self.is_idle(counter, exit);
         let span = self.range(counter, exit).map(|[first, last]| first.abs_diff(last));
         let is_distinct = |it: &&Pointer| {
             let bytes = span.and_then(|span| span.checked_mul(it.line.scale.unsigned_abs()));

@@ -6,6 +6,7 @@ pub mod induction;
 pub mod invariants;
 pub mod lengths;
 mod narrowing;
+pub mod records;
 pub mod schedule;
 pub mod selects;
 pub mod sinking;
