@@ -292,6 +292,9 @@ foreach opcode = 0...5 in {
                                      #"lane(r, W / 8, i) = lane(concat(m, q), W / 8, "#source#"); p = r;">;
 }
 
+// Unlike an operand with a range, it takes no symbol, so that `z1.d` is not read as one.
+def moved_byte : OneOf<!range(128) # !range(-128, 0)>;
+
 def MOVPRFX : Sve<"movprfx\t$d, $n", 0x0420BC00, (outs ZPR:$d), (ins ZPR:$n)>;
 
 foreach s = ZSizes in {
@@ -302,7 +305,7 @@ foreach s = ZSizes in {
   defvar number = !if(!eq(s, zb), "imm", "imm << by");
   def "DUP"#z : SveSized<"mov\t$d, $n", 0x05203800, s, out, (ins s.IntegerOrSP:$n), EachLane<s, "n">.Text>;
   def "DUP"#z#"_first" : Sve<"mov\t$d, $n", !or(0x05202000, !shl(0x10000, s.Log)), out, (ins s.Float:$n), EachLane<s, "n">.Text>;
-  def "DUP"#z#"_imm" : SveSized<"mov\t$d, "#shifted, 0x2538C000, s, out, !con((ins A64Imm<8, true>:$imm), shift), EachLane<s, number>.Text> {
+  def "DUP"#z#"_imm" : SveSized<"mov\t$d, "#shifted, 0x2538C000, s, out, !con((ins moved_byte:$imm), shift), EachLane<s, number>.Text> {
     bits<8> imm;
     bit by = !if(!eq(s, zb), 0, ?);
     let Inst{13-5} = {by, imm};
@@ -318,7 +321,7 @@ foreach s = ZSizes in {
   foreach keeps = [0, 1] in
   def "CPY"#z#!if(keeps, "_merge", "_zero")
       : SveSized<"mov\t$d, $on/"#!if(keeps, "m, ", "z, ")#shifted, !or(0x05100000, !shl(keeps, 14)), s, out,
-                 !con(!if(keeps, (ins s.Z:$old), (ins)), (ins PPR:$on, A64Imm<8, true>:$imm), shift),
+                 !con(!if(keeps, (ins s.Z:$old), (ins)), (ins PPR:$on, moved_byte:$imm), shift),
                  EachLane<s, "isOn(on, W, i) ? "#number#" : "#!if(keeps, "$c", "0")>.Text> {
     bits<4> on;
     bits<8> imm;
