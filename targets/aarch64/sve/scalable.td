@@ -230,8 +230,9 @@ foreach s = SveFloats in {
     def : Pat<(row.Node type:$a, $b), (Z<row.Name, E>.I $a, $b)>;
   defm : Governed<s, [NodeAs<fabs, "FABS">, NodeAs<fneg, "FNEG">, NodeAs<fsqrt, "FSQRT">]
                      # !foreach(row, Roundings, NodeAs<!cast<SDNode>(row[1]), "FRINT"#row[0]>),
-                  arithmetic # [NodeAs<fdiv, "FDIV">, NodeAs<fmaxnum, "FMAXNM">, NodeAs<fminnum, "FMINNM">, NodeAs<fmaximum, "FMAX">,
-                                NodeAs<fminimum, "FMIN">]>;
+                  !if(!eq(E, s.C), []<NodeAs>, arithmetic)
+                  # [NodeAs<fdiv, "FDIV">, NodeAs<fmaxnum, "FMAXNM">, NodeAs<fminnum, "FMINNM">, NodeAs<fmaximum, "FMAX">,
+                     NodeAs<fminimum, "FMIN">]>;
   def : Pat<(fused_sum type:$sum, $a, $b), (Z<"FMLA", E>.I s.All, $sum, $a, $b)>;
   def : Pat<(fused_difference type:$sum, $a, $b), (Z<"FMLS", E>.I s.All, $sum, $a, $b)>;
   foreach row = [NodeAs<setoeq, "EQ">, NodeAs<setune, "NE">, NodeAs<setoge, "GE">, NodeAs<setogt, "GT">, NodeAs<setuo, "UO">,
