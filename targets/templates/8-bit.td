@@ -145,6 +145,8 @@ def : FrameLayout<SP, 2> {
 }
 
 def Arguments : CallingConv<[
+  // For a 16-bit CPU, clang's `va_arg` finds a structure by its address.
+  CCIfByVal<CCIfArgVarArg<CCPassIndirect<i16>>>,
   CCIfByVal<CCPassByVal<2, 2>>,
   CCIfType<[i1, i8], CCPromoteToType<i16>>,
   CCIfNotArgVarArg<CCAssignPartsToRegs<[P0, P2, P4]>>,

@@ -221,6 +221,8 @@ def : Expansion<FRAME, Addition>;
 def : Pat<(frameindex:$object), (FRAME $object, 0)>;
 
 def Arguments : CallingConv<[
+  // For a 16-bit CPU, clang's `va_arg` finds a structure by its address.
+  CCIfByVal<CCIfArgVarArg<CCPassIndirect<i16>>>,
   CCIfByVal<CCPassByVal<2, 2>>,
   CCIfType<[i1, i8], CCPromoteToType<i16>>,
   CCIfNotArgVarArg<CCAssignPartsToRegs<[P2, P4, P6, P8]>>,

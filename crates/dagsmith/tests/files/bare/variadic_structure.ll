@@ -1,5 +1,5 @@
 ; For MSP430, clang passes a structure `byval`, and has `va_arg` read its address. That must be the address of a copy.
-;; run: m16 msp430 w16
+;; run: m16 msp430 w16 word-addressed 8-bit accumulator
 
 @pair = global { i16, i16 } { i16 50, i16 8 }
 
