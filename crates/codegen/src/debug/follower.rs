@@ -81,7 +81,7 @@ impl<'a> Follower<'a> {
         let subprogram = module.globals[body.function].function().map_or(Metadata::NONE, |it| it.subprogram);
         let mut scopes = Scopes::new(module, shared, known, subprogram);
         let values = Values::new(remains, shared);
-        let variables = Variables::read(module, body, &mut scopes, values.width);
+        let variables = Variables::read(module, body, &mut scopes);
         let mut labels = FxHashMap::<_, Vec<_>>::default();
         for record in body.records.iter().filter(|record| record.kind == RecordKind::Label) {
             let local = scopes.local(record.subject);

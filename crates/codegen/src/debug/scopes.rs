@@ -5,7 +5,8 @@ use ir::{Metadata, Module, SourceLocation};
 use mc::Line;
 use rustc_hash::FxHashMap;
 
-use super::words::{has_flag, type_bits};
+use super::expression::Expression;
+use super::words::{array_lengths, has_flag, is_empty, type_bits};
 use super::{Shared, enums};
 
 /// Scopes that nest more deeply must form a cycle.
@@ -53,19 +54,44 @@ pub struct Local {
     pub scope: Metadata,
     /// Parameters count from 1, and all else has `u32::MAX`.
     pub rank: u32,
-    /// 0 if it is not known.
-    pub bits: u64,
+    pub size: Size,
     pub is_variable: bool,
     /// See [`enums`].
     pub needs_memory: bool,
 }
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Size {
+    Bits(u64),
+    /// The type is known to have no bits.
+    Empty,
+    /// An array whose lengths are in variables.
+    Varying,
+    Unknown,
+}
+
+impl Size {
+    fn of(module: &Module<'_>, ty: Metadata) -> Self {
+        match type_bits(module, ty) {
+            0 if is_empty(module, ty) => Self::Empty,
+            0 if array_lengths(module, ty).is_empty() => Self::Unknown,
+            0 => Self::Varying,
+            bits => Self::Bits(bits),
+        }
+    }
+}
+
+/// An expression, and the offset and the size in bits of the fragment that it is about.
+type Formula = (Expression, Option<(u64, u64)>);
 
 /// The metadata that one thread has read, which serves all its functions.
 #[derive(Default)]
 pub struct Known {
     scopes: FxHashMap<Metadata, ScopeNode>,
     locals: FxHashMap<Metadata, Local>,
-    sizes: FxHashMap<Metadata, u64>,
+    sizes: FxHashMap<Metadata, Size>,
+    /// Some recent ones, by their node and whether they are applied to an address.
+    formulas: Vec<Option<((Metadata, bool), Formula)>>,
     needs_memory: FxHashMap<Metadata, bool>,
     /// For the function at hand: its scopes by their node and by the location of the call by which they are inlined,
     /// and the site of each location with that of its call.
@@ -114,17 +140,31 @@ impl<'a> Scopes<'a> {
         let Known { locals, sizes, needs_memory, .. } = self.known;
         *locals.entry(id).or_insert_with(|| {
             let node = self.module.node(id);
-            let bits = |ty| *sizes.entry(ty).or_insert_with(|| type_bits(self.module, ty));
+            let size = |ty| *sizes.entry(ty).or_insert_with(|| Size::of(self.module, ty));
             let ty = node.link("type");
             Local {
                 scope: node.link("scope").unwrap_or_default(),
                 rank: node.integer("arg").filter(|&rank| rank > 0).map_or(u32::MAX, |rank| rank as u32),
-                bits: ty.map_or(0, bits),
+                size: ty.map_or(Size::Unknown, size),
                 needs_memory: self.shared.has_rust
                     && ty.is_some_and(|ty| enums::needs_memory(self.module, ty, needs_memory, 0)),
                 is_variable: node.kind == b"DILocalVariable",
             }
         })
+    }
+
+    /// See [`Expression::read`].
+    pub fn formula(&mut self, node: Metadata, is_address: bool) -> Formula {
+        const KEPT: usize = 251;
+        self.known.formulas.resize(KEPT, None);
+        match &mut self.known.formulas[(2 * node.0 as usize + usize::from(is_address)) % KEPT] {
+            Some((key, formula)) if *key == (node, is_address) => formula.clone(),
+            other => {
+                let width = u32::from(self.shared.encoding.address_size) * 8;
+                let formula = Expression::read(&self.module.node(node), is_address, width);
+                other.insert(((node, is_address), formula)).1.clone()
+            }
+        }
     }
 
     /// The variables that are listed even if no record is left of them: all of the function's own, and the parameters

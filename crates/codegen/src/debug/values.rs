@@ -14,6 +14,7 @@ use target::{Reg, Target};
 
 use super::expression::{Meaning, Step, Steps};
 use super::holdings::Holdings;
+use super::scopes::Size;
 use super::timeline::ALWAYS;
 use super::variables::{Binding, Variable, Variables};
 use super::{Remains, Shared};
@@ -173,7 +174,7 @@ impl Finder<'_, '_> {
             let bits = variable.cuts[start]..variable.cuts[start + run.len()];
             let binding = run[0].map(|id| &variables.bindings[id]);
             // A variable without any bits may have no room, and any address will do.
-            if variable.is_empty && binding.is_some_and(|binding| self.is_in_frame(binding)) {
+            if variable.size == Size::Empty && binding.is_some_and(|binding| self.is_in_frame(binding)) {
                 return self.steps.push(Step::Frame(0));
             }
             if binding.and_then(|binding| self.attempt(|this| this.bound(binding, bits.clone()))).is_none() {

@@ -12,9 +12,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
 use super::expression::{Expression, Meaning, Step, Steps};
-use super::scopes::{ScopeId, Scopes};
+use super::scopes::{ScopeId, Scopes, Size};
 use super::timeline::{Timelines, differences, intersect, thin_out};
-use super::words::{array_lengths, is_empty};
+use super::words::array_lengths;
 
 /// A variable in more pieces has no place, unless they all are in one.
 const MOST_ATOMS: usize = 256;
@@ -37,8 +37,7 @@ pub struct Variable {
     pub first_atom: u32,
     /// For an array of variable length, the variables that have its lengths, where there are any.
     pub bounds: Vec<Option<VariableId>>,
-    /// Whether its type is known to have no bits.
-    pub is_empty: bool,
+    pub size: Size,
     pub needs_memory: bool,
 }
 
@@ -84,7 +83,6 @@ struct Reader<'r, 'a> {
     module: &'a Module<'a>,
     body: &'a Body<'a>,
     scopes: &'r mut Scopes<'a>,
-    width: u32,
     variables: IdxVec<VariableId, Variable>,
     variable_ids: FxHashMap<(Metadata, ScopeId), VariableId>,
     bindings: IdxVec<BindingId, Binding>,
@@ -98,8 +96,7 @@ struct Reader<'r, 'a> {
 }
 
 impl Variables {
-    /// `width` is that of an address.
-    pub fn read<'a>(module: &'a Module<'a>, body: &'a Body<'a>, scopes: &mut Scopes<'a>, width: u32) -> Self {
+    pub fn read<'a>(module: &'a Module<'a>, body: &'a Body<'a>, scopes: &mut Scopes<'a>) -> Self {
         let (count, (stores, outdated)) = (body.records.len(), Default::default());
         let (variables, bindings) = (Vec::with_capacity(count).into(), Vec::with_capacity(count).into());
         let variable_ids = FxHashMap::with_capacity_and_hasher(count, FxBuildHasher);
@@ -109,7 +106,6 @@ impl Variables {
             module,
             body,
             scopes,
-            width,
             variables,
             variable_ids,
             bindings,
@@ -268,7 +264,7 @@ impl Reader<'_, '_> {
     fn variable(&mut self, node: Metadata, scope: ScopeId) -> VariableId {
         *self.variable_ids.entry((node, scope)).or_insert_with(|| {
             let local = self.scopes.local(node);
-            let bits = if (1..UNSIZED).contains(&local.bits) { local.bits } else { UNSIZED };
+            let bits = if let Size::Bits(bits) = local.size { bits.min(UNSIZED) } else { UNSIZED };
             self.variables.push(Variable {
                 node,
                 scope,
@@ -276,7 +272,7 @@ impl Reader<'_, '_> {
                 cuts: [0, bits].into(),
                 first_atom: 0,
                 bounds: Vec::new(),
-                is_empty: false,
+                size: local.size,
                 needs_memory: local.needs_memory,
             })
         })
@@ -295,7 +291,7 @@ impl Reader<'_, '_> {
         let scope = self.scopes.scope_of(local, record.location)?;
         let variable = self.variable(record.subject, scope);
         let is_address = matches!(record.kind, RecordKind::Declare | RecordKind::Address);
-        let (expression, fragment) = Expression::read(&self.module.node(record.expression), is_address, self.width);
+        let (expression, fragment) = self.scopes.formula(record.expression, is_address);
         let size = self.variables[variable].cuts[1];
         let values: SmallVec<_> = self.body.record_values(record).into();
         let fragment = fragment.filter(|&fragment| !self.lacks_only_padding(fragment, &values, size));
@@ -340,7 +336,7 @@ impl Reader<'_, '_> {
         let body = self.body;
         let (base, mut offset) = self.base_of(body.assigned_address(record)?);
         let alloca = base.local()?;
-        let (expression, _) = Expression::read(&self.module.node(record.address_expression), true, self.width);
+        let (expression, _) = self.scopes.formula(record.address_expression, true);
         match (expression.meaning, &expression.steps.0[..]) {
             (Meaning::Address, [_]) => {}
             (Meaning::Address, &[_, Step::Plus(more)]) => offset = offset.wrapping_add(more as i64),
@@ -371,12 +367,11 @@ impl Reader<'_, '_> {
     }
 
     fn find_bounds(&mut self) {
-        for variable in self.variables.iter_mut().filter(|variable| variable.cuts[1] == UNSIZED) {
+        for variable in self.variables.iter_mut().filter(|variable| variable.size == Size::Varying) {
             let scopes = std::iter::successors(Some(variable.scope), |&it| self.scopes.list[it].parent.some());
             let find = |node| scopes.clone().find_map(|scope| self.variable_ids.get(&(node, scope)).copied());
             let ty = self.module.node(variable.node).link("type").unwrap_or_default();
             variable.bounds = array_lengths(self.module, ty).into_iter().map(find).collect();
-            variable.is_empty = is_empty(self.module, ty);
         }
     }
 

@@ -183,7 +183,7 @@ impl ImageOptions {
         let bits =
             self.word_bits.unwrap_or(if word.is_byte() { 8 * u32::from(target.pointer_bytes()) } else { word.bits });
         match () {
-            () if word.is_whole_bytes() && bits % 8 != 0 => {
+            () if word.is_whole_bytes() && !bits.is_multiple_of(8) => {
                 Err(Diagnostic::error("`--word-bits` must be a multiple of 8"))
             }
             () if !word.is_whole_bytes() && bits != word.bits => {

@@ -111,13 +111,12 @@ impl Bodies for Bitcode<'_> {
     }
 
     fn usual_location(&self, node: Metadata) -> Option<SourceLocation> {
-        let function = self.function_with(node.0)?;
-        let own = (node.0 - function.numbers.start) as usize;
-        let found = function.locations.get()?.get(own.checked_sub(function.metadata(&self.stream).ok()?.len())?)?;
+        let function = self.function_with(node.0);
+        let found = self.location(function, node)?;
         let link = |field: u32, sort: Sort| {
             let number = field.checked_sub(1)?.into();
-            let Stored::Record(record) = self.stored(Some(function), number)? else { return None };
-            sort.has(record.code()?).then(|| self.handle(Some(function), number).ok())?
+            let Stored::Record(record) = self.stored(function, number)? else { return None };
+            sort.has(record.code()?).then(|| self.handle(function, number).ok())?
         };
         let inlined_at = if found.inlined_at == 0 { Metadata::NONE } else { link(found.inlined_at, Sort::Location)? };
         let scope = link(found.scope, Sort::LocalScope)?;

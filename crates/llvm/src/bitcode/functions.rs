@@ -12,7 +12,7 @@ use super::metadata::{MetadataBlock, TopLevel};
 use super::stream::{Entry, Extent, Stream};
 
 /// Where an instruction comes from. It is written after the instruction, and is no node of the file.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct DebugLocation {
     pub line: u32,
     pub column: u32,

@@ -20,6 +20,12 @@ use super::{dwarf, unknown};
 
 const NULL: Item<'static> = Item::Word(b"null");
 
+/// What a handle stands for. The locations of instructions are no records of metadata.
+enum Found<'a, 's> {
+    Stored(Stored<'a, 's>),
+    Location(DebugLocation),
+}
+
 impl<'s> Bitcode<'s> {
     /// The handle of what has this number in a function, or outside all.
     #[inline]
@@ -45,6 +51,28 @@ impl<'s> Bitcode<'s> {
     pub fn behind<'a>(&'a self, owner: &'a FunctionBlock, handle: Metadata) -> Option<Stored<'a, 's>> {
         let own = handle.0.checked_sub(owner.numbers.start).map(|own| own as usize + self.metadata.numbered());
         self.stored(Some(owner), own.unwrap_or(handle.index()) as u64)
+    }
+
+    fn find<'a>(&'a self, owner: Option<&'a FunctionBlock>, id: Metadata) -> Option<Found<'a, 's>> {
+        let Some(function) = owner else { return self.metadata.get(&self.stream, id.index()).map(Found::Stored) };
+        let (block, index) = (function.metadata(&self.stream).ok()?, (id.0 - function.numbers.start) as usize);
+        match index.checked_sub(block.len()) {
+            Some(at) => function.locations.get()?.get(at).copied().map(Found::Location),
+            None => block.get(&self.stream, index).map(Found::Stored),
+        }
+    }
+
+    /// The location of an instruction, or a node that is one.
+    pub fn location(&self, owner: Option<&FunctionBlock>, id: Metadata) -> Option<DebugLocation> {
+        let stored = match self.find(owner, id)? {
+            Found::Location(location) => return Some(location),
+            Found::Stored(stored) => stored,
+        };
+        let (Stored::Record(mut cursor), mut fields) = (stored, Vec::with_capacity(8)) else { return None };
+        cursor.record(&mut fields).ok()?.filter(|&code| code == schemas::LOCATION)?;
+        let [_, line, column, scope, inlined_at] = fields.first_chunk()?.map(|field| u32::try_from(field).ok());
+        let (line, column, scope, inlined_at) = (line?, column?, scope?.checked_add(1)?, inlined_at?);
+        Some(DebugLocation { line, column, scope, inlined_at, ..DebugLocation::default() })
     }
 
     pub fn read_location(&self, scope: Scope<'_>, owner: &FunctionBlock, location: DebugLocation) -> Node<'s> {
@@ -86,21 +114,14 @@ impl<'a, 's> NodeReader<'a, 's> {
     }
 
     fn read(&mut self, id: Metadata) -> Option<()> {
-        let Bitcode { stream, metadata, .. } = self.bitcode;
-        let stored = match self.owner {
-            None => metadata.get(stream, id.index()),
-            Some(function) => {
-                let (block, index) = (function.metadata(stream).ok()?, (id.0 - function.numbers.start) as usize);
-                if let Some(at) = index.checked_sub(block.len()) {
-                    return function.locations.get()?.get(at).map(|&location| self.location(location));
-                }
-                block.get(stream, index)
+        match self.bitcode.find(self.owner, id)? {
+            Found::Location(location) => self.location(location),
+            Found::Stored(Stored::String(_)) => {}
+            Found::Stored(Stored::Record(mut cursor)) => {
+                let mut fields = Vec::with_capacity(32);
+                let code = cursor.record(&mut fields).ok()??;
+                self.record(code, &fields);
             }
-        };
-        if let Stored::Record(mut cursor) = stored? {
-            let mut fields = Vec::with_capacity(32);
-            let code = cursor.record(&mut fields).ok()??;
-            self.record(code, &fields);
         }
         Some(())
     }
