@@ -57,6 +57,7 @@ defm PRFCHW   : Extension<"prfchw", "Prefetch for writing">;
 defm FastGather : Extension<"fast-gather", "A gather is quicker than a load for each lane">;
 defm SlowMasks : Extension<"slow-mask-registers", "A mask is ready sooner in a vector than in a mask register">;
 defm GatherAvoided  : Extension<"prefer-no-gather", "Gathers are not used">;
+defm SlowMaskedStores : Extension<"slow-masked-stores", "A masked store of AVX takes as long as a store for each lane">;
 defm ScatterAvoided : Extension<"prefer-no-scatter", "Scatters are not used">;
 def FeatureZeroUpper : BaselineFeature<"vzeroupper", "The upper halves of vector registers are cleared before calls">;
 
@@ -118,8 +119,8 @@ defm : Processors<["cascadelake"], SkylakeServer # [FeatureVNNI]>;
 defm : Processors<["cooperlake"], SkylakeServer # [FeatureVNNI, FeatureBF16]>;
 defm : Processors<["icelake-client", "icelake-server", "tigerlake", "rocketlake"], SkylakeServer # IceLake>;
 defm : Processors<["sapphirerapids", "emeraldrapids", "graniterapids"], SapphireRapids>;
-defm : Processors<["znver1", "znver2"], Level3 # Broadwell # [FeatureSHA]>;
-defm : Processors<["znver3"], Level3 # Broadwell # WideCrypto>;
+defm : Processors<["znver1", "znver2"], Level3 # Broadwell # [FeatureSHA, FeatureSlowMaskedStores]>;
+defm : Processors<["znver3"], Level3 # Broadwell # WideCrypto # [FeatureSlowMaskedStores]>;
 defm : Processors<["znver4"], Zen4>;
 defm : Processors<["znver5"], Zen4 # [FeatureAVXVNNI]>;
 

@@ -15,7 +15,7 @@ def X86Tuning : TargetTuning {
   let LaneAccessCost = 2;
   let LaneMaskCost = 2;
   let LaneExtractCost = 1;
-  let StandInLaneCost = 4;
+  let StandInLaneCost = 5;
   let IndexWideningCost = 4;
   let FullMaskTestCost = 8;
   let MinTestedLanes = 8;

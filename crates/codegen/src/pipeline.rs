@@ -24,17 +24,19 @@ use crate::legalize::{self, Legality};
 use crate::lir::Listing;
 use crate::lir::writer::Writer;
 use crate::loops::{
-    counters, increments, induction, invariants, lengths, records, schedule, selects, sinking, stepping,
+    counters, increments, induction, invariants, lanes, lengths, records, schedule, selects, sinking, stepping,
 };
 use crate::mir::Input;
 use crate::watch::{Checks, Snapshot, Watch};
 use crate::{build, harden, mir, pairs, rewrite, select};
 
 /// The name of each pass, in the order in which they run, with what it does.
-pub const PASSES: [(&str, &str); 34] = [
+pub const PASSES: [(&str, &str); 36] = [
     ("read", "Reads and verifies the function's IR"),
     ("build", "Makes one DAG of it, with any types"),
     ("records", "Finds the accesses to arrays of records that instructions can do"),
+    ("lanes", "Finds the vectors that count, and frees loops of the mask for an array's end"),
+    ("idioms", "Chooses the widths of lanes, and the idioms of the vector unit"),
     ("counters", "Narrows loop counters, and gives arrays pointers of their own"),
     ("selects", "Gives the selects on one condition one branch"),
     ("induction", "Turns products of loop counters into sums"),
@@ -170,6 +172,8 @@ impl<'c, 's, 't> Pipeline<'c, 's, 't> {
 
         pass!(watch, "build",      build::run(*unit, rules, body, build, dag)?           => Dag(dag));
         pass!(watch, "records",    records::run(dag, rules, flow, uses)                  => Dag(dag));
+        pass!(watch, "lanes",      lanes::run(dag, flow, uses, !is_small)                => Dag(dag));
+        pass!(watch, "idioms",     legalize::idioms::run(dag, rules, flow, uses)         => Dag(dag));
         pass!(watch, "counters",   counters::run(dag, rules, flow, uses)                 => Dag(dag));
         pass!(watch, "selects",    selects::run(dag, rules, flow, uses)                  => Dag(dag));
         pass!(watch, "induction",  if !is_small { induction::reduce(dag, flow) }         => Dag(dag));

@@ -79,7 +79,11 @@ foreach e = Lanes in {
 
 defm "" : Compiled<["VINSERTI64X4", "VINSERTI32X4", "VPSHUFD"], [Z512], "_ri", "rri">;
 defm "" : Compiled<["VEXTRACTI64X4", "VEXTRACTI32X4"], [Z512], "_sri", "rri">;
-defm "" : Compiled<["VPERMW", "VPERMD", "VPERMQ", "VPSHUFB"], [Z512]>;
+defm "" : Compiled<["VPERMB", "VPERMW"], Lengths>;
+defm "" : Compiled<["VPERMD", "VPERMQ", "VPSHUFB"], [Z512]>;
+defm "" : Compiled<!foreach(e, Lanes, "VPERMT2"#e.Name), Lengths, "_r", "rr", [Overwrites]>;
+defm "" : Compiled<["VPACKSSWB", "VPACKUSWB", "VPACKSSDW", "VPACKUSDW", "VPSADBW", "VPMADDWD", "VPMADDUBSW", "VPMULHRSW",
+                    "VPMULUDQ", "VPMULDQ", "VPAVGB", "VPAVGW"], [Z512]>;
 
 //===--- Comparisons ---===//
 

@@ -181,8 +181,16 @@ foreach v = FullVectors in {
   def : Pat<(type (splat_vector $x)),
             (!if(v.IsFloat, Z<v, "VPBROADCAST", "rr", v.E.Name>.I, Z<v, "VPBROADCAST", "rr", v.E.Name#"r">.I) $x)>;
   def : Pat<(vector_shuffle type:$x, undef, first_lane), (Z<v, "VPBROADCAST", "rr", v.E.Name>.I $x)>;
-  if !ne(v.E, LaneB) then
-  def : Pat<(vector_permute type:$x, v.Mask:$table), (Z<v, "VPERM", "rr", v.E.Name>.I $table, $x)>;
+}
+
+foreach v = AllVectors in
+let Predicates = !if(!eq(v.E, LaneB), [HasVBMI], []) in {
+  // Lookups of narrow lanes across segments take two steps on many CPUs.
+  let AddedCost = v.E.IsSmall in {
+    if !or(v.E.IsSmall, !eq(v.L, Z512)) then
+    def : Pat<(vector_permute v.VT:$x, v.Mask:$table), (Z<v, "VPERM", "rr", v.E.Name>.I $table, $x)>;
+    def : Pat<(vector_pair_permute v.VT:$x, v.VT:$y, v.Mask:$table), (Z<v, "VPERMT2", "rr", v.E.Name>.I $x, $table, $y)>;
+  }
 }
 
 foreach v = !filter(v, IntVectors, !ne(v.L, Z512)) in
@@ -202,6 +210,24 @@ foreach index = !range(VR512.RegTypes) in {
 }
 
 def : Pat<(segment_permute v64i8:$x, v64i8:$table), (VPSHUFBZrr $x, $table)>;
+foreach o = [Operation<pack_ssat_s, "VPACKSS">, Operation<pack_ssat_u, "VPACKUS">] in {
+  def : Pat<(v64i8 (o.Node v32i16:$x, $y)), (Op<o.Stem#"WBZrr">.I $x, $y)>;
+  def : Pat<(v32i16 (o.Node v16i32:$x, $y)), (Op<o.Stem#"DWZrr">.I $x, $y)>;
+}
+def : Pat<(v8i64 (group_sum_u v64i8:$x)), (VPSADBWZrr $x, (AVX_SET0))>;
+def : Pat<(v16i32 (group_dot_s v32i16:$x, $y)), (VPMADDWDZrr $x, $y)>;
+def : Pat<(v32i16 (byte_products v64i8:$x, v64i8:$y)), (VPMADDUBSWZrr $x, $y)>;
+let Predicates = [HasV4] in {
+  def : Expand<(v32i16 (group_sum_u v64i8:$x)), (v32i16 (byte_products $x, (v64i8 1)))>;
+  def : Expand<(v32i16 (group_sum_s v64i8:$x)), (v32i16 (byte_products (v64i8 1), $x))>;
+  def : Expand<(v16i32 (group_sum_s v32i16:$x)), (v16i32 (group_dot_s $x, (v32i16 1)))>;
+}
+def : Pat<(mulhs_round v32i16:$x, $y), (VPMULHRSWZrr $x, $y)>;
+def : Pat<(avgceilu v64i8:$x, $y), (VPAVGBZrr $x, $y)>;
+def : Pat<(avgceilu v32i16:$x, $y), (VPAVGWZrr $x, $y)>;
+def : Pat<(v16i32 (mul fits_signed16:$x, fits_unsigned15:$y)), (VPMADDWDZrr $x, $y)>;
+def : Pat<(v8i64 (mul fits_unsigned32:$x, fits_unsigned32:$y)), (VPMULUDQZrr $x, $y)>;
+def : Pat<(v8i64 (mul fits_signed32:$x, fits_signed32:$y)), (VPMULDQZrr $x, $y)>;
 def : Pat<(vector_shuffle v16i32:$x, undef, any_of_four:$i), (VPSHUFDZrri $x, $i)>;
 
 //===--- Arithmetic: whatever has an instruction of its length ---===//

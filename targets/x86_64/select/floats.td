@@ -66,6 +66,14 @@ foreach s = ScalarFloats # VectorFloats in {
     def : Pat<(choose (s.Mask (setogt type:$x, type:$y)), $x, $y), (For<s, "MAX", "rr">.I $x, $y)>;
     def : Pat<(choose (s.Mask (setogt type:$y, type:$x)), $x, $y), (For<s, "MIN", "rr">.I $x, $y)>;
   }
+  // These must win over a mask that only clears lanes.
+  if type.Lanes then
+  let AddedComplexity = 6 in {
+    def : Pat<(choose (s.Mask (setolt (type 0), type:$x)), $x, 0), (For<s, "MAX", "rr">.I $x, (V_SET0))>;
+    def : Pat<(choose (s.Mask (setogt type:$x, (type 0))), $x, 0), (For<s, "MAX", "rr">.I $x, (V_SET0))>;
+    def : Pat<(choose (s.Mask (setolt type:$x, (type 0))), $x, 0), (For<s, "MIN", "rr">.I $x, (V_SET0))>;
+    def : Pat<(choose (s.Mask (setolt type:$x, (type 0))), 0, $x), (For<s, "MAX", "rr">.I (V_SET0), $x)>;
+  }
 
   // The addend is the operand that is overwritten, as a running sum wants it.
   def : Pat<(fma type:$x, type:$y, type:$z), (ForAVX<s, "VFMADD231", "r">.I $z, $x, $y)>;

@@ -41,6 +41,9 @@ foreach s = Integers in
 def : Pat<(v4f32 (splat_vector $x)), (VBROADCASTSSrr $x)>;
 def : Pat<(v8f32 (splat_vector $x)), (VBROADCASTSSYrr $x)>;
 def : Pat<(v4f64 (splat_vector $x)), (VBROADCASTSDYrr $x)>;
+foreach index = [0, 1] in
+  foreach s = [[Bytes, Words][index][0], [Bytes, Words][index][1]] in
+    def : Pat<(s.VT (splat_vector (i32 (Accesses[index].Load addr:$a)))), (ForAVX<s, "VPBROADCAST", "rm">.I $a)>;
 defvar Broadcasts = [VBROADCASTSSrm, VBROADCASTSSYrm, VBROADCASTSDYrm];
 foreach types = [[v4i32, v8i32, v4i64], [v4f32, v8f32, v4f64]] in
 foreach index = 0...2 in
@@ -60,6 +63,7 @@ foreach type = VR256.RegTypes in {
   def : Pat<(extract_subvector type:$x, !srl(type.Lanes, 1)), (high_half $x)>;
   def : Pat<(type (concat_vectors $low, undef)), (same $low)>;
   def : Pat<(type (concat_vectors $low, $high)), (VINSERTF128rri $low, $high, 1)>;
+  def : Pat<(type (concat_vectors $low, (load addr:$a))), (VINSERTF128rmi $low, $a, 1)>;
 }
 
 def : Pat<(vector_permute v8i32:$x, v8i32:$table), (VPERMDYrr $table, $x)>;
@@ -84,6 +88,9 @@ def bytes_across  : LaneChoice<16, [{ return (Lane & 15) + Imm < 16 ? Lane + Imm
 // From the low or the high part of each 128 bits, which are `count` lanes.
 class Interleaved<int count, bit isHigh>
     : LaneChoice<1, "return Lane / "#count#" * "#count#" + Lane % "#count#" / 2 + (Lane & 1) * Lanes + "#!mul(isHigh, !srl(count, 1))#";">;
+
+// The even or the odd of each four lanes.
+class Alternate<bit isOdd> : LaneChoice<1, "return (Lane & ~3) + 2 * (Lane & 1) + (Lane & 2 ? Lanes : 0) + "#!if(isOdd, "1", "0")#";">;
 
 multiclass Shuffle1<Shape s, LaneChoice choice, string stem, string form = "rri"> {
   def : Pat<(vector_shuffle s.VT:$x, undef, choice:$i), (For<Shape<s.VT>, stem, form>.I $x, $i)>;
@@ -115,6 +122,10 @@ foreach s = VectorFloats in {
   defm : Shuffle2<s, either, !if(isDouble, "BLENDPD", "BLENDPS")>;
   defm : Shuffle2<s, !if(isDouble, one_and_one, two_and_two), !if(isDouble, "SHUFPD", "SHUFPS")>;
 }
+// With few rows, these can be the last step of a longer shuffle.
+foreach type = [v4f32, v8f32] in
+foreach isOdd = [false, true] in
+  def : Pat<(vector_shuffle type:$x, type:$y, Alternate<isOdd>), (For<Shape<type>, "SHUFPS", "rri">.I $x, $y, !if(isOdd, 0xDD, 0x88))>;
 def : Pat<(vector_shuffle v4f32:$x, v4f32:$y, (lanes 4, 1, 2, 3)), (MOVSSrr $x, $y)>;
 
 foreach s = Integers in
@@ -135,28 +146,3 @@ defm : Pack<v16i8, odd_lanes, PACKSSWBrr, (v16i8 node:$v), (PSRAWri $v, 8)>;
 defm : Pack<v8i16, odd_lanes, PACKSSDWrr, (v8i16 node:$v), (PSRADri $v, 16)>;
 defm : Pack<v16i8, even_lanes, PACKSSWBrr, (v16i8 node:$v), (PSRAWri (PSLLWri $v, 8), 8)>;
 defm : Pack<v8i16, even_lanes, PACKSSDWrr, (v8i16 node:$v), (PSRADri (PSLLDri $v, 16), 16)>;
-defm : Pack<v16i8, even_lanes, PACKSSWBrr, (bitconvert (v8i16 signed_half:$v)), (same $v)>;
-defm : Pack<v8i16, even_lanes, PACKSSDWrr, (bitconvert (v4i32 signed_half:$v)), (same $v)>;
-defm : Pack<v16i8, even_lanes, PACKUSWBrr, (bitconvert (v8i16 unsigned_byte:$v)), (same $v)>;
-defm : Pack<v8i16, even_lanes, PACKUSDWrr, (bitconvert (v4i32 unsigned_word:$v)), (same $v)>;
-
-// With 256 bits, packing and interleaving work within each half, so the quarters or the halves are then put in order.
-foreach s = [Bytes[1], Words[1]] in {
-  defvar width = s.VT.ElementBits;
-  defvar pack = !if(!eq(width, 8), VPACKSSWBYrr, VPACKSSDWYrr);
-  defvar down = !if(!eq(width, 8), VPSRAWYri, VPSRADYri);
-  defvar up = !if(!eq(width, 8), VPSLLWYri, VPSLLDYri);
-  def : Pat<(vector_shuffle s.VT:$x, $y, odd_lanes), (VPERMQYrri (pack (down $x, width), (down $y, width)), 0xD8)>;
-  def : Pat<(vector_shuffle s.VT:$x, $y, even_lanes),
-            (VPERMQYrri (pack (down (up $x, width), width), (down (up $y, width), width)), 0xD8)>;
-}
-foreach form = [[0x88, 0], [0xDD, 1]] in
-  def : Pat<(vector_shuffle v8f32:$x, $y, !if(form[1], odd_lanes, even_lanes)), (VPERMQYrri (VSHUFPSYrri $x, $y, form[0]), 0xD8)>;
-
-foreach index = 0...3 in
-foreach isHigh = [false, true] in {
-  defvar type = [Bytes, Words, Doubles, Quads][index][1].VT;
-  defvar stem = ["BW", "WD", "DQ", "QDQ"][index]#"Yrr";
-  def : Pat<(vector_shuffle type:$x, $y, Interleaved<type.Lanes, isHigh>),
-            (VPERM2F128rri (Op<"VPUNPCKL"#stem>.I $x, $y), (Op<"VPUNPCKH"#stem>.I $x, $y), !if(isHigh, 0x31, 0x20))>;
-}

@@ -24,6 +24,9 @@ foreach s = Integers # VectorFloats in {
   defvar plain = Shape<type>;
   defvar blend = !cond(!eq(type.ElementBits, 32): "BLENDVPS", !eq(type.ElementBits, 64): "BLENDVPD", true: "PBLENDVB");
   def : Pat<(vselect s.Mask:$m, type:$a, type:$b), (ForAVX<plain, "V"#blend, "rrr">.I $b, $a, $m)>;
+  // It looks only at the signs.
+  if !ne(type.ElementBits, 16) then
+  def : Pat<(vselect (s.Mask (setgt (s.Mask 0), s.Mask:$m)), type:$a, type:$b), (ForAVX<plain, "V"#blend, "rrr">.I $b, $a, $m)>;
   if !not(s.IsWide) then
   def : Pat<(vselect s.Mask:$m, type:$a, type:$b), (Op<blend#"rr0">.I $b, $a, XMM0:$m)>;
   if !not(s.IsWide) then
@@ -41,6 +44,7 @@ foreach s = Integers in {
   defm : BinaryPatterns<sub, s, "PSUB">;
   defm : BinaryPatterns<PatFrag<(ops node:$x, node:$y), (s.VT (seteq $x, $y))>, s, "PCMPEQ">;
   defm : BinaryPatterns<PatFrag<(ops node:$x, node:$y), (s.VT (setgt $x, $y))>, s, "PCMPGT">;
+  def : Pat<(s.VT (seteq (s.VT (vload addr:$a)), s.VT:$x)), (For<s, "PCMPEQ", "rm">.I $x, $a)>;
   def : Pat<(s.VT (setlt s.VT:$x, s.VT:$y)), (For<s, "PCMPGT", "rr">.I $y, $x)>, Requires<[HasSlowMasks]>;
   defm : BinaryPatterns<and, plain, "PAND">;
   defm : BinaryPatterns<or, plain, "POR">;
@@ -113,7 +117,14 @@ foreach index = [0, 1] in {
   def : Pat<(quads (mul fits_unsigned32:$x, fits_unsigned32:$y)), (times $x, $y)>;
   def : Pat<(quads (mul fits_signed32:$x, fits_signed32:$y)), (For<s, "PMULDQ", "rr">.I $x, $y)>;
   def : Pat<(mul (and quads:$x, 0xffffffff), fits_unsigned32:$y), (times $x, $y)>;
+  def : Pat<(mul (and quads:$x, 0xffffffff), (and quads:$y, 0xffffffff)), (times $x, $y)>;
+  def : Pat<(mul (sext_inreg quads:$x, i32), fits_signed32:$y), (For<s, "PMULDQ", "rr">.I $x, $y)>;
+  def : Pat<(mul (sext_inreg quads:$x, i32), (sext_inreg quads:$y, i32)), (For<s, "PMULDQ", "rr">.I $x, $y)>;
+  def : Pat<(sext_inreg quads:$x, i32),
+            (For<s, "BLENDPS", "rri">.I $x, (For<s, "PSRAD", "ri">.I (For<s, "PSLLQ", "ri">.I $x, 32), 31), !if(index, 0xAA, 0xA))>;
   defvar plus = For<s, "PADDQ", "rr">.I;
+  let AddedCost = 1 in
+  def : Pat<(mul quads:$x, fits_unsigned32:$y), (plus (times $x, $y), (For<s, "PSLLQ", "ri">.I (times oddX, $y), 32))>;
   def : Pat<(mul quads:$x, quads:$y),
             (plus (times $x, $y), (For<s, "PSLLQ", "ri">.I (plus (times oddX, $y), (times oddY, $x)), 32))>;
 }
@@ -123,19 +134,35 @@ def : Pat<(v2i64 (seteq v2i64:$x, v2i64:$y)), (PANDrr (PSHUFDrri (PCMPEQDrr $x, 
 def : Pat<(v2i64 (setgt v2i64:$x, v2i64:$y)),
           (PSHUFDrri (PSRADri (PORrr (PANDrr (PCMPEQDrr $x, $y), (PSUBQrr $y, $x)), (PCMPGTDrr $x, $y)), 31), 0xF5)>;
 
-//===--- Counting bits: each half of a byte looks its count up, and one instruction sums eight bytes ---===//
+//===--- Sums of neighbouring lanes, and packing ---===//
 
-def byte_sums : SDNode<"byte_sums", SDTypeProfile<1, 1, []>>;
-defvar HalfByteCounts = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
+// It saturates, which a factor of one never makes it do.
+def byte_products : SDNode<"byte_products", SDTypeProfile<1, 2, []>>;
 
 foreach index = [0, 1] in {
   defvar bytes = Bytes[index].VT;
+  defvar words = Words[index].VT;
+  defvar doubles = Doubles[index].VT;
   defvar quads = Quads[index].VT;
-  defvar table = (bytes !dag(lanes, !listflatten(!listsplat(HalfByteCounts, !add(index, 1))), ?));
-  def : Pat<(quads (byte_sums bytes:$x)), (For<Shape<bytes>, "PSADBW", "rr">.I $x, (V_SET0))>;
-  def : Expand<(ctpop quads:$x), (quads (byte_sums (ctpop (bytes (bitconvert $x)))))>, Requires<!if(index, [HasAVX2], [])>;
-  def : Expand<(ctpop bytes:$x), (add (segment_permute table, (and $x, (bytes 15))), (segment_permute table, (srl $x, (bytes 4))))>,
-        Requires<[!if(index, HasAVX2, HasSSSE3)]>;
+  defvar s = Shape<bytes>;
+  def : Pat<(quads (group_sum_u bytes:$x)), (For<s, "PSADBW", "rr">.I $x, (V_SET0))>;
+  defm : BinaryPatterns<PatFrag<(ops node:$x, node:$y), (quads (group_sum_u (abdu $x, $y)))>, s, "PSADBW">;
+  defm : BinaryPatterns<PatFrag<(ops node:$x, node:$y), (doubles (group_dot_s $x, $y))>, Shape<words>, "PMADDWD">;
+  def : Pat<(words (byte_products bytes:$x, bytes:$y)), (For<s, "PMADDUBSW", "rr">.I $x, $y)>;
+  let Predicates = [!if(index, HasAVX2, HasSSSE3)] in {
+    def : Expand<(words (group_sum_u bytes:$x)), (words (byte_products $x, (bytes 1)))>;
+    def : Expand<(words (group_sum_s bytes:$x)), (words (byte_products (bytes 1), $x))>;
+  }
+  def : Expand<(doubles (group_sum_s words:$x)), (doubles (group_dot_s $x, (words 1)))>, Requires<!if(index, [HasAVX2], [])>;
+  defm : BinaryPatterns<mulhs_round, Shape<words>, "PMULHRSW">;
+  foreach t = [Bytes[index], Words[index]] in
+    def : Pat<(abdu t.VT:$x, t.VT:$y),
+              (For<s, "POR", "rr">.I (For<t, "PSUBUS", "rr">.I $x, $y), (For<t, "PSUBUS", "rr">.I $y, $x))>;
+
+  foreach o = [Operation<pack_ssat_s, "PACKSS">, Operation<pack_ssat_u, "PACKUS">] in {
+    defm : BinaryPatterns<PatFrag<(ops node:$x, node:$y), (bytes (o.Node $x, $y))>, Shape<words, "WB">, o.Stem>;
+    defm : BinaryPatterns<PatFrag<(ops node:$x, node:$y), (words (o.Node $x, $y))>, Shape<doubles, "DW">, o.Stem>;
+  }
 }
 
 //===--- Shifts ---===//
@@ -144,10 +171,15 @@ foreach s = Words # Doubles # Quads in {
   defvar width = s.VT.ElementBits;
   foreach o = [Operation<shl, "PSLL">, Operation<srl, "PSRL">] # !if(!eq(width, 64), []<Operation>, [Operation<sra, "PSRA">]) in {
     def : Pat<(o.Node s.VT:$x, uimm8:$i), (For<s, o.Stem, "ri">.I $x, $i)>;
-    // Above a count of 16 bits there may be anything.
-    defvar count = !if(!eq(width, 16), (MOVZX32rr8 $n), (same $n));
-    if !not(s.IsWide) then
-    def : Pat<(o.Node s.VT:$x, (splat_vector $n)), (For<s, o.Stem, "rr">.I $x, (MOVDI2PDIrr count))>, Requires<!if(!eq(width, 16), [], [NoAVX2])>;
+    // The count is moved apart, so that a loop does that only once. Above its 8 bits there may be anything.
+    defvar byCount = SDNode<o.Stem#"_by_count", SDTypeProfile<1, 2, [SDTCisSameAs<0, 1>, SDTCisVT<2, v2i64>]>>;
+    if !eq(width, 16) then {
+      def : Pat<(byCount s.VT:$x, $n), (For<s, o.Stem, "rr">.I $x, $n)>;
+      def : Expand<(o.Node s.VT:$x, (splat_vector i32:$n)),
+                   (byCount $x, (and (v2i64 (bitconvert (v4i32 (scalar_to_vector $n)))), (v2i64 255)))>,
+            Requires<!if(s.IsWide, [HasAVX2], [])>;
+    } else if !not(s.IsWide) then
+      def : Pat<(o.Node s.VT:$x, (splat_vector $n)), (For<s, o.Stem, "rr">.I $x, (MOVDI2PDIrr $n))>, Requires<[NoAVX2]>;
     if !ne(width, 16) then
     def : Pat<(o.Node s.VT:$x, s.VT:$y), (ForAVX<s, "V"#o.Stem#"V", "rr">.I $x, $y)>;
   }
@@ -182,26 +214,7 @@ foreach isSigned = [false, true] in {
 def truth : PatLeaf<(node node), [{ return CurDAG->ComputeNumSignBits(N) == N->getScalarValueSizeInBits(); }]>;
 def high_half : OutPatFrag<(ops node:$x), (VEXTRACTF128rri $x, 1)>;
 
-// Packing saturates, which is the same as cutting for a lane that fits half its width.
-def signed_half   : PatLeaf<(node node), [{ return 2 * CurDAG->ComputeNumSignBits(N) > N->getScalarValueSizeInBits(); }]>;
-def unsigned_byte : PatLeaf<(node node), [{ return CurDAG->MaskedValueIsZero(N, 0xff00); }]>;
-def unsigned_word : PatLeaf<(node node), [{ return CurDAG->MaskedValueIsZero(N, 0xffff0000); }]>;
-
-def : Pat<(v16i8 (trunc (v16i16 signed_half:$x))), (PACKSSWBrr $x, (high_half $x))>;
-def : Pat<(v16i8 (trunc (v16i16 unsigned_byte:$x))), (PACKUSWBrr $x, (high_half $x))>;
-def : Pat<(v8i16 (trunc (v8i32 signed_half:$x))), (PACKSSDWrr $x, (high_half $x))>;
-def : Pat<(v8i16 (trunc (v8i32 unsigned_word:$x))), (PACKUSDWrr $x, (high_half $x))>;
 def : Pat<(v4i32 (trunc v4i64:$x)), (SHUFPSrri $x, (high_half $x), 0x88)>;
-
-// Any other lanes are gathered at the start of each 128 bits, and the two starts are put together.
-foreach size = [1, 2] in {
-  defvar bytes = !foreach(n, !range(32), !add(!mul(!div(!and(n, 7), size), 2, size), !and(n, !sub(size, 1))));
-  defvar gathered = (segment_permute (v32i8 (bitconvert $x)), (v32i8 !dag(lanes, bytes, ?)));
-  defvar joined = (vector_shuffle (v4i64 (bitconvert gathered)), undef, (lanes 0, 2, -1, -1));
-  defvar narrow = !if(!eq(size, 1), v16i8, v8i16);
-  def : Expand<(narrow (trunc (!if(!eq(size, 1), v16i16, v8i32) $x))), (bitconvert (v2i64 (extract_subvector joined, (i64 0))))>,
-        Requires<[HasAVX2]>;
-}
 
 def : Pat<(i32 (mask_bits v16i8:$x)), (PMOVMSKBrr $x)>;
 def : Pat<(i32 (mask_bits v32i8:$x)), (VPMOVMSKBYrr $x)>;
@@ -228,7 +241,8 @@ foreach s = Doubles # Quads # VectorFloats in {
   def : Pat<(type (masked_load addr:$a, s.Mask:$m, 0)), loaded>;
   def : Pat<(masked_load addr:$a, s.Mask:$m, type:$fill), (ForAVX<named, "VBLENDV", "rrr">.I $fill, loaded, $m)>;
   // On some CPUs it takes as long as a store for each lane.
-  let AddedCost = !mul(2, type.Lanes) in
+  foreach isSlow = [false, true] in
+  let Predicates = [!if(isSlow, HasSlowMaskedStores, NoSlowMaskedStores)], AddedCost = !mul(2, type.Lanes, isSlow) in
   def : Pat<(masked_store type:$x, addr:$a, s.Mask:$m), (ForAVX<named, "VMASKMOV", "mr">.I $a, $m, $x)>;
 
   foreach indexBits = [32, 64] in

@@ -108,42 +108,11 @@ impl Builder<'_, '_> {
             }
             Op::Add if is_exact => self.uniform_term(indices)?,
             Op::Splat => (self.uniform(indices)?, self.dag.int(node.vt, 0)),
-            Op::Parameter if !node.vt.is_scalable() => self.induction(indices)?,
             _ => return None,
         };
         let term = self.dag.resize(term, self.dag.pointer, Extension::Sign);
         let scaled = self.dag.with(Op::Mul, term, scale.into());
         Some(Lanes { base: self.dag.binary(Op::Add, lanes.base, scaled), indices, scale })
-    }
-
-    /// A PHI that starts as a constant and grows alike in every lane, as its least lane and the distances from that.
-    /// No other lane can be right once the least has wrapped.
-    fn induction(&mut self, parameter: Value) -> Option<(Value, Value)> {
-        let body = self.body;
-        let scope = self.scope;
-        let vt = self.dag.vt(parameter);
-        let phi =
-            body.blocks.ids().flat_map(|block| body.phis(block)).find(|&phi| self.scratch.values[phi] == parameter)?;
-        let is_step = |operand: &Operand| {
-            let Some(step) = operand.local() else { return false };
-            let instruction = body.instructions[step];
-            let terms = body.operands(step);
-            instruction.opcode == ir::Opcode::Arithmetic(Op::Add)
-                && (instruction.flags.has(Flags::NO_SIGNED_WRAP) || vt.bits() >= self.dag.pointer.bits())
-                && body.mask(step).is_none()
-                && terms[0].local() == Some(phi)
-                && scope.uniform_integer(terms[1]).is_some_and(|step| step >= 0)
-        };
-        let mut starts = body.incoming(phi).map(|(operand, _)| operand).filter(|operand| !is_step(operand));
-        let start = starts.next().filter(|start| start.local().is_none() && starts.all(|other| other == *start))?;
-        let lanes: Vec<i64> =
-            (0..vt.lanes().into()).map(|lane| scope.integer(scope.element(start, lane)?)).collect::<Option<_>>()?;
-        let (lane, &least) = (0..).zip(&lanes).min_by_key(|&(_, number)| number)?;
-        let distance = |number: &i64| {
-            number.checked_sub(least).filter(|&distance| ops::sign_extend(distance, vt.bits()) == distance)
-        };
-        let distances: Vec<i64> = lanes.iter().map(distance).collect::<Option<_>>().filter(|_| vt.bits() <= 64)?;
-        Some((self.dag.extract(parameter, lane), self.dag.vector_constant(vt, &distances)))
     }
 
     /// Narrower indices that give a `ZeroExtend` when they are extended by sign.

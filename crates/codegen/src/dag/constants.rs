@@ -86,7 +86,7 @@ impl Dag {
         Payload::words_id(WordsId(Slice::append(&mut self.words, words.iter().copied()).start))
     }
 
-    /// The words of a `WideConstant`, the lanes of a `ConstantVector`, or the lane numbers of a `Shuffle`.
+    /// The words of a `WideConstant`, the lanes of a `ConstantVector`, or the lane numbers of a `Shuffle` or a `Rearrange`.
     pub fn words(&self, value: Value) -> &[i64] {
         let node = &self[value];
         let len = if node.vt.is_vector() { node.vt.lanes() } else { node.vt.bits().div_ceil(64) };

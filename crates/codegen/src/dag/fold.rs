@@ -30,7 +30,7 @@ pub(crate) fn fold(
                 (false, false) => None,
                 (true, false) => swapped(out, op, vt, [right, left], payload, flags),
                 (true, true) => both_constant(out.dag_mut(), op, vt, [left, right], payload),
-                (false, true) => with_constant(out, op, left, out.dag().signed(right)?),
+                (false, true) => with_constant(out, op, left, out.dag().signed(right)?, flags),
             }
         }
         [vector, lane] if op == Op::ExtractElement => extract(out, vt, vector, out.dag().unsigned(lane)?),
@@ -71,7 +71,7 @@ fn both_constant(dag: &mut Dag, op: Op, vt: Vt, [left, right]: [Value; 2], paylo
     Some(dag.vector_constant(vt, &lanes))
 }
 
-fn with_constant(out: &mut impl Emit, op: Op, left: Value, right: i64) -> Option<Value> {
+fn with_constant(out: &mut impl Emit, op: Op, left: Value, right: i64, flags: Flags) -> Option<Value> {
     let node = out.dag()[left];
     match (op, right) {
         (Op::Add | Op::Sub | Op::Or | Op::Xor | Op::Shl | Op::Srl | Op::Sra | Op::Rotl | Op::Rotr, 0)
@@ -84,7 +84,14 @@ fn with_constant(out: &mut impl Emit, op: Op, left: Value, right: i64) -> Option
             let product = out.with(op, factor, right);
             out.dag().signed(product).map(|product| super::lanes::times_vscale(out, product))
         }
-        (Op::Mul, 2..) if right.count_ones() == 1 => Some(out.with(Op::Shl, left, right.trailing_zeros().into())),
+        (Op::Mul, 2..) if right.count_ones() == 1 => {
+            // Indices that are known not to wrap can be followed.
+            let (amount, flags) = (
+                out.int(node.vt, right.trailing_zeros().into()),
+                if node.vt.is_vector() { flags } else { Flags::NONE },
+            );
+            Some(out.op_with_flags(Op::Shl, node.vt, &[left, amount], flags))
+        }
         (Op::Add, _) if node.op == Op::GlobalAddress => {
             let reach = out.dag().tuning.symbol_offset_reach.into();
             let offset = node.number().checked_add(right).filter(|offset| offset.unsigned_abs() < reach)?;

@@ -91,6 +91,7 @@ impl Dag {
                 !low_mask(u64::BITS - most.leading_zeros())
                     | if node.op == Op::VScale { low_mask(factor.trailing_zeros()) } else { 0 }
             }
+            Op::GroupSumU => !low_mask(input().bits() + (bits / input().bits()).ilog2()),
             Op::MaskBits => !low_mask(input().lanes()),
             Op::Load if self.access(value).extension == Extension::Zero => !low_mask(self.access(value).memory.bits()),
             op if op.is_test() && !node.vt.is_vector() => !1,

@@ -19,6 +19,7 @@ pub mod memcpy;
 mod node;
 mod payload;
 mod print;
+pub mod rewrite;
 mod use_counts;
 mod verify;
 pub mod versions;

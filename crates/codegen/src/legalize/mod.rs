@@ -19,6 +19,7 @@
 //! | such a way that depends on a constant operand | `expand/` | `shortcut` in `expand/mod.rs` |
 //! | an operation on a scalar of an illegal type | `types/` | the `match` of `promote`, `halve` or `soften` |
 //! | an operation on a row of words, with carries | `narrow/` | its arm in `halve` |
+//! | a way to compute wide lanes in narrow ones | `idioms/recipes.rs` | `at` in that file |
 //! | an operation on a vector of an illegal type | `vector/` | `lower_vector` in `vector/mod.rs` |
 //! | an operation on a scalable vector | `scalable/` | `lower` in `scalable/mod.rs` |
 //! | a way to do a masked access, a gather or a scatter | `masked/` | `lower_masked` in `masked/mod.rs` |
@@ -29,6 +30,7 @@
 mod branches;
 mod combine;
 mod expand;
+pub mod idioms;
 mod legalizer;
 mod masked;
 mod narrow;

@@ -1,9 +1,10 @@
-//! The passes over the DAG that improve loops. Only `induction` runs before legalization.
+//! The passes over the DAG that improve loops. `lanes`, `counters` and `induction` run before legalization.
 
 pub mod counters;
 pub mod increments;
 pub mod induction;
 pub mod invariants;
+pub mod lanes;
 pub mod lengths;
 mod narrowing;
 pub mod records;

@@ -1,6 +1,7 @@
 //! Runs each `.ll` file below this folder as its header says. docs/contributing.md has the format.
 
 mod case;
+mod generated;
 mod machine;
 mod text;
 mod variants;
@@ -30,8 +31,12 @@ fn main() -> ExitCode {
         Trial::test("instructions/native", machine::run_native_instructions),
         Trial::test("instructions/riscv64", machine::run_riscv_instructions),
     ];
-    let trials =
-        RANDOM_BATCHES.into_iter().map(batch).chain(semantics).chain(modules_under(&folder()).into_iter().map(file));
+    let trials = RANDOM_BATCHES
+        .into_iter()
+        .map(batch)
+        .chain(semantics)
+        .chain(generated::trials())
+        .chain(modules_under(&folder()).into_iter().map(file));
     libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
 }
 

@@ -182,6 +182,7 @@ fn fits_other(dag: &Dag, value: Value, inputs: &[Vt]) -> bool {
         (PackSSat | PackSUSat | PackUSat, &[first, second]) => first == second && first.bits() == 2 * vt.bits(),
         (GroupSumU | GroupSumS, &[from]) => from.is_int() && from.bits() < vt.bits(),
         (GroupDotU | GroupDotS | GroupDotUS, &[left, right]) => left == right && left.bits() < vt.bits(),
+        (PartialSum, &[sums, terms]) => sums == vt && have_same_element(terms, vt),
         (Compress | Decompress, &[vector, mask]) => vector == vt && is_mask_for(mask, vt),
         (MaskBits, &[mask]) => mask.is_vector() && vt.is_scalar_int(),
         (MaskOfBits, &[bits]) => bits.is_scalar_int() && vt.is_vector(),

@@ -73,7 +73,7 @@ pub fn combine_shift(out: &mut Legalizer<'_, '_>, value: Value, left: Value, rig
         let scaled = out.binary(Op::Shl, inner, right);
         return Some(out.with(Op::Add, scaled, offset << amount));
     }
-    let (inner, first) = with_constant(out, left, Op::Shl).filter(|_| op == Op::Sra && !vt.is_vector())?;
+    let (inner, first) = with_constant(out, left, Op::Shl).filter(|_| op == Op::Sra)?;
     let kept = vt.bits() - amount as u32;
     (first as u64 == amount && out.would_cover(Op::SignExtendInReg, vt, &[inner], Payload::width(kept)))
         .then(|| out.sign_extend_in_reg(inner, kept))

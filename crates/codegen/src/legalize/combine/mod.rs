@@ -6,7 +6,6 @@
 pub mod address;
 mod division;
 mod float;
-mod idioms;
 mod integer;
 mod memory;
 mod select;
@@ -17,6 +16,9 @@ use ops::Op;
 use crate::dag::{Node, Value};
 use crate::legalize::Legalizer;
 use crate::legalize::vector::compress::lower_compress;
+use crate::legalize::vector::groups::lower_group;
+use crate::legalize::vector::packing::lower_truncation;
+use crate::legalize::vector::regroup::{rearrange, rearrange_from_memory};
 
 /// The rules for a node whose operands are still as the builder made them. They are for what would be hard to
 /// recognize once the operands have been expanded, and no node that an expansion makes meets them.
@@ -25,7 +27,7 @@ pub fn combine_as_built(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Val
     match out.dag[value].op {
         Op::FMulAdd => float::combine_negation(out, value),
         Op::FMinNum | Op::FMaxNum | Op::FMinimumNum | Op::FMaximumNum => float::combine_extreme(out, value),
-        Op::Abs if out.dag.vt(value).is_vector() => idioms::narrow_distance(out, value),
+        Op::Shuffle | Op::Rearrange => rearrange_from_memory(out, value),
         _ => None,
     }
 }
@@ -48,7 +50,12 @@ pub fn combine(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
         }
         (Op::Shl | Op::Srl | Op::Sra, &[left, right]) => integer::combine_shift(out, value, left, right),
         (Op::Fshl | Op::Fshr, &[high, low, amount]) => integer::combine_funnel_shift(out, op, high, low, amount),
-        (Op::Truncate, &[input]) if vt.is_vector() => idioms::narrow_idiom(out, vt, input),
+        (Op::Truncate | Op::TruncateSSat | Op::TruncateSUSat | Op::TruncateUSat, &[input]) if vt.is_vector() => {
+            lower_truncation(out, value, input)
+        }
+        (Op::GroupSumU | Op::GroupSumS | Op::GroupDotU | Op::GroupDotS | Op::GroupDotUS, _) => lower_group(out, value),
+        (Op::Rearrange, _) => Some(rearrange(out, value)),
+        (Op::UintToFp, &[input]) if vt.is_vector() => vector::combine_unsigned_conversion(out, value, input),
         (Op::Truncate | Op::ZeroExtend | Op::SignExtend | Op::AnyExtend, &[input]) if !vt.is_vector() => {
             integer::combine_resize(out, value, input)
         }

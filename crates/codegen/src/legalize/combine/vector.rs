@@ -1,6 +1,6 @@
 //! Combines of shuffles, insertions and products of vectors.
 
-use ops::Op;
+use ops::{Flags, Op};
 
 use crate::dag::{Emit, Value};
 use crate::legalize::expand::arithmetic::multiply_by_constant;
@@ -71,4 +71,11 @@ pub fn combine_shuffle(out: &mut Legalizer<'_, '_>, value: Value, first: Value, 
         return Some(out.shuffle(first, if reads_second { second } else { nothing }, &lanes));
     }
     (vt != source && out.is_legal(vt) && out.is_legal(source)).then(|| regroup(out, vt, &[first, second], &lanes))
+}
+
+/// Fewer CPUs convert unsigned lanes than signed ones.
+pub fn combine_unsigned_conversion(out: &mut Legalizer<'_, '_>, value: Value, input: Value) -> Option<Value> {
+    let (node, bits) = (out.dag[value], out.dag.vt(input).bits());
+    let is_positive = bits >= 32 && (node.flags.has(Flags::NON_NEGATIVE) || out.dag.fits_unsigned(input, bits - 1));
+    is_positive.then(|| out.op(Op::SintToFp, node.vt, &[input]))
 }

@@ -6,7 +6,6 @@ use super::parts;
 use crate::dag::{Emit, Jump, Payload, Value};
 use crate::legalize::Legalizer;
 use crate::legalize::vector::lanewise::lane_by_lane;
-use crate::legalize::vector::reload::reread;
 
 pub fn remainder_by_division(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let (op, _, [left, right]) = parts(out, value)?;
@@ -58,48 +57,22 @@ struct Route {
 
 fn divide_by(out: &mut Legalizer<'_, '_>, route: Route, left: Value, right: Value) -> Value {
     let vt = out.type_of(left);
-    let half = route.float.with_lanes(route.float.lanes() / 2);
-    let has_two_ways = vt.bits() == 32
-        && out.is_legal(half.with_element(vt))
-        && out.has(Op::FRecipEstimate, half, &[half])
-        && out.has(Op::Fma, half, &[half; 3])
+    let (float, piece) = (route.float, out.piece_type(route.float));
+    let refines = vt.bits() == 32
+        && out.has(Op::FRecipEstimate, piece, &[piece])
+        && out.has(Op::Fma, piece, &[piece; 3])
         && !out.optimizes_size();
-    let divide =
-        |out: &mut Legalizer<'_, '_>, first: u32, float: Vt, by: fn(&mut Legalizer<'_, '_>, [Value; 2]) -> Value| {
-            let operands = [(left, false), (right, route.meets_zeros)].map(|(operand, avoids_zero)| {
-                let part = reread(out, operand, first, float.lanes());
-                let part = if avoids_zero { out.with(Op::UMax, part, 1) } else { part };
-                out.op(route.there, float, &[part])
-            });
-            by(out, operands)
-        };
-    let back = |out: &mut Legalizer<'_, '_>, quotient: Value| {
-        let narrow = out.type_of(quotient).with_element(vt);
-        let whole = out.op(route.back, narrow.with_bits(route.bits), &[quotient]);
-        out.resize(whole, narrow, Extension::Any)
-    };
-    if !has_two_ways {
-        let quotient = divide(out, 0, route.float, by_divider);
-        return back(out, quotient);
-    }
-    // The divider and the multipliers work side by side.
-    let halves = [divide(out, 0, half, by_divider), divide(out, half.lanes(), half, by_estimate)];
-    if route.bits > vt.bits() && out.is_legal(route.float) {
-        let quotient = out.op(Op::ConcatVectors, route.float, &halves);
-        return back(out, quotient);
-    }
-    let halves = halves.map(|quotient| back(out, quotient));
-    out.op(Op::ConcatVectors, vt, &halves)
+    let right = if route.meets_zeros { out.with(Op::UMax, right, 1) } else { right };
+    let operands = [left, right].map(|operand| out.op(route.there, float, &[operand]));
+    let quotient = if refines { by_estimate(out, operands) } else { out.op(Op::FDiv, float, &operands) };
+    let whole = out.op(route.back, vt.with_bits(route.bits), &[quotient]);
+    out.resize(whole, vt, Extension::Any)
 }
 
 /// A divisor without the select that keeps it from being zero. That makes the division wait for the mask.
 fn unguarded(out: &Legalizer<'_, '_>, divisor: Value) -> Option<Value> {
     let is_guard = out.dag[divisor].flags.has(Flags::GUARD);
     out.dag.as_op(divisor, Op::VSelect).filter(|_| is_guard).map(|[_, own, _]| own)
-}
-
-fn by_divider(out: &mut Legalizer<'_, '_>, [left, right]: [Value; 2]) -> Value {
-    out.binary(Op::FDiv, left, right)
 }
 
 /// A little more than the quotient of two doubles that hold integers of 32 bits.

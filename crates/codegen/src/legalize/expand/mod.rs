@@ -11,7 +11,8 @@ pub mod constants;
 mod division;
 pub mod float;
 mod format;
-mod idioms;
+pub mod idioms;
+mod lanes;
 pub mod libcall;
 pub mod memory;
 mod scalable;
@@ -107,6 +108,19 @@ fn particular(op: Op) -> &'static [Expansion] {
     }
 }
 
+/// The ways that only vectors have.
+fn for_vectors(op: Op) -> &'static [Expansion] {
+    use Op::*;
+    match op {
+        Mul | MulHu | MulHs => &[lanes::by_pairs],
+        Shl | Srl | Sra => &[lanes::by_pairs, lanes::shift_by_bits, lanes::shift_by_product],
+        Ctpop => &[lanes::by_half_bytes, lanes::count_by_bytes],
+        Ctlz | Cttz | CtlzZeroUndef | CttzZeroUndef => &[lanes::by_half_bytes, lanes::zeros_by_halves],
+        BitReverse => &[lanes::by_half_bytes],
+        _ => &[],
+    }
+}
+
 /// Every way to expand a node of a legal type.
 pub fn expansions(op: Op, vt: Vt) -> impl Iterator<Item = Expansion> + use<> {
     let by_shape: &[Expansion] = match op.is_lanewise() {
@@ -117,7 +131,8 @@ pub fn expansions(op: Op, vt: Vt) -> impl Iterator<Item = Expansion> + use<> {
     };
     let (first, second) =
         if vt.is_scalable() { (scalable::expansions(op), &[][..]) } else { (general(op), particular(op)) };
-    first.iter().chain(second).chain(by_shape).copied()
+    let by_lanes = if vt.is_vector() && !vt.is_scalable() { for_vectors(op) } else { &[] };
+    first.iter().chain(second).chain(by_lanes).chain(by_shape).copied()
 }
 
 /// Expands a node whose type is not legal into others of that type.
@@ -144,6 +159,7 @@ pub fn shortcut(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
         Op::Mul => arithmetic::multiply_by_constant(out, value),
         Op::Shl | Op::Srl | Op::Sra => shift::by_constant(out, value),
         Op::Rotl | Op::Rotr | Op::Fshl | Op::Fshr => shift::funnel_by_constant(out, value),
+        Op::Ctlz | Op::Cttz | Op::CtlzZeroUndef | Op::CttzZeroUndef => lanes::zeros_by_conversion(out, value),
         // Floating point would raise the inexact exception.
         Op::SDiv | Op::UDiv if out.dag.is_strict && out.dag.vt(value).is_vector() => lane_by_lane(out, value),
         _ => vector_shortcut(out, value),

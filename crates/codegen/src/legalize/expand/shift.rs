@@ -3,6 +3,7 @@
 use ops::{CondCode, Extension, Op, Vt};
 
 use super::arithmetic::{sign_bit, sign_of};
+use super::lanes::rotate_by_shuffle;
 use super::parts;
 use crate::dag::{Emit, Jump, Payload, Value};
 use crate::legalize::Legalizer;
@@ -60,6 +61,9 @@ fn has_nibble_step(out: &mut Legalizer<'_, '_>, op: Op, input: Value) -> bool {
 /// Shifts pairs of lanes together, and clears what crossed over.
 fn by_wider_lanes(out: &mut Legalizer<'_, '_>, op: Op, input: Value, amount: i64) -> Option<Value> {
     let vt = out.type_of(input);
+    if op == Op::Shl && amount == 1 {
+        return Some(out.binary(Op::Add, input, input));
+    }
     if op == Op::Sra {
         let shifted = out.with(Op::Srl, input, amount);
         let sign = out.int(vt, 1 << (i64::from(vt.bits()) - 1 - amount));
@@ -158,6 +162,11 @@ pub fn funnel_by_constant(out: &mut Legalizer<'_, '_>, value: Value) -> Option<V
         if high == low && out.would_cover(op, vt, &[high, amount], Payload::NONE) {
             return Some(out.binary(op, high, amount));
         }
+    }
+    if high == low
+        && let Some(moved) = rotate_by_shuffle(out, high, up as u32)
+    {
+        return Some(moved);
     }
     let raised = out.with(Op::Shl, high, up);
     let lowered = out.with(Op::Srl, low, bits - up);

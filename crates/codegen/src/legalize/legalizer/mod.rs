@@ -25,9 +25,11 @@ use crate::function::{Block, Failure};
 use crate::legalize::Values;
 use crate::legalize::combine::{combine, combine_as_built};
 use crate::legalize::expand::strict::lower_constrained;
+use crate::legalize::idioms::KnownPrices;
 use crate::legalize::masked::lower_masked;
 use crate::legalize::scalable;
 use crate::legalize::types::lower_types;
+use crate::legalize::vector::search::Findings;
 use crate::patterns::{Matcher, Rules};
 
 /// Deeper than any expansion that ends, and shallow enough for the stack.
@@ -38,11 +40,14 @@ pub struct Legality<'t> {
     rules: Rules<'t>,
     plans: Plans,
     signatures: abi::KnownPlans,
+    shuffles: Findings,
+    pub(super) prices: KnownPrices,
 }
 
 impl<'t> Legality<'t> {
     pub fn new(target: &'t Target, features: FeatureSet) -> Self {
-        Self { rules: Rules::new(target, features), plans: Plans::default(), signatures: abi::KnownPlans::default() }
+        let (plans, signatures, shuffles, prices) = Default::default();
+        Self { rules: Rules::new(target, features), plans, signatures, shuffles, prices }
     }
 }
 
@@ -154,6 +159,14 @@ impl<'l, 't> Legalizer<'l, 't> {
 
     fn features(&self) -> FeatureSet {
         self.rules.features
+    }
+
+    pub fn patterns(&self) -> &Rules<'t> {
+        self.rules
+    }
+
+    pub fn findings(&mut self) -> &mut Findings {
+        &mut self.rules.shuffles
     }
 
     pub fn is_legal(&self, vt: Vt) -> bool {

@@ -120,7 +120,7 @@ fn cost_of_binary(rules: &mut Legality<'_>, op: Op, vt: Vt) -> Option<u32> {
 }
 
 /// The cost of what `make` makes on a DAG of its own.
-fn attempt(rules: &mut Legality<'_>, make: impl FnOnce(&mut Legalizer<'_, '_>) -> Option<Value>) -> Option<u32> {
+pub fn attempt(rules: &mut Legality<'_>, make: impl FnOnce(&mut Legalizer<'_, '_>) -> Option<Value>) -> Option<u32> {
     let mut dag = Box::<Dag>::default();
     let mut scratch = Box::<Scratch>::default();
     dag.reset(rules.target);
@@ -205,6 +205,14 @@ impl Legalizer<'_, '_> {
     pub fn has(&mut self, op: Op, vt: Vt, operands: &[Vt]) -> bool {
         let operands: Values = operands.iter().map(|&operand| self.placeholder(operand, Form::Itself)).collect();
         self.would_cover(op, vt, &operands, Payload::NONE)
+    }
+
+    /// The cost of a pattern for any operands of these types.
+    pub fn native_cost(&mut self, op: Op, vt: Vt, operands: &[Vt]) -> Option<u32> {
+        operands.iter().chain([&vt]).all(|&vt| self.is_legal(vt)).then_some(())?;
+        let operands: Values = operands.iter().map(|&operand| self.placeholder(operand, Form::Itself)).collect();
+        let value = self.dag.make(op, vt, &operands, Payload::NONE, Flags::NONE);
+        self.pattern_cost(value)
     }
 
     /// What a binary operation costs, however it has to be done.

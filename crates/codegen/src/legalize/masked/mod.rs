@@ -126,10 +126,19 @@ fn lower_quickest(out: &mut Legalizer<'_, '_>, masked: Masked) -> Value {
     let emulated =
         if by_stand_in { vt.lanes() * tuning.stand_in_lane_cost } else { masked.emulation_cost(&tuning, is_known) };
     let native = native_form(out, masked).filter(|&native| total(native) <= emulated || out.optimizes_size());
-    let in_part = |out: &mut Legalizer<'_, '_>, masked: Masked| match native {
-        Some(native) => by_instructions(out, masked, native),
-        None if by_stand_in && !is_known => gather_with_stand_in(out, masked),
-        None => emulate(out, masked.with_whole_sources()),
+    let may_branch = !is_known && out.piece_type(vt).is_vector() && !out.optimizes_size();
+    let is_dear =
+        native.map_or(emulated, total) >= 2 * tuning.full_mask_test_cost && end_of_array(out, masked.mask).is_none();
+    let in_part = |out: &mut Legalizer<'_, '_>, masked: Masked| {
+        let access = |out: &mut Legalizer<'_, '_>| match native {
+            Some(native) => by_instructions(out, masked, native),
+            None => emulate(out, masked.with_whole_sources()),
+        };
+        match native {
+            None if by_stand_in && !is_known => gather_with_stand_in(out, masked),
+            _ if may_branch && is_dear => unless_empty(out, masked, access),
+            _ => access(out),
+        }
     };
     let all_on = masked.with_all_on(out.int(vt.with_bits(1), -1));
     let is_worth_testing = match masked.indices {
@@ -143,7 +152,7 @@ fn lower_quickest(out: &mut Legalizer<'_, '_>, masked: Masked) -> Value {
                 && all_on.emulation_cost(&tuning, true) + tuning.full_mask_test_cost <= native.map_or(emulated, total)
         }
     };
-    if is_known || !is_worth_testing || !out.piece_type(vt).is_vector() || out.optimizes_size() {
+    if !may_branch || !is_worth_testing {
         return in_part(out, masked);
     }
     let (whole, []) = out.block([]);
@@ -164,6 +173,25 @@ fn lower_quickest(out: &mut Legalizer<'_, '_>, masked: Masked) -> Value {
         };
         out.jump(done, result.map(|_| outcome).as_slice());
     }
+    out.enter(done);
+    result.unwrap_or_else(|| out.undef(Vt::NONE))
+}
+
+/// Jumps over an access if no lane is active, as is common where masks are sparse or come in runs.
+fn unless_empty(
+    out: &mut Legalizer<'_, '_>,
+    masked: Masked,
+    access: impl Fn(&mut Legalizer<'_, '_>) -> Value,
+) -> Value {
+    let results = usize::from(!masked.is_store);
+    let (some, []) = out.block([]);
+    let done = out.dag.add_block(&[masked.access.memory][..results]);
+    let result = out.dag.parameters(done).first().copied();
+    let any = out.node(Op::Reduce, Vt::I1, &[masked.mask], Payload::reduction(Op::Or), Flags::NONE);
+    out.branch(any, Jump::to(some, &[]), Jump::to(done, &[masked.data][..results]).weighing(4));
+    out.enter(some);
+    let outcome = access(out);
+    out.jump(done, &[outcome][..results]);
     out.enter(done);
     result.unwrap_or_else(|| out.undef(Vt::NONE))
 }

@@ -44,7 +44,7 @@ pub fn lower_lanewise(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value
     match (result.bits(), source.bits()) {
         (1, _) => result = result.with_lanes(source.lanes()),
         (_, 1) => source = source.with_lanes(result.lanes()),
-        _ if node.op == Op::Truncate && (result.lanes() != source.lanes() || !out.has(node.op, result, &[source])) => {
+        _ if node.op == Op::Truncate && !is_truncated_whole(out, node.vt, result, source) => {
             return Some(truncate_by_shuffle(out, value));
         }
         _ => {}
@@ -68,6 +68,13 @@ pub fn lower_lanewise(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value
     let chunks: Values = (0..count).step_by(step as usize).map(chunk).collect();
     let lanes: Lanes = (0..count).map(|lane| (lane / step * result.lanes() + lane % step).into()).collect();
     Some(regroup(out, node.vt, &chunks, &lanes))
+}
+
+/// Whether each piece is best truncated by itself. If the parts must then be put together, a shuffle does both at once.
+fn is_truncated_whole(out: &mut Legalizer<'_, '_>, whole: Vt, result: Vt, source: Vt) -> bool {
+    let is_one_segment = source.total_bits() <= out.dag.tuning.segment_bits;
+    let is_joined = is_one_segment && out.piece_type(whole).lanes() > result.lanes();
+    result.lanes() == source.lanes() && out.has(Op::Truncate, result, &[source]) && !is_joined
 }
 
 /// A conversion between floating point and integers of less than 32 bits, by way of 32.

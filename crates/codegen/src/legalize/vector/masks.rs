@@ -2,7 +2,7 @@
 //!
 //! Each is held at the width that it was computed at, and is converted only where a user needs another.
 
-use ops::{CondCode, Extension, Op, Vt};
+use ops::{CondCode, Extension, Flags, Op, Vt};
 
 use super::lanewise::{convert_narrow_integers, lane_by_lane};
 use super::regroup::{concatenate, lane_window};
@@ -58,6 +58,9 @@ pub fn mask_as(out: &mut Legalizer<'_, '_>, mask: Value, bits: u32) -> Value {
     let (mask, form) = out.resolve(mask);
     let vt = out.dag.vt(mask).with_bits(bits);
     match form {
+        Form::Held(carrier) if out.dag.vt(carrier).bits() > bits => {
+            out.op_with_flags(Op::Truncate, vt, &[carrier], Flags::NO_SIGNED_WRAP)
+        }
         Form::Held(carrier) => out.resize(carrier, vt, Extension::Sign),
         Form::Constant if out.dag[mask].op == Op::Undef => out.int(vt, 0),
         Form::Constant => out.constant_window(mask, 0, vt),

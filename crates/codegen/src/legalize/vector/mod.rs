@@ -4,13 +4,16 @@
 //! on pieces, and [`vector_shortcut`] expands one of legal types that no pattern covers.
 
 pub mod compress;
+pub mod groups;
 mod lanes;
 pub mod lanewise;
 pub mod masks;
 pub mod memory;
+pub mod packing;
 mod reduce;
 pub mod regroup;
 pub mod reload;
+pub mod search;
 pub mod shuffle;
 pub mod widths;
 

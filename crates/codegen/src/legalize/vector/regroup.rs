@@ -3,6 +3,8 @@
 use ops::{Op, Vt};
 
 use super::masks::{concatenate_masks, holds_wide_mask};
+use super::reload::source_of;
+use super::search::{Operand, search};
 use crate::dag::{Emit, Value};
 use crate::legalize::{Lanes, Legalizer, Values};
 
@@ -102,12 +104,63 @@ pub fn regroup_node(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> 
     Some(regroup(out, node.vt, &sources, &lanes))
 }
 
+/// Whether the lanes follow one another from a multiple of their number, so that they are whole registers or a part of one.
+pub fn is_run(lanes: &[i64]) -> bool {
+    let mut starts = (0..).zip(lanes).filter(|&(_, &lane)| lane >= 0).map(|(at, lane)| lane - at);
+    starts
+        .next()
+        .is_none_or(|start| start >= 0 && start % lanes.len() as i64 == 0 && starts.all(|other| other == start))
+}
+
 /// The vector whose `lanes` count through `sources`, which have one type.
 pub fn regroup(out: &mut Legalizer<'_, '_>, vt: Vt, sources: &[Value], lanes: &[i64]) -> Value {
+    let (piece, source) = (out.piece_type(vt), out.dag.vt(sources[0]));
+    let is_one_shuffle =
+        vt.lanes().max(source.lanes()) <= piece.lanes() && out.piece_type(source) == piece && sources.len() <= 2;
+    if !is_one_shuffle && !is_run(lanes) {
+        let operands: Vec<Operand> = sources.iter().map(|&value| Operand { value, memory: None }).collect();
+        if let Some(found) = search(out, vt, &operands, lanes) {
+            return found;
+        }
+    }
+    piece_by_piece(out, vt, sources, lanes)
+}
+
+fn piece_by_piece(out: &mut Legalizer<'_, '_>, vt: Vt, sources: &[Value], lanes: &[i64]) -> Value {
     let piece = out.piece_type(vt);
     let pieces: Values =
         lanes.chunks(piece.lanes() as usize).map(|lanes| gather_piece(out, piece, sources, lanes)).collect();
     out.of_pieces(vt, &pieces)
+}
+
+/// A shuffle that is being visited, if it draws on a long vector that can be read again.
+pub fn rearrange_from_memory(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (vt, segment_bits) = (out.dag.vt(value), out.dag.tuning.segment_bits);
+    let operand = |&value: &Value| {
+        let loaded = out.dag.as_op(value, Op::Bitcast).map_or(value, |[loaded]| loaded);
+        let is_long = out.dag[loaded].op == Op::Load && out.dag.vt(loaded).total_bits() > segment_bits;
+        Operand { value, memory: source_of(out, loaded).filter(|_| is_long) }
+    };
+    let operands: Vec<Operand> = out.dag.operands(value).iter().map(operand).collect();
+    let is_one_shuffle = out.dag[value].op == Op::Shuffle && out.is_legal(vt) && out.dag.vt(operands[0].value) == vt;
+    let lanes = Lanes::from_slice(out.dag.words(value));
+    let is_promising = !is_one_shuffle && !is_run(&lanes) && operands.iter().any(|operand| operand.memory.is_some());
+    is_promising.then(|| search(out, vt, &operands, &lanes))?
+}
+
+pub fn rearrange(out: &mut Legalizer<'_, '_>, value: Value) -> Value {
+    let (vt, lanes) = (out.dag.vt(value), Lanes::from_slice(out.dag.words(value)));
+    let operands: Vec<Operand> = out.dag.operands(value).iter().map(|&value| Operand { value, memory: None }).collect();
+    search(out, vt, &operands, &lanes).unwrap_or_else(|| {
+        let lengths: Vec<u32> = operands.iter().map(|operand| out.dag.vt(operand.value).lanes()).collect();
+        let longest = lengths.iter().copied().max().unwrap_or(1);
+        let sources: Values = operands.iter().map(|operand| slice(out, operand.value, 0, longest)).collect();
+        let places: Vec<u32> =
+            (0..).zip(lengths).flat_map(|(number, length)| number * longest..number * longest + length).collect();
+        let lanes: Lanes =
+            lanes.iter().map(|&lane| usize::try_from(lane).map_or(-1, |lane| places[lane].into())).collect();
+        piece_by_piece(out, vt, &sources, &lanes)
+    })
 }
 
 /// One legal vector or scalar of `regroup`.

@@ -1,18 +1,19 @@
 //! Shuffles of legal vectors, from the ones that patterns know.
 //!
-//! One instruction is sought first, at every lane width that the shuffle allows. Failing that, a table of lane numbers
-//! permutes a single vector, and two vectors are permuted apart and blended.
+//! One instruction is sought first, at every lane width that the shuffle allows, and then the [search](super::search)
+//! takes over. What is left here is for a single vector on a CPU that has no lookup by a table.
 
 use ops::{Op, Vt};
 
 use super::lanes::{lane_place, legal_half};
 use super::regroup::gather_piece;
+use super::search::{Operand, search};
 use crate::dag::{Emit, Value};
 use crate::legalize::stack::spill;
 use crate::legalize::{Form, Lanes, Legalizer, Values};
 
 /// The same shuffle on lanes of `to` bits, if it moves only whole ones.
-fn rescaled(lanes: &[i64], from: u32, to: u32) -> Option<Lanes> {
+pub fn rescaled(lanes: &[i64], from: u32, to: u32) -> Option<Lanes> {
     if to <= from {
         let ratio = i64::from(from / to);
         return Some(
@@ -41,7 +42,7 @@ pub fn is_identity(lanes: &[i64]) -> bool {
 }
 
 /// The legal vector types as large as `vt`, itself first and then those of its kind.
-fn shuffle_views(out: &Legalizer<'_, '_>, vt: Vt) -> smallvec::SmallVec<[Vt; 8]> {
+pub fn shuffle_views(out: &Legalizer<'_, '_>, vt: Vt) -> smallvec::SmallVec<[Vt; 8]> {
     let is_view =
         |view: &Vt| view.is_vector() && view.total_bits() == vt.total_bits() && (view.bits() == 1) == (vt.bits() == 1);
     let mut views: smallvec::SmallVec<[Vt; 8]> = out.legal_types().filter(is_view).collect();
@@ -51,6 +52,15 @@ fn shuffle_views(out: &Legalizer<'_, '_>, vt: Vt) -> smallvec::SmallVec<[Vt; 8]>
 
 /// The shuffle by its cheapest single pattern, if it has one.
 pub fn single_shuffle(out: &mut Legalizer<'_, '_>, first: Value, second: Value, lanes: &[i64]) -> Option<Value> {
+    by_cheap_pattern(out, [first, second], lanes, u32::MAX)
+}
+
+fn by_cheap_pattern(
+    out: &mut Legalizer<'_, '_>,
+    [first, second]: [Value; 2],
+    lanes: &[i64],
+    most: u32,
+) -> Option<Value> {
     let vt = out.dag.vt(first);
     let is_unary = lanes.iter().all(|&lane| lane < vt.lanes().into());
     let mut best: Option<(u32, Vt, [Value; 2], Lanes)> = None;
@@ -68,13 +78,18 @@ pub fn single_shuffle(out: &mut Legalizer<'_, '_>, first: Value, second: Value, 
             }
         }
     }
-    let (_, view, operands, lanes) = best?;
+    let (_, view, operands, lanes) = best.filter(|best| best.0 <= most)?;
+    let shuffled = shuffle_by_pattern(out, view, operands, &lanes);
+    Some(out.bitcast(shuffled, vt))
+}
+
+/// A shuffle in the type `view`, for which there is a pattern.
+pub fn shuffle_by_pattern(out: &mut Legalizer<'_, '_>, view: Vt, operands: [Value; 2], lanes: &[i64]) -> Value {
     let operands = operands.map(|operand| out.bitcast(operand, view));
     let operands = operands.map(|operand| out.resolve(operand).0);
-    let payload = out.dag.add_words(&lanes);
+    let payload = out.dag.add_words(lanes);
     let shuffle = out.dag.make(Op::Shuffle, view, &operands, payload, ops::Flags::NONE);
-    let shuffled = out.lower_operation(shuffle);
-    Some(out.bitcast(shuffled, vt))
+    out.lower_operation(shuffle)
 }
 
 fn shuffle_cost(out: &mut Legalizer<'_, '_>, view: Vt, operands: [Value; 2], lanes: &[i64]) -> Option<u32> {
@@ -94,56 +109,30 @@ pub fn lower_shuffle(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value>
     let [first, second] = out.dag.as_op(value, Op::Shuffle)?;
     let vt = out.dag.vt(value);
     let lanes = Lanes::from_slice(out.dag.words(value));
-    if let Some(single) = single_shuffle(out, first, second, &lanes) {
-        return Some(single);
+    let operands = [first, second].map(|value| Operand { value, memory: None });
+    let found = by_cheap_pattern(out, [first, second], &lanes, 1).or_else(|| search(out, vt, &operands, &lanes));
+    if let Some(found) = found.or_else(|| single_shuffle(out, first, second, &lanes)) {
+        return Some(found);
     }
     if vt.bits() == 1 {
         let [first, second] = [first, second].map(|mask| out.resize(mask, vt.with_bits(8), ops::Extension::Sign));
         let bytes = out.shuffle(first, second, &lanes);
         return Some(out.resize(bytes, vt, ops::Extension::Any));
     }
-    let is_unary = out.dag[second].op == Op::Undef;
-    let found = match is_unary {
-        true => permute(out, first, &lanes),
-        false => mix_then_permute(out, first, second, &lanes).or_else(|| blend(out, first, second, &lanes)),
-    };
-    Some(
-        found
-            .or_else(|| shuffle_halves(out, first, second, &lanes))
-            .unwrap_or_else(|| shuffle_by_lanes(out, first, second, &lanes)),
-    )
+    Some(shuffle_halves(out, first, second, &lanes).unwrap_or_else(|| shuffle_by_lanes(out, first, second, &lanes)))
+}
+
+/// A permutation of one segment, which no single instruction does.
+pub fn permute_slowly(out: &mut Legalizer<'_, '_>, input: Value, lanes: &[i64]) -> Value {
+    permute(out, input, lanes).unwrap_or_else(|| {
+        let nothing = out.undef(out.dag.vt(input));
+        shuffle_by_lanes(out, input, nothing, lanes)
+    })
 }
 
 fn permute(out: &mut Legalizer<'_, '_>, input: Value, lanes: &[i64]) -> Option<Value> {
-    let segment_bits = out.dag.tuning.segment_bits;
-    permute_by_table(out, input, lanes)
-        .or_else(|| coarse_then_fine(out, input, lanes, segment_bits))
-        .or_else(|| coarse_then_fine(out, input, lanes, segment_bits / 2))
-        .or_else(|| permute_by_pairs(out, input, lanes))
-}
-
-fn permute_by_table(out: &mut Legalizer<'_, '_>, input: Value, lanes: &[i64]) -> Option<Value> {
-    let vt = out.dag.vt(input);
-    for (op, view) in [Op::SegmentPermute, Op::Permute]
-        .into_iter()
-        .flat_map(|op| shuffle_views(out, vt).into_iter().map(move |view| (op, view)))
-        .collect::<Vec<_>>()
-    {
-        let Some(lanes) = rescaled(lanes, vt.bits(), view.bits()) else { continue };
-        let reach = i64::from(if op == Op::Permute {
-            view.lanes()
-        } else {
-            (out.dag.tuning.segment_bits / view.bits()).max(1)
-        });
-        let is_in_reach = (0..).zip(&lanes).all(|(position, &lane)| lane < 0 || lane / reach == position / reach);
-        if is_in_reach && out.has(op, view, &[view, view.as_int()]) {
-            let table: Lanes = lanes.iter().map(|&lane| lane.max(0) % reach).collect();
-            let operands = [out.bitcast(input, view), out.dag.vector_constant(view.as_int(), &table)];
-            let permuted = out.op(op, view, &operands);
-            return Some(out.bitcast(permuted, vt));
-        }
-    }
-    None
+    let half = out.dag.tuning.segment_bits / 2;
+    coarse_then_fine(out, input, lanes, half).or_else(|| permute_by_pairs(out, input, lanes))
 }
 
 /// Brings into each group of `bits` the two half groups that it draws from, and then permutes within the groups.
@@ -172,7 +161,7 @@ fn coarse_then_fine(out: &mut Legalizer<'_, '_>, input: Value, lanes: &[i64], bi
     if is_identity(&fine) {
         return Some(moved);
     }
-    single_shuffle(out, moved, moved, &fine).or_else(|| permute_by_table(out, moved, &fine)).or_else(|| {
+    single_shuffle(out, moved, moved, &fine).or_else(|| {
         let only = |group: i64| {
             (0..)
                 .zip(&fine)
@@ -211,59 +200,6 @@ fn permute_by_pairs(out: &mut Legalizer<'_, '_>, input: Value, lanes: &[i64]) ->
         (result, last) = (out.binary(Op::Or, own, result), Some((sources, moved)));
     }
     Some(out.bitcast(result, vt))
-}
-
-/// Two instructions, if one can bring all the lanes that are needed into their segments of a single vector.
-fn mix_then_permute(out: &mut Legalizer<'_, '_>, first: Value, second: Value, lanes: &[i64]) -> Option<Value> {
-    let vt = out.dag.vt(first);
-    let count = i64::from(vt.lanes());
-    let segment = i64::from((out.dag.tuning.segment_bits / vt.bits()).clamp(2, vt.lanes()));
-    let interleaved =
-        |start: i64| (0..count).map(|at| at / segment * segment + start + at % segment / 2 + at % 2 * count).collect();
-    let side_by_side = |own: &[i64]| {
-        let side = |is_second: bool| own.iter().copied().filter(move |&lane| lane >= 0 && (lane >= count) == is_second);
-        [false, true]
-            .map(|is_second| side(is_second).chain(std::iter::repeat(-1)).take(own.len() / 2).collect::<Lanes>())
-            .concat()
-    };
-    let blended = (0..count).map(|at| if lanes.contains(&at) { at } else { at + count }).collect();
-    let mixes: [Lanes; 4] = [
-        blended,
-        interleaved(0),
-        interleaved(segment / 2),
-        lanes.chunks(segment as usize).flat_map(side_by_side).collect(),
-    ];
-    mixes.into_iter().find_map(|mix| {
-        let place = |&lane: &i64| {
-            if lane < 0 { Some(-1) } else { mix.iter().position(|&own| own == lane).map(|at| at as i64) }
-        };
-        let places: Lanes = lanes.iter().map(place).collect::<Option<_>>()?;
-        let mixed = single_shuffle(out, first, second, &mix)?;
-        single_shuffle(out, mixed, mixed, &places).or_else(|| permute_by_table(out, mixed, &places))
-    })
-}
-
-fn blend(out: &mut Legalizer<'_, '_>, first: Value, second: Value, lanes: &[i64]) -> Option<Value> {
-    let vt = out.dag.vt(first);
-    let count = lanes.len() as i64;
-    let mut placed = [first, second];
-    for (start, vector) in [0, count].into_iter().zip(&mut placed) {
-        let own: Lanes =
-            lanes.iter().map(|&lane| if (start..start + count).contains(&lane) { lane - start } else { -1 }).collect();
-        *vector = match () {
-            () if out.dag.is_constant(*vector) => out.shuffle(*vector, *vector, &own),
-            () if is_identity(&own) => *vector,
-            () => single_shuffle(out, *vector, *vector, &own).or_else(|| permute(out, *vector, &own))?,
-        };
-    }
-    let choice: Lanes =
-        (0..).zip(lanes).map(|(position, &lane)| if lane < 0 { -1 } else { position + lane / count * count }).collect();
-    single_shuffle(out, placed[0], placed[1], &choice).or_else(|| {
-        let mask = out
-            .dag
-            .vector_constant(vt.with_bits(1), &lanes.iter().map(|&lane| -i64::from(lane >= count)).collect::<Lanes>());
-        Some(out.select(mask, placed[1], placed[0]))
-    })
 }
 
 fn shuffle_halves(out: &mut Legalizer<'_, '_>, first: Value, second: Value, lanes: &[i64]) -> Option<Value> {

@@ -105,17 +105,15 @@ fn widen_by_interleaving(out: &mut Legalizer<'_, '_>, input: Value, extension: E
 
 pub fn truncate_by_shuffle(out: &mut Legalizer<'_, '_>, value: Value) -> Value {
     let vt = out.dag.vt(value);
-    let mut input = out.dag.operand(value, 0);
+    let input = out.dag.operand(value, 0);
     let from = out.dag.vt(input);
     let ratio = from.bits() / vt.bits();
-    let segment_bits = out.dag.tuning.segment_bits;
-    let bytes = Vt::I8.with_lanes(segment_bits / 8);
-    // Halving is what packing instructions do. One permutation of bytes does better within a single register.
-    if ratio > 2 && (from.total_bits() > 2 * segment_bits || !out.has(Op::SegmentPermute, bytes, &[bytes; 2])) {
-        // They saturate, which does no harm once the upper bits are cleared.
-        if from.bits() == 32 && !out.dag.fits_signed(input, vt.bits()) {
-            input = out.low_bits(input, vt.bits());
-        }
+    let (piece, bytes) = (out.piece_type(from), Vt::I8.with_lanes(out.dag.tuning.segment_bits / 8));
+    let half = piece.with_bits(piece.bits() / 2);
+    let is_halved =
+        piece.total_bits() <= bytes.total_bits() && out.is_legal(half) && out.has(Op::Truncate, half, &[piece]);
+    // Otherwise, one permutation of bytes does better than halving several times.
+    if ratio > 2 && (is_halved || !out.has(Op::SegmentPermute, bytes, &[bytes; 2])) {
         let halved = out.resize(input, from.with_bits(from.bits() / 2), Extension::Any);
         return out.resize(halved, vt, Extension::Any);
     }
@@ -149,8 +147,14 @@ pub fn extend_by_interleaving(out: &mut Legalizer<'_, '_>, value: Value) -> Opti
     let node = out.dag[value];
     let input = out.dag.operand(value, 0);
     let extension = extension_of(node.op);
-    let count = (out.dag.vt(input).lanes() / 2).max(node.vt.lanes());
-    let doubled = widen_by_interleaving(out, input, extension, count);
+    let from = out.dag.vt(input);
+    let (whole, op) =
+        (from.with_bits(2 * from.bits()), if extension == Extension::Sign { Op::SignExtend } else { Op::ZeroExtend });
+    let doubled =
+        match whole.total_bits() <= out.dag.tuning.segment_bits && out.native_cost(op, whole, &[from]).is_some() {
+            true => out.op(op, whole, &[input]),
+            false => widen_by_interleaving(out, input, extension, (from.lanes() / 2).max(node.vt.lanes())),
+        };
     let low = slice(out, doubled, 0, node.vt.lanes());
     let extended = out.resize(low, node.vt, extension);
     Some(as_known_as(out, extended, value))
