@@ -435,6 +435,10 @@ class Instruction {
   bit isHoisted = false;
   // Whether it only copies its input register to its output.
   bit isMoveReg = false;
+  // Whether it only puts the carry into its output, or only takes it from its input, which it may destroy. Where the one
+  // follows the other and the flags have not changed in between, the compiler drops both.
+  bit savesCarry = false;
+  bit restoresCarry = false;
   // Whether it has no bits, and is replaced before the code is emitted.
   bit isPseudo = false;
   // Whether only the compiler uses it, because another instruction has the same text and bits.

@@ -87,7 +87,9 @@ class SDNode<string opcode, SDTypeProfile profile, list<SDNodeProperty> properti
 // An `llvm.*` function that patterns can match. The record `int_a_b` declares `llvm.a.b`. Its operands must have legal
 // types, or be narrower integers. An intrinsic that returns a structure is declared once for each member, under the
 // names `llvm.a.b#0`, `llvm.a.b#1` and so on. If it must run only once, and the members are integers, it is declared under
-// its plain name instead, and gives a vector with a lane as wide as a pointer for each member.
+// its plain name instead, and gives a vector with a lane as wide as a pointer for each member. If the members are a carry
+// and a sum, it may be declared as `llvm.a.b#carry`, with side effects. It then gives the sum, and its pattern's last
+// instruction gives the carry.
 class Intrinsic<list<ValueType> results, list<ValueType> operands, list<SDNodeProperty> properties = [],
                 string name = "">
     : SDNode<name,

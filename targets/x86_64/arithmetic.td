@@ -41,6 +41,10 @@ multiclass ALU<int digit, string name, bit commutes = false> {
 
 let Defs = [EFLAGS] in {
   defm ADD : ALU<0, "add", true>;
+  // Adding 255 sets the carry unless the register holds zero.
+  let isCodeGenOnly = true, restoresCarry = true in
+  def RESTORE_CARRY : X86Inst<(outs GR8:$dst), (ins GR8:$src1, W8.Imm:$imm), "addb", "$imm, $dst", ALUForms<0, W8>.RI>, Tied,
+      Gives<"ADD(src1, uint8_t(imm))">;
   defm OR  : ALU<1, "or", true>;
   let Uses = [EFLAGS] in {
     defm ADC : ALU<2, "adc", true>;

@@ -267,16 +267,6 @@ foreach type = [i32, i64] in
 foreach op = ["bextr", "bzhi", "pdep", "pext"] in
   defm : Direct<"bmi."#op#"."#type.Size, type, [type, type], !toupper(op)#type.Size#"rr">;
 
-// Adding 255 to the incoming carry sets the flag unless it is zero.
-foreach w = LongWidths in
-foreach pair = [["addcarry", "ADC"], ["subborrow", "SBB"]] in {
-  defvar type = w.RC.RegTypes[0];
-  defvar name = pair[0]#"."#w.Bits;
-  defvar result = (seq (ADD8ri $carry, -1), (!cast<Instruction>(pair[1]#w.Bits#"rr") $a, $b));
-  def : Pat<(X86Intrinsic<name#"#0", [i32], [i32, type, type]> $carry, $a, $b), (seq result, (Truth<COND_B>))>;
-  def : Pat<(X86Intrinsic<name#"#1", [type], [i32, type, type]> $carry, $a, $b), result>;
-}
-
 class Effect<string name, list<ValueType> results = [], list<ValueType> operands = []>
     : X86Intrinsic<name, results, operands, [SDNPSideEffect]>;
 

@@ -107,6 +107,10 @@ let Uses = [EFLAGS] in {
   def SETCCm : X86Inst<(outs), (ins mem:$addr, ccode:$cc), "set$cc", "$addr", (CondRegMem 0x0F90, 8, $cc, 0, $addr)>,
       Stores, Writes<"uint8_t(holds(cc))">;
 
+  let isCodeGenOnly = true, savesCarry = true in
+  def SAVE_CARRY : X86Inst<(outs GR8:$dst), (ins ccode:$cc), "set$cc", "$dst", (CondRegReg 0x0F90, 8, $cc, 0, $dst)>,
+      Gives<"holds(cc)">;
+
   // Sets the low byte of a register that was cleared before the comparison.
   let isCodeGenOnly = true in
   def SETCC32r : X86Inst<(outs GR8:$dst), (ins GR8:$src1, ccode:$cc), "set$cc", "$dst",

@@ -49,6 +49,8 @@ flags! {
     PREFIX = 16, "isPrefix";
     SKIP = 17, "maySkipNext";
     NOT_IN_SLOT = 18, "isBarredFromDelaySlot";
+    SAVES_CARRY = 19, "savesCarry";
+    RESTORES_CARRY = 20, "restoresCarry";
 }
 
 impl InstFlags {

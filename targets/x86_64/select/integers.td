@@ -184,3 +184,17 @@ foreach w = LongWidths in {
 
 def : Pat<(mulhu i64:$x, i64:$y), (outreg RDX, (MUL64r $y, RAX:$x))>;
 def : Pat<(mulhs i64:$x, i64:$y), (outreg RDX, (IMUL64r $y, RAX:$x))>;
+
+//===--- The intrinsics that take a carry and give one ---===//
+
+foreach w = LongWidths in
+foreach pair = [["addcarry", "ADC", "ADD"], ["subborrow", "SBB", "SUB"]] in {
+  defvar type = w.RC.RegTypes[0];
+  defvar link = X86Intrinsic<pair[0]#"."#w.Bits#"#carry", [type], [i32, type, type], [SDNPSideEffect]>;
+  foreach form = ["rr", "rm"] in {
+    defvar second = !if(!eq(form, "rr"), (type node:$b), (type (load addr:$b)));
+    def : Pat<(link 0, $a, second), (seq (Op<pair[2]#w.Bits#form>.I $a, $b):$sum, (SAVE_CARRY COND_B), (same $sum))>;
+    def : Pat<(link $carry, $a, second),
+              (seq (RESTORE_CARRY $carry, -1), (Op<pair[1]#w.Bits#form>.I $a, $b):$sum, (SAVE_CARRY COND_B), (same $sum))>;
+  }
+}

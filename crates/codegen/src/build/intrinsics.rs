@@ -252,6 +252,20 @@ impl Builder<'_, '_> {
             });
             return Ok(members.collect());
         }
+        if let Some((op, payload)) = Payload::declared_node(self.target, &format!("{name}#carry"))
+            && let [(carry, _), (sum, _)] = self.leaf_types(ty)[..]
+        {
+            // The carry stays in the type of a register, so that one link takes it just as the last has left it.
+            let int = self.c_int();
+            let widened = |&operand: &Value| match self.dag.vt(operand) {
+                vt if vt.is_scalar_int() && vt < int => self.dag.resize(operand, int, Extension::Any),
+                _ => operand,
+            };
+            let operands: Values = operands.iter().map(widened).collect();
+            let sum = self.dag.node(op, self.vt(sum), &operands, payload, Flags::NONE);
+            let left = self.dag.result(sum, 1, int);
+            return Ok(Values::from_slice(&[self.dag.resize(left, self.vt(carry), Extension::Any), sum]));
+        }
         let members = self.leaf_types(ty).into_iter().enumerate().map(|(number, (member, _))| {
             let (op, payload) =
                 Payload::declared_node(self.target, &format!("{name}#{number}")).ok_or_else(unsupported)?;

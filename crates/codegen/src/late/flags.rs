@@ -40,15 +40,31 @@ fn sweep(target: &Target, listing: &mut Listing, block: Block, mut writer: Write
     let range = listing.blocks[block].items.range();
     // What holds at the end holds on every edge only if nothing has changed since the first branch.
     let mut at_first_branch = None;
+    // The item that has saved the carry, for as long as neither the flags nor its register are touched.
+    let mut saver: Option<usize> = None;
     for index in range.clone() {
         let inst = match listing.items[index] {
             Item::Inst(inst) if !instructions.is(inst.opcode, InstFlags::CALL) => inst,
             Item::Unwind(_) | Item::PrologueEnd | Item::Nothing => continue,
             _ => {
-                writer = None;
+                (writer, saver) = (None, None);
                 continue;
             }
         };
+        if let Some(at) = saver.take() {
+            let saved = listing.items[at].inst().and_then(|saver| registers(listing, saver).next());
+            let touches = saved.is_none_or(|saved| mentions(target, listing, inst, saved));
+            if touches && instructions.is(inst.opcode, InstFlags::RESTORES_CARRY) {
+                (listing.items[at], listing.items[index]) = (Item::Nothing, Item::Nothing);
+                continue;
+            }
+            let is_harmless =
+                instructions.implicit_defs(inst.opcode).is_empty() && !instructions.is(inst.opcode, InstFlags::BRANCH);
+            saver = (is_harmless && !touches).then_some(at);
+        }
+        if instructions.is(inst.opcode, InstFlags::SAVES_CARRY) {
+            saver = Some(index);
+        }
         if instructions.is(inst.opcode, InstFlags::BRANCH) {
             at_first_branch.get_or_insert(writer);
         }
@@ -72,6 +88,11 @@ fn registers(listing: &Listing, inst: Inst) -> impl Iterator<Item = Reg> + Clone
         Operand::Reg(reg) => reg.some(),
         _ => None,
     })
+}
+
+fn mentions(target: &Target, listing: &Listing, inst: Inst, reg: Reg) -> bool {
+    let unnamed = target.instructions.implicit_uses(inst.opcode).iter().copied();
+    registers(listing, inst).chain(unnamed).any(|other| target.registers.overlap(reg, other))
 }
 
 /// Whether `inst` writes a register that `earlier` names.

@@ -19,9 +19,10 @@ impl Rules<'_> {
         let mut waiting = vec![(start, 0)];
         let mut seen = rustc_hash::FxHashSet::default();
         while let Some((position, depth)) = waiting.pop() {
-            let Some(step) = selection.steps.get(position).filter(|_| seen.insert(position)) else { continue };
+            let Some(step) = selection.steps.get(position) else { continue };
             path.truncate(depth);
-            waiting.push((step.otherwise, depth));
+            // The last of some alternatives goes on where their parent does, which has fewer tests behind it.
+            waiting.extend(seen.insert(step.otherwise).then_some((step.otherwise, depth)));
             let holds = match step.test {
                 Test::Accept(pattern) => {
                     found(&path, selection.patterns[pattern]);

@@ -61,14 +61,23 @@ impl Selector<'_, '_> {
         Ok(())
     }
 
-    /// Selects a node whose `Result`s are the further outputs of its last instruction.
+    /// Selects a node whose `Result`s are the further outputs of its last instruction, or the carry that this saves.
     pub(super) fn select_with_results(&mut self, value: Value, vreg: VReg) -> Result<()> {
         self.select_by_pattern(value, vreg)?;
         while let Some((position, result)) = self.scratch.results.pop() {
-            let output = self.output(position as usize)?;
+            let output = self.saved_carry().map_or_else(|| self.output(position as usize), Ok)?;
             self.identify(result, output);
         }
         Ok(())
+    }
+
+    fn saved_carry(&self) -> Option<VReg> {
+        let last = self.scratch.group.iter().rfind(|inst| inst.kind == InstKind::Target)?;
+        let saves = self.rules.target.instructions.is(last.opcode, InstFlags::SAVES_CARRY);
+        match last.operands.of(&self.out.operands) {
+            [Operand::Virtual(output), ..] if saves => Some(output.vreg),
+            _ => None,
+        }
     }
 
     /// An output of the last instruction.

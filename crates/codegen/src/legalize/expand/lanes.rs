@@ -9,7 +9,7 @@ use crate::legalize::{Lanes, Legalizer};
 
 /// The legal vector of the same size with lanes of `bits`.
 fn view(out: &Legalizer<'_, '_>, vt: Vt, bits: u32) -> Option<Vt> {
-    let view = Some(vt).filter(|vt| vt.is_vector() && vt.bits() >= 8 && bits >= 8)?;
+    let view = Some(vt).filter(|vt| vt.is_vector() && !vt.is_scalable() && vt.bits() >= 8 && bits >= 8)?;
     Some(Vt::int(bits).with_lanes(view.total_bits() / bits)).filter(|&view| view.is_vector() && out.is_legal(view))
 }
 

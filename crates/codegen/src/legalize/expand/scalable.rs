@@ -4,7 +4,7 @@
 use ops::{CondCode, Op, Vt};
 
 use super::format::Format;
-use super::{Expansion, arithmetic, bits, compare, division, float, parts, shift};
+use super::{Expansion, arithmetic, bits, compare, division, float, idioms, parts, shift};
 use crate::dag::{Emit, Value};
 use crate::legalize::Legalizer;
 
@@ -16,6 +16,10 @@ pub fn expansions(op: Op) -> &'static [Expansion] {
         Rotl | Rotr => &[shift::rotate_by_shifts, shift::rotate_other_way],
         Fshl | Fshr => &[shift::funnel_by_shifts],
         SMin | SMax | UMin | UMax => &[arithmetic::extreme_by_select],
+        AverageUp | AverageDown | SAverageUp | SAverageDown => &[idioms::average_by_bits],
+        UDistance | SDistance => &[idioms::distance_by_extremes],
+        MulRound => &[idioms::round_by_widening],
+        TruncateSSat | TruncateSUSat | TruncateUSat => &[idioms::saturate_by_bounds, idioms::saturate_in_steps],
         Abs => &[arithmetic::abs_by_sign, arithmetic::abs_by_max],
         SAddSat | UAddSat | SSubSat | USubSat => &[arithmetic::saturate_by_overflow, arithmetic::saturate_by_extremes],
         SShlSat | UShlSat => &[arithmetic::saturate_shift],

@@ -112,7 +112,8 @@ fn follows(dag: &Dag, first: Value, second: Value) -> bool {
     let [own, other] = [first, second].map(|node| dag.access(node));
     let [(terms, offset), next] =
         [first, second].map(|node| linear(dag, dag.operands(node)[dag.operands(node).len() - 1]));
-    let is_plain = own.is_simple() && own.memory.is_vector() && own.memory.bits().is_multiple_of(8);
+    let is_plain =
+        own.is_simple() && own.memory.is_vector() && !own.memory.is_scalable() && own.memory.bits().is_multiple_of(8);
     is_plain
         && own == Access { align_log2: own.align_log2, ..other }
         && next == (terms, offset.wrapping_add(own.memory.bytes().into()))

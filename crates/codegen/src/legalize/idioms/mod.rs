@@ -32,7 +32,7 @@ fn is_regular(vt: Vt) -> bool {
 }
 
 fn changes_width(op: Op) -> bool {
-    matches!(op, Op::Truncate | Op::ZeroExtend | Op::SignExtend)
+    matches!(op, Op::Truncate | Op::ZeroExtend | Op::SignExtend | Op::PartialSum)
 }
 
 pub fn run(dag: &mut Dag, rules: &mut Legality<'_>, flow: &mut Flow, uses: &mut UseCounts) {

@@ -33,7 +33,7 @@ struct Move {
 }
 
 fn has_whole_bytes(vt: Vt) -> bool {
-    vt.is_vector() && matches!(vt.bits(), 8 | 16 | 32 | 64) && vt.bytes() as usize <= MOST_BYTES
+    vt.is_vector() && !vt.is_scalable() && matches!(vt.bits(), 8 | 16 | 32 | 64) && vt.bytes() as usize <= MOST_BYTES
 }
 
 fn moves_bytes(dag: &Dag, value: Value) -> bool {

@@ -41,6 +41,8 @@ pub fn price(rules: &mut Legality<'_>, question: Question) -> Option<u32> {
         return known;
     }
     let price = attempt(rules, |trial| {
+        trial.dag.has_scalable =
+            question.operands.iter().any(|operand| operand.0.is_scalable()) || question.vt.is_scalable();
         let operands: Values = trial.free_of_charge(|trial| {
             let operand = |&(vt, known): &(Vt, Known)| {
                 let any = trial.opaque(vt);
@@ -75,8 +77,10 @@ pub fn has_instruction(rules: &mut Legality<'_>, op: Op, vt: Vt) -> bool {
     let key = (op, vt.element());
     let known = rules.prices.instructions.get(&key).copied();
     known.unwrap_or_else(|| {
-        let has_any =
-            rules.legal_types().any(|it| it.is_vector() && it.element() == key.1 && rules.has_pattern(op, it));
+        let has_any = rules
+            .legal_types()
+            .chain(rules.scalable_types())
+            .any(|it| it.is_vector() && it.element() == key.1 && rules.has_pattern(op, it));
         rules.prices.instructions.insert(key, has_any);
         has_any
     })

@@ -99,6 +99,18 @@ impl Recipes<'_> {
         apply(op, self.dag.vt(self.value).with_bits(bits), &operands)
     }
 
+    /// The absolute value of a difference whose constant has been negated and added.
+    fn distances_from_number(&self, terms: &mut Vec<Term>, sum: Value, bits: u32) {
+        let Some([end, offset]) = self.dag.as_op(sum, Op::Add) else { return };
+        let Some(number) = self.dag.signed(offset).and_then(i64::checked_neg) else { return };
+        let (vt, low) = (self.dag.vt(sum).with_bits(bits), ops::sign_extend(number, bits));
+        let fits =
+            |&extension: &Extension| if extension == Extension::Sign { low == number } else { number >> bits == 0 };
+        let operands = [Term::At(end, bits), Term::Number(vt, low)];
+        let distance = |extension| apply(by_sign(extension, [Op::UDistance, Op::SDistance]), vt, &operands);
+        terms.extend(self.extensions([end], bits).filter(fits).map(distance));
+    }
+
     /// The node as it was built. It comes first, and wins a tie.
     pub fn as_built(&self) -> Term {
         let (dag, node) = (self.dag, self.dag[self.value]);
@@ -164,6 +176,7 @@ impl Recipes<'_> {
                         |extension| self.narrow(by_sign(extension, [Op::UDistance, Op::SDistance]), bits, &ends);
                     terms.extend(self.extensions(ends, bits).map(distance));
                 }
+                self.distances_from_number(&mut terms, input, bits);
             }
             (Op::SMin | Op::SMax | Op::UMin, _) if bits < own => self.saturations(&mut terms, bits),
             (Op::Add, &[left, right]) => {
@@ -377,7 +390,8 @@ impl Recipes<'_> {
     fn shorter_sums(&self, all: Value) -> Vec<Term> {
         let (dag, vt) = (self.dag, self.dag.vt(all));
         let mut terms = Vec::new();
-        let narrower = WIDTHS.into_iter().filter(|&bits| bits < vt.bits() && vt.lanes().is_power_of_two());
+        let narrower =
+            WIDTHS.into_iter().filter(|&bits| bits < vt.bits() && !vt.is_scalable() && vt.lanes().is_power_of_two());
         for (bits, wide) in narrower.flat_map(|bits| WIDTHS.map(|wide| (bits, wide))).filter(|(bits, wide)| wide > bits)
         {
             let sums = Vt::int(wide).with_lanes(vt.lanes() * bits / wide);

@@ -23,7 +23,10 @@ pub fn release(dag: &mut Dag, flow: &Flow, uses: &UseCounts, blocks: &[Block]) -
     }
     let users = Users::find(dag, flow, uses);
     for node in blocks.iter().flat_map(|&block| dag.listed(block)).copied().collect::<Vec<_>>() {
-        let is_free = is_regular(dag.vt(node)) && uses.of(node).count > 0 && !users.see_lanes.contains(&node);
+        let is_free = is_regular(dag.vt(node))
+            && !dag.vt(node).is_scalable()
+            && uses.of(node).count > 0
+            && !users.see_lanes.contains(&node);
         let Some([left, right]) = dag.as_op(node, Op::Add).filter(|_| is_free) else { continue };
         let is_running = |&(sums, _): &(Value, Value)| matches!(dag[sums].op, Op::Parameter | Op::PartialSum);
         let Some((sums, terms)) = [(left, right), (right, left)].into_iter().find(is_running) else { continue };

@@ -74,7 +74,7 @@ pub fn choose(
         }
         dag.operands(node).iter().for_each(|&operand| entries.entry(operand).or_default().users += 1);
     }
-    let has_mask_registers = rules.legal_types().any(|vt| vt.is_vector() && vt.bits() == 1);
+    let has_mask_registers = dag.has_scalable || rules.legal_types().any(|vt| vt.is_vector() && vt.bits() == 1);
     let mut chooser = Chooser { dag, rules, flow, uses, ranges, block, has_mask_registers, entries };
     nodes.iter().for_each(|&node| chooser.consider(node));
     let mut entries = chooser.entries;

@@ -56,7 +56,9 @@ pub fn extend_to_pieces(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Val
         return None;
     }
     if out.has(if source.lanes() == piece.lanes() { whole } else { low }, piece, &[source]) {
-        return extend_from_memory(out, value, input, extension);
+        // Half a segment is as quick to take from a register.
+        let is_at_hand = source.lanes() == piece.lanes() && piece.total_bits() <= out.dag.tuning.segment_bits;
+        return if is_at_hand { None } else { extend_from_memory(out, value, input, extension) };
     }
     if node.vt.bits() > 2 * from.bits() {
         let halfway = out.resize(input, from.with_bits(2 * from.bits()), extension);

@@ -104,7 +104,7 @@ impl Progressions {
     }
 
     fn read(&mut self, dag: &Dag, vector: Value, reading: Extension) -> Option<Progression> {
-        let (node, operands) = (dag[vector], dag.operands(vector));
+        let (node, operands) = (Some(dag[vector]).filter(|node| !node.vt.is_scalable())?, dag.operands(vector));
         let (bits, count) = (node.vt.bits(), node.vt.lanes() as usize);
         self.patience =
             self.patience.checked_sub(1).filter(|_| node.vt.is_int() && (8..=dag.pointer.bits()).contains(&bits))?;

@@ -92,7 +92,9 @@ fn expression(writer: &mut Writer, theme: Theme, depth: u32) -> Vector {
             writer.with(shift, &sum, 1)
         }
         3 => {
-            let difference = writer.binary("sub", &left, &right);
+            let offset = writer.pick(&[0, 0, 0, -100, -255, -256, 128, 129]);
+            let difference =
+                if offset == 0 { writer.binary("sub", &left, &right) } else { writer.with("add", &left, offset) };
             counted(writer, "abs", &difference)
         }
         4 | 5 => {

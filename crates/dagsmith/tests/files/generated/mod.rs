@@ -11,7 +11,7 @@ use logic::Sampler;
 
 use crate::{Case, machine};
 
-const MACHINES: &str = "x86-64 sse4 avx2 avx512 native rvv";
+const MACHINES: &str = "x86-64 sse4 avx2 avx512 native rvv aarch64 sve";
 const FUNCTIONS: u64 = 10;
 const INPUT_BYTES: usize = 2048;
 const OUTPUT_BYTES: usize = 512;

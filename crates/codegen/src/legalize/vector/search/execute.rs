@@ -49,9 +49,7 @@ impl Execution<'_> {
             Step::Undefined => out.undef(vt),
             Step::Constant(numbers) => out.dag.vector_constant(vt, numbers),
             Step::Reload(places) => self.reload(out, places),
-            &Step::Row(family, row, _) => {
-                by_row(out, &self.repertoire.families[usize::from(family)].rows[usize::from(row)].way, inputs)
-            }
+            &Step::Row(number, _) => by_row(out, &self.repertoire.rows[number].way, inputs),
             Step::Lookup(lookup, table, _) => self.look_up(out, *lookup, table, inputs),
             &Step::Blend(bits, _) => {
                 let mask = out.dag.vector_constant(vt.with_bits(1), &truths(bits));

@@ -109,7 +109,10 @@ fn search_as_it_is(out: &mut Legalizer<'_, '_>, vt: Vt, operands: &[Operand], la
         // Putting two halves together, or taking a part out of a wider vector, is an instruction too.
         let results = lanes.len().div_ceil(size.lanes() as usize);
         let fitting = results.abs_diff(pieces) as u32 * INSTRUCTION;
-        if best.as_ref().is_some_and(|best| best.0 <= fitting + results as u32 * INSTRUCTION || pieces > MOST_PIECES) {
+        if best.as_ref().is_some_and(|best| {
+            best.0 <= fitting + (results * if size == half { 3 } else { 1 }) as u32 * INSTRUCTION
+                || pieces > MOST_PIECES
+        }) {
             continue;
         }
         let problem = pose(out, size, operands, lanes);
@@ -194,14 +197,17 @@ fn plan_for(out: &mut Legalizer<'_, '_>, request: &Request) -> Option<Arc<Plan>>
             request.goals.len() <= MOST_PIECES && request.sources.iter().any(|source| source.1.is_some())
         }
     };
-    let styles = [Style::Greedy, Style::Sharing, Style::AcrossLast, Style::Reloading].into_iter().filter(is_promising);
-    let best = styles.filter_map(|style| plan_in_style(&repertoire, request, style)).min_by_key(|plan| plan.cost);
+    let styles = [Style::AcrossLast, Style::Reloading, Style::Greedy, Style::Sharing].into_iter().filter(is_promising);
+    let best = styles.fold(None, |best: Option<Plan>, style| {
+        plan_in_style(&repertoire, request, style, best.as_ref().map_or(u32::MAX, |best| best.cost)).or(best)
+    });
     let best = best.map(|plan| Arc::new(plan.finished()));
     out.findings().plans.insert(request.clone(), best.clone());
     best
 }
 
-fn plan_in_style(repertoire: &Repertoire, request: &Request, style: Style) -> Option<Plan> {
+/// Gives up as soon as it reaches `limit`.
+fn plan_in_style(repertoire: &Repertoire, request: &Request, style: Style, limit: u32) -> Option<Plan> {
     let mut plan = Plan::default();
     for (number, &(cost, _)) in (0..).zip(&request.sources) {
         plan.add(Step::Source(number, cost));
@@ -215,6 +221,9 @@ fn plan_in_style(repertoire: &Repertoire, request: &Request, style: Style) -> Op
             Style::Reloading => solver.reloaded(goal, &places, &request.lengths).and_then(|goal| solver.solve(&goal)),
         };
         solver.settle(result?);
+        if solver.plan.cost >= limit {
+            return None;
+        }
     }
     Some(solver.plan)
 }

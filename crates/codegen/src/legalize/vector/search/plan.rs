@@ -35,8 +35,8 @@ pub enum Step {
     Constant(Box<[i64]>),
     /// Each segment, read from memory anew.
     Reload(Box<[Option<Place>]>),
-    /// A family and one of its rows.
-    Row(u16, u16, [StepId; 2]),
+    /// The row of the repertoire with this number.
+    Row(usize, [StepId; 2]),
     Lookup(Lookup, Box<[i8]>, [StepId; 2]),
     /// The lanes that have a bit come from the second.
     Blend(u64, [StepId; 2]),
@@ -53,7 +53,7 @@ impl Step {
     pub fn operands(&self) -> &[StepId] {
         match self {
             Self::Source(..) | Self::Undefined | Self::Constant(_) | Self::Reload(_) => &[],
-            Self::Row(_, _, both) | Self::Lookup(_, _, both) | Self::Blend(_, both) | Self::Or(both) => both,
+            Self::Row(_, both) | Self::Lookup(_, _, both) | Self::Blend(_, both) | Self::Or(both) => both,
             Self::Keep(_, only) | Self::Permutation(_, only) | Self::Same(only) => std::slice::from_ref(only),
         }
     }
@@ -112,7 +112,7 @@ impl Plan {
             Step::Constant(_) => CONSTANT,
             Step::Reload(places) if is_one_load(places, repertoire.segment) => INSTRUCTION / 2,
             Step::Reload(places) => places.iter().flatten().count() as u32 * INSTRUCTION - INSTRUCTION / 2,
-            Step::Row(family, ..) => repertoire.families[usize::from(*family)].cost,
+            Step::Row(number, _) => repertoire.rows[*number].cost,
             Step::Lookup(..) if self.twin(id).is_some() => 0,
             Step::Lookup(lookup, ..) => lookup.cost,
             Step::Blend(..) => repertoire.blend.unwrap_or(0) + CONSTANT,

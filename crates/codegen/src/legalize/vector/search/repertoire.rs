@@ -12,6 +12,9 @@ use crate::legalize::{Form, Lanes, Legalizer};
 pub const INSTRUCTION: u32 = 4;
 pub const CONSTANT: u32 = 1;
 
+/// A pattern with more rows has an immediate, and too many of them would fit a goal to follow each.
+const FEW_ROWS: usize = 16;
+
 /// The most lanes that a search deals with.
 pub const MOST_LANES: u32 = 64;
 
@@ -19,8 +22,13 @@ pub const MOST_LANES: u32 = 64;
 pub struct Row {
     /// They count through both operands, and are negative where nothing is promised.
     pub lanes: Box<[i8]>,
-    /// A bit for each lane that it takes from the first operand, and from the second.
-    pub takes: [u64; 2],
+    /// A bit for each lane that it fills from the first operand, and from the second.
+    pub fills: [u64; 2],
+    pub cost: u32,
+    /// The pattern that it is of.
+    pub family: usize,
+    /// Whether it has two operands, and its pattern has so few rows that a search can follow each.
+    pub is_rare: bool,
     /// Whether a lane changes its segment.
     pub crosses: bool,
     pub way: Way,
@@ -35,11 +43,41 @@ pub enum Way {
     HighHalf,
 }
 
-/// The rows of one pattern.
-pub struct Family {
-    pub rows: Vec<Row>,
-    pub cost: u32,
-    pub is_binary: bool,
+/// For each of some properties, the set of the rows that have it.
+#[derive(Default)]
+struct Index {
+    words: usize,
+    bits: Vec<u64>,
+}
+
+impl Index {
+    fn new(properties: usize, rows: usize) -> Self {
+        let words = rows.div_ceil(64);
+        Self { words, bits: vec![0; properties * words] }
+    }
+
+    fn insert(&mut self, property: usize, row: usize) {
+        self.bits[property * self.words + row / 64] |= 1 << (row % 64);
+    }
+
+    /// In order, the rows that have one property or the other of each pair.
+    fn having<'i>(&'i self, pairs: &'i [[usize; 2]]) -> impl Iterator<Item = usize> + 'i {
+        (0..self.words).flat_map(move |word| {
+            let (mut rows, mut rest) = (u64::MAX, pairs);
+            while let ([[one, other], later @ ..], 1..) = (rest, rows) {
+                rows &= self.bits[one * self.words + word] | self.bits[other * self.words + word];
+                rest = later;
+            }
+            let lowest = move || {
+                (rows != 0).then(|| {
+                    let bit = rows.trailing_zeros() as usize;
+                    rows &= rows - 1;
+                    64 * word + bit
+                })
+            };
+            std::iter::from_fn(lowest)
+        })
+    }
 }
 
 /// An operation that takes its lane numbers from a vector, and the type that it sees the lanes as.
@@ -55,7 +93,13 @@ pub struct Repertoire {
     /// How many lanes a segment has.
     pub segment: usize,
     /// The cheapest come first.
-    pub families: Vec<Family>,
+    pub rows: Vec<Row>,
+    /// The numbers of those that are rare.
+    pub rare: Vec<usize>,
+    /// The rows by which lane they put where, or by which operand fills a lane.
+    by_placement: Index,
+    /// The rows of two operands, by the lanes that they take.
+    by_source: Index,
     pub lookups: Vec<Lookup>,
     /// The costs of a `VSelect`, and of an `And` or an `Or`.
     pub blend: Option<u32>,
@@ -69,29 +113,78 @@ impl Repertoire {
         let blend = cost_of(out, Op::VSelect, vt, &[mask, vt, vt]);
         let logic = [Op::And, Op::Or].map(|op| cost_of(out, op, vt.as_int(), &[vt.as_int(); 2]));
         let logic = logic[0].zip(logic[1]).map(|(and, or)| and.max(or));
-        let mut this = Self { vt, segment, families: Vec::new(), lookups: Vec::new(), blend, logic };
+        let (rows, rare, by_placement, by_source, lookups) = Default::default();
+        let mut this = Self { vt, segment, rows, rare, by_placement, by_source, lookups, blend, logic };
         for view in shuffle_views(out, vt) {
             this.add_shuffles(out, view);
             this.add_shifts(out, view);
             this.add_lookups(out, view);
         }
         this.add_halves(out);
-        this.families.sort_by_key(|family| family.cost);
+        this.rows.sort_by_key(|row| row.cost);
+        this.index();
         this
+    }
+
+    /// The property of having lane `from` at `at`. Two more numbers stand for any lane of either operand.
+    fn placement(&self, at: usize, from: usize) -> usize {
+        at * (2 * self.vt.lanes() as usize + 2) + from
+    }
+
+    fn index(&mut self) {
+        let count = self.vt.lanes() as usize;
+        let [mut by_placement, mut by_source] =
+            [self.placement(count, 0), 2 * count].map(|size| Index::new(size, self.rows.len()));
+        for (number, row) in self.rows.iter().enumerate() {
+            let mixes = row.fills[1] != 0 && !matches!(row.way, Way::Shift(..));
+            for (at, from) in row.lanes.iter().enumerate().filter_map(|(at, &it)| Some((at, usize::try_from(it).ok()?)))
+            {
+                by_placement.insert(self.placement(at, from), number);
+                by_placement.insert(self.placement(at, 2 * count + from / count), number);
+                if mixes {
+                    by_source.insert(from, number);
+                }
+            }
+        }
+        (self.by_placement, self.by_source) = (by_placement, by_source);
+        self.rare = (0..self.rows.len()).filter(|&number| self.rows[number].is_rare).collect();
+    }
+
+    /// The rows that fill each listed lane from one of two operands, with the given lane of it if there is one.
+    pub fn placing(&self, wanted: impl Iterator<Item = (usize, [usize; 2], Option<u8>)>) -> Vec<usize> {
+        let count = self.vt.lanes() as usize;
+        let properties = |(at, sides, from): (usize, [usize; 2], Option<u8>)| {
+            sides.map(|side| self.placement(at, from.map_or(2 * count + side, |from| side * count + usize::from(from))))
+        };
+        self.by_placement.having(&wanted.map(properties).collect::<Vec<_>>()).take(FEW_ROWS).collect()
+    }
+
+    /// One row of each pattern that takes all these lanes of the first operand and of the second, and that `suits`.
+    pub fn taking(&self, needed: [u64; 2], suits: impl Fn(&Row) -> bool) -> Vec<usize> {
+        let count = self.vt.lanes() as usize;
+        let lanes: Vec<[usize; 2]> = (0..2 * count)
+            .filter(|lane| needed[lane / count] >> (lane % count) & 1 != 0)
+            .map(|lane| [lane; 2])
+            .collect();
+        let mut found: Vec<usize> =
+            self.by_source.having(&lanes).take(4 * FEW_ROWS).filter(|&it| suits(&self.rows[it])).collect();
+        found.dedup_by_key(|&mut it| self.rows[it].family);
+        found
     }
 
     fn add(&mut self, cost: u32, is_binary: bool, rows: impl Iterator<Item = (Lanes, Way)>) {
         let (count, segment) = (self.vt.lanes() as usize, self.segment);
-        let row = |(lanes, way): (Lanes, Way)| {
-            let mut row = Row { lanes: lanes.iter().map(|&it| it as i8).collect(), takes: [0; 2], crosses: false, way };
+        let (family, rows): (usize, Vec<_>) = (self.rows.len(), rows.collect());
+        let is_rare = is_binary && rows.len() <= FEW_ROWS;
+        for (lanes, way) in rows {
+            let (mut fills, mut crosses) = ([0; 2], false);
             for (at, lane) in lanes.iter().enumerate().filter_map(|(at, &it)| Some((at, usize::try_from(it).ok()?))) {
-                row.takes[lane / count] |= 1 << (lane % count);
-                row.crosses |= lane % count / segment != at / segment;
+                fills[lane / count] |= 1 << at;
+                crosses |= lane % count / segment != at / segment;
             }
-            row
-        };
-        let rows: Vec<Row> = rows.map(row).collect();
-        self.families.extend((!rows.is_empty()).then_some(Family { rows, cost, is_binary }));
+            let lanes = lanes.iter().map(|&lane| lane as i8).collect();
+            self.rows.extend((fills != [0; 2]).then_some(Row { lanes, fills, cost, family, is_rare, crosses, way }));
+        }
     }
 
     fn add_shuffles(&mut self, out: &Legalizer<'_, '_>, view: Vt) {

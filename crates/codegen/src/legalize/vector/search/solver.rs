@@ -7,13 +7,11 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::plan::{ANY, Goal, Lane, Plan, Step, StepId, ZERO};
-use super::repertoire::{CONSTANT, Family, INSTRUCTION, Repertoire, Row, Way};
+use super::repertoire::{CONSTANT, INSTRUCTION, Repertoire, Row, Way};
 use ops::Op;
 
 /// After so many goals for one vector, the first way that works will do.
-const PATIENCE: u32 = 100;
-/// A family with more rows has an immediate, and too many of them would fit a goal to follow each.
-const FEW_ROWS: usize = 16;
+const PATIENCE: u32 = 40;
 /// A goal with more sources is only ever cut in half.
 const MOST_SOURCES: usize = 8;
 
@@ -105,6 +103,7 @@ impl<'s> Solver<'s> {
         let direct = self.in_one_step(goal);
         self.offer(&mut best, direct);
         let ways: &[fn(&mut Self, &[Lane], &mut Best)] = match best.sources.len() {
+            ..=MOST_SOURCES if self.goals > PATIENCE => &[Self::by_segments, Self::by_halving, Self::by_mixing],
             ..=MOST_SOURCES => {
                 &[Self::by_rows, Self::numbers_last, Self::by_segments, Self::by_mixing, Self::by_halving]
             }
@@ -166,25 +165,32 @@ impl<'s> Solver<'s> {
             return Some(there);
         }
         let mut best = Best { sources: Some(sources_of(goal)).filter(|sources| sources.len() <= 2)?, found: None };
-        let steps = [self.by_one_row(goal), self.by_lookup(goal, &best.sources), self.by_choice(goal, &best.sources)];
+        let steps = [
+            self.by_one_row(goal, &best.sources),
+            self.by_lookup(goal, &best.sources),
+            self.by_choice(goal, &best.sources),
+        ];
         steps.into_iter().for_each(|step| self.offer(&mut best, step));
         best.found.map(|(_, step)| step)
     }
 
-    fn rows(&self) -> impl Iterator<Item = ((u16, u16), &'s Family, &'s Row)> + use<'s> {
-        let families = (0..).zip(&self.repertoire.families);
-        families.flat_map(|(number, family)| (0..).zip(&family.rows).map(move |(at, row)| ((number, at), family, row)))
-    }
-
-    fn by_one_row(&mut self, goal: &[Lane]) -> Option<StepId> {
-        let last = goal.len() as u8 - 1;
-        let wanted = |(at, lane): (usize, &Lane)| if let Lane::Of(_, from) = *lane { Some((at, from)) } else { None };
-        let wanted: SmallVec<[(usize, u8); 32]> = goal.iter().enumerate().filter_map(wanted).collect();
-        let fits = |row: &Row| wanted.iter().all(|&(at, from)| row.lanes[at] as u8 & (0x80 | last) == from);
-        self.rows().filter(|(_, _, row)| fits(row)).find_map(|((family, at), _, row)| {
-            let [first, second] = operands_for(row, goal)?;
+    fn by_one_row(&mut self, goal: &[Lane], sources: &[StepId]) -> Option<StepId> {
+        // A single source may be both operands.
+        let choices: &[[[usize; 2]; 2]] =
+            if sources.len() == 1 { &[[[0, 1]; 2]] } else { &[[[0; 2], [1; 2]], [[1; 2], [0; 2]]] };
+        let candidates = |sides: &[[usize; 2]; 2]| {
+            let wanted = |(at, &lane): (usize, &Lane)| {
+                let from = if let Lane::Of(_, from) = lane { Some(from) } else { None };
+                Some((at, sides[usize::from(source_of(lane)? != sources[0])], from))
+            };
+            self.repertoire.placing(goal.iter().enumerate().filter_map(wanted))
+        };
+        let mut numbers: Vec<usize> = choices.iter().flat_map(candidates).collect();
+        numbers.sort_unstable();
+        numbers.into_iter().find_map(|number| {
+            let [first, second] = operands_for(&self.repertoire.rows[number], goal)?;
             let operands = [self.in_place(&first)?, self.in_place(&second)?];
-            Some(self.plan.add(Step::Row(family, at, operands)))
+            Some(self.plan.add(Step::Row(number, operands)))
         })
     }
 
@@ -235,18 +241,17 @@ impl<'s> Solver<'s> {
 
     /// Backwards: the last instruction is one whose operands have no source in common.
     fn by_rows(&mut self, goal: &[Lane], best: &mut Best) {
-        let (count, crosses) = (best.sources.len(), self.crosses(goal));
-        let is_worth_trying = |family: &Family, row: &Row| {
-            count > 1 && family.is_binary && family.rows.len() <= FEW_ROWS && (crosses || !row.crosses)
+        let (repertoire, crosses) = (self.repertoire, self.crosses(goal));
+        let lanes_of = |&source: &StepId| bits_where(goal, |lane| source_of(lane) == Some(source));
+        let filled: SmallVec<[u64; 8]> = best.sources.iter().map(lanes_of).collect();
+        let splits_evenly = |row: &Row| {
+            let [own, other] = row.fills.map(|fills| filled.iter().filter(|&&lanes| lanes & !fills == 0).count());
+            own + other == filled.len() && own.abs_diff(other) <= 1 && own.min(other) > 0 && (crosses || !row.crosses)
         };
-        for ((family, at), _, row) in self.rows().filter(|&(_, family, row)| is_worth_trying(family, row)) {
-            let Some([first, second]) = operands_for(row, goal) else { continue };
-            let (own, other) = (sources_of(&first).len(), sources_of(&second).len());
-            if own + other != count || own.abs_diff(other) > 1 || own.min(other) == 0 {
-                continue;
-            }
+        for &number in repertoire.rare.iter().filter(|&&number| splits_evenly(&repertoire.rows[number])) {
+            let Some([first, second]) = operands_for(&repertoire.rows[number], goal) else { continue };
             let operands = self.solve(&first).and_then(|first| Some([first, self.solve(&second)?]));
-            let step = operands.map(|operands| self.plan.add(Step::Row(family, at, operands)));
+            let step = operands.map(|operands| self.plan.add(Step::Row(number, operands)));
             self.offer(best, step);
             if self.is_content(best) {
                 return;
@@ -278,24 +283,14 @@ impl<'s> Solver<'s> {
             mixes.extend(self.in_one_step(&blended).map(|step| (step, blended)));
         }
         for operands in [[first, second], [second, first]] {
-            let needed = operands.map(lanes_of);
-            let holds_all = |row: &Row| {
-                (0..2).all(|side| needed[side] & !row.takes[side] == 0)
-                    && (crosses || !row.crosses)
-                    && !matches!(row.way, Way::Shift(..))
-            };
-            for (number, family) in (0..).zip(&self.repertoire.families).filter(|(_, family)| family.is_binary) {
-                let Some(at) = family.rows.iter().position(holds_all).filter(|_| mixes.len() < MOST_TRIES) else {
-                    continue;
-                };
+            let numbers = self.repertoire.taking(operands.map(lanes_of), |row| crosses || !row.crosses);
+            for number in numbers.into_iter().take(MOST_TRIES.saturating_sub(mixes.len())) {
                 let lane = |&from: &i8| match usize::try_from(from) {
                     Ok(from) => Lane::Of(operands[from / goal.len()], (from % goal.len()) as u8),
                     Err(_) => Lane::Any,
                 };
-                mixes.push((
-                    self.plan.add(Step::Row(number, at as u16, operands)),
-                    family.rows[at].lanes.iter().map(lane).collect(),
-                ));
+                let contents = self.repertoire.rows[number].lanes.iter().map(lane).collect();
+                mixes.push((self.plan.add(Step::Row(number, operands)), contents));
             }
         }
         for (mixed, contents) in mixes {
@@ -305,6 +300,9 @@ impl<'s> Solver<'s> {
             };
             let step = self.solve(&goal.iter().map(moved).collect::<Goal>());
             self.offer(best, step);
+            if self.is_content(best) {
+                return;
+            }
         }
     }
 
@@ -346,9 +344,10 @@ impl<'s> Solver<'s> {
             if !self.crosses(goal) || self.is_content(best) {
                 return;
             }
-            for step in [self.across_last(goal, size), self.across_first(goal, size)] {
-                self.offer(best, step);
-            }
+            let step = self.across_last(goal, size);
+            self.offer(best, step);
+            let step = if self.is_content(best) { None } else { self.across_first(goal, size) };
+            self.offer(best, step);
         }
     }
 }
