@@ -216,14 +216,23 @@ def high_half : OutPatFrag<(ops node:$x), (VEXTRACTF128rri $x, 1)>;
 
 def : Pat<(v4i32 (trunc v4i64:$x)), (SHUFPSrri $x, (high_half $x), 0x88)>;
 
-def : Pat<(i32 (mask_bits v16i8:$x)), (PMOVMSKBrr $x)>;
-def : Pat<(i32 (mask_bits v32i8:$x)), (VPMOVMSKBYrr $x)>;
+// The bits of a comparison with zero are the signs themselves.
+multiclass Signs<ValueType type, Instruction gather> {
+  defvar all = !if(!eq(type.Lanes, 32), -1, !sub(!shl(1, type.Lanes), 1));
+  def : Pat<(i32 (mask_bits type:$x)), (gather $x)>;
+  def : Pat<(i32 (mask_bits (type (setcc type:$x, (type 0), SETLT)))), (gather $x)>;
+  def : Pat<(i32 (mask_bits (type (setcc (type 0), type:$x, SETGT)))), (gather $x)>;
+  def : Pat<(i32 (mask_bits (type (setcc type:$x, (type 0), SETGE)))), (XOR32ri (gather $x), all)>;
+}
+
+defm : Signs<v16i8, PMOVMSKBrr>;
+defm : Signs<v32i8, VPMOVMSKBYrr>;
+defm : Signs<v4i32, MOVMSKPSrr>;
+defm : Signs<v8i32, VMOVMSKPSYrr>;
+defm : Signs<v2i64, MOVMSKPDrr>;
+defm : Signs<v4i64, VMOVMSKPDYrr>;
 def : Pat<(i32 (mask_bits v8i16:$x)), (PMOVMSKBrr (PACKSSWBrr $x, (V_SET0)))>;
 def : Pat<(i32 (mask_bits v16i16:$x)), (PMOVMSKBrr (PACKSSWBrr $x, (high_half $x)))>;
-def : Pat<(i32 (mask_bits v4i32:$x)), (MOVMSKPSrr $x)>;
-def : Pat<(i32 (mask_bits v8i32:$x)), (VMOVMSKPSYrr $x)>;
-def : Pat<(i32 (mask_bits v2i64:$x)), (MOVMSKPDrr $x)>;
-def : Pat<(i32 (mask_bits v4i64:$x)), (VMOVMSKPDYrr $x)>;
 
 //===--- Masked accesses ---===//
 
