@@ -61,8 +61,14 @@ loop:
   %x1 = load <16 x i8>, ptr %a1, align 1
   %wide0 = zext <16 x i8> %x0 to <16 x i32>
   %wide1 = zext <16 x i8> %x1 to <16 x i32>
-  %off0 = sub <16 x i32> %wide0, splat (i32 100)
-  %off1 = sub <16 x i32> %wide1, splat (i32 100)
+  %b0 = getelementptr i8, ptr %b, i64 %i
+  %b1 = getelementptr i8, ptr %b0, i64 16
+  %y0 = load <16 x i8>, ptr %b0, align 1
+  %y1 = load <16 x i8>, ptr %b1, align 1
+  %other0 = zext <16 x i8> %y0 to <16 x i32>
+  %other1 = zext <16 x i8> %y1 to <16 x i32>
+  %off0 = sub <16 x i32> %wide0, %other0
+  %off1 = sub <16 x i32> %wide1, %other1
   %far0 = call <16 x i32> @llvm.abs.v16i32(<16 x i32> %off0, i1 true)
   %far1 = call <16 x i32> @llvm.abs.v16i32(<16 x i32> %off1, i1 true)
   %next0 = add <16 x i32> %sum0, %far0
