@@ -5,7 +5,8 @@
 ;; has fraction: vpmulhrsw
 ;; has clamp: vpackssdw
 ;; lacks clamp: vpmin
-;; has distances: vpsadbw .*ymm
+;; has distances: (vpsadbw|vpsubusb) .*ymm
+;; lacks distances: vpmovzx
 ;; has pairs: vpmaddwd
 ;; lacks pixels: vpmovzx
 ;; count rotation: 1 vpshufb
