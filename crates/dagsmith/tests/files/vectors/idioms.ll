@@ -5,7 +5,7 @@
 ;; has fraction: vpmulhrsw
 ;; has clamp: vpackssdw
 ;; lacks clamp: vpmin
-;; has distances: (vpsadbw|vpsubusb) .*ymm
+;; has distances: (vpsadbw|vpsubusb).*ymm
 ;; lacks distances: vpmovzx
 ;; has pairs: vpmaddwd
 ;; lacks pixels: vpmovzx
