@@ -18,10 +18,15 @@ unsafe extern "C" {
 /// Something for the code, the constants and the variables.
 pub(super) type Regions<T> = [T; 3];
 
+/// A fault for each page takes a tenth of the time that a small function needs.
+const PAGES_AHEAD: usize = 16;
+
 struct Chunk {
     mapping: MmapRaw,
     /// The addresses that are left.
     free: Regions<Range<usize>>,
+    /// Where the pages for code end that have been asked for ahead of time.
+    prepared: usize,
 }
 
 pub(super) struct Memory {
@@ -49,6 +54,15 @@ impl Chunk {
         self.free.iter_mut().zip(&ranges).for_each(|(free, range)| free.start = range.end);
         Some(ranges)
     }
+
+    /// Has the system supply the next pages for code in one step, once a program has shown that it grows.
+    fn prepare(&mut self, code: &Range<usize>, page: usize) {
+        let offset = code.start - self.mapping.as_ptr().expose_provenance();
+        if offset >= PAGES_AHEAD * page && code.end > self.prepared {
+            self.prepared = (code.end + PAGES_AHEAD * page).min(self.free[0].end);
+            self.mapping.advise_range(memmap2::Advice::PopulateWrite, offset, self.prepared - code.start).ok();
+        }
+    }
 }
 
 impl Memory {
@@ -64,6 +78,7 @@ impl Memory {
             if let Some(chunk) = self.chunks.last_mut()
                 && let Some(ranges) = chunk.take(sizes, alignments)
             {
+                chunk.prepare(&ranges[0], self.page);
                 let start = chunk.mapping.as_ptr().expose_provenance();
                 return Ok(Room { ranges, near: start..start + chunk.mapping.len(), _memory: self });
             }
@@ -82,7 +97,7 @@ impl Memory {
             end += size;
             end - size..end
         });
-        self.chunks.push(Chunk { mapping, free });
+        self.chunks.push(Chunk { mapping, free, prepared: 0 });
         Ok(())
     }
 }
