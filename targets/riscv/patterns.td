@@ -164,9 +164,26 @@ if Is64 then {
   def : Pat<(i64 (zext (i32 GPR:$a))), (SRLI (SLLI $a, 32), 32)>;
   def : Pat<(i64 (shl (zext (i32 GPR:$a)), Const<[{ return Imm > 0 && Imm < 32; }]>:$b)),
             (SRLI (SLLI $a, 32), (Computed<[{ return 32 - Imm; }]> $b))>;
+  let AddedComplexity = 1 in
+  def : Pat<(i64 (shl (!cast<PatFrag>("widened") (i32 GPR:$a)), imm:$b)), (SLLI $a, (Amount $b))>;
   def : Pat<(i32 (trunc (srl (i64 GPR:$a), 32))), (SRAI $a, 32)>;
+
+  // Where the result stays extended anyway, the instruction for 64 bits is more often a compressed one.
+  def RVShortShift : PatFrag<(ops node:$a, node:$b), (shl node:$a, node:$b), [{
+    return N->getOperand(1).getOpcode() == ISD::Constant &&
+           CurDAG->ComputeNumSignBits(N->getOperand(0)) > (N->getConstantOperandVal(1) & 31);
+  }]>;
+  defvar natural = PatLeaf<(node node), [{ return CurDAG->SignBitIsZero(N); }]>;
+  defvar short = PatLeaf<(node node), [{ return CurDAG->ComputeNumSignBits(N) > 1; }]>;
+  def : Pat<(i32 (!cast<PatFrag>("RVShortShift") GPR:$a, imm:$b)), (SLLI $a, (Amount $b))>;
+  def : Pat<(i32 (srl natural:$a, imm:$b)), (SRLI $a, (Amount $b))>;
+  def : Pat<(i32 (add short:$a, short:$b)), (ADD $a, $b)> { let AddedComplexity = -1; }
   def : Pat<(i32 (trunc (add (i64 GPR:$a), small:$b))), (addiw $a, $b)>;
   def : Pat<(i32 (trunc (add (i64 GPR:$a), GPR:$b))), (!cast<Instruction>("ADDW") $a, $b)>;
+  def : Pat<(i32 (trunc (mul (i64 GPR:$a), GPR:$b))), (!cast<Instruction>("MULW") $a, $b)>;
+  def : Pat<(i32 (srl (trunc (i64 GPR:$a)), Const<[{ return Imm > 0 && Imm < 32; }]>:$b)), (!cast<Instruction>("SRLIW") $a, $b)>;
+  def : Pat<(i32 (shl (trunc (i64 GPR:$a)), imm:$b)), (!cast<Instruction>("SLLIW") $a, (Amount $b))>;
+  def : Pat<(i64 (zext (i32 (trunc (i64 GPR:$a))))), (SRLI (SLLI $a, 32), 32)> { let AddedComplexity = -2; }
   def : Pat<(i32 (trunc (sub (i64 GPR:$a), GPR:$b))), (!cast<Instruction>("SUBW") $a, $b)>;
   def : Pat<(i32 (add (trunc (i64 GPR:$a)), small:$b)), (addiw $a, $b)>;
   def : Pat<(i32 (add (trunc (i64 GPR:$a)), GPR:$b)), (!cast<Instruction>("ADDW") $a, $b)>;

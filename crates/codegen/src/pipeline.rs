@@ -19,19 +19,20 @@ use crate::explain::{self, Finals};
 use crate::frame::shrink_wrap::Wrap;
 use crate::frame::{Frame, pointers};
 use crate::function::{Failure, FunctionInfo, Origin, Outcome};
-use crate::late::{accesses, delay_slots, ending, flags, latches, layout, modes, redundancy, tail_merging};
+use crate::late::{accesses, copies, delay_slots, ending, flags, latches, layout, modes, redundancy, tail_merging};
 use crate::legalize::{self, Legality};
 use crate::lir::Listing;
 use crate::lir::writer::Writer;
 use crate::loops::{
-    counters, increments, induction, invariants, lanes, lengths, records, schedule, selects, sinking, stepping,
+    counters, exchanges, increments, induction, invariants, lanes, lengths, records, schedule, selects, sinking,
+    stepping, variables,
 };
 use crate::mir::Input;
 use crate::watch::{Checks, Snapshot, Watch};
 use crate::{build, harden, mir, pairs, rewrite, select};
 
 /// The name of each pass, in the order in which they run, with what it does.
-pub const PASSES: [(&str, &str); 36] = [
+pub const PASSES: [(&str, &str); 40] = [
     ("read", "Reads and verifies the function's IR"),
     ("build", "Makes one DAG of it, with any types"),
     ("records", "Finds the accesses to arrays of records that instructions can do"),
@@ -39,7 +40,9 @@ pub const PASSES: [(&str, &str); 36] = [
     ("idioms", "Chooses the widths of lanes, and the idioms of the vector unit"),
     ("counters", "Narrows loop counters, and gives arrays pointers of their own"),
     ("selects", "Gives the selects on one condition one branch"),
+    ("variables", "Gives arrays pointers or one index, and drops the counters that are left idle"),
     ("induction", "Turns products of loop counters into sums"),
+    ("edges", "Keeps narrow parameters extended, and passes tested values for constants"),
     ("legalize", "Combines, lowers calls, and expands what no pattern covers"),
     ("schedule", "Counts uses, and reorders vector loops that are short of registers"),
     ("sinking", "Moves what only one edge of a branch needs onto that edge"),
@@ -47,6 +50,7 @@ pub const PASSES: [(&str, &str); 36] = [
     ("increments", "Puts off the update of a loop variable until its old value is used"),
     ("invariants", "Hoists out of loops what legalization has added"),
     ("lengths", "Finds how many lanes of each scalable vector are needed"),
+    ("exchanges", "Lets a conditional move overwrite the value that is no longer needed"),
     ("select", "Covers the nodes with patterns"),
     ("clusters", "Brings together two accesses that could be one"),
     ("pairs", "Makes the halves of register pairs in their place"),
@@ -59,6 +63,7 @@ pub const PASSES: [(&str, &str); 36] = [
     ("shrink-wrap", "Moves the prologue past early exits"),
     ("harden", "Adds the protections that the function asks for"),
     ("modes", "Drops an instruction that sets a mode which is in force"),
+    ("copies", "Drops a copy back into a register that still holds the value"),
     ("flags", "Drops a comparison whose result the flags still hold"),
     ("redundancy", "Drops an instruction whose result is already there, or is never read"),
     ("accesses", "Joins two accesses into one, and an access with the step of its base"),
@@ -176,7 +181,9 @@ impl<'c, 's, 't> Pipeline<'c, 's, 't> {
         pass!(watch, "idioms",     legalize::idioms::run(dag, rules, flow, uses)         => Dag(dag));
         pass!(watch, "counters",   counters::run(dag, rules, flow, uses)                 => Dag(dag));
         pass!(watch, "selects",    selects::run(dag, rules, flow, uses)                  => Dag(dag));
+        pass!(watch, "variables",  if !is_small { variables::run(dag, rules, flow, uses) } => Dag(dag));
         pass!(watch, "induction",  if !is_small { induction::reduce(dag, flow) }         => Dag(dag));
+        pass!(watch, "edges",      legalize::edges::run(dag, rules)                      => Dag(dag));
         pass!(watch, "legalize",   legalize::run(dag, rules, legalize)?                  => LegalDag(dag, rules));
         pass!(watch, "schedule",   schedule.run(dag, rules, flow, uses)                  => LegalDag(dag, rules));
         pass!(watch, "sinking",    sinking::run(dag, rules, flow, uses)                  => LegalDag(dag, rules));
@@ -185,6 +192,7 @@ impl<'c, 's, 't> Pipeline<'c, 's, 't> {
         pass!(watch, "increments", increments::delay(dag, rules, flow, uses)             => LegalDag(dag, rules));
         pass!(watch, "invariants", invariants::hoist(dag, flow)                          => LegalDag(dag, rules));
         pass!(watch, "lengths",    lengths::run(dag, flow, uses)                         => LegalDag(dag, rules));
+        pass!(watch, "exchanges",  exchanges::run(dag, rules, flow, uses)                => LegalDag(dag, rules));
         pass!(watch, "select",     select::run(dag, rules, flow, uses, select, machine)? => {
             watch.tell("Matches", explain::match_lines(select));
             Mir(Input::new(target, machine, flow))
@@ -215,6 +223,7 @@ impl<'c, 's, 't> Pipeline<'c, 's, 't> {
         }
 
         pass!(watch, "modes",        modes::run(target, features, listing)?      => Lir(input, listing, &listing.order));
+        pass!(watch, "copies",       copies::run(target, listing)                => Lir(input, listing, &listing.order));
         pass!(watch, "flags",        flags.run(target, listing)                  => Lir(input, listing, &listing.order));
         pass!(watch, "redundancy",   redundancy::run(input, places, allocated, listing)? => Lir(input, listing, &listing.order));
         pass!(watch, "accesses",     accesses::join(input, listing)              => Lir(input, listing, &listing.order));

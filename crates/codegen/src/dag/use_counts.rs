@@ -1,7 +1,7 @@
 //! Who uses each node. Dead nodes count as no users.
 
 use base::{Idx, IdxVec};
-use ops::Op;
+use ops::{Extension, Flags, Op};
 
 use super::{Dag, Value};
 use crate::function::Block;
@@ -15,6 +15,8 @@ pub struct Usage {
     pub epoch: u32,
     /// Whether a user wants it extended with its sign.
     pub is_signed: bool,
+    /// How the first user that extends it to the width of an address does so, if one does.
+    pub widening: Extension,
 }
 
 #[derive(Default)]
@@ -49,6 +51,10 @@ impl UseCounts {
             Op::Load => 0b01,
             Op::Store => 0b10,
             Op::BuildPair if usage.as_address > 0 => return self.count_whole(dag, user),
+            Op::SignExtend | Op::ZeroExtend if node.vt == dag.pointer => {
+                self.note_widening(dag, user);
+                0
+            }
             Op::Add | Op::Shl if usage.count == usage.as_address => 0b11,
             _ => 0,
         };
@@ -62,6 +68,16 @@ impl UseCounts {
             usage.count += 1;
             usage.as_address += addresses >> position.min(2) & 1;
             usage.is_signed |= is_signed;
+        }
+    }
+
+    /// Extending with zeros may make the narrow value dearer, so that counts only where it is sure to be needed.
+    fn note_widening(&mut self, dag: &Dag, user: Value) {
+        let (node, narrow) = (&dag[user], dag.operand(user, 0));
+        if node.op == Op::SignExtend {
+            self.0[narrow].widening = Extension::Sign;
+        } else if node.block == dag[narrow].block && !node.flags.has(Flags::NON_NEGATIVE) {
+            self.0[narrow].widening = Extension::Zero;
         }
     }
 

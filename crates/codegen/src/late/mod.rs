@@ -1,6 +1,7 @@
 //! The passes over instructions on real registers. None needs another register or changes the frame.
 
 pub mod accesses;
+pub mod copies;
 pub mod delay_slots;
 pub mod ending;
 pub mod flags;

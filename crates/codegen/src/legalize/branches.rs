@@ -37,11 +37,21 @@ pub fn materialize_truth(out: &mut Legalizer<'_, '_>, value: Value) -> Value {
 
 /// A select, made of a branch.
 pub fn branching_select(out: &mut Legalizer<'_, '_>, condition: Value, chosen: Value, otherwise: Value) -> Value {
-    let (join, result) = out.block_taking(out.dag.vt(chosen));
+    let vt = out.dag.vt(chosen);
+    let (join, result) = out.block_taking(vt);
     branch_on(out, condition, Jump::to(join, &[chosen]), Jump::to(join, &[otherwise]), Flags::NONE);
     out.enter(join);
     out.charge(3);
-    result
+    // Nothing is known of a parameter, unless it is said.
+    let [chosen, otherwise] = [chosen, otherwise].map(|value| out.resolve(value).0);
+    let is_word = vt.is_scalar_int() && out.is_legal(vt) && out.paired == Vt::NONE && vt.bits() <= 64;
+    let zeros = if is_word { out.dag.known_zeros(chosen) & out.dag.known_zeros(otherwise) } else { 0 };
+    match (!zeros & ops::low_mask(vt.bits().min(64))).checked_ilog2() {
+        Some(top) if is_word && top + 1 < vt.bits() => {
+            out.node(Op::AssertZext, vt, &[result], Payload::width(top + 1), Flags::NONE)
+        }
+        _ => result,
+    }
 }
 
 pub fn branch_on(out: &mut Legalizer<'_, '_>, condition: Value, taken: Jump<'_>, otherwise: Jump<'_>, flags: Flags) {

@@ -29,6 +29,7 @@
 
 mod branches;
 mod combine;
+pub mod edges;
 mod expand;
 pub mod idioms;
 mod legalizer;

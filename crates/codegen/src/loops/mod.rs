@@ -1,6 +1,7 @@
-//! The passes over the DAG that improve loops. `lanes`, `counters` and `induction` run before legalization.
+//! The passes over the DAG that improve loops. The pipeline says which run before legalization.
 
 pub mod counters;
+pub mod exchanges;
 pub mod increments;
 pub mod induction;
 pub mod invariants;
@@ -12,3 +13,4 @@ pub mod schedule;
 pub mod selects;
 pub mod sinking;
 pub mod stepping;
+pub mod variables;

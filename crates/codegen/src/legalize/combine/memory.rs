@@ -1,9 +1,23 @@
 //! Combines of memory accesses.
 
-use ops::{Op, Vt};
+use ops::{Extension, Op, Vt};
 
 use crate::dag::{Emit, Value};
 use crate::legalize::Legalizer;
+
+/// A load that some users want extended does that itself, and the others take its low part.
+#[inline]
+pub fn combine_load(out: &mut Legalizer<'_, '_>, value: Value, address: Value) -> Option<Value> {
+    let (usage, vt, wide) = (out.uses(value), out.dag.vt(value), out.dag.pointer);
+    if usage.widening == Extension::Any || !out.is_legal(vt) || out.paired != Vt::NONE {
+        return None;
+    }
+    let access = Some(out.dag.access(value)).filter(|it| it.memory == vt && it.is_simple())?.extended(usage.widening);
+    let payload = out.dag.add_access(access);
+    out.would_cover(Op::Load, wide, &[address], payload).then_some(())?;
+    let loaded = out.load(wide, address, access);
+    Some(out.op(Op::Truncate, vt, &[loaded]))
+}
 
 /// A constant is stored as the integer with its bits, and a store does not care what lies above its width.
 pub fn combine_store(out: &mut Legalizer<'_, '_>, value: Value, stored: Value, address: Value) -> Option<Value> {

@@ -37,6 +37,7 @@ pub fn combine_as_built(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Val
 pub fn combine(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
     let Node { op, vt, .. } = out.dag[value];
     match (op, out.dag.operands(value)) {
+        (Op::Load, &[address]) => memory::combine_load(out, value, address),
         (Op::Store, &[stored, address]) => memory::combine_store(out, value, stored, address),
         (Op::Add, &[left, right]) => address::combine_add(out, value, left, right),
         (Op::Mul, &[left, _]) if vt.is_vector() => vector::combine_vector_multiply(out, value, left),

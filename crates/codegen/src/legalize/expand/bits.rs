@@ -1,6 +1,6 @@
 //! Logic, counting and moving bits, and changes of width.
 
-use ops::{Access, CondCode, Op, Vt, low_mask};
+use ops::{Access, CondCode, Extension, Op, Vt, low_mask};
 
 use super::arithmetic::sign_bit;
 use super::parts;
@@ -36,8 +36,22 @@ fn stripes(width: u32) -> i64 {
 }
 
 pub fn count_in_parallel(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
-    let (_, vt, [mut sums]) = parts(out, value).filter(|(_, vt, _)| (8..=64).contains(&vt.bits()))?;
-    for width in (0..vt.bits().ilog2()).map(|step| 1 << step) {
+    let (_, vt, [input]) = parts(out, value).filter(|(_, vt, _)| (8..=64).contains(&vt.bits()))?;
+    let sums = count_within(out, input, vt.bits());
+    Some(out.with(Op::And, sums, 0xff))
+}
+
+/// A product adds the counts of all bytes up in the top one.
+pub fn count_by_product(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (_, vt, [input]) = parts(out, value).filter(|&(_, vt, _)| matches!(vt, Vt::I32 | Vt::I64))?;
+    let sums = count_within(out, input, 8);
+    let total = out.with(Op::Mul, sums, i64::from_ne_bytes([1; 8]));
+    Some(out.with(Op::Srl, total, (vt.bits() - 8).into()))
+}
+
+/// The low byte of each field of `bits` gets the number of its ones.
+fn count_within(out: &mut Legalizer<'_, '_>, mut sums: Value, bits: u32) -> Value {
+    for width in (0..bits.ilog2()).map(|step| 1 << step) {
         let mut upper = out.with(Op::Srl, sums, width.into());
         if width < 4 {
             upper = out.with(Op::And, upper, stripes(width));
@@ -46,7 +60,7 @@ pub fn count_in_parallel(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Va
         sums = out.binary(if width == 1 { Op::Sub } else { Op::Add }, sums, upper);
         sums = if width == 4 { out.with(Op::And, sums, stripes(width)) } else { sums };
     }
-    Some(out.with(Op::And, sums, 0xff))
+    sums
 }
 
 pub fn count_loop(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
@@ -95,6 +109,29 @@ pub fn zeros_by_count(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value
         out.not(smeared)
     };
     Some(out.unary(Op::Ctpop, zeros))
+}
+
+/// The lowest one shifts a de Bruijn sequence, whose top bits then differ for each position, and index a table.
+pub fn zeros_by_table(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
+    let (_, vt, [input]) = parts(out, value).filter(|_| !out.optimizes_size() && out.dag.word_shift == 0)?;
+    let sequence: u64 = match vt {
+        Vt::I32 => 0x077c_b531,
+        Vt::I64 => 0x0218_a392_cd3d_5dbf,
+        _ => return None,
+    };
+    let (bits, pointer) = (vt.bits(), out.dag.pointer);
+    let spare = bits - bits.ilog2();
+    let mut table = vec![0; bits as usize];
+    (0..bits).for_each(|zeros| table[((sequence << zeros & low_mask(bits)) >> spare) as usize] = zeros as u8);
+    let table = out.dag.info.pooled(&table, bits);
+    let table = out.dag.global_address(table, 0);
+    let negated = out.negate(input);
+    let lowest = out.binary(Op::And, input, negated);
+    let shifted = out.with(Op::Mul, lowest, sequence as i64);
+    let top = out.with(Op::Srl, shifted, spare.into());
+    let index = out.resize(top, pointer, Extension::Zero);
+    let address = out.binary(Op::Add, table, index);
+    Some(out.load(vt, address, Access { invariant: true, ..Access::new(Vt::I8, 1) }.extended(Extension::Zero)))
 }
 
 pub fn reverse_by_swaps(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {

@@ -75,9 +75,10 @@ fn particular(op: Op) -> &'static [Expansion] {
         Add | Sub => &[arithmetic::by_opposite, arithmetic::subtract_by_complement],
         And | Or | Xor => &[bits::by_complements, bits::by_sums],
         Shl | Srl | Sra => &[shift::by_other_sign, shift::shift_loop, shift::bit_by_bit],
-        Ctpop => &[bits::count_in_parallel, bits::count_loop],
+        Ctpop => &[bits::count_in_parallel, bits::count_by_product, bits::count_loop],
         Ctlz | Cttz => &[bits::zeros_if_any, bits::zeros_by_count],
-        CtlzZeroUndef | CttzZeroUndef => &[bits::zeros_even_of_zero, bits::zeros_by_count],
+        CtlzZeroUndef => &[bits::zeros_even_of_zero, bits::zeros_by_count],
+        CttzZeroUndef => &[bits::zeros_even_of_zero, bits::zeros_by_count, bits::zeros_by_table],
         Bswap | BitReverse => &[bits::reverse_by_swaps, swap_bytes_by_shuffle],
         Truncate | AnyExtend | ZeroExtend | SignExtend => {
             &[bits::resize_in_register, bits::resize_in_memory, resize_by_parts]
