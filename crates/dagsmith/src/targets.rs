@@ -114,6 +114,11 @@ impl Includes for WithPrelude {
         };
         on_disk.map_or_else(|| DESCRIPTIONS.find(name, from), |source| Ok(Some(source)))
     }
+
+    /// So a description still loads when the prelude gains one of its names.
+    fn is_prelude(&self, source: &Source) -> bool {
+        source.name.strip_prefix(PREFIX).is_some_and(|path| path.starts_with("prelude"))
+    }
 }
 
 pub(crate) fn is_path(name: &Path) -> bool {

@@ -11,6 +11,11 @@ use base::{Diagnostic, Location, Result, Source, Span};
 pub trait Includes: Sync {
     /// The file `name`, as the source at `from` means it, or `None` if there is no such file.
     fn find(&self, name: &str, from: &Path) -> Result<Option<Source>>;
+
+    /// Whether a file gives up any of its names to a later file that defines it too.
+    fn is_prelude(&self, _source: &Source) -> bool {
+        false
+    }
 }
 
 /// Looks on disk: beside the including file, then in each of these folders, then in the current one.
@@ -32,6 +37,7 @@ pub(crate) struct File {
     pub source: Source,
     /// The offset of the first byte.
     pub base: u32,
+    is_prelude: bool,
     line_starts: OnceLock<Vec<u32>>,
 }
 
@@ -44,12 +50,16 @@ impl Files {
         self.0.last().map_or(0, |file| file.base as usize + file.source.bytes.len()) + 1
     }
 
-    pub fn add(&mut self, source: Source) {
-        self.0.push(File { source, base: self.end() as u32, line_starts: OnceLock::new() });
+    pub fn add(&mut self, source: Source, is_prelude: bool) {
+        self.0.push(File { source, base: self.end() as u32, is_prelude, line_starts: OnceLock::new() });
     }
 
     pub fn sources(&self) -> impl Iterator<Item = &Source> {
         self.0.iter().map(|file| &file.source)
+    }
+
+    pub fn is_in_prelude(&self, span: Span) -> bool {
+        self.place(span).file.is_prelude
     }
 
     pub fn place(&self, span: Span) -> Place<'_> {

@@ -28,12 +28,14 @@ impl Records {
     }
 
     pub fn def(&self, name: &str) -> Option<Record<'_>> {
-        self.store.defs.get(&self.store.lookup(name)?).map(|&id| self.get(id))
+        let name = self.store.lookup(name)?;
+        self.store.displaced_defs.get(&name).or(self.store.defs.get(&name)).map(|&id| self.get(id))
     }
 
     /// A class, to see where it was declared.
     pub fn class(&self, name: &str) -> Option<Record<'_>> {
-        self.store.classes.get(&self.store.lookup(name)?).map(|&id| self.get(id))
+        let name = self.store.lookup(name)?;
+        self.store.displaced_classes.get(&name).or(self.store.classes.get(&name)).map(|&id| self.get(id))
     }
 
     pub fn get(&self, id: RecordId) -> Record<'_> {
@@ -127,7 +129,8 @@ impl<'r> Record<'r> {
     }
 
     pub fn is_a(self, class: &str) -> bool {
-        self.superclasses().any(|superclass| superclass.name() == class)
+        let is_meant = |it: Self| self.store.displaced_classes.get(&it.body().name).is_none_or(|&own| own == it.id);
+        self.superclasses().any(|superclass| superclass.name() == class && is_meant(superclass))
     }
 
     /// The value of a field, if there is such a field. It may be [unset](Value::is_unset).

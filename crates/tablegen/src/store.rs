@@ -93,6 +93,9 @@ pub(crate) struct Store {
     pub records: IdxVec<RecordId, Body>,
     pub classes: FxHashMap<Sym, RecordId>,
     pub defs: FxHashMap<Sym, RecordId>,
+    /// The prelude's classes and defs whose names have gone to others. Whoever reads the records still means these.
+    pub displaced_classes: FxHashMap<Sym, RecordId>,
+    pub displaced_defs: FxHashMap<Sym, RecordId>,
     /// The defs that are complete.
     pub order: Vec<RecordId>,
 }
@@ -103,6 +106,24 @@ impl Store {
         store.intern("NAME");
         store.add_shared_terms();
         store
+    }
+
+    /// Frees a name that the prelude has given to a class, if the text at `span` is no part of the prelude.
+    pub fn displace_class(&mut self, name: Sym, span: Span) {
+        if self.classes.get(&name).is_some_and(|&id| self.yields(id, span)) {
+            self.displaced_classes.extend(self.classes.remove_entry(&name));
+        }
+    }
+
+    /// The same for a def.
+    pub fn displace_def(&mut self, name: Sym, span: Span) {
+        if self.defs.get(&name).is_some_and(|&id| self.yields(id, span)) {
+            self.displaced_defs.extend(self.defs.remove_entry(&name));
+        }
+    }
+
+    fn yields(&self, id: RecordId, span: Span) -> bool {
+        self.records[id].spans.iter().all(|&own| self.files.is_in_prelude(own)) && !self.files.is_in_prelude(span)
     }
 
     pub fn intern(&mut self, text: &str) -> Sym {

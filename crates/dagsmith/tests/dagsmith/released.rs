@@ -27,6 +27,19 @@ fn releases() -> Vec<Place> {
 }
 
 #[test]
+fn a_description_keeps_the_names_that_the_prelude_has_gained() {
+    let own = r#"class State<int n> { int Number = n; }
+        class VaListField { int Size = 1; }
+        def addc : State<1>; def vscale : VaListField; defvar abdu = addc.Number;
+        assert !eq(!add(abdu, vscale.Size), 2), "these are the description's own";"#;
+    for place in releases() {
+        let old = String::from_utf8(place.read("examples/minimal.td")).unwrap();
+        std::fs::write(place.path("own.td"), old + own).unwrap();
+        place.ok("run --target own.td control.ll check.ll");
+    }
+}
+
+#[test]
 fn descriptions_of_bare_machines_still_run_programs() {
     for place in releases() {
         // `examples/rv32im.td` includes files of the built-in RISC-V target, and gets today's.

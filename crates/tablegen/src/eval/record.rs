@@ -169,6 +169,7 @@ impl Evaluator {
 
     /// Makes a def of a body that has its name and its type.
     pub(super) fn complete(&mut self, mut body: Body, demand: Demand) -> Result<RecordId> {
+        self.store.displace_def(body.name, body.spans[body.spans.len() - 1]);
         if let Some(&first) = self.store.defs.get(&body.name) {
             let first = Record { store: &self.store, id: first };
             let error = self.store.error(body.spans[0], format!("`{first}` is already defined"));

@@ -49,7 +49,7 @@ impl Lexer<'_> {
         if base + source.bytes.len() >= u32::MAX as usize {
             return Err(source.error(Span::at(0), "the limit for a file and all that it includes is 4 GiB"));
         }
-        self.store.files.add(source.clone());
+        self.store.files.add(source.clone(), self.includes.is_prelude(&source));
         let mut scanner = Scanner::new(&source.bytes, base);
         let mut open: Vec<Conditional> = Vec::new();
         loop {

@@ -29,6 +29,7 @@ impl Parser<'_> {
             return Err(self.duplicate(span, "the type", name));
         }
         let store = &mut self.eval.store;
+        store.displace_class(name, span);
         if let Some(&id) = store.classes.get(&name) {
             let body = &mut store.records[id];
             let first = std::mem::replace(&mut body.spans[0], span);

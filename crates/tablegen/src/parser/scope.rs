@@ -47,6 +47,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn define_global(&mut self, name: Sym, value: Term, span: Span) -> Result<()> {
+        self.eval.store.displace_def(name, span);
         if self.eval.store.defs.contains_key(&name) || self.eval.globals.insert(name, value).is_some() {
             return Err(self.duplicate(span, "the name", name));
         }
