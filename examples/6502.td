@@ -340,7 +340,10 @@ foreach place = Memories in {
   def : Pat<place.Value, !con(At<place, "LDA">.Steps, (seq (STAc)))>;
   def : Pat<(store Cell:$a, place.Address), !con((seq (LDAc $a)), At<place, "STA">.Steps)>;
   def : Pat<(store (i8 imm:$a), place.Address), !con((seq (LDAi $a)), At<place, "STA">.Steps)>;
+  def : Pat<(add place.Value, (i8 imm:$k)), !con(At<place, "LDA">.Steps, (seq (CLC), (ADCi $k), (STAc)))>;
 }
+foreach place = Memories[0...1] in foreach n = 0...1 in
+  def : Pat<(store (add place.Value, [1, -1][n]), place.Address), At<place, ["INC", "DEC"][n]>.Steps>;
 
 class Arithmetic<SDNode node, string name, dag before = (seq)> {
   SDNode Node = node;
@@ -357,6 +360,8 @@ foreach op = [Arithmetic<and, "AND">, Arithmetic<or, "ORA">, Arithmetic<xor, "EO
 }
 def : Pat<(add Cell:$a, 1), (INCc $a)>;
 def : Pat<(add Cell:$a, -1), (DECc $a)>;
+def : ThreeAddressForm<INCc, [(LDXc $v), (INX), (STXc $m)]>;
+def : ThreeAddressForm<DECc, [(LDXc $v), (DEX), (STXc $m)]>;
 foreach count = 1...6 in foreach n = 0...1 in
   def : Pat<(!if(n, srl, shl) Cell:$a, count), !con((seq (LDAc $a)), !dag(seq, !listsplat([(ASL), (LSR)][n], count), ?), (seq (STAc)))>;
 def : Pat<(sra Cell:$a, 1), (seq (LDAc $a), (CMPi 128), (ROR), (STAc))>;
@@ -386,6 +391,13 @@ class Nudge<dag pair, dag amount, int skip, Instruction step> {
 def ADDK : Macro<(outs Pair:$d), (ins Pair:$a, absolute:$imm), 13> { let Constraints = "$d = $a"; }
 def : Expansion<ADDK, Nudge<(ops $d), (PLUS $imm), CC, INCc>.Steps>;
 def : Expansion<ADDK, Nudge<(ops $d), (PLUS (add $imm, 256)), CS, DECc>.Steps>;
+class Sum<dag to, dag from, dag amount> {
+  list<dag> Steps = [(CLC), (LDAc !setdagop(from, low)), (ADCi !setdagop(amount, Low)), (STAc !setdagop(to, low)),
+                     (LDAc !setdagop(from, high)), (ADCi !setdagop(amount, High)), (STAc !setdagop(to, high))];
+}
+def : ThreeAddressForm<ADDK, Sum<(ops $d), (ops $a), (ops $imm)>.Steps>;
+def : ThreeAddressForm<INCW, Sum<(ops $d), (ops $a), (ops 1)>.Steps>;
+def : ThreeAddressForm<DECW, Sum<(ops $d), (ops $a), (ops -1)>.Steps>;
 def small : ImmLeaf<i16, [{ return Imm >= -256 && Imm < 256; }]>;
 def : Pat<(add Pair:$a, small:$k), (ADDK $a, $k)>;
 def : Pat<(add Pair:$a, 1), (INCW $a)>;
@@ -450,8 +462,7 @@ def : ReloadRegister<Cell, [(OFFSET $offset), (LDAp $base), (STAc $reg)]>;
 // A pair may be loaded through itself.
 def : ReloadRegister<Pair, [(OFFSET $offset), (LDAp $base), (TAX), (OFFSET (add $offset, 1)), (LDAp $base),
                             (STAc (high $reg)), (STXc (low $reg))]>;
-defvar Addition = [(CLC), (LDAc (low $src)), (ADCi (Low $imm)), (STAc (low $dst)),
-                   (LDAc (high $src)), (ADCi (High $imm)), (STAc (high $dst))];
+defvar Addition = Sum<(ops $dst), (ops $src), (ops $imm)>.Steps;
 def : AddImmediate<Addition>;
 def FRAME : Macro<(outs Pair:$dst), (ins Pair:$src, absolute:$imm), 18>;
 def : Expansion<FRAME, Addition>;

@@ -104,7 +104,15 @@ fn return_from_call<'a>(t: &'a Attempt<'a>, program: &mut Program<'a>, end: Term
     t.require(tree.requires)?;
     t.notes.borrow_mut().helpers.push(tree.pattern);
     let (slots, rows, selected) = Default::default();
+    let earlier = program.machine.memory.reads.len();
     program.run(&Match { tree, slots, rows, selected })?;
+    let layout = &t.target.frame.layout;
+    if layout.pushed_by_call == 0 && layout.link_register.some().is_none() {
+        // Return addresses have a stack of their own, which is where the return finds this one.
+        let read = program.machine.memory.reads[earlier..].to_vec();
+        let is_there = |address| read.iter().any(|touch| t.follows(t.eq(touch.address, address)));
+        program.machine.memory.forget(t, is_there, &program.source.memory);
+    }
     let next = program.machine.next();
     t.claim(t.eq(next, end), &[next, end], || "has its callee return to {} in place of {}".into());
     Ok(())

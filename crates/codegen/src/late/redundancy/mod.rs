@@ -6,6 +6,7 @@
 //!
 //! A second round sees what the first has left, and also makes the instructions that stay [`simpler`].
 
+mod hoisting;
 mod machine;
 mod simpler;
 mod terms;
@@ -66,15 +67,13 @@ pub fn run(input: Input, places: &Places, allocated: &mut Allocated, listing: &m
     let (liveness, terms, live, unwritten, homes) = Default::default();
     let bare = simpler::bare_instructions(target, input.info.features);
     let mut pass = Pass { input, listing, liveness, terms, owners, live, unwritten, simplifies: false, homes, bare };
+    pass.narrow_branches();
+    pass.round();
+    pass.liveness.compute(input, pass.listing, &pass.listing.order);
+    pass.hoist_setters();
+    pass.simplifies = true;
+    pass.round();
     let order = pass.listing.order.clone();
-    pass.narrow_branches(&order);
-    for simplifies in [false, true] {
-        pass.simplifies = simplifies;
-        pass.liveness.compute(input, pass.listing, &order);
-        pass.follow_values(&order);
-        pass.liveness.compute(input, pass.listing, &order);
-        order.iter().for_each(|&block| pass.drop_dead(block));
-    }
     // A debugger must not look for a value in a register that never got it.
     for inst in pass.unwritten.iter().filter(|inst| inst.point.some().is_some()) {
         let outputs = &inst.operands.of(&listing.operands)[..target.instructions[inst.opcode].def_count.into()];
@@ -86,15 +85,23 @@ pub fn run(input: Input, places: &Places, allocated: &mut Allocated, listing: &m
 }
 
 impl Pass<'_> {
+    fn round(&mut self) {
+        let order = self.listing.order.clone();
+        self.liveness.compute(self.input, self.listing, &order);
+        self.follow_values(&order);
+        self.liveness.compute(self.input, self.listing, &order);
+        order.iter().for_each(|&block| self.drop_dead(block));
+    }
+
     /// Finds the flag that each branch tests, where its record lists all that any condition does.
-    fn narrow_branches(&mut self, order: &[Block]) {
+    fn narrow_branches(&mut self) {
         let target = self.input.target;
         let is_branch = |inst: &Inst| {
             target.instructions.is(inst.opcode, InstFlags::BRANCH)
                 && target.instructions.implicit_uses(inst.opcode).len() > 1
                 && target.semantics.of(inst.opcode).is_some_and(|it| it.is_stated())
         };
-        for &block in order {
+        for block in self.listing.order.clone() {
             for index in self.listing.blocks[block].items.range() {
                 let known = &mut Knowledge::default();
                 if let Some(inst) = self.listing.items[index].inst().filter(is_branch)
