@@ -292,6 +292,7 @@ foreach n = 0...7 in
 //===--- Selection ---===//
 
 def : NoDerivation;
+def : AssumedValue<Decimal, 0>;
 
 class Macro<dag outputs, dag inputs, int cycles, list<Register> defs = [A, Overflow] # NZC> : Plain<"", "", cycles, [], defs> {
   let OutOperandList = outputs;
@@ -335,7 +336,7 @@ def OVER : Macro<(outs Cell:$d), (ins Cell:$a), 3, []> { let Constraints = "$d =
 def : Expansion<OVER, [(STAc $d)]>;
 
 def : UnalignedAccess;
-def : TargetTuning { let DisplacementReach = 256; }
+def : TargetTuning { let DisplacementReach = 256; let StoresHighHalfFirst = true; }
 foreach place = Memories in {
   def : Pat<place.Value, !con(At<place, "LDA">.Steps, (seq (STAc)))>;
   def : Pat<(store Cell:$a, place.Address), !con((seq (LDAc $a)), At<place, "STA">.Steps)>;
@@ -472,14 +473,21 @@ def : Pat<(add frameindex:$object, imm:$k), (FRAME $object, $k)>;
 defvar Passing = !foreach(n, !range(17, 1, -1), !cast<Register>("C"#n));
 def Arguments : CallingConv<[
   CCIfByVal<CCPassByVal<1, 1>>,
-  CCIfArgVarArg<CCIfMember<CCRefuse<"for this triple, clang's `va_arg` takes a structure for its address">>>,
   CCIfNotVarArg<CCAssignToRegBlock<Passing, !range(2, 18, 2)>>,
   CCAssignToStack<1, 1>]>;
 def Results : CallingConv<[CCAssignToRegBlock<Passing, [2, 4, 8]>]>;
-def : Convention<["ccc"], Arguments, Results, CalleeSavedRegs<(sequence "C%u", 32, 63)>> {
+class Calls<list<string> names, dag saved> : Convention<names, Arguments, Results, CalleeSavedRegs<saved>> {
   let Variadic = VarArgsOnStack<1>;
   let IntType = i16;
 }
+def : Calls<["ccc"], (sequence "C%u", 32, 63)>;
+
+// An interrupt may come between the two bytes of a change to the stack pointer, so a handler leaves a page free.
+def : Calls<["avr_signalcc", "signal", "avr_intrcc", "interrupt "], (sequence "C%u", 2, 63)> { let Return = RTI; }
+def : ExtraState<"A, X and Y", [Real], []>;
+def : SaveExtraState<[(PHA), (TXA), (PHA), (TYA), (PHA), (CLD), (DECc C1, C1)]>;
+def : RestoreExtraState<[(INCc C1, C1), (PLA), (TAY), (PLA), (TAX), (PLA)]>;
+def : InterruptMasking<"php\npla\nsta $0\nsei", "lda $0\npha\nplp">;
 
 def : AsmRegisters<"r", [Cell, Pair]>;
 
@@ -488,9 +496,16 @@ def : AsmRegisters<"r", [Cell, Pair]>;
 def Main     : Memory<0x200, 0xFD00>;
 def LowPages : RAM<0, 0x200>;
 def Vectors  : ROM<0xFFFA, 6>;
+foreach n = 0...2 in def : Placement<[".nmi", ".reset", ".irq"][n], !add(0xFFFA, !mul(2, n))>;
+
+def : InterruptEntry {
+  let Select = [{ return !(Masked & 1) && interruptLines() ? 0 : -1; }];
+  let Enter = [{ pushAddress(NextPC); push(status() & ~0x10); Masked = 1; NextPC = pointer(0xFFFE); }];
+  let Cycles = 7;
+}
 
 def : System {
-  let ClangFlags = ["-mmcu=atmega1284p", "-fomit-frame-pointer"];
+  let ClangFlags = ["-mmcu=atmega1284p", "-fomit-frame-pointer", PackedVaArgFlag];
   let ExitPort = 0xFFF0;
   let ConsolePort = 0xFFF1;
   let Startup = [{

@@ -623,7 +623,6 @@ def : CopyRegister<Stack, Pair, [(IN R0, 0x3F), (CL 7), (OUT 0x3E, (high $src)),
 defvar Passing = !foreach(n, !range(25, 7, -1), !cast<Register>("R"#n));
 def Arguments : CallingConv<[
   CCIfByVal<CCPassByVal<1, 1>>,
-  CCIfArgVarArg<CCIfMember<CCRefuse<"for this triple, clang's `va_arg` takes a structure for its address">>>,
   CCIfNotVarArg<CCAssignToRegBlock<Passing, !range(2, 20, 2)>>,
   CCAssignToStack<1, 1>]>;
 def Results : CallingConv<[CCAssignToRegBlock<Passing, [2, 4, 8]>]>;
@@ -671,7 +670,7 @@ def Ports : RAM<0x20, 0xE0>;
 
 // The ports are GPIOR1 and GPIOR2, which do nothing on the real chip.
 def : System {
-  let ClangFlags = ["-mmcu=atmega1284p"];
+  let ClangFlags = ["-mmcu=atmega1284p", PackedVaArgFlag];
   let ConsolePort = 0x4A;
   let ExitPort = 0x4B;
   let StartupCopiesData = true;

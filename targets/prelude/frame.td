@@ -248,6 +248,16 @@ class SaveExtraState<list<dag> steps> : Sequence<steps>;
 // Undoes `SaveExtraState`.
 class RestoreExtraState<list<dag> steps> : Sequence<steps>;
 
+// A register that is never allocated and has this value wherever compiled code runs, such as a flag that chooses a mode
+// of arithmetic. The start-up code and `SaveExtraState` must see to that. `target check` assumes it before each pattern
+// and sequence, and proves it afterwards.
+class AssumedValue<Register holder, int value> {
+  // The register.
+  Register Holder = holder;
+  // Its value.
+  int Value = value;
+}
+
 // A feature that stops the compiler from using a register, as `-ffixed-x18` asks. Inline assembly, `llvm.read_register`
 // and `llvm.write_register` can still name the register, and no prologue saves it.
 class ReservingFeature<string name, Register reserved> : SubtargetFeature<name, "Reserves a register"> {

@@ -17,6 +17,11 @@ class StandInTriple<string triple, int width, list<string> macros> {
   bit readsStructuresByAddress = true;
 }
 
+// Among the `ClangFlags`, this replaces clang's `va_arg` by one that reads each argument where the last one ended. For
+// the triple `avr`, clang passes a structure by value, but its own `va_arg` looks for the structure's address.
+defvar PackedVaArgFlag = "-D__builtin_va_arg(list,...)=(*__extension__({ __builtin_va_list *__list = &(list); "#
+    "char *__next = (char *)*__list; *__list = __next + sizeof(__VA_ARGS__); (__typeof__(__VA_ARGS__) *)__next; }))";
+
 // The first that fits is taken. Those for RISC-V come first, since clang knows the attribute `interrupt` for them. For
 // SPARC and VE, clang leaves variable arguments to the back end, so they fit any convention.
 defvar StandInMacrosOfSPARC = ["sparc", "__sparc", "__sparc__", "__sparcv8", "__sparcv8__", "__sparcv9", "__sparcv9__",

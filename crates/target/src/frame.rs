@@ -213,6 +213,8 @@ impl Guard {
 pub struct Frame {
     pub layout: Layout,
     pub extra_states: Vec<ExtraState>,
+    /// The `AssumedValue` records.
+    pub assumed_values: Vec<(Reg, i64)>,
     /// The name of each state that [`Purpose::SaveStates`] stores, and the number of its lowest bit there.
     pub saved_states: Vec<(String, u16)>,
     pub reserving_features: Vec<(Feature, Reg)>,

@@ -54,6 +54,7 @@ pub(super) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
             add(compiler, record, purpose, classes, parameters.collect())?;
         }
     }
+    assumed_values(compiler)?;
     for record in records.derived_from("Cleanup") {
         for class in compiler.classes.list(record.field("RegClasses")?)? {
             add(compiler, record, Purpose::Cleanup, [class, RegClass::NONE], Vec::new())?;
@@ -68,6 +69,19 @@ pub(super) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     }
     compiler.opcodes.records.ids().for_each(|opcode| infer_copy(compiler, opcode));
     compiler.target.frame.sequences.sort_by_key(|sequence| sequence.purpose);
+    Ok(())
+}
+
+/// What every pattern and sequence may count on.
+fn assumed_values(compiler: &mut Compiler<'_>) -> Result<()> {
+    for record in compiler.records.derived_from("AssumedValue") {
+        let reg = compiler.regs.get(record.field("Holder")?)?;
+        let registers = &compiler.target.registers;
+        if registers.classes.iter().flat_map(|class| &class.order).any(|&other| registers.overlap(reg, other)) {
+            return Err(record.field("Holder")?.mismatch("a register that is never allocated"));
+        }
+        compiler.target.frame.assumed_values.push((reg, record.field("Value")?.int()?));
+    }
     Ok(())
 }
 

@@ -69,7 +69,13 @@ impl Pass<'_> {
                 match listing.items[index] {
                     Item::Inst(inst) if !target.instructions.is(inst.opcode, InstFlags::CALL | InstFlags::PSEUDO) => {
                         let effects = Effects::of(target, listing, inst);
-                        found.push(Setter { index, inst, effects, needed: effects.writes - (effects.writes - live), is_usual });
+                        found.push(Setter {
+                            index,
+                            inst,
+                            effects,
+                            needed: effects.writes - (effects.writes - live),
+                            is_usual,
+                        });
                     }
                     Item::Inst(_) | Item::Asm(_) => return None,
                     _ => {}
@@ -94,7 +100,8 @@ impl Pass<'_> {
             if !is_invariant {
                 continue;
             }
-            let is_covered = |twin: &&Setter| twin.needed - own.needed == Units::default() && self.may_drop(twin.index, twin.inst);
+            let is_covered =
+                |twin: &&Setter| twin.needed - own.needed == Units::default() && self.may_drop(twin.index, twin.inst);
             let twins: Vec<_> = setters.iter().filter(is_twin).filter(is_covered).map(|twin| twin.index).collect();
             if matches!(self.execute(own.inst, &mut Knowledge::default()), Some((_, false))) {
                 twins.into_iter().for_each(|index| self.listing.items[index] = Item::Nothing);
@@ -104,8 +111,6 @@ impl Pass<'_> {
         }
         hoisted
     }
-
-    
 
     fn put_on_edge(&mut self, insts: &[Inst], edge: usize) {
         if insts.is_empty() {
