@@ -5,7 +5,8 @@
 //
 // The compiler keeps values in cells of the zero page, which it takes for registers. A pattern passes them through A, X
 // and Y, and a later pass drops each load and store that turns out to be needless. The CPU's stack holds only return
-// addresses, and frames are on one in software. docs/narrow.md explains the rest.
+// addresses. A frame is at a fixed address, or on a stack in software if its function may be re-entered.
+// docs/narrow.md explains the rest.
 
 include "prelude.td"
 
@@ -336,7 +337,7 @@ def OVER : Macro<(outs Cell:$d), (ins Cell:$a), 3, []> { let Constraints = "$d =
 def : Expansion<OVER, [(STAc $d)]>;
 
 def : UnalignedAccess;
-def : TargetTuning { let DisplacementReach = 256; let StoresHighHalfFirst = true; }
+def : TargetTuning { let DisplacementReach = 256; let IndexBits = 8; let StoresHighHalfFirst = true; }
 foreach place = Memories in {
   def : Pat<place.Value, !con(At<place, "LDA">.Steps, (seq (STAc)))>;
   def : Pat<(store Cell:$a, place.Address), !con((seq (LDAc $a)), At<place, "STA">.Steps)>;
@@ -470,6 +471,26 @@ def : Expansion<FRAME, Addition>;
 def : Pat<(frameindex:$object), (FRAME $object, 0)>;
 def : Pat<(add frameindex:$object, imm:$k), (FRAME $object, $k)>;
 
+def StackFrames : SubtargetFeature<"stack-frames", "Keeps every frame on the stack, as threads need">;
+def HasStaticFrames : Predicate<[], [StackFrames]>;
+let Predicates = [HasStaticFrames] in {
+  def : StaticSpill<Cell, [(LDAc $reg), (STAa $address)]>;
+  def : StaticReload<Cell, [(LDAa $address), (STAc $reg)]>;
+}
+
+class Cells<int first, int count> { list<Register> List = !foreach(n, !range(count), !cast<Register>("C"#!add(first, n))); }
+// Each cell takes five bytes of these two routines, which are entered part of the way through.
+foreach count = 4...32 in {
+  def : SpillRegisterRun<Cells<32, count>.List, [(OFFSET $offset), (JSR (add "__save_cells", !mul(5, !sub(32, count))))]>;
+  def : ReloadRegisterRun<Cells<32, count>.List, [(OFFSET $offset), (JSR (add "__restore_cells", !mul(5, !sub(32, count))))]>;
+}
+// An interrupt handler that calls must save the other cells too.
+class EachCell<list<dag> steps> {
+  list<dag> Steps = [(OFFSET $offset), (LDXi 29), (label $next)] # steps # [(INY), (DEX), (BR $next, PL)];
+}
+def : SpillRegisterRun<Cells<2, 30>.List, EachCell<[(LDAzx 2), (STAp W0)]>.Steps>;
+def : ReloadRegisterRun<Cells<2, 30>.List, EachCell<[(LDAp W0), (STAzx 2)]>.Steps>;
+
 defvar Passing = !foreach(n, !range(17, 1, -1), !cast<Register>("C"#n));
 def Arguments : CallingConv<[
   CCIfByVal<CCPassByVal<1, 1>>,
@@ -481,6 +502,10 @@ class Calls<list<string> names, dag saved> : Convention<names, Arguments, Result
   let IntType = i16;
 }
 def : Calls<["ccc"], (sequence "C%u", 32, 63)>;
+// A function that calls only arithmetic then seldom has cells to save.
+def Sparing : Calls<["preserve_mostcc"], (add (sequence "C%u", 6, 9), (sequence "C%u", 18, 63))>;
+foreach name = ["__mulhi3", "__mulsi3", "__udivmodhi4", "__divmodhi4"] in
+  def : RuntimeCall<name, name> { let CalledWith = Sparing; }
 
 // An interrupt may come between the two bytes of a change to the stack pointer, so a handler leaves a page free.
 def : Calls<["avr_signalcc", "signal", "avr_intrcc", "interrupt "], (sequence "C%u", 2, 63)> { let Return = RTI; }
@@ -490,6 +515,74 @@ def : RestoreExtraState<[(INCc C1, C1), (PLA), (TAY), (PLA), (TAX), (PLA)]>;
 def : InterruptMasking<"php\npla\nsta $0\nsei", "lda $0\npha\nplp">;
 
 def : AsmRegisters<"r", [Cell, Pair]>;
+
+//===--- Routines ---===//
+
+// The arguments are in the pairs at $10, $0e and $0c, and a result of four bytes starts at $0e.
+class Routine<string name, code steps>
+    : RuntimeAssembly<".section .text."#name#", \"ax\"\n.globl "#name#"\n"#name#":"#!subst(";", "\n", steps)>;
+
+defvar Downwards = !range(63, 31, -1);
+def : Routine<"__save_cells", !interleave(!foreach(n, Downwards, "lda "#n#"; sta (0),y"), "; iny; ")#"; rts">;
+def : Routine<"__restore_cells", !interleave(!foreach(n, Downwards, "lda (0),y; sta "#n), "; iny; ")#"; rts">;
+
+// The sum is in A and X. The loop ends with the multiplier's last bit, so a short one is best.
+def : Routine<"__mulhi3", [{
+     lda $0f; beq 1f
+     ldx $11; sta $11; stx $0f; lda $0e; ldx $10; sta $10; stx $0e
+  1: lda #0; tax; beq 4f
+  2: clc; adc $10; tay; txa; adc $11; tax; tya
+  3: asl $10; rol $11
+  4: lsr $0f; ror $0e; bcs 2b; bne 3b; ldy $0f; bne 3b
+     sta $10; stx $11; rts }]>;
+// The quotient takes the dividend's place bit by bit. Either it or the remainder has only one byte.
+def : Routine<"__udivmodhi4", [{
+     lda $0f; bne 4f
+     ldx #16; ldy $11; cpy $0e; bcs 1f
+     ldx $10; stx $11; sta $10; tya; ldx #8
+  1: asl $10; rol $11; rol a; bcs 2f; cmp $0e; bcc 3f
+  2: sbc $0e; inc $10
+  3: dex; bne 1b
+     ldy $10; sty $0e; ldy $11; sty $0f; sta $10; stx $11; rts
+  4: lda #0; ldx #8
+  5: asl $10; rol $11; rol a; tay; lda $11; cmp $0e; tya; sbc $0f; bcc 6f
+     tay; lda $11; sbc $0e; sta $11; inc $10
+  6: tya; dex; bne 5b
+     ldy $10; sty $0e; stx $0f; ldy $11; sty $10; sta $11; rts }]>;
+// The last part negates the pair at X if the sign flag is set.
+def : Routine<"__divmodhi4", [{
+     ldx #$10; lda $11; sta $02; eor $0f; sta $03; lda $02; jsr 1f
+     ldx #$0e; lda $0f; jsr 1f
+     jsr __udivmodhi4
+     ldx #$0e; lda $03; jsr 1f
+     ldx #$10; lda $02
+  1: bpl 2f; sec; lda #0; sbc 0,x; sta 0,x; lda #0; sbc 1,x; sta 1,x
+  2: rts }]>;
+
+// Whole pages, and then the rest.
+class Pages<string name, code each, code between> : Routine<name, [{
+     lda $11; sta $02; ldy #0; ldx $0d; beq 3f
+  1: }]#each#[{; iny; bne 1b; inc $11; }]#between#[{; dex; bne 1b; beq 3f
+  2: }]#each#[{; iny
+  3: cpy $0c; bne 2b
+     lda $02; sta $11; rts }]>;
+def : Pages<"memcpy", "lda ($0e),y; sta ($10),y", "inc $0f">;
+def : Pages<"memset", "lda $0e; sta ($10),y", "">;
+
+// The runtime's own would not find the return address. The buffer has the preserved cells, both stack pointers and that.
+def : Routine<"setjmp", [{
+     ldy #31
+  1: lda $20,y; sta ($10),y; dey; bpl 1b
+     ldy #32; lda $00; sta ($10),y; iny; lda $01; sta ($10),y; iny
+     tsx; txa; sta ($10),y; iny; lda $101,x; sta ($10),y; iny; lda $102,x; sta ($10),y
+     lda #0; sta $10; sta $11; rts }]>;
+def : Routine<"longjmp", [{
+     ldy #31
+  1: lda ($10),y; sta $20,y; dey; bpl 1b
+     ldy #32; lda ($10),y; sta $00; iny; lda ($10),y; sta $01; iny
+     lda ($10),y; tax; txs; iny; lda ($10),y; sta $101,x; iny; lda ($10),y; sta $102,x
+     lda $0f; sta $11; ldx $0e; ora $0e; bne 2f; inx
+  2: stx $10; rts }]>;
 
 //===--- The computer around the CPU ---===//
 

@@ -42,6 +42,35 @@ class ReloadRegister<RegisterClass registers, list<dag> steps> : Sequence<steps>
   RegisterClass RegClass = registers;
 }
 
+// Stores `$reg` at `$address`, which is a symbol. With this and `StaticReload` for each class that may be spilled, a
+// function that cannot be re-entered keeps its objects, slots and saved registers at fixed addresses. The linker lays
+// such frames over one another. Neither sequence may use `$scratch`.
+class StaticSpill<RegisterClass registers, list<dag> steps> : Sequence<steps> {
+  // The class of `$reg`.
+  RegisterClass RegClass = registers;
+}
+
+// Loads `$reg` from `$address`.
+class StaticReload<RegisterClass registers, list<dag> steps> : Sequence<steps> {
+  // The class of `$reg`.
+  RegisterClass RegClass = registers;
+}
+
+// Stores several preserved registers in fewer bytes of code than one by one, as a loop or a call of a routine does. The
+// last goes at the stack pointer plus `$offset`, and each earlier one just above the next. A function that is optimized
+// for size takes the list that fits it best, if it changes nearly all of those registers. The sequence may
+// change no other register that is allocated, and no link register.
+class SpillRegisterRun<list<Register> registers, list<dag> steps> : Sequence<steps> {
+  // The registers.
+  list<Register> RegList = registers;
+}
+
+// Undoes the `SpillRegisterRun` that has the same list.
+class ReloadRegisterRun<list<Register> registers, list<dag> steps> : Sequence<steps> {
+  // The registers.
+  list<Register> RegList = registers;
+}
+
 // Lowers the stack pointer by the size of `$reg` and stores it there. Without it, a prologue uses `SpillRegister`.
 class PushRegister<RegisterClass registers, list<dag> steps> : Sequence<steps> {
   // The class of `$reg`.

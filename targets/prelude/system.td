@@ -26,6 +26,15 @@ class Placement<string section, int address> {
   int Address = address;
 }
 
+// Routines in assembly, which take the place of the runtime's or serve the description's own sequences. A program's own
+// definition of a symbol comes first. Give each routine a section of its own, so that it is linked only if it is used.
+class RuntimeAssembly<code text> {
+  // The assembly.
+  code Code = text;
+}
+
+
+
 // How a program starts, prints and ends. A description has at most one.
 class System {
   // Assembly that defines `_start` in the section `.init`, which comes first in the memory for code. It must set the

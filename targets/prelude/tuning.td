@@ -49,10 +49,14 @@ class TargetTuning {
 
   // The bytes of an average instruction, from which the size of a loop is estimated when it is aligned.
   int AverageInstructionBytes = 5;
-  // Whether a volatile store that takes two steps starts with the high half, as some devices' wide registers demand.
+  // Whether a volatile store that takes two steps starts with the high half, as some devices' wide registers demand. If no
+  // store can step its address, the others do too.
   bit StoresHighHalfFirst = false;
   // If this is not 0, an address can hold only the constants from 0 to just below this.
   int DisplacementReach = 0;
+  // If this is not 0, an address adds an unsigned index of this many bits to a symbol more cheaply than it follows a
+  // pointer. It must be the width of the ALU. An element of an array that such an index spans is then found in that way.
+  int IndexBits = 0;
   // Whether the compiler runs the `Semantics` of the final code, to drop what is already there. It always does if
   // registers come in pairs.
   bit FollowsValues = false;

@@ -48,6 +48,11 @@ pub(crate) fn link(target: &Target, given: Vec<Input>, request: &Request<'_>) ->
         let startup = Source::new("<Startup>", target.system.startup.as_str());
         inputs.add(Input::fallback("the start-up code", mc::assemble(startup, target, request.features, &[])?));
     }
+    if request.has_runtime && !target.system.routines.is_empty() {
+        let routines = Source::new("<RuntimeAssembly>", target.system.routines.as_str());
+        inputs
+            .add(Input::fallback("the description's routines", mc::assemble(routines, target, request.features, &[])?));
+    }
     if request.has_runtime {
         inputs = crate::runtime::complete(target, request, &inputs, roots)?;
     }

@@ -10,6 +10,7 @@ use target::system::Memory;
 use crate::input::{Input, Role};
 use crate::keep::{Kept, Kind, Roots};
 use crate::layout::{Layout, Part, Plan};
+use crate::overlay::overlay;
 use crate::program::{Meaning, Piece};
 use crate::relocate::{Placed, beyond_byte_pointers, undefined};
 use crate::report::Deepest;
@@ -51,6 +52,14 @@ pub fn link(target: &Target, inputs: &[Input], memories: &[Memory], roots: Roots
     check_abis(target, inputs)?;
     let kept = &Kept::new(target, inputs, roots)?;
     kept.check_nothing_is_lost()?;
+    match overlay(kept, roots.entry)? {
+        Some(inputs) => lay_out(&Kept::new(target, &inputs, roots)?, memories, roots),
+        None => lay_out(kept, memories, roots),
+    }
+}
+
+fn lay_out(kept: &Kept<'_>, memories: &[Memory], roots: Roots<'_>) -> Result<Linked> {
+    let (target, inputs) = (kept.target, kept.program.inputs);
     let mut plan = Plan::new(kept, memories)?;
     let (layout, plan) = (&plan.carry_out()?, &plan);
     let is_shown = |it: &Part| (it.size > 0 || !it.pieces.is_empty()) && plan.output(it).presence != Presence::Notional;

@@ -11,6 +11,7 @@ use object::read::archive::ArchiveFile;
 use rustc_hash::{FxHashMap, FxHashSet};
 use target::Target;
 
+use crate::program::Piece;
 use crate::script::Script;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,11 +31,19 @@ pub struct Input {
     pub role: Role,
     /// The sections from this one on each hold a common symbol.
     pub(crate) first_common: usize,
+    /// The sections whose symbols lie elsewhere, each with the place where it starts.
+    pub(crate) moved: FxHashMap<usize, (Piece, u64)>,
 }
 
 impl Input {
     pub fn new(name: impl Into<String>, object: Object) -> Self {
-        Self { name: name.into(), first_common: object.sections.len(), object, role: Role::Object }
+        Self {
+            name: name.into(),
+            first_common: object.sections.len(),
+            object,
+            role: Role::Object,
+            moved: FxHashMap::default(),
+        }
     }
 
     pub fn fallback(name: impl Into<String>, object: Object) -> Self {

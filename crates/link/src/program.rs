@@ -201,7 +201,10 @@ impl<'a> Program<'a> {
             _ if info.is_global() && self.shadowed.contains_key(object.names.name(symbol)) => {
                 Meaning::Missing { name: object.names.name(symbol), is_weak: false }
             }
-            Place::At { section, offset } => Meaning::At(Piece { input, section: section as usize }, offset),
+            Place::At { section, offset } => match self.inputs[input].moved.get(&(section as usize)) {
+                Some(&(piece, start)) => Meaning::At(piece, start + offset),
+                None => Meaning::At(Piece { input, section: section as usize }, offset),
+            },
             Place::Absolute(number) => Meaning::Absolute(number as u64),
             _ => {
                 let (name, is_weak) = (object.names.name(symbol), info.binding == Some(Binding::Weak));

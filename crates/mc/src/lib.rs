@@ -28,7 +28,9 @@ pub use inst::{
     features_for, hex, print, samples,
 };
 pub use relocatable::{Contents, Object, Place, Reloc, SymbolInfo};
-pub use section::{Section, SectionFlags, SectionGroup, SectionKind, StackFact};
+pub use section::{
+    SAVE_FRAMES, SHARED_FRAMES_END, SHARED_FRAMES_START, Section, SectionFlags, SectionGroup, SectionKind, StackFact,
+};
 pub use stream::{Format, Module, Output, Part, Stream};
 pub use symbol::{Attribute, Binding, Fixup, Symbol, SymbolType, Symbols, Value, Visibility};
 

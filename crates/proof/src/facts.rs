@@ -74,6 +74,7 @@ impl<'a> Facts<'a> {
                 .iter()
                 .filter_map(|tree| kept_constant(target, tree))
                 .filter(|&(reg, _)| !is_in(&allocated, reg))
+                .chain(target.frame.assumed_values.iter().copied())
                 .collect(),
             cases: selectors.map(|id| trees.iter().filter(|tree| tree.role == Role::Case(id)).collect()).collect(),
             returns: trees.iter().filter(|tree| tree.root.op() == Some(Op::Return)).collect(),

@@ -30,7 +30,6 @@ pub use report::{Entry, Group, Report, Standing};
 
 /// The same description always gives the same report, with any number of threads.
 pub fn prove(target: &target::Target, threads: std::num::NonZeroUsize) -> Report {
-    let mut facts = facts::Facts::new(target);
-    facts.kept_constants.extend(&target.frame.assumed_values);
+    let facts = facts::Facts::new(target);
     report::compile(&facts, &schedule::run_all(&facts, threads))
 }

@@ -21,6 +21,8 @@ pub(crate) fn class_name(purpose: Purpose) -> Option<&'static str> {
         Purpose::Copy => "CopyRegister",
         Purpose::Spill => "SpillRegister",
         Purpose::Reload => "ReloadRegister",
+        Purpose::StaticSpill => "StaticSpill",
+        Purpose::StaticReload => "StaticReload",
         Purpose::Push => "PushRegister",
         Purpose::Pop => "PopRegister",
         Purpose::AddImmediate => "AddImmediate",
@@ -100,13 +102,13 @@ impl<'a> Trial<'a> {
                     self.stack = None;
                 }
             }
-            Purpose::Spill | Purpose::Push => {
+            Purpose::Spill | Purpose::StaticSpill | Purpose::Push => {
                 let (register, value) = self.input("$reg", first, self.bits_of(first));
                 let (address, parameters) = self.slot(register)?;
                 self.memory.store(t, t.truth(true), address, &value, t.truth(false));
                 self.run(&parameters)?;
             }
-            Purpose::Reload | Purpose::Pop => self.reload()?,
+            Purpose::Reload | Purpose::StaticReload | Purpose::Pop => self.reload()?,
             Purpose::AddImmediate => self.add_immediate()?,
             Purpose::AdjustStack | Purpose::AlignStack | Purpose::ProbeStack => self.move_stack()?,
             Purpose::Jump => {
@@ -182,6 +184,12 @@ impl<'a> Trial<'a> {
                 t.offset(top, i64::from(t.addresses(layout.stack_bias)) - if is_push { size } else { 0 }),
                 vec![register],
             ));
+        }
+        if let Purpose::StaticSpill | Purpose::StaticReload = self.sequence.purpose {
+            let address = t.input("$address", t.target.pointer_bits);
+            t.assume_aligned(address, alignment.into());
+            self.machine.expected_addresses.push(address);
+            return Ok((address, vec![register, Operand::symbol(Base::Address(address), Modifier::NONE)]));
         }
         let (base, start) = self.input("$base", self.address_class(), t.target.pointer_bits);
         let (offset, operand) = self.amount("$offset");

@@ -53,6 +53,7 @@ fn tuning(record: Record<'_>) -> Result<Tuning> {
         displacement_reach: reach("DisplacementReach")?,
         min_vscale: power_of_two("MinVScale", 1, 16)?,
         max_vscale: power_of_two("MaxVScale", 1, 1 << 16)?,
+        index_bits: number("IndexBits", 0, 15)?,
         follows_values: record.field("FollowsValues")?.bool()?,
         stores_high_half_first: record.field("StoresHighHalfFirst")?.bool()?,
     })

@@ -65,6 +65,12 @@ pub enum Purpose {
     /// Register.
     Push,
     Pop,
+    /// Register, address.
+    StaticSpill,
+    StaticReload,
+    /// Offset. The number is a position in [`Frame::runs`].
+    SaveRun(u16),
+    RestoreRun(u16),
     /// Destination, source, amount.
     AddImmediate,
     /// Amount.
@@ -213,6 +219,8 @@ impl Guard {
 pub struct Frame {
     pub layout: Layout,
     pub extra_states: Vec<ExtraState>,
+    /// The lists of registers that one sequence can save.
+    pub runs: Vec<Vec<Reg>>,
     /// The `AssumedValue` records.
     pub assumed_values: Vec<(Reg, i64)>,
     /// The name of each state that [`Purpose::SaveStates`] stores, and the number of its lowest bit there.

@@ -32,6 +32,8 @@ pub struct System {
     pub placements: Vec<(String, u64)>,
     pub clang_flags: Vec<String>,
     pub startup: String,
+    /// The texts of the `RuntimeAssembly` records.
+    pub routines: String,
     pub reset_vector: Option<u64>,
     pub console_port: Option<u64>,
     pub exit_port: Option<u64>,

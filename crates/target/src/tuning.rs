@@ -29,6 +29,7 @@ pub struct Tuning {
     pub follows_values: bool,
     pub min_vscale: u32,
     pub max_vscale: u32,
+    pub index_bits: u32,
 }
 
 impl Tuning {

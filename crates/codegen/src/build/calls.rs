@@ -1,5 +1,6 @@
 //! The entry, calls and returns, as nodes that the calling convention has yet to place.
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 
 use base::{Diagnostic, Result, Slice};
@@ -26,6 +27,13 @@ fn is_row(scope: ir::Scope<'_>, ty: Type) -> bool {
     let (mut first, mut is_row) = (None, matches!(scope.compound(ty), Some(ir::Compound::Array { .. })));
     scope.each_leaf(ty, 0, &mut |leaf, _| is_row &= *first.get_or_insert(leaf) == leaf);
     is_row
+}
+
+/// The name of a function's convention, unless that is the default.
+pub(crate) fn convention_keyword<'s>(function: &ir::Function<'s>) -> Option<Cow<'s, str>> {
+    let handler = || function.attributes.string("interrupt").map(|kind| format!("interrupt {kind}").into());
+    let signal = || function.attributes.string("signal").map(|_| "signal".into());
+    function.convention.map(Cow::Borrowed).or_else(handler).or_else(signal)
 }
 
 impl Builder<'_, '_> {
@@ -109,11 +117,9 @@ impl Builder<'_, '_> {
 
     pub(super) fn entry(&mut self) -> Result<()> {
         let function = self.function;
-        let handler = function.attributes.string("interrupt").map(|kind| format!("interrupt {kind}"));
-        let handler = handler.or_else(|| function.attributes.string("signal").map(|_| "signal".into()));
         self.check_passed(function.parameters.iter().map(|it| it.attributes))?;
         let mut signature = Signature {
-            convention: self.convention(function.convention.or(handler.as_deref()))?,
+            convention: self.convention(convention_keyword(function).as_deref())?,
             arguments: self.describe(function.parameters.iter().map(|it| (it.ty, it.attributes)), usize::MAX),
             results: self.describe([(function.result, function.result_attributes)].into_iter(), usize::MAX),
             is_variadic: function.variadic,
@@ -136,6 +142,7 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn ret(&mut self, leaves: &[Value]) -> Result<()> {
+        self.restore_static_frames()?;
         self.check_guard()?;
         self.dag.end(Op::AbstractReturn, leaves, Payload::NONE, &[]);
         Ok(())
@@ -228,6 +235,7 @@ impl Builder<'_, '_> {
         !self.reserves_a_temporary()
             && !self.dag.info.frame.aligns_for_callees()
             && !self.scratch.survey.returns_twice
+            && self.saved_frames == Value::NONE
             && self.function.attributes.string("disable-tail-calls") != Some("true")
             // A `va_list` may point into the frame.
             && !self.dag.info.abi.starts_va_list

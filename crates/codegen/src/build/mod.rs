@@ -30,6 +30,7 @@ mod protector;
 mod scalable;
 mod spaces;
 mod stack;
+mod static_frame;
 mod strict;
 mod survey;
 mod switch;
@@ -46,6 +47,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use target::{FeatureSet, Target};
 
+pub(crate) use self::calls::convention_keyword;
 use self::survey::Survey;
 use crate::dag::Values;
 use crate::dag::memcpy::Mover;
@@ -78,6 +80,8 @@ pub struct Scratch {
     homes: FxHashMap<Inst, FrameObject>,
     /// Where memory counts words, the addresses whose words are known.
     places: FxHashMap<Inst, crate::dag::words::Place>,
+    /// The values that must not point into a static frame.
+    leaked: base::BitSet,
 }
 
 struct Builder<'a, 's> {
@@ -97,6 +101,8 @@ struct Builder<'a, 's> {
     va_list: Values,
     /// The one block that ends in `BrInd`, once there is one.
     dispatch: Block,
+    /// Where an interrupt handler has put the static frames, or `NONE`.
+    saved_frames: Value,
 }
 
 /// Builds `body` into a DAG that is empty but for its info. The origin of each node is the index of its instruction.
@@ -131,6 +137,7 @@ pub fn run<'s>(
         current: ir::Block(0),
         va_list: Values::new(),
         dispatch: Block::NONE,
+        saved_frames: Value::NONE,
     };
     builder.function().map_err(|diagnostic| Failure { origin: builder.dag.origin, diagnostic })?;
     if features.has_any(target.frame.hardening.thunked_jumps) && !dag.info.block_symbols.is_empty() {
@@ -171,6 +178,8 @@ impl Builder<'_, '_> {
         self.make_blocks();
         self.entry()?;
         self.keep_addresses_of_arguments();
+        self.find_leaked();
+        self.save_static_frames()?;
         self.profile_entry()?;
         self.body.cfg.order().iter().try_for_each(|&block| self.block(block))
     }

@@ -49,6 +49,9 @@ impl Builder<'_, '_> {
 
     /// Where the frame may not or cannot be realigned, the object is found within a larger one.
     fn static_alloca(&mut self, inst: Inst, size: u64, align: u64) -> Value {
+        if let Some(address) = self.static_object(inst, size, align) {
+            return address;
+        }
         let policy = &self.dag.info.frame;
         let frame = &self.target.frame;
         let can_realign =
@@ -93,6 +96,12 @@ impl Builder<'_, '_> {
         const DEEPEST: i64 = 1024;
         let layout = &self.target.frame.layout;
         let word = i64::from(self.dag.pointer.bytes());
+        if wants_return && layout.pushed_by_call == 0 && layout.link_register == Reg::NONE {
+            return unsupported("the return address where a call leaves it neither in a register nor in the frame");
+        }
+        if layout.frame_pointer == Reg::NONE && layout.base_pointer != Reg::NONE && depth == 0 && !wants_return {
+            return Ok(self.above_frame(-i64::from(layout.pushed_by_call)));
+        }
         if layout.frame_pointer.some().is_none() || !(0..DEEPEST).contains(&depth) {
             return unsupported(
                 "the address of this frame: the target needs a `FramePointer`, and the depth must be small",

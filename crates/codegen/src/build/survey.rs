@@ -34,6 +34,7 @@ impl Builder<'_, '_> {
     pub(super) fn survey(&mut self) -> Result<()> {
         self.dag.origin = Origin::NONE;
         self.read_frame_policy()?;
+        self.dag.info.has_dynamic_stack |= self.dag.info.saves_static_frames;
         let body = self.body;
         let survey = &mut self.scratch.survey;
         survey.uses.reset(body.instructions.len(), 0);
@@ -94,6 +95,10 @@ impl Builder<'_, '_> {
             Opcode::Alloca { element, .. } => {
                 self.dag.has_scalable |= self.scope.is_scalable(element);
                 self.dag.info.has_dynamic_stack |= self.static_count(inst).is_none();
+                false
+            }
+            Opcode::Cast(Cast::IntToPointer) => {
+                self.dag.info.forges_pointers = true;
                 false
             }
             Opcode::IndirectJump => {

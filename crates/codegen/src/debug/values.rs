@@ -362,7 +362,10 @@ impl Finder<'_, '_> {
             }
             Some((Location::Slot(slot), size)) => {
                 frame.scalable_slot(slot).is_none().then_some(())?;
-                self.push_in_frame(frame.slot(input.target, slot))?;
+                match input.info.static_frame.zip(frame.static_slot(slot)) {
+                    Some((fixed, offset)) => self.push_address(fixed.symbol, offset)?,
+                    None => self.push_in_frame(frame.slot(input.target, slot))?,
+                }
                 self.steps.add(low_end(size));
             }
             _ if dag[value].op == Op::Load && dag.access(value).invariant && depth < DEEPEST => {

@@ -9,6 +9,7 @@ mod lifetimes;
 pub mod pointers;
 mod probes;
 pub mod prologue;
+pub mod saves;
 mod scalable;
 pub mod shrink_wrap;
 mod verify;
@@ -22,9 +23,9 @@ use crate::allocate::Allocated;
 use crate::allocate::places::Places;
 use crate::function::Outcome;
 use crate::function::SignatureId;
-use crate::function::frame::{Exposure, Preserves, Probes};
+use crate::function::frame::{Exposure, Preserves, Probes, StaticSize};
 use crate::function::hardening::Signing;
-use crate::function::{Failure, FrameObject, Origin, Placement};
+use crate::function::{AddressId, Failure, FrameObject, Origin, Placement};
 use crate::mir::Input;
 
 #[derive(Clone, Copy, Debug)]
@@ -47,6 +48,12 @@ pub struct Frame {
     /// In the order in which they are saved. The first `pushed` are pushed, and the others stored.
     pub saved: Vec<SavedRegister>,
     pub pushed: usize,
+    /// The last of `saved`, if one sequence stores them.
+    pub run: Option<saves::Run>,
+    /// The address of the static frame, or `NONE`. It has these saves, with offsets from there, and all the slots.
+    pub static_address: AddressId,
+    pub static_saves: Vec<SavedRegister>,
+    pub static_size: StaticSize,
     /// The bytes from the top to the first saved register, to the last, and to the bottom unless it is realigned.
     pub above_saves: i64,
     pub below_saves: i64,
@@ -125,6 +132,8 @@ impl Frame {
         self.lasting = if function.info.abi.moves_top { 0 } else { i64::from(layout.pushed_by_call) + policy.red_zone };
         let convention = &target.calling.conventions[function.info.abi.signatures[SignatureId::OWN].convention];
         self.entry_opcode = if policy.is_naked { target::Opcode::NONE } else { convention.entry_opcode };
+        self.static_address = function.info.static_frame.map_or(AddressId::NONE, |frame| frame.address);
+        self.static_size = StaticSize::default();
         self.place_saves(input, places, written - places.reserved);
         if self.scalable.exists {
             self.place_scalable(input, places, allocated, written - places.reserved);
@@ -219,6 +228,9 @@ impl Frame {
                 .any(|push| target.registers[push.classes[0]].contains(saved.reg))
         };
         self.pushed = self.saved.iter().take_while(can_push).count();
+        let first_free = self.pushed.max(first.into_iter().filter_map(Reg::some).count());
+        self.choose_run(input, places, first_free);
+        self.choose_static_saves(input, first_free);
         self.below_saves = self.above_saves;
         if target.frame.accesses.has_pairs && self.pushed == 0 {
             // With the padding above them, the store of the lowest can move the stack pointer too.
@@ -291,6 +303,7 @@ impl Frame {
         self.tenants.sort_by_key(|tenant| tenant.exposure);
         self.objects.reset(info.objects.len(), 0);
         self.slots.reset(allocated.allocation.slots.len(), 0);
+        self.place_static_slots();
         let mut align = 1;
         for tenant in &self.tenants {
             let offset = size.checked_next_multiple_of(tenant.align).unwrap_or(u64::MAX);

@@ -133,7 +133,7 @@ impl Frame {
             return self.allocate(input, places, allocated, reserved);
         }
         let lacks_base = input.target.frame.layout.base_pointer != Reg::NONE && self.base_pointer == Reg::NONE;
-        if !lacks_base || allocated.allocation.slots.is_empty() {
+        if !lacks_base || allocated.allocation.slots.is_empty() || input.info.static_frame.is_some() {
             return Ok(());
         }
         let demands = self.survey_again(input, places);

@@ -34,6 +34,7 @@ pub fn prologue(writer: &mut Writer, frame: &Frame) -> Outcome {
     let (pushed, stored) = frame.saved.split_at(frame.pushed);
     steps.sign_return(true)?;
     steps.move_extra_state(Purpose::SaveExtraState)?;
+    frame.move_static_saves(steps.writer, Purpose::Spill)?;
     steps.writer.scratch = steps.scratch_outside_saves();
     if !pushed.is_empty() {
         steps.move_to(frame.above_saves)?;
@@ -46,7 +47,10 @@ pub fn prologue(writer: &mut Writer, frame: &Frame) -> Outcome {
     if !stored.is_empty() {
         let depth = steps.depth_for_stores()?;
         steps.move_to(depth)?;
+        let (stored, run) = stored.split_at(stored.len() - frame.run.map_or(0, |run| run.count));
         steps.store(stored)?;
+        steps.access_run(Purpose::Spill, run)?;
+        run.iter().for_each(|saved| steps.note_saved(saved));
     }
     steps.make_body()?;
     frame.entry_opcode.some().map_or(Ok(()), |opcode| writer.inst(opcode, &[]))
@@ -73,6 +77,9 @@ pub fn epilogue(writer: &mut Writer, frame: &Frame, exit: Selected, rise: i64) -
         steps.return_to(depth)?;
     }
     steps.move_to(depth)?;
+    let (stored, run) = stored.split_at(stored.len() - frame.run.map_or(0, |run| run.count));
+    steps.access_run(Purpose::Reload, run)?;
+    run.iter().rev().for_each(|saved| steps.note_restored(saved));
     for index in 0..stored.len() {
         let saved = &stored[if steps.stores_upwards() { index } else { stored.len() - 1 - index }];
         if saved.reg == frame.frame_pointer {
@@ -89,6 +96,7 @@ pub fn epilogue(writer: &mut Writer, frame: &Frame, exit: Selected, rise: i64) -
         steps.note_restored(saved);
     }
     steps.move_to(without_frame)?;
+    frame.move_static_saves(steps.writer, Purpose::Reload)?;
     steps.move_extra_state(Purpose::RestoreExtraState)?;
     if frame.signs_return && rise < 0 {
         return Err(super::failure(
@@ -244,6 +252,17 @@ impl Steps<'_, '_> {
             saved.size,
             (self.stack_pointer(), self.depth + saved.offset + i64::from(self.writer.target.frame.layout.stack_bias)),
         )
+    }
+
+    /// The registers go one by one if the sequence for them all does not reach that far.
+    fn access_run(&mut self, purpose: Purpose, run: &[SavedRegister]) -> Outcome {
+        let Some((number, last)) = self.frame.run.map(|run| run.number).zip(run.last()) else { return Ok(()) };
+        let offset = self.depth + last.offset + i64::from(self.writer.target.frame.layout.stack_bias);
+        let together = if purpose == Purpose::Spill { Purpose::SaveRun(number) } else { Purpose::RestoreRun(number) };
+        if self.writer.attempt(together, &[self.writer.distance(offset)])? {
+            return Ok(());
+        }
+        run.iter().try_for_each(|saved| self.access(purpose, saved))
     }
 
     fn note_saved(&mut self, saved: &SavedRegister) {

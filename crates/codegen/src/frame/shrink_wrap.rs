@@ -69,7 +69,12 @@ impl Wrap {
     fn needs_frame(&self, input: Input, frame: &Frame, listing: &Listing, block: Block) -> bool {
         let target = input.target;
         let is_framed = |reg: Reg| {
-            let own = frame.saved.iter().map(|saved| saved.reg).chain([target.frame.layout.stack_pointer]);
+            let own = frame
+                .saved
+                .iter()
+                .chain(&frame.static_saves)
+                .map(|saved| saved.reg)
+                .chain([target.frame.layout.stack_pointer]);
             reg != Reg::NONE && own.into_iter().any(|own| target.registers.overlap(reg, own))
         };
         let is_scaffolding = |index: &usize| {

@@ -56,6 +56,32 @@ impl Probes {
     }
 }
 
+/// The frame at a fixed address that a function may have if it cannot be re-entered.
+#[derive(Clone, Copy, Debug)]
+pub struct StaticFrame {
+    pub symbol: mc::Symbol,
+    pub address: AddressId,
+    /// Whether no interrupt handler can reach the function.
+    pub is_private: bool,
+    /// What the objects take, which come first.
+    pub objects: StaticSize,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct StaticSize {
+    pub bytes: u64,
+    pub align_log2: u8,
+}
+
+impl StaticSize {
+    /// Returns the offset of the new room.
+    pub fn take(&mut self, bytes: u64, align: u64) -> u64 {
+        let offset = self.bytes.next_multiple_of(align.max(1));
+        (self.bytes, self.align_log2) = (offset + bytes, self.align_log2.max(align.max(1).ilog2() as u8));
+        offset
+    }
+}
+
 /// Alignments are in bytes.
 #[derive(Clone, Debug, Default)]
 pub struct FramePolicy {

@@ -76,6 +76,14 @@ pub struct Address {
     pub avoids_stub: bool,
     pub tls: Option<TlsModel>,
     pub align_log2: u8,
+    pub extent: Extent,
+}
+
+/// The object that every access through an address lies in, counted from the symbol. The size is 0 if it is not known.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Extent {
+    pub start: u16,
+    pub size: u16,
 }
 
 impl Address {
@@ -179,6 +187,11 @@ pub struct FunctionInfo {
     /// The stack protector's slot, if there is one. It belongs above every other local object.
     pub guard: FrameObject,
     pub frame: frame::FramePolicy,
+    pub static_frame: Option<frame::StaticFrame>,
+    /// Whether it is an interrupt handler that may reach the static frames of other modules.
+    pub saves_static_frames: bool,
+    /// Whether it makes a pointer of an integer, which may be a sum that has left its object.
+    pub forges_pointers: bool,
     /// Indexed by the data of an `InlineAsm`.
     pub assembly: Vec<assembly::Assembly>,
     pub abi: Signatures,
@@ -200,7 +213,7 @@ impl FunctionInfo {
         self.bytes.clear();
         self.positions.clear();
         self.registers.clear();
-        self.has_dynamic_stack = false;
+        (self.has_dynamic_stack, self.forges_pointers) = (false, false);
         self.guard = FrameObject::NONE;
         self.assembly.clear();
         self.abi.clear();
@@ -230,7 +243,16 @@ impl FunctionInfo {
     /// The address of data that goes with the function.
     pub fn local(&self, referent: Referent, align_log2: u8) -> Address {
         let is_far = self.unnamed.is_far;
-        Address { referent, is_local: true, is_function: false, is_far, avoids_stub: false, tls: None, align_log2 }
+        Address {
+            referent,
+            is_local: true,
+            is_function: false,
+            is_far,
+            avoids_stub: false,
+            tls: None,
+            align_log2,
+            extent: Extent::default(),
+        }
     }
 
     pub fn local_object(&mut self, size: u64, align: u64) -> FrameObject {

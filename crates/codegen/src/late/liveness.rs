@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use target::{InstFlags, Reg, Target};
 
 use crate::function::Block;
-use crate::lir::{Inst, Item, Link, Listing, Operand};
+use crate::lir::{Cause, Inst, Item, Link, Listing, Operand};
 use crate::mir::{self, Input, Role};
 
 const WORDS: usize = 4;
@@ -186,6 +186,10 @@ impl Liveness {
         match selected {
             Some(selected) if selected.is_exit || is(InstFlags::CALL) => {
                 self.before_boundary(input, selected, live | onward) | reads
+            }
+            // The routine of a run of saves reads no other register that the allocator hands out.
+            _ if is(InstFlags::CALL) && inst.cause == Cause::Epilogue && !target.frame.runs.is_empty() => {
+                live | (Units::ALL - self.allocatable) | Units::of(target, target.frame.layout.scratch_register)
             }
             _ if is(InstFlags::CALL | InstFlags::RETURN) => Units::ALL,
             _ if leaves(target, inst) => live | onward,

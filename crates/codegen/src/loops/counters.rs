@@ -1,12 +1,17 @@
 //! Makes loops cheap on a CPU whose ALU is narrower than an address.
 //!
-//! An element of an array that a counter indexes gets a pointer of its own. A counter whose range allows becomes one
-//! word wide. One that is then needed only to end its loop gives way to a comparison of the pointer. All this works on
-//! the DAG as built, and changes nodes in place. On other CPUs, the description may ask for the pointers in vector loops.
+//! An element of an array that a counter indexes gets a pointer of its own, unless an address can add the counter. A
+//! counter whose range allows becomes one word wide. One that is then needed only to end its loop counts down to zero,
+//! or gives way to a comparison of the pointer. All this works on the DAG as built, and changes nodes in place.
+//! On other CPUs, the description may ask for the pointers in vector loops.
+
+mod indices;
+mod words;
 
 use base::{Idx, Slice};
 use ops::{CondCode, Extension, Flags, Op, Vt, low_mask};
 
+use self::words::Words;
 use super::induction::{Round, lengthened, round, sum};
 use crate::analysis::Flow;
 use crate::dag::{Comparison, Dag, Emit, Payload, UseCounts, Value};
@@ -67,10 +72,16 @@ pub fn run(dag: &mut Dag, rules: &Rules<'_>, flow: &mut Flow, uses: &mut UseCoun
     uses.count(dag, flow.loops.order());
     let mut rounds: Vec<Round> = flow.loops.all().ids().filter_map(|id| round(dag, flow, id)).collect();
     rounds.sort_by_key(|round| flow.loops.all()[round.id].depth);
-    let pointers: Vec<_> = rounds.iter().map(|&round| Loop { dag, flow, uses, round }.add_pointers()).collect();
+    let mut words = Words { word: rules.alu, small: Default::default() };
+    rounds.iter().for_each(|&round| Loop { dag, flow, uses, round }.find_small_counter(&mut words));
+    if dag.tuning.index_bits != 0 {
+        indices::run(dag, flow, uses, &words.small, words.word);
+        uses.count(dag, flow.loops.order());
+    }
+    let pointers: Vec<_> = rounds.iter().map(|&round| Loop { dag, flow, uses, round }.add_pointers(&words)).collect();
     uses.count(dag, flow.loops.order());
     for (round, pointers) in rounds.into_iter().zip(pointers) {
-        Loop { dag, flow, uses, round }.lighten(rules.alu, &pointers);
+        Loop { dag, flow, uses, round }.lighten(&words, &pointers);
     }
     super::narrowing::run(dag, rules, flow);
     dag.forget_recent();
@@ -199,8 +210,8 @@ impl Loop<'_> {
         found
     }
 
-    fn add_pointers(&mut self) -> Vec<Pointer> {
-        let elements = self.elements();
+    fn add_pointers(&mut self, words: &Words) -> Vec<Pointer> {
+        let elements = self.unindexed_elements(words);
         self.point_at(elements)
     }
 
@@ -226,17 +237,23 @@ impl Loop<'_> {
     }
 
     fn add_pointer(&mut self, line: Line) -> Option<Pointer> {
-        let Round { header, entry, back, .. } = self.round;
         let counter = self.counter(line.counter)?;
         let first = self.at(line, counter.start);
+        let (value, next) = self.add_variable(first, counter.step.wrapping_mul(line.scale));
+        Some(Pointer { line, value, next })
+    }
+
+    /// Returns the variable, and its value for the next round.
+    fn add_variable(&mut self, first: Value, step: i64) -> (Value, Value) {
+        let Round { header, entry, back, .. } = self.round;
         let dag = &mut *self.dag;
-        let value = dag.make_parameter(header, dag.pointer);
-        let next = dag.before_end(back.0, |dag| dag.offset(value, counter.step.wrapping_mul(line.scale)));
+        let value = dag.make_parameter(header, dag.vt(first));
+        let next = dag.before_end(back.0, |dag| dag.offset(value, step));
         dag.blocks[header].parameters = lengthened(&mut dag.values, dag.blocks[header].parameters, value);
         for (edge, argument) in [(entry.1, first), (back.1, next)] {
             dag.edge_pool[edge].arguments = lengthened(&mut dag.values, dag.edge_pool[edge].arguments, argument);
         }
-        Some(Pointer { line, value, next })
+        (value, next)
     }
 
     /// The test of a counter that ends each round.
@@ -284,24 +301,6 @@ impl Loop<'_> {
             })
     }
 
-    fn lighten(&mut self, word: Vt, pointers: &[Pointer]) {
-        let Some((counter, exit)) = self.exit() else { return };
-        let vt = self.dag.vt(counter.value);
-        if word < vt && vt.bits() <= 64 && self.fits(counter, exit, word.bits()) {
-            return self.narrow(counter, word);
-        }
-        let is_idle = self.is_idle(counter, exit);
-        let span = self.range(counter, exit).map(|[first, last]| first.abs_diff(last));
-        let is_distinct = |it: &&Pointer| {
-            let bytes = span.and_then(|span| span.checked_mul(it.line.scale.unsigned_abs()));
-            it.line.counter == counter.value
-                && (it.line.scale % 2 != 0 || bytes.is_some_and(|it| it <= low_mask(vt.bits())))
-        };
-        if let Some(&pointer) = pointers.iter().find(is_distinct).filter(|_| is_idle && exit.is_exact) {
-            self.retire(counter, exit, pointer);
-        }
-    }
-
     fn narrow(&mut self, counter: Counter, word: Vt) {
         let Round { header, entry, back, .. } = self.round;
         let dag = &mut *self.dag;
@@ -315,18 +314,26 @@ impl Loop<'_> {
         }
     }
 
+    /// The value of `next` in the last round of a loop that ends exactly at its bound.
+    fn last(&mut self, counter: Counter, exit: Exit) -> Value {
+        if exit.tested == counter.next {
+            return exit.bound;
+        }
+        self.dag.before_end(self.round.entry.0, |dag| dag.offset(exit.bound, counter.step))
+    }
+
     fn retire(&mut self, counter: Counter, exit: Exit, pointer: Pointer) {
-        let Round { header, entry, back, .. } = self.round;
-        let last = if exit.tested == counter.next {
-            exit.bound
-        } else {
-            self.dag.before_end(entry.0, |dag| dag.offset(exit.bound, counter.step))
-        };
+        let last = self.last(counter, exit);
         let end = self.at(pointer.line, last);
+        self.end_when_equal(counter, exit, [pointer.next, end]);
+    }
+
+    /// Ends the loop by two other values, and drops the counter.
+    fn end_when_equal(&mut self, counter: Counter, exit: Exit, compared: [Value; 2]) {
+        let Round { header, entry, back, .. } = self.round;
         let dag = &mut *self.dag;
         let condition = Payload::condition(dag[exit.test].condition());
-        let test =
-            dag.before_end(back.0, |dag| dag.node(Op::SetCc, Vt::I1, &[pointer.next, end], condition, Flags::NONE));
+        let test = dag.before_end(back.0, |dag| dag.node(Op::SetCc, Vt::I1, &compared, condition, Flags::NONE));
         let branch = dag.listed(back.0)[dag.listed(back.0).len() - 1];
         dag.operands_mut(branch)[0] = test;
         // The counter keeps its first value, and so is no longer a variable.

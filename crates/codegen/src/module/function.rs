@@ -105,6 +105,7 @@ impl pipeline::Client for Job<'_, '_> {
             || info.has_lines
             || context.options.unwinds_all;
         info.hardening = context.hardening(self.function, body, info.features)?;
+        context.plan_static_frame(id, traits, info);
         self.compiled.features = info.features;
         Ok(())
     }
@@ -137,6 +138,7 @@ impl pipeline::Client for Job<'_, '_> {
             let start = super::debug::start_of(stream, id);
             stream.directive(Directive::Assign(start, trail.start().into()))?;
         }
+        self.context.write_static_frame(stream, info, frame.static_size)?;
         self.interrupt_vector(stream)?;
         self.list_variadic_floats(info, stream)?;
         let part = self.compiled.part.insert(stream.finish()?);

@@ -14,6 +14,7 @@ mod hardening;
 mod initializer;
 mod reach;
 mod records;
+mod reentry;
 mod sections;
 mod symbols;
 mod usage;
@@ -33,6 +34,7 @@ use self::features::ModuleFeatures;
 use self::function::{Compiled, Worker};
 use self::hardening::Protections;
 use self::reach::Reach;
+use self::reentry::Reentry;
 use self::sections::NamedSections;
 use self::symbols::Globals;
 pub use crate::pipeline::Workshop;
@@ -75,6 +77,8 @@ pub struct Options<'a> {
     pub reports_stack_usage: bool,
     /// Whether every function gets an unwind table.
     pub unwinds_all: bool,
+    /// Whether functions that cannot be re-entered get static frames, if the description has those.
+    pub has_static_frames: bool,
     /// String attributes for the functions that have none of that name.
     pub default_attributes: &'a [(&'a str, &'a str)],
     pub checks: Checks,
@@ -101,6 +105,7 @@ impl Options<'_> {
             dwarf_version: None,
             reports_stack_usage: false,
             unwinds_all: false,
+            has_static_frames: true,
             default_attributes: &[],
             checks: Checks::default(),
         }
@@ -130,6 +135,7 @@ struct Context<'a, 's> {
     has_forbidden_functions: bool,
     debug: Option<crate::debug::Shared>,
     protections: Protections,
+    reentry: Reentry,
 }
 
 /// The layout of a module that states none: types are aligned to their size, or on a small machine to a pointer.
@@ -212,8 +218,11 @@ impl<'a, 's> Context<'a, 's> {
             has_forbidden_functions: forbidden::has_forbidden_functions(module),
             debug: None,
             protections: Protections::new(module, target)?,
+            reentry: Reentry::default(),
         };
+        context.reentry = Reentry::new(module, target, &mut context.globals.symbols);
         context.debug = crate::debug::Shared::new(module, target, &context.globals.symbol, &options);
+        context.debug.iter_mut().for_each(|shared| context.reentry.show_to(shared));
         context.named_sections = context.gather_named_sections()?;
         let (opening, definitions) = context.opening(&mut context.stream())?;
         Ok((Self { definitions, ..context }, opening))

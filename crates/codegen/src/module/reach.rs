@@ -6,7 +6,7 @@ use mc::Symbol;
 use target::{Target, addressing};
 
 use super::Options;
-use crate::function::{Address, Referent, TlsModel, Unnamed};
+use crate::function::{Address, Extent, Referent, TlsModel, Unnamed};
 
 /// The linker defines these at the ends of sections, wherever those are.
 const BOUNDARIES: [&[u8]; 3] = [b"__start_", b"__stop_", b"__ehdr_start"];
@@ -20,6 +20,7 @@ pub(super) struct Reach {
     /// Whether what another module may define is reached like the module's own.
     is_all_direct: bool,
     routines_avoid_stubs: bool,
+    has_narrow_indices: bool,
 }
 
 fn code_model(module: &Module<'_>, target: &Target, options: Options) -> Result<addressing::CodeModel> {
@@ -46,6 +47,7 @@ impl Reach {
             is_shared: options.is_pic && module.flag("PIE Level").unwrap_or(0) == 0,
             is_all_direct: !options.is_pic && module.flag("direct-access-external-data") != Some(0),
             routines_avoid_stubs: module.flag("RtLibUseGOT").unwrap_or(0) != 0,
+            has_narrow_indices: target.tuning.index_bits != 0 && target.byte_pointer_shift() == 0,
         })
     }
 
@@ -74,6 +76,7 @@ impl Reach {
             avoids_stub: if tls.is_some() { self.routines_avoid_stubs } else { is_non_lazy && !is_local },
             tls,
             align_log2: align.trailing_zeros() as u8,
+            extent: if self.has_narrow_indices { extent(module.scope(), global) } else { Extent::default() },
         }
     }
 
@@ -132,6 +135,18 @@ impl Reach {
 
 fn is_non_lazy(global: &Global<'_>) -> bool {
     global.function().is_some_and(|function| function.attributes.traits.has(Traits::NON_LAZY_BIND))
+}
+
+/// Another module's definition may be larger, and the variables of a named section may be walked as one array.
+fn extent(scope: ir::Scope<'_>, global: &Global<'_>) -> Extent {
+    let is_final =
+        global.is_defined() && matches!(global.linkage, Linkage::External | Linkage::Internal | Linkage::Private);
+    match global.definition {
+        Definition::Variable(variable) if is_final && global.section.is_none() => {
+            Extent { start: 0, size: scope.size(variable.ty).try_into().unwrap_or(0) }
+        }
+        _ => Extent::default(),
+    }
 }
 
 fn is_absolute(global: &Global<'_>) -> bool {

@@ -11,8 +11,8 @@ use target::{InstFlags, Reg, RegClass};
 use crate::allocate::Allocated;
 use crate::allocate::places::Places;
 use crate::frame::Frame;
-use crate::frame::prologue;
 use crate::frame::shrink_wrap::Wrap;
+use crate::frame::{prologue, saves};
 use crate::function::Outcome;
 use crate::function::{Block, Origin};
 use crate::lir::writer::{Operands, Writer};
@@ -277,6 +277,9 @@ impl Rewriter<'_, '_> {
     fn access_slot(&mut self, purpose: Purpose, reg: Reg, size: u32, slot: regalloc::Slot) -> Outcome {
         match self.frame.scalable_slot(slot) {
             Some(address) => self.writer.access_scalable(purpose, reg, size, address),
+            None if let Some(offset) = self.frame.static_slot(slot) => {
+                saves::static_access(&mut self.writer, purpose, reg, size, (self.frame.static_address, offset))
+            }
             None => self.writer.access(purpose, reg, size, self.frame.slot(self.input.target, slot)),
         }
     }

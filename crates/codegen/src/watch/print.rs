@@ -62,6 +62,9 @@ pub fn frame(input: Input, frame: &Frame) -> impl Display {
         for saved in &frame.saved {
             writeln!(f, "  ${} saved at top{:+}", name(saved.reg), saved.offset)?;
         }
+        for saved in &frame.static_saves {
+            writeln!(f, "  ${} saved at static{:+}", name(saved.reg), saved.offset)?;
+        }
         for (object, data) in input.info.objects.entries().filter(|&(object, _)| frame.has_room_for(object)) {
             if let Some(address) = frame.scalable_object(object) {
                 let (base, offset, scaled) = (name(address.base), address.offset, address.scaled);

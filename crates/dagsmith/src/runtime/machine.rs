@@ -1,7 +1,7 @@
 //! What the runtime needs to know of a description.
 
 use codegen::legalize::{Legality, store_cost};
-use mc::{Contents, Decoder};
+use mc::Contents;
 use ops::Vt;
 use target::{FeatureSet, Reg, Target};
 
@@ -83,20 +83,8 @@ fn stores_bytes(target: &Target, features: FeatureSet, word_bits: u32) -> bool {
 
 /// Whether some code has the instruction that ends a handler. If the description names none, its word counts.
 pub(super) fn may_be_interrupted<'a>(target: &Target, sections: impl Iterator<Item = &'a Contents>) -> bool {
-    let returns: Vec<_> = target.calling.conventions.iter().filter_map(|it| it.return_opcode.some()).collect();
-    if returns.is_empty() {
+    if target.calling.conventions.iter().all(|it| it.return_opcode.some().is_none()) {
         return target.inline_asm.interrupt_masking.is_some();
     }
-    let decoder = Decoder::new(target, target.features.of_any_processor());
-    let step = target.frame.layout.min_function_alignment.max(1) as usize;
-    sections.filter(|it| it.section.is_code()).any(|contents| {
-        let mut rest = &contents.bytes[..];
-        while !rest.is_empty() {
-            match decoder.decode(rest) {
-                Some((inst, _)) if returns.contains(&inst.opcode) => return true,
-                found => rest = rest.get(found.map_or(step, |(_, size)| size.max(1))..).unwrap_or_default(),
-            }
-        }
-        false
-    })
+    link::ends_interrupts(target, sections.filter(|it| it.section.is_code()).map(|it| &it.bytes[..]))
 }

@@ -75,7 +75,8 @@ fn holds(fact: &str, target: &Target, given: &Inputs<'_>, all: &Inputs<'_>) -> b
 fn compile(source: &Source, target: &Target, features: FeatureSet) -> Result<Object> {
     let options =
         Options { features, is_pic: false, function_sections: true, data_sections: true, ..Options::new(target) };
-    crate::text::compile(source, target, options)?.output.into_object()
+    // Interrupt handlers call these routines without saving any frame, and `setjmp` needs its own on the stack.
+    crate::text::compile(source, target, Options { has_static_frames: false, ..options })?.output.into_object()
 }
 
 /// Says why the runtime has left a symbol undefined, if there is more to say.

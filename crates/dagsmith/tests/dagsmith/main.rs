@@ -34,6 +34,8 @@ mod layout;
 mod library;
 mod linker;
 mod model;
+#[cfg(target_os = "linux")]
+mod narrow;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod optimizer;
 mod pipeline;

@@ -15,7 +15,7 @@ use crate::program::{Meaning, Piece, Program};
 type Spot = (Piece, u64);
 
 #[derive(Default)]
-pub(super) struct Function {
+pub(crate) struct Function {
     /// Empty for the node that stands for all functions that one kind of pointer may reach.
     pub name: String,
     /// Nothing if no compiler has told.
@@ -25,10 +25,12 @@ pub(super) struct Function {
     /// Each with whether it is a tail call.
     pub calls: Vec<(usize, bool)>,
     signature: Option<u32>,
-    is_taken: bool,
+    pub is_taken: bool,
+    /// Nothing for the node of a kind of pointer.
+    pub start: Option<Spot>,
 }
 
-pub(super) struct Graph {
+pub(crate) struct Graph {
     pub functions: Vec<Function>,
     starts: BTreeMap<Spot, usize>,
     /// The node for the pointers of each signature.
@@ -56,6 +58,18 @@ impl Graph {
         self.starts.get(&(piece, offset.wrapping_add_signed(addend))).copied()
     }
 
+    /// The function that holds an offset.
+    pub fn around(&self, piece: Piece, offset: u64) -> Option<usize> {
+        self.starts.range((piece, 0)..=(piece, offset)).next_back().map(|(_, &function)| function)
+    }
+
+    /// The function after this one in its section, or else the first there.
+    pub fn next_in_piece(&self, function: usize) -> usize {
+        let Some((piece, offset)) = self.functions[function].start else { return function };
+        let from = |offset| self.starts.range((piece, offset)..=(piece, u64::MAX)).next();
+        from(offset + 1).or_else(|| from(0)).map_or(function, |(_, &next)| next)
+    }
+
     fn find_functions(&mut self, program: &Program<'_>, kept: &FxHashSet<Piece>) {
         for (input, object) in program.inputs.iter().map(|it| &it.object).enumerate() {
             for (_, name, info) in object.entries().filter(|it| it.2.is_global() || it.2.kind == SymbolType::Function) {
@@ -70,7 +84,11 @@ impl Graph {
 
     fn add(&mut self, start: Spot, name: &[u8]) -> usize {
         *self.starts.entry(start).or_insert_with(|| {
-            self.functions.push(Function { name: base::legible(name).into(), ..Function::default() });
+            self.functions.push(Function {
+                name: base::legible(name).into(),
+                start: Some(start),
+                ..Function::default()
+            });
             self.functions.len() - 1
         })
     }
@@ -130,14 +148,10 @@ impl Graph {
             let names = &program.inputs[piece.input].object;
             let is_named = reloc.symbol.some().is_some_and(|symbol| names.symbol(symbol).is_global());
             let Some(other) = self.starting_at(meaning, if is_named { 0 } else { reloc.addend }) else { continue };
-            match self
-                .starts
-                .range((piece, 0)..=(piece, program.section(piece).word(target).address_of(reloc.offset)))
-                .next_back()
-            {
+            match self.around(piece, program.section(piece).word(target).address_of(reloc.offset)) {
                 // A function mentions its own start for its branches and tables.
-                Some((_, &own)) if own == other || self.explained.contains(&(own, other)) => {}
-                Some((_, &own)) => self.functions[own].calls.push((other, false)),
+                Some(own) if own == other || self.explained.contains(&(own, other)) => {}
+                Some(own) => self.functions[own].calls.push((other, false)),
                 None => self.functions[other].is_taken = true,
             }
         }

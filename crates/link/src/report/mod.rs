@@ -1,7 +1,7 @@
 //! How much of each memory a program uses, and how much stack it may need.
 
 mod depth;
-mod graph;
+pub(crate) mod graph;
 
 use mc::{Object, Place};
 

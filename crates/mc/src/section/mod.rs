@@ -12,7 +12,7 @@ use target::Target;
 
 use self::kind::{SectionFlags as Flags, SectionKind as Kind};
 pub use self::kind::{SectionFlags, SectionKind};
-pub use self::stack_use::StackFact;
+pub use self::stack_use::{SAVE_FRAMES, SHARED_FRAMES_END, SHARED_FRAMES_START, StackFact};
 
 /// A section of an object. Two are the same if their name, group, owner and `unique` number are; it then has
 /// the flags of every mention, and the kind of the first.

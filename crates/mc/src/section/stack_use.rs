@@ -5,7 +5,7 @@
 
 use target::Target;
 
-use super::Section;
+use super::{Section, SectionKind};
 use crate::{Contents, Directive, Symbol, Value};
 
 const ADDRESS_OFFSET: usize = 5;
@@ -31,8 +31,17 @@ pub enum StackFact<Address> {
     TakesAddress(Address),
 }
 
+/// The bounds of the static frames that an interrupt handler may overwrite, and the routine that saves those.
+pub const SHARED_FRAMES_START: &str = "__shared_frames_start";
+pub const SHARED_FRAMES_END: &str = "__shared_frames_end";
+pub const SAVE_FRAMES: &str = "__save_frames";
+
 impl Section {
     pub const STACK_USE: Self = Self::unloaded(".dagsmith.stack");
+    /// With a function's name after it, the static frame of that function. To other linkers it is a variable.
+    pub const STATIC_FRAME: Self = Self::standard(".bss.__frame", SectionKind::Zeros, super::DATA);
+    /// The same for a function that only `main` leads to, and that no interrupt handler may save and put back.
+    pub const PRIVATE_FRAME: Self = Self::standard(".bss.__private_frame", SectionKind::Zeros, super::DATA);
 }
 
 impl<Address> StackFact<Address> {

@@ -131,7 +131,7 @@ impl<'a> Machine<'a> {
         for &(reg, number) in &t.facts.kept_constants {
             let is_kept = self.read_real(reg, 0, t.target.register_bits(reg)).equals(t, &self.constant_in(reg, number));
             t.claim(is_kept, &[], || {
-                format!("changes `{}`, which a pattern takes for {number}", t.target.registers[reg].name)
+                format!("changes `{}`, which compiled code takes for {number}", t.target.registers[reg].name)
             });
         }
     }

@@ -14,6 +14,8 @@ const CLASSES: &[(&str, Purpose, &[&str], &[&str])] = &[
     ("CopyRegister", Purpose::Copy, &["dst", "src"], &["To", "From"]),
     ("SpillRegister", Purpose::Spill, &["reg", "base", "offset"], &["RegClass"]),
     ("ReloadRegister", Purpose::Reload, &["reg", "base", "offset"], &["RegClass"]),
+    ("StaticSpill", Purpose::StaticSpill, &["reg", "address"], &["RegClass"]),
+    ("StaticReload", Purpose::StaticReload, &["reg", "address"], &["RegClass"]),
     ("PushRegister", Purpose::Push, &["reg"], &["RegClass"]),
     ("PopRegister", Purpose::Pop, &["reg"], &["RegClass"]),
     ("AddImmediate", Purpose::AddImmediate, &["dst", "src", "imm"], &[]),
@@ -55,6 +57,8 @@ pub(super) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         }
     }
     assumed_values(compiler)?;
+    runs(compiler, "SpillRegisterRun", Purpose::SaveRun)?;
+    runs(compiler, "ReloadRegisterRun", Purpose::RestoreRun)?;
     for record in records.derived_from("Cleanup") {
         for class in compiler.classes.list(record.field("RegClasses")?)? {
             add(compiler, record, Purpose::Cleanup, [class, RegClass::NONE], Vec::new())?;
@@ -81,6 +85,20 @@ fn assumed_values(compiler: &mut Compiler<'_>) -> Result<()> {
             return Err(record.field("Holder")?.mismatch("a register that is never allocated"));
         }
         compiler.target.frame.assumed_values.push((reg, record.field("Value")?.int()?));
+    }
+    Ok(())
+}
+
+fn runs(compiler: &mut Compiler<'_>, class: &str, purpose: fn(u16) -> Purpose) -> Result<()> {
+    for record in compiler.records.derived_from(class) {
+        let (registers, runs) = (compiler.regs.list(record.field("RegList")?)?, &mut compiler.target.frame.runs);
+        if (0..registers.len()).any(|at| registers[..at].contains(&registers[at])) {
+            return Err(record.field("RegList")?.mismatch("a list of different registers"));
+        }
+        let number = runs.iter().position(|run| *run == registers).unwrap_or(runs.len());
+        runs.extend((number == runs.len()).then_some(registers));
+        let number = u16::try_from(number).map_err(|_| record.error("there are too many runs of registers"))?;
+        add(compiler, record, purpose(number), [RegClass::NONE; 2], vec![("offset".into(), 0..1)])?;
     }
     Ok(())
 }

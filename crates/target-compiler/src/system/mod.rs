@@ -45,6 +45,9 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     for record in chosen(compiler, "Placement", "Placements")? {
         system.placements.push((record.field("Section")?.str()?.into(), address(record, "Address")?));
     }
+    for record in compiler.records.derived_from("RuntimeAssembly") {
+        system.routines.extend([record.field("Code")?.str()?, "\n"]);
+    }
     let own = compiler.only("System")?;
     for record in own.into_iter().chain(compiler.records.derived_from("SystemBoard")) {
         if let Some(startup) = record.field("Startup")?.if_set() {

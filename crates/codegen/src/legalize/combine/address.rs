@@ -78,11 +78,27 @@ pub fn is_worth_gathering(out: &Legalizer<'_, '_>, value: Value, sum: Value, tot
         || is_address(sum) && (0..reach).contains(&total)
 }
 
+/// An address that adds an index to a symbol has room for a constant only in the symbol.
+fn into_indexed_symbol(out: &mut Legalizer<'_, '_>, value: Value, sum: Value, offset: i64) -> Option<Value> {
+    let [left, right] = out.dag.as_op(*out.dag.wholes.get(&sum)?, Op::Add)?;
+    let (symbol, index) = if out.dag[left].op == Op::GlobalAddress { (left, right) } else { (right, left) };
+    let is_element = out.dag[symbol].op == Op::GlobalAddress && out.dag.fits_unsigned(index, out.dag.tuning.index_bits);
+    (is_element && out.uses(value).count == out.uses(value).as_address).then_some(())?;
+    let offset = out.dag[symbol].number().wrapping_add(offset);
+    let moved = out.dag.with_symbol_offset(symbol, offset);
+    Some(out.binary(Op::Add, index, moved))
+}
+
 /// Gathers constants at the outside of a sum, where an address has room for them.
 pub fn combine_add(out: &mut Legalizer<'_, '_>, value: Value, left: Value, right: Value) -> Option<Value> {
     if let Some(second) = out.dag.signed(right) {
         if second == 0 {
             return Some(left);
+        }
+        if out.dag.tuning.index_bits != 0
+            && let Some(element) = into_indexed_symbol(out, value, left, second)
+        {
+            return Some(element);
         }
         let is_local = has_one_use(out, left) || out.dag[left].block == out.dag.current;
         let (inner, first) = with_constant(out, left, Op::Add)

@@ -181,8 +181,12 @@ impl Legalizer<'_, '_> {
         let address = self.dag.info.local(Referent::JumpTable(table), entry.bytes().ilog2() as u8);
         let address = self.dag.info.address(address);
         let start = self.dag.global_address(address, 0);
-        let index = self.resize(index, pointer, Extension::Zero);
-        let offset = self.with(Op::Mul, index, i64::from(entry.bytes()) >> self.dag.word_shift);
+        let step = i64::from(entry.bytes()) >> self.dag.word_shift;
+        let index_bits = self.dag.tuning.index_bits;
+        let is_short = index_bits != 0 && i64::from(self.dag.info.jump_tables[table].len) * step <= 1 << index_bits;
+        let index = self.resize(index, if is_short { Vt::int(index_bits) } else { pointer }, Extension::Zero);
+        let offset = self.with(Op::Mul, index, step);
+        let offset = self.resize(offset, pointer, Extension::Zero);
         let start = words::word_address(self, start);
         let place = self.binary(Op::Add, start, offset);
         let place = words::byte_pointer(self, place);
