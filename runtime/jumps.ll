@@ -32,22 +32,26 @@ done:
 define signext $int @longjmp(ptr %buffer, $int %value) noredzone {
 entry:
   call void asm sideeffect "", "$preserved"()
-  %result = call $int @llvm.umax($int %value, $int 1)
+  ; Few values are live at once, since a spill would make this frame the larger.
+  %own.pointer = call $size @llvm.read_register(metadata !{!"$sp"})
+  %own.top = call ptr @llvm.eh.dwarf.cfa(i32 0)
+  %own.end = ptrtoint ptr %own.top to $size
+  %own.size = sub $size %own.end, %own.pointer
+  br label %compare
+compare:
   %top.at = getelementptr ptr, ptr %buffer, i32 1
-  %first = getelementptr ptr, ptr %buffer, i32 2
   %top = load ptr, ptr %top.at
   %bottom = load ptr, ptr %buffer
   %lowest = ptrtoint ptr %bottom to $size
   %pointer = sub $size %lowest, $stack.bias
-  %own.pointer = call $size @llvm.read_register(metadata !{!"$sp"})
-  %own.top = call ptr @llvm.eh.dwarf.cfa(i32 0)
-  %distance = sub $size %pointer, %own.pointer
-  %moved.top = getelementptr i8, ptr %own.top, $size %distance
-  %is.alike = icmp eq ptr %moved.top, %top
+  %moved.end = add $size %pointer, %own.size
+  %end = ptrtoint ptr %top to $size
+  %is.alike = icmp eq $size %moved.end, %end
   br i1 %is.alike, label %move, label %damaged
 damaged:
   br label %damaged
 move:
+  %first = getelementptr ptr, ptr %buffer, i32 2
   call void @llvm.write_register(metadata !{!"$sp"}, $size %pointer)
   br label %copy
 copy:
@@ -60,5 +64,6 @@ copy:
   %more = icmp ne ptr %to.next, %top
   br i1 %more, label %copy, label %done
 done:
+  %result = call $int @llvm.umax($int %value, $int 1)
   ret $int %result
 }

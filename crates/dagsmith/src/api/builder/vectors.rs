@@ -115,7 +115,8 @@ impl Builder {
                 _ => return code.refused("the lanes of this vector cannot be joined by this operation"),
             };
             let arguments: Vec<_> = start.map(|start| code.ir.float(ty, start)).into_iter().chain([vector]).collect();
-            code.masked(&arguments, |code, arguments| code.overloaded(&format!("vector.reduce.{name}"), ty, arguments))
+            let name = format!("vector.reduce.{}", name.to_lowercase());
+            code.masked(&arguments, |code, arguments| code.overloaded(&name, ty, arguments))
         })
     }
 
