@@ -58,7 +58,7 @@ class TargetTuning {
   // pointer. It must be the width of the ALU. An element of an array that such an index spans is then found in that way.
   int IndexBits = 0;
   // Whether the compiler runs the `Semantics` of the final code, to drop what is already there. It always does if
-  // registers come in pairs.
+  // integers come in pairs of registers.
   bit FollowsValues = false;
 
   // The least and the greatest `vscale` that a CPU with scalable vectors can have. `Semantics` describe the least.

@@ -225,7 +225,7 @@ impl<'c, 's, 't> Pipeline<'c, 's, 't> {
         pass!(watch, "modes",        modes::run(target, features, listing)?      => Lir(input, listing, &listing.order));
         pass!(watch, "copies",       copies::run(target, listing)                => Lir(input, listing, &listing.order));
         pass!(watch, "flags",        flags.run(target, listing)                  => Lir(input, listing, &listing.order));
-        pass!(watch, "redundancy",   redundancy::run(input, places, allocated, listing)? => Lir(input, listing, &listing.order));
+        pass!(watch, "redundancy",   redundancy::run(input, rules, places, allocated, listing)? => Lir(input, listing, &listing.order));
         pass!(watch, "accesses",     accesses::join(input, listing)              => Lir(input, listing, &listing.order));
         pass!(watch, "tail-merging", tails.merge(listing, &input.info.hardening) => Lir(input, listing, &listing.order));
         pass!(watch, "latches",      if !is_small { latches.copy(listing) }      => Lir(input, listing, &listing.order));

@@ -25,6 +25,7 @@ use crate::function::{Block, Outcome};
 use crate::lir::writer::Writer;
 use crate::lir::{Cause, Inst, Item, Listing, Operand};
 use crate::mir::Input;
+use crate::patterns::Rules;
 
 /// The cells that an instruction changes, each with its new value or `NONE`.
 type Writes = SmallVec<[(usize, Term); 8]>;
@@ -47,15 +48,19 @@ struct Pass<'a> {
     bare: Vec<(Opcode, Units)>,
 }
 
-pub fn run(input: Input, places: &Places, allocated: &mut Allocated, listing: &mut Listing) -> Outcome {
+pub fn run(
+    input: Input,
+    rules: &Rules<'_>,
+    places: &Places,
+    allocated: &mut Allocated,
+    listing: &mut Listing,
+) -> Outcome {
     let target = input.target;
-    if !target.tuning.follows_values && !places.machine.has_pairs() {
+    if !target.tuning.follows_values && rules.paired == ops::Vt::NONE {
         return Ok(());
     }
-    // Groups of vector registers are pairs too, but their semantics are slow to follow, and know only one length.
-    let is_passed_over = |class: &target::Class| {
-        class.is_scalable || !target.tuning.follows_values && class.types.iter().any(|vt| vt.is_vector())
-    };
+    // The semantics know only one length of a scalable vector.
+    let is_passed_over = |class: &target::Class| class.is_scalable;
     if input.function.classes.iter().filter_map(|class| class.some()).any(|it| is_passed_over(&target.registers[it])) {
         return Ok(());
     }
