@@ -397,6 +397,7 @@ class Sum<dag to, dag from, dag amount> {
   list<dag> Steps = [(CLC), (LDAc !setdagop(from, low)), (ADCi !setdagop(amount, Low)), (STAc !setdagop(to, low)),
                      (LDAc !setdagop(from, high)), (ADCi !setdagop(amount, High)), (STAc !setdagop(to, high))];
 }
+def : Expansion<ADDK, Sum<(ops $d), (ops $d), (ops $imm)>.Steps>;
 def : ThreeAddressForm<ADDK, Sum<(ops $d), (ops $a), (ops $imm)>.Steps>;
 def : ThreeAddressForm<INCW, Sum<(ops $d), (ops $a), (ops 1)>.Steps>;
 def : ThreeAddressForm<DECW, Sum<(ops $d), (ops $a), (ops -1)>.Steps>;
