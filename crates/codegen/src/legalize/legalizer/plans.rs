@@ -37,6 +37,8 @@ pub struct Plans {
     best: FxHashMap<Key, Option<Plan>>,
     costs: FxHashMap<(Op, Vt, Vt), Option<u32>>,
     on_trial: Vec<Key>,
+    /// Answers that hold only while just so many keys are on trial, each with the position that it leans on.
+    provisional: Vec<(usize, Key, Option<Plan>, usize)>,
     /// The outermost position in `on_trial` that the current answer leans on.
     leans_on: usize,
 }
@@ -319,6 +321,12 @@ impl Legalizer<'_, '_> {
             plans.leans_on = plans.leans_on.min(position);
             return None;
         }
+        let depth = plans.on_trial.len();
+        let mut siblings = plans.provisional.iter().rev().take_while(|known| known.0 == depth);
+        if let Some(&(.., known, leans_on)) = siblings.find(|known| known.1 == key) {
+            plans.leans_on = plans.leans_on.min(leans_on);
+            return known;
+        }
         let (best, is_final) = self.framed(|legalizer| {
             legalizer.rules.plans.on_trial.push(key);
             let candidates = expansions(legalizer.dag[value].op, legalizer.dag.vt(value));
@@ -328,8 +336,12 @@ impl Legalizer<'_, '_> {
             legalizer.rules.plans.on_trial.pop();
             best
         });
+        let plans = &mut self.rules.plans;
+        while plans.provisional.pop_if(|known| known.0 > depth).is_some() {}
         if is_final {
-            self.rules.plans.best.insert(key, best);
+            plans.best.insert(key, best);
+        } else {
+            plans.provisional.push((depth, key, best, plans.leans_on));
         }
         best
     }
