@@ -337,7 +337,7 @@ def OVER : Macro<(outs Cell:$d), (ins Cell:$a), 3, []> { let Constraints = "$d =
 def : Expansion<OVER, [(STAc $d)]>;
 
 def : UnalignedAccess;
-def : TargetTuning { let DisplacementReach = 256; let IndexBits = 8; let StoresHighHalfFirst = true; }
+def : TargetTuning { let DisplacementReach = 256; let IndexBits = 8; }
 foreach place = Memories in {
   def : Pat<place.Value, !con(At<place, "LDA">.Steps, (seq (STAc)))>;
   def : Pat<(store Cell:$a, place.Address), !con((seq (LDAc $a)), At<place, "STA">.Steps)>;

@@ -25,8 +25,6 @@ include "riscv/hosted_semantics.td"
 include "riscv/vector.td"
 include "riscv/vector_semantics.td"
 include "riscv/vector_patterns.td"
-include "riscv/scalable.td"
-include "riscv/scalable_patterns.td"
 
 foreach name = ["rv64gc", "sifive-u74"] in
   def : Processor<name, RVGC>;

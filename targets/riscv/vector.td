@@ -529,18 +529,65 @@ let vm = 1, rs2 = 0b01011 in {
   def VSM : VectorAccess<true, 0b00, 0b000, (outs), (ins VReg:$rd, GPR:$rs1), "vsm.v", "">;
 }
 
-// Whole registers, whatever the mode is, and records of several fields.
-foreach size = [8, 16, 32, 64] in {
-  foreach count = [1, 2, 4, 8] in
-    let Fields = !sub(count, 1), vm = 1, rs2 = 0b01000, Uses = []<Register> in {
-      def VL#count#RE#size : SizedAccess<false, UnitStride, size, (outs VReg:$rd), (ins GPR:$rs1), "vl"#count#"re"#size#".v", "">;
-      if !eq(size, 8) then
-        def VS#count#R : SizedAccess<true, UnitStride, 8, (outs), (ins VReg:$rd, GPR:$rs1), "vs"#count#"r.v", "">;
-    }
-  foreach count = 2...8 in
-    let Fields = !sub(count, 1) in {
-      def VLSEG#count#E#size
-          : SizedAccess<false, UnitStride, size, (outs VReg:$rd), (ins GPR:$rs1, vmask:$vm), "vlseg"#count#"e"#size#".v", "$vm">;
-      def VSSEG#count#E#size : VectorStore<UnitStride, size, "vsseg"#count#"e"#size#".v">;
-    }
+// Whole registers, whatever the mode is.
+let vm = 1, rs2 = 0b01000, Uses = []<Register> in {
+  class WholeLoad<int count, int size, string mnemonic>
+      : SizedAccess<false, UnitStride, size, (outs VReg:$rd), (ins GPR:$rs1), mnemonic, ""> { let Fields = !sub(count, 1); }
+  class WholeStore<int count, string mnemonic>
+      : SizedAccess<true, UnitStride, 8, (outs), (ins VReg:$rd, GPR:$rs1), mnemonic, ""> { let Fields = !sub(count, 1); }
 }
+def VL1RE8  : WholeLoad<1, 8, "vl1re8.v">;
+def VL1RE16 : WholeLoad<1, 16, "vl1re16.v">;
+def VL1RE32 : WholeLoad<1, 32, "vl1re32.v">;
+def VL1RE64 : WholeLoad<1, 64, "vl1re64.v">;
+def VS1R    : WholeStore<1, "vs1r.v">;
+def VL2RE8  : WholeLoad<2, 8, "vl2re8.v">;
+def VL2RE16 : WholeLoad<2, 16, "vl2re16.v">;
+def VL2RE32 : WholeLoad<2, 32, "vl2re32.v">;
+def VL2RE64 : WholeLoad<2, 64, "vl2re64.v">;
+def VS2R    : WholeStore<2, "vs2r.v">;
+def VL4RE8  : WholeLoad<4, 8, "vl4re8.v">;
+def VL4RE16 : WholeLoad<4, 16, "vl4re16.v">;
+def VL4RE32 : WholeLoad<4, 32, "vl4re32.v">;
+def VL4RE64 : WholeLoad<4, 64, "vl4re64.v">;
+def VS4R    : WholeStore<4, "vs4r.v">;
+def VL8RE8  : WholeLoad<8, 8, "vl8re8.v">;
+def VL8RE16 : WholeLoad<8, 16, "vl8re16.v">;
+def VL8RE32 : WholeLoad<8, 32, "vl8re32.v">;
+def VL8RE64 : WholeLoad<8, 64, "vl8re64.v">;
+def VS8R    : WholeStore<8, "vs8r.v">;
+
+// Records of several fields.
+class SegmentLoad<int count, int size, string mnemonic>
+    : SizedAccess<false, UnitStride, size, (outs VReg:$rd), (ins GPR:$rs1, vmask:$vm), mnemonic, "$vm"> {
+  let Fields = !sub(count, 1);
+}
+class SegmentStore<int count, int size, string mnemonic> : VectorStore<UnitStride, size, mnemonic> { let Fields = !sub(count, 1); }
+def VLSEG2E8  : SegmentLoad<2, 8, "vlseg2e8.v">;    def VSSEG2E8  : SegmentStore<2, 8, "vsseg2e8.v">;
+def VLSEG2E16 : SegmentLoad<2, 16, "vlseg2e16.v">;  def VSSEG2E16 : SegmentStore<2, 16, "vsseg2e16.v">;
+def VLSEG2E32 : SegmentLoad<2, 32, "vlseg2e32.v">;  def VSSEG2E32 : SegmentStore<2, 32, "vsseg2e32.v">;
+def VLSEG2E64 : SegmentLoad<2, 64, "vlseg2e64.v">;  def VSSEG2E64 : SegmentStore<2, 64, "vsseg2e64.v">;
+def VLSEG3E8  : SegmentLoad<3, 8, "vlseg3e8.v">;    def VSSEG3E8  : SegmentStore<3, 8, "vsseg3e8.v">;
+def VLSEG3E16 : SegmentLoad<3, 16, "vlseg3e16.v">;  def VSSEG3E16 : SegmentStore<3, 16, "vsseg3e16.v">;
+def VLSEG3E32 : SegmentLoad<3, 32, "vlseg3e32.v">;  def VSSEG3E32 : SegmentStore<3, 32, "vsseg3e32.v">;
+def VLSEG3E64 : SegmentLoad<3, 64, "vlseg3e64.v">;  def VSSEG3E64 : SegmentStore<3, 64, "vsseg3e64.v">;
+def VLSEG4E8  : SegmentLoad<4, 8, "vlseg4e8.v">;    def VSSEG4E8  : SegmentStore<4, 8, "vsseg4e8.v">;
+def VLSEG4E16 : SegmentLoad<4, 16, "vlseg4e16.v">;  def VSSEG4E16 : SegmentStore<4, 16, "vsseg4e16.v">;
+def VLSEG4E32 : SegmentLoad<4, 32, "vlseg4e32.v">;  def VSSEG4E32 : SegmentStore<4, 32, "vsseg4e32.v">;
+def VLSEG4E64 : SegmentLoad<4, 64, "vlseg4e64.v">;  def VSSEG4E64 : SegmentStore<4, 64, "vsseg4e64.v">;
+def VLSEG5E8  : SegmentLoad<5, 8, "vlseg5e8.v">;    def VSSEG5E8  : SegmentStore<5, 8, "vsseg5e8.v">;
+def VLSEG5E16 : SegmentLoad<5, 16, "vlseg5e16.v">;  def VSSEG5E16 : SegmentStore<5, 16, "vsseg5e16.v">;
+def VLSEG5E32 : SegmentLoad<5, 32, "vlseg5e32.v">;  def VSSEG5E32 : SegmentStore<5, 32, "vsseg5e32.v">;
+def VLSEG5E64 : SegmentLoad<5, 64, "vlseg5e64.v">;  def VSSEG5E64 : SegmentStore<5, 64, "vsseg5e64.v">;
+def VLSEG6E8  : SegmentLoad<6, 8, "vlseg6e8.v">;    def VSSEG6E8  : SegmentStore<6, 8, "vsseg6e8.v">;
+def VLSEG6E16 : SegmentLoad<6, 16, "vlseg6e16.v">;  def VSSEG6E16 : SegmentStore<6, 16, "vsseg6e16.v">;
+def VLSEG6E32 : SegmentLoad<6, 32, "vlseg6e32.v">;  def VSSEG6E32 : SegmentStore<6, 32, "vsseg6e32.v">;
+def VLSEG6E64 : SegmentLoad<6, 64, "vlseg6e64.v">;  def VSSEG6E64 : SegmentStore<6, 64, "vsseg6e64.v">;
+def VLSEG7E8  : SegmentLoad<7, 8, "vlseg7e8.v">;    def VSSEG7E8  : SegmentStore<7, 8, "vsseg7e8.v">;
+def VLSEG7E16 : SegmentLoad<7, 16, "vlseg7e16.v">;  def VSSEG7E16 : SegmentStore<7, 16, "vsseg7e16.v">;
+def VLSEG7E32 : SegmentLoad<7, 32, "vlseg7e32.v">;  def VSSEG7E32 : SegmentStore<7, 32, "vsseg7e32.v">;
+def VLSEG7E64 : SegmentLoad<7, 64, "vlseg7e64.v">;  def VSSEG7E64 : SegmentStore<7, 64, "vsseg7e64.v">;
+def VLSEG8E8  : SegmentLoad<8, 8, "vlseg8e8.v">;    def VSSEG8E8  : SegmentStore<8, 8, "vsseg8e8.v">;
+def VLSEG8E16 : SegmentLoad<8, 16, "vlseg8e16.v">;  def VSSEG8E16 : SegmentStore<8, 16, "vsseg8e16.v">;
+def VLSEG8E32 : SegmentLoad<8, 32, "vlseg8e32.v">;  def VSSEG8E32 : SegmentStore<8, 32, "vsseg8e32.v">;
+def VLSEG8E64 : SegmentLoad<8, 64, "vlseg8e64.v">;  def VSSEG8E64 : SegmentStore<8, 64, "vsseg8e64.v">;

@@ -261,3 +261,7 @@ foreach lanes = LaneCounts in {
   def : Pat<(i32 (mask_bits mask:$a)),
             (seq Shape<lanes, 16>.Mode, (VMV_X_S $a):$all, (SRLI (SLLI $all, !sub(XLen, lanes)), !sub(XLen, lanes)))>;
 }
+
+// Calls pass every vector in the registers of a scalable one.
+include "scalable.td"
+include "scalable_patterns.td"
