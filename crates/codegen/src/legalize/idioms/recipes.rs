@@ -163,7 +163,7 @@ impl Recipes<'_> {
             (Op::ZeroExtend | Op::SignExtend, &[input]) if bits <= dag.vt(input).bits() => {
                 terms.push(Term::At(input, bits))
             }
-            (Op::ZeroExtend | Op::SignExtend, _) => terms.extend(self.from_field(bits)),
+            (Op::ZeroExtend | Op::SignExtend, _) => terms.extend(self.field_term(bits)),
             (Op::Srl | Op::Sra, &[input, amount]) if bits < own => {
                 if let Some(amount) = dag.unsigned(amount).filter(|&amount| amount < own.into()) {
                     self.averages(&mut terms, input, amount as u32, bits);
@@ -351,7 +351,7 @@ impl Recipes<'_> {
         })
     }
 
-    fn from_field(&self, bits: u32) -> Option<Term> {
+    fn field_term(&self, bits: u32) -> Option<Term> {
         let Field { whole, group, position, extension } = self.field(self.value, bits)?;
         let (vt, own) = (self.dag.vt(self.value).with_bits(bits), bits / group);
         let below = own * if self.dag.is_big_endian { group - 1 - position } else { position };
