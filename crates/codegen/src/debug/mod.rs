@@ -47,8 +47,16 @@ use crate::allocate::places::Places;
 use crate::dag::Dag;
 use crate::frame::Frame;
 use crate::mir::Input;
-use crate::module::Options;
 use crate::{build, legalize, select};
+
+/// How the debug information is to be written.
+#[derive(Clone, Copy)]
+pub struct Form {
+    /// In place of the module's own.
+    pub version: Option<u16>,
+    pub is_split: bool,
+    pub is_assembly: bool,
+}
 
 /// What all functions of a module with debug information share.
 pub struct Shared {
@@ -65,15 +73,15 @@ pub struct Shared {
 
 impl Shared {
     /// Nothing for a module without debug information. `symbols` are those of its globals.
-    pub fn new(module: &Module<'_>, target: &Target, symbols: &[mc::Symbol], options: &Options<'_>) -> Option<Self> {
+    pub fn new(module: &Module<'_>, target: &Target, symbols: &[mc::Symbol], form: Form) -> Option<Self> {
         let units = units(module);
         let main = module.node(*units.first()?).link("file")?;
         let has_rust = units.iter().any(|&unit| language(&module.node(unit)) == gimli::DW_LANG_Rust);
-        let version = options.dwarf_version.map(i64::from).or(module.flag("Dwarf Version"));
+        let version = form.version.map(i64::from).or(module.flag("Dwarf Version"));
         let encoding = Encoding {
             address_size: target.pointer_bits.div_ceil(8) as u8,
             is_big_endian: target.is_big_endian,
-            is_split: options.split_debug_file.is_some(),
+            is_split: form.is_split,
             version: if version >= Some(5) { 5 } else { 4 },
         };
         let is_addressable = |global: &ir::Global<'_>| {
@@ -87,7 +95,7 @@ impl Shared {
         let addressable = addressable.map(|(_, symbol)| symbol.0 as usize).collect();
         let files = Files::new(module, main, encoding.version);
         // A `.dwo` file has room for one unit, and `.loc` feeds one line table, which units must not share.
-        let most = if encoding.is_split || options.format == mc::Format::Assembly { 1 } else { u16::MAX.into() };
+        let most = if encoding.is_split || form.is_assembly { 1 } else { u16::MAX.into() };
         let units: Vec<_> = units.chunks(units.len().div_ceil(most)).map(Vec::from).collect();
         let numbered = units.iter().zip(0..).flat_map(|(nodes, number)| nodes.iter().map(move |&it| (it, number)));
         let (unit_numbers, register_numbers) = (numbered.collect(), values::dwarf_numbers(target));

@@ -221,7 +221,12 @@ impl<'a, 's> Context<'a, 's> {
             reentry: Reentry::default(),
         };
         context.reentry = Reentry::new(module, target, &mut context.globals.symbols);
-        context.debug = crate::debug::Shared::new(module, target, &context.globals.symbol, &options);
+        let form = crate::debug::Form {
+            version: options.dwarf_version,
+            is_split: options.split_debug_file.is_some(),
+            is_assembly: options.format == Format::Assembly,
+        };
+        context.debug = crate::debug::Shared::new(module, target, &context.globals.symbol, form);
         context.debug.iter_mut().for_each(|shared| context.reentry.show_to(shared));
         context.named_sections = context.gather_named_sections()?;
         let (opening, definitions) = context.opening(&mut context.stream())?;
