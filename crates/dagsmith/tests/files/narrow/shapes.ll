@@ -2,7 +2,7 @@
 ;; with: check.ll
 ;; run: x86-64 avr 6502
 ;; code: --target examples/avr.td
-;; count step: 1 \ncp r
+;; count step: 1 \bcp r
 ;; has repeat: dec r\d+\nbrne
 ;; code: --target examples/6502.td
 ;; has repeat: dec \$..\nbne
