@@ -49,6 +49,7 @@ impl Dag {
 
     /// A scalar of any width, from its words, least significant first. Missing ones are zero.
     pub fn wide_constant(&mut self, vt: Vt, words: &[i64]) -> Value {
+        debug_assert!(!vt.is_vector() || vt.bits() <= 64, "a vector of wider lanes is a splat of a scalar");
         let count = vt.bits().div_ceil(64) as usize;
         let mut words: SmallVec<[i64; 4]> = words.iter().copied().chain(std::iter::repeat(0)).take(count).collect();
         words[count - 1] = sign_extend(words[count - 1], vt.bits() % 64);

@@ -111,7 +111,8 @@ pub trait Emit {
             return self.int(vt, low_mask(bits) as i64);
         }
         let words: Vec<i64> = (0..bits.div_ceil(64)).map(|word| low_mask(bits - word * 64) as i64).collect();
-        self.dag_mut().wide_constant(vt, &words)
+        let scalar = self.dag_mut().wide_constant(vt.element(), &words);
+        if vt.is_vector() { self.splat_like(scalar, vt) } else { scalar }
     }
 
     /// The floating-point constant with these bits in every lane.

@@ -97,6 +97,16 @@ define i1 @case16(i64 %a, i64 %b) noinline {
   ret i1 %wrong
 }
 
+; The exact products have lanes of 128 bits.
+define i1 @case17(<2 x i64> %a, <2 x i64> %b) noinline {
+  %u = call <2 x i64> @llvm.umul.fix.sat.v2i64(<2 x i64> %a, <2 x i64> %b, i32 1)
+  %s = call <2 x i64> @llvm.smul.fix.sat.v2i64(<2 x i64> %a, <2 x i64> %b, i32 1)
+  %both = shufflevector <2 x i64> %u, <2 x i64> %s, <4 x i32> <i32 0, i32 1, i32 2, i32 3>
+  %differ = icmp ne <4 x i64> %both, <i64 -1, i64 21, i64 9223372036854775807, i64 21>
+  %wrong = call i1 @llvm.vector.reduce.or.v4i1(<4 x i1> %differ)
+  ret i1 %wrong
+}
+
 define i32 @main() {
   %w1 = call i1 @case1(i16 -301, i16 77)
   %s1 = select i1 %w1, i16 1, i16 0
@@ -130,6 +140,8 @@ define i32 @main() {
   %s15 = select i1 %w15, i16 15, i16 %s14
   %w16 = call i1 @case16(i64 6148914691236517205, i64 5)
   %s16 = select i1 %w16, i16 16, i16 %s15
-  %status = zext i16 %s16 to i32
+  %w17 = call i1 @case17(<2 x i64> <i64 4611686018427387904, i64 6>, <2 x i64> <i64 16, i64 7>)
+  %s17 = select i1 %w17, i16 17, i16 %s16
+  %status = zext i16 %s17 to i32
   ret i32 %status
 }
