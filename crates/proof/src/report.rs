@@ -38,6 +38,8 @@ pub enum Group {
     Own,
     /// Sequences, and relations between instructions.
     Sequence,
+    /// Those of scalable vectors and of strided accesses, which the prover does not look at.
+    Unexamined,
 }
 
 /// One record, with all its typings that are of one group.
@@ -88,6 +90,10 @@ pub(crate) fn compile(facts: &Facts, outcomes: &[Outcome]) -> Report {
         if let Some(standing) = standings.get(&(tree.pattern, group)) {
             enter(heading.origin, &target.strings[heading.text], group, standing.clone());
         }
+    }
+    for &pattern in &target.semantics.unexamined {
+        let (heading, standing) = (target.selection.headings[pattern], Standing::Beyond("is scalable or strided"));
+        enter(heading.origin, &target.strings[heading.text], Group::Unexamined, standing);
     }
     for (subject, runs) in outcomes {
         if let Some(standing) = worst(runs).filter(|_| !matches!(subject, Subject::Pattern(_))) {

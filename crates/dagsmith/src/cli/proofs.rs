@@ -37,10 +37,15 @@ pub(super) fn summarize(out: &mut dyn Write, entries: &[Entry]) -> io::Result<()
         }
         writeln!(out)?;
     }
-    match share(entries, Group::Own) {
-        (_, 0) => Ok(()),
-        (_, all) => writeln!(out, "{all} patterns of intrinsics and other own nodes have no meaning to be held to"),
+    let uncounted = [
+        (Group::Own, "of intrinsics and other own nodes have no meaning to be held to"),
+        (Group::Unexamined, "of scalable vectors and strided accesses are not examined"),
+    ];
+    for (group, remark) in uncounted {
+        let (_, all @ 1..) = share(entries, group) else { continue };
+        writeln!(out, "{all} patterns {remark}")?;
     }
+    Ok(())
 }
 
 pub(super) fn list_unproved(out: &mut dyn Write, target: &Target, entries: &[Entry]) -> io::Result<()> {

@@ -39,8 +39,10 @@ pub struct Matching<'r> {
     pub complexity: i64,
     /// The tree with its types and slots, if the walk was asked to keep it.
     pub kept: Option<kept::Tree>,
+    /// Whether some order of its operands keeps a tree.
+    pub is_checked: bool,
     /// For each unknown, whether the tests so far imply its type.
-    is_typed: Vec<bool>,
+    pub is_typed: Vec<bool>,
 }
 
 /// The operation that a constant of this type has.

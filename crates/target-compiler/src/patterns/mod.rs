@@ -263,9 +263,8 @@ impl<'c, 'r> Patterns<'c, 'r> {
             let is_checked = !types.iter().any(|vt| vt.is_scalable())
                 && !tree.op().is_some_and(|op| (Op::StridedLoad..=Op::SegmentStore).contains(&op));
             for (order, tree) in variants.iter().enumerate() {
-                let keeps_tree = order == 0 && is_checked;
-                let walk =
-                    Walk { patterns: self, system: &system, types: &types, keeps_tree, out: Matching::default() };
+                let (keeps_tree, out) = (order == 0 && is_checked, Matching { is_checked, ..Matching::default() });
+                let walk = Walk { patterns: self, system: &system, types: &types, keeps_tree, out };
                 let matching = walk.run(tree, first_free)?;
                 visit(self, Instance { tree, result: result.as_ref(), types: &types, matching })?;
             }
@@ -298,6 +297,8 @@ impl<'c, 'r> Patterns<'c, 'r> {
             selection.headings.push(target::Heading { text: heading.source, origin: heading.origin });
             selection.patterns.push(Pattern { program, cost })
         };
+        let unexamined = &mut self.compiler.target.semantics.unexamined;
+        unexamined.extend((!matching.is_checked && unexamined.last() != Some(&id)).then_some(id));
         let mut tests = matching.tests;
         if let Some(root) = matching.kept {
             let guard = if let Some(&Test::Guard { hook, slots }) = tests.last() { Some((hook, slots)) } else { None };

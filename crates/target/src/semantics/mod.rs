@@ -171,6 +171,8 @@ pub struct Semantics {
     pub states: Vec<State>,
     /// Every typing of every pattern, expansion and case of a selector, in the order of the description.
     pub trees: Vec<trees::PatternTree>,
+    /// The patterns with a typing that has no tree, because its vectors are scalable or its access is strided.
+    pub unexamined: Vec<crate::PatternId>,
     #[serde(skip)]
     layout: OnceLock<cells::Layout>,
 }
