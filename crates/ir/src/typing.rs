@@ -71,7 +71,8 @@ pub fn aliasee(scope: Scope<'_>, target: Operand) -> Result<()> {
 
 #[inline]
 pub fn marks(ty: Type, marks: Marks) -> Result<()> {
-    let fits = (ty.is_int() || !marks.has(Marks::ZERO_EXTEND | Marks::SIGN_EXTEND))
+    // For the AVR, clang 14 asks that a structure of one byte be extended.
+    let fits = (ty.is_int() || ty.is_compound() || !marks.has(Marks::ZERO_EXTEND | Marks::SIGN_EXTEND))
         && (ty.is_scalar_pointer() || !marks.has(Marks::BY_VAL | Marks::SRET));
     require(fits, "an attribute of this argument does not apply to its type")
 }

@@ -25,7 +25,8 @@ int main(void) {
   static atomic_char narrow = 3;
   long long expected = 4;
   if (atomic_compare_exchange_strong(&wide, &expected, 9) || expected != 5) return 3;
-  if (atomic_fetch_sub(&wide, 6) != 5 || atomic_exchange(&wide, 1) != -1 || (narrow ^= 6) != 5) return 4;
+  if (atomic_fetch_sub(&wide, 6) != 5 || atomic_exchange(&wide, 1) != -1 || atomic_fetch_xor(&narrow, 6) != 3) return 4;
+  return atomic_load(&narrow) != 5;
 }"#;
 
 #[test]
@@ -158,7 +159,10 @@ int main() {
   if (dynamic_cast<Right *>(left) || dynamic_cast<Hidden *>(root) || dynamic_cast<Left *>(both->hidden())) return 2;
   delete root;
   delete[] new Loud[2]{'c', 'd'};
-  return (size_t)new Wide % 64 || operator new(size_t(-9), std::nothrow);
+#ifdef __cpp_aligned_new
+  if ((size_t)new Wide % 64) return 3;
+#endif
+  return !!operator new(size_t(-9), std::nothrow);
 }"#;
 
 #[test]
