@@ -27,8 +27,8 @@ entry:
   %is.doubtful = icmp eq $int %character, 255
   br i1 %is.doubtful, label %ask, label %done
 ask:
-  %answer = load volatile $int, ptr @__exit_port
-  %has.ended = icmp ne $int %answer, 0
+  %answer = load volatile $exit, ptr @__exit_port
+  %has.ended = icmp ne $exit %answer, 0
   br i1 %has.ended, label %end, label %done
 end:
   ret $int -1

@@ -105,7 +105,9 @@ define void @exit($int %status) noreturn {
 
 define void @$name($int %status) noreturn {
 entry:
-  store volatile $int %status, ptr @__exit_port
+  %wide = zext $int %status to i128
+  %stored = trunc i128 %wide to $exit
+  store volatile $exit %stored, ptr @__exit_port
   br label %halt
 halt:
   br label %halt

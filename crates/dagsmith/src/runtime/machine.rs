@@ -10,8 +10,11 @@ pub(super) fn parameters(target: &Target, features: FeatureSet) -> Vec<(&'static
     let convention = target.calling.default_convention().map(|id| &target.calling.conventions[id]);
     let (int, size) = (convention.map_or(32, |it| it.int_type.bits()), target.pointer_bits);
     let has_save_area = convention.and_then(|it| it.variadic.as_ref()).is_some_and(|it| it.save_area.is_some());
-    let port = if target.addressing.data_word.is_byte() && stores_bytes(target, features, int) { 8 } else { int };
-    let types = [("int", int), ("port", port), ("long", size.max(32)), ("size", size)]
+    let mut rules = Legality::new(target, features);
+    let port = if target.addressing.data_word.is_byte() && stores_bytes(&mut rules, int) { 8 } else { int };
+    // An `int` that is stored in pieces would reach the addresses after the port too.
+    let exit = if rules.alu.bits() < int { rules.alu.bits().max(port) } else { int };
+    let types = [("int", int), ("port", port), ("exit", exit), ("long", size.max(32)), ("size", size)]
         .map(|(name, bits)| (name, format!("i{bits}")));
     let numbers = [
         ("word", size / 8),
@@ -75,9 +78,8 @@ pub(super) fn jump_buffer_words(target: &Target) -> u32 {
 }
 
 /// Whether a byte can be stored without reading and writing the word around it.
-fn stores_bytes(target: &Target, features: FeatureSet, word_bits: u32) -> bool {
-    let mut rules = Legality::new(target, features);
-    let [byte, word] = [Vt::I8, Vt::int(word_bits)].map(|vt| store_cost(&mut rules, vt));
+fn stores_bytes(rules: &mut Legality<'_>, word_bits: u32) -> bool {
+    let [byte, word] = [Vt::I8, Vt::int(word_bits)].map(|vt| store_cost(rules, vt));
     byte.zip(word).is_none_or(|(byte, word)| byte <= 2 * word.max(1))
 }
 

@@ -9,7 +9,7 @@ fn on(cpu: &str, files: &[(&str, &str)], steps: &str) {
     let description = std::fs::read_to_string(project(&format!("examples/{cpu}.td"))).unwrap();
     let commands = r#"target=cpu.td
         cc() { dagsmith cc --target $target -Os "$@"; }
-        sim() { dagsmith sim --target $target "$@"; }
+        sim() { dagsmith sim --target $target --max-steps 100000000 "$@"; }
         "#;
     script(&[files, &[("cpu.td", &description)]].concat(), &[commands, steps].concat());
 }
@@ -80,7 +80,7 @@ fn an_interrupt_handler_saves_the_frames_that_it_reaches() {
           volatile unsigned char own = 0;
           unsigned char one = first(1), two = second(2);
           counter = &own, wanted = first(7);
-          CLOCK[1] = 23456, CLOCK[2] = 3;
+          CLOCK[1] = 34567, CLOCK[2] = 3;
           __asm__ volatile("cli");
           while (ticks < 20) wrong |= first(1) != one || second(2) != two;
           __asm__ volatile("sei");
@@ -152,4 +152,12 @@ fn target_check_assumes_the_value_of_a_flag() {
         sed -i /AssumedValue/d cpu.td
         fails 'p.decimal = ' dagsmith target check cpu.td";
     on("6502", &[], steps);
+}
+
+#[test]
+fn the_exit_port_is_one_address() {
+    let steps = "cc a.c; sim a.out
+        dagsmith disasm a.out --target cpu.td > listed
+        has 'sta 65520' < listed; lacks 65521 < listed";
+    on("6502", &[("a.c", "int getchar(void); int main(void) { return getchar() != -1; }")], steps);
 }
