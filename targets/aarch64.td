@@ -9,6 +9,9 @@ def AArch64 : Target {
   let ELFMachine = 183;
   let ArchitecturePrefix = "armv";
   let CommentString = "//";
+  // clang converts to 32 bits and cuts the result short, where these two must saturate.
+  let FrontEndMacros = !foreach(s, ["s", "u"],
+      "__builtin_neon_vcvth_n_"#s#"16_f16(x,n)=__builtin_neon_vqmovns_"#s#"32(__builtin_neon_vcvth_n_"#s#"32_f16(x,n))");
 }
 
 include "aarch64/features.td"

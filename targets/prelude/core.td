@@ -22,6 +22,8 @@ class Target {
   // If this is not empty, `dagsmith cc` gives clang only the processors whose names start so as `-march=`, and the
   // others as `-mcpu=`.
   string ArchitecturePrefix = "";
+  // Macros that `dagsmith cc` defines, each as `NAME=TEXT`. One can stand in for a builtin that clang translates wrongly.
+  list<string> FrontEndMacros = [];
   // What starts a comment in assembly.
   string CommentString = "#";
   // What separates two statements on one line of assembly.

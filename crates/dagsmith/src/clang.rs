@@ -29,7 +29,7 @@ pub(crate) fn flags_for(
         return flags_for_bare(target, triple, scratch);
     }
     let is_foreign = triple.is_some() || crate::host::require(target).is_err();
-    let mut flags = if is_foreign { flags_for_cpu(target, triple)? } else { Vec::new() };
+    let mut flags = if is_foreign { flags_for_cpu(target, triple)? } else { macros(target).collect() };
     let flag = |cpu: &str| if cpu.starts_with(&target.front_end.architecture_prefix) { "-march" } else { "-mcpu" };
     flags.extend(cpu.filter(|_| !target.front_end.is_stand_in).map(|cpu| format!("{}={cpu}", flag(cpu)).into()));
     Ok(flags)
@@ -51,11 +51,16 @@ pub(crate) fn flags_for_bare(target: &Target, triple: Option<&str>, scratch: &Pa
 fn flags_for_cpu(target: &Target, triple: Option<&str>) -> Result<Vec<OsString>> {
     target.check_compilable()?;
     let mut flags = vec![format!("--target={}", triple.map_or_else(|| own_triple(target), Ok)?).into()];
+    flags.extend(macros(target));
     if target.front_end.is_stand_in {
         flags.extend(target.front_end.undefined.iter().map(|name| format!("-U{name}").into()));
         flags.push("-fomit-frame-pointer".into());
     }
     Ok(flags)
+}
+
+fn macros(target: &Target) -> impl Iterator<Item = OsString> {
+    target.front_end.defined.iter().map(|definition| format!("-D{definition}").into())
 }
 
 fn own_triple(target: &Target) -> Result<&str> {

@@ -11,11 +11,12 @@ use crate::{Compiler, strings};
 
 pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
     let target = &mut compiler.target;
+    if let Some(record) = compiler.records.derived_from("Target").next() {
+        record.field("ArchitecturePrefix")?.str()?.clone_into(&mut target.front_end.architecture_prefix);
+        target.front_end.defined = strings(record.field("FrontEndMacros")?)?;
+    }
     if let Some(triple) = target.triples.first() {
         target.front_end.triple = triple.clone();
-        if let Some(record) = compiler.records.derived_from("Target").next() {
-            record.field("ArchitecturePrefix")?.str()?.clone_into(&mut target.front_end.architecture_prefix);
-        }
         return Ok(());
     }
     for record in compiler.records.derived_from("StandInTriple") {
@@ -26,9 +27,9 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
             target.front_end = FrontEnd {
                 triple: record.field("Triple")?.str()?.to_owned(),
                 is_stand_in: true,
-                architecture_prefix: String::new(),
                 undefined: strings(record.field("Macros")?)?,
                 reads_structures_by_address: record.field("readsStructuresByAddress")?.bool()?,
+                ..std::mem::take(&mut target.front_end)
             };
             break;
         }

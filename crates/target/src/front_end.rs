@@ -9,6 +9,8 @@ pub struct FrontEnd {
     pub is_stand_in: bool,
     /// How the names of the processors start that clang knows as architectures.
     pub architecture_prefix: String,
+    /// The macros that the description defines, each as `NAME=TEXT`.
+    pub defined: Vec<String>,
     /// The macros that a stand-in must not define.
     pub undefined: Vec<String>,
     /// Whether a stand-in's modules find a `byval` argument among the variable ones behind a pointer.
