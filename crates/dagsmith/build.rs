@@ -23,22 +23,23 @@ fn main() -> Result<(), Box<dyn Error>> {
     let names = files.iter().filter_map(|(file, _)| file.strip_suffix(".td"));
     writeln!(code, "static BUILT_INS: &[BuiltIn] = &[")?;
     for name in names.filter(|&name| name != "prelude" && !name.contains('/')) {
-        let (triples, tables) = compile(Bundle(&files), name).unwrap_or_else(|error| {
+        let (triples, tables, outline) = compile(Bundle(&files), name).unwrap_or_else(|error| {
             // The target then has no tables, and gives the same error when it is used.
             error.to_string().lines().for_each(|line| println!("cargo::warning={line}"));
             Default::default()
         });
         let path = out.join(name).with_extension("tables");
         fs::write(&path, tables)?;
-        writeln!(code, "BuiltIn {{ name: {name:?}, triples: &{triples:?}, tables: include_bytes!({path:?}) }},")?;
+        let stored = format!("tables: include_bytes!({path:?}), outline: &{outline:?}");
+        writeln!(code, "BuiltIn {{ name: {name:?}, triples: &{triples:?}, {stored} }},")?;
     }
     writeln!(code, "];")?;
     Ok(fs::write(out.join("embedded.rs"), code)?)
 }
 
-fn compile(bundle: Bundle<'_>, name: &str) -> base::Result<(Vec<String>, Vec<u8>)> {
+fn compile(bundle: Bundle<'_>, name: &str) -> base::Result<(Vec<String>, Vec<u8>, Vec<u8>)> {
     let target = target_compiler::compile(&bundle.evaluate(name)?)?;
-    Ok((target.triples.clone(), target.to_bytes()?))
+    Ok((target.triples.clone(), target.to_bytes()?, target.outline().to_bytes()?))
 }
 
 /// Declares a bundle of all that is in `folder`, and returns its files.

@@ -3,11 +3,13 @@
 //! Descriptions and assembly include other files from deep inside their readers, so the list is global. It stays empty
 //! in a program that only uses the library.
 
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 use std::{fs, io};
 
-static READ: OnceLock<Mutex<Vec<PathBuf>>> = OnceLock::new();
+static READ: OnceLock<Mutex<BTreeSet<OsString>>> = OnceLock::new();
 
 /// Starts to keep the list.
 pub fn watch() {
@@ -17,7 +19,7 @@ pub fn watch() {
 /// Adds a file, which may be one that another program reads for us.
 pub fn note(path: impl Into<PathBuf>) {
     if let Some(Ok(mut list)) = READ.get().map(Mutex::lock) {
-        list.push(path.into());
+        list.insert(path.into().into_os_string());
     }
 }
 
@@ -27,7 +29,7 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     fs::read(path)
 }
 
-/// The first file that passes the test.
+/// A file that passes the test.
 pub fn find(is_wanted: impl Fn(&Path) -> bool) -> Option<PathBuf> {
-    READ.get()?.lock().ok()?.iter().find(|path| is_wanted(path)).cloned()
+    READ.get()?.lock().ok()?.iter().map(Path::new).find(|path| is_wanted(path)).map(PathBuf::from)
 }

@@ -16,6 +16,7 @@ pub(crate) struct BuiltIn {
     pub triples: &'static [&'static str],
     /// Empty if the description has an error.
     tables: &'static [u8],
+    outline: &'static [u8],
 }
 
 impl BuiltIn {
@@ -45,6 +46,11 @@ impl BuiltIn {
             [] => target_compiler::compile(&DESCRIPTIONS.evaluate(self.name)?),
             tables => Target::from_embedded(tables),
         }
+    }
+
+    /// Its [outline](Target::outline), which is ready at once, if it is sound and has an operating system.
+    pub fn hosted_outline(&self) -> Option<Target> {
+        Target::from_embedded(self.outline).ok().filter(|outline| outline.object.is_hosted)
     }
 }
 

@@ -1,10 +1,20 @@
 //! Hands the text of a module to the code generator.
 
+use std::num::NonZeroUsize;
 use std::time::Instant;
 
 use base::{Diagnostic, Result, Source};
 use codegen::module::{self, Options, Outcome, Timings, Workshop};
 use target::Target;
+
+/// A thread needs fresh memory and has to learn the target, which takes as long as compiling about this much.
+const BYTES_FOR_THREAD: usize = 48 << 10;
+
+/// With no more threads than the module is worth.
+pub(crate) fn with_threads_for<'a>(source: &Source, options: Options<'a>) -> Options<'a> {
+    let worth = NonZeroUsize::MIN.saturating_add(source.bytes.len() / BYTES_FOR_THREAD);
+    Options { jobs: options.jobs.min(worth), ..options }
+}
 
 /// Reads all but the bodies. A module that states no layout gets the target's.
 pub(crate) fn parse<'s>(source: &'s Source, target: &Target) -> Result<ir::Module<'s>> {

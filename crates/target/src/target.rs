@@ -60,6 +60,15 @@ impl Target {
         bytes.map_err(|why| Diagnostic::error(format!("cannot store a target: {why}")))
     }
 
+    /// No more than it takes to start a front end for a target that has an operating system.
+    pub fn outline(&self) -> Self {
+        let mut outline = Self { pointer_bits: self.pointer_bits, ..Self::default() };
+        (outline.name, outline.triples) = (self.name.clone(), self.triples.clone());
+        (outline.front_end, outline.addressing) = (self.front_end.clone(), self.addressing.clone());
+        outline.object.is_hosted = self.object.is_hosted;
+        outline
+    }
+
     /// Takes only what [`Self::to_bytes`] of the same build gave.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         Self::unpack(bytes, |semantics| semantics.to_vec().into())

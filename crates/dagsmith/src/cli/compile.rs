@@ -56,7 +56,7 @@ pub(super) struct CodeOptions {
     /// Optimize the IR first, for a front end that has not
     #[arg(long)]
     pub optimize: bool,
-    /// How many functions to compile at once [default: one for each core]
+    /// How many functions to compile at once [default: one for each core, unless the module is small]
     #[arg(short, long, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
     /// [default: pic if the target has an operating system]
@@ -118,7 +118,9 @@ impl CodeOptions {
     /// Compiles a module, and prints its warnings.
     pub fn compile(&self, source: &Source, target: &Target, machine: &TargetOptions, format: Format) -> Result<Output> {
         let compile = if self.optimize { crate::text::optimize_and_compile } else { crate::text::compile };
-        let outcome = compile(source, target, self.options(target, machine, format)?)?;
+        let options = self.options(target, machine, format)?;
+        let options = if self.jobs.is_some() { options } else { crate::text::with_threads_for(source, options) };
+        let outcome = compile(source, target, options)?;
         outcome.warnings.iter().for_each(report::show);
         if self.time_passes {
             eprint!("{}", outcome.timings);

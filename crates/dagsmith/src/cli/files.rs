@@ -16,11 +16,6 @@ pub(super) fn read(path: &Path) -> Result<Source> {
     Source::read_or_take(path)
 }
 
-/// Whether both name one ordinary file. A device may well be read and written.
-fn are_same(first: &Path, second: &Path) -> bool {
-    first.is_file() && second.is_file() && same_file::is_same_file(first, second).unwrap_or(false)
-}
-
 /// Whether one output would replace the other.
 pub(super) fn collide(first: &Path, second: &Path) -> bool {
     let place = |path| match Destination::of(path) {
@@ -34,7 +29,16 @@ pub(super) fn collide(first: &Path, second: &Path) -> bool {
 
 /// Fails if the command has read this file.
 pub(super) fn protect_inputs(output: &Path) -> Result<()> {
-    let Some(input) = inputs::find(|input| output != STANDARD && are_same(output, input)) else { return Ok(()) };
+    // A device may well be read and written.
+    let Some(file) = fs::metadata(output).ok().filter(|file| output != STANDARD && file.is_file()) else {
+        return Ok(());
+    };
+    // There may be hundreds of headers, and most need not be opened to tell.
+    let is_alike = |other: fs::Metadata| other.is_file() && other.len() == file.len();
+    let is_same = |input: &Path| {
+        fs::metadata(input).is_ok_and(is_alike) && same_file::is_same_file(output, input).unwrap_or(false)
+    };
+    let Some(input) = inputs::find(is_same) else { return Ok(()) };
     let error = Diagnostic::error(format!("the output {} would overwrite an input", output.display()));
     Err(if input == output { error } else { error.note(format!("it is the same file as {}", input.display())) })
 }

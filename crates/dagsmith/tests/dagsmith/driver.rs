@@ -157,6 +157,8 @@ fn no_command_overwrites_what_it_reads() {
         ("a.s", ".include \"b.s\"\n.incbin \"data\""),
         ("b.s", ""),
         ("data", "x"),
+        ("odd.c", "#include \"it's $a #1.h\"\n"),
+        ("it's $a #1.h", ""),
         ("embeds.c", "char bytes[] = {\n#embed \"data\"\n};"),
         ("cpu.td", "include \"more.td\""),
         ("more.td", "include \"m16.td\""),
@@ -165,7 +167,8 @@ fn no_command_overwrites_what_it_reads() {
         &files,
         r#"dagsmith cc -c a.c; dagsmith cc --target m16 -c a.c -o bare.o; dagsmith link --target m16 bare.o -o image
         ar rc libx.a a.o; ln -s a.ll soft; ln a.ll hard
-        sums=$(cksum $(ls | grep -v cache))
+        sum() { find . -maxdepth 1 -type f -exec cksum {} + | sort; }
+        sums=$(sum)
         kept() { fails 'would overwrite an input' dagsmith "$@"; }
         for name in a.ll ./a.ll soft hard; do kept compile a.ll -o $name; done
         kept compile - -o a.ll < a.ll
@@ -174,12 +177,14 @@ fn no_command_overwrites_what_it_reads() {
         for mode in -E -S -c -O0; do kept cc $mode a.c -o a.c; kept cc $mode a.c -o a.h; done
         kept cc -c a.c -MD -MF a.h
         kept cc -c a.c -MJ a.h
-        kept cc -c embeds.c -o data
+        kept cc -c odd.c -o it*.h
+        # Only clang 19 and later know the directive.
+        if dagsmith cc -fsyntax-only embeds.c; then kept cc -c embeds.c -o data; fi
         kept cc a.o -o a.o
         kept cc -L. -lx -o libx.a
         kept link --target m16 bare.o -o new --map bare.o
         kept sim --target m16 image --trace image
-        [ "$sums" = "$(cksum $(ls | grep -v cache))" ]"#,
+        [ "$sums" = "$(sum)" ]"#,
     );
 }
 
@@ -229,4 +234,20 @@ fn a_lone_carriage_return_ends_a_line() {
     assert!(place.error("asm bad.s --target m16 -o -").contains("bad.s:3:2"));
     assert!(place.ok("target records a.td").contains("Kept"));
     assert!(place.ok("compile a.ll --target m16 --emit asm -o -").contains("answer"));
+}
+
+#[test]
+fn a_description_can_replace_a_builtin() {
+    let text = "#include <arm_fp16.h>
+        volatile float16_t large = 30000;
+        int main(void) {
+          return vcvth_n_s16_f16(large, 2) != 32767 || vcvth_n_s16_f16(-large, 2) != -32768
+              || vcvth_n_u16_f16(large, 2) != 65535 || vcvth_n_s32_f16(-large, 2) != -120000;
+        }";
+    script(
+        &[("a.c", text)],
+        "dagsmith cc --target aarch64 -march=armv8.2-a+fp16 -O2 -ffreestanding -c a.c
+        aarch64-linux-gnu-gcc -static a.o
+        qemu-aarch64 -cpu max a.out",
+    );
 }

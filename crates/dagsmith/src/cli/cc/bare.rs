@@ -117,7 +117,7 @@ fn as_input((path, object): (PathBuf, Object), target: &Target) -> Result<Input>
 impl Driver {
     /// Takes the place of the last job, if that links for a bare machine.
     pub(super) fn take_bare_link(&self, jobs: &mut Vec<Job>) -> Result<Option<Link>> {
-        if self.target.object.is_hosted {
+        if self.is_hosted {
             return Ok(None);
         }
         if jobs.iter().any(|job| job.has("-no-integrated-as") || job.has("-fno-integrated-as")) {

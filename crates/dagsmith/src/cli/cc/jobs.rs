@@ -10,10 +10,10 @@ use codegen::module::Options;
 use mc::{Format, Output};
 use target::FeatureSet;
 
-use super::arguments::{split, starts_with_any};
+use super::arguments::starts_with_any;
 use super::plan::Job;
 use super::request::Request;
-use super::{Driver, Step, cannot_run, judge, level, run};
+use super::{Driver, Step, cannot_run, judge, level, makefile, run};
 use crate::cli::flags::word_of;
 use crate::cli::{files, report};
 
@@ -70,7 +70,7 @@ impl Driver {
                 .splice(1..1, ["-dependency-file".into(), new_dependencies.clone().into(), "-MT".into(), "-".into()]);
         }
         let answer = launch(&job)?;
-        job.path("-dependency-file").into_iter().for_each(note_prerequisites);
+        job.path("-dependency-file").into_iter().for_each(makefile::note_prerequisites);
         take(&headers).unwrap_or_default().split(|&byte| byte == b'\n').for_each(|path| inputs::note(word_of(path)));
         dependencies.iter().try_for_each(|path| deliver(&new_dependencies, path))?;
         // Up to version 15, clang names the time trace after the file that it writes.
@@ -146,7 +146,8 @@ impl Driver {
         let source = Source::new(format!("{} (as IR)", self.origin_of(job.input()).display()), text);
         refuse_use_of_symbols(&source, &request.symbols)?;
         let compile = if is_raw { crate::text::optimize_and_compile } else { crate::text::compile };
-        let outcome = compile(&source, &self.target, self.options(request, format)?)?;
+        let options = crate::text::with_threads_for(&source, self.options(request, format)?);
+        let outcome = compile(&source, &self.target, options)?;
         show_warnings(request, &outcome.warnings)?;
         Ok(Some((outcome.output, outcome.stack_usage)))
     }
@@ -170,7 +171,7 @@ impl Driver {
     /// The features that clang has worked out. Its defaults say nothing of a bare machine, which gets `usual`.
     fn features(&self, request: &Request, usual: FeatureSet) -> Result<FeatureSet> {
         let is_chosen = || self.arguments.words().any(|word| starts_with_any(word, &["-march=", "-mcpu=", "-mabi="]));
-        if !self.target.object.is_hosted && !is_chosen() {
+        if !self.is_hosted && !is_chosen() {
             return Ok(usual);
         }
         let features = &self.target.features;
@@ -192,7 +193,7 @@ impl Driver {
         let all = self.machine.features_or_all(&self.target)?;
         let features = match self.target.object.extension_list() {
             Some(_) => self.features(request, all)?,
-            None if self.target.object.is_hosted => self.target.features.of_any_processor(),
+            None if self.is_hosted => self.target.features.of_any_processor(),
             None => all,
         };
         let features = if request.is_pic { features.with(self.target.features.pic) } else { features };
@@ -228,12 +229,6 @@ fn refuse_use_of_symbols(module: &Source, definitions: &[String]) -> Result<()> 
         }
     }
     Ok(())
-}
-
-/// Notes as inputs what the first rule of a makefile depends on.
-fn note_prerequisites(makefile: &Path) {
-    let text = if makefile.is_file() { fs::read(makefile).unwrap_or_default() } else { Vec::new() };
-    split(&text).into_iter().skip_while(|word| !word.as_encoded_bytes().ends_with(b":")).skip(1).for_each(inputs::note);
 }
 
 fn existing(path: Option<&Path>) -> Option<PathBuf> {

@@ -6,6 +6,8 @@ mod arguments;
 mod bare;
 mod jobs;
 mod level;
+mod loading;
+mod makefile;
 mod plan;
 mod request;
 mod shortcut;
@@ -19,7 +21,6 @@ use std::process::{Command, ExitCode, ExitStatus};
 use base::{Diagnostic, Result, inputs};
 use mc::{Object, Output};
 use serde_json::json;
-use target::Target;
 use tempfile::TempDir;
 
 use super::options::TargetOptions;
@@ -60,7 +61,8 @@ type Step<T> = std::result::Result<T, Failure>;
 struct Driver {
     arguments: Arguments,
     machine: TargetOptions,
-    target: Target,
+    target: loading::Coming,
+    is_hosted: bool,
     clang: PathBuf,
     /// What comes before the user's words.
     defaults: Vec<OsString>,
@@ -73,7 +75,11 @@ struct Driver {
 
 impl Cc {
     pub fn run(self, is_cxx: bool) -> Result<ExitCode> {
-        match Driver::new(Arguments::parse(self.arguments)?, is_cxx)?.run() {
+        let mut driver = Driver::new(Arguments::parse(self.arguments)?, is_cxx)?;
+        let outcome = driver.run();
+        // The process is about to end, which frees it all at once.
+        std::mem::forget(driver.target);
+        match outcome {
             Ok(()) => Ok(ExitCode::SUCCESS),
             Err(Failure::Theirs(status)) => Ok(status),
             Err(Failure::Ours(error)) => Err(error),
@@ -92,13 +98,15 @@ impl Driver {
             ..TargetOptions::default()
         };
         let failed = |why| Diagnostic::error(format!("cannot make temporary files: {why}"));
-        let (target, scratch) = (machine.load(None)?, tempfile::tempdir().map_err(failed)?);
+        let ((target, outline), scratch) = (loading::start(&machine)?, tempfile::tempdir().map_err(failed)?);
+        let known = outline.as_ref().unwrap_or_else(|| &target);
         let switches = [(is_cxx, "--driver-mode=g++"), (report::has_colour(), "-fcolor-diagnostics")];
         let mut defaults: Vec<OsString> = switches.iter().filter(|it| it.0).map(|it| it.1.into()).collect();
-        defaults.extend(clang::flags_for(&target, triple.as_deref(), machine.cpu.as_deref(), scratch.path())?);
+        defaults.extend(clang::flags_for(known, triple.as_deref(), machine.cpu.as_deref(), scratch.path())?);
         Ok(Self {
             arguments,
             machine,
+            is_hosted: known.object.is_hosted,
             target,
             clang: clang::find()?,
             defaults,
@@ -108,7 +116,7 @@ impl Driver {
         })
     }
 
-    fn run(mut self) -> Step<()> {
+    fn run(&mut self) -> Step<()> {
         self.arguments.list.iter().filter_map(Argument::file).for_each(|path| {
             inputs::note(if path == files::STANDARD { Path::new("/dev/stdin") } else { path });
         });
@@ -188,7 +196,7 @@ impl Driver {
         }
         let mut request = Request::of(job)?;
         // Assembly does not say what it is for, and flags such as `-m32` change that.
-        if job.kind() == Kind::Assemble && self.target.object.is_hosted {
+        if job.kind() == Kind::Assemble && self.is_hosted {
             targets::require_triple(&self.target, &request.triple)?;
         }
         // Up to version 15, clang says this by leaving a flag out.

@@ -4,7 +4,7 @@
 //! choosing, its driver makes the bitcode at once and logs the job that it ran. That job is then checked like a planned
 //! one. If anything is amiss, nothing has left the scratch folder, and the command is planned as any other.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::arguments::{Argument, starts_with_any};
@@ -52,9 +52,8 @@ impl Driver {
             command.arg("-MQ").arg(&output);
         }
         command.args(dependencies.is_none().then_some("-MD"));
-        let for_front_end =
-            ["-no-emit-llvm-uselists".as_ref(), "-header-include-file".as_ref(), files.headers.as_os_str()];
-        command.args(for_front_end.into_iter().flat_map(|word| [OsStr::new("-Xclang"), word]));
+        // The dependencies name every header, so there is no need for the list of them.
+        command.args(["-Xclang", "-no-emit-llvm-uselists"]);
         let is_raw = level::is_light(self.arguments.words().map(OsString::as_os_str))
             && !self.arguments.words().any(|word| level::is_for_passes(word));
         command.args(["-Xclang", level::NO_PASSES].into_iter().filter(|_| is_raw));
@@ -80,7 +79,7 @@ impl Driver {
         let [source] = files[..] else { return None };
         let source = source.file().filter(|path| path.is_file())?;
         let has = |flag| self.arguments.has(flag);
-        let is_usual = self.target.object.is_hosted
+        let is_usual = self.is_hosted
             && has("-c")
             && flags.into_iter().all(is_plain)
             && source.extension().is_some_and(|extension| SOURCES.iter().any(|known| extension == *known))
