@@ -261,7 +261,7 @@ impl<'c, 's, 't> Pipeline<'c, 's, 't> {
             strict_masks,
             workshop,
             stream,
-            body: Body::default(),
+            body: Body::spare(),
             watch: Watch::new(unit.target, symbols, checks),
         }
     }

@@ -1,6 +1,7 @@
 //! The body of one function, in flat arenas.
 
 use std::any::Any;
+use std::cell::Cell;
 
 use base::{BitSet, Diagnostic, IdxVec, Result, Slice, index};
 use ops::Flags;
@@ -88,7 +89,27 @@ pub struct Body<'s> {
     pub(crate) scratch: verify::Scratch,
 }
 
+/// A body with room for more instructions is not kept.
+const LARGEST_SPARE: usize = 1 << 10;
+
+thread_local! {
+    /// For a thread that handles many small modules, growing the arenas anew would be much of the work.
+    static SPARE: Cell<Option<Body<'static>>> = const { Cell::new(None) };
+}
+
 impl<'s> Body<'s> {
+    /// One to [read](Self::read) into. It has the arenas that this thread has last [released](Self::release).
+    pub fn spare() -> Self {
+        SPARE.take().unwrap_or_default()
+    }
+
+    pub fn release(self) {
+        let Self { instructions, blocks, cfg, block_of, pool, scratch, .. } = self;
+        if instructions.capacity() <= LARGEST_SPARE {
+            SPARE.set(Some(Body { instructions, blocks, cfg, block_of, pool, scratch, ..Body::default() }));
+        }
+    }
+
     /// Fetches and verifies one of [`Module::bodies`]. With `strict_masks`, `unmask` is an error.
     pub fn read(&mut self, module: &'s Module<'s>, function: GlobalId, strict_masks: bool) -> Result<()> {
         let global = &module.globals[function];

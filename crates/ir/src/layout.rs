@@ -1,9 +1,11 @@
 //! The `target datalayout` string: sizes, alignments and byte order.
 
+use std::sync::Arc;
+
 use crate::{Kind, Type};
 
-/// A width in bits, or an address space, and what goes with it. Sorted by the first.
-type Table<T> = Vec<(u32, T)>;
+/// A width in bits, or an address space, and what goes with it. Sorted by the first. Every module of a builder gets a copy.
+type Table<T> = Arc<[(u32, T)]>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Pointer {
@@ -23,7 +25,7 @@ pub struct DataLayout {
     /// The address space of functions.
     pub program_space: u32,
     /// The string that it was made from.
-    pub(crate) spelling: String,
+    pub(crate) spelling: Arc<str>,
 }
 
 impl Default for DataLayout {
@@ -31,22 +33,20 @@ impl Default for DataLayout {
     fn default() -> Self {
         Self {
             big_endian: false,
-            pointers: vec![(0, Pointer { bits: 64, align: 8 })],
-            integers: vec![(1, 1), (8, 1), (16, 2), (32, 4), (64, 4)],
-            floats: Vec::new(),
-            vectors: Vec::new(),
+            pointers: [(0, Pointer { bits: 64, align: 8 })].into(),
+            integers: [(1, 1), (8, 1), (16, 2), (32, 4), (64, 4)].into(),
+            floats: Arc::default(),
+            vectors: Arc::default(),
             aggregate_align: 1,
             program_space: 0,
-            spelling: String::new(),
+            spelling: Arc::default(),
         }
     }
 }
 
-fn set<T>(table: &mut Table<T>, key: u32, value: T) {
-    match table.binary_search_by_key(&key, |entry| entry.0) {
-        Ok(at) => table[at].1 = value,
-        Err(at) => table.insert(at, (key, value)),
-    }
+fn set<T: Copy>(table: &mut Table<T>, key: u32, value: T) {
+    let (below, above) = (table.iter().filter(|entry| entry.0 < key), table.iter().filter(|entry| entry.0 > key));
+    *table = below.chain(&[(key, value)]).chain(above).copied().collect();
 }
 
 fn get<T: Copy>(table: &Table<T>, key: u32) -> Option<T> {

@@ -118,7 +118,7 @@ impl<'t> Inputs<'t> {
     }
 
     pub fn add(&mut self, input: Input) {
-        let definitions = input.definitions();
+        let definitions = if input.role == Role::Member { input.definitions() } else { Vec::new() };
         if input.role != Role::Member || definitions.iter().any(|name| self.lacking.contains(name)) {
             let requirements = self.link(input);
             return self.require_all(requirements);

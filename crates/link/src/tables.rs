@@ -23,6 +23,9 @@ pub(crate) fn modernize(object: &mut Object, target: &target::Target) {
     let word = u64::from(target.pointer_words());
     for (index, contents) in object.sections.iter_mut().enumerate() {
         let section = &mut contents.section;
+        if *section == Section::TEXT {
+            continue;
+        }
         let old =
             [(".ctors", ".init_array"), (".dtors", ".fini_array")].into_iter().find(|it| extends(&section.name, it.0));
         if let Some((_, new)) = old {

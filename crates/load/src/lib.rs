@@ -15,7 +15,7 @@ mod relocate;
 mod stubs;
 
 use base::{Diagnostic, Result};
-use link::{Input, Inputs, Meaning, Piece, Program};
+use link::{Input, Inputs, Meaning, Piece, Program, Role};
 use mc::{Binding, Place, SectionFlags, SymbolType};
 use rustc_hash::FxHashMap;
 use target::Target;
@@ -72,15 +72,21 @@ impl Loaded {
     /// library and its companions.
     pub fn add(&mut self, target: &Target, given: Vec<Input>, host: Host<'_>) -> Result<()> {
         let mut inputs = Inputs::new(target);
-        inputs.require(b"main");
+        // Only an archive needs to be asked.
+        if given.iter().any(|input| input.role == Role::Member) {
+            inputs.require(b"main");
+        }
         for mut input in given {
             self.admit(&mut input)?;
             inputs.add(input);
         }
-        let stubs = self.stubs.of(target, &Program::new(inputs.linked())?)?;
-        let own = inputs.linked().len();
-        stubs.into_iter().for_each(|stub| inputs.add(stub));
-        let program = Program::new(inputs.linked())?;
+        let (own, mut program) = (inputs.linked().len(), Program::new(inputs.linked())?);
+        let stubs = self.stubs.of(target, &program)?;
+        if !stubs.is_empty() {
+            drop(program);
+            stubs.into_iter().for_each(|stub| inputs.add(stub));
+            program = Program::new(inputs.linked())?;
+        }
         program.fragments().next().map_or(Ok(()), |fragment| Err(program.never_runs(fragment)))?;
         let mut layout = Layout::new(target, &program);
         let mut room = self.memory.take(layout.sizes, layout.alignment)?;

@@ -13,6 +13,11 @@ use super::symbols::listed;
 const LAST_PRIORITY: i64 = 65535;
 
 impl Context<'_, '_> {
+    pub(super) fn has_opening(&self) -> bool {
+        let has_name = self.module.header.source_filename.is_some();
+        self.options.format == mc::Format::Assembly || has_name || self.debug.is_some() || !self.module.asm.is_empty()
+    }
+
     /// The part before the functions. The parts of the module are numbered by their globals, and then these two.
     pub(super) fn opening(&self, stream: &mut Stream<'_>) -> Result<(Part, Definitions)> {
         let module = self.module;
@@ -56,7 +61,9 @@ impl Context<'_, '_> {
         self.list_stack_use(stream, functions)?;
         self.records(stream)?;
         self.require(stream, &self.target.object.required_symbols)?;
-        stream.directive(Directive::Section(&Section::STACK_NOTE))?;
+        if !self.options.is_loaded {
+            stream.directive(Directive::Section(&Section::STACK_NOTE))?;
+        }
         stream.finish()
     }
 

@@ -175,7 +175,7 @@ pub fn compile(module: &mut Module<'_>, target: &Target, options: Options) -> Re
 /// The same without default attributes. What this thread compiles, it compiles in `workshop`.
 pub fn compile_in(workshop: &mut Workshop<'_>, module: &Module<'_>, options: Options) -> Result<Outcome> {
     let (target, mut timings) = (workshop.target, Timings::start(options.checks.times_passes));
-    let (context, opening) = Context::new(module, target, options)?;
+    let (mut context, opening) = Context::new(module, target, options)?;
     timings.lap(Timings::MODULE);
     let mut functions = context.compile_functions(workshop, &mut timings)?;
     let reported = functions.iter().filter(|_| options.reports_stack_usage);
@@ -183,10 +183,10 @@ pub fn compile_in(workshop: &mut Workshop<'_>, module: &Module<'_>, options: Opt
     let closing = context.closing(&mut context.stream(), &mut functions)?;
     context.module.bodies.check_nodes(context.module, false)?;
     timings.lap("(write data)");
-    let mut joined = mc::Module::new(target, context.globals.symbols.clone(), options.format);
+    let mut joined = mc::Module::new(target, std::mem::take(&mut context.globals.symbols), options.format);
     let mut warnings = Vec::new();
     let in_file = |error: Diagnostic| error.at(module.locate(Position::NONE));
-    joined.append(opening).map_err(in_file)?;
+    opening.into_iter().try_for_each(|part| joined.append(part)).map_err(in_file)?;
     for function in functions {
         warnings.extend(function.warnings);
         let at_function = |error: Diagnostic| error.at(module.locate(module.globals[function.id].at));
@@ -202,8 +202,8 @@ pub fn compile_in(workshop: &mut Workshop<'_>, module: &Module<'_>, options: Opt
 }
 
 impl<'a, 's> Context<'a, 's> {
-    /// With the part that comes before the functions.
-    fn new(module: &'a Module<'s>, target: &'a Target, options: Options<'a>) -> Result<(Self, Part)> {
+    /// With the part that comes before the functions, if anything does.
+    fn new(module: &'a Module<'s>, target: &'a Target, options: Options<'a>) -> Result<(Self, Option<Part>)> {
         check_layout(module, target)?;
         let reach = Reach::new(module, target, options)?;
         let mut context = Self {
@@ -229,8 +229,10 @@ impl<'a, 's> Context<'a, 's> {
         context.debug = crate::debug::Shared::new(module, target, &context.globals.symbol, form);
         context.debug.iter_mut().for_each(|shared| context.reentry.show_to(shared));
         context.named_sections = context.gather_named_sections()?;
-        let (opening, definitions) = context.opening(&mut context.stream())?;
-        Ok((Self { definitions, ..context }, opening))
+        let opening = context.has_opening().then(|| context.opening(&mut context.stream())).transpose()?;
+        let (opening, definitions) = opening.unzip();
+        context.definitions = definitions.unwrap_or_default();
+        Ok((context, opening))
     }
 
     fn stream(&self) -> Stream<'_> {
@@ -251,7 +253,7 @@ impl<'a, 's> Context<'a, 's> {
         let first_failure = AtomicUsize::new(usize::MAX);
         let work = |workshop: &mut Workshop<'_>| {
             let mut worker = Worker::new(self, workshop);
-            let mut done = Vec::new();
+            let mut done = Vec::with_capacity(queue.len() / threads.max(1));
             while let Some(&(position, id)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
                 if position < first_failure.load(Ordering::Relaxed) {
                     let outcome = worker.compile(id);
@@ -259,6 +261,7 @@ impl<'a, 's> Context<'a, 's> {
                     done.push((position, outcome));
                 }
             }
+            worker.pipeline.body.release();
             (done, worker.pipeline.watch.timings)
         };
         let mut all = Vec::with_capacity(queue.len());

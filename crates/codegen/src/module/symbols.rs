@@ -1,5 +1,7 @@
 //! The symbol of each global: its name, and what the linker is told of it.
 
+use std::borrow::Cow;
+
 use base::{BitSet, Idx, IdxVec, Result};
 use ir::{Constant, Definition, Global, GlobalId, Linkage, Module};
 use mc::{Attribute, Binding, Directive, Stream, Symbol, SymbolType, Symbols, Visibility};
@@ -16,14 +18,14 @@ pub(super) struct Globals {
     pub retained: BitSet,
 }
 
-fn symbol_name(id: GlobalId, global: &Global<'_>) -> Vec<u8> {
+fn symbol_name<'g>(id: GlobalId, global: &'g Global<'_>) -> Cow<'g, [u8]> {
     let private = Symbols::PRIVATE_PREFIX;
     match (&global.definition, &*global.name) {
-        (Definition::Label(_), _) => format!("{private}block.address.{}", id.0).into_bytes(),
-        (_, [1, verbatim @ ..]) => verbatim.to_vec(),
-        (_, []) => format!("__unnamed_global_{}", id.0).into_bytes(),
-        (_, name) if global.linkage == Linkage::Private => [private.as_bytes(), name].concat(),
-        (_, name) => name.to_vec(),
+        (Definition::Label(_), _) => format!("{private}block.address.{}", id.0).into_bytes().into(),
+        (_, [1, verbatim @ ..]) => verbatim.into(),
+        (_, []) => format!("__unnamed_global_{}", id.0).into_bytes().into(),
+        (_, name) if global.linkage == Linkage::Private => [private.as_bytes(), name].concat().into(),
+        (_, name) => name.into(),
     }
 }
 

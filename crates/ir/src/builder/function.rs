@@ -5,27 +5,31 @@ use std::ops::{Deref, DerefMut};
 use base::{Diagnostic, Idx, IdxVec, Result, Slice};
 use ops::Flags;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::built::location;
 use super::{ModuleBuilder, PLACEHOLDER};
 use crate::typing::{self, fail, require};
 use crate::{
     Attributes, BasicBlock, Block, Body, Call, CallId, Definition, Global, GlobalId, Inst, Linkage, Metadata, Opcode,
-    Operand, Type, Value, WrittenAddress,
+    Operand, Type, Types, Value, WrittenAddress,
 };
+
+/// So many instructions fit before a function's list first has to grow.
+const ROOM: usize = 12;
 
 /// An instruction under the number that it was made with.
 pub(super) struct Draft {
     pub opcode: Opcode,
     pub flags: Flags,
     pub ty: Type,
-    pub operands: Vec<Operand>,
+    pub operands: SmallVec<[Operand; 3]>,
     location: Metadata,
 }
 
 #[derive(Default)]
 struct DraftBlock {
-    insts: Vec<Inst>,
+    insts: SmallVec<[Inst; 12]>,
     profile: Metadata,
     label: GlobalId,
 }
@@ -54,18 +58,20 @@ pub struct Unfinished<'s> {
 impl<'s> ModuleBuilder<'s> {
     /// Starts the body of a declared function, in its entry block.
     pub fn define(&mut self, function: GlobalId) -> FunctionBuilder<'_, 's> {
-        let parameters = self.attempt(Vec::new(), |builder| builder.start_body(function));
+        let parameters = self.attempt(Types::new(), |builder| builder.start_body(function));
         let argument = |ty| Draft {
             opcode: Opcode::Argument,
             flags: Flags::NONE,
             ty,
-            operands: Vec::new(),
+            operands: SmallVec::new(),
             location: Metadata::NONE,
         };
+        let mut drafts = Vec::with_capacity(ROOM);
+        drafts.extend(parameters.into_iter().map(argument));
         self.resume(Unfinished {
             function,
             withdrawn: FxHashMap::default(),
-            drafts: parameters.into_iter().map(argument).collect(),
+            drafts: drafts.into(),
             blocks: vec![DraftBlock::default()].into(),
             calls: IdxVec::new(),
             attributes: Vec::new(),
@@ -81,13 +87,13 @@ impl<'s> ModuleBuilder<'s> {
     }
 
     /// Gives the types of the parameters.
-    fn start_body(&mut self, id: GlobalId) -> Result<Vec<Type>> {
+    fn start_body(&mut self, id: GlobalId) -> Result<Types> {
         let function = self.function(id)?;
         typing::definition(function)?;
         if function.has_body {
             return fail(format!("`@{}` is defined twice", self.module.globals[id].display_name()));
         }
-        let parameters: Vec<Type> = function.parameters.iter().map(|parameter| parameter.ty).collect();
+        let parameters: Types = function.parameters.iter().map(|parameter| parameter.ty).collect();
         let result = Some(function.result).filter(|&ty| ty != Type::VOID);
         parameters.iter().copied().chain(result).try_for_each(|ty| self.check_sized(ty))?;
         if let Some(function) = self.module.globals[id].function_mut() {
@@ -216,7 +222,7 @@ impl<'s> FunctionBuilder<'_, 's> {
         let arguments = self.own.drafts.ids().take_while(|&inst| self.own.drafts[inst].opcode == Opcode::Argument);
         let in_blocks =
             self.own.blocks.entries().flat_map(|(block, draft)| draft.insts.iter().map(move |&inst| (inst, block)));
-        let order: Vec<(Inst, Block)> = arguments.map(|inst| (inst, Block(0))).chain(in_blocks).collect();
+        let order: SmallVec<[(Inst, Block); 32]> = arguments.map(|inst| (inst, Block(0))).chain(in_blocks).collect();
         let mut numbers: IdxVec<Inst, Inst> = vec![Inst::NONE; self.own.drafts.len()].into();
         for (number, &(inst, _)) in order.iter().enumerate() {
             numbers[inst] = Inst::new(number);
@@ -227,6 +233,9 @@ impl<'s> FunctionBuilder<'_, 's> {
             attributes: std::mem::take(&mut self.own.attributes),
             ..Body::default()
         };
+        body.instructions.reserve(order.len());
+        body.block_of.reserve(order.len());
+        body.pool.operands.reserve(self.own.drafts.iter().map(|draft| draft.operands.len()).sum());
         for (inst, block) in order {
             let Draft { opcode, flags, ty, ref operands, location } = self.own.drafts[inst];
             let at = self.builder.built.position(self.own.function, Some(numbers[inst]));

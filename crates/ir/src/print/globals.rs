@@ -12,7 +12,7 @@ impl Printer<'_> {
     pub(super) fn preamble(&self) -> String {
         let module = self.module;
         let header = &module.header;
-        let assigned = |key: &str, text: &String| format!("{key} = {}", quoted(text.as_bytes()));
+        let assigned = |key: &str, text: &str| format!("{key} = {}", quoted(text.as_bytes()));
         let mut lines: Vec<String> =
             header.source_filename.iter().map(|name| assigned("source_filename", name)).collect();
         lines.extend(

@@ -26,11 +26,12 @@ pub(crate) struct Contents {
 
 /// Checks every body and all metadata. With `strict_masks`, `unmask` is an error.
 pub fn verify(module: &Module<'_>, strict_masks: bool, mut warn: impl FnMut(&base::Diagnostic)) -> Result<()> {
-    let mut body = Body::default();
+    let mut body = Body::spare();
     for function in module.bodies() {
         body.read(module, function, strict_masks)?;
         body.warnings.iter().for_each(&mut warn);
     }
+    body.release();
     module.bodies.check_nodes(module, true)
 }
 

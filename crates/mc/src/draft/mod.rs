@@ -35,6 +35,8 @@ type Outcome<T = ()> = Result<T, String>;
 const LARGEST_SECTION: u64 = u32::MAX as u64;
 const LARGEST_ZEROED_SECTION: u64 = 1 << 48;
 const LARGEST_ALIGNMENT_LOG2: u8 = 31;
+/// What a chunk has room for at first.
+const FIRST_BYTES: usize = 256;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Position {
@@ -206,7 +208,7 @@ impl<'a> Draft<'a> {
 
     fn switch_to(&mut self, section: &Section) {
         self.current = self.chunk_by_section.get(section).copied().unwrap_or_else(|| {
-            let (origin, bytes, fragments, sites) = Default::default();
+            let ((origin, fragments, sites), bytes) = (Default::default(), Vec::with_capacity(FIRST_BYTES));
             let word = section.word(self.target);
             self.chunks.push(Chunk { section: section.clone(), word, origin, alignment: 1, bytes, fragments, sites });
             self.chunk_by_section.insert(section.clone(), self.chunks.len() - 1);
