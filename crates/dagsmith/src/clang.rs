@@ -18,6 +18,16 @@ const VERSIONS: RangeInclusive<u32> = 14..=22;
 const FOR_BARE_MACHINES: &str =
     "-nostdlibinc -nostdlib -ffunction-sections -fdata-sections -fuse-init-array -fintegrated-as -Wno-atomic-alignment";
 
+/// Has glibc give clang its heap in huge pages, which saves it up to a tenth of its time.
+pub(crate) fn command(clang: &Path) -> Command {
+    const SETTINGS: &str = "GLIBC_TUNABLES";
+    let mut command = Command::new(clang);
+    if env::var_os(SETTINGS).is_none() {
+        command.env(SETTINGS, "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216");
+    }
+    command
+}
+
 /// What comes before the user's flags. `triple` is one that the user has named.
 pub(crate) fn flags_for(
     target: &Target,

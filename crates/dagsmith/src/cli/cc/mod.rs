@@ -133,7 +133,7 @@ impl Driver {
 
     /// clang's driver, with our defaults and these of the user's arguments.
     fn clang_command<'a>(&self, first: &[&str], arguments: impl Iterator<Item = &'a Argument>) -> Command {
-        let mut command = Command::new(&self.clang);
+        let mut command = clang::command(&self.clang);
         command.args(first).args([
             "--start-no-unused-arguments",
             "-Wno-error=unused-command-line-argument",

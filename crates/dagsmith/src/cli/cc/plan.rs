@@ -81,7 +81,8 @@ impl Job {
     }
 
     pub fn command(&self) -> Command {
-        let mut command = Command::new(&self.program);
+        let start = if self.kind() == Kind::Tool { |program| Command::new(program) } else { crate::clang::command };
+        let mut command = start(Path::new(&self.program));
         command.args(&self.words);
         command
     }
