@@ -261,7 +261,7 @@ impl<'c, 's, 't> Pipeline<'c, 's, 't> {
             strict_masks,
             workshop,
             stream,
-            body: Body::spare(),
+            body: Body::default(),
             watch: Watch::new(unit.target, symbols, checks),
         }
     }

@@ -1,7 +1,7 @@
 //! The body of one function, in flat arenas.
 
 use std::any::Any;
-use std::cell::Cell;
+use std::cell::RefCell;
 
 use base::{BitSet, Diagnostic, IdxVec, Result, Slice, index};
 use ops::Flags;
@@ -94,19 +94,25 @@ const LARGEST_SPARE: usize = 1 << 10;
 
 thread_local! {
     /// For a thread that handles many small modules, growing the arenas anew would be much of the work.
-    static SPARE: Cell<Option<Body<'static>>> = const { Cell::new(None) };
+    static SPARE: RefCell<Body<'static>> = RefCell::default();
 }
 
 impl<'s> Body<'s> {
-    /// One to [read](Self::read) into. It has the arenas that this thread has last [released](Self::release).
-    pub fn spare() -> Self {
-        SPARE.take().unwrap_or_default()
+    /// Takes the arenas that this thread has last [released](Self::release), before the first [read](Self::read).
+    pub fn reuse(&mut self) {
+        SPARE.with_borrow_mut(|spare| {
+            std::mem::swap(&mut self.instructions, &mut spare.instructions);
+            std::mem::swap(&mut self.blocks, &mut spare.blocks);
+            std::mem::swap(&mut self.cfg, &mut spare.cfg);
+            std::mem::swap(&mut self.block_of, &mut spare.block_of);
+            std::mem::swap(&mut self.pool.operands, &mut spare.pool.operands);
+            std::mem::swap(&mut self.scratch, &mut spare.scratch);
+        });
     }
 
-    pub fn release(self) {
-        let Self { instructions, blocks, cfg, block_of, pool, scratch, .. } = self;
-        if instructions.capacity() <= LARGEST_SPARE {
-            SPARE.set(Some(Body { instructions, blocks, cfg, block_of, pool, scratch, ..Body::default() }));
+    pub fn release(&mut self) {
+        if self.instructions.capacity() <= LARGEST_SPARE {
+            self.reuse();
         }
     }
 

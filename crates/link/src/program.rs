@@ -81,7 +81,7 @@ impl<'a> Program<'a> {
 
     fn choose_groups(&mut self) {
         let mut groups: FxHashMap<_, Vec<Piece>> = FxHashMap::default();
-        for piece in self.pieces().collect::<Vec<_>>() {
+        for piece in self.pieces().filter(|&piece| self.contents(piece).section.group.is_some()).collect::<Vec<_>>() {
             let Some(stated) = &self.contents(piece).section.group else { continue };
             // Only a COMDAT meets its namesakes from other inputs.
             let group = groups.entry((&stated.signature, (!stated.is_comdat).then_some(piece.input))).or_default();

@@ -27,6 +27,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use base::{Diagnostic, Result};
 use ir::{DataLayout, GlobalId, Module, Position};
 use mc::{Format, Output, Part, Stream};
+use smallvec::SmallVec;
 use target::{Changes, FeatureSet, Target};
 
 pub use self::explain::{explain, matches};
@@ -243,7 +244,7 @@ impl<'a, 's> Context<'a, 's> {
 
     /// In the order of the source.
     fn compile_functions(&self, workshop: &mut Workshop<'_>, timings: &mut Timings) -> Result<Vec<Compiled>> {
-        let mut queue: Vec<(usize, GlobalId)> = self.module.bodies().enumerate().collect();
+        let mut queue: SmallVec<[(usize, GlobalId); 8]> = self.module.bodies().enumerate().collect();
         let threads = self.options.jobs.get().min(queue.len());
         if threads > 1 {
             // The largest first, so that no thread is left alone with one at the end.
@@ -253,6 +254,7 @@ impl<'a, 's> Context<'a, 's> {
         let first_failure = AtomicUsize::new(usize::MAX);
         let work = |workshop: &mut Workshop<'_>| {
             let mut worker = Worker::new(self, workshop);
+            worker.pipeline.body.reuse();
             let mut done = Vec::with_capacity(queue.len() / threads.max(1));
             while let Some(&(position, id)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
                 if position < first_failure.load(Ordering::Relaxed) {
@@ -264,12 +266,17 @@ impl<'a, 's> Context<'a, 's> {
             worker.pipeline.body.release();
             (done, worker.pipeline.watch.timings)
         };
+        if threads <= 1 {
+            let (done, spent) = work(workshop);
+            timings.absorb(&spent);
+            return done.into_iter().map(|entry| entry.1).collect();
+        }
         let mut all = Vec::with_capacity(queue.len());
         std::thread::scope(|scope| {
             let apart = || work(&mut Workshop::new(self.target));
             let spawn = |_| std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, apart).ok();
             // A new thread may wait a whole tick behind its parent, so the parent only works if it must.
-            let others: Vec<_> = (0..threads).filter(|_| threads > 1).filter_map(spawn).collect();
+            let others: Vec<_> = (0..threads).filter_map(spawn).collect();
             let own = others.is_empty().then(|| work(workshop));
             let join = |other: std::thread::ScopedJoinHandle<'_, _>| {
                 other.join().unwrap_or_else(|it| std::panic::resume_unwind(it))

@@ -37,7 +37,7 @@ struct DraftBlock {
 /// Adds instructions at the end of the current block. It is a [`ModuleBuilder`] too, for constants and declarations.
 pub struct FunctionBuilder<'b, 's> {
     builder: &'b mut ModuleBuilder<'s>,
-    pub(super) own: Unfinished<'s>,
+    pub(super) own: Box<Unfinished<'s>>,
 }
 
 /// A function that is being built, apart from its module.
@@ -68,7 +68,7 @@ impl<'s> ModuleBuilder<'s> {
         };
         let mut drafts = Vec::with_capacity(ROOM);
         drafts.extend(parameters.into_iter().map(argument));
-        self.resume(Unfinished {
+        self.resume(Box::new(Unfinished {
             function,
             withdrawn: FxHashMap::default(),
             drafts: drafts.into(),
@@ -78,11 +78,11 @@ impl<'s> ModuleBuilder<'s> {
             addresses: FxHashMap::default(),
             current: Block(0),
             location: Metadata::NONE,
-        })
+        }))
     }
 
     /// Goes on with a function of this module that [`FunctionBuilder::pause`] gave.
-    pub fn resume(&mut self, own: Unfinished<'s>) -> FunctionBuilder<'_, 's> {
+    pub fn resume(&mut self, own: Box<Unfinished<'s>>) -> FunctionBuilder<'_, 's> {
         FunctionBuilder { builder: self, own }
     }
 
@@ -105,7 +105,7 @@ impl<'s> ModuleBuilder<'s> {
 
 impl<'s> FunctionBuilder<'_, 's> {
     /// Ends the borrow of the module.
-    pub fn pause(self) -> Unfinished<'s> {
+    pub fn pause(self) -> Box<Unfinished<'s>> {
         self.own
     }
 
@@ -217,7 +217,7 @@ impl<'s> FunctionBuilder<'_, 's> {
     }
 
     fn lay_out(&mut self) -> Body<'s> {
-        let Unfinished { blocks, withdrawn, .. } = &mut self.own;
+        let Unfinished { blocks, withdrawn, .. } = &mut *self.own;
         blocks.iter_mut().for_each(|block| block.insts.retain(|inst| !withdrawn.contains_key(inst)));
         let arguments = self.own.drafts.ids().take_while(|&inst| self.own.drafts[inst].opcode == Opcode::Argument);
         let in_blocks =

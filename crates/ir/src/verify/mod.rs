@@ -26,7 +26,8 @@ pub(crate) struct Contents {
 
 /// Checks every body and all metadata. With `strict_masks`, `unmask` is an error.
 pub fn verify(module: &Module<'_>, strict_masks: bool, mut warn: impl FnMut(&base::Diagnostic)) -> Result<()> {
-    let mut body = Body::spare();
+    let mut body = Body::default();
+    body.reuse();
     for function in module.bodies() {
         body.read(module, function, strict_masks)?;
         body.warnings.iter().for_each(&mut warn);

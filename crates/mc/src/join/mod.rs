@@ -38,7 +38,7 @@ pub(crate) struct Joiner<'a> {
 
 /// What the sections and symbols of one part are in the module.
 struct Renaming<'p> {
-    starts: Vec<Spot>,
+    starts: SmallVec<[Spot; 8]>,
     names: &'p Symbols,
     labels: &'p [Definition],
     /// The labels that the module has had to hear of.
@@ -109,8 +109,8 @@ impl<'a> Joiner<'a> {
     }
 
     /// Returns where each starts.
-    fn add_chunks(&mut self, chunks: &[(Contents, Vec<Site>)]) -> Vec<Spot> {
-        let mut starts = vec![Spot::default(); chunks.len()];
+    fn add_chunks(&mut self, chunks: &[(Contents, Vec<Site>)]) -> SmallVec<[Spot; 8]> {
+        let mut starts = smallvec::smallvec![Spot::default(); chunks.len()];
         let mut order: SmallVec<[usize; 8]> = (0..chunks.len()).collect();
         order.sort_by_key(|&index| chunks[index].0.section.subsection);
         order.into_iter().for_each(|index| starts[index] = self.add_contents(&chunks[index].0));

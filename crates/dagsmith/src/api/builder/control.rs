@@ -268,7 +268,7 @@ impl Builder {
     pub fn variable(&mut self, initial: Value) -> Variable {
         self.step(Variable { function: GlobalId::NONE, serial: 0, place: 0 }, |code| {
             let initial = code.operand(initial);
-            let Control { function, serials, values, variable_count, .. } = &mut code.control;
+            let Control { function, serials, values, variable_count, .. } = &mut *code.control;
             *variable_count += 1;
             serials.push(*variable_count);
             values.push(initial);

@@ -83,13 +83,13 @@ pub struct Function {
 pub struct Builder {
     module: ModuleBuilder<'static>,
     /// The function between `begin` and `end`.
-    open: Option<(Unfinished<'static>, Control)>,
+    open: Option<(Box<Unfinished<'static>>, Box<Control>)>,
 }
 
 /// The open function, while a step is taken.
 struct Code<'b> {
     ir: FunctionBuilder<'b, 'static>,
-    control: Control,
+    control: Box<Control>,
 }
 
 impl Code<'_> {
@@ -179,7 +179,7 @@ impl Builder {
         let count = self.module.declaration(function.id).map_or(0, |it| it.parameters.len());
         let mut code = self.module.define(function.id);
         let mask = count.checked_sub(1).filter(|_| function.lanes.least > 0).map(|last| code.argument(last));
-        self.open = Some((code.pause(), Control::new(function.id, mask)));
+        self.open = Some((code.pause(), Box::new(Control::new(function.id, mask))));
     }
 
     /// A parameter of the open function, counted from 0.
