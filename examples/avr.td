@@ -491,9 +491,9 @@ def : Jump<[(RJMP $target)]>;
 def : OppositeBranches<SBRC, SBRS>;
 def : OppositeConditions<condition, !foreach(n, !range(8), [n, !add(n, 8)])>;
 foreach n = 0...15 in
-  def : Relaxation<(BR $to, n), [(BR past_end, !xor(n, 8)), (RJMP $to)]>;
+  def : Relaxation<(BR $to, n), [(BR past_end, !xor(n, 8)), (RJMP $to)]> { let IsWrittenOut = true; }
 let WhenUnknown = true in {
-  def : Relaxation<(RJMP $to), [(JMP $to)]>;
+  def : Relaxation<(RJMP $to), [(JMP $to)]> { let IsWrittenOut = true; }
   def : Relaxation<(RCALL $to), [(CALL $to)]>;
 }
 

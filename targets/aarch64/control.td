@@ -46,9 +46,10 @@ foreach name = ["tbz", "tbnz"] in
 // A conditional branch that does not reach its label skips a jump.
 def : OppositeConditions<ccode, !foreach(even, !range(0, 14, 2), [even, !add(even, 1)])>;
 foreach cc = 0...13 in
-  def : Relaxation<(Bcc $label, cc), [(Bcc past_end, !xor(cc, 1)), (B $label)]>;
+  def : Relaxation<(Bcc $label, cc), [(Bcc past_end, !xor(cc, 1)), (B $label)]> { let IsWrittenOut = true; }
 multiclass Opposites<Instruction one, Instruction other, dag operands> {
   def : OppositeBranches<one, other>;
+  let IsWrittenOut = true in
   foreach pair = [[one, other], [other, one]] in
     def : Relaxation<!setdagop(!con(operands, (ins $label)), pair[0]), [!setdagop(!con(operands, (ins past_end)), pair[1]), (B $label)]>;
 }

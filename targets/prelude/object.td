@@ -218,4 +218,6 @@ class Relaxation<dag from, list<dag> to> {
   // Whether the replacement overwrites the frame layout's `ScratchRegister`. Only the compiler's own instructions are then
   // replaced, and a function that needs it keeps no value in that register.
   bit UsesScratchRegister = false;
+  // Whether the compiler puts the replacement into the assembly that it prints, because other assemblers would not.
+  bit IsWrittenOut = false;
 }

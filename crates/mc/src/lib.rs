@@ -16,6 +16,7 @@ mod origin;
 mod relocatable;
 mod resolve;
 mod section;
+mod short_jumps;
 mod stream;
 mod symbol;
 mod text;

@@ -12,6 +12,7 @@ use crate::draft::{Assembled, Draft, LineTable, ScratchUse};
 use crate::join::Joiner;
 use crate::origin::{Origin, Sources};
 use crate::resolve::Definition;
+use crate::short_jumps::Shadow;
 use crate::symbol::Scope;
 use crate::text::{Listing, Names, label_name};
 use crate::{Directive, InstParser, Object, Operand, Section, Symbol, Symbols, Value};
@@ -42,11 +43,12 @@ pub struct Stream<'a> {
     pub(crate) origin: Origin,
     pub(crate) section: Section,
     /// Made when assembly is first read.
-    pub(crate) parser: Option<InstParser<'a>>,
+    pub(crate) parser: Option<Box<InstParser<'a>>>,
     pub(crate) memory: Memory,
     names: Names<'a>,
     label_count: usize,
     sink: Sink<'a>,
+    shadow: Option<Box<Shadow<'a>>>,
 }
 
 /// A finished stream.
@@ -83,6 +85,7 @@ impl<'a> Stream<'a> {
             memory: Memory::default(),
             names: Names { target, module: symbols, own: Symbols::default(), number: 0 },
             label_count: 0,
+            shadow: None,
             sink: match format {
                 Format::Object => Sink::Bits(Box::new(Draft::new(target))),
                 Format::Assembly => Sink::Text(Listing::default()),
@@ -96,7 +99,7 @@ impl<'a> Stream<'a> {
         (self.label_count, self.sources, self.origin, self.memory, self.home) = Default::default();
         self.section = Section::TEXT;
         match &mut self.sink {
-            Sink::Text(listing) => *listing = Listing::default(),
+            Sink::Text(listing) => (*listing, self.shadow) = (Listing::default(), Shadow::if_needed(self.target)),
             Sink::Bits(draft) => draft.clear(),
         }
     }
@@ -181,7 +184,15 @@ impl<'a> Stream<'a> {
 
     pub(crate) fn print_inst(&mut self, opcode: Opcode, operands: &[Operand]) {
         if let Sink::Text(listing) = &mut self.sink {
+            let start = listing.text.len();
             listing.inst(&self.names, self.features, opcode, operands);
+            self.shadow.iter_mut().for_each(|it| it.inst(self.features, opcode, operands, start..listing.text.len()));
+        }
+    }
+
+    pub(crate) fn print_text(&mut self, text: &str) {
+        if let Sink::Text(listing) = &mut self.sink {
+            listing.text.push_str(text);
         }
     }
 
@@ -193,7 +204,10 @@ impl<'a> Stream<'a> {
             self.section.clone_from(section);
         }
         match &mut self.sink {
-            Sink::Text(listing) => listing.directive(&self.names, directive),
+            Sink::Text(listing) => {
+                listing.directive(&self.names, directive);
+                self.shadow.iter_mut().for_each(|shadow| shadow.directive(self.features, directive));
+            }
             Sink::Bits(draft) => draft
                 .directive(self.features, directive, self.origin)
                 .map_err(|why| self.sources.error(self.origin, why))?,
@@ -228,6 +242,10 @@ impl<'a> Stream<'a> {
     }
 
     pub fn finish(&mut self) -> Result<Part> {
+        if let (Some(mut shadow), Sink::Text(listing)) = (self.shadow.take(), &mut self.sink) {
+            let text = std::mem::take(&mut listing.text);
+            self.lengthen(&mut shadow, &text)?;
+        }
         let content = match &mut self.sink {
             Sink::Text(listing) => {
                 listing.extent.check(self.target, self.features)?;

@@ -133,7 +133,8 @@ fn relaxation(compiler: &Compiler<'_>, record: Record<'_>) -> Result<Relaxation>
     }
     let (when_unknown, uses_scratch) =
         (record.field("WhenUnknown")?.bool()?, record.field("UsesScratchRegister")?.bool()?);
-    Ok(Relaxation { opcode, operands, replacement, when_unknown, uses_scratch })
+    let is_written_out = record.field("IsWrittenOut")?.bool()?;
+    Ok(Relaxation { opcode, operands, replacement, when_unknown, uses_scratch, is_written_out })
 }
 
 /// An instruction whose named operands are those of `original`.

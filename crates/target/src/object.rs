@@ -460,6 +460,8 @@ pub struct Relaxation {
     pub when_unknown: bool,
     /// Whether it overwrites the frame's scratch register.
     pub uses_scratch: bool,
+    /// Whether printed assembly has the replacement too.
+    pub is_written_out: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

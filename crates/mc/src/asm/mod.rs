@@ -152,7 +152,7 @@ pub fn assemble_all(
 impl Stream<'_> {
     /// Appends what some assembly says. `.include` looks beside the file, then in `folders`.
     pub fn assemble(&mut self, source: Source, folders: &[PathBuf]) -> Result<()> {
-        let parser = self.parser.take().unwrap_or_else(|| InstParser::new(self.target));
+        let parser = self.parser.take().unwrap_or_else(|| Box::new(InstParser::new(self.target)));
         let mut memory = std::mem::take(&mut self.memory);
         let (file, depth, binds_like_c) = Default::default();
         let outcome =

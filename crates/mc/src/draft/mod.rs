@@ -27,7 +27,7 @@ use crate::{Attribute, Directive, Fixup, Line, Operand, Rename, Section, Symbol,
 pub(crate) use finish::Assembled;
 pub(crate) use frames::{Frame, FrameHead};
 use relax::Steps;
-pub(crate) use relax::{matches_rule, relaxed};
+pub(crate) use relax::{FragmentId, matches_rule, relaxed};
 
 type Outcome<T = ()> = Result<T, String>;
 

@@ -146,8 +146,23 @@ struct Miss {
     is_short: bool,
 }
 
+/// A chunk, and a position among its fragments.
+pub(crate) type FragmentId = (usize, usize);
+
 impl Draft<'_> {
-    pub(super) fn relax(&mut self) -> Result<(), (Origin, String)> {
+    /// Of the current section.
+    pub fn last_fragment(&self) -> Option<FragmentId> {
+        Some((self.current, self.chunks.get(self.current)?.fragments.len().checked_sub(1)?))
+    }
+
+    /// The instructions that relaxation has put in the place of one, if it has.
+    pub fn replacement(&self, (chunk, index): FragmentId) -> Option<impl Iterator<Item = (Opcode, &[Operand])>> {
+        let Variable::Code(steps) = self.chunks[chunk].fragments[index].kind else { return None };
+        let steps = Some(steps.of(&self.steps.list)).filter(|steps| steps.iter().any(|step| step.replacements > 0))?;
+        Some(steps.iter().map(|step| (step.opcode, step.operands.of(&self.steps.operands))))
+    }
+
+    pub fn relax(&mut self) -> Result<(), (Origin, String)> {
         let (mut idle_rounds, mut busy_rounds) = (0, 0u32);
         let is_computed = |it: &Fragment| !matches!(it.kind, Variable::Code(_) | Variable::Align { .. });
         loop {
