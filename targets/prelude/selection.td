@@ -103,8 +103,9 @@ class Intrinsic<list<ValueType> results, list<ValueType> operands, list<SDNodePr
 }
 
 // An intrinsic that exists for several types. A call may add those to `name`, as in `llvm.a.b.v4i32`, and each pattern
-// says which types it takes. They must be legal. If it has an effect and returns a structure, its value in a pattern is the
-// first member, and the others are the further outputs of the pattern's last instruction.
+// says which types it takes. They must be legal, but an integer that is a lane of one of the call's vectors is widened to
+// the narrowest legal one. If it has an effect and returns a structure, its value in a pattern is the first member. The
+// others are the further outputs of the pattern's last instruction, unless the result is `(ops ...)` with all of them.
 class OverloadedIntrinsic<string name, SDTypeProfile profile, list<SDNodeProperty> properties = []>
     : SDNode<name, profile, properties>;
 

@@ -13,6 +13,10 @@ class LaneSize<int log> {
   string Unit = !substr("BHWD", log, 1);
   RegisterOperand Z = Spelled<"z", "."#Letter, ZPR>;
   RegisterOperand P = Spelled<"p", "."#Letter, PPR, 16>;
+  // The types that fill a register.
+  ValueType Integers = !cast<ValueType>("nxv"#Lanes#"i"#Bits);
+  ValueType Floats = !cast<ValueType>("nxv"#Lanes#!if(log, "f", "i")#Bits);
+  ValueType Mask = !cast<ValueType>("nxv"#Lanes#"i1");
   RegisterClass Float = !cast<RegisterClass>("FPR"#Bits);
   RegisterClass Integer = !if(!eq(log, 3), GPR64, GPR32);
   RegisterClass IntegerOrSP = !if(!eq(log, 3), GPR64sp, GPR32sp);
@@ -71,6 +75,13 @@ class Sve<string text, int word, dag outputs, dag inputs, code does = ""> : Inst
 // One with the field `size`.
 class SveSized<string text, int word, LaneSize size, dag outputs, dag inputs, code does = "">
     : Sve<text, !or(word, !shl(size.Log, 22)), outputs, inputs, does>;
+// One whose last operand is an amount `$by` for lanes of that `size`. Its field marks the size too.
+class SveShift<string text, int word, LaneSize size, LaneSize result, dag inputs, bit isLeft, code does = "">
+    : Sve<text, word, (outs result.Z:$d), !con(inputs, (ins !if(isLeft, A64Imm<!add(size.Log, 3)>, ShiftedRight<size.Bits>):$by)), does> {
+  bits<6> by;
+  bits<7> Marked = [ {0b0001, by{2-0}}, {0b001, by{3-0}}, {0b01, by{4-0}}, {1, by} ][size.Log];
+  let Inst{23-16} = {Marked{6-5}, Fixed{21}, Marked{4-0}};
+}
 
 // `value` is as for NEON, with the sources `first` and `second`. Under a predicate, the lanes that are off stay.
 class EachLane<LaneSize size, code value, string first = "n", string second = "m", bit isGoverned = false> {
@@ -105,3 +116,27 @@ multiclass OfThreeSources<int word, list<LaneSize> sizes, code value, bit isExch
     def NAME#"z"#s.Letter : SveSized<!tolower(NAME)#"\t$d, $g/m, "#!if(isExchanged, "$m, $n", "$n, $m"), word, s, (outs s.Z:$d),
                                      (ins PPRLow:$g, s.Z:$old, s.Z:$n, s.Z:$m), EachLane<s, value, "n", "m", true>.Text>;
 }
+
+//===--- Intrinsics ---===//
+
+// `takes` is `(ops ...)`, with the operands of the call.
+class Acle<string name, ValueType result, dag takes, dag gives, list<SDNodeProperty> properties = []>
+    : Pat<(result !setdagop(takes, NeonIntrinsic<"sve."#name, !size(takes), [], 1, properties>)), gives>;
+class AcleStore<string name, dag takes, dag gives> : Pat<!setdagop(takes, NeonIntrinsic<"sve."#name, !size(takes), [], 0, [SDNPHasChain]>), gives>;
+
+// The type that an operand of an instruction has in a call. A predicate that only governs has lanes of that `size`.
+class TypeInCall<DAGOperand operand, LaneSize size, bit isFloat> {
+  defvar fitting = !filter(s, ZSizes, !or(!eq(operand, s.Z), !eq(operand, s.P), !eq(operand, s.Float)));
+  defvar s = !head(fitting # [size]);
+  ValueType VT = !cond(!eq(operand, s.Z): !if(isFloat, s.Floats, s.Integers), !or(!eq(operand, s.P), !eq(operand, PPR), !eq(operand, PPRLow)): s.Mask,
+                       !eq(operand, s.Float): !cast<ValueType>(!if(s.Log, "f", "i")#s.Bits), !or(!eq(operand, GPR64), !eq(operand, GPR64sp)): i64, true: i32);
+}
+// An intrinsic that takes the operands of an instruction, in their order.
+class Called<string name, Instruction inst, LaneSize size, bit isFloat = false,
+             ValueType result = TypeInCall<!getdagarg<DAGOperand>(inst.OutOperandList, 0), size, isFloat>.VT, dag inputs = inst.InOperandList>
+    : Acle<name, result,
+           !foldl((ops), !range(!size(inputs)), taken, n,
+                  !con(taken, !if(!isa<Operand>(!getdagarg<DAGOperand>(inputs, n)),
+                                  (ops !dag(i32, [!getdagarg<DAGOperand>(inputs, n)], [!getdagname(inputs, n)])),
+                                  !dag(ops, [TypeInCall<!getdagarg<DAGOperand>(inputs, n), size, isFloat>.VT], [!getdagname(inputs, n)])))),
+           !dag(inst, ?, !foreach(n, !range(!size(inputs)), !getdagname(inputs, n)))>;

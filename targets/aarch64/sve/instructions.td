@@ -95,12 +95,8 @@ foreach row = [["ASR", "$sa >> "], ["LSR", "$a >> "], ["LSL", "$a << "]] in {
   defvar opcode = [0, 1, 3][!div(!find("ASR LSR LSL", row[0]), 4)];
   defm row[0] : Destructive<0x04008000, !or(0b10000, opcode), ZSizes, row[1]#"umin($b, W)">;
   foreach s = ZSizes in
-  def row[0]#"z"#s.Letter#"_imm" : Sve<!tolower(row[0])#"\t$d, $n, $by", !or(0x04209000, !shl(opcode, 10)), (outs s.Z:$d),
-                                       (ins s.Z:$n, !if(!eq(opcode, 3), A64Imm<!add(s.Log, 3)>, ShiftedRight<s.Bits>):$by), EachLane<s, row[1]#"by">.Text> {
-    bits<6> by;
-    bits<7> Marked = [ {0b0001, by{2-0}}, {0b001, by{3-0}}, {0b01, by{4-0}}, {1, by} ][s.Log];
-    let Inst{23-16} = {Marked{6-5}, 1, Marked{4-0}};
-  }
+    def row[0]#"z"#s.Letter#"_imm" : SveShift<!tolower(row[0])#"\t$d, $n, $by", !or(0x04209000, !shl(opcode, 10)), s, s, (ins s.Z:$n), !eq(opcode, 3),
+                                              EachLane<s, row[1]#"by">.Text>;
 }
 
 //===--- Floats ---===//

@@ -98,3 +98,12 @@ foreach variant = ["", "_index", "_fixed"] in {
     let isCodeGenOnly = isFixed;
   }
 }
+// For patterns of the records at `$at` under the mask `$m`: the fields that a store is given, and the two results.
+class RecordFields<LaneSize s, int count, ValueType type> {
+  defvar reading = Op<"LD"#count#s.Unit#"z_fixed">.I;
+  defvar writing = Op<"ST"#count#s.Unit#"z_fixed">.I;
+  defvar names = !foreach(n, !range(count), "field"#n);
+  dag Given = !dag(ops, !listsplat(type, count), names);
+  dag Loaded = !con((ops (outreg reading.Defs[0], (reading $m, $at))), !dag(ops, !foreach(reg, !tail(reading.Defs), (outreg reg, 0)), ?));
+  dag Stored = !con((writing $m, $at), !dag(writing, writing.Uses, names));
+}

@@ -105,13 +105,9 @@ foreach s = Scalables<SveData>.All in {
 
   if !eq(type.Size, 128) then
   foreach count = 2...4 in {
-    defvar reading = Op<"LD"#count#s.E.Unit#"z_fixed">.I;
-    defvar writing = Op<"ST"#count#s.E.Unit#"z_fixed">.I;
-    defvar names = !foreach(n, !range(count), "field"#n);
-    defvar storing = !cast<SDPatternOperator>("segment_store"#count);
-    def : Pat<(type (!cast<SDPatternOperator>("segment_load"#count) i64:$at, mask:$m)),
-              !con((ops (outreg reading.Defs[0], (reading $m, $at))), !dag(ops, !foreach(reg, !tail(reading.Defs), (outreg reg, 0)), ?))>;
-    def : Pat<!con(!dag(storing, !listsplat(type, count), names), (storing i64:$at, mask:$m)), !con((writing $m, $at), !dag(writing, writing.Uses, names))>;
+    defvar fields = RecordFields<s.E, count, type>;
+    def : Pat<(type (!cast<SDPatternOperator>("segment_load"#count) i64:$at, mask:$m)), fields.Loaded>;
+    def : Pat<!setdagop(!con(fields.Given, (ops i64:$at, mask:$m)), !cast<SDPatternOperator>("segment_store"#count)), fields.Stored>;
   }
 
   if !le(type.Lanes, 4) then
@@ -215,6 +211,17 @@ foreach s = SveIntegers in {
   foreach row = [NodeAs<vecreduce_add, "UADDV">, NodeAs<vecreduce_and, "ANDV">, NodeAs<vecreduce_or, "ORV">, NodeAs<vecreduce_xor, "EORV">,
                  NodeAs<vecreduce_smax, "SMAXV">, NodeAs<vecreduce_smin, "SMINV">, NodeAs<vecreduce_umax, "UMAXV">, NodeAs<vecreduce_umin, "UMINV">] in
     def : Pat<(s.Scalar (row.Node type:$a)), (Crossing<s.Scalar, true>.F (Z<row.Name, E>.I s.All, $a))>;
+}
+
+// Sums of the products of four neighbours, or of two.
+foreach row = [NodeAs<group_dot_s, "S">, NodeAs<group_dot_u, "U">] in
+foreach s = ZFloats in
+foreach less = !if(!eq(s, zh), [1], [1, 2]) in {
+  defvar from = ZSizes[!sub(s.Log, less)].Integers;
+  defvar onto = OutPatFrag<(ops node:$sum, node:$x, node:$y), !if(!eq(less, 2), (Z<row.Name#"DOT", !if(!eq(s, zh), zs, s)>.I $sum, $x, $y),
+                                                                   (Z<row.Name#"MLALT", s>.I (Z<row.Name#"MLALB", s>.I $sum, $x, $y), $x, $y))>;
+  def : Pat<(s.Integers (row.Node from:$a, $b)), (onto (DUPzd_imm 0, 0), $a, $b)>;
+  def : Pat<(add s.Integers:$c, (row.Node from:$a, $b)), (onto $c, $a, $b)>;
 }
 
 //===--- Floats ---===//

@@ -276,14 +276,14 @@ impl Builder<'_, '_> {
 
     /// The node gives the first member of a structure, and has a `Result` for each further one.
     fn overloaded_intrinsic(&mut self, op: Op, payload: Payload, ty: ir::Type, operands: &[Value]) -> Option<Values> {
-        // A narrower integer would be widened, and then be taken for another overload.
-        let is_held = |vt: Vt| vt == Vt::NONE || self.target.selection.types.iter().any(|&(held, _)| held == vt);
-        if !operands.iter().all(|&operand| is_held(self.dag.vt(operand))) || !ty.is_compound() && !is_held(self.vt(ty))
-        {
-            return None;
-        }
+        let result = if ty.is_compound() { Vt::NONE } else { self.vt(ty) };
+        let types: Vec<Vt> = operands.iter().map(|&operand| self.dag.vt(operand)).chain([result]).collect();
+        let held: Vec<Vt> = types.iter().map(|&vt| self.held_in_overload(vt, &types)).collect::<Option<_>>()?;
+        let widen = |(&operand, &vt)| self.as_integer_of(operand, vt);
+        let operands: &Values = &operands.iter().zip(&held).map(widen).collect();
         if !ty.is_compound() {
-            return Some(Values::from_slice(&[self.described_node(op, self.vt(ty), operands, payload)]));
+            let value = self.described_node(op, held[operands.len()], operands, payload);
+            return Some(Values::from_slice(&[self.as_integer_of(value, result)]));
         }
         let members: Vec<Vt> = self.leaf_types(ty).into_iter().map(|(member, _)| self.vt(member)).collect();
         let &first =
@@ -291,6 +291,21 @@ impl Builder<'_, '_> {
         let node = self.dag.node(op, first, operands, payload, Flags::NONE);
         let member = |position| if position == 0 { node } else { self.dag.result(node, position, first) };
         Some((0..members.len()).map(member).collect())
+    }
+
+    /// The type in which patterns know an operand or the result. A narrow integer is widened only if it is a lane of one
+    /// of `all`, since it might otherwise be taken for that of another overload.
+    fn held_in_overload(&self, vt: Vt, all: &[Vt]) -> Option<Vt> {
+        let held = || self.target.selection.types.iter().map(|entry| entry.0);
+        if vt == Vt::NONE || held().any(|held| held == vt) {
+            return Some(vt);
+        }
+        let is_lane = vt.is_scalar_int() && all.iter().any(|other| other.is_vector() && other.element() == vt);
+        held().filter(|&held| is_lane && held.is_scalar_int() && held > vt).min()
+    }
+
+    fn as_integer_of(&mut self, value: Value, vt: Vt) -> Value {
+        if self.dag.vt(value) == vt { value } else { self.dag.resize(value, vt, Extension::Any) }
     }
 
     fn viewed_as(&mut self, value: Value, vt: Vt) -> Value {

@@ -7,6 +7,7 @@ use ops::{Access, CondCode, Extension, Flags, Op, Vt};
 use super::{Builder, unsupported};
 use crate::dag::lanes::{LaneLoop, if_else, lane_at, lane_count, lanes_below, steps, times_vscale, with_lane_at};
 use crate::dag::{Emit, Payload, Value, Values};
+use crate::patterns::{Anything, Matcher, View};
 
 /// How many nodes may lie between a load and the `deinterleave` that takes it in.
 const NEAR: usize = 64;
@@ -115,6 +116,9 @@ impl Builder<'_, '_> {
 
     fn partial_reduction(&mut self, op: Op, start: Value, long: Value, flags: Flags) -> Value {
         let (vt, whole) = (self.dag.vt(start), self.dag.vt(long));
+        if let Some(sums) = (op == Op::Add && vt.is_scalable()).then(|| self.grouped_products(vt, long)).flatten() {
+            return self.dag.binary(Op::Add, start, sums);
+        }
         (0..whole.min_lanes()).step_by(vt.min_lanes() as usize).fold(start, |sum, first| {
             let part = if vt.is_scalable() {
                 let first = self.dag.index(first.into());
@@ -124,6 +128,25 @@ impl Builder<'_, '_> {
             };
             self.operation(op, vt, &[sum, part], flags)
         })
+    }
+
+    /// The sums of neighbours among `terms`, if those are extended lanes or their products, and a pattern covers that.
+    fn grouped_products(&mut self, vt: Vt, terms: Value) -> Option<Value> {
+        let factors: Option<[Value; 2]> = self.dag.as_op(terms, Op::Mul);
+        let first = factors.map_or(terms, |factors| factors[0]);
+        let kinds = [(Op::ZeroExtend, Op::GroupDotU), (Op::SignExtend, Op::GroupDotS)];
+        let (extension, op) = kinds.into_iter().find(|kind| self.dag[first].op == kind.0)?;
+        let left = self.dag.operand(first, 0);
+        let narrow = self.dag.vt(left);
+        let right = match factors {
+            Some([_, second]) => self.dag.as_op(second, extension).map(|[right]| right)?,
+            None => self.dag.int(narrow, 1),
+        };
+        (self.dag.vt(right) == narrow && self.rules.is_legal(narrow) && self.rules.is_legal(vt)).then_some(())?;
+        let trial = self.dag.make(op, vt, &[left, right], Payload::NONE, Flags::NONE);
+        let view = View { dag: self.dag, features: self.rules.features, uses: None };
+        Matcher::default().run(self.target, &view, &Anything, self.rules.starts(self.dag, trial)[0], trial)?;
+        Some(self.dag.op(op, vt, &[left, right]))
     }
 
     /// The number of the first active lane that is not zero, or else `none`.

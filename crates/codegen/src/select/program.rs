@@ -32,11 +32,18 @@ impl Selector<'_, '_> {
         if self.scratch.stack.len() != self.dag.access(value).scale.into() {
             return Err(self.mistake("does not give one value for each field"));
         }
+        self.take_fields(value, first)
+    }
+
+    /// Gives a node and its `Result`s the values that its pattern has left on the stack.
+    pub(super) fn take_fields(&mut self, value: Value, first: VReg) -> Result<()> {
         let class = self.rules.class_of(self.dag.vt(value));
         let mut wanted = std::mem::take(&mut self.scratch.results);
-        wanted.push((0, first));
+        wanted.extend(first.some().map(|first| (0, first)));
         for (position, vreg) in wanted {
-            let source = self.in_register(self.scratch.stack[position as usize])?;
+            let item = self.scratch.stack.get(position as usize).copied();
+            let source =
+                self.in_register(item.ok_or_else(|| self.mistake("does not give a value for each member"))?)?;
             self.widen(source, class);
             self.identify(vreg, source);
         }
@@ -64,6 +71,9 @@ impl Selector<'_, '_> {
     /// Selects a node whose `Result`s are the further outputs of its last instruction, or the carry that this saves.
     pub(super) fn select_with_results(&mut self, value: Value, vreg: VReg) -> Result<()> {
         self.select_by_pattern(value, vreg)?;
+        if self.scratch.stack.len() > 1 {
+            return self.take_fields(value, vreg);
+        }
         while let Some((position, result)) = self.scratch.results.pop() {
             let output = self.saved_carry().map_or_else(|| self.output(position as usize), Ok)?;
             self.identify(result, output);

@@ -251,3 +251,43 @@ fn a_description_can_replace_a_builtin() {
         qemu-aarch64 -cpu max a.out",
     );
 }
+
+#[test]
+fn printed_branches_reach_for_an_assembler_that_does_not_relax() {
+    let text = r#"int f(int n, volatile int *p) {
+          if (n & 8) { *p = 1; __asm__ volatile(".zero 40000"); }
+          if (n & 2) *p = 2;
+          return *p;
+        }"#;
+    script(
+        &[("a.c", text)],
+        r#"dagsmith cc --target aarch64 -O2 -S a.c
+        aarch64-linux-gnu-gcc -c a.s
+        [ $(grep -cE '^\s+b\s' a.s) = 1 ]"#,
+    );
+}
+
+#[test]
+fn the_intrinsics_of_sve_run_at_any_length() {
+    let text = "#include <arm_sve.h>
+        #include <stdint.h>
+        volatile uint8_t seven = 7;
+        uint8_t pairs[512];
+        int main(void) {
+          for (int i = 0; i < 512; i++) pairs[i] = i % 2 ? seven : 250;
+          svbool_t all = svptrue_b8(), some = svwhilelt_b16_s32(0, seven - 4);
+          svuint8x2_t both = svld2_u8(all, pairs);
+          svuint16_t sums = svaddlb_u16(svget2_u8(both, 0), svget2_u8(both, 1));
+          if (svaddv_u16(some, sums) != 3 * 257) return 1;
+          if (svmaxv_u8(all, svindex_u8(seven, 1)) != 6 + svcntb()) return 2;
+          return svptest_any(some, svcmpne_n_u16(some, sums, 257)) || !svptest_first(some, some);
+        }";
+    script(
+        &[("a.c", text)],
+        "for level in -O0 -O2; do
+          dagsmith cc --target aarch64 -march=armv9-a $level -ffreestanding -c a.c
+          aarch64-linux-gnu-gcc -static a.o
+          for bytes in 16 64; do qemu-aarch64 -cpu max,sve-default-vector-length=$bytes a.out; done
+        done",
+    );
+}

@@ -188,9 +188,10 @@ impl<'c, 'r> Patterns<'c, 'r> {
         let heading = self.heading(record, source, Role::Selection)?;
         for tree in self.parse(source)? {
             let has_fields = tree.op() == Some(Op::SegmentLoad);
+            let may_have_fields = has_fields || tree.op() == Some(Op::TargetEffect);
             self.add(&heading, tree, None, |program, _| {
                 match program.sequence(results.list()?.iter().map(|value| Argument { value, name: None }), &[])? {
-                    2.. if has_fields => Ok(()),
+                    2.. if may_have_fields => Ok(()),
                     1 if !has_fields => Ok(()),
                     _ if has_fields => {
                         Err(results.error("the result of this pattern is `(ops ...)`, with a value for each field"))

@@ -54,7 +54,9 @@ pub fn combine(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
         (Op::Truncate | Op::TruncateSSat | Op::TruncateSUSat | Op::TruncateUSat, &[input]) if vt.is_vector() => {
             lower_truncation(out, value, input)
         }
-        (Op::GroupSumU | Op::GroupSumS | Op::GroupDotU | Op::GroupDotS | Op::GroupDotUS, _) => lower_group(out, value),
+        (Op::GroupSumU | Op::GroupSumS | Op::GroupDotU | Op::GroupDotS | Op::GroupDotUS, _) if !vt.is_scalable() => {
+            lower_group(out, value)
+        }
         (Op::Rearrange, _) => Some(rearrange(out, value)),
         (Op::UintToFp, &[input]) if vt.is_vector() => vector::combine_unsigned_conversion(out, value, input),
         (Op::Truncate | Op::ZeroExtend | Op::SignExtend | Op::AnyExtend, &[input]) if !vt.is_vector() => {
