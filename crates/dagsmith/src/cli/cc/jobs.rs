@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{self, Stdio};
 
-use base::{Diagnostic, Result, Source, Span, inputs};
+use base::{Diagnostic, Result, Source, Span};
 use codegen::module::Options;
 use mc::{Format, Output};
 use target::FeatureSet;
@@ -13,8 +13,7 @@ use target::FeatureSet;
 use super::arguments::starts_with_any;
 use super::plan::Job;
 use super::request::Request;
-use super::{Driver, Step, cannot_run, judge, level, makefile, run};
-use crate::cli::flags::word_of;
+use super::{Driver, Step, cannot_run, included, judge, level, run};
 use crate::cli::{files, report};
 
 const INTEL_SYNTAX: &str = ".intel_syntax noprefix";
@@ -63,15 +62,17 @@ impl Driver {
         dependencies.iter().for_each(|_| job.set_path("-dependency-file", &new_dependencies));
         // clang plans them for `-cc1` too, which does not take them.
         ["--defsym", "-defsym"].into_iter().for_each(|flag| job.remove(flag));
-        job.words.splice(1..1, ["-header-include-file".into(), headers.clone().into()]);
-        // Only the dependencies name what `#embed` reads.
+        if !job.has("-dependency-dot") {
+            job.words.splice(1..1, ["-dependency-dot".into(), headers.into()]);
+        }
         if !job.has("-dependency-file") {
             job.words
                 .splice(1..1, ["-dependency-file".into(), new_dependencies.clone().into(), "-MT".into(), "-".into()]);
         }
         let answer = launch(&job)?;
-        job.path("-dependency-file").into_iter().for_each(makefile::note_prerequisites);
-        take(&headers).unwrap_or_default().split(|&byte| byte == b'\n').for_each(|path| inputs::note(word_of(path)));
+        job.path("-dependency-file").into_iter().for_each(included::note_prerequisites);
+        let root = job.path("-isysroot").unwrap_or(Path::new("/"));
+        job.path("-dependency-dot").into_iter().for_each(|graph| included::note_headers(graph, root));
         dependencies.iter().try_for_each(|path| deliver(&new_dependencies, path))?;
         // Up to version 15, clang names the time trace after the file that it writes.
         if let Some(output) = output.filter(|_| is_draft) {

@@ -4,10 +4,10 @@
 
 mod arguments;
 mod bare;
+mod included;
 mod jobs;
 mod level;
 mod loading;
-mod makefile;
 mod plan;
 mod request;
 mod shortcut;

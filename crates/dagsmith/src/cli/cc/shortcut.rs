@@ -52,8 +52,9 @@ impl Driver {
             command.arg("-MQ").arg(&output);
         }
         command.args(dependencies.is_none().then_some("-MD"));
-        // The dependencies name every header, so there is no need for the list of them.
-        command.args(["-Xclang", "-no-emit-llvm-uselists"]);
+        command
+            .args(["-Xclang", "-no-emit-llvm-uselists", "-Xclang", "-dependency-dot", "-Xclang"])
+            .arg(&files.headers);
         let is_raw = level::is_light(self.arguments.words().map(OsString::as_os_str))
             && !self.arguments.words().any(|word| level::is_for_passes(word));
         command.args(["-Xclang", level::NO_PASSES].into_iter().filter(|_| is_raw));
@@ -99,6 +100,7 @@ fn is_clean(printed: &std::process::Output) -> bool {
 fn as_planned(mut job: Job, output: &Path, dependencies: Option<&Path>) -> Job {
     job.words.iter_mut().filter(|word| *word == "-emit-llvm-bc").for_each(|word| *word = OsString::from("-emit-obj"));
     job.words.retain(|word| word != level::NO_PASSES);
+    job.remove("-dependency-dot");
     job.set_path("-o", output);
     match dependencies {
         Some(path) => job.set_path("-dependency-file", path),
