@@ -9,6 +9,7 @@ use base::Result;
 use smallvec::SmallVec;
 use target::{FeatureSet, Opcode, Target};
 
+use crate::asm::Operator;
 use crate::draft::{Draft, FragmentId};
 use crate::origin::Origin;
 use crate::{Directive, Operand, Stream, Symbol, Value};
@@ -33,6 +34,10 @@ impl<'a> Shadow<'a> {
         if is_assembled && self.target.object.relaxations_of(opcode).iter().any(|rule| rule.is_written_out) {
             self.branches.extend(self.draft.last_fragment().filter(|&it| Some(it) != before).map(|it| (it, text)));
         }
+    }
+
+    pub fn compute(&mut self, result: Symbol, operator: Operator, operands: [Value; 2]) {
+        self.draft.computations.push((result, operator, operands, Origin::default()));
     }
 
     pub fn directive(&mut self, features: FeatureSet, directive: Directive<'_>) {

@@ -235,7 +235,10 @@ impl<'a> Stream<'a> {
     pub(crate) fn compute(&mut self, operator: Operator, left: Value, right: Value) -> Symbol {
         let result = self.label();
         match &mut self.sink {
-            Sink::Text(listing) => listing.compute(&self.names, result, operator.spelling, [left, right]),
+            Sink::Text(listing) => {
+                listing.compute(&self.names, result, operator.spelling, [left, right]);
+                self.shadow.iter_mut().for_each(|shadow| shadow.compute(result, operator, [left, right]));
+            }
             Sink::Bits(draft) => draft.computations.push((result, operator, [left, right], self.origin)),
         }
         result

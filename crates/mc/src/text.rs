@@ -240,7 +240,8 @@ fn write_directive(f: &mut fmt::Formatter<'_>, names: &Names<'_>, directive: Dir
 }
 
 fn write_section(f: &mut fmt::Formatter<'_>, target: &Target, section: &Section, sigil: char) -> fmt::Result {
-    if [Section::TEXT, Section::DATA, Section::BSS].contains(section) {
+    // Not every GNU assembler has the directive `.bss`.
+    if [Section::TEXT, Section::DATA].contains(section) {
         return write!(f, "{}", Name(&section.name));
     }
     let letters: String =
