@@ -5,7 +5,7 @@ use ops::{Op, low_mask};
 use smallvec::SmallVec;
 use target::hooks::Yield;
 use target::selection::Make;
-use target::{HookId, InstFlags, Modifier, Opcode, PatternId, Reg, RegClass, Slot};
+use target::{HookId, InstFlags, Modifier, Opcode, PatternId, Reg, RegClass, Slot, Target};
 
 use super::Selector;
 use crate::dag::Value;
@@ -320,28 +320,20 @@ impl Selector<'_, '_> {
         }
     }
 
-    /// Ties each instruction of the group that reads a register unasked to the one that wrote it, and each to a
+    /// Ties each instruction of the group that reads a particular register to the one that wrote it, and each to a
     /// skip before it.
     pub(super) fn glue(&mut self) {
-        let (target, group) = (self.rules.target, &mut self.scratch.group);
+        let (target, group, pool) = (self.rules.target, &mut self.scratch.group, &self.out.operands);
         for reader in 1..group.len() {
-            let is_skip =
-                |inst: Inst| inst.kind == InstKind::Target && target.instructions.is(inst.opcode, InstFlags::SKIP);
-            group[reader].is_glued |= is_skip(group[reader - 1]);
-            let inst = group[reader];
-            let reads =
-                if inst.kind == InstKind::Target { target.instructions.implicit_uses(inst.opcode) } else { &[] };
-            for &reg in reads {
+            let (before, inst) = (group[reader - 1], group[reader]);
+            group[reader].is_glued |=
+                before.kind == InstKind::Target && target.instructions.is(before.opcode, InstFlags::SKIP);
+            for reg in particular_registers(target, &inst, pool, Role::Use) {
                 let is_given = |operand: &Operand| matches!(operand, Operand::Virtual(given) if given.role == Role::Use && given.fixed.some().is_some_and(|fixed| target.registers.overlap(fixed, reg)));
                 let writes = |inst: &Inst| {
-                    inst.kind == InstKind::Target
-                        && target
-                            .instructions
-                            .implicit_defs(inst.opcode)
-                            .iter()
-                            .any(|&written| target.registers.overlap(written, reg))
+                    particular_registers(target, inst, pool, Role::Def).any(|own| target.registers.overlap(own, reg))
                 };
-                if !inst.operands.of(&self.out.operands).iter().any(is_given)
+                if !inst.operands.of(pool).iter().any(is_given)
                     && let Some(writer) = group[..reader].iter().rposition(writes)
                 {
                     group[writer + 1..=reader].iter_mut().for_each(|inst| inst.is_glued = true);
@@ -349,4 +341,25 @@ impl Selector<'_, '_> {
             }
         }
     }
+}
+
+/// Those that an instruction reads or writes unasked, and those that its pattern names as operands.
+fn particular_registers<'a>(
+    target: &'a Target,
+    inst: &Inst,
+    pool: &'a [Operand],
+    role: Role,
+) -> impl Iterator<Item = Reg> + use<'a> {
+    let (all, operands) = (&target.instructions, inst.operands.of(pool));
+    let outputs = || usize::from(all[inst.opcode].def_count).min(operands.len());
+    let (implicit, named): (&[Reg], &[Operand]) = match role {
+        _ if inst.kind != InstKind::Target => (&[], &[]),
+        Role::Use => (all.implicit_uses(inst.opcode), &operands[outputs()..]),
+        _ => (all.implicit_defs(inst.opcode), &operands[..outputs()]),
+    };
+    let changeable = |operand: &Operand| match *operand {
+        Operand::Reg(reg) => reg.some().filter(|&reg| !target.registers[reg].is_constant),
+        _ => None,
+    };
+    implicit.iter().copied().chain(named.iter().filter_map(changeable))
 }

@@ -30,9 +30,12 @@ impl Machine<'_> {
             let value = self.read_virtual(register, 0, t.target.register_bits(reg));
             self.write_real(reg, 0, value);
         }
-        let fixed: Vec<Reg> = fixed.iter().map(|&(_, reg)| reg).collect();
+        let inputs = operands.iter().zip(instructions.slots(opcode)).filter(|(_, slot)| !slot.is_def);
+        let named: Vec<Reg> = inputs
+            .filter_map(|(operand, _)| if let Operand::Real(reg) = *operand { Some(reg) } else { None })
+            .collect();
         let layout = &t.target.frame.layout;
-        let readable = [instructions.implicit_uses(opcode), &fixed, &[layout.stack_pointer, layout.link_register]];
+        let readable = [instructions.implicit_uses(opcode), &named, &[layout.stack_pointer, layout.link_register]];
         let is_unreliable =
             |&cell: &usize| t.facts.trackers[cell] != Reg::NONE && !self.is_among(cell, &readable.concat());
         self.unreliable = self.cells.keys().copied().filter(is_unreliable).collect();
