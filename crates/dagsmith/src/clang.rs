@@ -77,7 +77,9 @@ fn own_triple(target: &Target) -> Result<&str> {
     Some(target.front_end.triple.as_str()).filter(|triple| !triple.is_empty()).ok_or_else(|| {
         let order = if target.is_big_endian { "big" } else { "little" };
         let message = format!("clang compiles for no {order}-endian CPU with pointers of {} bits", target.pointer_bits);
-        Diagnostic::error(message).at(target.locate(target.origin)).note("if yours does, name that one in `Triples`")
+        Diagnostic::error(message)
+            .at(target.locate(target.origin))
+            .note("IR and assembly can still be used; if your clang has such a CPU, name it in `Triples`")
     })
 }
 

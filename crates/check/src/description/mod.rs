@@ -41,6 +41,8 @@ pub fn check(subject: &Subject<'_>) -> Result<Report> {
         if findings.is_empty() {
             return prove_and_run(subject);
         }
+        let last = findings.pop().map(|it| it.note("no pattern or sequence is proved until these errors are mended"));
+        findings.extend(last);
     }
     Ok(Report { findings, ..Report::default() })
 }

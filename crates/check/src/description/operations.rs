@@ -71,7 +71,11 @@ const STAGES: &[&[Row]] = &[
             |it| it.large_frame(),
             "an `AddImmediate` for large amounts, and a `ScratchRegister` in the `FrameLayout`",
         ),
-        ("an array of variable length", |it| it.dynamic_alloca(), "a `FramePointer` in the `FrameLayout`"),
+        (
+            "an array of variable length",
+            |it| it.dynamic_alloca(),
+            "a `FramePointer` in the `FrameLayout`, which sequences and addresses can take",
+        ),
         ("variable arguments", |it| it.variable_arguments(), "`Variadic` in the `Convention`"),
     ],
 ];

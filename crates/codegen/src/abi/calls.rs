@@ -210,8 +210,8 @@ fn copy<'t>(l: &mut impl Lowering<'t>, to: Value, from: Value, size: u32, align:
 /// A copy of a `byval` argument in this function's frame.
 fn local_copy<'t>(l: &mut impl Lowering<'t>, value: Value, passed: Passed) -> Value {
     let Some(block) = passed.by_value else { return value };
-    let object = l.dag_mut().info.local_object(block.size.into(), block.align.into());
-    let address = l.dag_mut().frame_address(object);
+    let target = l.target();
+    let (_, address) = super::aligned_object(l, target, block.size.into(), block.align.into());
     copy(l, address, value, block.size, block.align.into());
     address
 }

@@ -23,7 +23,7 @@ use target::{Reg, Target};
 pub use self::calls::{call, runtime_call};
 pub use self::entry::{arguments, ret};
 pub use self::plan::KnownPlans;
-pub use self::stack::grow_stack;
+pub use self::stack::{aligned_object, grow_stack};
 use crate::dag::words;
 use crate::dag::{Dag, Emit, Payload, Value, Values};
 use crate::function::{Address, Signature};

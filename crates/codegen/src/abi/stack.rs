@@ -1,10 +1,12 @@
 //! Moving the stack pointer after the prologue.
 
 use ops::{Access, CondCode, Op};
-use target::Target;
+use target::frame::Purpose;
+use target::{Reg, Target};
 
 use super::{set_stack_pointer, stack_pointer};
 use crate::dag::{Emit, Jump, Value};
+use crate::function::FrameObject;
 
 /// Lowers the stack pointer by at least `bytes`, to a multiple of `align`. Returns its old value and its new one.
 pub fn grow_stack(out: &mut impl Emit, target: &Target, bytes: Value, align: u64) -> [Value; 2] {
@@ -42,4 +44,20 @@ fn touch(out: &mut impl Emit, target: &Target, at: Value) {
     let pointer = out.dag().pointer;
     set_stack_pointer(out, target, at);
     out.load(pointer, at, Access { volatile: true, ..Access::new(pointer, pointer.bytes().into()) });
+}
+
+/// A new object of the frame, and its address. Where the frame may not or cannot be realigned, that lies within a
+/// larger object.
+pub fn aligned_object(out: &mut impl Emit, target: &Target, size: u64, align: u64) -> (FrameObject, Value) {
+    let (policy, frame) = (&out.dag().info.frame, &target.frame);
+    let can_realign = || frame.layout.frame_pointer != Reg::NONE && !frame.sequences(Purpose::AlignStack).is_empty();
+    let is_granted = align <= policy.entry_align || policy.may_realign && can_realign();
+    let granted = if is_granted { align } else { policy.entry_align };
+    let object = out.dag_mut().info.local_object(size + align - granted, granted);
+    let start = out.dag_mut().frame_address(object);
+    if granted == align {
+        return (object, start);
+    }
+    let inside = out.offset(start, (align - granted) as i64);
+    (object, out.with(Op::And, inside, -(align as i64)))
 }

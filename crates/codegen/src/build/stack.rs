@@ -4,7 +4,6 @@ use base::{Diagnostic, Result};
 use ir::{Call, Inst, Operand, Type};
 use ops::{Access, Extension, Flags, Op, Vt};
 use target::Reg;
-use target::frame::Purpose;
 
 use super::{Builder, unsupported};
 use crate::abi;
@@ -47,26 +46,14 @@ impl Builder<'_, '_> {
         Ok(self.dag.resize(address, self.vt(self.body.instructions[inst].ty), Extension::Zero))
     }
 
-    /// Where the frame may not or cannot be realigned, the object is found within a larger one.
     fn static_alloca(&mut self, inst: Inst, size: u64, align: u64) -> Value {
         if let Some(address) = self.static_object(inst, size, align) {
             return address;
         }
-        let policy = &self.dag.info.frame;
-        let frame = &self.target.frame;
-        let can_realign =
-            || frame.layout.frame_pointer != Reg::NONE && !frame.sequences(Purpose::AlignStack).is_empty();
-        let is_granted = align <= policy.entry_align || policy.may_realign && can_realign();
-        let granted = if is_granted { align } else { policy.entry_align };
-        let object = self.dag.info.local_object(size + align - granted, granted);
+        let (object, address) = abi::aligned_object(self.dag, self.target, size, align);
         self.note_exposure(inst, object);
         self.keep_object(object);
-        let start = self.dag.frame_address(object);
-        if granted == align {
-            return start;
-        }
-        let inside = self.dag.offset(start, (align - granted) as i64);
-        self.dag.with(Op::And, inside, -(align as i64))
+        address
     }
 
     fn dynamic_alloca(&mut self, count: Operand, element: Type, align: u64) -> Result<Value> {

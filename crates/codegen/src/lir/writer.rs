@@ -347,7 +347,10 @@ impl<'a> Writer<'a> {
         }
         self.scratch = usual;
         if step == 0 || amount / step > MOST_ADDITIONS {
-            return Err(self.lacks(format_args!("`AddImmediate` that adds {amount}")));
+            let [to, from] = [to, from].map(|reg| &self.target.registers[reg].name);
+            return Err(
+                self.lacks(format_args!("`AddImmediate` that adds {amount} to `{from}`, with the result in `{to}`"))
+            );
         }
         Ok(step)
     }

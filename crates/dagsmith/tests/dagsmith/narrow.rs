@@ -158,6 +158,33 @@ fn target_check_assumes_the_value_of_a_flag() {
 fn the_exit_port_is_one_address() {
     let steps = "cc a.c; sim a.out
         dagsmith disasm a.out --target cpu.td > listed
-        has 'sta 65520' < listed; lacks 65521 < listed";
+        has 'sta 65520' < listed; lacks 'sta 65521' < listed";
     on("6502", &[("a.c", "int getchar(void); int main(void) { return getchar() != -1; }")], steps);
+}
+
+#[test]
+fn nothing_comes_between_a_named_register_and_the_instruction_that_wrote_it() {
+    let more = r#"include "cpu.td"
+        let mayStore = true in
+        def PUT : Format<(ins Fixed:$from, Pair:$m), "put $from, $m", "store8(m, from);", [], []>, Short<0xF0> {
+          let isCodeGenOnly = true;
+        }
+        def : Pat<(store Cell:$a, Pair:$to), (seq (LDAc $a), (PUT A, $to))> { let AddedComplexity = 99; }"#;
+    let module = "define void @f(i8 %a, ptr %to) { store i8 %a, ptr %to  ret void }";
+    script(
+        &[("more.td", more), ("a.ll", module)],
+        r#"dagsmith target new cpu --like accumulator
+        dagsmith compile a.ll --target more.td --emit asm -o a.s --print-after select 2>&1 | has '\+ .*PUT'"#,
+    );
+}
+
+#[test]
+fn a_copy_of_a_structure_is_aligned_on_a_stack_that_is_not() {
+    let module = "declare void @g(i16, ...)
+        define void @f(ptr %p) { call void (i16, ...) @g(i16 1, ptr byval([4 x i16]) align 4 %p)  ret void }";
+    script(
+        &[("a.ll", module)],
+        r#"dagsmith target new cpu --like accumulator
+        dagsmith compile a.ll --target cpu.td --emit asm -o - | has 'and #(252|-4)'"#,
+    );
 }
