@@ -66,9 +66,6 @@ foreach s = ZSizes in {
     def : Acle<"ext", type, (ops type:$a, type:$b, (i32 PatLeaf<(imm), "return Imm >= 0 && Imm << "#s.Log#" < 256;", SDNodeXForm<imm, "return Imm << "#s.Log#";">>:$by)),
                (EXTz $a, $b, $by)>;
     def : Acle<"ld1rq", type, (ops mask:$g, i64:$at), (Op<"LD1RQ"#s.Unit#"z">.I $g, $at, 0), [SDNPHasChain]>;
-    // That the data will not be used again is only a hint.
-    def : Acle<"ldnt1", type, (ops mask:$g, i64:$at), (Z<"LD1"#s.Unit, s>.I $g, $at, 0), [SDNPHasChain]>;
-    def : AcleStore<"stnt1", (ops type:$x, mask:$g, i64:$at), (Z<"ST1"#s.Unit, s>.I $x, $g, $at, 0)>;
     foreach count = 2...4 in {
       defvar fields = RecordFields<s, count, type>;
       def : Acle<"ld"#count#".sret", type, (ops mask:$m, i64:$at), fields.Loaded, [SDNPHasChain]>;
@@ -77,6 +74,7 @@ foreach s = ZSizes in {
   }
 }
 foreach name = ["and", "bic", "eor", "orr", "orn", "nor", "nand"] in def : Called<name#".z", Op<!toupper(name)#"p">.I, zb>;
+def : Called<"sel", SELp, zb>;
 foreach name = ["punpklo", "punpkhi"] in def : Called<name, Op<!toupper(name)>.I, zh, false, nxv8i1>;
 
 foreach a = ZFloats in {
@@ -98,6 +96,12 @@ foreach a = ZFloats in {
   }
 }
 
+// A lane may be narrower in memory than in the register. That the data will not be used again is only a hint.
+foreach s = SveIntegers # SveFloats in
+foreach hint = !if(!eq(s.E, s.C), ["", "nt"], [""]) in {
+  def : Acle<"ld"#hint#"1", s.VT, (ops s.Mask:$g, i64:$at), (Z<"LD1"#s.E.Unit, s.C>.I $g, $at, 0), [SDNPHasChain]>;
+  def : AcleStore<"st"#hint#"1", (ops s.VT:$x, s.Mask:$g, i64:$at), (Z<"ST1"#s.E.Unit, s.C>.I $x, $g, $at, 0)>;
+}
 // Gathers and scatters from a base, with offsets in bytes or with indices.
 foreach s = !filter(s, SveIntegers # SveFloats, !and(!le(s.VT.Lanes, 4), !or(s.IsInt, !eq(s.E, s.C)))) in
 foreach how = !if(!eq(s.C, zd), ["lsl"], ["uxtw", "sxtw"]) in

@@ -157,6 +157,7 @@ fn no_command_overwrites_what_it_reads() {
         ("a.s", ".include \"b.s\"\n.incbin \"data\""),
         ("b.s", ""),
         ("data", "x"),
+        ("system.c", "#include <a.h>\n"),
         ("odd.c", "#include \"it's $a #1.h\"\n"),
         ("it's $a #1.h", ""),
         ("embeds.c", "char bytes[] = {\n#embed \"data\"\n};"),
@@ -178,6 +179,10 @@ fn no_command_overwrites_what_it_reads() {
         kept cc -c a.c -MD -MF a.h
         kept cc -c a.c -MJ a.h
         kept cc -c odd.c -o it*.h
+        for flag in -O0 -fno-inline; do
+          kept cc -c $flag -MMD -isystem "$PWD" system.c -o a.h; rm a.d
+          kept cc -c $flag -MMD -isystem . system.c -MF a.h -o new
+        done
         # Only clang 19 and later know the directive.
         if dagsmith cc -fsyntax-only embeds.c; then kept cc -c embeds.c -o data; fi
         kept cc a.o -o a.o
@@ -255,7 +260,7 @@ fn a_description_can_replace_a_builtin() {
 #[test]
 fn printed_branches_reach_for_an_assembler_that_does_not_relax() {
     let text = r#"int f(int n, volatile int *p) {
-          if (n & 8) { *p = 1; __asm__ volatile(".zero 40000"); }
+          if (n & 8) { *p = 1; __asm__ volatile("1: nop\n2: .space (2b - 1b) * 10000"); }
           if (n & 2) *p = 2;
           return *p;
         }"#;
@@ -276,6 +281,7 @@ fn the_intrinsics_of_sve_run_at_any_length() {
         int main(void) {
           for (int i = 0; i < 512; i++) pairs[i] = i % 2 ? seven : 250;
           svbool_t all = svptrue_b8(), some = svwhilelt_b16_s32(0, seven - 4);
+          svst1_u8(all, pairs, svld1_u8(all, pairs + 256));
           svuint8x2_t both = svld2_u8(all, pairs);
           svuint16_t sums = svaddlb_u16(svget2_u8(both, 0), svget2_u8(both, 1));
           if (svaddv_u16(some, sums) != 3 * 257) return 1;
