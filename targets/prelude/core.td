@@ -435,6 +435,8 @@ class Instruction {
   bit isReMaterializable = false;
   // Whether it makes a constant from immediates alone, which a pattern in a loop should take from before the loop.
   bit isHoisted = false;
+  // Whether it has a shorter encoding when its output is the register of its first input. The allocator then tries for that.
+  bit isShorterInPlace = false;
   // Whether it only copies its input register to its output.
   bit isMoveReg = false;
   // Whether it only puts the carry into its output, or only takes it from its input, which it may destroy. Where the one

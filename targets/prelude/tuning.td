@@ -54,6 +54,9 @@ class TargetTuning {
   bit StoresHighHalfFirst = false;
   // If this is not 0, an address can hold only the constants from 0 to just below this.
   int DisplacementReach = 0;
+  // If this is not 0, an address holds a signed constant of this many bits, and the rest of a larger one is cheaper to
+  // make than the whole. Accesses that lie near one another then share the sum of their base and that rest.
+  int OffsetBits = 0;
   // If this is not 0, an address adds an unsigned index of this many bits to a symbol more cheaply than it follows a
   // pointer. It must be the width of the ALU. An element of an array that such an index spans is then found in that way.
   int IndexBits = 0;

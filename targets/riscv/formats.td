@@ -85,6 +85,8 @@ def : SemanticFunctions<[{
 //===--- Compressed forms. They are no instructions of their own: the encoder takes one wherever it can. ---===//
 
 class Compressible<dag forms> { dag Encoding = (alt (seq HasC, forms), inst); }
+// The same, where they have one field for the result and the first source.
+class CompressibleInPlace<dag forms> : Compressible<forms> { bit isShorterInPlace = true; }
 
 // Most of them only reach x8 to x15.
 def Popular : EncodingRule<(ins $reg), (is (slice $reg, 4, 3), 1)>;

@@ -19,26 +19,26 @@ def LUI   : TypeU<OP_LUI, "lui">, RVGivesWord<"imm << 12">, Compressible<(CUpper
 def AUIPC : TypeU<OP_AUIPC, "auipc">, RVGives<"ThisPC + int32_t(imm << 12)">;
 
 let isReMaterializable = true in
-def ADDI  : RegImm<0b000, "addi">, RVGives<"rs1 + imm">, Compressible<(CAddImmediate $rd, $rs1, $imm)>;
+def ADDI  : RegImm<0b000, "addi">, RVGives<"rs1 + imm">, CompressibleInPlace<(CAddImmediate $rd, $rs1, $imm)>;
 def SLTI  : RegImm<0b010, "slti">, RVGives<"signed_of(rs1) < imm">;
 def SLTIU : RegImm<0b011, "sltiu">, RVGives<"rs1 < decltype(rs1)(imm)">;
 def XORI  : RegImm<0b100, "xori">, RVGives<"rs1 ^ imm">;
 def ORI   : RegImm<0b110, "ori">, RVGives<"rs1 | imm">;
 def ANDI  : RegImm<0b111, "andi">, RVGives<"rs1 & imm">,
-            Compressible<(seq (signed $imm, 6), (CShiftOrMask 2, $rd, $rs1, $imm))>;
-def SLLI  : ShiftImm<0, 0b001, "slli">, Compressible<(seq (equal $rd, $rs1), (isnt $rd, 0), (isnt $imm, 0), (CI 2, 0, $rd, $imm))>;
-def SRLI  : ShiftImm<0, 0b101, "srli">, Compressible<(seq (isnt $imm, 0), (CShiftOrMask 0, $rd, $rs1, $imm))>;
-def SRAI  : ShiftImm<1, 0b101, "srai">, Compressible<(seq (isnt $imm, 0), (CShiftOrMask 1, $rd, $rs1, $imm))>;
+            CompressibleInPlace<(seq (signed $imm, 6), (CShiftOrMask 2, $rd, $rs1, $imm))>;
+def SLLI  : ShiftImm<0, 0b001, "slli">, CompressibleInPlace<(seq (equal $rd, $rs1), (isnt $rd, 0), (isnt $imm, 0), (CI 2, 0, $rd, $imm))>;
+def SRLI  : ShiftImm<0, 0b101, "srli">, CompressibleInPlace<(seq (isnt $imm, 0), (CShiftOrMask 0, $rd, $rs1, $imm))>;
+def SRAI  : ShiftImm<1, 0b101, "srai">, CompressibleInPlace<(seq (isnt $imm, 0), (CShiftOrMask 1, $rd, $rs1, $imm))>;
 
 let isCommutable = true in {
   def ADD : RegReg<0, 0b000, "add">, RVGives<"rs1 + rs2">,
-            Compressible<(alt (seq (equal $rd, $rs1), (isnt $rs2, 0), (CR 1, $rd, $rs2)),
+            CompressibleInPlace<(alt (seq (equal $rd, $rs1), (isnt $rs2, 0), (CR 1, $rd, $rs2)),
                               (seq (equal $rd, $rs2), (isnt $rs1, 0), (CR 1, $rd, $rs1)))>;
-  def XOR : RegReg<0, 0b100, "xor">, RVGives<"rs1 ^ rs2">, Compressible<(CACommuting 1, $rd, $rs1, $rs2)>;
-  def OR  : RegReg<0, 0b110, "or">, RVGives<"rs1 | rs2">, Compressible<(CACommuting 2, $rd, $rs1, $rs2)>;
-  def AND : RegReg<0, 0b111, "and">, RVGives<"rs1 & rs2">, Compressible<(CACommuting 3, $rd, $rs1, $rs2)>;
+  def XOR : RegReg<0, 0b100, "xor">, RVGives<"rs1 ^ rs2">, CompressibleInPlace<(CACommuting 1, $rd, $rs1, $rs2)>;
+  def OR  : RegReg<0, 0b110, "or">, RVGives<"rs1 | rs2">, CompressibleInPlace<(CACommuting 2, $rd, $rs1, $rs2)>;
+  def AND : RegReg<0, 0b111, "and">, RVGives<"rs1 & rs2">, CompressibleInPlace<(CACommuting 3, $rd, $rs1, $rs2)>;
 }
-def SUB  : RegReg<32, 0b000, "sub">, RVGives<"rs1 - rs2">, Compressible<(CA 0, $rd, $rs1, $rs2)>;
+def SUB  : RegReg<32, 0b000, "sub">, RVGives<"rs1 - rs2">, CompressibleInPlace<(CA 0, $rd, $rs1, $rs2)>;
 def SLL  : RegReg<0, 0b001, "sll">, RVGives<"rs1 << rvAmount(rs2)">;
 def SLT  : RegReg<0, 0b010, "slt">, RVGives<"signed_of(rs1) < signed_of(rs2)">;
 def SLTU : RegReg<0, 0b011, "sltu">, RVGives<"rs1 < rs2">;
@@ -63,13 +63,13 @@ let Predicates = [HasM] in {
 // These work on the low 32 bits, and extend the result with its sign.
 if Is64 then {
   def ADDIW : RegImm<0b000, "addiw", OP_IMM_32>, RVGivesWord<"rs1 + imm">,
-              Compressible<(CInPlace 0b001, $rd, $rs1, $imm)>;
+              CompressibleInPlace<(CInPlace 0b001, $rd, $rs1, $imm)>;
   def SLLIW : ShiftImm<0, 0b001, "slliw", uimm5, OP_IMM_32>;
   def SRLIW : ShiftImm<0, 0b101, "srliw", uimm5, OP_IMM_32>;
   def SRAIW : ShiftImm<1, 0b101, "sraiw", uimm5, OP_IMM_32>;
   def ADDW  : RegReg<0, 0b000, "addw", OP_REG_32>, RVGivesWord<"rs1 + rs2">,
-              Compressible<(CACommuting 5, $rd, $rs1, $rs2)>;
-  def SUBW  : RegReg<32, 0b000, "subw", OP_REG_32>, RVGivesWord<"rs1 - rs2">, Compressible<(CA 4, $rd, $rs1, $rs2)>;
+              CompressibleInPlace<(CACommuting 5, $rd, $rs1, $rs2)>;
+  def SUBW  : RegReg<32, 0b000, "subw", OP_REG_32>, RVGivesWord<"rs1 - rs2">, CompressibleInPlace<(CA 4, $rd, $rs1, $rs2)>;
   def SLLW  : RegReg<0, 0b001, "sllw", OP_REG_32>, RVGivesWord<"uint32_t(rs1) << (rs2 & 31)">;
   def SRLW  : RegReg<0, 0b101, "srlw", OP_REG_32>, RVGivesWord<"uint32_t(rs1) >> (rs2 & 31)">;
   def SRAW  : RegReg<32, 0b101, "sraw", OP_REG_32>, RVGivesWord<"int32_t(rs1) >> (rs2 & 31)">;

@@ -7,6 +7,8 @@ def RISCVTuning : TargetTuning {
 
   // Zba's `sh1add` to `sh3add` scale an index as they add it.
   let MaxAddressScale = 8;
+  // `lui` alone makes the rest of an offset.
+  let OffsetBits = 12;
   // `auipc` and the instruction after it reach 2 GiB either way.
   let SymbolOffsetReach = 0x1000000;
 

@@ -29,6 +29,8 @@ const MOST_RIVALS: usize = 10;
 const CARVING_ALLOWANCE: f32 = 0.05;
 /// A region split may push out a piece whose density is below this share of its own.
 const SPARSER: f32 = 0.5;
+/// What a shorter instruction is worth beside a copy that is saved.
+const FAINT_HINT: f32 = 0.05;
 /// What saving and restoring a preserved register costs, for each call of the function.
 pub const SAVE_COST: f32 = 1.5;
 
@@ -208,7 +210,7 @@ impl Assigner {
                 {
                     reg = input.machine.counterpart(reg, half.into());
                 }
-                add(reg, site.weight.abs());
+                add(reg, site.weight.abs() * if site.is_faint { FAINT_HINT } else { 1.0 });
             }
         }
         add(self.webs[piece.web].reg, 0.0);

@@ -74,6 +74,8 @@ pub struct Inst {
     pub commutable: Option<(u8, u8)>,
     /// Whether it costs nothing if its two operands, a definition and a use, get the same register.
     pub is_copy: bool,
+    /// Whether it is a little cheaper if its first two operands, a definition and a use, get the same register.
+    pub is_shorter_in_place: bool,
     /// If it copies between a register and the half of a pair, as its first two operands: 0 for the low half, 1 for the high.
     pub copied_half: Option<u8>,
 }

@@ -38,6 +38,8 @@ pub struct Site {
     /// A register, or another web whose register, would save a copy.
     pub fixed: Reg,
     pub partner: Value,
+    /// Whether sharing the partner's register would only shorten an instruction.
+    pub is_faint: bool,
 }
 
 impl Site {
@@ -48,7 +50,7 @@ impl Site {
 
     pub fn moved(point: Point, weight: f32) -> Self {
         let (operand, class, fixed, partner) = (u32::MAX, Class::NONE, Reg::NONE, Value::NONE);
-        Self { point, kind: Kind::Move, weight, operand, class, fixed, partner }
+        Self { point, kind: Kind::Move, weight, operand, class, fixed, partner, is_faint: false }
     }
 }
 
@@ -162,7 +164,8 @@ fn operand_site(input: Input, inst: &Inst, index: u32, position: u32) -> Site {
     let operand = &operands[position as usize];
     let remat_cost = input.function.values[operand.value].remat_cost;
     let access = if matches!(operand.constraint, Constraint::ClassOrSlot(_)) { FOLDED_COST } else { 1.0 };
-    let mut partner = if inst.is_copy || inst.copied_half.is_some() && position < 2 {
+    let is_faint = inst.is_shorter_in_place && position < 2;
+    let mut partner = if inst.is_copy || is_faint || inst.copied_half.is_some() && position < 2 {
         operands[1 - position as usize].value
     } else {
         Value::NONE
@@ -183,7 +186,7 @@ fn operand_site(input: Input, inst: &Inst, index: u32, position: u32) -> Site {
     }
     let partner = partner.some().map(|value| input.webs.leader(value)).filter(|&other| other != web);
     let partner = partner.unwrap_or(Value::NONE);
-    Site { kind, operand: inst.operands.start + position, partner, ..Site::moved(point, weight) }
+    Site { kind, operand: inst.operands.start + position, partner, is_faint, ..Site::moved(point, weight) }
 }
 
 pub fn tied_use(operands: &[Operand], def: u32) -> Option<&Operand> {

@@ -50,6 +50,7 @@ fn tuning(record: Record<'_>) -> Result<Tuning> {
         min_index_bits: power_of_two("MinIndexBits", 8, 64)?,
         mask_word_bits: power_of_two("MaskWordBits", 8, 64)?,
         average_instruction_bytes: number("AverageInstructionBytes", 1, 64)?,
+        offset_bits: number("OffsetBits", 0, 31)?,
         displacement_reach: reach("DisplacementReach")?,
         min_vscale: power_of_two("MinVScale", 1, 16)?,
         max_vscale: power_of_two("MaxVScale", 1, 1 << 16)?,

@@ -51,6 +51,7 @@ flags! {
     NOT_IN_SLOT = 18, "isBarredFromDelaySlot";
     SAVES_CARRY = 19, "savesCarry";
     RESTORES_CARRY = 20, "restoresCarry";
+    SHORTER_IN_PLACE = 21, "isShorterInPlace";
 }
 
 impl InstFlags {

@@ -26,6 +26,7 @@ pub struct Tuning {
     pub average_instruction_bytes: u32,
     pub stores_high_half_first: bool,
     pub displacement_reach: u32,
+    pub offset_bits: u32,
     pub follows_values: bool,
     pub min_vscale: u32,
     pub max_vscale: u32,

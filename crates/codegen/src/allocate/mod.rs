@@ -478,6 +478,10 @@ impl Lowering<'_> {
                 self.note_constant(first_operand, index, if inst.kind == InstKind::Undef { 0.0 } else { cost });
             }
             [def, source] if inst.kind == InstKind::Copy => lowered.is_copy = is_free(def) && is_free(source),
+            [def, source, ..] if is(InstFlags::SHORTER_IN_PLACE) => {
+                let is_first = matches!(own, [_, Operand::Virtual(_), ..]);
+                lowered.is_shorter_in_place = is_first && is_free(def) && is_free(source);
+            }
             &[_, tied, other]
                 if is(InstFlags::COMMUTABLE) && tied.constraint == Constraint::Tied(0) && is_free(&other) =>
             {

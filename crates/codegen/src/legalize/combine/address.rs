@@ -89,6 +89,20 @@ fn into_indexed_symbol(out: &mut Legalizer<'_, '_>, value: Value, sum: Value, of
     Some(out.binary(Op::Add, index, moved))
 }
 
+/// The part of an offset that an address can hold, if the tuning says how much that is.
+fn low_part(out: &Legalizer<'_, '_>, offset: i64) -> Option<i64> {
+    (out.dag.tuning.offset_bits != 0).then(|| ops::sign_extend(offset, out.dag.tuning.offset_bits))
+}
+
+/// Adds to the base what an address cannot hold of an offset.
+fn split_offset(out: &mut Legalizer<'_, '_>, value: Value, base: Value, offset: i64) -> Option<Value> {
+    let low = low_part(out, offset).filter(|&low| low != offset && low != 0)?;
+    let high = i32::try_from(offset.checked_sub(low)?).ok()?;
+    (is_address_term(out, value) && !out.dag[base].op.floats()).then_some(())?;
+    let near = out.with(Op::Add, base, high.into());
+    Some(out.with(Op::Add, near, low))
+}
+
 /// Gathers constants at the outside of a sum, where an address has room for them.
 pub fn combine_add(out: &mut Legalizer<'_, '_>, value: Value, left: Value, right: Value) -> Option<Value> {
     if let Some(second) = out.dag.signed(right) {
@@ -100,10 +114,14 @@ pub fn combine_add(out: &mut Legalizer<'_, '_>, value: Value, left: Value, right
         {
             return Some(element);
         }
+        if let Some(split) = split_offset(out, value, left, second) {
+            return Some(split);
+        }
         let is_local = has_one_use(out, left) || out.dag[left].block == out.dag.current;
         let (inner, first) = with_constant(out, left, Op::Add)
             .filter(|_| is_local && out.uses(left).count <= 1 + out.uses(left).as_address)?;
-        return is_worth_gathering(out, value, left, first.wrapping_add(second))
+        let is_split = low_part(out, first) == Some(0) && low_part(out, second) == Some(second);
+        return (!is_split && is_worth_gathering(out, value, left, first.wrapping_add(second)))
             .then(|| out.with(Op::Add, inner, first.wrapping_add(second)));
     }
     if !is_address_term(out, value) {
