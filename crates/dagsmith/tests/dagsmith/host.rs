@@ -165,7 +165,7 @@ fn strict_operations_hold_when_rounding_down() {
         @half = global double 0.5
         declare i32 @fesetround(i32)
         define i32 @main() strictfp {
-          call i32 @fesetround(i32 1024)
+          call i32 @fesetround(i32 DOWNWARD)
           %zero = load <2 x i64>, ptr @zero
           %half = load double, ptr @half
           %real = call <2 x double> @llvm.experimental.constrained.uitofp.v2f64.v2i64(<2 x i64> %zero, metadata !"round.dynamic", metadata !"fpexcept.strict")
@@ -177,5 +177,6 @@ fn strict_operations_hold_when_rounding_down() {
           %status = select i1 %is_zero, i32 %less, i32 9
           ret i32 %status
         }"#;
-    Place::with(&[("f.ll", text)]).ok("run f.ll");
+    let downward = if cfg!(target_arch = "x86_64") { "1024" } else { "8388608" };
+    Place::with(&[("f.ll", &text.replace("DOWNWARD", downward))]).ok("run f.ll");
 }

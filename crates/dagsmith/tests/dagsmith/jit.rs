@@ -243,7 +243,8 @@ fn divergent_code_gives_what_each_lane_would_alone() {
         state = state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         (state >> 33) as usize % below
     };
-    let mut jits = [("x86-64", false), ("native", false), ("native", true)]
+    let oldest = if cfg!(target_arch = "x86_64") { "x86-64" } else { "armv8-a" };
+    let mut jits = [(oldest, false), ("native", false), ("native", true)]
         .map(|(cpu, optimizes)| Jit::new(&HOST, &Options::default().cpu(cpu).optimize(optimizes)).unwrap());
     for case in 0..30 {
         let (program, name, ints) = (statements(&mut random, 3), format!("f{case}"), Type::I32.vector(LANES as u32));
@@ -317,5 +318,6 @@ fn gdb_and_perf_see_the_functions() {
     let path = format!("/tmp/perf-{}.map", std::process::id());
     let listed = std::fs::read_to_string(&path).unwrap();
     std::fs::remove_file(path).unwrap();
-    assert!(listed.ends_with(&format!("{:x} 1 seen\n", jit.address("seen").unwrap().addr())), "{listed}");
+    let (address, size) = (jit.address("seen").unwrap().addr(), jit.size("seen").unwrap());
+    assert!(size > 0 && listed.ends_with(&format!("{address:x} {size:x} seen\n")), "{listed}");
 }

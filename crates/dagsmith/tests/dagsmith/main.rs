@@ -21,10 +21,10 @@ mod driver;
 mod explain;
 mod growth;
 mod hardware;
-#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#[cfg(target_os = "linux")]
 mod host;
 mod input;
-#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+#[cfg(target_os = "linux")]
 mod jit;
 #[cfg(target_os = "linux")]
 mod language;
