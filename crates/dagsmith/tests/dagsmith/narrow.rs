@@ -165,9 +165,12 @@ fn the_exit_port_is_one_address() {
 #[test]
 fn nothing_comes_between_a_named_register_and_the_instruction_that_wrote_it() {
     let more = r#"include "cpu.td"
+        def Puttable : RegisterClass<"", [], 8, (add A, C1)> { let Size = 8; let isAllocatable = false; }
         let mayStore = true in
-        def PUT : Format<(ins Fixed:$from, Pair:$m), "put $from, $m", "store8(m, from);", [], []>, Short<0xF0> {
-          let isCodeGenOnly = true;
+        def PUT : Format<(ins Puttable:$from, Pair:$m), "put $from, $m", "store8(m, from);", [], []> {
+          bit from;
+          bits<8> m;
+          bits<16> Inst = {m, 0b1111000, from};
         }
         def : Pat<(store Cell:$a, Pair:$to), (seq (LDAc $a), (PUT A, $to))> { let AddedComplexity = 99; }"#;
     let module = "define void @f(i8 %a, ptr %to) { store i8 %a, ptr %to  ret void }";
