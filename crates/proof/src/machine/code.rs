@@ -31,11 +31,10 @@ impl Machine<'_> {
             self.write_real(reg, 0, value);
         }
         let inputs = operands.iter().zip(instructions.slots(opcode)).filter(|(_, slot)| !slot.is_def);
-        let named: Vec<Reg> = inputs
-            .filter_map(|(operand, _)| if let Operand::Real(reg) = *operand { Some(reg) } else { None })
-            .collect();
+        let named = inputs.filter_map(|(operand, _)| if let Operand::Real(reg) = *operand { Some(reg) } else { None });
+        let given: Vec<Reg> = named.chain(fixed.iter().map(|&(_, reg)| reg)).collect();
         let layout = &t.target.frame.layout;
-        let readable = [instructions.implicit_uses(opcode), &named, &[layout.stack_pointer, layout.link_register]];
+        let readable = [instructions.implicit_uses(opcode), &given, &[layout.stack_pointer, layout.link_register]];
         let is_unreliable =
             |&cell: &usize| t.facts.trackers[cell] != Reg::NONE && !self.is_among(cell, &readable.concat());
         self.unreliable = self.cells.keys().copied().filter(is_unreliable).collect();
