@@ -282,8 +282,15 @@ fn the_intrinsics_of_sve_run_at_any_length() {
           for (int i = 0; i < 512; i++) pairs[i] = i % 2 ? seven : 250;
           svbool_t all = svptrue_b8(), some = svwhilelt_b16_s32(0, seven - 4);
           svst1_u8(all, pairs, svld1_u8(all, pairs + 256));
+          // Older versions of clang load the fields as one vector.
+          #if __clang_major__ >= 16
           svuint8x2_t both = svld2_u8(all, pairs);
-          svuint16_t sums = svaddlb_u16(svget2_u8(both, 0), svget2_u8(both, 1));
+          svuint8_t even = svget2_u8(both, 0), odd = svget2_u8(both, 1);
+          #else
+          svuint8_t all_in_turn = svld1_u8(all, pairs);
+          svuint8_t even = svuzp1_u8(all_in_turn, all_in_turn), odd = svuzp2_u8(all_in_turn, all_in_turn);
+          #endif
+          svuint16_t sums = svaddlb_u16(even, odd);
           if (svaddv_u16(some, sums) != 3 * 257) return 1;
           if (svmaxv_u8(all, svindex_u8(seven, 1)) != 6 + svcntb()) return 2;
           return svptest_any(some, svcmpne_n_u16(some, sums, 257)) || !svptest_first(some, some);
