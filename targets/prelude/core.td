@@ -387,7 +387,9 @@ class Instruction {
   // Its bits, in the grammar of encoding.td, if they are not simply its `Inst`.
   dag Encoding = ?;
   // A comma-separated list of constraints. `$dst = $src` ties two operands to one register. `@earlyclobber $dst` says
-  // that the output is written before the inputs are read, so it cannot share a register with them.
+  // that the output is written before the inputs are read, so it cannot share a register with them. `$b follows $a`
+  // makes a list of registers: `$b` is the member of its class whose encoding is one more than that of `$a`, or 0 after
+  // the last. It needs neither bits nor a place in the text.
   string Constraints = "";
   // The registers that the instruction writes implicitly.
   list<Register> Defs = [];

@@ -150,6 +150,7 @@ class MemoryForm<Instruction register, Instruction memory> {
 // has `Paired`, prologues save registers in an order that suits both.
 class OffsetAccess<list<Instruction> forms, int bytes> {
   // Instructions whose operands are the registers that they move, a base and an offset. Each may take other offsets.
+  // If they have no offset, then neither has `PostIndexed`, which steps the base past what it has moved.
   list<Instruction> Forms = forms;
   // The bytes of memory for each register.
   int Bytes = bytes;

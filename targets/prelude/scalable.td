@@ -67,7 +67,8 @@ def strided_store : SDNode<"ISD::STRIDED_STORE",
                            SDTypeProfile<0, 4, [SDTCisVec<0>, SDTCisPtrTy<1>, SDTCisPtrTy<2>, SDTCisTruthFor<3, 0>]>>;
 
 // `segment_load2` to `segment_load8` take an address and a mask. Each active lane reads one record of so many fields. The
-// node has the type of one field's vector, and the result of its pattern is `(ops ...)` with a value for each.
+// node has the type of one field's vector, and the result of its pattern is an instruction with an output for each, or
+// `(ops ...)` with a value for each.
 // `segment_store2` to `segment_store8` take a vector for each field, an address and a mask.
 foreach count = 2...8 in {
   defvar fields = !dag(ops, !listsplat(node, count), !foreach(n, !range(count), "field"#n));

@@ -107,6 +107,8 @@ impl Traits {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Attributes {
     pub marks: Marks,
+    /// Whatever the function changes and reaches through this pointer, it reaches through no other.
+    pub is_noalias: bool,
     /// Of what the pointer points to.
     pub align_log2: Option<u8>,
     /// The type in `byval` or `elementtype`, else void.

@@ -48,6 +48,27 @@ pub struct Access {
     pub address_space: u16,
     /// The address space is a memory of its own, which only the patterns that name it can reach.
     pub is_separate: bool,
+    pub owner: Owner,
+}
+
+/// Whose memory an access reaches, as far as `noalias` parameters tell.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Owner(u8);
+
+impl Owner {
+    pub const UNKNOWN: Self = Self(0);
+    /// Any parameter that may have aliases, any global and any object in the frame.
+    pub const SHARED: Self = Self(1);
+
+    /// The `noalias` parameter at this position.
+    pub fn parameter(position: usize) -> Self {
+        u8::try_from(position + 2).map_or(Self::UNKNOWN, Self)
+    }
+
+    /// Whether two accesses may change places, whatever their addresses.
+    pub fn is_apart_from(self, other: Self) -> bool {
+        self != other && self != Self::UNKNOWN && other != Self::UNKNOWN
+    }
 }
 
 impl Access {

@@ -9,7 +9,7 @@ mod evaluate;
 mod op;
 mod vt;
 
-pub use access::{Access, Extension, Ordering};
+pub use access::{Access, Extension, Ordering, Owner};
 pub use condition::CondCode;
 pub use constraint::Constraint;
 pub use evaluate::{evaluate, low_mask, sign_extend};

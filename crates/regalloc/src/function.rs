@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use base::{IdxVec, Slice, index};
 
+use crate::lists::{List, Member};
 use crate::machine::{Class, Reg, RegSet};
 use crate::points::Point;
 
@@ -155,6 +156,8 @@ pub struct Function {
     pub preserved: RegSet,
     /// Whether unrelated values need slots of their own, because control may come back to an earlier point unseen.
     pub keeps_slots_apart: bool,
+    pub(crate) lists: Vec<List>,
+    pub(crate) members: Vec<Member>,
     clobbers: Vec<Clobbers>,
     /// In the order of their instructions.
     pub(crate) truncations: Vec<Truncation>,
@@ -170,6 +173,8 @@ impl Function {
         self.edges.clear();
         self.arguments.clear();
         self.loops.clear();
+        self.lists.clear();
+        self.members.clear();
         self.clobbers.clear();
         self.truncations.clear();
     }

@@ -4,7 +4,8 @@
 //!
 //! 1. `liveness` finds the points at which each value is live, and `truncation` what that means for half-preserved registers.
 //! 2. `ties` commutes two-address instructions so that they overwrite a value that dies.
-//! 3. `webs` joins values that a copy would otherwise connect, and `sites` lists where each web is touched.
+//! 3. `webs` joins values that a copy would otherwise connect, `lists` fixes the registers that must follow one another,
+//!    and `sites` finds where each web is touched.
 //! 4. `assign` gives registers to webs, long ones first; a denser one evicts a sparser one. What does not fit is cut
 //!    into pieces by `split`: along a minimum cut of the flow graph (`region`), or around loops and blocks.
 //! 5. Wherever no piece holds a value, it is at *home*: in the stack slot of its web, or nowhere if it can be
@@ -18,6 +19,7 @@ mod checker;
 mod cut;
 mod function;
 mod homes;
+mod lists;
 mod liveness;
 mod machine;
 mod matrix;
@@ -44,6 +46,7 @@ pub struct Allocator {
     liveness: liveness::Liveness,
     ties: ties::Ties,
     webs: webs::Webs,
+    lists: lists::Lists,
     assigner: assign::Assigner,
     homes: homes::Homes,
     resolver: resolve::Resolver,
@@ -62,8 +65,9 @@ impl Allocator {
         truncation::settle(machine, function, &self.liveness);
         self.ties.settle(machine, function, &mut self.liveness);
         self.webs.build(machine, function, &self.liveness);
-        let input = Input { machine, function, liveness: &self.liveness, webs: &self.webs };
         out.reset(function);
+        out.used = self.lists.settle(machine, function, &self.liveness, &self.webs)?;
+        let input = Input { machine, function, liveness: &self.liveness, webs: &self.webs };
         self.assigner.run(input, out)?;
         self.homes.build(input, &self.assigner.pieces, out);
         self.resolver.run(input, &self.homes, &self.assigner.matrix, out);

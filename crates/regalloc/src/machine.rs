@@ -122,6 +122,8 @@ pub struct Machine {
     classes: IdxVec<Class, ClassInfo>,
     /// For a pair, its low and its high half. For a half, its pair, at the same position. Empty without pairs.
     counterparts: IdxVec<Reg, [Reg; 2]>,
+    /// For each register, the one that comes after it in a list. Empty without lists.
+    successors: IdxVec<Reg, Reg>,
 }
 
 impl Machine {
@@ -142,6 +144,16 @@ impl Machine {
         self.counterparts.resize(self.overlaps.len(), [Reg::NONE; 2]);
         self.counterparts[pair] = halves;
         halves.into_iter().enumerate().for_each(|(position, half)| self.counterparts[half][position] = pair);
+    }
+
+    /// Says which register comes after `reg` in a list. All registers must have been added.
+    pub fn set_successor(&mut self, reg: Reg, next: Reg) {
+        self.successors.resize(self.overlaps.len(), Reg::NONE);
+        self.successors[reg] = next;
+    }
+
+    pub(crate) fn successor(&self, reg: Reg) -> Reg {
+        self.successors.get(reg).copied().unwrap_or(Reg::NONE)
     }
 
     #[inline]

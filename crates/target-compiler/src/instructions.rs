@@ -29,6 +29,9 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         constrain(record.field("Constraints")?, &named, &mut slots)?;
         let mut instruction = instruction(compiler, record, facts.get(record.name()).map_or(&[], Vec::as_slice))?;
         instruction.def_count = slots.iter().filter(|slot| slot.is_def).count() as u8;
+        if slots.iter().any(|slot| slot.follows.is_some()) {
+            instruction.flags = instruction.flags | InstFlags::HAS_LIST;
+        }
         let pool = &mut compiler.target.instructions.slot_pool;
         instruction.slots = *shared_slots.entry(slots).or_insert_with_key(|slots| Slice::append(pool, slots.clone()));
         compiler.target.instructions.list.push(instruction);
@@ -101,6 +104,7 @@ fn slots(compiler: &Compiler<'_>, named: &[NamedOperand<'_>]) -> Vec<Slot> {
             class: compiler.target.operands[kind].class().unwrap_or_default(),
             starts: if is_compound && index == 0 { operand.kind } else { OperandKind::NONE },
             tied_to: None,
+            follows: None,
             is_def: operand.is_def,
             is_early_clobber: false,
         }));
@@ -128,8 +132,18 @@ fn constrain(constraints: Value<'_>, named: &[NamedOperand<'_>], slots: &mut [Sl
             slots[position?].is_early_clobber = true;
             continue;
         }
+        if let Some((later, earlier)) = constraint.split_once(" follows ") {
+            let (later, earlier) = (position(later)?, position(earlier)?);
+            if !may_follow(slots, later, earlier) {
+                let why = "must name two registers, both outputs or both inputs, of which the first is listed later";
+                let error = constraints.error(format!("`{constraint}` {why}"));
+                return Err(error.note("each register of a list has one before it and one after it, at most"));
+            }
+            slots[later].follows = Some(earlier as u8);
+            continue;
+        }
         let Some((left, right)) = constraint.split_once('=') else {
-            return Err(constraints.mismatch("`$dst = $src` or `@earlyclobber $dst`"));
+            return Err(constraints.mismatch("`$dst = $src`, `$second follows $first` or `@earlyclobber $dst`"));
         };
         let (left, right) = (position(left)?, position(right)?);
         let is_free_register = |slot: Slot| slot.class.some().is_some() && slot.tied_to.is_none();
@@ -142,6 +156,14 @@ fn constrain(constraints: Value<'_>, named: &[NamedOperand<'_>], slots: &mut [Sl
         (slots[left].tied_to, slots[right].tied_to) = (Some(right as u8), Some(left as u8));
     }
     Ok(())
+}
+
+fn may_follow(slots: &[Slot], later: usize, earlier: usize) -> bool {
+    earlier < later
+        && slots[earlier].is_def == slots[later].is_def
+        && [earlier, later].iter().all(|&position| slots[position].class.some().is_some())
+        && slots[later].follows.is_none()
+        && slots.iter().all(|slot| slot.follows != Some(earlier as u8))
 }
 
 fn link_successor(compiler: &mut Compiler<'_>, opcode: Opcode) -> Result<()> {

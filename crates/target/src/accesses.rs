@@ -14,7 +14,7 @@ index!(
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OffsetAccess {
     pub forms: Vec<Opcode>,
-    /// How many registers it moves. That is the position of the base, which the offset follows.
+    /// How many registers it moves. That is the position of the base, which the offset follows if there is one.
     pub registers: u8,
     /// Those of all its registers together.
     pub bytes: u32,

@@ -8,7 +8,7 @@ use std::ops::{BitOr, Index};
 use base::{IdxVec, Slice};
 use serde::{Deserialize, Serialize};
 
-use crate::{Heading, Lazy, Opcode, OperandKind, Reg, RegClass, Requirement};
+use crate::{Heading, Lazy, Opcode, OperandKind, Reg, RegClass, Registers, Requirement};
 
 /// The most flat operands that an instruction can have.
 pub const MAX_OPERANDS: usize = 16;
@@ -55,6 +55,9 @@ flags! {
 }
 
 impl InstFlags {
+    /// Some operand [follows](Slot::follows) another.
+    pub const HAS_LIST: Self = Self(1 << 22);
+
     /// Whether any of `flags` is set.
     #[inline]
     pub fn has(self, flags: Self) -> bool {
@@ -82,8 +85,18 @@ pub struct Slot {
     pub starts: OperandKind,
     /// The operand that must be the same register. The output and the input each name the other.
     pub tied_to: Option<u8>,
+    /// In a list of registers, the earlier operand whose register this one comes after.
+    pub follows: Option<u8>,
     pub is_def: bool,
     pub is_early_clobber: bool,
+}
+
+impl Slot {
+    /// The register that the operand must be, if that follows from those of the `others` that are known.
+    pub fn implied(&self, registers: &Registers, others: impl Fn(usize) -> Option<Reg>) -> Option<Reg> {
+        let view = |position: Option<u8>| registers.view(others(position?.into())?.some()?, self.class);
+        view(self.tied_to).or_else(|| registers.after(view(self.follows)?, self.class))
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

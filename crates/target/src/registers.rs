@@ -153,6 +153,13 @@ impl Registers {
         })
     }
 
+    /// The member of `class` whose encoding is one more than that of `reg`. After the last comes number 0.
+    pub fn after(&self, reg: Reg, class: RegClass) -> Option<Reg> {
+        let (members, own) = (&self[class].members, self[reg].encoding);
+        let next = if members.iter().any(|&other| self[other].encoding > own) { own + 1 } else { 0 };
+        members.iter().copied().find(|&other| self[other].encoding == next)
+    }
+
     /// The register with this name in assembly, in either case and without the target's prefix.
     pub fn named(&self, name: &str) -> Option<Reg> {
         let is_named = |register: &Register| {

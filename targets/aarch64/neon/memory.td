@@ -1,27 +1,22 @@
 // What takes a list of registers: loads and stores of structures, and lookups in tables.
 //
-// The registers of a list follow one another, so an instruction names only the first. The compiler uses a twin of the
-// instruction, whose name ends in `_fixed` and whose operands are the last registers, each for itself.
+// The registers of a list are the operands `$t0`, `$t1` and so on. The first stands for all in the text and in the bits.
 
 class RegisterList<string suffix, int count, RegisterClass registers = FPR128, string letter = "v"> : RegisterOperand<registers> {
   let Spellings = !foreach(n, !range(32),
                        "{ "#!interleave(!foreach(k, !range(count), letter#!and(!add(n, k), 31)#"."#suffix), ", ")#" }"
                        #"|{"#letter#n#"."#suffix#"-"#letter#!and(!add(n, count, -1), 31)#"."#suffix#"}");
 }
-class LastRegister<int number, int width>
-    : RegisterClass<"AArch64", [], width, (add !cast<Register>(!if(!eq(width, 64), "D", "Q")#number))> { let Size = width; }
-
-// The operands `$t0`, `$t1`... of a twin, or with another `letter` those that they are tied to.
-class FixedList<string suffix, int count, int width, string letter = "t"> {
-  int First = !if(!eq(count, 1), -1, !sub(32, count));
+// `first` spells the list. With another `letter`, these are the operands that those of a list are tied to.
+class Listed<RegisterOperand first, int count, string letter = "t"> {
   list<string> Names = !foreach(k, !range(count), letter#k);
-  list<DAGOperand> Classes = !if(!eq(count, 1), [RegisterList<suffix, 1, !cast<RegisterClass>("FPR"#width)>],
-                                 !foreach(k, !range(count), !cast<DAGOperand>(LastRegister<!add(First, k), width>)));
-  dag Operands = !dag(ins, Classes, Names);
-  string Text = !if(!eq(count, 1), "$t0", "\\{ "#!interleave(!foreach(k, !range(count), "v"#!add(First, k)#"."#suffix), ", ")#" \\}");
-  // What a pattern gives for the values of those names.
-  dag Given = !if(!eq(count, 1), !dag(ops, ?, Names), !dag(ops, !foreach(k, !range(count), !cast<Register>(!if(!eq(width, 64), "D", "Q")#!add(First, k))), Names));
+  dag Operands = !dag(ins, [!cast<DAGOperand>(first)] # !listsplat(!cast<DAGOperand>(first.RegClass), !sub(count, 1)), Names);
+  list<string> Order = !foreach(k, !range(1, count), "$t"#k#" follows $t"#!sub(k, 1));
+  // What a pattern gives for them.
+  dag Given = !dag(ops, ?, Names);
 }
+class NeonList<string suffix, int count, int width = 128, string letter = "t">
+    : Listed<RegisterList<suffix, count, !cast<RegisterClass>("FPR"#width)>, count, letter>;
 
 //===--- Loads and stores ---===//
 
@@ -53,47 +48,43 @@ multiclass ListAccess<string mnemonic, int word, string suffix, int count, int w
   defvar isLoad = !eq(!substr(mnemonic, 0, 2), "ld");
   defvar hasIndex = !not(!empty(oneLane));
   defvar index = !if(hasIndex, (ins LaneOf<oneLane[0]>.E.Index:$index), (ins));
-  defvar fixed = FixedList<suffix, count, width>;
-  defvar before = FixedList<suffix, count, width, "old">;
+  defvar keeps = !and(isLoad, hasIndex);
+  defvar listed = NeonList<suffix, count, width>;
   defvar does = "const int N = "#count#"; "#!interleave(!foreach(k, !range(count), "{ const int k = "#k#"; "
                                                                  #!subst("$T", "t"#k, !subst("$O", "old"#k, each))#" }"), " ");
-  foreach variant = ["", "_post", "_step"] # !if(!gt(count, 1), ["_fixed"], []<string>) in {
-    defvar isFixed = !eq(variant, "_fixed");
-    defvar steps = !and(!ne(variant, ""), !not(isFixed));
-    defvar listed = RegisterList<suffix, count, !cast<RegisterClass>("FPR"#width)>;
-    defvar own = !if(isFixed, fixed.Operands, (ins listed:$t0));
-    defvar keeps = !and(isLoad, hasIndex);
+  foreach variant = ["", "_post", "_step"] in {
+    defvar steps = !ne(variant, "");
     def NAME#variant
-        : Structures<mnemonic#"\t"#!if(isFixed, fixed.Text, "$t0")#!if(hasIndex, "[$index]", "")#", [$n]"
-                     #!cond(!eq(variant, "_post"): ", {#}"#bytes, steps: ", $m", true: ""), word, isLoad,
-                     !con(!if(isLoad, own, (ins)), !if(steps, (ins GPR64sp:$next), (ins))),
-                     !con(!cond(keeps: !if(isFixed, before.Operands, (ins listed:$old0)), isLoad: (ins), true: own), index, (ins GPR64sp:$n),
-                          !if(!eq(variant, "_step"), (ins StepRegister:$m), (ins))),
-                     !foreach(k, !range(!mul(keeps, !if(isFixed, count, 1))), "$t"#k#" = $old"#k) # !if(steps, ["$next = $n"], []<string>),
-                     !if(!or(isFixed, !eq(count, 1)), does#!cond(!eq(variant, "_post"): " next = n + "#bytes#";", steps: " next = n + m;", true: ""), "")>,
+        : Structures<mnemonic#"\t$t0"#!if(hasIndex, "[$index]", "")#", [$n]"#!cond(!eq(variant, "_post"): ", {#}"#bytes, steps: ", $m", true: ""),
+                     word, isLoad, !con(!if(isLoad, listed.Operands, (ins)), !if(steps, (ins GPR64sp:$next), (ins))),
+                     !con(!cond(keeps: NeonList<suffix, count, width, "old">.Operands, isLoad: (ins), true: listed.Operands), index,
+                          (ins GPR64sp:$n), !if(!eq(variant, "_step"), (ins StepRegister:$m), (ins))),
+                     listed.Order # !foreach(k, !range(!mul(keeps, count)), "$t"#k#" = $old"#k) # !if(steps, ["$next = $n"], []<string>),
+                     does#!cond(!eq(variant, "_post"): " next = n + "#bytes#";", steps: " next = n + m;", true: "")>,
           AtLane<!if(hasIndex, oneLane[0].Log, 4)> {
       bits<5> m = !cond(!eq(variant, "_step"): ?, steps: 31, true: 0);
       let Inst{23} = steps;
       let Inst{20-16} = m;
       let Inst{30} = !if(hasIndex, Spread{3}, !and(!srl(word, 30), 1));
       let Inst{12-10} = !if(hasIndex, Spread{2-0}, !and(!srl(word, 10), 7));
-      let isCodeGenOnly = isFixed;
     }
   }
+  if !and(!gt(count, 1), !eq(bytes, !div(!mul(count, width), 8)), !not(hasIndex)) then
+    def : OffsetAccess<[Op<NAME>.I], !div(width, 8)> { let PostIndexed = Op<NAME#"_post">.I; }
 }
 
 class TypesOf<Arrangement a> {
   list<ValueType> All = !filter(type, !if(a.IsFull, NeonQ, NeonD), !eq(type.ElementBits, a.Bits));
 }
 // The patterns of an intrinsic that takes the registers of a list, if `takesList`, and then `rest`.
-multiclass ListIntrinsic<string name, string stem, list<ValueType> types, FixedList listed, bit isLoad, bit takesList, dag rest, dag given> {
+multiclass ListIntrinsic<string name, string stem, list<ValueType> types, Listed listed, bit isLoad, bit takesList, dag rest, dag given> {
   defvar intrinsic = NeonIntrinsic<name, !add(!mul(takesList, !size(listed.Names)), !size(rest)), [], isLoad, [SDNPSideEffect]>;
   defvar count = !size(listed.Names);
   defvar generic = !cond(!ne(name, !substr(name, 0, 2)#count): []<SDNode>, isLoad: [load_fields<count>], true: [store_fields<count>]);
   foreach node = [intrinsic] # generic in
   foreach type = types in {
     defvar matched = !setdagop(!con(!if(takesList, !dag(ops, !listsplat(type, !size(listed.Names)), listed.Names), (ops)), rest), node);
-    def : Pat<!if(isLoad, (type matched), matched), !setdagop(!con(!if(takesList, listed.Given, (ops)), given), !cast<Instruction>(stem#"_fixed"))>;
+    def : Pat<!if(isLoad, (type matched), matched), !setdagop(!con(!if(takesList, listed.Given, (ops)), given), !cast<Instruction>(stem))>;
   }
 }
 
@@ -107,7 +98,7 @@ foreach isLoad = [true, false] in {
     defvar width = !mul(a.Lanes, a.Bits);
     defvar word = Shaped<!shl(a.Log, 10), a>.Word;
     defvar bytes = !div(!mul(count, width), 8);
-    defvar listed = FixedList<a.Tag, count, width>;
+    defvar listed = NeonList<a.Tag, count, width>;
     defvar inOrder = Verb#"1x"#count#"v"#a.Tag;
     defvar at = "n + (N * i + k) * "#!div(a.Bits, 8);
     defvar lanes = "for (int i = 0; i < "#a.Lanes#"; i++) ";
@@ -134,7 +125,7 @@ foreach isLoad = [true, false] in {
                              "store<"#a.Bits#">("#at#", lane($T, "#a.Bits#", index));"), [a]>;
     if !gt(count, 1) then
       defm : ListIntrinsic<verb#count#"lane", stem, !filter(type, !listconcat(NeonD, NeonQ), !eq(type.ElementBits, a.Bits)),
-                           FixedList<a.Tag, count, 128>, isLoad, true, (ops (i64 LaneOf<a>.E.Index:$index), i64:$n), (ops $index, $n)>;
+                           NeonList<a.Tag, count>, isLoad, true, (ops (i64 LaneOf<a>.E.Index:$index), i64:$n), (ops $index, $n)>;
   }
 }
 
@@ -146,20 +137,18 @@ foreach keeps = [0, 1] in
 foreach a = VB in {
   defvar mnemonic = !if(keeps, "tbx", "tbl");
   defvar stem = !toupper(mnemonic)#count#"v"#a.Tag;
-  defvar table = FixedList<"16b", count, 128>;
+  defvar table = NeonList<"16b", count>;
   defvar does = "uint<"#!mul(128, count)#"> table = 0; "#!interleave(!foreach(k, !range(count), "lane(table, 128, "#k#") = t"#k#";"), " ")
                 #Lanewise<Form<a>, 1, "$b < "#!mul(16, count)#" ? lane(table, 8, $b) : "#!if(keeps, "$c", "0")>.Text;
-  foreach isFixed = !if(!eq(count, 1), [false], [false, true]) in
-  def stem#!if(isFixed, "_fixed", "")
-      : Simd<mnemonic#"\t$d, "#!if(isFixed, table.Text, "$t0")#", $m", Shaped<!or(0x0E000000, !shl(!sub(count, 1), 13), !shl(keeps, 12)), a>.Word, a,
-             !con(!if(isFixed, table.Operands, (ins RegisterList<"16b", count>:$t0)), (ins a:$m)), !if(!or(isFixed, !eq(count, 1)), does, ""), keeps> {
+  def stem : Simd<mnemonic#"\t$d, $t0, $m", Shaped<!or(0x0E000000, !shl(!sub(count, 1), 13), !shl(keeps, 12)), a>.Word, a,
+                  !con(table.Operands, (ins a:$m)), does, keeps> {
     bits<5> t0;
     bits<5> m;
     let Inst{20-16} = m;
     let Inst{9-5} = t0;
-    let isCodeGenOnly = isFixed;
+    let Constraints = !interleave(table.Order # !if(keeps, ["$d = $old"], []<string>), ", ");
   }
   def : Pat<(a.VT !setdagop(!con(!if(keeps, (ops a.VT:$old), (ops)), !dag(ops, !listsplat(v16i8, count), table.Names), (ops a.VT:$m)),
                             NeonIntrinsic<mnemonic#count, !add(count, keeps, 1)>)),
-            !setdagop(!con(!if(keeps, (ops $old), (ops)), table.Given, (ops $m)), !cast<Instruction>(stem#!if(!gt(count, 1), "_fixed", "")))>;
+            !setdagop(!con(!if(keeps, (ops $old), (ops)), table.Given, (ops $m)), !cast<Instruction>(stem))>;
 }

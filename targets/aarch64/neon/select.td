@@ -138,7 +138,7 @@ foreach a = VB in
   def : Pat<(vector_permute a.VT:$table, a.VT:$m), (V<"TBL1", a>.I $table, $m)>;
 def : Pat<(segment_permute v16i8:$table, $m), (TBL1v16b $table, $m)>;
 def : Pat<(vector_pair_permute v8i8:$a, $b, v8i8:$m), (TBL1v8b (ZIP1v2d $a, $b), $m)>;
-def : Pat<(vector_pair_permute v16i8:$a, $b, v16i8:$m), (TBL2v16b_fixed Q30:$a, Q31:$b, $m)> { let AddedCost = 1; }
+def : Pat<(vector_pair_permute v16i8:$a, $b, v16i8:$m), (TBL2v16b $a, $b, $m)> { let AddedCost = 1; }
 
 //===--- Integers ---===//
 
@@ -180,7 +180,17 @@ foreach f = Each<VBHS>.Long in {
   foreach extend = [sext, zext, anyext] in
     def : Pat<(f.D.VT !setdagop(source, extend)), (ByImmediate<!if(!eq(extend, sext), "SSHLL", "USHLL"), f.N>.I $n, 0)>;
   if f.IsUpper then
-    def : Pat<(f.N.VT (concat_vectors (f.N.Half (trunc f.D.VT:$n)), (trunc f.D.VT:$m))), (V<"UZP1", f.N>.I $n, $m)> { let AddedComplexity = 1; }
+  let AddedComplexity = 1 in {
+    defvar low = ByImmediate<"SHRN", Arranged<f.D.Lanes, f.N.Bits>.A>.I;
+    defvar within = PatLeaf<(imm), "return Imm > 0 && Imm < "#f.N.Bits#";">;
+    def : Pat<(f.N.VT (concat_vectors (f.N.Half (trunc f.D.VT:$n)), (trunc f.D.VT:$m))), (V<"UZP1", f.N>.I $n, $m)>;
+    foreach shift = [srl, sra] in {
+      def : Pat<(f.N.VT (concat_vectors (f.N.Half (trunc (shift f.D.VT:$n, f.N.Bits))), (trunc (shift f.D.VT:$m, f.N.Bits)))),
+                (V<"UZP2", f.N>.I $n, $m)>;
+      def : Pat<(f.N.VT (concat_vectors (f.N.Half (trunc (shift f.D.VT:$n, within:$i))), (trunc (shift f.D.VT:$m, within:$j)))),
+                (ByImmediate<"SHRN", f.N>.I (low $n, $i), $m, $j)>;
+    }
+  }
   foreach u = [0, 1] in {
     defvar S = !if(u, "U", "S");
     defvar low = (V<S#"MULL", Arranged<f.D.Lanes, f.N.Bits>.A>.I $n, $m);

@@ -25,6 +25,7 @@ foreach log = 0...3 in def "z"#!substr("bhsd", log, 1) : LaneSize<log>;
 defvar ZSizes = [zb, zh, zs, zd];
 defvar ZFloats = [zh, zs, zd];
 class Z<string name, LaneSize size, string variant = ""> { Instruction I = !cast<Instruction>(name#"z"#size.Letter#variant); }
+class SveList<LaneSize size, int count> : Listed<RegisterList<size.Letter, count, ZPR, "z">, count>;
 
 // How many lanes are meant.
 def lane_count : Operand<i32> {

@@ -62,7 +62,7 @@ foreach s = ZSizes in {
     def : Acle<"dup.x", type, (ops lane:$x), (Z<"DUP", s, !if(isFloat, "_first", "")>.I $x)>;
     def : Acle<"tbl", type, (ops type:$a, integers:$i), (Z<"TBL", s>.I $a, $i)>;
     def : Acle<"tbx", type, (ops type:$a, type:$b, integers:$i), (Z<"TBX", s>.I $a, $b, $i)>;
-    def : Acle<"tbl2", type, (ops type:$a, type:$b, integers:$i), (Z<"TBL2", s, "_fixed">.I $i, Z30:$a, Z31:$b)>;
+    def : Acle<"tbl2", type, (ops type:$a, type:$b, integers:$i), (Z<"TBL2", s>.I $a, $b, $i)>;
     def : Acle<"ext", type, (ops type:$a, type:$b, (i32 PatLeaf<(imm), "return Imm >= 0 && Imm << "#s.Log#" < 256;", SDNodeXForm<imm, "return Imm << "#s.Log#";">>:$by)),
                (EXTz $a, $b, $by)>;
     def : Acle<"ld1rq", type, (ops mask:$g, i64:$at), (Op<"LD1RQ"#s.Unit#"z">.I $g, $at, 0), [SDNPHasChain]>;

@@ -74,36 +74,28 @@ foreach isLoad = [true, false] in {
   }
 }
 
-// Records of two to four fields, with a register for each. As for NEON, the compiler uses a twin with the last registers.
+// Records of two to four fields, with a register for each.
 foreach count = 2...4 in
 foreach s = ZSizes in
 foreach isLoad = [true, false] in
-foreach variant = ["", "_index", "_fixed"] in {
+foreach isIndexed = [false, true] in {
   defvar name = !if(isLoad, "LD", "ST")#count#s.Unit;
-  defvar isFixed = !eq(variant, "_fixed");
-  defvar last = !foreach(k, !range(count), !cast<Register>("Z"#!add(!sub(32, count), k)));
-  defvar word = !or(!if(!eq(variant, "_index"), !if(isLoad, 0xA400C000, 0xE4006000), !if(isLoad, 0xA400E000, 0xE410E000)), !shl(s.Log, 23),
-                    !shl(!sub(count, 1), 21), !if(isFixed, !sub(32, count), 0));
-  def name#"z"#variant
-      : SveAccess<!tolower(name), word, isLoad,
-                  !if(isFixed, "\\{ "#!interleave(!foreach(reg, last, reg.AsmName#"."#s.Letter), ", ")#" \\}", "$d"),
-                  !if(isFixed, (ins), (ins RegisterList<s.Letter, count, ZPR, "z">:$d)),
-                  !cond(isFixed: "$n", !empty(variant): "$n{, $imm, mul vl}", true: "$n, $m"#Scale<"lsl", s.Log>.Text),
-                  !con((ins GPR64sp:$n), !cond(isFixed: (ins), true: !if(!empty(variant), (ins OneOf<!foreach(n, !range(16), !mul(!sub(!xor(n, 8), 8), count))>:$imm),
-                                                                         (ins StepRegister:$m)))), ""> {
+  defvar listed = SveList<s, count>;
+  defvar word = !or(!if(isIndexed, !if(isLoad, 0xA400C000, 0xE4006000), !if(isLoad, 0xA400E000, 0xE410E000)), !shl(s.Log, 23), !shl(!sub(count, 1), 21));
+  def name#"z"#!if(isIndexed, "_index", "")
+      : SveAccess<!tolower(name), word, isLoad, "$t0", listed.Operands, !if(isIndexed, "$n, $m"#Scale<"lsl", s.Log>.Text, "$n{, $imm, mul vl}"),
+                  !con((ins GPR64sp:$n), !if(isIndexed, (ins StepRegister:$m), (ins OneOf<!foreach(n, !range(16), !mul(!sub(!xor(n, 8), 8), count))>:$imm))), ""> {
+    bits<5> t0;
     bits<4> imm;
-    let Inst{19-16} = !cond(isFixed: 0b0000, !empty(variant): imm, true: m{3-0});
-    let Defs = !if(!and(isFixed, isLoad), last, []);
-    let Uses = !if(!and(isFixed, !not(isLoad)), last, []);
-    let isCodeGenOnly = isFixed;
+    let Inst{19-16} = !if(isIndexed, m{3-0}, imm);
+    let Inst{4-0} = t0;
+    let Constraints = !interleave(listed.Order, ", ");
   }
 }
 // For patterns of the records at `$at` under the mask `$m`: the fields that a store is given, and the two results.
 class RecordFields<LaneSize s, int count, ValueType type> {
-  defvar reading = Op<"LD"#count#s.Unit#"z_fixed">.I;
-  defvar writing = Op<"ST"#count#s.Unit#"z_fixed">.I;
-  defvar names = !foreach(n, !range(count), "field"#n);
-  dag Given = !dag(ops, !listsplat(type, count), names);
-  dag Loaded = !con((ops (outreg reading.Defs[0], (reading $m, $at))), !dag(ops, !foreach(reg, !tail(reading.Defs), (outreg reg, 0)), ?));
-  dag Stored = !con((writing $m, $at), !dag(writing, writing.Uses, names));
+  defvar listed = SveList<s, count>;
+  dag Given = !dag(ops, !listsplat(type, count), listed.Names);
+  dag Loaded = (Op<"LD"#count#s.Unit#"z">.I $m, $at, 0);
+  dag Stored = !setdagop(!con(listed.Given, (ops $m, $at, 0)), Op<"ST"#count#s.Unit#"z">.I);
 }

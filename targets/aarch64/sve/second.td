@@ -174,9 +174,11 @@ def EXTz : Sve<"ext\t$d, $d, $n, $imm", 0x05200000, (outs zb.Z:$d), (ins zb.Z:$o
 foreach s = ZSizes in {
   def "TBXz"#s.Letter : SveSized<"tbx\t$d, $n, $m", 0x05202C00, s, (outs s.Z:$d), (ins s.Z:$old, s.Z:$n, s.Z:$m),
                                  EachLane<s, "$b < 128 / W ? lane(n, W, $b) : $c">.Text>, Requires<[HasSVE2]>;
-  def "TBL2z"#s.Letter : SveSized<"tbl\t$d, $n, $m", 0x05202800, s, (outs s.Z:$d), (ins RegisterList<s.Letter, 2, ZPR, "z">:$n, s.Z:$m)>, Requires<[HasSVE2]>;
-  let Uses = [Z30, Z31], isCodeGenOnly = true in
-  def "TBL2z"#s.Letter#"_fixed" : SveSized<"tbl\t$d, \\{ z30."#s.Letter#", z31."#s.Letter#" \\}, $m", 0x05202BC0, s, (outs s.Z:$d), (ins s.Z:$m)>, Requires<[HasSVE2]>;
+  def "TBL2z"#s.Letter : SveSized<"tbl\t$d, $t0, $m", 0x05202800, s, (outs s.Z:$d), !con(SveList<s, 2>.Operands, (ins s.Z:$m))>, Requires<[HasSVE2]> {
+    bits<5> t0;
+    let Inst{9-5} = t0;
+    let Constraints = "$t1 follows $t0";
+  }
   // The first 128 bits at the address, again and again.
   def "LD1RQ"#s.Unit#"z" : SveAccess<"ld1rq"#!tolower(s.Unit), !or(0xA4002000, !shl(s.Log, 23)), true, "\\{ $d \\}", (ins s.Z:$d), "$n{, $imm}",
                                      (ins GPR64sp:$n, A64Imm<8, true, 4>:$imm), LaneAccesses<true, false, s, s, "n + imm + i * B">.Text> {

@@ -256,9 +256,9 @@ impl<'a> Chooser<'a> {
         let (slots, mut inst) =
             (target.instructions.slots(self.opcode), Inst { opcode: self.opcode, operands: Default::default() });
         for (slot, candidates) in slots.iter().zip(&self.candidates) {
-            let tied = slot.tied_to.and_then(|tied| inst.operands.get(usize::from(tied)));
-            let operand = match (&target.operands[slot.kind].shape, tied) {
-                (_, Some(&Operand::Reg(reg))) => Operand::Reg(target.registers.view(reg, slot.class)?),
+            let operand = match (&target.operands[slot.kind].shape, Operand::implied(target, slot, &inst.operands)) {
+                (_, Some(Operand::Reg(reg))) if slot.follows.is_some() && !candidates.contains(&reg) => return None,
+                (_, Some(implied)) => implied,
                 (Shape::Immediate(kind), _) => Operand::Imm(values::immediate(kind, random)),
                 (Shape::Register { absent: Some(_), .. }, _) if candidates.is_empty() || random.one_in(4) => {
                     Operand::Reg(Reg::NONE)

@@ -158,9 +158,9 @@ impl<'t> Planner<'t> {
         let mut inst = (!examples.is_empty()).then(|| self.random.pick(&examples))?;
         let slots = self.target.instructions.slots(opcode);
         for (at, slot) in slots.iter().enumerate().filter(|(_, slot)| slot.class.some().is_some()) {
-            let (choices, tied) = (self.usable(slot.class), slot.tied_to.map(usize::from).filter(|&tied| tied < at));
-            inst.operands[at] = match (inst.operands[at], tied.map(|tied| inst.operands[tied])) {
-                (_, Some(Operand::Reg(reg))) => Operand::Reg(self.target.registers.view(reg, slot.class)?),
+            let choices = self.usable(slot.class);
+            inst.operands[at] = match (inst.operands[at], Operand::implied(self.target, slot, &inst.operands[..at])) {
+                (_, Some(implied)) => implied,
                 (kept, _) if kept == Operand::Reg(Reg::NONE) || choices.is_empty() => kept,
                 _ => Operand::Reg(self.random.pick(&choices)),
             };

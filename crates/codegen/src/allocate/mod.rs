@@ -241,7 +241,12 @@ impl Lowering<'_> {
         }
         self.out.bundles.push(range.start as u32..range.end as u32);
         self.out.function.push();
-        if !(early | late).is_empty() {
+        let (input, mut has_lists) = (self.input, false);
+        for inst in insts.iter().filter(|inst| has_list(input, inst)) {
+            self.add_lists(inst);
+            has_lists = true;
+        }
+        if !(early | late).is_empty() || has_lists {
             self.out.function.clobber(early, late);
         } else if let [inst] = insts {
             self.note_freedom(inst, range.start as u32, first_operand);
@@ -249,6 +254,19 @@ impl Lowering<'_> {
             self.note_constant(first_operand, range.start as u32, CHEAP_CONSTANT * insts.len() as f32 * 0.75);
         }
         Ok(())
+    }
+
+    /// Tells the allocator which operands of an instruction in the last bundle must follow one another.
+    #[cold]
+    fn add_lists(&mut self, inst: &Inst) {
+        let slots = self.input.target.instructions.slots(inst.opcode);
+        let next = |&earlier: &usize| slots.iter().position(|slot| slot.follows == Some(earlier as u8));
+        for first in (0..slots.len()).filter(|first| slots[*first].follows.is_none() && next(first).is_some()) {
+            let members = || std::iter::successors(Some(first), next);
+            members().skip(1).for_each(|later| self.places.find_successors(self.input.target, slots[later].class));
+            let operands = &self.out.operands[inst.operands.range()];
+            self.out.function.add_list(members().map(|position| operands[position]));
+        }
     }
 
     /// Whether `inst` reads a register that no instruction of `bundle` defines.
@@ -275,7 +293,7 @@ impl Lowering<'_> {
         let mut taken_over = None;
         for (position, operand) in function.operands_of(inst).iter().enumerate() {
             match *operand {
-                Operand::Virtual(mention) if is_target && self.names_original(mention) => {
+                Operand::Virtual(mention) if is_target && self.names_original(mention) && !has_list(self.input, inst) => {
                     self.out.operands[inst.operands.start as usize + position] = NOT_ALLOCATED;
                 }
                 Operand::Virtual(mention)
@@ -508,4 +526,9 @@ fn is_object_address(input: Input, inst: &Inst) -> bool {
     inst.kind == InstKind::Target
         && !input.target.instructions.is(inst.opcode, impure)
         && input.function.operands_of(inst).iter().any(is_local)
+}
+
+#[inline]
+fn has_list(input: Input, inst: &Inst) -> bool {
+    inst.kind == InstKind::Target && input.target.instructions.is(inst.opcode, InstFlags::HAS_LIST)
 }

@@ -35,6 +35,8 @@ pub struct Places {
     halved: FxHashMap<(RegClass, RegClass, usize), Class>,
     /// For each of the allocator's classes that values have, the class with types that they are copied and spilled as.
     storage: IdxVec<Class, RegClass>,
+    /// The classes whose registers the machine knows the order of.
+    ordered: Vec<RegClass>,
     /// What calls destroy, by the registers that they preserve.
     call_clobbers: Vec<(Vec<Reg>, RegSet)>,
     /// Those of the preferred instructions, sorted; and for each instruction, a bit for each operand that has one.
@@ -57,6 +59,7 @@ impl Places {
             narrowed: vec![Class::NONE; target.registers.classes.len().pow(2)],
             storage: IdxVec::new(),
             halved: FxHashMap::default(),
+            ordered: Vec::new(),
             call_clobbers: Vec::new(),
             memory_forms: Vec::new(),
             foldable: vec![0; target.instructions.list.len()].into(),
@@ -248,6 +251,18 @@ impl Places {
         }
         self.storage.push(self.storage[Class(own.0)]);
         self.machine.add_class(order, info.size, info.align)
+    }
+
+    /// Tells the machine which place comes after which in a list of `class`.
+    pub fn find_successors(&mut self, target: &Target, class: RegClass) {
+        if self.ordered.contains(&class) {
+            return;
+        }
+        self.ordered.push(class);
+        for &reg in &target.registers[class].members {
+            let next = target.registers.after(reg, class).map_or(Place::NONE, |next| self.exact[next]);
+            self.exact[reg].some().into_iter().for_each(|place| self.machine.set_successor(place, next));
+        }
     }
 
     /// The places that are not wholly within `preserved`.

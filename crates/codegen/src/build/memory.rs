@@ -32,7 +32,7 @@ impl Builder<'_, '_> {
     pub(super) fn load(&mut self, inst: Inst, from: Operand, memory: Memory) -> Result<()> {
         let ty = self.body.instructions[inst].ty;
         let address = self.accessed(from, memory.align_log2)?;
-        let access = self.access(self.vt(ty), from.ty, memory);
+        let access = Access { owner: self.owner(from), ..self.access(self.vt(ty), from.ty, memory) };
         let leaves = match self.body.mask(inst).map(|mask| self.value(mask)).transpose()? {
             Some(mask) if !self.dag.vt(mask).is_vector() => {
                 let types: SmallVec<[Vt; 4]> = self.leaf_types(ty).iter().map(|leaf| self.vt(leaf.0)).collect();
@@ -70,7 +70,7 @@ impl Builder<'_, '_> {
     pub(super) fn store(&mut self, inst: Inst, value: Operand, to: Operand, memory: Memory) -> Result<()> {
         let leaves = self.leaves(value)?;
         let address = self.accessed(to, memory.align_log2)?;
-        let access = self.access(self.vt(value.ty), to.ty, memory);
+        let access = Access { owner: self.owner(to), ..self.access(self.vt(value.ty), to.ty, memory) };
         match self.body.mask(inst).map(|mask| self.value(mask)).transpose()? {
             Some(mask) if !self.dag.vt(mask).is_vector() => {
                 self.only_if(mask, &[], |builder| {

@@ -25,6 +25,7 @@ mod library;
 mod limited;
 mod masks;
 mod memory;
+mod owners;
 mod profiling;
 mod protector;
 mod scalable;
@@ -82,6 +83,8 @@ pub struct Scratch {
     places: FxHashMap<Inst, crate::dag::words::Place>,
     /// The values that must not point into a static frame.
     leaked: base::BitSet,
+    /// Empty if nothing is known.
+    owners: IdxVec<Inst, Option<ops::Owner>>,
 }
 
 struct Builder<'a, 's> {
@@ -175,6 +178,7 @@ fn unsupported<T>(what: impl std::fmt::Display) -> Result<T> {
 impl Builder<'_, '_> {
     fn function(&mut self) -> Result<()> {
         self.survey()?;
+        self.find_owners();
         self.make_blocks();
         self.entry()?;
         self.keep_addresses_of_arguments();

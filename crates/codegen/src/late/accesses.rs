@@ -64,8 +64,10 @@ impl<'a> Joiner<'a> {
     #[inline]
     fn span(&self, inst: Inst) -> Option<Span<'a>> {
         let access = self.target.frame.accesses.of(inst.opcode)?;
-        let &[Operand::Reg(base), Operand::Imm(offset)] = &self.operands(inst)[access.registers.into()..] else {
-            return None;
+        let (base, offset) = match self.operands(inst)[access.registers.into()..] {
+            [Operand::Reg(base), Operand::Imm(offset)] => (base, offset),
+            [Operand::Reg(base)] => (base, 0),
+            _ => return None,
         };
         (!self.is_volatile(inst)).then_some(Span { access, base, offset })
     }
@@ -116,14 +118,15 @@ impl<'a> Joiner<'a> {
             distance if distance == amount => access.pre_indexed.some()?,
             _ => return None,
         };
-        let moved = &self.operands(inst)[..access.registers.into()];
+        let (moved, address) = self.operands(inst).split_at(access.registers.into());
+        (address.len() > 1 || amount == access.bytes.into()).then_some(())?;
         let is_base = |it: &Operand| matches!(*it, Operand::Reg(reg) if self.target.registers.overlap(reg, base));
         (!moved.iter().any(is_base)).then_some(())?;
         let mut given = moved.iter().copied().chain([Operand::Reg(base), Operand::Imm(amount)]);
         let operand = |slot: &target::Slot| {
             if slot.is_def && slot.tied_to.is_some() { Some(Operand::Reg(base)) } else { given.next() }
         };
-        let operands: SmallVec<[_; 5]> =
+        let operands: SmallVec<[_; 8]> =
             self.target.instructions.slots(opcode).iter().map(operand).collect::<Option<_>>()?;
         // What lies below the stack pointer may be lost at any time, so that moves only where it did.
         let is_stack = base == self.target.frame.layout.stack_pointer;

@@ -17,6 +17,7 @@ mod print;
 mod verify;
 
 use base::{IdxVec, Slice, index};
+use ops::Owner;
 use target::{Modifier, Opcode, PatternId, Reg, RegClass, Target};
 
 use crate::analysis::Flow;
@@ -128,6 +129,8 @@ pub struct Inst {
     pub is_pure: bool,
     /// What it was selected for is a volatile or an atomic access.
     pub is_volatile: bool,
+    /// Whose memory the load or the store that it was selected for reaches.
+    pub owner: Owner,
     /// In [`Function::operands`].
     pub operands: Slice,
     pub origin: Origin,
@@ -137,9 +140,9 @@ pub struct Inst {
 impl Inst {
     #[inline]
     pub fn new(kind: InstKind, opcode: Opcode, operands: Slice, origin: Origin) -> Self {
-        let pattern = PatternId::NONE;
+        let (pattern, owner) = (PatternId::NONE, Owner::UNKNOWN);
         let [is_glued, is_constant, is_exit, is_pure, is_volatile] = [false; 5];
-        Self { kind, opcode, is_glued, is_constant, is_exit, is_pure, is_volatile, operands, origin, pattern }
+        Self { kind, opcode, is_glued, is_constant, is_exit, is_pure, is_volatile, owner, operands, origin, pattern }
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Otherwise their values would often get the same register, one after the other, and `late/accesses` could not pair
 //! them. A load moves up to its partner and a store moves down, so every value is still defined before it is used.
+//! It passes the accesses that are sure to be elsewhere: by their offsets from the same base, or by their owners.
 
 use target::accesses::OffsetAccess;
 use target::{InstFlags, Opcode, Target};
@@ -9,7 +10,7 @@ use target::{InstFlags, Opcode, Target};
 use crate::mir::{Function, Inst, InstKind, Operand};
 
 /// How many instructions an access may pass.
-const WINDOW: usize = 16;
+const WINDOW: usize = 24;
 
 /// What a load or a store reaches.
 #[derive(Clone, Copy)]
@@ -94,9 +95,10 @@ impl<'a> Clusters<'a> {
             let inst = &insts[at];
             match self.span(inst) {
                 Some(other) if self.would_pair(span, other) => {
-                    let is_clear = passed.iter().all(|it| it.is_apart_from(other));
+                    let is_clear = inst.owner == insts[own].owner && passed.iter().all(|it| it.is_apart_from(other));
                     return (is_clear && is_free(own) && is_free(at)).then_some(at);
                 }
+                _ if inst.owner.is_apart_from(insts[own].owner) => {}
                 Some(other) if is(inst, rivals) => passed.push(other),
                 _ if !matches!(inst.kind, InstKind::Target | InstKind::Copy | InstKind::Undef) => return None,
                 // A copy may move the stack pointer.

@@ -252,9 +252,8 @@ impl<'s> Selector<'s, '_> {
             Op::BrCond | Op::Select if self.dag[self.dag.operand(value, 0)].op == Op::SetCcE => {
                 self.select_with_carries(value, vreg)?;
             }
-            Op::TargetEffect => self.select_with_results(value, vreg)?,
+            Op::TargetEffect | Op::SegmentLoad => self.select_with_results(value, vreg)?,
             op if op.is_link() => self.select_with_carries(value, vreg)?,
-            Op::SegmentLoad => self.select_fields(value, vreg)?,
             op if op.steps() => self.select_stepping(value, vreg)?,
             _ => self.select_by_pattern(value, vreg)?,
         }
@@ -305,8 +304,12 @@ impl<'s> Selector<'s, '_> {
         let op = dag[value].op;
         self.is_pure = (op.is_pure() || op.ends_block() || op == Op::Call) && !has_loaded.get() && !dag.is_strict;
         self.run_pattern(vreg)?;
-        if op.accesses_memory() && !dag.access(value).is_simple() {
-            self.scratch.group.iter_mut().for_each(|inst| inst.is_volatile = true);
+        if op.accesses_memory() {
+            let access = dag.access(value);
+            match &mut self.scratch.group[..] {
+                [only] if access.is_simple() && !has_loaded.get() => only.owner = access.owner,
+                all => all.iter_mut().for_each(|inst| inst.is_volatile |= !access.is_simple()),
+            }
         }
         Ok(())
     }

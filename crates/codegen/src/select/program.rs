@@ -26,17 +26,8 @@ pub enum Item {
 }
 
 impl Selector<'_, '_> {
-    /// Selects a load that gives a vector for each field. Its pattern leaves them on the stack.
-    pub(super) fn select_fields(&mut self, value: Value, first: VReg) -> Result<()> {
-        self.select_by_pattern(value, VReg::NONE)?;
-        if self.scratch.stack.len() != self.dag.access(value).scale.into() {
-            return Err(self.mistake("does not give one value for each field"));
-        }
-        self.take_fields(value, first)
-    }
-
     /// Gives a node and its `Result`s the values that its pattern has left on the stack.
-    pub(super) fn take_fields(&mut self, value: Value, first: VReg) -> Result<()> {
+    fn take_fields(&mut self, value: Value, first: VReg) -> Result<()> {
         let class = self.rules.class_of(self.dag.vt(value));
         let mut wanted = std::mem::take(&mut self.scratch.results);
         wanted.extend(first.some().map(|first| (0, first)));

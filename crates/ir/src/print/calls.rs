@@ -75,8 +75,9 @@ impl Printer<'_> {
     }
 
     pub(super) fn value_attributes(&self, attributes: Attributes) -> String {
-        let Attributes { marks, align_log2, pointee } = attributes;
+        let Attributes { marks, is_noalias, align_log2, pointee } = attributes;
         let mut spelt = vocabulary_words(|treatment| matches!(treatment, Treatment::Mark(mark) if marks.has(mark)));
+        spelt.extend(is_noalias.then(|| "noalias".into()));
         let of_pointee = [(Marks::BY_VAL, "byval"), (Marks::SRET, "sret")].into_iter().find(|it| marks.has(it.0));
         let keyword = of_pointee.map(|it| it.1).or((pointee != crate::Type::VOID).then_some("elementtype"));
         spelt.extend(keyword.map(|keyword| format!("{keyword}({})", self.ty(pointee))));

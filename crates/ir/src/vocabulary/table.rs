@@ -75,8 +75,9 @@ pub static TABLE: &[Entry] = &[
     row(Value, Implemented, "sret", "It points to the result."),
     row(Value, Implemented, "align, alignstack", "The copy that `byval` makes, or an array on the stack, has this alignment."),
     row(Value, Implemented, "elementtype", "It is the type of a memory operand of inline assembly."),
+    row(Value, Implemented, "noalias", "Accesses through this parameter may pass others, to be paired."),
     row(Value, Harmless, "allocalign, allocptr, byref, captures, dead_on_return, dead_on_unwind, dereferenceable, \
-        dereferenceable_or_null, immarg, initializes, noalias, nocapture, noext, nofpclass, nofree, nonnull, noundef, range, \
+        dereferenceable_or_null, immarg, initializes, nocapture, noext, nofpclass, nofree, nonnull, noundef, range, \
         readnone, readonly, returned, writable, writeonly",
         "These are facts that an optimizer may use."),
     row(Value, Refused, "inalloca, preallocated", "the calls of Windows"),

@@ -137,6 +137,7 @@ impl GroupReader<'_> {
             };
             match keyword.word {
                 "align" => attributes.align_log2 = keyword.alignment()?,
+                "noalias" => attributes.is_noalias = true,
                 "alignstack" => on_stack = keyword.alignment()?,
                 "byval" => attributes.pointee = self.sized_type(keyword.argument)?,
                 "sret" | "elementtype" | "byref" => attributes.pointee = self.types.get(keyword.argument)?,

@@ -52,6 +52,7 @@ impl<'s> Parser<'_, 's> {
                 let log2 = if in_parentheses { self.parenthesized(Self::alignment) } else { self.alignment() };
                 attributes.align_log2 = Some(log2?);
             }
+            b"noalias" => attributes.is_noalias = true,
             b"dereferenceable" | b"dereferenceable_or_null" => drop(self.parenthesized(Self::count)?),
             b"byval" | b"sret" | b"elementtype" | b"byref" => {
                 attributes.pointee =

@@ -47,10 +47,10 @@ pub fn encode(
         return Err(EncodeError::Operand(slots.len()));
     }
     for (position, (slot, operand)) in slots.iter().zip(operands).enumerate() {
-        let is_tied_elsewhere =
-            slot.tied_to.is_some_and(|tied| !overlap(target, operand, &operands[usize::from(tied)]));
+        let is_misplaced = slot.tied_to.is_some_and(|tied| !overlap(target, operand, &operands[usize::from(tied)]))
+            || slot.follows.is_some() && Operand::implied(target, slot, &operands[..position]) != Some(*operand);
         let field = match (operand, operand.as_constant(), slot.class.some()) {
-            (Operand::Reg(reg), _, Some(_)) if !is_tied_elsewhere => target.field(slot.kind, reg.0.into()),
+            (Operand::Reg(reg), _, Some(_)) if !is_misplaced => target.field(slot.kind, reg.0.into()),
             (_, Some(value), None) => target.field(slot.kind, value),
             (Operand::Value(_), _, None) => {
                 fields.symbolic |= 1 << position;

@@ -29,6 +29,12 @@ pub enum Operand {
 }
 
 impl Operand {
+    /// What an operand must be, if that follows from the `earlier` ones.
+    pub fn implied(target: &Target, slot: &target::Slot, earlier: &[Self]) -> Option<Self> {
+        let register = |position: usize| if let Self::Reg(reg) = earlier.get(position)? { Some(*reg) } else { None };
+        slot.implied(&target.registers, register).map(Self::Reg)
+    }
+
     /// The operand that a decoded number stands for.
     pub fn of_kind(target: &Target, kind: OperandKind, value: i64) -> Self {
         if target.operands[kind].class().is_some() { Self::Reg(Reg(value as u16)) } else { Self::Imm(value) }

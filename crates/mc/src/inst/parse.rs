@@ -182,6 +182,12 @@ impl<'t> InstParser<'t> {
             }
         };
         let mut inst = Inst { opcode: form.opcode, operands: slots.iter().enumerate().map(operand).collect() };
+        if target.instructions.is(form.opcode, InstFlags::HAS_LIST) {
+            for (position, slot) in slots.iter().enumerate().filter(|&(position, _)| written(position).is_none()) {
+                let implied = Operand::implied(target, slot, &inst.operands[..position]);
+                inst.operands[position] = implied.unwrap_or(inst.operands[position]);
+            }
+        }
         if let Some(computed) = form.alias.and_then(|alias| Computed::of(target, features, alias)) {
             inst.operands = computed.assembled(&inst.operands)?;
         }

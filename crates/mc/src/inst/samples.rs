@@ -46,10 +46,7 @@ fn operands(target: &Target, opcode: Opcode, random: &mut Random) -> SmallVec<[O
         {
             operand = Operand::default_of(target, slot.kind);
         }
-        if let Some(&Operand::Reg(reg)) = slot.tied_to.and_then(|tied| operands.get(usize::from(tied))) {
-            operand = Operand::Reg(target.registers.view(reg, slot.class).unwrap_or(reg));
-        }
-        operands.push(operand);
+        operands.push(Operand::implied(target, slot, &operands).unwrap_or(operand));
     }
     operands
 }

@@ -129,7 +129,12 @@ pub fn infer_ranges(compiler: &mut Compiler<'_>, layouts: &[Option<Layout>]) -> 
 impl Builder<'_, '_> {
     pub fn layout(&mut self, opcode: Opcode, layout: &Layout) -> Result<StepId> {
         let mut steps = Vec::new();
-        for (position, slot) in self.compiler.target.instructions.slots(opcode).to_vec().into_iter().enumerate() {
+        let slots = self.compiler.target.instructions.slots(opcode).to_vec();
+        let follows = |position: u8| slots[usize::from(position)].follows.is_some();
+        for (position, slot) in slots.iter().enumerate() {
+            if follows(position as u8) || slot.tied_to.is_some_and(follows) {
+                continue;
+            }
             let stored =
                 stored_bits(layout, position) | slot.tied_to.map_or(0, |tied| stored_bits(layout, tied.into()));
             match self.compiler.target.operands[slot.kind].shape.clone() {

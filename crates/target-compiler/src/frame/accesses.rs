@@ -43,14 +43,16 @@ fn access(compiler: &Compiler<'_>, record: Record<'_>) -> Result<OffsetAccess> {
     let first = compiler.opcodes.get(list.list()?.get(0).ok_or_else(|| list.mismatch("at least one instruction"))?)?;
     let registers = registers_in(instructions.slots(first)).saturating_sub(1).max(1);
     let memory = |opcode| [InstFlags::MAY_LOAD, InstFlags::MAY_STORE].map(|flag| instructions.is(opcode, flag));
+    let offsets = usize::from(instructions.slots(first).len() > registers + 1);
     let checked = |value: Value<'_>, moved: usize, steps: bool| {
         let opcode = compiler.opcodes.get(value)?;
         let slots = instructions.slots(opcode);
         let base = moved + usize::from(steps);
-        let has_operands = slots.len() == base + 2 && registers_in(slots) == base + 1;
+        let has_operands = slots.len() == base + 1 + offsets && registers_in(slots) == base + 1;
         if !has_operands || slots[base].tied_to.is_some() != steps {
             let tied = if steps { " that is tied to an output" } else { "" };
-            return Err(value.mismatch(&format!("an instruction with {moved} registers, a base{tied}, and an offset")));
+            let offset = ["no offset", "an offset"][offsets];
+            return Err(value.mismatch(&format!("an instruction with {moved} registers, a base{tied}, and {offset}")));
         }
         match memory(opcode) {
             own @ [loads, stores] if own == memory(first) && loads != stores => Ok(opcode),
@@ -61,6 +63,9 @@ fn access(compiler: &Compiler<'_>, record: Record<'_>) -> Result<OffsetAccess> {
         |name, moved, steps| record.field(name)?.if_set().map_or(Ok(Opcode::NONE), |it| checked(it, moved, steps));
     if registers > 1 && record.field("Paired")?.if_set().is_some() {
         return Err(record.error("only an instruction that moves one register can be `Paired`"));
+    }
+    if offsets == 0 && record.field("Paired")?.if_set().or(record.field("PreIndexed")?.if_set()).is_some() {
+        return Err(record.error("an instruction without an offset can only be `PostIndexed`"));
     }
     Ok(OffsetAccess {
         forms: list.list()?.iter().map(|form| checked(form, registers, false)).collect::<Result<_>>()?,

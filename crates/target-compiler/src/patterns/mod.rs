@@ -187,15 +187,11 @@ impl<'c, 'r> Patterns<'c, 'r> {
         let (source, results) = (record.field("PatternToMatch")?, record.field("ResultInstrs")?);
         let heading = self.heading(record, source, Role::Selection)?;
         for tree in self.parse(source)? {
-            let has_fields = tree.op() == Some(Op::SegmentLoad);
-            let may_have_fields = has_fields || tree.op() == Some(Op::TargetEffect);
+            let may_have_fields = matches!(tree.op(), Some(Op::SegmentLoad | Op::TargetEffect));
             self.add(&heading, tree, None, |program, _| {
                 match program.sequence(results.list()?.iter().map(|value| Argument { value, name: None }), &[])? {
                     2.. if may_have_fields => Ok(()),
-                    1 if !has_fields => Ok(()),
-                    _ if has_fields => {
-                        Err(results.error("the result of this pattern is `(ops ...)`, with a value for each field"))
-                    }
+                    1 => Ok(()),
                     _ => Err(results.error("the result of a pattern is one instruction or one value")),
                 }
             })?;

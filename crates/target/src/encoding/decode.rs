@@ -220,7 +220,13 @@ impl Walk<'_> {
             }
         }
         let operands = (0..).zip(slots).map(|(operand, slot)| self.operand(slot.kind, known[owner(operand)]));
-        let values: SmallVec<[i64; 8]> = operands.collect::<Option<_>>()?;
+        let mut values: SmallVec<[i64; 8]> = operands.collect::<Option<_>>()?;
+        if target.instructions.is(self.opcode, InstFlags::HAS_LIST) {
+            for (position, slot) in slots.iter().enumerate() {
+                let earlier = |other: usize| Some(Reg(*values[..position].get(other)? as u16));
+                values[position] = slot.implied(&target.registers, earlier).map_or(values[position], |reg| reg.0.into());
+            }
+        }
         let is_excluded = |fact: &Fact| match grammar.steps[fact.step] {
             Step::Test { operand, mask, value, is_equal: false } => {
                 let operand = usize::from(operand);

@@ -29,7 +29,7 @@ impl Pass<'_> {
     pub(super) fn read_originals(&mut self, index: usize, inst: Inst, known: &Knowledge) -> Inst {
         let slots = self.input.target.instructions.slots(inst.opcode);
         let old = inst.operands.of(&self.listing.operands);
-        if slots.iter().any(|slot| slot.is_early_clobber) {
+        if slots.iter().any(|slot| slot.is_early_clobber || slot.follows.is_some()) {
             return inst;
         }
         let registers = &self.input.target.registers;
