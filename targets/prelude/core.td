@@ -177,6 +177,9 @@ class Register<string name, list<string> altNames = []> {
   list<int> DwarfNumbers = [];
   // Whether it always reads as zero, whatever is written to it.
   bit isConstant = false;
+  // If the first item is not 0, instructions that name the register tend to be longer. The allocator then keeps the
+  // other registers for the values that are named most often.
+  list<int> CostPerUse = [0];
   // The register exists only where these predicates hold.
   list<Predicate> Predicates = [];
 }

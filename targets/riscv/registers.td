@@ -19,6 +19,7 @@ foreach n = 0...31 in
 let HWEncoding = n in {
   def X#n : Register<IntegerNames[n], ["x"#n] # !if(!eq(n, 8), ["fp"], []<string>)>, DwarfRegNum<[n]> {
     let isConstant = !eq(n, 0);
+    let CostPerUse = [!or(!lt(n, 8), !gt(n, 15))];
   }
   def F#n#_F : Register<FloatNames[n], ["f"#n]>, DwarfRegNum<[!add(n, 32)]>, Requires<[HasF]>;
   let SubRegs = [!cast<Register>("F"#n#"_F")], SubRegIndices = [sub_32] in

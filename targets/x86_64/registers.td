@@ -48,6 +48,7 @@ foreach n = 0...7 in {
   def !toupper("e"#w) : X86Reg<"e"#w, n, [RegNamed<w>.Reg], [sub_16bit]>;
   def !toupper("r"#w) : X86Reg<"r"#w, n, [RegNamed<"e"#w>.Reg], [sub_32bit]>, DwarfRegNum<[OldDwarfNumbers[n]]>;
 }
+let CostPerUse = [1] in
 foreach n = 8...15 in {
   defvar r = "r"#n;
   def R#n#B : X86Reg<r#"b", n>;

@@ -186,7 +186,7 @@ impl<'s> Body<'s> {
     }
 
     pub fn phis(&self, block: Block) -> impl Iterator<Item = Inst> {
-        self.blocks[block].insts().take_while(|&inst| self.instructions[inst].opcode == Opcode::Phi)
+        self.blocks[block].insts().take_while(|&inst| matches!(self.instructions[inst].opcode, Opcode::Phi))
     }
 
     /// The values that a PHI chooses from, each with the block that it comes from.

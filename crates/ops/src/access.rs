@@ -49,6 +49,8 @@ pub struct Access {
     /// The address space is a memory of its own, which only the patterns that name it can reach.
     pub is_separate: bool,
     pub owner: Owner,
+    /// Its mask is hardly ever full, so that is not worth a test.
+    pub is_partial: bool,
 }
 
 /// Whose memory an access reaches, as far as `noalias` parameters tell.

@@ -84,7 +84,7 @@ impl<'a> Facts<'a> {
     }
 
     pub fn program(&self, pattern: PatternId) -> &'a [Make] {
-        self.target.selection.patterns[pattern].program.of(&self.target.selection.program)
+        self.target.selection.program_of(pattern)
     }
 
     /// The widest register that starts with `reg`, and that holds nothing else while `reg` is in use.
@@ -169,7 +169,7 @@ fn code_alignment(target: &Target) -> u64 {
 }
 
 fn kept_constant(target: &Target, tree: &PatternTree) -> Option<(Reg, i64)> {
-    match (tree.root.shape, target.selection.patterns[tree.pattern].program.of(&target.selection.program)) {
+    match (tree.root.shape, target.selection.program_of(tree.pattern)) {
         (Shape::Number(number), &[Make::Reg(reg)])
             if reg.some().is_some_and(|it| !target.registers[it].is_constant) =>
         {
@@ -182,7 +182,7 @@ fn kept_constant(target: &Target, tree: &PatternTree) -> Option<(Reg, i64)> {
 fn promise<'a>(target: &Target, pattern: &'a PatternTree) -> Option<Promise<'a>> {
     let root = &pattern.root;
     let [operand @ Tree { shape: Shape::Any, .. }] = &root.operands[..] else { return None };
-    let program = target.selection.patterns[pattern.pattern].program.of(&target.selection.program);
+    let program = target.selection.program_of(pattern.pattern);
     let is_free = pattern.role == Role::Selection && program == [Make::Node(operand.slot)] && root.hooks.is_empty();
     let extends = matches!(root.op(), Some(Op::SignExtend | Op::ZeroExtend)) && root.vt.is_scalar_int();
     let is_signed = root.op() == Some(Op::SignExtend);

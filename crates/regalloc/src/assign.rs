@@ -33,9 +33,25 @@ const SPARSER: f32 = 0.5;
 const FAINT_HINT: f32 = 0.05;
 /// What saving and restoring a preserved register costs, for each call of the function.
 pub const SAVE_COST: f32 = 1.5;
+/// A piece with more points than this for each use leaves the registers with short encodings to busier ones.
+const SELDOM: u32 = 24;
 
 type Hints = SmallVec<[(Reg, f32); 4]>;
 type Rivals = SmallVec<[PieceId; MOST_RIVALS]>;
+
+/// A rank and a piece, in one word so that they sort quickly.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Ranked(u64);
+
+impl Ranked {
+    fn new(rank: u32, piece: PieceId) -> Self {
+        Self(u64::from(rank) << 32 | u64::from(piece.0))
+    }
+
+    fn piece(self) -> PieceId {
+        PieceId(self.0 as u32)
+    }
+}
 
 #[derive(Clone, Copy, Default)]
 pub struct WebState {
@@ -62,7 +78,7 @@ pub struct Assigner {
     pub folded: base::BitSet,
     sites: Sites,
     /// At first the webs in the order in which to try them; then the pieces that are not firm, the densest last.
-    order: Vec<(u64, PieceId)>,
+    order: Vec<Ranked>,
     is_splitting: bool,
 }
 
@@ -70,7 +86,7 @@ impl Assigner {
     pub fn run(&mut self, input: Input, out: &mut Allocation) -> Result<(), OutOfRegisters> {
         self.start(input);
         for index in 0..self.order.len() {
-            self.urgent.push(self.order[index].1);
+            self.urgent.push(self.order[index].piece());
             self.place_urgent(input)?;
         }
         self.place_urgent(input)?;
@@ -123,14 +139,9 @@ impl Assigner {
                 self.webs[web].reg =
                     fixed.max_by_key(|site| site.weight.to_bits()).map_or(Reg::NONE, |site| site.fixed);
             }
-            let rank = match (piece.is_local, self.webs[web].reg != Reg::NONE) {
-                (false, true) => u64::from(!piece.length),
-                (false, false) => 1 << 32 | u64::from(!piece.length),
-                (true, hinted) => {
-                    (3 - u64::from(hinted)) << 32 | u64::from(points::bounds(self.pieces.extent(id)).start)
-                }
-            };
-            self.order.push((rank, id));
+            let group = u32::from(piece.is_local) << 1 | u32::from(self.webs[web].reg == Reg::NONE);
+            let within = if piece.is_local { points::bounds(self.pieces.extent(id)).start } else { !piece.length };
+            self.order.push(Ranked::new(group << 30 | within & u32::MAX >> 2, id));
         }
         self.order.sort_unstable();
     }
@@ -142,7 +153,7 @@ impl Assigner {
             if piece.is_local {
                 self.matrix.harden(input.machine, piece.reg, self.pieces.extent(id));
             } else {
-                self.order.push((piece.density.to_bits().into(), id));
+                self.order.push(Ranked::new(piece.density.to_bits(), id));
             }
         }
         self.order.sort_unstable();
@@ -150,7 +161,8 @@ impl Assigner {
 
     /// Keeps region splits from pushing out the pieces of at least this density.
     fn harden(&mut self, input: Input, density: f32) {
-        while let Some((_, id)) = self.order.pop_if(|entry| entry.0 >= density.to_bits().into()) {
+        let least = Ranked::new(density.to_bits(), PieceId(0));
+        while let Some(id) = self.order.pop_if(|entry| *entry >= least).map(Ranked::piece) {
             if let Some(reg) = self.pieces.all[id].reg.some() {
                 self.matrix.harden(input.machine, reg, self.pieces.extent(id));
             }
@@ -240,7 +252,9 @@ impl Assigner {
             let usual = class.order.iter().copied().find(|reg| open.contains(*reg) && is_free(reg));
             usual.or_else(|| (open - class.members).iter().find(is_free))
         };
-        among(piece.allowed - self.untouched)
+        let is_seldom_named = piece.length / SELDOM > piece.sites.len;
+        let costly = is_seldom_named.then(|| among((piece.allowed - self.untouched) & input.machine.costly));
+        (costly.flatten().or_else(|| among(piece.allowed - self.untouched)))
             .or_else(|| among(piece.allowed & self.untouched).filter(|_| Self::is_worth_a_save(input, piece)))
     }
 

@@ -67,7 +67,12 @@ impl Cut {
             }
         }
         self.mark_best_set();
-        Some(self.nodes.iter().map(|node| node.gain.max(0.0)).sum())
+        Some(self.gains())
+    }
+
+    /// No set gains more.
+    pub fn gains(&self) -> f32 {
+        self.nodes.iter().map(|node| node.gain.max(0.0)).sum()
     }
 
     /// Queues the nodes by their distance from a loss, as far as there are gains. Returns whether any gain was reached.

@@ -48,7 +48,8 @@ impl Function {
                 Constraint::Tied(def) => all.start + u32::from(def),
                 _ => own,
             };
-            let is_tied = |&other: &usize| self.operands[other].constraint == Constraint::Tied((def - all.start) as u16);
+            let is_tied =
+                |&other: &usize| self.operands[other].constraint == Constraint::Tied((def - all.start) as u16);
             let operands = [def, all.range().find(is_tied).map_or(def, |tied| tied as u32)];
             let operand = self.operands[def as usize];
             self.members.push(Member { operands, class: operand.class().unwrap_or(self.values[operand.value].class) });
@@ -110,7 +111,8 @@ impl Chooser<'_> {
     fn settle(&mut self, list: List) -> Result<RegSet, OutOfRegisters> {
         let members: SmallVec<[Member; 8]> = list.members.of(&self.function.members).into();
         let open = self.function.usable - self.taken(list.inst, &members);
-        let runs = self.machine.class(members[0].class).order.iter().filter_map(|&first| self.run(first, &members, open));
+        let runs =
+            self.machine.class(members[0].class).order.iter().filter_map(|&first| self.run(first, &members, open));
         let cost = |run: &Run| members.iter().zip(run).map(|(member, &reg)| self.cost(member, reg)).sum::<u32>();
         let run = runs.min_by_key(cost).ok_or(OutOfRegisters { inst: list.inst, class: members[0].class })?;
         for (member, &reg) in members.iter().zip(&run) {

@@ -20,6 +20,7 @@ const BUDGET_PER_INST: i64 = 400;
 const BASE_BUDGET: i64 = 400_000;
 /// Every later stage pays for a chunk again.
 const CHUNK_COST: i64 = 16;
+const WORDS_FOR_A_VISIT: i64 = 16;
 /// A value that lives for fewer points than this, in one block, is never homebound.
 const SHORT: Point = 256;
 
@@ -30,6 +31,7 @@ pub struct Life {
     pub operand: u32,
     pub is_used: bool,
     pub is_homebound: bool,
+    pub is_from_terminator: bool,
     block: u32,
     /// The part of the extent in the defining block, as far as uses in that block need it.
     start: Point,
@@ -45,14 +47,23 @@ struct DistantUse {
     next: u32,
 }
 
+/// All that a walk needs of a block.
+struct Visit {
+    points: Range<Point>,
+    predecessors: Slice,
+    /// The last value that was found live at its start, and at its end.
+    live_in: Value,
+    live_out: Value,
+}
+
 #[derive(Default)]
 pub struct Liveness {
     pub lives: IdxVec<Value, Life>,
     chunks: Vec<Chunk>,
     distant_uses: Vec<DistantUse>,
-    /// For each block, the last value that was found live at its start, and at its end.
-    live_in: Vec<Value>,
-    live_out: Vec<Value>,
+    visits: Vec<Visit>,
+    /// The blocks that lead to each.
+    predecessors: Vec<u32>,
     pending: Vec<u32>,
     bitmap: Bitmap,
     budget: i64,
@@ -82,26 +93,26 @@ impl Liveness {
     pub fn compute(&mut self, function: &Function) {
         self.scan(function);
         self.chunks.clear();
-        for marks in [&mut self.live_in, &mut self.live_out] {
-            marks.clear();
-            marks.resize(function.blocks.len(), Value::NONE);
-        }
+        self.visits.clear();
+        self.predecessors.clear();
+        self.visits.extend(function.blocks.iter().map(|block| {
+            let sources = function.incoming(block).iter().map(|&edge| function.edges[edge as usize].from);
+            let predecessors = Slice::append(&mut self.predecessors, sources);
+            Visit { points: block.points(), predecessors, live_in: Value::NONE, live_out: Value::NONE }
+        }));
         self.bitmap.words.resize(function.point_count().div_ceil(64) as usize, 0);
         self.budget = BASE_BUDGET + BUDGET_PER_INST * function.insts.len() as i64;
         for value in self.lives.ids() {
             let life = self.lives[value];
             let start = self.chunks.len();
             let is_local = life.distant_uses == END_OF_LIST;
-            if self.budget < 0
-                && !(is_local && life.end - life.start < SHORT)
-                && function.block_at(2 * life.inst).terminator() != life.inst
-            {
+            if self.budget < 0 && !(is_local && life.end - life.start < SHORT) && !life.is_from_terminator {
                 self.lives[value].is_homebound = true;
             } else if is_local {
                 points::each_chunk(life.start..life.end, |chunk| self.chunks.push(chunk));
             } else {
-                self.trace(function, value, &life);
-                self.bitmap.drain_into(&mut self.chunks);
+                self.trace(value, &life);
+                self.budget -= self.bitmap.drain_into(&mut self.chunks) as i64 / WORDS_FOR_A_VISIT;
             }
             self.lives[value].extent = Slice::since(start, &self.chunks);
             self.budget -= CHUNK_COST * (self.chunks.len() - start) as i64;
@@ -115,6 +126,7 @@ impl Liveness {
             operand: u32::MAX,
             is_used: false,
             is_homebound: false,
+            is_from_terminator: false,
             block: u32::MAX,
             start: 0,
             end: 0,
@@ -137,7 +149,10 @@ impl Liveness {
                 }
             }
         }
-        for edge in &function.edges {
+        for operand in function.blocks.iter().flat_map(|block| function.operands_of(block.terminator())) {
+            self.lives[operand.value].is_from_terminator |= operand.role != Role::Use;
+        }
+        for edge in function.edges.iter().filter(|edge| !edge.arguments.is_empty()) {
             let end = function.blocks[edge.from as usize].points().end;
             for (argument, _) in function.bindings(edge) {
                 self.note_use(argument, edge.from, end);
@@ -158,29 +173,30 @@ impl Liveness {
     }
 
     /// Walks back from the uses of `value` to its definition.
-    fn trace(&mut self, function: &Function, value: Value, life: &Life) {
-        self.bitmap.insert(life.start..life.end);
+    fn trace(&mut self, value: Value, life: &Life) {
+        self.bitmap.start(life.start..life.end);
         let mut next = life.distant_uses;
         while let Some(used) = self.distant_uses.get(next as usize) {
-            self.bitmap.insert(function.blocks[used.block as usize].points().start..used.end);
-            self.pending.push(used.block);
+            let visit = &mut self.visits[used.block as usize];
+            self.bitmap.insert(visit.points.start..used.end);
+            if std::mem::replace(&mut visit.live_in, value) != value {
+                self.pending.push(used.block);
+            }
             next = used.next;
         }
         while let Some(block) = self.pending.pop() {
-            if std::mem::replace(&mut self.live_in[block as usize], value) == value {
-                continue;
-            }
-            for &edge in function.incoming(&function.blocks[block as usize]) {
-                let from = function.edges[edge as usize].from;
-                if std::mem::replace(&mut self.live_out[from as usize], value) == value {
+            for &from in self.visits[block as usize].predecessors.of(&self.predecessors) {
+                let visit = &mut self.visits[from as usize];
+                if std::mem::replace(&mut visit.live_out, value) == value {
                     continue;
                 }
                 self.budget -= 1;
-                let points = function.blocks[from as usize].points();
                 if from == life.block {
-                    self.bitmap.insert(life.start..points.end);
-                } else {
-                    self.bitmap.insert(points);
+                    self.bitmap.insert(life.start..visit.points.end);
+                    continue;
+                }
+                self.bitmap.insert(visit.points.clone());
+                if std::mem::replace(&mut visit.live_in, value) != value {
                     self.pending.push(from);
                 }
             }
@@ -205,24 +221,28 @@ pub fn written_points(operands: &[Operand], position: u32, inst: u32) -> Range<P
 #[derive(Default)]
 struct Bitmap {
     words: Vec<u64>,
-    touched: Vec<u32>,
+    /// No point is outside these.
+    bounds: Range<Point>,
 }
 
 impl Bitmap {
-    #[inline]
-    fn insert(&mut self, range: Range<Point>) {
-        points::each_chunk(range, |chunk| {
-            let word = &mut self.words[chunk.word as usize];
-            if *word == 0 {
-                self.touched.push(chunk.word);
-            }
-            *word |= chunk.bits;
-        });
+    fn start(&mut self, range: Range<Point>) {
+        self.bounds = range.clone();
+        self.insert(range);
     }
 
-    fn drain_into(&mut self, chunks: &mut Vec<Chunk>) {
-        self.touched.sort_unstable();
-        let take = |word: u32| Chunk { word, bits: std::mem::take(&mut self.words[word as usize]) };
-        chunks.extend(self.touched.drain(..).map(take));
+    #[inline(always)]
+    fn insert(&mut self, range: Range<Point>) {
+        self.bounds = self.bounds.start.min(range.start)..self.bounds.end.max(range.end);
+        points::each_chunk(range, |chunk| self.words[chunk.word as usize] |= chunk.bits);
+    }
+
+    /// Returns how many words it has looked at.
+    fn drain_into(&mut self, chunks: &mut Vec<Chunk>) -> usize {
+        let words = self.bounds.start / 64..self.bounds.end.div_ceil(64);
+        for (word, bits) in words.clone().zip(&mut self.words[words.start as usize..]).filter(|(_, bits)| **bits != 0) {
+            chunks.push(Chunk { word, bits: std::mem::take(bits) });
+        }
+        words.len()
     }
 }

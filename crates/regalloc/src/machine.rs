@@ -116,6 +116,8 @@ pub struct ClassInfo {
 
 #[derive(Clone, Debug, Default)]
 pub struct Machine {
+    /// The registers that make instructions longer.
+    pub costly: RegSet,
     overlaps: IdxVec<Reg, RegSet>,
     /// For each register, the others that it overlaps.
     aliases: IdxVec<Reg, Vec<Reg>>,

@@ -54,31 +54,36 @@ impl Matrix {
         self.cells.clear();
         let words = function.point_count().div_ceil(64) as usize;
         self.cells.resize(words * self.registers, Cell { reserved: 0, taken: 0, firm: 0, tenants: END_OF_LIST });
-        let classes = function.values.iter().map(|value| machine.class(value.class).members);
-        let relevant = classes.fold(RegSet::EMPTY, |all, members| all | members);
+        let mut classes = base::BitSet::default();
+        let new_classes = function.values.iter().filter(|value| classes.insert(value.class.0.into()));
+        let relevant = new_classes.fold(RegSet::EMPTY, |all, value| all | machine.class(value.class).members);
+        // The calls in one word mostly destroy the same registers, so they are entered together.
+        let mut calls = (RegSet::EMPTY, Chunk { word: 0, bits: 0 });
         for (index, inst) in (0..).zip(&function.insts) {
-            let clobbers = function.clobbers_of(inst);
-            let (mut early, mut late) = (clobbers.early, clobbers.all);
+            let at = |points: u64| Chunk { word: index / 32, bits: points << (index % 32 * 2) };
             for operand in inst.operands.of(&function.operands) {
                 let Constraint::Fixed(reg) = operand.constraint else { continue };
                 // What a label defines is already there when the block is entered.
-                if operand.role != Role::Def || function.blocks[inst.block as usize].label() == index {
-                    early |= machine.overlaps(reg);
-                }
-                if operand.role != Role::Use {
-                    late |= machine.overlaps(reg);
-                }
+                let is_early = operand.role != Role::Def || function.blocks[inst.block as usize].label() == index;
+                let points = u64::from(is_early) | u64::from(operand.role != Role::Use) << 1;
+                self.reserve(machine.overlaps(reg) & relevant, at(points));
             }
-            self.reserve(early & relevant, 2 * index);
-            self.reserve(late & relevant, 2 * index + 1);
+            if inst.clobbers.is_some() {
+                let clobbers = function.clobbers_of(inst);
+                self.reserve(clobbers.early & relevant, at(0b01));
+                if (calls.0, calls.1.word) != (clobbers.all, index / 32) {
+                    self.reserve(calls.0 & relevant, calls.1);
+                    calls = (clobbers.all, at(0));
+                }
+                calls.1.bits |= at(0b10).bits;
+            }
         }
+        self.reserve(calls.0 & relevant, calls.1);
     }
 
     #[inline]
-    fn reserve(&mut self, regs: RegSet, point: Point) {
-        for reg in regs.iter() {
-            self.cell_mut(reg, point / 64).reserved |= 1 << (point % 64);
-        }
+    fn reserve(&mut self, regs: RegSet, points: Chunk) {
+        regs.iter().for_each(|reg| self.cell_mut(reg, points.word).reserved |= points.bits);
     }
 
     #[inline]
@@ -99,11 +104,17 @@ impl Matrix {
         conflicts != 0 && (conflicts & 0xAAAA_AAAA_AAAA_AAAA != 0 || !all_shared(reg, chunk.word, conflicts, sites))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_free(&self, reg: Reg, extent: &[Chunk], sites: &[Site]) -> bool {
-        extent
-            .iter()
-            .all(|chunk| self.cell(reg, chunk.word).taken & chunk.bits == 0 && !self.is_reserved(reg, chunk, sites))
+        for chunk in extent {
+            let cell = self.cell(reg, chunk.word);
+            if (cell.taken | cell.reserved) & chunk.bits != 0
+                && (cell.taken & chunk.bits != 0 || self.is_reserved(reg, chunk, sites))
+            {
+                return false;
+            }
+        }
+        true
     }
 
     #[inline]
@@ -197,6 +208,7 @@ impl Matrix {
 }
 
 /// Whether each of the points `bits` of `word` is a use of `reg` among `sites` that the value may stay in.
+#[inline(never)]
 fn all_shared(reg: Reg, word: u32, bits: u64, sites: &[Site]) -> bool {
     let within = sites[sites.partition_point(|site| site.point < word * 64)..].iter();
     let shared =

@@ -32,6 +32,10 @@ const EVICTION_LOSS: f32 = 0.5;
 /// which serve the sparse pieces that come last as well.
 const BUDGET_PER_INST: i64 = 50;
 const BASE_BUDGET: i64 = 130_000;
+/// A piece with more points than this for each site has a large graph, and hardly two sites that one stay could serve.
+/// So it gets no cut, unless it is as dense as the second number.
+const LONGEST_SHARE: u32 = 40;
+const HOT: f32 = 0.5;
 
 /// What it costs to move one web to and from its home.
 pub struct Prices {
@@ -115,7 +119,8 @@ impl Regions {
         prices: &Prices,
         region: &mut Vec<Chunk>,
     ) -> Option<(Reg, f32)> {
-        if self.budget < 0 {
+        let piece = &pieces.all[id];
+        if self.budget < 0 || piece.length > LONGEST_SHARE * piece.sites.len && piece.density < HOT {
             return None;
         }
         self.build_graph(input.function, pieces.extent(id), pieces.sites(id));
@@ -124,12 +129,16 @@ impl Regions {
         let fixed: SmallVec<[&Site; 8]> = pieces.sites(id).iter().filter(|site| site.fixed != Reg::NONE).collect();
         let copies =
             |reg| COPY_COST * fixed.iter().filter(|site| site.fixed == reg).map(|site| site.weight).sum::<f32>();
-        let candidates = Assigner::candidates(input, &pieces.all[id]).map(|reg| (reg, save(reg) - copies(reg)));
+        let candidates = Assigner::candidates(input, piece).map(|reg| (reg, save(reg) - copies(reg)));
         let worth = pieces.sites(id).iter().map(|site| site.weight.max(0.0)).sum();
         for (reg, level) in self.shortlist.pick(matrix, candidates, worth) {
             let save = save(reg);
-            let Some(gain) = self.solve(matrix, reg, level, prices) else { break };
-            let to_beat = best.map_or(1e-3 * pieces.all[id].benefit.abs(), |(_, benefit)| benefit);
+            let to_beat = best.map_or(1e-3 * piece.benefit.abs(), |(_, benefit)| benefit);
+            self.weigh(matrix, reg, level, prices);
+            if self.cut.gains() - save <= to_beat {
+                continue;
+            }
+            let Some(gain) = self.cut.solve(&mut self.budget) else { break };
             if gain - save <= to_beat {
                 continue;
             }
@@ -263,7 +272,8 @@ impl Regions {
         }
     }
 
-    fn solve(&mut self, matrix: &Matrix, reg: Reg, level: Level, prices: &Prices) -> Option<f32> {
+    /// Sets the cut up for one register.
+    fn weigh(&mut self, matrix: &Matrix, reg: Reg, level: Level, prices: &Prices) {
         self.cut.reset(&self.gains);
         self.blocked.clear();
         for stretch in &self.stretches {
@@ -285,7 +295,6 @@ impl Regions {
                 self.cut.link(stretch.from, stretch.to, store, load);
             }
         }
-        self.cut.solve(&mut self.budget)
     }
 
     fn extract(&mut self) {

@@ -94,9 +94,10 @@ impl Pass<'_> {
         if life.inst == inst { self.locations[life.operand as usize] } else { self.location(value, 2 * inst + 1) }
     }
 
+    #[inline]
     fn is_defined_by_terminator(&self, value: Value) -> bool {
         let life = &self.input.liveness.lives[value];
-        life.is_used && self.input.function.block_at(2 * life.inst).terminator() == life.inst
+        life.is_from_terminator && life.is_used
     }
 
     #[inline]
@@ -196,6 +197,9 @@ impl Pass<'_> {
     fn connect_parameters(&mut self) {
         let function = self.input.function;
         for (place, edge) in (function.insts.len() as u32..).zip(&function.edges) {
+            if edge.arguments.is_empty() {
+                continue;
+            }
             let terminator = function.blocks[edge.from as usize].terminator();
             for (argument, parameter) in function.bindings(edge) {
                 let (from, to) = (self.location_after(argument, terminator), self.locations[parameter]);

@@ -143,7 +143,7 @@ impl Sites {
 
     fn visit_edges(&mut self, input: Input, block: &Block) {
         let function = input.function;
-        for edge in block.edges.of(&function.edges) {
+        for edge in block.edges.of(&function.edges).iter().filter(|edge| !edge.arguments.is_empty()) {
             let start = function.blocks[edge.to as usize].points().start;
             for (argument, parameter) in function.bindings(edge) {
                 let parameter = function.operands[parameter].value;

@@ -106,7 +106,7 @@ impl Webs {
                     }
                 }
             }
-            for edge in block.edges.of(&function.edges) {
+            for edge in block.edges.of(&function.edges).iter().filter(|edge| !edge.arguments.is_empty()) {
                 // A copy on one of several edges may need a block, and a jump, of its own.
                 let frequency = if block.edges.len > 1 { 2.0 * edge.frequency } else { edge.frequency };
                 for (argument, parameter) in function.bindings(edge) {

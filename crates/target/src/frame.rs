@@ -1,6 +1,7 @@
 //! What the compiler needs once registers are allocated: the stack's layout, and sequences of instructions.
 
 use base::Slice;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::hardening::{Hardening, Measure};
@@ -235,6 +236,7 @@ pub struct Frame {
     pub accesses: crate::accesses::Accesses,
     /// Sorted by purpose, and otherwise in the order of the description.
     pub sequences: Vec<Sequence>,
+    pub by_purpose: FxHashMap<Purpose, Slice>,
     pub steps: Vec<Step>,
     pub arguments: Vec<Argument>,
     /// Sorted by `register`.
@@ -259,8 +261,15 @@ impl Frame {
     /// The alternatives, the best first.
     #[inline]
     pub fn sequences(&self, purpose: Purpose) -> &[Sequence] {
-        let rest = &self.sequences[self.sequences.partition_point(|sequence| sequence.purpose < purpose)..];
-        &rest[..rest.iter().take_while(|sequence| sequence.purpose == purpose).count()]
+        self.by_purpose.get(&purpose).map_or(&[], |run| run.of(&self.sequences))
+    }
+
+    /// Sorts the sequences, once they are all there.
+    pub fn index_sequences(&mut self) {
+        self.sequences.sort_by_key(|sequence| sequence.purpose);
+        for (start, sequence) in (0..).zip(&self.sequences) {
+            self.by_purpose.entry(sequence.purpose).or_insert(Slice { start, len: 0 }).len += 1;
+        }
     }
 
     /// What marks a place within a function where an indirect jump may arrive.

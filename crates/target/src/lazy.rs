@@ -1,6 +1,7 @@
 //! A table that stays packed until it is first used, so that a command pays only for those that it needs.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 use std::sync::OnceLock;
@@ -14,10 +15,21 @@ pub struct Lazy<T> {
     table: OnceLock<T>,
 }
 
-impl<T> Lazy<T> {
-    pub(crate) fn packed(packed: Cow<'static, [u8]>) -> Self {
-        Self { packed, table: OnceLock::new() }
-    }
+thread_local! {
+    /// The bytes that are being unpacked, if they stay. Serde has no way to tell a field so.
+    static LASTING: Cell<&'static [u8]> = const { Cell::new(&[]) };
+}
+
+/// Runs `unpack`, whose lazy tables borrow from `bytes` what they would otherwise copy.
+pub(crate) fn borrowing<T>(bytes: &'static [u8], unpack: impl FnOnce(&[u8]) -> T) -> T {
+    LASTING.set(bytes);
+    unpack(bytes)
+}
+
+fn kept(bytes: &[u8]) -> Cow<'static, [u8]> {
+    let lasting = LASTING.get();
+    let start = bytes.first().and_then(|first| lasting.element_offset(first));
+    start.and_then(|start| lasting.get(start..start + bytes.len())).map_or_else(|| bytes.to_vec().into(), Cow::Borrowed)
 }
 
 impl<T: Default> Default for Lazy<T> {
@@ -56,6 +68,6 @@ impl<T: DeserializeOwned + Serialize> Serialize for Lazy<T> {
 
 impl<'de, T> Deserialize<'de> for Lazy<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self::packed(<&[u8]>::deserialize(deserializer)?.to_vec().into()))
+        Ok(Self { packed: kept(<&[u8]>::deserialize(deserializer)?), table: OnceLock::new() })
     }
 }

@@ -19,6 +19,7 @@ mod instructions;
 mod lazy;
 pub mod object;
 mod operands;
+mod paged;
 mod registers;
 pub mod selection;
 pub mod semantics;
@@ -38,6 +39,7 @@ pub use instructions::{InstFlags, Instruction, Instructions, MAX_OPERANDS, Slot}
 pub use lazy::Lazy;
 pub use object::FixupKind;
 pub use operands::{Immediate, OperandInfo, Range, Shape};
+pub use paged::Paged;
 pub use registers::{Class, Part, Register, Registers, SubRegIndexInfo, scalable_bytes};
 pub use target::{Dialect, Target};
 pub use text::{DERIVED_FILE, Heading, Origin, Strings, Text};

@@ -22,8 +22,12 @@ pub struct Register {
     pub dwarf: Option<u16>,
     /// Whether it always reads as zero.
     pub is_constant: bool,
+    /// Whether instructions that name it tend to be longer.
+    pub is_costly: bool,
     pub requires: Requirement,
     pub units: Slice,
+    /// A bit for each unit, by its number modulo 64.
+    pub unit_bits: u64,
     pub parts: Slice,
     pub wholes: Slice,
 }
@@ -122,7 +126,12 @@ impl Registers {
         self.wholes(reg).last().copied().unwrap_or(reg)
     }
 
+    #[inline]
     pub fn overlap(&self, a: Reg, b: Reg) -> bool {
+        a == b || self[a].unit_bits & self[b].unit_bits != 0 && self.share_a_unit(a, b)
+    }
+
+    fn share_a_unit(&self, a: Reg, b: Reg) -> bool {
         self.units(a).iter().any(|unit| self.units(b).contains(unit))
     }
 

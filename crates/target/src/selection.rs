@@ -7,7 +7,7 @@ use base::{IdxVec, Slice, index};
 use ops::{Op, Ordering, Vt};
 use serde::{Deserialize, Serialize};
 
-use crate::{Heading, HookId, Lazy, Modifier, Opcode, OperandKind, PatternId, Reg, RegClass, Requirement, Text};
+use crate::{Heading, HookId, Lazy, Modifier, Opcode, OperandKind, Paged, PatternId, Reg, RegClass, Requirement, Text};
 
 index!(
     /// A position in [`Selection::steps`]. `NONE` is failure.
@@ -135,6 +135,21 @@ impl Test {
 pub struct Step {
     pub test: Test,
     pub otherwise: StepId,
+    /// Most steps look for an operation that is not there, and such steps come in a row. This is where the row ends.
+    pub past_row: StepId,
+    /// The [`op_bit`] of each operation that might pass a step in the rest of the row.
+    pub hopeful: u64,
+}
+
+#[inline]
+pub fn op_bit(op: Op) -> u64 {
+    1 << (op as u32 % u64::BITS)
+}
+
+/// Whether a match could ever take a node in as a `wanted` one.
+#[inline]
+pub fn may_stand_for(found: Op, wanted: Op) -> bool {
+    found == wanted || found == Op::BuildPair || wanted == Op::Load && found.floats()
 }
 
 /// One move of a stack machine that builds a pattern's result.
@@ -238,12 +253,13 @@ pub struct Selection {
     /// The types that registers hold, each with its classes, the largest first.
     pub types: Vec<(Vt, Vec<(RegClass, Requirement)>)>,
     pub roots: Vec<Root>,
-    pub steps: IdxVec<StepId, Step>,
+    /// Each decision tree is one run.
+    pub steps: Paged<Step>,
     pub selectors: IdxVec<SelectorId, Selector>,
     pub patterns: IdxVec<PatternId, Pattern>,
     /// What each pattern matches, as it was written.
     pub headings: Lazy<IdxVec<PatternId, Heading>>,
-    pub program: Vec<Make>,
+    pub program: Paged<Make>,
     pub numbers: Vec<i64>,
     pub lanes: Vec<u8>,
     /// Sorted by name.
@@ -252,6 +268,13 @@ pub struct Selection {
     pub unaligned: Vec<Requirement>,
     /// The selector for the memory operands of inline assembly, or `NONE`.
     pub asm_address: SelectorId,
+}
+
+impl Selection {
+    #[inline]
+    pub fn program_of(&self, pattern: PatternId) -> &[Make] {
+        self.program.run(self.patterns[pattern].program)
+    }
 }
 
 impl crate::Target {

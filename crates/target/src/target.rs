@@ -1,7 +1,5 @@
 //! The whole of a compiled description.
 
-use std::borrow::Cow;
-
 use base::{Diagnostic, IdxVec, Location, Result};
 use serde::{Deserialize, Serialize};
 
@@ -48,15 +46,13 @@ pub struct Target {
     pub not_derived: Vec<String>,
     pub tuning: crate::Tuning,
     pub object: crate::object::ObjectFormat,
-    /// It is large, so it follows the rest when the target is stored, and is not even copied when that is loaded.
-    #[serde(skip)]
     pub semantics: crate::Lazy<crate::semantics::Semantics>,
 }
 
 impl Target {
     /// The form in which built-in targets are embedded.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let bytes = postcard::to_allocvec(&(self, &self.semantics));
+        let bytes = postcard::to_allocvec(self);
         bytes.map_err(|why| Diagnostic::error(format!("cannot store a target: {why}")))
     }
 
@@ -71,18 +67,12 @@ impl Target {
 
     /// Takes only what [`Self::to_bytes`] of the same build gave.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Self::unpack(bytes, |semantics| semantics.to_vec().into())
+        postcard::from_bytes(bytes).map_err(|why| Diagnostic::error(format!("cannot load a stored target: {why}")))
     }
 
     /// The same for bytes that stay.
     pub fn from_embedded(bytes: &'static [u8]) -> Result<Self> {
-        Self::unpack(bytes, Cow::Borrowed)
-    }
-
-    fn unpack<'b>(bytes: &'b [u8], keep: impl FnOnce(&'b [u8]) -> Cow<'static, [u8]>) -> Result<Self> {
-        let (target, semantics): (Self, _) = postcard::from_bytes(bytes)
-            .map_err(|why| Diagnostic::error(format!("cannot load a stored target: {why}")))?;
-        Ok(Self { semantics: crate::Lazy::packed(keep(semantics)), ..target })
+        crate::lazy::borrowing(bytes, Self::from_bytes)
     }
 
     /// The name of an instruction's record.

@@ -16,7 +16,7 @@ pub(super) fn never_matched(target: &Target) -> Vec<Diagnostic> {
     let (selection, reached) = (&target.selection, reached(target));
     // For each written pattern: an instance, whether any can be reached, and what was accepted before it.
     let (mut written, mut previous) = (BTreeMap::new(), PatternId::NONE);
-    for (id, step) in selection.steps.entries() {
+    for (id, step) in selection.steps.entries::<StepId>() {
         if let Test::Accept(pattern) = step.test {
             let is_reached = reached.contains(id.index());
             written.entry(identity(target, pattern)).or_insert((pattern, false, previous)).1 |= is_reached;

@@ -293,7 +293,9 @@ impl Lowering<'_> {
         let mut taken_over = None;
         for (position, operand) in function.operands_of(inst).iter().enumerate() {
             match *operand {
-                Operand::Virtual(mention) if is_target && self.names_original(mention) && !has_list(self.input, inst) => {
+                Operand::Virtual(mention)
+                    if is_target && self.names_original(mention) && !has_list(self.input, inst) =>
+                {
                     self.out.operands[inst.operands.start as usize + position] = NOT_ALLOCATED;
                 }
                 Operand::Virtual(mention)

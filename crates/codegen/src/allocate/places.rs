@@ -91,6 +91,9 @@ impl Places {
             let place = RegSet::of(self.machine.add_register(overlapping));
             self.registers.push(reg);
             registers.units(reg).iter().for_each(|unit| of_unit[unit.index()] |= place);
+            if registers[reg].is_costly {
+                self.machine.costly |= place;
+            }
             if is_allocatable && !registers[reg].is_constant {
                 self.usable |= place;
             }

@@ -123,6 +123,9 @@ impl Builder<'_, '_> {
     /// The edge from the current IR block to `to`. Constant expressions among its arguments are computed here.
     pub(super) fn exit(&mut self, to: ir::Block, weight: u32) -> Result<Exit> {
         let mut exit = Exit::plain(self.scratch.blocks[to], weight);
+        if self.body.phis(to).next().is_none() {
+            return Ok(exit);
+        }
         for operand in self.incoming_operands(to) {
             self.append_leaves(operand, &mut exit.arguments)?;
         }

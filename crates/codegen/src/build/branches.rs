@@ -85,8 +85,9 @@ impl Builder<'_, '_> {
             return Some(if self.scope.integer(operands[2])? == 0 { RARE } else { CERTAIN - RARE });
         }
         let Opcode::Compare(code) = opcode else { return None };
-        let tests_bits =
-            operands[0].local().is_some_and(|it| self.body.instructions[it].opcode == Opcode::Arithmetic(Op::And));
+        let tests_bits = operands[0]
+            .local()
+            .is_some_and(|it| matches!(self.body.instructions[it].opcode, Opcode::Arithmetic(Op::And)));
         match (code, if operands[0].ty.is_pointer() { Some(0) } else { self.scope.integer(operands[1]) }) {
             (CondCode::Uno, _) => Some(RARE),
             (CondCode::Ord, _) => Some(CERTAIN - RARE),

@@ -95,6 +95,7 @@ struct Builder<'a, 's> {
     function: &'a ir::Function<'s>,
     body: &'a Body<'s>,
     scope: Scope<'a>,
+    pointer_bits: u32,
     dag: &'a mut Dag,
     scratch: &'a mut Scratch,
     mover: Mover,
@@ -134,6 +135,7 @@ pub fn run<'s>(
         function,
         body,
         scope: body.scope(module),
+        pointer_bits: module.layout.pointer_bits(),
         mover: Mover::new(target, features, dag.info.abi.avoids_vectors),
         dag,
         scratch,
@@ -241,7 +243,7 @@ impl Builder<'_, '_> {
             Opcode::Arithmetic(ops::Op::FRem) if let Some(mask) = self.body.mask(inst) => {
                 self.masked_remainder(operands, mask)?
             }
-            _ if ty.is_compound() || opcode == Opcode::ExtractValue => return self.aggregate_instruction(inst),
+            _ if ty.is_compound() || matches!(opcode, Opcode::ExtractValue) => return self.aggregate_instruction(inst),
             _ => self.compute(opcode, flags, ty, operands)?,
         };
         self.scratch.values[inst] = value;
@@ -249,8 +251,13 @@ impl Builder<'_, '_> {
     }
 
     /// The type of a primitive value's node.
-    #[inline]
+    #[inline(always)]
     fn vt(&self, ty: Type) -> Vt {
+        let bits = if ty == Type::PTR { self.pointer_bits } else { ty.bits() };
+        if (ty == Type::PTR) | ty.is_scalar_int() { Vt::int(bits) } else { self.other_vt(ty) }
+    }
+
+    fn other_vt(&self, ty: Type) -> Vt {
         let element = match ty.kind() {
             ir::Kind::Int => Vt::int(ty.bits()),
             ir::Kind::Pointer => Vt::int(self.scope.layout.element_bits(ty)),
@@ -270,10 +277,13 @@ impl Builder<'_, '_> {
     }
 
     /// The node of a primitive operand.
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, operand: Operand) -> Result<Value> {
+        operand.local().map(|inst| Ok(self.scratch.values[inst])).unwrap_or_else(|| self.floating_value(operand))
+    }
+
+    fn floating_value(&mut self, operand: Operand) -> Result<Value> {
         match operand.value {
-            ir::Value::Local(inst) => Ok(self.scratch.values[inst]),
             ir::Value::Int(number) => Ok(self.dag.constant(self.vt(operand.ty), number.into())),
             _ => self.constant(operand),
         }

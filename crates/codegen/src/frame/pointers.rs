@@ -179,7 +179,9 @@ impl Frame {
                         demands.names_frame_pointer |= reg != Reg::NONE && reg == target.frame.layout.frame_pointer
                     }
                     Operand::Clobber(reg) => demands.pinned |= places.touched(reg),
-                    Operand::Virtual(mention) => demands.pinned |= places.touched(mention.fixed),
+                    Operand::Virtual(mention) if mention.fixed != Reg::NONE => {
+                        demands.pinned |= places.touched(mention.fixed)
+                    }
                     _ => {}
                 }
             }

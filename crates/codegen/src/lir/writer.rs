@@ -21,7 +21,7 @@ pub type Operands = SmallVec<[Operand; target::MAX_OPERANDS]>;
 #[derive(Default)]
 pub struct Memo {
     features: FeatureSet,
-    known: FxHashMap<(Purpose, u32, [Reg; 2]), (Opcode, Slice)>,
+    known: FxHashMap<(Purpose, u32, Reg, Reg), (Opcode, Slice)>,
     operands: Vec<Operand>,
 }
 
@@ -176,8 +176,8 @@ impl<'a> Writer<'a> {
     #[inline]
     pub fn attempt_sized(&mut self, purpose: Purpose, size: u32, parameters: &[Operand]) -> Outcome<bool> {
         let key = match *parameters {
-            [Operand::Reg(only)] => (purpose, size, [only; 2]),
-            [Operand::Reg(first), Operand::Reg(second)] => (purpose, size, [first, second]),
+            [Operand::Reg(only)] => (purpose, size, only, only),
+            [Operand::Reg(first), Operand::Reg(second)] => (purpose, size, first, second),
             _ => return self.search_sized(purpose, size, parameters),
         };
         let Listing { memo, operands, items, .. } = &mut *self.listing;

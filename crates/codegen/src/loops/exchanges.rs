@@ -57,9 +57,7 @@ fn merit(dag: &Dag, flow: &Flow, uses: &UseCounts, id: LoopId, select: Value, va
 fn overwritten(dag: &Dag, rules: &Rules<'_>, matcher: &mut Matcher, select: Value) -> Option<Value> {
     let (target, view) = (rules.target, View { dag, features: rules.features, uses: None });
     let pattern = matcher.run(target, &view, &Anything, rules.starts(dag, select)[0], select)?;
-    let &[Make::Node(slot), .., Make::Inst(opcode, _)] =
-        target.selection.patterns[pattern].program.of(&target.selection.program)
-    else {
+    let &[Make::Node(slot), .., Make::Inst(opcode, _)] = target.selection.program_of(pattern) else {
         return None;
     };
     let first_input = target.instructions.slots(opcode).get(usize::from(target.instructions[opcode].def_count))?;

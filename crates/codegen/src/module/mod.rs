@@ -266,17 +266,12 @@ impl<'a, 's> Context<'a, 's> {
             worker.pipeline.body.release();
             (done, worker.pipeline.watch.timings)
         };
-        if threads <= 1 {
-            let (done, spent) = work(workshop);
-            timings.absorb(&spent);
-            return done.into_iter().map(|entry| entry.1).collect();
-        }
         let mut all = Vec::with_capacity(queue.len());
         std::thread::scope(|scope| {
             let apart = || work(&mut Workshop::new(self.target));
             let spawn = |_| std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, apart).ok();
             // A new thread may wait a whole tick behind its parent, so the parent only works if it must.
-            let others: Vec<_> = (0..threads).filter_map(spawn).collect();
+            let others: Vec<_> = (0..threads).filter(|_| threads > 1).filter_map(spawn).collect();
             let own = others.is_empty().then(|| work(workshop));
             let join = |other: std::thread::ScopedJoinHandle<'_, _>| {
                 other.join().unwrap_or_else(|it| std::panic::resume_unwind(it))

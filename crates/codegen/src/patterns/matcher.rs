@@ -1,12 +1,10 @@
 //! Walks a decision tree over the DAG.
 
-use std::ops::Range;
-
 use base::{Diagnostic, Idx, Slice};
 use ops::{Op, Vt, low_mask};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use target::selection::{Make, MemoryTest, NO_LANE, Selection, Step, StepId, Test, frame};
+use target::selection::{Make, MemoryTest, NO_LANE, Selection, Step, StepId, Test, frame, may_stand_for, op_bit};
 use target::{HookId, OperandInfo, PatternId, Target};
 
 use super::View;
@@ -25,6 +23,7 @@ pub struct Admitted {
 pub trait Policy {
     /// Whether tests that depend on more than operations and types can hold.
     const TRUSTS_HOOKS: bool = true;
+    const SEES_EVERY_STEP: bool = false;
 
     /// The `op` that may be taken in for an operand. `is_exclusive` is what holds of its user.
     fn admit(&self, dag: &Dag, operand: Admitted, op: Op, in_selector: bool) -> Option<Admitted>;
@@ -73,7 +72,7 @@ impl Matcher {
 
     /// Whether the pattern that has just matched needs `value` in a register.
     pub fn passes_on(&self, target: &Target, pattern: PatternId, base: u8, value: Value) -> bool {
-        target.selection.patterns[pattern].program.of(&target.selection.program).iter().any(|&make| match make {
+        target.selection.program_of(pattern).iter().any(|&make| match make {
             Make::Node(slot) => self.slot(base, slot) == value,
             Make::Results(frame) => self.passes_on(target, self.case(base + frame), base + frame, value),
             _ => false,
@@ -109,19 +108,30 @@ impl Matcher {
     ) -> Option<PatternId> {
         let selection = &target.selection;
         let dag = view.dag;
+        let (steps, first) = selection.steps.page(start.index());
         let mut position = start;
         // A constant that has given way to the load that computes it, its slot, and the step from which it is back.
         let mut pooled = (Value::NONE, 0);
         let mut back_at = StepId::NONE;
         loop {
-            let step = selection.steps.get(position)?;
+            let step = steps.get(position.index() - first)?;
             if position == back_at {
                 self.at(base, pooled.1).value = pooled.0;
             }
             if let Test::Open { slot, op, .. } = step.test
-                && !may_stand_for(dag[self.slot(base, slot)].op, op)
+                && let subject = self.slot(base, slot)
+                && !may_stand_for(dag[subject].op, op)
             {
-                position = self.pass_over(&selection.steps, dag, policy, position..back_at, base, slot);
+                policy.observe(|| Event { step: position, base, subject, holds: false });
+                let may_skip = step.hopeful & op_bit(dag[subject].op) == 0 && back_at == StepId::NONE;
+                position = if may_skip && !P::SEES_EVERY_STEP { step.past_row } else { step.otherwise };
+                while !P::SEES_EVERY_STEP
+                    && position < step.past_row.min(back_at)
+                    && let Step { test: Test::Open { op, .. }, otherwise, .. } = steps[position.index() - first]
+                    && !may_stand_for(dag[subject].op, op)
+                {
+                    position = otherwise;
+                }
                 continue;
             }
             let holds = match step.test {
@@ -178,33 +188,6 @@ impl Matcher {
         }
     }
 
-    /// Most steps look for an operation that is not there, and such steps come in a row. Gives the first that is another.
-    #[inline]
-    fn pass_over(
-        &self,
-        steps: &[Step],
-        dag: &Dag,
-        policy: &impl Policy,
-        range: Range<StepId>,
-        base: u8,
-        slot: u8,
-    ) -> StepId {
-        let (subject, mut position) = (self.slot(base, slot), range.start);
-        let (found, mut step) = (dag[subject].op, &steps[position.index()]);
-        loop {
-            policy.observe(|| Event { step: position, base, subject, holds: false });
-            position = step.otherwise;
-            step = match steps.get(position.index()) {
-                Some(next @ &Step { test: Test::Open { slot: same, op, .. }, .. })
-                    if same == slot && !may_stand_for(found, op) && position != range.end =>
-                {
-                    next
-                }
-                _ => return position,
-            };
-        }
-    }
-
     #[inline]
     fn open(&mut self, dag: &Dag, policy: &impl Policy, base: u8, slot: u8, op: Op) -> Option<Admitted> {
         let found = *self.at(base, slot);
@@ -235,12 +218,6 @@ impl Matcher {
             false
         })
     }
-}
-
-/// Whether any policy could admit a node as a `wanted` one.
-#[inline]
-fn may_stand_for(found: Op, wanted: Op) -> bool {
-    found == wanted || found == Op::BuildPair || wanted == Op::Load && found.floats()
 }
 
 #[inline]

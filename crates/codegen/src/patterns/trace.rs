@@ -31,6 +31,8 @@ struct Recorder<'p, P> {
 }
 
 impl<P: Policy> Policy for Recorder<'_, P> {
+    const SEES_EVERY_STEP: bool = true;
+
     fn admit(&self, dag: &Dag, operand: Admitted, op: Op, in_selector: bool) -> Option<Admitted> {
         self.policy.admit(dag, operand, op, in_selector)
     }
@@ -143,7 +145,7 @@ impl<'a> Trace<'a> {
                 _ => {}
             }
         }
-        for &make in selection.patterns[pattern].program.of(&selection.program) {
+        for &make in selection.program_of(pattern) {
             if let (Make::Transform(slot, hook), Some(result)) = (make, self.made(make, base)) {
                 let place = &target.hooks.list[hook].location;
                 let input = self.printer.operand(self.matcher.slot(base, slot));
@@ -157,7 +159,7 @@ impl<'a> Trace<'a> {
         let target = self.printer.target;
         let mut stack = Vec::new();
         let mut before = String::new();
-        for &make in target.selection.patterns[case].program.of(&target.selection.program) {
+        for &make in target.selection.program_of(case) {
             match make {
                 Make::Inst(opcode, count) => {
                     let operands = stack.split_off(stack.len().saturating_sub(count.into())).join(", ");
@@ -201,7 +203,8 @@ impl<'a> Trace<'a> {
         failures.sort_by_cached_key(|&at| (is_vague(&self.events[at]), std::cmp::Reverse(self.path(at).count())));
         let miss = |&at: &usize| {
             let event = &self.events[at];
-            let stopped = steps.as_slice()[event.step.0 as usize..].iter().find_map(|step| match step.test {
+            let (page, first) = steps.page(event.step.0 as usize);
+            let stopped = page[event.step.0 as usize - first..].iter().find_map(|step| match step.test {
                 Test::Accept(pattern) => Some(pattern),
                 _ => None,
             });

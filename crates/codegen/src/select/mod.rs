@@ -144,7 +144,9 @@ impl<'s> Selector<'s, '_> {
             self.origin = dag[value].origin;
             self.select_node(value)?;
             self.flush();
-            self.scratch.pending.append(&mut hoisted);
+            if !hoisted.is_empty() {
+                self.scratch.pending.append(&mut hoisted);
+            }
             // What the other edges need must be ready before the call that may take them.
             holds_constants &= !matches!(dag[value].op, Op::Call | Op::InlineAsm);
             if !holds_constants {
@@ -197,7 +199,13 @@ impl<'s> Selector<'s, '_> {
     }
 
     /// Makes the constants that have been asked for, but for those that the last nodes of `before` have use for.
+    #[inline]
     fn select_constants(&mut self, before: &[Value]) -> base::Result<()> {
+        let Scratch { guests, pending, shared, .. } = &*self.scratch;
+        if guests.len() | pending.len() | shared.len() == 0 { Ok(()) } else { self.select_waiting(before) }
+    }
+
+    fn select_waiting(&mut self, before: &[Value]) -> base::Result<()> {
         if !self.scratch.guests.is_empty() {
             self.receive_instructions();
         }
@@ -325,7 +333,9 @@ impl<'s> Selector<'s, '_> {
             self.hoist_instructions();
             self.glue();
         }
-        self.out.insts.extend(self.scratch.group.drain(..).rev());
+        while let Some(inst) = self.scratch.group.pop() {
+            self.out.insts.push(inst);
+        }
     }
 
     fn turn_round(&mut self) {

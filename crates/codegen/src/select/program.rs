@@ -98,7 +98,7 @@ impl Selector<'_, '_> {
     /// If the program ends in an instruction, that defines `result`.
     pub(super) fn execute(&mut self, pattern: PatternId, base: u8, result: VReg) -> Result<()> {
         let selection = &self.rules.target.selection;
-        let program = selection.patterns[pattern].program.of(&selection.program);
+        let program = selection.program_of(pattern);
         self.scratch.used.iter_mut().for_each(|used| used.push(pattern));
         // A program numbers its variables in the order in which it sets them.
         let mut locals = SmallVec::<[Item; 4]>::new();

@@ -86,7 +86,7 @@ impl Verifier<'_, '_> {
         let mut only_phis_before = true;
         for inst in body.blocks[block].insts() {
             let opcode = body.instructions[inst].opcode;
-            if opcode == Opcode::Phi {
+            if matches!(opcode, Opcode::Phi) {
                 self.require(only_phis_before, inst, "PHIs must come first in their block")?;
                 self.phi(inst, block)?;
                 continue;
@@ -110,12 +110,18 @@ impl Verifier<'_, '_> {
     }
 
     /// Checks that an operand is defined on every path to `user`, or to the end of `block` if that is a PHI.
-    #[inline]
+    #[inline(always)]
     fn check_use(&self, operand: Operand, user: Inst, block: Block) -> Result<()> {
         let Value::Local(definition) = operand.value else { return Ok(()) };
+        let is_just_before =
+            (self.body.blocks[block].first..user.min(self.body.blocks[block].last)).contains(&definition);
+        if is_just_before { Ok(()) } else { self.check_distant_use(definition, user, block) }
+    }
+
+    fn check_distant_use(&self, definition: Inst, user: Inst, block: Block) -> Result<()> {
         let body = self.body;
         let home = self.body.block_of(definition);
-        let is_phi = body.instructions[user].opcode == Opcode::Phi;
+        let is_phi = matches!(body.instructions[user].opcode, Opcode::Phi);
         let is_available = if definition == body.blocks[home].last {
             self.result_reaches(home, block, is_phi.then(|| body.block_of(user)))
         } else if home == block {

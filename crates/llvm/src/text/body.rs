@@ -7,6 +7,7 @@ use ops::Flags;
 use rustc_hash::FxHashMap;
 
 use super::bodies::{TextBodies, span_of};
+use super::usual::Reading;
 use super::{Context, Lexer, Parser, Tok, Token};
 use ir::{
     Attributes, BasicBlock, Block, Body, Call, CallId, Function, GlobalId, Inst, Instruction, Metadata, Module, Opcode,
@@ -22,7 +23,7 @@ pub(super) struct Locals<'s> {
     named: FxHashMap<&'s [u8], Operand>,
     next_number: u32,
     /// The uses that came before their definitions, with the types that they expect.
-    forward: Vec<(Token, Type)>,
+    pub forward: Vec<(Token, Type)>,
 }
 
 /// What the reader keeps in a [`Body`]: how its text was written, and buffers for the next function.
@@ -129,12 +130,29 @@ impl<'s> Locals<'s> {
         Self { numbered: take(&mut kept.numbered), named, next_number: 0, forward: take(&mut kept.forward) }
     }
 
-    #[inline]
-    fn find(&self, lexer: &Lexer<'s>, token: Token) -> Option<Operand> {
+    #[inline(always)]
+    fn find(&self, text: &[u8], token: Token) -> Option<Operand> {
         match self.numbered.get(token.number() as usize) {
             Some(&Some(found)) => Some(found),
             _ if self.named.is_empty() => None,
-            _ => self.named.get(lexer.name(token)).copied(),
+            _ => self.find_named(token.name(text)),
+        }
+    }
+
+    fn find_named(&self, name: &[u8]) -> Option<Operand> {
+        self.named.get(name).copied()
+    }
+
+    /// The value for a use of a name, or the other type that it has.
+    #[inline(always)]
+    pub fn used(&mut self, text: &[u8], token: Token, ty: Type) -> std::result::Result<Value, Type> {
+        match self.find(text, token) {
+            Some(found) if found.ty == ty => Ok(found.value),
+            Some(found) => Err(found.ty),
+            None => {
+                self.forward.push((token, ty));
+                Ok(Value::Forward(self.forward.len() as u32 - 1))
+            }
         }
     }
 
@@ -149,7 +167,9 @@ impl<'s> Locals<'s> {
         };
         self.next_number = number + 1;
         if number as usize <= self.numbered.len() + LARGEST_GAP {
-            self.numbered.resize(number as usize, None);
+            if number as usize != self.numbered.len() {
+                self.numbered.resize(number as usize, None);
+            }
             self.numbered.push(Some(operand));
         } else if let Some(name) = name {
             self.named.insert(lexer.name(name), operand);
@@ -165,14 +185,7 @@ impl<'s> Parser<'_, 's> {
         let (Context::Body(_, _, locals), 0) = (&mut self.context, self.depth) else {
             return self.error(token.span(), format!("expected a constant, found `{}`", self.shown(token)));
         };
-        match locals.find(&self.lexer, token) {
-            Some(found) if found.ty == ty => Ok(found.value),
-            Some(found) => self.mismatch(token, found.ty, ty),
-            None => {
-                locals.forward.push((token, ty));
-                Ok(Value::Forward(locals.forward.len() as u32 - 1))
-            }
-        }
+        locals.used(self.lexer.bytes, token, ty).or_else(|other| self.mismatch(token, other, ty))
     }
 
     #[cold]
@@ -199,7 +212,7 @@ impl<'s> Parser<'_, 's> {
     fn resolve_forward_uses(&mut self) -> Result<()> {
         let Context::Body(_, _, locals) = &self.context else { return Ok(()) };
         for &(token, ty) in &locals.forward {
-            match locals.find(&self.lexer, token) {
+            match locals.find(self.lexer.bytes, token) {
                 Some(found) if found.ty == ty => self.stack.push(found),
                 Some(found) => return self.mismatch(token, found.ty, ty),
                 None => return self.undefined(token),
@@ -218,7 +231,7 @@ impl<'s> Parser<'_, 's> {
         let Context::Body(_, _, locals) = &self.context else { return Ok(()) };
         let span = span_of(self.source, module.globals[label].at);
         let lexer = Lexer::new(&self.source.bytes, span.start as usize);
-        match locals.find(&lexer, lexer.token).and_then(Operand::block) {
+        match locals.find(lexer.bytes, lexer.token).and_then(Operand::block) {
             Some(block) if block.index() != 0 => arenas.blocks[block].label = label,
             Some(_) => return self.error(span, "the address of the entry block cannot be taken"),
             None => return self.error(span, "the function has no such label"),
@@ -262,7 +275,7 @@ impl<'s> Parser<'_, 's> {
     fn block(&mut self, arenas: &mut Arenas<'_, 's>) -> Result<()> {
         let block = arenas.blocks.next_id();
         let first = arenas.instructions.next_id();
-        let label = self.at(Tok::Label).then(|| self.lexer.take());
+        let label = self.at(Tok::Label).then(|| self.lexer.take_label());
         self.bind(label, Operand::new(Type::LABEL, Value::Block(block)))?;
         loop {
             while self.at(Tok::Record) {
@@ -290,16 +303,15 @@ impl<'s> Parser<'_, 's> {
     #[inline]
     fn instruction(&mut self, arenas: &mut Arenas<'_, 's>) -> Result<(Inst, Metadata)> {
         let at = Position(self.here());
-        let name = self.at(Tok::Local).then(|| self.lexer.take());
-        if name.is_some() {
-            self.expect(b'=')?;
-        }
-        let (opcode, ty, flags) = self.operation(arenas)?;
-        let mut instruction = Instruction { opcode, flags, ty, operands: self.commit(0), at, location: Metadata::NONE };
+        let name = self.at(Tok::Local).then_some(self.lexer.token);
+        let Reading { opcode, ty, flags, operands, location, access_tag } = match self.usual_instruction() {
+            Some(usual) => usual,
+            None => self.any_instruction(arenas)?,
+        };
+        let mut instruction = Instruction { opcode, flags, ty, operands, at, location };
         let mut profile = Metadata::NONE;
-        instruction.location = self.usual_node(b", !dbg !").unwrap_or_default();
-        if let Some(tag) = self.usual_node(b", !tbaa !") {
-            arenas.access_tags.iter_mut().for_each(|it| it.push((arenas.instructions.next_id(), tag)));
+        if let (Some(tags), Some(tag)) = (&mut arenas.access_tags, access_tag.some()) {
+            tags.push((arenas.instructions.next_id(), tag));
         }
         while self.eat(b',') {
             let kind = self.token(Tok::MetaName, "metadata, such as `!dbg`")?;
@@ -320,6 +332,18 @@ impl<'s> Parser<'_, 's> {
             return self.error(name.span(), "an instruction without a result cannot have a name");
         }
         Ok((inst, profile))
+    }
+
+    #[inline(never)]
+    fn any_instruction(&mut self, arenas: &mut Arenas<'_, 's>) -> Result<Reading> {
+        if self.at(Tok::Local) {
+            self.lexer.advance();
+            self.expect(b'=')?;
+        }
+        let (opcode, ty, flags) = self.operation(arenas)?;
+        let (operands, location) = (self.commit(0), self.usual_node(b", !dbg !").unwrap_or_default());
+        let access_tag = self.usual_node(b", !tbaa !").unwrap_or_default();
+        Ok(Reading { opcode, ty, flags, operands, location, access_tag })
     }
 
     fn operation(&mut self, arenas: &mut Arenas<'_, 's>) -> Result<(Opcode, Type, Flags)> {

@@ -79,6 +79,11 @@ impl<'s> Parser<'_, 's> {
         let start = self.here();
         let first = pool.len();
         let forwards_variable_arguments = self.parameter_list(|parser| {
+            if let Some(argument) = parser.usual_argument() {
+                pool.push(Attributes::default());
+                parser.stack.push(argument);
+                return Ok(());
+            }
             let start = parser.here();
             let ty = parser.value_type()?;
             let attributes = if ty == Type::METADATA { Attributes::default() } else { parser.value_attributes()? };

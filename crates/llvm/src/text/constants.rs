@@ -200,22 +200,28 @@ impl<'s> Parser<'_, 's> {
         let is_float = typing::takes_fast_math(opcode);
         let mut flags = if is_float { self.fast_math_flags() } else { Flags::NONE };
         let is_instruction = self.depth == 0;
-        let allowed = |flag| typing::integer_flags(opcode).has(flag).then_some(flag);
-        while let Some(flag) = self.keyword(|word| match (word, opcode) {
-            (b"inbounds" | b"nusw", Opcode::Address) if is_instruction => Some(Flags::IN_BOUNDS),
-            (b"inbounds" | b"nusw" | b"nuw", Opcode::Address) | (b"samesign", Opcode::Compare(_)) => Some(Flags::NONE),
-            (b"nsw", _) => allowed(Flags::NO_SIGNED_WRAP),
-            (b"nuw", _) => allowed(Flags::NO_UNSIGNED_WRAP),
-            (b"exact", _) => allowed(Flags::EXACT),
-            (b"disjoint", _) => allowed(Flags::DISJOINT),
-            (b"nneg", _) => allowed(Flags::NON_NEGATIVE),
-            _ => None,
-        }) {
+        while let Some(flag) = self.keyword(|word| integer_flag(word, opcode, is_instruction)) {
             flags = flags | flag;
         }
         if matches!(opcode, Opcode::Compare(_) | Opcode::Always(_)) {
             return Ok((self.predicate(is_float)?, flags));
         }
         Ok((opcode, flags))
+    }
+}
+
+/// What a word after the keyword of `opcode` promises, if it is such a promise.
+#[inline]
+pub(super) fn integer_flag(word: &[u8], opcode: Opcode, is_instruction: bool) -> Option<Flags> {
+    let allowed = |flag| typing::integer_flags(opcode).has(flag).then_some(flag);
+    match (word, opcode) {
+        (b"inbounds" | b"nusw", Opcode::Address) if is_instruction => Some(Flags::IN_BOUNDS),
+        (b"inbounds" | b"nusw" | b"nuw", Opcode::Address) | (b"samesign", Opcode::Compare(_)) => Some(Flags::NONE),
+        (b"nsw", _) => allowed(Flags::NO_SIGNED_WRAP),
+        (b"nuw", _) => allowed(Flags::NO_UNSIGNED_WRAP),
+        (b"exact", _) => allowed(Flags::EXACT),
+        (b"disjoint", _) => allowed(Flags::DISJOINT),
+        (b"nneg", _) => allowed(Flags::NON_NEGATIVE),
+        _ => None,
     }
 }

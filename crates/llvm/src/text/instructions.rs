@@ -47,7 +47,7 @@ impl Parser<'_, '_> {
 
     /// Parses the operands of a [`keywords::computation`] onto the stack, and returns the type of its result.
     pub(super) fn computation_operands(&mut self, opcode: Opcode, start: u32, is_constant: bool) -> Result<Type> {
-        if opcode == Opcode::Address {
+        if matches!(opcode, Opcode::Address) {
             return self.address(start);
         }
         let first = self.push_typed()?;

@@ -1,6 +1,7 @@
 //! Tokens. The lexer never fails: what it cannot read becomes a token that no rule of the parser accepts.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use base::Span;
 
@@ -42,6 +43,23 @@ pub(crate) struct Token {
 const NOT_A_NUMBER: u32 = u32::MAX;
 
 impl Token {
+    #[inline]
+    pub fn new(kind: Tok, text: Range<usize>, number: Option<u32>) -> Self {
+        Self { kind, start: text.start as u32, end: text.end as u32, digits: number.unwrap_or(NOT_A_NUMBER) }
+    }
+
+    /// Its text in `bytes`, without a sigil, quotes or a colon.
+    #[inline]
+    pub fn name(self, bytes: &[u8]) -> &[u8] {
+        let raw = &bytes[self.start as usize..self.end as usize];
+        let name = match self.kind {
+            Tok::Label => &raw[..raw.len() - 1],
+            Tok::Local | Tok::Global | Tok::Comdat | Tok::MetaName => &raw[1..],
+            _ => raw,
+        };
+        if let [b'"', inner @ .., b'"'] = name { inner } else { name }
+    }
+
     pub fn span(self) -> Span {
         Span { start: self.start, end: self.end }
     }
@@ -72,7 +90,7 @@ pub(super) fn name_length(text: &[u8]) -> usize {
 }
 
 /// Takes a text and the digits after it off `rest`, if both are there.
-#[inline]
+#[inline(always)]
 pub(super) fn number_after<const N: usize>(rest: &mut &[u8], text: &[u8; N]) -> Option<u32> {
     let after = rest.strip_prefix(text)?;
     let (mut count, mut number) = (0, 0u32);
@@ -115,6 +133,15 @@ impl<'s> Lexer<'s> {
         token
     }
 
+    /// Takes a label. LLVM pads that to the column of a comment.
+    pub fn take_label(&mut self) -> Token {
+        let label = self.token;
+        let padding = self.bytes[label.end as usize..].as_chunks::<8>().0.iter().take_while(|&it| it == b"        ");
+        self.seek(label.end as usize + 8 * padding.count());
+        self.previous_end = label.end;
+        label
+    }
+
     /// The text from the next token on.
     #[inline]
     pub fn rest(&self) -> &'s [u8] {
@@ -131,6 +158,9 @@ impl<'s> Lexer<'s> {
         self.previous_end = self.token.end;
         let mut start = self.token.end as usize;
         self.token.digits = NOT_A_NUMBER;
+        if self.bytes[start..].starts_with(b"\n  ") {
+            start += 3;
+        }
         while matches!(self.byte(start), b' ' | b'\n') {
             start += 1;
         }
@@ -214,7 +244,7 @@ impl<'s> Lexer<'s> {
     }
 
     /// Notes the value of the digits at `start`, and returns their end.
-    #[inline]
+    #[inline(always)]
     fn digits(&mut self, start: usize) -> usize {
         let mut at = start;
         let mut value = 0u32;
@@ -267,13 +297,7 @@ impl<'s> Lexer<'s> {
     /// Its text without a sigil, quotes or a colon.
     #[inline]
     pub fn name(&self, token: Token) -> &'s [u8] {
-        let raw = self.raw(token);
-        let name = match token.kind {
-            Tok::Label => &raw[..raw.len() - 1],
-            Tok::Local | Tok::Global | Tok::Comdat | Tok::MetaName => &raw[1..],
-            _ => raw,
-        };
-        if let [b'"', inner @ .., b'"'] = name { inner } else { name }
+        token.name(self.bytes)
     }
 
     /// The same, with `\\` and `\41` undone.

@@ -19,6 +19,7 @@ mod nodes;
 mod numbers;
 mod records;
 mod types;
+mod usual;
 
 use base::{Diagnostic, IdxVec, Result, Slice, Source, Span};
 

@@ -113,8 +113,50 @@ fn mistakes_at_the_top_level_are_located() {
     }
 }
 
+/// Every kind of instruction that is read straight from the bytes.
+const USUAL: &str = "%pair = type { i8, [4 x i32] }
+@g = global i32 0
+define i32 @f(ptr %p, i64 %n, i1 %0) {
+entry:
+  br label %loop
+
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %1 = getelementptr inbounds nuw %pair, ptr %p, i64 %i, i32 1, i64 2
+  %2 = getelementptr [2 x [3 x i16]], ptr @g, i64 0, i64 %i, i32 -1
+  %x = load i32, ptr %1, align 4
+  %y = shl nuw nsw i32 %x, 3
+  %3 = trunc nuw i32 %y to i16
+  store i16 %3, ptr %2, align 2
+  %z = select i1 %0, i32 -2147483648, i32 %y
+  %4 = call i32 @f(ptr noundef nonnull @g, i64 noundef 4294967296, i1 true)
+  %next = or disjoint i64 %i, 1
+  %more = icmp samesign ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+
+done:
+  store ptr null, ptr %p, align 8
+  ret i32 %z
+}
+";
+
+fn printed(text: &str) -> Option<String> {
+    parse(&Source::new("test.ll", text), &DataLayout::default()).and_then(|module| ir::print(&module)).ok()
+}
+
+#[test]
+fn usual_spacing_reads_as_any_other() {
+    assert_eq!(printed(USUAL).unwrap(), printed(&USUAL.replace(' ', "\t")).unwrap());
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 1000, ..Default::default() })]
+
+    #[test]
+    fn damage_reads_alike_in_any_spacing(at in 0..USUAL.len() - 4, cut in 0..4usize, from in 0..USUAL.len() - 8, length in 0..8usize) {
+        let text = [&USUAL[..at], &USUAL[from..from + length], &USUAL[at + cut..]].concat();
+        prop_assert_eq!(printed(&text), printed(&text.replace(' ', "\t")));
+    }
 
     #[test]
     fn damage_is_reported_with_a_place(at in 0..SAMPLE.len(), length in 0..12usize, from in 0..SAMPLE.len() - 12) {

@@ -19,7 +19,6 @@ use target::object::{ObjectFormat, RelocationKind};
 use target::{FeatureSet, Opcode, Target, Word};
 
 use crate::asm::Operator;
-use crate::inst::Recent;
 use crate::origin::Origin;
 use crate::resolve::{Addresses, Definition, Site, Spot};
 use crate::symbol::Scope;
@@ -162,7 +161,6 @@ pub(crate) struct Draft<'a> {
     pub line_tables: Vec<LineTable>,
     source_name: Option<Vec<u8>>,
     fixups: Vec<Fixup>,
-    recent: Recent,
     pub scratch: ScratchUse,
 }
 
@@ -185,7 +183,6 @@ impl<'a> Draft<'a> {
             line_tables: Vec::new(),
             source_name: None,
             fixups: Vec::new(),
-            recent: Recent::default(),
             scratch: ScratchUse::Unneeded,
         }
     }
@@ -274,8 +271,9 @@ impl<'a> Draft<'a> {
         let (target, start) = (self.target, self.chunk().bytes.len());
         let chunk = &mut self.chunks[self.current];
         self.fixups.clear();
-        self.recent
-            .encode(target, features, (opcode, operands), &mut chunk.bytes, &mut self.fixups)
+        self.steps
+            .recent
+            .encode(target, features, (opcode, operands, 0), &mut chunk.bytes, &mut self.fixups)
             .map_err(|why| why.message(target, opcode))?;
         if self.fixups.is_empty() {
             return Ok(());

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use base::Slice;
 use smallvec::SmallVec;
-use target::object::{Relaxation, RelaxedOperand};
+use target::object::{FixupInfo, Relaxation, RelaxedOperand};
 use target::{FeatureSet, Modifier, Opcode, Target};
 
 use super::{Draft, Fragment, LARGEST_ZEROED_SECTION, Meaning, Outcome, ScratchUse, Variable, from_field, leb128};
+use crate::inst::Recent;
 use crate::origin::Origin;
 use crate::resolve::Addresses;
 use crate::symbol::Scope;
@@ -43,6 +44,9 @@ pub(super) struct Steps {
     operands: Vec<Operand>,
     pub bytes: Vec<u8>,
     pub fixups: Vec<Fixup>,
+    pub recent: Recent,
+    /// Room for one instruction.
+    spare: (Vec<u8>, Vec<Fixup>),
 }
 
 impl Steps {
@@ -77,10 +81,15 @@ impl Steps {
     }
 
     fn encode(&mut self, target: &Target, features: FeatureSet, step: Step) -> Outcome<Step> {
-        let (mut bytes, mut fixups, operands) = (Vec::new(), Vec::new(), step.operands.of(&self.operands));
-        crate::encode(target, features, step.opcode, operands, step.skipped_forms, &mut bytes, &mut fixups)
-            .map_err(|why| why.message(target, step.opcode))?;
-        Ok(self.with_form(target, step, &bytes, 0, &fixups))
+        let (mut bytes, mut fixups) = std::mem::take(&mut self.spare);
+        let inst = (step.opcode, step.operands.of(&self.operands), step.skipped_forms);
+        let encoded = self.recent.encode(target, features, inst, &mut bytes, &mut fixups);
+        encoded.map_err(|why| why.message(target, step.opcode))?;
+        let step = self.with_form(target, step, &bytes, 0, &fixups);
+        bytes.clear();
+        fixups.clear();
+        self.spare = (bytes, fixups);
+        Ok(step)
     }
 
     /// What replaces a step that does not reach: nothing, if there is no longer form.
@@ -270,6 +279,17 @@ impl Draft<'_> {
         match fixup.value.symbol {
             Symbol::FRAGMENT_END => {
                 Some(self.spot_at(chunk, rest.end).offset.wrapping_sub(here.offset) as i64 + fixup.value.addend)
+            }
+            // Nearly all are branches to a label nearby.
+            symbol
+                if let Scope::Label(index) = symbol.scope()
+                    && let Some(&Some(Meaning::At(there))) = self.labels.get(index)
+                    && (there.chunk, fixup.value.minus, fixup.value.modifier)
+                        == (chunk, Symbol::NONE, Modifier::NONE)
+                    && let FixupInfo { is_relative: true, page_bits: 0, .. } =
+                        self.target.object.fixups[fixup.kind] =>
+            {
+                Some((self.locate(there).offset.wrapping_sub(here.offset) as i64).wrapping_add(fixup.value.addend))
             }
             _ => self.settle(fixup.kind, fixup.value, here),
         }

@@ -72,7 +72,7 @@ pub(super) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
         }
     }
     compiler.opcodes.records.ids().for_each(|opcode| infer_copy(compiler, opcode));
-    compiler.target.frame.sequences.sort_by_key(|sequence| sequence.purpose);
+    compiler.target.frame.index_sequences();
     Ok(())
 }
 

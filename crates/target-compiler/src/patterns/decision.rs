@@ -1,7 +1,9 @@
 //! From lists of tests, in the order of their priority, to one decision tree.
 
-use base::{Idx, IdxVec};
-use target::selection::{Step, StepId, Test};
+use base::Idx;
+use ops::Op;
+use target::Paged;
+use target::selection::{Step, StepId, Test, may_stand_for, op_bit};
 
 struct Branch {
     test: Test,
@@ -41,19 +43,40 @@ fn size(branch: &Branch) -> usize {
     1 + branch.then.iter().map(size).sum::<usize>()
 }
 
-fn flatten(branches: &[Branch], failure: StepId, steps: &mut IdxVec<StepId, Step>) {
+/// The tree's `steps` start at `first`.
+fn flatten(branches: &[Branch], failure: StepId, first: usize, steps: &mut Vec<Step>) {
+    let mut positions = Vec::new();
     for (position, branch) in branches.iter().enumerate() {
-        let otherwise = if position + 1 == branches.len() { failure } else { StepId::new(steps.len() + size(branch)) };
-        steps.push(Step { test: branch.test, otherwise });
-        flatten(&branch.then, otherwise, steps);
+        let next = StepId::new(first + steps.len() + size(branch));
+        let otherwise = if position + 1 == branches.len() { failure } else { next };
+        positions.push(steps.len());
+        steps.push(Step { test: branch.test, otherwise, past_row: StepId(0), hopeful: 0 });
+        flatten(&branch.then, otherwise, first, steps);
+    }
+    mark_rows(&positions, steps);
+}
+
+/// Tells each of the sibling steps at `positions` that opens a node about those after it that open the same.
+fn mark_rows(positions: &[usize], steps: &mut [Step]) {
+    let mut later = None;
+    for &position in positions.iter().rev() {
+        let (step, next) = (&mut steps[position], later.take());
+        let Test::Open { slot, op, .. } = step.test else { continue };
+        let (_, past_row, hopeful) = next.filter(|&(other, _, _)| other == slot).unwrap_or((slot, step.otherwise, 0));
+        let own = Op::ALL.iter().filter(|&&found| may_stand_for(found, op)).fold(0, |bits, &it| bits | op_bit(it));
+        (step.past_row, step.hopeful) = (past_row, hopeful);
+        later = Some((slot, past_row, hopeful | own));
     }
 }
 
 /// Appends the tree to `steps`, and returns where it starts.
-pub fn build<'t>(lists: impl IntoIterator<Item = &'t [Test]>, steps: &mut IdxVec<StepId, Step>) -> StepId {
+pub fn build<'t>(lists: impl IntoIterator<Item = &'t [Test]>, steps: &mut Paged<Step>) -> StepId {
     let mut branches = Vec::new();
     lists.into_iter().for_each(|tests| insert(&mut branches, tests));
-    let start = if branches.is_empty() { StepId::NONE } else { steps.next_id() };
-    flatten(&branches, StepId::NONE, steps);
-    start
+    let tree = steps.append(|first| {
+        let mut tree = Vec::new();
+        flatten(&branches, StepId::NONE, first, &mut tree);
+        tree
+    });
+    if tree.is_empty() { StepId::NONE } else { StepId(tree.start) }
 }

@@ -289,7 +289,7 @@ impl<'c, 'r> Patterns<'c, 'r> {
         let id = if previous.is_some() {
             selection.patterns.ids().next_back().unwrap_or_default()
         } else {
-            let program = Slice::append(&mut selection.program, moves.iter().copied());
+            let program = selection.program.append(|_| moves.iter().copied());
             self.known_programs = moves;
             selection.headings.push(target::Heading { text: heading.source, origin: heading.origin });
             selection.patterns.push(Pattern { program, cost })

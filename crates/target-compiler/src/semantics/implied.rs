@@ -57,7 +57,7 @@ pub(crate) fn compile(compiler: &mut Compiler<'_>) -> Result<()> {
 }
 
 fn program<'t>(target: &'t Target, tree: &PatternTree) -> &'t [Make] {
-    target.selection.patterns[tree.pattern].program.of(&target.selection.program)
+    target.selection.program_of(tree.pattern)
 }
 
 /// A narrower typing of a pattern leaves the upper bits of the registers open.

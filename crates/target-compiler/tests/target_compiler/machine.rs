@@ -73,6 +73,11 @@ fn mistakes_are_located_and_explained() {
         ("SImm<i32, 6>;", "bits<2> dd; let Inst = {dd, imm{5-0}};", "is not an operand"),
         ("SImm<i32, 6>;", "let Inst = {d, imm{5-0}}; let AsmString = \"i $d, $im\";", "did you mean `imm`"),
         ("SImm<i32, 6>;", "let Inst = {d, imm{5-0}}; let Constraints = \"$d = $imm\";", "must tie one output"),
+        (
+            "SImm<i32, 6>;",
+            "let Inst = {d, imm{5-0}}; let Constraints = \"$imm follows $d\";",
+            "must name two registers",
+        ),
         ("SImm<i32, 6> { let PrintMethod = \"printIt\"; }", whole, "no `OperandSyntax` called `printIt`"),
         ("Operand<i32> { let MIOperandInfo = (ops GPR, GPR); }", whole, "must name an `OperandLayout`"),
         ("SImm<i32, 6>;", "let Inst = {d, imm{5-0}}; let Encoding = (word 0b1, (slice $d, 1, 0));", "has 3 bits"),

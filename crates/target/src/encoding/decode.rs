@@ -224,7 +224,8 @@ impl Walk<'_> {
         if target.instructions.is(self.opcode, InstFlags::HAS_LIST) {
             for (position, slot) in slots.iter().enumerate() {
                 let earlier = |other: usize| Some(Reg(*values[..position].get(other)? as u16));
-                values[position] = slot.implied(&target.registers, earlier).map_or(values[position], |reg| reg.0.into());
+                values[position] =
+                    slot.implied(&target.registers, earlier).map_or(values[position], |reg| reg.0.into());
             }
         }
         let is_excluded = |fact: &Fact| match grammar.steps[fact.step] {

@@ -4,6 +4,7 @@ mod calling;
 mod encoding;
 mod features;
 mod fields;
+mod pages;
 
 use base::Source;
 use dagsmith_target::Target;

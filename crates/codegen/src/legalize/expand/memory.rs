@@ -93,9 +93,11 @@ pub fn in_two(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
         return Some(out.store(upper, high.0, high.1));
     }
     let lower = out.load(vt, low.0, low.1.extended(Extension::Zero));
-    let upper = out.load(vt, high.0, high.1);
+    // Zeros cost no more than any other bits, and then something is known of the value.
+    let extension = if access.extension == Extension::Sign { Extension::Sign } else { Extension::Zero };
+    let upper = out.load(vt, high.0, high.1.extended(extension));
     let raised = out.with(Op::Shl, upper, (8 * low_bytes).into());
-    Some(out.binary(Op::Or, lower, raised))
+    Some(out.op_with_flags(Op::Or, vt, &[lower, raised], ops::Flags::DISJOINT))
 }
 
 /// The address of the aligned `word` that holds a narrow access, and how many bits up in it the access lies.

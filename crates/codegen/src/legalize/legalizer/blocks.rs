@@ -68,6 +68,9 @@ impl Legalizer<'_, '_> {
 
     /// Gives a block legal parameters, unless it has them. `arguments` are those of the first edge to it, if any.
     pub(super) fn prepare_parameters(&mut self, block: Block, arguments: &[Value]) -> Slice {
+        if self.dag.blocks[block].parameters.is_empty() && arguments.is_empty() {
+            return Slice::default();
+        }
         if block.index() >= self.scratch.blocks.shapes.len() {
             self.scratch.blocks.shapes.resize(self.dag.blocks.len(), None);
         }
@@ -121,8 +124,10 @@ impl Legalizer<'_, '_> {
         let node = self.dag[value];
         let edges = self.scratch.blocks.original(block).edges;
         let edges: SmallVec<[Edge; 4]> = SmallVec::from_slice(edges.of(&self.dag.edge_pool));
-        let arguments: SmallVec<[Value; 16]> =
-            edges.iter().flat_map(|edge| self.dag.arguments(edge)).copied().collect();
+        let mut arguments = SmallVec::<[Value; 16]>::new();
+        for edge in edges.iter().filter(|edge| !edge.arguments.is_empty()) {
+            arguments.extend_from_slice(self.dag.arguments(edge));
+        }
         let mut rest = &arguments[..];
         let jump = |edge: &Edge| {
             let arguments =
@@ -153,6 +158,9 @@ impl Legalizer<'_, '_> {
     /// The edges with legal arguments. Making those may take the current block further.
     pub fn legal_edges(&mut self, jumps: &[Jump<'_>]) -> SmallVec<[Edge; 4]> {
         let edge = |jump: &Jump<'_>| {
+            if jump.arguments.is_empty() {
+                return Edge { to: jump.to, weight: jump.weight, arguments: Slice::default() };
+            }
             let shapes = self.prepare_parameters(jump.to, jump.arguments);
             let mut parts = Values::new();
             for (&argument, position) in jump.arguments.iter().zip(shapes.range()) {

@@ -12,7 +12,7 @@ use crate::patterns::View;
 impl Legalizer<'_, '_> {
     pub fn described_expansion(&mut self, value: Value) -> Option<Value> {
         let target = self.target();
-        let program = target.selection.patterns[self.probe::<true>(value, 1)?].program.of(&target.selection.program);
+        let program = target.selection.program_of(self.probe::<true>(value, 1)?);
         // Making a node matches again, so the slots are read first.
         let slot = |make: &Make| match *make {
             Make::Node(slot) | Make::Frame(slot) | Make::Transform(slot, _) => self.scratch.matcher.slot(0, slot),

@@ -23,7 +23,7 @@ const MOST_NESTED: usize = 10;
 
 /// All that a pattern without guards can tell about a node.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Key([u64; 3]);
+struct Key(u64, u64, u64);
 
 #[derive(Clone, Copy)]
 struct Plan {
@@ -58,15 +58,13 @@ impl<const GUARDED: bool> Policy for Shallow<GUARDED> {
     }
 }
 
+#[inline(always)]
 fn fused_condition(dag: &Dag, value: Value) -> Option<Value> {
-    let is_conditional = matches!(dag[value].op, Op::BrCond | Op::Select);
-    dag.operands(value)
-        .first()
-        .copied()
-        .filter(|&condition| is_conditional && (dag[condition].op.is_test() || dag[condition].op == Op::SetCcE))
+    let condition = matches!(dag[value].op, Op::BrCond | Op::Select).then(|| dag.operands(value).first())??;
+    (dag[*condition].op.is_test() || dag[*condition].op == Op::SetCcE).then_some(*condition)
 }
 
-#[inline]
+#[inline(always)]
 fn key(dag: &Dag, value: Value) -> Key {
     let node = &dag[value];
     let operands = dag.operands(value);
@@ -102,7 +100,7 @@ fn key(dag: &Dag, value: Value) -> Key {
             dag.vt(dag.operand(condition, 0)).0
         }),
     };
-    Key([node.op as u64 | small << 8 | u64::from(node.vt.0) << 32, input(0) | u64::from(detail) << 32, second])
+    Key(node.op as u64 | small << 8 | u64::from(node.vt.0) << 32, input(0) | u64::from(detail) << 32, second)
 }
 
 /// What it costs to store a value of type `vt` at an aligned address, or `None` if it cannot be done.
@@ -175,7 +173,7 @@ impl Legalizer<'_, '_> {
         let mut key = key(self.dag, value);
         let patterns = &self.rules.target.selection.patterns;
         if fused_condition(self.dag, value).is_some_and(|condition| self.form(condition) != Form::Itself) {
-            key.0[2] = u64::MAX;
+            key.2 = u64::MAX;
         }
         let native = self.rules.plans.native.get(&key).copied().unwrap_or_else(|| {
             let cost = self.probe::<false>(value, 0).map(|pattern| patterns[pattern].cost);

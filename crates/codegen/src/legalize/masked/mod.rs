@@ -152,7 +152,7 @@ fn lower_quickest(out: &mut Legalizer<'_, '_>, masked: Masked) -> Value {
                 && all_on.emulation_cost(&tuning, true) + tuning.full_mask_test_cost <= native.map_or(emulated, total)
         }
     };
-    if !may_branch || !is_worth_testing {
+    if !may_branch || !is_worth_testing || masked.access.is_partial {
         return in_part(out, masked);
     }
     let (whole, []) = out.block([]);

@@ -4,10 +4,10 @@
 //! itself. Either may leave by the loop's exits.
 
 use base::{Idx, Slice};
-use ops::Op;
+use ops::{Access, Op};
 use rustc_hash::FxHashMap;
 
-use super::masked_access;
+use super::{mask_of, masked_access};
 use crate::analysis::Flow;
 use crate::dag::{Dag, Emit, Jump, UseCounts, Value, Values};
 use crate::function::Block;
@@ -50,6 +50,7 @@ pub fn peel(dag: &mut Dag, flow: &mut Flow, uses: &mut UseCounts, tails: &[Tail]
             .collect();
         if !own.is_empty() && peeler.can_be_copied() && peeler.close(uses) {
             peeler.copy(uses, &own);
+            peeler.mark_partial(&own);
         }
         done.push(round.header);
     }
@@ -176,6 +177,16 @@ impl Peeler<'_> {
                 Jump::to(twins[&header], &arguments).weighing(64),
                 Jump::to(header, &arguments).weighing(8),
             );
+        }
+    }
+
+    /// The loop itself is left with the turns that the copy does not take.
+    fn mark_partial(&mut self, tails: &[Tail]) {
+        for position in self.blocks.iter().flat_map(|&block| self.dag.blocks[block].nodes.range()).collect::<Vec<_>>() {
+            let node = self.dag.order[position];
+            if mask_of(self.dag, node).is_some_and(|mask| tails.iter().any(|tail| tail.mask == mask)) {
+                self.dag[node].payload = self.dag.add_access(Access { is_partial: true, ..self.dag.access(node) });
+            }
         }
     }
 
