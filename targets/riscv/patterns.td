@@ -110,6 +110,8 @@ multiclass Shifting<SDPatternOperator op, Width w, string name> : Operation<op, 
   def : Pat<(w.VT (op GPR:$a, (and GPR:$b, !sub(w.VT.Size, 1)))), (Sized<name, w>.Inst $a, $b)>;
 }
 
+def apart : PatFrag<(ops node:$a, node:$b), (or node:$a, node:$b), [{ return N->getFlags().hasDisjoint(); }]>;
+
 def twoSmall : Const<[{ return !isInt<12>(Imm) && Imm >= -4096 && Imm <= 4094; }]>;
 def lowOnes  : Const<[{ return !isInt<12>(Imm) && Imm > 0 && isMask_64(Imm); }]>;
 def lowZeros : Const<[{ return !isInt<32>(Imm) && isMask_64(~Imm); }]>;
@@ -120,6 +122,8 @@ foreach w = Widths in {
   defm : WithImmediate<add, w, Sized<"ADD", w>.Inst, Sized<"ADDI", w>.Inst>;
   defm : WithImmediate<and, w, AND, ANDI>;
   defm : WithImmediate<or, w, OR, ORI>;
+  // `c.add` takes any registers, and `c.or` only eight.
+  def : Pat<(w.VT (apart GPR:$a, GPR:$b)), (ADD $a, $b)>;
   defm : WithImmediate<xor, w, XOR, XORI>;
   defm : Shifting<shl, w, "SLL">;
   defm : Shifting<srl, w, "SRL">;
@@ -252,6 +256,18 @@ foreach w = Widths in {
   def : Pat<(truncstorei8 (w.VT GPR:$value), addr:$at), (SB $value, $at)>;
   def : Pat<(truncstorei16 (w.VT GPR:$value), addr:$at), (SH $value, $at)>;
 }
+
+// A symbol that is read in one place leaves the low part of its distance to the load.
+def lonely : PatLeaf<(globaladdr), [{ return N->isDSOLocal() && N->hasOneUse(); }]>;
+multiclass LoadFromSymbol<ValueType type, SDPatternOperator loads, Instruction inst> {
+  def "" : Pseudo<(outs GPR:$rd), (ins anyimm:$symbol)> { let mayLoad = true; let Cost = 2; }
+  def : Expansion<!cast<Instruction>(NAME), [(label $here), (AUIPC $rd, (PCRelHi $symbol)), (inst $rd, $rd, (PCRelLo $here))]>;
+  def : Pat<(type (loads lonely:$symbol)), (!cast<Instruction>(NAME) $symbol)>, Requires<[IsPIC]>;
+}
+defm LBU_NEAR : LoadFromSymbol<i32, zextloadi8, LBU>;
+defm LW_NEAR  : LoadFromSymbol<i32, load, LW>;
+if Is64 then defm LD_NEAR : LoadFromSymbol<i64, load, LX>;
+
 def : Pat<(i32 (load addr:$at)), (LW $at)>;
 def : Pat<(store (i32 GPR:$value), addr:$at), (SW $value, $at)>;
 

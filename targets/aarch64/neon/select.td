@@ -184,11 +184,12 @@ foreach f = Each<VBHS>.Long in {
     defvar low = ByImmediate<"SHRN", Arranged<f.D.Lanes, f.N.Bits>.A>.I;
     defvar within = PatLeaf<(imm), "return Imm > 0 && Imm < "#f.N.Bits#";">;
     def : Pat<(f.N.VT (concat_vectors (f.N.Half (trunc f.D.VT:$n)), (trunc f.D.VT:$m))), (V<"UZP1", f.N>.I $n, $m)>;
-    foreach shift = [srl, sra] in {
-      def : Pat<(f.N.VT (concat_vectors (f.N.Half (trunc (shift f.D.VT:$n, f.N.Bits))), (trunc (shift f.D.VT:$m, f.N.Bits)))),
-                (V<"UZP2", f.N>.I $n, $m)>;
-      def : Pat<(f.N.VT (concat_vectors (f.N.Half (trunc (shift f.D.VT:$n, within:$i))), (trunc (shift f.D.VT:$m, within:$j)))),
-                (ByImmediate<"SHRN", f.N>.I (low $n, $i), $m, $j)>;
+    // Intrinsics and the legalizer each have their way to narrow two vectors.
+    foreach shift = [srl, sra] in
+    foreach row = [[(shift f.D.VT:$n, f.N.Bits), (shift f.D.VT:$m, f.N.Bits), (V<"UZP2", f.N>.I $n, $m)],
+                   [(shift f.D.VT:$n, within:$i), (shift f.D.VT:$m, within:$j), (ByImmediate<"SHRN", f.N>.I (low $n, $i), $m, $j)]] in {
+      def : Pat<(f.N.VT (concat_vectors (f.N.Half (trunc row[0])), (trunc row[1]))), row[2]>;
+      def : Pat<(f.N.VT (vector_shuffle (bitconvert row[0]), (bitconvert row[1]), LaneChoice<1, "return 2 * Lane;">)), row[2]>;
     }
   }
   foreach u = [0, 1] in {

@@ -249,9 +249,9 @@ foreach s = Doubles # Quads # VectorFloats in {
   def : Pat<(type (masked_load addr:$a, s.Mask:$m, undef)), loaded>;
   def : Pat<(type (masked_load addr:$a, s.Mask:$m, 0)), loaded>;
   def : Pat<(masked_load addr:$a, s.Mask:$m, type:$fill), (ForAVX<named, "VBLENDV", "rrr">.I $fill, loaded, $m)>;
-  // On some CPUs it takes as long as a store for each lane.
+  // On some CPUs it takes longer than a guarded store for each lane, if those need not take the vector apart.
   foreach isSlow = [false, true] in
-  let Predicates = [!if(isSlow, HasSlowMaskedStores, NoSlowMaskedStores)], AddedCost = !mul(2, type.Lanes, isSlow) in
+  let Predicates = [!if(isSlow, HasSlowMaskedStores, NoSlowMaskedStores)], AddedCost = !mul(4, type.Lanes, isSlow) in
   def : Pat<(masked_store type:$x, addr:$a, s.Mask:$m), (ForAVX<named, "VMASKMOV", "mr">.I $a, $m, $x)>;
 
   foreach indexBits = [32, 64] in
