@@ -113,15 +113,18 @@ impl Chooser<'_> {
         let open = self.function.usable - self.taken(list.inst, &members);
         let runs =
             self.machine.class(members[0].class).order.iter().filter_map(|&first| self.run(first, &members, open));
-        let cost = |run: &Run| members.iter().zip(run).map(|(member, &reg)| self.cost(member, reg)).sum::<u32>();
+        let cost =
+            |run: &Run| members.iter().zip(run).map(|(member, &reg)| self.cost(list.inst, member, reg)).sum::<u32>();
         let run = runs.min_by_key(cost).ok_or(OutOfRegisters { inst: list.inst, class: members[0].class })?;
         for (member, &reg) in members.iter().zip(&run) {
             for index in member.operands {
+                let own = self.own_point(list.inst, index);
                 let operand = &mut self.function.operands[index as usize];
                 operand.constraint = Constraint::Fixed(reg);
                 let web = self.webs.leader(operand.value);
                 self.lists.wishes[web] = reg;
                 points::unite(&mut self.lists.claims[reg], self.webs.extent(self.liveness, web));
+                points::unite(&mut self.lists.claims[reg], &[own]);
             }
         }
         Ok(run.iter().fold(RegSet::EMPTY, |used, &reg| used | self.machine.overlaps(reg)))
@@ -149,12 +152,19 @@ impl Chooser<'_> {
         (are_distinct && members.iter().zip(&run).all(fits)).then_some(run)
     }
 
-    fn cost(&self, member: &Member, reg: Reg) -> u32 {
+    /// Where an operand needs its register. Since it is fixed, the extent of its value leaves that out.
+    fn own_point(&self, inst: u32, operand: u32) -> Chunk {
+        let point = 2 * inst + u32::from(self.function.operands[operand as usize].role != Role::Use);
+        Chunk { word: point / 64, bits: 1 << (point % 64) }
+    }
+
+    fn cost(&self, inst: u32, member: &Member, reg: Reg) -> u32 {
         let webs = member.operands.map(|index| self.webs.leader(self.function.operands[index as usize].value));
-        let is_claimed = |&web: &Value| points::overlap(&self.lists.claims[reg], self.webs.extent(self.liveness, web));
+        let is_claimed = |needed: &[Chunk]| points::overlap(&self.lists.claims[reg], needed);
         match () {
             () if webs.iter().any(|&web| self.lists.wishes[web] == reg) => WISHED,
-            () if webs.iter().any(is_claimed) => CLAIMED,
+            () if member.operands.iter().any(|&index| is_claimed(&[self.own_point(inst, index)])) => CLAIMED,
+            () if webs.iter().any(|&web| is_claimed(self.webs.extent(self.liveness, web))) => CLAIMED,
             () if self.function.preserved.contains(reg) => PRESERVED,
             () => FREE,
         }
