@@ -36,6 +36,12 @@ fn constants_have_their_layout_and_bits() {
 }
 
 #[test]
+fn an_i8_takes_the_room_that_the_layout_gives_it() {
+    let source = Source::new("test.ll", "target datalayout = \"e-i8:16\"\n");
+    assert_eq!(parse(&source, &DataLayout::default()).unwrap().scope().min_size(ir::Type::I8), 2);
+}
+
+#[test]
 fn attributes_and_metadata_are_found_after_their_use() {
     let source = Source::new("sample.ll", SAMPLE);
     let module = parse(&source, &DataLayout::default()).unwrap();
