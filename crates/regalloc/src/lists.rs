@@ -124,7 +124,7 @@ impl Chooser<'_> {
                 let web = self.webs.leader(operand.value);
                 self.lists.wishes[web] = reg;
                 points::unite(&mut self.lists.claims[reg], self.webs.extent(self.liveness, web));
-                points::unite(&mut self.lists.claims[reg], &[own]);
+                points::unite(&mut self.lists.claims[reg], own.as_slice());
             }
         }
         Ok(run.iter().fold(RegSet::EMPTY, |used, &reg| used | self.machine.overlaps(reg)))
@@ -153,9 +153,9 @@ impl Chooser<'_> {
     }
 
     /// Where an operand needs its register. Since it is fixed, the extent of its value leaves that out.
-    fn own_point(&self, inst: u32, operand: u32) -> Chunk {
+    fn own_point(&self, inst: u32, operand: u32) -> Option<Chunk> {
         let point = 2 * inst + u32::from(self.function.operands[operand as usize].role != Role::Use);
-        Chunk { word: point / 64, bits: 1 << (point % 64) }
+        points::only_chunk(point..point + 1)
     }
 
     fn cost(&self, inst: u32, member: &Member, reg: Reg) -> u32 {
@@ -163,7 +163,7 @@ impl Chooser<'_> {
         let is_claimed = |needed: &[Chunk]| points::overlap(&self.lists.claims[reg], needed);
         match () {
             () if webs.iter().any(|&web| self.lists.wishes[web] == reg) => WISHED,
-            () if member.operands.iter().any(|&index| is_claimed(&[self.own_point(inst, index)])) => CLAIMED,
+            () if member.operands.iter().any(|&index| is_claimed(self.own_point(inst, index).as_slice())) => CLAIMED,
             () if webs.iter().any(|&web| is_claimed(self.webs.extent(self.liveness, web))) => CLAIMED,
             () if self.function.preserved.contains(reg) => PRESERVED,
             () => FREE,

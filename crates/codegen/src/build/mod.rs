@@ -279,7 +279,10 @@ impl Builder<'_, '_> {
     /// The node of a primitive operand.
     #[inline(always)]
     fn value(&mut self, operand: Operand) -> Result<Value> {
-        operand.local().map(|inst| Ok(self.scratch.values[inst])).unwrap_or_else(|| self.floating_value(operand))
+        match operand.local() {
+            Some(inst) => Ok(self.scratch.values[inst]),
+            None => self.floating_value(operand),
+        }
     }
 
     fn floating_value(&mut self, operand: Operand) -> Result<Value> {

@@ -23,6 +23,7 @@ pub struct Admitted {
 pub trait Policy {
     /// Whether tests that depend on more than operations and types can hold.
     const TRUSTS_HOOKS: bool = true;
+    /// Whether `observe` must be shown the steps that could be passed over.
     const SEES_EVERY_STEP: bool = false;
 
     /// The `op` that may be taken in for an operand. `is_exclusive` is what holds of its user.
@@ -123,15 +124,11 @@ impl Matcher {
                 && !may_stand_for(dag[subject].op, op)
             {
                 policy.observe(|| Event { step: position, base, subject, holds: false });
-                let may_skip = step.hopeful & op_bit(dag[subject].op) == 0 && back_at == StepId::NONE;
-                position = if may_skip && !P::SEES_EVERY_STEP { step.past_row } else { step.otherwise };
-                while !P::SEES_EVERY_STEP
-                    && position < step.past_row.min(back_at)
-                    && let Step { test: Test::Open { op, .. }, otherwise, .. } = steps[position.index() - first]
-                    && !may_stand_for(dag[subject].op, op)
-                {
-                    position = otherwise;
-                }
+                position = if P::SEES_EVERY_STEP {
+                    step.otherwise
+                } else {
+                    pass_over((steps, first), step, dag[subject].op, back_at)
+                };
                 continue;
             }
             let holds = match step.test {
@@ -218,6 +215,22 @@ impl Matcher {
             false
         })
     }
+}
+
+/// The first step after `failed` that `found` might pass, or that is outside its row, or is `limit`.
+#[inline(always)]
+fn pass_over((steps, first): (&[Step], usize), failed: &Step, found: Op, limit: StepId) -> StepId {
+    if failed.hopeful & op_bit(found) == 0 && limit == StepId::NONE {
+        return failed.past_row;
+    }
+    let mut position = failed.otherwise;
+    while position < failed.past_row.min(limit)
+        && let Step { test: Test::Open { op, .. }, otherwise, .. } = steps[position.index() - first]
+        && !may_stand_for(found, op)
+    {
+        position = otherwise;
+    }
+    position
 }
 
 #[inline]
