@@ -59,6 +59,10 @@ impl DataLayout {
         let mut layout = Self { spelling: text.into(), ..Self::default() };
         for part in text.split('-').filter(|_| !text.is_empty()) {
             layout.apply(part).ok_or_else(|| format!("`{part}` is not a valid part of a data layout"))?;
+            // Offsets are counted, and printed, in `i8`.
+            if layout.align(Type::I8) != 1 {
+                return Err(format!("`{part}` is not a valid part of a data layout: `i8` must be aligned to 8 bits"));
+            }
         }
         Ok(layout)
     }

@@ -111,7 +111,12 @@ impl<'a> Scope<'a> {
     }
 
     /// The size where `vscale` is 1.
+    #[inline]
     pub fn min_size(self, ty: Type) -> u64 {
+        if ty == Type::I8 { 1 } else { self.padded_size(ty) }
+    }
+
+    fn padded_size(self, ty: Type) -> u64 {
         if ty.is_primitive() {
             return self.layout.store_size(ty.at_scale(1)).next_multiple_of(self.layout.align(ty));
         }

@@ -1,5 +1,7 @@
 //! LLVM IR, through the crate's public surface.
 
+mod bitcode;
+mod bitstream;
 mod building;
 mod dominators;
 mod masks;

@@ -36,9 +36,10 @@ fn constants_have_their_layout_and_bits() {
 }
 
 #[test]
-fn an_i8_takes_the_room_that_the_layout_gives_it() {
-    let source = Source::new("test.ll", "target datalayout = \"e-i8:16\"\n");
-    assert_eq!(parse(&source, &DataLayout::default()).unwrap().scope().min_size(ir::Type::I8), 2);
+fn a_layout_cannot_pad_an_i8() {
+    rejection("\ntarget datalayout = \"e-i8:16\" ; here", "`i8` must be aligned to 8 bits");
+    // Only the alignment that is preferred may be larger.
+    check("target datalayout = \"e-i8:8:32\"").unwrap();
 }
 
 #[test]
