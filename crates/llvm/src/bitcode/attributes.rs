@@ -1,5 +1,7 @@
 //! Attributes. A list names groups, and each group is for the function, its result or one parameter.
 
+use std::sync::Arc;
+
 use base::{Diagnostic, Result};
 use ir::vocabulary::{Entry, Place, Treatment};
 use ir::{Attributes, FunctionAttributes, Interner, Marks, Strings, Traits, Type};
@@ -44,7 +46,8 @@ const WITH_RANGES: u64 = 8;
 
 #[derive(Clone, Default)]
 pub(super) struct AttributeList {
-    pub function: FunctionAttributes<'static>,
+    /// Many lists have the same.
+    pub function: Arc<FunctionAttributes<'static>>,
     pub result: Attributes,
     /// Only those that say anything, each with its position.
     pub parameters: Vec<(usize, Attributes)>,
@@ -61,9 +64,11 @@ impl AttributeLists {
             groups.insert(fields.take()?, reader.group(fields));
             Ok(())
         })?;
-        let mut lists = vec![Ok(AttributeList::default())];
+        let empty = AttributeList::default();
+        let mut lists = vec![Ok(empty.clone())];
         outline.each_record(stream, block::ATTRIBUTE_LISTS, |code, fields| {
-            intact(code == LIST, "a record is no list of attributes").map(|()| lists.push(joined(&groups, fields.0)))
+            intact(code == LIST, "a record is no list of attributes")
+                .map(|()| lists.push(joined(empty.clone(), &groups, fields.0)))
         })?;
         Ok(Self(lists))
     }
@@ -75,13 +80,12 @@ impl AttributeLists {
 }
 
 enum Group {
-    Function(FunctionAttributes<'static>),
+    Function(Arc<FunctionAttributes<'static>>),
     Result(Attributes),
     Parameter(usize, Attributes),
 }
 
-fn joined(groups: &FxHashMap<u64, Result<Group>>, ids: &[u64]) -> Result<AttributeList> {
-    let mut list = AttributeList::default();
+fn joined(mut list: AttributeList, groups: &FxHashMap<u64, Result<Group>>, ids: &[u64]) -> Result<AttributeList> {
     for id in ids {
         match groups.get(id).ok_or_else(|| unknown("group of attributes", *id))?.as_ref().map_err(Diagnostic::clone)? {
             Group::Function(attributes) => list.function.clone_from(attributes),
@@ -120,7 +124,7 @@ struct GroupReader<'a> {
 impl GroupReader<'_> {
     fn group(&mut self, mut fields: Fields<'_>) -> Result<Group> {
         Ok(match fields.take()? {
-            OF_FUNCTION => Group::Function(of_function(fields)?),
+            OF_FUNCTION => Group::Function(of_function(fields)?.into()),
             0 => Group::Result(self.of_value(fields)?),
             number => Group::Parameter(number as usize - 1, self.of_value(fields)?),
         })

@@ -9,6 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::attributes::AttributeLists;
 use super::body::{self, Buffers};
 use super::constants::Numbering;
+use super::forms::Forms;
 use super::functions::FunctionBlock;
 use super::metadata::{Kinds, MetadataBlock, Stored};
 use super::schemas::Sort;
@@ -22,6 +23,7 @@ const SMALLEST_RECORD: usize = 4;
 
 pub(super) struct Bitcode<'s> {
     pub stream: Stream<'s>,
+    pub forms: Forms,
     pub types: TypeTable,
     pub attributes: AttributeLists,
     pub kinds: Kinds,

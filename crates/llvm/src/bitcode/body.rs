@@ -3,7 +3,9 @@
 //! The module's values have the first numbers. Then come the arguments, the constants, and each result in turn. Most
 //! operands are written as the distance back from the next number, and one that lies ahead is followed by its type.
 
-use base::{Idx, Result, Slice};
+use std::hint::select_unpredictable;
+
+use base::{Result, Slice};
 use ir::{
     BasicBlock, Block, Body, Function, GlobalId, Inst, Instruction, Interner, Metadata, Module, Opcode, Operand,
     Position, RecordKind, Scope, Type, Value,
@@ -16,18 +18,15 @@ use super::calls::Bundles;
 use super::codes::block;
 use super::constants::{ConstantReader, Constants, Context};
 use super::functions::{DebugLocation, FunctionBlock};
-use super::instructions::ADDRESS;
+use super::instructions::{ADDRESS, Operation};
 use super::stream::{Cursor, Entry, Extent, Fields};
 use super::{damaged, intact, places, records, unknown};
 
 pub(super) const DECLARE_BLOCKS: u32 = 1;
-const SAME_LOCATION: u32 = 33;
-const LOCATION: u32 = 35;
+pub(super) const SAME_LOCATION: u32 = 33;
+pub(super) const LOCATION: u32 = 35;
 const BUNDLE: u32 = 55;
 const LABEL_USERS: u32 = 60;
-
-/// The number that LLVM always gives to the kind `tbaa`.
-const ACCESS_TAG: u64 = 1;
 
 /// What the reader keeps in a [`Body`]: buffers for the next function.
 #[derive(Default)]
@@ -37,7 +36,9 @@ pub(super) struct Buffers {
     /// The fields of a value that is wrapped as metadata.
     pub wrapper: Vec<u64>,
     /// The file counts the calls that have become debug records as instructions. These are their numbers.
-    debug_calls: Vec<usize>,
+    pub debug_calls: Vec<usize>,
+    /// The indices of operands that may name a later value. PHIs have nearly all of them.
+    pub forward_uses: Vec<usize>,
     locations: Vec<DebugLocation>,
     /// Equal locations have one handle, as in the text.
     location_handles: FxHashMap<DebugLocation, Metadata>,
@@ -51,12 +52,14 @@ pub(super) struct BodyReader<'r, 'm> {
     pub buffers: &'r mut Buffers,
     pub bundles: Bundles,
     /// How many the function says that it has.
-    blocks: u64,
+    pub blocks: u64,
     pub parameters: usize,
     /// The first instruction of the block at hand.
     first: Inst,
     last_location: Metadata,
-    has_forward_uses: bool,
+    /// How many nodes of metadata the function has to itself.
+    own_nodes: usize,
+    has_unlisted_forward_uses: bool,
 }
 
 /// Fills a body. The error has no place yet, and comes with the location of the instruction at fault, if it has one.
@@ -69,6 +72,7 @@ pub(super) fn read<'m>(
     let mut buffers: Box<Buffers> = body.reader_state.take().and_then(|it| it.downcast().ok()).unwrap_or_default();
     buffers.constants.clear();
     buffers.debug_calls.clear();
+    buffers.forward_uses.clear();
     buffers.locations.clear();
     buffers.location_handles.clear();
     let (mut cursor, mut fields) = (bitcode.stream.open(function.extent), std::mem::take(&mut buffers.fields));
@@ -83,7 +87,8 @@ pub(super) fn read<'m>(
         parameters: 0,
         first: Inst(0),
         last_location: Metadata::NONE,
-        has_forward_uses: false,
+        own_nodes: 0,
+        has_unlisted_forward_uses: false,
     };
     if let Err(error) = reader.function(&mut cursor, &mut fields) {
         let is_located = matches!(cursor.next(&mut fields), Ok(Entry::Record(LOCATION)));
@@ -114,11 +119,12 @@ impl BodyReader<'_, '_> {
 
     fn function(&mut self, cursor: &mut Cursor<'_>, fields: &mut Vec<u64>) -> Result<()> {
         self.module.globals[self.function.id].function().into_iter().try_for_each(|it| self.arguments(it))?;
-        let own_nodes = self.function.metadata(&self.bitcode.stream)?.len();
+        self.own_nodes = self.function.metadata(&self.bitcode.stream)?.len();
         let mut attachments = None;
         loop {
+            self.usual_records(cursor);
             match cursor.next(fields)? {
-                Entry::Record(LOCATION) => self.locate(debug_location(Fields(fields))?, own_nodes)?,
+                Entry::Record(LOCATION) => self.locate(debug_location(Fields(fields))?)?,
                 Entry::Record(SAME_LOCATION) => self.give_location()?,
                 Entry::Record(DECLARE_BLOCKS) if self.blocks == 0 => self.blocks = Fields(fields).take()?,
                 Entry::Record(BUNDLE) => self.bundle(Fields(fields))?,
@@ -135,7 +141,7 @@ impl BodyReader<'_, '_> {
             }
         }
         intact(attachments == self.function.attachments, "the attachments of a function are out of place")?;
-        self.finish(own_nodes)?;
+        self.finish()?;
         attachments.into_iter().try_for_each(|inner| self.attachments(inner, fields))
     }
 
@@ -182,6 +188,13 @@ impl BodyReader<'_, '_> {
             self.buffers.debug_calls.push(self.written_instructions());
             return self.call_as_record(kind, first_operand, self.body.instructions.next_id());
         }
+        self.append((opcode, ty, flags), first_operand);
+        Ok(())
+    }
+
+    /// Its operands are the last in the pool.
+    #[inline(always)]
+    pub fn append(&mut self, (opcode, ty, flags): Operation, first_operand: usize) {
         let Body { instructions, pool, blocks, block_of, .. } = &mut *self.body;
         let operands = Slice::since(first_operand, &pool.operands);
         let at = Position(self.function.numbers.start.wrapping_add(instructions.len() as u32));
@@ -194,7 +207,6 @@ impl BodyReader<'_, '_> {
             blocks.push(BasicBlock { first: self.first, last, profile: Metadata::NONE, label: GlobalId::NONE });
             self.first = instructions.next_id();
         }
-        Ok(())
     }
 
     /// How many the file has had so far.
@@ -203,17 +215,17 @@ impl BodyReader<'_, '_> {
         self.body.instructions.len() - self.parameters + self.buffers.debug_calls.len()
     }
 
-    fn locate(&mut self, location: DebugLocation, own_nodes: usize) -> Result<()> {
+    pub fn locate(&mut self, location: DebugLocation) -> Result<()> {
         let Buffers { locations, location_handles, .. } = &mut *self.buffers;
         self.last_location = *location_handles.entry(location).or_insert_with(|| {
             locations.push(location);
-            Metadata(self.function.numbers.start.wrapping_add((own_nodes + locations.len() - 1) as u32))
+            Metadata(self.function.numbers.start.wrapping_add((self.own_nodes + locations.len() - 1) as u32))
         });
         self.give_location()
     }
 
     #[inline]
-    fn give_location(&mut self) -> Result<()> {
+    pub fn give_location(&mut self) -> Result<()> {
         let place = if self.buffers.debug_calls.last().is_some_and(|&call| call + 1 == self.written_instructions()) {
             self.body.records.last_mut().map(|record| &mut record.location)
         } else {
@@ -223,63 +235,36 @@ impl BodyReader<'_, '_> {
         Ok(())
     }
 
-    fn finish(&mut self, own_nodes: usize) -> Result<()> {
+    fn finish(&mut self) -> Result<()> {
         let Body { instructions, blocks, records, .. } = &mut *self.body;
         let are_in_order = records.is_sorted_by_key(|record| record.before);
         let are_inside = records.last().is_none_or(|last| last.before < instructions.next_id());
         intact(are_in_order && are_inside, "a debug record is out of place")?;
         let is_whole = self.blocks != 0 && blocks.len() as u64 == self.blocks && self.first == instructions.next_id();
         intact(is_whole, "a function does not have the blocks that it declares")?;
-        let needed = instructions.len().max(own_nodes + self.buffers.locations.len());
+        let needed = instructions.len().max(self.own_nodes + self.buffers.locations.len());
         intact(needed <= self.function.numbers.len(), "a function's records are too small")?;
         for &(number, label) in &self.function.labels {
             intact((1..self.blocks).contains(&number), "`blockaddress` names the entry block, or none")?;
             blocks[Block(number as u32)].label = label;
         }
-        if self.has_forward_uses { self.resolve_forward_uses() } else { Ok(()) }
+        self.resolve_forward_uses()
     }
 
     fn resolve_forward_uses(&mut self) -> Result<()> {
         let (shared, own) = (self.bitcode.values.len(), &self.buffers.constants.values);
-        for operand in &mut self.body.pool.operands {
-            if let Value::Forward(number) = operand.value {
-                let found = own.get(number as usize - shared).filter(|found| found.ty == operand.ty);
-                *operand = *found.ok_or_else(|| damaged("a value is used that is not defined with that type"))?;
-            }
+        let resolve = |operand: &mut Operand| {
+            let Value::Forward(number) = operand.value else { return Ok(()) };
+            let found = own.get(number as usize - shared).filter(|found| found.ty == operand.ty);
+            found
+                .map(|found| *operand = *found)
+                .ok_or_else(|| damaged("a value is used that is not defined with that type"))
+        };
+        let operands = &mut self.body.pool.operands;
+        if self.has_unlisted_forward_uses {
+            return operands.iter_mut().try_for_each(resolve);
         }
-        Ok(())
-    }
-
-    fn attachments(&mut self, inner: Extent, fields: &mut Vec<u64>) -> Result<()> {
-        let mut cursor = self.bitcode.stream.open(inner);
-        while cursor.record(fields)?.is_some() {
-            // The others are the function's own.
-            let (&[number], pairs) = fields.as_rchunks() else { continue };
-            for &[kind, node] in pairs {
-                let is_wanted_tag = kind == ACCESS_TAG && self.body.keeps_access_tags;
-                if let Some(kind) = if is_wanted_tag { Some(&b"tbaa"[..]) } else { self.bitcode.kinds.admit(kind)? } {
-                    self.attach(number, kind, self.bitcode.handle(Some(self.function), node)?)?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn attach(&mut self, number: u64, kind: &[u8], node: Metadata) -> Result<()> {
-        let Err(earlier_calls) = self.buffers.debug_calls.binary_search(&(number as usize)) else { return Ok(()) };
-        let index = (number as usize - earlier_calls).saturating_add(self.parameters);
-        intact(index < self.body.instructions.len(), "metadata is attached to no instruction")?;
-        let (inst, block) = (Inst::new(index), self.body.block_of[Inst::new(index)]);
-        match kind {
-            b"prof" if self.body.blocks[block].last == inst => self.body.blocks[block].profile = node,
-            b"DIAssignID" => self.body.assignments.push((inst, node)),
-            b"tbaa" => self.body.access_tags.push((inst, node)),
-            b"unpredictable" => {
-                self.body.instructions[inst].flags = self.body.instructions[inst].flags | Flags::UNPREDICTABLE;
-            }
-            _ => {}
-        }
-        Ok(())
+        self.buffers.forward_uses.iter().try_for_each(|&index| operands.get_mut(index).map_or(Ok(()), resolve))
     }
 
     #[inline]
@@ -307,10 +292,27 @@ impl BodyReader<'_, '_> {
     /// An entry of the table of values, unless it is still to come.
     #[inline]
     pub fn defined(&self, number: u32) -> Option<Operand> {
-        match (number as usize).checked_sub(self.bitcode.values.len()) {
-            Some(own) => self.buffers.constants.values.get(own).copied(),
-            None => Some(self.bitcode.values[number as usize]),
-        }
+        let (shared, own, number) = (&self.bitcode.values[..], &self.buffers.constants.values[..], number as usize);
+        let is_own = number >= shared.len();
+        let table = select_unpredictable(is_own, own, shared);
+        table.get(select_unpredictable(is_own, number.wrapping_sub(shared.len()), number)).copied()
+    }
+
+    /// The same by how far back it is.
+    #[inline(always)]
+    pub fn behind(&self, distance: u64) -> Option<Operand> {
+        let (shared, own) = (&self.bitcode.values[..], &self.buffers.constants.values[..]);
+        let index = own.len().wrapping_sub(distance as usize);
+        let is_own = distance as usize <= own.len();
+        let table = select_unpredictable(is_own, own, shared);
+        table.get(select_unpredictable(is_own, index, index.wrapping_add(shared.len()))).copied()
+    }
+
+    /// The same by a branch, for an operand that is seldom one of the module's values.
+    #[inline(always)]
+    pub fn near(&self, distance: u64) -> Option<Operand> {
+        let own = &self.buffers.constants.values;
+        own.get(own.len().wrapping_sub(distance as usize)).copied().or_else(|| self.behind(distance))
     }
 
     /// The value with this number, which must have this type.
@@ -319,7 +321,7 @@ impl BodyReader<'_, '_> {
         match self.defined(number) {
             Some(found) if found.ty == ty && ty != Type::VOID => Ok(found),
             None if ty != Type::VOID => {
-                self.has_forward_uses = true;
+                self.has_unlisted_forward_uses = true;
                 Ok(Operand::new(ty, Value::Forward(number)))
             }
             _ => Err(damaged("an operand has the wrong type")),

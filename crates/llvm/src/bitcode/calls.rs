@@ -1,7 +1,9 @@
 //! Calls, and the instructions of exceptions.
 
 use base::{Diagnostic, Result, Slice};
-use ir::{Call, CallId, Callee, Compound, Intrinsic, Opcode, Operand, Tail, Type, Value, typing};
+use ir::{
+    Call, CallId, Callee, Compound, Global, Intrinsic, Module, Opcode, Operand, Strings, Tail, Type, Value, typing,
+};
 use ops::Flags;
 
 use super::attributes::AttributeList;
@@ -16,7 +18,7 @@ use super::{codes, damaged, entry, intact, unsupported};
 const MAY_TAIL: u64 = 1;
 const MUST_TAIL: u64 = 1 << 14;
 const NEVER_TAIL: u64 = 1 << 16;
-const HAS_FAST_MATH: u64 = 1 << 17;
+pub(super) const HAS_FAST_MATH: u64 = 1 << 17;
 const CONVENTION_MASK: u64 = 0x3ff;
 
 /// What the operand bundles before a call say.
@@ -25,6 +27,49 @@ pub(super) struct Bundles {
     type_hash: Option<u32>,
     /// Why only a call that does nothing can have them.
     objection: Option<Diagnostic>,
+}
+
+impl Bundles {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.type_hash.is_none() && self.objection.is_none()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Signature<'m> {
+    pub result: Type,
+    pub parameters: &'m [Type],
+    pub variadic: bool,
+}
+
+impl<'m> Signature<'m> {
+    #[inline]
+    pub fn of(module: &'m Module<'m>, ty: Type) -> Option<Self> {
+        let &Compound::Function { result, ref parameters, variadic } = module.scope().compound(ty)? else {
+            return None;
+        };
+        Some(Self { result, parameters, variadic })
+    }
+}
+
+/// What a call states before its callee.
+pub(super) struct Manner<'m> {
+    pub list: &'m AttributeList,
+    /// Other bits may follow its ten.
+    pub convention: u64,
+    pub tail: Tail,
+    pub signature: Signature<'m>,
+}
+
+#[inline]
+pub(super) fn tail(packed: u64) -> Tail {
+    match packed {
+        _ if packed & MUST_TAIL != 0 => Tail::Must,
+        _ if packed & MAY_TAIL != 0 => Tail::May,
+        _ if packed & NEVER_TAIL != 0 => Tail::Never,
+        _ => Tail::No,
+    }
 }
 
 impl<'m> BodyReader<'_, 'm> {
@@ -41,13 +86,7 @@ impl<'m> BodyReader<'_, 'm> {
     pub fn call(&mut self, fields: &mut Fields<'_>) -> Result<Operation> {
         let [attributes, packed] = fields.take_array()?;
         let flags = if packed & HAS_FAST_MATH == 0 { Flags::NONE } else { codes::fast_math(fields.take()?) };
-        let tail = match packed {
-            _ if packed & MUST_TAIL != 0 => Tail::Must,
-            _ if packed & MAY_TAIL != 0 => Tail::May,
-            _ if packed & NEVER_TAIL != 0 => Tail::Never,
-            _ => Tail::No,
-        };
-        let (id, ty) = self.any_call(attributes, packed >> 1, tail, fields)?;
+        let (id, ty) = self.any_call(attributes, packed >> 1, tail(packed), fields)?;
         Ok((Opcode::Call(id), ty, flags))
     }
 
@@ -67,34 +106,48 @@ impl<'m> BodyReader<'_, 'm> {
 
     /// From the signature on. Pushes the callee and the arguments.
     fn any_call(&mut self, list: u64, convention: u64, tail: Tail, fields: &mut Fields<'_>) -> Result<(CallId, Type)> {
-        let (module, list) = (self.module, self.bitcode.attributes.get(list)?);
-        let Some(&Compound::Function { result, ref parameters, variadic }) = module.scope().compound(self.ty(fields)?)
-        else {
-            return Err(damaged("a call's type is no signature"));
-        };
+        let list = self.bitcode.attributes.get(list)?;
+        let signature =
+            Signature::of(self.module, self.ty(fields)?).ok_or_else(|| damaged("a call's type is no signature"))?;
         let first = self.body.pool.operands.len();
-        let (callee, forms) = self.callee(fields)?;
-        parameters.iter().try_for_each(|&ty| self.argument(ty, fields))?;
-        while variadic && !fields.is_empty() {
+        let callee = self.callee(fields)?;
+        signature.parameters.iter().try_for_each(|&ty| self.argument(ty, fields))?;
+        while signature.variadic && !fields.is_empty() {
             self.push_any(fields)?;
         }
         intact(fields.is_empty(), "a call has too many arguments")?;
+        Ok((self.add_call(Manner { list, convention, tail, signature }, callee, first)?, signature.result))
+    }
+
+    /// The callee is the operand `first`, and the arguments follow it.
+    #[inline(always)]
+    pub fn add_call(
+        &mut self,
+        manner: Manner<'m>,
+        (callee, forms): (Callee<'m>, &str),
+        first: usize,
+    ) -> Result<CallId> {
+        let Manner { list, convention, tail, signature } = manner;
         let mut call = Call {
+            callee,
             convention: codes::convention(convention & CONVENTION_MASK)?,
             tail,
             traits: list.function.traits,
-            strings: list.function.strings.clone(),
             type_hash: self.bundles.type_hash.take(),
-            fixed: variadic.then_some(parameters.len() as u32),
+            fixed: signature.variadic.then_some(signature.parameters.len() as u32),
             result: list.result,
             arguments: self.argument_attributes(list, first + 1)?,
-            ..Call::new(callee)
+            strings: Strings::default(),
         };
-        self.check_call(&mut call, forms, result, first)?;
-        Ok((self.body.calls.push(call), result))
+        // Hardly any call has these, and even an empty clone costs a call.
+        if !list.function.strings.is_empty() {
+            call.strings.extend(&list.function.strings);
+        }
+        self.check_call(&mut call, forms, signature.result, first)?;
+        Ok(self.body.calls.push(call))
     }
 
-    /// The callee is the operand `first`.
+    #[inline(always)]
     fn check_call(&mut self, call: &mut Call<'m>, forms: &str, result: Type, first: usize) -> Result<()> {
         let (bitcode, function) = (self.bitcode, self.function);
         call.drop_constraints(&mut self.body.pool.operands, |node| match bitcode.behind(function, node) {
@@ -118,8 +171,7 @@ impl<'m> BodyReader<'_, 'm> {
     #[inline]
     fn callee(&mut self, fields: &mut Fields<'_>) -> Result<(Callee<'m>, &'static str)> {
         let (module, found) = (self.module, self.defined(self.back({ *fields }.take()?)));
-        let global = found.and_then(Operand::global).map(|id| &module.globals[id]);
-        let callee = if let Some(global) = global.filter(|global| global.name.starts_with(b"llvm.")) {
+        let callee = if let Some(global) = found.and_then(|found| self.intrinsic(found)) {
             let (intrinsic, forms) = global.function().and_then(|it| it.intrinsic).unwrap_or((Intrinsic::Other, "_*"));
             (Callee::Intrinsic(intrinsic, std::str::from_utf8(&global.name).unwrap_or("llvm").into()), forms)
         } else if let Some(statement) = found.and_then(|entry| self.buffers.constants.assembly(entry)) {
@@ -130,6 +182,11 @@ impl<'m> BodyReader<'_, 'm> {
         fields.take()?;
         self.push(Operand::new(Type::pointer(module.layout.program_space), Value::Undef));
         Ok(callee)
+    }
+
+    #[inline]
+    pub fn intrinsic(&self, callee: Operand) -> Option<&'m Global<'m>> {
+        Some(&self.module.globals[callee.global()?]).filter(|global| global.name.starts_with(b"llvm."))
     }
 
     /// Metadata has numbers of its own, but is written as if they were those of values.
@@ -144,7 +201,7 @@ impl<'m> BodyReader<'_, 'm> {
     }
 
     /// For the operands from `first` on.
-    #[inline]
+    #[inline(always)]
     fn argument_attributes(&mut self, list: &AttributeList, first: usize) -> Result<Slice> {
         let (arguments, pool) = (&self.body.pool.operands[first..], &mut self.body.attributes);
         let all = Slice::append(pool, arguments.iter().map(|_| <_>::default()));

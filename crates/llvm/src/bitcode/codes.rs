@@ -6,6 +6,7 @@ use base::{Diagnostic, Result};
 use ir::{Cast, Linkage, Opcode, Type, Update, keywords, typing};
 use ops::{CondCode, Flags, Op, Ordering};
 
+use super::instructions::Operation;
 use super::{entry, unknown};
 
 pub(super) mod block {
@@ -71,6 +72,19 @@ pub(super) fn predicate(code: u64) -> Result<(Opcode, bool)> {
         0 | 15 => Ok((Opcode::Always(code == 15), true)),
         _ => Err(unknown("predicate", code)),
     }
+}
+
+/// `icmp` or `fcmp` on operands of this type.
+#[inline(always)]
+pub(super) fn comparison(ty: Type, code: u64, flags: u64) -> Result<Operation> {
+    let (opcode, is_fcmp) = predicate(code)?;
+    Ok((opcode, typing::comparison(ty, is_fcmp)?, if is_fcmp { fast_math(flags) } else { Flags::NONE }))
+}
+
+/// The two low bits are `inbounds` and `nusw`.
+#[inline]
+pub(super) fn address_flags(bits: u64) -> Flags {
+    if bits & 3 != 0 { Flags::IN_BOUNDS } else { Flags::NONE }
 }
 
 #[inline]

@@ -171,7 +171,7 @@ impl<'s> GlobalReader<'_, 's> {
             typing::marks(parameter.ty, attributes.marks)?;
             parameter.attributes = attributes;
         }
-        let (result_attributes, attributes) = (list.result, list.function.clone());
+        let (result_attributes, attributes) = (list.result, (*list.function).clone());
         Ok(Function { result, result_attributes, parameters, variadic, attributes, ..Function::default() })
     }
 }

@@ -8,31 +8,31 @@ use super::body::BodyReader;
 use super::stream::{Fields, signed};
 use super::{codes, damaged, intact, unknown, unsupported};
 
-const BINARY: u32 = 2;
-const CAST: u32 = 3;
+pub(super) const BINARY: u32 = 2;
+pub(super) const CAST: u32 = 3;
 const EXTRACT_ELEMENT: u32 = 6;
 const INSERT_ELEMENT: u32 = 7;
 const SHUFFLE: u32 = 8;
 const RETURN: u32 = 10;
-const BRANCH: u32 = 11;
+pub(super) const BRANCH: u32 = 11;
 const SWITCH: u32 = 12;
 const INVOKE: u32 = 13;
 const UNREACHABLE: u32 = 15;
-const PHI: u32 = 16;
+pub(super) const PHI: u32 = 16;
 const ALLOCA: u32 = 19;
-const LOAD: u32 = 20;
+pub(super) const LOAD: u32 = 20;
 const VA_ARG: u32 = 23;
 const EXTRACT_VALUE: u32 = 26;
 const INSERT_VALUE: u32 = 27;
-const COMPARE: u32 = 28;
+pub(super) const COMPARE: u32 = 28;
 const SELECT: u32 = 29;
 const INDIRECT_JUMP: u32 = 31;
-const CALL: u32 = 34;
+pub(super) const CALL: u32 = 34;
 const FENCE: u32 = 36;
 const RESUME: u32 = 39;
 const ATOMIC_LOAD: u32 = 41;
 pub(super) const ADDRESS: u32 = 43;
-const STORE: u32 = 44;
+pub(super) const STORE: u32 = 44;
 const ATOMIC_STORE: u32 = 45;
 const COMPARE_EXCHANGE: u32 = 46;
 const LANDING_PAD: u32 = 47;
@@ -85,8 +85,7 @@ impl BodyReader<'_, '_> {
             STORE | ATOMIC_STORE => (self.store(fields, code == ATOMIC_STORE)?, Type::VOID),
             BRANCH => (self.branch(fields)?, Type::VOID),
             ADDRESS => {
-                // The two low bits are `inbounds` and `nusw`.
-                let flags = if fields.take()? & 3 != 0 { ops::Flags::IN_BOUNDS } else { ops::Flags::NONE };
+                let flags = codes::address_flags(fields.take()?);
                 return Ok((Opcode::Address, self.address(fields)?, flags));
             }
             PHI => (Opcode::Phi, self.phi(fields)?),
@@ -150,9 +149,7 @@ impl BodyReader<'_, '_> {
     fn compare(&mut self, fields: &mut Fields<'_>) -> Result<Operation> {
         let ty = self.push_any(fields)?;
         self.push_of(ty, fields)?;
-        let (opcode, is_fcmp) = codes::predicate(fields.take()?)?;
-        let flags = if is_fcmp { codes::fast_math(fields.or_zero()) } else { Flags::NONE };
-        Ok((opcode, typing::comparison(ty, is_fcmp)?, flags))
+        codes::comparison(ty, fields.take()?, fields.or_zero())
     }
 
     /// The condition comes last.

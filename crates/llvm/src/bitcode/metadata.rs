@@ -45,6 +45,11 @@ impl Kinds {
         Ok(Self(kinds))
     }
 
+    #[inline]
+    pub fn is_hint(&self, kind: u64) -> bool {
+        matches!(self.0.get(kind as usize), Some(None))
+    }
+
     /// The name of a kind that is implemented. Fails if it is refused.
     #[inline]
     pub fn admit(&self, kind: u64) -> Result<Option<&'static [u8]>> {

@@ -6,6 +6,7 @@
 //!
 //! A type or an attribute that is not supported is kept as its error, which whatever uses it reports with a place.
 
+mod attachments;
 mod attributes;
 mod bodies;
 mod body;
@@ -13,6 +14,7 @@ mod calls;
 mod codes;
 mod constants;
 mod dwarf;
+mod forms;
 mod functions;
 mod globals;
 mod instructions;
@@ -26,6 +28,8 @@ mod records;
 mod schemas;
 mod stream;
 mod types;
+mod usual;
+mod window;
 
 use base::{Diagnostic, Result};
 

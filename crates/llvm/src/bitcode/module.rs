@@ -14,6 +14,7 @@ use super::attributes::AttributeLists;
 use super::bodies::Bitcode;
 use super::codes::block;
 use super::constants::{ConstantReader, Constants, Context, Numbering};
+use super::forms::Forms;
 use super::functions::FunctionBlock;
 use super::globals::{self, GlobalReader};
 use super::metadata::{Kinds, MetadataBlock, TopLevel};
@@ -81,6 +82,7 @@ impl<'s> Bitcode<'s> {
         })?;
         Ok(Self {
             kinds: Kinds::read(&stream, outline)?,
+            forms: Forms::of_functions(&stream),
             stream,
             types,
             attributes,
@@ -112,6 +114,8 @@ struct Tables<'s> {
 impl<'s> Tables<'s> {
     fn read_globals(&mut self, outline: &Outline<'s>, bitcode: &mut Bitcode<'s>, interner: Interner<'_>) -> Result<()> {
         let mut constants = Constants::default();
+        self.globals.reserve(outline.globals.len());
+        self.symbols.reserve(outline.globals.len());
         for &(code, fields) in &outline.globals {
             let ty = globals::pointer(code, fields.of(&outline.fields))?;
             constants.values.push(Operand::new(ty, Value::Global(GlobalId::NONE)));

@@ -13,7 +13,7 @@ pub(super) const VALUE: u32 = 61;
 const DECLARE: u32 = 62;
 const ASSIGN: u32 = 63;
 /// Its value is written as an operand, not wrapped as metadata.
-const PLAIN_VALUE: u32 = 64;
+pub(super) const PLAIN_VALUE: u32 = 64;
 const LABEL: u32 = 65;
 pub(super) const DECLARE_VALUE: u32 = 66;
 

@@ -7,13 +7,14 @@
 
 use base::{Result, Span};
 
+use super::window::short_number;
 use super::{damaged, intact};
 
 const END_BLOCK: u64 = 0;
 const ENTER_BLOCK: u64 = 1;
 const DEFINE_ABBREVIATION: u64 = 2;
-const UNABBREVIATED: u64 = 3;
-const FIRST_ABBREVIATION: u64 = 4;
+pub(super) const UNABBREVIATED: u64 = 3;
+pub(super) const FIRST_ABBREVIATION: u64 = 4;
 /// The record of the block of shared abbreviations that says which block the next ones are for.
 const SET_BLOCK: u32 = 1;
 const BLOCK_IDS: usize = 32;
@@ -75,19 +76,12 @@ impl Bits<'_> {
         value
     }
 
-    /// The same for chunks of six bits, which most numbers have. No branch depends on the length of a short one.
+    /// The same for a usual width. No branch depends on the length of a short one.
     #[inline(always)]
-    fn in_sixes(&mut self) -> u64 {
-        const MORE_OF_FOUR: u64 = 0o40_40_40_40;
-        let word = self.peek();
-        let last_chunks = !word & MORE_OF_FOUR;
-        if last_chunks == 0 {
-            return self.apart(6);
-        }
-        self.at += last_chunks.trailing_zeros() as usize + 1;
-        let chunks = word & (last_chunks ^ (last_chunks - 1));
-        let pairs = (chunks & 0o37_00_37) | ((chunks & 0o37_00_37_00) >> 1);
-        (pairs & 0x3ff) | (pairs >> 12 << 10)
+    fn in_chunks<const WIDTH: u32>(&mut self) -> u64 {
+        let Some((value, length)) = short_number::<WIDTH>(self.peek()) else { return self.apart(WIDTH) };
+        self.at += length as usize;
+        value
     }
 
     fn align(&mut self) {
@@ -99,10 +93,11 @@ impl Bits<'_> {
         const CHARACTERS: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
         match encoding {
             Encoding::Literal(value) => value,
-            Encoding::Fixed(width) => self.fixed(width),
-            Encoding::Sixes => self.in_sixes(),
-            Encoding::Variable(width) if self.peek() >> (width - 1) & 1 == 0 => self.fixed(width),
-            Encoding::Variable(width) => self.apart(width),
+            Encoding::Fixed(width) => self.fixed(width.into()),
+            Encoding::Sixes => self.in_chunks::<6>(),
+            Encoding::Variable(8) => self.in_chunks::<8>(),
+            Encoding::Variable(width) if self.peek() >> (width - 1) & 1 == 0 => self.fixed(width.into()),
+            Encoding::Variable(width) => self.apart(width.into()),
             Encoding::Character => CHARACTERS[self.fixed(6) as usize].into(),
         }
     }
@@ -110,9 +105,36 @@ impl Bits<'_> {
     /// How many items follow, each of a bit at least.
     #[inline(always)]
     fn count(&mut self, width: u32, end: usize) -> Result<usize> {
-        let count = if width == 6 { self.in_sixes() } else { self.apart(width) };
+        let count = if width == 6 { self.in_chunks::<6>() } else { self.apart(width) };
         intact(count <= end.saturating_sub(self.at) as u64, "a record is longer than its block")?;
         Ok(count as usize)
+    }
+
+    /// A count and as many items. Gives the offset after them.
+    #[inline(always)]
+    fn array(mut self, encoding: Encoding, end: usize, fields: &mut Vec<u64>) -> Result<usize> {
+        let items = 0..self.count(6, end)?;
+        match encoding {
+            Encoding::Sixes => self = self.numbers(items.len(), fields),
+            Encoding::Fixed(width) => items.for_each(|_| fields.push(self.fixed(width.into()))),
+            _ => items.for_each(|_| fields.push(self.scalar(encoding))),
+        }
+        Ok(self.at)
+    }
+
+    /// Two short ones come from each load.
+    #[inline(always)]
+    fn numbers(mut self, mut count: usize, fields: &mut Vec<u64>) -> Self {
+        while count >= 2
+            && let word = self.peek()
+            && let Some((first, length)) = short_number::<6>(word)
+            && let Some((second, more)) = short_number::<6>(word >> length)
+        {
+            fields.extend_from_slice(&[first, second]);
+            (self.at, count) = (self.at + (length + more) as usize, count - 2);
+        }
+        (0..count).for_each(|_| fields.push(self.in_chunks::<6>()));
+        self
     }
 
     /// What follows [`ENTER_BLOCK`]. Goes on to the end of that block.
@@ -137,17 +159,17 @@ fn last_word(bytes: &[u8], first: usize) -> u64 {
 }
 
 #[derive(Clone, Copy)]
-enum Encoding {
+pub(super) enum Encoding {
     Literal(u64),
-    Fixed(u32),
-    Variable(u32),
+    Fixed(u8),
+    Variable(u8),
     /// `Variable(6)`.
     Sixes,
     Character,
 }
 
 #[derive(Clone, Copy)]
-enum Tail {
+pub(super) enum Tail {
     None,
     Array(Encoding),
     Blob,
@@ -155,9 +177,9 @@ enum Tail {
 
 #[derive(Clone)]
 pub(super) struct Abbreviation {
-    code: Encoding,
-    fields: Vec<Encoding>,
-    tail: Tail,
+    pub code: Encoding,
+    pub fields: Vec<Encoding>,
+    pub tail: Tail,
 }
 
 /// Where the content of a block is, in bits.
@@ -197,9 +219,12 @@ impl<'s> Stream<'s> {
         })
     }
 
+    pub fn shared(&self, block: u32) -> &[Abbreviation] {
+        self.shared.get(block as usize).map_or(&[], Vec::as_slice)
+    }
+
     pub fn open(&self, block: Extent) -> Cursor<'_> {
-        let shared = self.shared.get(block.id as usize).map_or(&[][..], Vec::as_slice);
-        self.resume(block, shared, block.start)
+        self.resume(block, self.shared(block.id), block.start)
     }
 
     /// Goes on at an entry that an earlier cursor has passed, with all the abbreviations of its block.
@@ -279,13 +304,33 @@ pub(super) struct Cursor<'a> {
     pub last: usize,
 }
 
-impl Cursor<'_> {
+impl<'a> Cursor<'a> {
+    /// Those of the file, up to the end of the block.
+    pub fn bytes(&self) -> &'a [u8] {
+        &self.bits.bytes[..self.block.end / 8]
+    }
+
+    /// Of the number that starts each entry.
+    pub fn id_width(&self) -> u8 {
+        self.block.width as u8
+    }
+
     pub fn offset(&self) -> usize {
         self.bits.at
     }
 
     pub fn skip(&mut self, bits: u64) {
         self.bits.at += bits.min(self.block.end as u64) as usize;
+    }
+
+    /// Lets `read` take records by itself, for as long as it gives the offset after the one at an offset.
+    #[inline(always)]
+    pub fn step_while(&mut self, mut read: impl FnMut(usize) -> Option<usize>) {
+        let mut at = self.bits.at;
+        while let Some(next) = read(at) {
+            at = next;
+        }
+        self.bits.at = at;
     }
 
     pub fn into_abbreviations(self) -> Vec<Abbreviation> {
@@ -339,10 +384,8 @@ impl Cursor<'_> {
         }
         let code;
         if id == UNABBREVIATED {
-            code = bits.in_sixes();
-            for _ in 0..bits.count(6, end)? {
-                fields.push(bits.in_sixes());
-            }
+            code = bits.in_chunks::<6>();
+            bits.at = bits.array(Encoding::Sixes, end, fields)?;
         } else {
             let index = (id - FIRST_ABBREVIATION) as usize;
             let abbreviation = self.shared.get(index).or_else(|| self.own.get(index - self.shared.len()));
@@ -354,11 +397,7 @@ impl Cursor<'_> {
             }
             match abbreviation.tail {
                 Tail::None => {}
-                Tail::Array(encoding) => {
-                    for _ in 0..bits.count(6, end)? {
-                        fields.push(bits.scalar(encoding));
-                    }
-                }
+                Tail::Array(encoding) => bits.at = bits.array(encoding, end, fields)?,
                 Tail::Blob => {
                     let length = bits.count(6, end)?;
                     bits.align();
@@ -395,9 +434,9 @@ impl Cursor<'_> {
             match (bits.fixed(3), remaining) {
                 (kind @ (1 | 2), _) => fields.push(match (kind, bits.variable(5)) {
                     (_, 0) => Encoding::Literal(0),
-                    (1, width @ 1..=32) => Encoding::Fixed(width as u32),
+                    (1, width @ 1..=32) => Encoding::Fixed(width as u8),
                     (2, 6) => Encoding::Sixes,
-                    (2, width @ 2..=32) => Encoding::Variable(width as u32),
+                    (2, width @ 2..=32) => Encoding::Variable(width as u8),
                     _ => return Err(damaged(WRONG)),
                 }),
                 (3, 1) => is_array = true,

@@ -36,7 +36,11 @@ const POINTER: u32 = 25;
 const TARGET: u32 = 26;
 
 #[derive(Default)]
-pub(super) struct TypeTable(Vec<Result<Type>>);
+pub(super) struct TypeTable {
+    types: Vec<Result<Type>>,
+    /// Those whose size is fixed and small, each with it.
+    sized: Vec<Option<(Type, i32)>>,
+}
 
 impl TypeTable {
     pub fn read(stream: &Stream<'_>, outline: &Outline<'_>, interner: Interner<'_>) -> Result<Self> {
@@ -54,7 +58,17 @@ impl TypeTable {
 
     #[inline]
     pub fn get(&self, id: u64) -> Result<Type> {
-        entry(&self.0, id, "type")?.clone()
+        entry(&self.types, id, "type")?.clone()
+    }
+
+    #[inline]
+    pub fn supported(&self, id: u64) -> Option<Type> {
+        self.types.get(id as usize)?.as_ref().ok().copied()
+    }
+
+    #[inline]
+    pub fn with_size(&self, id: u64) -> Option<(Type, i32)> {
+        *self.sized.get(id as usize)?
     }
 }
 
@@ -81,7 +95,10 @@ impl TypeReader<'_> {
         self.nestings.push(Nesting::default());
         let ty = self.ty(code, fields);
         self.name = None;
-        self.table.0.push(ty);
+        let scope = self.interner.scope();
+        let sized = ty.as_ref().ok().filter(|&&ty| scope.is_sized(ty) && !scope.is_scalable(ty));
+        self.table.sized.push(sized.and_then(|&ty| Some((ty, scope.size(ty).try_into().ok()?))));
+        self.table.types.push(ty);
     }
 
     fn ty(&mut self, code: u32, mut fields: Fields<'_>) -> Result<Type> {
@@ -144,7 +161,7 @@ impl TypeReader<'_> {
 
     fn part(&mut self, id: u64, rule: fn(ir::Scope<'_>, Type) -> Result<()>) -> Result<Type> {
         let ty = self.table.get(id)?;
-        let (inner, own) = (self.nestings[id as usize], &mut self.nestings[self.table.0.len()]);
+        let (inner, own) = (self.nestings[id as usize], &mut self.nestings[self.table.types.len()]);
         own.include(inner);
         own.check()?;
         rule(self.interner.scope(), ty).map(|()| ty)
@@ -160,7 +177,7 @@ impl TypeReader<'_> {
             None => format!("%{}", self.unnamed),
         };
         self.unnamed += u32::from(self.name.is_none());
-        self.nestings[self.table.0.len()] = Nesting::default();
+        self.nestings[self.table.types.len()] = Nesting::default();
         let ty = Type::compound(self.interner.own.types.len());
         self.interner.own.types.push(TypeEntry { compound, name: Some(name.into()), shape: None });
         self.interner.complete(ty);

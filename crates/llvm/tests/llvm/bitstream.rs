@@ -5,6 +5,16 @@ const STRINGS: u64 = 23;
 /// Of the number that starts each entry of a block.
 const WIDTH: u32 = 5;
 
+/// How an abbreviation writes a field.
+#[derive(Clone, Copy)]
+pub enum Field {
+    Literal(u64),
+    Fixed(u32),
+    Variable(u32),
+    /// All that are left, in chunks of six bits.
+    Array,
+}
+
 #[derive(Default)]
 pub struct Writer(Vec<bool>);
 
@@ -48,9 +58,51 @@ impl Writer {
         self.0.extend(inner.0);
     }
 
+    pub fn block(&mut self, id: u64, content: impl FnOnce(&mut Self)) {
+        self.block_within(WIDTH, id, content);
+    }
+
+    pub fn define(&mut self, abbreviation: &[Field]) {
+        self.fixed(WIDTH, 2);
+        self.variable(5, abbreviation.len() as u64 + u64::from(matches!(abbreviation, [.., Field::Array])));
+        abbreviation.iter().for_each(|&field| self.define_field(field));
+    }
+
+    fn define_field(&mut self, field: Field) {
+        let (head_width, head, width, value) = match field {
+            Field::Literal(value) => (1, 1, 8, value),
+            Field::Fixed(width) => (4, 1 << 1, 5, width.into()),
+            Field::Variable(width) => (4, 2 << 1, 5, width.into()),
+            Field::Array => {
+                self.fixed(4, 3 << 1);
+                return self.define_field(Field::Variable(6));
+            }
+        };
+        self.fixed(head_width, head);
+        self.variable(width, value);
+    }
+
+    /// A code and its fields, by the abbreviation that was defined as number `index`, from 0.
+    pub fn abbreviated(&mut self, index: usize, abbreviation: &[Field], record: &[u64]) {
+        self.fixed(WIDTH, 4 + index as u64);
+        for (at, &field) in abbreviation.iter().enumerate() {
+            match field {
+                Field::Literal(_) => {}
+                Field::Fixed(width) => self.fixed(width, record[at]),
+                Field::Variable(width) => self.variable(width, record[at]),
+                Field::Array => self.array(&record[at..]),
+            }
+        }
+    }
+
+    fn array(&mut self, numbers: &[u64]) {
+        [numbers.len() as u64].iter().chain(numbers).for_each(|&number| self.variable(6, number));
+    }
+
     /// Without an abbreviation.
     pub fn record(&mut self, code: u64, fields: &[u64]) {
         self.fixed(WIDTH, 3);
-        [code, fields.len() as u64].iter().chain(fields).for_each(|&number| self.variable(6, number));
+        self.variable(6, code);
+        self.array(fields);
     }
 }
