@@ -10,6 +10,15 @@ struct Branch {
     then: Vec<Branch>,
 }
 
+/// How late a test should come in its list. Those of shape exclude each other, so that many lists can share them.
+pub fn rank(test: &Test) -> u8 {
+    match test {
+        Test::Open { .. } | Test::Type { .. } | Test::Data { .. } | Test::Number { .. } => 0,
+        Test::Attribute { .. } | Test::Memory { .. } | Test::Same { .. } | Test::NotRoot { .. } => 1,
+        _ => 2,
+    }
+}
+
 /// Whether no node can pass both tests, so that their order does not matter.
 fn exclude_each_other(a: &Test, b: &Test) -> bool {
     match (*a, *b) {

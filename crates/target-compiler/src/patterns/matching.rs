@@ -135,13 +135,13 @@ impl<'r> Walk<'_, '_, 'r> {
         let (op, vt) = (op_of(tree, self.types), self.types[tree.unknown]);
         let count = tree.children.iter().filter(|child| child.is_operand()).count();
         let to = self.take_slots(count, tree)?;
-        if let Some(op) = op {
-            self.out.tests.push(Test::Open { slot, op, count: count as u8, to });
-            self.out.complexity += if op.floats() && !matches!(op, Op::FrameIndex | Op::GlobalAddress) { 5 } else { 3 };
-        }
         if !self.out.is_typed[tree.unknown] {
             self.out.tests.push(Test::Type { slot, vt });
             self.learn_type(tree.unknown);
+        }
+        if let Some(op) = op {
+            self.out.tests.push(Test::Open { slot, op, count: count as u8, to });
+            self.out.complexity += if op.floats() && !matches!(op, Op::FrameIndex | Op::GlobalAddress) { 5 } else { 3 };
         }
         self.bind(tree, Binding::Node { slot, op, transform: tree.transform });
         let shape = self.own_tests(tree, slot, parent)?;

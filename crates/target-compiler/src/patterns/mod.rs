@@ -302,6 +302,7 @@ impl<'c, 'r> Patterns<'c, 'r> {
             let tree = PatternTree { pattern: id, role: heading.role, root, guard, requires: requirement };
             self.compiler.target.semantics.trees.push(tree);
         }
+        tests.sort_by_key(decision::rank);
         tests.extend((requirement != Requirement::ALWAYS).then_some(Test::Requires(requirement)));
         tests.extend(matching.selections);
         tests.push(Test::Accept(id));
