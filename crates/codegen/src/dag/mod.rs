@@ -183,6 +183,16 @@ impl Dag {
         Some(Comparison { code: self[value].condition(), left, right })
     }
 
+    /// Whether a comparison holds for negative numbers, if it asks only for the sign.
+    #[inline]
+    pub fn sign_test(&self, Comparison { code, right, .. }: Comparison) -> Option<bool> {
+        match (code, self.signed(right)?) {
+            (CondCode::Lt, 0) | (CondCode::Le, -1) => Some(true),
+            (CondCode::Ge, 0) | (CondCode::Gt, -1) => Some(false),
+            _ => None,
+        }
+    }
+
     /// The base and the constant, if a value is their sum.
     pub fn offset_from(&self, value: Value) -> Option<(Value, i64)> {
         let whole = if self[value].op == Op::BuildPair { *self.wholes.get(&value)? } else { value };

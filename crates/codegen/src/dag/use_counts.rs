@@ -13,10 +13,22 @@ pub struct Usage {
     pub as_address: u32,
     /// Equal for two nodes of one block if nothing with an effect runs from the first up to the second.
     pub epoch: u32,
-    /// Whether a user wants it extended with its sign.
-    pub is_signed: bool,
+    /// How users want it extended, as bits.
+    wishes: u8,
     /// How the first user that extends it to the width of an address does so, if one does.
     pub widening: Extension,
+}
+
+const SIGNED: u8 = 1;
+const UNSIGNED: u8 = 2;
+/// Only its sign is asked for, which is a little easier to test once it is extended.
+const SIGN_TESTED: u8 = 4;
+
+impl Usage {
+    /// Whether its users are best served if it is extended with its sign.
+    pub fn prefers_sign(self) -> bool {
+        self.wishes & SIGNED != 0 || self.wishes == SIGN_TESTED
+    }
 }
 
 #[derive(Default)]
@@ -58,16 +70,19 @@ impl UseCounts {
             Op::Add | Op::Shl if usage.count == usage.as_address => 0b11,
             _ => 0,
         };
-        let is_signed = match node.op {
-            Op::SignExtend | Op::Sra | Op::SDiv | Op::SRem | Op::SintToFp | Op::SMin | Op::SMax => true,
-            Op::SetCc => node.condition().is_signed(),
-            _ => false,
+        let wishes = match node.op {
+            Op::SignExtend | Op::Sra | Op::SDiv | Op::SRem | Op::SintToFp | Op::SMin | Op::SMax => SIGNED,
+            Op::ZeroExtend => UNSIGNED,
+            Op::SetCc if node.condition().is_signed() => {
+                if dag.comparison(user).is_some_and(|it| dag.sign_test(it).is_some()) { SIGN_TESTED } else { SIGNED }
+            }
+            _ => 0,
         };
         for (position, &operand) in dag.operands(user).iter().enumerate() {
             let usage = &mut self.0[operand];
             usage.count += 1;
             usage.as_address += addresses >> position.min(2) & 1;
-            usage.is_signed |= is_signed;
+            usage.wishes |= wishes;
         }
     }
 

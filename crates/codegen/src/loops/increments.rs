@@ -19,6 +19,9 @@ pub fn delay(dag: &mut Dag, rules: &Rules<'_>, flow: &Flow, uses: &UseCounts) {
     if rules.paired != Vt::NONE {
         flow.loops.order().iter().for_each(|&block| delay_all(dag, Block(block), uses));
     }
+    for &block in flow.loops.order().iter().filter(|&&block| flow.loops.innermost(block as usize).is_some()) {
+        delay_passed(dag, Block(block), uses);
+    }
     for (_, info) in flow.loops.all().entries() {
         let header = Block(info.header as u32);
         for latch in flow.graph.predecessors(info.header).map(|edge| Block(edge.from)) {
@@ -31,6 +34,18 @@ pub fn delay(dag: &mut Dag, rules: &Rules<'_>, flow: &Flow, uses: &UseCounts) {
                     sink(dag, update);
                 }
             }
+        }
+    }
+}
+
+/// A variable that only some turns update is passed to the block where the ways meet.
+fn delay_passed(dag: &mut Dag, block: Block, uses: &UseCounts) {
+    let &[edge] = dag.edges(block) else { return };
+    for position in edge.arguments.range() {
+        let update = dag.values[position];
+        let is_step = |[old, step]: [Value; 2]| dag.is_constant(step) && uses.of(old).count > 1;
+        if dag[update].block == block && dag.as_op(update, Op::Add).is_some_and(is_step) {
+            sink(dag, update);
         }
     }
 }

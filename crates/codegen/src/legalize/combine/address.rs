@@ -33,7 +33,7 @@ pub fn combine_scaled_field(out: &mut Legalizer<'_, '_>, scaled: Value, amount: 
     Some(out.resize(field, result, Extension::Zero))
 }
 
-/// Takes a constant out of an index before that is extended, so that the address can hold it.
+/// Takes a constant or a scale out of an index before that is extended, so that the address can hold it.
 pub fn combine_extended_index(out: &mut Legalizer<'_, '_>, value: Value, input: Value) -> Option<Value> {
     let node = out.dag[value];
     let (extension, exact) = match node.op {
@@ -41,7 +41,15 @@ pub fn combine_extended_index(out: &mut Legalizer<'_, '_>, value: Value, input: 
         Op::ZeroExtend => (Extension::Zero, Flags::NO_UNSIGNED_WRAP),
         _ => return None,
     };
-    let (index, offset) = with_constant(out, input, Op::Add).filter(|_| out.dag[input].flags.has(exact))?;
+    out.dag[input].flags.has(exact).then_some(())?;
+    if let Some((index, shift)) = with_constant(out, input, Op::Shl) {
+        // Extending with zeros comes free with the narrow shift.
+        let is_scale = extension == Extension::Sign && (shift as u64) <= out.dag.tuning.max_address_shift();
+        (is_scale && is_address_term(out, value) && has_one_use(out, input)).then_some(())?;
+        let wide = out.resize(index, node.vt, extension);
+        return Some(out.with(Op::Shl, wide, shift));
+    }
+    let (index, offset) = with_constant(out, input, Op::Add)?;
     let is_small = offset.unsigned_abs() < out.dag.tuning.extended_offset_reach.into()
         && (offset > 0 || extension == Extension::Sign);
     if !is_small || !is_address_term(out, value) || !has_one_use(out, input) {

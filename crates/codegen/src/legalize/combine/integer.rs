@@ -82,7 +82,7 @@ pub fn combine_shift(out: &mut Legalizer<'_, '_>, value: Value, left: Value, rig
 pub fn combine_resize(out: &mut Legalizer<'_, '_>, value: Value, input: Value) -> Option<Value> {
     let node = out.dag[value];
     let inner = out.dag[input].op;
-    if inner == Op::Add {
+    if matches!(inner, Op::Add | Op::Shl) {
         return combine_extended_index(out, value, input);
     }
     if !matches!(inner, Op::Truncate | Op::ZeroExtend | Op::SignExtend | Op::AnyExtend) || node.vt.is_vector() {

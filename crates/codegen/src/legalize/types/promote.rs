@@ -180,9 +180,16 @@ fn promoted_result(out: &mut Legalizer<'_, '_>, value: Value, operands: &[Value]
     })
 }
 
-pub fn promoted_comparison(out: &mut Legalizer<'_, '_>, Comparison { code, left, right }: Comparison) -> Value {
+pub fn promoted_comparison(out: &mut Legalizer<'_, '_>, comparison: Comparison) -> Value {
+    let Comparison { code, left, right } = comparison;
     let bits = out.dag.vt(left).bits();
     let carriers = [out.carrier(left), out.carrier(right)];
+    if let Some(if_negative) = out.dag.sign_test(comparison).filter(|_| bits == 8)
+        && !out.dag.fits_signed(carriers[0], bits)
+    {
+        let sign = out.with(Op::And, carriers[0], 0x80);
+        return out.compare_with(if if_negative { CondCode::Ne } else { CondCode::Eq }, sign, 0);
+    }
     let count =
         |fits: &dyn Fn(Value) -> bool| carriers.iter().filter(|&&it| !out.dag.is_constant(it) && !fits(it)).count();
     let unsigned_work = count(&|it| out.dag.fits_unsigned(it, bits));
@@ -219,7 +226,7 @@ fn promoted_overflow(out: &mut Legalizer<'_, '_>, value: Value, left: Value, rig
 fn promoted_load(out: &mut Legalizer<'_, '_>, value: Value, address: Value) -> Value {
     let access = out.dag.access(value);
     let wide = out.promoted_type(out.dag.vt(value));
-    let is_signed = out.uses(value).is_signed || access.memory.bits() >= 32;
+    let is_signed = out.uses(value).prefers_sign() || access.memory.bits() >= 32;
     let extension = match access.extension {
         Extension::Any if is_signed && access.memory.bits().is_multiple_of(8) => Extension::Sign,
         Extension::Any => Extension::Zero,
