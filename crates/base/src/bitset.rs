@@ -42,10 +42,14 @@ impl BitSet {
 
     /// The items, in increasing order.
     pub fn iter(&self) -> impl Iterator<Item = usize> {
-        self.words.iter().enumerate().flat_map(|(index, &word)| {
-            std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)))
-                .take_while(|&rest| rest != 0)
-                .map(move |rest| index * 64 + rest.trailing_zeros() as usize)
+        let (mut words, mut word, mut rest) = (self.words.iter().enumerate(), 0, 0u64);
+        std::iter::from_fn(move || {
+            while rest == 0 {
+                (word, rest) = words.next().map(|(word, &bits)| (word, bits))?;
+            }
+            let item = word * 64 + rest.trailing_zeros() as usize;
+            rest &= rest - 1;
+            Some(item)
         })
     }
 }

@@ -51,6 +51,8 @@ pub mod explain;
 pub mod watch;
 
 // The drivers.
+pub mod workshop;
+
 pub mod pipeline;
 
 pub mod module;

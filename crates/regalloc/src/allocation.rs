@@ -17,6 +17,18 @@ pub enum Location {
     Nowhere,
 }
 
+impl Location {
+    /// Counts through the registers, and then through the slots.
+    #[inline]
+    pub(crate) fn number(self) -> usize {
+        match self {
+            Self::Reg(reg) => usize::from(reg.0),
+            Self::Nowhere => RegSet::CAPACITY,
+            Self::Slot(slot) => RegSet::CAPACITY + 1 + slot.0 as usize,
+        }
+    }
+}
+
 /// A copy, a spill, a reload or a recomputation. One end is always a register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Move {

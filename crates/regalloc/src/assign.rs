@@ -76,9 +76,11 @@ pub struct Assigner {
     pub mask: Vec<Chunk>,
     /// For each instruction, whether one of its operands is in memory.
     pub folded: base::BitSet,
-    sites: Sites,
+    pub sites: Sites,
     /// At first the webs in the order in which to try them; then the pieces that are not firm, the densest last.
     order: Vec<Ranked>,
+    /// How many pieces there were at first, among them one for each web.
+    first_round: usize,
     is_splitting: bool,
 }
 
@@ -102,13 +104,13 @@ impl Assigner {
         }
         self.mend_hints(input);
         self.record(input, out);
+        self.note_unsettled();
         Ok(())
     }
 
     /// Makes a piece of each web. Those that span blocks go first, the longest ahead; then the others, in order.
     fn start(&mut self, input: Input) {
         let function = input.function;
-        self.matrix.reset(input.machine, function);
         self.regions.reset(function);
         self.untouched = function.preserved;
         self.is_splitting = false;
@@ -117,8 +119,10 @@ impl Assigner {
         self.folded.clear();
         self.order.clear();
         self.pieces.all.clear();
+        self.pieces.all.reserve(5 * function.values.len() / 4);
         self.pieces.chunks.clear();
         self.sites.collect(input, &mut self.pieces.sites);
+        self.matrix.reset(input.machine, function, &self.sites.pinned);
         self.webs.reset(function.values.len(), WebState::default());
         for web in function.values.ids().filter(|&value| input.webs.leader(value) == value) {
             let filled = input.webs.extent(input.liveness, web).iter().filter(|chunk| chunk.bits != 0);
@@ -143,6 +147,7 @@ impl Assigner {
             let within = if piece.is_local { points::bounds(self.pieces.extent(id)).start } else { !piece.length };
             self.order.push(Ranked::new(group << 30 | within & u32::MAX >> 2, id));
         }
+        self.first_round = self.pieces.all.len();
         self.order.sort_unstable();
     }
 
@@ -187,7 +192,8 @@ impl Assigner {
     }
 
     fn try_to_place(&mut self, input: Input, id: PieceId) -> bool {
-        let reg = self.free_register(input, id).or_else(|| self.clear_register(input, id));
+        let open = self.pieces.all[id].allowed - self.matrix.lost_to_calls(self.pieces.extent(id));
+        let reg = self.free_register(input, id, open).or_else(|| self.clear_register(input, id, open));
         reg.map(|reg| self.place(input, id, reg)).is_some()
     }
 
@@ -204,14 +210,18 @@ impl Assigner {
         }
     }
 
-    /// The registers that would save copies, the best first.
-    fn hints(&self, input: Input, id: PieceId) -> Hints {
+    /// Those of the `open` registers that would save copies, the best first.
+    fn hints(&self, input: Input, id: PieceId, open: RegSet) -> Hints {
         let piece = &self.pieces.all[id];
         let mut hints = Hints::new();
-        let mut add = |reg: Reg, weight: f32| match hints.iter_mut().find(|hint| hint.0 == reg) {
-            Some(hint) => hint.1 += weight,
-            None if piece.allowed.contains(reg) => hints.push((reg, weight)),
-            None => {}
+        let mut known = RegSet::EMPTY;
+        let mut add = |reg: Reg, weight: f32| {
+            if known.contains(reg) {
+                hints.iter_mut().filter(|hint| hint.0 == reg).for_each(|hint| hint.1 += weight);
+            } else if open.contains(reg) {
+                known |= RegSet::of(reg);
+                hints.push((reg, weight));
+            }
         };
         if piece.has_hints {
             for site in self.pieces.sites(id).iter().filter(|site| site.has_hint()) {
@@ -232,30 +242,31 @@ impl Assigner {
         hints
     }
 
-    /// The registers of a piece's class in order of preference, and whatever else a temporary may have.
-    pub fn candidates<'a>(input: Input<'a>, piece: &Piece) -> impl Iterator<Item = Reg> + use<'a> {
-        let (class, allowed) = (input.machine.class(input.function.values[piece.web].class), piece.allowed);
+    /// The `allowed` registers: those of a web's class in order of preference, and whatever else a temporary may have.
+    pub fn candidates(input: Input<'_>, web: Value, allowed: RegSet) -> impl Iterator<Item = Reg> {
+        let class = input.machine.class(input.function.values[web].class);
         class.order.iter().copied().filter(move |&reg| allowed.contains(reg)).chain((allowed - class.members).iter())
     }
 
-    fn free_register(&self, input: Input, id: PieceId) -> Option<Reg> {
+    fn free_register(&self, input: Input, id: PieceId, open: RegSet) -> Option<Reg> {
         let piece = &self.pieces.all[id];
         let (extent, sites) = (self.pieces.extent(id), self.pieces.sites(id));
         let is_free = |&reg: &Reg| self.matrix.is_free(reg, extent, sites);
         if (piece.has_hints || self.webs[piece.web].reg != Reg::NONE)
-            && let Some(reg) = self.hints(input, id).iter().map(|hint| hint.0).find(is_free)
+            && let Some(reg) = self.hints(input, id, open).iter().map(|hint| hint.0).find(is_free)
         {
             return Some(reg);
         }
         let class = input.machine.class(input.function.values[piece.web].class);
-        let among = |open: RegSet| {
-            let usual = class.order.iter().copied().find(|reg| open.contains(*reg) && is_free(reg));
-            usual.or_else(|| (open - class.members).iter().find(is_free))
+        let among = |some: RegSet| {
+            let order = if some.is_empty() { &[][..] } else { &class.order };
+            let usual = order.iter().copied().find(|reg| some.contains(*reg) && is_free(reg));
+            usual.or_else(|| (some - class.members).iter().find(is_free))
         };
         let is_seldom_named = piece.length / SELDOM > piece.sites.len;
-        let costly = is_seldom_named.then(|| among((piece.allowed - self.untouched) & input.machine.costly));
-        (costly.flatten().or_else(|| among(piece.allowed - self.untouched)))
-            .or_else(|| among(piece.allowed & self.untouched).filter(|_| Self::is_worth_a_save(input, piece)))
+        let costly = is_seldom_named.then(|| among((open - self.untouched) & input.machine.costly));
+        (costly.flatten().or_else(|| among(open - self.untouched)))
+            .or_else(|| among(open & self.untouched).filter(|_| Self::is_worth_a_save(input, piece)))
     }
 
     fn is_worth_a_save(input: Input, piece: &Piece) -> bool {
@@ -265,7 +276,7 @@ impl Assigner {
     }
 
     /// Finds the register whose tenants are the sparsest and evicts them, if they are all sparser than `id`.
-    fn clear_register(&mut self, input: Input, id: PieceId) -> Option<Reg> {
+    fn clear_register(&mut self, input: Input, id: PieceId, open: RegSet) -> Option<Reg> {
         let piece = self.pieces.all[id];
         if piece.evictions >= MOST_EVICTIONS && !piece.is_temporary {
             return None;
@@ -273,7 +284,7 @@ impl Assigner {
         let (extent, sites) = (self.pieces.extent(id), self.pieces.sites(id));
         let mut best: Option<(Reg, Rivals)> = None;
         let mut limit = piece.density;
-        for reg in Self::candidates(input, &piece).filter(|&reg| !self.untouched.contains(reg)) {
+        for reg in Self::candidates(input, piece.web, open - self.untouched) {
             let (mut rivals, mut densest) = (Rivals::new(), 0.0_f32);
             let is_clearable = self.matrix.is_unreserved(reg, extent, sites)
                 && self.matrix.all_rivals(reg, extent, |rival| {
@@ -345,7 +356,7 @@ impl Assigner {
             if !piece.has_hints || piece.reg == Reg::NONE {
                 continue;
             }
-            let hints = self.hints(input, id);
+            let hints = self.hints(input, id, piece.allowed - self.matrix.lost_to_calls(self.pieces.extent(id)));
             let current = hints.iter().find(|hint| hint.0 == piece.reg).map_or(0.0, |hint| hint.1);
             let mut better = hints.iter().take_while(|hint| hint.1 > current).map(|hint| hint.0);
             if let Some(reg) =
@@ -353,6 +364,16 @@ impl Assigner {
             {
                 self.remove(input, id);
                 self.place(input, id, reg);
+            }
+        }
+    }
+
+    /// Notes the instructions at which a web is that has no one register for all its operands.
+    fn note_unsettled(&mut self) {
+        let wholes = &self.pieces.all.as_slice()[..self.first_round];
+        for piece in wholes.iter().filter(|piece| !piece.is_whole || piece.reg == Reg::NONE) {
+            for site in piece.sites.of(&self.pieces.sites) {
+                self.sites.unsettled.insert(site.point as usize / 2);
             }
         }
     }

@@ -27,6 +27,8 @@ struct Arc {
 pub struct Cut {
     nodes: Vec<Node>,
     arcs: Vec<Arc>,
+    /// The nodes with links, but for those that can reach no loss any more.
+    active: Vec<u32>,
     queue: Vec<u32>,
 }
 
@@ -59,6 +61,8 @@ impl Cut {
 
     /// Returns the net gain of the best set, or nothing if finding it takes more steps than `budget` has left.
     pub fn solve(&mut self, budget: &mut i64) -> Option<f32> {
+        self.active.clear();
+        self.active.extend((0..).zip(&self.nodes).filter(|(_, node)| node.first_arc != END_OF_LIST).map(|it| it.0));
         while self.measure_distances() {
             self.push_towards_losses();
             *budget -= self.queue.len() as i64;
@@ -79,7 +83,8 @@ impl Cut {
     fn measure_distances(&mut self) -> bool {
         self.queue.clear();
         let (mut gains, mut reached, mut head) = (0, 0, 0);
-        for (index, node) in (0..).zip(&mut self.nodes) {
+        for &index in &self.active {
+            let node = &mut self.nodes[index as usize];
             gains += u32::from(node.gain > 0.0);
             node.distance = UNREACHED;
             if node.gain < 0.0 {
@@ -101,6 +106,10 @@ impl Cut {
                 }
                 next = arc.next;
             }
+        }
+        if 0 < reached && reached < gains {
+            // The search has been everywhere, and what it has not found stays cut off.
+            self.active.retain(|&node| self.nodes[node as usize].distance != UNREACHED);
         }
         reached > 0
     }

@@ -136,7 +136,10 @@ pub struct Edge {
 #[derive(Clone, Debug)]
 pub struct Loop {
     pub blocks: Range<u32>,
+    /// It comes later in [`Function::loops`].
     pub parent: Option<u32>,
+    /// Whether its first block is known to be the only way in, and each of its blocks leads back there.
+    pub is_reducible: bool,
     /// How often it is entered from outside.
     pub entries: f32,
 }

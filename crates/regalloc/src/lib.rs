@@ -70,7 +70,7 @@ impl Allocator {
         let input = Input { machine, function, liveness: &self.liveness, webs: &self.webs };
         self.assigner.run(input, out)?;
         self.homes.build(input, &self.assigner.pieces, out);
-        self.resolver.run(input, &self.homes, &self.assigner.matrix, out);
+        self.resolver.run(input, &self.homes, &self.assigner, out);
         Ok(())
     }
 }

@@ -23,6 +23,8 @@ const CHUNK_COST: i64 = 16;
 const WORDS_FOR_A_VISIT: i64 = 16;
 /// A value that lives for fewer points than this, in one block, is never homebound.
 const SHORT: Point = 256;
+/// How many loops a walk steps out of at once.
+const MOST_LEVELS: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct Life {
@@ -30,11 +32,13 @@ pub struct Life {
     pub inst: u32,
     pub operand: u32,
     pub is_used: bool,
+    /// How many operands and ends of edges name it.
+    pub mentions: u32,
     pub is_homebound: bool,
     pub is_from_terminator: bool,
     block: u32,
     /// The part of the extent in the defining block, as far as uses in that block need it.
-    start: Point,
+    pub start: Point,
     end: Point,
     /// The list of uses in other blocks.
     distant_uses: u32,
@@ -47,10 +51,12 @@ struct DistantUse {
     next: u32,
 }
 
-/// All that a walk needs of a block.
+/// All that a walk needs of a block, or of a loop that it can take as one.
 struct Visit {
     points: Range<Point>,
     predecessors: Slice,
+    /// The visit of the nearest such loop around it, if there is one.
+    around: u32,
     /// The last value that was found live at its start, and at its end.
     live_in: Value,
     live_out: Value,
@@ -59,8 +65,11 @@ struct Visit {
 #[derive(Default)]
 pub struct Liveness {
     pub lives: IdxVec<Value, Life>,
+    /// In order, the instructions that are copies or have tied operands.
+    pub joining: Vec<u32>,
     chunks: Vec<Chunk>,
     distant_uses: Vec<DistantUse>,
+    /// The blocks, and then the loops.
     visits: Vec<Visit>,
     /// The blocks that lead to each.
     predecessors: Vec<u32>,
@@ -93,13 +102,7 @@ impl Liveness {
     pub fn compute(&mut self, function: &Function) {
         self.scan(function);
         self.chunks.clear();
-        self.visits.clear();
-        self.predecessors.clear();
-        self.visits.extend(function.blocks.iter().map(|block| {
-            let sources = function.incoming(block).iter().map(|&edge| function.edges[edge as usize].from);
-            let predecessors = Slice::append(&mut self.predecessors, sources);
-            Visit { points: block.points(), predecessors, live_in: Value::NONE, live_out: Value::NONE }
-        }));
+        self.prepare_visits(function);
         self.bitmap.words.resize(function.point_count().div_ceil(64) as usize, 0);
         self.budget = BASE_BUDGET + BUDGET_PER_INST * function.insts.len() as i64;
         for value in self.lives.ids() {
@@ -119,12 +122,52 @@ impl Liveness {
         }
     }
 
+    fn prepare_visits(&mut self, function: &Function) {
+        self.visits.clear();
+        self.predecessors.clear();
+        let visit_of = |id: Option<u32>| {
+            let reducible = id.filter(|&id| function.loops[id as usize].is_reducible);
+            reducible.map_or(END_OF_LIST, |id| function.blocks.len() as u32 + id)
+        };
+        let sources = |block| function.incoming(block).iter().map(|&edge| function.edges[edge as usize].from);
+        let visit = |points, predecessors, around| Visit {
+            points,
+            predecessors,
+            around: visit_of(around),
+            live_in: Value::NONE,
+            live_out: Value::NONE,
+        };
+        self.visits.extend(function.blocks.iter().map(|block| {
+            visit(block.points(), Slice::append(&mut self.predecessors, sources(block)), block.innermost_loop)
+        }));
+        self.visits.extend((0..).zip(&function.loops).map(|(id, info)| {
+            let entering = sources(&function.blocks[info.blocks.start as usize]).filter(|it| !info.blocks.contains(it));
+            visit(function.loop_points(id), Slice::append(&mut self.predecessors, entering), info.parent)
+        }));
+    }
+
+    /// A value that is live anywhere in a loop, and is defined outside it, is live throughout. So this gives the visit of
+    /// the largest such loop around `block`, or else the block's own.
+    #[inline]
+    fn widened(&self, block: u32, definition: Point) -> u32 {
+        let mut widest = block;
+        for _ in 0..MOST_LEVELS {
+            let around = self.visits[widest as usize].around;
+            match self.visits.get(around as usize) {
+                Some(outer) if !outer.points.contains(&definition) => widest = around,
+                _ => break,
+            }
+        }
+        widest
+    }
+
     /// Notes every definition and use.
     fn scan(&mut self, function: &Function) {
         let unseen = Life {
             inst: u32::MAX,
             operand: u32::MAX,
             is_used: false,
+            mentions: 1,
             is_homebound: false,
             is_from_terminator: false,
             block: u32::MAX,
@@ -135,18 +178,25 @@ impl Liveness {
         };
         self.lives.reset(function.values.len(), unseen);
         self.distant_uses.clear();
+        self.joining.clear();
         for (index, inst) in (0..).zip(&function.insts) {
             let operands = inst.operands.of(&function.operands);
-            for (position, operand) in (0..).zip(operands) {
-                if operand.role == Role::Use {
-                    let is_fixed = matches!(operand.constraint, Constraint::Fixed(_));
-                    self.note_use(operand.value, inst.block, 2 * index + u32::from(!is_fixed));
+            let mut joins = inst.is_copy;
+            for (operand, &Operand { value, role, constraint }) in (inst.operands.start..).zip(operands) {
+                let is_fixed = matches!(constraint, Constraint::Fixed(_));
+                if role == Role::Use {
+                    joins |= matches!(constraint, Constraint::Tied(_));
+                    self.note_use(value, inst.block, 2 * index + u32::from(!is_fixed));
                 } else {
-                    let Range { start, end } = written_points(operands, position, index);
-                    let life = &mut self.lives[operand.value];
-                    let operand = inst.operands.start + position;
-                    *life = Life { inst: index, operand, block: inst.block, start, end, ..*life };
+                    let is_late = (role == Role::Def) & (constraint != Constraint::Anywhere);
+                    let (start, end) = (2 * index + if is_fixed { 2 } else { is_late.into() }, 2 * index + 2);
+                    let life = &mut self.lives[value];
+                    (life.inst, life.operand, life.block, life.start, life.end) =
+                        (index, operand, inst.block, start, end);
                 }
+            }
+            if joins {
+                self.note_joins(index, operands);
             }
         }
         for operand in function.blocks.iter().flat_map(|block| function.operands_of(block.terminator())) {
@@ -154,8 +204,22 @@ impl Liveness {
         }
         for edge in function.edges.iter().filter(|edge| !edge.arguments.is_empty()) {
             let end = function.blocks[edge.from as usize].points().end;
-            for (argument, _) in function.bindings(edge) {
+            for (argument, parameter) in function.bindings(edge) {
                 self.note_use(argument, edge.from, end);
+                self.lives[function.operands[parameter].value].mentions += 1;
+            }
+        }
+    }
+
+    #[inline]
+    fn note_joins(&mut self, inst: u32, operands: &[Operand]) {
+        self.joining.push(inst);
+        for operand in operands {
+            if let Constraint::Tied(def) = operand.constraint
+                && let result @ Operand { constraint: Constraint::Class(_) | Constraint::ClassOrSlot(_), .. } =
+                    operands[usize::from(def)]
+            {
+                self.lives[result.value].start = 2 * inst;
             }
         }
     }
@@ -163,7 +227,7 @@ impl Liveness {
     #[inline]
     fn note_use(&mut self, value: Value, block: u32, end: Point) {
         let life = &mut self.lives[value];
-        life.is_used = true;
+        (life.is_used, life.mentions) = (true, life.mentions + 1);
         if life.block == block {
             life.end = life.end.max(end);
         } else {
@@ -177,15 +241,20 @@ impl Liveness {
         self.bitmap.start(life.start..life.end);
         let mut next = life.distant_uses;
         while let Some(used) = self.distant_uses.get(next as usize) {
-            let visit = &mut self.visits[used.block as usize];
-            self.bitmap.insert(visit.points.start..used.end);
-            if std::mem::replace(&mut visit.live_in, value) != value {
-                self.pending.push(used.block);
+            let widest = self.widened(used.block, 2 * life.inst);
+            let visit = &mut self.visits[widest as usize];
+            let is_new = std::mem::replace(&mut visit.live_in, value) != value;
+            if widest == used.block || is_new {
+                self.bitmap.insert(visit.points.start..if widest == used.block { used.end } else { visit.points.end });
+            }
+            if is_new {
+                self.pending.push(widest);
             }
             next = used.next;
         }
         while let Some(block) = self.pending.pop() {
             for &from in self.visits[block as usize].predecessors.of(&self.predecessors) {
+                let from = self.widened(from, 2 * life.inst);
                 let visit = &mut self.visits[from as usize];
                 if std::mem::replace(&mut visit.live_out, value) == value {
                     continue;
@@ -202,19 +271,6 @@ impl Liveness {
             }
         }
     }
-}
-
-/// The points of instruction `inst` at which the definition at `position` needs a place of the allocator's choosing.
-#[inline]
-pub fn written_points(operands: &[Operand], position: u32, inst: u32) -> Range<Point> {
-    let operand = &operands[position as usize];
-    let is_tied = || operands.iter().any(|other| other.constraint == Constraint::Tied(position as u16));
-    let start = match operand.constraint {
-        Constraint::Fixed(_) => 2,
-        Constraint::Anywhere => 0,
-        _ => u32::from(operand.role == Role::Def && !is_tied()),
-    };
-    2 * inst + start..2 * inst + 2
 }
 
 /// A dense set of points that is all zeros between uses.
@@ -234,7 +290,18 @@ impl Bitmap {
     #[inline(always)]
     fn insert(&mut self, range: Range<Point>) {
         self.bounds = self.bounds.start.min(range.start)..self.bounds.end.max(range.end);
-        points::each_chunk(range, |chunk| self.words[chunk.word as usize] |= chunk.bits);
+        if range.is_empty() {
+            return;
+        }
+        // Whether a block lies in one word or in two is hard to predict, so both ends are always written.
+        let (first, last) = (range.start as usize / 64, (range.end as usize - 1) / 64);
+        let (from_start, to_end) = (u64::MAX << (range.start % 64), u64::MAX >> (range.end.wrapping_neg() % 64));
+        let beyond = u64::from(first != last).wrapping_neg();
+        self.words[first] |= from_start & (to_end | beyond);
+        self.words[last] |= to_end & (from_start | beyond);
+        if last > first + 1 {
+            self.words[first + 1..last].fill(u64::MAX);
+        }
     }
 
     /// Returns how many words it has looked at.

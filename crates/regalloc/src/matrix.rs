@@ -44,22 +44,27 @@ pub struct Matrix {
     cells: Vec<Cell>,
     registers: usize,
     tenants: Vec<Tenant>,
+    /// For each word, the most registers that some of its instructions destroy, and the points at which they do.
+    calls: Vec<(RegSet, u64)>,
 }
 
 impl Matrix {
-    /// Starts afresh, with the function's fixed operands and clobbers.
-    pub fn reset(&mut self, machine: &Machine, function: &Function) {
+    /// Starts afresh, with the fixed operands and the clobbers, which the `pinned` instructions have.
+    pub fn reset(&mut self, machine: &Machine, function: &Function, pinned: &[u32]) {
         self.registers = machine.register_count();
         self.tenants.clear();
         self.cells.clear();
         let words = function.point_count().div_ceil(64) as usize;
         self.cells.resize(words * self.registers, Cell { reserved: 0, taken: 0, firm: 0, tenants: END_OF_LIST });
+        self.calls.clear();
+        self.calls.resize(words, Default::default());
         let mut classes = base::BitSet::default();
         let new_classes = function.values.iter().filter(|value| classes.insert(value.class.0.into()));
         let relevant = new_classes.fold(RegSet::EMPTY, |all, value| all | machine.class(value.class).members);
         // The calls in one word mostly destroy the same registers, so they are entered together.
         let mut calls = (RegSet::EMPTY, Chunk { word: 0, bits: 0 });
-        for (index, inst) in (0..).zip(&function.insts) {
+        for &index in pinned {
+            let inst = &function.insts[index as usize];
             let at = |points: u64| Chunk { word: index / 32, bits: points << (index % 32 * 2) };
             for operand in inst.operands.of(&function.operands) {
                 let Constraint::Fixed(reg) = operand.constraint else { continue };
@@ -72,13 +77,30 @@ impl Matrix {
                 let clobbers = function.clobbers_of(inst);
                 self.reserve(clobbers.early & relevant, at(0b01));
                 if (calls.0, calls.1.word) != (clobbers.all, index / 32) {
-                    self.reserve(calls.0 & relevant, calls.1);
+                    self.reserve_for_calls(calls.0 & relevant, calls.1);
                     calls = (clobbers.all, at(0));
                 }
                 calls.1.bits |= at(0b10).bits;
             }
         }
-        self.reserve(calls.0 & relevant, calls.1);
+        self.reserve_for_calls(calls.0 & relevant, calls.1);
+    }
+
+    fn reserve_for_calls(&mut self, regs: RegSet, points: Chunk) {
+        self.reserve(regs, points);
+        let known = &mut self.calls[points.word as usize];
+        if known.0 == regs {
+            known.1 |= points.bits;
+        } else if (known.0 - regs).is_empty() {
+            *known = (regs, points.bits);
+        }
+    }
+
+    /// Some of the registers that are reserved within `extent`: those that a call destroys, if it crosses one.
+    #[inline]
+    pub fn lost_to_calls(&self, extent: &[Chunk]) -> RegSet {
+        let crossed = |chunk: &Chunk| Some(self.calls[chunk.word as usize]).filter(|call| call.1 & chunk.bits != 0);
+        extent.iter().find_map(crossed).map_or(RegSet::EMPTY, |call| call.0)
     }
 
     #[inline]

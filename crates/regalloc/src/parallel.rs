@@ -37,9 +37,12 @@ impl Sequencer {
     }
 
     /// Appends to `out.moves` a sequence with the effect of `moves`, whose destinations are distinct.
-    pub fn run(&mut self, at: Surroundings, moves: impl Iterator<Item = Move>, out: &mut Allocation) {
+    pub fn run(&mut self, at: Surroundings, moves: impl ExactSizeIterator<Item = Move>, out: &mut Allocation) {
         self.spares_in_use = 0;
         self.off_limits = RegSet::EMPTY;
+        if moves.len() == 1 {
+            return moves.for_each(|only| self.emit(at, only, out));
+        }
         self.pending.extend(moves);
         for index in 0..self.pending.len() {
             self.count_reader(at, self.pending[index].from, 1);
@@ -67,11 +70,7 @@ impl Sequencer {
     }
 
     fn readers_of(&mut self, location: Location) -> &mut u32 {
-        let index = match location {
-            Location::Reg(reg) => usize::from(reg.0),
-            Location::Nowhere => RegSet::CAPACITY,
-            Location::Slot(slot) => RegSet::CAPACITY + 1 + slot.0 as usize,
-        };
+        let index = location.number();
         if index >= self.readers.len() {
             self.readers.resize(index + 1, 0);
         }

@@ -129,7 +129,8 @@ impl Regions {
         let fixed: SmallVec<[&Site; 8]> = pieces.sites(id).iter().filter(|site| site.fixed != Reg::NONE).collect();
         let copies =
             |reg| COPY_COST * fixed.iter().filter(|site| site.fixed == reg).map(|site| site.weight).sum::<f32>();
-        let candidates = Assigner::candidates(input, piece).map(|reg| (reg, save(reg) - copies(reg)));
+        let candidates =
+            Assigner::candidates(input, piece.web, piece.allowed).map(|reg| (reg, save(reg) - copies(reg)));
         let worth = pieces.sites(id).iter().map(|site| site.weight.max(0.0)).sum();
         for (reg, level) in self.shortlist.pick(matrix, candidates, worth) {
             let save = save(reg);

@@ -7,6 +7,7 @@ use base::{IdxVec, Slice};
 
 use crate::Input;
 use crate::allocation::{Allocation, Location, Move};
+use crate::assign::Assigner;
 use crate::function::{Constraint, Role, Value};
 use crate::homes::Homes;
 use crate::matrix::Matrix;
@@ -18,6 +19,14 @@ use crate::points::{self, Point};
 struct Placed {
     place: u32,
     step: Move,
+}
+
+impl Placed {
+    /// In one word, so that moves sort quickly.
+    #[inline]
+    fn destination(&self) -> u64 {
+        u64::from(self.place) << 32 | self.step.to.number() as u64
+    }
 }
 
 #[derive(Default)]
@@ -38,14 +47,14 @@ struct Pass<'a> {
 }
 
 impl Resolver {
-    pub fn run(&mut self, input: Input, homes: &Homes, matrix: &Matrix, out: &mut Allocation) {
+    pub fn run(&mut self, input: Input, homes: &Homes, assigner: &Assigner, out: &mut Allocation) {
         let function = input.function;
         self.moves.clear();
         self.stores.clear();
         self.store_frequency.reset(function.values.len(), 0.0);
         let mut pass = Pass { input, homes, locations: &mut out.locations, resolver: self };
-        for inst in 0..function.insts.len() as u32 {
-            pass.connect_operands(inst);
+        for inst in assigner.sites.unsettled.iter() {
+            pass.connect_operands(inst as u32);
         }
         for value in function.values.ids() {
             if !homes.is_whole(input.webs.leader(value)) || pass.is_defined_by_terminator(value) {
@@ -54,13 +63,13 @@ impl Resolver {
         }
         pass.connect_parameters();
         pass.place_stores();
-        self.sequence(input, matrix, out);
+        self.sequence(input, &assigner.matrix, out);
     }
 
     fn sequence(&mut self, input: Input, matrix: &Matrix, out: &mut Allocation) {
         let function = input.function;
-        self.moves.sort_unstable_by_key(|placed| (placed.place, placed.step.to));
-        self.moves.dedup_by_key(|placed| (placed.place, placed.step.to));
+        self.moves.sort_unstable_by_key(Placed::destination);
+        self.moves.dedup_by_key(|placed| placed.destination());
         self.sequencer.reset();
         for group in self.moves.chunk_by(|a, b| a.place == b.place) {
             let place = group[0].place;

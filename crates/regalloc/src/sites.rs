@@ -1,10 +1,9 @@
 //! The places where a web is read or written, with what a register saves there.
 
-use base::{IdxVec, Slice};
+use base::{BitSet, IdxVec, Slice};
 
 use crate::Input;
 use crate::function::{Block, Constraint, Inst, Operand, Role, Value};
-use crate::liveness::written_points;
 use crate::machine::{Class, Reg};
 use crate::points::Point;
 
@@ -57,46 +56,63 @@ impl Site {
 /// Collects the sites of every web.
 #[derive(Default)]
 pub struct Sites {
-    found: Vec<(Value, Site)>,
-    /// For each leader, its sites in order.
+    pool: Vec<Site>,
+    /// For each leader, its sites in order. Room may be left between those of two webs.
     pub of_web: IdxVec<Value, Slice>,
+    /// The webs whose sites have not come in order.
+    unsorted: BitSet,
+    /// In order, the instructions that have fixed operands or destroy registers.
+    pub pinned: Vec<u32>,
+    /// Those with an operand that may need a move, or has no site. Assignment adds to them.
+    pub unsettled: BitSet,
 }
 
 impl Sites {
     /// Fills `pool` with the sites, grouped by web.
     pub fn collect(&mut self, input: Input, pool: &mut Vec<Site>) {
-        self.found.clear();
-        self.of_web.reset(input.function.values.len(), Slice::default());
+        self.pool = std::mem::take(pool);
+        self.make_room(input);
+        self.unsorted.clear();
+        self.pinned.clear();
+        self.unsettled.clear();
         for block in &input.function.blocks {
             for index in block.insts.range() {
                 self.visit_inst(input, index as u32, block.frequency);
             }
             self.visit_edges(input, block);
         }
+        *pool = std::mem::take(&mut self.pool);
+        for web in self.unsorted.iter() {
+            self.of_web[Value(web as u32)].of_mut(pool).sort_unstable_by_key(|site| site.point);
+        }
+    }
+
+    /// Gives each web room for a site wherever a member is mentioned.
+    fn make_room(&mut self, input: Input) {
+        self.of_web.reset(input.function.values.len(), Slice::default());
+        for (value, life) in input.liveness.lives.entries() {
+            self.of_web[input.webs.leader(value)].len += life.mentions;
+        }
         let mut start = 0;
         for sites in self.of_web.iter_mut() {
             sites.start = start;
             start += std::mem::take(&mut sites.len);
         }
-        pool.clear();
-        pool.resize(self.found.len(), Site::moved(0, 0.0));
-        for &(web, site) in &self.found {
-            let sites = &mut self.of_web[web];
-            pool[sites.range().end] = site;
-            sites.len += 1;
-        }
-        for sites in self.of_web.iter().filter(|sites| sites.len > 1) {
-            if !sites.of(pool).is_sorted_by_key(|site| site.point) {
-                sites.of_mut(pool).sort_unstable_by_key(|site| site.point);
-            }
-        }
+        // Splitting adds some.
+        self.pool.reserve((3 * start as usize / 2).saturating_sub(self.pool.len()));
+        self.pool.resize(start as usize, Site::moved(0, 0.0));
     }
 
     #[inline]
     fn add(&mut self, input: Input, value: Value, site: Site) {
         let web = input.webs.leader(value);
-        self.of_web[web].len += 1;
-        self.found.push((web, site));
+        let sites = &mut self.of_web[web];
+        let at = sites.range().end;
+        self.pool[at] = site;
+        if self.pool[at - usize::from(sites.len > 0)].point > site.point {
+            self.unsorted.insert(web.0 as usize);
+        }
+        sites.len += 1;
     }
 
     /// Adds one end of a move, unless the value goes straight from one fixed register to another.
@@ -109,7 +125,10 @@ impl Sites {
     fn visit_inst(&mut self, input: Input, index: u32, frequency: f32) {
         let inst = &input.function.insts[index as usize];
         let operands = inst.operands.of(&input.function.operands);
+        let (mut is_pinned, mut is_unsettled) = (inst.clobbers.is_some(), false);
         for (position, operand) in (0..).zip(operands) {
+            is_pinned |= matches!(operand.constraint, Constraint::Fixed(_));
+            is_unsettled |= operand.class().is_none();
             match (operand.constraint, operand.role) {
                 (Constraint::Anywhere, _) => {}
                 (Constraint::Fixed(fixed), Role::Use) => {
@@ -138,6 +157,12 @@ impl Sites {
                     self.add(input, operand.value, site);
                 }
             }
+        }
+        if is_pinned {
+            self.pinned.push(index);
+        }
+        if is_unsettled {
+            self.unsettled.insert(index as usize);
         }
     }
 
@@ -173,10 +198,10 @@ fn operand_site(input: Input, inst: &Inst, index: u32, position: u32) -> Site {
     let (kind, point, mut weight) = match (operand.role, remat_cost) {
         (Role::Use, _) => (Kind::Use, 2 * index, remat_cost.unwrap_or(access)),
         (_, Some(cost)) => (Kind::OptionalDef, 2 * index + 1, -cost),
-        (_, None) => (Kind::Def, written_points(operands, position, index).start, access),
+        (_, None) => (Kind::Def, input.liveness.lives[operand.value].start, access),
     };
     let web = input.webs.leader(operand.value);
-    if kind == Kind::Def
+    if (kind, point) == (Kind::Def, 2 * index)
         && let Some(tied) = tied_use(operands, position)
     {
         partner = tied.value;

@@ -10,16 +10,17 @@ use crate::machine::Machine;
 pub struct Ties {
     /// The block parameter that a value is passed to, directly or after two-address instructions have updated it.
     destination: IdxVec<Value, Value>,
-    /// The value at the start of the chain of two-address instructions that made a value.
+    /// The value at the start of the chain of two-address instructions that made a value, each from one that died.
     origin: IdxVec<Value, Value>,
 }
 
 impl Ties {
     pub fn settle(&mut self, machine: &Machine, function: &mut Function, liveness: &mut Liveness) {
-        self.find_destinations(function);
+        self.find_destinations(function, liveness);
         self.origin.clear();
         self.origin.extend(function.values.ids());
-        for index in 0..function.insts.len() {
+        for at in 0..liveness.joining.len() {
+            let index = liveness.joining[at] as usize;
             let inst = function.insts[index];
             let point = 2 * index as u32;
             if let Some((tied, other)) = inst.commutable {
@@ -32,22 +33,25 @@ impl Ties {
             let operands = inst.operands.of_mut(&mut function.operands);
             for position in 0..operands.len() {
                 let Operand { value, constraint: Constraint::Tied(def), .. } = operands[position] else { continue };
+                if liveness.may_be_live(value, point + 1) {
+                    continue;
+                }
                 self.origin[operands[usize::from(def)].value] = self.origin[value];
-                if !liveness.may_be_live(value, point + 1) && read_from_result(machine, operands, value, def) {
+                if read_from_result(machine, operands, value, def) {
                     liveness.remove(value, point);
                 }
             }
         }
     }
 
-    fn find_destinations(&mut self, function: &Function) {
+    fn find_destinations(&mut self, function: &Function, liveness: &Liveness) {
         self.destination.reset(function.values.len(), Value::NONE);
         for edge in function.edges.iter().filter(|edge| edge.to <= edge.from) {
             for (argument, parameter) in function.bindings(edge) {
                 self.destination[argument] = function.operands[parameter].value;
             }
         }
-        for inst in function.insts.iter().rev() {
+        for inst in liveness.joining.iter().rev().map(|&inst| &function.insts[inst as usize]) {
             let Some((tied, other)) = inst.commutable else { continue };
             let operands = inst.operands.of(&function.operands);
             let Constraint::Tied(def) = operands[usize::from(tied)].constraint else { continue };

@@ -94,8 +94,10 @@ impl Webs {
                 self.affinities.push(Affinity { frequency, values });
             }
         };
+        let mut joining = liveness.joining.iter().peekable();
         for block in &function.blocks {
-            for inst in block.insts.of(&function.insts) {
+            while let Some(&inst) = joining.next_if(|&&inst| inst <= block.terminator()) {
+                let inst = &function.insts[inst as usize];
                 let operands = inst.operands.of(&function.operands);
                 if inst.is_copy {
                     add(block.frequency, [operands[0].value, operands[1].value]);

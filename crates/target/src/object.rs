@@ -227,8 +227,18 @@ impl ObjectFormat {
 
     /// Steps 3 and 4: stores `value` at the start of `bytes`, which must hold the whole field.
     pub fn place(&self, fixup: FixupKind, modifier: Modifier, value: i64, bytes: &mut [u8]) -> Result<(), FieldError> {
-        let part = self.modifiers.get(modifier).map_or(Ok(value), |info| info.part_of(value))?;
-        self.fixups[fixup].write(part, bytes)
+        self.fixups[fixup].write(self.part(modifier, value)?, bytes)
+    }
+
+    /// Whether [`Self::place`] would succeed.
+    #[inline]
+    pub fn holds(&self, fixup: FixupKind, modifier: Modifier, value: i64) -> bool {
+        self.part(modifier, value).and_then(|part| self.fixups[fixup].check(part)).is_ok()
+    }
+
+    #[inline]
+    fn part(&self, modifier: Modifier, value: i64) -> Result<i64, FieldError> {
+        self.modifiers.get(modifier).map_or(Ok(value), |info| info.part_of(value))
     }
 }
 

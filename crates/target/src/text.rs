@@ -5,13 +5,15 @@ use std::ops::Index;
 use base::{Location, Slice};
 use serde::{Deserialize, Serialize};
 
+use crate::Lazy;
+
 /// A string in [`Strings`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Text(Slice);
 
 /// All the short strings of a target in one allocation, so that loading it is quick.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Strings(String);
+pub struct Strings(Lazy<String>);
 
 impl Strings {
     pub fn add(&mut self, text: &str) -> Text {

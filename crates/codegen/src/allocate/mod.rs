@@ -41,7 +41,6 @@ pub struct Allocated {
     originals: IdxVec<VReg, Reg>,
     /// For each virtual operand of the machine function, the allocator's.
     operands: Vec<u32>,
-    allocator: Allocator,
 }
 
 /// The state of one run.
@@ -75,7 +74,7 @@ impl Allocated {
     }
 
     /// Allocates with all but the `reserved` places.
-    pub fn run(&mut self, input: Input, places: &mut Places, reserved: RegSet) -> Outcome {
+    pub fn run(&mut self, input: Input, places: &mut Places, allocator: &mut Allocator, reserved: RegSet) -> Outcome {
         let Input { target, function, info, .. } = input;
         let saved = info.preserved.iter().chain([&target.frame.layout.link_register]);
         let preserved = saved.fold(RegSet::EMPTY, |set, &reg| set | places.touched(reg));
@@ -87,6 +86,10 @@ impl Allocated {
             .values
             .extend(function.classes.iter().map(|class| ValueInfo { class: Class(class.0), remat_cost: None }));
         self.bundles.clear();
+        let bundles = function.insts.len() + 2 * function.blocks.len();
+        self.bundles.reserve(bundles);
+        self.function.insts.reserve(bundles);
+        self.function.blocks.reserve(function.blocks.len());
         self.originals.reset(function.classes.len(), Reg::NONE);
         self.written = RegSet::EMPTY;
         self.constants.resize(function.classes.len(), 0);
@@ -96,11 +99,11 @@ impl Allocated {
         for &block in input.flow.loops.order() {
             lowering.add_block(Block(block))?;
         }
-        self.allocate(input, places)
+        self.allocate(input, places, allocator)
     }
 
-    fn allocate(&mut self, input: Input, places: &Places) -> Outcome {
-        if let Err(shortage) = self.allocator.run(&places.machine, &mut self.function, &mut self.allocation) {
+    fn allocate(&mut self, input: Input, places: &Places, allocator: &mut Allocator) -> Outcome {
+        if let Err(shortage) = allocator.run(&places.machine, &mut self.function, &mut self.allocation) {
             let inst = input.function.insts.get(self.bundles[shortage.inst as usize].start as usize);
             let class = input.target.registers.classes.get(RegClass(shortage.class.0));
             let kind = class.map_or_else(String::new, |class| format!(" of `{}`", class.name));
@@ -146,6 +149,7 @@ impl Lowering<'_> {
             self.out.function.loops.push(regalloc::Loop {
                 blocks: start..start + flow.loops.blocks(id).len() as u32,
                 parent: info.parent.some().map(|parent| parent.0),
+                is_reducible: info.is_reducible,
                 entries: from_outside.map(|edge| flow.frequency(edge.from as usize) * edge.probability).sum(),
             });
         }
@@ -163,17 +167,21 @@ impl Lowering<'_> {
         }));
         let Range { mut start, end } = data.insts.range();
         let live_ins = function.insts[start..end].iter().take_while(|inst| inst.kind == InstKind::LiveIn).count();
-        self.add_bundle(start..start + live_ins, RegSet::EMPTY)?;
+        self.add_any(start..start + live_ins, RegSet::EMPTY)?;
         start += live_ins;
         let terminator = self.terminator(block).max(start);
         while start < terminator {
             let glued = function.insts[start + 1..terminator].iter().take_while(|inst| inst.is_glued).count();
-            self.add_bundle(start..start + 1 + glued, RegSet::EMPTY)?;
+            if glued == 0 {
+                self.add_bundle(start..start + 1, RegSet::EMPTY)?;
+            } else {
+                self.add_any(start..start + 1 + glued, RegSet::EMPTY)?;
+            }
             start += 1 + glued;
         }
         let lost = if self.may_unwind(block) { self.lost_by_unwinding() } else { RegSet::EMPTY };
         self.out.written |= lost;
-        self.add_bundle(terminator..end, lost)?;
+        self.add_any(terminator..end, lost)?;
         for (edge, weighed) in function.edges_of(block).iter().zip(flow.graph.successors(block.index())) {
             let arguments = edge.arguments.of(&function.vregs).iter().map(|vreg| Value(vreg.0));
             self.out.function.add_edge(self.position(edge.to.index()), frequency * weighed.probability, arguments);
@@ -224,7 +232,23 @@ impl Lowering<'_> {
         function.blocks[block].insts.start as usize + first
     }
 
-    /// `late` is what it destroys besides what its instructions say.
+    #[inline(always)]
+    fn add_any(&mut self, range: Range<usize>, late: RegSet) -> Outcome {
+        if !range.is_empty() || !late.is_empty() {
+            return self.add_several(range, late);
+        }
+        self.out.bundles.push(range.start as u32..range.end as u32);
+        self.out.function.push();
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn add_several(&mut self, range: Range<usize>, late: RegSet) -> Outcome {
+        self.add_bundle(range, late)
+    }
+
+    /// `late` is what it destroys besides what its instructions say. Inlined for one instruction, most of it falls away.
+    #[inline(always)]
     fn add_bundle(&mut self, range: Range<usize>, mut late: RegSet) -> Outcome {
         let function = self.input.function;
         let insts = &function.insts[range.clone()];
@@ -283,12 +307,13 @@ impl Lowering<'_> {
     }
 
     /// Returns what `inst` destroys besides.
-    fn add_operands(&mut self, inst: &Inst, first_operand: usize, is_early: bool, may_fold: bool) -> Outcome<RegSet> {
+    #[inline(always)]
+    fn add_operands(&mut self, inst: &Inst, first_operand: usize, is_early: bool, is_alone: bool) -> Outcome<RegSet> {
         let Input { target, function, .. } = self.input;
         let is_target = inst.kind == InstKind::Target;
         let implicit = if is_target { target.instructions.implicit_defs(inst.opcode) } else { &[] };
         let mut destroyed = implicit.iter().fold(RegSet::EMPTY, |set, &reg| set | self.places.touched(reg));
-        let earlier = first_operand..self.out.function.operands.len();
+        let earlier = first_operand..if is_alone { first_operand } else { self.out.function.operands.len() };
         // A value of the bundle that a result of this instruction has taken the place of.
         let mut taken_over = None;
         for (position, operand) in function.operands_of(inst).iter().enumerate() {
@@ -306,7 +331,7 @@ impl Lowering<'_> {
                 }
                 Operand::Virtual(mention) => {
                     let index = inst.operands.start as usize + position;
-                    let mut operand = self.operand(inst, position, mention, may_fold && is_target)?;
+                    let mut operand = self.operand(inst, position, mention, is_alone && is_target)?;
                     if is_early && operand.role == Role::Def {
                         operand.role = Role::EarlyDef;
                     }
@@ -351,6 +376,7 @@ impl Lowering<'_> {
         mention.fixed == Reg::NONE && mention.tied_to.is_none() && class.is_some_and(|class| class.contains(original))
     }
 
+    #[inline(always)]
     fn operand(
         &mut self,
         inst: &Inst,
@@ -396,6 +422,7 @@ impl Lowering<'_> {
 
     /// Adds the operand that comes after `own` in the machine function, which are those of its instruction so far.
     /// `earlier` are those of the instructions glued before. Says whether a result has taken the place of one of those.
+    #[inline(always)]
     fn add_operand(
         &mut self,
         own: Range<usize>,

@@ -1,6 +1,6 @@
 //! Decides, before registers are allocated, which of them point into the frame, and which the function preserves.
 
-use regalloc::{Class, RegSet};
+use regalloc::{Allocator, Class, RegSet};
 use target::{InstFlags, Reg, Target};
 
 use super::{Frame, failure};
@@ -115,12 +115,14 @@ impl Frame {
         &mut self,
         input: Input,
         places: &mut Places,
+        allocator: &mut Allocator,
         allocated: &mut Allocated,
         reserved: RegSet,
     ) -> Outcome {
         allocated.run(
             input,
             places,
+            allocator,
             reserved | places.touched(self.base_pointer) | places.touched(self.frame_pointer),
         )?;
         if !self.scalable.exists && scalable::is_needed(input, places, allocated) {
@@ -130,7 +132,7 @@ impl Frame {
             if self.is_dynamic && self.base_pointer == Reg::NONE {
                 self.find_base_pointer(input, places, demands.pinned | places.touched(self.scratch))?;
             }
-            return self.allocate(input, places, allocated, reserved);
+            return self.allocate(input, places, allocator, allocated, reserved);
         }
         let lacks_base = input.target.frame.layout.base_pointer != Reg::NONE && self.base_pointer == Reg::NONE;
         if !lacks_base || allocated.allocation.slots.is_empty() || input.info.static_frame.is_some() {
@@ -138,7 +140,7 @@ impl Frame {
         }
         let demands = self.survey_again(input, places);
         self.take_base_pointer(input, places, &demands)?;
-        self.allocate(input, places, allocated, reserved)
+        self.allocate(input, places, allocator, allocated, reserved)
     }
 
     fn take_base_pointer(&mut self, input: Input, places: &Places, demands: &Demands) -> Outcome {

@@ -42,6 +42,8 @@ fn sweep(target: &Target, listing: &mut Listing, block: Block, mut writer: Write
     let mut at_first_branch = None;
     // The item that has saved the carry, for as long as neither the flags nor its register are touched.
     let mut saver: Option<usize> = None;
+    // Few writers are ever asked for, so what happens to their registers from here on is looked at only then.
+    let mut unchecked = range.start;
     for index in range.clone() {
         let inst = match listing.items[index] {
             Item::Inst(inst) if !instructions.is(inst.opcode, InstFlags::CALL) => inst,
@@ -68,19 +70,33 @@ fn sweep(target: &Target, listing: &mut Listing, block: Block, mut writer: Write
         if instructions.is(inst.opcode, InstFlags::BRANCH) {
             at_first_branch.get_or_insert(writer);
         }
-        let earlier = writer.and_then(|writer| listing.items[writer as usize].inst());
         if instructions.implicit_defs(inst.opcode).is_empty() {
-            writer = writer.filter(|_| earlier.is_some_and(|earlier| !overwrites(target, listing, inst, earlier)));
-        } else if earlier.is_some_and(|earlier| {
-            earlier.opcode == inst.opcode && repeats(target, listing, earlier, inst)
-                || implies(target, listing, earlier, inst, &listing.items[index + 1..range.end])
-        }) {
+            continue;
+        }
+        let is_known = |earlier: Inst| {
+            (earlier.opcode == inst.opcode && repeats(target, listing, earlier, inst)
+                || implies(target, listing, earlier, inst, &listing.items[index + 1..range.end]))
+                && survives(target, listing, earlier, unchecked..index)
+        };
+        if writer.and_then(|writer| listing.items[writer as usize].inst()).is_some_and(is_known) {
             listing.items[index] = Item::Nothing;
         } else {
             writer = Some(index as u32);
         }
+        unchecked = index + 1;
     }
-    writer.filter(|_| at_first_branch.is_none_or(|first| first == writer))
+    let lasts = |&writer: &u32| {
+        at_first_branch.is_none_or(|first| first == Some(writer))
+            && listing.items[writer as usize]
+                .inst()
+                .is_some_and(|it| survives(target, listing, it, unchecked..range.end))
+    };
+    writer.filter(lasts)
+}
+
+/// Whether none of the `items` writes a register that `earlier` names.
+fn survives(target: &Target, listing: &Listing, earlier: Inst, items: std::ops::Range<usize>) -> bool {
+    !listing.items[items].iter().filter_map(Item::inst).any(|inst| overwrites(target, listing, inst, earlier))
 }
 
 fn registers(listing: &Listing, inst: Inst) -> impl Iterator<Item = Reg> + Clone {
@@ -95,7 +111,6 @@ fn mentions(target: &Target, listing: &Listing, inst: Inst, reg: Reg) -> bool {
     registers(listing, inst).chain(unnamed).any(|other| target.registers.overlap(reg, other))
 }
 
-/// Whether `inst` writes a register that `earlier` names.
 fn overwrites(target: &Target, listing: &Listing, inst: Inst, earlier: Inst) -> bool {
     let mut written = registers(listing, inst).take(target.instructions[inst.opcode].def_count.into());
     written.any(|reg| registers(listing, earlier).any(|other| target.registers.overlap(reg, other)))

@@ -4,8 +4,6 @@
 //! is worth more than one that a branch can take, which keeps a short conditional block in line, and turns a loop that
 //! tests at its top into one that tests at its bottom.
 
-use std::cmp::Reverse;
-
 use base::{Idx, IdxVec};
 use target::{InstFlags, Target};
 
@@ -53,7 +51,9 @@ impl Placed {
 pub struct Layout {
     pub order: Vec<Block>,
     pub blocks: IdxVec<Block, Placed>,
-    candidates: Vec<(f32, Block, Block)>,
+    /// The edges that could do without a jump, and for each a word that sorts by worth and ends in its position.
+    candidates: Vec<(Block, Block)>,
+    ranks: Vec<u64>,
     jumps_back: IdxVec<Block, f32>,
 }
 
@@ -112,10 +112,13 @@ impl Layout {
 
     fn form_chains(&mut self, listing: &Listing) {
         self.candidates.clear();
+        self.ranks.clear();
         for &from in listing.order.iter().filter(|&&block| self.blocks[block].tail == Block::NONE) {
             let Some(default) = listing.default_edge(from) else { continue };
             let branch = last_branch(listing, from).map(|(_, edge)| edge);
-            for edge in [Some(default), branch].into_iter().flatten().map(|edge| listing.edges[edge as usize]) {
+            let [default, other] = [default, branch.unwrap_or(default)].map(|edge| listing.edges[edge as usize]);
+            let edges = if other.to < default.to { [other, default] } else { [default, other] };
+            for edge in &edges[..1 + usize::from(branch.is_some())] {
                 let is_forward = self.blocks[edge.to].position > self.blocks[from].position;
                 let weight = match (branch, is_forward) {
                     (None, true) => JUMP_WEIGHT,
@@ -123,14 +126,15 @@ impl Layout {
                     (Some(_), true) => 1.0,
                     (Some(_), false) => continue,
                 };
-                self.candidates.push((weight * edge.frequency, from, edge.to));
+                // Frequencies that differ only by rounding count as equal, and then the earlier block wins.
+                let worth = (weight * edge.frequency).to_bits() >> 12;
+                self.ranks.push(u64::from(!worth) << 32 | self.candidates.len() as u64);
+                self.candidates.push((from, edge.to));
             }
         }
-        // Frequencies that differ only by rounding count as equal, and then the earlier block wins.
+        self.ranks.sort_unstable();
         let blocks = &mut self.blocks;
-        self.candidates
-            .sort_unstable_by_key(|&(worth, from, to)| (Reverse(worth.to_bits() >> 12), blocks[from].position, to));
-        for &(_, from, to) in &self.candidates {
+        for (from, to) in self.ranks.iter().map(|&rank| self.candidates[rank as u32 as usize]) {
             let first = blocks[from].other_end;
             let last = blocks[to].other_end;
             if blocks[from].next == Block::NONE && blocks[to].previous == Block::NONE && first != to && to.index() != 0

@@ -119,7 +119,7 @@ fn try_branch(out: &mut Legalizer<'_, '_>, truth: Value, jumps: [Jump<'_>; 2]) -
     let branch = out.dag.make(Op::BrCond, Vt::NONE, &[truth], Payload::NONE, Flags::NONE);
     let is_covered = out.covers(branch);
     if is_covered {
-        let edges = out.legal_edges(&jumps);
+        let edges = [out.legal_edge(&jumps[0]), out.legal_edge(&jumps[1])];
         if out.form(truth) != Form::Itself {
             out.keep(truth);
         }

@@ -137,8 +137,9 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
+    /// Appends a real instruction whose operands are in the listing already.
     #[inline]
-    fn append(&mut self, opcode: Opcode, operands: Slice) {
+    pub fn append(&mut self, opcode: Opcode, operands: Slice) {
         let is_glued = std::mem::replace(&mut self.skips, self.target.instructions.is(opcode, InstFlags::SKIP));
         self.push(Item::Inst(Inst { is_glued, ..self.stamped(opcode, operands) }));
         self.point = self.point.during();

@@ -192,6 +192,12 @@ impl Function {
         self.vregs.clear();
     }
 
+    /// For the code that so many nodes usually become. Growing step by step would touch twice the memory.
+    pub fn make_room(&mut self, nodes: usize) {
+        self.insts.reserve(nodes);
+        self.operands.reserve(7 * nodes / 2);
+    }
+
     #[inline]
     pub fn insts_of(&self, block: Block) -> &[Inst] {
         self.blocks[block].insts.of(&self.insts)

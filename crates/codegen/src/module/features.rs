@@ -125,8 +125,8 @@ impl<'a, 'm, 's> Reader<'a, 'm, 's> {
 
     /// Each function that is compiled, with its features if it states any.
     fn functions(&self) -> Result<Vec<(GlobalId, Option<FeatureSet>)>> {
-        // Functions share a few groups of attributes, so a long list is known by where it is.
-        let mut known = FxHashMap::default();
+        // Functions share a few groups of attributes, so a long list is known by where it is. Groups share lists too.
+        let (mut known, mut by_text) = (FxHashMap::default(), FxHashMap::default());
         let defined = self.module.globals.entries().filter(|(_, global)| global.is_defined());
         let functions = defined.filter_map(|(id, global)| Some((id, global.at, &global.function()?.attributes)));
         let read = |(id, at, attributes): (GlobalId, _, &'m FunctionAttributes<'s>)| {
@@ -134,8 +134,8 @@ impl<'a, 'm, 's> Reader<'a, 'm, 's> {
             if self.is_foreign || cpu.or(changes).is_none() {
                 return Ok((id, None));
             }
-            let features =
-                known.entry((cpu, changes.map(std::ptr::from_ref))).or_insert_with(|| self.stated(cpu, changes));
+            let read = || by_text.entry((cpu, changes)).or_insert_with(|| self.stated(cpu, changes)).clone();
+            let features = known.entry((cpu, changes.map(std::ptr::from_ref))).or_insert_with(read);
             features.clone().map(|it| (id, Some(it))).map_err(|error| error.at(self.module.locate(at)))
         };
         functions.map(read).collect()

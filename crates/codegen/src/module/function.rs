@@ -12,7 +12,8 @@ use crate::frame::{Frame, StackUsage};
 use crate::function::hardening::EntryData;
 use crate::function::{Exceptions, FunctionInfo, Outcome};
 use crate::mir::Input;
-use crate::pipeline::{self, Pipeline, Workshop};
+use crate::pipeline::{self, Pipeline, Stage};
+use crate::workshop::Workshop;
 use crate::{build, emit};
 
 /// `DW_EH_PE_indirect | DW_EH_PE_pcrel | DW_EH_PE_sdata4`, and `DW_EH_PE_absptr`.
@@ -62,31 +63,87 @@ impl<'c, 's, 't> Worker<'c, 's, 't> {
     }
 
     pub fn compile(&mut self, id: GlobalId) -> Result<Compiled> {
-        self.attempt(id, false)
-            .or_else(|error| if self.pipeline.was_long() { self.attempt(id, true) } else { Err(error) })
+        self.compile_alone(0, Job::new(self.context, id))
     }
 
-    fn attempt(&mut self, id: GlobalId, is_long: bool) -> Result<Compiled> {
-        let function = self.context.module.globals[id].function().expect("only functions have bodies");
-        let compiled = Compiled { id, ..Compiled::default() };
-        let mut job = Job { context: self.context, function, compiled };
-        self.pipeline.run(id, &mut job, is_long)?;
-        job.compiled.warnings.splice(..0, self.pipeline.body.warnings.drain(..));
-        if self.context.tells_stack_use() {
-            job.compiled.stack_facts =
-                self.context.stack_facts(&job.compiled, &self.pipeline.body, self.pipeline.code());
+    /// Compiles the functions of `queue` in batches, and delivers each with the number that it came with.
+    pub fn compile_all(
+        &mut self,
+        mut queue: impl Iterator<Item = (usize, GlobalId)>,
+        mut deliver: impl FnMut(usize, Result<Compiled>),
+    ) {
+        let mut batch = Vec::new();
+        loop {
+            while self.pipeline.has_room(batch.len())
+                && let Some((number, id)) = queue.next()
+            {
+                let mut job = Job::new(self.context, id);
+                self.advance(Stage::Read, batch.len(), &mut job);
+                batch.push((number, job));
+            }
+            if batch.is_empty() {
+                return;
+            }
+            for &stage in &Stage::ALL[1..] {
+                batch.iter_mut().enumerate().for_each(|(seat, (_, job))| self.advance(stage, seat, job));
+            }
+            batch.drain(..).enumerate().for_each(|(seat, (number, job))| deliver(number, self.conclude(seat, job)));
         }
-        Ok(job.compiled)
+    }
+
+    fn compile_alone(&mut self, seat: usize, mut job: Job) -> Result<Compiled> {
+        Stage::ALL.into_iter().for_each(|stage| self.advance(stage, seat, &mut job));
+        self.conclude(seat, job)
+    }
+
+    fn advance(&mut self, stage: Stage, seat: usize, job: &mut Job) {
+        let is_long = job.is_long;
+        if job.failure.is_none()
+            && let Err(error) = self.pipeline.run(stage, seat, job, is_long)
+        {
+            job.failure = Some((error, self.pipeline.was_long() && !is_long));
+        }
+    }
+
+    fn conclude(&mut self, seat: usize, Job { mut compiled, failure, .. }: Job) -> Result<Compiled> {
+        match failure {
+            Some((_, true)) => {
+                return self.compile_alone(seat, Job { is_long: true, ..Job::new(self.context, compiled.id) });
+            }
+            Some((error, false)) => return Err(error),
+            None => {}
+        }
+        compiled.warnings.splice(..0, self.pipeline.bodies[seat].warnings.drain(..));
+        if self.context.tells_stack_use() {
+            compiled.stack_facts =
+                self.context.stack_facts(&compiled, &self.pipeline.bodies[seat], self.pipeline.code(seat));
+        }
+        Ok(compiled)
     }
 }
 
 struct Job<'j, 's> {
     context: &'j Context<'j, 's>,
     function: &'j ir::Function<'s>,
+    /// Whether it is known to need the scratch register for its far jumps.
+    is_long: bool,
     compiled: Compiled,
+    /// With whether another attempt should take it for long.
+    failure: Option<(Diagnostic, bool)>,
+}
+
+impl<'j, 's> Job<'j, 's> {
+    fn new(context: &'j Context<'j, 's>, id: GlobalId) -> Self {
+        let function = context.module.globals[id].function().expect("only functions have bodies");
+        Self { context, function, is_long: false, compiled: Compiled { id, ..Compiled::default() }, failure: None }
+    }
 }
 
 impl pipeline::Client for Job<'_, '_> {
+    fn function(&self) -> GlobalId {
+        self.compiled.id
+    }
+
     fn describe(&mut self, body: &Body<'_>, info: &mut FunctionInfo) -> Result<()> {
         let context = self.context;
         let id = self.compiled.id;

@@ -38,8 +38,8 @@ use self::reach::Reach;
 use self::reentry::Reentry;
 use self::sections::NamedSections;
 use self::symbols::Globals;
-pub use crate::pipeline::Workshop;
 pub use crate::watch::{Checks, Timings};
+pub use crate::workshop::Workshop;
 
 /// Deep expansions recurse, and a thread's default is small.
 pub const STACK_BYTES: usize = 32 << 20;
@@ -246,24 +246,23 @@ impl<'a, 's> Context<'a, 's> {
     fn compile_functions(&self, workshop: &mut Workshop<'_>, timings: &mut Timings) -> Result<Vec<Compiled>> {
         let mut queue: SmallVec<[(usize, GlobalId); 8]> = self.module.bodies().enumerate().collect();
         let threads = self.options.jobs.get().min(queue.len());
-        if threads > 1 {
-            // The largest first, so that no thread is left alone with one at the end.
+        if queue.len() > 1 && self.options.checks.print_after.is_none() {
+            // The largest first, so that no thread is left alone with one at the end, and few seats need much memory.
             queue.sort_by_cached_key(|&(_, id)| std::cmp::Reverse(self.module.bodies.size(id)));
         }
         let next = AtomicUsize::new(0);
         let first_failure = AtomicUsize::new(usize::MAX);
         let work = |workshop: &mut Workshop<'_>| {
             let mut worker = Worker::new(self, workshop);
-            worker.pipeline.body.reuse();
+            worker.pipeline.bodies[0].reuse();
             let mut done = Vec::with_capacity(queue.len() / threads.max(1));
-            while let Some(&(position, id)) = queue.get(next.fetch_add(1, Ordering::Relaxed)) {
-                if position < first_failure.load(Ordering::Relaxed) {
-                    let outcome = worker.compile(id);
-                    first_failure.fetch_min(if outcome.is_ok() { usize::MAX } else { position }, Ordering::Relaxed);
-                    done.push((position, outcome));
-                }
-            }
-            worker.pipeline.body.release();
+            let taken = std::iter::from_fn(|| queue.get(next.fetch_add(1, Ordering::Relaxed)).copied());
+            let wanted = taken.filter(|&(position, _)| position < first_failure.load(Ordering::Relaxed));
+            worker.compile_all(wanted, |position, outcome| {
+                first_failure.fetch_min(if outcome.is_ok() { usize::MAX } else { position }, Ordering::Relaxed);
+                done.push((position, outcome));
+            });
+            worker.pipeline.bodies[0].release();
             (done, worker.pipeline.watch.timings)
         };
         let mut all = Vec::with_capacity(queue.len());

@@ -137,11 +137,7 @@ impl Matcher {
                         (pooled, back_at) =
                             ((std::mem::replace(&mut self.at(base, slot).value, node.value), slot), step.otherwise);
                     }
-                    let operands = dag.operands(node.value);
-                    for (offset, &value) in (0..count).zip(operands) {
-                        *self.at(base, to + offset) = Admitted { value, ..node };
-                    }
-                    operands.len() >= count.into()
+                    count == 0 || self.take_operands(dag, node, base.wrapping_add(to), count)
                 }),
                 Test::Type { slot, vt } => dag.vt(self.slot(base, slot)) == vt,
                 Test::Data { slot, data } => dag[self.slot(base, slot)].payload.number() == data,
@@ -192,6 +188,19 @@ impl Matcher {
             return (dag[found.value].op == op).then_some(found);
         }
         policy.admit(dag, found, op, base != 0)
+    }
+
+    /// Fills `count` slots from `first` on, if the node has so many operands.
+    #[inline]
+    fn take_operands(&mut self, dag: &Dag, node: Admitted, first: u8, count: u8) -> bool {
+        let mut take = |offset: u8, value| *self.at(first, offset) = Admitted { value, ..node };
+        match dag.operands(node.value).get(..count.into()) {
+            Some(&[only]) => take(0, only),
+            Some(&[left, right]) => _ = (take(0, left), take(1, right)),
+            Some(all) => (0..count).zip(all).for_each(|(offset, &value)| take(offset, value)),
+            None => return false,
+        }
+        true
     }
 
     fn row(&mut self, selection: &Selection, dag: &Dag, shuffle: Value, rows: Slice) -> Option<usize> {

@@ -20,6 +20,9 @@ use crate::lir::{BlockData, Cause, Edge, Item, Listing, Operand, Point, Selected
 use crate::mir::Input;
 use crate::mir::{self, Inst, InstKind, VReg};
 
+/// About what a prologue and an epilogue take.
+const FRAME_ITEMS: usize = 48;
+
 struct Rewriter<'a, 'w> {
     input: Input<'a>,
     places: &'a Places,
@@ -49,6 +52,9 @@ pub fn run<'a>(
     listing.order.clear();
     listing.items.clear();
     listing.operands.clear();
+    let moves = allocated.allocation.moves.len() + FRAME_ITEMS;
+    listing.items.reserve(function.insts.len() + function.blocks.len() / 2 + moves);
+    listing.operands.reserve(function.operands.len() + 5 * moves);
     listing.label_count = 0;
     listing.merges.clear();
     listing.passings.clear();

@@ -2,7 +2,7 @@
 
 use base::Slice;
 use regalloc::Location;
-use target::{Opcode, Reg};
+use target::{InstFlags, Opcode, Reg};
 
 use super::Rewriter;
 use crate::function::Outcome;
@@ -94,7 +94,51 @@ impl Rewriter<'_, '_> {
         })
     }
 
+    #[inline]
     pub(super) fn write_target(&mut self, inst: &Inst, location: impl Fn(usize) -> Location) -> Outcome {
+        let start = self.writer.listing.operands.len();
+        if self.write_plain(inst, &location).is_some() {
+            return Ok(());
+        }
+        self.writer.listing.operands.truncate(start);
+        self.write_in_steps(inst, &location)
+    }
+
+    /// Most instructions are real ones, and reach nothing in the frame. Their operands go straight to the listing.
+    #[inline]
+    fn write_plain(&mut self, inst: &Inst, location: impl Fn(usize) -> Location) -> Option<()> {
+        let Input { target, function, .. } = self.input;
+        (!target.instructions.is(inst.opcode, InstFlags::PSEUDO)).then_some(())?;
+        let (slots, start) = (target.instructions.slots(inst.opcode), self.writer.listing.operands.len());
+        for ((index, operand), slot) in inst.operands.range().zip(function.operands_of(inst)).zip(slots) {
+            let operand = match operand {
+                mir::Operand::Virtual(mention) => Operand::Reg(self.register(index, mention, slot, &location).ok()?),
+                other => self.plain_operand(other)?,
+            };
+            self.writer.listing.operands.push(operand);
+        }
+        self.writer.append(inst.opcode, Slice::since(start, &self.writer.listing.operands));
+        Some(())
+    }
+
+    /// The register of the virtual operand with this index, or else the slot that it is in.
+    #[inline]
+    fn register(
+        &self,
+        index: usize,
+        mention: &mir::Virtual,
+        slot: &target::Slot,
+        location: impl Fn(usize) -> Location,
+    ) -> Result<Reg, regalloc::Slot> {
+        self.allocated.original(index, mention.vreg).map(Ok).unwrap_or_else(|| match location(index) {
+            Location::Reg(place) => Ok(self.name(self.places.half(place, mention.half), slot.class)),
+            Location::Slot(home) => Err(home),
+            Location::Nowhere => unreachable!("only a constant can be dropped"),
+        })
+    }
+
+    #[inline(never)]
+    fn write_in_steps(&mut self, inst: &Inst, location: &dyn Fn(usize) -> Location) -> Outcome {
         let Input { target, function, .. } = self.input;
         let mut operands = Operands::new();
         // The operands that are in the frame, each with its offset from the base register that stands for it.
@@ -103,17 +147,11 @@ impl Rewriter<'_, '_> {
         for (position, slot) in target.instructions.slots(inst.opcode).iter().enumerate() {
             let index = inst.operands.start as usize + position;
             operands.push(match &function.operands[index] {
-                mir::Operand::Virtual(mention) if let Some(reg) = self.allocated.original(index, mention.vreg) => {
-                    Operand::Reg(reg)
+                mir::Operand::Virtual(mention) => {
+                    let reg = self.register(index, mention, slot, location);
+                    spilled = spilled.or(reg.err().map(|home| (position, home)));
+                    Operand::Reg(reg.unwrap_or(Reg::NONE))
                 }
-                mir::Operand::Virtual(mention) => match location(index) {
-                    Location::Reg(place) => Operand::Reg(self.name(self.places.half(place, mention.half), slot.class)),
-                    Location::Slot(home) => {
-                        spilled = spilled.or(Some((position, home)));
-                        Operand::Reg(Reg::NONE)
-                    }
-                    Location::Nowhere => unreachable!("only a constant can be dropped"),
-                },
                 &mir::Operand::Frame(object) if let Some(address) = self.frame.scalable_object(object) => {
                     let cause = std::mem::replace(&mut self.writer.cause, Cause::FrameAddress);
                     let base = self.writer.scalable_address(address)?;

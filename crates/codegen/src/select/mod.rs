@@ -106,6 +106,7 @@ pub fn run(
     scratch.group.clear();
     scratch.chain.clear();
     out.clear();
+    out.make_room(dag.blocks.iter().map(|block| block.nodes.len as usize).sum());
     out.blocks.resize(dag.blocks.len(), mir::BlockData::default());
     let mut selector = Selector {
         dag,

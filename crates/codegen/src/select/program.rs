@@ -102,47 +102,40 @@ impl Selector<'_, '_> {
         self.scratch.used.iter_mut().for_each(|used| used.push(pattern));
         // A program numbers its variables in the order in which it sets them.
         let mut locals = SmallVec::<[Item; 4]>::new();
-        for (position, &make) in program.iter().enumerate() {
+        let mut rest = program;
+        // Each arm pushes for itself, which spares it the fields of the other kinds of item.
+        while let Some(make) = rest.split_off_first() {
             let node = |slot| self.scratch.matcher.slot(base, slot);
-            let item = match make {
-                Make::Node(slot) => Item::Node(self.defined(node(slot))),
-                Make::Frame(slot) => Item::Ready(Operand::Frame(self.dag[node(slot)].frame_object())),
-                Make::Transform(slot, hook) => self.transform(node(slot), hook)?,
+            match *make {
+                Make::Node(slot) => self.stack(Item::Node(self.defined(node(slot)))),
+                Make::Number(number) => self.stack(Item::Ready(Operand::Imm(number))),
+                Make::Reg(reg) => self.stack(Item::Ready(Operand::Reg(reg))),
+                Make::Frame(slot) => self.stack(Item::Ready(Operand::Frame(self.dag[node(slot)].frame_object()))),
                 Make::Attribute(slot, table) => {
                     let own = attribute(self.dag, node(slot));
-                    Item::Ready(Operand::Imm(
-                        table.of(&selection.numbers).get(own as usize).copied().unwrap_or(own.into()),
-                    ))
+                    let number = table.of(&selection.numbers).get(own as usize).copied().unwrap_or(own.into());
+                    self.stack(Item::Ready(Operand::Imm(number)));
                 }
-                Make::Row(slot) => Item::Ready(Operand::Imm(node(slot).0.into())),
-                Make::Number(number) => Item::Ready(Operand::Imm(number)),
-                Make::Reg(reg) => Item::Ready(Operand::Reg(reg)),
-                Make::ScratchSlot => Item::Ready(Operand::Frame(self.scratch.slot)),
-                Make::Successor => Item::Ready(Operand::Successor(0)),
-                Make::Restore(local) => locals[usize::from(local)],
-                Make::Inst(opcode, count) => self.instruction(
-                    opcode,
-                    count.into(),
-                    if position + 1 == program.len() { result } else { VReg::NONE },
-                )?,
+                Make::Successor => self.stack(Item::Ready(Operand::Successor(0))),
+                Make::Inst(opcode, count) => {
+                    self.instruction(opcode, count.into(), if rest.is_empty() { result } else { VReg::NONE })?;
+                }
                 Make::Results(frame) => {
                     let frame = base.wrapping_add(frame);
                     self.execute(self.scratch.matcher.case(frame), frame, VReg::NONE)?;
-                    continue;
                 }
-                Make::Save(_) => {
-                    locals.push(self.pop());
-                    continue;
-                }
-                Make::Drop => {
-                    self.pop();
-                    continue;
-                }
-                _ => self.rare(make)?,
-            };
-            self.scratch.stack.push(item);
+                Make::Save(_) => locals.push(self.pop()),
+                Make::Restore(local) => self.stack(locals[usize::from(local)]),
+                Make::Drop => _ = self.pop(),
+                _ => self.rare(make, base).map(|item| self.stack(item))?,
+            }
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn stack(&mut self, item: Item) {
+        self.scratch.stack.push(item);
     }
 
     /// A shuffle of one vector reads that twice. With any other register it would wait for whatever that last held.
@@ -155,16 +148,27 @@ impl Selector<'_, '_> {
         shuffled.filter(|&[_, second]| second == operand).map_or(operand, |[first, _]| first)
     }
 
-    fn rare(&mut self, make: Make) -> Result<Item> {
-        if let Make::NeededLanes(all) = make {
-            let count = self.dag.needed_lanes.get(&self.scratch.matcher.slot(0, 0));
-            return Ok(count.map_or(Item::Ready(Operand::Reg(all)), |&count| Item::Node(count)));
-        }
-        if make == Make::Undefined {
-            let vreg = self.new_vreg(RegClass::NONE);
-            self.push(InstKind::Undef, [self.definition(vreg)]);
-            return Ok(Item::Temporary(vreg));
-        }
+    #[inline(never)]
+    fn rare(&mut self, make: &Make, base: u8) -> Result<Item> {
+        let node = |slot| self.scratch.matcher.slot(base, slot);
+        Ok(match *make {
+            Make::Transform(slot, hook) => self.transform(node(slot), hook)?,
+            Make::Row(slot) => Item::Ready(Operand::Imm(node(slot).0.into())),
+            Make::ScratchSlot => Item::Ready(Operand::Frame(self.scratch.slot)),
+            Make::NeededLanes(all) => {
+                let count = self.dag.needed_lanes.get(&self.scratch.matcher.slot(0, 0));
+                count.map_or(Item::Ready(Operand::Reg(all)), |&count| Item::Node(count))
+            }
+            Make::Undefined => {
+                let vreg = self.new_vreg(RegClass::NONE);
+                self.push(InstKind::Undef, [self.definition(vreg)]);
+                Item::Temporary(vreg)
+            }
+            make => self.replace_top(make)?,
+        })
+    }
+
+    fn replace_top(&mut self, make: Make) -> Result<Item> {
         Ok(match (make, self.pop()) {
             (Make::Modify(modifier), Item::Node(value)) => Item::Ready(self.immediate(value, modifier)?),
             (Make::InReg(reg), item) => Item::Fixed(self.in_register(item)?, reg),
@@ -255,29 +259,34 @@ impl Selector<'_, '_> {
     }
 
     #[inline]
-    fn instruction(&mut self, opcode: Opcode, count: usize, result: VReg) -> Result<Item> {
+    fn instruction(&mut self, opcode: Opcode, count: usize, result: VReg) -> Result<()> {
         let target = self.rules.target;
         let opcode = target.preferred(opcode, self.rules.features);
         let (outputs, inputs) =
             target.instructions.slots(opcode).split_at(target.instructions[opcode].def_count.into());
         let (start, first) = (self.out.operands.len(), self.scratch.stack.len() - count);
-        let mut value = Item::Nothing;
+        let mut value = VReg::NONE;
         for (position, slot) in outputs.iter().enumerate() {
             let vreg = if position == 0 && result != VReg::NONE { result } else { self.new_vreg(RegClass::NONE) };
             let operand = self.mention(vreg, slot, if slot.is_early_clobber { Role::EarlyDef } else { Role::Def });
             self.out.operands.push(operand);
             if position == 0 {
-                value = Item::Temporary(vreg);
+                value = vreg;
             }
         }
         for position in 0..count {
+            if let (Item::Ready(operand), true) = (&self.scratch.stack[first + position], position < inputs.len()) {
+                self.out.operands.push(*operand);
+                continue;
+            }
             let operand = self.input(self.scratch.stack[first + position], inputs.get(position))?;
             self.out.operands.push(operand);
         }
         self.scratch.stack.truncate(first);
         let inst = Inst::new(InstKind::Target, opcode, Slice::since(start, &self.out.operands), self.origin);
         self.scratch.group.push(Inst { pattern: self.pattern, is_pure: self.is_pure, ..inst });
-        Ok(value)
+        self.stack(value.some().map_or(Item::Nothing, Item::Temporary));
+        Ok(())
     }
 
     #[inline]

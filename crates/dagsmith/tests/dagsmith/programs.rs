@@ -16,6 +16,26 @@ fn threads_change_neither_the_output_nor_the_error() {
     assert_eq!(place.read("one.o"), place.read("four.o"));
 }
 
+/// A function that is printed goes through the passes alone.
+#[test]
+fn a_function_gets_the_same_code_in_a_batch_as_alone() {
+    let place = Place::with(&[("calls.ll", include_str!("../files/programs/calls.ll"))]);
+    for target in ["x86_64", "riscv64", "m16"] {
+        place.ok(&format!("compile calls.ll --target {target} -j1 -o batch.o"));
+        place.run(&format!("compile calls.ll --target {target} --print-after ending -o alone.o"));
+        assert_eq!(place.read("batch.o"), place.read("alone.o"));
+    }
+}
+
+/// The second function fails at an earlier stage, and goes first for being longer.
+#[test]
+fn the_error_of_a_batch_is_that_of_its_first_function_in_the_source() {
+    let text = r#"define void @late() { call void asm sideeffect "nonsense", ""() ret void }
+        define void @early() { %a = add i32 1, 2  %b = add i32 %a, 3  %c = add i32 %b, 4  %d = add i32 %c, %missing  ret void }"#;
+    let error = Place::with(&[("bad.ll", text)]).error("compile bad.ll --target x86_64 -j1 -o bad.o");
+    assert!(error.contains("nonsense") && !error.contains("missing"), "{error}");
+}
+
 /// Compares the runtime's floating point, on a machine without any, with this machine's.
 #[test]
 fn soft_floats_round_as_hardware_does() {

@@ -68,7 +68,7 @@ impl Draft<'_> {
         if is_zeroed && !chunk.holds_only_zeros() {
             return complain("can hold only zeros");
         }
-        let (bytes, mut sites, mut copied) = (&mut contents.bytes, Vec::new(), 0);
+        let (bytes, mut sites, mut copied) = (&mut contents.bytes, Vec::with_capacity(chunk.sites.len()), 0);
         bytes.reserve_exact(if is_zeroed { 0 } else { size as usize });
         for fragment in &chunk.fragments {
             let start = u64::from(fragment.offset) + fragment.shift - fragment.size;

@@ -34,8 +34,6 @@ type Outcome<T = ()> = Result<T, String>;
 const LARGEST_SECTION: u64 = u32::MAX as u64;
 const LARGEST_ZEROED_SECTION: u64 = 1 << 48;
 const LARGEST_ALIGNMENT_LOG2: u8 = 31;
-/// What a chunk has room for at first.
-const FIRST_BYTES: usize = 256;
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Position {
@@ -146,6 +144,8 @@ pub(crate) struct Draft<'a> {
     /// Whether any section may.
     counts_words: bool,
     chunks: Vec<Chunk>,
+    /// Those of earlier parts, for their memory. The first of a part is on top.
+    spare_chunks: Vec<Chunk>,
     chunk_by_section: FxHashMap<Section, usize>,
     /// An index in `chunks`, once there are any.
     current: usize,
@@ -170,6 +170,7 @@ impl<'a> Draft<'a> {
             target,
             counts_words: !target.addressing.code_word.is_byte() || !target.addressing.data_word.is_byte(),
             chunks: Vec::new(),
+            spare_chunks: Vec::new(),
             chunk_by_section: FxHashMap::default(),
             current: 0,
             labels: Vec::new(),
@@ -188,7 +189,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn clear(&mut self) {
-        self.chunks.clear();
+        self.spare_chunks.extend(self.chunks.drain(..).rev());
         self.chunk_by_section.clear();
         self.labels.clear();
         self.named.clear();
@@ -205,8 +206,10 @@ impl<'a> Draft<'a> {
 
     fn switch_to(&mut self, section: &Section) {
         self.current = self.chunk_by_section.get(section).copied().unwrap_or_else(|| {
-            let ((origin, fragments, sites), bytes) = (Default::default(), Vec::with_capacity(FIRST_BYTES));
-            let word = section.word(self.target);
+            let spare =
+                self.spare_chunks.pop().map(|old| (emptied(old.bytes), emptied(old.fragments), emptied(old.sites)));
+            let (bytes, fragments, sites) = spare.unwrap_or_default();
+            let (word, origin) = (section.word(self.target), Origin::default());
             self.chunks.push(Chunk { section: section.clone(), word, origin, alignment: 1, bytes, fragments, sites });
             self.chunk_by_section.insert(section.clone(), self.chunks.len() - 1);
             self.chunks.len() - 1
@@ -412,6 +415,11 @@ impl Addresses for Draft<'_> {
             _ => self.named.get(&symbol).map_or(defined, |known| SymbolInfo { place: defined.place, ..known.1 }),
         }
     }
+}
+
+fn emptied<T>(mut items: Vec<T>) -> Vec<T> {
+    items.clear();
+    items
 }
 
 /// The value of a fixup in an instruction that ends at `end`, counted from the field itself.

@@ -299,7 +299,7 @@ impl Draft<'_> {
         let format = &self.target.object;
         step.fixups.of(&self.steps.fixups).iter().find_map(|fixup| {
             let number = self.settle_in_step(fixup, chunk, rest.clone());
-            let holds = |number| format.place(fixup.kind, fixup.value.modifier, number, &mut [0; 8]).is_ok();
+            let holds = |number| format.holds(fixup.kind, fixup.value.modifier, number);
             let fits =
                 number.is_some_and(|it| holds(it) && (margin == 0 || holds(it.saturating_add(it.signum() * margin))));
             let miss = Miss { is_known: number.is_some(), is_short: format.fixups[fixup.kind].is_short };

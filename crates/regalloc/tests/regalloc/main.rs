@@ -21,6 +21,7 @@ impl Toy {
         let singles: Vec<Reg> = (0..8).map(|_| machine.add_register(RegSet::EMPTY)).collect();
         let pairs = singles.chunks(2).map(|halves| machine.add_register(halves.iter().copied().collect())).collect();
         let volatile = singles[..5].iter().fold(RegSet::EMPTY, |set, &reg| set | machine.overlaps(reg));
+        singles.windows(2).for_each(|pair| machine.set_successor(pair[0], pair[1]));
         let low = machine.add_class(singles[..4].to_vec(), 4, 4);
         let single = machine.add_class(singles, 4, 4);
         let pair = machine.add_class(pairs, 8, 4);

@@ -23,7 +23,7 @@ fn read_each(toy: &Toy, function: &mut Function, values: &[Value]) {
 /// Defines `count` values. A loop of blocks 1 to 3 reads the first seven and rarely calls in block 2; then all are read.
 fn loop_with_cold_call(toy: &Toy, count: usize) -> Function {
     let mut function = toy.function();
-    function.loops.push(Loop { blocks: 1..4, parent: None, entries: 1.0 });
+    function.loops.push(Loop { blocks: 1..4, parent: None, is_reducible: true, entries: 1.0 });
     let mut values = Vec::new();
     let edges: [&[(u32, f32)]; 5] = [&[(1, 1.0)], &[(2, 0.1), (3, 99.9)], &[(3, 0.1)], &[(1, 99.0), (4, 1.0)], &[]];
     for (block, frequency) in [1.0, 100.0, 0.1, 100.0, 1.0].into_iter().enumerate() {
@@ -93,4 +93,19 @@ fn values_beyond_the_budget_stay_in_their_slots() {
     read_each(&toy, &mut function, &values);
     let allocation = toy.allocate(&mut Allocator::default(), &mut function).unwrap();
     assert!(allocation.moves.len() <= 2 * values.len());
+}
+
+#[test]
+fn a_value_that_is_seldom_named_leaves_the_cheap_registers_to_others() {
+    let mut toy = Toy::new();
+    toy.machine.costly = RegSet::of(Reg(4));
+    let mut function = toy.function();
+    function.begin_block(1.0, None);
+    function.push();
+    let [seldom, busy] = [(); 2].map(|()| define(&toy, &mut function));
+    read_each(&toy, &mut function, &[busy; 60]);
+    read_each(&toy, &mut function, &[seldom]);
+    function.push();
+    let allocation = toy.allocate(&mut Allocator::default(), &mut function).unwrap();
+    assert_eq!(allocation.locations[..2], [Location::Reg(Reg(4)), Location::Reg(Reg(0))]);
 }

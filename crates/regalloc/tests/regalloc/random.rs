@@ -44,8 +44,9 @@ impl Generator<'_> {
     fn inst(&mut self) {
         let (single, low, class) = (self.toy.single, self.toy.low, self.class());
         let (any, foldable) = (Constraint::Class(class), Constraint::ClassOrSlot(class));
-        let (mut commutable, mut is_copy, mut clobbers) = (None, false, None);
-        let result = match self.below(9) {
+        let (mut commutable, mut is_copy, mut clobbers, mut list) = (None, false, None, 0..0);
+        let start = self.function.operands.len() as u32;
+        let result = match self.below(11) {
             0 => {
                 let value = self.write(class, Role::Def, any);
                 self.function.values[value].remat_cost = Some(0.5);
@@ -80,6 +81,18 @@ impl Generator<'_> {
                 clobbers = Some((self.toy.machine.overlaps(Reg(2)), RegSet::EMPTY));
                 self.write(single, Role::Def, Constraint::Fixed(Reg(0)))
             }
+            7 => {
+                let count = (0..2 + self.below(2)).filter(|_| self.read(single, Constraint::Class(single))).count();
+                list = start..start + count as u32;
+                self.write(single, Role::Def, Constraint::Class(single))
+            }
+            8 => {
+                let first = self.write(single, Role::Def, Constraint::Class(single));
+                self.available.push(first);
+                let second = self.write(single, Role::Def, Constraint::Class(single));
+                list = start..start + 2;
+                second
+            }
             _ => {
                 self.read(class, any);
                 self.read(single, Constraint::ClassOrSlot(single));
@@ -90,6 +103,9 @@ impl Generator<'_> {
         (inst.commutable, inst.is_copy) = (commutable, is_copy);
         if let Some((early, late)) = clobbers {
             self.function.clobber(early, late);
+        }
+        if !list.is_empty() {
+            self.function.add_list(list);
         }
         self.available.push(result);
     }
@@ -105,12 +121,17 @@ impl Generator<'_> {
 
     fn generate(&mut self, size: usize) {
         let count = 1 + self.below(size);
-        let successors = self.successors(count);
+        let mut successors = self.successors(count);
+        let looped = count as u32 / 3..2 * count as u32 / 3;
+        let is_reducible = looped.start > 0 && self.below(2) == 0;
+        if is_reducible {
+            close_loop(&mut successors, looped.start as usize..looped.end as usize);
+        }
         let dominators = immediate_dominators(&successors);
         let parameters: Vec<Vec<Class>> =
             (0..count).map(|block| (0..self.below(6).min(block)).map(|_| self.class()).collect()).collect();
-        let looped = count as u32 / 3..2 * count as u32 / 3;
-        self.function.loops.push(Loop { blocks: looped.clone(), parent: None, entries: 1.0 });
+        let only = Loop { blocks: looped.clone(), parent: None, is_reducible, entries: 1.0 };
+        self.function.loops.extend((!looped.is_empty()).then_some(only));
         let mut available_after: Vec<Vec<Value>> = Vec::new();
         for block in 0..count {
             self.available = available_after.get(dominators[block]).cloned().unwrap_or_default();
@@ -143,6 +164,13 @@ impl Generator<'_> {
             available_after.push(self.available.clone());
         }
     }
+}
+
+/// Makes a true loop of the blocks, which only the first can be entered by.
+fn close_loop(successors: &mut [Vec<usize>], blocks: std::ops::Range<usize>) {
+    let outside = successors.iter_mut().enumerate().filter(|(from, _)| !blocks.contains(from));
+    outside.flat_map(|(_, targets)| targets).filter(|to| blocks.contains(to)).for_each(|to| *to = blocks.start);
+    successors[blocks.end - 1].push(blocks.start);
 }
 
 /// For graphs in which each block leads to the next, so that a dominator has a lower number.

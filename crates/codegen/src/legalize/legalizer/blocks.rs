@@ -123,6 +123,17 @@ impl Legalizer<'_, '_> {
     pub(super) fn visit_terminator(&mut self, block: Block, value: Value) {
         let node = self.dag[value];
         let edges = self.scratch.blocks.original(block).edges;
+        if let (Op::BrCond, &[taken, otherwise]) = (node.op, edges.of(&self.dag.edge_pool))
+            && taken.arguments.len | otherwise.arguments.len == 0
+        {
+            let [taken, otherwise] = [taken, otherwise].map(|edge| Jump::to(edge.to, &[]).weighing(edge.weight));
+            return branch_on(self, self.dag.operand(value, 0), taken, otherwise, node.flags);
+        }
+        if let (Op::Br, &[edge]) = (node.op, edges.of(&self.dag.edge_pool)) {
+            let arguments = Values::from_slice(self.dag.arguments(&edge));
+            let edge = self.legal_edge(&Jump::to(edge.to, &arguments).weighing(edge.weight));
+            return self.close(value, &[edge]);
+        }
         let edges: SmallVec<[Edge; 4]> = SmallVec::from_slice(edges.of(&self.dag.edge_pool));
         let mut arguments = SmallVec::<[Value; 16]>::new();
         for edge in edges.iter().filter(|edge| !edge.arguments.is_empty()) {
@@ -157,23 +168,28 @@ impl Legalizer<'_, '_> {
 
     /// The edges with legal arguments. Making those may take the current block further.
     pub fn legal_edges(&mut self, jumps: &[Jump<'_>]) -> SmallVec<[Edge; 4]> {
-        let edge = |jump: &Jump<'_>| {
-            if jump.arguments.is_empty() {
-                return Edge { to: jump.to, weight: jump.weight, arguments: Slice::default() };
-            }
-            let shapes = self.prepare_parameters(jump.to, jump.arguments);
-            let mut parts = Values::new();
-            for (&argument, position) in jump.arguments.iter().zip(shapes.range()) {
-                let shape = self.dag.vt(self.dag.values[position]);
-                let argument =
-                    if shape == self.dag.vt(argument) { argument } else { mask_as(self, argument, shape.bits()) };
-                self.append_parts(argument, &mut parts);
-            }
-            Edge { to: jump.to, weight: jump.weight, arguments: Slice::append(&mut self.dag.values, parts) }
-        };
-        jumps.iter().map(edge).collect()
+        jumps.iter().map(|jump| self.legal_edge(jump)).collect()
     }
 
+    #[inline]
+    pub fn legal_edge(&mut self, jump: &Jump<'_>) -> Edge {
+        let arguments = if jump.arguments.is_empty() { Slice::default() } else { self.legal_arguments(jump) };
+        Edge { to: jump.to, weight: jump.weight, arguments }
+    }
+
+    fn legal_arguments(&mut self, jump: &Jump<'_>) -> Slice {
+        let shapes = self.prepare_parameters(jump.to, jump.arguments);
+        let mut parts = Values::new();
+        for (&argument, position) in jump.arguments.iter().zip(shapes.range()) {
+            let shape = self.dag.vt(self.dag.values[position]);
+            let argument =
+                if shape == self.dag.vt(argument) { argument } else { mask_as(self, argument, shape.bits()) };
+            self.append_parts(argument, &mut parts);
+        }
+        Slice::append(&mut self.dag.values, parts.iter().copied())
+    }
+
+    #[inline]
     pub fn close(&mut self, terminator: Value, edges: &[Edge]) {
         self.keep(terminator);
         self.charge(1);

@@ -245,7 +245,9 @@ impl<'l, 't> Legalizer<'l, 't> {
 
     /// Fails, and gives something to go on with.
     pub fn unsupported(&mut self, value: Value) -> Value {
-        self.fail(crate::patterns::cannot_select(self.dag, self.rules, value));
+        // Nobody reads why a trial has failed, and finding out takes long.
+        let explain = || crate::patterns::cannot_select(self.dag, self.rules, value);
+        self.fail(if self.trial.is_some() { Diagnostic::error("") } else { explain() });
         self.undef(self.dag.vt(value))
     }
 

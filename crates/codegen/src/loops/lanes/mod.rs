@@ -16,6 +16,7 @@ use crate::analysis::Flow;
 use crate::dag::rewrite::rewrite;
 use crate::dag::{Comparison, Dag, Emit, UseCounts, Value};
 use crate::function::Block;
+use crate::patterns::Rules;
 
 /// The mask of an access, if it is one that has a mask.
 fn mask_of(dag: &Dag, access: Value) -> Option<Value> {
@@ -28,7 +29,7 @@ fn mask_of(dag: &Dag, access: Value) -> Option<Value> {
     Some(dag.operand(access, position))
 }
 
-pub fn run(dag: &mut Dag, flow: &mut Flow, uses: &mut UseCounts, may_grow: bool) {
+pub fn run(dag: &mut Dag, rules: &Rules<'_>, flow: &mut Flow, uses: &mut UseCounts, may_grow: bool) {
     if !dag.nodes.iter().any(|node| matches!(node.op, Op::MaskedLoad | Op::MaskedStore | Op::Gather | Op::Scatter)) {
         return;
     }
@@ -60,7 +61,7 @@ pub fn run(dag: &mut Dag, flow: &mut Flow, uses: &mut UseCounts, may_grow: bool)
     }
     progressions.finish(dag, flow, uses);
     if may_grow {
-        peeling::peel(dag, flow, uses, &tails);
+        peeling::peel(dag, rules, flow, uses, &tails);
     }
 }
 

@@ -2,6 +2,9 @@
 //!
 //! The copy runs for as long as a scalar test says that all lanes are active, and then hands its variables to the loop
 //! itself. Either may leave by the loop's exits.
+//!
+//! Where a masked turn costs little, the copy leaves the last turn to the loop even if that is full. A short loop of
+//! uncertain length then has one branch that is hard to predict, as it had before, and not two.
 
 use base::{Idx, Slice};
 use ops::{Access, Op};
@@ -12,6 +15,7 @@ use crate::analysis::Flow;
 use crate::dag::{Dag, Emit, Jump, UseCounts, Value, Values};
 use crate::function::Block;
 use crate::loops::induction::{Round, round};
+use crate::patterns::Rules;
 
 const MOST_NODES: usize = 400;
 /// Each takes a pass over the function.
@@ -32,7 +36,7 @@ struct Peeler<'p> {
     blocks: Vec<Block>,
 }
 
-pub fn peel(dag: &mut Dag, flow: &mut Flow, uses: &mut UseCounts, tails: &[Tail]) {
+pub fn peel(dag: &mut Dag, rules: &Rules<'_>, flow: &mut Flow, uses: &mut UseCounts, tails: &[Tail]) {
     let mut done: Vec<Block> = Vec::new();
     for tail in tails.iter().filter(|tail| dag[tail.mask].block.some().is_some()).take(MOST_LOOPS).collect::<Vec<_>>() {
         dag.analyze(flow);
@@ -49,7 +53,8 @@ pub fn peel(dag: &mut Dag, flow: &mut Flow, uses: &mut UseCounts, tails: &[Tail]
             .filter(|it| peeler.is_inside(it.mask) && peeler.is_foreseen(it.is_full, DEEPEST_TEST))
             .collect();
         if !own.is_empty() && peeler.can_be_copied() && peeler.close(uses) {
-            peeler.copy(uses, &own);
+            let end = peeler.foreseen_end().filter(|_| peeler.is_cheap_when_masked(rules));
+            peeler.copy(uses, &own, end);
             peeler.mark_partial(&own);
         }
         done.push(round.header);
@@ -68,6 +73,24 @@ impl Peeler<'_> {
         !self.is_inside(value)
             || node.op == Op::Parameter && node.block == self.round.header
             || node.op.is_pure() && node.op != Op::Freeze && !node.vt.is_vector() && has_operands()
+    }
+
+    /// The condition at the end of a turn and the value for which another follows, if it is known from the start.
+    fn foreseen_end(&self) -> Option<(Value, bool)> {
+        let (latch, back) = self.round.back;
+        let [condition] = self.dag.as_op(*self.dag.listed(latch).last()?, Op::BrCond)?;
+        let leaves = self.dag.edges(latch).iter().any(|edge| !self.blocks.contains(&edge.to));
+        let if_true = back == self.dag.blocks[latch].edges.start as usize;
+        (leaves && self.is_foreseen(condition, DEEPEST_TEST)).then_some((condition, if_true))
+    }
+
+    /// Whether all that is masked is loads, and the CPU has masked loads of their types.
+    fn is_cheap_when_masked(&self, rules: &Rules<'_>) -> bool {
+        let mut nodes = self.blocks.iter().flat_map(|&block| self.dag.listed(block)).map(|&node| &self.dag[node]);
+        nodes.all(|node| match node.op {
+            Op::MaskedLoad | Op::Gather => rules.has_pattern(Op::MaskedLoad, node.vt),
+            op => !matches!(op, Op::MaskedStore | Op::Scatter),
+        })
     }
 
     fn can_be_copied(&self) -> bool {
@@ -119,7 +142,8 @@ impl Peeler<'_> {
         true
     }
 
-    fn copy(&mut self, uses: &UseCounts, tails: &[Tail]) {
+    /// With an `end`, the copy takes only turns that another follows.
+    fn copy(&mut self, uses: &UseCounts, tails: &[Tail], end: Option<(Value, bool)>) {
         let Round { header, entry, back, .. } = self.round;
         let mut copies: FxHashMap<Value, Value> = FxHashMap::default();
         let mut twins: FxHashMap<Block, Block> = FxHashMap::default();
@@ -146,6 +170,7 @@ impl Peeler<'_> {
                     (Op::MaskedLoad | Op::MaskedStore, &[a, b, c]) => {
                         masked_access(dag, node.op, [a, b, c], dag.access(value))
                     }
+                    (Op::BrCond, _) if block == back.0 && end.is_some() => continue,
                     _ if node.op.ends_block() => {
                         let terminator = dag.make(node.op, node.vt, &operands, node.payload, node.flags);
                         dag.list(terminator);
@@ -154,6 +179,10 @@ impl Peeler<'_> {
                     _ => dag.node(node.op, node.vt, &operands, node.payload, node.flags),
                 };
                 copies.insert(value, copy);
+            }
+            if block == back.0 && end.is_some() {
+                dag.jump(next_test, &[]);
+                continue;
             }
             let edges: Vec<_> =
                 dag.edges(block).iter().map(|edge| (*edge, latest(&copies, dag.arguments(edge)))).collect();
@@ -168,8 +197,12 @@ impl Peeler<'_> {
         let mut fixed = FxHashMap::default();
         for (test, arguments) in [(first_test, start), (next_test, next)] {
             self.dag.enter(test);
-            let tests: Values =
-                tails.iter().map(|tail| self.foreseen(tail.is_full, &arguments, &mut fixed).0).collect();
+            let wanted = end.into_iter().chain(tails.iter().map(|tail| (tail.is_full, true)));
+            let foresee = |(condition, if_true): (Value, bool)| {
+                let condition = self.foreseen(condition, &arguments, &mut fixed).0;
+                if if_true { condition } else { self.dag.with(Op::Xor, condition, 1) }
+            };
+            let tests: Values = wanted.map(foresee).collect();
             let all =
                 tests.into_iter().reduce(|one, other| self.dag.binary(Op::And, one, other)).expect("there is a tail");
             self.dag.branch(
