@@ -4,6 +4,7 @@
 //! at known distances, and mostly a consecutive one. In a comparison, it makes the mask for the end of an array. A
 //! loop with such a mask gets a copy without it, which runs while all lanes are active.
 
+mod bounds;
 mod peeling;
 mod progressions;
 

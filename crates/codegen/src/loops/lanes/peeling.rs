@@ -10,6 +10,7 @@ use base::{Idx, Slice};
 use ops::{Access, Op};
 use rustc_hash::FxHashMap;
 
+use super::bounds::Bound;
 use super::{mask_of, masked_access};
 use crate::analysis::Flow;
 use crate::dag::{Dag, Emit, Jump, UseCounts, Value, Values};
@@ -66,6 +67,12 @@ impl Peeler<'_> {
         self.dag[value].block.some().is_some_and(|block| self.blocks.contains(&block))
     }
 
+    /// The positions in the pool of the edges that leave the loop.
+    fn exits(&self) -> impl Iterator<Item = usize> {
+        let edges = self.blocks.iter().flat_map(|&block| self.dag.blocks[block].edges.range());
+        edges.filter(|&edge| !self.blocks.contains(&self.dag.edge_pool[edge].to))
+    }
+
     /// Whether a scalar can be computed as soon as a turn begins.
     fn is_foreseen(&self, value: Value, depth: u32) -> bool {
         let node = &self.dag[value];
@@ -117,8 +124,7 @@ impl Peeler<'_> {
         let mut escaping: Vec<Value> = outside.iter().flat_map(mentions).filter(|&it| self.is_inside(it)).collect();
         escaping.sort_unstable();
         escaping.dedup();
-        let edges = self.blocks.iter().flat_map(|&block| dag.blocks[block].edges.range());
-        let exits: Vec<usize> = edges.filter(|&edge| !self.blocks.contains(&dag.edge_pool[edge].to)).collect();
+        let exits: Vec<usize> = self.exits().collect();
         let (&[exit], false) = (&exits[..], escaping.is_empty()) else { return escaping.is_empty() };
         let (edge, dag) = (self.dag.edge_pool[exit], &mut *self.dag);
         // What only dead nodes mention is not copied.
@@ -195,7 +201,12 @@ impl Peeler<'_> {
         let [start, next] = [entry.1, back.1].map(|edge| latest(&copies, dag.arguments(&dag.edge_pool[edge])));
         (dag.edge_pool[entry.1].to, dag.edge_pool[entry.1].arguments) = (first_test, Slice::default());
         let mut fixed = FxHashMap::default();
-        for (test, arguments) in [(first_test, start), (next_test, next)] {
+        let bound = end.and_then(|(condition, if_true)| Bound::of(self.dag, self.round, condition, if_true));
+        // A count that wraps would do no harm in a turn that leaves before its end.
+        let bound = bound.filter(|bound| !self.is_inside(bound.limit) && self.exits().count() == 1);
+        let is_lasting = |tail: &&Tail| bound.is_some_and(|bound| bound.keeps_true(self.dag, tail.is_full));
+        let open: Vec<Tail> = tails.iter().filter(|tail| !is_lasting(tail)).copied().collect();
+        for (test, arguments, tails) in [(first_test, start, tails), (next_test, next, &open)] {
             self.dag.enter(test);
             let wanted = end.into_iter().chain(tails.iter().map(|tail| (tail.is_full, true)));
             let foresee = |(condition, if_true): (Value, bool)| {

@@ -1,10 +1,11 @@
 ; The copy of a loop without its mask leaves the last turn to the loop, if that only loads under the mask. So it has no
-; exit of its own, and neither has a test for a full mask.
+; exit of its own, only its entry asks whether all lanes are active, and no masked access tests that again.
 ;; run: x86-64 avx2 skylake avx512 aarch64 rvv
 ;; code: --cpu skylake
 ;; count sum: 1 vmaskmovps|vpmaskmovd
 ;; count sum: 2 vpaddd.*ymm.*ymm
 ;; lacks sum: vmovmskps|vtestps
+;; count sum: 1 ^cmpl \$7
 ;; code: --cpu znver3
 ;; lacks clear: vmovmskps|vtestps
 ;; count clear: 1 vmaskmovps|vpmaskmovd
