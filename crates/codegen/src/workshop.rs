@@ -23,8 +23,8 @@ use crate::loops::schedule;
 use crate::{build, emit, mir, pairs, select};
 
 /// A batch is full with so many functions, or with so many instructions. A larger one would push its own data out.
-pub const MOST_SEATS: usize = 16;
-pub const BATCH_INSTRUCTIONS: usize = 1200;
+pub const MOST_SEATS: usize = 24;
+pub const BATCH_INSTRUCTIONS: usize = 1800;
 
 /// The arenas that hold nothing from one stage to the next. They are lent to one function after another.
 #[derive(Default)]

@@ -19,7 +19,7 @@ use crate::matrix::Matrix;
 use crate::pieces::{Piece, PieceId, Pieces};
 use crate::points::{self, Chunk};
 use crate::region::Regions;
-use crate::sites::{Kind, Sites};
+use crate::sites::{Kind, Site, Sites};
 
 /// After this many evictions a piece no longer evicts others.
 const MOST_EVICTIONS: u8 = 4;
@@ -125,6 +125,11 @@ impl Assigner {
         self.matrix.reset(input.machine, function, &self.sites.pinned);
         self.webs.reset(function.values.len(), WebState::default());
         for web in function.values.ids().filter(|&value| input.webs.leader(value) == value) {
+            // A constant that only goes to fixed registers and parameters is made there.
+            if let [Site { kind: Kind::OptionalDef, point, .. }] = *self.sites.of_web[web].of(&self.pieces.sites) {
+                self.sites.unsettled.insert(point as usize / 2);
+                continue;
+            }
             let filled = input.webs.extent(input.liveness, web).iter().filter(|chunk| chunk.bits != 0);
             let extent = Slice::append(&mut self.pieces.chunks, filled.copied());
             let is_homebound = input.liveness.lives[web].is_homebound;

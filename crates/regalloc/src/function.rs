@@ -105,6 +105,8 @@ pub struct Block {
     /// An index into [`Function::loops`].
     pub innermost_loop: Option<u32>,
     incoming: Slice,
+    /// The first and the last of the points from which edges lead here.
+    pub(crate) arrivals: (Point, Point),
 }
 
 impl Block {
@@ -186,7 +188,14 @@ impl Function {
     pub fn begin_block(&mut self, frequency: f32, innermost_loop: Option<u32>) {
         let insts = Slice { start: self.insts.len() as u32, len: 0 };
         let edges = Slice { start: self.edges.len() as u32, len: 0 };
-        self.blocks.push(Block { insts, edges, frequency, innermost_loop, incoming: Slice::default() });
+        self.blocks.push(Block {
+            insts,
+            edges,
+            frequency,
+            innermost_loop,
+            incoming: Slice::default(),
+            arrivals: (Point::MAX, 0),
+        });
     }
 
     /// Ends an instruction, whose operands are those added to [`Self::operands`] since the one before.
@@ -275,7 +284,9 @@ impl Function {
     pub(crate) fn index_predecessors(&mut self) {
         self.blocks.iter_mut().for_each(|block| block.incoming.len = 0);
         for edge in &self.edges {
-            self.blocks[edge.to as usize].incoming.len += 1;
+            let last = self.blocks[edge.from as usize].points().end - 1;
+            let to = &mut self.blocks[edge.to as usize];
+            (to.incoming.len, to.arrivals) = (to.incoming.len + 1, (to.arrivals.0.min(last), to.arrivals.1.max(last)));
         }
         let mut start = 0;
         for block in &mut self.blocks {

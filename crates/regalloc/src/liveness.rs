@@ -15,7 +15,7 @@ use crate::function::{Constraint, Function, Operand, Role, Value};
 use crate::points::{self, Chunk, Point};
 
 const END_OF_LIST: u32 = u32::MAX;
-/// The budget, for each instruction and besides. A visit to a block costs 1. Real functions use a tenth of it.
+/// The budget, for each instruction and besides. A visit to a short block costs 1. Real functions use a tenth of it.
 const BUDGET_PER_INST: i64 = 400;
 const BASE_BUDGET: i64 = 400_000;
 /// Every later stage pays for a chunk again.
@@ -259,7 +259,7 @@ impl Liveness {
                 if std::mem::replace(&mut visit.live_out, value) == value {
                     continue;
                 }
-                self.budget -= 1;
+                self.budget -= 1 + i64::from(visit.points.end - visit.points.start) / (64 * WORDS_FOR_A_VISIT);
                 if from == life.block {
                     self.bitmap.insert(life.start..visit.points.end);
                     continue;

@@ -54,7 +54,8 @@ pub fn append(set: &mut Vec<Chunk>, range: Range<Point>) {
 
 #[inline]
 fn find(set: &[Chunk], word: u32) -> Result<usize, usize> {
-    set.binary_search_by_key(&word, |chunk| chunk.word)
+    let at = seek(set, 0, word);
+    if set.get(at).is_some_and(|chunk| chunk.word == word) { Ok(at) } else { Err(at) }
 }
 
 /// The bits of `set` in one word.
@@ -95,7 +96,23 @@ pub fn bounds(set: &[Chunk]) -> Range<Point> {
 
 pub fn overlap(a: &[Chunk], b: &[Chunk]) -> bool {
     let (small, large) = if a.len() < b.len() { (a, b) } else { (b, a) };
-    small.iter().any(|chunk| bits_at(large, chunk.word) & chunk.bits != 0)
+    let mut at = 0;
+    small.iter().any(|chunk| {
+        at = seek(large, at, chunk.word);
+        large.get(at).is_some_and(|other| other.word == chunk.word && other.bits & chunk.bits != 0)
+    })
+}
+
+/// The position of the first chunk from `from` on that is not before `word`. Long sets have few gaps, so it is mostly
+/// as far as it would be with none.
+#[inline]
+fn seek(set: &[Chunk], from: usize, word: u32) -> usize {
+    let Some(first) = set.get(from) else { return from };
+    let farthest = (from + word.saturating_sub(first.word) as usize).min(set.len());
+    if farthest == from || set[farthest - 1].word < word {
+        return farthest;
+    }
+    from + set[from..farthest].partition_point(|chunk| chunk.word < word)
 }
 
 /// Adds `other` to `set`, moving only the chunks that come after a new one.

@@ -169,7 +169,8 @@ impl Pass<'_> {
         let Input { function, liveness, webs, .. } = self.input;
         let stays = self.homes.stays(webs.leader(value));
         let definition = liveness.lives[value].inst;
-        if stays.is_empty() && !self.is_defined_by_terminator(value) {
+        let from_terminator = self.is_defined_by_terminator(value);
+        if stays.is_empty() && !from_terminator {
             return;
         }
         let mut unchanged = 0..0;
@@ -191,6 +192,9 @@ impl Pass<'_> {
                 let start = block.points().start;
                 if !unchanged.contains(&start) {
                     unchanged = self.homes.same_place(webs.leader(value), start);
+                }
+                if unchanged.start <= block.arrivals.0 && block.arrivals.1 < unchanged.end && !from_terminator {
+                    continue;
                 }
                 for &edge in function.incoming(block) {
                     let terminator = function.blocks[function.edges[edge as usize].from as usize].terminator();

@@ -78,8 +78,8 @@ impl Webs {
                 self.try_to_join(machine, function, liveness, a, b);
             }
         }
-        for value in function.values.ids() {
-            self.leaders[value] = self.find(value);
+        for index in 0..self.affinities.len() {
+            self.affinities[index].values.into_iter().for_each(|value| self.leaders[value] = self.find(value));
         }
     }
 

@@ -1,4 +1,4 @@
-//! A pool of runs that is unpacked page by page. Most of a target's patterns are for types that a module never uses.
+//! A pool of runs that is unpacked page by page. A module uses few of a target's patterns and encodings.
 //!
 //! A run lies within one page. Each page starts at a multiple of [`GRAIN`], so some positions stay unused.
 
@@ -57,6 +57,7 @@ impl<T: DeserializeOwned> Paged<T> {
         items.get(run.range().start - first..run.range().end - first).unwrap_or_default()
     }
 
+    #[inline]
     pub fn get(&self, id: impl Idx) -> Option<&T> {
         let (items, first) = self.page(id.index());
         items.get(id.index() - first)
@@ -74,6 +75,7 @@ impl<T: DeserializeOwned> Paged<T> {
 impl<T: DeserializeOwned, I: Idx> Index<I> for Paged<T> {
     type Output = T;
 
+    #[inline]
     fn index(&self, id: I) -> &T {
         self.get(id).expect("an item is there")
     }

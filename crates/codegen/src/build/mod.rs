@@ -127,9 +127,7 @@ pub fn run<'s>(
     dag.info.unnamed = unit.unnamed;
     dag.info.abi.avoids_vectors = function.attributes.traits.has(Traits::NO_IMPLICIT_FLOAT);
     scratch.reset(body);
-    // With those that legalization usually adds. Growing step by step would touch twice the memory.
-    dag.nodes.reserve(2 * body.instructions.len() + 64);
-    dag.blocks.reserve(9 * body.blocks.len() / 8);
+    dag.make_room(body.instructions.len(), body.blocks.len());
     let mut builder = Builder {
         unit,
         target,

@@ -111,6 +111,8 @@ pub struct Dag {
     /// For a scalable vector of which only some first lanes are needed, their count.
     pub needed_lanes: FxHashMap<Value, Value>,
     accesses: Vec<Access>,
+    /// Whether any of them is volatile or atomic.
+    has_special_access: bool,
     /// Wide constants, the lanes of constant vectors, and shuffle masks.
     words: Vec<i64>,
     leaves: FxHashMap<constants::Key, Value>,
@@ -138,10 +140,19 @@ impl Dag {
         self.wholes.clear();
         self.needed_lanes.clear();
         self.accesses.clear();
+        self.has_special_access = false;
         self.words.clear();
         self.leaves.clear();
         self.leaves.shrink_to(RECENT);
         self.forget_recent();
+    }
+
+    /// For a function of so many instructions, with what legalization usually adds. Growing step by step would touch
+    /// twice the memory.
+    pub fn make_room(&mut self, instructions: usize, blocks: usize) {
+        self.nodes.reserve(2 * instructions + 64);
+        self.blocks.reserve(9 * blocks / 8);
+        self.leaves.reserve(instructions / 4);
     }
 
     /// Keeps the nodes made so far from being found again by [`Self::find_or_make`].
@@ -209,6 +220,7 @@ impl Dag {
     /// The payload of a node with this access.
     #[inline]
     pub fn add_access(&mut self, access: Access) -> Payload {
+        self.has_special_access |= !access.is_simple();
         self.accesses.push(access);
         Payload::access_id(AccessId(self.accesses.len() as u32 - 1))
     }
@@ -217,7 +229,7 @@ impl Dag {
     #[inline]
     pub fn has_effect(&self, value: Value) -> bool {
         let op = self[value].op;
-        op.has_effect() || op.accesses_memory() && !self.access(value).is_simple()
+        op.has_effect() | (self.has_special_access && op.accesses_memory() && !self.access(value).is_simple())
     }
 
     #[inline]

@@ -40,15 +40,15 @@ impl UseCounts {
         self.0.reset(dag.nodes.len(), Usage::default());
         let mut epoch = 0;
         for block in order.iter().rev().map(|&block| Block(block)) {
-            for &argument in dag.edges(block).iter().flat_map(|edge| dag.arguments(edge)) {
-                self.0[argument].count += 1;
+            for edge in dag.edges(block) {
+                dag.arguments(edge).iter().for_each(|&argument| self.0[argument].count += 1);
             }
             for &value in dag.listed(block).iter().rev() {
-                if dag.has_effect(value) {
-                    epoch += 1;
-                } else if self.0[value].count == 0 {
+                let effects = u32::from(dag.has_effect(value));
+                if effects | self.0[value].count == 0 {
                     continue;
                 }
+                epoch += effects;
                 self.0[value].epoch = epoch;
                 self.count_operands(dag, value);
             }

@@ -76,6 +76,7 @@ pub struct Frame {
     pub probes: Option<Probes>,
     /// Whether it calls, or has inline assembly that may.
     pub has_calls: bool,
+    names_frame_pointer: bool,
     pub scalable: scalable::ScalableArea,
     /// From the bottom.
     objects: IdxVec<FrameObject, i64>,

@@ -13,14 +13,6 @@ use crate::function::{Origin, Placement};
 use crate::mir::Input;
 use crate::mir::{Function, InstKind, Operand};
 
-/// What the instructions of a function say about real registers.
-#[derive(Default)]
-struct Demands {
-    names_frame_pointer: bool,
-    /// The places that values are fixed to, or that assembly overwrites.
-    pinned: RegSet,
-}
-
 /// Finds what a function preserves: what its convention says, unless its attributes overrule that.
 pub fn find_preserved(target: &Target, function: &mut Function, places: &Places) {
     let mut list = std::mem::take(&mut function.info.preserved);
@@ -49,7 +41,7 @@ impl Frame {
     pub fn choose_pointers(&mut self, input: Input, places: &mut Places) -> Outcome<RegSet> {
         let layout = &input.target.frame.layout;
         let info = &input.function.info;
-        let demands = self.survey(input, places);
+        self.survey(input);
         if !places.reserved.is_empty() {
             self.check_reserved(input, places)?;
         }
@@ -71,22 +63,22 @@ impl Frame {
         {
             self.add_scalable_area(input);
         }
-        self.choose_frame_pointer(input, places, &demands, size)?;
+        self.choose_frame_pointer(input, places, size)?;
         self.base_pointer = Reg::NONE;
         if layout.base_pointer != Reg::NONE {
             let passes_on_stack = info.boundaries.iter().any(|boundary| boundary.stack_bytes > 0);
             if self.is_dynamic || passes_on_stack || self.object_uses.iter().any(|&uses| uses > 0) {
-                self.take_base_pointer(input, places, &demands)?;
+                self.take_base_pointer(input, places)?;
             }
         } else if self.is_dynamic && self.realignment.is_some() {
-            self.find_base_pointer(input, places, demands.pinned)?;
+            self.find_base_pointer(input, places, pinned(input, places))?;
         }
         self.scratch = layout.scratch_register;
         if info.abi.passes_in_scratch || places.touched(self.scratch).meets(places.reserved) {
             let saved = input.info.preserved.iter().fold(RegSet::EMPTY, |set, &reg| set | places.touched(reg));
-            let found = [saved, RegSet::EMPTY]
-                .into_iter()
-                .find_map(|saved| self.spare_pointer(input, places, demands.pinned | saved, layout.scratch_register));
+            let found = [saved, RegSet::EMPTY].into_iter().find_map(|saved| {
+                self.spare_pointer(input, places, pinned(input, places) | saved, layout.scratch_register)
+            });
             self.scratch = found.unwrap_or(Reg::NONE);
         }
         let unused = if info.frame.reserves_frame_pointer { layout.frame_pointer } else { self.frame_pointer };
@@ -126,11 +118,10 @@ impl Frame {
             reserved | places.touched(self.base_pointer) | places.touched(self.frame_pointer),
         )?;
         if !self.scalable.exists && scalable::is_needed(input, places, allocated) {
-            let demands = self.survey_again(input, places);
             self.add_scalable_area(input);
-            self.choose_frame_pointer(input, places, &demands, 0)?;
+            self.choose_frame_pointer(input, places, 0)?;
             if self.is_dynamic && self.base_pointer == Reg::NONE {
-                self.find_base_pointer(input, places, demands.pinned | places.touched(self.scratch))?;
+                self.find_base_pointer(input, places, pinned(input, places) | places.touched(self.scratch))?;
             }
             return self.allocate(input, places, allocator, allocated, reserved);
         }
@@ -138,14 +129,13 @@ impl Frame {
         if !lacks_base || allocated.allocation.slots.is_empty() || input.info.static_frame.is_some() {
             return Ok(());
         }
-        let demands = self.survey_again(input, places);
-        self.take_base_pointer(input, places, &demands)?;
+        self.take_base_pointer(input, places)?;
         self.allocate(input, places, allocator, allocated, reserved)
     }
 
-    fn take_base_pointer(&mut self, input: Input, places: &Places, demands: &Demands) -> Outcome {
+    fn take_base_pointer(&mut self, input: Input, places: &Places) -> Outcome {
         self.base_pointer = input.target.frame.layout.base_pointer;
-        if places.touched(self.base_pointer).meets(demands.pinned) {
+        if places.touched(self.base_pointer).meets(pinned(input, places)) {
             let name = &input.target.registers[self.base_pointer].asm_name;
             return Err(failure(format!(
                 "this function needs `{name}` to reach its frame, but also puts a value in it"
@@ -154,41 +144,28 @@ impl Frame {
         places.require(input.target, self.base_pointer, "the base pointer", Origin::NONE)
     }
 
-    /// Leaves the uses of objects as they are, now that some share their memory.
-    fn survey_again(&mut self, input: Input, places: &Places) -> Demands {
-        let uses = std::mem::take(&mut self.object_uses);
-        let demands = self.survey(input, places);
-        self.object_uses = uses;
-        demands
-    }
-
-    /// Also counts the uses of objects.
-    fn survey(&mut self, input: Input, places: &Places) -> Demands {
+    /// Counts the uses of objects, and looks for calls and for the frame pointer.
+    fn survey(&mut self, input: Input) {
         let Input { target, function, .. } = input;
         self.object_uses.reset(function.info.objects.len(), 0);
         function.info.frame.kept.iter().for_each(|&object| self.object_uses[object] = 1);
         self.has_calls = function.info.frame.has_calling_assembly;
-        let mut demands = Demands::default();
+        let frame_pointer = target.frame.layout.frame_pointer;
+        self.names_frame_pointer = false;
         for inst in
             function.insts.iter().filter(|inst| !matches!(inst.kind, InstKind::LifetimeStart | InstKind::LifetimeEnd))
         {
             self.has_calls |=
                 inst.kind == InstKind::Target && !inst.is_exit && target.instructions.is(inst.opcode, InstFlags::CALL);
             for operand in function.operands_of(inst) {
-                match *operand {
-                    Operand::Frame(object) => self.object_uses[object] += 1,
-                    Operand::Reg(reg) => {
-                        demands.names_frame_pointer |= reg != Reg::NONE && reg == target.frame.layout.frame_pointer
-                    }
-                    Operand::Clobber(reg) => demands.pinned |= places.touched(reg),
-                    Operand::Virtual(mention) if mention.fixed != Reg::NONE => {
-                        demands.pinned |= places.touched(mention.fixed)
-                    }
-                    _ => {}
+                // Few operands are objects, so this is easier to predict than a `match`.
+                if let Operand::Frame(object) = *operand {
+                    self.object_uses[object] += 1;
                 }
+                self.names_frame_pointer |= matches!(*operand, Operand::Reg(reg) if reg == frame_pointer);
             }
         }
-        demands
+        self.names_frame_pointer &= frame_pointer != Reg::NONE;
     }
 
     /// Only inline assembly and the intrinsics that name it may use a reserved register.
@@ -224,11 +201,11 @@ impl Frame {
     }
 
     /// `size` is that of the objects.
-    fn choose_frame_pointer(&mut self, input: Input, places: &mut Places, demands: &Demands, size: u64) -> Outcome {
+    fn choose_frame_pointer(&mut self, input: Input, places: &mut Places, size: u64) -> Outcome {
         let target = input.target;
         let policy = &input.function.info.frame;
         let pointer = target.frame.layout.frame_pointer;
-        let is_read = demands.names_frame_pointer && !places.touched(pointer).meets(places.reserved);
+        let is_read = self.names_frame_pointer && !places.touched(pointer).meets(places.reserved);
         let has_base = target.frame.layout.base_pointer != Reg::NONE;
         let is_needed = self.is_dynamic && !has_base || self.realignment.is_some() || is_read;
         let is_wanted = match policy.frame_pointer {
@@ -243,7 +220,7 @@ impl Frame {
         }
         let Some(pointer) = self.frame_pointer.some() else { return Ok(()) };
         let conflict = match places.touched(pointer) {
-            own if own.meets(demands.pinned) => "also puts a value in it",
+            own if own.meets(pinned(input, places)) => "also puts a value in it",
             own if own.meets(destroyed_by_calls(input, places)) => "calls a function that does not preserve it",
             _ => return places.require(target, pointer, "the frame pointer", Origin::NONE),
         };
@@ -265,6 +242,16 @@ impl Frame {
         let others = classes().flat_map(|class| class.order.iter().rev());
         input.info.preserved.iter().chain(others).copied().find(is_free)
     }
+}
+
+/// The places that values are fixed to, or that assembly overwrites.
+fn pinned(input: Input, places: &Places) -> RegSet {
+    let operands = input.function.insts.iter().flat_map(|inst| input.function.operands_of(inst));
+    operands.fold(RegSet::EMPTY, |set, operand| match *operand {
+        Operand::Clobber(reg) => set | places.touched(reg),
+        Operand::Virtual(mention) => set | places.touched(mention.fixed),
+        _ => set,
+    })
 }
 
 fn destroyed_by_calls(input: Input, places: &mut Places) -> RegSet {

@@ -169,11 +169,10 @@ impl Layout {
                 self.jumps_back[edge.to] += if is_loop { edge.frequency } else { 0.0 };
             }
         }
-        for pair in self.order.windows(2) {
+        for pair in self.order.windows(2).filter(|pair| self.jumps_back[pair[1]] >= ALIGNED_FREQUENCY) {
             let falling: f32 =
                 listing.edges_of(pair[0]).iter().filter(|edge| edge.to == pair[1]).map(|edge| edge.frequency).sum();
-            self.blocks[pair[1]].is_aligned =
-                self.jumps_back[pair[1]] >= ALIGNED_FREQUENCY.max(ALIGNED_RATIO * falling);
+            self.blocks[pair[1]].is_aligned = self.jumps_back[pair[1]] >= ALIGNED_RATIO * falling;
         }
     }
 }

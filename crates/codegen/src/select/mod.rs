@@ -139,7 +139,7 @@ impl<'s> Selector<'s, '_> {
         let mut holds_constants = dag.leaves_early(block);
         let mut hoisted = self.scratch.homes.take(block);
         for (position, &value) in dag.listed(block).iter().enumerate().rev() {
-            if self.scratch.vregs[value] == VReg::NONE && !dag.has_effect(value) {
+            if (self.scratch.vregs[value] == VReg::NONE) & !dag.has_effect(value) {
                 continue;
             }
             self.origin = dag[value].origin;

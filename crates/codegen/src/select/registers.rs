@@ -14,8 +14,7 @@ const NEAR: usize = 10;
 impl Scratch {
     /// The register that a node has in the function that has just been selected, if it has one.
     pub fn register_of(&self, value: Value) -> Option<VReg> {
-        let vreg = self.vregs.get(value)?.some()?;
-        Some(self.numbers[self.aliases[vreg].some().unwrap_or(vreg)])
+        Some(self.numbers[self.vregs.get(value)?.some()?])
     }
 }
 
@@ -128,8 +127,8 @@ impl Selector<'_, '_> {
     /// Leaves one number for each register, without gaps.
     pub(super) fn renumber(&mut self) {
         for vreg in self.out.classes.ids() {
-            let root = self.resolve(vreg);
-            if root != vreg {
+            if self.scratch.aliases[vreg] != VReg::NONE {
+                let root = self.resolve(vreg);
                 self.widen(root, self.out.classes[vreg]);
             }
         }
@@ -140,17 +139,19 @@ impl Selector<'_, '_> {
         let mut count = 0;
         for vreg in aliases.ids() {
             numbers.push(VReg(count));
-            if aliases[vreg] == VReg::NONE {
-                out.classes[VReg(count)] = out.classes[vreg];
-                count += 1;
-            }
+            out.classes[VReg(count)] = out.classes[vreg];
+            count += u32::from(aliases[vreg] == VReg::NONE);
         }
         out.classes.truncate(count as usize);
-        let number = |vreg: VReg| numbers[aliases[vreg].some().unwrap_or(vreg)];
-        for operand in &mut out.operands {
-            if let Operand::Virtual(mention) = operand {
-                mention.vreg = number(mention.vreg);
-            }
+        for (vreg, &root) in aliases.entries() {
+            numbers[vreg] = numbers[root.some().unwrap_or(vreg)];
+        }
+        let number = |vreg: VReg| numbers[vreg];
+        // A branch on the kind of each operand would be mispredicted too often.
+        for operand in out.operands.iter_mut().filter(|_| count > 0) {
+            let mut none = VReg(0);
+            let vreg = if let Operand::Virtual(mention) = operand { &mut mention.vreg } else { &mut none };
+            *vreg = number(*vreg);
         }
         out.vregs.iter_mut().filter(|vreg| **vreg != VReg::NONE).for_each(|vreg| *vreg = number(*vreg));
     }

@@ -89,10 +89,29 @@ pub(super) fn name_length(text: &[u8]) -> usize {
     text.iter().position(|&byte| !IN_NAME[usize::from(byte)]).unwrap_or(text.len())
 }
 
+/// The count and the value of one to four digits at the start, found without a branch for each.
+#[inline(always)]
+fn short_number(text: &[u8]) -> Option<(usize, u32)> {
+    const EACH: u64 = u64::MAX / 0xff;
+    let values = u64::from_le_bytes(*text.first_chunk()?) ^ (EACH * u64::from(b'0'));
+    // A carry can only spoil the bytes after the first that is no digit.
+    let others = (values.wrapping_add(EACH * (0x80 - 10)) | values) & (EACH * 0x80);
+    let count = others.trailing_zeros() / 8;
+    (1..=4).contains(&count).then(|| {
+        let digits = (values as u32) << (32 - 8 * count);
+        let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff;
+        (count as usize, (pairs & 0xff) * 100 + (pairs >> 16))
+    })
+}
+
 /// Takes a text and the digits after it off `rest`, if both are there.
 #[inline(always)]
 pub(super) fn number_after<const N: usize>(rest: &mut &[u8], text: &[u8; N]) -> Option<u32> {
     let after = rest.strip_prefix(text)?;
+    if let Some((count, number)) = short_number(after) {
+        *rest = &after[count..];
+        return Some(number);
+    }
     let (mut count, mut number) = (0, 0u32);
     while let digit @ b'0'..=b'9' = *after.get(count)? {
         (count, number) = (count + 1, number.wrapping_mul(10).wrapping_add(u32::from(digit - b'0')));
@@ -246,6 +265,10 @@ impl<'s> Lexer<'s> {
     /// Notes the value of the digits at `start`, and returns their end.
     #[inline(always)]
     fn digits(&mut self, start: usize) -> usize {
+        if let Some((count, value)) = self.bytes.get(start..).and_then(short_number) {
+            self.token.digits = value;
+            return start + count;
+        }
         let mut at = start;
         let mut value = 0u32;
         while let digit @ b'0'..=b'9' = self.byte(at) {

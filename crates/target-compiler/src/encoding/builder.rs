@@ -36,7 +36,7 @@ impl<'c, 'r> Builder<'c, 'r> {
     }
 
     pub fn step(&mut self, step: Step) -> StepId {
-        *self.steps.entry(step).or_insert_with(|| self.compiler.target.encodings.steps.push(step))
+        *self.steps.entry(step).or_insert_with(|| StepId(self.compiler.target.encodings.steps.append(|_| [step]).start))
     }
 
     /// A step that does nothing, or one that always fails.
@@ -49,7 +49,7 @@ impl<'c, 'r> Builder<'c, 'r> {
         let list = match steps[..] {
             [] => Slice::default(),
             [only] => return only,
-            _ => *self.step_lists.entry(steps).or_insert_with_key(|steps| Slice::append(pool, steps.clone())),
+            _ => *self.step_lists.entry(steps).or_insert_with_key(|steps| pool.append(|_| steps.clone())),
         };
         self.step(make(list))
     }
@@ -60,7 +60,7 @@ impl<'c, 'r> Builder<'c, 'r> {
         let (grammar, mut flat) = (&self.compiler.target.encodings, Vec::new());
         for part in parts {
             match grammar.steps[part] {
-                Step::Sequence(list) if list.len <= INLINED => flat.extend(list.of(&grammar.step_pool)),
+                Step::Sequence(list) if list.len <= INLINED => flat.extend(grammar.step_pool.run(list)),
                 Step::Choice(list) if list.is_empty() => return part,
                 _ => flat.push(part),
             }

@@ -77,12 +77,12 @@ impl<'t> Decoder<'t> {
                 (0..word.size.into()).map(key).max_by_key(weakest).unwrap_or_default()
             }
             Step::Choice(list) => {
-                let each: Vec<_> = list.of(&grammar.step_pool).iter().map(|&step| self.keys(step)).collect();
+                let each: Vec<_> = grammar.step_pool.run(list).iter().map(|&step| self.keys(step)).collect();
                 if each.iter().any(Vec::is_empty) { Vec::new() } else { each.concat() }
             }
             Step::Sequence(list) => {
                 let mut before = (0, 0);
-                let placed = list.of(&grammar.step_pool).iter().map(|&step| {
+                let placed = grammar.step_pool.run(list).iter().map(|&step| {
                     let ((first, last), size) = (before, grammar.size_range(step));
                     before = (first + size.0, last + size.1);
                     self.keys(step)
@@ -165,9 +165,9 @@ impl Walk<'_> {
         let (target, after) = (self.decoder.target, Rest { steps: after, outer: rest.outer });
         let pool = &target.encodings.step_pool;
         let (size, bits) = match target.encodings.steps[step] {
-            Step::Sequence(list) => return self.steps(&Rest { steps: list.of(pool), outer: Some(&after) }, at),
+            Step::Sequence(list) => return self.steps(&Rest { steps: pool.run(list), outer: Some(&after) }, at),
             Step::Choice(list) => {
-                return list.of(pool).chunks(1).find_map(|steps| self.steps(&Rest { steps, outer: Some(&after) }, at));
+                return pool.run(list).chunks(1).find_map(|steps| self.steps(&Rest { steps, outer: Some(&after) }, at));
             }
             Step::Byte(byte) => (*self.bytes.get(at)? == byte).then_some((1, 0))?,
             Step::Word(word) => (word.size.into(), self.read(word, at)?),

@@ -93,9 +93,9 @@ impl<'a> Encoder<'a> {
         let len = words.len();
         let unplaced = self.unplaced;
         let word = match self.grammar.steps[step] {
-            Step::Sequence(list) => return list.of(pool).iter().all(|&part| self.list_words(part, words)),
+            Step::Sequence(list) => return pool.run(list).iter().all(|&part| self.list_words(part, words)),
             Step::Choice(list) => {
-                return list.of(pool).iter().any(|&alternative| {
+                return pool.run(list).iter().any(|&alternative| {
                     words.truncate(len);
                     self.unplaced = unplaced;
                     self.list_words(alternative, words)
@@ -113,8 +113,8 @@ impl<'a> Encoder<'a> {
     #[inline(always)]
     fn step(&mut self, step: StepId) -> bool {
         match self.grammar.steps[step] {
-            Step::Sequence(list) => self.sequence(list.of(&self.grammar.step_pool)),
-            Step::Choice(list) => self.choice(list.of(&self.grammar.step_pool)),
+            Step::Sequence(list) => self.sequence(self.grammar.step_pool.run(list)),
+            Step::Choice(list) => self.choice(self.grammar.step_pool.run(list)),
             Step::Byte(byte) => {
                 self.bytes.push(byte);
                 true

@@ -11,7 +11,7 @@ use base::{IdxVec, Slice, index};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::{FixupKind, Opcode, Range, Requirement};
+use crate::{FixupKind, Opcode, Paged, Range, Requirement};
 pub use decode::{Decoded, Decoder};
 pub use encode::Fields;
 
@@ -89,15 +89,15 @@ pub type Sites = SmallVec<[Site; 2]>;
 pub struct Encodings {
     /// `NONE` for an instruction without bits.
     pub roots: IdxVec<Opcode, StepId>,
-    pub steps: IdxVec<StepId, Step>,
-    pub step_pool: Vec<StepId>,
+    pub steps: Paged<Step>,
+    pub step_pool: Paged<StepId>,
     pub run_pool: Vec<Run>,
 }
 
 impl Encodings {
     /// The fewest and the most bytes that a step can take.
     pub fn size_range(&self, step: StepId) -> (usize, usize) {
-        let sizes = |list: Slice| list.of(&self.step_pool).iter().map(|&step| self.size_range(step));
+        let sizes = |list: Slice| self.step_pool.run(list).iter().map(|&step| self.size_range(step));
         match self.steps[step] {
             Step::Sequence(list) => sizes(list).fold((0, 0), |sum, size| (sum.0 + size.0, sum.1 + size.1)),
             Step::Choice(list) => sizes(list).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default(),
