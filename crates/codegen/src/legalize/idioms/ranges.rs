@@ -106,6 +106,7 @@ impl Ranges {
             Op::SMax => signed(0).corners(signed(1), i128::max),
             Op::UMin => unsigned(0).corners(unsigned(1), i128::min),
             Op::UMax => unsigned(0).corners(unsigned(1), i128::max),
+            Op::USubSat => unsigned(0).corners(unsigned(1), |left, right| (left - right).max(0)),
             Op::Abs => Range { least: 0, most: signed(0).map(i128::abs).most },
             Op::VSelect => Range::around([tight(1), tight(2)].into_iter().flat_map(|arm| [arm.least, arm.most])),
             Op::UDiv => unsigned(0).corners(Range::around([divisor()?]), |left, right| left / right),

@@ -73,7 +73,7 @@ pub fn has_recipes(dag: &Dag, value: Value) -> bool {
         ZeroExtend | SignExtend => is_regular(input()) || input().bits() == 1,
         Truncate => is_regular(input()),
         Add | Sub | Mul | And | Or | Xor | Shl | Srl | Sra | SMin | SMax | UMin | UMax | Abs | Ctpop => true,
-        UDiv | URem | SDiv | SRem | VSelect | PartialSum => true,
+        UDiv | URem | SDiv | SRem | USubSat | VSelect | PartialSum => true,
         _ => false,
     }
 }
@@ -179,6 +179,7 @@ impl Recipes<'_> {
                 self.distances_from_number(&mut terms, input, bits);
             }
             (Op::SMin | Op::SMax | Op::UMin, _) if bits < own => self.saturations(&mut terms, bits),
+            (Op::USubSat, &[left, right]) if bits < own => terms.extend(self.short_difference(left, right, bits)),
             (Op::Add, &[left, right]) => {
                 terms.extend(self.pair_sum([left, right], bits));
                 terms.extend([(left, right), (right, left)].into_iter().find_map(|(sum, one)| {
@@ -216,7 +217,9 @@ impl Recipes<'_> {
             Srl | Sra if self.fits(&operands[..1], Sign, bits) && (op == Sra || farthest() <= spare) => Sra,
             SMin | SMax | Abs if self.fits(operands, Sign, bits) => op,
             SDiv | SRem if self.fits(operands, Sign, bits) && dag.signed(operands[1]).is_some_and(|it| it > 0) => op,
-            UMin | UMax | UDiv | URem | Ctpop | SMin | SMax | SDiv | SRem if self.fits(operands, Zero, bits) => {
+            UMin | UMax | USubSat | UDiv | URem | Ctpop | SMin | SMax | SDiv | SRem
+                if self.fits(operands, Zero, bits) =>
+            {
                 match op {
                     SMin => UMin,
                     SMax => UMax,
@@ -238,6 +241,15 @@ impl Recipes<'_> {
             _ => return None,
         };
         Some(self.narrow(op, bits, operands))
+    }
+
+    /// A difference that stops at zero. Taking away more than narrow lanes can hold is like taking the most that they can.
+    fn short_difference(&self, left: Value, right: Value, bits: u32) -> Option<Term> {
+        let [scalar] = self.dag.as_op(right, Op::Splat).filter(|_| self.fits(&[left], Extension::Zero, bits))?;
+        let (wide, vt) = (self.dag.vt(scalar), self.dag.vt(self.value).with_bits(bits));
+        let limited = apply(Op::UMin, wide, &[Term::Whole(scalar), Term::Number(wide, ops::low_mask(bits) as i64)]);
+        let taken = apply(Op::Splat, vt, &[apply(Op::Truncate, vt.element(), &[limited])]);
+        Some(apply(Op::USubSat, vt, &[Term::At(left, bits), taken]))
     }
 
     fn averages(&self, terms: &mut Vec<Term>, sum: Value, amount: u32, bits: u32) {

@@ -289,7 +289,8 @@ impl Chooser<'_, '_> {
 
     fn cost_of_operations(&mut self, term: &Term, is_as_built: bool) -> Option<f32> {
         let application = match term {
-            Term::Apply(application) => &**application,
+            // What goes into a splat is usually the same in every turn of a loop.
+            Term::Apply(application) if application.op != Op::Splat => &**application,
             &Term::Mask(mask, bits) => return self.cost_of_fitting(mask, bits),
             _ => return Some(0.0),
         };

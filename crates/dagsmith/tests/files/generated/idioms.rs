@@ -81,7 +81,7 @@ fn expression(writer: &mut Writer, theme: Theme, depth: u32) -> Vector {
         (true, _) => left.splat(writer.pick(&[1, 3, 77, 127, 128, 255, 300, -100, 40000])),
         (_, depth) => expression(writer, theme, depth),
     };
-    match writer.random.below(13) {
+    match writer.random.below(14) {
         0 | 1 => {
             let op = writer.pick(&["add", "sub", "mul", "mul", "and", "or", "xor", "@smin", "@smax", "@umin", "@umax"]);
             writer.binary(op, &left, &right)
@@ -126,6 +126,11 @@ fn expression(writer: &mut Writer, theme: Theme, depth: u32) -> Vector {
             } else {
                 writer.vector(left.lanes, left.bits, &text)
             }
+        }
+        13 => {
+            let first = writer.shuffle(&right, &right, (0..right.lanes).map(|_| 0));
+            let taken = writer.pick(&[&right, &first]);
+            writer.binary("@usub.sat", &left, taken)
         }
         10 => bitwise(writer, &left, theme),
         _ => {

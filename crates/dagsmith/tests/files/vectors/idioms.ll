@@ -1,6 +1,8 @@
 ; What C says in wide lanes is done in narrow ones, by the instruction that is made for it.
 ;; compile: --cpu x86-64-v3
 ;; has saturated_sum: vpaddusb
+;; has lowered: vpsubusw
+;; lacks lowered: vpmovzx
 ;; has mean: vpavgb
 ;; has fraction: vpmulhrsw
 ;; has clamp: vpackssdw
@@ -19,6 +21,15 @@ define <16 x i8> @saturated_sum(<16 x i8> %a, <16 x i8> %b) {
   %kept = call <16 x i32> @llvm.umin.v16i32(<16 x i32> %sum, <16 x i32> splat (i32 255))
   %narrow = trunc <16 x i32> %kept to <16 x i8>
   ret <16 x i8> %narrow
+}
+
+define <8 x i16> @lowered(<8 x i16> %a, i32 %amount) {
+  %x = zext <8 x i16> %a to <8 x i32>
+  %one = insertelement <8 x i32> poison, i32 %amount, i64 0
+  %amounts = shufflevector <8 x i32> %one, <8 x i32> poison, <8 x i32> zeroinitializer
+  %left = call <8 x i32> @llvm.usub.sat.v8i32(<8 x i32> %x, <8 x i32> %amounts)
+  %narrow = trunc <8 x i32> %left to <8 x i16>
+  ret <8 x i16> %narrow
 }
 
 define <16 x i8> @mean(<16 x i8> %a, <16 x i8> %b) {
