@@ -202,8 +202,9 @@ impl Peeler<'_> {
         (dag.edge_pool[entry.1].to, dag.edge_pool[entry.1].arguments) = (first_test, Slice::default());
         let mut fixed = FxHashMap::default();
         let bound = end.and_then(|(condition, if_true)| Bound::of(self.dag, self.round, condition, if_true));
-        // A count that wraps would do no harm in a turn that leaves before its end.
-        let bound = bound.filter(|bound| !self.is_inside(bound.limit) && self.exits().count() == 1);
+        // A wrapped count is undefined only once the latch branches on it, so every turn must come to the latch.
+        let reaches_latch = self.exits().count() == 1 && self.flow.loops.all()[self.round.id].height == 1;
+        let bound = bound.filter(|bound| reaches_latch && !self.is_inside(bound.limit));
         let is_lasting = |tail: &&Tail| bound.is_some_and(|bound| bound.keeps_true(self.dag, tail.is_full));
         let open: Vec<Tail> = tails.iter().filter(|tail| !is_lasting(tail)).copied().collect();
         for (test, arguments, tails) in [(first_test, start, tails), (next_test, next, &open)] {
@@ -224,8 +225,12 @@ impl Peeler<'_> {
         }
     }
 
-    /// The loop itself is left with the turns that the copy does not take.
+    /// The loop itself is left with the turns that the copy does not take, which is seldom more than one.
     fn mark_partial(&mut self, tails: &[Tail]) {
+        let (latch, back) = self.round.back;
+        for edge in self.dag.blocks[latch].edges.range() {
+            self.dag.edge_pool[edge].weight = if edge == back { 4 } else { 16 };
+        }
         for position in self.blocks.iter().flat_map(|&block| self.dag.blocks[block].nodes.range()).collect::<Vec<_>>() {
             let node = self.dag.order[position];
             if mask_of(self.dag, node).is_some_and(|mask| tails.iter().any(|tail| tail.mask == mask)) {

@@ -12,6 +12,8 @@
 ;; edit: icmp slt i32 %next, %count => icmp sge i32 %next, %count
 ;; edit: label %loop, label %done => label %done, label %loop
 ;; run: avx2 skylake
+;; edit: add nsw i32 %k, 8 => add i32 %k, 8
+;; run: avx2 skylake
 
 @numbers = global [48 x i32] zeroinitializer
 
