@@ -28,12 +28,13 @@ use crate::workshop::{BATCH_INSTRUCTIONS, MOST_SEATS, Tools, Work, Workshop};
 use crate::{build, harden, mir, pairs, rewrite, select};
 
 /// The name of each pass, in the order in which they run, with what it does.
-pub const PASSES: [(&str, &str); 40] = [
+pub const PASSES: [(&str, &str); 41] = [
     ("read", "Reads and verifies the function's IR"),
     ("build", "Makes one DAG of it, with any types"),
     ("records", "Finds the accesses to arrays of records that instructions can do"),
     ("lanes", "Finds the vectors that count, and frees loops of the mask for an array's end"),
     ("idioms", "Chooses the widths of lanes, and the idioms of the vector unit"),
+    ("bytes", "Loads or stores a number at once, where that is done byte by byte"),
     ("counters", "Narrows loop counters, and gives arrays pointers of their own"),
     ("selects", "Gives the selects on one condition one branch"),
     ("variables", "Gives arrays pointers or one index, and drops the counters that are left idle"),
@@ -159,6 +160,7 @@ impl<'c, 's, 't> Pipeline<'c, 's, 't> {
                 pass!(watch, "records",    records::run(dag, rules, flow, uses)                  => Dag(dag));
                 pass!(watch, "lanes",      lanes::run(dag, rules, flow, uses, !is_small)         => Dag(dag));
                 pass!(watch, "idioms",     legalize::idioms::run(dag, rules, flow, uses)         => Dag(dag));
+                pass!(watch, "bytes",      legalize::bytes::run(dag, rules, flow, uses)          => Dag(dag));
                 pass!(watch, "counters",   counters::run(dag, rules, flow, uses)                 => Dag(dag));
                 pass!(watch, "selects",    selects::run(dag, rules, flow, uses)                  => Dag(dag));
                 pass!(watch, "variables",  if !is_small { variables::run(dag, rules, flow, uses) } => Dag(dag));

@@ -28,6 +28,7 @@
 //! pattern or an `Expand` in its description.
 
 mod branches;
+pub mod bytes;
 mod combine;
 pub mod edges;
 mod expand;
