@@ -256,7 +256,8 @@ impl Lowering<'_> {
         let mut early = RegSet::EMPTY;
         for (index, inst) in insts.iter().enumerate() {
             let is_early = insts[index + 1..].iter().any(|later| self.reads_from_outside(later, insts));
-            let destroyed = self.add_operands(inst, first_operand, is_early, insts.len() == 1)?;
+            let may_fold = insts.len() == 1 || index == 0 && self.opens_with_test(insts);
+            let destroyed = self.add_operands(inst, first_operand, is_early, index == 0, may_fold)?;
             self.out.written |= destroyed;
             *if is_early || inst.kind == InstKind::Asm { &mut early } else { &mut late } |= destroyed;
             if inst.is_exit {
@@ -293,6 +294,15 @@ impl Lowering<'_> {
         }
     }
 
+    /// Whether the first instruction only tests its operands, and does so while the frame stands.
+    fn opens_with_test(&self, bundle: &[Inst]) -> bool {
+        let (first, instructions) = (&bundle[0], &self.input.target.instructions);
+        first.kind == InstKind::Target
+            && instructions[first.opcode].def_count == 0
+            && !instructions.is(first.opcode, InstFlags::CALL)
+            && bundle.iter().all(|inst| !inst.is_exit)
+    }
+
     /// Whether `inst` reads a register that no instruction of `bundle` defines.
     fn reads_from_outside(&self, inst: &Inst, bundle: &[Inst]) -> bool {
         let virtuals = |inst| {
@@ -308,12 +318,19 @@ impl Lowering<'_> {
 
     /// Returns what `inst` destroys besides.
     #[inline(always)]
-    fn add_operands(&mut self, inst: &Inst, first_operand: usize, is_early: bool, is_alone: bool) -> Outcome<RegSet> {
+    fn add_operands(
+        &mut self,
+        inst: &Inst,
+        first_operand: usize,
+        is_early: bool,
+        is_first: bool,
+        may_fold: bool,
+    ) -> Outcome<RegSet> {
         let Input { target, function, .. } = self.input;
         let is_target = inst.kind == InstKind::Target;
         let implicit = if is_target { target.instructions.implicit_defs(inst.opcode) } else { &[] };
         let mut destroyed = implicit.iter().fold(RegSet::EMPTY, |set, &reg| set | self.places.touched(reg));
-        let earlier = first_operand..if is_alone { first_operand } else { self.out.function.operands.len() };
+        let earlier = first_operand..if is_first { first_operand } else { self.out.function.operands.len() };
         // A value of the bundle that a result of this instruction has taken the place of.
         let mut taken_over = None;
         for (position, operand) in function.operands_of(inst).iter().enumerate() {
@@ -331,7 +348,7 @@ impl Lowering<'_> {
                 }
                 Operand::Virtual(mention) => {
                     let index = inst.operands.start as usize + position;
-                    let mut operand = self.operand(inst, position, mention, is_alone && is_target)?;
+                    let mut operand = self.operand(inst, position, mention, may_fold && is_target)?;
                     if is_early && operand.role == Role::Def {
                         operand.role = Role::EarlyDef;
                     }

@@ -33,6 +33,17 @@ pub fn combine_scaled_field(out: &mut Legalizer<'_, '_>, scaled: Value, amount: 
     Some(out.resize(field, result, Extension::Zero))
 }
 
+/// Takes a scale out of a constant factor where that costs nothing, since an address or a sum may then take it in.
+pub fn combine_scaled_product(out: &mut Legalizer<'_, '_>, index: Value, factor: Value) -> Option<Value> {
+    let factor = out.dag.signed(factor).filter(|_| out.dag.vt(index) == out.dag.pointer && !out.optimizes_size())?;
+    let shift = i64::from(factor.trailing_zeros());
+    ((1..=out.dag.tuning.max_address_shift() as i64).contains(&shift) && out.is_legal(out.dag.pointer)).then_some(())?;
+    let apart = out.cost_with(Op::Mul, index, factor >> shift)? + out.cost_with(Op::Shl, index, shift)?;
+    (apart <= out.cost_with(Op::Mul, index, factor)?).then_some(())?;
+    let product = out.with(Op::Mul, index, factor >> shift);
+    Some(out.with(Op::Shl, product, shift))
+}
+
 /// Takes a constant or a scale out of an index before that is extended, so that the address can hold it.
 pub fn combine_extended_index(out: &mut Legalizer<'_, '_>, value: Value, input: Value) -> Option<Value> {
     let node = out.dag[value];

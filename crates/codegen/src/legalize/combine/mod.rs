@@ -41,6 +41,7 @@ pub fn combine(out: &mut Legalizer<'_, '_>, value: Value) -> Option<Value> {
         (Op::Store, &[stored, address]) => memory::combine_store(out, value, stored, address),
         (Op::Add, &[left, right]) => address::combine_add(out, value, left, right),
         (Op::Mul, &[left, _]) if vt.is_vector() => vector::combine_vector_multiply(out, value, left),
+        (Op::Mul, &[left, right]) => address::combine_scaled_product(out, left, right),
         (Op::SDiv | Op::UDiv | Op::SRem | Op::URem, &[left, right]) => {
             division::divide_by_constant(out, value, left, right)
         }

@@ -193,6 +193,14 @@ impl Legalizer<'_, '_> {
         self.probe::<true>(value, 0) != self.probe::<false>(value, 0)
     }
 
+    /// The cost of the best pattern for an operation on a value and a constant, both legal.
+    pub fn cost_with(&mut self, op: Op, left: Value, right: i64) -> Option<u32> {
+        let vt = self.dag.vt(left);
+        let right = self.dag.int(vt, right);
+        let value = self.dag.make(op, vt, &[left, right], Payload::NONE, Flags::NONE);
+        self.probe::<true>(value, 0).map(|pattern| self.rules.target.selection.patterns[pattern].cost.into())
+    }
+
     /// Whether a pattern or the description's own expansion would match this node.
     pub fn would_cover(&mut self, op: Op, vt: Vt, operands: &[Value], payload: Payload) -> bool {
         let operands: Values = operands.iter().map(|&operand| self.resolve(operand).0).collect();

@@ -3,6 +3,8 @@
 ;; lacks byte_of_number: movsb
 ;; has only_the_sign: movsb|cmpb
 ;; has scaled_index: \(%rdi, ?%r..?, ?2\)
+;; lacks field_of_record: shl|imul
+;; has spilled_bound: cmp.*\(%rsp\)
 ;; lacks count_bits: movq
 ;; lacks gather_odd: movq
 
@@ -68,4 +70,16 @@ end:
   br i1 %more, label %loop, label %done
 done:
   ret void
+}
+
+define i64 @field_of_record(ptr %records, i64 %index) {
+  %at = getelementptr [3 x i64], ptr %records, i64 %index, i64 1
+  %field = load i64, ptr %at
+  ret i64 %field
+}
+
+define i1 @spilled_bound(i64 %bound) {
+  %x = call i64 asm "", "={ax},~{rbx},~{rcx},~{rdx},~{rsi},~{rdi},~{rbp},~{r8},~{r9},~{r10},~{r11},~{r12},~{r13},~{r14},~{r15}"()
+  %is.below = icmp ult i64 %x, %bound
+  ret i1 %is.below
 }
