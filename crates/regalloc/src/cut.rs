@@ -59,23 +59,24 @@ impl Cut {
         self.nodes[node as usize].is_in
     }
 
-    /// Returns the net gain of the best set, or nothing if finding it takes more steps than `budget` has left.
-    pub fn solve(&mut self, budget: &mut i64) -> Option<f32> {
+    /// Returns the net gain of the best set, if that is above `to_beat` and can be found with the steps in `budget`.
+    pub fn solve(&mut self, to_beat: f32, budget: &mut i64) -> Option<f32> {
+        let mut lead = Some(self.gains() - to_beat).filter(|&lead| lead > 0.0)?;
         self.active.clear();
         self.active.extend((0..).zip(&self.nodes).filter(|(_, node)| node.first_arc != END_OF_LIST).map(|it| it.0));
         while self.measure_distances() {
-            self.push_towards_losses();
+            lead -= self.push_towards_losses();
             *budget -= self.queue.len() as i64;
-            if *budget < 0 {
+            if *budget < 0 || lead <= 0.0 {
                 return None;
             }
         }
         self.mark_best_set();
-        Some(self.gains())
+        Some(self.gains()).filter(|&gain| gain > to_beat)
     }
 
     /// No set gains more.
-    pub fn gains(&self) -> f32 {
+    fn gains(&self) -> f32 {
         self.nodes.iter().map(|node| node.gain.max(0.0)).sum()
     }
 
@@ -114,8 +115,9 @@ impl Cut {
         reached > 0
     }
 
-    /// Moves all gains at once, the farthest first, so that they travel together.
-    fn push_towards_losses(&mut self) {
+    /// Moves all gains at once, the farthest first, so that they travel together. Returns how much the losses took.
+    fn push_towards_losses(&mut self) -> f32 {
+        let mut taken = 0.0;
         for &node in self.queue.iter().rev() {
             let Node { first_arc: mut next, distance, mut gain, .. } = self.nodes[node as usize];
             while gain > 0.0
@@ -125,6 +127,9 @@ impl Cut {
                 next = arc.next;
                 if neighbour.distance < distance {
                     let amount = gain.min(arc.capacity);
+                    if neighbour.gain < 0.0 {
+                        taken += amount.min(-neighbour.gain);
+                    }
                     (arc.capacity, gain, neighbour.gain) =
                         (arc.capacity - amount, gain - amount, neighbour.gain + amount);
                     self.arcs[reverse].capacity += amount;
@@ -132,6 +137,7 @@ impl Cut {
             }
             self.nodes[node as usize].gain = gain;
         }
+        taken
     }
 
     fn mark_best_set(&mut self) {

@@ -119,6 +119,11 @@ impl Homes {
         self.webs[web].stays.of(&self.stays)
     }
 
+    /// Whether any web is in a register for only a part of its life.
+    pub fn has_stays(&self) -> bool {
+        !self.stays.is_empty()
+    }
+
     #[inline]
     pub fn home(&self, web: Value) -> Location {
         self.webs[web].slot.some().map_or(Location::Nowhere, Location::Slot)

@@ -67,6 +67,7 @@ pub struct Liveness {
     pub lives: IdxVec<Value, Life>,
     /// In order, the instructions that are copies or have tied operands.
     pub joining: Vec<u32>,
+    pub has_results_of_terminators: bool,
     chunks: Vec<Chunk>,
     distant_uses: Vec<DistantUse>,
     /// The blocks, and then the loops.
@@ -106,7 +107,7 @@ impl Liveness {
         self.bitmap.words.resize(function.point_count().div_ceil(64) as usize, 0);
         self.budget = BASE_BUDGET + BUDGET_PER_INST * function.insts.len() as i64;
         for value in self.lives.ids() {
-            let life = self.lives[value];
+            let life = &self.lives[value];
             let start = self.chunks.len();
             let is_local = life.distant_uses == END_OF_LIST;
             if self.budget < 0 && !(is_local && life.end - life.start < SHORT) && !life.is_from_terminator {
@@ -114,7 +115,7 @@ impl Liveness {
             } else if is_local {
                 points::each_chunk(life.start..life.end, |chunk| self.chunks.push(chunk));
             } else {
-                self.trace(value, &life);
+                self.trace(value, *life);
                 self.budget -= self.bitmap.drain_into(&mut self.chunks) as i64 / WORDS_FOR_A_VISIT;
             }
             self.lives[value].extent = Slice::since(start, &self.chunks);
@@ -199,8 +200,10 @@ impl Liveness {
                 self.note_joins(index, operands);
             }
         }
-        for operand in function.blocks.iter().flat_map(|block| function.operands_of(block.terminator())) {
-            self.lives[operand.value].is_from_terminator |= operand.role != Role::Use;
+        self.has_results_of_terminators = false;
+        let last_operands = function.blocks.iter().flat_map(|block| function.operands_of(block.terminator()));
+        for operand in last_operands.filter(|operand| operand.role != Role::Use) {
+            (self.lives[operand.value].is_from_terminator, self.has_results_of_terminators) = (true, true);
         }
         for edge in function.edges.iter().filter(|edge| !edge.arguments.is_empty()) {
             let end = function.blocks[edge.from as usize].points().end;
@@ -237,7 +240,7 @@ impl Liveness {
     }
 
     /// Walks back from the uses of `value` to its definition.
-    fn trace(&mut self, value: Value, life: &Life) {
+    fn trace(&mut self, value: Value, life: Life) {
         self.bitmap.start(life.start..life.end);
         let mut next = life.distant_uses;
         while let Some(used) = self.distant_uses.get(next as usize) {

@@ -136,13 +136,9 @@ impl Regions {
             let save = save(reg);
             let to_beat = best.map_or(1e-3 * piece.benefit.abs(), |(_, benefit)| benefit);
             self.weigh(matrix, reg, level, prices);
-            if self.cut.gains() - save <= to_beat {
-                continue;
-            }
-            let Some(gain) = self.cut.solve(&mut self.budget) else { break };
-            if gain - save <= to_beat {
-                continue;
-            }
+            let Some(gain) = self.cut.solve(to_beat + save, &mut self.budget) else {
+                if self.budget < 0 { break } else { continue }
+            };
             self.extract();
             let rivals = if level == Level::Firm { matrix.rivals(reg, &self.candidate) } else { SmallVec::new() };
             let harm = EVICTION_LOSS * rivals.iter().map(|&rival| pieces.all[rival].benefit.max(0.0)).sum::<f32>();

@@ -56,7 +56,8 @@ impl Resolver {
         for inst in assigner.sites.unsettled.iter() {
             pass.connect_operands(inst as u32);
         }
-        for value in function.values.ids() {
+        let may_move = input.liveness.has_results_of_terminators || homes.has_stays();
+        for value in function.values.ids().take_while(|_| may_move) {
             if !homes.is_whole(input.webs.leader(value)) || pass.is_defined_by_terminator(value) {
                 pass.connect_pieces(value);
             }
@@ -68,7 +69,11 @@ impl Resolver {
 
     fn sequence(&mut self, input: Input, matrix: &Matrix, out: &mut Allocation) {
         let function = input.function;
-        self.moves.sort_unstable_by_key(Placed::destination);
+        // They come in a few runs by place, which a stable sort merges.
+        self.moves.sort_by_key(|placed| placed.place);
+        for group in self.moves.chunk_by_mut(|a, b| a.place == b.place) {
+            group.sort_unstable_by_key(Placed::destination);
+        }
         self.moves.dedup_by_key(|placed| placed.destination());
         self.sequencer.reset();
         for group in self.moves.chunk_by(|a, b| a.place == b.place) {
@@ -105,8 +110,8 @@ impl Pass<'_> {
 
     #[inline]
     fn is_defined_by_terminator(&self, value: Value) -> bool {
-        let life = &self.input.liveness.lives[value];
-        life.is_from_terminator && life.is_used
+        let liveness = self.input.liveness;
+        liveness.has_results_of_terminators && liveness.lives[value].is_from_terminator && liveness.lives[value].is_used
     }
 
     #[inline]

@@ -103,19 +103,20 @@ impl Sites {
         self.pool.resize(start as usize, Site::moved(0, 0.0));
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, input: Input, value: Value, site: Site) {
         let web = input.webs.leader(value);
         let sites = &mut self.of_web[web];
         let at = sites.range().end;
-        self.pool[at] = site;
-        if self.pool[at - usize::from(sites.len > 0)].point > site.point {
+        if (sites.len > 0) & (self.pool[at.saturating_sub(1)].point > site.point) {
             self.unsorted.insert(web.0 as usize);
         }
+        self.pool[at] = site;
         sites.len += 1;
     }
 
     /// Adds one end of a move, unless the value goes straight from one fixed register to another.
+    #[inline(always)]
     fn add_move(&mut self, input: Input, value: Value, site: Site) {
         if input.function.values[value].remat_cost.is_none() && input.liveness.is_live(value, site.point) {
             self.add(input, value, site);

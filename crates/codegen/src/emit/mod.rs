@@ -401,7 +401,12 @@ impl<'a, 's> Emitter<'a, 's> {
             self.follow(|follower, _, stream| follower.step(origin, inst.point, stream))?;
         }
         for index in inst.operands.range() {
-            operands.push(self.writer.listing.operands[index].resolved(|link| self.symbol(link)));
+            // Each arm pushes for itself, which spares it the fields of the others.
+            match self.writer.listing.operands[index] {
+                Operand::Reg(reg) => operands.push(mc::Operand::Reg(reg)),
+                Operand::Imm(number) => operands.push(mc::Operand::Imm(number)),
+                other => operands.push(other.resolved(|link| self.symbol(link))),
+            }
         }
         Ok(())
     }

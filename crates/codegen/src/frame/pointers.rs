@@ -11,7 +11,7 @@ use crate::function::Outcome;
 use crate::function::frame::{FramePointer, Preserves};
 use crate::function::{Origin, Placement};
 use crate::mir::Input;
-use crate::mir::{Function, InstKind, Operand};
+use crate::mir::{Function, Inst, InstKind, Operand};
 
 /// Finds what a function preserves: what its convention says, unless its attributes overrule that.
 pub fn find_preserved(target: &Target, function: &mut Function, places: &Places) {
@@ -151,18 +151,20 @@ impl Frame {
         function.info.frame.kept.iter().for_each(|&object| self.object_uses[object] = 1);
         self.has_calls = function.info.frame.has_calling_assembly;
         let frame_pointer = target.frame.layout.frame_pointer;
-        self.names_frame_pointer = false;
-        for inst in
-            function.insts.iter().filter(|inst| !matches!(inst.kind, InstKind::LifetimeStart | InstKind::LifetimeEnd))
-        {
-            self.has_calls |=
-                inst.kind == InstKind::Target && !inst.is_exit && target.instructions.is(inst.opcode, InstFlags::CALL);
+        let is_call = |inst: &Inst| {
+            inst.kind == InstKind::Target && target.instructions.is(inst.opcode, InstFlags::CALL) && !inst.is_exit
+        };
+        self.has_calls |= function.insts.iter().any(is_call);
+        self.names_frame_pointer = function
+            .operands
+            .iter()
+            .fold(false, |names, it| names | matches!(*it, Operand::Reg(reg) if reg == frame_pointer));
+        let is_use = |inst: &&Inst| !matches!(inst.kind, InstKind::LifetimeStart | InstKind::LifetimeEnd);
+        for inst in function.insts.iter().take_while(|_| !function.info.objects.is_empty()).filter(is_use) {
             for operand in function.operands_of(inst) {
-                // Few operands are objects, so this is easier to predict than a `match`.
                 if let Operand::Frame(object) = *operand {
                     self.object_uses[object] += 1;
                 }
-                self.names_frame_pointer |= matches!(*operand, Operand::Reg(reg) if reg == frame_pointer);
             }
         }
         self.names_frame_pointer &= frame_pointer != Reg::NONE;

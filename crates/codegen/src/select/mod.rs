@@ -334,9 +334,8 @@ impl<'s> Selector<'s, '_> {
             self.hoist_instructions();
             self.glue();
         }
-        while let Some(inst) = self.scratch.group.pop() {
-            self.out.insts.push(inst);
-        }
+        self.out.insts.extend(self.scratch.group.iter().rev());
+        self.scratch.group.clear();
     }
 
     fn turn_round(&mut self) {

@@ -157,7 +157,7 @@ impl<'s> Locals<'s> {
     }
 
     /// Gives a value its name, or the next number. Returns whether that was free.
-    #[inline]
+    #[inline(always)]
     fn define(&mut self, lexer: &Lexer<'s>, name: Option<Token>, operand: Operand) -> bool {
         let number = match name {
             Some(name) if !name.is_numbered() => return self.named.insert(lexer.name(name), operand).is_none(),
@@ -196,7 +196,7 @@ impl<'s> Parser<'_, 's> {
         self.error(token.span(), format!("`{name}` has the type {has}, but is used as {wanted}"))
     }
 
-    #[inline]
+    #[inline(always)]
     fn bind(&mut self, name: Option<Token>, operand: Operand) -> Result<()> {
         let Context::Body(_, _, locals) = &mut self.context else { return Ok(()) };
         match (locals.define(&self.lexer, name, operand), name) {

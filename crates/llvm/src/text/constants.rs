@@ -165,7 +165,11 @@ impl<'s> Parser<'_, 's> {
             let at = parser.here();
             let index = (parser.stack.len() - mark) as u64;
             let found = parser.push_typed()?;
-            parser.check(typing::element(parser.scope(), ty, index, found), at)
+            parser.check(typing::element(parser.scope(), ty, index, found), at)?;
+            if close == b']' && found.is_scalar_int() {
+                parser.usual_numbers(found, at);
+            }
+            Ok(())
         })?;
         self.check(typing::element_count(self.scope(), ty, self.stack.len() - mark), start)?;
         let elements = self.commit(mark);

@@ -228,7 +228,7 @@ impl<'s> Lexer<'s> {
         self.token = Token { kind, start: start as u32, end: end as u32, digits: self.token.digits };
     }
 
-    #[inline]
+    #[inline(always)]
     fn rare(&mut self, first: u8, start: usize) -> (Tok, usize) {
         match first {
             b'"' if let Some(end) = self.after(b'"', start + 1) => self.or_label(Tok::String, end),
@@ -279,7 +279,7 @@ impl<'s> Lexer<'s> {
         at
     }
 
-    #[inline]
+    #[inline(always)]
     fn sigil(&mut self, kind: Tok, start: usize) -> (Tok, usize) {
         match self.byte(start + 1) {
             b'"' if let Some(end) = self.after(b'"', start + 2) => (kind, end),
@@ -287,7 +287,7 @@ impl<'s> Lexer<'s> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn number_or_name(&mut self, number: Tok, name: Tok, start: usize) -> (Tok, usize) {
         match self.byte(start + 1) {
             b'0'..=b'9' => (number, self.digits(start + 1)),
@@ -296,6 +296,7 @@ impl<'s> Lexer<'s> {
         }
     }
 
+    #[inline(always)]
     fn numeral(&mut self, start: usize) -> (Tok, usize) {
         let first_digit = start + usize::from(!self.byte(start).is_ascii_digit());
         let digits_end = self.digits(first_digit);

@@ -60,6 +60,27 @@ impl<'s> Parser<'_, 's> {
         })
     }
 
+    /// Reads on in an array while its elements are plain numbers of the type that is spelt at `spelt`.
+    pub(super) fn usual_numbers(&mut self, ty: Type, spelt: u32) {
+        let text = self.lexer.bytes;
+        let (name, mut rest) = (&text[spelt as usize..], &text[self.lexer.previous_end as usize..]);
+        let name = &name[..name_length(name)];
+        while let Some(mut after) = rest.strip_prefix(b", ").filter(|_| !name.is_empty())
+            && after.iter().take(name.len()).eq(name)
+        {
+            after = &after[name.len()..];
+            let number = match after {
+                [b' ', b'-', ..] => number_after(&mut after, b" -").map(|magnitude| -i64::from(magnitude)),
+                _ => number_after(&mut after, b" ").map(i64::from),
+            };
+            let (Some(number), [b',' | b']', ..]) = (number, after) else { break };
+            let value = self.interner().integer(ty, number);
+            self.stack.push(Operand::new(ty, value));
+            rest = after;
+        }
+        self.lexer.seek(text.len() - rest.len());
+    }
+
     #[inline(always)]
     fn attempt<T>(&mut self, start: u32, read: impl FnOnce(&mut Line<'_, 's>) -> Option<T>) -> Option<T> {
         let Context::Body(module, names, locals) = &mut self.context else { return None };

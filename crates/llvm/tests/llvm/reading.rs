@@ -36,6 +36,16 @@ fn constants_have_their_layout_and_bits() {
 }
 
 #[test]
+fn an_array_of_numbers_may_change_its_spelling_but_not_its_type() {
+    let source = Source::new("a.ll", "@a = global [7 x i16] [i16 1, i16 -2, i16 3,i16 4, i16 u0x5, i16 6 , i16 7]");
+    let module = parse(&source, &DataLayout::default()).unwrap();
+    let (scope, array) = (module.scope(), initializer(&module, "a"));
+    let bits = |index| scope.bits(scope.element(array, index).unwrap()).unwrap().low_u128();
+    assert_eq!([0, 1, 2, 3, 4, 5, 6].map(bits), [1, 0xfffe, 3, 4, 5, 6, 7]);
+    rejection("\n@a = global [3 x i1] [i1 0, i1 1, i16 1] ; here", "this element must have the type i1");
+}
+
+#[test]
 fn a_layout_cannot_pad_an_i8() {
     rejection("\ntarget datalayout = \"e-i8:16\" ; here", "`i8` must be aligned to 8 bits");
     // Only the alignment that is preferred may be larger.

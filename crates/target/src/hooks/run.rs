@@ -5,28 +5,24 @@ use super::{Expr, ExprId, MAX_LOCALS, Nodes, Operator};
 /// Far more than a loop over every bit of every lane takes.
 const STEP_LIMIT: u32 = 1_000_000;
 
-/// Why evaluation left an expression early.
-enum Exit {
-    Return(i64),
-    Fault(&'static str),
-}
+/// Evaluation has ended, and the machine holds the outcome. So the value of an expression fits in registers.
+struct Exit;
 
 struct Machine<'a> {
     exprs: &'a [Expr],
     nodes: &'a dyn Nodes,
     locals: [i64; MAX_LOCALS],
     steps_left: u32,
+    outcome: Result<i64, &'static str>,
 }
 
 /// The value of a hook, or a phrase that says what it did wrong.
 pub fn evaluate(exprs: &[Expr], body: ExprId, arguments: &[i64], nodes: &dyn Nodes) -> Result<i64, &'static str> {
-    let mut machine = Machine { exprs, nodes, locals: [0; MAX_LOCALS], steps_left: STEP_LIMIT };
+    let outcome = Err("ends without a `return`");
+    let mut machine = Machine { exprs, nodes, locals: [0; MAX_LOCALS], steps_left: STEP_LIMIT, outcome };
     machine.locals.iter_mut().zip(arguments).for_each(|(local, &argument)| *local = argument);
-    match machine.value(body) {
-        Ok(_) => Err("ends without a `return`"),
-        Err(Exit::Return(value)) => Ok(value),
-        Err(Exit::Fault(fault)) => Err(fault),
-    }
+    _ = machine.value(body);
+    machine.outcome
 }
 
 impl Machine<'_> {
@@ -42,8 +38,14 @@ impl Machine<'_> {
 
     #[inline]
     fn step(&mut self) -> Result<(), Exit> {
-        self.steps_left = self.steps_left.checked_sub(1).ok_or(Exit::Fault("never ends"))?;
+        self.steps_left = self.steps_left.checked_sub(1).ok_or_else(|| self.end(Err("never ends")))?;
         Ok(())
+    }
+
+    #[inline]
+    fn end(&mut self, outcome: Result<i64, &'static str>) -> Exit {
+        self.outcome = outcome;
+        Exit
     }
 
     fn compound(&mut self, id: ExprId) -> Result<i64, Exit> {
@@ -56,7 +58,7 @@ impl Machine<'_> {
                 value
             }
             Expr::Binary(operator, left, right) => {
-                operator.apply(self.value(left)?, self.value(right)?).ok_or(Exit::Fault("divides by zero"))?
+                operator.apply(self.value(left)?, self.value(right)?).ok_or_else(|| self.end(Err("divides by zero")))?
             }
             Expr::Choose(condition, yes, no) => {
                 let chosen = if self.value(condition)? != 0 { yes } else { no };
@@ -70,9 +72,9 @@ impl Machine<'_> {
                 }
                 0
             }
-            Expr::Return(value) => return Err(Exit::Return(self.value(value)?)),
+            Expr::Return(value) => return self.value(value).and_then(|value| Err(self.end(Ok(value)))),
             Expr::Query(query, node, argument) => {
-                query.ask(self.nodes, self.value(node)?, self.value(argument)?).map_err(Exit::Fault)?
+                query.ask(self.nodes, self.value(node)?, self.value(argument)?).map_err(|fault| self.end(Err(fault)))?
             }
             Expr::HasFeature(feature) => self.nodes.features().has(feature).into(),
         })

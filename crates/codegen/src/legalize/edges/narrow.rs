@@ -21,13 +21,17 @@ pub fn extend_parameters(dag: &mut Dag, rules: &Rules<'_>) {
         return;
     }
     for block in (0..ROUNDS).flat_map(|_| dag.blocks.ids()) {
-        let leaves_early = dag.leaves_early(block);
         let pairs = dag.edges(block).iter().flat_map(|edge| dag.arguments(edge).iter().zip(dag.parameters(edge.to)));
         for (&argument, parameter) in pairs {
-            if chosen.contains(parameter.index()) && (leaves_early || !is_extended(dag, &chosen, argument, 2)) {
+            if chosen.contains(parameter.index())
+                && (dag.leaves_early(block) || !is_extended(dag, &chosen, argument, 2))
+            {
                 chosen.remove(parameter.index());
             }
         }
+    }
+    if chosen.is_empty() {
+        return;
     }
     dag.blocks.ids().for_each(|block| extend_arguments(dag, &chosen, block, wide));
     dag.blocks.ids().for_each(|block| widen_parameters(dag, &chosen, block, wide));
