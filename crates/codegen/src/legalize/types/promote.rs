@@ -125,6 +125,11 @@ fn promoted_result(out: &mut Legalizer<'_, '_>, value: Value, operands: &[Value]
             let operands = [extend_carrier(out, shifted, extension), extend_carrier(out, amount, Extension::Zero)];
             out.op(node.op, wide, &operands)
         }
+        (Op::Rotl | Op::Rotr | Op::Fshl | Op::Fshr, &[.., low, amount])
+            if node.vt.bits().is_power_of_two() && spare >= node.vt.bits().into() && !out.dag.is_constant(amount) =>
+        {
+            promoted_funnel(out, node.op, [operands[0], low, amount])
+        }
         (Op::Truncate, &[input]) => {
             let carrier = out.carrier(input);
             out.resize(carrier, wide, Extension::Any)
@@ -178,6 +183,19 @@ fn promoted_result(out: &mut Legalizer<'_, '_>, value: Value, operands: &[Value]
             out.carrier(expanded)
         }
     })
+}
+
+/// Both inputs fit the wide type side by side, so that it takes only one shift by the amount.
+fn promoted_funnel(out: &mut Legalizer<'_, '_>, op: Op, [high, low, amount]: [Value; 3]) -> Value {
+    let bits = i64::from(out.dag.vt(low).bits());
+    let [high, low, amount] = [out.carrier(high), extend_carrier(out, low, Extension::Zero), out.carrier(amount)];
+    let raised = out.with(Op::Shl, high, bits);
+    let (both, amount) = (out.binary(Op::Or, raised, low), out.with(Op::And, amount, bits - 1));
+    if matches!(op, Op::Rotr | Op::Fshr) {
+        return out.binary(Op::Srl, both, amount);
+    }
+    let moved = out.binary(Op::Shl, both, amount);
+    out.with(Op::Srl, moved, bits)
 }
 
 pub fn promoted_comparison(out: &mut Legalizer<'_, '_>, comparison: Comparison) -> Value {

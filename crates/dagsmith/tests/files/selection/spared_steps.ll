@@ -5,6 +5,7 @@
 ;; has scaled_index: \(%rdi, ?%r..?, ?2\)
 ;; lacks field_of_record: shl|imul
 ;; has spilled_bound: cmp.*\(%rsp\)
+;; count short_rotation: 1 %cl,
 ;; lacks count_bits: movq
 ;; lacks gather_odd: movq
 
@@ -82,4 +83,9 @@ define i1 @spilled_bound(i64 %bound) {
   %x = call i64 asm "", "={ax},~{rbx},~{rcx},~{rdx},~{rsi},~{rdi},~{rbp},~{r8},~{r9},~{r10},~{r11},~{r12},~{r13},~{r14},~{r15}"()
   %is.below = icmp ult i64 %x, %bound
   ret i1 %is.below
+}
+
+define i16 @short_rotation(i16 %x, i16 %amount) {
+  %turned = call i16 @llvm.fshr.i16(i16 %x, i16 %x, i16 %amount)
+  ret i16 %turned
 }
