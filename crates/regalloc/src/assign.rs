@@ -132,7 +132,7 @@ impl Assigner {
             }
             let filled = input.webs.extent(input.liveness, web).iter().filter(|chunk| chunk.bits != 0);
             let extent = Slice::append(&mut self.pieces.chunks, filled.copied());
-            let is_homebound = input.liveness.lives[web].is_homebound;
+            let is_homebound = input.liveness.is_homebound(web);
             if extent.is_empty() && !is_homebound {
                 continue;
             }

@@ -65,7 +65,7 @@ impl Homes {
                 continue;
             }
             let extent = input.webs.extent(input.liveness, web);
-            if input.liveness.lives[web].is_homebound {
+            if input.liveness.is_homebound(web) {
                 homebound.push(web);
             } else if self.stays(web).iter().map(|stay| stay.end - stay.start).sum::<u32>() < points::count(extent) {
                 self.webs[web].slot = self.find_slot(input, web, extent, out);

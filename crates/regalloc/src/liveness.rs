@@ -34,7 +34,7 @@ pub struct Life {
     pub is_used: bool,
     /// How many operands and ends of edges name it.
     pub mentions: u32,
-    pub is_homebound: bool,
+    is_homebound: bool,
     pub is_from_terminator: bool,
     block: u32,
     /// The part of the extent in the defining block, as far as uses in that block need it.
@@ -55,8 +55,9 @@ struct DistantUse {
 struct Visit {
     points: Range<Point>,
     predecessors: Slice,
-    /// The visit of the nearest such loop around it, if there is one.
+    /// The visit of the nearest such loop around it, and its points. If there is none, those are all.
     around: u32,
+    outer_points: Range<Point>,
     /// The last value that was found live at its start, and at its end.
     live_in: Value,
     live_out: Value,
@@ -68,6 +69,7 @@ pub struct Liveness {
     /// In order, the instructions that are copies or have tied operands.
     pub joining: Vec<u32>,
     pub has_results_of_terminators: bool,
+    has_homebound: bool,
     chunks: Vec<Chunk>,
     distant_uses: Vec<DistantUse>,
     /// The blocks, and then the loops.
@@ -87,7 +89,13 @@ impl Liveness {
 
     #[inline]
     pub fn may_be_live(&self, value: Value, point: Point) -> bool {
-        self.lives[value].is_homebound || self.is_live(value, point)
+        self.is_homebound(value) || self.is_live(value, point)
+    }
+
+    /// Hardly any function has such a value, so this seldom looks at one.
+    #[inline]
+    pub fn is_homebound(&self, value: Value) -> bool {
+        self.has_homebound && self.lives[value].is_homebound
     }
 
     /// False for a homebound value.
@@ -103,6 +111,7 @@ impl Liveness {
     pub fn compute(&mut self, function: &Function) {
         self.scan(function);
         self.chunks.clear();
+        self.has_homebound = false;
         self.prepare_visits(function);
         self.bitmap.words.resize(function.point_count().div_ceil(64) as usize, 0);
         self.budget = BASE_BUDGET + BUDGET_PER_INST * function.insts.len() as i64;
@@ -111,7 +120,7 @@ impl Liveness {
             let start = self.chunks.len();
             let is_local = life.distant_uses == END_OF_LIST;
             if self.budget < 0 && !(is_local && life.end - life.start < SHORT) && !life.is_from_terminator {
-                self.lives[value].is_homebound = true;
+                (self.lives[value].is_homebound, self.has_homebound) = (true, true);
             } else if is_local {
                 points::each_chunk(life.start..life.end, |chunk| self.chunks.push(chunk));
             } else {
@@ -126,17 +135,17 @@ impl Liveness {
     fn prepare_visits(&mut self, function: &Function) {
         self.visits.clear();
         self.predecessors.clear();
-        let visit_of = |id: Option<u32>| {
-            let reducible = id.filter(|&id| function.loops[id as usize].is_reducible);
-            reducible.map_or(END_OF_LIST, |id| function.blocks.len() as u32 + id)
-        };
         let sources = |block| function.incoming(block).iter().map(|&edge| function.edges[edge as usize].from);
-        let visit = |points, predecessors, around| Visit {
-            points,
-            predecessors,
-            around: visit_of(around),
-            live_in: Value::NONE,
-            live_out: Value::NONE,
+        let visit = |points, predecessors, around: Option<u32>| {
+            let around = around.filter(|&id| function.loops[id as usize].is_reducible);
+            Visit {
+                points,
+                predecessors,
+                around: around.map_or(END_OF_LIST, |id| function.blocks.len() as u32 + id),
+                outer_points: around.map_or(0..Point::MAX, |id| function.loop_points(id)),
+                live_in: Value::NONE,
+                live_out: Value::NONE,
+            }
         };
         self.visits.extend(function.blocks.iter().map(|block| {
             visit(block.points(), Slice::append(&mut self.predecessors, sources(block)), block.innermost_loop)
@@ -153,11 +162,11 @@ impl Liveness {
     fn widened(&self, block: u32, definition: Point) -> u32 {
         let mut widest = block;
         for _ in 0..MOST_LEVELS {
-            let around = self.visits[widest as usize].around;
-            match self.visits.get(around as usize) {
-                Some(outer) if !outer.points.contains(&definition) => widest = around,
-                _ => break,
+            let Visit { around, outer_points, .. } = &self.visits[widest as usize];
+            if definition.wrapping_sub(outer_points.start) < outer_points.end - outer_points.start {
+                break;
             }
+            widest = *around;
         }
         widest
     }

@@ -27,6 +27,8 @@ pub struct Webs {
     unions: Vec<Union>,
     union_count: usize,
     affinities: Vec<Affinity>,
+    /// The values that are no leaders.
+    led: Vec<Value>,
 }
 
 #[derive(Default)]
@@ -71,6 +73,7 @@ impl Webs {
         }
         self.union_of.reset(function.values.len(), None);
         self.union_count = 0;
+        self.led.clear();
         self.find_affinities(function, liveness);
         for index in 0..self.affinities.len() {
             let [a, b] = self.affinities[index].values.map(|value| self.find(value));
@@ -78,8 +81,10 @@ impl Webs {
                 self.try_to_join(machine, function, liveness, a, b);
             }
         }
-        for index in 0..self.affinities.len() {
-            self.affinities[index].values.into_iter().for_each(|value| self.leaders[value] = self.find(value));
+        // Latest first, so that each finds its leader in one step.
+        for index in (0..self.led.len()).rev() {
+            let value = self.led[index];
+            self.leaders[value] = self.leaders[self.leaders[value]];
         }
     }
 
@@ -87,9 +92,7 @@ impl Webs {
     fn find_affinities(&mut self, function: &Function, liveness: &Liveness) {
         self.affinities.clear();
         let mut add = |frequency, values: [Value; 2]| {
-            if values
-                .iter()
-                .all(|&value| function.values[value].remat_cost.is_none() && !liveness.lives[value].is_homebound)
+            if values.iter().all(|&value| function.values[value].remat_cost.is_none() && !liveness.is_homebound(value))
             {
                 self.affinities.push(Affinity { frequency, values });
             }
@@ -143,6 +146,7 @@ impl Webs {
         self.unions[index as usize] = Union { extent, allowed };
         self.union_of[large] = Some(index);
         self.leaders[small] = large;
+        self.led.push(small);
         self.next_member.swap(a.0 as usize, b.0 as usize);
     }
 
